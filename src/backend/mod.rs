@@ -1,0 +1,1 @@
+//! What executes commands, behind one interface.

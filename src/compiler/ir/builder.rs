@@ -1,0 +1,271 @@
+//! Appends instructions to a function.
+
+use super::*;
+
+/// Builds a function's body in order. Operations on constants are folded as they are added.
+///
+/// After [`Builder::exit`] the current block is finished, and what is added to it is dropped, up to an `Op::Target`.
+pub struct Builder<'f> {
+    pub function: &'f mut Function,
+    /// The type of `size_t`.
+    pub size_type: Type,
+    /// The span of the instructions added from now on.
+    pub span: Span,
+    current: OpenBlock,
+    enclosing: Vec<OpenBlock>,
+}
+
+#[derive(Default)]
+struct OpenBlock {
+    instructions: Vec<Instruction>,
+    exit: Option<Exit>,
+    /// Where the instructions that an exit made unreachable start.
+    dead_from: usize,
+}
+
+impl<'f> Builder<'f> {
+    pub fn new(function: &'f mut Function, size_type: Type) -> Self {
+        let span = function.span;
+        Self { function, size_type, span, current: OpenBlock::default(), enclosing: Vec::new() }
+    }
+
+    /// Makes what was built the function's body. If control reaches its end, it returns undefined values.
+    pub fn finish(mut self) {
+        let values: Values = self.function.results.clone().into_iter().map(|ty| self.function.undefined(ty)).collect();
+        let block = self.end_block(Jump::Return, &values);
+        self.function.body.instructions = block.instructions;
+        self.function.body.exit = block.exit;
+    }
+
+    /// Returns what was built in the current block, for a pass to splice in.
+    pub fn take_instructions(&mut self) -> Vec<Instruction> {
+        std::mem::take(&mut self.current).instructions
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.function.ty(value)
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.function.constant(ty, bits)
+    }
+
+    pub fn int(&mut self, ty: Type, value: i64) -> Value {
+        self.constant(ty, value as u64)
+    }
+
+    pub fn float(&mut self, ty: Type, value: f64) -> Value {
+        self.constant(ty, eval::float_bits(ty, value))
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.constant(Type::Bool, value.into())
+    }
+
+    pub fn global_address(&mut self, id: GlobalId, space: AddressSpace) -> Value {
+        self.function.intern(Type::Pointer(space), Definition::Global(id))
+    }
+
+    /// Adds a variable, declares it here and returns its address. A temporary has an empty name.
+    pub fn variable(&mut self, name: &str, size: u32, align: u32) -> Value {
+        let address = self.function.new_variable(Variable { name: name.to_owned(), size, align, span: self.span });
+        self.emit(Op::Declare, &[address], &[]);
+        address
+    }
+
+    pub fn push(&mut self, instruction: Instruction) {
+        self.current.instructions.push(instruction);
+    }
+
+    /// Adds any operation but a region.
+    pub fn emit(&mut self, op: Op, operands: &[Value], result_types: &[Type]) -> Values {
+        let results: Values = result_types.iter().map(|&ty| self.function.new_value(ty)).collect();
+        self.push(Instruction::new(op, operands, &results, self.span));
+        results
+    }
+
+    /// Adds an operation with one result.
+    pub fn value(&mut self, op: Op, operands: &[Value], ty: Type) -> Value {
+        match eval::fold(self.function, &op, operands, ty) {
+            Some(bits) => self.constant(ty, bits),
+            None => self.emit(op, operands, &[ty])[0],
+        }
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, x: Value) -> Value {
+        self.value(Op::Unary(op), &[x], self.ty(x))
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        self.value(Op::Binary(op), &[a, b], self.ty(a))
+    }
+
+    /// `a op bits`, with `bits` as a constant of `a`'s type.
+    pub fn binary_constant(&mut self, op: BinaryOp, a: Value, bits: u64) -> Value {
+        let b = self.constant(self.ty(a), bits);
+        self.binary(op, a, b)
+    }
+
+    pub fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
+        self.value(Op::Compare(comparison), &[a, b], Type::Bool)
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        match self.function.as_constant(condition) {
+            Some(0) => if_false,
+            Some(_) => if_true,
+            None => self.value(Op::Select, &[condition, if_true, if_false], self.ty(if_true)),
+        }
+    }
+
+    /// Does nothing if `x` has the type already.
+    pub fn convert(&mut self, conversion: Conversion, x: Value, to: Type) -> Value {
+        if self.ty(x) == to { x } else { self.value(Op::Convert(conversion), &[x], to) }
+    }
+
+    /// Truncates or extends an integer or a `bool`.
+    pub fn resize(&mut self, x: Value, to: Type, signed: bool) -> Value {
+        let conversion = match (self.ty(x).bits() > to.bits(), signed) {
+            (true, _) => Conversion::Truncate,
+            (false, true) => Conversion::SignExtend,
+            (false, false) => Conversion::ZeroExtend,
+        };
+        self.convert(conversion, x, to)
+    }
+
+    /// Reads the bits of `lanes`, little-endian, as lanes of type `to`. Both are numbers, and the total sizes agree.
+    pub fn reinterpret(&mut self, lanes: &[Value], to: Type) -> Values {
+        let as_integer = |ty: Type| Type::integer(ty.bits()).unwrap_or(ty);
+        let (from, to_integer) = (as_integer(self.ty(lanes[0])), as_integer(to));
+        let integers: Values = lanes.iter().map(|&lane| self.convert(Conversion::Bitcast, lane, from)).collect();
+        let mut resized = Values::new();
+        if from.bits() >= to.bits() {
+            for whole in integers {
+                for shift in (0..from.bits()).step_by(to.bits() as usize) {
+                    let part =
+                        if shift == 0 { whole } else { self.binary_constant(BinaryOp::LShr, whole, shift.into()) };
+                    resized.push(self.resize(part, to_integer, false));
+                }
+            }
+        } else {
+            for parts in integers.chunks((to.bits() / from.bits()) as usize) {
+                let mut whole = self.resize(parts[0], to_integer, false);
+                for (position, &part) in (1..).zip(&parts[1..]) {
+                    let wide = self.resize(part, to_integer, false);
+                    let shifted = self.binary_constant(BinaryOp::Shl, wide, position * u64::from(from.bits()));
+                    whole = self.binary(BinaryOp::Or, whole, shifted);
+                }
+                resized.push(whole);
+            }
+        }
+        resized.into_iter().map(|lane| self.convert(Conversion::Bitcast, lane, to)).collect()
+    }
+
+    /// `pointer + index * stride` bytes, for a signed `i32` or `i64` index.
+    pub fn offset(&mut self, pointer: Value, index: Value, stride: u32) -> Value {
+        if self.function.as_constant(index) == Some(0) {
+            return pointer;
+        }
+        self.value(Op::Offset { stride }, &[pointer, index], self.ty(pointer))
+    }
+
+    pub fn offset_bytes(&mut self, pointer: Value, bytes: u32) -> Value {
+        let index = self.constant(Type::I32, bytes.into());
+        self.offset(pointer, index, 1)
+    }
+
+    pub fn load(&mut self, pointer: Value, ty: Type, lanes: usize, access: MemoryAccess) -> Values {
+        self.emit(Op::Load(access), &[pointer], &[ty; 16][..lanes])
+    }
+
+    pub fn store(&mut self, pointer: Value, lanes: &[Value], access: MemoryAccess) {
+        let operands: Values = std::iter::once(pointer).chain(lanes.iter().copied()).collect();
+        self.emit(Op::Store(access), &operands, &[]);
+    }
+
+    pub fn work_item(&mut self, query: WorkItemQuery, dimension: u8, ty: Type) -> Value {
+        self.value(Op::WorkItem(query, dimension), &[], ty)
+    }
+
+    /// Whether control can reach the end of the current block.
+    pub fn is_reachable(&self) -> bool {
+        self.current.exit.is_none()
+    }
+
+    /// Finishes the current block, unless an earlier exit did.
+    pub fn exit(&mut self, jump: Jump, values: &[Value]) {
+        if self.is_reachable() {
+            self.current.exit = Some(Exit::new(jump, values));
+            self.current.dead_from = self.current.instructions.len();
+        }
+    }
+
+    /// Adds the place where `Jump::Goto(label)` goes.
+    pub fn goto_target(&mut self, label: Label) {
+        self.emit(Op::Target(label), &[], &[]);
+        self.revive();
+    }
+
+    /// Starts a nested block, which [`Builder::end_block`] returns.
+    pub fn begin_block(&mut self) {
+        self.enclosing.push(std::mem::take(&mut self.current));
+    }
+
+    /// Ends the nested block, with this exit unless it has one.
+    pub fn end_block(&mut self, jump: Jump, values: &[Value]) -> Block {
+        let mut open = std::mem::replace(&mut self.current, self.enclosing.pop().unwrap_or_default());
+        if open.exit.is_some() {
+            open.instructions.truncate(open.dead_from);
+        }
+        let exit = open.exit.unwrap_or_else(|| Exit::new(jump, values));
+        Block { parameters: Values::new(), instructions: open.instructions, exit }
+    }
+
+    /// Adds a region made of finished blocks.
+    pub fn region(&mut self, op: Op, operands: &[Value], blocks: Vec<Block>, result_types: &[Type]) -> Values {
+        let results: Values = result_types.iter().map(|&ty| self.function.new_value(ty)).collect();
+        let is_target = |instruction: &Instruction| matches!(instruction.op, Op::Target(_));
+        let entered_by_goto = !self.is_reachable() && blocks.iter().any(|block| block.any(&is_target));
+        self.push(Instruction { op, operands: operands.into(), results: results.clone(), blocks, span: self.span });
+        if entered_by_goto {
+            self.revive();
+        }
+        results
+    }
+
+    /// Adds an `if` whose arms give values of the same types, and returns the chosen ones.
+    pub fn if_else(
+        &mut self,
+        condition: Value,
+        if_true: impl FnOnce(&mut Self) -> Values,
+        if_false: impl FnOnce(&mut Self) -> Values,
+    ) -> Values {
+        let label = self.function.new_label();
+        self.begin_block();
+        let values = if_true(self);
+        let types: Vec<Type> = values.iter().map(|&value| self.ty(value)).collect();
+        let first = self.end_block(Jump::Break(label), &values);
+        self.begin_block();
+        let values = if_false(self);
+        let second = self.end_block(Jump::Break(label), &values);
+        self.region(Op::If(label), &[condition], vec![first, second], &types)
+    }
+
+    /// Adds an `if` with no `else` and no results.
+    pub fn if_then(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+        let if_true = |builder: &mut Self| {
+            body(builder);
+            Values::new()
+        };
+        self.if_else(condition, if_true, |_| Values::new());
+    }
+
+    /// Reopens a finished block because a `goto` can land in it. Its exit moves into a scope of its own.
+    fn revive(&mut self) {
+        if let Some(exit) = self.current.exit.take() {
+            let mut scope = Instruction::new(Op::Scope(self.function.new_label()), &[], &[], self.span);
+            scope.blocks.push(Block { exit, ..Block::default() });
+            self.current.instructions.insert(self.current.dead_from, scope);
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Functions, their blocks and their values.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{AddressSpace, GlobalId, Label, Op, Type, Value, VariableId};
+use crate::compiler::source::Span;
+
+pub type Values = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    /// Its parameters are the body's.
+    pub body: Block,
+    pub results: Vec<Type>,
+    pub variables: Vec<Variable>,
+    pub inline: InlineHint,
+    values: Vec<(Type, Definition)>,
+    /// The values that no instruction defines, so that equal ones are the same value.
+    interned: FxHashMap<(Type, Definition), Value>,
+    /// The source variable that a value was first stored in, for readable output.
+    names: FxHashMap<Value, VariableId>,
+    label_count: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InlineHint {
+    #[default]
+    None,
+    Always,
+    Never,
+}
+
+/// Private memory that lasts for one call. It starts undefined.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub size: u32,
+    pub align: u32,
+    pub span: Span,
+}
+
+/// Where a value comes from. All but `Computed` are visible throughout the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Definition {
+    /// An instruction's result or a block's parameter.
+    Computed,
+    /// The value's bits, zero-extended. The only constant pointer is null, 0.
+    Constant(u64),
+    /// What an uninitialised variable holds. Any bits will do.
+    Undefined,
+    /// The address of a variable.
+    Variable(VariableId),
+    /// The address of a global.
+    Global(GlobalId),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Block {
+    /// Only the body of a function or of a loop has any.
+    pub parameters: Values,
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instruction {
+    pub op: Op,
+    pub operands: Values,
+    pub results: Values,
+    /// Empty unless `op` is a region.
+    pub blocks: Vec<Block>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Exit {
+    pub jump: Jump,
+    pub values: Values,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Jump {
+    /// Leaves an enclosing region. The exit's values become its results.
+    Break(Label),
+    /// Starts an enclosing loop again. The exit's values become its body's parameters.
+    Continue(Label),
+    Return,
+    /// Control never gets here, as after a region that nothing breaks from.
+    #[default]
+    Unreachable,
+    /// Goes to the `Op::Target` with this label, anywhere in the function. Only `passes::remove_gotos` accepts it.
+    Goto(Label),
+}
+
+impl Exit {
+    pub fn new(jump: Jump, values: &[Value]) -> Self {
+        Self { jump, values: Values::from_slice(values) }
+    }
+}
+
+impl Instruction {
+    pub fn new(op: Op, operands: &[Value], results: &[Value], span: Span) -> Self {
+        Self { op, operands: operands.into(), results: results.into(), blocks: Vec::new(), span }
+    }
+}
+
+impl Block {
+    /// Visits every instruction, a region before its contents.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Instruction)) {
+        for instruction in &self.instructions {
+            visitor(instruction);
+            instruction.blocks.iter().for_each(|block| block.visit(visitor));
+        }
+    }
+
+    /// Visits this block and all within it, outermost first.
+    pub fn visit_blocks<'a>(&'a self, visitor: &mut impl FnMut(&'a Block)) {
+        visitor(self);
+        self.instructions.iter().flat_map(|inner| &inner.blocks).for_each(|block| block.visit_blocks(visitor));
+    }
+
+    /// Visits this block and all within it, innermost first, so that the visitor does not see what it adds.
+    pub fn visit_blocks_mut(&mut self, visitor: &mut impl FnMut(&mut Block)) {
+        for block in self.instructions.iter_mut().flat_map(|inner| &mut inner.blocks) {
+            block.visit_blocks_mut(visitor);
+        }
+        visitor(self);
+    }
+
+    pub fn any(&self, test: &impl Fn(&Instruction) -> bool) -> bool {
+        self.instructions.iter().any(|inner| test(inner) || inner.blocks.iter().any(|block| block.any(test)))
+    }
+
+    /// The number of instructions, nested ones included.
+    pub fn size(&self) -> usize {
+        let mut count = 0;
+        self.visit_blocks(&mut |block| count += block.instructions.len());
+        count
+    }
+
+    /// Rewrites every operand and every value of an exit.
+    pub fn replace_uses(&mut self, replacement: &mut impl FnMut(Value) -> Value) {
+        self.visit_blocks_mut(&mut |block| {
+            let operands = block.instructions.iter_mut().flat_map(|instruction| &mut instruction.operands);
+            operands.chain(&mut block.exit.values).for_each(|value| *value = replacement(*value));
+        });
+    }
+}
+
+impl Function {
+    pub fn new(name: impl Into<String>, parameters: &[Type], results: &[Type], span: Span) -> Self {
+        let mut function = Self {
+            name: name.into(),
+            span,
+            body: Block::default(),
+            results: results.to_vec(),
+            variables: Vec::new(),
+            inline: InlineHint::None,
+            values: Vec::new(),
+            interned: FxHashMap::default(),
+            names: FxHashMap::default(),
+            label_count: 0,
+        };
+        function.body.parameters = parameters.iter().map(|&ty| function.new_value(ty)).collect();
+        function
+    }
+
+    /// A value for an instruction's result or a block's parameter.
+    pub fn new_value(&mut self, ty: Type) -> Value {
+        self.values.push((ty, Definition::Computed));
+        Value(self.values.len() as u32 - 1)
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
+    /// Adds a variable and returns its address.
+    pub fn new_variable(&mut self, variable: Variable) -> Value {
+        self.variables.push(variable);
+        let id = VariableId(self.variables.len() as u32 - 1);
+        self.intern(Type::Pointer(AddressSpace::Private), Definition::Variable(id))
+    }
+
+    /// The one value with this type and definition, which must not be `Computed`.
+    pub fn intern(&mut self, ty: Type, definition: Definition) -> Value {
+        *self.interned.entry((ty, definition)).or_insert_with(|| {
+            self.values.push((ty, definition));
+            Value(self.values.len() as u32 - 1)
+        })
+    }
+
+    /// Bits beyond the type's width are dropped.
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.intern(ty, Definition::Constant(bits & ty.mask()))
+    }
+
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.intern(ty, Definition::Undefined)
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value.index()].0
+    }
+
+    pub fn definition(&self, value: Value) -> Definition {
+        self.values[value.index()].1
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<u64> {
+        match self.definition(value) {
+            Definition::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The name of the source variable that holds `value`, if any does.
+    pub fn name_of(&self, value: Value) -> Option<&str> {
+        self.named_after(value).map(|variable| self.variables[variable.index()].name.as_str())
+    }
+
+    pub fn named_after(&self, value: Value) -> Option<VariableId> {
+        self.names.get(&value).copied()
+    }
+
+    /// Names a computed value after `variable`, unless it has a name.
+    pub fn suggest_name(&mut self, value: Value, variable: VariableId) {
+        if self.definition(value) == Definition::Computed && !self.variables[variable.index()].name.is_empty() {
+            self.names.entry(value).or_insert(variable);
+        }
+    }
+
+    /// The length of a table indexed by [`Value`].
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// The length of a table indexed by [`Label`].
+    pub fn label_count(&self) -> usize {
+        self.label_count as usize
+    }
+}

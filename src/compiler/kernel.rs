@@ -1,0 +1,80 @@
+//! What a kernel declares: the facts behind `clGetKernelInfo` and `clGetKernelArgInfo`.
+
+use super::builtins::{Access, Element, ImageKind};
+use super::ir::{AddressSpace, FunctionId, GlobalId};
+use super::source::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kernel {
+    pub name: String,
+    pub span: Span,
+    /// Its parameters are those of `arguments` in order; see [`ArgumentKind::parameter_count`].
+    pub function: FunctionId,
+    pub arguments: Vec<Argument>,
+    /// `CL_KERNEL_ATTRIBUTES`.
+    pub attributes: String,
+    pub required_work_group_size: Option<[u32; 3]>,
+    pub work_group_size_hint: Option<[u32; 3]>,
+    pub required_sub_group_size: Option<u32>,
+    /// The `local` variables that it and the kernels that it calls declare, used or not, in source order.
+    pub local_variables: Vec<GlobalId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub name: String,
+    /// `CL_KERNEL_ARG_TYPE_NAME`.
+    pub type_name: String,
+    pub kind: ArgumentKind,
+    pub qualifiers: Qualifiers,
+    /// Where a WGSL kernel binds it.
+    pub binding: Option<Binding>,
+    pub span: Span,
+}
+
+/// `CL_KERNEL_ARG_TYPE_QUALIFIER`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_restrict: bool,
+    pub is_volatile: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub group: u32,
+    pub binding: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ArgumentKind {
+    /// A pointer to `global`, `constant` or `local` memory. WGSL's `storage` is global, and its `uniform` constant.
+    Pointer { space: AddressSpace, pointee: Layout },
+    /// A scalar or vector arrives as one parameter per lane. A struct or union arrives as a `constant` pointer to its
+    /// bytes.
+    Value(Layout),
+    /// Arrives as a `global` pointer to its pixels, which `Op::ImageProperty` describes.
+    Image { kind: ImageKind, access: Access },
+    /// Arrives as an `i32` of `CLK_*` bits.
+    Sampler,
+}
+
+/// A type as the host sees it, with typedefs resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// 0 for `void` and incomplete types.
+    pub size: u32,
+    pub align: u32,
+    /// The element and number of lanes of a scalar or vector; `None` for anything else.
+    pub numeric: Option<(Element, u8)>,
+}
+
+impl ArgumentKind {
+    /// How many parameters of the kernel's IR function carry this argument.
+    pub fn parameter_count(&self) -> usize {
+        match self {
+            ArgumentKind::Value(Layout { numeric: Some((_, lanes)), .. }) => usize::from(*lanes),
+            _ => 1,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The option string of `clBuildProgram`.

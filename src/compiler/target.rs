@@ -1,0 +1,24 @@
+//! What the front end needs to know about a device.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The size of a pointer and of `size_t`: 4 or 8.
+    pub pointer_bytes: u32,
+    /// `__OPENCL_VERSION__`, such as 120 or 300.
+    pub opencl_version: u32,
+    /// Extension names, such as `cl_khr_fp16`. Each is also a macro.
+    pub extensions: Vec<String>,
+    /// OpenCL C 3.0 feature macros, such as `__opencl_c_subgroups`.
+    pub features: Vec<String>,
+    /// The vendor compiler's own macros, as name and replacement.
+    pub macros: Vec<(String, String)>,
+    pub images: bool,
+    /// Without `cl_khr_fp64`, a program that names `double` anyway gets it in software, and a note on the cost.
+    pub emulates_double: bool,
+}
+
+impl Target {
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.iter().any(|extension| extension == name)
+    }
+}

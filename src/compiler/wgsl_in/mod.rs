@@ -1,0 +1,1 @@
+//! WGSL to IR, through naga.

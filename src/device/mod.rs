@@ -1,0 +1,1 @@
+//! Devices as data, and what a kernel would use on each.

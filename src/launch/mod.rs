@@ -1,0 +1,1 @@
+//! Launch files: a kernel, its arguments and its NDRange as one document.

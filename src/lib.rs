@@ -1,0 +1,19 @@
+//! clscope's core: an OpenCL C and WGSL compiler, models of GPUs, and the OpenCL object model.
+//!
+//! Dependencies point inward, in the order of the modules below. `docs/architecture.md` has the map.
+
+pub mod text;
+
+pub mod compiler;
+
+pub mod device;
+
+pub mod backend;
+
+pub mod cl;
+
+pub mod launch;
+pub mod report;
+
+#[cfg(feature = "web")]
+mod web;

@@ -1,0 +1,1 @@
+//! Turns the bytes of a file, as people save them, into text.
