@@ -1,1 +1,9 @@
-//! IR to WGSL.
+//! Translates one kernel to WGSL.
+
+mod dispatch;
+mod shader;
+mod specialization;
+
+pub use dispatch::*;
+pub use shader::*;
+pub use specialization::*;

@@ -1,0 +1,171 @@
+//! The result of a translation, and the description of its interface.
+//!
+//! [`Bindings`] is a stored format: it says enough to run the shader without clscope.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::compiler::ir::Printf;
+use crate::compiler::source::Span;
+
+pub const BINDINGS_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shader {
+    pub wgsl: String,
+    pub entry_point: String,
+    pub bindings: Bindings,
+    /// The source of each line of `wgsl`, or [`Span::NONE`].
+    #[serde(skip)]
+    pub line_spans: Vec<Span>,
+    /// The calls that the records in the printf buffer name by index.
+    #[serde(skip)]
+    pub printf_calls: Vec<Arc<Printf>>,
+}
+
+impl Shader {
+    /// The source of a line of `wgsl`, which counts from 1.
+    pub fn span_of_line(&self, line: usize) -> Option<Span> {
+        self.line_spans.get(line.checked_sub(1)?).copied().filter(|span| !span.is_none())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Bindings {
+    pub version: u32,
+    /// With the overrides at their defaults.
+    pub workgroup_size: [u32; 3],
+    /// The work-group memory that WebGPU counts, with the overrides at their defaults.
+    pub workgroup_bytes: u32,
+    /// The WebGPU features that the device needs.
+    pub features: Vec<&'static str>,
+    pub overrides: Vec<Override>,
+    /// The shader uses each one, so they suit an automatic layout too. An argument that it never reads or writes
+    /// through is in none.
+    pub entries: Vec<Entry>,
+}
+
+/// A size that was not known at translation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Override {
+    pub name: String,
+    pub default: u32,
+    #[serde(flatten)]
+    pub meaning: OverrideMeaning,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum OverrideMeaning {
+    LocalSize {
+        dimension: u8,
+    },
+    /// The bytes of a `local` argument.
+    LocalBytes {
+        argument: usize,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Entry {
+    pub group: u32,
+    pub binding: u32,
+    /// The variable's name in the shader.
+    pub name: String,
+    pub access: BindingAccess,
+    #[serde(flatten)]
+    pub resource: Resource,
+}
+
+/// Serialised as WebGPU's `GPUBufferBindingType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BindingAccess {
+    Uniform,
+    ReadOnlyStorage,
+    Storage,
+}
+
+/// Every buffer's size must be a multiple of 16 bytes, and not zero.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Resource {
+    /// By-value arguments and facts about the launch.
+    Uniforms { size: u32, fields: Vec<UniformField> },
+    /// The GPU buffer that these arguments live in, from its first byte.
+    Buffer { arguments: Vec<usize> },
+    /// Several GPU buffers copied into one, because the adapter has too few bindings. See [`super::pack`].
+    Packed { parts: Vec<PackedPart> },
+    /// The program's larger constants.
+    Constants { words: Vec<u32> },
+    /// Zeroed before the launch. Word 0 counts the words that calls asked for; each call appends its index in
+    /// `formats` and a word for each numeric lane (two for 64 bits), if they fit.
+    Printf { size: u32, formats: Vec<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PackedPart {
+    /// They share one GPU buffer.
+    pub arguments: Vec<usize>,
+    /// It must be copied back after the launch.
+    pub written: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct UniformField {
+    pub name: String,
+    pub offset: u32,
+    pub size: u32,
+    #[serde(flatten)]
+    pub value: UniformValue,
+}
+
+/// All but `Argument` are one `u32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum UniformValue {
+    /// The bytes of a by-value argument as the host has them, or a sampler's `CLK_*` bits.
+    Argument {
+        argument: usize,
+    },
+    /// Where the argument starts in its binding, in bytes.
+    BufferOffset {
+        argument: usize,
+    },
+    Image {
+        argument: usize,
+        property: ImageField,
+    },
+    GlobalOffset {
+        dimension: u8,
+    },
+    /// The groups of the whole launch.
+    GroupCount {
+        dimension: u8,
+    },
+    /// The id of this dispatch's first group.
+    GroupOffset {
+        dimension: u8,
+    },
+    WorkDimensions,
+    /// Zero, which the shader's compiler cannot know. It keeps infinities and NaNs from being folded away.
+    Zero,
+}
+
+/// [`crate::compiler::ir::ImageProperty`], as it is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ImageField {
+    Width,
+    Height,
+    Depth,
+    ArraySize,
+    RowPitch,
+    SlicePitch,
+    PixelBytes,
+    ChannelOrder,
+    ChannelType,
+}
