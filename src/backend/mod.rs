@@ -1,1 +1,117 @@
-//! What executes commands, behind one interface.
+//! The one interface behind which commands run: on WebGPU, or on the simulator.
+//!
+//! - **Commands are data, and already valid.** The object model has checked every range, argument and work size.
+//! - **Nothing blocks.** [`Backend::submit`] only queues; results come from [`Backend::poll`].
+//! - **Order is kept.** Commands take effect in the order submitted, and each yields exactly one [`Completion`], in
+//!   that order. A command that fails does not stop later ones.
+//! - A back end knows nothing of OpenCL objects, JavaScript or C pointers.
+
+mod check;
+mod command;
+
+use std::any::Any;
+use std::task::Waker;
+
+pub use check::*;
+pub use command::*;
+
+use crate::compiler::diagnostic::Diagnostic;
+
+pub trait Backend: Send {
+    /// Queues a command. The caller polls afterwards, so work may wait until then, to be batched.
+    fn submit(&mut self, id: CommandId, command: Command);
+
+    /// Does a few milliseconds of work at most, and appends what has finished to `completions`.
+    fn poll(&mut self, completions: &mut Vec<Completion>) -> Activity;
+
+    /// Asks that a dispatch fail soon with [`FailureKind::Cancelled`]. It may still finish normally, and an unknown or
+    /// finished command is ignored.
+    fn cancel(&mut self, id: CommandId);
+
+    /// Sets what to wake, from any thread, when [`Activity::Waiting`] may have ended.
+    fn set_waker(&mut self, waker: Waker);
+
+    /// The back end's own object behind a memory whose allocation has been submitted, for sharing with the application.
+    fn export(&mut self, _memory: MemoryId) -> Option<External> {
+        None
+    }
+}
+
+/// An object of the underlying API, such as a `GPUBuffer`, which only its back end can interpret.
+pub type External = Box<dyn Any + Send>;
+
+/// Names a submitted command. Never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CommandId(pub u64);
+
+/// When to poll again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activity {
+    /// After the next submission: nothing is outstanding.
+    Idle,
+    /// When the waker is woken.
+    Waiting,
+    /// At once, or after letting other work in. `progress` is the share of the running dispatch done, from 0 to 1.
+    Busy { progress: f64 },
+}
+
+#[derive(Debug)]
+pub struct Completion {
+    pub id: CommandId,
+    /// After a failure, whatever was produced until then.
+    pub output: Output,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    /// The rows of a read, packed.
+    pub data: Vec<u8>,
+    pub printf: String,
+    /// The time on the device, where the back end can tell it better than the host's clock.
+    pub nanoseconds: Option<u64>,
+    /// The sub-group size that a dispatch was seen to have.
+    pub sub_group_size: Option<u32>,
+    /// Present when the dispatch asked for a [`Check`].
+    pub check: Option<CheckOutput>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// The reason, and what to change.
+    pub message: String,
+    /// Their spans are in the dispatch's compilation.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// An allocation failed, or the command uses a memory whose allocation did.
+    OutOfMemory,
+    /// The kernel uses something that this back end cannot express.
+    Unsupported,
+    /// The kernel went past a limit or a step budget, or the device refused it or was lost.
+    Resources,
+    Cancelled,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), diagnostics: Vec::new() }
+    }
+
+    /// A failure that one place in the source explains.
+    pub fn at(kind: FailureKind, diagnostic: Diagnostic) -> Self {
+        Self { kind, message: diagnostic.message.clone(), diagnostics: vec![diagnostic] }
+    }
+}
+
+impl Completion {
+    pub fn new(id: CommandId, result: Result<Output, Failure>) -> Self {
+        match result {
+            Ok(output) => Self { id, output, failure: None },
+            Err(failure) => Self { id, output: Output::default(), failure: Some(failure) },
+        }
+    }
+}

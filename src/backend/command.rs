@@ -1,0 +1,182 @@
+//! What a back end is asked to do. Offsets and sizes are in bytes, and need not be multiples of anything.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Check, External};
+use crate::compiler::Compilation;
+use crate::compiler::ir::{ImageProperty, Module};
+use crate::compiler::kernel::Kernel;
+
+/// Names an allocation. The object model chooses it, and never reuses one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MemoryId(pub u64);
+
+#[derive(Debug)]
+pub enum Command {
+    /// Makes `size` bytes, at least one, all zero.
+    Allocate {
+        memory: MemoryId,
+        size: u64,
+    },
+    /// Takes the application's own buffer as a memory, with its contents. Freeing it must not destroy it.
+    Import {
+        memory: MemoryId,
+        size: u64,
+        buffer: External,
+    },
+    Free(MemoryId),
+    /// `data` holds the rows, packed.
+    Write {
+        target: Region,
+        data: Vec<u8>,
+    },
+    /// Completes with the rows, packed.
+    Read(Region),
+    /// The regions have one shape and do not overlap, but may be in one memory.
+    Copy {
+        source: Region,
+        target: Region,
+    },
+    /// Repeats `pattern` along each row, whose length is a multiple of the pattern's.
+    Fill {
+        target: Region,
+        pattern: Vec<u8>,
+    },
+    Dispatch(Box<Dispatch>),
+}
+
+/// Equally long rows of bytes in one memory. A plain range is one row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    pub memory: MemoryId,
+    pub offset: u64,
+    /// Bytes in a row, rows in a slice, and slices. None is 0.
+    pub shape: [u64; 3],
+    pub row_pitch: u64,
+    pub slice_pitch: u64,
+}
+
+impl Region {
+    pub fn linear(memory: MemoryId, offset: u64, size: u64) -> Self {
+        Self { memory, offset, shape: [size, 1, 1], row_pitch: size, slice_pitch: size }
+    }
+
+    /// The bytes of each row, in packing order.
+    pub fn rows(&self) -> impl Iterator<Item = Range<u64>> + use<> {
+        let Self { offset, shape: [length, rows, slices], row_pitch, slice_pitch, .. } = *self;
+        (0..slices)
+            .flat_map(move |slice| (0..rows).map(move |row| offset + slice * slice_pitch + row * row_pitch))
+            .map(move |start| start..start + length)
+    }
+
+    /// The size of all rows together.
+    pub fn packed_size(&self) -> u64 {
+        self.shape.iter().product()
+    }
+
+    /// From the first row's start to the last row's end.
+    pub fn extent(&self) -> Range<u64> {
+        let [length, rows, slices] = self.shape;
+        self.offset..self.offset + (slices - 1) * self.slice_pitch + (rows - 1) * self.row_pitch + length
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Dispatch {
+    /// It has a module. One build is always the same `Arc`, so caches can be keyed by a `Weak` of it.
+    pub compilation: Arc<Compilation>,
+    /// An index into the module's kernels.
+    pub kernel: usize,
+    pub range: NdRange,
+    /// One for each of the kernel's arguments, of the matching kind.
+    pub arguments: Vec<ArgumentValue>,
+    /// The size that the kernel's queries report, which the simulator adopts.
+    pub sub_group_size: u32,
+    /// Asks the simulator to look for faults. WebGPU ignores it.
+    pub check: Option<Check>,
+}
+
+impl Dispatch {
+    pub fn module(&self) -> &Module {
+        self.compilation.module.as_ref().expect("only successful builds are dispatched")
+    }
+
+    pub fn declaration(&self) -> &Kernel {
+        &self.module().kernels[self.kernel]
+    }
+}
+
+/// Unused dimensions have size 1 and offset 0. No size is 0, `local` divides `global`, and `offset + global` fits the
+/// device's `size_t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NdRange {
+    pub dimensions: u32,
+    pub offset: [u64; 3],
+    pub global: [u64; 3],
+    pub local: [u32; 3],
+}
+
+impl NdRange {
+    pub fn groups(&self) -> [u64; 3] {
+        [0, 1, 2].map(|dimension| self.global[dimension] / u64::from(self.local[dimension]))
+    }
+
+    /// Work-items in a group.
+    pub fn group_size(&self) -> u32 {
+        self.local.iter().product()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ArgumentValue {
+    /// Several arguments may share a memory, and overlap.
+    Buffer(MemoryRange),
+    /// A null `global` or `constant` pointer.
+    Null,
+    /// The size of a `local` argument.
+    Local(u32),
+    /// A by-value argument, as long as its type: a 3-vector has 4 lanes.
+    Bytes(Vec<u8>),
+    Image(MemoryRange, ImageDescription),
+    /// The `CLK_*` bits, as in a sampler literal of OpenCL C.
+    Sampler(u32),
+}
+
+/// `offset` is 0 but for sub-buffers, where it is a multiple of the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemoryRange {
+    pub memory: MemoryId,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// The answers to [`ImageProperty`]. The layers of an array are `slice_pitch` apart, also in a 1D array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageDescription {
+    pub width: u32,
+    pub height: u32,
+    pub depth: u32,
+    pub array_size: u32,
+    pub row_pitch: u32,
+    pub slice_pitch: u32,
+    pub pixel_bytes: u32,
+    pub channel_order: u32,
+    pub channel_type: u32,
+}
+
+impl ImageDescription {
+    pub fn property(&self, property: ImageProperty) -> u32 {
+        match property {
+            ImageProperty::Width => self.width,
+            ImageProperty::Height => self.height,
+            ImageProperty::Depth => self.depth,
+            ImageProperty::ArraySize => self.array_size,
+            ImageProperty::RowPitch => self.row_pitch,
+            ImageProperty::SlicePitch => self.slice_pitch,
+            ImageProperty::PixelBytes => self.pixel_bytes,
+            ImageProperty::ChannelOrder => self.channel_order,
+            ImageProperty::ChannelType => self.channel_type,
+        }
+    }
+}
