@@ -1,0 +1,19 @@
+//! `clscope-bindgen INPUT.wasm OUT_DIR NAME` writes `NAME.js` and `NAME_bg.wasm`.
+
+use anyhow::{Result, bail};
+use wasm_bindgen_cli_support::Bindgen;
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [input, out_dir, name] = arguments.as_slice() else {
+        bail!("usage: clscope-bindgen INPUT.wasm OUT_DIR NAME");
+    };
+    Bindgen::new()
+        .input_path(input)
+        .out_name(name)
+        .no_modules(true)?
+        .typescript(false)
+        .omit_default_module_path(true)
+        .remove_producers_section(true)
+        .generate(out_dir)
+}

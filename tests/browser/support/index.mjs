@@ -1,0 +1,78 @@
+// What browser tests share: a static server on loopback, and Chromium with or without WebGPU.
+
+import assert from "node:assert/strict";
+import { readFile, stat } from "node:fs/promises";
+import { createServer } from "node:http";
+import { delimiter, extname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const root = fileURLToPath(new URL("../../../", import.meta.url));
+
+const TYPES = {
+  ".css": "text/css",
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript",
+  ".json": "application/json",
+  ".mjs": "text/javascript",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+  ".webmanifest": "application/manifest+json",
+};
+
+/**
+ * Serves `routes`, which maps a URL path to `{ body }` or, if the path ends in a slash, to a folder:
+ * `serve({ "/": { body: "<p>Hi" }, "/clscope/": join(root, "pkg/dist") }, { headers })`.
+ * `requests` lists the paths asked for so far.
+ */
+export async function serve(routes, { headers = {} } = {}) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const path = new URL(request.url, "http://127.0.0.1").pathname;
+    requests.push(path);
+    const found = await lookUp(routes, path).catch(() => undefined);
+    const type = found?.type ?? TYPES[extname(path) || ".html"] ?? "text/plain; charset=utf-8";
+    response.writeHead(found ? 200 : 404, { "content-type": type, "access-control-allow-origin": "*", ...headers });
+    response.end(found?.body);
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const close = () => {
+    server.closeAllConnections();
+    return new Promise((resolve) => server.close(resolve));
+  };
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+}
+
+async function lookUp(routes, path) {
+  if (routes[path]?.body !== undefined) return routes[path];
+  const [prefix] = Object.keys(routes)
+    .filter((route) => typeof routes[route] === "string" && path.startsWith(route))
+    .sort((a, b) => b.length - a.length);
+  if (prefix === undefined) return undefined;
+  const file = join(routes[prefix], join("/", decodeURIComponent(path.slice(prefix.length))));
+  return { body: await readFile((await stat(file)).isDirectory() ? join(file, "index.html") : file) };
+}
+
+/** Headless Chromium. With `webgpu` it has an adapter, SwiftShader where there is no GPU; without, it has none. */
+export function launchChromium({ webgpu = false } = {}) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CLSCOPE_CHROMIUM ?? onPath.find((file) => existsSync(file));
+  assert.ok(executablePath, "Chromium was not found: run `npm test`, or set CLSCOPE_CHROMIUM");
+  const args = ["--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"];
+  return chromium.launch({ executablePath, args });
+}
+
+/** Opens `url` in a context of its own. `errors` collects uncaught exceptions and console errors. */
+export async function openPage(browser, url, contextOptions = {}) {
+  const page = await browser.newPage(contextOptions);
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => {
+    const isFavicon = message.location().url.endsWith("/favicon.ico");
+    if (message.type() === "error" && !isFavicon) errors.push(message.text());
+  });
+  await page.goto(url);
+  return { page, errors };
+}
