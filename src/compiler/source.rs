@@ -1,5 +1,7 @@
 //! Source files, and positions in them.
 
+use std::sync::{Arc, OnceLock};
+
 /// A range of bytes in the files of a [`SourceMap`], which share one space of offsets.
 ///
 /// The range is always text that the user sees at the place of use: for a token from a macro's body it is the macro's
@@ -37,20 +39,71 @@ pub struct Location<'a> {
 #[derive(Debug)]
 pub struct SourceFile {
     pub name: String,
-    pub text: String,
+    pub text: Arc<str>,
     /// The offset of its first byte.
     pub base: u32,
+    /// Built on first use, since most files are never pointed at.
+    line_starts: OnceLock<Vec<u32>>,
+    /// In order of offset.
+    renumberings: Vec<Renumbering>,
+}
+
+/// The effect of a `#line` directive.
+#[derive(Debug)]
+struct Renumbering {
+    /// The index of the directive's last line.
+    after: usize,
+    line: u32,
+    file: Option<Arc<str>>,
+}
+
+/// One use of a macro. Its tokens' [`Span::expansion`] count up from `first`, one for each token of the definition.
+#[derive(Clone, Copy, Debug)]
+struct Expansion {
+    first: u32,
+    /// The index in `definitions` of the macro's name, which the tokens of its body follow.
+    definition: u32,
+    /// The [`Span::expansion`] of the name that invoked it.
+    parent: u32,
 }
 
 #[derive(Debug, Default)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
+    definitions: Vec<(u32, u32)>,
+    expansions: Vec<Expansion>,
+    expanded_tokens: u32,
+}
+
+impl SourceFile {
+    /// Lines end with LF, CRLF or CR.
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line =
+                |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    fn line_index(&self, offset: u32) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset - self.base) - 1
+    }
+
+    /// The name and line number that `#line` gives to the line at `index`.
+    fn presumed(&self, index: usize) -> (&str, u32) {
+        match self.renumberings[..self.renumberings.partition_point(|r| r.after < index)].last() {
+            Some(r) => (r.file.as_deref().unwrap_or(&self.name), r.line.saturating_add((index - r.after - 1) as u32)),
+            None => (&self.name, index as u32 + 1),
+        }
+    }
 }
 
 impl SourceMap {
-    pub fn add(&mut self, name: &str, text: String) -> &SourceFile {
+    pub fn add(&mut self, name: &str, text: impl Into<Arc<str>>) -> &SourceFile {
         let base = self.files.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
-        self.files.push(SourceFile { name: name.to_owned(), text, base });
+        let (line_starts, renumberings) = Default::default();
+        self.files.push(SourceFile { name: name.to_owned(), text: text.into(), base, line_starts, renumberings });
         &self.files[self.files.len() - 1]
     }
 
@@ -58,14 +111,93 @@ impl SourceMap {
         &self.files
     }
 
+    fn file_index(&self, offset: u32) -> Option<usize> {
+        self.files.partition_point(|file| file.base <= offset).checked_sub(1)
+    }
+
+    fn file_at(&self, offset: u32) -> Option<&SourceFile> {
+        Some(&self.files[self.file_index(offset)?])
+    }
+
+    /// Where `span` starts in the text that the user gave, whatever `#line` says, so that an editor can mark it.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
-        let file = self.files.iter().rfind(|file| file.base <= span.start)?;
-        let before = file.text.get(..(span.start - file.base) as usize)?;
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Some(Location {
-            file: &file.name,
-            line: before.matches('\n').count() as u32 + 1,
-            column: before[line_start..].encode_utf16().count() as u32 + 1,
-        })
+        let file = self.file_at(span.start)?;
+        let (before, _) = self.line_around(span)?;
+        let column = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
+        Some(Location { file: &file.name, line: file.line_index(span.start) as u32 + 1, column: column as u32 + 1 })
+    }
+
+    /// The place just past `span`.
+    pub fn locate_end(&self, span: Span) -> Option<Location<'_>> {
+        self.locate(Span { start: span.start + self.text(span).len() as u32, ..span })
+    }
+
+    /// The text that `span` covers in the file where it starts.
+    pub fn text(&self, span: Span) -> &str {
+        let text = self.file_at(span.start).and_then(|file| {
+            let end = (span.end.max(span.start) - file.base) as usize;
+            file.text.get((span.start - file.base) as usize..end.min(file.text.len()))
+        });
+        text.unwrap_or_default()
+    }
+
+    /// The line where `span` starts, without its ending, split at that place.
+    pub fn line_around(&self, span: Span) -> Option<(&str, &str)> {
+        let file = self.file_at(span.start)?;
+        let (starts, index) = (file.line_starts(), file.line_index(span.start));
+        let end = starts.get(index + 1).map_or(file.text.len(), |&next| next as usize);
+        let line = &file.text[starts[index] as usize..end];
+        let (before, after) = line.split_at_checked((span.start - file.base - starts[index]) as usize)?;
+        Some((before, after.trim_end_matches(['\r', '\n'])))
+    }
+
+    /// The macros that `span` came through, outermost first: each one's name, and the place in its definition.
+    /// Predefined macros have no such place, and are left out.
+    pub fn macro_chain(&self, span: Span) -> Vec<(&str, Span)> {
+        let defined_at = |index: u32| {
+            let (start, end) = self.definitions[index as usize];
+            Span { start, end, expansion: 0 }
+        };
+        let mut chain = Vec::new();
+        let mut id = span.expansion;
+        while let Some(index) = self.expansions.partition_point(|expansion| expansion.first <= id).checked_sub(1) {
+            let Expansion { first, definition, parent } = self.expansions[index];
+            chain.push((self.text(defined_at(definition)), defined_at(definition + 1 + id - first)));
+            id = parent;
+        }
+        chain.reverse();
+        chain
+    }
+
+    /// Records where a macro's name and then each token of its body are, for [`SourceMap::add_expansion`].
+    pub(super) fn add_definition(&mut self, spans: impl Iterator<Item = Span>) -> u32 {
+        let definition = self.definitions.len() as u32;
+        self.definitions.extend(spans.map(|span| (span.start, span.end)));
+        definition
+    }
+
+    /// The [`Span::expansion`] of the first of the `length` tokens of `definition`, in a use by the name at `name`.
+    pub(super) fn add_expansion(&mut self, definition: u32, length: u32, name: Span) -> u32 {
+        let first = self.expanded_tokens + 1;
+        self.expanded_tokens += length;
+        self.expansions.push(Expansion { first, definition, parent: name.expansion });
+        first
+    }
+
+    /// Gives the line after the one with offset `at` a new number, and perhaps a new file name.
+    pub(super) fn renumber(&mut self, at: u32, line: u32, name: Option<Arc<str>>) {
+        let Some(index) = self.file_index(at) else { return };
+        let file = &mut self.files[index];
+        let after = file.line_index(at);
+        // A header that is included again repeats its directives.
+        if file.renumberings.last().is_none_or(|last| last.after < after) {
+            let name = name.or_else(|| file.renumberings.last()?.file.clone());
+            file.renumberings.push(Renumbering { after, line, file: name });
+        }
+    }
+
+    /// `__FILE__` and `__LINE__` at offset `at`.
+    pub(super) fn presumed(&self, at: u32) -> Option<(&str, u32)> {
+        self.file_at(at).map(|file| file.presumed(file.line_index(at)))
     }
 }

@@ -1,6 +1,10 @@
 //! Messages about the user's source.
 
+mod located;
+
 use serde::Serialize;
+
+pub use self::located::{LocatedDiagnostic, LocatedNote, Place, build_log};
 
 use super::source::Span;
 

@@ -1,0 +1,82 @@
+//! Tokens, as the preprocessor hands them to the parser.
+
+use super::symbol::Symbol;
+use crate::compiler::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    /// The spelling of an identifier, a literal (with its quotes, escapes and suffix) or a stray character.
+    pub text: Symbol,
+    pub span: Span,
+    /// Whether white space comes before it.
+    pub(super) spaced: bool,
+    /// Whether it names a macro that was being expanded when it was read, and so never expands (C99 6.10.3.4).
+    pub(super) painted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// Keywords are identifiers too.
+    Identifier,
+    /// A preprocessing number (C99 6.4.8), which may be neither a valid integer nor a valid float.
+    Number,
+    Character,
+    /// Adjacent strings are not joined.
+    String,
+    Punct(Punct),
+    Pragma(Pragma),
+    /// A character that begins no token. It is reported and dropped, so the parser never sees one.
+    Stray,
+    /// The last token, and only that.
+    End,
+}
+
+/// The pragmas that change what a program means. All others are dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pragma {
+    /// `unroll` with no count, or `clang loop unroll(full)`.
+    Unroll,
+    /// `unroll N` or `clang loop unroll_count(N)`, saturated. `nounroll` is a count of 1.
+    UnrollBy(u16),
+    /// `OPENCL EXTENSION name : enable` or `disable`. The token's `text` is the name, which may be `all`.
+    Extension { enable: bool },
+    /// `OPENCL FP_CONTRACT`, where `DEFAULT` is on.
+    FpContract { on: bool },
+}
+
+impl Token {
+    pub fn new(kind: TokenKind, text: Symbol, span: Span) -> Self {
+        Self { kind, text, span, spaced: false, painted: false }
+    }
+
+    pub fn is(&self, punct: Punct) -> bool {
+        matches!(self.kind, TokenKind::Punct(own) if own == punct)
+    }
+}
+
+macro_rules! punctuators {
+    ($($name:ident $spelling:literal)*) => {
+        /// A punctuator. A digraph is the punctuator that it stands for.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Punct { $(#[doc = concat!("`", $spelling, "`")] $name),* }
+
+        impl Punct {
+            pub fn spelling(self) -> &'static str {
+                match self { $(Punct::$name => $spelling),* }
+            }
+        }
+    };
+}
+
+punctuators! {
+    LParen "(" RParen ")" LBracket "[" RBracket "]" LBrace "{" RBrace "}"
+    Dot "." Arrow "->" Ellipsis "..." Comma "," Semicolon ";" Colon ":" Question "?"
+    Plus "+" Minus "-" Star "*" Slash "/" Percent "%" PlusPlus "++" MinusMinus "--"
+    Amp "&" Pipe "|" Caret "^" Tilde "~" Shl "<<" Shr ">>"
+    Bang "!" AmpAmp "&&" PipePipe "||"
+    Less "<" Greater ">" LessEq "<=" GreaterEq ">=" EqEq "==" BangEq "!="
+    Eq "=" PlusEq "+=" MinusEq "-=" StarEq "*=" SlashEq "/=" PercentEq "%="
+    AmpEq "&=" PipeEq "|=" CaretEq "^=" ShlEq "<<=" ShrEq ">>="
+    Hash "#" HashHash "##"
+}
