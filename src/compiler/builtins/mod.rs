@@ -1,5 +1,12 @@
 //! OpenCL C's built-in functions: their signatures, and what each call becomes in the IR.
 
+mod emit;
+mod names;
+mod overloads;
 mod signature;
+mod table;
 
+pub use emit::emit_call;
+pub use names::{CONSTANTS, Constant, TYPEDEFS, Typedef, is_builtin, names};
+pub use overloads::{overloads, prototypes, requirement};
 pub use signature::*;

@@ -68,7 +68,90 @@ pub enum Access {
     ReadWrite,
 }
 
+impl ImageKind {
+    pub const ALL: [ImageKind; 8] = {
+        use ImageKind::*;
+        [Image1d, Image1dBuffer, Image1dArray, Image2d, Image2dArray, Image2dDepth, Image2dArrayDepth, Image3d]
+    };
+
+    /// Not counting an array's layers.
+    pub fn dimensions(self) -> u8 {
+        match self {
+            ImageKind::Image1d | ImageKind::Image1dBuffer | ImageKind::Image1dArray => 1,
+            ImageKind::Image3d => 3,
+            _ => 2,
+        }
+    }
+
+    pub fn is_array(self) -> bool {
+        matches!(self, ImageKind::Image1dArray | ImageKind::Image2dArray | ImageKind::Image2dArrayDepth)
+    }
+
+    pub fn is_depth(self) -> bool {
+        matches!(self, ImageKind::Image2dDepth | ImageKind::Image2dArrayDepth)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            ImageKind::Image1d => "image1d_t",
+            ImageKind::Image1dBuffer => "image1d_buffer_t",
+            ImageKind::Image1dArray => "image1d_array_t",
+            ImageKind::Image2d => "image2d_t",
+            ImageKind::Image2dArray => "image2d_array_t",
+            ImageKind::Image2dDepth => "image2d_depth_t",
+            ImageKind::Image2dArrayDepth => "image2d_array_depth_t",
+            ImageKind::Image3d => "image3d_t",
+        }
+    }
+}
+
 impl Element {
+    pub const NUMBERS: [Element; 11] = {
+        use Element::*;
+        [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]
+    };
+
+    /// The type's name in OpenCL C.
+    pub fn name(self) -> &'static str {
+        match self {
+            Element::Void => "void",
+            Element::Bool => "bool",
+            Element::Char => "char",
+            Element::UChar => "uchar",
+            Element::Short => "short",
+            Element::UShort => "ushort",
+            Element::Int => "int",
+            Element::UInt => "uint",
+            Element::Long => "long",
+            Element::ULong => "ulong",
+            Element::Half => "half",
+            Element::Float => "float",
+            Element::Double => "double",
+            Element::Sampler => "sampler_t",
+            Element::Event => "event_t",
+            Element::Image(kind, _) => kind.name(),
+        }
+    }
+
+    /// The inverse of [`Element::name`], but for images.
+    pub fn named(name: &str) -> Option<Element> {
+        let others = [Element::Void, Element::Bool, Element::Sampler, Element::Event];
+        Element::NUMBERS.into_iter().chain(others).find(|element| element.name() == name)
+    }
+
+    /// The integer of 8, 16, 32 or 64 bits.
+    pub fn integer(bits: u32, signed: bool) -> Element {
+        Element::NUMBERS[2 * (bits / 8).ilog2() as usize + usize::from(!signed)]
+    }
+
+    pub fn is_integer(self) -> bool {
+        self.is_signed_integer() || matches!(self, Element::UChar | Element::UShort | Element::UInt | Element::ULong)
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Element::Half | Element::Float | Element::Double)
+    }
+
     /// The IR type of one lane; `None` for `void`.
     pub fn ir_type(self) -> Option<Type> {
         Some(match self {
@@ -87,6 +170,21 @@ impl Element {
 
     pub fn is_signed_integer(self) -> bool {
         matches!(self, Element::Char | Element::Short | Element::Int | Element::Long)
+    }
+}
+
+impl BuiltinType {
+    pub fn scalar(element: Element) -> Self {
+        Self { element, lanes: 1, pointer: None }
+    }
+
+    /// The IR types of the values that carry it: none for `void`, one for a pointer, else one for each lane.
+    pub fn ir_types(self) -> impl Iterator<Item = Type> {
+        let (ty, count) = match self.pointer {
+            Some(pointee) => (Some(Type::Pointer(pointee.space)), 1),
+            None => (self.element.ir_type(), usize::from(self.lanes)),
+        };
+        ty.into_iter().cycle().take(count)
     }
 }
 

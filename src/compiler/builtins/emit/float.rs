@@ -1,0 +1,239 @@
+//! The math, common and geometric functions.
+
+use std::f64::consts::{LN_2, LOG2_10, LOG10_2, PI};
+
+use smallvec::smallvec;
+
+use super::Call;
+use crate::compiler::builtins::{BuiltinType, Element, Signature};
+use crate::compiler::ir::{BinaryOp, Conversion, NativeOp, UnaryOp, Value, Values, eval};
+
+/// The `half_` functions whose bound, 8192 ulp, WGSL's instructions meet. The others need a small relative error next to
+/// their zeros.
+const NATIVE_HALF: [&str; 7] = ["exp", "exp2", "exp10", "sqrt", "rsqrt", "recip", "divide"];
+
+impl Call<'_, '_> {
+    pub(super) fn float(&mut self) -> Values {
+        let native = self.name.strip_prefix("half_").filter(|name| NATIVE_HALF.contains(name));
+        if let Some(name) = native.or(self.name.strip_prefix("native_")) {
+            return self.each_lane(|call, [x, y, _]| call.native_function(name, x, y));
+        }
+        if self.signature.parameters.iter().all(|parameter| parameter.pointer.is_none()) {
+            return self.each_lane(Self::float_lane);
+        }
+        let mut stored = Values::new();
+        let returned = self.each_lane(|call, [x, y, _]| {
+            let (returned, second) = call.two_results(x, y);
+            stored.push(second);
+            returned
+        });
+        let access = Self::aligned(self.ty(stored[0]), stored.len());
+        self.builder.store(self.scalar(self.arguments.len() - 1), &stored, access);
+        returned
+    }
+
+    fn float_lane(&mut self, operands @ [x, y, z]: [Value; 3]) -> Value {
+        match self.name {
+            "fabs" => self.builder.unary(UnaryOp::FAbs, x),
+            "floor" => self.builder.unary(UnaryOp::Floor, x),
+            "ceil" => self.builder.unary(UnaryOp::Ceil, x),
+            "trunc" => self.builder.unary(UnaryOp::Trunc, x),
+            "rint" => self.builder.unary(UnaryOp::RoundEven, x),
+            "sqrt" => self.builder.unary(UnaryOp::Sqrt, x),
+            "round" => self.round(x),
+            "degrees" => self.scale(x, 180.0 / PI),
+            "radians" => self.scale(x, PI / 180.0),
+            "sign" => self.sign(x),
+            "copysign" => self.copysign(x, y),
+            "fmin" => self.min(x, y),
+            "fmax" => self.max(x, y),
+            "minmag" | "maxmag" => self.by_magnitude(x, y, self.name == "maxmag"),
+            "fdim" => {
+                let (is_less, difference) = (self.fle(x, y), self.fsub(x, y));
+                self.select(is_less, 0, difference)
+            }
+            "mad" => self.mad(x, y, z),
+            "mix" => {
+                let span = self.fsub(y, x);
+                self.mad(span, z, x)
+            }
+            "step" => {
+                let (is_below, one) = (self.flt(y, x), self.number(x, 1.0));
+                self.select(is_below, 0, one)
+            }
+            "smoothstep" => self.smoothstep(x, y, z),
+            "nextafter" => self.nextafter(x, y),
+            "nan" => {
+                let quiet = eval::float_bits(self.result_type(), f64::NAN);
+                let bits = self.or(x, quiet);
+                self.builder.convert(Conversion::Bitcast, bits, self.result_type())
+            }
+            name => self.library_scalar(name, &operands[..self.arguments.len()], self.signature.result.element),
+        }
+    }
+
+    /// What a function with a pointer returns, and what it stores.
+    fn two_results(&mut self, x: Value, y: Value) -> (Value, Value) {
+        let element = self.element();
+        let (first, second, second_element, operands) = match self.name {
+            "fract" => return self.fract(x),
+            "modf" => {
+                let (whole, is_infinite) = (self.builder.unary(UnaryOp::Trunc, x), self.test_infinite(x));
+                let fraction = self.fsub(x, whole);
+                let fraction = self.select(is_infinite, 0, fraction);
+                return (self.copysign(fraction, x), whole);
+            }
+            "sincos" => ("sin", "cos", element, &[x][..]),
+            "frexp" => ("frexp", "frexp_exponent", Element::Int, &[x][..]),
+            "lgamma_r" => ("lgamma", "lgamma_sign", Element::Int, &[x][..]),
+            _remquo => ("remainder", "remquo_quotient", Element::Int, &[x, y][..]),
+        };
+        (self.library_scalar(first, operands, element), self.library_scalar(second, operands, second_element))
+    }
+
+    fn native_function(&mut self, name: &str, x: Value, y: Value) -> Value {
+        let (op, operands) = match name {
+            "sin" => (NativeOp::Sin, [x, y]),
+            "cos" => (NativeOp::Cos, [x, y]),
+            "tan" => (NativeOp::Tan, [x, y]),
+            "exp" => (NativeOp::Exp, [x, y]),
+            "exp2" => (NativeOp::Exp2, [x, y]),
+            "exp10" => (NativeOp::Exp2, [self.scale(x, LOG2_10), y]),
+            "log2" => (NativeOp::Log2, [x, y]),
+            "log" | "log10" => {
+                let binary = self.native(NativeOp::Log2, &[x]);
+                return self.scale(binary, if name == "log" { LN_2 } else { LOG10_2 });
+            }
+            "sqrt" => (NativeOp::Sqrt, [x, y]),
+            "rsqrt" => (NativeOp::InverseSqrt, [x, y]),
+            "recip" => (NativeOp::Divide, [self.number(x, 1.0), x]),
+            "divide" => (NativeOp::Divide, [x, y]),
+            _powr => (NativeOp::Pow, [x, y]),
+        };
+        self.native(op, &operands[..op.operand_count()])
+    }
+
+    fn scale(&mut self, x: Value, factor: f64) -> Value {
+        self.fmul(x, eval::float_bits(self.ty(x), factor))
+    }
+
+    /// Rounds halves away from zero. Adding a half first would round twice.
+    fn round(&mut self, x: Value) -> Value {
+        let whole = self.builder.unary(UnaryOp::Trunc, x);
+        let fraction = self.fsub(x, whole);
+        let (fraction, half) = (self.builder.unary(UnaryOp::FAbs, fraction), self.number(x, 0.5));
+        let (goes_away, one) = (self.fle(half, fraction), self.number(x, 1.0));
+        let step = self.copysign(one, x);
+        let away = self.fadd(whole, step);
+        self.select(goes_away, away, whole)
+    }
+
+    fn sign(&mut self, x: Value) -> Value {
+        let (magnitude, one) = (self.magnitude(x), self.number(x, 1.0));
+        let (is_zero, is_nan, unit) = (self.eq(magnitude, 0), self.test_nan(x), self.copysign(one, x));
+        let sign = self.select(is_zero, x, unit);
+        self.select(is_nan, 0, sign)
+    }
+
+    fn by_magnitude(&mut self, x: Value, y: Value, greater: bool) -> Value {
+        let [size_x, size_y] = [x, y].map(|value| self.builder.unary(UnaryOp::FAbs, value));
+        let (x_is_less, y_is_less) = (self.flt(size_x, size_y), self.flt(size_y, size_x));
+        let (tie, if_x_less, if_y_less) = if greater { (self.max(x, y), y, x) } else { (self.min(x, y), x, y) };
+        let otherwise = self.select(y_is_less, if_y_less, tie);
+        self.select(x_is_less, if_x_less, otherwise)
+    }
+
+    fn smoothstep(&mut self, low: Value, high: Value, x: Value) -> Value {
+        let [zero, one, minus_two, three] = [0.0, 1.0, -2.0, 3.0].map(|value| self.number(x, value));
+        let (distance, span) = (self.fsub(x, low), self.fsub(high, low));
+        let t = self.builder.binary(BinaryOp::FDiv, distance, span);
+        let t = self.clamp(t, zero, one);
+        let (square, slope) = (self.fmul(t, t), self.mad(minus_two, t, three));
+        self.fmul(square, slope)
+    }
+
+    fn fract(&mut self, x: Value) -> (Value, Value) {
+        let whole = self.builder.unary(UnaryOp::Floor, x);
+        let fraction = self.fsub(x, whole);
+        let below_one = self.builder.constant(self.ty(x), eval::float_bits(self.ty(x), 1.0) - 1);
+        let fraction = self.min(fraction, below_one);
+        // An infinity gives a zero of its sign, as a zero does.
+        let (magnitude, zero) = (self.magnitude(x), self.number(x, 0.0));
+        let lowered = self.sub(magnitude, 1);
+        let (is_ordinary, signed_zero) = (self.ult(lowered, self.infinity_bits(x) - 1), self.copysign(zero, x));
+        let (fraction, is_nan) = (self.select(is_ordinary, fraction, signed_zero), self.test_nan(x));
+        (self.select(is_nan, x, fraction), whole)
+    }
+
+    fn nextafter(&mut self, x: Value, y: Value) -> Value {
+        let (bits, target) = (self.bits(x), self.bits(y));
+        let (size, target_size) = (self.magnitude(x), self.magnitude(y));
+        let differing = self.xor(bits, target);
+        let (crosses_zero, is_larger) = (self.test_sign(differing), self.ult(target_size, size));
+        let shrinks = self.or(crosses_zero, is_larger);
+        let (smaller, larger) = (self.sub(bits, 1), self.add(bits, 1));
+        let next = self.select(shrinks, smaller, larger);
+        let target_sign = self.xor(target, target_size);
+        let (is_zero, least) = (self.eq(size, 0), self.or(target_sign, 1));
+        let next = self.select(is_zero, least, next);
+        let either_size = self.or(size, target_size);
+        let (is_same, are_zeros) = (self.eq(differing, 0), self.eq(either_size, 0));
+        let (is_equal, y_is_nan, x_is_nan) = (self.or(is_same, are_zeros), self.test_nan(y), self.test_nan(x));
+        let gives_y = self.or(is_equal, y_is_nan);
+        let next = self.select(gives_y, target, next);
+        let next = self.select(x_is_nan, bits, next);
+        self.with_type_of(x, next)
+    }
+
+    pub(super) fn geometric(&mut self) -> Values {
+        let (p, q) = (self.arguments[0], self.arguments[self.arguments.len() - 1]);
+        let vector: Values = match self.name {
+            "dot" => return smallvec![self.dot(p, q)],
+            "cross" => return self.cross(p, q),
+            "distance" | "fast_distance" => p.iter().zip(q).map(|(&a, &b)| self.fsub(a, b)).collect(),
+            _ => p.into(),
+        };
+        match (self.name, &vector[..]) {
+            ("length" | "distance", &[x]) => smallvec![self.builder.unary(UnaryOp::FAbs, x)],
+            ("length" | "distance", _) => self.library_geometric("length", vector),
+            ("normalize", _) => self.library_geometric("normalize", vector),
+            ("fast_normalize", _) => {
+                let square = self.dot(p, p);
+                let (is_zero, one) = (self.fle(square, 0), self.number(square, 1.0));
+                let inverse = self.native(NativeOp::InverseSqrt, &[square]);
+                let factor = self.select(is_zero, one, inverse);
+                p.iter().map(|&x| self.fmul(x, factor)).collect()
+            }
+            _ => {
+                let square = self.dot(&vector, &vector);
+                smallvec![self.native(NativeOp::Sqrt, &[square])]
+            }
+        }
+    }
+
+    /// The library has these for four lanes only, to which zeros add nothing.
+    fn library_geometric(&mut self, name: &str, mut vector: Values) -> Values {
+        let padded = BuiltinType { lanes: 4, ..self.signature.parameters[0] };
+        let result = if name == "length" { self.signature.result } else { padded };
+        vector.resize(4, self.number(vector[0], 0.0));
+        let mut lanes =
+            self.library_call(Signature { name: name.to_owned(), parameters: vec![padded], result }, &vector);
+        lanes.truncate(self.signature.result.lanes.into());
+        lanes
+    }
+
+    fn dot(&mut self, p: &[Value], q: &[Value]) -> Value {
+        let first = self.fmul(p[0], q[0]);
+        p.iter().zip(q).skip(1).fold(first, |sum, (&a, &b)| self.mad(a, b, sum))
+    }
+
+    fn cross(&mut self, p: &[Value], q: &[Value]) -> Values {
+        let mut lanes = Values::new();
+        for (i, j) in [(1, 2), (2, 0), (0, 1)] {
+            let (plus, minus) = (self.fmul(p[i], q[j]), self.fmul(p[j], q[i]));
+            lanes.push(self.fsub(plus, minus));
+        }
+        lanes.resize(p.len(), self.number(p[0], 0.0));
+        lanes
+    }
+}

@@ -1,0 +1,111 @@
+//! Turns a call of a built-in into IR.
+//!
+//! What a GPU does in a few instructions becomes those operations, so that the optimiser and the register estimate see
+//! them. The rest becomes `Op::Builtin`, one for each lane of an element-wise function, and takes no pointer but an
+//! image. Floats are classified by their bits, since WGSL may assume that there is no NaN or infinity.
+
+mod atomic;
+mod collective;
+mod convert;
+mod float;
+mod integer;
+mod media;
+mod memory;
+mod ops;
+mod relational;
+mod work_item;
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::table::Group;
+use super::{BuiltinType, Element, Signature};
+use crate::compiler::ir::{Builder, Op, Type, Value, Values};
+
+/// Adds a call of one of [`super::overloads`]' signatures. `operands` and the results hold one value for each lane.
+pub fn emit_call(builder: &mut Builder, signature: &Signature, operands: &[Value]) -> Values {
+    let mut rest = operands;
+    let take = |parameter: &BuiltinType| {
+        let (argument, after) = rest.split_at(parameter.ir_types().count());
+        rest = after;
+        argument
+    };
+    let arguments = signature.parameters.iter().map(take).collect();
+    let mut call = Call { builder, signature, name: &signature.name, arguments };
+    match super::names::row(&signature.name).expect("the signature came from the table").group {
+        Group::WorkItem => smallvec![call.work_item()],
+        Group::Synchronization => call.synchronize(),
+        Group::Atomic => call.atomic().into_iter().collect(),
+        Group::Collective => call.collective(),
+        Group::Float => call.float(),
+        Group::Geometric => call.geometric(),
+        Group::Integer => call.each_lane(Call::integer),
+        Group::Relational => call.relational(),
+        Group::Shuffle => call.shuffle(),
+        Group::Convert => call.each_lane(Call::conversion),
+        Group::Memory => call.memory(),
+        Group::Block => call.block_access(),
+        Group::Image => call.image(),
+        Group::Media => call.media(),
+    }
+}
+
+/// One call being emitted.
+struct Call<'a, 'f> {
+    builder: &'a mut Builder<'f>,
+    signature: &'a Signature,
+    name: &'a str,
+    /// The lanes of each argument.
+    arguments: SmallVec<[&'a [Value]; 4]>,
+}
+
+impl Call<'_, '_> {
+    /// The first parameter's element.
+    fn element(&self) -> Element {
+        self.signature.parameters[0].element
+    }
+
+    fn is_signed(&self) -> bool {
+        self.element().is_signed_integer()
+    }
+
+    /// The type of one lane of the result, which is not `void`.
+    fn result_type(&self) -> Type {
+        self.signature.result.ir_types().next().expect("the function returns a value")
+    }
+
+    fn scalar(&self, argument: usize) -> Value {
+        self.arguments[argument][0]
+    }
+
+    /// Gives `lane` each lane of the first three arguments in turn. A scalar goes to every lane, and an argument that
+    /// the function lacks repeats its last one.
+    fn each_lane(&mut self, mut lane: impl FnMut(&mut Self, [Value; 3]) -> Value) -> Values {
+        (0..usize::from(self.signature.result.lanes))
+            .map(|index| {
+                let operands = [0, 1, 2].map(|position| {
+                    let argument = self.arguments[position.min(self.arguments.len() - 1)];
+                    argument[index.min(argument.len() - 1)]
+                });
+                lane(self, operands)
+            })
+            .collect()
+    }
+
+    /// Leaves a call for the library.
+    fn library_call(&mut self, signature: Signature, operands: &[Value]) -> Values {
+        let types: SmallVec<[Type; 4]> = signature.result.ir_types().collect();
+        self.builder.emit(Op::Builtin(Arc::new(signature)), operands, &types)
+    }
+
+    /// Calls the library's scalar function `name`, whose parameters have the elements of this call's first ones.
+    fn library_scalar(&mut self, name: &str, operands: &[Value], result: Element) -> Value {
+        let parameters = self.signature.parameters[..operands.len()].iter();
+        let parameters = parameters.map(|parameter| BuiltinType::scalar(parameter.element)).collect();
+        self.library_call(
+            Signature { name: name.to_owned(), parameters, result: BuiltinType::scalar(result) },
+            operands,
+        )[0]
+    }
+}

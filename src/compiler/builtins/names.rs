@@ -1,0 +1,82 @@
+//! The names that OpenCL C predeclares: finding a function's row, listing the functions, and the constants and typedefs.
+
+use super::Element;
+use super::table::{ROWS, Row};
+
+/// An `int` constant that needs no declaration.
+pub struct Constant {
+    pub name: &'static str,
+    pub value: u32,
+}
+
+/// The enumerators of `memory_order` and `memory_scope`, with clang's values. OpenCL C has them from 2.0 on.
+pub const CONSTANTS: &[Constant] = &[
+    Constant { name: "memory_order_relaxed", value: 0 },
+    Constant { name: "memory_order_acquire", value: 2 },
+    Constant { name: "memory_order_release", value: 3 },
+    Constant { name: "memory_order_acq_rel", value: 4 },
+    Constant { name: "memory_order_seq_cst", value: 5 },
+    Constant { name: "memory_scope_work_item", value: 0 },
+    Constant { name: "memory_scope_work_group", value: 1 },
+    Constant { name: "memory_scope_device", value: 2 },
+    Constant { name: "memory_scope_all_svm_devices", value: 3 },
+    Constant { name: "memory_scope_all_devices", value: 3 },
+    Constant { name: "memory_scope_sub_group", value: 4 },
+];
+
+/// A name for a scalar type that needs no declaration.
+pub struct Typedef {
+    pub name: &'static str,
+    pub element: Element,
+    /// The first version of OpenCL C that has it.
+    pub version: u32,
+}
+
+pub const TYPEDEFS: &[Typedef] = &[
+    Typedef { name: "cl_mem_fence_flags", element: Element::UInt, version: 100 },
+    Typedef { name: "memory_order", element: Element::UInt, version: 200 },
+    Typedef { name: "memory_scope", element: Element::UInt, version: 200 },
+];
+
+/// Whether some device, in some version of the language, has a function of this name.
+pub fn is_builtin(name: &str) -> bool {
+    row(name).is_some()
+}
+
+/// The name of every built-in function that a program can call on some device.
+pub fn names() -> Vec<String> {
+    let mut names = Vec::new();
+    for pattern in ROWS.iter().flat_map(|row| row.names.split(' ')).filter(|pattern| !pattern.starts_with("__")) {
+        expand(String::new(), pattern, &mut names);
+    }
+    names
+}
+
+pub(super) fn row(name: &str) -> Option<&'static Row> {
+    ROWS.iter().find(|row| row.names.split(' ').any(|pattern| matches(pattern, name)))
+}
+
+/// Splits `before{a,b}after`.
+fn first_choice(pattern: &str) -> Option<(&str, impl Iterator<Item = &str>, &str)> {
+    let (before, rest) = pattern.split_once('{')?;
+    let (choices, after) = rest.split_once('}')?;
+    Some((before, choices.split(','), after))
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    if !pattern.starts_with('{') && pattern.as_bytes().first() != name.as_bytes().first() {
+        return false;
+    }
+    let Some((before, mut choices, after)) = first_choice(pattern) else { return pattern == name };
+    let Some(name) = name.strip_prefix(before) else { return false };
+    choices.any(|choice| name.strip_prefix(choice).is_some_and(|rest| matches(after, rest)))
+}
+
+fn expand(prefix: String, pattern: &str, names: &mut Vec<String>) {
+    match first_choice(pattern) {
+        Some((before, choices, after)) => {
+            choices.for_each(|choice| expand([&prefix, before, choice].concat(), after, names));
+        }
+        None => names.push(prefix + pattern),
+    }
+}

@@ -1,0 +1,247 @@
+//! Expands a row of the table into the signatures that one device and language version have.
+
+use super::names::row;
+use super::table::{Form, GENERIC_SPACE, Needs};
+use super::{Access, BuiltinType, Element, ImageKind, Pointee, Signature};
+use crate::compiler::Target;
+use crate::compiler::ir::AddressSpace;
+
+/// The overloads of `name`: none if it is no built-in here. `version` is `__OPENCL_C_VERSION__`, such as 120.
+pub fn overloads(name: &str, target: &Target, version: u32) -> Vec<Signature> {
+    let dialect = Dialect { target, version };
+    let Some(row) = row(name).filter(|row| dialect.meets(row.needs)) else { return Vec::new() };
+    let mut signatures = Vec::new();
+    for &Form(family, widths, prototype) in row.forms {
+        let (result, parameters) = split_prototype(prototype);
+        let patterns: Vec<Pattern> =
+            [result].into_iter().chain(parameters).map(|ty| dialect.pattern(ty, name)).collect();
+        if patterns.iter().any(|ty| ty.pointer.is_none() && matches!(ty.base, Base::Fixed(e) if !dialect.has(e))) {
+            continue;
+        }
+        let named_width = [width_in(name)];
+        for element in elements().filter(|&element| family(element) && dialect.has(element)) {
+            for &lanes in if widths.is_empty() { &named_width } else { widths } {
+                instantiate(name, &patterns, element, lanes, &mut signatures);
+            }
+        }
+    }
+    signatures
+}
+
+/// What a device or a build must have for [`overloads`] to give any, to finish "`name` needs …".
+pub fn requirement(name: &str) -> Option<String> {
+    Some(match row(name)?.needs {
+        Needs::Nothing if name.contains("half") => "cl_khr_fp16".to_owned(),
+        Needs::Nothing if name.contains("double") => "cl_khr_fp64".to_owned(),
+        Needs::Nothing => return None,
+        Needs::Images if name.ends_with("imageh") => "image support and cl_khr_fp16".to_owned(),
+        Needs::Images => "image support".to_owned(),
+        Needs::Version2 => "-cl-std=CL2.0 or -cl-std=CL3.0".to_owned(),
+        Needs::Feature(feature) => format!("-cl-std=CL3.0 and {feature}"),
+        Needs::SubGroups => "cl_khr_subgroups".to_owned(),
+        Needs::Extension(extension) => extension.to_owned(),
+    })
+}
+
+/// The generic prototypes of `name` as the specification writes them, such as `gentype fmin(gentype, sgentype)`.
+pub fn prototypes(name: &str) -> Vec<String> {
+    let mut prototypes = Vec::new();
+    for &Form(family, widths, prototype) in row(name).map_or(&[][..], |row| row.forms) {
+        let is_image = elements().any(|element| family(element) && matches!(element, Element::Image(..)));
+        let spell = |word: &str| {
+            let (base, suffix) = split_suffix(word.trim_end_matches('*'));
+            let width = match suffix {
+                "N" if widths.is_empty() => Some(width_in(name)).filter(|&lanes| lanes > 1).map(|n| n.to_string()),
+                "N" if base.len() == 1 => None,
+                "N" | "C" => Some("n".to_owned()),
+                "P" => Some("4".to_owned()),
+                _ => Some(suffix.to_owned()),
+            };
+            let base = match base {
+                "T" if is_image => "image_t",
+                "T" if suffix.is_empty() && widths.len() > 1 => "sgentype",
+                "T" => "gentype",
+                "I" | "R" => "igentype",
+                "U" => "ugentype",
+                "W" => "wider_gentype",
+                "D" => element_in(name).name(),
+                "shared" => "global|local",
+                "writable" | "readable" => return None,
+                other => other,
+            };
+            Some([base, &width.unwrap_or_default(), if word.ends_with('*') { "*" } else { "" }].concat())
+        };
+        let spell_type = |ty: &str| ty.split(' ').filter_map(spell).collect::<Vec<_>>().join(" ");
+        let (result, parameters) = split_prototype(prototype);
+        prototypes.push(format!(
+            "{} {name}({})",
+            spell_type(result),
+            parameters.map(spell_type).collect::<Vec<_>>().join(", ")
+        ));
+    }
+    prototypes.dedup();
+    prototypes
+}
+
+struct Dialect<'a> {
+    target: &'a Target,
+    version: u32,
+}
+
+/// One type of a prototype.
+struct Pattern {
+    base: Base,
+    suffix: &'static str,
+    /// The qualifiers, and each address space that they come with.
+    pointer: Option<(Pointee, Vec<AddressSpace>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Base {
+    Fixed(Element),
+    Generic,
+    Signed,
+    Unsigned,
+    Wider,
+    Relation,
+}
+
+impl Dialect<'_> {
+    fn meets(&self, needs: Needs) -> bool {
+        let has = |name| self.target.has_extension(name);
+        match needs {
+            Needs::Nothing => true,
+            Needs::Images => self.target.images,
+            Needs::Version2 => self.version >= 200,
+            Needs::Feature(name) => {
+                self.version == 200 || self.version > 200 && self.target.features.iter().any(|feature| feature == name)
+            }
+            Needs::SubGroups => {
+                has("cl_khr_subgroups")
+                    || has("cl_intel_subgroups")
+                    || self.version > 200 && self.meets(Needs::Feature("__opencl_c_subgroups"))
+            }
+            Needs::Extension(name) => has(name),
+        }
+    }
+
+    fn has(&self, element: Element) -> bool {
+        match element {
+            Element::Half => self.target.has_extension("cl_khr_fp16"),
+            Element::Double => self.target.emulates_double || self.target.has_extension("cl_khr_fp64"),
+            Element::Image(_, Access::ReadWrite) => self.version >= 200,
+            _ => true,
+        }
+    }
+
+    fn pattern(&self, text: &'static str, name: &str) -> Pattern {
+        let (qualifiers, last) = text.rsplit_once(' ').unwrap_or(("", text));
+        let (base, suffix) = split_suffix(last.trim_end_matches('*'));
+        let base = match base {
+            "T" => Base::Generic,
+            "I" => Base::Signed,
+            "U" => Base::Unsigned,
+            "W" => Base::Wider,
+            "R" => Base::Relation,
+            "D" => Base::Fixed(element_in(name)),
+            "size_t" if self.target.pointer_bytes == 8 => Base::Fixed(Element::ULong),
+            "size_t" | "memory_order" | "memory_scope" => Base::Fixed(Element::UInt),
+            other => Base::Fixed(Element::named(other).expect("the table names only known types")),
+        };
+        Pattern { base, suffix, pointer: last.ends_with('*').then(|| self.pointer(qualifiers)) }
+    }
+
+    fn pointer(&self, qualifiers: &str) -> (Pointee, Vec<AddressSpace>) {
+        use AddressSpace::*;
+        let has = |word: &str| qualifiers.contains(word);
+        let choices: [(&str, &[AddressSpace]); 7] = [
+            ("global", &[Global]),
+            ("local", &[Local]),
+            ("private", &[Private]),
+            ("generic", &[Generic]),
+            ("shared", &[Global, Local, Generic]),
+            ("writable", &[Global, Local, Private, Generic]),
+            ("readable", &[Global, Local, Private, Constant, Generic]),
+        ];
+        let spaces = choices.iter().filter(|(word, _)| has(word)).flat_map(|(_, spaces)| spaces.iter().copied());
+        let spaces = spaces.filter(|&space| space != Generic || self.meets(GENERIC_SPACE)).collect();
+        (
+            Pointee { space: Private, is_const: has("const"), is_volatile: has("volatile"), is_atomic: has("atomic") },
+            spaces,
+        )
+    }
+}
+
+impl Pattern {
+    /// The type, less any pointer, when the form's `T` is `generic` and its `N` is `width`.
+    fn value_type(&self, generic: Element, width: u8) -> BuiltinType {
+        let bits = generic.ir_type().map_or(0, |ty| ty.bits());
+        let element = match self.base {
+            Base::Fixed(element) => element,
+            Base::Generic => generic,
+            Base::Relation if width == 1 => Element::Int,
+            Base::Signed | Base::Relation => Element::integer(bits, true),
+            Base::Unsigned => Element::integer(bits, false),
+            Base::Wider => Element::integer(2 * bits, generic.is_signed_integer()),
+        };
+        let lanes = match (self.suffix, generic) {
+            ("N", _) => width,
+            ("C", Element::Image(kind, _)) => (kind.dimensions() + u8::from(kind.is_array())).next_power_of_two(),
+            ("P", Element::Image(kind, _)) if !kind.is_depth() => 4,
+            (digits, _) => digits.parse().unwrap_or(1),
+        };
+        BuiltinType { element, lanes, pointer: None }
+    }
+}
+
+/// Adds a signature for each combination of address spaces. The first pattern is the result's.
+fn instantiate(name: &str, patterns: &[Pattern], generic: Element, width: u8, signatures: &mut Vec<Signature>) {
+    let combinations: usize = patterns.iter().flat_map(|ty| &ty.pointer).map(|(_, spaces)| spaces.len()).product();
+    for mut combination in 0..combinations {
+        let mut choose = |pattern: &Pattern| {
+            let pointer = pattern.pointer.as_ref().map(|(qualifiers, spaces)| {
+                let space = spaces[combination % spaces.len()];
+                combination /= spaces.len();
+                Pointee { space, ..*qualifiers }
+            });
+            BuiltinType { pointer, ..pattern.value_type(generic, width) }
+        };
+        let result = choose(&patterns[0]);
+        signatures.push(Signature {
+            name: name.to_owned(),
+            parameters: patterns[1..].iter().map(choose).collect(),
+            result,
+        });
+    }
+}
+
+/// Everything that a family can hold.
+fn elements() -> impl Iterator<Item = Element> {
+    let accesses = [Access::ReadOnly, Access::WriteOnly, Access::ReadWrite];
+    let images = ImageKind::ALL.into_iter().flat_map(move |kind| accesses.map(|access| Element::Image(kind, access)));
+    Element::NUMBERS.into_iter().chain(images)
+}
+
+fn split_prototype(prototype: &'static str) -> (&'static str, impl Iterator<Item = &'static str>) {
+    let (result, parameters) = prototype.trim_end_matches(')').split_once('(').unwrap_or((prototype, ""));
+    (result, parameters.split(", ").filter(|parameter| !parameter.is_empty()))
+}
+
+fn split_suffix(word: &str) -> (&str, &str) {
+    word.split_at(word.trim_end_matches(|letter: char| letter.is_ascii_digit() || "NCP".contains(letter)).len())
+}
+
+/// The 4 of `vload4` or `convert_int4_sat`; 1 if there is no number.
+fn width_in(name: &str) -> u8 {
+    name.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or(1)
+}
+
+/// The element that `convert_uchar4` or `read_imageui` names.
+fn element_in(name: &str) -> Element {
+    match split_suffix(name.split('_').nth(1).unwrap_or_default()).0 {
+        "imagei" => Element::Int,
+        "imageui" => Element::UInt,
+        "imageh" => Element::Half,
+        other => Element::named(other).unwrap_or(Element::Float),
+    }
+}
