@@ -8,7 +8,7 @@ use crate::compiler::Compilation;
 use crate::compiler::ir::{ImageProperty, Module};
 use crate::compiler::kernel::Kernel;
 
-/// Names an allocation. The object model chooses it, and never reuses one.
+/// Names an allocation. The object model chooses it, and may allocate it again after freeing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MemoryId(pub u64);
 
@@ -63,7 +63,7 @@ impl Region {
     }
 
     /// The bytes of each row, in packing order.
-    pub fn rows(&self) -> impl Iterator<Item = Range<u64>> + use<> {
+    pub fn rows(&self) -> impl Iterator<Item = Range<u64>> + Clone + use<> {
         let Self { offset, shape: [length, rows, slices], row_pitch, slice_pitch, .. } = *self;
         (0..slices)
             .flat_map(move |slice| (0..rows).map(move |row| offset + slice * slice_pitch + row * row_pitch))
@@ -95,6 +95,8 @@ pub struct Dispatch {
     pub sub_group_size: u32,
     /// Asks the simulator to look for faults. WebGPU ignores it.
     pub check: Option<Check>,
+    /// Whether its time will be asked for, which can make it cost more.
+    pub timed: bool,
 }
 
 impl Dispatch {
