@@ -1,1 +1,9 @@
-//! Facts about the IR, as side tables.
+//! Facts about the IR. An analysis borrows the IR and returns a side table.
+
+mod calls;
+mod graph;
+mod uniformity;
+
+pub use calls::{CallOrder, call_order};
+pub(crate) use graph::Graph;
+pub use uniformity::{Uniformity, Varies, varies_in_hardware, varies_in_wgsl};

@@ -8,7 +8,7 @@ use crate::compiler::source::Span;
 
 pub type Values = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Function {
     pub name: String,
     pub span: Span,
@@ -95,6 +95,16 @@ pub enum Jump {
     Goto(Label),
 }
 
+impl Jump {
+    /// The region that it leaves or repeats.
+    pub fn region(self) -> Option<Label> {
+        match self {
+            Jump::Break(label) | Jump::Continue(label) => Some(label),
+            _ => None,
+        }
+    }
+}
+
 impl Exit {
     pub fn new(jump: Jump, values: &[Value]) -> Self {
         Self { jump, values: Values::from_slice(values) }
@@ -105,9 +115,27 @@ impl Instruction {
     pub fn new(op: Op, operands: &[Value], results: &[Value], span: Span) -> Self {
         Self { op, operands: operands.into(), results: results.into(), blocks: Vec::new(), span }
     }
+
+    pub fn region(op: Op, operands: &[Value], results: &[Value], blocks: Vec<Block>, span: Span) -> Self {
+        Self { blocks, ..Self::new(op, operands, results, span) }
+    }
+
+    /// Whether the test holds of it or of an instruction within it.
+    pub fn any(&self, test: &impl Fn(&Instruction) -> bool) -> bool {
+        test(self) || self.blocks.iter().any(|block| block.any(test))
+    }
+
+    /// Whether the test holds of the exit of a block within it.
+    pub fn any_jump(&self, test: &impl Fn(Jump) -> bool) -> bool {
+        self.blocks.iter().any(|block| block.any_jump(test))
+    }
 }
 
 impl Block {
+    pub fn new(instructions: Vec<Instruction>, exit: Exit) -> Self {
+        Self { parameters: Values::new(), instructions, exit }
+    }
+
     /// Visits every instruction, a region before its contents.
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Instruction)) {
         for instruction in &self.instructions {
@@ -131,7 +159,25 @@ impl Block {
     }
 
     pub fn any(&self, test: &impl Fn(&Instruction) -> bool) -> bool {
-        self.instructions.iter().any(|inner| test(inner) || inner.blocks.iter().any(|block| block.any(test)))
+        self.instructions.iter().any(|inner| inner.any(test))
+    }
+
+    pub fn any_jump(&self, test: &impl Fn(Jump) -> bool) -> bool {
+        test(self.exit.jump) || self.instructions.iter().any(|inner| inner.any_jump(test))
+    }
+
+    /// Turns each `from` into `to`, here and in the blocks within.
+    pub fn redirect(&mut self, from: Jump, to: Jump) {
+        self.visit_blocks_mut(&mut |block| {
+            if block.exit.jump == from {
+                block.exit.jump = to;
+            }
+        });
+    }
+
+    /// How deeply its regions nest.
+    pub fn depth(&self) -> usize {
+        self.instructions.iter().flat_map(|inner| &inner.blocks).map(|block| block.depth() + 1).max().unwrap_or(0)
     }
 
     /// The number of instructions, nested ones included.
@@ -139,6 +185,14 @@ impl Block {
         let mut count = 0;
         self.visit_blocks(&mut |block| count += block.instructions.len());
         count
+    }
+
+    /// Visits every operand and every value of an exit.
+    pub fn visit_uses(&self, visitor: &mut impl FnMut(Value)) {
+        self.visit_blocks(&mut |block| {
+            let operands = block.instructions.iter().flat_map(|instruction| &instruction.operands);
+            operands.chain(&block.exit.values).for_each(|&value| visitor(value));
+        });
     }
 
     /// Rewrites every operand and every value of an exit.
@@ -201,6 +255,17 @@ impl Function {
 
     pub fn undefined(&mut self, ty: Type) -> Value {
         self.intern(ty, Definition::Undefined)
+    }
+
+    /// Points the addresses of globals at their new numbers.
+    pub fn renumber_globals(&mut self, new_id: impl Fn(GlobalId) -> Option<GlobalId>) {
+        self.interned.retain(|(_, definition), _| !matches!(definition, Definition::Global(_)));
+        for (index, entry) in self.values.iter_mut().enumerate() {
+            if let Definition::Global(old) = entry.1 {
+                entry.1 = new_id(old).map_or(Definition::Undefined, Definition::Global);
+                self.interned.entry(*entry).or_insert(Value(index as u32));
+            }
+        }
     }
 
     pub fn ty(&self, value: Value) -> Type {

@@ -76,6 +76,14 @@ pub struct Global {
     pub span: Span,
 }
 
+impl Global {
+    /// A `local` variable that a pass adds.
+    pub fn local(name: &str, size: u32, align: u32) -> Self {
+        let (name, space) = (name.to_owned(), AddressSpace::Local);
+        Self { name, space, size, align, initializer: None, relocations: Vec::new(), span: Span::NONE }
+    }
+}
+
 /// A pointer within an initialiser: at byte `offset` stands the address of `target` plus `addend`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Relocation {

@@ -50,6 +50,8 @@ pub enum Op {
     WorkItem(WorkItemQuery, u8),
     /// `[]`: waits for the group, and orders its accesses to the memories named.
     Barrier { scope: Scope, local: bool, global: bool },
+    /// `[local pointer] -> i32`: a load between two barriers, which WGSL knows to be the same for the whole work-group.
+    UniformLoad,
     /// `[]`: orders this work-item's accesses.
     Fence,
     /// Combines the values of the group's work-items that execute it together.
@@ -66,7 +68,8 @@ pub enum Op {
 
     /// `[condition]`, with a block for true and a block for false.
     If(Label),
-    /// `[i32 or i64 selector]`, with a block for each entry of `cases` and a last one for all other values.
+    /// `[i32 or i64 selector]`, with a block for each entry of `cases`, which are zero-extended bits, and a last one
+    /// for all other values.
     Switch { label: Label, cases: Arc<[Vec<u64>]> },
     /// `[the first values of its block's parameters]`, with one block, which repeats only through `Jump::Continue`.
     Loop { label: Label, unroll: UnrollHint },
@@ -201,6 +204,12 @@ pub struct MemoryAccess {
     pub volatile: bool,
 }
 
+impl MemoryAccess {
+    pub fn aligned(align: u32) -> Self {
+        Self { align, volatile: false }
+    }
+}
+
 /// On `i32` and `i64`; `Load`, `Store` and `Exchange` also on floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
@@ -310,8 +319,24 @@ impl Op {
         }
     }
 
+    /// The block that an `if` or a `switch` runs when its operand has these bits.
+    pub fn arm_for(&self, bits: u64) -> Option<usize> {
+        match self {
+            Op::If(_) => Some(usize::from(bits == 0)),
+            Op::Switch { cases, .. } => {
+                Some(cases.iter().position(|values| values.contains(&bits)).unwrap_or(cases.len()))
+            }
+            _ => None,
+        }
+    }
+
     pub fn is_loop(&self) -> bool {
         matches!(self, Op::Loop { .. })
+    }
+
+    /// Whether it waits for other work-items.
+    pub fn synchronizes(&self) -> bool {
+        matches!(self, Op::Barrier { .. } | Op::UniformLoad | Op::Collective(..))
     }
 
     /// Whether the results depend only on the operands and the work-item, so that it can be moved, merged or dropped.

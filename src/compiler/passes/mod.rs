@@ -1,1 +1,30 @@
-//! Rewrites of the IR.
+//! Rewrites of the IR. Each is deterministic, and leaves a module that `ir::verify` accepts.
+
+mod algebra;
+mod barriers;
+mod collectives;
+mod copy;
+mod dead_code;
+mod extract;
+mod gotos;
+mod inline;
+mod optimize;
+mod promote;
+mod regions;
+mod simplify;
+mod slots;
+mod synchronization;
+mod unroll;
+mod visibility;
+
+pub use barriers::converge_barriers;
+pub use collectives::emulate_collectives;
+pub use dead_code::remove_dead_code;
+pub use extract::{extract_kernel, remove_unreachable};
+pub use gotos::remove_gotos;
+pub use inline::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_SIZE, inline_all_calls};
+pub use optimize::{Plan, clean_up, clean_up_module, optimize};
+pub use promote::promote;
+pub use simplify::{Facts, simplify};
+pub use synchronization::{divergent_barriers, synchronization_bytes};
+pub use unroll::Unrolling;

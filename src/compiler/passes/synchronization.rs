@@ -1,0 +1,49 @@
+//! What a report says about a kernel's barriers, found by running passes on a copy of it.
+
+use super::barriers::converge_barriers_given;
+use super::{Inlining, Plan, emulate_collectives, extract_kernel, optimize};
+use crate::compiler::analysis::{Uniformity, call_order, varies_in_hardware, varies_in_wgsl};
+use crate::compiler::ir::{Function, Instruction, Module, Op, Scope, Type};
+use crate::compiler::source::Span;
+
+/// The kernel alone and in SSA form, if it synchronises at all.
+fn prepared(module: &Module, kernel: usize, inlining: Inlining) -> Option<Module> {
+    let reached = call_order(module, [module.kernels[kernel].function]).functions;
+    if !reached.into_iter().any(|id| module.function(id).body.any(&|instruction| instruction.op.synchronizes())) {
+        return None;
+    }
+    let mut module = extract_kernel(module, kernel);
+    let local_size = module.kernels[0].required_work_group_size;
+    optimize(&mut module, &Plan { inlining, unrolling: None, local_size }).ok()?;
+    Some(module)
+}
+
+/// The local memory that translation to WGSL adds to a kernel, for votes and emulated collectives. Each variable
+/// counts as WebGPU counts it, rounded up to 16 bytes.
+pub fn synchronization_bytes(module: &Module, kernel: usize, invocations: u32, native_sub_groups: bool) -> u32 {
+    let Some(mut module) = prepared(module, kernel, Inlining::Small) else { return 0 };
+    let own_globals = module.globals.len();
+    emulate_collectives(&mut module, invocations, native_sub_groups);
+    converge_barriers_given(&mut module, &varies_once_translated);
+    let rounded = module.globals[own_globals..].iter().map(|global| global.size.saturating_add(15) & !15);
+    rounded.fold(0, u32::saturating_add)
+}
+
+/// Built-ins and operations on doubles become calls of the library, whose results are not known to be uniform.
+fn varies_once_translated(function: &Function, instruction: &Instruction) -> bool {
+    let on_doubles = || instruction.operands.iter().any(|&operand| function.ty(operand) == Type::F64);
+    varies_in_wgsl(function, instruction)
+        || matches!(instruction.op, Op::Builtin(_))
+        || instruction.op.is_pure() && on_doubles()
+}
+
+/// Each work-group barrier that only some work-items may reach, with the branch that parts them.
+pub fn divergent_barriers(module: &Module, kernel: usize) -> Vec<(Span, Span)> {
+    let Some(module) = prepared(module, kernel, Inlining::Eager) else { return Vec::new() };
+    let function = module.function(module.kernels[0].function);
+    let is_barrier = |op: &Op| matches!(op, Op::Barrier { scope: Scope::WorkGroup, .. });
+    let mut found = Uniformity::of(function, &varies_in_hardware).in_divergent_control(function, &is_barrier);
+    found.sort_by_key(|(barrier, _)| barrier.start);
+    found.dedup_by_key(|(barrier, _)| barrier.start);
+    found
+}

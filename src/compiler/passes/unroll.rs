@@ -1,0 +1,207 @@
+//! Unrolls loops whose trip count follows from constants.
+//!
+//! The loop is run on the values that are constant. That gives the trip count, and the size of what will be left once
+//! `simplify` has folded each copy.
+
+use super::copy::Copier;
+use crate::compiler::ir::*;
+
+/// Copies of a loop's body beyond this many instructions are not made, whatever a pragma says.
+const MAX_UNROLLED_SIZE: usize = 40_000;
+/// Unrolling stops once it has added this many instructions to a function.
+const MAX_GROWTH: usize = 200_000;
+const MAX_TRIPS: usize = 1024;
+
+/// The largest that a loop may be once unrolled and folded, in instructions. `#pragma unroll` overrides them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unrolling {
+    pub threshold: usize,
+    /// For a loop that indexes a private array, which unrolling may turn into registers.
+    pub private_array_threshold: usize,
+    /// For a loop that indexes a `local` array.
+    pub local_array_threshold: usize,
+}
+
+/// Unrolls inner loops first. `growth` counts the instructions added so far. Returns whether any loop was unrolled.
+pub fn unroll(function: &mut Function, limits: Unrolling, growth: &mut usize) -> bool {
+    let mut body = std::mem::take(&mut function.body);
+    let mut unroller = Unroller { known: vec![Known::Unknown; function.value_count()], function, limits, growth };
+    let changed = unroller.block(&mut body);
+    function.body = body;
+    changed
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Known {
+    Unknown,
+    Bits(u64),
+    /// An address within a variable or a global.
+    Within(AddressSpace),
+}
+
+struct Unroller<'a> {
+    function: &'a mut Function,
+    limits: Unrolling,
+    growth: &'a mut usize,
+    known: Vec<Known>,
+}
+
+/// What running the body has shown.
+#[derive(Default)]
+struct Run {
+    size: usize,
+    decided_a_branch: bool,
+    indexes_private: bool,
+    indexes_local: bool,
+    /// The values that the jumps reached so far agree on.
+    arrivals: Vec<(Jump, Vec<Known>)>,
+}
+
+impl Run {
+    fn take(&mut self, jump: Jump) -> Option<Vec<Known>> {
+        let position = self.arrivals.iter().position(|arrival| arrival.0 == jump)?;
+        Some(self.arrivals.swap_remove(position).1)
+    }
+}
+
+impl Unroller<'_> {
+    fn block(&mut self, block: &mut Block) -> bool {
+        let mut changed = false;
+        for instruction in &mut block.instructions {
+            // A loop around one just unrolled waits until that has been folded.
+            let inner_changed = instruction.blocks.iter_mut().fold(false, |changed, inner| self.block(inner) | changed);
+            changed |= inner_changed;
+            if let Op::Loop { label, unroll } = instruction.op
+                && !inner_changed
+                && let Some(copies) = self.copies_needed(label, unroll, instruction)
+            {
+                self.expand(label, instruction, copies);
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    /// How many times the body starts, if the loop should be unrolled.
+    fn copies_needed(&mut self, label: Label, hint: UnrollHint, region: &Instruction) -> Option<usize> {
+        let body = &region.blocks[0];
+        let mut values: Vec<Known> = region.operands.iter().map(|&first| self.lookup(first)).collect();
+        let mut run = Run::default();
+        let body_size = body.size();
+        for copies in 1..=MAX_TRIPS + 1 {
+            self.assign(&body.parameters, &values);
+            run.decided_a_branch = false;
+            self.run(body, &mut run);
+            let next = run.take(Jump::Continue(label));
+            run.arrivals.clear();
+            let threshold = match hint {
+                UnrollHint::By(1) => return None,
+                UnrollHint::By(count) if copies <= count as usize + 1 => MAX_UNROLLED_SIZE,
+                UnrollHint::Full => MAX_UNROLLED_SIZE,
+                _ if run.indexes_private => self.limits.private_array_threshold,
+                _ if run.indexes_local => self.limits.local_array_threshold,
+                _ => self.limits.threshold,
+            };
+            if !run.decided_a_branch || run.size > threshold || *self.growth + copies * body_size > MAX_GROWTH {
+                return None;
+            }
+            match next {
+                Some(next) => values = next,
+                None => return Some(copies),
+            }
+        }
+        None
+    }
+
+    fn lookup(&self, value: Value) -> Known {
+        match (self.function.definition(value), self.function.ty(value)) {
+            (Definition::Constant(bits), _) => Known::Bits(bits),
+            (Definition::Variable(_) | Definition::Global(_), Type::Pointer(space)) => Known::Within(space),
+            _ => self.known.get(value.index()).copied().unwrap_or(Known::Unknown),
+        }
+    }
+
+    /// Values beyond the end of `known` become unknown.
+    fn assign(&mut self, values: &[Value], known: &[Known]) {
+        for (position, value) in values.iter().enumerate() {
+            self.known[value.index()] = known.get(position).copied().unwrap_or(Known::Unknown);
+        }
+    }
+
+    fn run(&mut self, block: &Block, run: &mut Run) {
+        for instruction in &block.instructions {
+            match instruction.op.label() {
+                Some(label) => match self.run_region(label, instruction, run) {
+                    Some(results) => self.assign(&instruction.results, &results),
+                    None => return,
+                },
+                None => {
+                    let known = self.evaluate(instruction, run);
+                    run.size += usize::from(known.is_none() && instruction.op != Op::Declare);
+                    self.assign(&instruction.results, known.as_slice());
+                }
+            }
+        }
+        let mut values: Vec<Known> = block.exit.values.iter().map(|&value| self.lookup(value)).collect();
+        for (value, other) in values.iter_mut().zip(run.take(block.exit.jump).unwrap_or_default()) {
+            *value = if *value == other { other } else { Known::Unknown };
+        }
+        run.arrivals.push((block.exit.jump, values));
+    }
+
+    fn run_region(&mut self, label: Label, region: &Instruction, run: &mut Run) -> Option<Vec<Known>> {
+        match region.operands.first().map(|&operand| self.lookup(operand)) {
+            Some(Known::Bits(bits)) if let Some(arm) = region.op.arm_for(bits) => {
+                run.decided_a_branch = true;
+                self.run(&region.blocks[arm], run);
+            }
+            _ => {
+                run.size += 1;
+                for block in &region.blocks {
+                    self.assign(&block.parameters, &[]);
+                    self.run(block, run);
+                }
+            }
+        }
+        run.take(Jump::Continue(label));
+        run.take(Jump::Break(label))
+    }
+
+    /// The result, if the instruction will cost nothing in the unrolled loop.
+    fn evaluate(&self, instruction: &Instruction, run: &mut Run) -> Option<Known> {
+        let Instruction { op, operands, results, .. } = instruction;
+        if let Op::Offset { .. } = op
+            && let Known::Within(space) = self.lookup(operands[0])
+        {
+            let by_constant = matches!(self.lookup(operands[1]), Known::Bits(_));
+            let by_counter = by_constant && self.function.as_constant(operands[1]).is_none();
+            run.indexes_private |= by_counter && space == AddressSpace::Private;
+            run.indexes_local |= by_counter && space == AddressSpace::Local;
+            return Some(Known::Within(space));
+        }
+        let mut bits = [0; 3];
+        for (position, &operand) in operands.iter().enumerate() {
+            let Known::Bits(known) = self.lookup(operand) else { return None };
+            *bits.get_mut(position)? = known;
+        }
+        let (operand_type, result_type) = (self.function.ty(*operands.last()?), self.function.ty(*results.first()?));
+        eval::operation(op, operand_type, &bits[..operands.len()], result_type).map(Known::Bits)
+    }
+
+    /// Makes the loop a scope of `copies` scopes, each of which gives the next its parameters.
+    fn expand(&mut self, label: Label, region: &mut Instruction, copies: usize) {
+        let body = region.blocks.swap_remove(0);
+        *self.growth += copies * body.size();
+        let mut arguments = std::mem::take(&mut region.operands);
+        let mut iterations = Vec::with_capacity(copies);
+        for _ in 0..copies {
+            let mut copy = Copier::within(self.function).apply(&body, &arguments);
+            let iteration = self.function.new_label();
+            copy.redirect(Jump::Continue(label), Jump::Break(iteration));
+            arguments = body.parameters.iter().map(|&it| self.function.new_value(self.function.ty(it))).collect();
+            iterations.push(Instruction::region(Op::Scope(iteration), &[], &arguments, vec![copy], region.span));
+        }
+        region.op = Op::Scope(label);
+        region.blocks = vec![Block::new(iterations, Exit::default())];
+    }
+}
