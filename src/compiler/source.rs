@@ -42,6 +42,8 @@ pub struct SourceFile {
     pub text: Arc<str>,
     /// The offset of its first byte.
     pub base: u32,
+    /// The `#include` that first read it, or [`Span::NONE`].
+    included_from: Span,
     /// Built on first use, since most files are never pointed at.
     line_starts: OnceLock<Vec<u32>>,
     /// In order of offset.
@@ -101,9 +103,13 @@ impl SourceFile {
 
 impl SourceMap {
     pub fn add(&mut self, name: &str, text: impl Into<Arc<str>>) -> &SourceFile {
+        self.add_header(name, text.into(), Span::NONE)
+    }
+
+    pub(super) fn add_header(&mut self, name: &str, text: Arc<str>, included_from: Span) -> &SourceFile {
         let base = self.files.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
         let (line_starts, renumberings) = Default::default();
-        self.files.push(SourceFile { name: name.to_owned(), text: text.into(), base, line_starts, renumberings });
+        self.files.push(SourceFile { name: name.to_owned(), text, base, included_from, line_starts, renumberings });
         &self.files[self.files.len() - 1]
     }
 
@@ -121,10 +127,21 @@ impl SourceMap {
 
     /// Where `span` starts in the text that the user gave, whatever `#line` says, so that an editor can mark it.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
-        let file = self.file_at(span.start)?;
+        let (file, line) = self.line(span)?;
         let (before, _) = self.line_around(span)?;
         let column = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
-        Some(Location { file: &file.name, line: file.line_index(span.start) as u32 + 1, column: column as u32 + 1 })
+        Some(Location { file, line, column: column as u32 + 1 })
+    }
+
+    /// The file and line of [`SourceMap::locate`], in a time that does not grow with the length of the line.
+    pub fn line(&self, span: Span) -> Option<(&str, u32)> {
+        self.file_at(span.start).map(|file| (file.name.as_str(), file.line_index(span.start) as u32 + 1))
+    }
+
+    /// The `#include`s that lead to `span`, innermost first.
+    pub fn include_chain(&self, span: Span) -> impl Iterator<Item = Span> {
+        let includer = |span: &Span| Some(self.file_at(span.start)?.included_from).filter(|from| !from.is_none());
+        std::iter::successors(includer(&span), includer)
     }
 
     /// The place just past `span`.

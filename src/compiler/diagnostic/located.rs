@@ -43,7 +43,7 @@ pub struct LocatedDiagnostic {
     pub hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing: Option<Missing>,
-    /// All of the above as lines of text, with excerpts and carets.
+    /// All of the above as lines of text, with excerpts and carets. Only this text follows `#line`.
     pub rendered: String,
 }
 
@@ -82,9 +82,9 @@ impl Diagnostic {
         let mut rendered = String::new();
         let mut render = |label: &str, span: Span, message: &str| {
             let place = Place::of(span, sources);
-            let _ = match &place {
-                Some(Place { file, line, column, .. }) => {
-                    write!(rendered, "{file}:{line}:{column}: {label}: {message}\n{}", excerpt(span, *line, sources))
+            let _ = match place.as_ref().zip(sources.presumed(span.start)) {
+                Some((Place { column, .. }, (file, line))) => {
+                    write!(rendered, "{file}:{line}:{column}: {label}: {message}\n{}", excerpt(span, line, sources))
                 }
                 None => writeln!(rendered, "{main_file}: {label}: {message}"),
             };
@@ -99,7 +99,8 @@ impl Diagnostic {
         }
         let macros =
             chain.into_iter().map(|(name, span)| note(span, format!("expanded from macro '{name}'"))).collect();
-        let notes = self.notes.iter().map(|(span, message)| note(*span, message.clone())).collect();
+        let mut notes: Vec<_> = self.notes.iter().map(|(span, message)| note(*span, message.clone())).collect();
+        notes.extend(sources.include_chain(self.span).last().map(|span| note(span, "included from here".to_owned())));
         if let Some(hint) = &self.hint {
             let _ = writeln!(rendered, "hint: {hint}");
         }

@@ -1,13 +1,41 @@
-//! The C99 preprocessor.
+//! The C99 preprocessor, with the GNU extensions that kernels use.
+//!
+//! One pass pulls tokens from the open files, obeys directives as it meets them and expands macros. It reads nothing
+//! but its [`Input`], and stops at the first of the [`limits`] that the program passes.
 
+mod condition;
+mod define;
+mod directive;
+mod expand;
+mod include;
+mod lexer;
+pub mod limits;
+mod operator;
+mod pragma;
+mod predefined;
+mod scan;
+mod stray;
+mod substitute;
 mod symbol;
 mod token;
 
-pub use symbol::{Symbol, Symbols};
-pub use token::{Pragma, Punct, Token, TokenKind};
+use std::fmt::Write;
 
+use self::define::Macros;
+use self::directive::Conditional;
+use self::expand::Expander;
+use self::include::Files;
+use self::lexer::Lexer;
+use self::limits::{Limit, MAX_DIAGNOSTICS, MAX_TOKENS};
+pub use self::symbol::{Symbol, Symbols};
+pub use self::token::{Pragma, Punct, Token, TokenKind};
 use super::diagnostic::Diagnostic;
-use super::source::SourceMap;
+use super::options::{BuildOptions, MacroOption};
+use super::source::{SourceMap, Span};
+use super::{Input, Target};
+
+/// The name of the file that holds `-D`, `-U` and `-include` as directives.
+const OPTIONS_FILE: &str = "<build options>";
 
 #[derive(Debug)]
 pub struct Preprocessed {
@@ -17,6 +45,153 @@ pub struct Preprocessed {
     /// The main file is the first one.
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
-    /// False when a missing header or a limit cut the tokens short, so that parsing them would only mislead.
+    /// False when an error, such as a missing header, has damaged the tokens so that parsing them would only mislead.
     pub complete: bool,
+}
+
+/// Preprocesses `input.source`. `options` are `input.options`, parsed.
+pub fn preprocess(input: &Input, options: &BuildOptions, target: &Target) -> Preprocessed {
+    let mut sources = SourceMap::default();
+    let mut symbols = Symbols::default();
+    let mut preprocessor = Preprocessor {
+        input,
+        options,
+        target,
+        lexer: Lexer::new(sources.add(input.file_name, input.source)),
+        names: Names::new(&mut symbols),
+        symbols,
+        sources,
+        diagnostics: Vec::new(),
+        state: State::Sound,
+        files: Files::default(),
+        conditionals: Vec::new(),
+        macros: Macros::default(),
+        expander: Expander::default(),
+    };
+    preprocessor.start_main_file();
+    if !(options.macros.is_empty() && options.forced_includes.is_empty()) {
+        let lexer = Lexer::new(preprocessor.sources.add(OPTIONS_FILE, options_as_directives(options)));
+        preprocessor.enter(lexer, None);
+    }
+    let tokens = preprocessor.run();
+    let Preprocessor { symbols, sources, diagnostics, state, .. } = preprocessor;
+    Preprocessed { tokens, symbols, sources, diagnostics, complete: state == State::Sound }
+}
+
+fn options_as_directives(options: &BuildOptions) -> String {
+    let mut text = String::new();
+    for option in &options.macros {
+        // The empty line keeps a value that ends in a backslash from swallowing the next directive.
+        let _ = match option {
+            MacroOption::Define { name, value } => {
+                writeln!(text, "#define {name} {}\n", value.replace(['\r', '\n'], " "))
+            }
+            MacroOption::Undefine(name) => writeln!(text, "#undef {name}"),
+        };
+    }
+    for path in &options.forced_includes {
+        let _ = writeln!(text, "#include \"{path}\"");
+    }
+    text
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum State {
+    Sound,
+    /// The tokens are not worth parsing.
+    Damaged,
+    /// Only other missing headers are reported, since any other error may be a consequence.
+    MissingHeader,
+    /// Every read gives [`TokenKind::End`].
+    Stopped,
+}
+
+/// The identifiers that are compared with often.
+struct Names {
+    defined: Symbol,
+    pragma: Symbol,
+    va_args: Symbol,
+    va_opt: Symbol,
+}
+
+impl Names {
+    fn new(symbols: &mut Symbols) -> Self {
+        let [defined, pragma, va_args, va_opt] =
+            ["defined", "_Pragma", "__VA_ARGS__", "__VA_OPT__"].map(|name| symbols.intern(name));
+        Self { defined, pragma, va_args, va_opt }
+    }
+}
+
+struct Preprocessor<'a> {
+    input: &'a Input<'a>,
+    options: &'a BuildOptions,
+    target: &'a Target,
+    symbols: Symbols,
+    names: Names,
+    sources: SourceMap,
+    diagnostics: Vec<Diagnostic>,
+    state: State,
+    /// Reads the innermost open file.
+    lexer: Lexer,
+    files: Files,
+    conditionals: Vec<Conditional>,
+    macros: Macros,
+    expander: Expander,
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self) -> Vec<Token> {
+        let mut tokens = Vec::with_capacity((self.input.source.len() / 4).min(MAX_TOKENS).next_power_of_two());
+        loop {
+            let token = self.next_expanded();
+            match token.kind {
+                TokenKind::End => break,
+                _ if tokens.len() + 1 >= MAX_TOKENS => self.exceed(Limit::Tokens, token.span),
+                TokenKind::Identifier if token.text == self.names.pragma => self.pragma_operator(token),
+                TokenKind::Stray => tokens.extend(self.stray(token)),
+                _ => tokens.push(token),
+            }
+        }
+        let main = &self.sources.files()[0];
+        let end = main.base + main.text.trim_end().len() as u32;
+        tokens.push(Token::new(TokenKind::End, Symbol::EMPTY, Span { start: end, end, expansion: 0 }));
+        tokens
+    }
+
+    fn spelling(&self, token: &Token) -> &str {
+        token.spelling(&self.symbols)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.state >= State::MissingHeader && (self.state == State::Stopped || diagnostic.missing.is_none()) {
+            return;
+        }
+        let is_error = diagnostic.is_error();
+        if self.diagnostics.len() < MAX_DIAGNOSTICS || is_error {
+            self.diagnostics.push(diagnostic);
+        }
+        if is_error && self.diagnostics.len() > MAX_DIAGNOSTICS {
+            self.state = State::Stopped;
+        }
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    /// Reports an error after which the tokens are not worth parsing.
+    fn damage(&mut self, diagnostic: Diagnostic) {
+        self.report(diagnostic);
+        self.state = self.state.max(State::Damaged);
+    }
+
+    #[cold]
+    fn exceed(&mut self, limit: Limit, span: Span) {
+        self.report(limit.diagnostic(span));
+        self.state = State::Stopped;
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.state == State::Stopped
+    }
 }

@@ -1,6 +1,6 @@
 //! Tokens, as the preprocessor hands them to the parser.
 
-use super::symbol::Symbol;
+use super::symbol::{Symbol, Symbols};
 use crate::compiler::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,13 @@ impl Token {
     pub fn is(&self, punct: Punct) -> bool {
         matches!(self.kind, TokenKind::Punct(own) if own == punct)
     }
+
+    pub fn spelling<'a>(&self, symbols: &'a Symbols) -> &'a str {
+        match self.kind {
+            TokenKind::Punct(punct) => punct.spelling(),
+            _ => symbols.text(self.text),
+        }
+    }
 }
 
 macro_rules! punctuators {
@@ -64,6 +71,10 @@ macro_rules! punctuators {
         impl Punct {
             pub fn spelling(self) -> &'static str {
                 match self { $(Punct::$name => $spelling),* }
+            }
+
+            pub(super) fn spelt(spelling: &str) -> Option<Punct> {
+                [$(Punct::$name),*].into_iter().find(|punct| punct.spelling() == spelling)
             }
         }
     };

@@ -1,0 +1,228 @@
+//! The integer expressions of `#if` (C99 6.10.1), in 64 bits.
+
+use super::Preprocessor;
+use super::define::parenthesized;
+use super::limits::{Limit, MAX_MACRO_TOKENS, MAX_NESTING};
+use super::token::{Punct, Token, TokenKind};
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::source::Span;
+
+#[derive(Clone, Copy)]
+struct Integer {
+    bits: i64,
+    is_unsigned: bool,
+}
+
+impl From<bool> for Integer {
+    fn from(value: bool) -> Self {
+        Self { bits: value.into(), is_unsigned: false }
+    }
+}
+
+const COMMA_PRECEDENCE: u8 = 0;
+const CONDITIONAL_PRECEDENCE: u8 = 1;
+const UNARY_PRECEDENCE: u8 = 12;
+
+impl Preprocessor<'_> {
+    /// A condition with an error is false.
+    pub(super) fn condition(&mut self, directive: Span, line: &[Token]) -> bool {
+        let mut tokens = Vec::with_capacity(line.len());
+        self.begin_list(line);
+        loop {
+            match self.next_expanded() {
+                Token { kind: TokenKind::End, .. } => break,
+                token if tokens.len() == MAX_MACRO_TOKENS => self.exceed(Limit::MacroTokens, token.span),
+                token if token.text == self.names.defined => tokens.push(self.defined(token)),
+                token => tokens.push(token),
+            }
+        }
+        self.evaluate(directive, &tokens).map_err(|error| self.report(error)).is_ok_and(|value| value != 0)
+    }
+
+    /// Reads the operand of `defined`, and gives the number that stands for both.
+    fn defined(&mut self, operator: Token) -> Token {
+        let operand = if self.is_before_parenthesis() {
+            self.operand_of(operator).unwrap_or_default()
+        } else {
+            Vec::from_iter(self.expander.pending.pop_if(|next| next.kind != TokenKind::End))
+        };
+        let is_defined = match operand[..] {
+            [name @ Token { kind: TokenKind::Identifier, .. }] => self.find_macro(name.text).is_some(),
+            _ => {
+                self.error(operator.span, "'defined' must be followed by one macro name");
+                false
+            }
+        };
+        Token::new(TokenKind::Number, self.symbols.intern(if is_defined { "1" } else { "0" }), operator.span)
+    }
+
+    /// The value of `tokens`, which have been expanded.
+    pub(super) fn evaluate(&self, directive: Span, tokens: &[Token]) -> Result<i64, Diagnostic> {
+        let mut evaluator = Evaluator { preprocessor: self, directive, rest: tokens, depth: 0 };
+        let value = evaluator.expression(COMMA_PRECEDENCE, true)?;
+        match evaluator.rest.first() {
+            None => Ok(value.bits),
+            Some(assignment) if assignment.is(Punct::Eq) => {
+                Err(evaluator.expected("an operator").with_hint("to compare, write '=='"))
+            }
+            Some(_) => Err(evaluator.expected("an operator")),
+        }
+    }
+}
+
+struct Evaluator<'a> {
+    preprocessor: &'a Preprocessor<'a>,
+    directive: Span,
+    rest: &'a [Token],
+    depth: usize,
+}
+
+impl Evaluator<'_> {
+    fn expected(&self, what: &str) -> Diagnostic {
+        self.preprocessor.expected(what, self.directive, self.rest.first())
+    }
+
+    fn expect(&mut self, punct: Punct) -> Result<(), Diagnostic> {
+        match self.rest {
+            [first, rest @ ..] if first.is(punct) => self.rest = rest,
+            _ => return Err(self.expected(&format!("'{}'", punct.spelling()))),
+        }
+        Ok(())
+    }
+
+    /// Reads operators of at least `lowest` precedence. An operand that is not `live` may divide by zero.
+    fn expression(&mut self, lowest: u8, live: bool) -> Result<Integer, Diagnostic> {
+        if self.depth == MAX_NESTING {
+            return Err(Limit::Nesting.diagnostic(self.directive));
+        }
+        self.depth += 1;
+        let mut left = self.operand(live)?;
+        while let [Token { kind: TokenKind::Punct(operator), span, .. }, rest @ ..] = self.rest
+            && let Some(precedence) = precedence(*operator).filter(|&precedence| precedence >= lowest)
+        {
+            self.rest = rest;
+            let holds = left.bits != 0;
+            left = match operator {
+                Punct::Question => {
+                    let then = self.expression(COMMA_PRECEDENCE, live && holds)?;
+                    self.expect(Punct::Colon)?;
+                    let otherwise = self.expression(CONDITIONAL_PRECEDENCE, live && !holds)?;
+                    let bits = if holds { then.bits } else { otherwise.bits };
+                    Integer { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned }
+                }
+                Punct::AmpAmp => (self.expression(precedence + 1, live && holds)?.bits != 0 && holds).into(),
+                Punct::PipePipe => (self.expression(precedence + 1, live && !holds)?.bits != 0 || holds).into(),
+                _ => {
+                    let right = self.expression(precedence + 1, live)?;
+                    if live && right.bits == 0 && matches!(operator, Punct::Slash | Punct::Percent) {
+                        return Err(Diagnostic::error(*span, "division by zero in a preprocessor expression")
+                            .with_hint("a name that is not defined as a macro counts as 0 here"));
+                    }
+                    binary(*operator, left, right)
+                }
+            };
+        }
+        self.depth -= 1;
+        Ok(left)
+    }
+
+    fn operand(&mut self, live: bool) -> Result<Integer, Diagnostic> {
+        let Some(token) = self.rest.split_off_first() else { return Err(self.expected("a value")) };
+        let text = self.preprocessor.spelling(token);
+        let error = |message: &str| Diagnostic::error(token.span, format!("'{text}' {message}"));
+        match token.kind {
+            TokenKind::Number => integer(text).ok_or_else(|| error("is not an integer, which is all that #if takes")),
+            TokenKind::Character => character(text).ok_or_else(|| error("is not a valid character constant")),
+            TokenKind::Identifier if parenthesized(self.rest).is_some() => {
+                Err(error("is not defined as a function-like macro"))
+            }
+            TokenKind::Identifier => Ok((text == "true").into()),
+            TokenKind::Punct(Punct::LParen) => {
+                let value = self.expression(COMMA_PRECEDENCE, live)?;
+                self.expect(Punct::RParen).map(|()| value)
+            }
+            TokenKind::Punct(operator @ (Punct::Plus | Punct::Minus | Punct::Tilde | Punct::Bang)) => {
+                let value = self.expression(UNARY_PRECEDENCE, live)?;
+                Ok(match operator {
+                    Punct::Minus => Integer { bits: value.bits.wrapping_neg(), ..value },
+                    Punct::Tilde => Integer { bits: !value.bits, ..value },
+                    Punct::Bang => (value.bits == 0).into(),
+                    _ => value,
+                })
+            }
+            _ => Err(self.preprocessor.expected("a value", self.directive, Some(token))),
+        }
+    }
+}
+
+fn precedence(operator: Punct) -> Option<u8> {
+    use Punct::*;
+    Some(match operator {
+        Comma => COMMA_PRECEDENCE,
+        Question => CONDITIONAL_PRECEDENCE,
+        PipePipe => 2,
+        AmpAmp => 3,
+        Pipe => 4,
+        Caret => 5,
+        Amp => 6,
+        EqEq | BangEq => 7,
+        Less | Greater | LessEq | GreaterEq => 8,
+        Shl | Shr => 9,
+        Plus | Minus => 10,
+        Star | Slash | Percent => 11,
+        _ => return None,
+    })
+}
+
+fn binary(operator: Punct, left: Integer, right: Integer) -> Integer {
+    use Punct::*;
+    let is_unsigned = left.is_unsigned || (right.is_unsigned && !matches!(operator, Shl | Shr));
+    let widen = |value: Integer| if is_unsigned { i128::from(value.bits as u64) } else { i128::from(value.bits) };
+    let (a, b) = (widen(left), widen(right));
+    let distance = (right.bits as u64).min(64);
+    let wide = match operator {
+        EqEq => return (a == b).into(),
+        BangEq => return (a != b).into(),
+        Less => return (a < b).into(),
+        Greater => return (a > b).into(),
+        LessEq => return (a <= b).into(),
+        GreaterEq => return (a >= b).into(),
+        Pipe => a | b,
+        Caret => a ^ b,
+        Amp => a & b,
+        Shl => a << distance,
+        Shr => a >> distance,
+        Plus => a + b,
+        Minus => a - b,
+        Star => a.wrapping_mul(b),
+        Slash => a.checked_div(b).unwrap_or(0),
+        Percent => a.checked_rem(b).unwrap_or(0),
+        _ => return right,
+    };
+    Integer { bits: wide as i64, is_unsigned }
+}
+
+fn integer(text: &str) -> Option<Integer> {
+    let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
+    let (radix, start) = match digits.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, 2),
+        [b'0', b'b' | b'B', ..] => (2, 2),
+        [b'0', ..] => (8, 0),
+        _ => (10, 0),
+    };
+    let bits = u64::from_str_radix(&digits[start..], radix).ok()? as i64;
+    Some(Integer { bits, is_unsigned: bits < 0 || text[digits.len()..].contains(['u', 'U']) })
+}
+
+fn character(text: &str) -> Option<Integer> {
+    const ESCAPES: [(u8, u8); 7] = [(b'a', 7), (b'b', 8), (b't', 9), (b'n', 10), (b'v', 11), (b'f', 12), (b'r', 13)];
+    let inner = &text[1..text.len() - 1];
+    let byte = match *inner.as_bytes() {
+        [byte] => byte,
+        [b'\\', b'x', ..] => u8::from_str_radix(&inner[2..], 16).ok()?,
+        [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&inner[1..], 8).ok()?,
+        [b'\\', letter] => ESCAPES.iter().find(|(known, _)| *known == letter).map_or(letter, |&(_, code)| code),
+        _ => return None,
+    };
+    Some(Integer { bits: (byte as i8).into(), is_unsigned: false })
+}

@@ -1,0 +1,268 @@
+//! Macro expansion (C99 6.10.3): finding invocations, collecting arguments and rescanning.
+//!
+//! An expansion is pushed back on the input, and its macro is *active* until the last of those tokens has been read.
+//! A name that is read while its macro is active is *painted*, and never expands. That does the work of hide sets
+//! with one bit for each token.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Preprocessor;
+use super::define::{Form, MacroId, Role};
+use super::limits::{Limit, MAX_EXPANSION_STEPS, MAX_MACRO_TOKENS, MAX_NESTING};
+use super::symbol::Symbol;
+use super::token::{Punct, Token, TokenKind};
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::source::Span;
+
+/// What an expansion costs beyond its tokens, in steps.
+const INVOCATION_STEPS: usize = 8;
+
+const END: Token = Token { kind: TokenKind::End, text: Symbol::EMPTY, span: Span::NONE, spaced: false, painted: false };
+
+#[derive(Default)]
+pub struct Expander {
+    /// Tokens to read before the file's, last first. An [`END`] closes a list that is being expanded by itself.
+    pub pending: Vec<Token>,
+    /// Each active macro, and the length of `pending` beneath its tokens.
+    active: Vec<(MacroId, usize)>,
+    /// A stack on which each invocation keeps its arguments and builds its result.
+    pub scratch: Vec<Token>,
+    /// Whether a macro that had space before it expanded to nothing.
+    owes_space: bool,
+    depth: usize,
+    steps: usize,
+    /// `__COUNTER__`.
+    pub counter: u32,
+}
+
+/// Ranges of [`Expander::scratch`].
+pub struct Argument {
+    pub verbatim: Range<usize>,
+    /// Only where the body needs it.
+    pub expanded: Option<Range<usize>>,
+}
+
+type Arguments = SmallVec<[Argument; 4]>;
+
+impl Preprocessor<'_> {
+    /// The next token, unexpanded. Directives on the way are obeyed.
+    #[inline]
+    pub(super) fn next_raw(&mut self) -> Token {
+        while !self.is_stopped() {
+            while let Some(&(id, floor)) = self.expander.active.last()
+                && floor >= self.expander.pending.len()
+            {
+                self.macros.set_active(id, false);
+                self.expander.active.pop();
+            }
+            let mut token = match self.expander.pending.pop() {
+                Some(token) => Token { painted: token.painted || self.macros.is_active(token.text), ..token },
+                None => match self.lexer.next(&mut self.symbols) {
+                    Some((hash, true)) if hash.is(Punct::Hash) => {
+                        self.directive(hash);
+                        continue;
+                    }
+                    Some((token, _)) => token,
+                    None if self.leave_file() => continue,
+                    None => break,
+                },
+            };
+            token.spaced |= std::mem::take(&mut self.expander.owes_space);
+            return token;
+        }
+        END
+    }
+
+    pub(super) fn next_expanded(&mut self) -> Token {
+        loop {
+            let token = self.next_raw();
+            match self.macro_named_by(&token) {
+                Some(id) if self.invoke(id, token) => {}
+                _ => return token,
+            }
+        }
+    }
+
+    #[inline]
+    fn macro_named_by(&mut self, token: &Token) -> Option<MacroId> {
+        if token.kind == TokenKind::Identifier && !token.painted { self.find_macro(token.text) } else { None }
+    }
+
+    pub(super) fn is_before_parenthesis(&mut self) -> bool {
+        match self.expander.pending.last() {
+            Some(token) => token.is(Punct::LParen),
+            None => self.lexer.peek_byte() == Some(b'('),
+        }
+    }
+
+    /// Makes `tokens` the next to be read, and then [`TokenKind::End`].
+    pub(super) fn begin_list(&mut self, tokens: &[Token]) {
+        self.expander.pending.push(END);
+        self.expander.pending.extend(tokens.iter().rev());
+    }
+
+    /// The expansion of part of a directive.
+    pub(super) fn expand_list(&mut self, tokens: &[Token]) -> Vec<Token> {
+        let start = self.expander.scratch.len();
+        self.begin_list(tokens);
+        self.expand_onto_scratch();
+        self.expander.scratch.split_off(start)
+    }
+
+    fn expand_onto_scratch(&mut self) {
+        loop {
+            match self.next_expanded() {
+                Token { kind: TokenKind::End, .. } => return,
+                token => self.expander.scratch.push(token),
+            }
+        }
+    }
+
+    /// Counts work that is about to be done, and says whether the limits allow it.
+    #[inline]
+    pub(super) fn spend(&mut self, steps: usize, span: Span) -> bool {
+        self.expander.steps += steps;
+        if self.expander.steps > MAX_EXPANSION_STEPS {
+            self.exceed(Limit::ExpansionSteps, span);
+        } else if self.expander.scratch.len() + self.expander.pending.len() > MAX_MACRO_TOKENS {
+            self.exceed(Limit::MacroTokens, span);
+        }
+        !self.is_stopped()
+    }
+
+    /// Every way in which expansion recurses goes through here.
+    pub(super) fn nested<T>(&mut self, span: Span, expand: impl FnOnce(&mut Self) -> T) -> T {
+        if self.expander.depth == MAX_NESTING {
+            self.exceed(Limit::Nesting, span);
+        }
+        self.expander.depth += 1;
+        let result = expand(self);
+        self.expander.depth -= 1;
+        result
+    }
+
+    /// Replaces an invocation with its expansion. Gives false for a function-like macro's name without arguments.
+    fn invoke(&mut self, id: MacroId, name: Token) -> bool {
+        let floor = self.expander.scratch.len();
+        match self.macros[id].form {
+            Form::Operator(operator) => self.apply_operator(operator, name),
+            Form::Object => self.push_expansion(id, name, &[]),
+            Form::Function { .. } if !self.is_before_parenthesis() => return false,
+            Form::Function { parameters, variadic } => {
+                let mut arguments = Arguments::new();
+                let parameters = usize::from(parameters);
+                let splits = if variadic { parameters - 1 } else { parameters + 1 };
+                if let Some(close) = self.collect_arguments(name, splits, &mut arguments) {
+                    let name = Token { span: name.span.to(close), ..name };
+                    if self.check_count(id, name, parameters, variadic, &mut arguments) {
+                        self.nested(name.span, |this| this.expand_arguments(id, &mut arguments));
+                        self.push_expansion(id, name, &arguments);
+                    }
+                }
+            }
+        }
+        self.expander.scratch.truncate(floor);
+        true
+    }
+
+    /// Reads from `(` to `)` onto the scratch stack, split at the first `splits` commas, and gives the span of `)`.
+    pub(super) fn collect_arguments(&mut self, name: Token, splits: usize, arguments: &mut Arguments) -> Option<Span> {
+        self.next_raw();
+        let mut start = self.expander.scratch.len();
+        let mut depth = 0;
+        while self.spend(1, name.span) {
+            let token = self.next_raw();
+            let closes = depth == 0 && token.is(Punct::RParen);
+            if closes || (depth == 0 && token.is(Punct::Comma) && arguments.len() < splits) {
+                let end = self.expander.scratch.len();
+                arguments.push(Argument { verbatim: start..end, expanded: None });
+                start = end;
+                if closes {
+                    return Some(token.span);
+                }
+            } else if token.kind == TokenKind::End {
+                self.expander.pending.push(token);
+                let message = format!("the arguments of macro '{}' are never closed by ')'", self.spelling(&name));
+                self.damage(Diagnostic::error(name.span, message));
+                break;
+            } else {
+                depth += i32::from(token.is(Punct::LParen)) - i32::from(token.is(Punct::RParen));
+                self.expander.scratch.push(token);
+            }
+        }
+        None
+    }
+
+    fn check_count(&mut self, id: MacroId, name: Token, count: usize, variadic: bool, given: &mut Arguments) -> bool {
+        if variadic && given.len() + 1 == count {
+            given.push(Argument { verbatim: 0..0, expanded: None });
+        }
+        if given.len() == count || (count == 0 && given.len() == 1 && given[0].verbatim.is_empty()) {
+            return true;
+        }
+        let macro_name = self.spelling(&name);
+        let amount = if given.len() < count { "few" } else { "many" };
+        let takes = if variadic { format!("at least {}", count - 1) } else { count.to_string() };
+        let error = Diagnostic::error(
+            name.span,
+            format!("too {amount} arguments to macro '{macro_name}', which takes {takes}"),
+        );
+        self.damage(error.with_note(self.macros[id].name, format!("macro '{macro_name}' is defined here")));
+        false
+    }
+
+    /// C99 6.10.3.1: an argument is expanded by itself before it is substituted.
+    fn expand_arguments(&mut self, id: MacroId, arguments: &mut [Argument]) {
+        for at in self.macros[id].body.clone() {
+            let argument = match self.macros.pieces[at].role {
+                Role::Expanded(index) => &mut arguments[usize::from(index)],
+                Role::Optional(_) => &mut arguments[arguments.len() - 1],
+                _ => continue,
+            };
+            if argument.expanded.is_none() {
+                argument.expanded = Some(self.expand_argument(argument.verbatim.clone()));
+            }
+        }
+    }
+
+    fn expand_argument(&mut self, verbatim: Range<usize>) -> Range<usize> {
+        let names_macro = |at: usize| {
+            let token = self.expander.scratch[at];
+            self.macro_named_by(&token).is_some()
+        };
+        if !verbatim.clone().any(names_macro) {
+            return verbatim;
+        }
+        let Expander { pending, scratch, .. } = &mut self.expander;
+        let start = scratch.len();
+        pending.push(END);
+        pending.extend(scratch[verbatim].iter().rev());
+        self.expand_onto_scratch();
+        start..self.expander.scratch.len()
+    }
+
+    /// `name.span` covers the whole invocation.
+    fn push_expansion(&mut self, id: MacroId, name: Token, arguments: &[Argument]) {
+        let body = self.macros[id].body.clone();
+        if !self.spend(INVOCATION_STEPS + body.len(), name.span) {
+            return;
+        }
+        let call = self.begin_call(id, name.span, arguments);
+        let floor = self.expander.pending.len();
+        if self.macros[id].is_plain {
+            self.expander.pending.extend(body.rev().map(|at| call.place(self.macros.pieces[at].token, at)));
+        } else {
+            let start = self.expander.scratch.len();
+            self.substitute(&call, body);
+            self.expander.pending.extend(self.expander.scratch[start..].iter().rev());
+        }
+        match self.expander.pending[floor..].last_mut() {
+            Some(first) => first.spaced = name.spaced,
+            None => self.expander.owes_space = name.spaced,
+        }
+        self.macros.set_active(id, true);
+        self.expander.active.push((id, floor));
+    }
+}
