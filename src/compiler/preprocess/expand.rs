@@ -146,7 +146,8 @@ impl Preprocessor<'_> {
     /// Replaces an invocation with its expansion. Gives false for a function-like macro's name without arguments.
     fn invoke(&mut self, id: MacroId, name: Token) -> bool {
         let floor = self.expander.scratch.len();
-        match self.macros[id].form {
+        let form = self.macros[id].form;
+        match form {
             Form::Operator(operator) => self.apply_operator(operator, name),
             Form::Object => self.push_expansion(id, name, &[]),
             Form::Function { .. } if !self.is_before_parenthesis() => return false,

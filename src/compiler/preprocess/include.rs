@@ -35,8 +35,9 @@ const MAX_PATH_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct Files {
-    /// Every path that has been tried, and its index in `headers` if it exists. The main file is a header too.
+    /// Every path that has been tried, and its index in `headers` if it exists.
     paths: FxHashMap<String, Option<usize>>,
+    /// The main file is the first.
     headers: Vec<Header>,
     /// Outermost first.
     open: Vec<OpenFile>,
@@ -72,9 +73,8 @@ struct HeaderName {
 }
 
 impl Files {
-    fn add(&mut self, path: String, file: usize, bytes: usize) -> usize {
+    fn add(&mut self, path: &str, file: usize, bytes: usize) -> usize {
         let directory = path[..path.rfind('/').map_or(0, |slash| slash + 1)].to_owned();
-        self.paths.insert(path, Some(self.headers.len()));
         self.headers.push(Header { file, directory, is_once: false, guard: None });
         self.source_bytes += bytes;
         self.headers.len() - 1
@@ -108,7 +108,7 @@ impl Files {
 
 impl Preprocessor<'_> {
     pub(super) fn start_main_file(&mut self) {
-        let header = Some(self.files.add(normalize(self.input.file_name), 0, self.input.source.len()));
+        let header = Some(self.files.add(&normalize(self.input.file_name), 0, self.input.source.len()));
         self.files.open.push(OpenFile { header, includer: None, first_token: 0, conditionals: 0 });
     }
 
@@ -208,10 +208,13 @@ impl Preprocessor<'_> {
         if let Some(&known) = self.files.paths.get(&path) {
             return known;
         }
-        let Some(bytes) = self.input.includes.read(&path) else {
-            self.files.paths.insert(path, None);
-            return None;
-        };
+        let header = self.read(&path, span).or_else(|| (path == normalize(self.input.file_name)).then_some(0));
+        self.files.paths.insert(path, header);
+        header
+    }
+
+    fn read(&mut self, path: &str, span: Span) -> Option<usize> {
+        let bytes = self.input.includes.read(path)?;
         let text = text::decode(&bytes).unwrap_or_else(|binary| {
             self.damage(Diagnostic::error(span, format!("cannot include '{path}': {binary}")));
             "".into()
@@ -220,7 +223,7 @@ impl Preprocessor<'_> {
             self.exceed(Limit::SourceBytes, span);
             return None;
         }
-        self.sources.add_header(&path, text.as_ref().into(), span);
+        self.sources.add_header(path, text.as_ref().into(), span);
         Some(self.files.add(path, self.sources.files().len() - 1, text.len()))
     }
 

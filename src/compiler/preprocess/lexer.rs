@@ -93,7 +93,7 @@ impl Lexer {
     #[inline]
     fn skip_blank(&mut self, across_lines: bool) -> bool {
         loop {
-            match self.text.as_bytes().get(self.at) {
+            match self.text.as_bytes().get(self.at).copied() {
                 Some(b' ' | b'\t' | 0x0b | 0x0c | 0) => self.at += 1,
                 Some(b'\n' | b'\r') if across_lines => {
                     self.at += 1;
@@ -124,12 +124,12 @@ impl Lexer {
 
     fn skip_comment(&mut self) -> bool {
         let (shape, length, _) = self.shape();
-        let body = &self.text[self.at + length..];
+        let (opening, body) = (self.span(self.at, self.at + length), &self.text[self.at + length..]);
         let body_length = match shape {
             Shape::Token(_) => return false,
             Shape::LineComment => line_comment_length(body),
             Shape::BlockComment => block_comment_length(body).unwrap_or_else(|| {
-                self.open_comment = Some(Span { end: self.here().start + length as u32, ..self.here() });
+                self.open_comment = Some(opening);
                 body.len()
             }),
         };

@@ -1,0 +1,206 @@
+//! The way in: source text to IR and diagnostics.
+
+mod no_kernel;
+mod recognize;
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::Target;
+use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
+use super::ir::Module;
+use super::options::BuildOptions;
+use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
+use super::preprocess::{Preprocessed, preprocess};
+use super::source::{SourceMap, Span};
+use crate::text::{self, BinaryFile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    OpenCl,
+    Wgsl,
+}
+
+/// The files that `#include` can reach. The compiler does no I/O of its own.
+pub trait Includes {
+    /// The bytes at `path`, which uses forward slashes, or `None` if there is no such file.
+    fn read(&self, path: &str) -> Option<Vec<u8>>;
+}
+
+impl<F: Fn(&str) -> Option<Vec<u8>>> Includes for F {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self(path)
+    }
+}
+
+pub struct Input<'a> {
+    pub source: &'a str,
+    pub file_name: &'a str,
+    /// Detected from the name and the text when absent.
+    pub language: Option<Language>,
+    /// The option string of `clBuildProgram`.
+    pub options: &'a str,
+    pub includes: &'a dyn Includes,
+}
+
+impl<'a> Input<'a> {
+    /// A source with no options and no headers.
+    pub fn new(source: &'a str) -> Self {
+        Self { source, file_name: "kernel.cl", language: None, options: "", includes: &|_: &str| None }
+    }
+}
+
+/// Why there is no module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// `CL_INVALID_BUILD_OPTIONS`.
+    Options,
+    /// `CL_BUILD_PROGRAM_FAILURE`.
+    Source,
+}
+
+#[derive(Debug)]
+pub struct Compilation {
+    pub language: Language,
+    pub options: BuildOptions,
+    /// The main file is the first one.
+    pub sources: SourceMap,
+    /// In the order of the source.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Present exactly when no diagnostic is an error. It is unoptimised and has no `goto`.
+    pub module: Option<Module>,
+    pub failure: Option<Failure>,
+    /// The WGSL overrides that `-D` sets, as WebGPU's pipeline constants: keyed by `@id` if there is one, else by name.
+    pub overrides: Vec<(String, f64)>,
+    missing_kernel: Option<Diagnostic>,
+}
+
+/// The type of `opencl::compile`.
+pub type FrontEnd = fn(&Preprocessed, &BuildOptions, &Target, &mut Vec<Diagnostic>) -> Option<Module>;
+
+/// Never fails: whatever is wrong with the input is in [`Compilation::diagnostics`].
+pub fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilation {
+    let mut compilation = Compilation {
+        language: input.language.unwrap_or_else(|| recognize::language(input.file_name, input.source)),
+        options: BuildOptions::default(),
+        sources: SourceMap::default(),
+        diagnostics: Vec::new(),
+        module: None,
+        failure: None,
+        overrides: Vec::new(),
+        missing_kernel: None,
+    };
+    let error = |message: String| Diagnostic::error(Span::NONE, message);
+    let source = match clean(input.source) {
+        Ok(source) if source.len() <= MAX_SOURCE_BYTES => source,
+        Ok(_) => return compilation.refuse(input, Failure::Source, Limit::SourceBytes.diagnostic(Span::NONE)),
+        Err(binary) => return compilation.refuse(input, Failure::Source, error(binary.to_string())),
+    };
+    let input = &Input { source: &source, ..*input };
+    match BuildOptions::parse(input.options) {
+        Ok(options) => compilation.options = options,
+        Err(invalid) => return compilation.refuse(input, Failure::Options, error(invalid.to_string())),
+    }
+    compilation.compile_opencl(input, target, front_end);
+    compilation.conclude();
+    compilation
+}
+
+/// Drops a byte order mark, and makes sense of a UTF-16 or binary file that the caller has read as UTF-8.
+fn clean(source: &str) -> Result<Cow<'_, str>, BinaryFile> {
+    let without_mark = source.strip_prefix("\u{fffd}\u{fffd}").filter(|rest| rest.contains('\0'));
+    text::decode(without_mark.unwrap_or(source).as_bytes())
+}
+
+impl Compilation {
+    /// The text of the main file.
+    pub fn source(&self) -> &str {
+        &self.sources.files()[0].text
+    }
+
+    pub fn located_diagnostics(&self) -> Vec<LocatedDiagnostic> {
+        self.diagnostics.iter().map(|diagnostic| diagnostic.locate(&self.sources)).collect()
+    }
+
+    /// The error for a program that compiles but has no kernel. It is not among `diagnostics`, because
+    /// `clBuildProgram` accepts such a program.
+    pub fn missing_kernel(&self) -> Option<Diagnostic> {
+        self.missing_kernel.clone()
+    }
+
+    fn refuse(mut self, input: &Input, failure: Failure, error: Diagnostic) -> Self {
+        self.sources.add(input.file_name, if failure == Failure::Options { input.source } else { "" });
+        Self { diagnostics: vec![error], failure: Some(failure), ..self }
+    }
+
+    fn compile_opencl(&mut self, input: &Input, target: &Target, front_end: FrontEnd) {
+        let mut preprocessed = preprocess(input, &self.options, target);
+        self.diagnostics = std::mem::take(&mut preprocessed.diagnostics);
+        if preprocessed.complete {
+            self.module = front_end(&preprocessed, &self.options, target, &mut self.diagnostics);
+        }
+        if self.module.as_ref().is_some_and(|module| module.kernels.is_empty()) {
+            self.missing_kernel = Some(no_kernel::explain_opencl(&preprocessed));
+        }
+        self.sources = preprocessed.sources;
+    }
+
+    /// Puts the diagnostics in their final form, and keeps the module only if none is an error.
+    fn conclude(&mut self) {
+        let sources = &self.sources;
+        self.diagnostics.sort_by_cached_key(|diagnostic| reading_order(diagnostic.span, sources));
+        let is_invalid = self.diagnostics.iter().any(Diagnostic::is_error);
+        if (is_invalid || self.missing_kernel.is_some())
+            && let Some(foreign) = recognize::foreign(&sources.files()[0], self.language)
+        {
+            if is_invalid {
+                // The other errors follow from this one. The first stays, in case the guess is wrong.
+                let is_telling = |d: &Diagnostic| d.is_error() && !matches!(d.missing, Some(Missing::Header(_)));
+                let first = self.diagnostics.drain(..).find(is_telling);
+                self.diagnostics.extend(std::iter::once(foreign).chain(first));
+            } else {
+                self.missing_kernel = Some(foreign);
+            }
+        }
+        self.apply_warning_options();
+        self.limit_diagnostics();
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            (self.module, self.missing_kernel, self.failure) = (None, None, Some(Failure::Source));
+        }
+    }
+
+    fn apply_warning_options(&mut self) {
+        if self.options.inhibit_warnings {
+            self.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);
+        } else if self.options.warnings_are_errors {
+            for warning in self.diagnostics.iter_mut().filter(|diagnostic| diagnostic.severity == Severity::Warning) {
+                warning.severity = Severity::Error;
+                warning.message.push_str(" [-Werror]");
+            }
+        }
+    }
+
+    /// Errors are kept in preference to warnings.
+    fn limit_diagnostics(&mut self) {
+        if self.diagnostics.len() <= MAX_DIAGNOSTICS {
+            return;
+        }
+        let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        let mut room = MAX_DIAGNOSTICS.saturating_sub(errors);
+        self.diagnostics
+            .retain(|diagnostic| diagnostic.is_error() || room.checked_sub(1).map(|left| room = left).is_some());
+        self.diagnostics.truncate(MAX_DIAGNOSTICS);
+        let message = format!("there are more diagnostics than these: the limit is {MAX_DIAGNOSTICS}");
+        self.diagnostics.push(Diagnostic::new(Severity::Note, Span::NONE, message));
+    }
+}
+
+/// Sorts as if each header stood in place of its `#include`, and what has no place came last.
+fn reading_order(span: Span, sources: &SourceMap) -> Vec<u32> {
+    let mut offsets = vec![span.start.wrapping_sub(1)];
+    offsets.extend(sources.include_chain(span).map(|include| include.start - 1));
+    offsets.reverse();
+    offsets
+}

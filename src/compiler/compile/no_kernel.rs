@@ -1,0 +1,36 @@
+//! Why a valid program has no kernel.
+
+use super::recognize::Code;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::preprocess::{Preprocessed, Punct, Token, TokenKind};
+use crate::compiler::source::Span;
+
+pub fn explain_opencl(program: &Preprocessed) -> Diagnostic {
+    let main = &program.sources.files()[0];
+    let spelling = |token: &Token| token.spelling(&program.symbols);
+    let no_kernel = |span, reason: &str| Diagnostic::error(span, format!("no kernel found: {reason}"));
+    if main.text.trim().is_empty() {
+        return no_kernel(Span::NONE, "the file is empty");
+    }
+    if let Some(keyword) = program.tokens.iter().find(|token| matches!(spelling(token), "kernel" | "__kernel")) {
+        return no_kernel(keyword.span, "this one is declared, but has no body");
+    }
+    if let Some(keyword) = Code::of(main).opencl_kernel() {
+        return no_kernel(keyword, "the preprocessor leaves this one out").with_hint(
+            "it is under an #if that is false on this device, or in a macro that is never used; -D may help",
+        );
+    }
+    let begins_function = |tokens: &&[Token]| {
+        spelling(&tokens[0]) == "void" && tokens[1].kind == TokenKind::Identifier && tokens[2].is(Punct::LParen)
+    };
+    match program.tokens.windows(3).rfind(begins_function) {
+        Some([void, name, ..]) => no_kernel(name.span, "no function is marked `kernel`").with_hint(format!(
+            "to make this one a kernel, write `kernel {} {}(...)`",
+            spelling(void),
+            spelling(name)
+        )),
+        _ if program.tokens.len() == 1 => no_kernel(Span::NONE, "the file has only comments and directives"),
+        _ => no_kernel(Span::NONE, "no function is marked `kernel`")
+            .with_hint("if this is a header, open the file that includes it"),
+    }
+}

@@ -1,0 +1,215 @@
+//! Tells what a text is: OpenCL C or WGSL, or something else that people bring by mistake.
+//!
+//! A guess that it is something else is only made once compilation has failed, so it never refuses a valid program.
+
+use super::Language;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::source::{SourceFile, Span};
+
+const WGSL_MARKERS: [&str; 7] =
+    ["@compute", "@workgroup_size", "@group", "@binding", "@vertex", "@fragment", "@builtin"];
+const OPENCL_KERNEL_MARKERS: [&str; 3] = ["__kernel", "kernel void", "kernel __attribute__"];
+
+struct Foreign {
+    name: &'static str,
+    /// Any one of these, outside comments and strings, gives it away.
+    markers: &'static [&'static str],
+    /// Whether OpenCL C that has these markers is more likely a portable kernel, or one that is half ported.
+    yields_to_kernel: bool,
+    hint: &'static str,
+}
+
+const HOST_HINT: &str = "give only the kernel's source: the text that this program builds";
+
+/// The first that matches is named.
+const FOREIGN: [Foreign; 12] = [
+    Foreign {
+        name: "a web page",
+        markers: &["<!DOCTYPE html", "<!doctype html", "<html"],
+        yields_to_kernel: false,
+        hint: "save the raw file rather than the page that shows it",
+    },
+    Foreign {
+        name: "Python host code",
+        markers: &["import pyopencl", "from pyopencl", "import numpy", "import wgpu", "import pycuda"],
+        yields_to_kernel: false,
+        hint: HOST_HINT,
+    },
+    Foreign {
+        name: "JavaScript host code",
+        markers: &["navigator.gpu", "createShaderModule"],
+        yields_to_kernel: false,
+        hint: HOST_HINT,
+    },
+    Foreign {
+        name: "C or C++ host code",
+        markers: &[
+            "<CL/",
+            "<OpenCL/",
+            "clGetPlatformIDs",
+            "clCreateKernel",
+            "clBuildProgram",
+            "clSetKernelArg",
+            "cl::",
+        ],
+        yields_to_kernel: false,
+        hint: HOST_HINT,
+    },
+    Foreign {
+        name: "Metal Shading Language",
+        markers: &["metal_stdlib", "namespace metal", "thread_position_in_grid", "[[buffer", "[[ buffer"],
+        yields_to_kernel: false,
+        hint: "in OpenCL C, `device` is `global`, `threadgroup` is `local`, and the position is `get_global_id(0)`",
+    },
+    Foreign {
+        name: "HIP",
+        markers: &["hip_runtime", "hipThreadIdx_x", "hipLaunchKernelGGL", "hipMalloc"],
+        yields_to_kernel: true,
+        hint: CUDA_HINT,
+    },
+    Foreign {
+        name: "CUDA",
+        markers: &["__global__", "__device__", "cuda_runtime", "cudaMalloc", "<<<"],
+        yields_to_kernel: true,
+        hint: CUDA_HINT,
+    },
+    Foreign {
+        name: "GLSL",
+        markers: &["#version", "local_size_x", "gl_GlobalInvocationID", "gl_FragColor", "gl_Position", "mainImage"],
+        yields_to_kernel: true,
+        hint: "`naga` (from the naga-cli crate) translates a GLSL compute shader to WGSL",
+    },
+    Foreign {
+        name: "HLSL",
+        markers: &["[numthreads", "SV_DispatchThreadID", "RWStructuredBuffer", "RWTexture2D", "cbuffer"],
+        yields_to_kernel: true,
+        hint: "the Slang compiler translates an HLSL compute shader to WGSL",
+    },
+    Foreign {
+        name: "SPIR-V assembly",
+        markers: &["OpCapability", "OpEntryPoint"],
+        yields_to_kernel: true,
+        hint: "give the source that it was compiled from",
+    },
+    Foreign {
+        name: "PTX assembly",
+        markers: &[".visible .entry", ".address_size"],
+        yields_to_kernel: true,
+        hint: "give the source that it was compiled from",
+    },
+    Foreign {
+        name: "a C or C++ program",
+        markers: &["int main", "<iostream>", "std::", "using namespace"],
+        yields_to_kernel: true,
+        hint: "a kernel is a function declared `kernel void`, with no `main` and no standard library",
+    },
+];
+
+const CUDA_HINT: &str = "in OpenCL C, `__global__` is `kernel`, `__shared__` is `local`, pointer arguments are \
+    `global`, `threadIdx.x` is `get_local_id(0)` and `__syncthreads()` is `barrier(CLK_LOCAL_MEM_FENCE)`";
+
+/// By the file's extension, and then by its text, since a pasted source has no name of its own.
+pub fn language(file_name: &str, source: &str) -> Language {
+    let is_wgsl = || {
+        let code = Code::new(source, 1);
+        let has_function = || code.text.lines().any(|line| line.trim_start().starts_with("fn "));
+        (code.find_any(&WGSL_MARKERS).is_some() || has_function()) && code.opencl_kernel().is_none()
+    };
+    let is_named_wgsl = file_name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("wgsl"));
+    if is_named_wgsl || (source.contains("fn ") && is_wgsl()) { Language::Wgsl } else { Language::OpenCl }
+}
+
+/// The error that names what `file` is, if it is not plain source in `language`.
+pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
+    let code = Code::of(file);
+    let kernel = code.opencl_kernel();
+    let looks_like = |span, name: &str, hint: &str| {
+        let expected = if language == Language::Wgsl { "WGSL" } else { "OpenCL C" };
+        Diagnostic::error(span, format!("this looks like {name}, not {expected}")).with_hint(hint)
+    };
+    let mut candidates = FOREIGN.iter().filter(|foreign| kernel.is_none() || !foreign.yields_to_kernel);
+    candidates
+        .find_map(|foreign| Some(looks_like(code.find_any(foreign.markers)?, foreign.name, foreign.hint)))
+        .or_else(|| wrapping(file, &code))
+        .or_else(|| match language {
+            Language::Wgsl => Some(looks_like(kernel?, "OpenCL C", "choose that language, or name the file .cl")),
+            Language::OpenCl if kernel.is_some() => None,
+            Language::OpenCl => Some(looks_like(code.find_any(&WGSL_MARKERS)?, "WGSL", "choose that language")),
+        })
+}
+
+/// What came along when the source was copied from a slide, a chat or a host program.
+fn wrapping(file: &SourceFile, code: &Code) -> Option<Diagnostic> {
+    let error = |span, message: &str, hint: &str| Some(Diagnostic::error(span, message).with_hint(hint));
+    let lines = || file.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let start = file.base + (file.text.len() - file.text.trim_start().len()) as u32;
+    let first_line = Span { start, end: start + lines().next()?.len() as u32, expansion: 0 };
+    let is_most = |count: usize| count >= 2 && count * 2 >= lines().count();
+
+    let number = |line: &str| line.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
+    let numbers: Vec<u32> = lines().filter_map(number).collect();
+    let counts_up = numbers.windows(2).filter(|pair| matches!(pair[1].wrapping_sub(pair[0]), 1 | 2)).count();
+    if number(lines().next()?).is_some() && is_most(counts_up + 1) {
+        return error(first_line, "the lines begin with line numbers", "remove them: they were copied with the code");
+    }
+    if let Some(fence) = code.find_any(&["```"]) {
+        return error(fence, "this is a Markdown code fence", "give only the code between the fences");
+    }
+    let raw_string = code.find_any(&["R\""]);
+    if raw_string.is_some()
+        || (code.opencl_kernel().is_none() && is_most(lines().filter(|l| l.starts_with('"')).count()))
+    {
+        let hint = "give the text that the string holds, without its quotes and escapes";
+        return error(raw_string.unwrap_or(first_line), "the source is inside a C or C++ string literal", hint);
+    }
+    if file.text.starts_with("version https://git-lfs") {
+        return error(first_line, "this is a Git LFS pointer, not the file itself", "fetch it with `git lfs pull`");
+    }
+    None
+}
+
+/// A text with its comments and the insides of its strings blanked out.
+pub struct Code {
+    text: String,
+    base: u32,
+}
+
+impl Code {
+    pub fn of(file: &SourceFile) -> Self {
+        Self::new(&file.text, file.base)
+    }
+
+    fn new(source: &str, base: u32) -> Self {
+        let mut text = String::with_capacity(source.len());
+        let mut rest = source;
+        while let Some(at) = rest.find(['/', '"']) {
+            let (kept, tail) = rest.split_at(at + 1);
+            let hidden = match rest.as_bytes()[at..] {
+                [b'"', ..] => tail.find(['"', '\n', '\r']).map(|end| end + usize::from(tail[end..].starts_with('"'))),
+                [b'/', b'/', ..] => tail.find(['\n', '\r']),
+                [b'/', b'*', ..] => tail.find("*/").map(|end| end + 2),
+                _ => Some(0),
+            };
+            let hidden = hidden.unwrap_or(tail.len());
+            text.push_str(kept);
+            text.extend(std::iter::repeat_n(' ', hidden));
+            rest = &tail[hidden..];
+        }
+        Self { text: text + rest, base }
+    }
+
+    pub fn opencl_kernel(&self) -> Option<Span> {
+        self.find_any(&OPENCL_KERNEL_MARKERS)
+    }
+
+    /// The first of `markers` that occurs other than as part of a longer word.
+    fn find_any(&self, markers: &[&str]) -> Option<Span> {
+        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let splits_word = |at: usize| self.text[..at].ends_with(is_word) && self.text[at..].starts_with(is_word);
+        markers.iter().find_map(|marker| {
+            let mut places = self.text.match_indices(marker).map(|(at, _)| at);
+            let start = self.base + places.find(|&at| !splits_word(at) && !splits_word(at + marker.len()))? as u32;
+            Some(Span { start, end: start + marker.len() as u32, expansion: 0 })
+        })
+    }
+}
