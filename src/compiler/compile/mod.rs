@@ -77,10 +77,16 @@ pub struct Compilation {
     missing_kernel: Option<Diagnostic>,
 }
 
-/// The type of `opencl::compile`.
-pub type FrontEnd = fn(&Preprocessed, &BuildOptions, &Target, &mut Vec<Diagnostic>) -> Option<Module>;
+/// Turns preprocessed OpenCL C into a module, as `opencl::compile` does.
+pub type FrontEnd<'a> =
+    &'a mut dyn FnMut(&Preprocessed, &BuildOptions, &Target, &mut Vec<Diagnostic>) -> Option<Module>;
 
 /// Never fails: whatever is wrong with the input is in [`Compilation::diagnostics`].
+pub fn compile(input: &Input, target: &Target) -> Compilation {
+    compile_with(input, target, &mut super::opencl::compile)
+}
+
+/// [`compile`] with another treatment of OpenCL C, such as compiling a unit to link later.
 pub fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilation {
     let mut compilation = Compilation {
         language: input.language.unwrap_or_else(|| recognize::language(input.file_name, input.source)),
