@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::compiler::diagnostic::Severity;
+use crate::compiler::diagnostic::{Place, Severity};
 use crate::compiler::source::Span;
 
 /// The modelled hardware by which accesses are judged.
@@ -17,6 +17,7 @@ pub struct Check {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CheckOutput {
     pub findings: Vec<Finding>,
+    pub trace: Trace,
 }
 
 /// One fault or lesson. Repeats at one place are one finding.
@@ -57,4 +58,98 @@ impl FindingKind {
             _ => Severity::Error,
         }
     }
+}
+
+/// What the kernel did, for pictures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trace {
+    pub sub_group_size: u32,
+    pub banks: Option<u32>,
+    pub transaction_bytes: u32,
+    /// In source order, as are `lines`.
+    pub accesses: Vec<AccessTrace>,
+    pub lines: Vec<LineTrace>,
+    /// The first work-group's local memory at each of its barriers, and at its end.
+    pub snapshots: Vec<Snapshot>,
+    /// Barriers past the limit on snapshots.
+    pub snapshots_omitted: u64,
+}
+
+/// All executions of one access to local or global memory. A request is one execution by one sub-group.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AccessTrace {
+    #[serde(flatten)]
+    pub place: Place,
+    pub space: TracedSpace,
+    pub kind: AccessKind,
+    /// The variable or argument.
+    pub name: String,
+    /// For each work-item.
+    pub bytes: u32,
+    pub requests: u64,
+    /// Bank cycles in local memory, transactions in global memory, over all requests.
+    pub cost: u64,
+    /// The cost if the same bytes were laid out in the best way.
+    pub ideal_cost: u64,
+    pub worst: Request,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    pub cost: u32,
+    pub ideal_cost: u32,
+    /// The most different words that one bank is asked for at once. 1 is no conflict, as in all of global memory.
+    pub ways: u32,
+    /// For each lane of the sub-group, its byte address in the group's local memory or in the buffer, unless it is idle.
+    pub addresses: Vec<Option<u64>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TracedSpace {
+    Local,
+    Global,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AccessKind {
+    Read,
+    Write,
+    Atomic,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LineTrace {
+    pub file: String,
+    pub line: u32,
+    /// The line's instructions, counted once for each sub-group that ran them.
+    pub executions: u64,
+    /// The mean number of lanes that took part, out of the sub-group size.
+    pub active_lanes: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Snapshot {
+    /// The barrier. `None` at the kernel's end.
+    pub barrier: Option<Place>,
+    pub variables: Vec<VariableSnapshot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VariableSnapshot {
+    pub name: String,
+    /// Elements are read as the type that was last stored in the variable.
+    pub element_bytes: u32,
+    /// The number of elements, of which `values` may hold only the first.
+    pub length: u32,
+    /// `None` where nothing has been written, and for NaN and infinity.
+    pub values: Vec<Option<f64>>,
+    /// For each value, the local linear id of the work-item that wrote it since the barrier before.
+    pub writers: Vec<Option<u16>>,
 }
