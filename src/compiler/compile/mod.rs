@@ -109,7 +109,10 @@ pub fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Comp
         Ok(options) => compilation.options = options,
         Err(invalid) => return compilation.refuse(input, Failure::Options, error(invalid.to_string())),
     }
-    compilation.compile_opencl(input, target, front_end);
+    match compilation.language {
+        Language::OpenCl => compilation.compile_opencl(input, target, front_end),
+        Language::Wgsl => compilation.compile_wgsl(input, target),
+    }
     compilation.conclude();
     compilation
 }
@@ -151,6 +154,14 @@ impl Compilation {
             self.missing_kernel = Some(no_kernel::explain_opencl(&preprocessed));
         }
         self.sources = preprocessed.sources;
+    }
+
+    fn compile_wgsl(&mut self, input: &Input, target: &Target) {
+        let file = self.sources.add(input.file_name, input.source);
+        if let Some(shader) = super::wgsl_in::compile(file, &self.options, target, &mut self.diagnostics) {
+            self.missing_kernel = shader.module.kernels.is_empty().then(|| no_kernel::explain_wgsl(file));
+            (self.module, self.overrides) = (Some(shader.module), shader.overrides);
+        }
     }
 
     /// Puts the diagnostics in their final form, and keeps the module only if none is an error.

@@ -3,12 +3,27 @@
 use super::recognize::Code;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::preprocess::{Preprocessed, Punct, Token, TokenKind};
-use crate::compiler::source::Span;
+use crate::compiler::source::{SourceFile, Span};
+
+fn no_kernel(span: Span, reason: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("no kernel found: {reason}"))
+}
+
+pub fn explain_wgsl(file: &SourceFile) -> Diagnostic {
+    let code = Code::of(file);
+    if file.text.trim().is_empty() {
+        no_kernel(Span::NONE, "the file is empty")
+    } else if let Some(stage) = code.find_any(&["@vertex", "@fragment"]) {
+        no_kernel(stage, "this shader draws, and only `@compute` entry points are kernels")
+    } else {
+        no_kernel(code.find_any(&["fn"]).unwrap_or_default(), "no function is marked `@compute`")
+            .with_hint("to make a function a kernel, write `@compute @workgroup_size(64)` before it")
+    }
+}
 
 pub fn explain_opencl(program: &Preprocessed) -> Diagnostic {
     let main = &program.sources.files()[0];
     let spelling = |token: &Token| token.spelling(&program.symbols);
-    let no_kernel = |span, reason: &str| Diagnostic::error(span, format!("no kernel found: {reason}"));
     if main.text.trim().is_empty() {
         return no_kernel(Span::NONE, "the file is empty");
     }

@@ -203,7 +203,7 @@ impl Code {
     }
 
     /// The first of `markers` that occurs other than as part of a longer word.
-    fn find_any(&self, markers: &[&str]) -> Option<Span> {
+    pub fn find_any(&self, markers: &[&str]) -> Option<Span> {
         let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let splits_word = |at: usize| self.text[..at].ends_with(is_word) && self.text[at..].starts_with(is_word);
         markers.iter().find_map(|marker| {

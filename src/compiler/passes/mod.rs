@@ -28,3 +28,4 @@ pub use promote::promote;
 pub use simplify::{Facts, simplify};
 pub use synchronization::{divergent_barriers, synchronization_bytes};
 pub use unroll::Unrolling;
+pub use visibility::restore_visibility;

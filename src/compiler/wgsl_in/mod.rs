@@ -1,1 +1,98 @@
-//! WGSL to IR, through naga.
+//! WGSL to IR. naga parses and validates; the modules here lower its compute entry points to kernels.
+//!
+//! The IR keeps WGSL's rules: variables start as zero, and an index out of bounds is clamped. Those for division and
+//! shifts are the IR's own.
+
+mod bits;
+mod errors;
+mod expression;
+mod function;
+mod interface;
+mod math;
+mod memory;
+mod operator;
+mod overrides;
+mod prepare;
+mod statement;
+mod subgroup;
+mod texture;
+mod types;
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use super::Target;
+use super::diagnostic::Diagnostic;
+use super::ir::Module;
+use super::options::BuildOptions;
+use super::source::{SourceFile, Span};
+
+/// What WebGPU offers, with its optional features, and wgpu's 64-bit integers. Those of the other stages are here
+/// because a file may hold them beside its compute shaders.
+const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
+    .union(Capabilities::CUBE_ARRAY_TEXTURES)
+    .union(Capabilities::CLIP_DISTANCES)
+    .union(Capabilities::DUAL_SOURCE_BLENDING)
+    .union(Capabilities::PRIMITIVE_INDEX)
+    .union(Capabilities::LINEAR_INTERPOLATION)
+    .union(Capabilities::TEXTURE_EXTERNAL)
+    .union(Capabilities::STORAGE_TEXTURE_16BIT_NORM_FORMATS)
+    .union(Capabilities::IMMEDIATES)
+    .union(Capabilities::SHADER_FLOAT16)
+    .union(Capabilities::SHADER_INT64)
+    .union(Capabilities::SUBGROUP)
+    .union(Capabilities::SUBGROUP_BARRIER);
+
+pub struct Shader {
+    pub module: Module,
+    /// The overrides that `-D` sets, as WebGPU's pipeline constants.
+    pub overrides: Vec<(String, f64)>,
+}
+
+/// Gives `None` after adding an error to `diagnostics`.
+pub fn compile(
+    file: &SourceFile,
+    options: &BuildOptions,
+    target: &Target,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Shader> {
+    translate(file, options, target, diagnostics).map_err(|error| diagnostics.push(*error)).ok()
+}
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+fn translate(
+    file: &SourceFile,
+    options: &BuildOptions,
+    target: &Target,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Shader> {
+    let text = prepare::for_naga(file, warnings)?;
+    let mut parsed = naga::front::wgsl::parse_str(&text).map_err(|error| errors::of_parser(&error, file))?;
+    let info = validate(&parsed, file)?;
+    let overrides = overrides::from_options(&parsed, options, file, warnings)?;
+    let module = if parsed.overrides.is_empty() {
+        interface::lower(&parsed, &info, file, target)?
+    } else {
+        // An override that only another stage uses needs no value.
+        parsed.entry_points.retain(|entry| entry.stage == naga::ShaderStage::Compute);
+        let (resolved, info) = overrides::apply(&parsed, &info, &overrides, file)?;
+        interface::lower(&resolved, &info, file, target)?
+    };
+    Ok(Shader { module, overrides })
+}
+
+fn validate(module: &naga::Module, file: &SourceFile) -> Result<ModuleInfo> {
+    let mut validator = Validator::new(ValidationFlags::all(), CAPABILITIES);
+    validator.validate(module).map_err(|error| errors::of_validator(&error, file).into())
+}
+
+/// What `prepare` appends to the text has no place in the user's file.
+fn locate(span: naga::Span, file: &SourceFile) -> Span {
+    match span.to_range() {
+        Some(range) if range.start <= file.text.len() => {
+            let [start, end] = [range.start, range.end].map(|offset| file.base + offset.min(file.text.len()) as u32);
+            Span { start, end, expansion: 0 }
+        }
+        _ => Span::NONE,
+    }
+}

@@ -1,0 +1,243 @@
+//! Functions: their parameters, variables and calls.
+//!
+//! What carries a WGSL value is a list of IR values: the lanes of a scalar, vector or matrix; the address of an array
+//! or struct, in memory that nothing changes later; or a pointer's address, with the bytes left in its buffer if it
+//! points to something of run-time size.
+
+use naga::valid::FunctionInfo;
+use naga::{BuiltIn, Expression, GlobalVariable, Handle, TypeInner};
+use rustc_hash::FxHashMap;
+
+use super::interface::{Output, Source};
+use super::types::{self, Shape};
+use crate::compiler::ir::{
+    AddressSpace, Builder, Function, Jump, Label, Op, Type, Value, Values, Variable, WorkItemQuery,
+};
+use crate::compiler::passes::restore_visibility;
+use crate::compiler::source::Span;
+
+const PRIVATE_POINTER: Type = Type::Pointer(AddressSpace::Private);
+
+pub struct Lowerer<'a, 'f> {
+    pub source: Source<'a>,
+    pub output: &'f mut Output,
+    pub function: &'a naga::Function,
+    pub info: &'a FunctionInfo,
+    pub builder: Builder<'f>,
+    /// By expression, those that have been evaluated.
+    pub evaluated: Vec<Option<Values>>,
+    pub arguments: Vec<Values>,
+    pub locals: Vec<Value>,
+    pub globals: FxHashMap<Handle<GlobalVariable>, Values>,
+    /// Where to put a result that is an array or a struct.
+    pub result_address: Option<Value>,
+    pub break_to: Option<Label>,
+    pub continue_to: Option<Label>,
+}
+
+pub fn lower_helper(source: Source, output: &mut Output, handle: Handle<naga::Function>) -> Function {
+    let (function, info) = (&source.module.functions[handle], &source.info[handle]);
+    let span = source.locate(source.module.functions.get_span(handle));
+    let mut lowered = Function::new(function.name.clone().unwrap_or_default(), &[], &[], span);
+    let result = function.result.as_ref().map(|result| source.inner(result.ty));
+    lowered.results = result.filter(|ty| Shape::of(ty).is_some()).map_or(Vec::new(), |ty| carriers(source, ty));
+
+    let mut lowerer = Lowerer::new(source, output, function, info, &mut lowered);
+    for argument in &function.arguments {
+        let values = lowerer.add_parameters(carriers(source, source.inner(argument.ty)));
+        lowerer.arguments.push(values);
+    }
+    for (handle, variable) in passed_variables(source, info) {
+        let values = lowerer.add_parameters(variable_carriers(source, variable));
+        lowerer.globals.insert(handle, values);
+    }
+    if result.is_some_and(|ty| Shape::of(ty).is_none()) {
+        lowerer.result_address = Some(lowerer.add_parameters(vec![PRIVATE_POINTER])[0]);
+    }
+    lowerer.finish();
+    restore_visibility(&mut lowered);
+    lowered
+}
+
+pub fn lower_entry_point<'a>(
+    source: Source<'a>,
+    output: &mut Output,
+    entry: &'a naga::EntryPoint,
+    info: &'a FunctionInfo,
+    span: Span,
+) -> Function {
+    let mut lowered = Function::new(entry.name.clone(), &[], &[], span);
+    let mut lowerer = Lowerer::new(source, output, &entry.function, info, &mut lowered);
+    for (handle, variable) in source.bindings(info) {
+        let types = variable_carriers(source, variable);
+        let mut values = lowerer.add_parameters(types[..1].to_vec());
+        if types.len() > 1 {
+            values.push(lowerer.builder.value(Op::BufferSize, &values, Type::I32));
+        }
+        lowerer.globals.insert(handle, values);
+    }
+    for (handle, variable) in source.used_variables(info).filter(|(_, it)| it.space == naga::AddressSpace::Private) {
+        let initial = variable.init.map(|initializer| lowerer.constant(initializer));
+        let address = lowerer.variable(variable.name.as_deref(), variable.ty, source.variable_span(handle), initial);
+        lowerer.globals.insert(handle, Values::from_slice(&[address]));
+    }
+    for argument in &entry.function.arguments {
+        let values = lowerer.input(argument.ty, argument.binding.as_ref());
+        lowerer.arguments.push(values);
+    }
+    lowerer.finish();
+    restore_visibility(&mut lowered);
+    lowered
+}
+
+fn passed_variables<'a>(
+    source: Source<'a>,
+    info: &'a FunctionInfo,
+) -> impl Iterator<Item = (Handle<GlobalVariable>, &'a GlobalVariable)> {
+    source.used_variables(info).filter(|(_, variable)| variable.space != naga::AddressSpace::WorkGroup)
+}
+
+/// The types of the values that carry a parameter.
+pub fn carriers(source: Source, ty: &TypeInner) -> Vec<Type> {
+    match (ty, Shape::of(ty)) {
+        (_, Some(shape)) => vec![shape.lane_type(); shape.lanes()],
+        (TypeInner::Sampler { .. }, _) => vec![Type::I32],
+        (TypeInner::Image { .. }, _) => vec![Type::Pointer(AddressSpace::Global)],
+        (&TypeInner::Pointer { base, space }, _) => {
+            let size = source.inner(base).is_dynamically_sized(&source.module.types).then_some(Type::I32);
+            std::iter::once(Type::Pointer(types::address_space(space))).chain(size).collect()
+        }
+        _ => vec![PRIVATE_POINTER],
+    }
+}
+
+fn variable_carriers(source: Source, variable: &GlobalVariable) -> Vec<Type> {
+    match variable.space {
+        naga::AddressSpace::Handle => carriers(source, source.inner(variable.ty)),
+        space => carriers(source, &TypeInner::Pointer { base: variable.ty, space }),
+    }
+}
+
+impl<'a, 'f> Lowerer<'a, 'f> {
+    fn new(
+        source: Source<'a>,
+        output: &'f mut Output,
+        function: &'a naga::Function,
+        info: &'a FunctionInfo,
+        lowered: &'f mut Function,
+    ) -> Self {
+        Self {
+            builder: Builder::new(lowered, output.module.size_type()),
+            evaluated: vec![None; function.expressions.len()],
+            source,
+            output,
+            function,
+            info,
+            arguments: Vec::new(),
+            locals: Vec::new(),
+            globals: FxHashMap::default(),
+            result_address: None,
+            break_to: None,
+            continue_to: None,
+        }
+    }
+
+    fn add_parameters(&mut self, types: Vec<Type>) -> Values {
+        let values: Values = types.into_iter().map(|ty| self.builder.function.new_value(ty)).collect();
+        self.builder.function.body.parameters.extend_from_slice(&values);
+        values
+    }
+
+    fn finish(mut self) {
+        let locals = &self.function.local_variables;
+        for (handle, local) in locals.iter() {
+            let initial = local.init.map(|initializer| self.values(initializer));
+            let span = self.source.locate(locals.get_span(handle));
+            let address = self.variable(local.name.as_deref(), local.ty, span, initial);
+            self.locals.push(address);
+        }
+        self.block(&self.function.body);
+        self.builder.finish();
+    }
+
+    fn variable(&mut self, name: Option<&str>, ty: Handle<naga::Type>, span: Span, initial: Option<Values>) -> Value {
+        let (size, align) = self.source.size_and_align(ty);
+        self.at(span);
+        let address = self.builder.variable(name.unwrap_or_default(), size, align);
+        match (initial, Shape::of(self.source.inner(ty))) {
+            (None, None) => _ = self.builder.emit(Op::Zero { bytes: size, align }, &[address], &[]),
+            (initial, _) => {
+                let values = initial.unwrap_or_else(|| self.zero(ty));
+                self.store(address, &naga::proc::TypeResolution::Handle(ty), &values);
+            }
+        }
+        address
+    }
+
+    /// Memory for an array or struct value. It is not declared, because `continuing` may use it outside its block.
+    pub fn temporary(&mut self, ty: Handle<naga::Type>) -> Value {
+        let (size, align) = self.source.size_and_align(ty);
+        self.builder.function.new_variable(Variable { name: String::new(), size, align, span: self.builder.span })
+    }
+
+    /// Gives the instructions from now on this span, if it is one.
+    pub fn at(&mut self, span: Span) {
+        if !span.is_none() {
+            self.builder.span = span;
+        }
+    }
+
+    /// A parameter of an entry point: a built-in value, or a struct of them.
+    fn input(&mut self, ty: Handle<naga::Type>, binding: Option<&naga::Binding>) -> Values {
+        if let TypeInner::Struct { members, .. } = self.source.inner(ty) {
+            let parts: Vec<Values> = members.iter().map(|it| self.input(it.ty, it.binding.as_ref())).collect();
+            return self.compose(ty, &parts);
+        }
+        let Some(&naga::Binding::BuiltIn(builtin)) = binding else { return self.zero(ty) };
+        let (query, dimensions) = match builtin {
+            BuiltIn::GlobalInvocationId => (WorkItemQuery::GlobalId, 3),
+            BuiltIn::LocalInvocationId => (WorkItemQuery::LocalId, 3),
+            BuiltIn::WorkGroupId => (WorkItemQuery::GroupId, 3),
+            BuiltIn::WorkGroupSize => (WorkItemQuery::LocalSize, 3),
+            BuiltIn::NumWorkGroups => (WorkItemQuery::GroupCount, 3),
+            BuiltIn::LocalInvocationIndex => (WorkItemQuery::LocalLinearId, 1),
+            BuiltIn::NumSubgroups => (WorkItemQuery::SubGroupCount, 1),
+            BuiltIn::SubgroupId => (WorkItemQuery::SubGroupId, 1),
+            BuiltIn::SubgroupSize => (WorkItemQuery::MaxSubGroupSize, 1),
+            BuiltIn::SubgroupInvocationId => (WorkItemQuery::SubGroupLocalId, 1),
+            _ => return self.zero(ty),
+        };
+        (0..dimensions).map(|dimension| self.builder.work_item(query, dimension, Type::I32)).collect()
+    }
+
+    pub fn call(&mut self, callee: Handle<naga::Function>, arguments: &[Handle<Expression>]) -> Values {
+        let declaration = &self.source.module.functions[callee];
+        let mut operands = Values::new();
+        for (&argument, parameter) in arguments.iter().zip(&declaration.arguments) {
+            let values = self.values(argument);
+            if self.builder.ty(values[0]) == Type::Pointer(AddressSpace::Constant) {
+                operands.extend(self.load(values[0], &naga::proc::TypeResolution::Handle(parameter.ty)));
+            } else {
+                operands.extend(values);
+            }
+        }
+        for (handle, _) in passed_variables(self.source, &self.source.info[callee]) {
+            operands.extend_from_slice(&self.globals[&handle]);
+        }
+        let in_memory = declaration.result.as_ref().filter(|result| Shape::of(self.source.inner(result.ty)).is_none());
+        let result_address = in_memory.map(|result| self.temporary(result.ty));
+        operands.extend(result_address);
+        let id = self.output.functions[callee.index()];
+        let mut results = self.builder.emit(Op::Call(id), &operands, &self.output.module.function(id).results);
+        results.extend(result_address);
+        results
+    }
+
+    pub fn leave(&mut self, result: Option<Handle<Expression>>) {
+        let mut values = result.map(|result| self.values(result)).unwrap_or_default();
+        if let Some((address, result)) = self.result_address.zip(result) {
+            self.store(address, &self.info[result].ty, &std::mem::take(&mut values));
+        }
+        self.builder.exit(Jump::Return, &values);
+    }
+}

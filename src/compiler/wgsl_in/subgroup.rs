@@ -1,0 +1,71 @@
+//! The sub-group and quad built-ins.
+
+use naga::{CollectiveOperation, Direction, Expression, GatherMode, Handle, SubgroupOperation};
+
+use super::function::Lowerer;
+use super::operator::by_kind;
+use crate::compiler::ir::BinaryOp::*;
+use crate::compiler::ir::{BinaryOp, Collective, Op, Scope, Type, Value, Values, WorkItemQuery};
+
+impl Lowerer<'_, '_> {
+    pub fn ballot(&mut self, predicate: Option<Handle<Expression>>) -> Values {
+        let predicate = match predicate {
+            Some(predicate) => self.values(predicate)[0],
+            None => self.builder.bool(true),
+        };
+        self.builder.emit(Op::Collective(Scope::SubGroup, Collective::Ballot), &[predicate], &[Type::I32; 4])
+    }
+
+    pub fn collective(
+        &mut self,
+        op: SubgroupOperation,
+        kind: CollectiveOperation,
+        argument: Handle<Expression>,
+    ) -> Values {
+        let scalar = self.shape_of(argument).scalar;
+        let op = match op {
+            SubgroupOperation::All | SubgroupOperation::And => And,
+            SubgroupOperation::Any | SubgroupOperation::Or => Or,
+            SubgroupOperation::Xor => Xor,
+            SubgroupOperation::Add => by_kind(scalar, [FAdd, Add, Add]),
+            SubgroupOperation::Mul => by_kind(scalar, [FMul, Mul, Mul]),
+            SubgroupOperation::Min => by_kind(scalar, [FMin, SMin, UMin]),
+            SubgroupOperation::Max => by_kind(scalar, [FMax, SMax, UMax]),
+        };
+        let collective = match kind {
+            CollectiveOperation::Reduce => Collective::Reduce(op),
+            CollectiveOperation::InclusiveScan => Collective::InclusiveScan(op),
+            CollectiveOperation::ExclusiveScan => Collective::ExclusiveScan(op),
+        };
+        self.values(argument).into_iter().map(|lane| self.across_sub_group(collective, &[lane])).collect()
+    }
+
+    pub fn gather(&mut self, mode: GatherMode, argument: Handle<Expression>) -> Values {
+        let own = self.builder.work_item(WorkItemQuery::SubGroupLocalId, 0, Type::I32);
+        let origin = match mode {
+            GatherMode::BroadcastFirst => self.across_sub_group(Collective::Reduce(UMin), &[own]),
+            GatherMode::Broadcast(index) | GatherMode::Shuffle(index) => self.values(index)[0],
+            GatherMode::ShuffleDown(delta) => self.relative(Add, own, delta),
+            GatherMode::ShuffleUp(delta) => self.relative(Sub, own, delta),
+            GatherMode::ShuffleXor(mask) => self.relative(Xor, own, mask),
+            GatherMode::QuadBroadcast(index) => {
+                let quad = self.builder.binary_constant(And, own, !3);
+                self.relative(Or, quad, index)
+            }
+            GatherMode::QuadSwap(Direction::X) => self.builder.binary_constant(Xor, own, 1),
+            GatherMode::QuadSwap(Direction::Y) => self.builder.binary_constant(Xor, own, 2),
+            GatherMode::QuadSwap(Direction::Diagonal) => self.builder.binary_constant(Xor, own, 3),
+        };
+        let lanes = self.values(argument);
+        lanes.into_iter().map(|lane| self.across_sub_group(Collective::Shuffle, &[lane, origin])).collect()
+    }
+
+    fn relative(&mut self, op: BinaryOp, own: Value, amount: Handle<Expression>) -> Value {
+        let amount = self.values(amount)[0];
+        self.builder.binary(op, own, amount)
+    }
+
+    fn across_sub_group(&mut self, collective: Collective, operands: &[Value]) -> Value {
+        self.builder.emit(Op::Collective(Scope::SubGroup, collective), operands, &[self.builder.ty(operands[0])])[0]
+    }
+}

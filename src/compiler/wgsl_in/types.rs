@@ -1,0 +1,102 @@
+//! How WGSL's types look in the IR.
+
+use naga::{Scalar, ScalarKind, TypeInner};
+
+use crate::compiler::builtins::Element;
+use crate::compiler::ir::{AddressSpace, Type, eval};
+
+/// A scalar, vector or matrix, which travels as one value for each lane, column by column.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub scalar: Scalar,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Shape {
+    pub fn of(ty: &TypeInner) -> Option<Self> {
+        let (scalar, rows, columns) = match *ty {
+            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => (scalar, 1, 1),
+            TypeInner::Vector { size, scalar } => (scalar, size as usize, 1),
+            TypeInner::Matrix { columns, rows, scalar } => (scalar, rows as usize, columns as usize),
+            _ => return None,
+        };
+        Some(Self { scalar, rows, columns })
+    }
+
+    pub fn lanes(self) -> usize {
+        self.rows * self.columns
+    }
+
+    pub fn lane_type(self) -> Type {
+        lane_type(self.scalar)
+    }
+
+    pub fn stored_type(self) -> Type {
+        if self.scalar == Scalar::BOOL { Type::I8 } else { self.lane_type() }
+    }
+
+    /// Also the alignment.
+    pub fn column_stride(self) -> u32 {
+        self.rows.next_power_of_two() as u32 * u32::from(self.scalar.width)
+    }
+}
+
+pub fn element(scalar: Scalar) -> Element {
+    match (scalar.kind, scalar.width) {
+        (ScalarKind::Bool, _) => Element::Bool,
+        (ScalarKind::Float, 2) => Element::Half,
+        (ScalarKind::Float, 4) => Element::Float,
+        (ScalarKind::Float | ScalarKind::AbstractFloat, _) => Element::Double,
+        (kind, width) => Element::integer(8 * u32::from(width), kind != ScalarKind::Uint),
+    }
+}
+
+pub fn lane_type(scalar: Scalar) -> Type {
+    element(scalar).ir_type().expect("only `void` has no type")
+}
+
+pub fn address_space(space: naga::AddressSpace) -> AddressSpace {
+    match space {
+        naga::AddressSpace::Function | naga::AddressSpace::Private => AddressSpace::Private,
+        naga::AddressSpace::WorkGroup => AddressSpace::Local,
+        naga::AddressSpace::Uniform | naga::AddressSpace::Immediate => AddressSpace::Constant,
+        _ => AddressSpace::Global,
+    }
+}
+
+pub fn literal_bits(literal: naga::Literal) -> u64 {
+    use naga::Literal::*;
+    match literal {
+        F64(x) | AbstractFloat(x) => eval::float_bits(Type::F64, x),
+        F32(x) => x.to_bits().into(),
+        F16(x) => x.to_bits().into(),
+        U16(x) => x.into(),
+        U32(x) => x.into(),
+        U64(x) => x,
+        I16(x) => x as u64,
+        I32(x) => x as u64,
+        I64(x) | AbstractInt(x) => x as u64,
+        Bool(x) => x.into(),
+    }
+}
+
+/// Where the part at `index` of a vector, matrix, array or struct begins. For all but a struct, that of part 1 is the
+/// stride.
+pub fn part_offset(ty: &TypeInner, index: u32) -> u32 {
+    match (ty, Shape::of(ty)) {
+        (TypeInner::Struct { members, .. }, _) => members[index as usize].offset,
+        (TypeInner::Array { stride, .. }, _) => index.wrapping_mul(*stride),
+        (TypeInner::Matrix { .. }, Some(shape)) => index * shape.column_stride(),
+        (_, shape) => index * shape.map_or(0, |shape| shape.scalar.width.into()),
+    }
+}
+
+/// How many parts an index chooses among. `None` for an array that is as long as its buffer.
+pub fn part_count(ty: &TypeInner) -> Option<u32> {
+    match *ty {
+        TypeInner::Array { size: naga::ArraySize::Constant(count), .. } => Some(count.get()),
+        TypeInner::Vector { size: count, .. } | TypeInner::Matrix { columns: count, .. } => Some(count as u32),
+        _ => None,
+    }
+}
