@@ -1,0 +1,82 @@
+// Builds the two wasm modules and their JavaScript glue into pkg/wasm.
+
+import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { cache, cargoTarget, wasmFolder } from "./paths.js";
+import { executableName, execute, executeNode, step } from "./process.js";
+import { WASM_TARGET, setUpRust } from "./rust.js";
+import { digest, unlessCurrent } from "./stamp.js";
+
+/** The Cargo features of each module. */
+export const MODULES = { small: "web", full: "web,webgpu" } as const;
+type ModuleName = keyof typeof MODULES;
+export const MODULE_NAMES = Object.keys(MODULES) as ModuleName[];
+
+/** The compiler recurses over the user's nesting, for which the linker's default of 1 MiB is too little. */
+const STACK_BYTES = 4 << 20;
+
+/**
+ * The globals through which wgpu finds WebGPU. The glue takes them as parameters, so that the package can supply its
+ * own without touching the real ones.
+ */
+const SHADOWED_GLOBALS = "self, OffscreenCanvas, GPUValidationError, GPUOutOfMemoryError, GPUInternalError";
+
+export function wasmFile(name: ModuleName): string {
+  return join(wasmFolder, `clscope-${name}.wasm`);
+}
+
+export function glueFile(name: ModuleName): string {
+  return join(wasmFolder, `${name}.js`);
+}
+
+async function bindgenTool(): Promise<string> {
+  const sources = ["Cargo.toml", "Cargo.lock", "src"].map((path) => `scripts/bindgen/${path}`);
+  const tool = join(cache, `bindgen-${digest(sources)}`, executableName("clscope-bindgen"));
+  if (existsSync(tool)) return tool;
+  const target = join(cargoTarget, "bindgen");
+  const build = ["build", "--locked", "--manifest-path=scripts/bindgen/Cargo.toml", `--target-dir=${target}`];
+  await step("Building wasm-bindgen", () => execute("cargo", build));
+  mkdirSync(dirname(tool), { recursive: true });
+  copyFileSync(join(target, "debug", executableName("clscope-bindgen")), `${tool}.${process.pid}`);
+  renameSync(`${tool}.${process.pid}`, tool);
+  return tool;
+}
+
+async function compile(name: ModuleName, profile: string, bindgen: string): Promise<void> {
+  await execute("cargo", [
+    ...["rustc", "--locked", "--lib", "--crate-type=cdylib", `--target=${WASM_TARGET}`, `--profile=${profile}`],
+    ...[`--target-dir=${cargoTarget}`, "--no-default-features", `--features=${MODULES[name]}`],
+    ...["--", `-Clink-arg=-zstack-size=${STACK_BYTES}`],
+  ]);
+  await execute(bindgen, [join(cargoTarget, WASM_TARGET, profile, "clscope.wasm"), wasmFolder, name]);
+  renameSync(join(wasmFolder, `${name}_bg.wasm`), wasmFile(name));
+  // As a function, the glue can make a new instance after a trap.
+  const glue = readFileSync(glueFile(name), "utf8");
+  writeFileSync(glueFile(name), `export default ({ ${SHADOWED_GLOBALS} }) => {\n${glue}\nreturn wasm_bindgen;\n};\n`);
+}
+
+function optimize(name: ModuleName): Promise<void> {
+  const file = wasmFile(name);
+  return step(`Optimising the ${name} module`, () =>
+    executeNode("binaryen/bin/wasm-opt", ["-Os", "--strip-debug", file, "-o", file]),
+  );
+}
+
+/** A quick build takes seconds after an edit, but its modules are several times as large. */
+export function buildWasm(quick: boolean): Promise<void> {
+  const profile = quick ? "quick" : "release";
+  const inputs = ["src", "Cargo.toml", "Cargo.lock", "scripts/lib/wasm.ts", "scripts/bindgen/src"];
+  const outputs = MODULE_NAMES.flatMap((name) => [wasmFile(name), glueFile(name)]);
+  return unlessCurrent({ name: "wasm", inputs, outputs, settings: profile }, async () => {
+    await setUpRust();
+    const bindgen = await bindgenTool();
+    outputs.forEach((file) => rmSync(file, { force: true }));
+    // Cargo does one build at a time, and wasm-opt uses one core, so each module is optimised beside the next's build.
+    let optimizing: Promise<unknown> = Promise.resolve();
+    for (const name of MODULE_NAMES) {
+      await Promise.all([optimizing, step(`Compiling the ${name} module`, () => compile(name, profile, bindgen))]);
+      if (!quick) optimizing = optimize(name);
+    }
+    await optimizing;
+  });
+}
