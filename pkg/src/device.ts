@@ -1,0 +1,36 @@
+// From the ways in which a caller names a device to the one form that the core takes.
+
+import { nodeReadFile, toBytes, type Source } from "./files.js";
+import { findLiveDevice, liveDevice } from "./gpu/live.js";
+import { CL } from "./objects/constants.js";
+import { CLError } from "./objects/error.js";
+import type { AdapterFacts, Profile, ProfilePatch } from "./report.js";
+
+/** A device's id, a profile, or in Node the path of a profile's file. */
+export type DeviceChoice = string | Profile | ProfilePatch;
+
+/** @internal `profile` is JSON, or clinfo's output. `src/web/convert.rs` reads this. */
+export type ResolvedDevice = { id: string } | { profile: string | Uint8Array } | { adapter: AdapterFacts };
+
+const LIVE_ID = "webgpu";
+
+const looksLikePath = (name: string): boolean => /[/\\.]/.test(name);
+
+async function readProfile(path: string): Promise<Source> {
+  const readFile = await nodeReadFile();
+  const file = readFile?.(path);
+  if (file !== undefined) return file;
+  const problem = readFile ? "there is no such file" : "outside Node, pass the profile as an object";
+  throw new CLError(CL.INVALID_DEVICE, `cannot read the profile ${path}: ${problem}`);
+}
+
+/** @internal With no choice, the live device if there is one, and otherwise `fallback`. */
+export async function resolveDevice(choice: DeviceChoice | undefined, fallback: string): Promise<ResolvedDevice> {
+  if (choice === undefined || choice === null) {
+    const live = await findLiveDevice();
+    return live ? { adapter: live.facts } : { id: fallback };
+  }
+  if (typeof choice !== "string") return { profile: JSON.stringify(choice) };
+  if (choice === LIVE_ID) return { adapter: (await liveDevice()).facts };
+  return looksLikePath(choice) ? { profile: toBytes(await readProfile(choice)) } : { id: choice };
+}

@@ -1,0 +1,20 @@
+// clscope: OpenCL for the web. Importing it has no effect: wasm and the GPU are reached at the first call.
+
+export type { DeviceChoice } from "./device.js";
+export { deviceInfo, devices, exportProfile, importProfile, type DeviceInfoOptions } from "./devices.js";
+export * from "./emit.js";
+export type { ReadFile, Source } from "./files.js";
+export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js";
+export {
+  builtins,
+  compare,
+  decodeSource,
+  describeQueries,
+  inspect,
+  type Builtin,
+  type InspectOptions,
+} from "./inspect.js";
+export { CL } from "./objects/constants.js";
+export { CLError } from "./objects/error.js";
+export type * from "./report.js";
+export type * from "./trace.js";
