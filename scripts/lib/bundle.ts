@@ -32,7 +32,10 @@ async function bundle(options: BuildOptions): Promise<void> {
   for (const { path, text } of (await build(options)).outputFiles ?? []) {
     mkdirSync(dirname(path), { recursive: true });
     // Users' bundlers must leave our run-time imports alone, and minifying has dropped the comments that say so.
-    writeFileSync(path, text.replace(/\bimport\(([\w$]+)\)/g, "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)"));
+    writeFileSync(
+      path,
+      text.replace(/\bimport\(([\w$]+)\)/g, "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)"),
+    );
   }
 }
 

@@ -1,9 +1,13 @@
 // Skips a build step whose inputs have not changed. Contents are compared, since git does not keep times.
 
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { root, wasmFolder } from "./paths.js";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync } from "node:fs";
+import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { cache, root, wasmFolder } from "./paths.js";
+
+/** How many results of one recipe the cache keeps. */
+const KEPT_RESULTS = 4;
 
 export interface Recipe {
   name: string;
@@ -38,4 +42,19 @@ export async function unlessCurrent(recipe: Recipe, make: () => Promise<void>): 
   rmSync(file, { force: true });
   await make();
   writeFileSync(file, stamp);
+}
+
+/** Shares a slow step's files among clones, such as the new one that npm makes for each install from git. */
+export async function unlessCached({ name, inputs, outputs }: Recipe, make: () => Promise<void>): Promise<void> {
+  const shelf = join(cache, name);
+  const entry = join(shelf, digest(inputs));
+  if (existsSync(entry)) return outputs.forEach((file) => copyFileSync(join(entry, basename(file)), file));
+  await make();
+  mkdirSync(shelf, { recursive: true });
+  const draft = mkdtempSync(join(shelf, "draft-"));
+  outputs.forEach((file) => copyFileSync(file, join(draft, basename(file))));
+  if (!existsSync(entry)) renameSync(draft, entry);
+  const entries = readdirSync(shelf).map((name) => join(shelf, name));
+  entries.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  entries.slice(KEPT_RESULTS).forEach((old) => rmSync(old, { recursive: true, force: true }));
 }

@@ -1,11 +1,11 @@
 // Builds the two wasm modules and their JavaScript glue into pkg/wasm.
 
-import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cache, cargoTarget, wasmFolder } from "./paths.js";
 import { executableName, execute, executeNode, step } from "./process.js";
 import { WASM_TARGET, setUpRust } from "./rust.js";
-import { digest, unlessCurrent } from "./stamp.js";
+import { digest, unlessCached, unlessCurrent } from "./stamp.js";
 
 /** The Cargo features of each module. */
 export const MODULES = { small: "web", full: "web,webgpu" } as const;
@@ -16,10 +16,10 @@ export const MODULE_NAMES = Object.keys(MODULES) as ModuleName[];
 const STACK_BYTES = 4 << 20;
 
 /**
- * The globals through which wgpu finds WebGPU. The glue takes them as parameters, so that the package can supply its
- * own without touching the real ones.
+ * `host`, and the globals through which wgpu finds WebGPU. The glue takes them as parameters, so that the package can
+ * supply its own without touching the real ones.
  */
-const SHADOWED_GLOBALS = "self, OffscreenCanvas, GPUValidationError, GPUOutOfMemoryError, GPUInternalError";
+const SHADOWED_GLOBALS = "host, self, OffscreenCanvas, GPUValidationError, GPUOutOfMemoryError, GPUInternalError";
 
 export function wasmFile(name: ModuleName): string {
   return join(wasmFolder, `clscope-${name}.wasm`);
@@ -42,13 +42,14 @@ async function bindgenTool(): Promise<string> {
   return tool;
 }
 
-async function compile(name: ModuleName, profile: string, bindgen: string): Promise<void> {
+async function compile(name: ModuleName, profile: string, bindgen: Promise<string>): Promise<void> {
   await execute("cargo", [
     ...["rustc", "--locked", "--lib", "--crate-type=cdylib", `--target=${WASM_TARGET}`, `--profile=${profile}`],
     ...[`--target-dir=${cargoTarget}`, "--no-default-features", `--features=${MODULES[name]}`],
     ...["--", `-Clink-arg=-zstack-size=${STACK_BYTES}`],
   ]);
-  await execute(bindgen, [join(cargoTarget, WASM_TARGET, profile, "clscope.wasm"), wasmFolder, name]);
+  mkdirSync(wasmFolder, { recursive: true });
+  await execute(await bindgen, [join(cargoTarget, WASM_TARGET, profile, "clscope.wasm"), wasmFolder, name]);
   renameSync(join(wasmFolder, `${name}_bg.wasm`), wasmFile(name));
   // As a function, the glue can make a new instance after a trap.
   const glue = readFileSync(glueFile(name), "utf8");
@@ -62,21 +63,23 @@ function optimize(name: ModuleName): Promise<void> {
   );
 }
 
+async function compileAll(profile: string): Promise<void> {
+  await setUpRust();
+  // Link-time optimisation and wasm-opt use one core each, so other work goes on beside them.
+  const bindgen = bindgenTool();
+  let beside: Promise<unknown> = bindgen;
+  for (const name of MODULE_NAMES) {
+    await Promise.all([beside, step(`Compiling the ${name} module`, () => compile(name, profile, bindgen))]);
+    if (profile === "release") beside = optimize(name);
+  }
+  await beside;
+}
+
 /** A quick build takes seconds after an edit, but its modules are several times as large. */
 export function buildWasm(quick: boolean): Promise<void> {
   const profile = quick ? "quick" : "release";
   const inputs = ["src", "Cargo.toml", "Cargo.lock", "scripts/lib/wasm.ts", "scripts/bindgen/src"];
   const outputs = MODULE_NAMES.flatMap((name) => [wasmFile(name), glueFile(name)]);
-  return unlessCurrent({ name: "wasm", inputs, outputs, settings: profile }, async () => {
-    await setUpRust();
-    const bindgen = await bindgenTool();
-    outputs.forEach((file) => rmSync(file, { force: true }));
-    // Cargo does one build at a time, and wasm-opt uses one core, so each module is optimised beside the next's build.
-    let optimizing: Promise<unknown> = Promise.resolve();
-    for (const name of MODULE_NAMES) {
-      await Promise.all([optimizing, step(`Compiling the ${name} module`, () => compile(name, profile, bindgen))]);
-      if (!quick) optimizing = optimize(name);
-    }
-    await optimizing;
-  });
+  const recipe = { name: "wasm", inputs, outputs, settings: profile };
+  return unlessCurrent(recipe, () => (quick ? compileAll(profile) : unlessCached(recipe, () => compileAll(profile))));
 }

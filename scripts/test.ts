@@ -1,0 +1,68 @@
+// `npm test [-- [--quick] [SUITE]...]` sets everything up, then runs every suite even if one fails.
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { parseChoice } from "./lib/arguments.js";
+import { build } from "./lib/build.js";
+import { root } from "./lib/paths.js";
+import { ScriptError, execute, executeNode, main, step } from "./lib/process.js";
+import { WASM_TARGET, setUpLinters, setUpRust } from "./lib/rust.js";
+import { exportBrowser, setUpTools } from "./lib/system.js";
+import { MODULES } from "./lib/wasm.js";
+
+/** Stops a hung test. It is no measure of speed. */
+const TEST_FILE_TIMEOUT_MS = 15 * 60_000;
+
+async function lintRust(): Promise<void> {
+  await setUpRust();
+  await setUpLinters();
+  await execute("cargo", ["fmt", "--check"]);
+  await execute("cargo", ["fmt", "--check", "--manifest-path=scripts/bindgen/Cargo.toml"]);
+  const wasm = (features: string): string[] => [`--target=${WASM_TARGET}`, "--no-default-features", "-F", features];
+  for (const build of [["--all-targets"], ...Object.values(MODULES).map(wasm)]) {
+    await execute("cargo", ["clippy", "--locked", ...build, "--", "-D", "warnings"]);
+  }
+}
+
+async function lintScripts(): Promise<void> {
+  await executeNode("prettier/bin/prettier.cjs", ["--check", "**/*.{ts,js,mjs}"]);
+  await executeNode("typescript/bin/tsc", []);
+  await executeNode("eslint/bin/eslint.js", ["--max-warnings=0", "."]);
+}
+
+async function testRust(): Promise<void> {
+  await setUpRust();
+  await execute("cargo", ["test", "--locked", "--no-fail-fast", "--", "--quiet"], 1);
+}
+
+/** Runs the tests in a folder of `tests`, against the built package. */
+async function testBuilt(folder: string, quick: boolean): Promise<void> {
+  await setUpTools(["chromium", "vulkan", "firefox"]);
+  exportBrowser();
+  await build(quick);
+  const files = readdirSync(join(root, "tests", folder)).filter((name) => name.endsWith(".test.mjs"));
+  const flags = ["--test", "--test-reporter=spec", `--test-timeout=${TEST_FILE_TIMEOUT_MS}`];
+  await execute(process.execPath, [...flags, ...files.map((name) => `tests/${folder}/${name}`)], 1);
+}
+
+const SUITES = {
+  "lint-rust": lintRust,
+  "lint-scripts": lintScripts,
+  rust: testRust,
+  node: (quick) => testBuilt("node", quick),
+  browser: (quick) => testBuilt("browser", quick),
+  install: (quick) => testBuilt("install", quick),
+} satisfies Record<string, (quick: boolean) => Promise<void>>;
+
+await main(async () => {
+  const { quick, chosen } = parseChoice(Object.keys(SUITES) as (keyof typeof SUITES)[]);
+  const failures: string[] = [];
+  for (const name of chosen) {
+    await step(`Suite ${name}`, () => SUITES[name](quick)).catch((error: unknown) => {
+      console.error(error instanceof ScriptError ? `error: ${error.message}` : error);
+      failures.push(name);
+    });
+  }
+  if (failures.length) throw new ScriptError(`failed suites: ${failures.join(", ")}`);
+  console.log(`Passed: ${chosen.join(", ")}`);
+});
