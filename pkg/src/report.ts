@@ -42,7 +42,7 @@ export interface Report {
   version: 1;
   device: DeviceSummary;
   /** What the input was. Absent if it could not be read. */
-  language?: "opencl" | "wgsl" | "amd-code-object";
+  language?: "opencl" | "wgsl" | "amd-code-object" | "ptxas-log";
   diagnostics: Diagnostic[];
   /** Every kernel of the program, also those that the `kernel` option leaves out of `kernels`. */
   kernelNames: string[];
@@ -73,6 +73,8 @@ export interface KernelReport {
   args: ArgumentInfo[];
   /** What a host must pass for each entry of `args`. */
   argLayouts: ArgumentLayout[];
+  /** How many dimensions of the NDRange the kernel asks about, from 1 to 3. */
+  dimensions: number;
   localMemory: LocalMemory;
   launch: { local: number[]; error: LaunchError | null };
   subGroups: SubGroupSplit;
@@ -242,6 +244,8 @@ export interface DeviceInfoRow {
   depth: number;
   /** The value as people read it. It may have several lines. */
   text: string;
+  /** Whether the value is a default, because the device's profile does not give it. */
+  assumed: boolean;
 }
 
 /** A device as data. `docs/devices.md` explains each field, and `docs/profile.schema.json` is its schema. */
@@ -354,8 +358,6 @@ export interface RegisterFile {
   scalarMax?: number;
   /** `[count, waves]`, rising: more than `count` scalar registers allow at most `waves` on a SIMD. */
   scalarSteps: [number, number][];
-  /** `[count, size]`, rising: more than `count` registers allow a work-group of at most `size`. */
-  workGroupSteps: [number, number][];
 }
 
 /** What the `webgpu` device's profile is made from: a `GPUAdapter`, as plain data. */

@@ -1,0 +1,83 @@
+//! Values that say how sure they are.
+
+use serde::Serialize;
+
+/// From the strongest to the weakest, so that the origin of a result is the `max` of its inputs'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// Follows from the source, the API, a vendor binary or the caller.
+    Exact,
+    /// Observed on the live adapter.
+    Measured,
+    /// Follows from a device's published figures.
+    Modelled,
+    /// Our prediction of another compiler.
+    Estimated,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Figure<T = u64> {
+    pub value: T,
+    pub origin: Origin,
+    /// The least and the most, which hold `value` between them. Every estimated number has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[u64; 2]>,
+}
+
+impl<T> Figure<T> {
+    pub fn new(value: T, origin: Origin) -> Self {
+        Self { value, origin, range: None }
+    }
+
+    pub fn exact(value: T) -> Self {
+        Self::new(value, Origin::Exact)
+    }
+
+    pub fn modelled(value: T) -> Self {
+        Self::new(value, Origin::Modelled)
+    }
+
+    /// The same quantity in another type.
+    pub fn convert<U>(self, convert: impl FnOnce(T) -> U) -> Figure<U> {
+        Figure { value: convert(self.value), origin: self.origin, range: self.range }
+    }
+}
+
+impl Figure {
+    /// The range grows to hold `value` if it has to.
+    pub fn estimated(value: u64, low: u64, high: u64) -> Self {
+        Self { value, origin: Origin::Estimated, range: Some([low.min(value), high.max(value)]) }
+    }
+
+    pub fn bounds(self) -> [u64; 2] {
+        self.range.unwrap_or([self.value; 2])
+    }
+
+    /// Applies a function that only rises, or only falls.
+    pub fn map(self, function: impl Fn(u64) -> u64) -> Self {
+        self.combine(Figure::exact(0), |value, _| function(value))
+    }
+
+    /// Applies a function that, in each argument, only rises or only falls.
+    pub fn combine(self, other: Self, function: impl Fn(u64, u64) -> u64) -> Self {
+        let value = function(self.value, other.value);
+        let origin = self.origin.max(other.origin);
+        if origin != Origin::Estimated {
+            return Self::new(value, origin);
+        }
+        let corners = self.bounds().into_iter().flat_map(|a| other.bounds().map(|b| function(a, b)));
+        let (low, high) = corners.fold((value, value), |(low, high), corner| (low.min(corner), high.max(corner)));
+        Self::estimated(value, low, high)
+    }
+
+    /// The lesser of two limits. One that cannot bind, whatever its error, does not weaken the result.
+    pub fn capped_by(self, cap: Self) -> Self {
+        if cap.bounds()[0] >= self.bounds()[1] { self } else { self.combine(cap, u64::min) }
+    }
+
+    /// For a result that also rests on something of this origin.
+    pub fn resting_on(self, origin: Origin) -> Self {
+        self.combine(Figure::new(0, origin), |value, _| value)
+    }
+}

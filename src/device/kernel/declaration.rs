@@ -1,0 +1,70 @@
+//! What a kernel says of itself, whether in source or in a vendor's binary. It is the same on every device.
+
+use super::Survey;
+use crate::compiler::ir::Module;
+use crate::compiler::kernel::Argument;
+use crate::compiler::source::Span;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Declaration {
+    pub name: String,
+    pub span: Span,
+    pub arguments: Vec<Argument>,
+    /// `CL_KERNEL_ATTRIBUTES`.
+    pub attributes: String,
+    pub required_work_group_size: Option<[u64; 3]>,
+    pub work_group_size_hint: Option<[u64; 3]>,
+    pub required_sub_group_size: Option<u64>,
+    /// In source order.
+    pub local_variables: Vec<LocalVariable>,
+    pub survey: Survey,
+    /// Whether its arguments and attributes are unknown, as for a kernel in a compiler's log.
+    pub is_name_only: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocalVariable {
+    pub name: String,
+    pub size: u64,
+    pub align: u64,
+    pub span: Span,
+}
+
+impl Declaration {
+    pub fn new(module: &Module, index: usize) -> Self {
+        let kernel = &module.kernels[index];
+        let variables = kernel.local_variables.iter().map(|&id| module.global(id)).map(|global| LocalVariable {
+            name: global.name.clone(),
+            size: global.size.into(),
+            align: global.align.into(),
+            span: global.span,
+        });
+        Self {
+            name: kernel.name.clone(),
+            span: kernel.span,
+            arguments: kernel.arguments.clone(),
+            attributes: kernel.attributes.clone(),
+            required_work_group_size: kernel.required_work_group_size.map(|size| size.map(u64::from)),
+            work_group_size_hint: kernel.work_group_size_hint.map(|size| size.map(u64::from)),
+            required_sub_group_size: kernel.required_sub_group_size.map(u64::from),
+            local_variables: variables.collect(),
+            survey: Survey::of(module, kernel.function),
+            is_name_only: false,
+        }
+    }
+
+    /// The same kernel with one block of local memory in place of its variables.
+    pub fn with_local_bytes(&self, size: u64) -> Self {
+        let block = LocalVariable { name: "static".into(), size, align: 1, span: Span::NONE };
+        Self { local_variables: Vec::from_iter((size > 0).then_some(block)), ..self.clone() }
+    }
+
+    /// The required size, else the hint.
+    pub fn declared_local_size(&self) -> Option<Vec<u64>> {
+        self.required_work_group_size.or(self.work_group_size_hint).map(Vec::from)
+    }
+
+    pub fn required_work_items(&self) -> Option<u64> {
+        self.required_work_group_size.map(|size| super::work_items(&size).unwrap_or(u64::MAX))
+    }
+}

@@ -1,0 +1,101 @@
+//! One kernel on one device: the figures behind both the `clGetKernel*Info` calls and the report.
+
+mod declaration;
+mod launch;
+mod local_memory;
+mod occupancy;
+mod resolve;
+mod survey;
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+pub use declaration::{Declaration, LocalVariable};
+pub use launch::{LaunchError, shape, work_items};
+pub use local_memory::{Block, BlockKind, LocalLayout};
+pub use occupancy::{Allowance, Curve, Curves, NextStep, Occupancy, Point, Saving};
+pub use resolve::{Built, Subject};
+pub use survey::Survey;
+
+use super::usage::Usage;
+use super::{Figure, Profile};
+use crate::compiler::Language;
+use crate::compiler::ir::Module;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RegisterCounts {
+    pub vector: u64,
+    #[serde(default)]
+    pub scalar: Option<u64>,
+}
+
+/// What the caller knows or chooses, beyond the kernel and the device.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// The option string of `clBuildProgram`.
+    pub build_options: String,
+    /// OpenCL C if absent. A WGSL kernel runs as written, so it needs no memory of ours.
+    pub language: Option<Language>,
+    /// The work-items in a group, if known. Otherwise figures that depend on them are for the largest group.
+    pub work_items: Option<u64>,
+    pub registers: Option<RegisterCounts>,
+    /// One of the device's sizes.
+    pub sub_group_size: Option<u64>,
+    /// The size that this kernel was seen to run with.
+    pub measured_sub_group_size: Option<u64>,
+    /// What a vendor's compiler said of this kernel.
+    pub built: Option<Built>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KernelModel {
+    pub profile: Arc<Profile>,
+    pub declaration: Arc<Declaration>,
+    pub sub_group_size: Figure,
+    /// `CL_KERNEL_WORK_GROUP_SIZE`.
+    pub max_work_group_size: Figure,
+    /// `None` where the device has no register file that we know, or nothing says what the kernel uses.
+    pub usage: Option<Usage>,
+    /// The local memory that the kernel needs for barriers and collectives once translated for WebGPU.
+    pub synchronization_bytes: u64,
+    /// The largest group that the kernel's registers leave room for, where they set a limit.
+    register_limit: Option<Figure>,
+    cu_mode: bool,
+}
+
+impl KernelModel {
+    /// Fails, with the reason, if `overrides` ask for what the device does not have.
+    pub fn new(profile: &Arc<Profile>, module: &Module, kernel: usize, overrides: &Overrides) -> Result<Self, String> {
+        Subject::new(module, kernel).on(profile, overrides)
+    }
+
+    /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE`.
+    pub fn sub_group_size_for(&self, work_items: u64) -> Figure {
+        let limit = if self.profile.sub_groups.clamped_to_group { work_items } else { u64::MAX };
+        self.sub_group_size.map(|size| size.min(limit))
+    }
+
+    /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`.
+    pub fn sub_group_count(&self, work_items: u64) -> Figure {
+        self.sub_group_size.map(|size| work_items.div_ceil(size))
+    }
+
+    /// `CL_KERNEL_PRIVATE_MEM_SIZE`. Where no compiler is modelled, it counts the arrays that have a computed index.
+    pub fn private_bytes(&self) -> Option<Figure> {
+        let indexed = self.declaration.survey.indexed_private_bytes;
+        let guess = indexed.map(|bytes| Figure::estimated(bytes, 0, bytes));
+        self.usage.as_ref().and_then(|usage| usage.scratch_bytes).or(guess)
+    }
+
+    /// Whether the device reads `intel_reqd_sub_group_size`.
+    pub fn obeys_required_sub_group_size(&self) -> bool {
+        resolve::obeys_required_size(&self.profile)
+    }
+
+    /// The local size to assume when the caller gives none: the required one, else the hint, else the usual one.
+    pub fn default_local_size(&self) -> Vec<u64> {
+        self.declaration.declared_local_size().unwrap_or_else(|| vec![self.profile.limits.usual_local_size])
+    }
+}

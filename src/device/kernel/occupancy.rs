@@ -1,0 +1,231 @@
+//! A kernel's occupancy: its value and range, the curves around it, and what would raise it.
+
+use serde::Serialize;
+
+use super::KernelModel;
+use crate::device::occupancy::{Demand, Limiter, Machine, Residency};
+use crate::device::{Figure, Origin};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Occupancy {
+    pub fraction: f64,
+    pub range: [f64; 2],
+    pub origin: Origin,
+    pub waves_per_simd: f64,
+    pub max_waves_per_simd: u64,
+    pub groups_per_unit: u64,
+    pub limiters: Vec<Limiter>,
+    pub allowed: Vec<Allowance>,
+    pub curves: Curves,
+    pub best_local_sizes: Vec<u64>,
+    pub next_step: Option<NextStep>,
+}
+
+/// What one resource would allow on its own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Allowance {
+    pub limiter: Limiter,
+    pub fraction: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Curves {
+    pub local_size: Curve,
+    /// `None` where registers never limit.
+    pub registers: Option<Curve>,
+    pub local_memory: Curve,
+}
+
+/// A staircase: each point's fraction holds from just above the previous point's `x` up to its own.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Curve {
+    pub current: u64,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Point {
+    pub x: u64,
+    pub fraction: f64,
+}
+
+/// The savings that, all together, raise occupancy to `fraction`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NextStep {
+    pub fraction: f64,
+    pub savings: Vec<Saving>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Saving {
+    pub limiter: Limiter,
+    pub from: u64,
+    pub to: u64,
+}
+
+/// A resource that a kernel can use less of, and its place in a [`Demand`].
+type Resource = (Limiter, fn(&mut Demand) -> &mut u64);
+
+const VECTOR_REGISTERS: Resource = (Limiter::VectorRegisters, |demand| &mut demand.vector_registers);
+const SCALAR_REGISTERS: Resource = (Limiter::ScalarRegisters, |demand| &mut demand.scalar_registers);
+const LOCAL_MEMORY: Resource = (Limiter::LocalMemory, |demand| &mut demand.local_bytes);
+
+/// One work-group on one unit, with the waves that the unit holds.
+struct Placed {
+    machine: Machine,
+    demand: Demand,
+    residency: Residency,
+    waves: Figure,
+}
+
+impl KernelModel {
+    /// `None` where the device's units, or the registers that it would be limited by, are unknown.
+    pub fn occupancy(&self, work_items: u64, local_arguments: &[u64]) -> Option<Occupancy> {
+        let Placed { machine, demand, residency, waves } = self.place(work_items, local_arguments)?;
+        let allowance = |&(limiter, waves)| Allowance { limiter, fraction: machine.fraction(waves) };
+        let local_size = local_size_curve(&machine, demand);
+        let registers = machine.registers.as_ref();
+        Some(Occupancy {
+            fraction: machine.fraction(waves.value),
+            range: waves.bounds().map(|waves| machine.fraction(waves)),
+            origin: waves.origin,
+            waves_per_simd: waves.value as f64 / machine.unit.simds as f64,
+            max_waves_per_simd: machine.unit.waves_per_simd,
+            groups_per_unit: residency.groups,
+            allowed: residency.allowed.iter().map(allowance).collect(),
+            best_local_sizes: self.best_local_sizes(&machine, demand, &local_size),
+            next_step: next_step(&machine, demand, &residency),
+            limiters: residency.limiters,
+            curves: Curves {
+                local_size,
+                registers: registers.map(|registers| staircase(&machine, demand, VECTOR_REGISTERS, registers.max)),
+                local_memory: staircase(&machine, demand, LOCAL_MEMORY, machine.max_local_bytes),
+            },
+        })
+    }
+
+    /// The waves on the fullest SIMD.
+    pub fn waves_per_simd(&self, work_items: u64, local_arguments: &[u64]) -> Option<Figure> {
+        let Placed { machine, waves, .. } = self.place(work_items, local_arguments)?;
+        Some(waves.map(|waves| waves.div_ceil(machine.unit.simds)))
+    }
+
+    fn machine(&self, sub_group_size: u64) -> Option<Machine> {
+        let machine = Machine::new(&self.profile, sub_group_size)?;
+        Some(if self.cu_mode { machine.in_cu_mode() } else { machine })
+    }
+
+    fn place(&self, work_items: u64, local_arguments: &[u64]) -> Option<Placed> {
+        let machine = self.machine(self.sub_group_size.value)?;
+        let none = Figure::exact(0);
+        let vector = if machine.registers.is_some() { self.usage.as_ref()?.vector_registers } else { none };
+        let scalar = self.usage.as_ref().and_then(|usage| usage.scalar_registers).unwrap_or(none);
+        let local = self.allocated_local_bytes(local_arguments);
+        let demand_at = |pick: &dyn Fn(Figure) -> u64| Demand {
+            // One past a limit is as impossible as any more, and keeps the arithmetic small.
+            work_items: work_items.min(machine.max_work_items + 1),
+            vector_registers: pick(vector),
+            scalar_registers: pick(scalar),
+            local_bytes: pick(local),
+            has_barriers: self.declaration.survey.has_barriers,
+        };
+        let demand = demand_at(&|figure| figure.value);
+        let residency = machine.residency(&demand);
+
+        let extremes = [demand_at(&|figure| figure.bounds()[0]), demand_at(&|figure| figure.bounds()[1])];
+        let (mut low, mut high) = (residency.waves, residency.waves);
+        for variant in self.possible_machines(&machine) {
+            for waves in extremes.map(|demand| variant.residency(&demand).waves) {
+                (low, high) = (low.min(waves), high.max(waves));
+            }
+        }
+        // Scalar registers and a disputed limit on groups are inputs only where they change the result.
+        let guessed = [vector, local, self.sub_group_size].iter().any(|input| input.origin == Origin::Estimated);
+        let waves =
+            if guessed || low < high { Figure::estimated(residency.waves, low, high) } else { Figure::modelled(low) };
+        Some(Placed { machine, demand, residency, waves })
+    }
+
+    /// The unit as it would be with each sub-group size, and each limit on groups, that we cannot rule out.
+    fn possible_machines(&self, expected: &Machine) -> Vec<Machine> {
+        let [low, high] = self.sub_group_size.bounds();
+        let sizes = self.profile.sub_groups.sizes.iter().filter(|size| (low..=high).contains(size));
+        let mut machines = Vec::new();
+        for machine in sizes.filter_map(|&size| self.machine(size)) {
+            for groups in expected.unit.groups_range.unwrap_or([expected.unit.groups; 2]) {
+                let mut variant = machine.clone();
+                variant.unit.groups = groups;
+                machines.push(variant);
+            }
+        }
+        machines
+    }
+
+    fn best_local_sizes(&self, machine: &Machine, demand: Demand, curve: &Curve) -> Vec<u64> {
+        let limit = self.max_work_group_size.value;
+        if let Some(required) = self.declaration.required_work_items() {
+            return if required <= limit { vec![required] } else { Vec::new() };
+        }
+        // Judged by whole groups, since AMD's figure also counts waves that make none.
+        let useful = |point: &Point| machine.residency(&Demand { work_items: point.x, ..demand }).groups > 0;
+        let launchable: Vec<_> = curve.points.iter().filter(|point| point.x <= limit && useful(point)).collect();
+        let best = launchable.iter().map(|point| point.fraction).fold(0.0, f64::max);
+        launchable.iter().filter(|point| point.fraction >= best).map(|point| point.x).collect()
+    }
+}
+
+fn waves_with(machine: &Machine, mut demand: Demand, (_, field): Resource, amount: u64) -> u64 {
+    *field(&mut demand) = amount;
+    machine.residency(&demand).waves
+}
+
+/// The last number from `low` to `high` that passes `test`, which passes `low` and, once it fails, never passes again.
+fn last_passing(mut low: u64, mut high: u64, test: &dyn Fn(u64) -> bool) -> u64 {
+    while low < high {
+        let middle = low + (high - low).div_ceil(2);
+        if test(middle) { low = middle } else { high = middle - 1 }
+    }
+    low
+}
+
+fn local_size_curve(machine: &Machine, demand: Demand) -> Curve {
+    let sizes = (1..=machine.max_work_items.div_ceil(machine.sub_group_size))
+        .map(|waves| (waves * machine.sub_group_size).min(machine.max_work_items));
+    let point =
+        |x| Point { x, fraction: machine.fraction(machine.residency(&Demand { work_items: x, ..demand }).waves) };
+    Curve { current: demand.work_items, points: sizes.map(point).collect() }
+}
+
+/// The end of every step of occupancy as the use of one resource goes from 0 to `most`.
+fn staircase(machine: &Machine, mut demand: Demand, resource: Resource, most: u64) -> Curve {
+    let (mut points, mut start) = (Vec::new(), 0);
+    while start <= most {
+        let waves = waves_with(machine, demand, resource, start);
+        let x = last_passing(start, most, &|amount| waves_with(machine, demand, resource, amount) == waves);
+        points.push(Point { x, fraction: machine.fraction(waves) });
+        start = x + 1;
+    }
+    Curve { current: *resource.1(&mut demand), points }
+}
+
+fn next_step(machine: &Machine, demand: Demand, now: &Residency) -> Option<NextStep> {
+    let resources = [VECTOR_REGISTERS, SCALAR_REGISTERS, LOCAL_MEMORY];
+    // Each saving is found with the other resources free, since several may bind at once.
+    let mut free = demand;
+    resources.iter().for_each(|(_, field)| *field(&mut free) = 0);
+    if machine.residency(&free).waves <= now.waves {
+        return None;
+    }
+    let (mut saved, mut savings) = (demand, Vec::new());
+    for resource @ (limiter, field) in resources {
+        let from = *field(&mut saved);
+        let to = last_passing(0, from, &|amount| waves_with(machine, free, resource, amount) > now.waves);
+        if to < from {
+            *field(&mut saved) = to;
+            savings.push(Saving { limiter, from, to });
+        }
+    }
+    Some(NextStep { fraction: machine.fraction(machine.residency(&saved).waves), savings })
+}

@@ -1,0 +1,251 @@
+//! Building a [`KernelModel`]: each driver's choice of sub-group size, registers and largest group.
+//!
+//! Of several sources for one figure, the caller's comes first, then a vendor's compiler, then our estimate.
+
+use std::sync::Arc;
+
+use super::{Declaration, KernelModel, Overrides};
+use crate::compiler::ir::Module;
+use crate::compiler::{Language, passes};
+use crate::device::usage::{Conditions, Estimator, Usage};
+use crate::device::{Driver, Figure, Origin, Profile, SizeChoice};
+
+/// The widest sub-group that a ballot can describe, and so that we emulate.
+const MAX_EMULATED_SUB_GROUP: u64 = 128;
+/// `.sgpr_count` includes VCC and other special registers, which a wave has beyond the ones it can address.
+const SPECIAL_SCALAR_REGISTERS: u64 = 6;
+
+/// What a vendor's compiler said of a kernel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Built {
+    pub usage: Usage,
+    pub sub_group_size: Option<u64>,
+    pub max_work_group_size: Option<u64>,
+    /// Whether an AMD kernel keeps to one CU of a WGP.
+    pub cu_mode: Option<bool>,
+}
+
+/// A kernel that is ready to be placed on any number of devices, which share the work done on it.
+pub struct Subject<'a> {
+    pub declaration: Arc<Declaration>,
+    /// The module, and the kernel's index in it.
+    pub code: Option<(&'a Module, usize)>,
+    estimator: Option<Box<dyn Estimator + 'a>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(module: &'a Module, kernel: usize) -> Self {
+        Self { code: Some((module, kernel)), ..Self::declared(Declaration::new(module, kernel)) }
+    }
+
+    /// A kernel whose code we do not have.
+    pub fn declared(declaration: Declaration) -> Self {
+        Self { declaration: Arc::new(declaration), code: None, estimator: None }
+    }
+
+    pub fn with_estimator(self, estimator: impl Estimator + 'a) -> Self {
+        Self { estimator: Some(Box::new(estimator)), ..self }
+    }
+
+    /// Fails, with the reason, if `overrides` ask for what the device does not have.
+    pub fn on(&self, profile: &Arc<Profile>, overrides: &Overrides) -> Result<KernelModel, String> {
+        let placement = Placement { subject: self, profile, overrides };
+        let sub_group_size = placement.sub_group_size()?;
+        let usage = placement.usage(sub_group_size.value)?;
+        let register_limit = placement.register_limit(sub_group_size, usage.as_ref());
+        let compiled_for = placement.largest_group();
+        let max_work_group_size = match overrides.built.as_ref().and_then(|built| built.max_work_group_size) {
+            Some(size) if overrides.registers.is_none() => Figure::exact(size),
+            _ => register_limit.map_or(compiled_for, |limit| compiled_for.capped_by(limit)),
+        };
+        let mut model = KernelModel {
+            profile: profile.clone(),
+            declaration: self.declaration.clone(),
+            sub_group_size,
+            max_work_group_size,
+            usage,
+            synchronization_bytes: placement.synchronization_bytes(max_work_group_size.value),
+            register_limit,
+            cu_mode: placement.is_cu_mode(),
+        };
+        let built_bytes = overrides.built.as_ref().and_then(|built| built.usage.local_bytes);
+        if let Some(bytes) = built_bytes.filter(|bytes| bytes.value != model.local_layout(&[]).total) {
+            model.declaration = Arc::new(self.declaration.with_local_bytes(bytes.value));
+        }
+        Ok(model)
+    }
+}
+
+/// Our own devices make sub-groups of any size. Of the vendors', only those with the extension read the attribute.
+pub(super) fn obeys_required_size(profile: &Profile) -> bool {
+    is_ours(profile) || profile.has_extension("cl_intel_required_subgroup_size")
+}
+
+pub(super) fn requirable_sizes(profile: &Profile) -> Vec<u64> {
+    if is_ours(profile) {
+        (0..=MAX_EMULATED_SUB_GROUP.ilog2()).map(|power| 1 << power).collect()
+    } else {
+        profile.sub_groups.sizes.clone()
+    }
+}
+
+fn is_ours(profile: &Profile) -> bool {
+    matches!(profile.driver, Driver::WebGpu | Driver::Simulator)
+}
+
+pub(super) fn list(sizes: &[u64]) -> String {
+    sizes.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
+}
+
+struct Placement<'a> {
+    subject: &'a Subject<'a>,
+    profile: &'a Profile,
+    overrides: &'a Overrides,
+}
+
+impl Placement<'_> {
+    fn has_option(&self, name: &str) -> bool {
+        self.overrides.build_options.split_whitespace().any(|option| option == name)
+    }
+
+    /// Whether an AMD kernel keeps to one CU of a WGP.
+    fn is_cu_mode(&self) -> bool {
+        let built = self.overrides.built.as_ref().and_then(|built| built.cu_mode);
+        let has_halves =
+            self.profile.unit.as_ref().is_some_and(|unit| unit.local_memory > self.profile.limits.local_memory);
+        self.profile.driver == Driver::Rocm && has_halves && built.unwrap_or_else(|| self.has_option("-mcumode"))
+    }
+
+    fn synchronization_bytes(&self, largest_group: u64) -> u64 {
+        let is_translated = self.profile.driver == Driver::WebGpu && self.overrides.language != Some(Language::Wgsl);
+        let declaration = &self.subject.declaration;
+        let Some((module, kernel)) = self.subject.code.filter(|_| is_translated && declaration.survey.synchronizes)
+        else {
+            return 0;
+        };
+        let groups = &self.profile.sub_groups;
+        let is_native =
+            groups.is_native() && declaration.required_sub_group_size.is_none_or(|size| size == groups.size);
+        let invocations = self.overrides.work_items.unwrap_or(largest_group).clamp(1, largest_group.max(1));
+        passes::synchronization_bytes(module, kernel, invocations as u32, is_native).into()
+    }
+
+    fn sub_group_size(&self) -> Result<Figure, String> {
+        let (profile, groups) = (self.profile, &self.profile.sub_groups);
+        if let Some(size) = self.overrides.sub_group_size.filter(|size| !groups.sizes.contains(size)) {
+            return Err(format!("{} has no sub-groups of {size}: it has {}", profile.id, list(&groups.sizes)));
+        }
+        let required = self.subject.declaration.required_sub_group_size;
+        let required = required.filter(|size| obeys_required_size(profile) && requirable_sizes(profile).contains(size));
+        let built = self.overrides.built.as_ref().and_then(|built| built.sub_group_size);
+        if let Some(size) = required.or(built) {
+            return Ok(Figure::exact(size));
+        }
+        if let Some(size) = self.overrides.measured_sub_group_size.filter(|&size| size > 0) {
+            return Ok(Figure::new(size, Origin::Measured));
+        }
+        let wave64 = groups.sizes.contains(&64) && self.has_option("-mwavefrontsize64");
+        if let Some(size) = self.overrides.sub_group_size.or(wave64.then_some(64)) {
+            return Ok(Figure::modelled(size));
+        }
+        let [low, high] = groups.bounds();
+        Ok(match groups.chosen_by {
+            SizeChoice::Compiler if low < high => Figure::estimated(self.widest_size_that_fits(), low, high),
+            SizeChoice::Driver if low < high => Figure::estimated(groups.size, low, high),
+            _ if profile.is_live() && groups.probe.is_some() => Figure::new(groups.size, Origin::Measured),
+            _ => Figure::new(groups.size, profile.origin()),
+        })
+    }
+
+    /// Intel's compilers try each width, and keep the widest that does not spill.
+    fn widest_size_that_fits(&self) -> u64 {
+        let groups = &self.profile.sub_groups;
+        let [narrowest, _] = groups.bounds();
+        let given = self.overrides.registers.map(|counts| counts.vector);
+        let Some(needed) = given.or_else(|| Some(self.estimate(narrowest)?.vector_registers.value)) else {
+            return groups.size;
+        };
+        let fits = |size: &u64| self.profile.registers_at(*size).is_some_and(|registers| needed <= registers.max);
+        groups.sizes.iter().copied().rfind(fits).unwrap_or(narrowest)
+    }
+
+    /// The largest group that the kernel is compiled for.
+    fn largest_group(&self) -> Figure {
+        let (limits, origin) = (&self.profile.limits, self.profile.origin());
+        match self.subject.declaration.required_work_items() {
+            Some(required) if required <= limits.work_group_size => Figure::exact(required),
+            Some(_) => Figure::new(limits.work_group_size, origin),
+            None => Figure::new(limits.reported_work_group_size(), origin),
+        }
+    }
+
+    /// Whether the compiler spills as needed for the largest group to fit, rather than let the group shrink.
+    fn compiles_to_fit(&self) -> bool {
+        self.profile.driver == Driver::Rocm || self.subject.declaration.required_work_group_size.is_some()
+    }
+
+    fn estimate(&self, sub_group_size: u64) -> Option<Usage> {
+        let registers = self.profile.registers_at(sub_group_size)?;
+        let largest_group = self.largest_group().value;
+        let mut budget = registers.max;
+        if let (true, Some(file), Some(unit)) = (self.compiles_to_fit(), registers.file, &self.profile.unit) {
+            let simds = if self.is_cu_mode() { unit.simds.div_ceil(2) } else { unit.simds };
+            let waves = largest_group.div_ceil(sub_group_size).div_ceil(simds).max(1);
+            budget = budget.min(file / waves / registers.granule * registers.granule);
+        }
+        self.subject.estimator.as_ref()?.estimate(&Conditions {
+            driver: self.profile.driver,
+            architecture: self.profile.architecture.as_deref(),
+            registers: &registers,
+            sub_group_size,
+            largest_group,
+            register_budget: budget.min(self.requested_register_cap().unwrap_or(budget)).max(1),
+            build_options: &self.overrides.build_options,
+        })
+    }
+
+    fn requested_register_cap(&self) -> Option<u64> {
+        let (_, rest) = self.overrides.build_options.rsplit_once("-cl-nv-maxrregcount")?;
+        let count = rest.trim_start_matches('=').split_whitespace().next()?.parse().ok();
+        count.filter(|&count| count > 0 && self.profile.driver == Driver::Nvidia)
+    }
+
+    fn usage(&self, sub_group_size: u64) -> Result<Option<Usage>, String> {
+        let Some(registers) = self.profile.registers_at(sub_group_size) else { return Ok(None) };
+        let built = self.overrides.built.as_ref().map(|built| built.usage.clone());
+        let is_built = built.is_some();
+        let usage = match (built, self.estimate(sub_group_size)) {
+            // A log has no positions, so the estimate still shows where the pressure is.
+            (Some(built), Some(estimate)) => Some(Usage { pressure: estimate.pressure, ..built }),
+            (built, estimate) => built.or(estimate),
+        };
+        let Some(counts) = self.overrides.registers else { return Ok(usage) };
+
+        let id = &self.profile.id;
+        if !(1..=registers.max).contains(&counts.vector) {
+            return Err(format!("a work-item has 1 to {} registers on {id}, not {}", registers.max, counts.vector));
+        }
+        let vector_registers = Figure::exact(counts.vector);
+        let mut usage = Usage { vector_registers, ..usage.unwrap_or_else(|| Usage::of_registers(vector_registers)) };
+        // The caller's counts ask what the formula gives, so no guess at the local memory enters it either.
+        usage.local_bytes = usage.local_bytes.filter(|_| is_built);
+        if let (Some(scalar), Some(addressable)) = (counts.scalar, registers.scalar_max) {
+            let most = addressable + SPECIAL_SCALAR_REGISTERS;
+            if scalar > most {
+                return Err(format!("a wave has at most {most} scalar registers on {id}, not {scalar}"));
+            }
+            usage.scalar_registers = Some(Figure::exact(scalar));
+        }
+        Ok(Some(usage))
+    }
+
+    /// The largest group whose waves, with these registers, fit on one unit.
+    fn register_limit(&self, sub_group_size: Figure, usage: Option<&Usage>) -> Option<Figure> {
+        let used = usage?.vector_registers;
+        let registers = self.profile.registers_at(sub_group_size.value)?;
+        let (file, unit) = (registers.file?, self.profile.unit.as_ref()?);
+        let waves = |count: u64| unit.simds * (file / count.max(1).next_multiple_of(registers.granule));
+        let limit = used.map(|count| (waves(count) * sub_group_size.value).min(self.profile.limits.work_group_size));
+        Some(limit.resting_on(Origin::Modelled))
+    }
+}

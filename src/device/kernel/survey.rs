@@ -1,0 +1,62 @@
+//! What one walk over a kernel's unoptimised code shows. It is cheap enough to run for every kernel.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::compiler::ir::{Definition, Function, FunctionId, Module, Op, Scope, Value};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    /// Whether the whole work-group ever waits.
+    pub has_barriers: bool,
+    /// Whether it has any barrier or collective, those of sub-groups included.
+    pub synchronizes: bool,
+    /// The highest dimension of the NDRange that it asks about, from 0.
+    pub last_dimension: u8,
+    /// The bytes of the private arrays that have a computed index. `None` if we do not have the code.
+    pub indexed_private_bytes: Option<u64>,
+}
+
+impl Survey {
+    /// Covers `entry` and every function that it reaches.
+    pub fn of(module: &Module, entry: FunctionId) -> Self {
+        let mut survey = Self::default();
+        let mut seen = vec![false; module.functions.len()];
+        let (mut pending, mut private_bytes) = (vec![entry], 0);
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut seen[id.index()], true) {
+                let function = module.function(id);
+                function.body.visit(&mut |instruction| survey.note(&instruction.op, &mut pending));
+                private_bytes += indexed_bytes(function);
+            }
+        }
+        Self { indexed_private_bytes: Some(private_bytes), ..survey }
+    }
+
+    fn note(&mut self, op: &Op, calls: &mut Vec<FunctionId>) {
+        match *op {
+            Op::Call(callee) => calls.push(callee),
+            Op::WorkItem(_, dimension) => self.last_dimension = self.last_dimension.max(dimension.min(2)),
+            Op::Barrier { scope, .. } | Op::Collective(scope, _) => {
+                self.synchronizes = true;
+                self.has_barriers |= scope == Scope::WorkGroup;
+            }
+            Op::UniformLoad => (self.synchronizes, self.has_barriers) = (true, true),
+            _ => {}
+        }
+    }
+}
+
+fn indexed_bytes(function: &Function) -> u64 {
+    let mut roots: FxHashMap<Value, usize> = FxHashMap::default();
+    let mut indexed = FxHashSet::default();
+    function.body.visit(&mut |instruction| {
+        let (Op::Offset { .. }, [pointer, index]) = (&instruction.op, &instruction.operands[..]) else { return };
+        let root = match function.definition(*pointer) {
+            Definition::Variable(variable) => Some(variable.index()),
+            _ => roots.get(pointer).copied(),
+        };
+        roots.extend(root.map(|root| (instruction.results[0], root)));
+        indexed.extend(root.filter(|_| function.as_constant(*index).is_none()));
+    });
+    indexed.iter().map(|&variable| u64::from(function.variables[variable].size)).sum()
+}

@@ -1,0 +1,137 @@
+//! The built-in profiles, and loading profiles from JSON.
+//!
+//! A profile may name a model in `extends` and give only what differs, as a JSON merge patch (RFC 7396). Each model is
+//! parsed the first time that it is asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use super::{DeviceError, LIVE_ID, PROFILE_VERSION, Profile};
+
+macro_rules! models {
+    ($($id:literal),* $(,)?) => { [$(($id, include_str!(concat!("profiles/", $id, ".json")))),*] };
+}
+
+const MODELS: [(&str, &str); 17] = models![
+    "simulator",
+    "webgpu-baseline",
+    "amd-gfx803",
+    "amd-gfx906",
+    "amd-gfx90a",
+    "amd-gfx942",
+    "amd-gfx1030",
+    "amd-gfx1100",
+    "amd-gfx1201",
+    "intel-gen7",
+    "intel-gen9",
+    "intel-xe-lp",
+    "nvidia-sm75",
+    "nvidia-sm86",
+    "nvidia-sm89",
+    "nvidia-sm90",
+    "apple-m1",
+];
+
+/// How many edits a mistyped id may be from one that we suggest.
+const NEAR_EDITS: usize = 2;
+
+impl Profile {
+    /// The ids of every built-in profile: `simulator`, then the models. The live `webgpu` device is not one.
+    pub fn model_ids() -> impl Iterator<Item = &'static str> {
+        MODELS.iter().map(|(id, _)| *id)
+    }
+
+    /// The built-in profile with this id.
+    pub fn model(id: &str) -> Result<Arc<Profile>, DeviceError> {
+        static PARSED: [OnceLock<Result<Arc<Profile>, DeviceError>>; MODELS.len()] =
+            [const { OnceLock::new() }; MODELS.len()];
+        let index = index_of(id)?;
+        PARSED[index].get_or_init(|| Profile::from_json(MODELS[index].1).map(Arc::new)).clone()
+    }
+
+    /// Every built-in profile, in the order of [`Profile::model_ids`].
+    pub fn models() -> impl Iterator<Item = Arc<Profile>> {
+        Self::model_ids().filter_map(|id| Self::model(id).ok())
+    }
+
+    pub fn from_json(text: &str) -> Result<Profile, DeviceError> {
+        Self::from_value(parse(text)?)
+    }
+
+    pub fn from_value(value: Value) -> Result<Profile, DeviceError> {
+        if !value.is_object() {
+            return Err(DeviceError::field(".", "a profile is a JSON object"));
+        }
+        // Checked first, so that a newer format is reported as that and not as an unknown field.
+        if value["version"].as_f64() != Some(PROFILE_VERSION.into()) {
+            let problem = format!("this release reads version {PROFILE_VERSION}, and found {}", value["version"]);
+            return Err(DeviceError::field("version", problem));
+        }
+        let profile: Profile = serde_path_to_error::deserialize(expand(value)?)
+            .map_err(|error| DeviceError::field(error.path().to_string(), error.inner().to_string()))?;
+        profile.validate()?;
+        Ok(profile)
+    }
+}
+
+fn parse(text: &str) -> Result<Value, DeviceError> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| DeviceError::Syntax(error.to_string()))
+}
+
+fn index_of(id: &str) -> Result<usize, DeviceError> {
+    if id == LIVE_ID {
+        return Err(DeviceError::NoAdapter);
+    }
+    MODELS.iter().position(|(known, _)| *known == id).ok_or_else(|| {
+        let all = || std::iter::once(LIVE_ID).chain(Profile::model_ids());
+        let near: Vec<_> = all().filter(|known| is_near(id, known)).collect();
+        DeviceError::Unknown {
+            id: id.to_owned(),
+            near: !near.is_empty(),
+            names: if near.is_empty() { all().collect() } else { near },
+        }
+    })
+}
+
+/// Whether `typed` is part of `known`, or a slip away from it or from the part after its vendor.
+fn is_near(typed: &str, known: &str) -> bool {
+    let plain = |id: &str| id.to_ascii_lowercase().replace(['-', '_', ' '], "");
+    let (typed, chip) = (plain(typed), plain(known.split_once('-').map_or(known, |(_, chip)| chip)));
+    let known = plain(known);
+    typed.len() > 1
+        && typed.len() < 2 * known.len()
+        && (known.contains(&typed)
+            || strsim::levenshtein(&typed, &known) <= NEAR_EDITS
+            || strsim::levenshtein(&typed, &chip) < NEAR_EDITS)
+}
+
+/// Resolves `extends`. It can name only built-in profiles, which form no cycle.
+fn expand(mut patch: Value) -> Result<Value, DeviceError> {
+    let Some(fields) = patch.as_object_mut() else { return Ok(patch) };
+    fields.remove("$schema");
+    let Some(base) = fields.remove("extends") else { return Ok(patch) };
+    if !fields.contains_key("id") {
+        return Err(DeviceError::field("id", "a profile that extends a model needs an id of its own"));
+    }
+    let id = base.as_str().ok_or_else(|| DeviceError::field("extends", "expected the id of a model"))?;
+    let index = index_of(id).map_err(|error| DeviceError::field("extends", error.to_string()))?;
+    let mut merged = expand(parse(MODELS[index].1)?)?;
+    merge(&mut merged, patch);
+    Ok(merged)
+}
+
+fn merge(base: &mut Value, patch: Value) {
+    match (base, patch) {
+        (Value::Object(fields), Value::Object(changes)) => {
+            for (name, change) in changes {
+                if change.is_null() {
+                    fields.remove(&name);
+                } else {
+                    merge(fields.entry(name).or_insert(Value::Null), change);
+                }
+            }
+        }
+        (base, patch) => *base = patch,
+    }
+}
