@@ -1,0 +1,220 @@
+//! Formats one `printf` call on the host: C99's conversions, with OpenCL's vector specifier.
+//!
+//! A specification that is malformed, or has no argument that it can print, appears as it was written.
+
+use crate::compiler::ir::{Printf, PrintfArgument, Type, eval};
+
+/// The greatest field width and precision. Larger ones are lowered to it; C asks for 4095.
+pub const MAX_PRINTF_FIELD: usize = 4095;
+
+/// The text of a call. `operands` holds the zero-extended bits of each operand of its `Op::Printf`.
+pub fn format_printf(printf: &Printf, operands: &[u64]) -> String {
+    let mut arguments = Arguments { arguments: &printf.arguments, operands };
+    let mut output = Vec::new();
+    let mut rest = until_nul(&printf.format);
+    while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
+        output.extend(&rest[..start]);
+        let mut cursor = &rest[start + 1..];
+        let text = Specification::parse(&mut cursor, &mut arguments).and_then(|spec| spec.format(&mut arguments));
+        output.extend(text.as_deref().unwrap_or(&rest[start..rest.len() - cursor.len()]));
+        rest = cursor;
+    }
+    output.extend(rest);
+    String::from_utf8_lossy(&output).into_owned()
+}
+
+fn until_nul(text: &[u8]) -> &[u8] {
+    text.split(|&byte| byte == 0).next().unwrap_or(text)
+}
+
+/// The arguments that are still to be printed.
+struct Arguments<'a> {
+    arguments: &'a [PrintfArgument],
+    operands: &'a [u64],
+}
+
+impl<'a> Arguments<'a> {
+    fn next(&mut self) -> Option<(&'a PrintfArgument, &'a [u64])> {
+        let argument = self.arguments.split_off_first()?;
+        let count = if let PrintfArgument::Lanes { count, .. } = *argument { count.into() } else { 0 };
+        Some((argument, self.operands.split_off(..count)?))
+    }
+}
+
+#[derive(Default)]
+struct Specification {
+    flags: Vec<u8>,
+    width: usize,
+    precision: Option<usize>,
+    /// What `hh` or `h` narrows an integer to.
+    narrowed: Option<Type>,
+    conversion: u8,
+}
+
+fn take_while<'a>(cursor: &mut &'a [u8], test: impl Fn(&u8) -> bool) -> &'a [u8] {
+    let (taken, rest) = cursor.split_at(cursor.iter().take_while(|byte| test(byte)).count());
+    *cursor = rest;
+    taken
+}
+
+fn skip(cursor: &mut &[u8], byte: u8) -> bool {
+    cursor.strip_prefix(&[byte]).map(|rest| *cursor = rest).is_some()
+}
+
+/// Digits, or `*` for the next argument.
+fn field(cursor: &mut &[u8], arguments: &mut Arguments) -> Option<i64> {
+    let limit = MAX_PRINTF_FIELD as i64;
+    if skip(cursor, b'*') {
+        return Some(Type::I32.sign_extend(*arguments.next()?.1.first()?).clamp(-limit, limit));
+    }
+    let digits = take_while(cursor, u8::is_ascii_digit);
+    Some(digits.iter().fold(0, |value, digit| (10 * value + i64::from(digit - b'0')).min(limit)))
+}
+
+impl Specification {
+    fn parse(cursor: &mut &[u8], arguments: &mut Arguments) -> Option<Self> {
+        let mut spec = Self { flags: take_while(cursor, |byte| b"-+ #0".contains(byte)).to_vec(), ..Self::default() };
+        let width = field(cursor, arguments)?;
+        spec.width = width.unsigned_abs() as usize;
+        spec.flags.extend((width < 0).then_some(b'-'));
+        if skip(cursor, b'.') {
+            spec.precision = field(cursor, arguments)?.try_into().ok();
+        }
+        // The argument itself says how many lanes it has.
+        if skip(cursor, b'v') {
+            take_while(cursor, u8::is_ascii_digit);
+        }
+        spec.narrowed = match take_while(cursor, |byte| b"hlzjtL".contains(byte)) {
+            b"hh" => Some(Type::I8),
+            b"h" => Some(Type::I16),
+            _ => None,
+        };
+        spec.conversion = *cursor.split_off_first()?;
+        b"%diouxXfFeEgGaAcsp".contains(&spec.conversion).then_some(spec)
+    }
+
+    fn has(&self, flag: u8) -> bool {
+        self.flags.contains(&flag)
+    }
+
+    fn format(&self, arguments: &mut Arguments) -> Option<Vec<u8>> {
+        if self.conversion == b'%' {
+            return Some(vec![b'%']);
+        }
+        match arguments.next()? {
+            (PrintfArgument::Text(text), _) if self.conversion == b's' => {
+                let text = until_nul(text);
+                Some(self.pad("", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], false))
+            }
+            (&PrintfArgument::Lanes { ty, .. }, lanes) if self.conversion != b's' => {
+                Some(lanes.iter().map(|&bits| self.lane(ty, bits & ty.mask())).collect::<Vec<_>>().join(&b','))
+            }
+            _ => None,
+        }
+    }
+
+    fn lane(&self, ty: Type, bits: u64) -> Vec<u8> {
+        match self.conversion {
+            b'c' => self.pad("", &[bits as u8], false),
+            b'p' => self.pad("0x", format!("{bits:x}").as_bytes(), true),
+            b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => self.integer(self.narrowed.unwrap_or(ty), bits),
+            _ => self.float(eval::float_value(ty, bits)),
+        }
+    }
+
+    fn sign(&self, is_negative: bool) -> &'static str {
+        [(is_negative, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")].iter().find(|sign| sign.0).map_or("", |sign| sign.1)
+    }
+
+    fn integer(&self, ty: Type, bits: u64) -> Vec<u8> {
+        let (signed, unsigned) = (ty.sign_extend(bits), bits & ty.mask());
+        let (prefix, mut digits) = match self.conversion {
+            b'd' | b'i' => (self.sign(signed < 0), signed.unsigned_abs().to_string()),
+            b'u' => ("", unsigned.to_string()),
+            b'o' => ("", format!("{unsigned:o}")),
+            _ => (if self.has(b'#') && unsigned != 0 { "0x" } else { "" }, format!("{unsigned:x}")),
+        };
+        digits = format!("{:0>1$}", digits.trim_start_matches('0'), self.precision.unwrap_or(1));
+        if self.conversion == b'o' && self.has(b'#') && !digits.starts_with('0') {
+            digits.insert(0, '0');
+        }
+        self.pad(prefix, digits.as_bytes(), self.precision.is_none())
+    }
+
+    fn float(&self, value: f64) -> Vec<u8> {
+        let (sign, size) = (self.sign(value.is_sign_negative()), value.abs());
+        if !value.is_finite() {
+            return self.pad(sign, if value.is_nan() { b"nan" } else { b"inf" }, false);
+        }
+        let precision = self.precision.unwrap_or(6);
+        let style = self.conversion.to_ascii_lowercase();
+        let (mut digits, exponent) = match style {
+            b'f' => (format!("{size:.precision$}"), None),
+            b'e' => scientific(size, precision),
+            b'g' => self.shortest(size, precision.max(1)),
+            _ => hexadecimal(size, self.precision),
+        };
+        if self.has(b'#') && !digits.contains('.') {
+            digits.push('.');
+        }
+        digits += &match exponent {
+            Some(exponent) if style == b'a' => format!("p{exponent:+}"),
+            Some(exponent) => format!("e{exponent:+03}"),
+            None => String::new(),
+        };
+        self.pad(&[sign, if style == b'a' { "0x" } else { "" }].concat(), digits.as_bytes(), true)
+    }
+
+    /// `%g`.
+    fn shortest(&self, size: f64, significant: usize) -> (String, Option<i32>) {
+        let (digits, exponent) = match scientific(size, significant - 1) {
+            (_, Some(exponent)) if (-4..significant as i32).contains(&exponent) => {
+                (format!("{size:.*}", (significant as i32 - 1 - exponent) as usize), None)
+            }
+            other => other,
+        };
+        if self.has(b'#') { (digits, exponent) } else { (without_trailing_zeros(digits), exponent) }
+    }
+
+    /// Fills the field. Zeros go between the prefix and the body.
+    fn pad(&self, prefix: &str, body: &[u8], may_use_zeros: bool) -> Vec<u8> {
+        let filler = |byte| vec![byte; self.width.saturating_sub(prefix.len() + body.len())];
+        let mut text = match () {
+            () if self.has(b'-') => [prefix.as_bytes(), body, &filler(b' ')].concat(),
+            () if self.has(b'0') && may_use_zeros => [prefix.as_bytes(), &filler(b'0'), body].concat(),
+            () => [&filler(b' '), prefix.as_bytes(), body].concat(),
+        };
+        if self.conversion.is_ascii_uppercase() {
+            text.make_ascii_uppercase();
+        }
+        text
+    }
+}
+
+fn without_trailing_zeros(digits: String) -> String {
+    if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.').to_owned() } else { digits }
+}
+
+fn scientific(size: f64, precision: usize) -> (String, Option<i32>) {
+    let text = format!("{size:.precision$e}");
+    let (digits, exponent) = text.split_once('e').unwrap_or((&text, ""));
+    (digits.to_owned(), exponent.parse().ok())
+}
+
+/// `%a`, with the exponent of two.
+fn hexadecimal(size: f64, precision: Option<usize>) -> (String, Option<i32>) {
+    const FRACTION_DIGITS: usize = 13;
+    let biased = (size.to_bits() >> 52) as i32;
+    let significand = size.to_bits() & ((1 << 52) - 1) | u64::from(biased != 0) << 52;
+    let kept = precision.unwrap_or(FRACTION_DIGITS).min(FRACTION_DIGITS);
+    let unit = 1u64 << (4 * (FRACTION_DIGITS - kept));
+    let (quotient, twice_rest) = (significand / unit, significand % unit * 2);
+    let rounded = quotient + u64::from(twice_rest > unit || twice_rest == unit && quotient % 2 == 1);
+    let mut digits = format!("{rounded:00$x}", kept + 1);
+    digits.extend(std::iter::repeat_n('0', precision.unwrap_or(0).saturating_sub(kept)));
+    if digits.len() > 1 {
+        digits.insert(1, '.');
+    }
+    let digits = if precision.is_none() { without_trailing_zeros(digits) } else { digits };
+    (digits, Some(if size == 0.0 { 0 } else { biased.max(1) - 1023 }))
+}
