@@ -1,6 +1,8 @@
-//! OpenCL C's built-in functions: their signatures, and what each call becomes in the IR.
+//! OpenCL C's built-in functions: their signatures, their expansion to IR, and the library that the larger ones call.
 
 mod emit;
+#[cfg(feature = "execute")]
+mod library;
 mod names;
 mod overloads;
 #[cfg(feature = "execute")]
@@ -9,6 +11,8 @@ mod signature;
 mod table;
 
 pub use emit::emit_call;
+#[cfg(feature = "execute")]
+pub use library::{link, soften_doubles};
 pub use names::{CONSTANTS, Constant, TYPEDEFS, Typedef, is_builtin, names};
 pub use overloads::{overloads, prototypes, requirement};
 #[cfg(feature = "execute")]

@@ -123,7 +123,10 @@ impl Specification {
     }
 
     fn sign(&self, is_negative: bool) -> &'static str {
-        [(is_negative, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")].iter().find(|sign| sign.0).map_or("", |sign| sign.1)
+        [(is_negative, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")]
+            .iter()
+            .find(|sign| sign.0)
+            .map_or("", |sign| sign.1)
     }
 
     fn integer(&self, ty: Type, bits: u64) -> Vec<u8> {

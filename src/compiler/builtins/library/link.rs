@@ -1,0 +1,90 @@
+//! Turns `Op::Builtin` into calls of the library.
+
+use smallvec::smallvec;
+
+use super::{Replacement, index, replace_instructions};
+use crate::compiler::builtins::{Element, ImageKind, Signature};
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::*;
+
+/// Leaves no `Op::Builtin`. The module's own functions and globals keep their numbers.
+pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
+    let relaxed = module.relaxed_math;
+    replace_instructions(module, |replacement, instruction| {
+        let Op::Builtin(signature) = &instruction.op else { return None };
+        Some(match signature.parameters[0].element {
+            Element::Image(kind, _) => replacement.image_access(signature, kind, &instruction.operands),
+            _ => replacement.math(signature, &instruction.operands, relaxed),
+        })
+    })
+}
+
+impl Replacement<'_, '_> {
+    fn math(&mut self, signature: &Signature, operands: &[Value], relaxed: bool) -> Values {
+        if let ("pow" | "pown", &[x, y]) = (signature.name.as_str(), operands)
+            && self.is_two(y)
+        {
+            return smallvec![self.builder.binary(BinaryOp::FMul, x, x)];
+        }
+        let name = signature.name.trim_start_matches("half_");
+        let family = match signature.parameters[0].element {
+            Element::Double => "double",
+            _ if relaxed && index::contains(&format!("relaxed_{name}")) => "relaxed",
+            _ => "float",
+        };
+        let result_types: Vec<Type> = signature.result.ir_types().collect();
+        if signature.parameters[0].element == Element::Half && name == "fma" {
+            // A double holds the sum closely enough that rounding it again does no harm. A float does not.
+            let [a, b, c] = [0, 1, 2].map(|i| self.builder.convert(Conversion::FloatResize, operands[i], Type::F64));
+            let sum = self.builder.value(Op::MultiplyAdd, &[a, b, c], Type::F64);
+            return smallvec![self.builder.convert(Conversion::FloatResize, sum, Type::F16)];
+        }
+        self.call_without_halves(&format!("{family}_{name}"), operands, &result_types)
+    }
+
+    fn is_two(&self, value: Value) -> bool {
+        let ty = self.builder.ty(value);
+        self.builder.function.as_constant(value) == Some(if ty.is_float() { eval::float_bits(ty, 2.0) } else { 2 })
+    }
+
+    /// Halves go to and from the library as floats.
+    fn call_without_halves(&mut self, name: &str, operands: &[Value], result_types: &[Type]) -> Values {
+        let widen = |ty| if ty == Type::F16 { Type::F32 } else { ty };
+        let builder = &mut self.builder;
+        let operands: Values =
+            operands.iter().map(|&x| builder.convert(Conversion::FloatResize, x, widen(builder.ty(x)))).collect();
+        let results = self.call(name, &operands, &result_types.iter().copied().map(widen).collect::<Vec<_>>());
+        results.iter().zip(result_types).map(|(&x, &ty)| self.builder.convert(Conversion::FloatResize, x, ty)).collect()
+    }
+
+    /// The library takes three coordinates and a layer for every kind of image, and four components for a colour.
+    fn image_access(&mut self, signature: &Signature, kind: ImageKind, operands: &[Value]) -> Values {
+        let is_sampled = signature.parameters[1].element == Element::Sampler;
+        let (image_and_sampler, rest) = operands.split_at(1 + usize::from(is_sampled));
+        let (given, color) = rest.split_at(signature.parameters[image_and_sampler.len()].lanes.into());
+        let (dimensions, coordinate_type) = (usize::from(kind.dimensions()), self.builder.ty(given[0]));
+        let zero = self.builder.constant(coordinate_type, 0);
+        let mut arguments = Values::from_slice(image_and_sampler);
+        arguments.extend((0..3).map(|axis| if axis < dimensions { given[axis] } else { zero }));
+        arguments.push(if kind.is_array() { given[dimensions] } else { zero });
+        arguments.push(self.builder.constant(Type::I32, dimensions as u64));
+
+        let element = signature.parameters.last().filter(|_| !color.is_empty()).unwrap_or(&signature.result).element;
+        let colors = if element.is_float() { "float" } else { element.name() };
+        if !color.is_empty() {
+            arguments.extend(color.iter().copied().cycle().take(4));
+            return self.call_without_halves(&format!("image_write_{colors}"), &arguments, &[]);
+        }
+        let action = match (is_sampled, coordinate_type) {
+            (false, _) => "read",
+            (true, Type::I32) => "read_addressed",
+            (true, _) => "sample",
+        };
+        // Signed and unsigned channels are both read as the image's format says.
+        let colors = if element.is_float() { "float" } else { "int" };
+        let result_types: Vec<Type> = signature.result.ir_types().take(1).flat_map(|ty| [ty; 4]).collect();
+        let mut lanes = self.call_without_halves(&format!("image_{action}_{colors}"), &arguments, &result_types);
+        lanes.truncate(signature.result.lanes.into());
+        lanes
+    }
+}
