@@ -121,9 +121,10 @@ impl Bindings {
     fn uniform_word(&self, value: UniformValue, grid: &Grid, first: [u32; 3], arguments: &[ArgumentValue]) -> u32 {
         match value {
             UniformValue::BufferOffset { argument } => match arguments.get(argument) {
-                Some(ArgumentValue::Memory { offset, .. }) => offset + self.packed_start(argument, arguments) as u32,
+                Some(ArgumentValue::Memory { offset, .. }) => *offset,
                 _ => 0,
             },
+            UniformValue::PartStart { argument } => self.part_start(argument, arguments) as u32,
             UniformValue::Image { argument, property } => match arguments.get(argument) {
                 Some(ArgumentValue::Memory { image: Some(shape), .. }) => shape.field(property),
                 _ => 0,
@@ -136,8 +137,7 @@ impl Bindings {
         }
     }
 
-    /// Where an argument's GPU buffer starts in its binding: 0 unless it is packed.
-    fn packed_start(&self, argument: usize, arguments: &[ArgumentValue]) -> u64 {
+    fn part_start(&self, argument: usize, arguments: &[ArgumentValue]) -> u64 {
         let in_entry = |resource: &Resource| {
             let Resource::Packed { parts } = resource else { return None };
             let position = parts.iter().position(|part| part.arguments.contains(&argument))?;

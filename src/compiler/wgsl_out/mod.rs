@@ -1,9 +1,138 @@
 //! Translates one kernel to WGSL.
+//!
+//! Each step of [`translate`] removes from the IR something that WGSL lacks, until the writer can print what is left.
+//! Tint, the compiler in Chromium and Dawn, is the strictest judge of WGSL, so its rules are the ones followed.
 
+mod as_written;
 mod dispatch;
+mod helpers;
+mod memory;
+mod nesting;
+mod objects;
+mod outline;
+mod printf;
+mod rewrite;
+mod scalars;
 mod shader;
 mod specialization;
+mod sub_groups;
+mod work_items;
+mod writer;
 
 pub use dispatch::*;
 pub use shader::*;
 pub use specialization::*;
+
+use super::diagnostic::Diagnostic;
+use super::ir::{Definition, GlobalId, InlineHint, Module, Op};
+use super::passes::{self, Facts, Plan};
+use super::{Compilation, Language, builtins};
+use objects::{Objects, Origin};
+
+/// WGSL's limit for a function.
+const MAX_PARAMETERS: usize = 255;
+
+/// A shader for a kernel of `module`, which `compilation` holds. A WGSL kernel is its own source.
+pub fn emit(
+    compilation: &Compilation,
+    module: &Module,
+    kernel: usize,
+    specialization: &Specialization,
+    capabilities: &Capabilities,
+) -> Result<Shader, Diagnostic> {
+    match compilation.language {
+        Language::OpenCl => translate(module, kernel, specialization, capabilities),
+        Language::Wgsl => Ok(as_written::shader(&compilation.sources.files()[0], module, kernel)),
+    }
+}
+
+pub fn translate(
+    module: &Module,
+    kernel: usize,
+    specialization: &Specialization,
+    capabilities: &Capabilities,
+) -> Result<Shader, Diagnostic> {
+    let local_size = specialization.local_size.or(module.kernels[kernel].required_work_group_size);
+    let facts = Facts { local_size };
+    let mut module = optimized(module, kernel, local_size)?;
+    let mut objects = Objects::default();
+
+    emulate_collectives(&mut module, &mut objects, local_size, capabilities);
+    sub_groups::lower(&mut module, capabilities.sub_group_size)?;
+    builtins::soften_doubles(&mut module)?;
+    objects::bind_arguments(&mut module, &mut objects, specialization)?;
+    work_items::lower(&mut module, &mut objects, specialization)?;
+    let printf_calls = printf::lower(&mut module, &mut objects)?;
+    passes::clean_up_module(&mut module, facts);
+
+    objects::hoist_variables(&mut module, &mut objects)?;
+    let memory = memory::lower(&mut module, &mut objects, capabilities)?;
+    scalars::lower(&mut module)?;
+    passes::clean_up_module(&mut module, facts);
+
+    outline::outline_deep_regions(&mut module);
+    passes::converge_barriers(&mut module);
+    define_undefined_values(&mut module, facts);
+    module.functions.iter_mut().for_each(nesting::reshape);
+
+    let shader = writer::write(&module, &objects, &memory, local_size)?;
+    if shader.bindings.workgroup_bytes > capabilities.local_memory {
+        let (needed, limit) = (shader.bindings.workgroup_bytes, capabilities.local_memory);
+        let message = format!("this kernel needs {needed} bytes of local memory, and the device has {limit}");
+        return Err(Diagnostic::error(module.kernels[0].span, message));
+    }
+    Ok(Shader { printf_calls, ..shader })
+}
+
+/// The kernel alone, with the built-ins that it calls, and with every function that takes a pointer inlined.
+fn optimized(module: &Module, kernel: usize, local_size: Option<[u32; 3]>) -> Result<Module, Diagnostic> {
+    let mut module = passes::extract_kernel(module, kernel);
+    // A 64-bit parameter becomes two.
+    for function in module.functions.iter_mut().filter(|function| function.body.parameters.len() * 2 > MAX_PARAMETERS) {
+        function.inline = InlineHint::Always;
+    }
+    builtins::link(&mut module)?;
+    passes::optimize(&mut module, &Plan::for_wgsl(local_size))?;
+    let mut refusal = None;
+    for function in &module.functions {
+        function.body.visit(&mut |instruction| {
+            if let Op::Opaque(what) = &instruction.op {
+                refusal.get_or_insert(Diagnostic::error(instruction.span, format!("WebGPU cannot run {what}")));
+            }
+        });
+    }
+    refusal.map_or(Ok(module), Err)
+}
+
+/// Without a local size, the arrays that it adds take their length from the overrides.
+fn emulate_collectives(
+    module: &mut Module,
+    objects: &mut Objects,
+    local_size: Option<[u32; 3]>,
+    capabilities: &Capabilities,
+) {
+    let first_added = module.globals.len();
+    let invocations = local_size.map_or(1, |size| size.into_iter().fold(1, u32::saturating_mul));
+    passes::emulate_collectives(module, invocations, capabilities.native_sub_groups);
+    if local_size.is_none() {
+        for (id, global) in (0..).map(GlobalId).zip(&mut module.globals).skip(first_added) {
+            objects.set_origin(id, Origin::PerInvocation(std::mem::take(&mut global.size)));
+        }
+    }
+}
+
+/// Makes them zero and folds what that allows, since Tint would refuse some operations on a literal zero.
+fn define_undefined_values(module: &mut Module, facts: Facts) {
+    let size_type = module.size_type();
+    let mut found = false;
+    for function in &mut module.functions {
+        rewrite::substitute(function, size_type, |builder, value| {
+            let is_undefined = builder.function.definition(value) == Definition::Undefined;
+            found |= is_undefined;
+            is_undefined.then(|| builder.constant(builder.ty(value), 0))
+        });
+    }
+    if found {
+        passes::clean_up_module(module, facts);
+    }
+}

@@ -42,6 +42,8 @@ pub struct Bindings {
     pub workgroup_bytes: u32,
     /// The WebGPU features that the device needs.
     pub features: Vec<&'static str>,
+    /// Set if the kernel keeps pointers in memory or in integers, whose 32 bits also say which buffer they point into.
+    pub max_buffer_bytes: Option<u32>,
     pub overrides: Vec<Override>,
     /// The shader uses each one, so they suit an automatic layout too. An argument that it never reads or writes
     /// through is in none.
@@ -101,8 +103,8 @@ pub enum Resource {
     Packed { parts: Vec<PackedPart> },
     /// The program's larger constants.
     Constants { words: Vec<u32> },
-    /// Zeroed before the launch. Word 0 counts the words that calls asked for; each call appends its index in
-    /// `formats` and a word for each numeric lane (two for 64 bits), if they fit.
+    /// Zeroed before the launch. Word 0 counts the words that calls asked for; each call appends its number in
+    /// `formats`, from 1, and a word for each numeric lane (two for 64 bits), if they fit.
     Printf { size: u32, formats: Vec<String> },
 }
 
@@ -131,7 +133,11 @@ pub enum UniformValue {
     Argument {
         argument: usize,
     },
-    /// Where the argument starts in its binding, in bytes.
+    /// Where the part that holds the argument starts in a packed buffer, in bytes.
+    PartStart {
+        argument: usize,
+    },
+    /// Where the argument starts in its GPU buffer, in bytes.
     BufferOffset {
         argument: usize,
     },

@@ -1,0 +1,169 @@
+fn is_nan(x: f32) -> bool {
+  // On the bits, because a shader's compiler may assume that `x != x` is false.
+  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn min_number(a: f32, b: f32) -> f32 {
+  return select(select(min(a, b), a, is_nan(b)), b, is_nan(a));
+}
+
+fn max_number(a: f32, b: f32) -> f32 {
+  return select(select(max(a, b), a, is_nan(b)), b, is_nan(a));
+}
+
+fn half_to_float(bits: u32) -> f32 {
+  // `unpack2x16float` may flush subnormals, and leaves infinities and NaNs open.
+  let magnitude = bits & 0x7fffu;
+  let normal = (magnitude << 13u) + select(0x38000000u, 0x70000000u, magnitude >= 0x7c00u);
+  let subnormal = bitcast<u32>(f32(magnitude) * 0x1p-24f);
+  return bitcast<f32>(select(normal, subnormal, magnitude < 0x400u) | ((bits & 0x8000u) << 16u));
+}
+
+fn float_to_half(x: f32) -> u32 {
+  let magnitude = bitcast<u32>(x) & 0x7fffffffu;
+  var bits = min((magnitude - 0x38000000u + 0xfffu + ((magnitude >> 13u) & 1u)) >> 13u, 0x7c00u);
+  if magnitude < 0x38800000u {
+    bits = u32(round(abs(x) * 0x1p24f));
+  } else if magnitude > 0x7f800000u {
+    bits = 0x7e00u | ((magnitude >> 13u) & 0x1ffu);
+  }
+  return bits | ((bitcast<u32>(x) >> 16u) & 0x8000u);
+}
+
+fn umul_high(a: u32, b: u32) -> u32 {
+  let cross = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
+  let middle = (a & 0xffffu) * (b >> 16u) + (cross & 0xffffu);
+  return (a >> 16u) * (b >> 16u) + (cross >> 16u) + (middle >> 16u);
+}
+
+fn smul_high(a: i32, b: i32) -> i32 {
+  return i32(umul_high(u32(a), u32(b))) - ((a >> 31u) & b) - ((b >> 31u) & a);
+}
+
+fn add64(a: vec2u, b: vec2u) -> vec2u {
+  // A 64-bit integer is its low word, then its high word.
+  let low = a.x + b.x;
+  return vec2u(low, a.y + b.y + u32(low < a.x));
+}
+
+fn sub64(a: vec2u, b: vec2u) -> vec2u {
+  return vec2u(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}
+
+fn mul_wide(a: u32, b: u32) -> vec2u {
+  return vec2u(a * b, umul_high(a, b));
+}
+
+fn mul64(a: vec2u, b: vec2u) -> vec2u {
+  return mul_wide(a.x, b.x) + vec2u(0u, a.x * b.y + a.y * b.x);
+}
+
+fn is_negative64(a: vec2u) -> bool {
+  return a.y >= 0x80000000u;
+}
+
+fn negate64_if(a: vec2u, condition: bool) -> vec2u {
+  return select(a, sub64(vec2u(), a), condition);
+}
+
+fn abs64(a: vec2u) -> vec2u {
+  return negate64_if(a, is_negative64(a));
+}
+
+fn umul_high64(a: vec2u, b: vec2u) -> vec2u {
+  let cross = add64(mul_wide(a.y, b.x), vec2u(umul_high(a.x, b.x), 0u));
+  let middle = add64(mul_wide(a.x, b.y), vec2u(cross.x, 0u));
+  return add64(add64(mul_wide(a.y, b.y), vec2u(cross.y, 0u)), vec2u(middle.y, 0u));
+}
+
+fn smul_high64(a: vec2u, b: vec2u) -> vec2u {
+  let excess = add64(select(vec2u(), b, is_negative64(a)), select(vec2u(), a, is_negative64(b)));
+  return sub64(umul_high64(a, b), excess);
+}
+
+fn shl64(a: vec2u, count: u32) -> vec2u {
+  // WGSL takes each count modulo 32.
+  let near = vec2u(a.x << count, (a.y << count) | ((a.x >> 1u) >> ~count));
+  return select(near, vec2u(0u, near.x), (count & 32u) != 0u);
+}
+
+fn lshr64(a: vec2u, count: u32) -> vec2u {
+  let near = vec2u((a.x >> count) | ((a.y << 1u) << ~count), a.y >> count);
+  return select(near, vec2u(near.y, 0u), (count & 32u) != 0u);
+}
+
+fn ashr64(a: vec2u, count: u32) -> vec2u {
+  let sign_bits = vec2u(u32(i32(a.y) >> 31u));
+  return lshr64(a ^ sign_bits, count) ^ sign_bits;
+}
+
+fn divide_digit(high: u32, digit: u32, divisor: u32) -> u32 {
+  // One 16-bit digit of a long division by a divisor whose top bit is set. The estimate is at most 2 too large.
+  let top = divisor >> 16u;
+  var estimate = high / top;
+  var rest = high - estimate * top;
+  for (var correction = 0; correction < 2; correction++) {
+    if rest <= 0xffffu && (estimate > 0xffffu || estimate * (divisor & 0xffffu) > ((rest << 16u) | digit)) {
+      estimate--;
+      rest += top;
+    }
+  }
+  return estimate;
+}
+
+fn divide_wide(a: vec2u, divisor: u32) -> u32 {
+  // The quotient must fit in a word.
+  let shift = countLeadingZeros(divisor);
+  let n = shl64(a, shift);
+  let d = divisor << shift;
+  let upper = divide_digit(n.y, n.x >> 16u, d);
+  let rest = ((n.y << 16u) | (n.x >> 16u)) - upper * d;
+  return (upper << 16u) | divide_digit(rest, n.x & 0xffffu, d);
+}
+
+fn udiv64(a: vec2u, b: vec2u) -> vec2u {
+  if b.y == 0u {
+    if a.y == 0u || b.x == 0u {
+      return a / b.x;
+    }
+    return vec2u(divide_wide(vec2u(a.x, a.y % b.x), b.x), a.y / b.x);
+  }
+  // Dividing by the divisor's top 32 bits gives the quotient or one more.
+  let shift = countLeadingZeros(b.y);
+  let estimate = max(divide_wide(lshr64(a, 1u), shl64(b, shift).y) >> (31u - shift), 1u) - 1u;
+  let rest = sub64(a, mul64(vec2u(estimate, 0u), b));
+  return vec2u(estimate + u32(rest.y > b.y || (rest.y == b.y && rest.x >= b.x)), 0u);
+}
+
+fn urem64(a: vec2u, b: vec2u) -> vec2u {
+  return select(sub64(a, mul64(udiv64(a, b), b)), vec2u(), (b.x | b.y) == 0u);
+}
+
+fn sdiv64(a: vec2u, b: vec2u) -> vec2u {
+  return negate64_if(udiv64(abs64(a), abs64(b)), is_negative64(a ^ b));
+}
+
+fn srem64(a: vec2u, b: vec2u) -> vec2u {
+  return negate64_if(urem64(abs64(a), abs64(b)), is_negative64(a));
+}
+
+fn ulong_to_float(a: vec2u) -> f32 {
+  // The bits that do not fit in a word only decide a tie.
+  let shift = countLeadingZeros(a.y);
+  let n = shl64(a, shift);
+  return f32(n.y | u32(n.x != 0u)) * bitcast<f32>((159u - shift) << 23u);
+}
+
+fn long_to_float(a: vec2u) -> f32 {
+  let magnitude = ulong_to_float(abs64(a));
+  return select(magnitude, -magnitude, is_negative64(a));
+}
+
+fn float_to_ulong(x: f32) -> vec2u {
+  let high = trunc(x * 0x1p-32f);
+  return vec2u(u32(x - high * 0x1p32f), u32(high));
+}
+
+fn float_to_long(x: f32) -> vec2u {
+  return negate64_if(float_to_ulong(abs(x)), x < 0.0);
+}

@@ -1,0 +1,275 @@
+//! Turns an access of any size and alignment into accesses to the elements of one root.
+
+use smallvec::smallvec;
+
+use super::points_to::Shape;
+use super::usage::{Representation, Scalar};
+use crate::compiler::ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Sub, Xor};
+use crate::compiler::ir::*;
+use crate::compiler::wgsl_out::rewrite::{WORD_ACCESS, Words};
+
+/// An offset of `index * shape.scale + shape.constant` bytes.
+#[derive(Clone, Copy)]
+pub struct Offset {
+    pub index: Value,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy)]
+pub struct Roots<'a> {
+    pub globals: &'a [Global],
+    pub representations: &'a [Representation],
+}
+
+/// A position in a root.
+#[derive(Clone, Copy)]
+pub struct Location {
+    root: GlobalId,
+    space: AddressSpace,
+    representation: Representation,
+    offset: Offset,
+    access: MemoryAccess,
+}
+
+impl Offset {
+    pub fn plus(self, builder: &mut Builder, other: Offset) -> Offset {
+        let shape = self.shape.plus(other.shape);
+        let [a, b] = [self, other].map(|part| part.rescaled(builder, shape.scale));
+        Offset { index: builder.op(Add, a, b), shape }
+    }
+
+    pub fn plus_bytes(self, bytes: u32) -> Offset {
+        Offset { shape: self.shape.plus(Shape { scale: 0, constant: bytes as i32 }), ..self }
+    }
+
+    /// The index for a scale that divides this one.
+    fn rescaled(self, builder: &mut Builder, scale: u32) -> Value {
+        builder.op_with(Mul, self.index, self.shape.scale.checked_div(scale).unwrap_or(0))
+    }
+
+    /// The index that gives this offset in a more general shape.
+    pub fn index_in(self, builder: &mut Builder, shape: Shape) -> Value {
+        let index = self.rescaled(builder, shape.scale);
+        let difference = i64::from(self.shape.constant) - i64::from(shape.constant);
+        builder.op_with(Add, index, difference.checked_div(shape.scale.into()).unwrap_or(0) as u32)
+    }
+
+    pub fn bytes(self, builder: &mut Builder) -> Value {
+        self.index_in(builder, Shape::UNKNOWN)
+    }
+
+    /// The index of the element of `size` bytes, a power of two, that holds this byte.
+    fn element(self, builder: &mut Builder, size: u32) -> Value {
+        if let Some(remainder) = self.shape.remainder(size) {
+            return self.index_in(builder, Shape { scale: size, constant: remainder as i32 });
+        }
+        let unit = 1 << (self.shape.scale | self.shape.constant as u32).trailing_zeros();
+        let units = self.index_in(builder, Shape { scale: unit, constant: 0 });
+        builder.op_with(LShr, units, (size / unit).ilog2())
+    }
+}
+
+impl Roots<'_> {
+    pub fn locate(self, root: GlobalId, offset: Offset, access: MemoryAccess) -> Location {
+        let (space, representation) = (self.globals[root.index()].space, self.representations[root.index()]);
+        Location { root, space, representation, offset, access }
+    }
+}
+
+impl Location {
+    /// The address of the word that holds the byte `bytes` further on.
+    fn word_address(self, builder: &mut Builder, bytes: u32) -> Value {
+        let (root, size) = (builder.global_address(self.root, self.space), self.representation.bytes());
+        let offset = self.offset.plus_bytes(bytes);
+        if let Some(remainder) = offset.shape.remainder(size) {
+            let index = offset.element(builder, size);
+            let element = builder.offset(root, index, size);
+            return builder.offset_bytes(element, remainder & !3);
+        }
+        // Counting words from one index lets the words of a vector share it.
+        let (first, further) = if bytes.is_multiple_of(4) { (self.offset, bytes / 4) } else { (offset, 0) };
+        let first = first.element(builder, 4);
+        let index = builder.op_with(Add, first, further);
+        builder.offset(root, index, 4)
+    }
+
+    /// Where in its word the access starts, if that is the same for all work-items.
+    fn byte_in_word(self) -> Option<u32> {
+        self.offset.shape.remainder(4).or((self.access.align >= 4).then_some(0))
+    }
+
+    /// Where in its word the access starts, in bits.
+    fn shift(self, builder: &mut Builder) -> Value {
+        if let Some(byte) = self.byte_in_word() {
+            return builder.word(byte * 8);
+        }
+        let bytes = self.offset.bytes(builder);
+        let byte = builder.op_with(And, bytes, 3);
+        builder.op_with(Mul, byte, 8)
+    }
+
+    /// A byte of each word that an access of `size` bytes can touch, counted from its start.
+    fn touched(self, size: u32) -> Vec<u32> {
+        let words = size.div_ceil(4);
+        let latest_start = self.byte_in_word().unwrap_or(4 - self.access.align.max(1));
+        let spills = (latest_start + size).div_ceil(4) > words;
+        (0..words).map(|word| word * 4).chain(spills.then_some(size - 1)).collect()
+    }
+
+    /// How many words, from the one that holds the byte `bytes` further on, one operation can move.
+    fn run_length(self, bytes: u32) -> usize {
+        let Representation { lanes, .. } = self.representation;
+        self.offset.plus_bytes(bytes).shape.remainder(lanes * 4).map_or(1, |remainder| lanes - remainder / 4) as usize
+    }
+
+    fn element_access(self) -> MemoryAccess {
+        MemoryAccess { volatile: self.access.volatile && self.representation.atomic, ..WORD_ACCESS }
+    }
+
+    /// Reads `size` bytes as words of type `ty`. Bytes past the end, in the last word, are undefined.
+    pub fn load(self, builder: &mut Builder, size: u32, ty: Type) -> Values {
+        let touched = self.touched(size);
+        let mut words = Values::new();
+        while let Some(&byte) = touched.get(words.len()) {
+            let lanes = self.run_length(byte).min(touched.len() - words.len());
+            let address = self.word_address(builder, byte);
+            words.extend(builder.load(address, self.representation.scalar.ir_type(), lanes, self.element_access()));
+        }
+        if self.byte_in_word() != Some(0) {
+            let (whole, shift) = (cast(builder, &words, Type::I32), self.shift(builder));
+            let funnel = |word: usize| {
+                let low = builder.op(LShr, whole[word], shift);
+                let high = whole.get(word + 1).map(|&next| shift_by_rest(builder, Shl, next, shift));
+                high.map_or(low, |high| builder.op(Or, low, high))
+            };
+            words = (0..size.div_ceil(4) as usize).map(funnel).collect();
+        }
+        cast(builder, &words, ty)
+    }
+
+    /// Writes the first `size` bytes of `words`.
+    pub fn store(self, builder: &mut Builder, size: u32, words: &[Value]) {
+        // Only a program that casts `constant` away, or a pointer with other possible roots, gets here.
+        if self.space == AddressSpace::Constant {
+            return;
+        }
+        if self.byte_in_word() != Some(0) || !size.is_multiple_of(4) {
+            return self.store_unaligned(builder, size, words);
+        }
+        let words = cast(builder, words, self.representation.scalar.ir_type());
+        let mut done = 0;
+        while done < words.len() {
+            // WGSL can assign a whole vector or one lane.
+            let run = self.run_length(done as u32 * 4).min(words.len() - done);
+            let lanes = if run == self.representation.lanes as usize { run } else { 1 };
+            let address = self.word_address(builder, done as u32 * 4);
+            builder.store(address, &words[done..done + lanes], self.element_access());
+            done += lanes;
+        }
+    }
+
+    fn store_unaligned(self, builder: &mut Builder, size: u32, words: &[Value]) {
+        let mask = |word: u32| u32::MAX >> (32 - 8 * (size - word * 4).min(4));
+        let masks: Values = (0..words.len() as u32).map(|word| builder.word(mask(word))).collect();
+        let words = cast(builder, words, Type::I32);
+        let words: Values = words.iter().zip(&masks).map(|(&word, &mask)| builder.op(And, word, mask)).collect();
+        let shift = self.shift(builder);
+        for (position, byte) in self.touched(size).into_iter().enumerate() {
+            let [mask, bits] = [&masks, &words].map(|source| {
+                let zero = builder.word(0);
+                let own = source.get(position).map_or(zero, |&word| builder.op(Shl, word, shift));
+                let spilt = position.checked_sub(1).map_or(zero, |it| shift_by_rest(builder, LShr, source[it], shift));
+                builder.op(Or, own, spilt)
+            });
+            let address = self.word_address(builder, byte);
+            self.store_masked(builder, address, mask, bits);
+        }
+    }
+
+    fn store_masked(self, builder: &mut Builder, address: Value, mask: Value, bits: Value) {
+        let ty = self.representation.scalar.ir_type();
+        let others = builder.unary(UnaryOp::Not, mask);
+        let word = if builder.function.as_constant(others) == Some(0) {
+            bits
+        } else if self.representation.atomic {
+            // Unlike one `xor` of old and new, this is right when several work-items store the same value.
+            let kept = builder.op(Or, others, bits);
+            builder.emit(Op::Atomic(AtomicOp::Update(And)), &[address, kept], &[Type::I32]);
+            if builder.function.as_constant(bits) != Some(0) {
+                builder.emit(Op::Atomic(AtomicOp::Update(Or)), &[address, bits], &[Type::I32]);
+            }
+            return;
+        } else {
+            let old = builder.load(address, ty, 1, WORD_ACCESS)[0];
+            let old = builder.convert(Conversion::Bitcast, old, Type::I32);
+            let kept = builder.op(And, old, others);
+            builder.op(Or, kept, bits)
+        };
+        let word = builder.convert(Conversion::Bitcast, word, ty);
+        builder.store(address, &[word], self.element_access());
+    }
+
+    /// Takes and gives `i32`s.
+    pub fn atomic(self, builder: &mut Builder, op: AtomicOp, operands: &[Value]) -> Values {
+        if !self.representation.atomic {
+            return self.unshared_atomic(builder, op, operands);
+        }
+        let address = self.word_address(builder, 0);
+        if let AtomicOp::Update(op @ (BinaryOp::SMin | BinaryOp::SMax)) = op
+            && self.representation.scalar != Scalar::I32
+        {
+            return update_by_exchange(builder, address, op, operands[0]);
+        }
+        let operands: Values = std::iter::once(address).chain(operands.iter().copied()).collect();
+        builder.emit(Op::Atomic(op), &operands, if op == AtomicOp::Store { &[] } else { &[Type::I32] })
+    }
+
+    /// On memory that is private or never written.
+    fn unshared_atomic(self, builder: &mut Builder, op: AtomicOp, operands: &[Value]) -> Values {
+        let old = self.load(builder, 4, Type::I32);
+        let new = match op {
+            AtomicOp::Load => return old,
+            AtomicOp::Store | AtomicOp::Exchange => operands[0],
+            AtomicOp::Update(op) => builder.binary(op, old[0], operands[0]),
+            AtomicOp::CompareExchange => {
+                let expected = builder.compare(Comparison::Eq, old[0], operands[0]);
+                builder.select(expected, operands[1], old[0])
+            }
+        };
+        self.store(builder, 4, &[new]);
+        if op == AtomicOp::Store { Values::new() } else { old }
+    }
+}
+
+pub fn cast(builder: &mut Builder, words: &[Value], ty: Type) -> Values {
+    words.iter().map(|&word| builder.convert(Conversion::Bitcast, word, ty)).collect()
+}
+
+/// Shifts by `32 - count` bits, giving 0 for a count of 0.
+fn shift_by_rest(builder: &mut Builder, op: BinaryOp, word: Value, count: Value) -> Value {
+    match builder.function.as_constant(count) {
+        Some(0) => count,
+        Some(_) => {
+            let width = builder.word(32);
+            let rest = builder.op(Sub, width, count);
+            builder.op(op, word, rest)
+        }
+        None => {
+            let (once, rest) = (builder.op_with(op, word, 1), builder.op_with(Xor, count, 31));
+            builder.op(op, once, rest)
+        }
+    }
+}
+
+/// An atomic update that WGSL lacks for the root's type.
+fn update_by_exchange(builder: &mut Builder, address: Value, op: BinaryOp, operand: Value) -> Values {
+    let (label, guess) = (builder.function.new_label(), builder.function.new_value(Type::I32));
+    let first = builder.emit(Op::Atomic(AtomicOp::Load), &[address], &[Type::I32]);
+    builder.begin_block();
+    let new = builder.binary(op, guess, operand);
+    let old = builder.emit(Op::Atomic(AtomicOp::CompareExchange), &[address, guess, new], &[Type::I32]);
+    let exchanged = builder.compare(Comparison::Eq, old[0], guess);
+    builder.if_then(exchanged, |builder| builder.exit(Jump::Break(label), &old));
+    let block = Block { parameters: smallvec![guess], ..builder.end_block(Jump::Continue(label), &old) };
+    builder.region(Op::Loop { label, unroll: UnrollHint::None }, &first, vec![block], &[Type::I32])
+}

@@ -1,0 +1,60 @@
+//! Removes pointers.
+//!
+//! A pointer is a root, which is a global, and an offset into it. Where several roots are possible it also carries a
+//! tag. Each root becomes an array of one WGSL type, and afterwards every access is to `Offset(root, index)`, of 32-bit
+//! lanes within one element. Roots that the shader cannot write are then in the constant space.
+
+mod access;
+mod addresses;
+mod placement;
+mod pointers;
+mod points_to;
+mod usage;
+
+pub use usage::{MAX_ARRAY_LENGTH, Representation, Scalar};
+
+use super::Capabilities;
+use super::objects::{Objects, Origin};
+use super::rewrite::rewrite;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::{AddressSpace, GlobalId, Module};
+use addresses::AddressMap;
+use points_to::Analysis;
+
+pub struct Memory {
+    /// By global.
+    pub representations: Vec<Representation>,
+    /// The largest buffer that the kernel can address, if it turns integers into pointers.
+    pub max_buffer_bytes: Option<u32>,
+}
+
+pub fn lower(module: &mut Module, objects: &mut Objects, capabilities: &Capabilities) -> Result<Memory, Diagnostic> {
+    let mut analysis = Analysis::of(module);
+    let mut usage = usage::of(module, &analysis);
+    if placement::merge_roots(module, objects, &usage, capabilities)? {
+        analysis = Analysis::of(module);
+        usage = usage::of(module, &analysis);
+    }
+    let addresses = AddressMap::new(&analysis);
+    addresses.relocate(module)?;
+
+    let mut representations = Vec::new();
+    for (index, (global, usage)) in module.globals.iter_mut().zip(&usage).enumerate() {
+        let id = GlobalId(index as u32);
+        representations.push(usage.representation(global, objects.origin(id), objects.is_signed(id)));
+        if global.space == AddressSpace::Global && usage.written && *objects.origin(id) == Origin::Declared {
+            let message = format!("`{}` would have to outlive the launch, which WebGPU cannot express", global.name);
+            return Err(Diagnostic::error(global.span, message).with_hint("pass a buffer as an argument instead"));
+        }
+        if global.space == AddressSpace::Global && !usage.written {
+            global.space = AddressSpace::Constant;
+        }
+    }
+
+    let size_type = module.size_type();
+    let roots = access::Roots { globals: &module.globals, representations: &representations };
+    for (function, pointers) in module.functions.iter_mut().zip(&analysis.functions) {
+        rewrite(function, size_type, &mut pointers::Lowerer { pointers, roots, addresses: &addresses })?;
+    }
+    Ok(Memory { representations, max_buffer_bytes: analysis.decodes.then(|| addresses.max_bytes()) })
+}

@@ -1,0 +1,158 @@
+//! Merges roots where WebGPU's limits leave no room for them apart.
+
+use rustc_hash::FxHashMap;
+
+use super::usage::Usage;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::*;
+use crate::compiler::source::Span;
+use crate::compiler::wgsl_out::objects::{Objects, Origin, global};
+use crate::compiler::wgsl_out::rewrite::substitute;
+use crate::compiler::wgsl_out::{Capabilities, PackedPart, UniformValue};
+
+/// Larger constants go in a buffer: a driver may copy an array in the shader for each work-item that indexes it.
+const MAX_INLINE_CONSTANT_BYTES: u32 = 256;
+
+/// Room for the flag that makes barriers uniform, which is added later.
+const RESERVED_LOCAL_BYTES: u64 = 16;
+
+/// Where a root went.
+#[derive(Clone, Copy)]
+enum Place {
+    At(GlobalId, u32),
+    /// At the offset that the uniforms give for this argument.
+    Packed(GlobalId, usize),
+}
+
+struct Merger<'a> {
+    module: &'a mut Module,
+    objects: &'a mut Objects,
+    usage: &'a [Usage],
+    moved: FxHashMap<GlobalId, Place>,
+}
+
+/// Returns whether it changed anything.
+pub fn merge_roots(
+    module: &mut Module,
+    objects: &mut Objects,
+    usage: &[Usage],
+    capabilities: &Capabilities,
+) -> Result<bool, Diagnostic> {
+    let mut merger = Merger { module, objects, usage, moved: FxHashMap::default() };
+    merger.merge_local_memory(capabilities.local_memory);
+    let constants = usize::from(merger.merge_constants());
+    let printf = merger.roots(|_, origin| matches!(origin, Origin::Printf(_))).len();
+    merger.pack_buffers((capabilities.storage_buffers as usize).saturating_sub(constants + printf))?;
+    merger.redirect();
+    Ok(!merger.moved.is_empty())
+}
+
+impl Merger<'_> {
+    /// The accessed roots that pass a test.
+    fn roots(&self, test: impl Fn(&Global, &Origin) -> bool) -> Vec<GlobalId> {
+        let ids = (0..self.usage.len() as u32).map(GlobalId).filter(|id| self.usage[id.index()].accessed);
+        ids.filter(|&id| test(self.module.global(id), self.objects.origin(id))).collect()
+    }
+
+    /// WebGPU rounds each variable up to 16 bytes, where OpenCL pads only to alignment.
+    fn merge_local_memory(&mut self, limit: u32) {
+        let mut roots = self.roots(|global, origin| global.space == AddressSpace::Local && *origin == Origin::Declared);
+        let rounded: u64 = roots.iter().map(|&id| u64::from(self.module.global(id).size).next_multiple_of(16)).sum();
+        if roots.len() > 1 && rounded + RESERVED_LOCAL_BYTES > limit.into() {
+            roots.sort_by_key(|&id| std::cmp::Reverse(self.module.global(id).align));
+            self.concatenate(&roots, global("local_memory", AddressSpace::Local, 0, Span::NONE), Origin::Declared);
+        }
+    }
+
+    fn merge_constants(&mut self) -> bool {
+        let usage = self.usage;
+        let mut roots = self.roots(|global, origin| {
+            let is_constant = matches!(global.space, AddressSpace::Constant | AddressSpace::Global);
+            is_constant && *origin == Origin::Declared && global.size > MAX_INLINE_CONSTANT_BYTES
+        });
+        roots.retain(|&id| !usage[id.index()].written || self.module.global(id).space == AddressSpace::Constant);
+        if let Some(&first) = roots.first() {
+            let name = if roots.len() == 1 { &self.module.global(first).name } else { "constants" };
+            let merged =
+                Global { initializer: Some(Vec::new()), ..global(name, AddressSpace::Constant, 0, Span::NONE) };
+            self.concatenate(&roots, merged, Origin::Constants);
+        }
+        !roots.is_empty()
+    }
+
+    fn concatenate(&mut self, roots: &[GlobalId], mut merged: Global, origin: Origin) {
+        let id = GlobalId(self.module.globals.len() as u32);
+        for &root in roots {
+            let part = &mut self.module.globals[root.index()];
+            let start = merged.size.checked_next_multiple_of(part.align.max(1)).unwrap_or(u32::MAX);
+            merged.size = start.saturating_add(part.size);
+            if let Some(bytes) = &mut merged.initializer {
+                bytes.resize(start as usize, 0);
+                bytes.extend(part.initializer.take().unwrap_or_default());
+            }
+            let relocations = part.relocations.drain(..);
+            merged.relocations.extend(relocations.map(|it| Relocation { offset: it.offset + start, ..it }));
+            self.moved.insert(root, Place::At(id, start));
+        }
+        merged.size = merged.size.checked_next_multiple_of(16).unwrap_or(u32::MAX);
+        self.objects.add(&mut self.module.globals, merged, origin);
+    }
+
+    /// Packs the last buffers, read-only ones first since they need no copy back. The two kinds stay apart, so that
+    /// reads of the first remain uniform.
+    fn pack_buffers(&mut self, bindings: usize) -> Result<(), Diagnostic> {
+        let buffers = self.roots(|_, origin| matches!(origin, Origin::Buffer(_)));
+        let mut excess = buffers.len().saturating_sub(bindings);
+        for (written, name) in [(false, "packed_inputs"), (true, "packed_outputs")] {
+            let kind: Vec<_> = buffers.iter().copied().filter(|id| self.usage[id.index()].written == written).collect();
+            let saved = excess.min(kind.len().saturating_sub(1));
+            if saved > 0 {
+                self.pack(&kind[kind.len() - saved - 1..], written, name);
+                excess -= saved;
+            }
+        }
+        if excess > 0 {
+            let message = "this kernel needs more storage buffers than the device can bind";
+            return Err(Diagnostic::error(self.module.kernels[0].span, message));
+        }
+        Ok(())
+    }
+
+    fn pack(&mut self, roots: &[GlobalId], written: bool, name: &str) {
+        let id = GlobalId(self.module.globals.len() as u32);
+        let mut parts = Vec::new();
+        for &root in roots {
+            let Origin::Buffer(arguments) = self.objects.origin(root) else { continue };
+            self.moved.insert(root, Place::Packed(id, arguments[0]));
+            parts.push(PackedPart { arguments: arguments.clone(), written });
+        }
+        let packed = global(name, AddressSpace::Global, 0, Span::NONE);
+        self.objects.add(&mut self.module.globals, packed, Origin::Packed(parts));
+    }
+
+    /// Makes the code and the initialisers point to where the roots went.
+    fn redirect(&mut self) {
+        let size_type = self.module.size_type();
+        let Module { functions, globals, .. } = &mut *self.module;
+        for relocation in globals.iter_mut().flat_map(|global| &mut global.relocations) {
+            if let Some(&Place::At(target, start)) = self.moved.get(&relocation.target) {
+                *relocation = Relocation { target, addend: relocation.addend + i64::from(start), ..*relocation };
+            }
+        }
+        for function in functions {
+            substitute(function, size_type, |builder, value| {
+                let Definition::Global(root) = builder.function.definition(value) else { return None };
+                let place = *self.moved.get(&root)?;
+                let (Place::At(target, _) | Place::Packed(target, _)) = place;
+                let base = builder.function.intern(builder.ty(value), Definition::Global(target));
+                Some(match place {
+                    Place::At(_, start) => builder.offset_bytes(base, start),
+                    Place::Packed(_, argument) => {
+                        let name = format!("{}_start", globals[root.index()].name);
+                        self.objects.offset_by(globals, builder, base, &name, UniformValue::PartStart { argument })
+                    }
+                })
+            });
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! Finds the roots that each pointer can point into, and what is known of its offset.
+//!
+//! A root *escapes* when its address is stored or becomes an integer. A pointer that is loaded or made from an integer
+//! can point into any escaped root of its address space, so the contents of memory need no tracking.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::compiler::ir::*;
+use crate::compiler::wgsl_out::rewrite::definitions;
+
+/// An offset in bytes that is `index * scale + constant` for some index. A scale of 0 makes it constant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Shape {
+    pub scale: u32,
+    pub constant: i32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pointer {
+    /// In order. With none, the pointer is null or undefined.
+    pub roots: SmallVec<[GlobalId; 2]>,
+    pub nullable: bool,
+    pub shape: Shape,
+}
+
+/// What an `Op::Offset` adds: `index * shape.scale + shape.constant`.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub index: Value,
+    pub shape: Shape,
+}
+
+/// The pointers of one function.
+#[derive(Default)]
+pub struct Pointers {
+    computed: FxHashMap<Value, Pointer>,
+    /// By the result of each `Op::Offset`.
+    pub steps: FxHashMap<Value, Step>,
+}
+
+pub struct Analysis {
+    pub functions: Vec<Pointers>,
+    pub escaped: BTreeSet<GlobalId>,
+    /// Some pointer is loaded or made from an integer.
+    pub decodes: bool,
+}
+
+fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+impl Shape {
+    pub const UNKNOWN: Shape = Shape { scale: 1, constant: 0 };
+
+    pub fn plus(self, other: Shape) -> Shape {
+        Shape { scale: gcd(self.scale, other.scale), constant: self.constant.wrapping_add(other.constant) }
+    }
+
+    /// The most precise shape that fits both.
+    pub fn join(self, other: Shape) -> Shape {
+        Shape { scale: gcd(gcd(self.scale, other.scale), self.constant.abs_diff(other.constant)), ..self }
+    }
+
+    /// The offset modulo a power of two, if that is known.
+    pub fn remainder(self, modulus: u32) -> Option<u32> {
+        self.scale.is_multiple_of(modulus).then_some(self.constant as u32 % modulus)
+    }
+}
+
+impl Pointer {
+    fn join(&self, other: &Pointer) -> Pointer {
+        let mut roots = self.roots.clone();
+        roots.extend_from_slice(&other.roots);
+        roots.sort_unstable();
+        roots.dedup();
+        Pointer { roots, nullable: self.nullable || other.nullable, shape: self.shape.join(other.shape) }
+    }
+}
+
+impl Pointers {
+    /// `None` for a pointer that nothing has reached yet.
+    fn known(&self, function: &Function, value: Value) -> Option<Pointer> {
+        match function.definition(value) {
+            Definition::Global(id) => Some(Pointer { roots: smallvec![id], ..Pointer::default() }),
+            Definition::Constant(_) => Some(Pointer { nullable: true, ..Pointer::default() }),
+            _ => self.computed.get(&value).cloned(),
+        }
+    }
+
+    pub fn get(&self, function: &Function, value: Value) -> Pointer {
+        self.known(function, value).unwrap_or_default()
+    }
+}
+
+impl Analysis {
+    pub fn of(module: &Module) -> Self {
+        let escaped = module.globals.iter().flat_map(|global| &global.relocations).map(|it| it.target).collect();
+        let functions = module.functions.iter().map(|it| Pointers { steps: steps(it), ..Pointers::default() });
+        let mut analysis = Analysis { functions: functions.collect(), escaped, decodes: false };
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (function, pointers) in module.functions.iter().zip(&mut analysis.functions) {
+                let (escaped, decodes) = (&mut analysis.escaped, &mut analysis.decodes);
+                let receivers = FxHashMap::default();
+                Round { module, function, pointers, escaped, decodes, receivers, changed: &mut changed }
+                    .block(&function.body);
+            }
+        }
+        analysis
+    }
+}
+
+fn steps(function: &Function) -> FxHashMap<Value, Step> {
+    let definitions = definitions(function);
+    let constant = |value| function.as_constant(value).map(|bits| bits as u32);
+    let with_constant = |value: Value| {
+        let instruction = definitions[value.index()]?;
+        let Op::Binary(op) = instruction.op else { return None };
+        Some((op, instruction.operands[0], constant(instruction.operands[1])?))
+    };
+    // Seeing `x * 4 + 1` in an index tells where in a word, or in a vector, an access falls.
+    let product = |value| match with_constant(value)? {
+        (BinaryOp::Mul, x, factor @ 1..=0xffff) => Some((x, factor)),
+        (BinaryOp::Shl, x, count @ 0..16) => Some((x, 1 << count)),
+        _ => None,
+    };
+    let sum = |value| match with_constant(value)? {
+        (BinaryOp::Add, x, addend) => Some((product(x)?, addend)),
+        _ => None,
+    };
+    let mut steps = FxHashMap::default();
+    function.body.visit(&mut |instruction| {
+        let Op::Offset { stride } = instruction.op else { return };
+        let whole = instruction.operands[1];
+        let ((index, factor), addend) = match constant(whole) {
+            Some(addend) => ((whole, 0), addend),
+            None if stride > 0xffff => ((whole, 1), 0),
+            None => sum(whole).unwrap_or((product(whole).unwrap_or((whole, 1)), 0)),
+        };
+        let shape = Shape { scale: factor * stride, constant: addend.wrapping_mul(stride) as i32 };
+        steps.insert(instruction.results[0], Step { index, shape });
+    });
+    steps
+}
+
+/// One pass over a function. Passes repeat until nothing changes.
+struct Round<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    pointers: &'a mut Pointers,
+    escaped: &'a mut BTreeSet<GlobalId>,
+    decodes: &'a mut bool,
+    receivers: FxHashMap<Jump, &'a [Value]>,
+    changed: &'a mut bool,
+}
+
+impl<'a> Round<'a> {
+    fn block(&mut self, block: &'a Block) {
+        for instruction in &block.instructions {
+            match instruction.op.label() {
+                Some(label) => self.region(instruction, label),
+                None => self.instruction(instruction),
+            }
+        }
+        let receivers = self.receivers.get(&block.exit.jump).copied().unwrap_or_default();
+        receivers.iter().zip(&block.exit.values).for_each(|(&receiver, &value)| self.merge(receiver, value));
+    }
+
+    fn region(&mut self, region: &'a Instruction, label: Label) {
+        self.receivers.insert(Jump::Break(label), &region.results);
+        if region.op.is_loop() {
+            let parameters = &region.blocks[0].parameters;
+            self.receivers.insert(Jump::Continue(label), parameters);
+            parameters.iter().zip(&region.operands).for_each(|(&receiver, &value)| self.merge(receiver, value));
+        }
+        region.blocks.iter().for_each(|block| self.block(block));
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let Instruction { operands, results, .. } = instruction;
+        match instruction.op {
+            Op::Offset { .. } => {
+                if let Some(base) = self.pointers.known(self.function, operands[0]) {
+                    let shape = base.shape.plus(self.pointers.steps[&results[0]].shape);
+                    self.set(results[0], Pointer { shape, ..base });
+                }
+            }
+            Op::Select => operands[1..].iter().for_each(|&operand| self.merge(results[0], operand)),
+            Op::Convert(Conversion::AddressSpace) => {
+                if let Some(pointer) = self.pointers.known(self.function, operands[0]) {
+                    self.set(results[0], pointer);
+                }
+            }
+            Op::Convert(Conversion::PointerToInteger) => self.escape(operands[0]),
+            Op::Store(_) => operands[1..].iter().for_each(|&operand| self.escape(operand)),
+            Op::Load(_) | Op::Convert(Conversion::IntegerToPointer) => results.iter().for_each(|&it| self.decode(it)),
+            _ => {}
+        }
+    }
+
+    fn set(&mut self, value: Value, pointer: Pointer) {
+        if self.pointers.computed.get(&value) != Some(&pointer) {
+            self.pointers.computed.insert(value, pointer);
+            *self.changed = true;
+        }
+    }
+
+    fn merge(&mut self, receiver: Value, value: Value) {
+        if self.function.ty(value).is_pointer()
+            && let Some(incoming) = self.pointers.known(self.function, value)
+        {
+            let joined = self.pointers.computed.get(&receiver).map(|known| known.join(&incoming));
+            self.set(receiver, joined.unwrap_or(incoming));
+        }
+    }
+
+    fn escape(&mut self, value: Value) {
+        if self.function.ty(value).is_pointer() {
+            for root in self.pointers.get(self.function, value).roots {
+                *self.changed |= self.escaped.insert(root);
+            }
+        }
+    }
+
+    fn decode(&mut self, value: Value) {
+        use AddressSpace::{Constant, Generic, Global};
+        let Some(space) = self.function.ty(value).address_space() else { return };
+        // Buffers are global roots whatever their arguments' spaces, since one buffer can be passed as both.
+        let reaches = |&root: &GlobalId| match (space, self.module.global(root).space) {
+            (Generic, _) | (Global | Constant, Global | Constant) => true,
+            (space, root_space) => space == root_space,
+        };
+        let roots = self.escaped.iter().copied().filter(reaches).collect();
+        *self.decodes = true;
+        self.set(value, Pointer { roots, nullable: true, shape: Shape::UNKNOWN });
+    }
+}

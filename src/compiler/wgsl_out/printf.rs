@@ -1,0 +1,101 @@
+//! `printf`: the kernel appends records to a buffer, and the host formats them.
+//!
+//! Word 0 of the buffer counts the words asked for. A record is the call's number, from 1, and its lanes. A record that
+//! does not fit is left out, so the records end at a zero or at the end of the buffer.
+
+use std::sync::Arc;
+
+use super::Shader;
+use super::objects::{Objects, Origin, global};
+use super::rewrite::{Lowered, Lowering, Rewriter, WORD_ACCESS, Words, rewrite_module};
+use crate::compiler::builtins;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::*;
+use crate::compiler::source::Span;
+
+/// The least that OpenCL allows for `CL_DEVICE_PRINTF_BUFFER_SIZE`.
+pub const BUFFER_BYTES: u32 = 1 << 20;
+const CAPACITY: u32 = BUFFER_BYTES / 4 - 1;
+
+/// Expands each `Op::Printf`, and returns the calls in the order of their numbers.
+pub fn lower(module: &mut Module, objects: &mut Objects) -> Result<Vec<Arc<Printf>>, Diagnostic> {
+    let buffer = global("printf_buffer", AddressSpace::Global, BUFFER_BYTES, Span::NONE);
+    let mut appender = Appender { buffer: module.add_global(buffer), calls: Vec::new() };
+    rewrite_module(module, &mut appender)?;
+    let formats = appender.calls.iter().map(|call| String::from_utf8_lossy(&call.format).into_owned());
+    objects.set_origin(appender.buffer, Origin::Printf(formats.collect()));
+    Ok(appender.calls)
+}
+
+struct Appender {
+    buffer: GlobalId,
+    calls: Vec<Arc<Printf>>,
+}
+
+impl Lowering for Appender {
+    fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
+        let Op::Printf(call) = &instruction.op else { return Ok(Lowered::Kept) };
+        let position = self.calls.iter().position(|known| known == call).unwrap_or_else(|| {
+            self.calls.push(call.clone());
+            self.calls.len() - 1
+        });
+        let lanes: Values = instruction.operands.iter().map(|&operand| rewriter.get(operand)).collect();
+        let builder = &mut rewriter.builder;
+        let mut record = vec![builder.word(position as u32 + 1)];
+        for lane in lanes {
+            let bits = Type::integer(builder.ty(lane).bits()).unwrap_or(Type::I32);
+            let lane = builder.convert(Conversion::Bitcast, lane, bits);
+            match bits {
+                Type::I64 => record.extend(builder.reinterpret(&[lane], Type::I32)),
+                _ => record.push(builder.resize(lane, Type::I32, false)),
+            }
+        }
+        Ok(Lowered::value(self.append(builder, &record)))
+    }
+}
+
+impl Appender {
+    /// Returns what `printf` does: 0, or -1 if the buffer is full.
+    fn append(&self, builder: &mut Builder, record: &[Value]) -> Value {
+        let counter = builder.global_address(self.buffer, AddressSpace::Global);
+        let (length, capacity) = (builder.word(record.len() as u32), builder.word(CAPACITY));
+        let start = builder.value(Op::Atomic(AtomicOp::Update(BinaryOp::Add)), &[counter, length], Type::I32);
+        let end = builder.op(BinaryOp::Add, start, length);
+        let fits = builder.compare(Comparison::ULe, end, capacity);
+        let write = |builder: &mut Builder| {
+            let first = builder.offset(counter, start, 4);
+            for (position, &word) in (1..).zip(record) {
+                let address = builder.offset_bytes(first, position * 4);
+                builder.store(address, &[word], WORD_ACCESS);
+            }
+            Values::from_slice(&[builder.word(0)])
+        };
+        // Holding the counter just past the capacity keeps it from wrapping around.
+        let refuse = |builder: &mut Builder| {
+            let full = builder.word(CAPACITY + 1);
+            builder.value(Op::Atomic(AtomicOp::Update(BinaryOp::UMin)), &[counter, full], Type::I32);
+            Values::from_slice(&[builder.word(u32::MAX)])
+        };
+        builder.if_else(fits, write, refuse)[0]
+    }
+}
+
+impl Shader {
+    /// What the kernel printed, given the contents of its printf buffer.
+    pub fn printf_text(&self, buffer: &[u8]) -> String {
+        let mut words = buffer.as_chunks::<4>().0.iter().skip(1).map(|&word| u64::from(u32::from_le_bytes(word)));
+        let mut text = String::new();
+        while let Some(call) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize)) {
+            let mut lanes = Vec::new();
+            for argument in &call.arguments {
+                let &PrintfArgument::Lanes { ty, count } = argument else { continue };
+                for _ in 0..count {
+                    let low = words.next().unwrap_or(0);
+                    lanes.push(if ty.bits() == 64 { low | words.next().unwrap_or(0) << 32 } else { low });
+                }
+            }
+            text += &builtins::format_printf(call, &lanes);
+        }
+        text
+    }
+}

@@ -1,0 +1,68 @@
+//! Reduces the work-item functions to WGSL's built-in values, which know nothing of offsets or of a split launch.
+
+use super::objects::Objects;
+use super::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite};
+use super::{Specialization, UniformValue};
+use crate::compiler::diagnostic::Diagnostic;
+
+use crate::compiler::ir::*;
+
+pub fn lower(module: &mut Module, objects: &mut Objects, specialization: &Specialization) -> Result<(), Diagnostic> {
+    let size_type = module.size_type();
+    let mut queries = Queries { globals: &mut module.globals, objects, specialization };
+    module.functions.iter_mut().try_for_each(|function| rewrite(function, size_type, &mut queries))
+}
+
+struct Queries<'a> {
+    globals: &'a mut Vec<Global>,
+    objects: &'a mut Objects,
+    specialization: &'a Specialization,
+}
+
+impl Lowering for Queries<'_> {
+    fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
+        let Op::WorkItem(query, dimension) = instruction.op else { return Ok(Lowered::Kept) };
+        let builder = &mut rewriter.builder;
+        let word = self.answer(builder, query, dimension);
+        Ok(Lowered::value(builder.resize(word, builder.ty(instruction.results[0]), false)))
+    }
+}
+
+impl Queries<'_> {
+    fn answer(&mut self, builder: &mut Builder, query: WorkItemQuery, dimension: u8) -> Value {
+        use WorkItemQuery::*;
+        let is_split = self.specialization.split;
+        let built_in = |builder: &mut Builder, query| builder.work_item(query, dimension, Type::I32);
+        let mut uniform = |builder: &mut Builder, name: &str, value| {
+            let name = format!("{name}_{}", ["x", "y", "z"][usize::from(dimension)]);
+            self.objects.uniform(self.globals, builder, &name, value)
+        };
+        match query {
+            GlobalOffset if self.specialization.zero_offset => builder.word(0),
+            GlobalOffset => uniform(builder, "global_offset", UniformValue::GlobalOffset { dimension }),
+            GroupCount if is_split => uniform(builder, "group_count", UniformValue::GroupCount { dimension }),
+            GroupId if is_split => {
+                let first = uniform(builder, "first_group", UniformValue::GroupOffset { dimension });
+                let id = built_in(builder, GroupId);
+                builder.op(BinaryOp::Add, id, first)
+            }
+            GlobalId => {
+                let mut id = built_in(builder, query);
+                if is_split {
+                    let first = uniform(builder, "first_group", UniformValue::GroupOffset { dimension });
+                    let size = built_in(builder, LocalSize);
+                    let before = builder.op(BinaryOp::Mul, first, size);
+                    id = builder.op(BinaryOp::Add, id, before);
+                }
+                let offset = self.answer(builder, GlobalOffset, dimension);
+                builder.op(BinaryOp::Add, id, offset)
+            }
+            GlobalSize => {
+                let (count, size) = (self.answer(builder, GroupCount, dimension), built_in(builder, LocalSize));
+                builder.op(BinaryOp::Mul, count, size)
+            }
+            WorkDimensions => self.objects.uniform(self.globals, builder, "work_dim", UniformValue::WorkDimensions),
+            _ => built_in(builder, query),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Names what a shader's functions share, and notes what they use, so that it declares nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::names::Namer;
+use super::syntax::{Expression, LANES, U32};
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::*;
+use crate::compiler::wgsl_out::memory::{MAX_ARRAY_LENGTH, Representation};
+use crate::compiler::wgsl_out::objects::{Objects, Origin};
+
+/// WGSL's built-in values: the query that each answers, our name for it, and WGSL's.
+pub const BUILT_INS: [(WorkItemQuery, &str, &str); 5] = [
+    (WorkItemQuery::GlobalId, "global_id", "global_invocation_id"),
+    (WorkItemQuery::LocalId, "local_id", "local_invocation_id"),
+    (WorkItemQuery::LocalLinearId, "local_index", "local_invocation_index"),
+    (WorkItemQuery::GroupId, "group_id", "workgroup_id"),
+    (WorkItemQuery::GroupCount, "group_count", "num_workgroups"),
+];
+
+#[derive(Clone)]
+pub struct Root {
+    /// How a function refers to it.
+    pub name: String,
+    pub representation: Representation,
+    /// Its elements, if the shader says. With one, it is no array.
+    pub length: Option<u32>,
+}
+
+pub struct BuiltIn {
+    pub parameter: String,
+    /// The private variable through which other functions than the entry point read it.
+    pub copy: String,
+    pub is_used: bool,
+    pub is_copied: bool,
+}
+
+pub struct Interface<'m> {
+    pub module: &'m Module,
+    pub objects: &'m Objects,
+    /// It has issued all names of module scope.
+    pub namer: Namer,
+    pub roots: BTreeMap<GlobalId, Root>,
+    pub used_roots: BTreeSet<GlobalId>,
+    pub uniforms: String,
+    /// The name of the uniform that is always zero, and whether it is used.
+    pub zero: (String, bool),
+    /// In the order of [`BUILT_INS`].
+    pub built_ins: Vec<BuiltIn>,
+    /// The names of the overrides that stand for an unknown local size.
+    pub local_size: Option<[String; 3]>,
+    pub helpers: BTreeSet<String>,
+    pub uses_sub_groups: bool,
+}
+
+impl<'m> Interface<'m> {
+    pub fn new(
+        (module, objects): (&'m Module, &'m Objects),
+        representations: &[Representation],
+        mut namer: Namer,
+        knows_local_size: bool,
+    ) -> Result<Self, Diagnostic> {
+        let (uniforms, mut members) = (namer.name("args"), Namer::new());
+        let mut roots = BTreeMap::new();
+        for id in mentioned_globals(module) {
+            let (global, origin) = (module.global(id), objects.origin(id));
+            // The flag for votes is added after memory is lowered.
+            let representation = representations.get(id.index()).copied().unwrap_or(Representation::ATOMIC_WORD);
+            let is_sized = matches!(origin, Origin::Declared | Origin::Variable | Origin::Uniform(_));
+            let length = is_sized.then(|| global.size.div_ceil(representation.bytes()).max(1));
+            if length.is_some_and(|length| length > MAX_ARRAY_LENGTH) && global.space == AddressSpace::Private {
+                let message = format!("`{}` has {} bytes, more than WGSL allows a variable", global.name, global.size);
+                return Err(Diagnostic::error(global.span, message).with_hint("keep it in a `global` buffer"));
+            }
+            let wanted = if global.name.is_empty() { "temporary" } else { &global.name };
+            let name = match origin {
+                Origin::Uniform(_) => format!("{uniforms}.{}", members.name(wanted)),
+                _ => namer.name(wanted),
+            };
+            roots.insert(id, Root { name, representation, length });
+        }
+        let built_in = |(_, name, _): (_, &str, _)| {
+            let (parameter, copy) = (namer.name(name), namer.name(&format!("own_{name}")));
+            BuiltIn { parameter, copy, is_used: false, is_copied: false }
+        };
+        let built_ins = BUILT_INS.map(built_in).into();
+        let local_size = (!knows_local_size).then(|| ["x", "y", "z"].map(|it| namer.name(&format!("local_size_{it}"))));
+        Ok(Self {
+            module,
+            objects,
+            namer,
+            roots,
+            used_roots: BTreeSet::new(),
+            uniforms,
+            zero: (members.name("zero"), false),
+            built_ins,
+            local_size,
+            helpers: BTreeSet::new(),
+            uses_sub_groups: false,
+        })
+    }
+
+    pub fn relaxed_math(&self) -> bool {
+        self.module.relaxed_math
+    }
+
+    pub fn root(&mut self, id: GlobalId) -> &Root {
+        self.used_roots.insert(id);
+        &self.roots[&id]
+    }
+
+    pub fn zero(&mut self) -> Expression {
+        self.zero.1 = true;
+        Expression::primary(format!("{}.{}", self.uniforms, self.zero.0), U32)
+    }
+
+    pub fn work_item(&mut self, query: WorkItemQuery, dimension: u8, in_entry: bool) -> Option<Expression> {
+        let dimension = usize::from(dimension);
+        if query == WorkItemQuery::LocalSize {
+            return Some(Expression::primary(&self.local_size.as_ref()?[dimension], U32));
+        }
+        let built_in = &mut self.built_ins[BUILT_INS.iter().position(|row| row.0 == query)?];
+        built_in.is_used = true;
+        built_in.is_copied |= !in_entry;
+        let name = if in_entry { &built_in.parameter } else { &built_in.copy };
+        Some(match query {
+            WorkItemQuery::LocalLinearId => Expression::primary(name, U32),
+            _ => Expression::primary(format!("{name}.{}", &LANES[dimension..=dimension]), U32),
+        })
+    }
+}
+
+fn mentioned_globals(module: &Module) -> BTreeSet<GlobalId> {
+    let mut mentioned = BTreeSet::new();
+    for function in &module.functions {
+        function.body.visit_uses(&mut |value| {
+            if let Definition::Global(id) = function.definition(value) {
+                mentioned.insert(id);
+            }
+        });
+    }
+    mentioned
+}
