@@ -67,7 +67,9 @@ impl Replacement<'_, '_> {
         let mut arguments = Values::from_slice(image_and_sampler);
         arguments.extend((0..3).map(|axis| if axis < dimensions { given[axis] } else { zero }));
         arguments.push(if kind.is_array() { given[dimensions] } else { zero });
-        arguments.push(self.builder.constant(Type::I32, dimensions as u64));
+        if coordinate_type.is_float() {
+            arguments.push(self.builder.constant(Type::I32, dimensions as u64));
+        }
 
         let element = signature.parameters.last().filter(|_| !color.is_empty()).unwrap_or(&signature.result).element;
         let colors = if element.is_float() { "float" } else { element.name() };
