@@ -36,7 +36,7 @@ pub struct Location<'a> {
     pub column: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SourceFile {
     pub name: String,
     pub text: Arc<str>,
@@ -51,7 +51,7 @@ pub struct SourceFile {
 }
 
 /// The effect of a `#line` directive.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Renumbering {
     /// The index of the directive's last line.
     after: usize,
@@ -69,7 +69,7 @@ struct Expansion {
     parent: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
     definitions: Vec<(u32, u32)>,

@@ -1,5 +1,6 @@
 //! The way in: source text to IR and diagnostics.
 
+mod link;
 mod no_kernel;
 mod recognize;
 
@@ -7,6 +8,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::link::{compile_object, link};
 use super::Target;
 use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
 use super::ir::Module;
@@ -78,26 +80,17 @@ pub struct Compilation {
 }
 
 /// Turns preprocessed OpenCL C into a module, as `opencl::compile` does.
-pub type FrontEnd<'a> =
-    &'a mut dyn FnMut(&Preprocessed, &BuildOptions, &Target, &mut Vec<Diagnostic>) -> Option<Module>;
+type FrontEnd<'a> = &'a mut dyn FnMut(&Preprocessed, &BuildOptions, &Target, &mut Vec<Diagnostic>) -> Option<Module>;
 
 /// Never fails: whatever is wrong with the input is in [`Compilation::diagnostics`].
 pub fn compile(input: &Input, target: &Target) -> Compilation {
     compile_with(input, target, &mut super::opencl::compile)
 }
 
-/// [`compile`] with another treatment of OpenCL C, such as compiling a unit to link later.
-pub fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilation {
-    let mut compilation = Compilation {
-        language: input.language.unwrap_or_else(|| recognize::language(input.file_name, input.source)),
-        options: BuildOptions::default(),
-        sources: SourceMap::default(),
-        diagnostics: Vec::new(),
-        module: None,
-        failure: None,
-        overrides: Vec::new(),
-        missing_kernel: None,
-    };
+/// [`compile`] with another treatment of OpenCL C.
+fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilation {
+    let language = input.language.unwrap_or_else(|| recognize::language(input.file_name, input.source));
+    let mut compilation = Compilation::new(language);
     let error = |message: String| Diagnostic::error(Span::NONE, message);
     let source = match clean(input.source) {
         Ok(source) if source.len() <= MAX_SOURCE_BYTES => source,
@@ -124,6 +117,19 @@ fn clean(source: &str) -> Result<Cow<'_, str>, BinaryFile> {
 }
 
 impl Compilation {
+    fn new(language: Language) -> Self {
+        Self {
+            language,
+            options: BuildOptions::default(),
+            sources: SourceMap::default(),
+            diagnostics: Vec::new(),
+            module: None,
+            failure: None,
+            overrides: Vec::new(),
+            missing_kernel: None,
+        }
+    }
+
     /// The text of the main file.
     pub fn source(&self) -> &str {
         &self.sources.files()[0].text

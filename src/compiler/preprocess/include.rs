@@ -108,7 +108,7 @@ impl Files {
 
 impl Preprocessor<'_> {
     pub(super) fn start_main_file(&mut self) {
-        let header = Some(self.files.add(&normalize(self.input.file_name), 0, self.input.source.len()));
+        let header = Some(self.files.add(&normalize(self.input.file_name), self.main_file, self.input.source.len()));
         self.files.open.push(OpenFile { header, includer: None, first_token: 0, conditionals: 0 });
     }
 

@@ -42,7 +42,7 @@ pub struct Preprocessed {
     /// Ends with the one [`TokenKind::End`].
     pub tokens: Vec<Token>,
     pub symbols: Symbols,
-    /// The main file is the first one.
+    /// The main file, of the first unit if there are several, comes first.
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
     /// False when an error, such as a missing header, has damaged the tokens so that parsing them would only mislead.
@@ -51,12 +51,23 @@ pub struct Preprocessed {
 
 /// Preprocesses `input.source`. `options` are `input.options`, parsed.
 pub fn preprocess(input: &Input, options: &BuildOptions, target: &Target) -> Preprocessed {
-    let mut sources = SourceMap::default();
+    preprocess_after(SourceMap::default(), input, options, target)
+}
+
+/// Preprocesses a further unit of a program. Its files follow those of `sources`, so all the units' spans are distinct.
+pub fn preprocess_after(
+    mut sources: SourceMap,
+    input: &Input,
+    options: &BuildOptions,
+    target: &Target,
+) -> Preprocessed {
+    let main_file = sources.files().len();
     let mut symbols = Symbols::default();
     let mut preprocessor = Preprocessor {
         input,
         options,
         target,
+        main_file,
         lexer: Lexer::new(sources.add(input.file_name, input.source)),
         names: Names::new(&mut symbols),
         symbols,
@@ -126,6 +137,8 @@ struct Preprocessor<'a> {
     input: &'a Input<'a>,
     options: &'a BuildOptions,
     target: &'a Target,
+    /// The index in `sources` of the file that `input` is.
+    main_file: usize,
     symbols: Symbols,
     names: Names,
     sources: SourceMap,
@@ -152,7 +165,7 @@ impl Preprocessor<'_> {
                 _ => tokens.push(token),
             }
         }
-        let main = &self.sources.files()[0];
+        let main = &self.sources.files()[self.main_file];
         let end = main.base + main.text.trim_end().len() as u32;
         tokens.push(Token::new(TokenKind::End, Symbol::EMPTY, Span { start: end, end, expansion: 0 }));
         tokens

@@ -1,0 +1,121 @@
+// The corpus of real OpenCL C programs. They stay under their own licences, so they go to the cache and never into git.
+
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { unzipSync } from "fflate";
+import { cache, root } from "./paths.js";
+import { ScriptError, attempt } from "./process.js";
+
+export interface CorpusProgram {
+  /** `package/program`. */
+  id: string;
+  path: string;
+  options: string;
+}
+
+interface Package {
+  source: "apt" | "pip";
+  name: string;
+  version: string;
+  root: string;
+  drop_includes: boolean;
+  programs: { name: string; parts: string[]; options: string; sha256: string }[];
+}
+
+export const corpusFixtures: string = join(root, "tests/fixtures/corpus");
+const folder = join(cache, "corpus");
+/** Holds what `fetchCorpus` returns, as JSON, for the tools written in Rust. */
+export const corpusIndex: string = join(folder, "index.json");
+
+/** Downloads what the cache lacks, with `apt-get` and `pip`. Packages are unpacked, never installed or run. */
+export async function fetchCorpus(): Promise<CorpusProgram[]> {
+  const { packages } = JSON.parse(readFileSync(join(corpusFixtures, "manifest.json"), "utf8")) as { packages: Package[] };
+  const programs: CorpusProgram[] = [];
+  for (const each of packages) programs.push(...layOut(each, join(await unpack(each), each.root)));
+  writeWhole(corpusIndex, JSON.stringify(programs, null, 1));
+  return programs;
+}
+
+/** Tests that run side by side share the cache, so no reader may see half a file. */
+function writeWhole(path: string, text: string, encoding: "utf8" | "latin1" = "utf8"): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, text, encoding);
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+async function unpack({ source, name, version }: Package): Promise<string> {
+  const tree = join(folder, "packages", `${name}_${version}`.replace(/[^\w.-]/g, "_"));
+  if (existsSync(tree)) return tree;
+  mkdirSync(dirname(tree), { recursive: true });
+  const work = mkdtempSync(join(folder, "download-"));
+  try {
+    if (!(await (source === "apt" ? unpackDebian : unpackWheel)(name, version, work))) {
+      throw new ScriptError(`cannot download ${name} ${version} with ${source}`);
+    }
+    if (!existsSync(tree)) renameSync(join(work, "tree"), tree);
+  } finally {
+    rmSync(work, { recursive: true, force: true });
+  }
+  return tree;
+}
+
+function downloaded(work: string): string {
+  return join(work, readdirSync(work)[0] ?? "");
+}
+
+async function unpackDebian(name: string, version: string, work: string): Promise<boolean> {
+  const aptGet = (...args: string[]): boolean =>
+    spawnSync("apt-get", ["--quiet=2", "-o", "APT::Sandbox::User=root", ...args], { cwd: work }).status === 0;
+  // Debian drops superseded versions. The hashes tell whether a newer one will do.
+  const download = (): boolean => aptGet("download", `${name}=${version}`) || aptGet("download", name);
+  const found = download() || (aptGet("update") && download());
+  return found && attempt("dpkg", ["--extract", downloaded(work), join(work, "tree")]);
+}
+
+async function unpackWheel(name: string, version: string, work: string): Promise<boolean> {
+  const flags = ["--quiet", "--no-deps", "--only-binary=:all:", "--dest", work];
+  if (!(await attempt("python3", ["-m", "pip", "download", ...flags, `${name}==${version}`]))) return false;
+  for (const [path, bytes] of Object.entries(unzipSync(readFileSync(downloaded(work))))) {
+    if (path.endsWith("/") || path.split("/").includes("..")) continue;
+    mkdirSync(dirname(join(work, "tree", path)), { recursive: true });
+    writeFileSync(join(work, "tree", path), bytes);
+  }
+  return true;
+}
+
+/** Text is Latin-1 here, so that each character is a byte. */
+function layOut({ name, programs, drop_includes }: Package, packageRoot: string): CorpusProgram[] {
+  const files = new Map<string, string>();
+  const read = (file: string): string => {
+    const text = files.get(file) ?? readFileSync(join(packageRoot, file), "latin1");
+    files.set(file, text);
+    return text;
+  };
+  const isPinned = (text: string, hash: string): boolean =>
+    createHash("sha256").update(text, "latin1").digest("hex").startsWith(hash);
+
+  return programs.map((program) => {
+    const id = `${name}/${program.name}`;
+    const path = join(folder, "programs", `${id}.cl`);
+    if (!existsSync(path) || !isPinned(readFileSync(path, "latin1"), program.sha256)) {
+      const whole = program.parts.map((part) => readPart(part, read)).join("\n");
+      const text = drop_includes ? whole.replace(/^#include [^\n]*/gm, "") : whole;
+      if (!isPinned(text, program.sha256)) throw new ScriptError(`${id} is not the text that the manifest pins`);
+      writeWhole(path, text, "latin1");
+    }
+    const quotedRoot = /\s/.test(packageRoot) ? `"${packageRoot}"` : packageRoot;
+    return { id, path, options: program.options.replaceAll("{root}", quotedRoot) };
+  });
+}
+
+/** `FILE`, or `FILE#MARKER` for the shortest string that holds the marker in a Python file or a binary. */
+function readPart(part: string, read: (file: string) => string): string {
+  const [file = part, marker] = part.split(/#(.*)/s);
+  if (marker === undefined) return read(file);
+  const strings = read(file).split(file.endsWith(".py") ? /"""|'''/ : "\0");
+  const [shortest] = strings.filter((text) => text.includes(marker)).sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  if (shortest === undefined) throw new ScriptError(`no string in ${file} holds "${marker}"`);
+  return shortest;
+}
