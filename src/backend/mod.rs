@@ -8,6 +8,8 @@
 
 mod check;
 mod command;
+#[cfg(feature = "execute")]
+pub mod simulator;
 
 use std::any::Any;
 use std::task::Waker;

@@ -1,0 +1,126 @@
+//! Loads, stores, copies and atomics. Out of bounds, a load gives zeros and a store does nothing.
+
+use super::machine::Machine;
+use super::memory::{ADDRESS_MASK, read_bits, write_bits};
+use super::program::{Register, Step};
+use crate::backend::AccessKind;
+use crate::compiler::ir::*;
+
+/// The bytes that a copy moves for the cost of one step.
+const BYTES_PER_STEP: u64 = 8;
+
+impl Machine {
+    pub(super) fn access(&mut self, op: &Op, step: &Step) {
+        match *op {
+            Op::Load(_) | Op::UniformLoad | Op::Atomic(AtomicOp::Load) => self.load(op, step),
+            Op::Store(_) | Op::Atomic(AtomicOp::Store) => self.store(op, step),
+            Op::Atomic(atomic) => self.update(op, atomic, step),
+            Op::Copy { bytes, .. } => self.copy(op, step, bytes),
+            Op::Zero { bytes, .. } => {
+                self.resolve(step.operands[0], bytes, AccessKind::Write);
+                self.targets.iter().for_each(|it| self.memory.stores[it.store][it.at..][..bytes as usize].fill(0));
+                self.check(|checker, moment| checker.wrote(op, step, bytes, moment));
+            }
+            _ => unreachable!("lowering leaves no {op:?}"),
+        }
+    }
+
+    /// Finds the targets of the lanes whose pointers are in bounds.
+    fn resolve(&mut self, pointer: Register, bytes: u32, kind: AccessKind) {
+        let (pointers, memory) = (self.registers.row(pointer), &self.memory);
+        self.targets.clear();
+        for &lane in &self.active {
+            self.targets.extend(memory.target(pointers[usize::from(lane)].get(), bytes, lane));
+        }
+        self.extra_cost += u64::from(bytes) / BYTES_PER_STEP * self.active.len() as u64;
+        if self.targets.len() < self.active.len() {
+            self.check(|checker, moment| checker.out_of_bounds(pointer, bytes, kind, moment));
+        }
+    }
+
+    fn clear_results(&self, step: &Step) {
+        if self.targets.len() < self.active.len() {
+            step.results.iter().for_each(|&result| self.registers.generate(&self.active, result, |_| 0));
+        }
+    }
+
+    fn load(&mut self, op: &Op, step: &Step) {
+        let size = step.result_type.bytes(self.memory.pointer_bytes) as usize;
+        let bytes = (size * step.results.len()) as u32;
+        self.resolve(step.operands[0], bytes, AccessKind::Read);
+        self.clear_results(step);
+        for (index, &result) in step.results.iter().enumerate() {
+            let row = self.registers.row(result);
+            for target in &self.targets {
+                let bits = read_bits(&self.memory.stores[target.store][target.at + index * size..][..size]);
+                row[usize::from(target.lane)].set(bits);
+            }
+            if step.result_type.is_pointer() {
+                // Neighbours mostly hold the same pointer, and finding its object takes a search.
+                let mut last = (0, 0);
+                self.registers.generate(&self.active, result, |lane| {
+                    let address = row[usize::from(lane)].get();
+                    last = if address == last.0 { last } else { (address, self.memory.pointer_at(address)) };
+                    last.1
+                });
+            }
+        }
+        self.check(|checker, moment| checker.read(op, step, bytes, moment));
+    }
+
+    fn store(&mut self, op: &Op, step: &Step) {
+        let (size, values) = (step.operand_type.bytes(self.memory.pointer_bytes) as usize, &step.operands[1..]);
+        let mask = if step.operand_type.is_pointer() { ADDRESS_MASK } else { u64::MAX };
+        let bytes = (size * values.len()) as u32;
+        self.resolve(step.operands[0], bytes, AccessKind::Write);
+        for target in &mut self.targets {
+            target.changed = false;
+            for (index, &value) in values.iter().enumerate() {
+                let place = &mut self.memory.stores[target.store][target.at + index * size..][..size];
+                let bits = self.registers.get(value, target.lane) & mask;
+                target.changed |= read_bits(place) != bits;
+                write_bits(place, bits);
+            }
+        }
+        self.check(|checker, moment| checker.wrote(op, step, bytes, moment));
+    }
+
+    fn update(&mut self, op: &Op, atomic: AtomicOp, step: &Step) {
+        let (ty, operands) = (step.result_type, &step.operands);
+        let bytes = ty.bytes(self.memory.pointer_bytes);
+        self.resolve(operands[0], bytes, AccessKind::Atomic);
+        self.clear_results(step);
+        for target in &self.targets {
+            let place = &mut self.memory.stores[target.store][target.at..][..bytes as usize];
+            let (old, operand) = (read_bits(place), self.registers.get(operands[1], target.lane));
+            let new = match atomic {
+                AtomicOp::Update(op) => eval::binary(op, ty, old, operand),
+                AtomicOp::CompareExchange if old == operand => self.registers.get(operands[2], target.lane),
+                AtomicOp::CompareExchange => old,
+                _ => operand,
+            };
+            write_bits(place, new);
+            self.registers.set(step.results[0], target.lane, old);
+        }
+        self.check(|checker, moment| checker.updated(op, atomic, step, bytes, moment));
+    }
+
+    fn copy(&mut self, op: &Op, step: &Step, bytes: u32) {
+        let size = bytes as usize;
+        self.resolve(step.operands[1], bytes, AccessKind::Read);
+        self.check(|checker, moment| checker.read(op, step, bytes, moment));
+        let sources = std::mem::take(&mut self.targets);
+        self.resolve(step.operands[0], bytes, AccessKind::Write);
+        let mut data = vec![0; size];
+        for target in &mut self.targets {
+            match sources.binary_search_by_key(&target.lane, |source| source.lane).map(|index| sources[index]) {
+                Ok(source) => data.copy_from_slice(&self.memory.stores[source.store][source.at..][..size]),
+                Err(_) => data.fill(0),
+            }
+            let place = &mut self.memory.stores[target.store][target.at..][..size];
+            target.changed = *place != *data;
+            place.copy_from_slice(&data);
+        }
+        self.check(|checker, moment| checker.copied(op, bytes, &sources, moment));
+    }
+}

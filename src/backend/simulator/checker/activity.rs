@@ -1,0 +1,53 @@
+//! Counts how many lanes of each sub-group are at work on each line.
+
+use std::collections::BTreeMap;
+
+use super::Moment;
+use crate::backend::LineTrace;
+use crate::backend::simulator::lanes::by_sub_group;
+use crate::backend::simulator::program::{Action, Program, Step};
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    sub_groups: u64,
+    lanes: u64,
+}
+
+pub struct Activity {
+    by_step: Vec<Counts>,
+    /// The sub-groups with an active lane, until control flow changes them.
+    sub_groups: Option<u64>,
+}
+
+impl Activity {
+    pub fn new(program: &Program) -> Self {
+        Self { by_step: vec![Counts::default(); program.steps.len()], sub_groups: None }
+    }
+
+    pub fn count(&mut self, step: &Step, moment: &Moment) {
+        if matches!(step.action, Action::Operation(_) | Action::Branch { .. }) {
+            let count = || by_sub_group(moment.active, moment.group.sub_group_size, |&lane| lane).count() as u64;
+            let counts = &mut self.by_step[moment.site as usize];
+            counts.sub_groups += *self.sub_groups.get_or_insert_with(count);
+            counts.lanes += moment.active.len() as u64;
+        }
+        if !matches!(step.action, Action::Operation(_)) {
+            self.sub_groups = None;
+        }
+    }
+
+    pub fn by_line(&self, moment: &Moment) -> Vec<LineTrace> {
+        let mut lines = BTreeMap::<_, Counts>::new();
+        for (step, counts) in moment.program.steps.iter().zip(&self.by_step).filter(|(_, counts)| counts.lanes > 0) {
+            if let Some(place) = moment.sources.locate(step.span) {
+                let line = lines.entry((place.file, place.line)).or_default();
+                (line.sub_groups, line.lanes) = (line.sub_groups + counts.sub_groups, line.lanes + counts.lanes);
+            }
+        }
+        let trace = |((file, line), counts): ((&str, u32), Counts)| {
+            let active_lanes = counts.lanes as f64 / counts.sub_groups as f64;
+            LineTrace { file: file.to_owned(), line, executions: counts.sub_groups, active_lanes }
+        };
+        lines.into_iter().map(trace).collect()
+    }
+}

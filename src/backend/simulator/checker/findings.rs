@@ -1,0 +1,50 @@
+//! Collects findings, and counts repeats.
+
+use rustc_hash::FxHashMap;
+
+use crate::backend::{Finding, FindingKind, Site};
+use crate::compiler::source::Span;
+
+/// Different places, for each kind.
+const MAX_FINDINGS: usize = 100;
+
+#[derive(Default)]
+pub struct Findings {
+    list: Vec<Finding>,
+    /// `None` for places past the limit.
+    positions: FxHashMap<(FindingKind, [Span; 2]), Option<usize>>,
+}
+
+impl Findings {
+    /// Counts occurrences at a pair of places, in either order. Only the first is described.
+    pub fn add(
+        &mut self,
+        kind: FindingKind,
+        mut places: [Span; 2],
+        count: u64,
+        describe: impl FnOnce() -> (Site, Vec<Site>),
+    ) {
+        places.sort_unstable_by_key(|span| (span.start, span.end, span.expansion));
+        let position = *self.positions.entry((kind, places)).or_insert_with(|| {
+            (self.list.iter().filter(|finding| finding.kind == kind).count() < MAX_FINDINGS).then(|| {
+                let (site, related) = describe();
+                self.list.push(Finding { kind, site, count: 0, related });
+                self.list.len() - 1
+            })
+        });
+        if let Some(position) = position {
+            self.list[position].count += count;
+        }
+    }
+
+    /// Errors before notes, each in the order in which they happened, since a first fault often causes the next.
+    pub fn into_sorted(mut self) -> Vec<Finding> {
+        self.list.sort_by_key(|finding| finding.kind.severity());
+        self.list
+    }
+}
+
+/// A variable or argument for people. The compiler's temporaries have no name.
+pub fn quoted(name: &str) -> String {
+    if name.is_empty() { "an unnamed value".to_owned() } else { format!("`{name}`") }
+}

@@ -1,0 +1,169 @@
+//! What each access costs a sub-group: bank cycles in local memory, and transactions in global memory.
+//!
+//! Local memory serves as many lanes at once as fit its banks' width: with 32 banks, 32 lanes of 4 bytes or 8 of 16.
+//! Within such a batch, a bank takes a cycle for each different word asked of it; lanes that share a word are served
+//! together. Global memory takes a transaction for each aligned segment that any lane touches.
+
+use rustc_hash::FxHashMap;
+
+use super::Moment;
+use super::findings::{Findings, quoted};
+use crate::backend::simulator::lanes::by_sub_group;
+use crate::backend::simulator::memory::Target;
+use crate::backend::simulator::program::Address;
+use crate::backend::*;
+use crate::compiler::diagnostic::Place;
+use crate::compiler::ir::AddressSpace;
+use crate::compiler::source::Span;
+
+const BANK_BYTES: usize = 4;
+
+/// One access in the source.
+struct Total {
+    site: Address,
+    space: TracedSpace,
+    kind: AccessKind,
+    object: u32,
+    bytes: u32,
+    requests: u64,
+    cost: u64,
+    ideal_cost: u64,
+    worst: Request,
+    worst_work_item: [u64; 3],
+}
+
+pub struct Traffic {
+    pub model: Check,
+    totals: Vec<Total>,
+    positions: FxHashMap<(Span, AccessKind, TracedSpace), usize>,
+    units: Vec<usize>,
+    bank_loads: Vec<u32>,
+}
+
+impl Traffic {
+    pub fn new(model: Check) -> Self {
+        let bank_loads = vec![0; model.local_memory_banks.unwrap_or(0) as usize];
+        Self { model, totals: Vec::new(), positions: FxHashMap::default(), units: Vec::new(), bank_loads }
+    }
+
+    pub fn record(&mut self, kind: AccessKind, bytes: u32, moment: &Moment) {
+        let size = moment.group.sub_group_size;
+        for targets in by_sub_group(moment.targets, size, |target| target.lane) {
+            let Target { lane, object, .. } = targets[0];
+            let (space, request) = match &moment.memory.objects[object as usize] {
+                it if it.space == AddressSpace::Local => (TracedSpace::Local, self.in_banks(targets, bytes, size)),
+                // Images go through a cache with a layout of its own.
+                it if it.space == AddressSpace::Global && it.image.is_none() => {
+                    (TracedSpace::Global, self.in_segments(targets, bytes))
+                }
+                _ => continue,
+            };
+            let position = *self.positions.entry((moment.span_of(moment.site), kind, space)).or_insert_with(|| {
+                let (site, (requests, cost, ideal_cost, worst, worst_work_item)) = (moment.site, Default::default());
+                self.totals.push(Total { site, space, kind, object, bytes, requests, cost, ideal_cost, worst, worst_work_item });
+                self.totals.len() - 1
+            });
+            let total = &mut self.totals[position];
+            total.requests += 1;
+            total.cost += u64::from(request.cost);
+            total.ideal_cost += u64::from(request.ideal_cost);
+            if total.requests == 1 || request.cost - request.ideal_cost > total.worst.cost - total.worst.ideal_cost {
+                let mut addresses = vec![None; size as usize];
+                targets.iter().for_each(|it| addresses[usize::from(it.lane) % size as usize] = Some(it.at as u64));
+                (total.worst, total.worst_work_item) = (Request { addresses, ..request }, moment.group.work_item(lane));
+            }
+        }
+    }
+
+    /// Fills `units` with the different pieces of `unit_bytes` that the targets touch.
+    fn touched(&mut self, targets: &[Target], bytes: u32, unit_bytes: usize) {
+        let (mut is_sorted, shift) = (true, unit_bytes.ilog2());
+        self.units.clear();
+        for target in targets {
+            for unit in target.at >> shift..((target.at + bytes as usize - 1) >> shift) + 1 {
+                match self.units.last() {
+                    Some(&last) if last == unit => continue,
+                    Some(&last) => is_sorted &= last < unit,
+                    None => {}
+                }
+                self.units.push(unit);
+            }
+        }
+        if !is_sorted {
+            self.units.sort_unstable();
+            self.units.dedup();
+        }
+    }
+
+    fn in_banks(&mut self, targets: &[Target], bytes: u32, sub_group_size: u32) -> Request {
+        let banks = self.bank_loads.len();
+        if banks == 0 {
+            return Request { cost: 1, ideal_cost: 1, ways: 1, addresses: Vec::new() };
+        }
+        let words = (bytes as usize).div_ceil(BANK_BYTES).next_power_of_two();
+        let mut request = Request::default();
+        for batch in by_sub_group(targets, ((banks / words) as u32).clamp(1, sub_group_size), |target| target.lane) {
+            self.touched(batch, bytes, BANK_BYTES);
+            self.bank_loads.fill(0);
+            self.units.iter().for_each(|word| self.bank_loads[word % banks] += 1);
+            let cycles = self.bank_loads.iter().copied().max().unwrap_or(1);
+            let ideal = self.units.len().div_ceil(banks) as u32;
+            (request.cost, request.ideal_cost) = (request.cost + cycles, request.ideal_cost + ideal);
+            request.ways = request.ways.max(cycles.div_ceil(ideal));
+        }
+        request
+    }
+
+    fn in_segments(&mut self, targets: &[Target], bytes: u32) -> Request {
+        let segment = (self.model.transaction_bytes as usize).next_power_of_two();
+        self.touched(targets, bytes, segment);
+        let cost = self.units.len() as u32;
+        let mut ideal_cost = 1;
+        if cost > 1 {
+            let piece = 1 << (bytes as usize | segment).trailing_zeros();
+            self.touched(targets, bytes, piece);
+            ideal_cost = (self.units.len() * piece).div_ceil(segment) as u32;
+        }
+        Request { cost, ideal_cost, ways: 1, addresses: Vec::new() }
+    }
+
+    /// Notes the accesses that waste much, and returns all.
+    pub fn conclude(&mut self, moment: &Moment, findings: &mut Findings) -> Vec<AccessTrace> {
+        let mut totals = std::mem::take(&mut self.totals);
+        totals.sort_by_key(|total| moment.span_of(total.site).start);
+        let trace = |total: Total| {
+            let Total { site, space, kind, bytes, requests, cost, ideal_cost, .. } = total;
+            let name = moment.memory.objects[total.object as usize].name.clone();
+            if let Some((finding, predicate)) = self.lesson(&total, &quoted(&name)) {
+                let describe = || (moment.work_item_at(site, total.worst_work_item, &predicate), Vec::new());
+                findings.add(finding, [moment.span_of(site); 2], requests, describe);
+            }
+            let place = Place::of(moment.span_of(site), moment.sources)?;
+            Some(AccessTrace { place, space, kind, name, bytes, requests, cost, ideal_cost, worst: total.worst })
+        };
+        totals.into_iter().filter_map(trace).collect()
+    }
+
+    fn lesson(&self, total: &Total, name: &str) -> Option<(FindingKind, String)> {
+        let Request { cost, ideal_cost, ways, .. } = total.worst;
+        match total.space {
+            TracedSpace::Local if 2 * total.cost >= 3 * total.ideal_cost => {
+                let predicate = format!(
+                    "and its sub-group meet a {ways}-way bank conflict in {name}, which takes {cost} cycles where \
+                     {ideal_cost} would do: pad each row by one element, or let neighbours use neighbouring elements"
+                );
+                Some((FindingKind::BankConflict, predicate))
+            }
+            // One more transaction than the ideal is only a misaligned start.
+            TracedSpace::Global if total.cost >= (2 * total.ideal_cost).max(total.ideal_cost + 2 * total.requests) => {
+                let predicate = format!(
+                    "and its sub-group need {cost} transactions of {} bytes for {name} where {ideal_cost} would do: \
+                     let neighbours use neighbouring elements, or reorder the data through local memory",
+                    self.model.transaction_bytes
+                );
+                Some((FindingKind::Uncoalesced, predicate))
+            }
+            _ => None,
+        }
+    }
+}

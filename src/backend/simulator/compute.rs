@@ -1,0 +1,160 @@
+//! The operations that touch no memory, on all active lanes. `ir::eval` defines them; the commonest have their own
+//! loops here.
+
+use super::lanes::{Lane, by_sub_group};
+use super::machine::Machine;
+use super::memory::ADDRESS_MASK;
+use super::program::{Register, Step};
+use crate::compiler::builtins::format_printf;
+use crate::compiler::ir::*;
+
+/// The bytes that one dispatch may print, which is the least `CL_DEVICE_PRINTF_BUFFER_SIZE` that OpenCL allows.
+const MAX_PRINTED_BYTES: usize = 1 << 20;
+/// The steps that formatting costs for each work-item.
+const PRINTF_COST: u64 = 100;
+
+#[inline(always)]
+fn on_floats(function: impl Fn(f32, f32) -> f32) -> impl Fn(u64, u64) -> u64 {
+    move |a, b| function(f32::from_bits(a as u32), f32::from_bits(b as u32)).to_bits().into()
+}
+
+/// The lane whose value a shuffle gives to `lane`. An index out of range, which OpenCL leaves open, gives its own.
+pub fn shuffle_source(group: &super::group::Group, scope: Scope, lane: Lane, index: u64) -> Lane {
+    let (first, count) = match scope {
+        Scope::WorkGroup => (0, group.size()),
+        Scope::SubGroup => (group.sub_group_of(lane) * group.sub_group_size, group.size_of_sub_group(lane)),
+    };
+    if index < count.into() { (first + index as u32) as Lane } else { lane }
+}
+
+impl Machine {
+    pub(super) fn operate(&mut self, op: &Op, step: &Step) {
+        let (ty, result_type, operands) = (step.operand_type, step.result_type, &step.operands[..]);
+        let Self { registers, memory, group, .. } = &*self;
+        match *op {
+            Op::Unary(op) => self.apply(step, |x, _| eval::unary(op, ty, x)),
+            Op::Binary(op) => self.binary(op, step),
+            Op::Compare(comparison) => self.compare(comparison, step),
+            Op::Select => self.generate(step, |lane| {
+                registers.get(if registers.get(operands[0], lane) != 0 { operands[1] } else { operands[2] }, lane)
+            }),
+            Op::Convert(Conversion::PointerToInteger) => self.apply(step, |pointer, _| pointer & ADDRESS_MASK),
+            Op::Convert(Conversion::IntegerToPointer) => self.apply(step, |address, _| memory.pointer_at(address)),
+            Op::Convert(conversion) => self.apply(step, |x, _| eval::convert(conversion, ty, result_type, x)),
+            Op::MultiplyAdd => {
+                self.combine(BinaryOp::FMul, ty, step.results[0], [operands[0], operands[1]]);
+                self.combine(BinaryOp::FAdd, ty, step.results[0], [step.results[0], operands[2]]);
+            }
+            Op::Native(op) => self.apply(step, |x, y| eval::native(op, ty, x, y)),
+            Op::Offset { stride } => {
+                let (mask, unused) = (memory.address_mask, 64 - ty.bits());
+                self.apply(step, |pointer, index| {
+                    let bytes = ((index << unused) as i64 >> unused).wrapping_mul(stride.into());
+                    pointer & !mask | pointer.wrapping_add_signed(bytes) & mask
+                });
+            }
+            Op::PointerDifference => self.apply(step, |a, b| (a & ADDRESS_MASK).wrapping_sub(b & ADDRESS_MASK) & result_type.mask()),
+            Op::PointsInto(space) => self.apply(step, |pointer, _| (memory.object(pointer).space == space).into()),
+            Op::BufferSize => self.apply(step, |pointer, _| memory.object(pointer).size & Type::I32.mask()),
+            Op::ImageProperty(property) => {
+                self.apply(step, |image, _| memory.object(image).image.map_or(0, |it| it.property(property).into()));
+            }
+            Op::WorkItem(query, axis) => {
+                self.generate(step, |lane| group.answer(query, axis.into(), lane) & result_type.mask());
+            }
+            Op::Collective(scope, collective) => self.collective(scope, collective, step),
+            Op::Printf(ref printf) => self.printf(printf, step),
+            // In lockstep all that came before has already happened.
+            Op::Barrier { .. } | Op::Fence | Op::Declare => {}
+            _ => self.access(op, step),
+        }
+    }
+
+    /// Computes the result from the first operand and the last.
+    #[inline(always)]
+    fn apply(&self, step: &Step, function: impl Fn(u64, u64) -> u64) {
+        let operands = [step.operands[0], step.operands[step.operands.len() - 1]];
+        self.registers.combine(&self.active, step.results[0], operands, function);
+    }
+
+    #[inline(always)]
+    fn generate(&self, step: &Step, value: impl Fn(Lane) -> u64) {
+        self.registers.generate(&self.active, step.results[0], value);
+    }
+
+    fn binary(&self, op: BinaryOp, step: &Step) {
+        self.combine(op, step.operand_type, step.results[0], [step.operands[0], step.operands[1]]);
+    }
+
+    fn combine(&self, op: BinaryOp, ty: Type, to: Register, from: [Register; 2]) {
+        let (registers, lanes, mask, last_bit) = (&self.registers, &self.active[..], ty.mask(), u64::from(ty.bits() - 1));
+        match (op, ty) {
+            (BinaryOp::Add, _) => registers.combine(lanes, to, from, |a, b| a.wrapping_add(b) & mask),
+            (BinaryOp::Sub, _) => registers.combine(lanes, to, from, |a, b| a.wrapping_sub(b) & mask),
+            (BinaryOp::Mul, _) => registers.combine(lanes, to, from, |a, b| a.wrapping_mul(b) & mask),
+            (BinaryOp::And, _) => registers.combine(lanes, to, from, |a, b| a & b),
+            (BinaryOp::Or, _) => registers.combine(lanes, to, from, |a, b| a | b),
+            (BinaryOp::Xor, _) => registers.combine(lanes, to, from, |a, b| a ^ b),
+            (BinaryOp::Shl, _) => registers.combine(lanes, to, from, |a, b| a << (b & last_bit) & mask),
+            (BinaryOp::LShr, _) => registers.combine(lanes, to, from, |a, b| a >> (b & last_bit)),
+            (BinaryOp::FAdd, Type::F32) => registers.combine(lanes, to, from, on_floats(|a, b| a + b)),
+            (BinaryOp::FSub, Type::F32) => registers.combine(lanes, to, from, on_floats(|a, b| a - b)),
+            (BinaryOp::FMul, Type::F32) => registers.combine(lanes, to, from, on_floats(|a, b| a * b)),
+            _ => registers.combine(lanes, to, from, |a, b| eval::binary(op, ty, a, b)),
+        }
+    }
+
+    fn compare(&self, comparison: Comparison, step: &Step) {
+        let ty = step.operand_type;
+        // Two arguments may be different objects at one address.
+        let (mask, sign) = (if ty.is_pointer() { ADDRESS_MASK } else { u64::MAX }, 1 << (ty.bits() - 1));
+        match comparison {
+            Comparison::Eq => self.apply(step, |a, b| (a & mask == b & mask).into()),
+            Comparison::SLt => self.apply(step, |a, b| (a ^ sign < b ^ sign).into()),
+            _ => self.apply(step, |a, b| eval::compare(comparison, ty, a & mask, b & mask).into()),
+        }
+    }
+
+    fn collective(&self, scope: Scope, collective: Collective, step: &Step) {
+        let (registers, ty, from, to) = (&self.registers, step.result_type, step.operands[0], step.results[0]);
+        let size = if scope == Scope::WorkGroup { self.group.size() } else { self.group.sub_group_size };
+        for lanes in by_sub_group(&self.active, size, |&lane| lane) {
+            match collective {
+                Collective::Shuffle => registers.generate(lanes, to, |lane| {
+                    registers.get(from, shuffle_source(&self.group, scope, lane, registers.get(step.operands[1], lane)))
+                }),
+                Collective::Ballot => {
+                    let vote = |&lane: &Lane| u128::from(registers.get(from, lane)) << (u32::from(lane) % size % 128);
+                    let votes = lanes.iter().map(vote).fold(0, |votes, vote| votes | vote);
+                    for (word, &to) in step.results.iter().enumerate() {
+                        registers.generate(lanes, to, |_| ((votes >> (32 * word)) as u32).into());
+                    }
+                }
+                Collective::Reduce(op) | Collective::InclusiveScan(op) | Collective::ExclusiveScan(op) => {
+                    let mut total = None;
+                    registers.generate(lanes, to, |lane| {
+                        let (before, term) = (total.unwrap_or(eval::identity(op, ty)), registers.get(from, lane));
+                        let after = *total.insert(total.map_or(term, |total| eval::binary(op, ty, total, term)));
+                        if collective == Collective::ExclusiveScan(op) { before } else { after }
+                    });
+                    if collective == Collective::Reduce(op) {
+                        registers.generate(lanes, to, |_| total.unwrap_or_default());
+                    }
+                }
+            }
+        }
+    }
+
+    /// Output past the limit is dropped, and `printf` then returns -1.
+    fn printf(&mut self, printf: &Printf, step: &Step) {
+        self.extra_cost += PRINTF_COST * self.active.len() as u64;
+        for &lane in &self.active {
+            let has_room = self.printed.len() < MAX_PRINTED_BYTES;
+            if has_room {
+                let operands: Vec<u64> = step.operands.iter().map(|&it| self.registers.get(it, lane)).collect();
+                self.printed += &format_printf(printf, &operands);
+            }
+            self.registers.set(step.results[0], lane, if has_room { 0 } else { Type::I32.mask() });
+        }
+    }
+}

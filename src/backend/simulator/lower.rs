@@ -1,0 +1,271 @@
+//! Flattens the IR into a [`Program`], and gives each value a register for as long as it lives.
+//!
+//! A function's registers lie above those of all that it calls, so a call saves nothing.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::program::*;
+use crate::compiler::analysis::call_order;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::*;
+use crate::compiler::source::Span;
+
+pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
+    let kernel = module.kernels[0].function;
+    let order = call_order(&module, [kernel]);
+    if let Some(error) = order.recursion {
+        return Err(error);
+    }
+    let functions = std::mem::take(&mut module.functions);
+    let mut program = Program {
+        module,
+        steps: Vec::new(),
+        entry: 0,
+        constants: Vec::new(),
+        parameters: RegisterList::new(),
+        variables: Vec::new(),
+        register_count: 0,
+        room_count: 0,
+    };
+    let mut constants = FxHashMap::default();
+    let mut registers = Vec::new();
+    for &id in &order.functions {
+        refuse_unsupported(&functions[id.index()], &program.module)?;
+        registers.push(constant_registers(&functions[id.index()], &mut program, &mut constants));
+    }
+    let mut frames = vec![Frame::default(); functions.len()];
+    for (&id, registers) in order.functions.iter().zip(registers) {
+        frames[id.index()] = Lowering::function(&functions[id.index()], registers, &frames, &mut program);
+    }
+    let Frame { entry, parameters, top, .. } = std::mem::take(&mut frames[kernel.index()]);
+    Ok(Program { entry, parameters, register_count: top, ..program })
+}
+
+fn refuse_unsupported(function: &Function, module: &Module) -> Result<(), Diagnostic> {
+    let mut error = None;
+    function.body.visit(&mut |instruction| {
+        let lasts_between_kernels = |&value: &Value| {
+            matches!(function.definition(value), Definition::Global(id) if module.global(id).space == AddressSpace::Global)
+        };
+        let what = match &instruction.op {
+            Op::Opaque(what) => what,
+            _ if instruction.operands.iter().any(lasts_between_kernels) => "a program-scope `global` variable",
+            _ => return,
+        };
+        error.get_or_insert_with(|| Diagnostic::error(instruction.span, format!("the simulator cannot run {what}")));
+    });
+    error.map_or(Ok(()), Err)
+}
+
+/// A table by value, in which those that no instruction defines have their registers.
+fn constant_registers(
+    function: &Function,
+    program: &mut Program,
+    known: &mut FxHashMap<Constant, Register>,
+) -> Vec<Register> {
+    let mut registers = vec![Register::MAX; function.value_count()];
+    function.body.visit_uses(&mut |value| {
+        let constant = match function.definition(value) {
+            _ if registers[value.index()] != Register::MAX => return,
+            Definition::Computed => return,
+            Definition::Constant(bits) => Constant::Bits(bits),
+            Definition::Undefined => Constant::Bits(0),
+            Definition::Global(id) => Constant::Global(id.index()),
+            Definition::Variable(id) => {
+                program.variables.push(function.variables[id.index()].clone());
+                Constant::Variable(program.variables.len() - 1)
+            }
+        };
+        registers[value.index()] = *known.entry(constant).or_insert_with(|| {
+            program.constants.push(constant);
+            program.constants.len() as Register - 1
+        });
+    });
+    registers
+}
+
+/// For each value, the number of instructions that have begun at its last use.
+fn last_uses(block: &Block, position: &mut u32, last: &mut [u32]) {
+    for instruction in &block.instructions {
+        *position += 1;
+        instruction.operands.iter().for_each(|operand| last[operand.index()] = *position);
+        instruction.blocks.iter().for_each(|inner| last_uses(inner, position, last));
+    }
+    *position += 1;
+    block.exit.values.iter().for_each(|value| last[value.index()] = *position);
+}
+
+#[derive(Clone, Default)]
+struct Frame {
+    entry: Address,
+    parameters: RegisterList,
+    results: RegisterList,
+    /// Past the last register that it or its callees use.
+    top: Register,
+}
+
+/// Where a jump takes its lanes and its values.
+#[derive(Clone)]
+struct Destination {
+    room: Room,
+    registers: RegisterList,
+}
+
+struct Lowering<'a> {
+    function: &'a Function,
+    frames: &'a [Frame],
+    program: &'a mut Program,
+    registers: Vec<Register>,
+    last_use: Vec<u32>,
+    position: u32,
+    free: Vec<Register>,
+    top: Register,
+    destinations: FxHashMap<Jump, Destination>,
+}
+
+impl Lowering<'_> {
+    fn function(function: &Function, registers: Vec<Register>, frames: &[Frame], program: &mut Program) -> Frame {
+        let mut top = program.constants.len() as Register;
+        function.body.visit(&mut |instruction| {
+            if let Op::Call(callee) = instruction.op {
+                top = top.max(frames[callee.index()].top);
+            }
+        });
+        let mut last_use = vec![0; function.value_count()];
+        last_uses(&function.body, &mut 0, &mut last_use);
+        let (entry, free, destinations) = (program.steps.len() as Address, Vec::new(), FxHashMap::default());
+        let mut this = Lowering { function, frames, program, registers, last_use, position: 0, free, top, destinations };
+        let parameters = this.define(&function.body.parameters);
+        let results: RegisterList = function.results.iter().map(|_| this.allocate()).collect();
+        let room = this.destination(Jump::Return, &results);
+        this.block(&function.body, entry);
+        this.control(Action::Resume(room));
+        this.control(Action::Return);
+        Frame { entry, parameters, results, top: this.top }
+    }
+
+    fn here(&self) -> Address {
+        self.program.steps.len() as Address
+    }
+
+    fn allocate(&mut self) -> Register {
+        self.free.pop().unwrap_or_else(|| {
+            self.top += 1;
+            self.top - 1
+        })
+    }
+
+    fn define(&mut self, values: &[Value]) -> RegisterList {
+        values.iter().for_each(|value| self.registers[value.index()] = self.allocate());
+        self.registers_of(values)
+    }
+
+    fn registers_of(&self, values: &[Value]) -> RegisterList {
+        values.iter().map(|value| self.registers[value.index()]).collect()
+    }
+
+    fn rooms(&mut self, count: usize) -> Room {
+        self.program.room_count += count as Room;
+        self.program.room_count - count as Room
+    }
+
+    fn destination(&mut self, jump: Jump, registers: &[Register]) -> Room {
+        let room = self.rooms(1);
+        self.destinations.insert(jump, Destination { room, registers: registers.into() });
+        room
+    }
+
+    fn push(&mut self, action: Action, operands: &[Register], results: &[Register], span: Span) -> &mut Step {
+        let (operands, results, when_idle) = (operands.into(), results.into(), Address::MAX);
+        let (operand_type, result_type) = (Type::I64, Type::I64);
+        self.program.steps.push(Step { action, operands, results, operand_type, result_type, span, when_idle });
+        self.program.steps.last_mut().expect("it was just pushed")
+    }
+
+    fn control(&mut self, action: Action) {
+        self.push(action, &[], &[], Span::NONE);
+    }
+
+    /// Copies as if all at once, through spare registers where a source would be overwritten before it is read.
+    fn copy(&mut self, from: &[Register], to: &[Register]) {
+        let (from, to): (RegisterList, RegisterList) = from.iter().zip(to).filter(|(from, to)| from != to).map(|(from, to)| (*from, *to)).unzip();
+        let written: FxHashMap<Register, usize> = to.iter().copied().zip(0..).collect();
+        if from.iter().enumerate().any(|(index, source)| written.get(source).is_some_and(|&at| at < index)) {
+            let spare: RegisterList = from.iter().map(|_| self.allocate()).collect();
+            self.push(Action::Move, &from, &spare, Span::NONE);
+            self.push(Action::Move, &spare, &to, Span::NONE);
+            self.free.extend(spare);
+        } else if !from.is_empty() {
+            self.push(Action::Move, &from, &to, Span::NONE);
+        }
+    }
+
+    /// No lane is active after a block, so steps from `start` on skip to its end when they leave none.
+    fn block(&mut self, block: &Block, start: Address) {
+        let mut live = BinaryHeap::new();
+        for instruction in &block.instructions {
+            self.position += 1;
+            self.instruction(instruction);
+            live.extend(instruction.results.iter().map(|v| Reverse((self.last_use[v.index()], self.registers[v.index()]))));
+            while let Some(&Reverse((_, register))) = live.peek().filter(|Reverse((last, _))| *last <= self.position) {
+                self.free.push(register);
+                live.pop();
+            }
+        }
+        self.position += 1;
+        // Lanes that reach what cannot be reached leave the function.
+        let jump = if block.exit.jump == Jump::Unreachable { Jump::Return } else { block.exit.jump };
+        let Destination { room, registers } = self.destinations[&jump].clone();
+        self.copy(&self.registers_of(&block.exit.values), &registers);
+        self.control(Action::Wait(room));
+        self.free.extend(live.into_iter().map(|Reverse((_, register))| register));
+        let end = self.here();
+        self.program.steps[start as usize..].iter_mut().for_each(|step| step.when_idle = step.when_idle.min(end));
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let (operands, results) = (self.registers_of(&instruction.operands), self.define(&instruction.results));
+        if let Some(label) = instruction.op.label() {
+            let after = self.destination(Jump::Break(label), &results);
+            self.region(instruction, label, &operands);
+            self.control(Action::Resume(after));
+        } else if let Op::Call(callee) = instruction.op {
+            let frame = &self.frames[callee.index()];
+            self.copy(&operands, &frame.parameters);
+            self.push(Action::Call(frame.entry), &[], &[], instruction.span);
+            self.copy(&frame.results, &results);
+        } else {
+            let [operand_type, result_type] = [instruction.operands.last(), instruction.results.first()]
+                .map(|value| value.map_or(Type::I32, |&value| self.function.ty(value)));
+            let step = self.push(Action::Operation(instruction.op.clone()), &operands, &results, instruction.span);
+            (step.operand_type, step.result_type) = (operand_type, result_type);
+        }
+    }
+
+    fn region(&mut self, region: &Instruction, label: Label, operands: &[Register]) {
+        let first = &region.blocks[0];
+        match region.op {
+            Op::Scope(_) => self.block(first, self.here()),
+            Op::Loop { .. } => {
+                let parameters = self.define(&first.parameters);
+                self.copy(operands, &parameters);
+                let (room, start) = (self.destination(Jump::Continue(label), &parameters), self.here());
+                self.block(first, start);
+                self.push(Action::Repeat { room, start }, &[], &[], region.span).when_idle = self.here() + 1;
+                self.free.extend(parameters);
+            }
+            _ => {
+                let second_room = self.rooms(region.blocks.len() - 1);
+                self.push(Action::Branch { op: region.op.clone(), second_room }, operands, &[], region.span);
+                self.block(first, self.here() - 1);
+                for (room, block) in (second_room..).zip(&region.blocks[1..]) {
+                    self.control(Action::Resume(room));
+                    self.block(block, self.here() - 1);
+                }
+            }
+        }
+    }
+}

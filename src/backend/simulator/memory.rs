@@ -1,0 +1,309 @@
+//! The objects that pointers point into, and the bytes behind them.
+//!
+//! In a register a pointer is its object's number above an address, so however far it strays it still knows its object.
+//! In memory, or as an integer, it is only the address; objects lie far apart, and it gets back the nearest.
+
+use super::Memories;
+use super::lanes::Lane;
+use super::program::{Constant, Program};
+use crate::backend::*;
+use crate::compiler::ir::{AddressSpace, Global};
+use crate::compiler::kernel::{Argument, ArgumentKind};
+
+const ADDRESS_BITS: u32 = 44;
+pub const ADDRESS_MASK: u64 = (1 << ADDRESS_BITS) - 1;
+/// The private memory of all of a group's work-items together.
+const MAX_PRIVATE_BYTES: u64 = 256 << 20;
+/// Objects start at multiples of this, which no type's alignment passes.
+const ADDRESS_ALIGNMENT: u64 = 256;
+
+/// The first stores. The buffers follow.
+pub const PRIVATE: usize = 0;
+pub const LOCAL: usize = 1;
+const CONSTANT: usize = 2;
+
+/// An empty vector with room for `length` elements, or a failure that says what it was for.
+pub fn reserved<T>(length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
+    let mut vector = Vec::new();
+    usize::try_from(length).ok().and_then(|length| vector.try_reserve_exact(length).ok()).ok_or_else(|| {
+        let bytes = length.saturating_mul(size_of::<T>() as u64);
+        Failure::new(FailureKind::OutOfMemory, format!("the simulator cannot allocate {bytes} bytes for {purpose}"))
+    })?;
+    Ok(vector)
+}
+
+pub fn filled<T: Clone>(value: T, length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
+    let mut vector = reserved(length, purpose)?;
+    vector.resize(length as usize, value);
+    Ok(vector)
+}
+
+pub fn unallocated() -> Failure {
+    Failure::new(FailureKind::OutOfMemory, "the command uses a buffer that could not be allocated")
+}
+
+/// A variable, or the range that an argument names.
+pub struct Object {
+    pub name: String,
+    pub space: AddressSpace,
+    pub size: u64,
+    pub address: u64,
+    pub store: usize,
+    /// Within its store, and for a private object within a work-item's part of it.
+    pub start: usize,
+    /// The size of what a kernel's argument points to.
+    pub element_bytes: Option<u32>,
+    pub image: Option<ImageDescription>,
+    /// Whether it has a value when a group starts.
+    pub is_initialized: bool,
+}
+
+/// One work-item's access, once it is known to be in bounds.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub lane: Lane,
+    /// Whether a write made a difference.
+    pub changed: bool,
+    pub object: u32,
+    pub store: usize,
+    pub at: usize,
+}
+
+pub struct Memory {
+    /// The first is what null points to, and has no bytes.
+    pub objects: Vec<Object>,
+    pub stores: Vec<Vec<u8>>,
+    buffers: Vec<MemoryId>,
+    /// The object of each argument, or 0.
+    pub arguments: Vec<usize>,
+    first_variable: usize,
+    /// The bytes so far in the private (for one work-item), local and constant stores.
+    sizes: [u64; 3],
+    pub pointer_bytes: u32,
+    /// The bits of an address, which wraps as the device's would.
+    pub address_mask: u64,
+}
+
+impl Memory {
+    /// Takes the dispatch's buffers out of `memories`, unless it fails.
+    pub fn new(program: &Program, dispatch: &Dispatch, memories: &mut Memories) -> Result<Self, Failure> {
+        let module = &program.module;
+        let mut memory = Memory {
+            objects: Vec::new(),
+            stores: Vec::new(),
+            buffers: Vec::new(),
+            arguments: Vec::new(),
+            first_variable: 1 + module.globals.len(),
+            sizes: [0; 3],
+            pointer_bytes: module.pointer_bytes,
+            address_mask: module.size_type().mask() & ADDRESS_MASK,
+        };
+        memory.add("", AddressSpace::Constant, 0, 1);
+        for global in &module.globals {
+            memory.add(&global.name, global.space, global.size, global.align).is_initialized =
+                global.initializer.is_some();
+        }
+        for variable in &program.variables {
+            memory.add(&variable.name, AddressSpace::Private, variable.size, variable.align);
+        }
+        for (argument, value) in module.kernels[0].arguments.iter().zip(&dispatch.arguments) {
+            let object = memory.add_argument(argument, value);
+            memory.arguments.push(object);
+        }
+        if !memory.buffers.iter().all(|buffer| memories.contains_key(buffer)) {
+            return Err(unallocated());
+        }
+        memory.allocate(dispatch.range.group_size())?;
+        memory.assign_addresses()?;
+        memory.initialize(&module.globals, AddressSpace::Constant, 0);
+        for (&object, value) in memory.arguments.iter().zip(&dispatch.arguments) {
+            if let ArgumentValue::Bytes(bytes) = value {
+                memory.stores[CONSTANT][memory.objects[object].start..][..bytes.len()].copy_from_slice(bytes);
+            }
+        }
+        memory.stores.extend(memory.buffers.iter().filter_map(|buffer| memories.remove(buffer)));
+        Ok(memory)
+    }
+
+    pub fn give_back(self, memories: &mut Memories) {
+        memories.extend(self.buffers.into_iter().zip(self.stores.into_iter().skip(CONSTANT + 1)));
+    }
+
+    fn add(&mut self, name: &str, space: AddressSpace, size: u32, align: u32) -> &mut Object {
+        let store = match space {
+            AddressSpace::Private => PRIVATE,
+            AddressSpace::Local => LOCAL,
+            _ => CONSTANT,
+        };
+        let start = self.sizes[store].next_multiple_of(align.max(1).into());
+        self.sizes[store] = start + u64::from(size);
+        self.push(name, space, size.into(), store, start)
+    }
+
+    fn push(&mut self, name: &str, space: AddressSpace, size: u64, store: usize, start: u64) -> &mut Object {
+        let (name, start, is_initialized) = (name.to_owned(), start as usize, store > LOCAL);
+        let (address, element_bytes, image) = (0, None, None);
+        self.objects.push(Object { name, space, size, address, store, start, element_bytes, image, is_initialized });
+        self.objects.last_mut().expect("it was just pushed")
+    }
+
+    fn add_argument(&mut self, argument: &Argument, value: &ArgumentValue) -> usize {
+        let (space, pointee) = match argument.kind {
+            ArgumentKind::Pointer { space, pointee } => (space, Some(pointee)),
+            _ => (AddressSpace::Global, None),
+        };
+        let object = match value {
+            ArgumentValue::Null | ArgumentValue::Sampler(_) => return 0,
+            ArgumentValue::Bytes(bytes) => self.add(&argument.name, AddressSpace::Constant, bytes.len() as u32, 1),
+            ArgumentValue::Local(size) => self.add(&argument.name, space, *size, pointee.map_or(1, |it| it.align)),
+            ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => {
+                let known = self.buffers.iter().position(|&buffer| buffer == range.memory);
+                let store = CONSTANT + 1 + known.unwrap_or(self.buffers.len());
+                self.buffers.extend(known.is_none().then_some(range.memory));
+                self.push(&argument.name, space, range.size, store, range.offset)
+            }
+        };
+        object.element_bytes = pointee.map(|pointee| pointee.size).filter(|&size| size > 0);
+        object.image = if let ArgumentValue::Image(_, description) = value { Some(*description) } else { None };
+        self.objects.len() - 1
+    }
+
+    fn allocate(&mut self, group_size: u32) -> Result<(), Failure> {
+        let [private, local, constant] = self.sizes;
+        if private * u64::from(group_size) > MAX_PRIVATE_BYTES {
+            let message = format!(
+                "{group_size} work-items with {private} bytes of private memory each pass the simulator's limit of \
+                 {} MiB for a work-group: use smaller private arrays or a smaller local size",
+                MAX_PRIVATE_BYTES >> 20
+            );
+            return Err(Failure::new(FailureKind::Resources, message));
+        }
+        for size in [private * u64::from(group_size), local, constant] {
+            self.stores.push(filled(0, size, "the kernel's variables")?);
+        }
+        Ok(())
+    }
+
+    /// Spreads the objects evenly. Arguments that name the same bytes get the same addresses.
+    fn assign_addresses(&mut self) -> Result<(), Failure> {
+        let is_buffer = |object: &Object| object.store > CONSTANT;
+        let mut extents = vec![0; self.buffers.len()];
+        for object in self.objects.iter().filter(|object| is_buffer(object)) {
+            let extent = &mut extents[object.store - CONSTANT - 1];
+            *extent = (object.start as u64 + object.size).max(*extent);
+        }
+        let used: u64 = self.sizes.iter().chain(&extents).sum();
+        let gap = self.address_mask.saturating_sub(used) / (self.objects.len() as u64 + 1);
+        if gap < 4 * ADDRESS_ALIGNMENT || self.objects.len() >> (64 - ADDRESS_BITS) != 0 {
+            let message = "the kernel's buffers and variables do not fit the device's address space";
+            return Err(Failure::new(FailureKind::OutOfMemory, message));
+        }
+        let mut end = 0;
+        let mut place = |size: u64| {
+            let address = (end + gap) & !(ADDRESS_ALIGNMENT - 1);
+            end = address + size;
+            address
+        };
+        let bases: Vec<u64> = extents.into_iter().map(&mut place).collect();
+        for object in &mut self.objects[1..] {
+            object.address = match is_buffer(object) {
+                true => bases[object.store - CONSTANT - 1] + object.start as u64,
+                false => place(object.size),
+            };
+        }
+        Ok(())
+    }
+
+    /// Gives the globals of one space their first values.
+    fn initialize(&mut self, globals: &[Global], space: AddressSpace, lane: Lane) {
+        for (index, global) in globals.iter().enumerate().filter(|(_, global)| global.space == space) {
+            let Some(initializer) = &global.initializer else { continue };
+            let (store, start) = (self.objects[1 + index].store, self.start(1 + index, lane));
+            let bytes = &mut self.stores[store][start..][..global.size as usize];
+            bytes.fill(0);
+            bytes[..initializer.len()].copy_from_slice(initializer);
+            for relocation in &global.relocations {
+                let address = self.objects[1 + relocation.target.index()].address;
+                let place = &mut bytes[relocation.offset as usize..][..self.pointer_bytes as usize];
+                write_bits(place, address.wrapping_add_signed(relocation.addend));
+            }
+        }
+    }
+
+    /// Local memory starts as zeros, as on WebGPU.
+    pub fn start_group(&mut self, globals: &[Global], lanes: &[Lane]) {
+        self.stores[LOCAL].fill(0);
+        self.initialize(globals, AddressSpace::Local, 0);
+        if globals.iter().any(|global| global.space == AddressSpace::Private) {
+            lanes.iter().for_each(|&lane| self.initialize(globals, AddressSpace::Private, lane));
+        }
+    }
+
+    /// Where a work-item's copy of an object starts in its store.
+    #[inline(always)]
+    pub fn start(&self, object: usize, lane: Lane) -> usize {
+        let Object { store, start, .. } = self.objects[object];
+        if store == PRIVATE { start + usize::from(lane) * self.sizes[PRIVATE] as usize } else { start }
+    }
+
+    pub fn pointer_to(&self, object: usize) -> u64 {
+        (object as u64) << ADDRESS_BITS | self.objects[object].address
+    }
+
+    pub fn constant(&self, constant: Constant) -> u64 {
+        match constant {
+            Constant::Bits(bits) => bits,
+            Constant::Global(index) => self.pointer_to(1 + index),
+            Constant::Variable(index) => self.pointer_to(self.first_variable + index),
+        }
+    }
+
+    /// The pointer that an integer stands for.
+    pub fn pointer_at(&self, address: u64) -> u64 {
+        let address = address & self.address_mask;
+        let distance = |object: &Object| {
+            let below = object.address.saturating_sub(address);
+            below.max((address + 1).saturating_sub(object.address + object.size))
+        };
+        let nearest = (0..self.objects.len()).min_by_key(|&index| distance(&self.objects[index]));
+        (nearest.unwrap_or(0) as u64) << ADDRESS_BITS | address
+    }
+
+    #[inline(always)]
+    pub fn object(&self, pointer: u64) -> &Object {
+        &self.objects[(pointer >> ADDRESS_BITS) as usize]
+    }
+
+    /// How far a pointer is from its object's start.
+    pub fn offset(&self, pointer: u64) -> i64 {
+        let unused = self.address_mask.leading_zeros();
+        (pointer.wrapping_sub(self.object(pointer).address) << unused) as i64 >> unused
+    }
+
+    /// `None` if any of the bytes is outside the pointer's object.
+    #[inline(always)]
+    pub fn target(&self, pointer: u64, bytes: u32, lane: Lane) -> Option<Target> {
+        let (index, object) = ((pointer >> ADDRESS_BITS) as usize, self.object(pointer));
+        let offset = (pointer & ADDRESS_MASK).checked_sub(object.address)?;
+        (offset + u64::from(bytes) <= object.size).then(|| {
+            let at = self.start(index, lane) + offset as usize;
+            Target { lane, changed: true, object: index as u32, store: object.store, at }
+        })
+    }
+}
+
+#[inline(always)]
+pub fn read_bits(bytes: &[u8]) -> u64 {
+    match *bytes {
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        _ => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+    }
+}
+
+#[inline(always)]
+pub fn write_bits(bytes: &mut [u8], bits: u64) {
+    match <&mut [u8; 4]>::try_from(&mut *bytes) {
+        Ok(word) => *word = (bits as u32).to_le_bytes(),
+        Err(_) => bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, value)| *byte = value),
+    }
+}

@@ -1,0 +1,169 @@
+//! The simulator: an interpreter of the IR that needs no GPU, and can look for faults as it runs.
+//!
+//! A work-group runs in lockstep, one instruction at a time for all of its active work-items, and groups run one after
+//! another. So a result never depends on timing, and the cost of decoding an instruction is shared by the whole group.
+
+mod access;
+mod checker;
+mod compute;
+mod group;
+mod lanes;
+mod lower;
+mod machine;
+mod memory;
+mod prepare;
+mod program;
+mod registers;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
+use std::task::Waker;
+
+use rustc_hash::FxHashMap;
+
+use self::machine::Machine;
+use self::program::Program;
+use super::*;
+use crate::compiler::Compilation;
+
+/// The steps that one poll takes: a few milliseconds' worth.
+const SLICE: u64 = 1_000_000;
+/// The steps that one work-group may take. A step is one instruction for one work-item.
+pub const STEP_BUDGET: u64 = 1_000_000_000;
+
+type Memories = FxHashMap<MemoryId, Vec<u8>>;
+
+pub struct Simulator {
+    step_budget: u64,
+    memories: Memories,
+    queue: VecDeque<(CommandId, Command)>,
+    cancelled: Vec<CommandId>,
+    /// It holds the memories that it uses until it ends.
+    running: Option<(CommandId, Box<Machine>)>,
+    programs: Vec<CachedProgram>,
+}
+
+struct CachedProgram {
+    compilation: Weak<Compilation>,
+    kernel: usize,
+    checked: bool,
+    program: Arc<Program>,
+}
+
+impl Default for Simulator {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Simulator {
+    pub fn new() -> Self {
+        Self::with_step_budget(STEP_BUDGET)
+    }
+
+    pub fn with_step_budget(step_budget: u64) -> Self {
+        let (memories, queue) = Default::default();
+        Self { step_budget, memories, queue, cancelled: Vec::new(), running: None, programs: Vec::new() }
+    }
+
+    fn program(&mut self, dispatch: &Dispatch) -> Result<Arc<Program>, Failure> {
+        let (compilation, checked) = (Arc::downgrade(&dispatch.compilation), dispatch.check.is_some());
+        self.programs.retain(|cached| cached.compilation.strong_count() > 0);
+        let matches = |cached: &&CachedProgram| {
+            cached.compilation.ptr_eq(&compilation) && (cached.kernel, cached.checked) == (dispatch.kernel, checked)
+        };
+        if let Some(cached) = self.programs.iter().find(matches) {
+            return Ok(cached.program.clone());
+        }
+        let program = prepare::prepare(dispatch.module(), dispatch.kernel, checked).and_then(lower::lower);
+        let program = Arc::new(program.map_err(|error| Failure::at(FailureKind::Unsupported, error))?);
+        self.programs.push(CachedProgram { compilation, kernel: dispatch.kernel, checked, program: program.clone() });
+        Ok(program)
+    }
+
+    fn bytes(&mut self, memory: MemoryId) -> Result<&mut Vec<u8>, Failure> {
+        self.memories.get_mut(&memory).ok_or_else(memory::unallocated)
+    }
+
+    fn read(&mut self, region: Region) -> Result<Vec<u8>, Failure> {
+        let (bytes, mut data) = (self.bytes(region.memory)?, memory::reserved(region.packed_size(), "a read")?);
+        region.rows().for_each(|row| data.extend_from_slice(&bytes[row.start as usize..row.end as usize]));
+        Ok(data)
+    }
+
+    fn write(&mut self, region: Region, data: &[u8]) -> Result<(), Failure> {
+        let bytes = self.bytes(region.memory)?;
+        for (row, data) in region.rows().zip(data.chunks(region.shape[0] as usize)) {
+            bytes[row.start as usize..row.end as usize].copy_from_slice(data);
+        }
+        Ok(())
+    }
+
+    /// Carries out a transfer, or starts a dispatch and gives `None`.
+    fn start(&mut self, id: CommandId, command: Command) -> Result<Option<Output>, Failure> {
+        let mut output = Output::default();
+        match command {
+            Command::Allocate { memory, size } => {
+                self.memories.insert(memory, memory::filled(0, size, "a buffer")?);
+            }
+            Command::Import { .. } => {
+                let message = "the simulator cannot share a GPUBuffer: use the `webgpu` device, or copy the data";
+                return Err(Failure::new(FailureKind::Unsupported, message));
+            }
+            Command::Free(memory) => drop(self.memories.remove(&memory)),
+            Command::Write { target, data } => self.write(target, &data)?,
+            Command::Read(region) => output.data = self.read(region)?,
+            Command::Copy { source, target } => self.read(source).and_then(|data| self.write(target, &data))?,
+            Command::Fill { target, pattern } => {
+                let bytes = self.bytes(target.memory)?;
+                for row in target.rows() {
+                    let row = &mut bytes[row.start as usize..row.end as usize];
+                    row.chunks_mut(pattern.len()).for_each(|element| element.copy_from_slice(&pattern));
+                }
+            }
+            Command::Dispatch(dispatch) => {
+                let machine = Machine::new(self.program(&dispatch)?, *dispatch, self.step_budget, &mut self.memories)?;
+                self.running = Some((id, Box::new(machine)));
+                return Ok(None);
+            }
+        }
+        Ok(Some(output))
+    }
+}
+
+impl Backend for Simulator {
+    fn submit(&mut self, id: CommandId, command: Command) {
+        self.queue.push_back((id, command));
+    }
+
+    fn poll(&mut self, completions: &mut Vec<Completion>) -> Activity {
+        let mut fuel = SLICE;
+        loop {
+            if let Some((id, mut machine)) = self.running.take() {
+                let ended = match self.cancelled.contains(&id) {
+                    true => Err(Failure::new(FailureKind::Cancelled, "the kernel was cancelled")),
+                    false => machine.run(&mut fuel),
+                };
+                if matches!(ended, Ok(false)) {
+                    let progress = machine.progress();
+                    self.running = Some((id, machine));
+                    return Activity::Busy { progress };
+                }
+                self.cancelled.retain(|&cancelled| cancelled != id);
+                completions.push(Completion { id, output: machine.finish(&mut self.memories), failure: ended.err() });
+            }
+            let Some((id, command)) = self.queue.pop_front() else {
+                self.cancelled.clear();
+                return Activity::Idle;
+            };
+            completions.extend(self.start(id, command).transpose().map(|result| Completion::new(id, result)));
+        }
+    }
+
+    fn cancel(&mut self, id: CommandId) {
+        self.cancelled.push(id);
+    }
+
+    /// The simulator never waits.
+    fn set_waker(&mut self, _waker: Waker) {}
+}
