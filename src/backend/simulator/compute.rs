@@ -53,7 +53,9 @@ impl Machine {
                     pointer & !mask | pointer.wrapping_add_signed(bytes) & mask
                 });
             }
-            Op::PointerDifference => self.apply(step, |a, b| (a & ADDRESS_MASK).wrapping_sub(b & ADDRESS_MASK) & result_type.mask()),
+            Op::PointerDifference => {
+                self.apply(step, |a, b| (a & ADDRESS_MASK).wrapping_sub(b & ADDRESS_MASK) & result_type.mask())
+            }
             Op::PointsInto(space) => self.apply(step, |pointer, _| (memory.object(pointer).space == space).into()),
             Op::BufferSize => self.apply(step, |pointer, _| memory.object(pointer).size & Type::I32.mask()),
             Op::ImageProperty(property) => {
@@ -87,7 +89,8 @@ impl Machine {
     }
 
     fn combine(&self, op: BinaryOp, ty: Type, to: Register, from: [Register; 2]) {
-        let (registers, lanes, mask, last_bit) = (&self.registers, &self.active[..], ty.mask(), u64::from(ty.bits() - 1));
+        let (registers, lanes, mask, last_bit) =
+            (&self.registers, &self.active[..], ty.mask(), u64::from(ty.bits() - 1));
         match (op, ty) {
             (BinaryOp::Add, _) => registers.combine(lanes, to, from, |a, b| a.wrapping_add(b) & mask),
             (BinaryOp::Sub, _) => registers.combine(lanes, to, from, |a, b| a.wrapping_sub(b) & mask),

@@ -137,7 +137,8 @@ impl Lowering<'_> {
         let mut last_use = vec![0; function.value_count()];
         last_uses(&function.body, &mut 0, &mut last_use);
         let (entry, free, destinations) = (program.steps.len() as Address, Vec::new(), FxHashMap::default());
-        let mut this = Lowering { function, frames, program, registers, last_use, position: 0, free, top, destinations };
+        let mut this =
+            Lowering { function, frames, program, registers, last_use, position: 0, free, top, destinations };
         let parameters = this.define(&function.body.parameters);
         let results: RegisterList = function.results.iter().map(|_| this.allocate()).collect();
         let room = this.destination(Jump::Return, &results);
@@ -191,7 +192,8 @@ impl Lowering<'_> {
 
     /// Copies as if all at once, through spare registers where a source would be overwritten before it is read.
     fn copy(&mut self, from: &[Register], to: &[Register]) {
-        let (from, to): (RegisterList, RegisterList) = from.iter().zip(to).filter(|(from, to)| from != to).map(|(from, to)| (*from, *to)).unzip();
+        let (from, to): (RegisterList, RegisterList) =
+            from.iter().zip(to).filter(|(from, to)| from != to).map(|(from, to)| (*from, *to)).unzip();
         let written: FxHashMap<Register, usize> = to.iter().copied().zip(0..).collect();
         if from.iter().enumerate().any(|(index, source)| written.get(source).is_some_and(|&at| at < index)) {
             let spare: RegisterList = from.iter().map(|_| self.allocate()).collect();
@@ -209,7 +211,9 @@ impl Lowering<'_> {
         for instruction in &block.instructions {
             self.position += 1;
             self.instruction(instruction);
-            live.extend(instruction.results.iter().map(|v| Reverse((self.last_use[v.index()], self.registers[v.index()]))));
+            live.extend(
+                instruction.results.iter().map(|v| Reverse((self.last_use[v.index()], self.registers[v.index()]))),
+            );
             while let Some(&Reverse((_, register))) = live.peek().filter(|Reverse((last, _))| *last <= self.position) {
                 self.free.push(register);
                 live.pop();

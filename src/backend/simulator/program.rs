@@ -55,13 +55,19 @@ pub enum Action {
     /// Copies each operand to its result in turn, for the active lanes alone.
     Move,
     /// An `if` or a `switch`. Lanes bound for its first block stay active; the rest wait in a room for each block.
-    Branch { op: Op, second_room: Room },
+    Branch {
+        op: Op,
+        second_room: Room,
+    },
     /// All active lanes go to wait in a room.
     Wait(Room),
     /// The lanes in a room become the active ones.
     Resume(Room),
     /// Ends a loop's body: the lanes in the room, if any, go round again.
-    Repeat { room: Room, start: Address },
+    Repeat {
+        room: Room,
+        start: Address,
+    },
     Call(Address),
     Return,
 }

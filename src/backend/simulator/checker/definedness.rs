@@ -34,12 +34,19 @@ impl Definedness {
     pub fn new(program: &Program, group: &Group, memory: &Memory) -> Result<Self, Failure> {
         let shadow = |store: usize| filled(UNWRITTEN, memory.stores[store].len() as u64, "checking its variables");
         let registers = Registers::new(program.register_count, group.size())?;
-        Ok(Self { bytes: [shadow(PRIVATE)?, shadow(LOCAL)?], registers, reads: Vec::new(), origins: Default::default() })
+        Ok(Self {
+            bytes: [shadow(PRIVATE)?, shadow(LOCAL)?],
+            registers,
+            reads: Vec::new(),
+            origins: Default::default(),
+        })
     }
 
     pub fn start_group(&mut self, group: &Group, memory: &Memory) {
         self.bytes.iter_mut().for_each(|bytes| bytes.fill(UNWRITTEN));
-        for (index, object) in memory.objects.iter().enumerate().filter(|(_, it)| it.is_initialized && it.store <= LOCAL) {
+        for (index, object) in
+            memory.objects.iter().enumerate().filter(|(_, it)| it.is_initialized && it.store <= LOCAL)
+        {
             for lane in 0..if object.store == PRIVATE { group.size() as Lane } else { 1 } {
                 self.bytes[object.store][memory.start(index, lane)..][..object.size as usize].fill(DEFINED);
             }

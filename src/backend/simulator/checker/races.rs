@@ -177,7 +177,8 @@ impl Visit<'_> {
     fn write(&self, page: &mut Page, cell: usize) -> Option<Record> {
         let write = page.get(Role::Write, cell);
         let is_atomic = |record: Record| self.accesses[usize::from(record.access)].is_atomic;
-        let is_harmless = !self.races_with(write) || !(self.target.changed || self.access.is_atomic || is_atomic(write));
+        let is_harmless =
+            !self.races_with(write) || !(self.target.changed || self.access.is_atomic || is_atomic(write));
         // Of two writes that get along, the older races with more of what follows.
         if !(is_harmless && self.is_concurrent(write)) {
             page.set(Role::Write, cell, self.record);

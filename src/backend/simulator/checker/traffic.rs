@@ -60,7 +60,18 @@ impl Traffic {
             };
             let position = *self.positions.entry((moment.span_of(moment.site), kind, space)).or_insert_with(|| {
                 let (site, (requests, cost, ideal_cost, worst, worst_work_item)) = (moment.site, Default::default());
-                self.totals.push(Total { site, space, kind, object, bytes, requests, cost, ideal_cost, worst, worst_work_item });
+                self.totals.push(Total {
+                    site,
+                    space,
+                    kind,
+                    object,
+                    bytes,
+                    requests,
+                    cost,
+                    ideal_cost,
+                    worst,
+                    worst_work_item,
+                });
                 self.totals.len() - 1
             });
             let total = &mut self.totals[position];

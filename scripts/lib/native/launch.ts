@@ -1,0 +1,58 @@
+// The part of the launch format that a native driver is given. Every value of these types is also a clscope launch.
+
+export const ARRAYS = {
+  char: Int8Array,
+  uchar: Uint8Array,
+  short: Int16Array,
+  ushort: Uint16Array,
+  int: Int32Array,
+  uint: Uint32Array,
+  long: BigInt64Array,
+  ulong: BigUint64Array,
+  float: Float32Array,
+  double: Float64Array,
+};
+
+export type ElementName = keyof typeof ARRAYS;
+export type Elements = InstanceType<(typeof ARRAYS)[ElementName]>;
+
+export interface SamplerSettings {
+  normalized: boolean;
+  addressing: "none" | "clamp-to-edge" | "clamp" | "repeat" | "mirrored-repeat";
+  filter: "nearest" | "linear";
+}
+
+export type NativeArgument =
+  | { buffer: ElementName; data: Elements }
+  | { scalar: string; value: number | bigint | number[] }
+  | { bytes: string }
+  | { local: number }
+  | { sameAs: number }
+  | { null: true }
+  | { image: "2d" | "3d"; size: number[]; order: "R" | "RGBA"; type: keyof typeof CHANNEL_TYPES; data: Elements }
+  | { sampler: SamplerSettings };
+
+export const CHANNEL_TYPES = { UNORM_INT8: 0x10d2, SIGNED_INT32: 0x10d9, UNSIGNED_INT32: 0x10dc, FLOAT: 0x10de };
+
+export interface NativeLaunch {
+  version: 1;
+  source: string;
+  options?: string;
+  kernel: string;
+  global: number[];
+  local?: number[];
+  offset?: number[];
+  args: NativeArgument[];
+}
+
+export interface NativeResult {
+  /** The contents of each buffer and image afterwards. */
+  args: ({ data: Elements } | null)[];
+  /** From the enqueue until the kernel has finished, by the host's clock. */
+  milliseconds: number;
+}
+
+export function elementsOf(element: ElementName, values: ArrayLike<number | bigint>): Elements {
+  if (element === "long" || element === "ulong") return ARRAYS[element].from(Array.from(values, BigInt));
+  return new ARRAYS[element](Array.from(values, Number));
+}
