@@ -13,6 +13,7 @@ pub mod query;
 mod relatives;
 pub mod usage;
 mod validate;
+pub mod vendor;
 
 pub use adapter::AdapterFacts;
 pub use figure::{Figure, Origin};

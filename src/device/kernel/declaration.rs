@@ -1,9 +1,10 @@
 //! What a kernel says of itself, whether in source or in a vendor's binary. It is the same on every device.
 
 use super::Survey;
-use crate::compiler::ir::Module;
-use crate::compiler::kernel::Argument;
+use crate::compiler::ir::{AddressSpace, Module};
+use crate::compiler::kernel::{Argument, ArgumentKind};
 use crate::compiler::source::Span;
+use crate::device::Profile;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Declaration {
@@ -59,9 +60,16 @@ impl Declaration {
         Self { local_variables: Vec::from_iter((size > 0).then_some(block)), ..self.clone() }
     }
 
-    /// The required size, else the hint.
-    pub fn declared_local_size(&self) -> Option<Vec<u64>> {
-        self.required_work_group_size.or(self.work_group_size_hint).map(Vec::from)
+    /// The local size to assume when the caller gives none: the required one, else the hint, else the usual one.
+    pub fn default_local_size(&self, profile: &Profile) -> Vec<u64> {
+        let declared = self.required_work_group_size.or(self.work_group_size_hint);
+        declared.map_or_else(|| vec![profile.limits.usual_local_size], Vec::from)
+    }
+
+    /// Whether the argument at `index` is a pointer to `local` memory.
+    pub fn takes_local(&self, index: usize) -> bool {
+        let kind = self.arguments.get(index).map(|argument| argument.kind);
+        matches!(kind, Some(ArgumentKind::Pointer { space: AddressSpace::Local, .. }))
     }
 
     pub fn required_work_items(&self) -> Option<u64> {

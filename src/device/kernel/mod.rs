@@ -94,8 +94,8 @@ impl KernelModel {
         resolve::obeys_required_size(&self.profile)
     }
 
-    /// The local size to assume when the caller gives none: the required one, else the hint, else the usual one.
+    /// See [`Declaration::default_local_size`].
     pub fn default_local_size(&self) -> Vec<u64> {
-        self.declaration.declared_local_size().unwrap_or_else(|| vec![self.profile.limits.usual_local_size])
+        self.declaration.default_local_size(&self.profile)
     }
 }

@@ -23,6 +23,8 @@ pub struct Built {
     pub max_work_group_size: Option<u64>,
     /// Whether an AMD kernel keeps to one CU of a WGP.
     pub cu_mode: Option<bool>,
+    /// Whether it recurses or calls through pointers, so that its scratch is only a minimum.
+    pub has_dynamic_stack: bool,
 }
 
 /// A kernel that is ready to be placed on any number of devices, which share the work done on it.

@@ -1,0 +1,87 @@
+//! What the caller asks of a report.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::compiler::Language;
+use crate::device::{Profile, RegisterCounts};
+
+/// Far above any device's limit, and low enough that the report's sums stay exact in JavaScript.
+const MAX_SIZE: u64 = 1 << 40;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct InspectOptions {
+    /// Every kernel if absent.
+    pub kernel: Option<String>,
+    /// The option string of `clBuildProgram`.
+    pub options: Option<String>,
+    pub local: Option<Vec<u64>>,
+    /// The bytes of each `local` argument, by its index. The keys are text because JSON's are.
+    pub local_args: Option<BTreeMap<String, u64>>,
+    pub file_name: Option<String>,
+    pub language: Option<Language>,
+    pub registers: Option<RegisterCounts>,
+    pub sub_group_size: Option<u64>,
+    /// What `ptxas -v` printed for this source.
+    pub ptxas_log: Option<String>,
+}
+
+/// `CL_INVALID_VALUE`, with the reason.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidOption(pub String);
+
+/// [`InspectOptions`], checked and with their defaults.
+#[derive(Clone)]
+pub(super) struct Request<'a> {
+    pub kernel: Option<&'a str>,
+    pub build_options: &'a str,
+    pub local: Option<&'a [u64]>,
+    pub local_arguments: BTreeMap<usize, u64>,
+    pub file_name: &'a str,
+    pub language: Option<Language>,
+    pub registers: Option<RegisterCounts>,
+    pub sub_group_size: Option<u64>,
+    pub ptxas_log: Option<&'a str>,
+}
+
+impl InspectOptions {
+    pub(super) fn check(&self) -> Result<Request<'_>, InvalidOption> {
+        let local_args = || self.local_args.iter().flatten();
+        let sizes = self.local.iter().flatten().map(|size| ("local", size));
+        if let Some((name, size)) =
+            sizes.chain(local_args().map(|(_, size)| ("localArgs", size))).find(|(_, size)| **size > MAX_SIZE)
+        {
+            return Err(InvalidOption(format!("`{name}`: {size} is over the limit of {MAX_SIZE}")));
+        }
+        let indexed = local_args().map(|(key, &bytes)| match key.parse() {
+            Ok(index) => Ok((index, bytes)),
+            Err(_) => Err(InvalidOption(format!("`localArgs`: `{key}` is not the index of an argument"))),
+        });
+        let default_name = if self.language == Some(Language::Wgsl) { "kernel.wgsl" } else { "kernel.cl" };
+        Ok(Request {
+            kernel: self.kernel.as_deref().filter(|name| !name.is_empty()),
+            build_options: self.options.as_deref().unwrap_or_default(),
+            local: self.local.as_deref(),
+            local_arguments: indexed.collect::<Result<_, _>>()?,
+            file_name: self.file_name.as_deref().unwrap_or(default_name),
+            language: self.language,
+            registers: self.registers,
+            sub_group_size: self.sub_group_size,
+            ptxas_log: self.ptxas_log.as_deref().filter(|log| !log.trim().is_empty()),
+        })
+    }
+}
+
+impl Request<'_> {
+    /// The request without what `profile` does not have.
+    pub fn possible_on(&self, profile: &Profile) -> Self {
+        let groups = &profile.sub_groups;
+        let sub_group_size = self.sub_group_size.filter(|size| groups.sizes.contains(size));
+        let file = profile.registers_at(sub_group_size.unwrap_or(groups.bounds()[0]));
+        let registers = self.registers.filter(|counts| file.is_some_and(|file| counts.vector <= file.max));
+        Self { sub_group_size, registers, ..self.clone() }
+    }
+}

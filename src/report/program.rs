@@ -1,0 +1,198 @@
+//! From the bytes of a file to its kernels, and from those to a report on one device.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::kernel::{Context, KernelReport};
+use super::options::{InvalidOption, Request};
+use super::{DeviceSummary, REPORT_VERSION, Report};
+use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
+use crate::compiler::source::{SourceMap, Span};
+use crate::compiler::{Compilation, Includes, Input, Language, Target, compile};
+use crate::device::kernel::{Built, Subject};
+use crate::device::vendor::{self, Build};
+use crate::device::{Overrides, Profile};
+use crate::text;
+
+/// How many kernels a message lists.
+const MAX_LISTED: usize = 12;
+
+pub(super) struct Program<'a> {
+    request: &'a Request<'a>,
+    content: Content<'a>,
+    /// What a vendor's compiler said: the whole input, or the log that came with a source.
+    builds: Vec<Build>,
+}
+
+enum Content<'a> {
+    Source(Cow<'a, str>),
+    /// With the name of its format.
+    Vendor(&'static str),
+    Unreadable(String),
+}
+
+/// A program, compiled for one target if it is a source.
+pub(super) struct Compiled<'a> {
+    program: &'a Program<'a>,
+    compilation: Option<Compilation>,
+}
+
+/// The kernels of a source, which keep what has been worked out about them from one device to the next.
+pub(super) struct Kernels<'a> {
+    compiled: &'a Compiled<'a>,
+    subjects: Vec<Subject<'a>>,
+}
+
+impl<'a> Program<'a> {
+    pub fn load(file: &'a [u8], request: &'a Request<'a>) -> Self {
+        let read = || -> Result<_, Box<dyn std::error::Error>> {
+            if vendor::is_binary(file) {
+                return Ok((Content::Vendor("amd-code-object"), vendor::read_binary(file)?));
+            }
+            let text = text::decode(file)?;
+            if vendor::is_log(&text) {
+                return Ok((Content::Vendor("ptxas-log"), vendor::read_log(&text)?));
+            }
+            Ok((Content::Source(text), request.ptxas_log.map(vendor::read_log).transpose()?.unwrap_or_default()))
+        };
+        let (content, builds) = read().unwrap_or_else(|error| (Content::Unreadable(error.to_string()), Vec::new()));
+        Self { request, content, builds }
+    }
+
+    /// The devices that a vendor's output was built for. `None` for a source.
+    pub fn own_devices(&self) -> Option<Vec<Arc<Profile>>> {
+        let devices = self.builds.iter().filter_map(|build| Profile::for_architecture(&build.architecture));
+        matches!(self.content, Content::Vendor(_)).then(|| devices.collect())
+    }
+
+    /// `wanted`, unless there are builds and none is for it.
+    pub fn device_near(&self, wanted: &Arc<Profile>) -> Arc<Profile> {
+        let first = self.builds.first().filter(|_| self.build_for(wanted).is_none());
+        first.and_then(|build| Profile::for_architecture(&build.architecture)).unwrap_or_else(|| wanted.clone())
+    }
+
+    fn build_for(&self, profile: &Profile) -> Option<&Build> {
+        self.builds.iter().find(|build| Some(&build.architecture) == profile.architecture.as_ref())
+    }
+
+    pub fn compile(&'a self, profile: &Profile, includes: &dyn Includes) -> Compiled<'a> {
+        let Content::Source(source) = &self.content else { return Compiled { program: self, compilation: None } };
+        let Request { file_name, language, build_options: options, .. } = *self.request;
+        let input = Input { source, file_name, language, options, includes };
+        Compiled { program: self, compilation: Some(compile(&input, &profile.target())) }
+    }
+}
+
+impl<'a> Compiled<'a> {
+    /// Whether `other` would compile the source as `first` did: they differ only in macros that it never names.
+    pub fn also_serves(&self, first: &Profile, other: &Profile) -> bool {
+        let Some(compilation) = &self.compilation else { return true };
+        let is_named = |name: &str| {
+            let mut texts = compilation.sources.files().iter().map(|file| &*file.text);
+            self.program.request.build_options.contains(name) || texts.any(|text| text.contains(name))
+        };
+        let seen = |profile: &Profile| -> Target {
+            let mut target = profile.target();
+            target.macros.retain(|(name, _)| is_named(name));
+            target
+        };
+        seen(first) == seen(other)
+    }
+
+    pub fn kernels(&'a self) -> Kernels<'a> {
+        let module = self.compilation.as_ref().and_then(|compilation| compilation.module.as_ref());
+        let subjects =
+            module.into_iter().flat_map(|module| (0..module.kernels.len()).map(|at| Subject::new(module, at)));
+        Kernels { compiled: self, subjects: subjects.collect() }
+    }
+
+    fn language(&self) -> Option<&'static str> {
+        match (&self.program.content, self.compilation.as_ref().map(|compilation| compilation.language)) {
+            (Content::Vendor(format), _) => Some(format),
+            (_, Some(Language::OpenCl)) => Some("opencl"),
+            (_, Some(Language::Wgsl)) => Some("wgsl"),
+            (_, None) => None,
+        }
+    }
+
+    fn diagnostics(&self) -> Vec<LocatedDiagnostic> {
+        if let Content::Unreadable(reason) = &self.program.content {
+            return vec![self.error(reason.clone())];
+        }
+        let Some(compilation) = &self.compilation else { return Vec::new() };
+        let mut diagnostics = compilation.located_diagnostics();
+        diagnostics.extend(compilation.missing_kernel().map(|error| error.locate(&compilation.sources)));
+        diagnostics
+    }
+
+    fn error(&self, message: String) -> LocatedDiagnostic {
+        LocatedDiagnostic::about_file(self.program.request.file_name, message)
+    }
+}
+
+impl Kernels<'_> {
+    pub fn report(&self, profile: &Arc<Profile>, request: &Request) -> Result<Report, InvalidOption> {
+        let Compiled { program, compilation } = self.compiled;
+        let build = program.build_for(profile);
+        let built_kernels = build.map_or(&[][..], |build| &build.kernels);
+        let from_vendor = built_kernels.iter().filter(|_| compilation.is_none());
+        let from_vendor: Vec<_> = from_vendor.map(|(kernel, _)| Subject::declared(kernel.clone())).collect();
+        let subjects = if compilation.is_some() { &self.subjects } else { &from_vendor };
+        let names: Vec<_> = subjects.iter().map(|subject| subject.declaration.name.clone()).collect();
+
+        let no_sources = SourceMap::default();
+        let sources = compilation.as_ref().map_or(&no_sources, |compilation| &compilation.sources);
+        let mut diagnostics = self.compiled.diagnostics();
+        if !diagnostics.iter().any(LocatedDiagnostic::is_error) {
+            diagnostics.extend(absence(request.kernel, &names).map(|message| self.compiled.error(message)));
+        }
+        let is_chosen = |name: &str| request.kernel.is_none_or(|wanted| wanted == name);
+        let chosen = || subjects.iter().enumerate().filter(|(_, subject)| is_chosen(&subject.declaration.name));
+        let context = Context::new(request, sources, chosen().map(|(_, subject)| &*subject.declaration));
+        let mut kernels = Vec::new();
+        for (index, subject) in chosen() {
+            let name = &subject.declaration.name;
+            let built = match compilation {
+                Some(_) => built_kernels.iter().find(|(kernel, _)| kernel.name == *name),
+                None => built_kernels.get(index),
+            };
+            if built.is_none() && build.is_some() {
+                diagnostics.push(not_in_log(name, subject.declaration.span).locate(sources));
+            }
+            let overrides = self.overrides(request, built.map(|(_, built)| built.clone()));
+            kernels.push(KernelReport::new(subject, profile, overrides, &context).map_err(InvalidOption)?);
+        }
+        let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
+        Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels })
+    }
+
+    fn overrides(&self, request: &Request, built: Option<Built>) -> Overrides {
+        Overrides {
+            build_options: request.build_options.to_owned(),
+            language: self.compiled.compilation.as_ref().map(|compilation| compilation.language),
+            registers: request.registers,
+            sub_group_size: request.sub_group_size,
+            built,
+            ..Overrides::default()
+        }
+    }
+}
+
+/// Why there is no kernel to report on, if there is none.
+fn absence(wanted: Option<&str>, names: &[String]) -> Option<String> {
+    if names.is_empty() {
+        return Some("this code object has no kernel".to_owned());
+    }
+    let wanted = wanted.filter(|wanted| !names.iter().any(|name| name == wanted))?;
+    let mut listed: Vec<_> = names.iter().map(String::as_str).collect();
+    if listed.len() > MAX_LISTED {
+        listed.sort_by_cached_key(|name| strsim::levenshtein(name, wanted));
+        listed.truncate(MAX_LISTED);
+    }
+    let which = if listed.len() < names.len() { "nearest names" } else { "kernels" };
+    Some(format!("there is no kernel named '{wanted}'; the {which} are: {}", listed.join(", ")))
+}
+
+fn not_in_log(name: &str, span: Span) -> Diagnostic {
+    Diagnostic::warning(span, format!("the ptxas log has no entry for '{name}', so its registers are estimated"))
+}
