@@ -75,7 +75,7 @@ impl Profile {
     /// The `webgpu` device. It fails only for limits that no adapter may have, such as 0.
     pub fn from_adapter(facts: &AdapterFacts) -> Result<Profile, DeviceError> {
         let mut profile = Profile::clone(&*Profile::model("webgpu-baseline")?);
-        profile.id = LIVE_ID.to_owned();
+        (profile.id, profile.is_live) = (LIVE_ID.to_owned(), true);
         profile.name = facts.name();
         profile.sources =
             vec!["The limits, features and info of a WebGPU adapter, and a probe of its sub-groups".into()];

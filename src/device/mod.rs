@@ -4,6 +4,7 @@
 //! both into the answers of OpenCL's info calls. Nothing here touches a GPU or knows of handles, wgpu or JavaScript.
 
 mod adapter;
+pub mod clinfo;
 mod figure;
 pub mod kernel;
 mod models;

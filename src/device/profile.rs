@@ -44,6 +44,9 @@ pub struct Profile {
     /// Where the vendor's driver answers a kernel query otherwise than we do, by C name.
     #[serde(default)]
     pub notes: BTreeMap<String, String>,
+    /// Whether it is the adapter in use. Once saved and loaded again, it is a model like any other.
+    #[serde(skip)]
+    pub(super) is_live: bool,
 }
 
 /// Whose rules the answers follow.
@@ -200,7 +203,7 @@ impl Profile {
     }
 
     pub fn is_live(&self) -> bool {
-        self.id == LIVE_ID
+        self.is_live
     }
 
     pub fn has_extension(&self, name: &str) -> bool {

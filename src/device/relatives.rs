@@ -3,6 +3,7 @@
 //! Each is a model with the figures changed that decide occupancy. AMD's are clang's; NVIDIA's are those of
 //! `arch_traits.h` in NVIDIA/cccl.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -47,6 +48,17 @@ impl Profile {
         let name = format!("{vendor} {architecture}");
         let identity = json!({"version": 1, "extends": model, "id": id, "name": name, "architecture": architecture});
         patch.as_object_mut()?.extend(identity.as_object()?.clone());
-        Profile::from_value(patch).ok().map(Arc::new)
+        let mut profile = Profile::from_value(patch).ok()?;
+        profile.language.macros = macros_of(architecture, &profile);
+        Some(Arc::new(profile))
     }
+}
+
+/// The model's macros, with those that name its architecture renamed.
+fn macros_of(architecture: &str, profile: &Profile) -> BTreeMap<String, String> {
+    let rename = |text: &str| match text.find("gfx") {
+        Some(at) => format!("{}{architecture}{}", &text[..at], text[at..].trim_start_matches(char::is_alphanumeric)),
+        None => text.to_owned(),
+    };
+    profile.language.macros.iter().map(|(name, text)| (rename(name), rename(text))).collect()
 }

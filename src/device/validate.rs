@@ -26,7 +26,7 @@ fn counts(section: &str, fields: &[(&str, Option<u64>, u64)]) -> Checked {
     Ok(())
 }
 
-fn is_identifier(name: &str) -> bool {
+pub(super) fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }

@@ -15,6 +15,7 @@ mod platform;
 pub use answer::{Answer, Type};
 pub use argument::{ARGUMENT_QUERIES, ArgumentQuery};
 pub use device::{DeviceQuery, Style};
+pub(super) use device_rules::GPU;
 pub use device_table::DEVICE_QUERIES;
 pub use kernel::{Call, Input, KERNEL_QUERIES, KernelQuery, Question};
 pub use names::{Name, Names, enumerants};

@@ -1,0 +1,98 @@
+//! Reading `clinfo --raw` and `clinfo --json` into the answers of each device.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::device::DeviceError;
+use crate::device::query::{Answer, DeviceQuery, Type};
+
+/// The rows of one device that we know, by C name. A query that failed has none.
+#[derive(Default)]
+pub struct Listing(pub BTreeMap<&'static str, Answer>);
+
+impl Listing {
+    pub fn number(&self, name: &str) -> Option<u64> {
+        self.0.get(name)?.number()
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        let Answer::Text(text) = self.0.get(name)? else { return None };
+        Some(text)
+    }
+
+    pub fn sizes(&self, name: &str) -> Option<&[u64]> {
+        let Answer::Sizes(sizes) = self.0.get(name)? else { return None };
+        Some(sizes)
+    }
+
+    pub fn required(&self, name: &str) -> Result<u64, DeviceError> {
+        self.number(name).ok_or_else(|| self.lacks(name))
+    }
+
+    pub fn lacks(&self, name: &str) -> DeviceError {
+        let device = self.text("CL_DEVICE_NAME").unwrap_or("a device");
+        DeviceError::Import(format!("{device} has no readable `{name}`; paste the whole output"))
+    }
+}
+
+/// There is at least one.
+pub fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
+    let text = text.trim_start_matches('\u{feff}');
+    // Drivers print warnings before the report, and people paste the command with it.
+    let json_start = text.find("\"platforms\"").and_then(|key| text[..key].rfind('{'));
+    let listings = json_start.map_or_else(|| Ok(read_raw(text)), |start| read_json(&text[start..]))?;
+    let problem = match () {
+        _ if !listings.is_empty() => return Ok(listings),
+        _ if text.contains("Device Name") => "this is the form for people; run `clinfo --raw` or `clinfo --json`",
+        _ => "it lists no device; expected the output of `clinfo --raw` or `clinfo --json`",
+    };
+    Err(DeviceError::Import(problem.into()))
+}
+
+fn read_raw(text: &str) -> Vec<Listing> {
+    let mut listings: Vec<Listing> = Vec::new();
+    for line in text.lines() {
+        let row =
+            line.trim_start().strip_prefix('[').and_then(|tagged| tagged.split_once(']')).map_or(line, |(_, row)| row);
+        let (name, value) = row.trim_start().split_once([' ', '\t']).unwrap_or((row.trim(), ""));
+        let Some(query) = DeviceQuery::named(name) else { continue };
+        if name == "CL_DEVICE_NAME" {
+            listings.push(Listing::default());
+        }
+        let value = Some(value.trim_start()).filter(|value| !(value.starts_with('<') && value.contains(": error")));
+        if let (Some(listing), Some(answer)) = (listings.last_mut(), value.and_then(|value| query.ty.parse(value))) {
+            listing.0.insert(query.name, answer);
+        }
+    }
+    listings
+}
+
+fn read_json(text: &str) -> Result<Vec<Listing>, DeviceError> {
+    let document = serde_json::Deserializer::from_str(text).into_iter::<Value>().next().unwrap_or(Ok(Value::Null));
+    let document = document.map_err(|error| DeviceError::Import(format!("it is not JSON: {error}")))?;
+    let platforms = document["devices"].as_array().into_iter().flatten();
+    let devices = platforms.filter_map(|platform| platform["online"].as_array()).flatten().filter_map(Value::as_object);
+    let answer = |(name, value): (&String, &Value)| {
+        // Its entries all have one key, so a JSON reader keeps only the last.
+        let query = DeviceQuery::named(name).filter(|query| query.name != "CL_DEVICE_OPENCL_C_ALL_VERSIONS")?;
+        Some((query.name, json_answer(query.ty, value)?))
+    };
+    Ok(devices.map(|device| Listing(device.iter().filter_map(answer).collect())).collect())
+}
+
+fn json_answer(ty: Type, value: &Value) -> Option<Answer> {
+    // Some versions of clinfo have spaces around the key.
+    let raw = |value: &Value| value.get("raw").or(value.get(" raw "))?.as_u64();
+    match (ty, value) {
+        (Type::NameVersions, Value::Object(entries)) => {
+            let entry = |(name, entry): (&String, &Value)| Some((name.clone(), raw(entry)?.try_into().ok()?));
+            entries.iter().map(entry).collect::<Option<_>>().map(Answer::NameVersions)
+        }
+        (Type::Properties(_), Value::Array(names)) => {
+            ty.parse(&names.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join("|"))
+        }
+        (_, Value::Object(_)) => ty.read_json(&raw(value)?.into()),
+        _ => ty.read_json(value),
+    }
+}
