@@ -1,0 +1,91 @@
+//! The platform's devices. Each is a profile, which answers queries, and a back end, which runs commands.
+
+use std::sync::Arc;
+
+use super::constants::*;
+use super::queue::EngineId;
+use super::{Device, Platform, Result, Runtime, require};
+use crate::backend::Backend;
+use crate::device::Profile;
+
+pub(super) struct DeviceObject {
+    pub profile: Arc<Profile>,
+    /// `None` in a build that only answers queries.
+    pub engine: Option<EngineId>,
+    is_model: bool,
+}
+
+impl DeviceObject {
+    /// The answer to a numeric device query, or 0 if it has none. Limits are read this way so that the one enforced is
+    /// always the one reported.
+    pub fn reported(&self, query: &str) -> u64 {
+        self.profile.number(query).unwrap_or(0)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.profile.id
+    }
+}
+
+impl Runtime {
+    /// The device that answers as `profile` and runs on the simulator. Adding an equal profile gives the same device.
+    pub fn add_model(&mut self, profile: Arc<Profile>) -> Result<Device> {
+        let is_same = |device: &&Device| self.objects[**device].is_model && self.objects[**device].profile == profile;
+        if let Some(device) = self.devices.iter().find(is_same) {
+            return Ok(*device);
+        }
+        let engine = self.simulator();
+        self.add_device(DeviceObject { profile, engine, is_model: true })
+    }
+
+    /// A device with a back end of its own.
+    pub fn add_live_device(&mut self, profile: Arc<Profile>, backend: Box<dyn Backend>) -> Result<Device> {
+        let engine = Some(self.scheduler.add_engine(backend, &self.waker));
+        self.add_device(DeviceObject { profile, engine, is_model: false })
+    }
+
+    /// Puts a device first among the platform's.
+    pub fn make_default(&mut self, device: Device) {
+        self.devices.sort_by_key(|other| *other != device);
+    }
+
+    /// `clGetDeviceIDs`. The default device is the first.
+    pub fn devices(&self, platform: Platform, device_type: u64) -> Result<Vec<Device>> {
+        self.objects.get(platform)?;
+        const TYPES: u64 = (DEVICE_TYPE_CUSTOM << 1) - 1;
+        require!(
+            device_type == DEVICE_TYPE_ALL || (device_type != 0 && device_type & !TYPES == 0),
+            INVALID_DEVICE_TYPE,
+            "{device_type:#x} is not a combination of the CL_DEVICE_TYPE_* constants"
+        );
+        let type_of = |device: Device| {
+            let default = if device == self.devices[0] { DEVICE_TYPE_DEFAULT } else { 0 };
+            self.objects[device].reported("CL_DEVICE_TYPE") & !DEVICE_TYPE_DEFAULT | default
+        };
+        let devices: Vec<_> =
+            self.devices.iter().copied().filter(|device| type_of(*device) & device_type != 0).collect();
+        require!(!devices.is_empty(), DEVICE_NOT_FOUND, "no device has the type {device_type:#x}");
+        Ok(devices)
+    }
+
+    pub fn profile(&self, device: Device) -> Result<&Arc<Profile>> {
+        Ok(&self.objects.get(device)?.profile)
+    }
+
+    fn add_device(&mut self, device: DeviceObject) -> Result<Device> {
+        let device = self.objects.insert(device, None)?;
+        self.devices.push(device);
+        Ok(device)
+    }
+
+    /// The one simulator, which all models share so that memory need not move between them.
+    fn simulator(&mut self) -> Option<EngineId> {
+        let mut models = self.devices.iter().map(|device| &self.objects[*device]).filter(|device| device.is_model);
+        let engine = models.find_map(|device| device.engine);
+        #[cfg(feature = "execute")]
+        let engine = engine.or_else(|| {
+            Some(self.scheduler.add_engine(Box::new(crate::backend::simulator::Simulator::new()), &self.waker))
+        });
+        engine
+    }
+}

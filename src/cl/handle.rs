@@ -1,0 +1,320 @@
+//! Handles, the table behind them, and the lifetime of objects.
+//!
+//! An object lives while the application has a reference to it or another object holds it. After the application's
+//! last release its handle is refused even if the object lives on, until a query such as `CL_KERNEL_PROGRAM` hands the
+//! handle out again. All kinds share one table, so no two objects ever have the same handle.
+
+use slotmap::{DefaultKey, Key, KeyData, SlotMap};
+
+use super::context::ContextObject;
+use super::device::DeviceObject;
+use super::kernel::KernelObject;
+use super::memory::MemoryObject;
+use super::program::ProgramObject;
+use super::queue::{EventObject, QueueObject};
+use super::sampler::SamplerObject;
+use super::{Callback, Code, Error, Result, Runtime, require};
+
+/// With a generation of 31 bits, a handle then fits a JavaScript number.
+const INDEX_BITS: u32 = 22;
+const MAX_OBJECTS: usize = (1 << INDEX_BITS) - 1;
+
+/// Names an object of any kind. The default names none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Handle(DefaultKey);
+
+impl Handle {
+    /// A number below 2⁵³, and never 0 for an object.
+    pub fn to_bits(self) -> u64 {
+        let key = self.0.data().as_ffi();
+        if self.0.is_null() { 0 } else { (key >> 33 << INDEX_BITS) | (key & u64::from(u32::MAX)) }
+    }
+
+    /// Any number will do: one that names no object is refused where it is used.
+    pub fn from_bits(bits: u64) -> Self {
+        if bits >> (INDEX_BITS + 31) != 0 {
+            return Self::default();
+        }
+        Self(KeyData::from_ffi((bits >> INDEX_BITS << 33) | (bits & MAX_OBJECTS as u64)).into())
+    }
+}
+
+/// A handle that claims to name one kind of object. The claim is checked at each use.
+pub(super) trait Typed: Copy + From<Handle> + Into<Handle> {
+    type Object;
+    const KIND: Kind;
+
+    fn wrap(object: Self::Object) -> Object;
+    fn view(object: &Object) -> Option<&Self::Object>;
+    fn view_mut(object: &mut Object) -> Option<&mut Self::Object>;
+}
+
+macro_rules! kinds {
+    ($($name:ident($object:ty), $noun:literal, $invalid:ident;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Kind {
+            $($name,)*
+        }
+
+        impl Kind {
+            pub const ALL: &[Kind] = &[$(Kind::$name),*];
+
+            pub fn noun(self) -> &'static str {
+                match self {
+                    $(Kind::$name => $noun,)*
+                }
+            }
+
+            fn invalid(self) -> Code {
+                match self {
+                    $(Kind::$name => Code::$invalid,)*
+                }
+            }
+        }
+
+        pub(super) enum Object {
+            $($name(Box<$object>),)*
+        }
+
+        impl Object {
+            fn kind(&self) -> Kind {
+                match self {
+                    $(Object::$name(_) => Kind::$name,)*
+                }
+            }
+        }
+
+        $(
+            #[doc = concat!("The handle of an OpenCL ", $noun, ".")]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            pub struct $name(pub Handle);
+
+            impl From<Handle> for $name {
+                fn from(handle: Handle) -> Self {
+                    Self(handle)
+                }
+            }
+
+            impl From<$name> for Handle {
+                fn from(typed: $name) -> Self {
+                    typed.0
+                }
+            }
+
+            impl Typed for $name {
+                type Object = $object;
+                const KIND: Kind = Kind::$name;
+
+                fn wrap(object: $object) -> Object {
+                    Object::$name(Box::new(object))
+                }
+
+                fn view(object: &Object) -> Option<&$object> {
+                    if let Object::$name(object) = object { Some(object) } else { None }
+                }
+
+                fn view_mut(object: &mut Object) -> Option<&mut $object> {
+                    if let Object::$name(object) = object { Some(object) } else { None }
+                }
+            }
+        )*
+    };
+}
+
+kinds! {
+    Platform(()), "platform", INVALID_PLATFORM;
+    Device(DeviceObject), "device", INVALID_DEVICE;
+    Context(ContextObject), "context", INVALID_CONTEXT;
+    Queue(QueueObject), "command queue", INVALID_COMMAND_QUEUE;
+    Memory(MemoryObject), "memory object", INVALID_MEM_OBJECT;
+    Sampler(SamplerObject), "sampler", INVALID_SAMPLER;
+    Program(ProgramObject), "program", INVALID_PROGRAM;
+    Kernel(KernelObject), "kernel", INVALID_KERNEL;
+    Event(EventObject), "event", INVALID_EVENT;
+}
+
+impl Kind {
+    /// The platform and its devices are never destroyed, and have no count.
+    fn is_counted(self) -> bool {
+        !matches!(self, Kind::Platform | Kind::Device)
+    }
+}
+
+struct Entry {
+    object: Object,
+    /// The application's.
+    references: u32,
+    /// Children and unfinished commands.
+    holders: u32,
+    /// Whether the application may use the handle.
+    is_handed_out: bool,
+    parent: Option<Handle>,
+    destructors: Vec<Callback>,
+}
+
+pub(super) struct Table(SlotMap<DefaultKey, Entry>);
+
+impl Table {
+    pub fn with_platform() -> (Self, Platform) {
+        let mut table = Self(SlotMap::new());
+        let platform = table.insert((), None).expect("an empty table has room");
+        (table, platform)
+    }
+
+    /// Adds an object with one reference. It holds its parent until it is destroyed.
+    pub fn insert<H: Typed>(&mut self, object: H::Object, parent: Option<Handle>) -> Result<H> {
+        self.add(H::wrap(object), parent).map(H::from)
+    }
+
+    fn add(&mut self, object: Object, parent: Option<Handle>) -> Result<Handle> {
+        require!(self.0.len() < MAX_OBJECTS, OUT_OF_HOST_MEMORY, "{MAX_OBJECTS} objects are alive; release some");
+        parent.into_iter().for_each(|parent| self.hold(parent));
+        let entry = Entry { object, references: 1, holders: 0, is_handed_out: true, parent, destructors: Vec::new() };
+        Ok(Handle(self.0.insert(entry)))
+    }
+
+    /// The object behind a handle that the application gave.
+    pub fn get<H: Typed>(&self, handle: H) -> Result<&H::Object> {
+        self.check(H::KIND, handle.into())?;
+        Ok(&self[handle])
+    }
+
+    pub fn get_mut<H: Typed>(&mut self, handle: H) -> Result<&mut H::Object> {
+        self.check(H::KIND, handle.into())?;
+        Ok(&mut self[handle])
+    }
+
+    /// The object if it still lives, whether or not the application has released it.
+    pub fn find<H: Typed>(&self, handle: H) -> Option<&H::Object> {
+        H::view(&self.0.get(handle.into().0)?.object)
+    }
+
+    pub fn check(&self, kind: Kind, handle: Handle) -> Result<()> {
+        let noun = kind.noun();
+        let message = match self.0.get(handle.0) {
+            Some(entry) if entry.object.kind() != kind => {
+                format!("expected a handle of kind '{noun}', but this one is of kind '{}'", entry.object.kind().noun())
+            }
+            Some(entry) if entry.is_handed_out => return Ok(()),
+            None if handle.to_bits() == 0 => format!("no {noun} was given"),
+            _ => format!("the {noun} has been released; retain it for as long as it is used"),
+        };
+        Err(Error::new(kind.invalid(), message))
+    }
+
+    pub fn hold(&mut self, handle: Handle) {
+        self.0[handle.0].holders += 1;
+    }
+
+    /// Lets the application use a handle that a query has answered with.
+    pub fn hand_out(&mut self, handle: Handle) {
+        if let Some(entry) = self.0.get_mut(handle.0) {
+            entry.is_handed_out = true;
+        }
+    }
+
+    /// The application's references, or 1 where only other objects keep it alive.
+    pub fn reference_count(&self, handle: Handle) -> u32 {
+        self.0[handle.0].references.max(1)
+    }
+}
+
+/// For handles that are known to be alive: checked already, or held.
+impl<H: Typed> std::ops::Index<H> for Table {
+    type Output = H::Object;
+
+    fn index(&self, handle: H) -> &H::Object {
+        self.find(handle).expect("a held handle names an object of its kind")
+    }
+}
+
+impl<H: Typed> std::ops::IndexMut<H> for Table {
+    fn index_mut(&mut self, handle: H) -> &mut H::Object {
+        H::view_mut(&mut self.0[handle.into().0].object).expect("a held handle names an object of its kind")
+    }
+}
+
+impl Runtime {
+    /// `clRetain*`
+    pub fn retain(&mut self, kind: Kind, handle: Handle) -> Result<()> {
+        self.objects.check(kind, handle)?;
+        if kind.is_counted() {
+            let references = &mut self.objects.0[handle.0].references;
+            require!(*references < u32::MAX, OUT_OF_HOST_MEMORY, "the {}'s reference count is full", kind.noun());
+            *references += 1;
+        }
+        Ok(())
+    }
+
+    /// `clRelease*`
+    pub fn release(&mut self, kind: Kind, handle: Handle) -> Result<()> {
+        self.objects.check(kind, handle)?;
+        match self.objects.0[handle.0].references {
+            _ if !kind.is_counted() => {}
+            0 => {
+                let message = format!("this {} came from a query, which does not retain it", kind.noun());
+                return Err(Error::new(kind.invalid(), message));
+            }
+            1 => self.release_all(handle),
+            _ => self.objects.0[handle.0].references -= 1,
+        }
+        Ok(())
+    }
+
+    /// Drops every reference of the application's, as a garbage collector does. A stale handle is ignored.
+    pub fn release_all(&mut self, handle: Handle) {
+        let Some(entry) = self.objects.0.get_mut(handle.0).filter(|entry| entry.object.kind().is_counted()) else {
+            return;
+        };
+        (entry.references, entry.is_handed_out) = (0, false);
+        entry.holders += 1;
+        self.let_go(handle);
+    }
+
+    /// Drops every reference of the application's to a context and to all that was made in it.
+    pub fn release_everything_in(&mut self, context: Context) -> Result<()> {
+        self.objects.get(context)?;
+        let table = &self.objects.0;
+        let ancestry = |key| std::iter::successors(Some(Handle(key)), |handle| table[handle.0].parent);
+        let members: Vec<_> = table.keys().filter(|key| ancestry(*key).any(|ancestor| ancestor == context.0)).collect();
+        members.into_iter().for_each(|key| self.release_all(Handle(key)));
+        Ok(())
+    }
+
+    /// `clSetMemObjectDestructorCallback` and `clSetContextDestructorCallback`. The last one set is called first.
+    pub fn on_destroy(&mut self, kind: Kind, handle: Handle, callback: Callback) -> Result<()> {
+        self.objects.check(kind, handle)?;
+        self.objects.0[handle.0].destructors.push(callback);
+        Ok(())
+    }
+
+    /// The kind of a living object.
+    pub fn kind_of(&self, handle: Handle) -> Option<Kind> {
+        self.objects.0.get(handle.0).map(|entry| entry.object.kind())
+    }
+
+    /// How many objects are alive, the platform and its devices aside.
+    pub fn object_count(&self) -> usize {
+        self.objects.0.len() - self.devices.len() - 1
+    }
+
+    /// Ends one [`Table::hold`], and destroys whatever nothing else keeps.
+    pub(super) fn let_go(&mut self, handle: Handle) {
+        let mut unheld = Some(handle);
+        while let Some(Handle(key)) = unheld.take() {
+            let entry = &mut self.objects.0[key];
+            entry.holders -= 1;
+            if entry.holders > 0 || entry.references > 0 {
+                continue;
+            }
+            let Some(Entry { object, parent, destructors, .. }) = self.objects.0.remove(key) else { continue };
+            match object {
+                Object::Memory(memory) if memory.parent.is_none() => self.free_storage(memory.storage),
+                Object::Kernel(kernel) => self.objects[kernel.program].kernel_count -= 1,
+                _ => {}
+            }
+            destructors.into_iter().rev().for_each(|callback| self.defer(callback));
+            unheld = parent;
+        }
+    }
+}

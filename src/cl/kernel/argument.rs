@@ -1,0 +1,170 @@
+//! `clSetKernelArg`. A kernel does not retain its arguments, so a launch checks them again.
+
+use crate::backend::ArgumentValue;
+use crate::cl::constants::*;
+use crate::cl::{
+    Code, Context, Error, Kernel, Memory, Number, Queue, Result, Runtime, Sampler, Scalar, error, require,
+};
+use crate::compiler::builtins::{Access, ImageKind};
+use crate::compiler::ir::AddressSpace;
+use crate::compiler::kernel::{Argument, ArgumentKind, Layout};
+
+#[derive(Clone, Copy, Debug)]
+pub enum ArgumentInput<'a> {
+    /// A buffer or an image.
+    Memory(Memory),
+    /// A null `global` or `constant` pointer.
+    Null,
+    /// The size of a `local` argument, in bytes.
+    Local(u64),
+    Sampler(Sampler),
+    /// A by-value argument, as the device lays it out.
+    Bytes(&'a [u8]),
+    /// A scalar or a vector's lanes, to be converted to the declared type.
+    Numbers(&'a [Number]),
+}
+
+#[derive(Clone)]
+pub(super) enum Setting {
+    Memory(Memory),
+    Null,
+    Local(u64),
+    Sampler(Sampler),
+    Bytes(Vec<u8>),
+}
+
+impl Runtime {
+    /// `clSetKernelArg`
+    pub fn set_argument(&mut self, kernel: Kernel, index: u32, input: ArgumentInput) -> Result<()> {
+        let object = self.objects.get(kernel)?;
+        let argument = object.argument(index)?;
+        let setting =
+            self.setting(object.context, argument, input).map_err(|error| error.within(&describe(index, argument)))?;
+        self.objects[kernel].settings[index as usize] = Some(setting);
+        Ok(())
+    }
+
+    fn setting(&self, context: Context, argument: &Argument, input: ArgumentInput) -> Result<Setting> {
+        use {ArgumentInput as Input, ArgumentKind as Kind};
+        match (argument.kind, input) {
+            (Kind::Pointer { space: AddressSpace::Local, .. }, Input::Local(size)) => {
+                require!(size > 0, INVALID_ARG_SIZE, "local memory cannot have a size of 0");
+                Ok(Setting::Local(size))
+            }
+            (Kind::Pointer { space: AddressSpace::Local, .. }, _) => {
+                Err(error!(INVALID_ARG_VALUE, "a local pointer takes only a size in bytes, as {{ local: 1024 }}"))
+            }
+            (Kind::Pointer { .. }, Input::Null) => {
+                require!(argument.binding.is_none(), INVALID_ARG_VALUE, "WGSL has no null pointers; give a buffer");
+                Ok(Setting::Null)
+            }
+            (Kind::Pointer { .. }, Input::Memory(memory)) => {
+                require!(self.buffer(memory)?.context == context, INVALID_MEM_OBJECT, "the buffer has another context");
+                Ok(Setting::Memory(memory))
+            }
+            (Kind::Pointer { .. }, _) => {
+                Err(error!(INVALID_MEM_OBJECT, "it takes a buffer or null, not {}", input.noun()))
+            }
+            (Kind::Image { kind, access }, Input::Memory(memory)) => {
+                self.check_image_argument(context, memory, kind, access)?;
+                Ok(Setting::Memory(memory))
+            }
+            (Kind::Image { .. }, _) => Err(error!(INVALID_MEM_OBJECT, "it takes an image, not {}", input.noun())),
+            (Kind::Sampler, Input::Sampler(sampler)) => {
+                require!(
+                    self.objects.get(sampler)?.context == context,
+                    INVALID_SAMPLER,
+                    "the sampler has another context"
+                );
+                Ok(Setting::Sampler(sampler))
+            }
+            (Kind::Sampler, _) => Err(error!(INVALID_SAMPLER, "it takes a sampler, not {}", input.noun())),
+            (Kind::Value(layout), _) => bytes_of(layout, input).map(Setting::Bytes),
+        }
+    }
+
+    fn check_image_argument(&self, context: Context, memory: Memory, kind: ImageKind, access: Access) -> Result<()> {
+        let (object, image) = self.image(memory)?;
+        require!(object.context == context, INVALID_MEM_OBJECT, "the image has another context");
+        require!(
+            image.kind == kind,
+            INVALID_ARG_VALUE,
+            "it cannot take a {} of {}",
+            spell(image.image_type),
+            image.format
+        );
+        let (reads, writes) = (access != Access::WriteOnly, access != Access::ReadOnly);
+        require!(
+            !reads || object.flags & MEM_WRITE_ONLY == 0,
+            INVALID_ARG_VALUE,
+            "the kernel may read it, but the image is CL_MEM_WRITE_ONLY"
+        );
+        require!(
+            !writes || object.flags & MEM_READ_ONLY == 0,
+            INVALID_ARG_VALUE,
+            "the kernel may write it, but the image is CL_MEM_READ_ONLY"
+        );
+        Ok(())
+    }
+
+    /// A setting as a back end takes it.
+    pub(super) fn argument_value(&self, queue: Queue, setting: &Setting) -> Result<ArgumentValue> {
+        Ok(match setting {
+            Setting::Memory(memory) => {
+                let object = self.objects.get(*memory)?;
+                self.check_operand(queue, object)?;
+                match object.image {
+                    Some(image) => ArgumentValue::Image(object.range(), image.description()),
+                    None => ArgumentValue::Buffer(object.range()),
+                }
+            }
+            Setting::Null => ArgumentValue::Null,
+            Setting::Local(size) => ArgumentValue::Local(u32::try_from(*size).unwrap_or(u32::MAX)),
+            Setting::Sampler(sampler) => ArgumentValue::Sampler(self.objects.get(*sampler)?.bits),
+            Setting::Bytes(bytes) => ArgumentValue::Bytes(bytes.clone()),
+        })
+    }
+}
+
+impl ArgumentInput<'_> {
+    fn noun(self) -> &'static str {
+        match self {
+            ArgumentInput::Memory(_) => "a memory object",
+            ArgumentInput::Null => "null",
+            ArgumentInput::Local(_) => "a size of local memory",
+            ArgumentInput::Sampler(_) => "a sampler",
+            ArgumentInput::Bytes(_) | ArgumentInput::Numbers(_) => "a value",
+        }
+    }
+}
+
+/// How a message names an argument.
+pub(super) fn describe(index: u32, argument: &Argument) -> String {
+    format!("argument {index} ({} {})", argument.type_name, argument.name)
+}
+
+fn bytes_of(layout: Layout, input: ArgumentInput) -> Result<Vec<u8>> {
+    let numeric =
+        layout.numeric.and_then(|(element, lanes)| Some((Scalar::from_element(element)?, usize::from(lanes))));
+    match (input, numeric) {
+        (ArgumentInput::Bytes(bytes), _) => {
+            let hint =
+                if numeric.is_some_and(|(_, lanes)| lanes == 3) { "; a 3-vector has the size of 4 lanes" } else { "" };
+            require!(
+                bytes.len() == layout.size as usize,
+                INVALID_ARG_SIZE,
+                "it has {} bytes, not {}{hint}",
+                layout.size,
+                bytes.len()
+            );
+            Ok(bytes.to_vec())
+        }
+        (ArgumentInput::Numbers(numbers), Some((scalar, lanes))) => {
+            scalar.encode_vector(lanes, numbers).map_err(|reason| Error::new(Code::INVALID_ARG_VALUE, reason))
+        }
+        (ArgumentInput::Numbers(_), None) => {
+            Err(error!(INVALID_ARG_VALUE, "it is not a scalar or vector; give its {} bytes", layout.size))
+        }
+        _ => Err(error!(INVALID_ARG_VALUE, "it takes a value, not {}", input.noun())),
+    }
+}

@@ -1,0 +1,129 @@
+//! The application's memory, as transfers see it.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::cl::{Result, error};
+
+/// The application's bytes: a typed array, or what a C pointer points to. Every access lies within the size.
+pub trait HostBytes {
+    /// `u64::MAX` if it is unknown.
+    fn size(&self) -> u64;
+    fn read(&self, offset: u64, into: &mut [u8]);
+}
+
+/// Bytes that a command reads when it starts, or writes when it ends.
+pub trait HostMemory: HostBytes + Send {
+    fn write(&mut self, offset: u64, from: &[u8]);
+}
+
+/// The first contents of a memory object.
+pub struct HostData<'a> {
+    pub memory: &'a dyn HostBytes,
+    /// What `CL_MEM_HOST_PTR` answers under `CL_MEM_USE_HOST_PTR`. The runtime never follows it.
+    pub address: u64,
+}
+
+impl<'a> HostData<'a> {
+    pub fn new(memory: &'a dyn HostBytes) -> Self {
+        Self { memory, address: 0 }
+    }
+}
+
+impl HostBytes for &[u8] {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) {
+        into.copy_from_slice(&self[offset as usize..][..into.len()]);
+    }
+}
+
+/// Host memory for callers in Rust: the command gets one clone, and the caller keeps another.
+#[derive(Clone, Debug, Default)]
+pub struct SharedBytes(Arc<Mutex<Vec<u8>>>);
+
+impl SharedBytes {
+    pub fn zeroed(size: u64) -> Result<Self> {
+        zeroed(size).map(Self::from)
+    }
+
+    /// Moves the bytes out.
+    pub fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut self.bytes())
+    }
+
+    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl From<Vec<u8>> for SharedBytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(Arc::new(Mutex::new(bytes)))
+    }
+}
+
+impl HostBytes for SharedBytes {
+    fn size(&self) -> u64 {
+        self.bytes().len() as u64
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) {
+        self.bytes().as_slice().read(offset, into);
+    }
+}
+
+impl HostMemory for SharedBytes {
+    fn write(&mut self, offset: u64, from: &[u8]) {
+        self.bytes()[offset as usize..][..from.len()].copy_from_slice(from);
+    }
+}
+
+/// Sizes come from the application, so running out of memory is its error rather than our abort.
+fn zeroed(size: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let length = usize::try_from(size).ok().filter(|length| bytes.try_reserve_exact(*length).is_ok());
+    bytes.resize(length.ok_or_else(|| error!(OUT_OF_HOST_MEMORY, "the host has no room for {size} bytes"))?, 0);
+    Ok(bytes)
+}
+
+/// Packs rows of the host's memory.
+pub(in crate::cl) fn gather(host: &dyn HostBytes, rows: impl Iterator<Item = Range<u64>> + Clone) -> Result<Vec<u8>> {
+    let (size, end) = rows.clone().fold((0, 0), |(size, _), row| (size + row.end - row.start, row.end));
+    require_reach(host, end)?;
+    let mut packed = zeroed(size)?;
+    let mut rest = packed.as_mut_slice();
+    for row in rows {
+        let (into, after) = rest.split_at_mut((row.end - row.start) as usize);
+        host.read(row.start, into);
+        rest = after;
+    }
+    Ok(packed)
+}
+
+/// The reverse of [`gather`].
+pub(in crate::cl) fn scatter(
+    host: &mut dyn HostMemory,
+    rows: impl Iterator<Item = Range<u64>>,
+    mut packed: &[u8],
+) -> Result<()> {
+    for row in rows {
+        require_reach(host, row.end)?;
+        let (from, after) = packed.split_at((row.end - row.start) as usize);
+        host.write(row.start, from);
+        packed = after;
+    }
+    Ok(())
+}
+
+/// Checked again at each use, since a JavaScript array can be detached or shrunk in between.
+pub(in crate::cl) fn require_reach(host: &dyn HostBytes, end: u64) -> Result<()> {
+    match host.size() {
+        size if size < end => {
+            Err(error!(INVALID_VALUE, "the host array has {size} bytes, but the transfer needs {end}"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,202 @@
+//! Numbers as a host language gives them, and as the bytes of OpenCL C's scalar types.
+
+use std::fmt;
+
+use half::f16;
+use serde::de::{self, Deserializer, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::compiler::builtins::Element;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scalar {
+    Char,
+    UChar,
+    Short,
+    UShort,
+    Int,
+    UInt,
+    Long,
+    ULong,
+    Half,
+    Float,
+    Double,
+}
+
+/// In the order of [`Scalar`]: the name, the compiler's type and the size.
+const SCALARS: [(Scalar, &str, Element, usize); 11] = [
+    (Scalar::Char, "char", Element::Char, 1),
+    (Scalar::UChar, "uchar", Element::UChar, 1),
+    (Scalar::Short, "short", Element::Short, 2),
+    (Scalar::UShort, "ushort", Element::UShort, 2),
+    (Scalar::Int, "int", Element::Int, 4),
+    (Scalar::UInt, "uint", Element::UInt, 4),
+    (Scalar::Long, "long", Element::Long, 8),
+    (Scalar::ULong, "ulong", Element::ULong, 8),
+    (Scalar::Half, "half", Element::Half, 2),
+    (Scalar::Float, "float", Element::Float, 4),
+    (Scalar::Double, "double", Element::Double, 8),
+];
+
+impl Scalar {
+    pub fn from_name(name: &str) -> Option<Self> {
+        SCALARS.iter().find(|row| row.1 == name).map(|row| row.0)
+    }
+
+    pub fn from_element(element: Element) -> Option<Self> {
+        SCALARS.iter().find(|row| row.2 == element).map(|row| row.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        SCALARS[self as usize].1
+    }
+
+    pub fn size(self) -> usize {
+        SCALARS[self as usize].3
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Scalar::Half | Scalar::Float | Scalar::Double)
+    }
+
+    fn is_signed_integer(self) -> bool {
+        SCALARS[self as usize].2.is_signed_integer()
+    }
+
+    /// Appends the bytes of `number`. A float is rounded; an integer must be whole and in range, or the reason is given.
+    pub fn encode(self, number: Number, bytes: &mut Vec<u8>) -> Result<(), String> {
+        if !self.is_float() {
+            let values = 1_i128 << (8 * self.size());
+            let least = if self.is_signed_integer() { -values / 2 } else { 0 };
+            let most = least + values - 1;
+            if !number.to_integer().is_some_and(|integer| (least..=most).contains(&integer)) {
+                return Err(format!("{number} is not of type {}, a whole number from {least} to {most}", self.name()));
+            }
+        }
+        self.encode_wrapping(number, bytes);
+        Ok(())
+    }
+
+    /// Appends the bytes of `number`, keeping an integer's low bits.
+    pub fn encode_wrapping(self, number: Number, bytes: &mut Vec<u8>) {
+        match self {
+            Scalar::Half => bytes.extend(f16::from_f64(number.to_float()).to_le_bytes()),
+            Scalar::Float => bytes.extend((number.to_float() as f32).to_le_bytes()),
+            Scalar::Double => bytes.extend(number.to_float().to_le_bytes()),
+            _ => bytes.extend(&number.to_integer().unwrap_or(0).to_le_bytes()[..self.size()]),
+        }
+    }
+
+    /// The bytes of a scalar or vector. One number fills every lane, and a 3-vector is padded to 4.
+    pub fn encode_vector(self, lanes: usize, numbers: &[Number]) -> Result<Vec<u8>, String> {
+        let padded = lanes.next_power_of_two();
+        if ![1, lanes, padded].contains(&numbers.len()) {
+            return Err(format!("{} numbers were given for {lanes} of type {}", numbers.len(), self.name()));
+        }
+        let mut bytes = Vec::new();
+        numbers.iter().cycle().take(lanes).try_for_each(|number| self.encode(*number, &mut bytes))?;
+        bytes.resize(padded * self.size(), 0);
+        Ok(bytes)
+    }
+
+    /// The numbers in an array of this type.
+    pub fn decode(self, bytes: &[u8]) -> impl Iterator<Item = Number> {
+        bytes.chunks_exact(self.size()).map(move |element| {
+            let bits = element.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte));
+            let unused = 64 - 8 * self.size();
+            match self {
+                Scalar::Half => Number::Float(f16::from_bits(bits as u16).to_f64()),
+                Scalar::Float => Number::Float(f32::from_bits(bits as u32).into()),
+                Scalar::Double => Number::Float(f64::from_bits(bits)),
+                _ if self.is_signed_integer() => Number::Integer((((bits << unused) as i64) >> unused).into()),
+                _ => Number::Integer(bits.into()),
+            }
+        })
+    }
+}
+
+/// In JSON, what a number cannot hold is a string: a large integer in decimal, `"NaN"`, `"Infinity"`, `"-Infinity"`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Integer(i128),
+    Float(f64),
+}
+
+impl Number {
+    /// The largest integer up to which a JSON or JavaScript number is exact.
+    const MAX_SAFE: i128 = (1 << 53) - 1;
+
+    pub fn to_float(self) -> f64 {
+        match self {
+            Number::Integer(integer) => integer as f64,
+            Number::Float(float) => float,
+        }
+    }
+
+    pub fn to_integer(self) -> Option<i128> {
+        match self {
+            Number::Integer(integer) => Some(integer),
+            Number::Float(float) => (float.fract() == 0.0).then_some(float as i128),
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Number::Integer(integer) => integer.fmt(formatter),
+            Number::Float(f64::INFINITY) => formatter.write_str("Infinity"),
+            Number::Float(f64::NEG_INFINITY) => formatter.write_str("-Infinity"),
+            Number::Float(float) => float.fmt(formatter),
+        }
+    }
+}
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Number::Integer(integer) if integer.abs() <= Self::MAX_SAFE => serializer.serialize_i64(integer as i64),
+            Number::Float(float) if float.is_finite() => serializer.serialize_f64(float),
+            _ => serializer.collect_str(self),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NumberVisitor)
+    }
+}
+
+struct NumberVisitor;
+
+impl Visitor<'_> for NumberVisitor {
+    type Value = Number;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(r#"a number, a decimal integer in a string, "NaN", "Infinity" or "-Infinity""#)
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Number, E> {
+        Ok(Number::Integer(value.into()))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Number, E> {
+        Ok(Number::Integer(value.into()))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Number, E> {
+        Ok(Number::Float(value))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Number, E> {
+        match text {
+            "NaN" => Ok(Number::Float(f64::NAN)),
+            "Infinity" => Ok(Number::Float(f64::INFINITY)),
+            "-Infinity" => Ok(Number::Float(f64::NEG_INFINITY)),
+            "-0" => Ok(Number::Float(-0.0)),
+            _ => text.parse().map(Number::Integer).map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self)),
+        }
+    }
+}

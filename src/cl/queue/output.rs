@@ -1,0 +1,83 @@
+//! What a kernel leaves besides its memory, as plain data that needs no source map.
+
+use serde::Serialize;
+
+use crate::backend::{self, FindingKind, Output, Trace};
+use crate::cl::program::BuiltKernel;
+use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
+use crate::compiler::source::SourceMap;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct KernelOutput {
+    pub printf: String,
+    /// Empty unless the context checks its kernels.
+    pub findings: Vec<Finding>,
+    /// What the check saw of memory and branches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+}
+
+/// A fault or a lesson that the simulator found. Repeats at one place are counted.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub severity: Severity,
+    pub kernel: String,
+    #[serde(flatten)]
+    pub site: Site,
+    pub count: u64,
+    /// The other side of a race, or the barrier where the rest of a group waits.
+    pub related: Vec<Site>,
+    /// As a compiler would print it, with excerpts of the source.
+    pub rendered: String,
+}
+
+/// A work-item, by its global id, at a place in the source.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Site {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    pub work_item: [u64; 3],
+    pub message: String,
+}
+
+impl KernelOutput {
+    pub(super) fn new(kernel: &BuiltKernel, output: Output) -> Self {
+        let findings = output
+            .check
+            .iter()
+            .flat_map(|check| &check.findings)
+            .map(|finding| Finding::new(kernel, finding))
+            .collect();
+        Self { printf: output.printf, findings, trace: output.check.map(|check| check.trace) }
+    }
+}
+
+impl Finding {
+    fn new(kernel: &BuiltKernel, finding: &backend::Finding) -> Self {
+        let (sources, severity) = (&kernel.compilation.sources, finding.kind.severity());
+        let mut diagnostic = Diagnostic::new(severity, finding.site.span, &finding.site.message);
+        diagnostic.notes = finding.related.iter().map(|site| (site.span, site.message.clone())).collect();
+        Self {
+            kind: finding.kind,
+            severity,
+            kernel: kernel.declaration().name.clone(),
+            site: Site::new(&finding.site, sources),
+            count: finding.count,
+            related: finding.related.iter().map(|site| Site::new(site, sources)).collect(),
+            rendered: diagnostic.locate(sources).rendered,
+        }
+    }
+}
+
+impl Site {
+    fn new(site: &backend::Site, sources: &SourceMap) -> Self {
+        let LocatedDiagnostic { file, line, column, end_line, end_column, message, .. } =
+            Diagnostic::error(site.span, &site.message).locate(sources);
+        Self { file, line, column, end_line, end_column, work_item: site.work_item, message }
+    }
+}
