@@ -1,1 +1,34 @@
-//! Launch files: a kernel, its arguments and its NDRange as one document.
+//! Launches: a program, its inputs and its NDRanges as one document, and running one. `docs/launches.md` has the format.
+//!
+//! This is a client of the object model, and adds no OpenCL rule. Every error names the field that causes it.
+
+mod argument;
+mod contents;
+mod document;
+mod image;
+mod outcome;
+mod plan;
+mod run;
+
+pub use contents::Attachment;
+pub use document::Launch;
+pub use outcome::{Contents, Outcome};
+pub use run::{Run, RunOptions};
+
+use crate::cl::{Error, error};
+
+/// The version of the launch format and of its results.
+pub const VERSION: u32 = 1;
+
+/// The most dispatches of one launch, repeats included.
+pub const MAX_DISPATCHES: u64 = 10_000;
+/// The most bytes in all of a launch's buffers and images. Each passes through the host's memory twice.
+pub const MAX_MEMORY_BYTES: u64 = 1 << 30;
+
+/// The error for a launch that breaks the format, as opposed to a rule of OpenCL.
+fn malformed(field: &str, problem: impl std::fmt::Display) -> Error {
+    match field {
+        "" | "." | "?" => error!(INVALID_VALUE, "bad launch: {problem}"),
+        _ => error!(INVALID_VALUE, "bad launch: `{field}`: {problem}"),
+    }
+}

@@ -1,0 +1,213 @@
+//! A launch as it is written, and the checks that need no device.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::argument::Argument;
+use super::{Attachment, MAX_DISPATCHES, VERSION, malformed};
+use crate::cl::{Files, Number, Result, Source};
+use crate::compiler::Language;
+use crate::text;
+
+#[derive(Debug)]
+pub struct Launch {
+    pub(super) document: Document,
+    pub(super) steps: Vec<Step>,
+    pub(super) attachments: Vec<Attachment>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a launch, which is an object")]
+pub(super) struct Document {
+    source: Option<String>,
+    file: Option<String>,
+    file_name: Option<String>,
+    language: Option<Language>,
+    #[serde(default)]
+    options: String,
+    #[serde(default)]
+    includes: BTreeMap<String, String>,
+    #[serde(default)]
+    overrides: BTreeMap<String, serde_json::Value>,
+    #[serde(default)]
+    pub buffers: BTreeMap<String, Argument>,
+    pub steps: Option<Vec<Step>>,
+    // A launch with no steps is its own only step. Flattening would lose the path of an error.
+    kernel: Option<String>,
+    global: Option<Vec<u64>>,
+    local: Option<Vec<u64>>,
+    offset: Option<Vec<u64>>,
+    args: Option<Vec<Argument>>,
+    repeat: Option<u64>,
+    // Checked beforehand.
+    #[serde(rename = "version")]
+    _version: Option<IgnoredAny>,
+    // For people, editors and exercises.
+    #[serde(rename = "about")]
+    _about: Option<IgnoredAny>,
+    #[serde(rename = "$schema")]
+    _schema: Option<IgnoredAny>,
+    #[serde(rename = "expect")]
+    _expect: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a step, which is an object")]
+pub(super) struct Step {
+    pub kernel: Option<String>,
+    pub global: Vec<u64>,
+    pub local: Option<Vec<u64>>,
+    pub offset: Option<Vec<u64>>,
+    #[serde(default)]
+    pub args: Vec<Argument>,
+    pub repeat: Option<u64>,
+    /// What stands before the names of its fields in a message: nothing, or `steps[2].`.
+    #[serde(skip)]
+    pub prefix: String,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<serde_json::Value>,
+}
+
+impl Launch {
+    /// Reads a launch file, in any encoding that a source may have.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Self::with_attachments(bytes, Vec::new())
+    }
+
+    /// As [`Launch::parse`], but any `data` may be `{ "attachment": index }`, which spares large arrays a trip through text.
+    pub fn with_attachments(bytes: &[u8], attachments: Vec<Attachment>) -> Result<Self> {
+        let json = text::decode(bytes)
+            .map_err(|binary| malformed("", format!("expected JSON, and found {}", binary.format)))?;
+        let mut document = read_document(&json).map_err(|error| check_version(&json).err().unwrap_or(error))?;
+        check_version(&json)?;
+        match (&document.source, &document.file) {
+            (None, None) => return Err(malformed("source", "give the program's text, or its path as `file`")),
+            (Some(_), Some(_)) => return Err(malformed("file", "give `source` or `file`, not both")),
+            _ => {}
+        }
+        let steps = document.take_steps()?;
+        check_steps(&steps)?;
+        Ok(Self { document, steps, attachments })
+    }
+}
+
+fn read_document(json: &str) -> Result<Document> {
+    // serde would take an array's items for the fields in order.
+    if !json.trim_start().starts_with('{') {
+        return Err(malformed("", "expected a JSON object, which starts with `{`"));
+    }
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let not_json = |error: &serde_json::Error| malformed("", format!("it is not JSON: {error}"));
+    let document = serde_path_to_error::deserialize(&mut reader).map_err(|error| match error.inner().is_data() {
+        true => {
+            malformed(&error.path().to_string(), error.inner().to_string().replace("u64", "a whole number, 0 or more"))
+        }
+        false => not_json(error.inner()),
+    })?;
+    reader.end().map_err(|error| not_json(&error))?;
+    Ok(document)
+}
+
+/// A newer format is reported as that, whatever else fails to parse.
+fn check_version(json: &str) -> Result<()> {
+    match serde_json::from_str(json) {
+        Ok(Versioned { version: Some(version) }) if version.as_f64() != Some(VERSION.into()) => {
+            Err(malformed("version", format!("this release reads version {VERSION}, and found {version}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_steps(steps: &[Step]) -> Result<()> {
+    let mut dispatches = 0_u64;
+    for Step { global, repeat, prefix, .. } in steps {
+        if let Some(axis) = global.iter().position(|size| *size == 0) {
+            return Err(malformed(&format!("{prefix}global[{axis}]"), "a size is at least 1"));
+        }
+        dispatches = dispatches.saturating_add(repeat.unwrap_or(1));
+        if *repeat == Some(0) || dispatches > MAX_DISPATCHES {
+            let problem = format!("each step runs at least once, and a launch has at most {MAX_DISPATCHES} dispatches");
+            return Err(malformed(&format!("{prefix}repeat"), problem));
+        }
+    }
+    Ok(())
+}
+
+impl Document {
+    /// Leaves `steps` as `Some` exactly if the launch is a sequence.
+    fn take_steps(&mut self) -> Result<Vec<Step>> {
+        let Some(steps) = &mut self.steps else {
+            let global = self
+                .global
+                .take()
+                .ok_or_else(|| malformed("global", "give the number of work-items, such as [1024]"))?;
+            let (kernel, local, offset) = (self.kernel.take(), self.local.take(), self.offset.take());
+            let args = self.args.take().unwrap_or_default();
+            return Ok(vec![Step { kernel, global, local, offset, args, repeat: self.repeat, prefix: String::new() }]);
+        };
+        let own = [
+            ("kernel", self.kernel.is_some()),
+            ("global", self.global.is_some()),
+            ("local", self.local.is_some()),
+            ("offset", self.offset.is_some()),
+            ("args", self.args.is_some()),
+            ("repeat", self.repeat.is_some()),
+        ];
+        if let Some((field, _)) = own.into_iter().find(|(_, is_given)| *is_given) {
+            return Err(malformed(field, "with `steps`, this belongs in each step"));
+        }
+        if steps.is_empty() {
+            return Err(malformed("steps", "give at least one step"));
+        }
+        Ok(steps
+            .drain(..)
+            .enumerate()
+            .map(|(index, step)| Step { prefix: format!("steps[{index}]."), ..step })
+            .collect())
+    }
+
+    /// The program's source. `files` reads paths that are relative to the launch.
+    pub fn source(&self, files: Option<Files>) -> Result<Source> {
+        let text = match &self.file {
+            Some(path) => read_source(path, files.as_ref())?,
+            None => self.source.clone().unwrap_or_default(),
+        };
+        let source = Source::new(text);
+        let file_name = self
+            .file
+            .as_ref()
+            .or(self.file_name.as_ref())
+            .map_or(source.file_name.clone(), |name| name.replace('\\', "/"));
+        Ok(Source { file_name, language: self.language, headers: self.includes.clone(), files, ..source })
+    }
+
+    /// `options`, and a `-D` for each of `overrides`.
+    pub fn build_options(&self) -> Result<String> {
+        let mut options = self.options.clone();
+        for (name, value) in &self.overrides {
+            let field = format!("overrides.{name}");
+            if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
+                return Err(malformed(&field, "this is not the name of an override"));
+            }
+            let value = match value.as_bool() {
+                Some(flag) => flag.to_string(),
+                None => Number::deserialize(value)
+                    .map_err(|_| malformed(&field, "expected a number, true or false"))?
+                    .to_string(),
+            };
+            options.push_str(&format!(" -D{name}={value}"));
+        }
+        Ok(options)
+    }
+}
+
+fn read_source(path: &str, files: Option<&Files>) -> Result<String> {
+    let files = files.ok_or_else(|| malformed("file", "there are no files to read here; give the text as `source`"))?;
+    let bytes = files.read(&path.replace('\\', "/")).ok_or_else(|| malformed("file", format!("cannot read {path}")))?;
+    text::decode(&bytes).map(Into::into).map_err(|binary| malformed("file", binary))
+}

@@ -1,0 +1,88 @@
+//! How a launch spells images and samplers.
+
+use serde::Deserialize;
+
+use crate::cl::constants::{self, *};
+use crate::cl::{ImageFormat, ImageShape};
+
+/// Each kind, its type, and what the items of its `size` are.
+const KINDS: [(&str, u32, &[&str]); 6] = [
+    ("1d", MEM_OBJECT_IMAGE1D, &["width"]),
+    ("1d-buffer", MEM_OBJECT_IMAGE1D_BUFFER, &["width"]),
+    ("1d-array", MEM_OBJECT_IMAGE1D_ARRAY, &["width", "layers"]),
+    ("2d", MEM_OBJECT_IMAGE2D, &["width", "height"]),
+    ("2d-array", MEM_OBJECT_IMAGE2D_ARRAY, &["width", "height", "layers"]),
+    ("3d", MEM_OBJECT_IMAGE3D, &["width", "height", "depth"]),
+];
+
+#[derive(Debug)]
+pub(super) struct ImageSpec {
+    pub shape: ImageShape,
+    pub format: ImageFormat,
+    /// It saturates.
+    pub pixels: u64,
+}
+
+impl ImageSpec {
+    pub fn new(
+        kind: &str,
+        size: Option<Vec<u64>>,
+        order: Option<String>,
+        channel_type: Option<String>,
+    ) -> Result<Self, String> {
+        let Some(&(_, image_type, axes)) = KINDS.iter().find(|row| row.0 == kind) else {
+            return Err(format!("`image` is one of {}, not {kind}", KINDS.map(|row| row.0).join(", ")));
+        };
+        let size = size.filter(|size| size.len() == axes.len());
+        let size = size.ok_or_else(|| format!("a {kind} image needs a `size` of [{}]", axes.join(", ")))?;
+        let along = |axis: &str| axes.iter().position(|own| *own == axis).map_or(0, |index| size[index]);
+        let [width, height, depth, array_size] = ["width", "height", "depth", "layers"].map(along);
+        Ok(Self {
+            shape: ImageShape { image_type, width, height, depth, array_size, ..ImageShape::default() },
+            format: ImageFormat {
+                order: constant("order", order, RGBA)?,
+                data_type: constant("type", channel_type, FLOAT)?,
+            },
+            pixels: size.iter().copied().fold(1, u64::saturating_mul),
+        })
+    }
+}
+
+/// A constant by its name, with or without `CL_`.
+fn constant(key: &str, name: Option<String>, default: u32) -> Result<u32, String> {
+    let Some(name) = name else { return Ok(default) };
+    let bare = name.strip_prefix("CL_").unwrap_or(&name);
+    let found = constants::NAMED.iter().find(|(known, _)| known["CL_".len()..].eq_ignore_ascii_case(bare));
+    found
+        .map(|(_, value)| *value as u32)
+        .ok_or_else(|| format!("{name} is not a channel `{key}`, such as {}", spell(default)))
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with any of `normalized`, `addressing` and `filter`")]
+pub(super) struct SamplerSpec {
+    pub normalized: bool,
+    pub addressing: Addressing,
+    pub filter: Filter,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[repr(u32)]
+pub(super) enum Addressing {
+    None = ADDRESS_NONE,
+    #[default]
+    ClampToEdge = ADDRESS_CLAMP_TO_EDGE,
+    Clamp = ADDRESS_CLAMP,
+    Repeat = ADDRESS_REPEAT,
+    MirroredRepeat = ADDRESS_MIRRORED_REPEAT,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[repr(u32)]
+pub(super) enum Filter {
+    #[default]
+    Nearest = FILTER_NEAREST,
+    Linear = FILTER_LINEAR,
+}

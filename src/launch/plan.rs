@@ -1,0 +1,264 @@
+//! Turns a launch into OpenCL objects and commands.
+
+use std::collections::BTreeMap;
+
+use super::argument::Argument;
+use super::contents::{Filling, Target};
+use super::document::Step;
+use super::image::ImageSpec;
+use super::{Launch, MAX_MEMORY_BYTES, malformed};
+use crate::cl::constants::*;
+use crate::cl::*;
+use crate::compiler::kernel::{self, ArgumentKind, Layout};
+
+/// A buffer or image that the launch declares.
+#[derive(Clone, Copy)]
+pub(super) struct Declared {
+    /// What kernels are given.
+    pub memory: Memory,
+    pub element: Scalar,
+    pub size: u64,
+    /// The size of an image, in pixels.
+    pub region: Option<[u64; 3]>,
+}
+
+/// The commands of a launch, and what to read once they have ended.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub dispatches: Vec<Event>,
+    pub args: Vec<Option<Declared>>,
+    pub buffers: BTreeMap<String, Declared>,
+}
+
+pub(super) struct Planner<'a> {
+    runtime: &'a mut Runtime,
+    launch: &'a Launch,
+    context: Context,
+    /// Every object made, for the caller to release whatever happens.
+    owned: &'a mut Vec<Handle>,
+    plan: Plan,
+    memory_count: u64,
+    memory_bytes: u64,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(runtime: &'a mut Runtime, launch: &'a Launch, context: Context, owned: &'a mut Vec<Handle>) -> Self {
+        Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0, memory_bytes: 0 }
+    }
+
+    /// Enqueues every step. None starts before `gate` is set, so a mistake in a late step costs no time on the device.
+    pub fn enqueue(mut self, queue: Queue, gate: Event, files: Option<Files>) -> Result<Plan> {
+        let Launch { document, steps, .. } = self.launch;
+        let program = self.runtime.create_program(self.context, document.source(files)?)?;
+        self.own(program);
+        self.runtime.build_program(program, &[], &document.build_options()?)?;
+        for (name, argument) in &document.buffers {
+            let field = format!("buffers.{name}");
+            let declared = self
+                .declare(argument, &field)?
+                .ok_or_else(|| malformed(&field, "expected a `buffer` or an `image`"))?;
+            self.plan.buffers.insert(name.clone(), declared);
+        }
+        for step in steps {
+            let kernel = self.create_kernel(program, step)?;
+            let args = self.set_arguments(kernel, step)?;
+            if document.steps.is_none() {
+                self.plan.args = args;
+            }
+            let size = WorkSize { offset: step.offset.as_deref(), global: &step.global, local: step.local.as_deref() };
+            for _ in 0..step.repeat.unwrap_or(1) {
+                let event = self
+                    .runtime
+                    .enqueue_kernel(queue, kernel, size, &[gate])
+                    .map_err(|error| blame_size(error, step))?;
+                let event = self.own(event);
+                self.plan.dispatches.push(event);
+            }
+        }
+        Ok(self.plan)
+    }
+
+    fn own<H: Copy + Into<Handle>>(&mut self, handle: H) -> H {
+        self.owned.push(handle.into());
+        handle
+    }
+
+    fn create_kernel(&mut self, program: Program, step: &Step) -> Result<Kernel> {
+        let (field, names) = (format!("{}kernel", step.prefix), self.runtime.kernel_names(program)?);
+        let name = match (&step.kernel, &names[..]) {
+            (Some(name), _) | (None, [name]) => name,
+            (None, _) => return Err(malformed(&field, format!("name one of {}", names.join(", ")))),
+        };
+        let kernel = self.runtime.create_kernel(program, name).map_err(at(&field))?;
+        Ok(self.own(kernel))
+    }
+
+    /// Gives what each argument declares.
+    fn set_arguments(&mut self, kernel: Kernel, step: &Step) -> Result<Vec<Option<Declared>>> {
+        let parameters = self.runtime.arguments(kernel)?.to_vec();
+        if parameters.len() != step.args.len() {
+            let list: Vec<_> =
+                parameters.iter().map(|parameter| format!("{} {}", parameter.type_name, parameter.name)).collect();
+            let (prefix, given) = (&step.prefix, step.args.len());
+            return Err(error!(
+                INVALID_KERNEL_ARGS,
+                "`{prefix}args`: {given} given, and the kernel takes {}: ({})",
+                list.len(),
+                list.join(", ")
+            ));
+        }
+        let (mut all_declared, mut memories) = (Vec::new(), Vec::new());
+        for ((index, argument), parameter) in (0..).zip(&step.args).zip(&parameters) {
+            let field = format!("{}args[{index}]", step.prefix);
+            let declared = self.declare(argument, &field)?;
+            let input = match declared {
+                Some(declared) => ArgumentInput::Memory(declared.memory),
+                None => self.input(argument, parameter, &memories, &field)?,
+            };
+            self.runtime.set_argument(kernel, index, input).map_err(at(&field))?;
+            memories.push(if let ArgumentInput::Memory(memory) = input { Some(memory) } else { None });
+            all_declared.push(declared);
+        }
+        Ok(all_declared)
+    }
+
+    /// The value of an argument that declares no memory.
+    fn input<'b>(
+        &mut self,
+        argument: &'b Argument,
+        parameter: &kernel::Argument,
+        earlier: &[Option<Memory>],
+        field: &str,
+    ) -> Result<ArgumentInput<'b>> {
+        Ok(match argument {
+            // WGSL has no by-value arguments: its uniforms are buffers.
+            Argument::Value { bytes, .. } if parameter.binding.is_some() => {
+                ArgumentInput::Memory(self.create_buffer(bytes.len() as u64, Some(bytes), field)?)
+            }
+            Argument::Value { element, bytes } => {
+                check_reinterpretation(*element, parameter).map_err(at(field))?;
+                ArgumentInput::Bytes(bytes)
+            }
+            Argument::Local(size) => ArgumentInput::Local(*size),
+            Argument::SameAs(index) => {
+                ArgumentInput::Memory(earlier.get(*index).copied().flatten().ok_or_else(|| {
+                    malformed(&format!("{field}.sameAs"), format!("argument {index} is not an earlier buffer or image"))
+                })?)
+            }
+            Argument::Use(name) => {
+                let missing = || malformed(&format!("{field}.use"), format!("`buffers` has no entry named {name}"));
+                ArgumentInput::Memory(self.plan.buffers.get(name).ok_or_else(missing)?.memory)
+            }
+            Argument::Sampler(spec) => {
+                let sampler = self.runtime.create_sampler(
+                    self.context,
+                    spec.normalized,
+                    spec.addressing as u32,
+                    spec.filter as u32,
+                );
+                ArgumentInput::Sampler(self.own(sampler.map_err(at(field))?))
+            }
+            Argument::Null | Argument::Buffer { .. } | Argument::Image(..) => ArgumentInput::Null,
+        })
+    }
+
+    fn declare(&mut self, argument: &Argument, field: &str) -> Result<Option<Declared>> {
+        match argument {
+            Argument::Buffer { element, length, filling } => {
+                let length = length.or(filling.length(*element, &self.launch.attachments));
+                let length = length.ok_or_else(|| malformed(field, "a `buffer` needs `data` or a `length`"))?;
+                self.declare_buffer(*element, length, filling, field).map(Some)
+            }
+            Argument::Image(spec, filling) => self.declare_image(spec, filling, field).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn declare_buffer(&mut self, element: Scalar, length: u64, filling: &Filling, field: &str) -> Result<Declared> {
+        let target = self.reserve(element, length, field)?;
+        let size = length * element.size() as u64;
+        let memory = self.create_buffer(size, filling.bytes(&target, &self.launch.attachments)?.as_deref(), field)?;
+        Ok(Declared { memory, element, size, region: None })
+    }
+
+    fn declare_image(&mut self, spec: &ImageSpec, filling: &Filling, field: &str) -> Result<Declared> {
+        let (pixel, mut shape) = (spec.format.layout().map_err(at(field))?, spec.shape);
+        let (element, size) = (pixel.scalar, spec.pixels.saturating_mul(pixel.size()));
+        let length = size / element.size() as u64;
+        let bytes = if shape.image_type == MEM_OBJECT_IMAGE1D_BUFFER {
+            shape.buffer = Some(self.declare_buffer(element, length, filling, field)?.memory);
+            None
+        } else {
+            filling.bytes(&self.reserve(element, length, field)?, &self.launch.attachments)?
+        };
+        let bytes = bytes.as_deref();
+        let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
+        let memory =
+            self.runtime.create_image(self.context, flags(bytes), spec.format, &shape, host).map_err(at(field))?;
+        let mut sizes = [shape.width, shape.height, shape.depth, shape.array_size].into_iter().filter(|size| *size > 0);
+        Ok(Declared {
+            memory: self.own(memory),
+            element,
+            size,
+            region: Some(std::array::from_fn(|_| sizes.next().unwrap_or(1))),
+        })
+    }
+
+    /// Checks the limits on an array, before anything that large is made.
+    fn reserve<'b>(&mut self, element: Scalar, length: u64, field: &'b str) -> Result<Target<'b>> {
+        let size = length.saturating_mul(element.size() as u64);
+        self.runtime.check_buffer_size(self.context, size).map_err(at(field))?;
+        self.memory_bytes = self.memory_bytes.saturating_add(size);
+        require!(
+            self.memory_bytes <= MAX_MEMORY_BYTES,
+            OUT_OF_HOST_MEMORY,
+            "`{field}`: with this, the launch has {} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}",
+            self.memory_bytes
+        );
+        self.memory_count += 1;
+        Ok(Target { element, length: length as usize, seed: self.memory_count - 1, field })
+    }
+
+    fn create_buffer(&mut self, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Memory> {
+        let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
+        let buffer = self.runtime.create_buffer(self.context, flags(bytes), size, host).map_err(at(field))?;
+        Ok(self.own(buffer))
+    }
+}
+
+fn flags(bytes: Option<&[u8]>) -> u64 {
+    MEM_READ_WRITE | bytes.map_or(0, |_| MEM_COPY_HOST_PTR)
+}
+
+fn at(field: &str) -> impl Fn(Error) -> Error {
+    move |error| error.within(&format!("`{field}`"))
+}
+
+fn blame_size(error: Error, step: &Step) -> Error {
+    let field = match error.code {
+        Code::INVALID_WORK_GROUP_SIZE | Code::INVALID_WORK_ITEM_SIZE if step.local.is_some() => "local",
+        Code::INVALID_WORK_GROUP_SIZE | Code::INVALID_WORK_DIMENSION | Code::INVALID_GLOBAL_WORK_SIZE => "global",
+        Code::INVALID_GLOBAL_OFFSET => "offset",
+        _ if step.prefix.is_empty() => return error,
+        _ => "kernel",
+    };
+    at(&format!("{}{field}", step.prefix))(error)
+}
+
+/// OpenCL checks only the size, and would pass the bits of `1` to a `float`.
+fn check_reinterpretation(given: Option<Scalar>, parameter: &kernel::Argument) -> Result<()> {
+    if let (Some(given), ArgumentKind::Value(Layout { numeric: Some((element, _)), .. })) = (given, parameter.kind)
+        && let Some(declared) = Scalar::from_element(element)
+    {
+        require!(
+            given.is_float() == declared.is_float(),
+            INVALID_ARG_VALUE,
+            "the kernel takes {} {}, whose type is {}, not {}; to pass bits, use `bytes`",
+            parameter.type_name,
+            parameter.name,
+            declared.name(),
+            given.name()
+        );
+    }
+    Ok(())
+}
