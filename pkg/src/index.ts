@@ -14,7 +14,6 @@ export {
   type Builtin,
   type InspectOptions,
 } from "./inspect.js";
-export { CL } from "./objects/constants.js";
-export { CLError } from "./objects/error.js";
+export * from "./objects/index.js";
 export type * from "./report.js";
 export type * from "./trace.js";

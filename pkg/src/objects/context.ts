@@ -1,0 +1,159 @@
+// Contexts, and everything that is made in one.
+
+import type { DeviceChoice } from "../device.js";
+import { invalidValue } from "../errors.js";
+import { includeReader, toBytes, type ReadFile, type Source } from "../files.js";
+import { CL } from "./constants.js";
+import { CLError } from "./error.js";
+import { CLUserEvent, type KernelOutput } from "./event.js";
+import type { Finding } from "./launch.js";
+import { CLBuffer, CLImage, CLSampler, type HostData, type ImageDescriptor, type ImageFormat } from "./memory.js";
+import { CLObject, bytesOf, requireFunction, textOf, type Kind } from "./object.js";
+import { CLPlatform, type CLDevice } from "./platform.js";
+import { CLProgram } from "./program.js";
+import { CLCommandQueue } from "./queue.js";
+import { deferred } from "./runtime.js";
+
+export interface ContextOptions {
+  /** One device or several. The default is `webgpu` if there is an adapter, and otherwise `simulator`. */
+  device?: CLDevice | DeviceChoice | readonly (CLDevice | DeviceChoice)[];
+  /** The same as `device`. */
+  devices?: readonly (CLDevice | DeviceChoice)[];
+  /** The application's own device, whose buffers can then be shared. It comes first among the context's devices. */
+  gpuDevice?: GPUDevice;
+  /** Gets what each launch prints. The default is `console.log`. */
+  onPrintf?: (text: string) => void;
+  /** If present, kernels that run on the simulator are checked, and this gets each finding. */
+  onFinding?: (finding: Finding) => void;
+}
+
+export interface ProgramOptions {
+  /** Headers by path. */
+  includes?: Record<string, Source>;
+  /** Reads the headers that `includes` lacks. */
+  readFile?: ReadFile;
+  /** For diagnostics. */
+  fileName?: string;
+  /** Detected if absent. */
+  language?: "opencl" | "wgsl";
+}
+
+export class CLContext extends CLObject {
+  /** @internal */
+  get kind(): Kind {
+    return "context";
+  }
+
+  /** With no device, the context's first. */
+  createCommandQueue(device?: CLDevice | null, properties: number = 0): CLCommandQueue {
+    const chosen = device ?? this.getInfo(CL.CONTEXT_DEVICES)[0];
+    return new CLCommandQueue(this, this.call("create_queue", this.handleOf(chosen), properties));
+  }
+
+  /** A buffer of `size` bytes, which holds a copy of `hostData`, or zeros. */
+  createBuffer(flags: number, size: number, hostData?: HostData | null): CLBuffer {
+    const host = hostData ? bytesOf(hostData) : undefined;
+    return new CLBuffer(this, this.call("create_buffer", flags, size, host)).using(flags, host);
+  }
+
+  /**
+   * A buffer that is `buffer` itself, with no copy. It must be of the context's `gpuDevice`, and have the usages
+   * `STORAGE`, `COPY_SRC` and `COPY_DST`. Releasing it does not destroy `buffer`.
+   */
+  createFromGPUBuffer(flags: number, buffer: GPUBuffer): CLBuffer {
+    const needed = 0x80 | 0x4 | 0x8;
+    if (typeof buffer?.mapAsync !== "function") throw invalidValue("expected a GPUBuffer");
+    if ((buffer.usage & needed) !== needed) throw invalidValue("the GPUBuffer needs STORAGE, COPY_SRC and COPY_DST");
+    return new CLBuffer(this, this.call("import_buffer", this.liveDevice().handle, flags, buffer.size, buffer));
+  }
+
+  createImage(flags: number, descriptor: ImageDescriptor, hostData?: HostData | null): CLImage {
+    const { buffer, ...shape } = descriptor ?? {};
+    const host = hostData ? bytesOf(hostData) : undefined;
+    const handle = this.call<number>("create_image", flags, shape, this.optionalHandleOf(buffer), host);
+    return new CLImage(buffer ?? this, handle).using(flags, host);
+  }
+
+  getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE, type: number = CL.MEM_OBJECT_IMAGE2D): ImageFormat[] {
+    return this.call("supported_image_formats", flags, type);
+  }
+
+  createSampler(normalizedCoords: boolean, addressingMode: number, filterMode: number): CLSampler {
+    return new CLSampler(this, this.call("create_sampler", Boolean(normalizedCoords), addressingMode, filterMode));
+  }
+
+  /** A program in OpenCL C or WGSL. */
+  createProgram(source: Source, { includes, readFile, fileName, language }: ProgramOptions = {}): CLProgram {
+    const read = includeReader(includes, readFile);
+    return new CLProgram(this, this.call("create_program", toBytes(source), { fileName, language }, read));
+  }
+
+  /** `binaries` come from `CL.PROGRAM_BINARIES`, one for each device. The program must still be built. */
+  createProgramWithBinary(devices: readonly CLDevice[], binaries: readonly HostData[]): CLProgram {
+    const bytes = [binaries].flat().map((binary) => bytesOf(binary, "a binary"));
+    return new CLProgram(this, this.call("create_program_with_binaries", this.handlesOf(devices), bytes));
+  }
+
+  /** Links compiled programs and libraries into an executable, or with `-create-library` into a library. */
+  async linkProgram(
+    devices: readonly CLDevice[] | null,
+    options: string | null,
+    programs: readonly CLProgram[],
+  ): Promise<CLProgram> {
+    const [text, inputs] = [textOf(options, "the options"), this.handlesOf(programs)];
+    return Promise.resolve(new CLProgram(this, this.call("link_program", this.handlesOf(devices), text, inputs)));
+  }
+
+  createUserEvent(): CLUserEvent {
+    return new CLUserEvent(this, this.call("create_user_event"));
+  }
+
+  /** Drops every reference to the context and to all that was made in it. Commands in flight still finish. */
+  releaseAll(): void {
+    this.call("release_context_objects");
+  }
+
+  /** `callback` runs once the context has been released and nothing uses it. */
+  setDestructorCallback(callback: () => void): void {
+    requireFunction(callback);
+    this.call("on_destroy", this.kind, deferred(callback));
+  }
+
+  /** @internal */
+  liveDevice(): CLDevice {
+    const device = this.getInfo(CL.CONTEXT_DEVICES).find(({ gpuDevice }) => gpuDevice);
+    if (device) return device;
+    throw new CLError(CL.INVALID_OPERATION, "only a context with the `webgpu` device can share buffers with WebGPU");
+  }
+}
+
+type DeviceList = NonNullable<ContextOptions["device"]>;
+
+/** As in WebCL, devices may stand in place of the options. */
+function isDeviceList(options: ContextOptions | DeviceList): options is DeviceList {
+  return typeof options !== "object" || Array.isArray(options) || options instanceof CLObject || "id" in options;
+}
+
+function observer({ onPrintf, onFinding }: ContextOptions): (output: KernelOutput) => void {
+  return deferred(({ printf, findings }) => {
+    if (printf && onPrintf) onPrintf(printf);
+    else if (printf) console.log("%s", printf.replace(/\n$/, ""));
+    for (const finding of findings) onFinding?.(finding);
+  });
+}
+
+export async function createContext(given?: ContextOptions | DeviceList): Promise<CLContext> {
+  const options: ContextOptions = given && isDeviceList(given) ? { device: given } : (given ?? {});
+  const platform = await CLPlatform.open();
+  const named = options.devices ?? options.device;
+  const choices = named === undefined && options.gpuDevice ? [] : [named].flat();
+  const devices = options.gpuDevice ? [await platform.adopt(options.gpuDevice)] : [];
+  // The application's device is the `webgpu` of its context.
+  for (const choice of choices)
+    if (!(options.gpuDevice && choice === "webgpu")) devices.push(await platform.choose(choice));
+  const isChecked = options.onFinding !== undefined;
+  return new CLContext(
+    platform,
+    platform.runtime.call("create_context", platform.handlesOf(devices), isChecked, observer(options)),
+  );
+}

@@ -1,0 +1,49 @@
+// Programs.
+
+import type { Diagnostic } from "../report.js";
+import type { Info } from "./info.js";
+import { CLKernel } from "./kernel.js";
+import { CLObject, textOf, type Kind } from "./object.js";
+import type { CLDevice } from "./platform.js";
+
+export class CLProgram extends CLObject {
+  /** @internal */
+  get kind(): Kind {
+    return "program";
+  }
+
+  /** Builds for `devices`, or for all of the program's. A failure rejects with an error that holds the diagnostics. */
+  async build(devices?: readonly CLDevice[] | null, options?: string | null): Promise<void> {
+    return Promise.resolve(this.call("build_program", this.handlesOf(devices), textOf(options, "the options")));
+  }
+
+  /** Compiles without linking, for `context.linkProgram`. `headers` are programs, by the names that include them. */
+  async compile(
+    devices?: readonly CLDevice[] | null,
+    options?: string | null,
+    headers: Record<string, CLProgram> = {},
+  ): Promise<void> {
+    const included = [Object.keys(headers ?? {}), this.handlesOf(Object.values(headers ?? {}))];
+    return Promise.resolve(
+      this.call("compile_program", this.handlesOf(devices), textOf(options, "the options"), ...included),
+    );
+  }
+
+  /** The answer to a query such as `CL.PROGRAM_BUILD_LOG`. The device may be null if the program has only one. */
+  getBuildInfo<Name extends number>(device: CLDevice | null, name: Name): Info<Name> {
+    return this.ask("build", name, this.optionalHandleOf(device));
+  }
+
+  /** The errors and warnings of the last build, as data. */
+  getDiagnostics(device?: CLDevice | null): Diagnostic[] {
+    return this.call("build_diagnostics", this.optionalHandleOf(device));
+  }
+
+  createKernel(name: string): CLKernel {
+    return new CLKernel(this, this.call("create_kernel", textOf(name, "the kernel's name")));
+  }
+
+  createKernelsInProgram(): CLKernel[] {
+    return this.call<number[]>("create_kernels").map((handle) => new CLKernel(this, handle));
+  }
+}

@@ -1,0 +1,109 @@
+// The runtime inside one wasm instance: polling it, and the one wrapper of each of its objects.
+
+import { loadFull } from "../wasm/modules.js";
+import type { Core } from "../wasm/core.js";
+import type { CLObject } from "./object.js";
+
+/** How long to keep polling before the page gets a turn, in milliseconds. */
+const TURN_MS = 8;
+
+/** Runs `task` once pending events have been handled. A timer would add 4 ms to each turn. */
+function afterEvents(task: () => void): void {
+  if (typeof setImmediate === "function") return void setImmediate(task);
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => {
+    port1.close();
+    task();
+  };
+  port2.postMessage(null);
+}
+
+export class Runtime {
+  static readonly #all = new WeakMap<Core, Runtime>();
+
+  readonly platform: number;
+  readonly #wrappers = new Map<number, WeakRef<CLObject>>();
+  readonly #dropped = new FinalizationRegistry<number>((handle) => this.#collect(handle));
+  readonly #watchers = new Set<() => void>();
+  #isPollDue = false;
+
+  /** The current instance's runtime. After a trap it is a new one. */
+  static async open(): Promise<Runtime> {
+    const core = await loadFull();
+    if (!Runtime.#all.has(core)) Runtime.#all.set(core, new Runtime(core));
+    return Runtime.#all.get(core)!;
+  }
+
+  private constructor(readonly core: Core) {
+    this.platform = core.call("open_platform", () => this.#wake());
+  }
+
+  call<Result>(name: string, ...args: unknown[]): Result {
+    return this.core.call(name, ...args);
+  }
+
+  /** Records the wrapper of a handle. When JavaScript drops it, the application's references go too. */
+  adopt(handle: number, wrapper: CLObject): void {
+    this.#wrappers.set(handle, new WeakRef(wrapper));
+    this.#dropped.register(wrapper, handle);
+  }
+
+  wrapperOf(handle: number): CLObject | undefined {
+    return this.#wrappers.get(handle)?.deref();
+  }
+
+  /** Calls `watcher` after each turn of polling. Returns how to stop. */
+  watch(watcher: () => void): () => void {
+    this.#watchers.add(watcher);
+    this.#wake();
+    return () => void this.#watchers.delete(watcher);
+  }
+
+  /** A promise that a trap rejects, since nothing would settle it after one. */
+  async promise<T>(start: (resolve: (value: T) => void, reject: (reason: unknown) => void) => void): Promise<T> {
+    let stopListening = (): void => {};
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        stopListening = this.core.onFailure(reject);
+        start(resolve, reject);
+      });
+    } finally {
+      stopListening();
+    }
+  }
+
+  #collect(handle: number): void {
+    // A query may have made a new wrapper since the old one became unreachable.
+    if (this.wrapperOf(handle) || this.core.failure) return;
+    this.#wrappers.delete(handle);
+    this.call("forget", handle);
+  }
+
+  /** Wasm is usually on the stack here, so the poll must wait. Commands that are enqueued together then go as one. */
+  #wake(schedule: (task: () => void) => void = queueMicrotask): void {
+    if (this.#isPollDue) return;
+    this.#isPollDue = true;
+    schedule(() => this.#turn());
+  }
+
+  #turn(): void {
+    const deadline = performance.now() + TURN_MS;
+    let isBusy: boolean;
+    try {
+      do isBusy = this.call("poll");
+      while (isBusy && performance.now() < deadline);
+    } catch (error) {
+      if (this.core.failure) return;
+      throw error;
+    } finally {
+      this.#isPollDue = false;
+    }
+    if (isBusy) this.#wake(afterEvents);
+    this.#watchers.forEach((watcher) => watcher());
+  }
+}
+
+/** The application's `callback`, made safe to give to wasm: it runs later, and may throw or call back in. */
+export function deferred<Argument>(callback: (argument: Argument) => void): (argument: Argument) => void {
+  return (argument) => queueMicrotask(() => callback(argument));
+}

@@ -1,0 +1,153 @@
+//! Making contexts, queues, memory objects, samplers and user events.
+
+use std::sync::Arc;
+
+use js_sys::{Function, Uint8Array};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use super::values::{View, handle, handles, notify, number_of, whole};
+use super::{create, with};
+use crate::cl::constants::*;
+use crate::cl::{ContextOptions, HostData, ImageFormat, ImageShape, KernelOutput, Observer, Result};
+use crate::web::convert::{from_js, to_js};
+
+/// What stands for the start of the application's array under `CL_MEM_USE_HOST_PTR`, since 0 means none.
+pub const HOST_ADDRESS: u64 = 1;
+
+#[wasm_bindgen]
+pub fn devices_of_type(device_type: f64) -> Result<Vec<f64>> {
+    let devices = with(|runtime| runtime.devices(runtime.platform(), whole(device_type, "the device type")?))?;
+    Ok(devices.into_iter().map(number_of).collect())
+}
+
+#[wasm_bindgen]
+pub fn device_id(device: f64) -> Result<String> {
+    with(|runtime| Ok(runtime.profile(handle(device))?.id.clone()))
+}
+
+#[wasm_bindgen]
+pub fn create_context(devices: &[f64], check: bool, observe: Function) -> Result<f64> {
+    let observer: Observer =
+        Arc::new(move |output: &KernelOutput| notify(&observe, &to_js(output).unwrap_or_default()));
+    let options = ContextOptions { properties: None, check, observer: Some(observer) };
+    create(|runtime| runtime.create_context(&handles(devices), options))
+}
+
+#[wasm_bindgen]
+pub fn create_queue(context: f64, device: Option<f64>, properties: f64) -> Result<f64> {
+    create(|runtime| runtime.create_queue(handle(context), device.map(handle), whole(properties, "the properties")?))
+}
+
+/// As in WebCL, host data needs no flag to be copied.
+fn flags_with(flags: f64, host: &Option<View>) -> Result<u64> {
+    let flags = whole(flags, "the flags")?;
+    Ok(if host.is_some() && flags & MEM_USE_HOST_PTR == 0 { flags | MEM_COPY_HOST_PTR } else { flags })
+}
+
+fn host_data(host: &Option<View>) -> Option<HostData<'_>> {
+    host.as_ref().map(|memory| HostData { memory, address: HOST_ADDRESS })
+}
+
+#[wasm_bindgen]
+pub fn create_buffer(context: f64, flags: f64, size: f64, host: Option<Uint8Array>) -> Result<f64> {
+    let host = host.map(View);
+    create(|runtime| {
+        runtime.create_buffer(handle(context), flags_with(flags, &host)?, whole(size, "the size")?, host_data(&host))
+    })
+}
+
+#[wasm_bindgen]
+pub fn create_sub_buffer(buffer: f64, flags: f64, origin: f64, size: f64) -> Result<f64> {
+    let (flags, origin, size) = (whole(flags, "the flags")?, whole(origin, "the origin")?, whole(size, "the size")?);
+    create(|runtime| runtime.create_sub_buffer(handle(buffer), flags, origin, size))
+}
+
+/// `ImageDescriptor` of `pkg/src/objects/memory.ts`, but for its buffer.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+struct Descriptor {
+    #[serde(rename = "type")]
+    image_type: Option<u32>,
+    channel_order: Option<u32>,
+    channel_type: Option<u32>,
+    width: u64,
+    height: u64,
+    depth: u64,
+    array_size: u64,
+    row_pitch: u64,
+    slice_pitch: u64,
+}
+
+#[wasm_bindgen]
+pub fn create_image(
+    context: f64,
+    flags: f64,
+    descriptor: &JsValue,
+    buffer: Option<f64>,
+    host: Option<Uint8Array>,
+) -> Result<f64> {
+    let Descriptor {
+        image_type,
+        channel_order,
+        channel_type,
+        width,
+        height,
+        depth,
+        array_size,
+        row_pitch,
+        slice_pitch,
+    } = from_js(descriptor)?;
+    let format = ImageFormat { order: channel_order.unwrap_or(RGBA), data_type: channel_type.unwrap_or(UNORM_INT8) };
+    let (image_type, buffer, host) = (image_type.unwrap_or(MEM_OBJECT_IMAGE2D), buffer.map(handle), host.map(View));
+    let shape = ImageShape {
+        image_type,
+        width,
+        height,
+        depth,
+        array_size,
+        row_pitch,
+        slice_pitch,
+        buffer,
+        ..Default::default()
+    };
+    create(|runtime| runtime.create_image(handle(context), flags_with(flags, &host)?, format, &shape, host_data(&host)))
+}
+
+#[wasm_bindgen]
+pub fn supported_image_formats(context: f64, flags: f64, image_type: f64) -> Result<JsValue> {
+    let (flags, image_type) = (whole(flags, "the flags")?, whole(image_type, "the image type")?);
+    to_js(&with(|runtime| runtime.supported_image_formats(handle(context), flags, image_type))?)
+}
+
+#[wasm_bindgen]
+pub fn create_sampler(context: f64, normalized: bool, addressing: f64, filter: f64) -> Result<f64> {
+    let (addressing, filter) = (whole(addressing, "the addressing mode")?, whole(filter, "the filter mode")?);
+    create(|runtime| runtime.create_sampler(handle(context), normalized, addressing, filter))
+}
+
+#[wasm_bindgen]
+pub fn create_user_event(context: f64) -> Result<f64> {
+    create(|runtime| runtime.create_user_event(handle(context)))
+}
+
+#[cfg(all(feature = "webgpu", target_arch = "wasm32"))]
+mod sharing {
+    use super::*;
+    use crate::cl::error;
+    use crate::web::gpu::SharedBuffer;
+
+    #[wasm_bindgen]
+    pub fn import_buffer(context: f64, device: f64, flags: f64, size: f64, buffer: JsValue) -> Result<f64> {
+        let (flags, size, buffer) =
+            (whole(flags, "the flags")?, whole(size, "the size")?, Box::new(SharedBuffer::new(buffer)));
+        create(|runtime| runtime.import_buffer(handle(context), Some(handle(device)), flags, size, buffer))
+    }
+
+    #[wasm_bindgen]
+    pub fn export_memory(memory: f64, device: f64) -> Result<JsValue> {
+        let buffer =
+            with(|runtime| runtime.export_memory(handle(memory), Some(handle(device))))?.downcast::<SharedBuffer>();
+        buffer.map(|buffer| buffer.into_js()).map_err(|_| error!(INVALID_OPERATION, "the memory is not a GPUBuffer"))
+    }
+}

@@ -1,0 +1,165 @@
+//! The exports behind `pkg/src/objects`: one runtime for each instance, with handles as JavaScript numbers.
+
+mod create;
+mod enqueue;
+mod info;
+mod launch;
+mod program;
+mod values;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::task::Wake;
+
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+
+use crate::backend::Activity;
+use crate::cl::constants::COMPLETE;
+use crate::cl::{Event, Handle, Kind, Result, Runtime, error};
+use crate::device::Profile;
+use values::{handle, handles, notify, number_of, status};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+}
+
+thread_local! {
+    static RUNTIME: RefCell<Runtime> = RefCell::new(Runtime::new(|| (now() * 1e6) as u64));
+}
+
+/// The application's code can run within a call, as when it reads a header, and must not come back in.
+fn with<T>(action: impl FnOnce(&mut Runtime) -> Result<T>) -> Result<T> {
+    RUNTIME.with(|runtime| match runtime.try_borrow_mut() {
+        Ok(mut runtime) => action(&mut runtime),
+        Err(_) => Err(error!(INVALID_OPERATION, "clscope cannot be called while it is reading a file")),
+    })
+}
+
+/// As [`with`], for a call that makes an object.
+fn create<H: Into<Handle>>(action: impl FnOnce(&mut Runtime) -> Result<H>) -> Result<f64> {
+    with(action).map(number_of)
+}
+
+struct Alarm(Function);
+
+impl Wake for Alarm {
+    fn wake(self: Arc<Self>) {
+        notify(&self.0, &JsValue::UNDEFINED);
+    }
+}
+
+/// Adds the built-in models and gives the platform. `wake` asks for a [`poll`], and must not make it at once.
+#[wasm_bindgen]
+pub fn open_platform(wake: Function) -> Result<f64> {
+    create(|runtime| {
+        runtime.set_waker(Arc::new(Alarm(wake)).into());
+        Profile::models().try_for_each(|profile| runtime.add_model(profile).map(drop))?;
+        Ok(runtime.platform())
+    })
+}
+
+/// Does a moment's work and runs the callbacks that are due. Tells whether there is more to do without being woken.
+#[wasm_bindgen]
+pub fn poll() -> Result<bool> {
+    let (activity, callbacks) = with(|runtime| Ok((runtime.poll(), runtime.take_callbacks())))?;
+    let is_busy = matches!(activity, Activity::Busy { .. }) || !callbacks.is_empty();
+    callbacks.into_iter().for_each(|callback| callback());
+    Ok(is_busy)
+}
+
+/// `resolved` is a `ResolvedDevice` of `pkg/src/device.ts`.
+#[wasm_bindgen]
+pub fn add_model(resolved: &JsValue) -> Result<f64> {
+    let profile = super::convert::profile(resolved)?;
+    create(|runtime| runtime.add_model(profile))
+}
+
+#[cfg(all(feature = "webgpu", target_arch = "wasm32"))]
+#[wasm_bindgen]
+pub fn add_live_device(backend: super::gpu::LiveBackend, is_default: bool) -> Result<f64> {
+    let (profile, backend) = backend.into_parts();
+    create(|runtime| {
+        let device = runtime.add_live_device(profile, backend)?;
+        if is_default {
+            runtime.make_default(device);
+        }
+        Ok(device)
+    })
+}
+
+fn kind(noun: &str) -> Result<Kind> {
+    Kind::ALL
+        .iter()
+        .copied()
+        .find(|kind| kind.noun() == noun)
+        .ok_or_else(|| error!(INVALID_VALUE, "there is no {noun}"))
+}
+
+#[wasm_bindgen]
+pub fn retain(object: f64, noun: &str) -> Result<()> {
+    with(|runtime| runtime.retain(kind(noun)?, handle(object)))
+}
+
+#[wasm_bindgen]
+pub fn release(object: f64, noun: &str) -> Result<()> {
+    with(|runtime| runtime.release(kind(noun)?, handle(object)))
+}
+
+/// For an object whose wrapper has been collected.
+#[wasm_bindgen]
+pub fn forget(object: f64) -> Result<()> {
+    with(|runtime| {
+        runtime.release_all(handle(object));
+        Ok(())
+    })
+}
+
+#[wasm_bindgen]
+pub fn release_context_objects(context: f64) -> Result<()> {
+    with(|runtime| runtime.release_everything_in(handle(context)))
+}
+
+#[wasm_bindgen]
+pub fn on_destroy(object: f64, noun: &str, callback: Function) -> Result<()> {
+    with(|runtime| {
+        runtime.on_destroy(kind(noun)?, handle(object), Box::new(move || notify(&callback, &JsValue::UNDEFINED)))
+    })
+}
+
+#[wasm_bindgen]
+pub fn on_event_status(event: f64, awaited: f64, callback: Function) -> Result<()> {
+    let callback = Box::new(move |status: i32| notify(&callback, &status.into()));
+    with(|runtime| runtime.on_event_status(handle(event), status(awaited)?, callback))
+}
+
+#[wasm_bindgen]
+pub fn set_user_event_status(event: f64, value: f64) -> Result<()> {
+    with(|runtime| runtime.set_user_event_status(handle(event), status(value)?))
+}
+
+/// Calls `done` once all have ended, with an error or with nothing.
+#[wasm_bindgen]
+pub fn wait_for_events(events: &[f64], done: Function) -> Result<()> {
+    let events = handles::<Event>(events);
+    with(|runtime| {
+        let shared = Arc::new((runtime.begin_wait(&events)?, done));
+        for event in events {
+            let shared = shared.clone();
+            // The last to end has the only reference left.
+            let ended = move |_| {
+                let Some((wait, done)) = Arc::into_inner(shared) else { return };
+                notify(&done, &with(|runtime| runtime.end_wait(wait)).err().into());
+            };
+            runtime.on_event_status(event, COMPLETE, Box::new(ended))?;
+        }
+        Ok(())
+    })
+}
+
+#[wasm_bindgen]
+pub fn cancel_command(event: f64) -> Result<()> {
+    with(|runtime| runtime.cancel(handle(event)))
+}
