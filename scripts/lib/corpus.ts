@@ -2,7 +2,16 @@
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { unzipSync } from "fflate";
 import { cache, root } from "./paths.js";
@@ -31,7 +40,9 @@ export const corpusIndex: string = join(folder, "index.json");
 
 /** Downloads what the cache lacks, with `apt-get` and `pip`. Packages are unpacked, never installed or run. */
 export async function fetchCorpus(): Promise<CorpusProgram[]> {
-  const { packages } = JSON.parse(readFileSync(join(corpusFixtures, "manifest.json"), "utf8")) as { packages: Package[] };
+  const { packages } = JSON.parse(readFileSync(join(corpusFixtures, "manifest.json"), "utf8")) as {
+    packages: Package[];
+  };
   const programs: CorpusProgram[] = [];
   for (const each of packages) programs.push(...layOut(each, join(await unpack(each), each.root)));
   writeWhole(corpusIndex, JSON.stringify(programs, null, 1));
@@ -115,7 +126,9 @@ function readPart(part: string, read: (file: string) => string): string {
   const [file = part, marker] = part.split(/#(.*)/s);
   if (marker === undefined) return read(file);
   const strings = read(file).split(file.endsWith(".py") ? /"""|'''/ : "\0");
-  const [shortest] = strings.filter((text) => text.includes(marker)).sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
+  const [shortest] = strings
+    .filter((text) => text.includes(marker))
+    .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
   if (shortest === undefined) throw new ScriptError(`no string in ${file} holds "${marker}"`);
   return shortest;
 }

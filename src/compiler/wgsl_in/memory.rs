@@ -181,7 +181,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn part_address(&mut self, base: &[Value], container: &TypeInner, index: Index) -> Value {
-        let count = types::part_count(container);
+        let count = types::part_count(self.source.module, container);
         let index = match index {
             Index::Fixed(index) if count.is_some() || matches!(container, TypeInner::Struct { .. }) => {
                 return self.builder.offset_bytes(base[0], types::part_offset(container, index));
@@ -277,7 +277,7 @@ fn write_constant(source: Source, expression: Handle<Expression>, bytes: &mut [u
                 write_part(index, component);
                 // A vector may be made of shorter ones.
                 let is_vector = matches!(ty, TypeInner::Vector { .. });
-                index += types::part_count(type_of(component)).filter(|_| is_vector).unwrap_or(1);
+                index += types::part_count(source.module, type_of(component)).filter(|_| is_vector).unwrap_or(1);
             }
         }
         Expression::Constant(named) => write_constant(source, source.module.constants[named].init, bytes),

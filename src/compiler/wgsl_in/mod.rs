@@ -68,6 +68,7 @@ fn translate(
 ) -> Result<Shader> {
     let text = prepare::for_naga(file, warnings)?;
     let mut parsed = naga::front::wgsl::parse_str(&text).map_err(|error| errors::of_parser(&error, file))?;
+    subgroup::make_indices_unsigned(&mut parsed);
     let info = validate(&parsed, file)?;
     let overrides = overrides::from_options(&parsed, options, file, warnings)?;
     let module = if parsed.overrides.is_empty() {

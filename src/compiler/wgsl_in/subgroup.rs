@@ -1,11 +1,47 @@
 //! The sub-group and quad built-ins.
 
-use naga::{CollectiveOperation, Direction, Expression, GatherMode, Handle, SubgroupOperation};
+use naga::{CollectiveOperation, Direction, Expression, GatherMode, Handle, Statement, SubgroupOperation};
 
 use super::function::Lowerer;
 use super::operator::by_kind;
 use crate::compiler::ir::BinaryOp::*;
 use crate::compiler::ir::{BinaryOp, Collective, Op, Scope, Type, Value, Values, WorkItemQuery};
+
+/// WGSL takes an `i32` or a bare number for the invocation to read from, and naga's validator only a `u32`.
+pub fn make_indices_unsigned(module: &mut naga::Module) {
+    let helpers = module.functions.iter_mut().map(|(_, function)| function);
+    for function in helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
+        convert_indices(&mut function.body, &mut function.expressions);
+    }
+}
+
+fn convert_indices(block: &mut naga::Block, expressions: &mut naga::Arena<Expression>) {
+    use GatherMode::*;
+    for (mut statement, span) in std::mem::take(block).span_into_iter() {
+        match &mut statement {
+            Statement::Block(inner) => convert_indices(inner, expressions),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                convert_indices(first, expressions);
+                convert_indices(second, expressions);
+            }
+            Statement::Switch { cases, .. } => {
+                cases.iter_mut().for_each(|case| convert_indices(&mut case.body, expressions))
+            }
+            Statement::SubgroupGather {
+                mode:
+                    Broadcast(index) | Shuffle(index) | ShuffleDown(index) | ShuffleUp(index) | ShuffleXor(index)
+                    | QuadBroadcast(index),
+                ..
+            } => {
+                *index = expressions.append(Expression::As { expr: *index, target: naga::Scalar::U32 }, span);
+                block.push(Statement::Emit(naga::Range::new_from_bounds(*index, *index)), span);
+            }
+            _ => {}
+        }
+        block.push(statement, span);
+    }
+}
 
 impl Lowerer<'_, '_> {
     pub fn ballot(&mut self, predicate: Option<Handle<Expression>>) -> Values {

@@ -93,9 +93,12 @@ pub fn part_offset(ty: &TypeInner, index: u32) -> u32 {
 }
 
 /// How many parts an index chooses among. `None` for an array that is as long as its buffer.
-pub fn part_count(ty: &TypeInner) -> Option<u32> {
+pub fn part_count(module: &naga::Module, ty: &TypeInner) -> Option<u32> {
     match *ty {
-        TypeInner::Array { size: naga::ArraySize::Constant(count), .. } => Some(count.get()),
+        TypeInner::Array { size, .. } => match size.resolve(module.to_ctx()) {
+            Ok(naga::proc::IndexableLength::Known(count)) => Some(count),
+            _ => None,
+        },
         TypeInner::Vector { size: count, .. } | TypeInner::Matrix { columns: count, .. } => Some(count as u32),
         _ => None,
     }

@@ -1,0 +1,59 @@
+use clscope::compiler::{Input, compile};
+use clscope::text::decode;
+use expect_test::expect;
+
+use crate::{messages, target, tokens};
+
+const CLEAN: &str = "#define N \\\n  4 // note\nint a[N];\n";
+
+#[test]
+fn every_way_of_saving_gives_the_same_tokens() {
+    let marked = format!("\u{feff}{CLEAN}");
+    let with_note = |note: &[u8]| CLEAN.split("note").map(str::as_bytes).collect::<Vec<_>>().join(note);
+    let files: [(&str, Vec<u8>); 11] = [
+        ("UTF-8 with a mark", marked.clone().into()),
+        ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("UTF-16BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        ("UTF-16 with no mark", CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("UTF-32", marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
+        ("Latin-1", with_note(b"caf\xe9")),
+        ("Shift-JIS that ends in a backslash's byte", with_note(b"\x95\x5c")),
+        ("CRLF", CLEAN.replace('\n', "\r\n").into()),
+        ("CR", CLEAN.replace('\n', "\r").into()),
+        ("no final newline", CLEAN.trim_end().into()),
+        ("a non-breaking space", CLEAN.replace("int a", "int\u{a0}a").into()),
+    ];
+    for (name, bytes) in files {
+        assert_eq!(tokens(&Input::new(&decode(&bytes).unwrap())), "int a [ 4 ] ;", "{name}");
+    }
+}
+
+#[test]
+fn names_binary_files() {
+    let files: [&[u8]; 4] = [b"\x03\x02\x23\x07\0\0\x01\0", b"\x89PNG\r\n", b"PK\x03\x04", &[1, 2, 3, 200, 4, 5, 0, 9]];
+    expect![[r#"
+        this is a SPIR-V module, not text: give the source that it was compiled from
+        this is a PNG image, not text
+        this is a ZIP archive or an Office document, not text: unpack it and give the files inside
+        this is a binary file, not text
+    "#]]
+    .assert_eq(&files.map(|bytes| format!("{}\n", decode(bytes).unwrap_err())).concat());
+}
+
+#[test]
+fn names_other_languages_and_what_came_with_a_paste() {
+    let sources = [
+        ("__global__ void k(float *a) { a[threadIdx.x] = 0; }", "CUDA"),
+        ("#include <hip/hip_runtime.h>\n__global__ void k() {}", "HIP"),
+        ("#version 450\nlayout(local_size_x = 64) in;\nvoid main() {}", "GLSL"),
+        ("#include <metal_stdlib>\nkernel void k(device float *a [[buffer(0)]]) {}", "Metal"),
+        ("OpCapability Kernel\nOpEntryPoint Kernel %1", "SPIR-V"),
+        ("#include <CL/cl.h>\nint main() { clGetPlatformIDs(0, 0, 0); }", "host code"),
+        ("1 kernel void k() {\n2   int a;\n3 }", "line numbers"),
+        ("```c\nkernel void k() {}\n```", "Markdown"),
+    ];
+    for (source, name) in sources {
+        let said = messages(&compile(&Input::new(source), &target()));
+        assert!(said.lines().next().unwrap().contains(name), "{said}");
+    }
+}
