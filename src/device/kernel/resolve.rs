@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::{Declaration, KernelModel, Overrides};
 use crate::compiler::ir::Module;
 use crate::compiler::{Language, passes};
+use crate::device::estimate::KernelEstimator;
 use crate::device::usage::{Conditions, Estimator, Usage};
 use crate::device::{Driver, Figure, Origin, Profile, SizeChoice};
 
@@ -38,6 +39,7 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(module: &'a Module, kernel: usize) -> Self {
         Self { code: Some((module, kernel)), ..Self::declared(Declaration::new(module, kernel)) }
+            .with_estimator(KernelEstimator::new(module, kernel))
     }
 
     /// A kernel whose code we do not have.

@@ -1,0 +1,110 @@
+// Records what clang's AMDGPU back end does, for the register estimate: see docs/accuracy.md.
+//
+//   node scripts/run.js record-amd builtins DEVICE_LIBS    what each library function needs
+//   node scripts/run.js record-amd corpus DEVICE_LIBS      the corpus on the targets that clang.jsonl lacks
+
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { corpusFixtures, fetchCorpus } from "./lib/corpus.js";
+import { root } from "./lib/paths.js";
+import { ScriptError, main } from "./lib/process.js";
+
+const OTHER_TARGETS = ["gfx803", "gfx90a", "gfx942", "gfx1201"];
+
+const UNARY = `acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp exp2 exp10 expm1
+  ilogb lgamma log log2 log10 log1p logb round rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma`.split(/\s+/);
+const BINARY = "atan2 atan2pi fdim fmod hypot nextafter pow powr remainder".split(" ");
+const WITH_INTEGER = ["ldexp", "pown", "rootn"];
+
+/** By name, an expression of `x`, `y` and `n`, and the types to measure it on. */
+const PROBES: (readonly [string, string, readonly string[]])[] = [
+  ...[
+    ...UNARY.map((name) => [name, `${name}(x)`] as const),
+    ...BINARY.map((name) => [name, `${name}(x, y)`] as const),
+    ...WITH_INTEGER.map((name) => [name, `${name}(x, n)`] as const),
+    ["divide", "x / y"] as const,
+  ].map(([name, expression]) => [name, expression, ["float", "double"]] as const),
+  ["divide_integers", "x / y", ["int", "long"]],
+];
+
+interface Compiled {
+  name: string;
+  vgprs: number;
+  sgprs: number;
+  lds: number;
+  scratch: number;
+  occupancy: number;
+  branches: boolean;
+}
+
+/** The kernels that call nothing unlinked. */
+function compile(libraries: string, target: string, args: string[], input = ""): Compiled[] {
+  const flags = `-target amdgcn-amd-amdhsa -mcpu=${target} -O3 -w -Wno-parentheses -Wno-incompatible-pointer-types
+    -mllvm -amdgpu-internalize-symbols -S -o - -x cl`.split(/\s+/);
+  const options = { input, encoding: "utf8", maxBuffer: 1 << 30 } as const;
+  const { status, stdout, stderr } = spawnSync(
+    "clang-22",
+    [...flags, `--rocm-device-lib-path=${libraries}`, ...args],
+    options,
+  );
+  if (status !== 0) throw new ScriptError(`clang-22 failed on ${args.join(" ")}\n${stderr}`);
+  return stdout.split("; -- Begin function ").flatMap((text) => {
+    const figure = (label: string): number =>
+      Number(new RegExp(`^; ${label}: (\\d+)(?: bytes.*)?$`, "m").exec(text)?.[1]);
+    const figures = {
+      vgprs: figure(text.includes("; TotalNumVgprs") ? "TotalNumVgprs" : "NumVgprs"),
+      sgprs: figure("TotalNumSgprs"),
+      lds: figure("LDSByteSize"),
+      scratch: figure("ScratchSize"),
+      occupancy: figure("Occupancy"),
+    };
+    const name = text.slice(0, text.indexOf("\n"));
+    return Object.values(figures).some(Number.isNaN)
+      ? []
+      : [{ name, ...figures, branches: text.includes("s_cbranch") }];
+  });
+}
+
+/** Operands come from local memory and the result goes to a fixed place there, so no address is live meanwhile. */
+function recordBuiltins(libraries: string): void {
+  const kernel = (
+    name: string,
+    expression: string,
+    type: string,
+  ): string => `kernel void ${name}_${type}(local ${type} *p) {
+    uint i = get_local_id(0); ${type} x = p[i], y = p[i + 64]; int n = ((local int *)p)[i]; p[0] = ${expression}; }`;
+  const source = PROBES.flatMap(([name, expression, types]) => types.map((type) => kernel(name, expression, type)));
+  const compiled = new Map(compile(libraries, "gfx906", ["-"], source.join("\n")).map((each) => [each.name, each]));
+  const rows = PROBES.map(([name, , types]) => {
+    const costs = types.map((type) => {
+      const found = compiled.get(`${name}_${type}`);
+      if (!found) throw new ScriptError(`clang gave no figures for ${name} on ${type}`);
+      return { registers: found.vgprs, branches: found.branches };
+    });
+    return `  "${name}": ${JSON.stringify(costs)}`;
+  });
+  writeFileSync(join(root, "src/device/estimate/builtins.json"), `{\n${rows.join(",\n")}\n}\n`);
+}
+
+async function recordCorpus(libraries: string): Promise<void> {
+  const lines = (await fetchCorpus()).map(({ id, path, options }) => {
+    const kernels = new Map<string, Record<string, Omit<Compiled, "name" | "branches">>>();
+    for (const target of OTHER_TARGETS) {
+      const compiled = compile(libraries, target, [path, ...options.split(/\s+/).filter(Boolean)]);
+      for (const { name, vgprs, sgprs, lds, scratch, occupancy } of compiled) {
+        kernels.set(name, { ...kernels.get(name), [target]: { vgprs, sgprs, lds, scratch, occupancy } });
+      }
+    }
+    console.error(id);
+    return `${JSON.stringify({ id, kernels: [...kernels].map(([name, amd]) => ({ name, amd })) })}\n`;
+  });
+  writeFileSync(join(corpusFixtures, "clang-other-targets.jsonl"), lines.join(""));
+}
+
+await main(async () => {
+  const [what, libraries] = process.argv.slice(2);
+  if (what === "builtins" && libraries) recordBuiltins(libraries);
+  else if (what === "corpus" && libraries) await recordCorpus(libraries);
+  else throw new ScriptError("usage: node scripts/run.js record-amd builtins|corpus DEVICE_LIBS");
+});
