@@ -4,11 +4,8 @@
 //! both into the answers of OpenCL's info calls. Nothing here touches a GPU or knows of handles, wgpu or JavaScript.
 
 mod adapter;
-<<<<<<< Updated upstream
 pub mod clinfo;
-=======
 pub mod estimate;
->>>>>>> Stashed changes
 mod figure;
 pub mod kernel;
 mod models;
