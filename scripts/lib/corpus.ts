@@ -50,7 +50,7 @@ export async function fetchCorpus(): Promise<CorpusProgram[]> {
 }
 
 /** Tests that run side by side share the cache, so no reader may see half a file. */
-function writeWhole(path: string, text: string, encoding: "utf8" | "latin1" = "utf8"): void {
+export function writeWhole(path: string, text: string, encoding: "utf8" | "latin1" = "utf8"): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}`, text, encoding);
   renameSync(`${path}.${process.pid}`, path);
@@ -76,13 +76,18 @@ function downloaded(work: string): string {
   return join(work, readdirSync(work)[0] ?? "");
 }
 
-async function unpackDebian(name: string, version: string, work: string): Promise<boolean> {
+/** Downloads a package into the empty folder `work`, and gives its path. */
+export function downloadDebian(name: string, version: string, work: string): string | undefined {
   const aptGet = (...args: string[]): boolean =>
     spawnSync("apt-get", ["--quiet=2", "-o", "APT::Sandbox::User=root", ...args], { cwd: work }).status === 0;
   // Debian drops superseded versions. The hashes tell whether a newer one will do.
   const download = (): boolean => aptGet("download", `${name}=${version}`) || aptGet("download", name);
-  const found = download() || (aptGet("update") && download());
-  return found && attempt("dpkg", ["--extract", downloaded(work), join(work, "tree")]);
+  return download() || (aptGet("update") && download()) ? downloaded(work) : undefined;
+}
+
+async function unpackDebian(name: string, version: string, work: string): Promise<boolean> {
+  const archive = downloadDebian(name, version, work);
+  return archive !== undefined && attempt("dpkg", ["--extract", archive, join(work, "tree")]);
 }
 
 async function unpackWheel(name: string, version: string, work: string): Promise<boolean> {

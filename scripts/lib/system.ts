@@ -34,6 +34,8 @@ const TOOLS = {
   chromium: { name: "Chromium", packages: ["chromium"], isPresent: () => findChromium() !== undefined },
   vulkan: { name: "Vulkan's loader", packages: ["libvulkan1"], isPresent: () => hasLibrary("libvulkan.so.1") },
   firefox: { name: "Firefox", packages: ["firefox-esr"], isPresent: () => !!which("firefox-esr", "firefox") },
+  pocl: { name: "PoCL", packages: ["pocl-opencl-icd"], isPresent: () => hasLibrary("libpocl.so") },
+  mpfr: { name: "MPFR", packages: ["libmpfr6"], isPresent: () => hasLibrary("libmpfr.so.6") },
 } satisfies Record<string, Tool>;
 
 export type ToolName = keyof typeof TOOLS;

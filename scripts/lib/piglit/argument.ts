@@ -1,0 +1,106 @@
+// A subtest's arguments: what to pass, and whether what comes back is within the tolerance.
+
+import type { LaunchArgument } from "clscope";
+import { ARRAYS, elementsOf } from "../native/launch.js";
+import type { ElementName, Elements } from "../native/launch.js";
+
+export interface Argument {
+  index: number;
+  launch: LaunchArgument;
+  /** The first difference between `actual` and this argument's values. */
+  mismatch(actual: ArrayBufferView): string | undefined;
+}
+
+/** Halves are passed and compared as bits. */
+type Element = ElementName | "half";
+
+const FORM =
+  /^(\d+)\s+(?:(buffer|image)\s+)?([a-z]+)(\d*)(?:\[(\d+)\])?\s+(.*?)(?:\s+tolerance\s+(\S+)(\s+ulp)?)?(\s+image_.*)?$/;
+const FLOAT_BITS = { half: Uint16Array, float: Uint32Array, double: BigUint64Array };
+
+/** `isLocal` tells whether the kernel takes the argument with some index in local memory. */
+export function parseArgument(text: string, isLocal: (index: number) => boolean): Argument {
+  const index = Number.parseInt(text);
+  const field = (name: string): string => new RegExp(`${name}\\s+(\\S+)`).exec(text)?.[1] ?? "";
+  const input = (launch: LaunchArgument): Argument => ({ index, launch, mismatch: () => "it is no output" });
+  if (/^\d+\s+sampler\s/.test(text)) {
+    const [addressing, filter] = ["addressing_mode", "filter_mode"].map((name) =>
+      field(name).toLowerCase().replaceAll("_", "-"),
+    );
+    return input({ sampler: { normalized: field("normalized_coords") === "1", addressing, filter } } as LaunchArgument);
+  }
+  const [, , kind, name, width, length = "1", listed, tolerance = "0", inUlp] = FORM.exec(text) ?? [];
+  if (name === undefined || listed === undefined || !(name === "half" || name in ARRAYS))
+    throw new Error(`cannot read the argument ${text}`);
+  const element = name as Element;
+  const stored = element === "half" ? "ushort" : element;
+  const size = [Number(field("image_width")), Number(field("image_height"))];
+  const [lanes, stride] = [Number(width || 1), width === "3" ? 4 : Number(width || 1)];
+  const count = stride * (kind === "image" ? size.reduce((a, b) => a * b) : Number(length));
+  if (listed === "NULL")
+    return input(isLocal(index) ? { local: count * ARRAYS[stored].BYTES_PER_ELEMENT } : { null: true });
+
+  const values = listed
+    .replace(/^repeat\s+/, "")
+    .split(/\s+/)
+    .map((word) => parseValue(word === "random" ? "85" : word, element));
+  const valueAt = (_: unknown, at: number): number | bigint =>
+    values[(Math.floor(at / stride) * lanes + (at % stride)) % values.length] ?? 0;
+  const data = elementsOf(stored, Array.from({ length: count }, valueAt));
+  if (kind === undefined) return input({ bytes: Buffer.from(data.buffer).toString("hex") });
+  const format = { order: field("image_channel_order"), type: field("image_channel_data_type") };
+  const launch = (
+    kind === "image" ? { image: field("image_type"), size, ...format, data } : { buffer: stored, data }
+  ) as LaunchArgument;
+  const mismatch = (view: ArrayBufferView): string | undefined => {
+    const actual = new ARRAYS[stored](new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice().buffer);
+    const distance = inUlp || element === "half" ? bitDistances(element, actual, data) : undefined;
+    for (let at = 0; at < count; at++) {
+      const [got = NaN, wanted = NaN] = [actual[at], data[at]];
+      if (at % stride >= lanes || isSame(got, wanted, element)) continue;
+      const error = distance
+        ? distance(at)
+        : typeof got === "bigint"
+          ? Number(got - BigInt(wanted))
+          : got - Number(wanted);
+      if (!(Math.abs(error) <= Number(tolerance))) return `argument ${index}[${at}] is ${got}, not ${wanted}`;
+    }
+    return undefined;
+  };
+  return { index, launch, mismatch };
+}
+
+function isSame(got: number | bigint, wanted: number | bigint, element: Element): boolean {
+  const isNan = (value: number | bigint): boolean =>
+    element === "half" ? Number(value) % 0x8000 > 0x7c00 : Number.isNaN(value);
+  return got === wanted || (isNan(got) && isNan(wanted));
+}
+
+/** How many numbers apart two floats are. A NaN is near nothing. */
+function bitDistances(element: Element, actual: Elements, expected: Elements): ((at: number) => number) | undefined {
+  if (element !== "half" && element !== "float" && element !== "double") return undefined;
+  const [got, wanted] = [actual, expected].map(({ buffer }) => new FLOAT_BITS[element](buffer));
+  return (at) =>
+    Number.isNaN(actual[at]) || Number.isNaN(expected[at])
+      ? NaN
+      : Number(BigInt(got?.[at] ?? 0) - BigInt(wanted?.[at] ?? 0));
+}
+
+/** As C's `strtod`, or `strtoll` with base 0. */
+function parseValue(word: string, element: Element): number | bigint {
+  const [sign, size] = [word.startsWith("-") ? -1 : 1, word.replace(/^[-+]/, "").toLowerCase()];
+  if (!(element in FLOAT_BITS)) return BigInt(sign) * BigInt(size.replace(/^0(?=\d)/, "0o"));
+  const [, whole, fraction = "", exponent = "0"] = /^0x(\w*?)(?:\.(\w*?))?(?:p(.*))?$/.exec(size) ?? [];
+  const hexadecimal = Number.parseInt(`${whole}${fraction}`, 16) * 16 ** -fraction.length * 2 ** Number(exponent);
+  const value = sign * (whole !== undefined ? hexadecimal : size.startsWith("inf") ? Infinity : Number(size));
+  return element === "half" ? halfBits(value) : value;
+}
+
+function halfBits(value: number): number {
+  if (Number.isNaN(value)) return 0x7e00;
+  const size = Math.min(Math.abs(value), 2 ** 16);
+  const exponent = Math.max(Math.floor(Math.log2(size)), -14);
+  return (
+    (value < 0 || Object.is(value, -0) ? 0x8000 : 0) + (exponent + 14) * 1024 + Math.round(size / 2 ** (exponent - 10))
+  );
+}

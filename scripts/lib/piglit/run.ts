@@ -1,0 +1,81 @@
+// Runs one program test on one of our devices.
+
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { CL, CLError, createContext, inspect, run } from "clscope";
+import type { LaunchArgument, Report } from "clscope";
+import { parseArgument } from "./argument.js";
+import type { ProgramTest, Section } from "./parse.js";
+import { BUILD, suiteFolder } from "./suite.js";
+
+export interface Outcome {
+  name: string;
+  failure: string | undefined;
+}
+
+function readFile(path: string): Uint8Array | undefined {
+  const file = resolve(suiteFolder, path);
+  return existsSync(file) ? readFileSync(file) : undefined;
+}
+
+/** A device's extensions, with doubles, which it may have without saying so. */
+export async function extensionsOf(device: string): Promise<string[]> {
+  const context = await createContext({ device });
+  const names = context.getInfo(CL.CONTEXT_DEVICES).flatMap((each) => each.getInfo(CL.DEVICE_EXTENSIONS).split(" "));
+  context.release();
+  return [...names, "cl_khr_fp64"];
+}
+
+/** The outcome of each subtest, or else of the build. */
+export async function runProgramTest(test: ProgramTest, device: string): Promise<Outcome[]> {
+  const options = test.settings.get("build_options") ?? "";
+  const report = await inspect(test.source, { device, options, readFile, language: "opencl" }).catch(
+    (error: unknown) => {
+      if (error instanceof CLError) return error;
+      throw error;
+    },
+  );
+  const error = report instanceof CLError ? report : report.diagnostics.find(({ severity }) => severity === "error");
+  if (test.settings.get("expect_build_fail") === "true")
+    return [{ name: BUILD, failure: error ? undefined : "it builds" }];
+  if (!test.subtests.length) return [{ name: BUILD, failure: error?.message }];
+  const outcomes: Outcome[] = [];
+  for (const subtest of test.subtests) {
+    const failure = error?.message ?? (await runSubtest(test.source, subtest, report as Report, device).catch(String));
+    outcomes.push({ name: subtest.settings.get("name") ?? "", failure });
+  }
+  return outcomes;
+}
+
+async function runSubtest(
+  source: string,
+  subtest: Section,
+  report: Report,
+  device: string,
+): Promise<string | undefined> {
+  const { settings } = subtest;
+  const kernel = settings.get("kernel_name") ?? "";
+  const parameters = report.kernels.find(({ name }) => name === kernel)?.args;
+  const isLocal = (index: number): boolean =>
+    parameters?.[index]?.CL_KERNEL_ARG_ADDRESS_QUALIFIER === "CL_KERNEL_ARG_ADDRESS_LOCAL";
+  const [inputs = [], outputs = []] = [subtest.inputs, subtest.outputs].map((texts) =>
+    texts.map((text) => parseArgument(text, isLocal)),
+  );
+  const args: LaunchArgument[] = [];
+  for (const { index, launch } of outputs) args[index] = unwritten(launch);
+  for (const { index, launch } of inputs) args[index] = launch;
+
+  const dimensions = Number(settings.get("dimensions") ?? 1);
+  const sizes = (key: string): number[] | undefined => settings.get(key)?.split(/\s+/).slice(0, dimensions).map(Number);
+  const range = { global: sizes("global_size") ?? [1], local: sizes("local_size"), offset: sizes("global_offset") };
+  const options = settings.get("build_options") ?? "";
+  const result = await run({ version: 1, source, options, kernel, ...range, args }, { device, readFile });
+  const mismatches = outputs.map((output) => output.mismatch(result.args[output.index]?.data ?? new Uint8Array()));
+  return mismatches.find((mismatch) => mismatch !== undefined);
+}
+
+/** An output with no input starts as none of the usual results, so that a kernel cannot pass by writing nothing. */
+function unwritten(launch: LaunchArgument): LaunchArgument {
+  const { data, ...shape } = launch as { data: ArrayLike<unknown> };
+  return { ...shape, data: Array.from(data, () => 101) } as LaunchArgument;
+}

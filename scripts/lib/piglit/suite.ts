@@ -1,0 +1,66 @@
+// piglit's OpenCL program tests, from Debian's package, and what its own tester says of them on PoCL.
+
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { downloadDebian, writeWhole } from "../corpus.js";
+import { cache } from "../paths.js";
+import { ScriptError, execute } from "../process.js";
+import { setUpTools } from "../system.js";
+
+const VERSION = "0~git20220119-124bca3c9-1";
+const folder = join(cache, "piglit");
+export const suiteFolder: string = join(folder, "suite");
+
+/** The name under which a test with no subtests reports whether it builds as it should. */
+export const BUILD = "(build)";
+
+/** The paths of the tests within `suiteFolder`, which is filled first if need be. */
+export async function fetchSuite(): Promise<string[]> {
+  if (!existsSync(suiteFolder)) await unpack();
+  return ["tests/cl/program", "generated_tests/cl"]
+    .flatMap((group) =>
+      readdirSync(join(suiteFolder, group), { recursive: true, encoding: "utf8" }).map((file) => join(group, file)),
+    )
+    .filter((file) => /\.(cl|program_test)$/.test(file))
+    .sort();
+}
+
+async function unpack(): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  const work = mkdtempSync(join(folder, "download-"));
+  try {
+    const archive = downloadDebian("piglit", VERSION, work);
+    if (archive === undefined) throw new ScriptError("cannot download piglit with apt-get");
+    // The whole package unpacks to 2 GB.
+    const parts = "'*/piglit/bin/cl-program-tester' '*/piglit/lib/*' '*tests/cl/*'";
+    const script = `dpkg --fsys-tarfile "$1" | tar -x -C "$2" --strip-components=4 --wildcards ${parts}`;
+    await execute("sh", ["-c", script, "sh", archive, work]);
+    if (!existsSync(suiteFolder)) renameSync(join(work, "piglit"), suiteFolder);
+  } finally {
+    rmSync(work, { recursive: true, force: true });
+  }
+}
+
+async function poclLog(file: string): Promise<string> {
+  const path = join(folder, "pocl", `${file}.log`);
+  if (existsSync(path)) return readFileSync(path, "utf8");
+  await setUpTools(["pocl"]);
+  const env = {
+    ...process.env,
+    LD_LIBRARY_PATH: join(suiteFolder, "lib"),
+    OCL_ICD_VENDORS: "/etc/OpenCL/vendors/pocl.icd",
+  };
+  const { stdout, stderr } = spawnSync("bin/cl-program-tester", [file], { cwd: suiteFolder, env, encoding: "utf8" });
+  // Without a driver every test is skipped, which would excuse any failure of ours.
+  if (!stdout?.includes("Portable Computing Language"))
+    throw new ScriptError(`piglit's tester did not run ${file} on PoCL\n${stdout}${stderr}`);
+  writeWhole(path, stdout);
+  return stdout;
+}
+
+/** Whether PoCL passes each subtest of a file, in order. Those after a crash or a skip are absent. */
+export async function poclVerdicts(file: string, hasSubtests: boolean): Promise<boolean[]> {
+  const verdict = hasSubtests ? /^PIGLIT: \{"subtest".*"(\w+)"\}\}$/gm : /^PIGLIT: \{"result": "(\w+)"/gm;
+  return [...(await poclLog(file)).matchAll(verdict)].map((match) => match[1] === "pass");
+}
