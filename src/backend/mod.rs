@@ -10,6 +10,8 @@ mod check;
 mod command;
 #[cfg(feature = "execute")]
 pub mod simulator;
+#[cfg(feature = "webgpu")]
+pub mod webgpu;
 
 use std::any::Any;
 use std::task::Waker;

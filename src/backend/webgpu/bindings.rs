@@ -1,0 +1,154 @@
+//! Gives a pipeline's bindings their buffers.
+
+use wgpu::BufferBindingType;
+
+use super::batch::{Batch, WORD};
+use super::memory::{Memories, memory_range};
+use super::objects::{Bound, Slot, create_bind_group};
+use super::pipeline::Pipeline;
+use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription};
+use crate::compiler::wgsl_out::{self, ImageShape, PackedPart, Resource};
+
+/// The size of a struct in the uniform address space is rounded up to this.
+const UNIFORM_MULTIPLE: u64 = 16;
+
+pub struct Bindings {
+    pub groups: Vec<wgpu::BindGroup>,
+    /// What the kernel wrote to packed buffers: where it is, and the buffer that it belongs in.
+    pub write_backs: Vec<(wgpu::Buffer, u64, wgpu::Buffer)>,
+    /// No buffer was made for this launch alone.
+    pub is_reusable: bool,
+}
+
+pub struct Binder<'a> {
+    batch: &'a mut Batch,
+    memories: &'a Memories,
+    dispatch: &'a Dispatch,
+    bindings: Bindings,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(batch: &'a mut Batch, memories: &'a Memories, dispatch: &'a Dispatch) -> Self {
+        let bindings = Bindings { groups: Vec::new(), write_backs: Vec::new(), is_reusable: true };
+        Self { batch, memories, dispatch, bindings }
+    }
+
+    pub fn bind(mut self, pipeline: &Pipeline) -> Result<Bindings, Failure> {
+        let mut groups: Vec<Vec<Bound>> = pipeline.objects.layouts.iter().map(|_| Vec::new()).collect();
+        for (index, slot) in pipeline.slots.iter().enumerate() {
+            let bound = match &pipeline.shader {
+                Some(shader) => self.bind_resource(slot.binding, &shader.bindings.entries[index].resource, pipeline)?,
+                None => self.bind_as_written(slot, index)?,
+            };
+            groups[slot.group as usize].push(bound);
+        }
+        let create = |(layout, bound): (_, &Vec<_>)| create_bind_group(&self.batch.gpu.device, layout, bound);
+        self.bindings.groups = pipeline.objects.layouts.iter().zip(&groups).map(create).collect();
+        Ok(self.bindings)
+    }
+
+    fn bind_resource(&mut self, binding: u32, resource: &Resource, pipeline: &Pipeline) -> Result<Bound, Failure> {
+        let own = |buffer: &Option<wgpu::Buffer>| buffer.clone().expect("made with the pipeline");
+        let buffer = match resource {
+            Resource::Uniforms { size, .. } => {
+                return Ok(Bound::start(binding, &self.batch.gpu.uniforms, (*size).into()));
+            }
+            Resource::Buffer { arguments } => self.buffer(arguments[0])?.clone(),
+            Resource::Packed { parts } => self.pack(parts)?,
+            Resource::Constants { .. } => own(&pipeline.constants),
+            Resource::Printf { .. } => own(&pipeline.printf),
+        };
+        if let Some(limit) = pipeline.shader.as_ref().and_then(|shader| shader.bindings.max_buffer_bytes)
+            && buffer.size() > limit.into()
+        {
+            let message = format!(
+                "the kernel keeps pointers in memory or in integers, which on WebGPU limits each buffer to {limit} \
+                 bytes, and one has {}; pass smaller buffers, or keep indices in place of pointers",
+                buffer.size()
+            );
+            return Err(Failure::new(FailureKind::Resources, message));
+        }
+        Ok(Bound::whole(binding, &buffer))
+    }
+
+    fn buffer(&self, argument: usize) -> Result<&'a wgpu::Buffer, Failure> {
+        let range = memory_range(&self.dispatch.arguments[argument]).ok_or_else(|| self.not_a_buffer(argument))?;
+        Ok(&self.memories.valid(range.memory).buffer)
+    }
+
+    fn not_a_buffer(&self, argument: usize) -> Failure {
+        let name = &self.dispatch.declaration().arguments[argument].name;
+        Failure::new(FailureKind::Unsupported, format!("`{name}` needs a buffer: WebGPU cannot bind a null pointer"))
+    }
+
+    fn pack(&mut self, parts: &[PackedPart]) -> Result<wgpu::Buffer, Failure> {
+        let (starts, size) = wgsl_out::pack(parts, &shader_arguments(self.dispatch, self.memories));
+        let limits = &self.batch.gpu.limits;
+        if size > limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) {
+            let message = format!(
+                "the kernel uses more buffers than the device's {} bindings, and the {size} bytes that would have to \
+                 share one are more than a binding holds; pass fewer or smaller buffers",
+                limits.max_storage_buffers_per_shader_stage
+            );
+            return Err(Failure::new(FailureKind::Resources, message));
+        }
+        let packed = self.batch.temporary(size);
+        for (part, start) in parts.iter().zip(starts) {
+            let buffer = self.buffer(part.arguments[0])?;
+            self.batch.encoder().copy_buffer_to_buffer(buffer, 0, &packed, start, buffer.size());
+            if part.written {
+                self.bindings.write_backs.push((packed.clone(), start, buffer.clone()));
+            }
+        }
+        self.bindings.is_reusable = false;
+        Ok(packed)
+    }
+
+    /// A storage binding has its argument's own size, since `arrayLength` tells it.
+    fn bind_as_written(&mut self, slot: &Slot, argument: usize) -> Result<Bound, Failure> {
+        let (buffer, offset, size) = match &self.dispatch.arguments[argument] {
+            ArgumentValue::Buffer(range) => (self.buffer(argument)?.clone(), range.offset, range.size),
+            ArgumentValue::Bytes(bytes) => {
+                self.bindings.is_reusable = false;
+                (self.batch.temporary_with(bytes), 0, bytes.len() as u64)
+            }
+            _ => return Err(self.not_a_buffer(argument)),
+        };
+        let size = match slot.ty {
+            BufferBindingType::Uniform => {
+                size.next_multiple_of(UNIFORM_MULTIPLE).min(self.batch.gpu.limits.max_uniform_buffer_binding_size)
+            }
+            BufferBindingType::Storage { .. } => size.next_multiple_of(WORD),
+        };
+        Ok(Bound { binding: slot.binding, offset, size: size.min(buffer.size() - offset), buffer })
+    }
+}
+
+/// The arguments, in the terms of a translated shader.
+pub fn shader_arguments<'a>(dispatch: &'a Dispatch, memories: &Memories) -> Vec<wgsl_out::ArgumentValue<'a>> {
+    let convert = |argument: &'a ArgumentValue| match argument {
+        ArgumentValue::Null | ArgumentValue::Local(_) => wgsl_out::ArgumentValue::None,
+        ArgumentValue::Bytes(bytes) => wgsl_out::ArgumentValue::Bytes(bytes),
+        ArgumentValue::Sampler(bits) => wgsl_out::ArgumentValue::Bytes(bytemuck::bytes_of(bits)),
+        ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => wgsl_out::ArgumentValue::Memory {
+            offset: range.offset as u32,
+            buffer_size: memories.valid(range.memory).buffer.size(),
+            image: if let ArgumentValue::Image(_, image) = argument { Some(shape(image)) } else { None },
+        },
+    };
+    dispatch.arguments.iter().map(convert).collect()
+}
+
+fn shape(image: &ImageDescription) -> ImageShape {
+    ImageShape {
+        width: image.width,
+        height: image.height,
+        depth: image.depth,
+        array_size: image.array_size,
+        row_pitch: image.row_pitch,
+        slice_pitch: image.slice_pitch,
+        pixel_bytes: image.pixel_bytes,
+        channel_order: image.channel_order,
+        channel_type: image.channel_type,
+    }
+}

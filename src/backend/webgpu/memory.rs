@@ -1,0 +1,122 @@
+//! The GPU buffer behind each memory.
+
+use std::task::{Context, Poll, ready};
+
+use rustc_hash::FxHashMap;
+use wgpu::BufferUsages;
+
+use super::Gpu;
+use super::batch::Batch;
+use super::checked::{Checked, Scope};
+use crate::backend::{ArgumentValue, Command, Failure, FailureKind, MemoryId, MemoryRange};
+
+/// Translated shaders may view a buffer as an array of 4-word vectors.
+const SIZE_MULTIPLE: u64 = 16;
+
+pub struct Memory {
+    pub buffer: wgpu::Buffer,
+    /// What was asked for. The buffer may be longer.
+    pub size: u64,
+    /// Otherwise it is the application's, as are any bytes past `size`.
+    pub is_ours: bool,
+}
+
+#[derive(Default)]
+pub struct Memories(FxHashMap<MemoryId, Checked<Memory>>);
+
+/// A zeroed buffer that any binding or copy can use, and that an application can draw from.
+pub fn create_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+    let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: size.max(1).next_multiple_of(SIZE_MULTIPLE),
+        usage: usage | BufferUsages::VERTEX | BufferUsages::INDEX,
+        mapped_at_creation: false,
+    })
+}
+
+fn with_room_for(size: u64, buffer: wgpu::Buffer) -> Result<wgpu::Buffer, String> {
+    match buffer.size() >= size && buffer.size().is_multiple_of(SIZE_MULTIPLE) {
+        true => Ok(buffer),
+        false => Err(format!(
+            "a shared GPUBuffer's size must be a multiple of {SIZE_MULTIPLE} and at least {size}, not {}",
+            buffer.size()
+        )),
+    }
+}
+
+pub fn memory_range(argument: &ArgumentValue) -> Option<&MemoryRange> {
+    match argument {
+        ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => Some(range),
+        _ => None,
+    }
+}
+
+impl Memories {
+    pub fn allocate(&mut self, gpu: &Gpu, id: MemoryId, size: u64) {
+        let scope = Scope::open(&gpu.device);
+        let memory = Memory { buffer: create_buffer(&gpu.device, size), size, is_ours: true };
+        let verdict = scope.close("a buffer");
+        let verdict = async move {
+            verdict.await.map_err(|failure| {
+                Failure::new(FailureKind::OutOfMemory, format!("cannot allocate {size} bytes: {}", failure.message))
+            })
+        };
+        self.0.insert(id, Checked::new(memory, verdict));
+    }
+
+    pub fn import(&mut self, gpu: &Gpu, id: MemoryId, size: u64, buffer: Result<wgpu::Buffer, String>) {
+        let memory = match buffer.and_then(|buffer| with_room_for(size, buffer)) {
+            Ok(buffer) => {
+                // Only WebGPU knows whether the buffer is valid, and this device's.
+                let scope = Scope::open(&gpu.device);
+                let mut encoder = gpu.device.create_command_encoder(&Default::default());
+                encoder.clear_buffer(&buffer, 0, Some(0));
+                gpu.queue.submit([encoder.finish()]);
+                Checked::new(Memory { buffer, size, is_ours: false }, scope.close("the shared buffer"))
+            }
+            Err(reason) => Checked::known(Err(Failure::new(FailureKind::OutOfMemory, reason))),
+        };
+        self.0.insert(id, memory);
+    }
+
+    pub fn free(&mut self, id: MemoryId, batch: &mut Batch) {
+        if let Some(memory) = self.0.remove(&id).as_ref().and_then(Checked::get).filter(|memory| memory.is_ours) {
+            batch.destroy_later(memory.buffer.clone());
+        }
+    }
+
+    pub fn find(&self, id: MemoryId) -> Option<&Memory> {
+        self.0.get(&id)?.get()
+    }
+
+    /// A memory of a command for which [`Self::poll_used_by`] has succeeded.
+    pub fn valid(&self, id: MemoryId) -> &Memory {
+        self.find(id).expect("commands are recorded only once their memories are valid")
+    }
+
+    /// Whether every memory that the command uses is valid.
+    pub fn poll_used_by(&mut self, command: &Command, context: &mut Context) -> Poll<Result<(), Failure>> {
+        let mut poll = |id: MemoryId| match self.0.get_mut(&id) {
+            Some(memory) => memory.poll(context).map_ok(|_| ()),
+            None => Poll::Ready(Err(Failure::new(FailureKind::OutOfMemory, "the buffer has been freed"))),
+        };
+        match command {
+            Command::Free(_) => Poll::Ready(Ok(())),
+            Command::Allocate { memory, .. } | Command::Import { memory, .. } => poll(*memory),
+            Command::Read(region) | Command::Write { target: region, .. } | Command::Fill { target: region, .. } => {
+                poll(region.memory)
+            }
+            Command::Copy { source, target } => {
+                ready!(poll(source.memory))?;
+                poll(target.memory)
+            }
+            Command::Dispatch(dispatch) => {
+                for range in dispatch.arguments.iter().filter_map(memory_range) {
+                    ready!(poll(range.memory))?;
+                }
+                Poll::Ready(Ok(()))
+            }
+        }
+    }
+}
