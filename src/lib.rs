@@ -12,6 +12,8 @@ pub mod backend;
 
 pub mod cl;
 
+#[cfg(feature = "execute")]
+pub mod emit;
 pub mod launch;
 pub mod report;
 

@@ -10,7 +10,7 @@ import type { AdapterFacts, Profile, ProfilePatch } from "./report.js";
 export type DeviceChoice = string | Profile | ProfilePatch;
 
 /** @internal `profile` is JSON, or clinfo's output. `src/web/convert.rs` reads this. */
-export type ResolvedDevice = { id: string } | { profile: string | Uint8Array } | { adapter: AdapterFacts };
+export type ResolvedDevice = { id: string } | { profile: Uint8Array } | { adapter: AdapterFacts };
 
 const LIVE_ID = "webgpu";
 
@@ -30,7 +30,7 @@ export async function resolveDevice(choice: DeviceChoice | undefined, fallback: 
     const live = await findLiveDevice();
     return live ? { adapter: live.facts } : { id: fallback };
   }
-  if (typeof choice !== "string") return { profile: JSON.stringify(choice) };
+  if (typeof choice !== "string") return { profile: toBytes(JSON.stringify(choice) ?? "") };
   if (choice === LIVE_ID) return { adapter: (await liveDevice()).facts };
   return looksLikePath(choice) ? { profile: toBytes(await readProfile(choice)) } : { id: choice };
 }

@@ -17,6 +17,8 @@ const LIBRARY: BuildOptions = {
   splitting: true,
   minify: true,
   keepNames: true,
+  // Node prints the whole line on which an uncaught error was thrown.
+  lineLimit: 160,
   alias: { generated: wasmFolder },
 };
 
@@ -34,7 +36,7 @@ async function bundle(options: BuildOptions): Promise<void> {
     // Users' bundlers must leave our run-time imports alone, and minifying has dropped the comments that say so.
     writeFileSync(
       path,
-      text.replace(/\bimport\(([\w$]+)\)/g, "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)"),
+      text.replace(/\bimport\(\s*([\w$]+)\s*\)/g, "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)"),
     );
   }
 }

@@ -18,6 +18,8 @@ use serde::{Serialize, Serializer};
 pub use advice::{Advice, AdviceKind};
 pub use catalogue::{QueryDescription, queries};
 pub use kernel::KernelReport;
+#[cfg(feature = "execute")]
+pub(crate) use options::Request;
 pub use options::{InspectOptions, InvalidOption};
 
 use self::program::Program;

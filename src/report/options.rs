@@ -35,7 +35,7 @@ pub struct InvalidOption(pub String);
 
 /// [`InspectOptions`], checked and with their defaults.
 #[derive(Clone)]
-pub(super) struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub kernel: Option<&'a str>,
     pub build_options: &'a str,
     pub local: Option<&'a [u64]>,
@@ -48,7 +48,7 @@ pub(super) struct Request<'a> {
 }
 
 impl InspectOptions {
-    pub(super) fn check(&self) -> Result<Request<'_>, InvalidOption> {
+    pub(crate) fn check(&self) -> Result<Request<'_>, InvalidOption> {
         let local_args = || self.local_args.iter().flatten();
         let sizes = self.local.iter().flatten().map(|size| ("local", size));
         if let Some((name, size)) =

@@ -13,6 +13,8 @@ export interface LiveBackend {
 function adopting(device: GPUDevice): object {
   let next: GPUBuffer | undefined;
   const members: Record<PropertyKey, unknown> = {
+    // Node's set of features has no `values`.
+    features: new Set(device.features),
     adopt: (buffer: GPUBuffer) => void (next = buffer),
     createBuffer(descriptor: GPUBufferDescriptor): GPUBuffer {
       const buffer = next ?? device.createBuffer(descriptor);

@@ -21,10 +21,12 @@ function errorClass(name: string): object {
   return { [Symbol.hasInstance]: (error: object | undefined) => error?.constructor?.name === name };
 }
 
+/** Rust's own errors are plain data. An `Error` from inside wasm has skipped every destructor on its way out. */
 function isTrap(thrown: unknown): boolean {
+  if (!(thrown instanceof Error)) return false;
   // Running out of stack is a RangeError, or in Firefox an InternalError.
-  const isOverflow = thrown instanceof Error && /call stack|too much recursion/i.test(thrown.message);
-  return isOverflow || thrown instanceof WebAssembly.RuntimeError;
+  const isOverflow = /call stack|too much recursion/i.test(thrown.message);
+  return isOverflow || thrown instanceof WebAssembly.RuntimeError || /wasm-function/.test(thrown.stack ?? "");
 }
 
 export class Core {

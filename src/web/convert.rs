@@ -1,0 +1,75 @@
+//! Values as they cross between JavaScript and Rust.
+
+use std::sync::Arc;
+
+use js_sys::{Function, Reflect, Uint8Array};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+use crate::cl::{self, Code};
+use crate::compiler::Includes;
+use crate::device::{DeviceError, Profile, clinfo};
+use crate::text;
+
+/// Plain data, as `JSON.parse` would give it.
+pub fn to_js<T: Serialize + ?Sized>(value: &T) -> cl::Result<JsValue> {
+    let serializer = serde_wasm_bindgen::Serializer::json_compatible();
+    value.serialize(&serializer).map_err(|error| cl::Error::new(Code::INVALID_VALUE, error.to_string()))
+}
+
+/// Goes through JSON, whose reader takes numeric keys, notices unknown fields and can name the field at fault.
+pub fn from_js<T: DeserializeOwned>(value: &JsValue) -> cl::Result<T> {
+    let invalid = |message: String| cl::Error::new(Code::INVALID_VALUE, message);
+    let text = js_sys::JSON::stringify(value).map_err(|_| invalid("the options must be plain data".into()))?;
+    let json: serde_json::Value = serde_json::from_str(text.as_string().as_deref().unwrap_or("null"))
+        .map_err(|error| invalid(error.to_string()))?;
+    serde_path_to_error::deserialize(json).map_err(|error| match error.path().iter().next() {
+        Some(_) => invalid(format!("`{}`: {}", error.path(), error.inner())),
+        None => invalid(error.inner().to_string()),
+    })
+}
+
+impl From<cl::Error> for JsValue {
+    fn from(error: cl::Error) -> Self {
+        to_js(&error).unwrap_or_else(|_| error.message.into())
+    }
+}
+
+fn invalid_device(error: DeviceError) -> cl::Error {
+    cl::Error::new(Code::INVALID_DEVICE, error.to_string())
+}
+
+/// The profile of a `ResolvedDevice` of `pkg/src/device.ts`.
+pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
+    let field = |name: &str| Reflect::get(device, &name.into()).ok().filter(|value| !value.is_undefined());
+    if let Some(id) = field("id") {
+        Profile::model(&id.as_string().unwrap_or_default()).map_err(invalid_device)
+    } else if let Some(file) = field("profile") {
+        read_profile(&Uint8Array::new(&file).to_vec()).map(Arc::new)
+    } else {
+        live_profile(&field("adapter").unwrap_or_default())
+    }
+}
+
+pub fn live_profile(facts: &JsValue) -> cl::Result<Arc<Profile>> {
+    Profile::from_adapter(&from_js(facts)?).map(Arc::new).map_err(invalid_device)
+}
+
+/// A profile's own JSON, or the first GPU in what clinfo printed.
+fn read_profile(bytes: &[u8]) -> cl::Result<Profile> {
+    let text = text::decode(bytes).map_err(|binary| cl::Error::new(Code::INVALID_DEVICE, binary.to_string()))?;
+    let profile = match !text.trim_start().starts_with('{') || text.contains("\"platforms\"") {
+        true => clinfo::import(&text).map(|mut profiles| profiles.swap_remove(0)),
+        false => Profile::from_json(&text),
+    };
+    profile.map_err(invalid_device)
+}
+
+/// Headers from a function that gives a `Uint8Array` for a path. If it throws, there is no such file.
+pub fn includes(read: JsValue) -> impl Includes {
+    move |path: &str| {
+        let file = read.dyn_ref::<Function>()?.call1(&JsValue::UNDEFINED, &path.into()).ok()?;
+        (!file.is_undefined()).then(|| Uint8Array::unchecked_from_js(file).to_vec())
+    }
+}

@@ -1,0 +1,68 @@
+//! The exports that both modules have. None keeps any state.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use super::convert::{from_js, includes, live_profile, profile, to_js};
+use crate::cl::{Code, Error, Result};
+use crate::device::{Profile, clinfo};
+use crate::report::{self, DeviceSummary, InvalidOption};
+use crate::{compiler, text};
+
+fn invalid(InvalidOption(reason): InvalidOption) -> Error {
+    Error::new(Code::INVALID_VALUE, reason)
+}
+
+/// The live device, if there are `facts` of one, and then the built-in ones.
+fn all_profiles(facts: &JsValue) -> Result<Vec<Arc<Profile>>> {
+    let live = (!facts.is_undefined()).then(|| live_profile(facts)).transpose()?;
+    Ok(live.into_iter().chain(Profile::models()).collect())
+}
+
+#[wasm_bindgen]
+pub fn inspect(file: &[u8], options: &JsValue, read: JsValue, device: &JsValue) -> Result<JsValue> {
+    to_js(&report::inspect(file, &profile(device)?, &from_js(options)?, &includes(read)).map_err(invalid)?)
+}
+
+#[wasm_bindgen]
+pub fn compare(file: &[u8], options: &JsValue, read: JsValue, facts: &JsValue) -> Result<JsValue> {
+    to_js(&report::compare(file, &all_profiles(facts)?, &from_js(options)?, &includes(read)).map_err(invalid)?)
+}
+
+#[wasm_bindgen]
+pub fn devices(facts: &JsValue) -> Result<JsValue> {
+    to_js(&all_profiles(facts)?.iter().map(|profile| DeviceSummary::of(profile)).collect::<Vec<_>>())
+}
+
+#[wasm_bindgen]
+pub fn device_info(device: &JsValue, form: &JsValue) -> Result<String> {
+    Ok(clinfo::print(&*profile(device)?, from_js(form)?))
+}
+
+#[wasm_bindgen]
+pub fn export_profile(device: &JsValue) -> Result<JsValue> {
+    to_js(&*profile(device)?)
+}
+
+#[wasm_bindgen]
+pub fn describe_queries() -> Result<JsValue> {
+    to_js(&report::queries())
+}
+
+#[wasm_bindgen]
+pub fn builtins() -> Result<JsValue> {
+    #[derive(Serialize)]
+    struct Builtin {
+        name: String,
+        signatures: Vec<String>,
+    }
+    let describe = |name: String| Builtin { signatures: compiler::builtins::prototypes(&name), name };
+    to_js(&compiler::builtins::names().into_iter().map(describe).collect::<Vec<_>>())
+}
+
+#[wasm_bindgen]
+pub fn decode_source(file: &[u8]) -> Result<String> {
+    text::decode(file).map(Into::into).map_err(|binary| Error::new(Code::INVALID_VALUE, binary.to_string()))
+}
