@@ -1,0 +1,79 @@
+// The commands that take a launch.
+
+import { dirname } from "node:path";
+import { CL, CLError, check, run, type LaunchResult, type RunOptions, type Source, type TypedArray } from "clscope";
+import type { Command } from "../command.js";
+import { STATUS } from "../failure.js";
+import type { Arguments } from "../flags.js";
+import { filesIn, readInput } from "../input.js";
+import { count, paragraphs, section, table, type Cell } from "../text.js";
+
+/** How many elements of a buffer people are shown. `--json` has them all. */
+const SHOWN_ELEMENTS = 8;
+/** Nine digits tell any two floats apart, and seven read better. */
+const FLOAT_DIGITS = 7;
+/** The longest that a timer can wait. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+async function perform<Result>(
+  action: (launch: Source, options: RunOptions) => Promise<Result>,
+  given: Arguments,
+  path: string,
+): Promise<Result> {
+  const [seconds] = given.numbers("timeout", /^(\d+\.?\d*)$/) ?? [];
+  const launch = await readInput(path);
+  const signal =
+    seconds === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), MAX_TIMEOUT_MS));
+  try {
+    return await action(launch, { device: given.text("device"), readFile: filesIn(dirname(path)), signal });
+  } catch (error) {
+    throw signal?.aborted ? new CLError(CL.OUT_OF_RESOURCES, `the launch did not finish in ${seconds} s`) : error;
+  }
+}
+
+function bufferRow(name: string, data: TypedArray): Cell[] {
+  const show = (value: number | bigint): string =>
+    String(data instanceof Float32Array ? Number(Number(value).toPrecision(FLOAT_DIGITS)) : value);
+  const values = Array.from<number | bigint, string>(data.subarray(0, SHOWN_ELEMENTS), show);
+  return [name, data.length, [...values, ...(data.length > SHOWN_ELEMENTS ? ["..."] : [])].join(", ")];
+}
+
+function resultText({ device, args, buffers = {}, printf, kernelMs }: LaunchResult): string {
+  const rows = Object.entries({ ...args, ...buffers }).flatMap(([name, buffer]) => {
+    return typeof buffer === "object" && buffer ? [bufferRow(name, buffer.data)] : [];
+  });
+  return paragraphs(
+    `Ran on ${device.id} (${device.name}) in ${Number(kernelMs.toPrecision(3))} ms`,
+    section("Buffers", rows.length ? table([["Argument", "Elements", "Values"], ...rows]) : ""),
+    section("Printed", printf.trimEnd()),
+  );
+}
+
+export const runCommand: Command = {
+  summary: "runs a launch and prints its buffers",
+  operand: "LAUNCH.json",
+  flags: ["device", "timeout", "json"],
+  async execute(given, path) {
+    const data = await perform(run, given, path);
+    return { data, text: () => resultText(data) };
+  },
+};
+
+export const checkCommand: Command = {
+  summary: "runs a launch on the simulator, looking for races, bad accesses and slow patterns",
+  operand: "LAUNCH.json",
+  flags: ["device", "timeout", "json"],
+  async execute(given, path) {
+    const data = await perform(check, given, path);
+    const { findings, stopped, device } = data;
+    const errors = findings.filter(({ severity }) => severity === "error").length;
+    const summary = `${count(errors, "error")} and ${count(findings.length - errors, "note")} on ${device.id}`;
+    const parts = findings.map(({ rendered }) => rendered.trimEnd());
+    return {
+      // The trace is for views that step through a launch, and would bury the findings.
+      data: { ...data, trace: undefined },
+      text: () => paragraphs(...parts, stopped && `The launch stopped early: ${stopped}`, summary),
+      status: errors || stopped ? STATUS.faultyKernel : STATUS.success,
+    };
+  },
+};

@@ -1,0 +1,17 @@
+// Exit statuses, and which errors have which.
+
+import { CL, CLError } from "clscope";
+
+export const STATUS = { success: 0, faultyKernel: 1, badUsage: 2 } as const;
+export type Status = (typeof STATUS)[keyof typeof STATUS];
+
+export function usageError(message: string): CLError {
+  return new CLError(CL.INVALID_VALUE, message);
+}
+
+/** These blame the command line or a file's format, and all others the kernel or its launch. */
+const USAGE_CODES: number[] = [CL.INVALID_VALUE, CL.INVALID_DEVICE, CL.DEVICE_NOT_AVAILABLE, CL.INVALID_BUILD_OPTIONS];
+
+export function statusOf(error: CLError): Status {
+  return USAGE_CODES.includes(error.code) ? STATUS.badUsage : STATUS.faultyKernel;
+}

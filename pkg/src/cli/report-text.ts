@@ -1,0 +1,126 @@
+// A report, and a comparison of devices, as tables.
+
+import type { Advice, Figure, KernelReport, Occupancy, Report } from "clscope";
+import { count, indent, paragraphs, percent, place, provenance, section, table, type Cell } from "./text.js";
+
+/** `CL_KERNEL_ARG_ACCESS_READ_ONLY` as `read_only`. */
+const keyword = (name: string): string => name.replace(/^CL_KERNEL_ARG_[A-Z]+_/, "").toLowerCase();
+
+function argumentTable({ args }: KernelReport): string {
+  const rows = args.map((argument, index) => [
+    index,
+    argument.CL_KERNEL_ARG_NAME,
+    argument.CL_KERNEL_ARG_TYPE_NAME,
+    keyword(argument.CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+    [argument.CL_KERNEL_ARG_ACCESS_QUALIFIER, ...argument.CL_KERNEL_ARG_TYPE_QUALIFIER]
+      .map(keyword)
+      .filter((word) => word !== "none")
+      .join(" "),
+  ]);
+  return rows.length ? table([["#", "Argument", "Type", "Address space", "Qualifiers"], ...rows]) : "";
+}
+
+function queryTable({ info, notes }: KernelReport): string {
+  // A long string, such as the attributes, would push the other origins off the screen.
+  const rows = Object.entries(info).map(([name, figure]) => [
+    name,
+    provenance(figure),
+    Array.isArray(figure.value) ? figure.value.join(", ") : String(figure.value),
+  ]);
+  const remarks = Object.entries(notes).map(([name, note]) => `${name}: ${note}`);
+  return paragraphs(table([["Query", "Origin", "Value"], ...rows]), remarks.join("\n"));
+}
+
+function localMemory({ localMemory: { blocks, total, limit } }: KernelReport): string {
+  const rows = blocks.map(({ offset, bytes, kind, name }) => [offset, bytes, kind, name]);
+  const body = rows.length ? table([["Offset", "Bytes", "Kind", "Name"], ...rows]) : "";
+  return section(`Local memory: ${total} of ${limit} bytes`, body);
+}
+
+function subGroups({ subGroups: { size, count: number, idleLanes } }: KernelReport): string {
+  const idle = idleLanes ? `, ${count(idleLanes, "idle lane")} in the last` : "";
+  return `Sub-groups: ${number.value} of ${count(size.value, "lane")} (${provenance(size)})${idle}`;
+}
+
+function registers({ registers }: KernelReport): string {
+  if (!registers) return "";
+  const { vector, scalar, scratchBytes } = registers;
+  const figures: [Figure | undefined, string][] = [
+    [vector, "vector"],
+    [scalar, "scalar"],
+    [scratchBytes?.value ? scratchBytes : undefined, "bytes of scratch"],
+  ];
+  const parts = figures.flatMap(([figure, name]) =>
+    figure ? [`${figure.value} ${name} (${provenance(figure)})`] : [],
+  );
+  return `Registers: ${parts.join(", ")}`;
+}
+
+function occupancy(occupancy: Occupancy, unit: string): string {
+  const { fraction, wavesPerSimd, maxWavesPerSimd, groupsPerUnit, limiters, bestLocalSizes, nextStep } = occupancy;
+  const savings = nextStep?.savings.map(({ limiter, from, to }) => `${limiter} from ${from} to ${to}`);
+  const lines = [
+    `${Number(wavesPerSimd.toFixed(2))} of ${maxWavesPerSimd} waves per SIMD, ${count(groupsPerUnit, "group")} per ${unit}`,
+    `Limited by: ${limiters.join(", ")}`,
+    bestLocalSizes.length > 0 && `Best local sizes: ${bestLocalSizes.join(", ")}`,
+    nextStep && `To reach ${percent(nextStep.fraction)}, cut ${savings?.join(" and ")}`,
+  ];
+  return section(
+    `Occupancy: ${percent(fraction)} (${provenance(occupancy, percent)})`,
+    lines.filter(Boolean).join("\n"),
+  );
+}
+
+function advice({ severity, message, position, related }: Advice): string {
+  const lines = related.map((other) => indent(`${place(other.position)}: ${other.message}`));
+  return [`${position ? `${place(position)}: ` : ""}${severity}: ${message}`, ...lines].join("\n");
+}
+
+function kernelText(kernel: KernelReport, { device }: Report): string {
+  const { local, error } = kernel.launch;
+  const body = paragraphs(
+    error && `Cannot launch (${error.name}): ${error.message}`,
+    argumentTable(kernel),
+    queryTable(kernel),
+    localMemory(kernel),
+    [subGroups(kernel), registers(kernel)].filter(Boolean).join("\n"),
+    kernel.occupancy && occupancy(kernel.occupancy, device.unit?.name ?? "unit"),
+    section("Advice", kernel.advice.map(advice).join("\n")),
+  );
+  return `Kernel ${kernel.name}, local size ${local.join("x")}\n\n${indent(body)}`;
+}
+
+export function reportText(report: Report): string {
+  const kernels = report.kernels.map((kernel) => kernelText(kernel, report));
+  return kernels.length ? paragraphs(`Device ${report.device.id}: ${report.device.name}`, ...kernels) : "";
+}
+
+const marked = (text: Cell, { origin }: Pick<Figure, "origin">): string =>
+  `${origin === "estimated" ? "~" : ""}${text}`;
+
+function comparisonRow({ device, kernels, diagnostics }: Report, name: string): Cell[] {
+  const kernel = kernels.find((kernel) => kernel.name === name);
+  if (!kernel) {
+    const hasErrors = diagnostics.some(({ severity }) => severity === "error");
+    return [device.id, "-", "-", "-", "-", "-", hasErrors ? "does not compile" : "has no such kernel"];
+  }
+  const { launch, subGroups, registers, localMemory, occupancy } = kernel;
+  return [
+    device.id,
+    launch.local.join("x"),
+    marked(`${subGroups.count.value} of ${subGroups.size.value}`, subGroups.size),
+    registers ? marked(registers.vector.value, registers.vector) : "-",
+    `${localMemory.total}/${localMemory.limit}`,
+    occupancy ? marked(percent(occupancy.fraction), occupancy) : "-",
+    launch.error?.name ?? occupancy?.limiters.join(", ") ?? "",
+  ];
+}
+
+export function comparisonText(reports: Report[]): string {
+  const heading = ["Device", "Local size", "Sub-groups", "Registers", "Local bytes", "Occupancy", "Limited by"];
+  const names = new Set(reports.flatMap(({ kernels }) => kernels.map(({ name }) => name)));
+  const tables = [...names].map((name) => {
+    return section(`Kernel ${name}`, table([heading, ...reports.map((report) => comparisonRow(report, name))]));
+  });
+  return tables.length ? paragraphs(...tables, "~ marks an estimate. Inspect one device for its range.") : "";
+}
