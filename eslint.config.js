@@ -31,7 +31,7 @@ export default defineConfig(
   },
   {
     // Callbacks of page.evaluate run in the browser.
-    files: ["tests/**", "www/**"],
+    files: ["examples/**", "tests/**", "www/**"],
     languageOptions: { globals: { ...globals.browser, ...globals.serviceworker } },
   },
 );
