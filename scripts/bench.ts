@@ -1,0 +1,20 @@
+// `npm run bench [-- [--quick] [NAME]...]` prints the figures of docs/performance.md.
+
+import { cpus } from "node:os";
+import { benchInspect } from "./bench/inspect.js";
+import { benchLaunch } from "./bench/launch.js";
+import { benchSizes } from "./bench/sizes.js";
+import { parseChoice } from "./lib/arguments.js";
+import { build } from "./lib/build.js";
+import { main } from "./lib/process.js";
+import { exportBrowser } from "./lib/system.js";
+
+const BENCHMARKS = { sizes: benchSizes, inspect: benchInspect, launch: benchLaunch };
+
+await main(async () => {
+  const { quick, chosen } = parseChoice(Object.keys(BENCHMARKS) as (keyof typeof BENCHMARKS)[]);
+  await build(quick, ["wasm", "bundles"]);
+  exportBrowser();
+  console.log(`Node ${process.versions.node} on ${cpus()[0]?.model}`);
+  for (const name of chosen) console.table(await BENCHMARKS[name]());
+});
