@@ -1,0 +1,173 @@
+// The WebGPU back end: what WebGPU cannot do directly, what is cached or batched, and how its failures arrive.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { CL, createContext, run } from "clscope";
+import { create, globals } from "webgpu";
+
+const { GPUBufferUsage: USAGE } = globals;
+// Exported so that it is not collected, which would stop Dawn.
+export const gpu = create([]);
+const ownDevice = async () => (await gpu.requestAdapter()).requestDevice();
+
+const ADD = "kernel void add(global int *data, int amount) { data[get_global_id(0)] += amount; }";
+
+async function open(options, source = ADD) {
+  const context = await createContext(options);
+  const program = context.createProgram(source);
+  await program.build();
+  const queue = context.createCommandQueue();
+  const [kernel] = program.createKernelsInProgram();
+  return {
+    context,
+    queue,
+    buffer: (size) => context.createBuffer(CL.MEM_READ_WRITE, size),
+    launch(args, global, local) {
+      args.forEach((value, index) => kernel.setArg(index, value));
+      return queue.enqueueNDRangeKernel(kernel, global.length, null, global, local);
+    },
+    async read(buffer, Type = Int32Array) {
+      const data = new Type(buffer.getInfo(CL.MEM_SIZE) / Type.BYTES_PER_ELEMENT);
+      await queue.enqueueReadBuffer(buffer, true, 0, data.byteLength, data);
+      return [...data];
+    },
+  };
+}
+
+/** Gives whole numbers below a bound, the same ones on each run. */
+function seeded(state) {
+  return (bound) => (state = (state * 48271) % 2147483647) % bound;
+}
+
+test("transfers at any byte act as they do on arrays", async () => {
+  const { queue, buffer, read } = await open({ device: "webgpu" });
+  const SIZE = 203;
+  const below = seeded(1);
+  const memories = [0, 1].map(() => ({ buffer: buffer(SIZE), model: new Uint8Array(SIZE) }));
+  const bytes = (length) => Uint8Array.from({ length }, () => below(256));
+  const reads = [];
+  const ACTIONS = [
+    function write({ buffer, model }, _, offset, size) {
+      const data = bytes(size);
+      queue.enqueueWriteBuffer(buffer, false, offset, size, data);
+      model.set(data, offset);
+    },
+    function readBack({ buffer, model }, _, offset, size) {
+      reads.push([new Uint8Array(size), model.slice(offset, offset + size)]);
+      queue.enqueueReadBuffer(buffer, false, offset, size, reads.at(-1)[0]);
+    },
+    function copy(source, target, offset, size) {
+      const to = below(SIZE - size + 1);
+      if (source === target && Math.abs(to - offset) < size) return;
+      queue.enqueueCopyBuffer(source.buffer, target.buffer, offset, to, size);
+      target.model.set(source.model.slice(offset, offset + size), to);
+    },
+    function fill({ buffer, model }, _, offset, size) {
+      const pattern = below(3) ? bytes(1 << below(4)) : new Uint8Array(4);
+      const [start, length] = [offset, size].map((count) => count - (count % pattern.length));
+      if (length) queue.enqueueFillBuffer(buffer, pattern, start, length);
+      for (let at = 0; at < length; at++) model[start + at] = pattern[at % pattern.length];
+    },
+    function copyRows(source, target, offset) {
+      const [from, to, width] = [offset % 50, below(50), 1 + below(9)];
+      if (source === target) return;
+      queue.enqueueCopyBufferRect(source.buffer, target.buffer, [from, 0, 0], [to, 0, 0], [width, 3, 2], 11, 44, 9, 45);
+      for (const [row, slice] of [0, 1, 2, 3, 4, 5].map((index) => [index % 3, Math.floor(index / 3)])) {
+        target.model.set(
+          source.model.subarray(from + row * 11 + slice * 44).slice(0, width),
+          to + row * 9 + slice * 45,
+        );
+      }
+    },
+  ];
+  for (let step = 0; step < 400; step++) {
+    const unit = below(2) ? 4 : 1;
+    const offset = unit * below(Math.floor(SIZE / unit));
+    const size = Math.min(unit * (1 + below(40)), SIZE - offset);
+    ACTIONS[below(ACTIONS.length)](memories[below(2)], memories[below(2)], offset, size);
+  }
+  for (const { buffer, model } of memories) assert.deepEqual(await read(buffer, Uint8Array), [...model]);
+  for (const [actual, expected] of reads) assert.deepEqual(actual, expected);
+});
+
+test("many launches share a pipeline and few submissions, and each has its own arguments", async (t) => {
+  const gpuDevice = await ownDevice();
+  const pipelines = t.mock.method(gpuDevice, "createComputePipeline");
+  const submissions = t.mock.method(globals.GPUQueue.prototype, "submit");
+  const { buffer, launch, read } = await open({ gpuDevice });
+  const data = buffer(8);
+  // More than one submission has room for the uniforms of.
+  for (let amount = 1; amount <= 1500; amount++) launch([data, amount], [2], [2]);
+  assert.deepEqual(await read(data), [1125750, 1125750]);
+  assert.equal(pipelines.mock.callCount(), 1);
+  assert.ok(submissions.mock.callCount() < 10, `${submissions.mock.callCount()} submissions`);
+  launch([data, 1], [2], [1]);
+  assert.deepEqual(await read(data), [1125751, 1125751]);
+  assert.equal(pipelines.mock.callCount(), 2);
+});
+
+test("a write between launches takes effect between them", async () => {
+  const { queue, buffer, launch, read } = await open({ device: "webgpu" });
+  const data = buffer(8);
+  launch([data, 1], [2]);
+  queue.enqueueWriteBuffer(data, false, 4, 4, Int32Array.of(50));
+  launch([data, 100], [2]);
+  assert.deepEqual(await read(data), [101, 150]);
+});
+
+test("buffers are shared with the application in both directions", async () => {
+  const gpuDevice = await ownDevice();
+  const { context, queue, buffer, launch, read } = await open({ gpuDevice });
+  const theirs = gpuDevice.createBuffer({ size: 16, usage: USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST });
+  gpuDevice.queue.writeBuffer(theirs, 0, Int32Array.of(1, 2, 3, 4));
+  const [imported, ours] = [context.createFromGPUBuffer(CL.MEM_READ_WRITE, theirs), buffer(16)];
+  const exported = ours.getGPUBuffer();
+  launch([imported, 10], [4]);
+  imported.release();
+  await queue.finish();
+  const encoder = gpuDevice.createCommandEncoder();
+  encoder.copyBufferToBuffer(theirs, 0, exported, 0, 16);
+  gpuDevice.queue.submit([encoder.finish()]);
+  assert.deepEqual(await read(ours), [11, 12, 13, 14]);
+});
+
+test("another device's buffer fails its own commands only", async () => {
+  const { context, buffer, read } = await open({ gpuDevice: await ownDevice() });
+  const usage = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
+  const foreign = context.createFromGPUBuffer(CL.MEM_READ_WRITE, (await ownDevice()).createBuffer({ size: 16, usage }));
+  await assert.rejects(read(foreign), /WebGPU refused the shared buffer/);
+  assert.deepEqual(await read(buffer(4)), [0]);
+});
+
+test("what only WebGPU refuses is an error with its reason", async () => {
+  const launch = (source, args) => run({ version: 1, source, kernel: "main", global: [4], args }, { device: "webgpu" });
+  const tooSmall = `@group(0) @binding(0) var<storage, read_write> data: array<u32, 64>;
+    @compute @workgroup_size(4) fn main() { data[0] = 1; }`;
+  await assert.rejects(launch(tooSmall, [{ buffer: "uint", length: 4 }]), /too small|at least 256/);
+  const divergent = `@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+    @compute @workgroup_size(4) fn main() {
+      for (var i = 0u; i < data[0]; i++) { workgroupBarrier(); }
+    }`;
+  await assert.rejects(launch(divergent, [{ buffer: "uint", length: 4 }]), ({ message, diagnostics }) => {
+    assert.match(message, /uniform control flow/);
+    return diagnostics[0].line === 3;
+  });
+});
+
+test("a lost device fails what is pending and what follows, and the next context gets a new one", async () => {
+  const { context, buffer, launch, read } = await open({ device: "webgpu" });
+  const [{ gpuDevice }] = context.getInfo(CL.CONTEXT_DEVICES);
+  const data = buffer(4);
+  launch([data, 1], [1]);
+  assert.deepEqual(await read(data), [1]);
+  const pending = read(data);
+  gpuDevice.destroy();
+  await assert.rejects(pending, /device was lost/);
+  await gpuDevice.lost;
+  await assert.rejects(read(data), /device was lost/);
+
+  const next = await open({ device: "webgpu" });
+  const fresh = next.buffer(4);
+  next.launch([fresh, 7], [1]);
+  assert.deepEqual(await next.read(fresh), [7]);
+});
