@@ -1,0 +1,157 @@
+// A CodeMirror editor on one file of a session.
+
+import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, indentOnInput } from "@codemirror/language";
+import { lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState, Transaction } from "@codemirror/state";
+import {
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { html, type PropertyDeclarations } from "lit";
+import { define } from "../define.js";
+import { syntaxStyles } from "../parts/listing.js";
+import { languageOf, type Language } from "../syntax.js";
+import { controls } from "../theme.js";
+import { SessionElement } from "../view.js";
+import { languageSupport } from "./language.js";
+import { look } from "./look.js";
+import { marksOf, offsetOf, pressureGutter, pressureOf } from "./marks.js";
+
+// Tab is left to the browser, so that the keyboard can always leave the editor.
+const BASICS = [
+  lineNumbers(),
+  pressureGutter,
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars(),
+  history(),
+  indentOnInput(),
+  bracketMatching(),
+  closeBrackets(),
+  autocompletion({ icons: false }),
+  keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+  placeholder("Type or paste an OpenCL C or WGSL kernel."),
+  look,
+];
+
+/** `<clscope-editor>` edits the `file` of a `session`, which is its source unless set. */
+export class EditorElement extends SessionElement {
+  static override properties: PropertyDeclarations = { file: { attribute: false } };
+  static override styles = [controls, syntaxStyles];
+
+  declare file?: string;
+  #view?: EditorView;
+  /** The file in the view, its text as the session has it, and what it is highlighted as. */
+  #shown = { file: "", text: "", language: undefined as Language | undefined };
+  /** The states of files that are out of view, with their selections and undo histories. */
+  readonly #parked = new Map<string, EditorState>();
+  readonly #language = new Compartment();
+  #marked: unknown[] = [];
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.listen("reveal", () => requestAnimationFrame(() => this.#reveal()));
+    this.listen("open", () => {
+      this.#parked.clear();
+      this.#shown.file = "";
+    });
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    if (this.#view) this.#parked.set(this.#shown.file, this.#view.state);
+    this.#view?.destroy();
+    this.#view = undefined;
+    this.#shown.file = "";
+  }
+
+  protected override render(): unknown {
+    return html``;
+  }
+
+  protected override updated(): void {
+    if (!this.isConnected) return;
+    const { session } = this;
+    const root = this.renderRoot as ShadowRoot;
+    const view = (this.#view ??= new EditorView({ root, parent: root }));
+    const file = this.file ?? session.setup.fileName;
+    const text = session.textOf(file) ?? "";
+    if (file !== this.#shown.file) this.#switchTo(view, file, text);
+    if (text !== this.#shown.text) {
+      this.#shown.text = text;
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert: text },
+        annotations: Transaction.remote.of(true),
+      });
+    }
+    const language = languageOf(session);
+    if (language !== this.#shown.language) {
+      this.#shown.language = language;
+      view.dispatch({ effects: this.#language.reconfigure(languageSupport(language, session.engine)) });
+    }
+    this.#mark(view, file);
+  }
+
+  #switchTo(view: EditorView, file: string, text: string): void {
+    this.#parked.set(this.#shown.file, view.state);
+    const state = this.#parked.get(file) ?? this.#newState(file, text);
+    view.setState(state);
+    this.#shown = { file, text: state.doc.eq(state.toText(text)) ? text : state.doc.toString(), language: undefined };
+    this.#marked = [];
+  }
+
+  #newState(file: string, doc: string): EditorState {
+    const run = (): boolean => this.dispatchEvent(new Event("clscope-run", { bubbles: true, composed: true }));
+    const extensions = [
+      keymap.of([{ key: "Mod-Enter", run }]),
+      BASICS,
+      this.#language.of([]),
+      EditorView.contentAttributes.of({ "aria-label": `Source of ${file}`, tabindex: "0" }),
+      EditorView.updateListener.of((update) => this.#onUpdate(update)),
+    ];
+    return EditorState.create({ doc, extensions });
+  }
+
+  #onUpdate({ docChanged, selectionSet, state, transactions }: ViewUpdate): void {
+    if (transactions.some((transaction) => transaction.annotation(Transaction.remote))) return;
+    const { session } = this;
+    const { file } = this.#shown;
+    if (docChanged) session.edit(file, (this.#shown.text = state.doc.toString()));
+    const line = state.doc.lineAt(state.selection.main.head).number;
+    if (selectionSet && (line !== session.place?.line || file !== session.place.file))
+      session.set({ place: { file, line } });
+  }
+
+  /** Until the report has caught up with the text, the old marks move with the edits. */
+  #mark(view: EditorView, file: string): void {
+    const { session } = this;
+    const sources = [session.report, session.execution.checked];
+    if (session.reported !== session.setup || sources.every((source, index) => source === this.#marked[index])) return;
+    this.#marked = sources;
+    const { doc } = view.state;
+    // While the source has errors there is no pressure, and dropping the gutter would make the text jump sideways.
+    const effects = session.stale ? [] : [pressureOf(session, file, doc)];
+    view.dispatch(setDiagnostics(view.state, marksOf(session, file, doc)), { effects });
+  }
+
+  #reveal(): void {
+    const { place } = this.session;
+    if (!this.#view || place?.file !== this.#shown.file) return;
+    const anchor = offsetOf(this.#view.state.doc, place.line, place.column);
+    this.#view.dispatch({
+      selection: { anchor },
+      effects: EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 60 }),
+    });
+  }
+}
+
+define("clscope-editor", EditorElement);

@@ -1,0 +1,252 @@
+import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
+import type { Report } from "../../index.js";
+import { messageOf, parseSizes } from "../format.js";
+import { notice } from "../parts/bits.js";
+import "../parts/source.js";
+import { Session } from "../session.js";
+import type { Setup } from "../setup.js";
+import { controls, tokens } from "../theme.js";
+import "../views/diagnostics.js";
+import "../views/index.js";
+import { loadSetup, sourcesOf } from "./load.js";
+import { schemeAround } from "./scheme.js";
+
+/** How near the screen an embed comes before it starts to load. */
+const LOAD_MARGIN = "300px";
+const DEFAULT_VIEWS = "controls summary subgroups";
+
+/** The attributes that set the field of the same name in the setup. */
+const CHOICES = ["device", "kernel", "options", "local", "global"] as const;
+
+/**
+ * `<clscope-kernel>` shows a kernel and what a driver would report about it. It loads when it nears the screen, and runs
+ * nothing until the reader asks. Its source is at `src`, or in a child `<script type="text/opencl">`,
+ * `<script type="text/wgsl">` or `<pre>`. It fires `clscope-report`, whose `detail` is the report, when that changes.
+ */
+export class KernelElement extends LitElement {
+  /** @internal */
+  static override properties: PropertyDeclarations = {
+    ...Object.fromEntries([...CHOICES, "src", "launch", "views", "theme"].map((name) => [name, {}])),
+    editable: { type: Boolean },
+    hideSource: { type: Boolean, attribute: "hide-source" },
+  };
+  /** @internal */
+  static override styles = [
+    tokens,
+    controls,
+    css`
+      :host {
+        margin-block: 1em;
+      }
+      .frame {
+        border: 1px solid var(--line);
+        border-radius: var(--radius);
+        overflow: clip;
+      }
+      .bar {
+        min-height: 36px;
+        padding: 2px 14px;
+        border-bottom: 1px solid var(--line);
+        background: var(--surface);
+      }
+      .body {
+        padding: 14px;
+      }
+      clscope-source + .body {
+        border-top: 1px solid var(--line);
+      }
+      .waiting {
+        min-height: var(--clscope-placeholder-height, 16em);
+      }
+      .stale {
+        opacity: 0.5;
+      }
+      /* Its transition ends whenever the page's text colour has changed. */
+      .sensor {
+        position: absolute;
+        transition: color 1ms;
+      }
+    `,
+  ];
+
+  /** The URL of the source or code object. Headers are fetched from beside it. */
+  declare src?: string;
+  /** A device's id. */
+  declare device?: string;
+  /** The kernel to show, if not the first. */
+  declare kernel?: string;
+  /** Build options. */
+  declare options?: string;
+  /** The local size, such as `256` or `16,16`. */
+  declare local?: string;
+  /** The global size. */
+  declare global?: string;
+  /** The URL of a launch, which may also be a child `<script type="application/json">`. */
+  declare launch?: string;
+  /** The names of the views to show, separated by spaces. */
+  declare views?: string;
+  /** Whether the reader can edit the source. */
+  declare editable?: boolean;
+  /** Whether to show the views alone. The attribute is `hide-source`. */
+  declare hideSource?: boolean;
+  /** Overrides the scheme, which otherwise follows the page. */
+  declare theme?: "light" | "dark";
+  /** The state behind the editor and the views. */
+  readonly session: Session = new Session();
+
+  #near = false;
+  #observers: { disconnect(): void }[] = [];
+  /** The sources that were last asked for, as JSON. */
+  #requested = "";
+  /** Stands for the newest load, so that a slower, older one is dropped. */
+  #attempt?: symbol;
+  #loaded?: Setup;
+  #problem?: string;
+  #announced?: Report;
+
+  constructor() {
+    super();
+    this.session.addEventListener("change", () => this.#onChange());
+    this.addEventListener("clscope-run", () => void this.session.execution.run());
+  }
+
+  /** The latest report, or `undefined` until there is one. */
+  get report(): Report | undefined {
+    return this.session.report;
+  }
+
+  /** @internal */
+  override connectedCallback(): void {
+    super.connectedCallback();
+    const nearness = new IntersectionObserver(
+      (entries) => {
+        this.#near ||= entries.some(({ isIntersecting }) => isIntersecting);
+        this.requestUpdate();
+      },
+      { rootMargin: LOAD_MARGIN },
+    );
+    // A parser or a framework may add the children after the element.
+    const children = new MutationObserver(() => this.requestUpdate());
+    nearness.observe(this);
+    children.observe(this, { childList: true, characterData: true, subtree: true });
+    this.#observers = [nearness, children];
+  }
+
+  /** @internal */
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#observers.forEach((observer) => observer.disconnect());
+    this.session.execution.cancel();
+  }
+
+  /** @internal */
+  protected override willUpdate(changed: PropertyValues): void {
+    if (!this.#near) return;
+    const names = CHOICES.filter((name) => changed.has(name));
+    if (names.length && this.#loaded) this.#choose(names);
+    // A load that is under way, or has failed, was for the old choices.
+    else if (names.length) this.#requested = "";
+    void this.#load();
+  }
+
+  /** @internal */
+  protected override render(): unknown {
+    const problem = this.#problem && notice("error", "This kernel cannot be shown.", this.#problem);
+    return html`<span class="sensor" @transitionend=${() => this.requestUpdate()}></span>
+      <div class="frame" part="frame" .style=${`color-scheme:${this.#scheme()}`}>
+        ${problem ? html`<div class="body" role="alert">${problem}</div>` : nothing}
+        ${this.#loaded ? this.#content(this.#loaded) : nothing}
+        ${this.#loaded || problem ? nothing : html`<p class="body waiting muted">Loading the kernel…</p>`}
+      </div>`;
+  }
+
+  #scheme(): string {
+    return this.theme === "light" || this.theme === "dark" ? this.theme : schemeAround(this);
+  }
+
+  #content(loaded: Setup): unknown {
+    const { session } = this;
+    const { report, failure, current, stale, setup } = session;
+    const names = (this.views ?? DEFAULT_VIEWS).split(/[\s,]+/).filter(Boolean);
+    if (loaded.expect || (loaded.args && this.views === undefined)) names.push("run");
+    const reset = html`<button class="link small push" @click=${() => session.update({ source: loaded.source })}>
+      Reset
+    </button>`;
+    const source = html`<div class="row bar" part="bar">
+        <code>${setup.fileName}</code>
+        ${this.editable ? (setup.source === loaded.source ? html`<span class="push muted small">Editable</span>` : reset) : nothing}
+      </div>
+      <clscope-source part="source" .session=${session} ?editable=${this.editable}></clscope-source>`;
+    return html`${this.hideSource ? nothing : source}
+      <div class="body stack ${report || failure ? "" : "waiting"}">
+        <clscope-diagnostics
+          .session=${session}
+          ?hidden=${!failure && !report?.diagnostics.length}
+        ></clscope-diagnostics>
+        <clscope-views
+          class=${stale ? "stale" : ""}
+          exportparts="view, heading"
+          .session=${session}
+          .names=${current ? names : names.filter((name) => name === "controls" || name === "clinfo")}
+        ></clscope-views>
+      </div>`;
+  }
+
+  /** What the attributes called `names` ask for. Throws if one cannot be read. */
+  #choices(names: readonly (typeof CHOICES)[number][]): Partial<Setup> {
+    const read = (name: (typeof CHOICES)[number]): unknown => {
+      const text = String(this[name] ?? "");
+      if (!text || (name !== "local" && name !== "global")) return text || undefined;
+      const sizes = parseSizes(text);
+      if (!sizes) throw new Error(`${name}="${text}" must be one to three whole numbers, such as 256 or 16,16.`);
+      return sizes;
+    };
+    return Object.fromEntries(names.map((name) => [name, read(name)]));
+  }
+
+  #choose(names: (typeof CHOICES)[number][]): void {
+    try {
+      const choices = this.#choices(names);
+      this.#problem = undefined;
+      if (choices.kernel) this.session.chooseKernel(choices.kernel);
+      if ("device" in choices) this.session.chooseDevice(choices.device);
+      this.session.update(choices);
+    } catch (error) {
+      this.#problem = messageOf(error);
+    }
+  }
+
+  async #load(): Promise<void> {
+    const sources = sourcesOf(this, this.src ?? undefined, this.launch ?? undefined);
+    if (JSON.stringify(sources) === this.#requested) return;
+    this.#requested = JSON.stringify(sources);
+    const attempt = (this.#attempt = Symbol());
+    try {
+      const choices = this.#choices(CHOICES.filter((name) => this[name]));
+      const setup = await loadSetup(sources, choices, this.baseURI, this.session.engine);
+      if (attempt !== this.#attempt) return;
+      [this.#loaded, this.#problem] = [setup, undefined];
+      this.session.open(setup);
+    } catch (error) {
+      if (attempt === this.#attempt) [this.#loaded, this.#problem] = [undefined, messageOf(error)];
+    }
+    this.requestUpdate();
+  }
+
+  #onChange(): void {
+    this.requestUpdate();
+    const { report } = this;
+    if (!report || report === this.#announced) return;
+    this.#announced = report;
+    this.dispatchEvent(new CustomEvent("clscope-report", { detail: report, bubbles: true, composed: true }));
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "clscope-kernel": KernelElement;
+  }
+  interface HTMLElementEventMap {
+    "clscope-report": CustomEvent<Report>;
+  }
+}

@@ -1,0 +1,14 @@
+// Tells a dark page from a light one. Many sites switch themes without setting `color-scheme`, but all set a text colour.
+
+/** From 0 to 1, for a colour as `getComputedStyle` gives it. */
+function lightness(colour: string): number {
+  const [first = 0, second = 0, third = 0] = colour.match(/(?<![\w-])[\d.]+/g)?.map(Number) ?? [];
+  if (colour.startsWith("ok")) return first;
+  if (/^l(ab|ch)/.test(colour)) return first / 100;
+  return (0.3 * first + 0.59 * second + 0.11 * third) / (colour.startsWith("rgb") ? 255 : 1);
+}
+
+/** The scheme in which `element`'s text colour is readable. */
+export function schemeAround(element: Element): "light" | "dark" {
+  return lightness(getComputedStyle(element).color) > 0.55 ? "dark" : "light";
+}

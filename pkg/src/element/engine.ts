@@ -1,0 +1,27 @@
+// The calls of the package that components make. A page that can start workers may send them there.
+
+import * as api from "../index.js";
+
+/** The names of the package's functions that make up an {@link Engine}. */
+export const ENGINE_CALLS = [
+  "builtins",
+  "check",
+  "compare",
+  "decodeSource",
+  "describeQueries",
+  "deviceInfo",
+  "devices",
+  "emit",
+  "exportProfile",
+  "importProfile",
+  "inspect",
+  "measureSubGroups",
+  "run",
+  "webgpuStatus",
+] as const;
+
+/** What a {@link Session} computes with. All of these take and return data that can be sent to a worker. */
+export type Engine = Pick<typeof api, (typeof ENGINE_CALLS)[number]>;
+
+/** Computes in the caller's thread, on the one wasm instance and device that the whole page shares. */
+export const localEngine: Engine = api;

@@ -1,0 +1,39 @@
+// Numbers as people read and type them.
+
+export const product = (sizes: readonly number[]): number => sizes.reduce((all, size) => all * size, 1);
+
+export const count = (value: number): string => value.toLocaleString("en-US", { maximumFractionDigits: 2 });
+
+/** "1 lane", "4,096 lanes". */
+export const plural = (value: number, noun: string): string => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`;
+
+export const extent = (sizes: readonly number[]): string => sizes.map(count).join(" × ");
+
+/** Scales to KiB or MiB only where no byte is lost, since these figures are compared with a driver's. */
+export function bytes(value: number): string {
+  if (value >= 2 ** 20 && value % 2 ** 18 === 0) return `${count(value / 2 ** 20)} MiB`;
+  if (value >= 1024 && value % 256 === 0) return `${count(value / 1024)} KiB`;
+  return `${count(value)} B`;
+}
+
+export function duration(ms: number): string {
+  const [value, unit] = ms >= 1000 ? [ms / 1000, "s"] : ms >= 0.1 ? [ms, "ms"] : [ms * 1000, "µs"];
+  return `${Number(value.toPrecision(3))} ${unit}`;
+}
+
+/** Reads "256", "16,16", "16x16" or "8 × 8 × 4". Gives `undefined` for anything else. */
+export function parseSizes(text: string): number[] | undefined {
+  const parts = text.trim().split(/\s*[,x×*]\s*|\s+/i);
+  const sizes = parts.map(Number);
+  const valid = parts.length <= 3 && parts.every((part) => /^\d+$/.test(part));
+  return valid && sizes.every((size) => size >= 1 && size < 2 ** 32) ? sizes : undefined;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The coordinates of the element `linear` of a grid of `sizes`, x fastest. */
+export function coordinates(linear: number, sizes: readonly number[]): number[] {
+  return sizes.map((size, axis) => Math.floor(linear / product(sizes.slice(0, axis))) % size);
+}

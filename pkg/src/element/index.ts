@@ -1,0 +1,17 @@
+// `clscope/element`. Importing it registers `<clscope-kernel>` and the components that it is made of:
+// `<clscope-source>`, `<clscope-diagnostics>` and `<clscope-views>`, which a page can put together around a `Session`.
+
+import { define } from "./define.js";
+import { KernelElement } from "./embed/kernel.js";
+
+export { KernelElement };
+export { ENGINE_CALLS, localEngine, type Engine } from "./engine.js";
+export { chooseFiles, download, readSource } from "./parts/files.js";
+export type { Expectation } from "./run/expectation.js";
+export { Session, type Inspected, type Place } from "./session.js";
+export { launchOf, setupFromLaunch, type LocalArgument, type Setup } from "./setup.js";
+export { controls, tokens } from "./theme.js";
+export { SessionElement } from "./view.js";
+export type { ViewName } from "./views/index.js";
+
+define("clscope-kernel", KernelElement);

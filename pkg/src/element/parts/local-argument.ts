@@ -1,0 +1,40 @@
+// The control that sizes a `__local` argument.
+
+import { html, type TemplateResult } from "lit";
+import { live } from "lit/directives/live.js";
+import type { KernelReport } from "../../index.js";
+import { product } from "../format.js";
+import type { Session } from "../session.js";
+import type { LocalArgument } from "../setup.js";
+import { countField } from "./bits.js";
+
+/** `usual` is the size that applies while the user gives none. */
+export function localArgumentControl(
+  session: Session,
+  kernel: KernelReport,
+  index: number,
+  usual?: number,
+): TemplateResult {
+  const size = session.setup.localArgs?.[index];
+  const elementBytes = kernel.argLayouts[index]?.size || 4;
+  const set = (next?: LocalArgument): void => {
+    const localArgs = { ...session.setup.localArgs };
+    if (next) localArgs[index] = next;
+    else delete localArgs[index];
+    session.update({ localArgs });
+  };
+  const toggle = (): void => {
+    if (size?.perItem) set({ bytes: size.bytes * product(kernel.launch.local), perItem: false });
+    else set({ bytes: elementBytes, perItem: true });
+  };
+  const name = kernel.args[index]?.CL_KERNEL_ARG_NAME ?? `argument ${index}`;
+  return html`<span class="row">
+    ${countField(
+      { label: `Bytes of ${name}`, hideLabel: true, placeholder: String(usual ?? "unset") },
+      size?.bytes,
+      (bytes) => set(bytes ? { bytes, perItem: size?.perItem ?? false } : undefined),
+    )}
+    <span class="muted">bytes</span>
+    <label><input type="checkbox" .checked=${live(size?.perItem ?? false)} @change=${toggle} />per work-item</label>
+  </span>`;
+}

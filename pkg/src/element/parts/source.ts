@@ -1,0 +1,59 @@
+// A session's source, in an editor or as a listing. The editor is downloaded only if it is wanted.
+
+import { css, html, type PropertyDeclarations } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { define } from "../define.js";
+import { bytes } from "../format.js";
+import { highlight, languageOf } from "../syntax.js";
+import { controls } from "../theme.js";
+import { Derived, SessionElement } from "../view.js";
+import { listingLine, listingStyles, scrollToMark } from "./listing.js";
+
+/** `<clscope-source>` shows the `file` of a `session`, which is its source unless set, and may be `editable`. */
+export class SourceElement extends SessionElement {
+  static override properties: PropertyDeclarations = { file: { attribute: false }, editable: { type: Boolean } };
+  static override styles = [
+    controls,
+    listingStyles,
+    css`
+      clscope-editor {
+        height: 100%;
+      }
+      p {
+        padding: 16px;
+      }
+    `,
+  ];
+
+  declare file?: string;
+  declare editable?: boolean;
+  readonly #editor = new Derived<unknown>(this);
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.listen("reveal", () => void this.updateComplete.then(() => scrollToMark(this.renderRoot)));
+  }
+
+  protected override render(): unknown {
+    const { session } = this;
+    const { source, fileName } = session.setup;
+    const file = this.file ?? fileName;
+    if (file === fileName && typeof source !== "string") {
+      return html`<p class="muted">
+        <b>${fileName}</b> is a compiled code object of ${bytes(source.length)}, so it has no source to show.
+      </p>`;
+    }
+    if (this.editable && this.#editor.from("editor", () => import("../editor/editor.js"))) {
+      return html`<clscope-editor .session=${session} .file=${file}></clscope-editor>`;
+    }
+    const [text, language] = [session.textOf(file) ?? "", languageOf(session)];
+    const marked = session.place?.file === file ? session.place.line : 0;
+    const lines = (): unknown =>
+      highlight(text.trimEnd(), language).map((tokens, index) => listingLine(tokens, index + 1, index + 1 === marked));
+    return html`<div class="listing scroll" role="group" tabindex="0" aria-label="Source of ${file}">
+      ${guard([text, language, marked], lines)}
+    </div>`;
+  }
+}
+
+define("clscope-source", SourceElement);

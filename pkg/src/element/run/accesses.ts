@@ -1,0 +1,136 @@
+// What each access to memory costs a sub-group, with a picture of its worst request, and how many lanes each line keeps busy.
+
+import { css, html, nothing, type PropertyDeclarations } from "lit";
+import type { AccessTrace, Trace } from "../../index.js";
+import { count, percent, plural } from "../format.js";
+import { meter, placeLink } from "../parts/bits.js";
+import { controls } from "../theme.js";
+import { KernelView, Width } from "../view.js";
+import { checkPrompt } from "./action.js";
+import { bankPicture, blockPicture, laneStyles } from "./lanes.js";
+
+/** A line counts as divergent if fewer than this share of the lanes run it. */
+const FULL_ENOUGH = 0.95;
+
+const waste = ({ cost, idealCost }: AccessTrace): number => cost / Math.max(1, idealCost);
+const unitOf = ({ space }: AccessTrace): string => (space === "local" ? "cycle" : "transaction");
+const keyOf = ({ file, line, column, kind, name }: AccessTrace): string => [file, line, column, kind, name].join();
+
+export default class AccessesView extends KernelView {
+  static override properties: PropertyDeclarations = { chosen: { state: true } };
+  static override styles = [
+    controls,
+    laneStyles,
+    css`
+      td,
+      th {
+        padding-block: 4px;
+      }
+      th:first-child {
+        padding-inline-start: 8px;
+      }
+      [aria-current="true"] {
+        background: var(--tint);
+        box-shadow: inset 3px 0 var(--accent);
+      }
+      figure p {
+        margin: 4px 0;
+      }
+      .busy {
+        display: grid;
+        grid-template-columns: auto 1fr auto;
+        align-items: center;
+        gap: 2px 12px;
+      }
+    `,
+  ];
+
+  /** The access that is pictured. It is the most wasteful one until the user chooses. */
+  declare chosen?: string;
+  readonly #width = new Width(this);
+
+  protected draw(): unknown {
+    const trace = this.session.execution.checked?.result.trace;
+    if (!trace) return checkPrompt(this.session, "to see which address each lane reaches");
+    const worst = trace.accesses.toSorted((a, b) => waste(b) - waste(a))[0];
+    const shown = trace.accesses.find((access) => keyOf(access) === this.chosen) ?? worst;
+    if (!shown) return html`<p class="muted">This launch touched neither global nor local memory.</p>`;
+    return html`<div class="stack">
+      ${this.#picture(shown, trace)}
+      <div class="scroll">
+        <table aria-label="Accesses">
+          <thead>
+            <tr>
+              <th>Access</th>
+              <th>Memory</th>
+              <th>Cost for a sub-group</th>
+              <th>At best</th>
+            </tr>
+          </thead>
+          <tbody>
+            ${trace.accesses.map((access) => this.#row(access, access === shown, trace))}
+          </tbody>
+        </table>
+      </div>
+      ${this.#divergence(trace)}
+    </div>`;
+  }
+
+  #row(access: AccessTrace, shown: boolean, { banks }: Trace): unknown {
+    const { kind, name, line, space, cost, idealCost, requests } = access;
+    const choose = (): void => {
+      this.chosen = keyOf(access);
+      this.session.reveal(access);
+    };
+    const known = space === "global" || banks;
+    const mean = plural(cost / requests, unitOf(access));
+    return html`<tr aria-current=${shown}>
+      <th scope="row">
+        <button class="link" @click=${choose}>line ${line}: ${kind} <code>${name}</code></button>
+      </th>
+      <td>${space}</td>
+      <td>${known ? (cost > idealCost ? html`<b>${mean}</b>` : mean) : "–"}</td>
+      <td>${known ? count(idealCost / requests) : "–"}</td>
+    </tr>`;
+  }
+
+  #picture(access: AccessTrace, { banks, transactionBytes }: Trace): unknown {
+    const { space, kind, name, line, bytes, worst } = access;
+    const width = this.#width.pixels;
+    if (space === "local" && !banks)
+      return html`<p class="muted">This device's banks are unknown. Choose an AMD or NVIDIA model.</p>`;
+    const conflict = worst.ways > 1 ? `a ${worst.ways}-way bank conflict` : "no bank conflict";
+    const verdict =
+      space === "local" ? conflict : `${plural(worst.cost, "transaction")} where ${count(worst.idealCost)} could do`;
+    return html`<figure>
+      <p>
+        At worst, the ${kind} of <code>${name}</code> on line ${line} makes
+        <b
+          >${space === "global" && worst.cost <= worst.idealCost ? `${plural(worst.cost, "transaction")}, the fewest possible` : verdict}</b
+        >.
+      </p>
+      <p class="muted small">The lanes of one sub-group</p>
+      ${!width ? nothing : space === "local" && banks ? bankPicture(worst.addresses, bytes, banks, width) : blockPicture(worst.addresses, bytes, transactionBytes, width)}
+      <p class="muted small">
+        ${
+          space === "local"
+            ? `The ${banks} banks. Each bar below a bank is a different word that it serves, one after another.`
+            : `The blocks of ${transactionBytes} bytes that are fetched. Only the marked bytes are used.`
+        }
+      </p>
+    </figure>`;
+  }
+
+  #divergence({ lines, subGroupSize }: Trace): unknown {
+    const divergent = lines.filter(({ activeLanes }) => activeLanes < FULL_ENOUGH * subGroupSize);
+    if (!divergent.length) return nothing;
+    return html`<h3>Lines that leave lanes idle</h3>
+      <div class="busy small">
+        ${divergent.map(
+          (line) =>
+            html`${placeLink(this.session, line)}${meter(line.activeLanes, subGroupSize)}
+              <span>${percent(line.activeLanes / subGroupSize)} of ${subGroupSize} lanes active</span>`,
+        )}
+      </div>`;
+  }
+}

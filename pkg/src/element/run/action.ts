@@ -1,0 +1,49 @@
+// The button, progress and failure that every kind of launch has.
+
+import { html, nothing, type TemplateResult } from "lit";
+import type { Action, Outcome } from "../execution.js";
+import { notice } from "../parts/bits.js";
+import type { Session } from "../session.js";
+
+/** One button starts and cancels, so that it keeps the keyboard's focus. */
+export function actionButton(
+  session: Session,
+  action: Action,
+  label: string,
+  start: () => Promise<void>,
+  enabled = true,
+): TemplateResult {
+  const { execution } = session;
+  const active = execution.active?.action === action ? execution.active : undefined;
+  const click = (): void => (active ? execution.cancel() : void start());
+  const possible = enabled && !session.stale && typeof session.setup.source === "string";
+  return html`<button class=${active ? "" : "primary"} ?disabled=${!active && !possible} @click=${click}>
+      ${active ? "Cancel" : label}
+    </button>
+    ${active ? (active.progress ? html`<progress aria-label="Progress" value=${active.progress}></progress>` : html`<progress aria-label="Progress"></progress>`) : nothing}`;
+}
+
+export function failureNotice({ execution: { failure } }: Session, action: Action): TemplateResult | typeof nothing {
+  if (failure?.action !== action) return nothing;
+  return html`<div role="alert">
+    ${notice("error", failure.name.startsWith("CL_") ? failure.name : "Failed.", failure.message)}
+  </div>`;
+}
+
+/** Says so if the user has changed something since `outcome`. */
+export function outdatedNote(session: Session, outcome: Outcome<unknown>): TemplateResult | typeof nothing {
+  return outcome.setup === session.setup
+    ? nothing
+    : html`<span class="origin estimated">from before your last change</span>`;
+}
+
+/** What a view of the simulator's trace shows until there is one. */
+export function checkPrompt(session: Session, purpose: string): TemplateResult {
+  return html`<div class="stack">
+    <div class="row">
+      ${actionButton(session, "check", "Trace", () => session.execution.check())}
+      <span class="muted small">Runs the kernel on the simulator, ${purpose}.</span>
+    </div>
+    ${failureNotice(session, "check")}
+  </div>`;
+}

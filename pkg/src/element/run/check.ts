@@ -1,0 +1,54 @@
+// The simulator's findings: races, bad accesses and slow ones.
+
+import { html, nothing } from "lit";
+import type { CheckResult, Finding } from "../../index.js";
+import type { Outcome } from "../execution.js";
+import { count } from "../format.js";
+import { notice, placeLink } from "../parts/bits.js";
+import { controls } from "../theme.js";
+import { KernelView } from "../view.js";
+import { actionButton, failureNotice, outdatedNote } from "./action.js";
+
+const LABELS: Record<Finding["kind"], string> = {
+  "out-of-bounds": "Out of bounds",
+  "data-race": "Data race",
+  "barrier-divergence": "Divergent barrier",
+  uninitialized: "Uninitialised read",
+  "bank-conflict": "Bank conflict",
+  uncoalesced: "Uncoalesced access",
+};
+
+export default class CheckView extends KernelView {
+  static override styles = controls;
+
+  protected draw(): unknown {
+    const { session } = this;
+    const { checked } = session.execution;
+    return html`<div class="stack">
+      <div class="row">
+        ${actionButton(session, "check", "Check", () => session.execution.check())}
+        ${checked ? outdatedNote(session, checked) : html`<span class="muted small">Runs the launch on the simulator, and watches every access.</span>`}
+      </div>
+      ${failureNotice(session, "check")}
+      <div role="status" ?hidden=${!checked}>${checked && this.#findings(checked)}</div>
+    </div>`;
+  }
+
+  #findings({ result: { findings, stopped } }: Outcome<CheckResult>): unknown {
+    const clean = !stopped && findings.every(({ severity }) => severity !== "error");
+    const verdict = notice("good", "No errors.", "This launch has no race, bad access or divergent barrier.");
+    return html`<ul class="stack" aria-label="Findings">
+      ${clean ? html`<li>${verdict}</li>` : nothing} ${findings.map((finding) => this.#finding(finding))}
+      ${stopped ? html`<li>${notice("warning", "Stopped early.", stopped)}</li>` : nothing}
+    </ul>`;
+  }
+
+  #finding(finding: Finding): unknown {
+    const { kind, severity, message, related } = finding;
+    const content = html`${placeLink(this.session, finding)}
+      ${finding.count > 1 ? html`<span class="muted">(${count(finding.count)} times)</span>` : nothing}
+      <p>${message}</p>
+      ${related.map((site) => html`<p class="muted">${placeLink(this.session, site)} ${site.message}</p>`)}`;
+    return html`<li>${notice(severity, LABELS[kind], content)}</li>`;
+  }
+}

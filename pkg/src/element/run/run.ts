@@ -1,0 +1,121 @@
+// The Run button and what the kernel gave: its buffers, its printed text and its time.
+
+import { css, html, nothing, type PropertyDeclarations } from "lit";
+import { keyed } from "lit/directives/keyed.js";
+import type { LaunchResult, WebGpuStatus } from "../../index.js";
+import type { Outcome } from "../execution.js";
+import { duration, extent } from "../format.js";
+import { notice, picker } from "../parts/bits.js";
+import type { Inspected } from "../session.js";
+import { isReadOnly, rangeOf } from "../setup.js";
+import { controls } from "../theme.js";
+import { Derived, KernelView } from "../view.js";
+import { actionButton, failureNotice, outdatedNote } from "./action.js";
+import "./buffer.js";
+import { mismatches } from "./expectation.js";
+import { valuesOf } from "./values.js";
+
+const MAX_SHOWN_MISMATCHES = 3;
+
+export default class RunView extends KernelView {
+  static override properties: PropertyDeclarations = { shown: { state: true } };
+  static override styles = [
+    controls,
+    css`
+      pre {
+        max-height: 16em;
+        padding: 10px 12px;
+        border-radius: var(--radius);
+        background: var(--surface);
+      }
+    `,
+  ];
+
+  /** The name of the buffer that the user chose to see. */
+  declare shown?: string;
+  readonly #webgpu = new Derived<WebGpuStatus>(this);
+
+  protected draw({ kernel }: Inspected): unknown {
+    const { session } = this;
+    const { execution, engine, setup } = session;
+    if (typeof setup.source !== "string")
+      return html`<p class="muted">A code object can be inspected, but not run.</p>`;
+    const webgpu = this.#webgpu.from(engine, engine.webgpuStatus);
+    const choose = (place: string): void => {
+      execution.simulate = place === "simulator";
+      session.notify();
+    };
+    const places = [
+      ["gpu", "this GPU"],
+      ["simulator", "the simulator"],
+    ] as const;
+    return html`<div class="stack">
+      <div class="row">
+        ${actionButton(session, "run", "Run", () => execution.run())}
+        ${webgpu?.available ? picker("on", execution.simulate ? "simulator" : "gpu", [...places], choose) : nothing}
+        <span class="muted small">${extent(rangeOf(setup, kernel).global)} work-items</span>
+      </div>
+      ${webgpu?.available === false ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
+      ${failureNotice(session, "run")}
+      <div role="status" class="stack" ?hidden=${!execution.ran}>
+        ${execution.ran && [this.#verdict(execution.ran), this.#timing(execution.ran)]}
+      </div>
+      ${execution.ran && [this.#printed(execution.ran.result), this.#buffer(execution.ran)]}
+    </div>`;
+  }
+
+  #timing(outcome: Outcome<LaunchResult>): unknown {
+    const { device, kernelMs } = outcome.result;
+    const time = kernelMs ? html`in <b>${duration(kernelMs)}</b>` : "too quickly to time";
+    return html`<p class="small">
+      ${
+        device.id === "webgpu"
+          ? html`Ran on <b>${device.name}</b> ${time}.`
+          : html`Ran on <b>the simulator</b>${device.id === "simulator" ? "" : ` as ${device.name}`}, which tells
+              nothing of a GPU's speed.`
+      }
+      ${outdatedNote(this.session, outcome)}
+    </p>`;
+  }
+
+  #verdict({ setup: { expect }, kernel, result }: Outcome<LaunchResult>): unknown {
+    if (!expect) return nothing;
+    const wrong = mismatches(
+      expect,
+      result,
+      kernel.args.map((argument) => argument.CL_KERNEL_ARG_NAME),
+    );
+    if (!wrong.length) return notice("good", "Correct.", "The output is as expected.");
+    const more = wrong.length - MAX_SHOWN_MISMATCHES;
+    return notice(
+      "warning",
+      "Not yet.",
+      `${wrong.slice(0, MAX_SHOWN_MISMATCHES).join(" ")}${more > 0 ? ` And ${more} more.` : ""}`,
+    );
+  }
+
+  #printed({ printf }: LaunchResult): unknown {
+    return printf
+      ? html`<pre class="scroll" role="group" tabindex="0" aria-label="Printed text">${printf}</pre>`
+      : nothing;
+  }
+
+  #buffer({ kernel, launch, result }: Outcome<LaunchResult>): unknown {
+    const buffers = kernel.args.flatMap(({ CL_KERNEL_ARG_NAME: name }, index) => {
+      const values = valuesOf(result, index);
+      const argument = launch.args?.[index];
+      const range = argument && "image" in argument ? [...argument.size] : launch.global;
+      return values ? [{ name, values, range, isOutput: !isReadOnly(kernel, index) }] : [];
+    });
+    const buffer =
+      buffers.find(({ name }) => name === this.shown) ?? buffers.findLast(({ isOutput }) => isOutput) ?? buffers[0];
+    if (!buffer) return nothing;
+    const choices = buffers.map(({ name }) => [name, name] as const);
+    return keyed(
+      kernel.name,
+      html`<clscope-buffer .name=${buffer.name} .values=${buffer.values} .range=${buffer.range}>
+        ${picker("Buffer", buffer.name, choices, (name) => (this.shown = name))}
+      </clscope-buffer>`,
+    );
+  }
+}

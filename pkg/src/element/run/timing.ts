@@ -1,0 +1,71 @@
+// Times one launch at many local sizes on the live adapter.
+
+import type { KernelReport, RunOptions } from "../../index.js";
+import type { Engine } from "../engine.js";
+import { messageOf, product } from "../format.js";
+import { inspectOptions, launchOf, rangeOf, type Setup } from "../setup.js";
+
+/** The best of these counts. One more before them builds the pipeline. */
+const TIMED_RUNS = 3;
+const LINES = [8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024].map((size) => [size]);
+const TILES = [
+  [4, 2],
+  [4, 4],
+  [8, 4],
+  [8, 8],
+  [16, 8],
+  [16, 16],
+  [32, 16],
+  [32, 32],
+];
+
+export interface Timing {
+  local: number[];
+  /** Absent if the launch failed. */
+  ms?: number;
+  failure?: string;
+  /** What the setup's device is predicted to reach. */
+  occupancy?: number;
+}
+
+/** Whether the source leaves the local size to the host. */
+export function isResizable(kernel: KernelReport): boolean {
+  const required = kernel.info.CL_KERNEL_COMPILE_WORK_GROUP_SIZE?.value;
+  return !(Array.isArray(required) && required[0]);
+}
+
+/** Rising local sizes of at most `limit` work-items that divide `global`. */
+function candidates(global: number[], limit: number): number[][] {
+  return (global.length > 1 ? TILES : LINES)
+    .map((local) => global.map((_, axis) => local[axis] ?? 1))
+    .filter((local) => product(local) <= limit && local.every((size, axis) => (global[axis] ?? 1) % size === 0));
+}
+
+/** Yields each timing as it is made. */
+export async function* sweep(
+  engine: Engine,
+  setup: Setup,
+  kernel: KernelReport,
+  { signal, onProgress }: RunOptions,
+): AsyncGenerator<Timing> {
+  const { global } = rangeOf(setup, kernel);
+  const gpu = (await engine.devices()).find(({ kind }) => kind === "live");
+  const sizes = candidates(global, gpu?.limits.workGroupSize ?? 0);
+  if (!sizes.length) throw new Error("No usual local size divides this global size. Round it to a multiple of 256.");
+  for (const [index, local] of sizes.entries()) {
+    const variant = { ...setup, kernel: kernel.name, global, local };
+    const [predicted] = (await engine.inspect(setup.source, inspectOptions(variant))).kernels;
+    const timing: Timing = { local, occupancy: predicted?.launch.error ? undefined : predicted?.occupancy?.fraction };
+    try {
+      const times: number[] = [];
+      while (times.length <= TIMED_RUNS)
+        times.push((await engine.run(launchOf(variant, kernel), { device: "webgpu", signal })).kernelMs);
+      timing.ms = Math.min(...times.slice(1));
+    } catch (error) {
+      timing.failure = messageOf(error);
+    }
+    signal?.throwIfAborted();
+    onProgress?.((index + 1) / sizes.length);
+    yield timing;
+  }
+}

@@ -1,0 +1,95 @@
+// One small tokenizer for OpenCL C and WGSL. The editor and the read-only listings share it, so that an embed that is
+// not editable has colours without downloading an editor.
+
+import type { Session } from "./session.js";
+
+export type Language = "opencl" | "wgsl";
+
+/** What the compiler took a session's source for, or a guess until it has answered. */
+export function languageOf({ report, setup }: Session): Language {
+  const language = report?.language ?? setup.language ?? setup.fileName.split(".").pop();
+  return language === "wgsl" ? "wgsl" : "opencl";
+}
+
+export const TOKEN_KINDS = ["keyword", "type", "function", "literal", "directive", "comment"] as const;
+export type TokenKind = (typeof TOKEN_KINDS)[number];
+
+export interface Token {
+  text: string;
+  kind?: TokenKind;
+}
+
+const words = (list: string): string[] => list.split(/\s+/);
+const SHARED = "break case const continue default else false for if return struct switch true while";
+const SPACES = words("kernel global local constant private generic read_only write_only read_write");
+
+export const KEYWORDS: Record<Language, Set<string>> = {
+  opencl: new Set([
+    ...words(`${SHARED} do enum extern goto inline restrict sizeof static typedef union volatile __attribute__`),
+    ...SPACES.flatMap((word) => [word, `__${word}`]),
+  ]),
+  wgsl: new Set(
+    words(`${SHARED} alias const_assert continuing diagnostic enable fn function let loop override private read
+      read_write requires storage uniform var workgroup`),
+  ),
+};
+
+export const TYPES: Record<Language, Set<string>> = {
+  opencl: new Set([
+    ...words("char uchar short ushort int uint long ulong half float double").flatMap((scalar) =>
+      ["", 2, 3, 4, 8, 16].map((lanes) => scalar + lanes),
+    ),
+    ...words(`void bool signed unsigned size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t image1d_t image2d_t
+      image3d_t image1d_array_t image2d_array_t image1d_buffer_t atomic_int atomic_uint atomic_float`),
+  ]),
+  wgsl: new Set([
+    ...words("array atomic bool f16 f32 i32 ptr u32"),
+    ...words("vec2 vec3 vec4").flatMap((vector) => ["", ..."fhiu"].map((suffix) => vector + suffix)),
+    ...words("2x2 2x3 2x4 3x2 3x3 3x4 4x2 4x3 4x4").flatMap((shape) => [`mat${shape}`, `mat${shape}f`]),
+  ]),
+};
+
+const PATTERNS: [RegExp, TokenKind | undefined][] = [
+  [/\/\/.*/y, "comment"],
+  [/"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'|\.?\d(?:[eEpP][-+]|[\w.])*/y, "literal"],
+  [/#\s*\w+|@\w+/y, "directive"],
+  [/\s+/y, undefined],
+];
+const NAME = /[A-Za-z_]\w*(?=(\s*\()?)/y;
+
+/** The token of `line` at `start`. `state` carries an open block comment from one line to the next. */
+export function tokenAt(line: string, start: number, language: Language, state: { inComment: boolean }): Token {
+  if (state.inComment || line.startsWith("/*", start)) {
+    const end = line.indexOf("*/", state.inComment ? start : start + 2);
+    state.inComment = end < 0;
+    return { text: line.slice(start, end < 0 ? undefined : end + 2), kind: "comment" };
+  }
+  NAME.lastIndex = start;
+  const [text, isCall] = NAME.exec(line) ?? [];
+  if (text) {
+    if (KEYWORDS[language].has(text)) return { text, kind: "keyword" };
+    return { text, kind: TYPES[language].has(text) ? "type" : isCall ? "function" : undefined };
+  }
+  for (const [pattern, kind] of PATTERNS) {
+    pattern.lastIndex = start;
+    const match = pattern.exec(line);
+    if (match) return { text: match[0], kind };
+  }
+  return { text: line.charAt(start) };
+}
+
+/** The tokens of each line. Neighbours of one kind are joined. */
+export function highlight(source: string, language: Language): Token[][] {
+  const state = { inComment: false };
+  return source.split(/\r\n?|\n/).map((line) => {
+    const tokens: Token[] = [];
+    for (let start = 0; start < line.length;) {
+      const token = tokenAt(line, start, language, state);
+      const last = tokens.at(-1);
+      start += token.text.length;
+      if (last && last.kind === token.kind) last.text += token.text;
+      else tokens.push(token);
+    }
+    return tokens;
+  });
+}

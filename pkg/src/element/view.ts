@@ -1,0 +1,91 @@
+// What the components that show a session have in common.
+
+import { LitElement, nothing, type PropertyDeclarations, type ReactiveControllerHost } from "lit";
+import { messageOf } from "./format.js";
+import type { Inspected, Session } from "./session.js";
+
+/** A component that redraws whenever its session changes. Set `session` once, before it joins the document. */
+export class SessionElement extends LitElement {
+  static override properties: PropertyDeclarations = { session: { attribute: false } };
+  declare session: Session;
+
+  #connection?: AbortController;
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.#connection = new AbortController();
+    this.listen("change", () => this.requestUpdate());
+    this.requestUpdate();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#connection?.abort();
+  }
+
+  /** Hears an event of the session until this element leaves the document. */
+  protected listen(type: string, listener: () => void): void {
+    this.session.addEventListener(type, listener, { signal: this.#connection?.signal });
+  }
+}
+
+/** A view of the session's kernel. It is empty until there is one. */
+export abstract class KernelView extends SessionElement {
+  protected abstract draw(current: Inspected): unknown;
+
+  protected override render(): unknown {
+    return this.session.current ? this.draw(this.session.current) : nothing;
+  }
+}
+
+/** A value that is computed asynchronously from a key. The old value stays until the newest key's has arrived. */
+export class Derived<T> {
+  value?: T;
+  failure?: string;
+  #key: unknown = Symbol();
+  #next?: () => Promise<T>;
+  #busy = false;
+
+  constructor(private readonly host: ReactiveControllerHost) {}
+
+  /** Call while rendering. One computation runs at a time, so that fast typing does not queue them up. */
+  from(key: unknown, compute: () => Promise<T>): T | undefined {
+    if (key !== this.#key) {
+      [this.#key, this.#next] = [key, compute];
+      if (!this.#busy) void this.#drain();
+    }
+    return this.value;
+  }
+
+  async #drain(): Promise<void> {
+    this.#busy = true;
+    for (let compute = this.#next; compute; compute = this.#next) {
+      this.#next = undefined;
+      const [value, failure] = await compute().then(
+        (result): [T?, string?] => [result],
+        (error): [T?, string?] => [undefined, messageOf(error)],
+      );
+      if (!this.#next) [this.value, this.failure] = [value, failure];
+    }
+    this.#busy = false;
+    this.host.requestUpdate();
+  }
+}
+
+/** Redraws its host when that changes width, so that pictures are drawn in whole pixels and their text keeps its size. */
+export class Width {
+  pixels = 0;
+
+  constructor(host: ReactiveControllerHost & HTMLElement) {
+    const observer = new ResizeObserver(() => {
+      if (host.clientWidth === this.pixels) return;
+      this.pixels = host.clientWidth;
+      // Redrawing changes the height, which must not happen while observers are being told of sizes.
+      requestAnimationFrame(() => host.requestUpdate());
+    });
+    host.addController({
+      hostConnected: () => observer.observe(host),
+      hostDisconnected: () => observer.disconnect(),
+    });
+  }
+}

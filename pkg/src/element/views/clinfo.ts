@@ -1,0 +1,54 @@
+// The device's properties, in the three forms of the clinfo program.
+
+import { css, html, type PropertyDeclarations } from "lit";
+import { field, notice, picker } from "../parts/bits.js";
+import { download } from "../parts/files.js";
+import { controls } from "../theme.js";
+import { Derived, SessionElement } from "../view.js";
+
+const FORMS = [
+  ["human", "for people"],
+  ["raw", "--raw"],
+  ["json", "--json"],
+] as const;
+
+export default class ClinfoView extends SessionElement {
+  static override properties: PropertyDeclarations = { form: { state: true }, filter: { state: true } };
+  static override styles = [
+    controls,
+    css`
+      pre {
+        max-height: var(--clscope-report-height, 32em);
+        padding: 12px;
+        border-radius: var(--radius);
+        background: var(--surface);
+        font-size: 12px;
+      }
+    `,
+  ];
+
+  declare form?: (typeof FORMS)[number][0];
+  declare filter?: string;
+  readonly #text = new Derived<string>(this);
+
+  protected override render(): unknown {
+    const { form = "human", filter = "" } = this;
+    const { setup, report, engine } = this.session;
+    const device = setup.device ?? report?.device.id;
+    const text = this.#text.from(JSON.stringify([device, form]), () => engine.deviceInfo(device, { form })) ?? "";
+    if (this.#text.failure) return notice("error", "No report.", this.#text.failure);
+    const lines = text.split("\n").filter((line) => line.toLowerCase().includes(filter.toLowerCase()));
+    const saveProfile = async (): Promise<void> => {
+      const profile = await engine.exportProfile(device);
+      download(`${profile.id}.json`, JSON.stringify(profile, null, 2));
+    };
+    return html`<div class="stack">
+      <div class="row">
+        ${picker("Form", form, [...FORMS], (choice) => (this.form = choice))}
+        ${field({ label: "Find", value: filter, width: 12, accept: (words) => void (this.filter = words) })}
+        <button class="push" @click=${saveProfile}>Save as a profile</button>
+      </div>
+      <pre class="scroll" role="group" tabindex="0" aria-label="clinfo's report">${lines.join("\n")}</pre>
+    </div>`;
+  }
+}

@@ -1,0 +1,118 @@
+// The same kernel on every device, side by side.
+
+import { css, html, nothing } from "lit";
+import type { Comparison, Figure, KernelReport, Report } from "../../index.js";
+import { bytes, count, extent, percent } from "../format.js";
+import { limitersText, meter, notice } from "../parts/bits.js";
+import type { Inspected } from "../session.js";
+import { inspectOptions } from "../setup.js";
+import { controls } from "../theme.js";
+import { Derived, KernelView } from "../view.js";
+
+const COLUMNS = ["Device", "Local size", "Sub-groups", "Local memory", "Registers", "Occupancy"];
+
+const marked = ({ value, origin }: Figure, format = count): string =>
+  (origin === "estimated" ? "≈" : "") + format(value);
+
+export default class DevicesView extends KernelView {
+  static override styles = [
+    controls,
+    css`
+      td,
+      th {
+        padding-block: 4px;
+        white-space: nowrap;
+      }
+      th:first-child {
+        padding-inline-start: 8px;
+      }
+      td[colspan] {
+        color: var(--error);
+        white-space: normal;
+      }
+      [aria-current="true"] {
+        background: var(--tint);
+        box-shadow: inset 3px 0 var(--accent);
+      }
+      .below {
+        display: block;
+        color: var(--muted);
+        font-size: 11.5px;
+        line-height: 1.3;
+      }
+      .occupancy {
+        display: grid;
+        grid-template-columns: 5.5ch minmax(70px, 1fr);
+        align-items: center;
+      }
+    `,
+  ];
+
+  readonly #comparison = new Derived<Comparison>(this);
+
+  protected draw(current: Inspected): unknown {
+    const { setup, engine } = this.session;
+    const { source } = setup;
+    if (typeof source !== "string") return html`<p class="muted">A code object is compiled for one device only.</p>`;
+    const comparison = this.#comparison.from(current, () => {
+      // An argument that is sized per work-item has its bytes for one local size only.
+      const perItem = Object.values(setup.localArgs ?? {}).some((size) => size.perItem);
+      const { local } = current.kernel.launch;
+      const { options, includes, fileName, language, localArgs } = inspectOptions(setup, local);
+      const launch = { kernel: current.kernel.name, local: perItem ? local : setup.local, localArgs };
+      return engine.compare(source, { options, includes, fileName, language, ...launch });
+    });
+    if (this.#comparison.failure) return notice("error", "No comparison.", this.#comparison.failure);
+    return html`<div class="stack">
+      <div class="scroll" role="group" tabindex="0" aria-label="Devices">
+        <table>
+          <thead>
+            <tr>
+              ${COLUMNS.map((name) => html`<th>${name}</th>`)}
+            </tr>
+          </thead>
+          <tbody>
+            ${comparison?.reports.map((report) => this.#row(report, current))}
+          </tbody>
+        </table>
+      </div>
+      <p class="muted small">
+        ≈ marks an estimate, and whiskers its range. A higher occupancy on another GPU does not make that GPU faster.
+      </p>
+    </div>`;
+  }
+
+  #row({ device, kernels: [kernel], diagnostics }: Report, current: Inspected): unknown {
+    const problem = kernel
+      ? kernel.launch.error?.message
+      : diagnostics.find(({ severity }) => severity === "error")?.message;
+    return html`<tr aria-current=${device.id === current.device.id}>
+      <th scope="row">
+        <button class="link" @click=${() => this.session.chooseDevice(device.id)}>${device.id}</button>
+        <span class="below">${device.name}</span>
+      </th>
+      ${
+        kernel && !problem
+          ? this.#figures(kernel)
+          : html`<td colspan=${COLUMNS.length - 1}>${kernel ? "Cannot launch" : "Does not compile"}: ${problem}</td>`
+      }
+    </tr>`;
+  }
+
+  #figures({ launch, subGroups, localMemory, registers, occupancy }: KernelReport): unknown {
+    return html`<td>${extent(launch.local)}</td>
+      <td>${subGroups.count.value} of ${marked(subGroups.size)}</td>
+      <td>${bytes(localMemory.total)}<span class="below">of ${bytes(localMemory.limit)}</span></td>
+      <td>${registers ? marked(registers.vector) : "–"}</td>
+      <td>
+        ${
+          occupancy
+            ? html`<span class="occupancy">
+                  ${marked({ ...occupancy, value: occupancy.fraction }, percent)}${meter(occupancy.fraction, 1, occupancy.range)}
+                </span>
+                ${occupancy.fraction < 1 ? html`<span class="below">${limitersText(occupancy.limiters)}</span>` : nothing}`
+            : "–"
+        }
+      </td>`;
+  }
+}

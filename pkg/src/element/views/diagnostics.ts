@@ -1,0 +1,89 @@
+// The compiler's messages, with the fix offered in place where the user can supply what is missing.
+
+import { css, html, nothing } from "lit";
+import type { Diagnostic } from "../../index.js";
+import { define } from "../define.js";
+import { count } from "../format.js";
+import { notice, placeLink } from "../parts/bits.js";
+import { controls } from "../theme.js";
+import { SessionElement } from "../view.js";
+
+const MAX_LISTED = 30;
+const LABELS = { error: "Error", warning: "Warning", note: "Note" };
+
+/**
+ * `<clscope-diagnostics>` lists the diagnostics of a `session`. If `supplyHeader` is set, a missing header gets buttons
+ * that call it.
+ */
+export class DiagnosticsElement extends SessionElement {
+  static override styles = [
+    controls,
+    css`
+      ul {
+        display: grid;
+        gap: 6px;
+      }
+      .fix {
+        margin-top: 6px;
+      }
+    `,
+  ];
+
+  supplyHeader?: (name: string, how: "upload" | "create") => void;
+
+  protected override render(): unknown {
+    const { failure, report } = this.session;
+    const diagnostics = report?.diagnostics ?? [];
+    // A macro that is used on twenty lines needs defining once.
+    const isFirst = ({ missing }: Diagnostic, index: number): boolean =>
+      diagnostics.findIndex((other) => other.missing?.name === missing?.name) === index;
+    const unlisted = diagnostics.length - MAX_LISTED;
+    return html`<ul aria-label="Diagnostics" aria-live="polite">
+      ${failure ? html`<li>${notice("error", LABELS.error, failure)}</li>` : nothing}
+      ${diagnostics.slice(0, MAX_LISTED).map((diagnostic, index) => this.#item(diagnostic, isFirst(diagnostic, index)))}
+      ${unlisted > 0 ? html`<li class="muted small">And ${count(unlisted)} more.</li>` : nothing}
+    </ul>`;
+  }
+
+  #item(diagnostic: Diagnostic, offerFix: boolean): unknown {
+    const { severity, message, hint, notes, missing } = diagnostic;
+    const content = html`${placeLink(this.session, diagnostic)} ${message}
+    ${hint ? html`<p class="muted">${hint}</p>` : nothing}
+    ${notes?.map((note) => html`<p class="muted">${placeLink(this.session, note)} ${note.message}</p>`)}
+    ${missing && offerFix ? (missing.kind === "header" ? this.#headerFix(missing.name) : this.#macroFix(missing.name)) : nothing}`;
+    return html`<li>${notice(severity, LABELS[severity], content)}</li>`;
+  }
+
+  #headerFix(name: string): unknown {
+    const { supplyHeader } = this;
+    if (!supplyHeader) return nothing;
+    const paths = Object.keys(this.session.setup.includes ?? {}).filter((path) => path.endsWith(`/${name}`));
+    const search = (path: string): void => this.#addOption("-I", path.slice(0, -name.length - 1));
+    return html`<div class="row fix">
+      ${paths.map((path) => html`<button @click=${() => search(path)}>Use ${path}</button>`)}
+      <button @click=${() => supplyHeader(name, "upload")}>Choose ${name}…</button>
+      <button @click=${() => supplyHeader(name, "create")}>Create it empty</button>
+    </div>`;
+  }
+
+  #macroFix(name: string): unknown {
+    const submit = (event: SubmitEvent): void => {
+      event.preventDefault();
+      const value = (event.target as HTMLFormElement).querySelector("input")?.value.trim() || "1";
+      this.#addOption(`-D${name}=`, value);
+    };
+    return html`<form class="row fix" @submit=${submit}>
+      <label
+        ><code>-D${name}=</code><input class="mono" size="8" placeholder="1" aria-label="Value of ${name}"
+      /></label>
+      <button>Add to the build options</button>
+    </form>`;
+  }
+
+  #addOption(prefix: string, value: string): void {
+    const option = prefix + (/[\s"'\\]/.test(value) ? `"${value.replace(/["\\]/g, "\\$&")}"` : value);
+    this.session.update({ options: `${this.session.setup.options ?? ""} ${option}`.trim() });
+  }
+}
+
+define("clscope-diagnostics", DiagnosticsElement);

@@ -1,0 +1,88 @@
+// The table of views, and the component that stacks a choice of them. Each is downloaded when first shown.
+
+import { css, html, type PropertyDeclarations } from "lit";
+import { repeat } from "lit/directives/repeat.js";
+import { until } from "lit/directives/until.js";
+import { define } from "../define.js";
+import { notice } from "../parts/bits.js";
+import { controls } from "../theme.js";
+import { SessionElement } from "../view.js";
+
+interface ViewEntry {
+  title?: string;
+  load: () => Promise<{ default: typeof SessionElement }>;
+}
+
+const VIEWS = {
+  controls: { load: () => import("./controls.js") },
+  summary: { load: () => import("./summary.js") },
+  subgroups: { title: "One work-group, by sub-group", load: () => import("./subgroups.js") },
+  ndrange: { title: "The NDRange, by work-group", load: () => import("./ndrange.js") },
+  memory: { title: "Local memory", load: () => import("./memory.js") },
+  occupancy: { title: "Occupancy", load: () => import("./occupancy.js") },
+  advice: { title: "Advice", load: () => import("./advice.js") },
+  arguments: { title: "Arguments", load: () => import("./arguments.js") },
+  queries: { title: "Queries", load: () => import("./queries.js") },
+  devices: { title: "On every device", load: () => import("./devices.js") },
+  clinfo: { title: "The device, as clinfo reports it", load: () => import("./clinfo.js") },
+  wgsl: { title: "Generated WGSL", load: () => import("./wgsl.js") },
+  run: { title: "Run", load: () => import("../run/run.js") },
+  launch: { title: "Launch", load: () => import("../run/launch.js") },
+  sweep: { title: "Which local size is fastest?", load: () => import("../run/sweep.js") },
+  check: { title: "Check for races and bad accesses", load: () => import("../run/check.js") },
+  accesses: { title: "Memory accesses, lane by lane", load: () => import("../run/accesses.js") },
+  steps: { title: "Local memory, barrier by barrier", load: () => import("../run/steps.js") },
+} satisfies Record<string, ViewEntry>;
+
+/** A word of the `views` attribute. */
+export type ViewName = keyof typeof VIEWS;
+
+/** `<clscope-views>` shows the views called `names` of a `session`, one below the other. */
+export class ViewsElement extends SessionElement {
+  static override properties: PropertyDeclarations = { names: { attribute: false } };
+  static override styles = [
+    controls,
+    css`
+      :host {
+        display: grid;
+        grid-template-columns: minmax(0, 1fr);
+        gap: 24px;
+      }
+      h2 {
+        margin-bottom: 8px;
+        font-size: 15px;
+        font-weight: 650;
+      }
+    `,
+  ];
+
+  declare names: readonly string[];
+  /** Views are kept while out of sight, and so keep what the user chose in them. */
+  readonly #made = new Map<string, Promise<unknown>>();
+
+  protected override render(): unknown {
+    return repeat(new Set(this.names), String, (name) => {
+      if (!this.#made.has(name)) this.#made.set(name, this.#make(name));
+      return until(this.#made.get(name));
+    });
+  }
+
+  async #make(name: string): Promise<unknown> {
+    if (!Object.hasOwn(VIEWS, name)) {
+      return notice("error", "Unknown view.", `"${name}" is not one of ${Object.keys(VIEWS).join(", ")}.`);
+    }
+    const { title, load }: ViewEntry = VIEWS[name as ViewName];
+    const module = await load().catch(() => undefined);
+    if (!module) return notice("error", "Not loaded.", `The ${name} view could not be downloaded. Reload the page.`);
+    define(`clscope-view-${name}`, module.default);
+    const view = Object.assign(document.createElement(`clscope-view-${name}`), { session: this.session });
+    return title
+      ? html`<section part="view">
+          <h2 part="heading">${title}</h2>
+          ${view}
+        </section>`
+      : view;
+  }
+}
+
+define("clscope-views", ViewsElement);
