@@ -1,0 +1,4 @@
+kernel void count_odd(global const int *in, global int *count) {
+  if (in[get_global_id(0)] % 2)
+    *count += 1;
+}

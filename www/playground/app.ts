@@ -1,0 +1,178 @@
+// The playground's frame: its toolbars and messages, around the sources and the results.
+
+import { chooseFiles, controls, tokens } from "clscope/element";
+import { css, html, nothing, type PropertyDeclarations } from "lit";
+import "./gallery.js";
+import { icon, Part, partStyles, type Dialog } from "./part.js";
+import "./results.js";
+import "./share.js";
+import "./sources.js";
+import { chosen, dropped } from "./uploads.js";
+
+const CONTROLS = ["controls"];
+
+export class PlaygroundApp extends Part {
+  static override properties: PropertyDeclarations = { dragging: { state: true } };
+  static override styles = [
+    tokens,
+    controls,
+    partStyles,
+    css`
+      :host,
+      .frame {
+        height: 100%;
+      }
+      .frame {
+        display: flex;
+        flex-direction: column;
+      }
+      .panes {
+        display: grid;
+        flex: 1;
+        grid-template: auto minmax(0, 1fr) / minmax(0, 46fr) minmax(0, 54fr);
+        grid-auto-flow: column;
+        min-height: 0;
+      }
+      .toolbar {
+        padding: 8px 12px;
+        border-bottom: 1px solid var(--line);
+        background: var(--surface);
+      }
+      .toolbar.row {
+        gap: 4px 2px;
+      }
+      .right {
+        border-inline-start: 1px solid var(--line);
+      }
+      .toolbar.right {
+        padding-inline: 20px;
+      }
+      .primary .icon {
+        fill: currentColor;
+        scale: 0.8;
+      }
+      [role="alert"] .notice {
+        flex-wrap: nowrap;
+        border-radius: 0;
+      }
+      .drop {
+        position: fixed;
+        inset: 12px;
+        z-index: 1000;
+        display: grid;
+        place-content: center;
+        border: 2px dashed var(--accent);
+        border-radius: 16px;
+        background: color-mix(in srgb, var(--bg) 90%, transparent);
+        font-size: 20px;
+        pointer-events: none;
+      }
+      @media (max-width: 899px) {
+        .panes {
+          display: block;
+        }
+        .right {
+          border-inline-start: 0;
+        }
+        .toolbar.right {
+          padding-inline: 14px;
+          border-top: 1px solid var(--line);
+        }
+      }
+      @media (max-width: 1099px) and (min-width: 900px), (max-width: 520px) {
+        .toolbar.row {
+          padding-inline: 6px;
+        }
+        .quiet {
+          padding-inline: 6px;
+        }
+        .toolbar .quiet .icon {
+          display: none;
+        }
+      }
+    `,
+  ];
+
+  declare dragging?: boolean;
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.addEventListener("clscope-run", () => this.#run());
+    // Captured, or the editor would insert a dropped file's text at the cursor.
+    for (const type of ["dragover", "dragleave", "drop"] as const)
+      addEventListener(type, (event) => this.#onDrag(event), true);
+  }
+
+  protected override render(): unknown {
+    const { session, workspace } = this;
+    const show = (tag: string): void => void this.renderRoot.querySelector<Dialog>(tag)?.show();
+    return html`<div class="frame">
+      <div role="alert">${this.#messages()}</div>
+      <div class="panes">
+        <div class="row toolbar">
+          <button class="quiet" @click=${() => show("playground-gallery")}>${icon("examples")}Examples</button>
+          <button
+            class="quiet"
+            title="Kernels, headers, code objects, launches or device profiles"
+            @click=${() => this.#choose(false)}
+          >
+            ${icon("file")}Open files
+          </button>
+          <button class="quiet" title="Open a folder of kernels and headers" @click=${() => this.#choose(true)}>
+            ${icon("folder")}Folder
+          </button>
+          <button class="quiet" @click=${() => show("playground-share")}>${icon("share")}Share</button>
+          <button class="primary push" title="Ctrl+Enter in the editor" aria-label="Run the kernel" @click=${this.#run}>
+            ${icon("run")}Run
+          </button>
+        </div>
+        <playground-sources .workspace=${workspace}></playground-sources>
+        <clscope-views class="toolbar right" .session=${session} .names=${CONTROLS}></clscope-views>
+        <playground-results class="right" .workspace=${workspace}></playground-results>
+      </div>
+      <playground-gallery .workspace=${workspace}></playground-gallery>
+      <playground-share .workspace=${workspace}></playground-share>
+      ${this.dragging ? html`<div class="drop">Drop kernels, headers or a folder</div>` : nothing}
+    </div>`;
+  }
+
+  #messages(): unknown {
+    const { workspace } = this;
+    const problem = html`<div class="row notice error">
+      <p>${workspace.problem}</p>
+      <button class="push" @click=${() => workspace.set({ problem: undefined })}>Dismiss</button>
+    </div>`;
+    const unsaved = html`<p class="notice warning">
+      <b>Not saved.</b> This browser's storage is full or turned off, so your changes will not survive a reload.
+      Download your file, or delete drafts under Examples.
+    </p>`;
+    return [workspace.problem ? problem : nothing, workspace.unsaved ? unsaved : nothing];
+  }
+
+  #run(): void {
+    const { current, stale, execution } = this.session;
+    if (!current || stale)
+      return this.workspace.set({ problem: "There is no kernel to run until the source compiles." });
+    this.workspace.set({ tab: "Run", problem: undefined });
+    this.renderRoot.querySelector("playground-results")?.scrollIntoView({ block: "nearest" });
+    void execution.run();
+  }
+
+  #choose(folder: boolean): void {
+    void this.workspace.attempt(async () => {
+      const files = await chooseFiles({ multiple: true, folder });
+      if (files.length) await this.workspace.upload(chosen(files));
+    });
+  }
+
+  #onDrag(event: DragEvent): void {
+    const { dataTransfer, type } = event;
+    if (!dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.dragging = type === "dragover";
+    if (type === "drop") void this.workspace.attempt(async () => this.workspace.upload(await dropped(dataTransfer)));
+  }
+}
+
+customElements.define("playground-app", PlaygroundApp);

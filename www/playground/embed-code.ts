@@ -1,0 +1,59 @@
+// What is open, as the HTML of an embed.
+
+import { launchOf, type Session } from "clscope/element";
+
+/** A `<clscope-kernel>` as data. The iframe form carries it in its fragment. */
+export interface Embed {
+  attributes: Partial<Record<(typeof EMBED_ATTRIBUTES)[number], string>>;
+  source: string;
+  /** JSON. */
+  launch: string;
+}
+
+export const EMBED_ATTRIBUTES = ["device", "views", "editable"] as const;
+
+const escapeHtml = (text: string): string =>
+  text.replace(/[&<>"]/g, (character) => `&${{ "&": "amp", "<": "lt", ">": "gt" }[character] ?? "quot"};`);
+
+/** As launch files have them: arrays are plain, and what JSON has no number for is a string. */
+function jsonValue(_: string, value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return [...(value as Float64Array)];
+  return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? value.toString() : value;
+}
+
+export function embedOf({ setup, current, stale }: Session, views: readonly string[], editable: boolean): Embed {
+  const { source, device, expect } = setup;
+  if (typeof source !== "string") throw new Error("To embed a code object, put it on your site and name it in src.");
+  if (!current || stale) throw new Error("An embed needs a kernel that compiles.");
+  const attributes = {
+    device: typeof device === "string" ? device : undefined,
+    views: views.join(" "),
+    editable: editable ? "" : undefined,
+  };
+  return {
+    attributes,
+    source,
+    launch: JSON.stringify({ ...launchOf(setup, current.kernel), source: undefined, expect }, jsonValue),
+  };
+}
+
+/** It has no blank line, since one would end the HTML if it is pasted into Markdown. */
+export function scriptForm({ attributes, source, launch }: Embed, script: URL): string {
+  const written = Object.entries(attributes).map(([name, value]) =>
+    value === undefined ? "" : value ? ` ${name}="${escapeHtml(value)}"` : ` ${name}`,
+  );
+  const text = escapeHtml(source.trimEnd())
+    .replace(/\r\n?/g, "\n")
+    .replace(/\n(?=\s*\n)/g, "&#10;");
+  return [
+    `<script type="module" src="${escapeHtml(script.href)}"></script>`,
+    `<clscope-kernel${written.join("")}>`,
+    `<pre>${text}</pre>`,
+    `<script type="application/json">${launch.replaceAll("<", "\\u003c")}</script>`,
+    "</clscope-kernel>",
+  ].join("\n");
+}
+
+export function iframeForm(page: URL, title: string): string {
+  return `<iframe src="${escapeHtml(page.href)}" title="${escapeHtml(title)}" width="100%" height="720" loading="lazy"></iframe>`;
+}

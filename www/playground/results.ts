@@ -1,0 +1,114 @@
+// The playground's right side: tabs of views.
+
+import { controls } from "clscope/element";
+import { css, html, nothing } from "lit";
+import { Part } from "./part.js";
+import { TABS, type Tab } from "./tabs.js";
+
+const NAMES = Object.keys(TABS) as Tab[];
+
+export class ResultsPart extends Part {
+  static override styles = [
+    controls,
+    css`
+      :host {
+        display: flex;
+        flex-direction: column;
+        min-height: 0;
+      }
+      [role="tablist"] {
+        display: flex;
+        flex-wrap: wrap;
+        padding: 0 10px;
+        border-bottom: 1px solid var(--line);
+      }
+      [role="tab"] {
+        height: 37px;
+        border: 0;
+        border-radius: 0;
+        background: none;
+        color: var(--muted);
+        outline-offset: -2px;
+      }
+      [role="tab"]:hover {
+        color: var(--text);
+      }
+      [aria-selected="true"] {
+        box-shadow: inset 0 -2px var(--accent);
+        color: var(--text);
+      }
+      [role="tabpanel"] {
+        flex: 1;
+        align-content: start;
+        padding: 16px 20px 32px;
+        outline-offset: -2px;
+      }
+      .stale {
+        filter: grayscale(1);
+      }
+      @media (max-width: 899px) {
+        [role="tablist"] {
+          padding: 0 4px;
+        }
+        [role="tab"] {
+          flex: auto;
+          padding-inline: 3px;
+          font-size: 12.5px;
+        }
+        [role="tabpanel"] {
+          min-height: 70svh;
+          padding-inline: 14px;
+        }
+      }
+    `,
+  ];
+
+  #scrolled?: Tab;
+
+  protected override render(): unknown {
+    const { session, workspace } = this;
+    const { current, stale, reported } = session;
+    const tab = (name: Tab): unknown =>
+      html`<button
+        role="tab"
+        id=${name}
+        aria-controls="panel"
+        aria-selected=${name === workspace.tab}
+        tabindex=${name === workspace.tab ? 0 : -1}
+        @click=${() => workspace.set({ tab: name })}
+      >
+        ${name}
+      </button>`;
+    const empty = reported
+      ? "Once the source has a kernel that compiles, its report appears here."
+      : "Loading the compiler…";
+    return html`<div role="tablist" aria-label="Results" @keydown=${this.#onKey}>${NAMES.map(tab)}</div>
+      <div role="tabpanel" id="panel" class="stack scroll" tabindex="0" aria-labelledby=${workspace.tab}>
+        ${current ? nothing : html`<p class="muted">${empty}</p>`}
+        ${stale ? html`<p class="notice warning"><b>Out of date.</b> This is the last version that compiled.</p>` : nothing}
+        <clscope-views
+          class=${stale ? "stale" : ""}
+          .session=${session}
+          .names=${current ? TABS[workspace.tab] : []}
+        ></clscope-views>
+      </div>`;
+  }
+
+  protected override updated(): void {
+    if (this.#scrolled === this.workspace.tab) return;
+    this.#scrolled = this.workspace.tab;
+    this.renderRoot.querySelector("#panel")?.scrollTo(0, 0);
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    const index = NAMES.indexOf(this.workspace.tab);
+    const next = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: -1 }[event.key];
+    const tab = next === undefined ? undefined : NAMES.at(next % NAMES.length);
+    if (!tab) return;
+    event.preventDefault();
+    this.workspace.set({ tab });
+    this.renderRoot.querySelector<HTMLElement>(`#${tab}`)?.focus();
+  }
+}
+
+customElements.define("playground-results", ResultsPart);

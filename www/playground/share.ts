@@ -1,0 +1,105 @@
+// The dialog that gives a link to what is open, and the code to embed it.
+
+import { controls } from "clscope/element";
+import { css, html, type PropertyDeclarations } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { until } from "lit/directives/until.js";
+import { embedOf, iframeForm, scriptForm, type Embed } from "./embed-code.js";
+import { toFragment } from "./link.js";
+import { Dialog, partStyles } from "./part.js";
+import { setupToText } from "./stored.js";
+import { TABS } from "./tabs.js";
+
+const VIEWS = ["controls", ...new Set(Object.values(TABS).flat())];
+const onSite = (path: string): URL => new URL(path, document.baseURI);
+
+export class ShareDialog extends Dialog {
+  static override properties: PropertyDeclarations = { views: { state: true }, editable: { state: true } };
+  static override styles = [
+    controls,
+    partStyles,
+    css`
+      :host {
+        --dialog-width: 680px;
+      }
+      section {
+        display: grid;
+        gap: 6px;
+      }
+      textarea {
+        width: 100%;
+        background: var(--surface);
+        font: 12px/1.5 var(--mono);
+        white-space: pre;
+        resize: none;
+      }
+      .choices {
+        gap: 0 14px;
+      }
+    `,
+  ];
+
+  declare views: string[];
+  declare editable: boolean;
+  protected readonly heading = "Share";
+
+  override show(): Promise<void> {
+    [this.views, this.editable] = [["controls", ...TABS[this.workspace.tab].slice(0, 2)], true];
+    return super.show();
+  }
+
+  protected content(): unknown {
+    const { session } = this;
+    const embed = (): Embed => embedOf(session, this.views, this.editable);
+    const link = async (): Promise<string> => onSite(`./${await toFragment(setupToText(session.setup))}`).href;
+    const frame = async (): Promise<string> =>
+      iframeForm(onSite(`embed.html${await toFragment(JSON.stringify(embed()))}`), session.setup.fileName);
+    const toggle = (name: string): void =>
+      void (this.views = VIEWS.filter((view) => this.views.includes(view) !== (view === name)));
+    return html`<div class="stack">
+      ${this.#copyable("Link", "The link holds your files and choices. Nothing is uploaded, and nothing runs until its reader asks.", 2, link)}
+      ${this.#copyable("Embed", "Paste it into any page that allows scripts.", 6, () => scriptForm(embed(), onSite("clscope/element.js")))}
+      <div class="row choices" role="group" aria-label="What the embed shows">
+        <label
+          ><input
+            type="checkbox"
+            .checked=${this.editable}
+            @change=${() => (this.editable = !this.editable)}
+          />editable</label
+        >
+        ${VIEWS.map((name) => html`<label><input type="checkbox" .checked=${this.views.includes(name)} @change=${() => toggle(name)} />${name}</label>`)}
+      </div>
+      ${this.#copyable("Iframe", "The same embed, for sites that allow no scripts.", 2, frame)}
+    </div>`;
+  }
+
+  #copyable(name: string, about: string, rows: number, make: () => string | Promise<string>): unknown {
+    const copy = async ({ target }: Event): Promise<void> => {
+      const section = (target as Element).closest("section");
+      const [area, status] = [section?.querySelector("textarea"), section?.querySelector("[role=status]")];
+      if (!area || !status) return;
+      area.select();
+      // Pages that are not served securely have no clipboard.
+      const copied = await navigator.clipboard?.writeText(area.value).then(
+        () => true,
+        () => false,
+      );
+      status.textContent = copied ? "Copied" : "Selected: copy it with the keyboard";
+    };
+    const shown = (text: string): unknown =>
+      html`<textarea readonly rows=${rows} aria-label=${name} .value=${text}></textarea>`;
+    const failed = (error: Error): unknown => html`<p class="notice warning">${error.message}</p>`;
+    const { setup, report } = this.session;
+    return html`<section>
+      <div class="row">
+        <h3>${name}</h3>
+        <span class="push muted small" role="status"></span>
+        <button aria-label="Copy ${name.toLowerCase()}" @click=${copy}>Copy</button>
+      </div>
+      ${guard([setup, report, this.views, this.editable], () => until(Promise.resolve().then(make).then(shown, failed)))}
+      <p class="muted small">${about}</p>
+    </section>`;
+  }
+}
+
+customElements.define("playground-share", ShareDialog);

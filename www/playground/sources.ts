@@ -1,0 +1,169 @@
+// The playground's left side: the files, the editor, the build options and the diagnostics.
+
+import { controls, download } from "clscope/element";
+import { css, html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
+import { icon, Part, partStyles } from "./part.js";
+
+/** More files than this go in a drop-down list. */
+const MAX_FILE_TABS = 4;
+
+export class SourcesPart extends Part {
+  static override styles = [
+    controls,
+    partStyles,
+    css`
+      :host {
+        --clscope-source-height: none;
+        --code-size: 13px;
+        display: flex;
+        flex-direction: column;
+        min-height: 0;
+      }
+      .files {
+        gap: 0 4px;
+        min-height: 38px;
+        padding: 0 14px 0 8px;
+        border-bottom: 1px solid var(--line);
+      }
+      .files .file {
+        height: 37px;
+        overflow: hidden;
+        border: 0;
+        border-radius: 0;
+        background: none;
+        color: var(--muted);
+        font-family: var(--mono);
+        font-size: 12.5px;
+        text-overflow: ellipsis;
+        outline-offset: -2px;
+      }
+      .files .file[aria-pressed="true"] {
+        box-shadow: inset 0 -2px var(--accent);
+        color: var(--text);
+      }
+      .tip {
+        flex-wrap: nowrap;
+        padding: 3px 6px 3px 16px;
+        background: var(--tint);
+      }
+      clscope-source {
+        flex: 1 1 0;
+        min-height: 180px;
+        overflow: auto;
+      }
+      .below {
+        flex: none;
+        padding: 8px 16px;
+        border-top: 1px solid var(--line);
+      }
+      .below label,
+      .below input {
+        flex: 1;
+        min-width: 0;
+        white-space: nowrap;
+      }
+      .problems {
+        max-height: 30vh;
+      }
+      .ok {
+        color: var(--good);
+      }
+      .failed {
+        color: var(--error);
+      }
+      @media (max-width: 899px) {
+        clscope-source {
+          flex-basis: 44svh;
+        }
+      }
+    `,
+  ];
+
+  protected override render(): unknown {
+    const { session, workspace } = this;
+    const { setup, report, failure } = session;
+    const supplyHeader = (name: string, how: "upload" | "create"): void =>
+      void workspace.attempt(() => workspace.supplyHeader(name, how));
+    const setOptions = ({ target }: Event): void => session.update({ options: (target as HTMLInputElement).value });
+    return html`${this.#files()} ${this.#tip()}
+      <clscope-source editable .session=${session} .file=${workspace.file}></clscope-source>
+      <div
+        class="below problems scroll"
+        role="group"
+        tabindex="0"
+        aria-label="Problems"
+        ?hidden=${!failure && !report?.diagnostics.length}
+      >
+        <clscope-diagnostics .session=${session} .supplyHeader=${supplyHeader}></clscope-diagnostics>
+      </div>
+      <div class="below row">
+        <label>
+          <span class="muted">Build options</span>
+          <input
+            class="mono"
+            placeholder="-DN=16 -cl-std=CL3.0"
+            spellcheck="false"
+            autocapitalize="off"
+            .value=${live(setup.options ?? "")}
+            @input=${setOptions}
+          />
+        </label>
+        ${this.#status()}
+      </div>`;
+  }
+
+  #files(): unknown {
+    const { session, workspace } = this;
+    const { fileName, includes = {} } = session.setup;
+    const { file } = workspace;
+    const names = [
+      fileName,
+      ...Object.keys(includes)
+        .filter((name) => name !== fileName)
+        .sort(),
+    ];
+    const tab = (name: string): unknown =>
+      html`<button class="file" aria-pressed=${name === file} @click=${() => workspace.set({ file: name })}>
+        ${name}
+      </button>`;
+    const list = html`<select
+      class="mono"
+      aria-label="File"
+      @change=${({ target }: Event) => workspace.set({ file: (target as HTMLSelectElement).value })}
+    >
+      ${names.map((name) => html`<option value=${name} .selected=${live(name === file)}>${name}</option>`)}
+    </select>`;
+    const text = session.textOf(file);
+    return html`<div class="row files" role="group" aria-label="Files">
+      ${names.length > MAX_FILE_TABS ? list : names.map(tab)}
+      <span class="row push small">
+        ${file === fileName ? nothing : html`<button class="link" @click=${() => workspace.makeMain(file)}>Compile this file</button>`}
+        ${text === undefined ? nothing : html`<button class="link" @click=${() => download(file.replace(/.*\//, ""), text)}>Download</button>`}
+      </span>
+    </div>`;
+  }
+
+  #tip(): unknown {
+    const { example } = this.workspace;
+    if (!example) return nothing;
+    return html`<div class="row tip small">
+      <p><b>${example.title}.</b> ${example.tip}</p>
+      <button class="quiet push" aria-label="Hide the tip" @click=${() => this.workspace.set({ example: undefined })}>
+        ${icon("close")}
+      </button>
+    </div>`;
+  }
+
+  #status(): unknown {
+    const { report, failure } = this.session;
+    if (!report && !failure) return html`<span class="muted small">Compiling…</span>`;
+    const errors = report?.diagnostics.filter(({ severity }) => severity === "error").length ?? 1;
+    const kernels = report?.kernelNames.length ?? 0;
+    return errors
+      ? html`<span class="failed small">✕ ${errors} ${errors === 1 ? "error" : "errors"}</span>`
+      : html`<span class="ok small">✓ ${kernels} ${kernels === 1 ? "kernel" : "kernels"}</span>`;
+  }
+}
+
+customElements.define("playground-sources", SourcesPart);

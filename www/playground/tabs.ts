@@ -1,0 +1,14 @@
+import type { ViewName } from "clscope/element";
+
+/** The views under each tab of the results. */
+export const TABS = {
+  Overview: ["summary", "subgroups", "ndrange", "advice"],
+  Occupancy: ["summary", "occupancy", "memory"],
+  Run: ["run", "launch", "sweep"],
+  Check: ["check", "accesses", "steps"],
+  Queries: ["queries", "arguments"],
+  Devices: ["devices", "clinfo"],
+  WGSL: ["wgsl"],
+} satisfies Record<string, ViewName[]>;
+
+export type Tab = keyof typeof TABS;

@@ -1,0 +1,167 @@
+// What the playground has open, where it came from, and keeping it safe.
+
+import { chooseFiles, readSource, type Session, type Setup } from "clscope/element";
+import { deleteDraft, lastDraft, saveDraft, type Draft } from "./drafts.js";
+import { FIRST_EXAMPLE, loadExample, type Example } from "./examples.js";
+import { fromFragment } from "./link.js";
+import { setupFromText } from "./stored.js";
+import type { Tab } from "./tabs.js";
+import { bring, type Upload } from "./uploads.js";
+
+/** A model has registers and occupancy to show, which the live adapter keeps to itself. */
+const FIRST_DEVICE = "amd-gfx1030";
+const SAVE_DELAY_MS = 400;
+const MAX_LISTED_PROBLEMS = 3;
+
+/** The state of the playground around its session. It reports its own changes as the session's. */
+export class Workspace {
+  tab: Tab = "Overview";
+  /** The file in the editor. */
+  file = "";
+  example?: Example;
+  /** What went wrong last, until the user dismisses it. */
+  problem?: string;
+  /** Whether the last attempt to store the draft failed. */
+  unsaved = false;
+  draft?: Draft;
+
+  /** The example or link as it was opened. It can be had again, unlike the user's own text. */
+  #replaceable?: Setup;
+  #saved?: Setup;
+  /** The fragment that the address had then. A newer one is still to be followed. */
+  #hash = "";
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(readonly session: Session) {
+    session.addEventListener("setup", () => {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.save(), SAVE_DELAY_MS);
+    });
+    session.addEventListener("reveal", () => {
+      const file = session.place?.file ?? "";
+      if (session.textOf(file) !== undefined) this.set({ file });
+    });
+  }
+
+  set(state: Partial<Pick<Workspace, "tab" | "file" | "example" | "problem">>): void {
+    Object.assign(this, state);
+    this.session.notify();
+  }
+
+  /** Does `job`, and shows why if it fails. Whatever is open then stays. */
+  async attempt(job: () => Promise<void>): Promise<void> {
+    this.set({ problem: undefined });
+    await job().catch((error: Error) => this.set({ problem: error.message }));
+  }
+
+  /** Opens what the address names, or else the last draft, or else the first example. */
+  async start(): Promise<void> {
+    await this.followLink();
+    if (this.session.setup.fileName) return;
+    const [draft, { problem }] = [lastDraft(), this];
+    if (draft) this.openDraft(draft);
+    else await this.attempt(() => this.openExample(FIRST_EXAMPLE));
+    if (!this.session.setup.fileName) this.openBlank();
+    this.set({ problem: problem ?? this.problem });
+  }
+
+  followLink(): Promise<void> {
+    const { hash } = location;
+    return this.attempt(async () => {
+      if (hash.startsWith("#example=")) await this.openExample(hash.slice("#example=".length));
+      else if (hash.length > 1) this.#open(await fromFragment(hash, setupFromText), "replaceable");
+    });
+  }
+
+  async openExample(id: string): Promise<void> {
+    const { example, setup } = await loadExample(id);
+    this.#open(setup, "replaceable");
+    this.set({ example, tab: example.tab });
+  }
+
+  openDraft(draft: Draft): void {
+    this.#open(draft.setup, draft.precious ? "precious" : "replaceable", draft);
+  }
+
+  openBlank(): void {
+    this.#open({ source: "", fileName: "kernel.cl" }, "replaceable");
+  }
+
+  async upload(uploads: Upload[]): Promise<void> {
+    const { session } = this;
+    const { main, includes, choices, problems } = await bring(uploads, session.engine);
+    const [header] = Object.keys(includes);
+    if (main) {
+      this.#open({ ...choices, ...main, includes }, "precious");
+      this.set({ tab: "Overview" });
+    } else if (header || Object.keys(choices).length) {
+      session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
+      this.set({ file: header ?? this.file });
+    }
+    const more =
+      problems.length > MAX_LISTED_PROBLEMS
+        ? ` ${problems.length - MAX_LISTED_PROBLEMS} more files were passed over.`
+        : "";
+    if (problems.length) throw new Error(problems.slice(0, MAX_LISTED_PROBLEMS).join(" ") + more);
+  }
+
+  /** Adds the header `name`, from a file of any name or empty. */
+  async supplyHeader(name: string, how: "upload" | "create"): Promise<void> {
+    if (how === "create") {
+      this.session.edit(name, "");
+      return this.set({ file: name });
+    }
+    const [file] = await chooseFiles();
+    if (!file) return;
+    const text = await readSource(file, this.session.engine);
+    if (typeof text !== "string") throw new Error(`${file.name} is a code object, not a header.`);
+    this.session.edit(name, text);
+  }
+
+  /** Compiles the include `file` in place of the source, which becomes an include. */
+  makeMain(file: string): void {
+    const { source, fileName, includes, options, device } = this.session.setup;
+    const { [file]: text = "", ...others } = includes ?? {};
+    const former = typeof source === "string" ? { [fileName]: source } : {};
+    this.session.open({ source: text, fileName: file, includes: { ...others, ...former }, options, device });
+  }
+
+  /** Stores the draft if it has changed, and takes the link out of the address, so that a reload opens the draft. */
+  save(): void {
+    const { setup } = this.session;
+    if (setup === this.#saved || !setup.fileName) return;
+    try {
+      this.draft = saveDraft(setup, this.isPrecious(), this.draft);
+      [this.#saved, this.unsaved] = [setup, false];
+      if (location.hash === this.#hash) history.replaceState(null, "", location.pathname + location.search);
+    } catch {
+      this.unsaved = true;
+    }
+    this.session.notify();
+  }
+
+  /** Whether what is open has text that no example or link holds. */
+  isPrecious(): boolean {
+    const { source, includes } = this.session.setup;
+    return source !== this.#replaceable?.source || includes !== this.#replaceable.includes;
+  }
+
+  #open(given: Setup, worth: "precious" | "replaceable", draft?: Draft): void {
+    this.save();
+    if (
+      this.unsaved &&
+      this.isPrecious() &&
+      !confirm(`${this.session.setup.fileName} could not be saved. Open another and lose it?`)
+    ) {
+      throw new Error("Nothing was opened. Download your file first.");
+    }
+    if (this.draft && !this.draft.precious && this.draft.id !== draft?.id) deleteDraft(this.draft.id);
+    // A code object names its own device.
+    const usual = typeof given.source === "string" ? (this.session.setup.device ?? FIRST_DEVICE) : undefined;
+    const setup = { ...given, device: given.device ?? usual };
+    this.#replaceable = worth === "replaceable" ? setup : undefined;
+    [this.draft, this.example, this.file, this.#hash] = [draft, undefined, setup.fileName, location.hash];
+    this.session.open(setup);
+    this.save();
+  }
+}
