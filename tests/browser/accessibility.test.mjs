@@ -1,0 +1,106 @@
+// axe-core, the keyboard, and a screen of 375 px.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import axe from "axe-core";
+import { button, cell, editSource, eventually, figure, openTab, shows, useSite } from "./support/site.mjs";
+
+const site = useSite();
+
+async function audit(page, where) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"], preload: false }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${where}: ${id}: ${html}`)),
+    [],
+  );
+  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  assert.ok(overflow <= 0, `${where} is ${overflow} px too wide`);
+}
+
+/** What shows that each tab has drawn, and the button to press first. */
+const TABS = {
+  Overview: ["clscope-view-advice :is(p, li)"],
+  Occupancy: ["clscope-view-memory table"],
+  Run: ["clscope-buffer table", "Run"],
+  Check: ["clscope-view-steps .cells", "Check"],
+  Queries: ["[data-query]"],
+  Devices: ["clscope-view-devices tbody tr"],
+  WGSL: ["clscope-view-wgsl .line"],
+};
+
+for (const [colorScheme, width] of [
+  ["light", 1280],
+  ["dark", 375],
+]) {
+  const options = { colorScheme, viewport: { width, height: 800 } };
+
+  test(`the playground has no serious violation, ${colorScheme} at ${width} px`, async (t) => {
+    const page = await site.playground(t, "", options);
+    for (const [tab, [drawn, action]] of Object.entries(TABS)) {
+      await openTab(page, tab);
+      if (action) await button(page, action).click();
+      await page.locator(drawn).first().waitFor();
+      await audit(page, tab);
+      const overflow = await page.getByRole("tabpanel").evaluate((panel) => panel.scrollWidth - panel.clientWidth);
+      assert.equal(overflow, 0, `${tab} scrolls sideways`);
+    }
+    for (const dialog of ["Examples", "Share"]) {
+      await button(page, dialog).click();
+      await page.getByRole("dialog").waitFor();
+      await audit(page, dialog);
+      await page.keyboard.press("Escape");
+    }
+    await openTab(page, "Overview");
+    await editSource(page, "live = kept", "live = KEPT");
+    await page.getByText("Out of date.").waitFor();
+    await audit(page, "An error");
+  });
+
+  test(`the other pages have none, ${colorScheme} at ${width} px`, async (t) => {
+    const { page } = await site.open(t, "lessons/occupancy.html", options);
+    await page.locator("clscope-chart .curve").first().waitFor({ state: "attached" });
+    await audit(page, "A lesson");
+    for (const path of ["lessons/", "manual/embed.html", "api/"]) {
+      await page.goto(site.url + path);
+      await audit(page, path);
+    }
+  });
+}
+
+test("the keyboard alone edits, inspects, runs and opens an example", async (t) => {
+  const page = await site.playground(t);
+  const { keyboard } = page;
+  async function tabTo(locator) {
+    await locator.waitFor();
+    for (let presses = 0; !(await locator.evaluate((element) => element.matches(":focus"))); presses++) {
+      assert.ok(presses < 80, `Tab never reaches ${locator}`);
+      await keyboard.press("Tab");
+    }
+  }
+
+  await tabTo(page.locator(".cm-content"));
+  await keyboard.type("// typed ");
+  await tabTo(page.getByLabel("Local size"));
+  await keyboard.type("64");
+  await shows(figure(page, "Sub-groups"), "2");
+  await tabTo(page.locator("clscope-view-subgroups .picture"));
+  await keyboard.press("ArrowDown");
+  await shows(page.locator('[data-id="get_sub_group_id"]'), "1");
+
+  await tabTo(page.getByRole("tab", { name: "Overview" }));
+  await keyboard.press("ArrowRight");
+  await keyboard.press("ArrowRight");
+  await tabTo(page.getByLabel("Length of sums"));
+  await keyboard.type("64");
+  await tabTo(button(page, "Run"));
+  await keyboard.press("Enter");
+  await shows(cell(page, 0), String((63 * 64) / 2));
+
+  await tabTo(button(page, "Examples"));
+  await keyboard.press("Enter");
+  await tabTo(page.getByRole("button", { name: "SAXPY" }));
+  await keyboard.press("Enter");
+  await eventually(() => button(page, "saxpy.cl").count(), 1);
+});

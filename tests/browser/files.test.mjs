@@ -1,0 +1,199 @@
+// Files, folders, fixes in place, drafts, and input that is bad or hostile.
+
+import assert from "node:assert/strict";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { deflateSync } from "node:zlib";
+import { serve } from "./support/index.mjs";
+import {
+  button,
+  editorText,
+  editSource,
+  eventually,
+  figure,
+  openTab,
+  pick,
+  replaceSource,
+  shared,
+  shows,
+  siteFolder,
+  SQUARES,
+  upload,
+  useSite,
+} from "./support/site.mjs";
+
+const site = useSite();
+const NEEDY =
+  '#include "size.h"\nkernel void k(global int *p) { local int a[SIZE * COPIES]; a[p[0]] = 1; p[1] = a[p[2]]; }';
+const problem = (page) => page.locator("playground-app .frame > [role=alert]");
+const fragment = (text) => `#v1=${deflateSync(text).toString("base64url")}`;
+
+test("a missing header and an undefined macro are fixed in place", async (t) => {
+  const page = await site.playground(t);
+  await upload(page, { "needy.cl": NEEDY });
+  await pick(button(page, "Choose size.h…"), { "any-name.h": "#define SIZE 10" });
+  await page.getByLabel("Value of COPIES").fill("1 + 2");
+  await button(page, "Add to the build options").click();
+  await shows(figure(page, "Local memory"), "48 B");
+  await button(page, "size.h").click();
+  await editSource(page, "10", "20");
+  await shows(figure(page, "Local memory"), "88 B");
+});
+
+test("a folder brings its kernels and headers, and offers the include path", async (t) => {
+  const folder = await mkdtemp(join(tmpdir(), "clscope-"));
+  t.after(() => rm(folder, { recursive: true }));
+  const files = {
+    "src/a.cl": NEEDY,
+    "src/b.cl": SQUARES,
+    "my headers/size.h": "#define SIZE 3\n#define COPIES 2",
+    "logo.png": "\0\0",
+  };
+  for (const [path, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text);
+  }
+  const page = await site.playground(t);
+  await pick(button(page, "Folder"), folder);
+  await button(page, "Use my headers/size.h").click();
+  await shows(figure(page, "Local memory"), "24 B");
+  await button(page, "src/b.cl").click();
+  await button(page, "Compile this file").click();
+  await shows(figure(page, "Local memory"), "400 B");
+  await shows(problem(page), "");
+});
+
+test("a file dropped on the editor opens, in UTF-16 with CRLF as in UTF-8", async (t) => {
+  const page = await site.playground(t);
+  const bytes = [...Buffer.from(`\ufeff${SQUARES.replaceAll("\n", "\r\n")}`, "utf16le")];
+  const dataTransfer = await page.evaluateHandle((bytes) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([new Uint8Array(bytes)], "dropped.cl"));
+    return transfer;
+  }, bytes);
+  await page.locator(".cm-content").dispatchEvent("drop", { dataTransfer });
+  await shows(figure(page, "Local memory"), "400 B");
+  assert.equal(await editorText(page), SQUARES);
+});
+
+test("huge, binary and unknown files are refused by name, and the text stays", async (t) => {
+  const page = await site.playground(t);
+  await replaceSource(page, SQUARES);
+  for (const [name, content, message] of [
+    ["huge.cl", " ".repeat(17 << 20), /huge\.cl is too large/],
+    ["photo.cl", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), /photo\.cl cannot be read/],
+    ["notes.json", "{", /notes\.json is neither a launch nor a device profile/],
+  ]) {
+    await upload(page, { [name]: content });
+    await shows(problem(page), message);
+    assert.equal(await editorText(page), SQUARES);
+  }
+});
+
+test("empty and kernel-less files name their cause, and earlier text is a draft", async (t) => {
+  const page = await site.playground(t);
+  await replaceSource(page, SQUARES);
+  await upload(page, { "empty.cl": "" });
+  await shows(page.getByRole("list", { name: "Diagnostics" }), /empty/);
+  await upload(page, { "plain.cl": "int twice(int x) { return 2 * x; }" });
+  await shows(page.getByRole("list", { name: "Diagnostics" }), /kernel/);
+  await button(page, "Examples").click();
+  await button(page.getByRole("dialog"), "reduce.cl").click();
+  await eventually(() => editorText(page), SQUARES);
+});
+
+test("a damaged link gets a message, and the draft stays", async (t) => {
+  const page = await site.playground(t);
+  await replaceSource(page, SQUARES);
+  const good = new URL(await shared(page, "Link")).hash;
+  for (const [hash, message] of [
+    [good.slice(0, -3), /damaged/],
+    [good.replace("#v1", "#v2"), /newer version/],
+    [fragment('{"source":"","fileName":"a.cl","local":"many"}'), /damaged/],
+    [fragment(" ".repeat(40 << 20)), /damaged/],
+    ["#example=nothing", /no example called "nothing"/],
+  ]) {
+    await page.goto("about:blank");
+    await page.goto(site.url + hash);
+    await shows(problem(page), message);
+    await eventually(() => editorText(page), SQUARES);
+  }
+});
+
+test("full storage gets a message, and nothing replaces the text unasked", async (t) => {
+  const page = await site.playground(t);
+  await page.evaluate(() => {
+    for (let size = 1 << 22, key = 0; size >= 1;) {
+      try {
+        localStorage.setItem(String(key++), "x".repeat(size));
+      } catch {
+        size >>= 1;
+      }
+    }
+  });
+  const text = `${SQUARES}\n// ${"long ".repeat(200)}end`;
+  await replaceSource(page, text);
+  await shows(problem(page), /Not saved/);
+  // Playwright answers the question with no.
+  await upload(page, { "other.cl": NEEDY });
+  await shows(problem(page), /Nothing was opened/);
+  assert.equal(await editorText(page), text);
+});
+
+test("two tabs on one draft do not overwrite each other", async (t) => {
+  const context = await site.browser.newContext({ serviceWorkers: "block" });
+  t.after(() => context.close());
+  const tabs = [await context.newPage(), await context.newPage()];
+  for (const tab of tabs) {
+    await tab.goto(site.url);
+    await tab.locator(".cm-content").waitFor();
+  }
+  for (const [index, tab] of tabs.entries()) await replaceSource(tab, `// tab ${index}`);
+  for (const tab of tabs) await tab.reload();
+  for (const [index, tab] of tabs.entries()) await eventually(() => editorText(tab), `// tab ${index}`);
+});
+
+test("markup in sources, names and output stays text, also in the copied embed", async (t) => {
+  const hostile = "</script></pre><img src=x onerror=alert(1)>&amp;";
+  const source = `#warning ${hostile}\n\n\nkernel void k(void) { printf("${hostile}"); }`;
+  const page = await site.playground(
+    t,
+    fragment(JSON.stringify({ source, fileName: `${hostile}.cl`, global: [1], local: [1] })),
+  );
+  await button(page, `${hostile}.cl`).waitFor();
+  await button(page, "Run the kernel").click();
+  await shows(page.getByRole("group", { name: "Printed text" }), hostile);
+  await openTab(page, "Overview");
+  const markup = (await shared(page, "Embed")) + (await shared(page, "Iframe"));
+  assert.equal(await page.locator("main img").count(), 0);
+  assert.doesNotMatch(markup, /\n\s*\n/);
+
+  const blog = await serve({ "/": { body: `<!doctype html>${markup}` } });
+  t.after(blog.close);
+  const { page: post } = await site.open(t, blog.url);
+  for (const embed of [post.locator("clscope-kernel"), post.frameLocator("iframe").locator("clscope-kernel")]) {
+    await embed.scrollIntoViewIfNeeded();
+    await shows(figure(embed, "Sub-groups"), "1");
+    await eventually(() => editorText(embed), source);
+    assert.equal(await embed.locator("img").count(), 0);
+  }
+  assert.equal(await post.locator("img").count(), 0);
+});
+
+test("after one visit the whole site works offline", async (t) => {
+  const server = await serve({ "/offline/": siteFolder });
+  t.after(server.close);
+  const page = await site.playground(t, `${server.url}/offline/`, { serviceWorkers: "allow" });
+  await eventually(() => page.evaluate(() => navigator.serviceWorker.controller?.state), "activated");
+  await server.close();
+  await page.reload();
+  await button(page, "Examples").click();
+  await page.getByRole("button", { name: "Hello, work-items" }).click();
+  await button(page, "hello.cl").waitFor();
+  await button(page, "Run the kernel").click();
+  await shows(page.getByRole("group", { name: "Printed text" }), /work-item 7 is number 3/);
+  await page.goto(`${server.url}/offline/lessons/sub-groups.html`);
+  await page.getByText("2 sub-groups").first().waitFor();
+});

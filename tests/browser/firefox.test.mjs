@@ -1,0 +1,39 @@
+// Inspection in Firefox. Playwright drives only its own build of it, hence Puppeteer.
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { test } from "node:test";
+import puppeteer from "puppeteer-core";
+import { serve } from "./support/index.mjs";
+import { eventually, siteFolder } from "./support/site.mjs";
+
+const onPath = process.env.PATH.split(delimiter).flatMap((folder) => [
+  join(folder, "firefox-esr"),
+  join(folder, "firefox"),
+]);
+const executablePath = onPath.find((file) => existsSync(file));
+
+test(
+  "the playground and an embed inspect in Firefox",
+  { skip: !executablePath && "Firefox is not installed" },
+  async (t) => {
+    const server = await serve({ "/": siteFolder });
+    t.after(server.close);
+    const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: 120_000 });
+    t.after(() => browser.close());
+    const page = await browser.newPage();
+    await page.setViewport({ width: 1280, height: 800 });
+    const text = async (selector) =>
+      (await (await page.$(`>>> ${selector}`))?.evaluate((element) => element.textContent.trim())) ?? "";
+
+    await page.goto(server.url);
+    await eventually(() => text('[data-figure="Sub-groups"]'), "8");
+    await (await page.$('>>> select:has([value="amd-gfx906"])')).select("amd-gfx906");
+    await eventually(() => text('[data-figure="Sub-groups"]'), "4");
+    await (await page.waitForSelector(">>> .cm-content")).type("oops ");
+    await eventually(() => text(".cm-lintRange-error"), "oops");
+
+    await page.goto(`${server.url}/lessons/sub-groups.html`);
+    await eventually(() => text(".row > p > b"), "2 sub-groups");
+  },
+);

@@ -1,0 +1,149 @@
+// The gallery, the lessons and the site's links.
+
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import * as clscope from "clscope";
+import { button, editSource, eventually, shows, siteFolder, useSite } from "./support/site.mjs";
+
+const site = useSite({ webgpu: true });
+const filesIn = (folder, ending) =>
+  readdirSync(join(siteFolder, folder), { recursive: true }).filter((name) => name.endsWith(ending));
+
+test("every example runs on the GPU at the first click", async (t) => {
+  const page = await site.playground(t);
+  const launches = filesIn("gallery", ".json").map((name) =>
+    JSON.parse(readFileSync(join(siteFolder, "gallery", name), "utf8")),
+  );
+  const opened = [];
+  for (const index of launches.keys()) {
+    await button(page, "Examples").click();
+    const card = page.locator(".card").nth(index);
+    const title = await card.locator("b").textContent();
+    await card.click();
+    await page.locator(".tip", { hasText: title }).waitFor();
+    await page.getByText("✓ 1 kernel").waitFor();
+    await button(page, "Run the kernel").click();
+    await shows(page.locator("clscope-view-run :is([role=status], [role=alert])"), /Ran on (?!the simulator)/);
+    opened.push(await page.locator(".file").textContent());
+  }
+  assert.deepEqual(opened.sort(), launches.map(({ file }) => file).sort());
+});
+
+test("no example has a fault but the one that is about a race", async () => {
+  const faulty = [];
+  for (const name of filesIn("gallery", ".json")) {
+    const { file, ...launch } = JSON.parse(readFileSync(join(siteFolder, "gallery", name), "utf8"));
+    const { findings } = await clscope.check({
+      ...launch,
+      source: readFileSync(join(siteFolder, "gallery", file), "utf8"),
+    });
+    if (findings.some(({ severity }) => severity === "error")) faulty.push(file);
+  }
+  assert.deepEqual(faulty, ["race.cl"]);
+});
+
+/** For each lesson, by the embed's place on the page: the button, what it says at first, the edit, and what it says then. */
+const TASKS = {
+  "ndranges.html": [
+    [2, "Run", /Not yet/, ["= get_local_id(0)", "= get_group_id(0) * get_local_size(0) + get_local_id(0)"], /Correct/],
+  ],
+  "barriers.html": [
+    [
+      1,
+      "Check",
+      /Divergent barrier/,
+      ["barrier(CLK_LOCAL_MEM_FENCE);\n  }", "}\n  barrier(CLK_LOCAL_MEM_FENCE);"],
+      /No errors/,
+    ],
+    [
+      2,
+      "Run",
+      /Not yet/,
+      ["data[get_global_id(0)] = row[me]", "barrier(CLK_LOCAL_MEM_FENCE); data[get_global_id(0)] = row[(me + 1) % 8]"],
+      /Correct/,
+    ],
+  ],
+  "races.html": [
+    [0, "Check", /Data race/, ["  out[", "  barrier(CLK_LOCAL_MEM_FENCE); out["], /No errors/],
+    [1, "Check", /Data race/, ["*count += 1", "atomic_inc(count)"], /No errors/],
+  ],
+  "coalescing.html": [
+    [0, "Check", /Uncoalesced/, ["STRIDE 8", "STRIDE 1"], /^No errors[^:]*divergent barrier\.$/],
+    [1, "Check", /Uncoalesced/, ["me * 32 + step", "step * workers + me"], /^No errors[^:]*divergent barrier\.$/],
+  ],
+  "banks.html": [
+    [0, "Check", /Bank conflict.*32/, ["PAD 0", "PAD 1"], /^No errors[^:]*divergent barrier\.$/],
+    [1, "Check", /Bank conflict.*4/, ["STRIDE 4", "STRIDE 3"], /^No errors[^:]*divergent barrier\.$/],
+  ],
+};
+
+for (const lesson of filesIn("lessons", ".html").filter((name) => name !== "index.html")) {
+  test(`${lesson} shows its kernels, and its tasks can be done as it says`, async (t) => {
+    const { page } = await site.open(t, `lessons/${lesson}`);
+    const embeds = await page.locator("clscope-kernel").all();
+    assert.ok(embeds.length >= 2);
+    for (const embed of embeds) {
+      await embed.scrollIntoViewIfNeeded();
+      await eventually(
+        () =>
+          embed.evaluate(
+            ({ report }) =>
+              report && [
+                report.diagnostics.filter(({ severity }) => severity === "error"),
+                report.kernels[0]?.launch.error,
+              ],
+          ),
+        [[], null],
+      );
+    }
+    for (const [index, action, before, edit, after] of TASKS[lesson] ?? []) {
+      const verdict = embeds[index].locator(`clscope-view-${action.toLowerCase()} [role=status]`);
+      await button(embeds[index], action).click();
+      await shows(verdict, before);
+      await editSource(embeds[index], ...edit);
+      await button(embeds[index], action).click();
+      await shows(verdict, after);
+    }
+  });
+}
+
+test("local memory is stepped from barrier to barrier", async (t) => {
+  const { page } = await site.open(t, "lessons/barriers.html");
+  const elements = page.locator("clscope-view-steps .cells i");
+  await button(page, "Trace").click();
+  await shows(elements, "3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3");
+  await button(page, "Next barrier").click();
+  await shows(page.locator("clscope-view-steps .cells .written"), "8 4 9 9 14 16 11 9");
+  await elements.nth(5).hover();
+  await page.getByText("written by work-item 5").waitFor();
+});
+
+test("every link within the site leads somewhere", () => {
+  const broken = filesIn("", ".html").flatMap((name) => {
+    const page = pathToFileURL(join(siteFolder, name));
+    const links = [
+      ...readFileSync(page, "utf8").matchAll(
+        /<(?:a|img|link|script|clscope-kernel)\b[^>]* (?:href|src|launch)="([^":]*)"/g,
+      ),
+    ];
+    return links.flatMap(([, link]) => {
+      const target = new URL(link, page);
+      const file = fileURLToPath(target).replace(/[/\\]$/, "/index.html");
+      return existsSync(file) && (!target.hash || readFileSync(file, "utf8").includes(` id="${target.hash.slice(1)}"`))
+        ? []
+        : `${name}: ${link}`;
+    });
+  });
+  assert.deepEqual(broken, []);
+});
+
+test("the API reference has every export", () => {
+  const reference = readFileSync(join(siteFolder, "api/index.html"), "utf8");
+  assert.deepEqual(
+    [...Object.keys(clscope), "KernelElement"].filter((name) => !reference.includes(`<h3 id="${name}">`)),
+    [],
+  );
+});
