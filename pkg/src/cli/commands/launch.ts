@@ -39,9 +39,8 @@ function bufferRow(name: string, data: TypedArray): Cell[] {
 }
 
 function resultText({ device, args, buffers = {}, printf, kernelMs }: LaunchResult): string {
-  const rows = Object.entries({ ...args, ...buffers }).flatMap(([name, buffer]) => {
-    return typeof buffer === "object" && buffer ? [bufferRow(name, buffer.data)] : [];
-  });
+  const named = [...args.entries(), ...Object.entries(buffers)];
+  const rows = named.flatMap(([name, buffer]) => (buffer ? [bufferRow(String(name), buffer.data)] : []));
   return paragraphs(
     `Ran on ${device.id} (${device.name}) in ${Number(kernelMs.toPrecision(3))} ms`,
     section("Buffers", rows.length ? table([["Argument", "Elements", "Values"], ...rows]) : ""),
