@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::argument::Argument;
 use super::{Attachment, MAX_DISPATCHES, VERSION, malformed};
-use crate::cl::{Files, Number, Result, Source};
+use crate::cl::{Files, Number, Result, Source, error};
 use crate::compiler::Language;
 use crate::text;
 
@@ -127,7 +127,7 @@ fn check_steps(steps: &[Step]) -> Result<()> {
     let mut dispatches = 0_u64;
     for Step { global, repeat, prefix, .. } in steps {
         if let Some(axis) = global.iter().position(|size| *size == 0) {
-            return Err(malformed(&format!("{prefix}global[{axis}]"), "a size is at least 1"));
+            return Err(error!(INVALID_GLOBAL_WORK_SIZE, "`{prefix}global[{axis}]`: a size is at least 1"));
         }
         dispatches = dispatches.saturating_add(repeat.unwrap_or(1));
         if *repeat == Some(0) || dispatches > MAX_DISPATCHES {

@@ -130,7 +130,8 @@ export class CLContext extends CLObject {
 type DeviceList = NonNullable<ContextOptions["device"]>;
 
 /** As in WebCL, devices may stand in place of the options. */
-function isDeviceList(options: ContextOptions | DeviceList): options is DeviceList {
+function isDeviceList(options: ContextOptions | DeviceList | undefined): options is DeviceList {
+  if (options === undefined || options === null) return false;
   return typeof options !== "object" || Array.isArray(options) || options instanceof CLObject || "id" in options;
 }
 
@@ -143,7 +144,7 @@ function observer({ onPrintf, onFinding }: ContextOptions): (output: KernelOutpu
 }
 
 export async function createContext(given?: ContextOptions | DeviceList): Promise<CLContext> {
-  const options: ContextOptions = given && isDeviceList(given) ? { device: given } : (given ?? {});
+  const options: ContextOptions = isDeviceList(given) ? { device: given } : (given ?? {});
   const platform = await CLPlatform.open();
   const named = options.devices ?? options.device;
   const choices = named === undefined && options.gpuDevice ? [] : [named].flat();
