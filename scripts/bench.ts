@@ -2,6 +2,7 @@
 
 import { cpus } from "node:os";
 import { benchInspect } from "./bench/inspect.js";
+import { benchKeystroke } from "./bench/keystroke.js";
 import { benchLaunch } from "./bench/launch.js";
 import { benchSizes } from "./bench/sizes.js";
 import { parseChoice } from "./lib/arguments.js";
@@ -9,11 +10,11 @@ import { build } from "./lib/build.js";
 import { main } from "./lib/process.js";
 import { exportBrowser } from "./lib/system.js";
 
-const BENCHMARKS = { sizes: benchSizes, inspect: benchInspect, launch: benchLaunch };
+const BENCHMARKS = { sizes: benchSizes, inspect: benchInspect, launch: benchLaunch, keystroke: benchKeystroke };
 
 await main(async () => {
   const { quick, chosen } = parseChoice(Object.keys(BENCHMARKS) as (keyof typeof BENCHMARKS)[]);
-  await build(quick, ["wasm", "bundles"]);
+  await build(quick);
   exportBrowser();
   console.log(`Node ${process.versions.node} on ${cpus()[0]?.model}`);
   for (const name of chosen) console.table(await BENCHMARKS[name]());

@@ -2,6 +2,7 @@
 
 import type { Page } from "playwright-core";
 import { withPlayground } from "../lib/playground.js";
+import { quantile, type Figures } from "./measure.js";
 
 const LINES = 300;
 const WARM_UP = 4;
@@ -51,20 +52,20 @@ async function timeKeystrokes(page: Page): Promise<number[]> {
     await page.keyboard.press(index % 2 ? "Backspace" : "0");
     times.push(await page.evaluate<number>("latency"));
   }
-  return times.slice(WARM_UP).sort((a, b) => a - b);
+  return times.slice(WARM_UP);
 }
 
-export function benchKeystroke(): Promise<Record<string, unknown>> {
+export function benchKeystroke(): Promise<Figures> {
   return withPlayground({ viewport: { width: 1360, height: 800 } }, async (page) => {
     await page.locator(".cm-content").press("ControlOrMeta+a");
     await page.keyboard.insertText(longKernel());
     await page.locator("clscope-view-summary").getByText("stages").waitFor();
-    const rows: Record<string, unknown> = {};
+    const rows: Figures = {};
     for (const tab of TABS) {
       await page.getByRole("tab", { name: tab }).click();
       const times = await timeKeystrokes(page);
-      const at = (share: number): number => Math.round(times[Math.floor(share * (times.length - 1))] ?? NaN);
-      rows[`keystroke, ${tab} tab`] = { "median ms": at(0.5), "90th percentile ms": at(0.9) };
+
+      rows[`keystroke, ${tab} tab`] = { "median ms": quantile(times, 0.5), "90th percentile ms": quantile(times, 0.9) };
     }
     return rows;
   });

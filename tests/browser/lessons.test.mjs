@@ -113,7 +113,7 @@ for (const lesson of filesIn("lessons", ".html").filter((name) => name !== "inde
 test("local memory is stepped from barrier to barrier", async (t) => {
   const { page } = await site.open(t, "lessons/barriers.html");
   const elements = page.locator("clscope-view-steps .cells i");
-  await button(page, "Trace").click();
+  await button(page, "Check").first().click();
   await shows(elements, "3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3");
   await button(page, "Next barrier").click();
   await shows(page.locator("clscope-view-steps .cells .written"), "8 4 9 9 14 16 11 9");

@@ -112,6 +112,13 @@ for (const webgpu of [true, false]) {
       assert.ok((await timings.getByRole("button").count()) < 9);
     });
 
+    test("an embed that asks for the live device falls back where there is none", async (t) => {
+      const { page } = await site.open(t, "lessons/sub-groups.html");
+      const embed = page.locator("clscope-kernel").first();
+      await embed.evaluate((element) => (element.device = "webgpu"));
+      await eventually(() => embed.evaluate(({ report }) => report?.device.id), webgpu ? "webgpu" : "webgpu-baseline");
+    });
+
     if (!webgpu) return;
 
     test("the live device shows the mapping that it measured", async (t) => {

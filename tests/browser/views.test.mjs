@@ -67,7 +67,7 @@ test("queries have their values, origins and calls", async (t) => {
 test("devices stand side by side, above the chosen one's clinfo report", async (t) => {
   const page = await site.playground(t);
   await openTab(page, "Devices");
-  await shows(page.getByRole("row", { name: "amd-gfx906" }), /4 of 64/);
+  await shows(page.getByRole("row", { name: "amd-gfx906" }), /4 ?of 64 lanes/);
   await button(page, "nvidia-sm86").click();
   await shows(page.getByRole("group", { name: "clinfo's report" }), /Compute Capability \(NV\) 8\.6/);
 });

@@ -7,6 +7,7 @@ import type { Tab } from "./tabs.js";
 export interface Example {
   id: string;
   title: string;
+  about: string;
   /** Something to try, which the playground shows above the source. */
   tip: string;
   /** Where its point is best seen. */
@@ -15,134 +16,160 @@ export interface Example {
   lit: (x: number, y: number) => boolean;
 }
 
-const example = (id: string, title: string, tab: Tab, tip: string, lit: Example["lit"]): Example => ({
-  id,
-  title,
-  tip,
-  tab,
-  lit,
-});
-
 export const GALLERY: Record<string, Example[]> = {
   "First kernels": [
-    example(
-      "hello",
-      "Hello, work-items",
-      "Run",
-      "Run it, then change the local size and run it again.",
-      (x, y) => y % 2 === 0 && x < 9 + 3 * y,
-    ),
-    example(
-      "saxpy",
-      "SAXPY",
-      "Run",
-      "Raise the sizes to a few million, and sweep for the fastest local size.",
-      (x, y) => 5 - y <= x / 4,
-    ),
-    example(
-      "tiles",
-      "Paint the NDRange",
-      "Run",
-      "Run it with a local size of 16,16, then of 32,4.",
-      (x, y) => (Math.floor(x / 3) + Math.floor(y / 3)) % 2 === 0,
-    ),
-    example(
-      "subgroups",
-      "Sub-group sums",
-      "Overview",
-      "80 work-items leave lanes idle. How many depends on the device.",
-      (x, y) => y % 2 === 0 && (y < 4 || x < 12),
-    ),
+    {
+      id: "hello",
+      title: "Hello, work-items",
+      about: "Eight work-items print who they are.",
+      tip: "Run it, then change the local size and run it again.",
+      tab: "Run",
+      lit: (x, y) => y % 2 === 0 && x < 9 + 3 * y,
+    },
+    {
+      id: "saxpy",
+      title: "SAXPY",
+      about: "One work-item for each element of a vector.",
+      tip: "Run it, then give x your own data from a CSV file.",
+      tab: "Run",
+      lit: (x, y) => 5 - y <= x / 4,
+    },
+    {
+      id: "tiles",
+      title: "Paint the NDRange",
+      about: "An image of the work-groups that drew it.",
+      tip: "Run it with a local size of 16,16, then of 32,4.",
+      tab: "Run",
+      lit: (x, y) => (Math.floor(x / 3) + Math.floor(y / 3)) % 2 === 0,
+    },
+    {
+      id: "subgroups",
+      title: "Sub-group sums",
+      about: "Lanes add up their values with no barrier.",
+      tip: "80 work-items leave lanes idle. How many depends on the device.",
+      tab: "Overview",
+      lit: (x, y) => y % 2 === 0 && (y < 4 || x < 12),
+    },
   ],
   "Working together": [
-    example(
-      "reduce",
-      "Tree reduction",
-      "Overview",
-      "Set the local size to 100, switch the device, or drop in your own kernel.",
-      (x, y) => x < 24 / 2 ** y,
-    ),
-    example("scan", "Prefix sum", "Check", "Check it, then step through its local memory.", (x, y) => x >= 2 ** y - 1),
-    example(
-      "histogram",
-      "Histogram",
-      "Run",
-      "Run it: sums of two random bytes make a triangle.",
-      (x, y) => y >= Math.abs(x - 11.5) / 2 - 0.5,
-    ),
-    example("sort", "Bitonic sort", "Run", "Run it: each work-group sorts its own 64 keys.", (x, y) => 5 - y <= x % 6),
+    {
+      id: "reduce",
+      title: "Tree reduction",
+      about: "A work-group's sum, in halving steps.",
+      tip: "Try a local size of 240, switch the device, or drop in your own kernel.",
+      tab: "Overview",
+      lit: (x, y) => x < 24 / 2 ** y,
+    },
+    {
+      id: "scan",
+      title: "Prefix sum",
+      about: "Running totals in two rows of local memory.",
+      tip: "Check it, then step through its local memory.",
+      tab: "Check",
+      lit: (x, y) => x >= 2 ** y - 1,
+    },
+    {
+      id: "histogram",
+      title: "Histogram",
+      about: "Local atomics first, global ones last.",
+      tip: "Run it: sums of two random bytes make a triangle.",
+      tab: "Run",
+      lit: (x, y) => y >= Math.abs(x - 11.5) / 2 - 0.5,
+    },
+    {
+      id: "sort",
+      title: "Bitonic sort",
+      about: "A sorting network, with a barrier for each stage.",
+      tip: "Run it: each work-group sorts its own 64 keys.",
+      tab: "Run",
+      lit: (x, y) => 5 - y <= x % 6,
+    },
   ],
   "Registers and local memory": [
-    example(
-      "matmul",
-      "Tiled matrix product",
-      "Occupancy",
-      "Add -DTILE=8 to the build options, and watch local memory.",
-      (x, y) => y === 2 || y === 3 || (x >= 14 && x < 16),
-    ),
-    example(
-      "blocked",
-      "Register blocking",
-      "Occupancy",
-      "Pin the result, then build with -DBLOCK=4.",
-      (x, y) => x % 4 < 3 && y % 3 < 2,
-    ),
-    example(
-      "nbody",
-      "N bodies",
-      "Devices",
-      "One kernel on every modelled GPU.",
-      (x, y) => (x * x + 5 * y * y + x * y) % 7 === 1,
-    ),
-    example("blur", "Box blur", "Run", "Run it, and compare in with out. Then build with -DRADIUS=8.", (x, y) =>
-      x < 11 ? (x * 3 + y * y) % 3 === 0 : y > 0 && y < 5,
-    ),
+    {
+      id: "matmul",
+      title: "Tiled matrix product",
+      about: "Tiles in local memory save global reads.",
+      tip: "Add -DTILE=8 to the build options, and watch local memory.",
+      tab: "Occupancy",
+      lit: (x, y) => y === 2 || y === 3 || (x >= 14 && x < 16),
+    },
+    {
+      id: "blocked",
+      title: "Register blocking",
+      about: "Fewer loads, at the price of occupancy.",
+      tip: "Pin the result, then build with -DBLOCK=4.",
+      tab: "Occupancy",
+      lit: (x, y) => x % 4 < 3 && y % 3 < 2,
+    },
+    {
+      id: "nbody",
+      title: "N bodies",
+      about: "Gravity between all pairs, in shared batches.",
+      tip: "Change the local size, and see which devices can launch it.",
+      tab: "Devices",
+      lit: (x, y) => (x * x + 5 * y * y + x * y) % 7 === 1,
+    },
+    {
+      id: "blur",
+      title: "Box blur",
+      about: "A stencil whose tile has a border.",
+      tip: "Run it and look at both buffers. Then build with -DRADIUS=8.",
+      tab: "Run",
+      lit: (x, y) => (Math.abs(x - 11.5) < 7 && (x + y) % 2 === 0) || Math.abs(x - 11.5) < 3,
+    },
   ],
   "Find the fault": [
-    example(
-      "race",
-      "A data race",
-      "Check",
-      "Check it, and add the line that is missing.",
-      (x, y) => Math.floor(x / 4) === y || Math.floor(x / 4) === 5 - y,
-    ),
-    example(
-      "stride",
-      "Strided reads",
-      "Check",
-      "Check it, then build with -DSTRIDE=1 and check again.",
-      (x) => x % 4 === 0,
-    ),
-    example(
-      "transpose",
-      "Bank conflicts",
-      "Check",
-      "Check it, then build with -DPAD=1 and check again.",
-      (x, y) => x === 6 || x === 14 + y,
-    ),
+    {
+      id: "race",
+      title: "A data race",
+      about: "Right on some GPUs, and wrong on others.",
+      tip: "Check it, and add the line that is missing.",
+      tab: "Check",
+      lit: (x, y) => Math.floor(x / 4) === y || Math.floor(x / 4) === 5 - y,
+    },
+    {
+      id: "stride",
+      title: "Strided reads",
+      about: "Most of what it fetches is thrown away.",
+      tip: "Check it, then build with -DSTRIDE=1 and check again.",
+      tab: "Check",
+      lit: (x) => x % 4 === 0,
+    },
+    {
+      id: "transpose",
+      title: "Bank conflicts",
+      about: "A transpose whose lanes queue at one bank.",
+      tip: "Check it, then build with -DPAD=1 and check again.",
+      tab: "Check",
+      lit: (x, y) => x === 6 || x === 14 + y,
+    },
   ],
   Pictures: [
-    example(
-      "mandelbrot",
-      "Mandelbrot set",
-      "Run",
-      "Run it, then set centre to -0.745, 0.11 and width to 0.05.",
-      (x, y) => Math.hypot(x - 14, y - 2.5) < 3.2 || Math.hypot(x - 9, y - 2.5) < 1.7,
-    ),
-    example(
-      "spheres",
-      "Ray tracer",
-      "Run",
-      "Run it, then move the sun.",
-      (x, y) => Math.hypot((x % 8) - 3.5, y - 2.5) < 2.6,
-    ),
-    example(
-      "ripples",
-      "Ripples, in WGSL",
-      "Run",
-      "WGSL gets the same report. Run it.",
-      (x, y) => Math.round(Math.hypot(x - 11.5, y - 2.5)) % 3 === 1,
-    ),
+    {
+      id: "mandelbrot",
+      title: "Mandelbrot set",
+      about: "Neighbouring lanes leave a loop at different times.",
+      tip: "Run it, then set centre to -0.745, 0.11 and width to 0.05.",
+      tab: "Run",
+      lit: (x, y) => Math.hypot(x - 14, y - 2.5) < 3.2 || Math.hypot(x - 9, y - 2.5) < 1.7,
+    },
+    {
+      id: "spheres",
+      title: "Ray tracer",
+      about: "Structs, functions, shadows and reflections.",
+      tip: "Run it, then move the sun.",
+      tab: "Run",
+      lit: (x, y) => Math.hypot((x % 8) - 3.5, y - 2.5) < 2.6,
+    },
+    {
+      id: "ripples",
+      title: "Ripples, in WGSL",
+      about: "A WebGPU shader gets the same report.",
+      tip: "Run it, then change the 70 on line 13.",
+      tab: "Run",
+      lit: (x, y) => Math.round(Math.hypot(x - 11.5, y - 2.5)) % 3 === 1,
+    },
   ],
 };
 

@@ -90,7 +90,7 @@ export class GalleryDialog extends Dialog {
   #card(example: Example, colour: number): unknown {
     return html`<li>
       <button class="card" @click=${() => this.#open(() => this.workspace.openExample(example.id))}>
-        ${picture(example, colour)}<b>${example.title}</b><span class="muted small">${example.tip}</span>
+        ${picture(example, colour)}<b>${example.title}</b><span class="muted small">${example.about}</span>
       </button>
     </li>`;
   }

@@ -63,6 +63,14 @@ export class SourcesPart extends Part {
         min-width: 0;
         white-space: nowrap;
       }
+      .legend::before {
+        content: "";
+        display: inline-block;
+        width: 16px;
+        height: 9px;
+        margin-inline-end: 5px;
+        background: var(--hue-1);
+      }
       .problems {
         max-height: 30vh;
       }
@@ -71,6 +79,11 @@ export class SourcesPart extends Part {
       }
       .failed {
         color: var(--error);
+      }
+      @media (max-width: 520px) {
+        .legend {
+          display: none;
+        }
       }
       @media (max-width: 899px) {
         clscope-source {
@@ -102,7 +115,7 @@ export class SourcesPart extends Part {
           <span class="muted">Build options</span>
           <input
             class="mono"
-            placeholder="-DN=16 -cl-std=CL3.0"
+            placeholder="such as -DN=16"
             spellcheck="false"
             autocapitalize="off"
             .value=${live(setup.options ?? "")}
@@ -138,6 +151,7 @@ export class SourcesPart extends Part {
     return html`<div class="row files" role="group" aria-label="Files">
       ${names.length > MAX_FILE_TABS ? list : names.map(tab)}
       <span class="row push small">
+        ${session.current?.kernel.registers?.pressure.length ? html`<span class="legend muted">live registers, estimated</span>` : nothing}
         ${file === fileName ? nothing : html`<button class="link" @click=${() => workspace.makeMain(file)}>Compile this file</button>`}
         ${text === undefined ? nothing : html`<button class="link" @click=${() => download(file.replace(/.*\//, ""), text)}>Download</button>`}
       </span>

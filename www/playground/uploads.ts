@@ -68,10 +68,13 @@ export async function dropped(transfer: DataTransfer): Promise<Upload[]> {
   return uploads;
 }
 
-/** A JSON file is a launch, a device profile, or what `clinfo --json` printed. */
-async function readSettings(path: string, text: string, engine: Engine): Promise<Partial<Setup>> {
+/** What a launch, a device profile, or the output of clinfo or ptxas sets. Other files give nothing. */
+async function readSettings(path: string, text: string, engine: Engine): Promise<Partial<Setup> | undefined> {
+  if (/^ptxas info/m.test(text)) return { ptxasLog: text };
+  const isClinfo = /^\[\S+\]\s+CL_DEVICE_NAME\s/m.test(text);
+  if (!isClinfo && !/\.json$/i.test(path)) return undefined;
   try {
-    const json = JSON.parse(text) as Launch;
+    const json = isClinfo ? {} : (JSON.parse(text) as Launch);
     if (!json.global) return { device: await engine.importProfile(text) };
     const { source, fileName, ...choices } = setupFromText(
       setupToText({ ...setupFromLaunch(json), source: json.source ?? "", fileName: json.fileName ?? "kernel.cl" }),
@@ -96,8 +99,8 @@ export async function bring(uploads: Upload[], engine: Engine): Promise<Brought>
   for (const { path, file } of uploads.toSorted((a, b) => a.path.localeCompare(b.path))) {
     try {
       const content = await readSource(file, engine);
-      if (typeof content === "string" && /\.json$/i.test(path))
-        choices = { ...choices, ...(await readSettings(path, content, engine)) };
+      const settings = typeof content === "string" && (await readSettings(path, content, engine));
+      if (settings) choices = { ...choices, ...settings };
       else sources.push([path, content]);
     } catch (error) {
       problems.push((error as Error).message);

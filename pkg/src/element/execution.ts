@@ -70,7 +70,7 @@ export class Execution {
       await session.settled();
       const { setup, current } = session;
       if (!current || session.stale) throw new Error("There is no kernel to run until the source compiles.");
-      const device = current.device.kind === "live" ? "simulator" : (setup.device ?? current.device.id);
+      const device = current.device.kind === "live" ? "simulator" : session.device;
       const subject = { setup, kernel: current.kernel, launch: launchOf(setup, current.kernel) };
       await job(subject, { device, signal, onProgress });
     } catch (error) {

@@ -11,6 +11,10 @@ export const percent = (fraction: number): string => `${Math.round(fraction * 10
 
 export const extent = (sizes: readonly number[]): string => sizes.map(count).join(" × ");
 
+/** Without the axes of size 1 at its end, which a required size always has. */
+export const trimmed = (sizes: number[]): number[] =>
+  sizes.slice(0, Math.max(1, sizes.findLastIndex((size) => size > 1) + 1));
+
 /** Scales to KiB or MiB only where no byte is lost, since these figures are compared with a driver's. */
 export function bytes(value: number): string {
   if (value >= 2 ** 20 && value % 2 ** 18 === 0) return `${count(value / 2 ** 20)} MiB`;

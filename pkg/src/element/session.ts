@@ -53,6 +53,13 @@ export class Session extends EventTarget {
     return this.current !== undefined && !this.report?.kernels.includes(this.current.kernel);
   }
 
+  /** The device that the report is for, which a code object or a missing adapter can make another than the setup's. */
+  get device(): Setup["device"] {
+    const { setup, report, reported } = this;
+    const isKnown = typeof setup.device !== "object" && report && reported?.device === setup.device;
+    return isKnown ? report.device.id : setup.device;
+  }
+
   isMainFile(file: string): boolean {
     return file === this.setup.fileName;
   }

@@ -1,7 +1,7 @@
 // What the user has chosen, and how that becomes the options of `inspect` and a launch.
 
 import type { ArgumentLayout, ImageArgument, InspectOptions, KernelReport, Launch, LaunchArgument } from "../index.js";
-import { product } from "./format.js";
+import { product, trimmed } from "./format.js";
 import type { Expectation } from "./run/expectation.js";
 
 /** The size of a `__local` argument. With `perItem` it follows the local size. */
@@ -37,7 +37,9 @@ const localBytes = ({ bytes, perItem }: LocalArgument, local: number[]): number 
 
 /** `local` is the size to assume for per-item arguments if the setup gives none. */
 export function inspectOptions(setup: Setup, local: number[] = []): InspectOptions {
-  const { device, kernel, options, includes, fileName, language, registers, subGroupSize, ptxasLog } = setup;
+  const { kernel, options, includes, fileName, language, registers, subGroupSize, ptxasLog } = setup;
+  // The default is the live adapter too, but still gives a report to a reader who has none.
+  const device = setup.device === "webgpu" ? undefined : setup.device;
   const localArgs = Object.fromEntries(
     Object.entries(setup.localArgs ?? {}).map(([index, size]) => [index, localBytes(size, setup.local ?? local)]),
   );
@@ -75,9 +77,10 @@ export interface Range {
 /** The NDRange, with both sizes in as many dimensions as either needs. */
 export function rangeOf(setup: Setup, kernel: KernelReport): Range {
   const given = setup.local ?? kernel.launch.local;
-  const used = Math.max(given.findLastIndex((size) => size > 1) + 1, setup.global?.length ?? kernel.dimensions);
+  const used = Math.max(trimmed(given).length, setup.global?.length ?? kernel.dimensions);
   const local = Array.from({ length: used }, (_, axis) => given[axis] ?? 1);
-  const side = DEFAULT_SIDES[used - 1] ?? 1;
+  // A square, so that an argument which is a matrix's side fits both axes.
+  const side = Math.max(DEFAULT_SIDES[used - 1] ?? 1, ...(used === 2 ? local : []));
   const global = local.map((size, axis) => (setup.global ? (setup.global[axis] ?? 1) : Math.ceil(side / size) * size));
   return { global, local };
 }

@@ -159,6 +159,7 @@ export const controls = css`
   }
   input::placeholder {
     color: var(--muted);
+    font-style: italic;
   }
   input:invalid {
     border-color: var(--error);
@@ -223,6 +224,9 @@ export const controls = css`
     text-decoration: underline;
     text-underline-offset: 2px;
     white-space: normal;
+  }
+  button.small {
+    font-size: 12.5px;
   }
   label {
     display: inline-flex;

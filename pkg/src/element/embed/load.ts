@@ -54,7 +54,7 @@ function parseLaunch(text: string): Launch {
     const launch: unknown = JSON.parse(text);
     if (typeof launch !== "object" || !launch || Array.isArray(launch)) throw new Error("it must be a JSON object");
     if ("version" in launch && launch.version !== 1) throw new Error("only version 1 is known");
-    return launch as Launch;
+    return launch;
   } catch (error) {
     throw new Error(`The launch cannot be read: ${messageOf(error)}.`, { cause: error });
   }

@@ -45,6 +45,11 @@ export function meter(value: number, limit: number, range?: Figure["range"]): Te
   </span>`;
 }
 
+/** A sentence from the core, whose names stand between backticks. */
+export function prose(text: string): unknown[] {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+}
+
 export type Tone = "error" | "warning" | "note" | "good";
 
 /** A message whose `label` says in words what its colour does. */

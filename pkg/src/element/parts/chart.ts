@@ -19,8 +19,8 @@ export interface Chart {
   formatY: (y: number) => string;
   /** The range of y, if not that of the points. */
   yRange?: [number, number];
-  /** Ticks along x fall on whole multiples of this. */
-  xUnit?: number;
+  /** Whether ticks along x are a power of two apart, as hardware sizes are. */
+  binary?: boolean;
   /** The point to ring. */
   current?: Point;
   /** A range of x to shade. */
@@ -34,7 +34,7 @@ export interface Chart {
 
 type Scale = ScaleLinear<number, number>;
 
-const MARGIN = { top: 8, right: 16, bottom: 22 };
+const MARGIN = { top: 8, right: 20, bottom: 22 };
 const LABEL_CHARACTER_WIDTH = 6.5;
 
 function path(points: Point[], steps: boolean, x: Scale, y: Scale): string {
@@ -151,21 +151,18 @@ export class ChartElement extends LitElement {
   }
 
   #axes(x: Scale, y: Scale, height: number): unknown {
-    const { formatX, formatY, xUnit = 1 } = this.chart;
+    const { formatX, formatY, binary } = this.chart;
     const [left = 0, right = 0] = x.range();
-    const inUnits = scaleLinear(
-      x.domain().map((value) => value / xUnit),
-      [],
-    );
-    const xTicks = inUnits.ticks(Math.max(2, (right - left) / 80)).filter(Number.isInteger);
+    const [room, end = 1] = [Math.max(2, (right - left) / 70), x.domain()[1]];
+    const step = 2 ** Math.ceil(Math.log2(end / room));
+    const steps = Array.from({ length: Math.floor(end / step) + 1 }, (_, index) => index * step);
+    const xTicks = (binary ? steps : x.ticks(room)).filter(Number.isInteger);
     return [
       y.ticks(3).map(
         (tick) => svg`<path class="grid" d="M${left} ${Math.round(y(tick)) + 0.5}H${right}" />
           <text x=${left - 6} y=${y(tick) + 4} text-anchor="end">${formatY(tick)}</text>`,
       ),
-      xTicks.map(
-        (tick) => svg`<text x=${x(tick * xUnit)} y=${height - 6} text-anchor="middle">${formatX(tick * xUnit)}</text>`,
-      ),
+      xTicks.map((tick) => svg`<text x=${x(tick)} y=${height - 6} text-anchor="middle">${formatX(tick)}</text>`),
     ];
   }
 

@@ -4,7 +4,8 @@ import type { Engine } from "../engine.js";
 import { bytes, messageOf } from "../format.js";
 
 const MAX_SOURCE_BYTES = 16 << 20;
-const ELF_MAGIC = "\x7fELF";
+/** How ELF files and clang's bundles of them start. */
+const CODE_OBJECT = /^(\x7fELF|CCOB|__CLANG_OFFLOAD_BUNDLE__)/;
 
 /** A file's text, whatever its encoding, or its bytes if it is a code object. Rejects others with the reason. */
 export async function readSource(file: File, engine: Engine): Promise<string | Uint8Array> {
@@ -12,7 +13,9 @@ export async function readSource(file: File, engine: Engine): Promise<string | U
     throw new Error(`${file.name} is too large: the limit is ${bytes(MAX_SOURCE_BYTES)}.`);
   try {
     const content = new Uint8Array(await file.arrayBuffer());
-    return String.fromCharCode(...content.subarray(0, 4)) === ELF_MAGIC ? content : await engine.decodeSource(content);
+    return CODE_OBJECT.test(String.fromCharCode(...content.subarray(0, 24)))
+      ? content
+      : await engine.decodeSource(content);
   } catch (error) {
     throw new Error(`${file.name} cannot be read: ${messageOf(error)}`, { cause: error });
   }

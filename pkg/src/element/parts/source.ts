@@ -9,6 +9,9 @@ import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";
 import { listingLine, listingStyles, scrollToMark } from "./listing.js";
 
+/** How much is listed in the editor's place while that loads. */
+const MAX_PREVIEW_LENGTH = 10_000;
+
 /** `<clscope-source>` shows the `file` of a `session`, which is its source unless set, and may be `editable`. */
 export class SourceElement extends SessionElement {
   static override properties: PropertyDeclarations = { file: { attribute: false }, editable: { type: Boolean } };
@@ -49,7 +52,9 @@ export class SourceElement extends SessionElement {
     const [text, language] = [session.textOf(file) ?? "", languageOf(session)];
     const marked = session.place?.file === file ? session.place.line : 0;
     const lines = (): unknown =>
-      highlight(text.trimEnd(), language).map((tokens, index) => listingLine(tokens, index + 1, index + 1 === marked));
+      highlight(text.slice(0, this.editable ? MAX_PREVIEW_LENGTH : undefined).trimEnd(), language).map(
+        (tokens, index) => listingLine(tokens, index + 1, index + 1 === marked),
+      );
     return html`<div class="listing scroll" role="group" tabindex="0" aria-label="Source of ${file}">
       ${guard([text, language, marked], lines)}
     </div>`;

@@ -6,7 +6,7 @@ import { count, percent, plural } from "../format.js";
 import { meter, placeLink } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { KernelView, Width } from "../view.js";
-import { checkPrompt } from "./action.js";
+
 import { bankPicture, blockPicture, laneStyles } from "./lanes.js";
 
 /** A line counts as divergent if fewer than this share of the lanes run it. */
@@ -51,7 +51,7 @@ export default class AccessesView extends KernelView {
 
   protected draw(): unknown {
     const trace = this.session.execution.checked?.result.trace;
-    if (!trace) return checkPrompt(this.session, "to see which address each lane reaches");
+    if (!trace) return html`<p class="muted">Check the kernel to see which address or bank each lane reaches.</p>`;
     const worst = trace.accesses.toSorted((a, b) => waste(b) - waste(a))[0];
     const shown = trace.accesses.find((access) => keyOf(access) === this.chosen) ?? worst;
     if (!shown) return html`<p class="muted">This launch touched neither global nor local memory.</p>`;

@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import type { Action, Outcome } from "../execution.js";
-import { notice } from "../parts/bits.js";
+import { notice, prose } from "../parts/bits.js";
 import type { Session } from "../session.js";
 
 /** One button starts and cancels, so that it keeps the keyboard's focus. */
@@ -26,7 +26,7 @@ export function actionButton(
 export function failureNotice({ execution: { failure } }: Session, action: Action): TemplateResult | typeof nothing {
   if (failure?.action !== action) return nothing;
   return html`<div role="alert">
-    ${notice("error", failure.name.startsWith("CL_") ? failure.name : "Failed.", failure.message)}
+    ${notice("error", failure.name.startsWith("CL_") ? failure.name : "Failed.", prose(failure.message))}
   </div>`;
 }
 
@@ -35,15 +35,4 @@ export function outdatedNote(session: Session, outcome: Outcome<unknown>): Templ
   return outcome.setup === session.setup
     ? nothing
     : html`<span class="origin estimated">from before your last change</span>`;
-}
-
-/** What a view of the simulator's trace shows until there is one. */
-export function checkPrompt(session: Session, purpose: string): TemplateResult {
-  return html`<div class="stack">
-    <div class="row">
-      ${actionButton(session, "check", "Trace", () => session.execution.check())}
-      <span class="muted small">Runs the kernel on the simulator, ${purpose}.</span>
-    </div>
-    ${failureNotice(session, "check")}
-  </div>`;
 }

@@ -51,7 +51,7 @@ const brief = (value: number): string =>
 /** `<clscope-buffer>` shows `values` called `name`, which a launch over `range` gave. */
 export class BufferElement extends LitElement {
   static override properties: PropertyDeclarations = {
-    ...Object.fromEntries(["name", "values", "range"].map((name) => [name, { attribute: false }])),
+    ...Object.fromEntries(["name", "values", "range", "lanes"].map((name) => [name, { attribute: false }])),
     ...Object.fromEntries(["mode", "start", "layout"].map((name) => [name, { state: true }])),
   };
   static override styles = [
@@ -81,6 +81,8 @@ export class BufferElement extends LitElement {
   declare name: string;
   declare values: TypedArray;
   declare range: number[];
+  /** Of the vectors that the kernel sees in it. */
+  declare lanes: number;
   declare mode?: Mode;
   /** The first index of the table's page. */
   declare start?: number;
@@ -95,7 +97,7 @@ export class BufferElement extends LitElement {
 
   protected override render(): unknown {
     const { values, name } = this;
-    const usual = guessLayout(values.length, this.range).exact
+    const usual = guessLayout(values, this.range, this.lanes).exact
       ? "image"
       : values.length > PAGE_LENGTH
         ? "plot"
@@ -160,7 +162,7 @@ export class BufferElement extends LitElement {
   }
 
   #layout(): Layout & { height: number } {
-    const guess = guessLayout(this.values.length, this.range);
+    const guess = guessLayout(this.values, this.range, this.lanes);
     const [width, channels] = [
       clamp(this.layout?.width ?? guess.width, 1, MAX_IMAGE_SIDE),
       this.layout?.channels ?? guess.channels,

@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import type { CheckResult, Finding } from "../../index.js";
 import type { Outcome } from "../execution.js";
 import { count } from "../format.js";
-import { notice, placeLink } from "../parts/bits.js";
+import { notice, placeLink, prose } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
@@ -47,8 +47,8 @@ export default class CheckView extends KernelView {
     const { kind, severity, message, related } = finding;
     const content = html`${placeLink(this.session, finding)}
       ${finding.count > 1 ? html`<span class="muted">(${count(finding.count)} times)</span>` : nothing}
-      <p>${message}</p>
-      ${related.map((site) => html`<p class="muted">${placeLink(this.session, site)} ${site.message}</p>`)}`;
+      <p>${prose(message)}</p>
+      ${related.map((site) => html`<p class="muted">${placeLink(this.session, site)} ${prose(site.message)}</p>`)}`;
     return html`<li>${notice(severity, LABELS[kind], content)}</li>`;
   }
 }

@@ -20,11 +20,17 @@ const RAMP = [
 const NOT_FINITE = [255, 0, 255];
 
 /** The layout that fills a 2D range exactly, or else a square. `exact` tells whether that is more than a guess. */
-export function guessLayout(length: number, [width = 1, height = 1]: number[]): Layout & { exact: boolean } {
-  const [channels, side] = [length / (width * height), Math.sqrt(length)];
+export function guessLayout(
+  values: TypedArray,
+  [width = 1, height = 1]: number[],
+  lanes: number,
+): Layout & { exact: boolean } {
+  const [channels, side] = [values.length / (width * height), Math.sqrt(values.length)];
+  // Several scalars for each work-item are more often a matrix than colours, unless they are bytes.
+  const mayBeColour = lanes > 1 || values instanceof Uint8Array;
   const isPlane = height > 1 && width > 1;
   const isSquare = isPlane && Number.isInteger(side);
-  if (isPlane && [1, 3, 4].includes(channels)) return { width, channels, exact: true };
+  if (isPlane && (mayBeColour ? [1, 3, 4] : [1]).includes(channels)) return { width, channels, exact: true };
   return { width: Math.ceil(side), channels: 1, exact: isSquare };
 }
 

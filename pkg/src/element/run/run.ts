@@ -105,7 +105,9 @@ export default class RunView extends KernelView {
       const values = valuesOf(result, index);
       const argument = launch.args?.[index];
       const range = argument && "image" in argument ? [...argument.size] : launch.global;
-      return values ? [{ name, values, range, isOutput: !isReadOnly(kernel, index) }] : [];
+      // An image has no layout, and up to four channels.
+      const { lanes = 4 } = kernel.argLayouts[index] ?? {};
+      return values ? [{ name, values, range, lanes, isOutput: !isReadOnly(kernel, index) }] : [];
     });
     const buffer =
       buffers.find(({ name }) => name === this.shown) ?? buffers.findLast(({ isOutput }) => isOutput) ?? buffers[0];
@@ -113,7 +115,7 @@ export default class RunView extends KernelView {
     const choices = buffers.map(({ name }) => [name, name] as const);
     return keyed(
       kernel.name,
-      html`<clscope-buffer .name=${buffer.name} .values=${buffer.values} .range=${buffer.range}>
+      html`<clscope-buffer .name=${buffer.name} .values=${buffer.values} .range=${buffer.range} .lanes=${buffer.lanes}>
         ${picker("Buffer", buffer.name, choices, (name) => (this.shown = name))}
       </clscope-buffer>`,
     );

@@ -8,7 +8,6 @@ import { count, plural } from "../format.js";
 import { arrowStep, clamp, valueOf } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { KernelView, Width } from "../view.js";
-import { checkPrompt } from "./action.js";
 
 /** Variables up to this long have room for their values in their cells. */
 const MAX_WRITTEN_OUT = 64;
@@ -65,7 +64,7 @@ export default class StepsView extends KernelView {
 
   protected draw(): unknown {
     const trace = this.session.execution.checked?.result.trace;
-    if (!trace) return checkPrompt(this.session, "to step through its local memory");
+    if (!trace) return html`<p class="muted">Check the kernel to step through its local memory.</p>`;
     const { snapshots, snapshotsOmitted } = trace;
     const step = Math.min(this.step ?? 0, snapshots.length - 1);
     const snapshot = snapshots[step];

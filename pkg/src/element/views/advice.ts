@@ -2,7 +2,7 @@
 
 import { html } from "lit";
 import type { Advice } from "../../index.js";
-import { notice, placeLink } from "../parts/bits.js";
+import { notice, placeLink, prose } from "../parts/bits.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
@@ -26,10 +26,10 @@ export default class AdviceView extends KernelView {
     if (!advice.length) return html`<p class="muted">Nothing stands out on this device.</p>`;
     const item = ({ kind, severity, message, position, related }: Advice): unknown => {
       const others = related.map(
-        (other) => html`<p class="muted">${other.message} ${placeLink(this.session, other.position)}</p>`,
+        (other) => html`<p class="muted">${prose(other.message)} ${placeLink(this.session, other.position)}</p>`,
       );
       return html`<li>
-        ${notice(severity, LABELS[kind], html`${message} ${placeLink(this.session, position)}${others}`)}
+        ${notice(severity, LABELS[kind], html`${prose(message)} ${placeLink(this.session, position)}${others}`)}
       </li>`;
     };
     return html`<ul class="stack">

@@ -2,7 +2,7 @@
 
 import { css, html } from "lit";
 import type { ArgumentInfo, QueryDescription } from "../../index.js";
-import { originBadge } from "../parts/bits.js";
+import { originBadge, prose } from "../parts/bits.js";
 import { queryCalls, queryStyles } from "../parts/query.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
@@ -63,7 +63,7 @@ export default class ArgumentsView extends KernelView {
         </summary>
         ${queries?.map(
           (query) =>
-            html`<p><code>${query.name}</code> <span class="muted">${query.explanation}</span></p>
+            html`<p><code>${query.name}</code> <span class="muted">${prose(query.explanation)}</span></p>
               ${queryCalls(query)}`,
         )}
       </details>

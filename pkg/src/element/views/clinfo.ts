@@ -33,8 +33,7 @@ export default class ClinfoView extends SessionElement {
 
   protected override render(): unknown {
     const { form = "human", filter = "" } = this;
-    const { setup, report, engine } = this.session;
-    const device = setup.device ?? report?.device.id;
+    const { device, engine } = this.session;
     const text = this.#text.from(JSON.stringify([device, form]), () => engine.deviceInfo(device, { form })) ?? "";
     if (this.#text.failure) return notice("error", "No report.", this.#text.failure);
     const lines = text.split("\n").filter((line) => line.toLowerCase().includes(filter.toLowerCase()));

@@ -2,19 +2,19 @@
 
 import { css, html, nothing } from "lit";
 import type { DeviceSummary } from "../../index.js";
+import { trimmed } from "../format.js";
 import { picker, sizesField } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";
 
-const deviceLabel = ({ id, name, kind }: DeviceSummary): string =>
-  kind === "live" ? `This GPU: ${name}` : kind === "model" && id.includes("-") ? `${name} (${id})` : name;
+const deviceLabel = ({ name, kind }: DeviceSummary): string => (kind === "live" ? `This GPU: ${name}` : name);
 
 export default class ControlsView extends SessionElement {
   static override styles = [
     controls,
     css`
       select {
-        max-width: 19em;
+        max-width: 21em;
         text-overflow: ellipsis;
       }
     `,
@@ -31,16 +31,16 @@ export default class ControlsView extends SessionElement {
     return html`<div class="row">
       ${this.#devicePicker()}
       ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => session.chooseKernel(name)) : nothing}
-      ${sizesField("Local size", setup.local, current?.kernel.launch.local, (local) => session.update({ local }))}
+      ${sizesField("Local size", setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
     </div>`;
   }
 
   #devicePicker(): unknown {
-    const { setup, report, engine } = this.session;
+    const { device, report, engine } = this.session;
     const known = this.#devices.from(engine, engine.devices) ?? [];
-    const choices = known.map((device): [string, string] => [device.id, deviceLabel(device)]);
+    const choices = known.map((each): [string, string] => [each.id, deviceLabel(each)]);
     // A profile is not in the list, even if it has a model's id.
-    const chosen = typeof setup.device === "object" ? "" : (setup.device ?? report?.device.id ?? "");
+    const chosen = typeof device === "string" ? device : "";
     if (!known.some(({ id }) => id === chosen)) choices.unshift([chosen, report?.device.name ?? chosen]);
     return picker("Device", chosen, choices, (id) => this.session.chooseDevice(id));
   }

@@ -2,7 +2,7 @@
 
 import { css, html, nothing } from "lit";
 import type { Comparison, Figure, KernelReport, Report } from "../../index.js";
-import { bytes, count, extent, percent } from "../format.js";
+import { bytes, count, extent, percent, trimmed } from "../format.js";
 import { limitersText, meter, notice } from "../parts/bits.js";
 import type { Inspected } from "../session.js";
 import { inspectOptions } from "../setup.js";
@@ -42,7 +42,7 @@ export default class DevicesView extends KernelView {
       }
       .occupancy {
         display: grid;
-        grid-template-columns: 5.5ch minmax(70px, 1fr);
+        grid-template-columns: 7ch minmax(60px, 1fr);
         align-items: center;
       }
     `,
@@ -100,8 +100,8 @@ export default class DevicesView extends KernelView {
   }
 
   #figures({ launch, subGroups, localMemory, registers, occupancy }: KernelReport): unknown {
-    return html`<td>${extent(launch.local)}</td>
-      <td>${subGroups.count.value} of ${marked(subGroups.size)}</td>
+    return html`<td>${extent(trimmed(launch.local))}</td>
+      <td>${marked(subGroups.count)}<span class="below">of ${marked(subGroups.size)} lanes</span></td>
       <td>${bytes(localMemory.total)}<span class="below">of ${bytes(localMemory.limit)}</span></td>
       <td>${registers ? marked(registers.vector) : "–"}</td>
       <td>

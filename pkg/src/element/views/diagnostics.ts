@@ -4,7 +4,7 @@ import { css, html, nothing } from "lit";
 import type { Diagnostic } from "../../index.js";
 import { define } from "../define.js";
 import { count } from "../format.js";
-import { notice, placeLink } from "../parts/bits.js";
+import { notice, placeLink, prose } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { SessionElement } from "../view.js";
 
@@ -47,9 +47,9 @@ export class DiagnosticsElement extends SessionElement {
 
   #item(diagnostic: Diagnostic, offerFix: boolean): unknown {
     const { severity, message, hint, notes, missing } = diagnostic;
-    const content = html`${placeLink(this.session, diagnostic)} ${message}
-    ${hint ? html`<p class="muted">${hint}</p>` : nothing}
-    ${notes?.map((note) => html`<p class="muted">${placeLink(this.session, note)} ${note.message}</p>`)}
+    const content = html`${placeLink(this.session, diagnostic)} ${prose(message)}
+    ${hint ? html`<p class="muted">${prose(hint)}</p>` : nothing}
+    ${notes?.map((note) => html`<p class="muted">${placeLink(this.session, note)} ${prose(note.message)}</p>`)}
     ${missing && offerFix ? (missing.kind === "header" ? this.#headerFix(missing.name) : this.#macroFix(missing.name)) : nothing}`;
     return html`<li>${notice(severity, LABELS[severity], content)}</li>`;
   }

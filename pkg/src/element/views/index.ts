@@ -26,13 +26,16 @@ const VIEWS = {
   devices: { title: "On every device", load: () => import("./devices.js") },
   clinfo: { title: "The device, as clinfo reports it", load: () => import("./clinfo.js") },
   wgsl: { title: "Generated WGSL", load: () => import("./wgsl.js") },
-  run: { title: "Run", load: () => import("../run/run.js") },
-  launch: { title: "Launch", load: () => import("../run/launch.js") },
+  run: { load: () => import("../run/run.js") },
+  launch: { title: "Range and arguments", load: () => import("../run/launch.js") },
   sweep: { title: "Which local size is fastest?", load: () => import("../run/sweep.js") },
   check: { title: "Check for races and bad accesses", load: () => import("../run/check.js") },
   accesses: { title: "Memory accesses, lane by lane", load: () => import("../run/accesses.js") },
   steps: { title: "Local memory, barrier by barrier", load: () => import("../run/steps.js") },
 } satisfies Record<string, ViewEntry>;
+
+/** These draw what a check has recorded, so they bring the view that starts one. */
+const TRACE_VIEWS = ["accesses", "steps"];
 
 /** A word of the `views` attribute. */
 export type ViewName = keyof typeof VIEWS;
@@ -61,7 +64,8 @@ export class ViewsElement extends SessionElement {
   readonly #made = new Map<string, Promise<unknown>>();
 
   protected override render(): unknown {
-    return repeat(new Set(this.names), String, (name) => {
+    const names = this.names.flatMap((name) => (TRACE_VIEWS.includes(name) ? ["check", name] : name));
+    return repeat(new Set(names), String, (name) => {
       if (!this.#made.has(name)) this.#made.set(name, this.#make(name));
       return until(this.#made.get(name));
     });

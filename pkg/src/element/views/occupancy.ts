@@ -123,9 +123,9 @@ export default class OccupancyView extends KernelView {
   #charts(kernel: KernelReport, { curves, fraction }: Occupancy): unknown {
     const choose = (size: number): void => this.session.update({ local: [size] });
     const charts: Record<keyof typeof curves, Pick<Chart, "title" | "formatX"> & Partial<Chart>> = {
-      localSize: { title: "Local size", formatX: String, xUnit: 128, choose: this.#canResize() ? choose : undefined },
+      localSize: { title: "Local size", formatX: String, choose: this.#canResize() ? choose : undefined },
       registers: { title: "Registers", formatX: String, band: kernel.registers?.vector.range },
-      localMemory: { title: "Local memory", formatX: bytes, xUnit: 1024 },
+      localMemory: { title: "Local memory", formatX: bytes },
     };
     return (Object.keys(charts) as (keyof typeof curves)[]).map((name) => {
       const [curve, earlier] = [curves[name], this.session.pinned?.kernel.occupancy?.curves[name]];
@@ -136,6 +136,7 @@ export default class OccupancyView extends KernelView {
         earlier: earlier ? pointsOf(earlier) : undefined,
         current: [curve.current, fraction],
         shape: "steps",
+        binary: true,
         formatY: percent,
         yRange: [0, 1],
       };

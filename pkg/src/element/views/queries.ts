@@ -3,7 +3,7 @@
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { KernelReport, QueryDescription } from "../../index.js";
-import { field, originBadge, rangeText } from "../parts/bits.js";
+import { field, originBadge, prose, rangeText } from "../parts/bits.js";
 import { queryCalls, queryStyles } from "../parts/query.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
@@ -100,7 +100,9 @@ export default class QueriesView extends KernelView {
         <code class="answer" data-query=${name}>${valueText(figure)}</code>
         ${rangeText(figure.range) ? html`<span class="muted small">${rangeText(figure.range)}</span>` : nothing}
         ${originBadge(figure.origin)}
-        <span class="about muted small">${explanation} ${note ? html`<b>${note}</b>` : nothing}</span>
+        <span class="about muted small"
+          >${prose(explanation)} ${note ? html`<b>The driver differs.</b> ${prose(note)}` : nothing}</span
+        >
       </summary>
       ${queryCalls(query)}
     </details>`;

@@ -30,6 +30,7 @@ export default class SubGroupsView extends KernelView {
     css`
       .picture {
         display: grid;
+        grid-template-columns: minmax(0, 1fr);
         gap: 14px;
         border-radius: 4px;
         cursor: crosshair;
@@ -61,6 +62,7 @@ export default class SubGroupsView extends KernelView {
         gap: var(--gap, 2px);
         container-type: inline-size;
         width: calc(var(--columns) * (var(--cell) + 2px));
+        min-width: 0;
         max-width: 100%;
       }
       i {

@@ -2,8 +2,8 @@
 
 import { css, html, nothing } from "lit";
 import type { Figure } from "../../index.js";
-import { bytes, count, extent, percent, plural, product } from "../format.js";
-import { limitersText, meter, notice, originBadge, rangeText } from "../parts/bits.js";
+import { bytes, count, extent, percent, plural, product, trimmed } from "../format.js";
+import { limitersText, meter, notice, originBadge, prose, rangeText } from "../parts/bits.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
@@ -132,7 +132,8 @@ export default class SummaryView extends KernelView {
     return html`<div class="stack">
       <div class="row subject">
         <p>
-          <b class="mono">${kernel.name}</b> <span class="muted">in groups of ${extent(local)} on ${device.name}</span>
+          <b class="mono">${kernel.name}</b>
+          <span class="muted">in groups of ${extent(trimmed(local))} on ${device.name}</span>
         </p>
         <button
           class="push"
@@ -143,7 +144,7 @@ export default class SummaryView extends KernelView {
           ${session.pinned ? "Pinned" : "Pin"}
         </button>
       </div>
-      ${error ? notice("error", error.name, error.message) : nothing}
+      ${error ? notice("error", error.name, prose(error.message)) : nothing}
       <dl>${TILES.map((tile) => this.#tile(tile, current))}</dl>
       ${session.pinned ? this.#changes(session.pinned, current) : nothing}
     </div>`;
@@ -183,8 +184,8 @@ export default class SummaryView extends KernelView {
     const { name, launch } = pinned.kernel;
     return html`<details class="small">
       <summary>
-        ${plural(changed.length, "answer")} changed since you pinned ${name} in groups of ${extent(launch.local)} on
-        ${pinned.device.name}
+        ${plural(changed.length, "answer")} changed since you pinned ${name} in groups of
+        ${extent(trimmed(launch.local))} on ${pinned.device.name}
       </summary>
       <table>
         <thead>
