@@ -3,6 +3,7 @@
 import type { DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "../files.js";
+import { USAGE } from "../gpu/probe.js";
 import { CL } from "./constants.js";
 import { CLError } from "./error.js";
 import { CLUserEvent, type KernelOutput } from "./event.js";
@@ -61,7 +62,7 @@ export class CLContext extends CLObject {
    * `STORAGE`, `COPY_SRC` and `COPY_DST`. Releasing it does not destroy `buffer`.
    */
   createFromGPUBuffer(flags: number, buffer: GPUBuffer): CLBuffer {
-    const needed = 0x80 | 0x4 | 0x8;
+    const needed = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
     if (typeof buffer?.mapAsync !== "function") throw invalidValue("expected a GPUBuffer");
     if ((buffer.usage & needed) !== needed) throw invalidValue("the GPUBuffer needs STORAGE, COPY_SRC and COPY_DST");
     return new CLBuffer(this, this.call("import_buffer", this.liveDevice().handle, flags, buffer.size, buffer));

@@ -18,6 +18,11 @@ function afterEvents(task: () => void): void {
   port2.postMessage(null);
 }
 
+/** Where wasm takes a number, these two types would throw a `TypeError`, and any other converts. */
+function numeric(value: unknown): unknown {
+  return typeof value === "bigint" ? Number(value) : typeof value === "symbol" ? NaN : value;
+}
+
 export class Runtime {
   static readonly #all = new WeakMap<Core, Runtime>();
 
@@ -39,7 +44,7 @@ export class Runtime {
   }
 
   call<Result>(name: string, ...args: unknown[]): Result {
-    return this.core.call(name, ...args);
+    return this.core.call(name, ...args.map(numeric));
   }
 
   /** Records the wrapper of a handle. When JavaScript drops it, the application's references go too. */

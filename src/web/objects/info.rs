@@ -63,12 +63,6 @@ pub fn kernel_output(event: f64) -> Result<JsValue> {
     with(|runtime| to_js(&runtime.kernel_output(handle(event))?))
 }
 
-/// How many objects are alive, the platform and its devices aside.
-#[wasm_bindgen]
-pub fn object_count() -> Result<usize> {
-    with(|runtime| Ok(runtime.object_count()))
-}
-
 #[derive(Serialize)]
 struct Reference {
     handle: f64,
