@@ -10,7 +10,8 @@ import { corpusFixtures, fetchCorpus } from "./lib/corpus.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, main } from "./lib/process.js";
 
-const OTHER_TARGETS = ["gfx803", "gfx90a", "gfx942", "gfx1201"];
+/** gfx942 is left out: it has no images, so many kernels lose their work there. */
+const OTHER_TARGETS = ["gfx803", "gfx90a", "gfx1201"];
 
 const UNARY = `acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi erf erfc exp exp2 exp10 expm1
   ilogb lgamma log log2 log10 log1p logb round rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma`.split(/\s+/);
