@@ -1,27 +1,56 @@
 //! The OpenCL C front end, from preprocessed tokens to IR.
+//!
+//! `parse` reads the tokens once and hands each construct to `check`, as C's grammar needs to know what a name
+//! means. The checker builds the typed `tree`, from which `lower` takes what the kernels reach. Where the
+//! specification leaves a choice, and in what is accepted at all, clang is the model.
+
+mod check;
+mod dialect;
+pub mod limits;
+mod literal;
+mod lower;
+mod parse;
+mod tree;
+mod types;
 
 use super::Target;
 use super::diagnostic::Diagnostic;
 use super::ir::Module;
 use super::options::BuildOptions;
 use super::preprocess::Preprocessed;
-use super::source::Span;
 
-pub fn compile(_: &Preprocessed, _: &BuildOptions, _: &Target, diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
-    diagnostics.push(Diagnostic::error(Span::NONE, "this build has no OpenCL C parser"));
-    None
+/// Compiles a whole program. There is a module unless an error was added to `diagnostics`.
+pub fn compile(
+    unit: &Preprocessed,
+    options: &BuildOptions,
+    target: &Target,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Module> {
+    lower::lower(&[typed_tree(unit, options, target, diagnostics)?], diagnostics)
 }
 
 /// Reports the errors of one unit, which may use what others define.
 pub fn check(unit: &Preprocessed, options: &BuildOptions, target: &Target, diagnostics: &mut Vec<Diagnostic>) {
-    compile(unit, options, target, diagnostics);
+    typed_tree(unit, options, target, diagnostics);
 }
 
-/// Compiles units into one module.
+/// Compiles one or more units into one module.
 pub fn link(
     units: &[(Preprocessed, BuildOptions)],
     target: &Target,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
-    compile(&units[0].0, &units[0].1, target, diagnostics)
+    let trees: Vec<_> = units.iter().map(|(unit, options)| typed_tree(unit, options, target, diagnostics)).collect();
+    lower::lower(&trees.into_iter().collect::<Option<Vec<_>>>()?, diagnostics)
+}
+
+fn typed_tree<'a>(
+    unit: &'a Preprocessed,
+    options: &BuildOptions,
+    target: &'a Target,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<tree::Program<'a>> {
+    let mut checker = check::Checker::new(unit, options, target);
+    parse::translation_unit(unit, &mut checker);
+    checker.finish(diagnostics)
 }

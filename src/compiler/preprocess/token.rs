@@ -10,7 +10,7 @@ pub struct Token {
     pub text: Symbol,
     pub span: Span,
     /// Whether white space comes before it.
-    pub(super) spaced: bool,
+    pub spaced: bool,
     /// Whether it names a macro that was being expanded when it was read, and so never expands (C99 6.10.3.4).
     pub(super) painted: bool,
 }

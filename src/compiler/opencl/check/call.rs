@@ -1,0 +1,160 @@
+//! Calls of the program's functions, of built-ins and of `printf`.
+
+use std::sync::Arc;
+
+use super::overload::Overload;
+use super::{Checker, Meaning, Name, Purpose};
+use crate::compiler::builtins::Element;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::{AddressSpace, Printf, PrintfArgument};
+use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, FunctionId};
+use crate::compiler::opencl::types::TypeId;
+use crate::compiler::source::Span;
+
+impl Checker<'_> {
+    /// `span` is that of the whole call.
+    pub fn call(&mut self, name: Name, mut arguments: Vec<ExprId>, span: Span) -> ExprId {
+        arguments.iter_mut().for_each(|argument| *argument = self.rvalue(*argument));
+        let text = self.text(name.symbol);
+        let own: Vec<Overload> = match self.scopes.meaning(name.symbol) {
+            Some(Meaning::Function) => self.functions[&name.symbol].iter().map(|&id| self.overload_of(id)).collect(),
+            Some(Meaning::Undeclared) => return self.poison(span),
+            Some(_) => return self.call_of_object(name),
+            None => Vec::new(),
+        };
+        if let [only @ Overload { callee: Callee::Function(id), .. }] = &own[..]
+            && !self.program[*id].is_overloadable
+            && (self.is_viable(only, &arguments) || self.builtins_named(name.symbol).is_empty())
+        {
+            return self.call_function(*id, only, name, arguments, span);
+        }
+        let builtins = self.builtins_named(name.symbol);
+        if own.is_empty() && builtins.is_empty() {
+            return match text {
+                "printf" => self.printf(arguments, span),
+                _ => self.intrinsic(text, arguments, span).unwrap_or_else(|| self.undeclared(name, true)),
+            };
+        }
+        if arguments.iter().any(|&argument| self.is_poison(argument)) {
+            return self.poison(span);
+        }
+        match self.resolve(own.iter().chain(builtins.iter()), &arguments) {
+            Ok(chosen @ Overload { callee: Callee::Function(id), .. }) => {
+                self.call_function(*id, chosen, name, arguments, span)
+            }
+            Ok(chosen) if matches!(text, "to_global" | "to_local" | "to_private") => {
+                self.narrow(chosen, arguments, span)
+            }
+            Ok(chosen) => self.apply(chosen, arguments, span),
+            Err(tied) => self.reject(self.unresolved(text, name.span, &arguments, &own, &tied)),
+        }
+    }
+
+    #[cold]
+    fn call_of_object(&mut self, name: Name) -> ExprId {
+        let (text, declared) = (self.text(name.symbol), self.scopes.find(name.symbol).map(|binding| binding.name.span));
+        let mut error = Diagnostic::error(name.span, format!("called object '{text}' is not a function"));
+        error
+            .notes
+            .extend(declared.filter(|span| !span.is_none()).map(|span| (span, format!("'{text}' is declared here"))));
+        if !self.builtins_named(name.symbol).is_empty() {
+            error = error.with_hint("that declaration hides the built-in function; give it another name");
+        }
+        self.reject(error)
+    }
+
+    fn call_function(
+        &mut self,
+        id: FunctionId,
+        overload: &Overload,
+        name: Name,
+        arguments: Vec<ExprId>,
+        span: Span,
+    ) -> ExprId {
+        let (function, expected) = (&self.program[id], overload.parameters.len());
+        if expected != arguments.len() {
+            let (amount, count) = (if arguments.len() < expected { "few" } else { "many" }, arguments.len());
+            let message = format!("too {amount} arguments to '{}': expected {expected}, have {count}", function.name);
+            let note = format!("'{}' is declared here", function.name);
+            return self.reject(Diagnostic::error(name.span, message).with_note(function.span, note));
+        }
+        if !self.types().is_complete(overload.result) && !self.types().is_void(overload.result) {
+            return self
+                .invalid(span, format!("the result has incomplete type {}", self.types().describe(overload.result)));
+        }
+        if function.body.is_none() {
+            self.match_builtin(id, overload, name);
+        }
+        self.apply(overload, arguments, span)
+    }
+
+    /// Notes whether a prototype only repeats a built-in function's.
+    fn match_builtin(&mut self, id: FunctionId, own: &Overload, name: Name) {
+        let (builtins, types) = (self.builtins_named(name.symbol), &self.program.types);
+        let same = builtins
+            .iter()
+            .find(|it| types.all_same(&it.parameters, &own.parameters) && types.same(it.result, own.result));
+        if let Some(Overload { callee: Callee::Builtin(signature), .. }) = same {
+            self.program.functions[id.0 as usize].builtin = Some(signature.clone());
+        }
+    }
+
+    pub(super) fn apply(&mut self, overload: &Overload, mut arguments: Vec<ExprId>, span: Span) -> ExprId {
+        for (argument, &ty) in arguments.iter_mut().zip(&overload.parameters) {
+            *argument = self.coerce(*argument, ty, Purpose::Pass);
+        }
+        self.add(ExprKind::Call(overload.callee.clone(), arguments.into()), overload.result, span)
+    }
+
+    /// `to_global` and its kin, whose result points to what the argument does.
+    fn narrow(&mut self, overload: &Overload, arguments: Vec<ExprId>, span: Span) -> ExprId {
+        let pointees = self.types().pointee(self.type_of(arguments[0])).zip(self.types().pointee(overload.result));
+        let call = self.apply(overload, arguments, span);
+        let Some((pointee, untyped)) = pointees else { return call };
+        let ty = self.program.types.pointer_to(pointee.in_space(untyped.space()));
+        self.retype(call, ty)
+    }
+
+    fn printf(&mut self, arguments: Vec<ExprId>, span: Span) -> ExprId {
+        if arguments.iter().any(|&argument| self.is_poison(argument)) {
+            return self.poison(span);
+        }
+        if !arguments.first().is_some_and(|&format| self.is_text(format)) {
+            return self.invalid(span, "the first argument of printf must be a string literal");
+        }
+        let (mut described, mut operands) = (Vec::new(), Vec::new());
+        let mut format = self.constant_string(arguments[0]);
+        for &argument in &arguments[1..] {
+            let value = match self.types().numeric(self.type_of(argument)) {
+                Some((Element::Half, 1)) => self.convert(argument, Element::Float),
+                Some(_) => self.promote(argument),
+                None if self.is_text(argument) => {
+                    let text = self.constant_string(argument);
+                    format = format.filter(|_| text.is_some());
+                    described.extend(text.map(PrintfArgument::Text));
+                    continue;
+                }
+                None if self.types().pointee(self.type_of(argument)).is_some() => self.pointer_to_integer(argument),
+                None => {
+                    return self
+                        .invalid(self.span(argument), format!("printf cannot print {}", self.describe(argument)));
+                }
+            };
+            let lanes = self.types().lanes(self.type_of(value));
+            described.extend(lanes.map(|lanes| PrintfArgument::Lanes { ty: lanes.ty, count: lanes.count as u8 }));
+            operands.push(value);
+        }
+        let callee = match format {
+            Some(format) => Callee::Printf(Arc::new(Printf { format, arguments: described })),
+            None => Callee::Opaque("printf of a string that is chosen at run time"),
+        };
+        self.add(ExprKind::Call(callee, operands.into()), TypeId::INT, span)
+    }
+
+    fn is_text(&self, value: ExprId) -> bool {
+        let pointee = self.types().pointee(self.type_of(value));
+        pointee.is_some_and(|pointee| {
+            pointee.space() == AddressSpace::Constant && self.types().same(pointee.ty, TypeId::CHAR)
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Casts, vector literals and reinterpretation.
+
+use super::Checker;
+use super::convert::encloses;
+use crate::compiler::builtins::Element;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::Conversion;
+use crate::compiler::opencl::tree::{ExprId, ExprKind};
+use crate::compiler::opencl::types::{Arithmetic, TypeId, TypeKind};
+use crate::compiler::source::Span;
+
+impl Checker<'_> {
+    pub fn cast(&mut self, operand: ExprId, to: TypeId, span: Span) -> ExprId {
+        let value = self.rvalue(operand);
+        if self.is_poison(value) || to == TypeId::ERROR {
+            return self.poison(span);
+        }
+        if !self.dialect.has_half && self.types().numeric(to).is_some_and(|(element, _)| element == Element::Half) {
+            return self.invalid(span, "casting to 'half' requires cl_khr_fp16");
+        }
+        match self.cast_value(value, to) {
+            Some(result) if self.is_poison(result) => result,
+            Some(result) => {
+                let result = self.retype(result, to);
+                self.program.expressions[result.0 as usize].span = span;
+                result
+            }
+            None => self.reject(self.invalid_cast(value, to, span)),
+        }
+    }
+
+    fn cast_value(&mut self, value: ExprId, to: TypeId) -> Option<ExprId> {
+        let (types, from) = (self.types(), self.type_of(value));
+        let (is_arithmetic, is_integer) = (types.arithmetic(from).is_some(), types.integer(from).is_some());
+        Some(match (types.kind(to), types.kind(from)) {
+            (TypeKind::Basic(Element::Void), _) => value,
+            _ if types.same(from, to) => value,
+            (TypeKind::Basic(element), _) if is_arithmetic && element.is_arithmetic() => self.convert(value, element),
+            (TypeKind::Vector(element, lanes), _) if is_arithmetic => self.convert_scalar(value, element, lanes),
+            (TypeKind::Basic(element), _) if self.makes_opaque(value, element) => self.convert(value, Element::UInt),
+            (TypeKind::Basic(Element::Bool), TypeKind::Pointer(_)) => self.truth(value),
+            (TypeKind::Basic(element), TypeKind::Pointer(_)) if element.is_integer() => {
+                let address = self.pointer_to_integer(value);
+                self.convert(address, element)
+            }
+            (TypeKind::Basic(element), TypeKind::Vector(..))
+                if element.is_integer() && types.size(from) == types.size(to) =>
+            {
+                self.add(ExprKind::Reinterpret(value), to, self.span(value))
+            }
+            (TypeKind::Pointer(_), _) if self.is_null(value) => self.convert_pointer(value, to),
+            (TypeKind::Pointer(_), _) if is_integer => self.integer_to_pointer(value, to),
+            (TypeKind::Pointer(a), TypeKind::Pointer(b))
+                if encloses(a.space(), b.space()) || encloses(b.space(), a.space()) =>
+            {
+                self.convert_pointer(value, to)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn pointer_to_integer(&mut self, pointer: ExprId) -> ExprId {
+        let (ty, span) = (TypeId::of(self.types().size_element()), self.span(pointer));
+        match self.absolute_address(pointer) {
+            // The old spelling of `offsetof`.
+            Some(address) => self.constant(ty, address, span),
+            None => self.add(ExprKind::Convert(Conversion::PointerToInteger, pointer), ty, span),
+        }
+    }
+
+    pub(super) fn integer_to_pointer(&mut self, integer: ExprId, to: TypeId) -> ExprId {
+        let address = self.convert(integer, self.types().size_element());
+        self.add(ExprKind::Convert(Conversion::IntegerToPointer, address), to, self.span(integer))
+    }
+
+    #[cold]
+    fn invalid_cast(&self, value: ExprId, to: TypeId, span: Span) -> Diagnostic {
+        let (types, from) = (self.types(), self.type_of(value));
+        let (source, target) = (types.describe(from), types.describe(to));
+        if let (Some(from), Some(to)) = (types.pointee(from), types.pointee(to)) {
+            let message = format!("casting {source} to {target} changes the address space of the pointer");
+            return self.with_space_hint(Diagnostic::error(span, message), from, to);
+        }
+        let error = Diagnostic::error(span, format!("cannot cast {source} to {target}"));
+        Diagnostic { hint: self.conversion_hint(from, to), ..error }
+    }
+
+    /// `(float4)(a, b)`, which with one part is a cast.
+    pub fn vector_literal(&mut self, ty: TypeId, parts: Vec<ExprId>, span: Span) -> ExprId {
+        match parts[..] {
+            [only]
+                if self.types().vector(self.type_of(only)).is_none()
+                    || self.types().size(self.type_of(only)) == self.types().size(ty) =>
+            {
+                self.cast(only, ty, span)
+            }
+            _ => self.vector(ty, parts, span),
+        }
+    }
+
+    /// A vector made of scalars and of vectors of its own element.
+    pub(super) fn vector(&mut self, ty: TypeId, mut parts: Vec<ExprId>, span: Span) -> ExprId {
+        let Some((element, lanes)) = self.types().vector(ty) else { return self.poison(span) };
+        let mut count = 0;
+        for part in &mut parts {
+            match self.types().vector(self.type_of(*part)) {
+                Some((own, own_lanes)) if own == element => {
+                    *part = self.rvalue(*part);
+                    count += usize::from(own_lanes);
+                }
+                _ => {
+                    *part = self.coerce(*part, TypeId::of(element), super::Purpose::Initialize);
+                    count += 1;
+                }
+            }
+        }
+        if parts.iter().any(|&part| self.is_poison(part)) {
+            return self.poison(span);
+        }
+        if count != usize::from(lanes) {
+            let (amount, name) = (if count < lanes.into() { "few" } else { "many" }, self.types().describe(ty));
+            return self.invalid(span, format!("too {amount} elements for {name}: expected {lanes}, have {count}"));
+        }
+        self.add(ExprKind::Vector(parts.into()), ty, span)
+    }
+
+    /// `as_type`.
+    pub fn reinterpret(&mut self, operand: ExprId, to: TypeId, span: Span) -> ExprId {
+        let mut value = self.rvalue(operand);
+        if self.is_poison(value) || to == TypeId::ERROR {
+            return self.poison(span);
+        }
+        let from = self.type_of(value);
+        match self.types().kind(from) {
+            TypeKind::Pointer(_) => value = self.pointer_to_integer(value),
+            TypeKind::Basic(Element::Bool) => value = self.convert(value, Element::UChar),
+            TypeKind::Basic(Element::Sampler) => value = self.retype(value, TypeId::INT),
+            _ => {}
+        }
+        let types = self.types();
+        let is_number = |ty| types.numeric(ty).is_some_and(|(element, _)| element != Element::Bool);
+        if is_number(self.type_of(value)) && is_number(to) && types.size(from) == types.size(to) {
+            return self.add(ExprKind::Reinterpret(value), to, span);
+        }
+        let [from, to] = [from, to].map(|ty| format!("{} ({} bytes)", types.describe(ty), types.size(ty)));
+        self.invalid(span, format!("cannot reinterpret {from} as {to}: both must be numbers or vectors of one size"))
+    }
+}

@@ -1,0 +1,241 @@
+//! Jumps: labels, `case`, `break`, `continue` and `return`, and statement expressions, which none may enter.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{Checker, Name, Purpose};
+use crate::compiler::builtins::Element;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::opencl::tree::{
+    Case, ExprId, ExprKind, FunctionId, LabelId, LoopExits, Statement, Switch, VariableId,
+};
+use crate::compiler::opencl::types::{Arithmetic, TypeId};
+use crate::compiler::preprocess::Symbol;
+use crate::compiler::source::Span;
+
+/// The state of the function whose body is being read.
+pub struct Flow {
+    pub function: FunctionId,
+    pub(super) parameters: Vec<VariableId>,
+    pub(super) local_variables: Vec<VariableId>,
+    pub(super) is_unstructured: bool,
+    pub(super) has_return: bool,
+    /// The open loops and switches, outermost first.
+    enclosing: Vec<Enclosing>,
+    /// The open statement expressions, each by its number.
+    expressions: Vec<u32>,
+    labels: FxHashMap<Symbol, Label>,
+    gotos: Vec<(Name, Vec<u32>)>,
+    next_number: u32,
+}
+
+enum Enclosing {
+    Loop(LoopExits),
+    Switch(OpenSwitch),
+}
+
+struct OpenSwitch {
+    element: Element,
+    expression_depth: usize,
+    /// By first value: the last value, the label and where it stands.
+    cases: BTreeMap<i128, (i128, LabelId, Span)>,
+    default: Option<(LabelId, Span)>,
+}
+
+struct Label {
+    id: LabelId,
+    /// Where it stands, and in which statement expression.
+    definition: Option<(Span, Option<u32>)>,
+}
+
+impl Flow {
+    pub(super) fn new(function: FunctionId) -> Self {
+        let (parameters, local_variables, enclosing, expressions, labels, gotos) = Default::default();
+        let (next_number, is_unstructured, has_return) = Default::default();
+        Self {
+            function,
+            parameters,
+            local_variables,
+            is_unstructured,
+            has_return,
+            enclosing,
+            expressions,
+            labels,
+            gotos,
+            next_number,
+        }
+    }
+
+    fn number(&mut self) -> u32 {
+        self.next_number += 1;
+        self.next_number
+    }
+
+    fn label(&mut self, name: Name) -> &mut Label {
+        let id = LabelId(self.number());
+        self.labels.entry(name.symbol).or_insert(Label { id, definition: None })
+    }
+
+    fn switch(&mut self) -> Option<&mut OpenSwitch> {
+        let innermost = self
+            .enclosing
+            .iter_mut()
+            .rev()
+            .find_map(|it| if let Enclosing::Switch(switch) = it { Some(switch) } else { None });
+        innermost.filter(|switch| switch.expression_depth == self.expressions.len())
+    }
+
+    pub fn begin_loop(&mut self) {
+        self.enclosing.push(Enclosing::Loop(LoopExits::default()));
+    }
+
+    pub fn end_loop(&mut self) -> LoopExits {
+        if let Some(Enclosing::Loop(exits)) = self.enclosing.pop() { exits } else { LoopExits::default() }
+    }
+
+    pub fn goto(&mut self, name: Name) -> Statement {
+        self.is_unstructured = true;
+        self.gotos.push((name, self.expressions.clone()));
+        Statement::Goto(self.label(name).id)
+    }
+
+    pub fn begin_statement_expression(&mut self) {
+        let number = self.number();
+        self.expressions.push(number);
+    }
+}
+
+impl Checker<'_> {
+    pub fn flow(&mut self) -> &mut Flow {
+        self.flow.as_mut().expect("the parser reads statements only within a function")
+    }
+
+    pub fn define_label(&mut self, name: Name) -> Statement {
+        let within = self.flow().expressions.last().copied();
+        let label = self.flow().label(name);
+        let id = label.id;
+        if let Some((previous, _)) = label.definition.replace((name.span, within)) {
+            self.report_redefinition(name, previous, "");
+        }
+        Statement::Label(id)
+    }
+
+    pub(super) fn check_jumps(&mut self, flow: &Flow) {
+        for (name, expressions) in &flow.gotos {
+            match flow.labels[&name.symbol].definition {
+                None => self.error(name.span, format!("use of undeclared label '{}'", self.text(name.symbol))),
+                Some((_, Some(within))) if !expressions.contains(&within) => {
+                    self.error(name.span, "cannot jump into a statement expression")
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    pub fn break_statement(&mut self, span: Span) -> Statement {
+        match self.flow().enclosing.last_mut() {
+            Some(Enclosing::Loop(exits)) => exits.has_break = true,
+            Some(Enclosing::Switch(_)) => {}
+            None => self.error(span, "'break' statement not in loop or switch statement"),
+        }
+        Statement::Break
+    }
+
+    pub fn continue_statement(&mut self, span: Span) -> Statement {
+        match self.flow().enclosing.iter_mut().rfind(|it| matches!(it, Enclosing::Loop(_))) {
+            Some(Enclosing::Loop(exits)) => exits.has_continue = true,
+            _ => self.error(span, "'continue' statement not in loop statement"),
+        }
+        Statement::Continue
+    }
+
+    pub fn return_statement(&mut self, value: Option<ExprId>, span: Span) -> Statement {
+        self.flow().has_return = true;
+        let id = self.flow().function;
+        let (name, result) = (self.program[id].name, self.program[id].result);
+        let value = value.map(|value| self.rvalue(value));
+        match (value, self.types().is_void(result)) {
+            (Some(value), false) => return Statement::Return(Some(self.coerce(value, result, Purpose::Return)), span),
+            (Some(value), true) if !self.is_poison(value) && !self.types().is_void(self.type_of(value)) => {
+                self.error(span, format!("void function '{name}' should not return a value"));
+            }
+            (None, false) if result != TypeId::ERROR => {
+                self.error(span, format!("non-void function '{name}' should return a value"))
+            }
+            _ => {}
+        }
+        Statement::Return(value, span)
+    }
+
+    /// Returns the selector, promoted.
+    pub fn begin_switch(&mut self, selector: ExprId) -> ExprId {
+        let selector = self.rvalue(selector);
+        let selector = self.promote(selector);
+        let element = self.types().integer(self.type_of(selector));
+        if element.is_none() && !self.is_poison(selector) {
+            self.error(self.span(selector), format!("a switch requires an integer, not {}", self.describe(selector)));
+        }
+        let (element, expression_depth) = (element.unwrap_or(Element::Long), self.flow().expressions.len());
+        let switch = OpenSwitch { element, expression_depth, cases: BTreeMap::new(), default: None };
+        self.flow().enclosing.push(Enclosing::Switch(switch));
+        selector
+    }
+
+    /// `case first ... last:`, or `default:` if there are no values.
+    pub fn case(&mut self, values: Option<(i128, i128)>, span: Span) -> Statement {
+        let label = LabelId(self.flow().number());
+        let Some(switch) = self.flow().switch() else {
+            self.error(span, "this label is not in a switch statement");
+            return Statement::Case(label);
+        };
+        let converted =
+            |value: i128| switch.element.integer_value(value as u64 & u64::MAX >> (64 - switch.element.width()));
+        let clash = match values.map(|(first, last)| (converted(first), converted(last))) {
+            None => switch
+                .default
+                .replace((label, span))
+                .map(|(_, at)| ("multiple default labels in one switch".to_owned(), at)),
+            Some((first, last)) if first > last => None,
+            Some((first, last)) => {
+                let overlap = switch.cases.range(..=last).next_back().filter(|(_, other)| other.0 >= first);
+                let clash =
+                    overlap.map(|(&other, &(_, _, at))| (format!("duplicate case value '{}'", first.max(other)), at));
+                switch.cases.insert(first, (last, label, span));
+                clash
+            }
+        };
+        if let Some((message, previous)) = clash {
+            self.report(Diagnostic::error(span, message).with_note(previous, "previous case is here"));
+        }
+        Statement::Case(label)
+    }
+
+    pub fn end_switch(&mut self, selector: ExprId, body: Vec<Statement>, span: Span) -> Option<Statement> {
+        let Some(Enclosing::Switch(open)) = self.flow().enclosing.pop() else { return None };
+        let bits = |value: i128| value as u64 & u64::MAX >> (64 - open.element.width());
+        let cases: Vec<Case> = open
+            .cases
+            .iter()
+            .map(|(&first, &(last, label, _))| Case { first: bits(first), last: bits(last), label })
+            .collect();
+        let default = open.default.map(|(label, _)| label);
+        let mut outermost: Vec<u32> =
+            body.iter().filter_map(|it| if let Statement::Case(label) = it { Some(label.0) } else { None }).collect();
+        outermost.sort_unstable();
+        let has_nested_labels =
+            cases.iter().map(|case| case.label).chain(default).any(|label| outermost.binary_search(&label.0).is_err());
+        self.flow().is_unstructured |= has_nested_labels;
+        Some(Statement::Switch(Box::new(Switch { selector, cases, default, body, has_nested_labels, span })))
+    }
+
+    /// `({ … })`. `first` is the number of expressions that there were at its start.
+    pub fn end_statement_expression(&mut self, mut statements: Vec<Statement>, first: usize, span: Span) -> ExprId {
+        self.flow().expressions.pop();
+        let value = if let Some(&Statement::Expression(value)) = statements.last() { Some(value) } else { None };
+        statements.truncate(statements.len() - usize::from(value.is_some()));
+        let depth = self.program.expressions[first..].iter().map(|inner| inner.depth + 1).max().unwrap_or(0);
+        let ty = value.map_or(TypeId::VOID, |value| self.type_of(value));
+        self.add_above(depth, ExprKind::Statements(statements.into(), value), ty.into(), span)
+    }
+}

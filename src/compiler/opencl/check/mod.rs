@@ -1,0 +1,230 @@
+//! The type checker. The parser calls it for each construct, and it builds the typed tree.
+//!
+//! It never fails: what is wrong is reported once and gets [`TypeId::ERROR`], which every later check lets pass.
+
+mod attribute;
+mod call;
+mod cast;
+mod choice;
+mod constant;
+mod convert;
+mod derive;
+mod flow;
+mod function;
+mod hint;
+mod initializer;
+mod intrinsic;
+mod kernel;
+mod operator;
+mod overload;
+mod place;
+mod scope;
+mod tag;
+mod variable;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::attribute::{Attribute, AttributeKind, takes_expressions};
+pub use self::convert::Purpose;
+pub use self::flow::Flow;
+pub use self::initializer::{Designator, Init, Item};
+pub use self::scope::{Meaning, Name};
+pub use self::tag::{Enumeration, TagKind};
+pub use self::variable::{Declaration, StorageClass};
+use super::dialect::Dialect;
+use super::limits::{MAX_ERRORS, MAX_EXPRESSION_DEPTH, MAX_WARNINGS};
+use super::tree::{Callee, Expr, ExprId, ExprKind, FunctionId, Program};
+use super::types::{Qualified, TypeId, Types};
+use crate::compiler::Target;
+use crate::compiler::builtins::{Effects, Element};
+use crate::compiler::diagnostic::{Diagnostic, Severity};
+use crate::compiler::options::BuildOptions;
+use crate::compiler::preprocess::{Preprocessed, Symbol, Symbols};
+use crate::compiler::source::Span;
+
+pub struct Checker<'a> {
+    pub program: Program<'a>,
+    pub dialect: Dialect<'a>,
+    pub scopes: scope::Scopes,
+    /// What is known of the function whose body is being read.
+    pub flow: Option<Flow>,
+    /// `#pragma OPENCL FP_CONTRACT`.
+    pub contracts: bool,
+    /// How many branches around this point are never evaluated, as in much generated code. Values get no warnings there.
+    pub dead_branches: u32,
+    /// `#pragma pack`.
+    pub max_field_align: Option<u32>,
+    symbols: &'a Symbols,
+    /// Every function of each name, whatever scope declared it.
+    functions: FxHashMap<Symbol, Vec<FunctionId>>,
+    builtins: FxHashMap<Symbol, overload::Builtins>,
+    /// Those that have been reported.
+    unknown_types: FxHashSet<Symbol>,
+    initialized_bytes: usize,
+    repeated_initializers: u64,
+    diagnostics: Vec<Diagnostic>,
+    error_count: usize,
+    is_stopped: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(source: &'a Preprocessed, options: &BuildOptions, target: &'a Target) -> Self {
+        let program = Program {
+            types: Types::new(target.pointer_bytes),
+            expressions: Vec::with_capacity(source.tokens.len()),
+            variables: Vec::new(),
+            functions: Vec::new(),
+            definitions: Vec::new(),
+            relaxed_math: options.fast_relaxed_math,
+        };
+        let mut checker = Self {
+            program,
+            dialect: Dialect::new(source, options, target),
+            scopes: scope::Scopes::new(source.symbols.count()),
+            flow: None,
+            contracts: true,
+            dead_branches: 0,
+            max_field_align: None,
+            symbols: &source.symbols,
+            functions: FxHashMap::default(),
+            builtins: FxHashMap::default(),
+            unknown_types: FxHashSet::default(),
+            initialized_bytes: 0,
+            repeated_initializers: 0,
+            diagnostics: Vec::new(),
+            error_count: 0,
+            is_stopped: false,
+        };
+        checker.predeclare();
+        if let Some(span) = checker.dialect.emulated_double {
+            let message = "this device has no 'double', so it is emulated: exact, but far slower than 'float'";
+            let hint = "constants such as 0.5 are doubles in this program too; write 0.5f where 'float' will do";
+            checker.report(Diagnostic::new(Severity::Note, span, message).with_hint(hint));
+        }
+        checker
+    }
+
+    /// The program, unless it has an error.
+    pub fn finish(self, diagnostics: &mut Vec<Diagnostic>) -> Option<Program<'a>> {
+        diagnostics.extend(self.diagnostics);
+        (self.error_count == 0).then_some(self.program)
+    }
+
+    pub fn types(&self) -> &Types<'a> {
+        &self.program.types
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &'a str {
+        self.symbols.text(symbol)
+    }
+
+    #[cold]
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        let repeats = |last: &Diagnostic| last.span == diagnostic.span && last.severity == diagnostic.severity;
+        if self.is_stopped || self.diagnostics.last().is_some_and(repeats) {
+            return;
+        }
+        if diagnostic.is_error() {
+            self.error_count += 1;
+        } else if self.diagnostics.len() - self.error_count >= MAX_WARNINGS {
+            return;
+        }
+        self.diagnostics.push(diagnostic);
+        if self.error_count == MAX_ERRORS {
+            self.is_stopped = true;
+            let message = format!("checking stopped after {MAX_ERRORS} errors");
+            self.diagnostics.push(Diagnostic::new(Severity::Note, Span::NONE, message));
+        }
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    pub fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::warning(span, message));
+    }
+
+    /// Reports an error after which nothing more is.
+    pub fn stop(&mut self, error: Diagnostic) {
+        self.report(error);
+        self.is_stopped = true;
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// An expression that stands for one whose error has been reported.
+    pub fn poison(&mut self, span: Span) -> ExprId {
+        self.add(ExprKind::Error, TypeId::ERROR, span)
+    }
+
+    pub fn invalid(&mut self, span: Span, message: impl Into<String>) -> ExprId {
+        self.reject(Diagnostic::error(span, message))
+    }
+
+    pub fn reject(&mut self, error: Diagnostic) -> ExprId {
+        let span = error.span;
+        self.report(error);
+        self.poison(span)
+    }
+
+    pub fn is_poison(&self, id: ExprId) -> bool {
+        self.type_of(id) == TypeId::ERROR
+    }
+
+    pub fn type_of(&self, id: ExprId) -> TypeId {
+        self.program.type_of(id)
+    }
+
+    pub fn span(&self, id: ExprId) -> Span {
+        self.program[id].span
+    }
+
+    fn describe(&self, id: ExprId) -> String {
+        self.types().describe(self.type_of(id))
+    }
+
+    pub fn constant(&mut self, ty: TypeId, bits: u64, span: Span) -> ExprId {
+        let bits = bits & self.types().lane_type(ty).mask();
+        self.add(ExprKind::Constant(bits), ty, span)
+    }
+
+    pub fn size_constant(&mut self, value: u32, span: Span) -> ExprId {
+        self.constant(TypeId::of(self.types().size_element()), value.into(), span)
+    }
+
+    fn numeric_type(&mut self, element: Element, lanes: u8) -> TypeId {
+        self.program.types.numeric_type(element, lanes)
+    }
+
+    /// Adds an expression, or the constant that it folds to.
+    fn add(&mut self, kind: ExprKind, ty: impl Into<Qualified>, span: Span) -> ExprId {
+        self.add_above(0, kind, ty.into(), span)
+    }
+
+    /// `depth` is that of the deepest expression within it that is not an operand.
+    fn add_above(&mut self, mut depth: u16, kind: ExprKind, ty: Qualified, span: Span) -> ExprId {
+        let kind = self.fold(&kind, ty.ty).map_or(kind, ExprKind::Constant);
+        let mut has_effects = match &kind {
+            ExprKind::Call(Callee::Builtin(signature), _) => signature.effects() == Effects::Writes,
+            ExprKind::Assign(..) | ExprKind::Update { .. } | ExprKind::Call(..) | ExprKind::Statements(..) => true,
+            _ => false,
+        };
+        kind.for_each_operand(|id| {
+            let operand = &self.program[id];
+            let extends_chain =
+                matches!((&kind, &operand.kind), (ExprKind::Binary(_, left, _), ExprKind::Binary(..)) if *left == id);
+            depth = depth.max(operand.depth + u16::from(!extends_chain));
+            has_effects |= operand.has_effects;
+        });
+        if depth > MAX_EXPRESSION_DEPTH {
+            let message = format!("this expression is more than {MAX_EXPRESSION_DEPTH} operations deep");
+            self.stop(Diagnostic::error(span, message).with_hint("keep a part of it in a variable"));
+            return self.poison(span);
+        }
+        self.program.expressions.push(Expr { kind, ty, span, depth, has_effects });
+        ExprId(self.program.expressions.len() as u32 - 1)
+    }
+}

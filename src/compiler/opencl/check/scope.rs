@@ -1,0 +1,206 @@
+//! What each name means, and the names that need no declaration.
+
+use super::{Checker, TagKind};
+use crate::compiler::builtins::{Access, CONSTANTS, Element, ImageKind, TYPEDEFS};
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::opencl::tree::{ExprId, ExprKind, VariableId};
+use crate::compiler::opencl::types::{Alias, Arithmetic, Qualified, TypeId, TypeKind};
+use crate::compiler::preprocess::Symbol;
+use crate::compiler::source::Span;
+
+/// The depth of what is predeclared is 0, so that a program may declare the same names.
+const FILE_SCOPE: usize = 1;
+
+#[derive(Clone, Copy)]
+pub struct Name {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    Variable(VariableId),
+    /// One or more functions.
+    Function,
+    Typedef(Qualified),
+    Enumerator(TypeId, u64),
+    /// Has been reported as undeclared.
+    Undeclared,
+    /// Only this is in the name space of tags.
+    Tag(TagKind, TypeId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Binding {
+    pub name: Name,
+    pub meaning: Meaning,
+    depth: usize,
+    /// The binding that this one hides.
+    hidden: Option<u32>,
+}
+
+pub struct Scopes {
+    /// Those of all open scopes, outermost first.
+    bindings: Vec<Binding>,
+    /// For each symbol, its innermost binding as an ordinary name and as a tag.
+    innermost: Vec<[Option<u32>; 2]>,
+    depth: usize,
+}
+
+impl Binding {
+    fn name_space(&self) -> usize {
+        usize::from(matches!(self.meaning, Meaning::Tag(..)))
+    }
+}
+
+impl Scopes {
+    pub(super) fn new(symbol_count: usize) -> Self {
+        Self { bindings: Vec::new(), innermost: vec![[None; 2]; symbol_count], depth: 0 }
+    }
+
+    pub fn enter(&mut self) {
+        self.depth += 1;
+    }
+
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+        while let Some(binding) = self.bindings.pop_if(|binding| binding.depth > self.depth) {
+            self.innermost[binding.name.symbol.index()][binding.name_space()] = binding.hidden;
+        }
+    }
+
+    /// Whether the innermost scope is that of a function's parameters and outermost block.
+    pub fn is_function_scope(&self) -> bool {
+        self.depth == FILE_SCOPE + 1
+    }
+
+    pub fn bind(&mut self, name: Name, meaning: Meaning) {
+        let binding = Binding { name, meaning, depth: self.depth, hidden: None };
+        let hidden = self.innermost[name.symbol.index()][binding.name_space()].replace(self.bindings.len() as u32);
+        self.bindings.push(Binding { hidden, ..binding });
+    }
+
+    pub fn find(&self, symbol: Symbol) -> Option<&Binding> {
+        Some(&self.bindings[self.innermost[symbol.index()][0]? as usize])
+    }
+
+    pub fn find_tag(&self, symbol: Symbol) -> Option<&Binding> {
+        Some(&self.bindings[self.innermost[symbol.index()][1]? as usize])
+    }
+
+    pub fn meaning(&self, symbol: Symbol) -> Option<Meaning> {
+        self.find(symbol).map(|binding| binding.meaning)
+    }
+
+    pub fn is_in_this_scope(&self, binding: &Binding) -> bool {
+        binding.depth == self.depth
+    }
+
+    /// The declaration of an ordinary name that another one here would have to agree with.
+    pub fn find_here(&self, symbol: Symbol) -> Option<Binding> {
+        let binding = self.find(symbol).filter(|binding| !matches!(binding.meaning, Meaning::Undeclared));
+        binding.filter(|binding| self.is_in_this_scope(binding)).copied()
+    }
+
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+}
+
+impl Checker<'_> {
+    /// Declares the language's own types and constants, as far as the program spells their names.
+    pub(super) fn predeclare(&mut self) {
+        for element in Element::NUMBERS {
+            for lanes in [1, 2, 3, 4, 8, 16] {
+                let name = if lanes == 1 { element.name().to_owned() } else { format!("{}{lanes}", element.name()) };
+                let ty = self.numeric_type(element, lanes);
+                self.predeclare_name(&name, Meaning::Typedef(ty.into()));
+            }
+        }
+        let images = ImageKind::ALL.map(|kind| Element::Image(kind, Access::ReadOnly));
+        for element in images.into_iter().chain([Element::Sampler, Element::Event]) {
+            let ty = self.numeric_type(element, 1);
+            self.predeclare_name(element.name(), Meaning::Typedef(ty.into()));
+        }
+        let (size, version) = (self.types().size_element(), self.dialect.version);
+        let sized = [("size_t", size), ("uintptr_t", size), ("ptrdiff_t", size.signed()), ("intptr_t", size.signed())];
+        let others = TYPEDEFS.iter().filter(|typedef| typedef.version <= version);
+        for (name, element) in sized.into_iter().chain(others.map(|typedef| (typedef.name, typedef.element))) {
+            self.predeclare_alias(name, TypeKind::Basic(element));
+        }
+        if version >= 200 {
+            self.predeclare_atomics(size);
+        }
+        // The sub-group extensions use these in earlier versions too.
+        for constant in CONSTANTS {
+            self.predeclare_name(constant.name, Meaning::Enumerator(TypeId::INT, constant.value.into()));
+        }
+        self.scopes.enter();
+    }
+
+    fn predeclare_atomics(&mut self, size: Element) {
+        use Element::*;
+        #[rustfmt::skip]
+        let atomics = [
+            ("atomic_int", Int), ("atomic_uint", UInt), ("atomic_long", Long), ("atomic_ulong", ULong),
+            ("atomic_float", Float), ("atomic_double", Double), ("atomic_flag", Int), ("atomic_size_t", size),
+            ("atomic_uintptr_t", size), ("atomic_intptr_t", size.signed()), ("atomic_ptrdiff_t", size.signed()),
+        ];
+        for (name, element) in atomics {
+            self.predeclare_alias(name, TypeKind::Atomic(element));
+        }
+    }
+
+    fn predeclare_alias(&mut self, name: &'static str, kind: TypeKind) {
+        let ty = self.program.types.intern(kind);
+        let ty = self.program.types.alias(ty, Alias::Typedef(name), None);
+        self.predeclare_name(name, Meaning::Typedef(ty.into()));
+    }
+
+    fn predeclare_name(&mut self, name: &str, meaning: Meaning) {
+        if let Some(symbol) = self.symbols.find(name) {
+            self.scopes.bind(Name { symbol, span: Span::NONE }, meaning);
+        }
+    }
+
+    /// Binds a name that this scope must not have yet.
+    pub fn bind_new(&mut self, name: Name, meaning: Meaning) {
+        if let Some(previous) = self.scopes.find_here(name.symbol) {
+            self.report_redefinition(name, previous.name.span, "");
+        }
+        self.scopes.bind(name, meaning);
+    }
+
+    pub(super) fn report_redefinition(&mut self, name: Name, previous: Span, how: &str) {
+        let error = Diagnostic::error(name.span, format!("redefinition of '{}'{how}", self.text(name.symbol)));
+        self.report(error.with_note(previous, "previous definition is here"));
+    }
+
+    /// A name in an expression, other than that of a function being called.
+    pub fn identifier(&mut self, name: Name) -> ExprId {
+        let text = self.text(name.symbol);
+        match self.scopes.meaning(name.symbol) {
+            Some(Meaning::Variable(id)) => self.variable(id, name.span),
+            Some(Meaning::Enumerator(ty, bits)) => self.constant(ty, bits, name.span),
+            Some(Meaning::Typedef(_) | Meaning::Tag(..)) => {
+                self.invalid(name.span, format!("unexpected type name '{text}': expected expression"))
+            }
+            Some(Meaning::Function) => self.uncalled_function(name),
+            None if !self.builtins_named(name.symbol).is_empty() => self.uncalled_function(name),
+            None => self.undeclared(name, false),
+            Some(Meaning::Undeclared) => self.poison(name.span),
+        }
+    }
+
+    fn uncalled_function(&mut self, name: Name) -> ExprId {
+        let text = self.text(name.symbol);
+        let error =
+            Diagnostic::error(name.span, format!("'{text}' is a function, and OpenCL C has no function pointers"));
+        self.reject(error.with_hint(format!("call it, as in '{text}(...)', or declare a variable of this name")))
+    }
+
+    pub(super) fn variable(&mut self, id: VariableId, span: Span) -> ExprId {
+        self.program.variables[id.0 as usize].other_uses += 1;
+        self.add(ExprKind::Variable(id), self.program[id].ty, span)
+    }
+}

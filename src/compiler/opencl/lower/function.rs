@@ -1,0 +1,146 @@
+//! One function: its calling convention and its variables.
+//!
+//! A vector is passed as its lanes. A struct or union is passed as a pointer to a copy that the callee may change, and
+//! returned through a pointer that comes before the other parameters.
+
+use rustc_hash::FxHashMap;
+
+use super::{InUnit, Instance, Linker};
+use crate::compiler::ir::{self, AddressSpace, Builder, Jump, Label, Op, Type, Value, Values};
+use crate::compiler::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Storage, VariableId};
+use crate::compiler::opencl::types::{TypeId, Types};
+use crate::compiler::passes;
+
+pub(super) struct Lowering<'l, 'p> {
+    pub linker: &'l mut Linker<'p>,
+    pub unit: usize,
+    pub program: &'p Program<'p>,
+    pub types: &'p Types<'p>,
+    pub builder: Builder<'l>,
+    pub is_unstructured: bool,
+    pub result_pointer: Option<Value>,
+    /// The values that `ExprKind::Bound` can name, innermost last.
+    pub bound: Vec<(ExprId, Values)>,
+    pub break_jump: Jump,
+    pub continue_jump: Jump,
+    addresses: FxHashMap<VariableId, Value>,
+    labels: FxHashMap<LabelId, Label>,
+}
+
+/// The IR types of the values that stand for a scalar or vector, and none for anything else.
+pub(super) fn lane_types(types: &Types, ty: TypeId) -> Vec<Type> {
+    types.lanes(ty).map(|lanes| vec![lanes.ty; lanes.count]).unwrap_or_default()
+}
+
+pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
+    let unit = instance.function.unit;
+    let program = &linker.units[unit];
+    let (types, source) = (&program.types, &program[instance.function.id]);
+    let returns_aggregate = types.is_aggregate(source.result);
+    let mut parameters = Vec::from_iter(returns_aggregate.then_some(Type::Pointer(AddressSpace::Private)));
+    for parameter in &source.parameters {
+        parameters.extend(types.is_aggregate(parameter.ty.ty).then_some(Type::Pointer(instance.aggregate_space)));
+        parameters.extend(lane_types(types, parameter.ty.ty));
+    }
+    let mut function = ir::Function::new(source.name, &parameters, &lane_types(types, source.result), source.span);
+    function.inline = source.inline;
+    let Some(body) = &source.body else { return function };
+
+    let arguments = function.body.parameters.clone();
+    let builder = Builder::new(&mut function, linker.module.size_type());
+    let mut lowering = Lowering {
+        linker,
+        unit,
+        program,
+        types,
+        builder,
+        is_unstructured: body.is_unstructured,
+        result_pointer: returns_aggregate.then(|| arguments[0]),
+        bound: Vec::new(),
+        break_jump: Jump::Unreachable,
+        continue_jump: Jump::Unreachable,
+        addresses: FxHashMap::default(),
+        labels: FxHashMap::default(),
+    };
+    lowering.receive_arguments(body, &arguments[usize::from(returns_aggregate)..]);
+    lowering.statements(&body.statements);
+    lowering.builder.finish();
+    if body.is_unstructured {
+        passes::remove_gotos(&mut function);
+    }
+    function
+}
+
+impl Lowering<'_, '_> {
+    fn receive_arguments(&mut self, body: &Body, mut arguments: &[Value]) {
+        for &id in &body.parameters {
+            let variable = &self.program[id];
+            let (values, rest) = arguments.split_at(self.types.lanes(variable.ty.ty).map_or(1, |lanes| lanes.count));
+            arguments = rest;
+            let is_own_copy = self.builder.ty(values[0]) == Type::Pointer(AddressSpace::Private);
+            if self.types.is_aggregate(variable.ty.ty) && (is_own_copy || variable.other_uses == 0) {
+                self.addresses.insert(id, values[0]);
+            } else {
+                self.declare(id);
+                let place = self.variable_place(id);
+                self.store(&place, variable.ty.ty, values);
+            }
+        }
+    }
+
+    /// A table that is only ever read needs no copy for each work-item, and lives in `constant` memory.
+    pub fn is_automatic(&self, id: VariableId) -> bool {
+        let variable = &self.program[id];
+        variable.storage == Storage::Automatic && (variable.data.is_none() || variable.other_uses != 0)
+    }
+
+    /// Starts a variable's life here, unless it has started or a `goto` could pass this point.
+    pub fn declare(&mut self, id: VariableId) {
+        self.builder.span = self.program[id].span;
+        if !self.is_unstructured && self.is_automatic(id) && !self.addresses.contains_key(&id) {
+            let address = self.address_of(id);
+            self.builder.emit(Op::Declare, &[address], &[]);
+        }
+    }
+
+    /// An automatic variable that was never declared lasts for the whole call.
+    pub fn address_of(&mut self, id: VariableId) -> Value {
+        if let Some(&address) = self.addresses.get(&id) {
+            return address;
+        }
+        let variable = &self.program[id];
+        let address = if self.is_automatic(id) {
+            let (size, align) = (self.types.size(variable.ty.ty), self.program.alignment_of(id));
+            let name = variable.name.to_owned();
+            self.builder.function.new_variable(ir::Variable { name, size, align, span: variable.span })
+        } else {
+            let global = self.linker.global(InUnit { unit: self.unit, id }, self.builder.span);
+            self.builder.global_address(global, self.linker.module.global(global).space)
+        };
+        self.addresses.insert(id, address);
+        address
+    }
+
+    pub fn initialize(&mut self, id: VariableId, initializer: &Initializer) {
+        let variable = &self.program[id];
+        let whole = self.variable_memory(id);
+        if initializer.has_gaps {
+            let zero = Op::Zero { bytes: self.types.size(variable.ty.ty), align: whole.access.align };
+            self.builder.emit(zero, &[whole.pointer], &[]);
+        }
+        for &(offset, value) in &initializer.values {
+            let values = self.value(value);
+            self.builder.span = variable.span;
+            let part = self.part_of(whole, offset);
+            self.store(&part.into(), self.program.type_of(value), &values);
+        }
+    }
+
+    pub fn temporary(&mut self, ty: TypeId) -> Value {
+        self.builder.variable("", self.types.size(ty), self.types.align(ty))
+    }
+
+    pub fn label(&mut self, id: LabelId) -> Label {
+        *self.labels.entry(id).or_insert_with(|| self.builder.function.new_label())
+    }
+}

@@ -1,0 +1,414 @@
+//! The typed tree: what the checker makes of a program, and all that lowering reads.
+//!
+//! Every conversion is explicit, each operator is the IR operation that its types call for, and scalar operations on
+//! constants are already folded. Expressions live in one arena, so that a long chain drops without recursion.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use super::types::{Qualified, TypeId, Types};
+use crate::compiler::builtins::Signature;
+use crate::compiler::ir::{BinaryOp, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint};
+use crate::compiler::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExprId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VariableId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub u32);
+
+/// A `goto` or `case` label, numbered within its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LabelId(pub u32);
+
+/// One translation unit.
+pub struct Program<'a> {
+    pub types: Types<'a>,
+    pub expressions: Vec<Expr>,
+    pub variables: Vec<Variable<'a>>,
+    pub functions: Vec<Function<'a>>,
+    /// The functions that have a body, in the order of the bodies.
+    pub definitions: Vec<FunctionId>,
+    pub relaxed_math: bool,
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    /// Only a place has qualifiers.
+    pub ty: Qualified,
+    pub span: Span,
+    /// The recursion that walking it takes, given that [`ExprKind::Binary`]'s left operands are walked in a loop.
+    pub depth: u16,
+    pub has_effects: bool,
+}
+
+/// A *place* names memory, and is only ever an operand of another place, `Load`, `Address`, `Assign` or `Update`. The
+/// value of a struct or union is the address of its bytes, which whoever takes it copies at once.
+pub enum ExprKind {
+    /// Stands for what was reported as wrong. A program that has one is not lowered.
+    Error,
+    /// A scalar's bits, zero-extended, or a null pointer.
+    Constant(u64),
+
+    /// A place. String literals and static compound literals are variables too.
+    Variable(VariableId),
+    /// A place, filled each time it is evaluated.
+    CompoundLiteral(VariableId, Box<Initializer>),
+    /// A place.
+    Dereference(ExprId),
+    /// A place: the field at a byte offset within a struct or union, which may be a place or a value.
+    Member(ExprId, u32),
+    /// A place: an array, which is a place, and a signed index.
+    Element(ExprId, ExprId),
+    /// Components of a vector, as many as the type has. A place if the vector is.
+    Swizzle(ExprId, Components),
+    /// A vector and an `int` that picks a component. A place if the vector is.
+    Component(ExprId, ExprId),
+
+    Load(ExprId),
+    Address(ExprId),
+    /// A place and a value, which is also the result.
+    Assign(ExprId, ExprId),
+    /// Stores `value`, within which `Bound(place)` is what the place held.
+    Update {
+        place: ExprId,
+        value: ExprId,
+        gives_old_value: bool,
+    },
+    /// Evaluates the first, then gives the second, within which `Bound(first)` is the first's value.
+    Let(ExprId, ExprId),
+    Bound(ExprId),
+
+    /// The same bits under another type, or nothing at all if that type is `void`.
+    Retype(ExprId),
+    /// On each lane.
+    Convert(Conversion, ExprId),
+    /// `as_type`.
+    Reinterpret(ExprId),
+    /// A scalar in every lane.
+    Splat(ExprId),
+    /// The lanes of each part in turn.
+    Vector(Box<[ExprId]>),
+    /// On each lane.
+    Unary(UnaryOp, ExprId),
+    Binary(Operator, ExprId, ExprId),
+    /// A `bool`, and two arms of which one is evaluated.
+    Conditional([ExprId; 3]),
+    /// An integer vector whose top bits choose between the lanes of two others.
+    Select([ExprId; 3]),
+    Call(Callee, Box<[ExprId]>),
+    /// A statement expression, and the value that it ends with.
+    Statements(Box<[Statement]>, Option<ExprId>),
+}
+
+/// Lane numbers. One that the vector lacks, as in `.hi` of three components, reads as undefined and ignores writes.
+pub type Components = [u8; 16];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    /// On each lane.
+    Arithmetic(BinaryOp),
+    /// `FAdd` or `FSub` where `FP_CONTRACT` lets it fuse with an operand that is a product.
+    Contractible(BinaryOp),
+    /// Gives a `bool`, or 0 and -1 in each lane of a vector.
+    Compare {
+        comparison: Comparison,
+        swapped: bool,
+    },
+    /// On `bool`s, evaluating the second only if it matters.
+    And,
+    Or,
+    Comma,
+    /// A pointer and a signed index.
+    Offset {
+        stride: u32,
+    },
+    /// In bytes.
+    PointerDifference,
+}
+
+#[derive(Clone)]
+pub enum Callee {
+    Function(FunctionId),
+    Builtin(Arc<Signature>),
+    Printf(Arc<Printf>),
+    /// What can be inspected and not run. The text says what it is.
+    Opaque(&'static str),
+}
+
+/// The values to store in an object, in order, each with its byte offset.
+#[derive(Default)]
+pub struct Initializer {
+    pub values: Vec<(u32, ExprId)>,
+    /// Whether some bytes get no value, and so must be zeroed.
+    pub has_gaps: bool,
+}
+
+pub enum Statement {
+    Expression(ExprId),
+    /// Starts the life of an automatic variable.
+    Declare(VariableId, Option<Initializer>),
+    Block(Vec<Statement>),
+    /// `if`, each `else if`, and the `else`. Conditions are `bool`s.
+    If(Vec<Arm>, Option<Box<Statement>>),
+    Loop(Box<Loop>),
+    Switch(Box<Switch>),
+    Label(LabelId),
+    Case(LabelId),
+    Goto(LabelId),
+    Break,
+    Continue,
+    Return(Option<ExprId>, Span),
+}
+
+pub struct Arm {
+    pub condition: ExprId,
+    pub body: Statement,
+    pub span: Span,
+}
+
+pub struct Loop {
+    pub condition: Option<ExprId>,
+    /// False for `do`.
+    pub tests_first: bool,
+    pub body: Statement,
+    pub step: Option<ExprId>,
+    pub unroll: UnrollHint,
+    pub exits: LoopExits,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LoopExits {
+    pub has_break: bool,
+    pub has_continue: bool,
+}
+
+pub struct Switch {
+    /// 32 or 64 bits wide.
+    pub selector: ExprId,
+    pub cases: Vec<Case>,
+    pub default: Option<LabelId>,
+    pub body: Vec<Statement>,
+    /// Whether a label is within one of the body's statements, as in Duff's device.
+    pub has_nested_labels: bool,
+    pub span: Span,
+}
+
+/// The selector's bits from `first` to `last`, which differ only in a range, `case 1 ... 5`.
+pub struct Case {
+    pub first: u64,
+    pub last: u64,
+    pub label: LabelId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Automatic,
+    /// Lasts for the program or, in `local` memory, for the work-group.
+    Static,
+    /// Declared `extern`, and so far not defined.
+    External,
+}
+
+pub struct Variable<'a> {
+    /// Empty for a literal.
+    pub name: &'a str,
+    pub ty: Qualified,
+    /// From the `aligned` attribute.
+    pub align: Option<u32>,
+    pub span: Span,
+    pub storage: Storage,
+    /// Whether other translation units can name it.
+    pub is_exported: bool,
+    /// What a static variable starts with, or an automatic array whose initialiser is constant.
+    pub data: Option<Box<Data>>,
+    /// The bits of a read-only scalar whose initialiser is constant.
+    pub value: Option<u64>,
+    /// Its uses, less those that only load from it. At 0 nothing writes it or takes its address.
+    pub other_uses: i32,
+}
+
+/// The first bytes of an object, after which it is zero.
+#[derive(Default)]
+pub struct Data {
+    pub bytes: Vec<u8>,
+    /// Where a pointer stands, the variable that it points into, and how far.
+    pub pointers: Vec<(u32, VariableId, i64)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    pub ty: Qualified,
+    pub span: Span,
+}
+
+pub struct Function<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub result: TypeId,
+    pub parameters: Vec<Parameter<'a>>,
+    pub inline: InlineHint,
+    pub is_exported: bool,
+    pub is_inline: bool,
+    pub is_overloadable: bool,
+    pub is_kernel: bool,
+    pub attributes: KernelAttributes,
+    /// The built-in that this redeclares, which is called unless the program defines the function.
+    pub builtin: Option<Arc<Signature>>,
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Default)]
+pub struct KernelAttributes {
+    /// Each as it was written.
+    pub spellings: Vec<String>,
+    pub required_work_group_size: Option<[u32; 3]>,
+    pub work_group_size_hint: Option<[u32; 3]>,
+    pub required_sub_group_size: Option<u32>,
+}
+
+pub struct Body {
+    pub parameters: Vec<VariableId>,
+    pub statements: Vec<Statement>,
+    /// The variables in `local` memory.
+    pub local_variables: Vec<VariableId>,
+    /// Whether it has a `goto` or a switch with nested labels.
+    pub is_unstructured: bool,
+}
+
+impl Index<ExprId> for Program<'_> {
+    type Output = Expr;
+
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.expressions[id.0 as usize]
+    }
+}
+
+impl<'a> Index<VariableId> for Program<'a> {
+    type Output = Variable<'a>;
+
+    fn index(&self, id: VariableId) -> &Variable<'a> {
+        &self.variables[id.0 as usize]
+    }
+}
+
+impl<'a> Index<FunctionId> for Program<'a> {
+    type Output = Function<'a>;
+
+    fn index(&self, id: FunctionId) -> &Function<'a> {
+        &self.functions[id.0 as usize]
+    }
+}
+
+impl Operator {
+    pub fn is_integer_division(self) -> bool {
+        matches!(self, Operator::Arithmetic(BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem))
+    }
+}
+
+impl<'a> Variable<'a> {
+    pub fn new(name: &'a str, ty: Qualified, storage: Storage, span: Span) -> Self {
+        Self { name, ty, align: None, span, storage, is_exported: false, data: None, value: None, other_uses: 0 }
+    }
+}
+
+impl<'a> Program<'a> {
+    pub fn add_variable(&mut self, variable: Variable<'a>) -> VariableId {
+        self.variables.push(variable);
+        VariableId(self.variables.len() as u32 - 1)
+    }
+
+    pub fn type_of(&self, id: ExprId) -> TypeId {
+        self[id].ty.ty
+    }
+
+    pub fn constant(&self, id: ExprId) -> Option<u64> {
+        match self[id].kind {
+            ExprKind::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub fn is_place(&self, mut id: ExprId) -> bool {
+        while let ExprKind::Swizzle(vector, _) | ExprKind::Component(vector, _) = self[id].kind {
+            id = vector;
+        }
+        matches!(
+            self[id].kind,
+            ExprKind::Variable(_)
+                | ExprKind::CompoundLiteral(..)
+                | ExprKind::Dereference(_)
+                | ExprKind::Member(..)
+                | ExprKind::Element(..)
+        )
+    }
+
+    /// The outermost object that a member, element or component is part of.
+    pub fn whole_object(&self, mut id: ExprId) -> ExprId {
+        while let ExprKind::Member(whole, _)
+        | ExprKind::Element(whole, _)
+        | ExprKind::Swizzle(whole, _)
+        | ExprKind::Component(whole, _) = self[id].kind
+        {
+            id = whole;
+        }
+        id
+    }
+
+    pub fn alignment_of(&self, id: VariableId) -> u32 {
+        self.types.align(self[id].ty.ty).max(self[id].align.unwrap_or(1))
+    }
+}
+
+impl ExprKind {
+    /// Visits the operands, which do not include those within statements.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        use ExprKind::*;
+        match self {
+            Error | Constant(_) | Variable(_) | Bound(_) => {}
+            Dereference(a)
+            | Member(a, _)
+            | Swizzle(a, _)
+            | Load(a)
+            | Address(a)
+            | Retype(a)
+            | Convert(_, a)
+            | Reinterpret(a)
+            | Splat(a)
+            | Unary(_, a) => visit(*a),
+            Element(a, b)
+            | Component(a, b)
+            | Assign(a, b)
+            | Update { place: a, value: b, .. }
+            | Let(a, b)
+            | Binary(_, a, b) => [*a, *b].into_iter().for_each(visit),
+            Conditional(operands) | Select(operands) => operands.iter().copied().for_each(visit),
+            Vector(operands) | Call(_, operands) => operands.iter().copied().for_each(visit),
+            CompoundLiteral(_, initializer) => initializer.values.iter().for_each(|&(_, value)| visit(value)),
+            Statements(_, value) => value.iter().copied().for_each(visit),
+        }
+    }
+}
+
+impl Statement {
+    /// False only if control certainly does not reach its end.
+    pub fn can_complete(&self) -> bool {
+        match self {
+            Statement::Goto(_) | Statement::Break | Statement::Continue | Statement::Return(..) => false,
+            Statement::Block(statements) => Statement::can_all_complete(statements),
+            Statement::If(arms, Some(otherwise)) => {
+                otherwise.can_complete() || arms.iter().any(|arm| arm.body.can_complete())
+            }
+            _ => true,
+        }
+    }
+
+    pub fn can_all_complete(statements: &[Statement]) -> bool {
+        statements.last().is_none_or(Statement::can_complete)
+    }
+}
