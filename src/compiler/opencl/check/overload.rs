@@ -41,6 +41,12 @@ enum Fit {
 
 type Fits = SmallVec<[Fit; 8]>;
 
+/// An overload that needs no warning about a pointer beats one that does, whatever their other arguments.
+fn beats(a: &Fits, b: &Fits) -> bool {
+    let [a_warns, b_warns] = [a, b].map(|fits| fits.iter().any(|&fit| fit >= Fit::DropsQualifiers));
+    if a_warns != b_warns { b_warns } else { a != b && a.iter().zip(b).all(|(a, b)| a <= b) }
+}
+
 impl Checker<'_> {
     /// Empty if no built-in function has this name here.
     pub(super) fn builtins_named(&mut self, symbol: Symbol) -> Builtins {
@@ -121,7 +127,6 @@ impl Checker<'_> {
         if let Some(exact) = overloads.clone().find(|own| self.types().all_same(&own.parameters, &argument_types)) {
             return Ok(exact);
         }
-        let beats = |a: &Fits, b: &Fits| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
         let mut best: Vec<(&Overload, Fits)> = Vec::new();
         for overload in overloads {
             let Some(fits) = self.fits(overload, arguments) else { continue };
