@@ -147,11 +147,16 @@ fn srem64(a: vec2u, b: vec2u) -> vec2u {
   return negate64_if(urem64(abs64(a), abs64(b)), is_negative64(a));
 }
 
+fn uint_to_float(a: u32) -> f32 {
+  // WGSL lets a conversion round either way, and SwiftShader rounds twice from 2^31 up. Both halves are exact.
+  return f32(a >> 16u) * 65536.0 + f32(a & 0xffffu);
+}
+
 fn ulong_to_float(a: vec2u) -> f32 {
   // The bits that do not fit in a word only decide a tie.
   let shift = countLeadingZeros(a.y);
   let n = shl64(a, shift);
-  return f32(n.y | u32(n.x != 0u)) * bitcast<f32>((159u - shift) << 23u);
+  return uint_to_float(n.y | u32(n.x != 0u)) * bitcast<f32>((159u - shift) << 23u);
 }
 
 fn long_to_float(a: vec2u) -> f32 {

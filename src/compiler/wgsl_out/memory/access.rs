@@ -111,7 +111,7 @@ impl Location {
     /// A byte of each word that an access of `size` bytes can touch, counted from its start.
     fn touched(self, size: u32) -> Vec<u32> {
         let words = size.div_ceil(4);
-        let latest_start = self.byte_in_word().unwrap_or(4 - self.access.align.max(1));
+        let latest_start = self.byte_in_word().unwrap_or(4 - self.access.align.clamp(1, 4));
         let spills = (latest_start + size).div_ceil(4) > words;
         (0..words).map(|word| word * 4).chain(spills.then_some(size - 1)).collect()
     }

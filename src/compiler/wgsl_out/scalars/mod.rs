@@ -104,7 +104,7 @@ fn convert(builder: &mut Builder, conversion: Conversion, x: &[Value], from: Typ
                 helpers::call(builder, if signed { "long_to_float" } else { "ulong_to_float" }, &[x], &[Type::F32])[0]
             } else {
                 let word = widened(builder);
-                builder.convert(conversion, word, Type::F32)
+                builder.convert(if from.bits() < 32 { SignedToFloat } else { conversion }, word, Type::F32)
             };
             narrow::from_float(builder, float, to)
         }

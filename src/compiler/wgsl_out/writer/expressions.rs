@@ -178,12 +178,25 @@ impl FunctionWriter<'_, '_> {
             Conversion::SignExtend => return Ok(self.value(x, from)?.converted(I32).unary("-")),
             Conversion::ZeroExtend => (from, to),
             Conversion::SignedToFloat => (I32, to),
-            Conversion::UnsignedToFloat => (U32, to),
+            Conversion::UnsignedToFloat if self.interface.relaxed_math() || self.lacks_top_bit(x) => (U32, to),
+            Conversion::UnsignedToFloat => {
+                return Ok(Expression::primary(self.call_helper("uint_to_float", &[x], U32)?.text, F32));
+            }
             Conversion::FloatToSigned => (from, I32),
             Conversion::FloatToUnsigned => (from, U32),
             _ => return Err(self.unsupported()),
         };
         Ok(self.value(x, from)?.converted(to))
+    }
+
+    fn lacks_top_bit(&self, x: Value) -> bool {
+        let Some(Instruction { op, operands, .. }) = self.plan.definition(x) else { return false };
+        let constant = operands.get(1).and_then(|&operand| self.function.as_constant(operand));
+        match (op, constant) {
+            (Op::Binary(BinaryOp::And | BinaryOp::UMin | BinaryOp::URem), Some(bound)) => bound < 1 << 31,
+            (Op::Binary(BinaryOp::LShr), Some(count)) => count % 32 != 0,
+            _ => matches!(op, Op::WorkItem(..) | Op::Convert(Conversion::ZeroExtend)),
+        }
     }
 
     fn collective(&mut self, collective: Collective, instruction: &Instruction) -> Written<Expression> {
