@@ -235,19 +235,6 @@ export interface QueryDescription {
   javascript: string;
 }
 
-/** A row of clinfo's report. */
-export interface DeviceInfoRow {
-  /** The C name. Absent for a heading or a flag, which only people are shown. */
-  name?: string;
-  label: string;
-  /** The depth of indentation, from 0. */
-  depth: number;
-  /** The value as people read it. It may have several lines. */
-  text: string;
-  /** Whether the value is a default, because the device's profile does not give it. */
-  assumed: boolean;
-}
-
 /** A device as data. `docs/devices.md` explains each field, and `docs/profile.schema.json` is its schema. */
 export interface Profile {
   version: 1;

@@ -28,6 +28,8 @@ const RELATIVES: &[(&str, &str, &str)] = &[
     ("sm_120 sm_121", "nvidia-sm89", "{}"),
 ];
 
+const UNKNOWN: &str = r#"{"unit": null, "registers": null}"#;
+
 impl Profile {
     /// The device that a vendor's compiler calls `architecture`, such as `gfx906` or `sm_86`. One that we know nothing
     /// of has its vendor's limits and no `unit`, and so no occupancy. `None` if the name is not AMD's or NVIDIA's.
@@ -42,8 +44,7 @@ impl Profile {
             return Some(model);
         }
         let relative = RELATIVES.iter().find(|(names, ..)| names.split(' ').any(|name| name == architecture));
-        let (model, changes) =
-            relative.map_or((fallback, r#"{"unit": null}"#), |&(_, model, changes)| (model, changes));
+        let (model, changes) = relative.map_or((fallback, UNKNOWN), |&(_, model, changes)| (model, changes));
         let mut patch: Value = serde_json::from_str(changes).ok()?;
         let name = format!("{vendor} {architecture}");
         let identity = json!({"version": 1, "extends": model, "id": id, "name": name, "architecture": architecture});

@@ -146,6 +146,10 @@ impl Kernels<'_> {
         if !diagnostics.iter().any(LocatedDiagnostic::is_error) {
             diagnostics.extend(absence(request.kernel, &names).map(|message| self.compiled.error(message)));
         }
+        if request.registers.is_some() && profile.registers.is_none() {
+            let message = format!("the register counts are ignored, since the registers of {} are unknown", profile.id);
+            diagnostics.push(Diagnostic::warning(Span::NONE, message).locate(sources));
+        }
         let is_chosen = |name: &str| request.kernel.is_none_or(|wanted| wanted == name);
         let chosen = || subjects.iter().enumerate().filter(|(_, subject)| is_chosen(&subject.declaration.name));
         let context = Context::new(request, sources, chosen().map(|(_, subject)| &*subject.declaration));

@@ -1,75 +1,53 @@
 //! clinfo's report for people.
 
-use serde::Serialize;
-
-use super::{VALUE_COLUMN, dotted, line, spell};
+use super::{VALUE_COLUMN, dotted, line, listed, spell};
 use crate::device::Profile;
-use crate::device::query::{Answer, DEVICE_QUERIES, DeviceQuery, Names, PLATFORM_QUERIES, Style, Type};
+use crate::device::query::{Answer, DEVICE_QUERIES, DeviceQuery, Names, PLATFORM_QUERIES, Style, Type, hex};
 
 const NOTHING: &str = "(n/a)";
 /// The last bit of `cl_device_fp_config`, which only single precision has.
 const CORRECTLY_ROUNDED: &str = "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Row {
-    /// The C name. Absent for a heading or a flag.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<&'static str>,
-    pub label: &'static str,
-    pub depth: usize,
-    /// It may have several lines.
-    pub text: String,
-    /// Whether the value is a default, because the profile does not give it.
-    pub assumed: bool,
-}
-
-pub(super) fn print(profile: &Profile) -> String {
-    let indented =
-        |depth, label, text: &str| line(depth, label, &text.replace('\n', &format!("\n{:VALUE_COLUMN$}", "")));
+pub fn print(profile: &Profile) -> String {
     let platform = PLATFORM_QUERIES.iter().map(|query| {
         // The platform's one plain number is a time.
         let unit = if query.ty == Type::Ulong { "ns" } else { "" };
-        indented(1, query.label, &(plain(query.ty, &query.answer()) + unit))
+        row(query.label, &(plain(query.ty, &query.answer()) + unit))
     });
     let platform: Vec<_> = platform.collect();
-    let device: String = rows(profile).iter().map(|row| indented(row.depth + 1, row.label, &row.text)).collect();
+    let shown = DEVICE_QUERIES.iter().filter(|query| !query.label.is_empty());
+    let device: String = shown.map(|query| rows(query, profile)).collect();
     let (platforms, devices) = (line(0, "Number of platforms", "1"), line(0, "Number of devices", "1"));
-    format!("{platforms}{}\n{}{devices}{device}", platform.concat(), platform[0])
+    format!("{platforms}{}\n{}{devices}{device}{}", platform.concat(), platform[0], unknown(profile))
 }
 
-/// The device's part of the report.
-pub fn rows(profile: &Profile) -> Vec<Row> {
-    let mut rows = Vec::new();
-    for query in DEVICE_QUERIES.iter().filter(|query| !query.label.is_empty()) {
-        let label = query.label.trim_start();
-        let (depth, assumed) = ((query.label.len() - label.len()) / 2, query.is_assumed(profile));
-        let row = |text| Row { name: Some(query.name), label, depth, text, assumed };
-        let Some(answer) = query.listed_answer(profile) else {
-            rows.extend(
-                matches!(query.style, Style::Precision(_)).then(|| Row { assumed: false, ..row(NOTHING.into()) }),
-            );
-            continue;
-        };
-        rows.extend(query.heading.map(|(label, text)| Row {
-            name: None,
-            label,
-            depth: 0,
-            text: text.into(),
-            assumed: false,
-        }));
-        rows.push(row(text(query, &answer, profile)));
-        if let (Style::Flags(_) | Style::Precision(_), Type::Mask(names)) = (query.style, query.ty) {
-            let is_single = matches!(query.style, Style::Flags(_));
-            rows.extend(names.names.iter().filter(|bit| is_single || bit.c_name != CORRECTLY_ROUNDED).map(|bit| Row {
-                name: None,
-                label: bit.label,
-                depth: depth + 1,
-                text: yes_or_no(answer.number().unwrap_or(0) & bit.value != 0),
-                assumed,
-            }));
-        }
+/// A label may be indented further, and a text may have several lines.
+fn row(label: &str, text: &str) -> String {
+    line(1, label, &text.replace('\n', &format!("\n{:VALUE_COLUMN$}", "")))
+}
+
+/// One query, with its heading and its flags.
+fn rows(query: &DeviceQuery, profile: &Profile) -> String {
+    let is_optional_type = matches!(query.style, Style::Precision(_));
+    let Some(answer) = query.listed_answer(profile) else {
+        return if is_optional_type { row(query.label, NOTHING) } else { String::new() };
+    };
+    let mut rows = query.heading.map(|(label, text)| row(label, text)).unwrap_or_default();
+    rows += &row(query.label, &text(query, &answer, profile));
+    if let (Style::Flags(_) | Style::Precision(_), Type::Mask(names)) = (query.style, query.ty) {
+        let bits = names.names.iter().filter(|bit| !(is_optional_type && bit.c_name == CORRECTLY_ROUNDED));
+        rows.extend(bits.map(|bit| line(2, bit.label, &yes_or_no(answer.number().unwrap_or(0) & bit.value != 0))));
     }
     rows
+}
+
+/// Our one addition to the report, so that nobody takes a 0 for a figure.
+fn unknown(profile: &Profile) -> String {
+    let unknown = listed(profile).filter(|(query, _)| query.is_unknown(profile));
+    match joined(unknown.map(|(query, _)| query.label.trim_start().to_owned()), ", ") {
+        labels if labels.is_empty() => labels,
+        labels => format!("\n{}", line(0, "Not known, and shown as 0", &labels)),
+    }
 }
 
 fn text(query: &DeviceQuery, answer: &Answer, profile: &Profile) -> String {
@@ -98,7 +76,7 @@ fn plain(ty: Type, answer: &Answer) -> String {
         |names: &Names, value: u64| names.of(value).map_or_else(|| format!("{value:#x}"), |name| name.label.into());
     let text = match (ty, answer) {
         (_, Answer::Bool(value)) => yes_or_no(*value),
-        (Type::Version, _) => format!("{number:#x} ({})", dotted(number)),
+        (Type::Version, _) => format!("{} ({})", hex(number), dotted(number)),
         (Type::Enum(names), _) => label(names, number),
         (Type::Mask(names), _) => joined(names.bits_of(number).map(|bit| bit.label.into()), ", "),
         (Type::Properties(names), Answer::Sizes(values)) => {
@@ -106,8 +84,9 @@ fn plain(ty: Type, answer: &Answer) -> String {
         }
         (_, Answer::Sizes(sizes)) => joined(sizes.iter().map(u64::to_string), ", "),
         (_, Answer::NameVersions(list)) => {
-            let entry =
-                |(name, version): &(String, u32)| format!("{name:<65}{version:#8x} ({})", dotted((*version).into()));
+            let entry = |(name, version): &(String, u32)| {
+                format!("{name:<65}{:>8} ({})", hex((*version).into()), dotted((*version).into()))
+            };
             joined(list.iter().map(entry), "\n")
         }
         _ => ty.spell(answer),

@@ -139,8 +139,10 @@ fn limits(listing: &Listing, model: Option<&Profile>) -> Result<Limits, DeviceEr
 
 /// Without a model, the preferred multiple is only a guess at the size, so every size stays possible.
 fn sub_groups(listing: &Listing, model: Option<&Profile>) -> SubGroups {
-    if let Some(model) = model {
-        return model.sub_groups.clone();
+    if let Some(groups) = model.map(|model| &model.sub_groups) {
+        let width =
+            listing.number("CL_DEVICE_WAVEFRONT_WIDTH_AMD").filter(|_| model.is_some_and(|model| model.unit.is_none()));
+        return SubGroups { size: width.unwrap_or(groups.size), ..groups.clone() };
     }
     let multiple = preferred_multiple(listing).filter(|size| size.is_power_of_two()).unwrap_or(1);
     let listed = listing.sizes("CL_DEVICE_SUB_GROUP_SIZES_INTEL").filter(|sizes| !sizes.is_empty());

@@ -89,10 +89,14 @@ fn json_answer(ty: Type, value: &Value) -> Option<Answer> {
             let entry = |(name, entry): (&String, &Value)| Some((name.clone(), raw(entry)?.try_into().ok()?));
             entries.iter().map(entry).collect::<Option<_>>().map(Answer::NameVersions)
         }
-        (Type::Properties(_), Value::Array(names)) => {
-            ty.parse(&names.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join("|"))
-        }
+        (Type::Properties(_), Value::Array(_)) => json_names(ty, value),
+        // The names leave out bits that mean nothing for the query, as the other forms do.
+        (Type::Mask(names), Value::Object(_)) => json_names(ty, value.get(names.json_key)?),
         (_, Value::Object(_)) => ty.read_json(&raw(value)?.into()),
         _ => ty.read_json(value),
     }
+}
+
+fn json_names(ty: Type, names: &Value) -> Option<Answer> {
+    ty.parse(&names.as_array()?.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join("|"))
 }

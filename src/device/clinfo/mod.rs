@@ -9,11 +9,10 @@ mod listing;
 
 use serde::Deserialize;
 
-pub use human::{Row, rows};
 pub use import::import;
 
 use super::Profile;
-use super::query::{Answer, DEVICE_QUERIES, DeviceQuery, ICD_SUFFIX, PLATFORM_QUERIES, Style};
+use super::query::{Answer, DEVICE_QUERIES, DeviceQuery, ICD_SUFFIX, PLATFORM_QUERIES, Style, hex};
 
 /// Where values start, after any prefix of the line.
 const VALUE_COLUMN: usize = 50;
@@ -47,7 +46,7 @@ fn line(depth: usize, label: &str, value: &str) -> String {
 
 fn spell(query: &DeviceQuery, answer: &Answer) -> String {
     match (query.style, answer.number()) {
-        (Style::Hex, Some(number @ 1..)) => format!("{number:#x}"),
+        (Style::Hex, Some(number)) => hex(number),
         _ => query.ty.spell(answer),
     }
 }

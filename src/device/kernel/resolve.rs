@@ -215,8 +215,8 @@ impl Placement<'_> {
     }
 
     fn usage(&self, sub_group_size: u64) -> Result<Option<Usage>, String> {
-        let Some(registers) = self.profile.registers_at(sub_group_size) else { return Ok(None) };
         let built = self.overrides.built.as_ref().map(|built| built.usage.clone());
+        let Some(registers) = self.profile.registers_at(sub_group_size) else { return Ok(built) };
         let is_built = built.is_some();
         let usage = match (built, self.estimate(sub_group_size)) {
             // A log has no positions, so the estimate still shows where the pressure is.

@@ -140,7 +140,7 @@ impl Type {
         match (self, answer) {
             (_, Answer::Text(text)) => text.clone(),
             (_, Answer::Bool(value)) => if *value { "CL_TRUE" } else { "CL_FALSE" }.into(),
-            (Type::Version, _) => format!("{number:#x}"),
+            (Type::Version, _) => hex(number),
             (Type::Enum(names), _) => name(names, number),
             (Type::Mask(names), _) => words(names.bits_of(number).map(|bit| bit.c_name.into()).collect(), " | "),
             (Type::Properties(names), Answer::Sizes(values)) => {
@@ -148,7 +148,7 @@ impl Type {
             }
             (_, Answer::Sizes(sizes)) => words(sizes.iter().map(u64::to_string).collect(), " "),
             (_, Answer::NameVersions(list)) => {
-                words(list.iter().map(|(name, version)| format!("{name}:{version:#x}")).collect(), " ")
+                words(list.iter().map(|(name, version)| format!("{name}:{}", hex((*version).into()))).collect(), " ")
             }
             (_, Answer::Bytes(bytes)) => match bytes.get(TOPOLOGY_ADDRESS..) {
                 Some([bus, device, function]) => format!("PCI-E, 0000:{bus:02x}:{device:02x}.{function}"),
@@ -161,6 +161,11 @@ impl Type {
     fn holding(self, number: u64) -> Option<Answer> {
         Some(self.of(number)).filter(|answer| answer.number() == Some(number))
     }
+}
+
+/// As C's `%#x` prints it.
+pub fn hex(number: u64) -> String {
+    if number == 0 { "0".into() } else { format!("{number:#x}") }
 }
 
 fn integer(text: &str) -> Option<u64> {

@@ -47,6 +47,7 @@ pub enum Style {
 
 #[derive(Clone, Copy)]
 enum Getter {
+    Unknown,
     Constant(u64),
     Number(fn(&Profile) -> u64),
     Other(fn(&Profile) -> Answer),
@@ -67,13 +68,14 @@ impl DeviceQuery {
         (self.is_listed)(profile).then(|| self.value(profile))
     }
 
-    /// Whether the answer is a default, since the profile does not give it.
-    pub fn is_assumed(&self, profile: &Profile) -> bool {
-        self.field.is_none() && !profile.info.contains_key(self.name)
+    /// Whether the answer is a 0 that stands for a figure that the profile does not give.
+    pub fn is_unknown(&self, profile: &Profile) -> bool {
+        matches!(self.getter, Getter::Unknown) && !profile.info.contains_key(self.name)
     }
 
     fn value(&self, profile: &Profile) -> Answer {
         profile.info.get(self.name).and_then(|value| self.ty.read_json(value)).unwrap_or_else(|| match self.getter {
+            Getter::Unknown => self.ty.of(0),
             Getter::Constant(number) => self.ty.of(number),
             Getter::Number(getter) => self.ty.of(getter(profile)),
             Getter::Other(getter) => getter(profile),
@@ -124,6 +126,10 @@ impl DeviceQuery {
 
     pub(super) const fn or(self, number: u64) -> Self {
         Self { getter: Getter::Constant(number), ..self }
+    }
+
+    pub(super) const fn or_unknown(self) -> Self {
+        Self { getter: Getter::Unknown, ..self }
     }
 
     pub(super) const fn or_number(self, getter: fn(&Profile) -> u64) -> Self {

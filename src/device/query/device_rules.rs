@@ -116,12 +116,13 @@ pub fn registers_per_unit(profile: &Profile) -> u64 {
     profile.unit.as_ref().map_or(0, |unit| unit.simds * file * profile.sub_groups.size)
 }
 
-pub fn joined(profile: &Profile, queries: &[&str], separator: &str) -> String {
-    queries.iter().map(|query| get(profile, query).to_string()).collect::<Vec<_>>().join(separator)
+pub fn graphics_ip(profile: &Profile) -> String {
+    format!("{}.{}", get(profile, "CL_DEVICE_GFXIP_MAJOR_AMD"), get(profile, "CL_DEVICE_GFXIP_MINOR_AMD"))
 }
 
-pub fn image_size(profile: &Profile, queries: &[&str]) -> String {
-    joined(profile, queries, "x") + " pixels"
+pub fn image_size(profile: &Profile, dimensions: usize) -> String {
+    let size = |side: &&str| get(profile, &format!("CL_DEVICE_IMAGE{dimensions}D_MAX_{side}")).to_string();
+    ["WIDTH", "HEIGHT", "DEPTH"][..dimensions].iter().map(size).collect::<Vec<_>>().join("x") + " pixels"
 }
 
 pub fn vector_widths(profile: &Profile, element: &str, extension: Option<&str>) -> String {

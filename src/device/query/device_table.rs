@@ -21,7 +21,7 @@ const BASIC_DOUBLE: u64 = 39;
 pub static DEVICE_QUERIES: &[DeviceQuery] = &[
     row("CL_DEVICE_NAME", 0x102B, Text, "Device Name").from("name", |p| text(&p.name)),
     row("CL_DEVICE_VENDOR", 0x102C, Text, "Device Vendor").from("vendor", |p| text(&p.vendor)),
-    row("CL_DEVICE_VENDOR_ID", 0x1001, Uint, "Device Vendor ID").shown(Hex),
+    row("CL_DEVICE_VENDOR_ID", 0x1001, Uint, "Device Vendor ID").shown(Hex).or_unknown(),
     row("CL_DEVICE_VERSION", 0x102F, Text, "Device Version").or_else(device_version),
     row("CL_DEVICE_NUMERIC_VERSION", 0x105E, Version, "Device Numeric Version").when(since::<300>)
         .number_from("language.openclVersion", |p| version(p.language.opencl_version).into()),
@@ -35,9 +35,10 @@ pub static DEVICE_QUERIES: &[DeviceQuery] = &[
         .when(since::<300>).or_else(|_| text("v0000-01-01-00")),
     row("CL_DEVICE_TYPE", 0x1000, Mask(DEVICE_TYPE), "Device Type").or(GPU),
     row("CL_DEVICE_BOARD_NAME_AMD", 0x4038, Text, "Device Board Name (AMD)").when(amd).or_else(|p| text(&p.name)),
-    row("CL_DEVICE_PCIE_ID_AMD", 0x4034, Uint, "Device PCI-e ID (AMD)").when(amd_gpu).shown(Hex),
-    row("CL_DEVICE_TOPOLOGY_AMD", 0x4037, Topology, "Device Topology (AMD)").when(amd),
-    row("CL_DEVICE_PCI_BUS_ID_NV", 0x4008, Uint, "Device Topology (NV)").when(nvidia).shown(Joined(nvidia_topology)),
+    row("CL_DEVICE_PCIE_ID_AMD", 0x4034, Uint, "Device PCI-e ID (AMD)").when(amd_gpu).shown(Hex).or_unknown(),
+    row("CL_DEVICE_TOPOLOGY_AMD", 0x4037, Topology, "Device Topology (AMD)").when(amd).or_unknown(),
+    row("CL_DEVICE_PCI_BUS_ID_NV", 0x4008, Uint, "Device Topology (NV)").when(nvidia).shown(Joined(nvidia_topology))
+        .or_unknown(),
     row("CL_DEVICE_PCI_SLOT_ID_NV", 0x4009, Uint, "").when(nvidia),
     row("CL_DEVICE_PCI_DOMAIN_ID_NV", 0x400A, Uint, "").when(nvidia),
     row("CL_DEVICE_PROFILE", 0x102E, Text, "Device Profile").or_else(|_| text("FULL_PROFILE")),
@@ -49,19 +50,19 @@ pub static DEVICE_QUERIES: &[DeviceQuery] = &[
     row("CL_DEVICE_MAX_COMPUTE_UNITS", 0x1002, Uint, "Max compute units").or_number(compute_units),
     row("CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD", 0x4040, Uint, "SIMD per compute unit (AMD)").when(amd_gpu)
         .or_number(|p| p.unit.as_ref().map_or(0, |unit| unit.simds)),
-    row("CL_DEVICE_SIMD_WIDTH_AMD", 0x4041, Uint, "SIMD width (AMD)").when(amd_gpu),
+    row("CL_DEVICE_SIMD_WIDTH_AMD", 0x4041, Uint, "SIMD width (AMD)").when(amd_gpu).or_unknown(),
     row("CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD", 0x4042, Uint, "SIMD instruction width (AMD)").when(amd_gpu).or(1),
-    row("CL_DEVICE_MAX_CLOCK_FREQUENCY", 0x100C, Uint, "Max clock frequency").shown(Suffix("MHz")),
+    row("CL_DEVICE_MAX_CLOCK_FREQUENCY", 0x100C, Uint, "Max clock frequency").shown(Suffix("MHz")).or_unknown(),
     row("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", 0x4000, Uint, "Compute Capability (NV)").when(nvidia)
         .number_from("architecture", |p| generation(p)[0])
         .shown(Joined(|p| generation(p).map(|number| number.to_string()).join("."))),
     row("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV", 0x4001, Uint, "").when(nvidia)
         .number_from("architecture", |p| generation(p)[1]),
     row("CL_DEVICE_GFXIP_MAJOR_AMD", 0x404A, Uint, "Graphics IP (AMD)").when(amd_gpu).or_number(|p| generation(p)[0])
-        .shown(Joined(|p| joined(p, &["CL_DEVICE_GFXIP_MAJOR_AMD", "CL_DEVICE_GFXIP_MINOR_AMD"], "."))),
+        .shown(Joined(graphics_ip)),
     row("CL_DEVICE_GFXIP_MINOR_AMD", 0x404B, Uint, "").when(amd_gpu).or_number(|p| generation(p)[1]),
-    row("CL_DEVICE_IP_VERSION_INTEL", 0x4250, Version, "Device IP (Intel)").when(intel_gpu),
-    row("CL_DEVICE_ID_INTEL", 0x4251, Uint, "Device ID (Intel)").when(intel_gpu),
+    row("CL_DEVICE_IP_VERSION_INTEL", 0x4250, Version, "Device IP (Intel)").when(intel_gpu).or_unknown(),
+    row("CL_DEVICE_ID_INTEL", 0x4251, Uint, "Device ID (Intel)").when(intel_gpu).or_unknown(),
     row("CL_DEVICE_NUM_SLICES_INTEL", 0x4252, Uint, "Slices (Intel)").when(intel_gpu).or(1),
     row("CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL", 0x4253, Uint, "Sub-slices per slice (Intel)").when(intel_gpu)
         .or_number(|p| p.unit.as_ref().map_or(0, |unit| unit.count)),
@@ -142,7 +143,7 @@ pub static DEVICE_QUERIES: &[DeviceQuery] = &[
         .number_from("limits.globalMemory", |p| p.limits.global_memory),
     row("CL_DEVICE_GLOBAL_FREE_MEMORY_AMD", 0x4039, Sizes, "Global free memory (AMD)").when(amd_gpu).shown(Kibibytes)
         .or_else(|p| Answer::Sizes(vec![p.limits.global_memory / 1024; 2])),
-    row("CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD", 0x4044, Uint, "Global memory channels (AMD)").when(amd_gpu),
+    row("CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD", 0x4044, Uint, "Global memory channels (AMD)").when(amd_gpu).or_unknown(),
     row("CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD", 0x4045, Uint, "Global memory banks per channel (AMD)").when(amd_gpu),
     row("CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD", 0x4046, Uint, "Global memory bank width (AMD)").when(amd_gpu)
         .shown(BYTES),
@@ -169,7 +170,8 @@ pub static DEVICE_QUERIES: &[DeviceQuery] = &[
     row("CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE", 0x1054, Size, "Preferred total size of global vars")
         .when(since::<200>).shown(Memory),
     row("CL_DEVICE_GLOBAL_MEM_CACHE_TYPE", 0x101C, Enum(CACHE_TYPE), "Global Memory cache type"),
-    row("CL_DEVICE_GLOBAL_MEM_CACHE_SIZE", 0x101E, Ulong, "Global Memory cache size").listed(has_cache).shown(Memory),
+    row("CL_DEVICE_GLOBAL_MEM_CACHE_SIZE", 0x101E, Ulong, "Global Memory cache size").listed(has_cache).shown(Memory)
+        .or_unknown(),
     row("CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE", 0x101D, Uint, "Global Memory cache line size").listed(has_cache)
         .shown(BYTES),
 
@@ -186,14 +188,10 @@ pub static DEVICE_QUERIES: &[DeviceQuery] = &[
     row("CL_DEVICE_IMAGE_PITCH_ALIGNMENT", 0x104A, Uint, "  Pitch alignment for 2D image buffers")
         .listed(images_from_buffers).shown(PIXELS),
     row("CL_DEVICE_IMAGE2D_MAX_HEIGHT", 0x1012, Size, "  Max 2D image size").listed(images_since::<100>)
-        .or_number(image_limit::<16384>)
-        .shown(Joined(|p| image_size(p, &["CL_DEVICE_IMAGE2D_MAX_WIDTH", "CL_DEVICE_IMAGE2D_MAX_HEIGHT"]))),
+        .or_number(image_limit::<16384>).shown(Joined(|p| image_size(p, 2))),
     row("CL_DEVICE_IMAGE2D_MAX_WIDTH", 0x1011, Size, "").listed(images_since::<100>).or_number(image_limit::<16384>),
     row("CL_DEVICE_IMAGE3D_MAX_HEIGHT", 0x1014, Size, "  Max 3D image size").listed(images_since::<100>)
-        .or_number(image_limit::<2048>)
-        .shown(Joined(|p| {
-            image_size(p, &["CL_DEVICE_IMAGE3D_MAX_WIDTH", "CL_DEVICE_IMAGE3D_MAX_HEIGHT", "CL_DEVICE_IMAGE3D_MAX_DEPTH"])
-        })),
+        .or_number(image_limit::<2048>).shown(Joined(|p| image_size(p, 3))),
     row("CL_DEVICE_IMAGE3D_MAX_WIDTH", 0x1013, Size, "").listed(images_since::<100>).or_number(image_limit::<2048>),
     row("CL_DEVICE_IMAGE3D_MAX_DEPTH", 0x1015, Size, "").listed(images_since::<100>).or_number(image_limit::<2048>),
     row("CL_DEVICE_MAX_READ_IMAGE_ARGS", 0x100E, Uint, "  Max number of read image args").listed(images_since::<100>)
@@ -256,7 +254,8 @@ pub static DEVICE_QUERIES: &[DeviceQuery] = &[
     row("CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD", 0x4049, Bool, "  Thread trace supported (AMD)").when(amd_gpu),
     row("CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV", 0x4005, Bool, "  Kernel execution timeout (NV)").when(nvidia),
     row("CL_DEVICE_GPU_OVERLAP_NV", 0x4004, Bool, "  Concurrent copy and kernel execution (NV)").when(nvidia),
-    row("CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", 0x4007, Uint, "    Number of async copy engines").when(nvidia),
+    row("CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", 0x4007, Uint, "    Number of async copy engines").when(nvidia)
+        .or_unknown(),
     row("CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD", 0x404C, Uint, "  Number of async queues (AMD)").when(amd_gpu),
     row("CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD", 0x404D, Uint, "  Max real-time compute queues (AMD)")
         .when(amd_gpu),

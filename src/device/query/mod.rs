@@ -12,6 +12,7 @@ mod kernel;
 mod names;
 mod platform;
 
+pub(super) use answer::hex;
 pub use answer::{Answer, Type};
 pub use argument::{ARGUMENT_QUERIES, ArgumentQuery};
 pub use device::{DeviceQuery, Style};
