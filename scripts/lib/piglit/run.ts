@@ -2,8 +2,8 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { CL, CLError, createContext, inspect, run } from "clscope";
-import type { LaunchArgument, Report } from "clscope";
+import { CLError, inspect, openDevice, run } from "clscope";
+import type { LaunchArgument, Report, TypedArray } from "clscope";
 import { parseArgument } from "./argument.js";
 import type { ProgramTest, Section } from "./parse.js";
 import { BUILD, suiteFolder } from "./suite.js";
@@ -20,10 +20,7 @@ function readFile(path: string): Uint8Array | undefined {
 
 /** A device's extensions, with doubles, which it may have without saying so. */
 export async function extensionsOf(device: string): Promise<string[]> {
-  const context = await createContext({ device });
-  const names = context.getInfo(CL.CONTEXT_DEVICES).flatMap((each) => each.getInfo(CL.DEVICE_EXTENSIONS).split(" "));
-  context.release();
-  return [...names, "cl_khr_fp64"];
+  return [...(await openDevice(device)).getSupportedExtensions(), "cl_khr_fp64"];
 }
 
 /** The outcome of each subtest, or else of the build. */
@@ -76,6 +73,5 @@ async function runSubtest(
 
 /** An output with no input starts as none of the usual results, so that a kernel cannot pass by writing nothing. */
 function unwritten(launch: LaunchArgument): LaunchArgument {
-  const { data, ...shape } = launch as { data: ArrayLike<unknown> };
-  return { ...shape, data: Array.from(data, () => 101) } as LaunchArgument;
+  return "data" in launch ? { ...launch, data: Array<number>((launch.data as TypedArray).length).fill(101) } : launch;
 }
