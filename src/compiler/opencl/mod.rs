@@ -26,7 +26,18 @@ pub fn compile(
     target: &Target,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
-    lower::lower(&[typed_tree(unit, options, target, diagnostics)?], diagnostics)
+    compile_library(unit, options, target, &[], diagnostics)
+}
+
+/// The same, but the module also has the named `functions`, which no kernel need call.
+pub fn compile_library(
+    unit: &Preprocessed,
+    options: &BuildOptions,
+    target: &Target,
+    functions: &[String],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Module> {
+    lower::lower(&[typed_tree(unit, options, target, diagnostics)?], functions, diagnostics)
 }
 
 /// Reports the errors of one unit, which may use what others define.
@@ -41,7 +52,7 @@ pub fn link(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
     let trees: Vec<_> = units.iter().map(|(unit, options)| typed_tree(unit, options, target, diagnostics)).collect();
-    lower::lower(&trees.into_iter().collect::<Option<Vec<_>>>()?, diagnostics)
+    lower::lower(&trees.into_iter().collect::<Option<Vec<_>>>()?, &[], diagnostics)
 }
 
 fn typed_tree<'a>(

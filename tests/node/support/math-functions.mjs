@@ -35,7 +35,7 @@ function normalize(_, ...vector) {
 
 /** Functions that MPFR has under the same name, by their bounds. */
 const SAME_NAME = [
-  [ROUNDED, "fmod(x,y) remainder(x,y) fma(x,y,z) copysign(x,y)"],
+  [ROUNDED, "fmod(x,y) remainder(x,y) fma(x,y,z)"],
   [2, "cbrt(x) log1p(x)"],
   [3, "exp(x) exp2(x) exp10(x) expm1(x) log(x) log2(x) log10(x)"],
   [4, "sin(x) cos(x) sinpi(x) cospi(x) asin(x) acos(x) sinh(x) cosh(x) asinh(x) acosh(x) hypot(x,y)"],
@@ -86,6 +86,7 @@ export const MATH_FUNCTIONS = [
     (_, x, y) => (isOrdinary(x) && isOrdinary(y) ? exactWithInteger("remquo", x, y).integer % 128 : 0) + 0,
     INT,
   ],
+  ["copysign(x,y)", ROUNDED, (_, x, y) => withSign(Math.abs(x), y)],
   ["fabs(x)", ROUNDED, mpfr("abs")],
   ["fdim(x,y)", ROUNDED, mpfr("dim")],
   ["fmin(x,y)", ROUNDED, mpfr("min"), ANY_ZERO],

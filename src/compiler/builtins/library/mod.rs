@@ -94,7 +94,7 @@ fn compile(names: &[String], pointer_bytes: u32) -> Result<Module, Diagnostic> {
     let (source, options) = (index::source_of(names), BuildOptions::default());
     let preprocessed = preprocess(&Input::new(&source), &options, &target);
     let mut diagnostics = preprocessed.diagnostics.clone();
-    let module = opencl::compile(&preprocessed, &options, &target, &mut diagnostics);
+    let module = opencl::compile_library(&preprocessed, &options, &target, names, &mut diagnostics);
     match diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         None => module.ok_or_else(|| defect("it does not compile")),
         Some(error) => {

@@ -49,8 +49,8 @@ struct Linker<'p> {
     calls_a_kernel: bool,
 }
 
-/// There must be a unit, and no unit may have errors.
-pub fn lower<'p>(units: &'p [Program<'p>], diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
+/// Lowers what the kernels, and the functions named by `roots`, reach. There must be a unit, and none may have errors.
+pub fn lower<'p>(units: &'p [Program<'p>], roots: &[String], diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
     let mut linker = Linker::new(units);
     let definitions = || {
         let units = units.iter().enumerate();
@@ -62,6 +62,11 @@ pub fn lower<'p>(units: &'p [Program<'p>], diagnostics: &mut Vec<Diagnostic>) ->
     }
     for function in definitions().filter(|function| units[function.unit][function.id].is_kernel) {
         linker.add_kernel(function);
+    }
+    for function in
+        definitions().filter(|function| roots.iter().any(|root| root == units[function.unit][function.id].name))
+    {
+        linker.instantiate(Instance { function, aggregate_space: AddressSpace::Private });
     }
     while let Some(&instance) = linker.instances.get(linker.module.functions.len()) {
         let function = function::lower(&mut linker, instance);
