@@ -7,23 +7,22 @@
 use super::{Code, info};
 use crate::device::query::enumerants;
 
-/// Every constant by its name in C, error codes first.
+/// Every constant once, by its name in C, error codes first.
 pub fn all() -> Vec<(&'static str, i64)> {
-    let errors = Code::ALL.iter().map(|(name, code)| (*name, i64::from(code.value())));
-    let queries = info::queries().into_iter().map(|query| (query.name, i64::from(query.code)));
-    let answers = enumerants().map(|(name, value)| (name, value as i64));
-    let mut all = vec![("CL_SUCCESS", 0)];
-    for constant in errors.chain(NAMED.iter().copied()).chain(queries).chain(answers) {
-        if !all.contains(&constant) {
-            all.push(constant);
-        }
-    }
-    all
+    let mut seen = rustc_hash::FxHashSet::default();
+    with_repeats().filter(|constant| seen.insert(*constant)).collect()
 }
 
 /// The value of the constant that has this name in C.
 pub fn value_of(name: &str) -> Option<i64> {
-    all().into_iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+    with_repeats().find(|(known, _)| *known == name).map(|(_, value)| value)
+}
+
+fn with_repeats() -> impl Iterator<Item = (&'static str, i64)> {
+    let errors = Code::ALL.iter().map(|(name, code)| (*name, i64::from(code.value())));
+    let queries = info::queries().into_iter().map(|query| (query.name, i64::from(query.code)));
+    let answers = enumerants().map(|(name, value)| (name, value as i64));
+    [("CL_SUCCESS", 0)].into_iter().chain(errors).chain(NAMED.iter().copied()).chain(queries).chain(answers)
 }
 
 /// How to write, in a message, an enumerant whose value is unique, such as a channel order or a command type.

@@ -235,6 +235,11 @@ impl<H: Typed> std::ops::IndexMut<H> for Table {
 }
 
 impl Runtime {
+    /// Whether the application may use a handle as one of this kind.
+    pub fn check(&self, kind: Kind, handle: Handle) -> Result<()> {
+        self.objects.check(kind, handle)
+    }
+
     /// `clRetain*`
     pub fn retain(&mut self, kind: Kind, handle: Handle) -> Result<()> {
         self.objects.check(kind, handle)?;

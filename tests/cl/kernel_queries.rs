@@ -120,7 +120,8 @@ fn the_output_gives_the_dimensions_of_a_local_size_for_a_count() {
     let mut ask = |sizes: &[u64], dimensions: usize| {
         let mut output = vec![0xff; dimensions * size_of::<usize>()];
         let name = code("KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT");
-        host.cl.write_info(sub_group(kernel, sizes), name, Some(&mut output), &|_| 0)?;
+        let input = SubGroupInput::for_output(sizes, Some(output.len()));
+        host.cl.info(Subject::SubGroup(kernel, None, input), name)?.write(Some(&mut output), &|_| 0)?;
         Ok::<Vec<_>, Error>(output.as_chunks().0.iter().copied().map(usize::from_ne_bytes).collect())
     };
     assert_eq!(ask(&[3], 1), Ok(vec![192]));

@@ -8,7 +8,7 @@ const SIZE_T: usize = size_of::<usize>();
 const UNTOUCHED: u8 = 0xa5;
 
 fn write(host: &mut Host, subject: Subject, code: u32, output: Option<&mut [u8]>) -> Result<usize> {
-    host.cl.write_info(subject, code, output, &|handle| handle.to_bits() as usize)
+    host.cl.info(subject, code)?.write(output, &|handle| handle.to_bits() as usize)
 }
 
 #[test]
@@ -25,8 +25,8 @@ fn every_query_of_every_device_follows_the_size_protocol() {
             assert_eq!(write(&mut host, subject, query.code, Some(&mut exact)), Ok(size), "{name} on {id}");
             assert_eq!(write(&mut host, subject, query.code, Some(&mut long)), Ok(size), "{name} on {id}");
             assert_eq!(long[size..], [!UNTOUCHED; 5], "{name} on {id} wrote past its answer");
-            // The first reads the caller's pointers, and the second takes its dimensions from the output's size.
-            if !["CL_PROGRAM_BINARIES", "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT"].contains(&name) && size > 0 {
+            // The output of this one holds the caller's pointers.
+            if name != "CL_PROGRAM_BINARIES" && size > 0 {
                 assert_eq!(exact, long[..size], "{name} on {id} left part of its answer unwritten");
                 let mut short = vec![UNTOUCHED; size - 1];
                 refused!(write(&mut host, subject, query.code, Some(&mut short)), INVALID_VALUE);

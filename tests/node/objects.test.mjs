@@ -91,7 +91,7 @@ test("dropped objects are collected, but not a kernel's arguments or parents", a
   const [kernel, destroyed] = [await kernelOf(context, FILL), []];
   const buffer = (name) => {
     const made = context.createBuffer(0, 4);
-    made.setDestructorCallback(destroyed.push.bind(destroyed, name));
+    made.setDestructorCallback(() => destroyed.push(name));
     return made;
   };
   (() => [buffer("dropped"), kernel.setArg(0, buffer("argument"))])();

@@ -11,7 +11,7 @@ pub use value::Value;
 
 use super::constants::value_of;
 use super::*;
-use crate::device::query::{ARGUMENT_QUERIES, Call, DEVICE_QUERIES, KERNEL_QUERIES, PLATFORM_QUERIES};
+use crate::device::query::{ARGUMENT_QUERIES, Call, DEVICE_QUERIES, DeviceQuery, KERNEL_QUERIES, PLATFORM_QUERIES};
 use objects::*;
 
 /// An info call, with what it is about.
@@ -39,8 +39,15 @@ pub enum Subject<'a> {
 pub struct SubGroupInput<'a> {
     /// Empty for a null input, or one that is not whole `size_t`s.
     pub sizes: &'a [u64],
-    /// How many sizes `CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT` gives. In C, the size of the output says.
+    /// How many sizes `CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT` gives.
     pub dimensions: usize,
+}
+
+impl<'a> SubGroupInput<'a> {
+    /// As C asks, with the bytes of the output if there is one.
+    pub fn for_output(sizes: &'a [u64], output: Option<usize>) -> Self {
+        Self { sizes, dimensions: output.map_or(3, |bytes| (bytes / size_of::<usize>()).clamp(1, 3)) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +63,7 @@ pub fn queries() -> Vec<Query> {
     let query = |call, name, code| Query { call, name, code };
     let mut all = Vec::new();
     all.extend(PLATFORM_QUERIES.iter().map(|row| query("clGetPlatformInfo", row.name, row.code)));
-    all.extend(DEVICE_QUERIES.iter().map(|row| query(DEVICE.call, row.name, row.code)));
+    all.extend(device_rows().map(|row| query(DEVICE.call, row.name, row.code)));
     all.extend(DEVICE.queries().chain(CONTEXT.queries()).chain(QUEUE.queries()).chain(MEMORY.queries()));
     all.extend(IMAGE.queries().chain(SAMPLER.queries()).chain(PROGRAM.queries()).chain(BUILD.queries()));
     all.extend(KERNEL.queries());
@@ -73,20 +80,6 @@ impl Runtime {
         let value = self.answer(subject, name)?;
         value.handles().iter().for_each(|handle| self.objects.hand_out(*handle));
         Ok(value)
-    }
-
-    /// A query as C asks it: writes the answer if there is an `output`, and gives the answer's size.
-    pub fn write_info(
-        &mut self,
-        mut subject: Subject,
-        name: u32,
-        output: Option<&mut [u8]>,
-        spell: &dyn Fn(Handle) -> usize,
-    ) -> Result<usize> {
-        if let (Subject::SubGroup(_, _, input), Some(output)) = (&mut subject, &output) {
-            input.dimensions = (output.len() / size_of::<usize>()).clamp(1, 3);
-        }
-        self.info(subject, name)?.write(output, spell)
     }
 
     fn answer(&self, subject: Subject, name: u32) -> Result<Value> {
@@ -127,12 +120,17 @@ impl Runtime {
 
     fn device_info(&self, device: Device, name: u32) -> Result<Value> {
         let object = self.objects.get(device)?;
-        let mut rows = DEVICE_QUERIES.iter().filter(|row| row.code == name);
+        let mut rows = device_rows().filter(|row| row.code == name);
         let Some(first) = rows.clone().next() else { return DEVICE.ask(self, device.0, object, name) };
         let lacking =
             || error!(INVALID_VALUE, "the OpenCL version and extensions of {} have no {}", object.id(), first.name);
         Ok(rows.find_map(|row| row.answer(&object.profile)).ok_or_else(lacking)?.into())
     }
+}
+
+/// clinfo lists a kernel's query among a device's, and so does the table.
+fn device_rows() -> impl Iterator<Item = &'static DeviceQuery> + Clone {
+    DEVICE_QUERIES.iter().filter(|row| !row.name.starts_with("CL_KERNEL_"))
 }
 
 /// The error for a name that `call` does not take.

@@ -94,7 +94,7 @@ tables! {
         CL_MEM_ASSOCIATED_MEMOBJECT 0x1107 => Value::Handle(memory.parent.map(Handle::from)),
         CL_MEM_OFFSET               0x1108 => Size(if memory.image.is_none() { memory.offset } else { 0 }),
         CL_MEM_USES_SVM_POINTER     0x1109 => Bool(false),
-        CL_MEM_PROPERTIES           0x110A => Value::Ulongs(Vec::new()),
+        CL_MEM_PROPERTIES           0x110A => Value::Ulongs(terminated(&memory.properties)),
     }
     IMAGE = clGetImageInfo(image: Image, this) {
         CL_IMAGE_FORMAT         0x1110 => Value::Format(image.format),

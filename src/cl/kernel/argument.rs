@@ -3,7 +3,8 @@
 use crate::backend::ArgumentValue;
 use crate::cl::constants::*;
 use crate::cl::{
-    Code, Context, Error, Kernel, Memory, Number, Queue, Result, Runtime, Sampler, Scalar, error, require,
+    Code, Context, Error, Handle, HostBytes, Kernel, Memory, Number, Queue, Result, Runtime, Sampler, Scalar, error,
+    require,
 };
 use crate::compiler::builtins::{Access, ImageKind};
 use crate::compiler::ir::AddressSpace;
@@ -42,6 +43,29 @@ impl Runtime {
             self.setting(object.context, argument, input).map_err(|error| error.within(&describe(index, argument)))?;
         self.objects[kernel].settings[index as usize] = Some(setting);
         Ok(())
+    }
+
+    /// `clSetKernelArg` as C calls it, where the declaration says what `size` bytes at `value` are. A `value` with no
+    /// bytes is a null pointer, and `handle_at` gives the handle that a pointer stands for.
+    pub fn set_raw_argument(
+        &mut self,
+        kernel: Kernel,
+        index: u32,
+        size: usize,
+        value: &dyn HostBytes,
+        handle_at: &dyn Fn(usize) -> Handle,
+    ) -> Result<()> {
+        let argument = self.objects.get(kernel)?.argument(index)?;
+        let bytes = raw_bytes(argument.kind, size, value).map_err(|error| error.within(&describe(index, argument)))?;
+        let address = bytes.first_chunk().copied().map_or(0, usize::from_ne_bytes);
+        let input = match argument.kind {
+            ArgumentKind::Value(_) => ArgumentInput::Bytes(&bytes),
+            ArgumentKind::Sampler => ArgumentInput::Sampler(handle_at(address).into()),
+            ArgumentKind::Pointer { space: AddressSpace::Local, .. } => ArgumentInput::Local(size as u64),
+            _ if address == 0 => ArgumentInput::Null,
+            _ => ArgumentInput::Memory(handle_at(address).into()),
+        };
+        self.set_argument(kernel, index, input)
     }
 
     fn setting(&self, context: Context, argument: &Argument, input: ArgumentInput) -> Result<Setting> {
@@ -141,6 +165,23 @@ impl ArgumentInput<'_> {
 /// How a message names an argument.
 pub(super) fn describe(index: u32, argument: &Argument) -> String {
     format!("argument {index} ({} {})", argument.type_name, argument.name)
+}
+
+/// Reads what C passes, once its size is known to be right. Empty where a null pointer is allowed and given.
+fn raw_bytes(kind: ArgumentKind, size: usize, value: &dyn HostBytes) -> Result<Vec<u8>> {
+    let is_null = value.size() == 0;
+    if let ArgumentKind::Pointer { space: AddressSpace::Local, .. } = kind {
+        require!(is_null, INVALID_ARG_VALUE, "a local pointer takes a size and a NULL value");
+        return Ok(Vec::new());
+    }
+    require!(!is_null || matches!(kind, ArgumentKind::Pointer { .. }), INVALID_ARG_VALUE, "the value is NULL");
+    let expected = if let ArgumentKind::Value(layout) = kind { layout.size as usize } else { size_of::<usize>() };
+    require!(size == expected, INVALID_ARG_SIZE, "it has {expected} bytes, not {size}");
+    let mut bytes = vec![0; if is_null { 0 } else { size }];
+    if !is_null {
+        value.read(0, &mut bytes);
+    }
+    Ok(bytes)
 }
 
 fn bytes_of(layout: Layout, input: ArgumentInput) -> Result<Vec<u8>> {

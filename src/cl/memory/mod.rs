@@ -34,6 +34,8 @@ pub(super) struct MemoryObject {
     /// `CL_MEM_HOST_PTR`
     pub host_address: u64,
     pub mappings: Vec<Mapped>,
+    /// `CL_MEM_PROPERTIES`
+    pub properties: Option<Vec<(u64, u64)>>,
 }
 
 impl MemoryObject {
@@ -49,6 +51,7 @@ impl MemoryObject {
             image: None,
             host_address: 0,
             mappings: Vec::new(),
+            properties: None,
         }
     }
 
@@ -106,6 +109,21 @@ impl Runtime {
         let contents = host.as_ref().map(|host| host::gather(host.memory, std::iter::once(0..size))).transpose()?;
         let buffer = MemoryObject::new(context, flags, self.storages.add(size, contents), size);
         self.add_memory(buffer, host)
+    }
+
+    /// What `clCreateBufferWithProperties` and `clCreateImageWithProperties` add to `create`. Only extensions that we
+    /// lack define a property.
+    pub fn create_with_properties(
+        &mut self,
+        properties: Option<&[(u64, u64)]>,
+        create: impl FnOnce(&mut Self) -> Result<Memory>,
+    ) -> Result<Memory> {
+        if let Some([(name, _), ..]) = properties {
+            return Err(error!(INVALID_PROPERTY, "{name:#x} is not a property of a memory object"));
+        }
+        let memory = create(self)?;
+        self.objects[memory].properties = properties.map(<[_]>::to_vec);
+        Ok(memory)
     }
 
     /// `clCreateSubBuffer`

@@ -111,9 +111,10 @@ impl Runtime {
         self.enqueue(queue, COMMAND_FILL_IMAGE, &[region.image], Action::Run(fill), wait)
     }
 
-    /// `float`, `int` or `uint`: how C spells the components of this image's fill colour.
-    pub fn color_type(&self, image: Memory) -> Result<Scalar> {
-        Ok(self.image(image)?.1.pixel.color_type())
+    /// How C spells this image's fill colour: `float`, `int` or `uint`, and how many.
+    pub fn color_type(&self, image: Memory) -> Result<(Scalar, usize)> {
+        let (_, image) = self.image(image)?;
+        Ok((image.pixel.color_type(), if image.format.order == DEPTH { 1 } else { 4 }))
     }
 
     pub(super) fn image_operand(&self, queue: Queue, region: ImageRegion) -> Result<Operand> {
