@@ -3,7 +3,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cache, cargoTarget, wasmFolder } from "./paths.js";
-import { executableName, execute, executeNode, step } from "./process.js";
+import { executableName, execute, step } from "./process.js";
 import { WASM_TARGET, setUpRust } from "./rust.js";
 import { digest, unlessCached, unlessCurrent } from "./stamp.js";
 
@@ -34,7 +34,7 @@ async function bindgenTool(): Promise<string> {
   const tool = join(cache, `bindgen-${digest(sources)}`, executableName("clscope-bindgen"));
   if (existsSync(tool)) return tool;
   const target = join(cargoTarget, "bindgen");
-  const build = ["build", "--locked", "--manifest-path=scripts/bindgen/Cargo.toml", `--target-dir=${target}`];
+  const build = ["build", "--quiet", "--locked", "--manifest-path=scripts/bindgen/Cargo.toml", `--target-dir=${target}`];
   await step("Building wasm-bindgen", () => execute("cargo", build));
   mkdirSync(dirname(tool), { recursive: true });
   copyFileSync(join(target, "debug", executableName("clscope-bindgen")), `${tool}.${process.pid}`);
@@ -43,36 +43,26 @@ async function bindgenTool(): Promise<string> {
 }
 
 async function compile(name: ModuleName, profile: string, bindgen: Promise<string>): Promise<void> {
+  // Cargo does one build at a time in a folder, and most of a module's build uses one core.
+  const target = join(cargoTarget, name);
   await execute("cargo", [
     ...["rustc", "--locked", "--lib", "--crate-type=cdylib", `--target=${WASM_TARGET}`, `--profile=${profile}`],
-    ...[`--target-dir=${cargoTarget}`, "--no-default-features", `--features=${MODULES[name]}`],
+    ...[`--target-dir=${target}`, "--no-default-features", `--features=${MODULES[name]}`, "--quiet"],
     ...["--", `-Clink-arg=-zstack-size=${STACK_BYTES}`],
   ]);
-  mkdirSync(wasmFolder, { recursive: true });
-  await execute(await bindgen, [join(cargoTarget, WASM_TARGET, profile, "clscope.wasm"), wasmFolder, name]);
+  const names = profile === "release" ? "strip" : "keep";
+  await execute(await bindgen, [join(target, WASM_TARGET, profile, "clscope.wasm"), wasmFolder, name, names]);
   renameSync(join(wasmFolder, `${name}_bg.wasm`), wasmFile(name));
   // As a function, the glue can make a new instance after a trap.
   const glue = readFileSync(glueFile(name), "utf8");
   writeFileSync(glueFile(name), `export default ({ ${SHADOWED_GLOBALS} }) => {\n${glue}\nreturn wasm_bindgen;\n};\n`);
 }
 
-function optimize(name: ModuleName): Promise<void> {
-  const file = wasmFile(name);
-  return step(`Optimising the ${name} module`, () =>
-    executeNode("binaryen/bin/wasm-opt", ["-Os", "--strip-debug", file, "-o", file]),
-  );
-}
-
 async function compileAll(profile: string): Promise<void> {
   await setUpRust();
-  // Link-time optimisation and wasm-opt use one core each, so other work goes on beside them.
   const bindgen = bindgenTool();
-  let beside: Promise<unknown> = bindgen;
-  for (const name of MODULE_NAMES) {
-    await Promise.all([beside, step(`Compiling the ${name} module`, () => compile(name, profile, bindgen))]);
-    if (profile === "release") beside = optimize(name);
-  }
-  await beside;
+  const title = `Compiling the wasm modules${profile === "release" ? ", which takes some minutes" : ""}`;
+  await step(title, () => Promise.all([bindgen, ...MODULE_NAMES.map((name) => compile(name, profile, bindgen))]));
 }
 
 /** A quick build takes seconds after an edit, but its modules are several times as large. */

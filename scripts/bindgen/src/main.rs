@@ -1,12 +1,13 @@
-//! `clscope-bindgen INPUT.wasm OUT_DIR NAME` writes `NAME.js` and `NAME_bg.wasm`.
+//! `clscope-bindgen INPUT.wasm OUT_DIR NAME keep|strip` writes `NAME.js` and `NAME_bg.wasm`, and keeps or strips the
+//! names of functions.
 
 use anyhow::{Result, bail};
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [input, out_dir, name] = arguments.as_slice() else {
-        bail!("usage: clscope-bindgen INPUT.wasm OUT_DIR NAME");
+    let [input, out_dir, name, names] = arguments.as_slice() else {
+        bail!("usage: clscope-bindgen INPUT.wasm OUT_DIR NAME keep|strip");
     };
     Bindgen::new()
         .input_path(input)
@@ -14,6 +15,7 @@ fn main() -> Result<()> {
         .no_modules(true)?
         .typescript(false)
         .omit_default_module_path(true)
+        .remove_name_section(names == "strip")
         .remove_producers_section(true)
         .generate(out_dir)
 }
