@@ -74,7 +74,7 @@ const normalized = (low, high) => ({
   suffix: "f",
   stored: [low, high, 0, 1, high - 1, high >> 1, 77, low >> 1],
   read: (channel) => Math.fround(Math.max(channel / high, -1)),
-  colors: [0, 1, 2, -2, 0.25, 0.7, -0.3, NaN],
+  colors: [0, 1, 2, -2, 0.25, 0.71, -0.3, NaN],
   write: (x) => Math.round(clamp(x || 0, low ? -1 : 0, 1) * high) + 0,
 });
 const integer = (low, high) => ({

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { MATH_FUNCTIONS, ROUNDED } from "./support/math-functions.mjs";
+import { run } from "clscope";
+import { HALF_PRECISION_FUNCTIONS, MATH_FUNCTIONS, ROUNDED } from "./support/math-functions.mjs";
 import { exact, lastPlace, roundTo, toNumber } from "./support/mpfr.mjs";
 import {
   DEVICES,
@@ -22,7 +23,7 @@ const EXPONENTS = [0, 1, -1, 2, -2, 3, -3, 127, -149, 2 ** 31 - 1, -(2 ** 31)];
 /** Operands that seldom meet by chance: powers that stay in range, and sums that cancel or nearly tie. */
 function correlate(expression, [x, y], type, random) {
   if (/^powr?\(/.test(expression)) return [x, (random.between(-1, 1) * type.maxExponent) / Math.log2(Math.abs(x))];
-  if (expression.startsWith("fma")) return [x, y, -x * y * random.pick([1, 2 ** type.digits, 2 ** -type.digits])];
+  if (expression.startsWith("fma(")) return [x, y, -x * y * random.pick([1, 2 ** type.digits, 2 ** -type.digits])];
   if (/^x [-+]/.test(expression))
     return [x, x * random.pick([1, -1, 2 ** -type.digits]) * (1 + 2 ** random.between(-60, 0))];
   return undefined;
@@ -96,7 +97,8 @@ async function worstError(device, type, subject) {
 
 for (const device of DEVICES) {
   for (const type of FLOATS) {
-    for (const [expression, bounds, reference, options] of MATH_FUNCTIONS) {
+    const functions = [...MATH_FUNCTIONS, ...(type.name === "float" ? HALF_PRECISION_FUNCTIONS : [])];
+    for (const [expression, bounds, reference, options] of functions) {
       // cl_khr_fp16 allows 2 ulp for most functions, and more for none that needs it here.
       const bound = bounds[type.name] ?? Math.min(bounds, type.name === "half" ? 2 : Infinity);
       test(`${device}: ${type.name} ${expression}`, async (context) => {
@@ -105,4 +107,11 @@ for (const device of DEVICES) {
       });
     }
   }
+
+  test(`${device}: relaxed math still raises zero and negative numbers to powers`, async () => {
+    const source = "kernel void k(global float *x, global float *y) { int i = get_global_id(0); x[i] = pow(x[i], y[i]); }";
+    const args = [[-2, -2, 0, 0, 4], [3, 4, 2.5, 0, 0.5]].map((data) => ({ buffer: "float", data }));
+    const result = await run({ source, options: "-cl-fast-relaxed-math", global: [5], args }, { device });
+    assert.deepEqual(Array.from(result.args[0].data, (x) => Math.round(x * 100) / 100), [-8, 16, 0, 1, 2]);
+  });
 }

@@ -69,7 +69,7 @@ export const MATH_FUNCTIONS = [
   [
     "(lgamma_r(x,&e), isfinite(x) && x != trunc(x) ? e : 0)",
     ROUNDED,
-    (_, x) => (x % 1 ? exactWithInteger("lgamma", x).integer : 0),
+    (_, x) => (x % 1 ? Number(BigInt.asIntN(32, exactWithInteger("lgamma", x).integer)) : 0),
     INT,
   ],
   ["(sincos(x,&t), t)", 4, mpfr("cos")],
@@ -83,7 +83,7 @@ export const MATH_FUNCTIONS = [
   [
     "(remquo(x,y,&e), e)",
     ROUNDED,
-    (_, x, y) => (isOrdinary(x) && isOrdinary(y) ? exactWithInteger("remquo", x, y).integer % 128 : 0) + 0,
+    (_, x, y) => (isOrdinary(x) && isOrdinary(y) ? Number(exactWithInteger("remquo", x, y).integer % 128n) : 0),
     INT,
   ],
   ["copysign(x,y)", ROUNDED, (_, x, y) => withSign(Math.abs(x), y)],
@@ -105,3 +105,10 @@ export const MATH_FUNCTIONS = [
   ["length((T3)(x,y,z))", 4.25, (_, x, y, z) => length(x, y, z)],
   ["normalize((T3)(x,y,z)).s0", 5, normalize],
 ];
+
+/** The `half_` functions, which take floats, give what the full ones do to within 8192 ulp. */
+export const HALF_PRECISION_FUNCTIONS = [
+  ...MATH_FUNCTIONS.filter(([call]) => /^(sin|cos|tan|(exp|log)(|2|10)|powr|r?sqrt)\(/.test(call)),
+  ["divide(x,y)", 0, mpfr("div")],
+  ["recip(x)", 0, (_, x) => exact("div", 1, x)],
+].map(([call, , reference]) => [`half_${call}`, 8192, reference]);

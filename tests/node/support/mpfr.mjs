@@ -3,6 +3,8 @@
 import koffi from "koffi";
 
 const PRECISION = 128;
+/** Holds any `fma` of doubles, whose smallest term can decide a tie. */
+const EXACT_PRECISION = 3300;
 const ROUNDINGS = { rte: 0, rtz: 1, rtp: 2, rtn: 3 };
 const library = koffi.load(process.platform === "darwin" ? "libmpfr.6.dylib" : "libmpfr.so.6");
 
@@ -16,7 +18,12 @@ function call(name, result, types, ...parameters) {
 const pool = Array.from({ length: 64 }, () => Buffer.allocUnsafeSlow(32));
 for (const value of pool) call("init2", "void", ["void *", "long"], value, PRECISION);
 let turn = 0;
-const fresh = () => pool[turn++ % pool.length];
+
+function fresh(precision = PRECISION) {
+  const value = pool[turn++ % pool.length];
+  call("set_prec", "void", ["void *", "long"], value, precision);
+  return value;
+}
 
 function from(number) {
   if (Buffer.isBuffer(number)) return number;
@@ -29,7 +36,7 @@ function from(number) {
 function compute(name, operands, rounding) {
   const types = operands.map((_, index) => (name.endsWith("si") && index === 1 ? "long" : "void *"));
   const parameters = operands.map((operand, index) => (types[index] === "long" ? operand : from(operand)));
-  const result = fresh();
+  const result = fresh(["fma", "mul_2si"].includes(name) ? EXACT_PRECISION : PRECISION);
   call(name, "int", ["void *", ...types, "int"], result, ...parameters, ROUNDINGS[rounding]);
   return result;
 }
@@ -37,9 +44,9 @@ function compute(name, operands, rounding) {
 /** `mpfr_NAME` of numbers, bigints or earlier results. Where the name ends in `si`, the second is an integer. */
 export const exact = (name, ...operands) => compute(name, operands, "rte");
 
-/** A function that also gives an integer through its second parameter. */
+/** A function that also stores an `int` or a `long` through its second parameter. */
 export function exactWithInteger(name, ...operands) {
-  const [result, integer] = [fresh(), new Int32Array(2)];
+  const [result, integer] = [fresh(), new BigInt64Array(1)];
   const parameters = [result, integer, ...operands.map(from)];
   call(name, "int", [...parameters.map(() => "void *"), "int"], ...parameters, 0);
   return { result, integer: integer[0] };

@@ -14,9 +14,19 @@ const NATIVE_HALF: [&str; 7] = ["exp", "exp2", "exp10", "sqrt", "rsqrt", "recip"
 
 impl Call<'_, '_> {
     pub(super) fn float(&mut self) -> Values {
-        let native = self.name.strip_prefix("half_").filter(|name| NATIVE_HALF.contains(name));
-        if let Some(name) = native.or(self.name.strip_prefix("native_")) {
+        if let Some(name) = self.name.strip_prefix("native_") {
             return self.each_lane(|call, [x, y, _]| call.native_function(name, x, y));
+        }
+        if let Some(name) = self.name.strip_prefix("half_").filter(|name| NATIVE_HALF.contains(name)) {
+            return self.each_lane(|call, [x, y, _]| {
+                let result = call.native_function(name, x, y);
+                if !name.starts_with("exp") {
+                    return result;
+                }
+                // Where `exp2` is computed in software, it clamps a NaN away.
+                let is_nan = call.test_nan(x);
+                call.select(is_nan, x, result)
+            });
         }
         if self.signature.parameters.iter().all(|parameter| parameter.pointer.is_none()) {
             return self.each_lane(Self::float_lane);

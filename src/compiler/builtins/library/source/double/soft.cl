@@ -109,7 +109,7 @@ double soft_whole(double x, int direction) {
   ulong size = double_magnitude(x);
   if (exponent < 0) {
     ulong threshold = direction == SOFT_TO_NEAREST ? as_ulong(0.5) : 0;
-    return double_times_sign(direction != SOFT_TOWARD_ZERO && size > threshold ? 1 : 0, x);
+    return double_times_sign(direction != SOFT_TOWARD_ZERO && size > threshold ? 1.0 : 0.0, x);
   }
   ulong unit = DOUBLE_HIDDEN_BIT >> exponent;
   // The bias is odd, so the exponent's last bit stands in for the hidden one.

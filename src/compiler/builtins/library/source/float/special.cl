@@ -4,7 +4,8 @@
 float float_small_erf(float x) {
   float z = x * x;
   float tail = HORNER7(z, 0.12837917f, -0.3761263f, 0.11283618f, -0.026855126f, 0.005190734f, -8.0307614e-4f, 7.920368e-5f);
-  return float_settle(mad(x, tail, x));
+  // The sum is more accurate, but its small term could be flushed.
+  return float_settle(fabs(x) < 0x1p-100f ? x * M_2_SQRTPI_F : mad(x, tail, x));
 }
 
 // For x >= 1/2, where (x + 2) e^(x^2) erfc(x) is a smooth function of (x - 2) / (x + 2).

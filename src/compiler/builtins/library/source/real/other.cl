@@ -111,7 +111,7 @@ real4 real_normalize(real4 v) {
   }
   real4 scaled = real_scaled_down(v, real_scale_of(largest));
   real square = dot(scaled, scaled);
-  return real_is_zero(square) ? v : scaled * real_finite_rsqrt(square);
+  return real_is_zero(square) ? scaled : scaled * real_finite_rsqrt(square);
 }
 
 real real_erf(real x) {

@@ -64,8 +64,8 @@ real real_atan2(real y, real x) {
   real height = real_size(y), width = real_size(x);
   // Finite points in the same directions.
   if (real_is_infinite(y) || real_is_infinite(x) || real_is_zero(y)) {
-    height = real_is_infinite(y) ? 1 : 0;
-    width = real_is_infinite(x) || real_is_zero(y) ? 1 : 0;
+    height = real_is_infinite(y) ? (real)1 : 0;
+    width = real_is_infinite(x) || real_is_zero(y) ? (real)1 : 0;
   }
   return real_times_sign(real_finite_atan2(height, real_times_sign(width, x)), y);
 }
