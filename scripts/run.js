@@ -3,7 +3,7 @@
 // This file is JavaScript and uses only Node's own modules, because it runs before node_modules exists.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const root = new URL("../", import.meta.url);
@@ -25,7 +25,10 @@ function dependenciesAreCurrent() {
   );
 }
 
-if (!dependenciesAreCurrent()) {
+// `npm ci` would empty the folder that a link points to, which other clones may be using.
+const isLinked = lstatSync(new URL("node_modules", root), { throwIfNoEntry: false })?.isSymbolicLink();
+
+if (!isLinked && !dependenciesAreCurrent()) {
   // Without --ignore-scripts, `prepare` would come back here. A git install passes its own flags down in the
   // environment, hence the others.
   const command = "npm ci --ignore-scripts --include=dev --include=optional --global=false --dry-run=false";
