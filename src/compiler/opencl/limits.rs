@@ -2,11 +2,11 @@
 
 /// Brackets, blocks, declarators and prefix operators within each other. It bounds the parser's recursion, and with it
 /// the depth of the IR's regions.
-pub const MAX_NESTING: u32 = 256;
+pub const MAX_NESTING: u32 = 512;
 
 /// The height of an expression's typed tree, which bounds the recursion of evaluation and lowering. A chain of binary
 /// operators counts once, however long it is.
-pub const MAX_EXPRESSION_DEPTH: u16 = 512;
+pub const MAX_EXPRESSION_DEPTH: u16 = 2048;
 
 /// The size of one array, struct or union.
 pub const MAX_OBJECT_BYTES: u32 = 1 << 30;

@@ -78,6 +78,8 @@ pub fn preprocess_after(
         conditionals: Vec::new(),
         macros: Macros::default(),
         expander: Expander::default(),
+        packing: None,
+        saved_packings: Vec::new(),
     };
     preprocessor.start_main_file();
     if !(options.macros.is_empty() && options.forced_includes.is_empty()) {
@@ -150,6 +152,9 @@ struct Preprocessor<'a> {
     conditionals: Vec<Conditional>,
     macros: Macros,
     expander: Expander,
+    /// The state of `#pragma pack`.
+    packing: Option<u8>,
+    saved_packings: Vec<Option<u8>>,
 }
 
 impl Preprocessor<'_> {

@@ -51,6 +51,7 @@ impl Preprocessor<'_> {
                 let message = "expected '#pragma OPENCL EXTENSION name : enable' or ': disable'; ignoring it";
                 return self.report(Diagnostic::warning(span, message));
             }
+            ["pack", "(", ..] => self.pack(span, &line[2..]),
             ["once", ..] => return self.files.set_once(),
             [action @ ("push_macro" | "pop_macro"), "(", name, ")", _] => {
                 let (saves, name) = (action == "push_macro", name.trim_matches('"').to_owned());
@@ -80,6 +81,21 @@ impl Preprocessor<'_> {
         }
         let count = self.evaluate(span, &count).map_err(|error| self.report(error)).ok()?;
         Some(Pragma::UnrollBy(count.clamp(1, u16::MAX.into()) as u16))
+    }
+
+    /// `pack()`, `pack(N)`, `pack(push[, N])` or `pack(pop[, N])`.
+    fn pack(&mut self, span: Span, operands: &[Token]) -> Option<Pragma> {
+        for operand in self.expand_list(operands) {
+            match self.spelling(&operand) {
+                "push" => self.saved_packings.push(self.packing),
+                "pop" => self.packing = self.saved_packings.pop().unwrap_or(self.packing),
+                ")" if operands.len() == 1 => self.packing = None,
+                "," | ")" => {}
+                size @ ("1" | "2" | "4" | "8" | "16") => self.packing = size.parse().ok(),
+                _ => self.report(Diagnostic::warning(span, "'#pragma pack' takes push, pop, 1, 2, 4, 8 or 16")),
+            }
+        }
+        Some(Pragma::Pack(self.packing))
     }
 
     fn loop_hint(&mut self, span: Span, options: &[Token]) -> Option<Pragma> {

@@ -43,6 +43,8 @@ pub enum Pragma {
     Extension { enable: bool },
     /// `OPENCL FP_CONTRACT`, where `DEFAULT` is on.
     FpContract { on: bool },
+    /// `pack`, with the greatest alignment of a field from here on, once any `push` or `pop` is applied.
+    Pack(Option<u8>),
 }
 
 impl Token {

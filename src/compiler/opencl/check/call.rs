@@ -1,14 +1,9 @@
-//! Calls of the program's functions, of built-ins and of `printf`.
-
-use std::sync::Arc;
+//! Calls of the program's functions and of built-ins.
 
 use super::overload::Overload;
 use super::{Checker, Meaning, Name, Purpose};
-use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{AddressSpace, Printf, PrintfArgument};
 use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, FunctionId};
-use crate::compiler::opencl::types::TypeId;
 use crate::compiler::source::Span;
 
 impl Checker<'_> {
@@ -31,7 +26,7 @@ impl Checker<'_> {
         let builtins = self.builtins_named(name.symbol);
         if own.is_empty() && builtins.is_empty() {
             return match text {
-                "printf" => self.printf(arguments, span),
+                "printf" => self.printf(arguments, 1, span),
                 _ => self.intrinsic(text, arguments, span).unwrap_or_else(|| self.undeclared(name, true)),
             };
         }
@@ -113,48 +108,5 @@ impl Checker<'_> {
         let Some((pointee, untyped)) = pointees else { return call };
         let ty = self.program.types.pointer_to(pointee.in_space(untyped.space()));
         self.retype(call, ty)
-    }
-
-    fn printf(&mut self, arguments: Vec<ExprId>, span: Span) -> ExprId {
-        if arguments.iter().any(|&argument| self.is_poison(argument)) {
-            return self.poison(span);
-        }
-        if !arguments.first().is_some_and(|&format| self.is_text(format)) {
-            return self.invalid(span, "the first argument of printf must be a string literal");
-        }
-        let (mut described, mut operands) = (Vec::new(), Vec::new());
-        let mut format = self.constant_string(arguments[0]);
-        for &argument in &arguments[1..] {
-            let value = match self.types().numeric(self.type_of(argument)) {
-                Some((Element::Half, 1)) => self.convert(argument, Element::Float),
-                Some(_) => self.promote(argument),
-                None if self.is_text(argument) => {
-                    let text = self.constant_string(argument);
-                    format = format.filter(|_| text.is_some());
-                    described.extend(text.map(PrintfArgument::Text));
-                    continue;
-                }
-                None if self.types().pointee(self.type_of(argument)).is_some() => self.pointer_to_integer(argument),
-                None => {
-                    return self
-                        .invalid(self.span(argument), format!("printf cannot print {}", self.describe(argument)));
-                }
-            };
-            let lanes = self.types().lanes(self.type_of(value));
-            described.extend(lanes.map(|lanes| PrintfArgument::Lanes { ty: lanes.ty, count: lanes.count as u8 }));
-            operands.push(value);
-        }
-        let callee = match format {
-            Some(format) => Callee::Printf(Arc::new(Printf { format, arguments: described })),
-            None => Callee::Opaque("printf of a string that is chosen at run time"),
-        };
-        self.add(ExprKind::Call(callee, operands.into()), TypeId::INT, span)
-    }
-
-    fn is_text(&self, value: ExprId) -> bool {
-        let pointee = self.types().pointee(self.type_of(value));
-        pointee.is_some_and(|pointee| {
-            pointee.space() == AddressSpace::Constant && self.types().same(pointee.ty, TypeId::CHAR)
-        })
     }
 }

@@ -5,7 +5,7 @@ use super::convert::encloses;
 use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::Conversion;
-use crate::compiler::opencl::tree::{ExprId, ExprKind};
+use crate::compiler::opencl::tree::{ExprId, ExprKind, Initializer};
 use crate::compiler::opencl::types::{Arithmetic, TypeId, TypeKind};
 use crate::compiler::source::Span;
 
@@ -43,10 +43,11 @@ impl Checker<'_> {
                 let address = self.pointer_to_integer(value);
                 self.convert(address, element)
             }
-            (TypeKind::Basic(element), TypeKind::Vector(..))
-                if element.is_integer() && types.size(from) == types.size(to) =>
-            {
-                self.add(ExprKind::Reinterpret(value), to, self.span(value))
+            (TypeKind::Record(id), _) if types.record(id).is_union => {
+                types.record(id).fields.iter().find(|field| types.same(field.ty.ty, from))?;
+                let initializer = Initializer { values: vec![(0, value)], has_gaps: true };
+                let union = self.temporary(to.into(), initializer, self.span(value));
+                self.rvalue(union)
             }
             (TypeKind::Pointer(_), _) if self.is_null(value) => self.convert_pointer(value, to),
             (TypeKind::Pointer(_), _) if is_integer => self.integer_to_pointer(value, to),
@@ -85,17 +86,15 @@ impl Checker<'_> {
         Diagnostic { hint: self.conversion_hint(from, to), ..error }
     }
 
-    /// `(float4)(a, b)`, which with one part is a cast.
+    /// `(float4)(a, b)`. With one part it is a cast, except that `true` becomes 1, as in clang.
     pub fn vector_literal(&mut self, ty: TypeId, parts: Vec<ExprId>, span: Span) -> ExprId {
-        match parts[..] {
-            [only]
-                if self.types().vector(self.type_of(only)).is_none()
-                    || self.types().size(self.type_of(only)) == self.types().size(ty) =>
-            {
-                self.cast(only, ty, span)
-            }
-            _ => self.vector(ty, parts, span),
-        }
+        let ([only], Some((element, _))) = (&parts[..], self.types().vector(ty)) else {
+            return self.vector(ty, parts, span);
+        };
+        let value = self.rvalue(*only);
+        let is_scalar = self.types().arithmetic(self.type_of(value)).is_some();
+        let value = if is_scalar { self.convert(value, element) } else { value };
+        self.cast(value, ty, span)
     }
 
     /// A vector made of scalars and of vectors of its own element.

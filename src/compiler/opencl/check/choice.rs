@@ -46,7 +46,7 @@ impl Checker<'_> {
             (self.retype(a, TypeId::VOID), self.retype(b, TypeId::VOID))
         } else if types.pointee(a_type).or(types.pointee(b_type)).is_some() {
             self.balance_pointers(a, b).ok_or(Mismatch::Types)?
-        } else if types.as_record(a_type).is_some() && types.same(a_type, b_type) {
+        } else if types.numeric(a_type).is_none() && types.same(a_type, b_type) {
             (a, b)
         } else {
             self.balance(a, b).map(|(a, b, ..)| (a, b))?

@@ -67,7 +67,10 @@ impl Checker<'_> {
                 Diagnostic::error(span, format!("{} cannot be accessed directly", self.describe(place)))
                     .with_hint("use atomic_load, atomic_store, atomic_fetch_add and their kin")
             }
-            _ if self.types().is_complete(ty) => return true,
+            _ if self.types().is_complete(ty) => {
+                self.check_bounds(place);
+                return true;
+            }
             _ => Diagnostic::error(span, format!("incomplete type {} where a value is required", self.describe(place))),
         };
         self.report(error);

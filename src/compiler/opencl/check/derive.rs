@@ -106,8 +106,9 @@ impl Checker<'_> {
 
     pub fn declare_typedef(&mut self, name: Name, declaration: &Declaration) {
         let (ty, text) = (declaration.ty, self.text(name.symbol));
-        let alias =
-            self.program.types.alias(ty.ty, Alias::Typedef(text), Attribute::alignment(&declaration.attributes));
+        let is_plain = ty.qualifiers == Qualifiers::default();
+        let alias = if is_plain { Alias::Typedef(text) } else { Alias::QualifiedTypedef(text, ty.ty) };
+        let alias = self.program.types.alias(ty.ty, alias, Attribute::alignment(&declaration.attributes));
         if let Some(previous) = self.scopes.find_here(name.symbol) {
             match previous.meaning {
                 Meaning::Typedef(own) if self.types().same(own.ty, ty.ty) && own.qualifiers == ty.qualifiers => {}

@@ -93,6 +93,9 @@ fn foreign_hint(name: &str) -> Option<String> {
 impl Checker<'_> {
     #[cold]
     pub(super) fn undeclared(&mut self, name: Name, is_called: bool) -> ExprId {
+        if self.is_unknown_type(name) {
+            return self.poison(name.span);
+        }
         let text = self.text(name.symbol);
         let what = if is_called { "call to undeclared function" } else { "use of undeclared identifier" };
         let functions = if is_called { builtins::names() } else { Vec::new() };
@@ -110,6 +113,10 @@ impl Checker<'_> {
         }
         self.scopes.bind(name, Meaning::Undeclared);
         self.reject(error)
+    }
+
+    pub fn is_unknown_type(&self, name: Name) -> bool {
+        self.unknown_types.contains(&name.symbol)
     }
 
     #[cold]

@@ -7,18 +7,6 @@ use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind};
 use crate::compiler::opencl::types::{Arithmetic, TypeId, numeric_type_named};
 use crate::compiler::source::Span;
 
-/// AMD's instructions that kernels name when they see AMD's macros, with their operand counts. All are on `uint`.
-const AMD_INSTRUCTIONS: [(&str, usize); 8] = [
-    ("__builtin_amdgcn_alignbit", 3),
-    ("__builtin_amdgcn_alignbyte", 3),
-    ("__builtin_amdgcn_perm", 3),
-    ("__builtin_amdgcn_ubfe", 3),
-    ("__builtin_amdgcn_readfirstlane", 1),
-    ("__builtin_amdgcn_readlane", 2),
-    ("__builtin_amdgcn_ds_bpermute", 2),
-    ("__builtin_amdgcn_ds_swizzle", 2),
-];
-
 impl Checker<'_> {
     /// `None` if there is no such function, or it takes other arguments.
     pub(super) fn intrinsic(&mut self, name: &str, arguments: Vec<ExprId>, span: Span) -> Option<ExprId> {
@@ -28,10 +16,10 @@ impl Checker<'_> {
                 _ => self.invalid(span, format!("'{name}' takes one argument")),
             });
         }
-        if let Some(&(name, _)) = AMD_INSTRUCTIONS.iter().find(|&&known| known == (name, arguments.len())) {
-            let ty = TypeId::of(Element::UInt);
-            let operands = arguments.into_iter().map(|value| self.coerce(value, ty, Purpose::Pass)).collect();
-            return Some(self.add(ExprKind::Call(Callee::Opaque(name), operands), ty, span));
+        if name.starts_with("__builtin_amdgcn_")
+            && self.dialect.target.macros.iter().any(|(own, _)| own == "__AMDGCN__")
+        {
+            return Some(self.amd_instruction(arguments, span));
         }
         let wide = if self.dialect.has_double { Element::Double } else { Element::Float };
         Some(match (name.strip_prefix("__builtin_")?, &arguments[..]) {
@@ -52,9 +40,23 @@ impl Checker<'_> {
                 self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span)
             }
             ("trap", []) => self.add(ExprKind::Call(Callee::Opaque("__builtin_trap"), [].into()), TypeId::VOID, span),
+            ("bswap16", &[value]) => self.swap_bytes(value, Element::UShort, span),
+            ("bswap32", &[value]) => self.swap_bytes(value, Element::UInt, span),
+            ("bswap64", &[value]) => self.swap_bytes(value, Element::ULong, span),
             ("shufflevector", &[a, b, ref lanes @ ..]) => self.shuffle_vector(a, b, lanes, span)?,
             (name, _) => self.c_library_function(name, arguments, wide, span)?,
         })
+    }
+
+    /// Kernels name these when they see AMD's macros. They are never run, and nearly all give a `uint` or the kind of
+    /// float that they take.
+    fn amd_instruction(&mut self, arguments: Vec<ExprId>, span: Span) -> ExprId {
+        let float = arguments
+            .first()
+            .and_then(|&first| self.types().arithmetic(self.type_of(first)))
+            .filter(|own| own.is_float());
+        let call = ExprKind::Call(Callee::Opaque("an instruction of AMD's, __builtin_amdgcn_*"), arguments.into());
+        self.add(call, TypeId::of(float.unwrap_or(Element::UInt)), span)
     }
 
     fn reinterpreted_type(&mut self, name: &str) -> Option<TypeId> {
@@ -75,9 +77,11 @@ impl Checker<'_> {
 
     /// `__builtin_sqrtf`, `__builtin_popcountl` and the like, as OpenCL's function on the type that the suffix names.
     fn c_library_function(&mut self, name: &str, arguments: Vec<ExprId>, wide: Element, span: Span) -> Option<ExprId> {
-        let counts_bits = |stem: &&str| matches!(*stem, "clz" | "ctz" | "popcount");
-        let (stem, element) = match Some(name.trim_end_matches('l')).filter(counts_bits) {
+        let is_on_integers = |stem: &&str| matches!(*stem, "clz" | "ctz" | "popcount" | "abs");
+        let (stem, element) = match Some(name.trim_end_matches('l')).filter(is_on_integers) {
             Some(stem) => (stem, if stem == name { Element::Int } else { Element::Long }),
+            None if name == "rotateleft32" => ("rotate", Element::UInt),
+            None if name == "rotateleft64" => ("rotate", Element::ULong),
             None if is_builtin(name) => (name, wide),
             None => (name.strip_suffix('f')?, Element::Float),
         };
@@ -86,7 +90,15 @@ impl Checker<'_> {
         let overload =
             overloads.iter().find(|own| own.parameters.len() == arguments.len() && takes_element(&own.parameters))?;
         let call = self.apply(overload, arguments, span);
-        Some(if element.is_float() { call } else { self.convert(call, Element::Int) })
+        Some(if element.is_signed_integer() { self.convert(call, Element::Int) } else { call })
+    }
+
+    fn swap_bytes(&mut self, value: ExprId, element: Element, span: Span) -> ExprId {
+        let (value, count) = (self.coerce(value, TypeId::of(element), Purpose::Pass), (element.width() / 8) as u8);
+        let bytes = self.numeric_type(Element::UChar, count);
+        let bytes = self.reinterpret(value, bytes, span);
+        let reversed = self.pick(bytes, &Vec::from_iter((0..count).rev()), span);
+        self.reinterpret(reversed, TypeId::of(element), span)
     }
 
     fn shuffle_vector(&mut self, a: ExprId, b: ExprId, lanes: &[ExprId], span: Span) -> Option<ExprId> {

@@ -18,6 +18,7 @@ mod kernel;
 mod operator;
 mod overload;
 mod place;
+mod printf;
 mod scope;
 mod tag;
 mod variable;

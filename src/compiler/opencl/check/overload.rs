@@ -136,6 +136,11 @@ impl Checker<'_> {
                 best.push((overload, fits));
             }
         }
+        // `sqrt(2)` compiles on a device with no `half`, and should not stop doing so on one that has it.
+        let is_half = |ty: &TypeId| self.types().numeric(*ty).is_some_and(|(element, _)| element == Element::Half);
+        if !argument_types.iter().any(is_half) && best.iter().any(|(own, _)| !own.parameters.iter().any(is_half)) {
+            best.retain(|(own, _)| !own.parameters.iter().any(is_half));
+        }
         match best[..] {
             [(only, _)] => Ok(only),
             _ => Err(best.into_iter().map(|(overload, _)| overload).collect()),

@@ -99,6 +99,20 @@ impl Checker<'_> {
         }
     }
 
+    /// Warns of an access at a constant index outside an array. A macro may well guard its own, and a short array at
+    /// the end of a struct often stands for a longer one.
+    pub(super) fn check_bounds(&mut self, place: ExprId) {
+        if let ExprKind::Element(array, index) = self.program[place].kind
+            && let TypeKind::Array(_, Some(length @ 2..)) = self.types().kind(self.type_of(array))
+            && self.program.constant(index).is_some_and(|bits| bits >= length.into())
+            && self.dead_branches == 0
+            && self.span(index).expansion == 0
+            && let Some(index) = self.integer_value(index)
+        {
+            self.warn(self.span(place), format!("array index {index} is outside {}", self.describe(array)));
+        }
+    }
+
     /// `base->name`.
     pub fn arrow(&mut self, base: ExprId, name: &str, at: Span) -> ExprId {
         let pointer = self.rvalue(base);

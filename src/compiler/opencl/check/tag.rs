@@ -29,6 +29,8 @@ impl TagKind {
 /// The enumerators so far.
 #[derive(Default)]
 pub struct Enumeration {
+    /// From `enum E : type`.
+    fixed: Option<Element>,
     next: i128,
     least: i128,
     greatest: i128,
@@ -123,18 +125,26 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub fn begin_enumeration(&mut self, fixed_type: Option<TypeId>, span: Span) -> Enumeration {
+        let fixed = fixed_type.and_then(|ty| self.types().integer(ty));
+        if fixed.is_none() && fixed_type.is_some_and(|ty| ty != TypeId::ERROR) {
+            self.error(span, "an enumeration's type must be an integer");
+        }
+        Enumeration { fixed, ..Enumeration::default() }
+    }
+
     pub fn enumerator(&mut self, enumeration: &mut Enumeration, name: Name, value: Option<i128>) {
         let value = value.unwrap_or(enumeration.next);
         enumeration.next = value + 1;
         enumeration.least = enumeration.least.min(value);
         enumeration.greatest = enumeration.greatest.max(value);
         let element = if i32::try_from(value).is_ok() { Element::Int } else { holding(value, value, 32) };
-        self.bind_new(name, Meaning::Enumerator(TypeId::of(element), value as u64));
+        self.bind_new(name, Meaning::Enumerator(TypeId::of(enumeration.fixed.unwrap_or(element)), value as u64));
     }
 
     pub fn define_enumeration(&mut self, name: Option<Name>, values: &Enumeration, attributes: &[Attribute]) -> TypeId {
         let bits = if Attribute::has(attributes, AttributeKind::Packed) { 8 } else { 32 };
-        let integer = TypeId::of(holding(values.least, values.greatest, bits));
+        let integer = TypeId::of(values.fixed.unwrap_or(holding(values.least, values.greatest, bits)));
         let alias = Alias::Enumeration(name.map(|name| self.text(name.symbol)));
         let ty = self.program.types.alias(integer, alias, Attribute::alignment(attributes));
         name.into_iter().for_each(|name| self.scopes.bind(name, Meaning::Tag(TagKind::Enum, ty)));

@@ -132,12 +132,24 @@ impl Parser<'_, '_> {
             Some(operator @ (Plus | Minus | Tilde | Bang | Star | Amp | PlusPlus | MinusMinus)) => {
                 self.nested(|parser| parser.prefixed(operator))
             }
-            Some(LParen) if self.starts_type(self.peek(1)) => self.nested(Self::cast),
+            Some(LParen) if self.starts_cast() => self.nested(Self::cast),
             _ => {
                 let operand = self.primary()?;
                 self.postfixes(operand)
             }
         }
+    }
+
+    /// Whether the `(` that is next holds a type, if only an unknown one, as in `(real)x` or `(real *)p`.
+    fn starts_cast(&self) -> bool {
+        let first = self.peek(1);
+        let Some(name) = self.name_of(first).filter(|_| self.meaning_of(first).is_none()) else {
+            return self.starts_type(first);
+        };
+        let (second, third) = (self.peek(2), self.peek(3));
+        self.check.is_unknown_type(name)
+            || second.is(Punct::Star) && third.is(Punct::RParen)
+            || second.is(Punct::RParen) && matches!(third.kind, TokenKind::Identifier | TokenKind::Number)
     }
 
     fn prefixed(&mut self, operator: Punct) -> Parsed<ExprId> {

@@ -96,6 +96,7 @@ impl<'a> Parser<'_, 'a> {
                 Pragma::Unroll => self.unroll = UnrollHint::Full,
                 Pragma::UnrollBy(count) => self.unroll = UnrollHint::By(count.into()),
                 Pragma::FpContract { on } => self.check.contracts = on,
+                Pragma::Pack(align) => self.check.max_field_align = align.map(u32::from),
                 // What the device has is always enabled.
                 Pragma::Extension { .. } => {}
             }

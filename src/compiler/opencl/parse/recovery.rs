@@ -91,7 +91,7 @@ impl Parser<'_, '_> {
     #[cold]
     fn skip_rest(&mut self, start: usize) {
         let mut depth = self.open_since(start, Punct::LBrace, Punct::RBrace);
-        while !self.is_at_end() && !(depth == 0 && self.at(Punct::RBrace)) {
+        while !self.is_at_end() && (depth > 0 || !self.at(Punct::RBrace)) {
             let token = self.token();
             self.advance();
             depth = depth + usize::from(token.is(Punct::LBrace)) - usize::from(token.is(Punct::RBrace));

@@ -2,6 +2,7 @@
 
 use super::{Keyword, Parsed, Parser, Specifier};
 use crate::compiler::builtins::{Access, Element};
+use crate::compiler::ir::AddressSpace;
 use crate::compiler::opencl::check::{Attribute, Meaning, StorageClass};
 use crate::compiler::opencl::types::{Qualified, Qualifiers, TypeId};
 use crate::compiler::preprocess::Punct;
@@ -162,7 +163,11 @@ impl Parser<'_, '_> {
         let next = self.peek(1);
         if let Some(Meaning::Typedef(ty)) = self.meaning_of(self.token()) {
             words.base = Some(ty);
-        } else if self.name_of(next).is_some() || self.starts_type(next) || next.is(Punct::Star) {
+        } else if self.name_of(next).is_some()
+            || self.starts_type(next)
+            || next.is(Punct::Star)
+            || next.is(Punct::RParen)
+        {
             self.check.unknown_type(name);
             words.has_unknown = true;
         } else {
@@ -174,8 +179,8 @@ impl Parser<'_, '_> {
 
     fn specified_type(&mut self, words: &TypeWords, span: Span) -> Parsed<Qualified> {
         let mut ty = match (words.base, words.has_modifiers()) {
+            _ if words.has_unknown => TypeId::ERROR.into(),
             (Some(base), false) => base,
-            (None, false) if words.has_unknown => TypeId::ERROR.into(),
             (None, false) => {
                 let Some(name) = self.name_of(self.token()) else { return Err(self.expected_name("a type")) };
                 self.check.error(name.span, format!("expected a type before '{}'", self.check.text(name.symbol)));
@@ -207,8 +212,8 @@ impl Parser<'_, '_> {
             }
             parser.nested(|parser| parser.dead_if(true, Self::expression)).map(|id| parser.check.program[id].ty)
         })?;
-        // So that `typeof(*p) x` is a variable like any other.
-        ty.qualifiers.space = None;
+        // Every variable has a space, and the default one is no part of how its type is written.
+        ty.qualifiers.space.take_if(|space| *space == AddressSpace::Private);
         Ok(ty)
     }
 }

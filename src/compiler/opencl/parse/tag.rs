@@ -14,6 +14,9 @@ impl<'a> Parser<'_, 'a> {
         self.attributes(&mut attributes)?;
         let name = self.eat_name();
         let span = name.map_or(start, |name| name.span);
+        let has_fixed_type = kind == TagKind::Enum && self.at(Punct::Colon) && self.starts_type(self.peek(1));
+        let fixed =
+            if has_fixed_type { self.expect(Punct::Colon).and_then(|_| self.type_name()).map(Some)? } else { None };
         if !self.at(Punct::LBrace) {
             return match name {
                 Some(_) => Ok(self.check.tagged_type(kind, name, self.at(Punct::Semicolon), span)),
@@ -21,7 +24,8 @@ impl<'a> Parser<'_, 'a> {
             };
         }
         if kind == TagKind::Enum {
-            let values = self.nested(Self::enumerators)?;
+            let enumeration = self.check.begin_enumeration(fixed.map(|fixed| fixed.ty), span);
+            let values = self.nested(|parser| parser.enumerators(enumeration))?;
             self.attributes(&mut attributes)?;
             return Ok(self.check.define_enumeration(name, &values, &attributes));
         }
@@ -60,7 +64,10 @@ impl<'a> Parser<'_, 'a> {
             let naming = if self.at(Punct::Colon) { Naming::Abstract } else { Naming::Required };
             let (declaration, _) = self.declarator(&specifiers, naming)?;
             self.member(&declaration, members)?;
-            if !self.eat(Punct::Comma) {
+            if self.at(Punct::RBrace) {
+                self.check.warn(self.span(), "expected ';' after the last member");
+                return Ok(());
+            } else if !self.eat(Punct::Comma) {
                 return self.semicolon("a member");
             }
         }
@@ -79,8 +86,8 @@ impl<'a> Parser<'_, 'a> {
         Ok(())
     }
 
-    fn enumerators(&mut self) -> Parsed<Enumeration> {
-        let (open, mut enumeration) = (self.advance(), Enumeration::default());
+    fn enumerators(&mut self, mut enumeration: Enumeration) -> Parsed<Enumeration> {
+        let open = self.advance();
         loop {
             let name = self.expect_name("an enumerator")?;
             self.attributes(&mut Vec::new())?;

@@ -108,6 +108,8 @@ pub enum TypeKind {
 #[derive(Clone, Copy, Debug)]
 pub enum Alias<'a> {
     Typedef(&'a str),
+    /// A typedef that adds qualifiers to this type.
+    QualifiedTypedef(&'a str, TypeId),
     Enumeration(Option<&'a str>),
 }
 

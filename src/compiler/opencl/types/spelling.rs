@@ -67,20 +67,27 @@ impl Types<'_> {
         format!("{}{access}{}{gap}{}", qualifier_words(ty.qualifiers), self.base_name(ty.ty), declarator.trim_end())
     }
 
-    /// `CL_KERNEL_ARG_TYPE_NAME`. Like clang, it looks through a typedef of a pointer, and keeps the qualifiers of an
-    /// array's elements.
+    /// `CL_KERNEL_ARG_TYPE_NAME`. Like clang, it looks through a typedef of a pointer or one with qualifiers, and keeps
+    /// the qualifiers of an array's elements.
     pub fn argument_type_name(&self, ty: TypeId) -> String {
-        let Some(pointee) = self.pointee(ty) else { return self.base_name(ty) };
+        let Some(pointee) = self.pointee(ty) else { return self.base_name(self.unqualified(ty)) };
         let is_written_array =
             matches!(self.kind(pointee.ty), TypeKind::Array(..)) && self.entry(pointee.ty).alias.is_none();
-        self.spell(if is_written_array { pointee } else { pointee.ty.into() }) + "*"
+        self.spell(if is_written_array { pointee } else { self.unqualified(pointee.ty).into() }) + "*"
+    }
+
+    fn unqualified(&self, mut ty: TypeId) -> TypeId {
+        while let Some(Alias::QualifiedTypedef(_, plain)) = self.entry(ty).alias {
+            ty = plain;
+        }
+        ty
     }
 
     /// The name of a type that needs no declarator.
     fn base_name(&self, ty: TypeId) -> String {
         let tagged = |keyword: &str, tag: Option<&str>| format!("{keyword} {}", tag.unwrap_or("(unnamed)"));
         match (self.entry(ty).alias, self.kind(ty)) {
-            (Some(Alias::Typedef(name)), _) => name.to_owned(),
+            (Some(Alias::Typedef(name) | Alias::QualifiedTypedef(name, _)), _) => name.to_owned(),
             (Some(Alias::Enumeration(tag)), _) => tagged("enum", tag),
             (_, TypeKind::Basic(element)) => element.name().to_owned(),
             (_, TypeKind::Vector(element, lanes)) => format!("{}{lanes}", element.name()),
