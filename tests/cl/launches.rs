@@ -66,7 +66,7 @@ fn numbers_that_json_lacks_are_strings() {
 #[test]
 fn a_double_survives_json_exactly() {
     let doubles =
-        json!([0.1, 2.2250738585072011e-308, 0.21291890726713458, 1.7976931348623157e308, 0.39999999999999997]);
+        json!([0.1, 2.225073858507201e-308, 0.21291890726713458, 1.7976931348623157e308, 0.39999999999999997]);
     assert_eq!(initial(json!({"buffer": "double", "data": doubles})), doubles);
 }
 

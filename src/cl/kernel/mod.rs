@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use argument::ArgumentInput;
 pub use work_size::WorkSize;
 
-use super::program::BuiltKernel;
+use super::program::{BuiltKernel, Executable};
 use super::{Context, Device, Kernel, Program, Result, Runtime, error, require};
 use crate::compiler::kernel::{self, ArgumentKind};
 use argument::Setting;
@@ -84,7 +84,7 @@ impl Runtime {
     fn describe_kernel(&self, program: Program, name: &str) -> Result<KernelObject> {
         let object = self.objects.get(program)?;
         let executables = object.executables()?;
-        let find = |(device, kernels): &(Device, &[Arc<BuiltKernel>])| {
+        let find = |(device, kernels): &Executable| {
             Some((*device, kernels.iter().find(|kernel| kernel.declaration().name == name)?.clone()))
         };
         let builds: Vec<_> = executables.iter().filter_map(find).collect();

@@ -32,6 +32,9 @@ pub(super) enum Origin {
     Link,
 }
 
+/// A device, and the kernels that were built for it.
+pub(super) type Executable<'a> = (Device, &'a [Arc<BuiltKernel>]);
+
 /// What a program is on one device.
 pub(super) struct Build {
     pub status: i32,
@@ -81,7 +84,7 @@ impl ProgramObject {
     }
 
     /// The builds that have an executable, with their devices. It is an error that there are none.
-    pub fn executables(&self) -> Result<Vec<(Device, &[Arc<BuiltKernel>])>> {
+    pub fn executables(&self) -> Result<Vec<Executable<'_>>> {
         let builds = self.devices.iter().zip(&self.builds);
         let executables: Vec<_> =
             builds.filter_map(|(device, build)| Some((*device, build.kernels.as_deref()?))).collect();
