@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseChoice } from "./lib/arguments.js";
 import { build } from "./lib/build.js";
+import { ICD_FEATURES, buildIcd } from "./lib/icd.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, execute, executeNode, main, step } from "./lib/process.js";
 import { WASM_TARGET, setUpLinters, setUpRust } from "./lib/rust.js";
@@ -19,7 +20,7 @@ async function lintRust(): Promise<void> {
   await execute("cargo", ["fmt", "--check"]);
   await execute("cargo", ["fmt", "--check", "--manifest-path=scripts/bindgen/Cargo.toml"]);
   const wasm = (features: string): string[] => [`--target=${WASM_TARGET}`, "--no-default-features", "-F", features];
-  for (const build of [["--all-targets"], ...Object.values(MODULES).map(wasm)]) {
+  for (const build of [["--all-targets", "-F", ICD_FEATURES], ...Object.values(MODULES).map(wasm)]) {
     await execute("cargo", ["clippy", "--locked", ...build, "--", "-D", "warnings"]);
   }
 }
@@ -45,12 +46,21 @@ async function testBuilt(folder: string, quick: boolean): Promise<void> {
   await execute(process.execPath, [...flags, ...files.map((name) => `tests/${folder}/${name}`)], 1);
 }
 
+/** Its tests need the system's OpenCL loader, which they know how to use only on Linux. */
+async function testDriver(quick: boolean): Promise<void> {
+  if (process.platform !== "linux") return console.error("warning: the native driver is tested only on Linux");
+  await setUpTools(["headers", "clinfo", "pocl", "pyopencl"]);
+  await buildIcd(true);
+  await testBuilt("icd", quick);
+}
+
 const SUITES = {
   "lint-rust": lintRust,
   "lint-scripts": lintScripts,
   rust: testRust,
   node: (quick) => testBuilt("node", quick),
   browser: (quick) => testBuilt("browser", quick),
+  icd: testDriver,
   install: (quick) => testBuilt("install", quick),
 } satisfies Record<string, (quick: boolean) => Promise<void>>;
 

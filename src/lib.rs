@@ -17,5 +17,7 @@ pub mod emit;
 pub mod launch;
 pub mod report;
 
+#[cfg(feature = "icd")]
+mod icd;
 #[cfg(feature = "web")]
 mod web;

@@ -36,6 +36,17 @@ const TOOLS = {
   firefox: { name: "Firefox", packages: ["firefox-esr"], isPresent: () => !!which("firefox-esr", "firefox") },
   pocl: { name: "PoCL", packages: ["pocl-opencl-icd"], isPresent: () => hasLibrary("libpocl.so") },
   mpfr: { name: "MPFR", packages: ["libmpfr6"], isPresent: () => hasLibrary("libmpfr.so.6") },
+  headers: {
+    name: "OpenCL's headers and loader",
+    packages: ["ocl-icd-opencl-dev"],
+    isPresent: () => existsSync("/usr/include/CL/cl.h"),
+  },
+  clinfo: { name: "clinfo", packages: ["clinfo"], isPresent: () => !!which("clinfo") },
+  pyopencl: {
+    name: "pyopencl",
+    packages: ["python3-pyopencl", "python3-mako"],
+    isPresent: () => output("/usr/bin/python3", ["-c", "import mako, pyopencl"]) !== undefined,
+  },
 } satisfies Record<string, Tool>;
 
 export type ToolName = keyof typeof TOOLS;
