@@ -1,6 +1,6 @@
 //! Translates one kernel to WGSL.
 //!
-//! Each step of [`translate`] removes from the IR something that WGSL lacks, until the writer can print what is left.
+//! Each step of `lower_and_write` removes from the IR something that WGSL lacks, until the writer can print what is left.
 //! Tint, the compiler in Chromium and Dawn, is the strictest judge of WGSL, so its rules are the ones followed.
 
 mod as_written;
@@ -46,7 +46,21 @@ pub fn emit(
     }
 }
 
+/// Fails, with the place to blame, for what WebGPU cannot express.
 pub fn translate(
+    module: &Module,
+    kernel: usize,
+    specialization: &Specialization,
+    capabilities: &Capabilities,
+) -> Result<Shader, Diagnostic> {
+    // The library's functions and merged variables have no place in the source.
+    let blame = |error: Diagnostic| {
+        if error.span.is_none() { Diagnostic { span: module.kernels[kernel].span, ..error } } else { error }
+    };
+    lower_and_write(module, kernel, specialization, capabilities).map_err(blame)
+}
+
+fn lower_and_write(
     module: &Module,
     kernel: usize,
     specialization: &Specialization,
@@ -70,6 +84,7 @@ pub fn translate(
     scalars::lower(&mut module)?;
     passes::clean_up_module(&mut module, facts);
 
+    memory::localize_addresses(&mut module)?;
     outline::outline_deep_regions(&mut module);
     passes::converge_barriers(&mut module);
     define_undefined_values(&mut module, facts);

@@ -210,7 +210,7 @@ impl Binder<'_> {
             ArgumentKind::Pointer { pointee: layout, .. } | ArgumentKind::Value(layout) => layout,
             _ => Layout { size: 4, align: 4, numeric: None },
         };
-        let bound = Global { align: layout.align.max(4), ..global(&argument.name, space, size, argument.span) };
+        let bound = Global { align: layout.align, ..global(&argument.name, space, size, argument.span) };
         let id = self.objects.add(self.globals, bound, origin);
         if let Some((Element::Int, _)) = layout.numeric {
             self.objects.signed.push(id);

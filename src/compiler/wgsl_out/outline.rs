@@ -3,7 +3,7 @@
 //! All memory is at module scope by now, so such a function needs only the region's values. It returns the number of
 //! the way that control left the region, and the values of each way.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::MAX_PARAMETERS;
 use super::rewrite::Words;
@@ -18,13 +18,7 @@ pub fn outline_deep_regions(module: &mut Module) {
         if module.functions[index].body.depth() > MAX_DEPTH {
             let mut function = std::mem::take(&mut module.functions[index]);
             let mut body = std::mem::take(&mut function.body);
-            let mut addresses = FxHashMap::default();
-            body.visit(&mut |instruction| {
-                if let Op::Offset { .. } = instruction.op {
-                    addresses.insert(instruction.results[0], instruction.clone());
-                }
-            });
-            Outliner { module, caller: &mut function, addresses }.block(&mut body, 0);
+            Outliner { module, caller: &mut function }.block(&mut body, 0);
             function.body = body;
             module.functions[index] = function;
         }
@@ -35,16 +29,6 @@ pub fn outline_deep_regions(module: &mut Module) {
 struct Outliner<'a> {
     module: &'a mut Module,
     caller: &'a mut Function,
-    /// The instruction that gives each address. A function cannot take one, so it computes it again.
-    addresses: FxHashMap<Value, Instruction>,
-}
-
-/// What a region needs from outside.
-#[derive(Default)]
-struct Inputs {
-    seen: FxHashSet<Value>,
-    parameters: Values,
-    addresses: Vec<Instruction>,
 }
 
 impl Outliner<'_> {
@@ -53,7 +37,7 @@ impl Outliner<'_> {
             let is_movable =
                 |region: &Instruction| !region.blocks.is_empty() && !region.any(&|it| it.op.synchronizes());
             let inputs = (depth >= MAX_DEPTH && is_movable(&instruction)).then(|| self.inputs(&instruction));
-            match inputs.filter(|inputs| inputs.parameters.len() <= MAX_PARAMETERS) {
+            match inputs.filter(|inputs| inputs.len() <= MAX_PARAMETERS) {
                 Some(inputs) => block.instructions.extend(self.call(instruction, inputs)),
                 None => {
                     instruction.blocks.iter_mut().for_each(|inner| self.block(inner, depth + 1));
@@ -63,28 +47,26 @@ impl Outliner<'_> {
         }
     }
 
-    fn inputs(&self, region: &Instruction) -> Inputs {
-        let mut inputs = Inputs::default();
+    /// The values that a region needs from outside.
+    fn inputs(&self, region: &Instruction) -> Values {
+        let (mut inputs, mut seen) = (Values::new(), FxHashSet::<Value>::default());
         for block in &region.blocks {
             block.visit_blocks(&mut |block| {
-                inputs.seen.extend(block.parameters.iter().chain(block.instructions.iter().flat_map(|it| &it.results)));
+                seen.extend(block.parameters.iter().chain(block.instructions.iter().flat_map(|it| &it.results)));
             });
         }
-        region.operands.iter().for_each(|&value| self.need(&mut inputs, value));
-        region.blocks.iter().for_each(|block| block.visit_uses(&mut |value| self.need(&mut inputs, value)));
+        let mut need = |value| {
+            if self.caller.definition(value) == Definition::Computed && seen.insert(value) {
+                inputs.push(value);
+            }
+        };
+        region.operands.iter().copied().for_each(&mut need);
+        region.blocks.iter().for_each(|block| block.visit_uses(&mut need));
         inputs
     }
 
-    fn need(&self, inputs: &mut Inputs, value: Value) {
-        if self.caller.definition(value) == Definition::Computed && inputs.seen.insert(value) {
-            let Some(address) = self.addresses.get(&value) else { return inputs.parameters.push(value) };
-            address.operands.iter().for_each(|&operand| self.need(inputs, operand));
-            inputs.addresses.push(address.clone());
-        }
-    }
-
     /// Makes the region a function, and returns the instructions that replace it.
-    fn call(&mut self, region: Instruction, inputs: Inputs) -> Vec<Instruction> {
+    fn call(&mut self, region: Instruction, inputs: Values) -> Vec<Instruction> {
         let (span, ways) = (region.span, self.ways_out(&region));
         let way = self.caller.new_value(Type::I32);
         let results: Values = [way].into_iter().chain(ways.iter().flat_map(|exit| exit.values.clone())).collect();
@@ -92,8 +74,8 @@ impl Outliner<'_> {
         let mut callee = self.caller.clone();
         callee.name = format!("{}_part", callee.name.trim_end_matches("_part"));
         callee.results = results.iter().map(|&result| callee.ty(result)).collect();
-        let mut body = Block::new(inputs.addresses.into_iter().chain([region]).collect(), ways[0].clone());
-        body.parameters = inputs.parameters.clone();
+        let mut body = Block::new(vec![region], ways[0].clone());
+        body.parameters = inputs.clone();
         body.visit_blocks_mut(&mut |block| {
             let Some(taken) = ways.iter().position(|exit| exit.jump == block.exit.jump) else { return };
             let mut values = Values::from_slice(&[callee.constant(Type::I32, taken as u64)]);
@@ -107,7 +89,7 @@ impl Outliner<'_> {
         });
         callee.body = body;
 
-        let call = Instruction::new(Op::Call(self.module.add_function(callee)), &inputs.parameters, &results, span);
+        let call = Instruction::new(Op::Call(self.module.add_function(callee)), &inputs, &results, span);
         let mut builder = Builder::new(self.caller, Type::I32);
         builder.span = span;
         builder.push(call);

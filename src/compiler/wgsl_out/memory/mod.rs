@@ -13,11 +13,13 @@ mod usage;
 
 pub use usage::{MAX_ARRAY_LENGTH, Representation, Scalar};
 
+use rustc_hash::FxHashMap;
+
 use super::Capabilities;
 use super::objects::{Objects, Origin};
-use super::rewrite::rewrite;
+use super::rewrite::{Lowered, Lowering, Rewriter, rewrite};
 use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{AddressSpace, GlobalId, Module};
+use crate::compiler::ir::{AddressSpace, GlobalId, Instruction, Module, Op, Value, Values};
 use addresses::AddressMap;
 use points_to::Analysis;
 
@@ -57,4 +59,29 @@ pub fn lower(module: &mut Module, objects: &mut Objects, capabilities: &Capabili
         rewrite(function, size_type, &mut pointers::Lowerer { pointers, roots, addresses: &addresses })?;
     }
     Ok(Memory { representations, max_buffer_bytes: analysis.decodes.then(|| addresses.max_bytes()) })
+}
+
+/// Gives each access an address of its own, just before it, so that moving code never makes a variable or a parameter
+/// of one.
+pub fn localize_addresses(module: &mut Module) -> Result<(), Diagnostic> {
+    let size_type = module.size_type();
+    module.functions.iter_mut().try_for_each(|function| rewrite(function, size_type, &mut Localizer::default()))
+}
+
+/// The stride and operands of each `Op::Offset` so far.
+#[derive(Default)]
+struct Localizer(FxHashMap<Value, (u32, [Value; 2])>);
+
+impl Lowering for Localizer {
+    fn lower(&mut self, _: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
+        let Op::Offset { stride } = instruction.op else { return Ok(Lowered::Kept) };
+        self.0.insert(instruction.results[0], (stride, [instruction.operands[0], instruction.operands[1]]));
+        Ok(Lowered::REMOVED)
+    }
+
+    fn parts(&mut self, rewriter: &mut Rewriter, value: Value, _: Option<Value>) -> Values {
+        let Some(&(stride, [base, index])) = self.0.get(&value) else { return rewriter.parts(value) };
+        let base = self.parts(rewriter, base, None)[0];
+        rewriter.builder.emit(Op::Offset { stride }, &[base, index], &[rewriter.builder.ty(base)])
+    }
 }

@@ -1,5 +1,7 @@
 //! Merges roots where WebGPU's limits leave no room for them apart.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::usage::Usage;
@@ -54,12 +56,25 @@ impl Merger<'_> {
         ids.filter(|&id| test(self.module.global(id), self.objects.origin(id))).collect()
     }
 
+    /// The local memory that these take when each is rounded up to `multiple`.
+    fn total(&self, roots: &[GlobalId], multiple: u64) -> u64 {
+        let sizes = roots.iter().map(|&id| u64::from(self.module.global(id).size).next_multiple_of(multiple));
+        sizes.sum::<u64>() + RESERVED_LOCAL_BYTES
+    }
+
     /// WebGPU rounds each variable up to 16 bytes, where OpenCL pads only to alignment.
     fn merge_local_memory(&mut self, limit: u32) {
         let mut roots = self.roots(|global, origin| global.space == AddressSpace::Local && *origin == Origin::Declared);
-        let rounded: u64 = roots.iter().map(|&id| u64::from(self.module.global(id).size).next_multiple_of(16)).sum();
-        if roots.len() > 1 && rounded + RESERVED_LOCAL_BYTES > limit.into() {
-            roots.sort_by_key(|&id| std::cmp::Reverse(self.module.global(id).align));
+        if roots.len() > 1 && self.total(&roots, 16) > limit.into() {
+            // Kernels cast `local char *` to wider types, so each gets whole words if there is room. An alignment past
+            // a word's gains nothing, since accesses rely on no more.
+            let least_align = if self.total(&roots, 4) > limit.into() { 1 } else { 4 };
+            for id in &roots {
+                let global = &mut self.module.globals[id.index()];
+                global.align = global.align.clamp(least_align, 4);
+            }
+            let order = |Global { align, size, .. }: &Global| (Reverse(*align), size % align);
+            roots.sort_by_key(|&id| order(self.module.global(id)));
             self.concatenate(&roots, global("local_memory", AddressSpace::Local, 0, Span::NONE), Origin::Declared);
         }
     }

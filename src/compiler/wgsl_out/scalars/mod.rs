@@ -73,7 +73,7 @@ impl Lowering for Scalars {
             (_, Type::F64) => None,
             _ => narrow::operation(builder, op, from, &parts.concat()).map(|value| smallvec![value]),
         };
-        let unsupported = || Diagnostic::error(*span, format!("WebGPU has no such operation on {} bits", from.bits()));
+        let unsupported = || Diagnostic::error(*span, format!("WebGPU has no {op:?} from {from:?} to {to:?}"));
         Ok(Lowered::Into(vec![result.ok_or_else(unsupported)?]))
     }
 }
