@@ -6,13 +6,13 @@ import { withPlayground } from "./lib/playground.js";
 import { main } from "./lib/process.js";
 
 await main(() =>
-  withPlayground({ viewport: { width: 1360, height: 760 }, deviceScaleFactor: 1.5 }, async (page) => {
-    await page.getByLabel("Local size").fill("200");
-    await page.getByLabel("Global size").fill("6400");
-    await page.getByText("32 work-groups").waitFor();
+  withPlayground({ viewport: { width: 1360, height: 820 }, deviceScaleFactor: 1.5 }, async (page) => {
+    await page.getByLabel("Local size").fill("240");
+
+    await page.getByText("16 work-groups").waitFor();
     await page.locator(".sub-group .idle").first().waitFor();
     await page.locator('[data-item="77"]').hover();
-    await page.getByLabel("Global size").blur();
+    await page.getByLabel("Local size").blur();
     await page.screenshot({ path: join(root, "docs/screenshot.png") });
   }),
 );

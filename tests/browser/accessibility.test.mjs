@@ -93,7 +93,7 @@ test("the keyboard alone edits, inspects, runs and opens an example", async (t) 
   await keyboard.press("ArrowRight");
   await keyboard.press("ArrowRight");
   await tabTo(page.getByLabel("Length of sums"));
-  await keyboard.type("64");
+  await keyboard.type("60");
   await tabTo(button(page, "Run"));
   await keyboard.press("Enter");
   await shows(cell(page, 0), String((63 * 64) / 2));

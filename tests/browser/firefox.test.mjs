@@ -13,6 +13,15 @@ const onPath = process.env.PATH.split(delimiter).flatMap((folder) => [
 ]);
 const executablePath = onPath.find((file) => existsSync(file));
 
+/** Runs in the page, where a redraw cannot come between finding the element and reading it. */
+function deepText(selector) {
+  const all = (root) =>
+    [...root.querySelectorAll("*")].flatMap((each) => (each.shadowRoot ? all(each.shadowRoot) : each));
+  return all(document)
+    .find((element) => element.matches(selector))
+    ?.textContent.trim();
+}
+
 test(
   "the playground and an embed inspect in Firefox",
   { skip: !executablePath && "Firefox is not installed" },
@@ -23,11 +32,11 @@ test(
     t.after(() => browser.close());
     const page = await browser.newPage();
     await page.setViewport({ width: 1280, height: 800 });
-    const text = async (selector) =>
-      (await (await page.$(`>>> ${selector}`))?.evaluate((element) => element.textContent.trim())) ?? "";
+    const text = (selector) => page.evaluate(deepText, selector);
 
     await page.goto(server.url);
     await eventually(() => text('[data-figure="Sub-groups"]'), "8");
+    await eventually(() => text('[value="amd-gfx906"]'), "AMD Instinct MI50 (gfx906)");
     await (await page.$('>>> select:has([value="amd-gfx906"])')).select("amd-gfx906");
     await eventually(() => text('[data-figure="Sub-groups"]'), "4");
     await (await page.waitForSelector(">>> .cm-content")).type("oops ");

@@ -125,6 +125,6 @@ test("a transpose has a 32-way bank conflict until it is padded", async (t) => {
   await page.getByLabel("Build options").fill("-DPAD=1");
   await button(page, "Check").click();
   await page.getByText("a 32-way bank conflict", { exact: true }).waitFor({ state: "detached" });
-  await button(page, "line 19: read tile").click();
+  await button(page, "line 20: read tile").click();
   await page.getByRole("img", { name: "The busiest bank serves 1 of the words" }).waitFor();
 });

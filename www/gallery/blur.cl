@@ -16,12 +16,14 @@ kernel void blur(global const float *in, global float *out) {
 
   for (int j = y; j < SPAN; j += TILE)
     for (int i = x; i < SPAN; i += TILE)
-      patch[j][i] = in[clamp(top + j, 0, height - 1) * width + clamp(left + i, 0, width - 1)];
+      patch[j][i] = in[clamp(top + j, 0, height - 1) * width +
+                       clamp(left + i, 0, width - 1)];
   barrier(CLK_LOCAL_MEM_FENCE);
 
   float sum = 0.0f;
   for (int j = 0; j <= 2 * RADIUS; j++)
     for (int i = 0; i <= 2 * RADIUS; i++)
       sum += patch[y + j][x + i];
-  out[get_global_id(1) * width + get_global_id(0)] = sum / ((2 * RADIUS + 1) * (2 * RADIUS + 1));
+  out[get_global_id(1) * width + get_global_id(0)] =
+      sum / ((2 * RADIUS + 1) * (2 * RADIUS + 1));
 }

@@ -17,7 +17,8 @@ kernel void mandelbrot(global uchar4 *pixels, float2 centre, float width) {
   float3 colour = 0.0f;
   if (steps < STEPS) {
     float level = steps - native_log2(native_log2(dot(z, z)));
-    colour = 0.5f + 0.5f * native_cos(0.2f * level + (float3)(3.6f, 4.2f, 4.8f));
+    float3 phase = (float3)(3.6f, 4.2f, 4.8f);
+    colour = 0.5f + 0.5f * native_cos(0.2f * level + phase);
   }
   pixels[get_global_id(1) * get_global_size(0) + get_global_id(0)] =
       convert_uchar4_sat((float4)(255.0f * colour, 255.0f));

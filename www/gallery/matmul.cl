@@ -2,8 +2,8 @@
 #define TILE 16
 #endif
 
-// c = a·b for n×n matrices, n a multiple of TILE. A work-group fetches
-// a tile of each input once, and then reads it TILE times from local memory.
+// c = a·b for n×n matrices, n a multiple of TILE. A work-group
+// fetches a tile of each input once, and reads it TILE times.
 __attribute__((reqd_work_group_size(TILE, TILE, 1)))
 kernel void matmul(global const float *a, global const float *b,
                    global float *c, uint n) {

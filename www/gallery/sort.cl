@@ -13,7 +13,8 @@ kernel void sort(global float *keys) {
     for (uint gap = run / 2; gap > 0; gap /= 2) {
       uint partner = me ^ gap;
       if (partner > me) {
-        float low = min(row[me], row[partner]), high = max(row[me], row[partner]);
+        float low = min(row[me], row[partner]);
+        float high = max(row[me], row[partner]);
         bool rising = (me & run) == 0;
         row[me] = rising ? low : high;
         row[partner] = rising ? high : low;

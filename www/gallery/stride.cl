@@ -1,5 +1,5 @@
 #ifndef STRIDE
-#define STRIDE 8 // With 1, neighbouring lanes read neighbouring floats.
+#define STRIDE 8 // With 1, the lanes read side by side.
 #endif
 
 // Picks one field out of each record of STRIDE floats. Memory arrives

@@ -1,5 +1,5 @@
-// Paints the NDRange itself: a shade per work-group, a gradient within each.
-// Change the local size and run again.
+// Paints the NDRange itself: a shade per work-group, a gradient
+// within each. Change the local size and run again.
 kernel void tiles(global uchar4 *pixels) {
   size_t x = get_global_id(0), y = get_global_id(1);
   float across = (float)get_local_id(0) / get_local_size(0);

@@ -2,6 +2,7 @@
 
 import { chooseFiles, controls, tokens } from "clscope/element";
 import { css, html, nothing, type PropertyDeclarations } from "lit";
+import "./divider.js";
 import "./gallery.js";
 import { icon, Part, partStyles, type Dialog } from "./part.js";
 import "./results.js";
@@ -27,9 +28,10 @@ export class PlaygroundApp extends Part {
         flex-direction: column;
       }
       .panes {
+        position: relative;
         display: grid;
         flex: 1;
-        grid-template: auto minmax(0, 1fr) / minmax(0, 46fr) minmax(0, 54fr);
+        grid-template: auto minmax(0, 1fr) / var(--split, 48%) minmax(0, 1fr);
         grid-auto-flow: column;
         min-height: 0;
       }
@@ -70,6 +72,9 @@ export class PlaygroundApp extends Part {
       @media (max-width: 899px) {
         .panes {
           display: block;
+        }
+        playground-divider {
+          display: none;
         }
         .right {
           border-inline-start: 0;
@@ -129,6 +134,7 @@ export class PlaygroundApp extends Part {
         <playground-sources .workspace=${workspace}></playground-sources>
         <clscope-views class="toolbar right" .session=${session} .names=${CONTROLS}></clscope-views>
         <playground-results class="right" .workspace=${workspace}></playground-results>
+        <playground-divider></playground-divider>
       </div>
       <playground-gallery .workspace=${workspace}></playground-gallery>
       <playground-share .workspace=${workspace}></playground-share>

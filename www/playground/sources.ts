@@ -15,7 +15,7 @@ export class SourcesPart extends Part {
     css`
       :host {
         --clscope-source-height: none;
-        --code-size: 13px;
+
         display: flex;
         flex-direction: column;
         min-height: 0;

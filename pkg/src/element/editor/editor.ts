@@ -26,6 +26,23 @@ import { languageSupport } from "./language.js";
 import { look } from "./look.js";
 import { marksOf, offsetOf, pressureGutter, pressureOf } from "./marks.js";
 
+/**
+ * Typing over a selection. Left to Chromium, that carries the selection's colour over in a `style` attribute, which
+ * violates a strict Content-Security-Policy.
+ */
+const overtyping = EditorView.domEventHandlers({
+  beforeinput({ inputType, data, cancelable }, view) {
+    const { state } = view;
+    const { from, to } = state.selection.main;
+    if (inputType !== "insertText" || !data || !cancelable || from === to) return false;
+    const insert = (): Transaction =>
+      state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    if (!state.facet(EditorView.inputHandler).some((handler) => handler(view, from, to, data, insert)))
+      view.dispatch(insert());
+    return true;
+  },
+});
+
 // Tab is left to the browser, so that the keyboard can always leave the editor.
 const BASICS = [
   lineNumbers(),
@@ -37,6 +54,7 @@ const BASICS = [
   indentOnInput(),
   bracketMatching(),
   closeBrackets(),
+  overtyping,
   autocompletion({ icons: false }),
   keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
   placeholder("Type or paste an OpenCL C or WGSL kernel."),

@@ -11,7 +11,7 @@ const underline = (style: string, colour: string): Record<string, string> => ({
 });
 
 export const look = EditorView.theme({
-  "&": { height: "100%", maxHeight: "var(--clscope-source-height, 26em)", fontSize: "var(--code-size, 12.5px)" },
+  "&": { height: "100%", maxHeight: "var(--clscope-source-height, 26em)", fontSize: "12.5px" },
   "&.cm-focused": { outline: "none" },
   "&.cm-focused .cm-gutters": { boxShadow: "inset 2px 0 var(--accent)" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6", fontVariantLigatures: "none" },
@@ -44,7 +44,7 @@ export const look = EditorView.theme({
     background: "linear-gradient(90deg, var(--bar) var(--share), transparent 0) 0 50% / 100% 70% no-repeat",
     color: "var(--text)",
     fontSize: "10px",
-    lineHeight: "calc(1.6 * var(--code-size, 12.5px))",
+    lineHeight: "20px",
     "--bar": "color-mix(in srgb, var(--hue-1) 55%, transparent)",
   },
   ".pressure.peak": { fontWeight: "700", "--bar": "var(--hue-2)" },

@@ -9,12 +9,19 @@ import { KernelView, Width } from "../view.js";
 
 import { bankPicture, blockPicture, laneStyles } from "./lanes.js";
 
-/** A line counts as divergent if fewer than this share of the lanes run it. */
+/** A line counts as divergent if it keeps less than this share of the busiest line's lanes active. */
 const FULL_ENOUGH = 0.95;
 
 const waste = ({ cost, idealCost }: AccessTrace): number => cost / Math.max(1, idealCost);
 const unitOf = ({ space }: AccessTrace): string => (space === "local" ? "cycle" : "transaction");
 const keyOf = ({ file, line, column, kind, name }: AccessTrace): string => [file, line, column, kind, name].join();
+
+function verdictOf({ space, worst: { ways, cost, idealCost } }: AccessTrace): string {
+  if (space === "local") return ways > 1 ? `a ${ways}-way bank conflict` : "no bank conflict";
+  return (
+    plural(cost, "transaction") + (cost > idealCost ? ` where ${count(idealCost)} would do` : ", the fewest possible")
+  );
+}
 
 export default class AccessesView extends KernelView {
   static override properties: PropertyDeclarations = { chosen: { state: true } };
@@ -99,17 +106,9 @@ export default class AccessesView extends KernelView {
     const width = this.#width.pixels;
     if (space === "local" && !banks)
       return html`<p class="muted">This device's banks are unknown. Choose an AMD or NVIDIA model.</p>`;
-    const conflict = worst.ways > 1 ? `a ${worst.ways}-way bank conflict` : "no bank conflict";
-    const verdict =
-      space === "local" ? conflict : `${plural(worst.cost, "transaction")} where ${count(worst.idealCost)} could do`;
     return html`<figure>
-      <p>
-        At worst, the ${kind} of <code>${name}</code> on line ${line} makes
-        <b
-          >${space === "global" && worst.cost <= worst.idealCost ? `${plural(worst.cost, "transaction")}, the fewest possible` : verdict}</b
-        >.
-      </p>
-      <p class="muted small">The lanes of one sub-group</p>
+      <p>The ${kind} of <code>${name}</code> on line ${line} makes <b>${verdictOf(access)}</b>.</p>
+      <p class="muted small">The lanes of the sub-group that fared worst</p>
       ${!width ? nothing : space === "local" && banks ? bankPicture(worst.addresses, bytes, banks, width) : blockPicture(worst.addresses, bytes, transactionBytes, width)}
       <p class="muted small">
         ${
@@ -122,9 +121,10 @@ export default class AccessesView extends KernelView {
   }
 
   #divergence({ lines, subGroupSize }: Trace): unknown {
-    const divergent = lines.filter(({ activeLanes }) => activeLanes < FULL_ENOUGH * subGroupSize);
+    const busiest = lines.reduce((most, { activeLanes }) => Math.max(most, activeLanes), 0);
+    const divergent = lines.filter(({ activeLanes }) => activeLanes < FULL_ENOUGH * busiest);
     if (!divergent.length) return nothing;
-    return html`<h3>Lines that leave lanes idle</h3>
+    return html`<h3>Lines where lanes diverge</h3>
       <div class="busy small">
         ${divergent.map(
           (line) =>

@@ -38,10 +38,16 @@ export default class StepsView extends KernelView {
       }
       .unset {
         background: var(--hatch);
-        opacity: 0.5;
+        opacity: 0.3;
+      }
+      .kept {
+        background: color-mix(in srgb, var(--line) var(--level), var(--surface));
+      }
+      .kept:empty:not(.chosen) {
+        scale: 1 0.5;
       }
       .written {
-        box-shadow: inset 0 -3px var(--accent);
+        box-shadow: inset 0 0 0 1px color-mix(in srgb, var(--accent) 45%, transparent);
         font-weight: 700;
       }
       .key {
@@ -92,8 +98,8 @@ export default class StepsView extends KernelView {
       </p>
       ${snapshot.variables.map((variable) => this.#variable(variable))}
       <p class="muted small">
-        <i class="key written"></i> written since the step before, <i class="key unset"></i> unwritten or not finite.
-        The stronger the colour, the greater the value.
+        <i class="key written"></i> written since the step before, <i class="key kept"></i> older,
+        <i class="key unset"></i> unwritten. The stronger the colour, the greater the value.
       </p>
       ${this.#readout(snapshot)}
     </div>`;
@@ -139,7 +145,7 @@ export default class StepsView extends KernelView {
     const [least, most] = [Math.min(0, ...known), Math.max(...known)];
     return values.map((value, index) => {
       const isSet = typeof value === "number";
-      const kind = `${isSet ? "" : "unset"} ${typeof writers[index] === "number" ? "written" : ""}`;
+      const kind = typeof writers[index] === "number" ? "written" : isSet ? "kept" : "unset";
       const level = isSet ? 15 + (85 * (value - least)) / (most - least || 1) : 0;
       return html`<i class=${kind} data-index=${index} .style=${`--level:${level}%`}
         >${roomy && isSet ? brief(value) : ""}</i

@@ -1,8 +1,8 @@
 // The table of views, and the component that stacks a choice of them. Each is downloaded when first shown.
 
-import { css, html, type PropertyDeclarations } from "lit";
+import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { until } from "lit/directives/until.js";
+
 import { define } from "../define.js";
 import { notice } from "../parts/bits.js";
 import { controls } from "../theme.js";
@@ -61,14 +61,20 @@ export class ViewsElement extends SessionElement {
 
   declare names: readonly string[];
   /** Views are kept while out of sight, and so keep what the user chose in them. */
-  readonly #made = new Map<string, Promise<unknown>>();
+  readonly #made = new Map<string, unknown>();
 
   protected override render(): unknown {
     const names = this.names.flatMap((name) => (TRACE_VIEWS.includes(name) ? ["check", name] : name));
     return repeat(new Set(names), String, (name) => {
-      if (!this.#made.has(name)) this.#made.set(name, this.#make(name));
-      return until(this.#made.get(name));
+      if (!this.#made.has(name)) void this.#add(name);
+      return this.#made.get(name);
     });
+  }
+
+  async #add(name: string): Promise<void> {
+    this.#made.set(name, nothing);
+    this.#made.set(name, await this.#make(name));
+    this.requestUpdate();
   }
 
   async #make(name: string): Promise<unknown> {

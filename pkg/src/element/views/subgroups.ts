@@ -35,6 +35,9 @@ export default class SubGroupsView extends KernelView {
         border-radius: 4px;
         cursor: crosshair;
       }
+      .row > p {
+        flex: 1 1 24em;
+      }
       .flow {
         display: flex;
         flex-wrap: wrap;
@@ -164,7 +167,7 @@ export default class SubGroupsView extends KernelView {
       </p>
       ${
         sizes.length > 1 && device.kind !== "live"
-          ? picker("Sub-group size", String(this.session.setup.subGroupSize ?? ""), [["", "default"], ...sizes], choose)
+          ? picker("Lanes", String(this.session.setup.subGroupSize ?? ""), [["", "default"], ...sizes], choose)
           : nothing
       }
     </div>`;

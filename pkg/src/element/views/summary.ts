@@ -79,7 +79,7 @@ export default class SummaryView extends KernelView {
         grid-template-columns: repeat(2, minmax(0, 1fr));
         gap: 8px;
       }
-      @container (min-width: 620px) {
+      @container (min-width: 600px) {
         dl {
           grid-template-columns: repeat(4, minmax(0, 1fr));
         }
