@@ -2,8 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { launchChromium, openPage, root, serve } from "./support/index.mjs";
 
+// With no GPU, a WebGPU canvas stays blank unless the page too is drawn through Vulkan.
+const flags =
+  process.platform === "linux"
+    ? ["--use-angle=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader"]
+    : [];
+
 test("the canvas example draws a kernel's output from the page's own buffer", async (t) => {
-  const [server, browser] = await Promise.all([serve({ "/": root }), launchChromium({ webgpu: true })]);
+  const [server, browser] = await Promise.all([serve({ "/": root }), launchChromium({ webgpu: true, flags })]);
   t.after(() => Promise.all([server.close(), browser.close()]));
   const { page, errors } = await openPage(browser, `${server.url}/examples/canvas/`);
   const pixels = await page.evaluate(async () => {

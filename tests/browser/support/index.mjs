@@ -56,11 +56,11 @@ async function lookUp(routes, path) {
 }
 
 /** Headless Chromium. With `webgpu` it has an adapter, SwiftShader where there is no GPU; without, it has none. */
-export function launchChromium({ webgpu = false } = {}) {
+export function launchChromium({ webgpu = false, flags = [] } = {}) {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CLSCOPE_CHROMIUM ?? onPath.find((file) => existsSync(file));
   assert.ok(executablePath, "Chromium was not found: run `npm test`, or set CLSCOPE_CHROMIUM");
-  const args = ["--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"];
+  const args = ["--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu", ...flags];
   return chromium.launch({ executablePath, args });
 }
 

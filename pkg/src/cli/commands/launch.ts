@@ -67,7 +67,7 @@ export const checkCommand: Command = {
     const { findings, stopped, device } = data;
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const summary = `${count(errors, "error")} and ${count(findings.length - errors, "note")} on ${device.id}`;
-    const parts = findings.map(({ rendered }) => rendered.trimEnd());
+    const parts = findings.map(({ rendered, kind }) => rendered.trimEnd().replace(/$/m, ` [${kind}]`));
     return {
       // The trace is for views that step through a launch, and would bury the findings.
       data: { ...data, trace: undefined },
