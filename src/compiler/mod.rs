@@ -8,6 +8,7 @@ mod compile;
 pub mod diagnostic;
 pub mod ir;
 pub mod kernel;
+mod literal;
 pub mod opencl;
 pub mod options;
 pub mod passes;

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use clscope::cl::{Runtime, system_clock};
+use clscope::compiler::ir::Op;
 use clscope::device::Profile;
 use clscope::launch::{Launch, Outcome, Run, RunOptions};
 use serde_json::json;
 
-use crate::support::files_in;
+use crate::support::{files_in, module_for};
 
 fn launch(source: &str) -> Outcome {
     let args = json!([{ "buffer": "int", "length": 8, "fill": "zero" }, { "scalar": "int", "value": 1 }]);
@@ -37,10 +38,20 @@ fn every_check_holds() {
 }
 
 #[test]
-fn printf_takes_strings_that_a_condition_chooses() {
+fn printf_takes_strings_from_variables_and_conditions() {
     let source = r#"constant char *constant format = "%s %s %d";
-        kernel void test(global int *out, int one) { printf(format, one ? "a" : "b", one > 1 ? "c" : one ? "d" : "e", one); }"#;
+        kernel void test(global int *out, int one) {
+            constant char *d = "d";
+            printf(format, one ? "a" : "b", one > 1 ? "c" : one ? d : "e", ({ int i = out[0]++; i + 1; }));
+        }"#;
     assert_eq!(launch(source).printf, "a d 1");
+}
+
+#[test]
+fn printf_does_not_guess_a_string_that_changes() {
+    let source = r#"kernel void k(void) { constant char *s = "a"; for (;;) { printf("%s", s); s = "b"; } }"#;
+    let body = &module_for("simulator", source).functions[0].body;
+    assert!(body.any(&|it| matches!(it.op, Op::Opaque(_))) && !body.any(&|it| matches!(it.op, Op::Printf(_))));
 }
 
 #[test]

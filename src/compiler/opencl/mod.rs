@@ -7,7 +7,7 @@
 mod check;
 mod dialect;
 pub mod limits;
-mod literal;
+
 mod lower;
 mod parse;
 mod tree;

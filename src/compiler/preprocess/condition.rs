@@ -4,7 +4,9 @@ use super::Preprocessor;
 use super::define::parenthesized;
 use super::limits::{Limit, MAX_MACRO_TOKENS, MAX_NESTING};
 use super::token::{Punct, Token, TokenKind};
+use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::literal;
 use crate::compiler::source::Span;
 
 #[derive(Clone, Copy)]
@@ -202,27 +204,12 @@ fn binary(operator: Punct, left: Integer, right: Integer) -> Integer {
     Integer { bits: wide as i64, is_unsigned }
 }
 
+/// Every integer is 64 bits wide here, so only a suffix or its size makes one unsigned.
 fn integer(text: &str) -> Option<Integer> {
-    let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
-    let (radix, start) = match digits.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (16, 2),
-        [b'0', b'b' | b'B', ..] => (2, 2),
-        [b'0', ..] => (8, 0),
-        _ => (10, 0),
-    };
-    let bits = u64::from_str_radix(&digits[start..], radix).ok()? as i64;
-    Some(Integer { bits, is_unsigned: bits < 0 || text[digits.len()..].contains(['u', 'U']) })
+    let (_, bits) = literal::number(text, Element::Float).ok().filter(|(element, _)| element.is_integer())?;
+    Some(Integer { bits: bits as i64, is_unsigned: bits >> 63 == 1 || text.contains(['u', 'U']) })
 }
 
 fn character(text: &str) -> Option<Integer> {
-    const ESCAPES: [(u8, u8); 7] = [(b'a', 7), (b'b', 8), (b't', 9), (b'n', 10), (b'v', 11), (b'f', 12), (b'r', 13)];
-    let inner = &text[1..text.len() - 1];
-    let byte = match *inner.as_bytes() {
-        [byte] => byte,
-        [b'\\', b'x', ..] => u8::from_str_radix(&inner[2..], 16).ok()?,
-        [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&inner[1..], 8).ok()?,
-        [b'\\', letter] => ESCAPES.iter().find(|(known, _)| *known == letter).map_or(letter, |&(_, code)| code),
-        _ => return None,
-    };
-    Some(Integer { bits: (byte as i8).into(), is_unsigned: false })
+    Some(Integer { bits: literal::character(text).ok()?.into(), is_unsigned: false })
 }

@@ -13,7 +13,7 @@ void g(int *[3], int (*)[2], int (x), int a[static const 4], int b[restrict], in
 int f(); int f(void) { return 1; } extern int f(void); static inline int g(int); static inline int g(int x) { return x; }
 
 void f(void) { int g(int); extern constant int n; g(n); }
-constant int n = 3; int g(int x) { return x; }
+constant int n = 3; int g(int x) { return x; } kernel void k(void) { f(); }
 
 extern constant float table[]; constant float table[] = {1, 2, 3}; _Static_assert(sizeof table == 12, "");
 
@@ -44,7 +44,7 @@ typedef float vec4 __attribute__((ext_vector_type(4))); float4 f(vec4 v) { retur
 void __attribute__((always_inline, unused)) f(int x __attribute__((unused))) __attribute__((__const__));
 void g(void) __attribute__((shiny)); // warning: unknown attribute 'shiny'
 
-// options: -cl-std=CL1.2
+// clang differs: it allows no static variable in a function before OpenCL C 2.0.
 kernel void k(void) { static constant int a[] = {1, 2}; constant float b = 1; local int c[4], d; constant char *s = "x"; }
 
 void f(void) { int x; int x; } // error: redefinition of 'x'

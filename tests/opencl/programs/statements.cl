@@ -16,7 +16,7 @@ struct P { int x, y; }; struct Q { struct P p[2]; char name[4]; float4 v; };
 constant struct Q a = { 1, 2, 3, 4, "abc", 5 }, b = { .p[1].y = 1, .name = {"ab"}, .v = {1, 2, 3, 4} }, c = {0}, d = {};
 constant int e[] = { [3] = 1, [0 ... 1] = 2 }; constant float4 g[] = { (float4)(1), (float4)(1, 2, 3, 4) * 2, {1, 2, 3, 4} };
 constant char *constant names[] = { "a", "bc" + 1 }; constant int *constant last = &e[3]; constant float h = M_PI_F / 2;
-constant struct P p = (struct P){1, 2}; constant float2 inf = (float2)(INFINITY, NAN); 
+constant struct P p = (struct P){1, 2}; constant float2 inf = (float2)(INFINITY, -INFINITY);
 _Static_assert(sizeof e == 16, "");
 
 void f(void) { int a[2] = {1, 2, 3}; } // warning: excess elements

@@ -4,7 +4,7 @@ use super::Checker;
 use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{AddressSpace, Comparison, Conversion};
-use crate::compiler::opencl::tree::{ExprId, ExprKind, Operator};
+use crate::compiler::opencl::tree::{ExprId, ExprKind, Operator, VariableId};
 use crate::compiler::opencl::types::{Arithmetic, Qualified, TypeId, TypeKind};
 use crate::compiler::source::Span;
 
@@ -41,11 +41,8 @@ impl Checker<'_> {
             _ if !self.is_accessible(id) => return self.poison(span),
             _ => {}
         }
-        if let ExprKind::Variable(variable) = self.program[self.program.whole_object(id)].kind {
-            self.program.variables[variable.0 as usize].other_uses -= 1;
-            if let Some(bits) = self.program[variable].value {
-                return self.constant(ty.ty, bits, span);
-            }
+        if let Some(bits) = self.only_read(id).and_then(|variable| self.program[variable].value) {
+            return self.constant(ty.ty, bits, span);
         }
         match &self.program[id].kind {
             ExprKind::CompoundLiteral(_, initializer) if !self.types().is_aggregate(ty.ty) && !initializer.has_gaps => {
@@ -53,6 +50,13 @@ impl Checker<'_> {
             }
             _ => self.add(ExprKind::Load(id), ty.ty, span),
         }
+    }
+
+    /// Notes, once for an expression, that it neither changes the variable that it is within nor takes its address.
+    pub fn only_read(&mut self, id: ExprId) -> Option<VariableId> {
+        let ExprKind::Variable(variable) = self.program[self.program.whole_object(id)].kind else { return None };
+        self.program.variables[variable.0 as usize].other_uses -= 1;
+        Some(variable)
     }
 
     /// Whether a place can be loaded from and stored to, as far as its type goes. If not, says why.

@@ -18,6 +18,7 @@ mod kernel;
 mod operator;
 mod overload;
 mod place;
+mod pointer;
 mod printf;
 mod scope;
 mod tag;
@@ -61,6 +62,7 @@ pub struct Checker<'a> {
     builtins: FxHashMap<Symbol, overload::Builtins>,
     /// Those that have been reported.
     unknown_types: FxHashSet<Symbol>,
+    strings: printf::Strings,
     initialized_bytes: usize,
     repeated_initializers: u64,
     diagnostics: Vec<Diagnostic>,
@@ -90,6 +92,7 @@ impl<'a> Checker<'a> {
             functions: FxHashMap::default(),
             builtins: FxHashMap::default(),
             unknown_types: FxHashSet::default(),
+            strings: printf::Strings::default(),
             initialized_bytes: 0,
             repeated_initializers: 0,
             diagnostics: Vec::new(),
@@ -106,7 +109,8 @@ impl<'a> Checker<'a> {
     }
 
     /// The program, unless it has an error.
-    pub fn finish(self, diagnostics: &mut Vec<Diagnostic>) -> Option<Program<'a>> {
+    pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<Program<'a>> {
+        self.confirm_strings();
         diagnostics.extend(self.diagnostics);
         (self.error_count == 0).then_some(self.program)
     }

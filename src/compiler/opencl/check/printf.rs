@@ -2,15 +2,26 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Checker;
 use crate::compiler::builtins::Element;
 use crate::compiler::ir::{AddressSpace, Printf, PrintfArgument};
-use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind};
+use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, VariableId};
 use crate::compiler::opencl::types::TypeId;
 use crate::compiler::source::Span;
 
 /// The most calls that one with conditional strings becomes.
 const MAX_COPIES: u32 = 16;
+
+const UNKNOWN_STRING: Callee = Callee::Opaque("printf of a string that is chosen at run time");
+
+/// The pointer variables that start with a string, and the calls that rely on their keeping it.
+#[derive(Default)]
+pub(super) struct Strings {
+    initial: FxHashMap<VariableId, Vec<u8>>,
+    assumed: Vec<(ExprId, VariableId)>,
+}
 
 impl Checker<'_> {
     /// `copies` is the number of calls that the one in the source has become.
@@ -25,13 +36,14 @@ impl Checker<'_> {
             return call;
         }
         let (mut described, mut operands) = (Vec::new(), Vec::new());
-        let mut format = self.constant_string(arguments[0]);
+        let mut assumed = Vec::new();
+        let mut format = self.text_of(arguments[0], &mut assumed);
         for &argument in &arguments[1..] {
             let value = match self.types().numeric(self.type_of(argument)) {
                 Some((Element::Half, 1)) => self.convert(argument, Element::Float),
                 Some(_) => self.promote(argument),
                 None if self.is_text(argument) => {
-                    let text = self.constant_string(argument);
+                    let text = self.text_of(argument, &mut assumed);
                     format = format.filter(|_| text.is_some());
                     described.extend(text.map(PrintfArgument::Text));
                     continue;
@@ -48,9 +60,11 @@ impl Checker<'_> {
         }
         let callee = match format {
             Some(format) => Callee::Printf(Arc::new(Printf { format, arguments: described })),
-            None => Callee::Opaque("printf of a string that is chosen at run time"),
+            None => UNKNOWN_STRING,
         };
-        self.add(ExprKind::Call(callee, operands.into()), TypeId::INT, span)
+        let call = self.add(ExprKind::Call(callee, operands.into()), TypeId::INT, span);
+        self.strings.assumed.extend(assumed.into_iter().map(|variable| (call, variable)));
+        call
     }
 
     /// Turns `printf("%s", c ? "a" : "b")` into a choice between two calls.
@@ -62,12 +76,52 @@ impl Checker<'_> {
             _ => None,
         };
         let (position, [condition, a, b]) = arguments.iter().enumerate().find_map(choice)?;
+        // An operand with effects is evaluated once, before the choice.
+        let has_effects = |&(at, &argument): &(usize, &ExprId)| at != position && self.program[argument].has_effects;
+        let bound: Vec<_> = arguments.iter().enumerate().filter(has_effects).collect();
+        let mut own = arguments.to_vec();
+        for &(at, &argument) in &bound {
+            own[at] = self.add(ExprKind::Bound(argument), self.type_of(argument), span);
+        }
         let [a, b] = [a, b].map(|text| {
-            let mut own = arguments.to_vec();
             own[position] = text;
-            self.printf(own, 2 * copies, span)
+            self.printf(own.clone(), 2 * copies, span)
         });
-        Some(self.conditional(condition, Some(a), b, span))
+        let choice = self.conditional(condition, Some(a), b, span);
+        Some(
+            bound
+                .into_iter()
+                .rfold(choice, |body, (_, &value)| self.add(ExprKind::Let(value, body), TypeId::INT, span)),
+        )
+    }
+
+    /// Notes the string that a pointer variable starts with, if it does with one.
+    pub(super) fn remember_string(&mut self, variable: VariableId, value: ExprId) {
+        let text = self.is_text(value).then(|| self.constant_string(value)).flatten();
+        self.strings.initial.extend(text.map(|text| (variable, text)));
+    }
+
+    /// Adds to `assumed` a variable that must never change for this to be the text.
+    fn text_of(&self, pointer: ExprId, assumed: &mut Vec<VariableId>) -> Option<Vec<u8>> {
+        if let ExprKind::Load(place) = self.program[pointer].kind
+            && let ExprKind::Variable(variable) = self.program[place].kind
+            && let Some(text) = self.strings.initial.get(&variable)
+        {
+            assumed.push(variable);
+            return Some(text.clone());
+        }
+        self.constant_string(pointer)
+    }
+
+    /// Withdraws the calls that took a variable's first string for its only one, now that every use is known.
+    pub(super) fn confirm_strings(&mut self) {
+        for &(call, variable) in &self.strings.assumed {
+            if self.program[variable].other_uses != 0
+                && let ExprKind::Call(callee, _) = &mut self.program.expressions[call.0 as usize].kind
+            {
+                *callee = UNKNOWN_STRING;
+            }
+        }
     }
 
     fn is_text(&self, value: ExprId) -> bool {

@@ -181,6 +181,9 @@ impl Checker<'_> {
             }
             _ => None,
         };
+        if let ([(_, only)], Storage::Automatic) = (&initializer.values[..], storage) {
+            self.remember_string(id, *only);
+        }
         let variable = &mut self.program.variables[id.0 as usize];
         (variable.ty.ty, variable.data, variable.value) = (completed, data.map(Box::new), value.map(|lanes| lanes[0]));
         initializer

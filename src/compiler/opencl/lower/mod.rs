@@ -58,8 +58,8 @@ pub fn lower<'p>(units: &'p [Program<'p>], roots: &[String], diagnostics: &mut V
     };
     if units.len() > 1 {
         definitions().for_each(|function| linker.export_function(function));
-        linker.export_variables();
     }
+    linker.export_variables();
     for function in definitions().filter(|function| units[function.unit][function.id].is_kernel) {
         linker.add_kernel(function);
     }

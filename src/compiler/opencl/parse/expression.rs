@@ -195,8 +195,9 @@ impl Parser<'_, '_> {
             }
             self.compound_literal(ty, start)?
         } else {
-            self.nested(|parser| parser.dead_if(true, Self::unary))?
+            self.dead_if(true, Self::unary)?
         };
+        self.check.only_read(expression);
         Ok((self.check.program[expression].ty, Some(expression)))
     }
 

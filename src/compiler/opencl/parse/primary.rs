@@ -3,8 +3,8 @@
 use super::{Keyword, Parsed, Parser, Reported, Specifier};
 use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::literal;
 use crate::compiler::opencl::check::{Meaning, Name};
-use crate::compiler::opencl::literal;
 use crate::compiler::opencl::tree::{ExprId, ExprKind};
 use crate::compiler::opencl::types::{Qualified, TypeId};
 use crate::compiler::preprocess::{Punct, TokenKind};
