@@ -7,7 +7,8 @@ use crate::compiler::source::{SourceFile, Span};
 
 pub fn shader(file: &SourceFile, module: &Module, kernel: usize) -> Shader {
     let kernel = &module.kernels[kernel];
-    let enables = |name: &str| file.text.split(';').any(|it| it.contains("enable ") && it.contains(name));
+    let statements = || file.text.lines().filter_map(|line| line.split("//").next()).flat_map(|line| line.split(';'));
+    let enables = |name: &str| statements().any(|it| it.trim_start().starts_with("enable ") && it.contains(name));
     let features = [("f16", "shader-f16"), ("subgroups", "subgroups")];
     let bindings = Bindings {
         version: BINDINGS_VERSION,

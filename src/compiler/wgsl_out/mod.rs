@@ -4,6 +4,7 @@
 //! Tint, the compiler in Chromium and Dawn, is the strictest judge of WGSL, so its rules are the ones followed.
 
 mod as_written;
+mod constant_arguments;
 mod dispatch;
 mod helpers;
 mod memory;
@@ -77,7 +78,7 @@ fn lower_and_write(
     objects::bind_arguments(&mut module, &mut objects, specialization)?;
     work_items::lower(&mut module, &mut objects, specialization)?;
     let printf_calls = printf::lower(&mut module, &mut objects)?;
-    passes::clean_up_module(&mut module, facts);
+    constant_arguments::propagate(&mut module, facts);
 
     objects::hoist_variables(&mut module, &mut objects)?;
     let memory = memory::lower(&mut module, &mut objects, capabilities)?;

@@ -19,9 +19,6 @@ pub struct Exits {
 struct Walk<'a> {
     plan: &'a Plan<'a>,
     variables: &'a Variables,
-    /// To Tint, a `continue` that only some work-items take makes the whole loop non-uniform, even where it skips
-    /// nothing. So only a function without barriers gets any that the IR does not have.
-    synchronises: bool,
     /// Where a `break` lands, for each enclosing loop and `switch`.
     breaks: Vec<Jump>,
     exits: Exits,
@@ -30,9 +27,8 @@ struct Walk<'a> {
 impl Exits {
     pub fn new(plan: &Plan, variables: &Variables) -> Self {
         let body = &plan.function.body;
-        let synchronises = body.any(&|instruction| matches!(instruction.op, Op::Barrier { .. } | Op::UniformLoad));
         let exits = Exits { after: FxHashMap::default(), wrapped: FxHashSet::default() };
-        let mut walk = Walk { plan, variables, synchronises, breaks: Vec::new(), exits };
+        let mut walk = Walk { plan, variables, breaks: Vec::new(), exits };
         walk.block(body, Self::end_of(plan.function));
         walk.exits
     }
@@ -62,7 +58,9 @@ impl Walk<'_> {
         let can_share_end = match end {
             Jump::Break(_) => true,
             Jump::Unreachable => false,
-            _ => !self.synchronises,
+            // To Tint, a `continue` that only some work-items take makes the whole loop non-uniform, even where it
+            // skips nothing. So only a function without barriers gets any that the IR does not have.
+            _ => !self.plan.has_barriers,
         };
         let shares_end = can_share_end && (falls_off || jump == Jump::Unreachable);
         let last = block.instructions.iter().rposition(|instruction| self.plan.is_statement(instruction));

@@ -25,6 +25,7 @@ pub struct Counter {
 
 pub struct Plan<'a> {
     pub function: &'a Function,
+    pub has_barriers: bool,
     definitions: Vec<Option<&'a Instruction>>,
     uses: Vec<u32>,
     inline: Vec<bool>,
@@ -47,6 +48,7 @@ impl<'a> Plan<'a> {
     pub fn new(function: &'a Function, needs_let: impl Fn(&Plan, &Instruction) -> bool) -> Self {
         let mut plan = Plan {
             function,
+            has_barriers: function.body.any(&|it| matches!(it.op, Op::Barrier { .. } | Op::UniformLoad)),
             definitions: definitions(function),
             uses: vec![0; function.value_count()],
             inline: vec![false; function.value_count()],

@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Plan;
+use crate::compiler::analysis::{Uniformity, varies_in_wgsl};
 use crate::compiler::ir::*;
 
 type Live = FxHashSet<Value>;
@@ -33,7 +34,10 @@ impl Variables {
 
         let clobbers = |a: &Value, b: &Value| points[point_of[a]].contains(b);
         let counters: Live = plan.counters.values().map(|counter| counter.parameter).collect();
-        for (receiver, value) in plan.all_moves() {
+        // Tint does not know which way a flag sends control, so what varies on one path would taint the other.
+        let uniformity = plan.has_barriers.then(|| Uniformity::of(plan.function, &varies_in_wgsl));
+        let vary_alike = |a, b| uniformity.as_ref().is_none_or(|it| it.is_uniform(a) == it.is_uniform(b));
+        for (receiver, value) in plan.all_moves().into_iter().filter(|&(to, from)| vary_alike(to, from)) {
             let (Some(a), Some(b)) = (variables.group(receiver), variables.group(value)) else { continue };
             let (first, second) = (a.min(b), a.max(b));
             let conflicts = |a| variables.groups[second].iter().any(|b| clobbers(a, b) || clobbers(b, a));
