@@ -109,9 +109,16 @@ for (const device of DEVICES) {
   }
 
   test(`${device}: relaxed math still raises zero and negative numbers to powers`, async () => {
-    const source = "kernel void k(global float *x, global float *y) { int i = get_global_id(0); x[i] = pow(x[i], y[i]); }";
-    const args = [[-2, -2, 0, 0, 4], [3, 4, 2.5, 0, 0.5]].map((data) => ({ buffer: "float", data }));
+    const source =
+      "kernel void k(global float *x, global float *y) { int i = get_global_id(0); x[i] = pow(x[i], y[i]); }";
+    const args = [
+      [-2, -2, 0, 0, 4],
+      [3, 4, 2.5, 0, 0.5],
+    ].map((data) => ({ buffer: "float", data }));
     const result = await run({ source, options: "-cl-fast-relaxed-math", global: [5], args }, { device });
-    assert.deepEqual(Array.from(result.args[0].data, (x) => Math.round(x * 100) / 100), [-8, 16, 0, 1, 2]);
+    assert.deepEqual(
+      Array.from(result.args[0].data, (x) => Math.round(x * 100) / 100),
+      [-8, 16, 0, 1, 2],
+    );
   });
 }

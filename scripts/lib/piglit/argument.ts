@@ -7,8 +7,14 @@ import type { ElementName, Elements } from "../native/launch.js";
 export interface Argument {
   index: number;
   launch: LaunchArgument;
-  /** The first difference between `actual` and this argument's values. */
-  mismatch(actual: ArrayBufferView): string | undefined;
+  /** Where `actual` differs from this argument's values. */
+  mismatches(actual: ArrayBufferView): Mismatch[];
+}
+
+export interface Mismatch {
+  message: string;
+  /** piglit's tester takes any number where it expects NaN or infinity, and some tests expect them wrongly. */
+  isTolerated: boolean;
 }
 
 /** Halves are passed and compared as bits. */
@@ -22,7 +28,7 @@ const FLOAT_BITS = { half: Uint16Array, float: Uint32Array, double: BigUint64Arr
 export function parseArgument(text: string, isLocal: (index: number) => boolean): Argument {
   const index = Number.parseInt(text);
   const field = (name: string): string => new RegExp(`${name}\\s+(\\S+)`).exec(text)?.[1] ?? "";
-  const input = (launch: LaunchArgument): Argument => ({ index, launch, mismatch: () => "it is no output" });
+  const input = (launch: LaunchArgument): Argument => ({ index, launch, mismatches: () => [] });
   if (/^\d+\s+sampler\s/.test(text)) {
     const [addressing, filter] = ["addressing_mode", "filter_mode"].map((name) =>
       field(name).toLowerCase().replaceAll("_", "-"),
@@ -40,34 +46,53 @@ export function parseArgument(text: string, isLocal: (index: number) => boolean)
   if (listed === "NULL")
     return input(isLocal(index) ? { local: count * ARRAYS[stored].BYTES_PER_ELEMENT } : { null: true });
 
-  const values = listed
-    .replace(/^repeat\s+/, "")
-    .split(/\s+/)
-    .map((word) => parseValue(word === "random" ? "85" : word, element));
-  const valueAt = (_: unknown, at: number): number | bigint =>
-    values[(Math.floor(at / stride) * lanes + (at % stride)) % values.length] ?? 0;
-  const data = elementsOf(stored, Array.from({ length: count }, valueAt));
+  const data = parseValues(listed, element, { count, lanes, stride });
   if (kind === undefined) return input({ bytes: Buffer.from(data.buffer).toString("hex") });
   const format = { order: field("image_channel_order"), type: field("image_channel_data_type") };
   const launch = (
     kind === "image" ? { image: field("image_type"), size, ...format, data } : { buffer: stored, data }
   ) as LaunchArgument;
-  const mismatch = (view: ArrayBufferView): string | undefined => {
+  const mismatches = (view: ArrayBufferView): Mismatch[] => {
     const actual = new ARRAYS[stored](new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice().buffer);
     const distance = inUlp || element === "half" ? bitDistances(element, actual, data) : undefined;
-    for (let at = 0; at < count; at++) {
+    return [...data.keys()].flatMap((at) => {
       const [got = NaN, wanted = NaN] = [actual[at], data[at]];
-      if (at % stride >= lanes || isSame(got, wanted, element)) continue;
-      const error = distance
-        ? distance(at)
-        : typeof got === "bigint"
-          ? Number(got - BigInt(wanted))
-          : got - Number(wanted);
-      if (!(Math.abs(error) <= Number(tolerance))) return `argument ${index}[${at}] is ${got}, not ${wanted}`;
-    }
-    return undefined;
+      if (at % stride >= lanes || isSame(got, wanted, element)) return [];
+      const error = distance?.(at) ?? (typeof got === "bigint" ? Number(got - BigInt(wanted)) : got - Number(wanted));
+      if (Math.abs(error) <= Number(tolerance)) return [];
+      const isTolerated = !Number.isFinite(Number(wanted)) && !Number.isNaN(got);
+      return [{ message: `argument ${index}[${at}] is ${got}, not ${wanted}`, isTolerated }];
+    });
   };
-  return { index, launch, mismatch };
+  return { index, launch, mismatches };
+}
+
+/** The list leaves out the padding of three-lane vectors, and starts again if it is short. */
+function parseValues(
+  listed: string,
+  element: Element,
+  shape: { count: number; lanes: number; stride: number },
+): Elements {
+  const { count, lanes, stride } = shape;
+  const words = listed
+    .replace(/^repeat\s+/, "")
+    .replace("random", "85")
+    .split(/\s+/);
+  const chosen = Array.from(
+    { length: count },
+    (_, at) => words[(Math.floor(at / stride) * lanes + (at % stride)) % words.length] ?? "",
+  );
+  const data = elementsOf(
+    element === "half" ? "ushort" : element,
+    chosen.map((word) => parseValue(word, element)),
+  );
+  // JavaScript's NaN has no sign.
+  const bytes = new Uint8Array(data.buffer);
+  chosen.forEach((word, at) => {
+    const last = (at + 1) * data.BYTES_PER_ELEMENT - 1;
+    if (/nan/i.test(word)) bytes[last] = ((bytes[last] ?? 0) & 0x7f) | (word.startsWith("-") ? 0x80 : 0);
+  });
+  return data;
 }
 
 function isSame(got: number | bigint, wanted: number | bigint, element: Element): boolean {

@@ -5,13 +5,22 @@ import { resolve } from "node:path";
 import { CLError, inspect, openDevice, run } from "clscope";
 import type { LaunchArgument, Report, TypedArray } from "clscope";
 import { parseArgument } from "./argument.js";
+import type { Mismatch } from "./argument.js";
 import type { ProgramTest, Section } from "./parse.js";
-import { BUILD, suiteFolder } from "./suite.js";
+import { suiteFolder } from "./suite.js";
+
+/** The name under which a test with no subtests reports whether it builds as it should. */
+const BUILD = "(build)";
 
 export interface Outcome {
   name: string;
-  failure: string | undefined;
+  /** Empty if every output is as the test says. */
+  faults: Mismatch[];
 }
+
+const failure = (reason: unknown): Mismatch[] => [
+  { message: String(reason).replace(/\n[^]*/, ""), isTolerated: false },
+];
 
 function readFile(path: string): Uint8Array | undefined {
   const file = resolve(suiteFolder, path);
@@ -33,23 +42,21 @@ export async function runProgramTest(test: ProgramTest, device: string): Promise
     },
   );
   const error = report instanceof CLError ? report : report.diagnostics.find(({ severity }) => severity === "error");
+  const buildFaults = error ? failure(error.message) : [];
   if (test.settings.get("expect_build_fail") === "true")
-    return [{ name: BUILD, failure: error ? undefined : "it builds" }];
-  if (!test.subtests.length) return [{ name: BUILD, failure: error?.message }];
+    return [{ name: BUILD, faults: error ? [] : failure("it builds") }];
+  if (!test.subtests.length) return [{ name: BUILD, faults: buildFaults }];
   const outcomes: Outcome[] = [];
   for (const subtest of test.subtests) {
-    const failure = error?.message ?? (await runSubtest(test.source, subtest, report as Report, device).catch(String));
-    outcomes.push({ name: subtest.settings.get("name") ?? "", failure });
+    const faults = error
+      ? buildFaults
+      : await runSubtest(test.source, subtest, report as Report, device).catch(failure);
+    outcomes.push({ name: subtest.settings.get("name") ?? "", faults });
   }
   return outcomes;
 }
 
-async function runSubtest(
-  source: string,
-  subtest: Section,
-  report: Report,
-  device: string,
-): Promise<string | undefined> {
+async function runSubtest(source: string, subtest: Section, report: Report, device: string): Promise<Mismatch[]> {
   const { settings } = subtest;
   const kernel = settings.get("kernel_name") ?? "";
   const parameters = report.kernels.find(({ name }) => name === kernel)?.args;
@@ -67,8 +74,7 @@ async function runSubtest(
   const range = { global: sizes("global_size") ?? [1], local: sizes("local_size"), offset: sizes("global_offset") };
   const options = settings.get("build_options") ?? "";
   const result = await run({ version: 1, source, options, kernel, ...range, args }, { device, readFile });
-  const mismatches = outputs.map((output) => output.mismatch(result.args[output.index]?.data ?? new Uint8Array()));
-  return mismatches.find((mismatch) => mismatch !== undefined);
+  return outputs.flatMap((output) => output.mismatches(result.args[output.index]?.data ?? new Uint8Array()));
 }
 
 /** An output with no input starts as none of the usual results, so that a kernel cannot pass by writing nothing. */

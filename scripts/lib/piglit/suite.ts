@@ -12,9 +12,6 @@ const VERSION = "0~git20220119-124bca3c9-1";
 const folder = join(cache, "piglit");
 export const suiteFolder: string = join(folder, "suite");
 
-/** The name under which a test with no subtests reports whether it builds as it should. */
-export const BUILD = "(build)";
-
 /** The paths of the tests within `suiteFolder`, which is filled first if need be. */
 export async function fetchSuite(): Promise<string[]> {
   if (!existsSync(suiteFolder)) await unpack();
@@ -42,21 +39,31 @@ async function unpack(): Promise<void> {
   }
 }
 
-async function poclLog(file: string): Promise<string> {
-  const path = join(folder, "pocl", `${file}.log`);
-  if (existsSync(path)) return readFileSync(path, "utf8");
-  await setUpTools(["pocl"]);
+function runTester(file: string): string {
   const env = {
     ...process.env,
     LD_LIBRARY_PATH: join(suiteFolder, "lib"),
     OCL_ICD_VENDORS: "/etc/OpenCL/vendors/pocl.icd",
   };
-  const { stdout, stderr } = spawnSync("bin/cl-program-tester", [file], { cwd: suiteFolder, env, encoding: "utf8" });
-  // Without a driver every test is skipped, which would excuse any failure of ours.
-  if (!stdout?.includes("Portable Computing Language"))
-    throw new ScriptError(`piglit's tester did not run ${file} on PoCL\n${stdout}${stderr}`);
-  writeWhole(path, stdout);
-  return stdout;
+  return spawnSync("bin/cl-program-tester", [file], { cwd: suiteFolder, env, encoding: "utf8" }).output?.[1] ?? "";
+}
+
+let poclIsReady: Promise<void> | undefined;
+
+/** Without a driver every test is skipped, which would excuse any failure of ours. */
+async function setUpPocl(): Promise<void> {
+  await setUpTools(["pocl"]);
+  const log = runTester("tests/cl/program/build/scalar-data-types.cl");
+  if (!log.includes('{"result": "pass"')) throw new ScriptError(`piglit's tester does not run on PoCL\n${log}`);
+}
+
+async function poclLog(file: string): Promise<string> {
+  const path = join(folder, "pocl", `${file}.log`);
+  if (!existsSync(path)) {
+    await (poclIsReady ??= setUpPocl());
+    writeWhole(path, runTester(file));
+  }
+  return readFileSync(path, "utf8");
 }
 
 /** Whether PoCL passes each subtest of a file, in order. Those after a crash or a skip are absent. */
