@@ -121,4 +121,15 @@ for (const device of DEVICES) {
       [-8, 16, 0, 1, 2],
     );
   });
+
+  test(`${device}: each lane of a vector of doubles gets its own result`, async () => {
+    const source = "kernel void k(global double8 *x, global int8 *n) { *x = remquo(ldexp(*x, 1), (double8)(4), n); }";
+    const args = [
+      { buffer: "double", data: [0.5, 2, 3.5, 5.5, 8, -2.5, 12.5, 14] },
+      { buffer: "int", length: 8 },
+    ];
+    const result = await run({ source, global: [1], args }, { device });
+    assert.deepEqual([...result.args[0].data], [1, 0, -1, -1, 0, -1, 1, 0]);
+    assert.deepEqual([...result.args[1].data], [0, 1, 2, 3, 4, -1, 6, 7]);
+  });
 }

@@ -29,21 +29,19 @@ impl Call<'_, '_> {
             });
         }
         if self.signature.parameters.iter().all(|parameter| parameter.pointer.is_none()) {
-            return self.each_lane(Self::float_lane);
+            let lanes = 0..usize::from(self.signature.result.lanes);
+            let inline: Option<Values> = lanes.map(|index| self.float_lane(self.lane(index))).collect();
+            return inline.unwrap_or_else(|| self.library_lanes(self.name, self.signature.result.element));
         }
-        let mut stored = Values::new();
-        let returned = self.each_lane(|call, [x, y, _]| {
-            let (returned, second) = call.two_results(x, y);
-            stored.push(second);
-            returned
-        });
+        let (returned, stored) = self.two_results();
         let access = Self::aligned(self.ty(stored[0]), stored.len());
         self.builder.store(self.scalar(self.arguments.len() - 1), &stored, access);
         returned
     }
 
-    fn float_lane(&mut self, operands @ [x, y, z]: [Value; 3]) -> Value {
-        match self.name {
+    /// `None` for a function of the library.
+    fn float_lane(&mut self, [x, y, z]: [Value; 3]) -> Option<Value> {
+        Some(match self.name {
             "fabs" => self.builder.unary(UnaryOp::FAbs, x),
             "floor" => self.builder.unary(UnaryOp::Floor, x),
             "ceil" => self.builder.unary(UnaryOp::Ceil, x),
@@ -78,27 +76,29 @@ impl Call<'_, '_> {
                 let bits = self.or(x, quiet);
                 self.builder.convert(Conversion::Bitcast, bits, self.result_type())
             }
-            name => self.library_scalar(name, &operands[..self.arguments.len()], self.signature.result.element),
-        }
+            _ => return None,
+        })
     }
 
     /// What a function with a pointer returns, and what it stores.
-    fn two_results(&mut self, x: Value, y: Value) -> (Value, Value) {
+    fn two_results(&mut self) -> (Values, Values) {
         let element = self.element();
-        let (first, second, second_element, operands) = match self.name {
-            "fract" => return self.fract(x),
-            "modf" => {
-                let (whole, is_infinite) = (self.builder.unary(UnaryOp::Trunc, x), self.test_infinite(x));
-                let fraction = self.fsub(x, whole);
-                let fraction = self.select(is_infinite, 0, fraction);
-                return (self.copysign(fraction, x), whole);
-            }
-            "sincos" => ("sin", "cos", element, &[x][..]),
-            "frexp" => ("frexp", "frexp_exponent", Element::Int, &[x][..]),
-            "lgamma_r" => ("lgamma", "lgamma_sign", Element::Int, &[x][..]),
-            _remquo => ("remainder", "remquo_quotient", Element::Int, &[x, y][..]),
+        let (first, second, second_element) = match self.name {
+            "fract" => return self.arguments[0].iter().map(|&x| self.fract(x)).unzip(),
+            "modf" => return self.arguments[0].iter().map(|&x| self.modf(x)).unzip(),
+            "sincos" => ("sin", "cos", element),
+            "frexp" => ("frexp", "frexp_exponent", Element::Int),
+            "lgamma_r" => ("lgamma", "lgamma_sign", Element::Int),
+            _remquo => ("remainder", "remquo_quotient", Element::Int),
         };
-        (self.library_scalar(first, operands, element), self.library_scalar(second, operands, second_element))
+        (self.library_lanes(first, element), self.library_lanes(second, second_element))
+    }
+
+    fn modf(&mut self, x: Value) -> (Value, Value) {
+        let (whole, is_infinite) = (self.builder.unary(UnaryOp::Trunc, x), self.test_infinite(x));
+        let fraction = self.fsub(x, whole);
+        let fraction = self.select(is_infinite, 0, fraction);
+        (self.copysign(fraction, x), whole)
     }
 
     fn native_function(&mut self, name: &str, x: Value, y: Value) -> Value {

@@ -9,19 +9,18 @@ mod collective;
 mod convert;
 mod float;
 mod integer;
+mod library;
 mod media;
 mod memory;
 mod ops;
 mod relational;
 mod work_item;
 
-use std::sync::Arc;
-
 use smallvec::{SmallVec, smallvec};
 
 use super::table::Group;
 use super::{BuiltinType, Element, Signature};
-use crate::compiler::ir::{Builder, Op, Type, Value, Values};
+use crate::compiler::ir::{Builder, Type, Value, Values};
 
 /// Adds a call of one of [`super::overloads`]' signatures. `operands` and the results hold one value for each lane.
 pub fn emit_call(builder: &mut Builder, signature: &Signature, operands: &[Value]) -> Values {
@@ -79,33 +78,17 @@ impl Call<'_, '_> {
         self.arguments[argument][0]
     }
 
-    /// Gives `lane` each lane of the first three arguments in turn. A scalar goes to every lane, and an argument that
-    /// the function lacks repeats its last one.
-    fn each_lane(&mut self, mut lane: impl FnMut(&mut Self, [Value; 3]) -> Value) -> Values {
-        (0..usize::from(self.signature.result.lanes))
-            .map(|index| {
-                let operands = [0, 1, 2].map(|position| {
-                    let argument = self.arguments[position.min(self.arguments.len() - 1)];
-                    argument[index.min(argument.len() - 1)]
-                });
-                lane(self, operands)
-            })
-            .collect()
+    /// One lane of the first three arguments. A scalar stands for every lane, and an argument that the function lacks
+    /// repeats its last one.
+    fn lane(&self, index: usize) -> [Value; 3] {
+        [0, 1, 2].map(|position| {
+            let argument = self.arguments[position.min(self.arguments.len() - 1)];
+            argument[index.min(argument.len() - 1)]
+        })
     }
 
-    /// Leaves a call for the library.
-    fn library_call(&mut self, signature: Signature, operands: &[Value]) -> Values {
-        let types: SmallVec<[Type; 4]> = signature.result.ir_types().collect();
-        self.builder.emit(Op::Builtin(Arc::new(signature)), operands, &types)
-    }
-
-    /// Calls the library's scalar function `name`, whose parameters have the elements of this call's first ones.
-    fn library_scalar(&mut self, name: &str, operands: &[Value], result: Element) -> Value {
-        let parameters = self.signature.parameters[..operands.len()].iter();
-        let parameters = parameters.map(|parameter| BuiltinType::scalar(parameter.element)).collect();
-        self.library_call(
-            Signature { name: name.to_owned(), parameters, result: BuiltinType::scalar(result) },
-            operands,
-        )[0]
+    fn each_lane(&mut self, mut emit: impl FnMut(&mut Self, [Value; 3]) -> Value) -> Values {
+        let lanes: SmallVec<[[Value; 3]; 4]> = (0..self.signature.result.lanes.into()).map(|i| self.lane(i)).collect();
+        lanes.into_iter().map(|operands| emit(self, operands)).collect()
     }
 }
