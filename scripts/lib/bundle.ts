@@ -1,6 +1,6 @@
 // Bundles pkg/src and the wasm modules into pkg/dist, and writes the declarations.
 
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type BuildOptions, type Plugin, build } from "esbuild";
 import { packageFolder, root, wasmFolder } from "./paths.js";
@@ -9,6 +9,17 @@ import { unlessCurrent } from "./stamp.js";
 import { MODULE_NAMES, glueFile, wasmFile } from "./wasm.js";
 
 const COMMON: BuildOptions = { absWorkingDir: root, bundle: true, format: "esm", target: "es2022", write: false };
+
+/** Lit needs these two as it loads, but a site generator imports `clscope/element` in Node, which has neither. */
+const litWithoutDom: Plugin = {
+  name: "lit-without-dom",
+  setup(build) {
+    const standIns = "const { HTMLElement = class {}, document = { createTreeWalker() {} } } = globalThis;\n";
+    build.onLoad({ filter: /[\\/](lit-html|reactive-element)\.js$/ }, ({ path }) => ({
+      contents: standIns + readFileSync(path, "utf8"),
+    }));
+  },
+};
 
 // Chunks lie beside the entries, so that each of them finds the wasm modules beside itself.
 const LIBRARY: BuildOptions = {
@@ -20,6 +31,7 @@ const LIBRARY: BuildOptions = {
   // Node prints the whole line on which an uncaught error was thrown.
   lineLimit: 160,
   alias: { generated: wasmFolder },
+  plugins: [litWithoutDom],
 };
 
 /** esbuild does not copy the target of `new URL(…, import.meta.url)`, so its users get the wasm inside scripts. */
@@ -48,7 +60,12 @@ async function bundleAll(): Promise<void> {
   }
   await Promise.all([
     bundle({ ...LIBRARY, outdir: packageFolder }),
-    bundle({ ...LIBRARY, outdir: join(packageFolder, "inline"), plugins: [inlineWasm], loader: { ".wasm": "binary" } }),
+    bundle({
+      ...LIBRARY,
+      outdir: join(packageFolder, "inline"),
+      plugins: [litWithoutDom, inlineWasm],
+      loader: { ".wasm": "binary" },
+    }),
     bundle({
       ...COMMON,
       entryPoints: { cli: "pkg/src/cli/main.ts" },

@@ -81,6 +81,11 @@ for (const webgpu of [true, false]) {
   });
 }
 
+test("a site generator can import the element in Node", async () => {
+  assert.equal(typeof (await import("clscope/element")).KernelElement, "function");
+  assert.equal(globalThis.HTMLElement, undefined);
+});
+
 describe("the element", () => {
   const site = useSite();
 

@@ -164,6 +164,8 @@ describe("results", () => {
 
     await pick(button(page, "Load x from a file"), { "x.csv": "1,2\n3,four" });
     await page.getByText('x.csv: "four" on line 2 is not a value of type float.').waitFor();
+    await pick(button(page, "Load x from a file"), { "x.csv": "a,b,c\n1,2,3,\n4,,6" });
+    await page.getByText("x.csv: Line 3 has an empty cell.").waitFor();
   });
 
   test("a two-dimensional result is an image", async (t) => {

@@ -31,7 +31,7 @@ async function tool(name, install) {
 async function project(t, heading) {
   const folder = await mkdtemp(join(tmpdir(), "clscope-"));
   t.after(() => rm(folder, { recursive: true }));
-  const recipe = manual.split(/^#+ /m).find((section) => section.startsWith(heading));
+  const recipe = manual.split(/^##+ /m).find((section) => section.startsWith(heading));
   const files = [...recipe.matchAll(/^`(\S+)`:\n\n```\w+\n([^]*?)^```$/gm)];
   assert.ok(files.length >= 2);
   for (const [, path, text] of files) {

@@ -38,6 +38,7 @@ export const look = EditorView.theme({
   ".cm-panels-bottom": { borderTop: "1px solid var(--line)" },
   ".cm-button, .cm-textfield": { minHeight: "0", background: "var(--bg)", fontSize: "12px" },
   ".pressure": {
+    display: "var(--pressure-display, block)",
     width: "34px",
     marginInlineEnd: "4px",
     paddingInlineStart: "3px",

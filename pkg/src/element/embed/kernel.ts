@@ -58,8 +58,12 @@ export class KernelElement extends LitElement {
       .waiting {
         min-height: var(--clscope-placeholder-height, 16em);
       }
+      /* Register pressure would puzzle a reader who is shown nothing else about registers. */
+      .plain {
+        --pressure-display: none;
+      }
       .stale {
-        opacity: 0.5;
+        filter: grayscale(1);
       }
       /* Its transition ends whenever the page's text colour has changed. */
       .sensor {
@@ -176,7 +180,12 @@ export class KernelElement extends LitElement {
         <code>${setup.fileName}</code>
         ${this.editable ? (setup.source === loaded.source ? html`<span class="push muted small">Editable</span>` : reset) : nothing}
       </div>
-      <clscope-source part="source" .session=${session} ?editable=${this.editable}></clscope-source>`;
+      <clscope-source
+        class=${names.includes("occupancy") || names.includes("summary") ? "" : "plain"}
+        part="source"
+        .session=${session}
+        ?editable=${this.editable}
+      ></clscope-source>`;
     return html`${this.hideSource ? nothing : source}
       <div class="body stack ${report || failure ? "" : "waiting"}">
         <clscope-diagnostics

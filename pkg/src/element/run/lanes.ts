@@ -30,7 +30,7 @@ export const laneStyles = css`
     opacity: 0.55;
   }
   svg .used {
-    fill: var(--accent);
+    fill: color-mix(in srgb, var(--accent) 45%, var(--text));
   }
 `;
 

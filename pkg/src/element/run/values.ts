@@ -54,24 +54,27 @@ export function parseValue(text: string, type: ScalarType): number | string | un
 }
 
 /**
- * The fields of each line. Semicolons and tabs, which spreadsheets use where the comma is the decimal mark, come before
+ * Splits the lines of `text` into fields. Semicolons and tabs, which spreadsheets use where the comma is the decimal mark, come before
  * commas and spaces.
  */
-function fieldsOf(text: string): string[][] {
+function fieldReader(text: string): (line: string) => string[] {
   const decimalCommas = /[;\t]/.test(text) && !/,\s/.test(text);
-  return text.split(/\r\n?|\n/).map((line) =>
+  return (line) =>
     (line.match(decimalCommas ? /"[^"]*"|[^\s;]+/g : /"[^"]*"|[^\s,;]+/g) ?? []).map((field) => {
       const bare = field.replace(/^"|"$/g, "").trim();
       return decimalCommas ? bare.replace(",", ".") : bare;
-    }),
-  );
+    });
 }
 
 /** Reads a table of numbers row by row. A first line without any is taken for headings. */
 export function parseCsv(text: string, type: ScalarType): TypedArray {
-  const lines = fieldsOf(text.replace(/^sep=.(?=[\r\n])/i, ""));
+  const texts = text.replace(/^sep=.(?=[\r\n])/i, "").split(/\r\n?|\n/);
+  const lines = texts.map(fieldReader(text));
   const first = lines.findIndex((fields) => fields.length);
   if (lines[first]?.every((field) => parseValue(field.replace(",", "."), "double") === undefined)) lines[first] = [];
+  // Passing over an empty cell would move every value after it.
+  const gap = texts.findIndex((line, index) => lines[index]?.length && /(^|[,;]) *[,;][\s,;]*[^\s,;]/.test(line));
+  if (gap >= 0) throw new Error(`Line ${gap + 1} has an empty cell.`);
   const values = lines.flatMap((fields, line) =>
     fields.map((field) => {
       const value = parseValue(field, type);
