@@ -1,0 +1,72 @@
+// `check` in Node beside native Oclgrind with race detection, on the gallery's kernels at larger sizes.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { check } from "clscope";
+import { ARRAYS, NativeRunner, OCLGRIND } from "../lib/native/index.js";
+import type { ElementName, NativeArgument, NativeLaunch } from "../lib/native/index.js";
+import { root } from "../lib/paths.js";
+import { ScriptError } from "../lib/process.js";
+import { setUpTools } from "../lib/system.js";
+import { quantile, typical } from "./measure.js";
+import type { Figures } from "./measure.js";
+
+function buffer(element: Exclude<ElementName, "long" | "ulong">, length: number): NativeArgument {
+  return { buffer: element, data: new ARRAYS[element](Array.from({ length }, (_, index) => (index * 37) % 251)) };
+}
+
+const floats = (length: number): NativeArgument => buffer("float", length);
+const count = (value: number): NativeArgument => ({ scalar: "uint", value });
+
+function gallery(kernel: string, global: number[], local: number[], args: NativeArgument[]): NativeLaunch {
+  const source = readFileSync(join(root, "www/gallery", `${kernel}.cl`), "utf8");
+  return { version: 1, source, kernel, global, local, args };
+}
+
+const N = 1 << 18;
+const launches = (): NativeLaunch[] => [
+  gallery("saxpy", [N], [256], [{ scalar: "float", value: 2 }, floats(N), floats(N), count(N)]),
+  gallery("reduce", [N / 4], [256], [floats(N / 4), floats(N / 1024), { local: 1024 }]),
+  gallery("transpose", [512, 128], [32, 8], [floats(N), floats(N), count(512)]),
+  gallery("histogram", [N / 2], [256], [buffer("uchar", N), buffer("uint", 64)]),
+  gallery("blur", [256, 256], [16, 16], [floats(N / 4), floats(N / 4)]),
+  gallery("matmul", [96, 96], [16, 16], [floats(96 * 96), floats(96 * 96), floats(96 * 96), count(96)]),
+  gallery("nbody", [512], [128], [floats(2048), floats(2048), { local: 2048 }, count(512)]),
+];
+
+/** How much a fresh process's peak memory grows from a tiny launch to one of 32 MiB, over that size. */
+function memoryRatio(element: "int" | "uchar"): number {
+  const bytes = 32 << 20;
+  const script = `
+    import { check } from "clscope";
+    const source = "kernel void k(global ${element} *a, global ${element} *b) { size_t i = get_global_id(0); b[i] += a[i]; }";
+    const peak = async (length) => {
+      const args = [0, 1].map(() => ({ buffer: "${element}", length, fill: "iota" }));
+      await check({ version: 1, source, kernel: "k", global: [length], local: [256], args });
+      return process.resourceUsage().maxRSS * 1024;
+    };
+    console.log(-(await peak(256)) + (await peak(${bytes / 2 / ARRAYS[element].BYTES_PER_ELEMENT})));`;
+  const growth = execFileSync(process.execPath, ["--input-type=module", "--eval", script], { cwd: root });
+  return quantile([Number(growth.toString()) / bytes], 1);
+}
+
+export async function benchCheck(): Promise<Figures> {
+  await setUpTools(["oclgrind"]);
+  const oclgrind = new NativeRunner(OCLGRIND, 600);
+  const figures: Figures = {};
+  for (const launch of launches()) {
+    const [theirs, ours] = [await oclgrind.run(launch), await check(launch)];
+    const differs = (value: number | bigint, other: number | bigint | undefined): boolean =>
+      !(Math.abs(Number(value) - Number(other)) <= 1e-3 * Math.max(1, Math.abs(Number(value))));
+    const wrong = theirs.args.some((it, at) => [...(it?.data ?? [])].some((x, i) => differs(x, ours.args[at]?.data[i])));
+    if (wrong) throw new ScriptError(`${launch.kernel} gives other results than on Oclgrind`);
+    const time = await typical(3, () => check(launch));
+    const [Oclgrind, ratio] = [theirs.milliseconds, theirs.milliseconds / time].map((value) => quantile([value], 1));
+    figures[`check of ${launch.kernel}, ms`] = { clscope: time, Oclgrind: Oclgrind ?? 0, ratio: ratio ?? 0 };
+  }
+  oclgrind.close();
+  figures["memory over buffers' size, words"] = { ratio: memoryRatio("int") };
+  figures["memory over buffers' size, bytes"] = { ratio: memoryRatio("uchar") };
+  return figures;
+}
