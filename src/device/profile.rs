@@ -224,8 +224,12 @@ impl Profile {
         self.unit.as_ref().and_then(|unit| unit.banks).unwrap_or(USUAL_BANKS)
     }
 
-    /// The size of a line of the global memory cache, or the usual size where it is unknown.
-    pub fn cache_line_bytes(&self) -> u64 {
+    /// The least that global memory moves at once: a cache line, or the usual size where that is unknown. NVIDIA's
+    /// lines are filled by 32-byte sectors.
+    pub fn transaction_bytes(&self) -> u64 {
+        if self.driver == Driver::Nvidia {
+            return 32;
+        }
         self.number("CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE").filter(|&bytes| bytes > 0).unwrap_or(USUAL_CACHE_LINE_BYTES)
     }
 

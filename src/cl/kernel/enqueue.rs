@@ -62,5 +62,5 @@ impl Runtime {
 }
 
 fn check_for(profile: &Profile) -> Check {
-    Check { local_memory_banks: Some(profile.banks() as u32), transaction_bytes: profile.cache_line_bytes() as u32 }
+    Check { local_memory_banks: Some(profile.banks() as u32), transaction_bytes: profile.transaction_bytes() as u32 }
 }
