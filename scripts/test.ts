@@ -38,7 +38,7 @@ async function testRust(): Promise<void> {
 
 /** Runs the tests in a folder of `tests`, against the built package. */
 async function testBuilt(folder: string, quick: boolean): Promise<void> {
-  await setUpTools(["chromium", "vulkan", "firefox", "pocl", "mpfr"]);
+  await setUpTools(["chromium", "vulkan", "firefox", "pocl", "oclgrind", "mpfr"]);
   exportBrowser();
   await build(quick);
   const files = readdirSync(join(root, "tests", folder)).filter((name) => name.endsWith(".test.mjs"));

@@ -35,6 +35,7 @@ const TOOLS = {
   vulkan: { name: "Vulkan's loader", packages: ["libvulkan1"], isPresent: () => hasLibrary("libvulkan.so.1") },
   firefox: { name: "Firefox", packages: ["firefox-esr"], isPresent: () => !!which("firefox-esr", "firefox") },
   pocl: { name: "PoCL", packages: ["pocl-opencl-icd"], isPresent: () => hasLibrary("libpocl.so") },
+  oclgrind: { name: "Oclgrind", packages: ["oclgrind"], isPresent: () => !!which("oclgrind") },
   mpfr: { name: "MPFR", packages: ["libmpfr6"], isPresent: () => hasLibrary("libmpfr.so.6") },
   headers: {
     name: "OpenCL's headers and loader",
