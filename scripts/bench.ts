@@ -1,6 +1,7 @@
 // `npm run bench [-- [--quick] [NAME]...]` prints the figures of docs/performance.md.
 
 import { cpus } from "node:os";
+import { benchCheck } from "./bench/check.js";
 import { benchInspect } from "./bench/inspect.js";
 import { benchKeystroke } from "./bench/keystroke.js";
 import { benchLaunch } from "./bench/launch.js";
@@ -10,7 +11,13 @@ import { build } from "./lib/build.js";
 import { main } from "./lib/process.js";
 import { exportBrowser } from "./lib/system.js";
 
-const BENCHMARKS = { sizes: benchSizes, inspect: benchInspect, launch: benchLaunch, keystroke: benchKeystroke };
+const BENCHMARKS = {
+  sizes: benchSizes,
+  inspect: benchInspect,
+  launch: benchLaunch,
+  keystroke: benchKeystroke,
+  check: benchCheck,
+};
 
 await main(async () => {
   const { quick, chosen } = parseChoice(Object.keys(BENCHMARKS) as (keyof typeof BENCHMARKS)[]);

@@ -73,7 +73,8 @@ await main(async () => {
     const launches = seeds.splice(0, BATCH).map(randomLaunch);
     const source = PRELUDE + launches.map((launch) => launch.source.slice(PRELUDE.length)).join("");
     for (const launch of launches) {
-      const theirs = flags.native === "none" ? undefined : outcome(native.run({ ...launch, source, options: NATIVE_OPTIONS }));
+      const theirs =
+        flags.native === "none" ? undefined : outcome(native.run({ ...launch, source, options: NATIVE_OPTIONS }));
       const { expected, differences } = await compareOurs(launch);
       const answer = await theirs;
       if (answer === expected) summary.nativeAgrees++;

@@ -59,7 +59,9 @@ export async function benchCheck(): Promise<Figures> {
     const [theirs, ours] = [await oclgrind.run(launch), await check(launch)];
     const differs = (value: number | bigint, other: number | bigint | undefined): boolean =>
       !(Math.abs(Number(value) - Number(other)) <= 1e-3 * Math.max(1, Math.abs(Number(value))));
-    const wrong = theirs.args.some((it, at) => [...(it?.data ?? [])].some((x, i) => differs(x, ours.args[at]?.data[i])));
+    const wrong = theirs.args.some((it, at) =>
+      [...(it?.data ?? [])].some((x, i) => differs(x, ours.args[at]?.data[i])),
+    );
     if (wrong) throw new ScriptError(`${launch.kernel} gives other results than on Oclgrind`);
     const time = await typical(3, () => check(launch));
     const [Oclgrind, ratio] = [theirs.milliseconds, theirs.milliseconds / time].map((value) => quantile([value], 1));

@@ -4,8 +4,7 @@ use clscope::compiler::passes::*;
 
 use crate::{GROUP_SIZE, after, compiled, count};
 
-const EXCHANGE: &str =
-    "t[l] = x; barrier(CLK_LOCAL_MEM_FENCE); x += t[l ^ 1]; barrier(CLK_LOCAL_MEM_FENCE);";
+const EXCHANGE: &str = "t[l] = x; barrier(CLK_LOCAL_MEM_FENCE); x += t[l ^ 1]; barrier(CLK_LOCAL_MEM_FENCE);";
 
 /// `EXCHANGE` stands in for each `$`. Afterwards WGSL's rules must prove every barrier uniform.
 #[track_caller]
@@ -35,7 +34,9 @@ fn provably_uniform_barriers_and_early_returns_need_no_vote() {
 fn a_bound_from_memory_is_agreed_by_vote() {
     let bound = "int bound = out[g - l + 2]; barrier(CLK_GLOBAL_MEM_FENCE);";
     assert_eq!(votes(&converged(&format!("{bound} for (int i = 0; i < bound; i++) {{ $ }}"))), 1);
-    converged(&format!("{bound} for (int i = 0; i < 9; i++) {{ if (i == bound) break; if (bound + i & 1) continue; $ }}"));
+    converged(&format!(
+        "{bound} for (int i = 0; i < 9; i++) {{ if (i == bound) break; if (bound + i & 1) continue; $ }}"
+    ));
     converged(&format!("{bound} switch (bound) {{ case 2: $ case 5: x++; break; default: $ $ }}"));
     converged(&format!("{bound} if (l > 9) return; while (bound-- > 0) for (int i = 0; i < n; i++) {{ $ }}"));
 }

@@ -17,7 +17,8 @@ const WORK_ITEMS: u32 = 2 * GROUP_SIZE;
 
 /// `body` has the ids `g` and `l`, `n` is 3, and `out` starts as 0, 1, 2 and so on.
 fn compiled(body: &str) -> Compilation {
-    let source = format!("kernel void k(global int *out, int n) {{ int g = get_global_id(0), l = get_local_id(0);\n{body}\n}}");
+    let source =
+        format!("kernel void k(global int *out, int n) {{ int g = get_global_id(0), l = get_local_id(0);\n{body}\n}}");
     let input = Input { options: "-cl-std=CL3.0", ..Input::new(&source) };
     let compilation = compile(&input, &Profile::model("simulator").unwrap().target());
     assert!(compilation.module.is_some(), "{:?}", compilation.diagnostics);
@@ -32,7 +33,10 @@ fn interpret(compilation: Compilation) -> (Vec<u8>, Vec<FindingKind>) {
         compilation: Arc::new(compilation),
         kernel: 0,
         range: NdRange { dimensions: 1, offset: [0; 3], global, local: [GROUP_SIZE, 1, 1] },
-        arguments: vec![ArgumentValue::Buffer(MemoryRange { memory, offset: 0, size }), ArgumentValue::Bytes(vec![3, 0, 0, 0])],
+        arguments: vec![
+            ArgumentValue::Buffer(MemoryRange { memory, offset: 0, size }),
+            ArgumentValue::Bytes(vec![3, 0, 0, 0]),
+        ],
         sub_group_size: SUB_GROUP_SIZE,
         check: Some(Check { local_memory_banks: None, transaction_bytes: 128 }),
         timed: false,
@@ -67,6 +71,9 @@ fn after(body: &str, pass: impl FnOnce(&mut Module)) -> Module {
 
 fn count(module: &Module, test: impl Fn(&Op) -> bool) -> usize {
     let mut count = 0;
-    module.functions.iter().for_each(|it| it.body.visit(&mut |instruction| count += usize::from(test(&instruction.op))));
+    module
+        .functions
+        .iter()
+        .for_each(|it| it.body.visit(&mut |instruction| count += usize::from(test(&instruction.op))));
     count
 }

@@ -59,8 +59,10 @@ fn floating_point_identities_that_fail_for_nan_or_negative_zero_are_not_used() {
 
 #[test]
 fn an_irreducible_loop_survives() {
-    optimized("int x = g, fuel = 5; if (l & 1) goto second;
+    optimized(
+        "int x = g, fuel = 5; if (l & 1) goto second;
         first: x = x * 3 + 1; if (x % 5 == 0) goto end;
         second: x ^= 6; if (fuel-- > 0) goto first;
-        end: out[g] = x;");
+        end: out[g] = x;",
+    );
 }

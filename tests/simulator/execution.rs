@@ -77,7 +77,8 @@ fn sub_groups_have_the_size_of_the_model() {
 
 #[test]
 fn run_tolerates_a_return_before_a_barrier() {
-    let body = "local int tile[4]; if (l == 3) return; tile[l] = l + 1; barrier(CLK_LOCAL_MEM_FENCE); out[g] = tile[2 - l];";
+    let body =
+        "local int tile[4]; if (l == 3) return; tile[l] = l + 1; barrier(CLK_LOCAL_MEM_FENCE); out[g] = tile[2 - l];";
     assert_eq!(outcome(&kernel(body, 4, 4), "simulator", false).unwrap()["args"][0]["data"], json!([3, 2, 1, 0]));
 }
 

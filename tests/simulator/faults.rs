@@ -34,10 +34,13 @@ fn bounds_hold_in_every_space() {
 
 #[test]
 fn a_constant_index_and_a_straddling_vector_are_out_of_bounds() {
-    finds("int own[2] = { 1, 2 };\nint past = own[2];\nif (g == 0) vstore4(past, 0, out + 6);", expect![[r#"
+    finds(
+        "int own[2] = { 1, 2 };\nint past = own[2];\nif (g == 0) vstore4(past, 0, out + 6);",
+        expect![[r#"
         3 [] out-of-bounds x8: work-item 0 reads element 2 of `own`, which has 2 elements of 4 bytes: keep the index below the length, or make the array larger
         4 [] out-of-bounds x1: work-item 0 writes bytes 24 to 39 of `out`, which has 32: test the index against the length first, or pass a larger buffer
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -62,38 +65,54 @@ fn a_write_races_with_any_of_several_readers() {
 
 #[test]
 fn barriers_order_only_their_memory_and_their_group() {
-    finds("out[g] = g;\nbarrier(CLK_LOCAL_MEM_FENCE);\nint other = out[g ^ 1];", expect![[r#"
+    finds(
+        "out[g] = g;\nbarrier(CLK_LOCAL_MEM_FENCE);\nint other = out[g ^ 1];",
+        expect![[r#"
         4 [2] data-race x8: work-item 0 reads element 1 of `out`, which work-item 1 writes on line 2, and the barrier between them does not cover this memory: add CLK_GLOBAL_MEM_FENCE to it
-    "#]]);
+    "#]],
+    );
     is_clean("out[g] = g; barrier(CLK_GLOBAL_MEM_FENCE); int other = out[g ^ 1];");
-    finds("out[g] = g + 1;\nbarrier(CLK_GLOBAL_MEM_FENCE);\nint other = out[l];", expect![[r#"
+    finds(
+        "out[g] = g + 1;\nbarrier(CLK_GLOBAL_MEM_FENCE);\nint other = out[l];",
+        expect![[r#"
         4 [2] data-race x4: work-item 4 reads element 0 of `out`, which work-item 0 writes on line 2, in another work-group. No barrier orders work-groups: use atomics, write to a separate buffer, or split the kernel in two
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn atomics_race_only_with_plain_accesses() {
     is_clean("atomic_inc(out);");
-    finds("atomic_inc(out);\nif (g == 7) out[1] = out[0];", expect![[r#"
+    finds(
+        "atomic_inc(out);\nif (g == 7) out[1] = out[0];",
+        expect![[r#"
         3 [2] data-race x1: work-item 7 reads element 0 of `out`, which work-item 0 atomically updates on line 2, in another work-group. No barrier orders work-groups: use atomics, write to a separate buffer, or split the kernel in two
-    "#]]);
-    finds("out[0] += 1;", expect![[r#"
+    "#]],
+    );
+    finds(
+        "out[0] += 1;",
+        expect![[r#"
         2 [2] data-race x12: work-item 0 writes element 0 of `out`, which work-item 3 reads on line 2, at the same time: use an atomic, give each its own element, or part them with barrier(CLK_GLOBAL_MEM_FENCE)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn equal_writes_and_neighbouring_bytes_do_not_race() {
     is_clean("out[0] = 1; ((global uchar *)out)[4 + g] = g;");
-    finds("if (g == 0) out[0] = -1;\nif (g == 1) ((global uchar *)out)[2] = 5;", expect![[r#"
+    finds(
+        "if (g == 0) out[0] = -1;\nif (g == 1) ((global uchar *)out)[2] = 5;",
+        expect![[r#"
         3 [2] data-race x1: work-item 1 writes element 0 of `out`, which work-item 0 writes on line 2, with no barrier between them: put barrier(CLK_GLOBAL_MEM_FENCE) there
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_sub_group_barrier_orders_only_its_sub_group() {
     let errors = |distance: u32| {
-        let body = format!("local int t[64]; t[l] = l; sub_group_barrier(CLK_LOCAL_MEM_FENCE); out[g] = t[l ^ {distance}];");
+        let body =
+            format!("local int t[64]; t[l] = l; sub_group_barrier(CLK_LOCAL_MEM_FENCE); out[g] = t[l ^ {distance}];");
         findings(&checked(&kernel(&body, 64, 64), "simulator"), "error")
     };
     assert_eq!(errors(1), "");
@@ -102,31 +121,55 @@ fn a_sub_group_barrier_orders_only_its_sub_group() {
 
 #[test]
 fn divergent_barriers_name_the_branch() {
-    finds("for (int i = 0;\ni < l + 1; i++)\nbarrier(CLK_LOCAL_MEM_FENCE);", expect![[r#"
+    finds(
+        "for (int i = 0;\ni < l + 1; i++)\nbarrier(CLK_LOCAL_MEM_FENCE);",
+        expect![[r#"
         4 [3] barrier-divergence x6: work-item 1 waits at a barrier that only 3 of the 4 work-items of its work-group reach, because of the condition on line 3: let all of them reach it, and guard only the work around it
-    "#]]);
-    finds("if (l < 2)\nbarrier(CLK_LOCAL_MEM_FENCE); else\nbarrier(CLK_LOCAL_MEM_FENCE);", expect![[r#"
+    "#]],
+    );
+    finds(
+        "if (l < 2)\nbarrier(CLK_LOCAL_MEM_FENCE); else\nbarrier(CLK_LOCAL_MEM_FENCE);",
+        expect![[r#"
         3 [2] barrier-divergence x2: work-item 0 waits at a barrier that only 2 of the 4 work-items of its work-group reach, because of the condition on line 2: let all of them reach it, and guard only the work around it
         4 [2] barrier-divergence x2: work-item 2 waits at a barrier that only 2 of the 4 work-items of its work-group reach, because of the condition on line 2: let all of them reach it, and guard only the work around it
-    "#]]);
+    "#]],
+    );
     is_clean("if (g < 4) barrier(CLK_LOCAL_MEM_FENCE); if (l < 2) out[g] = 1; barrier(CLK_LOCAL_MEM_FENCE);");
 }
 
 #[test]
+fn a_barrier_does_not_order_a_work_item_that_misses_it() {
+    let body = "local int t[4]; t[l] = l;\nif (l > 0) barrier(CLK_LOCAL_MEM_FENCE);\nout[g] = t[3 - l];";
+    assert!(findings(&checked(&kernel(body, 4, 4), "simulator"), "error").contains("4 [2] data-race x2: "));
+}
+
+#[test]
 fn uninitialised_values_are_reported_where_they_matter() {
-    finds("int sum;\nfor (int i = 0; i < 3; i++) sum += i;\nout[g] = sum;", expect![[r#"
+    finds(
+        "int sum;\nfor (int i = 0; i < 3; i++) sum += i;\nout[g] = sum;",
+        expect![[r#"
         4 [3] uninitialized x8: work-item 0 stores a value that comes from `sum`, read on line 3 before it was written: give it a value on every path that leads there
-    "#]]);
-    finds("int own[2]; own[0] = 0;\nif (own[l & 1]) out[g] = 1;\nout[own[1] & 0] = 0;", expect![[r#"
+    "#]],
+    );
+    finds(
+        "int own[2]; own[0] = 0;\nif (own[l & 1]) out[g] = 1;\nout[own[1] & 0] = 0;",
+        expect![[r#"
         3 [3] uninitialized x4: work-item 1 branches on a value that comes from `own`, read on line 3 before it was written: give it a value on every path that leads there
         4 [4] uninitialized x8: work-item 0 computes an address from a value that comes from `own`, read on line 4 before it was written: give it a value on every path that leads there
-    "#]]);
-    finds("local int count;\natomic_inc(&count);", expect![[r#"
+    "#]],
+    );
+    finds(
+        "local int count;\natomic_inc(&count);",
+        expect![[r#"
         3 [3] uninitialized x2: work-item 0 atomically updates a value that comes from `count`, read on line 3 before it was written: local memory does not start as zeros, so write every element that is read, then a barrier
-    "#]]);
-    finds("for (int i = 0; i < 2; i++) { int t; if (i == 0) t = 1;\nout[g] = t; }", expect![[r#"
+    "#]],
+    );
+    finds(
+        "for (int i = 0; i < 2; i++) { int t; if (i == 0) t = 1;\nout[g] = t; }",
+        expect![[r#"
         3 [3] uninitialized x8: work-item 0 stores a value that comes from `t`, read on line 3 before it was written: give it a value on every path that leads there
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -138,7 +181,10 @@ fn unused_undefined_values_and_padding_are_no_fault() {
 
 #[test]
 fn a_fault_in_a_built_in_is_blamed_on_its_call() {
-    finds("\nfloat sine = sincos((float)g, (global float *)out + g + 1);", expect![[r#"
+    finds(
+        "\nfloat sine = sincos((float)g, (global float *)out + g + 1);",
+        expect![[r#"
         3 [] out-of-bounds x1: work-item 7 writes element 8 of `out`, which has 8 elements of 4 bytes: test the index against the length first, or pass a larger buffer
-    "#]]);
+    "#]],
+    );
 }

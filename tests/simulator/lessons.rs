@@ -52,10 +52,13 @@ fn strides_conflict_as_the_cuda_guide_says() {
 
 #[test]
 fn transactions_count_the_sectors_that_a_warp_touches() {
-    for (index, sectors) in [("g", 4), ("g ^ 5", 4), ("(g + 1) % 1024", 5), ("g * 2 % 1024", 8), ("g * 8 % 1024", 32), ("0", 1)] {
+    for (index, sectors) in
+        [("g", 4), ("g ^ 5", 4), ("(g + 1) % 1024", 5), ("g * 2 % 1024", 8), ("g * 8 % 1024", 32), ("0", 1)]
+    {
         assert_eq!(worst(&format!("int x = out[{index}];"), "nvidia-sm86", "global")["cost"], sectors, "{index}");
     }
-    let notes = |index| findings(&checked(&kernel(&format!("int x = out[{index}];"), 1024, 256), "nvidia-sm86"), "note");
+    let notes =
+        |index| findings(&checked(&kernel(&format!("int x = out[{index}];"), 1024, 256), "nvidia-sm86"), "note");
     assert_eq!(notes("(g + 1) % 1024"), "");
     assert!(notes("g * 8 % 1024").contains("need 32 transactions of 32 bytes for `out` where 4 would do"));
 }
@@ -64,7 +67,8 @@ fn transactions_count_the_sectors_that_a_warp_touches() {
 fn active_lanes_follow_divergence_within_sub_groups() {
     let result = checked(&kernel("if (l % 4 == 0)\nout[g] = 1;\nif (l < 32)\nout[g] = 2;", 64, 64), "nvidia-sm86");
     let lanes = |line: u32| {
-        result["trace"]["lines"].as_array().unwrap().iter().find(|it| it["line"] == line).unwrap()["activeLanes"].clone()
+        result["trace"]["lines"].as_array().unwrap().iter().find(|it| it["line"] == line).unwrap()["activeLanes"]
+            .clone()
     };
     assert_eq!([lanes(2), lanes(3), lanes(5)], [32.0, 8.0, 32.0]);
 }

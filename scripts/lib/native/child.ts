@@ -1,6 +1,5 @@
 // The process in which a native driver runs: `child LIBRARY PLATFORM`.
 
-import { writeSync } from "node:fs";
 import type { NativeLaunch } from "./launch.js";
 import { OpenCl } from "./opencl.js";
 
@@ -14,6 +13,4 @@ process.on("message", (launch: NativeLaunch) => {
   } catch (error) {
     process.send?.({ error: error instanceof Error ? error.message : String(error) });
   }
-  // Ends what the driver has printed about this launch.
-  writeSync(2, "\0");
 });

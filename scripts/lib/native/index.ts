@@ -2,6 +2,10 @@
 
 import { fork } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { NativeLaunch, NativeResult } from "./launch.js";
 
 export * from "./launch.js";
@@ -17,7 +21,8 @@ export const POCL: Driver = { library: "libOpenCL.so.1", platform: "Portable Com
 export const OCLGRIND: Driver = {
   library: "/usr/lib/oclgrind/liboclgrind-rt.so",
   platform: "Oclgrind",
-  environment: { OCLGRIND_DATA_RACES: "1" },
+  // Its limit on errors counts over the whole process, and silences all later launches.
+  environment: { OCLGRIND_DATA_RACES: "1", OCLGRIND_MAX_ERRORS: "2000000000" },
 };
 
 export interface LoggedResult extends NativeResult {
@@ -25,55 +30,56 @@ export interface LoggedResult extends NativeResult {
   log: string;
 }
 
+interface Reply {
+  result?: NativeResult;
+  error?: string;
+}
+
 export class NativeRunner {
   private child: ChildProcess | undefined;
+  /** The driver's standard error. A full pipe would make C++ streams fail for good. */
+  private readonly logPath = join(tmpdir(), `clscope-native-${randomUUID()}.log`);
 
   constructor(
     private readonly driver: Driver = POCL,
     private readonly timeoutSeconds = 60,
   ) {}
 
-  /** One at a time. Rejects if the build fails, or the driver crashes or times out; the next call starts it again. */
-  async run(launch: NativeLaunch): Promise<LoggedResult> {
+  private start(): ChildProcess {
     const { library, platform, environment } = this.driver;
-    const child = (this.child ??= fork(new URL("child.ts", import.meta.url), [library, platform], {
+    const log = openSync(this.logPath, "a");
+    const child = fork(new URL("child.ts", import.meta.url), [library, platform], {
       execArgv: ["--import", import.meta.resolve("tsx")],
       env: { ...process.env, ...environment },
       serialization: "advanced",
-      stdio: ["ignore", "ignore", "pipe", "ipc"],
-    }));
+      stdio: ["ignore", "ignore", log, "ipc"],
+    });
+    closeSync(log);
+    return child;
+  }
+
+  /** One at a time. Rejects if the build fails, or the driver crashes or times out; the next call starts it again. */
+  async run(launch: NativeLaunch): Promise<LoggedResult> {
+    writeFileSync(this.logPath, "");
+    const child = (this.child ??= this.start());
     const timer = setTimeout(() => child.kill("SIGKILL"), this.timeoutSeconds * 1000);
-    try {
-      return await new Promise((resolve, reject) => {
-        let log = "";
-        let reply: { result?: NativeResult; error?: string } | undefined;
-        const settle = (): void => {
-          if (!reply || !log.endsWith("\0")) return;
-          if (reply.result) resolve({ ...reply.result, log: log.slice(0, -1) });
-          else reject(new Error(reply.error));
-        };
-        child.stderr?.on("data", (chunk: Buffer) => {
-          log += chunk.toString();
-          settle();
-        });
-        child.on("message", (message: typeof reply) => {
-          reply = message;
-          settle();
-        });
-        child.on("close", (code, signal) => {
-          this.child = undefined;
-          reject(new Error(`${platform} ended with ${String(signal ?? code)}\n${log}`));
-        });
-        child.send(launch);
+    const { result, error } = await new Promise<Reply>((resolve) => {
+      child.once("message", resolve).once("close", (code, signal) => {
+        this.child = undefined;
+        resolve({ error: `${this.driver.platform} ended with ${String(signal ?? code)}` });
       });
-    } finally {
-      clearTimeout(timer);
-      child.removeAllListeners("message").removeAllListeners("close").stderr?.removeAllListeners("data");
-    }
+      child.send(launch);
+    });
+    clearTimeout(timer);
+    child.removeAllListeners("message").removeAllListeners("close");
+    const log = readFileSync(this.logPath, "utf8");
+    if (!result) throw new Error(`${error}\n${log}`);
+    return { ...result, log };
   }
 
   close(): void {
     this.child?.kill();
     this.child = undefined;
+    rmSync(this.logPath, { force: true });
   }
 }

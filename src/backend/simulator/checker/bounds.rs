@@ -33,6 +33,7 @@ fn describe(pointer: u64, bytes: u32, moment: &Moment) -> String {
     let unit = object.element_bytes.unwrap_or(bytes).max(1);
     let (index, length) = (offset.div_euclid(unit.into()), size / u64::from(unit));
     let place = match bytes <= unit && size % u64::from(unit) == 0 {
+        true if unit == 1 => format!("byte {offset} of {name}, which has {size}"),
         true => format!("element {index} of {name}, which has {length} elements of {unit} bytes"),
         false => format!("bytes {offset} to {} of {name}, which has {size}", offset + i64::from(bytes) - 1),
     };

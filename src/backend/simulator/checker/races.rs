@@ -31,11 +31,11 @@ impl Access {
     }
 }
 
-/// When the last barriers that covered one memory were.
-#[derive(Clone)]
+/// When a work-item last passed a barrier that covered one memory. One that misses a barrier is not ordered by it.
+#[derive(Clone, Copy, Default)]
 struct Fences {
     group: u32,
-    sub_groups: Vec<u32>,
+    sub_group: u32,
 }
 
 /// What orders the accesses.
@@ -46,8 +46,8 @@ struct Clock {
     group_start: u32,
     last_barrier: u32,
     sub_group_size: u32,
-    /// For global memory, and for local memory.
-    fences: [Fences; 2],
+    /// By lane, for global memory and for local memory.
+    fences: [Vec<Fences>; 2],
 }
 
 impl Clock {
@@ -62,12 +62,12 @@ impl Clock {
         if earlier.time < self.group_start {
             return earlier.time != 0 && !is_local;
         }
-        let (fences, sub_group) = (&self.fences[usize::from(is_local)], |lane| u32::from(lane) / self.sub_group_size);
+        let fences = &self.fences[usize::from(is_local)];
+        let (theirs, own) = (fences[usize::from(earlier.lane)], fences[usize::from(lane)]);
+        let sub_group = |lane: u16| u32::from(lane) / self.sub_group_size;
         earlier.lane != lane
-            && earlier.time >= fences.group
-            && (fences.sub_groups.is_empty()
-                || sub_group(earlier.lane) != sub_group(lane)
-                || earlier.time >= fences.sub_groups[sub_group(lane) as usize])
+            && earlier.time >= theirs.group.min(own.group)
+            && (earlier.time >= theirs.sub_group.min(own.sub_group) || sub_group(earlier.lane) != sub_group(lane))
     }
 }
 
@@ -81,7 +81,7 @@ pub struct Races {
 
 impl Races {
     pub fn new(group: &Group, memory: &Memory) -> Self {
-        let fences = [(); 2].map(|()| Fences { group: 0, sub_groups: Vec::new() });
+        let fences = [(); 2].map(|()| vec![Fences::default(); group.size() as usize]);
         let (group_starts, sub_group_size) = (Vec::new(), group.sub_group_size);
         Self {
             clock: Clock { time: 0, group_starts, group_start: 0, last_barrier: 0, sub_group_size, fences },
@@ -97,16 +97,14 @@ impl Races {
     }
 
     pub fn barrier(&mut self, scope: Scope, local: bool, global: bool, moment: &Moment) {
-        let (time, group) = (self.clock.tick(), moment.group);
-        if scope == Scope::WorkGroup {
+        let time = self.clock.tick();
+        if scope == Scope::WorkGroup && moment.active.len() == moment.group.size() as usize {
             self.clock.last_barrier = time;
         }
         for (fences, _) in self.clock.fences.iter_mut().zip([global, local]).filter(|(_, is_covered)| *is_covered) {
-            if scope == Scope::WorkGroup {
-                fences.group = time;
-            } else {
-                fences.sub_groups.resize(group.size().div_ceil(group.sub_group_size) as usize, 0);
-                moment.active.iter().for_each(|&lane| fences.sub_groups[group.sub_group_of(lane) as usize] = time);
+            for &lane in moment.active {
+                let Fences { group, sub_group } = &mut fences[usize::from(lane)];
+                *(if scope == Scope::WorkGroup { group } else { sub_group }) = time;
             }
         }
     }
