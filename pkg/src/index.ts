@@ -17,3 +17,13 @@ export {
 export * from "./objects/index.js";
 export type * from "./report.js";
 export type * from "./trace.js";
+
+// These merge with WebGPU's own declarations, and stand in for them in a project that has none.
+declare global {
+  interface GPUDevice {
+    label: string;
+  }
+  interface GPUBuffer {
+    label: string;
+  }
+}
