@@ -1,6 +1,7 @@
 // `npm test [-- [--quick] [SUITE]...]` sets everything up, then runs every suite even if one fails.
 
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseChoice } from "./lib/arguments.js";
 import { build } from "./lib/build.js";
@@ -43,6 +44,8 @@ async function testBuilt(folder: string, quick: boolean): Promise<void> {
   await build(quick);
   const files = readdirSync(join(root, "tests", folder)).filter((name) => name.endsWith(".test.mjs"));
   const flags = ["--test", "--test-reporter=spec", `--test-timeout=${TEST_FILE_TIMEOUT_MS}`];
+  // Node would leave a core idle. A browser uses several by itself.
+  if (folder === "node") flags.push(`--test-concurrency=${availableParallelism()}`);
   await execute(process.execPath, [...flags, ...files.map((name) => `tests/${folder}/${name}`)], 1);
 }
 

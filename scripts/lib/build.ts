@@ -1,6 +1,7 @@
 // The steps of a build, in order.
 
 import { buildBundles, buildDeclarations } from "./bundle.js";
+import { buildNotices } from "./notices.js";
 import { execute, step } from "./process.js";
 import { buildWasm } from "./wasm.js";
 
@@ -8,6 +9,7 @@ const STEPS = {
   wasm: buildWasm,
   bundles: buildBundles,
   types: buildDeclarations,
+  notices: buildNotices,
   site: () => step("Building the site", () => execute(process.execPath, ["scripts/run.js", "../www/build/main"])),
 } satisfies Record<string, (quick: boolean) => Promise<void>>;
 

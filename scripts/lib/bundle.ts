@@ -78,6 +78,12 @@ async function bundleAll(): Promise<void> {
   for (const file of MODULE_NAMES.map(wasmFile)) copyFileSync(file, join(packageFolder, basename(file)));
 }
 
+/** The source files that go into the library. */
+export async function bundledFiles(): Promise<string[]> {
+  const { metafile } = await build({ ...LIBRARY, outdir: packageFolder, minify: false, metafile: true });
+  return Object.keys(metafile.inputs).map((file) => join(root, file));
+}
+
 export function buildBundles(): Promise<void> {
   const generated = MODULE_NAMES.flatMap((name) => [wasmFile(name), glueFile(name)]);
   const inputs = ["pkg/src", "package-lock.json", "scripts/lib/bundle.ts", ...generated];

@@ -48,7 +48,7 @@ export function executeNode(path: string, args: readonly string[]): Promise<void
 
 /** What a program prints, or `undefined` if it is missing or fails. */
 export function output(program: string, args: readonly string[]): string | undefined {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8" });
+  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: Infinity });
   return status === 0 ? stdout.trim() : undefined;
 }
 
