@@ -54,7 +54,7 @@ const folder = folderOf({
   ),
   "unbuilt.json": launch("kernel void k() {\n  nothing();\n}", "k", [1], []),
   "endless.json": launch(
-    "kernel void k(volatile global int *p) { while (*p == 0); }",
+    "kernel void k(volatile global int *p) { while (atomic_add(p, 0) == 0); }",
     "k",
     [1],
     [{ buffer: "int", length: 1 }],
@@ -169,9 +169,11 @@ describe("run and check", () => {
   });
 
   test("--timeout ends a kernel that never would", () => {
-    const { status, json } = clscope("run endless.json --device simulator --timeout 0.01 --json");
-    assert.equal(status, 1);
-    assert.match(json.error.message, /did not finish in 0.01 s/);
+    for (const device of ["simulator", "webgpu"]) {
+      const { status, json } = clscope(`run endless.json --device ${device} --timeout 1 --json`);
+      assert.equal(status, 1);
+      assert.match(json.error.message, /did not finish in 1 s/);
+    }
   });
 });
 

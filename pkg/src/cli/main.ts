@@ -76,3 +76,5 @@ const text = words.includes("--json") && outcome.data !== undefined ? toJson(out
 if (text) process.stdout.write(`${text.trimEnd()}\n`);
 for (const remark of outcome.remarks ?? []) console.error(remark);
 process.exitCode = outcome.status;
+// A kernel that has timed out may still be on the GPU, and Node would wait for it.
+process.stderr.write("", () => process.stdout.write("", () => process.exit()));
