@@ -1,7 +1,7 @@
 // Real programs, against what clang's front end says of each kernel.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { inspect } from "clscope";
 import { tsImport } from "tsx/esm/api";
@@ -29,6 +29,7 @@ function declared(kernel) {
 }
 
 const programs = await fetchCorpus();
+const readFile = (path) => (existsSync(path) ? readFileSync(path) : undefined);
 
 test("the manifest and the answers name the same programs", () => {
   assert.deepEqual(
@@ -39,7 +40,7 @@ test("the manifest and the answers name the same programs", () => {
 
 for (const { id, path, options } of programs) {
   test(id, async () => {
-    const report = await inspect(readFileSync(path), { device: "amd-gfx1030", options, fileName: path });
+    const report = await inspect(readFileSync(path), { device: "amd-gfx1030", options, fileName: path, readFile });
     assert.deepEqual(
       report.diagnostics.filter(({ severity }) => severity === "error"),
       [],

@@ -34,6 +34,8 @@ fn arguments_have_clangs_type_names_and_qualifiers() {
         ("global const int x[]", "int*", "const"),
         ("global row *x", "row*", ""),
         ("global int x[][4]", "__global int[4]*", ""),
+        ("global const unsigned char (*const x)[6]", "const __global unsigned char[6]*", "const"),
+        ("global uchar x[][2]", "__global uchar[2]*", ""),
         ("write_only image2d_t x", "image2d_t", ""),
         ("picture x", "picture", ""),
         ("sampler_t x", "sampler_t", ""),

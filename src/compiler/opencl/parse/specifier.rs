@@ -4,7 +4,7 @@ use super::{Keyword, Parsed, Parser, Specifier};
 use crate::compiler::builtins::{Access, Element};
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::opencl::check::{Attribute, Meaning, StorageClass};
-use crate::compiler::opencl::types::{Qualified, Qualifiers, TypeId};
+use crate::compiler::opencl::types::{Alias, Qualified, Qualifiers, TypeId};
 use crate::compiler::preprocess::Punct;
 use crate::compiler::source::Span;
 
@@ -52,6 +52,20 @@ impl TypeWords {
             _ => return None,
         };
         Some(Element::integer(bits, self.is_signed.unwrap_or(true)))
+    }
+
+    /// How clang spells that integer, unless it is by the element's name.
+    fn spelling(&self, element: Element) -> Option<&'static str> {
+        Some(match (element, self.longs) {
+            (Element::Char, _) => "signed char",
+            (Element::UChar, _) => "unsigned char",
+            (Element::UShort, _) => "unsigned short",
+            (Element::UInt, _) => "unsigned int",
+            (Element::ULong, 1) => "unsigned long",
+            (Element::ULong, _) => "unsigned long long",
+            (Element::Long, 2) => "long long",
+            _ => return None,
+        })
     }
 }
 
@@ -193,7 +207,8 @@ impl Parser<'_, '_> {
                     self.check
                         .warn(span, "OpenCL C reserves 'long long'; here it is 'long', but clang makes it 128 bits");
                 }
-                TypeId::of(element).into()
+                let (ty, types) = (TypeId::of(element), &mut self.check.program.types);
+                words.spelling(element).map_or(ty, |own| types.alias(ty, Alias::Keywords(own), None)).into()
             }
         };
         ty.ty = self.check.supported(ty.ty, span);

@@ -111,6 +111,8 @@ pub enum Alias<'a> {
     /// A typedef that adds qualifiers to this type.
     QualifiedTypedef(&'a str, TypeId),
     Enumeration(Option<&'a str>),
+    /// C's words for an integer, such as `unsigned int`, where they are not its short name.
+    Keywords(&'static str),
 }
 
 struct Entry<'a> {

@@ -67,13 +67,18 @@ impl Types<'_> {
         format!("{}{access}{}{gap}{}", qualifier_words(ty.qualifiers), self.base_name(ty.ty), declarator.trim_end())
     }
 
-    /// `CL_KERNEL_ARG_TYPE_NAME`. Like clang, it looks through a typedef of a pointer or one with qualifiers, and keeps
-    /// the qualifiers of an array's elements.
+    /// `CL_KERNEL_ARG_TYPE_NAME`. Like clang, it looks through a typedef of a pointer or one with qualifiers, and leaves
+    /// an array's elements as they were written.
     pub fn argument_type_name(&self, ty: TypeId) -> String {
-        let Some(pointee) = self.pointee(ty) else { return self.base_name(self.unqualified(ty)) };
-        let is_written_array =
-            matches!(self.kind(pointee.ty), TypeKind::Array(..)) && self.entry(pointee.ty).alias.is_none();
-        self.spell(if is_written_array { pointee } else { self.unqualified(pointee.ty).into() }) + "*"
+        let pointee = self.pointee(ty);
+        let plain = self.unqualified(pointee.map_or(ty, |pointee| pointee.ty));
+        let name = match (self.entry(plain).alias, self.kind(plain), pointee) {
+            (Some(Alias::Keywords(words)), ..) => words.replace("unsigned ", "u").replace("signed ", ""),
+            (None, TypeKind::Array(..), Some(array)) => self.spell(array.with_type(plain)),
+            (_, TypeKind::Basic(Element::Image(..)), _) => self.base_name(plain),
+            _ => self.spell(plain.into()),
+        };
+        if pointee.is_some() { name + "*" } else { name }
     }
 
     fn unqualified(&self, mut ty: TypeId) -> TypeId {
@@ -88,6 +93,7 @@ impl Types<'_> {
         let tagged = |keyword: &str, tag: Option<&str>| format!("{keyword} {}", tag.unwrap_or("(unnamed)"));
         match (self.entry(ty).alias, self.kind(ty)) {
             (Some(Alias::Typedef(name) | Alias::QualifiedTypedef(name, _)), _) => name.to_owned(),
+            (Some(Alias::Keywords(words)), _) => words.to_owned(),
             (Some(Alias::Enumeration(tag)), _) => tagged("enum", tag),
             (_, TypeKind::Basic(element)) => element.name().to_owned(),
             (_, TypeKind::Vector(element, lanes)) => format!("{}{lanes}", element.name()),
