@@ -1,0 +1,146 @@
+// Launches for the corpus's kernels, guessed from the names and types of their arguments.
+//
+// A guess may read out of bounds, race or write nothing, so there are several for each kernel, and `soundLaunch` keeps
+// the first that does none of those.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { check } from "clscope";
+import { corpusFixtures, fetchCorpus, type CorpusProgram } from "./corpus.js";
+import { ARRAYS, elementsOf } from "./native/index.js";
+import type { ElementName, Elements, NativeArgument, NativeLaunch } from "./native/index.js";
+import { Random } from "./random-kernel/random.js";
+
+interface Argument {
+  name: string;
+  type: string;
+  address: string;
+}
+
+interface Declaration {
+  name: string;
+  args: Argument[];
+  reqdWorkGroupSize: number[] | null;
+}
+
+export interface CorpusKernel extends Declaration {
+  program: CorpusProgram;
+  /** What the program uses, such as `double`. */
+  tags: string[];
+}
+
+interface Guess {
+  global: number[];
+  local: number[];
+  /** For an integer whose name says nothing. */
+  integer: number;
+}
+
+/** The width and height of images, and the value of every argument that is named like a size. */
+const SIDE = 16;
+const BUFFER_WORDS = 1 << 17;
+const LOCAL_BYTES = 4096;
+/** A launch that takes the simulator longer is not used. */
+const PATIENCE_MS = 10_000;
+
+const GUESSES: Guess[] = [1, 3].flatMap((integer) => [
+  { global: [SIDE, SIDE], local: [8, 8], integer },
+  { global: [SIDE], local: [SIDE], integer },
+  { global: [64], local: [64], integer },
+  { global: [1], local: [1], integer },
+]);
+
+/** The first pattern that fits an integer argument's name gives its value. */
+const INTEGERS: [RegExp, number][] = [
+  [/offs|origin/i, 0],
+  [/step|pitch/i, SIDE * 16],
+  [/width|height|cols|rows|size|length|count|total|stride|dim|^(w|h|wd|ht|len|num.*|n[xyz]?)$/i, SIDE],
+];
+
+/** Every kernel of the corpus, as clang declares it. */
+export async function corpusKernels(): Promise<CorpusKernel[]> {
+  const programs = new Map((await fetchCorpus()).map((program) => [program.id, program]));
+  const lines = readFileSync(join(corpusFixtures, "clang.jsonl"), "utf8").trim().split("\n");
+  return lines.flatMap((line) => {
+    const { id, tags, kernels } = JSON.parse(line) as { id: string; tags: string[]; kernels: Declaration[] };
+    return kernels.map((kernel) => ({ ...kernel, tags, program: programs.get(id)! }));
+  });
+}
+
+/** The kernels in an order that the seed decides, and that takes one from each package in turn. */
+export function shuffled(kernels: readonly CorpusKernel[], seed: number): CorpusKernel[] {
+  const random = new Random(seed);
+  const taken = new Map<string | undefined, number>();
+  const inTurn = (kernel: CorpusKernel): { kernel: CorpusKernel; key: number } => {
+    const [origin] = kernel.program.id.split("/");
+    taken.set(origin, (taken.get(origin) ?? 0) + 1);
+    return { kernel, key: taken.get(origin)! };
+  };
+  const sorted = (keyed: { kernel: CorpusKernel; key: number }[]): CorpusKernel[] =>
+    keyed.sort((a, b) => a.key - b.key).map(({ kernel }) => kernel);
+  return sorted(sorted(kernels.map((kernel) => ({ kernel, key: random.word() }))).map(inTurn));
+}
+
+/** A launch in which `check` finds no fault and that changes some memory, or `undefined`. */
+export async function soundLaunch(kernel: CorpusKernel, seed: number): Promise<NativeLaunch | undefined> {
+  for (const launch of guessedLaunches(kernel, seed)) {
+    const result = await check(launch, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => undefined);
+    if (!result) return undefined;
+    const changes = (before: NativeArgument, index: number): boolean =>
+      "data" in before && !bytesOf(before.data).equals(bytesOf(result.args[index]!.data));
+    if (result.findings.every(({ severity }) => severity !== "error") && launch.args.some(changes)) return launch;
+  }
+  return undefined;
+}
+
+export function bytesOf(data: Elements): Buffer {
+  return Buffer.from(data.buffer, data.byteOffset, data.byteLength);
+}
+
+export function* guessedLaunches(kernel: CorpusKernel, seed: number): Generator<NativeLaunch> {
+  // With these, the only freedom that a driver has in arithmetic is that of the built-ins.
+  const source = `#pragma OPENCL FP_CONTRACT OFF\n#line 1\n${readFileSync(kernel.program.path, "utf8")}`;
+  const options = `${kernel.program.options} -w${kernel.tags.includes("double") ? "" : " -cl-single-precision-constant"}`;
+  for (const guess of GUESSES) {
+    const random = new Random(seed);
+    const local = kernel.reqdWorkGroupSize ?? guess.local;
+    const global = local.map((size, dimension) => Math.ceil((guess.global[dimension] ?? 1) / size) * size);
+    const args = kernel.args.map((argument) => guessArgument(argument, kernel, guess, random));
+    yield { version: 1, source, options, kernel: kernel.name, global, local, args };
+  }
+}
+
+function guessArgument(argument: Argument, kernel: CorpusKernel, guess: Guess, random: Random): NativeArgument {
+  const { name, type, address } = argument;
+  const fraction = (): number => (64 + random.below(896)) / 1024;
+  const numbers = (length: number, make: () => number): number[] => Array.from({ length }, make);
+  if (type === "sampler_t") return { sampler: { normalized: false, addressing: "clamp-to-edge", filter: "nearest" } };
+  if (type === "image2d_t" || type === "image3d_t") {
+    const size = type === "image2d_t" ? [SIDE, SIDE] : [SIDE, SIDE, 4];
+    const data = Float32Array.from(
+      numbers(
+        size.reduce((product, side) => product * side, 4),
+        fraction,
+      ),
+    );
+    return { image: size.length === 2 ? "2d" : "3d", size, order: "RGBA", type: "FLOAT", data };
+  }
+  if (address.endsWith("LOCAL")) return { local: LOCAL_BYTES };
+
+  const [, spelt = "", lanes = ""] =
+    /^([a-z]+)(\d*)\*?$/.exec(type.replace(/^u32x?/, "uint").replace(/^u64/, "ulong")) ?? [];
+  const element = spelt in ARRAYS ? (spelt as ElementName) : undefined;
+  const isFloat = element === "float" || element === "double";
+  if (type.endsWith("*")) {
+    // OpenCV passes all its images as bytes, and names their type in the options.
+    const holdsFloats =
+      element === "uchar" ? kernel.program.options.includes("float") : !element && !/_t\*$/.test(type);
+    const buffer = holdsFloats ? "float" : (element ?? "uint");
+    const size = ARRAYS[buffer].BYTES_PER_ELEMENT;
+    const make = isFloat || holdsFloats ? fraction : () => random.below(size === 1 ? 128 : SIDE);
+    return { buffer, data: elementsOf(buffer, numbers((BUFFER_WORDS * 4) / size, make)) };
+  }
+  const integer = INTEGERS.find(([pattern]) => pattern.test(name))?.[1] ?? guess.integer;
+  const make = isFloat ? fraction : () => integer;
+  return { scalar: (element ?? "int") + (element ? lanes : ""), value: lanes ? numbers(Number(lanes), make) : make() };
+}
