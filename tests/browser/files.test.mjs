@@ -42,6 +42,16 @@ test("a missing header and an undefined macro are fixed in place", async (t) => 
   await shows(figure(page, "Local memory"), "88 B");
 });
 
+test("an included .cl file joins the program that asks for it, whose kernels can be picked", async (t) => {
+  const page = await site.playground(t);
+  await upload(page, { "main.cl": `kernel void first(void) {}\n#include "more.cl"` });
+  await button(page, "Choose more.cl…").waitFor();
+  await upload(page, { "more.cl": SQUARES });
+  await page.getByRole("combobox", { name: "Kernel" }).selectOption("squares");
+  await shows(figure(page, "Local memory"), "400 B");
+  await eventually(() => editorText(page), SQUARES);
+});
+
 test("a folder brings its kernels and headers, and offers the include path", async (t) => {
   const folder = await mkdtemp(join(tmpdir(), "clscope-"));
   t.after(() => rm(folder, { recursive: true }));

@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { root, serve } from "./support/index.mjs";
-import { editSource, eventually, figure, shows, useSite } from "./support/site.mjs";
+import { editorText, editSource, eventually, figure, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
 const execute = promisify(execFile);
@@ -53,6 +53,9 @@ async function visit(t, folder) {
   await shows(figure(page, "Sub-groups"), "4");
   await editSource(page, "size_t i", "local int a[8]; a[(int)*x] = 1; *x = a[n]; size_t i");
   await shows(figure(page, "Local memory"), "32 B");
+  // Generators have keyboard shortcuts, such as "s" and "/" for their search.
+  await page.keyboard.type(" // s?n p");
+  assert.match(await editorText(page), / \/\/ s\?n p$/);
   return page;
 }
 

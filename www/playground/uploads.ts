@@ -85,8 +85,11 @@ async function readSettings(path: string, text: string, engine: Engine): Promise
   }
 }
 
-/** Reads `uploads`, and takes the first that defines a kernel for the program and the others for its includes. */
-export async function bring(uploads: Upload[], engine: Engine): Promise<Brought> {
+/**
+ * Reads `uploads`, and takes the first that defines a kernel for the program and the others for its includes. The open
+ * program asks for the files that are `missing`, so those count as headers.
+ */
+export async function bring(uploads: Upload[], engine: Engine, missing: string[]): Promise<Brought> {
   if (!uploads.length) throw new Error("There is no OpenCL C or WGSL file in that folder.");
   if (uploads.length > MAX_FILES)
     throw new Error(`That is more than ${MAX_FILES} files. Choose the kernels' own folder.`);
@@ -108,7 +111,8 @@ export async function bring(uploads: Upload[], engine: Engine): Promise<Brought>
   }
   const definesKernel = (content: string | Uint8Array): boolean =>
     typeof content !== "string" || HAS_KERNEL.test(content);
-  const programs = sources.filter(([path]) => !HEADER.test(path));
+  const isSupply = sources.every(([path]) => HEADER.test(path) || missing.includes(path));
+  const programs = isSupply ? [] : sources.filter(([path]) => !HEADER.test(path));
   const first = programs.find(([, content]) => definesKernel(content)) ?? programs[0];
   const { source, fileName = "", includes: inline, ...rest } = choices;
   const main = first ? { fileName: first[0], source: first[1] } : source ? { fileName, source } : undefined;

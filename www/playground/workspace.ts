@@ -37,6 +37,12 @@ export class Workspace {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.save(), SAVE_DELAY_MS);
     });
+    session.addEventListener("change", () => {
+      // Only one kernel is on show, so later edits need not wait for the reports of the others.
+      const { setup, reported, report } = session;
+      const [first, second] = report?.kernels ?? [];
+      if (first && second && reported === setup && !setup.kernel) session.update({ kernel: first.name });
+    });
     session.addEventListener("reveal", () => {
       const file = session.place?.file ?? "";
       if (session.textOf(file) !== undefined) this.set({ file });
@@ -89,14 +95,15 @@ export class Workspace {
 
   async upload(uploads: Upload[]): Promise<void> {
     const { session } = this;
-    const { main, includes, choices, problems } = await bring(uploads, session.engine);
+    const missing = session.report?.diagnostics.flatMap((diagnostic) => diagnostic.missing?.name ?? []) ?? [];
+    const { main, includes, choices, problems } = await bring(uploads, session.engine, missing);
     const [header] = Object.keys(includes);
     if (main) {
       this.#open({ ...choices, ...main, includes }, "precious");
       this.set({ tab: "Overview" });
     } else if (header || Object.keys(choices).length) {
       session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
-      this.set({ file: header ?? this.file });
+      if (header && !missing.length) this.set({ file: header });
     }
     const more =
       problems.length > MAX_LISTED_PROBLEMS

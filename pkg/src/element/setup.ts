@@ -119,7 +119,8 @@ function defaultArgument(
       return { buffer: element, length: (lanes === 3 ? 4 : lanes) * product(global), fill };
     case "value": {
       if (!scalar) return { bytes: "00".repeat(size) };
-      const value = /float|double|half|char/.test(scalar) ? 2 : Math.min(global[0] ?? 1, 2 ** 15 - 1);
+      const largest = scalar.includes("char") ? 2 ** 7 - 1 : scalar.includes("short") ? 2 ** 15 - 1 : 2 ** 31 - 1;
+      const value = /float|double|half/.test(scalar) ? 0.5 : Math.min(global[0] ?? 1, largest);
       return { scalar, value: lanes > 1 ? Array<number>(lanes).fill(value) : value };
     }
     case "image": {

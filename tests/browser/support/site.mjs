@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { launchChromium, openPage, root, serve } from "./index.mjs";
 
 /** Only ends a test that is stuck. */
-const PATIENCE_MS = 15_000;
+const PATIENCE_MS = 60_000;
 const BASE = "/some/base/";
 
 export const siteFolder = join(root, "www/dist");

@@ -167,7 +167,7 @@ export class EditorElement extends SessionElement {
     const anchor = offsetOf(this.#view.state.doc, place.line, place.column);
     this.#view.dispatch({
       selection: { anchor },
-      effects: EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 60 }),
+      effects: EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: this.clientHeight / 3 }),
     });
   }
 }

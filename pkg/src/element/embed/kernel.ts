@@ -18,6 +18,11 @@ const DEFAULT_VIEWS = "controls summary subgroups";
 /** The attributes that set the field of the same name in the setup. */
 const CHOICES = ["device", "kernel", "options", "local", "global"] as const;
 
+/** Documentation sites take letters and arrows for shortcuts, and cannot see that an editor in a shadow root has them. */
+function keepFromPage(event: KeyboardEvent): void {
+  if (event.key !== "Escape" && event.key !== "Tab") event.stopPropagation();
+}
+
 /**
  * `<clscope-kernel>` shows a kernel and what a driver would report about it. It loads when it nears the screen, and runs
  * nothing until the reader asks. Its source is at `src`, or in a child `<script type="text/opencl">`,
@@ -112,6 +117,7 @@ export class KernelElement extends LitElement {
     super();
     this.session.addEventListener("change", () => this.#onChange());
     this.addEventListener("clscope-run", () => void this.session.execution.run());
+    for (const type of ["keydown", "keypress", "keyup"] as const) this.addEventListener(type, keepFromPage);
   }
 
   /** The latest report, or `undefined` until there is one. */

@@ -17,6 +17,9 @@ export default class ControlsView extends SessionElement {
         max-width: 21em;
         text-overflow: ellipsis;
       }
+      .crowded select {
+        max-width: 13.5em;
+      }
     `,
   ];
 
@@ -28,11 +31,19 @@ export default class ControlsView extends SessionElement {
     const names = report?.kernelNames ?? [];
     const kernel = report?.kernels[0]?.name ?? "";
     const kernels = (kernel ? names : ["", ...names]).map((name) => [name, name] as const);
-    return html`<div class="row">
+    return html`<div class="row ${kernels.length > 1 ? "crowded" : ""}">
       ${this.#devicePicker()}
-      ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => session.chooseKernel(name)) : nothing}
+      ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => void this.#chooseKernel(name)) : nothing}
       ${sizesField("Local size", setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
     </div>`;
+  }
+
+  async #chooseKernel(name: string): Promise<void> {
+    const { session } = this;
+    session.chooseKernel(name);
+    await session.settled();
+    const position = session.current?.kernel.position;
+    if (position) session.reveal(position);
   }
 
   #devicePicker(): unknown {
