@@ -161,7 +161,7 @@ export default class SubGroupsView extends KernelView {
       <p>
         ${extent(local)} work-items make <b>${plural(subGroups.value, "sub-group")}</b> of
         ${plural(size.value, "lane")}${doubt && ` (a GPU may use ${doubt})`}.
-        ${idleLanes ? html`<i class="idle key"></i> ${plural(idleLanes, "lane")} stay${idleLanes > 1 ? "" : "s"} idle.` : nothing}
+        ${idleLanes ? html`<i class="idle key"></i> ${plural(idleLanes, "lane")} idle.` : nothing}
         ${originBadge(size.origin)}
         ${measured ? html`<span class="muted">The picture was measured on this GPU.</span>` : nothing}
       </p>
