@@ -155,6 +155,9 @@ fn notes(model: &KernelModel, info: &ByName<Figure<Answer>>, overrides: &Overrid
         let note = "This is a minimum: the kernel recurses or calls unknown code, so its stack grows as it runs.";
         notes.insert("CL_KERNEL_PRIVATE_MEM_SIZE".into(), note.into());
     }
+    if overrides.built.is_some() {
+        notes.remove("CL_KERNELINFO_USED_LDS_SIZE");
+    }
     notes.retain(|noted, _| info.0.iter().any(|(name, _)| name == noted));
     notes
 }

@@ -30,7 +30,8 @@ fn idle_lanes_are_counted() {
 fn a_divergent_barrier_points_at_itself_and_its_condition() {
     let source = |id: &str| {
         format!(
-            "kernel void k(global int *p) {{\n  if ({id}(0) < 5) {{\n    p[0] = 1;\n    barrier(CLK_GLOBAL_MEM_FENCE);\n  }}\n}}"
+            "kernel void k(global int *p) {{\n  if ({id}(0) < 5) {{\n    p[0] = 1;\n    \
+             barrier(CLK_GLOBAL_MEM_FENCE);\n  }}\n}}"
         )
     };
     let found = only(advice("divergent-barrier", &source("get_local_id"), "webgpu-baseline", json!({})));

@@ -105,7 +105,8 @@ fn worked_examples_name_their_limiters() {
     ];
     for (device, local, registers, bytes, fraction, limiters) in examples {
         let size = device.starts_with("intel").then_some(16);
-        let options = json!({"local": [local], "registers": {"vector": registers}, "localArgs": {"0": bytes}, "subGroupSize": size});
+        let counts = json!({"vector": registers});
+        let options = json!({"local": [local], "registers": counts, "localArgs": {"0": bytes}, "subGroupSize": size});
         let occupancy = &kernel(source, device, options)["occupancy"];
         assert_eq!((&occupancy["fraction"], &occupancy["limiters"]), (&json!(fraction), &limiters), "{device}");
         assert_eq!((&occupancy["origin"], &occupancy["range"]), (&json!("modelled"), &json!([fraction, fraction])));

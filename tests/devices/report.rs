@@ -187,7 +187,9 @@ fn a_local_argument_is_set_on_the_kernels_that_have_it() {
 
 #[test]
 fn webgpu_counts_the_memory_of_its_own_synchronisation() {
-    let source = "kernel void k(global int *p) { for (int i = 0; i < p[0]; i++) { p[i + 1] = 0; barrier(CLK_GLOBAL_MEM_FENCE); } }";
+    let source = "kernel void k(global int *p) {
+        for (int i = 0; i < p[0]; i++) { p[i + 1] = 0; barrier(CLK_GLOBAL_MEM_FENCE); }
+    }";
     let memory = kernel(source, "webgpu-baseline", json!({}))["localMemory"].take();
     assert_eq!((&memory["blocks"][0]["kind"], &memory["padding"]), (&json!("implementation"), &memory["total"]));
     assert_eq!(kernel(source, "amd-gfx906", json!({}))["localMemory"]["total"], 0);

@@ -39,12 +39,13 @@ fn expected_argument(noted: &Fields) -> Value {
     let space = field(".address_space", if noted[".value_kind"] == "image" { "global" } else { "private" });
     let qualifiers =
         ["const", "restrict", "volatile"].into_iter().filter(|name| noted.contains_key(&format!(".is_{name}")));
+    let qualifiers = qualifiers.map(|name| format!("CL_KERNEL_ARG_TYPE_{}", name.to_uppercase()));
     json!({
         "CL_KERNEL_ARG_NAME": noted[".name"],
         "CL_KERNEL_ARG_TYPE_NAME": noted[".type_name"],
         "CL_KERNEL_ARG_ADDRESS_QUALIFIER": format!("CL_KERNEL_ARG_ADDRESS_{space}"),
         "CL_KERNEL_ARG_ACCESS_QUALIFIER": format!("CL_KERNEL_ARG_ACCESS_{}", field(".access", "none")),
-        "CL_KERNEL_ARG_TYPE_QUALIFIER": qualifiers.map(|name| format!("CL_KERNEL_ARG_TYPE_{}", name.to_uppercase())).collect::<Value>(),
+        "CL_KERNEL_ARG_TYPE_QUALIFIER": qualifiers.collect::<Value>(),
     })
 }
 
@@ -94,6 +95,8 @@ fn a_code_object_gives_attributes_layouts_and_its_mode() {
         arguments["argLayouts"][3],
         json!({"kind": "value", "size": 4, "align": 4, "element": "uchar", "lanes": 3})
     );
+    let has_caveat = |kernel: &Value| kernel["notes"]["CL_KERNELINFO_USED_LDS_SIZE"].is_string();
+    assert!(!has_caveat(&arguments) && has_caveat(&kernel(SIMPLE, "amd-gfx1030", json!({}))));
     // In CU mode a unit has 64 KiB, not 128.
     assert_eq!(arguments["occupancy"]["groupsPerUnit"], 2);
     assert_eq!(

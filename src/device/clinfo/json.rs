@@ -11,7 +11,8 @@ pub fn print(profile: &Profile) -> String {
         members(PLATFORM_QUERIES.iter().map(|query| (query.name, value(query.ty, &query.answer()))), ",\n    ");
     let device = members(listed(profile).map(|(query, answer)| (query.name, value(query.ty, &answer))), ",\n    ");
     format!(
-        "{{\n  \"platforms\": [{{\n    {platform}\n  }}],\n  \"devices\": [{{\"online\": [{{\n    {device}\n  }}]}}]\n}}\n"
+        "{{\n  \"platforms\": [{{\n    {platform}\n  }}],\n  \
+         \"devices\": [{{\"online\": [{{\n    {device}\n  }}]}}]\n}}\n"
     )
 }
 

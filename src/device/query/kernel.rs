@@ -181,7 +181,7 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
         "The most bytes of local memory that a group can have.",
         Number(|q| Some(Figure::new(q.kernel.profile.limits.local_memory, q.kernel.profile.origin())))),
     row("CL_KERNELINFO_USED_LDS_SIZE", 0x7, Amd, Size,
-        "Bytes of local memory that the compiler allocates, without `local` arguments.",
+        "Bytes of `local` variables, without arguments: as declared, unless a vendor's output gives them.",
         Number(|q| Some(q.kernel.static_local_bytes()))),
     row("CL_KERNELINFO_AVAILABLE_STACK_SIZE", 0x8, Amd, Size,
         "Always 0, as on ROCm: no device has a fixed stack.",
