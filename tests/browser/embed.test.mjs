@@ -132,6 +132,7 @@ describe("the element", () => {
       [inline('device="voodoo"'), "voodoo"],
       [inline('views="summary tarot"'), '"tarot" is not one of'],
       [inline("", '<script type="application/json">{"global":</script>'), "The launch cannot be read"],
+      [inline("", '<script type="application/json">{"global":64}</script>'), '"global" must be an array'],
     ];
     const { page, errors } = await host(site, t, cases.map(([markup]) => markup).join(""));
     for (const [index, [, message]] of cases.entries()) {

@@ -1,12 +1,12 @@
 // Files, folders, fixes in place, drafts, and input that is bad or hostile.
 
 import assert from "node:assert/strict";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
-import { serve } from "./support/index.mjs";
+import { root, serve } from "./support/index.mjs";
 import {
   button,
   editorText,
@@ -86,6 +86,22 @@ test("a file dropped on the editor opens, in UTF-16 with CRLF as in UTF-8", asyn
   await page.locator(".cm-content").dispatchEvent("drop", { dataTransfer });
   await shows(figure(page, "Local memory"), "400 B");
   assert.equal(await editorText(page), SQUARES);
+});
+
+test("a code object, a ptxas log and a clinfo dump each bring their own figures", async (t) => {
+  const page = await site.playground(t);
+  const summary = page.locator("clscope-view-summary");
+  const fixture = (path) => readFile(join(root, "tests/fixtures/devices", path));
+  await upload(page, { "k.hsaco": await fixture("amd/gfx906.hsaco") });
+  await page.getByRole("combobox", { name: "Kernel" }).selectOption("spills");
+  await shows(summary, /gfx906.*Registers exact 22 /);
+  await page.reload();
+  await shows(summary, /gfx906.*Registers exact 22 /);
+
+  await upload(page, { "calls.cl": "kernel void calls(void) {}", "build.log": await fixture("nvidia/ptxas.log") });
+  await shows(summary, /sm_86.*Registers exact 40 /);
+  await upload(page, { "squares.cl": SQUARES, "clinfo.txt": await fixture("clinfo/h100.raw.txt") });
+  await shows(summary, /^squares .*H100/);
 });
 
 test("huge, binary and unknown files are refused by name, and the text stays", async (t) => {

@@ -27,6 +27,16 @@ test("a work-group is drawn with its idle lanes, and a work-item tells its ids",
   await shows(page.locator("[data-id]"), "13, 3 1, 0 1, 3 1 5");
 });
 
+test("three dimensions are drawn as planes", async (t) => {
+  const page = await site.playground(t);
+  await page.getByLabel("Local size").fill("4,4,3");
+  await page.getByLabel("Global size").fill("8,8,6");
+  await eventually(() => page.locator(".plane").count(), 3);
+  await page.getByLabel("Plane z").press("End");
+  await page.locator('.plane [data-item="38"]').hover();
+  await shows(page.locator("[data-id]"), "2, 1, 5 0, 0, 1 2, 1, 2 1 6");
+});
+
 test("a range of a billion work-items takes no more elements than a small one", async (t) => {
   const page = await site.playground(t);
   await page.getByLabel("Global size").fill("1073741824");

@@ -63,6 +63,7 @@ const FIELDS: Record<keyof Setup, Test> = {
     shape({
       buffer: isText,
       scalar: isText,
+      value: either(isText, isList, Number.isFinite),
       bytes: isText,
       length: isCount,
       data: isList,

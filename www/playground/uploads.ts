@@ -71,7 +71,7 @@ export async function dropped(transfer: DataTransfer): Promise<Upload[]> {
 /** What a launch, a device profile, or the output of clinfo or ptxas sets. Other files give nothing. */
 async function readSettings(path: string, text: string, engine: Engine): Promise<Partial<Setup> | undefined> {
   if (/^ptxas info/m.test(text)) return { ptxasLog: text };
-  const isClinfo = /^\[\S+\]\s+CL_DEVICE_NAME\s/m.test(text);
+  const isClinfo = /^\[\S+\]\s+CL_DEVICE_NAME\s|"online"\s*:\s*\[/m.test(text);
   if (!isClinfo && !/\.json$/i.test(path)) return undefined;
   try {
     const json = isClinfo ? {} : (JSON.parse(text) as Launch);

@@ -50,13 +50,20 @@ export function inspectOptions(setup: Setup, local: number[] = []): InspectOptio
 /** The part of a setup that a launch gives, its source apart. */
 export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial<Setup> {
   const { kernel, includes, language, global, local, offset, expect, buffers = {} } = launch;
-  if (launch.steps) throw new Error("A launch with several steps cannot be shown. Give each kernel its own");
+  if (launch.steps) throw new Error("A launch with steps cannot be shown. Give each kernel a launch of its own.");
+  for (const [name, sizes] of Object.entries({ global, local, offset })) {
+    const isValid = Array.isArray(sizes) && sizes.length >= 1 && sizes.length <= 3 && sizes.every(Number.isSafeInteger);
+    if (sizes !== undefined && !isValid)
+      throw new Error(`The launch's "${name}" must be an array of one to three whole numbers.`);
+  }
+  if (!Array.isArray(launch.args ?? [])) throw new Error(`The launch's "args" must be an array.`);
   const overrides = Object.entries(launch.overrides ?? {}).map(([name, value]) => `-D${name}=${value}`);
   const options = [launch.options ?? [], overrides].flat().join(" ") || undefined;
   const args: Record<number, LaunchArgument> = {};
   const localArgs: Record<number, LocalArgument> = {};
   launch.args?.forEach((argument, index, all) => {
-    if (typeof argument !== "object" || !argument) throw new Error(`Argument ${index} of the launch must be an object`);
+    if (typeof argument !== "object" || !argument)
+      throw new Error(`Argument ${index} of the launch must be an object.`);
     if ("use" in argument) {
       const first = all.findIndex((other) => "use" in other && other.use === argument.use);
       return void (args[index] = first < index ? { sameAs: first } : (buffers[argument.use] ?? argument));
