@@ -52,6 +52,8 @@ pub struct Conditions<'a> {
     pub largest_group: u64,
     /// The most vector registers that the compiler may take before it spills.
     pub register_budget: u64,
+    /// The most that it may take without costing a wave.
+    pub register_goal: u64,
     /// The option string of `clBuildProgram`.
     pub build_options: &'a str,
 }

@@ -60,6 +60,10 @@ impl Arrays {
         }
     }
 
+    pub fn bytes_in_registers(&self) -> u64 {
+        self.registers.iter().map(|&count| 4 * u64::from(count)).sum()
+    }
+
     /// The variable that `pointer` points into and the number of its registers, if it has any.
     pub fn in_registers(&self, pointer: Value) -> Option<(VariableId, u32)> {
         let variable = self.roots[pointer.index()]?;

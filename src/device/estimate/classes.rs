@@ -1,6 +1,6 @@
 //! Which register file each value lives in, and how much of it.
 
-use super::code::{Class, Storage};
+use super::code::{Class, Storage, WORD};
 use crate::compiler::analysis::{Uniformity, varies_in_hardware};
 use crate::compiler::ir::*;
 
@@ -62,7 +62,7 @@ impl Classes {
             Type::Pointer(space) => !matches!(space, AddressSpace::Local | AddressSpace::Private),
             _ => ty == Type::F64,
         };
-        Storage { class, width: 1 + u32::from(is_wide) }
+        Storage { class, width: if ty == Type::F16 { WORD / 2 } else { WORD << u32::from(is_wide) } }
     }
 }
 

@@ -23,12 +23,13 @@ pub enum Class {
     Mask,
 }
 
-pub const CLASS_COUNT: usize = 5;
+/// The width of a 32-bit register.
+pub const WORD: u32 = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Storage {
     pub class: Class,
-    /// In 32-bit registers.
+    /// In halves of a 32-bit register.
     pub width: u32,
 }
 
@@ -36,6 +37,8 @@ pub struct Storage {
 pub enum Kind {
     /// May go wherever its inputs are ready.
     Pure,
+    /// The same, and gives a pointer.
+    Address,
     /// May not pass a store to its space. An image is `Constant`, since a kernel does not write those that it reads.
     Load(AddressSpace),
     Store(AddressSpace),
@@ -50,7 +53,7 @@ pub struct Node {
     pub kind: Kind,
     pub inputs: Registers,
     pub outputs: Registers,
-    /// The vector registers that its own expansion into instructions needs, its inputs among them.
+    /// The vector width that its own expansion into instructions needs, its inputs among them.
     pub working: u32,
     /// Whether that expansion has branches, which nothing is scheduled across.
     pub splits: bool,
@@ -72,18 +75,10 @@ pub struct Block {
     pub repeats: bool,
     /// Whether only some lanes may run it, so that the others' mask is kept meanwhile.
     pub diverges: bool,
-    /// How many iterations of a loop a compiler may overlap by unrolling it in part.
-    pub overlap: Overlap,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Overlap {
-    #[default]
-    None,
-    /// The trip count is a constant.
-    Constant,
-    /// The trip count is known on entry.
-    Counted,
+    /// Whether it is the body of a loop that a compiler can unroll in part.
+    pub is_counted: bool,
+    /// The vector width of its region's results, which lanes that have finished hold while others run it.
+    pub merging: u32,
 }
 
 #[derive(Debug, Default)]
@@ -96,6 +91,18 @@ pub struct Code {
 impl Class {
     pub fn is_vector(self) -> bool {
         matches!(self, Class::Varying | Class::Uniform)
+    }
+}
+
+impl Node {
+    pub fn ends_basic_block(&self) -> bool {
+        self.kind == Kind::Branch || self.splits
+    }
+}
+
+impl Block {
+    pub fn nodes(&self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
     }
 }
 

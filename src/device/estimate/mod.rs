@@ -1,91 +1,87 @@
-//! Predicts the registers that a vendor's compiler gives a kernel.
+//! Predicts the registers that a vendor's compiler gives a kernel, by doing roughly what it does:
+//!
+//! 1. [`optimized`] inlines, folds and unrolls, with LLVM's thresholds for AMD GPUs.
+//! 2. `select` makes machine operations on virtual registers, which `classes`, `arrays` and `costs` describe.
+//! 3. `place` hoists them out of loops and sinks them into branches.
+//! 4. `liveness` counts what is needed at each, and `latency` what a scheduler would like on top.
+//! 5. A [`Calibration`] weighs those counts for one compiler and target.
+//!
+//! After the first step, the work is linear in the kernel's size but for walks up its nested blocks.
 
 mod arrays;
+mod calibration;
 mod classes;
 mod code;
 mod costs;
+mod demand;
+mod latency;
+mod linear;
+mod liveness;
 mod place;
-mod pressure;
 mod select;
+mod tally;
 
 use std::cell::OnceCell;
 
-use self::arrays::Arrays;
-pub use self::pressure::Point;
-use super::Driver;
-use super::Figure;
-use super::usage::{Conditions, Estimator, Pressure, ScratchVariable, Usage};
-use crate::compiler::analysis::call_order;
+use self::calibration::UNCHECKED_DOUBT;
+pub use self::calibration::{Calibration, Formula};
+pub use self::demand::{Demand, Indexing};
+pub use self::tally::{Point, Term};
+use super::usage::{Conditions, Estimator, Usage};
+use super::{Driver, Profile};
 use crate::compiler::ir::Module;
+use crate::compiler::options::BuildOptions;
 use crate::compiler::passes::{Inlining, Plan, Unrolling, extract_kernel, optimize};
-use crate::compiler::source::Span;
+
+const UNROLLING: Unrolling = Unrolling { threshold: 300, private_array_threshold: 2700, local_array_threshold: 1000 };
+/// The goal where registers do not decide occupancy: what Intel's widest sub-group leaves each work-item.
+const DEFAULT_GOAL: u64 = 32;
 
 pub struct KernelEstimator<'a> {
     module: &'a Module,
     kernel: usize,
-    analysis: OnceCell<Option<Analysis>>,
-}
-
-pub struct Analysis {
-    pub points: Vec<(Span, Point)>,
-    pub scratch: Vec<ScratchVariable>,
-    pub text: String,
+    optimized: OnceCell<Option<Module>>,
+    /// By [`Indexing`].
+    demands: [OnceCell<Demand>; 2],
 }
 
 impl<'a> KernelEstimator<'a> {
     pub fn new(module: &'a Module, kernel: usize) -> Self {
-        Self { module, kernel, analysis: OnceCell::new() }
+        Self { module, kernel, optimized: OnceCell::new(), demands: Default::default() }
     }
-}
-
-pub fn analyse(module: &Module, kernel: usize, thresholds: [usize; 3], array: u32, dump: bool) -> Option<Analysis> {
-    let mut module = extract_kernel(module, kernel);
-    let [threshold, private_array_threshold, local_array_threshold] = thresholds;
-    let unrolling = Some(Unrolling { threshold, private_array_threshold, local_array_threshold });
-    let local_size = module.kernels[0].required_work_group_size;
-    optimize(&mut module, &Plan { inlining: Inlining::Eager, unrolling, local_size }).ok()?;
-    let mut callees = vec![0; module.functions.len()];
-    let mut analysis = Analysis { points: Vec::new(), scratch: Vec::new(), text: String::new() };
-    for id in call_order(&module, [module.kernels[0].function]).functions {
-        let function = module.function(id);
-        let arrays = Arrays::of(function, array);
-        let mut code = select::select(&module, function, &arrays, &callees);
-        place::place(&mut code);
-        let points = pressure::points(&code);
-        callees[id.index()] =
-            points.iter().map(|point| point.live[0] + point.live[1] + point.working).max().unwrap_or(0);
-        if dump {
-            analysis.text = format!("{module}");
-        }
-        analysis.points = code.nodes.iter().map(|node| node.span).zip(points).collect();
-        analysis.scratch.extend(arrays.in_scratch);
-    }
-    Some(analysis)
 }
 
 impl Estimator for KernelEstimator<'_> {
     fn estimate(&self, conditions: &Conditions) -> Option<Usage> {
-        let analysis =
-            self.analysis.get_or_init(|| analyse(self.module, self.kernel, [300, 2700, 1000], 32, false)).as_ref()?;
-        let vector = |point: &Point| u64::from(point.live[0] + point.live[1] + point.working);
-        let scalar = |point: &Point| u64::from(point.live[2] + point.live[3] + point.live[4]);
-        let pressure: Vec<Pressure> = analysis
-            .points
-            .iter()
-            .map(|(span, point)| Pressure { span: *span, vector: vector(point), scalar: scalar(point) })
-            .collect();
-        let wide = |value: u64, most: u64| Figure::estimated(value, value / 2, value * 2).map(|count| count.min(most));
-        let base = if conditions.driver == Driver::Nvidia { 10 } else { 3 };
-        let peak = pressure.iter().map(|it| it.vector).max()? + base;
-        let scalar_peak = pressure.iter().map(|it| it.scalar).max()? + 10;
-        let scratch = analysis.scratch.iter().map(|variable| variable.bytes).sum();
-        Some(Usage {
-            scalar_registers: conditions.registers.scalar_max.map(|most| wide(scalar_peak, most)),
-            scratch_bytes: Some(wide(scratch, u64::MAX)),
-            spill_bytes: Some(wide(4 * peak.saturating_sub(conditions.register_budget), u64::MAX)),
-            scratch_variables: analysis.scratch.clone(),
-            pressure,
-            ..Usage::of_registers(wide(peak, conditions.register_budget))
-        })
+        let module = self.optimized.get_or_init(|| optimized(self.module, self.kernel)).as_ref()?;
+        let indexing = Indexing::of(conditions.driver);
+        let demand = self.demands[indexing as usize].get_or_init(|| Demand::of(module, indexing));
+        let (calibration, doubt) = Calibration::nearest(conditions);
+        let is_unoptimized = BuildOptions::parse(conditions.build_options).is_ok_and(|options| options.opt_disable);
+        Some(demand.usage(calibration, if is_unoptimized { doubt * UNCHECKED_DOUBT } else { doubt }, conditions))
     }
+}
+
+impl Indexing {
+    pub fn of(driver: Driver) -> Self {
+        if matches!(driver, Driver::Nvidia | Driver::Apple) { Indexing::Memory } else { Indexing::Registers }
+    }
+}
+
+/// One kernel as it would reach a back end. `None` if it recurses, or passes the limits of inlining.
+pub fn optimized(module: &Module, kernel: usize) -> Option<Module> {
+    let mut module = extract_kernel(module, kernel);
+    let local_size = module.kernels[0].required_work_group_size;
+    optimize(&mut module, &Plan { inlining: Inlining::Eager, unrolling: Some(UNROLLING), local_size }).ok()?;
+    Some(module)
+}
+
+/// The most vector registers that a work-item can have at full occupancy.
+pub fn register_goal(profile: &Profile, sub_group_size: u64) -> u64 {
+    let goal = || {
+        let registers = profile.registers_at(sub_group_size)?;
+        let share = registers.file?.checked_div(profile.unit.as_ref()?.waves_per_simd)?;
+        Some(share - share.checked_rem(registers.granule)?)
+    };
+    goal().unwrap_or(DEFAULT_GOAL)
 }

@@ -36,7 +36,7 @@ fn hoist(code: &Code) -> Vec<Option<Place>> {
         for (_, block) in code.enclosing(node.block).take_while(|(_, block)| block.start > earliest) {
             let is_unwritten = || writes_before[block.start as usize] == writes_before[block.end as usize];
             match node.kind {
-                Kind::Pure if !node.splits => {}
+                Kind::Pure | Kind::Address if !node.splits => {}
                 Kind::Load(AddressSpace::Constant) if !block.diverges => {}
                 Kind::Load(_) if is_unwritten() && !block.diverges => {}
                 _ => break,
@@ -69,12 +69,12 @@ fn sink(code: &Code, places: &mut [Option<Place>]) {
     let mut uses: Vec<Option<(Place, u32)>> = vec![None; code.registers.len()];
     let merge = |a: (Place, u32), b: (Place, u32)| (if a.0.anchor <= b.0.anchor { a.0 } else { b.0 }, a.1.max(b.1));
     for (index, node) in code.nodes.iter().enumerate().rev() {
-        if let (Kind::Pure | Kind::Load(_), Some(own)) = (node.kind, places[index]) {
+        if let (Kind::Pure | Kind::Address | Kind::Load(_), Some(own)) = (node.kind, places[index]) {
             places[index] =
                 node.outputs.iter().filter_map(|&output| uses[output as usize]).reduce(merge).map(|(first, last)| {
                     let mut place = own;
                     for (index, block) in code.enclosing(first.block).take_while(|&(index, _)| index > own.block) {
-                        let is_safe = matches!(node.kind, Kind::Pure | Kind::Load(AddressSpace::Constant))
+                        let is_safe = matches!(node.kind, Kind::Pure | Kind::Address | Kind::Load(AddressSpace::Constant))
                             || writes_before[own.anchor as usize] == writes_before[block.start as usize];
                         if block.repeats {
                             place = own;

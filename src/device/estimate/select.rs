@@ -8,8 +8,9 @@ use smallvec::smallvec;
 
 use super::arrays::Arrays;
 use super::classes::Classes;
-use super::code::{self, Class, Code, Kind, Node, Overlap, Register, Registers, Storage};
+use super::code::{self, Class, Code, Kind, Node, Register, Registers, Storage, WORD};
 use super::costs;
+use super::linear::LinearParts;
 use crate::compiler::builtins::Element;
 use crate::compiler::ir::*;
 use crate::compiler::source::Span;
@@ -17,8 +18,10 @@ use crate::compiler::source::Span;
 /// What follows an early exit counts as a block of its own, down to this depth.
 const MAX_EXIT_DEPTH: u32 = 48;
 const IMAGE_DESCRIPTOR_WORDS: u32 = 8;
+/// A larger copy is a loop.
+const MAX_COPY_WORDS: u32 = 16;
 
-/// `callees` gives the vector registers of each function that is still called.
+/// `callees` gives the vector width of each function that is still called.
 pub fn select(module: &Module, function: &Function, arrays: &Arrays, callees: &[u32]) -> Code {
     let mut selector = Selector {
         function,
@@ -30,7 +33,7 @@ pub fn select(module: &Module, function: &Function, arrays: &Arrays, callees: &[
         block: 0,
         span: function.span,
         registers: vec![None; function.value_count()],
-        linear_parts: (0..function.value_count() as u32).map(|index| own_linear_part(function, Value(index))).collect(),
+        linear: LinearParts::of(function),
         addresses: FxHashMap::default(),
         array_registers: FxHashMap::default(),
     };
@@ -57,20 +60,37 @@ struct Selector<'a> {
     span: Span,
     /// By value.
     registers: Vec<Option<Register>>,
-    /// By value, a hash of it as a sum of multiples of other values, without its constant term.
-    linear_parts: Vec<u64>,
+    linear: LinearParts,
     /// By linear part, the register that was last given such a value, and its block.
     addresses: FxHashMap<u64, (Register, u32)>,
     array_registers: FxHashMap<VariableId, Register>,
 }
 
-fn scramble(seed: u64) -> u64 {
-    let mixed = (seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) | 1
+/// A loop can be unrolled in part if it is innermost, has no barrier and compares a counter.
+fn is_counted_loop(region: &Instruction) -> bool {
+    let (Op::Loop { unroll, .. }, body) = (&region.op, &region.blocks[0]) else { return false };
+    let test = body.instructions.iter().find(|it| matches!(it.op, Op::Compare(comparison) if !comparison.is_float()));
+    *unroll != UnrollHint::By(1)
+        && test.is_some_and(|test| test.operands.iter().any(|operand| body.parameters.contains(operand)))
+        && !body.any(&|inner| inner.op.is_loop() || inner.op.synchronizes())
 }
 
-fn own_linear_part(function: &Function, value: Value) -> u64 {
-    if function.as_constant(value).is_some() { 0 } else { scramble(value.0.into()) }
+fn takes_image(op: &Op) -> bool {
+    let Op::Builtin(signature) = op else { return false };
+    signature.parameters.first().is_some_and(|first| matches!(first.element, Element::Image(..)))
+}
+
+fn kind_of(function: &Function, Instruction { op, operands, results, .. }: &Instruction) -> Kind {
+    let space = || function.ty(operands[0]).address_space().unwrap_or(AddressSpace::Generic);
+    match op {
+        Op::Load(MemoryAccess { volatile: false, .. }) => Kind::Load(space()),
+        Op::Store(_) | Op::Copy { .. } | Op::Zero { .. } => Kind::Store(space()),
+        Op::Offset { .. } => Kind::Address,
+        _ if takes_image(op) && results.is_empty() => Kind::Store(AddressSpace::Global),
+        _ if takes_image(op) => Kind::Load(AddressSpace::Constant),
+        _ if op.is_pure() => Kind::Pure,
+        _ => Kind::Fence,
+    }
 }
 
 impl Selector<'_> {
@@ -98,9 +118,8 @@ impl Selector<'_> {
 
     /// Ids and sizes are in registers from the start. Gives the register unless the same query has one already.
     fn launch_value(&mut self, query: &Instruction) -> Option<Register> {
-        let (Op::WorkItem(which, dimension), result) = (&query.op, query.results[0]) else { return None };
-        let key = scramble(u64::from(u32::MAX) + 3 * *which as u64 + u64::from(*dimension));
-        self.linear_parts[result.index()] = key;
+        let result = query.results[0];
+        let key = self.linear.part(result);
         if let Some(&(register, _)) = self.addresses.get(&key) {
             self.registers[result.index()] = Some(register);
             return None;
@@ -121,7 +140,8 @@ impl Selector<'_> {
             end: u32::MAX,
             repeats,
             diverges,
-            overlap: Overlap::None,
+            is_counted: false,
+merging: 0,
         });
         self.block
     }
@@ -151,13 +171,16 @@ impl Selector<'_> {
         let (span, diverges) = (self.span, self.classes.lanes.region_diverges(label));
         let parameters = self.define(&region.blocks[0].parameters);
         self.push(Kind::Branch, self.uses(&region.operands), parameters);
-        for block in &region.blocks {
+        let results = self.define(&region.results);
+        for (position, block) in region.blocks.iter().enumerate() {
             let index = self.open(region.op.is_loop(), diverges);
-            self.code.blocks[index as usize].overlap = self.overlap(region);
+            let is_merging = diverges && (position > 0 || region.op.is_loop());
+            let merging = if is_merging { self.code.vector_width(&results) } else { 0 };
+            let opened = &mut self.code.blocks[index as usize];
+            (opened.is_counted, opened.merging) = (is_counted_loop(region), merging);
             self.contents(block, index);
         }
         self.span = span;
-        let results = self.define(&region.results);
         self.push(Kind::Branch, Registers::new(), results);
         let leaves = |block: &Block| block.exit.jump != Jump::Break(label);
         let is_early_exit = matches!(region.op, Op::If(_)) && region.blocks.iter().any(leaves);
@@ -166,45 +189,15 @@ impl Selector<'_> {
         }
     }
 
-    /// A loop can be unrolled in part if it is innermost, has no barrier and leaves on a comparison of its counter.
-    fn overlap(&self, region: &Instruction) -> Overlap {
-        let Op::Loop { unroll, .. } = region.op else { return Overlap::None };
-        let body = &region.blocks[0];
-        if unroll == UnrollHint::By(1) || body.any(&|inner| inner.op.is_loop() || inner.op.synchronizes()) {
-            return Overlap::None;
-        }
-        let is_constant = |value: Value| self.function.as_constant(value).is_some();
-        let first_value = |value: &Value| Some(region.operands[body.parameters.iter().position(|it| it == value)?]);
-        let test =
-            body.instructions.iter().find(|it| matches!(it.op, Op::Compare(comparison) if !comparison.is_float()));
-        match test.and_then(|test| Some((test, test.operands.iter().find_map(first_value)?))) {
-            Some((test, first)) if is_constant(first) && test.operands.iter().any(|&it| is_constant(it)) => {
-                Overlap::Constant
-            }
-            Some(_) => Overlap::Counted,
-            None => Overlap::None,
-        }
-    }
-
     fn instruction(&mut self, instruction: &Instruction) {
         let Instruction { op, operands, results, .. } = instruction;
         if matches!(op, Op::Declare | Op::WorkItem(..)) || self.is_free(instruction) {
             return;
         }
-        let space = |pointer: Value| self.function.ty(pointer).address_space().unwrap_or(AddressSpace::Generic);
-        let takes_image =
-            matches!(op, Op::Builtin(signature) if matches!(signature.parameters[0].element, Element::Image(..)));
-        let mut kind = match op {
-            Op::Load(MemoryAccess { volatile: false, .. }) => Kind::Load(space(operands[0])),
-            Op::Store(_) | Op::Copy { .. } | Op::Zero { .. } => Kind::Store(space(operands[0])),
-            _ if takes_image && results.is_empty() => Kind::Store(AddressSpace::Global),
-            _ if takes_image => Kind::Load(AddressSpace::Constant),
-            _ if op.is_pure() => Kind::Pure,
-            _ => Kind::Fence,
-        };
+        let (mut kind, takes_image) = (kind_of(self.function, instruction), takes_image(op));
         let (mut inputs, outputs) = (self.uses(operands), self.define(results));
         if takes_image {
-            let descriptor = self.new_register(Storage { class: Class::Argument, width: IMAGE_DESCRIPTOR_WORDS });
+            let descriptor = self.new_register(Storage { class: Class::Argument, width: IMAGE_DESCRIPTOR_WORDS * WORD });
             let image = std::mem::replace(&mut inputs[0], descriptor);
             self.push(Kind::Pure, smallvec![image], smallvec![descriptor]);
         }
@@ -214,40 +207,73 @@ impl Selector<'_> {
                 kind = Kind::Store(AddressSpace::Private);
             }
         }
-        if let (Op::Offset { .. }, [address]) = (op, &outputs[..]) {
-            self.addresses.insert(self.linear_parts[results[0].index()], (*address, self.block));
+        if matches!(kind, Kind::Store(_)) && !matches!(op, Op::Copy { .. }) {
+            inputs.extend(self.gather(&operands[1..]));
+        }
+        if let (&Op::Offset { stride }, [address]) = (op, &outputs[..]) {
+            if self.code.vector_width(&outputs) > WORD && let Some(bytes) = self.byte_offset(operands[1], stride) {
+                inputs = self.uses(&operands[..1]);
+                inputs.push(bytes);
+            }
+            self.addresses.insert(self.linear.part(results[0]), (*address, self.block));
         }
         let cost = costs::of(self.function, instruction, self.relaxed_math);
         let working = match *op {
             Op::Call(callee) => self.callees[callee.index()],
-            Op::Copy { bytes, .. } => bytes.div_ceil(4).min(MAX_COPY_WORDS) + self.code.vector_width(&inputs),
-            _ => cost.registers,
+            Op::Copy { bytes, .. } => bytes.div_ceil(4).min(MAX_COPY_WORDS) * WORD + self.code.vector_width(&inputs),
+            _ => cost.registers * WORD,
         };
         let node = self.push(kind, inputs, outputs);
         (node.working, node.splits) = (working, cost.branches);
     }
 
+    /// A store takes its data from consecutive vector registers, so what is constant, scalar or repeated is copied.
+    fn gather(&mut self, data: &[Value]) -> Registers {
+        let mut held = self.uses(data);
+        held.sort_unstable();
+        held.dedup();
+        let width = |value: &Value| self.classes.storage(self.function, *value).width;
+        let missing = data.iter().map(width).sum::<u32>().saturating_sub(self.code.vector_width(&held));
+        let copies = self.new_register(Storage { class: Class::Uniform, width: missing });
+        self.push(Kind::Store(AddressSpace::Private), Registers::new(), smallvec![copies]);
+        smallvec![copies]
+    }
+
+    /// An index as 64 bits of bytes, which the addresses that it gives in several buffers share.
+    fn byte_offset(&mut self, index: Value, stride: u32) -> Option<Register> {
+        let register = self.registers[index.index()]?;
+        let key = !self.linear.part(index).wrapping_mul(stride.into());
+        Some(self.available(key).unwrap_or_else(|| {
+            let bytes = self.new_register(Storage { width: 2 * WORD, ..self.code.registers[register as usize] });
+            self.push(Kind::Pure, smallvec![register], smallvec![bytes]);
+            self.addresses.insert(key, (bytes, self.block));
+            bytes
+        }))
+    }
+
+    fn available(&self, key: u64) -> Option<Register> {
+        let &(register, block) = self.addresses.get(&key)?;
+        (self.code.blocks[block as usize].end == u32::MAX).then_some(register)
+    }
+
     /// An array is live from its first access.
     fn array_register(&mut self, variable: VariableId, width: u32) -> Register {
         self.array_registers.get(&variable).copied().unwrap_or_else(|| {
-            let register = self.new_register(Storage { class: Class::Varying, width });
+            let register = self.new_register(Storage { class: Class::Varying, width: width * WORD });
             self.array_registers.insert(variable, register);
             self.push(Kind::Store(AddressSpace::Private), Registers::new(), smallvec![register]);
             register
         })
     }
 
-    /// Notes the result's linear part, and gives it an existing register if it needs none of its own.
+    /// Gives the result an existing register if it needs none of its own.
     fn is_free(&mut self, instruction: &Instruction) -> bool {
         use Conversion::*;
         let (Instruction { op, operands, .. }, &[result]) = (instruction, &instruction.results[..]) else {
             return false;
         };
-        if let Some(part) = self.linear_part(op, operands) {
-            self.linear_parts[result.index()] = part;
-        }
         let is_number = |position: usize| self.function.ty(operands[position]) != Type::Bool;
-        let is_narrow = self.classes.storage(self.function, result).width == 1;
+        let is_narrow = self.classes.storage(self.function, result).width <= WORD;
         self.registers[result.index()] = match op {
             Op::Unary(UnaryOp::FNeg | UnaryOp::FAbs) | Op::Convert(Bitcast | PointerToInteger | IntegerToPointer) => {
                 self.registers[operands[0].index()]
@@ -258,30 +284,9 @@ impl Selector<'_> {
             Op::Offset { .. } if self.function.as_constant(operands[1]).is_some() => {
                 self.registers[operands[0].index()]
             }
-            Op::Offset { .. } => match self.addresses.get(&self.linear_parts[result.index()]) {
-                Some(&(register, block)) if self.code.blocks[block as usize].end == u32::MAX => Some(register),
-                _ => return false,
-            },
+            Op::Offset { .. } if let Some(register) = self.available(self.linear.part(result)) => Some(register),
             _ => return false,
         };
         true
     }
-
-    fn linear_part(&self, op: &Op, operands: &[Value]) -> Option<u64> {
-        let part = |position: usize| self.linear_parts[operands[position].index()];
-        let constant =
-            || Some(self.function.ty(operands[1]).sign_extend(self.function.as_constant(operands[1])?) as u64);
-        Some(match *op {
-            Op::Convert(Conversion::Truncate | Conversion::SignExtend | Conversion::ZeroExtend) => part(0),
-            Op::Binary(BinaryOp::Add) => part(0).wrapping_add(part(1)),
-            Op::Binary(BinaryOp::Sub) => part(0).wrapping_sub(part(1)),
-            Op::Binary(BinaryOp::Mul) => part(0).wrapping_mul(constant()?),
-            Op::Binary(BinaryOp::Shl) => part(0).wrapping_shl(constant()? as u32),
-            Op::Offset { stride } => part(0).wrapping_add(part(1).wrapping_mul(stride.into())),
-            _ => return None,
-        })
-    }
 }
-
-/// A larger copy is a loop.
-const MAX_COPY_WORDS: u32 = 16;

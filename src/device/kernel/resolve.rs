@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Declaration, KernelModel, Overrides};
 use crate::compiler::ir::Module;
 use crate::compiler::{Language, passes};
-use crate::device::estimate::KernelEstimator;
+use crate::device::estimate::{KernelEstimator, register_goal};
 use crate::device::usage::{Conditions, Estimator, Usage};
 use crate::device::{Driver, Figure, Origin, Profile, SizeChoice};
 
@@ -204,6 +204,7 @@ impl Placement<'_> {
             sub_group_size,
             largest_group,
             register_budget: budget.min(self.requested_register_cap().unwrap_or(budget)).max(1),
+            register_goal: register_goal(self.profile, sub_group_size),
             build_options: &self.overrides.build_options,
         })
     }

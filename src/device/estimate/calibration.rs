@@ -1,0 +1,69 @@
+//! The constants that turn live values into one compiler's register count. `examples/fit_estimate` writes them.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::tally::{FIRST_OPTIONAL, Point, TERM_COUNT, Term};
+use crate::device::Driver;
+use crate::device::usage::Conditions;
+
+/// How much wider the range is, each way, on a relative of the target that was fitted.
+const RELATIVE_DOUBT: f32 = 1.15;
+/// The same where there is no compiler to check against.
+pub const UNCHECKED_DOUBT: f32 = 1.6;
+
+static FITTED: LazyLock<BTreeMap<String, Calibration>> =
+    LazyLock::new(|| serde_json::from_str(include_str!("calibration.json")).expect("a test reads the constants"));
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Calibration {
+    pub vector: Formula,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scalar: Option<Formula>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Formula {
+    pub weights: BTreeMap<Term, f32>,
+    /// Beyond the goal, what a compiler takes for each register that the code needs.
+    pub headroom: f32,
+    /// The ends of the range, as multiples of the estimate.
+    pub range: [f32; 2],
+}
+
+impl Formula {
+    /// The registers in use at a point. Up to `goal`, they are free to the scheduler.
+    pub fn evaluator(&self, goal: u64) -> impl Fn(&Point) -> f32 + use<> {
+        let (mut weights, headroom) = ([0.0; TERM_COUNT], self.headroom);
+        self.weights.iter().for_each(|(&term, &weight)| weights[term as usize] = weight);
+        move |point| {
+            let sum = |terms: std::ops::Range<usize>| terms.map(|term| weights[term] * point[term]).sum::<f32>();
+            let needed = sum(0..FIRST_OPTIONAL);
+            (needed + sum(FIRST_OPTIONAL..TERM_COUNT)).min((headroom * needed).max(goal as f32)).max(1.0)
+        }
+    }
+}
+
+impl Calibration {
+    /// That of the nearest target that was fitted, and how much wider than there the range should be.
+    pub fn nearest(conditions: &Conditions) -> (&'static Self, f32) {
+        let architecture = conditions.architecture.unwrap_or_default();
+        let generation = |prefix: &str| architecture.starts_with(prefix);
+        let capability = architecture.strip_prefix("sm_").and_then(|number| number.parse::<u32>().ok());
+        let (target, doubt) = match conditions.driver {
+            Driver::Rocm if generation("gfx12") => ("gfx1201", RELATIVE_DOUBT),
+            Driver::Rocm if generation("gfx11") => ("gfx1100", RELATIVE_DOUBT),
+            Driver::Rocm if generation("gfx10") => ("gfx1030", RELATIVE_DOUBT),
+            Driver::Rocm if generation("gfx90a") || generation("gfx94") || generation("gfx95") => ("gfx90a", RELATIVE_DOUBT),
+            Driver::Rocm if generation("gfx8") => ("gfx803", RELATIVE_DOUBT),
+            Driver::Rocm => ("gfx906", RELATIVE_DOUBT),
+            Driver::Nvidia if capability >= Some(90) => ("sm_90", RELATIVE_DOUBT),
+            Driver::Nvidia => ("sm_86", RELATIVE_DOUBT),
+            _ => ("gfx1030", UNCHECKED_DOUBT),
+        };
+        let is_other_wave_size = generation("gfx1") && conditions.sub_group_size != 32;
+        (&FITTED[target], if target == architecture && !is_other_wave_size { 1.0 } else { doubt })
+    }
+}

@@ -1,0 +1,52 @@
+// The shipped register estimate against the vendors' compilers, so that a change to the optimiser cannot spoil it
+// unseen. These are the kernels that it was fitted on: docs/accuracy.md has the figures for others.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { inspect } from "clscope";
+import { tsImport } from "tsx/esm/api";
+
+const { fetchCorpus } = await tsImport("../../scripts/lib/corpus.ts", import.meta.url);
+const programs = new Map((await fetchCorpus()).map((program) => [program.id, program]));
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const share = (items, passes) => items.filter(passes).length / items.length;
+
+/** Our report of each kernel that has a recorded answer, with that answer. */
+async function compareWith(file, device, answerOf) {
+  const lines = readFileSync(new URL(`../fixtures/corpus/${file}`, import.meta.url), "utf8").trim().split("\n");
+  const pairs = [];
+  for (const { id, kernels } of lines.map((line) => JSON.parse(line))) {
+    const { path, options } = programs.get(id);
+    const report = await inspect(readFileSync(path), { device, options, fileName: path });
+    for (const ours of report.kernels) {
+      const recorded = kernels.find(({ name }) => name === ours.name);
+      const truth = recorded && answerOf(recorded);
+      if (truth?.vgprs) pairs.push({ estimate: ours.registers.vector, waves: ours.occupancy.wavesPerSimd, truth });
+    }
+  }
+  assert.ok(pairs.length > 650, `only ${pairs.length} kernels`);
+  return pairs;
+}
+
+function assertRegisters(pairs, mostError) {
+  const error = median(pairs.map(({ estimate, truth }) => Math.abs(estimate.value - truth.vgprs) / truth.vgprs));
+  const held = share(pairs, ({ estimate: { range }, truth }) => range[0] <= truth.vgprs && truth.vgprs <= range[1]);
+  const ratio = median(pairs.map(({ estimate: { range } }) => range[1] / range[0]));
+  assert.ok(error <= mostError && held >= 0.8 && ratio <= 1.8, JSON.stringify({ error, held, ratio }));
+}
+
+for (const target of ["gfx906", "gfx1030", "gfx1100"]) {
+  test(`registers and occupancy on ${target}`, async () => {
+    const pairs = await compareWith("clang.jsonl", `amd-${target}`, (kernel) => kernel.amd[target]);
+    assertRegisters(pairs, 0.15);
+    if (target === "gfx906") {
+      const limited = pairs.filter(({ truth }) => truth.occupancy < 10);
+      assert.ok(share(limited, ({ waves, truth }) => Math.abs(waves - truth.occupancy) <= 1) >= 0.6);
+    }
+  });
+}
+
+test("registers on sm86", async () => {
+  assertRegisters(await compareWith("nvidia.jsonl", "nvidia-sm86", (kernel) => ({ vgprs: kernel.registers.sm86 })), 0.2);
+});
