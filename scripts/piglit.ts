@@ -15,6 +15,7 @@ const SAMPLE_STRIDE = 13;
 /** Subtests whose result OpenCL leaves open, by path and name. They count as failures, but do not fail the run. */
 const UNDEFINED_RESULTS: [RegExp, string][] = [
   [/builtin\/math\/.*: \w+_local float/, "all work-items store to one local variable"],
+  [/pyrit-wpa-psk.cl: Full$/, "it stores 40 bytes to a buffer of 32"],
   [/constant-load.cl: constant load global write int$/, "it stores 8 bytes to a buffer of 4"],
   [/amdgcn-f32-inline-immediates.cl: add integer 64$/, "-cl-denorms-are-zero allows flushing, and does not require it"],
 ];

@@ -62,6 +62,8 @@ function isExcusedByFlushing(actual, row, device, type, subject) {
     const reference = subject.reference(type, ...reading);
     const nearlySubnormal = toNumber(reference) * (1 - (subject.bound + 1) * 2 ** (1 - type.digits));
     const isFlushed = actual === 0 && mayFlush(device, type, nearlySubnormal);
+    // A function that returns one of its operands need not flush it.
+    if (row.includes(actual) && mayFlush(device, type, actual) && toNumber(reference) === 0) return true;
     return isFlushed || errorOf(actual, reference, type, subject) <= subject.bound;
   });
 }

@@ -11,6 +11,12 @@ fn max_number(a: f32, b: f32) -> f32 {
   return select(select(max(a, b), a, is_nan(b)), b, is_nan(a));
 }
 
+fn divide(a: f32, b: f32) -> f32 {
+  // GPUs multiply by the reciprocal, and flush that of a divisor past 2^126.
+  let scale = select(1.0, 0.25, abs(b) > 0x1p126f);
+  return (a * scale) / (b * scale);
+}
+
 fn half_to_float(bits: u32) -> f32 {
   // `unpack2x16float` may flush subnormals, and leaves infinities and NaNs open.
   let magnitude = bits & 0x7fffu;

@@ -9,8 +9,8 @@ use crate::compiler::builtins::{BuiltinType, Element, Signature};
 use crate::compiler::ir::{BinaryOp, Conversion, NativeOp, UnaryOp, Value, Values, eval};
 
 /// The `half_` functions whose bound, 8192 ulp, WGSL's instructions meet. The others need a small relative error next to
-/// their zeros.
-const NATIVE_HALF: [&str; 7] = ["exp", "exp2", "exp10", "sqrt", "rsqrt", "recip", "divide"];
+/// their zeros, or a greater range.
+const NATIVE_HALF: [&str; 6] = ["exp", "exp2", "exp10", "sqrt", "rsqrt", "recip"];
 
 impl Call<'_, '_> {
     pub(super) fn float(&mut self) -> Values {
@@ -60,6 +60,7 @@ impl Call<'_, '_> {
                 let (is_less, difference) = (self.fle(x, y), self.fsub(x, y));
                 self.select(is_less, 0, difference)
             }
+            "half_divide" => self.builder.binary(BinaryOp::FDiv, x, y),
             "mad" => self.mad(x, y, z),
             "mix" => {
                 let span = self.fsub(y, x);

@@ -64,11 +64,18 @@ impl FunctionWriter<'_, '_> {
         self.call_with(helper, arguments, kind)
     }
 
+    /// Whether a divisor may be past 2^126, where OpenCL bounds the error and WGSL does not.
+    fn may_be_huge(&self, divisor: Value) -> bool {
+        let is_huge = |bits| f32::from_bits(bits as u32).abs() > f32::MIN_POSITIVE.recip();
+        !self.interface.relaxed_math() && self.function.as_constant(divisor).is_none_or(is_huge)
+    }
+
     /// The results of an instruction, as a vector or a struct if there are several.
     pub fn operation(&mut self, instruction: &Instruction) -> Written<Expression> {
         let Instruction { op, operands, results, .. } = instruction;
         match *op {
             Op::Unary(op) => self.unary(op, operands[0], self.kind(results[0])),
+            Op::Binary(BinaryOp::FDiv) if self.may_be_huge(operands[1]) => self.call_helper("divide", operands, F32),
             Op::Binary(binary) => self.binary(binary, [operands[0], operands[1]], self.working_kind(op, results)),
             Op::Compare(comparison) => self.compare(comparison, [operands[0], operands[1]], true),
             Op::Select => {

@@ -99,7 +99,7 @@ float float_finite_log1p(float x) {
   float sum = float_settle(1 + x);
   float2 parts = float_near_one(sum);
   // What the sum lost is negligible once it is large.
-  float lost = float_settle(x - float_settle(sum - 1)) / min(sum, 0x1p100f);
+  float lost = float_settle(x - float_settle(sum - 1)) / sum;
   int is_small = parts.y == 0;
   return float_log_of_parts(is_small ? x : float_settle(parts.x - 1), parts.y, is_small || x > 0x1p24f ? 0 : lost);
 }

@@ -86,10 +86,9 @@ float float_finite_acos(float x) {
 float float_finite_atan2(float y, float x) {
   uint smaller = min(as_uint(y), float_magnitude(x)), larger = max(as_uint(y), float_magnitude(x));
   float2 sides = as_float2((uint2)(smaller, larger));
-  // WGSL divides well only by numbers from 2^-126 to 2^126.
+  // Two subnormals could both be flushed.
   if (larger < FLOAT_HIDDEN_BIT) sides = (float2)((float)smaller, (float)larger);
-  if (sides.y > 0x1p126f) sides *= 0.25f;
-  float t = smaller == larger ? 1 : float_settle(float_settle(sides.x) / float_settle(sides.y)), z = t * t;
+  float t = smaller == larger ? 1 : float_settle(sides.x / sides.y), z = t * t;
   // z <= 1
   float tail = HORNER8(z, -0.33333167f, 0.19994146f, -0.14214264f, 0.10679113f, -0.07580871f, 0.04355623f,
                        -0.016582416f, 0.0029748029f);
