@@ -39,6 +39,8 @@ interface Guess {
 /** The width and height of images, and the value of every argument that is named like a size. */
 const SIDE = 16;
 const BUFFER_WORDS = 1 << 17;
+/** A buffer's numbers repeat after this prime. */
+const PERIOD = 4099;
 const LOCAL_BYTES = 4096;
 /** A launch that takes the simulator longer is not used. */
 const PATIENCE_MS = 10_000;
@@ -138,7 +140,8 @@ function guessArgument(argument: Argument, kernel: CorpusKernel, guess: Guess, r
     const buffer = holdsFloats ? "float" : (element ?? "uint");
     const size = ARRAYS[buffer].BYTES_PER_ELEMENT;
     const make = isFloat || holdsFloats ? fraction : () => random.below(size === 1 ? 128 : SIDE);
-    return { buffer, data: elementsOf(buffer, numbers((BUFFER_WORDS * 4) / size, make)) };
+    const bytes = Buffer.alloc(BUFFER_WORDS * 4, bytesOf(elementsOf(buffer, numbers(PERIOD, make))));
+    return { buffer, data: new ARRAYS[buffer](bytes.buffer) };
   }
   const integer = INTEGERS.find(([pattern]) => pattern.test(name))?.[1] ?? guess.integer;
   const make = isFloat ? fraction : () => integer;

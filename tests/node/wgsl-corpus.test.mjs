@@ -1,0 +1,22 @@
+// Samples of the two checks of translation against the corpus. docs/webgpu.md has the figures of whole runs.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+const runner = fileURLToPath(new URL("../../scripts/run.js", import.meta.url));
+
+function summaryOf(...words) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [runner, ...words], { encoding: "utf8" });
+  assert.equal(status, 0, stdout + stderr);
+  return JSON.parse(stdout.trim().split("\n").at(-1));
+}
+
+test("Tint accepts the translation of every fifth kernel", () => {
+  assert.ok(summaryOf("tint", "--every", "5").accepted > 100);
+});
+
+test("kernels of different packages agree with PoCL", () => {
+  assert.equal(summaryOf("corpus-pocl", "--count", "6").compared, 6);
+});
