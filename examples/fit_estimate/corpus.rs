@@ -84,11 +84,17 @@ impl Corpus {
                 let RecordedProgram { id, kernels } = serde_json::from_str(line)?;
                 for kernel in kernels {
                     let scratch = kernel.private_mem_size;
-                    let amd = kernel.amd.iter().filter_map(|(target, answer)| Some((format!("amd-{target}"), (*answer)?)));
+                    let amd =
+                        kernel.amd.iter().filter_map(|(target, answer)| Some((format!("amd-{target}"), (*answer)?)));
                     let nvidia = kernel.registers.iter().filter_map(|(target, count)| {
-                        Some((format!("nvidia-{target}"), Answer { vector: (*count)?, scalar: None, scratch, occupancy: None }))
+                        Some((
+                            format!("nvidia-{target}"),
+                            Answer { vector: (*count)?, scalar: None, scratch, occupancy: None },
+                        ))
                     });
-                    answers.extend(amd.chain(nvidia).map(|(device, answer)| ([id.clone(), kernel.name.clone(), device], answer)));
+                    answers.extend(
+                        amd.chain(nvidia).map(|(device, answer)| ([id.clone(), kernel.name.clone(), device], answer)),
+                    );
                 }
             }
         }
@@ -99,11 +105,13 @@ impl Corpus {
     pub fn samples(&self, profile: &Profile) -> Result<Vec<Sample>> {
         let mut samples = Vec::new();
         for Program { id, path, options } in &self.programs {
-            let project = PROJECTS.iter().find(|(word, _)| id.split('/').next().is_some_and(|name| name.contains(word)));
+            let project =
+                PROJECTS.iter().find(|(word, _)| id.split('/').next().is_some_and(|name| name.contains(word)));
             let (_, project) = project.ok_or_else(|| format!("{id} belongs to no project"))?;
             let bytes = fs::read(path)?;
             let (source, includes) = (clscope::text::decode(&bytes)?, |path: &str| fs::read(path).ok());
-            let compilation = compile(&Input { options, includes: &includes, ..Input::new(&source) }, &profile.target());
+            let compilation =
+                compile(&Input { options, includes: &includes, ..Input::new(&source) }, &profile.target());
             let Some(whole) = compilation.module else {
                 // NVIDIA's OpenCL has neither `half` nor sub-groups.
                 if profile.driver == Driver::Nvidia {
@@ -114,7 +122,8 @@ impl Corpus {
             for (index, kernel) in whole.kernels.iter().enumerate() {
                 let answer = self.answers.get(&[id.clone(), kernel.name.clone(), profile.id.clone()]);
                 let Some(&answer) = answer.filter(|answer| answer.vector > 0) else { continue };
-                let module = optimized(&whole, index).ok_or_else(|| format!("{id}: no estimate for {}", kernel.name))?;
+                let module =
+                    optimized(&whole, index).ok_or_else(|| format!("{id}: no estimate for {}", kernel.name))?;
                 let demand = Demand::of(&module, Indexing::of(profile.driver));
                 samples.push(Sample { project, candidates: undominated(&demand), module, demand, answer });
             }

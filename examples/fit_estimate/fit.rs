@@ -99,7 +99,8 @@ impl Problem<'_> {
         let (mut errors, mut damping) = (self.errors(&parameters), 0.1);
         for _ in 0..STEPS {
             let step = self.step(&parameters, &errors, damping);
-            let tried: Vec<f64> = parameters.iter().zip(step).map(|(value, change)| (value + change).max(0.0)).collect();
+            let tried: Vec<f64> =
+                parameters.iter().zip(step).map(|(value, change)| (value + change).max(0.0)).collect();
             let tried_errors = self.errors(&tried);
             if self.loss(&tried_errors) < self.loss(&errors) {
                 (parameters, errors, damping) = (tried, tried_errors, damping / 3.0);
@@ -121,7 +122,8 @@ impl Problem<'_> {
             self.errors(&probed).iter().zip(errors).map(|(after, before)| (before - after) / PROBE).collect()
         };
         let slopes: Vec<Vec<f64>> = (0..parameters.len()).map(slopes_along).collect();
-        let weights: Vec<f64> = self.observations.iter().zip(errors).map(|(it, e)| it.weight / e.hypot(SMOOTHING)).collect();
+        let weights: Vec<f64> =
+            self.observations.iter().zip(errors).map(|(it, e)| it.weight / e.hypot(SMOOTHING)).collect();
         let product = |a: &[f64], b: &[f64]| weights.iter().zip(a).zip(b).map(|((w, a), b)| w * a * b).sum::<f64>();
         let equation = |(index, row): (usize, &Vec<f64>)| {
             let mut equation: Vec<f64> = slopes.iter().map(|column| product(row, column)).collect();

@@ -13,8 +13,16 @@ use std::path::Path;
 
 use clscope::device::Profile;
 
-const DEVICES: [&str; 8] =
-    ["amd-gfx906", "amd-gfx1030", "amd-gfx1100", "amd-gfx803", "amd-gfx90a", "amd-gfx1201", "nvidia-sm86", "nvidia-sm90"];
+const DEVICES: [&str; 8] = [
+    "amd-gfx906",
+    "amd-gfx1030",
+    "amd-gfx1100",
+    "amd-gfx803",
+    "amd-gfx90a",
+    "amd-gfx1201",
+    "nvidia-sm86",
+    "nvidia-sm90",
+];
 const TABLES_START: &str = "<!-- fit-estimate writes from here -->\n";
 const TABLES_END: &str = "<!-- to here -->\n";
 
@@ -39,7 +47,9 @@ fn main() -> Result<()> {
         eprintln!("{id}: {} kernels", samples.len());
     }
 
-    let rows = calibrations.iter().map(|(target, constants)| Ok(format!("  \"{target}\": {}", serde_json::to_string(constants)?)));
+    let rows = calibrations
+        .iter()
+        .map(|(target, constants)| Ok(format!("  \"{target}\": {}", serde_json::to_string(constants)?)));
     let json = format!("{{\n{}\n}}\n", rows.collect::<Result<Vec<_>>>()?.join(",\n"));
     fs::write(root.join("src/device/estimate/calibration.json"), json)?;
 

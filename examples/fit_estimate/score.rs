@@ -32,7 +32,12 @@ impl Estimator for WithConstants<'_> {
     }
 }
 
-pub fn predict(samples: &[&Sample], others: &[&Sample], constants: &Calibration, profile: &Arc<Profile>) -> Result<Vec<Outcome>> {
+pub fn predict(
+    samples: &[&Sample],
+    others: &[&Sample],
+    constants: &Calibration,
+    profile: &Arc<Profile>,
+) -> Result<Vec<Outcome>> {
     let guess = median(others.iter().map(|sample| sample.answer.vector as f64)) as u64;
     let most_waves = profile.unit.as_ref().map(|unit| unit.waves_per_simd);
     let outcome = |sample: &&Sample| {
@@ -107,13 +112,18 @@ fn project_table(scores: &[(&str, Vec<Outcome>)]) -> String {
     let projects: BTreeSet<&str> = scores[0].1.iter().map(|outcome| outcome.project).collect();
     let rows = projects.into_iter().map(|project| {
         let cells = scores.iter().filter(|(id, _)| MAIN_DEVICES.contains(id)).map(|(_, outcomes)| {
-            let [error, guessing, held, _] = vector_accuracy(&outcomes.iter().filter(|it| it.project == project).collect::<Vec<_>>());
+            let [error, guessing, held, _] =
+                vector_accuracy(&outcomes.iter().filter(|it| it.project == project).collect::<Vec<_>>());
             format!("{error} / {guessing} / {held}")
         });
         let count = scores[0].1.iter().filter(|it| it.project == project).count();
         format!("{project} | {count} | {}", cells.collect::<Vec<_>>().join(" | "))
     });
-    table("By project: median error / guessing / in range", &[&["Project", "Kernels"][..], &MAIN_DEVICES].concat(), rows)
+    table(
+        "By project: median error / guessing / in range",
+        &[&["Project", "Kernels"][..], &MAIN_DEVICES].concat(),
+        rows,
+    )
 }
 
 fn scalar_table(scores: &[(&str, Vec<Outcome>)]) -> String {
@@ -136,5 +146,9 @@ fn scratch_table(scores: &[(&str, Vec<Outcome>)]) -> String {
         ];
         format!("`{id}` | {}", cells.join(" | "))
     });
-    table("Scratch", &["Device", "None used, and we say so", "Some used, and we say so", "Some used, and in range"], rows)
+    table(
+        "Scratch",
+        &["Device", "None used, and we say so", "Some used, and we say so", "Some used, and in range"],
+        rows,
+    )
 }

@@ -8,7 +8,8 @@ const AMD: &str = "amd-gfx906";
 
 fn registers(source: &str, device: &str, options: &str) -> Value {
     let options: InspectOptions = serde_json::from_value(json!({ "options": options })).unwrap();
-    let report = json!(inspect(source.as_bytes(), &Profile::model(device).unwrap(), &options, &|_: &str| None).unwrap());
+    let report =
+        json!(inspect(source.as_bytes(), &Profile::model(device).unwrap(), &options, &|_: &str| None).unwrap());
     assert!(report["kernels"][0].is_object(), "{}", report["diagnostics"]);
     report["kernels"][0]["registers"].clone()
 }
@@ -100,7 +101,8 @@ fn every_model_has_constants_and_the_unchecked_ones_a_wide_range() {
 fn growth_is_bounded() {
     let loops = "_Pragma(\"unroll\") for (int a = 0; a < 1000; a++) ".repeat(4);
     assert!(value(&kernel(&format!("{loops} p[i] += p[a];")), AMD, "vector") > 0);
-    let doubling: String = (1..40).map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1)).collect();
+    let doubling: String =
+        (1..40).map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1)).collect();
     let source = format!("float f0(float x) {{ return x * x + 1; }}\n{doubling}{}", kernel("p[i] = f39(p[i]);"));
     assert!(value(&source, AMD, "vector") > 0);
 }

@@ -14,7 +14,9 @@ const share = (items, passes) => items.filter(passes).length / items.length;
 
 /** Our report of each kernel that has a recorded answer, with that answer. */
 async function compareWith(file, device, answerOf) {
-  const lines = readFileSync(new URL(`../fixtures/corpus/${file}`, import.meta.url), "utf8").trim().split("\n");
+  const lines = readFileSync(new URL(`../fixtures/corpus/${file}`, import.meta.url), "utf8")
+    .trim()
+    .split("\n");
   const pairs = [];
   for (const { id, kernels } of lines.map((line) => JSON.parse(line))) {
     const { path, options } = programs.get(id);
@@ -48,5 +50,8 @@ for (const target of ["gfx906", "gfx1030", "gfx1100"]) {
 }
 
 test("registers on sm86", async () => {
-  assertRegisters(await compareWith("nvidia.jsonl", "nvidia-sm86", (kernel) => ({ vgprs: kernel.registers.sm86 })), 0.2);
+  assertRegisters(
+    await compareWith("nvidia.jsonl", "nvidia-sm86", (kernel) => ({ vgprs: kernel.registers.sm86 })),
+    0.2,
+  );
 });

@@ -19,7 +19,10 @@ fn recursion() {
 
 #[test]
 fn inline_assembly() {
-    check("kernel void k(global int *p) {\n *p = 1;\n __asm__ volatile(\"s_nop 0\"); }", expect!["3: WebGPU cannot run inline assembly"]);
+    check(
+        "kernel void k(global int *p) {\n *p = 1;\n __asm__ volatile(\"s_nop 0\"); }",
+        expect!["3: WebGPU cannot run inline assembly"],
+    );
 }
 
 #[test]
@@ -27,22 +30,32 @@ fn atomics_on_64_bits() {
     let mut target = Profile::model("webgpu-baseline").unwrap().target();
     target.extensions.push("cl_khr_int64_base_atomics".to_owned());
     let compilation = compiler::compile(&Input::new("kernel void k(global long *p) {\n atom_add(p, 1L); }"), &target);
-    expect!["2: WebGPU has no 64-bit atomics"].assert_eq(&emit(&compilation, 0, &plain_launch(), &Capabilities::default()).unwrap_err());
+    expect!["2: WebGPU has no 64-bit atomics"]
+        .assert_eq(&emit(&compilation, 0, &plain_launch(), &Capabilities::default()).unwrap_err());
 }
 
 #[test]
 fn a_program_scope_variable_that_is_written() {
-    check("\nglobal int launches;\nkernel void k(global int *p) { *p = launches++; }", expect!["2: `launches` would have to outlive the launch, which WebGPU cannot express"]);
+    check(
+        "\nglobal int launches;\nkernel void k(global int *p) { *p = launches++; }",
+        expect!["2: `launches` would have to outlive the launch, which WebGPU cannot express"],
+    );
 }
 
 #[test]
 fn a_private_array_past_a_megabyte() {
-    check("kernel void k(global int *p) {\n int big[300000]; big[p[0]] = 1; p[1] = big[p[2]]; }", expect!["2: `big` has 1200000 bytes, more than WGSL allows a variable"]);
+    check(
+        "kernel void k(global int *p) {\n int big[300000]; big[p[0]] = 1; p[1] = big[p[2]]; }",
+        expect!["2: `big` has 1200000 bytes, more than WGSL allows a variable"],
+    );
 }
 
 #[test]
 fn more_local_memory_than_the_device_has() {
-    check("kernel void k(global int *p) { local int tile[4097]; tile[p[0]] = 1; p[1] = tile[p[2]]; }", expect!["1: this kernel needs 16400 bytes of local memory, and the device has 16384"]);
+    check(
+        "kernel void k(global int *p) { local int tile[4097]; tile[p[0]] = 1; p[1] = tile[p[2]]; }",
+        expect!["1: this kernel needs 16400 bytes of local memory, and the device has 16384"],
+    );
 }
 
 #[test]

@@ -167,7 +167,8 @@ fn unknown_sizes_are_overrides() {
           let v_2 = local_size_x;
           data[v] = tile[v_2 - 1u - v_1];
         }
-    "#]].assert_eq(&translate(source, &Specialization::default()).unwrap().wgsl);
+    "#]]
+    .assert_eq(&translate(source, &Specialization::default()).unwrap().wgsl);
 }
 
 #[test]

@@ -56,7 +56,9 @@ impl Calibration {
             Driver::Rocm if generation("gfx12") => ("gfx1201", RELATIVE_DOUBT),
             Driver::Rocm if generation("gfx11") => ("gfx1100", RELATIVE_DOUBT),
             Driver::Rocm if generation("gfx10") => ("gfx1030", RELATIVE_DOUBT),
-            Driver::Rocm if generation("gfx90a") || generation("gfx94") || generation("gfx95") => ("gfx90a", RELATIVE_DOUBT),
+            Driver::Rocm if generation("gfx90a") || generation("gfx94") || generation("gfx95") => {
+                ("gfx90a", RELATIVE_DOUBT)
+            }
             Driver::Rocm if generation("gfx8") => ("gfx803", RELATIVE_DOUBT),
             Driver::Rocm => ("gfx906", RELATIVE_DOUBT),
             Driver::Nvidia if capability >= Some(90) => ("sm_90", RELATIVE_DOUBT),

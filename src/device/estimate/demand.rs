@@ -40,7 +40,8 @@ impl Demand {
     /// `module` holds one kernel, as [`super::optimized`] gives it.
     pub fn of(module: &Module, indexing: Indexing) -> Self {
         let largest_array = if indexing == Indexing::Registers { 32 } else { 4 };
-        let mut demand = Self { points: Vec::new(), in_scratch: Vec::new(), borderline_bytes: 0, library_stack_bytes: 0 };
+        let mut demand =
+            Self { points: Vec::new(), in_scratch: Vec::new(), borderline_bytes: 0, library_stack_bytes: 0 };
         let mut callees = vec![0; module.functions.len()];
         // The kernel comes last, so its points are the ones that stay.
         for id in call_order(module, [module.kernels[0].function]).functions {
@@ -55,7 +56,8 @@ impl Demand {
 
             // A function that is called has its arguments in vector registers.
             let terms = [Term::Varying, Term::Uniform, Term::Argument, Term::Working];
-            let needed = |(_, point): &(Span, Point)| terms.iter().map(|&term| point[term as usize]).sum::<f32>() as u32;
+            let needed =
+                |(_, point): &(Span, Point)| terms.iter().map(|&term| point[term as usize]).sum::<f32>() as u32;
             callees[id.index()] = WORD * demand.points.iter().map(needed).max().unwrap_or(0);
             demand.borderline_bytes += arrays.bytes_in_registers();
             demand.in_scratch.extend(arrays.in_scratch);

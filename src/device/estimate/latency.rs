@@ -57,7 +57,8 @@ fn issue_early(code: &Code, intervals: &[Range<usize>], tally: &mut Tally) {
                 global_store = index;
                 if let Some(&address) = node.inputs.first().filter(|&&it| code.vector_width(&[it]) > WORD) {
                     let computed = intervals[address as usize].start;
-                    let after = early_addresses.iter().rev().nth(MAX_EARLY_ADDRESSES - 1).map_or(start, |&at| at.max(start));
+                    let after =
+                        early_addresses.iter().rev().nth(MAX_EARLY_ADDRESSES - 1).map_or(start, |&at| at.max(start));
                     let earliest = ready[address as usize].max(after).max(computed.saturating_sub(ADDRESS_REACH));
                     if early_addresses.last() != Some(&computed) {
                         tally.add(Term::EarlyAddresses, earliest..computed, 2 * WORD);

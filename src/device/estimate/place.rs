@@ -74,8 +74,9 @@ fn sink(code: &Code, places: &mut [Option<Place>]) {
                 node.outputs.iter().filter_map(|&output| uses[output as usize]).reduce(merge).map(|(first, last)| {
                     let mut place = own;
                     for (index, block) in code.enclosing(first.block).take_while(|&(index, _)| index > own.block) {
-                        let is_safe = matches!(node.kind, Kind::Pure | Kind::Address | Kind::Load(AddressSpace::Constant))
-                            || writes_before[own.anchor as usize] == writes_before[block.start as usize];
+                        let is_safe =
+                            matches!(node.kind, Kind::Pure | Kind::Address | Kind::Load(AddressSpace::Constant))
+                                || writes_before[own.anchor as usize] == writes_before[block.start as usize];
                         if block.repeats {
                             place = own;
                         } else if last < block.end && place.block == own.block && is_safe {

@@ -141,7 +141,7 @@ impl Selector<'_> {
             repeats,
             diverges,
             is_counted: false,
-merging: 0,
+            merging: 0,
         });
         self.block
     }
@@ -197,7 +197,8 @@ merging: 0,
         let (mut kind, takes_image) = (kind_of(self.function, instruction), takes_image(op));
         let (mut inputs, outputs) = (self.uses(operands), self.define(results));
         if takes_image {
-            let descriptor = self.new_register(Storage { class: Class::Argument, width: IMAGE_DESCRIPTOR_WORDS * WORD });
+            let descriptor =
+                self.new_register(Storage { class: Class::Argument, width: IMAGE_DESCRIPTOR_WORDS * WORD });
             let image = std::mem::replace(&mut inputs[0], descriptor);
             self.push(Kind::Pure, smallvec![image], smallvec![descriptor]);
         }
@@ -211,7 +212,9 @@ merging: 0,
             inputs.extend(self.gather(&operands[1..]));
         }
         if let (&Op::Offset { stride }, [address]) = (op, &outputs[..]) {
-            if self.code.vector_width(&outputs) > WORD && let Some(bytes) = self.byte_offset(operands[1], stride) {
+            if self.code.vector_width(&outputs) > WORD
+                && let Some(bytes) = self.byte_offset(operands[1], stride)
+            {
                 inputs = self.uses(&operands[..1]);
                 inputs.push(bytes);
             }
