@@ -33,7 +33,7 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
     let mut constants = FxHashMap::default();
     let mut registers = Vec::new();
     for &id in &order.functions {
-        refuse_unsupported(&functions[id.index()], &program.module)?;
+        refuse_unsupported(&functions[id.index()])?;
         registers.push(constant_registers(&functions[id.index()], &mut program, &mut constants));
     }
     let mut frames = vec![Frame::default(); functions.len()];
@@ -44,18 +44,13 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
     Ok(Program { entry, parameters, register_count: top, ..program })
 }
 
-fn refuse_unsupported(function: &Function, module: &Module) -> Result<(), Diagnostic> {
+fn refuse_unsupported(function: &Function) -> Result<(), Diagnostic> {
     let mut error = None;
     function.body.visit(&mut |instruction| {
-        let lasts_between_kernels = |&value: &Value| {
-            matches!(function.definition(value), Definition::Global(id) if module.global(id).space == AddressSpace::Global)
-        };
-        let what = match &instruction.op {
-            Op::Opaque(what) => what,
-            _ if instruction.operands.iter().any(lasts_between_kernels) => "a program-scope `global` variable",
-            _ => return,
-        };
-        error.get_or_insert_with(|| Diagnostic::error(instruction.span, format!("the simulator cannot run {what}")));
+        if let Op::Opaque(what) = &instruction.op {
+            error
+                .get_or_insert_with(|| Diagnostic::error(instruction.span, format!("the simulator cannot run {what}")));
+        }
     });
     error.map_or(Ok(()), Err)
 }

@@ -2,10 +2,15 @@
 //!
 //! In a register a pointer is its object's number above an address, so however far it strays it still knows its object.
 //! In memory, or as an integer, it is only the address; objects lie far apart, and it gets back the nearest.
+//!
+//! A program's `global` variables are a buffer that outlasts the launch. They can hold pointers to each other and to its
+//! constants, so all of those have the same addresses in every launch.
 
-use super::Memories;
+use std::sync::Arc;
+
 use super::lanes::Lane;
 use super::program::{Constant, Program};
+use super::{Memories, variables_of};
 use crate::backend::*;
 use crate::compiler::ir::{AddressSpace, Global};
 use crate::compiler::kernel::{Argument, ArgumentKind};
@@ -16,11 +21,15 @@ pub const ADDRESS_MASK: u64 = (1 << ADDRESS_BITS) - 1;
 const MAX_PRIVATE_BYTES: u64 = 256 << 20;
 /// Objects start at multiples of this, which no type's alignment passes.
 const ADDRESS_ALIGNMENT: u64 = 256;
+/// The objects with lasting addresses have the last of this many parts of the address space.
+const LASTING_SHARE: u64 = 8;
 
 /// The first stores. The buffers follow.
 pub const PRIVATE: usize = 0;
 pub const LOCAL: usize = 1;
 const CONSTANT: usize = 2;
+/// The first buffer, in a kernel that has `global` variables.
+const GLOBAL: usize = 3;
 
 /// An empty vector with room for `length` elements, or a failure that says what it was for.
 pub fn reserved<T>(length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
@@ -77,8 +86,8 @@ pub struct Memory {
     /// The object of each argument, or 0.
     pub arguments: Vec<usize>,
     first_variable: usize,
-    /// The bytes so far in the private (for one work-item), local and constant stores.
-    sizes: [u64; 3],
+    /// The bytes so far in the private (for one work-item), local, constant and global stores.
+    sizes: [u64; 4],
     pub pointer_bytes: u32,
     /// The bits of an address, which wraps as the device's would.
     pub address_mask: u64,
@@ -94,10 +103,13 @@ impl Memory {
             buffers: Vec::new(),
             arguments: Vec::new(),
             first_variable: 1 + module.globals.len(),
-            sizes: [0; 3],
+            sizes: [0; 4],
             pointer_bytes: module.pointer_bytes,
             address_mask: module.size_type().mask() & ADDRESS_MASK,
         };
+        let has_variables = module.globals.iter().any(|global| global.space == AddressSpace::Global);
+        let variables = has_variables.then(|| variables_of(Arc::as_ptr(&dispatch.compilation)));
+        memory.buffers.extend(variables);
         memory.add("", AddressSpace::Constant, 0, 1);
         for global in &module.globals {
             memory.add(&global.name, global.space, global.size, global.align).is_initialized =
@@ -110,18 +122,25 @@ impl Memory {
             let object = memory.add_argument(argument, value);
             memory.arguments.push(object);
         }
-        if !memory.buffers.iter().all(|buffer| memories.contains_key(buffer)) {
+        if !memory.buffers.iter().all(|&buffer| memories.contains_key(&buffer) || Some(buffer) == variables) {
             return Err(unallocated());
         }
         memory.allocate(dispatch.range.group_size())?;
-        memory.assign_addresses()?;
+        memory.assign_addresses(&if has_variables { lasting_objects(program, dispatch) } else { Vec::new() })?;
         memory.initialize(&module.globals, AddressSpace::Constant, 0);
         for (&object, value) in memory.arguments.iter().zip(&dispatch.arguments) {
             if let ArgumentValue::Bytes(bytes) = value {
                 memory.stores[CONSTANT][memory.objects[object].start..][..bytes.len()].copy_from_slice(bytes);
             }
         }
+        let unmade = variables.filter(|variables| !memories.contains_key(variables));
+        if let Some(variables) = unmade {
+            memories.insert(variables, filled(0, memory.sizes[GLOBAL], "the program's variables")?);
+        }
         memory.stores.extend(memory.buffers.iter().filter_map(|buffer| memories.remove(buffer)));
+        if unmade.is_some() {
+            memory.initialize(&module.globals, AddressSpace::Global, 0);
+        }
         Ok(memory)
     }
 
@@ -133,6 +152,7 @@ impl Memory {
         let store = match space {
             AddressSpace::Private => PRIVATE,
             AddressSpace::Local => LOCAL,
+            AddressSpace::Global => GLOBAL,
             _ => CONSTANT,
         };
         let start = self.sizes[store].next_multiple_of(align.max(1).into());
@@ -169,7 +189,7 @@ impl Memory {
     }
 
     fn allocate(&mut self, group_size: u32) -> Result<(), Failure> {
-        let [private, local, constant] = self.sizes;
+        let [private, local, constant, _] = self.sizes;
         if private * u64::from(group_size) > MAX_PRIVATE_BYTES {
             let message = format!(
                 "{group_size} work-items with {private} bytes of private memory each pass the simulator's limit of \
@@ -185,7 +205,7 @@ impl Memory {
     }
 
     /// Spreads the objects evenly. Arguments that name the same bytes get the same addresses.
-    fn assign_addresses(&mut self) -> Result<(), Failure> {
+    fn assign_addresses(&mut self, lasting: &[usize]) -> Result<(), Failure> {
         let is_buffer = |object: &Object| object.store > CONSTANT;
         let mut extents = vec![0; self.buffers.len()];
         for object in self.objects.iter().filter(|object| is_buffer(object)) {
@@ -193,17 +213,16 @@ impl Memory {
             *extent = (object.start as u64 + object.size).max(*extent);
         }
         let used: u64 = self.sizes.iter().chain(&extents).sum();
-        let gap = self.address_mask.saturating_sub(used) / (self.objects.len() as u64 + 1);
-        if gap < 4 * ADDRESS_ALIGNMENT || self.objects.len() >> (64 - ADDRESS_BITS) != 0 {
+        let reserved = self.address_mask / LASTING_SHARE;
+        let room = self.address_mask - if lasting.is_empty() { 0 } else { reserved };
+        let gap = room.saturating_sub(used) / (self.objects.len() as u64 + 1);
+        let lasting_bytes: u64 = lasting.iter().map(|&object| self.objects[object].size).sum();
+        let lasting_gap = reserved.saturating_sub(lasting_bytes) / (lasting.len() as u64 + 1);
+        if gap.min(lasting_gap) < 4 * ADDRESS_ALIGNMENT || self.objects.len() >> (64 - ADDRESS_BITS) != 0 {
             let message = "the kernel's buffers and variables do not fit the device's address space";
             return Err(Failure::new(FailureKind::OutOfMemory, message));
         }
-        let mut end = 0;
-        let mut place = |size: u64| {
-            let address = (end + gap) & !(ADDRESS_ALIGNMENT - 1);
-            end = address + size;
-            address
-        };
+        let mut place = placer(0, gap);
         let bases: Vec<u64> = extents.into_iter().map(&mut place).collect();
         for object in &mut self.objects[1..] {
             object.address = match is_buffer(object) {
@@ -211,6 +230,8 @@ impl Memory {
                 false => place(object.size),
             };
         }
+        let mut place = placer(room, lasting_gap);
+        lasting.iter().for_each(|&object| self.objects[object].address = place(self.objects[object].size));
         Ok(())
     }
 
@@ -289,6 +310,22 @@ impl Memory {
             let at = self.start(index, lane) + offset as usize;
             Target { lane, changed: true, object: index as u32, store: object.store, at }
         })
+    }
+}
+
+/// The objects of the program's own `global` and `constant` variables. Those of the built-in library follow them.
+fn lasting_objects(program: &Program, dispatch: &Dispatch) -> Vec<usize> {
+    let own = dispatch.module().globals.iter().filter(|global| global.is_per_program()).count();
+    let objects = (1..).zip(&program.module.globals).filter(|(_, global)| global.is_per_program());
+    objects.map(|(object, _)| object).take(own).collect()
+}
+
+/// Gives addresses for sizes, from `end` on and about `gap` apart.
+fn placer(mut end: u64, gap: u64) -> impl FnMut(u64) -> u64 {
+    move |size| {
+        let address = (end + gap) & !(ADDRESS_ALIGNMENT - 1);
+        end = address + size;
+        address
     }
 }
 

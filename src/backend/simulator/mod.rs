@@ -50,6 +50,12 @@ struct CachedProgram {
     program: Arc<Program>,
 }
 
+/// The memory of a build's program-scope `global` variables. The object model counts up from 1, so it never has this
+/// id, and no other build has the address while a [`CachedProgram`] refers to it.
+fn variables_of(compilation: *const Compilation) -> MemoryId {
+    MemoryId(!(compilation.addr() as u64))
+}
+
 impl Default for Simulator {
     fn default() -> Self {
         Self::new()
@@ -68,7 +74,9 @@ impl Simulator {
 
     fn program(&mut self, dispatch: &Dispatch) -> Result<Arc<Program>, Failure> {
         let (compilation, checked) = (Arc::downgrade(&dispatch.compilation), dispatch.check.is_some());
-        self.programs.retain(|cached| cached.compilation.strong_count() > 0);
+        for released in self.programs.extract_if(.., |cached| cached.compilation.strong_count() == 0) {
+            self.memories.remove(&variables_of(released.compilation.as_ptr()));
+        }
         let matches = |cached: &&CachedProgram| {
             cached.compilation.ptr_eq(&compilation) && (cached.kernel, cached.checked) == (dispatch.kernel, checked)
         };

@@ -77,6 +77,11 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether all of a program's launches share it.
+    pub fn is_per_program(&self) -> bool {
+        matches!(self.space, AddressSpace::Global | AddressSpace::Constant)
+    }
+
     /// A `local` variable that a pass adds.
     pub fn local(name: &str, size: u32, align: u32) -> Self {
         let (name, space) = (name.to_owned(), AddressSpace::Local);

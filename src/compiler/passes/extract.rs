@@ -48,6 +48,12 @@ impl Kept {
                 pending.extend(module.global(id).relocations.iter().map(|relocation| relocation.target));
             }
         }
+        // Another kernel may leave the address of any of these in a `global` variable.
+        if globals.iter().any(|&id| module.global(id).space == AddressSpace::Global) {
+            globals.extend(
+                (0..module.globals.len() as u32).map(GlobalId).filter(|&id| module.global(id).is_per_program()),
+            );
+        }
         Self { functions, globals: globals.into_iter().collect() }
     }
 
