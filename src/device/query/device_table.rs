@@ -14,8 +14,8 @@ const BYTES: super::Style = Suffix(" bytes");
 const PIXELS: super::Style = Suffix(" pixels");
 /// `CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST`.
 const BASIC_FLOAT: u64 = 6;
-/// The same, with denormals and fused multiply-add.
-const BASIC_DOUBLE: u64 = 39;
+/// The same, with denormals, fused multiply-add and every rounding mode: the least that OpenCL 1.2 allows.
+const BASIC_DOUBLE: u64 = 63;
 
 #[rustfmt::skip]
 pub static DEVICE_QUERIES: &[DeviceQuery] = &[
