@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use super::constants::*;
 use super::device::DeviceObject;
-use super::{Context, Device, KernelOutput, Result, Runtime, error, require};
+use super::{Context, Device, Error, KernelOutput, Result, Runtime, error, require};
 
 /// Is told of each launch that prints or finds something. It is called as a callback.
 pub type Observer = Arc<dyn Fn(&KernelOutput) + Send + Sync>;
+
+/// `pfn_notify`. It is called as a callback, with each failure that no call could return: that of a running command.
+pub type ErrorObserver = Arc<dyn Fn(&Error) + Send + Sync>;
 
 #[derive(Clone, Default)]
 pub struct ContextOptions {
@@ -17,6 +20,7 @@ pub struct ContextOptions {
     /// Whether kernels that run on the simulator are checked for faults.
     pub check: bool,
     pub observer: Option<Observer>,
+    pub on_error: Option<ErrorObserver>,
 }
 
 pub(super) struct ContextObject {

@@ -38,6 +38,12 @@ impl Runtime {
         self.add_device(DeviceObject { profile, engine, is_model: true })
     }
 
+    /// Sets how many steps the simulator allows a work-group. It must come before the first model is added.
+    #[cfg(feature = "execute")]
+    pub fn set_step_budget(&mut self, steps: u64) {
+        self.step_budget = Some(steps);
+    }
+
     /// A device with a back end of its own.
     pub fn add_live_device(&mut self, profile: Arc<Profile>, backend: Box<dyn Backend>) -> Result<Device> {
         let engine = Some(self.scheduler.add_engine(backend, &self.waker));
@@ -84,7 +90,9 @@ impl Runtime {
         let engine = models.find_map(|device| device.engine);
         #[cfg(feature = "execute")]
         let engine = engine.or_else(|| {
-            Some(self.scheduler.add_engine(Box::new(crate::backend::simulator::Simulator::new()), &self.waker))
+            use crate::backend::simulator::Simulator;
+            let simulator = self.step_budget.map_or_else(Simulator::new, Simulator::with_step_budget);
+            Some(self.scheduler.add_engine(Box::new(simulator), &self.waker))
         });
         engine
     }

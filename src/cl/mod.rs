@@ -21,7 +21,7 @@ mod sampler;
 
 use std::task::Waker;
 
-pub use context::{ContextOptions, Observer};
+pub use context::{ContextOptions, ErrorObserver, Observer};
 pub use error::{Code, Error, Result};
 pub(crate) use error::{error, require};
 pub use handle::{Context, Device, Event, Handle, Kernel, Kind, Memory, Platform, Program, Queue, Sampler};
@@ -52,6 +52,8 @@ pub struct Runtime {
     due_callbacks: Vec<Callback>,
     clock: Clock,
     waker: Waker,
+    #[cfg(feature = "execute")]
+    step_budget: Option<u64>,
 }
 
 impl Runtime {
@@ -67,6 +69,8 @@ impl Runtime {
             due_callbacks: Vec::new(),
             clock,
             waker: Waker::noop().clone(),
+            #[cfg(feature = "execute")]
+            step_budget: None,
         }
     }
 

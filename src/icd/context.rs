@@ -1,16 +1,16 @@
 //! Contexts, queues, and the calls that every kind of object has.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{CString, c_char, c_void};
 use std::io::Write;
+use std::ptr::null;
 use std::sync::Arc;
 
 use super::c::{Pointer, list, properties};
 use super::call::{create, is_set, say, status};
 use super::driver::Driver;
 use crate::cl::constants::CONTEXT_PLATFORM;
-use crate::cl::{Context, ContextOptions, Device, KernelOutput, Kind, Result, error, require};
+use crate::cl::{Context, ContextOptions, Device, Error, ErrorObserver, KernelOutput, Kind, Result, error, require};
 
-/// It is never called: `CLSCOPE_ERRORS` prints what it would be told.
 type ErrorCallback = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
 pub type Notify = Option<unsafe extern "C" fn(Pointer, *mut c_void)>;
 
@@ -25,16 +25,27 @@ fn print(output: &KernelOutput) {
     output.findings.iter().for_each(|finding| say(&finding.rendered));
 }
 
+unsafe fn error_observer(notify: ErrorCallback, user_data: *mut c_void) -> Result<Option<ErrorObserver>> {
+    check_callback(notify.is_some(), user_data)?;
+    let (Some(notify), user_data) = (notify, user_data as usize) else { return Ok(None) };
+    Ok(Some(Arc::new(move |error: &Error| {
+        let message = CString::new(error.to_string().replace('\0', "")).unwrap_or_default();
+        notify(message.as_ptr(), null(), 0, user_data as Pointer);
+    })))
+}
+
 unsafe fn create_context(
     driver: &mut Driver,
     list: *const isize,
+    on_error: Option<ErrorObserver>,
     devices: impl FnOnce(&Driver) -> Result<Vec<Device>>,
 ) -> Result<Context> {
     let properties = properties(list, |value| value as u64);
     for (_, platform) in properties.iter().flatten().filter(|(name, _)| *name == CONTEXT_PLATFORM) {
         driver.runtime.check(Kind::Platform, driver.handles.get(*platform as Pointer))?;
     }
-    let options = ContextOptions { properties, check: is_set("CLSCOPE_CHECK"), observer: Some(Arc::new(print)) };
+    let options =
+        ContextOptions { properties, check: is_set("CLSCOPE_CHECK"), observer: Some(Arc::new(print)), on_error };
     let devices = devices(driver)?;
     driver.runtime.create_context(&devices, options)
 }
@@ -48,8 +59,10 @@ pub unsafe extern "C" fn clCreateContext(
     code: *mut i32,
 ) -> Pointer {
     create(code, |driver| {
-        check_callback(notify.is_some(), user_data)?;
-        create_context(driver, properties, |driver| Ok(driver.handles.all(list(devices, count, "the device list")?)))
+        let on_error = error_observer(notify, user_data)?;
+        create_context(driver, properties, on_error, |driver| {
+            Ok(driver.handles.all(list(devices, count, "the device list")?))
+        })
     })
 }
 
@@ -61,8 +74,10 @@ pub unsafe extern "C" fn clCreateContextFromType(
     code: *mut i32,
 ) -> Pointer {
     create(code, |driver| {
-        check_callback(notify.is_some(), user_data)?;
-        create_context(driver, properties, |driver| driver.runtime.devices(driver.runtime.platform(), device_type))
+        let on_error = error_observer(notify, user_data)?;
+        create_context(driver, properties, on_error, |driver| {
+            driver.runtime.devices(driver.runtime.platform(), device_type)
+        })
     })
 }
 

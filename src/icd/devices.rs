@@ -12,6 +12,12 @@ use crate::text;
 
 /// Adds each device that can be had, and says why not for the others.
 pub fn add_chosen(runtime: &mut Runtime) -> Vec<Device> {
+    if let Ok(steps) = std::env::var("CLSCOPE_STEPS") {
+        match steps.parse::<f64>() {
+            Ok(steps) if steps >= 1.0 => runtime.set_step_budget(steps as u64),
+            _ => say(format!("CLSCOPE_STEPS: '{steps}' is not a number of steps, such as 1e12")),
+        }
+    }
     let chosen = std::env::var("CLSCOPE_DEVICES").unwrap_or_default();
     if chosen.trim().is_empty() {
         return add(runtime, LIVE_ID).or_else(|_| add(runtime, "simulator")).into_iter().collect();

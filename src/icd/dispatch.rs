@@ -51,7 +51,7 @@ pub static DISPATCH: LazyLock<cl_icd_dispatch> = LazyLock::new(|| {
         info {
             clGetPlatformInfo clGetDeviceInfo clGetContextInfo clGetCommandQueueInfo clGetMemObjectInfo clGetImageInfo
             clGetSamplerInfo clGetProgramInfo clGetProgramBuildInfo clGetKernelInfo clGetKernelArgInfo
-            clGetKernelWorkGroupInfo clGetEventInfo clGetEventProfilingInfo clGetKernelSubGroupInfo
+            clGetKernelWorkGroupInfo clGetEventInfo clGetEventProfilingInfo clGetKernelSubGroupInfo clGetPipeInfo
         }
         kernel {
             clCreateKernel clCreateKernelsInProgram clCloneKernel clSetKernelArg clEnqueueNDRangeKernel clEnqueueTask
@@ -73,7 +73,7 @@ pub static DISPATCH: LazyLock<cl_icd_dispatch> = LazyLock::new(|| {
         }
     }
     refuse! { table, Refusal::of_call,
-        clSetCommandQueueProperty clEnqueueNativeKernel clGetPipeInfo clEnqueueSVMFree clEnqueueSVMMemcpy
+        clSetCommandQueueProperty clEnqueueNativeKernel clEnqueueSVMFree clEnqueueSVMMemcpy
         clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap clEnqueueSVMMigrateMem clSetKernelArgSVMPointer
         clSetKernelExecInfo clSetProgramSpecializationConstant clSetProgramReleaseCallback clGetDeviceAndHostTimer
         clGetHostTimer clSetDefaultDeviceCommandQueue clCreateSubDevicesEXT clGetGLObjectInfo clGetGLTextureInfo

@@ -46,6 +46,7 @@ info_calls! {
     clGetCommandQueueInfo(queue: Pointer) => Subject::Queue(d.handles.get(queue));
     clGetMemObjectInfo(memory: Pointer) => Subject::Memory(d.handles.get(memory));
     clGetImageInfo(image: Pointer) => Subject::Image(d.handles.get(image));
+    clGetPipeInfo(pipe: Pointer) => Subject::Pipe(d.handles.get(pipe));
     clGetSamplerInfo(sampler: Pointer) => Subject::Sampler(d.handles.get(sampler));
     clGetProgramInfo(program: Pointer) => Subject::Program(d.handles.get(program));
     clGetProgramBuildInfo(program: Pointer, device: Pointer)

@@ -28,7 +28,7 @@ fn a_user_event_holds_back_its_waiter_and_all_behind_it() {
 
 #[test]
 fn out_of_order_commands_pass_each_other_but_not_a_barrier() {
-    let mut host = Host::on(&["nvidia-sm90"]);
+    let mut host = Host::new();
     host.queue = host.cl.create_queue(host.context, None, QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE).unwrap();
     let (buffer, gate) = (host.buffer(&[0]), host.cl.create_user_event(host.context).unwrap());
     fill(&mut host, buffer, 1, &[gate]).unwrap();

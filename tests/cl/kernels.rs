@@ -116,7 +116,7 @@ fn the_observer_gets_printed_text_and_findings() {
     let (mut host, log) = (Host::new(), Log::default());
     let seen = log.clone();
     let observe = move |output: &KernelOutput| seen.push(format!("{}{:?}", output.printf, output.findings[0].kind));
-    let options = ContextOptions { check: true, observer: Some(std::sync::Arc::new(observe)), properties: None };
+    let options = ContextOptions { check: true, observer: Some(std::sync::Arc::new(observe)), ..Default::default() };
     host.context = host.cl.create_context(&[host.device], options).unwrap();
     host.queue = host.cl.create_queue(host.context, None, 0).unwrap();
     let (kernel, out) =
@@ -125,4 +125,29 @@ fn the_observer_gets_printed_text_and_findings() {
     host.cl.enqueue_task(host.queue, kernel, &[]).unwrap();
     host.settle();
     assert_eq!(log.take(), ["4 OutOfBounds"]);
+}
+
+#[test]
+fn global_variables_last_until_the_program_is_built_again() {
+    let source =
+        "constant int table[] = {10, 20}; global char pad; global int a = 1, b; global int *global chosen = &a;
+        constant int *global entry = table;
+        kernel void step(global int *out) { out[0] = ++*chosen; out[1] = *entry; }
+        kernel void choose(global int *out) { b = 100 + (int)sin((float)out[1]); chosen = &b; entry++; }";
+    let mut host = Host::new();
+    let (out, programs) = (host.buffer(&[0; 8]), [0, 1].map(|_| host.built(source, "-cl-std=CL3.0")));
+    let run = |host: &mut Host, program, name| {
+        let kernel = host.cl.create_kernel(program, name).unwrap();
+        host.set(kernel, &[ArgumentInput::Memory(out)]);
+        host.cl.enqueue_task(host.queue, kernel, &[]).unwrap();
+        host.cl.release(Kind::Kernel, kernel.0).unwrap();
+        host.read(out)
+    };
+    assert_eq!(run(&mut host, programs[0], "step"), ints(&[2, 10]));
+    assert_eq!(run(&mut host, programs[0], "step"), ints(&[3, 10]));
+    run(&mut host, programs[0], "choose");
+    assert_eq!(run(&mut host, programs[0], "step"), ints(&[101, 20]));
+    assert_eq!(run(&mut host, programs[1], "step"), ints(&[2, 10]));
+    host.cl.build_program(programs[0], &[], "-cl-std=CL3.0").unwrap();
+    assert_eq!(run(&mut host, programs[0], "step"), ints(&[2, 10]));
 }

@@ -143,3 +143,21 @@ fn devices_are_chosen_by_type() {
     refused!(host.cl.devices(platform, DEVICE_TYPE_ACCELERATOR), DEVICE_NOT_FOUND);
     refused!(host.cl.devices(platform, 0), INVALID_DEVICE_TYPE);
 }
+
+// The codes are those of the OpenCL 3.0 API specification's appendix on optional features.
+#[test]
+fn what_no_device_has_gives_the_specified_error() {
+    let mut host = Host::new();
+    let buffer = host.buffer(&[0; 64]);
+    refused!(host.cl.info(Subject::Pipe(buffer), 0x1120), INVALID_MEM_OBJECT);
+    let format = ImageFormat { order: RGBA, data_type: UNORM_INT8 };
+    let shape =
+        ImageShape { image_type: MEM_OBJECT_IMAGE2D, width: 4, height: 4, buffer: Some(buffer), ..Default::default() };
+    refused!(host.cl.create_image(host.context, 0, format, &shape, None), INVALID_OPERATION);
+}
+
+#[test]
+fn doubles_have_the_capabilities_that_opencl_1_2_requires() {
+    let mut host = Host::new();
+    assert_eq!(host.number(Subject::Device(host.device), "DEVICE_DOUBLE_FP_CONFIG"), 0b11_1111);
+}

@@ -96,6 +96,12 @@ test("CLSCOPE_CHECK prints findings, and CLSCOPE_ERRORS what to change", () => {
   assert.match(stderr, /CL_INVALID_ARG_SIZE: argument 2 \(float3 v\): it has 16 bytes, not 12/);
 });
 
+test("CLSCOPE_STEPS sets the simulator's budget", () => {
+  const env = { ...process.env, ...ours("simulator"), CLSCOPE_STEPS: "2e0", CLSCOPE_ERRORS: "1" };
+  assert.match(spawnSync(host, { env, encoding: "utf8" }).stderr, /budget of 2 steps/);
+  assert.match(execute("clinfo", ["--list"], { ...env, CLSCOPE_STEPS: "many" }).stderr, /'many' is not a number/);
+});
+
 test("PoCL gives the codes that the C programs expect, where it has the query", () => {
   // PoCL 3.1 also leaves `vec_type_hint` out of the attributes.
   const lacking = /^FAILED (AMD|sub_group_inputs|CL_KERNEL_\w*(SUB_GROUP|INTEL|ATTRIBUTES))/;

@@ -135,6 +135,20 @@ static void ours_only(void) {
   CHECK((clCreatePipe(context, 0, 4, 4, NULL, &code), code), CL_INVALID_OPERATION);
   CHECK(clEnqueueSVMUnmap(queue, &code, 0, NULL, NULL), CL_INVALID_OPERATION);
   CHECK(clSVMAlloc(context, 0, 4, 0), NULL);
+  CHECK(clSetKernelArg(kernel_of(context, "kernel void k(sampler_t s) {}", ""), 0, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
+}
+
+static void report(const char *message, const void *details, size_t size, void *place) {
+  snprintf(place, 200, "%s", message);
+}
+
+static void error_callback(void) {
+  char message[200] = "";
+  cl_context own = clCreateContext(NULL, 1, &device, report, message, NULL);
+  cl_command_queue on = clCreateCommandQueue(own, device, 0, NULL);
+  CHECK(clEnqueueTask(on, kernel_of(own, "kernel void k() { __asm__ volatile(\"s_nop 0\"); }", ""), 0, NULL, NULL), 0);
+  CHECK(clFinish(on), CL_INVALID_PROGRAM_EXECUTABLE);
+  CHECK(strstr(message, "inline assembly") != NULL, 1);
 }
 
 static void printing(void) {
@@ -155,5 +169,6 @@ int main(int count, char **words) {
   threads();
   printing();
   if (is_ours) ours_only();
+  if (is_ours) error_callback();
   puts("done");
 }

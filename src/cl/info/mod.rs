@@ -23,6 +23,7 @@ pub enum Subject<'a> {
     Queue(Queue),
     Memory(Memory),
     Image(Memory),
+    Pipe(Memory),
     Sampler(Sampler),
     Program(Program),
     Build(Program, Option<Device>),
@@ -95,6 +96,7 @@ impl Runtime {
             Subject::Queue(queue) => QUEUE.ask(self, queue.0, objects.get(queue)?, name),
             Subject::Memory(memory) => MEMORY.ask(self, memory.0, objects.get(memory)?, name),
             Subject::Image(image) => IMAGE.ask(self, image.0, &self.image(image)?.1, name),
+            Subject::Pipe(_) => Err(error!(INVALID_MEM_OBJECT, "this is not a pipe; no device has them")),
             Subject::Sampler(sampler) => SAMPLER.ask(self, sampler.0, objects.get(sampler)?, name),
             Subject::Program(program) => PROGRAM.ask(self, program.0, objects.get(program)?, name),
             Subject::Build(program, device) => {

@@ -174,6 +174,7 @@ fn raw_bytes(kind: ArgumentKind, size: usize, value: &dyn HostBytes) -> Result<V
         require!(is_null, INVALID_ARG_VALUE, "a local pointer takes a size and a NULL value");
         return Ok(Vec::new());
     }
+    require!(!is_null || kind != ArgumentKind::Sampler, INVALID_SAMPLER, "the value is NULL");
     require!(!is_null || matches!(kind, ArgumentKind::Pointer { .. }), INVALID_ARG_VALUE, "the value is NULL");
     let expected = if let ArgumentKind::Value(layout) = kind { layout.size as usize } else { size_of::<usize>() };
     require!(size == expected, INVALID_ARG_SIZE, "it has {expected} bytes, not {size}");

@@ -191,6 +191,11 @@ impl Runtime {
             "mip levels and samples must be 0"
         );
         require!(
+            shape.buffer.is_none() || image.image_type != MEM_OBJECT_IMAGE2D,
+            INVALID_OPERATION,
+            "a 2D image cannot be made from a buffer; copy the buffer to an image"
+        );
+        require!(
             shape.buffer.is_some() == (image.kind == ImageKind::Image1dBuffer),
             INVALID_IMAGE_DESCRIPTOR,
             "a buffer must be given exactly when the type is CL_MEM_OBJECT_IMAGE1D_BUFFER"

@@ -338,6 +338,10 @@ impl Runtime {
         if let (Some(queue), sequence) = (object.queue, object.sequence) {
             self.objects[queue].unreported.get_or_insert_with(|| (sequence, error.clone()));
         }
+        if let Some(on_error) = self.objects[self.objects[event].context].options.on_error.clone() {
+            let error = error.clone();
+            self.defer(Box::new(move || on_error(&error)));
+        }
         self.objects[event].failure = Some(error);
     }
 

@@ -30,7 +30,7 @@ pub fn device_id(device: f64) -> Result<String> {
 pub fn create_context(devices: &[f64], check: bool, observe: Function) -> Result<f64> {
     let observer: Observer =
         Arc::new(move |output: &KernelOutput| notify(&observe, &to_js(output).unwrap_or_default()));
-    let options = ContextOptions { properties: None, check, observer: Some(observer) };
+    let options = ContextOptions { check, observer: Some(observer), ..Default::default() };
     create(|runtime| runtime.create_context(&handles(devices), options))
 }
 
