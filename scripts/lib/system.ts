@@ -48,6 +48,11 @@ const TOOLS = {
     packages: ["python3-pyopencl", "python3-mako"],
     isPresent: () => output("/usr/bin/python3", ["-c", "import mako, pyopencl"]) !== undefined,
   },
+  pytest: {
+    name: "pytest",
+    packages: ["python3-pytest"],
+    isPresent: () => output("/usr/bin/python3", ["-c", "import pytest"]) !== undefined,
+  },
 } satisfies Record<string, Tool>;
 
 export type ToolName = keyof typeof TOOLS;

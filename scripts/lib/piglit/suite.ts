@@ -30,7 +30,7 @@ async function unpack(): Promise<void> {
     const archive = downloadDebian("piglit", VERSION, work);
     if (archive === undefined) throw new ScriptError("cannot download piglit with apt-get");
     // The whole package unpacks to 2 GB.
-    const parts = "'*/piglit/bin/cl-program-tester' '*/piglit/lib/*' '*tests/cl/*'";
+    const parts = "'*/piglit/bin/cl-*' '*/piglit/lib/*' '*tests/cl/*'";
     const script = `dpkg --fsys-tarfile "$1" | tar -x -C "$2" --strip-components=4 --wildcards ${parts}`;
     await execute("sh", ["-c", script, "sh", archive, work]);
     if (!existsSync(suiteFolder)) renameSync(join(work, "piglit"), suiteFolder);
