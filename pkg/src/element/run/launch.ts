@@ -11,14 +11,15 @@ import type {
   ScalarType,
 } from "../../index.js";
 import { messageOf, plural } from "../format.js";
-import { countField, field, notice, picker, sizesField } from "../parts/bits.js";
+import { countField, field, notice, picker, prose, sizesField } from "../parts/bits.js";
 import { chooseFiles } from "../parts/files.js";
 import { localArgumentControl } from "../parts/local-argument.js";
 import type { Inspected } from "../session.js";
 import { argumentsOf, rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
-import { ELEMENT_NAMES, parseValue, readValues } from "./values.js";
+import { readValues } from "./data-file.js";
+import { ELEMENT_NAMES, parseValue } from "./values.js";
 
 const FILLS = [
   ["zero", "zeros"],
@@ -124,13 +125,13 @@ export default class LaunchView extends KernelView {
     const { session } = this;
     const { setup } = session;
     if (typeof setup.source !== "string") return nothing;
-    const reset = (): void => session.update({ args: undefined, global: undefined });
+    const reset = (): void => session.update({ args: undefined, global: undefined, repeat: undefined });
     return html`<div class="stack">
       <div class="row">
         ${sizesField("Global size", setup.global, rangeOf(setup, kernel).global, (global) => session.update({ global }))}
         ${setup.args || setup.global ? html`<button class="link small push" @click=${reset}>Fill in from the signature</button>` : nothing}
       </div>
-      ${this.problem ? html`<div role="alert">${notice("error", "Not loaded.", this.problem)}</div>` : nothing}
+      ${this.problem ? html`<div role="alert">${notice("error", "Not loaded.", prose(this.problem))}</div>` : nothing}
       <ul>
         ${argumentsOf(setup, kernel).map((argument, index) => this.#row(kernel, argument, index))}
       </ul>

@@ -1,0 +1,51 @@
+// A buffer's contents from a file of text or of bare values.
+
+import type { ScalarType, TypedArray } from "../../index.js";
+import { bytes } from "../format.js";
+import { parseCsv } from "./csv.js";
+import { ARRAYS } from "./values.js";
+
+const MAX_DATA_BYTES = 64 << 20;
+const TEXT_FILE = /\.(csv|tsv|txt)$/i;
+const BINARY_FILE = /\.(bin|raw)$/i;
+const SNIFFED_BYTES = 1024;
+
+/** Formats whose headers would pass for values, by how their files start. */
+const CONTAINERS: [RegExp, string][] = [
+  [/^\x93NUMPY/, "It is in NumPy's format. Write the array with its `tofile` method."],
+  [/^(PK\x03\x04|\xd0\xcf\x11\xe0)/, "It is a spreadsheet or an archive. Save the table as CSV."], // eslint-disable-line no-control-regex
+  [/^(\x89PNG|\xff\xd8\xff[\xe0\xe1]|GIF8[79]a)/, "It is a compressed image. Save its pixels as bare values."],
+];
+
+function halfValue(bits: number): number {
+  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, (bits & 1023) / 1024];
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
+}
+
+function fromBinary(content: ArrayBuffer, type: ScalarType): TypedArray {
+  const size = type === "half" ? 2 : ARRAYS[type].BYTES_PER_ELEMENT;
+  if (content.byteLength % size)
+    throw new Error(`Its ${content.byteLength} bytes are not a whole number of ${type} values.`);
+  return type === "half" ? Float32Array.from(new Uint16Array(content), halfValue) : new ARRAYS[type](content);
+}
+
+function fromText(content: ArrayBuffer, type: ScalarType): TypedArray {
+  const mark = new Uint8Array(content).subarray(0, 2).join();
+  const encoding = mark === "255,254" ? "utf-16le" : mark === "254,255" ? "utf-16be" : "utf-8";
+  const values = parseCsv(new TextDecoder(encoding).decode(content), type);
+  if (type === "long" || type === "ulong") return new ARRAYS[type](values.map(BigInt));
+  return new ARRAYS[type](values.map(Number));
+}
+
+/** The values in a table, or in little-endian binary. A file whose name does not tell is a table if it is plain text. */
+export async function readValues(file: File, type: ScalarType): Promise<TypedArray> {
+  if (file.size > MAX_DATA_BYTES) throw new Error(`It is larger than the limit of ${bytes(MAX_DATA_BYTES)}.`);
+  if (!file.size) throw new Error("It is empty.");
+  const content = await file.arrayBuffer();
+  if (BINARY_FILE.test(file.name)) return fromBinary(content, type);
+  const start = String.fromCharCode(...new Uint8Array(content).subarray(0, SNIFFED_BYTES));
+  const [, refusal] = CONTAINERS.find(([pattern]) => pattern.test(start)) ?? [];
+  if (refusal) throw new Error(refusal);
+  return TEXT_FILE.test(file.name) || /^[\s -~]*$/.test(start) ? fromText(content, type) : fromBinary(content, type);
+}
