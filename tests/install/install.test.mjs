@@ -1,7 +1,7 @@
 // The package as users get it: installed in an empty folder, then used from Node, TypeScript and each bundler.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -98,6 +98,28 @@ test("the declarations pass strict TypeScript, and catch a mistake", () => {
   };
   assert.equal(check("[64]"), "");
   assert.throws(() => check('"64"'), { stdout: /^typed\.ts.*TS2322[^\n]*\n$/ });
+});
+
+test("npm would publish it as it is, with no sources and no warning", () => {
+  const flags = ["--dry-run", "--json", "--ignore-scripts", "--offline"];
+  const { status, stdout, stderr } = spawnSync("npm", ["publish", ...flags], { cwd: root, env, encoding: "utf8" });
+  assert.equal(status, 0, stderr);
+  assert.doesNotMatch(stderr, /warn(?!.*logged in)/);
+  const listing = JSON.parse(stdout);
+  const paths = (listing.clscope ?? listing).files.map(({ path }) => path);
+  assert.ok(paths.includes("pkg/dist/third-party-licenses.txt"));
+  assert.deepEqual(paths.filter((path) => !/^(pkg\/dist\/|docs\/)/.test(path)).sort(), [
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    "README.md",
+    "package.json",
+  ]);
+});
+
+test("publint and are-the-types-wrong find nothing in the tarball", () => {
+  const tarball = join(scratch, filename);
+  assert.match(execute(root, "npx", "--no-install", "publint", "--strict", tarball), /All good/);
+  execute(root, "npx", "--no-install", "attw", "--profile=esm-only", "--no-definitely-typed", tarball);
 });
 
 test("a page with no bundler", async (t) => {
