@@ -9,6 +9,7 @@ import { deflateSync } from "node:zlib";
 import { root, serve } from "./support/index.mjs";
 import {
   button,
+  cell,
   editorText,
   editSource,
   eventually,
@@ -40,6 +41,55 @@ test("a missing header and an undefined macro are fixed in place", async (t) => 
   await button(page, "size.h").click();
   await editSource(page, "10", "20");
   await shows(figure(page, "Local memory"), "88 B");
+});
+
+test("each missing macro keeps its own value, and a type is offered as one", async (t) => {
+  const page = await site.playground(t);
+  await upload(page, { "k.cl": "kernel void k(global int *p) { local int a[N], b[M]; local T c[1]; }" });
+  await page.getByLabel("Value of M").fill("20");
+  await page.getByLabel("Value of N").fill("100");
+  for (const name of ["N", "M", "T"]) {
+    await page.getByLabel(`Value of ${name}`).press("Enter");
+    await page.getByLabel(`Value of ${name}`).waitFor({ state: "detached" });
+  }
+  assert.equal(await page.getByLabel("Build options").inputValue(), "-DN=100 -DM=20 -DT=float");
+});
+
+test("a real file opens at its kernel, whose two dimensions get a tile", async (t) => {
+  const page = await site.playground(t);
+  const source = `${"// Licence\n".repeat(300)}kernel void k(global int *p) { p[get_global_id(1)] = get_global_id(0); }`;
+  await upload(page, { "Late Kernel.CL": source });
+  await page.getByText("16 × 16 work-items make").waitFor();
+  await shows(page.locator(".cm-activeLine"), /^kernel void k/);
+});
+
+test("a launch brings its source and arguments, and a faulty one names its fault", async (t) => {
+  const page = await site.playground(t);
+  const launch = {
+    file: "src\\b.cl",
+    global: [2],
+    args: [
+      { buffer: "int", data: [5, 6] },
+      { scalar: "int", value: 1 },
+    ],
+  };
+  const utf16 = (json) => Buffer.from(`\ufeff${JSON.stringify(json)}`, "utf16le");
+  await upload(page, { "a.cl": NEEDY, "b.cl": SQUARES, "RUN.JSON": utf16(launch) });
+  await shows(figure(page, "Local memory"), "400 B");
+  await button(page, "Run the kernel").click();
+  await shows(cell(page, 1), "36");
+  await page.getByText("What was given for out does not fit the signature").waitFor();
+  for (const [name, content, message] of [
+    ["run.json", utf16({ ...launch, locl: [1] }), /no field "locl"/],
+    ["run.json", utf16({ ...launch, version: 2 }), /version is not 1/],
+    ["run.json", utf16({ steps: [launch] }), /with steps cannot be shown/],
+    ["run.json", '{ "global": [2], }', /The launch cannot be read/],
+    ["x.csv", "1,2", /x\.csv holds data/],
+  ]) {
+    await upload(page, { [name]: content });
+    await shows(problem(page), message);
+  }
+  assert.equal(await editorText(page), SQUARES);
 });
 
 test("an included .cl file joins the program that asks for it, whose kernels can be picked", async (t) => {
@@ -138,7 +188,7 @@ test("a damaged link gets a message, and the draft stays", async (t) => {
     [good.slice(0, -3), /damaged/],
     [good.replace("#v1", "#v2"), /newer version/],
     [fragment('{"source":"","fileName":"a.cl","local":"many"}'), /damaged/],
-    [fragment(" ".repeat(40 << 20)), /damaged/],
+    [fragment(" ".repeat(40 << 20)), /limit of 32 MiB/],
     ["#example=nothing", /no example called "nothing"/],
   ]) {
     await page.goto("about:blank");

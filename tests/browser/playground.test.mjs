@@ -105,11 +105,12 @@ for (const webgpu of [true, false]) {
       await button(timings, "32").click();
       await eventually(() => page.getByLabel("Local size").inputValue(), "32");
 
-      await page.getByLabel("Global size").fill("3145728");
+      // No launch reports back, so the sweep cannot end before it is cancelled.
+      await page.workers()[0].evaluate(() => (GPUBuffer.prototype.mapAsync = () => new Promise(() => {})));
       await button(page, "Sweep").click();
       await button(page, "Cancel").click();
       await button(page, "Sweep").waitFor();
-      assert.ok((await timings.getByRole("button").count()) < 9);
+      assert.equal(await timings.count(), 0);
     });
 
     test("an embed that asks for the live device falls back where there is none", async (t) => {
@@ -125,6 +126,40 @@ for (const webgpu of [true, false]) {
       const page = await withSquares(t);
       await chooseDevice(page, "webgpu");
       await page.getByText("The picture was measured on this GPU.").waitFor();
+    });
+
+    test("a long launch runs in slices, and its work-items see the whole range", async (t) => {
+      const page = await site.playground(t);
+      const source = `kernel void ids(global uint *out) {
+        uint all[] = { get_group_id(1), get_num_groups(1), get_global_size(1), get_global_offset(1), get_global_id(1) };
+        out[get_global_linear_id()] += all[get_global_id(0) % 5];
+      }`;
+      const args = [{ buffer: "uint", length: 256 * 256, fill: 1 }];
+      const launch = {
+        source,
+        options: "-cl-std=CL3.0",
+        global: [256, 256],
+        local: [8, 4],
+        offset: [0, 7],
+        repeat: 2,
+        args,
+      };
+      await upload(page, { "ids.json": JSON.stringify(launch) });
+      await page.locator("clscope-view-summary").getByText("ids").waitFor();
+      // Every dispatch seems to take a second.
+      await page.workers()[0].evaluate(() => {
+        const send = postMessage;
+        globalThis.postMessage = (reply) =>
+          send(reply.value?.args ? { ...reply, value: { ...reply.value, kernelMs: 1000 } } : reply);
+      });
+      await button(page, "Run the kernel").click();
+      await shows(page.locator("clscope-view-run [role=status]"), /in 8 s, over 8 slices/);
+      const expected = Uint32Array.from({ length: 256 * 256 }, (_, index) => {
+        const y = Math.floor(index / 256);
+        return 1 + 2 * [Math.floor(y / 4), 64, 256, 7, y + 7][(index % 256) % 5];
+      });
+      const [download] = await Promise.all([page.waitForEvent("download"), button(page, "binary").click()]);
+      assert.ok((await readFile(await download.path())).equals(Buffer.from(expected.buffer)));
     });
 
     test("a lost GPU device gets a message, and the next run works", async (t) => {

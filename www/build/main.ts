@@ -9,13 +9,23 @@ import { lessonPages, manualPages } from "./books.js";
 import { framePage, playgroundPage, render } from "./layout.js";
 import { referencePage } from "./reference.js";
 
+const isHosted = (name: string): boolean => /\.(js|wasm|txt)$/.test(name) && name !== "cli.js";
+
+function digest(folder: string, paths: string[]): string {
+  const hash = paths.reduce((sum, path) => sum.update(readFileSync(join(folder, path))), createHash("sha256"));
+  return hash.digest("hex").slice(0, 16);
+}
+
+/** It is named after its contents, so that no cache can pair one build's scripts with another's wasm. */
+const release = digest(packageFolder, readdirSync(packageFolder).filter(isHosted).sort());
+
 /** The site loads the package as any page would, and so serves the copy that other sites' embeds use. */
 const hostedPackage: Plugin = {
   name: "hosted-package",
   setup(build) {
     const files: Record<string, string> = { clscope: "index.js", "clscope/element": "element.js" };
     build.onResolve({ filter: /^clscope(\/element)?$/ }, ({ path }) => ({
-      path: `./clscope/${files[path]}`,
+      path: `./clscope/${release}/${files[path]}`,
       external: true,
     }));
   },
@@ -38,16 +48,17 @@ async function writeServiceWorker(): Promise<void> {
   const paths = readdirSync(siteFolder, { recursive: true, encoding: "utf8" })
     .filter((path) => statSync(join(siteFolder, path)).isFile())
     .sort();
-  const hash = paths.reduce((sum, path) => sum.update(readFileSync(join(siteFolder, path))), createHash("sha256"));
   const define = {
     SITE_FILES: JSON.stringify(paths.map((path) => path.replaceAll(sep, "/"))),
-    SITE_VERSION: JSON.stringify(hash.digest("hex").slice(0, 16)),
+    SITE_VERSION: JSON.stringify(digest(siteFolder, paths)),
   };
   await build({ ...COMMON, entryPoints: { offline: "pages/offline.ts" }, define });
 }
 
 rmSync(siteFolder, { recursive: true, force: true });
-copy(packageFolder, "clscope", (name) => /\.(js|wasm|txt)$/.test(name) && name !== "cli.js");
+copy(packageFolder, `clscope/${release}`, isHosted);
+for (const entry of ["index.js", "element.js"])
+  writeFileSync(join(siteFolder, "clscope", entry), `export * from "./${release}/${entry}";\n`);
 copy(join(root, "www/gallery"), "gallery");
 copy(join(root, "www/lessons/kernels"), "lessons/kernels");
 copy(join(root, "www/pages/icon.svg"), "icon.svg");

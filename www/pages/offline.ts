@@ -23,6 +23,8 @@ declare const self: {
 const { scope } = self.registration;
 const PREFIX = `clscope ${scope} `;
 const CACHE = PREFIX + SITE_VERSION;
+/** The package is in a folder that is named after its contents. */
+const UNCHANGING = /\/clscope\/[\da-f]{16}\/[^/]+$/;
 
 async function install(): Promise<void> {
   const cache = await caches.open(CACHE);
@@ -30,22 +32,28 @@ async function install(): Promise<void> {
   await self.skipWaiting();
 }
 
+/** The version before this one stays, since a page of it may be open and have more of its package to load. */
 async function activate(): Promise<void> {
-  const older = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
+  const older = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE).slice(0, -1);
   await Promise.all([...older.map((name) => caches.delete(name)), self.clients.claim()]);
 }
 
-async function stored({ url }: Request): Promise<Response> {
-  const path = new URL(url).pathname.replace(/\/$/, "/index.html");
-  return (await caches.match(path, { cacheName: CACHE, ignoreVary: true })) ?? Response.error();
+async function answer(request: Request): Promise<Response> {
+  const path = new URL(request.url).pathname.replace(/\/$/, "/index.html");
+  if (UNCHANGING.test(path)) return (await caches.match(path, { ignoreVary: true })) ?? fetch(request);
+  try {
+    // The browser's own cache may hold files of different versions.
+    return await fetch(request, { cache: "no-cache" });
+  } catch {
+    return (await caches.match(path, { cacheName: CACHE, ignoreVary: true })) ?? Response.error();
+  }
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
 self.addEventListener("fetch", (event) => {
   const { request } = event;
-  if (request.method === "GET" && request.url.startsWith(scope))
-    event.respondWith(fetch(request).catch(() => stored(request)));
+  if (request.method === "GET" && request.url.startsWith(scope)) event.respondWith(answer(request));
 });
 
 export {};

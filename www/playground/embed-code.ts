@@ -25,8 +25,9 @@ export function embedOf({ setup, current, stale }: Session, views: readonly stri
   const { source, device, expect } = setup;
   if (typeof source !== "string") throw new Error("To embed a code object, put it on your site and name it in src.");
   if (!current || stale) throw new Error("An embed needs a kernel that compiles.");
+  if (typeof device === "object") throw new Error("An embed names its device by id, so choose one from the list.");
   const attributes = {
-    device: typeof device === "string" ? device : undefined,
+    device,
     views: views.join(" "),
     editable: editable ? "" : undefined,
   };

@@ -80,7 +80,7 @@ export class ResultsPart extends Part {
         ${name}
       </button>`;
     const empty = reported
-      ? "The report appears here once the source has a kernel that compiles. The messages under it say what is missing."
+      ? "The report appears here once the source has a kernel that compiles. The messages below the editor say what is missing."
       : "Loading the compiler…";
     return html`<div role="tablist" aria-label="Results" @keydown=${this.#onKey}>${NAMES.map(tab)}</div>
       <div role="tabpanel" id="panel" class="stack scroll" tabindex="0" aria-labelledby=${workspace.tab}>

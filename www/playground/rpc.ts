@@ -4,7 +4,9 @@ import type { Engine } from "clscope/element";
 
 export type Request = { id: number; call: keyof Engine; args: unknown[] } | { id: number; abort: true };
 
+/** `lock` names a lock that the worker holds for as long as it lives. */
 export type Reply =
+  | { lock: string }
   | { id: number; value: unknown }
   | { id: number; error: { name: string; message: string } }
   | { id: number; progress: number };

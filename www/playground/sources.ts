@@ -99,7 +99,7 @@ export class SourcesPart extends Part {
     const supplyHeader = (name: string, how: "upload" | "create"): void =>
       void workspace.attempt(() => workspace.supplyHeader(name, how));
     const setOptions = ({ target }: Event): void => session.update({ options: (target as HTMLInputElement).value });
-    return html`${this.#files()} ${this.#tip()}
+    return html`${this.#files()} ${workspace.file === setup.fileName ? this.#tip() : this.#otherFile()}
       <clscope-source editable .session=${session} .file=${workspace.file}></clscope-source>
       <div
         class="below problems scroll"
@@ -151,10 +151,17 @@ export class SourcesPart extends Part {
     return html`<div class="row files" role="group" aria-label="Files">
       ${names.length > MAX_FILE_TABS ? list : names.map(tab)}
       <span class="row push small">
-        ${session.current?.kernel.registers?.pressure.length ? html`<span class="legend muted">live registers, estimated</span>` : nothing}
-        ${file === fileName ? nothing : html`<button class="link" @click=${() => workspace.makeMain(file)}>Compile this file</button>`}
+        ${session.current?.kernel.registers?.pressure.some((line) => line.file === file) ? html`<span class="legend muted">live registers, estimated</span>` : nothing}
         ${text === undefined ? nothing : html`<button class="link" @click=${() => download(file.replace(/.*\//, ""), text)}>Download</button>`}
       </span>
+    </div>`;
+  }
+
+  #otherFile(): unknown {
+    const { session, workspace } = this;
+    return html`<div class="row tip small">
+      <p>The report is for <code>${session.setup.fileName}</code>, which can include this file.</p>
+      <button class="push" @click=${() => workspace.makeMain(workspace.file)}>Compile this file</button>
     </div>`;
   }
 

@@ -58,6 +58,7 @@ const FIELDS: Record<keyof Setup, Test> = {
   global: axes(1),
   local: axes(1),
   offset: axes(0),
+  repeat: isCount,
   localArgs: recordOf(shape({ bytes: isCount })),
   args: recordOf(
     shape({
@@ -90,8 +91,8 @@ export function setupFromText(text: string): Setup {
     const type = isObject(value) && ARRAYS.find(({ name }) => name === value.$array);
     return type ? new type(fromBase64(String(value.base64)).buffer) : value;
   });
-  if (!isObject(stored) || stored.source === undefined || !stored.fileName || !shape(FIELDS)(stored)) {
-    throw new Error("it does not describe a kernel");
-  }
+  if (!isObject(stored) || stored.source === undefined || !stored.fileName) throw new Error("It has no source.");
+  const faulty = Object.entries(FIELDS).find(([name, test]) => !shape({ [name]: test })(stored));
+  if (faulty) throw new Error(`Its "${faulty[0]}" has a value of the wrong kind.`);
   return Object.fromEntries(Object.entries(stored).filter(([name]) => Object.hasOwn(FIELDS, name))) as unknown as Setup;
 }

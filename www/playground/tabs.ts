@@ -3,7 +3,7 @@ import type { ViewName } from "clscope/element";
 /** The views under each tab of the results. */
 export const TABS = {
   Overview: ["summary", "subgroups", "ndrange", "advice"],
-  Occupancy: ["summary", "occupancy", "memory"],
+  Occupancy: ["summary", "occupancy", "memory", "advice"],
   Run: ["run", "launch", "sweep"],
   Check: ["check", "accesses", "steps"],
   Queries: ["queries", "arguments"],

@@ -1,13 +1,15 @@
 // Turns the files and folders that the user brings into a setup. They are read here, and sent nowhere.
 
-import type { Launch } from "clscope";
-import { readSource, setupFromLaunch, type Engine, type Setup } from "clscope/element";
+import { parseLaunch, readSource, setupFromLaunch, type Engine, type Setup } from "clscope/element";
 import { setupFromText, setupToText } from "./stored.js";
 
 const MAX_FILES = 2000;
 const MAX_TOTAL_BYTES = 64 << 20;
 const HEADER = /\.(h|hh|hpp|clh|inc|inl|def)$/i;
 const PROGRAM = /\.(cl|ocl|clc|opencl|wgsl|hsaco|co)$/i;
+const DATA = /\.(csv|tsv|npy|raw|xlsx)$/i;
+const CLINFO = /^\[\S+\]\s+CL_DEVICE_NAME\s|"online"\s*:\s*\[|^Number of platforms\s+\d/m;
+const LAUNCH = /\b(global|steps|args)["']?\s*:/;
 const HAS_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b/;
 const UNWANTED_FOLDER = /(^|\/)(\.[^/]*|node_modules)(\/|$)/;
 
@@ -24,6 +26,8 @@ export interface Brought {
   choices: Partial<Setup>;
   problems: string[];
 }
+
+const baseName = (path: string): string => path.replace(/.*[/\\]/, "");
 
 /** A project's folder holds much else, so only what a kernel can be made of is taken. */
 const isWanted = (path: string): boolean => (PROGRAM.test(path) || HEADER.test(path)) && !UNWANTED_FOLDER.test(path);
@@ -68,28 +72,34 @@ export async function dropped(transfer: DataTransfer): Promise<Upload[]> {
   return uploads;
 }
 
+/** What a file of settings chooses. `file` is the source that a launch names. */
+type Settings = Partial<Setup> & { file?: string };
+
+function readLaunch(text: string): Settings {
+  const launch = parseLaunch(text);
+  const given = { ...setupFromLaunch(launch), source: launch.source ?? "", fileName: launch.fileName ?? "kernel.cl" };
+  const { source, fileName, ...choices } = setupFromText(setupToText(given));
+  return source ? { ...choices, source, fileName } : { ...choices, file: String(launch.file ?? "") };
+}
+
 /** What a launch, a device profile, or the output of clinfo or ptxas sets. Other files give nothing. */
-async function readSettings(path: string, text: string, engine: Engine): Promise<Partial<Setup> | undefined> {
+async function readSettings(path: string, text: string, engine: Engine): Promise<Settings | undefined> {
   if (/^ptxas info/m.test(text)) return { ptxasLog: text };
-  const isClinfo = /^\[\S+\]\s+CL_DEVICE_NAME\s|"online"\s*:\s*\[/m.test(text);
-  if (!isClinfo && !/\.json$/i.test(path)) return undefined;
+  if (!CLINFO.test(text) && !/\.json$/i.test(path)) return undefined;
+  const isLaunch = LAUNCH.test(text);
   try {
-    const json = isClinfo ? {} : (JSON.parse(text) as Launch);
-    if (!json.global) return { device: await engine.importProfile(text) };
-    const { source, fileName, ...choices } = setupFromText(
-      setupToText({ ...setupFromLaunch(json), source: json.source ?? "", fileName: json.fileName ?? "kernel.cl" }),
-    );
-    return source ? { ...choices, source, fileName } : choices;
+    return isLaunch ? readLaunch(text) : { device: await engine.importProfile(text) };
   } catch (error) {
-    throw new Error(`${path} is neither a launch nor a device profile: ${(error as Error).message}`, { cause: error });
+    const verdict = isLaunch ? "cannot be used." : "is neither a launch nor a device profile:";
+    throw new Error(`${path} ${verdict} ${(error as Error).message}`, { cause: error });
   }
 }
 
 /**
  * Reads `uploads`, and takes the first that defines a kernel for the program and the others for its includes. The open
- * program asks for the files that are `missing`, so those count as headers.
+ * program, `openName`, asks for the files that are `missing`, so those count as headers. If it comes again, it stays the program.
  */
-export async function bring(uploads: Upload[], engine: Engine, missing: string[]): Promise<Brought> {
+export async function bring(uploads: Upload[], engine: Engine, openName: string, missing: string[]): Promise<Brought> {
   if (!uploads.length) throw new Error("There is no OpenCL C or WGSL file in that folder.");
   if (uploads.length > MAX_FILES)
     throw new Error(`That is more than ${MAX_FILES} files. Choose the kernels' own folder.`);
@@ -98,9 +108,10 @@ export async function bring(uploads: Upload[], engine: Engine, missing: string[]
   }
   const sources: [string, string | Uint8Array][] = [];
   const problems: string[] = [];
-  let choices: Partial<Setup> = {};
+  let choices: Settings = {};
   for (const { path, file } of uploads.toSorted((a, b) => a.path.localeCompare(b.path))) {
     try {
+      if (DATA.test(path)) throw new Error(`${path} holds data. Give it to a buffer with Load…, under Run.`);
       const content = await readSource(file, engine);
       const settings = typeof content === "string" && (await readSettings(path, content, engine));
       if (settings) choices = { ...choices, ...settings };
@@ -113,8 +124,9 @@ export async function bring(uploads: Upload[], engine: Engine, missing: string[]
     typeof content !== "string" || HAS_KERNEL.test(content);
   const isSupply = sources.every(([path]) => HEADER.test(path) || missing.includes(path));
   const programs = isSupply ? [] : sources.filter(([path]) => !HEADER.test(path));
-  const first = programs.find(([, content]) => definesKernel(content)) ?? programs[0];
-  const { source, fileName = "", includes: inline, ...rest } = choices;
+  const { source, fileName = "", includes: inline, file = "", ...rest } = choices;
+  const named = programs.find(([path]) => baseName(path) === baseName(file || openName));
+  const first = source ? undefined : (named ?? programs.find(([, content]) => definesKernel(content)) ?? programs[0]);
   const main = first ? { fileName: first[0], source: first[1] } : source ? { fileName, source } : undefined;
   const others = sources.filter((entry): entry is [string, string] => entry !== first && typeof entry[1] === "string");
   return { main, includes: { ...inline, ...Object.fromEntries(others) }, choices: rest, problems };

@@ -28,4 +28,8 @@ async function serve(request: Request): Promise<void> {
   running.delete(id);
 }
 
+const lock = `clscope worker ${Math.random()}`;
+// Only a secure page has locks.
+void navigator.locks?.request(lock, () => new Promise(() => reply({ lock })));
+
 addEventListener("message", ({ data }: MessageEvent<Request>) => void serve(data));

@@ -96,11 +96,12 @@ export class Workspace {
   async upload(uploads: Upload[]): Promise<void> {
     const { session } = this;
     const missing = session.report?.diagnostics.flatMap((diagnostic) => diagnostic.missing?.name ?? []) ?? [];
-    const { main, includes, choices, problems } = await bring(uploads, session.engine, missing);
+    const { main, includes, choices, problems } = await bring(uploads, session.engine, session.setup.fileName, missing);
     const [header] = Object.keys(includes);
     if (main) {
       this.#open({ ...choices, ...main, includes }, "precious");
       this.set({ tab: "Overview" });
+      void this.#showKernel();
     } else if (header || Object.keys(choices).length) {
       session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
       if (header && !missing.length) this.set({ file: header });
@@ -131,6 +132,17 @@ export class Workspace {
     const { [file]: text = "", ...others } = includes ?? {};
     const former = typeof source === "string" ? { [fileName]: source } : {};
     this.session.open({ source: text, fileName: file, includes: { ...others, ...former }, options, device });
+    void this.#showKernel();
+  }
+
+  /** A real file starts with its licence and its helpers. */
+  async #showKernel(): Promise<void> {
+    const { session } = this;
+    const { source } = session.setup;
+    await session.settled();
+    const position = session.current?.kernel.position;
+    const isUntouched = session.setup.source === source && !session.place && session.isMainFile(this.file);
+    if (isUntouched && position && session.isMainFile(position.file)) session.reveal(position);
   }
 
   /** Stores the draft if it has changed, and takes the link out of the address, so that a reload opens the draft. */

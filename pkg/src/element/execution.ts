@@ -1,10 +1,12 @@
 // Runs and checks a session's kernel, one launch at a time. Nothing here starts unless the user asks.
 
-import type { CheckResult, KernelReport, Launch, LaunchResult, RunOptions } from "../index.js";
+import type { CheckResult, KernelReport, Launch, RunOptions } from "../index.js";
 import { messageOf } from "./format.js";
+import { runOnGpu, type SlicedResult } from "./run/slices.js";
 import type { Timing } from "./run/timing.js";
 import type { Session } from "./session.js";
 import { launchOf, type Setup } from "./setup.js";
+import { languageOf } from "./syntax.js";
 
 export type Action = "run" | "check" | "sweep";
 
@@ -21,7 +23,7 @@ export class Execution {
   /** `progress` goes from 0 to 1. */
   active?: { action: Action; progress: number; controller: AbortController };
   failure?: { action: Action; name: string; message: string };
-  ran?: Outcome<LaunchResult>;
+  ran?: Outcome<SlicedResult>;
   checked?: Outcome<CheckResult>;
   /** `model` names the device whose occupancy was predicted. */
   swept?: Outcome<Timing[]> & { model: string };
@@ -35,7 +37,7 @@ export class Execution {
     const { engine } = this.session;
     return this.perform("run", async (subject, options) => {
       const onGpu = !this.simulate && (await engine.webgpuStatus()).available;
-      const result = await engine.run(subject.launch, onGpu ? { ...options, device: "webgpu" } : options);
+      const result = await (onGpu ? runOnGpu(engine, subject.launch, options) : engine.run(subject.launch, options));
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
       // A kernel's sub-group size on the live adapter is only known once it has run.
@@ -71,7 +73,8 @@ export class Execution {
       const { setup, current } = session;
       if (!current || session.stale) throw new Error("There is no kernel to run until the source compiles.");
       const device = current.device.kind === "live" ? "simulator" : session.device;
-      const subject = { setup, kernel: current.kernel, launch: launchOf(setup, current.kernel) };
+      const launch = { ...launchOf(setup, current.kernel), language: languageOf(session) };
+      const subject = { setup, kernel: current.kernel, launch };
       await job(subject, { device, signal, onProgress });
     } catch (error) {
       const name = error instanceof Error ? error.name : "Error";

@@ -19,6 +19,8 @@ export interface Setup extends Omit<InspectOptions, "includes" | "localArgs" | "
   includes?: Record<string, string>;
   global?: number[];
   offset?: number[];
+  /** How many times a launch runs the kernel. */
+  repeat?: number;
   /** By argument index. */
   localArgs?: Record<number, LocalArgument>;
   /** By argument index. One that no longer fits the signature is passed over. */
@@ -47,43 +49,22 @@ export function inspectOptions(setup: Setup, local: number[] = []): InspectOptio
   return { device, kernel, options, includes, fileName, language, local: setup.local, localArgs, ...overrides };
 }
 
-/** The part of a setup that a launch gives, its source apart. */
-export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial<Setup> {
-  const { kernel, includes, language, global, local, offset, expect, buffers = {} } = launch;
-  if (launch.steps) throw new Error("A launch with steps cannot be shown. Give each kernel a launch of its own.");
-  for (const [name, sizes] of Object.entries({ global, local, offset })) {
-    const isValid = Array.isArray(sizes) && sizes.length >= 1 && sizes.length <= 3 && sizes.every(Number.isSafeInteger);
-    if (sizes !== undefined && !isValid)
-      throw new Error(`The launch's "${name}" must be an array of one to three whole numbers.`);
-  }
-  if (!Array.isArray(launch.args ?? [])) throw new Error(`The launch's "args" must be an array.`);
-  const overrides = Object.entries(launch.overrides ?? {}).map(([name, value]) => `-D${name}=${value}`);
-  const options = [launch.options ?? [], overrides].flat().join(" ") || undefined;
-  const args: Record<number, LaunchArgument> = {};
-  const localArgs: Record<number, LocalArgument> = {};
-  launch.args?.forEach((argument, index, all) => {
-    if (typeof argument !== "object" || !argument)
-      throw new Error(`Argument ${index} of the launch must be an object.`);
-    if ("use" in argument) {
-      const first = all.findIndex((other) => "use" in other && other.use === argument.use);
-      return void (args[index] = first < index ? { sameAs: first } : (buffers[argument.use] ?? argument));
-    }
-    if (!("local" in argument)) return void (args[index] = argument);
-    // Whole words for each work-item are almost always an array indexed by the local id.
-    const each = local ? argument.local / product(local) : NaN;
-    localArgs[index] = each % 4 === 0 ? { bytes: each, perItem: true } : { bytes: argument.local, perItem: false };
-  });
-  return { kernel, options, includes, language, global, local, offset, args, localArgs, expect };
-}
-
 export interface Range {
   global: number[];
   local: number[];
 }
 
+/** The device's usual size is a count of work-items, which a kernel with more dimensions gets as a tile. */
+function usualLocal({ launch: { local }, dimensions }: KernelReport, global?: number[]): number[] {
+  const [items = 1] = local;
+  const height = 2 ** Math.floor(Math.log2(items) / 2);
+  const isTiled = local.length === 1 && (global?.length ?? dimensions) > 1 && items % height === 0;
+  return isTiled ? [items / height, height] : local;
+}
+
 /** The NDRange, with both sizes in as many dimensions as either needs. */
 export function rangeOf(setup: Setup, kernel: KernelReport): Range {
-  const given = setup.local ?? kernel.launch.local;
+  const given = setup.local ?? usualLocal(kernel, setup.global);
   const used = Math.max(trimmed(given).length, setup.global?.length ?? kernel.dimensions);
   const local = Array.from({ length: used }, (_, axis) => given[axis] ?? 1);
   // A square, so that an argument which is a matrix's side fits both axes.
@@ -141,6 +122,8 @@ function defaultArgument(
 }
 
 function fits(argument: LaunchArgument, layout: ArgumentLayout): boolean {
+  // A binding of WGSL takes a value as well as a buffer.
+  if (layout.binding && layout.kind === "buffer" && ("scalar" in argument || "bytes" in argument)) return true;
   if ("scalar" in argument) return layout.kind === "value" && argument.scalar === scalarName(layout);
   if ("bytes" in argument) return layout.kind !== "local" && argument.bytes.length === 2 * (layout.size ?? 0);
   if ("image" in argument) return layout.kind === "image";
@@ -153,6 +136,14 @@ export function isReadOnly(kernel: KernelReport, index: number): boolean {
   const info = kernel.args[index];
   if (info?.CL_KERNEL_ARG_ACCESS_QUALIFIER === "CL_KERNEL_ARG_ACCESS_READ_ONLY") return true;
   return info?.CL_KERNEL_ARG_TYPE_QUALIFIER.includes("CL_KERNEL_ARG_TYPE_CONST") ?? false;
+}
+
+/** The names of the arguments for which the user's value does not fit the signature. */
+export function misfits({ args }: Setup, kernel: KernelReport): string[] {
+  return kernel.argLayouts.flatMap((layout, index) => {
+    const given = args?.[index];
+    return given && !fits(given, layout) ? (kernel.args[index]?.CL_KERNEL_ARG_NAME ?? []) : [];
+  });
 }
 
 /** The user's arguments, and defaults for the rest. */
@@ -170,7 +161,7 @@ export function argumentsOf(setup: Setup, kernel: KernelReport): LaunchArgument[
 }
 
 export function launchOf(setup: Setup, kernel: KernelReport): Launch {
-  const { source, fileName, options, includes, language, offset } = setup;
+  const { source, fileName, options, includes, language, offset, repeat } = setup;
   if (typeof source !== "string") throw new Error("A code object holds machine code: it can be inspected, not run.");
   const program = { source, fileName, options, includes, language, kernel: kernel.name };
   const { global, local } = rangeOf(setup, kernel);
@@ -182,6 +173,7 @@ export function launchOf(setup: Setup, kernel: KernelReport): Launch {
     global,
     local: isUsable ? local : undefined,
     offset,
+    repeat,
     args: argumentsOf(setup, kernel),
   };
 }

@@ -45,13 +45,18 @@ export class Derived<T> {
   #key: unknown = Symbol();
   #next?: () => Promise<T>;
   #busy = false;
+  #report?: unknown;
 
-  constructor(private readonly host: ReactiveControllerHost) {}
+  constructor(private readonly host: SessionElement) {}
 
-  /** Call while rendering. One computation runs at a time, so that fast typing does not queue them up. */
+  /**
+   * Call while rendering. One computation runs at a time, so that fast typing does not queue them up. One that failed is
+   * tried again with each new report, since the cause may have been the network.
+   */
   from(key: unknown, compute: () => Promise<T>): T | undefined {
-    if (key !== this.#key) {
-      [this.#key, this.#next] = [key, compute];
+    const { report } = this.host.session;
+    if (key !== this.#key || (this.failure && report !== this.#report)) {
+      [this.#key, this.#next, this.#report] = [key, compute, report];
       if (!this.#busy) void this.#drain();
     }
     return this.value;

@@ -25,14 +25,14 @@ const TYPES = {
 /**
  * Serves `routes`, which maps a URL path to `{ body }` or, if the path ends in a slash, to a folder:
  * `serve({ "/": { body: "<p>Hi" }, "/clscope/": join(root, "pkg/dist") }, { headers })`.
- * `requests` lists the paths asked for so far.
+ * A path that `hides` is true of is not found. `requests` lists the paths asked for so far.
  */
-export async function serve(routes, { headers = {} } = {}) {
+export async function serve(routes, { headers = {}, hides = () => false } = {}) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const path = new URL(request.url, "http://127.0.0.1").pathname;
     requests.push(path);
-    const found = await lookUp(routes, path).catch(() => undefined);
+    const found = hides(path) ? undefined : await lookUp(routes, path).catch(() => undefined);
     const type = found?.type ?? TYPES[extname(path) || ".html"] ?? "text/plain; charset=utf-8";
     response.writeHead(found ? 200 : 404, { "content-type": type, "access-control-allow-origin": "*", ...headers });
     response.end(found?.body);

@@ -82,6 +82,7 @@ export async function replaceSource(scope, text) {
 }
 
 export async function editSource(scope, from, to) {
+  await scope.locator(".cm-content").waitFor();
   const text = await editorText(scope);
   assert.ok(text.includes(from), `the source has no ${from}`);
   await replaceSource(scope, text.replace(from, to));

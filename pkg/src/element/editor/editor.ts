@@ -123,6 +123,7 @@ export class EditorElement extends SessionElement {
     this.#parked.set(this.#shown.file, view.state);
     const state = this.#parked.get(file) ?? this.#newState(file, text);
     view.setState(state);
+    view.dispatch({ effects: EditorView.scrollIntoView(state.selection.main.head, { y: "nearest" }) });
     this.#shown = { file, text: state.doc.eq(state.toText(text)) ? text : state.doc.toString(), language: undefined };
     this.#marked = [];
   }

@@ -4,6 +4,7 @@ import { completeAnyWord, type Completion, type CompletionSource } from "@codemi
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { Tag } from "@lezer/highlight";
+import { renewable } from "../../renewable.js";
 import type { Engine } from "../engine.js";
 import { KEYWORDS, TOKEN_KINDS, tokenAt, TYPES, type Language } from "../syntax.js";
 
@@ -39,12 +40,12 @@ async function vocabulary(language: Language, engine: Engine): Promise<Completio
 
 /** Offers the language's words, and the other names in the document. */
 function completions(language: Language, engine: Engine): CompletionSource {
-  let known: Promise<Completion[]> | undefined;
+  const known = renewable(() => vocabulary(language, engine));
   return async (context) => {
     const word = context.matchBefore(/\b[A-Za-z_]\w*/);
     const inComment = context.tokenBefore(["is-comment"]) !== null;
     if (!context.explicit && (inComment || (word?.text.length ?? 0) < 2)) return null;
-    const options = await (known ??= vocabulary(language, engine));
+    const options = await known();
     const labels = new Set(options.map(({ label }) => label));
     const own = (await completeAnyWord(context))?.options.filter(
       ({ label }) => !labels.has(label) && /^\D/.test(label),

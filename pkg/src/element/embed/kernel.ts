@@ -161,7 +161,12 @@ export class KernelElement extends LitElement {
 
   /** @internal */
   protected override render(): unknown {
-    const problem = this.#problem && notice("error", "This kernel cannot be shown.", this.#problem);
+    const reload = (): void => {
+      this.#requested = "";
+      this.requestUpdate();
+    };
+    const retry = html`<button class="link" @click=${reload}>Try again</button>`;
+    const problem = this.#problem && notice("error", "This kernel cannot be shown.", [this.#problem, " ", retry]);
     return html`<span class="sensor" @transitionend=${() => this.requestUpdate()}></span>
       <div class="frame" part="frame" .style=${`color-scheme:${this.#scheme()}`}>
         ${problem ? html`<div class="body" role="alert">${problem}</div>` : nothing}

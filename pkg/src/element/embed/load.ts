@@ -1,10 +1,9 @@
 // Finds an embed's source and launch: at the URLs of its attributes, or in its children.
 
-import type { Launch } from "../../index.js";
 import type { Engine } from "../engine.js";
-import { messageOf } from "../format.js";
+import { parseLaunch, setupFromLaunch } from "../launch-file.js";
 import { readSource } from "../parts/files.js";
-import { inspectOptions, setupFromLaunch, type Setup } from "../setup.js";
+import { inspectOptions, type Setup } from "../setup.js";
 
 const MAX_FETCHED_HEADERS = 64;
 
@@ -46,18 +45,8 @@ async function fetchFile(url: URL): Promise<File> {
     throw new Error(`${url.href} could not be fetched. Another origin must allow it, by CORS and by connect-src.`);
   });
   if (!response.ok) throw new Error(`${url.href} could not be fetched: the server answered ${response.status}.`);
-  return new File([await response.blob()], url.pathname.split("/").pop() || "kernel.cl");
-}
-
-function parseLaunch(text: string): Launch {
-  try {
-    const launch: unknown = JSON.parse(text);
-    if (typeof launch !== "object" || !launch || Array.isArray(launch)) throw new Error("it must be a JSON object");
-    if ("version" in launch && launch.version !== 1) throw new Error("only version 1 is known");
-    return launch;
-  } catch (error) {
-    throw new Error(`The launch cannot be read: ${messageOf(error)}.`, { cause: error });
-  }
+  const name = url.pathname.split("/").pop()?.replaceAll("%20", " ");
+  return new File([await response.blob()], name || "kernel.cl");
 }
 
 /** Fetches the headers that the source asks for from its own folder, as a compiler would read them. */
@@ -89,7 +78,7 @@ export async function loadSetup(
   engine: Engine,
 ): Promise<Setup> {
   const launchUrl = new URL(sources.launch ?? "", base);
-  const launchText = sources.launch ? await (await fetchFile(launchUrl)).text() : sources.launchText;
+  const launchText = sources.launch ? String(await readSource(await fetchFile(launchUrl), engine)) : sources.launchText;
   const launch = launchText === undefined ? undefined : parseLaunch(launchText);
   const given = { ...(launch && setupFromLaunch(launch)), ...choices };
 

@@ -25,6 +25,8 @@ export interface Chart {
   current?: Point;
   /** A range of x to shade. */
   band?: [number, number];
+  /** The greatest x that can be chosen. The curve is faded beyond it. */
+  limit?: number;
   /** A second curve, dashed. */
   earlier?: Point[];
   height?: number;
@@ -93,6 +95,10 @@ export class ChartElement extends LitElement {
         fill: color-mix(in srgb, var(--warning) 14%, transparent);
         stroke: var(--warning);
         stroke-dasharray: 2 3;
+      }
+      .beyond {
+        fill: var(--bg);
+        opacity: 0.7;
       }
       .current {
         fill: var(--bg);
@@ -167,8 +173,9 @@ export class ChartElement extends LitElement {
   }
 
   #marks(x: Scale, y: Scale): unknown {
-    const { points, shape, current, band, earlier } = this.chart;
+    const { points, shape, current, band, limit, earlier } = this.chart;
     const [bottom = 0, top = 0] = y.range();
+    const [, right = 0] = x.range();
     const curve = path(points, shape === "steps", x, y);
     const cursor = points[this.cursor ?? -1];
     const [from = 0, to = 0] = band?.map((value) => x.copy().clamp(true)(value)) ?? [];
@@ -179,6 +186,9 @@ export class ChartElement extends LitElement {
       svg`<path class="curve" d=${curve} />`,
       shape === "dots"
         ? points.map(([px, py]) => svg`<circle class="dot" cx=${x(px)} cy=${y(py)} r="3.5" />`)
+        : nothing,
+      limit && x(limit) < right
+        ? svg`<path class="beyond" d="M${x(limit) + 1} 0H${right + 2}V${bottom}H${x(limit) + 1}Z" />`
         : nothing,
       cursor ? svg`<path class="cursor" d="M${x(cursor[0])} ${top}V${bottom}" />` : nothing,
       current ? svg`<circle class="current" cx=${x(current[0])} cy=${y(current[1])} r="4.5" />` : nothing,

@@ -114,7 +114,7 @@ export default class AccessesView extends KernelView {
         ${
           space === "local"
             ? `The ${banks} banks. Each bar below a bank is a different word that it serves, one after another.`
-            : `The blocks of ${transactionBytes} bytes that are fetched. Only the marked bytes are used.`
+            : `The blocks of ${transactionBytes} bytes that are fetched. Only the filled parts are used.`
         }
       </p>
     </figure>`;

@@ -24,6 +24,10 @@ export const laneStyles = css`
     fill: var(--surface);
     stroke: var(--line);
   }
+  svg .fetched {
+    fill: var(--surface);
+    stroke: color-mix(in srgb, var(--muted) 60%, transparent);
+  }
   svg .wire {
     fill: none;
     stroke: var(--muted);
@@ -111,7 +115,7 @@ export function blockPicture(addresses: Addresses, bytes: number, blockBytes: nu
   const description = `Lanes wired to the ${blocks.length} blocks of ${blockBytes} bytes that are fetched for them.`;
   return html`<svg width=${width} height=${top + BLOCK_HEIGHT} role="img" aria-label=${description}>
     ${lanes(addresses, width, destination)}
-    ${blocks.map((_, index) => svg`<rect x=${index * step} y=${top} width=${inner} height=${BLOCK_HEIGHT} rx="2" fill=${hue(index)} />`)}
-    ${used.map((address) => svg`<rect class="used" x=${left(address)} y=${top + 4} width=${Math.max(1, size - 1)} height=${BLOCK_HEIGHT - 8} />`)}
+    ${blocks.map((_, index) => svg`<rect x=${index * step} y=${top} width=${inner} height=${BLOCK_HEIGHT} rx="2" class="fetched" />`)}
+    ${used.map((address) => svg`<rect class="used" x=${left(address)} y=${top} width=${size > 4 ? size - 1 : Math.max(1, size)} height=${BLOCK_HEIGHT} />`)}
   </svg>`;
 }

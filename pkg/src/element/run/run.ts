@@ -4,15 +4,16 @@ import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { LaunchResult, WebGpuStatus } from "../../index.js";
 import type { Outcome } from "../execution.js";
-import { duration, extent } from "../format.js";
+import { duration, extent, plural } from "../format.js";
 import { notice, picker } from "../parts/bits.js";
 import type { Inspected } from "../session.js";
-import { isReadOnly, rangeOf } from "../setup.js";
+import { isReadOnly, misfits, rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
 import "./buffer.js";
 import { mismatches } from "./expectation.js";
+import type { SlicedResult } from "./slices.js";
 import { valuesOf } from "./values.js";
 
 const MAX_SHOWN_MISMATCHES = 3;
@@ -45,6 +46,7 @@ export default class RunView extends KernelView {
       execution.simulate = place === "simulator";
       session.notify();
     };
+    const replaced = misfits(setup, kernel).join(", ");
     const places = [
       ["gpu", "this GPU"],
       ["simulator", "the simulator"],
@@ -53,9 +55,13 @@ export default class RunView extends KernelView {
       <div class="row">
         ${actionButton(session, "run", "Run", () => execution.run())}
         ${webgpu?.available ? picker("on", execution.simulate ? "simulator" : "gpu", [...places], choose) : nothing}
-        <span class="muted small">${extent(rangeOf(setup, kernel).global)} work-items</span>
+        <span class="muted small"
+          >${extent(rangeOf(setup, kernel).global)}
+          work-items${setup.repeat ? `, ${plural(setup.repeat, "time")}` : ""}</span
+        >
       </div>
       ${webgpu?.available === false ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
+      ${replaced ? notice("warning", "Wrong type.", `What was given for ${replaced} does not fit the signature, so a default is used.`) : nothing}
       ${failureNotice(session, "run")}
       <div role="status" class="stack" ?hidden=${!execution.ran}>
         ${execution.ran && [this.#verdict(execution.ran), this.#timing(execution.ran)]}
@@ -64,13 +70,13 @@ export default class RunView extends KernelView {
     </div>`;
   }
 
-  #timing(outcome: Outcome<LaunchResult>): unknown {
-    const { device, kernelMs } = outcome.result;
+  #timing(outcome: Outcome<SlicedResult>): unknown {
+    const { device, kernelMs, slices } = outcome.result;
     const time = kernelMs ? html`in <b>${duration(kernelMs)}</b>` : "too quickly to time";
     return html`<p class="small">
       ${
         device.id === "webgpu"
-          ? html`Ran on <b>${device.name}</b> ${time}.`
+          ? html`Ran on <b>${device.name}</b> ${time}${slices ? `, over ${plural(slices, "slice")}` : ""}.`
           : html`Ran on <b>the simulator</b>${device.id === "simulator" ? "" : ` as ${device.name}`}, which tells
               nothing of a GPU's speed.`
       }

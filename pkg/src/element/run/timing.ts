@@ -1,12 +1,15 @@
 // Times one launch at many local sizes on the live adapter.
 
-import type { KernelReport, RunOptions } from "../../index.js";
+import type { KernelReport, Launch, RunOptions } from "../../index.js";
 import type { Engine } from "../engine.js";
 import { messageOf, product } from "../format.js";
 import { inspectOptions, launchOf, rangeOf, type Setup } from "../setup.js";
+import { runOnGpu } from "./slices.js";
 
-/** The best of these counts. One more before them builds the pipeline. */
+/** The best of these counts. */
 const TIMED_RUNS = 3;
+/** A launch that takes longer is timed once, in slices. */
+const LONG_MS = 1000;
 const LINES = [8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024].map((size) => [size]);
 const TILES = [
   [4, 2],
@@ -41,6 +44,15 @@ function candidates(global: number[], limit: number): number[][] {
     .filter((local) => product(local) <= limit && local.every((size, axis) => (global[axis] ?? 1) % size === 0));
 }
 
+async function time(engine: Engine, launch: Launch, signal?: AbortSignal): Promise<number> {
+  // Only OpenCL C leaves its local size to the host. The first run also builds the pipeline.
+  const { kernelMs, slices } = await runOnGpu(engine, { ...launch, language: "opencl" }, { signal });
+  if (slices && kernelMs > LONG_MS) return kernelMs;
+  const times: number[] = [];
+  while (times.length < TIMED_RUNS) times.push((await engine.run(launch, { device: "webgpu", signal })).kernelMs);
+  return Math.min(...times);
+}
+
 /** Yields each timing as it is made. */
 export async function* sweep(
   engine: Engine,
@@ -57,10 +69,7 @@ export async function* sweep(
     const [predicted] = (await engine.inspect(setup.source, inspectOptions(variant))).kernels;
     const timing: Timing = { local, occupancy: predicted?.launch.error ? undefined : predicted?.occupancy?.fraction };
     try {
-      const times: number[] = [];
-      while (times.length <= TIMED_RUNS)
-        times.push((await engine.run(launchOf(variant, kernel), { device: "webgpu", signal })).kernelMs);
-      timing.ms = Math.min(...times.slice(1));
+      timing.ms = await time(engine, launchOf(variant, kernel), signal);
     } catch (error) {
       timing.failure = messageOf(error);
     }

@@ -4,6 +4,7 @@ import { css, html, nothing } from "lit";
 import type { DeviceSummary } from "../../index.js";
 import { trimmed } from "../format.js";
 import { picker, sizesField } from "../parts/bits.js";
+import { rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";
 
@@ -34,7 +35,7 @@ export default class ControlsView extends SessionElement {
     return html`<div class="row ${kernels.length > 1 ? "crowded" : ""}">
       ${this.#devicePicker()}
       ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => void this.#chooseKernel(name)) : nothing}
-      ${sizesField("Local size", setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
+      ${sizesField("Local size", setup.local, current && trimmed(rangeOf(setup, current.kernel).local), (local) => session.update({ local }))}
     </div>`;
   }
 

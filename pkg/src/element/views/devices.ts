@@ -18,6 +18,9 @@ export default class DevicesView extends KernelView {
   static override styles = [
     controls,
     css`
+      :host {
+        container-type: inline-size;
+      }
       td,
       th {
         padding-block: 4px;
@@ -25,6 +28,10 @@ export default class DevicesView extends KernelView {
       }
       th:first-child {
         padding-inline-start: 8px;
+      }
+      th .below,
+      thead th {
+        white-space: normal;
       }
       td[colspan] {
         color: var(--error);
@@ -42,8 +49,25 @@ export default class DevicesView extends KernelView {
       }
       .occupancy {
         display: grid;
-        grid-template-columns: 7ch minmax(60px, 1fr);
+        grid-template-columns: 7ch minmax(48px, 1fr);
         align-items: center;
+      }
+      @container (max-width: 560px) {
+        th .below,
+        .meter {
+          display: none;
+        }
+        .occupancy {
+          display: block;
+        }
+        td,
+        th {
+          padding-inline-end: 6px;
+          font-size: 12px;
+        }
+        .below {
+          white-space: normal;
+        }
       }
     `,
   ];

@@ -1,6 +1,7 @@
 // The compiler's messages, with the fix offered in place where the user can supply what is missing.
 
 import { css, html, nothing } from "lit";
+import { repeat } from "lit/directives/repeat.js";
 import type { Diagnostic } from "../../index.js";
 import { define } from "../define.js";
 import { count } from "../format.js";
@@ -34,13 +35,20 @@ export class DiagnosticsElement extends SessionElement {
   protected override render(): unknown {
     const { failure, report } = this.session;
     const diagnostics = report?.diagnostics ?? [];
-    // A macro that is used on twenty lines needs defining once.
-    const isFirst = ({ missing }: Diagnostic, index: number): boolean =>
-      diagnostics.findIndex((other) => other.missing?.name === missing?.name) === index;
+    // What is missing comes first, since the other errors often follow from it. A macro on twenty lines is asked for once.
+    const names = diagnostics.map(({ missing }) => missing?.name);
+    const fixable = diagnostics.filter(({ missing }, index) => missing && names.indexOf(missing.name) === index);
+    const listed = [...new Set([...fixable, ...diagnostics])].slice(0, MAX_LISTED);
+    // Keyed, so that a value that is half typed stays with its macro.
+    const items = repeat(
+      listed,
+      (diagnostic, index) => (fixable.includes(diagnostic) ? diagnostic.missing?.name : index),
+      (diagnostic) => this.#item(diagnostic, fixable.includes(diagnostic)),
+    );
+    const retry = html`<button class="link" @click=${() => this.session.refresh()}>Try again</button>`;
     const unlisted = diagnostics.length - MAX_LISTED;
     return html`<ul aria-label="Diagnostics" aria-live="polite">
-      ${failure ? html`<li>${notice("error", LABELS.error, failure)}</li>` : nothing}
-      ${diagnostics.slice(0, MAX_LISTED).map((diagnostic, index) => this.#item(diagnostic, isFirst(diagnostic, index)))}
+      ${failure ? html`<li>${notice("error", LABELS.error, [prose(failure), " ", retry])}</li>` : nothing} ${items}
       ${unlisted > 0 ? html`<li class="muted small">And ${count(unlisted)} more.</li>` : nothing}
     </ul>`;
   }
@@ -50,7 +58,7 @@ export class DiagnosticsElement extends SessionElement {
     const content = html`${placeLink(this.session, diagnostic)} ${prose(message)}
     ${hint ? html`<p class="muted">${prose(hint)}</p>` : nothing}
     ${notes?.map((note) => html`<p class="muted">${placeLink(this.session, note)} ${prose(note.message)}</p>`)}
-    ${missing && offerFix ? (missing.kind === "header" ? this.#headerFix(missing.name) : this.#macroFix(missing.name)) : nothing}`;
+    ${missing && offerFix ? (missing.kind === "header" ? this.#headerFix(missing.name) : this.#macroFix(missing.name, message.includes("type name") ? "float" : "1")) : nothing}`;
     return html`<li>${notice(severity, LABELS[severity], content)}</li>`;
   }
 
@@ -66,15 +74,15 @@ export class DiagnosticsElement extends SessionElement {
     </div>`;
   }
 
-  #macroFix(name: string): unknown {
+  #macroFix(name: string, usual: string): unknown {
     const submit = (event: SubmitEvent): void => {
       event.preventDefault();
-      const value = (event.target as HTMLFormElement).querySelector("input")?.value.trim() || "1";
+      const value = (event.target as HTMLFormElement).querySelector("input")?.value.trim() || usual;
       this.#addOption(`-D${name}=`, value);
     };
     return html`<form class="row fix" @submit=${submit}>
       <label
-        ><code>-D${name}=</code><input class="mono" size="8" placeholder="1" aria-label="Value of ${name}"
+        ><code>-D${name}=</code><input class="mono" size="8" placeholder=${usual} aria-label="Value of ${name}"
       /></label>
       <button>Add to the build options</button>
     </form>`;

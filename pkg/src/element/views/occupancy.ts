@@ -15,6 +15,8 @@ const MAX_LISTED_SIZES = 8;
 
 const pointsOf = (curve: Curve): Point[] => curve.points.map(({ x, fraction }) => [x, fraction]);
 
+const largestGroup = ({ info }: KernelReport): number => Number(info.CL_KERNEL_WORK_GROUP_SIZE?.value);
+
 export default class OccupancyView extends KernelView {
   static override styles = [
     controls,
@@ -70,8 +72,9 @@ export default class OccupancyView extends KernelView {
     const doubt = rangeText(range, percent);
     return html`<div class="stack">
       <p>
-        One ${device.unit.name} holds ${plural(groupsPerUnit, "work-group")}, which is ${count(wavesPerSimd)} of
-        ${maxWavesPerSimd} waves on each SIMD: <b>${percent(fraction)}</b>${doubt && ` (likely ${doubt})`}${
+        One compute unit (${device.unit.name}) holds ${plural(groupsPerUnit, "work-group")}, which is
+        ${count(wavesPerSimd)} of ${maxWavesPerSimd} waves on each SIMD:
+        <b>${percent(fraction)}</b>${doubt && ` (likely ${doubt})`}${
           fraction < 1 ? html`, limited by <b>${limitersText(limiters)}</b>` : nothing
         }.
         ${originBadge(origin)}
@@ -79,7 +82,7 @@ export default class OccupancyView extends KernelView {
       <div class="columns">${this.#slots(occupancy, device.unit.simds)} ${this.#allowances(occupancy)}</div>
       ${this.#nextStep(occupancy)}
       <div class="columns">${this.#charts(kernel, occupancy)}</div>
-      ${this.#bestSizes(occupancy)} ${this.#registers(kernel)}
+      ${this.#fadedNote(kernel, occupancy)} ${this.#bestSizes(occupancy)} ${this.#registers(kernel)}
     </div>`;
   }
 
@@ -111,19 +114,28 @@ export default class OccupancyView extends KernelView {
     </div>`;
   }
 
-  #nextStep({ nextStep }: Occupancy): unknown {
+  #nextStep({ nextStep, origin }: Occupancy): unknown {
     if (!nextStep) return nothing;
     const savings = nextStep.savings.map(({ limiter, from, to }) => {
       const format = limiter === "local-memory" ? bytes : count;
       return `${LIMITERS[limiter]} from ${format(from)} to ${format(to)}`;
     });
-    return notice("note", `To reach ${percent(nextStep.fraction)},`, `cut ${savings.join(" and ")}.`);
+    return notice(
+      "note",
+      `To reach ${percent(nextStep.fraction)},`,
+      `${origin === "estimated" ? "going by the estimate, " : ""}cut ${savings.join(" and ")}.`,
+    );
   }
 
   #charts(kernel: KernelReport, { curves, fraction }: Occupancy): unknown {
     const choose = (size: number): void => this.session.update({ local: [size] });
     const charts: Record<keyof typeof curves, Pick<Chart, "title" | "formatX"> & Partial<Chart>> = {
-      localSize: { title: "Local size", formatX: String, choose: this.#canResize() ? choose : undefined },
+      localSize: {
+        title: "Local size",
+        formatX: String,
+        limit: largestGroup(kernel),
+        choose: this.#canResize() ? choose : undefined,
+      },
       registers: { title: "Registers", formatX: String, band: kernel.registers?.vector.range },
       localMemory: { title: "Local memory", formatX: bytes },
     };
@@ -142,6 +154,14 @@ export default class OccupancyView extends KernelView {
       };
       return html`<clscope-chart .chart=${chart}></clscope-chart>`;
     });
+  }
+
+  #fadedNote(kernel: KernelReport, { curves }: Occupancy): unknown {
+    const largest = largestGroup(kernel);
+    if (!curves.localSize.points.some(({ x }) => x > largest)) return nothing;
+    return html`<p class="muted small">
+      Local sizes above ${count(largest)} are faded: this kernel cannot launch with them.
+    </p>`;
   }
 
   /** A count of work-items is only a local size where there is one dimension and the source leaves the choice open. */

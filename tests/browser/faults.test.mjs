@@ -1,0 +1,143 @@
+// A network that fails, a worker that dies, wasm that traps, and a site that changes under its visitor.
+
+import assert from "node:assert/strict";
+import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { serve } from "./support/index.mjs";
+import {
+  button,
+  cell,
+  editorText,
+  editSource,
+  eventually,
+  figure,
+  replaceSource,
+  shows,
+  siteFolder,
+  SQUARES,
+  useSite,
+} from "./support/site.mjs";
+
+const site = useSite();
+const diagnostics = (scope) => scope.getByRole("list", { name: "Diagnostics" });
+
+/** The site, with its wasm answering 404 until `mend` is called. */
+async function siteWithoutWasm(t) {
+  let isMissing = true;
+  const server = await serve({ "/": siteFolder }, { hides: (path) => isMissing && path.endsWith(".wasm") });
+  t.after(server.close);
+  return { url: server.url, mend: () => (isMissing = false) };
+}
+
+const forgive404s = (errors) => errors.splice(0, Infinity, ...errors.filter((error) => !error.includes("404")));
+
+test("wasm that fails to download gets a message, and loads when the user tries again", async (t) => {
+  const { url, mend } = await siteWithoutWasm(t);
+  const { page, errors } = await site.open(t, url);
+  await replaceSource(page, SQUARES);
+  await shows(diagnostics(page), /cannot load clscope-small\.wasm.*404/);
+  mend();
+  // An inspection that was under way may have succeeded by now, and taken the button away.
+  await button(page, "Try again").evaluateAll((buttons) => buttons[0]?.click());
+  await shows(figure(page, "Local memory"), "400 B");
+  await page.getByRole("option", { name: "gfx906" }).waitFor({ state: "attached" });
+  assert.equal(await editorText(page), SQUARES);
+  forgive404s(errors);
+});
+
+test("so it does in an embed", async (t) => {
+  const { url, mend } = await siteWithoutWasm(t);
+  const { page, errors } = await site.open(t, `${url}/lessons/sub-groups.html`);
+  const embed = page.locator("clscope-kernel").first();
+  await shows(embed.getByRole("alert"), /cannot load clscope-small\.wasm/);
+  mend();
+  await button(embed, "Try again").click();
+  await embed.getByText("2 sub-groups").waitFor();
+  forgive404s(errors);
+});
+
+test("a killed worker fails the launch under way, and the next one works", async (t) => {
+  const page = await site.playground(t);
+  await replaceSource(page, "kernel void spin(volatile global int *p) { while (p[0] == 0) {} }");
+  await page.locator("clscope-view-summary").getByText("spin").waitFor();
+  // It dies without a word, as the launch arrives.
+  await page.workers()[0].evaluate(() => addEventListener("message", ({ data }) => data.call === "run" && close()));
+  await button(page, "Run the kernel").click();
+  await shows(page.locator("clscope-view-run [role=alert]"), /worker was ended/);
+  await editSource(page, "while (p[0] == 0) {}", "p[1] = 42;");
+  await button(page, "Run the kernel").click();
+  await button(page, "Table").click();
+  await shows(cell(page, 1), "42");
+});
+
+test("after a trap in one embed, it and the others go on", async (t) => {
+  const { page } = await site.open(t, "lessons/local-memory.html");
+  const [first, second] = await page.locator("clscope-kernel").all();
+  for (const embed of [second, first]) {
+    await embed.scrollIntoViewIfNeeded();
+    await embed.getByText("A work-group takes").waitFor();
+  }
+  await second.getByRole("option", { name: "gfx906" }).waitFor({ state: "attached" });
+  await first.evaluate((embed) => {
+    const { decode } = TextDecoder.prototype;
+    TextDecoder.prototype.decode = () => {
+      TextDecoder.prototype.decode = decode;
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+    embed.options = "-DTILE=32";
+  });
+  await shows(diagnostics(first), /unreachable/);
+  await second.getByLabel("Local size").fill("32");
+  await second.getByText("512 B", { exact: true }).waitFor();
+  await button(first, "Try again").click();
+  await first.getByText("8 KiB", { exact: true }).waitFor();
+});
+
+test("a new version of the site replaces the cached one, and a page of the old one keeps working", async (t) => {
+  const folder = await mkdtemp(join(tmpdir(), "clscope-"));
+  t.after(() => rm(folder, { recursive: true }));
+  await cp(siteFolder, folder, { recursive: true });
+  const server = await serve({ "/": folder }, { headers: { "cache-control": "max-age=86400" } });
+  t.after(server.close);
+  const context = await site.browser.newContext();
+  t.after(() => context.close());
+  const [old, fresh] = [await context.newPage(), await context.newPage()];
+  const cacheNames = () => old.evaluate(() => caches.keys());
+  await old.goto(server.url);
+  await eventually(() => old.evaluate(() => navigator.serviceWorker.controller?.state), "activated");
+  await replaceSource(old, SQUARES);
+  await shows(figure(old, "Local memory"), "400 B");
+
+  const edit = async (name, from, to) =>
+    writeFile(join(folder, name), (await readFile(join(folder, name), "utf8")).replaceAll(from, to));
+  const [release] = (await readdir(join(folder, "clscope"))).filter((name) => !name.includes("."));
+  const [version] = /\w+$/.exec((await cacheNames())[0]);
+  const next = "0123456789abcdef";
+  await rename(join(folder, "clscope", release), join(folder, "clscope", next));
+  for (const name of ["playground.js", "worker.js", "offline.js"]) await edit(name, release, next);
+  await edit("offline.js", version, next);
+  await edit("playground.js", "Open files", "Open newer files");
+
+  await fresh.goto(server.url);
+  await button(fresh, "Open newer files").waitFor();
+  await eventually(async () => (await cacheNames()).length, 2);
+  await eventually(
+    () =>
+      fresh.evaluate(async () => {
+        const { installing, waiting, active } = await navigator.serviceWorker.ready;
+        return (installing ?? waiting ?? active).state;
+      }),
+    "activated",
+  );
+
+  // Its views and the full wasm module are no longer on the server.
+  await button(old, "Run the kernel").click();
+  await button(old, "Table").click();
+  await shows(cell(old, 9), "81");
+  await server.close();
+  await old.reload();
+  await button(old, "Open newer files").waitFor();
+  await shows(figure(old, "Local memory"), "400 B");
+});
