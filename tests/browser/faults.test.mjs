@@ -39,9 +39,11 @@ test("wasm that fails to download gets a message, and loads when the user tries 
   await replaceSource(page, SQUARES);
   await shows(diagnostics(page), /cannot load clscope-small\.wasm.*404/);
   mend();
-  // An inspection that was under way may have succeeded by now, and taken the button away.
-  await button(page, "Try again").evaluateAll((buttons) => buttons[0]?.click());
-  await shows(figure(page, "Local memory"), "400 B");
+  // A download that was under way may still fail, or may succeed and take the button away.
+  await eventually(async () => {
+    await button(page, "Try again").evaluateAll((buttons) => buttons[0]?.click());
+    return figure(page, "Local memory").allTextContents();
+  }, ["400 B"]);
   await page.getByRole("option", { name: "gfx906" }).waitFor({ state: "attached" });
   assert.equal(await editorText(page), SQUARES);
   forgive404s(errors);

@@ -140,7 +140,7 @@ test("a file dropped on the editor opens, in UTF-16 with CRLF as in UTF-8", asyn
 
 test("a code object, a ptxas log and a clinfo dump each bring their own figures", async (t) => {
   const page = await site.playground(t);
-  const summary = page.locator("clscope-view-summary");
+  const summary = page.locator("clscope-view-summary .stack");
   const fixture = (path) => readFile(join(root, "tests/fixtures/devices", path));
   await upload(page, { "k.hsaco": await fixture("amd/gfx906.hsaco") });
   await page.getByRole("combobox", { name: "Kernel" }).selectOption("spills");

@@ -43,6 +43,8 @@ export class Session extends EventTarget {
   readonly execution = new Execution(this);
 
   #inspecting?: Promise<void>;
+  /** The source before any edit. */
+  #opened?: Setup["source"];
 
   constructor(readonly engine: Engine = localEngine) {
     super();
@@ -79,7 +81,7 @@ export class Session extends EventTarget {
   open(setup: Setup): void {
     this.report = this.failure = this.current = this.place = this.reported = undefined;
     this.execution.clear();
-    this.group = [];
+    [this.group, this.#opened] = [[], setup.source];
     this.#set(setup);
     this.dispatchEvent(new Event("open"));
   }
@@ -150,7 +152,9 @@ export class Session extends EventTarget {
   /** An edit may rename the kernel, or replace it by another, which the choices about the old one do not fit. */
   #followEdit({ kernelNames, kernels: [kernel] }: Report): void {
     const before = this.current?.kernel;
-    if (!before || !kernelNames.length || kernelNames.includes(before.name)) return;
+    const name = before?.name ?? (this.setup.source === this.#opened ? undefined : this.setup.kernel);
+    if (!name || !kernelNames.length || kernelNames.includes(name)) return;
+    if (!before) return this.chooseKernel(undefined);
     const signature = ({ args }: KernelReport): string => JSON.stringify(args);
     if (!kernel && this.setup.kernel) this.update({ kernel: undefined });
     else if (kernel && signature(kernel) !== signature(before)) {

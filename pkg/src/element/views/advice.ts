@@ -8,15 +8,15 @@ import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 
 const LABELS: Record<Advice["kind"], string> = {
-  "idle-lanes": "Idle lanes.",
-  scratch: "Scratch memory.",
-  spill: "Spills.",
-  "divergent-barrier": "Divergent barrier.",
-  occupancy: "Occupancy.",
-  "local-size": "Local size.",
-  "unset-local-argument": "Unsized argument.",
-  "ignored-attribute": "Ignored attribute.",
-  portability: "Other devices.",
+  "idle-lanes": "Idle lanes:",
+  scratch: "Scratch memory:",
+  spill: "Spills:",
+  "divergent-barrier": "Divergent barrier:",
+  occupancy: "Occupancy:",
+  "local-size": "Local size:",
+  "unset-local-argument": "Unsized argument:",
+  "ignored-attribute": "Ignored attribute:",
+  portability: "Other devices:",
 };
 
 export default class AdviceView extends KernelView {
