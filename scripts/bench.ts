@@ -3,8 +3,9 @@
 import { cpus } from "node:os";
 import { benchCheck } from "./bench/check.js";
 import { benchInspect } from "./bench/inspect.js";
+import { benchKernels } from "./bench/kernels.js";
 import { benchKeystroke } from "./bench/keystroke.js";
-import { benchLaunch } from "./bench/launch.js";
+import { benchFirstResult, benchLaunch } from "./bench/launch.js";
 import { benchSizes } from "./bench/sizes.js";
 import { parseChoice } from "./lib/arguments.js";
 import { build } from "./lib/build.js";
@@ -14,7 +15,9 @@ import { exportBrowser } from "./lib/system.js";
 const BENCHMARKS = {
   sizes: benchSizes,
   inspect: benchInspect,
+  "first-result": benchFirstResult,
   launch: benchLaunch,
+  kernels: benchKernels,
   keystroke: benchKeystroke,
   check: benchCheck,
 };

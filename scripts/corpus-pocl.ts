@@ -6,31 +6,10 @@
 import { parseArgs } from "node:util";
 import { run } from "clscope";
 import { bytesOf, corpusKernels, shuffled, soundLaunch } from "./lib/corpus-launch.js";
-import { NativeRunner, type Elements, type NativeLaunch, type NativeResult } from "./lib/native/index.js";
+import { difference } from "./lib/difference.js";
+import { NativeRunner, type NativeLaunch, type NativeResult } from "./lib/native/index.js";
 import { ScriptError, main } from "./lib/process.js";
 import { exportBrowser, setUpTools } from "./lib/system.js";
-
-/** Of a float's own size, or of 1 where that is larger. The inputs lie between 0 and 1. */
-const TOLERANCE = 1e-4;
-/** Below this, a "float" is more likely an integer in a buffer whose type was guessed. */
-const LEAST_FLOAT = 2 ** -126;
-
-function isClose(actual: number, expected: number): boolean {
-  if (actual === expected || (Number.isNaN(actual) && Number.isNaN(expected))) return true;
-  if (Math.max(Math.abs(actual), Math.abs(expected)) < LEAST_FLOAT) return false;
-  return Number.isFinite(expected) && Math.abs(actual - expected) <= TOLERANCE * Math.max(1, Math.abs(expected));
-}
-
-/** Describes the elements that differ, if any do. Integers must be equal. */
-function difference(actual: Elements, expected: Elements): string | undefined {
-  const holdsFloats = expected instanceof Float32Array || expected instanceof Float64Array;
-  const differs = (index: number): boolean =>
-    holdsFloats ? !isClose(Number(actual[index]), Number(expected[index])) : actual[index] !== expected[index];
-  const [first, ...rest] = Array.from(expected.keys()).filter(differs);
-  return first === undefined
-    ? undefined
-    : `${rest.length + 1} differ, first [${first}] = ${actual[first]}, expected ${expected[first]}`;
-}
 
 async function compare(launch: NativeLaunch, expected: NativeResult): Promise<"identical" | "close" | Error> {
   const actual = await run(launch, { device: "webgpu" }).catch((error: Error) => error);

@@ -1,4 +1,4 @@
-// `node scripts/run.js random-kernels [--first SEED] [--count N] [--native PLATFORM|none] [--print]`
+// `node scripts/run.js random-kernels [--first SEED] [--count N] [--native PLATFORM|none] [--device ID]... [--print]`
 //
 // Runs random kernels on the simulator before and after optimisation, on WebGPU and on a native driver, and fails if
 // any two disagree. The package must be built. The last line of output is a summary in JSON.
@@ -41,11 +41,11 @@ async function unoptimised(launch: NativeLaunch): Promise<Buffers> {
   return result;
 }
 
-/** What each of our three ways gives that differs from the first. */
+/** What our devices give that differs from the unoptimised kernel's result. */
 async function compareOurs(launch: NativeLaunch): Promise<{ expected: string | Error; differences: string[] }> {
   const expected = await outcome(unoptimised(launch));
   const differences = expected instanceof Error ? [`check: ${expected.message}`] : [];
-  for (const device of ["simulator", "webgpu"]) {
+  for (const device of flags.device) {
     const actual = await outcome(run(launch, { device }));
     if (actual !== expected) differences.push(`${device}: ${actual instanceof Error ? actual.message : "differs"}`);
   }
@@ -57,6 +57,7 @@ const { values: flags } = parseArgs({
     first: { type: "string", default: "0" },
     count: { type: "string", default: "200" },
     native: { type: "string", default: POCL.platform },
+    device: { type: "string", multiple: true, default: ["simulator", "webgpu"] },
     print: { type: "boolean" },
   },
 });

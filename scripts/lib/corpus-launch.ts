@@ -29,14 +29,15 @@ export interface CorpusKernel extends Declaration {
   tags: string[];
 }
 
-interface Guess {
+export interface Guess {
   global: number[];
   local: number[];
   /** For an integer whose name says nothing. */
   integer: number;
+  /** The width and height of images, and the value of every argument that is named like a size. */
+  side: number;
 }
 
-/** The width and height of images, and the value of every argument that is named like a size. */
 const SIDE = 16;
 const BUFFER_WORDS = 1 << 17;
 /** A buffer's numbers repeat after this prime. */
@@ -46,17 +47,17 @@ const LOCAL_BYTES = 4096;
 const PATIENCE_MS = 10_000;
 
 const GUESSES: Guess[] = [1, 3].flatMap((integer) => [
-  { global: [SIDE, SIDE], local: [8, 8], integer },
-  { global: [SIDE], local: [SIDE], integer },
-  { global: [64], local: [64], integer },
-  { global: [1], local: [1], integer },
+  { global: [SIDE, SIDE], local: [8, 8], integer, side: SIDE },
+  { global: [SIDE], local: [SIDE], integer, side: SIDE },
+  { global: [64], local: [64], integer, side: SIDE },
+  { global: [1], local: [1], integer, side: SIDE },
 ]);
 
-/** The first pattern that fits an integer argument's name gives its value. */
+/** The first pattern that fits an integer argument's name gives its value, in sides. */
 const INTEGERS: [RegExp, number][] = [
   [/offs|origin/i, 0],
-  [/step|pitch/i, SIDE * 16],
-  [/width|height|cols|rows|size|length|count|total|stride|dim|^(w|h|wd|ht|len|num.*|n[xyz]?)$/i, SIDE],
+  [/step|pitch/i, 16],
+  [/width|height|cols|rows|size|length|count|total|stride|dim|^(w|h|wd|ht|len|num.*|n[xyz]?)$/i, 1],
 ];
 
 /** Every kernel of the corpus, as clang declares it. */
@@ -100,31 +101,31 @@ export function bytesOf(data: Elements): Buffer {
 }
 
 export function* guessedLaunches(kernel: CorpusKernel, seed: number): Generator<NativeLaunch> {
-  // With these, the only freedom that a driver has in arithmetic is that of the built-ins.
-  const source = `#pragma OPENCL FP_CONTRACT OFF\n#line 1\n${readFileSync(kernel.program.path, "utf8")}`;
-  const options = `${kernel.program.options} -w${kernel.tags.includes("double") ? "" : " -cl-single-precision-constant"}`;
   for (const guess of GUESSES) {
-    const random = new Random(seed);
-    const local = kernel.reqdWorkGroupSize ?? guess.local;
-    const global = local.map((size, dimension) => Math.ceil((guess.global[dimension] ?? 1) / size) * size);
-    const args = kernel.args.map((argument) => guessArgument(argument, kernel, guess, random));
-    yield { version: 1, source, options, kernel: kernel.name, global, local, args };
+    const launch = guessedLaunch(kernel, guess, seed);
+    // With this, the only freedom that a driver has in arithmetic is that of the built-ins.
+    yield { ...launch, source: `#pragma OPENCL FP_CONTRACT OFF\n#line 1\n${launch.source}` };
   }
 }
 
+export function guessedLaunch(kernel: CorpusKernel, guess: Guess, seed: number): NativeLaunch {
+  const source = readFileSync(kernel.program.path, "utf8");
+  const options = `${kernel.program.options} -w${kernel.tags.includes("double") ? "" : " -cl-single-precision-constant"}`;
+  const random = new Random(seed);
+  const local = kernel.reqdWorkGroupSize ?? guess.local;
+  const global = local.map((size, dimension) => Math.ceil((guess.global[dimension] ?? 1) / size) * size);
+  const args = kernel.args.map((argument) => guessArgument(argument, kernel, guess, random));
+  return { version: 1, source, options, kernel: kernel.name, global, local, args };
+}
+
 function guessArgument(argument: Argument, kernel: CorpusKernel, guess: Guess, random: Random): NativeArgument {
-  const { name, type, address } = argument;
+  const [{ name, type, address }, { side }] = [argument, guess];
   const fraction = (): number => (64 + random.below(896)) / 1024;
   const numbers = (length: number, make: () => number): number[] => Array.from({ length }, make);
   if (type === "sampler_t") return { sampler: { normalized: false, addressing: "clamp-to-edge", filter: "nearest" } };
   if (type === "image2d_t" || type === "image3d_t") {
-    const size = type === "image2d_t" ? [SIDE, SIDE] : [SIDE, SIDE, 4];
-    const data = Float32Array.from(
-      numbers(
-        size.reduce((product, side) => product * side, 4),
-        fraction,
-      ),
-    );
+    const size = type === "image2d_t" ? [side, side] : [side, side, 4];
+    const data = Float32Array.from({ length: size.reduce((product, factor) => product * factor, 4) }, fraction);
     return { image: size.length === 2 ? "2d" : "3d", size, order: "RGBA", type: "FLOAT", data };
   }
   if (address.endsWith("LOCAL")) return { local: LOCAL_BYTES };
@@ -140,10 +141,11 @@ function guessArgument(argument: Argument, kernel: CorpusKernel, guess: Guess, r
     const buffer = holdsFloats ? "float" : (element ?? "uint");
     const size = ARRAYS[buffer].BYTES_PER_ELEMENT;
     const make = isFloat || holdsFloats ? fraction : () => random.below(size === 1 ? 128 : SIDE);
-    const bytes = Buffer.alloc(BUFFER_WORDS * 4, bytesOf(elementsOf(buffer, numbers(PERIOD, make))));
+    const bytes = Buffer.alloc(Math.max(BUFFER_WORDS, 4 * side * side) * 4, bytesOf(elementsOf(buffer, numbers(PERIOD, make))));
     return { buffer, data: new ARRAYS[buffer](bytes.buffer) };
   }
-  const integer = INTEGERS.find(([pattern]) => pattern.test(name))?.[1] ?? guess.integer;
+  const sides = INTEGERS.find(([pattern]) => pattern.test(name))?.[1];
+  const integer = sides === undefined ? guess.integer : sides * side;
   const make = isFloat ? fraction : () => integer;
   return { scalar: (element ?? "int") + (element ? lanes : ""), value: lanes ? numbers(Number(lanes), make) : make() };
 }

@@ -43,6 +43,7 @@ export interface NativeLaunch {
   local?: number[];
   offset?: number[];
   args: NativeArgument[];
+  repeat?: number;
 }
 
 export interface NativeResult {
@@ -50,6 +51,8 @@ export interface NativeResult {
   args: ({ data: Elements } | null)[];
   /** From the enqueue until the kernel has finished, by the host's clock. */
   milliseconds: number;
+  /** The time in all dispatches, by the device's clock. */
+  kernelMs: number;
 }
 
 export function elementsOf(element: ElementName, values: ArrayLike<number | bigint>): Elements {

@@ -8,6 +8,7 @@ type Handle = bigint;
 type Call = (...parameters: unknown[]) => unknown;
 
 const CL = { ALL_DEVICES: 0xffffffff, PLATFORM_NAME: 0x902, BUILD_LOG: 0x1183, COPY_HOST_PTR: 1 << 5 };
+const PROFILING = { ENABLE: 2, START: 0x1282, END: 0x1283 };
 const ADDRESSING = ["none", "clamp-to-edge", "clamp", "repeat", "mirrored-repeat"];
 
 /** Parameters: `h` handle, `p` pointer, `s` string, `S` strings, `u` cl_uint, `z` size_t or a 64-bit field. */
@@ -29,6 +30,8 @@ const SIGNATURES = {
   EnqueueReadBuffer: "hhuzzpupp",
   EnqueueReadImage: "hhuppzzpupp",
   Finish: "h",
+  GetEventProfilingInfo: "huzpp",
+  ReleaseEvent: "h",
   ReleaseProgram: "h",
   ReleaseKernel: "h",
   ReleaseMemObject: "h",
@@ -65,7 +68,7 @@ export class OpenCl {
     this.call("GetDeviceIDs", platform, CL.ALL_DEVICES, 1, devices, null);
     this.device = devices[0] ?? 0n;
     this.context = this.create("CreateContext", null, 1, devices, null, null);
-    this.queue = this.create("CreateCommandQueue", this.context, this.device, 0);
+    this.queue = this.create("CreateCommandQueue", this.context, this.device, PROFILING.ENABLE);
   }
 
   private call(name: Name, ...parameters: unknown[]): void {
@@ -125,6 +128,17 @@ export class OpenCl {
     return { data };
   }
 
+  /** In milliseconds. It releases the event. */
+  private takeDuration(event: Handle): number {
+    const [start, end] = [PROFILING.START, PROFILING.END].map((moment) => {
+      const nanoseconds = new BigUint64Array(1);
+      this.call("GetEventProfilingInfo", event, moment, nanoseconds.byteLength, nanoseconds, null);
+      return nanoseconds[0]!;
+    });
+    this.call("ReleaseEvent", event);
+    return Number(end! - start!) / 1e6;
+  }
+
   run(launch: NativeLaunch): NativeResult {
     const kernel = this.create("CreateKernel", this.build(launch), launch.kernel);
     const objects = launch.args.map((argument) => this.createObject(argument));
@@ -137,10 +151,15 @@ export class OpenCl {
       });
       const range = [launch.offset, launch.global, launch.local].map(sizes);
       const start = performance.now();
-      this.call("EnqueueNDRangeKernel", this.queue, kernel, launch.global.length, ...range, 0, null, null);
+      const events = Array.from({ length: launch.repeat ?? 1 }, () => new BigUint64Array(1));
+      for (const event of events) {
+        this.call("EnqueueNDRangeKernel", this.queue, kernel, launch.global.length, ...range, 0, null, event);
+      }
       this.call("Finish", this.queue);
       const milliseconds = performance.now() - start;
-      return { args: launch.args.map((argument, index) => this.read(argument, objects[index])), milliseconds };
+      const kernelMs = events.reduce((sum, [event = 0n]) => sum + this.takeDuration(event), 0);
+      const args = launch.args.map((argument, index) => this.read(argument, objects[index]));
+      return { args, milliseconds, kernelMs };
     } finally {
       this.call("ReleaseKernel", kernel);
       launch.args.forEach((argument, index) => {

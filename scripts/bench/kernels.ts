@@ -1,0 +1,62 @@
+// Translated kernels beside hand-written WGSL and beside the vendor's OpenCL, by the GPU's own clock.
+//
+// CLSCOPE_VENDOR is a part of the name of the OpenCL platform that drives the same GPU, such as `NVIDIA`.
+
+import { run } from "clscope";
+import { difference } from "../lib/difference.js";
+import { NativeRunner, POCL } from "../lib/native/index.js";
+import type { Elements, NativeLaunch } from "../lib/native/index.js";
+import { ScriptError } from "../lib/process.js";
+import { subjects } from "./kernel-launches.js";
+import { quantile, type Figures } from "./measure.js";
+
+const REPEATS = 100;
+/** The best of these counts, since the first also wakes the GPU. */
+const RUNS = 2;
+
+interface Timed {
+  args: readonly ({ data: Elements } | null)[];
+  kernelMs: number;
+}
+
+type Way = (launch: NativeLaunch) => Promise<Timed>;
+
+async function best(way: Way, launch: NativeLaunch): Promise<Timed> {
+  const runs: Timed[] = [];
+  while (runs.length < RUNS) runs.push(await way({ ...launch, repeat: REPEATS }));
+  return { args: runs[0]!.args, kernelMs: Math.min(...runs.map(({ kernelMs }) => kernelMs)) / REPEATS };
+}
+
+const rounded = (value: number): number => quantile([value], 1);
+const geometricMean = (values: number[]): number =>
+  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+
+export async function benchKernels(): Promise<Figures> {
+  const platform = process.env.CLSCOPE_VENDOR;
+  if (!platform) return { kernels: { skipped: "it needs a real GPU, and CLSCOPE_VENDOR" } };
+  const vendor = new NativeRunner({ ...POCL, platform });
+  const onWebGpu: Way = (launch) => run(launch, { device: "webgpu" });
+  const figures: Figures = {};
+  const speeds: Record<string, number[]> = {};
+  try {
+    for (const { name, wgsl, ...subject } of await subjects()) {
+      const launch = subject.launch();
+      const ours = await best(onWebGpu, launch);
+      const rivals: Record<string, Way> = { OpenCL: (it) => vendor.run(it) };
+      if (wgsl) rivals.WGSL = (it) => run({ ...it, source: wgsl, kernel: undefined }, { device: "webgpu" });
+      const row: Figures[string] = (figures[name] = { "clscope ms": rounded(ours.kernelMs) });
+      for (const [rival, way] of Object.entries(rivals)) {
+        const theirs = await best(way, launch);
+        const [fault] = theirs.args.flatMap((it, at) => (it && difference(ours.args[at]!.data, it.data)) ?? []);
+        if (fault) throw new ScriptError(`${name} gives other results in ${rival}: ${fault}`);
+        const speed = theirs.kernelMs / ours.kernelMs;
+        Object.assign(row, { [`${rival} ms`]: rounded(theirs.kernelMs), [`of ${rival}'s speed`]: rounded(speed) });
+        (speeds[`of ${rival}'s speed`] ??= []).push(speed);
+      }
+    }
+  } finally {
+    vendor.close();
+  }
+  const means = Object.entries(speeds).map(([column, values]) => [column, rounded(geometricMean(values))] as const);
+  return { ...figures, "geometric mean": Object.fromEntries(means) };
+}
