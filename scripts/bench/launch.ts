@@ -69,7 +69,13 @@ async function firstResult(): Promise<Figures[string]> {
   const cache = mkdtempSync(join(tmpdir(), "clscope-pocl-"));
   const pocl = new NativeRunner({ ...POCL, environment: { POCL_CACHE_DIR: cache } });
   const args = [{ buffer: "int", data: new Int32Array(ITEMS) } as const];
-  const launch = (step: number): NativeLaunch => ({ version: 1, source: bump(step), kernel: "bump", global: [ITEMS], args });
+  const launch = (step: number): NativeLaunch => ({
+    version: 1,
+    source: bump(step),
+    kernel: "bump",
+    global: [ITEMS],
+    args,
+  });
   const ways = [(it: NativeLaunch) => run(it, { device: "webgpu" }), (it: NativeLaunch) => pocl.run(it)].map(
     (way) => async (step: number) => expect((await way(launch(step))).args[0]?.data[0], step, "a first run"),
   );

@@ -48,7 +48,10 @@ export function plainEnqueues(device: GPUDevice, launches: number, items: number
   };
 }
 
-export function plainTransfer(device: GPUDevice, size: number): (source: Uint8Array, target: Uint8Array) => Promise<void> {
+export function plainTransfer(
+  device: GPUDevice,
+  size: number,
+): (source: Uint8Array, target: Uint8Array) => Promise<void> {
   const memory = readable(device, size);
   return (source, target) => {
     device.queue.writeBuffer(memory.buffer, 0, source.buffer);

@@ -141,7 +141,10 @@ function guessArgument(argument: Argument, kernel: CorpusKernel, guess: Guess, r
     const buffer = holdsFloats ? "float" : (element ?? "uint");
     const size = ARRAYS[buffer].BYTES_PER_ELEMENT;
     const make = isFloat || holdsFloats ? fraction : () => random.below(size === 1 ? 128 : SIDE);
-    const bytes = Buffer.alloc(Math.max(BUFFER_WORDS, 4 * side * side) * 4, bytesOf(elementsOf(buffer, numbers(PERIOD, make))));
+    const bytes = Buffer.alloc(
+      Math.max(BUFFER_WORDS, 4 * side * side) * 4,
+      bytesOf(elementsOf(buffer, numbers(PERIOD, make))),
+    );
     return { buffer, data: new ARRAYS[buffer](bytes.buffer) };
   }
   const sides = INTEGERS.find(([pattern]) => pattern.test(name))?.[1];
