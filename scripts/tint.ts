@@ -24,6 +24,9 @@ async function judge(device: GPUDevice, { program, name }: CorpusKernel): Promis
   } catch (error) {
     // The list of kernels is for a device with doubles, and some programs ask whether there are any.
     if (error instanceof CLError && error.name === "CL_INVALID_KERNEL_NAME") return { outcome: "absent" };
+    if (error instanceof CLError && error.name === "CL_INVALID_WORK_GROUP_SIZE") {
+      return { outcome: "refused", reason: error.message };
+    }
     const diagnostic = error instanceof CLError && error.diagnostics?.find(({ severity }) => severity === "error");
     if (!diagnostic) throw error;
     return { outcome: "refused", reason: `line ${diagnostic.line}: ${diagnostic.message}` };

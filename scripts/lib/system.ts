@@ -1,6 +1,7 @@
 // Programs and libraries that tests need, installed from Debian's packages where they are missing.
 
 import { existsSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { chromium } from "playwright-core";
 import { root } from "./paths.js";
@@ -86,6 +87,8 @@ export async function setUpTools(names: readonly ToolName[]): Promise<void> {
 
 /** Gives the processes started from now on a browser, and Node a WebGPU adapter even with no GPU. */
 export function exportBrowser(): void {
+  // Without it, SwiftShader prints an error each time that it starts.
+  if (process.platform === "linux") process.env.XDG_RUNTIME_DIR ??= tmpdir();
   const browser = findChromium();
   if (browser === undefined) return;
   process.env.CLSCOPE_CHROMIUM = browser;
