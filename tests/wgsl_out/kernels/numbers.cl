@@ -85,3 +85,10 @@ TEST(wide_vectors_through_calls) {
     vstore16(as_uint16(shuffled(x, RANDOM64(0), ID & 1)), 0, &OUT(0));
     vstore16(as_uint16(shuffled(x >> 1, RANDOM64(2), ID & 2)), 1, &OUT(0));
 }
+
+TEST(identities_that_special_values_break) {
+    const float specials[4] = { INFINITY, NAN, -0.0f, 3.0f };
+    float x = specials[EDGE_A % 4];
+    float results[7] = { x * 0.0f, mad(0.0f, x, 1.0f), x + 0.0f, x - x, x / x, 0.0f / x, 0.0f - x };
+    for (int i = 0; i < 7; i++) OUT(i) = isnan(results[i]) ? 7 : i == 4 ? (uint)rint(results[i]) : as_uint(results[i]) >> 8;
+}

@@ -33,9 +33,48 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub fn literal(&mut self, bits: u64, kind: Kind) -> Expression {
-        Expression::literal(bits as u32, kind).unwrap_or_else(|| {
-            Expression::primary(format!("{bits:#x}u"), U32).binary("|", self.interface.zero()).reinterpreted(kind)
-        })
+        Expression::literal(bits as u32, kind)
+            .unwrap_or_else(|| self.disguised(Expression::primary(format!("{bits:#x}u"), U32)).reinterpreted(kind))
+    }
+
+    /// The same bits, in a form that no later compiler can see through.
+    fn disguised(&mut self, expression: Expression) -> Expression {
+        expression.reinterpreted(U32).binary("|", self.interface.zero())
+    }
+
+    /// The operands of float arithmetic. Drivers fold `x * 0`, `x + 0`, `x - x` and `x / x` as if `x` were an ordinary
+    /// number, so those are disguised.
+    fn float_operands(&mut self, op: &Op, operands: &[Value]) -> Written<Vec<Expression>> {
+        let cancels = matches!(op, Op::Binary(BinaryOp::FSub | BinaryOp::FDiv)) && operands[0] == operands[1];
+        let is_strict = !self.interface.relaxed_math();
+        let operand = |(index, &value): (usize, &Value)| {
+            Ok(match self.function.as_constant(value) {
+                Some(0) if is_strict => self.interface.zero().reinterpreted(F32),
+                _ if is_strict && cancels && index == 1 => {
+                    let same = self.value(value, U32)?;
+                    self.disguised(same).reinterpreted(F32)
+                }
+                _ => self.value(value, F32)?,
+            })
+        };
+        operands.iter().enumerate().map(operand).collect()
+    }
+
+    fn float_arithmetic(&mut self, op: &Op, operands: &[Value]) -> Written<Expression> {
+        let mut arguments = self.float_operands(op, operands)?;
+        let operator = match op {
+            Op::MultiplyAdd => return Ok(Expression::call("fma", &arguments, F32)),
+            Op::Binary(BinaryOp::FDiv) if self.may_be_huge(operands[1]) => {
+                self.interface.helpers.insert("divide".to_owned());
+                return Ok(Expression::call("divide", &arguments, F32));
+            }
+            Op::Binary(BinaryOp::FAdd) => "+",
+            Op::Binary(BinaryOp::FSub) => "-",
+            Op::Binary(BinaryOp::FMul) => "*",
+            _ => "/",
+        };
+        let right = arguments.remove(1);
+        Ok(arguments.remove(0).binary(operator, right))
     }
 
     /// A test of whether a `bool` is `wanted`.
@@ -75,7 +114,7 @@ impl FunctionWriter<'_, '_> {
         let Instruction { op, operands, results, .. } = instruction;
         match *op {
             Op::Unary(op) => self.unary(op, operands[0], self.kind(results[0])),
-            Op::Binary(BinaryOp::FDiv) if self.may_be_huge(operands[1]) => self.call_helper("divide", operands, F32),
+            Op::MultiplyAdd | Op::Native(NativeOp::Divide) => self.float_arithmetic(op, operands),
             Op::Binary(binary) => self.binary(binary, [operands[0], operands[1]], self.working_kind(op, results)),
             Op::Compare(comparison) => self.compare(comparison, [operands[0], operands[1]], true),
             Op::Select => {
@@ -84,8 +123,6 @@ impl FunctionWriter<'_, '_> {
                 Ok(Expression::call("select", &arguments, kind))
             }
             Op::Convert(conversion) => self.convert(conversion, operands[0], results[0]),
-            Op::MultiplyAdd => self.call_with("fma", operands, F32),
-            Op::Native(NativeOp::Divide) => self.binary(BinaryOp::FDiv, [operands[0], operands[1]], F32),
             Op::Native(native) => self.call_with(&lower_camel_case(native), operands, F32),
             Op::Load(_) | Op::Atomic(AtomicOp::Load) => self.load(operands[0], results.len()),
             Op::Atomic(atomic) => self.atomic(atomic, operands),
@@ -138,13 +175,14 @@ impl FunctionWriter<'_, '_> {
             (Add, Some(small_negative @ 0xffff_0000..)) => {
                 ("-", self.literal(small_negative.wrapping_neg().into(), kind))
             }
-            (Add | FAdd, _) => ("+", self.value(b, kind)?),
-            (Sub | FSub, _) => ("-", self.value(b, kind)?),
-            (Mul | FMul, _) => ("*", self.value(b, kind)?),
-            (SDiv | UDiv | FDiv, _) => ("/", self.value(b, kind)?),
+            (Add, _) => ("+", self.value(b, kind)?),
+            (Sub, _) => ("-", self.value(b, kind)?),
+            (Mul, _) => ("*", self.value(b, kind)?),
+            (SDiv | UDiv, _) => ("/", self.value(b, kind)?),
             (SRem | URem, _) => ("%", self.value(b, kind)?),
             (And, _) => ("&", self.value(b, kind)?),
             (Or, _) => ("|", self.value(b, kind)?),
+            (FAdd | FSub | FMul | FDiv, _) => return self.float_arithmetic(&Op::Binary(op), &[a, b]),
             (Xor, _) => (if kind == Kind::Bool { "!=" } else { "^" }, self.value(b, kind)?),
         };
         Ok(self.value(a, kind)?.binary(operator, right))

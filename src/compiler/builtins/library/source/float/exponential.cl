@@ -21,20 +21,26 @@ float2 float_less_doublings(float2 x, float n) {
   return (float2)(float_settle(x.x - n * FLOAT_LN2.x), float_settle(x.y - n * FLOAT_LN2.y));
 }
 
+// (e^r - 1 - r) / r^2, for |r| < 0.35.
+float float_exp_tail(float r) {
+  return HORNER5(r, 0.49999994f, 0.16666517f, 0.04166828f, 0.008369248f, 0.0013820789f);
+}
+
+// x 2^n, in two steps, since the whole factor may be no float.
+float float_doubled(float x, int n) {
+  return float_settle(x * float_power_of_two(n >> 1)) * float_power_of_two(n - (n >> 1));
+}
+
 // 2^doublings e^(x.x + x.y), for a finite `x` whose second part is small.
 float float_scaled_exp(float2 x, int doublings) {
   if (fabs(x.x) > 110) return x.x < 0 ? 0 : FLOAT_INFINITY;
   float n = rint((x.x + x.y) * M_LOG2E_F);
   float2 parts = float_less_doublings(x, n);
   float r = float_settle(parts.x + parts.y);
-  // |r| < 0.35
-  float rest = parts.y + r * r * HORNER5(r, 0.49999994f, 0.16666517f, 0.04166828f, 0.008369248f, 0.0013820789f);
+  float rest = parts.y + r * r * float_exp_tail(r);
   float sum = float_settle(1 + parts.x);
   float lost = float_settle(float_settle(1 - sum) + parts.x);
-  float power = float_settle(sum + float_settle(lost + rest));
-  // In two steps, since the whole factor may be no float.
-  int total = (int)n + doublings, first = total >> 1;
-  return float_settle(power * float_power_of_two(first)) * float_power_of_two(total - first);
+  return float_doubled(float_settle(sum + float_settle(lost + rest)), (int)n + doublings);
 }
 
 // The base is given by its natural logarithm.
@@ -43,8 +49,11 @@ float float_raise(float2 logarithm, float x) {
   return float_scaled_exp(float_product(float_split(clamp(x, -0x1p40f, 0x1p40f)), logarithm), 0);
 }
 
+// Kernels spend much time here, and nothing builds on its last digit, so it keeps no extra ones.
 float float_finite_exp(float x) {
-  return float_scaled_exp((float2)(x, 0), 0);
+  x = fabs(x) > 110 ? copysign(110.0f, x) : x;
+  float n = rint(x * M_LOG2E_F), r = mad(n, -FLOAT_LN2.y, float_settle(mad(n, -FLOAT_LN2.x, x)));
+  return float_doubled(float_settle(mad(r, mad(r, float_exp_tail(r), 1.0f), 1.0f)), (int)n);
 }
 
 float float_finite_exp2(float x) {
@@ -164,7 +173,7 @@ float float_finite_cosh(float x) {
 }
 
 float float_finite_tanh(float x) {
-  if (x >= 0.75f) return 1 - 2 / float_settle(float_finite_exp(2 * x) + 1);
+  if (x >= 0.75f) return 1 - 2 / float_settle(float_scaled_exp((float2)(2 * x, 0), 0) + 1);
   float z = x * x;
   float tail = HORNER6(z, -0.33333316f, 0.13332726f, -0.053895276f, 0.021460991f, -0.0076715946f, 0.0017455011f);
   return mad(x * z, tail, x);
