@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Check, External};
+use super::{Check, External, Payload};
 use crate::compiler::Compilation;
 use crate::compiler::ir::{ImageProperty, Module};
 use crate::compiler::kernel::Kernel;
@@ -29,7 +29,7 @@ pub enum Command {
     /// `data` holds the rows, packed.
     Write {
         target: Region,
-        data: Vec<u8>,
+        data: Payload,
     },
     /// Completes with the rows, packed.
     Read(Region),
@@ -68,6 +68,10 @@ impl Region {
         (0..slices)
             .flat_map(move |slice| (0..rows).map(move |row| offset + slice * slice_pitch + row * row_pitch))
             .map(move |start| start..start + length)
+    }
+
+    pub fn is_one_row(&self) -> bool {
+        self.shape[1..] == [1, 1]
     }
 
     /// The size of all rows together.

@@ -8,6 +8,7 @@
 
 mod check;
 mod command;
+mod payload;
 #[cfg(feature = "execute")]
 pub mod simulator;
 #[cfg(feature = "webgpu")]
@@ -18,6 +19,7 @@ use std::task::Waker;
 
 pub use check::*;
 pub use command::*;
+pub use payload::*;
 
 use crate::compiler::diagnostic::Diagnostic;
 
@@ -67,10 +69,10 @@ pub struct Completion {
     pub failure: Option<Failure>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Output {
     /// The rows of a read, packed.
-    pub data: Vec<u8>,
+    pub data: Payload,
     pub printf: String,
     /// The time on the device, where the back end can tell it better than the host's clock.
     pub nanoseconds: Option<u64>,

@@ -79,7 +79,8 @@ export abstract class CLObject {
 
   /** @internal A lone object counts as a list of one. */
   handlesOf(objects: unknown): number[] {
-    return [objects ?? []].flat().map((object) => this.handleOf(object));
+    if (objects === null || objects === undefined) return [];
+    return Array.isArray(objects) ? objects.map((object) => this.handleOf(object)) : [this.handleOf(objects)];
   }
 }
 
@@ -101,6 +102,8 @@ export function textOf(text: string | null | undefined, what: string): string {
 
 /** @internal A lone number counts as a list of one, and anything else that is no list as an empty one. */
 export function numbersOf(numbers: ArrayLike<number> | number | null | undefined): number[] {
+  // `Array.from` takes several times as long, which shows in a stream of small launches.
+  if (Array.isArray(numbers)) return numbers.map(Number);
   return typeof numbers === "number" ? [numbers] : Array.from(numbers ?? [], Number);
 }
 

@@ -99,9 +99,13 @@ impl Simulator {
         Ok(data)
     }
 
-    fn write(&mut self, region: Region, data: &[u8]) -> Result<(), Failure> {
+    fn write(&mut self, region: Region, data: Payload) -> Result<(), Failure> {
         let bytes = self.bytes(region.memory)?;
-        for (row, data) in region.rows().zip(data.chunks(region.shape[0] as usize)) {
+        if region.is_one_row() {
+            let row = &mut bytes[region.offset as usize..];
+            return data.pieces(|start, piece| row[start as usize..][..piece.len()].copy_from_slice(piece));
+        }
+        for (row, data) in region.rows().zip(data.into_whole()?.chunks(region.shape[0] as usize)) {
             bytes[row.start as usize..row.end as usize].copy_from_slice(data);
         }
         Ok(())
@@ -119,9 +123,11 @@ impl Simulator {
                 return Err(Failure::new(FailureKind::Unsupported, message));
             }
             Command::Free(memory) => drop(self.memories.remove(&memory)),
-            Command::Write { target, data } => self.write(target, &data)?,
-            Command::Read(region) => output.data = self.read(region)?,
-            Command::Copy { source, target } => self.read(source).and_then(|data| self.write(target, &data))?,
+            Command::Write { target, data } => self.write(target, data)?,
+            Command::Read(region) => output.data = Payload::Whole(self.read(region)?),
+            Command::Copy { source, target } => {
+                self.read(source).and_then(|data| self.write(target, Payload::Whole(data)))?
+            }
             Command::Fill { target, pattern } => {
                 let bytes = self.bytes(target.memory)?;
                 for row in target.rows() {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use wgpu::BufferUsages;
 
 use super::Gpu;
+use super::bindings::Bindings;
 use super::checked::Scope;
 use super::flight::Flight;
 use super::memory::create_buffer;
@@ -53,9 +54,13 @@ pub struct Batch {
     commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
     /// Declared before `encoder`, since a pass must end first.
     pass: Option<wgpu::ComputePass<'static>>,
+    /// What the last dispatch set in `pass`.
+    bound: Option<(Arc<Bindings>, Option<u32>)>,
     encoder: Option<wgpu::CommandEncoder>,
     /// The future contents of [`Gpu::uniforms`].
     uniforms: Vec<u8>,
+    /// Where the last dispatch's are, within `uniforms`.
+    last_uniforms: Range<usize>,
     /// The memories that `encoder` uses.
     in_use: FxHashSet<MemoryId>,
     garbage: Vec<wgpu::Buffer>,
@@ -73,8 +78,10 @@ impl Batch {
             gpu,
             commands: Vec::new(),
             pass: None,
+            bound: None,
             encoder: None,
             uniforms: Vec::new(),
+            last_uniforms: 0..0,
             in_use: FxHashSet::default(),
             garbage: Vec::new(),
             staging: Vec::new(),
@@ -100,14 +107,31 @@ impl Batch {
 
     /// The open compute pass. WebGPU orders the dispatches within one.
     pub fn pass(&mut self) -> &mut wgpu::ComputePass<'static> {
+        self.bound = None;
         let pass = self.pass.take();
         let pass = pass.unwrap_or_else(|| self.encoder().begin_compute_pass(&Default::default()).forget_lifetime());
         self.pass.insert(pass)
     }
 
+    /// A kernel's dispatch. Bindings belong to one pipeline, so a repeated launch sets nothing again.
+    pub fn dispatch(&mut self, pipeline: &Pipeline, bindings: &Arc<Bindings>, offset: Option<u32>, groups: [u32; 3]) {
+        let is_set = self.pass.is_some()
+            && self.bound.as_ref().is_some_and(|bound| Arc::ptr_eq(&bound.0, bindings) && bound.1 == offset);
+        let pass = self.pass();
+        if !is_set {
+            pass.set_pipeline(&pipeline.objects.pipeline);
+            for (number, group) in (0..).zip(&bindings.groups) {
+                pass.set_bind_group(number, group, offset.as_slice());
+            }
+        }
+        pass.dispatch_workgroups(groups[0], groups[1], groups[2]);
+        self.bound = Some((bindings.clone(), offset));
+    }
+
     /// Opens a new pass, which writes these timestamps.
     pub fn begin_timed_pass(&mut self, writes: wgpu::ComputePassTimestampWrites) {
         let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) };
+        self.bound = None;
         self.pass = Some(self.encoder().begin_compute_pass(&descriptor).forget_lifetime());
     }
 
@@ -127,10 +151,14 @@ impl Batch {
 
     /// Gives the offset in [`Gpu::uniforms`] at which the next dispatch finds `bytes`.
     pub fn push_uniforms(&mut self, bytes: &[u8]) -> u32 {
+        if self.uniforms.get(self.last_uniforms.clone()) == Some(bytes) {
+            return self.last_uniforms.start as u32;
+        }
         if (self.uniforms.len() + bytes.len()) as u64 > UNIFORM_BYTES {
             self.submit();
         }
         let offset = self.uniforms.len();
+        self.last_uniforms = offset..offset + bytes.len();
         self.uniforms.extend_from_slice(bytes);
         self.uniforms.resize(self.uniforms.len().next_multiple_of(UNIFORM_ALIGNMENT), 0);
         offset as u32

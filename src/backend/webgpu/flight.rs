@@ -6,15 +6,16 @@ use std::task::{Context, Poll, Wake, ready};
 use super::Gpu;
 use super::batch::{Readbacks, Staged};
 use super::checked::{Checked, Scope, Signal, lost};
-use crate::backend::{CommandId, Completion, Failure, Output};
+use crate::backend::{CommandId, Completion, Failure, HostBytes, Output, Payload};
 
 pub struct Flight {
     gpu: Arc<Gpu>,
     commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
-    staging: Vec<Staging>,
+    staging: Vec<Arc<Staging>>,
     validity: Checked<()>,
 }
 
+/// A buffer that is being mapped. It is destroyed once nothing reads from it.
 struct Staging {
     buffer: wgpu::Buffer,
     is_mapped: Arc<OnceLock<bool>>,
@@ -28,7 +29,7 @@ impl Flight {
         staging: Vec<wgpu::Buffer>,
         scope: Scope,
     ) -> Self {
-        let staging = staging.into_iter().map(|buffer| Staging::map(buffer, gpu.signal.clone())).collect();
+        let staging = staging.into_iter().map(|buffer| Arc::new(Staging::map(buffer, gpu.signal.clone()))).collect();
         Self { gpu, commands, staging, validity: Checked::new((), scope.close("the command")) }
     }
 
@@ -52,9 +53,7 @@ impl Flight {
     pub fn complete(mut self, verdict: &Result<(), Failure>) -> Vec<Completion> {
         let commands = std::mem::take(&mut self.commands).into_iter();
         let output = |readbacks| verdict.clone().and_then(|()| self.output(readbacks));
-        let completions = commands.map(|(id, outcome)| Completion::new(id, outcome.and_then(output))).collect();
-        self.staging.iter().for_each(|staging| staging.buffer.destroy());
-        completions
+        commands.map(|(id, outcome)| Completion::new(id, outcome.and_then(output))).collect()
     }
 
     /// Only the loss of the device stops a valid buffer from being mapped. Its reason may come later.
@@ -65,7 +64,7 @@ impl Flight {
     fn output(&self, readbacks: Readbacks) -> Result<Output, Failure> {
         let mut output = Output::default();
         if let Some(data) = &readbacks.data {
-            output.data = self.bytes(data)?;
+            output.data = self.payload(data)?;
         }
         if let Some((printf, pipeline)) = &readbacks.printf {
             output.printf = pipeline.printf_text(&self.bytes(printf)?);
@@ -81,13 +80,47 @@ impl Flight {
         Ok(output)
     }
 
+    fn payload(&self, staged: &Staged) -> Result<Payload, Failure> {
+        let staging = self.staging[staged.buffer].clone();
+        let mapped = Mapped { view: staging.buffer.get_mapped_range(..).map_err(|_| self.loss())?, staging };
+        let (offset, size) = (staged.bytes.start as u64, staged.bytes.len() as u64);
+        // A large read has its buffer to itself, so its view can stay open.
+        if Payload::is_large(size) {
+            return Ok(Payload::Elsewhere { source: Box::new(mapped), offset, size });
+        }
+        let mut bytes = vec![0; staged.bytes.len()];
+        mapped.read(offset, &mut bytes);
+        Ok(Payload::Whole(bytes))
+    }
+
     fn bytes(&self, staged: &Staged) -> Result<Vec<u8>, Failure> {
-        let view = self.staging[staged.buffer].buffer.get_mapped_range(..).map_err(|_| self.loss())?;
+        self.payload(staged)?.into_whole()
+    }
+}
+
+struct Mapped {
+    /// Declared first, since it must close before its buffer is destroyed.
+    view: wgpu::BufferView,
+    staging: Arc<Staging>,
+}
+
+impl HostBytes for Mapped {
+    fn size(&self) -> u64 {
+        self.staging.buffer.size()
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) {
         // On the web, dereferencing the view would first copy all of it into wasm's memory.
         #[cfg(target_arch = "wasm32")]
-        return Ok(view.as_uint8array().subarray(staged.bytes.start as u32, staged.bytes.end as u32).to_vec());
+        self.view.as_uint8array().subarray(offset as u32, offset as u32 + into.len() as u32).copy_to(into);
         #[cfg(not(target_arch = "wasm32"))]
-        Ok(view[staged.bytes.clone()].to_vec())
+        into.copy_from_slice(&self.view[offset as usize..][..into.len()]);
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        self.buffer.destroy();
     }
 }
 

@@ -64,12 +64,7 @@ impl Launcher {
             if let Some(timer) = timer {
                 timer.begin_pass(batch, index == 0, index + 1 == parts.len());
             }
-            let pass = batch.pass();
-            pass.set_pipeline(&pipeline.objects.pipeline);
-            for (number, group) in bindings.groups.iter().enumerate() {
-                pass.set_bind_group(number as u32, group, offset.as_slice());
-            }
-            pass.dispatch_workgroups(part.groups[0], part.groups[1], part.groups[2]);
+            batch.dispatch(pipeline, &bindings, offset, part.groups);
         }
         for (packed, start, buffer) in &bindings.write_backs {
             batch.encoder().copy_buffer_to_buffer(packed, *start, buffer, 0, buffer.size());

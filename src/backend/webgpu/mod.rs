@@ -117,7 +117,7 @@ impl WebGpu {
                 launcher.forget(memory);
                 memories.free(memory, batch);
             }
-            Command::Write { target, data } => transfers.write(batch, memories, &target, &data),
+            Command::Write { target, data } => transfers.write(batch, memories, &target, data)?,
             Command::Read(source) => return Ok(Readbacks::data(transfers.read(batch, memories, &source))),
             Command::Copy { source, target } => transfers.copy(batch, memories, &source, &target),
             Command::Fill { target, pattern } => transfers.fill(batch, memories, &target, &pattern),

@@ -5,7 +5,7 @@
 use super::batch::{Batch, Staged, WORD, split_words};
 use super::memory::Memories;
 use super::objects::{Bound, Slot, create_bind_group, create_pipeline};
-use crate::backend::Region;
+use crate::backend::{Failure, Payload, Region};
 
 /// As in `blit.wgsl`.
 const GROUP_SIZE: u64 = 64;
@@ -49,7 +49,23 @@ pub struct Transfers {
 }
 
 impl Transfers {
-    pub fn write(&mut self, batch: &mut Batch, memories: &Memories, target: &Region, data: &[u8]) {
+    pub fn write(
+        &mut self,
+        batch: &mut Batch,
+        memories: &Memories,
+        target: &Region,
+        data: Payload,
+    ) -> Result<(), Failure> {
+        if !target.is_one_row() {
+            return data.into_whole().map(|data| self.write_bytes(batch, memories, target, &data));
+        }
+        data.pieces(|start, piece| {
+            let part = Region::linear(target.memory, target.offset + start, piece.len() as u64);
+            self.write_bytes(batch, memories, &part, piece);
+        })
+    }
+
+    fn write_bytes(&mut self, batch: &mut Batch, memories: &Memories, target: &Region, data: &[u8]) {
         let memory = memories.valid(target.memory);
         let rows = Rows::of(target, memories);
         let (words, tail) = split_words(data);

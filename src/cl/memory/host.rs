@@ -3,14 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use crate::backend::HostBytes;
 use crate::cl::{Result, error};
-
-/// The application's bytes: a typed array, or what a C pointer points to. Every access lies within the size.
-pub trait HostBytes {
-    /// `u64::MAX` if it is unknown.
-    fn size(&self) -> u64;
-    fn read(&self, offset: u64, into: &mut [u8]);
-}
 
 /// Bytes that a command reads when it starts, or writes when it ends.
 pub trait HostMemory: HostBytes + Send {
@@ -37,6 +31,16 @@ impl HostBytes for &[u8] {
 
     fn read(&self, offset: u64, into: &mut [u8]) {
         into.copy_from_slice(&self[offset as usize..][..into.len()]);
+    }
+}
+
+impl HostBytes for Box<dyn HostMemory> {
+    fn size(&self) -> u64 {
+        (**self).size()
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) {
+        (**self).read(offset, into);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::backend::{Command, MemoryId, Region};
+use crate::backend::{Command, MemoryId, Payload, Region};
 use crate::cl::queue::EngineId;
 use crate::cl::{Error, Result, Runtime, error};
 
@@ -92,7 +92,11 @@ impl Runtime {
                 *residence = Residence::On(engine);
                 self.submit_for_storage(engine, memory, Command::Allocate { memory, size });
                 if let Some(data) = contents {
-                    self.submit_for_storage(engine, memory, Command::Write { target: whole, data });
+                    self.submit_for_storage(
+                        engine,
+                        memory,
+                        Command::Write { target: whole, data: Payload::Whole(data) },
+                    );
                 }
                 Ok(true)
             }

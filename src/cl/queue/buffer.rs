@@ -1,7 +1,7 @@
 //! Reads, writes, copies and fills of buffers, and the part of them that images share.
 
+use super::host_rows::HostRows;
 use super::rectangle::{join_rows, overlap};
-use super::schedule::HostRows;
 use super::{Action, Rectangle};
 use crate::backend::{Command, Region};
 use crate::cl::constants::*;

@@ -1,8 +1,8 @@
 //! Reads, writes, copies and fills of images, each reduced to rows of bytes.
 
 use super::buffer::Operand;
+use super::host_rows::HostRows;
 use super::rectangle::join_rows;
-use super::schedule::HostRows;
 use super::{Action, Direction, Rectangle};
 use crate::backend::Command;
 use crate::cl::constants::*;

@@ -1,8 +1,8 @@
 //! Mapping. The host gets a copy: a map reads into it, and the unmap of a writable one writes it back.
 
 use super::buffer::Operand;
+use super::host_rows::HostRows;
 use super::rectangle::overlap;
-use super::schedule::HostRows;
 use super::{Action, Direction, ImageRegion, Rectangle};
 use crate::backend::Region;
 use crate::cl::constants::*;

@@ -4,6 +4,7 @@
 
 mod buffer;
 mod event;
+mod host_rows;
 mod image;
 mod map;
 mod output;

@@ -8,13 +8,14 @@ use std::collections::VecDeque;
 use std::task::Waker;
 
 use super::KernelOutput;
+use super::host_rows::HostRows;
 use crate::backend::{
     Activity, Backend, Command, CommandId, Completion, External, Failure, FailureKind, MemoryId, Output, Region,
 };
 use crate::cl::constants::*;
-use crate::cl::memory::{Residence, gather, scatter};
+use crate::cl::memory::Residence;
 use crate::cl::program::BuiltKernel;
-use crate::cl::{Code, Error, Event, HostMemory, Result, Runtime, error};
+use crate::cl::{Code, Error, Event, Result, Runtime, error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::cl) struct EngineId(usize);
@@ -34,12 +35,6 @@ pub(in crate::cl) enum Action {
     Launch(Command, std::sync::Arc<BuiltKernel>),
     Read(Region, HostRows),
     Write(Region, HostRows),
-}
-
-/// The host's side of a transfer. The `memory` of its rows means nothing.
-pub(in crate::cl) struct HostRows {
-    pub memory: Box<dyn HostMemory>,
-    pub rows: Region,
 }
 
 struct Engine {
@@ -248,7 +243,7 @@ impl Runtime {
             }
             Action::Read(source, host) => (Some(Command::Read(source)), Some(host)),
             Action::Write(target, host) => {
-                let data = gather(&*host.memory, host.rows.rows()).map_err(|error| self.fail(event, error));
+                let data = host.into_payload().map_err(|error| self.fail(event, error));
                 (data.ok().map(|data| Command::Write { target, data }), None)
             }
         };
@@ -285,7 +280,10 @@ impl Runtime {
         match self.scheduler.engines[engine.0].line.pop_front() {
             Some(Flight::Storage { memory, is_read }) => match failure {
                 Some(failure) => self.storages.settle(memory, Residence::Lost(explain(failure, None))),
-                None if is_read => self.storages.settle(memory, Residence::Host(Some(output.data))),
+                None if is_read => {
+                    let contents = output.data.into_whole().map_err(|failure| explain(failure, None));
+                    self.storages.settle(memory, contents.map(Some).map_or_else(Residence::Lost, Residence::Host));
+                }
                 None => {}
             },
             Some(Flight::Event { event, target }) => {
@@ -305,14 +303,14 @@ impl Runtime {
     fn deliver(
         &mut self,
         event: Event,
-        output: Output,
+        mut output: Output,
         failure: Option<Failure>,
         target: Option<HostRows>,
     ) -> Result<()> {
         let kernel = self.objects[event].kernel.take();
         let result = match (failure, target) {
             (Some(failure), _) => Err(explain(failure, kernel.as_deref())),
-            (None, Some(mut host)) => scatter(&mut *host.memory, host.rows.rows(), &output.data),
+            (None, Some(host)) => host.receive(std::mem::take(&mut output.data)),
             (None, None) => Ok(()),
         };
         if let Some(kernel) = kernel {
@@ -362,7 +360,7 @@ impl Runtime {
     }
 }
 
-fn explain(failure: Failure, kernel: Option<&BuiltKernel>) -> Error {
+pub(super) fn explain(failure: Failure, kernel: Option<&BuiltKernel>) -> Error {
     let code = match failure.kind {
         FailureKind::OutOfMemory => Code::MEM_OBJECT_ALLOCATION_FAILURE,
         FailureKind::Unsupported => Code::INVALID_PROGRAM_EXECUTABLE,

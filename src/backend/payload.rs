@@ -1,0 +1,77 @@
+//! The bytes of a transfer. A large one stays where it is and moves in pieces, which spares a pass through main memory,
+//! and a wasm memory that could never shrink again.
+
+use std::fmt;
+
+use super::{Failure, FailureKind};
+
+/// It fits a processor's second-level cache, and is a whole number of words.
+const PIECE_BYTES: u64 = 512 << 10;
+
+/// Bytes outside our memory: a typed array, what a C pointer points to, or a mapped buffer. Every access lies within
+/// the size.
+pub trait HostBytes {
+    /// `u64::MAX` if it is unknown.
+    fn size(&self) -> u64;
+    fn read(&self, offset: u64, into: &mut [u8]);
+}
+
+pub enum Payload {
+    Whole(Vec<u8>),
+    Elsewhere { source: Box<dyn HostBytes + Send>, offset: u64, size: u64 },
+}
+
+impl Payload {
+    /// Whether a transfer of this size is better left where it is.
+    pub fn is_large(size: u64) -> bool {
+        size > PIECE_BYTES
+    }
+
+    /// Gives `take` each piece with its offset, in order. Only the last may end within a word.
+    pub fn pieces(&self, mut take: impl FnMut(u64, &[u8])) -> Result<(), Failure> {
+        match self {
+            Self::Whole(bytes) => take(0, bytes),
+            Self::Elsewhere { source, offset, size } => {
+                if source.size() < offset + size {
+                    let message = "the host array was detached or shrunk during the transfer";
+                    return Err(Failure::new(FailureKind::Resources, message));
+                }
+                let mut buffer = vec![0; PIECE_BYTES as usize];
+                for start in (0..*size).step_by(buffer.len()) {
+                    let piece = &mut buffer[..PIECE_BYTES.min(size - start) as usize];
+                    source.read(offset + start, piece);
+                    take(start, piece);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn into_whole(self) -> Result<Vec<u8>, Failure> {
+        let size = match self {
+            Self::Whole(bytes) => return Ok(bytes),
+            Self::Elsewhere { size, .. } => size,
+        };
+        let mut bytes = Vec::new();
+        if !usize::try_from(size).is_ok_and(|size| bytes.try_reserve_exact(size).is_ok()) {
+            return Err(Failure::new(FailureKind::OutOfMemory, format!("the host has no room for {size} bytes")));
+        }
+        self.pieces(|_, piece| bytes.extend_from_slice(piece))?;
+        Ok(bytes)
+    }
+}
+
+impl Default for Payload {
+    fn default() -> Self {
+        Self::Whole(Vec::new())
+    }
+}
+
+impl fmt::Debug for Payload {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Whole(bytes) => write!(formatter, "{} bytes", bytes.len()),
+            Self::Elsewhere { size, .. } => write!(formatter, "{size} bytes elsewhere"),
+        }
+    }
+}

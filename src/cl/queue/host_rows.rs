@@ -1,0 +1,32 @@
+//! The host's side of a transfer.
+
+use super::schedule::explain;
+use crate::backend::{Payload, Region};
+use crate::cl::memory::{gather, require_reach, scatter};
+use crate::cl::{HostMemory, Result};
+
+/// The `memory` of its rows means nothing.
+pub(in crate::cl) struct HostRows {
+    pub memory: Box<dyn HostMemory>,
+    pub rows: Region,
+}
+
+impl HostRows {
+    pub(super) fn into_payload(self) -> Result<Payload> {
+        let Self { memory, rows } = self;
+        if rows.is_one_row() && Payload::is_large(rows.packed_size()) {
+            require_reach(&*memory, rows.extent().end)?;
+            return Ok(Payload::Elsewhere { source: Box::new(memory), offset: rows.offset, size: rows.packed_size() });
+        }
+        gather(&*memory, rows.rows()).map(Payload::Whole)
+    }
+
+    pub(super) fn receive(self, data: Payload) -> Result<()> {
+        let Self { mut memory, rows } = self;
+        if !rows.is_one_row() {
+            return scatter(&mut *memory, rows.rows(), &data.into_whole().map_err(|failure| explain(failure, None))?);
+        }
+        require_reach(&*memory, rows.extent().end)?;
+        data.pieces(|start, piece| memory.write(rows.offset + start, piece)).map_err(|failure| explain(failure, None))
+    }
+}
