@@ -27,6 +27,9 @@ const MUTATIONS: [string, RegExp, string][] = [
   ["index off by one", /\bget_(global|local)_id\s*\(\s*0\s*\)/, "($& + 1)"],
 ];
 
+/** The most lines of one kernel that get each mutation. */
+const PLACES = 3;
+
 const oclgrind = new NativeRunner(
   { ...OCLGRIND, environment: { ...OCLGRIND.environment, OCLGRIND_UNINITIALIZED: "1" } },
   20,
@@ -71,16 +74,17 @@ async function correctLaunch(kernel: CorpusKernel, seed: number): Promise<Native
   return undefined;
 }
 
-/** Each mutation at one of the lines that ran and that it fits. */
+/** Each mutation at a few of the lines that ran and that it fits. */
 function* mutants(launch: NativeLaunch, ran: number[], random: Random): Generator<[string, NativeLaunch]> {
   const lines = launch.source.split("\n");
   const first = lines.indexOf("#line 1");
   for (const [name, pattern, replacement] of MUTATIONS) {
     const fitting = ran.filter((line) => pattern.test(lines[first + line] ?? ""));
-    if (fitting.length === 0) continue;
-    const line = random.pick(fitting);
-    const mutated = lines.map((text, index) => (index === first + line ? text.replace(pattern, replacement) : text));
-    yield [`${name} on line ${line}`, { ...launch, source: mutated.join("\n") }];
+    for (let count = 0; count < PLACES && fitting.length > 0; count++) {
+      const [line = 0] = fitting.splice(random.below(fitting.length), 1);
+      const mutated = lines.map((text, index) => (index === first + line ? text.replace(pattern, replacement) : text));
+      yield [`${name} on line ${line}`, { ...launch, source: mutated.join("\n") }];
+    }
   }
 }
 
@@ -95,7 +99,8 @@ const { values: flags } = parseArgs({
 await main(async () => {
   await setUpTools(["oclgrind"]);
   const [count, seed] = [Number(flags.count), Number(flags.seed)];
-  const summary = { correct: 0, onlyOurs: 0, mutants: 0, faulty: 0, missed: 0, foundMore: 0 };
+  const summary = { correct: 0, onlyOurs: 0, mutants: 0, faulty: 0, missed: 0, sameFirstFault: 0, foundMore: 0 };
+  const byMutation: Record<string, number> = {};
   const all = shuffled(await corpusKernels(), seed);
   const queues = [true, false].map((wanted) => all.filter(({ tags }) => tags.includes("barrier") === wanted));
   while (summary.correct < count && queues.some((queue) => queue.length > 0)) {
@@ -117,16 +122,21 @@ await main(async () => {
       // Oclgrind runs one work-item at a time, so it can lose a race that we report, and read what is not yet written.
       const isCovered = (kind: string): boolean =>
         kinds.includes(kind) || (kind === "uninitialized" && kinds.includes("data-race"));
+      // What it reads out of bounds is uninitialised and differs between work-items, which leads to more reports.
+      const sharesBounds = [kinds, expected].every((found) => found.includes("out-of-bounds"));
+      const follows = (kind: string): boolean => sharesBounds && ["uninitialized", "data-race"].includes(kind);
       const [missed, more] = [expected.filter((it) => !isCovered(it)), kinds.filter((it) => !expected.includes(it))];
       summary.mutants++;
+      const kind = mutation.replace(/ on line.*/, "");
+      byMutation[kind] = (byMutation[kind] ?? 0) + 1;
       summary.faulty += Math.min(expected.length, 1);
-      summary.missed += Math.min(missed.length, 1);
+      if (missed.length > 0) summary[missed.every(follows) ? "sameFirstFault" : "missed"]++;
       summary.foundMore += Math.min(more.length, 1);
       if (missed.length + more.length === 0) continue;
       console.log(`${name}, ${mutation}: Oclgrind [${expected.join()}], we [${kinds.join()}] ${first ?? ""}`);
     }
   }
   oclgrind.close();
-  console.log(JSON.stringify(summary));
+  console.log(JSON.stringify({ ...summary, byMutation }));
   if (summary.missed > 0) throw new ScriptError("`check` missed faults that Oclgrind found");
 });

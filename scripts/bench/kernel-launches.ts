@@ -59,7 +59,7 @@ const SHAPES: Record<string, () => Shape> = {
   black_scholes: () => line(N, floats(N), floats(N), floats(N), results(N), results(N), float(0.02), float(0.3)),
 };
 
-const CORPUS_SIDE = 2048;
+const CORPUS_SIDE = 3072;
 /** Kernels that touch one pixel or a few in each work-item, with the dimensions of their range. */
 const CORPUS_KERNELS: Record<string, 1 | 2> = {
   "darktable/sharpen/sharpen_mix": 2,

@@ -118,6 +118,13 @@ export function guessedLaunch(kernel: CorpusKernel, guess: Guess, seed: number):
   return { version: 1, source, options, kernel: kernel.name, global, local, args };
 }
 
+/** Going by the first call in the kernel's text that names the image, since any other type is undefined there. */
+function channelTypeOf(image: string, kernel: CorpusKernel): "FLOAT" | "SIGNED_INT32" | "UNSIGNED_INT32" {
+  const call = new RegExp(`\\b${kernel.name}\\s*\\([^]*?(?:read|write)_image(\\w+)\\s*\\(\\s*${image}\\b`);
+  const suffix = call.exec(readFileSync(kernel.program.path, "utf8"))?.[1];
+  return suffix === "ui" ? "UNSIGNED_INT32" : suffix === "i" ? "SIGNED_INT32" : "FLOAT";
+}
+
 function guessArgument(argument: Argument, kernel: CorpusKernel, guess: Guess, random: Random): NativeArgument {
   const [{ name, type, address }, { side }] = [argument, guess];
   const fraction = (): number => (64 + random.below(896)) / 1024;
@@ -125,8 +132,12 @@ function guessArgument(argument: Argument, kernel: CorpusKernel, guess: Guess, r
   if (type === "sampler_t") return { sampler: { normalized: false, addressing: "clamp-to-edge", filter: "nearest" } };
   if (type === "image2d_t" || type === "image3d_t") {
     const size = type === "image2d_t" ? [side, side] : [side, side, 4];
-    const data = Float32Array.from({ length: size.reduce((product, factor) => product * factor, 4) }, fraction);
-    return { image: size.length === 2 ? "2d" : "3d", size, order: "RGBA", type: "FLOAT", data };
+    const [length, channels] = [size.reduce((product, factor) => product * factor, 4), channelTypeOf(name, kernel)];
+    const data =
+      channels === "FLOAT"
+        ? Float32Array.from({ length }, fraction)
+        : Int32Array.from({ length }, () => random.below(4));
+    return { image: size.length === 2 ? "2d" : "3d", size, order: "RGBA", type: channels, data };
   }
   if (address.endsWith("LOCAL")) return { local: LOCAL_BYTES };
 

@@ -34,7 +34,13 @@ async function bindgenTool(): Promise<string> {
   const tool = join(cache, `bindgen-${digest(sources)}`, executableName("clscope-bindgen"));
   if (existsSync(tool)) return tool;
   const target = join(cargoTarget, "bindgen");
-  const build = ["build", "--quiet", "--locked", "--manifest-path=scripts/bindgen/Cargo.toml", `--target-dir=${target}`];
+  const build = [
+    "build",
+    "--quiet",
+    "--locked",
+    "--manifest-path=scripts/bindgen/Cargo.toml",
+    `--target-dir=${target}`,
+  ];
   await step("Building wasm-bindgen", () => execute("cargo", build));
   mkdirSync(dirname(tool), { recursive: true });
   copyFileSync(join(target, "debug", executableName("clscope-bindgen")), `${tool}.${process.pid}`);
