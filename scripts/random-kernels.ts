@@ -15,7 +15,7 @@ import { PRELUDE, randomLaunch } from "./lib/random-kernel/index.js";
 import { exportBrowser, setUpTools } from "./lib/system.js";
 
 /** Kernels in one native build, most of whose time goes to its headers. */
-const BATCH = 10;
+const BATCH = 25;
 const NATIVE_TIMEOUT_SECONDS = 20;
 const NATIVE_OPTIONS = "-w -cl-opt-disable";
 /** Oclgrind 21.10 swaps these two rounding modes for negative numbers. */

@@ -171,3 +171,32 @@ test("a lost device fails what is pending and what follows, and the next context
   next.launch([fresh, 7], [1]);
   assert.deepEqual(await next.read(fresh), [7]);
 });
+
+for (const device of ["webgpu", "simulator"]) {
+  test(`${device}: large transfers, which move in pieces, reach every byte`, async () => {
+    const { queue, buffer } = await open({ device });
+    const SIZE = (3 << 19) + 7;
+    const [memory, model, below] = [buffer(SIZE), new Uint8Array(SIZE), seeded(2)];
+    const reads = [0, 4, 3].map((offset) => {
+      const data = Uint8Array.from({ length: SIZE - 3 * offset }, () => below(256));
+      model.set(data, offset);
+      queue.enqueueWriteBuffer(memory, false, offset, data.length, data);
+      // The small read comes back in the same batch as the large one.
+      return [SIZE - 1, 5].map((size) => {
+        const actual = new Uint8Array(size);
+        queue.enqueueReadBuffer(memory, false, 1, size, actual);
+        return [actual, model.slice(1, 1 + size)];
+      });
+    });
+    await queue.finish();
+    for (const [actual, expected] of reads.flat()) assert.equal(Buffer.compare(actual, expected), 0);
+  });
+
+  test(`${device}: a large write fails if its array is detached before it runs`, async () => {
+    const { queue, buffer } = await open({ device });
+    const data = new Uint8Array(1 << 20);
+    queue.enqueueWriteBuffer(buffer(data.length), false, 0, data.length, data);
+    structuredClone(data.buffer, { transfer: [data.buffer] });
+    await assert.rejects(queue.finish(), /detached/);
+  });
+}

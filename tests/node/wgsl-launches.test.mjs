@@ -104,3 +104,25 @@ test("printf keeps whole calls when its buffer fills, and says which failed", as
   assert.ok(buffers[0][0] > 0);
   assert.equal(lines.length + buffers[0][0], 20000);
 });
+
+for (const device of ["webgpu", "simulator"]) {
+  test(`${device}: Intel's shuffles and block reads move what cl_intel_subgroups says`, async () => {
+    const source = `__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global uint *in, global uint8 *out) {
+      uint x = in[get_global_id(0)], y = x + 100;
+      out[get_global_id(0)] = (uint8)(intel_sub_group_shuffle(x, 5), intel_sub_group_shuffle_xor(x, 3),
+        intel_sub_group_shuffle_down(x, y, 3), intel_sub_group_shuffle_up(y, x, 3),
+        intel_sub_group_shuffle((uint2)(x, y), 1), intel_sub_group_block_read2(in + 16 * get_sub_group_id()));
+    }`;
+    const args = [
+      { buffer: "uint", length: 32, fill: "iota" },
+      { buffer: "uint", length: 128 },
+    ];
+    const expected = Array.from({ length: 16 }, (_, id) => {
+      const [first, lane] = [id & 8, id % 8];
+      const [down, up] = [lane < 5 ? id + 3 : id - 5 + 100, lane >= 3 ? id - 3 : id + 5 + 100];
+      return [first + 5, id ^ 3, down, up, first + 1, first + 101, 2 * first + lane, 2 * first + 8 + lane];
+    });
+    const result = await run({ source, global: [16], local: [16], args }, { device });
+    assert.deepEqual([...result.args[1].data], expected.flat());
+  });
+}
