@@ -15,6 +15,7 @@ import { setUpTools } from "./lib/system.js";
 
 const KINDS = {
   "out-of-bounds": /^(Invalid (read|write)|Index \(-?\d+\) exceeds)/m,
+  misaligned: /^Invalid memory (load|store) - \w+ pointer is not aligned/m,
   "data-race": /^\S+ data race/m,
   "barrier-divergence": /^Work-group divergence detected/m,
   uninitialized: /^(Uninitialized|Controlflow depends on uninitialized)/m,
@@ -35,9 +36,16 @@ const oclgrind = new NativeRunner(
   20,
 );
 
+/** Oclgrind's tracking of uninitialised values can crash on an access out of bounds. */
+const plainOclgrind = new NativeRunner(OCLGRIND, 20);
+
 /** The kinds of fault that Oclgrind finds in unoptimised code, or `undefined` if it cannot run the launch. */
 async function theirs(launch: NativeLaunch): Promise<string[] | undefined> {
-  const result = await oclgrind.run({ ...launch, options: `${launch.options} -cl-opt-disable` }).catch(() => undefined);
+  const unoptimised = { ...launch, options: `${launch.options} -cl-opt-disable` };
+  const result = await oclgrind
+    .run(unoptimised)
+    .catch((error: Error) => (KINDS["out-of-bounds"].test(error.message) ? plainOclgrind.run(unoptimised) : undefined))
+    .catch(() => undefined);
   if (!result || result.log.includes("FATAL ERROR")) return undefined;
   return Object.entries(KINDS).flatMap(([kind, pattern]) => (pattern.test(result.log) ? [kind] : []));
 }
@@ -99,7 +107,16 @@ const { values: flags } = parseArgs({
 await main(async () => {
   await setUpTools(["oclgrind"]);
   const [count, seed] = [Number(flags.count), Number(flags.seed)];
-  const summary = { correct: 0, onlyOurs: 0, mutants: 0, faulty: 0, missed: 0, sameFirstFault: 0, foundMore: 0 };
+  const summary = {
+    correct: 0,
+    onlyOurs: 0,
+    oclgrindFails: 0,
+    mutants: 0,
+    faulty: 0,
+    missed: 0,
+    sameFirstFault: 0,
+    foundMore: 0,
+  };
   const byMutation: Record<string, number> = {};
   const all = shuffled(await corpusKernels(), seed);
   const queues = [true, false].map((wanted) => all.filter(({ tags }) => tags.includes("barrier") === wanted));
@@ -117,7 +134,10 @@ await main(async () => {
     }
     for (const [mutation, mutant] of mutants(launch, original.lines, new Random(seed))) {
       const expected = await theirs(mutant);
-      if (!expected) continue;
+      if (!expected) {
+        summary.oclgrindFails++;
+        continue;
+      }
       const { kinds, first } = await ours(mutant);
       // Oclgrind runs one work-item at a time, so it can lose a race that we report, and read what is not yet written.
       const isCovered = (kind: string): boolean =>
@@ -137,6 +157,7 @@ await main(async () => {
     }
   }
   oclgrind.close();
+  plainOclgrind.close();
   console.log(JSON.stringify({ ...summary, byMutation }));
   if (summary.missed > 0) throw new ScriptError("`check` missed faults that Oclgrind found");
 });

@@ -47,6 +47,7 @@ pub enum FindingKind {
     DataRace,
     BarrierDivergence,
     Uninitialized,
+    Misaligned,
     BankConflict,
     Uncoalesced,
 }

@@ -188,3 +188,70 @@ fn a_fault_in_a_built_in_is_blamed_on_its_call() {
     "#]],
     );
 }
+
+/// Each finding's line and kind.
+fn kinds(launch: &serde_json::Value) -> Vec<String> {
+    let text = findings(&checked(launch, "simulator"), "error");
+    let summary =
+        |line: &str| Some(format!("{} {}", line.split(' ').next()?, line.split("] ").nth(1)?.split(' ').next()?));
+    text.lines().filter_map(summary).collect()
+}
+
+#[test]
+fn a_race_is_found_whichever_work_item_is_the_odd_one() {
+    for odd in 0..4 {
+        for body in [
+            "if (l == ODD) c = 0;\natomic_inc(&c);",
+            "atomic_inc(&c);\nif (l == ODD) out[g] = c;",
+            "c = 0;\nif (l == ODD) c = 1;",
+            "c = 0;\nif (l == ODD) out[g] = c;",
+        ] {
+            let body =
+                format!("local int c; c = 0; barrier(CLK_LOCAL_MEM_FENCE);\n{}", body.replace("ODD", &odd.to_string()));
+            assert_eq!(kinds(&kernel(&body, 8, 4)), ["4 data-race"], "{body}");
+        }
+    }
+}
+
+#[test]
+fn an_index_must_stay_in_its_row_or_field() {
+    finds(
+        "int rows[3][3] = { { 0 } }; struct { int few[2], rest[4]; } s = { { 0 } };
+        out[g] = rows[1][l];
+        s.few[l] = 1;
+        out[g] = *(&rows[0][3] - 1);",
+        expect![[r#"
+            3 [] out-of-bounds x2: work-item 3 uses index 3 in a row or field of 3 elements: keep each index within its own dimension
+            4 [] out-of-bounds x4: work-item 2 uses index 2 in a row or field of 2 elements: keep each index within its own dimension
+        "#]],
+    );
+}
+
+#[test]
+fn an_access_must_be_aligned_for_its_type() {
+    finds(
+        "int words[8] = { 0 };
+        out[g] = *(int *)((char *)words + l);
+        out[g] = vload2(0, words + 1).x + vload4(0, (char *)words + l).x;",
+        expect![[r#"
+            3 [] misaligned x6: work-item 1 accesses byte 1 of `words` as a type that must start at a multiple of 4: use vload and vstore with a narrower element, or a packed struct
+        "#]],
+    );
+}
+
+#[test]
+fn an_image_is_bounded_unless_a_sampler_reads_it() {
+    let source = "kernel void k(read_only image2d_t in, write_only image2d_t out) { int g = get_global_id(0);
+        float4 pixel = read_imagef(in, CLK_ADDRESS_CLAMP, (int2)(g + 5, 0));
+        pixel += read_imagef(in, (int2)(0, g - 1));
+        write_imagef(out, (int2)(g + 1, 0), pixel); }";
+    let image = serde_json::json!({ "image": "2d", "size": [2, 2] });
+    let launch = serde_json::json!({ "source": source, "global": [2], "args": [image, image] });
+    assert_eq!(kinds(&launch), ["3 out-of-bounds", "4 out-of-bounds"]);
+}
+
+#[test]
+fn a_built_in_may_have_a_lane_that_is_never_set_or_used() {
+    is_clean("float4 f; f.xyz = (float3)(l); out[g] = exp(f).x + sin(f).y;");
+    assert_eq!(kinds(&kernel("float4 f; f.xyz = (float3)(l);\nout[g] = exp(f).w;", 8, 4)), ["3 uninitialized"]);
+}

@@ -125,7 +125,13 @@ export interface FindingSite extends Position {
 }
 
 export type FindingKind =
-  "out-of-bounds" | "data-race" | "barrier-divergence" | "uninitialized" | "bank-conflict" | "uncoalesced";
+  | "out-of-bounds"
+  | "data-race"
+  | "barrier-divergence"
+  | "uninitialized"
+  | "misaligned"
+  | "bank-conflict"
+  | "uncoalesced";
 
 /** A fault or a lesson that the simulator found. */
 export interface Finding extends FindingSite {

@@ -67,7 +67,7 @@ impl Machine {
             Op::Collective(scope, collective) => self.collective(scope, collective, step),
             Op::Printf(ref printf) => self.printf(printf, step),
             // In lockstep all that came before has already happened.
-            Op::Barrier { .. } | Op::Fence | Op::Declare => {}
+            Op::Barrier { .. } | Op::Fence | Op::Declare | Op::Bound { .. } => {}
             _ => self.access(op, step),
         }
     }

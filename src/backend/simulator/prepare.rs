@@ -15,11 +15,22 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
         return Ok(module);
     }
     for index in 0..module.functions.len() {
+        keep_bounds(&mut module.functions[index]);
         if let Some(function) = with_variables_in_registers(&module.functions[index], &module) {
             module.functions[index] = function;
         }
     }
     Ok(module)
+}
+
+fn keep_bounds(function: &mut Function) {
+    function.body.visit_blocks_mut(&mut |block| {
+        for instruction in &mut block.instructions {
+            if let Op::Bound { is_checked, .. } = &mut instruction.op {
+                *is_checked = true;
+            }
+        }
+    });
 }
 
 /// A faster function with the same accesses, unless a variable might be read before it is written. Then all of them

@@ -183,6 +183,10 @@ impl<'f> Builder<'f> {
         self.emit(Op::Store(access), &operands, &[]);
     }
 
+    pub fn bound(&mut self, of: Bounded, index: Value, length: Value) {
+        self.emit(Op::Bound { of, is_checked: false }, &[index, length], &[]);
+    }
+
     pub fn work_item(&mut self, query: WorkItemQuery, dimension: u8, ty: Type) -> Value {
         self.value(Op::WorkItem(query, dimension), &[], ty)
     }

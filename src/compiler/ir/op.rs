@@ -37,6 +37,9 @@ pub enum Op {
     Zero { bytes: u32, align: u32 },
     /// `[a variable's address]`: its contents become undefined, and it is used only in the rest of this block.
     Declare,
+    /// `[index, length]`, of one type: a promise that the index is below the length. Only the checker looks at it, so it
+    /// is dead code unless it `is_checked`.
+    Bound { of: Bounded, is_checked: bool },
     /// `[pointer, operand] -> the old value`, unless the operation says otherwise.
     Atomic(AtomicOp),
     /// `[generic pointer] -> bool`: whether it points into this space.
@@ -77,6 +80,15 @@ pub enum Op {
     Scope(Label),
     /// Where `Jump::Goto` goes.
     Target(Label),
+}
+
+/// A bound that an access can pass without leaving its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bounded {
+    /// An array within another, or within a struct.
+    InnerArray,
+    /// An axis of an image.
+    Image(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -353,6 +365,7 @@ impl Op {
     /// Whether it can be dropped when nothing uses its results.
     pub fn is_removable(&self) -> bool {
         match self {
+            Op::Bound { is_checked, .. } => !is_checked,
             Op::Load(access) => !access.volatile,
             Op::Builtin(signature) => signature.effects() != crate::compiler::builtins::Effects::Writes,
             _ => self.is_pure(),

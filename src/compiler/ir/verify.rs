@@ -176,6 +176,7 @@ impl<'a> Verifier<'a> {
                 (AtomicOp::CompareExchange, [a, b], [ty]) => a == ty && b == ty && ty.bits() >= 32,
                 _ => false,
             },
+            (Op::Bound { .. }, &[ty @ (I32 | I64), _], []) => all_are(ty),
             (Op::PointsInto(_), [Pointer(_)], [Bool]) => true,
             (Op::BufferSize | Op::ImageProperty(_) | Op::UniformLoad, [Pointer(_)], [I32]) => true,
             (Op::WorkItem(_, dimension), [], [I32 | I64]) => *dimension < 3,

@@ -92,3 +92,11 @@ TEST(identities_that_special_values_break) {
     float results[7] = { x * 0.0f, mad(0.0f, x, 1.0f), x + 0.0f, x - x, x / x, 0.0f / x, 0.0f - x };
     for (int i = 0; i < 7; i++) OUT(i) = isnan(results[i]) ? 7 : i == 4 ? (uint)rint(results[i]) : as_uint(results[i]) >> 8;
 }
+
+TEST(sums_and_products_keep_their_order) {
+    float x = (float)(RANDOM(0) % 4096) / 32, y = (float)(RANDOM(1) % 4096) * 0x1p-26f;
+    OUT(0) = as_uint((x + 12582912.0f) - 12582912.0f), OUT(1) = as_uint(x + 0.1f + 0.2f);
+    OUT(2) = as_uint((x + 1) * 1e30f * 1e30f * 1e-30f);
+    float sum = x + y, part = sum - x;
+    OUT(3) = as_uint(part - y), OUT(4) = as_uint((x - (sum - part)) + (y - part));
+}

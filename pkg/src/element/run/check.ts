@@ -14,6 +14,7 @@ const LABELS: Record<Finding["kind"], string> = {
   "data-race": "Data race",
   "barrier-divergence": "Divergent barrier",
   uninitialized: "Uninitialised read",
+  misaligned: "Misaligned access",
   "bank-conflict": "Bank conflict",
   uncoalesced: "Uncoalesced access",
 };

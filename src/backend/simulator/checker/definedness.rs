@@ -86,6 +86,8 @@ impl Definedness {
                 let source = |lane| shuffle_source(moment.group, scope, lane, values.get(operands[1], lane));
                 return give(&|lane| origins.get(operands[0], source(lane)));
             }
+            // A built-in may be given a lane that is never used. Its result is as undefined as its argument.
+            Action::Branch { .. } if step.span.is_none() => return,
             Action::Branch { .. } => (operands, "branches on"),
             Action::Operation(Op::Printf(_)) => (operands, "prints"),
             Action::Operation(Op::Copy { .. }) => (operands, "computes an address from"),

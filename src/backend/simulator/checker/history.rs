@@ -1,7 +1,8 @@
 //! The last accesses to each piece of a store, kept compactly.
 //!
 //! A page gets room for a kind of record at its first use, and has one record for each word until an access covers only
-//! a part of one. So a buffer that is only written by words costs twice its size, and the worst case 24 times.
+//! a part of one. So a buffer that is only written by words costs twice its size, and one that many work-items read and write by
+//! bytes 24 times.
 
 use crate::backend::simulator::lanes::Lane;
 
@@ -18,30 +19,32 @@ pub struct Record {
     pub access: u16,
 }
 
-#[derive(Clone, Copy)]
+/// Accesses in one role can follow each other without a race, so each role has two records. The second is not ordered
+/// with the first, and whatever either work-item does next still meets the other's.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    Write,
     Read,
-    /// A read that is not ordered with the one above, so that a write by either reader still meets the other.
-    OtherRead,
+    Write,
+    AtomicWrite,
 }
 
 #[derive(Clone)]
 pub struct Page {
     /// The logarithm of the bytes that one record covers.
     shift: u32,
-    records: [Vec<Record>; 3],
+    records: [[Vec<Record>; 2]; 3],
 }
 
 impl Page {
     #[inline(always)]
-    pub fn get(&self, role: Role, cell: usize) -> Record {
-        self.records[role as usize].get(cell).copied().unwrap_or_default()
+    pub fn get(&self, role: Role, cell: usize) -> [Record; 2] {
+        let [first, second] = &self.records[role as usize];
+        [first.get(cell).copied().unwrap_or_default(), second.get(cell).copied().unwrap_or_default()]
     }
 
     #[inline(always)]
-    pub fn set(&mut self, role: Role, cell: usize, record: Record) {
-        let records = &mut self.records[role as usize];
+    pub fn set(&mut self, role: Role, is_second: bool, cell: usize, record: Record) {
+        let records = &mut self.records[role as usize][usize::from(is_second)];
         if records.is_empty() {
             *records = vec![Record::default(); PAGE_BYTES >> self.shift];
         }
@@ -51,7 +54,7 @@ impl Page {
     #[cold]
     fn refine(&mut self, shift: u32) {
         let copies = 1 << (self.shift - shift);
-        for records in &mut self.records {
+        for records in self.records.as_flattened_mut() {
             *records = records.iter().flat_map(|&record| std::iter::repeat_n(record, copies)).collect();
         }
         self.shift = shift;

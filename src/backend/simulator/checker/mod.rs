@@ -103,6 +103,14 @@ impl Checker {
                     self.snapshots.take(Some(moment.site), &self.definedness, moment);
                 }
             }
+            Action::Operation(Op::Bound { of, .. }) => bounds::check_index(of, step, moment, &mut self.findings),
+            Action::Operation(Op::Load(access) | Op::Store(access)) => {
+                bounds::check_alignment(step.operands[0], access.align, moment, &mut self.findings);
+            }
+            Action::Operation(Op::Atomic(_)) => {
+                let ty = if step.results.is_empty() { step.operand_type } else { step.result_type };
+                bounds::check_alignment(step.operands[0], ty.bits() / 8, moment, &mut self.findings);
+            }
             Action::Operation(Op::UniformLoad) => self.races.barrier(Scope::WorkGroup, true, false, moment),
             Action::Operation(Op::Collective(Scope::WorkGroup, _)) => {
                 self.divergence.meet(Scope::WorkGroup, "work-group function", moment, &mut self.findings);

@@ -22,6 +22,14 @@ struct Access {
 }
 
 impl Access {
+    fn role(self) -> Role {
+        match (self.writes, self.is_atomic) {
+            (true, true) => Role::AtomicWrite,
+            (true, false) => Role::Write,
+            (false, _) => Role::Read,
+        }
+    }
+
     fn verb(self) -> &'static str {
         match (self.writes, self.is_atomic) {
             (true, true) => "atomically updates",
@@ -129,7 +137,7 @@ impl Races {
             let visit = Visit { clock: &self.clock, accesses: &self.accesses, access, record, target };
             let mut conflict = None;
             self.histories[target.store].visit(target.at, bytes as usize, |page, cell, at| {
-                let earlier = if writes { visit.write(page, cell) } else { visit.read(page, cell) };
+                let earlier = visit.cell(page, cell);
                 conflict = conflict.or(earlier.map(|earlier| (earlier, at)));
             });
             if let Some((earlier, at)) = conflict {
@@ -159,30 +167,25 @@ impl Visit<'_> {
         self.is_concurrent(earlier) && !(self.access.is_atomic && self.accesses[usize::from(earlier.access)].is_atomic)
     }
 
+    /// Records the access, and gives an earlier one that races with it.
     #[inline(always)]
-    fn read(&self, page: &mut Page, cell: usize) -> Option<Record> {
-        let earlier = page.get(Role::Read, cell);
-        if !self.is_concurrent(earlier) {
-            page.set(Role::Read, cell, self.record);
-        } else if earlier.time >= self.clock.group_start {
-            // After a read by another group, every write races already.
-            page.set(Role::OtherRead, cell, self.record);
+    fn cell(&self, page: &mut Page, cell: usize) -> Option<Record> {
+        let rival = |role| page.get(role, cell).into_iter().find(|&earlier| self.races_with(earlier));
+        let role = self.access.role();
+        let conflict = match role {
+            Role::Read => rival(Role::Write).or_else(|| rival(Role::AtomicWrite)),
+            Role::Write if !self.target.changed => rival(Role::AtomicWrite).or_else(|| rival(Role::Read)),
+            Role::Write => rival(Role::Write).or_else(|| rival(Role::AtomicWrite)).or_else(|| rival(Role::Read)),
+            Role::AtomicWrite => rival(Role::Write).or_else(|| rival(Role::Read)),
+        };
+        let [first, _] = page.get(role, cell);
+        if !self.is_concurrent(first) {
+            page.set(role, false, cell, self.record);
+        } else if first.time >= self.clock.group_start {
+            // An access by another group needs no second, since it is ordered with nothing.
+            page.set(role, true, cell, self.record);
         }
-        Some(page.get(Role::Write, cell)).filter(|&write| self.races_with(write))
-    }
-
-    #[inline(always)]
-    fn write(&self, page: &mut Page, cell: usize) -> Option<Record> {
-        let write = page.get(Role::Write, cell);
-        let is_atomic = |record: Record| self.accesses[usize::from(record.access)].is_atomic;
-        let is_harmless =
-            !self.races_with(write) || !(self.target.changed || self.access.is_atomic || is_atomic(write));
-        // Of two writes that get along, the older races with more of what follows.
-        if !(is_harmless && self.is_concurrent(write)) {
-            page.set(Role::Write, cell, self.record);
-        }
-        let reads = [Role::Read, Role::OtherRead].map(|role| page.get(role, cell));
-        (!is_harmless).then_some(write).or(reads.into_iter().find(|&read| self.races_with(read)))
+        conflict
     }
 
     #[cold]

@@ -3,9 +3,10 @@
 use smallvec::smallvec;
 
 use super::Call;
+use crate::compiler::builtins::Element;
 use crate::compiler::ir::WorkItemQuery::{LocalLinearId, LocalSize, MaxSubGroupSize, SubGroupLocalId};
 use crate::compiler::ir::{
-    AddressSpace, BinaryOp, Conversion, ImageProperty, Jump, MemoryAccess, Op, Type, UnrollHint, Value, Values,
+    AddressSpace, BinaryOp, Bounded, Conversion, ImageProperty, Jump, MemoryAccess, Op, Type, UnrollHint, Value, Values,
 };
 
 impl Call<'_, '_> {
@@ -136,9 +137,21 @@ impl Call<'_, '_> {
         self.builder.emit(Op::ImageProperty(property), &[self.scalar(0)], &[Type::I32])[0]
     }
 
+    /// With no sampler, an access outside the image is undefined.
+    fn bound_coordinates(&mut self) {
+        use ImageProperty::*;
+        let parameters = &self.signature.parameters;
+        let (Element::Image(kind, _), Element::Int) = (parameters[0].element, parameters[1].element) else { return };
+        for (axis, property) in (0..kind.dimensions()).zip([Width, Height, Depth]) {
+            let size = self.property(property);
+            self.builder.bound(Bounded::Image(axis), self.arguments[1][usize::from(axis)], size);
+        }
+    }
+
     pub(super) fn image(&mut self) -> Values {
         use ImageProperty::*;
         let Some((_, query)) = self.name.split_once("image_") else {
+            self.bound_coordinates();
             return self.library_call(self.signature.clone(), &self.arguments.concat());
         };
         let lanes = usize::from(self.signature.result.lanes);

@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::function::{Lowering, lane_types};
+use super::place::Purpose;
 use crate::compiler::ir::{BinaryOp, Comparison, Jump, Op, Type, UnaryOp, Value, Values};
 use crate::compiler::opencl::tree::{Components, ExprId, ExprKind, Operator};
 use crate::compiler::opencl::types::Lanes;
@@ -29,7 +30,7 @@ impl Lowering<'_, '_> {
         match self.program[id].kind {
             ExprKind::Constant(bits) => smallvec![self.builder.constant(self.lanes_of(id).ty, bits)],
             ExprKind::Load(place) => self.load_place(place),
-            ExprKind::Address(place) => smallvec![self.memory(place).pointer],
+            ExprKind::Address(place) => smallvec![self.memory(place, Purpose::Address).pointer],
             ExprKind::Assign(place, value) => self.assign(place, value),
             ExprKind::Update { place, value, gives_old_value } => self.update(place, value, gives_old_value),
             ExprKind::Let(first, body) => self.bind(first, body),

@@ -3,14 +3,21 @@
 //! An access to some of a vector's components touches only those, so that work-items can share a vector.
 
 use super::function::Lowering;
-use crate::compiler::ir::{AddressSpace, Comparison, MemoryAccess, Op, Type, Value, Values};
+use crate::compiler::ir::{AddressSpace, Bounded, Comparison, MemoryAccess, Op, Type, Value, Values};
 use crate::compiler::opencl::tree::{Components, ExprId, ExprKind, VariableId};
-use crate::compiler::opencl::types::{Lanes, TypeId};
+use crate::compiler::opencl::types::{Lanes, TypeId, TypeKind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Memory {
     pub pointer: Value,
     pub access: MemoryAccess,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Access,
+    /// It may lie past the end of its array.
+    Address,
 }
 
 pub(super) enum Place {
@@ -57,7 +64,7 @@ impl Lowering<'_, '_> {
         match self.program[id].kind {
             ExprKind::Swizzle(vector, components) => {
                 let lanes = self.lanes_of(vector).count;
-                Place::Components { vector: self.memory(vector), lanes, components }
+                Place::Components { vector: self.memory(vector, Purpose::Access), lanes, components }
             }
             ExprKind::Component(vector, index) => {
                 let (place, index) = (self.place(vector), self.scalar(index));
@@ -68,12 +75,12 @@ impl Lowering<'_, '_> {
                     _ => Place::Picked { vector: Box::new(place), ty: self.program.type_of(vector), index },
                 }
             }
-            _ => self.memory(id).into(),
+            _ => self.memory(id, Purpose::Access).into(),
         }
     }
 
     /// The memory of a place that is no component, or of an aggregate value.
-    pub fn memory(&mut self, id: ExprId) -> Memory {
+    pub fn memory(&mut self, id: ExprId, purpose: Purpose) -> Memory {
         let expr = &self.program[id];
         let mut memory = match expr.kind {
             ExprKind::Variable(variable) => {
@@ -86,14 +93,17 @@ impl Lowering<'_, '_> {
                 self.variable_memory(variable)
             }
             ExprKind::Member(whole, offset) => {
-                let whole = self.memory(whole);
+                let whole = self.memory(whole, purpose);
                 self.builder.span = expr.span;
                 self.part_of(whole, offset)
             }
             ExprKind::Element(array, index) => {
-                let (array, index) = (self.memory(array), self.scalar(index));
+                let (memory, index) = (self.memory(array, purpose), self.scalar(index));
                 self.builder.span = expr.span;
-                self.indexed(array, index, expr.ty.ty)
+                if purpose == Purpose::Access {
+                    self.bound_inner_array(array, index);
+                }
+                self.indexed(memory, index, expr.ty.ty)
             }
             ExprKind::Dereference(pointer) => {
                 let pointer = self.scalar(pointer);
@@ -106,6 +116,16 @@ impl Lowering<'_, '_> {
         };
         memory.access.volatile = expr.ty.qualifiers.is_volatile;
         memory
+    }
+
+    /// A variable has its own bounds. An array of one element may be the old spelling of a flexible one.
+    fn bound_inner_array(&mut self, array: ExprId, index: Value) {
+        if let TypeKind::Array(_, Some(length @ 2..)) = self.types.kind(self.program.type_of(array))
+            && !matches!(self.program[array].kind, ExprKind::Variable(_))
+        {
+            let length = self.builder.constant(self.builder.ty(index), length.into());
+            self.builder.bound(Bounded::InnerArray, index, length);
+        }
     }
 
     pub fn memory_at(&self, pointer: Value, ty: TypeId) -> Memory {

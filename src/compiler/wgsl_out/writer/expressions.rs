@@ -38,43 +38,8 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// The same bits, in a form that no later compiler can see through.
-    fn disguised(&mut self, expression: Expression) -> Expression {
+    pub fn disguised(&mut self, expression: Expression) -> Expression {
         expression.reinterpreted(U32).binary("|", self.interface.zero())
-    }
-
-    /// The operands of float arithmetic. Drivers fold `x * 0`, `x + 0`, `x - x` and `x / x` as if `x` were an ordinary
-    /// number, so those are disguised.
-    fn float_operands(&mut self, op: &Op, operands: &[Value]) -> Written<Vec<Expression>> {
-        let cancels = matches!(op, Op::Binary(BinaryOp::FSub | BinaryOp::FDiv)) && operands[0] == operands[1];
-        let is_strict = !self.interface.relaxed_math();
-        let operand = |(index, &value): (usize, &Value)| {
-            Ok(match self.function.as_constant(value) {
-                Some(0) if is_strict => self.interface.zero().reinterpreted(F32),
-                _ if is_strict && cancels && index == 1 => {
-                    let same = self.value(value, U32)?;
-                    self.disguised(same).reinterpreted(F32)
-                }
-                _ => self.value(value, F32)?,
-            })
-        };
-        operands.iter().enumerate().map(operand).collect()
-    }
-
-    fn float_arithmetic(&mut self, op: &Op, operands: &[Value]) -> Written<Expression> {
-        let mut arguments = self.float_operands(op, operands)?;
-        let operator = match op {
-            Op::MultiplyAdd => return Ok(Expression::call("fma", &arguments, F32)),
-            Op::Binary(BinaryOp::FDiv) if self.may_be_huge(operands[1]) => {
-                self.interface.helpers.insert("divide".to_owned());
-                return Ok(Expression::call("divide", &arguments, F32));
-            }
-            Op::Binary(BinaryOp::FAdd) => "+",
-            Op::Binary(BinaryOp::FSub) => "-",
-            Op::Binary(BinaryOp::FMul) => "*",
-            _ => "/",
-        };
-        let right = arguments.remove(1);
-        Ok(arguments.remove(0).binary(operator, right))
     }
 
     /// A test of whether a `bool` is `wanted`.
@@ -101,12 +66,6 @@ impl FunctionWriter<'_, '_> {
     fn call_helper(&mut self, helper: &'static str, arguments: &[Value], kind: Kind) -> Written<Expression> {
         self.interface.helpers.insert(helper.to_owned());
         self.call_with(helper, arguments, kind)
-    }
-
-    /// Whether a divisor may be past 2^126, where OpenCL bounds the error and WGSL does not.
-    fn may_be_huge(&self, divisor: Value) -> bool {
-        let is_huge = |bits| f32::from_bits(bits as u32).abs() > f32::MIN_POSITIVE.recip();
-        !self.interface.relaxed_math() && self.function.as_constant(divisor).is_none_or(is_huge)
     }
 
     /// The results of an instruction, as a vector or a struct if there are several.

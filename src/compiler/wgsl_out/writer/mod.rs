@@ -8,6 +8,7 @@ mod control;
 mod declarations;
 mod exits;
 mod expressions;
+mod floats;
 mod function;
 mod interface;
 mod moves;
