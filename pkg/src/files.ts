@@ -33,7 +33,9 @@ export function includeReader(
   readFile?: ReadFile,
 ): (path: string) => Uint8Array | undefined {
   const entries = Object.entries(includes ?? {});
-  const given = new Map(entries.map(([path, file]) => [normalize(path), toBytes(file, `the header ${path}`)]));
+  // Text is encoded only when it is asked for, since a whole project's folder may be given.
+  const checked = (path: string, file: Source): Source => (typeof file === "string" ? file : toBytes(file, `the header ${path}`));
+  const given = new Map(entries.map(([path, file]) => [normalize(path), checked(path, file)]));
   return (path) => {
     const file = given.get(normalize(path)) ?? readFile?.(path);
     return file === undefined || file === null ? undefined : toBytes(file, `the header ${path}`);

@@ -203,6 +203,24 @@ describe("results", () => {
     await page.getByText("x.csv: Line 3 has an empty cell.").waitFor();
   });
 
+  test("a WGSL shader runs in one dimension, with a uniform typed as numbers", async (t) => {
+    const page = await site.playground(t);
+    const source = `struct Line { slope: f32, start: i32 }
+      @group(0) @binding(0) var<uniform> line: Line;
+      @group(0) @binding(1) var<uniform> n: u32;
+      @group(0) @binding(2) var<storage, read_write> y: array<f32>;
+      @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+        if id.x < n { y[id.x] = line.slope * f32(id.x) + f32(line.start); }
+      }`;
+    await upload(page, { "line.wgsl": source });
+    await page.getByText("1,024 work-items in 16 work-groups").waitFor();
+    await openTab(page, "Run");
+    await page.getByLabel("Words of line").fill("2e0 -7");
+    await runAsTable(page);
+    await shows(cell(page, 5), "3");
+    assert.equal(await page.getByLabel("Words of line").inputValue(), "2.0, -7");
+  });
+
   test("a two-dimensional result is an image", async (t) => {
     const page = await site.playground(t, "#example=tiles");
     await button(page, "Run the kernel").click();

@@ -65,7 +65,9 @@ function usualLocal({ launch: { local }, dimensions }: KernelReport, global?: nu
 /** The NDRange, with both sizes in as many dimensions as either needs. */
 export function rangeOf(setup: Setup, kernel: KernelReport): Range {
   const given = setup.local ?? usualLocal(kernel, setup.global);
-  const used = Math.max(trimmed(given).length, setup.global?.length ?? kernel.dimensions);
+  // WGSL's ids have three components whatever the range, so only its group's shape tells.
+  const dimensions = kernel.argLayouts.some(({ binding }) => binding) ? 1 : kernel.dimensions;
+  const used = Math.max(trimmed(given).length, setup.global?.length ?? dimensions);
   const local = Array.from({ length: used }, (_, axis) => given[axis] ?? 1);
   // A square, so that an argument which is a matrix's side fits both axes.
   const side = Math.max(DEFAULT_SIDES[used - 1] ?? 1, ...(used === 2 ? local : []));
@@ -155,8 +157,10 @@ export function argumentsOf(setup: Setup, kernel: KernelReport): LaunchArgument[
     const [given, size] = [setup.args?.[index], setup.localArgs?.[index]];
     if (layout.kind === "local" && size) return { local: localBytes(size, range.local) };
     if (given !== undefined && fits(given, layout)) return given;
-    const type = kernel.args[index]?.CL_KERNEL_ARG_TYPE_NAME ?? "";
-    return defaultArgument(layout, type, !marksInputs || isReadOnly(kernel, index), range);
+    const { CL_KERNEL_ARG_TYPE_NAME: type = "", CL_KERNEL_ARG_ADDRESS_QUALIFIER: space } = kernel.args[index] ?? {};
+    // A uniform of WGSL is one value, as a by-value argument is.
+    const isUniform = layout.binding && space === "CL_KERNEL_ARG_ADDRESS_CONSTANT" && !/^(array|mat\d)/.test(type);
+    return defaultArgument(isUniform ? { ...layout, kind: "value" } : layout, type, !marksInputs || isReadOnly(kernel, index), range);
   });
 }
 

@@ -20,6 +20,7 @@ import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 import { readValues } from "./data-file.js";
 import { ELEMENT_NAMES, parseValue } from "./values.js";
+import { hexOfWords, wordsOf } from "./words.js";
 
 const FILLS = [
   ["zero", "zeros"],
@@ -54,6 +55,17 @@ function scalarControl({ scalar, value }: ScalarArgument, name: string, set: Cho
     width: lanes > 1 ? 22 : 10,
     accept,
   });
+}
+
+/** A struct's fields are unknown here, but most are 32 bits wide. */
+function wordsControl(hex: string, name: string, set: Choose): unknown {
+  const words = wordsOf(hex);
+  const accept = (text: string): string | void => {
+    const bytes = hexOfWords(text.split(/[\s,]+/));
+    return bytes?.length === hex.length ? set({ bytes }) : `Give ${plural(words.length, "number")} of 32 bits.`;
+  };
+  return html`${field({ label: `Words of ${name}`, hideLabel: true, value: words.join(", "), width: 28, accept })}
+    <span class="muted small">32-bit words: 2 is an integer, 2.0 a float</span>`;
 }
 
 function bytesControl(hex: string, name: string, set: Choose): unknown {
@@ -158,7 +170,7 @@ export default class LaunchView extends KernelView {
     const set: Choose = (next) => session.update({ args: { ...session.setup.args, [index]: next } });
     if ("local" in argument) return localArgumentControl(session, kernel, index, argument.local);
     if ("scalar" in argument) return scalarControl(argument, name, set);
-    if ("bytes" in argument) return bytesControl(argument.bytes, name, set);
+    if ("bytes" in argument) return (/^([\da-f]{8})+$/i.test(argument.bytes) ? wordsControl : bytesControl)(argument.bytes, name, set);
     if ("image" in argument) return imageControl(argument, set);
     if ("sampler" in argument) return samplerControl(argument, set);
     if ("buffer" in argument) return this.#bufferControl(argument, name, !kernel.argLayouts[index]?.element, set);
