@@ -34,7 +34,8 @@ export function includeReader(
 ): (path: string) => Uint8Array | undefined {
   const entries = Object.entries(includes ?? {});
   // Text is encoded only when it is asked for, since a whole project's folder may be given.
-  const checked = (path: string, file: Source): Source => (typeof file === "string" ? file : toBytes(file, `the header ${path}`));
+  const checked = (path: string, file: Source): Source =>
+    typeof file === "string" ? file : toBytes(file, `the header ${path}`);
   const given = new Map(entries.map(([path, file]) => [normalize(path), checked(path, file)]));
   return (path) => {
     const file = given.get(normalize(path)) ?? readFile?.(path);

@@ -160,7 +160,12 @@ export function argumentsOf(setup: Setup, kernel: KernelReport): LaunchArgument[
     const { CL_KERNEL_ARG_TYPE_NAME: type = "", CL_KERNEL_ARG_ADDRESS_QUALIFIER: space } = kernel.args[index] ?? {};
     // A uniform of WGSL is one value, as a by-value argument is.
     const isUniform = layout.binding && space === "CL_KERNEL_ARG_ADDRESS_CONSTANT" && !/^(array|mat\d)/.test(type);
-    return defaultArgument(isUniform ? { ...layout, kind: "value" } : layout, type, !marksInputs || isReadOnly(kernel, index), range);
+    return defaultArgument(
+      isUniform ? { ...layout, kind: "value" } : layout,
+      type,
+      !marksInputs || isReadOnly(kernel, index),
+      range,
+    );
   });
 }
 

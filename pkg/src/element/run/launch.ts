@@ -170,7 +170,8 @@ export default class LaunchView extends KernelView {
     const set: Choose = (next) => session.update({ args: { ...session.setup.args, [index]: next } });
     if ("local" in argument) return localArgumentControl(session, kernel, index, argument.local);
     if ("scalar" in argument) return scalarControl(argument, name, set);
-    if ("bytes" in argument) return (/^([\da-f]{8})+$/i.test(argument.bytes) ? wordsControl : bytesControl)(argument.bytes, name, set);
+    if ("bytes" in argument)
+      return (/^([\da-f]{8})+$/i.test(argument.bytes) ? wordsControl : bytesControl)(argument.bytes, name, set);
     if ("image" in argument) return imageControl(argument, set);
     if ("sampler" in argument) return samplerControl(argument, set);
     if ("buffer" in argument) return this.#bufferControl(argument, name, !kernel.argLayouts[index]?.element, set);
