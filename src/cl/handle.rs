@@ -240,6 +240,12 @@ impl Runtime {
         self.objects.check(kind, handle)
     }
 
+    /// What OpenCL 3.0 specifies for a call on an object that needs an optional feature which no device has.
+    pub fn refuse_optional(&self, kind: Kind, handle: Handle) -> Result<()> {
+        self.objects.check(kind, handle)?;
+        Err(Error::new(Code::INVALID_OPERATION, "no device has this optional feature"))
+    }
+
     /// `clRetain*`
     pub fn retain(&mut self, kind: Kind, handle: Handle) -> Result<()> {
         self.objects.check(kind, handle)?;

@@ -9,9 +9,9 @@ use std::sync::LazyLock;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::c::{Pointer, put, text};
-use super::call::{guarded, status};
+use super::call::status;
 use super::*;
-use crate::cl::{Kind, error};
+use crate::cl::Kind;
 
 macro_rules! fill {
     ($table:ident, $($module:ident { $($call:ident)* })*) => {
@@ -20,8 +20,8 @@ macro_rules! fill {
 }
 
 macro_rules! refuse {
-    ($table:ident, $refusal:path, $($call:ident)*) => {
-        $($table.$call = Some($refusal());)*
+    ($table:ident, $refusal:ident, $($kind:ident { $($call:ident)* })*) => {
+        $($($table.$call = Some($refusal::of_call::<{ Kind::$kind as usize }>());)*)*
     };
 }
 
@@ -72,19 +72,26 @@ pub static DISPATCH: LazyLock<cl_icd_dispatch> = LazyLock::new(|| {
             clEnqueueCopyBuffer clEnqueueCopyBufferRect clEnqueueFillBuffer clEnqueueMigrateMemObjects
         }
     }
-    refuse! { table, Refusal::of_call,
-        clSetCommandQueueProperty clEnqueueNativeKernel clEnqueueSVMFree clEnqueueSVMMemcpy
-        clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap clEnqueueSVMMigrateMem clSetKernelArgSVMPointer
-        clSetKernelExecInfo clSetProgramSpecializationConstant clSetProgramReleaseCallback clGetDeviceAndHostTimer
-        clGetHostTimer clSetDefaultDeviceCommandQueue clCreateSubDevicesEXT clGetGLObjectInfo clGetGLTextureInfo
-        clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects clGetGLContextInfoKHR clEnqueueAcquireEGLObjectsKHR
-        clEnqueueReleaseEGLObjectsKHR
+    refuse! { table, Refusal,
+        Device { clGetDeviceAndHostTimer clGetHostTimer clCreateSubDevicesEXT }
+        Context { clSetDefaultDeviceCommandQueue }
+        Queue {
+            clSetCommandQueueProperty clEnqueueNativeKernel clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill
+            clEnqueueSVMMap clEnqueueSVMUnmap clEnqueueSVMMigrateMem clEnqueueAcquireGLObjects
+            clEnqueueReleaseGLObjects clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR
+        }
+        Memory { clGetGLObjectInfo clGetGLTextureInfo }
+        Program { clSetProgramSpecializationConstant clSetProgramReleaseCallback }
+        Kernel { clSetKernelArgSVMPointer clSetKernelExecInfo }
     }
-    refuse! { table, CreationRefusal::of_call,
-        clCreatePipe clCreateProgramWithIL clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLTexture2D
-        clCreateFromGLTexture3D clCreateFromGLRenderbuffer clCreateEventFromGLsyncKHR clCreateFromEGLImageKHR
-        clCreateEventFromEGLSyncKHR
+    refuse! { table, CreationRefusal,
+        Context {
+            clCreatePipe clCreateProgramWithIL clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLTexture2D
+            clCreateFromGLTexture3D clCreateFromGLRenderbuffer clCreateEventFromGLsyncKHR clCreateFromEGLImageKHR
+            clCreateEventFromEGLSyncKHR
+        }
     }
+    table.clGetGLContextInfoKHR = Some(no_gl_context);
     table.clGetKernelSubGroupInfoKHR = table.clGetKernelSubGroupInfo;
     table.clRetainDeviceEXT = table.clRetainDevice;
     table.clReleaseDeviceEXT = table.clReleaseDevice;
@@ -95,41 +102,47 @@ pub static DISPATCH: LazyLock<cl_icd_dispatch> = LazyLock::new(|| {
     table
 });
 
-/// What OpenCL 3.0 specifies for an optional feature that no device has.
-fn unsupported() -> i32 {
-    guarded(|| Err(error!(INVALID_OPERATION, "no device has this optional feature")))
+/// The code of a call for an optional feature that no device has. `KIND` is that of its first parameter.
+fn unsupported<const KIND: usize>(object: Pointer) -> i32 {
+    status(|driver| driver.runtime.refuse_optional(Kind::ALL[KIND], driver.handles.get(object)))
 }
 
 /// An entry point that returns [`unsupported`].
 trait Refusal {
-    fn of_call() -> Self;
+    fn of_call<const KIND: usize>() -> Self;
 }
 
 /// An entry point that makes no object, and gives [`unsupported`] through its last parameter.
 trait CreationRefusal {
-    fn of_call() -> Self;
+    fn of_call<const KIND: usize>() -> Self;
 }
 
 /// Implements both for each number of parameters.
 macro_rules! refusals {
     () => {};
     ($first:ident $($rest:ident)*) => {
-        impl<$first, $($rest),*> Refusal for unsafe extern "C" fn($first, $($rest),*) -> i32 {
-            fn of_call() -> Self {
-                extern "C" fn call<$first, $($rest),*>(_: $first, $(_: $rest),*) -> i32 {
-                    unsupported()
+        impl<$first, $($rest),*> Refusal for unsafe extern "C" fn(Pointer, $first, $($rest),*) -> i32 {
+            fn of_call<const KIND: usize>() -> Self {
+                extern "C" fn call<const KIND: usize, $first, $($rest),*>(
+                    object: Pointer, _: $first, $(_: $rest),*
+                ) -> i32 {
+                    unsupported::<KIND>(object)
                 }
-                call
+                call::<KIND, $first, $($rest),*>
             }
         }
 
-        impl<$first, $($rest),*> CreationRefusal for unsafe extern "C" fn($first, $($rest,)* *mut i32) -> Pointer {
-            fn of_call() -> Self {
-                unsafe extern "C" fn call<$first, $($rest),*>(_: $first, $(_: $rest,)* code: *mut i32) -> Pointer {
-                    put(code, unsupported());
+        impl<$first, $($rest),*> CreationRefusal
+            for unsafe extern "C" fn(Pointer, $first, $($rest,)* *mut i32) -> Pointer
+        {
+            fn of_call<const KIND: usize>() -> Self {
+                unsafe extern "C" fn call<const KIND: usize, $first, $($rest),*>(
+                    object: Pointer, _: $first, $(_: $rest,)* code: *mut i32
+                ) -> Pointer {
+                    put(code, unsupported::<KIND>(object));
                     null_mut()
                 }
-                call
+                call::<KIND, $first, $($rest),*>
             }
         }
 
@@ -137,7 +150,11 @@ macro_rules! refusals {
     };
 }
 
-refusals!(A B C D E F G H I J);
+refusals!(A B C D E F G H I);
+
+extern "C" fn no_gl_context(_: *const isize, _: u32, _: usize, _: *mut c_void, _: *mut usize) -> i32 {
+    status(|driver| driver.runtime.refuse_optional(Kind::Platform, driver.runtime.platform().0))
+}
 
 extern "C" fn allocate_nothing(_: Pointer, _: u64, _: usize, _: u32) -> *mut c_void {
     null_mut()

@@ -134,3 +134,13 @@ fn a_kernel_samples_an_image_that_matches_its_argument() {
     host.cl.enqueue_task(host.queue, kernel, &[]).unwrap();
     assert_eq!(host.read(out), ints(&[4]));
 }
+
+#[test]
+fn formats_follow_the_features_that_a_device_reports() {
+    for (id, has_both) in [("simulator", true), ("nvidia-sm90", false)] {
+        let host = Host::on(&[id]);
+        let formats = |flags| host.cl.supported_image_formats(host.context, flags, MEM_OBJECT_IMAGE2D).unwrap();
+        assert_eq!(formats(MEM_READ_ONLY).iter().any(|format| format.order == DEPTH), has_both, "{id}");
+        assert_eq!(formats(MEM_KERNEL_READ_AND_WRITE).is_empty(), !has_both, "{id}");
+    }
+}

@@ -134,6 +134,8 @@ static void ours_only(void) {
   CHECK(clFinish((cl_command_queue)context), CL_INVALID_COMMAND_QUEUE);
   CHECK((clCreatePipe(context, 0, 4, 4, NULL, &code), code), CL_INVALID_OPERATION);
   CHECK(clEnqueueSVMUnmap(queue, &code, 0, NULL, NULL), CL_INVALID_OPERATION);
+  CHECK(clEnqueueSVMUnmap((cl_command_queue)context, &code, 0, NULL, NULL), CL_INVALID_COMMAND_QUEUE);
+  CHECK((clCreatePipe((cl_context)queue, 0, 4, 4, NULL, &code), code), CL_INVALID_CONTEXT);
   CHECK(clSVMAlloc(context, 0, 4, 0), NULL);
   CHECK(clSetKernelArg(kernel_of(context, "kernel void k(sampler_t s) {}", ""), 0, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
 }

@@ -161,6 +161,11 @@ impl Runtime {
         check_flags(flags & !MEM_KERNEL_READ_AND_WRITE)?;
         let is_type = IMAGE_TYPES.iter().any(|row| row.0 == image_type);
         require!(is_type, INVALID_VALUE, "{} is not one of the CL_MEM_OBJECT_IMAGE* types", spell(image_type));
+        if flags & MEM_KERNEL_READ_AND_WRITE != 0
+            && self.largest_limit(context, "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS") == 0
+        {
+            return Ok(Vec::new());
+        }
         let is_usable = |format: &ImageFormat| {
             let one_pixel =
                 ImageShape { image_type, width: 1, height: 1, depth: 1, array_size: 1, ..Default::default() };
@@ -213,6 +218,12 @@ impl Runtime {
             ));
         };
         self.require_images(context)?;
+        require!(
+            format.order != DEPTH
+                || self.devices_of(context).any(|device| device.profile.has_extension("cl_khr_depth_images")),
+            IMAGE_FORMAT_NOT_SUPPORTED,
+            "no device of this context has cl_khr_depth_images"
+        );
         let kind = match (kind, format.order) {
             (ImageKind::Image2d, DEPTH) => ImageKind::Image2dDepth,
             (ImageKind::Image2dArray, DEPTH) => ImageKind::Image2dArrayDepth,
