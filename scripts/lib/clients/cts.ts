@@ -27,6 +27,7 @@ export function ctsJobs(folder: string): Job[] {
 }
 
 function read(name: string, test: string, log: string): Result[] {
+  if (/^SKIPPED \d+ of/m.test(log)) return [{ name, outcome: "skip", reason: "the device lacks what the suite tests" }];
   const lines = log
     .slice(log.indexOf(`\n${test}...`))
     .trim()
