@@ -11,7 +11,7 @@ use crate::compiler::builtins::Signature;
 use crate::compiler::ir::{BinaryOp, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint};
 use crate::compiler::source::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExprId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -257,6 +257,8 @@ pub struct Function<'a> {
     pub is_inline: bool,
     pub is_overloadable: bool,
     pub is_kernel: bool,
+    /// From the `noreturn` attribute.
+    pub never_returns: bool,
     pub attributes: KernelAttributes,
     /// The built-in that this redeclares, which is called unless the program defines the function.
     pub builtin: Option<Arc<Signature>>,

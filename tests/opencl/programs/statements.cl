@@ -65,6 +65,32 @@ kernel void k(void) { return 1; } // error: should not return a value
 
 int f(void) {} // warning: does not return a value
 
+int f(int x) { if (x > 5) return 1; } // warning: does not return a value in all control paths
+int g(int x) { while (x) return 1; } // warning: in all control paths
+int h(int x) { for (;;) { if (x) break; return 1; } } // warning: in all control paths
+int i(int x) { do { if (x) continue; return 1; } while (0); } // warning: in all control paths
+int j(int x) { switch (x) { case 0: return 1; } } // warning: in all control paths
+int k(int x) { switch (x) { case 0: break; default: return 1; } } // warning: in all control paths
+int l(int x) { goto last; early: goto out; last: if (x) goto early; return 1; out: ; } // warning: in all control paths
+enum E { A, B }; int m(enum E e) { switch (e) { case A: return 1; } } // warning: in all control paths
+
+int f(int x) { if (x) return 1; else if (x > 1) return 2; else return 3; }
+int g(int x) { while (1) { switch (x) { case 0: break; } for (;;) break; } }
+int h(int x) { for (;;) if (x++) return 1; }
+int i(int x) { do { return 1; } while (0); }
+int j(int x) { switch (x) { case 0: case 1: x++; default: return 1; case 2: return 2; } }
+int k(int x) { again: if (x--) return 1; goto again; }
+int l(int x) { if (sizeof(x) == 4) return 1; }
+int m(int x) { return x; x++; unused: ; }
+int n(int x) { switch (2) { case 2: return 1; } }
+int o(int x) { while (true) { if (0) break; } }
+
+typedef enum { A, B = 5 } E; int f(const E e) { switch (e) { case A: return 1; case B: return 2; } }
+int g(int x) { if (x) return 1; __builtin_unreachable(); }
+int h(int x) { if (x) return 1; (void)x, __builtin_trap(); }
+__attribute__((noreturn)) void spin(void) { for (;;) {} } int i(int x) { if (x) return 1; spin(); }
+int j(int x) { ({ return x; }); }
+
 void f(int n) { if (n); } // warning: empty body
 
 void f(int n) { for (int i = 0; i < n; i++) {} n = i; } // error: undeclared identifier 'i'

@@ -14,7 +14,7 @@ const DEFAULT_ALIGNMENT: u32 = 16;
 /// Attributes that clang knows and that change nothing here.
 const IGNORED: &str = "amdgpu_flat_work_group_size amdgpu_num_sgpr amdgpu_num_vgpr amdgpu_waves_per_eu annotate \
     artificial cold const convergent deprecated endian fallthrough flatten format gnu_inline hot may_alias nodebug \
-    noduplicate nonnull noreturn nosvm nothrow optnone pure target unused used visibility warn_unused_result weak";
+    noduplicate nonnull nosvm nothrow optnone pure target unused used visibility warn_unused_result weak";
 
 #[derive(Clone)]
 pub struct Attribute {
@@ -27,6 +27,7 @@ pub enum AttributeKind {
     Aligned(u32),
     Packed,
     Overloadable,
+    NoReturn,
     Inline(InlineHint),
     RequiredWorkGroupSize([u32; 3]),
     WorkGroupSizeHint([u32; 3]),
@@ -68,6 +69,7 @@ fn reader(name: &str) -> Option<Reader> {
         },
         "packed" => |_, _, _, _| Some(Packed),
         "overloadable" => |_, _, _, _| Some(Overloadable),
+        "noreturn" => |_, _, _, _| Some(NoReturn),
         "always_inline" => |_, _, _, _| Some(Inline(InlineHint::Always)),
         "noinline" => |_, _, _, _| Some(Inline(InlineHint::Never)),
         "reqd_work_group_size" => {

@@ -116,6 +116,9 @@ impl Checker<'_> {
                 _ => self.report_redefinition(name, previous.name.span, " as a different type"),
             }
         }
+        if let Some(values) = self.enumerations.get(&ty.ty).cloned() {
+            self.enumerations.insert(alias, values);
+        }
         self.scopes.bind(name, Meaning::Typedef(ty.with_type(alias)));
     }
 

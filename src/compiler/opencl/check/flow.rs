@@ -1,8 +1,9 @@
 //! Jumps: labels, `case`, `break`, `continue` and `return`, and statement expressions, which none may enter.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Name, Purpose};
 use crate::compiler::builtins::Element;
@@ -20,7 +21,10 @@ pub struct Flow {
     pub(super) parameters: Vec<VariableId>,
     pub(super) local_variables: Vec<VariableId>,
     pub(super) is_unstructured: bool,
-    pub(super) has_return: bool,
+    /// The calls of `__builtin_unreachable` and `__builtin_trap`.
+    pub(super) dead_ends: FxHashSet<ExprId>,
+    /// The selectors of the switches that have a case for each value of their enumeration.
+    pub(super) exhaustive_switches: FxHashSet<ExprId>,
     /// The open loops and switches, outermost first.
     enclosing: Vec<Enclosing>,
     /// The open statement expressions, each by its number.
@@ -37,6 +41,8 @@ enum Enclosing {
 
 struct OpenSwitch {
     element: Element,
+    /// The values of the selector's type, if it is an enumeration.
+    enumerators: Option<Rc<[i128]>>,
     expression_depth: usize,
     /// By first value: the last value, the label and where it stands.
     cases: BTreeMap<i128, (i128, LabelId, Span)>,
@@ -52,13 +58,14 @@ struct Label {
 impl Flow {
     pub(super) fn new(function: FunctionId) -> Self {
         let (parameters, local_variables, enclosing, expressions, labels, gotos) = Default::default();
-        let (next_number, is_unstructured, has_return) = Default::default();
+        let (next_number, is_unstructured, dead_ends, exhaustive_switches) = Default::default();
         Self {
             function,
             parameters,
             local_variables,
             is_unstructured,
-            has_return,
+            dead_ends,
+            exhaustive_switches,
             enclosing,
             expressions,
             labels,
@@ -133,6 +140,14 @@ impl Checker<'_> {
         }
     }
 
+    /// Notes that control does not go on after `call`.
+    pub(super) fn dead_end(&mut self, call: ExprId) -> ExprId {
+        if let Some(flow) = &mut self.flow {
+            flow.dead_ends.insert(call);
+        }
+        call
+    }
+
     pub fn break_statement(&mut self, span: Span) -> Statement {
         match self.flow().enclosing.last_mut() {
             Some(Enclosing::Loop(exits)) => exits.has_break = true,
@@ -151,7 +166,6 @@ impl Checker<'_> {
     }
 
     pub fn return_statement(&mut self, value: Option<ExprId>, span: Span) -> Statement {
-        self.flow().has_return = true;
         let id = self.flow().function;
         let (name, result) = (self.program[id].name, self.program[id].result);
         let value = value.map(|value| self.rvalue(value));
@@ -171,13 +185,14 @@ impl Checker<'_> {
     /// Returns the selector, promoted.
     pub fn begin_switch(&mut self, selector: ExprId) -> ExprId {
         let selector = self.rvalue(selector);
+        let enumerators = self.enumerations.get(&self.type_of(selector)).cloned();
         let selector = self.promote(selector);
         let element = self.types().integer(self.type_of(selector));
         if element.is_none() && !self.is_poison(selector) {
             self.error(self.span(selector), format!("a switch requires an integer, not {}", self.describe(selector)));
         }
         let (element, expression_depth) = (element.unwrap_or(Element::Long), self.flow().expressions.len());
-        let switch = OpenSwitch { element, expression_depth, cases: BTreeMap::new(), default: None };
+        let switch = OpenSwitch { element, enumerators, expression_depth, cases: BTreeMap::new(), default: None };
         self.flow().enclosing.push(Enclosing::Switch(switch));
         selector
     }
@@ -219,6 +234,10 @@ impl Checker<'_> {
             .iter()
             .map(|(&first, &(last, label, _))| Case { first: bits(first), last: bits(last), label })
             .collect();
+        let has_case = |value: &i128| open.cases.range(..=*value).next_back().is_some_and(|(_, case)| case.0 >= *value);
+        if open.enumerators.as_ref().is_some_and(|values| values.iter().all(has_case)) {
+            self.flow().exhaustive_switches.insert(selector);
+        }
         let default = open.default.map(|(label, _)| label);
         let mut outermost: Vec<u32> =
             body.iter().filter_map(|it| if let Statement::Case(label) = it { Some(label.0) } else { None }).collect();

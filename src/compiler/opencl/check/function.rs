@@ -43,6 +43,7 @@ impl<'a> Checker<'a> {
             is_inline: declaration.is_inline,
             is_overloadable: Attribute::has(&declaration.attributes, AttributeKind::Overloadable),
             is_kernel: declaration.is_kernel,
+            never_returns: false,
             attributes: KernelAttributes::default(),
             builtin: None,
             body: None,
@@ -132,6 +133,7 @@ impl<'a> Checker<'a> {
                     Diagnostic::error(attribute.span, "this attribute can only be applied to a kernel").with_hint(hint),
                 );
             }
+            NoReturn => function.never_returns = true,
             Inline(hint) => function.inline = hint,
             RequiredWorkGroupSize(size) => own.required_work_group_size = Some(size),
             WorkGroupSizeHint(size) => own.work_group_size_hint = Some(size),
@@ -167,8 +169,8 @@ impl<'a> Checker<'a> {
         let Some(flow) = self.flow.take() else { return };
         self.check_jumps(&flow);
         let result = self.program[flow.function].result;
-        if !flow.has_return && !self.types().is_void(result) && result != TypeId::ERROR && self.error_count == 0 {
-            self.warn(closing_brace, "non-void function does not return a value");
+        if !self.types().is_void(result) && result != TypeId::ERROR && self.error_count == 0 {
+            self.check_returns(&flow, &statements, closing_brace);
         }
         let Flow { function, parameters, local_variables, is_unstructured, .. } = flow;
         self.program.functions[function.0 as usize].body =

@@ -36,10 +36,15 @@ impl Checker<'_> {
                     a
                 }
             }
-            ("unreachable", []) | ("assume", [_]) => {
-                self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span)
+            ("assume", [_]) => self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span),
+            ("unreachable", []) => {
+                let call = self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span);
+                self.dead_end(call)
             }
-            ("trap", []) => self.add(ExprKind::Call(Callee::Opaque("__builtin_trap"), [].into()), TypeId::VOID, span),
+            ("trap", []) => {
+                let call = self.add(ExprKind::Call(Callee::Opaque("__builtin_trap"), [].into()), TypeId::VOID, span);
+                self.dead_end(call)
+            }
             ("bswap16", &[value]) => self.swap_bytes(value, Element::UShort, span),
             ("bswap32", &[value]) => self.swap_bytes(value, Element::UInt, span),
             ("bswap64", &[value]) => self.swap_bytes(value, Element::ULong, span),

@@ -20,9 +20,12 @@ mod overload;
 mod place;
 mod pointer;
 mod printf;
+mod reach;
 mod scope;
 mod tag;
 mod variable;
+
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,6 +65,8 @@ pub struct Checker<'a> {
     builtins: FxHashMap<Symbol, overload::Builtins>,
     /// Those that have been reported.
     unknown_types: FxHashSet<Symbol>,
+    /// The values of each enumeration, under its own type and its typedefs.
+    enumerations: FxHashMap<TypeId, Rc<[i128]>>,
     strings: printf::Strings,
     initialized_bytes: usize,
     repeated_initializers: u64,
@@ -92,6 +97,7 @@ impl<'a> Checker<'a> {
             functions: FxHashMap::default(),
             builtins: FxHashMap::default(),
             unknown_types: FxHashSet::default(),
+            enumerations: FxHashMap::default(),
             strings: printf::Strings::default(),
             initialized_bytes: 0,
             repeated_initializers: 0,

@@ -34,6 +34,7 @@ pub struct Enumeration {
     next: i128,
     least: i128,
     greatest: i128,
+    all: Vec<i128>,
 }
 
 /// The first of the integer types from `bits` wide that holds both values.
@@ -136,6 +137,7 @@ impl<'a> Checker<'a> {
     pub fn enumerator(&mut self, enumeration: &mut Enumeration, name: Name, value: Option<i128>) {
         let value = value.unwrap_or(enumeration.next);
         enumeration.next = value + 1;
+        enumeration.all.push(value);
         enumeration.least = enumeration.least.min(value);
         enumeration.greatest = enumeration.greatest.max(value);
         let element = if i32::try_from(value).is_ok() { Element::Int } else { holding(value, value, 32) };
@@ -147,6 +149,7 @@ impl<'a> Checker<'a> {
         let integer = TypeId::of(values.fixed.unwrap_or(holding(values.least, values.greatest, bits)));
         let alias = Alias::Enumeration(name.map(|name| self.text(name.symbol)));
         let ty = self.program.types.alias(integer, alias, Attribute::alignment(attributes));
+        self.enumerations.insert(ty, values.all[..].into());
         name.into_iter().for_each(|name| self.scopes.bind(name, Meaning::Tag(TagKind::Enum, ty)));
         ty
     }

@@ -3,7 +3,7 @@
 use super::{Keyword, Parsed, Parser, Specifier};
 use crate::compiler::builtins::{Access, Element};
 use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::check::{Attribute, Meaning, StorageClass};
+use crate::compiler::opencl::check::{Attribute, AttributeKind, Meaning, StorageClass};
 use crate::compiler::opencl::types::{Alias, Qualified, Qualifiers, TypeId};
 use crate::compiler::preprocess::Punct;
 use crate::compiler::source::Span;
@@ -147,6 +147,7 @@ impl Parser<'_, '_> {
             }
             Specifier::Inline => all.is_inline = true,
             Specifier::Kernel => all.is_kernel = true,
+            Specifier::Noreturn => all.attributes.push(Attribute { kind: AttributeKind::NoReturn, span }),
             _ => {}
         }
         if conflicts {
