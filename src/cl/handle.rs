@@ -282,12 +282,14 @@ impl Runtime {
         self.let_go(handle);
     }
 
-    /// Drops every reference of the application's to a context and to all that was made in it.
+    /// Drops every reference of the application's to a context and to all that was made in it. Its user events that are
+    /// not set fail. [`Runtime::release`] must leave their waiters waiting, as `clReleaseEvent` is specified to.
     pub fn release_everything_in(&mut self, context: Context) -> Result<()> {
         self.objects.get(context)?;
         let table = &self.objects.0;
         let ancestry = |key| std::iter::successors(Some(Handle(key)), |handle| table[handle.0].parent);
         let members: Vec<_> = table.keys().filter(|key| ancestry(*key).any(|ancestor| ancestor == context.0)).collect();
+        self.abandon_user_events(members.iter().map(|key| Event(Handle(*key))));
         members.into_iter().for_each(|key| self.release_all(Handle(key)));
         Ok(())
     }

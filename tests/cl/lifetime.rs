@@ -183,3 +183,25 @@ fn releasing_everything_spares_other_contexts() {
     host.cl.release_everything_in(host.context).unwrap();
     assert_eq!((host.cl.object_count(), count(&mut host, Kind::Context, other.0)), (1, Ok(1)));
 }
+
+#[test]
+fn releasing_everything_ends_the_wait_for_a_user_event() {
+    for is_released_first in [false, true] {
+        let mut host = Host::new();
+        let other = host.other_context();
+        let [gate, foreign] = [host.context, other].map(|context| host.cl.create_user_event(context).unwrap());
+        let [held, behind] = [&[gate][..], &[]].map(|wait| host.cl.enqueue_marker(host.queue, wait).unwrap());
+        let [held, behind] = [held, behind].map(|event| host.cl.begin_wait(&[event]).unwrap());
+        if is_released_first {
+            host.cl.release(Kind::Event, gate.0).unwrap();
+        }
+        host.settle();
+        assert!(!host.cl.is_over(&behind), "`clReleaseEvent` leaves waiters waiting");
+        host.cl.release_everything_in(host.context).unwrap();
+        host.settle();
+        assert!(host.cl.is_over(&held) && host.cl.is_over(&behind));
+        refused!(host.cl.end_wait(held), EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "released before it was set");
+        host.cl.end_wait(behind).unwrap();
+        assert_eq!((host.cl.object_count(), host.cl.event_status(foreign)), (2, Ok(SUBMITTED)));
+    }
+}

@@ -109,7 +109,10 @@ export class CLContext extends CLObject {
     return new CLUserEvent(this, this.call("create_user_event"));
   }
 
-  /** Drops every reference to the context and to all that was made in it. Commands in flight still finish. */
+  /**
+   * Drops every reference to the context and to all that was made in it. Commands in flight still finish, but user
+   * events that are not set fail, and so does what waits for them.
+   */
   releaseAll(): void {
     this.call("release_context_objects");
   }

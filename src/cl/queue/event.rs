@@ -98,6 +98,20 @@ impl Runtime {
         Ok(())
     }
 
+    /// Fails those of `handles` that are user events with no status yet, and so whatever waits for them.
+    pub(in crate::cl) fn abandon_user_events(&mut self, handles: impl Iterator<Item = Event>) {
+        for event in handles {
+            if self.objects.find(event).is_some_and(|object| object.queue.is_none() && !object.has_ended()) {
+                let failure =
+                    error!(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a user event was released before it was set");
+                let status = failure.code.value();
+                self.objects[event].failure = Some(failure);
+                self.set_status(event, status, 0);
+            }
+        }
+        self.advance();
+    }
+
     /// `clSetEventCallback`. The event lives until its command has ended, whoever releases it.
     pub fn on_event_status(&mut self, event: Event, status: i32, callback: StatusCallback) -> Result<()> {
         let object = self.objects.get_mut(event)?;
