@@ -46,6 +46,9 @@ pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, inclu
     };
     let compilation = build(file, &profile, &request, includes)?;
     let module = compilation.module.as_ref().expect("a build that succeeds has a module");
+    if let Some(why) = request.kernel.and_then(|name| compilation.why_left_out(name)) {
+        return Err(failed(Code::BUILD_PROGRAM_FAILURE, "the program does not compile", &compilation, why.clone()));
+    }
     let kernel = choose_kernel(module, request.kernel)?;
 
     let overrides = Overrides {
@@ -71,11 +74,15 @@ pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, inclu
 }
 
 fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Includes) -> Result<Compilation> {
-    let Request { file_name, language, build_options: options, .. } = *request;
+    let Request { language, build_options: options, .. } = *request;
     let unbuilt = |code, diagnostics| Error { diagnostics, ..Error::new(code, "the program does not compile") };
     let source = text::decode(file).map_err(|binary| {
-        unbuilt(Code::BUILD_PROGRAM_FAILURE, vec![LocatedDiagnostic::about_file(file_name, binary.to_string())])
+        unbuilt(
+            Code::BUILD_PROGRAM_FAILURE,
+            vec![LocatedDiagnostic::about_file(request.file_name(""), binary.to_string())],
+        )
     })?;
+    let file_name = request.file_name(&source);
     let compilation = compile(&Input { source: &source, file_name, language, options, includes }, &profile.target());
     match (compilation.failure, compilation.missing_kernel()) {
         (Some(Failure::Options), _) => Err(unbuilt(Code::INVALID_BUILD_OPTIONS, compilation.located_diagnostics())),

@@ -105,8 +105,8 @@ export interface ArgumentLayout {
   /** Present for scalars and vectors. A scalar has one lane, and three lanes take the room of four. */
   element?: ElementType;
   lanes?: number;
-  /** Where a WGSL kernel binds it. */
-  binding?: { group: number; binding: number };
+  /** Where a WGSL kernel binds it, and the fewest bytes that its buffer may have. */
+  binding?: { group: number; binding: number; minSize: number };
   position?: Position;
 }
 

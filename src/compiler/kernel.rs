@@ -44,6 +44,8 @@ pub struct Qualifiers {
 pub struct Binding {
     pub group: u32,
     pub binding: u32,
+    /// The bytes that its buffer must have, counting one element of a run-time array. 0 for a texture or sampler.
+    pub min_size: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 use thiserror::Error;
 
+use super::Language;
+
 /// The language version when there is no `-cl-std`.
 const DEFAULT_VERSION: u32 = 120;
 
@@ -108,11 +110,16 @@ const VENDOR_PREFIXES: [&str; 13] = [
 const VENDOR_OPTIONS_WITH_VALUE: [&str; 4] = ["-mllvm", "-Xclang", "-s", "-x"];
 
 impl BuildOptions {
+    /// The options of an OpenCL C program.
     pub fn parse(options: &str) -> Result<Self, OptionError> {
+        Self::parse_for(Language::OpenCl, options)
+    }
+
+    pub fn parse_for(language: Language, options: &str) -> Result<Self, OptionError> {
         let mut parsed = Self::default();
         let mut words = split(options)?.into_iter();
         while let Some(word) = words.next() {
-            parsed.apply(word, &mut words)?;
+            parsed.apply(language, word, &mut words)?;
         }
         parsed.finite_math_only |= parsed.fast_relaxed_math;
         parsed.unsafe_math_optimizations |= parsed.fast_relaxed_math;
@@ -134,7 +141,12 @@ impl BuildOptions {
         })
     }
 
-    fn apply(&mut self, word: String, rest: &mut dyn Iterator<Item = String>) -> Result<(), OptionError> {
+    fn apply(
+        &mut self,
+        language: Language,
+        word: String,
+        rest: &mut dyn Iterator<Item = String>,
+    ) -> Result<(), OptionError> {
         let mut value = |attached: &str| match attached {
             "" => rest.next().ok_or_else(|| OptionError::MissingValue(word.clone())),
             _ => Ok(attached.to_owned()),
@@ -144,9 +156,9 @@ impl BuildOptions {
         } else if let Some(attached) = word.strip_prefix("-D") {
             let definition = value(attached)?;
             let (name, value) = definition.split_once('=').unwrap_or((&definition, "1"));
-            self.macros.push(MacroOption::Define { name: macro_name(name)?, value: value.to_owned() });
+            self.macros.push(MacroOption::Define { name: macro_name(language, name)?, value: value.to_owned() });
         } else if let Some(attached) = word.strip_prefix("-U") {
-            self.macros.push(MacroOption::Undefine(macro_name(&value(attached)?)?));
+            self.macros.push(MacroOption::Undefine(macro_name(language, &value(attached)?)?));
         } else if let Some(attached) = word.strip_prefix("-I") {
             self.include_directories.push(value(attached)?);
         } else if word == "-include" {
@@ -165,10 +177,11 @@ impl BuildOptions {
     }
 }
 
-fn macro_name(name: &str) -> Result<String, OptionError> {
+fn macro_name(language: Language, name: &str) -> Result<String, OptionError> {
     let identifier = name.split('(').next().unwrap_or(name);
     let starts_well = identifier.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$');
-    if starts_well { Ok(name.to_owned()) } else { Err(OptionError::MacroName(name.to_owned())) }
+    let is_override_id = language == Language::Wgsl && name.parse::<u16>().is_ok();
+    if starts_well || is_override_id { Ok(name.to_owned()) } else { Err(OptionError::MacroName(name.to_owned())) }
 }
 
 fn unknown(option: String) -> OptionError {

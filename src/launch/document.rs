@@ -9,6 +9,7 @@ use super::argument::Argument;
 use super::{Attachment, MAX_DISPATCHES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
 use crate::compiler::Language;
+use crate::compiler::wgsl_in::DeclaredOverride;
 use crate::text;
 
 #[derive(Debug)]
@@ -177,17 +178,12 @@ impl Document {
             Some(path) => read_source(path, files.as_ref())?,
             None => self.source.clone().unwrap_or_default(),
         };
-        let source = Source::new(text);
-        let file_name = self
-            .file
-            .as_ref()
-            .or(self.file_name.as_ref())
-            .map_or(source.file_name.clone(), |name| name.replace('\\', "/"));
-        Ok(Source { file_name, language: self.language, headers: self.includes.clone(), files, ..source })
+        let file_name = self.file.as_ref().or(self.file_name.as_ref()).map(|name| name.replace('\\', "/"));
+        Ok(Source { headers: self.includes.clone(), files, ..Source::named(text, file_name, self.language) })
     }
 
     /// `options`, and a `-D` for each of `overrides`.
-    pub fn build_options(&self) -> Result<String> {
+    pub fn build_options(&self, source: &Source) -> Result<String> {
         let mut options = self.options.clone();
         for (name, value) in &self.overrides {
             let field = format!("overrides.{name}");
@@ -202,7 +198,31 @@ impl Document {
             };
             options.push_str(&format!(" -D{name}={value}"));
         }
+        self.check_overrides(source)?;
         Ok(options)
+    }
+
+    /// A `-D` that sets nothing is only a warning, which a run does not show.
+    fn check_overrides(&self, source: &Source) -> Result<()> {
+        if self.overrides.is_empty() {
+            return Ok(());
+        }
+        let Some(declared) = source.input().declared_overrides() else { return Ok(()) };
+        let mut keys_by_name = BTreeMap::new();
+        for key in self.overrides.keys() {
+            let field = format!("overrides.{key}");
+            let Some(meant) = declared.iter().find(|it| it.answers_to(key)) else {
+                let spell =
+                    |it: &DeclaredOverride| it.id.map_or(it.name.clone(), |id| format!("{} (@id {id})", it.name));
+                let known: Vec<_> = declared.iter().map(spell).collect();
+                let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+                return Err(malformed(&field, format!("the shader has no override '{key}'; it has {known}")));
+            };
+            if let Some(earlier) = keys_by_name.insert(&meant.name, key) {
+                return Err(malformed(&field, format!("`overrides.{earlier}` sets the same override")));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -49,9 +49,11 @@ impl<'a> Planner<'a> {
     /// Enqueues every step. None starts before `gate` is set, so a mistake in a late step costs no time on the device.
     pub fn enqueue(mut self, queue: Queue, gate: Event, files: Option<Files>) -> Result<Plan> {
         let Launch { document, steps, .. } = self.launch;
-        let program = self.runtime.create_program(self.context, document.source(files)?)?;
+        let source = document.source(files)?;
+        let options = document.build_options(&source)?;
+        let program = self.runtime.create_program(self.context, source)?;
         self.own(program);
-        self.runtime.build_program(program, &[], &document.build_options()?)?;
+        self.runtime.build_program(program, &[], &options)?;
         for (name, argument) in &document.buffers {
             let field = format!("buffers.{name}");
             let declared = self
@@ -84,7 +86,8 @@ impl<'a> Planner<'a> {
     }
 
     fn create_kernel(&mut self, program: Program, step: &Step) -> Result<Kernel> {
-        let (field, names) = (format!("{}kernel", step.prefix), self.runtime.kernel_names(program)?);
+        let (field, mut names) = (format!("{}kernel", step.prefix), self.runtime.kernel_names(program)?);
+        names.extend(self.runtime.kernels_left_out(program)?.into_iter().map(|(name, _)| name));
         let name = match (&step.kernel, &names[..]) {
             (Some(name), _) | (None, [name]) => name,
             (None, _) => return Err(malformed(&field, format!("name one of {}", names.join(", ")))),

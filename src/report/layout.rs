@@ -31,6 +31,8 @@ pub struct ArgumentLayout {
 pub struct Binding {
     pub group: u32,
     pub binding: u32,
+    #[serde(rename = "minSize")]
+    pub min_size: u32,
 }
 
 /// In bytes. The first three add up to `total`.
@@ -73,7 +75,7 @@ impl ArgumentLayout {
             align: layout.map(|layout| layout.align),
             element: numeric.map(|(element, _)| element.name()),
             lanes: numeric.map(|(_, lanes)| lanes),
-            binding: argument.binding.map(|at| Binding { group: at.group, binding: at.binding }),
+            binding: argument.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size: at.min_size }),
             position: Place::of(argument.span, sources),
         }
     }

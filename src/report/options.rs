@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::compiler::Language;
+use crate::compiler::{Input, Language};
 use crate::device::{Profile, RegisterCounts};
 
 /// Far above any device's limit, and low enough that the report's sums stay exact in JavaScript.
@@ -40,7 +40,7 @@ pub(crate) struct Request<'a> {
     pub build_options: &'a str,
     pub local: Option<&'a [u64]>,
     pub local_arguments: BTreeMap<usize, u64>,
-    pub file_name: &'a str,
+    file_name: Option<&'a str>,
     pub language: Option<Language>,
     pub registers: Option<RegisterCounts>,
     pub sub_group_size: Option<u64>,
@@ -60,13 +60,12 @@ impl InspectOptions {
             Ok(index) => Ok((index, bytes)),
             Err(_) => Err(InvalidOption(format!("`localArgs`: `{key}` is not the index of an argument"))),
         });
-        let default_name = if self.language == Some(Language::Wgsl) { "kernel.wgsl" } else { "kernel.cl" };
         Ok(Request {
             kernel: self.kernel.as_deref().filter(|name| !name.is_empty()),
             build_options: self.options.as_deref().unwrap_or_default(),
             local: self.local.as_deref(),
             local_arguments: indexed.collect::<Result<_, _>>()?,
-            file_name: self.file_name.as_deref().unwrap_or(default_name),
+            file_name: self.file_name.as_deref(),
             language: self.language,
             registers: self.registers,
             sub_group_size: self.sub_group_size,
@@ -75,7 +74,12 @@ impl InspectOptions {
     }
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// The name of the file that holds `source`.
+    pub fn file_name(&self, source: &str) -> &'a str {
+        self.file_name.unwrap_or_else(|| Input::default_name(source, self.language))
+    }
+
     /// The request without what `profile` does not have.
     pub fn possible_on(&self, profile: &Profile) -> Self {
         let groups = &profile.sub_groups;

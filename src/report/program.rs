@@ -77,8 +77,8 @@ impl<'a> Program<'a> {
 
     pub fn compile(&'a self, profile: &Profile, includes: &dyn Includes) -> Compiled<'a> {
         let Content::Source(source) = &self.content else { return Compiled { program: self, compilation: None } };
-        let Request { file_name, language, build_options: options, .. } = *self.request;
-        let input = Input { source, file_name, language, options, includes };
+        let Request { language, build_options: options, .. } = *self.request;
+        let input = Input { source, file_name: self.request.file_name(source), language, options, includes };
         Compiled { program: self, compilation: Some(compile(&input, &profile.target())) }
     }
 }
@@ -126,7 +126,8 @@ impl<'a> Compiled<'a> {
     }
 
     fn error(&self, message: String) -> LocatedDiagnostic {
-        LocatedDiagnostic::about_file(self.program.request.file_name, message)
+        let source = self.compilation.as_ref().map_or("", Compilation::source);
+        LocatedDiagnostic::about_file(self.program.request.file_name(source), message)
     }
 }
 
@@ -143,6 +144,10 @@ impl Kernels<'_> {
         let no_sources = SourceMap::default();
         let sources = compilation.as_ref().map_or(&no_sources, |compilation| &compilation.sources);
         let mut diagnostics = self.compiled.diagnostics();
+        if let Some(error) = request.kernel.and_then(|name| compilation.as_ref()?.why_left_out(name)) {
+            diagnostics.retain(|warning| warning.message != error.message);
+            diagnostics.push(error.locate(sources));
+        }
         if !diagnostics.iter().any(LocatedDiagnostic::is_error) {
             diagnostics.extend(absence(request.kernel, &names).map(|message| self.compiled.error(message)));
         }

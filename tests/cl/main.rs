@@ -12,3 +12,4 @@ mod lifetime;
 mod programs;
 mod queries;
 mod support;
+mod wgsl;

@@ -205,7 +205,7 @@ fn a_wgsl_kernel_is_reported_with_its_bindings() {
     let report = inspect(source, "webgpu-baseline", json!({}));
     let kernel = &report["kernels"][0];
     assert_eq!((&report["language"], &kernel["launch"]["local"]), (&json!("wgsl"), &json!([8, 8, 1])), "{report}");
-    assert_eq!(kernel["argLayouts"][0]["binding"], json!({"group": 0, "binding": 3}));
+    assert_eq!(kernel["argLayouts"][0]["binding"], json!({"group": 0, "binding": 3, "minSize": 4}));
     assert_eq!(kernel["info"]["CL_KERNEL_LOCAL_MEM_SIZE"]["value"], 256);
 }
 

@@ -150,3 +150,33 @@ fn refuses_nesting_that_would_overflow_the_stack() {
     }
     assert_eq!(messages(&build(&with_body(&"if out[0] == 1 { out[1] += 1; } else {}".repeat(300)), "")), "");
 }
+
+#[test]
+fn a_kernel_that_lacks_an_override_is_left_out() {
+    let source = "override A: u32;\n@compute @workgroup_size(1) fn k() {}\n@compute @workgroup_size(A) fn j() {}";
+    let compilation = build(source, "");
+    expect![[r#"
+        1:1 Warning: kernel 'j' is not built: the override 'A' has no value [give it one with -D A=VALUE]
+    "#]]
+    .assert_eq(&messages(&compilation));
+    assert_eq!(compilation.module.unwrap().kernels.len(), 1);
+}
+
+#[test]
+fn pointer_parameters_keep_their_rules() {
+    let said = |parameter: &str, argument: &str| {
+        let body = with_body(&format!("var own = 0u; f({argument});"));
+        let source = format!("requires unrestricted_pointer_parameters;\nfn f(p: {parameter}) {{ *p = 1; }}\n{body}");
+        messages(&build(&source, ""))
+    };
+    assert_eq!(said("ptr<storage, u32, read_write>", "&out[0]"), "");
+    for (parameter, argument) in [
+        ("ptr<workgroup, u32>", "&own"),
+        ("ptr<workgroup, u32>", "&out[0]"),
+        ("ptr<workgroup, u32>", "own"),
+        ("ptr<storage, i32, read_write>", "&out[0]"),
+    ] {
+        assert!(said(parameter, argument).contains("Error: the function takes `ptr<"), "{}", said(parameter, argument));
+    }
+    assert!(said("ptr<storage, u32>", "&out[0]").starts_with("2:"), "a read-only pointer is written");
+}

@@ -104,9 +104,11 @@ function defaultArgument(
   switch (kind) {
     case "local":
       return { local: size * product(local) };
-    case "buffer":
-      if (!element || element === "bool") return { buffer: "uchar", length: size * product(global), fill: "zero" };
-      return { buffer: element, length: (lanes === 3 ? 4 : lanes) * product(global), fill };
+    case "buffer": {
+      const count = Math.max(product(global), Math.ceil((layout.binding?.minSize ?? 0) / size));
+      if (!element || element === "bool") return { buffer: "uchar", length: size * count, fill: "zero" };
+      return { buffer: element, length: (lanes === 3 ? 4 : lanes) * count, fill };
+    }
     case "value": {
       if (!scalar) return { bytes: "00".repeat(size) };
       const largest = scalar.includes("char") ? 2 ** 7 - 1 : scalar.includes("short") ? 2 ** 15 - 1 : 2 ** 31 - 1;

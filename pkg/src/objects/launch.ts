@@ -91,7 +91,7 @@ export interface Launch extends Partial<LaunchStep> {
   language?: "opencl" | "wgsl";
   options?: string;
   includes?: Record<string, string>;
-  /** The values of WGSL's `override`s, by name. */
+  /** The values of WGSL's `override`s, by name or `@id`. */
   overrides?: Record<string, number | boolean>;
   /** Buffers and images that arguments name in `use`. */
   buffers?: Record<string, BufferArgument | ImageArgument>;

@@ -1,5 +1,6 @@
 //! `clSetKernelArg`. A kernel does not retain its arguments, so a launch checks them again.
 
+use super::wgsl;
 use crate::backend::ArgumentValue;
 use crate::cl::constants::*;
 use crate::cl::{
@@ -83,7 +84,9 @@ impl Runtime {
                 Ok(Setting::Null)
             }
             (Kind::Pointer { .. }, Input::Memory(memory)) => {
-                require!(self.buffer(memory)?.context == context, INVALID_MEM_OBJECT, "the buffer has another context");
+                let buffer = self.buffer(memory)?;
+                require!(buffer.context == context, INVALID_MEM_OBJECT, "the buffer has another context");
+                wgsl::check_binding_size(argument, buffer.size)?;
                 Ok(Setting::Memory(memory))
             }
             (Kind::Pointer { .. }, _) => {

@@ -1,11 +1,12 @@
 //! Launching a kernel. The command takes a copy of the arguments as they are then.
 
 use super::argument::{Setting, describe};
-use super::{KernelObject, WorkSize};
+use super::{KernelObject, WorkSize, wgsl};
 use crate::backend::{ArgumentValue, Check, Command, Dispatch};
 use crate::cl::constants::*;
 use crate::cl::queue::Action;
 use crate::cl::{Event, Kernel, Memory, Queue, Result, Runtime, error, require};
+use crate::compiler::Language;
 use crate::device::Profile;
 
 impl Runtime {
@@ -34,6 +35,9 @@ impl Runtime {
         let Some(range) = size.resolve(&model, &kernel.local_sizes())? else {
             return Ok((Vec::new(), Action::Nothing));
         };
+        if built.compilation.language == Language::Wgsl {
+            wgsl::check_launch(&built.declaration().arguments, &arguments, &range)?;
+        }
         let dispatch = Dispatch {
             compilation: built.compilation.clone(),
             kernel: built.index,

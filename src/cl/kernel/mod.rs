@@ -2,6 +2,7 @@
 
 mod argument;
 mod enqueue;
+mod wgsl;
 mod work_size;
 
 use std::sync::Arc;
@@ -89,6 +90,9 @@ impl Runtime {
         };
         let builds: Vec<_> = executables.iter().filter_map(find).collect();
         let Some((_, first)) = builds.first() else {
+            if let Some((_, why)) = self.kernels_left_out(program)?.into_iter().find(|(own, _)| own == name) {
+                return Err(error!(INVALID_PROGRAM_EXECUTABLE, "{}", why.message).with_diagnostics(vec![why]));
+            }
             let names = self.kernel_names(program)?.join(", ");
             return Err(error!(INVALID_KERNEL_NAME, "the program has no kernel '{name}'; it has {names}"));
         };

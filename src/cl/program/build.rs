@@ -9,7 +9,7 @@ use crate::cl::constants::*;
 use crate::cl::{Code, Context, Device, Error, Program, Result, Runtime, error, require};
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
 use crate::compiler::options::BuildOptions;
-use crate::compiler::{self, Compilation};
+use crate::compiler::{self, Compilation, Language};
 use crate::device::Profile;
 
 /// The linker's options but for `-create-library` (OpenCL 3.0 API, section 5.8.7). Each only grants a freedom.
@@ -180,7 +180,14 @@ impl Runtime {
         let object = self.objects.get(program)?;
         let devices = self.choose_devices(devices, &object.devices, "program")?;
         require!(object.kernel_count == 0, INVALID_OPERATION, "release the program's kernels before building it again");
-        let Err(reason) = BuildOptions::parse(options) else { return Ok(devices) };
+        let language = match &object.origin {
+            Origin::Source(source) => source.input().language(),
+            _ => {
+                let unit = object.builds.iter().find_map(|build| build.binary.as_ref()?.units.first());
+                unit.map_or(Language::OpenCl, |unit| unit.input().language())
+            }
+        };
+        let Err(reason) = BuildOptions::parse_for(language, options) else { return Ok(devices) };
         let file = if let Origin::Source(source) = &object.origin { &source.file_name } else { "binary" };
         let diagnostics = vec![LocatedDiagnostic::about_file(file, reason.to_string())];
         for device in devices {

@@ -12,6 +12,7 @@ pub use unit::{Files, Source};
 
 use super::constants::*;
 use super::{Context, Device, Program, Result, Runtime, error, require};
+use crate::compiler::Compilation;
 use crate::compiler::diagnostic::LocatedDiagnostic;
 use crate::compiler::ir::AddressSpace;
 use binary::Binary;
@@ -146,6 +147,13 @@ impl Runtime {
             }
             None => program.kernel_names(),
         }
+    }
+
+    /// The WGSL entry points that a built program lacks on its first device, for want of values for their overrides.
+    pub fn kernels_left_out(&self, program: Program) -> Result<Vec<(String, LocatedDiagnostic)>> {
+        let Some(kernel) = self.objects.get(program)?.executables()?[0].1.first() else { return Ok(Vec::new()) };
+        let Compilation { left_out, sources, .. } = &*kernel.compilation;
+        Ok(left_out.iter().map(|(name, error)| (name.clone(), error.locate(sources))).collect())
     }
 
     fn add_program(

@@ -26,13 +26,18 @@ pub struct Source {
 
 impl Source {
     pub fn new(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            file_name: Input::new("").file_name.into(),
-            language: None,
-            headers: BTreeMap::new(),
-            files: None,
-        }
+        Self::named(text.into(), None, None)
+    }
+
+    /// With no `file_name`, it gets one that suits its language.
+    pub fn named(text: String, file_name: Option<String>, language: Option<Language>) -> Self {
+        let file_name = file_name.unwrap_or_else(|| Input::default_name(&text, language).to_owned());
+        Self { text, file_name, language, headers: BTreeMap::new(), files: None }
+    }
+
+    /// The text, with no options and no headers.
+    pub fn input(&self) -> Input<'_> {
+        Input { file_name: &self.file_name, language: self.language, ..Input::new(&self.text) }
     }
 
     /// Runs `compile` on this source, and gives also the unit that compiles the same with no files at hand.

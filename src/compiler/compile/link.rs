@@ -28,7 +28,7 @@ pub fn link(inputs: &[Input], target: &Target) -> Compilation {
     }
     let mut units = Vec::new();
     for input in inputs {
-        let language = input.language.unwrap_or_else(|| super::recognize::language(input.file_name, input.source));
+        let language = input.language();
         if language == Language::Wgsl {
             return refuse(input, "a WGSL shader cannot be linked with other programs");
         }

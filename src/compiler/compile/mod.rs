@@ -16,6 +16,7 @@ use super::options::BuildOptions;
 use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
 use super::source::{SourceMap, Span};
+use super::wgsl_in::DeclaredOverride;
 use crate::text::{self, BinaryFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +51,29 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// A source with no options and no headers.
     pub fn new(source: &'a str) -> Self {
-        Self { source, file_name: "kernel.cl", language: None, options: "", includes: &|_: &str| None }
+        let file_name = Self::default_name(source, None);
+        Self { source, file_name, language: None, options: "", includes: &|_: &str| None }
+    }
+
+    /// What diagnostics call a source that has no name.
+    pub fn default_name(source: &str, language: Option<Language>) -> &'static str {
+        match language.unwrap_or_else(|| recognize::language("", source)) {
+            Language::OpenCl => "kernel.cl",
+            Language::Wgsl => "kernel.wgsl",
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        self.language.unwrap_or_else(|| recognize::language(self.file_name, self.source))
+    }
+
+    /// `None` unless this is WGSL that parses.
+    pub fn declared_overrides(&self) -> Option<Vec<DeclaredOverride>> {
+        let source = clean(self.source).ok()?;
+        if self.language() != Language::Wgsl || source.len() > MAX_SOURCE_BYTES {
+            return None;
+        }
+        super::wgsl_in::declared_overrides(SourceMap::default().add(self.file_name, &*source))
     }
 }
 
@@ -76,6 +99,8 @@ pub struct Compilation {
     pub failure: Option<Failure>,
     /// The WGSL overrides that `-D` sets, as WebGPU's pipeline constants: keyed by `@id` if there is one, else by name.
     pub overrides: Vec<(String, f64)>,
+    /// The WGSL entry points that are not in the module for want of good values for their overrides, each with its error.
+    pub left_out: Vec<(String, Diagnostic)>,
     missing_kernel: Option<Diagnostic>,
 }
 
@@ -89,7 +114,7 @@ pub fn compile(input: &Input, target: &Target) -> Compilation {
 
 /// [`compile`] with another treatment of OpenCL C.
 fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilation {
-    let language = input.language.unwrap_or_else(|| recognize::language(input.file_name, input.source));
+    let language = input.language();
     let mut compilation = Compilation::new(language);
     let error = |message: String| Diagnostic::error(Span::NONE, message);
     let source = match clean(input.source) {
@@ -98,7 +123,7 @@ fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilat
         Err(binary) => return compilation.refuse(input, Failure::Source, error(binary.to_string())),
     };
     let input = &Input { source: &source, ..*input };
-    match BuildOptions::parse(input.options) {
+    match BuildOptions::parse_for(language, input.options) {
         Ok(options) => compilation.options = options,
         Err(invalid) => return compilation.refuse(input, Failure::Options, error(invalid.to_string())),
     }
@@ -126,6 +151,7 @@ impl Compilation {
             module: None,
             failure: None,
             overrides: Vec::new(),
+            left_out: Vec::new(),
             missing_kernel: None,
         }
     }
@@ -143,6 +169,11 @@ impl Compilation {
     /// `clBuildProgram` accepts such a program.
     pub fn missing_kernel(&self) -> Option<Diagnostic> {
         self.missing_kernel.clone()
+    }
+
+    /// The error for asking for a kernel that is among `left_out`.
+    pub fn why_left_out(&self, kernel: &str) -> Option<&Diagnostic> {
+        self.left_out.iter().find(|(name, _)| name == kernel).map(|(_, error)| error)
     }
 
     fn refuse(mut self, input: &Input, failure: Failure, error: Diagnostic) -> Self {
@@ -166,7 +197,7 @@ impl Compilation {
         let file = self.sources.add(input.file_name, input.source);
         if let Some(shader) = super::wgsl_in::compile(file, &self.options, target, &mut self.diagnostics) {
             self.missing_kernel = shader.module.kernels.is_empty().then(|| no_kernel::explain_wgsl(file));
-            (self.module, self.overrides) = (Some(shader.module), shader.overrides);
+            (self.module, self.overrides, self.left_out) = (Some(shader.module), shader.overrides, shader.left_out);
         }
     }
 

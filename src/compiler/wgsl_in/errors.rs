@@ -11,13 +11,9 @@ use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::source::{SourceFile, Span};
 
 /// Hints, by a phrase of the message that they explain.
-const HINTS: [(&str, &str); 5] = [
+const HINTS: [(&str, &str); 4] = [
     ("found \"#\"", "WGSL has no preprocessor: use `const`, or an `override` that -D can set"),
     ("found \"?\"", "WGSL has no `?:`: use `select(if_false, if_true, condition)`"),
-    (
-        "can't be passed into functions",
-        "only `function` and `private` pointers can be passed: name the variable itself",
-    ),
     ("can't work with", "WGSL converts nothing implicitly: write `f32(x)`, `i32(x)` or `u32(x)`"),
     ("recursion limit", "split it up with `let` or functions"),
 ];

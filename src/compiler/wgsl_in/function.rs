@@ -9,6 +9,7 @@ use naga::{BuiltIn, Expression, GlobalVariable, Handle, TypeInner};
 use rustc_hash::FxHashMap;
 
 use super::interface::{Output, Source};
+use super::pointers;
 use super::types::{self, Shape};
 use crate::compiler::ir::{
     AddressSpace, Builder, Function, Jump, Label, Op, Type, Value, Values, Variable, WorkItemQuery,
@@ -44,7 +45,12 @@ pub fn lower_helper(source: Source, output: &mut Output, handle: Handle<naga::Fu
 
     let mut lowerer = Lowerer::new(source, output, function, info, &mut lowered);
     for argument in &function.arguments {
-        let values = lowerer.add_parameters(carriers(source, source.inner(argument.ty)));
+        let stand_in = pointers::stand_in(source.module, argument);
+        let values = lowerer.add_parameters(match stand_in {
+            Some((_, variable)) => variable_carriers(source, variable),
+            None => carriers(source, source.inner(argument.ty)),
+        });
+        lowerer.globals.extend(stand_in.map(|(handle, _)| (handle, values.clone())));
         lowerer.arguments.push(values);
     }
     for (handle, variable) in passed_variables(source, info) {
@@ -214,6 +220,10 @@ impl<'a, 'f> Lowerer<'a, 'f> {
         let declaration = &self.source.module.functions[callee];
         let mut operands = Values::new();
         for (&argument, parameter) in arguments.iter().zip(&declaration.arguments) {
+            if pointers::stand_in(self.source.module, parameter).is_some() {
+                operands.extend(self.values(pointers::redeem(self.function, argument)));
+                continue;
+            }
             let values = self.values(argument);
             if self.builder.ty(values[0]) == Type::Pointer(AddressSpace::Constant) {
                 operands.extend(self.load(values[0], &naga::proc::TypeResolution::Handle(parameter.ty)));

@@ -10,7 +10,7 @@ use naga::{GlobalVariable, Handle, TypeInner};
 use rustc_hash::FxHashMap;
 
 use super::types::{self, Shape};
-use super::{Result, function, locate, texture};
+use super::{Result, function, locate, pointers, texture};
 use crate::compiler::Target;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{AddressSpace, FunctionId, Global, GlobalId, Module};
@@ -51,7 +51,7 @@ pub fn lower(module: &naga::Module, info: &ModuleInfo, file: &SourceFile, target
         tables: FxHashMap::default(),
     };
     for (handle, variable) in module.global_variables.iter() {
-        if variable.space == naga::AddressSpace::WorkGroup {
+        if variable.space == naga::AddressSpace::WorkGroup && !pointers::is_stand_in(variable) {
             let name = variable.name.as_deref().unwrap_or_default();
             let global = source.global(name, AddressSpace::Local, variable.ty, source.variable_span(handle));
             output.workgroup_variables.insert(handle, output.module.add_global(global));
@@ -107,7 +107,10 @@ impl<'a> Source<'a> {
         self,
         info: &'a FunctionInfo,
     ) -> impl Iterator<Item = (Handle<GlobalVariable>, &'a GlobalVariable)> {
-        self.module.global_variables.iter().filter(|(handle, _)| !info[*handle].is_empty())
+        self.module
+            .global_variables
+            .iter()
+            .filter(|(handle, it)| !info[*handle].is_empty() && !pointers::is_stand_in(it))
     }
 
     /// An entry point's arguments, in order of group and binding.
@@ -182,13 +185,14 @@ impl<'a> Source<'a> {
             },
         };
         let is_writable = variable.space.access().contains(naga::StorageAccess::STORE);
-        let is_const = matches!(kind, ArgumentKind::Pointer { .. }) && !is_writable;
+        let is_buffer = matches!(kind, ArgumentKind::Pointer { .. });
+        let min_size = if is_buffer { self.size_and_align(variable.ty).0 } else { 0 };
         Argument {
             name: variable.name.clone().unwrap_or_default(),
             type_name: self.module.to_ctx().type_to_string(variable.ty),
             kind,
-            qualifiers: Qualifiers { is_const, ..Qualifiers::default() },
-            binding: variable.binding.map(|at| Binding { group: at.group, binding: at.binding }),
+            qualifiers: Qualifiers { is_const: is_buffer && !is_writable, ..Qualifiers::default() },
+            binding: variable.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size }),
             span: self.variable_span(handle),
         }
     }

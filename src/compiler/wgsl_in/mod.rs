@@ -12,6 +12,7 @@ mod math;
 mod memory;
 mod operator;
 mod overrides;
+mod pointers;
 mod prepare;
 mod statement;
 mod subgroup;
@@ -20,8 +21,9 @@ mod types;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+pub use self::overrides::DeclaredOverride;
 use super::Target;
-use super::diagnostic::Diagnostic;
+use super::diagnostic::{Diagnostic, Severity};
 use super::ir::Module;
 use super::options::BuildOptions;
 use super::source::{SourceFile, Span};
@@ -46,6 +48,13 @@ pub struct Shader {
     pub module: Module,
     /// The overrides that `-D` sets, as WebGPU's pipeline constants.
     pub overrides: Vec<(String, f64)>,
+    /// The entry points that cannot be built with those values, each with its error.
+    pub left_out: Vec<(String, Diagnostic)>,
+}
+
+/// `None` if the shader does not parse.
+pub fn declared_overrides(file: &SourceFile) -> Option<Vec<DeclaredOverride>> {
+    parse(file, &mut Vec::new()).ok().map(|module| overrides::declared(&module))
 }
 
 /// Gives `None` after adding an error to `diagnostics`.
@@ -66,20 +75,28 @@ fn translate(
     target: &Target,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Shader> {
-    let text = prepare::for_naga(file, warnings)?;
-    let mut parsed = naga::front::wgsl::parse_str(&text).map_err(|error| errors::of_parser(&error, file))?;
+    let mut parsed = parse(file, warnings)?;
     subgroup::make_indices_unsigned(&mut parsed);
+    let passed = pointers::disguise(&mut parsed);
     let info = validate(&parsed, file)?;
+    pointers::check_types(&passed, &parsed, &info, file)?;
+    let mut left_out = Vec::new();
     let overrides = overrides::from_options(&parsed, options, file, warnings)?;
     let module = if parsed.overrides.is_empty() {
         interface::lower(&parsed, &info, file, target)?
     } else {
         // An override that only another stage uses needs no value.
         parsed.entry_points.retain(|entry| entry.stage == naga::ShaderStage::Compute);
-        let (resolved, info) = overrides::apply(&parsed, &info, &overrides, file)?;
+        let (resolved, info) = overrides::apply_where_possible(parsed, &info, &overrides, file, &mut left_out)?;
         interface::lower(&resolved, &info, file, target)?
     };
-    Ok(Shader { module, overrides })
+    warnings.extend(left_out.iter().map(|(_, error)| Diagnostic { severity: Severity::Warning, ..error.clone() }));
+    Ok(Shader { module, overrides, left_out })
+}
+
+fn parse(file: &SourceFile, warnings: &mut Vec<Diagnostic>) -> Result<naga::Module> {
+    let text = prepare::for_naga(file, warnings)?;
+    naga::front::wgsl::parse_str(&text).map_err(|error| errors::of_parser(&error, file).into())
 }
 
 fn validate(module: &naga::Module, file: &SourceFile) -> Result<ModuleInfo> {

@@ -1,7 +1,5 @@
 //! Sets `override` declarations from `-D`.
 
-use std::borrow::Cow;
-
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::ModuleInfo;
 
@@ -9,6 +7,28 @@ use super::{Result, errors, locate};
 use crate::compiler::diagnostic::{Diagnostic, Missing};
 use crate::compiler::options::{BuildOptions, MacroOption};
 use crate::compiler::source::{SourceFile, Span};
+
+#[derive(Clone, Debug)]
+pub struct DeclaredOverride {
+    pub name: String,
+    pub id: Option<u16>,
+}
+
+impl DeclaredOverride {
+    /// Whether `key` is its name or its `@id`.
+    pub fn answers_to(&self, key: &str) -> bool {
+        self.name == key || self.id.is_some_and(|id| key.parse() == Ok(id))
+    }
+
+    /// `None` for those that naga makes for the lengths of arrays.
+    fn of(declaration: &naga::Override) -> Option<Self> {
+        Some(Self { name: declaration.name.clone()?, id: declaration.id })
+    }
+}
+
+pub fn declared(module: &naga::Module) -> Vec<DeclaredOverride> {
+    module.overrides.iter().filter_map(|(_, declaration)| DeclaredOverride::of(declaration)).collect()
+}
 
 /// WebGPU names an override by its `@id` if it has one.
 fn key(declaration: &naga::Override) -> Option<String> {
@@ -24,7 +44,8 @@ pub fn from_options(
     let mut values: Vec<(String, f64)> = Vec::new();
     for option in &options.macros {
         let (MacroOption::Define { name, .. } | MacroOption::Undefine(name)) = option;
-        let Some((handle, declaration)) = module.overrides.iter().find(|(_, it)| it.name.as_ref() == Some(name)) else {
+        let is_meant = |declaration| DeclaredOverride::of(declaration).is_some_and(|it| it.answers_to(name));
+        let Some((handle, declaration)) = module.overrides.iter().find(|&(_, it)| is_meant(it)) else {
             let message = format!("the shader has no override named '{name}', so that option does nothing");
             warnings.push(Diagnostic::warning(Span::NONE, message));
             continue;
@@ -62,18 +83,47 @@ fn holds(scalar: naga::Scalar, value: f64) -> bool {
     }
 }
 
-/// A module in which every override is a constant.
-pub fn apply<'a>(
-    module: &'a naga::Module,
-    info: &'a ModuleInfo,
+/// A module in which every override is a constant. WebGPU resolves overrides for one entry point at a time, so those
+/// that fail go to `left_out`, unless all do.
+pub fn apply_where_possible(
+    mut module: naga::Module,
+    info: &ModuleInfo,
     values: &[(String, f64)],
     file: &SourceFile,
-) -> Result<(Cow<'a, naga::Module>, Cow<'a, ModuleInfo>)> {
+    left_out: &mut Vec<(String, Diagnostic)>,
+) -> Result<(naga::Module, ModuleInfo)> {
+    let error = match apply(&module, info, values, file) {
+        Err(error) if module.entry_points.len() > 1 => error,
+        outcome => return outcome,
+    };
+    let mut possible = Vec::new();
+    for entry in std::mem::take(&mut module.entry_points) {
+        let name = entry.name.clone();
+        module.entry_points = vec![entry];
+        match apply(&module, info, values, file) {
+            Ok(_) => possible.append(&mut module.entry_points),
+            Err(error) => {
+                let message = format!("kernel '{name}' is not built: {}", error.message);
+                left_out.push((name, Diagnostic { message, ..*error }));
+            }
+        }
+    }
+    module.entry_points = possible;
+    if module.entry_points.is_empty() { Err(error) } else { apply(&module, info, values, file) }
+}
+
+fn apply(
+    module: &naga::Module,
+    info: &ModuleInfo,
+    values: &[(String, f64)],
+    file: &SourceFile,
+) -> Result<(naga::Module, ModuleInfo)> {
     let declared = |wanted: &str| {
         let (handle, declaration) = module.overrides.iter().find(|(_, it)| key(it).as_deref() == Some(wanted))?;
         Some((declaration.name.clone()?, locate(module.overrides.get_span(handle), file)))
     };
-    process_overrides(module, info, None, &values.iter().cloned().collect()).map_err(|error| {
+    let resolved = process_overrides(module, info, None, &values.iter().cloned().collect());
+    resolved.map(|(module, info)| (module.into_owned(), info.into_owned())).map_err(|error| {
         Box::new(match error {
             PipelineConstantError::MissingValue(key) if let Some((name, span)) = declared(&key) => {
                 Diagnostic::error(span, format!("the override '{name}' has no value"))

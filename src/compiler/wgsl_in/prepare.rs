@@ -21,7 +21,8 @@ pub fn for_naga(file: &SourceFile, warnings: &mut Vec<Diagnostic>) -> Result<Str
         return Err(Diagnostic::error(span(&at), message).with_hint("split it up with `let` or functions").into());
     }
     let mut text = source.to_owned();
-    let enables_subgroups = blank_enable_subgroups(source, &mut text);
+    let enables_subgroups = blank_extension(source, &mut text, "enable", "subgroups");
+    blank_extension(source, &mut text, "requires", "unrestricted_pointer_parameters");
     let (mut previous, mut needs_elect, mut first_use) = ("", false, None);
     for at in tokens(source) {
         let word = &source[at.clone()];
@@ -45,22 +46,25 @@ fn is_builtin_attribute(before: &str) -> bool {
     before.trim_end().trim_end_matches('(').trim_end().ends_with("builtin")
 }
 
-/// naga has sub-groups but rejects the directive that asks for them. Returns whether there was one.
-fn blank_enable_subgroups(source: &str, text: &mut String) -> bool {
+/// Takes an extension that works here, but that naga rejects, out of its directives. Returns whether it was in one.
+fn blank_extension(source: &str, text: &mut String, keyword: &str, extension: &str) -> bool {
     let mut blank = |at: &Range<usize>| text.replace_range(at.clone(), &" ".repeat(at.len()));
     let (mut found, mut rest) = (false, tokens(source));
     loop {
         let directive: Vec<_> = rest.by_ref().take_while(|at| &source[at.clone()] != ";").take(MAX_DEPTH).collect();
         let words: Vec<&str> = directive.iter().map(|at| &source[at.clone()]).collect();
         match words[..] {
-            ["enable", "subgroups"] | ["enable", "subgroups", ","] => {
+            [first, only] | [first, only, ","] if (first, only) == (keyword, extension) => {
                 let end = directive[directive.len() - 1].end;
                 directive.iter().for_each(&mut blank);
                 tokens(&source[end..])
                     .take(1)
                     .for_each(|semicolon| blank(&(end + semicolon.start..end + semicolon.end)));
             }
-            ["enable", ..] if let Some(position) = words.iter().position(|&word| word == "subgroups") => {
+            [first, ..]
+                if first == keyword
+                    && let Some(position) = words.iter().position(|&word| word == extension) =>
+            {
                 directive[position..].iter().take(2).for_each(&mut blank);
             }
             ["enable" | "requires" | "diagnostic", ..] => continue,

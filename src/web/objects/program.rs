@@ -23,14 +23,8 @@ struct Naming {
 #[wasm_bindgen]
 pub fn create_program(context: f64, bytes: &[u8], naming: &JsValue, read: JsValue) -> Result<f64> {
     let Naming { file_name, language } = from_js(naming)?;
-    let source =
-        Source::new(text::decode(bytes).map_err(|binary| Error::new(Code::INVALID_VALUE, binary.to_string()))?);
-    let source = Source {
-        file_name: file_name.unwrap_or(source.file_name),
-        language,
-        files: Some(Arc::new(includes(read))),
-        ..source
-    };
+    let text = text::decode(bytes).map_err(|binary| Error::new(Code::INVALID_VALUE, binary.to_string()))?;
+    let source = Source { files: Some(Arc::new(includes(read))), ..Source::named(text.into(), file_name, language) };
     create(|runtime| runtime.create_program(handle(context), source))
 }
 
