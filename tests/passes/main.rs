@@ -43,7 +43,7 @@ fn interpret(compilation: Compilation) -> (Vec<u8>, Vec<FindingKind>) {
     };
     let commands = [
         Command::Allocate { memory, size },
-        Command::Write { target: region, data: (0..WORK_ITEMS).flat_map(u32::to_le_bytes).collect() },
+        Command::Write { target: region, data: Payload::Whole((0..WORK_ITEMS).flat_map(u32::to_le_bytes).collect()) },
         Command::Dispatch(Box::new(dispatch)),
         Command::Read(region),
     ];
@@ -52,7 +52,8 @@ fn interpret(compilation: Compilation) -> (Vec<u8>, Vec<FindingKind>) {
     while simulator.poll(&mut completions) != Activity::Idle {}
     assert!(completions[2].failure.is_none(), "{:?}", completions[2].failure);
     let kinds = completions[2].output.check.iter().flat_map(|check| &check.findings).map(|finding| finding.kind);
-    (completions[3].output.data.clone(), kinds.filter(|&kind| kind < FindingKind::BankConflict).collect())
+    let kinds = kinds.filter(|&kind| kind < FindingKind::BankConflict).collect();
+    (completions.swap_remove(3).output.data.into_whole().unwrap(), kinds)
 }
 
 /// Applies a pass, and checks that the result is valid IR with the same output and no divergent barrier or race.

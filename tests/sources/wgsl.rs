@@ -176,7 +176,8 @@ fn pointer_parameters_keep_their_rules() {
         ("ptr<workgroup, u32>", "own"),
         ("ptr<storage, i32, read_write>", "&out[0]"),
     ] {
-        assert!(said(parameter, argument).contains("Error: the function takes `ptr<"), "{}", said(parameter, argument));
+        let said = said(parameter, argument);
+        assert!(said.contains("Error: ") && said.contains("`ptr<") && !said.contains("StorageAccess"), "{said}");
     }
     assert!(said("ptr<storage, u32>", "&out[0]").starts_with("2:"), "a read-only pointer is written");
 }

@@ -27,7 +27,7 @@ float float_exp_tail(float r) {
 }
 
 // x 2^n, in two steps, since the whole factor may be no float.
-float float_doubled(float x, int n) {
+float float_times_two_to(float x, int n) {
   return float_settle(x * float_power_of_two(n >> 1)) * float_power_of_two(n - (n >> 1));
 }
 
@@ -40,7 +40,7 @@ float float_scaled_exp(float2 x, int doublings) {
   float rest = parts.y + r * r * float_exp_tail(r);
   float sum = float_settle(1 + parts.x);
   float lost = float_settle(float_settle(1 - sum) + parts.x);
-  return float_doubled(float_settle(sum + float_settle(lost + rest)), (int)n + doublings);
+  return float_times_two_to(float_settle(sum + float_settle(lost + rest)), (int)n + doublings);
 }
 
 // The base is given by its natural logarithm.
@@ -53,7 +53,7 @@ float float_raise(float2 logarithm, float x) {
 float float_finite_exp(float x) {
   x = fabs(x) > 110 ? copysign(110.0f, x) : x;
   float n = rint(x * M_LOG2E_F), r = mad(n, -FLOAT_LN2.y, float_settle(mad(n, -FLOAT_LN2.x, x)));
-  return float_doubled(float_settle(mad(r, mad(r, float_exp_tail(r), 1.0f), 1.0f)), (int)n);
+  return float_times_two_to(float_settle(mad(r, mad(r, float_exp_tail(r), 1.0f), 1.0f)), (int)n);
 }
 
 float float_finite_exp2(float x) {
