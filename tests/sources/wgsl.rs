@@ -179,5 +179,6 @@ fn pointer_parameters_keep_their_rules() {
         let said = said(parameter, argument);
         assert!(said.contains("Error: ") && said.contains("`ptr<") && !said.contains("StorageAccess"), "{said}");
     }
-    assert!(said("ptr<storage, u32>", "&out[0]").starts_with("2:"), "a read-only pointer is written");
+    let writes_read_only = format!("fn f(p: ptr<storage, u32>) {{ *p = 1; }}\n{}", with_body(""));
+    assert!(messages(&build(&writes_read_only, "")).contains("Error: "));
 }
