@@ -1,15 +1,18 @@
 // Records what clang's AMDGPU back end does, for the register estimate: see docs/accuracy.md.
 //
-//   node scripts/run.js record-amd builtins DEVICE_LIBS    what each library function needs
-//   node scripts/run.js record-amd corpus DEVICE_LIBS      the corpus on the targets that clang.jsonl lacks
+//   node scripts/run.js record-amd builtins    what each library function needs
+//   node scripts/run.js record-amd corpus      the corpus on the targets that clang.jsonl lacks
+//   node scripts/run.js record-amd extra       the extra programs on every target
 
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { corpusFixtures, fetchCorpus } from "./lib/corpus.js";
+import { CLANG, CLANG_FLAGS, deviceLibraries } from "./lib/clang.js";
+import { corpusFixtures, fetchCorpus, fetchExtraPrograms, type CorpusProgram } from "./lib/corpus.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, main } from "./lib/process.js";
 
+const MAIN_TARGETS = ["gfx906", "gfx1030", "gfx1100"];
 /** gfx942 is left out: it has no images, so many kernels lose their work there. */
 const OTHER_TARGETS = ["gfx803", "gfx90a", "gfx1201"];
 
@@ -41,11 +44,10 @@ interface Compiled {
 
 /** The kernels that call nothing unlinked. */
 function compile(libraries: string, target: string, args: string[], input = ""): Compiled[] {
-  const flags = `-target amdgcn-amd-amdhsa -mcpu=${target} -O3 -w -Wno-parentheses -Wno-incompatible-pointer-types
-    -mllvm -amdgpu-internalize-symbols -S -o - -x cl`.split(/\s+/);
+  const flags = [...CLANG_FLAGS, `-mcpu=${target}`, "-O3", "-mllvm", "-amdgpu-internalize-symbols", "-S", "-o", "-"];
   const options = { input, encoding: "utf8", maxBuffer: 1 << 30 } as const;
   const { status, stdout, stderr } = spawnSync(
-    "clang-22",
+    CLANG,
     [...flags, `--rocm-device-lib-path=${libraries}`, ...args],
     options,
   );
@@ -88,10 +90,10 @@ function recordBuiltins(libraries: string): void {
   writeFileSync(join(root, "src/device/estimate/builtins.json"), `{\n${rows.join(",\n")}\n}\n`);
 }
 
-async function recordCorpus(libraries: string): Promise<void> {
-  const lines = (await fetchCorpus()).map(({ id, path, options }) => {
+function record(libraries: string, programs: CorpusProgram[], targets: string[], file: string): void {
+  const lines = programs.map(({ id, path, options }) => {
     const kernels = new Map<string, Record<string, Omit<Compiled, "name" | "branches">>>();
-    for (const target of OTHER_TARGETS) {
+    for (const target of targets) {
       const compiled = compile(libraries, target, [path, ...options.split(/\s+/).filter(Boolean)]);
       for (const { name, vgprs, sgprs, lds, scratch, occupancy } of compiled) {
         kernels.set(name, { ...kernels.get(name), [target]: { vgprs, sgprs, lds, scratch, occupancy } });
@@ -100,12 +102,18 @@ async function recordCorpus(libraries: string): Promise<void> {
     console.error(id);
     return `${JSON.stringify({ id, kernels: [...kernels].map(([name, amd]) => ({ name, amd })) })}\n`;
   });
-  writeFileSync(join(corpusFixtures, "clang-other-targets.jsonl"), lines.join(""));
+  writeFileSync(join(corpusFixtures, file), lines.join(""));
 }
 
 await main(async () => {
-  const [what, libraries] = process.argv.slice(2);
-  if (what === "builtins" && libraries) recordBuiltins(libraries);
-  else if (what === "corpus" && libraries) await recordCorpus(libraries);
-  else throw new ScriptError("usage: node scripts/run.js record-amd builtins|corpus DEVICE_LIBS");
+  const [what, libraries] = [process.argv[2], await deviceLibraries()];
+  if (what === "builtins") {
+    recordBuiltins(libraries);
+  } else if (what === "corpus") {
+    record(libraries, await fetchCorpus(), OTHER_TARGETS, "clang-other-targets.jsonl");
+  } else if (what === "extra") {
+    record(libraries, await fetchExtraPrograms(), [...MAIN_TARGETS, ...OTHER_TARGETS], "clang-extra.jsonl");
+  } else {
+    throw new ScriptError("usage: node scripts/run.js record-amd builtins|corpus|extra");
+  }
 });

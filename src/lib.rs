@@ -2,6 +2,7 @@
 //!
 //! Dependencies point inward, in the order of the modules below. `docs/architecture.md` has the map.
 
+mod sort;
 pub mod text;
 
 pub mod compiler;

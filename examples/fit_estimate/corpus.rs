@@ -13,7 +13,11 @@ use serde::Deserialize;
 use crate::Result;
 
 /// Packages that share authors and code count as one project, by a word of their names.
-const PROJECTS: [(&str, &str); 10] = [
+const PROJECTS: [(&str, &str); 14] = [
+    ("avfilter", "FFmpeg"),
+    ("leela", "Leela Zero"),
+    ("ufo", "UFO"),
+    ("x264", "x264"),
     ("clpeak", "clpeak"),
     ("darktable", "darktable"),
     ("gegl", "GEGL"),
@@ -69,6 +73,8 @@ pub struct Corpus {
 
 pub struct Sample {
     pub project: &'static str,
+    /// The program's id and the kernel's name.
+    pub name: String,
     pub module: Module,
     pub demand: Demand,
     /// The points that can be the peak under some weights.
@@ -77,9 +83,12 @@ pub struct Sample {
 }
 
 impl Corpus {
-    pub fn read(index: &Path, fixtures: &Path) -> Result<Self> {
-        let mut answers = BTreeMap::new();
-        for file in ["clang.jsonl", "clang-other-targets.jsonl", "nvidia.jsonl"] {
+    pub fn read(indices: &[String], fixtures: &Path) -> Result<Self> {
+        let (mut programs, mut answers) = (Vec::new(), BTreeMap::new());
+        for index in indices {
+            programs.extend(serde_json::from_str::<Vec<Program>>(&fs::read_to_string(index)?)?);
+        }
+        for file in ["clang.jsonl", "clang-other-targets.jsonl", "clang-extra.jsonl", "nvidia.jsonl"] {
             for line in fs::read_to_string(fixtures.join(file))?.lines() {
                 let RecordedProgram { id, kernels } = serde_json::from_str(line)?;
                 for kernel in kernels {
@@ -98,7 +107,7 @@ impl Corpus {
                 }
             }
         }
-        Ok(Self { programs: serde_json::from_str(&fs::read_to_string(index)?)?, answers })
+        Ok(Self { programs, answers })
     }
 
     /// The kernels that have an answer on this device. One that uses no register at all has no relative error.
@@ -125,7 +134,8 @@ impl Corpus {
                 let module =
                     optimized(&whole, index).ok_or_else(|| format!("{id}: no estimate for {}", kernel.name))?;
                 let demand = Demand::of(&module, Indexing::of(profile.driver));
-                samples.push(Sample { project, candidates: undominated(&demand), module, demand, answer });
+                let name = format!("{id}:{}", kernel.name);
+                samples.push(Sample { project, name, candidates: undominated(&demand), module, demand, answer });
             }
         }
         Ok(samples)

@@ -1,4 +1,4 @@
-//! Finds the weights with the least absolute error in the logarithm of the count, by reweighted Gauss-Newton steps.
+//! Finds the weights with the least robust error in the logarithm of the count, by reweighted Gauss-Newton steps.
 
 use clscope::device::Profile;
 use clscope::device::estimate::Term::*;
@@ -18,6 +18,9 @@ const AMD_VECTOR: &[(Term, f64)] = &[
     (EarlyLocalLoads, 0.5),
     (EarlyAddresses, 0.2),
     (Interleaved, 0.5),
+    (Parallel, 0.1),
+    (Unrolled, 0.1),
+    (Scalar, 0.05),
 ];
 const AMD_SCALAR: &[(Term, f64)] = &[(Base, 8.0), (Scalar, 1.0), (Argument, 1.0), (Mask, 1.0)];
 const NVIDIA: &[(Term, f64)] = &[
@@ -30,10 +33,16 @@ const NVIDIA: &[(Term, f64)] = &[
     (EarlyLocalLoads, 1.0),
     (Interleaved, 0.5),
     (Unrolled, 1.0),
+    (Parallel, 0.1),
+    (Merging, 0.1),
+    (Walking, 0.1),
+    (EarlyAddresses, 0.1),
 ];
 
-/// The share of the kernels that the range leaves out at each end, before its ends are rounded to whole registers.
-const TAIL: f64 = 0.09;
+/// The share of the kernels that a range holds, before its ends are rounded to whole registers.
+const COVERAGE: f64 = 0.84;
+/// An error beyond this counts less and less: it comes from a choice that we missed, which no weight mends.
+const OUTLIER: f64 = 0.3;
 const STEPS: usize = 25;
 /// An error below this counts as its square, which keeps the steps finite.
 const SMOOTHING: f64 = 0.05;
@@ -76,11 +85,25 @@ fn two_decimals(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
 }
 
+/// The factors between which [`COVERAGE`] of the true counts lie, given the logarithms of truth over estimate.
+fn narrowest_range(mut errors: Vec<f64>) -> [f32; 2] {
+    errors.sort_by(f64::total_cmp);
+    let held = (COVERAGE * errors.len() as f64).ceil() as usize;
+    let ranges = errors.windows(held).map(|window| [window[0], window[held - 1]]);
+    let narrowest = ranges.min_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
+    narrowest.expect("each class has kernels").map(|error| two_decimals(error.exp()) as f32)
+}
+
 impl Problem<'_> {
-    /// The parameters are the terms' weights, and then the headroom.
+    /// The parameters are the terms' weights, the headroom and the excess.
     fn formula(&self, parameters: &[f64]) -> Formula {
         let weights = self.terms.iter().zip(parameters).map(|(&(term, _), &weight)| (term, weight as f32)).collect();
-        Formula { weights, headroom: parameters[self.terms.len()] as f32, range: [1.0; 2] }
+        Formula {
+            weights,
+            headroom: parameters[self.terms.len()] as f32,
+            excess: parameters[self.terms.len() + 1] as f32,
+            ranges: [[1.0; 2]; 2],
+        }
     }
 
     /// The logarithm of each true count over its estimate.
@@ -91,11 +114,15 @@ impl Problem<'_> {
     }
 
     fn loss(&self, errors: &[f64]) -> f64 {
-        self.observations.iter().zip(errors).map(|(it, error)| it.weight * error.hypot(SMOOTHING)).sum()
+        self.observations
+            .iter()
+            .zip(errors)
+            .map(|(it, error)| it.weight * (error.hypot(SMOOTHING) / OUTLIER).ln_1p())
+            .sum()
     }
 
     fn solve(&self) -> Formula {
-        let mut parameters: Vec<f64> = self.terms.iter().map(|&(_, guess)| guess).chain([1.0]).collect();
+        let mut parameters: Vec<f64> = self.terms.iter().map(|&(_, guess)| guess).chain([1.0, 0.2]).collect();
         let (mut errors, mut damping) = (self.errors(&parameters), 0.1);
         for _ in 0..STEPS {
             let step = self.step(&parameters, &errors, damping);
@@ -109,10 +136,13 @@ impl Problem<'_> {
             }
         }
         let parameters: Vec<f64> = parameters.into_iter().map(two_decimals).collect();
-        let mut errors = self.errors(&parameters);
-        errors.sort_by(f64::total_cmp);
-        let quantile = |share: f64| two_decimals(errors[(share * errors.len() as f64) as usize].exp()) as f32;
-        Formula { range: [quantile(TAIL), quantile(1.0 - TAIL)], ..self.formula(&parameters) }
+        let errors = self.errors(&parameters);
+        let range = |class: usize| {
+            let is_member =
+                |(it, error): &(&Observation, &f64)| Formula::class_of((it.count / error.exp()) as f32) == class;
+            narrowest_range(self.observations.iter().zip(&errors).filter(is_member).map(|(_, error)| *error).collect())
+        };
+        Formula { ranges: [0, 1].map(range), ..self.formula(&parameters) }
     }
 
     fn step(&self, parameters: &[f64], errors: &[f64], damping: f64) -> Vec<f64> {
@@ -122,8 +152,12 @@ impl Problem<'_> {
             self.errors(&probed).iter().zip(errors).map(|(after, before)| (before - after) / PROBE).collect()
         };
         let slopes: Vec<Vec<f64>> = (0..parameters.len()).map(slopes_along).collect();
-        let weights: Vec<f64> =
-            self.observations.iter().zip(errors).map(|(it, e)| it.weight / e.hypot(SMOOTHING)).collect();
+        let weights: Vec<f64> = self
+            .observations
+            .iter()
+            .zip(errors)
+            .map(|(it, e)| it.weight / (e.hypot(SMOOTHING) * (1.0 + e.hypot(SMOOTHING) / OUTLIER)))
+            .collect();
         let product = |a: &[f64], b: &[f64]| weights.iter().zip(a).zip(b).map(|((w, a), b)| w * a * b).sum::<f64>();
         let equation = |(index, row): (usize, &Vec<f64>)| {
             let mut equation: Vec<f64> = slopes.iter().map(|column| product(row, column)).collect();

@@ -16,6 +16,7 @@ const MAIN_DEVICES: [&str; 4] = ["amd-gfx906", "amd-gfx1030", "amd-gfx1100", "nv
 
 pub struct Outcome {
     project: &'static str,
+    name: String,
     answer: Answer,
     usage: Usage,
     /// The median count of the other projects.
@@ -46,7 +47,7 @@ pub fn predict(
         let ours = model.waves_per_simd(model.max_work_group_size.value, &[]).map_or(0, |waves| waves.value);
         let waves = sample.answer.occupancy.filter(|&waves| Some(waves) < most_waves).map(|theirs| [ours, theirs]);
         let usage = model.usage.ok_or("the model has no usage")?;
-        Ok(Outcome { project: sample.project, answer: sample.answer, usage, guess, waves })
+        Ok(Outcome { project: sample.project, name: sample.name.clone(), answer: sample.answer, usage, guess, waves })
     };
     samples.iter().map(outcome).collect()
 }
@@ -94,6 +95,18 @@ fn table(title: &str, columns: &[&str], rows: impl Iterator<Item = String>) -> S
     format!("\n### {title}\n\n| {} |\n|{}\n{body}", columns.join(" | "), "---|".repeat(columns.len()))
 }
 
+/// A row for each kernel, with tabs between the columns.
+pub fn list(outcomes: &[Outcome]) -> String {
+    let row = |Outcome { project, name, answer, usage, waves, .. }: &Outcome| {
+        let ([low, high], [ours, theirs]) = (usage.vector_registers.bounds(), waves.unwrap_or_default());
+        let scratch = usage.scratch_bytes.map_or(0, |bytes| bytes.value);
+        let numbers = [answer.vector, usage.vector_registers.value, low, high, theirs, ours, answer.scratch, scratch];
+        format!("{project}\t{name}\t{}\n", numbers.map(|number| number.to_string()).join("\t"))
+    };
+    let header = "project\tkernel\tregisters\testimate\tlow\thigh\twaves if limited\testimate\tscratch\testimate\n";
+    std::iter::once(header.to_owned()).chain(outcomes.iter().map(row)).collect()
+}
+
 pub fn tables(scores: &[(&str, Vec<Outcome>)]) -> String {
     [vector_table(scores), project_table(scores), scalar_table(scores), scratch_table(scores)].concat() + "\n"
 }
@@ -112,8 +125,11 @@ fn project_table(scores: &[(&str, Vec<Outcome>)]) -> String {
     let projects: BTreeSet<&str> = scores[0].1.iter().map(|outcome| outcome.project).collect();
     let rows = projects.into_iter().map(|project| {
         let cells = scores.iter().filter(|(id, _)| MAIN_DEVICES.contains(id)).map(|(_, outcomes)| {
-            let [error, guessing, held, _] =
-                vector_accuracy(&outcomes.iter().filter(|it| it.project == project).collect::<Vec<_>>());
+            let own: Vec<_> = outcomes.iter().filter(|it| it.project == project).collect();
+            if own.is_empty() {
+                return "–".to_owned();
+            }
+            let [error, guessing, held, _] = vector_accuracy(&own);
             format!("{error} / {guessing} / {held}")
         });
         let count = scores[0].1.iter().filter(|it| it.project == project).count();

@@ -37,15 +37,24 @@ export const corpusFixtures: string = join(root, "tests/fixtures/corpus");
 const folder = join(cache, "corpus");
 /** Holds what `fetchCorpus` returns, as JSON, for the tools written in Rust. */
 export const corpusIndex: string = join(folder, "index.json");
+/** The same for `fetchExtraPrograms`. */
+export const extraIndex: string = join(folder, "index-extra.json");
 
 /** Downloads what the cache lacks, with `apt-get` and `pip`. Packages are unpacked, never installed or run. */
-export async function fetchCorpus(): Promise<CorpusProgram[]> {
-  const { packages } = JSON.parse(readFileSync(join(corpusFixtures, "manifest.json"), "utf8")) as {
-    packages: Package[];
-  };
+export function fetchCorpus(): Promise<CorpusProgram[]> {
+  return fetchPrograms("manifest.json", corpusIndex);
+}
+
+/** Programs of further projects, which only the register estimate is fitted to. */
+export function fetchExtraPrograms(): Promise<CorpusProgram[]> {
+  return fetchPrograms("manifest-extra.json", extraIndex);
+}
+
+async function fetchPrograms(manifest: string, index: string): Promise<CorpusProgram[]> {
+  const { packages } = JSON.parse(readFileSync(join(corpusFixtures, manifest), "utf8")) as { packages: Package[] };
   const programs: CorpusProgram[] = [];
   for (const each of packages) programs.push(...layOut(each, join(await unpack(each), each.root)));
-  writeWhole(corpusIndex, JSON.stringify(programs, null, 1));
+  writeWhole(index, JSON.stringify(programs, null, 1));
   return programs;
 }
 

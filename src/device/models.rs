@@ -85,7 +85,9 @@ fn index_of(id: &str) -> Result<usize, DeviceError> {
     }
     MODELS.iter().position(|(known, _)| *known == id).ok_or_else(|| {
         let all = || std::iter::once(LIVE_ID).chain(Profile::model_ids());
-        let near: Vec<_> = all().filter(|known| is_near(id, known)).collect();
+        let passing = |test: fn(&str, &str) -> bool| all().filter(|known| test(id, known)).collect::<Vec<_>>();
+        let tests = [is_near, has_every_word, has_a_word];
+        let near = tests.into_iter().map(passing).find(|names| !names.is_empty()).unwrap_or_default();
         DeviceError::Unknown {
             id: id.to_owned(),
             near: !near.is_empty(),
@@ -104,6 +106,21 @@ fn is_near(typed: &str, known: &str) -> bool {
         && (known.contains(&typed)
             || strsim::levenshtein(&typed, &known) <= NEAR_EDITS
             || strsim::levenshtein(&typed, &chip) < NEAR_EDITS)
+}
+
+/// For each run of letters or of digits in `typed`, whether `known` holds it.
+fn words_found<'a>(typed: &'a str, known: &'a str) -> impl Iterator<Item = bool> {
+    let letters = typed.split(|c: char| !c.is_ascii_alphabetic());
+    let words = letters.chain(typed.split(|c: char| !c.is_ascii_digit())).filter(|word| word.len() > 1);
+    words.map(|word| known.contains(&word.to_ascii_lowercase()))
+}
+
+fn has_every_word(typed: &str, known: &str) -> bool {
+    has_a_word(typed, known) && words_found(typed, known).all(|is_found| is_found)
+}
+
+fn has_a_word(typed: &str, known: &str) -> bool {
+    words_found(typed, known).any(|is_found| is_found)
 }
 
 /// Resolves `extends`. It can name only built-in profiles, which form no cycle.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Driver, Profile, RegisterFile, Unit};
+use crate::sort::sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -101,12 +102,12 @@ impl Machine {
         let binding_simd = by_simd.iter().filter(|(_, limit)| *limit == waves);
         let mut limiters: Vec<_> = binding_groups.chain(binding_simd).map(|(limiter, _)| *limiter).collect();
         limiters.extend((waves == self.capacity()).then_some(Limiter::Waves));
-        limiters.sort_unstable();
+        sort(&mut limiters);
         limiters.dedup();
 
         let mut allowed: Vec<_> = by_groups.iter().map(|&(limiter, groups)| (limiter, to_waves(groups))).collect();
         allowed.extend(by_simd.iter().map(|&(limiter, waves)| (limiter, waves.min(self.capacity()))));
-        allowed.sort_unstable();
+        sort(&mut allowed);
         Residency { waves, groups: groups.min(waves / waves_per_group), limiters, allowed }
     }
 

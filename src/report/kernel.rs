@@ -187,8 +187,8 @@ impl Registers {
     fn of(usage: &Usage, sources: &SourceMap) -> Self {
         let mut lines = BTreeMap::new();
         for pressure in &usage.pressure {
-            if let Some(at) = sources.locate(pressure.span) {
-                let (vector, scalar) = lines.entry((at.file, at.line)).or_insert((0, 0));
+            if let Some(line) = sources.line(pressure.span) {
+                let (vector, scalar) = lines.entry(line).or_insert((0, 0));
                 (*vector, *scalar) = (pressure.vector.max(*vector), pressure.scalar.max(*scalar));
             }
         }

@@ -23,9 +23,10 @@ pub(crate) use options::Request;
 pub use options::{InspectOptions, InvalidOption};
 
 use self::program::Program;
-use crate::compiler::Includes;
 use crate::compiler::diagnostic::LocatedDiagnostic;
-use crate::device::{Driver, Limits, Profile, RegisterFile, SubGroups, Unit};
+use crate::compiler::{Includes, Language, detect_language};
+use crate::device::{Driver, Limits, Profile, RegisterFile, SubGroups, Unit, vendor};
+use crate::text;
 
 pub const REPORT_VERSION: u32 = 1;
 
@@ -97,6 +98,13 @@ impl DeviceSummary {
 /// The simulator and every model.
 pub fn devices() -> Vec<DeviceSummary> {
     Profile::models().map(|profile| DeviceSummary::of(&profile)).collect()
+}
+
+/// Whether this build reads `file`. WGSL and code objects need the Cargo feature `formats`.
+pub fn can_read(file: &[u8], options: &InspectOptions) -> bool {
+    let name = options.file_name.as_deref().unwrap_or_default();
+    let language = || options.language.or_else(|| Some(detect_language(name, &text::decode(file).ok()?)));
+    cfg!(feature = "formats") || !vendor::is_binary(file) && language() != Some(Language::Wgsl)
 }
 
 /// What a driver would say of the kernels in `file`: a source, an AMD code object or bundle, or a `ptxas -v` log.

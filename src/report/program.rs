@@ -7,11 +7,13 @@ use super::kernel::{Context, KernelReport};
 use super::options::{InvalidOption, Request};
 use super::{DeviceSummary, REPORT_VERSION, Report};
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
+use crate::compiler::passes::{MAX_ANALYZED_SIZE, MAX_INLINED_DEPTH};
 use crate::compiler::source::{SourceMap, Span};
 use crate::compiler::{Compilation, Includes, Input, Language, Target, compile};
 use crate::device::kernel::{Built, Subject};
 use crate::device::vendor::{self, Build};
 use crate::device::{Overrides, Profile};
+use crate::sort::sort_by_key;
 use crate::text;
 
 /// How many kernels a message lists.
@@ -46,7 +48,7 @@ pub(super) struct Kernels<'a> {
 impl<'a> Program<'a> {
     pub fn load(file: &'a [u8], request: &'a Request<'a>) -> Self {
         let read = || -> Result<_, Box<dyn std::error::Error>> {
-            if vendor::is_binary(file) {
+            if cfg!(feature = "formats") && vendor::is_binary(file) {
                 return Ok((Content::Vendor("amd-code-object"), vendor::read_binary(file)?));
             }
             let text = text::decode(file)?;
@@ -169,7 +171,11 @@ impl Kernels<'_> {
                 diagnostics.push(not_in_log(name, subject.declaration.span).locate(sources));
             }
             let overrides = self.overrides(request, built.map(|(_, built)| built.clone()));
-            kernels.push(KernelReport::new(subject, profile, overrides, &context).map_err(InvalidOption)?);
+            let kernel = KernelReport::new(subject, profile, overrides, &context).map_err(InvalidOption)?;
+            if kernel.registers.is_none() && profile.registers.is_some() {
+                diagnostics.push(not_estimated(name, subject.declaration.span).locate(sources));
+            }
+            kernels.push(kernel);
         }
         let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
         Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels })
@@ -195,7 +201,7 @@ fn absence(wanted: Option<&str>, names: &[String]) -> Option<String> {
     let wanted = wanted.filter(|wanted| !names.iter().any(|name| name == wanted))?;
     let mut listed: Vec<_> = names.iter().map(String::as_str).collect();
     if listed.len() > MAX_LISTED {
-        listed.sort_by_cached_key(|name| strsim::levenshtein(name, wanted));
+        sort_by_key(&mut listed, |name| strsim::levenshtein(name, wanted));
         listed.truncate(MAX_LISTED);
     }
     let which = if listed.len() < names.len() { "nearest names" } else { "kernels" };
@@ -204,4 +210,14 @@ fn absence(wanted: Option<&str>, names: &[String]) -> Option<String> {
 
 fn not_in_log(name: &str, span: Span) -> Diagnostic {
     Diagnostic::warning(span, format!("the ptxas log has no entry for '{name}', so its registers are estimated"))
+}
+
+fn not_estimated(name: &str, span: Span) -> Diagnostic {
+    let limits = format!("{MAX_ANALYZED_SIZE} instructions or {MAX_INLINED_DEPTH} nested blocks");
+    Diagnostic::warning(
+        span,
+        format!(
+            "the registers of '{name}' are not estimated: it recurses, or once inlined is past the limit of {limits}"
+        ),
+    )
 }

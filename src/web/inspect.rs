@@ -21,14 +21,23 @@ fn all_profiles(facts: &JsValue) -> Result<Vec<Arc<Profile>>> {
     Ok(live.into_iter().chain(Profile::models()).collect())
 }
 
+/// This and [`compare`] give `undefined` for a file that only the full module reads.
 #[wasm_bindgen]
 pub fn inspect(file: &[u8], options: &JsValue, read: JsValue, device: &JsValue) -> Result<JsValue> {
-    to_js(&report::inspect(file, &profile(device)?, &from_js(options)?, &includes(read)).map_err(invalid)?)
+    let (profile, options) = (profile(device)?, from_js(options)?);
+    if !report::can_read(file, &options) {
+        return Ok(JsValue::UNDEFINED);
+    }
+    to_js(&report::inspect(file, &profile, &options, &includes(read)).map_err(invalid)?)
 }
 
 #[wasm_bindgen]
 pub fn compare(file: &[u8], options: &JsValue, read: JsValue, facts: &JsValue) -> Result<JsValue> {
-    to_js(&report::compare(file, &all_profiles(facts)?, &from_js(options)?, &includes(read)).map_err(invalid)?)
+    let (profiles, options) = (all_profiles(facts)?, from_js(options)?);
+    if !report::can_read(file, &options) {
+        return Ok(JsValue::UNDEFINED);
+    }
+    to_js(&report::compare(file, &profiles, &options, &includes(read)).map_err(invalid)?)
 }
 
 #[wasm_bindgen]

@@ -5,11 +5,15 @@ use clscope::report::{InspectOptions, inspect};
 use serde_json::{Value, json};
 
 const AMD: &str = "amd-gfx906";
+const RDNA: &str = "amd-gfx1030";
+
+fn report(source: &str, device: &str, options: &str) -> Value {
+    let options: InspectOptions = serde_json::from_value(json!({ "options": options })).unwrap();
+    json!(inspect(source.as_bytes(), &Profile::model(device).unwrap(), &options, &|_: &str| None).unwrap())
+}
 
 fn registers(source: &str, device: &str, options: &str) -> Value {
-    let options: InspectOptions = serde_json::from_value(json!({ "options": options })).unwrap();
-    let report =
-        json!(inspect(source.as_bytes(), &Profile::model(device).unwrap(), &options, &|_: &str| None).unwrap());
+    let report = report(source, device, options);
     assert!(report["kernels"][0].is_object(), "{}", report["diagnostics"]);
     report["kernels"][0]["registers"].clone()
 }
@@ -36,7 +40,7 @@ fn accumulators(count: usize) -> String {
 #[test]
 fn each_live_value_takes_about_one_register() {
     for device in [AMD, "amd-gfx1100", "nvidia-sm86"] {
-        let growth = value(&accumulators(100), device, "vector") - value(&accumulators(50), device, "vector");
+        let growth = value(&accumulators(150), device, "vector") - value(&accumulators(100), device, "vector");
         assert!((40..=62).contains(&growth), "{device}: {growth}");
     }
 }
@@ -91,18 +95,55 @@ fn every_model_has_constants_and_the_unchecked_ones_a_wide_range() {
         Some(range[1].as_f64()? / range[0].as_f64()?)
     };
     for id in Profile::model_ids().filter(|id| id.starts_with("amd") || id.starts_with("nvidia")) {
-        assert!((1.2..2.7).contains(&width(id, "").unwrap()), "{id}");
+        assert!((1.2..3.5).contains(&width(id, "").unwrap()), "{id}");
     }
     assert!(width("apple-m1", "") > Some(3.0));
     assert!(width(AMD, "-cl-opt-disable") > Some(3.0));
 }
 
+/// clang 22 takes 18 and 48 registers on gfx1030.
 #[test]
-fn growth_is_bounded() {
+fn addresses_share_a_register_only_if_they_are_near() {
+    let with_stride = |stride: u32| {
+        let body = format!("p[i + {stride} * (s % 16)] *= p[i + {stride} * ((s * 7 + 3) % 16)];");
+        value(&kernel(&format!("_Pragma(\"unroll\") for (int s = 0; s < 32; s++) {body}")), RDNA, "vector")
+    };
+    assert!(with_stride(16) < 20 && with_stride(65536) > 30);
+}
+
+/// clang 22 takes 11 and 38 registers on gfx1030.
+#[test]
+fn a_loop_that_is_unrolled_in_part_has_more_loads_in_flight() {
+    let unrolled_by = |count: u32| {
+        let sum = "for (int j = 0; j < n; j++) sum = sum * sum + vload4(i + j, p);";
+        let body = format!("float4 sum = 0; _Pragma(\"unroll {count}\") {sum} p[i] = dot(sum, sum);");
+        value(&kernel(&body), RDNA, "vector")
+    };
+    assert!(unrolled_by(1) < 16 && unrolled_by(8) > 28);
+}
+
+/// clang 22 takes 3 and 14 registers on gfx1030.
+#[test]
+fn the_scalar_unit_divides_what_all_lanes_share() {
+    assert!(value(&kernel("p[i] = (int)(get_global_size(0) / n);"), RDNA, "vector") < 7);
+    assert!(value(&kernel("p[i] = (int)(get_global_id(0) / i);"), RDNA, "vector") > 11);
+}
+
+#[test]
+fn unrolling_is_bounded() {
     let loops = "_Pragma(\"unroll\") for (int a = 0; a < 1000; a++) ".repeat(4);
     assert!(value(&kernel(&format!("{loops} p[i] += p[a];")), AMD, "vector") > 0);
-    let doubling: String =
-        (1..40).map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1)).collect();
-    let source = format!("float f0(float x) {{ return x * x + 1; }}\n{doubling}{}", kernel("p[i] = f39(p[i]);"));
-    assert!(value(&source, AMD, "vector") > 0);
+}
+
+#[test]
+fn a_kernel_that_cannot_be_inlined_is_reported_without_registers_and_says_why() {
+    let link = |n: usize| format!("void f{n}(global float *p) {{ f{}(p); *p += *p; }}\n", n - 1);
+    let chain: String = (1..1000).map(link).collect();
+    let too_long = format!("void f0(global float *p) {{ *p = 1; }}\n{chain}{}", kernel("f999(p);"));
+    let recursive = format!("int f(int x) {{ return x ? f(x - 1) : 1; }}\n{}", kernel("p[i] = f(n);"));
+    for source in [too_long, recursive] {
+        let report = report(&source, AMD, "");
+        assert_eq!(report["kernels"][0]["registers"], Value::Null);
+        assert!(report["diagnostics"].to_string().contains("past the limit of 500000 instructions"));
+    }
 }

@@ -51,9 +51,9 @@ fn interpret(compilation: Compilation) -> (Vec<u8>, Vec<FindingKind>) {
     (0..).zip(commands).for_each(|(id, command)| simulator.submit(CommandId(id), command));
     while simulator.poll(&mut completions) != Activity::Idle {}
     assert!(completions[2].failure.is_none(), "{:?}", completions[2].failure);
+    let data = std::mem::take(&mut completions[3].output.data).into_whole().unwrap();
     let kinds = completions[2].output.check.iter().flat_map(|check| &check.findings).map(|finding| finding.kind);
-    let kinds = kinds.filter(|&kind| kind < FindingKind::BankConflict).collect();
-    (completions.swap_remove(3).output.data.into_whole().unwrap(), kinds)
+    (data, kinds.filter(|&kind| kind < FindingKind::BankConflict).collect())
 }
 
 /// Applies a pass, and checks that the result is valid IR with the same output and no divergent barrier or race.

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 pub use self::link::{compile_object, link};
+pub use self::recognize::language as detect_language;
 use super::Target;
 use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
 use super::ir::Module;
@@ -17,6 +18,7 @@ use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
 use super::source::{SourceMap, Span};
 use super::wgsl_in::DeclaredOverride;
+use crate::sort::sort_by_key;
 use crate::text::{self, BinaryFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -193,6 +195,13 @@ impl Compilation {
         self.sources = preprocessed.sources;
     }
 
+    #[cfg(not(feature = "formats"))]
+    fn compile_wgsl(&mut self, input: &Input, _: &Target) {
+        self.sources.add(input.file_name, input.source);
+        self.diagnostics.push(Diagnostic::error(Span::NONE, "WGSL needs the Cargo feature `formats`"));
+    }
+
+    #[cfg(feature = "formats")]
     fn compile_wgsl(&mut self, input: &Input, target: &Target) {
         let file = self.sources.add(input.file_name, input.source);
         if let Some(shader) = super::wgsl_in::compile(file, &self.options, target, &mut self.diagnostics) {
@@ -204,7 +213,7 @@ impl Compilation {
     /// Puts the diagnostics in their final form, and keeps the module only if none is an error.
     fn conclude(&mut self) {
         let sources = &self.sources;
-        self.diagnostics.sort_by_cached_key(|diagnostic| reading_order(diagnostic.span, sources));
+        sort_by_key(&mut self.diagnostics, |diagnostic| reading_order(diagnostic.span, sources));
         let is_invalid = self.diagnostics.iter().any(Diagnostic::is_error);
         if (is_invalid || self.missing_kernel.is_some())
             && let Some(foreign) = recognize::foreign(&sources.files()[0], self.language)

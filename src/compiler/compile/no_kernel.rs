@@ -9,6 +9,7 @@ fn no_kernel(span: Span, reason: &str) -> Diagnostic {
     Diagnostic::error(span, format!("no kernel found: {reason}"))
 }
 
+#[cfg_attr(not(feature = "formats"), expect(dead_code))]
 pub fn explain_wgsl(file: &SourceFile) -> Diagnostic {
     let code = Code::of(file);
     if file.text.trim().is_empty() {

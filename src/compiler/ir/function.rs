@@ -113,7 +113,13 @@ impl Exit {
 
 impl Instruction {
     pub fn new(op: Op, operands: &[Value], results: &[Value], span: Span) -> Self {
-        Self { op, operands: operands.into(), results: results.into(), blocks: Vec::new(), span }
+        Self {
+            op,
+            operands: Values::from_slice(operands),
+            results: Values::from_slice(results),
+            blocks: Vec::new(),
+            span,
+        }
     }
 
     pub fn region(op: Op, operands: &[Value], results: &[Value], blocks: Vec<Block>, span: Span) -> Self {

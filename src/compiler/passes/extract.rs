@@ -3,6 +3,7 @@
 use crate::compiler::analysis::call_order;
 use crate::compiler::ir::*;
 use crate::compiler::kernel::Kernel;
+use crate::sort::sort;
 
 /// A module whose only kernel is `module.kernels[kernel]`.
 pub fn extract_kernel(module: &Module, kernel: usize) -> Module {
@@ -33,7 +34,7 @@ struct Kept {
 impl Kept {
     fn by(module: &Module, kernels: &[Kernel]) -> Self {
         let mut functions = call_order(module, kernels.iter().map(|kernel| kernel.function)).functions;
-        functions.sort_unstable();
+        sort(&mut functions);
         let mut pending: Vec<GlobalId> = kernels.iter().flat_map(|kernel| &kernel.local_variables).copied().collect();
         for function in functions.iter().map(|&id| module.function(id)) {
             function.body.visit_uses(&mut |value| {

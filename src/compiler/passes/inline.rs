@@ -12,6 +12,8 @@ pub const MAX_INLINED_SIZE: usize = 600_000;
 pub const MAX_INLINED_DEPTH: usize = 600;
 /// A caller this large takes only the callees that it must.
 const OPTIONAL_INLINING_SIZE: usize = 100_000;
+/// So do all, once this many instructions have been copied. A long chain of calls would copy its square.
+const OPTIONAL_INLINING_COPIES: usize = 250_000;
 /// A callee this small costs less inlined than called.
 const SMALL_FUNCTION: usize = 24;
 
@@ -45,13 +47,15 @@ impl Summary {
 
 /// Makes each kernel one function, and changes nothing else.
 pub fn inline_all_calls(module: &mut Module) -> Result<(), Diagnostic> {
-    inline_bottom_up(module, Inlining::All, &mut |_, _| {})
+    inline_bottom_up(module, Inlining::All, usize::MAX, &mut |_, _| {})
 }
 
 /// Inlines into each function that a kernel reaches, callees first, and hands it to `then` before its callers see it.
+/// It fails rather than hand over more than `budget` instructions in all.
 pub(super) fn inline_bottom_up(
     module: &mut Module,
     policy: Inlining,
+    budget: usize,
     then: &mut dyn FnMut(&mut Function, &Module),
 ) -> Result<(), Diagnostic> {
     let order = call_order(module, module.kernels.iter().map(|kernel| kernel.function));
@@ -59,12 +63,19 @@ pub(super) fn inline_bottom_up(
         return Err(error);
     }
     let mut summaries = vec![Summary::default(); module.functions.len()];
+    let (mut copied, mut handed) = (0, 0);
     for id in order.functions {
         let mut caller = std::mem::take(&mut module.functions[id.index()]);
         let mut body = std::mem::take(&mut caller.body);
-        let mut inliner = Inliner { module, policy, summaries: &summaries, size: body.size(), caller: &mut caller };
-        let outcome = inliner.block(&mut body, 0);
+        let mut inliner =
+            Inliner { module, policy, summaries: &summaries, size: body.size(), copied, caller: &mut caller };
+        let mut outcome = inliner.block(&mut body, 0);
+        (copied, handed) = (inliner.copied, handed + inliner.size);
         caller.body = body;
+        if handed > budget {
+            let message = format!("`{}` and what it calls are past the limit of {budget} instructions", caller.name);
+            outcome = Err(Diagnostic::error(caller.span, message));
+        }
         if outcome.is_ok() {
             then(&mut caller, module);
             summaries[id.index()] = Summary::of(&caller);
@@ -82,6 +93,8 @@ struct Inliner<'a> {
     summaries: &'a [Summary],
     caller: &'a mut Function,
     size: usize,
+    /// Into all callers so far.
+    copied: usize,
 }
 
 impl Inliner<'_> {
@@ -99,7 +112,8 @@ impl Inliner<'_> {
 
     fn wants(&self, callee: FunctionId) -> bool {
         let summary = self.summaries[callee.index()];
-        let has_room = self.size + summary.size <= OPTIONAL_INLINING_SIZE;
+        let has_room = self.size + summary.size <= OPTIONAL_INLINING_SIZE
+            && self.copied + summary.size <= OPTIONAL_INLINING_COPIES;
         summary.required
             || match (self.policy, self.module.function(callee).inline) {
                 (Inlining::All, _) => true,
@@ -112,6 +126,7 @@ impl Inliner<'_> {
     fn inline(&mut self, call: &mut Instruction, id: FunctionId, depth: usize) -> Result<(), Diagnostic> {
         let (callee, summary) = (self.module.function(id), self.summaries[id.index()]);
         self.size += summary.size;
+        self.copied += summary.size;
         let excess = if self.size > MAX_INLINED_SIZE {
             Some(format!("{MAX_INLINED_SIZE} instructions"))
         } else {

@@ -19,11 +19,12 @@ mod visibility;
 
 pub use barriers::converge_barriers;
 pub use collectives::emulate_collectives;
+pub use copy::Copier;
 pub use dead_code::remove_dead_code;
 pub use extract::{extract_kernel, remove_unreachable};
 pub use gotos::remove_gotos;
 pub use inline::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_SIZE, inline_all_calls};
-pub use optimize::{Plan, clean_up, clean_up_module, optimize};
+pub use optimize::{MAX_ANALYZED_SIZE, Plan, clean_up, clean_up_module, optimize, optimize_for_analysis};
 pub use promote::promote;
 pub use simplify::{Facts, simplify};
 pub use synchronization::{divergent_barriers, synchronization_bytes};

@@ -2,10 +2,12 @@
 
 use super::inline::inline_bottom_up;
 use super::unroll::unroll;
-use super::{Facts, Inlining, Unrolling, promote, remove_dead_code, simplify};
+use super::{Facts, Inlining, Unrolling, extract_kernel, promote, remove_dead_code, simplify};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{Function, Module};
 
+/// The instructions of a kernel and of the functions that it calls, each with its own calls inlined.
+pub const MAX_ANALYZED_SIZE: usize = 500_000;
 /// Each round unrolls one level of nested loops.
 const MAX_UNROLL_ROUNDS: usize = 6;
 /// Each round promotes the variables whose addresses were held in those of the round before.
@@ -22,7 +24,12 @@ pub struct Plan {
 impl Plan {
     /// For code that a driver will compile again: it leaves the driver most of the inlining and unrolling.
     pub fn for_wgsl(local_size: Option<[u32; 3]>) -> Self {
-        let unrolling = Unrolling { threshold: 64, private_array_threshold: 1200, local_array_threshold: 160 };
+        let unrolling = Unrolling {
+            threshold: 64,
+            private_array_threshold: 1200,
+            local_array_threshold: 160,
+            earned_threshold: |_, _| 0,
+        };
         Self { inlining: Inlining::Small, unrolling: Some(unrolling), local_size }
     }
 }
@@ -30,8 +37,25 @@ impl Plan {
 /// Optimises the functions that kernels reach and drops the rest, so functions and globals get new numbers. It fails
 /// on recursion, and when inlining that is required passes a limit.
 pub fn optimize(module: &mut Module, plan: &Plan) -> Result<(), Diagnostic> {
+    optimize_within(module, plan, usize::MAX)
+}
+
+/// A copy of one kernel, optimised to learn something of it. `None` if it recurses or is too large to be quick.
+pub fn optimize_for_analysis(
+    module: &Module,
+    kernel: usize,
+    inlining: Inlining,
+    unrolling: Option<Unrolling>,
+) -> Option<Module> {
+    let mut module = extract_kernel(module, kernel);
+    let local_size = module.kernels[0].required_work_group_size;
+    optimize_within(&mut module, &Plan { inlining, unrolling, local_size }, MAX_ANALYZED_SIZE).ok()?;
+    Some(module)
+}
+
+fn optimize_within(module: &mut Module, plan: &Plan, budget: usize) -> Result<(), Diagnostic> {
     let facts = Facts { local_size: plan.local_size };
-    inline_bottom_up(module, plan.inlining, &mut |function, module| {
+    inline_bottom_up(module, plan.inlining, budget, &mut |function, module| {
         clean_up(function, module, facts);
         let mut growth = 0;
         for _ in 0..MAX_UNROLL_ROUNDS {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::slots::{Place, Slots};
 use crate::compiler::ir::*;
+use crate::sort::sort;
 
 /// Returns whether any variable was promoted.
 pub fn promote(function: &mut Function, module: &Module) -> bool {
@@ -73,7 +74,7 @@ fn carried_slots(function: &Function, slots: &Slots) -> Vec<Vec<usize>> {
                 let Some(label) = instruction.op.label() else { continue };
                 let (start, mut inner) = (self.position, Vec::new());
                 instruction.blocks.iter().for_each(|block| self.block(block, &mut inner));
-                inner.sort_unstable();
+                sort(&mut inner);
                 inner.dedup();
                 inner.retain(|&slot| {
                     let lifetime = self.lifetimes[self.slots.slots[slot].variable.index()];

@@ -145,8 +145,8 @@ impl Simplifier<'_> {
             return simpler;
         }
         let mut key = (op.clone(), Values::from_slice(operands), ty, 1, 0);
-        if matches!(op, Op::Binary(op) if op.is_commutative()) {
-            key.1.sort_unstable();
+        if matches!(op, Op::Binary(op) if op.is_commutative()) && operands[0] > operands[1] {
+            key.1.swap(0, 1);
         }
         if let Some(known) = self.known.get(&key) {
             return known[0];
@@ -156,13 +156,15 @@ impl Simplifier<'_> {
         if self.producers.len() <= result.index() {
             self.producers.resize(self.function.value_count(), None);
         }
-        self.producers[result.index()] = Some((op.clone(), operands.into()));
+        self.producers[result.index()] = Some((op.clone(), Values::from_slice(operands)));
         self.out.push(Instruction::new(op, operands, &[result], self.span));
         result
     }
 
     fn remember(&mut self, key: Key, results: &[Value]) {
-        self.known.insert(key.clone(), results.into());
+        // A `SmallVec` is cloned item by item, which is several times slower.
+        let copy = (key.0.clone(), Values::from_slice(&key.1), key.2, key.3, key.4);
+        self.known.insert(copy, Values::from_slice(results));
         self.known_order.push(key);
     }
 

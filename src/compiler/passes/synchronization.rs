@@ -1,21 +1,33 @@
 //! What a report says about a kernel's barriers, found by running passes on a copy of it.
 
 use super::barriers::converge_barriers_given;
-use super::{Inlining, Plan, emulate_collectives, extract_kernel, optimize};
+use super::{Inlining, emulate_collectives, optimize_for_analysis};
 use crate::compiler::analysis::{Uniformity, call_order, varies_in_hardware, varies_in_wgsl};
-use crate::compiler::ir::{Function, Instruction, Module, Op, Scope, Type};
+use crate::compiler::ir::{Function, FunctionId, Instruction, Jump, Module, Op, Scope, Type};
 use crate::compiler::source::Span;
+use crate::sort::sort_by_key;
 
-/// The kernel alone and in SSA form, if it synchronises at all.
+/// Whether its only synchronisation is barriers in the kernel's own outermost block, before any `return`.
+fn is_plainly_convergent(module: &Module, kernel: FunctionId) -> bool {
+    let synchronizes = |instruction: &Instruction| instruction.op.synchronizes();
+    let mut may_have_returned = false;
+    for instruction in &module.function(kernel).body.instructions {
+        let is_plain_barrier = matches!(instruction.op, Op::Barrier { .. }) && !may_have_returned;
+        if !is_plain_barrier && instruction.any(&synchronizes) {
+            return false;
+        }
+        may_have_returned |= instruction.any_jump(&|jump| jump == Jump::Return);
+    }
+    let reached = call_order(module, [kernel]).functions;
+    reached.into_iter().all(|id| id == kernel || !module.function(id).body.any(&synchronizes))
+}
+
+/// The kernel alone and in SSA form, unless there is plainly nothing to say of it.
 fn prepared(module: &Module, kernel: usize, inlining: Inlining) -> Option<Module> {
-    let reached = call_order(module, [module.kernels[kernel].function]).functions;
-    if !reached.into_iter().any(|id| module.function(id).body.any(&|instruction| instruction.op.synchronizes())) {
+    if is_plainly_convergent(module, module.kernels[kernel].function) {
         return None;
     }
-    let mut module = extract_kernel(module, kernel);
-    let local_size = module.kernels[0].required_work_group_size;
-    optimize(&mut module, &Plan { inlining, unrolling: None, local_size }).ok()?;
-    Some(module)
+    optimize_for_analysis(module, kernel, inlining, None)
 }
 
 /// The local memory that translation to WGSL adds to a kernel, for votes and emulated collectives. Each variable
@@ -43,7 +55,7 @@ pub fn divergent_barriers(module: &Module, kernel: usize) -> Vec<(Span, Span)> {
     let function = module.function(module.kernels[0].function);
     let is_barrier = |op: &Op| matches!(op, Op::Barrier { scope: Scope::WorkGroup, .. });
     let mut found = Uniformity::of(function, &varies_in_hardware).in_divergent_control(function, &is_barrier);
-    found.sort_by_key(|(barrier, _)| barrier.start);
+    sort_by_key(&mut found, |(barrier, _)| barrier.start);
     found.dedup_by_key(|(barrier, _)| barrier.start);
     found
 }

@@ -13,13 +13,15 @@ const MAX_GROWTH: usize = 200_000;
 const MAX_TRIPS: usize = 1024;
 
 /// The largest that a loop may be once unrolled and folded, in instructions. `#pragma unroll` overrides them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Unrolling {
     pub threshold: usize,
     /// For a loop that indexes a private array, which unrolling may turn into registers.
     pub private_array_threshold: usize,
     /// For a loop that indexes a `local` array.
     pub local_array_threshold: usize,
+    /// A threshold that a loop's body earns in other ways. It counts where it is the higher.
+    pub earned_threshold: fn(&Function, &Block) -> usize,
 }
 
 /// Unrolls inner loops first. `growth` counts the instructions added so far. Returns whether any loop was unrolled.
@@ -87,7 +89,7 @@ impl Unroller<'_> {
         let body = &region.blocks[0];
         let mut values: Vec<Known> = region.operands.iter().map(|&first| self.lookup(first)).collect();
         let mut run = Run::default();
-        let body_size = body.size();
+        let (body_size, earned) = (body.size(), (self.limits.earned_threshold)(self.function, body));
         for copies in 1..=MAX_TRIPS + 1 {
             self.assign(&body.parameters, &values);
             run.decided_a_branch = false;
@@ -102,7 +104,10 @@ impl Unroller<'_> {
                 _ if run.indexes_local => self.limits.local_array_threshold,
                 _ => self.limits.threshold,
             };
-            if !run.decided_a_branch || run.size > threshold || *self.growth + copies * body_size > MAX_GROWTH {
+            if !run.decided_a_branch
+                || run.size > threshold.max(earned)
+                || *self.growth + copies * body_size > MAX_GROWTH
+            {
                 return None;
             }
             match next {

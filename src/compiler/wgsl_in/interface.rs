@@ -16,6 +16,7 @@ use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{AddressSpace, FunctionId, Global, GlobalId, Module};
 use crate::compiler::kernel::{Argument, ArgumentKind, Binding, Kernel, Layout, Qualifiers};
 use crate::compiler::source::{SourceFile, Span};
+use crate::sort::sort_by_key;
 
 /// The most that one variable or constant outside the buffers may take. WGSL promises 8 KiB to 64 KiB.
 const MAX_VARIABLE_BYTES: u32 = 16 << 20;
@@ -67,7 +68,7 @@ pub fn lower(module: &naga::Module, info: &ModuleInfo, file: &SourceFile, target
             output.module.kernels.push(kernel);
         }
     }
-    output.module.kernels.sort_by_key(|kernel| kernel.span.start);
+    sort_by_key(&mut output.module.kernels, |kernel| kernel.span.start);
     Ok(output.module)
 }
 
@@ -117,7 +118,7 @@ impl<'a> Source<'a> {
     pub fn bindings(self, info: &'a FunctionInfo) -> Vec<(Handle<GlobalVariable>, &'a GlobalVariable)> {
         let is_bound = |space| !matches!(space, naga::AddressSpace::Private | naga::AddressSpace::WorkGroup);
         let mut bound: Vec<_> = self.used_variables(info).filter(|(_, variable)| is_bound(variable.space)).collect();
-        bound.sort_by_key(|(_, variable)| (variable.binding.is_none(), variable.binding));
+        sort_by_key(&mut bound, |(_, variable)| (variable.binding.is_none(), variable.binding));
         bound
     }
 
@@ -147,7 +148,7 @@ impl<'a> Source<'a> {
             .used_variables(info)
             .filter_map(|(handle, _)| output.workgroup_variables.get(&handle).copied())
             .collect();
-        local_variables.sort_by_key(|&id| output.module.global(id).span.start);
+        sort_by_key(&mut local_variables, |&id| output.module.global(id).span.start);
         Kernel {
             name: entry.name.clone(),
             span,

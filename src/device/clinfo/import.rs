@@ -10,6 +10,7 @@ use super::listing::{self, Listing};
 use crate::device::query::{Answer, DeviceQuery, GPU, Type};
 use crate::device::validate::is_identifier;
 use crate::device::{DeviceError, Driver, LanguageSupport, Limits, PROFILE_VERSION, Profile, SizeChoice, SubGroups};
+use crate::sort::{sort, sort_by_key};
 
 /// As `limits.usualLocalSize` of the models that are not AMD's or NVIDIA's.
 const USUAL_LOCAL_SIZE: u64 = 64;
@@ -18,7 +19,7 @@ const WIDEST_SUB_GROUP: u64 = 128;
 /// A profile for each device in the output of `clinfo --raw` or `clinfo --json`, GPUs first. There is at least one.
 pub fn import(text: &str) -> Result<Vec<Profile>, DeviceError> {
     let mut listings = listing::read(text)?;
-    listings.sort_by_key(|listing| !is_gpu(listing));
+    sort_by_key(&mut listings, |listing| !is_gpu(listing));
     // A machine may have an accelerator that makes no profile, which should not hide its GPU.
     let first = profile(&listings[0])?;
     Ok(std::iter::once(first).chain(listings[1..].iter().filter_map(|listing| profile(listing).ok())).collect())
@@ -148,7 +149,7 @@ fn sub_groups(listing: &Listing, model: Option<&Profile>) -> SubGroups {
     let listed = listing.sizes("CL_DEVICE_SUB_GROUP_SIZES_INTEL").filter(|sizes| !sizes.is_empty());
     let every = || (0..=multiple.max(WIDEST_SUB_GROUP).ilog2()).map(|power| 1 << power).collect();
     let mut sizes: Vec<u64> = listed.map_or_else(every, <[u64]>::to_vec);
-    sizes.sort_unstable();
+    sort(&mut sizes);
     let size = sizes.iter().copied().rfind(|&size| size <= multiple).unwrap_or(sizes[0]);
     let fused = multiple.checked_div(size).unwrap_or(1).max(1);
     SubGroups {

@@ -14,6 +14,9 @@ const RELATIVE_DOUBT: f32 = 1.15;
 /// The same where there is no compiler to check against.
 pub const UNCHECKED_DOUBT: f32 = 1.6;
 
+/// About a quarter of real kernels take more registers than this.
+const LARGE_COUNT: f32 = 22.0;
+
 static FITTED: LazyLock<BTreeMap<String, Calibration>> =
     LazyLock::new(|| serde_json::from_str(include_str!("calibration.json")).expect("a test reads the constants"));
 
@@ -29,19 +32,27 @@ pub struct Formula {
     pub weights: BTreeMap<Term, f32>,
     /// Beyond the goal, what a compiler takes for each register that the code needs.
     pub headroom: f32,
-    /// The ends of the range, as multiples of the estimate.
-    pub range: [f32; 2],
+    /// The share that it takes anyway of the further registers that a scheduler would like.
+    pub excess: f32,
+    /// The ends of the range as multiples of the estimate, for each [`Formula::class_of`].
+    pub ranges: [[f32; 2]; 2],
 }
 
 impl Formula {
+    /// Large counts depend more on a compiler's choices, so they have a range of their own.
+    pub fn class_of(estimate: f32) -> usize {
+        usize::from(estimate > LARGE_COUNT)
+    }
+
     /// The registers in use at a point. Up to `goal`, they are free to the scheduler.
     pub fn evaluator(&self, goal: u64) -> impl Fn(&Point) -> f32 + use<> {
-        let (mut weights, headroom) = ([0.0; TERM_COUNT], self.headroom);
+        let (mut weights, headroom, excess) = ([0.0; TERM_COUNT], self.headroom, self.excess);
         self.weights.iter().for_each(|(&term, &weight)| weights[term as usize] = weight);
         move |point| {
             let sum = |terms: std::ops::Range<usize>| terms.map(|term| weights[term] * point[term]).sum::<f32>();
             let needed = sum(0..FIRST_OPTIONAL);
-            (needed + sum(FIRST_OPTIONAL..TERM_COUNT)).min((headroom * needed).max(goal as f32)).max(1.0)
+            let (wanted, free) = (needed + sum(FIRST_OPTIONAL..TERM_COUNT), (headroom * needed).max(goal as f32));
+            (wanted.min(free) + excess * (wanted - free).clamp(0.0, free)).max(1.0)
         }
     }
 }

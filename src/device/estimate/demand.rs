@@ -100,7 +100,8 @@ impl Demand {
     fn count(&self, formula: &Formula, goal: u64, doubt: f32) -> (Vec<u64>, Figure) {
         let evaluate = formula.evaluator(goal);
         let exact: Vec<f32> = self.points.iter().map(|(_, point)| evaluate(point)).collect();
-        let (peak, [low, high]) = (exact.iter().copied().fold(1.0, f32::max), formula.range);
+        let peak = exact.iter().copied().fold(1.0, f32::max);
+        let [low, high] = formula.ranges[Formula::class_of(peak)];
         let whole = |count: f32| (count.round() as u64).max(1);
         let figure = Figure::estimated(whole(peak), whole(peak * low / doubt), whole(peak * high * doubt));
         (exact.into_iter().map(whole).collect(), figure)

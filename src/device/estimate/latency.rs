@@ -21,6 +21,7 @@ const MAX_EARLY_ADDRESSES: usize = 4;
 pub fn count(code: &Code, intervals: &[Range<usize>], tally: &mut Tally) {
     issue_early(code, intervals, tally);
     interleave(code, tally);
+    run_side_by_side(code, tally);
     for block in code.blocks.iter().filter(|block| block.is_counted) {
         let loads = code.nodes[block.nodes()].iter().filter(|node| matches!(node.kind, Kind::Load(_)));
         let width: u32 = loads.map(|load| code.vector_width(&load.outputs)).sum();
@@ -87,5 +88,21 @@ fn interleave(code: &Code, tally: &mut Tally) {
             earlier.push((depth, node.working));
         }
         node.outputs.iter().for_each(|&output| depths[output as usize] = depth);
+    }
+}
+
+/// The results of a basic block, over the length of its longest chain.
+fn run_side_by_side(code: &Code, tally: &mut Tally) {
+    // By register, the length of the chain that gives it. A basic block's chains start at its `floor`.
+    let mut depths = vec![0; code.registers.len()];
+    let (mut start, mut floor, mut deepest, mut work) = (0, 0, 0, 0);
+    for (index, node) in code.nodes.iter().enumerate() {
+        let depth = 1 + node.inputs.iter().map(|&input| depths[input as usize]).fold(floor, u32::max);
+        node.outputs.iter().for_each(|&output| depths[output as usize] = depth);
+        (deepest, work) = (deepest.max(depth), work + code.vector_width(&node.outputs));
+        if node.ends_basic_block() {
+            tally.add(Term::Parallel, start..index, work / (deepest - floor));
+            (start, floor, work) = (index, deepest, 0);
+        }
     }
 }

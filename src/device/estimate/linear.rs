@@ -2,42 +2,72 @@
 
 use crate::compiler::ir::*;
 
-/// By value, a hash of it as a sum of multiples of other values, without its constant term. The hash is itself linear,
-/// so the order of the sum does not matter.
-pub struct LinearParts(Vec<u64>);
+/// A value as a sum of multiples of other values, and a constant.
+#[derive(Clone, Copy)]
+pub struct Linear {
+    /// A hash of the multiples. It is itself linear, so their order does not matter.
+    pub part: u64,
+    pub constant: i64,
+}
+
+/// By value.
+pub struct LinearForms(Vec<Linear>);
 
 fn scramble(seed: u64) -> u64 {
-    let mixed = (seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) | 1
 }
 
-impl LinearParts {
-    pub fn of(function: &Function) -> Self {
-        let own = |index| if function.as_constant(Value(index)).is_some() { 0 } else { scramble(index.into()) };
-        let mut parts = Self((0..function.value_count() as u32).map(own).collect());
-        function.body.visit(&mut |instruction| {
-            if let Some(part) = parts.combine(function, instruction) {
-                parts.0[instruction.results[0].index()] = part;
-            }
-        });
-        parts
+impl Linear {
+    fn unknown(seed: u64) -> Self {
+        Self { part: scramble(seed), constant: 0 }
     }
 
-    pub fn part(&self, value: Value) -> u64 {
+    fn plus(self, other: Self) -> Self {
+        let (part, constant) = (self.part.wrapping_add(other.part), self.constant.wrapping_add(other.constant));
+        Self { part, constant }
+    }
+
+    fn times(self, factor: i64) -> Self {
+        Self { part: self.part.wrapping_mul(factor as u64), constant: self.constant.wrapping_mul(factor) }
+    }
+
+    /// The same for values that differ by a constant within one aligned span of `bytes`.
+    pub fn within(self, bytes: i64) -> u64 {
+        self.part.wrapping_add(scramble(!self.constant.div_euclid(bytes) as u64))
+    }
+}
+
+impl LinearForms {
+    pub fn of(function: &Function) -> Self {
+        let own = |value| match function.as_constant(value) {
+            Some(bits) => Linear { part: 0, constant: function.ty(value).sign_extend(bits) },
+            None => Linear::unknown(value.0.into()),
+        };
+        let mut forms = Self((0..function.value_count() as u32).map(Value).map(own).collect());
+        function.body.visit(&mut |instruction| {
+            if let Some(form) = forms.combine(function, instruction) {
+                forms.0[instruction.results[0].index()] = form;
+            }
+        });
+        forms
+    }
+
+    pub fn form(&self, value: Value) -> Linear {
         self.0[value.index()]
     }
 
-    fn combine(&self, function: &Function, Instruction { op, operands, .. }: &Instruction) -> Option<u64> {
-        let part = |position: usize| self.part(operands[position]);
-        let constant = || Some(function.ty(operands[1]).sign_extend(function.as_constant(operands[1])?) as u64);
+    fn combine(&self, function: &Function, Instruction { op, operands, .. }: &Instruction) -> Option<Linear> {
+        let form = |position: usize| self.form(operands[position]);
+        let constant = || function.as_constant(operands[1]).map(|_| form(1).constant);
         Some(match *op {
-            Op::WorkItem(query, dimension) => scramble((1 << 32) + 3 * query as u64 + u64::from(dimension)),
-            Op::Convert(Conversion::Truncate | Conversion::SignExtend | Conversion::ZeroExtend) => part(0),
-            Op::Binary(BinaryOp::Add) => part(0).wrapping_add(part(1)),
-            Op::Binary(BinaryOp::Sub) => part(0).wrapping_sub(part(1)),
-            Op::Binary(BinaryOp::Mul) => part(0).wrapping_mul(constant()?),
-            Op::Binary(BinaryOp::Shl) => part(0).wrapping_shl(constant()? as u32),
-            Op::Offset { stride } => part(0).wrapping_add(part(1).wrapping_mul(stride.into())),
+            Op::WorkItem(query, dimension) => Linear::unknown((1 << 32) + 3 * query as u64 + u64::from(dimension)),
+            Op::Convert(Conversion::Truncate | Conversion::SignExtend | Conversion::ZeroExtend) => form(0),
+            Op::Binary(BinaryOp::Add) => form(0).plus(form(1)),
+            Op::Binary(BinaryOp::Sub) => form(0).plus(form(1).times(-1)),
+            Op::Binary(BinaryOp::Mul) => form(0).times(constant()?),
+            Op::Binary(BinaryOp::Shl) => form(0).times(1i64.wrapping_shl(constant()? as u32)),
+            Op::Offset { stride } => form(0).plus(form(1).times(stride.into())),
             _ => return None,
         })
     }

@@ -1,6 +1,6 @@
 //! Predicts the registers that a vendor's compiler gives a kernel, by doing roughly what it does:
 //!
-//! 1. [`optimized`] inlines, folds and unrolls, with LLVM's thresholds for AMD GPUs.
+//! 1. [`optimized`] inlines, folds and unrolls, by the rules in `unrolling`.
 //! 2. `select` makes machine operations on virtual registers, which `classes`, `arrays` and `costs` describe.
 //! 3. `place` hoists them out of loops and sinks them into branches.
 //! 4. `liveness` counts what is needed at each, and `latency` what a scheduler would like on top.
@@ -20,6 +20,7 @@ mod liveness;
 mod place;
 mod select;
 mod tally;
+mod unrolling;
 
 use std::cell::OnceCell;
 
@@ -31,9 +32,8 @@ use super::usage::{Conditions, Estimator, Usage};
 use super::{Driver, Profile};
 use crate::compiler::ir::Module;
 use crate::compiler::options::BuildOptions;
-use crate::compiler::passes::{Inlining, Plan, Unrolling, extract_kernel, optimize};
+use crate::compiler::passes::{Facts, Inlining, clean_up, optimize_for_analysis};
 
-const UNROLLING: Unrolling = Unrolling { threshold: 300, private_array_threshold: 2700, local_array_threshold: 1000 };
 /// The goal where registers do not decide occupancy: what Intel's widest sub-group leaves each work-item.
 const DEFAULT_GOAL: u64 = 32;
 
@@ -68,11 +68,17 @@ impl Indexing {
     }
 }
 
-/// One kernel as it would reach a back end. `None` if it recurses, or passes the limits of inlining.
+/// One kernel as it would reach a back end. `None` if it recurses or is too large.
 pub fn optimized(module: &Module, kernel: usize) -> Option<Module> {
-    let mut module = extract_kernel(module, kernel);
+    let mut module = optimize_for_analysis(module, kernel, Inlining::Eager, Some(unrolling::FULL))?;
     let local_size = module.kernels[0].required_work_group_size;
-    optimize(&mut module, &Plan { inlining: Inlining::Eager, unrolling: Some(UNROLLING), local_size }).ok()?;
+    for index in 0..module.functions.len() {
+        let mut function = std::mem::take(&mut module.functions[index]);
+        if unrolling::unroll_in_part(&mut function) {
+            clean_up(&mut function, &module, Facts { local_size });
+        }
+        module.functions[index] = function;
+    }
     Some(module)
 }
 

@@ -3,6 +3,7 @@
 
 use super::code::{Code, Kind, Node};
 use crate::compiler::ir::AddressSpace;
+use crate::sort::sort;
 
 /// A node stands just before the node that was at `anchor`.
 #[derive(Clone, Copy)]
@@ -18,7 +19,7 @@ pub fn place(code: &mut Code) {
         .zip(&places)
         .filter_map(|(index, place)| place.map(|Place { block, anchor }| (anchor, anchor == index, index, block)))
         .collect();
-    order.sort_unstable();
+    sort(&mut order);
     for block in &mut code.blocks {
         let moved = |old: u32| order.partition_point(|&(anchor, ..)| anchor < old) as u32;
         (block.start, block.end) = (moved(block.start), moved(block.end));

@@ -1,7 +1,7 @@
 //! Instruction selection: from optimised IR to [`Code`].
 //!
 //! What costs no register gets none. Constants are immediates, casts and signs are modifiers, and addresses that differ
-//! by a constant share one register, since a load or store carries an offset.
+//! by a small constant share one register, since a load or store carries an offset. Loads of neighbours become one.
 
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
@@ -10,16 +10,20 @@ use super::arrays::Arrays;
 use super::classes::Classes;
 use super::code::{self, Class, Code, Kind, Node, Register, Registers, Storage, WORD};
 use super::costs;
-use super::linear::LinearParts;
+use super::linear::LinearForms;
 use crate::compiler::builtins::Element;
 use crate::compiler::ir::*;
 use crate::compiler::source::Span;
+use crate::sort::sort;
 
 /// What follows an early exit counts as a block of its own, down to this depth.
 const MAX_EXIT_DEPTH: u32 = 48;
 const IMAGE_DESCRIPTOR_WORDS: u32 = 8;
 /// A larger copy is a loop.
 const MAX_COPY_WORDS: u32 = 16;
+/// How many bytes a load or store can add to a 64-bit address, either way.
+const OFFSET_REACH: i64 = 4096;
+const WIDEST_LOAD_BYTES: i64 = 16;
 
 /// `callees` gives the vector width of each function that is still called.
 pub fn select(module: &Module, function: &Function, arrays: &Arrays, callees: &[u32]) -> Code {
@@ -33,9 +37,11 @@ pub fn select(module: &Module, function: &Function, arrays: &Arrays, callees: &[
         block: 0,
         span: function.span,
         registers: vec![None; function.value_count()],
-        linear: LinearParts::of(function),
+        linear: LinearForms::of(function),
         addresses: FxHashMap::default(),
         array_registers: FxHashMap::default(),
+        recent_loads: FxHashMap::default(),
+        last_write: [0; 2],
     };
     selector.open(false, false);
     let mut given = selector.define(&function.body.parameters);
@@ -60,10 +66,14 @@ struct Selector<'a> {
     span: Span,
     /// By value.
     registers: Vec<Option<Register>>,
-    linear: LinearParts,
+    linear: LinearForms,
     /// By linear part, the register that was last given such a value, and its block.
     addresses: FxHashMap<u64, (Register, u32)>,
     array_registers: FxHashMap<VariableId, Register>,
+    /// By the place that it reads, the node of the last load.
+    recent_loads: FxHashMap<u64, usize>,
+    /// For other memory and for local memory, the last node that a load cannot move above.
+    last_write: [usize; 2],
 }
 
 /// A loop can be unrolled in part if it is innermost, has no barrier and compares a counter.
@@ -112,14 +122,19 @@ impl Selector<'_> {
     }
 
     fn push(&mut self, kind: Kind, inputs: Registers, outputs: Registers) -> &mut Node {
-        let (block, span) = (self.block, self.span);
+        let (block, span, index) = (self.block, self.span, self.code.nodes.len());
+        match kind {
+            Kind::Store(AddressSpace::Private) | Kind::Pure | Kind::Address | Kind::Load(_) => {}
+            Kind::Store(space) => self.last_write[usize::from(space == AddressSpace::Local)] = index,
+            Kind::Fence | Kind::Branch => self.last_write = [index; 2],
+        }
         self.code.nodes.push_mut(Node { kind, inputs, outputs, working: 0, splits: false, block, span })
     }
 
     /// Ids and sizes are in registers from the start. Gives the register unless the same query has one already.
     fn launch_value(&mut self, query: &Instruction) -> Option<Register> {
         let result = query.results[0];
-        let key = self.linear.part(result);
+        let key = self.linear.form(result).part;
         if let Some(&(register, _)) = self.addresses.get(&key) {
             self.registers[result.index()] = Some(register);
             return None;
@@ -208,8 +223,17 @@ impl Selector<'_> {
                 kind = Kind::Store(AddressSpace::Private);
             }
         }
+        if let (Op::Load(_), Kind::Load(space)) = (op, kind)
+            && space != AddressSpace::Private
+            && self.join_load(space, operands[0], &outputs)
+        {
+            return;
+        }
         if matches!(kind, Kind::Store(_)) && !matches!(op, Op::Copy { .. }) {
-            inputs.extend(self.gather(&operands[1..]));
+            // A write to an image leaves out the last channels if they are 0.
+            let is_dropped = |value: &&Value| takes_image && self.function.as_constant(**value) == Some(0);
+            let dropped = operands.iter().rev().take(3).take_while(is_dropped).count();
+            inputs.extend(self.gather(&operands[1..operands.len() - dropped]));
         }
         if let (&Op::Offset { stride }, [address]) = (op, &outputs[..]) {
             if self.code.vector_width(&outputs) > WORD
@@ -218,9 +242,9 @@ impl Selector<'_> {
                 inputs = self.uses(&operands[..1]);
                 inputs.push(bytes);
             }
-            self.addresses.insert(self.linear.part(results[0]), (*address, self.block));
+            self.addresses.insert(self.address_key(results[0]), (*address, self.block));
         }
-        let cost = costs::of(self.function, instruction, self.relaxed_math);
+        let cost = costs::of(self.function, instruction, &self.classes, self.relaxed_math);
         let working = match *op {
             Op::Call(callee) => self.callees[callee.index()],
             Op::Copy { bytes, .. } => bytes.div_ceil(4).min(MAX_COPY_WORDS) * WORD + self.code.vector_width(&inputs),
@@ -233,7 +257,7 @@ impl Selector<'_> {
     /// A store takes its data from consecutive vector registers, so what is constant, scalar or repeated is copied.
     fn gather(&mut self, data: &[Value]) -> Registers {
         let mut held = self.uses(data);
-        held.sort_unstable();
+        sort(&mut held);
         held.dedup();
         let width = |value: &Value| self.classes.storage(self.function, *value).width;
         let missing = data.iter().map(width).sum::<u32>().saturating_sub(self.code.vector_width(&held));
@@ -245,13 +269,39 @@ impl Selector<'_> {
     /// An index as 64 bits of bytes, which the addresses that it gives in several buffers share.
     fn byte_offset(&mut self, index: Value, stride: u32) -> Option<Register> {
         let register = self.registers[index.index()]?;
-        let key = !self.linear.part(index).wrapping_mul(stride.into());
+        let key = !self.linear.form(index).part.wrapping_mul(stride.into());
         Some(self.available(key).unwrap_or_else(|| {
             let bytes = self.new_register(Storage { width: 2 * WORD, ..self.code.registers[register as usize] });
             self.push(Kind::Pure, smallvec![register], smallvec![bytes]);
             self.addresses.insert(key, (bytes, self.block));
             bytes
         }))
+    }
+
+    /// The same for the pointers that one register and an instruction's own offset reach.
+    fn address_key(&self, pointer: Value) -> u64 {
+        let (mut form, storage) = (self.linear.form(pointer), self.classes.storage(self.function, pointer));
+        if storage.width <= WORD || !storage.class.is_vector() {
+            return form.part;
+        }
+        form.constant = form.constant.wrapping_add(OFFSET_REACH);
+        form.within(2 * OFFSET_REACH)
+    }
+
+    /// Makes a load part of an earlier one from the addresses beside it, if there is one and it has room.
+    fn join_load(&mut self, space: AddressSpace, pointer: Value, outputs: &Registers) -> bool {
+        let (key, width) = (self.linear.form(pointer).within(WIDEST_LOAD_BYTES), self.code.vector_width(outputs));
+        let can_join = |&index: &usize| {
+            let joined = self.code.vector_width(&self.code.nodes[index].outputs) + width;
+            let is_clear = index >= self.last_write[usize::from(space == AddressSpace::Local)];
+            width > 0 && is_clear && i64::from(4 * joined / WORD) <= WIDEST_LOAD_BYTES
+        };
+        let earlier = self.recent_loads.get(&key).copied().filter(can_join);
+        match earlier {
+            Some(index) => self.code.nodes[index].outputs.extend_from_slice(outputs),
+            None => _ = self.recent_loads.insert(key, self.code.nodes.len()),
+        }
+        earlier.is_some()
     }
 
     fn available(&self, key: u64) -> Option<Register> {
@@ -284,10 +334,10 @@ impl Selector<'_> {
             Op::Convert(ZeroExtend | SignExtend) if is_number(0) && (is_narrow || *op == Op::Convert(ZeroExtend)) => {
                 self.registers[operands[0].index()]
             }
-            Op::Offset { .. } if self.function.as_constant(operands[1]).is_some() => {
+            Op::Offset { .. } if self.address_key(result) == self.address_key(operands[0]) => {
                 self.registers[operands[0].index()]
             }
-            Op::Offset { .. } if let Some(register) = self.available(self.linear.part(result)) => Some(register),
+            Op::Offset { .. } if let Some(register) = self.available(self.address_key(result)) => Some(register),
             _ => return false,
         };
         true

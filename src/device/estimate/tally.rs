@@ -34,6 +34,8 @@ pub enum Term {
     EarlyAddresses,
     /// The expansions beside this one that do not depend on it, as on the lanes of a vector.
     Interleaved,
+    /// How many operations of the basic block can run side by side, on average.
+    Parallel,
     /// The loads of later iterations, if the loop is unrolled in part.
     Unrolled,
 }

@@ -14,6 +14,7 @@ use crate::compiler::opencl::tree::{
 use crate::compiler::opencl::types::{Arithmetic, TypeId};
 use crate::compiler::preprocess::Symbol;
 use crate::compiler::source::Span;
+use crate::sort::sort;
 
 /// The state of the function whose body is being read.
 pub struct Flow {
@@ -241,7 +242,7 @@ impl Checker<'_> {
         let default = open.default.map(|(label, _)| label);
         let mut outermost: Vec<u32> =
             body.iter().filter_map(|it| if let Statement::Case(label) = it { Some(label.0) } else { None }).collect();
-        outermost.sort_unstable();
+        sort(&mut outermost);
         let has_nested_labels =
             cases.iter().map(|case| case.label).chain(default).any(|label| outermost.binary_search(&label.0).is_err());
         self.flow().is_unstructured |= has_nested_labels;

@@ -8,6 +8,7 @@ use crate::compiler::ir::{self, AddressSpace, Op};
 use crate::compiler::kernel::{Argument, ArgumentKind, Kernel, Layout, Qualifiers};
 use crate::compiler::opencl::tree::{FunctionId, Parameter};
 use crate::compiler::opencl::types::{TypeId, TypeKind, Types};
+use crate::sort::sort_by_key;
 
 impl Linker<'_> {
     pub(super) fn add_kernel(&mut self, function: InUnit<FunctionId>) {
@@ -38,7 +39,7 @@ impl Linker<'_> {
                 let declared = self.function(function).body.iter().flat_map(|body| &body.local_variables);
                 variables.extend(declared.map(|&id| InUnit { unit: function.unit, id }));
             }
-            variables.sort_by_key(|variable| (variable.unit, variable.id.0));
+            sort_by_key(&mut variables, |variable| (variable.unit, variable.id.0));
             variables.dedup();
             let span = self.module.kernels[index].span;
             self.module.kernels[index].local_variables =

@@ -1,0 +1,25 @@
+// clang's compiler for AMD GPUs, which the register estimate is fitted to and the benchmarks race.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { cache } from "./paths.js";
+import { ScriptError, attempt, which } from "./process.js";
+
+export const CLANG = "clang-22";
+/** Drivers accept what these two errors refuse. */
+const LENIENCE = ["-Wno-parentheses", "-Wno-incompatible-pointer-types"];
+export const CLANG_FLAGS: string[] = ["-target", "amdgcn-amd-amdhsa", "-w", ...LENIENCE, "-x", "cl"];
+
+/** Debian's copy predates gfx1100. */
+const LIBRARIES = "rocm-device-libs=6.4.3";
+
+/** The folder of AMD's built-in library, which is installed into the cache if need be. */
+export async function deviceLibraries(): Promise<string> {
+  const prefix = join(cache, LIBRARIES.replace("=", "-"));
+  const folder = join(prefix, "lib/amdgcn/bitcode");
+  if (existsSync(folder)) return folder;
+  const conda = which("micromamba", "mamba", "conda");
+  const command = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
+  if (conda && (await attempt(conda, [...command, "--no-deps", LIBRARIES]))) return folder;
+  throw new ScriptError(`cannot install ${LIBRARIES} from conda-forge: install micromamba, then try again`);
+}
