@@ -2,11 +2,14 @@
 
 import { cpus } from "node:os";
 import { benchCheck } from "./bench/check.js";
-import { benchInspect } from "./bench/inspect.js";
+import { benchEstimate, benchInspect } from "./bench/inspect.js";
 import { benchKernels } from "./bench/kernels.js";
 import { benchKeystroke } from "./bench/keystroke.js";
 import { benchFirstResult, benchLaunch } from "./bench/launch.js";
+import { benchMemory } from "./bench/memory.js";
+import { benchScaling } from "./bench/scaling.js";
 import { benchSizes } from "./bench/sizes.js";
+import { benchStartup } from "./bench/startup.js";
 import { parseChoice } from "./lib/arguments.js";
 import { build } from "./lib/build.js";
 import { main } from "./lib/process.js";
@@ -15,6 +18,10 @@ import { exportBrowser } from "./lib/system.js";
 const BENCHMARKS = {
   sizes: benchSizes,
   inspect: benchInspect,
+  estimate: benchEstimate,
+  startup: benchStartup,
+  memory: benchMemory,
+  scaling: benchScaling,
   "first-result": benchFirstResult,
   launch: benchLaunch,
   kernels: benchKernels,

@@ -1,33 +1,61 @@
-// The time of `inspect` on each program of the corpus, with all its kernels.
+// `inspect` beside native clang, on each program of the corpus with all its kernels.
 
 import { readFileSync } from "node:fs";
-import { fetchCorpus } from "../lib/corpus.js";
+import { join } from "node:path";
 import { nodeReadFile } from "../../pkg/src/files.js";
-import { milliseconds, quantile, typical, type Figures } from "./measure.js";
+import { CLANG, CLANG_FLAGS, deviceLibraries } from "../lib/clang.js";
+import { corpusFixtures, fetchCorpus, type CorpusProgram } from "../lib/corpus.js";
+import { ScriptError } from "../lib/process.js";
+import { cpuMilliseconds, quantile, timeProgram, type Figures } from "./measure.js";
 
 const RUNS = 3;
-/** The second also estimates registers. */
-const DEVICES = ["webgpu-baseline", "amd-gfx1030"];
+/** clang takes minutes to optimise the whole corpus, so it gets one program in this many. */
+const SAMPLING_STEP = 4;
+
+/** The names of each program's kernels, as clang recorded them. */
+function expectedKernels(): Map<string, string[]> {
+  const lines = readFileSync(join(corpusFixtures, "clang.jsonl"), "utf8").trim().split("\n");
+  const programs = lines.map((line) => JSON.parse(line) as { id: string; kernels: { name: string }[] });
+  return new Map(programs.map(({ id, kernels }) => [id, kernels.map(({ name }) => name)]));
+}
+
+async function race(programs: CorpusProgram[], device: string, flags: string[], clangRuns: number): Promise<Figures> {
+  const [{ inspect }, readFile, expected] = [await import("clscope"), await nodeReadFile(), expectedKernels()];
+  const inspectOne = ({ path, options }: CorpusProgram): ReturnType<typeof inspect> =>
+    inspect(readFileSync(path), { device, options, fileName: path, readFile });
+  // A program that fails would flatter the figures. This pass also lets V8 optimise.
+  for (const program of programs) {
+    const { kernels } = await inspectOne(program);
+    const isRight = ({ name, registers }: (typeof kernels)[number]): boolean =>
+      Boolean(expected.get(program.id)?.includes(name)) && (registers !== null) === device.startsWith("amd");
+    if (!kernels.length || !kernels.every(isRight)) throw new ScriptError(`${program.id} has the wrong report`);
+  }
+  const results = [];
+  for (const program of programs) {
+    const args = [...CLANG_FLAGS, ...flags, program.path, ...program.options.split(/\s+/).filter(Boolean)];
+    const theirs = Math.min(...Array.from({ length: clangRuns }, () => timeProgram(CLANG, args).cpu));
+    const ours = await cpuMilliseconds(RUNS, () => inspectOne(program));
+    results.push({ id: program.id, ours, theirs, ratio: theirs / ours });
+  }
+  const spread = (values: number[]): Figures[string] => ({
+    least: quantile(values, 0),
+    median: quantile(values, 0.5),
+    most: quantile(values, 1),
+  });
+  const [worst] = results.toSorted((a, b) => a.ratio - b.ratio);
+  return {
+    [`inspect on ${device}, ms`]: { ...spread(results.map(({ ours }) => ours)), of: `${results.length} programs` },
+    [`clang ${flags[0]}, ms`]: spread(results.map(({ theirs }) => theirs)),
+    "times as fast": { ...spread(results.map(({ ratio }) => ratio)), of: `least: ${worst?.id}` },
+  };
+}
 
 export async function benchInspect(): Promise<Figures> {
-  const [{ inspect }, corpus, readFile] = await Promise.all([import("clscope"), fetchCorpus(), nodeReadFile()]);
-  const figures: Figures = {};
-  for (const device of DEVICES) {
-    const first = await milliseconds(() => inspect("kernel void k(global int *p) { *p = 1; }", { device }));
-    const times: number[] = [];
-    for (const { path, options } of corpus) {
-      const source = readFileSync(path);
-      const once = (): ReturnType<typeof inspect> => inspect(source, { device, options, fileName: path, readFile });
-      // A program that fails would flatter the figures. This run also lets V8 optimise.
-      if ((await once()).kernels.length) times.push(await typical(RUNS, once));
-    }
-    figures[device] = {
-      programs: `${times.length} of ${corpus.length}`,
-      "first call ms": quantile([first], 1),
-      "median ms": quantile(times, 0.5),
-      "90th percentile ms": quantile(times, 0.9),
-      "slowest ms": quantile(times, 1),
-    };
-  }
-  return figures;
+  return race(await fetchCorpus(), "webgpu-baseline", ["-fsyntax-only", "-nogpulib"], RUNS);
+}
+
+export async function benchEstimate(): Promise<Figures> {
+  const sample = (await fetchCorpus()).filter((_, index) => index % SAMPLING_STEP === 0);
+  const backEnd = ["-O3", "-mcpu=gfx1030", `--rocm-device-lib-path=${await deviceLibraries()}`, "-S", "-o", "-"];
+  return race(sample, "amd-gfx1030", [...backEnd, "-mllvm", "-amdgpu-internalize-symbols"], 1);
 }

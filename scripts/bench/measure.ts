@@ -1,3 +1,6 @@
+import { spawnSync } from "node:child_process";
+import { ScriptError } from "../lib/process.js";
+
 /** Rows of figures, by name. */
 export type Figures = Record<string, Record<string, number | string>>;
 
@@ -18,4 +21,30 @@ export async function typical(runs: number, work: () => Promise<unknown>): Promi
   const times: number[] = [];
   while (times.length < runs) times.push(await milliseconds(work));
   return quantile(times, 0.5);
+}
+
+/** The least CPU time of several runs, in milliseconds. Unlike wall time, it changes little with the machine's load. */
+export async function cpuMilliseconds(runs: number, work: () => unknown): Promise<number> {
+  let least = Infinity;
+  for (let run = 0; run < runs; run++) {
+    const before = process.cpuUsage();
+    await work();
+    const { user, system } = process.cpuUsage(before);
+    least = Math.min(least, (user + system) / 1000);
+  }
+  return least;
+}
+
+/** What one run of a program cost, in milliseconds, and what it printed. It must succeed. */
+export function timeProgram(program: string, args: string[]): { wall: number; cpu: number; output: string } {
+  // Node cannot ask for a child's CPU time.
+  const timed = ["-c", 'LC_ALL=C TIMEFORMAT="%3R %3U %3S"; time "$@"', "time", program, ...args];
+  const { status, stdout, stderr } = spawnSync("bash", timed, { encoding: "utf8", maxBuffer: 1 << 30 });
+  if (status !== 0) throw new ScriptError(`${program} ${args.join(" ")} failed\n${stderr}`);
+  const [wall = NaN, user = NaN, system = NaN] = stderr.trim().split(/\s+/).slice(-3).map(Number);
+  return { wall: 1000 * wall, cpu: 1000 * (user + system), output: stdout };
+}
+
+export function threeDigits(value: number): number {
+  return Number(value.toPrecision(3));
 }

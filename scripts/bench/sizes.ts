@@ -1,15 +1,54 @@
+// What a page downloads. `tests/browser/download.test.mjs` holds these to their budgets.
+
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { MODULE_NAMES, wasmFile } from "../lib/wasm.js";
+import { chromium } from "playwright-core";
+import { packageFolder } from "../lib/paths.js";
 import type { Figures } from "./measure.js";
 
-const kilobytes = (bytes: Uint8Array): number => Math.round(bytes.length / 1000);
+const ORIGIN = "https://docs.example";
+const PAGE = `<script>addEventListener("clscope-report", (event) => (globalThis.report = event.target.report), true)</script>
+  <script type="module" src="/element.js"></script>
+  <clscope-kernel device="amd-gfx1030"><pre>kernel void k(global int *p) { p[get_global_id(0)]++; }</pre></clscope-kernel>`;
 
-export function benchSizes(): Promise<Figures> {
-  const rows = MODULE_NAMES.map((name) => {
-    const bytes = readFileSync(wasmFile(name));
-    const [plain, gzip, brotli] = [kilobytes(bytes), kilobytes(gzipSync(bytes)), kilobytes(brotliCompressSync(bytes))];
-    return [`${name} module`, { kB: plain, "gzip kB": gzip, "brotli kB": brotli }] as const;
-  });
-  return Promise.resolve(Object.fromEntries(rows));
+/** The files of the package that Chromium has asked for when an embed has its first report and is idle. */
+async function embedFiles(): Promise<string[]> {
+  const browser = await chromium.launch({ executablePath: process.env.CLSCOPE_CHROMIUM });
+  try {
+    const [page, files] = [await browser.newPage(), new Set<string>()];
+    // Every request is answered here, so none reaches a network.
+    await page.route("**", (route) => {
+      const file = new URL(route.request().url()).pathname.slice(1);
+      if (!file.includes(".")) return route.fulfill({ contentType: "text/html", body: PAGE });
+      files.add(file);
+      return route.fulfill({ path: join(packageFolder, file) });
+    });
+    await page.goto(ORIGIN);
+    await page.waitForFunction("globalThis.report?.kernels.length");
+    await page.waitForLoadState("networkidle");
+    return [...files];
+  } finally {
+    await browser.close();
+  }
+}
+
+function sizesOf(files: string[]): Figures[string] {
+  const contents = files.map((file) => readFileSync(join(packageFolder, file)));
+  const kilobytes = (pack: (bytes: Buffer) => Buffer): number =>
+    Math.ceil(contents.reduce((sum, bytes) => sum + pack(bytes).length, 0) / 1000);
+  return {
+    kB: kilobytes((bytes) => bytes),
+    "gzip kB": kilobytes(gzipSync),
+    "brotli kB": kilobytes(brotliCompressSync),
+  };
+}
+
+export async function benchSizes(): Promise<Figures> {
+  const files = await embedFiles();
+  return {
+    "embed, to its first report": sizesOf(files),
+    "of which scripts": sizesOf(files.filter((file) => !file.endsWith(".wasm"))),
+    "full module": sizesOf(["clscope-full.wasm"]),
+  };
 }

@@ -1,0 +1,59 @@
+// How the time and memory of `inspect` grow when a program grows ten times, in each of the ways that it can.
+
+import { newInspector } from "../lib/inspector.js";
+import { ScriptError } from "../lib/process.js";
+import { cpuMilliseconds, threeDigits, type Figures } from "./measure.js";
+
+const RUNS = 5;
+const SMALL = 200;
+const LARGE = 10 * SMALL;
+
+/** `text`, with each `@` as the number of the copy. */
+const copies = (count: number, text: string): string =>
+  Array.from({ length: count }, (_, index) => text.replaceAll("@", String(index))).join("\n");
+
+const kernel = (name: string, body: string): string => `kernel void ${name}(global float *p, int n) {
+  local float tile[64]; int i = get_global_id(0), me = get_local_id(0); float sum = p[i];\n${body}\np[i] = sum; }`;
+
+const ARITHMETIC = "float a@ = p[i + @] * sum; sum += a@ * a@ + @;";
+const CONTROL = "for (int k = 0; k < n; k++) { if (p[i + k] > @) sum += p[k]; else sum *= @; }";
+const BARRIERS = "tile[me] = sum; barrier(CLK_LOCAL_MEM_FENCE); sum += tile[(me + @) % 64];";
+const FUNCTION = "float f@(float x, global float *p) { return x > @ ? x * p[@] : sqrt(x); }";
+
+const SHAPES: Record<string, (count: number) => string> = {
+  kernels: (count) => copies(count, FUNCTION + kernel("k@", `${CONTROL} ${BARRIERS} sum = f@(sum, p);`)),
+  statements: (count) => kernel("k", copies(count, ARITHMETIC)),
+  "loops and branches": (count) => kernel("k", copies(count, CONTROL)),
+  "variables across branches": (count) =>
+    kernel("k", copies(count, "float a@ = p[@]; if (sum > @) a@ += sum;") + copies(count, "sum *= a@;")),
+  "early returns": (count) => kernel("k", copies(count, "if (p[i + @] > sum) return; sum += @;")),
+  barriers: (count) => kernel("k", copies(count, BARRIERS)),
+  functions: (count) => copies(count, FUNCTION) + kernel("k", copies(count, "sum = f@(sum, p);")),
+  macros: (count) =>
+    `${copies(count, "#define M@(x) ((x) * (x) + @)")}\n${kernel("k", copies(count, "sum = M@(sum);"))}`,
+};
+
+async function cost(source: string, device: string): Promise<{ milliseconds: number; megabytes: number }> {
+  const inspector = await newInspector();
+  const { kernels, diagnostics } = inspector.inspect(source, device);
+  if (kernels.length !== source.split("kernel void").length - 1) throw new ScriptError(JSON.stringify(diagnostics));
+  const megabytes = inspector.megabytes();
+  return { megabytes, milliseconds: await cpuMilliseconds(RUNS, () => inspector.inspect(source, device)) };
+}
+
+export async function benchScaling(): Promise<Figures> {
+  const figures: Figures = {};
+  for (const [shape, write] of Object.entries(SHAPES)) {
+    for (const device of ["webgpu-baseline", "amd-gfx1030"]) {
+      // The large one goes first, so that V8 has optimised before the small one, which would otherwise be flattered.
+      const [large, small] = [await cost(write(LARGE), device), await cost(write(SMALL), device)];
+      figures[`${shape}, ${device}`] = {
+        [`ms for ${LARGE}`]: threeDigits(large.milliseconds),
+        [`times that for ${SMALL}`]: threeDigits(large.milliseconds / small.milliseconds),
+        MB: threeDigits(large.megabytes),
+        "times the MB": threeDigits(large.megabytes / small.megabytes),
+      };
+    }
+  }
+  return figures;
+}

@@ -1,0 +1,21 @@
+// The budgets for what a page downloads, in kilobytes with brotli.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { tsImport } from "tsx/esm/api";
+
+const BUDGETS = { "embed, to its first report": 850, "full module": 1150 };
+
+const small = new WebAssembly.Module(readFileSync(new URL("../../pkg/dist/clscope-small.wasm", import.meta.url)));
+const skip = WebAssembly.Module.customSections(small, "name").length > 0 && "a quick build is not optimised for size";
+
+test("downloads are within their budgets", { skip }, async () => {
+  const { benchSizes } = await tsImport("../../scripts/bench/sizes.ts", import.meta.url);
+  const sizes = await benchSizes();
+  const brotli = (name) => sizes[name]["brotli kB"];
+  assert.ok(brotli("embed, to its first report") > brotli("of which scripts"), "the embed loaded no wasm");
+  for (const [name, budget] of Object.entries(BUDGETS)) {
+    assert.ok(brotli(name) <= budget, `${name}: ${brotli(name)} kB is over the budget of ${budget} kB`);
+  }
+});
