@@ -26,7 +26,10 @@ export default defineConfig(
     files: ["pkg/src/**/*.ts"],
     ignores: ["pkg/src/cli/**"],
     rules: {
-      "@typescript-eslint/no-restricted-imports": ["error", { patterns: [{ group: ["node:*"], allowTypeImports: true }] }],
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        { patterns: [{ group: ["node:*"], allowTypeImports: true }] },
+      ],
     },
   },
   {
