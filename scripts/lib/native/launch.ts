@@ -1,5 +1,7 @@
 // The part of the launch format that a native driver is given. Every value of these types is also a clscope launch.
 
+import type { TypedArray } from "clscope";
+
 export const ARRAYS = {
   char: Int8Array,
   uchar: Uint8Array,
@@ -14,7 +16,7 @@ export const ARRAYS = {
 };
 
 export type ElementName = keyof typeof ARRAYS;
-export type Elements = InstanceType<(typeof ARRAYS)[ElementName]>;
+export type Elements = TypedArray;
 
 export interface SamplerSettings {
   normalized: boolean;

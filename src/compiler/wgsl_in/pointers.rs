@@ -106,7 +106,7 @@ fn add_stand_ins(module: &mut Module) -> Vec<Vec<Option<Handle<naga::Type>>>> {
 
 fn for_each_call(
     block: &mut naga::Block,
-    visit: &mut dyn FnMut(Handle<Function>, &mut [Handle<Expression>], naga::Span),
+    visit: &mut impl FnMut(Handle<Function>, &mut [Handle<Expression>], naga::Span),
 ) {
     for (statement, span) in block.span_iter_mut() {
         match statement {
