@@ -100,7 +100,8 @@ impl Problem<'_> {
         let weights = self.terms.iter().zip(parameters).map(|(&(term, _), &weight)| (term, weight as f32)).collect();
         Formula {
             weights,
-            headroom: parameters[self.terms.len()] as f32,
+            // No compiler takes fewer registers than the code needs, though a fit to few large kernels may say so.
+            headroom: parameters[self.terms.len()].max(1.0) as f32,
             excess: parameters[self.terms.len() + 1] as f32,
             ranges: [[1.0; 2]; 2],
         }
@@ -122,7 +123,7 @@ impl Problem<'_> {
     }
 
     fn solve(&self) -> Formula {
-        let mut parameters: Vec<f64> = self.terms.iter().map(|&(_, guess)| guess).chain([1.0, 0.2]).collect();
+        let mut parameters: Vec<f64> = self.terms.iter().map(|&(_, guess)| guess).chain([1.1, 0.2]).collect();
         let (mut errors, mut damping) = (self.errors(&parameters), 0.1);
         for _ in 0..STEPS {
             let step = self.step(&parameters, &errors, damping);

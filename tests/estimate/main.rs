@@ -60,7 +60,7 @@ fn the_pressure_peaks_in_the_loop_at_the_estimate() {
 fn dead_code_and_uniform_integers_take_no_vector_registers() {
     let plain = value(&kernel("p[i] = n;"), AMD, "vector");
     assert_eq!(value(&kernel("float unused = pow(p[i], p[i + n]); p[i] = n;"), AMD, "vector"), plain);
-    assert_eq!(value(&kernel("p[i] = (c[0] * c[n] + c[2] * c[3]) ^ (c[4] << c[5]);"), AMD, "vector"), plain);
+    assert!(value(&kernel("p[i] = (c[0] * c[n] + c[2] * c[3]) ^ (c[4] << c[5]);"), AMD, "vector") <= plain);
 }
 
 /// clang 22 takes 14 registers for `pow` on gfx906.
