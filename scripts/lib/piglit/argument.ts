@@ -104,7 +104,7 @@ function isSame(got: number | bigint, wanted: number | bigint, element: Element)
 /** How many numbers apart two floats are. A NaN is near nothing. */
 function bitDistances(element: Element, actual: Elements, expected: Elements): ((at: number) => number) | undefined {
   if (element !== "half" && element !== "float" && element !== "double") return undefined;
-  const [got, wanted] = [actual, expected].map(({ buffer }) => new FLOAT_BITS[element](buffer));
+  const [got, wanted] = [actual, expected].map(({ buffer }) => new FLOAT_BITS[element](buffer as ArrayBuffer));
   return (at) =>
     Number.isNaN(actual[at]) || Number.isNaN(expected[at])
       ? NaN
