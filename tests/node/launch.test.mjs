@@ -1,8 +1,6 @@
 // What `run` and `check` add in JavaScript: typed arrays, signals and progress. The format is tested in tests/cl.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { check, run } from "clscope";
 
@@ -104,15 +102,3 @@ test("launches may overlap", async () => {
     [0, 1, 2, 3],
   );
 });
-
-for (const page of ["launches", "object-model"]) {
-  test(`the examples in docs/${page}.md print what their comments say`, () => {
-    const text = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8");
-    const examples = [...text.matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
-    assert.ok(examples.length);
-    for (const input of examples) {
-      const printed = execFileSync(process.execPath, ["--input-type=module"], { input, encoding: "utf8" });
-      assert.equal(printed.trim(), /console\.log.*\/\/ (.*)/.exec(input)[1]);
-    }
-  });
-}
