@@ -4,7 +4,8 @@ import { resolveDevice, type DeviceChoice } from "./device.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "./files.js";
 import { findLiveDevice } from "./gpu/live.js";
 import type { Comparison, QueryDescription, Report } from "./report.js";
-import { loadSmall } from "./wasm/modules.js";
+import type { Core } from "./wasm/core.js";
+import { loadFullInspector, loadSmall } from "./wasm/modules.js";
 
 export interface InspectOptions {
   /** By default `webgpu` where there is an adapter, and otherwise `webgpu-baseline`. */
@@ -47,6 +48,15 @@ export function request(source: Source, options: InspectOptions): unknown[] {
   return [toBytes(source), data, includeReader(options.includes, options.readFile)];
 }
 
+/** The small module gives nothing for a file that only the full one reads. */
+async function callEither<Result>(small: Core, name: string, args: unknown[], signal?: AbortSignal): Promise<Result> {
+  const result = small.call<Result | undefined>(name, ...args);
+  if (result !== undefined) return result;
+  const full = await loadFullInspector();
+  signal?.throwIfAborted();
+  return full.call(name, ...args);
+}
+
 /**
  * Reports on the kernels of OpenCL C, WGSL or an AMD code object. A source with errors gives a report with
  * diagnostics; only a bad device or option rejects.
@@ -54,14 +64,14 @@ export function request(source: Source, options: InspectOptions): unknown[] {
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Report> {
   const [core, device] = await Promise.all([loadSmall(), resolveDevice(options.device, "webgpu-baseline")]);
   options.signal?.throwIfAborted();
-  return core.call("inspect", ...request(source, options), device);
+  return callEither(core, "inspect", [...request(source, options), device], options.signal);
 }
 
 /** Inspects one source on the live device, if there is one, and on every model. */
 export async function compare(source: Source, options: Omit<InspectOptions, "device"> = {}): Promise<Comparison> {
   const [core, live] = await Promise.all([loadSmall(), findLiveDevice()]);
   options.signal?.throwIfAborted();
-  return core.call("compare", ...request(source, options), live?.facts);
+  return callEither(core, "compare", [...request(source, options), live?.facts], options.signal);
 }
 
 /** Explains each query that a report can hold. */

@@ -12,6 +12,9 @@ export const MODULES = { small: "web", full: "web,webgpu" } as const;
 type ModuleName = keyof typeof MODULES;
 export const MODULE_NAMES = Object.keys(MODULES) as ModuleName[];
 
+/** Level z makes code smaller and slower. Inspection has time to spare, and the simulator has none. */
+const RELEASE_LEVELS: Record<ModuleName, string> = { small: "z", full: "s" };
+
 /** The compiler recurses over the user's nesting, for which the linker's default of 1 MiB is too little. */
 const STACK_BYTES = 4 << 20;
 
@@ -54,6 +57,7 @@ async function compile(name: ModuleName, profile: string, bindgen: Promise<strin
   await execute("cargo", [
     ...["rustc", "--locked", "--lib", "--crate-type=cdylib", `--target=${WASM_TARGET}`, `--profile=${profile}`],
     ...[`--target-dir=${target}`, "--no-default-features", `--features=${MODULES[name]}`, "--quiet"],
+    `--config=profile.release.opt-level="${RELEASE_LEVELS[name]}"`,
     ...["--", `-Clink-arg=-zstack-size=${STACK_BYTES}`],
   ]);
   const names = profile === "release" ? "strip" : "keep";

@@ -7,6 +7,7 @@ use super::queue::EngineId;
 use super::{Device, Platform, Result, Runtime, require};
 use crate::backend::Backend;
 use crate::device::Profile;
+use crate::sort::sort_by_key;
 
 pub(super) struct DeviceObject {
     pub profile: Arc<Profile>,
@@ -52,7 +53,7 @@ impl Runtime {
 
     /// Puts a device first among the platform's.
     pub fn make_default(&mut self, device: Device) {
-        self.devices.sort_by_key(|other| *other != device);
+        sort_by_key(&mut self.devices, |other| *other != device);
     }
 
     /// `clGetDeviceIDs`. The default device is the first.

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { tsImport } from "tsx/esm/api";
 
-const BUDGETS = { "embed, to its first report": 850, "full module": 1150 };
+const BUDGETS = { "embed, to its first report": 500, "full module": 1150 };
 
 const small = new WebAssembly.Module(readFileSync(new URL("../../pkg/dist/clscope-small.wasm", import.meta.url)));
 const skip = WebAssembly.Module.customSections(small, "name").length > 0 && "a quick build is not optimised for size";

@@ -7,8 +7,16 @@ import { renewable } from "../renewable.js";
 import { Core, type Glue, type ModuleName } from "./core.js";
 import { compileModule } from "./wasm-files.js";
 
-function loader(name: ModuleName, importGlue: () => Promise<{ default: Glue }>): () => Promise<Core> {
-  const parts = renewable(() => Promise.all([importGlue(), compileModule(name)]));
+type Parts = () => Promise<[{ default: Glue }, WebAssembly.Module]>;
+
+function partsOf(name: ModuleName, importGlue: () => Promise<{ default: Glue }>): Parts {
+  return renewable(() => Promise.all([importGlue(), compileModule(name)]));
+}
+
+const smallParts = /* @__PURE__ */ partsOf("small", () => import("generated/small.js"));
+const fullParts = /* @__PURE__ */ partsOf("full", () => import("generated/full.js"));
+
+function loader(name: ModuleName, parts: Parts): () => Promise<Core> {
   const start = async (): Promise<Core> => {
     try {
       const [glue, module] = await parts();
@@ -21,6 +29,9 @@ function loader(name: ModuleName, importGlue: () => Promise<{ default: Glue }>):
 }
 
 /** Inspection has an instance to itself, so that no source can cost an application its contexts. */
-export const loadSmall: () => Promise<Core> = /* @__PURE__ */ loader("small", () => import("generated/small.js"));
+export const loadSmall: () => Promise<Core> = /* @__PURE__ */ loader("small", smallParts);
 
-export const loadFull: () => Promise<Core> = /* @__PURE__ */ loader("full", () => import("generated/full.js"));
+export const loadFull: () => Promise<Core> = /* @__PURE__ */ loader("full", fullParts);
+
+/** Inspects WGSL and code objects, whose readers would make the small module half as large again. */
+export const loadFullInspector: () => Promise<Core> = /* @__PURE__ */ loader("full", fullParts);

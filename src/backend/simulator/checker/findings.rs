@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::backend::{Finding, FindingKind, Site};
 use crate::compiler::source::Span;
+use crate::sort::sort_by_key;
 
 /// Different places, for each kind.
 const MAX_FINDINGS: usize = 100;
@@ -24,7 +25,7 @@ impl Findings {
         count: u64,
         describe: impl FnOnce() -> (Site, Vec<Site>),
     ) {
-        places.sort_unstable_by_key(|span| (span.start, span.end, span.expansion));
+        sort_by_key(&mut places, |span| (span.start, span.end, span.expansion));
         let position = *self.positions.entry((kind, places)).or_insert_with(|| {
             (self.list.iter().filter(|finding| finding.kind == kind).count() < MAX_FINDINGS).then(|| {
                 let (site, related) = describe();
@@ -39,7 +40,7 @@ impl Findings {
 
     /// Errors before notes, each in the order in which they happened, since a first fault often causes the next.
     pub fn into_sorted(mut self) -> Vec<Finding> {
-        self.list.sort_by_key(|finding| finding.kind.severity());
+        sort_by_key(&mut self.list, |finding| finding.kind.severity());
         self.list
     }
 }

@@ -15,6 +15,7 @@ use crate::backend::*;
 use crate::compiler::diagnostic::Place;
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::source::Span;
+use crate::sort::sort_by_key;
 
 const BANK_BYTES: usize = 4;
 
@@ -141,7 +142,7 @@ impl Traffic {
     /// Notes the accesses that waste much, and returns all.
     pub fn conclude(&mut self, moment: &Moment, findings: &mut Findings) -> Vec<AccessTrace> {
         let mut totals = std::mem::take(&mut self.totals);
-        totals.sort_by_key(|total| moment.span_of(total.site).start);
+        sort_by_key(&mut totals, |total| moment.span_of(total.site).start);
         let trace = |total: Total| {
             let Total { site, space, kind, bytes, requests, cost, ideal_cost, .. } = total;
             let name = moment.memory.objects[total.object as usize].name.clone();

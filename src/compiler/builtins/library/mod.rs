@@ -16,6 +16,7 @@ use crate::compiler::options::BuildOptions;
 use crate::compiler::preprocess::preprocess;
 use crate::compiler::source::Span;
 use crate::compiler::{Input, Target, opencl, passes};
+use crate::sort::sort_by_key;
 
 /// Builds what replaces one instruction.
 struct Replacement<'a, 'f> {
@@ -116,7 +117,9 @@ fn append(module: &mut Module, mut library: Module, imports: &[String]) -> Resul
     }
     passes::clean_up_module(&mut library, passes::Facts::default());
     let mut functions: Vec<(usize, Function)> = library.functions.into_iter().enumerate().collect();
-    functions.sort_by_key(|(_, function)| imports.iter().position(|name| *name == function.name).unwrap_or(usize::MAX));
+    sort_by_key(&mut functions, |(_, function)| {
+        imports.iter().position(|name| *name == function.name).unwrap_or(usize::MAX)
+    });
     let mut new_ids = vec![FunctionId(0); functions.len()];
     for (position, &(old, _)) in functions.iter().enumerate() {
         new_ids[old] = FunctionId((module.functions.len() + position) as u32);

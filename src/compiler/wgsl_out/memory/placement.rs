@@ -11,6 +11,7 @@ use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::objects::{Objects, Origin, global};
 use crate::compiler::wgsl_out::rewrite::substitute;
 use crate::compiler::wgsl_out::{Capabilities, PackedPart, UniformValue};
+use crate::sort::sort_by_key;
 
 /// Larger constants go in a buffer: a driver may copy an array in the shader for each work-item that indexes it.
 const MAX_INLINE_CONSTANT_BYTES: u32 = 256;
@@ -74,7 +75,7 @@ impl Merger<'_> {
                 global.align = global.align.clamp(least_align, 4);
             }
             let order = |Global { align, size, .. }: &Global| (Reverse(*align), size % align);
-            roots.sort_by_key(|&id| order(self.module.global(id)));
+            sort_by_key(&mut roots, |&id| order(self.module.global(id)));
             self.concatenate(&roots, global("local_memory", AddressSpace::Local, 0, Span::NONE), Origin::Declared);
         }
     }

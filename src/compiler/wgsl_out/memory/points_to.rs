@@ -10,6 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::compiler::ir::*;
 use crate::compiler::wgsl_out::rewrite::definitions;
+use crate::sort::sort;
 
 /// An offset in bytes that is `index * scale + constant` for some index. A scale of 0 makes it constant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,7 +75,7 @@ impl Pointer {
     fn join(&self, other: &Pointer) -> Pointer {
         let mut roots = self.roots.clone();
         roots.extend_from_slice(&other.roots);
-        roots.sort_unstable();
+        sort(&mut roots);
         roots.dedup();
         Pointer { roots, nullable: self.nullable || other.nullable, shape: self.shape.join(other.shape) }
     }

@@ -8,6 +8,7 @@ use crate::compiler::kernel::ArgumentKind;
 use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::objects::Origin;
 use crate::compiler::wgsl_out::*;
+use crate::sort::sort_by_key;
 
 /// WebGPU rounds each work-group variable up to this, and we the uniforms.
 const GRANULE: u32 = 16;
@@ -51,7 +52,7 @@ impl Declarer<'_, '_> {
         }
         let objects = self.interface.objects;
         let mut used: Vec<GlobalId> = self.interface.used_roots.iter().copied().collect();
-        used.sort_by_key(|&id| match objects.origin(id) {
+        sort_by_key(&mut used, |&id| match objects.origin(id) {
             Origin::Buffer(arguments) => arguments[0],
             Origin::Uniform(UniformValue::Argument { argument }) => *argument,
             _ => usize::MAX,
