@@ -80,3 +80,17 @@ impl ArgumentKind {
         }
     }
 }
+
+/// A WGSL `override`.
+#[derive(Clone, Debug)]
+pub struct DeclaredOverride {
+    pub name: String,
+    pub id: Option<u16>,
+}
+
+impl DeclaredOverride {
+    /// Whether `key` is its name or its `@id`.
+    pub fn answers_to(&self, key: &str) -> bool {
+        self.name == key || self.id.is_some_and(|id| key.parse() == Ok(id))
+    }
+}

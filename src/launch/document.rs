@@ -9,7 +9,7 @@ use super::argument::Argument;
 use super::{Attachment, MAX_DISPATCHES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
 use crate::compiler::Language;
-use crate::compiler::wgsl_in::DeclaredOverride;
+use crate::compiler::kernel::DeclaredOverride;
 use crate::text;
 
 #[derive(Debug)]

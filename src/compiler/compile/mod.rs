@@ -13,11 +13,11 @@ pub use self::recognize::language as detect_language;
 use super::Target;
 use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
 use super::ir::Module;
+use super::kernel::DeclaredOverride;
 use super::options::BuildOptions;
 use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
 use super::source::{SourceMap, Span};
-use super::wgsl_in::DeclaredOverride;
 use crate::sort::sort_by_key;
 use crate::text::{self, BinaryFile};
 
@@ -75,7 +75,10 @@ impl<'a> Input<'a> {
         if self.language() != Language::Wgsl || source.len() > MAX_SOURCE_BYTES {
             return None;
         }
-        super::wgsl_in::declared_overrides(SourceMap::default().add(self.file_name, &*source))
+        #[cfg(feature = "formats")]
+        return super::wgsl_in::declared_overrides(SourceMap::default().add(self.file_name, &*source));
+        #[cfg(not(feature = "formats"))]
+        None
     }
 }
 

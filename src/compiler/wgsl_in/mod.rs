@@ -21,10 +21,10 @@ mod types;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-pub use self::overrides::DeclaredOverride;
 use super::Target;
 use super::diagnostic::{Diagnostic, Severity};
 use super::ir::Module;
+use super::kernel::DeclaredOverride;
 use super::options::BuildOptions;
 use super::source::{SourceFile, Span};
 

@@ -5,21 +5,11 @@ use naga::valid::ModuleInfo;
 
 use super::{Result, errors, locate};
 use crate::compiler::diagnostic::{Diagnostic, Missing};
+use crate::compiler::kernel::DeclaredOverride;
 use crate::compiler::options::{BuildOptions, MacroOption};
 use crate::compiler::source::{SourceFile, Span};
 
-#[derive(Clone, Debug)]
-pub struct DeclaredOverride {
-    pub name: String,
-    pub id: Option<u16>,
-}
-
 impl DeclaredOverride {
-    /// Whether `key` is its name or its `@id`.
-    pub fn answers_to(&self, key: &str) -> bool {
-        self.name == key || self.id.is_some_and(|id| key.parse() == Ok(id))
-    }
-
     /// `None` for those that naga makes for the lengths of arrays.
     fn of(declaration: &naga::Override) -> Option<Self> {
         Some(Self { name: declaration.name.clone()?, id: declaration.id })
