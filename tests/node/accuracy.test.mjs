@@ -2,13 +2,14 @@
 // unseen. These are the kernels that it was fitted on: docs/accuracy.md has the figures for others.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { inspect } from "clscope";
 import { tsImport } from "tsx/esm/api";
 
 const { fetchCorpus } = await tsImport("../../scripts/lib/corpus.ts", import.meta.url);
 const programs = new Map((await fetchCorpus()).map((program) => [program.id, program]));
+const readFile = (path) => (existsSync(path) ? readFileSync(path) : undefined);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const share = (items, passes) => items.filter(passes).length / items.length;
 
@@ -20,7 +21,7 @@ async function compareWith(file, device, answerOf) {
   const pairs = [];
   for (const { id, kernels } of lines.map((line) => JSON.parse(line))) {
     const { path, options } = programs.get(id);
-    const report = await inspect(readFileSync(path), { device, options, fileName: path });
+    const report = await inspect(readFileSync(path), { device, options, fileName: path, readFile });
     for (const ours of report.kernels) {
       const recorded = kernels.find(({ name }) => name === ours.name);
       const truth = recorded && answerOf(recorded);
