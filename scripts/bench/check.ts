@@ -9,7 +9,7 @@ import type { ElementName, NativeArgument, NativeLaunch } from "../lib/native/in
 import { root } from "../lib/paths.js";
 import { ScriptError } from "../lib/process.js";
 import { setUpTools } from "../lib/system.js";
-import { quantile, typical } from "./measure.js";
+import { threeDigits, typical } from "./measure.js";
 import type { Figures } from "./measure.js";
 
 function buffer(element: Exclude<ElementName, "long" | "ulong">, length: number): NativeArgument {
@@ -48,7 +48,7 @@ function memoryRatio(element: "int" | "uchar"): number {
     };
     console.log(-(await peak(256)) + (await peak(${bytes / 2 / ARRAYS[element].BYTES_PER_ELEMENT})));`;
   const growth = execFileSync(process.execPath, ["--input-type=module", "--eval", script], { cwd: root });
-  return quantile([Number(growth.toString()) / bytes], 1);
+  return threeDigits(Number(growth.toString()) / bytes);
 }
 
 export async function benchCheck(): Promise<Figures> {
@@ -64,8 +64,8 @@ export async function benchCheck(): Promise<Figures> {
     );
     if (wrong) throw new ScriptError(`${launch.kernel} gives other results than on Oclgrind`);
     const time = await typical(3, () => check(launch));
-    const [Oclgrind, ratio] = [theirs.milliseconds, theirs.milliseconds / time].map((value) => quantile([value], 1));
-    figures[`check of ${launch.kernel}, ms`] = { clscope: time, Oclgrind: Oclgrind ?? 0, ratio: ratio ?? 0 };
+    const [Oclgrind, ratio] = [threeDigits(theirs.milliseconds), threeDigits(theirs.milliseconds / time)];
+    figures[`check of ${launch.kernel}, ms`] = { clscope: time, Oclgrind, ratio };
   }
   oclgrind.close();
   figures["memory over buffers' size, words"] = { ratio: memoryRatio("int") };

@@ -1,10 +1,10 @@
 // `inspect` beside native clang, on each program of the corpus with all its kernels.
 
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { nodeReadFile } from "../../pkg/src/files.js";
 import { CLANG, CLANG_FLAGS, deviceLibraries } from "../lib/clang.js";
-import { corpusFixtures, fetchCorpus, type CorpusProgram } from "../lib/corpus.js";
+import { corpusKernels } from "../lib/corpus-launch.js";
+import { fetchCorpus, type CorpusProgram } from "../lib/corpus.js";
 import { ScriptError } from "../lib/process.js";
 import { cpuMilliseconds, quantile, timeProgram, type Figures } from "./measure.js";
 
@@ -12,22 +12,16 @@ const RUNS = 3;
 /** clang takes minutes to optimise the whole corpus, so it gets one program in this many. */
 const SAMPLING_STEP = 4;
 
-/** The names of each program's kernels, as clang recorded them. */
-function expectedKernels(): Map<string, string[]> {
-  const lines = readFileSync(join(corpusFixtures, "clang.jsonl"), "utf8").trim().split("\n");
-  const programs = lines.map((line) => JSON.parse(line) as { id: string; kernels: { name: string }[] });
-  return new Map(programs.map(({ id, kernels }) => [id, kernels.map(({ name }) => name)]));
-}
-
 async function race(programs: CorpusProgram[], device: string, flags: string[], clangRuns: number): Promise<Figures> {
-  const [{ inspect }, readFile, expected] = [await import("clscope"), await nodeReadFile(), expectedKernels()];
+  const [{ inspect }, readFile, expected] = [await import("clscope"), await nodeReadFile(), await corpusKernels()];
   const inspectOne = ({ path, options }: CorpusProgram): ReturnType<typeof inspect> =>
     inspect(readFileSync(path), { device, options, fileName: path, readFile });
   // A program that fails would flatter the figures. This pass also lets V8 optimise.
   for (const program of programs) {
     const { kernels } = await inspectOne(program);
     const isRight = ({ name, registers }: (typeof kernels)[number]): boolean =>
-      Boolean(expected.get(program.id)?.includes(name)) && (registers !== null) === device.startsWith("amd");
+      expected.some((kernel) => kernel.program.id === program.id && kernel.name === name) &&
+      (registers !== null) === device.startsWith("amd");
     if (!kernels.length || !kernels.every(isRight)) throw new ScriptError(`${program.id} has the wrong report`);
   }
   const results = [];

@@ -8,7 +8,7 @@ import { NativeRunner, POCL } from "../lib/native/index.js";
 import type { Elements, NativeLaunch } from "../lib/native/index.js";
 import { ScriptError } from "../lib/process.js";
 import { subjects } from "./kernel-launches.js";
-import { quantile, type Figures } from "./measure.js";
+import { threeDigits, type Figures } from "./measure.js";
 
 const REPEATS = 100;
 /** The best of these counts, since the first also wakes the GPU. */
@@ -27,7 +27,6 @@ async function best(way: Way, launch: NativeLaunch): Promise<Timed> {
   return { args: runs[0]!.args, kernelMs: Math.min(...runs.map(({ kernelMs }) => kernelMs)) / REPEATS };
 }
 
-const rounded = (value: number): number => quantile([value], 1);
 const geometricMean = (values: number[]): number =>
   Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 
@@ -44,19 +43,22 @@ export async function benchKernels(): Promise<Figures> {
       const ours = await best(onWebGpu, launch);
       const rivals: Record<string, Way> = { OpenCL: (it) => vendor.run(it) };
       if (wgsl) rivals.WGSL = (it) => run({ ...it, source: wgsl, kernel: undefined }, { device: "webgpu" });
-      const row: Figures[string] = (figures[name] = { "clscope ms": rounded(ours.kernelMs) });
+      const row: Figures[string] = (figures[name] = { "clscope ms": threeDigits(ours.kernelMs) });
       for (const [rival, way] of Object.entries(rivals)) {
         const theirs = await best(way, launch);
         const [fault] = theirs.args.flatMap((it, at) => (it && difference(ours.args[at]!.data, it.data)) ?? []);
         if (fault) throw new ScriptError(`${name} gives other results in ${rival}: ${fault}`);
         const speed = theirs.kernelMs / ours.kernelMs;
-        Object.assign(row, { [`${rival} ms`]: rounded(theirs.kernelMs), [`of ${rival}'s speed`]: rounded(speed) });
+        Object.assign(row, {
+          [`${rival} ms`]: threeDigits(theirs.kernelMs),
+          [`of ${rival}'s speed`]: threeDigits(speed),
+        });
         (speeds[`of ${rival}'s speed`] ??= []).push(speed);
       }
     }
   } finally {
     vendor.close();
   }
-  const means = Object.entries(speeds).map(([column, values]) => [column, rounded(geometricMean(values))] as const);
+  const means = Object.entries(speeds).map(([column, values]) => [column, threeDigits(geometricMean(values))] as const);
   return { ...figures, "geometric mean": Object.fromEntries(means) };
 }

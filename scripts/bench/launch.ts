@@ -9,7 +9,7 @@ import { NativeRunner, POCL } from "../lib/native/index.js";
 import type { NativeLaunch } from "../lib/native/index.js";
 import { ScriptError } from "../lib/process.js";
 import { setUpTools } from "../lib/system.js";
-import { milliseconds, quantile, type Figures } from "./measure.js";
+import { milliseconds, quantile, threeDigits, type Figures } from "./measure.js";
 import { plainEnqueues, plainTransfer } from "./plain-webgpu.js";
 
 const RUNS = 5;
@@ -30,7 +30,7 @@ async function sideBySide(...ways: ((run: number) => Promise<unknown>)[]): Promi
     for (const [index, way] of ways.entries()) times[index]!.push(await milliseconds(() => way(count)));
   }
   const [ours = 0, theirs = 0] = times.map((values) => quantile(values, 0.5));
-  return { "clscope ms": ours, "other ms": theirs, "clscope over other": quantile([ours / theirs], 1) };
+  return { "clscope ms": ours, "other ms": theirs, "clscope over other": threeDigits(ours / theirs) };
 }
 
 async function enqueues(context: CLContext, device: GPUDevice): Promise<Figures[string]> {

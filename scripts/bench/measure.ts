@@ -13,7 +13,7 @@ export async function milliseconds(work: () => Promise<unknown>): Promise<number
 /** The value that a `share` of `values` do not exceed, to three digits. */
 export function quantile(values: readonly number[], share: number): number {
   const sorted = values.toSorted((a, b) => a - b);
-  return Number(sorted[Math.max(0, Math.ceil(share * sorted.length) - 1)]?.toPrecision(3));
+  return threeDigits(sorted[Math.max(0, Math.ceil(share * sorted.length) - 1)] ?? NaN);
 }
 
 /** The median time of several runs. */

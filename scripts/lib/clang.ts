@@ -2,8 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { condaCreate } from "./conda.js";
 import { cache } from "./paths.js";
-import { ScriptError, attempt, which } from "./process.js";
+import { ScriptError } from "./process.js";
 
 export const CLANG = "clang-22";
 /** Drivers accept what these two errors refuse. */
@@ -18,8 +19,6 @@ export async function deviceLibraries(): Promise<string> {
   const prefix = join(cache, LIBRARIES.replace("=", "-"));
   const folder = join(prefix, "lib/amdgcn/bitcode");
   if (existsSync(folder)) return folder;
-  const conda = which("micromamba", "mamba", "conda");
-  const command = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
-  if (conda && (await attempt(conda, [...command, "--no-deps", LIBRARIES]))) return folder;
+  if (await condaCreate(prefix, ["--no-deps", LIBRARIES])) return folder;
   throw new ScriptError(`cannot install ${LIBRARIES} from conda-forge: install micromamba, then try again`);
 }

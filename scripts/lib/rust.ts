@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { condaCreate } from "./conda.js";
 import { cache, root } from "./paths.js";
 import { ScriptError, attempt, executableName, output, step, which } from "./process.js";
 
@@ -49,10 +50,8 @@ async function installWithRustup(): Promise<boolean> {
 }
 
 async function installWithConda(): Promise<boolean> {
-  const conda = which("micromamba", "mamba", "conda");
   const packages = [`rust=${FALLBACK_VERSION}`, `rust-std-${WASM_TARGET}=${FALLBACK_VERSION}`];
-  const command = ["create", "--yes", "--quiet", "--prefix", condaPrefix, "--override-channels", "-c", "conda-forge"];
-  return conda !== undefined && (await attempt(conda, [...command, ...packages])) && useCondaToolchain();
+  return (await condaCreate(condaPrefix, packages)) && useCondaToolchain();
 }
 
 export async function setUpRust(): Promise<void> {
