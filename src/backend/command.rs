@@ -149,6 +149,13 @@ pub enum ArgumentValue {
     Sampler(u32),
 }
 
+impl ArgumentValue {
+    /// The bytes of a buffer or an image.
+    pub fn memory_range(&self) -> Option<&MemoryRange> {
+        if let Self::Buffer(range) | Self::Image(range, _) = self { Some(range) } else { None }
+    }
+}
+
 /// `offset` is 0 but for sub-buffers, where it is a multiple of the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemoryRange {

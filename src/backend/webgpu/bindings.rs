@@ -3,7 +3,7 @@
 use wgpu::BufferBindingType;
 
 use super::batch::{Batch, WORD};
-use super::memory::{Memories, memory_range};
+use super::memory::Memories;
 use super::objects::{Bound, Slot, create_bind_group};
 use super::pipeline::Pipeline;
 use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription};
@@ -72,7 +72,7 @@ impl<'a> Binder<'a> {
     }
 
     fn buffer(&self, argument: usize) -> Result<&'a wgpu::Buffer, Failure> {
-        let range = memory_range(&self.dispatch.arguments[argument]).ok_or_else(|| self.not_a_buffer(argument))?;
+        let range = self.dispatch.arguments[argument].memory_range().ok_or_else(|| self.not_a_buffer(argument))?;
         Ok(&self.memories.valid(range.memory).buffer)
     }
 

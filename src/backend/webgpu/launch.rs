@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Readbacks, Staged};
 use super::bindings::{Binder, Bindings, shader_arguments};
-use super::memory::{Memories, memory_range};
+use super::memory::Memories;
 use super::pipeline::Pipeline;
-use crate::backend::{Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
+use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
 use crate::compiler::wgsl_out::{self, Grid};
 
 /// Past this many sets of bind groups the cache starts again.
@@ -28,7 +28,7 @@ pub struct Launcher {
 }
 
 fn key(dispatch: &Dispatch, pipeline: &Pipeline) -> Key {
-    (pipeline.id, dispatch.arguments.iter().map(|argument| memory_range(argument).copied()).collect())
+    (pipeline.id, dispatch.arguments.iter().map(|argument| argument.memory_range().copied()).collect())
 }
 
 impl Launcher {
@@ -69,7 +69,11 @@ impl Launcher {
         for (packed, start, buffer) in &bindings.write_backs {
             batch.encoder().copy_buffer_to_buffer(packed, *start, buffer, 0, buffer.size());
         }
-        dispatch.arguments.iter().filter_map(memory_range).for_each(|range| batch.mark_used(range.memory));
+        dispatch
+            .arguments
+            .iter()
+            .filter_map(ArgumentValue::memory_range)
+            .for_each(|range| batch.mark_used(range.memory));
         Ok(Readbacks {
             data: None,
             times: timer.map(|timer| timer.read(batch)),

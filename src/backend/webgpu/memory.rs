@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 use super::Gpu;
 use super::batch::Batch;
 use super::checked::{Checked, Scope};
-use crate::backend::{ArgumentValue, Command, Failure, FailureKind, MemoryId, MemoryRange};
+use crate::backend::{ArgumentValue, Command, Failure, FailureKind, MemoryId};
 
 /// Translated shaders may view a buffer as an array of 4-word vectors.
 const SIZE_MULTIPLE: u64 = 16;
@@ -42,13 +42,6 @@ fn with_room_for(size: u64, buffer: wgpu::Buffer) -> Result<wgpu::Buffer, String
             "a shared GPUBuffer's size must be a multiple of {SIZE_MULTIPLE} and at least {size}, not {}",
             buffer.size()
         )),
-    }
-}
-
-pub fn memory_range(argument: &ArgumentValue) -> Option<&MemoryRange> {
-    match argument {
-        ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => Some(range),
-        _ => None,
     }
 }
 
@@ -112,7 +105,7 @@ impl Memories {
                 poll(target.memory)
             }
             Command::Dispatch(dispatch) => {
-                for range in dispatch.arguments.iter().filter_map(memory_range) {
+                for range in dispatch.arguments.iter().filter_map(ArgumentValue::memory_range) {
                     ready!(poll(range.memory))?;
                 }
                 Poll::Ready(Ok(()))

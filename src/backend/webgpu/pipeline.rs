@@ -8,7 +8,7 @@ use wgpu::BufferBindingType;
 
 use super::Gpu;
 use super::checked::{Checked, Scope};
-use super::memory::{create_buffer, memory_range};
+use super::memory::create_buffer;
 use super::objects::{PipelineObjects, Slot, create_pipeline};
 use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind};
 use crate::compiler::diagnostic::Diagnostic;
@@ -147,7 +147,7 @@ fn specialize(gpu: &Gpu, dispatch: &Dispatch) -> Specialization {
         ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => ArgumentFacts::Memory(MemoryFacts {
             shares_with: arguments[..index]
                 .iter()
-                .position(|earlier| memory_range(earlier).is_some_and(|earlier| earlier.memory == range.memory)),
+                .position(|earlier| earlier.memory_range().is_some_and(|earlier| earlier.memory == range.memory)),
             has_offset: range.offset != 0,
             format: match argument {
                 ArgumentValue::Image(_, image) => Some([image.channel_order, image.channel_type, image.pixel_bytes]),

@@ -1,7 +1,7 @@
 //! What WebGPU refuses of a WGSL launch. Every device refuses it, so that what runs on the simulator runs on a GPU.
 
 use super::argument::describe;
-use crate::backend::{ArgumentValue, MemoryRange, NdRange};
+use crate::backend::{ArgumentValue, NdRange};
 use crate::cl::{Result, require};
 use crate::compiler::builtins::Access;
 use crate::compiler::kernel::{Argument, ArgumentKind};
@@ -18,7 +18,8 @@ pub(super) fn check_launch(arguments: &[Argument], values: &[ArgumentValue], ran
         INVALID_GLOBAL_OFFSET,
         "WGSL has no global offset; pass it in a uniform and add it in the shader"
     );
-    let bound: Vec<_> = (0..).zip(arguments).zip(values).filter_map(|(it, value)| Some((it, memory(value)?))).collect();
+    let bound: Vec<_> =
+        (0..).zip(arguments).zip(values).filter_map(|(it, value)| Some((it, value.memory_range()?))).collect();
     for (position, &((index, argument), own)) in bound.iter().enumerate() {
         for &((earlier_index, earlier), other) in bound[..position].iter().filter(|it| it.1.memory == own.memory) {
             // WebGPU compares the ranges of two writable bindings, but lets no part of a written buffer be read-only.
@@ -36,10 +37,6 @@ pub(super) fn check_launch(arguments: &[Argument], values: &[ArgumentValue], ran
         }
     }
     Ok(())
-}
-
-fn memory(value: &ArgumentValue) -> Option<MemoryRange> {
-    if let ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) = value { Some(*range) } else { None }
 }
 
 fn is_writable(argument: &Argument) -> bool {

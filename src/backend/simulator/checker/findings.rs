@@ -25,7 +25,11 @@ impl Findings {
         count: u64,
         describe: impl FnOnce() -> (Site, Vec<Site>),
     ) {
-        sort_by_key(&mut places, |span| (span.start, span.end, span.expansion));
+        // This runs for every racing access, and `sort_by_key` allocates.
+        let [first, second] = places.map(|span| (span.start, span.end, span.expansion));
+        if first > second {
+            places.reverse();
+        }
         let position = *self.positions.entry((kind, places)).or_insert_with(|| {
             (self.list.iter().filter(|finding| finding.kind == kind).count() < MAX_FINDINGS).then(|| {
                 let (site, related) = describe();
