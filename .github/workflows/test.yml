@@ -19,8 +19,9 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - name: Let git read the checkout, and install pip for the MkDocs recipe
+      - name: Let Firefox and git use the runner's folders, and install pip
         run: |
+          chown root "$HOME"
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           apt-get update && apt-get install --yes python3-pip
       - uses: dtolnay/rust-toolchain@master
