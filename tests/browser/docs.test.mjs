@@ -1,44 +1,54 @@
-// The HTML and CSS of the README and of docs/embed.md, as they are written.
+// The manual's HTML, CSS and Content-Security-Policy, as they are written.
 
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { examples } from "../node/support/manual.mjs";
 import { root, serve } from "./support/index.mjs";
 import { button, editSource, eventually, useSite } from "./support/site.mjs";
 
 const site = useSite();
+const SCRIPT = '<script type="module" src="/clscope/element.js"></script>';
 
-function blocks(page, language) {
-  const found = [...readFileSync(join(root, page), "utf8").matchAll(/^```(\w+)\n([^]*?)^```/gm)];
-  return found.flatMap(([, name, text]) => (name === language ? text : []));
-}
-
-async function visit(t, body) {
-  const server = await serve({
+async function visit(t, body, headers) {
+  const routes = {
     "/": { body: `<!doctype html>${body}` },
     "/reduce.cl": { body: readFileSync(join(root, "www/gallery/reduce.cl")) },
     "/clscope/": join(root, "pkg/dist"),
     "/node_modules/clscope/": root,
-  });
+  };
+  const server = await serve(routes, { headers });
   t.after(server.close);
   return (await site.open(t, server.url)).page;
 }
 
-const [opening, exercise] = blocks("docs/embed.md", "html");
+const embeds = examples("embed");
+const exercise = embeds.find(({ text }) => text.includes('"expect"'));
 
-test("the README's embed", async (t) => {
-  const page = await visit(t, blocks("README.md", "html")[0]);
-  await page.getByText("8 sub-groups").waitFor();
-});
+for (const { name, text } of embeds.filter((embed) => embed !== exercise)) {
+  test(`${name}: the embed shows its report`, async (t) => {
+    const page = await visit(t, text);
+    await page.getByText("8 sub-groups").waitFor();
+    assert.equal(await page.locator(".notice.error").count(), 0);
+  });
+}
 
-test("the manual's embed, exercise and theme", async (t) => {
-  const page = await visit(t, `<style>${blocks("docs/embed.md", "css")[0]}</style>${opening}${exercise}`);
-  await page.getByText("8 sub-groups").waitFor();
-  const embed = page.locator("clscope-kernel").last();
-  await embed.scrollIntoViewIfNeeded();
-  await editSource(embed, "// Square each element.", "data[get_global_id(0)] *= data[get_global_id(0)];");
-  const colour = () => button(embed, "Run").evaluate((run) => getComputedStyle(run).backgroundColor);
+test(`${exercise.name}: the exercise can be solved, and takes the theme`, async (t) => {
+  const styles = examples("theme").map(({ text }) => `<style>${text}</style>`);
+  const page = await visit(t, styles.join("") + SCRIPT + exercise.text);
+  const colour = () => button(page, "Run").evaluate((run) => getComputedStyle(run).backgroundColor);
   await eventually(colour, "rgb(11, 107, 79)");
-  await button(embed, "Run").click();
-  await embed.getByText("Correct.").waitFor();
+  await editSource(page, "// Square each element.", "data[get_global_id(0)] *= data[get_global_id(0)];");
+  await button(page, "Run").click();
+  await page.getByText("Correct.").waitFor();
 });
+
+for (const { name, text } of examples("policy")) {
+  test(`${name}: the policy lets an embed load from another origin and run`, async (t) => {
+    const headers = { "content-security-policy": text.replaceAll("https://cdn.example", site.server.url) };
+    const page = await visit(t, SCRIPT.replace('"/', `"${site.url}`) + exercise.text, headers);
+    await button(page, "Run").click();
+    await page.getByText("Not yet.").waitFor();
+  });
+}

@@ -1,14 +1,13 @@
 // The budgets for what a page downloads, in kilobytes with brotli.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { tsImport } from "tsx/esm/api";
+import { isQuickBuild } from "./support/index.mjs";
 
 const BUDGETS = { "embed, to its first report": 500, "full module": 1150 };
 
-const small = new WebAssembly.Module(readFileSync(new URL("../../pkg/dist/clscope-small.wasm", import.meta.url)));
-const skip = WebAssembly.Module.customSections(small, "name").length > 0 && "a quick build is not optimised for size";
+const skip = isQuickBuild() && "a quick build is not optimised for size";
 
 test("downloads are within their budgets", { skip }, async () => {
   const { benchSizes } = await tsImport("../../scripts/bench/sizes.ts", import.meta.url);

@@ -2,19 +2,23 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cp, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { existsSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { cp, mkdir, symlink, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { tsImport } from "tsx/esm/api";
+import { folderOf } from "../node/support/cli.mjs";
+import { examples, pages } from "../node/support/manual.mjs";
 import { root, serve } from "./support/index.mjs";
 import { editorText, editSource, eventually, figure, shows, useSite } from "./support/site.mjs";
 
+const { cache } = await tsImport("../../scripts/lib/paths.ts", import.meta.url);
+const { condaCreate, findConda } = await tsImport("../../scripts/lib/conda.ts", import.meta.url);
+
 const site = useSite();
 const execute = promisify(execFile);
-const cache = process.env.CLSCOPE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "clscope");
-const manual = await readFile(join(root, "docs/embed.md"), "utf8");
+const recipes = examples("recipe");
 
 /** A folder in the cache, which `install` fills once. */
 async function tool(name, install) {
@@ -27,18 +31,22 @@ async function tool(name, install) {
   return folder;
 }
 
-/** A new project with the files of the recipe under `heading`, and the package copied as the recipe says. */
-async function project(t, heading) {
-  const folder = await mkdtemp(join(tmpdir(), "clscope-"));
-  t.after(() => rm(folder, { recursive: true }));
-  const recipe = manual.split(/^##+ /m).find((section) => section.startsWith(heading));
-  const files = [...recipe.matchAll(/^`(\S+)`:\n\n```\w+\n([^]*?)^```$/gm)];
-  assert.ok(files.length >= 2);
-  for (const [, path, text] of files) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), text);
-  }
-  const [, copy] = /Copy the package to `(\S+)`/.exec(recipe);
+async function runPython(name, version, cwd, ...args) {
+  const packages = await tool(`${name}-${version}`, (target) =>
+    execute("python3", ["-m", "pip", "install", "--upgrade", "--target", target, `${name}==${version}`]),
+  );
+  await execute("python3", ["-m", name, ...args], { cwd, env: { ...process.env, PYTHONPATH: packages } });
+}
+
+const filesOf = (generator) =>
+  Object.fromEntries(recipes.filter(({ heading }) => heading === generator).map(({ file, text }) => [file, text]));
+
+/** A new project with the files of a generator's recipe, and the package copied as the recipe says. */
+async function project(generator, otherFiles = {}) {
+  const folder = folderOf({ ...filesOf(generator), ...otherFiles });
+  const tokens = pages.get("docs/embed.md");
+  const section = tokens.slice(tokens.findIndex(({ type, text }) => type === "heading" && text === generator));
+  const [, copy] = /^Copy the package to `(\S+)`/.exec(section.find(({ type }) => type === "paragraph").text);
   await cp(join(root, "pkg/dist"), join(folder, copy), {
     recursive: true,
     filter: (path) => !/[/\\](inline|types)$/.test(path),
@@ -59,20 +67,18 @@ async function visit(t, folder) {
   return page;
 }
 
+test("every recipe has its test here", () => {
+  assert.deepEqual([...new Set(recipes.map(({ heading }) => heading))], ["MkDocs", "VitePress", "mdBook", "Sphinx"]);
+});
+
 test("the MkDocs recipe builds a site with a working embed", async (t) => {
-  const folder = await project(t, "MkDocs");
-  const packages = await tool("mkdocs-1.6.1", (target) =>
-    execute("python3", ["-m", "pip", "install", "--upgrade", "--target", target, "mkdocs==1.6.1"]),
-  );
-  await execute("python3", ["-m", "mkdocs", "build", "--strict"], {
-    cwd: folder,
-    env: { ...process.env, PYTHONPATH: packages },
-  });
+  const folder = await project("MkDocs");
+  await runPython("mkdocs", "1.6.1", folder, "build", "--strict");
   await visit(t, join(folder, "site"));
 });
 
 test("the VitePress recipe builds a site whose embed follows its theme", async (t) => {
-  const folder = await project(t, "VitePress");
+  const folder = await project("VitePress");
   const prefix = await tool("vitepress-1.6.4", (target) =>
     execute("npm", ["install", "--prefix", target, "--ignore-scripts", "vitepress@1.6.4"]),
   );
@@ -81,4 +87,24 @@ test("the VitePress recipe builds a site whose embed follows its theme", async (
   const page = await visit(t, join(folder, ".vitepress/dist"));
   await page.locator(".VPNavBarAppearance").getByRole("switch").click();
   await eventually(() => page.locator(".frame").evaluate((frame) => frame.style.colorScheme), "dark");
+});
+
+test(
+  "the mdBook recipe builds a book with a working embed",
+  { skip: !findConda() && "mdBook comes from conda-forge" },
+  async (t) => {
+    const chapters = { "src/SUMMARY.md": "[Scaling](index.md)", "src/index.md": filesOf("VitePress")["index.md"] };
+    const folder = await project("mdBook", chapters);
+    const tools = await tool("mdbook-0.5.2", async (target) =>
+      assert.ok(await condaCreate(join(target, "conda"), ["mdbook=0.5.2"])),
+    );
+    await execute(join(tools, "conda/bin/mdbook"), ["build"], { cwd: folder });
+    await visit(t, join(folder, "book"));
+  },
+);
+
+test("the Sphinx recipe builds a site with a working embed", async (t) => {
+  const folder = await project("Sphinx", { "_static/scale.cl": filesOf("MkDocs")["docs/scale.cl"] });
+  await runPython("sphinx", "7.4.7", folder, "--fail-on-warning", ".", "_build");
+  await visit(t, join(folder, "_build"));
 });

@@ -11,6 +11,7 @@ import * as esbuild from "esbuild";
 import * as vite from "vite";
 import webpack from "webpack";
 import { launchChromium, openPage, root, serve } from "../browser/support/index.mjs";
+import { links } from "../node/support/manual.mjs";
 
 const scratch = mkdtempSync(join(tmpdir(), "clscope install "));
 const browser = await launchChromium();
@@ -108,12 +109,22 @@ test("npm would publish it as it is, with no sources and no warning", () => {
   const listing = JSON.parse(stdout);
   const paths = (listing.clscope ?? listing).files.map(({ path }) => path);
   assert.ok(paths.includes("pkg/dist/third-party-licenses.txt"));
-  assert.deepEqual(paths.filter((path) => !/^(pkg\/dist\/|docs\/)/.test(path)).sort(), [
+  assert.deepEqual(paths.filter((path) => !/^(pkg\/dist\/|docs\/|examples\/canvas\/)/.test(path)).sort(), [
     "LICENSE-APACHE",
     "LICENSE-MIT",
     "README.md",
     "package.json",
   ]);
+});
+
+test("the manual's links work in the installed package", () => {
+  // Only a clone has the tests and their data.
+  assert.deepEqual(
+    links
+      .filter(({ path }) => !path.startsWith("tests/"))
+      .filter(({ path }) => !existsSync(join(project, "node_modules/clscope", path))),
+    [],
+  );
 });
 
 test("publint and are-the-types-wrong find nothing in the tarball", () => {

@@ -1,15 +1,19 @@
-// Runs the manual's JavaScript and `clscope` commands. Its HTML and site recipes are tested in tests/browser.
+// Runs the manual's JavaScript and `clscope` commands, and checks that what it names exists.
 
 import assert from "node:assert/strict";
 import { execFileSync, execSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { folderOf } from "./support/cli.mjs";
+import { inspect } from "clscope";
+import { tsImport } from "tsx/esm/api";
+import { commandLineIn, folderOf } from "./support/cli.mjs";
+import { blocks, commands, examples, links, pages } from "./support/manual.mjs";
 
+const { slug } = await tsImport("../../www/build/markdown.ts", import.meta.url);
 const root = new URL("../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root));
-const pages = ["README.md", ...readdirSync(new URL("docs", root)).map((name) => `docs/${name}`)];
+const exists = (path) => existsSync(new URL(path, root));
 
 /** The files that the examples name. */
 const cwd = folderOf({
@@ -18,6 +22,11 @@ const cwd = folderOf({
   "launch.json": read("www/gallery/reduce.json"),
   "gemm.cl": read("www/gallery/matmul.cl"),
   "reduce.hsaco": read("tests/fixtures/devices/amd/gfx906.hsaco"),
+});
+
+test("every block is of a kind that some test runs", () => {
+  const untested = blocks.filter(({ kind }) => !kind).map(({ name }) => name);
+  assert.deepEqual(untested, [], "give each a test, and a kind in tests/node/support/manual.mjs");
 });
 
 /** A comment after an expression gives its value as Node shows it, and one after `console.log` the printed text. */
@@ -31,27 +40,83 @@ function withAssertions(code) {
     ${code.replace(/^(?:console\.log\((.*)\)|([\w.[\]]+)); \/\/ (.*)$/gm, compare)}`;
 }
 
-for (const page of pages.filter((name) => name.endsWith(".md"))) {
-  const blocks = (language) =>
-    [...String(read(page)).matchAll(/^```(\w+)\n([^]*?)^```/gm)].flatMap((found) =>
-      found[1] === language ? found[2] : [],
-    );
-
-  for (const [index, code] of blocks("js").entries()) {
-    if (!code.includes('from "clscope"')) continue;
-    test(`${page}: example ${index + 1} gives what its comments say`, () => {
-      const input = withAssertions(code);
-      assert.match(input, /assert\.equal/, "the example states no result");
-      execFileSync(process.execPath, ["--input-type=module"], { cwd: root, input });
-    });
-  }
-
-  const lines = blocks("sh").flatMap((script) => script.split("\n"));
-  for (const line of lines.filter((line) => /^(npx )?clscope /.test(line))) {
-    test(`${page}: ${line}`, () => {
-      const program = `"${process.execPath}" "${fileURLToPath(new URL("pkg/dist/cli.js", root))}"`;
-      const printed = execSync(line.replace(/^(npx )?clscope/, program), { cwd, encoding: "utf8", stdio: "pipe" });
-      assert.ok(printed.trim() || line.includes(">"));
-    });
-  }
+for (const { name, text } of examples("script")) {
+  test(`${name}: the script gives what its comments say`, () => {
+    const input = withAssertions(text);
+    assert.match(input, /assert\.equal/, "the example states no result");
+    execFileSync(process.execPath, ["--input-type=module"], { cwd: root, input });
+  });
 }
+
+const CLSCOPE = /^(npx )?clscope /;
+
+for (const { page, line } of commands.filter(({ line }) => CLSCOPE.test(line))) {
+  test(`${page}: ${line}`, () => {
+    const program = `"${process.execPath}" "${fileURLToPath(new URL("pkg/dist/cli.js", root))}" `;
+    const printed = execSync(line.replace(CLSCOPE, program), { cwd, encoding: "utf8", stdio: "pipe" });
+    assert.ok(printed.trim() || line.includes(">"));
+  });
+}
+
+for (const { name, text } of examples("failure")) {
+  test(`${name}: a failure has this shape`, () => {
+    const input = JSON.stringify({ source: "oops", global: [1] });
+    const { json } = commandLineIn(cwd)("run - --device simulator --json", { input });
+    const shortened = JSON.stringify(json, (key, value) => ({ message: "…", diagnostics: [] })[key] ?? value);
+    assert.deepEqual(JSON.parse(shortened), JSON.parse(text));
+  });
+}
+
+for (const { name, text } of examples("diagnostic")) {
+  test(`${name}: the compiler prints this`, async () => {
+    const [, secondLine] = /^ +2 \| (.*)$/m.exec(text);
+    const { diagnostics } = await inspect(`kernel void k(int m,\n${secondLine}\nint n) {}`, { device: "simulator" });
+    assert.equal(diagnostics[0].rendered.trimEnd(), text);
+  });
+}
+
+/** Commands that start a build, a suite or a long comparison, and whether what each names is there. */
+const PROJECT_COMMANDS = [
+  [/\bnpm (?:run )?(start|test|(?<=run )[\w:]+)/, (name) => name in JSON.parse(read("package.json")).scripts],
+  [/\bnode scripts\/run\.js ([a-z][\w-]*)/, (name) => exists(`scripts/${name}.ts`)],
+  [/\bcargo test\b.* --test ([a-z]\w*)/, (name) => exists(`tests/${name}/main.rs`)],
+  [/\bcargo run\b.* --example ([a-z]\w*)/, (name) => exists(`examples/${name}.rs`) || exists(`examples/${name}`)],
+  [/^((?:src|pkg\/src|www\/(?!dist)\w+|scripts|tests|examples|docs|\.github)\/[\w./-]*)$/, exists],
+];
+
+test("the other commands, and the paths in the text, name what exists", () => {
+  const verdict = (text) => {
+    const [pattern, isThere] = PROJECT_COMMANDS.find(([pattern]) => pattern.test(text)) ?? [];
+    return isThere?.(pattern.exec(text)[1]);
+  };
+  const inText = [...pages].flatMap(([page, tokens]) => {
+    // The paths in recipes are those of the reader's project.
+    const end = tokens.findIndex(({ type, text }) => type === "heading" && text === "Recipes");
+    const spans = tokens.slice(0, end < 0 ? undefined : end).filter(({ type }) => type === "codespan");
+    return spans.map(({ text }) => ({ page, line: text }));
+  });
+  assert.deepEqual(
+    inText.filter(({ line }) => verdict(line) === false),
+    [],
+  );
+  assert.deepEqual(
+    commands.filter(({ line }) => !CLSCOPE.test(line) && !verdict(line)),
+    [],
+  );
+});
+
+test("every link leads to a file, and to a heading that it has", () => {
+  const anchors = (path) => pages.get(path)?.flatMap(({ type, text }) => (type === "heading" ? slug(text) : []));
+  assert.deepEqual(
+    links.filter(({ path, anchor }) => !exists(path) || (anchor && !anchors(path)?.includes(anchor))),
+    [],
+  );
+});
+
+test("the README lists every page", () => {
+  const listed = links.filter(({ page }) => page === "README.md").map(({ path }) => path);
+  assert.deepEqual(
+    [...pages.keys()].filter((page) => !listed.includes(page)),
+    ["README.md"],
+  );
+});

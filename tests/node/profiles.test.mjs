@@ -5,6 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { exportProfile, importProfile } from "clscope";
+import { examples } from "./support/manual.mjs";
 
 const root = new URL("../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root), "utf8");
@@ -49,8 +50,11 @@ test("the schema and the reader agree on which fields are required, and on their
   }
 });
 
-test("the example in the docs loads", async () => {
-  const [, example] = /```json\n(.*?)```/s.exec(read("docs/devices.md").replaceAll("\r", ""));
-  assertValid(JSON.parse(example));
-  assert.equal((await importProfile(example)).unit.count, 20);
-});
+for (const { name, text } of examples("profile")) {
+  test(`${name}: the profile loads`, async () => {
+    const written = JSON.parse(text);
+    assertValid(written);
+    const { id, unit } = await importProfile(text);
+    assert.deepEqual([id, unit], [written.id, { ...(await exportProfile(written.extends)).unit, ...written.unit }]);
+  });
+}

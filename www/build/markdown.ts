@@ -4,7 +4,7 @@ import { Marked } from "marked";
 import { escapeHtml } from "./layout.js";
 
 /** As GitHub makes them, so that links to headings work in both places. */
-const slug = (text: string): string =>
+export const slug = (text: string): string =>
   text
     .toLowerCase()
     .replace(/[^\w\- ]/g, "")

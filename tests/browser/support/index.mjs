@@ -1,14 +1,20 @@
 // What browser tests share: a static server on loopback, and Chromium with or without WebGPU.
 
 import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { createServer } from "node:http";
 import { delimiter, extname, join } from "node:path";
-import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const root = fileURLToPath(new URL("../../../", import.meta.url));
+
+/** A quick build keeps its functions' names. */
+export function isQuickBuild() {
+  const small = new WebAssembly.Module(readFileSync(join(root, "pkg/dist/clscope-small.wasm")));
+  return WebAssembly.Module.customSections(small, "name").length > 0;
+}
 
 const TYPES = {
   ".css": "text/css",

@@ -1,0 +1,75 @@
+// The README and the manual, with their examples sorted by the test that runs them.
+
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { lexer, walkTokens } from "marked";
+
+const root = new URL("../../../", import.meta.url);
+const topics = readdirSync(new URL("docs", root)).filter((name) => name.endsWith(".md"));
+
+/** Each page's Markdown tokens in reading order, nested ones included, by its path. */
+export const pages = new Map(
+  ["README.md", ...topics.map((name) => `docs/${name}`)].map((page) => {
+    const tokens = [];
+    walkTokens(lexer(readFileSync(new URL(page, root), "utf8")), (token) => void tokens.push(token));
+    return [page, tokens];
+  }),
+);
+
+/** A block is of the first kind that fits. The named test runs every block of that kind. */
+const KINDS = {
+  // tests/browser/recipes.test.mjs
+  recipe: ({ file }) => file !== undefined,
+  // tests/browser/docs.test.mjs
+  embed: ({ language }) => language === "html",
+  theme: ({ language }) => language === "css",
+  policy: ({ text }) => text.startsWith("default-src"),
+  // tests/icd/docs.test.mjs
+  driver: ({ language, text }) => language === "sh" && text.includes("OCL_ICD_VENDORS"),
+  // tests/node/profiles.test.mjs
+  profile: ({ language, text }) => language === "json" && text.includes('"id"'),
+  // tests/node/docs.test.mjs
+  script: ({ language }) => language === "js",
+  commands: ({ language }) => language === "sh",
+  failure: ({ language, text }) => language === "json" && text.includes('"error"'),
+  diagnostic: ({ text }) => /^kernel\.cl:\d+:\d+: error/.test(text),
+  // There is nothing to run.
+  diagram: ({ text }) => text.includes("─"),
+};
+
+/** `file` is the name that a paragraph such as "`conf.py`:" gives the block below it. */
+export const blocks = [...pages].flatMap(([page, tokens]) => {
+  let heading, file;
+  return tokens.flatMap(({ type, lang: language, text }) => {
+    if (type === "heading") heading = text;
+    if (type === "paragraph") file = /^`(\S+)`:$/.exec(text)?.[1];
+    if (type !== "code") return [];
+    const block = { page, heading, file, language, text, name: `${page}, under "${heading}"` };
+    file = undefined;
+    return { ...block, kind: Object.keys(KINDS).find((kind) => KINDS[kind](block)) };
+  });
+});
+
+export function examples(kind) {
+  const found = blocks.filter((block) => block.kind === kind);
+  assert.ok(found.length > 0, `the manual has no example of the kind ${kind}`);
+  return found;
+}
+
+/** The lines of the shell examples, without their comments. */
+export const commands = examples("commands").flatMap(({ page, text }) =>
+  text
+    .split("\n")
+    .map((line) => ({ page, line: line.replace(/(^|\s+)#.*/, "") }))
+    .filter(({ line }) => line),
+);
+
+/** The links within the project, each with the path and the heading that it leads to. */
+export const links = [...pages].flatMap(([page, tokens]) =>
+  tokens
+    .filter(({ type, href }) => (type === "link" || type === "image") && !/^\w+:/.test(href))
+    .map(({ href }) => {
+      const { pathname, hash } = new URL(href, new URL(page, root));
+      return { page, href, path: pathname.slice(root.pathname.length), anchor: hash.slice(1) };
+    }),
+);
