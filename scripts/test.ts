@@ -18,10 +18,10 @@ const TEST_FILE_TIMEOUT_MS = 15 * 60_000;
 async function lintRust(): Promise<void> {
   await setUpRust();
   await setUpLinters();
-  await execute("cargo", ["fmt", "--check"]);
+  await execute("cargo", ["fmt", "--check", "--all"]);
   await execute("cargo", ["fmt", "--check", "--manifest-path=scripts/bindgen/Cargo.toml"]);
   const wasm = (features: string): string[] => [`--target=${WASM_TARGET}`, "--no-default-features", "-F", features];
-  for (const build of [["--all-targets", "-F", ICD_FEATURES], ...Object.values(MODULES).map(wasm)]) {
+  for (const build of [["--workspace", "--all-targets", "-F", ICD_FEATURES], ...Object.values(MODULES).map(wasm)]) {
     await execute("cargo", ["clippy", "--locked", ...build, "--", "-D", "warnings"]);
   }
 }

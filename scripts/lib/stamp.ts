@@ -18,7 +18,7 @@ export interface Recipe {
   settings?: string;
 }
 
-function filesUnder(path: string): string[] {
+export function filesUnder(path: string): string[] {
   if (!statSync(path).isDirectory()) return [path];
   return readdirSync(path)
     .sort()

@@ -1,0 +1,53 @@
+//! Sources and their build options.
+
+use clscope::compiler::options::BuildOptions;
+use clscope::compiler::preprocess::preprocess;
+use clscope::compiler::{Input, Language};
+use clscope::emit::emit;
+use clscope::report::{InspectOptions, inspect};
+use clscope::text;
+
+use crate::{device_for, no_files};
+
+const KERNEL_WITH_MACROS: &[u8] = b"#ifdef N\nkernel void k(global float *p) { p[N] = F(p[0]) / 3.0; }\n#endif\n";
+
+/// What follows a form feed is every header whose name ends in `.h`.
+pub fn preprocessor(bytes: &[u8]) {
+    let Ok(text) = text::decode(bytes) else { return };
+    let (source, header) = text.split_once('\x0c').unwrap_or((&text, ""));
+    let includes = |path: &str| path.ends_with(".h").then(|| header.into());
+    let input = Input { includes: &includes, ..Input::new(source) };
+    let preprocessed = preprocess(&input, &BuildOptions::default(), &device_for(bytes).target());
+    for diagnostic in &preprocessed.diagnostics {
+        diagnostic.locate(&preprocessed.sources);
+    }
+}
+
+pub fn opencl(bytes: &[u8]) {
+    let options = ["", "-cl-std=CL3.0", "-cl-std=CL2.0 -cl-fast-relaxed-math", "-cl-std=CL3.0", ""][bytes.len() % 5];
+    translate(bytes, Language::OpenCl, options);
+}
+
+pub fn wgsl(bytes: &[u8]) {
+    translate(bytes, Language::Wgsl, "");
+}
+
+pub fn options(bytes: &[u8]) {
+    let options = String::from_utf8_lossy(bytes);
+    let shader = b"override N: u32; @id(1) override F = 0.5; @compute @workgroup_size(N) fn k() { _ = F; }";
+    for source in [KERNEL_WITH_MACROS, shader] {
+        let options = InspectOptions { options: Some(options.to_string()), ..Default::default() };
+        let includes = |path: &str| path.ends_with(".h").then(|| b"#define F(x) x\n".into());
+        let _ = inspect(source, &device_for(bytes), &options, &includes);
+    }
+}
+
+/// Inspects a source, then translates its last kernel to WGSL.
+fn translate(source: &[u8], language: Language, options: &str) {
+    let device = device_for(source);
+    let options = InspectOptions { language: Some(language), options: Some(options.into()), ..Default::default() };
+    let mut report = inspect(source, &device, &options, &no_files).expect("the options are valid");
+    if let kernel @ Some(_) = report.kernel_names.pop() {
+        let _ = emit(source, &device, &InspectOptions { kernel, ..options }, &no_files);
+    }
+}
