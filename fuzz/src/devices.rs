@@ -18,9 +18,7 @@ const KERNEL: &str = "kernel void k(global int *p) {
 }";
 
 pub fn profile(bytes: &[u8]) {
-    if let Ok(text) = text::decode(bytes)
-        && let Ok(profile) = Profile::from_json(&text)
-    {
+    if let Ok(profile) = Profile::from_file(bytes) {
         use_device(Arc::new(profile));
     }
 }

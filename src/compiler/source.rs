@@ -1,6 +1,9 @@
 //! Source files, and positions in them.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+
+const BLOCK_BYTES: usize = 128;
 
 /// A range of bytes in the files of a [`SourceMap`], which share one space of offsets.
 ///
@@ -46,6 +49,8 @@ pub struct SourceFile {
     included_from: Span,
     /// Built on first use, since most files are never pointed at.
     line_starts: OnceLock<Vec<u32>>,
+    /// The UTF-16 units before each block of [`BLOCK_BYTES`], since a line can be as long as the file.
+    block_units: OnceLock<Vec<u32>>,
     /// In order of offset.
     renumberings: Vec<Renumbering>,
 }
@@ -78,6 +83,11 @@ pub struct SourceMap {
 }
 
 impl SourceFile {
+    /// The span of these bytes of the text.
+    pub fn span(&self, bytes: Range<usize>) -> Span {
+        Span { start: self.base + bytes.start as u32, end: self.base + bytes.end as u32, expansion: 0 }
+    }
+
     /// Lines end with LF, CRLF or CR.
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
@@ -86,6 +96,17 @@ impl SourceFile {
                 |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
             std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
         })
+    }
+
+    /// The UTF-16 units before byte `at`.
+    fn units_before(&self, at: usize) -> u32 {
+        let bytes = self.text.as_bytes();
+        let starts = self.block_units.get_or_init(|| {
+            let mut starts = vec![0];
+            bytes.chunks(BLOCK_BYTES).for_each(|block| starts.push(starts[starts.len() - 1] + utf16_units(block)));
+            starts
+        });
+        starts[at / BLOCK_BYTES] + utf16_units(&bytes[at - at % BLOCK_BYTES..at])
     }
 
     fn line_index(&self, offset: u32) -> usize {
@@ -101,6 +122,11 @@ impl SourceFile {
     }
 }
 
+/// Each character counts at its first byte.
+fn utf16_units(utf8: &[u8]) -> u32 {
+    utf8.iter().map(|&byte| u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0)).sum()
+}
+
 impl SourceMap {
     pub fn add(&mut self, name: &str, text: impl Into<Arc<str>>) -> &SourceFile {
         self.add_header(name, text.into(), Span::NONE)
@@ -108,8 +134,8 @@ impl SourceMap {
 
     pub(super) fn add_header(&mut self, name: &str, text: Arc<str>, included_from: Span) -> &SourceFile {
         let base = self.files.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
-        let (line_starts, renumberings) = Default::default();
-        self.files.push(SourceFile { name: name.to_owned(), text, base, included_from, line_starts, renumberings });
+        let (name, (line_starts, block_units, renumberings)) = (name.to_owned(), Default::default());
+        self.files.push(SourceFile { name, text, base, included_from, line_starts, block_units, renumberings });
         &self.files[self.files.len() - 1]
     }
 
@@ -127,13 +153,13 @@ impl SourceMap {
 
     /// Where `span` starts in the text that the user gave, whatever `#line` says, so that an editor can mark it.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
-        let (file, line) = self.line(span)?;
-        let (before, _) = self.line_around(span)?;
-        let column = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
-        Some(Location { file, line, column: column as u32 + 1 })
+        let file = self.file_at(span.start)?;
+        let (index, at) = (file.line_index(span.start), (span.start - file.base) as usize);
+        let column = || file.units_before(at) - file.units_before(file.line_starts()[index] as usize) + 1;
+        file.text.is_char_boundary(at).then(|| Location { file: &file.name, line: index as u32 + 1, column: column() })
     }
 
-    /// The file and line of [`SourceMap::locate`], in a time that does not grow with the length of the line.
+    /// The file and line of [`SourceMap::locate`].
     pub fn line(&self, span: Span) -> Option<(&str, u32)> {
         self.file_at(span.start).map(|file| (file.name.as_str(), file.line_index(span.start) as u32 + 1))
     }

@@ -93,7 +93,8 @@ impl Profile {
         limits.local_memory = limit("maxComputeWorkgroupStorageSize", limits.local_memory);
         limits.storage_buffers = limits.storage_buffers.map(|count| limit("maxStorageBuffersPerShaderStage", count));
         let bindable = limit("maxStorageBufferBindingSize", limits.max_allocation);
-        limits.max_allocation = bindable.min(limit("maxBufferSize", bindable)).min(MAX_ALLOCATION);
+        // The back end rounds a buffer up to 16 bytes, and binds it whole.
+        limits.max_allocation = bindable.min(limit("maxBufferSize", bindable)).min(MAX_ALLOCATION) / 16 * 16;
         limits.global_memory = (limits.max_allocation * ALLOCATIONS_IN_MEMORY).min(1 << 32);
         // `constant` memory is a storage buffer that is only read.
         limits.constant_buffer = limits.max_allocation;

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::{DeviceError, LIVE_ID, PROFILE_VERSION, Profile};
+use crate::text;
 
 macro_rules! models {
     ($($id:literal),* $(,)?) => { [$(($id, include_str!(concat!("profiles/", $id, ".json")))),*] };
@@ -35,6 +36,8 @@ const MODELS: [(&str, &str); 17] = models![
 
 /// How many edits a mistyped id may be from one that we suggest.
 const NEAR_EDITS: usize = 2;
+/// clinfo prints about 20 kB for a device.
+const MAX_FILE_BYTES: usize = 16 << 20;
 
 impl Profile {
     /// The ids of every built-in profile: `simulator`, then the models. The live `webgpu` device is not one.
@@ -55,6 +58,19 @@ impl Profile {
         Self::model_ids().filter_map(|id| Self::model(id).ok())
     }
 
+    /// A file with a profile's own JSON, or the first GPU in what clinfo printed.
+    pub fn from_file(bytes: &[u8]) -> Result<Profile, DeviceError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(DeviceError::field(".", format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20)));
+        }
+        let text = text::decode(bytes).map_err(|binary| DeviceError::Syntax(binary.to_string()))?;
+        let marks_clinfo = ["\"platforms\"", "CL_PLATFORM_NAME", "CL_DEVICE_NAME ", "Device Name  "];
+        if !text.contains('{') || marks_clinfo.iter().any(|mark| text.contains(mark)) {
+            return Ok(super::clinfo::import(&text)?.swap_remove(0));
+        }
+        Self::from_json(&text)
+    }
+
     pub fn from_json(text: &str) -> Result<Profile, DeviceError> {
         Self::from_value(parse(text)?)
     }
@@ -68,15 +84,17 @@ impl Profile {
             let problem = format!("this release reads version {PROFILE_VERSION}, and found {}", value["version"]);
             return Err(DeviceError::field("version", problem));
         }
-        let profile: Profile = serde_path_to_error::deserialize(expand(value)?)
-            .map_err(|error| DeviceError::field(error.path().to_string(), error.inner().to_string()))?;
+        let profile: Profile = serde_path_to_error::deserialize(expand(value)?).map_err(|error| {
+            DeviceError::field(error.path().to_string(), error.inner().to_string().replace("u64", "a whole number"))
+        })?;
         profile.validate()?;
         Ok(profile)
     }
 }
 
 fn parse(text: &str) -> Result<Value, DeviceError> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| DeviceError::Syntax(error.to_string()))
+    let json = text.trim_start_matches('\u{feff}');
+    serde_json::from_str(json).map_err(|error| DeviceError::Syntax(text::json_fault(json, &error)))
 }
 
 fn index_of(id: &str) -> Result<usize, DeviceError> {

@@ -63,6 +63,11 @@ pub struct Conditions<'a> {
 pub trait Estimator {
     /// `None` if no prediction is possible, as for a kernel that recurses.
     fn estimate(&self, conditions: &Conditions) -> Option<Usage>;
+
+    /// The instructions that it has made of the kernel so far.
+    fn optimized_size(&self) -> usize {
+        0
+    }
 }
 
 impl Usage {

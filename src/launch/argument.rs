@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::contents::{Data, Fill, Filling};
+use super::contents::{Attachment, Data, Fill, Filling};
 use super::image::{ImageSpec, SamplerSpec};
 use crate::cl::{Number, Scalar};
 
@@ -26,6 +26,19 @@ pub(super) enum Argument {
     Use(String),
     Null,
     Sampler(SamplerSpec),
+}
+
+impl Argument {
+    /// The size of the buffer or image that it declares, if that is well formed. It saturates.
+    pub fn memory_bytes(&self, attachments: &[Attachment]) -> Option<u64> {
+        match self {
+            Argument::Buffer { element, length, filling } => {
+                Some(length.or(filling.length(*element, attachments))?.saturating_mul(element.size() as u64))
+            }
+            Argument::Image(spec, _) => Some(spec.pixels.saturating_mul(spec.format.layout().ok()?.size())),
+            _ => None,
+        }
+    }
 }
 
 /// Each key that says what an argument is, and the others that may go with it.

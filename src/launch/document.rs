@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::argument::Argument;
-use super::{Attachment, MAX_DISPATCHES, VERSION, malformed};
+use super::{Attachment, MAX_DISPATCHES, MAX_FILE_BYTES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
 use crate::compiler::Language;
 use crate::compiler::kernel::DeclaredOverride;
@@ -69,6 +69,13 @@ pub(super) struct Step {
     pub prefix: String,
 }
 
+impl Step {
+    /// The path of an argument, for messages.
+    pub fn field(&self, index: u32) -> String {
+        format!("{}args[{index}]", self.prefix)
+    }
+}
+
 #[derive(Deserialize)]
 struct Versioned {
     version: Option<serde_json::Value>,
@@ -82,6 +89,10 @@ impl Launch {
 
     /// As [`Launch::parse`], but any `data` may be `{ "attachment": index }`, which spares large arrays a trip through text.
     pub fn with_attachments(bytes: &[u8], attachments: Vec<Attachment>) -> Result<Self> {
+        if bytes.len() > MAX_FILE_BYTES {
+            let problem = format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20);
+            return Err(malformed("", format!("{problem}; from JavaScript, give `data` as typed arrays")));
+        }
         let json = text::decode(bytes)
             .map_err(|binary| malformed("", format!("expected JSON, and found {}", binary.format)))?;
         let mut document = read_document(&json).map_err(|error| check_version(&json).err().unwrap_or(error))?;
@@ -98,12 +109,16 @@ impl Launch {
 }
 
 fn read_document(json: &str) -> Result<Document> {
+    let not_json =
+        |error: &serde_json::Error| malformed("", format!("it is not JSON: {}", text::json_fault(json, error)));
     // serde would take an array's items for the fields in order.
     if !json.trim_start().starts_with('{') {
-        return Err(malformed("", "expected a JSON object, which starts with `{`"));
+        return Err(match serde_json::from_str::<IgnoredAny>(json) {
+            Err(error) if json.contains('{') => not_json(&error),
+            _ => malformed("", "expected a JSON object, which starts with `{`"),
+        });
     }
     let mut reader = serde_json::Deserializer::from_str(json);
-    let not_json = |error: &serde_json::Error| malformed("", format!("it is not JSON: {error}"));
     let document = serde_path_to_error::deserialize(&mut reader).map_err(|error| match error.inner().is_data() {
         true => {
             malformed(&error.path().to_string(), error.inner().to_string().replace("u64", "a whole number, 0 or more"))

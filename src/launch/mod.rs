@@ -24,6 +24,10 @@ pub const VERSION: u32 = 1;
 pub const MAX_DISPATCHES: u64 = 10_000;
 /// The most bytes in all of a launch's buffers and images. Each passes through the host's memory twice.
 pub const MAX_MEMORY_BYTES: u64 = 1 << 30;
+/// The most bytes of JSON. Its numbers take many times as much once read.
+pub const MAX_FILE_BYTES: usize = 128 << 20;
+/// The most that all of a launch's dispatches may print.
+pub const MAX_PRINTED_BYTES: usize = 16 << 20;
 
 /// The error for a launch that breaks the format, as opposed to a rule of OpenCL.
 fn malformed(field: &str, problem: impl std::fmt::Display) -> Error {

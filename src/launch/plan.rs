@@ -38,12 +38,11 @@ pub(super) struct Planner<'a> {
     owned: &'a mut Vec<Handle>,
     plan: Plan,
     memory_count: u64,
-    memory_bytes: u64,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(runtime: &'a mut Runtime, launch: &'a Launch, context: Context, owned: &'a mut Vec<Handle>) -> Self {
-        Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0, memory_bytes: 0 }
+        Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0 }
     }
 
     /// Enqueues every step. None starts before `gate` is set, so a mistake in a late step costs no time on the device.
@@ -54,6 +53,7 @@ impl<'a> Planner<'a> {
         let program = self.runtime.create_program(self.context, source)?;
         self.own(program);
         self.runtime.build_program(program, &[], &options)?;
+        self.check_memory()?;
         for (name, argument) in &document.buffers {
             let field = format!("buffers.{name}");
             let declared = self
@@ -112,7 +112,7 @@ impl<'a> Planner<'a> {
         }
         let (mut all_declared, mut memories) = (Vec::new(), Vec::new());
         for ((index, argument), parameter) in (0..).zip(&step.args).zip(&parameters) {
-            let field = format!("{}args[{index}]", step.prefix);
+            let field = step.field(index);
             let declared = self.declare(argument, &field)?;
             let input = match declared {
                 Some(declared) => ArgumentInput::Memory(declared.memory),
@@ -178,7 +178,7 @@ impl<'a> Planner<'a> {
     }
 
     fn declare_buffer(&mut self, element: Scalar, length: u64, filling: &Filling, field: &str) -> Result<Declared> {
-        let target = self.reserve(element, length, field)?;
+        let target = self.next_target(element, length, field);
         let size = length * element.size() as u64;
         let memory = self.create_buffer(size, filling.bytes(&target, &self.launch.attachments)?.as_deref(), field)?;
         Ok(Declared { memory, element, size, region: None })
@@ -192,7 +192,7 @@ impl<'a> Planner<'a> {
             shape.buffer = Some(self.declare_buffer(element, length, filling, field)?.memory);
             None
         } else {
-            filling.bytes(&self.reserve(element, length, field)?, &self.launch.attachments)?
+            filling.bytes(&self.next_target(element, length, field), &self.launch.attachments)?
         };
         let bytes = bytes.as_deref();
         let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
@@ -207,19 +207,28 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// Checks the limits on an array, before anything that large is made.
-    fn reserve<'b>(&mut self, element: Scalar, length: u64, field: &'b str) -> Result<Target<'b>> {
-        let size = length.saturating_mul(element.size() as u64);
-        self.runtime.check_buffer_size(self.context, size).map_err(at(field))?;
-        self.memory_bytes = self.memory_bytes.saturating_add(size);
-        require!(
-            self.memory_bytes <= MAX_MEMORY_BYTES,
-            OUT_OF_HOST_MEMORY,
-            "`{field}`: with this, the launch has {} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}",
-            self.memory_bytes
-        );
+    /// Checks the limits on every array, before any is made.
+    fn check_memory(&self) -> Result<()> {
+        let Launch { document, steps, attachments } = self.launch;
+        let shared = document.buffers.iter().map(|(name, argument)| (format!("buffers.{name}"), argument));
+        let own = steps.iter().flat_map(|step| (0..).zip(&step.args).map(|(index, it)| (step.field(index), it)));
+        let mut total = 0_u64;
+        for (field, argument) in shared.chain(own) {
+            let Some(size) = argument.memory_bytes(attachments) else { continue };
+            self.runtime.check_buffer_size(self.context, size).map_err(at(&field))?;
+            total = total.saturating_add(size);
+            require!(
+                total <= MAX_MEMORY_BYTES,
+                OUT_OF_HOST_MEMORY,
+                "`{field}`: with this, the launch has {total} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}"
+            );
+        }
+        Ok(())
+    }
+
+    fn next_target<'b>(&mut self, element: Scalar, length: u64, field: &'b str) -> Target<'b> {
         self.memory_count += 1;
-        Ok(Target { element, length: length as usize, seed: self.memory_count - 1, field })
+        Target { element, length: length as usize, seed: self.memory_count - 1, field }
     }
 
     fn create_buffer(&mut self, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Memory> {

@@ -2,7 +2,7 @@
 
 use super::outcome::DeviceName;
 use super::plan::{Declared, Plan, Planner};
-use super::{Contents, Launch, Outcome, VERSION};
+use super::{Contents, Launch, MAX_PRINTED_BYTES, Outcome, VERSION};
 use crate::cl::constants::*;
 use crate::cl::*;
 use crate::compiler::diagnostic::Severity;
@@ -152,6 +152,12 @@ impl Run {
     fn record(&mut self, runtime: &mut Runtime, dispatch: Event) -> Result<()> {
         if let Some(output) = runtime.kernel_output(dispatch)? {
             self.outcome.printf.push_str(&output.printf);
+            require!(
+                self.outcome.printf.len() <= MAX_PRINTED_BYTES,
+                OUT_OF_HOST_MEMORY,
+                "the launch prints too much: the limit is {} MiB",
+                MAX_PRINTED_BYTES >> 20
+            );
             if let Some(findings) = &mut self.outcome.findings {
                 output.findings.iter().for_each(|finding| merge(findings, finding));
                 self.outcome.trace.clone_from(&output.trace);

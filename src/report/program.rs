@@ -1,16 +1,20 @@
 //! From the bytes of a file to its kernels, and from those to a report on one device.
 
 use std::borrow::Cow;
+use std::error::Error;
 use std::sync::Arc;
 
 use super::kernel::{Context, KernelReport};
 use super::options::{InvalidOption, Request};
 use super::{DeviceSummary, REPORT_VERSION, Report};
-use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
+use crate::compiler::analysis::call_order;
+use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
+use crate::compiler::opencl::limits::MAX_KERNELS;
 use crate::compiler::passes::{MAX_ANALYZED_SIZE, MAX_INLINED_DEPTH};
+use crate::compiler::preprocess::limits::MAX_DIAGNOSTICS;
 use crate::compiler::source::{SourceMap, Span};
 use crate::compiler::{Compilation, Includes, Input, Language, Target, compile};
-use crate::device::kernel::{Built, Subject};
+use crate::device::kernel::{Built, Declaration, Subject};
 use crate::device::vendor::{self, Build};
 use crate::device::{Overrides, Profile};
 use crate::sort::sort_by_key;
@@ -18,6 +22,11 @@ use crate::text;
 
 /// How many kernels a message lists.
 const MAX_LISTED: usize = 12;
+/// Once the kernels of one report have taken this many instructions to analyse, the rest are not analysed.
+const MAX_ANALYZED_IN_FILE: usize = 2_000_000;
+/// What a kernel's report lacks if it is not analysed.
+const UNANALYZED: &str = "the report has no register estimate and no advice on barriers, and leaves out the local memory \
+                          that translation to WGSL adds for them";
 
 pub(super) struct Program<'a> {
     request: &'a Request<'a>,
@@ -47,7 +56,7 @@ pub(super) struct Kernels<'a> {
 
 impl<'a> Program<'a> {
     pub fn load(file: &'a [u8], request: &'a Request<'a>) -> Self {
-        let read = || -> Result<_, Box<dyn std::error::Error>> {
+        let read = || -> Result<_, Box<dyn Error>> {
             if cfg!(feature = "formats") && vendor::is_binary(file) {
                 return Ok((Content::Vendor("amd-code-object"), vendor::read_binary(file)?));
             }
@@ -57,7 +66,13 @@ impl<'a> Program<'a> {
             }
             Ok((Content::Source(text), request.ptxas_log.map(vendor::read_log).transpose()?.unwrap_or_default()))
         };
-        let (content, builds) = read().unwrap_or_else(|error| (Content::Unreadable(error.to_string()), Vec::new()));
+        let within_limit =
+            |(content, builds): (_, Vec<Build>)| match builds.iter().any(|it| it.kernels.len() > MAX_KERNELS) {
+                true => Err(format!("there are too many kernels: the limit is {MAX_KERNELS}").into()),
+                false => Ok((content, builds)),
+            };
+        let unreadable = |error: Box<dyn Error>| (Content::Unreadable(error.to_string()), Vec::new());
+        let (content, builds) = read().and_then(within_limit).unwrap_or_else(unreadable);
         Self { request, content, builds }
     }
 
@@ -123,7 +138,8 @@ impl<'a> Compiled<'a> {
         }
         let Some(compilation) = &self.compilation else { return Vec::new() };
         let mut diagnostics = compilation.located_diagnostics();
-        diagnostics.extend(compilation.missing_kernel().map(|error| error.locate(&compilation.sources)));
+        let others = compilation.missing_kernel().into_iter().chain(recursion(compilation));
+        diagnostics.extend(others.map(|other| other.locate(&compilation.sources)));
         diagnostics
     }
 
@@ -160,23 +176,35 @@ impl Kernels<'_> {
         let is_chosen = |name: &str| request.kernel.is_none_or(|wanted| wanted == name);
         let chosen = || subjects.iter().enumerate().filter(|(_, subject)| is_chosen(&subject.declaration.name));
         let context = Context::new(request, sources, chosen().map(|(_, subject)| &*subject.declaration));
-        let mut kernels = Vec::new();
+        let (mut kernels, mut warnings, mut analyzed) = (Vec::new(), Vec::new(), 0);
+        let mut unanalyzed = Vec::new();
         for (index, subject) in chosen() {
-            let name = &subject.declaration.name;
+            let Declaration { name, span, .. } = &*subject.declaration;
             let built = match compilation {
                 Some(_) => built_kernels.iter().find(|(kernel, _)| kernel.name == *name),
                 None => built_kernels.get(index),
             };
             if built.is_none() && build.is_some() {
-                diagnostics.push(not_in_log(name, subject.declaration.span).locate(sources));
+                warnings.push(not_in_log(name, *span));
             }
+            let needs_analysis = compilation.is_some() && subject.needs_analysis(profile);
+            let is_skipped = needs_analysis && analyzed > MAX_ANALYZED_IN_FILE;
+            let subject = if is_skipped { &subject.without_code() } else { subject };
             let overrides = self.overrides(request, built.map(|(_, built)| built.clone()));
             let kernel = KernelReport::new(subject, profile, overrides, &context).map_err(InvalidOption)?;
-            if kernel.registers.is_none() && profile.registers.is_some() {
-                diagnostics.push(not_estimated(name, subject.declaration.span).locate(sources));
+            if is_skipped {
+                unanalyzed.push(*span);
+            } else if kernel.registers.is_none() && profile.registers.is_some() {
+                warnings.push(not_estimated(name, *span));
+            } else if needs_analysis && subject.code.is_none() {
+                warnings.push(too_large(name, *span));
             }
+            analyzed += if needs_analysis { subject.analyzed_size() } else { 0 };
             kernels.push(kernel);
         }
+        warnings.truncate(MAX_DIAGNOSTICS);
+        warnings.extend(unanalyzed.first().map(|&first| past_file_limit(first, unanalyzed.len())));
+        diagnostics.extend(warnings.iter().map(|warning| warning.locate(sources)));
         let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
         Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels })
     }
@@ -191,6 +219,13 @@ impl Kernels<'_> {
             ..Overrides::default()
         }
     }
+}
+
+/// Only a warning, since clang accepts recursion and some drivers run it. A launch here refuses it.
+fn recursion(compilation: &Compilation) -> Option<Diagnostic> {
+    let module = compilation.module.as_ref().filter(|_| !compilation.options.inhibit_warnings)?;
+    let error = call_order(module, module.kernels.iter().map(|kernel| kernel.function)).recursion?;
+    Some(Diagnostic { severity: Severity::Warning, ..error })
 }
 
 /// Why there is no kernel to report on, if there is none.
@@ -220,4 +255,17 @@ fn not_estimated(name: &str, span: Span) -> Diagnostic {
             "the registers of '{name}' are not estimated: it recurses, or once inlined is past the limit of {limits}"
         ),
     )
+}
+
+fn too_large(name: &str, span: Span) -> Diagnostic {
+    let message = format!("'{name}' is not analysed: it is past the limit of {MAX_ANALYZED_SIZE} instructions");
+    Diagnostic::warning(span, message).with_hint(UNANALYZED)
+}
+
+fn past_file_limit(first: Span, count: usize) -> Diagnostic {
+    let message = format!(
+        "{count} of the kernels, from this one on, are not analysed: the limit is {MAX_ANALYZED_IN_FILE} instructions \
+         in a report"
+    );
+    Diagnostic::warning(first, message).with_hint(format!("{UNANALYZED}; choose one kernel to get them"))
 }

@@ -5,6 +5,7 @@ mod clinfo;
 mod occupancy;
 mod profiles;
 mod report;
+mod sub_groups;
 mod tables;
 mod vendor;
 
@@ -12,9 +13,15 @@ use std::path::PathBuf;
 
 use clscope::device::Profile;
 use clscope::report::{InspectOptions, InvalidOption};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 const SIMPLE: &str = "kernel void k(global float *p) { p[get_global_id(0)] *= 2; }";
+
+/// The same cases on every run.
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 fn fixture_path(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)

@@ -144,6 +144,8 @@ fn occupancy_of(profile: &Arc<Profile>, work_items: u64, counts: [u64; 3]) -> Oc
 }
 
 proptest! {
+    #![proptest_config(crate::seeded())]
+
     #[test]
     fn curves_and_the_next_step_agree_with_asking_again(
         profile in prop::sample::select(Profile::models().filter(|profile| profile.unit.is_some()).collect::<Vec<_>>()),

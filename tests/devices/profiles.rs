@@ -119,3 +119,20 @@ fn a_live_sub_group_size_is_measured_only_if_it_cannot_vary() {
     assert_eq!(size(16, 16), json!({"value": 16, "origin": "measured"}));
     assert_eq!(size(8, 32), json!({"value": 16, "origin": "estimated", "range": [8, 32]}));
 }
+
+#[test]
+fn the_largest_buffer_can_be_bound_once_it_is_rounded_up() {
+    let limits = json!({"maxStorageBufferBindingSize": 134_217_732, "maxBufferSize": 1 << 28});
+    assert_eq!(adapter(json!({"limits": limits})).limits.max_allocation, 134_217_728);
+}
+
+/// Dawn refuses this shader: "total use of workgroup storage (16416 bytes)".
+#[test]
+fn webgpu_rounds_each_variable_of_a_shader_up() {
+    let shader = "var<workgroup> a: array<i32, 4093>; var<workgroup> b: i32; var<workgroup> c: i32;
+        @compute @workgroup_size(1) fn k() { a[b] = c; }";
+    let [webgpu, simulator] = ["webgpu-baseline", "simulator"].map(|device| crate::kernel(shader, device, json!({})));
+    assert_eq!(webgpu["info"]["CL_KERNEL_LOCAL_MEM_SIZE"]["value"], 16416);
+    assert_eq!(webgpu["launch"]["error"]["name"], "CL_OUT_OF_RESOURCES");
+    assert_eq!(simulator["info"]["CL_KERNEL_LOCAL_MEM_SIZE"]["value"], 16380);
+}

@@ -248,3 +248,22 @@ fn a_comparison_is_each_devices_own_report() {
         assert_eq!(report, &alone, "{}", model.id);
     }
 }
+
+#[test]
+fn recursion_gets_a_warning_at_its_call() {
+    let source = "int f(int n) { return n ?\nf(n - 1) : 0; }\nkernel void k(global int *p) { *p = f(*p); }";
+    let report = inspect(source, "webgpu-baseline", json!({}));
+    let [warning] = items(&report["diagnostics"]) else { panic!("{report}") };
+    assert_eq!((&warning["severity"], &warning["line"]), (&json!("warning"), &json!(2)));
+    assert_mentions(&warning["message"], &["`f` is called recursively"]);
+    assert_eq!(inspect(source, "webgpu-baseline", json!({"options": "-w"}))["diagnostics"], json!([]));
+}
+
+#[test]
+fn columns_count_utf_16_units_on_a_line_of_any_length() {
+    for repeats in [1, 14, 100] {
+        let before = format!("/* {} */ kernel void ", "é語😀".repeat(repeats));
+        let position = &kernel(format!("// é\n{before}k() {{}}"), "simulator", json!({}))["position"];
+        assert_eq!((&position["line"], &position["column"]), (&json!(2), &json!(before.encode_utf16().count() + 1)));
+    }
+}

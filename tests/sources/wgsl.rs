@@ -177,7 +177,7 @@ fn pointer_parameters_keep_their_rules() {
         ("ptr<storage, i32, read_write>", "&out[0]"),
     ] {
         let said = said(parameter, argument);
-        assert!(said.contains("Error: ") && said.contains("`ptr<") && !said.contains("StorageAccess"), "{said}");
+        assert!(said.starts_with("5:") && said.contains("`ptr<") && !said.contains("StorageAccess"), "{said}");
     }
     let writes_read_only = format!("fn f(p: ptr<storage, u32>) {{ *p = 1; }}\n{}", with_body(""));
     assert!(messages(&build(&writes_read_only, "")).contains("Error: "));

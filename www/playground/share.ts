@@ -13,7 +13,7 @@ import { TABS } from "./tabs.js";
 const VIEWS = ["controls", ...new Set(Object.values(TABS).flat())];
 const onSite = (path: string): URL => new URL(path, document.baseURI);
 
-export class ShareDialog extends Dialog {
+class ShareDialog extends Dialog {
   static override properties: PropertyDeclarations = { views: { state: true }, editable: { state: true } };
   static override styles = [
     controls,

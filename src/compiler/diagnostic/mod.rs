@@ -7,6 +7,7 @@ use serde::Serialize;
 pub use self::located::{LocatedDiagnostic, LocatedNote, Place, build_log};
 
 use super::source::Span;
+use crate::text::{artefact, imitated_ascii};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,6 +54,13 @@ impl Diagnostic {
     pub fn with_note(mut self, span: Span, message: impl Into<String>) -> Self {
         self.notes.push((span, message.into()));
         self
+    }
+
+    /// The error for `c`, if it is a character that copying brings into a source.
+    pub(super) fn pasted(c: char, span: Span, language: &str) -> Option<Self> {
+        let error = Self::error(span, format!("{} is not valid in {language}", artefact(c)?));
+        let hint = |(_, ascii)| format!("type {ascii} instead; slides and word processors substitute such characters");
+        Some(Self { hint: imitated_ascii(c).map(hint), ..error })
     }
 
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {

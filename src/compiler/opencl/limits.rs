@@ -1,12 +1,25 @@
-//! The limits past which a program is refused. `docs/language.md` lists them.
+//! The limits past which a program is refused. `docs/limits.md` lists them.
 
 /// Brackets, blocks, declarators and prefix operators within each other. It bounds the parser's recursion, and with it
-/// the depth of the IR's regions.
+/// the depth of the IR's regions. The pointers and array dimensions of one type have the same limit.
 pub const MAX_NESTING: u32 = 512;
 
 /// The height of an expression's typed tree, which bounds the recursion of evaluation and lowering. A chain of binary
 /// operators counts once, however long it is.
 pub const MAX_EXPRESSION_DEPTH: u16 = 2048;
+
+/// The expressions in all of a unit's functions, a vector's counting once for each lane. It bounds the size of the IR.
+pub const MAX_OPERATIONS: usize = 1 << 23;
+
+/// The places in one function that a `goto`, or a `switch` whose cases are within other statements, can jump to. Each
+/// may become a region around the others.
+pub const MAX_LABELS: usize = 1024;
+
+/// The kernels of one unit.
+pub const MAX_KERNELS: usize = 16_384;
+
+/// The functions of one name.
+pub const MAX_OVERLOADS: usize = 1024;
 
 /// The size of one array, struct or union.
 pub const MAX_OBJECT_BYTES: u32 = 1 << 30;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::scan::{Shape, scan};
-use super::stray::is_unusual_space;
 use super::symbol::{Symbol, Symbols};
 use super::token::{Token, TokenKind};
 use crate::compiler::source::{SourceFile, Span};
+use crate::text::is_unusual_space;
 
 #[derive(Clone)]
 pub struct Lexer {

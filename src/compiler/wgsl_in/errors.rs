@@ -11,19 +11,31 @@ use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::source::{SourceFile, Span};
 
 /// Hints, by a phrase of the message that they explain.
-const HINTS: [(&str, &str); 4] = [
+const HINTS: [(&str, &str); 3] = [
     ("found \"#\"", "WGSL has no preprocessor: use `const`, or an `override` that -D can set"),
     ("found \"?\"", "WGSL has no `?:`: use `select(if_false, if_true, condition)`"),
     ("can't work with", "WGSL converts nothing implicitly: write `f32(x)`, `i32(x)` or `u32(x)`"),
-    ("recursion limit", "split it up with `let` or functions"),
 ];
 
 pub fn of_parser(error: &ParseError, file: &SourceFile) -> Diagnostic {
     let mut labels = error.labels().map(|(span, label)| (locate(span, file), label.to_owned()));
-    let (span, label) = labels.next().unwrap_or_default();
-    let mut diagnostic = Diagnostic::error(span, error.message());
-    diagnostic.notes.extend(labels.filter(|(_, label)| !label.is_empty()));
     let notes: Vec<&str> = error.notes().collect();
+    if notes.iter().any(|note| note.contains("recursion limit")) {
+        return Diagnostic::error(Span::NONE, "brackets are nested too deeply: the limit is 200 levels")
+            .with_hint("split it up with `let` or functions");
+    }
+    let (mut span, label) = labels.next().unwrap_or_default();
+    let mut labels = labels.filter(|(_, label)| !label.is_empty());
+    // A variable's name has no span in an expression, but the place that needed another type has.
+    if span.is_none() {
+        span = labels.next().map_or(span, |(other, _)| other);
+    }
+    let found = file.text.get(span.start.wrapping_sub(file.base) as usize..).and_then(|rest| rest.chars().next());
+    if let Some(error) = found.filter(|c| !c.is_alphanumeric()).and_then(|c| Diagnostic::pasted(c, span, "WGSL")) {
+        return error;
+    }
+    let mut diagnostic = Diagnostic::error(span, error.message());
+    diagnostic.notes.extend(labels);
     let adds_something = label.contains(' ') && !error.message().contains(&label) && !label.starts_with("unknown");
     diagnostic.hint = Some(notes.join("; ")).filter(|notes| !notes.is_empty()).or(adds_something.then_some(label));
     with_known_hint(diagnostic)

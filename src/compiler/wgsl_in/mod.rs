@@ -8,6 +8,7 @@ mod errors;
 mod expression;
 mod function;
 mod interface;
+mod limits;
 mod math;
 mod memory;
 mod operator;
@@ -17,6 +18,7 @@ mod prepare;
 mod statement;
 mod subgroup;
 mod texture;
+mod tokens;
 mod types;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -95,7 +97,8 @@ fn translate(
 }
 
 fn parse(file: &SourceFile, warnings: &mut Vec<Diagnostic>) -> Result<naga::Module> {
-    let text = prepare::for_naga(file, warnings)?;
+    limits::check(file)?;
+    let text = prepare::for_naga(file, warnings);
     naga::front::wgsl::parse_str(&text).map_err(|error| errors::of_parser(&error, file).into())
 }
 
@@ -107,10 +110,7 @@ fn validate(module: &naga::Module, file: &SourceFile) -> Result<ModuleInfo> {
 /// What `prepare` appends to the text has no place in the user's file.
 fn locate(span: naga::Span, file: &SourceFile) -> Span {
     match span.to_range() {
-        Some(range) if range.start <= file.text.len() => {
-            let [start, end] = [range.start, range.end].map(|offset| file.base + offset.min(file.text.len()) as u32);
-            Span { start, end, expansion: 0 }
-        }
+        Some(range) if range.start <= file.text.len() => file.span(range.start..range.end.min(file.text.len())),
         _ => Span::NONE,
     }
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::device::DeviceError;
 use crate::device::query::{Answer, DeviceQuery, Type};
+use crate::text;
 
 /// The rows of one device that we know, by C name. A query that failed has none.
 #[derive(Default)]
@@ -38,9 +39,10 @@ impl Listing {
 
 /// There is at least one.
 pub fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
-    let text = text.trim_start_matches('\u{feff}');
-    // Drivers print warnings before the report, and people paste the command with it.
-    let json_start = text.find("\"platforms\"").and_then(|key| text[..key].rfind('{'));
+    let text = &text::plain_output(text);
+    // Drivers print warnings before the report, and people paste the command with it. Tools sort its keys.
+    let first_key = ["\"platforms\"", "\"devices\""].iter().filter_map(|key| text.find(key)).min();
+    let json_start = first_key.and_then(|key| text[..key].rfind('{'));
     let listings = json_start.map_or_else(|| Ok(read_raw(text)), |start| read_json(&text[start..]))?;
     let problem = match () {
         _ if !listings.is_empty() => return Ok(listings),
@@ -53,8 +55,9 @@ pub fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
 fn read_raw(text: &str) -> Vec<Listing> {
     let mut listings: Vec<Listing> = Vec::new();
     for line in text.lines() {
-        let row =
-            line.trim_start().strip_prefix('[').and_then(|tagged| tagged.split_once(']')).map_or(line, |(_, row)| row);
+        // A line's number may have been copied with it.
+        let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t.:|".contains(c));
+        let row = line.strip_prefix('[').and_then(|tagged| tagged.split_once(']')).map_or(line, |(_, row)| row);
         let (name, value) = row.trim_start().split_once([' ', '\t']).unwrap_or((row.trim(), ""));
         let Some(query) = DeviceQuery::named(name) else { continue };
         if name == "CL_DEVICE_NAME" {
@@ -70,7 +73,8 @@ fn read_raw(text: &str) -> Vec<Listing> {
 
 fn read_json(text: &str) -> Result<Vec<Listing>, DeviceError> {
     let document = serde_json::Deserializer::from_str(text).into_iter::<Value>().next().unwrap_or(Ok(Value::Null));
-    let document = document.map_err(|error| DeviceError::Import(format!("it is not JSON: {error}")))?;
+    let document =
+        document.map_err(|error| DeviceError::Import(format!("it is not JSON: {}", text::json_fault(text, &error))))?;
     let platforms = document["devices"].as_array().into_iter().flatten();
     let devices = platforms.filter_map(|platform| platform["online"].as_array()).flatten().filter_map(Value::as_object);
     let answer = |(name, value): (&String, &Value)| {

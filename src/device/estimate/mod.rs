@@ -60,6 +60,11 @@ impl Estimator for KernelEstimator<'_> {
         let is_unoptimized = BuildOptions::parse(conditions.build_options).is_ok_and(|options| options.opt_disable);
         Some(demand.usage(calibration, if is_unoptimized { doubt * UNCHECKED_DOUBT } else { doubt }, conditions))
     }
+
+    fn optimized_size(&self) -> usize {
+        let functions = self.optimized.get().into_iter().flatten().flat_map(|module| &module.functions);
+        functions.map(|function| function.body.size()).sum()
+    }
 }
 
 impl Indexing {
@@ -79,6 +84,8 @@ pub fn optimized(module: &Module, kernel: usize) -> Option<Module> {
         }
         module.functions[index] = function;
     }
+    // Loads of constant data are folded by now, and each kernel of a report would keep its own copy.
+    module.globals.iter_mut().flat_map(|global| &mut global.initializer).for_each(|bytes| *bytes = Vec::new());
     Some(module)
 }
 

@@ -56,7 +56,8 @@ impl KernelModel {
     pub fn local_layout(&self, local_arguments: &[u64]) -> LocalLayout<'_> {
         let mut layout = LocalLayout::default();
         for variable in &self.declaration.local_variables {
-            layout.push(BlockKind::Variable, &variable.name, variable.size, variable.align, None, variable.span);
+            let bytes = variable.size.next_multiple_of(self.variable_granule);
+            layout.push(BlockKind::Variable, &variable.name, bytes, variable.align, None, variable.span);
         }
         for (index, argument) in self.declaration.arguments.iter().enumerate() {
             if let ArgumentKind::Pointer { space: AddressSpace::Local, pointee } = argument.kind {

@@ -63,6 +63,8 @@ pub struct KernelModel {
     /// The largest group that the kernel's registers leave room for, where they set a limit.
     register_limit: Option<Figure>,
     cu_mode: bool,
+    /// What the size of each local variable is rounded up to.
+    variable_granule: u64,
 }
 
 impl KernelModel {

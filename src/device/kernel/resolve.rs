@@ -5,8 +5,9 @@
 use std::sync::Arc;
 
 use super::{Declaration, KernelModel, Overrides};
+use crate::compiler::Language;
 use crate::compiler::ir::Module;
-use crate::compiler::{Language, passes};
+use crate::compiler::passes::{self, MAX_ANALYZED_SIZE};
 use crate::device::estimate::{KernelEstimator, register_goal};
 use crate::device::usage::{Conditions, Estimator, Usage};
 use crate::device::{Driver, Figure, Origin, Profile, SizeChoice};
@@ -15,6 +16,9 @@ use crate::device::{Driver, Figure, Origin, Profile, SizeChoice};
 const MAX_EMULATED_SUB_GROUP: u64 = 128;
 /// `.sgpr_count` includes VCC and other special registers, which a wave has beyond the ones it can address.
 const SPECIAL_SCALAR_REGISTERS: u64 = 6;
+const WEBGPU_VARIABLE_GRANULE: u64 = 16;
+/// Copying this much of a kernel's constant data takes as long as analysing one instruction.
+const BYTES_PER_INSTRUCTION: usize = 4096;
 
 /// What a vendor's compiler said of a kernel.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,8 +42,30 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(module: &'a Module, kernel: usize) -> Self {
-        Self { code: Some((module, kernel)), ..Self::declared(Declaration::new(module, kernel)) }
-            .with_estimator(KernelEstimator::new(module, kernel))
+        let subject = Self::declared(Declaration::new(module, kernel));
+        // An analysis would find this out too, but only after copying the code.
+        if subject.declaration.survey.size > MAX_ANALYZED_SIZE {
+            return subject;
+        }
+        Self { code: Some((module, kernel)), ..subject }.with_estimator(KernelEstimator::new(module, kernel))
+    }
+
+    /// The same kernel, which gets no analysis.
+    pub fn without_code(&self) -> Self {
+        Self { declaration: self.declaration.clone(), code: None, estimator: None }
+    }
+
+    /// Whether a report on `profile` needs more than the declaration.
+    pub fn needs_analysis(&self, profile: &Profile) -> bool {
+        profile.registers.is_some() || self.declaration.survey.synchronizes
+    }
+
+    /// The instructions that analysis has handled, once the kernel has been placed on a device that needs it.
+    pub fn analyzed_size(&self) -> usize {
+        let Some((module, _)) = self.code else { return 0 };
+        let data: usize = module.globals.iter().flat_map(|global| &global.initializer).map(Vec::len).sum();
+        let unrolled = self.estimator.as_ref().map_or(0, |estimator| estimator.optimized_size());
+        self.declaration.survey.inlined_size.min(MAX_ANALYZED_SIZE) + unrolled + data / BYTES_PER_INSTRUCTION
     }
 
     /// A kernel whose code we do not have.
@@ -71,6 +97,7 @@ impl<'a> Subject<'a> {
             synchronization_bytes: placement.synchronization_bytes(max_work_group_size.value),
             register_limit,
             cu_mode: placement.is_cu_mode(),
+            variable_granule: placement.variable_granule(),
         };
         let built_bytes = overrides.built.as_ref().and_then(|built| built.usage.local_bytes);
         if let Some(bytes) = built_bytes.filter(|bytes| bytes.value != model.local_layout(&[]).total) {
@@ -118,6 +145,12 @@ impl Placement<'_> {
         let has_halves =
             self.profile.unit.as_ref().is_some_and(|unit| unit.local_memory > self.profile.limits.local_memory);
         self.profile.driver == Driver::Rocm && has_halves && built.unwrap_or_else(|| self.has_option("-mcumode"))
+    }
+
+    /// WebGPU counts each `workgroup` variable of a shader on its own. Translation merges those of OpenCL C.
+    fn variable_granule(&self) -> u64 {
+        let is_shader = self.profile.driver == Driver::WebGpu && self.overrides.language == Some(Language::Wgsl);
+        if is_shader { WEBGPU_VARIABLE_GRANULE } else { 1 }
     }
 
     fn synchronization_bytes(&self, largest_group: u64) -> u64 {

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::compiler::analysis::call_order;
 use crate::compiler::ir::{Definition, Function, FunctionId, Module, Op, Scope, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,27 +15,34 @@ pub struct Survey {
     pub last_dimension: u8,
     /// The bytes of the private arrays that have a computed index. `None` if we do not have the code.
     pub indexed_private_bytes: Option<u64>,
+    /// The instructions of the kernel and of the functions that it reaches.
+    pub size: usize,
+    /// The same, were each function's calls inlined.
+    pub inlined_size: usize,
 }
 
 impl Survey {
     /// Covers `entry` and every function that it reaches.
     pub fn of(module: &Module, entry: FunctionId) -> Self {
         let mut survey = Self::default();
-        let mut seen = vec![false; module.functions.len()];
-        let (mut pending, mut private_bytes) = (vec![entry], 0);
-        while let Some(id) = pending.pop() {
-            if !std::mem::replace(&mut seen[id.index()], true) {
-                let function = module.function(id);
-                function.body.visit(&mut |instruction| survey.note(&instruction.op, &mut pending));
-                private_bytes += indexed_bytes(function);
-            }
+        let (mut inlined_sizes, mut private_bytes) = (FxHashMap::default(), 0);
+        for id in call_order(module, [entry]).functions {
+            let (function, mut inlined) = (module.function(id), 0_usize);
+            function.body.visit(&mut |instruction| {
+                survey.note(&instruction.op);
+                let callee = if let Op::Call(callee) = instruction.op { inlined_sizes.get(&callee) } else { None };
+                inlined = inlined.saturating_add(callee.copied().unwrap_or(1));
+            });
+            inlined_sizes.insert(id, inlined);
+            survey.inlined_size = survey.inlined_size.saturating_add(inlined);
+            private_bytes += indexed_bytes(function);
         }
         Self { indexed_private_bytes: Some(private_bytes), ..survey }
     }
 
-    fn note(&mut self, op: &Op, calls: &mut Vec<FunctionId>) {
+    fn note(&mut self, op: &Op) {
+        self.size += 1;
         match *op {
-            Op::Call(callee) => calls.push(callee),
             Op::WorkItem(_, dimension) => self.last_dimension = self.last_dimension.max(dimension.min(2)),
             Op::Barrier { scope, .. } | Op::Collective(scope, _) => {
                 self.synchronizes = true;

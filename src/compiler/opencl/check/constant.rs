@@ -249,8 +249,9 @@ impl Data {
     fn write(&mut self, offset: u32, bytes: &[u8]) {
         let (start, end) = (offset as usize, offset as usize + bytes.len());
         if start < self.bytes.len() || bytes.iter().any(|&byte| byte != 0) {
-            self.bytes.resize(self.bytes.len().max(end), 0);
-            self.bytes[start..end].copy_from_slice(bytes);
+            // One byte past the limit is enough to be refused.
+            self.bytes.resize(self.bytes.len().max(end.min(MAX_INITIALIZED_BYTES + 1)), 0);
+            self.bytes.get_mut(start..end).into_iter().for_each(|place| place.copy_from_slice(bytes));
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Attribute, Checker, Declaration, Meaning, Name};
 use crate::compiler::builtins::{Access, Element};
 use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::limits::MAX_OBJECT_BYTES;
+use crate::compiler::opencl::limits::{MAX_NESTING, MAX_OBJECT_BYTES};
 use crate::compiler::opencl::tree::ExprId;
 use crate::compiler::opencl::types::{Alias, Qualified, Qualifiers, TypeId, TypeKind};
 use crate::compiler::source::Span;
@@ -65,8 +65,17 @@ impl Checker<'_> {
             self.error(span, format!("a pointer to {} is invalid in OpenCL", self.types().describe(pointee.ty)));
             return TypeId::ERROR;
         }
+        if !self.may_derive_from(pointee.ty, span) {
+            return TypeId::ERROR;
+        }
         let space = pointee.qualifiers.space.unwrap_or(self.dialect.default_pointee_space());
         self.program.types.pointer_to(pointee.in_space(space))
+    }
+
+    /// Whether one more pointer or dimension may be added to `ty`.
+    fn may_derive_from(&mut self, ty: TypeId, span: Span) -> bool {
+        self.limit(self.types().depth(ty) + 1, MAX_NESTING as usize, "pointers and dimensions in this type", span);
+        !self.is_stopped()
     }
 
     /// The length of an array, or `None` after an error.
@@ -85,6 +94,9 @@ impl Checker<'_> {
     }
 
     pub fn array_of(&mut self, element: TypeId, length: Option<i128>, span: Span) -> TypeId {
+        if !self.may_derive_from(element, span) {
+            return TypeId::ERROR;
+        }
         let (types, count) = (self.types(), length.unwrap_or(0));
         let message = match element {
             TypeId::ERROR => return element,

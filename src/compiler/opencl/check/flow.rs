@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Checker, Name, Purpose};
 use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::opencl::limits::MAX_LABELS;
 use crate::compiler::opencl::tree::{
     Case, ExprId, ExprKind, FunctionId, LabelId, LoopExits, Statement, Switch, VariableId,
 };
@@ -32,6 +33,8 @@ pub struct Flow {
     expressions: Vec<u32>,
     labels: FxHashMap<Symbol, Label>,
     gotos: Vec<(Name, Vec<u32>)>,
+    /// The labels, and the cases that are lowered as labels.
+    target_count: usize,
     next_number: u32,
 }
 
@@ -59,7 +62,7 @@ struct Label {
 impl Flow {
     pub(super) fn new(function: FunctionId) -> Self {
         let (parameters, local_variables, enclosing, expressions, labels, gotos) = Default::default();
-        let (next_number, is_unstructured, dead_ends, exhaustive_switches) = Default::default();
+        let (target_count, next_number, is_unstructured, dead_ends, exhaustive_switches) = Default::default();
         Self {
             function,
             parameters,
@@ -70,6 +73,7 @@ impl Flow {
             enclosing,
             expressions,
             labels,
+            target_count,
             gotos,
             next_number,
         }
@@ -126,7 +130,14 @@ impl Checker<'_> {
         if let Some((previous, _)) = label.definition.replace((name.span, within)) {
             self.report_redefinition(name, previous, "");
         }
+        self.count_targets(1, name.span);
         Statement::Label(id)
+    }
+
+    fn count_targets(&mut self, added: usize, span: Span) {
+        self.flow().target_count += added;
+        let count = self.flow().target_count;
+        self.limit(count, MAX_LABELS, "labels in this function", span);
     }
 
     pub(super) fn check_jumps(&mut self, flow: &Flow) {
@@ -246,6 +257,7 @@ impl Checker<'_> {
         let has_nested_labels =
             cases.iter().map(|case| case.label).chain(default).any(|label| outermost.binary_search(&label.0).is_err());
         self.flow().is_unstructured |= has_nested_labels;
+        self.count_targets(if has_nested_labels { cases.len() } else { 0 }, span);
         Some(Statement::Switch(Box::new(Switch { selector, cases, default, body, has_nested_labels, span })))
     }
 

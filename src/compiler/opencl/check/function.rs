@@ -3,6 +3,7 @@
 use super::{Attribute, AttributeKind, Checker, Declaration, Flow, Meaning, Name, StorageClass};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{AddressSpace, InlineHint};
+use crate::compiler::opencl::limits::MAX_OVERLOADS;
 use crate::compiler::opencl::tree::{
     Body, Function, FunctionId, KernelAttributes, Parameter, Statement, Storage, Variable,
 };
@@ -91,6 +92,7 @@ impl<'a> Checker<'a> {
         else {
             let id = self.add_function(new);
             self.functions.entry(name.symbol).or_default().push(id);
+            self.limit(self.functions[&name.symbol].len(), MAX_OVERLOADS, "overloads of this function", name.span);
             return id;
         };
         if !takes_the_same(old) || !agree(old.result, new.result) {

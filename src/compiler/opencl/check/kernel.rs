@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::AddressSpace;
+use crate::compiler::opencl::limits::MAX_KERNELS;
 use crate::compiler::opencl::tree::{FunctionId, Parameter};
 use crate::compiler::opencl::types::{Qualified, TypeId};
 
@@ -23,6 +24,8 @@ impl Checker<'_> {
         }
         errors.extend(kernel.parameters.iter().filter_map(|parameter| self.kernel_parameter_error(parameter)));
         errors.into_iter().for_each(|error| self.report(error));
+        self.kernel_count += usize::from(is_definition);
+        self.limit(self.kernel_count, MAX_KERNELS, "kernels", self.program[id].span);
     }
 
     fn kernel_parameter_error(&self, parameter: &Parameter) -> Option<Diagnostic> {

@@ -37,7 +37,7 @@ pub use self::scope::{Meaning, Name};
 pub use self::tag::{Enumeration, TagKind};
 pub use self::variable::{Declaration, StorageClass};
 use super::dialect::Dialect;
-use super::limits::{MAX_ERRORS, MAX_EXPRESSION_DEPTH, MAX_WARNINGS};
+use super::limits::{MAX_ERRORS, MAX_EXPRESSION_DEPTH, MAX_OPERATIONS, MAX_WARNINGS};
 use super::tree::{Callee, Expr, ExprId, ExprKind, FunctionId, Program};
 use super::types::{Qualified, TypeId, Types};
 use crate::compiler::Target;
@@ -70,6 +70,8 @@ pub struct Checker<'a> {
     strings: printf::Strings,
     initialized_bytes: usize,
     repeated_initializers: u64,
+    operations: usize,
+    kernel_count: usize,
     diagnostics: Vec<Diagnostic>,
     error_count: usize,
     is_stopped: bool,
@@ -101,6 +103,8 @@ impl<'a> Checker<'a> {
             strings: printf::Strings::default(),
             initialized_bytes: 0,
             repeated_initializers: 0,
+            operations: 0,
+            kernel_count: 0,
             diagnostics: Vec::new(),
             error_count: 0,
             is_stopped: false,
@@ -160,6 +164,13 @@ impl<'a> Checker<'a> {
     pub fn stop(&mut self, error: Diagnostic) {
         self.report(error);
         self.is_stopped = true;
+    }
+
+    /// Stops if there are more than `most` of `what`.
+    fn limit(&mut self, count: usize, most: usize, what: &str, span: Span) {
+        if count > most && !self.is_stopped {
+            self.stop(Diagnostic::error(span, format!("there are too many {what}: the limit is {most}")));
+        }
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -234,6 +245,10 @@ impl<'a> Checker<'a> {
             let message = format!("this expression is more than {MAX_EXPRESSION_DEPTH} operations deep");
             self.stop(Diagnostic::error(span, message).with_hint("keep a part of it in a variable"));
             return self.poison(span);
+        }
+        if self.flow.is_some() {
+            self.operations += self.types().vector(ty.ty).map_or(1, |(_, lanes)| lanes.into());
+            self.limit(self.operations, MAX_OPERATIONS, "operations, counting each lane of a vector", span);
         }
         self.program.expressions.push(Expr { kind, ty, span, depth, has_effects });
         ExprId(self.program.expressions.len() as u32 - 1)

@@ -125,6 +125,7 @@ struct Entry<'a> {
     align: Option<u32>,
     /// `size_t` and its kin, which the host cannot pass.
     is_pointer_sized: bool,
+    depth: usize,
 }
 
 /// A scalar or vector as the IR holds it.
@@ -178,7 +179,11 @@ impl<'a> Types<'a> {
             TypeKind::Array(element, length) => (self.size(element) * length.unwrap_or(0), Some(self.align(element))),
             _ => (0, None),
         };
-        let ty = self.add(Entry { kind, canonical, alias: None, size, align, is_pointer_sized: false });
+        let depth = match kind {
+            TypeKind::Pointer(Qualified { ty: inner, .. }) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
+            _ => 0,
+        };
+        let ty = self.add(Entry { kind, canonical, alias: None, size, align, is_pointer_sized: false, depth });
         self.interned.insert(kind, ty);
         ty
     }
@@ -277,6 +282,11 @@ impl<'a> Types<'a> {
 
     pub fn is_pointer_sized_integer(&self, ty: TypeId) -> bool {
         self.entry(ty).is_pointer_sized
+    }
+
+    /// The pointers and array dimensions that `ty` is made of.
+    pub fn depth(&self, ty: TypeId) -> usize {
+        self.entry(ty).depth
     }
 
     /// What an array of any number of dimensions holds; any other type itself.

@@ -1,0 +1,7 @@
+//! Files as people save and paste them.
+
+mod encoding;
+mod pasted;
+
+pub use encoding::{BinaryFile, decode};
+pub(crate) use pasted::{artefact, imitated_ascii, is_unusual_space, json_fault, plain_output};
