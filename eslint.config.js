@@ -3,6 +3,21 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
+const NODE = {
+  regex: "^node:",
+  allowTypeImports: true,
+  message: "This file also runs in browsers, and bundlers choke on a static import of Node's modules.",
+};
+const OUTSIDE_THE_PACKAGE = { regex: "/(scripts|www|tests)/", message: "The package stands alone." };
+const BY_NAME = 'Import the package as "clscope", as its users do.';
+
+function restrict(folder, ...patterns) {
+  return {
+    files: [[folder, "**/*.ts"]],
+    rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
+  };
+}
+
 export default defineConfig(
   { ignores: ["target", "pkg/dist", "pkg/wasm", "www/dist"] },
   js.configs.recommended,
@@ -21,17 +36,19 @@ export default defineConfig(
       "@typescript-eslint/unbound-method": "off",
     },
   },
-  {
-    // These files also run in browsers, and bundlers choke on a static import of Node's modules.
-    files: ["pkg/src/**/*.ts"],
-    ignores: ["pkg/src/cli/**"],
-    rules: {
-      "@typescript-eslint/no-restricted-imports": [
-        "error",
-        { patterns: [{ group: ["node:*"], allowTypeImports: true }] },
-      ],
-    },
-  },
+  // Dependencies point inward. Where several of these fit a file, the last one counts.
+  restrict("pkg/src/**", NODE, OUTSIDE_THE_PACKAGE, {
+    regex: "(^|/)(cli|element)/|^(clscope|lit)\\b",
+    message: "The API knows neither the command line nor the components.",
+  }),
+  restrict("pkg/src/element/**", NODE, OUTSIDE_THE_PACKAGE, {
+    regex: "\\.\\./(cli/|gpu/|objects/|wasm/|(device|devices|emit|files|inspect|node|report|trace)\\.js)",
+    message: "Components use the API through its index.",
+  }),
+  restrict("pkg/src/cli/*", { regex: "^\\.\\./", message: BY_NAME }),
+  restrict("pkg/src/cli/*/*", { regex: "^\\.\\./\\.\\./", message: BY_NAME }),
+  restrict("www/{playground,pages}/**", NODE, { regex: "^\\.\\./", message: BY_NAME }),
+  restrict("scripts/**", { regex: "/(www|tests)/", message: "The site and the tests use the scripts." }),
   {
     // Callbacks of page.evaluate run in the browser.
     files: ["examples/**", "tests/**", "www/**"],

@@ -1,21 +1,13 @@
 // The corpus of real OpenCL C programs. They stay under their own licences, so they go to the cache and never into git.
 
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unzipSync } from "fflate";
+import { fillOnce, writeWhole } from "./cache.js";
+import { downloadDebian, downloadPython } from "./download.js";
 import { cache, root } from "./paths.js";
-import { ScriptError, attempt } from "./process.js";
+import { ScriptError, execute } from "./process.js";
 
 export interface CorpusProgram {
   /** `package/program`. */
@@ -58,56 +50,21 @@ async function fetchPrograms(manifest: string, index: string): Promise<CorpusPro
   return programs;
 }
 
-/** Tests that run side by side share the cache, so no reader may see half a file. */
-export function writeWhole(path: string, text: string, encoding: "utf8" | "latin1" = "utf8"): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, text, encoding);
-  renameSync(`${path}.${process.pid}`, path);
+function unpack({ source, name, version }: Package): Promise<string> {
+  return fillOnce(join(folder, "packages", `${name}_${version}`.replace(/[^\w.-]/g, "_")), async (work) => {
+    const tree = join(work, "tree");
+    if (source === "apt") await execute("dpkg", ["--extract", downloadDebian(name, version, work), tree]);
+    else unzip(await downloadPython(name, version, "wheel", work), tree);
+    return tree;
+  });
 }
 
-async function unpack({ source, name, version }: Package): Promise<string> {
-  const tree = join(folder, "packages", `${name}_${version}`.replace(/[^\w.-]/g, "_"));
-  if (existsSync(tree)) return tree;
-  mkdirSync(dirname(tree), { recursive: true });
-  const work = mkdtempSync(join(folder, "download-"));
-  try {
-    if (!(await (source === "apt" ? unpackDebian : unpackWheel)(name, version, work))) {
-      throw new ScriptError(`cannot download ${name} ${version} with ${source}`);
-    }
-    if (!existsSync(tree)) renameSync(join(work, "tree"), tree);
-  } finally {
-    rmSync(work, { recursive: true, force: true });
-  }
-  return tree;
-}
-
-function downloaded(work: string): string {
-  return join(work, readdirSync(work)[0] ?? "");
-}
-
-/** Downloads a package into the empty folder `work`, and gives its path. */
-export function downloadDebian(name: string, version: string, work: string): string | undefined {
-  const aptGet = (...args: string[]): boolean =>
-    spawnSync("apt-get", ["--quiet=2", "-o", "APT::Sandbox::User=root", ...args], { cwd: work }).status === 0;
-  // Debian drops superseded versions. The hashes tell whether a newer one will do.
-  const download = (): boolean => aptGet("download", `${name}=${version}`) || aptGet("download", name);
-  return download() || (aptGet("update") && download()) ? downloaded(work) : undefined;
-}
-
-async function unpackDebian(name: string, version: string, work: string): Promise<boolean> {
-  const archive = downloadDebian(name, version, work);
-  return archive !== undefined && attempt("dpkg", ["--extract", archive, join(work, "tree")]);
-}
-
-async function unpackWheel(name: string, version: string, work: string): Promise<boolean> {
-  const flags = ["--quiet", "--no-deps", "--only-binary=:all:", "--dest", work];
-  if (!(await attempt("python3", ["-m", "pip", "download", ...flags, `${name}==${version}`]))) return false;
-  for (const [path, bytes] of Object.entries(unzipSync(readFileSync(downloaded(work))))) {
+function unzip(archive: string, tree: string): void {
+  for (const [path, bytes] of Object.entries(unzipSync(readFileSync(archive)))) {
     if (path.endsWith("/") || path.split("/").includes("..")) continue;
-    mkdirSync(dirname(join(work, "tree", path)), { recursive: true });
-    writeFileSync(join(work, "tree", path), bytes);
+    mkdirSync(dirname(join(tree, path)), { recursive: true });
+    writeFileSync(join(tree, path), bytes);
   }
-  return true;
 }
 
 /** Text is Latin-1 here, so that each character is a byte. */

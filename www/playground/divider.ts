@@ -5,7 +5,7 @@ import { css, html, LitElement, type PropertyDeclarations } from "lit";
 /** In percent of the parent's width. */
 const [LEAST, USUAL, MOST, KEY_STEP] = [30, 48, 70, 2];
 
-export class Divider extends LitElement {
+class Divider extends LitElement {
   static override properties: PropertyDeclarations = { split: { state: true } };
   static override styles = css`
     div {

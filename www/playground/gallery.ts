@@ -20,7 +20,7 @@ function picture({ lit }: Example, colour: number): unknown {
   </svg>`;
 }
 
-export class GalleryDialog extends Dialog {
+class GalleryDialog extends Dialog {
   static override styles = [
     controls,
     partStyles,

@@ -7,7 +7,7 @@ import { TABS, type Tab } from "./tabs.js";
 
 const NAMES = Object.keys(TABS) as Tab[];
 
-export class ResultsPart extends Part {
+class ResultsPart extends Part {
   static override styles = [
     controls,
     css`

@@ -8,7 +8,7 @@ import { icon, Part, partStyles } from "./part.js";
 /** More files than this go in a drop-down list. */
 const MAX_FILE_TABS = 4;
 
-export class SourcesPart extends Part {
+class SourcesPart extends Part {
   static override styles = [
     controls,
     partStyles,

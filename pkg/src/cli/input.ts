@@ -7,7 +7,7 @@ import type { InspectOptions, ReadFile } from "clscope";
 import { usageError } from "./failure.js";
 import type { Arguments, FlagName } from "./flags.js";
 
-export const STDIN = "-";
+const STDIN = "-";
 
 /** Past anything that the core accepts, and low enough that a wrong file or an endless pipe fails quickly. */
 const MAX_INPUT_BYTES = 256 << 20;

@@ -1,11 +1,12 @@
 // Runs and checks a session's kernel, one launch at a time. Nothing here starts unless the user asks.
 
+import { messageOf } from "../errors.js";
 import type { CheckResult, KernelReport, Launch, RunOptions } from "../index.js";
-import { messageOf } from "./format.js";
+import { launchOf } from "./arguments.js";
 import { runOnGpu, type SlicedResult } from "./run/slices.js";
 import type { Timing } from "./run/timing.js";
 import type { Session } from "./session.js";
-import { launchOf, type Setup } from "./setup.js";
+import type { Setup } from "./setup.js";
 import { languageOf } from "./syntax.js";
 
 export type Action = "run" | "check" | "sweep";

@@ -1,7 +1,5 @@
 // Numbers as people read and type them.
 
-export const product = (sizes: readonly number[]): number => sizes.reduce((all, size) => all * size, 1);
-
 export const count = (value: number): string => value.toLocaleString("en-US", { maximumFractionDigits: 2 });
 
 /** "1 lane", "4,096 lanes". */
@@ -10,10 +8,6 @@ export const plural = (value: number, noun: string): string => `${count(value)} 
 export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`;
 
 export const extent = (sizes: readonly number[]): string => sizes.map(count).join(" × ");
-
-/** Without the axes of size 1 at its end, which a required size always has. */
-export const trimmed = (sizes: number[]): number[] =>
-  sizes.slice(0, Math.max(1, sizes.findLastIndex((size) => size > 1) + 1));
 
 /** Scales to KiB or MiB only where no byte is lost, since these figures are compared with a driver's. */
 export function bytes(value: number): string {
@@ -33,11 +27,4 @@ export function parseSizes(text: string): number[] | undefined {
   const sizes = parts.map(Number);
   const valid = parts.length <= 3 && parts.every((part) => /^\d+$/.test(part));
   return valid && sizes.every((size) => size >= 1 && size < 2 ** 32) ? sizes : undefined;
-}
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
-/** The coordinates of the element `linear` of a grid of `sizes`, x fastest. */
-export function coordinates(linear: number, sizes: readonly number[]): number[] {
-  return sizes.map((size, axis) => Math.floor(linear / product(sizes.slice(0, axis))) % size);
 }

@@ -5,12 +5,13 @@ import { define } from "./define.js";
 import { KernelElement } from "./embed/kernel.js";
 
 export { KernelElement };
+export { launchOf } from "./arguments.js";
 export { ENGINE_CALLS, localEngine, type Engine } from "./engine.js";
 export { parseLaunch, setupFromLaunch } from "./launch-file.js";
 export { chooseFiles, download, readSource } from "./parts/files.js";
 export type { Expectation } from "./run/expectation.js";
 export { Session, type Inspected, type Place } from "./session.js";
-export { launchOf, type LocalArgument, type Setup } from "./setup.js";
+export type { LocalArgument, Setup } from "./setup.js";
 export { controls, tokens } from "./theme.js";
 export { SessionElement } from "./view.js";
 export type { ViewName } from "./views/index.js";

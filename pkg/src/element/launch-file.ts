@@ -1,7 +1,8 @@
 // A launch file as a setup. A setup passes over what it cannot hold, so that is refused here, as `run` would refuse it.
 
+import { messageOf } from "../errors.js";
 import type { Launch, LaunchArgument } from "../index.js";
-import { messageOf, product } from "./format.js";
+import { product } from "./range.js";
 import type { LocalArgument, Setup } from "./setup.js";
 
 const FIELDS = `version source file fileName language options includes overrides kernel global local offset args repeat

@@ -1,9 +1,10 @@
 // The state behind one editor and its views. Views read it and call its methods; they keep no copy of it.
 
+import { messageOf } from "../errors.js";
 import type { DeviceSummary, KernelReport, Report } from "../index.js";
 import { localEngine, type Engine } from "./engine.js";
 import { Execution } from "./execution.js";
-import { messageOf, product } from "./format.js";
+import { product } from "./range.js";
 import { inspectOptions, type Setup } from "./setup.js";
 
 /** A kernel's report with the device that it is for. */

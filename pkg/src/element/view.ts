@@ -1,7 +1,7 @@
 // What the components that show a session have in common.
 
 import { LitElement, nothing, type PropertyDeclarations, type ReactiveControllerHost } from "lit";
-import { messageOf } from "./format.js";
+import { messageOf } from "../errors.js";
 import type { Inspected, Session } from "./session.js";
 
 /** A component that redraws whenever its session changes. Set `session` once, before it joins the document. */

@@ -1,7 +1,9 @@
 // pyopencl's own tests, from the source distribution of the version that Debian has installed.
 
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fillOnce } from "../cache.js";
+import { downloadPython } from "../download.js";
 import { cache } from "../paths.js";
 import { ScriptError, execute, output } from "../process.js";
 import { setUpTools } from "../system.js";
@@ -28,20 +30,17 @@ export async function pyopenclJobs(): Promise<Job[]> {
 async function fetchTests(): Promise<string> {
   const version = output(PYTHON, ["-c", "import pyopencl; print(pyopencl.VERSION_TEXT)"]);
   if (version === undefined) throw new ScriptError("pyopencl is not installed");
-  const [parent, name] = [join(cache, "pyopencl"), `pyopencl-${version}`];
-  if (!existsSync(join(parent, name))) {
-    mkdirSync(parent, { recursive: true });
-    const work = mkdtempSync(join(parent, "download-"));
-    try {
-      const flags = ["--quiet", "--no-deps", "--no-binary=pyopencl", "--dest", work];
-      await execute("python3", ["-m", "pip", "download", ...flags, `pyopencl==${version}`]);
-      await execute("tar", ["-xf", join(work, `${name}.tar.gz`), "-C", work, `${name}/test`]);
-      renameSync(join(work, name, "test"), join(parent, name));
-    } finally {
-      rmSync(work, { recursive: true, force: true });
-    }
-  }
-  return join(parent, name);
+  const name = `pyopencl-${version}`;
+  return fillOnce(join(cache, "pyopencl", name), async (work) => {
+    await execute("tar", [
+      "-xf",
+      await downloadPython("pyopencl", version, "source", work),
+      "-C",
+      work,
+      `${name}/test`,
+    ]);
+    return join(work, name, "test");
+  });
 }
 
 function read(test: string, log: string): Result[] {

@@ -1,7 +1,7 @@
 // The recorded results of an outside suite: a line for each test, with its name, outcome and reason between tabs.
 
 import { existsSync, readFileSync } from "node:fs";
-import { writeWhole } from "../corpus.js";
+import { writeWhole } from "../cache.js";
 import { ScriptError } from "../process.js";
 
 const OUTCOMES = ["pass", "fail", "skip"] as const;

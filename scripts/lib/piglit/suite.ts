@@ -1,9 +1,10 @@
 // piglit's OpenCL program tests, from Debian's package, and what its own tester says of them on PoCL.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { downloadDebian, writeWhole } from "../corpus.js";
+import { fillOnce, writeWhole } from "../cache.js";
+import { downloadDebian } from "../download.js";
 import { cache } from "../paths.js";
 import { ScriptError, execute } from "../process.js";
 import { setUpTools } from "../system.js";
@@ -14,7 +15,7 @@ export const suiteFolder: string = join(folder, "suite");
 
 /** The paths of the tests within `suiteFolder`, which is filled first if need be. */
 export async function fetchSuite(): Promise<string[]> {
-  if (!existsSync(suiteFolder)) await unpack();
+  await fillOnce(suiteFolder, unpack);
   return ["tests/cl/program", "generated_tests/cl"]
     .flatMap((group) =>
       readdirSync(join(suiteFolder, group), { recursive: true, encoding: "utf8" }).map((file) => join(group, file)),
@@ -23,20 +24,12 @@ export async function fetchSuite(): Promise<string[]> {
     .sort();
 }
 
-async function unpack(): Promise<void> {
-  mkdirSync(folder, { recursive: true });
-  const work = mkdtempSync(join(folder, "download-"));
-  try {
-    const archive = downloadDebian("piglit", VERSION, work);
-    if (archive === undefined) throw new ScriptError("cannot download piglit with apt-get");
-    // The whole package unpacks to 2 GB.
-    const parts = "'*/piglit/bin/cl-*' '*/piglit/lib/*' '*tests/cl/*'";
-    const script = `dpkg --fsys-tarfile "$1" | tar -x -C "$2" --strip-components=4 --wildcards ${parts}`;
-    await execute("sh", ["-c", script, "sh", archive, work]);
-    if (!existsSync(suiteFolder)) renameSync(join(work, "piglit"), suiteFolder);
-  } finally {
-    rmSync(work, { recursive: true, force: true });
-  }
+async function unpack(work: string): Promise<string> {
+  // The whole package unpacks to 2 GB.
+  const parts = "'*/piglit/bin/cl-*' '*/piglit/lib/*' '*tests/cl/*'";
+  const script = `dpkg --fsys-tarfile "$1" | tar -x -C "$2" --strip-components=4 --wildcards ${parts}`;
+  await execute("sh", ["-c", script, "sh", downloadDebian("piglit", VERSION, work), work]);
+  return join(work, "piglit");
 }
 
 function runTester(file: string): string {

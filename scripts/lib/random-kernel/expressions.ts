@@ -5,7 +5,7 @@ import type { Random } from "./random.js";
 export const INTEGERS = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"] as const;
 export type Integer = (typeof INTEGERS)[number];
 
-export const bitsOf = (type: Integer): number => 8 << (INTEGERS.indexOf(type) >> 1);
+const bitsOf = (type: Integer): number => 8 << (INTEGERS.indexOf(type) >> 1);
 const isSigned = (type: Integer): boolean => !type.startsWith("u");
 
 /** What an expression may use. */

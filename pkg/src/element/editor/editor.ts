@@ -62,7 +62,7 @@ const BASICS = [
 ];
 
 /** `<clscope-editor>` edits the `file` of a `session`, which is its source unless set. */
-export class EditorElement extends SessionElement {
+class EditorElement extends SessionElement {
   static override properties: PropertyDeclarations = { file: { attribute: false } };
   static override styles = [controls, syntaxStyles];
 

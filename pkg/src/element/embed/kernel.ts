@@ -1,6 +1,7 @@
 import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
+import { messageOf } from "../../errors.js";
 import type { Report } from "../../index.js";
-import { messageOf, parseSizes } from "../format.js";
+import { parseSizes } from "../format.js";
 import { notice } from "../parts/bits.js";
 import "../parts/source.js";
 import { Session } from "../session.js";

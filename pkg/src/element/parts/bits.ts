@@ -1,12 +1,10 @@
-// Small pieces of markup that several views use. They are styled by `controls`.
+// Badges, meters, notices and links that several views show. They are styled by `controls`.
 //
 // Styles are set through the `style` property, never the attribute, which a Content-Security-Policy would block.
 
 import { html, nothing, type TemplateResult } from "lit";
-import { live } from "lit/directives/live.js";
-import { ref } from "lit/directives/ref.js";
 import type { Figure, Limiter, Origin } from "../../index.js";
-import { count, parseSizes } from "../format.js";
+import { count } from "../format.js";
 import type { Place, Session } from "../session.js";
 
 const ORIGINS: Record<Origin, string> = {
@@ -63,105 +61,3 @@ export function placeLink(session: Session, place: Place | undefined): TemplateR
   const text = session.isMainFile(place.file) ? `line ${place.line}` : `${place.file}:${place.line}`;
   return html`<button class="link" @click=${() => session.reveal(place)}>${text}</button>`;
 }
-
-export const valueOf = (event: Event): string => (event.target as HTMLInputElement).value;
-
-export interface Field {
-  label: string;
-  /** For a field that something beside it already names. */
-  hideLabel?: boolean;
-  value: string;
-  placeholder?: string;
-  /** In characters. */
-  width?: number;
-  /** Takes the text, or returns what is wrong with it. */
-  accept: (text: string) => string | undefined | void;
-}
-
-/** A text field that takes effect as the user types. While it has the focus, the user's spelling is left alone. */
-export function field({ label, hideLabel, value, placeholder = "", width = 8, accept }: Field): TemplateResult {
-  const onInput = (event: Event): void => {
-    const input = event.target as HTMLInputElement;
-    input.setCustomValidity((input.title = accept(input.value.trim()) ?? ""));
-  };
-  const sync = (input?: Element): void => {
-    if (!(input instanceof HTMLInputElement) || input.matches(":focus")) return;
-    input.value = value;
-    input.setCustomValidity((input.title = ""));
-  };
-  return html`<label>
-    <span class=${hideLabel ? "unseen" : "muted"}>${label}</span>
-    <input
-      class="mono"
-      size=${width}
-      placeholder=${placeholder}
-      spellcheck="false"
-      autocomplete="off"
-      autocapitalize="off"
-      ${ref(sync)}
-      @input=${onInput}
-      @change=${(event: Event) => (event.target as HTMLInputElement).reportValidity()}
-    />
-  </label>`;
-}
-
-/** A field for one to three sizes. Left empty, it stands for `usual`. */
-export function sizesField(
-  label: string,
-  value: number[] | undefined,
-  usual: number[] | undefined,
-  choose: (sizes: number[] | undefined) => void,
-): TemplateResult {
-  const accept = (text: string): string | void => {
-    const sizes = parseSizes(text);
-    return sizes || !text ? choose(sizes) : "Give one to three whole numbers, such as 256 or 16,16.";
-  };
-  return field({ label, value: value?.join(",") ?? "", placeholder: usual?.join(","), width: 9, accept });
-}
-
-/** A field for a whole number, which may be left empty. */
-export function countField(
-  options: Omit<Field, "value" | "accept">,
-  value: number | undefined,
-  choose: (value: number | undefined) => void,
-): TemplateResult {
-  const accept = (text: string): string | void =>
-    /^\d{0,9}$/.test(text) ? choose(text ? Number(text) : undefined) : "Give a whole number of up to nine digits.";
-  return field({ width: 6, ...options, value: String(value ?? ""), accept });
-}
-
-/** A drop-down list of `[value, text]` choices. */
-export function picker<T extends string>(
-  label: unknown,
-  value: string,
-  choices: (readonly [T, string])[],
-  choose: (value: T) => void,
-): TemplateResult {
-  return html`<label>
-    <span class="muted">${label}</span>
-    <select @change=${(event: Event) => choose(valueOf(event) as T)}>
-      ${choices.map(([id, text]) => html`<option value=${id} .selected=${live(id === value)}>${text}</option>`)}
-    </select>
-  </label>`;
-}
-
-/** A row of buttons for `[value, text]` choices, of which one is pressed. */
-export function segments<T>(
-  label: string,
-  value: T,
-  choices: (readonly [T, string])[],
-  choose: (value: T) => void,
-): TemplateResult {
-  return html`<span class="segments" role="group" aria-label=${label}>
-    ${choices.map(([id, text]) => html`<button aria-pressed=${id === value} @click=${() => choose(id)}>${text}</button>`)}
-  </span>`;
-}
-
-/** How far an arrow key moves a cursor in a grid that is `columns` wide, or 0 for other keys. */
-export function arrowStep(event: KeyboardEvent, columns: number): number {
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key] ?? 0;
-  if (step) event.preventDefault();
-  return step;
-}
-
-export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));

@@ -5,7 +5,7 @@ import { css, html, LitElement, nothing, svg, type PropertyDeclarations } from "
 import { define } from "../define.js";
 import { controls } from "../theme.js";
 import { Width } from "../view.js";
-import { arrowStep, clamp } from "./bits.js";
+import { arrowStep, clamp } from "./inputs.js";
 
 export type Point = readonly [x: number, y: number];
 
@@ -48,7 +48,7 @@ function path(points: Point[], steps: boolean, x: Scale, y: Scale): string {
   return moves.join("");
 }
 
-export class ChartElement extends LitElement {
+class ChartElement extends LitElement {
   static override properties: PropertyDeclarations = { chart: { attribute: false }, cursor: { state: true } };
   static override styles = [
     controls,

@@ -1,7 +1,8 @@
 // Files in and out of the page. Nothing here touches the network.
 
+import { messageOf } from "../../errors.js";
 import type { Engine } from "../engine.js";
-import { bytes, messageOf } from "../format.js";
+import { bytes } from "../format.js";
 
 const MAX_SOURCE_BYTES = 16 << 20;
 /** How ELF files and clang's bundles of them start. */

@@ -3,10 +3,10 @@
 import { html, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import type { KernelReport } from "../../index.js";
-import { product } from "../format.js";
+import { product } from "../range.js";
 import type { Session } from "../session.js";
 import type { LocalArgument } from "../setup.js";
-import { countField } from "./bits.js";
+import { countField } from "./inputs.js";
 
 /** `usual` is the size that applies while the user gives none. */
 export function localArgumentControl(

@@ -13,7 +13,7 @@ import { listingLine, listingStyles, scrollToMark } from "./listing.js";
 const MAX_PREVIEW_LENGTH = 10_000;
 
 /** `<clscope-source>` shows the `file` of a `session`, which is its source unless set, and may be `editable`. */
-export class SourceElement extends SessionElement {
+class SourceElement extends SessionElement {
   static override properties: PropertyDeclarations = { file: { attribute: false }, editable: { type: Boolean } };
   static override styles = [
     controls,

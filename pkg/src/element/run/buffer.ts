@@ -4,10 +4,10 @@ import { css, html, LitElement, nothing, type PropertyDeclarations, type Propert
 import type { TypedArray } from "../../index.js";
 import { define } from "../define.js";
 import { count, plural } from "../format.js";
-import { clamp, countField, picker, segments } from "../parts/bits.js";
 import "../parts/chart.js";
 import type { Chart, Point } from "../parts/chart.js";
 import { download } from "../parts/files.js";
+import { clamp, countField, picker, segments } from "../parts/inputs.js";
 import { controls } from "../theme.js";
 import { Width } from "../view.js";
 import { guessLayout, paint, type Layout } from "./image.js";
@@ -49,7 +49,7 @@ const brief = (value: number): string =>
     : String(Number(value.toPrecision(6)));
 
 /** `<clscope-buffer>` shows `values` called `name`, which a launch over `range` gave. */
-export class BufferElement extends LitElement {
+class BufferElement extends LitElement {
   static override properties: PropertyDeclarations = {
     ...Object.fromEntries(["name", "values", "range", "lanes"].map((name) => [name, { attribute: false }])),
     ...Object.fromEntries(["mode", "start", "layout"].map((name) => [name, { state: true }])),

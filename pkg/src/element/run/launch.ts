@@ -1,6 +1,7 @@
 // The global size and the arguments of a launch. All have defaults, so that a first run needs none of this.
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
+import { messageOf } from "../../errors.js";
 import type {
   ArgumentInfo,
   BufferArgument,
@@ -10,12 +11,14 @@ import type {
   SamplerArgument,
   ScalarType,
 } from "../../index.js";
-import { messageOf, plural } from "../format.js";
-import { countField, field, notice, picker, prose, sizesField } from "../parts/bits.js";
+import { argumentsOf } from "../arguments.js";
+import { plural } from "../format.js";
+import { notice, prose } from "../parts/bits.js";
 import { chooseFiles } from "../parts/files.js";
+import { countField, field, picker, sizesField } from "../parts/inputs.js";
 import { localArgumentControl } from "../parts/local-argument.js";
 import type { Inspected } from "../session.js";
-import { argumentsOf, rangeOf } from "../setup.js";
+import { rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 import { readValues } from "./data-file.js";

@@ -3,11 +3,13 @@
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { LaunchResult, WebGpuStatus } from "../../index.js";
+import { isReadOnly, misfits } from "../arguments.js";
 import type { Outcome } from "../execution.js";
 import { duration, extent, plural } from "../format.js";
-import { notice, picker } from "../parts/bits.js";
+import { notice } from "../parts/bits.js";
+import { picker } from "../parts/inputs.js";
 import type { Inspected } from "../session.js";
-import { isReadOnly, misfits, rangeOf } from "../setup.js";
+import { rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";

@@ -3,8 +3,7 @@
 
 import type { Launch, LaunchArgument, LaunchResult, RunOptions } from "../../index.js";
 import type { Engine } from "../engine.js";
-import { product } from "../format.js";
-import { groupCounts, type Range } from "../setup.js";
+import { groupCounts, product, type Range } from "../range.js";
 
 /** Fewer work-items leave a GPU partly idle, so a smaller slice would end no sooner. */
 const LEAST_ITEMS = 16_384;

@@ -5,7 +5,7 @@ import { guard } from "lit/directives/guard.js";
 import { live } from "lit/directives/live.js";
 import type { Snapshot, VariableSnapshot } from "../../index.js";
 import { count, plural } from "../format.js";
-import { arrowStep, clamp, valueOf } from "../parts/bits.js";
+import { arrowStep, clamp, valueOf } from "../parts/inputs.js";
 import { controls } from "../theme.js";
 import { KernelView, Width } from "../view.js";
 

@@ -5,10 +5,11 @@ import type { WebGpuStatus } from "../../index.js";
 import { duration, extent, percent } from "../format.js";
 import { meter, originBadge } from "../parts/bits.js";
 import type { Inspected } from "../session.js";
+import { isResizable } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
-import { isResizable, sweep, type Timing } from "./timing.js";
+import { sweep, type Timing } from "./timing.js";
 
 export default class SweepView extends KernelView {
   static override styles = [

@@ -1,9 +1,11 @@
 // Times one launch at many local sizes on the live adapter.
 
+import { messageOf } from "../../errors.js";
 import type { KernelReport, Launch, RunOptions } from "../../index.js";
+import { launchOf } from "../arguments.js";
 import type { Engine } from "../engine.js";
-import { messageOf, product } from "../format.js";
-import { inspectOptions, launchOf, rangeOf, type Setup } from "../setup.js";
+import { product } from "../range.js";
+import { inspectOptions, rangeOf, type Setup } from "../setup.js";
 import { runOnGpu } from "./slices.js";
 
 /** The best of these counts. */
@@ -29,12 +31,6 @@ export interface Timing {
   failure?: string;
   /** What the setup's device is predicted to reach. */
   occupancy?: number;
-}
-
-/** Whether the source leaves the local size to the host. */
-export function isResizable(kernel: KernelReport): boolean {
-  const required = kernel.info.CL_KERNEL_COMPILE_WORK_GROUP_SIZE?.value;
-  return !(Array.isArray(required) && required[0]);
 }
 
 /** Rising local sizes of at most `limit` work-items that divide `global`. */

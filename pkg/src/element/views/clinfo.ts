@@ -1,8 +1,9 @@
 // The device's properties, in the three forms of the clinfo program.
 
 import { css, html, type PropertyDeclarations } from "lit";
-import { field, notice, picker } from "../parts/bits.js";
+import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
+import { field, picker } from "../parts/inputs.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";
 

@@ -2,8 +2,8 @@
 
 import { css, html, nothing } from "lit";
 import type { DeviceSummary } from "../../index.js";
-import { trimmed } from "../format.js";
-import { picker, sizesField } from "../parts/bits.js";
+import { picker, sizesField } from "../parts/inputs.js";
+import { trimmed } from "../range.js";
 import { rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";

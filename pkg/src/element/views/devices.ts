@@ -2,8 +2,9 @@
 
 import { css, html, nothing } from "lit";
 import type { Comparison, Figure, KernelReport, Report } from "../../index.js";
-import { bytes, count, extent, percent, trimmed } from "../format.js";
+import { bytes, count, extent, percent } from "../format.js";
 import { limitersText, meter, notice } from "../parts/bits.js";
+import { trimmed } from "../range.js";
 import type { Inspected } from "../session.js";
 import { inspectOptions } from "../setup.js";
 import { controls } from "../theme.js";

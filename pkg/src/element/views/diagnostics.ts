@@ -16,7 +16,7 @@ const LABELS = { error: "Error", warning: "Warning", note: "Note" };
  * `<clscope-diagnostics>` lists the diagnostics of a `session`. If `supplyHeader` is set, a missing header gets buttons
  * that call it.
  */
-export class DiagnosticsElement extends SessionElement {
+class DiagnosticsElement extends SessionElement {
   static override styles = [
     controls,
     css`

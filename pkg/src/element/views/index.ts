@@ -41,7 +41,7 @@ const TRACE_VIEWS = ["accesses", "steps"];
 export type ViewName = keyof typeof VIEWS;
 
 /** `<clscope-views>` shows the views called `names` of a `session`, one below the other. */
-export class ViewsElement extends SessionElement {
+class ViewsElement extends SessionElement {
   static override properties: PropertyDeclarations = { names: { attribute: false } };
   static override styles = [
     controls,

@@ -1,10 +1,12 @@
 // The NDRange as a grid of work-groups. The grid is one patterned rectangle, so a million groups cost no more than ten.
 
 import { css, html, nothing, svg } from "lit";
-import { coordinates, count, extent, plural, product } from "../format.js";
-import { arrowStep, clamp, notice, sizesField, valueOf } from "../parts/bits.js";
+import { count, extent, plural } from "../format.js";
+import { notice } from "../parts/bits.js";
+import { arrowStep, clamp, sizesField, valueOf } from "../parts/inputs.js";
+import { chosenGroup, coordinates, groupCounts, product, type Range } from "../range.js";
 import type { Inspected } from "../session.js";
-import { chosenGroup, groupCounts, rangeOf, type Range } from "../setup.js";
+import { rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { KernelView, Width } from "../view.js";
 

@@ -3,11 +3,12 @@
 import { css, html, nothing } from "lit";
 import type { Curve, KernelReport, Occupancy } from "../../index.js";
 import { bytes, count, percent, plural } from "../format.js";
-import { countField, LIMITERS, limitersText, meter, notice, originBadge, placeLink, rangeText } from "../parts/bits.js";
+import { LIMITERS, limitersText, meter, notice, originBadge, placeLink, rangeText } from "../parts/bits.js";
 import "../parts/chart.js";
 import type { Chart, Point } from "../parts/chart.js";
-import { isResizable } from "../run/timing.js";
+import { countField } from "../parts/inputs.js";
 import type { Inspected } from "../session.js";
+import { isResizable } from "../setup.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 

@@ -3,7 +3,8 @@
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { KernelReport, QueryDescription } from "../../index.js";
-import { field, originBadge, prose, rangeText } from "../parts/bits.js";
+import { originBadge, prose, rangeText } from "../parts/bits.js";
+import { field } from "../parts/inputs.js";
 import { queryCalls, queryStyles } from "../parts/query.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";

@@ -3,10 +3,12 @@
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { SubGroupProbe } from "../../index.js";
-import { coordinates, count, extent, plural, product } from "../format.js";
-import { arrowStep, clamp, notice, originBadge, picker, rangeText } from "../parts/bits.js";
+import { count, extent, plural } from "../format.js";
+import { notice, originBadge, rangeText } from "../parts/bits.js";
+import { arrowStep, clamp, picker } from "../parts/inputs.js";
+import { chosenGroup, coordinates, product } from "../range.js";
 import type { Inspected } from "../session.js";
-import { chosenGroup, rangeOf } from "../setup.js";
+import { rangeOf } from "../setup.js";
 import { controls, hue } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 

@@ -2,8 +2,9 @@
 
 import { css, html, nothing } from "lit";
 import type { Figure } from "../../index.js";
-import { bytes, count, extent, percent, plural, product, trimmed } from "../format.js";
+import { bytes, count, extent, percent, plural } from "../format.js";
 import { limitersText, meter, notice, originBadge, prose, rangeText } from "../parts/bits.js";
+import { product, trimmed } from "../range.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";

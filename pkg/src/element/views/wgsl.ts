@@ -3,8 +3,9 @@
 import { css, html } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { EmitResult } from "../../index.js";
-import { arrowStep, notice } from "../parts/bits.js";
+import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
+import { arrowStep } from "../parts/inputs.js";
 import { listingLine, listingStyles, scrollToMark } from "../parts/listing.js";
 import type { Inspected } from "../session.js";
 import { inspectOptions } from "../setup.js";
