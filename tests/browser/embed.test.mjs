@@ -112,6 +112,23 @@ describe("the element", () => {
     await shows(figure(page, "Local memory"), "28 B");
   });
 
+  test("looks in -I folders, past a server's front page, with cookies only beside the source", async (t) => {
+    const files = {
+      "/k/a.cl": '#include "n"\nkernel void a(global int *p) { local int x[N]; x[p[0]] = 1; p[1] = x[p[2]]; }',
+      "/k/n": "<!doctype html><title>Home</title>",
+      "/include/n": "#define N 5",
+    };
+    const { page } = await host(site, t, "", { files });
+    const cookies = {};
+    page.on("request", (request) => (cookies[new URL(request.url()).pathname] = request.headerValue("cookie")));
+    await page.evaluate(() => {
+      document.cookie = "reader=1";
+      document.body.innerHTML = '<clscope-kernel src="k/a.cl" options="-I ../include"></clscope-kernel>';
+    });
+    await shows(figure(page, "Local memory"), "20 B");
+    assert.deepEqual([await cookies["/k/n"], await cookies["/include/n"]], ["reader=1", null]);
+  });
+
   test("follows the page's theme, takes its properties and ignores its other styles", async (t) => {
     const css = `.dark { color: #eee; background: #111 } .brand { --clscope-background: rgb(1, 2, 3) } div, dl { display: none }`;
     const { page } = await host(site, t, inline(), { css });

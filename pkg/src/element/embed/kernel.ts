@@ -79,7 +79,7 @@ export class KernelElement extends LitElement {
     `,
   ];
 
-  /** The URL of the source or code object. Headers are fetched from beside it. */
+  /** The URL of the source or code object. Headers are fetched relative to it, from its origin. */
   declare src?: string;
   /** A device's id. */
   declare device?: string;

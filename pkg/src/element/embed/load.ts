@@ -3,9 +3,8 @@
 import type { Engine } from "../engine.js";
 import { parseLaunch, setupFromLaunch } from "../launch-file.js";
 import { readSource } from "../parts/files.js";
-import { inspectOptions, type Setup } from "../setup.js";
-
-const MAX_FETCHED_HEADERS = 64;
+import type { Setup } from "../setup.js";
+import { fetchFile, withHeaders } from "./fetch.js";
 
 /** Where an embed says that its program is. Two equal ones give the same setup. */
 export interface Sources {
@@ -38,36 +37,6 @@ export function sourcesOf(element: Element, src?: string, launch?: string): Sour
     launch,
     launchText: element.querySelector('script[type="application/json"]')?.textContent ?? undefined,
   };
-}
-
-async function fetchFile(url: URL): Promise<File> {
-  const response = await fetch(url).catch(() => {
-    throw new Error(`${url.href} could not be fetched. Another origin must allow it, by CORS and by connect-src.`);
-  });
-  if (!response.ok) throw new Error(`${url.href} could not be fetched: the server answered ${response.status}.`);
-  const name = url.pathname.split("/").pop()?.replaceAll("%20", " ");
-  return new File([await response.blob()], name || "kernel.cl");
-}
-
-/** Fetches the headers that the source asks for from its own folder, as a compiler would read them. */
-async function withHeaders(setup: Setup, url: URL, engine: Engine): Promise<Setup> {
-  if (typeof setup.source !== "string" || !/#\s*include/.test(setup.source)) return setup;
-  const includes = { ...setup.includes };
-  for (let fetched = 0; fetched < MAX_FETCHED_HEADERS; fetched++) {
-    const { diagnostics } = await engine.inspect(setup.source, inspectOptions({ ...setup, includes }));
-    const asker = diagnostics.find(({ missing }) => missing?.kind === "header");
-    if (!asker?.missing) break;
-    const path = asker.file.replace(/[^/]*$/, "") + asker.missing.name;
-    const header = new URL(path, url);
-    if (header.origin !== url.origin || Object.hasOwn(includes, path)) break;
-    // A header that is not there stays a diagnostic at its #include.
-    const text = await fetchFile(header)
-      .then((file) => readSource(file, engine))
-      .catch(() => undefined);
-    if (typeof text !== "string") break;
-    includes[path] = text;
-  }
-  return { ...setup, includes };
 }
 
 /** The setup that `sources` describe, with `choices` in place of the launch's. URLs are relative to `base`. */
