@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import * as clscope from "clscope";
 import { tsImport } from "tsx/esm/api";
 
 const { readValues } = await tsImport("../../pkg/src/element/run/data-file.ts", import.meta.url);
 const read = async (content, { name = "data.csv", type = "float" } = {}) => [
-  ...(await readValues(new File([content], name), type)),
+  ...(await readValues(new File([content], name), type, clscope)),
 ];
 
 const VALUES = [1.5, -2, 3000, 0.25];
@@ -22,6 +23,7 @@ const TABLES = {
   "empty margins and old line endings": ",x,y,\r,1.5,-2,\r,3000,0.25,\r",
   "UTF-8 with a mark": "\ufeff1.5,-2,3000,0.25",
   "UTF-16": Buffer.from("\ufeffx\ty\r\n1.5\t-2\r\n3000\t0.25\r\n", "utf16le"),
+  "UTF-16 with no mark": Buffer.from("1.5,-2,3000,0.25", "utf16le").swap16(),
   "Latin-1 headings": Buffer.from("Größe;µm\n1,5;-2\n3000;0,25", "latin1"),
 };
 
@@ -55,6 +57,10 @@ test("integers keep every digit, and must fit their type", async () => {
 
 test("a file's contents tell text from binary where its name does not", async () => {
   assert.deepEqual(await read("1 2 3 4\n", { name: "x.dat" }), [1, 2, 3, 4]);
+  for (const encoding of ["utf8", "utf16le"]) {
+    assert.deepEqual(await read(Buffer.from("\ufeff1 2 3 4 5", encoding), { name: "x.dat" }), [1, 2, 3, 4, 5]);
+  }
+  assert.deepEqual(await read(Int16Array.of(49, 50), { name: "x.dat", type: "short" }), [49, 50]);
   assert.deepEqual(await read(Float32Array.from(VALUES), { name: "x.dat" }), VALUES);
   assert.deepEqual(await read("12", { name: "x.bin", type: "uchar" }), [49, 50]);
   assert.deepEqual(await read(Uint16Array.of(0x3c00, 0xc100), { name: "x.bin", type: "half" }), [1, -2.5]);

@@ -1,12 +1,14 @@
-// A launch file as a setup. A setup passes over what it cannot hold, so that is refused here, as `run` would refuse it.
+// A launch file as a setup. The core reads launches only in the full module, which an embed must not need for its first
+// report. So what a setup would pass over or misread is refused here, and all else is left to `run`.
 
 import { messageOf } from "../errors.js";
 import type { Launch, LaunchArgument } from "../index.js";
 import { product } from "./range.js";
 import type { LocalArgument, Setup } from "./setup.js";
 
+/** A test compares these with the core's. */
 const FIELDS = `version source file fileName language options includes overrides kernel global local offset args repeat
-  buffers about expect $schema`.split(/\s+/);
+  buffers steps about expect $schema`.split(/\s+/);
 
 const isObject = (value: unknown): value is object => typeof value === "object" && !!value && !Array.isArray(value);
 
@@ -20,7 +22,7 @@ export function parseLaunch(text: string): Launch {
   }
   if (!isObject(launch)) throw new Error("The launch must be a JSON object.");
   if ((launch.version ?? 1) !== 1) throw new Error("The launch's version is not 1, which is the one known here.");
-  const unknown = Object.keys(launch).find((name) => name !== "steps" && !FIELDS.includes(name));
+  const unknown = Object.keys(launch).find((name) => !FIELDS.includes(name));
   if (unknown) throw new Error(`A launch has no field "${unknown}".`);
   return launch;
 }

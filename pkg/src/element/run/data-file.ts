@@ -1,6 +1,7 @@
 // A buffer's contents from a file of text or of bare values.
 
 import type { ScalarType, TypedArray } from "../../index.js";
+import type { Engine } from "../engine.js";
 import { bytes } from "../format.js";
 import { parseCsv } from "./csv.js";
 import { ARRAYS } from "./values.js";
@@ -9,6 +10,8 @@ const MAX_DATA_BYTES = 64 << 20;
 const TEXT_FILE = /\.(csv|tsv|txt)$/i;
 const BINARY_FILE = /\.(bin|raw)$/i;
 const SNIFFED_BYTES = 1024;
+/** ASCII, perhaps after a byte order mark. Without a mark, UTF-16 cannot be told from small integers. */
+const PLAIN_TEXT = /^(\xef\xbb\xbf)?[\s -~]*$|^(\xff\xfe|\xfe\xff)[\0\s -~]*$/;
 
 /** Formats whose headers would pass for values, by how their files start. */
 const CONTAINERS: [RegExp, string][] = [
@@ -30,16 +33,14 @@ function fromBinary(content: ArrayBuffer, type: ScalarType): TypedArray {
   return type === "half" ? Float32Array.from(new Uint16Array(content), halfValue) : new ARRAYS[type](content);
 }
 
-function fromText(content: ArrayBuffer, type: ScalarType): TypedArray {
-  const mark = new Uint8Array(content).subarray(0, 2).join();
-  const encoding = mark === "255,254" ? "utf-16le" : mark === "254,255" ? "utf-16be" : "utf-8";
-  const values = parseCsv(new TextDecoder(encoding).decode(content), type);
+function fromText(text: string, type: ScalarType): TypedArray {
+  const values = parseCsv(text, type);
   if (type === "long" || type === "ulong") return new ARRAYS[type](values.map(BigInt));
   return new ARRAYS[type](values.map(Number));
 }
 
 /** The values in a table, or in little-endian binary. A file whose name does not tell is a table if it is plain text. */
-export async function readValues(file: File, type: ScalarType): Promise<TypedArray> {
+export async function readValues(file: File, type: ScalarType, engine: Engine): Promise<TypedArray> {
   if (file.size > MAX_DATA_BYTES) throw new Error(`It is larger than the limit of ${bytes(MAX_DATA_BYTES)}.`);
   if (!file.size) throw new Error("It is empty.");
   const content = await file.arrayBuffer();
@@ -47,5 +48,6 @@ export async function readValues(file: File, type: ScalarType): Promise<TypedArr
   const start = String.fromCharCode(...new Uint8Array(content).subarray(0, SNIFFED_BYTES));
   const [, refusal] = CONTAINERS.find(([pattern]) => pattern.test(start)) ?? [];
   if (refusal) throw new Error(refusal);
-  return TEXT_FILE.test(file.name) || /^[\s -~]*$/.test(start) ? fromText(content, type) : fromBinary(content, type);
+  const isTable = TEXT_FILE.test(file.name) || PLAIN_TEXT.test(start);
+  return isTable ? fromText(await engine.decodeSource(content), type) : fromBinary(content, type);
 }

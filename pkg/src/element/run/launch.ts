@@ -188,7 +188,7 @@ export default class LaunchView extends KernelView {
       const [file] = await chooseFiles();
       if (!file) return;
       try {
-        set({ buffer, data: await readValues(file, buffer) });
+        set({ buffer, data: await readValues(file, buffer, this.session.engine) });
         this.problem = undefined;
       } catch (error) {
         this.problem = `${file.name}: ${messageOf(error)}`;
