@@ -61,6 +61,10 @@ test("a real file opens at its kernel, whose two dimensions get a tile", async (
   await upload(page, { "Late Kernel.CL": source });
   await page.getByText("16 × 16 work-items make").waitFor();
   await shows(page.locator(".cm-activeLine"), /^kernel void k/);
+
+  await upload(page, { "needy.cl": `#include "a.h"\n${source}` });
+  await pick(button(page, "Choose a.h…"), { "a.h": "// Nothing." });
+  await shows(page.locator(".cm-activeLine"), /^kernel void k/);
 });
 
 test("a launch brings its source and arguments, and a faulty one names its fault", async (t) => {
@@ -216,6 +220,15 @@ test("full storage gets a message, and nothing replaces the text unasked", async
   await upload(page, { "other.cl": NEEDY });
   await shows(problem(page), /Nothing was opened/);
   assert.equal(await editorText(page), text);
+});
+
+test("an upload that is too large to store is not guarded, since its files are the user's", async (t) => {
+  const page = await site.playground(t);
+  await upload(page, { "large.cl": SQUARES, "table.h": "// filler\n".repeat(600_000) });
+  await shows(problem(page), /Not saved/);
+  await upload(page, { "other.cl": NEEDY });
+  await button(page, "other.cl").waitFor();
+  await shows(problem(page), "");
 });
 
 test("two tabs on one draft do not overwrite each other", async (t) => {

@@ -1,17 +1,11 @@
 // Inspection in Firefox. Playwright drives only its own build of it, hence Puppeteer.
 
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import puppeteer from "puppeteer-core";
-import { serve } from "./support/index.mjs";
+import { onPath, serve } from "./support/index.mjs";
 import { eventually, siteFolder } from "./support/site.mjs";
 
-const onPath = process.env.PATH.split(delimiter).flatMap((folder) => [
-  join(folder, "firefox-esr"),
-  join(folder, "firefox"),
-]);
-const executablePath = onPath.find((file) => existsSync(file));
+const executablePath = onPath("firefox-esr", "firefox");
 
 /** Runs in the page, where a redraw cannot come between finding the element and reading it. */
 function deepText(selector) {

@@ -2,29 +2,20 @@
 // unseen. These are the kernels that it was fitted on: docs/accuracy.md has the figures for others.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { inspect } from "clscope";
-import { tsImport } from "tsx/esm/api";
+import { inspectProgram, recorded } from "./support/corpus.mjs";
 
-const { fetchCorpus } = await tsImport("../../scripts/lib/corpus.ts", import.meta.url);
-const programs = new Map((await fetchCorpus()).map((program) => [program.id, program]));
-const readFile = (path) => (existsSync(path) ? readFileSync(path) : undefined);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const share = (items, passes) => items.filter(passes).length / items.length;
 
 /** Our report of each kernel that has a recorded answer, with that answer. */
 async function compareWith(file, device, answerOf) {
-  const lines = readFileSync(new URL(`../fixtures/corpus/${file}`, import.meta.url), "utf8")
-    .trim()
-    .split("\n");
   const pairs = [];
-  for (const { id, kernels } of lines.map((line) => JSON.parse(line))) {
-    const { path, options } = programs.get(id);
-    const report = await inspect(readFileSync(path), { device, options, fileName: path, readFile });
+  for (const { id, kernels } of recorded(file)) {
+    const report = await inspectProgram(id, device);
     for (const ours of report.kernels) {
-      const recorded = kernels.find(({ name }) => name === ours.name);
-      const truth = recorded && answerOf(recorded);
+      const theirs = kernels.find(({ name }) => name === ours.name);
+      const truth = theirs && answerOf(theirs);
       if (truth?.vgprs) pairs.push({ estimate: ours.registers.vector, waves: ours.occupancy.wavesPerSimd, truth });
     }
   }

@@ -1,16 +1,10 @@
 // Real programs, against what clang's front end says of each kernel.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { inspect } from "clscope";
-import { tsImport } from "tsx/esm/api";
+import { inspectProgram, programs, recorded } from "./support/corpus.mjs";
 
-const { fetchCorpus } = await tsImport("../../scripts/lib/corpus.ts", import.meta.url);
-const lines = readFileSync(new URL("../fixtures/corpus/clang.jsonl", import.meta.url), "utf8")
-  .trim()
-  .split("\n");
-const expected = new Map(lines.map((line) => JSON.parse(line)).map(({ id, kernels }) => [id, kernels]));
+const expected = new Map(recorded("clang.jsonl").map(({ id, kernels }) => [id, kernels]));
 
 function declared(kernel) {
   const required = kernel.info.CL_KERNEL_COMPILE_WORK_GROUP_SIZE.value;
@@ -28,19 +22,13 @@ function declared(kernel) {
   };
 }
 
-const programs = await fetchCorpus();
-const readFile = (path) => (existsSync(path) ? readFileSync(path) : undefined);
-
 test("the manifest and the answers name the same programs", () => {
-  assert.deepEqual(
-    programs.map(({ id }) => id),
-    [...expected.keys()],
-  );
+  assert.deepEqual([...programs.keys()], [...expected.keys()]);
 });
 
-for (const { id, path, options } of programs) {
+for (const id of programs.keys()) {
   test(id, async () => {
-    const report = await inspect(readFileSync(path), { device: "amd-gfx1030", options, fileName: path, readFile });
+    const report = await inspectProgram(id, "amd-gfx1030");
     assert.deepEqual(
       report.diagnostics.filter(({ severity }) => severity === "error"),
       [],

@@ -3,7 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { root } from "../../scripts/lib/paths.js";
-import { bookBody, escapeHtml, type Link, type Page } from "./layout.js";
+import { escapeHtml } from "../playground/html.js";
+import { bookBody, type Link, type Page } from "./layout.js";
 import { renderMarkdown, titleOf } from "./markdown.js";
 
 interface Chapter extends Link {

@@ -1,5 +1,7 @@
 // The HTML around every page.
 
+import { escapeHtml } from "../playground/html.js";
+
 export interface Page {
   /** From the site's root, as are `scripts`. */
   path: string;
@@ -21,9 +23,6 @@ const DESCRIPTION = "See what a driver would report about an OpenCL C or WGSL ke
 
 /** The browser itself keeps the promise that nothing is sent elsewhere. */
 const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; base-uri 'none'; form-action 'none'";
-
-export const escapeHtml = (text: string): string =>
-  text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 export const playgroundPage: Page = {
   path: "index.html",

@@ -1,7 +1,7 @@
 // Markdown as the site shows it.
 
 import { Marked } from "marked";
-import { escapeHtml } from "./layout.js";
+import { escapeHtml } from "../playground/html.js";
 
 /** As GitHub makes them, so that links to headings work in both places. */
 export const slug = (text: string): string =>

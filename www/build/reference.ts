@@ -1,7 +1,8 @@
 // The API reference, from the declarations that the package ships.
 
+import { escapeHtml } from "../playground/html.js";
 import { GROUPS, packageExports, type Export } from "./exports.js";
-import { bookBody, escapeHtml, type Page } from "./layout.js";
+import { bookBody, type Page } from "./layout.js";
 import { renderMarkdown } from "./markdown.js";
 
 /** Comments are set apart, and the names of other exports link to them. */

@@ -149,8 +149,8 @@ export class PlaygroundApp extends Part {
       <button class="push" @click=${() => workspace.set({ problem: undefined })}>Dismiss</button>
     </div>`;
     const unsaved = html`<p class="notice warning">
-      <b>Not saved.</b> This browser's storage is full or turned off, so your changes will not survive a reload.
-      Download your file, or delete drafts under Examples.
+      <b>Not saved.</b> This browser's storage has no room for these files, or is turned off, so they will not survive a
+      reload. Download your file, or delete drafts under Examples.
     </p>`;
     return [workspace.problem ? problem : nothing, workspace.unsaved ? unsaved : nothing];
   }

@@ -1,6 +1,7 @@
 // What is open, as the HTML of an embed.
 
 import { launchOf, type Session } from "clscope/element";
+import { escapeHtml } from "./html.js";
 
 /** A `<clscope-kernel>` as data. The iframe form carries it in its fragment. */
 export interface Embed {
@@ -11,9 +12,6 @@ export interface Embed {
 }
 
 export const EMBED_ATTRIBUTES = ["device", "views", "editable"] as const;
-
-const escapeHtml = (text: string): string =>
-  text.replace(/[&<>"]/g, (character) => `&${{ "&": "amp", "<": "lt", ">": "gt" }[character] ?? "quot"};`);
 
 /** As launch files have them: arrays are plain, and what JSON has no number for is a string. */
 function jsonValue(_: string, value: unknown): unknown {

@@ -12,7 +12,7 @@ addEventListener("pagehide", () => workspace.save());
 document.addEventListener("visibilitychange", () => workspace.save());
 addEventListener("beforeunload", (event) => {
   workspace.save();
-  if (workspace.unsaved && workspace.isPrecious()) event.preventDefault();
+  if (workspace.hasUnsavedEdits()) event.preventDefault();
 });
 
 await workspace.start();

@@ -25,8 +25,10 @@ export class Workspace {
   unsaved = false;
   draft?: Draft;
 
-  /** The example or link as it was opened. It can be had again, unlike the user's own text. */
-  #replaceable?: Setup;
+  /** What was opened, before any edit. It can be had again from its files, example, link or draft. */
+  #opened?: Setup;
+  /** Whether that is an example or a link, of which no draft need be kept. */
+  #isReplaceable = false;
   #saved?: Setup;
   /** The fragment that the address had then. A newer one is still to be followed. */
   #hash = "";
@@ -104,7 +106,8 @@ export class Workspace {
       void this.#showKernel();
     } else if (header || Object.keys(choices).length) {
       session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
-      if (header && !missing.length) this.set({ file: header });
+      if (missing.length) void this.#showKernel();
+      else if (header) this.set({ file: header });
     }
     const more =
       problems.length > MAX_LISTED_PROBLEMS
@@ -124,6 +127,7 @@ export class Workspace {
     const text = await readSource(file, this.session.engine);
     if (typeof text !== "string") throw new Error(`${file.name} is a code object, not a header.`);
     this.session.edit(name, text);
+    void this.#showKernel();
   }
 
   /** Compiles the include `file` in place of the source, which becomes an include. */
@@ -150,7 +154,7 @@ export class Workspace {
     const { setup } = this.session;
     if (setup === this.#saved || !setup.fileName) return;
     try {
-      this.draft = saveDraft(setup, this.isPrecious(), this.draft);
+      this.draft = saveDraft(setup, !this.#isReplaceable || this.#isEdited(), this.draft);
       [this.#saved, this.unsaved] = [setup, false];
       if (location.hash === this.#hash) history.replaceState(null, "", location.pathname + location.search);
     } catch {
@@ -159,17 +163,20 @@ export class Workspace {
     this.session.notify();
   }
 
-  /** Whether what is open has text that no example or link holds. */
-  isPrecious(): boolean {
+  /** Whether leaving would lose text that is nowhere else. */
+  hasUnsavedEdits(): boolean {
+    return this.unsaved && this.#isEdited();
+  }
+
+  #isEdited(): boolean {
     const { source, includes } = this.session.setup;
-    return source !== this.#replaceable?.source || includes !== this.#replaceable.includes;
+    return source !== this.#opened?.source || includes !== this.#opened.includes;
   }
 
   #open(given: Setup, worth: "precious" | "replaceable", draft?: Draft): void {
     this.save();
     if (
-      this.unsaved &&
-      this.isPrecious() &&
+      this.hasUnsavedEdits() &&
       !confirm(`${this.session.setup.fileName} could not be saved. Open another and lose it?`)
     ) {
       throw new Error("Nothing was opened. Download your file first.");
@@ -178,7 +185,7 @@ export class Workspace {
     // A code object names its own device.
     const usual = typeof given.source === "string" ? (this.session.setup.device ?? FIRST_DEVICE) : undefined;
     const setup = { ...given, device: given.device ?? usual };
-    this.#replaceable = worth === "replaceable" ? setup : undefined;
+    [this.#opened, this.#isReplaceable] = [setup, worth === "replaceable"];
     [this.draft, this.example, this.file, this.#hash] = [draft, undefined, setup.fileName, location.hash];
     this.session.open(setup);
     this.save();

@@ -3,8 +3,8 @@
 import { css } from "lit";
 
 /**
- * Colours and fonts, declared once on the outermost component, whose content goes in a `.frame`. Each `--clscope-*` property is a page's way to override
- * one; `light-dark()` follows the `color-scheme` in force where the colour is used.
+ * Colours and fonts, declared once on the outermost component, whose content goes in a `.frame`. Each `--clscope-*`
+ * property is a page's way to override one; `light-dark()` follows the `color-scheme` in force where the colour is used.
  */
 export const tokens = css`
   :host {

@@ -61,10 +61,14 @@ async function lookUp(routes, path) {
   return { body: await readFile((await stat(file)).isDirectory() ? join(file, "index.html") : file) };
 }
 
+export function onPath(...names) {
+  const folders = process.env.PATH.split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
 /** Headless Chromium. With `webgpu` it has an adapter, SwiftShader where there is no GPU; without, it has none. */
 export function launchChromium({ webgpu = false, flags = [] } = {}) {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CLSCOPE_CHROMIUM ?? onPath.find((file) => existsSync(file));
+  const executablePath = process.env.CLSCOPE_CHROMIUM ?? onPath("chromium");
   assert.ok(executablePath, "Chromium was not found: run `npm test`, or set CLSCOPE_CHROMIUM");
   const args = ["--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu", ...flags];
   return chromium.launch({ executablePath, args });

@@ -48,6 +48,9 @@ const brief = (value: number): string =>
     ? value.toExponential(1)
     : String(Number(value.toPrecision(6)));
 
+const rampKey = (least: number, most: number): string =>
+  least === most ? `Every finite value is ${brief(least)}.` : `Dark is ${brief(least)}, light is ${brief(most)}.`;
+
 /** `<clscope-buffer>` shows `values` called `name`, which a launch over `range` gave. */
 class BufferElement extends LitElement {
   static override properties: PropertyDeclarations = {
@@ -189,7 +192,7 @@ class BufferElement extends LitElement {
         ${picker("Each pixel is", String(channels), [...kinds], (choice) => set({ channels: Number(choice) }))}
         ${
           least !== undefined && most !== undefined && least <= most
-            ? html`<span class="muted small">Dark is ${brief(least)}, light is ${brief(most)}.</span>`
+            ? html`<span class="muted small">${rampKey(least, most)}</span>`
             : nothing
         }
       </div>`;

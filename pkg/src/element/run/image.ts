@@ -5,7 +5,7 @@ import { extremes } from "./values.js";
 
 export interface Layout {
   width: number;
-  /** TypedArray for each pixel: 1 is a level, 3 and 4 are a colour. */
+  /** Values for each pixel: 1 is a level, 3 and 4 are a colour. */
   channels: number;
 }
 

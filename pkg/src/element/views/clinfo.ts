@@ -5,13 +5,16 @@ import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
 import { field, picker } from "../parts/inputs.js";
 import { controls } from "../theme.js";
-import { Derived, SessionElement } from "../view.js";
+import { Derived, SessionElement, Width } from "../view.js";
 
 const FORMS = [
   ["human", "for people"],
   ["raw", "--raw"],
   ["json", "--json"],
 ] as const;
+
+/** In less than this many pixels, clinfo's column of values would start out of sight. */
+const LEAST_FOR_COLUMNS = 520;
 
 export default class ClinfoView extends SessionElement {
   static override properties: PropertyDeclarations = { form: { state: true }, filter: { state: true } };
@@ -31,6 +34,7 @@ export default class ClinfoView extends SessionElement {
   declare form?: (typeof FORMS)[number][0];
   declare filter?: string;
   readonly #text = new Derived<string>(this);
+  readonly #width = new Width(this);
 
   protected override render(): unknown {
     const { form = "human", filter = "" } = this;
@@ -38,6 +42,8 @@ export default class ClinfoView extends SessionElement {
     const text = this.#text.from(JSON.stringify([device, form]), () => engine.deviceInfo(device, { form })) ?? "";
     if (this.#text.failure) return notice("error", "No report.", this.#text.failure);
     const lines = text.split("\n").filter((line) => line.toLowerCase().includes(filter.toLowerCase()));
+    const isNarrow = this.#width.pixels > 0 && this.#width.pixels < LEAST_FOR_COLUMNS;
+    const shown = lines.map((line) => (isNarrow ? line.replace(/(?<=\S) {3,}/g, "  ") : line)).join("\n");
     const saveProfile = async (): Promise<void> => {
       const profile = await engine.exportProfile(device);
       download(`${profile.id}.json`, JSON.stringify(profile, null, 2));
@@ -48,7 +54,7 @@ export default class ClinfoView extends SessionElement {
         ${field({ label: "Find", value: filter, width: 12, accept: (words) => void (this.filter = words) })}
         <button class="push" @click=${saveProfile}>Save as a profile</button>
       </div>
-      <pre class="scroll" role="group" tabindex="0" aria-label="clinfo's report">${lines.join("\n")}</pre>
+      <pre class="scroll" role="group" tabindex="0" aria-label="clinfo's report">${shown}</pre>
     </div>`;
   }
 }

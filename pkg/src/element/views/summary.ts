@@ -91,6 +91,10 @@ export default class SummaryView extends KernelView {
         background: var(--surface);
       }
       dt {
+        display: flex;
+        flex-wrap: wrap;
+        align-items: center;
+        justify-content: space-between;
         font-size: 12.5px;
         font-weight: 550;
       }
@@ -113,8 +117,9 @@ export default class SummaryView extends KernelView {
         line-height: 1.35;
       }
       dt .origin {
-        float: inline-end;
-        margin-inline-end: -3px;
+        margin-inline-end: -5px;
+        padding-inline: 4px;
+        font-size: 10px;
       }
       .change {
         margin-top: 4px;
