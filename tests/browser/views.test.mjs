@@ -12,6 +12,7 @@ import {
   openTab,
   replaceSource,
   shows,
+  upload,
   useSite,
 } from "./support/site.mjs";
 
@@ -122,9 +123,18 @@ test("a pasted kernel does not inherit the launch of the one before", async (t) 
 test("a race is listed and marked on both of its lines", async (t) => {
   const page = await site.playground(t, "#example=race");
   await button(page, "Check").click();
-  await shows(page.getByRole("list", { name: "Findings" }), /Data race/);
+  await shows(page.getByRole("list", { name: "Findings" }), /^Data race/);
   const marked = page.locator(".cm-line", { has: page.locator(".cm-lintRange-error") });
   await shows(marked, /^row\[me\] = .* out\[get_global_id/);
+});
+
+test("a fault under guessed arguments says that they are", async (t) => {
+  const page = await site.playground(t);
+  await upload(page, { "next.cl": "kernel void next(global int *p) { p[get_global_id(0) + 1] = 1; }" });
+  await button(page, "next.cl").waitFor();
+  await openTab(page, "Check");
+  await button(page, "Check").click();
+  await shows(page.getByRole("list", { name: "Findings" }), /^The arguments were guessed.*Out of bounds/);
 });
 
 test("a transpose has a 32-way bank conflict until it is padded", async (t) => {

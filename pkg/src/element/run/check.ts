@@ -35,11 +35,17 @@ export default class CheckView extends KernelView {
     </div>`;
   }
 
-  #findings({ result: { findings, stopped } }: Outcome<CheckResult>): unknown {
+  #findings({ setup, result: { findings, stopped } }: Outcome<CheckResult>): unknown {
     const clean = !stopped && findings.every(({ severity }) => severity !== "error");
     const verdict = notice("good", "No errors.", "This launch has no race, bad access or divergent barrier.");
+    const caveat = notice(
+      "note",
+      "The arguments were guessed.",
+      "A fault may come from sizes or values that the kernel's host would never pass. Give the launch real ones before you change the source.",
+    );
     return html`<ul class="stack" aria-label="Findings">
-      ${clean ? html`<li>${verdict}</li>` : nothing} ${findings.map((finding) => this.#finding(finding))}
+      ${clean ? html`<li>${verdict}</li>` : setup.args ? nothing : html`<li>${caveat}</li>`}
+      ${findings.map((finding) => this.#finding(finding))}
       ${stopped ? html`<li>${notice("warning", "Stopped early.", stopped)}</li>` : nothing}
     </ul>`;
   }

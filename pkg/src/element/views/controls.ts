@@ -14,12 +14,18 @@ export default class ControlsView extends SessionElement {
   static override styles = [
     controls,
     css`
+      :host {
+        container-type: inline-size;
+      }
       select {
         max-width: 21em;
         text-overflow: ellipsis;
       }
-      .crowded select {
-        max-width: 13.5em;
+      /* Two lists and a field share a row, where it has room for them. */
+      @container (min-width: 440px) {
+        .crowded select {
+          max-width: clamp(12.5em, 50cqi - 150px, 21em);
+        }
       }
     `,
   ];

@@ -57,10 +57,11 @@ const TILES: Tile[] = [
   {
     name: "Occupancy",
     format: percent,
-    read: ({ kernel: { occupancy } }) => {
+    read: ({ kernel: { occupancy, launch } }) => {
       if (!occupancy) return undefined;
       const { fraction, range, origin, limiters } = occupancy;
-      const detail = fraction < 1 ? `limited by ${limitersText(limiters)}` : "every wave slot is filled";
+      const cause = fraction < 1 ? `limited by ${limitersText(limiters)}` : "every wave slot is filled";
+      const detail = launch.error && !fraction ? "since it cannot launch" : cause;
       return { value: fraction, range, origin, meter: [fraction, 1, range], detail };
     },
   },
