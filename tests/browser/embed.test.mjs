@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { serve } from "./support/index.mjs";
-import { button, cell, editorText, editSource, eventually, figure, shows, SQUARES, useSite } from "./support/site.mjs";
+import {
+  button,
+  cell,
+  editorText,
+  editSource,
+  eventually,
+  figure,
+  isInView,
+  shows,
+  SQUARES,
+  useSite,
+} from "./support/site.mjs";
 
 const inline = (attributes = "", children = "") =>
   `<clscope-kernel ${attributes}><script type="text/opencl">${SQUARES}</script>${children}</clscope-kernel>`;
@@ -128,6 +139,21 @@ describe("the element", () => {
     await shows(figure(page, "Local memory"), "20 B");
     assert.deepEqual([await cookies["/k/n"], await cookies["/include/n"]], ["reader=1", null]);
   });
+
+  for (const [editable, scroller] of [
+    ["editable", ".cm-scroller"],
+    ["", ".listing"],
+  ]) {
+    test(`opens ${editable ? "an editor" : "a listing"} at the kernel, and leaves the page where it is`, async (t) => {
+      const files = { "/a.cl": "// Licence\n".repeat(200) + SQUARES + "\n".repeat(50) + "// End" };
+      const body = `<p></p><clscope-kernel src="a.cl" ${editable}></clscope-kernel>`;
+      const { page } = await host(site, t, body, { files, css: "body > p { height: calc(100vh + 100px) }" });
+      await shows(figure(page, "Local memory"), "400 B");
+      await page.locator(scroller).waitFor();
+      await eventually(() => isInView(page, "kernel void squares"), true);
+      assert.equal(await page.evaluate(() => scrollY), 0);
+    });
+  }
 
   test("follows the page's theme, takes its properties and ignores its other styles", async (t) => {
     const css = `.dark { color: #eee; background: #111 } .brand { --clscope-background: rgb(1, 2, 3) } div, dl { display: none }`;

@@ -14,6 +14,7 @@ import {
   editSource,
   eventually,
   figure,
+  isInView,
   openTab,
   pick,
   replaceSource,
@@ -60,11 +61,12 @@ test("a real file opens at its kernel, whose two dimensions get a tile", async (
   const source = `${"// Licence\n".repeat(300)}kernel void k(global int *p) { p[get_global_id(1)] = get_global_id(0); }`;
   await upload(page, { "Late Kernel.CL": source });
   await page.getByText("16 × 16 work-items make").waitFor();
-  await shows(page.locator(".cm-activeLine"), /^kernel void k/);
+  await eventually(() => isInView(page, "kernel void k"), true);
 
   await upload(page, { "needy.cl": `#include "a.h"\n${source}` });
   await pick(button(page, "Choose a.h…"), { "a.h": "// Nothing." });
-  await shows(page.locator(".cm-activeLine"), /^kernel void k/);
+  await button(page, "a.h").waitFor();
+  await eventually(() => isInView(page, "kernel void k"), true);
 });
 
 test("a launch brings its source and arguments, and a faulty one names its fault", async (t) => {

@@ -103,11 +103,9 @@ export class Workspace {
     if (main) {
       this.#open({ ...choices, ...main, includes }, "precious");
       this.set({ tab: "Overview" });
-      void this.#showKernel();
     } else if (header || Object.keys(choices).length) {
       session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
-      if (missing.length) void this.#showKernel();
-      else if (header) this.set({ file: header });
+      if (header && !missing.length) this.set({ file: header });
     }
     const more =
       problems.length > MAX_LISTED_PROBLEMS
@@ -127,7 +125,6 @@ export class Workspace {
     const text = await readSource(file, this.session.engine);
     if (typeof text !== "string") throw new Error(`${file.name} is a code object, not a header.`);
     this.session.edit(name, text);
-    void this.#showKernel();
   }
 
   /** Compiles the include `file` in place of the source, which becomes an include. */
@@ -136,17 +133,6 @@ export class Workspace {
     const { [file]: text = "", ...others } = includes ?? {};
     const former = typeof source === "string" ? { [fileName]: source } : {};
     this.session.open({ source: text, fileName: file, includes: { ...others, ...former }, options, device });
-    void this.#showKernel();
-  }
-
-  /** A real file starts with its licence and its helpers. */
-  async #showKernel(): Promise<void> {
-    const { session } = this;
-    const { source } = session.setup;
-    await session.settled();
-    const position = session.current?.kernel.position;
-    const isUntouched = session.setup.source === source && !session.place && session.isMainFile(this.file);
-    if (isUntouched && position && session.isMainFile(position.file)) session.reveal(position);
   }
 
   /** Stores the draft if it has changed, and takes the link out of the address, so that a reload opens the draft. */

@@ -94,3 +94,21 @@ export class Width {
     });
   }
 }
+
+/** A real file starts with its licence and its helpers, so a source opens at its kernel. */
+export class Opening {
+  #isOver = false;
+
+  /** For another program. */
+  restart(): void {
+    this.#isOver = false;
+  }
+
+  /** The line of `file` to scroll to. It is given once, and not if the user has chosen a line by then. */
+  line({ current, place }: Session, file: string): number | undefined {
+    const position = current?.kernel.position;
+    if (!position || this.#isOver) return undefined;
+    this.#isOver = true;
+    return !place && position.file === file ? position.line : undefined;
+  }
+}

@@ -66,6 +66,15 @@ export const openTab = (page, name) => page.getByRole("tab", { name }).click();
 export const chooseDevice = (scope, id) => scope.getByRole("combobox", { name: "Device" }).selectOption(id);
 export const editorText = async (scope) => (await scope.locator(".cm-line").allTextContents()).join("\n");
 
+/** Whether the editor or the listing is scrolled to a line that has `text`. */
+export const isInView = (scope, text) =>
+  scope.locator(".cm-line, .line", { hasText: text }).evaluateAll((lines) =>
+    lines.some((line) => {
+      const [box, frame] = [line, line.closest(".cm-scroller, .listing")].map((it) => it.getBoundingClientRect());
+      return box.top >= frame.top && box.bottom <= frame.bottom;
+    }),
+  );
+
 /** Clicks `opener` and picks `files`: a folder's path, or contents by name. */
 export async function pick(opener, files) {
   const [chooser] = await Promise.all([opener.page().waitForEvent("filechooser"), opener.click()]);

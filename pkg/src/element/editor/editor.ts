@@ -21,10 +21,11 @@ import { define } from "../define.js";
 import { syntaxStyles } from "../parts/listing.js";
 import { languageOf, type Language } from "../syntax.js";
 import { controls } from "../theme.js";
-import { SessionElement } from "../view.js";
+import { Opening, SessionElement } from "../view.js";
 import { languageSupport } from "./language.js";
 import { look } from "./look.js";
 import { marksOf, offsetOf, pressureGutter, pressureOf } from "./marks.js";
+import { scrollingWithin, scrollWithin } from "./scroll.js";
 
 /**
  * Typing over a selection. Left to Chromium, that carries the selection's colour over in a `style` attribute, which
@@ -55,6 +56,7 @@ const BASICS = [
   bracketMatching(),
   closeBrackets(),
   overtyping,
+  scrollingWithin,
   autocompletion({ icons: false }),
   keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
   placeholder("Type or paste an OpenCL C or WGSL kernel."),
@@ -73,6 +75,7 @@ class EditorElement extends SessionElement {
   /** The states of files that are out of view, with their selections and undo histories. */
   readonly #parked = new Map<string, EditorState>();
   readonly #language = new Compartment();
+  readonly #opening = new Opening();
   #marked: unknown[] = [];
 
   override connectedCallback(): void {
@@ -80,6 +83,7 @@ class EditorElement extends SessionElement {
     this.listen("reveal", () => requestAnimationFrame(() => this.#reveal()));
     this.listen("open", () => {
       this.#parked.clear();
+      this.#opening.restart();
       this.#shown.file = "";
     });
   }
@@ -117,13 +121,15 @@ class EditorElement extends SessionElement {
       view.dispatch({ effects: this.#language.reconfigure(languageSupport(language, session.engine)) });
     }
     this.#mark(view, file);
+    const line = this.#opening.line(session, file);
+    if (line) view.dispatch({ effects: scrollWithin(offsetOf(view.state.doc, line)) });
   }
 
   #switchTo(view: EditorView, file: string, text: string): void {
     this.#parked.set(this.#shown.file, view.state);
     const state = this.#parked.get(file) ?? this.#newState(file, text);
     view.setState(state);
-    view.dispatch({ effects: EditorView.scrollIntoView(state.selection.main.head, { y: "nearest" }) });
+    view.dispatch({ effects: scrollWithin(state.selection.main.head) });
     this.#shown = { file, text: state.doc.eq(state.toText(text)) ? text : state.doc.toString(), language: undefined };
     this.#marked = [];
   }

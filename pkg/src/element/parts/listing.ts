@@ -50,13 +50,15 @@ export function listingLine(tokens: Token[], number: number | null | undefined, 
   return html`<div class="line ${marked ? "marked" : ""}" data-number=${number ?? ""}>${tokenSpans(tokens)}</div>`;
 }
 
-/** Brings a listing's first marked line into view, without scrolling the page. */
-export function scrollToMark(root: ParentNode): void {
-  const line = root.querySelector<HTMLElement>(".marked");
+/** Brings the line at `top` into view, if it is not, without scrolling the page. */
+export function scrollToLine(scroller: Element, top: number, height: number): void {
+  const offset = top - scroller.scrollTop;
+  if (offset < 0 || offset > scroller.clientHeight - height) scroller.scrollTop = top - scroller.clientHeight / 3;
+}
+
+/** Does that for the first line of a listing that `selector` fits. */
+export function scrollListing(root: ParentNode, selector = ".marked"): void {
+  const line = root.querySelector<HTMLElement>(selector);
   const listing = line?.closest(".listing");
-  if (!line || !listing) return;
-  const offset = line.offsetTop - listing.scrollTop;
-  if (offset < 0 || offset > listing.clientHeight - line.offsetHeight) {
-    listing.scrollTop = line.offsetTop - listing.clientHeight / 3;
-  }
+  if (line && listing) scrollToLine(listing, line.offsetTop, line.offsetHeight);
 }

@@ -6,8 +6,8 @@ import { define } from "../define.js";
 import { bytes } from "../format.js";
 import { highlight, languageOf } from "../syntax.js";
 import { controls } from "../theme.js";
-import { Derived, SessionElement } from "../view.js";
-import { listingLine, listingStyles, scrollToMark } from "./listing.js";
+import { Derived, Opening, SessionElement } from "../view.js";
+import { listingLine, listingStyles, scrollListing } from "./listing.js";
 
 /** How much is listed in the editor's place while that loads. */
 const MAX_PREVIEW_LENGTH = 10_000;
@@ -31,10 +31,17 @@ class SourceElement extends SessionElement {
   declare file?: string;
   declare editable?: boolean;
   readonly #editor = new Derived<unknown>(this);
+  readonly #opening = new Opening();
 
   override connectedCallback(): void {
     super.connectedCallback();
-    this.listen("reveal", () => void this.updateComplete.then(() => scrollToMark(this.renderRoot)));
+    this.listen("reveal", () => void this.updateComplete.then(() => scrollListing(this.renderRoot)));
+    this.listen("open", () => this.#opening.restart());
+  }
+
+  protected override updated(): void {
+    const line = this.#opening.line(this.session, this.file ?? this.session.setup.fileName);
+    if (line) scrollListing(this.renderRoot, `[data-number="${line}"]`);
   }
 
   protected override render(): unknown {

@@ -6,7 +6,7 @@ import type { EmitResult } from "../../index.js";
 import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
 import { arrowStep } from "../parts/inputs.js";
-import { listingLine, listingStyles, scrollToMark } from "../parts/listing.js";
+import { listingLine, listingStyles, scrollListing } from "../parts/listing.js";
 import type { Inspected } from "../session.js";
 import { inspectOptions } from "../setup.js";
 import { highlight, type Token } from "../syntax.js";
@@ -98,7 +98,7 @@ export default class WgslView extends KernelView {
   protected override updated(): void {
     if (this.#shader.value && this.#scrolledTo !== this.#chosenLine()) {
       this.#scrolledTo = this.#chosenLine();
-      scrollToMark(this.renderRoot);
+      scrollListing(this.renderRoot);
     }
   }
 }
