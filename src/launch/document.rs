@@ -114,7 +114,7 @@ fn read_document(json: &str) -> Result<Document> {
     // serde would take an array's items for the fields in order.
     if !json.trim_start().starts_with('{') {
         return Err(match serde_json::from_str::<IgnoredAny>(json) {
-            Err(error) if json.contains('{') => not_json(&error),
+            Err(error) if json.contains("\":") => not_json(&error),
             _ => malformed("", "expected a JSON object, which starts with `{`"),
         });
     }
