@@ -1,0 +1,152 @@
+// An input past each limit of docs/limits.md, with the words that must name the limit, and large ones that must work.
+
+import type * as Clscope from "clscope";
+
+export interface Trial {
+  /** Gives all that the call said: its diagnostics, or its error. */
+  attempt(api: typeof Clscope): Promise<string>;
+  expected: RegExp;
+}
+
+const each = (count: number, make: (index: number) => string): string =>
+  Array.from({ length: count }, (_, index) => make(index)).join("");
+const kernel = (body: string, name = "k"): string => `kernel void ${name}(global int *p, int x) {\n${body}\n}\n`;
+const shader = (body: string, declarations = ""): string =>
+  `${declarations}\n@compute @workgroup_size(1) fn k() { var x = 1u;\n${body}\n}`;
+const statements = (count: number): string => each(count, (n) => `  p[x + ${n}] = p[${n}] * x + ${n};\n`);
+/** Defines `M` to be `text`, 2 to the `power` times. */
+const doubled = (text: string, power: number): string =>
+  `#define M0 ${text}\n${each(power, (n) => `#define M${n + 1} M${n} M${n}\n`)}#define M M${power}\n`;
+/** Defines `f`, which is one statement 2 to the `power` times once it is inlined. */
+const doubledCalls = (power: number): string =>
+  `void f0(global int *p) { p[p[0]] += 1; }\n#define f f${power}\n` +
+  each(power, (n) => `void f${n + 1}(global int *p) { f${n}(p); f${n}(p); }\n`);
+
+const said = (error: Clscope.CLError): string => error.message;
+
+function inspected(expected: RegExp, source: () => string, options?: () => Clscope.InspectOptions): Trial {
+  const summary = ({ kernels, diagnostics }: Clscope.Report): string =>
+    [`kernels: ${kernels.length}`, ...diagnostics.map(({ message }) => message)].join("\n");
+  return {
+    expected,
+    attempt: ({ inspect }) => inspect(source(), { device: "amd-gfx1030", ...options?.() }).then(summary, said),
+  };
+}
+
+function launched(expected: RegExp, launch: () => Partial<Clscope.Launch> | Uint8Array): Trial {
+  const whole = (part = launch()): Clscope.Launch | Uint8Array =>
+    part instanceof Uint8Array ? part : { source: "kernel void k() {}", global: [1], ...part };
+  return { expected, attempt: ({ run }) => run(whole(), { device: "simulator" }).then(() => "it ran", said) };
+}
+
+export const PAST_LIMITS: Record<string, Trial> = {
+  "source size": inspected(/limit is 16 MiB/, () => " ".repeat(17 << 20)),
+  "headers read again": inspected(
+    /limit is 32 MiB/,
+    () => '#include "a.h"\n'.repeat(40),
+    () => ({ includes: { "a.h": " ".repeat(1 << 20) } }),
+  ),
+  "include depth": inspected(/limit is 200 levels/, () => '#include "kernel.cl"'),
+  includes: inspected(
+    /limit is 100000 in all/,
+    () => '#include "a.h"\n'.repeat(100_001),
+    () => ({ includes: { "a.h": "" } }),
+  ),
+  tokens: inspected(/limit is 8388608 tokens/, () => ";".repeat(9e6)),
+  "macro size": inspected(/limit is 2097152 tokens/, () => `#define F(x) x x\n${"F(".repeat(60)}a${")".repeat(60)}`),
+  "macro steps": inspected(/limit is 33554432 steps/, () => `${doubled("x++;", 60)}M`),
+  "macro nesting": inspected(/limit is 256 levels/, () => `#define F(x) x\n${"F(".repeat(999)}${")".repeat(999)}`),
+  "macro parameters": inspected(/limit is 1024 param/, () => `#define F(${each(2000, (n) => `a${n},`)}z)`),
+  errors: inspected(/stopped after 30 errors/, () => kernel("x = *x;".repeat(1e5))),
+  diagnostics: inspected(/limit is 100$/, () => "\u201c".repeat(1e5)),
+
+  nesting: inspected(/more than 512 levels/, () => kernel(`x = ${"(".repeat(1e6)}`)),
+  "expression depth": inspected(/more than 2048 operations/, () => kernel(`x = x${" < x".repeat(1e5)};`)),
+  "type depth": inspected(/in this type: the limit is 512/, () => kernel(`int ${"*".repeat(1e5)}t = 1.0f;`)),
+  operations: inspected(/limit is 8388608$/, () => doubled("v += v * v;", 18) + kernel("float16 v = x; M")),
+  labels: inspected(/labels.*limit is 1024/, () => kernel(each(5000, (n) => `if (p[${n}]) goto a${n / 2 | 0}; a${n}:;`))),
+  "cases as labels": inspected(/labels.*limit is 1024/, () =>
+    kernel(`switch (x) { do { ${each(5000, (n) => `case ${n}: p[${n}]++;`)} } while (--x); }`),
+  ),
+  overloads: inspected(/overloads.*limit is 1024/, () =>
+    each(5000, (n) => `struct S${n} { int a; }; __attribute__((overloadable)) void f(struct S${n} s);`),
+  ),
+  kernels: inspected(/kernels: the limit is 16384/, () => each(1e5, (n) => kernel("", `k${n}`))),
+  "array size": inspected(/limit is 1073741824 bytes/, () => kernel("int a[1L << 40];")),
+  "constant data": inspected(/limit of 64 MiB/, () => "constant int a[] = {[100000000] = 1};"),
+  "range designators": inspected(/1048576/, () => "constant int a[] = {[0 ... 100000000] = 1};"),
+  alignment: inspected(/65536/, () => kernel("int a __attribute__((aligned(1 << 20)));")),
+
+  "WGSL nesting": inspected(/limit is 256 levels/, () => shader(`x = ${"(".repeat(1e6)}`)),
+  "WGSL brackets": inspected(/limit is 200 levels/, () => shader(`x = ${"(".repeat(250)}x${")".repeat(250)};`)),
+  "WGSL tokens": inspected(/shader: the limit is 4194304/, () =>
+    shader("", each(50, (n) => `fn f${n}() {${";".repeat(1e5)}}`)),
+  ),
+  "WGSL declaration": inspected(/declaration: the limit is 131072/, () => shader("x++;".repeat(1e5))),
+  "WGSL functions": inspected(/limit is 16384/, () => shader("", each(2e4, (n) => `var<private> a${n}: u32;`))),
+  "WGSL dependencies": inspected(/chain.*limit is 1024/, () => shader("", each(5e4, (n) => `const c${n} = c${n + 1};`))),
+  "WGSL variable": inspected(/limit is 16 MiB/, () => shader("var a: array<u32, 10000000>; a[x] = 1;")),
+
+  "inlining, in a report": inspected(/limit of 500000 instructions/, () => doubledCalls(40) + kernel("f(p);")),
+  "inlining, in translation": {
+    expected: /limit of 600000 instructions/,
+    attempt: ({ emit }) => emit(doubledCalls(40) + kernel("f(p);"), { device: "webgpu-baseline" }).then(() => "it translated", said),
+  },
+  "analysis of a file": inspected(
+    /^kernels: 100\n[^]*limit is 2000000 instructions/,
+    () => doubledCalls(14) + each(100, (n) => kernel("f(p);", `k${n}`)),
+  ),
+
+  "profile size": inspected(
+    /limit is 16 MiB/,
+    () => kernel(""),
+    () => ({ device: { version: 1, id: " ".repeat(17 << 20), extends: "simulator" } }),
+  ),
+  "launch file": launched(/limit is 128 MiB/, () => new Uint8Array(129 << 20)),
+  dispatches: launched(/at most 10000 dispatches/, () => ({ repeat: 1e9 })),
+  "global size": launched(/32-bit size_t/, () => ({ global: [2 ** 40] })),
+  "buffer size": launched(/1073741824/, () => ({ buffers: { a: { buffer: "int", length: 2 ** 40, fill: "iota" } } })),
+  "launch memory": launched(/the limit is 1073741824/, () => {
+    const half = { buffer: "char", length: 2 ** 29, fill: "iota" } as const;
+    return { buffers: { a: half, b: half, c: half } };
+  }),
+  "printf of a launch": launched(/limit is 16 MiB/, () => ({
+    source: 'kernel void k() { printf("%4000d", 1); }',
+    global: [1024],
+    repeat: 10_000,
+  })),
+};
+
+/** Just within a limit on recursion, or so shaped that a careless step would take the square of its size. */
+export const WITHIN_LIMITS: Record<string, Trial> = {
+  "deep brackets": inspected(/^kernels: 1$/, () => kernel(`*p = ${"x + (".repeat(500)}x${")".repeat(500)};`)),
+  "labels within deep blocks": inspected(/^kernels: 1/, () => {
+    const jumps = each(1024, (n) => `if (p[${n}]) goto a${n};`) + each(1024, (n) => `a${n}: p[${n}]++;`);
+    return kernel("if (p[x++]) {".repeat(250) + jumps + "}".repeat(250));
+  }),
+  "a chain of WGSL functions": inspected(/^kernels: 1/, () =>
+    shader("f0();", `${each(1000, (n) => `fn f${n}() { f${n + 1}(); }`)} fn f1000() {}`),
+  ),
+  "many variables on a line": inspected(/^kernels: 1$/, () => kernel(each(2e4, (n) => `local int é${n};`))),
+  "unrolling without end": inspected(/^kernels: 1$/, () =>
+    kernel(each(4, (n) => `_Pragma("unroll") for (int i${n} = 0; i${n} < 1000; i${n}++)`) + "p[i0] += p[i1 + i2] * i3;"),
+  ),
+  "8 MB of functions": inspected(/^kernels: 1$/, () => {
+    const helpers = each(3000, (n) => `void f${n}(global int *p, int x) {\n${statements(92)}}\n`);
+    return helpers + kernel("f7(p, x);");
+  }),
+};
+
+/** These take too long or too much memory for every run of the tests. */
+export const LARGEST: Record<string, Trial> = {
+  "8 MB of constants": inspected(
+    /^kernels: 1$/,
+    () => `constant float t[] = {${each(640_000, (n) => `${n}.125f, `)}};${kernel("*p = t[x];")}`,
+  ),
+  "8 MB in one kernel": inspected(/^kernels: 1\n/, () => kernel(statements(215_000))),
+  "8 MB of kernels": inspected(/^kernels: 3000/, () => each(3000, (n) => kernel(statements(92), `k${n}`))),
+  "8 MB of WGSL": inspected(/^kernels: 1$/, () => {
+    const buffer = "@group(0) @binding(0) var<storage, read_write> p: array<u32>;";
+    return shader("f7(x);", buffer + each(2600, (n) => `fn f${n}(x: u32) {\n${statements(92).replaceAll("  ", "      ")}}\n`));
+  }),
+};
