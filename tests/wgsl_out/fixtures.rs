@@ -16,10 +16,13 @@ fn every_fixture_translates_in_each_mode() {
         let includes = |path: &str| std::fs::read(path).ok();
         let compilation =
             compile(&Input { file_name, options: "-cl-std=CL3.0", includes: &includes, ..Input::new(&source) });
-        for (index, kernel) in compilation.module.as_ref().unwrap().kernels.iter().enumerate() {
+        let module = compilation.module.as_ref().unwrap();
+        for (index, kernel) in module.kernels.iter().enumerate() {
             for (specialization, capabilities) in &modes {
                 let shader = emit(&compilation, index, specialization, capabilities);
                 assert!(shader.is_ok(), "{}: {shader:?}", kernel.name);
+                let to_run = wgsl_out::translate(module, index, specialization, capabilities);
+                validate(&to_run.unwrap().wgsl);
                 count += 1;
             }
         }

@@ -184,6 +184,56 @@ fn a_known_image_format_leaves_no_decoding() {
 }
 
 #[test]
+fn a_pixel_moves_as_one_vector() {
+    let source = "kernel void k(read_only image2d_t in, write_only image2d_t out, int2 at) {
+        write_imagef(out, at, read_imagef(in, at)); }";
+    let image = ArgumentFacts::Memory(MemoryFacts { format: Some([0x10b5, 0x10de, 16]), ..MemoryFacts::default() });
+    let wgsl = translate(source, &Specialization { arguments: vec![image; 2], ..plain_launch() }).unwrap().wgsl;
+    assert_eq!(wgsl.matches("array<vec4u>").count(), 2, "{wgsl}");
+}
+
+#[test]
+fn neighbouring_stores_become_one() {
+    check(
+        "kernel void k(global const float *in, global float2 *pairs, global uchar *pixels) {
+            int i = get_global_id(0);
+            pairs[i].y = in[2 * i];
+            pairs[i].x = in[2 * i + 1];
+            for (int c = 0; c < 4; c++) pixels[4 * i + c] = pixels[4 * i + c] ^ 1;
+        }",
+        expect![[r#"
+            @group(0) @binding(0) var<storage, read> in: array<vec2f>;
+            @group(0) @binding(1) var<storage, read_write> pairs: array<vec2f>;
+            @group(0) @binding(2) var<storage, read_write> pixels: array<u32>;
+
+            @compute @workgroup_size(64, 1, 1)
+            fn k(@builtin(global_invocation_id) global_id: vec3u) {
+              let i = global_id.x;
+              pairs[i] = vec2f(in[i].y, in[i].x);
+              let v = pixels[i];
+              let v_1 = v >> 8u;
+              pixels[i] = (((v & 0xffu) ^ 1u) & 0xffu) | ((((v_1 & 0xffu) ^ 1u) & 0xffu) << 8u) | (((((v >> 16u) & 0xffu) ^ 1u) & 0xffu) << 16u) | (((((v >> 24u) & 0xffu) ^ 1u) & 0xffu) << 24u);
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_counted_loop_is_unrolled_to_run_but_not_to_show() {
+    let loads = |pragma: &str| {
+        let source = format!(
+            "kernel void k(global const int *in, global const int *ends, global int *out) {{ int sum = 0;\n{pragma}
+            for (int i = 0; i < ends[get_global_id(0)]; i++) sum += in[i]; *out = sum; }}"
+        );
+        let module = compile(&Input::new(&source)).module.unwrap();
+        let to_run = wgsl_out::translate(&module, 0, &plain_launch(), &Capabilities::default()).unwrap();
+        validate(&to_run.wgsl);
+        [translate(&source, &plain_launch()).unwrap(), to_run].map(|shader| shader.wgsl.matches("in[").count())
+    };
+    assert_eq!(["", "#pragma unroll 8", "#pragma unroll 1"].map(loads), [[1, 4 + 1], [1, 8 + 1], [1, 1]]);
+}
+
+#[test]
 fn lines_map_to_their_source() {
     let source = "kernel void k(global int *p) {\n p[1] = 111;\n if (p[0] == 222)\n p[2] = 333;\n}";
     let compilation = compile(&Input::new(source));

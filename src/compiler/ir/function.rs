@@ -135,6 +135,22 @@ impl Instruction {
     pub fn any_jump(&self, test: &impl Fn(Jump) -> bool) -> bool {
         self.blocks.iter().any(|block| block.any_jump(test))
     }
+
+    /// Whether a block within it jumps to a place outside it.
+    pub fn jumps_out(&self) -> bool {
+        fn leaves(instruction: &Instruction, inside: &mut Vec<Label>) -> bool {
+            let Some(label) = instruction.op.label() else { return false };
+            inside.push(label);
+            let leaves = instruction.blocks.iter().any(|block| {
+                let jump = block.exit.jump;
+                let stays = jump == Jump::Unreachable || jump.region().is_some_and(|target| inside.contains(&target));
+                !stays || block.instructions.iter().any(|inner| leaves(inner, inside))
+            });
+            inside.pop();
+            leaves
+        }
+        leaves(self, &mut Vec::new())
+    }
 }
 
 impl Block {

@@ -15,6 +15,7 @@ mod simplify;
 mod slots;
 mod synchronization;
 mod unroll;
+mod unroll_partly;
 mod visibility;
 
 pub use barriers::converge_barriers;
@@ -29,4 +30,5 @@ pub use promote::promote;
 pub use simplify::{Facts, simplify};
 pub use synchronization::{divergent_barriers, synchronization_bytes};
 pub use unroll::Unrolling;
+pub use unroll_partly::unroll_partly;
 pub use visibility::restore_visibility;

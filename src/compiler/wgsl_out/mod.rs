@@ -33,7 +33,14 @@ use objects::{Objects, Origin};
 /// WGSL's limit for a function.
 const MAX_PARAMETERS: usize = 255;
 
-/// A shader for a kernel of `module`, which `compilation` holds. A WGSL kernel is its own source.
+#[derive(Clone, Copy, PartialEq)]
+enum Reader {
+    /// Loops keep the shape that they have in the source.
+    Person,
+    Driver,
+}
+
+/// A shader to show, for a kernel of `module`, which `compilation` holds. A WGSL kernel is its own source.
 pub fn emit(
     compilation: &Compilation,
     module: &Module,
@@ -42,13 +49,23 @@ pub fn emit(
     capabilities: &Capabilities,
 ) -> Result<Shader, Diagnostic> {
     match compilation.language {
-        Language::OpenCl => translate(module, kernel, specialization, capabilities),
+        Language::OpenCl => translate_for(Reader::Person, module, kernel, specialization, capabilities),
         Language::Wgsl => Ok(as_written::shader(&compilation.sources.files()[0], module, kernel)),
     }
 }
 
-/// Fails, with the place to blame, for what WebGPU cannot express.
+/// A shader to run. Fails, with the place to blame, for what WebGPU cannot express.
 pub fn translate(
+    module: &Module,
+    kernel: usize,
+    specialization: &Specialization,
+    capabilities: &Capabilities,
+) -> Result<Shader, Diagnostic> {
+    translate_for(Reader::Driver, module, kernel, specialization, capabilities)
+}
+
+fn translate_for(
+    reader: Reader,
     module: &Module,
     kernel: usize,
     specialization: &Specialization,
@@ -58,10 +75,11 @@ pub fn translate(
     let blame = |error: Diagnostic| {
         if error.span.is_none() { Diagnostic { span: module.kernels[kernel].span, ..error } } else { error }
     };
-    lower_and_write(module, kernel, specialization, capabilities).map_err(blame)
+    lower_and_write(reader, module, kernel, specialization, capabilities).map_err(blame)
 }
 
 fn lower_and_write(
+    reader: Reader,
     module: &Module,
     kernel: usize,
     specialization: &Specialization,
@@ -84,6 +102,10 @@ fn lower_and_write(
     let memory = memory::lower(&mut module, &mut objects, capabilities)?;
     scalars::lower(&mut module)?;
     passes::clean_up_module(&mut module, facts);
+    let unroll = |changed, function| passes::unroll_partly(function) | changed;
+    if reader == Reader::Driver && module.functions.iter_mut().fold(false, unroll) {
+        passes::clean_up_module(&mut module, facts);
+    }
 
     memory::localize_addresses(&mut module)?;
     outline::outline_deep_regions(&mut module);

@@ -6,6 +6,7 @@
 
 mod access;
 mod addresses;
+mod merge_stores;
 mod placement;
 mod pointers;
 mod points_to;
@@ -32,6 +33,7 @@ pub struct Memory {
 
 pub fn lower(module: &mut Module, objects: &mut Objects, capabilities: &Capabilities) -> Result<Memory, Diagnostic> {
     let mut analysis = Analysis::of(module);
+    merge_stores::merge_stores(module, &analysis);
     let mut usage = usage::of(module, &analysis);
     if placement::merge_roots(module, objects, &usage, capabilities)? {
         analysis = Analysis::of(module);

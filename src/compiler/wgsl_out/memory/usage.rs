@@ -40,7 +40,7 @@ pub struct Usage {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct VectorUsage {
-    /// Some access covers a whole element.
+    /// Some access covers a whole element, or a later lane of one, which the driver can fetch with the first.
     helps: bool,
     /// Some access falls at an unknown place in an element, or stores to part of one. WGSL lets a store to a lane write
     /// the whole vector, which would race with the neighbours.
@@ -116,7 +116,8 @@ impl Usage {
         // Real kernels cast to vectors that are not aligned, so only what the offset's shape proves counts here.
         for (vector, size) in self.vectors.iter_mut().zip([8, 16]) {
             let remainder = pointer.shape.remainder(size);
-            vector.helps |= remainder == Some(0) && bytes > size / 2;
+            let is_later_lane = pointer.shape.scale != 0 && remainder >= Some(size / 2);
+            vector.helps |= remainder == Some(0) && bytes > size / 2 || is_later_lane;
             vector.ruled_out |= remainder.is_none() || writes && !(remainder == Some(0) && bytes.is_multiple_of(size));
         }
     }

@@ -20,25 +20,26 @@ uint image_offset(const global uchar *image, int4 position) {
          (uint)(position.z + position.w) * __image_slice_pitch(image);
 }
 
+// Pitches are multiples of the pixel's size, so a pixel moves as one vector.
 uint4 image_load(const global uchar *image, int4 position) {
   uint offset = image_offset(image, position);
   int bytes = __image_pixel_bytes(image);
   if (bytes == 1) return (uint4)(image[offset], 0, 0, 0);
   if (bytes == 2) return (uint4)(((const global ushort *)image)[offset / 2], 0, 0, 0);
-  const global uint *words = (const global uint *)image + offset / 4;
-  return bytes == 4 ? (uint4)(*words, 0, 0, 0) : bytes == 8 ? (uint4)(vload2(0, words), 0, 0) : vload4(0, words);
+  if (bytes == 4) return (uint4)(((const global uint *)image)[offset / 4], 0, 0, 0);
+  if (bytes == 8) return (uint4)(((const global uint2 *)image)[offset / 8], 0, 0);
+  return ((const global uint4 *)image)[offset / 16];
 }
 
 void image_store(global uchar *image, int4 position, uint4 pixel) {
   if (!image_contains(image, position)) return;
   uint offset = image_offset(image, position);
   int bytes = __image_pixel_bytes(image);
-  global uint *words = (global uint *)image + offset / 4;
   if (bytes == 1) image[offset] = (uchar)pixel.x;
   else if (bytes == 2) ((global ushort *)image)[offset / 2] = (ushort)pixel.x;
-  else if (bytes == 4) *words = pixel.x;
-  else if (bytes == 8) vstore2(pixel.xy, 0, words);
-  else vstore4(pixel, 0, words);
+  else if (bytes == 4) ((global uint *)image)[offset / 4] = pixel.x;
+  else if (bytes == 8) ((global uint2 *)image)[offset / 8] = pixel.xy;
+  else ((global uint4 *)image)[offset / 16] = pixel;
 }
 
 // A pixel of zeros decodes to the border colour. The layer is always clamped.

@@ -90,10 +90,13 @@ real real_cbrt(real x) {
   return real_rootn(x, 3);
 }
 
+// For `float` this is one instruction, beside which a branch would cost more than working out both results.
 real real_rsqrt(real x) {
-  if (real_is_ordinary_positive(x)) return real_finite_rsqrt(x);
-  if (real_is_zero(x)) return real_times_sign(REAL_INFINITY, x);
-  return real_to_bits(x) == REAL_INFINITY_BITS ? 0 : REAL_NAN;
+  real root = real_finite_rsqrt(x);
+  real_bits bits = real_to_bits(x);
+  // Zeros and positive infinity trade places.
+  real_bits special = (bits == REAL_INFINITY_BITS) | real_is_zero(x) ? bits ^ REAL_INFINITY_BITS : real_to_bits(REAL_NAN);
+  return real_is_ordinary_positive(x) ? root : as_real(special);
 }
 
 real real_sinh(real x) {
