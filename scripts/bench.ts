@@ -1,32 +1,24 @@
 // `npm run bench [-- [--quick] [NAME]...]` prints the figures of docs/performance.md.
 
 import { cpus } from "node:os";
-import { benchCheck } from "./bench/check.js";
-import { benchEstimate, benchInspect } from "./bench/inspect.js";
-import { benchKernels } from "./bench/kernels.js";
-import { benchKeystroke } from "./bench/keystroke.js";
-import { benchFirstResult, benchLaunch } from "./bench/launch.js";
-import { benchMemory } from "./bench/memory.js";
-import { benchScaling } from "./bench/scaling.js";
-import { benchSizes } from "./bench/sizes.js";
-import { benchStartup } from "./bench/startup.js";
 import { parseChoice } from "./lib/arguments.js";
 import { build } from "./lib/build.js";
 import { main } from "./lib/process.js";
 import { exportBrowser } from "./lib/system.js";
 
+/** Most import the package, which is not there until it has been built. */
 const BENCHMARKS = {
-  sizes: benchSizes,
-  inspect: benchInspect,
-  estimate: benchEstimate,
-  startup: benchStartup,
-  memory: benchMemory,
-  scaling: benchScaling,
-  "first-result": benchFirstResult,
-  launch: benchLaunch,
-  kernels: benchKernels,
-  keystroke: benchKeystroke,
-  check: benchCheck,
+  sizes: async () => (await import("./bench/sizes.js")).benchSizes(),
+  inspect: async () => (await import("./bench/inspect.js")).benchInspect(),
+  estimate: async () => (await import("./bench/inspect.js")).benchEstimate(),
+  startup: async () => (await import("./bench/startup.js")).benchStartup(),
+  memory: async () => (await import("./bench/memory.js")).benchMemory(),
+  scaling: async () => (await import("./bench/scaling.js")).benchScaling(),
+  "first-result": async () => (await import("./bench/launch.js")).benchFirstResult(),
+  launch: async () => (await import("./bench/launch.js")).benchLaunch(),
+  kernels: async () => (await import("./bench/kernels.js")).benchKernels(),
+  keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
+  check: async () => (await import("./bench/check.js")).benchCheck(),
 };
 
 await main(async () => {

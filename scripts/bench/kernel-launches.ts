@@ -9,8 +9,8 @@ import { Random } from "../lib/random-kernel/random.js";
 export interface Subject {
   name: string;
   launch(): NativeLaunch;
-  /** The same algorithm by hand, which takes the same arguments. */
-  wgsl?: string;
+  /** The same algorithm, written directly in WGSL. It takes the same arguments, with buffers for images. */
+  wgsl: string;
 }
 
 type Shape = Pick<NativeLaunch, "global" | "local" | "args">;
@@ -81,7 +81,7 @@ export async function subjects(): Promise<Subject[]> {
     const dimensions = CORPUS_KERNELS[`${kernel.program.id}/${kernel.name}`];
     const { global, local = [] } = dimensions === 1 ? line(CORPUS_SIDE ** 2) : square(CORPUS_SIDE);
     const launch = (): NativeLaunch => guessedLaunch(kernel, { global, local, integer: 1, side: CORPUS_SIDE }, 1);
-    return dimensions ? [{ name: kernel.name, launch }] : [];
+    return dimensions ? [{ name: kernel.name, launch, wgsl: textOf(`${kernel.name}.wgsl`) }] : [];
   });
   return [...ours, ...theirs];
 }

@@ -29,6 +29,10 @@ export interface Mapping {
 const mappingIds = /* @__PURE__ */ new WeakMap<Mapping, number>();
 let mappingCount = 0;
 
+function optionalSizes(sizes: Sizes | null | undefined): number[] | undefined {
+  return sizes === null || sizes === undefined ? undefined : numbersOf(sizes);
+}
+
 export class CLCommandQueue extends CLObject {
   /** @internal */
   get kind(): Kind {
@@ -44,16 +48,14 @@ export class CLCommandQueue extends CLObject {
     local?: Sizes | null,
     wait?: WaitList,
   ): CLEvent {
-    const optional = (sizes?: Sizes | null): unknown =>
-      sizes === null || sizes === undefined ? undefined : numbersOf(sizes);
     return this.#enqueue(
       "launch_kernel",
       wait,
       this.handleOf(kernel),
       workDim,
-      optional(offset),
+      optionalSizes(offset),
       numbersOf(global),
-      optional(local),
+      optionalSizes(local),
     );
   }
 

@@ -49,7 +49,8 @@ export class Runtime {
 
   /** Records the wrapper of a handle. When JavaScript drops it, the application's references go too. */
   adopt(handle: number, wrapper: CLObject): void {
-    this.#wrappers.set(handle, new WeakRef(wrapper));
+    // No query returns an event, and a stream of launches makes thousands.
+    if (wrapper.kind !== "event") this.#wrappers.set(handle, new WeakRef(wrapper));
     this.#dropped.register(wrapper, handle);
   }
 

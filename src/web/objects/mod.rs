@@ -7,7 +7,7 @@ mod launch;
 mod program;
 mod values;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::task::Wake;
 
@@ -28,6 +28,8 @@ extern "C" {
 
 thread_local! {
     static RUNTIME: RefCell<Runtime> = RefCell::new(Runtime::new(|| (now() * 1e6) as u64));
+    /// Spares each of a stream of commands a call into JavaScript.
+    static IS_POLL_DUE: Cell<bool> = const { Cell::new(false) };
 }
 
 /// The application's code can run within a call, as when it reads a header, and must not come back in.
@@ -47,7 +49,9 @@ struct Alarm(Function);
 
 impl Wake for Alarm {
     fn wake(self: Arc<Self>) {
-        notify(&self.0, &JsValue::UNDEFINED);
+        if !IS_POLL_DUE.replace(true) {
+            notify(&self.0, &JsValue::UNDEFINED);
+        }
     }
 }
 
@@ -64,10 +68,13 @@ pub fn open_platform(wake: Function) -> Result<f64> {
 /// Does a moment's work and runs the callbacks that are due. Tells whether there is more to do without being woken.
 #[wasm_bindgen]
 pub fn poll() -> Result<bool> {
-    let (activity, callbacks) = with(|runtime| Ok((runtime.poll(), runtime.take_callbacks())))?;
-    let is_busy = matches!(activity, Activity::Busy { .. }) || !callbacks.is_empty();
-    callbacks.into_iter().for_each(|callback| callback());
-    Ok(is_busy)
+    let outcome = with(|runtime| Ok((runtime.poll(), runtime.take_callbacks()))).map(|(activity, callbacks)| {
+        let is_busy = matches!(activity, Activity::Busy { .. }) || !callbacks.is_empty();
+        callbacks.into_iter().for_each(|callback| callback());
+        is_busy
+    });
+    IS_POLL_DUE.set(false);
+    outcome
 }
 
 /// `resolved` is a `ResolvedDevice` of `pkg/src/device.ts`.
