@@ -1,6 +1,7 @@
 // Builds the two wasm modules and their JavaScript glue into pkg/wasm.
 
-import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { cache, cargoTarget, wasmFolder } from "./paths.js";
 import { executableName, execute, step } from "./process.js";
@@ -12,7 +13,7 @@ export const MODULES = { small: "web", full: "web,webgpu" } as const;
 type ModuleName = keyof typeof MODULES;
 export const MODULE_NAMES = Object.keys(MODULES) as ModuleName[];
 
-/** Level z makes code smaller and slower. Inspection has time to spare, and the simulator has none. */
+/** Level z makes code smaller and slower. Inspection and the dependencies have time to spare, and the simulator has none. */
 const RELEASE_LEVELS: Record<ModuleName, string> = { small: "z", full: "s" };
 
 /** The compiler recurses over the user's nesting, for which the linker's default of 1 MiB is too little. */
@@ -51,13 +52,23 @@ async function bindgenTool(): Promise<string> {
   return tool;
 }
 
-async function compile(name: ModuleName, profile: string, bindgen: Promise<string>): Promise<void> {
+/** A dependency's panic names its source file, which must not tell where the package was built. */
+async function pathFlags(): Promise<string[]> {
+  await execute("cargo", ["fetch", "--locked", "--quiet", `--target=${WASM_TARGET}`]);
+  const registries = join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry");
+  const names = existsSync(join(registries, "cache")) ? readdirSync(join(registries, "cache")) : [];
+  return names.map((name) => `--remap-path-prefix=${join(registries, "src", name)}=crates`);
+}
+
+async function compile(name: ModuleName, profile: string, flags: string[], bindgen: Promise<string>): Promise<void> {
   // Cargo does one build at a time in a folder, and most of a module's build uses one core.
   const target = join(cargoTarget, name);
   await execute("cargo", [
     ...["rustc", "--locked", "--lib", "--crate-type=cdylib", `--target=${WASM_TARGET}`, `--profile=${profile}`],
     ...[`--target-dir=${target}`, "--no-default-features", `--features=${MODULES[name]}`, "--quiet"],
     `--config=profile.release.opt-level="${RELEASE_LEVELS[name]}"`,
+    '--config=profile.release.package."*".opt-level="z"',
+    `--config=target.${WASM_TARGET}.rustflags=${JSON.stringify(flags)}`,
     ...["--", `-Clink-arg=-zstack-size=${STACK_BYTES}`],
   ]);
   const names = profile === "release" ? "strip" : "keep";
@@ -70,9 +81,12 @@ async function compile(name: ModuleName, profile: string, bindgen: Promise<strin
 
 async function compileAll(profile: string): Promise<void> {
   await setUpRust();
+  const flags = await pathFlags();
   const bindgen = bindgenTool();
   const title = `Compiling the wasm modules${profile === "release" ? ", which takes some minutes" : ""}`;
-  await step(title, () => Promise.all([bindgen, ...MODULE_NAMES.map((name) => compile(name, profile, bindgen))]));
+  await step(title, () =>
+    Promise.all([bindgen, ...MODULE_NAMES.map((name) => compile(name, profile, flags, bindgen))]),
+  );
 }
 
 /** A quick build takes seconds after an edit, but its modules are several times as large. */

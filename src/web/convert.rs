@@ -9,8 +9,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::cl::{self, Code};
 use crate::compiler::Includes;
-use crate::device::{DeviceError, Profile, clinfo};
-use crate::text;
+use crate::device::{DeviceError, Profile};
 
 /// Plain data, as `JSON.parse` would give it.
 pub fn to_js<T: Serialize + ?Sized>(value: &T) -> cl::Result<JsValue> {
@@ -46,7 +45,7 @@ pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
     if let Some(id) = field("id") {
         Profile::model(&id.as_string().unwrap_or_default()).map_err(invalid_device)
     } else if let Some(file) = field("profile") {
-        read_profile(&Uint8Array::new(&file).to_vec()).map(Arc::new)
+        Profile::from_file(&Uint8Array::new(&file).to_vec()).map(Arc::new).map_err(invalid_device)
     } else {
         live_profile(&field("adapter").unwrap_or_default())
     }
@@ -54,16 +53,6 @@ pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
 
 pub fn live_profile(facts: &JsValue) -> cl::Result<Arc<Profile>> {
     Profile::from_adapter(&from_js(facts)?).map(Arc::new).map_err(invalid_device)
-}
-
-/// A profile's own JSON, or the first GPU in what clinfo printed.
-fn read_profile(bytes: &[u8]) -> cl::Result<Profile> {
-    let text = text::decode(bytes).map_err(|binary| cl::Error::new(Code::INVALID_DEVICE, binary.to_string()))?;
-    let profile = match !text.trim_start().starts_with('{') || text.contains("\"platforms\"") {
-        true => clinfo::import(&text).map(|mut profiles| profiles.swap_remove(0)),
-        false => Profile::from_json(&text),
-    };
-    profile.map_err(invalid_device)
 }
 
 /// Headers from a function that gives a `Uint8Array` for a path. If it throws, there is no such file.

@@ -1,5 +1,7 @@
 //! The wasm-bindgen exports. They only translate: `pkg/src` is their one caller, and the rules live further in.
 
+#[cfg(target_arch = "wasm32")]
+mod allocator;
 mod convert;
 #[cfg(feature = "execute")]
 mod emit;

@@ -55,9 +55,9 @@ pub fn optimize_for_analysis(
 
 fn optimize_within(module: &mut Module, plan: &Plan, budget: usize) -> Result<(), Diagnostic> {
     let facts = Facts { local_size: plan.local_size };
+    let mut growth = 0;
     inline_bottom_up(module, plan.inlining, budget, &mut |function, module| {
         clean_up(function, module, facts);
-        let mut growth = 0;
         for _ in 0..MAX_UNROLL_ROUNDS {
             if !plan.unrolling.is_some_and(|limits| unroll(function, limits, &mut growth)) {
                 break;

@@ -8,7 +8,7 @@ use crate::compiler::ir::*;
 
 /// Copies of a loop's body beyond this many instructions are not made, whatever a pragma says.
 const MAX_UNROLLED_SIZE: usize = 40_000;
-/// Unrolling stops once it has added this many instructions to a function.
+/// Unrolling stops once it has added this many instructions to a kernel and its callees.
 const MAX_GROWTH: usize = 200_000;
 const MAX_TRIPS: usize = 1024;
 

@@ -12,7 +12,7 @@ const MAX_COPIES: usize = 4;
 /// The most instructions in all copies of a body, unless a pragma asks for more.
 const MAX_SIZE: usize = 256;
 const MAX_REQUESTED_COPIES: usize = 32;
-/// Unrolling stops once it has added this many instructions to a function.
+/// Unrolling stops once it has added this many instructions to a module.
 const MAX_GROWTH: usize = 4000;
 /// A loop that is known to end sooner is left to the driver, which can unroll all of it.
 const MIN_KNOWN_TRIPS: u64 = 64;
@@ -33,17 +33,23 @@ struct Counted {
 }
 
 /// Returns whether any loop was unrolled.
-pub fn unroll_partly(function: &mut Function) -> bool {
-    let (mut body, mut growth) = (std::mem::take(&mut function.body), 0);
+pub fn unroll_partly(module: &mut Module) -> bool {
+    let mut growth = 0;
+    module.functions.iter_mut().for_each(|function| unroll_within(function, &mut growth));
+    growth > 0
+}
+
+fn unroll_within(function: &mut Function, growth: &mut usize) {
+    let mut body = std::mem::take(&mut function.body);
     body.visit_blocks_mut(&mut |block| {
         let mut builder = Builder::new(function, Type::I32);
         for mut instruction in std::mem::take(&mut block.instructions) {
             if let Some((copies, size)) = worthwhile_copies(&instruction)
-                && growth + size <= MAX_GROWTH
+                && *growth + size <= MAX_GROWTH
                 && let Some(counted) = Counted::of(builder.function, &instruction)
                 && !counted.is_short(builder.function, &instruction)
             {
-                growth += size;
+                *growth += size;
                 counted.prepend_unrolled(&mut builder, &mut instruction, copies);
             }
             builder.push(instruction);
@@ -51,7 +57,6 @@ pub fn unroll_partly(function: &mut Function) -> bool {
         block.instructions = builder.take_instructions();
     });
     function.body = body;
-    growth > 0
 }
 
 /// How many copies, and their size.

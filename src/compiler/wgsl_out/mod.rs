@@ -102,8 +102,7 @@ fn lower_and_write(
     let memory = memory::lower(&mut module, &mut objects, capabilities)?;
     scalars::lower(&mut module)?;
     passes::clean_up_module(&mut module, facts);
-    let unroll = |changed, function| passes::unroll_partly(function) | changed;
-    if reader == Reader::Driver && module.functions.iter_mut().fold(false, unroll) {
+    if reader == Reader::Driver && passes::unroll_partly(&mut module) {
         passes::clean_up_module(&mut module, facts);
     }
 

@@ -15,7 +15,7 @@ impl FunctionWriter<'_, '_> {
         let mut arguments = self.float_operands(op, operands)?;
         let operator = match op {
             Op::MultiplyAdd => return Ok(Expression::call("fma", &arguments, F32)),
-            Op::Binary(BinaryOp::FDiv) if self.may_be_huge(operands[1]) => {
+            Op::Binary(BinaryOp::FDiv) if self.needs_scaling(operands[0], operands[1]) => {
                 self.interface.helpers.insert("divide".to_owned());
                 return Ok(Expression::call("divide", &arguments, F32));
             }
@@ -28,10 +28,13 @@ impl FunctionWriter<'_, '_> {
         Ok(arguments.remove(0).binary(operator, right))
     }
 
-    /// Whether a divisor may be past 2^126, where OpenCL bounds the error and WGSL does not.
-    fn may_be_huge(&self, divisor: Value) -> bool {
-        let is_huge = |bits| f32::from_bits(bits as u32).abs() > f32::MIN_POSITIVE.recip();
-        !self.interface.relaxed_math() && self.function.as_constant(divisor).is_none_or(is_huge)
+    /// Whether the divisor may be past 2^126, where OpenCL bounds the error and WGSL does not. A dividend of 1 or less
+    /// then gives a subnormal, which may be flushed anyway.
+    fn needs_scaling(&self, dividend: Value, divisor: Value) -> bool {
+        let may_exceed = |value, limit: f32| {
+            self.function.as_constant(value).is_none_or(|bits| f32::from_bits(bits as u32).abs() > limit)
+        };
+        !self.interface.relaxed_math() && may_exceed(dividend, 1.0) && may_exceed(divisor, f32::MIN_POSITIVE.recip())
     }
 
     fn float_operands(&mut self, op: &Op, operands: &[Value]) -> Written<Vec<Expression>> {

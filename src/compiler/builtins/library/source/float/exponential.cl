@@ -49,9 +49,8 @@ float float_raise(float2 logarithm, float x) {
   return float_scaled_exp(float_product(float_split(clamp(x, -0x1p40f, 0x1p40f)), logarithm), 0);
 }
 
-// Kernels spend much time here, and nothing builds on its last digit, so it keeps no extra ones.
+// For |x| <= 110. Nothing builds on its last digit, so it keeps no extra ones.
 float float_finite_exp(float x) {
-  x = fabs(x) > 110 ? copysign(110.0f, x) : x;
   float n = rint(x * M_LOG2E_F), r = mad(n, -FLOAT_LN2.y, float_settle(mad(n, -FLOAT_LN2.x, x)));
   return float_times_two_to(float_settle(mad(r, mad(r, float_exp_tail(r), 1.0f), 1.0f)), (int)n);
 }

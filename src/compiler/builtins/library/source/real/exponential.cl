@@ -5,8 +5,11 @@ real real_special_exp(real x) {
   return real_is_negative(x) && !real_is_nan(x) ? 0 : x;
 }
 
+// Kernels spend much time here, so it has no branch. Past the limit, the result has overflowed or underflowed.
 real real_exp(real x) {
-  return real_is_finite(x) ? real_finite_exp(x) : real_special_exp(x);
+  real size = as_real(min(real_magnitude(x), real_to_bits((real)(REAL_WIDTH == 32 ? 110 : 750))));
+  real power = real_finite_exp(real_times_sign(size, x));
+  return real_is_nan(x) ? x : power;
 }
 
 real real_exp2(real x) {

@@ -1,0 +1,57 @@
+//! Grows wasm's memory in steps that are a share of its size.
+//!
+//! The standard allocator asks for only the pages that it needs. An engine takes so long over each growth that this
+//! was half the time of a large source.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::arch::wasm32::memory_size;
+
+const PAGE_BYTES: usize = 1 << 16;
+/// Each growth is followed by one of an eighth.
+const SPARE_SHARE: usize = 8;
+
+struct Generous;
+
+#[global_allocator]
+static ALLOCATOR: Generous = Generous;
+
+fn with_spare(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    let pages = memory_size::<0>();
+    let block = allocate();
+    if memory_size::<0>() != pages {
+        add_spare(pages / SPARE_SHARE + 1);
+    }
+    block
+}
+
+/// Wasm's memory cannot shrink, so the allocator keeps what is freed here.
+#[cold]
+fn add_spare(pages: usize) {
+    let Ok(layout) = Layout::array::<u8>(pages * PAGE_BYTES) else { return };
+    // SAFETY: the size is not zero, and the block is freed with its own layout.
+    unsafe {
+        let spare = System.alloc(layout);
+        if !spare.is_null() {
+            System.dealloc(spare, layout);
+        }
+    }
+}
+
+// SAFETY: each call goes to `System` with its arguments unchanged.
+unsafe impl GlobalAlloc for Generous {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        with_spare(|| unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        with_spare(|| unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        with_spare(|| unsafe { System.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}
