@@ -6,6 +6,7 @@
 //!   that order. A command that fails does not stop later ones.
 //! - A back end knows nothing of OpenCL objects, JavaScript or C pointers.
 
+pub(crate) mod allocation;
 mod check;
 mod command;
 mod payload;

@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+use super::allocation::reserved;
 use super::{Failure, FailureKind};
 
 /// It fits a processor's second-level cache, and is a whole number of words.
@@ -52,10 +53,7 @@ impl Payload {
             Self::Whole(bytes) => return Ok(bytes),
             Self::Elsewhere { size, .. } => size,
         };
-        let mut bytes = Vec::new();
-        if !usize::try_from(size).is_ok_and(|size| bytes.try_reserve_exact(size).is_ok()) {
-            return Err(Failure::new(FailureKind::OutOfMemory, format!("the host has no room for {size} bytes")));
-        }
+        let mut bytes = reserved(size, "a transfer")?;
         self.pieces(|_, piece| bytes.extend_from_slice(piece))?;
         Ok(bytes)
     }

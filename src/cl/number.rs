@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::compiler::builtins::Element;
 
+/// The [`Element`]s that are numbers, in the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scalar {
@@ -24,51 +25,47 @@ pub enum Scalar {
     Double,
 }
 
-/// In the order of [`Scalar`]: the name, the compiler's type and the size.
-const SCALARS: [(Scalar, &str, Element, usize); 11] = [
-    (Scalar::Char, "char", Element::Char, 1),
-    (Scalar::UChar, "uchar", Element::UChar, 1),
-    (Scalar::Short, "short", Element::Short, 2),
-    (Scalar::UShort, "ushort", Element::UShort, 2),
-    (Scalar::Int, "int", Element::Int, 4),
-    (Scalar::UInt, "uint", Element::UInt, 4),
-    (Scalar::Long, "long", Element::Long, 8),
-    (Scalar::ULong, "ulong", Element::ULong, 8),
-    (Scalar::Half, "half", Element::Half, 2),
-    (Scalar::Float, "float", Element::Float, 4),
-    (Scalar::Double, "double", Element::Double, 8),
-];
+/// In the order of [`Element::NUMBERS`].
+const SCALARS: [Scalar; Element::NUMBERS.len()] = {
+    use Scalar::*;
+    [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]
+};
 
 impl Scalar {
     pub fn from_name(name: &str) -> Option<Self> {
-        SCALARS.iter().find(|row| row.1 == name).map(|row| row.0)
+        Self::from_element(Element::named(name)?)
     }
 
     pub fn from_element(element: Element) -> Option<Self> {
-        SCALARS.iter().find(|row| row.2 == element).map(|row| row.0)
+        SCALARS.into_iter().find(|scalar| scalar.element() == element)
     }
 
     pub fn name(self) -> &'static str {
-        SCALARS[self as usize].1
+        self.element().name()
     }
 
     pub fn size(self) -> usize {
-        SCALARS[self as usize].3
+        match self {
+            Scalar::Char | Scalar::UChar => 1,
+            Scalar::Short | Scalar::UShort | Scalar::Half => 2,
+            Scalar::Int | Scalar::UInt | Scalar::Float => 4,
+            Scalar::Long | Scalar::ULong | Scalar::Double => 8,
+        }
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self, Scalar::Half | Scalar::Float | Scalar::Double)
+        self.element().is_float()
     }
 
-    fn is_signed_integer(self) -> bool {
-        SCALARS[self as usize].2.is_signed_integer()
+    fn element(self) -> Element {
+        Element::NUMBERS[self as usize]
     }
 
     /// Appends the bytes of `number`. A float is rounded; an integer must be whole and in range, or the reason is given.
     pub fn encode(self, number: Number, bytes: &mut Vec<u8>) -> Result<(), String> {
         if !self.is_float() {
             let values = 1_i128 << (8 * self.size());
-            let least = if self.is_signed_integer() { -values / 2 } else { 0 };
+            let least = if self.element().is_signed_integer() { -values / 2 } else { 0 };
             let most = least + values - 1;
             if !number.to_integer().is_some_and(|integer| (least..=most).contains(&integer)) {
                 return Err(format!("{number} is not of type {}, a whole number from {least} to {most}", self.name()));
@@ -109,7 +106,9 @@ impl Scalar {
                 Scalar::Half => Number::Float(f16::from_bits(bits as u16).to_f64()),
                 Scalar::Float => Number::Float(f32::from_bits(bits as u32).into()),
                 Scalar::Double => Number::Float(f64::from_bits(bits)),
-                _ if self.is_signed_integer() => Number::Integer((((bits << unused) as i64) >> unused).into()),
+                _ if self.element().is_signed_integer() => {
+                    Number::Integer((((bits << unused) as i64) >> unused).into())
+                }
                 _ => Number::Integer(bits.into()),
             }
         })

@@ -156,7 +156,9 @@ extern "C" fn no_gl_context(_: *const isize, _: u32, _: usize, _: *mut c_void, _
     status(|driver| driver.runtime.refuse_optional(Kind::Platform, driver.runtime.platform().0))
 }
 
-extern "C" fn allocate_nothing(_: Pointer, _: u64, _: usize, _: u32) -> *mut c_void {
+/// It has no code to return, but `CLSCOPE_ERRORS` prints the reason.
+extern "C" fn allocate_nothing(context: Pointer, _: u64, _: usize, _: u32) -> *mut c_void {
+    unsupported::<{ Kind::Context as usize }>(context);
     null_mut()
 }
 

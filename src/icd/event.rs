@@ -7,7 +7,7 @@ use super::c::{Pointer, list, required};
 use super::call::{Events, create, enqueue, guarded, status};
 use super::driver::{self, Driver};
 use crate::cl::constants::TRUE;
-use crate::cl::{Kind, error, require};
+use crate::cl::{Handle, Kind, error, require};
 
 pub unsafe extern "C" fn clCreateUserEvent(context: Pointer, code: *mut i32) -> Pointer {
     create(code, |driver| driver.runtime.create_user_event(driver.handles.get(context)))
@@ -27,8 +27,14 @@ pub unsafe extern "C" fn clSetEventCallback(
         runtime.check(Kind::Event, handles.get(event))?;
         let notify = notify.ok_or_else(|| error!(INVALID_VALUE, "the callback is NULL"))?;
         let (address, user_data) = (event as usize, user_data as usize);
-        let callback = move |reached| notify(address as Pointer, reached, user_data as Pointer);
-        runtime.on_event_status(handles.get(event), awaited, Box::new(callback))
+        // The callback may use the event, which the application may have released by then.
+        let handle: Handle = handles.get(event);
+        let callback = move |reached| {
+            notify(address as Pointer, reached, user_data as Pointer);
+            status(|driver| driver.runtime.release(Kind::Event, handle));
+        };
+        runtime.on_event_status(handle.into(), awaited, Box::new(callback))?;
+        runtime.retain(Kind::Event, handle)
     })
 }
 

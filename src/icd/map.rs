@@ -11,7 +11,8 @@ use super::call::{Events, enqueue};
 use super::driver::Driver;
 use super::handles::Handles;
 use super::image_commands::pixels;
-use crate::cl::{Event, HostBytes, HostMemory, MapTarget, Mapping, Result, Runtime, error, require};
+use crate::backend::allocation::filled;
+use crate::cl::{Code, Error, Event, HostBytes, HostMemory, MapTarget, Mapping, Result, Runtime, require};
 
 /// Aligned for the widest type of OpenCL C.
 #[derive(Clone)]
@@ -33,11 +34,8 @@ impl Mapped {
         if let Some(address) = mapping.address {
             return Ok(Self { address: Address(address as usize), storage: None });
         }
-        let (mut lines, count) = (Vec::new(), (mapping.size as usize).div_ceil(size_of::<Line>()));
-        lines
-            .try_reserve_exact(count)
-            .map_err(|_| error!(MAP_FAILURE, "the host has no room for {} bytes", mapping.size))?;
-        lines.resize(count, Line([0; _]));
+        let lines = filled(Line([0; _]), mapping.size.div_ceil(size_of::<Line>() as u64), "a mapping");
+        let mut lines = lines.map_err(|failure| Error::new(Code::MAP_FAILURE, failure.message))?;
         Ok(Self { address: Address(lines.as_mut_ptr() as usize), storage: Some(Arc::new(lines)) })
     }
 }

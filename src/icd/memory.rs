@@ -8,8 +8,9 @@ use opencl_sys::{cl_buffer_region, cl_image_desc, cl_image_format};
 use super::c::{Address, Pointer, properties, put_list, required};
 use super::call::{create, status};
 use super::driver::Driver;
+use super::handles::Handles;
 use crate::cl::constants::*;
-use crate::cl::{HostData, ImageFormat, ImageShape, error, require};
+use crate::cl::{Code, Error, HostData, ImageFormat, ImageShape, Memory, Result, Runtime, error, require};
 
 fn host_data(host: &Address) -> Option<HostData<'_>> {
     (host.0 != 0).then_some(HostData { memory: host, address: host.0 as u64 })
@@ -64,27 +65,39 @@ pub unsafe extern "C" fn clCreateImageWithProperties(
     host: *mut c_void,
     code: *mut i32,
 ) -> Pointer {
-    let (list, host) = (properties(list, u64::from), Address(host as usize));
+    let list = properties(list, u64::from);
     create(code, |Driver { runtime, handles, .. }| {
-        let format = format.as_ref().ok_or_else(|| error!(INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is NULL"))?;
-        let format = ImageFormat { order: format.image_channel_order, data_type: format.image_channel_data_type };
-        let given = descriptor.as_ref().ok_or_else(|| error!(INVALID_IMAGE_DESCRIPTOR, "the descriptor is NULL"))?;
-        let shape = ImageShape {
-            image_type: given.image_type,
-            width: given.image_width as u64,
-            height: given.image_height as u64,
-            depth: given.image_depth as u64,
-            array_size: given.image_array_size as u64,
-            row_pitch: given.image_row_pitch as u64,
-            slice_pitch: given.image_slice_pitch as u64,
-            mip_levels: given.num_mip_levels,
-            samples: given.num_samples,
-            buffer: handles.optional(given.buffer),
-        };
         runtime.create_with_properties(list.as_deref(), |runtime| {
-            runtime.create_image(handles.get(context), flags, format, &shape, host_data(&host))
+            create_image(runtime, handles, context, flags, format, descriptor, host)
         })
     })
+}
+
+unsafe fn create_image(
+    runtime: &mut Runtime,
+    handles: &Handles,
+    context: Pointer,
+    flags: u64,
+    format: *const cl_image_format,
+    descriptor: *const cl_image_desc,
+    host: *mut c_void,
+) -> Result<Memory> {
+    let format = format.as_ref().ok_or_else(|| error!(INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is NULL"))?;
+    let format = ImageFormat { order: format.image_channel_order, data_type: format.image_channel_data_type };
+    let given = descriptor.as_ref().ok_or_else(|| error!(INVALID_IMAGE_DESCRIPTOR, "the descriptor is NULL"))?;
+    let shape = ImageShape {
+        image_type: given.image_type,
+        width: given.image_width as u64,
+        height: given.image_height as u64,
+        depth: given.image_depth as u64,
+        array_size: given.image_array_size as u64,
+        row_pitch: given.image_row_pitch as u64,
+        slice_pitch: given.image_slice_pitch as u64,
+        mip_levels: given.num_mip_levels,
+        samples: given.num_samples,
+        buffer: handles.optional(given.buffer),
+    };
+    runtime.create_image(handles.get(context), flags, format, &shape, host_data(&Address(host as usize)))
 }
 
 pub unsafe extern "C" fn clCreateImage(
@@ -98,7 +111,25 @@ pub unsafe extern "C" fn clCreateImage(
     clCreateImageWithProperties(context, null(), flags, format, descriptor, host, code)
 }
 
-/// What OpenCL 1.1's two calls give piece by piece.
+/// OpenCL 1.1's two calls have no descriptor, and blame the size for any fault in what they give in its place.
+unsafe fn create_old_image(
+    context: Pointer,
+    flags: u64,
+    format: *const cl_image_format,
+    descriptor: cl_image_desc,
+    host: *mut c_void,
+    code: *mut i32,
+) -> Pointer {
+    create(code, |Driver { runtime, handles, .. }| {
+        let is_flat = descriptor.image_type == MEM_OBJECT_IMAGE3D && descriptor.image_depth <= 1;
+        require!(!is_flat, INVALID_IMAGE_SIZE, "clCreateImage3D needs a depth of at least 2");
+        create_image(runtime, handles, context, flags, format, &descriptor, host).map_err(|error| match error.code {
+            Code::INVALID_IMAGE_DESCRIPTOR => Error { code: Code::INVALID_IMAGE_SIZE, ..error },
+            _ => error,
+        })
+    })
+}
+
 fn descriptor(
     image_type: u32,
     [image_width, image_height, image_depth]: [usize; 3],
@@ -130,11 +161,11 @@ pub unsafe extern "C" fn clCreateImage2D(
     host: *mut c_void,
     code: *mut i32,
 ) -> Pointer {
-    clCreateImage(
+    create_old_image(
         context,
         flags,
         format,
-        &descriptor(MEM_OBJECT_IMAGE2D, [width, height, 0], [row_pitch, 0]),
+        descriptor(MEM_OBJECT_IMAGE2D, [width, height, 0], [row_pitch, 0]),
         host,
         code,
     )
@@ -152,11 +183,11 @@ pub unsafe extern "C" fn clCreateImage3D(
     host: *mut c_void,
     code: *mut i32,
 ) -> Pointer {
-    clCreateImage(
+    create_old_image(
         context,
         flags,
         format,
-        &descriptor(MEM_OBJECT_IMAGE3D, [width, height, depth], [row_pitch, slice_pitch]),
+        descriptor(MEM_OBJECT_IMAGE3D, [width, height, depth], [row_pitch, slice_pitch]),
         host,
         code,
     )

@@ -97,6 +97,34 @@ test("after a trap in one embed, it and the others go on", async (t) => {
   await first.getByText("8 KiB", { exact: true }).waitFor();
 });
 
+test("#include fetches nothing for typed or inline source, and nothing from another origin", async (t) => {
+  const header = { body: "kernel void leaked() {}" };
+  const other = await serve({ "/secret.h": header });
+  const embeds = `<clscope-kernel><script type="text/opencl">#include "secret.h"</script></clscope-kernel>
+    <clscope-kernel src="far.cl"></clscope-kernel><script type="module" src="clscope/element.js"></script>`;
+  const own = await serve({
+    "/": siteFolder,
+    "/secret.h": header,
+    "/embeds.html": { body: `<!doctype html>${embeds}` },
+    "/far.cl": { body: `#include "${other.url}/secret.h"` },
+  });
+  t.after(() => Promise.all([own.close(), other.close()]));
+  const page = await site.playground(t, own.url);
+  for (const name of ["secret.h", "/secret.h", `${own.url}/secret.h`]) {
+    await replaceSource(page, `#include "${name}"`);
+    await diagnostics(page).getByText(`'${name}'`).first().waitFor();
+  }
+  await page.goto(`${own.url}/embeds.html`);
+  for (const embed of await page.locator("clscope-kernel").all()) {
+    await embed.scrollIntoViewIfNeeded();
+    await shows(diagnostics(embed), /secret\.h/);
+  }
+  assert.deepEqual(
+    [...own.requests, ...other.requests].filter((path) => path.includes("secret")),
+    [],
+  );
+});
+
 test("a new version of the site replaces the cached one, and a page of the old one keeps working", async (t) => {
   const folder = await mkdtemp(join(tmpdir(), "clscope-"));
   t.after(() => rm(folder, { recursive: true }));

@@ -46,7 +46,7 @@ fn reads_and_writes_stay_within_both_sides() {
     let part = |offset, size| Extent::Linear { offset, other_offset: 0, size };
     host.transfer(buffer, Direction::Write, part(1, 3), vec![9, 8, 7, 6]).unwrap();
     assert_eq!(host.read(buffer), [0, 9, 8, 7, 4, 5, 6, 7]);
-    for extent in [part(6, 3), part(u64::MAX, 2), part(0, 0), part(0, 5)] {
+    for extent in [part(6, 3), part(u64::MAX, 2), part(9, 0), part(0, 5)] {
         refused!(host.transfer(buffer, Direction::Read, extent, vec![0; 4]), INVALID_VALUE);
     }
     let sealed = host.cl.create_buffer(host.context, MEM_HOST_READ_ONLY, 4, None).unwrap();
@@ -54,6 +54,23 @@ fn reads_and_writes_stay_within_both_sides() {
     let other = host.other_context();
     let foreign = host.cl.create_buffer(other, 0, 4, None).unwrap();
     refused!(host.transfer(foreign, Direction::Read, part(0, 4), vec![0; 4]), INVALID_CONTEXT);
+}
+
+#[test]
+fn a_transfer_of_no_bytes_only_waits() {
+    let mut host = Host::new();
+    let (buffer, gate) = (host.buffer(&counting(8)), host.cl.create_user_event(host.context).unwrap());
+    let empty = |other_offset| Extent::Linear { offset: 8, other_offset, size: 0 };
+    for direction in [Direction::Read, Direction::Write] {
+        assert_eq!(host.transfer(buffer, direction, empty(0), Vec::new()), Ok(Vec::new()));
+    }
+    refused!(host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, empty(9), &[]), INVALID_VALUE, "offset 9");
+    let copy = host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, empty(0), &[gate]).unwrap();
+    host.settle();
+    assert_eq!(host.cl.event_status(copy), Ok(QUEUED));
+    host.cl.set_user_event_status(gate, COMPLETE).unwrap();
+    assert_eq!(host.wait(&[copy]), Ok(()));
+    assert_eq!(host.read(buffer), counting(8));
 }
 
 #[test]
@@ -94,6 +111,10 @@ fn a_copy_may_interleave_but_not_overlap() {
     refused!(host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, columns(1), &[]), MEM_COPY_OVERLAP);
     host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, columns(2), &[]).unwrap();
     assert_eq!(host.read(buffer), [0, 1, 0, 1, 4, 5, 4, 5]);
+    for other in [rectangle([4, 0, 0], 4, 4), rectangle([4, 0, 0], 2, 8)] {
+        let extent = Extent::Rectangular { this: rectangle([0; 3], 2, 4), other, region: [2, 1, 1] };
+        refused!(host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, extent, &[]), INVALID_VALUE, "same pitches");
+    }
     let part = host.cl.create_sub_buffer(buffer, 0, 0, 4).unwrap();
     refused!(host.cl.enqueue_copy_buffer(host.queue, buffer, part, Extent::leading(4), &[]), MEM_COPY_OVERLAP);
 }

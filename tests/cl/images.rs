@@ -123,10 +123,14 @@ fn a_kernel_samples_an_image_that_matches_its_argument() {
     }";
     let (kernel, out) = (host.kernel(source, ""), host.buffer(&[0; 4]));
     let (flat, line) = (shape(MEM_OBJECT_IMAGE2D, [2, 2, 0, 0]), shape(MEM_OBJECT_IMAGE1D, [2, 0, 0, 0]));
-    for (flags, shape) in [(MEM_WRITE_ONLY, flat), (MEM_READ_ONLY, line)] {
-        let wrong = host.cl.create_image(host.context, flags, BYTES, &shape, None).unwrap();
-        refused!(host.cl.set_argument(kernel, 0, ArgumentInput::Memory(wrong)), INVALID_ARG_VALUE);
-    }
+    let other = host.other_context();
+    let mut set = |context, flags, shape| {
+        let wrong = host.cl.create_image(context, flags, BYTES, &shape, None).unwrap();
+        host.cl.set_argument(kernel, 0, ArgumentInput::Memory(wrong))
+    };
+    refused!(set(host.context, MEM_WRITE_ONLY, flat), INVALID_ARG_VALUE);
+    refused!(set(host.context, MEM_READ_ONLY, line), INVALID_MEM_OBJECT);
+    refused!(set(other, MEM_READ_ONLY, flat), INVALID_CONTEXT);
     refused!(host.cl.create_sampler(host.context, true, FILTER_NEAREST, FILTER_NEAREST), INVALID_VALUE, "CL_ADDRESS_");
     let sampler = host.cl.create_sampler(host.context, true, ADDRESS_REPEAT, FILTER_NEAREST).unwrap();
     let square = image(&mut host, BYTES, flat, &[1, 2, 3, 4]);
@@ -143,4 +147,22 @@ fn formats_follow_the_features_that_a_device_reports() {
         assert_eq!(formats(MEM_READ_ONLY).iter().any(|format| format.order == DEPTH), has_both, "{id}");
         assert_eq!(formats(MEM_KERNEL_READ_AND_WRITE).is_empty(), !has_both, "{id}");
     }
+}
+
+#[test]
+fn an_image_must_suit_the_device_of_its_command() {
+    let mut host = Host::on(&["intel-gen7", "nvidia-sm90", "simulator"]);
+    let kernel = host.kernel("kernel void k(read_only image2d_t image) {}", "");
+    let width = host.number(Subject::Device(host.device), "DEVICE_IMAGE2D_MAX_WIDTH") + 1;
+    let depth = ImageFormat { order: DEPTH, data_type: FLOAT };
+    let nvidia = host.model("nvidia-sm90");
+    let other_queue = host.cl.create_queue(host.context, Some(nvidia), 0).unwrap();
+    let [wide, deep] = [(BYTES, width), (depth, 1)].map(|(format, width)| {
+        host.cl.create_image(host.context, 0, format, &shape(MEM_OBJECT_IMAGE2D, [width, 1, 0, 0]), None).unwrap()
+    });
+    host.set(kernel, &[ArgumentInput::Memory(wide)]);
+    refused!(host.cl.enqueue_task(host.queue, kernel, &[]), INVALID_IMAGE_SIZE, "CL_DEVICE_IMAGE2D_MAX_WIDTH");
+    host.cl.enqueue_task(other_queue, kernel, &[]).unwrap();
+    let pixel = ImageRegion { image: deep, origin: [0; 3], size: [1; 3] };
+    refused!(host.cl.enqueue_fill_image(other_queue, pixel, [0.0; 4], &[]), IMAGE_FORMAT_NOT_SUPPORTED);
 }

@@ -151,3 +151,14 @@ fn sub_group_queries_agree_with_the_kernel_that_runs() {
         assert_eq!(host.read(out), ints(&answers), "{id}");
     }
 }
+
+#[test]
+fn a_launch_changes_no_answer() {
+    // On this model a small work-group has a small sub-group.
+    let mut host = Host::on(&["intel-gen7"]);
+    let kernel = host.kernel("kernel void k() {}", "");
+    let launch = host.cl.enqueue_kernel(host.queue, kernel, WorkSize { local: Some(&[6]), ..linear(&[6]) }, &[]);
+    host.wait(&[launch.unwrap()]).unwrap();
+    assert_eq!(host.number(sub_group(kernel, &[64]), "KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE"), 16);
+    assert_eq!(host.number(Subject::WorkGroup(kernel, None), "KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"), 16);
+}

@@ -11,10 +11,12 @@ fn each_kind_of_argument_refuses_the_others() {
     let (kernel, buffer) = (host.kernel(source, ""), ArgumentInput::Memory(host.buffer(&[0; 4])));
     let other = host.other_context();
     let foreign = ArgumentInput::Memory(host.cl.create_buffer(other, 0, 4, None).unwrap());
+    let foreign_sampler = host.cl.create_sampler(other, true, ADDRESS_NONE, FILTER_NEAREST).unwrap();
     let mut set = |index, input| host.cl.set_argument(kernel, index, input);
     refused!(set(6, Null), INVALID_ARG_INDEX, "its last is 5");
     refused!(set(0, Local(4)), INVALID_MEM_OBJECT, "argument 0 (int* p)");
-    refused!(set(0, foreign), INVALID_MEM_OBJECT, "another context");
+    refused!(set(0, foreign), INVALID_CONTEXT, "another context");
+    refused!(set(5, ArgumentInput::Sampler(foreign_sampler)), INVALID_CONTEXT);
     refused!(set(1, buffer), INVALID_ARG_VALUE, "local");
     refused!(set(2, Bytes(&[0; 12])), INVALID_ARG_SIZE, "16 bytes", "3-vector");
     refused!(set(2, Numbers(&[Number::Float(1.0); 2])), INVALID_ARG_VALUE);

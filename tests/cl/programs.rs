@@ -171,3 +171,14 @@ fn link_errors() {
     refused!(host.cl.compile_program(broken, &[], "", &[]), COMPILE_PROGRAM_FAILURE);
     refused!(host.cl.compile_program(unbuilt, &[], "--what", &[]), INVALID_COMPILER_OPTIONS);
 }
+
+#[test]
+fn linking_needs_one_context_and_some_queries_an_executable() {
+    let mut host = Host::new();
+    let (program, other) = (host.program(FILL), host.other_context());
+    host.cl.compile_program(program, &[], "", &[]).unwrap();
+    refused!(host.cl.link_program(other, &[], "", &[program]), INVALID_CONTEXT);
+    for name in ["PROGRAM_NUM_KERNELS", "PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT", "PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT"] {
+        refused!(host.info(Subject::Program(program), name), INVALID_PROGRAM_EXECUTABLE);
+    }
+}

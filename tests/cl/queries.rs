@@ -123,7 +123,13 @@ fn property_lists_come_back_as_given() {
         "twice"
     );
     refused!(host.cl.create_queue(host.context, None, 1 << 20), INVALID_VALUE);
-    refused!(host.cl.create_queue(host.context, None, QUEUE_ON_DEVICE | 1), INVALID_QUEUE_PROPERTIES);
+    refused!(host.cl.create_queue(host.context, None, QUEUE_ON_DEVICE), INVALID_VALUE);
+    let mut with_size = |bits| {
+        let list = [(code("QUEUE_PROPERTIES").into(), bits), (code("QUEUE_SIZE").into(), 1024)];
+        host.cl.create_queue_with_properties(host.context, None, Some(&list))
+    };
+    refused!(with_size(0), INVALID_VALUE);
+    refused!(with_size(QUEUE_ON_DEVICE | 1), INVALID_QUEUE_PROPERTIES, "no queues on the device");
 
     let options = |properties| ContextOptions { properties: Some(properties), ..Default::default() };
     let context = host.cl.create_context(&[host.device], options(vec![(CONTEXT_PLATFORM, 7)])).unwrap();

@@ -94,6 +94,8 @@ test("CLSCOPE_CHECK prints findings, and CLSCOPE_ERRORS what to change", () => {
   const { stderr } = execute(host, [], { ...ours("simulator"), CLSCOPE_CHECK: "1", CLSCOPE_ERRORS: "1" });
   assert.match(stderr, /kernel\.cl:1:\d+: error: .*\n.*p\[1\] = 0/);
   assert.match(stderr, /CL_INVALID_ARG_SIZE: argument 2 \(float3 v\): it has 16 bytes, not 12/);
+  // One for each call of shared virtual memory and pipes on a valid object, clSVMAlloc among them.
+  assert.equal(stderr.match(/clscope lacks this optional feature/g).length, 3);
 });
 
 test("CLSCOPE_STEPS sets the simulator's budget", () => {

@@ -106,6 +106,20 @@ static void callbacks_may_call_back_in(void) {
   CHECK(calls, 1);
 }
 
+static void ask_status(cl_event event, cl_int status, void *gate) {
+  calls += clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL) == CL_SUCCESS;
+  clSetUserEventStatus(gate, CL_COMPLETE);
+}
+
+static void a_released_event_lasts_for_its_callback(void) {
+  cl_event marker, start = clCreateUserEvent(context, NULL), gate = clCreateUserEvent(context, NULL);
+  calls = 0;
+  REQUIRE(!clEnqueueMarkerWithWaitList(queue, 1, &start, &marker));
+  CHECK(clSetEventCallback(marker, CL_COMPLETE, ask_status, gate) || clReleaseEvent(marker), 0);
+  CHECK(clSetUserEventStatus(start, CL_COMPLETE) || clWaitForEvents(1, &gate), 0);
+  CHECK(calls, 1);
+}
+
 static void *count_up(void *total) {
   cl_command_queue own = clCreateCommandQueue(context, device, 0, NULL);
   cl_kernel kernel = kernel_of(context, ADD, "");
@@ -140,6 +154,18 @@ static void ours_only(void) {
   CHECK(clSetKernelArg(kernel_of(context, "kernel void k(sampler_t s) {}", ""), 0, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
 }
 
+// These follow the text of OpenCL 3.1.1, which is newer than PoCL 3.1.
+static void codes_of_the_specification(void) {
+  cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+  cl_int code, pixels[4];
+  CHECK(clSetKernelArg(kernel_of(context, "kernel void k(image2d_t i) {}", ""), 0, sizeof(cl_mem), NULL), CL_INVALID_MEM_OBJECT);
+  CHECK((clCreateImage2D(context, CL_MEM_COPY_HOST_PTR, &format, 2, 2, 4, pixels, &code), code), CL_INVALID_IMAGE_SIZE);
+  CHECK((clCreateImage3D(context, 0, &format, 2, 2, 1, 0, 0, NULL, &code), code), CL_INVALID_IMAGE_SIZE);
+  CHECK((clCreateImage3D(context, 0, &format, 2, 2, 2, 0, 0, NULL, &code), code), CL_SUCCESS);
+  CHECK(clEnqueueReadBuffer(queue, buffer_of(0, 4, NULL), CL_TRUE, 0, 0, pixels, 0, NULL, NULL), CL_SUCCESS);
+  CHECK(clEnqueueReadBuffer(queue, buffer_of(0, 4, NULL), CL_TRUE, 0, 0, NULL, 0, NULL, NULL), CL_INVALID_VALUE);
+}
+
 static void report(const char *message, const void *details, size_t size, void *place) {
   snprintf(place, 200, "%s", message);
 }
@@ -168,9 +194,11 @@ int main(int count, char **words) {
   images();
   binaries();
   callbacks_may_call_back_in();
+  a_released_event_lasts_for_its_callback();
   threads();
   printing();
   if (is_ours) ours_only();
+  if (is_ours) codes_of_the_specification();
   if (is_ours) error_callback();
   puts("done");
 }

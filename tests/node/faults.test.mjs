@@ -12,8 +12,13 @@ async function wasmBytes() {
   return instances.reduce((sum, { exports }) => sum + exports.memory.buffer.byteLength, 0);
 }
 
+// On WebGPU the table and printf each take a buffer that belongs to the kernel.
 const launchOf = (value) => ({
-  source: `kernel void k(global int *out) { out[get_global_id(0)] = ${value}; }`,
+  source: `constant int table[4096] = { ${value}, 1, 2 };
+    kernel void k(global int *out) {
+      if (out[64]) printf("never");
+      out[get_global_id(0)] = table[out[64]];
+    }`,
   global: [64],
   args: [{ buffer: "int", length: 4096 }],
 });
@@ -106,14 +111,45 @@ test("a trap rejects what is pending, old objects throw, and the next context wo
   for (const fresh of ["simulator", "webgpu"]) await buildRunAndRelease(fresh, 7);
 });
 
-test("an adapter that refuses a device gives its reason, and the simulator runs instead", () => {
-  const script = `
-    const requestDevice = () => Promise.reject(new Error("blocked by policy"));
-    const gpu = { requestAdapter: async () => ({ features: new Set(), limits: {}, requestDevice }) };
+test("an allocation that the simulator cannot make fails its commands, and the context goes on", async () => {
+  const context = await createContext("nvidia-sm90");
+  const [queue, data] = [context.createCommandQueue(), Int32Array.of(1)];
+  // The model has room for it, and wasm has not.
+  const huge = context.createBuffer(CL.MEM_READ_WRITE, 2 ** 33);
+  const fill = queue.enqueueFillBuffer(huge, data, 0, 4);
+  const pending = [fill.wait(), queue.enqueueReadBuffer(huge, true, 0, 4, data)];
+  await Promise.all(pending.map((promise) => assert.rejects(promise, /cannot allocate 8589934592 bytes/)));
+  assert.equal(fill.getInfo(CL.EVENT_COMMAND_EXECUTION_STATUS), CL.MEM_OBJECT_ALLOCATION_FAILURE);
+  await queue.enqueueReadBuffer(context.createBuffer(CL.MEM_READ_WRITE, 4), true, 0, 4, data);
+  assert.equal(data[0], 0);
+});
+
+/** What a fresh process prints for `script`, where each adapter has `requestDevice`, given as source. */
+function withAdapter(requestDevice, script) {
+  const source = `
+    const gpu = { requestAdapter: async () => ({ features: new Set(), limits: {}, requestDevice: ${requestDevice} }) };
     Object.defineProperty(globalThis, "navigator", { value: { gpu } });
-    const { run } = await import("clscope");
+    const { run, webgpuStatus } = await import("clscope");
     const launch = ${JSON.stringify(launchOf(1))};
-    console.log((await run(launch)).device.id, await run(launch, { device: "webgpu" }).catch(String));`;
-  const printed = execFileSync(process.execPath, ["--input-type=module", "--eval", script], { encoding: "utf8" });
-  assert.match(printed, /^simulator CL_DEVICE_NOT_AVAILABLE: .*blocked by policy/);
+    ${script}`;
+  return execFileSync(process.execPath, ["--input-type=module", "--eval", source], { encoding: "utf8" });
+}
+
+const deviceWith = (lost) => `({ features: new Set(), limits: {}, lost: ${lost} })`;
+const LOST_DEVICE = deviceWith('Promise.resolve({ message: "blocked by policy" })');
+
+for (const [fault, requestDevice] of [
+  ["refuses a device", '() => Promise.reject(new Error("blocked by policy"))'],
+  ["makes only lost devices", `async () => ${LOST_DEVICE}`],
+]) {
+  test(`an adapter that ${fault} gives its reason, and the simulator runs instead`, () => {
+    const script = 'console.log((await run(launch)).device.id, await run(launch, { device: "webgpu" }).catch(String))';
+    assert.match(withAdapter(requestDevice, script), /^simulator CL_DEVICE_NOT_AVAILABLE: .*blocked by policy/);
+  });
+}
+
+test("an adapter that has expired is replaced at once", () => {
+  const requestDevice = `async () => (++globalThis.requests === 1 ? ${LOST_DEVICE} : ${deviceWith("new Promise(() => {})")})`;
+  const script = "globalThis.requests = 0; console.log((await webgpuStatus()).available, requests)";
+  assert.equal(withAdapter(requestDevice, script), "true 2\n");
 });

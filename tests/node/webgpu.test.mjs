@@ -8,15 +8,15 @@ import { create, globals } from "webgpu";
 const { GPUBufferUsage: USAGE } = globals;
 // Exported so that it is not collected, which would stop Dawn.
 export const gpu = create([]);
-const ownDevice = async () => (await gpu.requestAdapter()).requestDevice();
+const ownDevice = async (wanted, adapter) => (await gpu.requestAdapter(adapter)).requestDevice(wanted);
 
 const ADD = "kernel void add(global int *data, int amount) { data[get_global_id(0)] += amount; }";
 
-async function open(options, source = ADD) {
+async function open(options, source = ADD, queueProperties = 0) {
   const context = await createContext(options);
   const program = context.createProgram(source);
   await program.build();
-  const queue = context.createCommandQueue();
+  const queue = context.createCommandQueue(null, queueProperties);
   const [kernel] = program.createKernelsInProgram();
   return {
     context,
@@ -96,11 +96,11 @@ test("many launches share a pipeline and few submissions, and each has its own a
   const submissions = t.mock.method(globals.GPUQueue.prototype, "submit");
   const { buffer, launch, read } = await open({ gpuDevice });
   const data = buffer(8);
-  // More than one submission has room for the uniforms of.
   for (let amount = 1; amount <= 1500; amount++) launch([data, amount], [2], [2]);
   assert.deepEqual(await read(data), [1125750, 1125750]);
   assert.equal(pipelines.mock.callCount(), 1);
-  assert.ok(submissions.mock.callCount() < 10, `${submissions.mock.callCount()} submissions`);
+  // One for each 256, so that the GPU starts early.
+  assert.ok([6, 7, 8].includes(submissions.mock.callCount()), `${submissions.mock.callCount()} submissions`);
   launch([data, 1], [2], [1]);
   assert.deepEqual(await read(data), [1125751, 1125751]);
   assert.equal(pipelines.mock.callCount(), 2);
@@ -160,9 +160,13 @@ test("a lost device fails what is pending and what follows, and the next context
   const data = buffer(4);
   launch([data, 1], [1]);
   assert.deepEqual(await read(data), [1]);
-  const pending = read(data);
+  const event = launch([data, 1], [1]);
+  const called = new Promise((resolve) => event.setCallback(CL.COMPLETE, resolve));
+  const pending = [read(data), event.wait()];
   gpuDevice.destroy();
-  await assert.rejects(pending, /device was lost/);
+  await Promise.all(pending.map((promise) => assert.rejects(promise, /device was lost/)));
+  await called;
+  assert.equal(event.getInfo(CL.EVENT_COMMAND_EXECUTION_STATUS), CL.OUT_OF_RESOURCES);
   await gpuDevice.lost;
   await assert.rejects(read(data), /device was lost/);
 
@@ -170,6 +174,146 @@ test("a lost device fails what is pending and what follows, and the next context
   const fresh = next.buffer(4);
   next.launch([fresh, 7], [1]);
   assert.deepEqual(await next.read(fresh), [7]);
+});
+
+test("WGSL binds a sub-buffer at any offset that OpenCL allows", async () => {
+  const source = `@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+    @group(0) @binding(1) var<uniform> step: u32;
+    @compute @workgroup_size(1) fn main() { out[1] += step * arrayLength(&out); }`;
+  const { context, queue, buffer, launch, read } = await open({ gpuDevice: await ownDevice() }, source);
+  const origin = context.getInfo(CL.CONTEXT_DEVICES)[0].getInfo(CL.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+  const [data, steps] = [buffer(2 * origin), buffer(2 * origin)];
+  queue.enqueueFillBuffer(data, Int32Array.of(1), 0, 2 * origin);
+  queue.enqueueWriteBuffer(steps, false, origin, 4, Int32Array.of(10));
+  const args = [data.createSubBuffer(0, origin, 12), steps.createSubBuffer(0, origin, 4)];
+  launch(args, [1]);
+  launch(args, [1]);
+  const ones = Array(origin / 2).fill(1);
+  assert.deepEqual(await read(data), ones.with(origin / 4 + 1, 61));
+});
+
+test("arguments past the largest uniform binding fail their launch alone", async () => {
+  const source = "typedef struct { int x[20000]; } S; kernel void k(global int *p, S s) { *p = s.x[*p]; }";
+  const { queue, buffer, launch, read } = await open({ gpuDevice: await ownDevice() }, source);
+  const data = buffer(4);
+  const event = launch([data, new Int32Array(20000)], [1]);
+  queue.enqueueFillBuffer(data, Int32Array.of(5), 0, 4);
+  await assert.rejects(event.wait(), /80000 bytes.*room for 65536/);
+  assert.deepEqual(await read(data), [5]);
+});
+
+test("a device's own limits are reported and kept, also in compatibility mode", async () => {
+  for (const featureLevel of ["core", "compatibility"]) {
+    const gpuDevice = await ownDevice({}, { featureLevel });
+    const { context, buffer, launch, read } = await open({ gpuDevice });
+    const size = context.getInfo(CL.CONTEXT_DEVICES)[0].getInfo(CL.DEVICE_MAX_WORK_GROUP_SIZE);
+    assert.equal(size, gpuDevice.limits.maxComputeInvocationsPerWorkgroup);
+    const data = buffer(4 * size);
+    assert.throws(() => launch([data, 1], [2 * size], [2 * size]), { name: "CL_INVALID_WORK_GROUP_SIZE" });
+    launch([data, 3], [size], [size]);
+    assert.deepEqual(await read(data), Array(size).fill(3));
+  }
+});
+
+test("our errors reach neither the application's error scope nor its stack of scopes", async () => {
+  const gpuDevice = await ownDevice();
+  gpuDevice.pushErrorScope("validation");
+  const source = `@group(0) @binding(1000) var<storage, read_write> data: u32;
+    @compute @workgroup_size(1) fn main() { data = 1; }`;
+  const { buffer, launch } = await open({ gpuDevice }, source);
+  await assert.rejects(launch([buffer(4)], [1]).wait(), /WebGPU refused/);
+  assert.equal(await gpuDevice.popErrorScope(), null);
+  await assert.rejects(gpuDevice.popErrorScope());
+});
+
+test("timestamps that go backwards or leap ahead give way to the host's clock", async (t) => {
+  const gpuDevice = await ownDevice({ requiredFeatures: ["timestamp-query"] });
+  const { buffer, launch } = await open({ gpuDevice }, ADD, CL.QUEUE_PROFILING_ENABLE);
+  const data = buffer(4);
+  const { getMappedRange } = globals.GPUBuffer.prototype;
+  let stamps;
+  t.mock.method(globals.GPUBuffer.prototype, "getMappedRange", function (...range) {
+    const bytes = getMappedRange.apply(this, range).slice(0);
+    new BigUint64Array(bytes).set(stamps);
+    return bytes;
+  });
+  const time = async (...given) => {
+    stamps = given;
+    const event = launch([data, 1], [1]);
+    await event.wait();
+    const [start, end] = [CL.PROFILING_COMMAND_START, CL.PROFILING_COMMAND_END].map((name) =>
+      Number(event.getProfilingInfo(name)),
+    );
+    return end - start;
+  };
+  assert.equal(await time(1000n, 1700n), 700);
+  for (const given of [
+    [2n ** 60n, 5n],
+    [0n, 2n ** 50n],
+    [1n, 2n ** 64n - 1n],
+  ]) {
+    const nanoseconds = await time(...given);
+    assert.ok(nanoseconds >= 0 && nanoseconds < 2 ** 40, `${nanoseconds} ns from ${given}`);
+  }
+});
+
+/** Has `device` run out of memory for its next buffer of at least `size` bytes. */
+function exhaustOnce(t, device, size) {
+  class GPUOutOfMemoryError {}
+  const { createBuffer, pushErrorScope, popErrorScope } = device;
+  const scopes = [];
+  let isArmed = true;
+  t.mock.method(device, "pushErrorScope", (filter) => {
+    scopes.push({ filter });
+    pushErrorScope.call(device, filter);
+  });
+  t.mock.method(device, "popErrorScope", () => {
+    const { error } = scopes.pop();
+    return popErrorScope.call(device).then((real) => error ?? real);
+  });
+  t.mock.method(device, "createBuffer", (descriptor) => {
+    if (!isArmed || descriptor.size < size) return createBuffer.call(device, descriptor);
+    isArmed = false;
+    scopes.findLast(({ filter }) => filter === "out-of-memory").error = new GPUOutOfMemoryError();
+    // The buffer is invalid, as it would be.
+    return createBuffer.call(device, { ...descriptor, usage: 0 });
+  });
+}
+
+test("a failed allocation fails the commands that use its buffer, and no others", async (t) => {
+  const gpuDevice = await ownDevice();
+  exhaustOnce(t, gpuDevice, 1 << 20);
+  const { buffer, launch, read } = await open({ gpuDevice });
+  const [large, small] = [buffer(1 << 20), buffer(4)];
+  const failed = launch([large, 1], [1]);
+  launch([small, 2], [1]);
+  await Promise.all([failed.wait(), read(large)].map((it) => assert.rejects(it, /cannot allocate 1048576 bytes/)));
+  assert.equal(failed.getError().name, "CL_MEM_OBJECT_ALLOCATION_FAILURE");
+  assert.deepEqual(await read(small), [2]);
+});
+
+test("a kernel that found no memory for its output runs once there is some", async (t) => {
+  const gpuDevice = await ownDevice();
+  exhaustOnce(t, gpuDevice, 1 << 20);
+  const printed = [];
+  const source = 'kernel void k(int n) { printf("%d", n); }';
+  const { launch } = await open({ gpuDevice, onPrintf: (text) => printed.push(text) }, source);
+  await assert.rejects(launch([1], [1]).wait(), /no memory left/);
+  await launch([2], [1]).wait();
+  assert.deepEqual(printed, ["2"]);
+});
+
+test("a read that the host has no room to map is no lost device", async (t) => {
+  const { queue, buffer, read } = await open({ gpuDevice: await ownDevice() });
+  const { mapAsync } = globals.GPUBuffer.prototype;
+  t.mock.method(globals.GPUBuffer.prototype, "mapAsync", function (...args) {
+    return this.size < 1 << 20 ? mapAsync.apply(this, args) : Promise.reject(new RangeError("allocation failed"));
+  });
+  const data = buffer(1 << 20);
+  const fill = queue.enqueueFillBuffer(data, Int32Array.of(9), 0, 4);
+  await assert.rejects(read(data), /the host cannot allocate 1048576 bytes/);
+  await fill.wait();
+  assert.deepEqual(await read(data.createSubBuffer(0, 0, 4)), [9]);
 });
 
 for (const device of ["webgpu", "simulator"]) {

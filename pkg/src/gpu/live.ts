@@ -65,7 +65,7 @@ async function describe(device: GPUDevice, info: GPUAdapterInfo | undefined): Pr
 }
 
 /** The device, or the reason why there is none. An adapter grants only one device, so each needs a new one. */
-async function open(): Promise<LiveDevice | string> {
+async function open(mayRetry = true): Promise<LiveDevice | string> {
   const adapter = await requestAdapter();
   if (typeof adapter === "string") return adapter;
   const requiredFeatures = FEATURES.filter((feature) => adapter.features.has(feature));
@@ -75,7 +75,10 @@ async function open(): Promise<LiveDevice | string> {
       requiredFeatures,
       requiredLimits: limitsOf(adapter),
     });
-    return await describe(device, adapter.info);
+    const live = await describe(device, adapter.info);
+    if (!live.isLost) return live;
+    // An adapter that has expired, or cannot make a device, gives one that is already lost.
+    return mayRetry ? await open(false) : `the WebGPU adapter made a lost device: ${(await device.lost).message}`;
   } catch (error) {
     return `the WebGPU adapter refused to make a device: ${messageOf(error)}`;
   }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use super::lanes::Lane;
 use super::program::{Constant, Program};
 use super::{Memories, variables_of};
+use crate::backend::allocation::filled;
 use crate::backend::*;
 use crate::compiler::ir::{AddressSpace, Global};
 use crate::compiler::kernel::{Argument, ArgumentKind};
@@ -30,22 +31,6 @@ pub const LOCAL: usize = 1;
 const CONSTANT: usize = 2;
 /// The first buffer, in a kernel that has `global` variables.
 const GLOBAL: usize = 3;
-
-/// An empty vector with room for `length` elements, or a failure that says what it was for.
-pub fn reserved<T>(length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
-    let mut vector = Vec::new();
-    usize::try_from(length).ok().and_then(|length| vector.try_reserve_exact(length).ok()).ok_or_else(|| {
-        let bytes = length.saturating_mul(size_of::<T>() as u64);
-        Failure::new(FailureKind::OutOfMemory, format!("the simulator cannot allocate {bytes} bytes for {purpose}"))
-    })?;
-    Ok(vector)
-}
-
-pub fn filled<T: Clone>(value: T, length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
-    let mut vector = reserved(length, purpose)?;
-    vector.resize(length as usize, value);
-    Ok(vector)
-}
 
 pub fn unallocated() -> Failure {
     Failure::new(FailureKind::OutOfMemory, "the command uses a buffer that could not be allocated")

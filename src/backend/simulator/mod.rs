@@ -94,7 +94,7 @@ impl Simulator {
     }
 
     fn read(&mut self, region: Region) -> Result<Vec<u8>, Failure> {
-        let (bytes, mut data) = (self.bytes(region.memory)?, memory::reserved(region.packed_size(), "a read")?);
+        let (bytes, mut data) = (self.bytes(region.memory)?, allocation::reserved(region.packed_size(), "a read")?);
         region.rows().for_each(|row| data.extend_from_slice(&bytes[row.start as usize..row.end as usize]));
         Ok(data)
     }
@@ -116,7 +116,7 @@ impl Simulator {
         let mut output = Output::default();
         match command {
             Command::Allocate { memory, size } => {
-                self.memories.insert(memory, memory::filled(0, size, "a buffer")?);
+                self.memories.insert(memory, allocation::filled(0, size, "a buffer")?);
             }
             Command::Import { .. } => {
                 let message = "the simulator cannot share a GPUBuffer: use the `webgpu` device, or copy the data";

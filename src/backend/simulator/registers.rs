@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use super::lanes::Lane;
-use super::memory::filled;
 use super::program::Register;
 use crate::backend::Failure;
+use crate::backend::allocation::filled;
 
 pub struct Registers<T> {
     cells: Vec<Cell<T>>,

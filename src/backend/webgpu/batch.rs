@@ -18,6 +18,8 @@ use crate::backend::{CommandId, Failure, MemoryId};
 const UNIFORM_BYTES: u64 = 256 << 10;
 /// WebGPU's default alignment of a binding's offset. No device asks for more.
 const UNIFORM_ALIGNMENT: usize = 256;
+/// A long run of launches is submitted in parts of this many dispatches, so that the GPU works while the rest is recorded.
+const DISPATCHES_PER_SUBMISSION: u32 = 256;
 /// Small reads share staging buffers of this size.
 const STAGING_BYTES: u64 = 16 << 10;
 /// Copies between buffers move whole words.
@@ -57,12 +59,16 @@ pub struct Batch {
     /// What the last dispatch set in `pass`.
     bound: Option<(Arc<Bindings>, Option<u32>)>,
     encoder: Option<wgpu::CommandEncoder>,
+    /// The dispatches of kernels in `encoder`.
+    dispatches: u32,
     /// The future contents of [`Gpu::uniforms`].
     uniforms: Vec<u8>,
     /// Where the last dispatch's are, within `uniforms`.
     last_uniforms: Range<usize>,
     /// The memories that `encoder` uses.
     in_use: FxHashSet<MemoryId>,
+    /// Kept until they are submitted, since dropping one destroys its buffers.
+    pipelines: Vec<Arc<Pipeline>>,
     garbage: Vec<wgpu::Buffer>,
     staging: Vec<wgpu::Buffer>,
     /// How much of the last staging buffer is taken.
@@ -80,9 +86,11 @@ impl Batch {
             pass: None,
             bound: None,
             encoder: None,
+            dispatches: 0,
             uniforms: Vec::new(),
             last_uniforms: 0..0,
             in_use: FxHashSet::default(),
+            pipelines: Vec::new(),
             garbage: Vec::new(),
             staging: Vec::new(),
             staging_end: 0,
@@ -114,7 +122,13 @@ impl Batch {
     }
 
     /// A kernel's dispatch. Bindings belong to one pipeline, so a repeated launch sets nothing again.
-    pub fn dispatch(&mut self, pipeline: &Pipeline, bindings: &Arc<Bindings>, offset: Option<u32>, groups: [u32; 3]) {
+    pub fn dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        bindings: &Arc<Bindings>,
+        offset: Option<u32>,
+        groups: [u32; 3],
+    ) {
         let is_set = self.pass.is_some()
             && self.bound.as_ref().is_some_and(|bound| Arc::ptr_eq(&bound.0, bindings) && bound.1 == offset);
         let pass = self.pass();
@@ -125,7 +139,11 @@ impl Batch {
             }
         }
         pass.dispatch_workgroups(groups[0], groups[1], groups[2]);
+        self.dispatches += 1;
         self.bound = Some((bindings.clone(), offset));
+        if self.pipelines.last().is_none_or(|last| last.id != pipeline.id) {
+            self.pipelines.push(pipeline.clone());
+        }
     }
 
     /// Opens a new pass, which writes these timestamps.
@@ -208,6 +226,13 @@ impl Batch {
         (self.staging[self.staging.len() - 1].clone(), self.staging_end - length)
     }
 
+    /// To be called between launches.
+    pub fn submit_if_long(&mut self) {
+        if self.dispatches >= DISPATCHES_PER_SUBMISSION {
+            self.submit();
+        }
+    }
+
     fn submit(&mut self) {
         self.pass = None;
         if !self.uniforms.is_empty() {
@@ -218,6 +243,7 @@ impl Batch {
             self.gpu.queue.submit([encoder.finish()]);
         }
         self.in_use.clear();
+        self.dispatches = 0;
     }
 
     pub fn finish(mut self) -> Flight {

@@ -6,7 +6,7 @@ use super::batch::{Batch, WORD};
 use super::memory::Memories;
 use super::objects::{Bound, Slot, create_bind_group};
 use super::pipeline::Pipeline;
-use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription};
+use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription, MemoryRange};
 use crate::compiler::wgsl_out::{self, ImageShape, PackedPart, Resource};
 
 /// The size of a struct in the uniform address space is rounded up to this.
@@ -14,10 +14,16 @@ const UNIFORM_MULTIPLE: u64 = 16;
 
 pub struct Bindings {
     pub groups: Vec<wgpu::BindGroup>,
-    /// What the kernel wrote to packed buffers: where it is, and the buffer that it belongs in.
-    pub write_backs: Vec<(wgpu::Buffer, u64, wgpu::Buffer)>,
+    pub write_backs: Vec<WriteBack>,
     /// No buffer was made for this launch alone.
     pub is_reusable: bool,
+}
+
+/// Bytes that the kernel writes in a stand-in for their buffer, and that go back after the launch.
+pub struct WriteBack {
+    pub stand_in: wgpu::Buffer,
+    pub start: u64,
+    pub home: Bound,
 }
 
 pub struct Binder<'a> {
@@ -38,7 +44,7 @@ impl<'a> Binder<'a> {
         for (index, slot) in pipeline.slots.iter().enumerate() {
             let bound = match &pipeline.shader {
                 Some(shader) => self.bind_resource(slot.binding, &shader.bindings.entries[index].resource, pipeline)?,
-                None => self.bind_as_written(slot, index)?,
+                None => self.bind_as_written(slot, index),
             };
             groups[slot.group as usize].push(bound);
         }
@@ -50,10 +56,8 @@ impl<'a> Binder<'a> {
     fn bind_resource(&mut self, binding: u32, resource: &Resource, pipeline: &Pipeline) -> Result<Bound, Failure> {
         let own = |buffer: &Option<wgpu::Buffer>| buffer.clone().expect("made with the pipeline");
         let buffer = match resource {
-            Resource::Uniforms { size, .. } => {
-                return Ok(Bound::start(binding, &self.batch.gpu.uniforms, (*size).into()));
-            }
-            Resource::Buffer { arguments } => self.buffer(arguments[0])?.clone(),
+            Resource::Uniforms { size, .. } => return self.bind_uniforms(binding, (*size).into()),
+            Resource::Buffer { arguments } => self.buffer(arguments[0]).clone(),
             Resource::Packed { parts } => self.pack(parts)?,
             Resource::Constants { .. } => own(&pipeline.constants),
             Resource::Printf { .. } => own(&pipeline.printf),
@@ -71,14 +75,34 @@ impl<'a> Binder<'a> {
         Ok(Bound::whole(binding, &buffer))
     }
 
-    fn buffer(&self, argument: usize) -> Result<&'a wgpu::Buffer, Failure> {
-        let range = self.dispatch.arguments[argument].memory_range().ok_or_else(|| self.not_a_buffer(argument))?;
-        Ok(&self.memories.valid(range.memory).buffer)
+    fn bind_uniforms(&self, binding: u32, size: u64) -> Result<Bound, Failure> {
+        let gpu = &self.batch.gpu;
+        let limit = gpu.limits.max_uniform_buffer_binding_size.min(gpu.uniforms.size());
+        if size > limit {
+            let message = format!(
+                "the arguments that are passed by value take {size} bytes, and the device has room for {limit}; \
+                 pass large ones in a `constant` buffer"
+            );
+            return Err(Failure::new(FailureKind::Resources, message));
+        }
+        Ok(Bound::start(binding, &gpu.uniforms, size))
     }
 
-    fn not_a_buffer(&self, argument: usize) -> Failure {
-        let name = &self.dispatch.declaration().arguments[argument].name;
-        Failure::new(FailureKind::Unsupported, format!("`{name}` needs a buffer: WebGPU cannot bind a null pointer"))
+    fn range(&self, argument: usize) -> &'a MemoryRange {
+        self.dispatch.arguments[argument].memory_range().expect("only buffers and images have bindings")
+    }
+
+    fn buffer(&self, argument: usize) -> &'a wgpu::Buffer {
+        &self.memories.valid(self.range(argument).memory).buffer
+    }
+
+    /// Lets the kernel use `stand_in`, from `start` on, for the bytes of `home`.
+    fn substitute(&mut self, stand_in: &wgpu::Buffer, start: u64, home: Bound, is_written: bool) {
+        self.batch.encoder().copy_buffer_to_buffer(&home.buffer, home.offset, stand_in, start, home.size);
+        self.bindings.is_reusable = false;
+        if is_written {
+            self.bindings.write_backs.push(WriteBack { stand_in: stand_in.clone(), start, home });
+        }
     }
 
     fn pack(&mut self, parts: &[PackedPart]) -> Result<wgpu::Buffer, Failure> {
@@ -94,33 +118,33 @@ impl<'a> Binder<'a> {
         }
         let packed = self.batch.temporary(size);
         for (part, start) in parts.iter().zip(starts) {
-            let buffer = self.buffer(part.arguments[0])?;
-            self.batch.encoder().copy_buffer_to_buffer(buffer, 0, &packed, start, buffer.size());
-            if part.written {
-                self.bindings.write_backs.push((packed.clone(), start, buffer.clone()));
-            }
+            self.substitute(&packed, start, Bound::whole(0, self.buffer(part.arguments[0])), part.written);
         }
-        self.bindings.is_reusable = false;
         Ok(packed)
     }
 
     /// A storage binding has its argument's own size, since `arrayLength` tells it.
-    fn bind_as_written(&mut self, slot: &Slot, argument: usize) -> Result<Bound, Failure> {
-        let (buffer, offset, size) = match &self.dispatch.arguments[argument] {
-            ArgumentValue::Buffer(range) => (self.buffer(argument)?.clone(), range.offset, range.size),
-            ArgumentValue::Bytes(bytes) => {
-                self.bindings.is_reusable = false;
-                (self.batch.temporary_with(bytes), 0, bytes.len() as u64)
+    fn bind_as_written(&mut self, slot: &Slot, argument: usize) -> Bound {
+        let (&MemoryRange { offset, size, .. }, buffer) = (self.range(argument), self.buffer(argument).clone());
+        let limits = &self.batch.gpu.limits;
+        let (size, alignment) = match slot.ty {
+            BufferBindingType::Uniform => (
+                size.next_multiple_of(UNIFORM_MULTIPLE).min(limits.max_uniform_buffer_binding_size / WORD * WORD),
+                limits.min_uniform_buffer_offset_alignment,
+            ),
+            BufferBindingType::Storage { .. } => {
+                (size.next_multiple_of(WORD), limits.min_storage_buffer_offset_alignment)
             }
-            _ => return Err(self.not_a_buffer(argument)),
         };
-        let size = match slot.ty {
-            BufferBindingType::Uniform => {
-                size.next_multiple_of(UNIFORM_MULTIPLE).min(self.batch.gpu.limits.max_uniform_buffer_binding_size)
-            }
-            BufferBindingType::Storage { .. } => size.next_multiple_of(WORD),
-        };
-        Ok(Bound { binding: slot.binding, offset, size: size.min(buffer.size() - offset), buffer })
+        let size = size.min(buffer.size() - offset);
+        let bound = Bound { binding: slot.binding, buffer, offset, size };
+        if offset.is_multiple_of(alignment.into()) {
+            return bound;
+        }
+        // OpenCL lets a sub-buffer start at any 128 bytes, and WebGPU's default for a binding is 256.
+        let stand_in = self.batch.temporary(size);
+        self.substitute(&stand_in, 0, bound, slot.ty == BufferBindingType::Storage { read_only: false });
+        Bound::start(slot.binding, &stand_in, size)
     }
 }
 

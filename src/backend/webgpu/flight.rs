@@ -6,6 +6,7 @@ use std::task::{Context, Poll, Wake, ready};
 use super::Gpu;
 use super::batch::{Readbacks, Staged};
 use super::checked::{Checked, Scope, Signal, lost};
+use crate::backend::allocation::no_room;
 use crate::backend::{CommandId, Completion, Failure, HostBytes, Output, Payload};
 
 pub struct Flight {
@@ -40,14 +41,11 @@ impl Flight {
     /// Whether the batch ran.
     pub fn poll(&mut self, context: &mut Context) -> Poll<Result<(), Failure>> {
         ready!(self.validity.poll(context))?;
-        for staging in &self.staging {
-            match staging.is_mapped.get() {
-                None => return Poll::Pending,
-                Some(false) => return Poll::Ready(Err(self.loss())),
-                Some(true) => {}
-            }
+        if self.staging.iter().any(|staging| staging.is_mapped.get().is_none()) {
+            return Poll::Pending;
         }
-        Poll::Ready(Ok(()))
+        // The last buffer is small, so only the loss of the device stops it from being mapped.
+        Poll::Ready(if self.staging.last().is_none_or(|last| last.is_mapped()) { Ok(()) } else { Err(self.loss()) })
     }
 
     pub fn complete(mut self, verdict: &Result<(), Failure>) -> Vec<Completion> {
@@ -56,7 +54,7 @@ impl Flight {
         commands.map(|(id, outcome)| Completion::new(id, outcome.and_then(output))).collect()
     }
 
-    /// Only the loss of the device stops a valid buffer from being mapped. Its reason may come later.
+    /// The reason may come later than the mapping that it failed.
     fn loss(&self) -> Failure {
         self.gpu.signal.loss().unwrap_or_else(|| lost("its results could not be read"))
     }
@@ -72,7 +70,7 @@ impl Flight {
         if let Some(times) = &readbacks.times
             && let [start, end] = self.bytes(times)?.as_chunks().0
         {
-            // WebGPU lets the clock go backwards, and leaves zeros where it has no reading.
+            // WebGPU lets the clock go backwards. Zeros mean that there was no reading.
             let ticks = u64::from_le_bytes(*end).checked_sub(u64::from_le_bytes(*start)).filter(|_| *end != [0; 8]);
             output.nanoseconds =
                 ticks.map(|ticks| (ticks as f64 * f64::from(self.gpu.queue.get_timestamp_period())) as u64);
@@ -82,6 +80,9 @@ impl Flight {
 
     fn payload(&self, staged: &Staged) -> Result<Payload, Failure> {
         let staging = self.staging[staged.buffer].clone();
+        if !staging.is_mapped() {
+            return Err(self.gpu.signal.loss().unwrap_or_else(|| no_room(staging.buffer.size(), "a read")));
+        }
         let mapped = Mapped { view: staging.buffer.get_mapped_range(..).map_err(|_| self.loss())?, staging };
         let (offset, size) = (staged.bytes.start as u64, staged.bytes.len() as u64);
         // A large read has its buffer to itself, so its view can stay open.
@@ -125,6 +126,10 @@ impl Drop for Staging {
 }
 
 impl Staging {
+    fn is_mapped(&self) -> bool {
+        self.is_mapped.get() == Some(&true)
+    }
+
     fn map(buffer: wgpu::Buffer, signal: Arc<Signal>) -> Self {
         let is_mapped = Arc::new(OnceLock::new());
         let answer = is_mapped.clone();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Readbacks, Staged};
-use super::bindings::{Binder, Bindings, shader_arguments};
+use super::bindings::{Binder, Bindings, WriteBack, shader_arguments};
 use super::memory::Memories;
 use super::pipeline::Pipeline;
 use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
@@ -32,17 +32,14 @@ fn key(dispatch: &Dispatch, pipeline: &Pipeline) -> Key {
 }
 
 impl Launcher {
-    /// WGSL as written may be given a buffer that is too small, or one buffer twice, which only WebGPU notices.
+    /// Only WebGPU notices some faults of WGSL as written: a uniform that is larger than a binding, or a shared buffer
+    /// without the `UNIFORM` usage.
     pub fn is_unproven(&self, dispatch: &Dispatch, pipeline: &Pipeline) -> bool {
         pipeline.shader.is_none() && !self.cache.contains_key(&key(dispatch, pipeline))
     }
 
     pub fn forget(&mut self, memory: MemoryId) {
         self.cache.retain(|(_, ranges), _| ranges.iter().flatten().all(|range| range.memory != memory));
-    }
-
-    pub fn forget_all(&mut self) {
-        self.cache.clear();
     }
 
     pub fn launch(
@@ -52,6 +49,7 @@ impl Launcher {
         dispatch: &Dispatch,
         pipeline: &Arc<Pipeline>,
     ) -> Result<Readbacks, Failure> {
+        batch.submit_if_long();
         let parts = split(dispatch, pipeline, memories, batch.gpu.limits.max_compute_workgroups_per_dimension)?;
         let bindings = self.bindings(batch, memories, dispatch, pipeline)?;
         if let Some(printf) = &pipeline.printf {
@@ -66,8 +64,8 @@ impl Launcher {
             }
             batch.dispatch(pipeline, &bindings, offset, part.groups);
         }
-        for (packed, start, buffer) in &bindings.write_backs {
-            batch.encoder().copy_buffer_to_buffer(packed, *start, buffer, 0, buffer.size());
+        for WriteBack { stand_in, start, home } in &bindings.write_backs {
+            batch.encoder().copy_buffer_to_buffer(stand_in, *start, &home.buffer, home.offset, home.size);
         }
         dispatch
             .arguments
@@ -95,7 +93,7 @@ impl Launcher {
         let bindings = Arc::new(Binder::new(batch, memories, dispatch).bind(pipeline)?);
         if bindings.is_reusable {
             if self.cache.len() >= MAX_BIND_GROUPS {
-                self.forget_all();
+                self.cache.clear();
             }
             self.cache.insert(key, bindings.clone());
         }
@@ -119,7 +117,6 @@ fn split(
             return Ok(shader.bindings.dispatches(&grid, &shader_arguments(dispatch, memories), max_groups));
         }
         Some(_) => format!("the launch needs {count} dispatches, and the limit is {MAX_DISPATCHES}; make it smaller"),
-        None if range.offset != [0; 3] => "WGSL has no global offset; launch without one".to_owned(),
         None if count > 1 => format!(
             "a WGSL kernel can have {max_groups} work-groups in each dimension, not {groups:?}; spread them over more"
         ),

@@ -157,7 +157,8 @@ impl WebGpu {
     fn collect(&mut self, context: &mut Context, completions: &mut Vec<Completion>) {
         while let Some(Poll::Ready(verdict)) = self.flights.front_mut().map(|flight| flight.poll(context)) {
             if verdict.is_err() {
-                self.launcher.forget_all();
+                // What the batch made for later use may be invalid.
+                (self.launcher, self.transfers) = Default::default();
             }
             completions.extend(self.flights.pop_front().into_iter().flat_map(|flight| flight.complete(&verdict)));
         }

@@ -41,6 +41,13 @@ impl Pipeline {
     }
 }
 
+/// On the web wgpu leaves a dropped buffer to JavaScript's collector, which does not see GPU memory.
+impl Drop for Pipeline {
+    fn drop(&mut self) {
+        self.constants.iter().chain(&self.printf).for_each(wgpu::Buffer::destroy);
+    }
+}
+
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
     /// An address, which the entry's `Weak` keeps from being reused.
@@ -75,14 +82,19 @@ impl Pipelines {
             sub_group_size: dispatch.sub_group_size,
         };
         if let Some((_, pipeline)) = self.cache.get_mut(&key) {
-            return pipeline.poll(context).map_ok(Arc::clone);
+            let outcome = pipeline.poll(context).map_ok(Arc::clone);
+            if matches!(&outcome, Poll::Ready(Err(failure)) if failure.kind == FailureKind::OutOfMemory) {
+                // There may be room by the next launch.
+                self.cache.remove(&key);
+            }
+            return outcome;
         }
         let is_full = self.cache.len() >= MAX_PIPELINES;
         self.cache.retain(|_, (compilation, _)| !is_full && compilation.strong_count() > 0);
         let pipeline =
             self.create(gpu, dispatch, &key.specialization).unwrap_or_else(|error| Checked::known(Err(error)));
-        let entry = self.cache.entry(key).or_insert((Arc::downgrade(&dispatch.compilation), pipeline));
-        entry.1.poll(context).map_ok(Arc::clone)
+        self.cache.insert(key, (Arc::downgrade(&dispatch.compilation), pipeline));
+        self.poll(gpu, dispatch, context)
     }
 
     fn create(

@@ -23,7 +23,7 @@ impl Runtime {
         if row.name == "CL_KERNEL_ATTRIBUTES" && self.is_from_binary(object) {
             return Ok(Answer::Text(String::new()).into());
         }
-        Ok(row.answer(&Question::new(&*object.any_build().model()?, &[])).into())
+        Ok(row.answer(&Question::new(object.any_build().model()?, &[])).into())
     }
 
     pub(super) fn argument_info(&self, kernel: Kernel, index: u32, name: u32) -> Result<Value> {
@@ -51,7 +51,7 @@ impl Runtime {
         let unbuilt = || error!(INVALID_DEVICE, "the kernel's program was not built for {}", self.objects[device].id());
         let model = object.build_for(device).ok_or_else(unbuilt)?.model()?;
         let (row, local_sizes) = (find(call, name)?, object.local_sizes());
-        let question = Question::new(&model, &local_sizes);
+        let question = Question::new(model, &local_sizes);
         Ok(row.answer(&input.map_or(Ok(question), |input| with_input(question, row, input))?).into())
     }
 

@@ -128,8 +128,8 @@ tables! {
         CL_PROGRAM_NUM_KERNELS     0x1167 => Size(program.kernel_names()?.len() as u64),
         CL_PROGRAM_KERNEL_NAMES    0x1168 => Text(program.kernel_names()?.join(";")),
         CL_PROGRAM_IL              0x1169 => Value::Ulongs(Vec::new()),
-        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT 0x116A => Bool(false),
-        CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT 0x116B => Bool(false),
+        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT 0x116A => program.executables().map(|_| Bool(false))?,
+        CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT 0x116B => program.executables().map(|_| Bool(false))?,
     }
     BUILD = clGetProgramBuildInfo(build: Build, this) {
         CL_PROGRAM_BUILD_STATUS  0x1181 => Value::Int(build.status),

@@ -85,7 +85,7 @@ impl Runtime {
             }
             (Kind::Pointer { .. }, Input::Memory(memory)) => {
                 let buffer = self.buffer(memory)?;
-                require!(buffer.context == context, INVALID_MEM_OBJECT, "the buffer has another context");
+                require!(buffer.context == context, INVALID_CONTEXT, "the buffer has another context");
                 wgsl::check_binding_size(argument, buffer.size)?;
                 Ok(Setting::Memory(memory))
             }
@@ -100,7 +100,7 @@ impl Runtime {
             (Kind::Sampler, Input::Sampler(sampler)) => {
                 require!(
                     self.objects.get(sampler)?.context == context,
-                    INVALID_SAMPLER,
+                    INVALID_CONTEXT,
                     "the sampler has another context"
                 );
                 Ok(Setting::Sampler(sampler))
@@ -112,10 +112,10 @@ impl Runtime {
 
     fn check_image_argument(&self, context: Context, memory: Memory, kind: ImageKind, access: Access) -> Result<()> {
         let (object, image) = self.image(memory)?;
-        require!(object.context == context, INVALID_MEM_OBJECT, "the image has another context");
+        require!(object.context == context, INVALID_CONTEXT, "the image has another context");
         require!(
             image.kind == kind,
-            INVALID_ARG_VALUE,
+            INVALID_MEM_OBJECT,
             "it cannot take a {} of {}",
             spell(image.image_type),
             image.format
@@ -141,7 +141,10 @@ impl Runtime {
                 let object = self.objects.get(*memory)?;
                 self.check_operand(queue, object)?;
                 match object.image {
-                    Some(image) => ArgumentValue::Image(object.range(), image.description()),
+                    Some(image) => {
+                        self.check_image_on(queue, &image)?;
+                        ArgumentValue::Image(object.range(), image.description())
+                    }
                     None => ArgumentValue::Buffer(object.range()),
                 }
             }
@@ -178,7 +181,7 @@ fn raw_bytes(kind: ArgumentKind, size: usize, value: &dyn HostBytes) -> Result<V
         return Ok(Vec::new());
     }
     require!(!is_null || kind != ArgumentKind::Sampler, INVALID_SAMPLER, "the value is NULL");
-    require!(!is_null || matches!(kind, ArgumentKind::Pointer { .. }), INVALID_ARG_VALUE, "the value is NULL");
+    require!(!is_null || !matches!(kind, ArgumentKind::Value(_)), INVALID_ARG_VALUE, "the value is NULL");
     let expected = if let ArgumentKind::Value(layout) = kind { layout.size as usize } else { size_of::<usize>() };
     require!(size == expected, INVALID_ARG_SIZE, "it has {expected} bytes, not {size}");
     let mut bytes = vec![0; if is_null { 0 } else { size }];

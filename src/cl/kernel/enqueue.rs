@@ -32,7 +32,7 @@ impl Runtime {
             built.ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "the program was not built for {}", profile.id))?;
         let arguments = self.argument_values(queue, kernel)?;
         let model = built.model()?;
-        let Some(range) = size.resolve(&model, &kernel.local_sizes())? else {
+        let Some(range) = size.resolve(model, &kernel.local_sizes())? else {
             return Ok((Vec::new(), Action::Nothing));
         };
         if built.compilation.language == Language::Wgsl {

@@ -98,8 +98,9 @@ impl ImageFormat {
     pub fn layout(self) -> Result<PixelLayout> {
         let invalid =
             |what: &str, value| error!(INVALID_IMAGE_FORMAT_DESCRIPTOR, "{} is not a channel {what}", spell(value));
-        let unsupported =
-            || error!(IMAGE_FORMAT_NOT_SUPPORTED, "{self} is not supported; ask for the supported image formats");
+        let unsupported = || {
+            error!(IMAGE_FORMAT_NOT_SUPPORTED, "clscope has no images of {self}; ask for the supported image formats")
+        };
         if self == (Self { order: RGBA, data_type: UNORM_INT_101010_2 }) {
             return Err(unsupported());
         }

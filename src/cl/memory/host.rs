@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use crate::backend::HostBytes;
-use crate::cl::{Result, error};
+use crate::backend::allocation::filled;
+use crate::cl::{Code, Error, Result, error};
 
 /// Bytes that a command reads when it starts, or writes when it ends.
 pub trait HostMemory: HostBytes + Send {
@@ -85,12 +86,8 @@ impl HostMemory for SharedBytes {
     }
 }
 
-/// Sizes come from the application, so running out of memory is its error rather than our abort.
 fn zeroed(size: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let length = usize::try_from(size).ok().filter(|length| bytes.try_reserve_exact(*length).is_ok());
-    bytes.resize(length.ok_or_else(|| error!(OUT_OF_HOST_MEMORY, "the host has no room for {size} bytes"))?, 0);
-    Ok(bytes)
+    filled(0, size, "a transfer").map_err(|failure| Error::new(Code::OUT_OF_HOST_MEMORY, failure.message))
 }
 
 /// Packs rows of the host's memory.

@@ -4,7 +4,7 @@ use super::format::PixelLayout;
 use super::{HostData, ImageFormat, MemoryObject, check_flags, check_host_data, gather};
 use crate::backend::{ImageDescription, MemoryId, Region};
 use crate::cl::constants::*;
-use crate::cl::{Context, Memory, Result, Runtime, error, require};
+use crate::cl::{Context, Memory, Queue, Result, Runtime, error, require};
 use crate::compiler::builtins::ImageKind;
 
 /// `cl_image_desc`. Sizes that the type does not have are ignored, and a pitch of 0 means tightly packed.
@@ -185,6 +185,28 @@ impl Runtime {
     pub(in crate::cl) fn require_images(&self, context: Context) -> Result<()> {
         let supported = self.largest_limit(context, "CL_DEVICE_IMAGE_SUPPORT") != 0;
         require!(supported, INVALID_OPERATION, "no device of this context has images (CL_DEVICE_IMAGE_SUPPORT)");
+        Ok(())
+    }
+
+    /// An image need only suit one of its context's devices, so a command checks it against its own.
+    pub(in crate::cl) fn check_image_on(&self, queue: Queue, image: &Image) -> Result<()> {
+        let queue = &self.objects[queue];
+        if self.objects[queue.context].devices.len() == 1 {
+            return Ok(());
+        }
+        let device = &self.objects[queue.device];
+        require!(device.reported("CL_DEVICE_IMAGE_SUPPORT") != 0, INVALID_OPERATION, "{} has no images", device.id());
+        require!(
+            image.format.order != DEPTH || device.profile.has_extension("cl_khr_depth_images"),
+            IMAGE_FORMAT_NOT_SUPPORTED,
+            "{} lacks cl_khr_depth_images",
+            device.id()
+        );
+        let limits = IMAGE_TYPES.iter().filter(|row| row.0 == image.image_type).flat_map(|row| row.2);
+        for (size, query) in limits.zip(image.sizes).filter_map(|(query, size)| Some((size, query?))) {
+            let (limit, id) = (device.reported(query), device.id());
+            require!(size <= limit, INVALID_IMAGE_SIZE, "the image's size of {size} is past {query} of {id}, {limit}");
+        }
         Ok(())
     }
 

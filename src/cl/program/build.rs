@@ -143,7 +143,7 @@ impl Runtime {
         for input in inputs {
             require!(
                 self.objects.get(*input)?.context == context,
-                INVALID_PROGRAM,
+                INVALID_CONTEXT,
                 "a program to link has another context"
             );
         }

@@ -1,6 +1,6 @@
 //! A kernel as it was built for one device.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use crate::cl::{Code, Error, Result};
 use crate::compiler::Compilation;
@@ -14,13 +14,9 @@ pub(in crate::cl) struct BuiltKernel {
     /// Among the module's kernels.
     pub index: usize,
     profile: Arc<Profile>,
-    state: Mutex<State>,
-}
-
-struct State {
     overrides: Overrides,
     /// Made at first use, because the register estimate is costly and most kernels of a program are never created.
-    model: Option<Arc<KernelModel>>,
+    model: OnceLock<Box<KernelModel>>,
 }
 
 impl BuiltKernel {
@@ -32,8 +28,8 @@ impl BuiltKernel {
             ..Overrides::default()
         };
         let kernel = |index| {
-            let state = Mutex::new(State { overrides: overrides.clone(), model: None });
-            Arc::new(Self { compilation: compilation.clone(), index, profile: profile.clone(), state })
+            let (compilation, profile, overrides) = (compilation.clone(), profile.clone(), overrides.clone());
+            Arc::new(Self { compilation, index, profile, overrides, model: OnceLock::new() })
         };
         Some((0..compilation.module.as_ref()?.kernels.len()).map(kernel).collect())
     }
@@ -42,29 +38,16 @@ impl BuiltKernel {
         &self.module().kernels[self.index]
     }
 
-    pub fn model(&self) -> Result<Arc<KernelModel>> {
-        let mut state = self.state();
-        if let Some(model) = &state.model {
-            return Ok(model.clone());
+    pub fn model(&self) -> Result<&KernelModel> {
+        if let Some(model) = self.model.get() {
+            return Ok(model);
         }
-        let model = KernelModel::new(&self.profile, self.module(), self.index, &state.overrides);
+        let model = KernelModel::new(&self.profile, self.module(), self.index, &self.overrides);
         let model = model.map_err(|reason| Error::new(Code::INVALID_PROGRAM_EXECUTABLE, reason))?;
-        Ok(state.model.insert(Arc::new(model)).clone())
-    }
-
-    /// From now on, queries answer with the size that a launch was seen to have.
-    pub fn record_sub_group_size(&self, size: u32) {
-        let mut state = self.state();
-        if state.overrides.measured_sub_group_size.replace(size.into()) != Some(size.into()) {
-            state.model = None;
-        }
+        Ok(self.model.get_or_init(|| Box::new(model)))
     }
 
     fn module(&self) -> &Module {
         self.compilation.module.as_ref().expect("only a successful build has kernels")
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

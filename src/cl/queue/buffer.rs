@@ -65,15 +65,19 @@ impl Runtime {
         wait: &[Event],
     ) -> Result<Event> {
         self.objects.get(queue)?;
-        self.buffer(buffer)?;
-        let (this, other, shape) = extent.sides()?;
-        let operand = self.buffer_operand(queue, buffer, &this, shape)?;
+        let object = self.buffer(buffer)?;
         let command_type = match (direction, extent) {
             (Direction::Read, Extent::Linear { .. }) => COMMAND_READ_BUFFER,
             (Direction::Write, Extent::Linear { .. }) => COMMAND_WRITE_BUFFER,
             (Direction::Read, Extent::Rectangular { .. }) => COMMAND_READ_BUFFER_RECT,
             (Direction::Write, Extent::Rectangular { .. }) => COMMAND_WRITE_BUFFER_RECT,
         };
+        if let Extent::Linear { offset, size: 0, .. } = extent {
+            object.require_host_access(direction == Direction::Read, direction == Direction::Write)?;
+            return self.enqueue_empty(queue, command_type, &[(buffer, offset)], wait);
+        }
+        let (this, other, shape) = extent.sides()?;
+        let operand = self.buffer_operand(queue, buffer, &this, shape)?;
         let action = self.host_transfer(operand, direction, HostRows { memory: host, rows: other.rows(shape)? })?;
         self.enqueue(queue, command_type, &[buffer], action, wait)
     }
@@ -89,13 +93,15 @@ impl Runtime {
     ) -> Result<Event> {
         self.objects.get(queue)?;
         self.buffer(source).and(self.buffer(target))?;
+        if let Extent::Linear { offset, other_offset, size: 0 } = extent {
+            return self.enqueue_empty(queue, COMMAND_COPY_BUFFER, &[(source, offset), (target, other_offset)], wait);
+        }
         let (this, other, shape) = extent.sides()?;
         let (from, to) =
             (self.buffer_operand(queue, source, &this, shape)?, self.buffer_operand(queue, target, &other, shape)?);
         require!(
             source != target
-                || from.rows.row_pitch == to.rows.row_pitch
-                || from.rows.slice_pitch == to.rows.slice_pitch,
+                || (from.rows.row_pitch, from.rows.slice_pitch) == (to.rows.row_pitch, to.rows.slice_pitch),
             INVALID_VALUE,
             "a copy within one buffer needs the same pitches on both sides"
         );
@@ -127,12 +133,33 @@ impl Runtime {
             INVALID_VALUE,
             "the offset ({offset}) and the size ({size}) must be multiples of the pattern's {length} bytes"
         );
-        if size == 0 && offset <= self.objects[buffer].size {
-            return self.enqueue(queue, COMMAND_FILL_BUFFER, &[], Action::Nothing, wait);
+        if size == 0 {
+            return self.enqueue_empty(queue, COMMAND_FILL_BUFFER, &[(buffer, offset)], wait);
         }
-        let target = self.buffer_operand(queue, buffer, &Rectangle::at(offset), [size.max(1), 1, 1])?.rows;
+        let target = self.buffer_operand(queue, buffer, &Rectangle::at(offset), [size, 1, 1])?.rows;
         let fill = Command::Fill { target, pattern: pattern.to_vec() };
         self.enqueue(queue, COMMAND_FILL_BUFFER, &[buffer], Action::Run(fill), wait)
+    }
+
+    /// A command on no bytes at an offset in each of `places`. Only a map or a rectangle must have some.
+    fn enqueue_empty(
+        &mut self,
+        queue: Queue,
+        command_type: u32,
+        places: &[(Memory, u64)],
+        wait: &[Event],
+    ) -> Result<Event> {
+        for &(buffer, offset) in places {
+            let buffer = &self.objects[buffer];
+            self.check_operand(queue, buffer)?;
+            require!(
+                offset <= buffer.size,
+                INVALID_VALUE,
+                "offset {offset} is past the buffer's {} bytes",
+                buffer.size
+            );
+        }
+        self.enqueue(queue, command_type, &[], Action::Nothing, wait)
     }
 
     pub(super) fn buffer_operand(

@@ -1,6 +1,5 @@
 //! The host's side of a transfer.
 
-use super::schedule::explain;
 use crate::backend::{Payload, Region};
 use crate::cl::memory::{gather, require_reach, scatter};
 use crate::cl::{HostMemory, Result};
@@ -24,9 +23,9 @@ impl HostRows {
     pub(super) fn receive(self, data: Payload) -> Result<()> {
         let Self { mut memory, rows } = self;
         if !rows.is_one_row() {
-            return scatter(&mut *memory, rows.rows(), &data.into_whole().map_err(|failure| explain(failure, None))?);
+            return scatter(&mut *memory, rows.rows(), &data.into_whole()?);
         }
         require_reach(&*memory, rows.extent().end)?;
-        data.pieces(|start, piece| memory.write(rows.offset + start, piece)).map_err(|failure| explain(failure, None))
+        Ok(data.pieces(|start, piece| memory.write(rows.offset + start, piece))?)
     }
 }

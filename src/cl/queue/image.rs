@@ -118,10 +118,10 @@ impl Runtime {
     }
 
     pub(super) fn image_operand(&self, queue: Queue, region: ImageRegion) -> Result<Operand> {
-        let device = &self.objects[self.objects.get(queue)?.device];
+        self.objects.get(queue)?;
         let (memory, image) = self.image(region.image)?;
         self.check_operand(queue, memory)?;
-        require!(device.reported("CL_DEVICE_IMAGE_SUPPORT") != 0, INVALID_OPERATION, "{} has no images", device.id());
+        self.check_image_on(queue, &image)?;
         let reorder = |[x, y, z]: [u64; 3]| if image.kind == ImageKind::Image1dArray { [x, z, y] } else { [x, y, z] };
         let (mut origin, mut shape, extent) = (reorder(region.origin), reorder(region.size), image.extent());
         require!(

@@ -3,6 +3,7 @@
 //! There is no flush: a task goes to its back end as soon as it may.
 
 mod buffer;
+mod completion;
 mod event;
 mod host_rows;
 mod image;
@@ -65,6 +66,18 @@ impl Runtime {
         let device = self.choose_device(device, &self.objects.get(context)?.devices, "context")?;
         let unknown = properties & !((QUEUE_ON_DEVICE_DEFAULT << 1) - 1);
         require!(unknown == 0, INVALID_VALUE, "{unknown:#x} is not among the CL_QUEUE_* properties");
+        if properties & (QUEUE_ON_DEVICE | QUEUE_ON_DEVICE_DEFAULT) != 0 {
+            let needed = QUEUE_ON_DEVICE | QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+            require!(
+                properties & needed == needed,
+                INVALID_VALUE,
+                "a queue on the device needs CL_QUEUE_ON_DEVICE and CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"
+            );
+            return Err(error!(
+                INVALID_QUEUE_PROPERTIES,
+                "clscope has no queues on the device, even where a device's model reports them; launch from the host"
+            ));
+        }
         let lacking = properties & !self.objects[device].reported("CL_DEVICE_QUEUE_PROPERTIES");
         require!(
             lacking == 0,
@@ -92,8 +105,15 @@ impl Runtime {
         properties: Option<&[(u64, u64)]>,
     ) -> Result<Queue> {
         self.objects.get(context)?;
-        let [bits] = super::info::pick_properties(properties.unwrap_or_default(), ["CL_QUEUE_PROPERTIES"])?;
-        let queue = self.create_queue(context, device, bits.unwrap_or(0))?;
+        let names = ["CL_QUEUE_PROPERTIES", "CL_QUEUE_SIZE"];
+        let [bits, size] = super::info::pick_properties(properties.unwrap_or_default(), names)?;
+        let bits = bits.unwrap_or(0);
+        require!(
+            size.is_none() || bits & QUEUE_ON_DEVICE != 0,
+            INVALID_VALUE,
+            "CL_QUEUE_SIZE needs CL_QUEUE_ON_DEVICE"
+        );
+        let queue = self.create_queue(context, device, bits)?;
         self.objects[queue].property_list = properties.map(<[_]>::to_vec);
         Ok(queue)
     }

@@ -19,7 +19,7 @@ impl Rectangle {
 
     /// Its rows in the host's memory, or in any other that starts at 0.
     pub(super) fn rows(&self, shape: [u64; 3]) -> Result<Region> {
-        require!(shape[0] > 0, INVALID_VALUE, "a transfer cannot have a size of 0");
+        require!(shape[0] > 0, INVALID_VALUE, "a map or a rectangle cannot have a size of 0");
         require!(!shape.contains(&0), INVALID_VALUE, "the region {shape:?} is empty; unused dimensions have size 1");
         let row_pitch = if self.row_pitch == 0 { shape[0] } else { self.row_pitch };
         require!(

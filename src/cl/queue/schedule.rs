@@ -1,4 +1,4 @@
-//! Takes tasks to their back ends, and completions back to their events.
+//! Takes tasks to their back ends.
 //!
 //! A back end keeps order, so a task needs its queue's earlier commands only to have been *submitted*. Its wait list
 //! must have *ended*, since a failure there stops it. Markers and commands that are bound to fail also pass through
@@ -7,18 +7,14 @@
 use std::collections::VecDeque;
 use std::task::Waker;
 
-use super::KernelOutput;
 use super::host_rows::HostRows;
-use crate::backend::{
-    Activity, Backend, Command, CommandId, Completion, External, Failure, FailureKind, MemoryId, Output, Region,
-};
+use crate::backend::{Activity, Backend, Command, CommandId, External, MemoryId, Region};
 use crate::cl::constants::*;
-use crate::cl::memory::Residence;
 use crate::cl::program::BuiltKernel;
-use crate::cl::{Code, Error, Event, Result, Runtime, error};
+use crate::cl::{Event, Result, Runtime, error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::cl) struct EngineId(usize);
+pub(in crate::cl) struct EngineId(pub(super) usize);
 
 pub(super) struct Task {
     pub engine: EngineId,
@@ -37,19 +33,19 @@ pub(in crate::cl) enum Action {
     Write(Region, HostRows),
 }
 
-struct Engine {
+pub(super) struct Engine {
     backend: Box<dyn Backend>,
     /// What has been submitted and has not completed, oldest first.
-    line: VecDeque<Flight>,
+    pub line: VecDeque<Flight>,
     /// How many of those will write to the host's memory.
-    reads: usize,
+    pub reads: usize,
     /// When its last command ended.
-    free_since: u64,
+    pub free_since: u64,
     /// The share that is done of the command at the head of the line.
     progress: f64,
 }
 
-enum Flight {
+pub(super) enum Flight {
     /// The upkeep of a storage. A read is the first half of a move.
     Storage {
         memory: MemoryId,
@@ -65,7 +61,7 @@ enum Flight {
 
 #[derive(Default)]
 pub(in crate::cl) struct Scheduler {
-    engines: Vec<Engine>,
+    pub(super) engines: Vec<Engine>,
     /// Tasks whose obstacle may have gone.
     candidates: VecDeque<Event>,
     /// Tasks that wait for memory to move, or for a read to reach the host.
@@ -260,7 +256,7 @@ impl Runtime {
     }
 
     /// Marks the head of an engine's line as running, after ending those that have nothing to run.
-    fn move_line(&mut self, engine: EngineId) {
+    pub(super) fn move_line(&mut self, engine: EngineId) {
         loop {
             let Engine { line, free_since, .. } = &mut self.scheduler.engines[engine.0];
             let Some(&(Flight::Event { event, .. } | Flight::Passing(event))) = line.front() else { return };
@@ -275,99 +271,4 @@ impl Runtime {
             self.end(engine, event, Some(0));
         }
     }
-
-    fn complete(&mut self, engine: EngineId, Completion { output, failure, .. }: Completion) {
-        match self.scheduler.engines[engine.0].line.pop_front() {
-            Some(Flight::Storage { memory, is_read }) => match failure {
-                Some(failure) => self.storages.settle(memory, Residence::Lost(explain(failure, None))),
-                None if is_read => {
-                    let contents = output.data.into_whole().map_err(|failure| explain(failure, None));
-                    self.storages.settle(memory, contents.map(Some).map_or_else(Residence::Lost, Residence::Host));
-                }
-                None => {}
-            },
-            Some(Flight::Event { event, target }) => {
-                self.scheduler.engines[engine.0].reads -= usize::from(target.is_some());
-                let nanoseconds = output.nanoseconds;
-                if let Err(error) = self.deliver(event, output, failure, target) {
-                    self.fail(event, error);
-                }
-                self.end(engine, event, nanoseconds);
-            }
-            Some(Flight::Passing(_)) | None => unreachable!("a back end completes each command once, in order"),
-        }
-        self.move_line(engine);
-    }
-
-    /// Hands a command's output to the host's memory, the event and the context's observer.
-    fn deliver(
-        &mut self,
-        event: Event,
-        mut output: Output,
-        failure: Option<Failure>,
-        target: Option<HostRows>,
-    ) -> Result<()> {
-        let kernel = self.objects[event].kernel.take();
-        let result = match (failure, target) {
-            (Some(failure), _) => Err(explain(failure, kernel.as_deref())),
-            (None, Some(host)) => host.receive(std::mem::take(&mut output.data)),
-            (None, None) => Ok(()),
-        };
-        if let Some(kernel) = kernel {
-            if let Some(size) = output.sub_group_size {
-                kernel.record_sub_group_size(size);
-            }
-            let output = std::sync::Arc::new(KernelOutput::new(&kernel, output));
-            self.objects[event].output = Some(output.clone());
-            let observer = self.objects[self.objects[event].context].options.observer.clone();
-            if let Some(observer) = observer.filter(|_| !output.printf.is_empty() || !output.findings.is_empty()) {
-                self.defer(Box::new(move || observer(&output)));
-            }
-        }
-        result
-    }
-
-    /// Records a failure that is the command's own, rather than one of its wait list.
-    fn fail(&mut self, event: Event, error: Error) {
-        // A failed allocation explains the failure of what used it better than the back end's word that it is missing.
-        let object = &self.objects[event];
-        let loss = object.memories.iter().find_map(|memory| self.storages.loss(self.objects[*memory].storage));
-        let error = loss.cloned().unwrap_or(error);
-        if let (Some(queue), sequence) = (object.queue, object.sequence) {
-            self.objects[queue].unreported.get_or_insert_with(|| (sequence, error.clone()));
-        }
-        if let Some(on_error) = self.objects[self.objects[event].context].options.on_error.clone() {
-            let error = error.clone();
-            self.defer(Box::new(move || on_error(&error)));
-        }
-        self.objects[event].failure = Some(error);
-    }
-
-    fn end(&mut self, engine: EngineId, event: Event, nanoseconds: Option<u64>) {
-        let object = &mut self.objects[event];
-        let started = object.times[RUNNING as usize];
-        let time = nanoseconds.map_or_else(|| (self.clock)().max(started), |nanoseconds| started + nanoseconds);
-        let status = object.failure.as_ref().map_or(COMPLETE, |failure| failure.code.value());
-        let memories = std::mem::take(&mut object.memories);
-        if let Some(queue) = object.queue {
-            let unfinished = &mut self.objects[queue].unfinished;
-            unfinished.iter().position(|other| *other == event).map(|index| unfinished.remove(index));
-        }
-        self.scheduler.engines[engine.0].free_since = time;
-        self.set_status(event, status, time);
-        memories.into_iter().for_each(|memory| self.let_go(memory.0));
-        self.let_go(event.0);
-    }
-}
-
-pub(super) fn explain(failure: Failure, kernel: Option<&BuiltKernel>) -> Error {
-    let code = match failure.kind {
-        FailureKind::OutOfMemory => Code::MEM_OBJECT_ALLOCATION_FAILURE,
-        FailureKind::Unsupported => Code::INVALID_PROGRAM_EXECUTABLE,
-        FailureKind::Resources | FailureKind::Cancelled => Code::OUT_OF_RESOURCES,
-    };
-    let error = Error::new(code, failure.message);
-    let Some(kernel) = kernel else { return error };
-    let diagnostics = failure.diagnostics.iter().map(|diagnostic| diagnostic.locate(&kernel.compilation.sources));
-    Error { diagnostics: diagnostics.collect(), ..error }.within(&format!("kernel '{}'", kernel.declaration().name))
 }

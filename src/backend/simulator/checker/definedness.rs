@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::Moment;
 use super::findings::{Findings, quoted};
+use crate::backend::allocation::filled;
 use crate::backend::simulator::compute::shuffle_source;
 use crate::backend::simulator::group::Group;
 use crate::backend::simulator::lanes::Lane;
-use crate::backend::simulator::memory::{LOCAL, Memory, PRIVATE, Target, filled};
+use crate::backend::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
 use crate::backend::simulator::program::{Action, Address, Program, Register, Step};
 use crate::backend::simulator::registers::Registers;
 use crate::backend::{Failure, FindingKind};
