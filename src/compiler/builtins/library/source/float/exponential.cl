@@ -51,8 +51,13 @@ float float_raise(float2 logarithm, float x) {
 
 // For |x| <= 110. Nothing builds on its last digit, so it keeps no extra ones.
 float float_finite_exp(float x) {
-  float n = rint(x * M_LOG2E_F), r = mad(n, -FLOAT_LN2.y, float_settle(mad(n, -FLOAT_LN2.x, x)));
-  return float_times_two_to(float_settle(mad(r, mad(r, float_exp_tail(r), 1.0f), 1.0f)), (int)n);
+  // GPUs round and convert slowly. This sum does both: it has no fraction, and its low bits are those of `n`.
+  float sum = float_settle(mad(x, M_LOG2E_F, 0x1.8p23f)), n = float_settle(sum - 0x1.8p23f);
+  float r = mad(n, -FLOAT_LN2.y, float_settle(mad(n, -FLOAT_LN2.x, x)));
+  // 2^n may be no float, so half of it is added to the exponent.
+  uint doublings = as_uint(sum), first = doublings >> 1;
+  uint part = as_uint(mad(r, mad(r, float_exp_tail(r), 1.0f), 1.0f)) + first * FLOAT_HIDDEN_BIT;
+  return as_float(part) * as_float((doublings - first) * FLOAT_HIDDEN_BIT + as_uint(1.0f));
 }
 
 float float_finite_exp2(float x) {
