@@ -14,6 +14,12 @@ const kernel = (body: string, name = "k"): string => `kernel void ${name}(global
 const shader = (body: string, declarations = ""): string =>
   `${declarations}\n@compute @workgroup_size(1) fn k() { var x = 1u;\n${body}\n}`;
 const statements = (count: number): string => each(count, (n) => `  p[x + ${n}] = p[${n}] * x + ${n};\n`);
+const nested = (depth: number, open: (index: number) => string, body: string): string =>
+  each(depth, open) + body + "}".repeat(depth);
+function labelsWithin(count: number, depth: number): string {
+  const jumps = each(count, (n) => `if (p[${n}]) goto a${n};`) + each(count, (n) => `a${n}: p[${n}]++;`);
+  return kernel(nested(depth, () => "if (p[x++]) {", jumps));
+}
 /** Defines `M` to be `text`, 2 to the `power` times. */
 const doubled = (text: string, power: number): string =>
   `#define M0 ${text}\n${each(power, (n) => `#define M${n + 1} M${n} M${n}\n`)}#define M M${power}\n`;
@@ -37,6 +43,21 @@ function launched(expected: RegExp, launch: () => Partial<Clscope.Launch> | Uint
   const whole = (part = launch()): Clscope.Launch | Uint8Array =>
     part instanceof Uint8Array ? part : { source: "kernel void k() {}", global: [1], ...part };
   return { expected, attempt: ({ run }) => run(whole(), { device: "simulator" }).then(() => "it ran", said) };
+}
+
+/** Takes a kernel through every pass that recurses. */
+function executed(source: () => string): Trial {
+  async function attempt({ inspect, emit, run }: typeof Clscope): Promise<string> {
+    const args = [
+      { buffer: "int", length: 4096 },
+      { scalar: "int", value: 0 },
+    ] as const;
+    await inspect(source(), { device: "amd-gfx1030" });
+    await emit(source(), { device: "webgpu-baseline" });
+    await run({ source: source(), global: [1], args: [...args] }, { device: "simulator" });
+    return "it ran";
+  }
+  return { expected: /^it ran$/, attempt: (api) => attempt(api).catch(said) };
 }
 
 export const PAST_LIMITS: Record<string, Trial> = {
@@ -64,7 +85,10 @@ export const PAST_LIMITS: Record<string, Trial> = {
   "expression depth": inspected(/more than 2048 operations/, () => kernel(`x = x${" < x".repeat(1e5)};`)),
   "type depth": inspected(/in this type: the limit is 512/, () => kernel(`int ${"*".repeat(1e5)}t = 1.0f;`)),
   operations: inspected(/limit is 8388608$/, () => doubled("v += v * v;", 18) + kernel("float16 v = x; M")),
-  labels: inspected(/labels.*limit is 1024/, () => kernel(each(5000, (n) => `if (p[${n}]) goto a${n / 2 | 0}; a${n}:;`))),
+  labels: inspected(/labels.*limit is 1024/, () =>
+    kernel(each(5000, (n) => `if (p[${n}]) goto a${(n / 2) | 0}; a${n}:;`)),
+  ),
+  levels: inspected(/blocks and labels.*limit is 1024/, () => labelsWithin(1000, 250)),
   "cases as labels": inspected(/labels.*limit is 1024/, () =>
     kernel(`switch (x) { do { ${each(5000, (n) => `case ${n}: p[${n}]++;`)} } while (--x); }`),
   ),
@@ -80,17 +104,31 @@ export const PAST_LIMITS: Record<string, Trial> = {
   "WGSL nesting": inspected(/limit is 256 levels/, () => shader(`x = ${"(".repeat(1e6)}`)),
   "WGSL brackets": inspected(/limit is 200 levels/, () => shader(`x = ${"(".repeat(250)}x${")".repeat(250)};`)),
   "WGSL tokens": inspected(/shader: the limit is 4194304/, () =>
-    shader("", each(50, (n) => `fn f${n}() {${";".repeat(1e5)}}`)),
+    shader(
+      "",
+      each(50, (n) => `fn f${n}() {${";".repeat(1e5)}}`),
+    ),
   ),
   "WGSL declaration": inspected(/declaration: the limit is 131072/, () => shader("x++;".repeat(1e5))),
-  "WGSL functions": inspected(/limit is 16384/, () => shader("", each(2e4, (n) => `var<private> a${n}: u32;`))),
-  "WGSL dependencies": inspected(/chain.*limit is 1024/, () => shader("", each(5e4, (n) => `const c${n} = c${n + 1};`))),
+  "WGSL functions": inspected(/limit is 16384/, () =>
+    shader(
+      "",
+      each(2e4, (n) => `var<private> a${n}: u32;`),
+    ),
+  ),
+  "WGSL dependencies": inspected(/chain.*limit is 1024/, () =>
+    shader(
+      "",
+      each(5e4, (n) => `const c${n} = c${n + 1};`),
+    ),
+  ),
   "WGSL variable": inspected(/limit is 16 MiB/, () => shader("var a: array<u32, 10000000>; a[x] = 1;")),
 
   "inlining, in a report": inspected(/limit of 500000 instructions/, () => doubledCalls(40) + kernel("f(p);")),
   "inlining, in translation": {
     expected: /limit of 600000 instructions/,
-    attempt: ({ emit }) => emit(doubledCalls(40) + kernel("f(p);"), { device: "webgpu-baseline" }).then(() => "it translated", said),
+    attempt: ({ emit }) =>
+      emit(doubledCalls(40) + kernel("f(p);"), { device: "webgpu-baseline" }).then(() => "it translated", said),
   },
   "analysis of a file": inspected(
     /^kernels: 100\n[^]*limit is 2000000 instructions/,
@@ -117,19 +155,29 @@ export const PAST_LIMITS: Record<string, Trial> = {
   })),
 };
 
-/** Just within a limit on recursion, or so shaped that a careless step would take the square of its size. */
-export const WITHIN_LIMITS: Record<string, Trial> = {
-  "deep brackets": inspected(/^kernels: 1$/, () => kernel(`*p = ${"x + (".repeat(500)}x${")".repeat(500)};`)),
-  "labels within deep blocks": inspected(/^kernels: 1/, () => {
-    const jumps = each(1024, (n) => `if (p[${n}]) goto a${n};`) + each(1024, (n) => `a${n}: p[${n}]++;`);
-    return kernel("if (p[x++]) {".repeat(250) + jumps + "}".repeat(250));
-  }),
+/** Just within the limits on nesting. */
+export const DEEPEST: Record<string, Trial> = {
+  "deep brackets": executed(() => kernel(`*p = ${"x + (".repeat(500)}x${")".repeat(500)};`)),
+  "deep subscripts": executed(() => kernel(`*p = ${"p[".repeat(500)}x${"]".repeat(500)};`)),
+  "deep conditions": executed(() => kernel(`*p = ${"p[x++] && (".repeat(500)}x${")".repeat(500)};`)),
+  "deep switches": executed(() => kernel(nested(300, () => "switch (p[x++]) { case 1: p[1]++; default:", "++*p;"))),
+  "deep loops": executed(() =>
+    kernel(nested(500, (n) => `for (int i = 0; i < p[${n}]; i++) { if (p[x]) continue;`, "++*p;")),
+  ),
+  "labels within deep blocks": executed(() => labelsWithin(760, 250)),
   "a chain of WGSL functions": inspected(/^kernels: 1/, () =>
     shader("f0();", `${each(1000, (n) => `fn f${n}() { f${n + 1}(); }`)} fn f1000() {}`),
   ),
+};
+
+/** Also what is so shaped that a careless step would take the square of its size. */
+export const WITHIN_LIMITS: Record<string, Trial> = {
+  ...DEEPEST,
   "many variables on a line": inspected(/^kernels: 1$/, () => kernel(each(2e4, (n) => `local int é${n};`))),
   "unrolling without end": inspected(/^kernels: 1$/, () =>
-    kernel(each(4, (n) => `_Pragma("unroll") for (int i${n} = 0; i${n} < 1000; i${n}++)`) + "p[i0] += p[i1 + i2] * i3;"),
+    kernel(
+      each(4, (n) => `_Pragma("unroll") for (int i${n} = 0; i${n} < 1000; i${n}++)`) + "p[i0] += p[i1 + i2] * i3;",
+    ),
   ),
   "8 MB of functions": inspected(/^kernels: 1$/, () => {
     const helpers = each(3000, (n) => `void f${n}(global int *p, int x) {\n${statements(92)}}\n`);
@@ -147,6 +195,9 @@ export const LARGEST: Record<string, Trial> = {
   "8 MB of kernels": inspected(/^kernels: 3000/, () => each(3000, (n) => kernel(statements(92), `k${n}`))),
   "8 MB of WGSL": inspected(/^kernels: 1$/, () => {
     const buffer = "@group(0) @binding(0) var<storage, read_write> p: array<u32>;";
-    return shader("f7(x);", buffer + each(2600, (n) => `fn f${n}(x: u32) {\n${statements(92).replaceAll("  ", "      ")}}\n`));
+    return shader(
+      "f7(x);",
+      buffer + each(2600, (n) => `fn f${n}(x: u32) {\n${statements(92).replaceAll("  ", "      ")}}\n`),
+    );
   }),
 };

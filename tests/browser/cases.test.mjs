@@ -3,8 +3,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { tsImport } from "tsx/esm/api";
 import { testCases } from "../node/support/cases.mjs";
-import { launchChromium, openPage, root, serve } from "./support/index.mjs";
+import { isQuickBuild, launchChromium, openPage, root, serve } from "./support/index.mjs";
+
+const { DEEPEST } = await tsImport("../../scripts/lib/oversized.ts", import.meta.url);
 
 const WORKER = `import * as clscope from "/clscope/index.js";
 onmessage = ({ data: [name, ...args] }) => clscope[name](...args).then(postMessage, (error) => postMessage(error));`;
@@ -42,12 +45,26 @@ testCases(
   Object.fromEntries(["inspect", "run", "check"].map((name) => [name, (...args) => call(page, name, ...args)])),
 );
 
-test("a worker runs a kernel on WebGPU", async () => {
-  const result = await page.evaluate((launch) => {
+/** Each call has a new worker. */
+const callInWorker = (...message) =>
+  page.evaluate((message) => {
     const worker = new Worker("/worker.js", { type: "module" });
-    worker.postMessage(["run", launch]);
-    return new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
-  }, SQUARES);
+    worker.postMessage(message);
+    const reply = new Promise((resolve, reject) => {
+      worker.onmessage = ({ data }) => (data instanceof Error ? reject : resolve)(data);
+    });
+    return reply.finally(() => worker.terminate());
+  }, message);
+
+for (const [name, { attempt, expected }] of Object.entries(DEEPEST)) {
+  test(`a worker's small stack holds ${name}`, { skip: isQuickBuild() }, async () => {
+    const api = ["inspect", "emit", "run"].map((name) => [name, (...args) => callInWorker(name, ...args)]);
+    assert.match(await attempt(Object.fromEntries(api)), expected);
+  });
+}
+
+test("a worker runs a kernel on WebGPU", async () => {
+  const result = await callInWorker("run", SQUARES);
   assert.equal(result.device.id, "webgpu");
   assert.deepEqual([...result.args[0].data], [0, 1, 4, 9]);
 });

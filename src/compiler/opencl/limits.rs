@@ -1,8 +1,13 @@
 //! The limits past which a program is refused. `docs/limits.md` lists them.
 
-/// Brackets, blocks, declarators and prefix operators within each other. It bounds the parser's recursion, and with it
-/// the depth of the IR's regions. The pointers and array dimensions of one type have the same limit.
+/// Brackets, blocks, declarators and prefix operators within each other. It bounds the parser's recursion. The pointers
+/// and array dimensions of one type have the same limit.
 pub const MAX_NESTING: u32 = 512;
+
+/// The IR's regions within each other, and the labels that may become more. Every pass recurses over them, on the
+/// JavaScript engine's stack, of which a worker has only 500 kB. So what a recursive function calls is kept out of its
+/// frame with `#[inline(never)]`.
+pub const MAX_REGION_DEPTH: usize = 1024;
 
 /// The height of an expression's typed tree, which bounds the recursion of evaluation and lowering. A chain of binary
 /// operators counts once, however long it is.

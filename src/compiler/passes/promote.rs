@@ -133,6 +133,15 @@ impl Promoter<'_> {
     }
 
     fn instruction(&mut self, mut instruction: Instruction) {
+        let Some(label) = instruction.op.label() else { return self.operation(instruction) };
+        self.resolve(&mut instruction.operands);
+        self.builder.span = instruction.span;
+        self.region(label, &mut instruction);
+        self.builder.push(instruction);
+    }
+
+    #[inline(never)]
+    fn operation(&mut self, mut instruction: Instruction) {
         let place = instruction.operands.first().and_then(|&pointer| self.slots.place(pointer));
         let source = instruction.operands.get(1).and_then(|&pointer| self.slots.place(pointer));
         let overwritten = written(&instruction, self.builder.function, self.slots);
@@ -165,12 +174,7 @@ impl Promoter<'_> {
             (&Op::Copy { bytes, align }, None) if let Some(from) = source => {
                 self.copy_out(from, bytes, instruction.operands[0], align);
             }
-            _ => {
-                if let Some(label) = instruction.op.label() {
-                    self.region(label, &mut instruction);
-                }
-                self.builder.push(instruction);
-            }
+            _ => self.builder.push(instruction),
         }
     }
 

@@ -20,6 +20,7 @@ pub(super) struct Arrivals {
 }
 
 impl Simplifier<'_> {
+    #[inline(never)]
     pub(super) fn note_exit(&mut self, exit: &Exit) {
         let Some(label) = exit.jump.region() else { return };
         let arrivals = &mut self.arrivals[label.index()];
@@ -43,6 +44,11 @@ impl Simplifier<'_> {
             _ => {}
         }
         region.blocks.iter_mut().for_each(|block| self.block(block));
+        self.close_region(label, region)
+    }
+
+    #[inline(never)]
+    fn close_region(&mut self, label: Label, mut region: Instruction) -> Option<Exit> {
         self.span = region.span;
         let arrivals = std::mem::take(&mut self.arrivals[label.index()]);
         if region.op.is_loop() {
@@ -71,6 +77,7 @@ impl Simplifier<'_> {
     }
 
     /// Makes a branch on a constant a scope.
+    #[inline(never)]
     fn decide_branch(&mut self, label: Label, region: &mut Instruction) {
         let Some(bits) = region.operands.first().and_then(|&operand| self.function.as_constant(operand)) else {
             return;
@@ -82,6 +89,7 @@ impl Simplifier<'_> {
     }
 
     /// Turns `scope { if c { a; break scope }; b }` into `scope { if c { a } else { b } }`, whose scope then goes.
+    #[inline(never)]
     fn turn_early_exit_into_else(&mut self, scope: Label, body: &mut Block) {
         let leaves_scope = |jump| jump == Jump::Break(scope);
         let Some(position) = body.instructions.iter().position(|inner| inner.any_jump(&leaves_scope)) else { return };

@@ -102,13 +102,18 @@ impl Simplifier<'_> {
         if let Some(label) = instruction.op.label() {
             return self.region(label, instruction);
         }
+        self.operation(instruction);
+        None
+    }
+
+    #[inline(never)]
+    fn operation(&mut self, mut instruction: Instruction) {
         let Instruction { op, operands, results, .. } = &mut instruction;
         if op.is_pure()
             && let [result] = results[..]
         {
             let value = self.pure_into(instruction.op, &instruction.operands, self.function.ty(result), Some(result));
-            self.replace(&[result], &[value]);
-            return None;
+            return self.replace(&[result], &[value]);
         }
         let address_count = match op {
             Op::Load(_) | Op::Store(_) | Op::Zero { .. } | Op::Atomic(_) => 1,
@@ -124,7 +129,6 @@ impl Simplifier<'_> {
                 self.out.push(instruction);
             }
         }
-        None
     }
 
     /// The simplest value for a pure operation, which is added to the block if need be.

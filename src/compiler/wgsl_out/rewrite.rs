@@ -58,12 +58,13 @@ pub struct Rewriter<'f> {
 
 /// Rewrites in place, so values that stay keep their handles and names.
 pub fn rewrite(function: &mut Function, size_type: Type, lowering: &mut impl Lowering) -> Result<(), Diagnostic> {
-    let body = std::mem::take(&mut function.body);
+    let mut body = std::mem::take(&mut function.body);
     let split = |&ty: &Type| lowering.split(ty).unwrap_or(smallvec![ty]);
     function.results = function.results.iter().flat_map(split).collect();
     let builder = Builder::new(function, size_type);
     let mut rewriter = Rewriter { builder, replacements: FxHashMap::default(), receivers: FxHashMap::default() };
-    function.body = rewriter.block(body, lowering)?;
+    rewriter.block(&mut body, lowering)?;
+    function.body = body;
     Ok(())
 }
 
@@ -112,20 +113,38 @@ impl Rewriter<'_> {
         passed
     }
 
-    fn block(&mut self, block: Block, lowering: &mut impl Lowering) -> Result<Block, Diagnostic> {
-        self.builder.begin_block();
-        let parameters = self.define(&block.parameters, lowering);
-        for instruction in block.instructions {
+    fn block(&mut self, block: &mut Block, lowering: &mut impl Lowering) -> Result<(), Diagnostic> {
+        self.open_block(block, lowering);
+        for mut instruction in std::mem::take(&mut block.instructions) {
             self.builder.span = instruction.span;
-            match instruction.op.label() {
-                Some(label) => self.region(instruction, label, lowering)?,
-                None => self.instruction(instruction, lowering)?,
+            let Some(label) = instruction.op.label() else {
+                self.instruction(instruction, lowering)?;
+                continue;
+            };
+            self.open_region(&mut instruction, label, lowering);
+            for inner in &mut instruction.blocks {
+                self.block(inner, lowering)?;
             }
+            self.close_region(instruction, lowering);
         }
-        let values = self.pass(&block.exit.values, Some(block.exit.jump), lowering);
-        Ok(Block { parameters, ..self.builder.end_block(block.exit.jump, &values) })
+        self.close_block(block, lowering);
+        Ok(())
     }
 
+    #[inline(never)]
+    fn open_block(&mut self, block: &mut Block, lowering: &impl Lowering) {
+        self.builder.begin_block();
+        block.parameters = self.define(&block.parameters, lowering);
+    }
+
+    #[inline(never)]
+    fn close_block(&mut self, block: &mut Block, lowering: &mut impl Lowering) {
+        let values = self.pass(&block.exit.values, Some(block.exit.jump), lowering);
+        let parameters = std::mem::take(&mut block.parameters);
+        *block = Block { parameters, ..self.builder.end_block(block.exit.jump, &values) };
+    }
+
+    #[inline(never)]
     fn instruction(&mut self, mut instruction: Instruction, lowering: &mut impl Lowering) -> Result<(), Diagnostic> {
         match lowering.lower(self, &instruction)? {
             Lowered::Into(results) => {
@@ -140,26 +159,22 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    fn region(
-        &mut self,
-        mut region: Instruction,
-        label: Label,
-        lowering: &mut impl Lowering,
-    ) -> Result<(), Diagnostic> {
+    #[inline(never)]
+    fn open_region(&mut self, region: &mut Instruction, label: Label, lowering: &mut impl Lowering) {
         self.receivers.insert(Jump::Break(label), region.results.clone());
         if region.op.is_loop() {
             self.receivers.insert(Jump::Continue(label), region.blocks[0].parameters.clone());
             region.operands = self.pass(&region.operands, Some(Jump::Continue(label)), lowering);
         } else if !region.operands.is_empty() {
-            region.operands = lowering.selector(self, &mut region);
+            region.operands = lowering.selector(self, region);
         }
-        for block in &mut region.blocks {
-            *block = self.block(std::mem::take(block), lowering)?;
-        }
+    }
+
+    #[inline(never)]
+    fn close_region(&mut self, mut region: Instruction, lowering: &impl Lowering) {
         region.results = self.define(&region.results, lowering);
         self.builder.span = region.span;
         self.builder.push(region);
-        Ok(())
     }
 }
 

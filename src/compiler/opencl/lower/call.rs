@@ -10,6 +10,7 @@ use crate::compiler::opencl::tree::{Callee, ExprId, FunctionId};
 use crate::compiler::opencl::types::TypeId;
 
 impl Lowering<'_, '_> {
+    #[inline(never)]
     pub fn call(&mut self, id: ExprId, callee: &Callee, arguments: &[ExprId]) -> Values {
         let mut operands = Values::new();
         for &argument in arguments {
@@ -32,6 +33,7 @@ impl Lowering<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn emit_call(&mut self, callee: &Callee, operands: Values, result: TypeId) -> Values {
         match callee {
             Callee::Function(function) => self.call_function(*function, operands),

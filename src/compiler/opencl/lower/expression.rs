@@ -69,12 +69,14 @@ impl Lowering<'_, '_> {
         values
     }
 
+    #[inline(never)]
     fn load_place(&mut self, source: ExprId) -> Values {
         let place = self.place(source);
         self.builder.span = self.program[source].span;
         self.load(&place, self.program.type_of(source))
     }
 
+    #[inline(never)]
     fn assign(&mut self, target: ExprId, value: ExprId) -> Values {
         let (values, place) = (self.value(value), self.place(target));
         self.builder.span = self.program[target].span;
@@ -82,6 +84,7 @@ impl Lowering<'_, '_> {
         values
     }
 
+    #[inline(never)]
     fn update(&mut self, target: ExprId, value: ExprId, gives_old_value: bool) -> Values {
         let (place, ty, span) = (self.place(target), self.program.type_of(target), self.program[target].span);
         self.builder.span = span;
@@ -94,6 +97,7 @@ impl Lowering<'_, '_> {
         if gives_old_value { old } else { new }
     }
 
+    #[inline(never)]
     fn bind(&mut self, first: ExprId, body: ExprId) -> Values {
         let values = self.value(first);
         self.bound.push((first, values));
@@ -102,27 +106,32 @@ impl Lowering<'_, '_> {
         result
     }
 
+    #[inline(never)]
     fn bound_value(&self, source: ExprId) -> Values {
         self.bound.iter().rfind(|(bound, _)| *bound == source).map(|(_, values)| values.clone()).unwrap_or_default()
     }
 
+    #[inline(never)]
     fn shuffle(&mut self, id: ExprId, vector: ExprId, components: &Components) -> Values {
         let (lanes, result) = (self.value(vector), self.lanes_of(id));
         let picked = components[..result.count].iter().map(|&lane| lanes.get(usize::from(lane)).copied());
         picked.map(|value| value.unwrap_or_else(|| self.builder.function.undefined(result.ty))).collect()
     }
 
+    #[inline(never)]
     fn component(&mut self, id: ExprId, vector: ExprId, index: ExprId) -> Values {
         let (lanes, index) = (self.value(vector), self.scalar(index));
         self.builder.span = self.program[id].span;
         smallvec![self.pick(&lanes, index)]
     }
 
+    #[inline(never)]
     fn unary(&mut self, id: ExprId, operand: ExprId) -> Values {
         let values = self.value(operand);
         self.apply_unary(id, values)
     }
 
+    #[inline(never)]
     fn apply_unary(&mut self, id: ExprId, mut values: Values) -> Values {
         let (expr, result) = (&self.program[id], self.lanes_of(id));
         self.builder.span = expr.span;
@@ -146,6 +155,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Lowers `a op b op c …` from the left in a loop, so that its length does not matter.
+    #[inline(never)]
     fn chain(&mut self, last: ExprId) -> Values {
         let mut links: SmallVec<[(ExprId, Operator, ExprId); 4]> = SmallVec::new();
         let mut first = last;
@@ -184,6 +194,7 @@ impl Lowering<'_, '_> {
         self.apply_sum(id, op, left, right)
     }
 
+    #[inline(never)]
     fn apply_sum(&mut self, id: ExprId, op: BinaryOp, left: Term, right: Term) -> Values {
         self.builder.span = self.program[id].span;
         let mut signed = |lanes: Values| -> Values {
@@ -200,6 +211,7 @@ impl Lowering<'_, '_> {
         (0..a.len()).map(|lane| self.builder.value(Op::MultiplyAdd, &[a[lane], b[lane], c[lane]], ty)).collect()
     }
 
+    #[inline(never)]
     fn apply_binary(&mut self, id: ExprId, operator: Operator, mut left: Values, right: Values) -> Values {
         self.builder.span = self.program[id].span;
         let (result, builder) = (self.lanes_of(id).ty, &mut self.builder);
@@ -222,6 +234,7 @@ impl Lowering<'_, '_> {
         left
     }
 
+    #[inline(never)]
     fn short_circuit(&mut self, id: ExprId, is_and: bool, left: Value, right: ExprId) -> Values {
         let label = self.builder.function.new_label();
         self.builder.begin_block();
@@ -235,6 +248,7 @@ impl Lowering<'_, '_> {
         self.builder.region(Op::If(label), &[left], blocks, &[Type::Bool])
     }
 
+    #[inline(never)]
     fn conditional(&mut self, id: ExprId, [condition, if_true, if_false]: [ExprId; 3]) -> Values {
         let (ty, span) = (self.program.type_of(id), self.program[id].span);
         let condition = self.scalar(condition);
@@ -255,6 +269,7 @@ impl Lowering<'_, '_> {
         copy.map_or(results, |copy| smallvec![copy])
     }
 
+    #[inline(never)]
     fn select(&mut self, id: ExprId, [condition, if_true, if_false]: [ExprId; 3]) -> Values {
         let (mut lanes, if_true, if_false) = (self.value(condition), self.value(if_true), self.value(if_false));
         self.builder.span = self.program[id].span;

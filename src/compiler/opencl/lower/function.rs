@@ -6,7 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{InUnit, Instance, Linker};
+use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{self, AddressSpace, Builder, Jump, Label, Op, Type, Value, Values};
+use crate::compiler::opencl::limits::MAX_REGION_DEPTH;
 use crate::compiler::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Storage, VariableId};
 use crate::compiler::opencl::types::{TypeId, Types};
 use crate::compiler::passes;
@@ -64,8 +66,15 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
     };
     lowering.receive_arguments(body, &arguments[usize::from(returns_aggregate)..]);
     lowering.statements(&body.statements);
+    let label_count = lowering.labels.len();
     lowering.builder.finish();
-    if body.is_unstructured {
+    if function.body.depth() + label_count > MAX_REGION_DEPTH {
+        let message = format!(
+            "the blocks and labels of '{}' nest too deeply: the limit is {MAX_REGION_DEPTH} levels",
+            source.name
+        );
+        linker.errors.push(Diagnostic::error(source.span, message).with_hint("move a part of it to another function"));
+    } else if body.is_unstructured {
         passes::remove_gotos(&mut function);
     }
     function
@@ -121,6 +130,7 @@ impl Lowering<'_, '_> {
         address
     }
 
+    #[inline(never)]
     pub fn initialize(&mut self, id: VariableId, initializer: &Initializer) {
         let variable = &self.program[id];
         let whole = self.variable_memory(id);

@@ -19,6 +19,21 @@ impl Lowering<'_, '_> {
 
     pub fn statement(&mut self, statement: &Statement) {
         match statement {
+            Statement::Block(statements) => self.statements(statements),
+            Statement::If(arms, otherwise) if arms.len() > MAX_NESTED_ARMS => self.flat_if(arms, otherwise.as_deref()),
+            Statement::If(arms, otherwise) => self.nested_if(arms, otherwise.as_deref()),
+            Statement::Loop(source) => self.lower_loop(source),
+            Statement::Switch(switch) => self.switch(switch),
+            _ => self.simple_statement(statement),
+        }
+    }
+
+    #[inline(never)]
+    fn simple_statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Block(_) | Statement::If(..) | Statement::Loop(_) | Statement::Switch(_) => {
+                unreachable!("it holds other statements")
+            }
             Statement::Expression(expression) => drop(self.value(*expression)),
             Statement::Declare(variable, initializer) => {
                 self.declare(*variable);
@@ -26,11 +41,6 @@ impl Lowering<'_, '_> {
                     self.initialize(*variable, initializer);
                 }
             }
-            Statement::Block(statements) => self.statements(statements),
-            Statement::If(arms, otherwise) if arms.len() > MAX_NESTED_ARMS => self.flat_if(arms, otherwise.as_deref()),
-            Statement::If(arms, otherwise) => self.nested_if(arms, otherwise.as_deref()),
-            Statement::Loop(source) => self.lower_loop(source),
-            Statement::Switch(switch) => self.switch(switch),
             Statement::Label(label) | Statement::Case(label) => {
                 if self.is_unstructured {
                     let label = self.label(*label);
@@ -65,6 +75,7 @@ impl Lowering<'_, '_> {
         self.end_scope(label, span);
     }
 
+    #[inline(never)]
     fn end_scope(&mut self, label: Label, span: Span) {
         let block = self.builder.end_block(Jump::Break(label), &[]);
         self.builder.span = span;
@@ -76,6 +87,7 @@ impl Lowering<'_, '_> {
         self.builder.function.as_constant(condition).filter(|_| !self.is_unstructured).map(|bits| bits != 0)
     }
 
+    #[inline(never)]
     fn nested_if(&mut self, arms: &[Arm], otherwise: Option<&Statement>) {
         let mut open = Vec::new();
         let mut last = otherwise;
@@ -103,6 +115,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Ends the `else` block that each arm left open, innermost first.
+    #[inline(never)]
     fn close_arms(&mut self, open: Vec<(Value, Label, Block, Span)>) {
         for (condition, label, if_true, span) in open.into_iter().rev() {
             let if_false = self.builder.end_block(Jump::Break(label), &[]);
@@ -111,6 +124,7 @@ impl Lowering<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn flat_if(&mut self, arms: &[Arm], otherwise: Option<&Statement>) {
         self.scope(arms[0].span, |this, end| {
             for arm in arms {
@@ -142,6 +156,7 @@ impl Lowering<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn lower_loop(&mut self, source: &Loop) {
         let runs_once = !source.tests_first && source.condition.and_then(|id| self.program.constant(id)) == Some(0);
         if runs_once && !source.exits.has_break && !source.exits.has_continue {
@@ -163,6 +178,7 @@ impl Lowering<'_, '_> {
         self.end_loop(source, label);
     }
 
+    #[inline(never)]
     fn end_loop(&mut self, source: &Loop, label: Label) {
         self.values(source.step.as_slice());
         if !source.tests_first {
@@ -179,6 +195,7 @@ impl Lowering<'_, '_> {
         (self.break_jump, self.continue_jump) = outer;
     }
 
+    #[inline(never)]
     fn leave_unless(&mut self, condition: Option<ExprId>, target: Label) {
         let Some(condition) = condition else { return };
         let value = self.scalar(condition);

@@ -39,6 +39,7 @@ fn sections(switch: &Switch) -> Vec<Section<'_>> {
 }
 
 impl Lowering<'_, '_> {
+    #[inline(never)]
     pub fn switch(&mut self, switch: &Switch) {
         let selector = self.selector(switch);
         for statement in &switch.body {
@@ -57,6 +58,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The selector, with every value of a range replaced by the range's first.
+    #[inline(never)]
     fn selector(&mut self, switch: &Switch) -> Value {
         let original = self.scalar(switch.selector);
         let ty = self.builder.ty(original);
@@ -120,6 +122,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The position of the section at which the selector enters a run.
+    #[inline(never)]
     fn entry_position(&mut self, run: &[Section], selector: Value) -> Value {
         let fallback = run.iter().position(|section| section.is_default).unwrap_or(run.len() - 1);
         let others = (0..run.len()).filter(|&position| position != fallback);
