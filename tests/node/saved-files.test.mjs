@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, test } from "node:test";
 import { inspect, run } from "clscope";
 import { commandLineIn, folderOf } from "./support/cli.mjs";
@@ -25,7 +25,12 @@ const SAVED = {
 const PASTED = {
   "curly quote": (text) => text.replace(/["']([^"'\n]*)["']/g, "\u201c$1\u201d"),
   "non-breaking space": (text) => text.replaceAll(" ", "\u00a0"),
-  "line numbers": (text) => text.trimEnd().split("\n").map((line, index) => `${index + 1}  ${line}`).join("\n"),
+  "line numbers": (text) =>
+    text
+      .trimEnd()
+      .split("\n")
+      .map((line, index) => `${index + 1}  ${line}`)
+      .join("\n"),
   "Markdown code fence": (text) => `\`\`\`\n${text}\`\`\`\n`,
   "colour code": (text) => `\x1b[1m${text}\x1b[0m`,
 };
@@ -42,7 +47,12 @@ var<workgroup> a: array<u32, 12>;
 fn k() { a[0] = 1; }
 `;
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
-const LAUNCH = json({ about: "NOTE", file: "my sources\\TWICE.CL", global: [2], args: [{ buffer: "int", data: [1, 2] }] });
+const LAUNCH = json({
+  about: "NOTE",
+  file: "my sources\\TWICE.CL",
+  global: [2],
+  args: [{ buffer: "int", data: [1, 2] }],
+});
 const PROFILE = json({ version: 1, id: "a", name: "NOTE", extends: "amd-gfx906", limits: { localMemory: 4096 } });
 const OTHERS = {
   "my headers/size.h": "#define SIZE 48\n",
@@ -53,7 +63,7 @@ const OTHERS = {
 const DEVICE = "amd-gfx906";
 const errorsOf = ({ diagnostics }) => diagnostics.map(({ message }) => message).join("\n");
 const asSource = (read) => ({
-  api: (path) => inspect(readFileSync(path), { device: DEVICE, fileName: path }),
+  api: (path) => inspect(readFileSync(path), { device: DEVICE, fileName: basename(path), includes: OTHERS }),
   command: (name) => ["inspect", name, "--device", DEVICE],
   read: (report) => (report.kernels.length ? read(report.kernels[0]) : errorsOf(report)),
 });
@@ -78,13 +88,13 @@ const clinfo = (form) => `NOTE\n${fixture(`clinfo/amd-gfx1030.${form}.txt`)}`;
 
 /** The name, text and reader of each kind of file, what it must give, and which pasted forms must give that too. */
 const KINDS = [
-  ["my kernel.CL", OPENCL, source, ["k", 5, 48], /space/],
+  ["my kernel.CL", OPENCL, source, ["k", 5, 48], /^$/],
   ["my shader.WGSL", WGSL, source, ["k", 4, 48], /quote/],
   ["my build.LOG", PTXAS, log, ["k", 12], /./],
   ["my launch.JSON", LAUNCH, launch, [2, 4], /^$/],
   ["my profile.JSON", PROFILE, asDevice, [4096, 64], /^$/],
   ["my clinfo.TXT", clinfo("raw"), asDevice, [65536, 32], /./],
-  ["my clinfo.JSON", clinfo("json"), asDevice, [65536, 32], /quote|space|fence|colour/],
+  ["my clinfo.JSON", clinfo("json"), asDevice, [65536, 32], /./],
 ];
 
 for (const [name, text, { api, command, read }, expected, harmless] of KINDS) {
@@ -109,6 +119,11 @@ for (const [name, text, { api, command, read }, expected, harmless] of KINDS) {
     });
   });
 }
+
+test("non-breaking spaces between tokens are spaces", async () => {
+  const { kernelNames } = await inspect(PASTED["non-breaking space"](OTHERS["empty.cl"]), { device: DEVICE });
+  assert.deepEqual(kernelNames, ["k"]);
+});
 
 test("clinfo's JSON may have its keys sorted", async () => {
   const { platforms, devices } = JSON.parse(fixture("clinfo/amd-gfx1030.json.txt"));

@@ -237,7 +237,9 @@ impl Preprocessor<'_> {
         } else {
             "supply the header with the source, or name its folder with -I"
         };
-        let error = Diagnostic::error(name.span, format!("'{}' file not found", name.path));
+        let cause = path.chars().find_map(crate::text::artefact).map(|artefact| format!("; its name has a {artefact}"));
+        let error =
+            Diagnostic::error(name.span, format!("'{}' file not found{}", name.path, cause.unwrap_or_default()));
         self.report(error.with_hint(hint).with_missing(Missing::Header(path)));
         self.state = self.state.max(State::MissingHeader);
     }
