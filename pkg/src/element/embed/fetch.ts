@@ -20,7 +20,7 @@ export async function fetchFile(url: URL, init?: RequestInit): Promise<File> {
 async function fetchHeader(path: string, source: URL, engine: Engine): Promise<string | undefined> {
   try {
     const url = new URL(path, source);
-    if (url.origin !== source.origin) return undefined;
+    if (path.includes(":") || url.origin !== source.origin) return undefined;
     // A kernel's author need not be the site's, and must not reach what only the reader may see.
     const isBeside = url.href.startsWith(new URL(".", source).href);
     const file = await fetchFile(url, isBeside ? {} : { credentials: "omit" });
