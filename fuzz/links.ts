@@ -2,7 +2,8 @@
 // since hardly a mutation gets past zlib's checksum.
 
 import assert from "node:assert/strict";
-import { inspectOptions, launchOf, misfits } from "../pkg/src/element/setup.js";
+import { launchOf, misfits } from "../pkg/src/element/arguments.js";
+import { inspectOptions } from "../pkg/src/element/setup.js";
 import { fromFragment } from "../www/playground/link.js";
 import { setupFromText, setupToText } from "../www/playground/stored.js";
 

@@ -12,7 +12,7 @@ import { setUpTools } from "../lib/system.js";
 import { milliseconds, quantile, threeDigits, type Figures } from "./measure.js";
 import { plainEnqueues, plainTransfer } from "./plain-webgpu.js";
 
-const RUNS = 5;
+const RUNS = 15;
 const LAUNCHES = 10_000;
 const ITEMS = 64;
 const TRANSFER_BYTES = 256 << 20;

@@ -32,13 +32,14 @@ test("a module uses only those before it", () => {
 for (const [what, pattern, allowed] of [
   ["wgpu", /\bwgpu::/, ["backend", "web", "icd"]],
   ["JavaScript", /\b(js_sys|web_sys|wasm_bindgen)\b/, ["web"]],
-  ["unsafe code", /\bunsafe\s+(\{|fn|impl|extern)/, ["icd"]],
+  // An allocator cannot be written without it.
+  ["unsafe code", /\bunsafe\s+(\{|fn|impl|extern)/, ["icd", "web/allocator.rs"]],
 ]) {
   test(`${what} stays in ${allowed.join(", ")}`, () => {
     const users = files.filter(({ code }) => pattern.test(code));
     assert.ok(users.length > 0);
     assert.deepEqual(
-      users.filter(({ module }) => !allowed.includes(module)).map(({ path }) => path),
+      users.filter(({ module, path }) => !allowed.includes(module) && !allowed.includes(path)).map(({ path }) => path),
       [],
     );
   });
