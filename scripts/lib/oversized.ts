@@ -159,6 +159,8 @@ export const PAST_LIMITS: Record<string, Trial> = {
 export const DEEPEST: Record<string, Trial> = {
   "deep brackets": executed(() => kernel(`*p = ${"x + (".repeat(500)}x${")".repeat(500)};`)),
   "deep subscripts": executed(() => kernel(`*p = ${"p[".repeat(500)}x${"]".repeat(500)};`)),
+  "deep calls": executed(() => kernel(`*p = ${"min(x, ".repeat(500)}x${")".repeat(500)};`)),
+  "a chain of comparisons": executed(() => kernel(`*p = x${" < x".repeat(1000)};`)),
   "deep conditions": executed(() => kernel(`*p = ${"p[x++] && (".repeat(500)}x${")".repeat(500)};`)),
   "deep switches": executed(() => kernel(nested(300, () => "switch (p[x++]) { case 1: p[1]++; default:", "++*p;"))),
   "deep loops": executed(() =>
