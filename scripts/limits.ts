@@ -19,6 +19,8 @@ async function measure(name: string): Promise<void> {
 await main(async () => {
   const given = process.argv.slice(2);
   if (given.length === 1) return measure(given[0]!);
+  // It loads Playwright, whose memory must not count in a trial.
+  (await import("./lib/system.js")).exportBrowser();
   for (const name of given.length ? given : Object.keys(TRIALS)) {
     if (!(await attempt(process.execPath, ["scripts/run.js", "limits", name], 1))) process.exitCode = 1;
   }

@@ -27,6 +27,11 @@ const doubled = (text: string, power: number): string =>
 const doubledCalls = (power: number): string =>
   `void f0(global int *p) { p[p[0]] += 1; }\n#define f f${power}\n` +
   each(power, (n) => `void f${n + 1}(global int *p) { f${n}(p); f${n}(p); }\n`);
+/** Functions that each return `use` of the one before. */
+const callers = (count: number, use: (name: string) => string): string =>
+  "int f0(int x) { return x + 1; }\n" +
+  each(count, (n) => `int f${n + 1}(int x) { return ${use(`f${n}`)}; }\n`) +
+  kernel(`*p = f${count}(x);`);
 
 const said = (error: Clscope.CLError): string => error.message;
 
@@ -39,10 +44,10 @@ function inspected(expected: RegExp, source: () => string, options?: () => Clsco
   };
 }
 
-function launched(expected: RegExp, launch: () => Partial<Clscope.Launch> | Uint8Array): Trial {
+function launched(expected: RegExp, launch: () => Partial<Clscope.Launch> | Uint8Array, device = "simulator"): Trial {
   const whole = (part = launch()): Clscope.Launch | Uint8Array =>
     part instanceof Uint8Array ? part : { source: "kernel void k() {}", global: [1], ...part };
-  return { expected, attempt: ({ run }) => run(whole(), { device: "simulator" }).then(() => "it ran", said) };
+  return { expected, attempt: ({ run }) => run(whole(), { device }).then(() => "it ran", said) };
 }
 
 /** Takes a kernel through every pass that recurses. */
@@ -109,7 +114,7 @@ export const PAST_LIMITS: Record<string, Trial> = {
       each(50, (n) => `fn f${n}() {${";".repeat(1e5)}}`),
     ),
   ),
-  "WGSL declaration": inspected(/declaration: the limit is 131072/, () => shader("x++;".repeat(1e5))),
+  "WGSL function": inspected(/function: the limit is 131072/, () => shader("x++;".repeat(1e5))),
   "WGSL functions": inspected(/limit is 16384/, () =>
     shader(
       "",
@@ -148,6 +153,11 @@ export const PAST_LIMITS: Record<string, Trial> = {
     const half = { buffer: "char", length: 2 ** 29, fill: "iota" } as const;
     return { buffers: { a: half, b: half, c: half } };
   }),
+  "printf on WebGPU": launched(
+    /limit is 16 MiB/,
+    () => ({ source: 'kernel void k() { printf("%4000d", 1); }', global: [100_000] }),
+    "webgpu",
+  ),
   "printf of a launch": launched(/limit is 16 MiB/, () => ({
     source: 'kernel void k() { printf("%4000d", 1); }',
     global: [1024],
@@ -175,6 +185,11 @@ export const DEEPEST: Record<string, Trial> = {
 /** Also what is so shaped that a careless step would take the square of its size. */
 export const WITHIN_LIMITS: Record<string, Trial> = {
   ...DEEPEST,
+  "doubled calls that fold": inspected(/^kernels: 1$/, () => callers(40, (name) => `${name}(${name}(x))`)),
+  "a chain of calls that fold": inspected(/^kernels: 1$/, () => callers(20_000, (name) => `${name}(x) + 1`)),
+  "a WGSL table": inspected(/^kernels: 1$/, () =>
+    shader("x = t[x];", `const t = array(${each(65_536, (n) => `${n}u, `)});`),
+  ),
   "many variables on a line": inspected(/^kernels: 1$/, () => kernel(each(2e4, (n) => `local int é${n};`))),
   "unrolling without end": inspected(/^kernels: 1$/, () =>
     kernel(

@@ -111,10 +111,18 @@ fn a_copy_may_interleave_but_not_overlap() {
     refused!(host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, columns(1), &[]), MEM_COPY_OVERLAP);
     host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, columns(2), &[]).unwrap();
     assert_eq!(host.read(buffer), [0, 1, 0, 1, 4, 5, 4, 5]);
-    for other in [rectangle([4, 0, 0], 4, 4), rectangle([4, 0, 0], 2, 8)] {
-        let extent = Extent::Rectangular { this: rectangle([0; 3], 2, 4), other, region: [2, 1, 1] };
-        refused!(host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, extent, &[]), INVALID_VALUE, "same pitches");
-    }
+    let pitched = |row, slice| Extent::Rectangular {
+        this: rectangle([0; 3], 2, 4),
+        other: rectangle([4, 0, 0], row, slice),
+        region: [2, 1, 1],
+    };
+    refused!(
+        host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, pitched(4, 8), &[]),
+        INVALID_VALUE,
+        "same pitches"
+    );
+    host.cl.enqueue_copy_buffer(host.queue, buffer, buffer, pitched(2, 8), &[]).unwrap();
+    assert_eq!(host.read(buffer), [0, 1, 0, 1, 0, 1, 4, 5]);
     let part = host.cl.create_sub_buffer(buffer, 0, 0, 4).unwrap();
     refused!(host.cl.enqueue_copy_buffer(host.queue, buffer, part, Extent::leading(4), &[]), MEM_COPY_OVERLAP);
 }

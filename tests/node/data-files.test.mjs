@@ -43,6 +43,9 @@ test("what could be read in two ways is refused, with its place", async () => {
     [",a,b\n0,1.5,2\n1,3,4", /row numbers/],
     ["x,y\nabout 1,2.5\n3,4.5", /Line 2 has both words and numbers/],
     ["#N/A\n2.5", /"#N\/A" on line 1 is not a value of type float/],
+    ["x\n1 234,5\n2 345,5", /"1 234,5" may be one number or two/],
+    ["Länge, mm\n1,5\n2,5", /"1,5" may be one number or two/],
+    ['x\n1\n""\n3', /Line 3 has an empty cell/],
     ["x,y\n", /No line starts with a number/],
   ]) {
     await assert.rejects(read(content), message, content);
@@ -52,6 +55,11 @@ test("what could be read in two ways is refused, with its place", async () => {
 test("integers keep every digit, and must fit their type", async () => {
   assert.deepEqual(await read("18446744073709551615,0x10", { type: "ulong" }), [2n ** 64n - 1n, 16n]);
   assert.deepEqual(await read("1,5\n2,25", { type: "int" }), [1, 5, 2, 25]);
+  assert.deepEqual(await read("100,200\n300,400", { type: "int" }), [100, 200, 300, 400]);
+  assert.deepEqual(await read("sep= \nx\n1 234\n2 345", { type: "int" }), [1, 234, 2, 345]);
+  for (const content of ["x\n1,250\n2,500", "1,000\n2,500", "x\n1 250\n2 500"]) {
+    await assert.rejects(read(content, { type: "int" }), /may be one number or two/, content);
+  }
   await assert.rejects(read("255\n256", { type: "uchar" }), /"256" on line 2/);
 });
 

@@ -125,6 +125,11 @@ test("non-breaking spaces between tokens are spaces", async () => {
   assert.deepEqual(kernelNames, ["k"]);
 });
 
+test("a slide's soft line break after a comment is named", async () => {
+  const report = await inspect(`// Empty\v${OTHERS["empty.cl"]}`, { device: DEVICE });
+  assert.match(errorsOf(report), /U\+000B/);
+});
+
 test("clinfo's JSON may have its keys sorted", async () => {
   const { platforms, devices } = JSON.parse(fixture("clinfo/amd-gfx1030.json.txt"));
   const folder = folderOf({ "sorted.json": { devices, platforms } });

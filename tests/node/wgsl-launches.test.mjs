@@ -126,3 +126,10 @@ for (const device of ["webgpu", "simulator"]) {
     assert.deepEqual([...result.args[1].data], expected.flat());
   });
 }
+
+test("a WGSL array has only the whole elements of its buffer", async () => {
+  const source = `@group(0) @binding(0) var<storage, read_write> words: array<u32>;
+    @compute @workgroup_size(1) fn k() { words[0] = arrayLength(&words); }`;
+  const { buffers } = await launch(source, [{ buffer: "short", data: [7, 7, 7] }], [1]);
+  assert.deepEqual(buffers[0], [1, 0, 7]);
+});

@@ -133,7 +133,13 @@ impl<'a> Binder<'a> {
                 limits.min_uniform_buffer_offset_alignment,
             ),
             BufferBindingType::Storage { .. } => {
-                (size.next_multiple_of(WORD), limits.min_storage_buffer_offset_alignment)
+                // A binding is whole words. Only an array of `f16` has a use for the part of one.
+                let binding = self.dispatch.declaration().arguments[argument].binding;
+                let has_halves = binding.is_some_and(|binding| !u64::from(binding.min_size).is_multiple_of(WORD));
+                (
+                    if has_halves { size.next_multiple_of(WORD) } else { size / WORD * WORD },
+                    limits.min_storage_buffer_offset_alignment,
+                )
             }
         };
         let size = size.min(buffer.size() - offset);

@@ -7,7 +7,8 @@ use super::Gpu;
 use super::batch::{Readbacks, Staged};
 use super::checked::{Checked, Scope, Signal, lost};
 use crate::backend::allocation::no_room;
-use crate::backend::{CommandId, Completion, Failure, HostBytes, Output, Payload};
+use crate::backend::{CommandId, Completion, Failure, FailureKind, HostBytes, Output, Payload};
+use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 
 pub struct Flight {
     gpu: Arc<Gpu>,
@@ -66,6 +67,10 @@ impl Flight {
         }
         if let Some((printf, pipeline)) = &readbacks.printf {
             output.printf = pipeline.printf_text(&self.bytes(printf)?);
+            if output.printf.len() > MAX_PRINTF_TEXT_BYTES {
+                let message = format!("the kernel prints too much: the limit is {} MiB", MAX_PRINTF_TEXT_BYTES >> 20);
+                return Err(Failure::new(FailureKind::Resources, message));
+            }
         }
         if let Some(times) = &readbacks.times
             && let [start, end] = self.bytes(times)?.as_chunks().0

@@ -101,7 +101,8 @@ impl Runtime {
             (self.buffer_operand(queue, source, &this, shape)?, self.buffer_operand(queue, target, &other, shape)?);
         require!(
             source != target
-                || (from.rows.row_pitch, from.rows.slice_pitch) == (to.rows.row_pitch, to.rows.slice_pitch),
+                || from.rows.row_pitch == to.rows.row_pitch
+                || from.rows.slice_pitch == to.rows.slice_pitch,
             INVALID_VALUE,
             "a copy within one buffer needs the same pitches on both sides"
         );

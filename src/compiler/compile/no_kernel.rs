@@ -5,6 +5,9 @@ use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::preprocess::{Preprocessed, Punct, Token, TokenKind};
 use crate::compiler::source::{SourceFile, Span};
 
+/// What slides and word processors put for a line break within a paragraph.
+const FALSE_LINE_ENDS: [char; 4] = ['\u{b}', '\u{85}', '\u{2028}', '\u{2029}'];
+
 fn no_kernel(span: Span, reason: &str) -> Diagnostic {
     Diagnostic::error(span, format!("no kernel found: {reason}"))
 }
@@ -45,6 +48,10 @@ pub fn explain_opencl(program: &Preprocessed) -> Diagnostic {
             spelling(void),
             spelling(name)
         )),
+        _ if let Some(end) = main.text.chars().find(|c| FALSE_LINE_ENDS.contains(c)) => {
+            no_kernel(Span::NONE, &format!("a line ends with U+{:04X}, which does not end a `//` comment", end as u32))
+                .with_hint("replace it with a plain line break")
+        }
         _ if program.tokens.len() == 1 => no_kernel(Span::NONE, "the file has only comments and directives"),
         _ => no_kernel(Span::NONE, "no function is marked `kernel`")
             .with_hint("if this is a header, open the file that includes it"),

@@ -9,8 +9,8 @@ pub struct Copier<'a> {
     /// The function that the block is from, unless it is `to`.
     from: Option<&'a Function>,
     to: &'a mut Function,
-    /// What `from`'s variables are numbered from in `to`.
-    first_variable: u32,
+    /// Only those of `from`'s variables that the block names: its table also has all that were optimised away.
+    variables: FxHashMap<VariableId, VariableId>,
     /// For instructions of the built-in library, which have no span of their own.
     fallback_span: Span,
     values: FxHashMap<Value, Value>,
@@ -19,14 +19,12 @@ pub struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     pub fn within(function: &'a mut Function) -> Self {
-        let (values, labels) = Default::default();
-        Self { from: None, to: function, first_variable: 0, fallback_span: Span::NONE, values, labels }
+        let (variables, values, labels) = Default::default();
+        Self { from: None, to: function, variables, fallback_span: Span::NONE, values, labels }
     }
 
     pub fn between(from: &'a Function, to: &'a mut Function, fallback_span: Span) -> Self {
-        let first_variable = to.variables.len() as u32;
-        to.variables.extend_from_slice(&from.variables);
-        Self { from: Some(from), first_variable, fallback_span, ..Self::within(to) }
+        Self { from: Some(from), fallback_span, ..Self::within(to) }
     }
 
     /// Copies the block, with `arguments` in place of its parameters.
@@ -62,13 +60,22 @@ impl<'a> Copier<'a> {
         Instruction { op, operands, results: self.definitions(&original.results), blocks, span }
     }
 
+    fn variable(&mut self, original: VariableId) -> VariableId {
+        let Some(from) = self.from else { return original };
+        *self.variables.entry(original).or_insert_with(|| {
+            self.to.variables.push(from.variables[original.index()].clone());
+            VariableId(self.to.variables.len() as u32 - 1)
+        })
+    }
+
     fn definitions(&mut self, originals: &[Value]) -> Values {
         let define = |&original: &Value| {
             let source = self.from.unwrap_or(self.to);
             let (ty, name) = (source.ty(original), source.named_after(original));
             let copy = self.to.new_value(ty);
             if let Some(variable) = name {
-                self.to.suggest_name(copy, VariableId(self.first_variable + variable.0));
+                let variable = self.variable(variable);
+                self.to.suggest_name(copy, variable);
             }
             self.values.insert(original, copy);
             copy
@@ -82,7 +89,7 @@ impl<'a> Copier<'a> {
             (None, None) => *original,
             (None, Some(from)) => {
                 let definition = match from.definition(*original) {
-                    Definition::Variable(id) => Definition::Variable(VariableId(self.first_variable + id.0)),
+                    Definition::Variable(id) => Definition::Variable(self.variable(id)),
                     other => other,
                 };
                 self.to.intern(from.ty(*original), definition)

@@ -13,7 +13,7 @@ use crate::compiler::source::SourceFile;
 const MAX_DEPTH: usize = 256;
 const MAX_TOKENS: usize = 1 << 22;
 /// naga's time grows with the square of a function's length.
-const MAX_DECLARATION_TOKENS: usize = 1 << 17;
+const MAX_FUNCTION_TOKENS: usize = 1 << 17;
 /// naga has a table of every variable for each function.
 const MAX_FUNCTIONS_AND_VARIABLES: usize = 16_384;
 /// Declarations that each use the next, which naga has not met yet. It recurses once for each.
@@ -41,14 +41,14 @@ pub fn check(file: &SourceFile) -> Result<()> {
 fn declarations(source: &str) -> std::result::Result<Vec<Declaration>, Excess> {
     let mut found: Vec<Declaration> = Vec::new();
     let (mut braces, mut length, mut tabled) = (0_usize, 0, 0);
-    let (mut awaits_name, mut in_template) = (false, false);
+    let (mut awaits_name, mut in_template, mut in_function) = (false, false, false);
     for (count, at) in tokens(source).enumerate() {
         match &source[at.clone()] {
             "{" => braces += 1,
             "}" => braces = braces.saturating_sub(1),
             word @ ("fn" | "var" | "const" | "override" | "struct" | "alias") if braces == 0 => {
                 tabled += usize::from(matches!(word, "fn" | "var"));
-                (awaits_name, length) = (true, 0);
+                (awaits_name, in_function, length) = (true, word == "fn", 0);
             }
             word @ ("<" | ">") if awaits_name => in_template = word == "<",
             _ if awaits_name && !in_template => {
@@ -58,10 +58,10 @@ fn declarations(source: &str) -> std::result::Result<Vec<Declaration>, Excess> {
             }
             _ => {}
         }
-        length += 1;
+        length += usize::from(in_function);
         let counts = [
             (count + 1, MAX_TOKENS, "tokens in the shader"),
-            (length, MAX_DECLARATION_TOKENS, "tokens in this declaration"),
+            (length, MAX_FUNCTION_TOKENS, "tokens in this function"),
             (tabled, MAX_FUNCTIONS_AND_VARIABLES, "functions and module variables"),
         ];
         if let Some((_, most, what)) = counts.iter().find(|(count, most, _)| count > most) {

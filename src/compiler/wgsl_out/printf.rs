@@ -81,11 +81,14 @@ impl Appender {
 }
 
 impl Shader {
-    /// What the kernel printed, given the contents of its printf buffer.
+    /// What the kernel printed, given the contents of its printf buffer. It ends with the first call that passes
+    /// [`builtins::MAX_PRINTF_TEXT_BYTES`].
     pub fn printf_text(&self, buffer: &[u8]) -> String {
         let mut words = buffer.as_chunks::<4>().0.iter().skip(1).map(|&word| u64::from(u32::from_le_bytes(word)));
         let mut text = String::new();
-        while let Some(call) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize)) {
+        while text.len() <= builtins::MAX_PRINTF_TEXT_BYTES
+            && let Some(call) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize))
+        {
             let mut lanes = Vec::new();
             for argument in &call.arguments {
                 let &PrintfArgument::Lanes { ty, count } = argument else { continue };

@@ -13,9 +13,11 @@ interface Row {
 
 /** A line that starts with a word. The exceptions are numbers, or what spreadsheets put in a missing one's place. */
 const HEADING = /^(?![\s",;|]*(nan|inf(inity)?|#?n\/?a|null|none|#\S+[!?])(\W|$))[\s",;|]*(#|[\p{L}_([%/])/iu;
-const BLANK_OR_COMMENT = /^[\s",;|]*$|^\s*#(\s|$)/;
+/** A lone `""` is no empty row: it is how a table of one column shows a missing value. */
+const BLANK_OR_COMMENT = /^(?!""$)[\s",;|]*$|^\s*#(\s|$)/;
 const LONE_DECIMAL = /^\s*[-+]?\d+(,\d+(e[-+]?\d+)?)?\s*$/i;
 const MAYBE_THOUSANDS = /^[-+]?[1-9]\d{0,2}[,.]\d{3}$/;
+const SPACED_THOUSANDS = /^[-+]?\d{1,3}( \d{3})*([,.]\d+)?$/;
 
 function split(line: string, separator: string): string[] {
   if (separator === " ") return line.replaceAll('"', "").trim().split(/ +/);
@@ -30,12 +32,29 @@ function findSeparator(lines: string[], heading: string, type: ScalarType): stri
   if (has(/;/)) return ";";
   if (has(/\|/)) return "|";
   if (has(/[^\s,] *\t/)) return "\t";
-  if (has(/[^\s,] +[^\s,]/) || !has(/,/)) return " ";
-  if (!isFloat(type) || !bare.every((line) => LONE_DECIMAL.test(line))) return ",";
+  const isOneColumn = heading !== "" && !/,\S/.test(heading);
+  if (has(/[^\s,] +[^\s,]/)) {
+    const mayBeGrouped = bare.every((line) => SPACED_THOUSANDS.test(line));
+    if (mayBeGrouped && (has(/,/) || /^\S+$/.test(heading))) throw ambiguous(bare, " ", "Remove the space");
+    return " ";
+  }
+  if (!has(/,/)) return " ";
+  if (!bare.every((line) => LONE_DECIMAL.test(line))) return ",";
+  if (!isFloat(type)) {
+    const mayBeGrouped = bare.every((line) => !line.includes(",") || MAYBE_THOUSANDS.test(line));
+    if (mayBeGrouped && (isOneColumn || has(/,0/))) throw ambiguous(bare, ",", "Remove the comma");
+    return ",";
+  }
   if (bare.slice(0, -1).some((line) => !line.includes(","))) return ";";
-  if (split(heading, ",").length === 2) return ",";
-  const example = bare.find((line) => line.includes(","));
-  throw new Error(`"${example}" may be one number or two. Add a first line "sep=;" for one, or "sep=," for two.`);
+  if (!isOneColumn && split(heading, ",").length === 2) return ",";
+  throw ambiguous(bare, ",", 'Add a first line "sep=;"');
+}
+
+function ambiguous(lines: string[], mark: string, remedy: string): Error {
+  const example = lines.find((line) => line.includes(mark));
+  return new Error(
+    `"${example}" may be one number or two. ${remedy} for one, or add a first line "sep=${mark}" for two.`,
+  );
 }
 
 /** Leaves out the columns that are empty throughout. Only the last row may be short. */
