@@ -127,6 +127,7 @@ export const PAST_LIMITS: Record<string, Trial> = {
       each(5e4, (n) => `const c${n} = c${n + 1};`),
     ),
   ),
+  "WGSL constructor": inspected(/maximum of 2047/, () => shader(`let a = array(${"x,".repeat(3000)});`)),
   "WGSL variable": inspected(/limit is 16 MiB/, () => shader("var a: array<u32, 10000000>; a[x] = 1;")),
 
   "inlining, in a report": inspected(/limit of 500000 instructions/, () => doubledCalls(40) + kernel("f(p);")),
@@ -188,7 +189,7 @@ export const WITHIN_LIMITS: Record<string, Trial> = {
   "doubled calls that fold": inspected(/^kernels: 1$/, () => callers(40, (name) => `${name}(${name}(x))`)),
   "a chain of calls that fold": inspected(/^kernels: 1$/, () => callers(20_000, (name) => `${name}(x) + 1`)),
   "a WGSL table": inspected(/^kernels: 1$/, () =>
-    shader("x = t[x];", `const t = array(${each(65_536, (n) => `${n}u, `)});`),
+    shader("x = t[x][x];", `const t = array(${`array(${each(256, (n) => `${n}u, `)}),`.repeat(512)});`),
   ),
   "many variables on a line": inspected(/^kernels: 1$/, () => kernel(each(2e4, (n) => `local int é${n};`))),
   "unrolling without end": inspected(/^kernels: 1$/, () =>
