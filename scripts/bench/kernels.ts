@@ -1,4 +1,4 @@
-// Translated kernels beside hand-written WGSL and beside the vendor's OpenCL, by the GPU's own clock.
+// Translated kernels beside the same algorithms in WGSL and beside the vendor's OpenCL, by the GPU's own clock.
 //
 // CLSCOPE_VENDOR is a part of the name of the OpenCL platform that drives the same GPU, such as `NVIDIA`.
 
