@@ -35,7 +35,12 @@ const TOOLS = {
   chromium: { name: "Chromium", packages: ["chromium"], isPresent: () => findChromium() !== undefined },
   vulkan: { name: "Vulkan's loader", packages: ["libvulkan1"], isPresent: () => hasLibrary("libvulkan.so.1") },
   firefox: { name: "Firefox", packages: ["firefox-esr"], isPresent: () => !!which("firefox-esr", "firefox") },
-  pocl: { name: "PoCL", packages: ["pocl-opencl-icd"], isPresent: () => hasLibrary("libpocl.so") },
+  // Debian's package of a driver does not depend on the loader.
+  pocl: {
+    name: "PoCL",
+    packages: ["pocl-opencl-icd", "ocl-icd-libopencl1"],
+    isPresent: () => hasLibrary("libpocl.so") && hasLibrary("libOpenCL.so.1"),
+  },
   oclgrind: { name: "Oclgrind", packages: ["oclgrind"], isPresent: () => !!which("oclgrind") },
   mpfr: { name: "MPFR", packages: ["libmpfr6"], isPresent: () => hasLibrary("libmpfr.so.6") },
   headers: {
