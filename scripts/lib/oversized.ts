@@ -79,6 +79,7 @@ export const PAST_LIMITS: Record<string, Trial> = {
     () => ({ includes: { "a.h": "" } }),
   ),
   tokens: inspected(/limit is 8388608 tokens/, () => ";".repeat(9e6)),
+  "tokens that are names": inspected(/limit is 8388608 tokens/, () => "a ".repeat(2 ** 23)),
   "macro size": inspected(/limit is 2097152 tokens/, () => `#define F(x) x x\n${"F(".repeat(60)}a${")".repeat(60)}`),
   "macro steps": inspected(/limit is 33554432 steps/, () => `${doubled("x++;", 60)}M`),
   "macro nesting": inspected(/limit is 256 levels/, () => `#define F(x) x\n${"F(".repeat(999)}${")".repeat(999)}`),

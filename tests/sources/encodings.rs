@@ -57,3 +57,11 @@ fn names_other_languages_and_what_came_with_a_paste() {
         assert!(said.lines().next().unwrap().contains(name), "{said}");
     }
 }
+
+#[test]
+fn a_kernel_far_into_a_file_speaks_against_another_language() {
+    let start = format!("#define __device__\n// {}\nint a = ;\n", "é".repeat(1 << 20));
+    let names_cuda = |source: &str| messages(&compile(&Input::new(source), &target())).contains("looks like CUDA");
+    assert!(names_cuda(&start));
+    assert!(!names_cuda(&format!("{start}kernel void k() {{}}")));
+}

@@ -2,9 +2,14 @@
 //!
 //! A guess that it is something else is only made once compilation has failed, so it never refuses a valid program.
 
+use std::cell::LazyCell;
+
 use super::Language;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::source::{SourceFile, Span};
+
+/// How much of a file is searched for signs of something else. All of a large one would take longer than compiling it.
+const HEAD_BYTES: usize = 1 << 20;
 
 const WGSL_MARKERS: [&str; 7] =
     ["@compute", "@workgroup_size", "@group", "@binding", "@vertex", "@fragment", "@builtin"];
@@ -121,28 +126,34 @@ pub fn language(file_name: &str, source: &str) -> Language {
 
 /// The error that names what `file` is, if it is not plain source in `language`.
 pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
-    let code = Code::of(file);
-    let kernel = code.opencl_kernel();
+    let head = &file.text[..file.text.floor_char_boundary(HEAD_BYTES)];
+    let code = Code::new(head, file.base);
+    // A kernel may follow large tables, and speaks against a guess wherever it is.
+    let has_kernel = LazyCell::new(|| Code::of(file).opencl_kernel().is_some());
     let looks_like = |span, name: &str, hint: &str| {
         let expected = if language == Language::Wgsl { "WGSL" } else { "OpenCL C" };
         Diagnostic::error(span, format!("this looks like {name}, not {expected}")).with_hint(hint)
     };
-    let mut candidates = FOREIGN.iter().filter(|foreign| kernel.is_none() || !foreign.yields_to_kernel);
-    candidates
-        .find_map(|foreign| Some(looks_like(code.find_any(foreign.markers)?, foreign.name, foreign.hint)))
-        .or_else(|| wrapping(file, &code))
-        .or_else(|| match language {
-            Language::Wgsl => Some(looks_like(kernel?, "OpenCL C", "choose that language, or name the file .cl")),
-            Language::OpenCl if kernel.is_some() => None,
-            Language::OpenCl => Some(looks_like(code.find_any(&WGSL_MARKERS)?, "WGSL", "choose that language")),
-        })
+    let named = FOREIGN.iter().find_map(|foreign| {
+        let marker = code.find_any(foreign.markers).filter(|_| !(foreign.yields_to_kernel && *has_kernel))?;
+        Some(looks_like(marker, foreign.name, foreign.hint))
+    });
+    named.or_else(|| wrapping(head, &code, || *has_kernel)).or_else(|| match language {
+        Language::Wgsl => {
+            Some(looks_like(code.opencl_kernel()?, "OpenCL C", "choose that language, or name the file .cl"))
+        }
+        Language::OpenCl => {
+            let marker = code.find_any(&WGSL_MARKERS).filter(|_| !*has_kernel)?;
+            Some(looks_like(marker, "WGSL", "choose that language"))
+        }
+    })
 }
 
 /// What came along when the source was copied from a slide, a chat or a host program.
-fn wrapping(file: &SourceFile, code: &Code) -> Option<Diagnostic> {
+fn wrapping(text: &str, code: &Code, has_kernel: impl Fn() -> bool) -> Option<Diagnostic> {
     let error = |span, message: &str, hint: &str| Some(Diagnostic::error(span, message).with_hint(hint));
-    let lines = || file.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    let start = file.base + (file.text.len() - file.text.trim_start().len()) as u32;
+    let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let start = code.base + (text.len() - text.trim_start().len()) as u32;
     let first_line = Span { start, end: start + lines().next()?.len() as u32, expansion: 0 };
     let is_most = |count: usize| count >= 2 && count * 2 >= lines().count();
 
@@ -156,13 +167,11 @@ fn wrapping(file: &SourceFile, code: &Code) -> Option<Diagnostic> {
         return error(fence, "this is a Markdown code fence", "give only the code between the fences");
     }
     let raw_string = code.find_any(&["R\""]);
-    if raw_string.is_some()
-        || (code.opencl_kernel().is_none() && is_most(lines().filter(|l| l.starts_with('"')).count()))
-    {
+    if raw_string.is_some() || (is_most(lines().filter(|line| line.starts_with('"')).count()) && !has_kernel()) {
         let hint = "give the text that the string holds, without its quotes and escapes";
         return error(raw_string.unwrap_or(first_line), "the source is inside a C or C++ string literal", hint);
     }
-    if file.text.starts_with("version https://git-lfs") {
+    if text.starts_with("version https://git-lfs") {
         return error(first_line, "this is a Git LFS pointer, not the file itself", "fetch it with `git lfs pull`");
     }
     None
@@ -182,7 +191,7 @@ impl Code {
     fn new(source: &str, base: u32) -> Self {
         let mut text = String::with_capacity(source.len());
         let mut rest = source;
-        while let Some(at) = rest.find(['/', '"']) {
+        while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'/' | b'"')) {
             let (kept, tail) = rest.split_at(at + 1);
             let hidden = match rest.as_bytes()[at..] {
                 [b'"', ..] => tail.find(['"', '\n', '\r']).map(|end| end + usize::from(tail[end..].starts_with('"'))),
