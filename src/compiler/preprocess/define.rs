@@ -140,7 +140,7 @@ impl Macros {
 }
 
 impl Preprocessor<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_macro(&mut self, name: Symbol) -> Option<MacroId> {
         match self.macros.binding(name) {
             Binding::Undefined => None,

@@ -85,9 +85,9 @@ impl Preprocessor<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn macro_named_by(&mut self, token: &Token) -> Option<MacroId> {
-        if token.kind == TokenKind::Identifier && !token.painted { self.find_macro(token.text) } else { None }
+        if matches!(token.kind, TokenKind::Identifier) && !token.painted { self.find_macro(token.text) } else { None }
     }
 
     pub(super) fn is_before_parenthesis(&mut self) -> bool {

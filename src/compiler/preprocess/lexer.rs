@@ -44,12 +44,13 @@ impl Lexer {
     }
 
     /// The next token and whether it is the first of its line, or `None` at the end of the file.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, symbols: &mut Symbols) -> Option<(Token, bool)> {
-        self.skip_blank(true).then(|| {
-            let starts_line = self.starts_line;
-            (self.token(symbols), starts_line)
-        })
+        if !self.skip_blank(true) {
+            return None;
+        }
+        let starts_line = self.starts_line;
+        Some((self.token(symbols), starts_line))
     }
 
     pub fn next_in_line(&mut self, symbols: &mut Symbols) -> Option<Token> {
@@ -137,7 +138,7 @@ impl Lexer {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, symbols: &mut Symbols) -> Token {
         let (shape, length, unspliced) = self.shape();
         let Shape::Token(kind) = shape else { unreachable!("comments are skipped before a token is read") };
@@ -152,11 +153,11 @@ impl Lexer {
     }
 
     /// What is at the place of reading, its length in the file, and its spelling if a splice may run through it.
-    #[inline]
+    #[inline(always)]
     fn shape(&self) -> (Shape, usize, Option<String>) {
         let rest = &self.text[self.at..];
         let (shape, length) = scan(rest);
-        if rest.as_bytes().get(length) == Some(&b'\\') || shape == Shape::Token(TokenKind::Stray) {
+        if rest.as_bytes().get(length) == Some(&b'\\') || matches!(shape, Shape::Token(TokenKind::Stray)) {
             return shape_across_splices(rest);
         }
         (shape, length, None)

@@ -64,11 +64,13 @@ impl Symbols {
         self.bounds.len() - 1
     }
 
+    #[inline(always)]
     fn range(&self, symbol: Symbol) -> std::ops::Range<usize> {
         self.bounds[symbol.index()] as usize..self.bounds[symbol.index() + 1] as usize
     }
 
     /// The slot that holds `spelling`, or the free one where it belongs.
+    #[inline(always)]
     fn slot(&self, hash: u32, spelling: &str) -> usize {
         let mask = self.slots.len() - 1;
         let mut slot = hash as usize & mask;
@@ -97,6 +99,7 @@ impl Symbols {
     }
 }
 
+#[inline(always)]
 fn hash(spelling: &str) -> u32 {
     let mut hasher = FxHasher::default();
     hasher.write(spelling.as_bytes());
