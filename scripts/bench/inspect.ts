@@ -6,6 +6,7 @@ import { CLANG, CLANG_FLAGS, deviceLibraries } from "../lib/clang.js";
 import { corpusKernels } from "../lib/corpus-launch.js";
 import { fetchCorpus, type CorpusProgram } from "../lib/corpus.js";
 import { ScriptError } from "../lib/process.js";
+import { setUpTools } from "../lib/system.js";
 import { cpuMilliseconds, quantile, timeProgram, type Figures } from "./measure.js";
 
 const RUNS = 3;
@@ -13,6 +14,7 @@ const RUNS = 3;
 const SAMPLING_STEP = 4;
 
 async function race(programs: CorpusProgram[], device: string, flags: string[], clangRuns: number): Promise<Figures> {
+  await setUpTools(["clang"]);
   const [{ inspect }, readFile, expected] = [await import("clscope"), await nodeReadFile(), await corpusKernels()];
   const inspectOne = ({ path, options }: CorpusProgram): ReturnType<typeof inspect> =>
     inspect(readFileSync(path), { device, options, fileName: path, readFile });

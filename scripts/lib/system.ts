@@ -4,6 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { chromium } from "playwright-core";
+import { CLANG } from "./clang.js";
 import { root } from "./paths.js";
 import { ScriptError, attempt, output, step, which } from "./process.js";
 
@@ -42,6 +43,7 @@ const TOOLS = {
     isPresent: () => hasLibrary("libpocl.so") && hasLibrary("libOpenCL.so.1"),
   },
   oclgrind: { name: "Oclgrind", packages: ["oclgrind"], isPresent: () => !!which("oclgrind") },
+  clang: { name: "clang 22", packages: [CLANG], isPresent: () => !!which(CLANG) },
   mpfr: { name: "MPFR", packages: ["libmpfr6"], isPresent: () => hasLibrary("libmpfr.so.6") },
   headers: {
     name: "OpenCL's headers and loader",
