@@ -1,5 +1,7 @@
 //! The call graph.
 
+use rustc_hash::FxHashMap;
+
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{FunctionId, Module, Op};
 use crate::compiler::source::Span;
@@ -14,23 +16,23 @@ pub struct CallOrder {
 pub fn call_order(module: &Module, roots: impl IntoIterator<Item = FunctionId>) -> CallOrder {
     #[derive(Clone, Copy, PartialEq)]
     enum State {
-        Unseen,
         Open,
         Done,
     }
     let mut order = CallOrder { functions: Vec::new(), recursion: None };
-    let mut states = vec![State::Unseen; module.functions.len()];
+    // A map, since each kernel asks in turn, and reaches few of the functions.
+    let mut states = FxHashMap::default();
     // An explicit stack, since a chain of calls can be as long as the program. The bottom entry holds the roots.
     let mut roots: Vec<_> = roots.into_iter().map(|root| (root, Span::NONE)).collect();
     roots.reverse();
     let mut stack = vec![(None::<FunctionId>, roots)];
     while let Some((caller, calls)) = stack.last_mut() {
         match calls.pop() {
-            Some((callee, _)) if states[callee.index()] == State::Unseen => {
-                states[callee.index()] = State::Open;
+            Some((callee, _)) if !states.contains_key(&callee) => {
+                states.insert(callee, State::Open);
                 stack.push((Some(callee), calls_in(module, callee)));
             }
-            Some((callee, span)) if states[callee.index()] == State::Open => {
+            Some((callee, span)) if states[&callee] == State::Open => {
                 let message =
                     format!("`{}` is called recursively, which OpenCL C does not allow", module.function(callee).name);
                 let hint = "rewrite it as a loop, with a private array for a stack";
@@ -39,7 +41,7 @@ pub fn call_order(module: &Module, roots: impl IntoIterator<Item = FunctionId>) 
             Some(_) => {}
             None => {
                 if let Some(caller) = *caller {
-                    states[caller.index()] = State::Done;
+                    states.insert(caller, State::Done);
                     order.functions.push(caller);
                 }
                 stack.pop();
