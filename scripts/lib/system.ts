@@ -32,6 +32,11 @@ function hasLibrary(name: string): boolean {
   return process.platform !== "linux" || (output("/sbin/ldconfig", ["-p"])?.includes(name) ?? false);
 }
 
+/** The compiler prints a library's bare name where it does not find it. */
+function canLink(name: string): boolean {
+  return output("cc", [`-print-file-name=${name}`])?.startsWith("/") ?? false;
+}
+
 const TOOLS = {
   chromium: { name: "Chromium", packages: ["chromium"], isPresent: () => findChromium() !== undefined },
   vulkan: { name: "Vulkan's loader", packages: ["libvulkan1"], isPresent: () => hasLibrary("libvulkan.so.1") },
@@ -48,7 +53,7 @@ const TOOLS = {
   headers: {
     name: "OpenCL's headers and loader",
     packages: ["ocl-icd-opencl-dev"],
-    isPresent: () => existsSync("/usr/include/CL/cl.h"),
+    isPresent: () => existsSync("/usr/include/CL/cl.h") && canLink("libOpenCL.so"),
   },
   clinfo: { name: "clinfo", packages: ["clinfo"], isPresent: () => !!which("clinfo") },
   pyopencl: {
