@@ -3,7 +3,7 @@
 //! One pass pulls tokens from the open files, obeys directives as it meets them and expands macros. It reads nothing
 //! but its [`Input`], and stops at the first of the [`limits`] that the program passes.
 //!
-//! What runs for every token is `inline(always)`, since a build for size ignores the plain hint.
+//! The hottest helpers are `inline(always)`, since a build for size ignores the plain hint.
 
 mod condition;
 mod define;
