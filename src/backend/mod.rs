@@ -75,6 +75,8 @@ pub struct Output {
     /// The rows of a read, packed.
     pub data: Payload,
     pub printf: String,
+    /// Warnings and notes about a dispatch. Their spans are in its compilation.
+    pub diagnostics: Vec<Diagnostic>,
     /// The time on the device, where the back end can tell it better than the host's clock.
     pub nanoseconds: Option<u64>,
     /// The sub-group size that a dispatch was seen to have.
