@@ -48,6 +48,8 @@ pub enum FindingKind {
     BarrierDivergence,
     Uninitialized,
     Misaligned,
+    AsyncCopy,
+    UndefinedBehaviour,
     BankConflict,
     Uncoalesced,
 }

@@ -130,6 +130,8 @@ export type FindingKind =
   | "barrier-divergence"
   | "uninitialized"
   | "misaligned"
+  | "async-copy"
+  | "undefined-behaviour"
   | "bank-conflict"
   | "uncoalesced";
 

@@ -12,9 +12,9 @@ const BYTES_PER_STEP: u64 = 8;
 impl Machine {
     pub(super) fn access(&mut self, op: &Op, step: &Step) {
         match *op {
-            Op::Load(_) | Op::UniformLoad | Op::Atomic(AtomicOp::Load) => self.load(op, step),
-            Op::Store(_) | Op::Atomic(AtomicOp::Store) => self.store(op, step),
-            Op::Atomic(atomic) => self.update(op, atomic, step),
+            Op::Load(_) | Op::UniformLoad | Op::Atomic(AtomicOp::Load, _) => self.load(op, step),
+            Op::Store(_) | Op::Atomic(AtomicOp::Store, _) => self.store(op, step),
+            Op::Atomic(atomic, _) => self.update(op, atomic, step),
             Op::Copy { bytes, .. } => self.copy(op, step, bytes),
             Op::Zero { bytes, .. } => {
                 self.resolve(step.operands[0], bytes, AccessKind::Write);

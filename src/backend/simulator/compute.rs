@@ -67,7 +67,10 @@ impl Machine {
             Op::Collective(scope, collective) => self.collective(scope, collective, step),
             Op::Printf(ref printf) => self.printf(printf, step),
             // In lockstep all that came before has already happened.
-            Op::Barrier { .. } | Op::Fence | Op::Declare | Op::Bound { .. } => {}
+            Op::Barrier { .. } | Op::Fence(..) | Op::Declare => {}
+            Op::Remark { .. } if step.results.is_empty() => {}
+            Op::Remark { .. } if operands.is_empty() => self.generate(step, |_| 0),
+            Op::Remark { .. } => self.apply(step, |_, last| last),
             _ => self.access(op, step),
         }
     }

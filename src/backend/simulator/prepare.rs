@@ -26,8 +26,8 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
 fn keep_bounds(function: &mut Function) {
     function.body.visit_blocks_mut(&mut |block| {
         for instruction in &mut block.instructions {
-            if let Op::Bound { is_checked, .. } = &mut instruction.op {
-                *is_checked = true;
+            if let Op::Remark { is_kept, .. } = &mut instruction.op {
+                *is_kept = true;
             }
         }
     });

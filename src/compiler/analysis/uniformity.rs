@@ -208,11 +208,11 @@ pub fn varies_in_hardware(function: &Function, instruction: &Instruction) -> boo
         Op::WorkItem(query, _) => {
             matches!(query, GlobalId | LocalId | LocalLinearId | SubGroupId | SubGroupLocalId | SubGroupSize)
         }
-        Op::Load(_) | Op::Atomic(AtomicOp::Load) => {
+        Op::Load(_) | Op::Atomic(AtomicOp::Load, _) => {
             matches!(function.ty(instruction.operands[0]), Type::Pointer(AddressSpace::Private | AddressSpace::Generic))
         }
         Op::Collective(Scope::WorkGroup, Collective::Reduce(_) | Collective::Shuffle) => false,
-        Op::Atomic(_) | Op::Collective(..) | Op::Call(_) | Op::Opaque(_) => true,
+        Op::Atomic(..) | Op::Collective(..) | Op::Call(_) | Op::Opaque(_) => true,
         _ => false,
     }
 }
@@ -222,7 +222,7 @@ pub fn varies_in_wgsl(function: &Function, instruction: &Instruction) -> bool {
     match instruction.op {
         Op::Load(_) => function.ty(instruction.operands[0]) != Type::Pointer(AddressSpace::Constant),
         Op::Builtin(_) => !instruction.op.is_pure(),
-        Op::Atomic(_) | Op::Collective(..) | Op::Printf(_) => true,
+        Op::Atomic(..) | Op::Collective(..) | Op::Printf(_) => true,
         _ => varies_in_hardware(function, instruction),
     }
 }

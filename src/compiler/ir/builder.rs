@@ -184,7 +184,16 @@ impl<'f> Builder<'f> {
     }
 
     pub fn bound(&mut self, of: Bounded, index: Value, length: Value) {
-        self.emit(Op::Bound { of, is_checked: false }, &[index, length], &[]);
+        self.remark(Remark::Bound(of), &[index, length]);
+    }
+
+    pub fn remark(&mut self, remark: Remark, operands: &[Value]) {
+        self.emit(Op::Remark { remark, is_kept: false }, operands, &[]);
+    }
+
+    /// Adds a remark that has a result.
+    pub fn remarked(&mut self, remark: Remark, operands: &[Value], ty: Type) -> Value {
+        self.emit(Op::Remark { remark, is_kept: false }, operands, &[ty])[0]
     }
 
     pub fn work_item(&mut self, query: WorkItemQuery, dimension: u8, ty: Type) -> Value {

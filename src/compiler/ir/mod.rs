@@ -10,16 +10,20 @@
 //! - **Untyped memory.** A pointer has only an address space. Layout is OpenCL's, in bytes, little-endian.
 
 mod builder;
+mod consistency;
 pub mod eval;
 mod function;
 mod op;
+mod remark;
 mod text;
 mod types;
 mod verify;
 
 pub use builder::Builder;
+pub use consistency::*;
 pub use function::*;
 pub use op::*;
+pub use remark::*;
 pub use types::*;
 pub use verify::{VerifyError, verify};
 

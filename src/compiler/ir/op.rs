@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{FunctionId, Label};
+use super::{Consistency, FenceFlags, FunctionId, Label, Remark};
 use crate::compiler::builtins::Signature;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,11 +37,10 @@ pub enum Op {
     Zero { bytes: u32, align: u32 },
     /// `[a variable's address]`: its contents become undefined, and it is used only in the rest of this block.
     Declare,
-    /// `[index, length]`, of one type: a promise that the index is below the length. Only the checker looks at it, so it
-    /// is dead code unless it `is_checked`.
-    Bound { of: Bounded, is_checked: bool },
+    /// Only the checker looks at it, so `passes::simplify` removes it unless it `is_kept`.
+    Remark { remark: Remark, is_kept: bool },
     /// `[pointer, operand] -> the old value`, unless the operation says otherwise.
-    Atomic(AtomicOp),
+    Atomic(AtomicOp, Consistency),
     /// `[generic pointer] -> bool`: whether it points into this space.
     PointsInto(super::AddressSpace),
     /// `[a kernel's pointer argument] -> i32`, the bytes bound to it, for WGSL's `arrayLength`.
@@ -55,8 +54,8 @@ pub enum Op {
     Barrier { scope: Scope, local: bool, global: bool },
     /// `[local pointer] -> i32`: a load between two barriers, which WGSL knows to be the same for the whole work-group.
     UniformLoad,
-    /// `[]`: orders this work-item's accesses.
-    Fence,
+    /// `[]`: orders this work-item's accesses to the memories named.
+    Fence(FenceFlags, Consistency),
     /// Combines the values of the group's work-items that execute it together.
     Collective(Scope, Collective),
     /// `[the lanes of each numeric argument] -> i32`
@@ -80,15 +79,6 @@ pub enum Op {
     Scope(Label),
     /// Where `Jump::Goto` goes.
     Target(Label),
-}
-
-/// A bound that an access can pass without leaving its object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Bounded {
-    /// An array within another, or within a struct.
-    InnerArray,
-    /// An axis of an image.
-    Image(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -365,7 +355,7 @@ impl Op {
     /// Whether it can be dropped when nothing uses its results.
     pub fn is_removable(&self) -> bool {
         match self {
-            Op::Bound { is_checked, .. } => !is_checked,
+            Op::Remark { is_kept, .. } => !is_kept,
             Op::Load(access) => !access.volatile,
             Op::Builtin(signature) => signature.effects() != crate::compiler::builtins::Effects::Writes,
             _ => self.is_pure(),
@@ -377,6 +367,11 @@ impl BinaryOp {
     pub fn is_float(self) -> bool {
         use BinaryOp::*;
         matches!(self, FAdd | FSub | FMul | FDiv | FMin | FMax)
+    }
+
+    pub fn divides_integers(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, SDiv | UDiv | SRem | URem)
     }
 
     pub fn is_commutative(self) -> bool {

@@ -127,6 +127,9 @@ impl<'a> Printer<'a> {
             Op::Store(how) => format!("store.{}", access(how)),
             Op::Copy { bytes, align } => format!("copy.{align} {bytes} bytes"),
             Op::Zero { bytes, align } => format!("zero.{align} {bytes} bytes"),
+            Op::Remark { remark, .. } => format!("remark.{remark:?}"),
+            Op::Atomic(op, Consistency::RELAXED) => format!("atomic({op:?})"),
+            Op::Atomic(op, Consistency { order, scope, .. }) => format!("atomic({op:?}).{order:?}.{scope:?}"),
             Op::WorkItem(query, dimension) => format!("{query:?}.{dimension}"),
             Op::Printf(call) => return format!("printf \"{}\"", call.format.escape_ascii()),
             Op::Call(id) => match self.module.and_then(|module| module.functions.get(id.index())) {

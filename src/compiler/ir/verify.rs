@@ -170,17 +170,21 @@ impl<'a> Verifier<'a> {
             (Op::PointerDifference, &[ty @ Pointer(_), _], &[size]) => all_are(ty) && size == self.module.size_type(),
             (Op::Load(_), [Pointer(_)], lanes) | (Op::Store(_), [Pointer(_), lanes @ ..], []) => is_lanes(lanes),
             (Op::Copy { .. }, [Pointer(_), Pointer(_)], []) | (Op::Zero { .. } | Op::Declare, [Pointer(_)], []) => true,
-            (Op::Atomic(op), [Pointer(_), values @ ..], _) => match (op, values, results) {
+            (Op::Atomic(op, _), [Pointer(_), values @ ..], _) => match (op, values, results) {
                 (AtomicOp::Load, [], [ty]) | (AtomicOp::Store, [ty], []) => ty.bits() >= 32,
                 (AtomicOp::Exchange | AtomicOp::Update(_), [a], [ty]) => a == ty && ty.bits() >= 32,
                 (AtomicOp::CompareExchange, [a, b], [ty]) => a == ty && b == ty && ty.bits() >= 32,
                 _ => false,
             },
-            (Op::Bound { .. }, &[ty @ (I32 | I64), _], []) => all_are(ty),
+            (Op::Remark { remark: Remark::Bound(_), .. }, _, _) => {
+                matches!((operands, results), (&[ty @ (I32 | I64), _], []) if all_are(ty))
+            }
+            (Op::Remark { .. }, _, []) | (Op::Remark { .. }, [], [_]) => true,
+            (Op::Remark { .. }, [.., last], [result]) => last == result,
             (Op::PointsInto(_), [Pointer(_)], [Bool]) => true,
             (Op::BufferSize | Op::ImageProperty(_) | Op::UniformLoad, [Pointer(_)], [I32]) => true,
             (Op::WorkItem(_, dimension), [], [I32 | I64]) => *dimension < 3,
-            (Op::Barrier { .. } | Op::Fence, [], []) => true,
+            (Op::Barrier { .. } | Op::Fence(..), [], []) => true,
             (Op::Collective(_, collective), _, _) => match (collective, operands, results) {
                 (Collective::Shuffle, [x, I32], [ty]) => x == ty,
                 (Collective::Ballot, [Bool], [I32, I32, I32, I32]) => true,

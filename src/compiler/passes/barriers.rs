@@ -347,10 +347,12 @@ impl Converger<'_> {
         self.voted = true;
         let flag = self.builder.global_address(self.flag, AddressSpace::Local);
         let [no, yes] = [0, 1].map(|bits| self.builder.constant(Type::I32, bits));
-        self.builder.emit(Op::Atomic(AtomicOp::Store), &[flag, no], &[]);
+        self.builder.emit(Op::Atomic(AtomicOp::Store, Consistency::RELAXED), &[flag, no], &[]);
         self.builder.emit(Op::Barrier { scope: Scope::WorkGroup, local: true, global: false }, &[], &[]);
         let awake = self.is_awake();
-        self.builder.if_then(awake, |builder| _ = builder.emit(Op::Atomic(AtomicOp::Store), &[flag, yes], &[]));
+        self.builder.if_then(awake, |builder| {
+            _ = builder.emit(Op::Atomic(AtomicOp::Store, Consistency::RELAXED), &[flag, yes], &[])
+        });
         let outcome = self.builder.emit(Op::UniformLoad, &[flag], &[Type::I32])[0];
         self.builder.compare(Comparison::Ne, outcome, no)
     }

@@ -115,8 +115,16 @@ impl Simplifier<'_> {
             let value = self.pure_into(instruction.op, &instruction.operands, self.function.ty(result), Some(result));
             return self.replace(&[result], &[value]);
         }
+        if let Op::Remark { is_kept: false, .. } = op {
+            if let [result] = results[..] {
+                let value =
+                    operands.last().copied().unwrap_or_else(|| self.function.undefined(self.function.ty(result)));
+                self.replace(&[result], &[value]);
+            }
+            return;
+        }
         let address_count = match op {
-            Op::Load(_) | Op::Store(_) | Op::Zero { .. } | Op::Atomic(_) => 1,
+            Op::Load(_) | Op::Store(_) | Op::Zero { .. } | Op::Atomic(..) => 1,
             Op::Copy { .. } => 2,
             _ => 0,
         };

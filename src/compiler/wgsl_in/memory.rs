@@ -7,7 +7,9 @@ use smallvec::smallvec;
 use super::function::Lowerer;
 use super::interface::Source;
 use super::types::{self, Shape};
-use crate::compiler::ir::{AddressSpace, AtomicOp, BinaryOp, Comparison, MemoryAccess, Op, Type, Value, Values};
+use crate::compiler::ir::{
+    AddressSpace, AtomicOp, BinaryOp, Comparison, Consistency, MemoryAccess, Op, Type, Value, Values,
+};
 
 /// Which part of a vector, matrix, array or struct.
 #[derive(Clone, Copy)]
@@ -30,7 +32,11 @@ impl Lowerer<'_, '_> {
             return smallvec![copy];
         };
         if let TypeInner::Atomic(_) = inner {
-            return self.builder.emit(Op::Atomic(AtomicOp::Load), &[address], &[shape.lane_type()]);
+            return self.builder.emit(
+                Op::Atomic(AtomicOp::Load, Consistency::RELAXED),
+                &[address],
+                &[shape.lane_type()],
+            );
         }
         let mut lanes = Values::new();
         for column in 0..shape.columns as u32 {
@@ -51,7 +57,9 @@ impl Lowerer<'_, '_> {
     pub fn store(&mut self, address: Value, ty: &TypeResolution, values: &[Value]) {
         let inner = ty.inner_with(&self.source.module.types);
         match (inner, Shape::of(inner)) {
-            (TypeInner::Atomic(_), _) => _ = self.builder.emit(Op::Atomic(AtomicOp::Store), &[address, values[0]], &[]),
+            (TypeInner::Atomic(_), _) => {
+                _ = self.builder.emit(Op::Atomic(AtomicOp::Store, Consistency::RELAXED), &[address, values[0]], &[])
+            }
             (_, Some(shape)) => {
                 for (column, lanes) in (0..).zip(values.chunks(shape.rows)) {
                     let at = self.builder.offset_bytes(address, column * shape.column_stride());
@@ -241,12 +249,15 @@ impl Lowerer<'_, '_> {
             AtomicFunction::Exchange { compare: None } => AtomicOp::Exchange,
             AtomicFunction::Exchange { compare: Some(expected) } => {
                 let expected = self.values(expected)[0];
-                let old =
-                    self.builder.emit(Op::Atomic(AtomicOp::CompareExchange), &[address, expected, operand], &[ty])[0];
+                let old = self.builder.emit(
+                    Op::Atomic(AtomicOp::CompareExchange, Consistency::RELAXED),
+                    &[address, expected, operand],
+                    &[ty],
+                )[0];
                 return smallvec![old, self.builder.compare(Comparison::Eq, old, expected)];
             }
         };
-        self.builder.emit(Op::Atomic(op), &[address, operand], &[ty])
+        self.builder.emit(Op::Atomic(op, Consistency::RELAXED), &[address, operand], &[ty])
     }
 }
 

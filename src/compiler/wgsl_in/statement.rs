@@ -4,7 +4,10 @@ use naga::{Barrier, Expression, Handle, Statement, SwitchCase, SwitchValue};
 use smallvec::smallvec;
 
 use super::function::Lowerer;
-use crate::compiler::ir::{BinaryOp, Block, Comparison, Jump, Label, Op, Scope, Type, UnrollHint, Value, Values};
+use crate::compiler::ir::{
+    BinaryOp, Block, Comparison, Consistency, FenceFlags, Jump, Label, MemoryOrder, MemoryScope, Op, Scope, Type,
+    UnrollHint, Value, Values,
+};
 
 const WORKGROUP_BARRIER: Op = Op::Barrier { scope: Scope::WorkGroup, local: true, global: false };
 
@@ -49,7 +52,10 @@ impl<'a> Lowerer<'a, '_> {
                 self.give(result, values);
             }
             Statement::ControlBarrier(flags) => _ = self.builder.emit(barrier(flags), &[], &[]),
-            Statement::MemoryBarrier(_) => _ = self.builder.emit(Op::Fence, &[], &[]),
+            Statement::MemoryBarrier(_) => {
+                let consistency = Consistency::new(MemoryOrder::AcquireRelease, MemoryScope::WorkGroup);
+                self.builder.emit(Op::Fence(FenceFlags::BOTH, consistency), &[], &[]);
+            }
             Statement::WorkGroupUniformLoad { pointer, result } => {
                 let address = self.values(pointer)[0];
                 self.builder.emit(WORKGROUP_BARRIER, &[], &[]);

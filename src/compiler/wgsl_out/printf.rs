@@ -59,7 +59,11 @@ impl Appender {
     fn append(&self, builder: &mut Builder, record: &[Value]) -> Value {
         let counter = builder.global_address(self.buffer, AddressSpace::Global);
         let (length, capacity) = (builder.word(record.len() as u32), builder.word(CAPACITY));
-        let start = builder.value(Op::Atomic(AtomicOp::Update(BinaryOp::Add)), &[counter, length], Type::I32);
+        let start = builder.value(
+            Op::Atomic(AtomicOp::Update(BinaryOp::Add), Consistency::RELAXED),
+            &[counter, length],
+            Type::I32,
+        );
         let end = builder.op(BinaryOp::Add, start, length);
         let fits = builder.compare(Comparison::ULe, end, capacity);
         let write = |builder: &mut Builder| {
@@ -73,7 +77,11 @@ impl Appender {
         // Holding the counter just past the capacity keeps it from wrapping around.
         let refuse = |builder: &mut Builder| {
             let full = builder.word(CAPACITY + 1);
-            builder.value(Op::Atomic(AtomicOp::Update(BinaryOp::UMin)), &[counter, full], Type::I32);
+            builder.value(
+                Op::Atomic(AtomicOp::Update(BinaryOp::UMin), Consistency::RELAXED),
+                &[counter, full],
+                Type::I32,
+            );
             Values::from_slice(&[builder.word(u32::MAX)])
         };
         builder.if_else(fits, write, refuse)[0]

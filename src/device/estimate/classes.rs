@@ -70,7 +70,7 @@ impl Classes {
 fn loads_after_stores(function: &Function) -> Vec<bool> {
     let is_global = |pointer: Value| function.ty(pointer) == Type::Pointer(AddressSpace::Global);
     let stores = |instruction: &Instruction| {
-        matches!(instruction.op, Op::Store(_) | Op::Copy { .. } | Op::Atomic(_)) && is_global(instruction.operands[0])
+        matches!(instruction.op, Op::Store(_) | Op::Copy { .. } | Op::Atomic(..)) && is_global(instruction.operands[0])
     };
     let (mut stale, mut has_stored) = (vec![false; function.value_count()], false);
     function.body.visit(&mut |instruction| {

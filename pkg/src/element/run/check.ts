@@ -15,6 +15,8 @@ const LABELS: Record<Finding["kind"], string> = {
   "barrier-divergence": "Divergent barrier",
   uninitialized: "Uninitialised read",
   misaligned: "Misaligned access",
+  "async-copy": "Asynchronous copy",
+  "undefined-behaviour": "Undefined behaviour",
   "bank-conflict": "Bank conflict",
   uncoalesced: "Uncoalesced access",
 };
@@ -37,7 +39,7 @@ export default class CheckView extends KernelView {
 
   #findings({ setup, result: { findings, stopped } }: Outcome<CheckResult>): unknown {
     const clean = !stopped && findings.every(({ severity }) => severity !== "error");
-    const verdict = notice("good", "No errors.", "This launch has no race, bad access or divergent barrier.");
+    const verdict = notice("good", "No errors.", "This launch has no race, bad access, divergent barrier or undefined value.");
     const caveat = notice(
       "note",
       "The arguments were guessed.",

@@ -31,13 +31,20 @@ fn culprits(moment: &Moment, is_at_fault: impl Fn(Lane) -> bool) -> Option<(Lane
 pub fn check_index(of: Bounded, step: &Step, moment: &Moment, findings: &mut Findings) {
     let operands = |lane| [0, 1].map(|operand| moment.registers.get(step.operands[operand], lane));
     let Some((lane, count)) = culprits(moment, |lane| operands(lane)[0] >= operands(lane)[1]) else { return };
-    findings.add(FindingKind::OutOfBounds, [moment.span_of(moment.site); 2], count, || {
+    let kind = if of == Bounded::Broadcast { FindingKind::UndefinedBehaviour } else { FindingKind::OutOfBounds };
+    findings.add(kind, [moment.span_of(moment.site); 2], count, || {
         let ([index, length], unused) = (operands(lane), 64 - step.operand_type.bits());
         let index = (index << unused) as i64 >> unused;
         let predicate = match of {
             Bounded::InnerArray => format!(
                 "uses index {index} in a row or field of {length} elements: keep each index within its own dimension"
             ),
+            Bounded::Vector => {
+                format!("uses index {index} in a vector of {length} components: keep the index below {length}")
+            }
+            Bounded::Broadcast => {
+                format!("broadcasts from id {index}, where the ids end at {}: name a work-item that exists", length - 1)
+            }
             Bounded::Image(axis) => format!(
                 "uses {} = {index} in an image of {length} pixels that way: test the coordinates first, or read with a \
                  clamping sampler",

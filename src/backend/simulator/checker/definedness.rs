@@ -92,7 +92,7 @@ impl Definedness {
             Action::Branch { .. } => (operands, "branches on"),
             Action::Operation(Op::Printf(_)) => (operands, "prints"),
             Action::Operation(Op::Copy { .. }) => (operands, "computes an address from"),
-            Action::Operation(Op::Load(_) | Op::Store(_) | Op::Zero { .. } | Op::Atomic(_) | Op::UniformLoad) => {
+            Action::Operation(Op::Load(_) | Op::Store(_) | Op::Zero { .. } | Op::Atomic(..) | Op::UniformLoad) => {
                 (&operands[..1], "computes an address from")
             }
             _ => return give(&|lane| self.worst(operands, lane)),

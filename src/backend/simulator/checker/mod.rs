@@ -23,7 +23,7 @@ use super::memory::{Memory, Target};
 use super::program::{Action, Address, Program, Register, Step};
 use super::registers::Registers;
 use crate::backend::{AccessKind, Check, CheckOutput, Failure, Site, Trace};
-use crate::compiler::ir::{AtomicOp, Op, Scope};
+use crate::compiler::ir::{AtomicOp, Op, Remark, Scope};
 use crate::compiler::source::{SourceMap, Span};
 
 /// The machine as it is at one step.
@@ -103,11 +103,13 @@ impl Checker {
                     self.snapshots.take(Some(moment.site), &self.definedness, moment);
                 }
             }
-            Action::Operation(Op::Bound { of, .. }) => bounds::check_index(of, step, moment, &mut self.findings),
+            Action::Operation(Op::Remark { remark: Remark::Bound(of), .. }) => {
+                bounds::check_index(of, step, moment, &mut self.findings)
+            }
             Action::Operation(Op::Load(access) | Op::Store(access)) => {
                 bounds::check_alignment(step.operands[0], access.align, moment, &mut self.findings);
             }
-            Action::Operation(Op::Atomic(_)) => {
+            Action::Operation(Op::Atomic(..)) => {
                 let ty = if step.results.is_empty() { step.operand_type } else { step.result_type };
                 bounds::check_alignment(step.operands[0], ty.bits() / 8, moment, &mut self.findings);
             }
@@ -124,7 +126,7 @@ impl Checker {
     }
 
     fn accessed(&mut self, op: &Op, kind: AccessKind, bytes: u32, moment: &Moment) {
-        let is_atomic = matches!(op, Op::Atomic(_));
+        let is_atomic = matches!(op, Op::Atomic(..));
         self.races.access(kind != AccessKind::Read, is_atomic, bytes, moment, &mut self.findings);
         // A struct is copied in pieces of the compiler's choosing, so its cost is unknown.
         if !matches!(op, Op::Copy { .. } | Op::Zero { .. }) {

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::Call;
 use super::ops::{last_word, named_operation};
 use crate::compiler::ir::WorkItemQuery::{LocalSize, MaxSubGroupSize, SubGroupLocalId, SubGroupSize};
-use crate::compiler::ir::{BinaryOp, Collective, Comparison, Op, Scope, Type, UnaryOp, Value, Values};
+use crate::compiler::ir::*;
 
 /// A bit for each work-item of a sub-group.
 type Mask = [Value; 4];
@@ -13,6 +13,7 @@ type Mask = [Value; 4];
 impl Call<'_, '_> {
     pub(super) fn collective(&mut self) -> Values {
         let word = last_word(self.name);
+        self.state_requirements(word);
         match word {
             "ballot" if self.name == "sub_group_ballot" => {
                 let predicate = self.ne(self.scalar(0), 0);
@@ -38,8 +39,38 @@ impl Call<'_, '_> {
         }
     }
 
+    fn scope(&self) -> Scope {
+        if self.name.starts_with("work_group") { Scope::WorkGroup } else { Scope::SubGroup }
+    }
+
+    /// Who must call the function, and with what. Shuffles, ballots and the `non_uniform` functions work on whichever
+    /// work-items are active.
+    fn state_requirements(&mut self, word: &str) {
+        let scope = self.scope();
+        let core = ["all", "any", "broadcast", "reduce_", "scan_"];
+        let rest = self.name.strip_prefix("sub_group_").filter(|_| word != "first");
+        if rest.is_some_and(|rest| core.iter().any(|start| rest.starts_with(start))) {
+            self.builder.remark(Remark::WholeSubGroup, &[]);
+        }
+        if self.name == "sub_group_inverse_ballot" {
+            self.builder.remark(Remark::Agreed(scope, Agreement::Ballot), self.arguments[0]);
+        }
+        if word == "broadcast" {
+            let ids = self.arguments[1..].concat();
+            self.builder.remark(Remark::Agreed(scope, Agreement::BroadcastId), &ids);
+            for (dimension, &id) in (0..).zip(&ids) {
+                let length = match (scope, ids.len()) {
+                    (Scope::SubGroup, _) => self.query(SubGroupSize),
+                    (Scope::WorkGroup, 1) => self.group_size(self.ty(id)),
+                    (Scope::WorkGroup, _) => self.builder.work_item(LocalSize, dimension, self.ty(id)),
+                };
+                self.builder.bound(Bounded::Broadcast, id, length);
+            }
+        }
+    }
+
     fn combine(&mut self, collective: Collective, operands: &[Value]) -> Value {
-        let scope = if self.name.starts_with("work_group") { Scope::WorkGroup } else { Scope::SubGroup };
+        let scope = self.scope();
         self.builder.emit(Op::Collective(scope, collective), operands, &[self.ty(operands[0])])[0]
     }
 

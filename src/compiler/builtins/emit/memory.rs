@@ -4,10 +4,8 @@ use smallvec::smallvec;
 
 use super::Call;
 use crate::compiler::builtins::Element;
-use crate::compiler::ir::WorkItemQuery::{LocalLinearId, LocalSize, MaxSubGroupSize, SubGroupLocalId};
-use crate::compiler::ir::{
-    AddressSpace, BinaryOp, Bounded, Conversion, ImageProperty, Jump, MemoryAccess, Op, Type, UnrollHint, Value, Values,
-};
+use crate::compiler::ir::WorkItemQuery::{LocalLinearId, MaxSubGroupSize, SubGroupLocalId};
+use crate::compiler::ir::*;
 
 impl Call<'_, '_> {
     pub(super) fn memory(&mut self) -> Values {
@@ -66,10 +64,9 @@ impl Call<'_, '_> {
     fn async_copy(&mut self) -> Value {
         let (ty, lanes) = (self.pointee_type(0), usize::from(self.signature.parameters[0].lanes).next_power_of_two());
         let (access, size_type) = (Self::aligned(ty, lanes), self.builder.size_type);
+        let event = self.start_copy();
         let first = self.builder.work_item(LocalLinearId, 0, size_type);
-        let [x, y, z] = [0, 1, 2].map(|dimension| self.builder.work_item(LocalSize, dimension, size_type));
-        let plane = self.mul(x, y);
-        let group_size = self.mul(plane, z);
+        let group_size = self.group_size(size_type);
 
         let (label, index) = (self.builder.function.new_label(), self.builder.function.new_value(size_type));
         self.builder.begin_block();
@@ -87,7 +84,15 @@ impl Call<'_, '_> {
         let mut body = self.builder.end_block(Jump::Continue(label), &[next]);
         body.parameters.push(index);
         self.builder.region(Op::Loop { label, unroll: UnrollHint::None }, &[first], vec![body], &[]);
-        self.scalar(self.arguments.len() - 1)
+        self.builder.remark(Remark::CopyEnd, &[]);
+        event
+    }
+
+    fn start_copy(&mut self) -> Value {
+        let (one, last) = (self.builder.constant(self.builder.size_type, 1), self.arguments.len() - 1);
+        let stride = if self.name.contains("strided") { self.scalar(3) } else { one };
+        let operands = [self.scalar(0), self.scalar(1), self.scalar(2), stride, self.scalar(last)];
+        self.builder.remarked(Remark::CopyStart { lanes: self.signature.parameters[0].lanes }, &operands, Type::I32)
     }
 
     /// Intel's block reads and writes: lane `i` of each work-item is in row `i` of a block as wide as the sub-group.
@@ -95,6 +100,9 @@ impl Call<'_, '_> {
         let stored = self.name.contains("write").then(|| self.arguments[self.arguments.len() - 1]);
         let ty = stored.map_or_else(|| self.result_type(), |lanes| self.ty(lanes[0]));
         let (access, id) = (Self::aligned(ty, 1), self.query(SubGroupLocalId));
+        let place = self.arguments[..self.arguments.len() - usize::from(stored.is_some())].concat();
+        self.builder.remark(Remark::WholeSubGroup, &[]);
+        self.builder.remark(Remark::Agreed(Scope::SubGroup, Agreement::BlockAddress), &place);
         let mut loaded = Values::new();
         for row in 0..stored.map_or(self.signature.result.lanes.into(), <[Value]>::len) {
             let (address, is_inside) = if self.signature.parameters[0].pointer.is_some() {

@@ -14,6 +14,7 @@ mod media;
 mod memory;
 mod ops;
 mod relational;
+mod synchronization;
 mod work_item;
 
 use smallvec::{SmallVec, smallvec};
@@ -35,7 +36,7 @@ pub fn emit_call(builder: &mut Builder, signature: &Signature, operands: &[Value
     match super::names::row(&signature.name).expect("the signature came from the table").group {
         Group::WorkItem => smallvec![call.work_item()],
         Group::Synchronization => call.synchronize(),
-        Group::Atomic => call.atomic().into_iter().collect(),
+        Group::Atomic => call.atomic(),
         Group::Collective => call.collective(),
         Group::Float => call.float(),
         Group::Geometric => call.geometric(),

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::Call;
 use super::ops::named_operation;
-use crate::compiler::ir::{Comparison, Type, Value, Values};
+use crate::compiler::ir::{Comparison, Remark, Type, Value, Values};
 
 impl Call<'_, '_> {
     pub(super) fn relational(&mut self) -> Values {
@@ -25,6 +25,7 @@ impl Call<'_, '_> {
                 let differing = call.xor(a, b);
                 let flipped = call.and(differing, c);
                 let bits = call.xor(a, flipped);
+                let bits = call.builder.remarked(Remark::BitSelect, &[a, b, c, bits], call.ty(bits));
                 call.with_type_of(operands[0], bits)
             }),
             // True is 1 in a scalar and -1 in a vector.

@@ -1,11 +1,7 @@
-//! The work-item functions, barriers and fences.
+//! The work-item functions.
 
 use super::Call;
-use crate::compiler::ir::{Op, Scope, Type, Value, Values, WorkItemQuery};
-
-const LOCAL_FENCE: u64 = 1;
-/// `CLK_GLOBAL_MEM_FENCE` and `CLK_IMAGE_MEM_FENCE`, since images live in global memory.
-const GLOBAL_FENCES: u64 = 2 | 4;
+use crate::compiler::ir::{Type, Value, WorkItemQuery};
 
 impl Call<'_, '_> {
     pub(super) fn work_item(&mut self) -> Value {
@@ -62,20 +58,15 @@ impl Call<'_, '_> {
         linear
     }
 
+    /// The number of work-items in the group.
+    pub(super) fn group_size(&mut self, ty: Type) -> Value {
+        let [x, y, z] = [0, 1, 2].map(|dimension| self.builder.work_item(WorkItemQuery::LocalSize, dimension, ty));
+        let plane = self.mul(x, y);
+        self.mul(plane, z)
+    }
+
     /// A query that has no dimension, as an `i32`.
     pub(super) fn query(&mut self, query: WorkItemQuery) -> Value {
         self.builder.work_item(query, 0, Type::I32)
-    }
-
-    pub(super) fn synchronize(&mut self) -> Values {
-        let scope = if self.name == "sub_group_barrier" { Scope::SubGroup } else { Scope::WorkGroup };
-        // Flags that are not known yet may ask for anything.
-        let flags = self.builder.function.as_constant(self.scalar(0)).unwrap_or(u64::MAX);
-        let op = match self.name {
-            "wait_group_events" => Op::Barrier { scope, local: true, global: true },
-            name if name.ends_with("fence") => Op::Fence,
-            _ => Op::Barrier { scope, local: flags & LOCAL_FENCE != 0, global: flags & GLOBAL_FENCES != 0 },
-        };
-        self.builder.emit(op, &[], &[])
     }
 }

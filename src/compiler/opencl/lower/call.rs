@@ -12,24 +12,29 @@ use crate::compiler::opencl::types::TypeId;
 impl Lowering<'_, '_> {
     #[inline(never)]
     pub fn call(&mut self, id: ExprId, callee: &Callee, arguments: &[ExprId]) -> Values {
-        let mut operands = Values::new();
+        let (mut operands, mut copies) = (Values::new(), Values::new());
         for &argument in arguments {
             let values = self.value(argument);
-            self.pass(argument, &values, &mut operands);
+            copies.extend(self.pass(argument, &values, &mut operands));
         }
         self.builder.span = self.program[id].span;
-        self.emit_call(callee, operands, self.program.type_of(id))
+        let results = self.emit_call(callee, operands, self.program.type_of(id));
+        copies.into_iter().for_each(|copy| self.expire(copy));
+        results
     }
 
-    fn pass(&mut self, argument: ExprId, values: &[Value], operands: &mut Values) {
+    /// Returns the copy that it makes of an aggregate.
+    fn pass(&mut self, argument: ExprId, values: &[Value], operands: &mut Values) -> Option<Value> {
         let ty = self.program.type_of(argument);
         if self.types.is_aggregate(ty) {
             self.builder.span = self.program[argument].span;
             let copy = self.temporary(ty);
             self.store(&self.memory_at(copy, ty).into(), ty, values);
             operands.push(copy);
+            Some(copy)
         } else {
             operands.extend_from_slice(values);
+            None
         }
     }
 

@@ -122,6 +122,7 @@ impl Lowering<'_, '_> {
     fn component(&mut self, id: ExprId, vector: ExprId, index: ExprId) -> Values {
         let (lanes, index) = (self.value(vector), self.scalar(index));
         self.builder.span = self.program[id].span;
+        self.bound_vector(lanes.len(), index);
         smallvec![self.pick(&lanes, index)]
     }
 
@@ -227,6 +228,10 @@ impl Lowering<'_, '_> {
                 }
                 Operator::Offset { stride } => builder.offset(*a, b, stride),
                 Operator::PointerDifference => builder.value(Op::PointerDifference, &[*a, b], result),
+                // Folding would hide a division by zero from the checker.
+                Operator::Arithmetic(op) if op.divides_integers() && builder.function.as_constant(b) == Some(0) => {
+                    builder.emit(Op::Binary(op), &[*a, b], &[builder.ty(*a)])[0]
+                }
                 Operator::Arithmetic(op) | Operator::Contractible(op) => builder.binary(op, *a, b),
                 Operator::And | Operator::Or | Operator::Comma => unreachable!("these are not evaluated lane by lane"),
             };

@@ -3,11 +3,11 @@
 //! A vector is passed as its lanes. A struct or union is passed as a pointer to a copy that the callee may change, and
 //! returned through a pointer that comes before the other parameters.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{InUnit, Instance, Linker};
 use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{self, AddressSpace, Builder, Jump, Label, Op, Type, Value, Values};
+use crate::compiler::ir::{self, AddressSpace, Builder, Definition, Jump, Label, Op, Remark, Type, Value, Values};
 use crate::compiler::opencl::limits::MAX_REGION_DEPTH;
 use crate::compiler::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Storage, VariableId};
 use crate::compiler::opencl::types::{TypeId, Types};
@@ -25,6 +25,10 @@ pub(super) struct Lowering<'l, 'p> {
     pub bound: Vec<(ExprId, Values)>,
     pub break_jump: Jump,
     pub continue_jump: Jump,
+    /// The addresses of the variables declared so far, in order.
+    pub declared: Vec<Value>,
+    /// Those that the source takes a pointer to.
+    pub pointed_to: FxHashSet<Value>,
     addresses: FxHashMap<VariableId, Value>,
     labels: FxHashMap<LabelId, Label>,
 }
@@ -61,11 +65,14 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         bound: Vec::new(),
         break_jump: Jump::Unreachable,
         continue_jump: Jump::Unreachable,
+        declared: Vec::new(),
+        pointed_to: FxHashSet::default(),
         addresses: FxHashMap::default(),
         labels: FxHashMap::default(),
     };
     lowering.receive_arguments(body, &arguments[usize::from(returns_aggregate)..]);
     lowering.statements(&body.statements);
+    lowering.run_off_the_end();
     let label_count = lowering.labels.len();
     lowering.builder.finish();
     if function.body.depth() + label_count > MAX_REGION_DEPTH {
@@ -109,7 +116,32 @@ impl Lowering<'_, '_> {
         if !self.is_unstructured && self.is_automatic(id) && !self.addresses.contains_key(&id) {
             let address = self.address_of(id);
             self.builder.emit(Op::Declare, &[address], &[]);
+            self.declared.push(address);
         }
+    }
+
+    /// Ends the lives of the variables from `declared[first]` on. Only a pointer can reach one afterwards.
+    #[inline(never)]
+    pub fn expire_from(&mut self, first: usize) {
+        for index in first..self.declared.len() {
+            if self.pointed_to.contains(&self.declared[index]) {
+                self.expire(self.declared[index]);
+            }
+        }
+    }
+
+    pub fn expire(&mut self, address: Value) {
+        if let Definition::Variable(id) = self.builder.function.definition(address) {
+            self.builder.remark(Remark::Expire(id), &[]);
+        }
+    }
+
+    fn run_off_the_end(&mut self) {
+        self.builder.span = self.builder.function.span;
+        let types = self.builder.function.results.clone();
+        let values: Values =
+            types.into_iter().map(|ty| self.builder.remarked(Remark::NoReturnValue, &[], ty)).collect();
+        self.builder.exit(Jump::Return, &values);
     }
 
     /// An automatic variable that was never declared lasts for the whole call.

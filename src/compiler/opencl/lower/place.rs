@@ -3,7 +3,7 @@
 //! An access to some of a vector's components touches only those, so that work-items can share a vector.
 
 use super::function::Lowering;
-use crate::compiler::ir::{AddressSpace, Bounded, Comparison, MemoryAccess, Op, Type, Value, Values};
+use crate::compiler::ir::{AddressSpace, Bounded, Comparison, MemoryAccess, Op, Remark, Type, Value, Values};
 use crate::compiler::opencl::tree::{Components, ExprId, ExprKind, VariableId};
 use crate::compiler::opencl::types::{Lanes, TypeId, TypeKind};
 
@@ -68,6 +68,8 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Component(vector, index) => {
                 let (place, index) = (self.place(vector), self.scalar(index));
+                self.builder.span = self.program[id].span;
+                self.bound_vector(self.lanes_of(vector).count, index);
                 match place {
                     Place::Whole(memory) if self.builder.ty(memory.pointer) != Type::Pointer(AddressSpace::Private) => {
                         self.indexed(memory, index, self.program.type_of(id)).into()
@@ -85,7 +87,11 @@ impl Lowering<'_, '_> {
         let mut memory = match expr.kind {
             ExprKind::Variable(variable) => {
                 self.builder.span = expr.span;
-                self.variable_memory(variable)
+                let memory = self.variable_memory(variable);
+                if purpose == Purpose::Address {
+                    self.pointed_to.insert(memory.pointer);
+                }
+                memory
             }
             ExprKind::CompoundLiteral(variable, ref initializer) => {
                 self.builder.span = expr.span;
@@ -126,6 +132,11 @@ impl Lowering<'_, '_> {
             let length = self.builder.constant(self.builder.ty(index), length.into());
             self.builder.bound(Bounded::InnerArray, index, length);
         }
+    }
+
+    pub fn bound_vector(&mut self, lanes: usize, index: Value) {
+        let length = self.builder.constant(self.builder.ty(index), lanes as u64);
+        self.builder.bound(Bounded::Vector, index, length);
     }
 
     pub fn memory_at(&self, pointer: Value, ty: TypeId) -> Memory {
@@ -210,11 +221,22 @@ impl Lowering<'_, '_> {
         self.builder.compare(Comparison::Eq, index, position)
     }
 
+    /// Padding need not be written before it is copied to global memory.
+    fn state_padding(&mut self, destination: Value, ty: TypeId) {
+        if let Type::Pointer(AddressSpace::Global | AddressSpace::Generic) = self.builder.ty(destination) {
+            let padding = self.types.padding(ty);
+            if !padding.is_empty() {
+                self.builder.remark(Remark::Padding(padding.into()), &[]);
+            }
+        }
+    }
+
     pub fn store(&mut self, place: &Place, ty: TypeId, values: &[Value]) {
         match place {
             Place::Whole(memory) if self.types.is_aggregate(ty) => {
                 let (bytes, align) = (self.types.size(ty), memory.access.align.min(self.types.align(ty)));
                 if bytes > 0 {
+                    self.state_padding(memory.pointer, ty);
                     self.builder.emit(Op::Copy { bytes, align }, &[memory.pointer, values[0]], &[]);
                 }
             }

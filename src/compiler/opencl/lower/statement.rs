@@ -18,14 +18,17 @@ impl Lowering<'_, '_> {
     }
 
     pub fn statement(&mut self, statement: &Statement) {
+        let first_declared = self.declared.len();
         match statement {
             Statement::Block(statements) => self.statements(statements),
             Statement::If(arms, otherwise) if arms.len() > MAX_NESTED_ARMS => self.flat_if(arms, otherwise.as_deref()),
             Statement::If(arms, otherwise) => self.nested_if(arms, otherwise.as_deref()),
             Statement::Loop(source) => self.lower_loop(source),
             Statement::Switch(switch) => self.switch(switch),
-            _ => self.simple_statement(statement),
+            _ => return self.simple_statement(statement),
         }
+        // Those of inner blocks too, since a `break` may have passed their ends.
+        self.expire_from(first_declared);
     }
 
     #[inline(never)]

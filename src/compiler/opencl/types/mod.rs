@@ -5,6 +5,7 @@
 //! the array.
 
 mod element;
+mod padding;
 mod record;
 mod spelling;
 

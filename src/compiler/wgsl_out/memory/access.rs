@@ -194,9 +194,9 @@ impl Location {
         } else if self.representation.atomic {
             // Unlike one `xor` of old and new, this is right when several work-items store the same value.
             let kept = builder.op(Or, others, bits);
-            builder.emit(Op::Atomic(AtomicOp::Update(And)), &[address, kept], &[Type::I32]);
+            builder.emit(Op::Atomic(AtomicOp::Update(And), Consistency::RELAXED), &[address, kept], &[Type::I32]);
             if builder.function.as_constant(bits) != Some(0) {
-                builder.emit(Op::Atomic(AtomicOp::Update(Or)), &[address, bits], &[Type::I32]);
+                builder.emit(Op::Atomic(AtomicOp::Update(Or), Consistency::RELAXED), &[address, bits], &[Type::I32]);
             }
             return;
         } else {
@@ -221,7 +221,11 @@ impl Location {
             return update_by_exchange(builder, address, op, operands[0]);
         }
         let operands: Values = std::iter::once(address).chain(operands.iter().copied()).collect();
-        builder.emit(Op::Atomic(op), &operands, if op == AtomicOp::Store { &[] } else { &[Type::I32] })
+        builder.emit(
+            Op::Atomic(op, Consistency::RELAXED),
+            &operands,
+            if op == AtomicOp::Store { &[] } else { &[Type::I32] },
+        )
     }
 
     /// On memory that is private or never written.
@@ -264,10 +268,11 @@ fn shift_by_rest(builder: &mut Builder, op: BinaryOp, word: Value, count: Value)
 /// An atomic update that WGSL lacks for the root's type.
 fn update_by_exchange(builder: &mut Builder, address: Value, op: BinaryOp, operand: Value) -> Values {
     let (label, guess) = (builder.function.new_label(), builder.function.new_value(Type::I32));
-    let first = builder.emit(Op::Atomic(AtomicOp::Load), &[address], &[Type::I32]);
+    let first = builder.emit(Op::Atomic(AtomicOp::Load, Consistency::RELAXED), &[address], &[Type::I32]);
     builder.begin_block();
     let new = builder.binary(op, guess, operand);
-    let old = builder.emit(Op::Atomic(AtomicOp::CompareExchange), &[address, guess, new], &[Type::I32]);
+    let old =
+        builder.emit(Op::Atomic(AtomicOp::CompareExchange, Consistency::RELAXED), &[address, guess, new], &[Type::I32]);
     let exchanged = builder.compare(Comparison::Eq, old[0], guess);
     builder.if_then(exchanged, |builder| builder.exit(Jump::Break(label), &old));
     let block = Block { parameters: smallvec![guess], ..builder.end_block(Jump::Continue(label), &old) };

@@ -52,7 +52,7 @@ impl Lowering for Lowerer<'_> {
             Op::Load(access) => self.load(rewriter, instruction, access),
             Op::Store(access) => self.store(rewriter, operands, access),
             Op::Copy { bytes, align } | Op::Zero { bytes, align } => self.copy(rewriter, operands, bytes, align),
-            Op::Atomic(op) => self.atomic(rewriter, instruction, op)?,
+            Op::Atomic(op, _) => self.atomic(rewriter, instruction, op)?,
             Op::Offset { .. } => Lowered::Into(vec![self.offset(rewriter, instruction)]),
             Op::Select => {
                 let [a, b] = [1, 2].map(|arm| self.parts(rewriter, operands[arm], Some(results[0])));

@@ -99,7 +99,7 @@ pub fn of(module: &Module, analysis: &Analysis) -> Vec<Usage> {
                     record(0, &|usage, pointer| usage.access(pointer, bytes, align, true));
                     record(1, &|usage, pointer| usage.access(pointer, bytes, align, false));
                 }
-                Op::Atomic(op) => record(0, &|usage, pointer| usage.atomic(pointer, op)),
+                Op::Atomic(op, _) => record(0, &|usage, pointer| usage.atomic(pointer, op)),
                 _ => {}
             }
         });

@@ -83,8 +83,8 @@ impl FunctionWriter<'_, '_> {
             }
             Op::Convert(conversion) => self.convert(conversion, operands[0], results[0]),
             Op::Native(native) => self.call_with(&lower_camel_case(native), operands, F32),
-            Op::Load(_) | Op::Atomic(AtomicOp::Load) => self.load(operands[0], results.len()),
-            Op::Atomic(atomic) => self.atomic(atomic, operands),
+            Op::Load(_) | Op::Atomic(AtomicOp::Load, _) => self.load(operands[0], results.len()),
+            Op::Atomic(atomic, _) => self.atomic(atomic, operands),
             Op::UniformLoad => self.uniform_load(operands[0]),
             Op::WorkItem(query, dimension) => {
                 self.interface.work_item(query, dimension, self.is_entry).ok_or_else(|| self.unsupported())

@@ -92,8 +92,8 @@ impl FunctionWriter<'_, '_> {
     pub fn statement(&mut self, out: &mut Body, instruction: &Instruction) -> Written<()> {
         let Instruction { op, operands, results, .. } = instruction;
         match *op {
-            Op::Store(_) | Op::Atomic(AtomicOp::Store) => out.line(self.store(operands)?, self.span),
-            Op::Atomic(AtomicOp::CompareExchange) => self.compare_exchange(out, instruction)?,
+            Op::Store(_) | Op::Atomic(AtomicOp::Store, _) => out.line(self.store(operands)?, self.span),
+            Op::Atomic(AtomicOp::CompareExchange, _) => self.compare_exchange(out, instruction)?,
             // Kernels often name the wrong memory and work on GPUs, where local memory is always in order.
             Op::Barrier { global, .. } => {
                 if global {
@@ -101,13 +101,13 @@ impl FunctionWriter<'_, '_> {
                 }
                 out.line("workgroupBarrier()".to_owned(), self.span);
             }
-            // WGSL has no fence. The accesses that one would order are atomic or volatile, which drivers keep in order.
-            Op::Fence => {}
+            // WGSL has no fence. `orders` has refused the kernels in which one makes a difference.
+            Op::Fence(..) => {}
             _ => {
                 let expression = self.operation(instruction)?;
                 if results.iter().any(|&result| self.plan.is_used(result)) {
                     self.bind(out, instruction, expression);
-                } else if matches!(op, Op::Call(_) | Op::Atomic(AtomicOp::Update(_) | AtomicOp::Exchange)) {
+                } else if matches!(op, Op::Call(_) | Op::Atomic(AtomicOp::Update(_) | AtomicOp::Exchange, _)) {
                     out.line(expression.text, self.span);
                 } else {
                     out.line(format!("_ = {expression}"), self.span);

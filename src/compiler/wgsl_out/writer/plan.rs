@@ -127,7 +127,7 @@ impl<'a> Plan<'a> {
                 here.effects += u32::from(!instruction.op.is_removable());
             }
             // A compare-exchange is a loop, which would read its operands again.
-            if instruction.op != Op::Atomic(AtomicOp::CompareExchange) {
+            if !matches!(instruction.op, Op::Atomic(AtomicOp::CompareExchange, _)) {
                 let site = site.map_or(here, |site| Site { depth: site.depth + 1, is_exit: false, ..site });
                 sites.extend(self.inputs(instruction).into_iter().map(|input| (input, site)));
             }

@@ -20,7 +20,7 @@ pub struct Signs {
 pub fn is_signed(op: &Op) -> Option<bool> {
     use BinaryOp::*;
     match *op {
-        Op::Binary(op) | Op::Atomic(AtomicOp::Update(op)) | Op::Collective(_, Collective::Reduce(op)) => match op {
+        Op::Binary(op) | Op::Atomic(AtomicOp::Update(op), _) | Op::Collective(_, Collective::Reduce(op)) => match op {
             SMulHigh | SDiv | SRem | SMin | SMax | AShr => Some(true),
             UMulHigh | UDiv | URem | UMin | UMax | LShr => Some(false),
             _ => None,
@@ -49,7 +49,7 @@ impl Signs {
                 Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Select | Op::Convert(_) => {
                     (&operands[..], is_signed(op))
                 }
-                Op::Load(_) | Op::Store(_) | Op::Atomic(_) => {
+                Op::Load(_) | Op::Store(_) | Op::Atomic(..) => {
                     (&operands[1..], plan.place(operands[0]).map(|place| element(place.root) == Scalar::I32))
                 }
                 Op::Builtin(_) => (&operands[..], Some(false)),

@@ -1,0 +1,63 @@
+//! What an atomic operation or a fence orders, and for whom, as in OpenCL's memory model.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Consistency {
+    pub order: MemoryOrder,
+    /// The order of a compare-and-exchange that fails, and so only reads.
+    pub failure_order: MemoryOrder,
+    pub scope: MemoryScope,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MemoryOrder {
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+/// From the narrowest to the widest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum MemoryScope {
+    WorkItem,
+    SubGroup,
+    WorkGroup,
+    Device,
+}
+
+/// The memories that a barrier or a fence covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct FenceFlags {
+    pub local: bool,
+    pub global: bool,
+}
+
+impl FenceFlags {
+    pub const LOCAL: Self = Self { local: true, global: false };
+    pub const BOTH: Self = Self { local: true, global: true };
+
+    /// From a `cl_mem_fence_flags`. Images live in global memory, so their flag covers it too.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { local: bits & 1 != 0, global: bits & (2 | 4) != 0 }
+    }
+}
+
+impl Consistency {
+    /// That of WGSL's atomics, and of OpenCL 1.2's as devices implement them.
+    pub const RELAXED: Self = Self::new(MemoryOrder::Relaxed, MemoryScope::Device);
+
+    pub const fn new(order: MemoryOrder, scope: MemoryScope) -> Self {
+        Self { order, failure_order: order, scope }
+    }
+}
+
+impl MemoryOrder {
+    pub fn acquires(self) -> bool {
+        !matches!(self, MemoryOrder::Relaxed | MemoryOrder::Release)
+    }
+
+    pub fn releases(self) -> bool {
+        !matches!(self, MemoryOrder::Relaxed | MemoryOrder::Acquire)
+    }
+}

@@ -1,0 +1,60 @@
+//! What the source says that only the checker needs, such as an array's length or the end of a variable's life.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Scope, VariableId};
+
+/// A remark that has a result gives its last operand, or an undefined value if it has none.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Remark {
+    /// `[index, length]`, of one type: the index must be below the length.
+    Bound(Bounded),
+    /// `[]`: the whole sub-group must get here together.
+    WholeSubGroup,
+    /// `[values]`: the work-items of the scope that get here together must agree on these.
+    Agreed(Scope, Agreement),
+    /// `[flags]` or `[flags, scope]`: the arguments of the barrier that follows.
+    BarrierArguments(Scope),
+    /// `[destination, source, count, stride, event] -> event`: the accesses up to `CopyEnd` are an asynchronous copy's.
+    /// A kept remark gives a new event in place of 0.
+    CopyStart {
+        /// The lanes of an element that hold a value. A vector of three is copied as four.
+        lanes: u8,
+    },
+    /// `[]`
+    CopyEnd,
+    /// `[count, pointer to events]`: the barrier that follows stands for `wait_group_events`.
+    Wait,
+    /// `[]`: these bytes of the `Op::Copy` that follows are padding.
+    Padding(Arc<Vec<Range<u32>>>),
+    /// `[] -> any`: what a function returns when it runs off its end.
+    NoReturnValue,
+    /// `[a, b, mask, result] -> result`: each bit of the result depends on only one of `a` and `b`.
+    BitSelect,
+    /// `[]`: the variable's life ends.
+    Expire(VariableId),
+    /// `[pointers]`: what they point to must stay in memory.
+    InMemory,
+}
+
+/// A bound that an index can pass without leaving an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bounded {
+    /// An array within another, or within a struct.
+    InnerArray,
+    /// The components of a vector.
+    Vector,
+    /// An axis of an image.
+    Image(u8),
+    /// The work-items that a broadcast can name.
+    Broadcast,
+}
+
+/// An argument that must be the same for several work-items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Agreement {
+    BroadcastId,
+    Ballot,
+    BlockAddress,
+}
