@@ -1,6 +1,7 @@
 //! The passes: what they make of a kernel, and that it still computes the same on the simulator.
 
 mod barriers;
+mod narrow_doubles;
 mod optimize;
 
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! What a report says about a kernel's barriers, found by running passes on a copy of it.
 
 use super::barriers::converge_barriers_given;
-use super::{Inlining, emulate_collectives, optimize_for_analysis};
+use super::{Inlining, emulate_collectives, narrow_doubles, optimize_for_analysis};
 use crate::compiler::analysis::{Uniformity, call_order, varies_in_hardware, varies_in_wgsl};
 use crate::compiler::ir::{Function, FunctionId, Instruction, Jump, Module, Op, Scope, Type};
 use crate::compiler::source::Span;
@@ -34,6 +34,7 @@ fn prepared(module: &Module, kernel: usize, inlining: Inlining) -> Option<Module
 /// counts as WebGPU counts it, rounded up to 16 bytes.
 pub fn synchronization_bytes(module: &Module, kernel: usize, invocations: u32, native_sub_groups: bool) -> u32 {
     let Some(mut module) = prepared(module, kernel, Inlining::Small) else { return 0 };
+    narrow_doubles(&mut module);
     let own_globals = module.globals.len();
     emulate_collectives(&mut module, invocations, native_sub_groups);
     converge_barriers_given(&mut module, &varies_once_translated);

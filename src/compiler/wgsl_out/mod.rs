@@ -130,6 +130,9 @@ fn optimized(module: &Module, kernel: usize, local_size: Option<[u32; 3]>) -> Re
     }
     builtins::link(&mut module)?;
     passes::optimize(&mut module, &Plan::for_wgsl(local_size))?;
+    passes::narrow_doubles(&mut module);
+    // Narrowing calls for the correctly rounded division and square root of floats.
+    builtins::link(&mut module)?;
     let mut refusal = None;
     for function in &module.functions {
         function.body.visit(&mut |instruction| {

@@ -16,6 +16,7 @@ const PLAIN: &[&str] = files![
     "float/basic",
     "float/exponential",
     "float/relaxed",
+    "float/rounded",
     "float/special",
     "float/trigonometric",
     "double/basic",
