@@ -34,8 +34,17 @@ export interface Diagnostic extends Position {
   notes?: (Position & { message: string })[];
   /** Something that the user can supply without editing the source. */
   missing?: { kind: "header" | "macro"; name: string };
+  fix?: Fix;
   /** The message as a compiler prints it, with an excerpt of the source. */
   rendered: string;
+}
+
+/** Changes to the source that remove the cause of a diagnostic. */
+export interface Fix {
+  /** What it does, in a few words for a button. */
+  title: string;
+  /** Each puts `text` in `place`, which may be in a macro's definition or a header. No two overlap. */
+  edits: { place: Position; text: string }[];
 }
 
 export interface Report {
@@ -254,6 +263,7 @@ export interface Profile {
     features: string[];
     macros: Record<string, string>;
     images: boolean;
+    /** Whether `double` is done in software. It implies `cl_khr_fp64`. */
     emulatesDouble: boolean;
   };
   limits: Limits;

@@ -13,8 +13,10 @@ pub struct Target {
     /// The vendor compiler's own macros, as name and replacement.
     pub macros: Vec<(String, String)>,
     pub images: bool,
-    /// Without `cl_khr_fp64`, a program that names `double` anyway gets it in software, and a note on the cost.
-    pub emulates_double: bool,
+    /// Whether `double` is done with integers, which is slow enough to tell the user.
+    pub has_software_doubles: bool,
+    /// Whether `float4 * 0.5` and its kin compile, with the constant as a float. A vendor's compiler refuses them.
+    pub demotes_double_constants: bool,
 }
 
 impl Target {

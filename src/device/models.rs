@@ -84,9 +84,10 @@ impl Profile {
             let problem = format!("this release reads version {PROFILE_VERSION}, and found {}", value["version"]);
             return Err(DeviceError::field("version", problem));
         }
-        let profile: Profile = serde_path_to_error::deserialize(expand(value)?).map_err(|error| {
+        let mut profile: Profile = serde_path_to_error::deserialize(expand(value)?).map_err(|error| {
             DeviceError::field(error.path().to_string(), error.inner().to_string().replace("u64", "a whole number"))
         })?;
+        profile.language.announce_software_doubles();
         profile.validate()?;
         Ok(profile)
     }

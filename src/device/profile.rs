@@ -75,6 +75,7 @@ pub struct LanguageSupport {
     #[serde(default)]
     pub macros: BTreeMap<String, String>,
     pub images: bool,
+    /// Whether `double` is done in software.
     #[serde(default)]
     pub emulates_double: bool,
 }
@@ -198,7 +199,8 @@ impl Profile {
             features: language.features,
             macros: language.macros.into_iter().collect(),
             images: language.images,
-            emulates_double: language.emulates_double,
+            has_software_doubles: language.emulates_double,
+            demotes_double_constants: matches!(self.driver, Driver::WebGpu | Driver::Simulator),
         }
     }
 
@@ -241,6 +243,17 @@ impl Profile {
             Some(file) => RegisterFile { file: Some(scale(file)), granule: scale(registers.granule), ..registers },
             None => RegisterFile { max: scale(registers.max), ..registers },
         })
+    }
+}
+
+impl LanguageSupport {
+    /// Lists `cl_khr_fp64` and its feature where `emulates_double` implies them, as a stored profile need not.
+    pub(super) fn announce_software_doubles(&mut self) {
+        for (names, name) in [(&mut self.extensions, "cl_khr_fp64"), (&mut self.features, "__opencl_c_fp64")] {
+            if self.emulates_double && !names.iter().any(|own| own == name) {
+                names.push(name.to_owned());
+            }
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! What kernels declare, against clang's metadata, and what depends on the device.
 
-use clscope::compiler::diagnostic::Severity;
 use clscope::compiler::kernel::Kernel;
 use clscope::compiler::{self, Input};
 use clscope::device::Profile;
@@ -90,19 +89,9 @@ fn sizes_follow_the_device() {
 }
 
 #[test]
-fn constants_are_doubles_on_an_emulating_device_only_if_the_program_names_double() {
-    let check = |source: &str| compile_for("webgpu-baseline", source, "").diagnostics;
-    assert_eq!(check("_Static_assert(sizeof 0.5 == 4, \"\"); float f(void) { return sqrt(2); }"), []);
-    for naming in ["double2 f(void);", "float f(int x) { return convert_double_rte(x); }"] {
-        let diagnostics = check(&format!("_Static_assert(sizeof 0.5 == 8, \"\"); {naming}"));
-        assert_eq!(diagnostics.iter().map(|it| it.severity).collect::<Vec<_>>(), [Severity::Note]);
-    }
-}
-
-#[test]
 fn a_type_that_the_device_lacks_names_its_extension() {
     let mut target = Profile::model("webgpu-baseline").unwrap().target();
-    (target.extensions, target.emulates_double) = (Vec::new(), false);
+    target.extensions.clear();
     let errors = |source| log(&compiler::compile(&Input::new(source), &target));
     assert_eq!(errors("kernel void k(global half *p) { vstore_half(vload_half(0, p + 1), 0, p); }"), "");
     assert!(errors("void f(double x);").contains("requires cl_khr_fp64"));

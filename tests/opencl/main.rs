@@ -1,6 +1,7 @@
 //! The OpenCL C front end.
 
 mod behaviour;
+mod doubles;
 mod kernels;
 mod limits;
 mod programs;

@@ -19,7 +19,8 @@ fn target() -> Target {
         features: Vec::new(),
         macros: Vec::new(),
         images: true,
-        emulates_double: false,
+        has_software_doubles: false,
+        demotes_double_constants: false,
     }
 }
 

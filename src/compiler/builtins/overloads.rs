@@ -128,7 +128,7 @@ impl Dialect<'_> {
     fn has(&self, element: Element) -> bool {
         match element {
             Element::Half => self.target.has_extension("cl_khr_fp16"),
-            Element::Double => self.target.emulates_double || self.target.has_extension("cl_khr_fp64"),
+            Element::Double => self.target.has_extension("cl_khr_fp64"),
             Element::Image(_, Access::ReadWrite) => self.version >= 200,
             _ => true,
         }

@@ -241,7 +241,7 @@ impl Compilation {
         if self.options.inhibit_warnings {
             self.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);
         } else if self.options.warnings_are_errors {
-            for warning in self.diagnostics.iter_mut().filter(|diagnostic| diagnostic.severity == Severity::Warning) {
+            for warning in self.diagnostics.iter_mut().filter(|it| it.severity == Severity::Warning && !it.is_advice) {
                 warning.severity = Severity::Error;
                 warning.message.push_str(" [-Werror]");
             }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::{Diagnostic, Missing, Severity};
+use super::{Diagnostic, Edit, Missing, Severity};
 use crate::compiler::source::{SourceMap, Span};
 
 /// A longer chain of macros is shown by its two ends.
@@ -43,6 +43,8 @@ pub struct LocatedDiagnostic {
     pub hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing: Option<Missing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<LocatedFix>,
     /// All of the above as lines of text, with excerpts and carets. Only this text follows `#line`.
     pub rendered: String,
 }
@@ -52,6 +54,18 @@ pub struct LocatedNote {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LocatedFix {
+    pub title: String,
+    pub edits: Vec<LocatedEdit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LocatedEdit {
+    pub place: Place,
+    pub text: String,
 }
 
 impl Place {
@@ -107,7 +121,11 @@ impl Diagnostic {
 
         let whole_program = || Place { file: main_file.to_owned(), line: 1, column: 1, end_line: 1, end_column: 1 };
         let Place { file, line, column, end_line, end_column } = place.unwrap_or_else(whole_program);
-        let Self { severity, message, hint, missing, .. } = self.clone();
+        let Self { severity, message, hint, missing, fix, .. } = self.clone();
+        let locate_edit = |Edit { span, text }| Some(LocatedEdit { place: Place::of(span, sources)?, text });
+        let fix = fix.and_then(|fix| {
+            Some(LocatedFix { title: fix.title, edits: fix.edits.into_iter().map(locate_edit).collect::<Option<_>>()? })
+        });
         LocatedDiagnostic {
             severity,
             message,
@@ -120,6 +138,7 @@ impl Diagnostic {
             macros,
             hint,
             missing,
+            fix,
             rendered,
         }
     }

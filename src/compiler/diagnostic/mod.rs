@@ -4,7 +4,7 @@ mod located;
 
 use serde::Serialize;
 
-pub use self::located::{LocatedDiagnostic, LocatedNote, Place, build_log};
+pub use self::located::{LocatedDiagnostic, LocatedEdit, LocatedFix, LocatedNote, Place, build_log};
 
 use super::source::Span;
 use crate::text::{artefact, imitated_ascii};
@@ -27,6 +27,25 @@ pub struct Diagnostic {
     /// What to change.
     pub hint: Option<String>,
     pub missing: Option<Missing>,
+    pub fix: Option<Box<Fix>>,
+    /// A warning of ours that no vendor's compiler gives, which `-Werror` therefore leaves a warning.
+    pub is_advice: bool,
+}
+
+/// Changes to the source that remove the cause of a diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// What it does, in a few words for a button.
+    pub title: String,
+    /// In the order of the source. No two overlap.
+    pub edits: Vec<Edit>,
+}
+
+/// New text for a span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
 }
 
 /// Something that the user can supply without editing the source.
@@ -40,7 +59,8 @@ pub enum Missing {
 
 impl Diagnostic {
     pub fn new(severity: Severity, span: Span, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), span, notes: Vec::new(), hint: None, missing: None }
+        let message = message.into();
+        Self { severity, message, span, notes: Vec::new(), hint: None, missing: None, fix: None, is_advice: false }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
@@ -49,6 +69,10 @@ impl Diagnostic {
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, span, message)
+    }
+
+    pub fn advice(span: Span, message: impl Into<String>) -> Self {
+        Self { is_advice: true, ..Self::warning(span, message) }
     }
 
     pub fn with_note(mut self, span: Span, message: impl Into<String>) -> Self {

@@ -1,20 +1,15 @@
 //! The parts of the language that depend on the device and the build options.
 
-use super::types::numeric_type_named;
 use crate::compiler::Target;
 use crate::compiler::builtins::Element;
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::options::BuildOptions;
-use crate::compiler::preprocess::{Preprocessed, TokenKind};
-use crate::compiler::source::Span;
 
 pub struct Dialect<'a> {
     pub target: &'a Target,
     /// `__OPENCL_C_VERSION__`.
     pub version: u32,
     pub has_double: bool,
-    /// Where the program first names `double`, on a device that only emulates it.
-    pub emulated_double: Option<Span>,
     /// Arithmetic on `half`. Pointers to it are always allowed.
     pub has_half: bool,
     pub has_generic_space: bool,
@@ -24,18 +19,15 @@ pub struct Dialect<'a> {
 }
 
 impl<'a> Dialect<'a> {
-    pub fn new(source: &Preprocessed, options: &BuildOptions, target: &'a Target) -> Self {
+    pub fn new(options: &BuildOptions, target: &'a Target) -> Self {
         let version = options.language_version();
         let has_feature = |name: &str| version == 200 || version > 200 && target.features.iter().any(|own| own == name);
-        let has_native_double = target.has_extension("cl_khr_fp64");
-        let emulated_double = (target.emulates_double && !has_native_double).then(|| first_double(source)).flatten();
-        let has_double = has_native_double || emulated_double.is_some();
+        let has_double = target.has_extension("cl_khr_fp64");
         let literals_are_double = has_double && !options.single_precision_constant;
         Self {
             target,
             version,
             has_double,
-            emulated_double,
             has_half: target.has_extension("cl_khr_fp16"),
             has_generic_space: has_feature("__opencl_c_generic_address_space"),
             has_global_variables: has_feature("__opencl_c_program_scope_global_variables"),
@@ -47,15 +39,4 @@ impl<'a> Dialect<'a> {
     pub fn default_pointee_space(&self) -> AddressSpace {
         if self.has_generic_space { AddressSpace::Generic } else { AddressSpace::Private }
     }
-}
-
-/// The first of `double`, `double4`, `convert_double`, `as_double2` and the like.
-fn first_double(source: &Preprocessed) -> Option<Span> {
-    let names_double = |name: &str| {
-        let conversion = name.strip_prefix("convert_").and_then(|rest| rest.split('_').next());
-        let ty = conversion.or_else(|| name.strip_prefix("as_")).unwrap_or(name);
-        ty.starts_with("double") && numeric_type_named(ty).is_some()
-    };
-    let mut identifiers = source.tokens.iter().filter(|token| token.kind == TokenKind::Identifier);
-    identifiers.find(|token| names_double(source.symbols.text(token.text))).map(|token| token.span)
 }

@@ -10,6 +10,7 @@ pub mod limits;
 
 mod lower;
 mod parse;
+mod slow_doubles;
 mod tree;
 mod types;
 
@@ -37,7 +38,10 @@ pub fn compile_library(
     functions: &[String],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
-    lower::lower(&[typed_tree(unit, options, target, diagnostics)?], functions, diagnostics)
+    let trees = [typed_tree(unit, options, target, diagnostics)?];
+    let module = lower::lower(&trees, functions, diagnostics)?;
+    diagnostics.extend(slow_doubles::warnings(&trees, &module, &unit.sources));
+    Some(module)
 }
 
 /// Reports the errors of one unit, which may use what others define.
@@ -52,7 +56,11 @@ pub fn link(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
     let trees: Vec<_> = units.iter().map(|(unit, options)| typed_tree(unit, options, target, diagnostics)).collect();
-    lower::lower(&trees.into_iter().collect::<Option<Vec<_>>>()?, &[], diagnostics)
+    let trees = trees.into_iter().collect::<Option<Vec<_>>>()?;
+    let module = lower::lower(&trees, &[], diagnostics)?;
+    // The last unit's sources include those of the others.
+    diagnostics.extend(slow_doubles::warnings(&trees, &module, &units.last()?.0.sources));
+    Some(module)
 }
 
 fn typed_tree<'a>(

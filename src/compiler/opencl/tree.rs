@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::types::{Qualified, TypeId, Types};
 use crate::compiler::builtins::Signature;
+use crate::compiler::diagnostic::Edit;
 use crate::compiler::ir::{BinaryOp, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint};
 use crate::compiler::source::Span;
 
@@ -33,6 +34,17 @@ pub struct Program<'a> {
     /// The functions that have a body, in the order of the bodies.
     pub definitions: Vec<FunctionId>,
     pub relaxed_math: bool,
+    /// Empty unless the device's doubles are software.
+    pub double_arithmetic: Vec<DoubleArithmetic>,
+}
+
+/// An expression that is computed in `double` only because of its constants, such as `(float)(x * 0.1)`.
+pub struct DoubleArithmetic {
+    pub first_constant: Span,
+    /// The spans of its operations, which their instructions keep.
+    pub operations: Vec<Span>,
+    /// What makes each constant a float, unless one of them cannot be.
+    pub edits: Option<Vec<Edit>>,
 }
 
 pub struct Expr {

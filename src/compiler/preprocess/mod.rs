@@ -37,7 +37,7 @@ use super::source::{SourceMap, Span};
 use super::{Input, Target};
 
 /// The name of the file that holds `-D`, `-U` and `-include` as directives.
-const OPTIONS_FILE: &str = "<build options>";
+pub const OPTIONS_FILE: &str = "<build options>";
 
 #[derive(Debug)]
 pub struct Preprocessed {

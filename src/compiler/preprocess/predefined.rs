@@ -129,7 +129,7 @@ fn value(name: &str, options: &BuildOptions, target: &Target) -> Option<String> 
 
 fn constant(name: &str, target: &Target) -> Option<String> {
     let look_up = |table: Table, name: &str| table.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
-    let has_double = || target.emulates_double || target.has_extension("cl_khr_fp64");
+    let has_double = || target.has_extension("cl_khr_fp64");
     let has_half = || target.has_extension("cl_khr_fp16");
     if let Some(name) = name.strip_prefix("M_") {
         let (name, suffix, exists) = match name.rsplit_once('_') {

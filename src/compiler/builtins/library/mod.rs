@@ -90,7 +90,8 @@ fn compile(names: &[String], pointer_bytes: u32) -> Result<Module, Diagnostic> {
         features: Vec::new(),
         macros: Vec::new(),
         images: true,
-        emulates_double: false,
+        has_software_doubles: false,
+        demotes_double_constants: false,
     };
     let (source, options) = (index::source_of(names), BuildOptions::default());
     let preprocessed = preprocess(&Input::new(&source), &options, &target);

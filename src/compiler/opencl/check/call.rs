@@ -33,7 +33,11 @@ impl Checker<'_> {
         if arguments.iter().any(|&argument| self.is_poison(argument)) {
             return self.poison(span);
         }
-        match self.resolve(own.iter().chain(builtins.iter()), &arguments) {
+        let overloads = own.iter().chain(builtins.iter());
+        let resolved = self
+            .resolve(overloads.clone(), &arguments)
+            .or_else(|tied| self.resolve_as_floats(name, overloads, &mut arguments).ok_or(tied));
+        match resolved {
             Ok(chosen @ Overload { callee: Callee::Function(id), .. }) => {
                 self.call_function(*id, chosen, name, arguments, span)
             }

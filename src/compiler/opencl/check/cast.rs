@@ -18,10 +18,16 @@ impl Checker<'_> {
         if !self.dialect.has_half && self.types().numeric(to).is_some_and(|(element, _)| element == Element::Half) {
             return self.invalid(span, "casting to 'half' requires cl_khr_fp16");
         }
-        match self.cast_value(value, to) {
+        let is_union = matches!(self.types().kind(to), TypeKind::Record(id) if self.types().record(id).is_union);
+        let result = self.cast_value(value, to).or_else(|| {
+            let float = is_union.then(|| self.demote(value, "the union has no 'double'"))?;
+            self.cast_value(float, to)
+        });
+        match result {
             Some(result) if self.is_poison(result) => result,
             Some(result) => {
                 let result = self.retype(result, to);
+                self.make_explicit(result);
                 self.program.expressions[result.0 as usize].span = span;
                 result
             }
@@ -128,6 +134,9 @@ impl Checker<'_> {
         let mut value = self.rvalue(operand);
         if self.is_poison(value) || to == TypeId::ERROR {
             return self.poison(span);
+        }
+        if self.types().size(to) == 4 {
+            value = self.demote(value, "a double cannot be reinterpreted as 4 bytes");
         }
         let from = self.type_of(value);
         match self.types().kind(from) {

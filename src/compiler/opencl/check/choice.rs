@@ -66,6 +66,9 @@ impl Checker<'_> {
         lanes: u8,
         span: Span,
     ) -> Result<ExprId, Mismatch> {
+        let are_scalars = [a, b].iter().all(|&id| self.types().arithmetic(self.type_of(id)).is_some());
+        let why = "the results of '?:' must be as wide as the lanes of its condition";
+        let [a, b] = [a, b].map(|id| if are_scalars && mask.width() == 32 { self.demote(id, why) } else { id });
         let (a, b, element, own_lanes) = match [a, b].map(|id| self.types().arithmetic(self.type_of(id))) {
             [Some(first), Some(second)] => {
                 let element = if first.rank() > second.rank() { first } else { second };

@@ -77,7 +77,9 @@ impl Checker<'_> {
 
     fn float_constant(&mut self, element: Element, value: f64, span: Span) -> ExprId {
         let ty = TypeId::of(element);
-        self.constant(ty, eval::float_bits(self.types().lane_type(ty), value), span)
+        let constant = self.constant(ty, eval::float_bits(self.types().lane_type(ty), value), span);
+        self.note_double_constant(constant, || value as f32);
+        constant
     }
 
     /// `__builtin_sqrtf`, `__builtin_popcountl` and the like, as OpenCL's function on the type that the suffix names.

@@ -8,10 +8,13 @@ mod cast;
 mod choice;
 mod constant;
 mod convert;
+mod demote;
 mod derive;
+mod float_suffix;
 mod flow;
 mod function;
 mod hint;
+mod implicit_double;
 mod initializer;
 mod intrinsic;
 mod kernel;
@@ -31,6 +34,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::attribute::{Attribute, AttributeKind, takes_expressions};
 pub use self::convert::Purpose;
+pub use self::float_suffix::with_float_fix;
 pub use self::flow::Flow;
 pub use self::initializer::{Designator, Init, Item};
 pub use self::scope::{Meaning, Name};
@@ -45,7 +49,7 @@ use crate::compiler::builtins::{Effects, Element};
 use crate::compiler::diagnostic::{Diagnostic, Severity};
 use crate::compiler::options::BuildOptions;
 use crate::compiler::preprocess::{Preprocessed, Symbol, Symbols};
-use crate::compiler::source::Span;
+use crate::compiler::source::{SourceMap, Span};
 
 pub struct Checker<'a> {
     pub program: Program<'a>,
@@ -60,6 +64,7 @@ pub struct Checker<'a> {
     /// `#pragma pack`.
     pub max_field_align: Option<u32>,
     symbols: &'a Symbols,
+    sources: &'a SourceMap,
     /// Every function of each name, whatever scope declared it.
     functions: FxHashMap<Symbol, Vec<FunctionId>>,
     builtins: FxHashMap<Symbol, overload::Builtins>,
@@ -68,6 +73,7 @@ pub struct Checker<'a> {
     /// The values of each enumeration, under its own type and its typedefs.
     enumerations: FxHashMap<TypeId, Rc<[i128]>>,
     strings: printf::Strings,
+    doubles: implicit_double::ImplicitDoubles,
     initialized_bytes: usize,
     repeated_initializers: u64,
     operations: usize,
@@ -85,22 +91,25 @@ impl<'a> Checker<'a> {
             variables: Vec::new(),
             functions: Vec::new(),
             definitions: Vec::new(),
+            double_arithmetic: Vec::new(),
             relaxed_math: options.fast_relaxed_math,
         };
         let mut checker = Self {
             program,
-            dialect: Dialect::new(source, options, target),
+            dialect: Dialect::new(options, target),
             scopes: scope::Scopes::new(source.symbols.count()),
             flow: None,
             contracts: true,
             dead_branches: 0,
             max_field_align: None,
             symbols: &source.symbols,
+            sources: &source.sources,
             functions: FxHashMap::default(),
             builtins: FxHashMap::default(),
             unknown_types: FxHashSet::default(),
             enumerations: FxHashMap::default(),
             strings: printf::Strings::default(),
+            doubles: implicit_double::ImplicitDoubles::default(),
             initialized_bytes: 0,
             repeated_initializers: 0,
             operations: 0,
@@ -110,17 +119,13 @@ impl<'a> Checker<'a> {
             is_stopped: false,
         };
         checker.predeclare();
-        if let Some(span) = checker.dialect.emulated_double {
-            let message = "this device has no 'double', so it is emulated: exact, but far slower than 'float'";
-            let hint = "constants such as 0.5 are doubles in this program too; write 0.5f where 'float' will do";
-            checker.report(Diagnostic::new(Severity::Note, span, message).with_hint(hint));
-        }
         checker
     }
 
     /// The program, unless it has an error.
     pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<Program<'a>> {
         self.confirm_strings();
+        self.review_double_constants();
         diagnostics.extend(self.diagnostics);
         (self.error_count == 0).then_some(self.program)
     }
@@ -228,7 +233,9 @@ impl<'a> Checker<'a> {
 
     /// `depth` is that of the deepest expression within it that is not an operand.
     fn add_above(&mut self, mut depth: u16, kind: ExprKind, ty: Qualified, span: Span) -> ExprId {
-        let kind = self.fold(&kind, ty.ty).map_or(kind, ExprKind::Constant);
+        let folded = self.fold(&kind, ty.ty);
+        self.follow_implicit_doubles(&kind, ty.ty, folded.is_some());
+        let kind = folded.map_or(kind, ExprKind::Constant);
         let mut has_effects = match &kind {
             ExprKind::Call(Callee::Builtin(signature), _) => signature.effects() == Effects::Writes,
             ExprKind::Assign(..) | ExprKind::Update { .. } | ExprKind::Call(..) | ExprKind::Statements(..) => true,

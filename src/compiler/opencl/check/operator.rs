@@ -139,6 +139,7 @@ impl Checker<'_> {
 
     /// The usual arithmetic conversions.
     pub(super) fn balance(&mut self, left: ExprId, right: ExprId) -> Result<Balanced, Mismatch> {
+        let (left, right) = (self.demote_beside(left, right), self.demote_beside(right, left));
         let numeric = |id| self.types().numeric(self.type_of(id)).ok_or(Mismatch::Types);
         let (element, lanes) = match (numeric(left)?, numeric(right)?) {
             ((a, 1), (b, 1)) => (if a.rank() > b.rank() { a } else { b }.promoted(), 1),
@@ -218,6 +219,7 @@ impl Checker<'_> {
     /// `place += value` and its kin. As in clang, the effects of `value` come before the load from `place`.
     pub fn compound_assign(&mut self, operator: Punct, place: ExprId, value: ExprId, at: Span) -> ExprId {
         let value = self.rvalue(value);
+        let value = self.demote_beside(value, place);
         let span = self.span(place).to(self.span(value));
         if !self.program[value].has_effects {
             return self.update(operator, place, value, false, at, span);

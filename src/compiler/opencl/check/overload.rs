@@ -147,7 +147,7 @@ impl Checker<'_> {
         }
     }
 
-    fn spell_list(&self, types: impl Iterator<Item = TypeId>) -> String {
+    pub(super) fn spell_list(&self, types: impl Iterator<Item = TypeId>) -> String {
         types.map(|ty| self.types().spell(ty.into())).collect::<Vec<_>>().join(", ")
     }
 

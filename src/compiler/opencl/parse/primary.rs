@@ -93,7 +93,13 @@ impl Parser<'_, '_> {
             Ok((Element::Half, _)) if !self.check.dialect.has_half => {
                 self.check.invalid(span, "a 'half' constant requires cl_khr_fp16")
             }
-            Ok((element, bits)) => self.check.constant(TypeId::of(element), bits, span),
+            Ok((element, bits)) => {
+                let constant = self.check.constant(TypeId::of(element), bits, span);
+                // Read again, since rounding the double would round twice.
+                let as_float = || literal::number(text, Element::Float).map_or(0, |(_, bits)| bits as u32);
+                self.check.note_double_constant(constant, || f32::from_bits(as_float()));
+                constant
+            }
             Err(message) => self.check.invalid(span, message),
         })
     }
@@ -160,7 +166,7 @@ impl Parser<'_, '_> {
     fn generic_selection(&mut self) -> Parsed<ExprId> {
         let control = self.dead_if(true, Self::assignment)?;
         let control = self.check.rvalue(control);
-        let (mut chosen, mut default) = (None, None);
+        let (mut chosen, mut default, mut for_float) = (None, None, None);
         while self.eat(Punct::Comma) {
             let ty = if self.eat_keyword(Keyword::Default) { None } else { Some(self.type_name()?) };
             self.expect(Punct::Colon)?;
@@ -170,10 +176,13 @@ impl Parser<'_, '_> {
                 Some(ty) if !ty.qualifiers.is_const && self.check.types().same(ty.ty, self.check.type_of(control)) => {
                     chosen = Some(value)
                 }
+                Some(ty) if self.check.types().same(ty.ty, TypeId::of(Element::Float)) => for_float = Some(value),
                 Some(_) => {}
             }
         }
-        let result = chosen.or(default).or(self.check.is_poison(control).then_some(control));
+        let why = "no association of _Generic takes a double";
+        let result = chosen.or(default).or_else(|| for_float.filter(|_| self.check.demote(control, why) != control));
+        let result = result.or(self.check.is_poison(control).then_some(control));
         Ok(result.unwrap_or_else(|| {
             self.check.invalid(self.check.span(control), "no association of _Generic has this type")
         }))

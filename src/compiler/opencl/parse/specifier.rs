@@ -24,6 +24,7 @@ pub(super) struct Specifiers {
 struct TypeWords {
     /// A keyword such as `int`, a typedef, a tag or `typeof`.
     base: Option<Qualified>,
+    is_typeof: bool,
     shorts: u32,
     longs: u32,
     is_signed: Option<bool>,
@@ -103,7 +104,10 @@ impl Parser<'_, '_> {
         let base = match specifier {
             Specifier::Attribute => return self.attributes(&mut all.attributes),
             Specifier::Alignas => return self.alignas().map(|aligned| all.attributes.extend(aligned)),
-            Specifier::Typeof => self.type_of()?,
+            Specifier::Typeof => {
+                words.is_typeof = true;
+                self.type_of()?
+            }
             Specifier::Tag(kind) => {
                 all.has_tag = true;
                 self.tagged_type(kind)?.into()
@@ -213,6 +217,9 @@ impl Parser<'_, '_> {
             }
         };
         ty.ty = self.check.supported(ty.ty, span);
+        if !words.is_typeof && self.check.is_double(ty.ty) {
+            self.check.note_named_double(span);
+        }
         if let Some((access, at)) = words.access {
             ty.ty = self.check.with_access(ty.ty, access, at);
         }
