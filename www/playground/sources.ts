@@ -108,7 +108,7 @@ class SourcesPart extends Part {
         aria-label="Problems"
         ?hidden=${!failure && !report?.diagnostics.length}
       >
-        <clscope-diagnostics .session=${session} .supplyHeader=${supplyHeader}></clscope-diagnostics>
+        <clscope-diagnostics editable .session=${session} .supplyHeader=${supplyHeader}></clscope-diagnostics>
       </div>
       <div class="below row">
         <label>

@@ -5,7 +5,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Compartment, EditorState, Transaction } from "@codemirror/state";
+import { Compartment, EditorState, Transaction, type ChangeSpec } from "@codemirror/state";
 import {
   EditorView,
   highlightActiveLine,
@@ -43,6 +43,15 @@ const overtyping = EditorView.domEventHandlers({
     return true;
   },
 });
+
+/** Leaves out what both texts start and end with, so that a small change from outside keeps the cursor and the scroll. */
+function changeBetween(before: string, after: string): ChangeSpec {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
+}
 
 // Tab is left to the browser, so that the keyboard can always leave the editor.
 const BASICS = [
@@ -111,7 +120,7 @@ class EditorElement extends SessionElement {
     if (text !== this.#shown.text) {
       this.#shown.text = text;
       view.dispatch({
-        changes: { from: 0, to: view.state.doc.length, insert: text },
+        changes: changeBetween(view.state.doc.toString(), view.state.toText(text).toString()),
         annotations: Transaction.remote.of(true),
       });
     }

@@ -31,6 +31,7 @@ export const look = EditorView.theme({
   ".cm-tooltip-autocomplete > ul, .cm-tooltip.cm-completionInfo": { fontFamily: "var(--mono)" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": { background: "var(--accent)", color: "var(--bg)" },
   ".cm-diagnostic": { maxWidth: "min(36em, 90vw)", padding: "6px 10px", font: "13px/1.4 var(--sans)" },
+  ".cm-diagnosticAction": { display: "block", margin: "6px 0 0", background: "var(--accent)", color: "var(--bg)" },
   ".cm-lintRange-error": underline("wavy", "--error"),
   ".cm-lintRange-warning": underline("dashed", "--warning"),
   ".cm-lintRange-info": underline("dotted", "--accent"),

@@ -3,7 +3,8 @@
 import type { Diagnostic as Mark } from "@codemirror/lint";
 import { RangeSet, StateEffect, StateField, type Extension, type Text } from "@codemirror/state";
 import { gutter, GutterMarker } from "@codemirror/view";
-import type { Position, Severity } from "../../index.js";
+import type { Diagnostic, Position, Severity } from "../../index.js";
+import { applyFixes, canApply } from "../fixes.js";
 import { plural } from "../format.js";
 import type { Session } from "../session.js";
 
@@ -21,12 +22,18 @@ function mark(text: Text, span: Span, severity: Severity, message: string): Mark
   return { from, to: Math.max(from, to), severity: severity === "note" ? "info" : severity, message };
 }
 
+function diagnosticMark(session: Session, text: Text, diagnostic: Diagnostic): Mark {
+  const { severity, message, hint, fix } = diagnostic;
+  const actions = fix && canApply(session, fix) ? [{ name: fix.title, apply: () => applyFixes(session, [fix]) }] : [];
+  return { ...mark(text, diagnostic, severity, [message, hint].filter(Boolean).join("\n")), actions };
+}
+
 /** The marks for `file`, whose `text` is what the session's report is about. */
 export function marksOf(session: Session, file: string, text: Text): Mark[] {
   const inFile = (span: Span): boolean => span.file === file && span.line > 0;
   const diagnostics = (session.report?.diagnostics ?? [])
     .filter(inFile)
-    .map((found) => mark(text, found, found.severity, [found.message, found.hint].filter(Boolean).join("\n")));
+    .map((found) => diagnosticMark(session, text, found));
 
   const { checked } = session.execution;
   if (!checked || session.textOf(file, checked.setup) !== session.textOf(file)) return diagnostics;

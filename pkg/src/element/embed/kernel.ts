@@ -202,6 +202,7 @@ export class KernelElement extends LitElement {
       <div class="body stack ${report || failure ? "" : "waiting"}">
         <clscope-diagnostics
           .session=${session}
+          ?editable=${this.editable}
           ?hidden=${!failure && !report?.diagnostics.length}
         ></clscope-diagnostics>
         <clscope-views

@@ -1,9 +1,10 @@
-// The compiler's messages, with the fix offered in place where the user can supply what is missing.
+// The compiler's messages, each with its fix: an edit of the source, or a way to supply what is missing.
 
-import { css, html, nothing } from "lit";
+import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import type { Diagnostic } from "../../index.js";
+import type { Diagnostic, Fix } from "../../index.js";
 import { define } from "../define.js";
+import { applyFixes, canApply } from "../fixes.js";
 import { count } from "../format.js";
 import { notice, placeLink, prose } from "../parts/bits.js";
 import { controls } from "../theme.js";
@@ -14,9 +15,10 @@ const LABELS = { error: "Error", warning: "Warning", note: "Note" };
 
 /**
  * `<clscope-diagnostics>` lists the diagnostics of a `session`. If `supplyHeader` is set, a missing header gets buttons
- * that call it.
+ * that call it. If `editable` is set, a diagnostic that has a `fix` gets a button that applies it.
  */
 class DiagnosticsElement extends SessionElement {
+  static override properties: PropertyDeclarations = { editable: { type: Boolean } };
   static override styles = [
     controls,
     css`
@@ -30,6 +32,7 @@ class DiagnosticsElement extends SessionElement {
     `,
   ];
 
+  declare editable?: boolean;
   supplyHeader?: (name: string, how: "upload" | "create") => void;
 
   protected override render(): unknown {
@@ -47,19 +50,31 @@ class DiagnosticsElement extends SessionElement {
     );
     const retry = html`<button class="link" @click=${() => this.session.refresh()}>Try again</button>`;
     const unlisted = diagnostics.length - MAX_LISTED;
+    const fixes = diagnostics.flatMap((diagnostic) => this.#fixOf(diagnostic) ?? []);
     return html`<ul aria-label="Diagnostics" aria-live="polite">
-      ${failure ? html`<li>${notice("error", LABELS.error, [prose(failure), " ", retry])}</li>` : nothing} ${items}
-      ${unlisted > 0 ? html`<li class="muted small">And ${count(unlisted)} more.</li>` : nothing}
+      ${failure ? html`<li>${notice("error", LABELS.error, [prose(failure), " ", retry])}</li>` : nothing}
+      ${fixes.length > 1 ? html`<li>${this.#fixButton(`Apply all ${count(fixes.length)} fixes`, fixes)}</li>` : nothing}
+      ${items} ${unlisted > 0 ? html`<li class="muted small">And ${count(unlisted)} more.</li>` : nothing}
     </ul>`;
   }
 
   #item(diagnostic: Diagnostic, offerFix: boolean): unknown {
     const { severity, message, hint, notes, missing } = diagnostic;
+    const fix = this.#fixOf(diagnostic);
     const content = html`${placeLink(this.session, diagnostic)} ${prose(message)}
     ${hint ? html`<p class="muted">${prose(hint)}</p>` : nothing}
     ${notes?.map((note) => html`<p class="muted">${placeLink(this.session, note)} ${prose(note.message)}</p>`)}
+    ${fix ? html`<div class="row fix">${this.#fixButton(fix.title, [fix])}</div>` : nothing}
     ${missing && offerFix ? (missing.kind === "header" ? this.#headerFix(missing.name) : this.#macroFix(missing.name, message.includes("type name") ? "float" : "1")) : nothing}`;
     return html`<li>${notice(severity, LABELS[severity], content)}</li>`;
+  }
+
+  #fixOf({ fix }: Diagnostic): Fix | undefined {
+    return this.editable && fix && canApply(this.session, fix) ? fix : undefined;
+  }
+
+  #fixButton(title: string, fixes: Fix[]): unknown {
+    return html`<button @click=${() => applyFixes(this.session, fixes)}>${title}</button>`;
   }
 
   #headerFix(name: string): unknown {

@@ -1,0 +1,50 @@
+// The fixes that diagnostics offer, from the list and from the editor.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { button, chooseDevice, editorText, eventually, upload, useSite } from "./support/site.mjs";
+
+const site = useSite();
+
+const SOURCE = `#include "turn.h"
+kernel void k(global float *x, global float4 *v) {
+  /* é😀 */ x[0] *= 0.1;
+  x[1] = x[1] * TURN;
+  x[2] = x[2] / TURN;
+  v[0] *= 0.5;
+  x[3] *= 0.5;
+}`;
+
+async function withWarnings(t) {
+  const page = await site.playground(t);
+  await upload(page, { "k.cl": "\ufeff" + SOURCE.replaceAll("\n", "\r\n"), "turn.h": "#define TURN (2.0 * M_PI)" });
+  await chooseDevice(page, "webgpu-baseline");
+  await button(page, "Apply all 4 fixes").waitFor();
+  return page;
+}
+
+test("a click in the list makes a constant a float, and undo takes it back", async (t) => {
+  const page = await withWarnings(t);
+  await button(page, "Write 0.1f").click();
+  await eventually(() => editorText(page), SOURCE.replace("0.1", "0.1f"));
+  await button(page, "Apply all 3 fixes").waitFor();
+  await page.locator(".cm-content").press("ControlOrMeta+z");
+  await eventually(() => editorText(page), SOURCE);
+  await button(page, "Apply all 4 fixes").waitFor();
+});
+
+test("all fixes apply at once, and a header's macro is edited once", async (t) => {
+  const page = await withWarnings(t);
+  await button(page, "Apply all 4 fixes").click();
+  await page.getByRole("group", { name: "Problems" }).waitFor({ state: "hidden" });
+  assert.equal(await editorText(page), SOURCE.replace("0.1", "0.1f").replace("0.5", "0.5f"));
+  await button(page, "turn.h").click();
+  await eventually(() => editorText(page), "#define TURN (2.0f * M_PI_F)");
+});
+
+test("the editor offers the fix over the constant", async (t) => {
+  const page = await withWarnings(t);
+  await page.locator(".cm-lintRange-warning").last().hover();
+  await page.locator(".cm-diagnosticAction", { hasText: "Write 0.5f" }).click();
+  await eventually(() => editorText(page), SOURCE.replace("0.5", "0.5f"));
+});
