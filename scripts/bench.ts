@@ -17,13 +17,15 @@ const BENCHMARKS = {
   "first-result": async () => (await import("./bench/launch.js")).benchFirstResult(),
   launch: async () => (await import("./bench/launch.js")).benchLaunch(),
   kernels: async () => (await import("./bench/kernels.js")).benchKernels(),
+  "double-literals": async () => (await import("./bench/double-literals.js")).benchDoubleLiterals(),
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
   check: async () => (await import("./bench/check.js")).benchCheck(),
 };
 
 await main(async () => {
   const { quick, chosen } = parseChoice(Object.keys(BENCHMARKS) as (keyof typeof BENCHMARKS)[]);
-  await build(quick);
+  // A machine that only has the GPU may lack the tools.
+  if (!process.env.CLSCOPE_NO_BUILD) await build(quick);
   exportBrowser();
   console.log(`Node ${process.versions.node} on ${cpus()[0]?.model}`);
   for (const name of chosen) console.table(await BENCHMARKS[name]());

@@ -11,13 +11,9 @@ import { NativeRunner, type NativeLaunch, type NativeResult } from "./lib/native
 import { ScriptError, main } from "./lib/process.js";
 import { exportBrowser, setUpTools } from "./lib/system.js";
 
-async function compare(
-  launch: NativeLaunch,
-  expected: NativeResult,
-): Promise<"identical" | "close" | "absent" | Error> {
+async function compare(launch: NativeLaunch, expected: NativeResult): Promise<"identical" | "close" | Error> {
   const actual = await run(launch, { device: "webgpu" }).catch((error: Error) => error);
-  // Some programs have a kernel only where the device says that it has doubles.
-  if (actual instanceof Error) return actual.name === "CL_INVALID_KERNEL_NAME" ? "absent" : actual;
+  if (actual instanceof Error) return actual;
   let verdict: "identical" | "close" = "identical";
   for (const [index, theirs] of expected.args.entries()) {
     const ours = actual.args[index]?.data;
@@ -41,7 +37,7 @@ await main(async () => {
   await setUpTools(["vulkan", "pocl"]);
   exportBrowser();
   const [pocl, seed] = [new NativeRunner(), Number(flags.seed)];
-  const summary = { compared: 0, identical: 0, close: 0, disagree: 0, noSoundLaunch: 0, poclFails: 0, absent: 0 };
+  const summary = { compared: 0, identical: 0, close: 0, disagree: 0, noSoundLaunch: 0, poclFails: 0 };
   const packages: Record<string, number> = {};
   for (const kernel of shuffled(await corpusKernels(), seed)) {
     const name = `${kernel.program.id}/${kernel.name}`;
@@ -56,7 +52,6 @@ await main(async () => {
     const verdict = await compare(launch, expected);
     console.log(`${name}: ${verdict instanceof Error ? verdict.message : verdict}`);
     summary[verdict instanceof Error ? "disagree" : verdict]++;
-    if (verdict === "absent") continue;
     summary.compared++;
     const origin = name.slice(0, name.indexOf("/"));
     packages[origin] = (packages[origin] ?? 0) + 1;

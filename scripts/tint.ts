@@ -14,7 +14,7 @@ import { exportBrowser, setUpTools } from "./lib/system.js";
 
 const REQUIRED_SHARE = 0.97;
 
-type Verdict = { outcome: "accepted" | "absent" } | { outcome: "refused" | "rejected"; reason: string };
+type Verdict = { outcome: "accepted" } | { outcome: "refused" | "rejected"; reason: string };
 
 async function judge(device: GPUDevice, { program, name }: CorpusKernel): Promise<Verdict> {
   const options = { kernel: name, options: program.options, fileName: program.path, readFile: await nodeReadFile() };
@@ -22,8 +22,6 @@ async function judge(device: GPUDevice, { program, name }: CorpusKernel): Promis
   try {
     code = (await emit(readFileSync(program.path), { ...options, device: "webgpu" })).wgsl;
   } catch (error) {
-    // The list of kernels is for a device with doubles, and some programs ask whether there are any.
-    if (error instanceof CLError && error.name === "CL_INVALID_KERNEL_NAME") return { outcome: "absent" };
     if (error instanceof CLError && error.name === "CL_INVALID_WORK_GROUP_SIZE") {
       return { outcome: "refused", reason: error.message };
     }
@@ -45,7 +43,7 @@ await main(async () => {
   await setUpTools(["vulkan"]);
   exportBrowser();
   const { device } = await liveDevice();
-  const summary = { kernels: 0, accepted: 0, refused: 0, rejected: 0, absent: 0 };
+  const summary = { kernels: 0, accepted: 0, refused: 0, rejected: 0 };
   for (const [index, kernel] of (await corpusKernels()).entries()) {
     const name = `${kernel.program.id}/${kernel.name}`;
     if (index % Number(flags.every) !== 0 || !new RegExp(flags.only).test(name)) continue;

@@ -80,7 +80,11 @@ export async function subjects(): Promise<Subject[]> {
   const theirs = (await corpusKernels()).flatMap((kernel) => {
     const dimensions = CORPUS_KERNELS[`${kernel.program.id}/${kernel.name}`];
     const { global, local = [] } = dimensions === 1 ? line(CORPUS_SIDE ** 2) : square(CORPUS_SIDE);
-    const launch = (): NativeLaunch => guessedLaunch(kernel, { global, local, integer: 1, side: CORPUS_SIDE }, 1);
+    const launch = (): NativeLaunch => {
+      const guessed = guessedLaunch(kernel, { global, local, integer: 1, side: CORPUS_SIDE }, 1);
+      // The same algorithm in WGSL has no doubles.
+      return { ...guessed, options: `${guessed.options} -cl-single-precision-constant` };
+    };
     return dimensions ? [{ name: kernel.name, launch, wgsl: textOf(`${kernel.name}.wgsl`) }] : [];
   });
   return [...ours, ...theirs];

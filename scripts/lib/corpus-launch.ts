@@ -110,7 +110,7 @@ export function* guessedLaunches(kernel: CorpusKernel, seed: number): Generator<
 
 export function guessedLaunch(kernel: CorpusKernel, guess: Guess, seed: number): NativeLaunch {
   const source = readFileSync(kernel.program.path, "utf8");
-  const options = `${kernel.program.options} -w${kernel.tags.includes("double") ? "" : " -cl-single-precision-constant"}`;
+  const options = `${kernel.program.options} -w`;
   const random = new Random(seed);
   const local = kernel.reqdWorkGroupSize ?? guess.local;
   const global = local.map((size, dimension) => Math.ceil((guess.global[dimension] ?? 1) / size) * size);

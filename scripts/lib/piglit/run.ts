@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { CLError, inspect, openDevice, run } from "clscope";
+import { CLError, inspect, run } from "clscope";
 import type { LaunchArgument, Report, TypedArray } from "clscope";
 import { parseArgument } from "./argument.js";
 import type { Mismatch } from "./argument.js";
@@ -25,11 +25,6 @@ const failure = (reason: unknown): Mismatch[] => [
 function readFile(path: string): Uint8Array | undefined {
   const file = resolve(suiteFolder, path);
   return existsSync(file) ? readFileSync(file) : undefined;
-}
-
-/** A device's extensions, with doubles, which it may have without saying so. */
-export async function extensionsOf(device: string): Promise<string[]> {
-  return [...(await openDevice(device)).getSupportedExtensions(), "cl_khr_fp64"];
 }
 
 /** The outcome of each subtest, or else of the build. */
