@@ -46,7 +46,7 @@ const SUBJECTS: Record<string, [1 | 2, () => Arguments]> = {
   "libgegl-0.4-0/cl_noise_hsv/cl_noise_hsv": [1, () => ({ rand: { scalar: "ushort4", value: [7, 11, 13, 0] } })],
   "libgegl-0.4-0/gegl_mono_mixer/gegl_mono_mixer": [1, () => ({})],
   "libgegl-0.4-0/kernel_oilify/kernel_oilify_inten": [2, oilify],
-  "libopencv-video406/dis_flow/dis_densification": [2, () => ({ ws: int(SIDE / 4 - 1) })],
+  "libopencv-video406/dis_flow/dis_patch_inverse_search_fwd_2": [2, opticalFlow],
   "gputools/nlmeans/run2d_float": [2, patches],
   "gputools/nlmeans_projected/nlm2dProject": [2, patches],
   "gputools/patch_kernel/patchDistance": [2, patches],
@@ -57,6 +57,12 @@ function oilify(): Arguments {
   const [random, radius] = [new Random(1), 4];
   const data = Float32Array.from({ length: 4 * (SIDE + 2 * radius) ** 2 }, () => random.below(1024) / 1024);
   return { in: { buffer: "float", data }, mask_radius: int(radius), intensities: int(32) };
+}
+
+/** A patch of 8 × 8 pixels starts at every fourth. */
+function opticalFlow(): Arguments {
+  const [pixels, patches] = [int(2 * SIDE), int(SIDE / 2 - 1)];
+  return { w: pixels, h: pixels, ws: patches, hs: patches, num_inner_iter: int(4) };
 }
 
 function launchOf(kernel: CorpusKernel, dimensions: 1 | 2, chosen: Arguments): NativeLaunch {

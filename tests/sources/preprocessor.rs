@@ -44,7 +44,7 @@ fn finds_a_header_beside_its_includer_and_through_backslashes() {
 fn names_every_missing_header() {
     let output = preprocessed(&Input::new("#include \"a.h\"\n#if B(1)\n#endif\n#include <b.h>"));
     let missing: Vec<_> = output.diagnostics.into_iter().map(|diagnostic| diagnostic.missing).collect();
-    assert_eq!(missing, ["a.h", "b.h"].map(|name| Some(Missing::Header(name.to_owned()))));
+    assert_eq!(missing, ["a.h", "b.h"].map(|name| Some(Missing::Header(name.into()))));
     assert!(!output.complete);
 }
 

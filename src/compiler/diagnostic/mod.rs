@@ -52,9 +52,9 @@ pub struct Edit {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", content = "name", rename_all = "lowercase")]
 pub enum Missing {
-    Header(String),
+    Header(Box<str>),
     /// An undeclared name that is spelt like a macro, which `-D` would define.
-    Macro(String),
+    Macro(Box<str>),
 }
 
 impl Diagnostic {

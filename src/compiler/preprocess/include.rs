@@ -178,7 +178,7 @@ impl Preprocessor<'_> {
             }
             (found, _) => {
                 let undefined = found.filter(|name| name.kind == TokenKind::Identifier && tokens.len() == 1);
-                let missing = undefined.map(|name| Missing::Macro(self.spelling(name).to_owned()));
+                let missing = undefined.map(|name| Missing::Macro(self.spelling(name).into()));
                 self.report(Diagnostic { missing, ..self.expected("\"FILE\" or <FILE>", directive, found) });
             }
         }
@@ -240,7 +240,7 @@ impl Preprocessor<'_> {
         let cause = path.chars().find_map(crate::text::artefact).map(|artefact| format!("; its name has a {artefact}"));
         let error =
             Diagnostic::error(name.span, format!("'{}' file not found{}", name.path, cause.unwrap_or_default()));
-        self.report(error.with_hint(hint).with_missing(Missing::Header(path)));
+        self.report(error.with_hint(hint).with_missing(Missing::Header(path.into())));
         self.state = self.state.max(State::MissingHeader);
     }
 }

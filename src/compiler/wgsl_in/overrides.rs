@@ -118,7 +118,7 @@ fn apply(
             PipelineConstantError::MissingValue(key) if let Some((name, span)) = declared(&key) => {
                 Diagnostic::error(span, format!("the override '{name}' has no value"))
                     .with_hint(format!("give it one with -D {name}=VALUE"))
-                    .with_missing(Missing::Macro(name))
+                    .with_missing(Missing::Macro(name.into()))
             }
             PipelineConstantError::ValidationError(error) => errors::of_validator(&error, file),
             _ => {

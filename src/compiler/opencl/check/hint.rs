@@ -163,7 +163,7 @@ impl Checker<'_> {
         let hint = format!("if the host program defines it, add '-D {text}=...' to the build options");
         error
             .with_hint(guess.map_or(hint.clone(), |guess| format!("{guess} Or, {hint}")))
-            .with_missing(Missing::Macro(text.to_owned()))
+            .with_missing(Missing::Macro(text.into()))
     }
 
     #[cold]
