@@ -33,7 +33,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let mut runtime = Runtime::new(system_clock);
     let device = runtime.add_model(Profile::model(&device)?)?;
     let files = move |name: &str| std::fs::read(path.parent()?.join(name)).ok();
-    let options = RunOptions { check, files: Some(Arc::new(files)) };
+    let options = RunOptions { check, files: Some(Arc::new(files)), ..Default::default() };
     match Launch::parse(&bytes).and_then(|launch| Run::to_end(&mut runtime, &launch, device, options)) {
         Ok(outcome) => println!("{}", serde_json::to_string(&outcome)?),
         Err(error) => {

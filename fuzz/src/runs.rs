@@ -30,7 +30,9 @@ pub fn launch(bytes: &[u8]) {
 pub fn run(launch: &[u8], profile: Arc<Profile>, check: bool) {
     let Ok(launch) = Launch::parse(launch) else { return };
     let Ok((mut runtime, device)) = runtime_with(profile) else { return };
-    let Ok(mut run) = Run::start(&mut runtime, &launch, device, RunOptions { check, files: None }) else { return };
+    let Ok(mut run) = Run::start(&mut runtime, &launch, device, RunOptions { check, ..Default::default() }) else {
+        return;
+    };
     for _ in 0..POLLS {
         runtime.poll();
         if run.advance(&mut runtime) {

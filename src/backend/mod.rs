@@ -22,6 +22,7 @@ pub use check::*;
 pub use command::*;
 pub use payload::*;
 
+use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 use crate::compiler::diagnostic::Diagnostic;
 
 pub trait Backend: Send {
@@ -35,6 +36,14 @@ pub trait Backend: Send {
     /// finished command is ignored.
     fn cancel(&mut self, id: CommandId);
 
+    /// Why it would fail this dispatch as [`FailureKind::Unsupported`], if it can tell before running it.
+    fn refusal(&mut self, _dispatch: &Dispatch) -> Option<Failure> {
+        None
+    }
+
+    /// Gives it the host's clock, before the first command.
+    fn set_clock(&mut self, clock: Clock);
+
     /// Sets what to wake, from any thread, when [`Activity::Waiting`] may have ended.
     fn set_waker(&mut self, waker: Waker);
 
@@ -44,21 +53,24 @@ pub trait Backend: Send {
     }
 }
 
+/// Nanoseconds since some fixed moment. It never goes back.
+pub type Clock = fn() -> u64;
+
 /// An object of the underlying API, such as a `GPUBuffer`, which only its back end can interpret.
 pub type External = Box<dyn Any + Send>;
 
-/// Names a submitted command. Never reused.
+/// Names a submitted command. Each is greater than the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CommandId(pub u64);
 
-/// When to poll again.
+/// When to poll again. `progress` is the share of the running dispatch that is done, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Activity {
     /// After the next submission: nothing is outstanding.
     Idle,
     /// When the waker is woken.
-    Waiting,
-    /// At once, or after letting other work in. `progress` is the share of the running dispatch done, from 0 to 1.
+    Waiting { progress: f64 },
+    /// At once, or after letting other work in.
     Busy { progress: f64 },
 }
 
@@ -77,8 +89,10 @@ pub struct Output {
     pub printf: String,
     /// Warnings and notes about a dispatch. Their spans are in its compilation.
     pub diagnostics: Vec<Diagnostic>,
-    /// The time on the device, where the back end can tell it better than the host's clock.
+    /// How long the command ran. Completions come in bunches, so the times of their arrival do not tell.
     pub nanoseconds: Option<u64>,
+    /// How many slices a dispatch ran in. It may be 0 for one that ran whole.
+    pub slices: u32,
     /// The sub-group size that a dispatch was seen to have.
     pub sub_group_size: Option<u32>,
     /// Present when the dispatch asked for a [`Check`].
@@ -108,6 +122,11 @@ pub enum FailureKind {
 impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), diagnostics: Vec::new() }
+    }
+
+    pub fn too_much_printed() -> Self {
+        let message = format!("the launch prints too much: the limit is {} MiB", MAX_PRINTF_TEXT_BYTES >> 20);
+        Self::new(FailureKind::Resources, message)
     }
 
     /// A failure that one place in the source explains.

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::constants::*;
 use super::device::DeviceObject;
 use super::{Context, Device, Error, KernelOutput, Result, Runtime, error, require};
+use crate::compiler::diagnostic::LocatedDiagnostic;
 
-/// Is told of each launch that prints or finds something. It is called as a callback.
-pub type Observer = Arc<dyn Fn(&KernelOutput) + Send + Sync>;
+/// Is told of each launch that prints or finds something, or has diagnostics that are new to the context, which come
+/// second. It is called as a callback.
+pub type Observer = Arc<dyn Fn(&KernelOutput, &[LocatedDiagnostic]) + Send + Sync>;
 
 /// `pfn_notify`. It is called as a callback, with each failure that no call could return: that of a running command.
 pub type ErrorObserver = Arc<dyn Fn(&Error) + Send + Sync>;
@@ -19,6 +23,8 @@ pub struct ContextOptions {
     pub properties: Option<Vec<(u64, u64)>>,
     /// Whether kernels that run on the simulator are checked for faults.
     pub check: bool,
+    /// Whether a launch that WebGPU cannot run goes to the simulator, as it does when the user named no device.
+    pub may_simulate: bool,
     pub observer: Option<Observer>,
     pub on_error: Option<ErrorObserver>,
 }
@@ -26,6 +32,8 @@ pub struct ContextOptions {
 pub(super) struct ContextObject {
     pub devices: Vec<Device>,
     pub options: ContextOptions,
+    /// The text of each diagnostic that the observer has been given.
+    pub observed: FxHashSet<String>,
 }
 
 impl Runtime {
@@ -34,7 +42,7 @@ impl Runtime {
         check_properties(options.properties.as_deref().unwrap_or_default())?;
         require!(!devices.is_empty(), INVALID_VALUE, "a context needs at least one device");
         devices.iter().try_for_each(|device| self.objects.get(*device).map(drop))?;
-        self.objects.insert(ContextObject { devices: distinct(devices), options }, None)
+        self.objects.insert(ContextObject { devices: distinct(devices), options, observed: FxHashSet::default() }, None)
     }
 
     /// The devices of a context that is known to be alive.

@@ -47,7 +47,7 @@ impl Runtime {
 
     /// A device with a back end of its own.
     pub fn add_live_device(&mut self, profile: Arc<Profile>, backend: Box<dyn Backend>) -> Result<Device> {
-        let engine = Some(self.scheduler.add_engine(backend, &self.waker));
+        let engine = Some(self.scheduler.add_engine(backend, &self.waker, self.clock));
         self.add_device(DeviceObject { profile, engine, is_model: false })
     }
 
@@ -86,15 +86,13 @@ impl Runtime {
     }
 
     /// The one simulator, which all models share so that memory need not move between them.
-    fn simulator(&mut self) -> Option<EngineId> {
-        let mut models = self.devices.iter().map(|device| &self.objects[*device]).filter(|device| device.is_model);
-        let engine = models.find_map(|device| device.engine);
+    pub(super) fn simulator(&mut self) -> Option<EngineId> {
         #[cfg(feature = "execute")]
-        let engine = engine.or_else(|| {
+        if self.simulator.is_none() {
             use crate::backend::simulator::Simulator;
             let simulator = self.step_budget.map_or_else(Simulator::new, Simulator::with_step_budget);
-            Some(self.scheduler.add_engine(Box::new(simulator), &self.waker))
-        });
-        engine
+            self.simulator = Some(self.scheduler.add_engine(Box::new(simulator), &self.waker, self.clock));
+        }
+        self.simulator
     }
 }

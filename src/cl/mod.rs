@@ -21,11 +21,12 @@ mod sampler;
 
 use std::task::Waker;
 
+pub use crate::backend::Clock;
 pub use context::{ContextOptions, ErrorObserver, Observer};
 pub use error::{Code, Error, Result};
 pub(crate) use error::{error, require};
 pub use handle::{Context, Device, Event, Handle, Kernel, Kind, Memory, Platform, Program, Queue, Sampler};
-pub use kernel::{ArgumentInput, WorkSize};
+pub use kernel::{ArgumentInput, ON_SIMULATOR, WorkSize};
 pub use memory::{HostBytes, HostData, HostMemory, ImageFormat, ImageShape, SharedBytes};
 pub use number::{Number, Scalar};
 pub use program::{Files, Source};
@@ -35,13 +36,10 @@ pub use queue::{
 
 use handle::Table;
 use memory::Storages;
-use queue::Scheduler;
+use queue::{EngineId, Scheduler};
 
 /// The application's code, to be run while nothing of the runtime is borrowed or locked.
 pub type Callback = Box<dyn FnOnce() + Send>;
-
-/// Nanoseconds since some fixed moment. It never goes back.
-pub type Clock = fn() -> u64;
 
 pub struct Runtime {
     objects: Table,
@@ -49,6 +47,8 @@ pub struct Runtime {
     devices: Vec<Device>,
     storages: Storages,
     scheduler: Scheduler,
+    /// Made at first use.
+    simulator: Option<EngineId>,
     due_callbacks: Vec<Callback>,
     clock: Clock,
     waker: Waker,
@@ -66,6 +66,7 @@ impl Runtime {
             devices: Vec::new(),
             storages: Storages::default(),
             scheduler: Scheduler::default(),
+            simulator: None,
             due_callbacks: Vec::new(),
             clock,
             waker: Waker::noop().clone(),
@@ -76,6 +77,11 @@ impl Runtime {
 
     pub fn platform(&self) -> Platform {
         self.platform
+    }
+
+    /// The host's time, in nanoseconds.
+    pub fn now(&self) -> u64 {
+        (self.clock)()
     }
 
     /// Sets what to wake when there is reason to call [`Runtime::poll`] and [`Runtime::take_callbacks`].

@@ -26,10 +26,31 @@ pub struct Argument {
     /// `CL_KERNEL_ARG_TYPE_NAME`.
     pub type_name: String,
     pub kind: ArgumentKind,
+    /// Of what it is or points to.
+    pub number_types: NumberTypes,
     pub qualifiers: Qualifiers,
     /// Where a WGSL kernel binds it.
     pub binding: Option<Binding>,
     pub span: Span,
+}
+
+/// The types of the numbers in a type, however deep in arrays and structs. It has a bit for each of [`Element::NUMBERS`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NumberTypes(u16);
+
+impl NumberTypes {
+    /// Empty if `element` is no number.
+    pub fn of(element: Element) -> Self {
+        Self(Element::NUMBERS.iter().position(|number| *number == element).map_or(0, |bit| 1 << bit))
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Element> {
+        Element::NUMBERS.into_iter().filter(move |&element| self.0 & Self::of(element).0 != 0)
+    }
 }
 
 /// `CL_KERNEL_ARG_TYPE_QUALIFIER`.

@@ -10,6 +10,7 @@ use super::call::{create, is_set, say, status};
 use super::driver::Driver;
 use crate::cl::constants::CONTEXT_PLATFORM;
 use crate::cl::{Context, ContextOptions, Device, Error, ErrorObserver, KernelOutput, Kind, Result, error, require};
+use crate::compiler::diagnostic::LocatedDiagnostic;
 
 type ErrorCallback = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
 pub type Notify = Option<unsafe extern "C" fn(Pointer, *mut c_void)>;
@@ -19,9 +20,10 @@ pub fn check_callback(has_callback: bool, user_data: *mut c_void) -> Result<()> 
     Ok(())
 }
 
-fn print(output: &KernelOutput) {
+fn print(output: &KernelOutput, diagnostics: &[LocatedDiagnostic]) {
     let mut stdout = std::io::stdout().lock();
     let _ = stdout.write_all(output.printf.as_bytes()).and_then(|()| stdout.flush());
+    diagnostics.iter().for_each(|diagnostic| say(&diagnostic.rendered));
     output.findings.iter().for_each(|finding| say(&finding.rendered));
 }
 
@@ -44,8 +46,13 @@ unsafe fn create_context(
     for (_, platform) in properties.iter().flatten().filter(|(name, _)| *name == CONTEXT_PLATFORM) {
         driver.runtime.check(Kind::Platform, driver.handles.get(*platform as Pointer))?;
     }
-    let options =
-        ContextOptions { properties, check: is_set("CLSCOPE_CHECK"), observer: Some(Arc::new(print)), on_error };
+    let options = ContextOptions {
+        properties,
+        check: is_set("CLSCOPE_CHECK"),
+        may_simulate: super::devices::named().is_none(),
+        observer: Some(Arc::new(print)),
+        on_error,
+    };
     let devices = devices(driver)?;
     driver.runtime.create_context(&devices, options)
 }

@@ -10,6 +10,11 @@ use crate::cl::{Device, Kind, Platform, Runtime, error, require};
 use crate::device::{LIVE_ID, Profile};
 use crate::text;
 
+/// The list of devices that the user gave, if any.
+pub fn named() -> Option<String> {
+    std::env::var("CLSCOPE_DEVICES").ok().filter(|list| !list.trim().is_empty())
+}
+
 /// Adds each device that can be had, and says why not for the others.
 pub fn add_chosen(runtime: &mut Runtime) -> Vec<Device> {
     if let Ok(steps) = std::env::var("CLSCOPE_STEPS") {
@@ -18,10 +23,9 @@ pub fn add_chosen(runtime: &mut Runtime) -> Vec<Device> {
             _ => say(format!("CLSCOPE_STEPS: '{steps}' is not a number of steps, such as 1e12")),
         }
     }
-    let chosen = std::env::var("CLSCOPE_DEVICES").unwrap_or_default();
-    if chosen.trim().is_empty() {
+    let Some(chosen) = named() else {
         return add(runtime, LIVE_ID).or_else(|_| add(runtime, "simulator")).into_iter().collect();
-    }
+    };
     let names = chosen.split(',').map(str::trim).filter(|name| !name.is_empty());
     names
         .filter_map(|name| add(runtime, name).map_err(|reason| say(format!("CLSCOPE_DEVICES: {name}: {reason}"))).ok())

@@ -70,6 +70,12 @@ pub(super) struct Step {
 }
 
 impl Step {
+    pub fn without_arguments(&self) -> Self {
+        let Self { kernel, global, local, offset, repeat, prefix, .. } = self;
+        let (kernel, global, local, offset) = (kernel.clone(), global.clone(), local.clone(), offset.clone());
+        Self { kernel, global, local, offset, args: Vec::new(), repeat: *repeat, prefix: prefix.clone() }
+    }
+
     /// The path of an argument, for messages.
     pub fn field(&self, index: u32) -> String {
         format!("{}args[{index}]", self.prefix)
@@ -146,8 +152,8 @@ fn check_steps(steps: &[Step]) -> Result<()> {
             return Err(error!(INVALID_GLOBAL_WORK_SIZE, "`{prefix}global[{axis}]`: a size is at least 1"));
         }
         dispatches = dispatches.saturating_add(repeat.unwrap_or(1));
-        if *repeat == Some(0) || dispatches > MAX_DISPATCHES {
-            let problem = format!("each step runs at least once, and a launch has at most {MAX_DISPATCHES} dispatches");
+        if dispatches > MAX_DISPATCHES {
+            let problem = format!("a launch has at most {MAX_DISPATCHES} dispatches");
             return Err(malformed(&format!("{prefix}repeat"), problem));
         }
     }
@@ -217,7 +223,7 @@ impl Document {
         Ok(options)
     }
 
-    /// A `-D` that sets nothing is only a warning, which a run does not show.
+    /// A `-D` that sets nothing is only a warning, and a misspelt override would give wrong results.
     fn check_overrides(&self, source: &Source) -> Result<()> {
         if self.overrides.is_empty() {
             return Ok(());

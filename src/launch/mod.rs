@@ -3,12 +3,16 @@
 //! This is a client of the object model, and adds no OpenCL rule. Every error names the field that causes it.
 
 mod argument;
+mod attempt;
 mod contents;
 mod document;
+mod fallback;
 mod image;
 mod outcome;
 mod plan;
 mod run;
+mod types;
+mod warm_up;
 
 pub use contents::Attachment;
 pub use document::Launch;
@@ -26,8 +30,6 @@ pub const MAX_DISPATCHES: u64 = 10_000;
 pub const MAX_MEMORY_BYTES: u64 = 1 << 30;
 /// The most bytes of JSON. Its numbers take many times as much once read.
 pub const MAX_FILE_BYTES: usize = 128 << 20;
-/// The most that all of a launch's dispatches may print.
-pub const MAX_PRINTED_BYTES: usize = 16 << 20;
 
 /// The error for a launch that breaks the format, as opposed to a rule of OpenCL.
 fn malformed(field: &str, problem: impl std::fmt::Display) -> Error {

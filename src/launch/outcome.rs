@@ -7,6 +7,7 @@ use serde::ser::{SerializeStruct, Serializer};
 
 use crate::backend::Trace;
 use crate::cl::{Finding, Number, Scalar};
+use crate::compiler::diagnostic::LocatedDiagnostic;
 
 /// `C` is how the contents of a buffer are held.
 #[derive(Debug, Serialize)]
@@ -21,6 +22,11 @@ pub struct Outcome<C = Contents> {
     pub printf: String,
     /// The sum over all dispatches.
     pub kernel_ms: f64,
+    /// How many times `kernel_ms` adds up, if a long dispatch ran in slices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slices: Option<u32>,
+    /// The warnings and notes of the build, the arguments and the run, each once.
+    pub diagnostics: Vec<LocatedDiagnostic>,
     /// Present if the launch was checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub findings: Option<Vec<Finding>>,
@@ -46,10 +52,11 @@ pub struct Contents {
 
 impl<C> Outcome<C> {
     pub fn convert<D>(self, convert: impl Fn(C) -> D) -> Outcome<D> {
-        let Self { version, device, args, buffers, printf, kernel_ms, findings, trace, stopped } = self;
+        let Self { version, device, args, buffers, printf, kernel_ms, slices, diagnostics, findings, trace, stopped } =
+            self;
         let args = args.into_iter().map(|contents| contents.map(&convert)).collect();
         let buffers = buffers.into_iter().map(|(name, contents)| (name, convert(contents))).collect();
-        Outcome { version, device, args, buffers, printf, kernel_ms, findings, trace, stopped }
+        Outcome { version, device, args, buffers, printf, kernel_ms, slices, diagnostics, findings, trace, stopped }
     }
 }
 

@@ -1,15 +1,18 @@
 //! Turns a launch into OpenCL objects and commands.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::argument::Argument;
 use super::contents::{Filling, Target};
 use super::document::Step;
 use super::image::ImageSpec;
-use super::{Launch, MAX_MEMORY_BYTES, malformed};
+use super::{Launch, MAX_MEMORY_BYTES, malformed, types};
 use crate::cl::constants::*;
 use crate::cl::*;
-use crate::compiler::kernel::{self, ArgumentKind, Layout};
+use crate::compiler::diagnostic::LocatedDiagnostic;
+use crate::compiler::ir::Module;
+use crate::compiler::{Compilation, kernel};
 
 /// A buffer or image that the launch declares.
 #[derive(Clone, Copy)]
@@ -22,12 +25,57 @@ pub(super) struct Declared {
     pub region: Option<[u64; 3]>,
 }
 
-/// The commands of a launch, and what to read once they have ended.
+impl Declared {
+    /// All of it, if it is an image.
+    pub fn pixels(&self) -> Option<ImageRegion> {
+        self.region.map(|size| ImageRegion { image: self.memory, origin: [0; 3], size })
+    }
+}
+
+/// A kernel with its arguments set, and how to launch it.
+pub(super) struct PlannedStep {
+    pub compilation: Arc<Compilation>,
+    index: usize,
+    kernel: Kernel,
+    /// Without its arguments.
+    step: Step,
+}
+
+impl PlannedStep {
+    pub fn module(&self) -> &Module {
+        self.compilation.module.as_ref().expect("only a successful build has kernels")
+    }
+
+    pub fn declaration(&self) -> &kernel::Kernel {
+        &self.module().kernels[self.index]
+    }
+}
+
+/// The objects of a launch, and what to read once it has ended.
 #[derive(Default)]
 pub(super) struct Plan {
-    pub dispatches: Vec<Event>,
+    /// At least one.
+    pub steps: Vec<PlannedStep>,
+    /// Every buffer and image.
+    pub memories: Vec<Declared>,
     pub args: Vec<Option<Declared>>,
     pub buffers: BTreeMap<String, Declared>,
+    /// Of the build and the arguments.
+    pub diagnostics: Vec<LocatedDiagnostic>,
+}
+
+impl Plan {
+    /// Enqueues every dispatch, and adds its event to `events`.
+    pub fn enqueue(&self, runtime: &mut Runtime, queue: Queue, wait: &[Event], events: &mut Vec<Event>) -> Result<()> {
+        for PlannedStep { kernel, step, .. } in &self.steps {
+            let size = WorkSize { offset: step.offset.as_deref(), global: &step.global, local: step.local.as_deref() };
+            for _ in 0..step.repeat.unwrap_or(1) {
+                events
+                    .push(runtime.enqueue_kernel(queue, *kernel, size, wait).map_err(|error| blame_size(error, step))?);
+            }
+        }
+        Ok(())
+    }
 }
 
 pub(super) struct Planner<'a> {
@@ -45,14 +93,14 @@ impl<'a> Planner<'a> {
         Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0 }
     }
 
-    /// Enqueues every step. None starts before `gate` is set, so a mistake in a late step costs no time on the device.
-    pub fn enqueue(mut self, queue: Queue, gate: Event, files: Option<Files>) -> Result<Plan> {
+    pub fn plan(mut self, files: Option<Files>) -> Result<Plan> {
         let Launch { document, steps, .. } = self.launch;
         let source = document.source(files)?;
         let options = document.build_options(&source)?;
         let program = self.runtime.create_program(self.context, source)?;
         self.own(program);
         self.runtime.build_program(program, &[], &options)?;
+        self.plan.diagnostics = self.runtime.build_diagnostics(program, None)?.to_vec();
         self.check_memory()?;
         for (name, argument) in &document.buffers {
             let field = format!("buffers.{name}");
@@ -63,19 +111,13 @@ impl<'a> Planner<'a> {
         }
         for step in steps {
             let kernel = self.create_kernel(program, step)?;
-            let args = self.set_arguments(kernel, step)?;
+            let (compilation, index) = self.runtime.compilation(kernel)?;
+            let planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
+            let args = self.set_arguments(&planned, step)?;
             if document.steps.is_none() {
                 self.plan.args = args;
             }
-            let size = WorkSize { offset: step.offset.as_deref(), global: &step.global, local: step.local.as_deref() };
-            for _ in 0..step.repeat.unwrap_or(1) {
-                let event = self
-                    .runtime
-                    .enqueue_kernel(queue, kernel, size, &[gate])
-                    .map_err(|error| blame_size(error, step))?;
-                let event = self.own(event);
-                self.plan.dispatches.push(event);
-            }
+            self.plan.steps.push(planned);
         }
         Ok(self.plan)
     }
@@ -97,8 +139,8 @@ impl<'a> Planner<'a> {
     }
 
     /// Gives what each argument declares.
-    fn set_arguments(&mut self, kernel: Kernel, step: &Step) -> Result<Vec<Option<Declared>>> {
-        let parameters = self.runtime.arguments(kernel)?.to_vec();
+    fn set_arguments(&mut self, planned: &PlannedStep, step: &Step) -> Result<Vec<Option<Declared>>> {
+        let parameters = &planned.declaration().arguments;
         if parameters.len() != step.args.len() {
             let list: Vec<_> =
                 parameters.iter().map(|parameter| format!("{} {}", parameter.type_name, parameter.name)).collect();
@@ -111,47 +153,53 @@ impl<'a> Planner<'a> {
             ));
         }
         let (mut all_declared, mut memories) = (Vec::new(), Vec::new());
-        for ((index, argument), parameter) in (0..).zip(&step.args).zip(&parameters) {
+        for ((index, argument), parameter) in (0..).zip(&step.args).zip(parameters) {
             let field = step.field(index);
             let declared = self.declare(argument, &field)?;
-            let input = match declared {
-                Some(declared) => ArgumentInput::Memory(declared.memory),
-                None => self.input(argument, parameter, &memories, &field)?,
+            let memory = match argument {
+                // WGSL has no by-value arguments: its uniforms are buffers.
+                Argument::Value { element, bytes } if parameter.binding.is_some() => Some(self.create_buffer(
+                    element.unwrap_or(Scalar::UChar),
+                    bytes.len() as u64,
+                    Some(bytes),
+                    &field,
+                )?),
+                _ => declared.or(self.shared(argument, &memories, &field)?),
             };
-            self.runtime.set_argument(kernel, index, input).map_err(at(&field))?;
-            memories.push(if let ArgumentInput::Memory(memory) = input { Some(memory) } else { None });
+            let given = match argument {
+                Argument::Value { element, .. } => *element,
+                _ => memory.filter(|memory| memory.region.is_none()).map(|memory| memory.element),
+            };
+            let warning = given.map(|given| types::compare(given, parameter, &field)).transpose()?.flatten();
+            self.plan.diagnostics.extend(warning.map(|warning| warning.locate(&planned.compilation.sources)));
+            let input = match memory {
+                Some(declared) => ArgumentInput::Memory(declared.memory),
+                None => self.input(argument, &field)?,
+            };
+            self.runtime.set_argument(planned.kernel, index, input).map_err(at(&field))?;
+            memories.push(memory);
             all_declared.push(declared);
         }
         Ok(all_declared)
     }
 
-    /// The value of an argument that declares no memory.
-    fn input<'b>(
-        &mut self,
-        argument: &'b Argument,
-        parameter: &kernel::Argument,
-        earlier: &[Option<Memory>],
-        field: &str,
-    ) -> Result<ArgumentInput<'b>> {
+    /// The buffer or image that an argument names, if it is declared elsewhere.
+    fn shared(&self, argument: &Argument, earlier: &[Option<Declared>], field: &str) -> Result<Option<Declared>> {
+        match argument {
+            Argument::SameAs(index) => earlier.get(*index).copied().flatten().map(Some).ok_or_else(|| {
+                malformed(&format!("{field}.sameAs"), format!("argument {index} is not an earlier buffer or image"))
+            }),
+            Argument::Use(name) => (self.plan.buffers.get(name).copied().map(Some))
+                .ok_or_else(|| malformed(&format!("{field}.use"), format!("`buffers` has no entry named {name}"))),
+            _ => Ok(None),
+        }
+    }
+
+    /// The value of an argument that is no buffer or image.
+    fn input<'b>(&mut self, argument: &'b Argument, field: &str) -> Result<ArgumentInput<'b>> {
         Ok(match argument {
-            // WGSL has no by-value arguments: its uniforms are buffers.
-            Argument::Value { bytes, .. } if parameter.binding.is_some() => {
-                ArgumentInput::Memory(self.create_buffer(bytes.len() as u64, Some(bytes), field)?)
-            }
-            Argument::Value { element, bytes } => {
-                check_reinterpretation(*element, parameter).map_err(at(field))?;
-                ArgumentInput::Bytes(bytes)
-            }
+            Argument::Value { bytes, .. } => ArgumentInput::Bytes(bytes),
             Argument::Local(size) => ArgumentInput::Local(*size),
-            Argument::SameAs(index) => {
-                ArgumentInput::Memory(earlier.get(*index).copied().flatten().ok_or_else(|| {
-                    malformed(&format!("{field}.sameAs"), format!("argument {index} is not an earlier buffer or image"))
-                })?)
-            }
-            Argument::Use(name) => {
-                let missing = || malformed(&format!("{field}.use"), format!("`buffers` has no entry named {name}"));
-                ArgumentInput::Memory(self.plan.buffers.get(name).ok_or_else(missing)?.memory)
-            }
             Argument::Sampler(spec) => {
                 let sampler = self.runtime.create_sampler(
                     self.context,
@@ -161,7 +209,7 @@ impl<'a> Planner<'a> {
                 );
                 ArgumentInput::Sampler(self.own(sampler.map_err(at(field))?))
             }
-            Argument::Null | Argument::Buffer { .. } | Argument::Image(..) => ArgumentInput::Null,
+            _ => ArgumentInput::Null,
         })
     }
 
@@ -180,8 +228,7 @@ impl<'a> Planner<'a> {
     fn declare_buffer(&mut self, element: Scalar, length: u64, filling: &Filling, field: &str) -> Result<Declared> {
         let target = self.next_target(element, length, field);
         let size = length * element.size() as u64;
-        let memory = self.create_buffer(size, filling.bytes(&target, &self.launch.attachments)?.as_deref(), field)?;
-        Ok(Declared { memory, element, size, region: None })
+        self.create_buffer(element, size, filling.bytes(&target, &self.launch.attachments)?.as_deref(), field)
     }
 
     fn declare_image(&mut self, spec: &ImageSpec, filling: &Filling, field: &str) -> Result<Declared> {
@@ -199,12 +246,8 @@ impl<'a> Planner<'a> {
         let memory =
             self.runtime.create_image(self.context, flags(bytes), spec.format, &shape, host).map_err(at(field))?;
         let mut sizes = [shape.width, shape.height, shape.depth, shape.array_size].into_iter().filter(|size| *size > 0);
-        Ok(Declared {
-            memory: self.own(memory),
-            element,
-            size,
-            region: Some(std::array::from_fn(|_| sizes.next().unwrap_or(1))),
-        })
+        let region = Some(std::array::from_fn(|_| sizes.next().unwrap_or(1)));
+        Ok(self.own_memory(Declared { memory, element, size, region }))
     }
 
     /// Checks the limits on every array, before any is made.
@@ -231,10 +274,16 @@ impl<'a> Planner<'a> {
         Target { element, length: length as usize, seed: self.memory_count - 1, field }
     }
 
-    fn create_buffer(&mut self, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Memory> {
+    fn create_buffer(&mut self, element: Scalar, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Declared> {
         let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
-        let buffer = self.runtime.create_buffer(self.context, flags(bytes), size, host).map_err(at(field))?;
-        Ok(self.own(buffer))
+        let memory = self.runtime.create_buffer(self.context, flags(bytes), size, host).map_err(at(field))?;
+        Ok(self.own_memory(Declared { memory, element, size, region: None }))
+    }
+
+    fn own_memory(&mut self, declared: Declared) -> Declared {
+        self.own(declared.memory);
+        self.plan.memories.push(declared);
+        declared
     }
 }
 
@@ -255,22 +304,4 @@ fn blame_size(error: Error, step: &Step) -> Error {
         _ => "kernel",
     };
     at(&format!("{}{field}", step.prefix))(error)
-}
-
-/// OpenCL checks only the size, and would pass the bits of `1` to a `float`.
-fn check_reinterpretation(given: Option<Scalar>, parameter: &kernel::Argument) -> Result<()> {
-    if let (Some(given), ArgumentKind::Value(Layout { numeric: Some((element, _)), .. })) = (given, parameter.kind)
-        && let Some(declared) = Scalar::from_element(element)
-    {
-        require!(
-            given.is_float() == declared.is_float(),
-            INVALID_ARG_VALUE,
-            "the kernel takes {} {}, whose type is {}, not {}; to pass bits, use `bytes`",
-            parameter.type_name,
-            parameter.name,
-            declared.name(),
-            given.name()
-        );
-    }
-    Ok(())
 }

@@ -128,38 +128,27 @@ for (const webgpu of [true, false]) {
       await page.getByText("The picture was measured on this GPU.").waitFor();
     });
 
-    test("a long launch runs in slices, and its work-items see the whole range", async (t) => {
+    test("a launch that WebGPU cannot run goes to the simulator, and its warnings are beside the result", async (t) => {
       const page = await site.playground(t);
-      const source = `kernel void ids(global uint *out) {
-        uint all[] = { get_group_id(1), get_num_groups(1), get_global_size(1), get_global_offset(1), get_global_id(1) };
-        out[get_global_linear_id()] += all[get_global_id(0) % 5];
+      const source = `kernel void total(global long *sum, global float *x) {
+        atom_add(sum, 5000000000);
       }`;
-      const args = [{ buffer: "uint", length: 256 * 256, fill: 1 }];
-      const launch = {
-        source,
-        options: "-cl-std=CL3.0",
-        global: [256, 256],
-        local: [8, 4],
-        offset: [0, 7],
-        repeat: 2,
-        args,
-      };
-      await upload(page, { "ids.json": JSON.stringify(launch) });
-      await page.locator("clscope-view-summary").getByText("ids").waitFor();
-      // Every dispatch seems to take a second.
-      await page.workers()[0].evaluate(() => {
-        const send = postMessage;
-        globalThis.postMessage = (reply) =>
-          send(reply.value?.args ? { ...reply, value: { ...reply.value, kernelMs: 1000 } } : reply);
-      });
+      const args = ["long", "int"].map((buffer) => ({ buffer, length: 1 }));
+      await upload(page, { "total.json": JSON.stringify({ source, global: [4], args }) });
+      await page.locator("clscope-view-summary").getByText("total").waitFor();
       await button(page, "Run the kernel").click();
-      await shows(page.locator("clscope-view-run [role=status]"), /in 8 s, over 8 slices/);
-      const expected = Uint32Array.from({ length: 256 * 256 }, (_, index) => {
-        const y = Math.floor(index / 256);
-        return 1 + 2 * [Math.floor(y / 4), 64, 256, 7, y + 7][(index % 256) % 5];
-      });
-      const [download] = await Promise.all([page.waitForEvent("download"), button(page, "binary").click()]);
-      assert.ok((await readFile(await download.path())).equals(Buffer.from(expected.buffer)));
+      const status = page.locator("clscope-view-run [role=status]");
+      await shows(status, /Ran on the simulator[^]*line 2[^]*64-bit atomics[^]*line 1[^]*holds int/);
+    });
+
+    test("warming up leaves the results as one run makes them", async (t) => {
+      const page = await site.playground(t);
+      const source = "kernel void bump(global uint *out) { out[get_global_id(0)] += get_group_id(0); }";
+      const args = [{ buffer: "uint", length: 4, fill: 1 }];
+      await upload(page, { "bump.json": JSON.stringify({ source, global: [4], local: [1], repeat: 2, args }) });
+      await page.locator("clscope-view-summary").getByText("bump").waitFor();
+      await runAsTable(page);
+      await shows(cell(page, 3), "7");
     });
 
     test("a lost GPU device gets a message, and the next run works", async (t) => {

@@ -117,7 +117,8 @@ fn a_missing_local_size_is_chosen_to_divide_the_range() {
 fn the_observer_gets_printed_text_and_findings() {
     let (mut host, log) = (Host::new(), Log::default());
     let seen = log.clone();
-    let observe = move |output: &KernelOutput| seen.push(format!("{}{:?}", output.printf, output.findings[0].kind));
+    let observe =
+        move |output: &KernelOutput, _: &[_]| seen.push(format!("{}{:?}", output.printf, output.findings[0].kind));
     let options = ContextOptions { check: true, observer: Some(std::sync::Arc::new(observe)), ..Default::default() };
     host.context = host.cl.create_context(&[host.device], options).unwrap();
     host.queue = host.cl.create_queue(host.context, None, 0).unwrap();

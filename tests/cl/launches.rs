@@ -46,7 +46,10 @@ fn the_result_has_one_entry_for_each_argument() {
         json!({"id": "simulator", "name": "clscope simulator"}),
         json!([{"data": [15.0, 30.0]}, null, null, null, null, null]),
     );
-    assert_eq!(result, json!({"version": 1, "device": device, "args": args, "printf": "hi\n", "kernelMs": null}));
+    assert_eq!(
+        result,
+        json!({"version": 1, "device": device, "args": args, "printf": "hi\n", "kernelMs": null, "diagnostics": []})
+    );
 }
 
 #[test]
@@ -155,14 +158,15 @@ fn files_as_people_save_them() {
         "src/n.h" => Some(b"#define N 21 // caf\xe9".to_vec()),
         _ => None,
     };
-    let result = run_with(Launch::parse(&utf16(json)), RunOptions { check: false, files: Some(Arc::new(files)) });
+    let result =
+        run_with(Launch::parse(&utf16(json)), RunOptions { files: Some(Arc::new(files)), ..Default::default() });
     assert_eq!(result.unwrap()["args"][0]["data"], json!([42]));
 }
 
 #[test]
 fn a_check_counts_a_finding_over_repeats() {
     let json = r#"{"source": "kernel void k(global int *p) {\n p[1] = 0; }", "global": [1], "repeat": 3, "args": [{"buffer": "int", "length": 1}]}"#;
-    let result = run_with(Launch::parse(json.as_bytes()), RunOptions { check: true, files: None }).unwrap();
+    let result = run_with(Launch::parse(json.as_bytes()), RunOptions { check: true, ..Default::default() }).unwrap();
     let [finding] = &result["findings"].as_array().unwrap()[..] else { panic!("{result}") };
     assert_eq!(
         ["kind", "line", "count", "workItem"].map(|key| &finding[key]),
@@ -175,7 +179,7 @@ fn a_launch_shows_progress_and_can_be_cancelled() {
     let mut host = Host::new();
     let before = host.cl.object_count();
     let mut run =
-        Run::start(&mut host.cl, &Launch::parse(ENDLESS.as_bytes()).unwrap(), host.device, RunOptions::default())
+        Run::start(&mut host.cl, Launch::parse(ENDLESS.as_bytes()).unwrap(), host.device, RunOptions::default())
             .unwrap();
     // Three of four groups end, in the first of two dispatches.
     while run.progress(&host.cl) < 0.375 {
@@ -186,4 +190,100 @@ fn a_launch_shows_progress_and_can_be_cancelled() {
     run.cancel(&mut host.cl);
     host.settle();
     assert_eq!(host.cl.object_count(), before);
+}
+
+/// The line and message of each diagnostic.
+fn remarks(result: &Json) -> Vec<(u64, &str)> {
+    let diagnostics = result["diagnostics"].as_array().unwrap().iter();
+    diagnostics.map(|it| (it["line"].as_u64().unwrap(), it["message"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn a_result_has_the_builds_warnings() {
+    let result = run(json!({"source": "kernel void k() {}\n#warning look", "global": [1]})).unwrap();
+    assert!(matches!(remarks(&result)[..], [(2, message)] if message.contains("look")));
+}
+
+#[test]
+fn no_repeats_give_the_inputs_back() {
+    let args = json!([{"buffer": "int", "length": 3, "fill": "iota"}]);
+    let source = r#"kernel void k(global int *p) { *p = 9; printf("ran"); }"#;
+    let result = run(json!({"source": source, "global": [1], "repeat": 0, "args": args})).unwrap();
+    assert_eq!(json!([result["args"][0]["data"], result["printf"], result["kernelMs"]]), json!([[0, 1, 2], "", 0.0]));
+}
+
+#[test]
+fn the_type_of_an_argument_is_compared_with_the_kernels() {
+    let judge = |source: &str, argument: Json| match run(json!({"source": source, "global": [1], "args": [argument]})) {
+        Ok(result) if remarks(&result).is_empty() => "fits",
+        Ok(result) if remarks(&result)[0].1.starts_with("`args[0]` holds") => "warning",
+        Err(error) if error.code == Code::INVALID_ARG_VALUE => "error",
+        other => panic!("{other:?}"),
+    };
+    let opencl = |parameter: &str| {
+        let types = "typedef float real; typedef struct { float x[2]; } P; typedef struct { P p; int n; } Q;";
+        format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{types} kernel void k({parameter} p) {{}}")
+    };
+    let wgsl = |ty: &str| {
+        let binding = format!("@group(0) @binding(0) var<storage, read_write> p: {ty};");
+        format!("struct S {{ x: array<vec2f, 1> }} {binding} @compute @workgroup_size(1) fn k() {{ let q = &p; }}")
+    };
+    for (source, element, expected) in [
+        (opencl("global float *"), "double", "error"),
+        (opencl("global real *"), "half", "error"),
+        (opencl("constant float4 *"), "double", "error"),
+        (opencl("global double *"), "float", "error"),
+        (opencl("global half *"), "float", "error"),
+        (opencl("global Q *"), "double", "error"),
+        (wgsl("array<f32>"), "double", "error"),
+        (wgsl("S"), "half", "error"),
+        (wgsl("mat2x2f"), "double", "error"),
+        (opencl("global float *"), "int", "warning"),
+        (opencl("global float *"), "uchar", "warning"),
+        (opencl("global int *"), "float", "warning"),
+        (opencl("global long *"), "int", "warning"),
+        (wgsl("array<f32>"), "uint", "warning"),
+        (opencl("global float4 *"), "float", "fits"),
+        (opencl("global half *"), "ushort", "fits"),
+        (opencl("global uint *"), "int", "fits"),
+        (opencl("global uchar *"), "float", "fits"),
+        (opencl("global void *"), "double", "fits"),
+        (opencl("global P *"), "uchar", "fits"),
+        (opencl("global Q *"), "float", "fits"),
+        (opencl("global Q *"), "uint", "fits"),
+        (wgsl("S"), "float", "fits"),
+    ] {
+        assert_eq!(judge(&source, json!({"buffer": element, "length": 16})), expected, "{element} for {source}");
+    }
+    for (source, scalar, expected) in [
+        (opencl("double"), "float2", "error"),
+        (opencl("float"), "half2", "error"),
+        (opencl("float"), "int", "error"),
+        (opencl("P"), "double", "error"),
+        (wgsl("f32"), "double", "error"),
+        (wgsl("f32"), "uint", "warning"),
+        (opencl("long"), "int2", "warning"),
+        (opencl("P"), "float2", "fits"),
+        (opencl("uint"), "int", "fits"),
+    ] {
+        assert_eq!(judge(&source, json!({"scalar": scalar, "value": 1})), expected, "{scalar} for {source}");
+    }
+    let source = "kernel void k(global int *a, global float *b) {}";
+    let (buffers, args) = (json!({"x": {"buffer": "double", "length": 1}}), json!([{"use": "x"}, {"sameAs": 0}]));
+    refused!(
+        run(json!({"source": source, "global": [1], "buffers": buffers, "args": args})),
+        INVALID_ARG_VALUE,
+        "`args[1]`"
+    );
+}
+
+#[test]
+fn a_kernel_that_ends_within_one_poll_has_its_time() {
+    use std::sync::atomic::{AtomicU64, Ordering};
+    static TICKS: AtomicU64 = AtomicU64::new(0);
+    // Each reading takes a millisecond, and the simulator reads it before and after each stretch of work.
+    let mut runtime = Runtime::new(|| TICKS.fetch_add(1_000_000, Ordering::Relaxed));
+    let device = runtime.add_model(clscope::device::Profile::model("simulator").unwrap()).unwrap();
+    let launch = Launch::parse(br#"{"source": "kernel void k() {}", "global": [64], "repeat": 3}"#).unwrap();
+    assert_eq!(Run::to_end(&mut runtime, &launch, device, RunOptions::default()).unwrap().kernel_ms, 3.0);
 }

@@ -98,6 +98,18 @@ test("CLSCOPE_CHECK prints findings, and CLSCOPE_ERRORS what to change", () => {
   assert.equal(stderr.match(/clscope lacks this optional feature/g).length, 3);
 });
 
+test("with no device chosen, the simulator takes 64-bit atomics, and says so once", () => {
+  const program = `import numpy, pyopencl as cl, pyopencl.array
+queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+total = cl.array.to_device(queue, numpy.zeros(1, numpy.int64))
+add = cl.Program(queue.context, "kernel void add(global long *p) { atom_add(p, 5000000000); }").build().add
+for _ in range(2): add(queue, (4,), None, total.data)
+print(total.get()[0])`;
+  const { stdout, stderr } = execute("/usr/bin/python3", ["-c", program], { ...ours(""), PYOPENCL_NO_CACHE: "1" });
+  assert.equal(stdout.trim(), "40000000000");
+  assert.equal(stderr.match(/ran on the simulator.*64-bit atomics/g).length, 1);
+});
+
 test("CLSCOPE_STEPS sets the simulator's budget", () => {
   const env = { ...process.env, ...ours("simulator"), CLSCOPE_STEPS: "2e0", CLSCOPE_ERRORS: "1" };
   assert.match(spawnSync(host, { env, encoding: "utf8" }).stderr, /budget of 2 steps/);

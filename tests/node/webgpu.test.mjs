@@ -131,6 +131,27 @@ test("buffers are shared with the application in both directions", async () => {
   assert.deepEqual(await read(ours), [11, 12, 13, 14]);
 });
 
+test("commands on two wrappers of one GPUBuffer keep their order", async () => {
+  const { context, queue, buffer, launch, read } = await open({ gpuDevice: await ownDevice() });
+  const first = buffer(16);
+  const second = context.createFromGPUBuffer(CL.MEM_READ_WRITE, first.getGPUBuffer());
+  await launch([second, 1], [4], [4]).wait();
+  launch([second, 1], [4], [4]);
+  queue.enqueueWriteBuffer(first, false, 0, 4, Int32Array.of(50));
+  assert.deepEqual(await read(second), [50, 2, 2, 2]);
+});
+
+test("without timestamps, each launch of a batch has a share of its time", async () => {
+  const { queue, buffer, launch } = await open({ gpuDevice: await ownDevice() }, ADD, CL.QUEUE_PROFILING_ENABLE);
+  const data = buffer(4);
+  const events = [1, 2, 3].map((amount) => launch([data, amount], [1]));
+  await queue.finish();
+  const time = (event) =>
+    event.getProfilingInfo(CL.PROFILING_COMMAND_END) - event.getProfilingInfo(CL.PROFILING_COMMAND_START);
+  assert.ok(time(events[0]) > 0);
+  assert.equal(new Set(events.map(time)).size, 1);
+});
+
 test("another device's buffer fails its own commands only", async () => {
   const { context, buffer, read } = await open({ gpuDevice: await ownDevice() });
   const usage = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;

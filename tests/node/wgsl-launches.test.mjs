@@ -94,15 +94,14 @@ test("a kernel that needs a vote can fill the local memory that is reported as l
   assert.deepEqual((await launch(source, args(bytes), [2], { local: [2] })).buffers[0], [121, 121, 2, 1]);
 });
 
-test("printf keeps whole calls when its buffer fills, and says which failed", async () => {
+test("printf keeps every call of more than a mebibyte of vectors whole", async () => {
   const source = `kernel void k(global int *failures) {
     if (printf("%v16hld\\n", (int16)7) != 0) atomic_inc(failures);
   }`;
   const { printf, buffers } = await launch(source, [ints(0)], [20000]);
   const lines = printf.split("\n").slice(0, -1);
   assert.deepEqual([...new Set(lines)], [range(16, () => 7).join()]);
-  assert.ok(buffers[0][0] > 0);
-  assert.equal(lines.length + buffers[0][0], 20000);
+  assert.deepEqual([lines.length, buffers[0][0]], [20000, 0]);
 });
 
 for (const device of ["webgpu", "simulator"]) {

@@ -16,7 +16,7 @@ fn launch(source: &str) -> Outcome {
     let mut runtime = Runtime::new(system_clock);
     let device = runtime.add_model(Profile::model("simulator").unwrap()).unwrap();
     let prelude = |_: &str| Some(include_bytes!("behaviour/prelude.h").to_vec());
-    let options = RunOptions { check: false, files: Some(Arc::new(prelude)) };
+    let options = RunOptions { files: Some(Arc::new(prelude)), ..Default::default() };
     let launch = Launch::parse(launch.to_string().as_bytes()).unwrap();
     Run::to_end(&mut runtime, &launch, device, options).unwrap_or_else(|error| panic!("{error:#?}"))
 }

@@ -41,10 +41,11 @@ fn a_split_launch_covers_each_group_once() {
     let shader = translate(source, &Specialization { split: true, ..plain_launch() }).unwrap();
     let grid = Grid { dimensions: 2, offset: [0; 3], groups: [7, 4, 1] };
     let mut groups = Vec::new();
-    for dispatch in shader.bindings.dispatches(&grid, &[ArgumentValue::None], 3) {
+    for dispatch in (GroupBox { first: [0; 3], groups: grid.groups }).tiles(3) {
+        let uniforms = shader.bindings.uniforms(&grid, dispatch.first, &[ArgumentValue::None]);
         let [first_x, first_y] = [0, 1].map(|dimension| {
             let field = uniform_fields(&shader).iter().find(|it| it.value == UniformValue::GroupOffset { dimension });
-            u32::from(dispatch.uniforms[field.unwrap().offset as usize])
+            u32::from(uniforms[field.unwrap().offset as usize])
         });
         let [width, height, depth] = dispatch.groups;
         assert!(width <= 3 && height <= 3 && depth == 1);
@@ -52,6 +53,21 @@ fn a_split_launch_covers_each_group_once() {
     }
     groups.sort_unstable();
     assert_eq!(groups, Vec::from_iter(0..28));
+}
+
+#[test]
+fn slices_of_any_size_cover_each_group_once_and_in_order() {
+    let all = [5, 3, 4];
+    for sizes in [[1, 1], [2, 7], [5, 16], [14, 3], [15, 31], [100, 1]] {
+        let (mut next, mut seen, mut sizes) = (Some([0; 3]), Vec::new(), sizes.into_iter().cycle());
+        while let Some((first, most)) = next.zip(sizes.next()) {
+            let slice = GroupBox::leading(first, all, most);
+            assert!(u64::from(slice.groups.iter().product::<u32>()) <= most);
+            seen.extend(slice.tiles(1).map(|GroupBox { first: [x, y, z], .. }| (z * 3 + y) * 5 + x));
+            next = slice.following(all);
+        }
+        assert_eq!(seen, Vec::from_iter(0..60));
+    }
 }
 
 fn describe(shader: &Shader) -> Vec<(Vec<usize>, BindingAccess)> {
@@ -95,8 +111,8 @@ fn arrays_that_fill_local_memory_exactly_fit() {
 }
 
 #[test]
-fn printf_records_end_at_a_zero() {
+fn printf_records_end_at_the_count() {
     let shader = translate("kernel void k(long x) { printf(\"%ld %s;\", x, \"s\"); }", &plain_launch()).unwrap();
-    let words = [9u32, 1, 5, 1, 1, u32::MAX, u32::MAX, 0, 1, 7, 0];
+    let words = [6u32, 1, 5, 1, 1, u32::MAX, u32::MAX, 1, 7, 0];
     assert_eq!(shader.printf_text(words.map(u32::to_le_bytes).as_flattened()), "4294967301 s;-1 s;");
 }

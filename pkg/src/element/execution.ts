@@ -1,10 +1,9 @@
 // Runs and checks a session's kernel, one launch at a time. Nothing here starts unless the user asks.
 
 import { messageOf } from "../errors.js";
-import type { CheckResult, KernelReport, Launch, RunOptions } from "../index.js";
+import type { CheckResult, KernelReport, Launch, LaunchResult, RunOptions } from "../index.js";
 import { launchOf } from "./arguments.js";
-import { runOnGpu, type SlicedResult } from "./run/slices.js";
-import type { Timing } from "./run/timing.js";
+import { WARM_UP_MS, type Timing } from "./run/timing.js";
 import type { Session } from "./session.js";
 import type { Setup } from "./setup.js";
 import { languageOf } from "./syntax.js";
@@ -24,7 +23,7 @@ export class Execution {
   /** `progress` goes from 0 to 1. */
   active?: { action: Action; progress: number; controller: AbortController };
   failure?: { action: Action; name: string; message: string };
-  ran?: Outcome<SlicedResult>;
+  ran?: Outcome<LaunchResult>;
   checked?: Outcome<CheckResult>;
   /** `model` names the device whose occupancy was predicted. */
   swept?: Outcome<Timing[]> & { model: string };
@@ -33,12 +32,14 @@ export class Execution {
 
   constructor(private readonly session: Session) {}
 
-  /** Runs on the live adapter, or else on the simulator with the limits of the session's device. */
+  /** Runs on the live adapter if it can. Without one, the simulator has the limits of the session's device. */
   run(): Promise<void> {
     const { engine } = this.session;
     return this.perform("run", async (subject, options) => {
       const onGpu = !this.simulate && (await engine.webgpuStatus()).available;
-      const result = await (onGpu ? runOnGpu(engine, subject.launch, options) : engine.run(subject.launch, options));
+      // With no device named, the simulator takes what WebGPU cannot run.
+      const where = onGpu && { device: undefined, warmUpMs: WARM_UP_MS };
+      const result = await engine.run(subject.launch, { ...options, ...where });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
       // A kernel's sub-group size on the live adapter is only known once it has run.

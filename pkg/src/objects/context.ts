@@ -4,6 +4,7 @@ import type { DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "../files.js";
 import { USAGE } from "../gpu/probe.js";
+import type { Diagnostic } from "../report.js";
 import { CL } from "./constants.js";
 import { CLError } from "./error.js";
 import { CLUserEvent, type KernelOutput } from "./event.js";
@@ -16,7 +17,10 @@ import { CLCommandQueue } from "./queue.js";
 import { deferred } from "./runtime.js";
 
 export interface ContextOptions {
-  /** One device or several. The default is `webgpu` if there is an adapter, and otherwise `simulator`. */
+  /**
+   * One device or several. The default is `webgpu` if there is an adapter, and otherwise `simulator`. By default the
+   * simulator also takes any launch that WebGPU cannot run.
+   */
   device?: CLDevice | DeviceChoice | readonly (CLDevice | DeviceChoice)[];
   /** The same as `device`. */
   devices?: readonly (CLDevice | DeviceChoice)[];
@@ -24,6 +28,8 @@ export interface ContextOptions {
   gpuDevice?: GPUDevice;
   /** Gets what each launch prints. The default is `console.log`. */
   onPrintf?: (text: string) => void;
+  /** Gets each warning or note about a run, the first time that it arises. The default is `console.warn`. */
+  onDiagnostic?: (diagnostic: Diagnostic) => void;
   /** If present, kernels that run on the simulator are checked, and this gets each finding. */
   onFinding?: (finding: Finding) => void;
 }
@@ -139,10 +145,12 @@ function isDeviceList(options: ContextOptions | DeviceList | undefined): options
   return typeof options !== "object" || Array.isArray(options) || options instanceof CLObject || "id" in options;
 }
 
-function observer({ onPrintf, onFinding }: ContextOptions): (output: KernelOutput) => void {
-  return deferred(({ printf, findings }) => {
+function observer({ onPrintf, onDiagnostic, onFinding }: ContextOptions): (news: [KernelOutput, Diagnostic[]]) => void {
+  const report = onDiagnostic ?? (({ rendered }) => console.warn("%s", rendered.trimEnd()));
+  return deferred(([{ printf, findings }, diagnostics]) => {
     if (printf && onPrintf) onPrintf(printf);
     else if (printf) console.log("%s", printf.replace(/\n$/, ""));
+    for (const diagnostic of diagnostics) report(diagnostic);
     for (const finding of findings) onFinding?.(finding);
   });
 }
@@ -157,8 +165,9 @@ export async function createContext(given?: ContextOptions | DeviceList): Promis
   for (const choice of choices)
     if (!(options.gpuDevice && choice === "webgpu")) devices.push(await platform.choose(choice));
   const isChecked = options.onFinding !== undefined;
+  const maySimulate = !named && !options.gpuDevice;
   return new CLContext(
     platform,
-    platform.runtime.call("create_context", platform.handlesOf(devices), isChecked, observer(options)),
+    platform.runtime.call("create_context", platform.handlesOf(devices), isChecked, maySimulate, observer(options)),
   );
 }

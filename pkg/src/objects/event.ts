@@ -1,6 +1,7 @@
 // Events, and waiting for them.
 
 import { invalidValue } from "../errors.js";
+import type { Diagnostic } from "../report.js";
 import type { Trace } from "../trace.js";
 import { CL } from "./constants.js";
 import { CLError, toCLError } from "./error.js";
@@ -11,6 +12,8 @@ import { deferred } from "./runtime.js";
 /** What a kernel leaves besides its memory. */
 export interface KernelOutput {
   printf: string;
+  /** Warnings and notes about this run. */
+  diagnostics: Diagnostic[];
   /** Empty unless the context has `onFinding`. */
   findings: Finding[];
   trace?: Trace;
@@ -47,7 +50,7 @@ export class CLEvent extends CLObject {
     return this.call("kernel_output");
   }
 
-  /** Makes the command fail instead of running. The simulator also stops a kernel that has started; WebGPU cannot. */
+  /** Makes the command fail instead of running. A long kernel that has started stops too, on WebGPU after a slice. */
   cancel(): void {
     this.call("cancel_command");
   }

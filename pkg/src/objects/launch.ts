@@ -1,6 +1,6 @@
 // The launch format and its results. `docs/launches.md` describes them, and `src/launch` reads them.
 
-import type { Position, Severity } from "../report.js";
+import type { Diagnostic, Position, Severity } from "../report.js";
 import type { Trace } from "../trace.js";
 
 export type ScalarType =
@@ -76,7 +76,7 @@ export interface LaunchStep {
   local?: number[];
   offset?: number[];
   args?: LaunchArgument[];
-  /** How many times to run it. */
+  /** How many times to run it. With 0 the result holds the inputs. */
   repeat?: number;
 }
 
@@ -108,6 +108,10 @@ export interface LaunchResult {
   printf: string;
   /** The time in all dispatches. */
   kernelMs: number;
+  /** How many times `kernelMs` adds up, if a long dispatch ran in slices. */
+  slices?: number;
+  /** The warnings and notes of the build, the arguments and the run. */
+  diagnostics: Diagnostic[];
 }
 
 export interface CheckResult extends LaunchResult {

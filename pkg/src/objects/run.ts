@@ -8,7 +8,7 @@ import { bytesOf } from "./object.js";
 import { openDevice, type CLDevice } from "./platform.js";
 
 export interface RunOptions {
-  /** For `run`, the default is `webgpu` if there is an adapter. Otherwise it is `simulator`. */
+  /** For `run`, the default is `webgpu` if there is an adapter and it can run the launch. Otherwise it is `simulator`. */
   device?: CLDevice | DeviceChoice;
   /** Rejects the call with its reason, and stops what can be stopped. */
   signal?: AbortSignal;
@@ -16,6 +16,11 @@ export interface RunOptions {
   onProgress?: (fraction: number) => void;
   /** Reads the launch's `file` and its headers. In Node the default reads from the working directory. */
   readFile?: ReadFile;
+  /**
+   * Keeps the GPU busy with the launch for this long before taking `kernelMs`, since an idle one runs up to five times
+   * slower. 400 is enough, and the default is 0. The other results are those of the first run.
+   */
+  warmUpMs?: number;
 }
 
 const ELEMENTS: Partial<Record<string, ScalarType>> = {
@@ -74,14 +79,16 @@ function encode(launch: Launch | Source): [Uint8Array, Uint8Array[], string[]] {
 }
 
 async function runLaunch<Result>(launch: Launch | Source, options: RunOptions, isChecked: boolean): Promise<Result> {
-  const { signal, onProgress } = options;
+  const { signal, onProgress, warmUpMs = 0 } = options;
+  if (!(Number.isFinite(warmUpMs) && warmUpMs >= 0)) throw invalidValue("`warmUpMs` must be a number, 0 or more");
   signal?.throwIfAborted();
   const encoded = encode(launch);
   const { runtime, handle } = await openDevice(options.device);
+  const fallback = options.device ? undefined : (await openDevice("simulator")).handle;
   const read = includeReader(undefined, options.readFile ?? (await nodeReadFile()));
   signal?.throwIfAborted();
 
-  const pending = runtime.call("start_launch", ...encoded, handle, isChecked, read);
+  const pending = runtime.call("start_launch", ...encoded, handle, fallback, isChecked, warmUpMs, read);
   const cleanUps: (() => void)[] = [];
   try {
     await runtime.promise<void>((resolve, reject) => {

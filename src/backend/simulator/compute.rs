@@ -5,11 +5,9 @@ use super::lanes::{Lane, by_sub_group};
 use super::machine::Machine;
 use super::memory::ADDRESS_MASK;
 use super::program::{Register, Step};
-use crate::compiler::builtins::format_printf;
+use crate::compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
 use crate::compiler::ir::*;
 
-/// The bytes that one dispatch may print, which is the least `CL_DEVICE_PRINTF_BUFFER_SIZE` that OpenCL allows.
-const MAX_PRINTED_BYTES: usize = 1 << 20;
 /// The steps that formatting costs for each work-item.
 const PRINTF_COST: u64 = 100;
 
@@ -151,16 +149,15 @@ impl Machine {
         }
     }
 
-    /// Output past the limit is dropped, and `printf` then returns -1.
+    /// Past the limit it formats no more, since the dispatch is about to fail.
     fn printf(&mut self, printf: &Printf, step: &Step) {
         self.extra_cost += PRINTF_COST * self.active.len() as u64;
         for &lane in &self.active {
-            let has_room = self.printed.len() < MAX_PRINTED_BYTES;
-            if has_room {
+            if self.printed.len() <= MAX_PRINTF_TEXT_BYTES {
                 let operands: Vec<u64> = step.operands.iter().map(|&it| self.registers.get(it, lane)).collect();
                 self.printed += &format_printf(printf, &operands);
             }
-            self.registers.set(step.results[0], lane, if has_room { 0 } else { Type::I32.mask() });
+            self.registers.set(step.results[0], lane, 0);
         }
     }
 }

@@ -25,6 +25,7 @@ use self::machine::Machine;
 use self::program::Program;
 use super::*;
 use crate::compiler::Compilation;
+use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 
 /// The steps that one poll takes: a few milliseconds' worth.
 const SLICE: u64 = 1_000_000;
@@ -35,6 +36,9 @@ type Memories = FxHashMap<MemoryId, Vec<u8>>;
 
 pub struct Simulator {
     step_budget: u64,
+    clock: Clock,
+    /// The nanoseconds that polls have spent on the running dispatch.
+    spent: u64,
     memories: Memories,
     queue: VecDeque<(CommandId, Command)>,
     cancelled: Vec<CommandId>,
@@ -69,7 +73,16 @@ impl Simulator {
 
     pub fn with_step_budget(step_budget: u64) -> Self {
         let (memories, queue) = Default::default();
-        Self { step_budget, memories, queue, cancelled: Vec::new(), running: None, programs: Vec::new() }
+        Self {
+            step_budget,
+            clock: || 0,
+            spent: 0,
+            memories,
+            queue,
+            cancelled: Vec::new(),
+            running: None,
+            programs: Vec::new(),
+        }
     }
 
     fn program(&mut self, dispatch: &Dispatch) -> Result<Arc<Program>, Failure> {
@@ -113,7 +126,7 @@ impl Simulator {
 
     /// Carries out a transfer, or starts a dispatch and gives `None`.
     fn start(&mut self, id: CommandId, command: Command) -> Result<Option<Output>, Failure> {
-        let mut output = Output::default();
+        let (mut output, started) = (Output::default(), (self.clock)());
         match command {
             Command::Allocate { memory, size } => {
                 self.memories.insert(memory, allocation::filled(0, size, "a buffer")?);
@@ -137,11 +150,11 @@ impl Simulator {
             }
             Command::Dispatch(dispatch) => {
                 let machine = Machine::new(self.program(&dispatch)?, *dispatch, self.step_budget, &mut self.memories)?;
-                self.running = Some((id, Box::new(machine)));
+                (self.running, self.spent) = (Some((id, Box::new(machine))), 0);
                 return Ok(None);
             }
         }
-        Ok(Some(output))
+        Ok(Some(Output { nanoseconds: Some((self.clock)() - started), ..output }))
     }
 }
 
@@ -154,17 +167,22 @@ impl Backend for Simulator {
         let mut fuel = SLICE;
         loop {
             if let Some((id, mut machine)) = self.running.take() {
+                let started = (self.clock)();
                 let ended = match self.cancelled.contains(&id) {
                     true => Err(Failure::new(FailureKind::Cancelled, "the kernel was cancelled")),
                     false => machine.run(&mut fuel),
                 };
+                self.spent += (self.clock)() - started;
+                let has_overflowed = machine.printed.len() > MAX_PRINTF_TEXT_BYTES;
+                let ended = if has_overflowed { Err(Failure::too_much_printed()) } else { ended };
                 if matches!(ended, Ok(false)) {
                     let progress = machine.progress();
                     self.running = Some((id, machine));
                     return Activity::Busy { progress };
                 }
                 self.cancelled.retain(|&cancelled| cancelled != id);
-                completions.push(Completion { id, output: machine.finish(&mut self.memories), failure: ended.err() });
+                let output = Output { nanoseconds: Some(self.spent), ..machine.finish(&mut self.memories) };
+                completions.push(Completion { id, output, failure: ended.err() });
             }
             let Some((id, command)) = self.queue.pop_front() else {
                 self.cancelled.clear();
@@ -176,6 +194,10 @@ impl Backend for Simulator {
 
     fn cancel(&mut self, id: CommandId) {
         self.cancelled.push(id);
+    }
+
+    fn set_clock(&mut self, clock: Clock) {
+        self.clock = clock;
     }
 
     /// The simulator never waits.

@@ -10,6 +10,7 @@ use super::Gpu;
 use super::bindings::Bindings;
 use super::checked::Scope;
 use super::flight::Flight;
+use super::forecast::Load;
 use super::memory::create_buffer;
 use super::pipeline::Pipeline;
 use crate::backend::{CommandId, Failure, MemoryId};
@@ -39,6 +40,8 @@ pub struct Staged {
 #[derive(Default)]
 pub struct Readbacks {
     pub data: Option<Staged>,
+    /// Whether it is a launch whose time will be asked for.
+    pub is_timed: bool,
     /// The timestamps before and after a launch.
     pub times: Option<Staged>,
     pub printf: Option<(Staged, Arc<Pipeline>)>,
@@ -52,6 +55,7 @@ impl Readbacks {
 
 pub struct Batch {
     pub gpu: Arc<Gpu>,
+    pub load: Load,
     scope: Scope,
     commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
     /// Declared before `encoder`, since a pass must end first.
@@ -82,6 +86,7 @@ impl Batch {
         Self {
             scope: Scope::open(&gpu.device),
             gpu,
+            load: Load::default(),
             commands: Vec::new(),
             pass: None,
             bound: None,
@@ -135,7 +140,8 @@ impl Batch {
         if !is_set {
             pass.set_pipeline(&pipeline.objects.pipeline);
             for (number, group) in (0..).zip(&bindings.groups) {
-                pass.set_bind_group(number, group, offset.as_slice());
+                // The uniforms are always in the first group.
+                pass.set_bind_group(number, group, offset.filter(|_| number == 0).as_slice());
             }
         }
         pass.dispatch_workgroups(groups[0], groups[1], groups[2]);
@@ -233,7 +239,7 @@ impl Batch {
         }
     }
 
-    fn submit(&mut self) {
+    pub fn submit(&mut self) {
         self.pass = None;
         if !self.uniforms.is_empty() {
             self.gpu.queue.write_buffer(&self.gpu.uniforms, 0, &self.uniforms);
@@ -246,7 +252,8 @@ impl Batch {
         self.dispatches = 0;
     }
 
-    pub fn finish(mut self) -> Flight {
+    /// `now` is the host's time.
+    pub fn finish(mut self, now: u64) -> Flight {
         if self.reaches_gpu {
             // A mapping waits only for the commands that use its buffer, so the last command must be one.
             let (staging, offset) = self.reserve_staging(WORD);
@@ -254,7 +261,7 @@ impl Batch {
         }
         self.submit();
         self.garbage.iter().for_each(wgpu::Buffer::destroy);
-        Flight::new(self.gpu, self.commands, self.staging, self.scope)
+        Flight::new(self.gpu, self.commands, self.staging, self.scope, self.load, now)
     }
 }
 

@@ -3,11 +3,11 @@
 use wgpu::BufferBindingType;
 
 use super::batch::{Batch, WORD};
+use super::launch::Prepared;
 use super::memory::Memories;
 use super::objects::{Bound, Slot, create_bind_group};
-use super::pipeline::Pipeline;
 use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription, MemoryRange};
-use crate::compiler::wgsl_out::{self, ImageShape, PackedPart, Resource};
+use crate::compiler::wgsl_out::{self, ImageShape, PackedPart, Resource, SPLIT_UNIFORM_BYTES};
 
 /// The size of a struct in the uniform address space is rounded up to this.
 const UNIFORM_MULTIPLE: u64 = 16;
@@ -39,11 +39,13 @@ impl<'a> Binder<'a> {
         Self { batch, memories, dispatch, bindings }
     }
 
-    pub fn bind(mut self, pipeline: &Pipeline) -> Result<Bindings, Failure> {
+    pub fn bind(mut self, prepared: &Prepared) -> Result<Bindings, Failure> {
+        let pipeline = &prepared.pipeline;
         let mut groups: Vec<Vec<Bound>> = pipeline.objects.layouts.iter().map(|_| Vec::new()).collect();
         for (index, slot) in pipeline.slots.iter().enumerate() {
             let bound = match &pipeline.shader {
-                Some(shader) => self.bind_resource(slot.binding, &shader.bindings.entries[index].resource, pipeline)?,
+                Some(shader) => self.bind_resource(slot.binding, &shader.bindings.entries[index].resource, prepared)?,
+                None if slot.is_dynamic => self.bind_uniforms(slot.binding, SPLIT_UNIFORM_BYTES)?,
                 None => self.bind_as_written(slot, index),
             };
             groups[slot.group as usize].push(bound);
@@ -53,14 +55,16 @@ impl<'a> Binder<'a> {
         Ok(self.bindings)
     }
 
-    fn bind_resource(&mut self, binding: u32, resource: &Resource, pipeline: &Pipeline) -> Result<Bound, Failure> {
+    fn bind_resource(&mut self, binding: u32, resource: &Resource, prepared: &Prepared) -> Result<Bound, Failure> {
+        let pipeline = &prepared.pipeline;
         let own = |buffer: &Option<wgpu::Buffer>| buffer.clone().expect("made with the pipeline");
         let buffer = match resource {
             Resource::Uniforms { size, .. } => return self.bind_uniforms(binding, (*size).into()),
             Resource::Buffer { arguments } => self.buffer(arguments[0]).clone(),
             Resource::Packed { parts } => self.pack(parts)?,
             Resource::Constants { .. } => own(&pipeline.constants),
-            Resource::Printf { .. } => own(&pipeline.printf),
+            // No pointer of the kernel's own leads into it, so the limit below does not apply.
+            Resource::Printf { .. } => return Ok(Bound::whole(binding, &own(&prepared.printf))),
         };
         if let Some(limit) = pipeline.shader.as_ref().and_then(|shader| shader.bindings.max_buffer_bytes)
             && buffer.size() > limit.into()

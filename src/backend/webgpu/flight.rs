@@ -6,11 +6,15 @@ use std::task::{Context, Poll, Wake, ready};
 use super::Gpu;
 use super::batch::{Readbacks, Staged};
 use super::checked::{Checked, Scope, Signal, lost};
+use super::forecast::Load;
+use super::printf::append_text;
 use crate::backend::allocation::no_room;
-use crate::backend::{CommandId, Completion, Failure, FailureKind, HostBytes, Output, Payload};
-use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
+use crate::backend::{CommandId, Completion, Failure, HostBytes, Output, Payload};
 
 pub struct Flight {
+    pub load: Load,
+    /// The host's time when it was submitted.
+    pub departure: u64,
     gpu: Arc<Gpu>,
     commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
     staging: Vec<Arc<Staging>>,
@@ -30,9 +34,11 @@ impl Flight {
         commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
         staging: Vec<wgpu::Buffer>,
         scope: Scope,
+        load: Load,
+        departure: u64,
     ) -> Self {
         let staging = staging.into_iter().map(|buffer| Arc::new(Staging::map(buffer, gpu.signal.clone()))).collect();
-        Self { gpu, commands, staging, validity: Checked::new((), scope.close("the command")) }
+        Self { load, departure, gpu, commands, staging, validity: Checked::new((), scope.close("the command")) }
     }
 
     pub fn staged_bytes(&self) -> u64 {
@@ -49,9 +55,12 @@ impl Flight {
         Poll::Ready(if self.staging.last().is_none_or(|last| last.is_mapped()) { Ok(()) } else { Err(self.loss()) })
     }
 
-    pub fn complete(mut self, verdict: &Result<(), Failure>) -> Vec<Completion> {
+    /// A launch without timestamps gets its share of `elapsed`, the nanoseconds that the batch took.
+    pub fn complete(mut self, verdict: &Result<(), Failure>, elapsed: u64) -> Vec<Completion> {
+        let timed = self.commands.iter().filter(|(_, outcome)| outcome.as_ref().is_ok_and(|it| it.is_timed)).count();
+        let share = elapsed / timed.max(1) as u64;
         let commands = std::mem::take(&mut self.commands).into_iter();
-        let output = |readbacks| verdict.clone().and_then(|()| self.output(readbacks));
+        let output = |readbacks| verdict.clone().and_then(|()| self.output(readbacks, share));
         commands.map(|(id, outcome)| Completion::new(id, outcome.and_then(output))).collect()
     }
 
@@ -60,17 +69,13 @@ impl Flight {
         self.gpu.signal.loss().unwrap_or_else(|| lost("its results could not be read"))
     }
 
-    fn output(&self, readbacks: Readbacks) -> Result<Output, Failure> {
+    fn output(&self, readbacks: Readbacks, host_time: u64) -> Result<Output, Failure> {
         let mut output = Output::default();
         if let Some(data) = &readbacks.data {
             output.data = self.payload(data)?;
         }
         if let Some((printf, pipeline)) = &readbacks.printf {
-            output.printf = pipeline.printf_text(&self.bytes(printf)?);
-            if output.printf.len() > MAX_PRINTF_TEXT_BYTES {
-                let message = format!("the kernel prints too much: the limit is {} MiB", MAX_PRINTF_TEXT_BYTES >> 20);
-                return Err(Failure::new(FailureKind::Resources, message));
-            }
+            append_text(&mut output.printf, pipeline, &self.bytes(printf)?)?;
         }
         if let Some(times) = &readbacks.times
             && let [start, end] = self.bytes(times)?.as_chunks().0
@@ -80,6 +85,7 @@ impl Flight {
             output.nanoseconds =
                 ticks.map(|ticks| (ticks as f64 * f64::from(self.gpu.queue.get_timestamp_period())) as u64);
         }
+        output.nanoseconds = output.nanoseconds.or(readbacks.is_timed.then_some(host_time));
         Ok(output)
     }
 

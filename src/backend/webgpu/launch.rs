@@ -1,4 +1,4 @@
-//! Records a kernel's launch: its bind groups, its dispatches, and the reading of its time and printf output.
+//! Records a kernel's launch: its bind groups, its dispatches, and the reading of its time and of short printf output.
 
 use std::sync::Arc;
 
@@ -6,10 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Readbacks, Staged};
 use super::bindings::{Binder, Bindings, WriteBack, shader_arguments};
+use super::forecast::Forecast;
 use super::memory::Memories;
 use super::pipeline::Pipeline;
+use super::printf::{COUNTER_BYTES, HEAD_BYTES};
 use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
-use crate::compiler::wgsl_out::{self, Grid};
+use crate::compiler::wgsl_out::{Grid, GroupBox, split_uniforms};
 
 /// Past this many sets of bind groups the cache starts again.
 const MAX_BIND_GROUPS: usize = 1024;
@@ -18,8 +20,23 @@ const MAX_DISPATCHES: u64 = 1 << 17;
 /// A launch's start and end.
 const TIMESTAMP_BYTES: u64 = 2 * wgpu::QUERY_SIZE as u64;
 
-/// A pipeline, and the memory of each argument.
-type Key = (u64, Vec<Option<MemoryRange>>);
+/// A pipeline, the size of its printf buffer, and the memory of each argument.
+type Key = (u64, Option<u64>, Vec<Option<MemoryRange>>);
+
+/// What a dispatch needs besides its arguments, all known to be valid.
+pub struct Prepared {
+    pub pipeline: Arc<Pipeline>,
+    pub printf: Option<wgpu::Buffer>,
+    pub forecast: Forecast,
+}
+
+impl Prepared {
+    /// Whether the host must look at a part of the launch before it goes on.
+    pub fn needs_slices(&self) -> bool {
+        let prints_much = self.printf.is_some() && self.forecast.printf_bytes > HEAD_BYTES - COUNTER_BYTES;
+        prints_much || (self.pipeline.is_split && self.forecast.may_be_long())
+    }
+}
 
 #[derive(Default)]
 pub struct Launcher {
@@ -27,42 +44,64 @@ pub struct Launcher {
     timer: Option<Timer>,
 }
 
-fn key(dispatch: &Dispatch, pipeline: &Pipeline) -> Key {
-    (pipeline.id, dispatch.arguments.iter().map(|argument| argument.memory_range().copied()).collect())
+fn key(dispatch: &Dispatch, Prepared { pipeline, printf, .. }: &Prepared) -> Key {
+    let memories = dispatch.arguments.iter().map(|argument| argument.memory_range().copied());
+    (pipeline.id, printf.as_ref().map(wgpu::Buffer::size), memories.collect())
 }
 
 impl Launcher {
     /// Only WebGPU notices some faults of WGSL as written: a uniform that is larger than a binding, or a shared buffer
     /// without the `UNIFORM` usage.
-    pub fn is_unproven(&self, dispatch: &Dispatch, pipeline: &Pipeline) -> bool {
-        pipeline.shader.is_none() && !self.cache.contains_key(&key(dispatch, pipeline))
+    pub fn is_unproven(&self, dispatch: &Dispatch, prepared: &Prepared) -> bool {
+        prepared.pipeline.shader.is_none() && !self.cache.contains_key(&key(dispatch, prepared))
     }
 
     pub fn forget(&mut self, memory: MemoryId) {
-        self.cache.retain(|(_, ranges), _| ranges.iter().flatten().all(|range| range.memory != memory));
+        self.cache.retain(|(.., ranges), _| ranges.iter().flatten().all(|range| range.memory != memory));
     }
 
+    /// Records a launch that does not need slices.
+    pub fn launch_whole(
+        &mut self,
+        batch: &mut Batch,
+        memories: &Memories,
+        dispatch: &Dispatch,
+        prepared: &Prepared,
+    ) -> Result<Readbacks, Failure> {
+        let all = GroupBox { first: [0; 3], groups: dispatch.range.groups().map(|count| count as u32) };
+        let readbacks = self.launch(batch, memories, dispatch, prepared, all)?;
+        batch.load.add(prepared.forecast);
+        let read = |buffer| batch.read(buffer, 0..COUNTER_BYTES + prepared.forecast.printf_bytes);
+        let printf = prepared.printf.as_ref().map(read).map(|staged| (staged, prepared.pipeline.clone()));
+        Ok(Readbacks { printf, ..readbacks })
+    }
+
+    /// Records these groups of a launch. What they print stays in its buffer.
     pub fn launch(
         &mut self,
         batch: &mut Batch,
         memories: &Memories,
         dispatch: &Dispatch,
-        pipeline: &Arc<Pipeline>,
+        prepared: &Prepared,
+        groups: GroupBox,
     ) -> Result<Readbacks, Failure> {
         batch.submit_if_long();
-        let parts = split(dispatch, pipeline, memories, batch.gpu.limits.max_compute_workgroups_per_dimension)?;
-        let bindings = self.bindings(batch, memories, dispatch, pipeline)?;
-        if let Some(printf) = &pipeline.printf {
-            batch.encoder().clear_buffer(printf, 0, None);
+        let (pipeline, max_groups) = (&prepared.pipeline, batch.gpu.limits.max_compute_workgroups_per_dimension);
+        check_size(dispatch, pipeline, max_groups)?;
+        let bindings = self.bindings(batch, memories, dispatch, prepared)?;
+        if let Some(printf) = &prepared.printf {
+            batch.encoder().clear_buffer(printf, 0, Some(COUNTER_BYTES));
         }
-        let is_timed = dispatch.timed && batch.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let is_timed = dispatch.timed && batch.gpu.has_timestamps;
         let timer = is_timed.then(|| &*self.timer.get_or_insert_with(|| Timer::new(&batch.gpu.device)));
-        for (index, part) in parts.iter().enumerate() {
-            let offset = (!part.uniforms.is_empty()).then(|| batch.push_uniforms(&part.uniforms));
+        let mut tiles = groups.tiles(max_groups).peekable();
+        while let Some(tile) = tiles.next() {
+            let uniforms = uniforms(dispatch, pipeline, memories, tile.first);
+            let offset = (!uniforms.is_empty()).then(|| batch.push_uniforms(&uniforms));
             if let Some(timer) = timer {
-                timer.begin_pass(batch, index == 0, index + 1 == parts.len());
+                timer.begin_pass(batch, tile.first == groups.first, tiles.peek().is_none());
             }
-            batch.dispatch(pipeline, &bindings, offset, part.groups);
+            batch.dispatch(pipeline, &bindings, offset, tile.groups);
         }
         for WriteBack { stand_in, start, home } in &bindings.write_backs {
             batch.encoder().copy_buffer_to_buffer(stand_in, *start, &home.buffer, home.offset, home.size);
@@ -72,11 +111,7 @@ impl Launcher {
             .iter()
             .filter_map(ArgumentValue::memory_range)
             .for_each(|range| batch.mark_used(range.memory));
-        Ok(Readbacks {
-            data: None,
-            times: timer.map(|timer| timer.read(batch)),
-            printf: pipeline.printf.as_ref().map(|buffer| (batch.read(buffer, 0..buffer.size()), pipeline.clone())),
-        })
+        Ok(Readbacks { is_timed: dispatch.timed, times: timer.map(|timer| timer.read(batch)), ..Readbacks::default() })
     }
 
     fn bindings(
@@ -84,13 +119,13 @@ impl Launcher {
         batch: &mut Batch,
         memories: &Memories,
         dispatch: &Dispatch,
-        pipeline: &Pipeline,
+        prepared: &Prepared,
     ) -> Result<Arc<Bindings>, Failure> {
-        let key = key(dispatch, pipeline);
+        let key = key(dispatch, prepared);
         if let Some(bindings) = self.cache.get(&key) {
             return Ok(bindings.clone());
         }
-        let bindings = Arc::new(Binder::new(batch, memories, dispatch).bind(pipeline)?);
+        let bindings = Arc::new(Binder::new(batch, memories, dispatch).bind(prepared)?);
         if bindings.is_reusable {
             if self.cache.len() >= MAX_BIND_GROUPS {
                 self.cache.clear();
@@ -101,28 +136,33 @@ impl Launcher {
     }
 }
 
-/// The dispatches of a launch, none with more than `max_groups` groups in a dimension.
-fn split(
-    dispatch: &Dispatch,
-    pipeline: &Pipeline,
-    memories: &Memories,
-    max_groups: u32,
-) -> Result<Vec<wgsl_out::Dispatch>, Failure> {
-    let range = &dispatch.range;
-    let count = range.groups().iter().map(|groups| groups.div_ceil(max_groups.into())).product::<u64>();
-    let groups = range.groups().map(|groups| groups as u32);
-    let refusal = match &pipeline.shader {
-        Some(shader) if count <= MAX_DISPATCHES => {
-            let grid = Grid { dimensions: range.dimensions, offset: range.offset.map(|offset| offset as u32), groups };
-            return Ok(shader.bindings.dispatches(&grid, &shader_arguments(dispatch, memories), max_groups));
-        }
-        Some(_) => format!("the launch needs {count} dispatches, and the limit is {MAX_DISPATCHES}; make it smaller"),
-        None if count > 1 => format!(
-            "a WGSL kernel can have {max_groups} work-groups in each dimension, not {groups:?}; spread them over more"
-        ),
-        None => return Ok(vec![wgsl_out::Dispatch { groups, uniforms: Vec::new() }]),
+fn check_size(dispatch: &Dispatch, pipeline: &Pipeline, max_groups: u32) -> Result<(), Failure> {
+    let groups = dispatch.range.groups();
+    let count = groups.iter().map(|groups| groups.div_ceil(max_groups.into())).product::<u64>();
+    let refusal = if count > MAX_DISPATCHES {
+        format!("the launch needs {count} dispatches, and the limit is {MAX_DISPATCHES}; make it smaller")
+    } else if count > 1 && !pipeline.is_split {
+        format!(
+            "this kernel can have {max_groups} work-groups in each dimension, not {groups:?}; spread them over more"
+        )
+    } else {
+        return Ok(());
     };
     Err(Failure::new(FailureKind::Unsupported, refusal))
+}
+
+/// The uniforms of the dispatch that starts at the group `first`. Empty if the shader has none.
+fn uniforms(dispatch: &Dispatch, pipeline: &Pipeline, memories: &Memories, first: [u32; 3]) -> Vec<u8> {
+    let range = &dispatch.range;
+    let groups = range.groups().map(|groups| groups as u32);
+    match &pipeline.shader {
+        Some(shader) => {
+            let grid = Grid { dimensions: range.dimensions, offset: range.offset.map(|offset| offset as u32), groups };
+            shader.bindings.uniforms(&grid, first, &shader_arguments(dispatch, memories))
+        }
+        None if pipeline.is_split => split_uniforms(first, groups, range.local),
+        None => Vec::new(),
+    }
 }
 
 /// Two timestamps. All launches share them, since each copies them out before the next begins.

@@ -22,7 +22,11 @@ pub struct Memory {
 }
 
 #[derive(Default)]
-pub struct Memories(FxHashMap<MemoryId, Checked<Memory>>);
+pub struct Memories {
+    all: FxHashMap<MemoryId, Checked<Memory>>,
+    /// Whether two of them may be one GPU buffer, as the application can import any.
+    pub may_alias: bool,
+}
 
 /// A zeroed buffer that any binding or copy can use, and that an application can draw from.
 pub fn create_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
@@ -55,7 +59,7 @@ impl Memories {
                 Failure::new(FailureKind::OutOfMemory, format!("cannot allocate {size} bytes: {}", failure.message))
             })
         };
-        self.0.insert(id, Checked::new(memory, verdict));
+        self.all.insert(id, Checked::new(memory, verdict));
     }
 
     pub fn import(&mut self, gpu: &Gpu, id: MemoryId, size: u64, buffer: Result<wgpu::Buffer, String>) {
@@ -70,17 +74,18 @@ impl Memories {
             }
             Err(reason) => Checked::known(Err(Failure::new(FailureKind::OutOfMemory, reason))),
         };
-        self.0.insert(id, memory);
+        self.may_alias = true;
+        self.all.insert(id, memory);
     }
 
     pub fn free(&mut self, id: MemoryId, batch: &mut Batch) {
-        if let Some(memory) = self.0.remove(&id).as_ref().and_then(Checked::get).filter(|memory| memory.is_ours) {
+        if let Some(memory) = self.all.remove(&id).as_ref().and_then(Checked::get).filter(|memory| memory.is_ours) {
             batch.destroy_later(memory.buffer.clone());
         }
     }
 
     pub fn find(&self, id: MemoryId) -> Option<&Memory> {
-        self.0.get(&id)?.get()
+        self.all.get(&id)?.get()
     }
 
     /// A memory of a command for which [`Self::poll_used_by`] has succeeded.
@@ -90,7 +95,7 @@ impl Memories {
 
     /// Whether every memory that the command uses is valid.
     pub fn poll_used_by(&mut self, command: &Command, context: &mut Context) -> Poll<Result<(), Failure>> {
-        let mut poll = |id: MemoryId| match self.0.get_mut(&id) {
+        let mut poll = |id: MemoryId| match self.all.get_mut(&id) {
             Some(memory) => memory.poll(context).map_ok(|_| ()),
             None => Poll::Ready(Err(Failure::new(FailureKind::OutOfMemory, "the buffer has been freed"))),
         };

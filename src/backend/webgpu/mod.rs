@@ -5,15 +5,21 @@
 //! - A buffer or pipeline is [`checked::Checked`]: no command is recorded until all that it uses is known to be valid.
 //! - Commands that are ready together are recorded as one [`Batch`], inside error scopes.
 //! - A batch ends by mapping a buffer, which fails on a lost device. No command succeeds before that mapping has.
+//!
+//! It also cannot stop what has been submitted. So launches are held back while the GPU has a slice's worth of work, by
+//! their [`forecast`], and a longer one runs in [`slices`].
 
 mod batch;
 mod bindings;
 mod checked;
 mod flight;
+mod forecast;
 mod launch;
 mod memory;
 mod objects;
 mod pipeline;
+mod printf;
+mod slices;
 mod transfer;
 
 use std::collections::VecDeque;
@@ -23,11 +29,16 @@ use std::task::{Context, Poll, Waker, ready};
 use self::batch::{Batch, Readbacks};
 use self::checked::Signal;
 use self::flight::Flight;
-use self::launch::Launcher;
+use self::forecast::{Forecaster, SLICE_NS};
+use self::launch::{Launcher, Prepared};
 use self::memory::Memories;
-use self::pipeline::{Pipeline, Pipelines};
+use self::pipeline::Pipelines;
+use self::printf::PrintfBuffers;
+use self::slices::Sliced;
 use self::transfer::Transfers;
-use super::{Activity, Backend, Command, CommandId, Completion, External, Failure, FailureKind, MemoryId};
+use super::{
+    Activity, Backend, Clock, Command, CommandId, Completion, Dispatch, External, Failure, FailureKind, MemoryId,
+};
 
 /// Recording pauses while this much is on its way back to the host, since each read holds a staging buffer.
 const MAX_STAGED_BYTES: u64 = 256 << 20;
@@ -45,9 +56,14 @@ pub struct WebGpu {
     interop: Interop,
     memories: Memories,
     pipelines: Pipelines,
+    clock: Clock,
+    forecaster: Forecaster,
+    printf_buffers: PrintfBuffers,
     launcher: Launcher,
     transfers: Transfers,
     queued: VecDeque<(CommandId, Result<Command, Failure>)>,
+    /// It comes after `flights` and before `queued`. Once it has started, the only flight is its own.
+    sliced: Option<Sliced>,
     flights: VecDeque<Flight>,
 }
 
@@ -56,15 +72,17 @@ struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
+    has_timestamps: bool,
     signal: Arc<Signal>,
     /// Holds the uniforms of one submission.
     uniforms: wgpu::Buffer,
 }
 
-/// A command whose buffers are valid, with its pipeline if it is a dispatch.
-struct Work {
-    command: Command,
-    pipeline: Option<Arc<Pipeline>>,
+/// The batch that is being recorded.
+struct Open {
+    batch: Batch,
+    /// See [`WebGpu::timed_by_host`].
+    timed_by_host: Option<u64>,
 }
 
 impl WebGpu {
@@ -73,45 +91,48 @@ impl WebGpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, sub_group_size: Option<u32>, interop: Interop) -> Self {
         let signal = Signal::watching(&device);
         let uniforms = batch::uniform_buffer(&device);
-        let gpu = Arc::new(Gpu { limits: device.limits(), device, queue, signal, uniforms });
+        let has_timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let gpu = Arc::new(Gpu { limits: device.limits(), has_timestamps, device, queue, signal, uniforms });
         Self {
             interop,
             memories: Memories::default(),
             pipelines: Pipelines::new(sub_group_size),
+            clock: || 0,
+            forecaster: Forecaster::default(),
+            printf_buffers: PrintfBuffers::default(),
             launcher: Launcher::default(),
             transfers: Transfers::default(),
             queued: VecDeque::new(),
+            sliced: None,
             flights: VecDeque::new(),
             gpu,
         }
     }
 
-    /// Takes the oldest command, unless WebGPU has yet to say whether something that it uses is valid.
-    fn next_ready(&mut self, context: &mut Context) -> Option<(CommandId, Result<Work, Failure>)> {
-        let (id, command) = self.queued.pop_front()?;
-        let readiness = match &command {
-            Ok(command) => self.prepare(command, context),
-            Err(_) => Poll::Ready(Ok(None)),
-        };
-        let Poll::Ready(pipeline) = readiness else {
-            self.queued.push_front((id, command));
-            return None;
-        };
-        Some((id, command.and_then(|command| Ok(Work { command, pipeline: pipeline? }))))
-    }
-
-    fn prepare(&mut self, command: &Command, context: &mut Context) -> Poll<Result<Option<Arc<Pipeline>>, Failure>> {
+    /// Waits for WebGPU to say whether all that a command uses is valid, and gives what a dispatch needs.
+    fn prepare(&mut self, command: &Command, context: &mut Context) -> Poll<Result<Option<Prepared>, Failure>> {
         if let Some(loss) = self.gpu.signal.loss().filter(|_| !matches!(command, Command::Free(_))) {
             return Poll::Ready(Err(loss));
         }
         ready!(self.memories.poll_used_by(command, context))?;
         let Command::Dispatch(dispatch) = command else { return Poll::Ready(Ok(None)) };
-        self.pipelines.poll(&self.gpu, dispatch, context).map_ok(Some)
+        let forecast = self.forecaster.forecast(dispatch);
+        let pipeline = ready!(self.pipelines.poll(&self.gpu, dispatch, forecast.is_divisible, context))?;
+        let printf = match pipeline.prints {
+            true => Some(ready!(self.printf_buffers.poll(&self.gpu, forecast.printf_bytes, context))?),
+            false => None,
+        };
+        Poll::Ready(Ok(Some(Prepared { pipeline, printf, forecast })))
     }
 
-    fn record(&mut self, batch: &mut Batch, work: Work) -> Result<Readbacks, Failure> {
+    fn record(
+        &mut self,
+        batch: &mut Batch,
+        command: Command,
+        prepared: Option<Prepared>,
+    ) -> Result<Readbacks, Failure> {
         let Self { memories, transfers, launcher, .. } = self;
-        match work.command {
+        match command {
             Command::Allocate { .. } | Command::Import { .. } => {}
             Command::Free(memory) => {
                 launcher.forget(memory);
@@ -122,46 +143,113 @@ impl WebGpu {
             Command::Copy { source, target } => transfers.copy(batch, memories, &source, &target),
             Command::Fill { target, pattern } => transfers.fill(batch, memories, &target, &pattern),
             Command::Dispatch(dispatch) => {
-                let pipeline = work.pipeline.expect("a dispatch is ready only with its pipeline");
-                return launcher.launch(batch, memories, &dispatch, &pipeline);
+                let prepared = prepared.expect("a dispatch is ready only with its pipeline");
+                return launcher.launch_whole(batch, memories, &dispatch, &prepared);
             }
         }
         Ok(Readbacks::default())
     }
 
-    /// Whether only WebGPU can tell if the work is valid, so that it must not share a batch.
-    fn is_unproven(&self, work: &Result<Work, Failure>) -> bool {
-        matches!(work, Ok(Work { command: Command::Dispatch(dispatch), pipeline: Some(pipeline) })
-            if self.launcher.is_unproven(dispatch, pipeline))
+    /// The pipeline of a launch that only the host's clock can time. Such launches share a batch with their repeats
+    /// alone, and wait until the GPU is free.
+    fn timed_by_host(&self, dispatch: &Dispatch, prepared: &Prepared) -> Option<u64> {
+        (dispatch.timed && !self.gpu.has_timestamps).then_some(prepared.pipeline.id)
     }
 
-    /// Submits every command that is ready, and tells whether there was any.
+    fn depart(&mut self, batch: Option<Batch>) {
+        self.flights.extend(batch.map(|batch| batch.finish((self.clock)())));
+    }
+
+    /// Submits what is ready, and tells whether there was anything.
     fn submit_ready(&mut self, context: &mut Context) -> bool {
         let flights_before = self.flights.len();
-        let staged: u64 = self.flights.iter().map(Flight::staged_bytes).sum();
-        let mut open: Option<Batch> = None;
-        while staged + open.as_ref().map_or(0, Batch::staged_bytes) < MAX_STAGED_BYTES
-            && let Some((id, work)) = self.next_ready(context)
-        {
-            let alone = self.is_unproven(&work);
-            self.flights.extend(open.take_if(|_| alone).map(Batch::finish));
-            let batch = open.get_or_insert_with(|| Batch::new(self.gpu.clone()));
-            let outcome = work.and_then(|work| self.record(batch, work));
-            batch.add(id, outcome);
-            self.flights.extend(open.take_if(|_| alone).map(Batch::finish));
+        if self.sliced.is_none() {
+            self.submit_queued(context);
         }
-        self.flights.extend(open.map(Batch::finish));
+        if let Some(sliced) = self.sliced.as_mut().filter(|_| self.flights.is_empty()) {
+            let mut batch = Batch::new(self.gpu.clone());
+            let outcome = sliced.record(&mut batch, &mut self.launcher, &self.memories);
+            batch.add(sliced.id, outcome);
+            self.depart(Some(batch));
+        }
         self.flights.len() > flights_before
     }
 
-    fn collect(&mut self, context: &mut Context, completions: &mut Vec<Completion>) {
-        while let Some(Poll::Ready(verdict)) = self.flights.front_mut().map(|flight| flight.poll(context)) {
-            if verdict.is_err() {
-                // What the batch made for later use may be invalid.
-                (self.launcher, self.transfers) = Default::default();
+    /// Submits commands up to the first that must wait, or that needs slices.
+    fn submit_queued(&mut self, context: &mut Context) {
+        let mut staged: u64 = self.flights.iter().map(Flight::staged_bytes).sum();
+        let mut load: f64 = self.flights.iter().map(|flight| flight.load.nanoseconds).sum();
+        let mut open: Option<Open> = None;
+        while staged < MAX_STAGED_BYTES
+            && let Some((id, command)) = self.queued.pop_front()
+        {
+            let readiness = command.as_ref().map_or(Poll::Ready(Ok(None)), |command| self.prepare(command, context));
+            let Poll::Ready(prepared) = readiness else {
+                self.queued.push_front((id, command));
+                break;
+            };
+            let launch = match (&command, &prepared) {
+                (Ok(Command::Dispatch(dispatch)), Ok(Some(prepared))) => Some((dispatch, prepared)),
+                _ => None,
+            };
+            let timed_by_host = launch.and_then(|(dispatch, prepared)| self.timed_by_host(dispatch, prepared));
+            // Only WebGPU can tell whether an unproven launch is valid, so it must not spoil a batch.
+            let is_alone = launch.is_some_and(|(dispatch, prepared)| self.launcher.is_unproven(dispatch, prepared));
+            self.depart(open.take_if(|open| is_alone || open.timed_by_host != timed_by_host).map(|open| open.batch));
+            let needs_idle_gpu = timed_by_host.is_some() && open.is_none();
+            if (launch.is_some() && load >= SLICE_NS) || (needs_idle_gpu && !self.flights.is_empty()) {
+                self.queued.push_front((id, command));
+                break;
             }
-            completions.extend(self.flights.pop_front().into_iter().flat_map(|flight| flight.complete(&verdict)));
+            match (command, prepared) {
+                (Ok(Command::Dispatch(dispatch)), Ok(Some(prepared))) if prepared.needs_slices() => {
+                    self.sliced = Some(Sliced::new(id, dispatch, prepared));
+                    break;
+                }
+                (command, prepared) => {
+                    let Open { batch, .. } =
+                        open.get_or_insert_with(|| Open { batch: Batch::new(self.gpu.clone()), timed_by_host });
+                    let before = (batch.staged_bytes(), batch.load.nanoseconds);
+                    let outcome = command.and_then(|command| self.record(batch, command, prepared?));
+                    batch.add(id, outcome);
+                    staged += batch.staged_bytes() - before.0;
+                    load += batch.load.nanoseconds - before.1;
+                    // With two batches under way, the GPU works while the host hears of the first.
+                    let is_full = batch.load.nanoseconds >= SLICE_NS / 2.0;
+                    self.depart(open.take_if(|_| is_alone || is_full).map(|open| open.batch));
+                }
+            }
         }
+        self.depart(open.map(|open| open.batch));
+    }
+
+    fn collect(&mut self, context: &mut Context, completions: &mut Vec<Completion>) {
+        while let Some(Poll::Ready(verdict)) = self.flights.front_mut().map(|flight| flight.poll(context))
+            && let Some(flight) = self.flights.pop_front()
+        {
+            let elapsed = (self.clock)() - flight.departure;
+            match verdict {
+                Ok(()) => self.forecaster.learn_from_batch(&flight.load, elapsed as f64),
+                // What the batch made for later use may be invalid.
+                Err(_) => (self.launcher, self.transfers) = Default::default(),
+            }
+            for completion in flight.complete(&verdict, elapsed) {
+                completions.extend(self.receive(completion, elapsed as f64));
+            }
+        }
+    }
+
+    /// Passes a completion on, unless it is a slice's that does not end its launch.
+    fn receive(&mut self, completion: Completion, elapsed: f64) -> Option<Completion> {
+        let Some(sliced) = self.sliced.as_mut().filter(|sliced| sliced.id == completion.id) else {
+            return Some(completion);
+        };
+        let completion = sliced.receive(completion, elapsed)?;
+        if completion.failure.is_none() {
+            self.forecaster.learn(&sliced.prepared.forecast, sliced.elapsed);
+        }
+        self.sliced = None;
+        Some(completion)
     }
 }
 
@@ -191,20 +279,36 @@ impl Backend for WebGpu {
         while self.submit_ready(&mut context) {
             self.collect(&mut context, completions);
         }
+        let progress = self.sliced.as_ref().map_or(0.0, Sliced::progress);
         match self.queued.is_empty() && self.flights.is_empty() {
             true => Activity::Idle,
-            false if cfg!(target_arch = "wasm32") => Activity::Waiting,
+            false if cfg!(target_arch = "wasm32") => Activity::Waiting { progress },
             // Outside a browser, wgpu runs callbacks only while it is polled.
-            false => Activity::Busy { progress: 0.0 },
+            false => Activity::Busy { progress },
         }
     }
 
-    /// WebGPU cannot stop what has been submitted.
+    /// A launch in slices stops after the one that is running.
     fn cancel(&mut self, id: CommandId) {
-        let is_it = |entry: &&mut (CommandId, _)| matches!(entry, (found, Ok(Command::Dispatch(_))) if *found == id);
-        if let Some((_, command)) = self.queued.iter_mut().find(is_it) {
+        if let Some(sliced) = self.sliced.as_mut().filter(|sliced| sliced.id == id) {
+            sliced.is_cancelled = true;
+        } else if let Ok(index) = self.queued.binary_search_by_key(&id, |(id, _)| *id)
+            && let (_, command @ Ok(Command::Dispatch(_))) = &mut self.queued[index]
+        {
             *command = Err(Failure::new(FailureKind::Cancelled, "the launch was cancelled"));
         }
+    }
+
+    fn refusal(&mut self, dispatch: &Dispatch) -> Option<Failure> {
+        let (waker, forecast) = (Waker::from(self.gpu.signal.clone()), self.forecaster.forecast(dispatch));
+        match self.pipelines.poll(&self.gpu, dispatch, forecast.is_divisible, &mut Context::from_waker(&waker)) {
+            Poll::Ready(Err(failure)) if failure.kind == FailureKind::Unsupported => Some(failure),
+            _ => None,
+        }
+    }
+
+    fn set_clock(&mut self, clock: Clock) {
+        self.clock = clock;
     }
 
     fn set_waker(&mut self, waker: Waker) {

@@ -16,7 +16,8 @@ use crate::compiler::ir::AddressSpace;
 use crate::compiler::kernel::{Argument, ArgumentKind};
 use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::{
-    ArgumentFacts, BindingAccess, Capabilities, Entry, MemoryFacts, Resource, Shader, Specialization, translate,
+    ArgumentFacts, BindingAccess, Capabilities, Entry, MemoryFacts, Resource, Shader, Specialization, split_wgsl,
+    translate,
 };
 use crate::compiler::{Compilation, Language};
 
@@ -27,24 +28,20 @@ pub struct Pipeline {
     /// Never reused.
     pub id: u64,
     pub objects: PipelineObjects,
-    /// For WGSL as written, one for each argument. Otherwise one for each of the shader's entries.
+    /// For WGSL as written, one for each argument, and if it is split a last one for that. Otherwise one for each of the shader's entries.
     pub slots: Vec<Slot>,
     /// Absent for WGSL as written.
     pub shader: Option<Shader>,
     pub constants: Option<wgpu::Buffer>,
-    pub printf: Option<wgpu::Buffer>,
-}
-
-impl Pipeline {
-    pub fn printf_text(&self, buffer: &[u8]) -> String {
-        self.shader.as_ref().map(|shader| shader.printf_text(buffer)).unwrap_or_default()
-    }
+    /// Whether a dispatch can start at any work-group.
+    pub is_split: bool,
+    pub prints: bool,
 }
 
 /// On the web wgpu leaves a dropped buffer to JavaScript's collector, which does not see GPU memory.
 impl Drop for Pipeline {
     fn drop(&mut self) {
-        self.constants.iter().chain(&self.printf).for_each(wgpu::Buffer::destroy);
+        self.constants.iter().for_each(wgpu::Buffer::destroy);
     }
 }
 
@@ -68,17 +65,36 @@ impl Pipelines {
         Self { native_sub_group_size, cache: FxHashMap::default(), last_id: 0 }
     }
 
-    /// The dispatch's pipeline, once WebGPU has accepted it.
+    /// The dispatch's pipeline, once WebGPU has accepted it. `is_divisible` asks for one that can run in slices.
     pub fn poll(
         &mut self,
         gpu: &Gpu,
         dispatch: &Dispatch,
+        is_divisible: bool,
+        context: &mut Context,
+    ) -> Poll<Result<Arc<Pipeline>, Failure>> {
+        let max_groups = u64::from(gpu.limits.max_compute_workgroups_per_dimension);
+        let split = is_divisible || dispatch.range.groups().iter().any(|&count| count > max_groups);
+        match self.poll_variant(gpu, dispatch, split, context) {
+            // The text as written may still run, and otherwise has its errors in the right places.
+            Poll::Ready(Err(_)) if split && dispatch.compilation.language == Language::Wgsl => {
+                self.poll_variant(gpu, dispatch, false, context)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn poll_variant(
+        &mut self,
+        gpu: &Gpu,
+        dispatch: &Dispatch,
+        split: bool,
         context: &mut Context,
     ) -> Poll<Result<Arc<Pipeline>, Failure>> {
         let key = Key {
             compilation: Arc::as_ptr(&dispatch.compilation).addr(),
             kernel: dispatch.kernel,
-            specialization: specialize(gpu, dispatch),
+            specialization: Specialization { split, ..specialize(dispatch) },
             sub_group_size: dispatch.sub_group_size,
         };
         if let Some((_, pipeline)) = self.cache.get_mut(&key) {
@@ -94,7 +110,7 @@ impl Pipelines {
         let pipeline =
             self.create(gpu, dispatch, &key.specialization).unwrap_or_else(|error| Checked::known(Err(error)));
         self.cache.insert(key, (Arc::downgrade(&dispatch.compilation), pipeline));
-        self.poll(gpu, dispatch, context)
+        self.poll_variant(gpu, dispatch, split, context)
     }
 
     fn create(
@@ -108,22 +124,38 @@ impl Pipelines {
             Language::OpenCl => Some(self.translate(gpu, dispatch, specialization)?),
         };
         let kernel = dispatch.declaration();
-        let slots = match &shader {
+        let mut slots = match &shader {
             Some(shader) => shader.bindings.entries.iter().map(slot_of_entry).collect(),
             None => kernel.arguments.iter().map(|it| slot_of_argument(gpu, it)).collect::<Result<Vec<_>, _>>()?,
         };
+        let mut text = dispatch.compilation.sources.files()[0].text.clone();
+        if shader.is_none() && specialization.split {
+            let is_free = |binding: &u32| slots.iter().all(|slot| (slot.group, slot.binding) != (0, *binding));
+            let binding = (0..).find(is_free).unwrap_or_default();
+            let refusal = || Failure::new(FailureKind::Unsupported, "the kernel cannot run in parts");
+            text = split_wgsl(&text, &kernel.name, binding).ok_or_else(refusal)?.into();
+            slots.push(Slot { group: 0, binding, ty: BufferBindingType::Uniform, is_dynamic: true });
+        }
 
         let scope = Scope::open(&gpu.device);
         let objects = match &shader {
             Some(shader) => create_pipeline(&gpu.device, &shader.wgsl, &shader.entry_point, &slots, &[]),
             None => {
-                let Compilation { sources, overrides, .. } = &*dispatch.compilation;
+                let overrides = &dispatch.compilation.overrides;
                 let constants: Vec<_> = overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect();
-                create_pipeline(&gpu.device, &sources.files()[0].text, &kernel.name, &slots, &constants)
+                create_pipeline(&gpu.device, &text, &kernel.name, &slots, &constants)
             }
         };
         self.last_id += 1;
-        let mut pipeline = Pipeline { id: self.last_id, objects, slots, shader, constants: None, printf: None };
+        let mut pipeline = Pipeline {
+            id: self.last_id,
+            objects,
+            slots,
+            shader,
+            constants: None,
+            is_split: specialization.split,
+            prints: false,
+        };
         create_own_buffers(gpu, &mut pipeline);
         let verdict = scope.close("the kernel's shader");
 
@@ -147,7 +179,7 @@ impl Pipelines {
     }
 }
 
-fn specialize(gpu: &Gpu, dispatch: &Dispatch) -> Specialization {
+fn specialize(dispatch: &Dispatch) -> Specialization {
     if dispatch.compilation.language == Language::Wgsl {
         return Specialization::default();
     }
@@ -167,12 +199,11 @@ fn specialize(gpu: &Gpu, dispatch: &Dispatch) -> Specialization {
             },
         }),
     });
-    let max_groups = u64::from(gpu.limits.max_compute_workgroups_per_dimension);
     Specialization {
         local_size: Some(dispatch.range.local),
         arguments: facts.collect(),
         zero_offset: dispatch.range.offset == [0; 3],
-        split: dispatch.range.groups().iter().any(|&count| count > max_groups),
+        ..Specialization::default()
     }
 }
 
@@ -212,7 +243,7 @@ fn create_own_buffers(gpu: &Gpu, pipeline: &mut Pipeline) {
                 let buffer = pipeline.constants.insert(create_buffer(&gpu.device, bytes.len() as u64));
                 gpu.queue.write_buffer(buffer, 0, &bytes);
             }
-            Resource::Printf { size, .. } => pipeline.printf = Some(create_buffer(&gpu.device, u64::from(*size))),
+            Resource::Printf { .. } => pipeline.prints = true,
             _ => {}
         }
     }

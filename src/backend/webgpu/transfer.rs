@@ -72,6 +72,9 @@ impl Transfers {
         let tail_is_padding = memory.is_ours && target.extent().end == memory.size;
         if rows.are_contiguous(target.shape) && rows.offset.is_multiple_of(WORD) && (tail.is_none() || tail_is_padding)
         {
+            if memories.may_alias {
+                batch.submit();
+            }
             batch.write(target.memory, rows.buffer, rows.offset, words);
             if let Some(tail) = tail {
                 batch.write(target.memory, rows.buffer, rows.offset + words.len() as u64, &tail);

@@ -4,7 +4,7 @@ use super::argument::{Setting, describe};
 use super::{KernelObject, WorkSize, wgsl};
 use crate::backend::{ArgumentValue, Check, Command, Dispatch};
 use crate::cl::constants::*;
-use crate::cl::queue::Action;
+use crate::cl::queue::{Action, Launched};
 use crate::cl::{Event, Kernel, Memory, Queue, Result, Runtime, error, require};
 use crate::compiler::Language;
 use crate::device::Profile;
@@ -23,8 +23,8 @@ impl Runtime {
         self.enqueue(queue, COMMAND_TASK, &memories, action, wait)
     }
 
-    fn launch(&self, queue: Queue, kernel: Kernel, size: WorkSize) -> Result<(Vec<Memory>, Action)> {
-        let (owner, kernel) = (self.objects.get(queue)?, self.objects.get(kernel)?);
+    fn launch(&mut self, queue: Queue, handle: Kernel, size: WorkSize) -> Result<(Vec<Memory>, Action)> {
+        let (owner, kernel) = (self.objects.get(queue)?, self.objects.get(handle)?);
         require!(kernel.context == owner.context, INVALID_CONTEXT, "the kernel and the queue have different contexts");
         let profile = &self.objects[owner.device].profile;
         let built = kernel.build_for(owner.device);
@@ -49,8 +49,10 @@ impl Runtime {
         };
         let memory_of =
             |setting: &Option<Setting>| if let Some(Setting::Memory(memory)) = setting { Some(*memory) } else { None };
-        let action = Action::Launch(Command::Dispatch(Box::new(dispatch)), built.clone());
-        Ok((kernel.settings.iter().filter_map(memory_of).collect(), action))
+        let (memories, built) = (kernel.settings.iter().filter_map(memory_of).collect(), built.clone());
+        let (engine, diversion) = self.divert(queue, handle, &dispatch).unzip();
+        let launched = Launched { kernel: built, diversion: diversion.map(Box::new) };
+        Ok((memories, Action::Launch(Command::Dispatch(Box::new(dispatch)), launched, engine)))
     }
 
     fn argument_values(&self, queue: Queue, kernel: &KernelObject) -> Result<Vec<ArgumentValue>> {

@@ -2,16 +2,19 @@
 
 mod argument;
 mod enqueue;
+mod fallback;
 mod wgsl;
 mod work_size;
 
 use std::sync::Arc;
 
 pub use argument::ArgumentInput;
+pub use fallback::ON_SIMULATOR;
 pub use work_size::WorkSize;
 
 use super::program::{BuiltKernel, Executable};
 use super::{Context, Device, Kernel, Program, Result, Runtime, error, require};
+use crate::compiler::Compilation;
 use crate::compiler::kernel::{self, ArgumentKind};
 use argument::Setting;
 
@@ -71,9 +74,10 @@ impl Runtime {
         self.add_kernel(copy)
     }
 
-    /// What the source says of a kernel's arguments, whatever the build's options.
-    pub fn arguments(&self, kernel: Kernel) -> Result<&[kernel::Argument]> {
-        Ok(&self.objects.get(kernel)?.declaration().arguments)
+    /// A kernel's build for its first device, and its index among that build's kernels.
+    pub fn compilation(&self, kernel: Kernel) -> Result<(Arc<Compilation>, usize)> {
+        let built = self.objects.get(kernel)?.any_build();
+        Ok((built.compilation.clone(), built.index))
     }
 
     /// The names of the kernels that are the same on all devices with an executable.

@@ -41,6 +41,10 @@ impl Storages {
         self.settle(memory, Residence::Pinned(engine));
     }
 
+    pub fn is_pinned(&self, memory: MemoryId) -> bool {
+        matches!(self.all[&memory].residence, Residence::Pinned(_))
+    }
+
     /// Records where a storage has got to, unless it has been freed. The first reason for a loss is kept.
     pub fn settle(&mut self, memory: MemoryId, residence: Residence) {
         if let Some(storage) =

@@ -25,6 +25,8 @@ pub(super) struct ProgramObject {
     pub builds: Vec<Build>,
     /// It cannot be built again while it has kernels.
     pub kernel_count: u32,
+    /// A launch has left WebGPU for the simulator, which now holds the values of its `global` variables.
+    pub has_simulated_variables: bool,
 }
 
 pub(super) enum Origin {
@@ -163,6 +165,8 @@ impl Runtime {
         devices: Vec<Device>,
         builds: Vec<Build>,
     ) -> Result<Program> {
-        self.objects.insert(ProgramObject { context, origin, devices, builds, kernel_count: 0 }, Some(context.0))
+        let program =
+            ProgramObject { context, origin, devices, builds, kernel_count: 0, has_simulated_variables: false };
+        self.objects.insert(program, Some(context.0))
     }
 }

@@ -9,7 +9,7 @@ use crate::backend::{Completion, Failure, FailureKind, Output};
 use crate::cl::constants::*;
 use crate::cl::memory::Residence;
 use crate::cl::program::BuiltKernel;
-use crate::cl::{Code, Error, Event, Result, Runtime};
+use crate::cl::{Code, Context, Error, Event, Result, Runtime};
 
 /// WebGPU's timestamps may be anything. A duration that is this many nanoseconds longer than the host saw the command
 /// take is discarded, as it would also push back the times of all later commands.
@@ -48,21 +48,29 @@ impl Runtime {
         failure: Option<Failure>,
         target: Option<HostRows>,
     ) -> Result<()> {
-        let kernel = self.objects[event].kernel.take();
+        let launched = self.objects[event].launched.take();
         let result = match (failure, target) {
-            (Some(failure), _) => Err(explain(failure, kernel.as_deref())),
+            (Some(failure), _) => Err(explain(failure, launched.as_ref().map(|launched| &*launched.kernel))),
             (None, Some(host)) => host.receive(std::mem::take(&mut output.data)),
             (None, None) => Ok(()),
         };
-        if let Some(kernel) = kernel {
-            let output = Arc::new(KernelOutput::new(&kernel, output));
+        if let Some(launched) = launched {
+            let output = Arc::new(KernelOutput::new(launched, output));
             self.objects[event].output = Some(output.clone());
-            let observer = self.objects[self.objects[event].context].options.observer.clone();
-            if let Some(observer) = observer.filter(|_| !output.printf.is_empty() || !output.findings.is_empty()) {
-                self.defer(Box::new(move || observer(&output)));
-            }
+            self.observe(self.objects[event].context, output);
         }
         result
+    }
+
+    /// A warning is given once, however many launches have it.
+    fn observe(&mut self, context: Context, output: Arc<KernelOutput>) {
+        let context = &mut self.objects[context];
+        let Some(observer) = context.options.observer.clone() else { return };
+        let new: Vec<_> =
+            output.diagnostics.iter().filter(|it| context.observed.insert(it.rendered.clone())).cloned().collect();
+        if !(output.printf.is_empty() && output.findings.is_empty() && new.is_empty()) {
+            self.defer(Box::new(move || observer(&output, &new)));
+        }
     }
 
     /// Records a failure that is the command's own, rather than one of its wait list.

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::KernelOutput;
-use super::schedule::Task;
+use super::schedule::{EngineId, Task};
+use super::{KernelOutput, Launched};
 use crate::backend::CommandId;
 use crate::cl::constants::*;
-use crate::cl::program::BuiltKernel;
 use crate::cl::{Code, Context, Error, Event, Memory, Queue, Result, Runtime, error, require};
 
 /// Is given the status that it was set for, or the negative code of a failure.
@@ -20,6 +19,7 @@ pub(in crate::cl) struct EventObject {
     pub context: Context,
     /// `None` for a user event.
     pub queue: Option<Queue>,
+    pub(super) engine: Option<EngineId>,
     pub command_type: u32,
     /// It only falls: from `CL_QUEUED` to `CL_COMPLETE`, or to an error code.
     pub status: i32,
@@ -35,7 +35,7 @@ pub(in crate::cl) struct EventObject {
     pub(super) command: Option<CommandId>,
     /// Held until it ends.
     pub(super) memories: Vec<Memory>,
-    pub(super) kernel: Option<Arc<BuiltKernel>>,
+    pub(super) launched: Option<Launched>,
     pub(super) output: Option<Arc<KernelOutput>>,
     /// The tasks to look at again when its status changes.
     pub(super) dependents: Vec<Event>,
@@ -47,6 +47,7 @@ impl EventObject {
         Self {
             context,
             queue: None,
+            engine: None,
             command_type: COMMAND_USER,
             status: SUBMITTED,
             times: [0; 4],
@@ -55,15 +56,21 @@ impl EventObject {
             task: None,
             command: None,
             memories: Vec::new(),
-            kernel: None,
+            launched: None,
             output: None,
             dependents: Vec::new(),
             callbacks: Vec::new(),
         }
     }
 
-    pub(super) fn command(context: Context, queue: Queue, command_type: u32, memories: Vec<Memory>) -> Self {
-        Self { queue: Some(queue), command_type, status: QUEUED, memories, ..Self::user(context) }
+    pub(super) fn command(
+        context: Context,
+        queue: Queue,
+        engine: EngineId,
+        command_type: u32,
+        memories: Vec<Memory>,
+    ) -> Self {
+        Self { queue: Some(queue), engine: Some(engine), command_type, status: QUEUED, memories, ..Self::user(context) }
     }
 
     pub fn has_ended(&self) -> bool {

@@ -20,6 +20,7 @@ pub use event::Wait;
 pub use image::{ImageRegion, Pitches};
 pub(super) use map::Mapped;
 pub use map::{MapTarget, Mapping};
+pub(super) use output::Launched;
 pub use output::{Finding, KernelOutput, Site};
 pub use rectangle::Rectangle;
 pub(super) use schedule::{Action, EngineId, Scheduler};
@@ -169,10 +170,10 @@ impl Runtime {
                 "an event to wait for has another context than the queue"
             );
         }
-        let engine = self.engine(object.device)?;
+        let engine = if let Action::Launch(_, _, Some(engine)) = action { engine } else { self.engine(object.device)? };
         let follows_all = wait.is_empty() && matches!(command_type, COMMAND_MARKER | COMMAND_BARRIER);
         let task = Task { engine, after: wait.to_vec(), behind: object.predecessors(follows_all), action };
-        let event = EventObject::command(object.context, queue, command_type, memories.to_vec());
+        let event = EventObject::command(object.context, queue, engine, command_type, memories.to_vec());
         let event: Event = self.objects.insert(event, Some(queue.0))?;
         let held = memories.iter().map(|memory| memory.0).chain(wait.iter().map(|event| event.0));
         held.chain([event.0]).for_each(|handle| self.objects.hold(handle));

@@ -1,5 +1,7 @@
 //! What a kernel leaves besides its memory, as plain data that needs no source map.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::backend::{self, FindingKind, Output, Trace};
@@ -7,9 +9,21 @@ use crate::cl::program::BuiltKernel;
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
 use crate::compiler::source::SourceMap;
 
+/// What it takes to make sense of a dispatch's output.
+pub(in crate::cl) struct Launched {
+    pub kernel: Arc<BuiltKernel>,
+    /// Why it went to the simulator, if its queue is WebGPU's.
+    pub diversion: Option<Box<Diagnostic>>,
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct KernelOutput {
     pub printf: String,
+    /// Warnings and notes about this run.
+    pub diagnostics: Vec<LocatedDiagnostic>,
+    /// How many slices it ran in, which is 1 unless it was long.
+    #[serde(skip)]
+    pub slices: u32,
     /// Empty unless the context checks its kernels.
     pub findings: Vec<Finding>,
     /// What the check saw of memory and branches.
@@ -46,14 +60,22 @@ pub struct Site {
 }
 
 impl KernelOutput {
-    pub(super) fn new(kernel: &BuiltKernel, output: Output) -> Self {
+    pub(super) fn new(Launched { kernel, diversion }: Launched, output: Output) -> Self {
+        let diagnostics = diversion.as_deref().into_iter().chain(&output.diagnostics);
+        let diagnostics = diagnostics.map(|diagnostic| diagnostic.locate(&kernel.compilation.sources)).collect();
         let findings = output
             .check
             .iter()
             .flat_map(|check| &check.findings)
-            .map(|finding| Finding::new(kernel, finding))
+            .map(|finding| Finding::new(&kernel, finding))
             .collect();
-        Self { printf: output.printf, findings, trace: output.check.map(|check| check.trace) }
+        Self {
+            printf: output.printf,
+            diagnostics,
+            slices: output.slices.max(1),
+            findings,
+            trace: output.check.map(|check| check.trace),
+        }
     }
 }
 

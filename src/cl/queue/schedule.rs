@@ -1,16 +1,16 @@
 //! Takes tasks to their back ends.
 //!
-//! A back end keeps order, so a task needs its queue's earlier commands only to have been *submitted*. Its wait list
-//! must have *ended*, since a failure there stops it. Markers and commands that are bound to fail also pass through
-//! their engine's line, with nothing submitted, so that a queue's events end in order.
+//! A back end keeps order, so a task needs its queue's earlier commands only to have been *submitted*, unless they went
+//! to another back end. Its wait list must have *ended*, since a failure there stops it. Markers and commands that are
+//! bound to fail also pass through their engine's line, with nothing submitted, so that a queue's events end in order.
 
 use std::collections::VecDeque;
 use std::task::Waker;
 
 use super::host_rows::HostRows;
-use crate::backend::{Activity, Backend, Command, CommandId, External, MemoryId, Region};
+use super::{EventObject, Launched};
+use crate::backend::{Activity, Backend, Clock, Command, CommandId, Dispatch, External, Failure, MemoryId, Region};
 use crate::cl::constants::*;
-use crate::cl::program::BuiltKernel;
 use crate::cl::{Event, Result, Runtime, error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +28,8 @@ pub(super) struct Task {
 pub(in crate::cl) enum Action {
     Nothing,
     Run(Command),
-    Launch(Command, std::sync::Arc<BuiltKernel>),
+    /// With the engine that takes it in place of its queue's.
+    Launch(Command, Launched, Option<EngineId>),
     Read(Region, HostRows),
     Write(Region, HostRows),
 }
@@ -71,7 +72,8 @@ pub(in crate::cl) struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn add_engine(&mut self, mut backend: Box<dyn Backend>, waker: &Waker) -> EngineId {
+    pub fn add_engine(&mut self, mut backend: Box<dyn Backend>, waker: &Waker, clock: Clock) -> EngineId {
+        backend.set_clock(clock);
         backend.set_waker(waker.clone());
         self.engines.push(Engine { backend, line: VecDeque::new(), reads: 0, free_since: 0, progress: 0.0 });
         EngineId(self.engines.len() - 1)
@@ -83,6 +85,10 @@ impl Scheduler {
 
     pub fn export(&mut self, engine: EngineId, memory: MemoryId) -> Option<External> {
         self.engines[engine.0].backend.export(memory)
+    }
+
+    pub fn refusal(&mut self, engine: EngineId, dispatch: &Dispatch) -> Option<Failure> {
+        self.engines[engine.0].backend.refusal(dispatch)
     }
 
     pub(super) fn reconsider(&mut self, events: impl Iterator<Item = Event>) {
@@ -108,7 +114,11 @@ impl Runtime {
             let mut completions = Vec::new();
             let activity = self.scheduler.engines[engine.0].backend.poll(&mut completions);
             self.scheduler.engines[engine.0].progress =
-                if let Activity::Busy { progress } = activity { progress } else { 0.0 };
+                if let Activity::Busy { progress } | Activity::Waiting { progress } = activity {
+                    progress
+                } else {
+                    0.0
+                };
             if overall == Activity::Idle || matches!(activity, Activity::Busy { .. }) {
                 overall = activity;
             }
@@ -119,18 +129,18 @@ impl Runtime {
         }
         self.advance();
         match overall {
-            Activity::Idle | Activity::Waiting if self.scheduler.has_unpolled_work => Activity::Busy { progress: 0.0 },
+            Activity::Idle | Activity::Waiting { .. } if self.scheduler.has_unpolled_work => {
+                Activity::Busy { progress: 0.0 }
+            }
             overall => overall,
         }
     }
 
-    /// The share of a command that is done, from 0 to 1. Only the simulator knows the values in between.
+    /// The share of a command that is done, from 0 to 1.
     pub fn progress(&self, event: Event) -> Result<f64> {
         let event = self.objects.get(event)?;
-        Ok(match event.queue {
-            Some(queue) if event.status == RUNNING => {
-                self.scheduler.engines[self.engine(self.objects[queue].device)?.0].progress
-            }
+        Ok(match event.engine {
+            Some(engine) if event.status == RUNNING => self.scheduler.engines[engine.0].progress,
             _ => f64::from(u8::from(event.has_ended())),
         })
     }
@@ -145,8 +155,7 @@ impl Runtime {
             }
             self.scheduler.candidates.push_back(event);
             self.advance();
-        } else if let (Some(command), Some(queue), false) = (object.command, object.queue, object.has_ended()) {
-            let engine = self.engine(self.objects[queue].device)?;
+        } else if let (Some(command), Some(engine), false) = (object.command, object.engine, object.has_ended()) {
             self.scheduler.engines[engine.0].backend.cancel(command);
             self.waker.wake_by_ref();
         }
@@ -200,7 +209,10 @@ impl Runtime {
             self.let_go(awaited.0);
         }
         while let Some(&earlier) = task.behind.last() {
-            if self.objects.find(earlier).is_some_and(|earlier| earlier.status == QUEUED) {
+            let is_in_the_way = |earlier: &EventObject| {
+                earlier.status == QUEUED || (earlier.engine != Some(task.engine) && !earlier.has_ended())
+            };
+            if self.objects.find(earlier).is_some_and(is_in_the_way) {
                 return Some(earlier);
             }
             task.behind.pop();
@@ -233,8 +245,8 @@ impl Runtime {
             _ if self.objects[event].failure.is_some() => (None, None),
             Action::Nothing => (None, None),
             Action::Run(command) => (Some(command), None),
-            Action::Launch(command, kernel) => {
-                self.objects[event].kernel = Some(kernel);
+            Action::Launch(command, launched, _) => {
+                self.objects[event].launched = Some(launched);
                 (Some(command), None)
             }
             Action::Read(source, host) => (Some(Command::Read(source)), Some(host)),

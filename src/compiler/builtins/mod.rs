@@ -16,5 +16,8 @@ pub use library::{link, soften_doubles};
 pub use names::{CONSTANTS, Constant, TYPEDEFS, Typedef, is_builtin, names};
 pub use overloads::{overloads, prototypes, requirement};
 #[cfg(feature = "execute")]
-pub use printf::{MAX_PRINTF_FIELD, MAX_PRINTF_TEXT_BYTES, format_printf};
+pub use printf::{MAX_PRINTF_FIELD, format_printf};
 pub use signature::*;
+
+/// The most text that one dispatch, or all those of a launch, may print.
+pub const MAX_PRINTF_TEXT_BYTES: usize = 64 << 20;

@@ -6,8 +6,6 @@ use crate::compiler::ir::{Printf, PrintfArgument, Type, eval};
 
 /// The greatest field width and precision. Larger ones are lowered to it; C asks for 4095.
 pub const MAX_PRINTF_FIELD: usize = 4095;
-/// The most text that the host makes of one dispatch's calls.
-pub const MAX_PRINTF_TEXT_BYTES: usize = 16 << 20;
 
 /// The text of a call. `operands` holds the zero-extended bits of each operand of its `Op::Printf`.
 pub fn format_printf(printf: &Printf, operands: &[u64]) -> String {

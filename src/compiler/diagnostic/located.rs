@@ -85,6 +85,15 @@ impl LocatedDiagnostic {
         Diagnostic::error(Span::NONE, message).locate(&sources)
     }
 
+    /// The same as a warning, with `preface` before its message.
+    pub fn as_warning(&self, preface: &str) -> Self {
+        let (severity, message) = (Severity::Warning, format!("{preface}{}", self.message));
+        let headline = |severity: Severity, message: &str| format!("{}: {message}", severity.label());
+        let rendered =
+            self.rendered.replacen(&headline(self.severity, &self.message), &headline(severity, &message), 1);
+        Self { severity, message, rendered, ..self.clone() }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -14,7 +14,7 @@ use super::{Result, function, locate, pointers, texture};
 use crate::compiler::Target;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{AddressSpace, FunctionId, Global, GlobalId, Module};
-use crate::compiler::kernel::{Argument, ArgumentKind, Binding, Kernel, Layout, Qualifiers};
+use crate::compiler::kernel::{Argument, ArgumentKind, Binding, Kernel, Layout, NumberTypes, Qualifiers};
 use crate::compiler::source::{SourceFile, Span};
 use crate::sort::sort_by_key;
 
@@ -27,6 +27,8 @@ pub struct Source<'a> {
     pub module: &'a naga::Module,
     pub info: &'a ModuleInfo,
     pub layouts: &'a Layouter,
+    /// By the index of the type.
+    pub number_types: &'a [NumberTypes],
     pub file: &'a SourceFile,
 }
 
@@ -43,7 +45,7 @@ pub struct Output {
 pub fn lower(module: &naga::Module, info: &ModuleInfo, file: &SourceFile, target: &Target) -> Result<Module> {
     let mut layouts = Layouter::default();
     layouts.update(module.to_ctx()).map_err(|error| Diagnostic::error(Span::NONE, error.to_string()))?;
-    let source = Source { module, info, layouts: &layouts, file };
+    let source = Source { module, info, layouts: &layouts, number_types: &types::number_types(module), file };
     source.check_sizes()?;
     let mut output = Output {
         module: Module { relaxed_math: true, ..Module::new(target.pointer_bytes) },
@@ -192,6 +194,7 @@ impl<'a> Source<'a> {
             name: variable.name.clone().unwrap_or_default(),
             type_name: self.module.to_ctx().type_to_string(variable.ty),
             kind,
+            number_types: self.number_types[variable.ty.index()],
             qualifiers: Qualifiers { is_const: is_buffer && !is_writable, ..Qualifiers::default() },
             binding: variable.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size }),
             span: self.variable_span(handle),

@@ -18,7 +18,7 @@ mod prepare;
 mod statement;
 mod subgroup;
 mod texture;
-mod tokens;
+pub(super) mod tokens;
 mod types;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};

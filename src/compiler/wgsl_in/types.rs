@@ -4,6 +4,7 @@ use naga::{Scalar, ScalarKind, TypeInner};
 
 use crate::compiler::builtins::Element;
 use crate::compiler::ir::{AddressSpace, Type, eval};
+use crate::compiler::kernel::NumberTypes;
 
 /// A scalar, vector or matrix, which travels as one value for each lane, column by column.
 #[derive(Clone, Copy)]
@@ -50,6 +51,21 @@ pub fn element(scalar: Scalar) -> Element {
         (ScalarKind::Float | ScalarKind::AbstractFloat, _) => Element::Double,
         (kind, width) => Element::integer(8 * u32::from(width), kind != ScalarKind::Uint),
     }
+}
+
+/// For each of a module's types, which come after those that they hold.
+pub fn number_types(module: &naga::Module) -> Vec<NumberTypes> {
+    let mut table: Vec<NumberTypes> = Vec::new();
+    for (_, ty) in module.types.iter() {
+        table.push(match &ty.inner {
+            TypeInner::Array { base, .. } => table[base.index()],
+            TypeInner::Struct { members, .. } => {
+                members.iter().fold(NumberTypes::default(), |all, member| all.with(table[member.ty.index()]))
+            }
+            inner => Shape::of(inner).map(|shape| NumberTypes::of(element(shape.scalar))).unwrap_or_default(),
+        });
+    }
+    table
 }
 
 pub fn lane_type(scalar: Scalar) -> Type {

@@ -37,11 +37,11 @@ pub struct ImageShape {
     pub channel_type: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Dispatch {
+/// A block of a launch's work-groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GroupBox {
+    pub first: [u32; 3],
     pub groups: [u32; 3],
-    /// Empty if the shader has no uniforms.
-    pub uniforms: Vec<u8>,
 }
 
 /// Where each part of a packed buffer starts, and the size of the whole.
@@ -57,10 +57,42 @@ pub fn pack(parts: &[PackedPart], arguments: &[ArgumentValue]) -> (Vec<u64>, u64
     (starts.collect(), end.max(PACKED_ALIGNMENT))
 }
 
-impl Grid {
-    /// The value for [`super::Specialization::split`], given `maxComputeWorkgroupsPerDimension`.
-    pub fn needs_split(&self, max_groups: u32) -> bool {
-        self.groups.iter().any(|&count| count > max_groups)
+impl GroupBox {
+    /// The largest block of at most `most` groups that come next from `first`, in a launch of `all` groups whose x
+    /// counts fastest: a part of a row, whole rows, or whole planes.
+    pub fn leading(first: [u32; 3], all: [u32; 3], mut most: u64) -> Self {
+        let mut groups = [1; 3];
+        for dimension in 0..3 {
+            groups[dimension] = most.clamp(1, (all[dimension] - first[dimension]).into()) as u32;
+            if groups[dimension] < all[dimension] {
+                break;
+            }
+            most /= u64::from(all[dimension]);
+        }
+        Self { first, groups }
+    }
+
+    /// The group after a block from [`Self::leading`], unless it is the last.
+    pub fn following(&self, all: [u32; 3]) -> Option<[u32; 3]> {
+        let mut next = self.first;
+        for dimension in 0..3 {
+            next[dimension] += self.groups[dimension];
+            if next[dimension] < all[dimension] {
+                return Some(next);
+            }
+            next[dimension] = 0;
+        }
+        None
+    }
+
+    /// Its parts, none with more than `max_groups` groups in a dimension.
+    pub fn tiles(self, max_groups: u32) -> impl Iterator<Item = Self> {
+        let starts = move |dimension: usize| (0..self.groups[dimension]).step_by(max_groups.max(1) as usize);
+        let corners = starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
+        corners.map(move |corner| Self {
+            first: [0, 1, 2].map(|dimension| self.first[dimension] + corner[dimension]),
+            groups: [0, 1, 2].map(|dimension| (self.groups[dimension] - corner[dimension]).min(max_groups)),
+        })
     }
 }
 
@@ -81,23 +113,8 @@ impl ImageShape {
 }
 
 impl Bindings {
-    /// The dispatches that make up a launch, none with more than `max_groups` groups in a dimension.
-    pub fn dispatches(&self, grid: &Grid, arguments: &[ArgumentValue], max_groups: u32) -> Vec<Dispatch> {
-        let starts = |dimension: usize| (0..grid.groups[dimension]).step_by(max_groups.max(1) as usize);
-        let mut dispatches = Vec::new();
-        for z in starts(2) {
-            for y in starts(1) {
-                for x in starts(0) {
-                    let first = [x, y, z];
-                    let groups = [0, 1, 2].map(|dimension| (grid.groups[dimension] - first[dimension]).min(max_groups));
-                    dispatches.push(Dispatch { groups, uniforms: self.uniforms(grid, first, arguments) });
-                }
-            }
-        }
-        dispatches
-    }
-
-    fn uniforms(&self, grid: &Grid, first_group: [u32; 3], arguments: &[ArgumentValue]) -> Vec<u8> {
+    /// The uniforms of the dispatch that starts at `first_group`. Empty if the shader has none.
+    pub fn uniforms(&self, grid: &Grid, first_group: [u32; 3], arguments: &[ArgumentValue]) -> Vec<u8> {
         let mut bytes = Vec::new();
         for entry in &self.entries {
             let Resource::Uniforms { size, fields } = &entry.resource else { continue };

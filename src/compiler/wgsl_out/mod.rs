@@ -16,13 +16,16 @@ mod rewrite;
 mod scalars;
 mod shader;
 mod specialization;
+mod split_wgsl;
 mod sub_groups;
 mod work_items;
 mod writer;
 
 pub use dispatch::*;
+pub use printf::MAX_PRINTF_BUFFER_BYTES;
 pub use shader::*;
 pub use specialization::*;
+pub use split_wgsl::*;
 
 use super::diagnostic::Diagnostic;
 use super::ir::{Definition, GlobalId, InlineHint, Module, Op};
@@ -95,7 +98,7 @@ fn lower_and_write(
     builtins::soften_doubles(&mut module)?;
     objects::bind_arguments(&mut module, &mut objects, specialization)?;
     work_items::lower(&mut module, &mut objects, specialization)?;
-    let printf_calls = printf::lower(&mut module, &mut objects)?;
+    let printf_calls = printf::lower(&mut module, &mut objects, reader)?;
     constant_arguments::propagate(&mut module, facts);
 
     objects::hoist_variables(&mut module, &mut objects)?;

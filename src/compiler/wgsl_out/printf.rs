@@ -1,26 +1,33 @@
 //! `printf`: the kernel appends records to a buffer, and the host formats them.
 //!
 //! Word 0 of the buffer counts the words asked for. A record is the call's number, from 1, and its lanes. A record that
-//! does not fit is left out, so the records end at a zero or at the end of the buffer.
+//! does not fit is left out, and the counter then stays past the buffer's end, which tells the host that output was lost.
 
 use std::sync::Arc;
 
-use super::Shader;
 use super::objects::{Objects, Origin, global};
 use super::rewrite::{Lowered, Lowering, Rewriter, WORD_ACCESS, Words, rewrite_module};
+use super::{Reader, Shader};
 use crate::compiler::builtins;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::*;
 use crate::compiler::source::Span;
 
-/// The least that OpenCL allows for `CL_DEVICE_PRINTF_BUFFER_SIZE`.
-pub const BUFFER_BYTES: u32 = 1 << 20;
-const CAPACITY: u32 = BUFFER_BYTES / 4 - 1;
+/// The most that a shader for a driver writes, which is the largest binding that every adapter has. A smaller buffer
+/// serves if the launch cannot fill it.
+pub const MAX_PRINTF_BUFFER_BYTES: u32 = 128 << 20;
+/// The buffer that an emitted shader asks its host for: the least that OpenCL allows for `CL_DEVICE_PRINTF_BUFFER_SIZE`.
+const EMITTED_BUFFER_BYTES: u32 = 1 << 20;
 
 /// Expands each `Op::Printf`, and returns the calls in the order of their numbers.
-pub fn lower(module: &mut Module, objects: &mut Objects) -> Result<Vec<Arc<Printf>>, Diagnostic> {
-    let buffer = global("printf_buffer", AddressSpace::Global, BUFFER_BYTES, Span::NONE);
-    let mut appender = Appender { buffer: module.add_global(buffer), calls: Vec::new() };
+pub(super) fn lower(
+    module: &mut Module,
+    objects: &mut Objects,
+    reader: Reader,
+) -> Result<Vec<Arc<Printf>>, Diagnostic> {
+    let bytes = if reader == Reader::Driver { MAX_PRINTF_BUFFER_BYTES } else { EMITTED_BUFFER_BYTES };
+    let buffer = global("printf_buffer", AddressSpace::Global, bytes, Span::NONE);
+    let mut appender = Appender { buffer: module.add_global(buffer), capacity: bytes / 4 - 1, calls: Vec::new() };
     rewrite_module(module, &mut appender)?;
     let formats = appender.calls.iter().map(|call| String::from_utf8_lossy(&call.format).into_owned());
     objects.set_origin(appender.buffer, Origin::Printf(formats.collect()));
@@ -29,6 +36,8 @@ pub fn lower(module: &mut Module, objects: &mut Objects) -> Result<Vec<Arc<Print
 
 struct Appender {
     buffer: GlobalId,
+    /// The words after the counter.
+    capacity: u32,
     calls: Vec<Arc<Printf>>,
 }
 
@@ -58,7 +67,7 @@ impl Appender {
     /// Returns what `printf` does: 0, or -1 if the buffer is full.
     fn append(&self, builder: &mut Builder, record: &[Value]) -> Value {
         let counter = builder.global_address(self.buffer, AddressSpace::Global);
-        let (length, capacity) = (builder.word(record.len() as u32), builder.word(CAPACITY));
+        let (length, capacity) = (builder.word(record.len() as u32), builder.word(self.capacity));
         let start = builder.value(
             Op::Atomic(AtomicOp::Update(BinaryOp::Add), Consistency::RELAXED),
             &[counter, length],
@@ -76,7 +85,7 @@ impl Appender {
         };
         // Holding the counter just past the capacity keeps it from wrapping around.
         let refuse = |builder: &mut Builder| {
-            let full = builder.word(CAPACITY + 1);
+            let full = builder.word(self.capacity + 1);
             builder.value(
                 Op::Atomic(AtomicOp::Update(BinaryOp::UMin), Consistency::RELAXED),
                 &[counter, full],
@@ -92,7 +101,9 @@ impl Shader {
     /// What the kernel printed, given the contents of its printf buffer. It ends with the first call that passes
     /// [`builtins::MAX_PRINTF_TEXT_BYTES`].
     pub fn printf_text(&self, buffer: &[u8]) -> String {
-        let mut words = buffer.as_chunks::<4>().0.iter().skip(1).map(|&word| u64::from(u32::from_le_bytes(word)));
+        let mut words = buffer.as_chunks::<4>().0.iter().map(|&word| u64::from(u32::from_le_bytes(word)));
+        let count = words.next().unwrap_or(0);
+        let mut words = words.take(count as usize);
         let mut text = String::new();
         while text.len() <= builtins::MAX_PRINTF_TEXT_BYTES
             && let Some(call) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize))

@@ -13,7 +13,7 @@ pub struct Specialization {
     pub arguments: Vec<ArgumentFacts>,
     /// The global offset is known to be zero, which saves an addition.
     pub zero_offset: bool,
-    /// The launch has more groups than one dispatch may, so group ids and counts come from the uniforms.
+    /// The launch may take several dispatches, so group ids and counts come from the uniforms.
     pub split: bool,
 }
 

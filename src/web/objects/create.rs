@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use super::values::{View, handle, handles, notify, number_of, whole};
 use super::{create, with};
 use crate::cl::constants::*;
-use crate::cl::{ContextOptions, HostData, ImageFormat, ImageShape, KernelOutput, Observer, Result};
+use crate::cl::{ContextOptions, HostData, ImageFormat, ImageShape, Observer, Result};
 use crate::web::convert::{from_js, to_js};
 
 /// What stands for the start of the application's array under `CL_MEM_USE_HOST_PTR`, since 0 means none.
@@ -27,10 +27,9 @@ pub fn device_id(device: f64) -> Result<String> {
 }
 
 #[wasm_bindgen]
-pub fn create_context(devices: &[f64], check: bool, observe: Function) -> Result<f64> {
-    let observer: Observer =
-        Arc::new(move |output: &KernelOutput| notify(&observe, &to_js(output).unwrap_or_default()));
-    let options = ContextOptions { check, observer: Some(observer), ..Default::default() };
+pub fn create_context(devices: &[f64], check: bool, may_simulate: bool, observe: Function) -> Result<f64> {
+    let observer: Observer = Arc::new(move |output, new| notify(&observe, &to_js(&(output, new)).unwrap_or_default()));
+    let options = ContextOptions { check, may_simulate, observer: Some(observer), ..Default::default() };
     create(|runtime| runtime.create_context(&handles(devices), options))
 }
 

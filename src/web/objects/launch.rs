@@ -13,7 +13,7 @@ use crate::launch::{Attachment, Contents, Launch, Run, RunOptions};
 use crate::web::convert::{includes, to_js};
 
 #[wasm_bindgen]
-pub struct PendingLaunch(Run);
+pub struct PendingLaunch(Run<Launch>);
 
 /// Each of `arrays` has its element's name in `elements`, or an empty one if it is plain bytes.
 #[wasm_bindgen]
@@ -22,14 +22,17 @@ pub fn start_launch(
     arrays: Vec<Uint8Array>,
     elements: Vec<String>,
     device: f64,
+    fallback: Option<f64>,
     check: bool,
+    warm_up_ms: f64,
     read: JsValue,
 ) -> Result<PendingLaunch> {
     let attach =
         |(array, name): (Uint8Array, String)| Attachment { element: Scalar::from_name(&name), bytes: array.to_vec() };
     let launch = Launch::with_attachments(json, arrays.into_iter().zip(elements).map(attach).collect())?;
-    let options = RunOptions { check, files: Some(Arc::new(includes(read))) };
-    with(|runtime| Run::start(runtime, &launch, handle(device), options)).map(PendingLaunch)
+    let options =
+        RunOptions { check, files: Some(Arc::new(includes(read))), fallback: fallback.map(handle), warm_up_ms };
+    with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)
 }
 
 /// The share that is done, or nothing once the launch has ended.

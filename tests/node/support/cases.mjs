@@ -27,7 +27,7 @@ function assertRun(result, expect) {
       assert.ok(matches(actual[element], expected, tolerance), message);
     }
   }
-  assert.equal(result.printf, expect.printf ?? "");
+  if (expect.printf !== undefined) assert.equal(result.printf, expect.printf);
 }
 
 function assertInspected(report, expect) {

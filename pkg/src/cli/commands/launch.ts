@@ -6,12 +6,14 @@ import type { Command } from "../command.js";
 import { STATUS } from "../failure.js";
 import type { Arguments } from "../flags.js";
 import { filesIn, readInput } from "../input.js";
-import { count, paragraphs, section, table, type Cell } from "../text.js";
+import { count, paragraphs, rendered, section, table, type Cell } from "../text.js";
 
 /** How many elements of a buffer people are shown. `--json` has them all. */
 const SHOWN_ELEMENTS = 8;
 /** Nine digits tell any two floats apart, and seven read better. */
 const FLOAT_DIGITS = 7;
+/** Long enough for an idle GPU to raise its clock. */
+const WARM_UP_MS = 400;
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -53,8 +55,8 @@ export const runCommand: Command = {
   operand: "LAUNCH.json",
   flags: ["device", "timeout", "json"],
   async execute(given, path) {
-    const data = await perform(run, given, path);
-    return { data, text: () => resultText(data) };
+    const data = await perform((launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }), given, path);
+    return { data, text: () => resultText(data), remarks: rendered(data.diagnostics) };
   },
 };
 
@@ -72,6 +74,7 @@ export const checkCommand: Command = {
       // The trace is for views that step through a launch, and would bury the findings.
       data: { ...data, trace: undefined },
       text: () => paragraphs(...parts, stopped && `The launch stopped early: ${stopped}`, summary),
+      remarks: rendered(data.diagnostics),
       status: errors || stopped ? STATUS.faultyKernel : STATUS.success,
     };
   },

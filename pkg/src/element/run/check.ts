@@ -8,6 +8,7 @@ import { notice, placeLink, prose } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
+import { remarks } from "./remarks.js";
 
 const LABELS: Record<Finding["kind"], string> = {
   "out-of-bounds": "Out of bounds",
@@ -34,6 +35,7 @@ export default class CheckView extends KernelView {
       </div>
       ${failureNotice(session, "check")}
       <div role="status" ?hidden=${!checked}>${checked && this.#findings(checked)}</div>
+      ${checked && remarks(session, checked.result)}
     </div>`;
   }
 

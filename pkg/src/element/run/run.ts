@@ -5,8 +5,9 @@ import { keyed } from "lit/directives/keyed.js";
 import type { LaunchResult, WebGpuStatus } from "../../index.js";
 import { isReadOnly, misfits } from "../arguments.js";
 import type { Outcome } from "../execution.js";
-import { duration, extent, plural } from "../format.js";
+import { count, duration, extent, plural } from "../format.js";
 import { notice } from "../parts/bits.js";
+import { download } from "../parts/files.js";
 import { picker } from "../parts/inputs.js";
 import type { Inspected } from "../session.js";
 import { rangeOf } from "../setup.js";
@@ -15,10 +16,12 @@ import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
 import "./buffer.js";
 import { mismatches } from "./expectation.js";
-import type { SlicedResult } from "./slices.js";
+import { remarks } from "./remarks.js";
 import { valuesOf } from "./values.js";
 
 const MAX_SHOWN_MISMATCHES = 3;
+/** A browser takes seconds to lay out much more. The rest can be downloaded. */
+const MAX_SHOWN_CHARACTERS = 200_000;
 
 export default class RunView extends KernelView {
   static override properties: PropertyDeclarations = { shown: { state: true } };
@@ -59,21 +62,22 @@ export default class RunView extends KernelView {
         ${webgpu?.available ? picker("on", execution.simulate ? "simulator" : "gpu", [...places], choose) : nothing}
         <span class="muted small"
           >${extent(rangeOf(setup, kernel).global)}
-          work-items${setup.repeat ? `, ${plural(setup.repeat, "time")}` : ""}</span
+          work-items${setup.repeat !== undefined ? `, ${plural(setup.repeat, "time")}` : ""}</span
         >
       </div>
       ${webgpu?.available === false ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
       ${replaced ? notice("warning", "Wrong type.", `What was given for ${replaced} does not fit the signature, so a default is used.`) : nothing}
       ${failureNotice(session, "run")}
       <div role="status" class="stack" ?hidden=${!execution.ran}>
-        ${execution.ran && [this.#verdict(execution.ran), this.#timing(execution.ran)]}
+        ${execution.ran && [this.#verdict(execution.ran), this.#timing(execution.ran), remarks(session, execution.ran.result)]}
       </div>
       ${execution.ran && [this.#printed(execution.ran.result), this.#buffer(execution.ran)]}
     </div>`;
   }
 
-  #timing(outcome: Outcome<SlicedResult>): unknown {
+  #timing(outcome: Outcome<LaunchResult>): unknown {
     const { device, kernelMs, slices } = outcome.result;
+    if (outcome.launch.repeat === 0) return html`<p class="small">Nothing ran, so these are the inputs.</p>`;
     const time = kernelMs ? html`in <b>${duration(kernelMs)}</b>` : "too quickly to time";
     return html`<p class="small">
       ${
@@ -103,9 +107,14 @@ export default class RunView extends KernelView {
   }
 
   #printed({ printf }: LaunchResult): unknown {
-    return printf
-      ? html`<pre class="scroll" role="group" tabindex="0" aria-label="Printed text">${printf}</pre>`
-      : nothing;
+    if (!printf) return nothing;
+    const shown = printf.slice(0, MAX_SHOWN_CHARACTERS);
+    const rest = html`<p class="muted small">
+      These are the first ${count(shown.length)} of ${count(printf.length)} characters.
+      <button class="link" @click=${() => download("printf.txt", printf)}>Download all</button>
+    </p>`;
+    return html`<pre class="scroll" role="group" tabindex="0" aria-label="Printed text">${shown}</pre>
+      ${shown.length < printf.length ? rest : nothing}`;
   }
 
   #buffer({ kernel, launch, result }: Outcome<LaunchResult>): unknown {

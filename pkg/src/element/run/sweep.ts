@@ -104,6 +104,6 @@ export default class SweepView extends KernelView {
           </tbody>
         </table>
       </div>
-      <p class="muted small">Browsers round GPU times, so give the launch at least a millisecond of work.</p>`;
+      <p class="muted small">Each time is the mean of the launches that follow a warm-up.</p>`;
   }
 }

@@ -1,17 +1,16 @@
 // Times one launch at many local sizes on the live adapter.
 
 import { messageOf } from "../../errors.js";
-import type { KernelReport, Launch, RunOptions } from "../../index.js";
+import type { KernelReport, RunOptions } from "../../index.js";
 import { launchOf } from "../arguments.js";
 import type { Engine } from "../engine.js";
 import { product } from "../range.js";
 import { inspectOptions, rangeOf, type Setup } from "../setup.js";
-import { runOnGpu } from "./slices.js";
 
-/** The best of these counts. */
-const TIMED_RUNS = 3;
-/** A launch that takes longer is timed once, in slices. */
-const LONG_MS = 1000;
+/** Long enough for an idle GPU to raise its clock. */
+export const WARM_UP_MS = 400;
+/** Enough while it is still warm from the last size. */
+const KEEP_WARM_MS = 100;
 const LINES = [8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024].map((size) => [size]);
 const TILES = [
   [4, 2],
@@ -40,15 +39,6 @@ function candidates(global: number[], limit: number): number[][] {
     .filter((local) => product(local) <= limit && local.every((size, axis) => (global[axis] ?? 1) % size === 0));
 }
 
-async function time(engine: Engine, launch: Launch, signal?: AbortSignal): Promise<number> {
-  // Only OpenCL C leaves its local size to the host. The first run also builds the pipeline.
-  const { kernelMs, slices } = await runOnGpu(engine, { ...launch, language: "opencl" }, { signal });
-  if (slices && kernelMs > LONG_MS) return kernelMs;
-  const times: number[] = [];
-  while (times.length < TIMED_RUNS) times.push((await engine.run(launch, { device: "webgpu", signal })).kernelMs);
-  return Math.min(...times);
-}
-
 /** Yields each timing as it is made. */
 export async function* sweep(
   engine: Engine,
@@ -60,12 +50,16 @@ export async function* sweep(
   const gpu = (await engine.devices()).find(({ kind }) => kind === "live");
   const sizes = candidates(global, gpu?.limits.workGroupSize ?? 0);
   if (!sizes.length) throw new Error("No usual local size divides this global size. Round it to a multiple of 256.");
+  let warmUpMs = WARM_UP_MS;
   for (const [index, local] of sizes.entries()) {
     const variant = { ...setup, kernel: kernel.name, global, local };
     const [predicted] = (await engine.inspect(setup.source, inspectOptions(variant))).kernels;
     const timing: Timing = { local, occupancy: predicted?.launch.error ? undefined : predicted?.occupancy?.fraction };
     try {
-      timing.ms = await time(engine, launchOf(variant, kernel), signal);
+      // Only OpenCL C leaves its local size to the host.
+      const launch = { ...launchOf(variant, kernel), language: "opencl" as const };
+      timing.ms = (await engine.run(launch, { device: "webgpu", signal, warmUpMs })).kernelMs;
+      warmUpMs = KEEP_WARM_MS;
     } catch (error) {
       timing.failure = messageOf(error);
     }

@@ -80,7 +80,8 @@ fn argument(types: &Types, parameter: &Parameter) -> Argument {
         is_volatile: pointee.qualifiers.is_volatile,
     });
     let (name, type_name) = (parameter.name.to_owned(), types.argument_type_name(ty));
-    Argument { name, type_name, kind, qualifiers, binding: None, span: parameter.span }
+    let number_types = types.number_types(types.pointee(ty).map_or(ty, |pointee| pointee.ty));
+    Argument { name, type_name, kind, number_types, qualifiers, binding: None, span: parameter.span }
 }
 
 fn layout(types: &Types, ty: TypeId) -> Layout {

@@ -1,0 +1,44 @@
+//! Sends a launch that WebGPU cannot run to the simulator, in a context for which no device was named.
+//!
+//! The simulator runs the build that was made for the GPU, so the kernel's queries still hold. Its memory follows it.
+
+use crate::backend::Dispatch;
+use crate::cl::queue::EngineId;
+use crate::cl::{Kernel, Queue, Runtime};
+use crate::compiler::diagnostic::{Diagnostic, Severity};
+use crate::compiler::ir::AddressSpace;
+
+/// What stands before the reason in the warning.
+pub const ON_SIMULATOR: &str = "this ran on the simulator, not on the GPU: ";
+
+impl Runtime {
+    /// The simulator and a warning that says why, if the dispatch goes there and not to its queue's device.
+    pub(super) fn divert(
+        &mut self,
+        queue: Queue,
+        kernel: Kernel,
+        dispatch: &Dispatch,
+    ) -> Option<(EngineId, Diagnostic)> {
+        let (context, program) = (self.objects[kernel].context, self.objects[kernel].program);
+        if !self.objects[context].options.may_simulate {
+            return None;
+        }
+        let (engine, span) = (self.engine(self.objects[queue].device).ok()?, dispatch.declaration().span);
+        let mut ranges = dispatch.arguments.iter().filter_map(|argument| argument.memory_range());
+        let reason = match self.scheduler.refusal(engine, dispatch) {
+            // A buffer that is shared with the application cannot follow, so WebGPU's refusal stands.
+            Some(_) if ranges.any(|range| self.storages.is_pinned(range.memory)) => return None,
+            Some(refusal) => {
+                refusal.diagnostics.into_iter().next().unwrap_or_else(|| Diagnostic::error(span, refusal.message))
+            }
+            None if self.objects[program].has_simulated_variables => {
+                Diagnostic::error(span, "an earlier kernel has left the program's variables there")
+            }
+            None => return None,
+        };
+        self.objects[program].has_simulated_variables =
+            dispatch.module().globals.iter().any(|global| global.space == AddressSpace::Global);
+        let message = format!("{ON_SIMULATOR}{}", reason.message);
+        Some((self.simulator()?, Diagnostic { severity: Severity::Warning, message, ..reason }))
+    }
+}
