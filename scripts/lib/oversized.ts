@@ -156,11 +156,11 @@ export const PAST_LIMITS: Record<string, Trial> = {
     return { buffers: { a: half, b: half, c: half } };
   }),
   "printf on WebGPU": launched(
-    /limit is 16 MiB/,
+    /limit is 64 MiB/,
     () => ({ source: 'kernel void k() { printf("%4000d", 1); }', global: [100_000] }),
     "webgpu",
   ),
-  "printf of a launch": launched(/limit is 16 MiB/, () => ({
+  "printf of a launch": launched(/limit is 64 MiB/, () => ({
     source: 'kernel void k() { printf("%4000d", 1); }',
     global: [1024],
     repeat: 10_000,

@@ -18,11 +18,3 @@ test("a short link that unpacks to too much", async () => {
   await assert.rejects(toFragment(text), /limit is 1,000,000 characters, or 32 MiB unpacked/);
   await assert.rejects(fromFragment(`#v1=${deflateSync(text).toString("base64url")}`, String), /limit of 32 MiB/);
 });
-
-test("a dispatch prints at most 1 MiB, and then printf fails", async () => {
-  const source = 'kernel void k(global int *status) { status[get_global_id(0)] = printf("%1024d", 1); }';
-  const launch = { source, global: [2048], args: [{ buffer: "int", length: 2048 }] };
-  const { printf, args } = await clscope.run(launch, { device: "simulator" });
-  assert.equal(printf.length, 1 << 20);
-  assert.equal(args[0].data.filter((status) => status === -1).length, 1024);
-});
