@@ -44,7 +44,7 @@ pub fn predict(
     let outcome = |sample: &&Sample| {
         let subject = Subject::new(&sample.module, 0).with_estimator(WithConstants(&sample.demand, constants));
         let model = subject.on(profile, &Overrides::default())?;
-        let ours = model.waves_per_simd(model.max_work_group_size.value, &[]).map_or(0, |waves| waves.value);
+        let ours = model.llvm_waves_per_simd(model.max_work_group_size.value).unwrap_or(0);
         let waves = sample.answer.occupancy.filter(|&waves| Some(waves) < most_waves).map(|theirs| [ours, theirs]);
         let usage = model.usage.ok_or("the model has no usage")?;
         Ok(Outcome { project: sample.project, name: sample.name.clone(), answer: sample.answer, usage, guess, waves })

@@ -18,7 +18,7 @@ const KERNEL: &str = "kernel void k(global int *p) {
 }";
 
 pub fn profile(bytes: &[u8]) {
-    if let Ok(profile) = Profile::from_file(bytes) {
+    if let Ok(profile) = Profile::from_file(bytes, None) {
         use_device(Arc::new(profile));
     }
 }

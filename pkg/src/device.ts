@@ -1,25 +1,28 @@
 // From the ways in which a caller names a device to the one form that the core takes.
 
-import { nodeReadFile, toBytes, type Source } from "./files.js";
+import { nodeReadFile, toBytes } from "./files.js";
 import { findLiveDevice, liveDevice } from "./gpu/live.js";
 import { CL } from "./objects/constants.js";
 import { CLError } from "./objects/error.js";
 import type { AdapterFacts, Profile, ProfilePatch } from "./report.js";
 
-/** A device's id, a profile, or in Node the path of a profile's file. */
+/** A device's id, a profile, or in Node the path of a profile or of clinfo's output, where `#2` may pick a GPU. */
 export type DeviceChoice = string | Profile | ProfilePatch;
 
 /** @internal `profile` is JSON, or clinfo's output. `src/web/convert.rs` reads this. */
-export type ResolvedDevice = { id: string } | { profile: Uint8Array } | { adapter: AdapterFacts };
+export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: AdapterFacts };
 
 const LIVE_ID = "webgpu";
 
 const looksLikePath = (name: string): boolean => /[/\\.]/.test(name);
 
-async function readProfile(path: string): Promise<Source> {
+async function readProfile(path: string): Promise<ResolvedDevice> {
   const readFile = await nodeReadFile();
-  const file = readFile?.(path);
-  if (file !== undefined) return file;
+  const whole = readFile?.(path);
+  if (whole !== undefined) return { profile: toBytes(whole) };
+  const [, start, gpu] = /^(.+)#([^#]+)$/.exec(path) ?? [];
+  const file = start === undefined ? undefined : readFile?.(start);
+  if (file !== undefined) return { profile: toBytes(file), gpu };
   const problem = readFile ? "there is no such file" : "outside Node, pass the profile as an object";
   throw new CLError(CL.INVALID_DEVICE, `cannot read the profile ${path}: ${problem}`);
 }
@@ -32,5 +35,5 @@ export async function resolveDevice(choice: DeviceChoice | undefined, fallback: 
   }
   if (typeof choice !== "string") return { profile: toBytes(JSON.stringify(choice) ?? "") };
   if (choice === LIVE_ID) return { adapter: (await liveDevice()).facts };
-  return looksLikePath(choice) ? { profile: toBytes(await readProfile(choice)) } : { id: choice };
+  return looksLikePath(choice) ? readProfile(choice) : { id: choice };
 }

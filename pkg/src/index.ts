@@ -1,7 +1,16 @@
 // clscope: OpenCL for the web. Importing it has no effect: wasm and the GPU are reached at the first call.
 
 export type { DeviceChoice } from "./device.js";
-export { deviceInfo, devices, exportProfile, importProfile, type DeviceInfoOptions } from "./devices.js";
+export {
+  describeDevice,
+  deviceInfo,
+  devices,
+  exportProfile,
+  importProfile,
+  importProfiles,
+  type DeviceInfoOptions,
+  type ImportOptions,
+} from "./devices.js";
 export * from "./emit.js";
 export type { ReadFile, Source } from "./files.js";
 export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js";

@@ -30,7 +30,7 @@ export interface InspectOptions {
   registers?: { vector: number; scalar?: number };
   /** One of the device's sub-group sizes, such as 64 for wave64. */
   subGroupSize?: number;
-  /** The output of `ptxas -v`, whose figures replace the estimate. */
+  /** The output of `ptxas -v`, or clang's remarks or listing, whose figures replace the estimate. */
   ptxasLog?: string;
   signal?: AbortSignal;
 }
@@ -58,7 +58,7 @@ async function callEither<Result>(small: Core, name: string, args: unknown[], si
 }
 
 /**
- * Reports on the kernels of OpenCL C, WGSL or an AMD code object. A source with errors gives a report with
+ * Reports on the kernels of OpenCL C, WGSL or a vendor compiler's output. A source with errors gives a report with
  * diagnostics; only a bad device or option rejects.
  */
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Report> {

@@ -1,8 +1,9 @@
 // The plain data that inspection returns. `src/report/` and `src/device/profile.rs` write and read these shapes.
 
 /**
- * How sure a value is. `exact` follows from the source, the API, a vendor binary or the caller; `measured` was observed
- * on the live adapter; `modelled` follows from a device's published figures; `estimated` predicts another compiler.
+ * How sure a value is. `exact` is what the device's driver says or, where it has no such query, the source, its compiler
+ * or the caller; `measured` was observed on the live adapter; `modelled` follows from a device's published figures and
+ * rules; `estimated` predicts another compiler or driver.
  */
 export type Origin = "exact" | "measured" | "modelled" | "estimated";
 
@@ -51,7 +52,7 @@ export interface Report {
   version: 1;
   device: DeviceSummary;
   /** What the input was. Absent if it could not be read. */
-  language?: "opencl" | "wgsl" | "amd-code-object" | "ptxas-log";
+  language?: "opencl" | "wgsl" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log";
   diagnostics: Diagnostic[];
   /** Every kernel of the program, also those that the `kernel` option leaves out of `kernels`. */
   kernelNames: string[];
@@ -64,6 +65,8 @@ export interface DeviceSummary {
   name: string;
   vendor: string;
   kind: "live" | "simulator" | "model";
+  /** Which GPU this is and what the others are, if it was read from a file that lists several. */
+  choice?: string;
   limits: Limits;
   subGroups: SubGroups;
   /** Absent where the hardware is unknown, as on WebGPU. */
@@ -169,15 +172,17 @@ export interface Registers {
   pressure: { file: string; line: number; vector: number; scalar: number }[];
 }
 
-export type Limiter = "waves" | "groups" | "vector-registers" | "scalar-registers" | "local-memory";
+export type Limiter = "waves" | "groups" | "vector-registers" | "scalar-registers" | "local-memory" | "barriers";
 
 export interface Occupancy {
-  /** Resident waves over the most that the hardware holds, from 0 to 1. */
+  /** The waves of whole resident groups over the most that the hardware holds, from 0 to 1. */
   fraction: number;
   range: [number, number];
   origin: Origin;
-  /** An average, so not always whole, on NVIDIA and Intel. */
+  /** On the fullest SIMD. */
   wavesPerSimd: number;
+  /** On AMD, what LLVM prints as `Occupancy`: an upper bound, which counts waves that make no whole group. */
+  llvmWavesPerSimd?: number;
   maxWavesPerSimd: number;
   groupsPerUnit: number;
   /** All that bind. */

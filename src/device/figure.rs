@@ -6,11 +6,11 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
-    /// Follows from the source, the API, a vendor binary or the caller.
+    /// The device's driver says the same. Where it has no such query, the source, its compiler or the caller does.
     Exact,
     /// Observed on the live adapter.
     Measured,
-    /// Follows from a device's published figures.
+    /// Follows from a device's published figures and rules. A driver may put it otherwise.
     Modelled,
     /// Our prediction of another compiler.
     Estimated,
@@ -36,6 +36,11 @@ impl<T> Figure<T> {
 
     pub fn modelled(value: T) -> Self {
         Self::new(value, Origin::Modelled)
+    }
+
+    /// For a value that is no better than modelled unless the driver is known to say the same.
+    pub fn modelled_unless(self, driver_agrees: bool) -> Self {
+        Self { origin: if driver_agrees { self.origin } else { self.origin.max(Origin::Modelled) }, ..self }
     }
 
     /// The same quantity in another type.

@@ -3,11 +3,12 @@
 //! A profile may name a model in `extends` and give only what differs, as a JSON merge patch (RFC 7396). Each model is
 //! parsed the first time that it is asked for.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{DeviceError, LIVE_ID, PROFILE_VERSION, Profile};
+use super::{DeviceError, LIVE_ID, PROFILE_VERSION, Profile, clinfo};
 use crate::text;
 
 macro_rules! models {
@@ -58,17 +59,21 @@ impl Profile {
         Self::model_ids().filter_map(|id| Self::model(id).ok())
     }
 
-    /// A file with a profile's own JSON, or the first GPU in what clinfo printed.
-    pub fn from_file(bytes: &[u8]) -> Result<Profile, DeviceError> {
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(DeviceError::field(".", format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20)));
+    /// A file with a profile's own JSON, or with what clinfo printed. `wanted` is as for [`clinfo::choose`].
+    pub fn from_file(bytes: &[u8], wanted: Option<&str>) -> Result<Profile, DeviceError> {
+        match file_text(bytes)? {
+            text if is_clinfo(&text) => clinfo::choose(&text, wanted),
+            _ if wanted.is_some() => {
+                Err(DeviceError::field(".", "a profile is one device, so there is none to choose"))
+            }
+            text => Self::from_json(&text),
         }
-        let text = text::decode(bytes).map_err(|binary| DeviceError::Syntax(binary.to_string()))?;
-        let marks_clinfo = ["\"platforms\"", "CL_PLATFORM_NAME", "CL_DEVICE_NAME ", "Device Name  "];
-        if !text.contains('{') || marks_clinfo.iter().any(|mark| text.contains(mark)) {
-            return Ok(super::clinfo::import(&text)?.swap_remove(0));
-        }
-        Self::from_json(&text)
+    }
+
+    /// Every device of a file that [`Profile::from_file`] reads.
+    pub fn all_from_file(bytes: &[u8]) -> Result<Vec<Profile>, DeviceError> {
+        let text = file_text(bytes)?;
+        if is_clinfo(&text) { clinfo::import(&text) } else { Ok(vec![Self::from_json(&text)?]) }
     }
 
     pub fn from_json(text: &str) -> Result<Profile, DeviceError> {
@@ -91,6 +96,19 @@ impl Profile {
         profile.validate()?;
         Ok(profile)
     }
+}
+
+fn file_text(bytes: &[u8]) -> Result<Cow<'_, str>, DeviceError> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(DeviceError::field(".", format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    text::decode(bytes).map_err(|binary| DeviceError::Syntax(binary.to_string()))
+}
+
+fn is_clinfo(text: &str) -> bool {
+    let marks = ["\"platforms\"", "CL_PLATFORM_NAME", "CL_DEVICE_NAME ", "Max compute units"];
+    let plain = text::plain_output(text);
+    !text.contains('{') || marks.iter().any(|mark| plain.contains(mark))
 }
 
 fn parse(text: &str) -> Result<Value, DeviceError> {

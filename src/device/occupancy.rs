@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::query::generation;
 use super::{Driver, Profile, RegisterFile, Unit};
-use crate::sort::sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -13,6 +13,7 @@ pub enum Limiter {
     VectorRegisters,
     ScalarRegisters,
     LocalMemory,
+    Barriers,
 }
 
 /// What one work-group asks of a unit. A count of 0 asks for nothing.
@@ -22,7 +23,8 @@ pub struct Demand {
     pub vector_registers: u64,
     pub scalar_registers: u64,
     pub local_bytes: u64,
-    pub has_barriers: bool,
+    /// Only a vendor's compiler can say that there is more than one.
+    pub barriers: u64,
 }
 
 /// One unit of a device, as a kernel with one sub-group size sees it.
@@ -34,6 +36,8 @@ pub struct Machine {
     pub registers: Option<RegisterFile>,
     pub max_work_items: u64,
     pub max_local_bytes: u64,
+    /// How many barriers the unit has for each group that it can hold, where they can run out.
+    barriers_per_group: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +61,7 @@ impl Machine {
             registers: profile.registers_at(sub_group_size).filter(|registers| registers.file.is_some()),
             max_work_items: profile.limits.work_group_size,
             max_local_bytes: profile.limits.local_memory,
+            barriers_per_group: barriers_per_group(profile),
         })
     }
 
@@ -85,58 +90,62 @@ impl Machine {
         Some(registers.file? / count.next_multiple_of(registers.granule))
     }
 
-    pub fn residency(&self, demand: &Demand) -> Residency {
-        let waves_per_group = demand.work_items.div_ceil(self.sub_group_size).max(1);
-        let by_groups = self.group_limits(demand, waves_per_group);
-        let groups = by_groups.iter().map(|(_, groups)| *groups).min().unwrap_or(0);
-
-        // LLVM rounds whole groups up to a number of waves on every SIMD, and applies registers to that.
-        let simds = self.unit.simds;
-        let spread = if self.driver == Driver::Rocm { simds } else { 1 };
-        let to_waves = |groups: u64| (groups * waves_per_group).next_multiple_of(spread).min(self.capacity());
-        let by_simd = self.simd_limits(demand).map(|(limiter, waves)| (limiter, waves.max(1) * simds));
-        let by_simd: Vec<_> = by_simd.collect();
-        let waves = by_simd.iter().map(|(_, waves)| *waves).fold(to_waves(groups), u64::min);
-
-        let binding_groups = by_groups.iter().filter(|(_, limit)| *limit == groups && to_waves(groups) == waves);
-        let binding_simd = by_simd.iter().filter(|(_, limit)| *limit == waves);
-        let mut limiters: Vec<_> = binding_groups.chain(binding_simd).map(|(limiter, _)| *limiter).collect();
-        limiters.extend((waves == self.capacity()).then_some(Limiter::Waves));
-        sort(&mut limiters);
-        limiters.dedup();
-
-        let mut allowed: Vec<_> = by_groups.iter().map(|&(limiter, groups)| (limiter, to_waves(groups))).collect();
-        allowed.extend(by_simd.iter().map(|&(limiter, waves)| (limiter, waves.min(self.capacity()))));
-        sort(&mut allowed);
-        Residency { waves, groups: groups.min(waves / waves_per_group), limiters, allowed }
+    /// The waves on the fullest SIMD, of `waves` on the unit.
+    pub fn on_fullest_simd(&self, waves: u64) -> u64 {
+        waves.div_ceil(self.unit.simds)
     }
 
-    /// The whole work-groups that each resource has room for.
-    fn group_limits(&self, demand: &Demand, waves_per_group: u64) -> Vec<(Limiter, u64)> {
-        let by_waves = if demand.work_items > self.max_work_items { 0 } else { self.capacity() / waves_per_group };
+    /// A unit holds whole work-groups only.
+    pub fn residency(&self, demand: &Demand) -> Residency {
+        let limits = self.group_limits(demand);
+        let groups = limits.iter().map(|(_, groups)| *groups).min().unwrap_or(0);
+        let to_waves = |groups: u64| (groups * self.waves_per_group(demand)).min(self.capacity());
+        Residency {
+            waves: to_waves(groups),
+            groups,
+            limiters: limits.iter().filter(|(_, limit)| *limit == groups).map(|(limiter, _)| *limiter).collect(),
+            allowed: limits.iter().map(|&(limiter, groups)| (limiter, to_waves(groups))).collect(),
+        }
+    }
+
+    /// The waves on a SIMD that LLVM prints as `Occupancy` for an AMD GPU. It is an upper bound, since it fills
+    /// registers with waves that make no whole group, and does not round local memory up.
+    pub fn llvm_waves_per_simd(&self, demand: &Demand) -> Option<u64> {
+        let registers = self.registers.as_ref().filter(|_| self.driver == Driver::Rocm)?;
+        let without_registers = Demand { vector_registers: 0, scalar_registers: 0, ..*demand };
+        let unrounded = Self { unit: Unit { local_memory_granule: 1, ..self.unit.clone() }, ..self.clone() };
+        let by_groups = self.on_fullest_simd(unrounded.residency(&without_registers).waves);
+        let by_registers =
+            [self.waves_by_registers(demand.vector_registers), registers.waves_by_scalars(demand.scalar_registers)];
+        Some(by_registers.into_iter().flatten().fold(by_groups, u64::min))
+    }
+
+    fn waves_per_group(&self, demand: &Demand) -> u64 {
+        demand.work_items.div_ceil(self.sub_group_size).max(1)
+    }
+
+    /// The whole work-groups that each resource has room for, in the order of [`Limiter`].
+    fn group_limits(&self, demand: &Demand) -> Vec<(Limiter, u64)> {
+        let waves_per_group = self.waves_per_group(demand);
+        let groups_of = |waves_per_simd: u64| self.unit.simds * waves_per_simd / waves_per_group;
+        let by_waves = if demand.work_items > self.max_work_items { 0 } else { groups_of(self.unit.waves_per_simd) };
         let counts_groups = match self.driver {
             // The limit is the number of barriers, and a lone wave needs none.
             Driver::Rocm => waves_per_group > 1,
-            Driver::Neo | Driver::Beignet => demand.has_barriers,
+            Driver::Neo | Driver::Beignet => demand.barriers > 0,
             _ => true,
         };
-        let by_registers = self.waves_by_registers(demand.vector_registers).filter(|_| self.driver == Driver::Nvidia);
+        let by_scalars = self.registers.as_ref().and_then(|file| file.waves_by_scalars(demand.scalar_registers));
+        let by_barriers = self.barriers_per_group.filter(|&share| demand.barriers > share);
         let limits = [
             (Limiter::Waves, Some(by_waves)),
             (Limiter::Groups, counts_groups.then_some(self.unit.groups)),
-            (Limiter::VectorRegisters, by_registers.map(|waves| self.unit.simds * waves / waves_per_group)),
+            (Limiter::VectorRegisters, self.waves_by_registers(demand.vector_registers).map(groups_of)),
+            (Limiter::ScalarRegisters, by_scalars.map(groups_of)),
             (Limiter::LocalMemory, self.groups_by_local_memory(demand.local_bytes)),
+            (Limiter::Barriers, by_barriers.map(|share| share * self.unit.groups / demand.barriers)),
         ];
         limits.into_iter().filter_map(|(limiter, groups)| Some((limiter, groups?))).collect()
-    }
-
-    /// AMD's limits on the waves of one SIMD, which take no account of work-groups.
-    fn simd_limits(&self, demand: &Demand) -> impl Iterator<Item = (Limiter, u64)> {
-        let registers = self.registers.as_ref().filter(|_| self.driver == Driver::Rocm);
-        let vector = registers.and(self.waves_by_registers(demand.vector_registers));
-        let scalar = registers.and_then(|registers| registers.waves_by_scalars(demand.scalar_registers));
-        let limits = [(Limiter::VectorRegisters, vector), (Limiter::ScalarRegisters, scalar)];
-        limits.into_iter().filter_map(|(limiter, waves)| Some((limiter, waves?)))
     }
 
     fn groups_by_local_memory(&self, bytes: u64) -> Option<u64> {
@@ -144,12 +153,21 @@ impl Machine {
             return Some(0);
         }
         let granule = self.unit.local_memory_granule;
-        let allocated = match (self.driver, bytes + self.unit.reserved_local_memory) {
-            (_, 0) => return None,
-            (Driver::Rocm, bytes) => bytes,
-            (Driver::Neo | Driver::Beignet, bytes) => bytes.next_power_of_two().max(granule),
-            (_, bytes) => bytes.next_multiple_of(granule),
+        let allocated = match bytes + self.unit.reserved_local_memory {
+            0 => return None,
+            bytes if self.driver.is_intel() => bytes.next_power_of_two().max(granule),
+            bytes => bytes.next_multiple_of(granule),
         };
         Some(self.unit.local_memory / allocated)
+    }
+}
+
+/// As in CUDA 13.0's `cuda_occupancy.h`, which counts barriers from sm_90 on.
+fn barriers_per_group(profile: &Profile) -> Option<u64> {
+    match generation(profile) {
+        _ if profile.driver != Driver::Nvidia => None,
+        [0..=8, _] => None,
+        [10, 1] | [11, 0] | [12..=u64::MAX, _] => Some(1),
+        _ => Some(2),
     }
 }

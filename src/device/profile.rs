@@ -47,6 +47,9 @@ pub struct Profile {
     /// Whether it is the adapter in use. Once saved and loaded again, it is a model like any other.
     #[serde(skip)]
     pub(super) is_live: bool,
+    /// Which GPU it is, and what the others are, if it came from a file that lists several.
+    #[serde(skip)]
+    pub choice: Option<String>,
 }
 
 /// Whose rules the answers follow.
@@ -216,6 +219,11 @@ impl Profile {
         self.language.features.iter().any(|feature| feature == name)
     }
 
+    /// Whether it is an AMD GPU under AMD's driver. Under Mesa's, only the rules of the hardware are ROCm's.
+    pub fn has_amds_driver(&self) -> bool {
+        self.driver == Driver::Rocm && self.language.extensions.iter().any(|name| name.starts_with("cl_amd_"))
+    }
+
     /// The origin of its limits. Those of the live adapter and of our own simulator need no model.
     pub fn origin(&self) -> Origin {
         if self.is_live() || self.driver == Driver::Simulator { Origin::Exact } else { Origin::Modelled }
@@ -258,6 +266,11 @@ impl LanguageSupport {
 }
 
 impl Driver {
+    /// Whether clscope itself is the driver.
+    pub fn is_ours(self) -> bool {
+        matches!(self, Driver::WebGpu | Driver::Simulator)
+    }
+
     pub fn is_intel(self) -> bool {
         matches!(self, Driver::Neo | Driver::Beignet)
     }

@@ -13,9 +13,10 @@ pub struct Usage {
     /// Private memory for each work-item that is not in registers, spills included.
     pub scratch_bytes: Option<Figure>,
     pub spill_bytes: Option<Figure>,
-    /// The static local memory that the compiler allocates, where it is not what the source declares: it drops dead
-    /// variables, and AMD's moves private arrays there.
+    /// The static local memory that a vendor's compiler allocated, which need not be what the source declares.
     pub local_bytes: Option<Figure>,
+    /// The bytes of the local variables that outlive optimisation, as far as we can tell.
+    pub live_local_bytes: Option<u64>,
     pub scratch_variables: Vec<ScratchVariable>,
     /// In any order. Several may share a line.
     pub pressure: Vec<Pressure>,
@@ -79,6 +80,7 @@ impl Usage {
             scratch_bytes: None,
             spill_bytes: None,
             local_bytes: None,
+            live_local_bytes: None,
             scratch_variables: Vec::new(),
             pressure: Vec::new(),
         }

@@ -1,6 +1,7 @@
 //! The platform and the devices that `CLSCOPE_DEVICES` chooses.
 
 use std::error::Error;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::c::{Pointer, put_list};
@@ -8,7 +9,6 @@ use super::call::{say, status};
 use super::driver::Driver;
 use crate::cl::{Device, Kind, Platform, Runtime, error, require};
 use crate::device::{LIVE_ID, Profile};
-use crate::text;
 
 /// The list of devices that the user gave, if any.
 pub fn named() -> Option<String> {
@@ -39,10 +39,20 @@ fn add(runtime: &mut Runtime, name: &str) -> std::result::Result<Device, Box<dyn
         return Ok(runtime.add_live_device(Arc::new(profile), Box::new(backend))?);
     }
     let profile = match name.contains(['/', '\\', '.']) {
-        true => Arc::new(Profile::from_json(&text::decode(&std::fs::read(name)?)?)?),
+        true => Arc::new(read_profile(name)?),
         false => Profile::model(name)?,
     };
     Ok(runtime.add_model(profile)?)
+}
+
+/// `name` is a path, which `#` and one of the file's GPUs may follow.
+fn read_profile(name: &str) -> std::result::Result<Profile, Box<dyn Error>> {
+    let (path, wanted) = name.rsplit_once('#').filter(|_| !Path::new(name).exists()).unzip();
+    let profile = Profile::from_file(&std::fs::read(path.unwrap_or(name))?, wanted)?;
+    if let (None, Some(choice)) = (wanted, &profile.choice) {
+        say(format!("CLSCOPE_DEVICES: {choice}. To choose, add its number: {name}#N"));
+    }
+    Ok(profile)
 }
 
 impl Driver {

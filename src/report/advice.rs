@@ -205,6 +205,10 @@ fn describe(&Saving { limiter, from, to }: &Saving) -> String {
     format!("{saved} {what} ({from} to {to})")
 }
 
+/// Small shares keep a decimal, since one wave of 40 is 2.5%.
 fn percent(fraction: f64) -> String {
-    format!("{}%", (fraction * 100.0).round() as u64)
+    match (fraction * 1000.0).round() as u64 {
+        tenths @ ..100 if tenths % 10 != 0 => format!("{}.{}%", tenths / 10, tenths % 10),
+        _ => format!("{}%", (fraction * 100.0).round() as u64),
+    }
 }

@@ -15,7 +15,7 @@ use crate::compiler::source::SourceMap;
 use crate::device::kernel::{Declaration, Occupancy, Subject, work_items};
 use crate::device::query::{ARGUMENT_QUERIES, Answer, KERNEL_QUERIES, Question, Type};
 use crate::device::usage::Usage;
-use crate::device::{Figure, KernelModel, LaunchError, Overrides, Profile};
+use crate::device::{Figure, KernelModel, LaunchError, Origin, Overrides, Profile};
 
 /// The largest integer that JavaScript holds exactly. A larger group is counted as this.
 const MAX_WORK_ITEMS: u64 = (1 << 53) - 1;
@@ -131,7 +131,7 @@ impl KernelReport {
         let mut report = Self {
             name: declaration.name.clone(),
             position: Place::of(declaration.span, sources),
-            notes: notes(&model, &info, &overrides),
+            notes: notes(&model, &info),
             info,
             args: declaration.arguments.iter().map(argument_info).collect(),
             arg_layouts: declaration.arguments.iter().map(|argument| ArgumentLayout::of(argument, sources)).collect(),
@@ -149,16 +149,13 @@ impl KernelReport {
     }
 }
 
-fn notes(model: &KernelModel, info: &ByName<Figure<Answer>>, overrides: &Overrides) -> BTreeMap<String, String> {
+fn notes(model: &KernelModel, info: &ByName<Figure<Answer>>) -> BTreeMap<String, String> {
     let mut notes = model.profile.notes.clone();
-    if overrides.built.as_ref().is_some_and(|built| built.has_dynamic_stack) {
+    if model.has_dynamic_stack {
         let note = "This is a minimum: the kernel recurses or calls unknown code, so its stack grows as it runs.";
         notes.insert("CL_KERNEL_PRIVATE_MEM_SIZE".into(), note.into());
     }
-    if overrides.built.is_some() {
-        notes.remove("CL_KERNELINFO_USED_LDS_SIZE");
-    }
-    notes.retain(|noted, _| info.0.iter().any(|(name, _)| name == noted));
+    notes.retain(|noted, _| info.0.iter().any(|(name, figure)| name == noted && figure.origin != Origin::Exact));
     notes
 }
 

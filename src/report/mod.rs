@@ -57,6 +57,8 @@ pub struct DeviceSummary {
     pub name: String,
     pub vendor: String,
     pub kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice: Option<String>,
     pub limits: Limits,
     pub sub_groups: SubGroups,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,6 +89,7 @@ impl DeviceSummary {
             name: profile.name.clone(),
             vendor: profile.vendor.clone(),
             kind,
+            choice: profile.choice.clone(),
             limits: profile.limits.clone(),
             sub_groups: profile.sub_groups.clone(),
             unit: profile.unit.clone(),
@@ -100,14 +103,21 @@ pub fn devices() -> Vec<DeviceSummary> {
     Profile::models().map(|profile| DeviceSummary::of(&profile)).collect()
 }
 
-/// Whether this build reads `file`. WGSL and code objects need the Cargo feature `formats`.
+/// Whether this build reads `file`. WGSL, code objects and listings need the Cargo feature `formats`.
 pub fn can_read(file: &[u8], options: &InspectOptions) -> bool {
     let name = options.file_name.as_deref().unwrap_or_default();
-    let language = || options.language.or_else(|| Some(detect_language(name, &text::decode(file).ok()?)));
-    cfg!(feature = "formats") || !vendor::is_binary(file) && language() != Some(Language::Wgsl)
+    let is_listing = |text: &str| vendor::TextFormat::of(text) == Some(vendor::TextFormat::Listing);
+    let needs_formats = |text: &str| {
+        options.language.unwrap_or_else(|| detect_language(name, text)) == Language::Wgsl || is_listing(text)
+    };
+    cfg!(feature = "formats")
+        || !(vendor::is_binary(file)
+            || text::decode(file).is_ok_and(|text| needs_formats(&text))
+            || options.ptxas_log.as_deref().is_some_and(is_listing))
 }
 
-/// What a driver would say of the kernels in `file`: a source, an AMD code object or bundle, or a `ptxas -v` log.
+/// What a driver would say of the kernels in `file`: a source, an AMD code object or bundle, or what a vendor's
+/// compiler printed.
 ///
 /// A vendor's output chooses its own device, unless it also has code for `profile`.
 pub fn inspect(
@@ -137,7 +147,7 @@ pub fn compare(
 ) -> Result<Comparison, InvalidOption> {
     let request = options.check()?;
     let program = Program::load(file, &request);
-    let profiles = program.own_devices().unwrap_or_else(|| profiles.to_vec());
+    let profiles = program.own_devices(profiles).unwrap_or_else(|| profiles.to_vec());
     let (mut reports, mut rest) = (Vec::new(), &profiles[..]);
     while let [first, others @ ..] = rest {
         // Neighbours in a family compile alike, so they share the work of the front end and of the estimator.

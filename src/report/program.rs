@@ -14,8 +14,8 @@ use crate::compiler::passes::{MAX_ANALYZED_SIZE, MAX_INLINED_DEPTH};
 use crate::compiler::preprocess::limits::MAX_DIAGNOSTICS;
 use crate::compiler::source::{SourceMap, Span};
 use crate::compiler::{Compilation, Includes, Input, Language, Target, compile};
-use crate::device::kernel::{Built, Declaration, Subject};
-use crate::device::vendor::{self, Build};
+use crate::device::kernel::{Built, Declaration, Subject, shape};
+use crate::device::vendor::{self, Build, TextFormat};
 use crate::device::{Overrides, Profile};
 use crate::sort::sort_by_key;
 use crate::text;
@@ -61,10 +61,11 @@ impl<'a> Program<'a> {
                 return Ok((Content::Vendor("amd-code-object"), vendor::read_binary(file)?));
             }
             let text = text::decode(file)?;
-            if vendor::is_log(&text) {
-                return Ok((Content::Vendor("ptxas-log"), vendor::read_log(&text)?));
+            if let Some(format) = TextFormat::of(&text) {
+                return Ok((Content::Vendor(format.name()), vendor::read_text(&text, format)?));
             }
-            Ok((Content::Source(text), request.ptxas_log.map(vendor::read_log).transpose()?.unwrap_or_default()))
+            let read_log = |log| vendor::read_text(log, TextFormat::of(log).unwrap_or(TextFormat::PtxasLog));
+            Ok((Content::Source(text), request.ptxas_log.map(read_log).transpose()?.unwrap_or_default()))
         };
         let within_limit =
             |(content, builds): (_, Vec<Build>)| match builds.iter().any(|it| it.kernels.len() > MAX_KERNELS) {
@@ -76,20 +77,30 @@ impl<'a> Program<'a> {
         Self { request, content, builds }
     }
 
-    /// The devices that a vendor's output was built for. `None` for a source.
-    pub fn own_devices(&self) -> Option<Vec<Arc<Profile>>> {
-        let devices = self.builds.iter().filter_map(|build| Profile::for_architecture(&build.architecture));
+    /// The devices that a vendor's output was built for or, if it does not say, those of `known` that it may have been.
+    /// `None` for a source.
+    pub fn own_devices(&self, known: &[Arc<Profile>]) -> Option<Vec<Arc<Profile>>> {
+        let devices = self.builds.iter().flat_map(|build| match &build.architecture {
+            Some(name) => Vec::from_iter(Profile::for_architecture(name)),
+            None => known.iter().filter(|profile| profile.driver == build.driver).cloned().collect(),
+        });
         matches!(self.content, Content::Vendor(_)).then(|| devices.collect())
     }
 
     /// `wanted`, unless there are builds and none is for it.
     pub fn device_near(&self, wanted: &Arc<Profile>) -> Arc<Profile> {
-        let first = self.builds.first().filter(|_| self.build_for(wanted).is_none());
-        first.and_then(|build| Profile::for_architecture(&build.architecture)).unwrap_or_else(|| wanted.clone())
+        let own = |build: &Build| match &build.architecture {
+            Some(name) => Profile::for_architecture(name),
+            None => Profile::of_unknown_architecture(build.driver),
+        };
+        self.builds.first().filter(|_| self.build_for(wanted).is_none()).and_then(own).unwrap_or_else(|| wanted.clone())
     }
 
+    /// A build that names no architecture serves every GPU of its vendor.
     fn build_for(&self, profile: &Profile) -> Option<&Build> {
-        self.builds.iter().find(|build| Some(&build.architecture) == profile.architecture.as_ref())
+        let of_vendor = || self.builds.iter().filter(|build| build.driver == profile.driver);
+        let named = of_vendor().find(|build| build.architecture == profile.architecture);
+        named.or_else(|| of_vendor().find(|build| build.architecture.is_none()))
     }
 
     pub fn compile(&'a self, profile: &Profile, includes: &dyn Includes) -> Compiled<'a> {
@@ -173,6 +184,9 @@ impl Kernels<'_> {
             let message = format!("the register counts are ignored, since the registers of {} are unknown", profile.id);
             diagnostics.push(Diagnostic::warning(Span::NONE, message).locate(sources));
         }
+        if build.is_some() && profile.architecture.is_none() {
+            diagnostics.push(no_architecture().locate(sources));
+        }
         let is_chosen = |name: &str| request.kernel.is_none_or(|wanted| wanted == name);
         let chosen = || subjects.iter().enumerate().filter(|(_, subject)| is_chosen(&subject.declaration.name));
         let context = Context::new(request, sources, chosen().map(|(_, subject)| &*subject.declaration));
@@ -181,6 +195,10 @@ impl Kernels<'_> {
         for (index, subject) in chosen() {
             let Declaration { name, span, .. } = &*subject.declaration;
             let built = match compilation {
+                // One line of a log is about the only kernel that is asked for.
+                Some(_) if matches!(built_kernels, [(only, _)] if only.is_unnamed) => {
+                    built_kernels.first().filter(|_| chosen().nth(1).is_none())
+                }
                 Some(_) => built_kernels.iter().find(|(kernel, _)| kernel.name == *name),
                 None => built_kernels.get(index),
             };
@@ -190,8 +208,9 @@ impl Kernels<'_> {
             let needs_analysis = compilation.is_some() && subject.needs_analysis(profile);
             let is_skipped = needs_analysis && analyzed > MAX_ANALYZED_IN_FILE;
             let subject = if is_skipped { &subject.without_code() } else { subject };
-            let overrides = self.overrides(request, built.map(|(_, built)| built.clone()));
+            let overrides = self.overrides(request, built.map(|(_, built)| built.on(profile)));
             let kernel = KernelReport::new(subject, profile, overrides, &context).map_err(InvalidOption)?;
+            warnings.extend(built.and_then(|(_, built)| other_occupancy(built, &kernel, profile)));
             if is_skipped {
                 unanalyzed.push(*span);
             } else if kernel.registers.is_none() && profile.registers.is_some() {
@@ -244,7 +263,29 @@ fn absence(wanted: Option<&str>, names: &[String]) -> Option<String> {
 }
 
 fn not_in_log(name: &str, span: Span) -> Diagnostic {
-    Diagnostic::warning(span, format!("the ptxas log has no entry for '{name}', so its registers are estimated"))
+    Diagnostic::warning(span, format!("the log has no entry for '{name}', so its registers are estimated"))
+}
+
+fn no_architecture() -> Diagnostic {
+    Diagnostic::warning(Span::NONE, "the compiler's output names no architecture, so there is no occupancy")
+        .with_hint("choose the GPU that it was compiled for as the device")
+}
+
+/// LLVM's own figure shows when remarks, which name no GPU, are read as those of the wrong one. Local memory makes it
+/// depend on the size of a group, which remarks do not give either.
+fn other_occupancy(built: &Built, kernel: &KernelReport, profile: &Profile) -> Option<Diagnostic> {
+    let (printed, occupancy) = (built.llvm_waves_per_simd?, kernel.occupancy.as_ref()?);
+    let expected = occupancy.llvm_waves_per_simd?;
+    let is_odd = printed > occupancy.max_waves_per_simd || printed != expected && kernel.local_memory.r#static == 0;
+    let message = format!(
+        "the compiler printed an occupancy of {printed} waves for '{}', and would print {expected} on {} with a local \
+         size of {}",
+        kernel.name,
+        profile.id,
+        shape(&kernel.launch.local)
+    );
+    let hint = "choose the device, sub-group size and local size that it was compiled for";
+    is_odd.then(|| Diagnostic::warning(Span::NONE, message).with_hint(hint))
 }
 
 fn not_estimated(name: &str, span: Span) -> Diagnostic {

@@ -35,7 +35,7 @@ impl From<cl::Error> for JsValue {
     }
 }
 
-fn invalid_device(error: DeviceError) -> cl::Error {
+pub fn invalid_device(error: DeviceError) -> cl::Error {
     cl::Error::new(Code::INVALID_DEVICE, error.to_string())
 }
 
@@ -45,7 +45,8 @@ pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
     if let Some(id) = field("id") {
         Profile::model(&id.as_string().unwrap_or_default()).map_err(invalid_device)
     } else if let Some(file) = field("profile") {
-        Profile::from_file(&Uint8Array::new(&file).to_vec()).map(Arc::new).map_err(invalid_device)
+        let wanted = field("gpu").and_then(|gpu| gpu.as_string());
+        Profile::from_file(&Uint8Array::new(&file).to_vec(), wanted.as_deref()).map(Arc::new).map_err(invalid_device)
     } else {
         live_profile(&field("adapter").unwrap_or_default())
     }

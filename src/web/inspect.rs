@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::convert::{from_js, includes, live_profile, profile, to_js};
+use super::convert::{from_js, includes, invalid_device, live_profile, profile, to_js};
 use crate::cl::{Code, Error, Result};
 use crate::device::{Profile, clinfo};
 use crate::report::{self, DeviceSummary, InvalidOption};
@@ -53,6 +53,16 @@ pub fn device_info(device: &JsValue, form: &JsValue) -> Result<String> {
 #[wasm_bindgen]
 pub fn export_profile(device: &JsValue) -> Result<JsValue> {
     to_js(&*profile(device)?)
+}
+
+#[wasm_bindgen]
+pub fn import_profiles(file: &[u8]) -> Result<JsValue> {
+    to_js(&Profile::all_from_file(file).map_err(invalid_device)?)
+}
+
+#[wasm_bindgen]
+pub fn describe_device(device: &JsValue) -> Result<JsValue> {
+    to_js(&DeviceSummary::of(&*profile(device)?))
 }
 
 #[wasm_bindgen]

@@ -160,6 +160,33 @@ test("a code object, a ptxas log and a clinfo dump each bring their own figures"
   await shows(summary, /^squares .*H100/);
 });
 
+test("a compiler's text is a report of its own, and pasted clinfo offers each of its GPUs", async (t) => {
+  const page = await site.playground(t);
+  const summary = page.locator("clscope-view-summary .stack");
+  const device = page.getByRole("combobox", { name: "Device" });
+  const fixture = (path) => readFile(join(root, "tests/fixtures/devices", path), "utf8");
+  await upload(page, { "k.s": await fixture("imports/listing-gfx1030.s") });
+  await shows(summary, /^reverse .*gfx1030.*512 B.*Registers exact 3 /);
+  await upload(page, { "used.txt": await fixture("imports/ptxas-used-line.txt") });
+  await shows(summary, /unknown architecture.*Registers exact 48 /);
+  await device.selectOption("nvidia-sm86");
+  await shows(figure(page, "Occupancy"), "83%");
+
+  await upload(page, { "squares.cl": SQUARES });
+  await shows(summary, /^squares /);
+  const text = (await fixture("clinfo/intel-xe-lp.human.txt")) + (await fixture("imports/amd-clinfo-gfx1031.txt"));
+  await page.locator(".cm-content").evaluate((editor, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, composed: true }));
+  }, text);
+  await shows(page.getByRole("alert"), /2 devices, and #2 gfx1031 was taken/);
+  await shows(summary, /^squares .*gfx1031/);
+  await device.selectOption("#1");
+  await shows(summary, /^squares .*Iris Xe/);
+  assert.equal(await editorText(page), SQUARES);
+});
+
 test("huge, binary and unknown files are refused by name, and the text stays", async (t) => {
   const page = await site.playground(t);
   await replaceSource(page, SQUARES);

@@ -80,6 +80,26 @@ fn raw_and_json_import_alike() {
 }
 
 #[test]
+fn the_form_for_people_imports_as_the_raw_one() {
+    for device in REPLAYED.into_iter().chain(["pocl"]) {
+        let text = recorded(device, "human");
+        // A web page keeps one space of each run.
+        let squeezed: String =
+            text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect();
+        let words = |profile: &Profile| -> Vec<String> {
+            let raw = print(profile, Form::Raw);
+            raw.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        };
+        for text in [text, squeezed] {
+            let [profile] = &import(&text).unwrap()[..] else { panic!("{device}") };
+            for (ours, raw) in words(profile).iter().zip(words(&imported(device, "raw"))) {
+                assert_eq!(*ours, raw, "{device}");
+            }
+        }
+    }
+}
+
+#[test]
 fn an_imported_gpu_gets_the_hardware_of_its_model() {
     for model in Profile::models().filter(|model| model.registers.is_some()) {
         let profile = import(&print(&model, Form::Raw)).unwrap().remove(0);
@@ -139,7 +159,7 @@ fn people_are_told_which_zeros_are_not_figures() {
 #[test]
 fn what_cannot_be_imported_says_why() {
     let message = |text: &str| import(text).unwrap_err();
-    assert_mentions(message(&recorded("pocl", "human")), &["form for people", "--raw"]);
+    assert_mentions(message(&recorded("pocl", "human")[..4000]), &["no readable", "whole output"]);
     assert_mentions(message(""), &["no device"]);
     assert_mentions(message(&recorded("pocl", "json")[..3000]), &["not JSON", "column 3000"]);
     assert_mentions(

@@ -2,7 +2,9 @@
 
 mod advice;
 mod clinfo;
+mod imports;
 mod occupancy;
+mod origins;
 mod profiles;
 mod report;
 mod sub_groups;

@@ -17,8 +17,7 @@ fn built(profile: &Arc<Profile>, build_options: &str, [vector, scalar, local_byt
         local_bytes: Some(Figure::exact(local_bytes)),
         ..Usage::of_registers(Figure::exact(vector))
     };
-    let built =
-        Built { usage, sub_group_size: None, max_work_group_size: None, cu_mode: None, has_dynamic_stack: false };
+    let built = Built::of(usage);
     let overrides = Overrides { build_options: build_options.into(), built: Some(built), ..Overrides::default() };
     Subject::declared(Declaration::default()).on(profile, &overrides).unwrap()
 }
@@ -28,7 +27,7 @@ fn numbers(text: &str) -> Vec<u64> {
 }
 
 #[test]
-fn equals_clangs_for_every_corpus_kernel() {
+fn llvms_figure_equals_clangs_for_every_corpus_kernel() {
     let mut compared = 0;
     for line in fixture("corpus/clang.jsonl").lines() {
         let program: Value = serde_json::from_str(line).unwrap();
@@ -37,10 +36,12 @@ fn equals_clangs_for_every_corpus_kernel() {
             let work_items = required.map_or(256, |size| size.iter().filter_map(Value::as_u64).product());
             for target in ["gfx906", "gfx1030", "gfx1100"] {
                 let clang = &kernel["amd"][target];
-                let Some(expected) = clang["occupancy"].as_f64() else { continue };
+                let Some(expected) = clang["occupancy"].as_u64() else { continue };
                 let counts = ["vgprs", "sgprs", "lds"].map(|key| clang[key].as_u64().unwrap());
                 let model = built(&Profile::for_architecture(target).unwrap(), "", counts);
-                let waves = model.occupancy(work_items, &[]).unwrap().waves_per_simd;
+                let occupancy = model.occupancy(work_items, &[]).unwrap();
+                let waves = occupancy.llvm_waves_per_simd.unwrap();
+                assert!(occupancy.waves_per_simd <= waves);
                 assert_eq!(waves, expected, "{} {} on {target}: {clang}", program["id"], kernel["name"]);
                 compared += 1;
             }
@@ -51,7 +52,7 @@ fn equals_clangs_for_every_corpus_kernel() {
 }
 
 #[test]
-fn equals_llvms_on_every_amd_architecture_and_mode() {
+fn llvms_figure_equals_llcs_on_every_amd_architecture_and_mode() {
     let table = fixture("devices/amd/occupancy.txt");
     let (mut target, mut wrong) = ("", Vec::new());
     for line in table.lines() {
@@ -62,7 +63,7 @@ fn equals_llvms_on_every_amd_architecture_and_mode() {
         let (architecture, flags) = target.split_once(' ').unwrap_or((target, ""));
         let [work_items, vector, scalar, bytes, expected] = numbers(line)[..] else { panic!("{line}") };
         let model = built(&Profile::for_architecture(architecture).unwrap(), flags, [vector, scalar, bytes]);
-        let waves = model.waves_per_simd(work_items, &[]).unwrap().value;
+        let waves = model.llvm_waves_per_simd(work_items).unwrap();
         wrong.extend((waves != expected).then(|| format!("{target}: {line}, but we say {waves}")));
     }
     assert!(target.starts_with("gfx") && wrong.is_empty(), "{wrong:#?}");
@@ -95,6 +96,10 @@ fn worked_examples_name_their_limiters() {
     let source = "kernel void k(local char *p) { p[0] = 1; }";
     let examples = [
         ("amd-gfx906", 256, 40, 0, 0.6, json!(["vector-registers"])),
+        ("amd-gfx906", 1024, 40, 0, 16.0 / 40.0, json!(["vector-registers"])),
+        ("amd-gfx906", 64, 24, 40000, 1.0 / 40.0, json!(["local-memory"])),
+        // 13,100 bytes take 13,312, which fit four times and not five.
+        ("amd-gfx906", 256, 8, 13100, 16.0 / 40.0, json!(["local-memory"])),
         ("amd-gfx906", 256, 24, 0, 1.0, json!(["waves", "vector-registers"])),
         ("amd-gfx906", 128, 8, 0, 0.8, json!(["groups"])),
         ("amd-gfx1030", 256, 40, 20000, 0.75, json!(["local-memory"])),
@@ -110,6 +115,52 @@ fn worked_examples_name_their_limiters() {
         let occupancy = &kernel(source, device, options)["occupancy"];
         assert_eq!((&occupancy["fraction"], &occupancy["limiters"]), (&json!(fraction), &limiters), "{device}");
         assert_eq!((&occupancy["origin"], &occupancy["range"]), (&json!("modelled"), &json!([fraction, fraction])));
+    }
+}
+
+#[test]
+fn amd_counts_whole_groups_and_gives_llvms_figure_beside() {
+    let gfx906 = Profile::model("amd-gfx906").unwrap();
+    let waves = |occupancy: &Occupancy| (occupancy.waves_per_simd, occupancy.llvm_waves_per_simd);
+    let large = occupancy_of(&gfx906, 1024, [40, 0, 0]);
+    assert_eq!((waves(&large), large.groups_per_unit), ((4, Some(6)), 1));
+    // A second group needs 8 waves on a SIMD, and so 32 registers. The 36 that give LLVM 7 waves gain nothing.
+    let step = json!({"fraction": 0.8, "savings": [{"limiter": "vector-registers", "from": 40, "to": 32}]});
+    assert_eq!(json!(large.next_step), step);
+    let steps = json!([{"x": 32, "fraction": 0.8}, {"x": 64, "fraction": 0.4}, {"x": 256, "fraction": 0.0}]);
+    assert_eq!(json!(large.curves.registers.unwrap().points), steps);
+
+    let lone = occupancy_of(&gfx906, 64, [24, 0, 40000]);
+    assert_eq!((waves(&lone), lone.fraction), ((1, Some(1)), 0.025));
+    // 90 SGPRs allow 8 waves on a SIMD: six groups of five waves.
+    assert_eq!(occupancy_of(&gfx906, 320, [8, 90, 0]).fraction, 30.0 / 40.0);
+
+    let source = format!("__attribute__((reqd_work_group_size(1024, 1, 1))) {SIMPLE}");
+    let report = kernel(source, "amd-gfx906", json!({"registers": {"vector": 40}}));
+    assert_eq!(report["info"]["CL_KERNELINFO_WAVEFRONT_PER_SIMD"]["value"], 4);
+}
+
+#[test]
+fn waves_per_simd_are_those_of_the_fullest() {
+    // Seven groups of three warps.
+    let occupancy = occupancy_of(&Profile::model("nvidia-sm86").unwrap(), 96, [32, 0, 13000]);
+    assert_eq!((occupancy.fraction, occupancy.waves_per_simd, occupancy.llvm_waves_per_simd), (21.0 / 48.0, 6, None));
+}
+
+/// The expected groups are those of `cudaOccMaxActiveBlocksPerMultiprocessor` in CUDA 13.0's `cuda_occupancy.h`.
+#[test]
+fn a_logs_barriers_limit_groups_from_sm_90_on() {
+    for (architecture, groups) in [(86, [16; 4]), (90, [32, 32, 21, 4]), (100, [32, 32, 21, 4]), (120, [24, 12, 8, 1])]
+    {
+        for (barriers, groups) in [1, 2, 3, 16].into_iter().zip(groups) {
+            let log = format!(
+                "ptxas info : Compiling entry function 'k' for 'sm_{architecture}'\n\
+                 ptxas info : Used 16 registers, used {barriers} barriers"
+            );
+            let occupancy = &kernel(log, "simulator", json!({"local": [32]}))["occupancy"];
+            assert_eq!(occupancy["groupsPerUnit"], groups, "sm_{architecture}, {barriers} barriers");
+            assert_eq!(occupancy["limiters"] == json!(["barriers"]), groups < 16 || groups == 21);
+        }
     }
 }
 

@@ -67,18 +67,19 @@ fn a_code_objects_values_are_those_of_its_notes() {
                 ("CL_KERNEL_FUNCTION_NAME", json!(fields[".name"])),
                 ("CL_KERNEL_WORK_GROUP_SIZE", number(".max_flat_workgroup_size")),
                 ("CL_KERNEL_COMPILE_WORK_GROUP_SIZE", serde_json::from_str(&format!("[{required}]")).unwrap()),
-                ("CL_KERNEL_LOCAL_MEM_SIZE", number(".group_segment_fixed_size")),
                 ("CL_KERNEL_PRIVATE_MEM_SIZE", number(".private_segment_fixed_size")),
                 ("CL_KERNEL_SPILL_MEM_SIZE_INTEL", json!(number(".vgpr_spill_count").as_u64().unwrap() * 4)),
-                ("CL_KERNELINFO_WAVEFRONT_SIZE", number(".wavefront_size")),
                 ("CL_KERNELINFO_USED_LDS_SIZE", number(".group_segment_fixed_size")),
-                ("CL_KERNELINFO_USED_STACK_SIZE", number(".private_segment_fixed_size")),
                 ("CL_KERNELINFO_USED_SGPRS", number(".sgpr_count")),
                 ("CL_KERNELINFO_USED_VGPRS", number(".vgpr_count")),
             ];
             for (query, value) in expected {
                 assert_eq!(kernel["info"][query], json!({"value": value, "origin": "exact"}), "{target} {query}");
             }
+            assert_eq!(kernel["subGroups"]["size"], json!({"value": number(".wavefront_size"), "origin": "exact"}));
+            // `origins.rs` has the origins of these.
+            assert_eq!(kernel["info"]["CL_KERNEL_LOCAL_MEM_SIZE"]["value"], number(".group_segment_fixed_size"));
+            assert_eq!(kernel["info"]["CL_KERNELINFO_USED_STACK_SIZE"]["value"], number(".private_segment_fixed_size"));
             let declared = arguments.iter().filter(|argument| !argument[".value_kind"].starts_with("hidden"));
             assert_eq!(kernel["args"], declared.map(expected_argument).collect::<Value>(), "{target}");
         }
@@ -220,6 +221,36 @@ fn the_opencl_drivers_log_and_an_old_ones_sums_are_read() {
     let values = ["CL_KERNEL_LOCAL_MEM_SIZE", "CL_KERNEL_PRIVATE_MEM_SIZE", "CL_KERNEL_SPILL_MEM_SIZE_INTEL"];
     assert_eq!(values.map(|query| report["kernels"][0]["info"][query]["value"].clone()), [2080, 24, 16]);
     assert_eq!(report["device"]["id"], "nvidia-sm80");
+}
+
+#[test]
+fn registers_limit_the_group_on_an_unknown_architecture() {
+    // A group has 65,536 registers, or 32,768 on sm_53, and a warp takes them in multiples of 256.
+    for (architecture, registers, limit) in [(52, 128, 512), (130, 65, 896), (130, 64, 1024), (53, 128, 256)] {
+        let log = format!(
+            "ptxas info : Compiling entry function 'k' for 'sm_{architecture}'\nptxas info : Used {registers} registers"
+        );
+        let kernel = kernel(log, "simulator", json!({"local": [1024]}));
+        assert_eq!(kernel["info"]["CL_KERNEL_WORK_GROUP_SIZE"], json!({"value": limit, "origin": "modelled"}));
+        assert_eq!((kernel["launch"]["error"].is_null(), &kernel["occupancy"]), (limit == 1024, &Value::Null));
+    }
+}
+
+#[test]
+fn nvlinks_figures_replace_those_of_ptxas() {
+    let [one, two] = ["one", "two"].map(|targets| fixture(&format!("devices/nvidia/nvlink-{targets}.log")));
+    let alone = |log: &str| log[log.find("nvlink").unwrap()..].to_owned();
+    let logs = [(alone(&one), "sm90"), (alone(&two), "sm86"), (one, "sm90"), (two.clone(), "sm86"), (two, "sm90")];
+    for (log, device) in logs {
+        let report = inspect(log, &format!("nvidia-{device}"), json!({"local": [32]}));
+        let [kernel] = items(&report["kernels"]) else { panic!("{report}") };
+        // The function that it calls declares 64 floats. On sm_90, nvlink adds the driver's 1,024 bytes.
+        let registers = &kernel["registers"];
+        let figures =
+            [&registers["vector"]["value"], &registers["scratchBytes"]["value"], &kernel["localMemory"]["static"]];
+        assert_eq!(figures, [38, 168, 256], "{device}");
+        assert_eq!(kernel["occupancy"]["groupsPerUnit"], 16, "{device}");
+    }
 }
 
 #[test]

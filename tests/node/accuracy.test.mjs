@@ -16,7 +16,8 @@ async function compareWith(file, device, answerOf) {
     for (const ours of report.kernels) {
       const theirs = kernels.find(({ name }) => name === ours.name);
       const truth = theirs && answerOf(theirs);
-      if (truth?.vgprs) pairs.push({ estimate: ours.registers.vector, waves: ours.occupancy.wavesPerSimd, truth });
+      if (truth?.vgprs)
+        pairs.push({ estimate: ours.registers.vector, waves: ours.occupancy.llvmWavesPerSimd, info: ours.info, truth });
     }
   }
   assert.ok(pairs.length > 650, `only ${pairs.length} kernels`);
@@ -30,10 +31,22 @@ function assertRegisters(pairs, mostError) {
   assert.ok(error <= mostError && held >= 0.8 && ratio <= 1.8, JSON.stringify({ error, held, ratio }));
 }
 
+function assertInRange(pairs, query) {
+  const missed = pairs.filter(({ info, truth }) => {
+    const { value, range: [low, high] = [value, value] } = info[query];
+    return truth.lds < low || truth.lds > high;
+  });
+  assert.deepEqual(
+    missed.map(({ info, truth }) => [info.CL_KERNEL_FUNCTION_NAME.value, info[query], truth.lds]),
+    [],
+  );
+}
+
 for (const target of ["gfx906", "gfx1030", "gfx1100"]) {
-  test(`registers and occupancy on ${target}`, async () => {
+  test(`registers, local memory and occupancy on ${target}`, async () => {
     const pairs = await compareWith("clang.jsonl", `amd-${target}`, (kernel) => kernel.amd[target]);
     assertRegisters(pairs, 0.15);
+    assertInRange(pairs, "CL_KERNELINFO_USED_LDS_SIZE");
     if (target === "gfx906") {
       const limited = pairs.filter(({ truth }) => truth.occupancy < 10);
       assert.ok(share(limited, ({ waves, truth }) => Math.abs(waves - truth.occupancy) <= 1) >= 0.6);
@@ -41,9 +54,9 @@ for (const target of ["gfx906", "gfx1030", "gfx1100"]) {
   });
 }
 
-test("registers on sm86", async () => {
-  assertRegisters(
-    await compareWith("nvidia.jsonl", "nvidia-sm86", (kernel) => ({ vgprs: kernel.registers.sm86 })),
-    0.2,
-  );
+test("registers and local memory on sm86", async () => {
+  const answerOf = (kernel) => ({ vgprs: kernel.registers.sm86, lds: kernel.localMemSize });
+  const pairs = await compareWith("nvidia.jsonl", "nvidia-sm86", answerOf);
+  assertRegisters(pairs, 0.2);
+  assertInRange(pairs, "CL_KERNEL_LOCAL_MEM_SIZE");
 });

@@ -8,7 +8,7 @@ import { icon, Part, partStyles, type Dialog } from "./part.js";
 import "./results.js";
 import "./share.js";
 import "./sources.js";
-import { chosen, dropped } from "./uploads.js";
+import { chosen, dropped, pasted } from "./uploads.js";
 
 const CONTROLS = ["controls"];
 
@@ -106,6 +106,7 @@ export class PlaygroundApp extends Part {
     // Captured, or the editor would insert a dropped file's text at the cursor.
     for (const type of ["dragover", "dragleave", "drop"] as const)
       addEventListener(type, (event) => this.#onDrag(event), true);
+    addEventListener("paste", (event) => this.#onPaste(event), true);
   }
 
   protected override render(): unknown {
@@ -118,7 +119,7 @@ export class PlaygroundApp extends Part {
           <button class="quiet" @click=${() => show("playground-gallery")}>${icon("examples")}Examples</button>
           <button
             class="quiet"
-            title="Kernels, headers, code objects, launches or device profiles"
+            title="Kernels, headers, code objects, compilers' logs, launches, device profiles or clinfo's output"
             @click=${() => this.#choose(false)}
           >
             ${icon("file")}Open files
@@ -152,7 +153,15 @@ export class PlaygroundApp extends Part {
       <b>Not saved.</b> This browser's storage has no room for these files, or is turned off, so they will not survive a
       reload. Download your file, or delete drafts under Examples.
     </p>`;
-    return [workspace.problem ? problem : nothing, workspace.unsaved ? unsaved : nothing];
+    const note = html`<div class="row notice note">
+      <p>${workspace.note}</p>
+      <button class="push" @click=${() => workspace.set({ note: undefined })}>Dismiss</button>
+    </div>`;
+    return [
+      workspace.problem ? problem : nothing,
+      workspace.note ? note : nothing,
+      workspace.unsaved ? unsaved : nothing,
+    ];
   }
 
   #run(): void {
@@ -169,6 +178,14 @@ export class PlaygroundApp extends Part {
       const files = await chooseFiles({ multiple: true, folder });
       if (files.length) await this.workspace.upload(chosen(files));
     });
+  }
+
+  #onPaste(event: ClipboardEvent): void {
+    const upload = pasted(event.clipboardData?.getData("text/plain") ?? "");
+    if (!upload) return;
+    event.preventDefault();
+    event.stopPropagation();
+    void this.workspace.attempt(() => this.workspace.upload([upload]));
   }
 
   #onDrag(event: DragEvent): void {

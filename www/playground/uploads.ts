@@ -1,5 +1,6 @@
 // Turns the files and folders that the user brings into a setup. They are read here, and sent nowhere.
 
+import type { Profile } from "clscope";
 import { parseLaunch, readSource, setupFromLaunch, type Engine, type Setup } from "clscope/element";
 import { setupFromText, setupToText } from "./stored.js";
 
@@ -8,7 +9,10 @@ const MAX_TOTAL_BYTES = 64 << 20;
 const HEADER = /\.(h|hh|hpp|clh|inc|inl|def)$/i;
 const PROGRAM = /\.(cl|ocl|clc|opencl|wgsl|hsaco|co)$/i;
 const DATA = /\.(csv|tsv|npy|raw|xlsx)$/i;
-const CLINFO = /^\[\S+\]\s+CL_DEVICE_NAME\s|"online"\s*:\s*\[|^Number of platforms\s+\d/m;
+const CLINFO = /\bCL_DEVICE_MAX_COMPUTE_UNITS"?[\s:]+\d|\bMax\scompute\sunits[\s:]+\d|^Number of platforms:?\s+\d/m;
+/** A file with none of these is no compiler's output. */
+const MAY_BE_LOG = /ptxas|nvlink|Used\s\d|VGPRs:|NumVgprs:|amdhsa/;
+const LOG_LANGUAGES = ["ptxas-log", "amd-remarks", "amd-listing"];
 const LAUNCH = /\b(global|steps|args)["']?\s*:/;
 const HAS_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b/;
 const UNWANTED_FOLDER = /(^|\/)(\.[^/]*|node_modules)(\/|$)/;
@@ -24,13 +28,28 @@ export interface Brought {
   main?: Pick<Setup, "source" | "fileName">;
   includes: Record<string, string>;
   choices: Partial<Setup>;
+  /** The devices in clinfo's output, one of which is in `choices`. */
+  profiles?: Profile[];
   problems: string[];
+}
+
+/** The open program. It asks for the files that are `missing`. */
+export interface Open {
+  fileName: string;
+  kernelNames: string[];
+  missing: string[];
 }
 
 const baseName = (path: string): string => path.replace(/.*[/\\]/, "");
 
 /** A project's folder holds much else, so only what a kernel can be made of is taken. */
 const isWanted = (path: string): boolean => (PROGRAM.test(path) || HEADER.test(path)) && !UNWANTED_FOLDER.test(path);
+
+/** Pasted text that describes a device, and so does not belong in the editor. */
+export function pasted(text: string): Upload | undefined {
+  const path = "The pasted text";
+  return CLINFO.test(text) && !HAS_KERNEL.test(text) ? { path, file: new File([text], path) } : undefined;
+}
 
 /** The files of a file input. Paths in a chosen folder start below it. */
 export function chosen(files: File[]): Upload[] {
@@ -73,7 +92,7 @@ export async function dropped(transfer: DataTransfer): Promise<Upload[]> {
 }
 
 /** What a file of settings chooses. `file` is the source that a launch names. */
-type Settings = Partial<Setup> & { file?: string };
+type Settings = Partial<Setup> & { file?: string; profiles?: Profile[] };
 
 function readLaunch(text: string): Settings {
   const launch = parseLaunch(text);
@@ -82,13 +101,26 @@ function readLaunch(text: string): Settings {
   return source ? { ...choices, source, fileName } : { ...choices, file: String(launch.file ?? "") };
 }
 
-/** What a launch, a device profile, or the output of clinfo or ptxas sets. Other files give nothing. */
+async function readDevices(text: string, engine: Engine): Promise<Settings> {
+  const [taken, profiles] = await Promise.all([engine.importProfile(text), engine.importProfiles(text)]);
+  return { device: profiles.find(({ id }) => id === taken.id) ?? taken, profiles };
+}
+
+/** The names of the kernels in what a vendor's compiler printed. Other files give nothing. */
+async function loggedKernels(path: string, text: string, engine: Engine): Promise<string[] | undefined> {
+  if (PROGRAM.test(path) || HEADER.test(path) || !MAY_BE_LOG.test(text)) return undefined;
+  const { language, kernelNames, diagnostics } = await engine.inspect(text, { device: "webgpu-baseline" });
+  if (!language) throw new Error(`${path} cannot be used: ${diagnostics[0]?.message}`);
+  return LOG_LANGUAGES.includes(language) ? kernelNames : undefined;
+}
+
+/** What a launch, a device profile or the output of clinfo sets. Other files give nothing. */
 async function readSettings(path: string, text: string, engine: Engine): Promise<Settings | undefined> {
-  if (/^ptxas info/m.test(text)) return { ptxasLog: text };
-  if (!CLINFO.test(text) && !/\.json$/i.test(path)) return undefined;
-  const isLaunch = LAUNCH.test(text);
+  const isClinfo = CLINFO.test(text) && !HAS_KERNEL.test(text) && !HEADER.test(path);
+  if (!isClinfo && !/\.json$/i.test(path)) return undefined;
+  const isLaunch = !isClinfo && LAUNCH.test(text);
   try {
-    return isLaunch ? readLaunch(text) : { device: await engine.importProfile(text) };
+    return isLaunch ? readLaunch(text) : await readDevices(text, engine);
   } catch (error) {
     const verdict = isLaunch ? "cannot be used." : "is neither a launch nor a device profile:";
     throw new Error(`${path} ${verdict} ${(error as Error).message}`, { cause: error });
@@ -96,10 +128,10 @@ async function readSettings(path: string, text: string, engine: Engine): Promise
 }
 
 /**
- * Reads `uploads`, and takes the first that defines a kernel for the program and the others for its includes. The open
- * program, `openName`, asks for the files that are `missing`, so those count as headers. If it comes again, it stays the program.
+ * Reads `uploads`, and takes the first that defines a kernel for the program and the others for its includes. The files
+ * that the open program asks for count as headers. If it comes again, it stays the program.
  */
-export async function bring(uploads: Upload[], engine: Engine, openName: string, missing: string[]): Promise<Brought> {
+export async function bring(uploads: Upload[], engine: Engine, open: Open): Promise<Brought> {
   if (!uploads.length) throw new Error("There is no OpenCL C or WGSL file in that folder.");
   if (uploads.length > MAX_FILES)
     throw new Error(`That is more than ${MAX_FILES} files. Choose the kernels' own folder.`);
@@ -109,12 +141,15 @@ export async function bring(uploads: Upload[], engine: Engine, openName: string,
   const sources: [string, string | Uint8Array][] = [];
   const problems: string[] = [];
   let choices: Settings = {};
+  let log: { fileName: string; source: string; kernels: string[] } | undefined;
   for (const { path, file } of uploads.toSorted((a, b) => a.path.localeCompare(b.path))) {
     try {
       if (DATA.test(path)) throw new Error(`${path} holds data. Give it to a buffer with Load…, under Run.`);
       const content = await readSource(file, engine);
       const settings = typeof content === "string" && (await readSettings(path, content, engine));
+      const kernels = typeof content === "string" && !settings && (await loggedKernels(path, content, engine));
       if (settings) choices = { ...choices, ...settings };
+      else if (kernels) log = { fileName: path, source: content, kernels };
       else sources.push([path, content]);
     } catch (error) {
       problems.push((error as Error).message);
@@ -122,12 +157,18 @@ export async function bring(uploads: Upload[], engine: Engine, openName: string,
   }
   const definesKernel = (content: string | Uint8Array): boolean =>
     typeof content !== "string" || HAS_KERNEL.test(content);
-  const isSupply = sources.every(([path]) => HEADER.test(path) || missing.includes(path));
+  const isSupply = sources.every(([path]) => HEADER.test(path) || open.missing.includes(path));
   const programs = isSupply ? [] : sources.filter(([path]) => !HEADER.test(path));
-  const { source, fileName = "", includes: inline, file = "", ...rest } = choices;
-  const named = programs.find(([path]) => baseName(path) === baseName(file || openName));
+  const { source, fileName = "", includes: inline, file = "", profiles, ...rest } = choices;
+  const named = programs.find(([path]) => baseName(path) === baseName(file || open.fileName));
   const first = source ? undefined : (named ?? programs.find(([, content]) => definesKernel(content)) ?? programs[0]);
   const main = first ? { fileName: first[0], source: first[1] } : source ? { fileName, source } : undefined;
   const others = sources.filter((entry): entry is [string, string] => entry !== first && typeof entry[1] === "string");
-  return { main, includes: { ...inline, ...Object.fromEntries(others) }, choices: rest, problems };
+  const brought = { main, includes: { ...inline, ...Object.fromEntries(others) }, choices: rest, profiles, problems };
+  if (!log) return brought;
+  // A log is about the source that it comes with, or the open one if it has those kernels. Otherwise it stands alone.
+  const hasSource = main || log.kernels.some((name) => open.kernelNames.includes(name));
+  return hasSource
+    ? { ...brought, choices: { ...rest, ptxasLog: log.source } }
+    : { ...brought, main: { fileName: log.fileName, source: log.source } };
 }

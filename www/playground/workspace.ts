@@ -21,6 +21,8 @@ export class Workspace {
   example?: Example;
   /** What went wrong last, until the user dismisses it. */
   problem?: string;
+  /** What the playground chose for the user, until they dismiss it. */
+  note?: string;
   /** Whether the last attempt to store the draft failed. */
   unsaved = false;
   draft?: Draft;
@@ -51,14 +53,14 @@ export class Workspace {
     });
   }
 
-  set(state: Partial<Pick<Workspace, "tab" | "file" | "example" | "problem">>): void {
+  set(state: Partial<Pick<Workspace, "tab" | "file" | "example" | "problem" | "note">>): void {
     Object.assign(this, state);
     this.session.notify();
   }
 
   /** Does `job`, and shows why if it fails. Whatever is open then stays. */
   async attempt(job: () => Promise<void>): Promise<void> {
-    this.set({ problem: undefined });
+    this.set({ problem: undefined, note: undefined });
     await job().catch((error: Error) => this.set({ problem: error.message }));
   }
 
@@ -98,7 +100,10 @@ export class Workspace {
   async upload(uploads: Upload[]): Promise<void> {
     const { session } = this;
     const missing = session.report?.diagnostics.flatMap((diagnostic) => diagnostic.missing?.name ?? []) ?? [];
-    const { main, includes, choices, problems } = await bring(uploads, session.engine, session.setup.fileName, missing);
+    const isSource = ["opencl", "wgsl"].includes(session.report?.language ?? "");
+    const kernelNames = (isSource && session.report?.kernelNames) || [];
+    const open = { fileName: session.setup.fileName, kernelNames, missing };
+    const { main, includes, choices, profiles, problems } = await bring(uploads, session.engine, open);
     const [header] = Object.keys(includes);
     if (main) {
       this.#open({ ...choices, ...main, includes }, "precious");
@@ -106,6 +111,14 @@ export class Workspace {
     } else if (header || Object.keys(choices).length) {
       session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
       if (header && !missing.length) this.set({ file: header });
+    }
+    if (profiles) session.set({ profiles });
+    const taken = profiles?.findIndex((profile) => profile === choices.device) ?? -1;
+    if (profiles && profiles.length > 1) {
+      const name = `#${taken + 1} ${profiles[taken]?.name}`;
+      this.set({
+        note: `That report lists ${profiles.length} devices, and ${name} was taken. The others are under Device.`,
+      });
     }
     const more =
       problems.length > MAX_LISTED_PROBLEMS

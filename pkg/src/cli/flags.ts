@@ -12,7 +12,10 @@ interface Flag {
 }
 
 const FLAGS = {
-  device: { value: "ID", help: "a device's id, or the path of a profile or of clinfo's output" },
+  device: {
+    value: "ID",
+    help: "a device's id, or the path of a profile or of clinfo's output; FILE#2 is its second GPU",
+  },
   kernel: { value: "NAME", help: "only this kernel" },
   local: { value: "X[,Y[,Z]]", help: "the work-group's size" },
   "local-arg": { value: "INDEX=BYTES", help: "the size of a __local argument; may be repeated" },
@@ -22,7 +25,7 @@ const FLAGS = {
   language: { value: "opencl|wgsl", help: "the source's language, if its name and text do not tell" },
   registers: { value: "V[,S]", help: "your counts of vector and scalar registers, in place of the estimate" },
   "sub-group-size": { value: "N", help: "one of the device's sub-group sizes" },
-  "ptxas-log": { value: "FILE", help: "takes registers and memory from the output of ptxas -v" },
+  "ptxas-log": { value: "FILE", help: "takes registers and memory from ptxas -v, or from clang's remarks or listing" },
   "fail-under-occupancy": { value: "SHARE", help: "exits with 1 if occupancy is below a share, such as 0.5 or 50%" },
   timeout: { value: "SECONDS", help: "gives up after this long" },
   raw: { help: "prints C names and plain values" },

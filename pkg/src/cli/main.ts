@@ -4,7 +4,7 @@
 import { readFileSync } from "node:fs";
 import { CL, CLError } from "clscope";
 import type { Command, Outcome } from "./command.js";
-import { devicesCommand, infoCommand, profileCommand } from "./commands/devices.js";
+import { choiceRemarks, devicesCommand, infoCommand, profileCommand } from "./commands/devices.js";
 import { emitCommand } from "./commands/emit.js";
 import { inspectCommand } from "./commands/inspect.js";
 import { checkCommand, runCommand } from "./commands/launch.js";
@@ -54,7 +54,8 @@ async function execute([name = "", ...words]: string[]): Promise<Outcome> {
   if (given.operands.length !== (command.operand ? 1 : 0)) {
     throw usageError(`expected \`clscope ${synopsis(name, command)}\`; \`clscope ${name} --help\` says more`);
   }
-  return command.execute(given, given.operands[0] ?? "");
+  const outcome = await command.execute(given, given.operands[0] ?? "");
+  return { ...outcome, remarks: [...(await choiceRemarks(given.text("device"))), ...(outcome.remarks ?? [])] };
 }
 
 function failed(thrown: unknown): Outcome {

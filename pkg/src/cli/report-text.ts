@@ -58,9 +58,11 @@ function registers({ registers }: KernelReport): string {
 
 function occupancy(occupancy: Occupancy, unit: string): string {
   const { fraction, wavesPerSimd, maxWavesPerSimd, groupsPerUnit, limiters, bestLocalSizes, nextStep } = occupancy;
+  const { llvmWavesPerSimd: llvm = wavesPerSimd } = occupancy;
   const savings = nextStep?.savings.map(({ limiter, from, to }) => `${limiter} from ${from} to ${to}`);
   const lines = [
-    `${Number(wavesPerSimd.toFixed(2))} of ${maxWavesPerSimd} waves per SIMD, ${count(groupsPerUnit, "group")} per ${unit}`,
+    `${wavesPerSimd} of ${maxWavesPerSimd} waves on the fullest SIMD, ${count(groupsPerUnit, "group")} per ${unit}`,
+    llvm !== wavesPerSimd && `LLVM would print ${llvm}, an upper bound: a ${unit} holds whole groups only`,
     `Limited by: ${limiters.join(", ")}`,
     bestLocalSizes.length > 0 && `Best local sizes: ${bestLocalSizes.join(", ")}`,
     nextStep && `To reach ${percent(nextStep.fraction)}, cut ${savings?.join(" and ")}`,

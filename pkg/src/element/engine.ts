@@ -14,6 +14,7 @@ export const ENGINE_CALLS = [
   "emit",
   "exportProfile",
   "importProfile",
+  "importProfiles",
   "inspect",
   "measureSubGroups",
   "run",

@@ -5,7 +5,8 @@ export const count = (value: number): string => value.toLocaleString("en-US", { 
 /** "1 lane", "4,096 lanes". */
 export const plural = (value: number, noun: string): string => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-export const percent = (fraction: number): string => `${Math.round(fraction * 100)}%`;
+/** Small shares keep a decimal, since one wave of 40 is 2.5%. */
+export const percent = (fraction: number): string => `${Number((fraction * 100).toFixed(fraction < 0.1 ? 1 : 0))}%`;
 
 export const extent = (sizes: readonly number[]): string => sizes.map(count).join(" × ");
 

@@ -1,7 +1,7 @@
 // The state behind one editor and its views. Views read it and call its methods; they keep no copy of it.
 
 import { messageOf } from "../errors.js";
-import type { DeviceSummary, KernelReport, Report } from "../index.js";
+import type { DeviceSummary, KernelReport, Profile, Report } from "../index.js";
 import { localEngine, type Engine } from "./engine.js";
 import { Execution } from "./execution.js";
 import { product } from "./range.js";
@@ -41,6 +41,8 @@ export class Session extends EventTarget {
   place?: Place;
   /** The work-group that the user picked, by its id in each dimension. */
   group: number[] = [];
+  /** The devices that the user has brought, to choose among beside the models. */
+  profiles: Profile[] = [];
   readonly execution = new Execution(this);
 
   #inspecting?: Promise<void>;
@@ -100,10 +102,12 @@ export class Session extends EventTarget {
 
   /** Switches devices, and forgets the choices that were about the one before. */
   chooseDevice(device: Setup["device"]): void {
-    this.update({ device, registers: undefined, subGroupSize: undefined, ptxasLog: undefined });
+    // A log that names no GPU is waiting for this choice.
+    const ptxasLog = this.report?.device.id.endsWith("-unknown") ? this.setup.ptxasLog : undefined;
+    this.update({ device, registers: undefined, subGroupSize: undefined, ptxasLog });
   }
 
-  set(state: Partial<Pick<Session, "pinned" | "place" | "group">>): void {
+  set(state: Partial<Pick<Session, "pinned" | "place" | "group" | "profiles">>): void {
     Object.assign(this, state);
     this.notify();
   }

@@ -6,43 +6,71 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::listing::{self, Listing};
+use super::chips;
+use super::listing::Listing;
 use crate::device::query::{Answer, DeviceQuery, GPU, Type};
 use crate::device::validate::is_identifier;
 use crate::device::{DeviceError, Driver, LanguageSupport, Limits, PROFILE_VERSION, Profile, SizeChoice, SubGroups};
-use crate::sort::{sort, sort_by_key};
+use crate::sort::sort;
 
 /// As `limits.usualLocalSize` of the models that are not AMD's or NVIDIA's.
 const USUAL_LOCAL_SIZE: u64 = 64;
 const WIDEST_SUB_GROUP: u64 = 128;
+const AMD_VENDOR_ID: u64 = 0x1002;
 
-/// A profile for each device in the output of `clinfo --raw` or `clinfo --json`, GPUs first. There is at least one.
-pub fn import(text: &str) -> Result<Vec<Profile>, DeviceError> {
-    let mut listings = listing::read(text)?;
-    sort_by_key(&mut listings, |listing| !is_gpu(listing));
-    // A machine may have an accelerator that makes no profile, which should not hide its GPU.
-    let first = profile(&listings[0])?;
-    Ok(std::iter::once(first).chain(listings[1..].iter().filter_map(|listing| profile(listing).ok())).collect())
-}
-
-fn is_gpu(listing: &Listing) -> bool {
+pub fn is_gpu(listing: &Listing) -> bool {
     listing.number("CL_DEVICE_TYPE").is_some_and(|mask| mask & GPU != 0)
 }
 
-fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
+/// Mesa's older driver claims unified memory for every GPU, so there only the chip tells.
+pub fn is_integrated(listing: &Listing) -> bool {
+    let says = |name| listing.number(name) == Some(1);
+    let is_unified = says("CL_DEVICE_HOST_UNIFIED_MEMORY") || says("CL_DEVICE_INTEGRATED_MEMORY_NV");
+    is_gpu(listing)
+        && amd_architecture(listing)
+            .map_or(is_unified, |name| chips::is_integrated(&name) || is_unified && !is_mesa(listing))
+}
+
+fn is_mesa(listing: &Listing) -> bool {
+    let has = |query, mark| listing.text(query).is_some_and(|text| text.contains(mark));
+    has("CL_DEVICE_VERSION", "Mesa") || ["radeonsi", "DRM ", "RADV"].iter().any(|mark| has("CL_DEVICE_NAME", mark))
+}
+
+fn is_neo(listing: &Listing) -> bool {
+    listing.text("CL_DEVICE_VERSION").is_some_and(|version| version.contains("NEO"))
+}
+
+fn amd_architecture(listing: &Listing) -> Option<String> {
+    let generation = listing.number("CL_DEVICE_GFXIP_MAJOR_AMD");
+    let vendor = listing.text("CL_DEVICE_VENDOR").unwrap_or_default();
+    let is_amd = generation.is_some()
+        || listing.number("CL_DEVICE_VENDOR_ID") == Some(AMD_VENDOR_ID)
+        || ["AMD", "Advanced Micro"].iter().any(|name| vendor.starts_with(name));
+    let named = listing.text("CL_DEVICE_NAME").filter(|_| is_amd).and_then(chips::architecture);
+    named.or_else(|| (generation == Some(8)).then(|| "gfx803".to_owned()))
+}
+
+pub fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
     let name = listing.text("CL_DEVICE_NAME").ok_or_else(|| listing.lacks("CL_DEVICE_NAME"))?;
     let model = model(listing, name).filter(|_| is_gpu(listing));
     let model = model.as_deref();
     let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut sources = vec!["clinfo's report of this device".to_owned()];
-    sources.extend(model.map(|model| format!("Registers and units: the model {}", model.id)));
+    sources.extend(
+        model
+            .filter(|model| model.registers.is_some())
+            .map(|model| format!("Registers and units: the model {}", model.id)),
+    );
     let mut profile = Profile {
         version: PROFILE_VERSION,
         id: std::iter::once("clinfo").chain(words).collect::<Vec<_>>().join("-").to_lowercase(),
         name: name.to_owned(),
         vendor: listing.text("CL_DEVICE_VENDOR").unwrap_or_default().to_owned(),
-        driver: model.map_or(Driver::Other, |model| model.driver),
-        architecture: model.and_then(|model| model.architecture.clone()),
+        driver: model.map_or(if is_neo(listing) { Driver::Neo } else { Driver::Other }, |model| model.driver),
+        // Apple's later GPUs take the M1's model, but are not its architecture.
+        architecture: model
+            .filter(|model| model.driver != Driver::Apple || name.contains("M1"))
+            .and_then(|model| model.architecture.clone()),
         sources,
         language: language(listing, model)?,
         limits: limits(listing, model)?,
@@ -52,9 +80,15 @@ fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
         info: info(listing),
         notes: model.map(|model| model.notes.clone()).unwrap_or_default(),
         is_live: false,
+        choice: None,
     };
     if let (Some(unit), Some(count)) = (&mut profile.unit, listing.number("CL_DEVICE_MAX_COMPUTE_UNITS")) {
-        unit.count = if profile.driver.is_intel() { count.div_ceil(unit.simds) } else { count };
+        unit.count = match profile.driver {
+            Driver::Neo | Driver::Beignet => count.div_ceil(unit.simds),
+            // Mesa counts both CUs of a WGP.
+            Driver::Rocm if is_mesa(listing) && unit.name == "WGP" => count.div_ceil(2),
+            _ => count,
+        };
     }
     profile.validate().map_err(|error| DeviceError::Import(format!("{name}: {error}")))?;
     Ok(profile)
@@ -67,12 +101,11 @@ fn model(listing: &Listing, name: &str) -> Option<Arc<Profile>> {
     if let Some(major) = number("CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV") {
         return Profile::for_architecture(&format!("sm_{major}{}", number("CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")?));
     }
-    if let Some(major) = number("CL_DEVICE_GFXIP_MAJOR_AMD") {
-        // ROCm names a device as the compiler does, and older drivers give its code name.
-        let named = name.split(|letter: char| !letter.is_ascii_alphanumeric()).find(|word| word.starts_with("gfx"));
-        return Profile::for_architecture(named.or((major == 8).then_some("gfx803"))?);
+    if let Some(architecture) = amd_architecture(listing) {
+        let model = Profile::for_architecture(&architecture)?;
+        return Some(if is_mesa(listing) { Arc::new(under_mesa(&model, listing)) } else { model });
     }
-    let id = if version.contains("NEO") {
+    let id = if is_neo(listing) {
         // Later GPUs have larger groups, and differ too much for these models.
         match (preferred_multiple(listing)?, number("CL_DEVICE_MAX_WORK_GROUP_SIZE")?) {
             (32, ..=256) => "intel-gen9",
@@ -87,6 +120,20 @@ fn model(listing: &Listing, name: &str) -> Option<Arc<Profile>> {
         return None;
     };
     Profile::model(id).ok()
+}
+
+/// An AMD model's hardware, without what ROCm's compiler and driver add. Mesa picks a wave size for each kernel.
+fn under_mesa(model: &Profile, listing: &Listing) -> Profile {
+    let mut profile = model.clone();
+    let groups = &mut profile.sub_groups;
+    groups.size = preferred_multiple(listing).filter(|size| groups.sizes.contains(size)).unwrap_or(groups.size);
+    groups.chosen_by = SizeChoice::Driver;
+    profile.registers = model.registers_at(groups.size);
+    profile.limits.default_work_group_size = None;
+    profile.language.macros.clear();
+    profile.language.features.clear();
+    profile.notes.clear();
+    profile
 }
 
 fn preferred_multiple(listing: &Listing) -> Option<u64> {
@@ -121,8 +168,10 @@ fn language(listing: &Listing, model: Option<&Profile>) -> Result<LanguageSuppor
 
 fn limits(listing: &Listing, model: Option<&Profile>) -> Result<Limits, DeviceError> {
     let reported = listing.required("CL_DEVICE_MAX_WORK_GROUP_SIZE")?;
-    let largest = listing.number("CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD").unwrap_or(reported).max(reported);
-    let sizes = listing.sizes("CL_DEVICE_MAX_WORK_ITEM_SIZES").and_then(|sizes| sizes.first_chunk().copied());
+    let sizes = listing.sizes("CL_DEVICE_MAX_WORK_ITEM_SIZES").and_then(|sizes| sizes.first_chunk::<3>().copied());
+    // AMD's own clinfo leaves out the size that a kernel may require, which is also the limit of one dimension.
+    let raised = model.filter(|model| model.limits.default_work_group_size.is_some()).and(sizes).map(|[x, ..]| x);
+    let largest = listing.number("CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD").or(raised).unwrap_or(reported).max(reported);
     Ok(Limits {
         work_group_size: largest,
         default_work_group_size: (reported < largest).then_some(reported),
@@ -141,9 +190,10 @@ fn limits(listing: &Listing, model: Option<&Profile>) -> Result<Limits, DeviceEr
 /// Without a model, the preferred multiple is only a guess at the size, so every size stays possible.
 fn sub_groups(listing: &Listing, model: Option<&Profile>) -> SubGroups {
     if let Some(groups) = model.map(|model| &model.sub_groups) {
-        let width =
-            listing.number("CL_DEVICE_WAVEFRONT_WIDTH_AMD").filter(|_| model.is_some_and(|model| model.unit.is_none()));
-        return SubGroups { size: width.unwrap_or(groups.size), ..groups.clone() };
+        let width = listing.number("CL_DEVICE_WAVEFRONT_WIDTH_AMD").or(preferred_multiple(listing));
+        let is_unknown = model.is_some_and(|model| model.registers.is_none());
+        let size = width.filter(|width| is_unknown && groups.sizes.contains(width)).unwrap_or(groups.size);
+        return SubGroups { size, ..groups.clone() };
     }
     let multiple = preferred_multiple(listing).filter(|size| size.is_power_of_two()).unwrap_or(1);
     let listed = listing.sizes("CL_DEVICE_SUB_GROUP_SIZES_INTEL").filter(|sizes| !sizes.is_empty());

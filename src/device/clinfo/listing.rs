@@ -1,9 +1,10 @@
-//! Reading `clinfo --raw` and `clinfo --json` into the answers of each device.
+//! Reading clinfo's report, in any of its forms, into the answers of each device.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::worded;
 use crate::device::DeviceError;
 use crate::device::query::{Answer, DeviceQuery, Type};
 use crate::text;
@@ -43,27 +44,37 @@ pub fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
     // Drivers print warnings before the report, and people paste the command with it. Tools sort its keys.
     let first_key = ["\"platforms\"", "\"devices\""].iter().filter_map(|key| text.find(key)).min();
     let json_start = first_key.and_then(|key| text[..key].rfind('{'));
-    let listings = json_start.map_or_else(|| Ok(read_raw(text)), |start| read_json(&text[start..]))?;
-    let problem = match () {
-        _ if !listings.is_empty() => return Ok(listings),
-        _ if text.contains("Device Name") => "this is the form for people; run `clinfo --raw` or `clinfo --json`",
-        _ => "it lists no device; expected the output of `clinfo --raw` or `clinfo --json`",
-    };
-    Err(DeviceError::Import(problem.into()))
+    let mut listings = json_start.map_or_else(|| Ok(read_raw(text)), |start| read_json(&text[start..]))?;
+    if listings.is_empty() {
+        listings = worded::read(text);
+    }
+    if listings.is_empty() {
+        return Err(DeviceError::Import("it lists no device; expected the whole output of `clinfo`".into()));
+    }
+    Ok(listings)
+}
+
+/// A line without its indentation, or the number or the mark of a quotation that was copied with it.
+pub fn unindented(line: &str) -> &str {
+    line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t.:|>".contains(c))
+}
+
+/// Whether clinfo printed this in place of a value.
+pub fn is_failure(value: &str) -> bool {
+    value.starts_with('<') && value.contains(": error")
 }
 
 fn read_raw(text: &str) -> Vec<Listing> {
     let mut listings: Vec<Listing> = Vec::new();
     for line in text.lines() {
-        // A line's number may have been copied with it.
-        let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t.:|".contains(c));
+        let line = unindented(line);
         let row = line.strip_prefix('[').and_then(|tagged| tagged.split_once(']')).map_or(line, |(_, row)| row);
         let (name, value) = row.trim_start().split_once([' ', '\t']).unwrap_or((row.trim(), ""));
         let Some(query) = DeviceQuery::named(name) else { continue };
         if name == "CL_DEVICE_NAME" {
             listings.push(Listing::default());
         }
-        let value = Some(value.trim_start()).filter(|value| !(value.starts_with('<') && value.contains(": error")));
+        let value = Some(value.trim_start()).filter(|value| !is_failure(value));
         if let (Some(listing), Some(answer)) = (listings.last_mut(), value.and_then(|value| query.ty.parse(value))) {
             listing.0.insert(query.name, answer);
         }
@@ -72,6 +83,7 @@ fn read_raw(text: &str) -> Vec<Listing> {
 }
 
 fn read_json(text: &str) -> Result<Vec<Listing>, DeviceError> {
+    let text = &without_handles(text);
     let document = serde_json::Deserializer::from_str(text).into_iter::<Value>().next().unwrap_or(Ok(Value::Null));
     let document =
         document.map_err(|error| DeviceError::Import(format!("it is not JSON: {}", text::json_fault(text, &error))))?;
@@ -83,6 +95,24 @@ fn read_json(text: &str) -> Result<Vec<Listing>, DeviceError> {
         Some((query.name, json_answer(query.ty, value)?))
     };
     Ok(devices.map(|device| Listing(device.iter().filter_map(answer).collect())).collect())
+}
+
+/// clinfo prints the handles of a GPU's peers in hexadecimal, which JSON lacks. Each becomes as many digits.
+fn without_handles(json: &str) -> String {
+    let (mut in_string, mut in_handle, mut previous) = (false, false, ' ');
+    let mut text = String::with_capacity(json.len());
+    for letter in json.chars() {
+        in_string ^= letter == '"' && previous != '\\';
+        if !in_string && (previous, letter) == ('0', 'x') {
+            text.pop();
+            text.push('1');
+            in_handle = true;
+        }
+        in_handle &= letter.is_ascii_alphanumeric();
+        text.push(if in_handle { '1' } else { letter });
+        previous = if previous == '\\' { ' ' } else { letter };
+    }
+    text
 }
 
 fn json_answer(ty: Type, value: &Value) -> Option<Answer> {

@@ -2,14 +2,17 @@
 //!
 //! All of it walks [`DEVICE_QUERIES`], which has the order, the labels and the conditions.
 
+mod chips;
+mod choice;
 mod human;
 mod import;
 mod json;
 mod listing;
+mod worded;
 
 use serde::Deserialize;
 
-pub use import::import;
+pub use choice::{choose, import};
 
 use super::Profile;
 use super::query::{Answer, DEVICE_QUERIES, DeviceQuery, ICD_SUFFIX, PLATFORM_QUERIES, Style, hex};

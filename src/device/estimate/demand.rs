@@ -4,7 +4,7 @@ use super::arrays::Arrays;
 use super::calibration::{Calibration, Formula};
 use super::code::WORD;
 use super::tally::{Point, Tally, Term};
-use super::{costs, latency, liveness, place, select};
+use super::{costs, latency, liveness, local_variables, place, select};
 use crate::compiler::analysis::call_order;
 use crate::compiler::ir::Module;
 use crate::compiler::source::Span;
@@ -34,14 +34,20 @@ pub struct Demand {
     /// The arrays that we take to be in registers, but that a compiler may put in scratch.
     borderline_bytes: u64,
     library_stack_bytes: u64,
+    live_local_bytes: u64,
 }
 
 impl Demand {
     /// `module` holds one kernel, as [`super::optimized`] gives it.
     pub fn of(module: &Module, indexing: Indexing) -> Self {
         let largest_array = if indexing == Indexing::Registers { 32 } else { 4 };
-        let mut demand =
-            Self { points: Vec::new(), in_scratch: Vec::new(), borderline_bytes: 0, library_stack_bytes: 0 };
+        let mut demand = Self {
+            points: Vec::new(),
+            in_scratch: Vec::new(),
+            borderline_bytes: 0,
+            library_stack_bytes: 0,
+            live_local_bytes: local_variables::live_bytes(module),
+        };
         let mut callees = vec![0; module.functions.len()];
         // The kernel comes last, so its points are the ones that stay.
         for id in call_order(module, [module.kernels[0].function]).functions {
@@ -91,6 +97,7 @@ impl Demand {
             scratch_bytes: Some(self.frame_bytes().combine(spill, u64::saturating_add)),
             spill_bytes: Some(spill),
             local_bytes: None,
+            live_local_bytes: Some(self.live_local_bytes),
             scratch_variables: self.in_scratch.clone(),
             pressure,
         }

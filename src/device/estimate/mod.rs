@@ -17,6 +17,7 @@ mod demand;
 mod latency;
 mod linear;
 mod liveness;
+mod local_variables;
 mod place;
 mod select;
 mod tally;

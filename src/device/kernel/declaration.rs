@@ -21,6 +21,8 @@ pub struct Declaration {
     pub survey: Survey,
     /// Whether its arguments and attributes are unknown, as for a kernel in a compiler's log.
     pub is_name_only: bool,
+    /// Whether even `name` is ours, as for one line of a log.
+    pub is_unnamed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +53,7 @@ impl Declaration {
             local_variables: variables.collect(),
             survey: Survey::of(module, kernel.function),
             is_name_only: false,
+            is_unnamed: false,
         }
     }
 

@@ -1,4 +1,6 @@
 //! The layout of a work-group's local memory: variables, then arguments, then our own, each at its type's alignment.
+//!
+//! A vendor's compiler and driver lay it out in their own ways, so on their devices the sizes have a range.
 
 use serde::Serialize;
 
@@ -6,10 +8,16 @@ use super::KernelModel;
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::kernel::ArgumentKind;
 use crate::compiler::source::Span;
-use crate::device::Figure;
+use crate::device::{Driver, Figure, Origin};
 
 /// Our own block is made of 32-bit words.
 const WORD_BYTES: u64 = 4;
+/// The alignment of `long16`. ROCm rounds the static part and each argument's start up to it.
+const WIDEST_ALIGNMENT: u64 = 128;
+/// Intel's compiler starts each variable at a multiple of this.
+const INTEL_VARIABLE_ALIGNMENT: u64 = 32;
+/// Intel's driver rounds its sizes up to this.
+const INTEL_GRANULE: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,15 +87,101 @@ impl KernelModel {
         layout
     }
 
-    /// The local memory that the compiler allocates, before any argument.
-    pub fn static_local_bytes(&self) -> Figure {
-        let allocated = self.usage.as_ref().and_then(|usage| usage.local_bytes);
-        allocated.unwrap_or_else(|| Figure::exact(self.local_layout(&[]).total))
+    /// `CL_KERNEL_LOCAL_MEM_SIZE`: the bytes of the layout, in a range that holds the driver's answer.
+    pub fn local_bytes(&self, local_arguments: &[u64]) -> Figure {
+        let (layout, fixed) = (self.local_layout(local_arguments), self.static_local_bytes());
+        if self.profile.driver.is_ours() {
+            return fixed.map(|bytes| bytes.saturating_add(self.argument_bytes(local_arguments)));
+        }
+        let [least, most] = fixed.bounds();
+        // Beignet and older releases of Intel's driver may leave arguments out.
+        let counted = if self.profile.driver.is_intel() { 0 } else { layout.bytes_of(BlockKind::Argument) };
+        let figure = Figure::estimated(layout.total, least.saturating_add(counted), self.most_reported(most, &layout));
+        let is_sure = fixed.origin != Origin::Estimated && figure.bounds() == [layout.total; 2];
+        // A log beside OpenCL C may be of another build than that of NVIDIA's driver, which adds to it.
+        let may_add = self.profile.driver == Driver::Nvidia && !self.declaration.is_name_only;
+        if is_sure { Figure::new(layout.total, fixed.origin).modelled_unless(!may_add) } else { figure }
     }
 
-    /// The local memory that a running group holds.
+    /// The most that the driver makes of `fixed` static bytes and the arguments in `layout`.
+    fn most_reported(&self, fixed: u64, layout: &LocalLayout) -> u64 {
+        let round = |bytes: u64, granule: u64| bytes.checked_next_multiple_of(granule).unwrap_or(u64::MAX);
+        let arguments = || layout.blocks.iter().filter(|block| block.kind == BlockKind::Argument);
+        let after =
+            |start: u64| arguments().fold(start, |end, block| round(end, WIDEST_ALIGNMENT).saturating_add(block.bytes));
+        let has_arguments = layout.bytes_of(BlockKind::Argument) > 0;
+        match self.profile.driver {
+            // With arguments, it counts the static part both before them and within their offsets.
+            Driver::Neo if has_arguments => fixed.saturating_add(round(after(fixed), INTEL_GRANULE)),
+            Driver::Rocm => after(round(fixed, WIDEST_ALIGNMENT)),
+            _ if has_arguments => after(fixed),
+            _ => fixed,
+        }
+    }
+
+    /// The local memory that the compiler allocates, before any argument.
+    pub fn static_local_bytes(&self) -> Figure {
+        let declared = self.local_layout(&[]).total;
+        match self.usage.as_ref().and_then(|usage| usage.local_bytes) {
+            Some(built) => built,
+            // What translation adds depends on the size of the group and on the adapter's sub-groups.
+            None if self.profile.driver.is_ours() => {
+                Figure::exact(declared).modelled_unless(self.synchronization_bytes == 0)
+            }
+            None => match Figure::estimated(declared, self.live_local_bytes(), self.most_static_bytes()) {
+                figure if figure.bounds() == [0; 2] => Figure::modelled(0),
+                figure => figure,
+            },
+        }
+    }
+
+    /// What is left if the compiler drops every variable that it may.
+    fn live_local_bytes(&self) -> u64 {
+        self.usage.as_ref().and_then(|usage| usage.live_local_bytes).unwrap_or(0)
+    }
+
+    /// The most that a vendor's compiler makes of the variables, in whatever order it puts them.
+    fn most_static_bytes(&self) -> u64 {
+        let variables = || self.declaration.local_variables.iter();
+        let aligned_to = |least: u64| {
+            let align = variables().map(|variable| variable.align).fold(least, u64::max);
+            (variables().map(|variable| variable.size.next_multiple_of(align)).sum::<u64>(), align)
+        };
+        match self.profile.driver {
+            // AMD's compiler may give each work-item a copy of a private array there.
+            Driver::Rocm => {
+                let (bytes, _) = aligned_to(1);
+                let private = self.private_bytes().map_or(0, |bytes| bytes.bounds()[1]);
+                let room = self.profile.limits.local_memory.saturating_sub(bytes);
+                bytes + private.saturating_mul(self.max_work_group_size.value).min(room)
+            }
+            // NVIDIA's puts a byte of its own before them.
+            Driver::Nvidia => {
+                let (bytes, align) = aligned_to(1);
+                bytes + align
+            }
+            Driver::Neo => match aligned_to(INTEL_VARIABLE_ALIGNMENT) {
+                (0, _) => 0,
+                (bytes, _) => bytes.next_power_of_two().max(INTEL_GRANULE),
+            },
+            _ => aligned_to(WIDEST_ALIGNMENT).0,
+        }
+    }
+
+    fn argument_bytes(&self, local_arguments: &[u64]) -> u64 {
+        self.local_layout(local_arguments).total.saturating_sub(self.local_layout(&[]).total)
+    }
+
+    /// The local memory that a running group holds, for occupancy. That rounds it up, so padding is no doubt here, and
+    /// AMD's compiler adds private arrays only where they cost no wave.
     pub fn allocated_local_bytes(&self, local_arguments: &[u64]) -> Figure {
-        let arguments = self.local_layout(local_arguments).total.saturating_sub(self.local_layout(&[]).total);
-        self.static_local_bytes().map(|bytes| bytes.saturating_add(arguments))
+        let Figure { value, origin, .. } = self.static_local_bytes();
+        let live = self.live_local_bytes();
+        let may_shrink = origin == Origin::Estimated && live < self.local_layout(&[]).bytes_of(BlockKind::Variable);
+        let fixed = match may_shrink && !self.has_given_registers {
+            true => Figure::estimated(value, live, value),
+            false => Figure::exact(value),
+        };
+        fixed.map(|bytes| bytes.saturating_add(self.argument_bytes(local_arguments)))
     }
 }

@@ -1,5 +1,6 @@
 //! One kernel on one device: the figures behind both the `clGetKernel*Info` calls and the report.
 
+mod built;
 mod declaration;
 mod launch;
 mod local_memory;
@@ -11,15 +12,16 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+pub use built::Built;
 pub use declaration::{Declaration, LocalVariable};
 pub use launch::{LaunchError, shape, work_items};
 pub use local_memory::{Block, BlockKind, LocalLayout};
 pub use occupancy::{Allowance, Curve, Curves, NextStep, Occupancy, Point, Saving};
-pub use resolve::{Built, Subject};
+pub use resolve::Subject;
 pub use survey::Survey;
 
 use super::usage::Usage;
-use super::{Figure, Profile};
+use super::{Driver, Figure, Profile};
 use crate::compiler::Language;
 use crate::compiler::ir::Module;
 
@@ -54,7 +56,7 @@ pub struct KernelModel {
     pub profile: Arc<Profile>,
     pub declaration: Arc<Declaration>,
     pub sub_group_size: Figure,
-    /// `CL_KERNEL_WORK_GROUP_SIZE`.
+    /// The largest group that can launch.
     pub max_work_group_size: Figure,
     /// `None` where the device has no register file that we know, or nothing says what the kernel uses.
     pub usage: Option<Usage>,
@@ -63,6 +65,11 @@ pub struct KernelModel {
     /// The largest group that the kernel's registers leave room for, where they set a limit.
     register_limit: Option<Figure>,
     cu_mode: bool,
+    barriers: u64,
+    /// Whether the caller gave the registers, and so asks what the formula of occupancy gives for the kernel as written.
+    has_given_registers: bool,
+    /// Whether its stack grows as it runs, so that its scratch is only a minimum.
+    pub has_dynamic_stack: bool,
     /// What the size of each local variable is rounded up to.
     variable_granule: u64,
 }
@@ -73,22 +80,37 @@ impl KernelModel {
         Subject::new(module, kernel).on(profile, overrides)
     }
 
+    /// `CL_KERNEL_WORK_GROUP_SIZE`. Intel's drivers answer the device's limit even for a kernel that requires a size.
+    pub fn reported_work_group_size(&self) -> Figure {
+        match self.profile.driver.is_intel() {
+            true => Figure::modelled(self.profile.limits.reported_work_group_size()),
+            false => self.max_work_group_size,
+        }
+    }
+
     /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE`.
     pub fn sub_group_size_for(&self, work_items: u64) -> Figure {
         let limit = if self.profile.sub_groups.clamped_to_group { work_items } else { u64::MAX };
-        self.sub_group_size.map(|size| size.min(limit))
+        self.reported_sub_group_size().map(|size| size.min(limit))
     }
 
     /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`.
     pub fn sub_group_count(&self, work_items: u64) -> Figure {
-        self.sub_group_size.map(|size| work_items.div_ceil(size))
+        self.reported_sub_group_size().map(|size| work_items.div_ceil(size))
+    }
+
+    /// The sub-group size for queries. ROCm answers with the device's usual one, whatever a code object has.
+    pub fn reported_sub_group_size(&self) -> Figure {
+        let differs = self.profile.driver == Driver::Rocm && self.sub_group_size.value != self.profile.sub_groups.size;
+        self.sub_group_size.modelled_unless(!differs)
     }
 
     /// `CL_KERNEL_PRIVATE_MEM_SIZE`. Where no compiler is modelled, it counts the arrays that have a computed index.
     pub fn private_bytes(&self) -> Option<Figure> {
         let indexed = self.declaration.survey.indexed_private_bytes;
         let guess = indexed.map(|bytes| Figure::estimated(bytes, 0, bytes));
-        self.usage.as_ref().and_then(|usage| usage.scratch_bytes).or(guess)
+        let bytes = self.usage.as_ref().and_then(|usage| usage.scratch_bytes).or(guess)?;
+        Some(bytes.modelled_unless(!self.has_dynamic_stack))
     }
 
     /// Whether the device reads `intel_reqd_sub_group_size`.

@@ -12,7 +12,11 @@ pub struct Occupancy {
     pub fraction: f64,
     pub range: [f64; 2],
     pub origin: Origin,
-    pub waves_per_simd: f64,
+    /// On the fullest SIMD.
+    pub waves_per_simd: u64,
+    /// See [`Machine::llvm_waves_per_simd`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub llvm_waves_per_simd: Option<u64>,
     pub max_waves_per_simd: u64,
     pub groups_per_unit: u64,
     pub limiters: Vec<Limiter>,
@@ -91,11 +95,12 @@ impl KernelModel {
             fraction: machine.fraction(waves.value),
             range: waves.bounds().map(|waves| machine.fraction(waves)),
             origin: waves.origin,
-            waves_per_simd: waves.value as f64 / machine.unit.simds as f64,
+            waves_per_simd: machine.on_fullest_simd(waves.value),
+            llvm_waves_per_simd: self.llvm_waves_per_simd(work_items),
             max_waves_per_simd: machine.unit.waves_per_simd,
             groups_per_unit: residency.groups,
             allowed: residency.allowed.iter().map(allowance).collect(),
-            best_local_sizes: self.best_local_sizes(&machine, demand, &local_size),
+            best_local_sizes: self.best_local_sizes(&local_size),
             next_step: next_step(&machine, demand, &residency),
             limiters: residency.limiters,
             curves: Curves {
@@ -109,7 +114,13 @@ impl KernelModel {
     /// The waves on the fullest SIMD.
     pub fn waves_per_simd(&self, work_items: u64, local_arguments: &[u64]) -> Option<Figure> {
         let Placed { machine, waves, .. } = self.place(work_items, local_arguments)?;
-        Some(waves.map(|waves| waves.div_ceil(machine.unit.simds)))
+        Some(waves.map(|waves| machine.on_fullest_simd(waves)))
+    }
+
+    /// What LLVM prints for the kernel, which knows nothing of `local` arguments. `None` but on AMD's GPUs.
+    pub fn llvm_waves_per_simd(&self, work_items: u64) -> Option<u64> {
+        let Placed { machine, demand, .. } = self.place(work_items, &[])?;
+        machine.llvm_waves_per_simd(&demand)
     }
 
     fn machine(&self, sub_group_size: u64) -> Option<Machine> {
@@ -129,7 +140,7 @@ impl KernelModel {
             vector_registers: pick(vector),
             scalar_registers: pick(scalar),
             local_bytes: pick(local),
-            has_barriers: self.declaration.survey.has_barriers,
+            barriers: self.barriers,
         };
         let demand = demand_at(&|figure| figure.value);
         let residency = machine.residency(&demand);
@@ -163,14 +174,12 @@ impl KernelModel {
         machines
     }
 
-    fn best_local_sizes(&self, machine: &Machine, demand: Demand, curve: &Curve) -> Vec<u64> {
+    fn best_local_sizes(&self, curve: &Curve) -> Vec<u64> {
         let limit = self.max_work_group_size.value;
         if let Some(required) = self.declaration.required_work_items() {
             return if required <= limit { vec![required] } else { Vec::new() };
         }
-        // Judged by whole groups, since AMD's figure also counts waves that make none.
-        let useful = |point: &Point| machine.residency(&Demand { work_items: point.x, ..demand }).groups > 0;
-        let launchable: Vec<_> = curve.points.iter().filter(|point| point.x <= limit && useful(point)).collect();
+        let launchable: Vec<_> = curve.points.iter().filter(|point| point.x <= limit && point.fraction > 0.0).collect();
         let best = launchable.iter().map(|point| point.fraction).fold(0.0, f64::max);
         launchable.iter().filter(|point| point.fraction >= best).map(|point| point.x).collect()
     }

@@ -16,21 +16,11 @@ use crate::device::{Driver, Figure, Origin, Profile, SizeChoice};
 const MAX_EMULATED_SUB_GROUP: u64 = 128;
 /// `.sgpr_count` includes VCC and other special registers, which a wave has beyond the ones it can address.
 const SPECIAL_SCALAR_REGISTERS: u64 = 6;
+/// Since sm_30, an NVIDIA GPU checks a group's registers as if its warps were spread over this many partitions.
+const NVIDIA_PARTITIONS: u64 = 4;
 const WEBGPU_VARIABLE_GRANULE: u64 = 16;
 /// Copying this much of a kernel's constant data takes as long as analysing one instruction.
 const BYTES_PER_INSTRUCTION: usize = 4096;
-
-/// What a vendor's compiler said of a kernel.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Built {
-    pub usage: Usage,
-    pub sub_group_size: Option<u64>,
-    pub max_work_group_size: Option<u64>,
-    /// Whether an AMD kernel keeps to one CU of a WGP.
-    pub cu_mode: Option<bool>,
-    /// Whether it recurses or calls through pointers, so that its scratch is only a minimum.
-    pub has_dynamic_stack: bool,
-}
 
 /// A kernel that is ready to be placed on any number of devices, which share the work done on it.
 pub struct Subject<'a> {
@@ -84,7 +74,8 @@ impl<'a> Subject<'a> {
         let usage = placement.usage(sub_group_size.value)?;
         let register_limit = placement.register_limit(sub_group_size, usage.as_ref());
         let compiled_for = placement.largest_group();
-        let max_work_group_size = match overrides.built.as_ref().and_then(|built| built.max_work_group_size) {
+        let built = overrides.built.as_ref();
+        let max_work_group_size = match built.and_then(|built| built.max_work_group_size) {
             Some(size) if overrides.registers.is_none() => Figure::exact(size),
             _ => register_limit.map_or(compiled_for, |limit| compiled_for.capped_by(limit)),
         };
@@ -97,9 +88,12 @@ impl<'a> Subject<'a> {
             synchronization_bytes: placement.synchronization_bytes(max_work_group_size.value),
             register_limit,
             cu_mode: placement.is_cu_mode(),
+            barriers: built.and_then(|built| built.barriers).unwrap_or(self.declaration.survey.has_barriers.into()),
+            has_given_registers: overrides.registers.is_some(),
+            has_dynamic_stack: built.is_some_and(|built| built.has_dynamic_stack),
             variable_granule: placement.variable_granule(),
         };
-        let built_bytes = overrides.built.as_ref().and_then(|built| built.usage.local_bytes);
+        let built_bytes = built.and_then(|built| built.usage.local_bytes);
         if let Some(bytes) = built_bytes.filter(|bytes| bytes.value != model.local_layout(&[]).total) {
             model.declaration = Arc::new(self.declaration.with_local_bytes(bytes.value));
         }
@@ -109,19 +103,15 @@ impl<'a> Subject<'a> {
 
 /// Our own devices make sub-groups of any size. Of the vendors', only those with the extension read the attribute.
 pub(super) fn obeys_required_size(profile: &Profile) -> bool {
-    is_ours(profile) || profile.has_extension("cl_intel_required_subgroup_size")
+    profile.driver.is_ours() || profile.has_extension("cl_intel_required_subgroup_size")
 }
 
 pub(super) fn requirable_sizes(profile: &Profile) -> Vec<u64> {
-    if is_ours(profile) {
+    if profile.driver.is_ours() {
         (0..=MAX_EMULATED_SUB_GROUP.ilog2()).map(|power| 1 << power).collect()
     } else {
         profile.sub_groups.sizes.clone()
     }
-}
-
-fn is_ours(profile: &Profile) -> bool {
-    matches!(profile.driver, Driver::WebGpu | Driver::Simulator)
 }
 
 pub(super) fn list(sizes: &[u64]) -> String {
@@ -209,10 +199,25 @@ impl Placement<'_> {
     /// The largest group that the kernel is compiled for.
     fn largest_group(&self) -> Figure {
         let (limits, origin) = (&self.profile.limits, self.profile.origin());
+        let (usual, most) = (limits.reported_work_group_size(), limits.work_group_size);
         match self.subject.declaration.required_work_items() {
-            Some(required) if required <= limits.work_group_size => Figure::exact(required),
-            Some(_) => Figure::new(limits.work_group_size, origin),
-            None => Figure::new(limits.reported_work_group_size(), origin),
+            Some(required) if required <= most => {
+                Figure::exact(required).modelled_unless(self.profile.driver.is_ours() || self.profile.has_amds_driver())
+            }
+            Some(_) => Figure::new(most, origin),
+            // A log does not say whether an attribute raised the usual limit. The caller's larger group suggests so.
+            None if self.subject.declaration.is_name_only && usual < most => {
+                Figure::estimated(if self.overrides.work_items > Some(usual) { most } else { usual }, usual, most)
+            }
+            None => Figure::new(usual, origin),
+        }
+    }
+
+    /// The SIMDs whose registers one group can use.
+    fn simds(&self) -> Option<u64> {
+        match &self.profile.unit {
+            Some(unit) => Some(if self.is_cu_mode() { unit.simds.div_ceil(2) } else { unit.simds }),
+            None => (self.profile.driver == Driver::Nvidia).then_some(NVIDIA_PARTITIONS),
         }
     }
 
@@ -225,8 +230,7 @@ impl Placement<'_> {
         let registers = self.profile.registers_at(sub_group_size)?;
         let largest_group = self.largest_group().value;
         let mut budget = registers.max;
-        if let (true, Some(file), Some(unit)) = (self.compiles_to_fit(), registers.file, &self.profile.unit) {
-            let simds = if self.is_cu_mode() { unit.simds.div_ceil(2) } else { unit.simds };
+        if let (true, Some(file), Some(simds)) = (self.compiles_to_fit(), registers.file, self.simds()) {
             let waves = largest_group.div_ceil(sub_group_size).div_ceil(simds).max(1);
             budget = budget.min(file / waves / registers.granule * registers.granule);
         }
@@ -251,7 +255,6 @@ impl Placement<'_> {
     fn usage(&self, sub_group_size: u64) -> Result<Option<Usage>, String> {
         let built = self.overrides.built.as_ref().map(|built| built.usage.clone());
         let Some(registers) = self.profile.registers_at(sub_group_size) else { return Ok(built) };
-        let is_built = built.is_some();
         let usage = match (built, self.estimate(sub_group_size)) {
             // A log has no positions, so the estimate still shows where the pressure is.
             (Some(built), Some(estimate)) => Some(Usage { pressure: estimate.pressure, ..built }),
@@ -265,8 +268,6 @@ impl Placement<'_> {
         }
         let vector_registers = Figure::exact(counts.vector);
         let mut usage = Usage { vector_registers, ..usage.unwrap_or_else(|| Usage::of_registers(vector_registers)) };
-        // The caller's counts ask what the formula gives, so no guess at the local memory enters it either.
-        usage.local_bytes = usage.local_bytes.filter(|_| is_built);
         if let (Some(scalar), Some(addressable)) = (counts.scalar, registers.scalar_max) {
             let most = addressable + SPECIAL_SCALAR_REGISTERS;
             if scalar > most {
@@ -281,8 +282,8 @@ impl Placement<'_> {
     fn register_limit(&self, sub_group_size: Figure, usage: Option<&Usage>) -> Option<Figure> {
         let used = usage?.vector_registers;
         let registers = self.profile.registers_at(sub_group_size.value)?;
-        let (file, unit) = (registers.file?, self.profile.unit.as_ref()?);
-        let waves = |count: u64| unit.simds * (file / count.max(1).next_multiple_of(registers.granule));
+        let (file, simds) = (registers.file?, self.simds()?);
+        let waves = |count: u64| simds * (file / count.max(1).next_multiple_of(registers.granule));
         let limit = used.map(|count| (waves(count) * sub_group_size.value).min(self.profile.limits.work_group_size));
         Some(limit.resting_on(Origin::Modelled))
     }

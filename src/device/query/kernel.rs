@@ -76,7 +76,9 @@ impl<'a> Question<'a> {
 impl KernelQuery {
     /// The answer and its origin, or `None` where it is unknown or means nothing on this device.
     pub fn figure(&self, question: &Question) -> Option<Figure<Answer>> {
-        if self.reads_declaration && question.kernel.declaration.is_name_only {
+        let declaration = &question.kernel.declaration;
+        let is_name = self.name == "CL_KERNEL_FUNCTION_NAME";
+        if self.reads_declaration && declaration.is_name_only || is_name && declaration.is_unnamed {
             return None;
         }
         match self.getter {
@@ -122,20 +124,20 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
         Number(|q| Some(Figure::exact(q.kernel.declaration.arguments.len() as u64)))).declared(),
     row("CL_KERNEL_ATTRIBUTES", 0x1195, Info, Text,
         "The text inside each `__attribute__((...))` of its declaration.",
-        Other(|q| Figure::exact(Answer::Text(q.kernel.declaration.attributes.clone())))).declared(),
+        Other(attributes)).declared(),
 
     row("CL_KERNEL_WORK_GROUP_SIZE", 0x11B0, WorkGroup, Size,
-        "The most work-items that a group of this kernel can have. Its registers can lower the device's limit.",
-        Number(|q| Some(q.kernel.max_work_group_size))),
+        "The most work-items that a group of this kernel can have. Registers or a required size can lower it, but not on Intel.",
+        Number(|q| Some(q.kernel.reported_work_group_size()))),
     row("CL_KERNEL_COMPILE_WORK_GROUP_SIZE", 0x11B1, WorkGroup, Sizes,
         "The size in `reqd_work_group_size`, or three zeros.",
         Other(required_size)).declared(),
     row("CL_KERNEL_LOCAL_MEM_SIZE", 0x11B2, WorkGroup, Ulong,
         "Bytes of local memory for each group: `local` variables, `local` arguments as now set, and padding.",
-        Number(|q| Some(Figure::exact(q.kernel.local_layout(q.local_arguments).total)))),
+        Number(|q| Some(q.kernel.local_bytes(q.local_arguments)))),
     row("CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", 0x11B3, WorkGroup, Size,
         "A group of a multiple of this size leaves no lane idle.",
-        Number(|q| Some(q.kernel.sub_group_size.map(|size| size * q.kernel.profile.sub_groups.fused)))),
+        Number(|q| Some(preferred_multiple(q)))),
     row("CL_KERNEL_PRIVATE_MEM_SIZE", 0x11B4, WorkGroup, Ulong,
         "Bytes of private memory for each work-item that are not in registers.",
         Number(|q| q.kernel.private_bytes())),
@@ -154,23 +156,23 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
         Other(local_size_for_count)).taking(Input::SubGroupCount),
     row("CL_KERNEL_MAX_NUM_SUB_GROUPS", 0x11B9, SubGroup, Size,
         "The sub-groups in the largest work-group of this kernel.",
-        Number(|q| Some(q.kernel.max_work_group_size.combine(q.kernel.sub_group_size, u64::div_ceil)))),
+        Number(|q| Some(q.kernel.max_work_group_size.combine(q.kernel.reported_sub_group_size(), u64::div_ceil)))),
     row("CL_KERNEL_COMPILE_NUM_SUB_GROUPS", 0x11BA, SubGroup, Size,
         "The number of sub-groups that the source requires. Neither OpenCL C nor WGSL can, so it is 0.",
-        Number(|_| Some(Figure::exact(0)))),
+        Number(|q| Some(Figure::exact(0).modelled_unless(has_sub_groups(q))))),
     row("CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL", 0x410A, SubGroup, Size,
         "The size in `intel_reqd_sub_group_size`, or 0.",
-        Number(|q| Some(Figure::exact(q.kernel.declaration.required_sub_group_size.unwrap_or(0))))).declared(),
+        Number(|q| Some(required_sub_group_size(q)))).declared(),
 
     row("CL_KERNELINFO_SCRATCH_REGS", 0x1, Amd, Size,
         "Private memory that is not in registers, in 32-bit words for each work-item.",
-        Number(|q| Some(q.kernel.private_bytes()?.map(|bytes| bytes.div_ceil(4))))),
+        Number(|q| Some(scratch_bytes(q)?.map(|bytes| bytes.div_ceil(4))))),
     row("CL_KERNELINFO_WAVEFRONT_PER_SIMD", 0x2, Amd, Size,
         "The sub-groups of this kernel that one SIMD holds at once.",
         Number(|q| q.kernel.waves_per_simd(q.work_items, q.local_arguments))),
     row("CL_KERNELINFO_WAVEFRONT_SIZE", 0x3, Amd, Size,
         "The sub-group size that the kernel is compiled for.",
-        Number(|q| Some(q.kernel.sub_group_size))),
+        Number(|q| Some(q.kernel.reported_sub_group_size()))),
     row("CL_KERNELINFO_AVAILABLE_GPRS", 0x4, Amd, Size,
         "The most 32-bit registers that a work-item can have. AMD's GPUs count VGPRs and SGPRs instead.",
         Number(|q| available_registers(q).filter(|_| !is_amd(q)))),
@@ -188,7 +190,7 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
         Number(|_| None)),
     row("CL_KERNELINFO_USED_STACK_SIZE", 0x9, Amd, Size,
         "Bytes of scratch memory for each work-item.",
-        Number(|q| q.kernel.private_bytes())),
+        Number(scratch_bytes)),
     row("CL_KERNELINFO_AVAILABLE_SGPRS", 0xA, Amd, Size,
         "The scalar registers that a wave can address. Only AMD's GPUs have them.",
         Number(|q| q.kernel.profile.registers.as_ref()?.scalar_max.map(Figure::modelled))),
@@ -205,6 +207,35 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
 
 fn required_size(question: &Question) -> Figure<Answer> {
     Figure::exact(Answer::Sizes(question.kernel.declaration.required_work_group_size.unwrap_or([0; 3]).into()))
+}
+
+/// Vendors' drivers spell and order attributes in their own ways.
+fn attributes(question: &Question) -> Figure<Answer> {
+    let KernelModel { declaration, profile, .. } = question.kernel;
+    let text = &declaration.attributes;
+    Figure::exact(Answer::Text(text.clone())).modelled_unless(text.is_empty() || profile.driver.is_ours())
+}
+
+/// Whether EUs run in lockstep is the model's word, and Intel's compiler can part them for a kernel.
+fn preferred_multiple(question: &Question) -> Figure {
+    let fused = question.kernel.profile.sub_groups.fused;
+    question.kernel.reported_sub_group_size().map(|size| size * fused).modelled_unless(fused == 1)
+}
+
+fn required_sub_group_size(question: &Question) -> Figure {
+    let size = question.kernel.declaration.required_sub_group_size;
+    Figure::exact(size.unwrap_or(0)).modelled_unless(size.is_none() || question.kernel.obeys_required_sub_group_size())
+}
+
+/// For the two queries that ROCm answers with 0, whatever a kernel's fixed scratch.
+fn scratch_bytes(question: &Question) -> Option<Figure> {
+    let bytes = question.kernel.private_bytes()?;
+    Some(bytes.modelled_unless(bytes.value == 0 || !is_amd(question)))
+}
+
+fn has_sub_groups(question: &Question) -> bool {
+    let profile = &question.kernel.profile;
+    profile.has_extension("cl_khr_subgroups") || profile.has_feature("__opencl_c_subgroups")
 }
 
 fn is_amd(question: &Question) -> bool {
@@ -229,7 +260,7 @@ fn available_registers(question: &Question) -> Option<Figure> {
 /// The range is that of the first size.
 fn local_size_for_count(question: &Question) -> Figure<Answer> {
     let kernel = question.kernel;
-    let wanted = kernel.sub_group_size.map(|size| size.saturating_mul(question.sub_group_count));
+    let wanted = kernel.reported_sub_group_size().map(|size| size.saturating_mul(question.sub_group_count));
     let [least, _] = kernel.max_work_group_size.bounds();
     let limit = kernel.max_work_group_size.map(|size| size.min(kernel.profile.limits.work_item_sizes[0]));
     let first = if wanted.bounds()[1] <= least.min(limit.value) {

@@ -16,7 +16,7 @@ pub(super) use answer::hex;
 pub use answer::{Answer, Type};
 pub use argument::{ARGUMENT_QUERIES, ArgumentQuery};
 pub use device::{DeviceQuery, Style};
-pub(super) use device_rules::GPU;
+pub(super) use device_rules::{GPU, generation};
 pub use device_table::DEVICE_QUERIES;
 pub use kernel::{Call, Input, KERNEL_QUERIES, KernelQuery, Question};
 pub use names::{Name, Names, enumerants};

@@ -1,9 +1,21 @@
 // The commands that describe devices.
 
-import { deviceInfo, devices, exportProfile, webgpuStatus } from "clscope";
+import { existsSync } from "node:fs";
+import { describeDevice, deviceInfo, devices, exportProfile, webgpuStatus } from "clscope";
 import type { Command } from "../command.js";
 import { usageError } from "../failure.js";
 import { table } from "../text.js";
+
+/** Says which GPU `--device` took, if it is a file that lists several and the user picked none. */
+export async function choiceRemarks(device: string | undefined): Promise<string[]> {
+  if (!device || !existsSync(device)) return [];
+  // If the file is no device, the command itself has said what there is to say.
+  const choice = await describeDevice(device).then(
+    ({ choice }) => choice,
+    () => undefined,
+  );
+  return choice ? [`note: ${choice}. To choose, add a number: --device ${device}#N`] : [];
+}
 
 export const devicesCommand: Command = {
   summary: "lists the devices",

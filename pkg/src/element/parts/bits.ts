@@ -8,10 +8,10 @@ import { count } from "../format.js";
 import type { Place, Session } from "../session.js";
 
 const ORIGINS: Record<Origin, string> = {
-  exact: "Follows from the source, the API, a vendor binary or your own figure",
+  exact: "What the driver says, or else the source, the vendor's compiler or your own figure",
   measured: "Observed on this GPU",
   modelled: "Follows from the device's published figures",
-  estimated: "A prediction of what another compiler will do",
+  estimated: "A prediction of what another compiler or driver will do",
 };
 
 export const LIMITERS: Record<Limiter, string> = {
@@ -20,6 +20,7 @@ export const LIMITERS: Record<Limiter, string> = {
   "vector-registers": "vector registers",
   "scalar-registers": "scalar registers",
   "local-memory": "local memory",
+  barriers: "barriers",
 };
 
 export const limitersText = (limiters: Limiter[]): string => limiters.map((name) => LIMITERS[name]).join(" and ");

@@ -54,12 +54,18 @@ export default class ControlsView extends SessionElement {
   }
 
   #devicePicker(): unknown {
-    const { device, report, engine } = this.session;
+    const { device, report, engine, profiles } = this.session;
     const known = this.#devices.from(engine, engine.devices) ?? [];
-    const choices = known.map((each): [string, string] => [each.id, deviceLabel(each)]);
-    // A profile is not in the list, even if it has a model's id.
-    const chosen = typeof device === "string" ? device : "";
-    if (!known.some(({ id }) => id === chosen)) choices.unshift([chosen, report?.device.name ?? chosen]);
-    return picker("Device", chosen, choices, (id) => this.session.chooseDevice(id));
+    const brought = profiles.map((profile, index) => ({ key: `#${index + 1}`, profile }));
+    const choices = [
+      ...brought.map(({ key, profile }): [string, string] => [key, `${key} ${profile.name}`]),
+      ...known.map((each): [string, string] => [each.id, deviceLabel(each)]),
+    ];
+    // A profile is not among the models, even if it has the id of one.
+    const chosen = typeof device === "string" ? device : (brought.find(({ profile }) => profile === device)?.key ?? "");
+    if (!choices.some(([key]) => key === chosen)) choices.unshift([chosen, report?.device.name ?? chosen]);
+    const choose = (id: string): void =>
+      this.session.chooseDevice(brought.find(({ key }) => key === id)?.profile ?? id);
+    return picker("Device", chosen, choices, choose);
   }
 }

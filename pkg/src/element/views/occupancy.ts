@@ -74,12 +74,13 @@ export default class OccupancyView extends KernelView {
     return html`<div class="stack">
       <p>
         One compute unit (${device.unit.name}) holds ${plural(groupsPerUnit, "work-group")}, which is
-        ${count(wavesPerSimd)} of ${maxWavesPerSimd} waves on each SIMD:
+        ${count(wavesPerSimd)} of ${maxWavesPerSimd} waves on its fullest SIMD:
         <b>${percent(fraction)}</b>${doubt && ` (likely ${doubt})`}${
           fraction < 1 ? html`, limited by <b>${limitersText(limiters)}</b>` : nothing
         }.
         ${originBadge(origin)}
       </p>
+      ${this.#llvmNote(occupancy)}
       <div class="columns">${this.#slots(occupancy, device.unit.simds)} ${this.#allowances(occupancy)}</div>
       ${this.#nextStep(occupancy)}
       <div class="columns">${this.#charts(kernel, occupancy)}</div>
@@ -87,8 +88,16 @@ export default class OccupancyView extends KernelView {
     </div>`;
   }
 
-  #slots({ wavesPerSimd, maxWavesPerSimd }: Occupancy, simds: number): unknown {
-    const waves = Math.round(wavesPerSimd * simds);
+  #llvmNote({ wavesPerSimd, llvmWavesPerSimd = wavesPerSimd }: Occupancy): unknown {
+    if (llvmWavesPerSimd === wavesPerSimd) return nothing;
+    return html`<p class="muted small">
+      LLVM would print an occupancy of ${llvmWavesPerSimd}. That is an upper bound: it counts waves that make no whole
+      work-group, and leaves out <code>local</code> arguments and the rounding of local memory.
+    </p>`;
+  }
+
+  #slots({ fraction, maxWavesPerSimd }: Occupancy, simds: number): unknown {
+    const waves = Math.round(fraction * maxWavesPerSimd * simds);
     // Intel's units have many SIMDs with few slots each, which reads better on its side.
     const [rows, columns] = simds > maxWavesPerSimd ? [maxWavesPerSimd, simds] : [simds, maxWavesPerSimd];
     const order = (row: number, column: number): number =>

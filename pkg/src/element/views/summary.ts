@@ -38,6 +38,7 @@ const TILES: Tile[] = [
     read: ({ kernel: { localMemory, info, advice } }) => ({
       value: localMemory.total,
       origin: info.CL_KERNEL_LOCAL_MEM_SIZE?.origin ?? "exact",
+      range: info.CL_KERNEL_LOCAL_MEM_SIZE?.range,
       meter: [localMemory.total, localMemory.limit],
       detail: advice.some(({ kind }) => kind === "unset-local-argument")
         ? "plus arguments not yet sized"
