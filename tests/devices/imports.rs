@@ -20,7 +20,7 @@ fn variants(text: &str) -> [String; 6] {
         format!("\u{feff}{}", text.replace('\n', "\r\n")),
         text.replace('\n', "\r"),
         text.replace(' ', "\u{a0}"),
-        text.replace('\t', "    ").replace('\n', "\n\n"),
+        text.replace('\t', "    ").replace('\n', " \n\n"),
         format!("me@box:~/work$ ./report\n```\n{text}\n```\n"),
     ]
 }

@@ -125,3 +125,14 @@ test("PoCL gives the codes that the C programs expect, where it has the query", 
   );
   assert.deepEqual(failures(execute(host, ["--portable"], POCL)), []);
 });
+
+test("clinfo's output is a device, and one of several GPUs is chosen by number", () => {
+  const [one, two] = ["amd-clinfo-gfx1031", "clinfo-json-hex-handle"].map((name) =>
+    here(`../fixtures/devices/imports/${name}.txt`),
+  );
+  const list = (chosen) => execute("clinfo", ["--list"], ours(chosen));
+  assert.match(list(two).stderr, /this is #1 gfx906.*#2/);
+  const { stdout, stderr } = list(`${one},${two}#2`);
+  assert.match(stdout, /gfx1031[^]*gfx906/);
+  assert.equal(stderr, "");
+});

@@ -44,7 +44,8 @@ fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
 /// The profile of one device, with an id of its own, which says what else there was to choose.
 fn numbered(listings: &[Listing], index: usize) -> Result<Profile, DeviceError> {
     let (mut profile, number) = (profile(&listings[index])?, index + 1);
-    if listings[..index].iter().any(|earlier| earlier.text("CL_DEVICE_NAME") == Some(&profile.name)) {
+    if listings[..index].iter().any(|earlier| earlier.text("CL_DEVICE_NAME") == listings[index].text("CL_DEVICE_NAME"))
+    {
         profile.id += &format!("-{number}");
     }
     if listings.iter().filter(|listing| is_gpu(listing)).count() > 1 {

@@ -51,7 +51,7 @@ fn amd_architecture(listing: &Listing) -> Option<String> {
 }
 
 pub fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
-    let name = listing.text("CL_DEVICE_NAME").ok_or_else(|| listing.lacks("CL_DEVICE_NAME"))?;
+    let name = listing.text("CL_DEVICE_NAME").ok_or_else(|| listing.lacks("CL_DEVICE_NAME"))?.trim_end();
     let model = model(listing, name).filter(|_| is_gpu(listing));
     let model = model.as_deref();
     let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -65,7 +65,7 @@ pub fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
         version: PROFILE_VERSION,
         id: std::iter::once("clinfo").chain(words).collect::<Vec<_>>().join("-").to_lowercase(),
         name: name.to_owned(),
-        vendor: listing.text("CL_DEVICE_VENDOR").unwrap_or_default().to_owned(),
+        vendor: listing.text("CL_DEVICE_VENDOR").unwrap_or_default().trim_end().to_owned(),
         driver: model.map_or(if is_neo(listing) { Driver::Neo } else { Driver::Other }, |model| model.driver),
         // Apple's later GPUs take the M1's model, but are not its architecture.
         architecture: model
@@ -114,7 +114,7 @@ fn model(listing: &Listing, name: &str) -> Option<Arc<Profile>> {
         }
     } else if version.contains("beignet") && name.replace(' ', "").contains("IvyBridge") && name.contains("GT2") {
         "intel-gen7"
-    } else if listing.text("CL_DEVICE_VENDOR") == Some("Apple") {
+    } else if listing.text("CL_DEVICE_VENDOR").map(str::trim_end) == Some("Apple") {
         "apple-m1"
     } else {
         return None;
