@@ -54,7 +54,7 @@ const folder = folderOf({
   ),
   "unbuilt.json": launch("kernel void k() {\n  nothing();\n}", "k", [1], []),
   "endless.json": launch(
-    "kernel void k(volatile global int *p) { while (atomic_add(p, 0) == 0); }",
+    "kernel void k(volatile global int *p) { while (atomic_add(p, 2) != 1); }",
     "k",
     [1],
     [{ buffer: "int", length: 1 }],

@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 
-use crate::{checked, findings, kernel};
+use crate::{checked, faults, findings, kernel};
 
 /// In two groups of four.
 #[track_caller]
@@ -152,7 +152,7 @@ fn uninitialised_values_are_reported_where_they_matter() {
     "#]],
     );
     finds(
-        "int own[2]; own[0] = 0;\nif (own[l & 1]) out[g] = 1;\nout[own[1] & 0] = 0;",
+        "int own[2]; own[0] = 0;\nif (own[l & 1]) own[0] = 1;\nint x = out[own[1] & 1];",
         expect![[r#"
         3 [3] uninitialized x4: work-item 1 branches on a value that comes from `own`, read on line 3 before it was written: give it a value on every path that leads there
         4 [4] uninitialized x8: work-item 0 computes an address from a value that comes from `own`, read on line 4 before it was written: give it a value on every path that leads there
@@ -189,12 +189,8 @@ fn a_fault_in_a_built_in_is_blamed_on_its_call() {
     );
 }
 
-/// Each finding's line and kind.
 fn kinds(launch: &serde_json::Value) -> Vec<String> {
-    let text = findings(&checked(launch, "simulator"), "error");
-    let summary =
-        |line: &str| Some(format!("{} {}", line.split(' ').next()?, line.split("] ").nth(1)?.split(' ').next()?));
-    text.lines().filter_map(summary).collect()
+    faults(launch, "simulator")
 }
 
 #[test]

@@ -1,14 +1,21 @@
 //! The simulator, through launches. Each test gives a kernel of `global int *out` and what OpenCL says of it.
 
+mod collectives;
+mod copies;
 mod execution;
 mod faults;
 mod lessons;
 mod limits;
+mod orders;
+mod strays;
+mod undefined;
 
 use clscope::cl::{Runtime, system_clock};
 use clscope::device::Profile;
 use clscope::launch::{Launch, Run, RunOptions};
 use serde_json::{Value, json};
+
+const DEVICES: [&str; 2] = ["simulator", "amd-gfx1030"];
 
 /// A launch of the kernel `k`, whose one argument is `length` zeros.
 fn launch(source: &str, global: u32, local: u32, length: u32) -> Value {
@@ -46,4 +53,31 @@ fn findings(result: &Value, severity: &str) -> String {
         format!("{} [{}] {kind} x{}: {message}\n", it["line"], related.join(" "), it["count"])
     };
     result["findings"].as_array().unwrap().iter().filter(|it| it["severity"] == severity).map(describe).collect()
+}
+
+/// The different lines and kinds of the errors, such as `3 data-race`.
+fn faults(launch: &Value, device: &str) -> Vec<String> {
+    let result = checked(launch, device);
+    assert_eq!(result["stopped"], Value::Null);
+    let errors = result["findings"].as_array().unwrap().iter().filter(|it| it["severity"] == "error");
+    let mut faults: Vec<_> = errors.map(|it| format!("{} {}", it["line"], it["kind"].as_str().unwrap())).collect();
+    faults.dedup();
+    faults
+}
+
+/// For a body in two groups of four, on each device.
+#[track_caller]
+fn assert_faults(body: &str, expected: &[&str]) {
+    assert_faults_with("", body, expected);
+}
+
+/// The same, with `declarations` before the kernel on line 1.
+#[track_caller]
+fn assert_faults_with(declarations: &str, body: &str, expected: &[&str]) {
+    let mut launch = kernel(body, 8, 4);
+    launch["source"] = format!("{declarations} {}", launch["source"].as_str().unwrap()).into();
+    launch["options"] = "-cl-std=CL2.0".into();
+    for device in DEVICES {
+        assert_eq!(faults(&launch, device), expected, "on {device}: {body}");
+    }
 }

@@ -1,8 +1,9 @@
 //! Loads, stores, copies and atomics. Out of bounds, a load gives zeros and a store does nothing.
 
 use super::machine::Machine;
-use super::memory::{ADDRESS_MASK, read_bits, write_bits};
+use super::memory::{PRIVATE, read_bits, write_bits};
 use super::program::{Register, Step};
+use super::strays::Stray;
 use crate::backend::AccessKind;
 use crate::compiler::ir::*;
 
@@ -23,6 +24,9 @@ impl Machine {
             }
             _ => unreachable!("lowering leaves no {op:?}"),
         }
+        let writes = !matches!(op, Op::Load(_) | Op::UniformLoad | Op::Atomic(AtomicOp::Load, _));
+        let changed = || writes && self.targets.iter().any(|target| target.changed && target.store != PRIVATE);
+        self.deadlock.note_access(matches!(op, Op::Atomic(..)), changed);
     }
 
     /// Finds the targets of the lanes whose pointers are in bounds.
@@ -34,8 +38,22 @@ impl Machine {
         }
         self.extra_cost += u64::from(bytes) / BYTES_PER_STEP * self.active.len() as u64;
         if self.targets.len() < self.active.len() {
-            self.check(|checker, moment| checker.out_of_bounds(pointer, bytes, kind, moment));
+            self.stray(pointer, bytes, kind);
         }
+    }
+
+    /// Makes a finding, or in a plain run a warning, of the first lane that is out of bounds.
+    #[cold]
+    fn stray(&mut self, pointer: Register, bytes: u32, kind: AccessKind) {
+        let inside = self.targets.iter().zip(&self.active).take_while(|(target, lane)| target.lane == **lane).count();
+        let (lane, span) = (self.active[inside], self.span());
+        let pointer = self.registers.get(pointer, lane);
+        if self.checker.is_some() {
+            return self.check(|checker, moment| checker.out_of_bounds(lane, pointer, bytes, kind, moment));
+        }
+        let (group, memory) = (&self.group, &self.memory);
+        let describe = || (group.name(group.work_item(lane)), Stray::of(pointer, bytes, kind, memory));
+        self.strays.add(span, kind, describe);
     }
 
     fn clear_results(&self, step: &Step) {
@@ -70,7 +88,7 @@ impl Machine {
 
     fn store(&mut self, op: &Op, step: &Step) {
         let (size, values) = (step.operand_type.bytes(self.memory.pointer_bytes) as usize, &step.operands[1..]);
-        let mask = if step.operand_type.is_pointer() { ADDRESS_MASK } else { u64::MAX };
+        let mask = if step.operand_type.is_pointer() { self.memory.address_mask } else { u64::MAX };
         let bytes = (size * values.len()) as u32;
         self.resolve(step.operands[0], bytes, AccessKind::Write);
         for target in &mut self.targets {
@@ -90,7 +108,7 @@ impl Machine {
         let bytes = ty.bytes(self.memory.pointer_bytes);
         self.resolve(operands[0], bytes, AccessKind::Atomic);
         self.clear_results(step);
-        for target in &self.targets {
+        for target in &mut self.targets {
             let place = &mut self.memory.stores[target.store][target.at..][..bytes as usize];
             let (old, operand) = (read_bits(place), self.registers.get(operands[1], target.lane));
             let new = match atomic {
@@ -100,6 +118,7 @@ impl Machine {
                 _ => operand,
             };
             write_bits(place, new);
+            target.changed = new != old;
             self.registers.set(step.results[0], target.lane, old);
         }
         self.check(|checker, moment| checker.updated(op, atomic, step, bytes, moment));
@@ -121,6 +140,6 @@ impl Machine {
             target.changed = *place != *data;
             place.copy_from_slice(&data);
         }
-        self.check(|checker, moment| checker.copied(op, bytes, &sources, moment));
+        self.check(|checker, moment| checker.copied(op, step, bytes, &sources, moment));
     }
 }

@@ -3,7 +3,7 @@
 
 use super::lanes::{Lane, by_sub_group};
 use super::machine::Machine;
-use super::memory::ADDRESS_MASK;
+use super::memory::{ADDRESS_MASK, FAR};
 use super::program::{Register, Step};
 use crate::compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
 use crate::compiler::ir::*;
@@ -16,13 +16,13 @@ fn on_floats(function: impl Fn(f32, f32) -> f32) -> impl Fn(u64, u64) -> u64 {
     move |a, b| function(f32::from_bits(a as u32), f32::from_bits(b as u32)).to_bits().into()
 }
 
-/// The lane whose value a shuffle gives to `lane`. An index out of range, which OpenCL leaves open, gives its own.
-pub fn shuffle_source(group: &super::group::Group, scope: Scope, lane: Lane, index: u64) -> Lane {
+/// The lane whose value a shuffle gives to `lane`, unless the index is out of range.
+pub fn shuffle_source(group: &super::group::Group, scope: Scope, lane: Lane, index: u64) -> Option<Lane> {
     let (first, count) = match scope {
         Scope::WorkGroup => (0, group.size()),
         Scope::SubGroup => (group.sub_group_of(lane) * group.sub_group_size, group.size_of_sub_group(lane)),
     };
-    if index < count.into() { (first + index as u32) as Lane } else { lane }
+    (index < count.into()).then(|| (first + index as u32) as Lane)
 }
 
 impl Machine {
@@ -36,7 +36,7 @@ impl Machine {
             Op::Select => self.generate(step, |lane| {
                 registers.get(if registers.get(operands[0], lane) != 0 { operands[1] } else { operands[2] }, lane)
             }),
-            Op::Convert(Conversion::PointerToInteger) => self.apply(step, |pointer, _| pointer & ADDRESS_MASK),
+            Op::Convert(Conversion::PointerToInteger) => self.apply(step, |pointer, _| pointer & memory.address_mask),
             Op::Convert(Conversion::IntegerToPointer) => self.apply(step, |address, _| memory.pointer_at(address)),
             Op::Convert(conversion) => self.apply(step, |x, _| eval::convert(conversion, ty, result_type, x)),
             Op::MultiplyAdd => {
@@ -45,15 +45,13 @@ impl Machine {
             }
             Op::Native(op) => self.apply(step, |x, y| eval::native(op, ty, x, y)),
             Op::Offset { stride } => {
-                let (mask, unused) = (memory.address_mask, 64 - ty.bits());
+                let (unused, limit) = (64 - ty.bits(), FAR / i64::from(stride.max(1)));
                 self.apply(step, |pointer, index| {
-                    let bytes = ((index << unused) as i64 >> unused).wrapping_mul(stride.into());
-                    pointer & !mask | pointer.wrapping_add_signed(bytes) & mask
+                    let bytes = ((index << unused) as i64 >> unused).max(-limit).min(limit) * i64::from(stride);
+                    pointer & !ADDRESS_MASK | pointer.wrapping_add_signed(bytes) & ADDRESS_MASK
                 });
             }
-            Op::PointerDifference => {
-                self.apply(step, |a, b| (a & ADDRESS_MASK).wrapping_sub(b & ADDRESS_MASK) & result_type.mask())
-            }
+            Op::PointerDifference => self.apply(step, |a, b| memory.distance(a, b) as u64 & result_type.mask()),
             Op::PointsInto(space) => self.apply(step, |pointer, _| (memory.object(pointer).space == space).into()),
             Op::BufferSize => self.apply(step, |pointer, _| memory.object(pointer).size & Type::I32.mask()),
             Op::ImageProperty(property) => {
@@ -65,7 +63,8 @@ impl Machine {
             Op::Collective(scope, collective) => self.collective(scope, collective, step),
             Op::Printf(ref printf) => self.printf(printf, step),
             // In lockstep all that came before has already happened.
-            Op::Barrier { .. } | Op::Fence(..) | Op::Declare => {}
+            Op::Barrier { .. } | Op::Fence(..) => {}
+            Op::Remark { remark: Remark::CopyStart { .. }, .. } => self.start_copy(step),
             Op::Remark { .. } if step.results.is_empty() => {}
             Op::Remark { .. } if operands.is_empty() => self.generate(step, |_| 0),
             Op::Remark { .. } => self.apply(step, |_, last| last),
@@ -83,6 +82,13 @@ impl Machine {
     #[inline(always)]
     fn generate(&self, step: &Step, value: impl Fn(Lane) -> u64) {
         self.registers.generate(&self.active, step.results[0], value);
+    }
+
+    /// The copy joins the event that it is given, or gets a new one.
+    fn start_copy(&mut self, step: &Step) {
+        self.last_event = self.last_event.checked_add(1).unwrap_or(1);
+        self.apply(step, |_, event| if event == 0 { self.last_event.into() } else { event });
+        self.check(|checker, moment| checker.started_copy(step, moment));
     }
 
     fn binary(&self, op: BinaryOp, step: &Step) {
@@ -121,11 +127,12 @@ impl Machine {
 
     fn collective(&self, scope: Scope, collective: Collective, step: &Step) {
         let (registers, ty, from, to) = (&self.registers, step.result_type, step.operands[0], step.results[0]);
-        let size = if scope == Scope::WorkGroup { self.group.size() } else { self.group.sub_group_size };
+        let size = self.group.size_of(scope);
         for lanes in by_sub_group(&self.active, size, |&lane| lane) {
             match collective {
                 Collective::Shuffle => registers.generate(lanes, to, |lane| {
-                    registers.get(from, shuffle_source(&self.group, scope, lane, registers.get(step.operands[1], lane)))
+                    let source = shuffle_source(&self.group, scope, lane, registers.get(step.operands[1], lane));
+                    registers.get(from, source.unwrap_or(lane))
                 }),
                 Collective::Ballot => {
                     let vote = |&lane: &Lane| u128::from(registers.get(from, lane)) << (u32::from(lane) % size % 128);

@@ -2,7 +2,7 @@
 
 use super::lanes::Lane;
 use crate::backend::NdRange;
-use crate::compiler::ir::WorkItemQuery;
+use crate::compiler::ir::{Scope, WorkItemQuery};
 
 pub struct Group {
     range: NdRange,
@@ -22,6 +22,11 @@ impl Group {
 
     pub fn size(&self) -> u32 {
         self.local_ids.len() as u32
+    }
+
+    /// The most work-items in the group, or in one of its sub-groups.
+    pub fn size_of(&self, scope: Scope) -> u32 {
+        if scope == Scope::WorkGroup { self.size() } else { self.sub_group_size }
     }
 
     pub fn count(&self) -> u64 {

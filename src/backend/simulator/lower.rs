@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -31,14 +32,14 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
         room_count: 0,
     };
     let mut constants = FxHashMap::default();
-    let mut registers = Vec::new();
+    let mut fixed = Vec::new();
     for &id in &order.functions {
         refuse_unsupported(&functions[id.index()])?;
-        registers.push(constant_registers(&functions[id.index()], &mut program, &mut constants));
+        fixed.push(fixed_values(&functions[id.index()], &mut program, &mut constants));
     }
     let mut frames = vec![Frame::default(); functions.len()];
-    for (&id, registers) in order.functions.iter().zip(registers) {
-        frames[id.index()] = Lowering::function(&functions[id.index()], registers, &frames, &mut program);
+    for (&id, fixed) in order.functions.iter().zip(fixed) {
+        frames[id.index()] = Lowering::function(&functions[id.index()], fixed, &frames, &mut program);
     }
     let Frame { entry, parameters, top, .. } = std::mem::take(&mut frames[kernel.index()]);
     Ok(Program { entry, parameters, register_count: top, ..program })
@@ -55,13 +56,18 @@ fn refuse_unsupported(function: &Function) -> Result<(), Diagnostic> {
     error.map_or(Ok(()), Err)
 }
 
-/// A table by value, in which those that no instruction defines have their registers.
-fn constant_registers(
-    function: &Function,
-    program: &mut Program,
-    known: &mut FxHashMap<Constant, Register>,
-) -> Vec<Register> {
+/// The values of a function that no instruction defines.
+struct Fixed {
+    /// By value.
+    registers: Vec<Register>,
+    /// Where the variables that stay in memory are in [`Program::variables`]: all of them, and each.
+    variables: Range<u32>,
+    positions: FxHashMap<VariableId, u32>,
+}
+
+fn fixed_values(function: &Function, program: &mut Program, known: &mut FxHashMap<Constant, Register>) -> Fixed {
     let mut registers = vec![Register::MAX; function.value_count()];
+    let (first_variable, mut positions) = (program.variables.len() as u32, FxHashMap::default());
     function.body.visit_uses(&mut |value| {
         let constant = match function.definition(value) {
             _ if registers[value.index()] != Register::MAX => return,
@@ -70,6 +76,7 @@ fn constant_registers(
             Definition::Undefined => Constant::Bits(0),
             Definition::Global(id) => Constant::Global(id.index()),
             Definition::Variable(id) => {
+                positions.insert(id, program.variables.len() as u32);
                 program.variables.push(function.variables[id.index()].clone());
                 Constant::Variable(program.variables.len() - 1)
             }
@@ -79,7 +86,7 @@ fn constant_registers(
             program.constants.len() as Register - 1
         });
     });
-    registers
+    Fixed { registers, variables: first_variable..program.variables.len() as u32, positions }
 }
 
 /// For each value, the number of instructions that have begun at its last use.
@@ -98,6 +105,7 @@ struct Frame {
     entry: Address,
     parameters: RegisterList,
     results: RegisterList,
+    variables: Range<u32>,
     /// Past the last register that it or its callees use.
     top: Register,
 }
@@ -114,6 +122,7 @@ struct Lowering<'a> {
     frames: &'a [Frame],
     program: &'a mut Program,
     registers: Vec<Register>,
+    positions: FxHashMap<VariableId, u32>,
     last_use: Vec<u32>,
     position: u32,
     free: Vec<Register>,
@@ -122,7 +131,8 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn function(function: &Function, registers: Vec<Register>, frames: &[Frame], program: &mut Program) -> Frame {
+    fn function(function: &Function, fixed: Fixed, frames: &[Frame], program: &mut Program) -> Frame {
+        let Fixed { registers, variables, positions } = fixed;
         let mut top = program.constants.len() as Register;
         function.body.visit(&mut |instruction| {
             if let Op::Call(callee) = instruction.op {
@@ -132,15 +142,25 @@ impl Lowering<'_> {
         let mut last_use = vec![0; function.value_count()];
         last_uses(&function.body, &mut 0, &mut last_use);
         let (entry, free, destinations) = (program.steps.len() as Address, Vec::new(), FxHashMap::default());
-        let mut this =
-            Lowering { function, frames, program, registers, last_use, position: 0, free, top, destinations };
+        let mut this = Lowering {
+            function,
+            frames,
+            program,
+            registers,
+            positions,
+            last_use,
+            position: 0,
+            free,
+            top,
+            destinations,
+        };
         let parameters = this.define(&function.body.parameters);
         let results: RegisterList = function.results.iter().map(|_| this.allocate()).collect();
         let room = this.destination(Jump::Return, &results);
         this.block(&function.body, entry);
         this.control(Action::Resume(room));
-        this.control(Action::Return);
-        Frame { entry, parameters, results, top: this.top }
+        this.push(Action::Return { variables: variables.clone() }, &[], &results, function.span);
+        Frame { entry, parameters, results, variables, top: this.top }
     }
 
     fn here(&self) -> Address {
@@ -176,8 +196,9 @@ impl Lowering<'_> {
 
     fn push(&mut self, action: Action, operands: &[Register], results: &[Register], span: Span) -> &mut Step {
         let (operands, results, when_idle) = (operands.into(), results.into(), Address::MAX);
-        let (operand_type, result_type) = (Type::I64, Type::I64);
-        self.program.steps.push(Step { action, operands, results, operand_type, result_type, span, when_idle });
+        let (operand_type, result_type, is_result_used) = (Type::I64, Type::I64, false);
+        let step = Step { action, operands, results, operand_type, result_type, is_result_used, span, when_idle };
+        self.program.steps.push(step);
         self.program.steps.last_mut().expect("it was just pushed")
     }
 
@@ -234,13 +255,31 @@ impl Lowering<'_> {
         } else if let Op::Call(callee) = instruction.op {
             let frame = &self.frames[callee.index()];
             self.copy(&operands, &frame.parameters);
-            self.push(Action::Call(frame.entry), &[], &[], instruction.span);
+            self.push(
+                Action::Call { entry: frame.entry, variables: frame.variables.clone() },
+                &[],
+                &[],
+                instruction.span,
+            );
             self.copy(&frame.results, &results);
+        } else if let Op::Remark { remark: Remark::Expire(variable), .. } = instruction.op {
+            self.lifetime(variable, true);
+        } else if instruction.op == Op::Declare {
+            if let Definition::Variable(variable) = self.function.definition(instruction.operands[0]) {
+                self.lifetime(variable, false);
+            }
         } else {
             let [operand_type, result_type] = [instruction.operands.last(), instruction.results.first()]
                 .map(|value| value.map_or(Type::I32, |&value| self.function.ty(value)));
+            let is_result_used = instruction.results.iter().any(|result| self.last_use[result.index()] != 0);
             let step = self.push(Action::Operation(instruction.op.clone()), &operands, &results, instruction.span);
-            (step.operand_type, step.result_type) = (operand_type, result_type);
+            (step.operand_type, step.result_type, step.is_result_used) = (operand_type, result_type, is_result_used);
+        }
+    }
+
+    fn lifetime(&mut self, id: VariableId, ends: bool) {
+        if let Some(&variable) = self.positions.get(&id) {
+            self.control(Action::Lifetime { variable, ends });
         }
     }
 

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::Memories;
 use super::checker::{Checker, Moment};
+use super::deadlock::{Deadlock, State};
 use super::group::Group;
 use super::lanes::{Lane, Lanes, merge};
-use super::memory::{Memory, Target, read_bits};
+use super::memory::{Memory, PRIVATE, Target, read_bits};
 use super::program::*;
 use super::registers::Registers;
+use super::strays::Strays;
 use crate::backend::*;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::Op;
@@ -29,6 +31,10 @@ pub struct Machine {
     pub(super) targets: Vec<Target>,
     pub(super) printed: String,
     pub(super) checker: Option<Box<Checker>>,
+    pub(super) strays: Strays,
+    pub(super) deadlock: Deadlock,
+    /// The last that an asynchronous copy was given.
+    pub(super) last_event: u32,
     /// Work beyond the running step's usual cost, such as a long copy's.
     pub(super) extra_cost: u64,
     rooms: Vec<Lanes>,
@@ -54,7 +60,9 @@ impl Machine {
         let group = Group::new(dispatch.range, dispatch.sub_group_size);
         let registers = Registers::new(program.register_count, group.size())?;
         let memory = Memory::new(&program, &dispatch, memories)?;
-        let checker = match dispatch.check.map(|check| Checker::new(check, &program, &group, &memory)).transpose() {
+        let language = dispatch.compilation.language;
+        let checker = dispatch.check.map(|check| Checker::new(check, language, &program, &group, &memory));
+        let checker = match checker.transpose() {
             Ok(checker) => checker.map(Box::new),
             Err(failure) => {
                 memory.give_back(memories);
@@ -73,6 +81,9 @@ impl Machine {
             targets: Vec::new(),
             printed: String::new(),
             checker,
+            strays: Strays::default(),
+            deadlock: Deadlock::new(),
+            last_event: 0,
             extra_cost: 0,
             calls: Vec::new(),
             next: 0,
@@ -107,6 +118,7 @@ impl Machine {
         self.active.extend(0..self.group.size() as Lane);
         self.memory.start_group(&self.program.module.globals, &self.active);
         (self.next, self.steps_left) = (self.program.entry, self.step_budget);
+        self.deadlock = Deadlock::new();
         if let Some(checker) = &mut self.checker {
             checker.start_group(&self.group, &self.memory);
         }
@@ -124,8 +136,12 @@ impl Machine {
             let cost = self.active.len().max(LEAST_COST) as u64 + std::mem::take(&mut self.extra_cost);
             *fuel = fuel.saturating_sub(cost);
             self.steps_left = self.steps_left.checked_sub(cost).ok_or_else(|| self.out_of_steps())?;
-            if self.checker.is_some() {
+            if let Some(checker) = &mut self.checker {
+                self.extra_cost += checker.settle()?;
                 self.check(|checker, moment| checker.before(step, moment));
+            }
+            if matches!(step.action, Action::Repeat { .. }) {
+                self.look_for_deadlock()?;
             }
             if self.take(step) {
                 continue;
@@ -157,11 +173,12 @@ impl Machine {
                 let iterations = &mut self.iterations[room as usize];
                 (*iterations, next) = (if self.active.is_empty() { 0 } else { *iterations + 1 }, start);
             }
-            Action::Call(entry) => {
+            Action::Lifetime { .. } => {}
+            Action::Call { entry, .. } => {
                 self.calls.push(self.next);
                 next = entry;
             }
-            Action::Return => match self.calls.pop() {
+            Action::Return { .. } => match self.calls.pop() {
                 Some(call) => next = call + 1,
                 None => return false,
             },
@@ -187,6 +204,10 @@ impl Machine {
         std::iter::once(self.next).chain(self.calls.iter().rev().copied()).find(has_span).unwrap_or(self.next)
     }
 
+    pub(super) fn span(&self) -> Span {
+        self.program.steps[self.site() as usize].span
+    }
+
     /// Lets the checker, if there is one, look at the running step.
     #[inline]
     pub(super) fn check(&mut self, look: impl FnOnce(&mut Checker, &Moment)) {
@@ -198,21 +219,52 @@ impl Machine {
         }
     }
 
+    #[inline]
+    fn look_for_deadlock(&mut self) -> Result<(), Failure> {
+        let steps_taken = self.step_budget - self.steps_left;
+        if !self.deadlock.wants_a_look(steps_taken) {
+            return Ok(());
+        }
+        let (registers, private) = (self.registers.all(), &self.memory.stores[PRIVATE]);
+        let state =
+            State { next: self.next, calls: &self.calls, rooms: &self.rooms, active: &self.active, registers, private };
+        let Some(waiting) = self.deadlock.look(steps_taken, state, &self.iterations) else { return Ok(()) };
+        let span = self.loops().find(|&(room, _)| room == waiting).map_or(self.span(), |(_, span)| span);
+        let line = self.on_line(span);
+        let message = format!(
+            "the loop{line} waits on an atomic for ever: no work-item that could change it runs meanwhile, and OpenCL \
+             does not promise that one will"
+        );
+        let hint = "a group runs in lockstep, and groups run in order: take, use and release a lock within one pass of \
+                    the loop, use a barrier within a group, or wait only for an earlier group";
+        Err(Failure::at(FailureKind::Resources, Diagnostic::error(span, message).with_hint(hint)))
+    }
+
+    /// The room and the place of each loop in the source.
+    fn loops(&self) -> impl Iterator<Item = (usize, Span)> {
+        self.program.steps.iter().filter_map(|step| match step.action {
+            Action::Repeat { room, .. } if !step.span.is_none() => Some((room as usize, step.span)),
+            _ => None,
+        })
+    }
+
+    fn on_line(&self, span: Span) -> String {
+        let place = self.dispatch.compilation.sources.locate(span);
+        place.map(|place| format!(" on line {}", place.line)).unwrap_or_default()
+    }
+
     /// Blames the open loop that has gone round most.
     fn out_of_steps(&self) -> Failure {
-        let loops = self.program.steps.iter().filter_map(|step| match step.action {
-            Action::Repeat { room, .. } if !step.span.is_none() => Some((self.iterations[room as usize], step.span)),
-            _ => None,
-        });
+        let loops = self.loops().map(|(room, span)| (self.iterations[room], span));
         let busiest = loops.max_by_key(|&(iterations, _)| iterations).filter(|&(iterations, _)| iterations > 0);
-        let span: Span = busiest.map_or(self.program.steps[self.site() as usize].span, |(_, span)| span);
-        let line = self.dispatch.compilation.sources.locate(span).map(|place| format!(" on line {}", place.line));
-        let culprit = match (busiest, line.unwrap_or_default()) {
+        let span = busiest.map_or(self.span(), |(_, span)| span);
+        let culprit = match (busiest, self.on_line(span)) {
             (Some((iterations, _)), line) => format!("the loop{line} had gone round {iterations} times"),
             (None, line) => format!("it was stopped{line}"),
         };
         let message = format!("a work-group passed the simulator's budget of {} steps: {culprit}", self.step_budget);
-        let hint = "check that the loop's condition can become false, or give each work-group less to do";
+        let hint = "check that the loop's condition can become false without waiting for another work-item, or give \
+                    each work-group less to do";
         Failure::at(FailureKind::Resources, Diagnostic::error(span, message).with_hint(hint))
     }
 
@@ -220,6 +272,7 @@ impl Machine {
         let mut check = None;
         self.check(|checker, moment| check = Some(checker.output(moment)));
         self.memory.give_back(memories);
-        Output { printf: self.printed, sub_group_size: Some(self.group.sub_group_size), check, ..Output::default() }
+        let (sub_group_size, diagnostics) = (Some(self.group.sub_group_size), self.strays.warnings);
+        Output { printf: self.printed, sub_group_size, check, diagnostics, ..Output::default() }
     }
 }

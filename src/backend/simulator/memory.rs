@@ -18,6 +18,9 @@ use crate::compiler::kernel::{Argument, ArgumentKind};
 
 const ADDRESS_BITS: u32 = 44;
 pub const ADDRESS_MASK: u64 = (1 << ADDRESS_BITS) - 1;
+/// The most bytes that one offset moves a pointer. A longer move would wrap, and might land in the object again. It is
+/// no power of two, so that a few such moves do not add up to a whole turn either.
+pub const FAR: i64 = (1 << (ADDRESS_BITS - 2)) + (1 << 33);
 /// The private memory of all of a group's work-items together.
 const MAX_PRIVATE_BYTES: u64 = 256 << 20;
 /// Objects start at multiples of this, which no type's alignment passes.
@@ -34,6 +37,11 @@ const GLOBAL: usize = 3;
 
 pub fn unallocated() -> Failure {
     Failure::new(FailureKind::OutOfMemory, "the command uses a buffer that could not be allocated")
+}
+
+/// A variable or argument for people. The compiler's temporaries have no name.
+pub fn quoted(name: &str) -> String {
+    if name.is_empty() { "an unnamed value".to_owned() } else { format!("`{name}`") }
 }
 
 /// A variable, or the range that an argument names.
@@ -70,11 +78,12 @@ pub struct Memory {
     buffers: Vec<MemoryId>,
     /// The object of each argument, or 0.
     pub arguments: Vec<usize>,
-    first_variable: usize,
+    /// The object of the first of the program's private variables.
+    pub first_variable: usize,
     /// The bytes so far in the private (for one work-item), local, constant and global stores.
     sizes: [u64; 4],
     pub pointer_bytes: u32,
-    /// The bits of an address, which wraps as the device's would.
+    /// The bits of an address that a `size_t` holds. A pointer in a register has all 44, so a large index does not wrap.
     pub address_mask: u64,
 }
 
@@ -282,8 +291,13 @@ impl Memory {
 
     /// How far a pointer is from its object's start.
     pub fn offset(&self, pointer: u64) -> i64 {
-        let unused = self.address_mask.leading_zeros();
-        (pointer.wrapping_sub(self.object(pointer).address) << unused) as i64 >> unused
+        self.distance(pointer, self.object(pointer).address)
+    }
+
+    /// How far `a` lies past `b`.
+    pub fn distance(&self, a: u64, b: u64) -> i64 {
+        let unused = 64 - ADDRESS_BITS;
+        (a.wrapping_sub(b) << unused) as i64 >> unused
     }
 
     /// `None` if any of the bytes is outside the pointer's object.

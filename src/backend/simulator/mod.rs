@@ -6,6 +6,7 @@
 mod access;
 mod checker;
 mod compute;
+mod deadlock;
 mod group;
 mod lanes;
 mod lower;
@@ -14,6 +15,7 @@ mod memory;
 mod prepare;
 mod program;
 mod registers;
+mod strays;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};

@@ -15,7 +15,7 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
         return Ok(module);
     }
     for index in 0..module.functions.len() {
-        keep_bounds(&mut module.functions[index]);
+        keep_remarks(&mut module.functions[index]);
         if let Some(function) = with_variables_in_registers(&module.functions[index], &module) {
             module.functions[index] = function;
         }
@@ -23,7 +23,7 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
     Ok(module)
 }
 
-fn keep_bounds(function: &mut Function) {
+fn keep_remarks(function: &mut Function) {
     function.body.visit_blocks_mut(&mut |block| {
         for instruction in &mut block.instructions {
             if let Op::Remark { is_kept, .. } = &mut instruction.op {
@@ -37,6 +37,14 @@ fn keep_bounds(function: &mut Function) {
 /// stay in memory, where the checker follows them and knows their names.
 fn with_variables_in_registers(original: &Function, module: &Module) -> Option<Function> {
     let mut function = original.clone();
+    // A struct in registers would have its padding loaded and stored like any field.
+    let in_memory = Op::Remark { remark: Remark::InMemory, is_kept: true };
+    function.body.visit_blocks_mut(&mut |block| {
+        let copies = block.instructions.iter().filter(|it| matches!(it.op, Op::Copy { .. }));
+        let remarks: Vec<_> =
+            copies.map(|it| Instruction::new(in_memory.clone(), &it.operands, &[], it.span)).collect();
+        block.instructions.extend(remarks);
+    });
     passes::promote(&mut function, module);
     function.body.visit_blocks_mut(&mut |block| {
         for instruction in &mut block.instructions {
@@ -47,6 +55,7 @@ fn with_variables_in_registers(original: &Function, module: &Module) -> Option<F
         }
     });
     passes::remove_dead_code(&mut function, false);
+    function.body.visit_blocks_mut(&mut |block| block.instructions.retain(|it| it.op != in_memory));
     let mut is_defined = true;
     function.body.visit_uses(&mut |value| is_defined &= function.definition(value) != Definition::Undefined);
     is_defined.then_some(function)

@@ -2,6 +2,8 @@
 //!
 //! Control flow moves lanes between the active set and numbered rooms, where they wait to be resumed.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::compiler::ir::{Module, Op, Type};
@@ -44,6 +46,7 @@ pub struct Step {
     /// The type of the last operand, which for a store is that of the lanes.
     pub operand_type: Type,
     pub result_type: Type,
+    pub is_result_used: bool,
     pub span: Span,
     /// Where to go on if no lane is active after this step: the next step that can bring some back.
     pub when_idle: Address,
@@ -55,19 +58,17 @@ pub enum Action {
     /// Copies each operand to its result in turn, for the active lanes alone.
     Move,
     /// An `if` or a `switch`. Lanes bound for its first block stay active; the rest wait in a room for each block.
-    Branch {
-        op: Op,
-        second_room: Room,
-    },
+    Branch { op: Op, second_room: Room },
     /// All active lanes go to wait in a room.
     Wait(Room),
     /// The lanes in a room become the active ones.
     Resume(Room),
     /// Ends a loop's body: the lanes in the room, if any, go round again.
-    Repeat {
-        room: Room,
-        start: Address,
-    },
-    Call(Address),
-    Return,
+    Repeat { room: Room, start: Address },
+    /// `variables` are the callee's, as indices into [`Program::variables`].
+    Call { entry: Address, variables: Range<u32> },
+    /// Its results are the registers that hold the function's.
+    Return { variables: Range<u32> },
+    /// One of [`Program::variables`] starts or ends its life.
+    Lifetime { variable: u32, ends: bool },
 }

@@ -33,6 +33,10 @@ impl<T: Copy + Default> Registers<T> {
         self.cells[register as usize * self.width + usize::from(lane)].set(value);
     }
 
+    pub fn all(&self) -> &[Cell<T>] {
+        &self.cells
+    }
+
     pub fn fill(&self, register: Register, value: T) {
         self.row(register).iter().for_each(|cell| cell.set(value));
     }

@@ -39,12 +39,14 @@ function assertInspected(report, expect) {
   expect.args?.forEach((expected, index) => assert.deepEqual(pick(args[index], Object.keys(expected)), expected));
 }
 
-function assertFindings({ findings }, expected) {
+function assertFindings({ findings, stopped }, expected) {
+  assert.equal(stopped, undefined);
   const errors = findings.filter(({ severity }) => severity === "error");
   if (!expected.length) assert.deepEqual(errors, []);
   for (const { kind, lines } of expected) {
-    const isIt = (finding) => finding.kind === kind && lines.includes(finding.line);
-    assert.ok(findings.some(isIt), `no ${kind} on line ${lines.join(" or ")} in ${JSON.stringify(findings)}`);
+    const isIt = (finding) => (!kind || finding.kind === kind) && lines.includes(finding.line);
+    const message = `no ${kind ?? "error"} on line ${lines.join(" or ")} in ${JSON.stringify(findings)}`;
+    assert.ok(errors.some(isIt), message);
   }
 }
 

@@ -6,6 +6,7 @@ use super::Moment;
 use crate::backend::LineTrace;
 use crate::backend::simulator::lanes::by_sub_group;
 use crate::backend::simulator::program::{Action, Program, Step};
+use crate::compiler::ir::Op;
 
 #[derive(Clone, Copy, Default)]
 struct Counts {
@@ -25,6 +26,9 @@ impl Activity {
     }
 
     pub fn count(&mut self, step: &Step, moment: &Moment) {
+        if matches!(step.action, Action::Operation(Op::Remark { .. }) | Action::Lifetime { .. }) {
+            return;
+        }
         if matches!(step.action, Action::Operation(_) | Action::Branch { .. }) {
             let count = || by_sub_group(moment.active, moment.group.sub_group_size, |&lane| lane).count() as u64;
             let counts = &mut self.by_step[moment.site as usize];

@@ -1,212 +1,312 @@
-//! Follows values that were never initialised, from the read to where they matter: a branch, an address, `printf`, or a
-//! store that other work-items can see. Merely copying one between private variables is no fault.
+//! Follows undefined bits to where they matter: a branch, an address, `printf`, an atomic update, or global memory.
+//! Computing with them, or keeping them in private or local memory, is no fault.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Moment;
-use super::findings::{Findings, quoted};
-use crate::backend::allocation::filled;
+use super::findings::Findings;
+use super::origins::{Cause, Origins, UNWRITTEN};
+use super::shadow::{Shadow, ShadowMemory};
+use super::unknown_bits::{self, Partial};
+use crate::backend::Failure;
 use crate::backend::simulator::compute::shuffle_source;
 use crate::backend::simulator::group::Group;
-use crate::backend::simulator::lanes::Lane;
+use crate::backend::simulator::lanes::{Lane, by_sub_group};
 use crate::backend::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
-use crate::backend::simulator::program::{Action, Address, Program, Register, Step};
+use crate::backend::simulator::program::{Action, Program, Register, Step};
 use crate::backend::simulator::registers::Registers;
-use crate::backend::{Failure, FindingKind};
-use crate::compiler::ir::{Collective, Op};
-
-/// Why a value is undefined: [`DEFINED`], [`UNWRITTEN`], or 1 more than an index into `Definedness::reads`.
-type Origin = u16;
-const DEFINED: Origin = 0;
-const UNWRITTEN: Origin = Origin::MAX;
+use crate::compiler::ir::{BinaryOp, Collective, Op, Remark, Scope};
 
 pub struct Definedness {
-    /// For each byte of the private and the local store.
-    bytes: [Vec<Origin>; 2],
-    registers: Registers<Origin>,
-    /// The steps that have read unwritten memory, each with the object. While there is none, all registers are defined.
-    reads: Vec<(Address, u32)>,
-    origins: FxHashMap<(Address, u32), Origin>,
+    memory: ShadowMemory,
+    registers: Registers<Shadow>,
+    /// While there is none, all registers are defined.
+    origins: Origins,
+    /// By lane, what the running built-in has branched on. It is empty unless some of that is undefined.
+    decisions: Vec<Shadow>,
+    /// WGSL defines every division of integers, and OpenCL C does not.
+    defines_division: bool,
+}
+
+fn bytes_at(target: &Target, bytes: Range<usize>) -> Range<usize> {
+    target.at + bytes.start..target.at + bytes.end
 }
 
 impl Definedness {
-    pub fn new(program: &Program, group: &Group, memory: &Memory) -> Result<Self, Failure> {
-        let shadow = |store: usize| filled(UNWRITTEN, memory.stores[store].len() as u64, "checking its variables");
-        let registers = Registers::new(program.register_count, group.size())?;
-        Ok(Self {
-            bytes: [shadow(PRIVATE)?, shadow(LOCAL)?],
-            registers,
-            reads: Vec::new(),
-            origins: Default::default(),
-        })
+    pub fn new(program: &Program, group: &Group, memory: &Memory, defines_division: bool) -> Result<Self, Failure> {
+        let (memory, registers) = (ShadowMemory::new(memory)?, Registers::new(program.register_count, group.size())?);
+        Ok(Self { memory, registers, origins: Origins::default(), decisions: Vec::new(), defines_division })
     }
 
     pub fn start_group(&mut self, group: &Group, memory: &Memory) {
-        self.bytes.iter_mut().for_each(|bytes| bytes.fill(UNWRITTEN));
+        [PRIVATE, LOCAL].into_iter().for_each(|store| self.memory.forget(store, 0..memory.stores[store].len()));
         for (index, object) in
             memory.objects.iter().enumerate().filter(|(_, it)| it.is_initialized && it.store <= LOCAL)
         {
             for lane in 0..if object.store == PRIVATE { group.size() as Lane } else { 1 } {
-                self.bytes[object.store][memory.start(index, lane)..][..object.size as usize].fill(DEFINED);
+                let start = memory.start(index, lane);
+                self.memory.define(object.store, start..start + object.size as usize);
             }
         }
     }
 
     pub fn is_written(&self, local_bytes: Range<usize>) -> bool {
-        !self.bytes[LOCAL][local_bytes].contains(&UNWRITTEN)
+        self.memory.first_undefined(LOCAL, local_bytes).is_none()
     }
 
-    fn worst(&self, registers: &[Register], lane: Lane) -> Origin {
-        registers.iter().map(|&register| self.registers.get(register, lane)).max().unwrap_or(DEFINED)
+    /// Starts the lives of some of the program's variables.
+    pub fn declare(&mut self, variables: Range<u32>, moment: &Moment) {
+        for object in variables.map(|variable| moment.memory.first_variable + variable as usize) {
+            for &lane in moment.active {
+                let start = moment.memory.start(object, lane);
+                self.memory.forget(PRIVATE, start..start + moment.memory.objects[object].size as usize);
+            }
+        }
     }
 
-    /// Passes origins from a step's operands to its results, and reports those that decide something.
+    fn of(&self, registers: &[Register], lane: Lane) -> Shadow {
+        registers.iter().fold(Shadow::default(), |all, &register| all.or(self.registers.get(register, lane)))
+    }
+
+    fn report(&self, shadow: Shadow, lane: Lane, usage: &str, moment: &Moment, findings: &mut Findings) {
+        if !shadow.is_defined() {
+            self.origins.report(shadow.origin, lane, usage, moment, findings);
+        }
+    }
+
+    /// Gives a step's results their shadows, and reports the operands that decide something.
     pub fn follow(&mut self, step: &Step, moment: &Moment, findings: &mut Findings) {
-        if let Action::Operation(Op::Declare) = step.action {
-            self.declare(step.operands[0], moment);
+        if !self.origins.is_empty() {
+            self.pass_on(step, moment, findings);
         }
-        if self.reads.is_empty() {
-            return;
+        let (ty, value) =
+            (step.operand_type, |operand: usize, lane| moment.registers.get(step.operands[operand], lane));
+        match step.action {
+            Action::Operation(Op::Binary(op)) if op.divides_integers() && !self.defines_division => {
+                let overflow =
+                    matches!(op, BinaryOp::SDiv | BinaryOp::SRem).then_some((1 << (ty.bits() - 1), ty.mask()));
+                self.originate(step, moment, |lane| match (value(0, lane), value(1, lane)) {
+                    (_, 0) => Some(Cause::DivisionByZero),
+                    operands => (Some(operands) == overflow).then_some(Cause::DivisionOverflow),
+                });
+            }
+            Action::Operation(Op::Collective(scope, Collective::Shuffle)) => self.originate(step, moment, |lane| {
+                let source = shuffle_source(moment.group, scope, lane, value(1, lane));
+                source.is_none_or(|source| moment.active.binary_search(&source).is_err()).then_some(Cause::AbsentSource)
+            }),
+            Action::Operation(Op::Remark { remark: Remark::NoReturnValue, .. }) => {
+                self.originate(step, moment, |_| Some(Cause::NoReturnValue));
+            }
+            _ => {}
         }
-        let (operands, origins, values) = (&step.operands[..], &self.registers, moment.registers);
-        let give = |origin: &dyn Fn(Lane) -> Origin| {
-            step.results.iter().for_each(|&result| origins.generate(moment.active, result, origin));
-        };
+    }
+
+    /// Makes the step's result undefined in the lanes that have a cause, unless their last operand is to blame.
+    fn originate(&mut self, step: &Step, moment: &Moment, cause: impl Fn(Lane) -> Option<Cause>) {
+        for &lane in moment.active.iter().filter(|_| !step.span.is_none()) {
+            if let Some(cause) = cause(lane)
+                && step.operands.last().is_none_or(|&last| self.registers.get(last, lane).is_defined())
+            {
+                let origin = self.origins.here(cause, moment);
+                self.registers.set(step.results[0], lane, Shadow { bits: step.result_type.mask(), origin });
+            }
+        }
+    }
+
+    fn pass_on(&mut self, step: &Step, moment: &Moment, findings: &mut Findings) {
+        if !step.span.is_none() {
+            self.decisions.clear();
+        }
+        let operands = &step.operands[..];
         let (deciding, usage) = match &step.action {
             Action::Move => {
-                let copy = |(&from, &to)| origins.combine(moment.active, to, [from; 2], |origin, _| origin);
+                let copy = |(&from, &to)| self.registers.combine(moment.active, to, [from; 2], |shadow, _| shadow);
                 return operands.iter().zip(&step.results).for_each(copy);
             }
-            Action::Operation(Op::Select) => {
-                let chosen = |lane| operands[if values.get(operands[0], lane) != 0 { 1 } else { 2 }];
-                return give(&|lane| self.worst(&[operands[0], chosen(lane)], lane));
-            }
-            &Action::Operation(Op::Collective(scope, Collective::Shuffle)) => {
-                let source = |lane| shuffle_source(moment.group, scope, lane, values.get(operands[1], lane));
-                return give(&|lane| origins.get(operands[0], source(lane)));
-            }
-            // A built-in may be given a lane that is never used. Its result is as undefined as its argument.
-            Action::Branch { .. } if step.span.is_none() => return,
+            // A built-in may be given a lane that is never used, so only its result becomes undefined.
+            Action::Branch { .. } if step.span.is_none() => return self.note_decisions(operands[0], moment),
+            Action::Return { .. } => return self.spoil_results(&step.results, moment),
             Action::Branch { .. } => (operands, "branches on"),
-            Action::Operation(Op::Printf(_)) => (operands, "prints"),
-            Action::Operation(Op::Copy { .. }) => (operands, "computes an address from"),
-            Action::Operation(Op::Load(_) | Op::Store(_) | Op::Zero { .. } | Op::Atomic(..) | Op::UniformLoad) => {
-                (&operands[..1], "computes an address from")
-            }
-            _ => return give(&|lane| self.worst(operands, lane)),
+            Action::Operation(op) => match op {
+                Op::Printf(_) => (operands, "prints"),
+                Op::Copy { .. } => (operands, "computes an address from"),
+                Op::Load(_) | Op::Store(_) | Op::Zero { .. } | Op::Atomic(..) | Op::UniformLoad => {
+                    (&operands[..1], "computes an address from")
+                }
+                Op::Remark { remark: Remark::CopyStart { .. }, .. } => (operands, "starts a copy with"),
+                Op::Remark { remark: Remark::Wait | Remark::BarrierArguments(_), .. } => {
+                    (operands, "synchronises with")
+                }
+                &Op::Collective(scope, collective) => return self.combine(scope, collective, step, moment),
+                _ => return self.compute(op, step, moment),
+            },
+            _ => return,
         };
-        give(&|_| DEFINED);
+        step.results.iter().for_each(|&result| self.registers.generate(moment.active, result, |_| Shadow::default()));
         for &lane in moment.active {
-            self.report(self.worst(deciding, lane), lane, usage, moment, findings);
+            self.report(self.of(deciding, lane), lane, usage, moment, findings);
         }
     }
 
-    fn declare(&mut self, variable: Register, moment: &Moment) {
-        for &lane in moment.active {
-            let pointer = moment.registers.get(variable, lane);
-            let size = moment.memory.object(pointer).size as u32;
-            if let Some(target) = moment.memory.target(pointer, size, lane) {
-                self.set(&target, 0..size as usize, UNWRITTEN);
+    fn note_decisions(&mut self, selector: Register, moment: &Moment) {
+        for &lane in moment.active.iter().filter(|&&lane| !self.registers.get(selector, lane).is_defined()) {
+            self.decisions.resize(moment.group.size() as usize, Shadow::default());
+            self.decisions[usize::from(lane)] = self.registers.get(selector, lane);
+        }
+    }
+
+    fn spoil_results(&self, results: &[Register], moment: &Moment) {
+        for &result in results.iter().filter(|_| !self.decisions.is_empty()) {
+            self.registers.generate(moment.active, result, |lane| {
+                self.registers.get(result, lane).or(self.decisions[usize::from(lane)].spread(u64::MAX))
+            });
+        }
+    }
+
+    fn compute(&self, op: &Op, step: &Step, moment: &Moment) {
+        let Some(&result) = step.results.first() else { return };
+        self.registers.generate(moment.active, result, |lane| {
+            let mut blamed = self.of(&step.operands, lane);
+            if blamed.is_defined() {
+                return blamed;
+            }
+            let partial =
+                |&it| Partial { value: moment.registers.get(it, lane), unknown: self.registers.get(it, lane).bits };
+            let operands: SmallVec<[Partial; 4]> = step.operands.iter().map(partial).collect();
+            if *op == Op::Select {
+                blamed = self.of(&[step.operands[0], step.operands[if operands[0].value != 0 { 1 } else { 2 }]], lane);
+            }
+            Shadow { bits: unknown_bits::of(op, step.operand_type, step.result_type, &operands), ..blamed }
+        });
+    }
+
+    fn combine(&self, scope: Scope, collective: Collective, step: &Step, moment: &Moment) {
+        let (shadows, from, to, mask) = (&self.registers, step.operands[0], step.results[0], step.result_type.mask());
+        let size = moment.group.size_of(scope);
+        for lanes in by_sub_group(moment.active, size, |&lane| lane) {
+            let mut total = Shadow::default();
+            match collective {
+                Collective::Shuffle => shadows.generate(lanes, to, |lane| {
+                    let source =
+                        shuffle_source(moment.group, scope, lane, moment.registers.get(step.operands[1], lane));
+                    shadows.get(from, source.unwrap_or(lane)).or(shadows.get(step.operands[1], lane).spread(mask))
+                }),
+                Collective::Ballot => {
+                    for (word, &to) in (0..).zip(&step.results) {
+                        let voters = lanes.iter().filter(|&&lane| u32::from(lane) % size / 32 == word);
+                        let vote = |&lane: &Lane| shadows.get(from, lane).spread(1 << (u32::from(lane) % size % 32));
+                        let votes = voters.map(vote).fold(Shadow::default(), Shadow::or);
+                        shadows.generate(lanes, to, |_| votes);
+                    }
+                }
+                Collective::Reduce(op) | Collective::InclusiveScan(op) | Collective::ExclusiveScan(op) => {
+                    shadows.generate(lanes, to, |lane| {
+                        let before = total;
+                        total = total.or(shadows.get(from, lane).spread(mask));
+                        if collective == Collective::ExclusiveScan(op) { before } else { total }
+                    });
+                    if collective == Collective::Reduce(op) {
+                        shadows.generate(lanes, to, |_| total);
+                    }
+                }
             }
         }
     }
 
-    fn set(&mut self, target: &Target, bytes: Range<usize>, origin: Origin) {
-        if let Some(store) = self.bytes.get_mut(target.store) {
-            store[target.at..][bytes].fill(origin);
-        }
-    }
-
-    /// The origin of a value that the running step reads from these bytes of its target.
+    /// The shadow of a value that the running step reads from these bytes of its target.
     #[inline(always)]
-    fn read(&mut self, target: &Target, bytes: Range<usize>, moment: &Moment) -> Origin {
-        let Some(store) = self.bytes.get(target.store) else { return DEFINED };
-        match store[target.at..][bytes].iter().fold(DEFINED, |worst, &origin| worst.max(origin)) {
-            UNWRITTEN => self.new_origin((moment.site, target.object)),
-            origin => origin,
+    fn read(&mut self, target: &Target, bytes: Range<usize>, moment: &Moment) -> Shadow {
+        let mut shadow = self.memory.get(target.store, bytes_at(target, bytes));
+        if shadow.origin == UNWRITTEN {
+            shadow.origin = self.origins.here(Cause::Unwritten(target.object), moment);
         }
+        shadow
     }
 
-    #[cold]
-    fn new_origin(&mut self, read: (Address, u32)) -> Origin {
-        *self.origins.entry(read).or_insert_with(|| {
-            self.reads.extend((self.reads.len() < usize::from(UNWRITTEN - 1)).then_some(read));
-            self.reads.len() as Origin
-        })
+    /// Whether these bytes of the target are defined. If not, that is a finding.
+    pub fn require(
+        &mut self,
+        target: &Target,
+        bytes: Range<usize>,
+        usage: &str,
+        moment: &Moment,
+        findings: &mut Findings,
+    ) -> bool {
+        let Some(at) = self.memory.first_undefined(target.store, bytes_at(target, bytes)) else { return true };
+        let shadow = self.read(target, at - target.at..at - target.at + 1, moment);
+        self.report(shadow, target.lane, usage, moment, findings);
+        false
     }
 
     pub fn load(&mut self, results: &[Register], bytes: u32, moment: &Moment) {
         let size = bytes as usize / results.len().max(1);
         for target in moment.targets.iter().filter(|target| target.store <= LOCAL) {
             for (index, &result) in results.iter().enumerate() {
-                let origin = self.read(target, index * size..(index + 1) * size, moment);
-                self.registers.set(result, target.lane, origin);
+                let shadow = self.read(target, index * size..(index + 1) * size, moment);
+                if !shadow.is_defined() {
+                    self.registers.set(result, target.lane, shadow);
+                }
             }
         }
     }
 
-    /// With no `values`, the bytes are zeros.
-    pub fn store(&mut self, values: &[Register], bytes: u32, moment: &Moment, findings: &mut Findings) {
+    /// With no `values`, the bytes are zeros. Those after the first `meant` are padding.
+    pub fn store(&mut self, values: &[Register], meant: usize, bytes: u32, moment: &Moment, findings: &mut Findings) {
+        let size = bytes as usize / values.len().max(1);
         for target in moment.targets {
-            self.set(target, 0..bytes as usize, DEFINED);
-            if self.reads.is_empty() {
-                continue;
-            }
-            if target.store != PRIVATE {
-                self.report(self.worst(values, target.lane), target.lane, "stores", moment, findings);
-                continue;
-            }
-            let size = bytes as usize / values.len().max(1);
-            for (index, &value) in values.iter().enumerate() {
-                self.set(target, index * size..(index + 1) * size, self.registers.get(value, target.lane));
+            if self.origins.is_empty() || self.of(values, target.lane).is_defined() {
+                self.memory.define(target.store, bytes_at(target, 0..bytes as usize));
+            } else if target.store > LOCAL {
+                self.report(self.of(&values[..meant], target.lane), target.lane, "stores", moment, findings);
+            } else {
+                for (index, &value) in values.iter().enumerate() {
+                    let bytes = bytes_at(target, index * size..(index + 1) * size);
+                    self.memory.set(target.store, bytes, self.registers.get(value, target.lane));
+                }
             }
         }
     }
 
-    pub fn update(&mut self, uses_old_value: bool, bytes: u32, moment: &Moment, findings: &mut Findings) {
-        for target in moment.targets.iter().filter(|_| uses_old_value) {
-            let origin = self.read(target, 0..bytes as usize, moment);
-            self.report(origin, target.lane, "atomically updates", moment, findings);
-            self.set(target, 0..bytes as usize, DEFINED);
+    /// An atomic that reads and writes. An exchange only passes the old value on.
+    pub fn update(&mut self, is_exchange: bool, step: &Step, bytes: u32, moment: &Moment, findings: &mut Findings) {
+        for target in moment.targets {
+            let old = self.read(target, 0..bytes as usize, moment);
+            if is_exchange {
+                self.registers.set(step.results[0], target.lane, old);
+            } else {
+                self.report(old, target.lane, "atomically updates", moment, findings);
+            }
+            self.report(self.of(&step.operands[1..], target.lane), target.lane, "stores", moment, findings);
+            self.memory.define(target.store, bytes_at(target, 0..bytes as usize));
         }
     }
 
-    /// A struct's padding is never written, so a copy is a fault only if none of it is defined.
-    pub fn copy(&mut self, sources: &[Target], bytes: u32, moment: &Moment, findings: &mut Findings) {
-        let size = bytes as usize;
+    /// The `padding` is in order, and may overlap.
+    pub fn copy(
+        &mut self,
+        sources: &[Target],
+        bytes: u32,
+        padding: &[Range<u32>],
+        moment: &Moment,
+        findings: &mut Findings,
+    ) {
         for target in moment.targets {
             let source = sources.binary_search_by_key(&target.lane, |source| source.lane).map(|index| &sources[index]);
-            let Some(source) = source.ok().filter(|source| source.store <= LOCAL) else {
-                self.set(target, 0..size, DEFINED);
-                continue;
-            };
-            let origins = self.bytes[source.store][source.at..][..size].to_vec();
-            if target.store != PRIVATE && !origins.contains(&DEFINED) {
-                let origin = self.read(source, 0..size, moment);
-                self.report(origin, target.lane, "stores", moment, findings);
-            }
-            if let Some(store) = self.bytes.get_mut(target.store) {
-                store[target.at..][..size].copy_from_slice(&origins);
+            match source.ok().filter(|source| source.store <= LOCAL) {
+                None => self.memory.define(target.store, bytes_at(target, 0..bytes as usize)),
+                Some(source) if target.store <= LOCAL => self.memory.copy(source, target, bytes as usize),
+                Some(source) => {
+                    let mut start = 0;
+                    for gap in padding.iter().chain([&(bytes..bytes)]) {
+                        if !self.require(source, start..start.max(gap.start as usize), "stores", moment, findings) {
+                            break;
+                        }
+                        start = start.max(gap.end as usize);
+                    }
+                }
             }
         }
-    }
-
-    fn report(&self, origin: Origin, lane: Lane, usage: &str, moment: &Moment, findings: &mut Findings) {
-        let Some(index) = usize::from(origin).checked_sub(1) else { return };
-        let (site, object) = self.reads[index];
-        findings.add(FindingKind::Uninitialized, [moment.span_of(moment.site); 2], 1, || {
-            let object = &moment.memory.objects[object as usize];
-            let advice = match object.store {
-                LOCAL => "local memory does not start as zeros, so write every element that is read, then a barrier",
-                _ => "give it a value on every path that leads there",
-            };
-            let (name, line) = (quoted(&object.name), moment.line_of(site));
-            let predicate =
-                format!("{usage} a value that comes from {name}, read on line {line} before it was written: {advice}");
-            let read = moment.lane_at(site, lane, &format!("reads an uninitialised value from {name}"));
-            (moment.lane_at(moment.site, lane, &predicate), vec![read])
-        });
     }
 }

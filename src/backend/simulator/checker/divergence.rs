@@ -1,4 +1,4 @@
-//! Finds barriers that only a part of a group reaches.
+//! Finds barriers and collective functions that only a part of a group reaches, or reaches with other arguments.
 
 use super::Moment;
 use super::findings::Findings;
@@ -6,7 +6,7 @@ use crate::backend::FindingKind;
 use crate::backend::simulator::group::Group;
 use crate::backend::simulator::lanes::{Lane, by_sub_group};
 use crate::backend::simulator::program::{Address, Register};
-use crate::compiler::ir::{Op, Scope};
+use crate::compiler::ir::{Agreement, Op, Scope};
 
 pub struct Divergence {
     /// For each lane, the last branch at which its companions did not all go its way.
@@ -26,12 +26,9 @@ impl Divergence {
         }
     }
 
-    /// `what` is something that all work-items of the scope must reach together.
+    /// `what` is something that all work-items of the scope must reach together, with its article.
     pub fn meet(&self, scope: Scope, what: &str, moment: &Moment, findings: &mut Findings) {
-        let (size, unit) = match scope {
-            Scope::WorkGroup => (moment.group.size(), "work-group"),
-            Scope::SubGroup => (moment.group.sub_group_size, "sub-group"),
-        };
+        let (size, unit) = (moment.group.size_of(scope), unit(scope));
         for present in by_sub_group(moment.active, size, |&lane| lane) {
             let first = u32::from(present[0]) / size * size;
             let mut all = first as Lane..(first + size).min(moment.group.size()) as Lane;
@@ -43,14 +40,53 @@ impl Divergence {
                 let absent = all.find(|lane| present.binary_search(lane).is_err()).unwrap_or_default();
                 let parting = self.partings[usize::from(absent)];
                 let predicate = format!(
-                    "waits at a {what} that only {} of the {expected} work-items of its {unit} reach, because of the \
+                    "waits at {what} that only {} of the {expected} work-items of its {unit} reach, because of the \
                      condition on line {}: let all of them reach it, and guard only the work around it",
                     present.len(),
                     moment.line_of(parting),
                 );
-                let other = moment.lane_at(parting, absent, &format!("goes another way here, and misses the {what}"));
+                let noun = what.split_once(' ').map_or(what, |(_article, noun)| noun);
+                let other = moment.lane_at(parting, absent, &format!("goes another way here, and misses the {noun}"));
                 (moment.lane_at(moment.site, present[0], &predicate), vec![other])
             });
         }
     }
+}
+
+fn unit(scope: Scope) -> &'static str {
+    if scope == Scope::WorkGroup { "work-group" } else { "sub-group" }
+}
+
+/// The first two active lanes of one group or sub-group whose values differ.
+pub fn disagreement<T: PartialEq>(scope: Scope, moment: &Moment, value: impl Fn(Lane) -> T) -> Option<[Lane; 2]> {
+    by_sub_group(moment.active, moment.group.size_of(scope), |&lane| lane)
+        .find_map(|lanes| Some([lanes[0], *lanes.iter().find(|&&lane| value(lane) != value(lanes[0]))?]))
+}
+
+/// Checks arguments that must be the same throughout the scope. With no `agreement`, they are a barrier's.
+pub fn check_agreement(
+    scope: Scope,
+    agreement: Option<Agreement>,
+    arguments: &[Register],
+    moment: &Moment,
+    findings: &mut Findings,
+) {
+    let differing = |&argument| disagreement(scope, moment, |lane| moment.registers.get(argument, lane));
+    let Some([first, odd]) = arguments.iter().find_map(differing) else { return };
+    let (action, advice) = match agreement {
+        None => {
+            ("gives a barrier other flags or another scope", "pass the flags of every memory that any of them needs")
+        }
+        Some(Agreement::BroadcastId) => ("broadcasts from another id", "to swap values, use a shuffle or local memory"),
+        Some(Agreement::Ballot) => {
+            ("passes another ballot", "use sub_group_ballot_bit_extract for a ballot of its own")
+        }
+        Some(Agreement::BlockAddress) => ("names another block", "pass the start of the whole block"),
+    };
+    let kind = if agreement.is_some() { FindingKind::UndefinedBehaviour } else { FindingKind::BarrierDivergence };
+    findings.add(kind, [moment.span_of(moment.site); 2], 1, || {
+        let (other, unit) = (moment.name_of(first), unit(scope));
+        let predicate = format!("{action} than {other} does, where the whole {unit} must agree: {advice}");
+        (moment.lane_at(moment.site, odd, &predicate), Vec::new())
+    });
 }

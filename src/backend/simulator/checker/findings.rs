@@ -48,8 +48,3 @@ impl Findings {
         self.list
     }
 }
-
-/// A variable or argument for people. The compiler's temporaries have no name.
-pub fn quoted(name: &str) -> String {
-    if name.is_empty() { "an unnamed value".to_owned() } else { format!("`{name}`") }
-}

@@ -1,87 +1,153 @@
-//! The last accesses to each piece of a store, kept compactly.
+//! The last accesses to each piece of the stores, in memory that follows what is touched.
 //!
-//! A page gets room for a kind of record at its first use, and has one record for each word until an access covers only
-//! a part of one. So a buffer that is only written by words costs twice its size, and one that many work-items read and write by
-//! bytes 24 times.
+//! A page gets a plane for a kind of record at its first use, and has a cell for each word until an access covers only
+//! a part of one.
 
-use crate::backend::simulator::lanes::Lane;
+use super::cells::{Cells, Record};
 
 const PAGE_BYTES: usize = 4096;
 const WORD_SHIFT: u32 = 2;
-
-/// One access. The default is none.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Record {
-    /// Counts barriers and groups, from 1.
-    pub time: u32,
-    pub lane: Lane,
-    /// An index into the race detector's table of accesses.
-    pub access: u16,
-}
+/// Tables are quicker than runs, so planes start as tables until they take this much.
+const ROOM_FOR_TABLES: usize = 32 << 20;
+/// Tables are turned into runs each time that the planes have grown by this much.
+const PACKING_INTERVAL: usize = 128 << 20;
 
 /// Accesses in one role can follow each other without a race, so each role has two records. The second is not ordered
 /// with the first, and whatever either work-item does next still meets the other's.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Read,
-    Write,
-    AtomicWrite,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Role {
+    pub only_reads: bool,
+    pub manner: Manner,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Manner {
+    Plain,
+    Atomic,
+    /// Its scope leaves out some of the work-items that can reach the memory.
+    NarrowAtomic,
+    AsyncCopy,
+}
+
+pub struct Plane {
+    pub role: Role,
+    pub is_second: bool,
+    /// It is packed only once, since one that is still being written would soon be a table again.
+    was_packed: bool,
+    pub cells: Cells,
+}
+
 pub struct Page {
-    /// The logarithm of the bytes that one record covers.
+    /// The logarithm of the bytes that one cell covers.
     shift: u32,
-    records: [[Vec<Record>; 2]; 3],
+    /// In the order of their roles, so writes come first.
+    pub planes: Vec<Plane>,
+}
+
+/// The bytes that the planes take. It is `usize::MAX` once the host has had no room.
+#[derive(Default)]
+pub struct Usage(pub usize);
+
+impl Usage {
+    /// Accounts for a change to some cells, which gives `None` if it fails.
+    fn change(&mut self, cells: &mut Cells, change: impl FnOnce(&mut Cells) -> Option<()>) {
+        let before = cells.bytes();
+        match change(cells) {
+            Some(()) if self.0 < usize::MAX => self.0 = self.0 - before + cells.bytes(),
+            _ => self.0 = usize::MAX,
+        }
+    }
 }
 
 impl Page {
     #[inline(always)]
-    pub fn get(&self, role: Role, cell: usize) -> [Record; 2] {
-        let [first, second] = &self.records[role as usize];
-        [first.get(cell).copied().unwrap_or_default(), second.get(cell).copied().unwrap_or_default()]
+    pub fn set(&mut self, plane: usize, cell: usize, record: Record, usage: &mut Usage) {
+        match &mut self.planes[plane].cells {
+            Cells::Table(records) => records[cell] = record,
+            cells => usage.change(cells, |cells| cells.set(cell, record, PAGE_BYTES >> self.shift)),
+        }
     }
 
-    #[inline(always)]
-    pub fn set(&mut self, role: Role, is_second: bool, cell: usize, record: Record) {
-        let records = &mut self.records[role as usize][usize::from(is_second)];
-        if records.is_empty() {
-            *records = vec![Record::default(); PAGE_BYTES >> self.shift];
+    /// Returns its index.
+    #[cold]
+    pub fn add_plane(&mut self, role: Role, is_second: bool, usage: &mut Usage) -> usize {
+        let mut cells = Cells::Runs(Vec::new());
+        if usage.0 < ROOM_FOR_TABLES {
+            usage.change(&mut cells, |cells| cells.to_table(PAGE_BYTES >> self.shift, 0).map(|table| *cells = table));
         }
-        records[cell] = record;
+        let index = self.planes.partition_point(|plane| (plane.role, plane.is_second) < (role, is_second));
+        self.planes.reserve_exact(1);
+        self.planes.insert(index, Plane { role, is_second, was_packed: false, cells });
+        index
     }
 
     #[cold]
-    fn refine(&mut self, shift: u32) {
-        let copies = 1 << (self.shift - shift);
-        for records in self.records.as_flattened_mut() {
-            *records = records.iter().flat_map(|&record| std::iter::repeat_n(record, copies)).collect();
+    fn refine(&mut self, shift: u32, usage: &mut Usage) {
+        let split = self.shift - shift;
+        for plane in &mut self.planes {
+            usage.change(&mut plane.cells, |cells| {
+                let finer = match cells {
+                    Cells::Runs(_) => Some(cells.to_runs(split)),
+                    Cells::Table(_) => cells.to_table(PAGE_BYTES >> shift, split),
+                };
+                *cells = Cells::Runs(Vec::new());
+                finer.map(|finer| *cells = finer)
+            });
         }
         self.shift = shift;
     }
 }
 
 pub struct History {
-    pages: Vec<Page>,
+    /// By store.
+    pages: Vec<Vec<Page>>,
+    pub usage: Usage,
+    next_packing: usize,
 }
 
 impl History {
-    pub fn new(bytes: usize) -> Self {
-        Self { pages: vec![Page { shift: WORD_SHIFT, records: Default::default() }; bytes.div_ceil(PAGE_BYTES)] }
+    pub fn new(stores: &[Vec<u8>]) -> Self {
+        let page = |_| Page { shift: WORD_SHIFT, planes: Vec::new() };
+        let pages = stores.iter().map(|store| (0..store.len().div_ceil(PAGE_BYTES)).map(page).collect()).collect();
+        Self { pages, usage: Usage::default(), next_packing: PACKING_INTERVAL }
     }
 
     /// Visits the cells that cover exactly these bytes, each with the position of its first byte.
     #[inline(always)]
-    pub fn visit(&mut self, start: usize, bytes: usize, mut visitor: impl FnMut(&mut Page, usize, usize)) {
+    pub fn visit(
+        &mut self,
+        store: usize,
+        start: usize,
+        bytes: usize,
+        mut visitor: impl FnMut(&mut Page, usize, usize, &mut Usage),
+    ) {
         let (mut at, alignment) = (start, (start | bytes).trailing_zeros());
         while at < start + bytes {
-            let page = &mut self.pages[at / PAGE_BYTES];
+            let page = &mut self.pages[store][at / PAGE_BYTES];
             if alignment < page.shift {
-                page.refine(alignment);
+                page.refine(alignment, &mut self.usage);
             }
             let shift = page.shift;
-            visitor(page, (at % PAGE_BYTES) >> shift, at);
+            visitor(page, (at % PAGE_BYTES) >> shift, at, &mut self.usage);
             at += 1 << shift;
         }
+    }
+
+    pub fn pack_if_grown(&mut self) {
+        if self.usage.0 < self.next_packing {
+            return;
+        }
+        for plane in self.pages.iter_mut().flatten().flat_map(|page| &mut page.planes) {
+            if matches!(plane.cells, Cells::Table(_)) && !std::mem::replace(&mut plane.was_packed, true) {
+                let runs = plane.cells.to_runs(0);
+                if runs.bytes() < plane.cells.bytes() {
+                    self.usage.change(&mut plane.cells, |cells| {
+                        *cells = runs;
+                        Some(())
+                    });
+                }
+            }
+        }
+        self.next_packing = self.usage.0.saturating_add(PACKING_INTERVAL);
     }
 }

@@ -1,148 +1,201 @@
-//! Finds data races: two accesses to one byte by different work-items, at least one a write and not both atomic, with no
-//! barrier between them that covers that memory. Nothing orders two work-groups.
+//! Finds data races: two accesses to one byte by different work-items, at least one a write, of which neither happens
+//! before the other. Barriers order accesses (`clock`), and so do releases and acquires (`ordering`). Two atomics race
+//! only if the scope of one leaves out the other's work-item.
 //!
 //! Writes of the value that is already there do not race with each other, since the result is the same in any order.
 
 use rustc_hash::FxHashMap;
 
 use super::Moment;
-use super::findings::{Findings, quoted};
-use super::history::{History, Page, Record, Role};
-use crate::backend::FindingKind;
+use super::cells::Record;
+use super::clock::{COPIER, Clock};
+use super::findings::Findings;
+use super::history::{History, Manner, Page, Role, Usage};
+use super::ordering::{Atomic, Ordering, Style};
+use super::race_report::Race;
 use crate::backend::simulator::group::Group;
 use crate::backend::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
-use crate::backend::simulator::program::Address;
-use crate::compiler::ir::Scope;
+use crate::backend::simulator::program::{Address, Program, Step};
+use crate::compiler::ir::{AtomicOp, Consistency, FenceFlags, MemoryOrder, MemoryScope, Scope};
 
+/// One access in the program.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Access {
-    site: Address,
-    writes: bool,
-    is_atomic: bool,
+pub struct Access {
+    pub site: Address,
+    pub writes: bool,
+    /// That of an atomic.
+    pub scope: Option<MemoryScope>,
+    pub is_copy: bool,
 }
 
 impl Access {
-    fn role(self) -> Role {
-        match (self.writes, self.is_atomic) {
-            (true, true) => Role::AtomicWrite,
-            (true, false) => Role::Write,
-            (false, _) => Role::Read,
-        }
-    }
-
-    fn verb(self) -> &'static str {
-        match (self.writes, self.is_atomic) {
-            (true, true) => "atomically updates",
-            (true, false) => "writes",
-            (false, _) => "reads",
-        }
-    }
-}
-
-/// When a work-item last passed a barrier that covered one memory. One that misses a barrier is not ordered by it.
-#[derive(Clone, Copy, Default)]
-struct Fences {
-    group: u32,
-    sub_group: u32,
-}
-
-/// What orders the accesses.
-struct Clock {
-    time: u32,
-    /// When each group so far started.
-    group_starts: Vec<u32>,
-    group_start: u32,
-    last_barrier: u32,
-    sub_group_size: u32,
-    /// By lane, for global memory and for local memory.
-    fences: [Vec<Fences>; 2],
-}
-
-impl Clock {
-    fn tick(&mut self) -> u32 {
-        self.time = self.time.saturating_add(1);
-        self.time
-    }
-
-    /// Whether an earlier access might, on another device, come after one by `lane` now.
-    #[inline(always)]
-    fn is_concurrent(&self, earlier: Record, lane: u16, is_local: bool) -> bool {
-        if earlier.time < self.group_start {
-            return earlier.time != 0 && !is_local;
-        }
-        let fences = &self.fences[usize::from(is_local)];
-        let (theirs, own) = (fences[usize::from(earlier.lane)], fences[usize::from(lane)]);
-        let sub_group = |lane: u16| u32::from(lane) / self.sub_group_size;
-        earlier.lane != lane
-            && earlier.time >= theirs.group.min(own.group)
-            && (earlier.time >= theirs.sub_group.min(own.sub_group) || sub_group(earlier.lane) != sub_group(lane))
+    fn role(self, is_local: bool) -> Role {
+        let manner = match self.scope {
+            None if self.is_copy => Manner::AsyncCopy,
+            None => Manner::Plain,
+            Some(MemoryScope::Device) => Manner::Atomic,
+            Some(MemoryScope::WorkGroup) if is_local => Manner::Atomic,
+            Some(_) => Manner::NarrowAtomic,
+        };
+        Role { only_reads: !self.writes, manner }
     }
 }
 
 pub struct Races {
     clock: Clock,
-    /// By store.
-    histories: Vec<History>,
+    /// For global memory and, if there is any, local memory. None if the kernel has no release to acquire.
+    orderings: Vec<Ordering>,
+    history: History,
     accesses: Vec<Access>,
     access_numbers: FxHashMap<Access, u16>,
+    /// The running accesses are an asynchronous copy's.
+    pub is_copying: bool,
+    /// A record cannot name one of the kernel's accesses.
+    pub has_too_many_accesses: bool,
 }
 
 impl Races {
-    pub fn new(group: &Group, memory: &Memory) -> Self {
-        let fences = [(); 2].map(|()| vec![Fences::default(); group.size() as usize]);
-        let (group_starts, sub_group_size) = (Vec::new(), group.sub_group_size);
+    pub fn new(program: &Program, group: &Group, memory: &Memory) -> Self {
+        let (style, memories) = (Style::of(program), 1 + usize::from(!memory.stores[LOCAL].is_empty()));
         Self {
-            clock: Clock { time: 0, group_starts, group_start: 0, last_barrier: 0, sub_group_size, fences },
-            histories: memory.stores.iter().map(|store| History::new(store.len())).collect(),
+            clock: Clock::new(group),
+            orderings: (0..memories).filter_map(|_| Some(Ordering::new(style.clone()?, group))).collect(),
+            history: History::new(&memory.stores),
             accesses: Vec::new(),
             access_numbers: FxHashMap::default(),
+            is_copying: false,
+            has_too_many_accesses: false,
         }
     }
 
-    pub fn start_group(&mut self) {
-        self.clock.group_start = self.clock.tick();
-        self.clock.group_starts.push(self.clock.group_start);
+    /// The memory that the records of accesses take, and that of the orders between them.
+    pub fn bytes(&self) -> [usize; 2] {
+        [self.history.usage.0, self.orderings.iter().map(Ordering::bytes).sum()]
     }
 
-    pub fn barrier(&mut self, scope: Scope, local: bool, global: bool, moment: &Moment) {
+    /// The steps that searches have taken since the last call.
+    pub fn take_work(&mut self) -> u64 {
+        self.orderings.iter_mut().map(Ordering::take_work).sum()
+    }
+
+    pub fn start_group(&mut self, group: &Group) {
+        self.clock.start_group();
+        for (ordering, is_global) in self.orderings.iter_mut().zip([true, false]) {
+            ordering.start_group(group.index as u32, is_global);
+        }
+    }
+
+    pub fn barrier(&mut self, scope: Scope, flags: FenceFlags, moment: &Moment) {
+        self.clock.barrier(scope, flags, moment.active);
+        for (ordering, covers) in self.orderings.iter_mut().zip([flags.global, flags.local]) {
+            ordering.barrier(scope, covers, moment.active, self.clock.time);
+        }
+    }
+
+    pub fn fence(&mut self, flags: FenceFlags, consistency: Consistency, moment: &Moment) {
+        for (ordering, _) in self.orderings.iter_mut().zip([flags.global, flags.local]).filter(|(_, covers)| *covers) {
+            let time = self.clock.tick();
+            moment.active.iter().for_each(|&lane| ordering.fence(consistency, lane, time));
+        }
+    }
+
+    /// Returns a number for the copy, which is higher than those before.
+    pub fn start_copy(&mut self) -> u32 {
         let time = self.clock.tick();
-        if scope == Scope::WorkGroup && moment.active.len() == moment.group.size() as usize {
-            self.clock.last_barrier = time;
-        }
-        for (fences, _) in self.clock.fences.iter_mut().zip([global, local]).filter(|(_, is_covered)| *is_covered) {
-            for &lane in moment.active {
-                let Fences { group, sub_group } = &mut fences[usize::from(lane)];
-                *(if scope == Scope::WorkGroup { group } else { sub_group }) = time;
-            }
-        }
+        self.clock.copies.push(time);
+        self.is_copying = true;
+        time
     }
 
-    /// `None` past the 65,536 different accesses that a record can name.
-    fn number(&mut self, access: Access) -> Option<u16> {
-        if let Some(&number) = self.access_numbers.get(&access) {
-            return Some(number);
-        }
-        let number = u16::try_from(self.accesses.len()).ok()?;
-        self.accesses.push(access);
-        self.access_numbers.insert(access, number);
-        Some(number)
+    /// The group has waited for all copies but these.
+    pub fn wait(&mut self, unfinished: impl Iterator<Item = u32>, moment: &Moment) {
+        self.clock.copies = unfinished.collect();
+        let time = self.clock.tick();
+        self.orderings.iter_mut().for_each(|ordering| ordering.wait(moment.active, time));
     }
 
-    pub fn access(&mut self, writes: bool, is_atomic: bool, bytes: u32, moment: &Moment, findings: &mut Findings) {
-        let access = Access { site: moment.site, writes, is_atomic };
-        let mut shared = moment.targets.iter().filter(|target| target.store != PRIVATE).peekable();
-        let Some(number) = shared.peek().and_then(|_| self.number(access)) else { return };
-        for target in shared {
-            let record = Record { time: self.clock.time, lane: target.lane, access: number };
-            let visit = Visit { clock: &self.clock, accesses: &self.accesses, access, record, target };
-            let mut conflict = None;
-            self.histories[target.store].visit(target.at, bytes as usize, |page, cell, at| {
-                let earlier = visit.cell(page, cell);
-                conflict = conflict.or(earlier.map(|earlier| (earlier, at)));
-            });
-            if let Some((earlier, at)) = conflict {
-                visit.report(earlier, at, bytes, moment, findings);
+    fn number(&mut self, access: Access) -> u16 {
+        *self.access_numbers.entry(access).or_insert_with(|| {
+            self.accesses.push(access);
+            u16::try_from(self.accesses.len() - 1).inspect_err(|_| self.has_too_many_accesses = true).unwrap_or(0)
+        })
+    }
+
+    /// An access that is not atomic.
+    pub fn access(&mut self, writes: bool, bytes: u32, moment: &Moment, findings: &mut Findings) {
+        let access = Access { site: moment.site, writes, scope: None, is_copy: self.is_copying };
+        let mut number = None;
+        for target in moment.targets.iter().filter(|target| target.store != PRIVATE) {
+            let number = *number.get_or_insert_with(|| self.number(access));
+            self.visit(access, number, target, bytes, moment, findings);
+        }
+        self.history.pack_if_grown();
+    }
+
+    /// The work-items take their turns in order, as they did in memory.
+    pub fn atomic(
+        &mut self,
+        (op, consistency): (AtomicOp, Consistency),
+        step: &Step,
+        bytes: u32,
+        moment: &Moment,
+        findings: &mut Findings,
+    ) {
+        let Consistency { order, failure_order, scope } = consistency;
+        // A release also publishes its own access, which has the time before.
+        let is_release = order.releases() && !self.orderings.is_empty();
+        let (time, mut numbers) = (self.clock.time.saturating_add(1), [None; 2]);
+        for target in moment.targets.iter().filter(|target| target.store != PRIVATE) {
+            let value = |register| moment.registers.get(register, target.lane);
+            let failed = op == AtomicOp::CompareExchange && value(step.results[0]) != value(step.operands[1]);
+            let (order, writes) = (if failed { failure_order } else { order }, op != AtomicOp::Load && !failed);
+            let is_local = target.store == LOCAL;
+            for (ordering, of_local) in self.orderings.iter_mut().zip([false, true]) {
+                // Only a sequentially consistent atomic orders the memory that it is not in.
+                let orders = of_local == is_local || order == MemoryOrder::Sequential;
+                let (acquires, releases) = (orders && order.acquires(), orders && order.releases());
+                let (observes, overwrites) = (step.is_result_used, op == AtomicOp::Store);
+                ordering.atomic(Atomic { scope, observes, writes, overwrites, acquires, releases }, target, time);
             }
+            let access = Access { site: moment.site, writes, scope: Some(scope), is_copy: false };
+            let number = *numbers[usize::from(writes)].get_or_insert_with(|| self.number(access));
+            self.visit(access, number, target, bytes, moment, findings);
+        }
+        if is_release {
+            self.clock.tick();
+        }
+        self.history.pack_if_grown();
+    }
+
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        access: Access,
+        number: u16,
+        target: &Target,
+        bytes: u32,
+        moment: &Moment,
+        findings: &mut Findings,
+    ) {
+        let is_local = target.store == LOCAL;
+        let lane = if access.is_copy { COPIER } else { target.lane };
+        let mut visit = Visit {
+            clock: &self.clock,
+            ordering: self.orderings.get_mut(usize::from(is_local)),
+            accesses: &self.accesses,
+            scope: access.scope,
+            role: access.role(is_local),
+            record: Record { time: self.clock.time, lane, access: number },
+            target,
+        };
+        let mut conflict = None;
+        self.history.visit(target.store, target.at, bytes as usize, |page, cell, at, usage| {
+            let earlier = visit.cell(page, cell, usage);
+            conflict = conflict.or(earlier.map(|earlier| (earlier, at)));
+        });
+        if let Some((earlier, at)) = conflict {
+            let (clock, other) = (&self.clock, self.accesses[usize::from(earlier.access)]);
+            Race { clock, access, target, bytes, at, other, earlier }.report(moment, findings);
         }
     }
 }
@@ -150,8 +203,10 @@ impl Races {
 /// One work-item's access, on its way over the cells that it covers.
 struct Visit<'a> {
     clock: &'a Clock,
+    ordering: Option<&'a mut Ordering>,
     accesses: &'a [Access],
-    access: Access,
+    scope: Option<MemoryScope>,
+    role: Role,
     record: Record,
     target: &'a Target,
 }
@@ -162,66 +217,59 @@ impl Visit<'_> {
         self.clock.is_concurrent(earlier, self.record.lane, self.target.store == LOCAL)
     }
 
+    /// Whether accesses in that role can race with this one at all.
     #[inline(always)]
-    fn races_with(&self, earlier: Record) -> bool {
-        self.is_concurrent(earlier) && !(self.access.is_atomic && self.accesses[usize::from(earlier.access)].is_atomic)
+    fn conflicts_with(&self, other: Role) -> bool {
+        let both_are = |manner| self.role.manner == manner && other.manner == manner;
+        let repeats = !self.role.only_reads && !other.only_reads && !self.target.changed && both_are(Manner::Plain);
+        !(self.role.only_reads && other.only_reads || both_are(Manner::Atomic) || repeats)
+    }
+
+    fn has_inclusive_scope(&self, earlier: Record) -> bool {
+        let narrower = self.scope.min(self.accesses[usize::from(earlier.access)].scope);
+        narrower >= Some(self.clock.distance(earlier, self.record.lane))
+    }
+
+    fn has_acquired(&mut self, earlier: Record, role: Role) -> bool {
+        let Some(ordering) = &mut self.ordering else { return false };
+        let is_unfinished_copy = earlier.lane == COPIER && earlier.time >= self.clock.group_start;
+        let is_atomic_write = role == Role { only_reads: false, manner: Manner::Atomic };
+        let distance = self.clock.distance(earlier, self.target.lane);
+        !is_unfinished_copy && ordering.orders(earlier, self.clock.group_of(earlier), self.target.lane)
+            || is_atomic_write && self.scope.is_none() && ordering.has_acquired_last_write(self.target, distance)
     }
 
     /// Records the access, and gives an earlier one that races with it.
     #[inline(always)]
-    fn cell(&self, page: &mut Page, cell: usize) -> Option<Record> {
-        let rival = |role| page.get(role, cell).into_iter().find(|&earlier| self.races_with(earlier));
-        let role = self.access.role();
-        let conflict = match role {
-            Role::Read => rival(Role::Write).or_else(|| rival(Role::AtomicWrite)),
-            Role::Write if !self.target.changed => rival(Role::AtomicWrite).or_else(|| rival(Role::Read)),
-            Role::Write => rival(Role::Write).or_else(|| rival(Role::AtomicWrite)).or_else(|| rival(Role::Read)),
-            Role::AtomicWrite => rival(Role::Write).or_else(|| rival(Role::Read)),
-        };
-        let [first, _] = page.get(role, cell);
-        if !self.is_concurrent(first) {
-            page.set(role, false, cell, self.record);
-        } else if first.time >= self.clock.group_start {
-            // An access by another group needs no second, since it is ordered with nothing.
-            page.set(role, true, cell, self.record);
+    fn cell(&mut self, page: &mut Page, cell: usize, usage: &mut Usage) -> Option<Record> {
+        let (mut conflict, mut own_planes) = (None, [None; 2]);
+        for index in 0..page.planes.len() {
+            let plane = &page.planes[index];
+            if plane.role == self.role {
+                own_planes[usize::from(plane.is_second)] = Some(index);
+            }
+            if conflict.is_some() || !self.conflicts_with(plane.role) {
+                continue;
+            }
+            let earlier = plane.cells.get(cell);
+            if !self.is_concurrent(earlier) || self.has_inclusive_scope(earlier) {
+                continue;
+            }
+            if !self.has_acquired(earlier, plane.role) {
+                conflict = Some(earlier);
+            } else if self.role == (Role { only_reads: false, manner: Manner::Plain }) {
+                // Whatever would race with that access races with this write too.
+                page.set(index, cell, Record::default(), usage);
+            }
+        }
+        let first = own_planes[0].map_or_else(Record::default, |index| page.planes[index].cells.get(cell));
+        let is_second = self.is_concurrent(first);
+        // Unless something is acquired, an access by another group is ordered with nothing, and needs no second.
+        if !is_second || first.time >= self.clock.group_start || self.ordering.is_some() {
+            let index =
+                own_planes[usize::from(is_second)].unwrap_or_else(|| page.add_plane(self.role, is_second, usage));
+            page.set(index, cell, self.record, usage);
         }
         conflict
-    }
-
-    #[cold]
-    fn report(&self, earlier: Record, at: usize, bytes: u32, moment: &Moment, findings: &mut Findings) {
-        let other = self.accesses[usize::from(earlier.access)];
-        findings.add(FindingKind::DataRace, [moment.site, other.site].map(|site| moment.span_of(site)), 1, || {
-            let group = self.clock.group_starts.partition_point(|&start| start <= earlier.time) as u64 - 1;
-            let work_item = moment.group.work_item_in(group, earlier.lane);
-            let object = &moment.memory.objects[self.target.object as usize];
-            let index = (at - object.start) / object.element_bytes.unwrap_or(bytes) as usize;
-            let place = format!("element {index} of {}", quoted(&object.name));
-            let predicate = format!(
-                "{} {place}, which {} {} on line {}, {}",
-                self.access.verb(),
-                moment.group.name(work_item),
-                other.verb(),
-                moment.line_of(other.site),
-                self.remedy(earlier, other, moment),
-            );
-            let related = moment.work_item_at(other.site, work_item, &format!("{} {place}", other.verb()));
-            (moment.lane_at(moment.site, self.record.lane, &predicate), vec![related])
-        });
-    }
-
-    fn remedy(&self, earlier: Record, other: Access, moment: &Moment) -> String {
-        let flag = if self.target.store == LOCAL { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
-        if earlier.time < self.clock.group_start {
-            "in another work-group. No barrier orders work-groups: use atomics, write to a separate buffer, or split \
-             the kernel in two"
-                .to_owned()
-        } else if earlier.time < self.clock.last_barrier {
-            format!("and the barrier between them does not cover this memory: add {flag} to it")
-        } else if moment.line_of(other.site) != moment.line_of(moment.site) {
-            format!("with no barrier between them: put barrier({flag}) there")
-        } else {
-            format!("at the same time: use an atomic, give each its own element, or part them with barrier({flag})")
-        }
     }
 }

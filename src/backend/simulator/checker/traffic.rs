@@ -7,9 +7,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Moment;
-use super::findings::{Findings, quoted};
+use super::findings::Findings;
 use crate::backend::simulator::lanes::by_sub_group;
-use crate::backend::simulator::memory::Target;
+use crate::backend::simulator::memory::{Target, quoted};
 use crate::backend::simulator::program::Address;
 use crate::backend::*;
 use crate::compiler::diagnostic::Place;
