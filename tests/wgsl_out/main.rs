@@ -2,6 +2,7 @@
 
 mod bindings;
 mod fixtures;
+mod orders;
 mod refusals;
 mod text;
 

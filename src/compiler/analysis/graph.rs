@@ -2,6 +2,7 @@
 
 const END: u32 = u32::MAX;
 
+#[derive(Clone)]
 pub struct Graph {
     /// Each node's latest edge.
     heads: Vec<u32>,

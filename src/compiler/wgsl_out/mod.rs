@@ -10,6 +10,7 @@ mod helpers;
 mod memory;
 mod nesting;
 mod objects;
+mod orders;
 mod outline;
 mod printf;
 mod rewrite;
@@ -102,6 +103,7 @@ fn lower_and_write(
     constant_arguments::propagate(&mut module, facts);
 
     objects::hoist_variables(&mut module, &mut objects)?;
+    orders::refuse_observable(&module)?;
     let memory = memory::lower(&mut module, &mut objects, capabilities)?;
     scalars::lower(&mut module)?;
     passes::clean_up_module(&mut module, facts);

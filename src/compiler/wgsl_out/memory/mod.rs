@@ -9,7 +9,7 @@ mod addresses;
 mod merge_stores;
 mod placement;
 mod pointers;
-mod points_to;
+pub(super) mod points_to;
 mod usage;
 
 pub use usage::{MAX_ARRAY_LENGTH, Representation, Scalar};
