@@ -41,7 +41,11 @@ export default class CheckView extends KernelView {
 
   #findings({ setup, result: { findings, stopped } }: Outcome<CheckResult>): unknown {
     const clean = !stopped && findings.every(({ severity }) => severity !== "error");
-    const verdict = notice("good", "No errors.", "This launch has no race, bad access, divergent barrier or undefined value.");
+    const verdict = notice(
+      "good",
+      "No errors.",
+      "This launch has no race, bad access, divergent barrier or undefined value.",
+    );
     const caveat = notice(
       "note",
       "The arguments were guessed.",
