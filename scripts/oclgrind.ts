@@ -18,6 +18,7 @@ const KINDS = {
   misaligned: /^Invalid memory (load|store) - \w+ pointer is not aligned/m,
   "data-race": /^\S+ data race/m,
   "barrier-divergence": /^Work-group divergence detected/m,
+  "async-copy": /^(Work-item finished without waiting|Invalid wait event)/m,
   uninitialized: /^(Uninitialized|Controlflow depends on uninitialized)/m,
 };
 

@@ -40,6 +40,12 @@ fn a_word_can_be_written_bit_by_bit() {
 }
 
 #[test]
+fn writing_a_byte_defines_only_that_byte() {
+    assert_faults("union { int i; char c; } u; u.c = l;\nout[g] = u.i;", &["3 uninitialized"]);
+    assert_faults("union { int i; char c; } u; u.c = l; out[g] = u.i & 0xFF;", &[]);
+}
+
+#[test]
 fn local_memory_may_hold_undefined_values() {
     let staged = "local int t[4]; int x; if (l < 2) x = l; t[l] = x; barrier(CLK_LOCAL_MEM_FENCE);\n";
     assert_faults(&format!("{staged} out[g] = t[l % 2];"), &[]);

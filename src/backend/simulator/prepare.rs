@@ -46,6 +46,11 @@ fn with_variables_in_registers(original: &Function, module: &Module) -> Option<F
         block.instructions.extend(remarks);
     });
     passes::promote(&mut function, module);
+    // Promotion masks a word whose first write covers only a part of it, and then takes the rest for zeros.
+    let is_undefined = |value| function.definition(value) == Definition::Undefined;
+    if function.body.any(&|it| it.op == Op::Binary(BinaryOp::And) && is_undefined(it.operands[0])) {
+        return None;
+    }
     function.body.visit_blocks_mut(&mut |block| {
         for instruction in &mut block.instructions {
             // An unused load can still be out of bounds.

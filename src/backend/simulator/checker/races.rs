@@ -48,6 +48,8 @@ pub struct Races {
     history: History,
     accesses: Vec<Access>,
     access_numbers: FxHashMap<Access, u16>,
+    /// The steps that waits have taken.
+    work: u64,
     /// The running accesses are an asynchronous copy's.
     pub is_copying: bool,
     /// A record cannot name one of the kernel's accesses.
@@ -63,6 +65,7 @@ impl Races {
             history: History::new(&memory.stores),
             accesses: Vec::new(),
             access_numbers: FxHashMap::default(),
+            work: 0,
             is_copying: false,
             has_too_many_accesses: false,
         }
@@ -73,9 +76,9 @@ impl Races {
         [self.history.usage.0, self.orderings.iter().map(Ordering::bytes).sum()]
     }
 
-    /// The steps that searches have taken since the last call.
+    /// The steps that waits and searches have taken since the last call.
     pub fn take_work(&mut self) -> u64 {
-        self.orderings.iter_mut().map(Ordering::take_work).sum()
+        std::mem::take(&mut self.work) + self.orderings.iter_mut().map(Ordering::take_work).sum::<u64>()
     }
 
     pub fn start_group(&mut self, group: &Group) {
@@ -110,6 +113,7 @@ impl Races {
     /// The group has waited for all copies but these.
     pub fn wait(&mut self, unfinished: impl Iterator<Item = u32>, moment: &Moment) {
         self.clock.copies = unfinished.collect();
+        self.work += self.clock.copies.len() as u64;
         let time = self.clock.tick();
         self.orderings.iter_mut().for_each(|ordering| ordering.wait(moment.active, time));
     }
