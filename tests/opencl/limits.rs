@@ -14,13 +14,16 @@ fn log_of_body(body: String) -> String {
 }
 
 /// What comes first, what opens a level, what is innermost, what closes a level and what comes last.
-const NESTINGS: [[&str; 5]; 19] = [
+const NESTINGS: [[&str; 5]; 22] = [
     ["x = ", "(", "x", ")", ";"],
     ["x = ", "x + (", "x", ")", ";"],
     ["x = ", "f(", "x", ")", ";"],
     ["x = ", "p[", "x", "]", ";"],
     ["x = ", "~ ", "x", "", ";"],
     ["x = ", "(char)", "x", "", ";"],
+    ["x = ", "(char)(x, ", "x", ")", ";"],
+    ["x = ", "1 | 1 ^ 1 & 1 << 1 + 0 * (", "1", ")", ";"],
+    ["x = ", "({ ", "x;", " });", ""],
     ["x = ", "x ? x : ", "x", "", ";"],
     ["x = ", "sizeof ", "x", "", ";"],
     ["v = ", "(float4)(", "v", ")", ";"],
@@ -71,6 +74,8 @@ fn what_would_exhaust_memory_or_the_stack_is_refused() {
         ("struct { char a[1 << 30], b[1 << 30]; } s;".to_owned(), "too large"),
         ("constant int a[] = {[0 ... 100000000] = 1};".to_owned(), "range designators"),
         ("constant int a[] = {[100000000] = 1};".to_owned(), "initialisers exceed"),
+        (format!("x = p{};", "[0].x".repeat(100_000)), "is not a struct"),
+        (format!("int g({}z);", "y, ".repeat(100_000)), &format!("stopped after {MAX_ERRORS} errors")),
         ("x = *x;".repeat(1000), &format!("stopped after {MAX_ERRORS} errors")),
     ] {
         assert!(log_of_body(body).contains(message), "{message}");

@@ -6,3 +6,4 @@ mod kernels;
 mod limits;
 mod programs;
 mod support;
+mod syntax;

@@ -10,7 +10,7 @@ use crate::compiler::{Target, opencl};
 /// Checks a unit, which may use what others define. OpenCL C gives no module until it is linked.
 pub fn compile_object(input: &Input, target: &Target) -> Compilation {
     compile_with(input, target, &mut |unit, options, target, diagnostics| {
-        opencl::check(unit, options, target, diagnostics);
+        opencl::check(&opencl::parse(unit, options, target), options, target, diagnostics);
         None
     })
 }

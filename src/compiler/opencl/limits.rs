@@ -41,5 +41,8 @@ pub const MAX_ALIGNMENT: u32 = 1 << 16;
 /// Errors reported, after which checking stops.
 pub const MAX_ERRORS: usize = 30;
 
+/// Syntax errors recorded, after which parsing stops. It is above [`MAX_ERRORS`], since repeated errors are not reported.
+pub const MAX_SYNTAX_ERRORS: usize = 100;
+
 /// Warnings reported, after which the rest are dropped.
 pub const MAX_WARNINGS: usize = 100;

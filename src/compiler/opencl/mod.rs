@@ -1,8 +1,7 @@
 //! The OpenCL C front end, from preprocessed tokens to IR.
 //!
-//! `parse` reads the tokens once and hands each construct to `check`, as C's grammar needs to know what a name
-//! means. The checker builds the typed `tree`, from which `lower` takes what the kernels reach. Where the
-//! specification leaves a choice, and in what is accepted at all, clang is the model.
+//! `parse` builds the [`syntax`] tree. `check` reads that and builds the typed `tree`, from which `lower` translates
+//! what the kernels use. Where the specification leaves a choice, and in which programs are accepted, it follows clang.
 
 mod check;
 mod dialect;
@@ -10,10 +9,14 @@ pub mod limits;
 
 mod lower;
 mod parse;
+mod predeclared;
 mod slow_doubles;
+pub mod syntax;
 mod tree;
 mod types;
 
+use self::dialect::Dialect;
+use self::syntax::SyntaxTree;
 use super::Target;
 use super::diagnostic::Diagnostic;
 use super::ir::Module;
@@ -44,9 +47,14 @@ pub fn compile_library(
     Some(module)
 }
 
-/// Reports the errors of one unit, which may use what others define.
-pub fn check(unit: &Preprocessed, options: &BuildOptions, target: &Target, diagnostics: &mut Vec<Diagnostic>) {
-    typed_tree(unit, options, target, diagnostics);
+/// Any unit has a syntax tree, which holds its syntax errors. `options` and `target` decide which names are reserved.
+pub fn parse<'a>(unit: &'a Preprocessed, options: &BuildOptions, target: &Target) -> SyntaxTree<'a> {
+    parse::translation_unit(unit, &Dialect::new(options, target))
+}
+
+/// Reports the errors of one unit, including its syntax errors. The unit may use what others define.
+pub fn check(syntax: &SyntaxTree, options: &BuildOptions, target: &Target, diagnostics: &mut Vec<Diagnostic>) {
+    check::translation_unit(syntax, options, target, diagnostics);
 }
 
 /// Compiles one or more units into one module.
@@ -63,13 +71,12 @@ pub fn link(
     Some(module)
 }
 
+/// The syntax tree is dropped here, so that lowering can reuse its memory.
 fn typed_tree<'a>(
     unit: &'a Preprocessed,
     options: &BuildOptions,
     target: &'a Target,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<tree::Program<'a>> {
-    let mut checker = check::Checker::new(unit, options, target);
-    parse::translation_unit(unit, &mut checker);
-    checker.finish(diagnostics)
+    check::translation_unit(&parse(unit, options, target), options, target, diagnostics)
 }

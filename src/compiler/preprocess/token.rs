@@ -56,6 +56,10 @@ impl Token {
         matches!(self.kind, TokenKind::Punct(own) if own == punct)
     }
 
+    pub fn is_pragma(&self) -> bool {
+        matches!(self.kind, TokenKind::Pragma(_))
+    }
+
     pub fn spelling<'a>(&self, symbols: &'a Symbols) -> &'a str {
         match self.kind {
             TokenKind::Punct(punct) => punct.spelling(),
@@ -92,4 +96,24 @@ punctuators! {
     Eq "=" PlusEq "+=" MinusEq "-=" StarEq "*=" SlashEq "/=" PercentEq "%="
     AmpEq "&=" PipeEq "|=" CaretEq "^=" ShlEq "<<=" ShrEq ">>="
     Hash "#" HashHash "##"
+}
+
+impl Punct {
+    /// The operator that a compound assignment applies, such as `+` for `+=`.
+    pub fn compound_operator(self) -> Option<Punct> {
+        use Punct::*;
+        Some(match self {
+            PlusEq => Plus,
+            MinusEq => Minus,
+            StarEq => Star,
+            SlashEq => Slash,
+            PercentEq => Percent,
+            AmpEq => Amp,
+            PipeEq => Pipe,
+            CaretEq => Caret,
+            ShlEq => Shl,
+            ShrEq => Shr,
+            _ => return None,
+        })
+    }
 }

@@ -157,3 +157,10 @@ uint f(uint x) { return __builtin_amdgcn_mbcnt_lo(x, 0) + __builtin_rotateleft32
 void f(sampler_t a, sampler_t b, int c, image2d_t image) { read_imagef(image, c ? a : b, (int2)0); }
 
 long f(int2 v) { return (long)v; } // error: cannot cast
+
+// Only the type decides whether the parentheses after a cast are a vector literal, and so what `.x` applies to.
+typedef float2 pair;
+void f(float4 v, int a) {
+    _Static_assert(sizeof((pair)(a, a).x) == 4 && sizeof((char)(a, v).x) == 1, "");
+    a = (int)(); // error: expected an expression
+}

@@ -4,6 +4,7 @@ use super::Checker;
 use crate::compiler::builtins::Element;
 use crate::compiler::ir::{InlineHint, UnrollHint};
 use crate::compiler::opencl::limits::MAX_ALIGNMENT;
+use crate::compiler::opencl::syntax::KnownAttribute;
 use crate::compiler::opencl::tree::ExprId;
 use crate::compiler::opencl::types::TypeId;
 use crate::compiler::source::Span;
@@ -51,66 +52,52 @@ impl Attribute {
     pub(super) fn has(attributes: &[Attribute], kind: AttributeKind) -> bool {
         attributes.iter().any(|attribute| attribute.kind == kind)
     }
-
-    /// Whether an attribute's arguments mean nothing here, and need not be expressions.
-    pub fn is_ignored(name: &str) -> bool {
-        IGNORED.split(' ').any(|ignored| ignored == name)
-    }
-}
-
-type Reader = fn(&mut Checker, &str, &[ExprId], Span) -> Option<AttributeKind>;
-
-fn reader(name: &str) -> Option<Reader> {
-    use AttributeKind::*;
-    Some(match name {
-        "aligned" => |checker, name, arguments, span| match arguments {
-            [] => Some(Aligned(DEFAULT_ALIGNMENT)),
-            _ => checker.counts(name, arguments, span).and_then(|[align]| checker.alignment(align, span)),
-        },
-        "packed" => |_, _, _, _| Some(Packed),
-        "overloadable" => |_, _, _, _| Some(Overloadable),
-        "noreturn" => |_, _, _, _| Some(NoReturn),
-        "always_inline" => |_, _, _, _| Some(Inline(InlineHint::Always)),
-        "noinline" => |_, _, _, _| Some(Inline(InlineHint::Never)),
-        "reqd_work_group_size" => {
-            |checker, name, sizes, span| checker.counts(name, sizes, span).map(RequiredWorkGroupSize)
-        }
-        "work_group_size_hint" => |checker, name, sizes, span| checker.counts(name, sizes, span).map(WorkGroupSizeHint),
-        "intel_reqd_sub_group_size" => {
-            |checker, name, size, span| checker.counts(name, size, span).map(|[n]| RequiredSubGroupSize(n))
-        }
-        "ext_vector_type" => |checker, name, lanes, span| checker.counts(name, lanes, span).map(|[n]| VectorLanes(n)),
-        "vector_size" => |checker, name, bytes, span| checker.counts(name, bytes, span).map(|[n]| VectorBytes(n)),
-        "opencl_unroll_hint" => |checker, name, count, span| match count {
-            [] => Some(Unroll(UnrollHint::Full)),
-            _ => checker.counts(name, count, span).map(|[n]| Unroll(UnrollHint::By(n))),
-        },
-        _ => return None,
-    })
-}
-
-/// Whether an attribute has an effect here, and its arguments are expressions.
-pub fn takes_expressions(name: &str) -> bool {
-    reader(name).is_some()
 }
 
 impl Checker<'_> {
-    pub fn attribute(&mut self, name: &str, arguments: &[ExprId], span: Span) -> Option<Attribute> {
-        let reader = reader(name);
-        if reader.is_none() && !Attribute::is_ignored(name) {
-            self.warn(span, format!("unknown attribute '{name}' ignored"));
-        }
-        Some(Attribute { kind: reader?(self, name, arguments, span)?, span })
+    /// `name` is for messages. Gives `None` after an error.
+    pub fn attribute(
+        &mut self,
+        known: KnownAttribute,
+        name: &str,
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Option<Attribute> {
+        use {AttributeKind as Kind, KnownAttribute as Known};
+        let kind = match known {
+            Known::Aligned if arguments.is_empty() => Kind::Aligned(DEFAULT_ALIGNMENT),
+            Known::Aligned => self.counts(name, arguments, span).and_then(|[align]| self.alignment(align, span))?,
+            Known::Packed => Kind::Packed,
+            Known::Overloadable => Kind::Overloadable,
+            Known::NoReturn => Kind::NoReturn,
+            Known::AlwaysInline => Kind::Inline(InlineHint::Always),
+            Known::NoInline => Kind::Inline(InlineHint::Never),
+            Known::RequiredWorkGroupSize => Kind::RequiredWorkGroupSize(self.counts(name, arguments, span)?),
+            Known::WorkGroupSizeHint => Kind::WorkGroupSizeHint(self.counts(name, arguments, span)?),
+            Known::RequiredSubGroupSize => Kind::RequiredSubGroupSize(self.counts::<1>(name, arguments, span)?[0]),
+            Known::VectorTypeHint => Kind::VectorTypeHint,
+            Known::ExtVectorType => Kind::VectorLanes(self.counts::<1>(name, arguments, span)?[0]),
+            Known::VectorSize => Kind::VectorBytes(self.counts::<1>(name, arguments, span)?[0]),
+            Known::UnrollHint if arguments.is_empty() => Kind::Unroll(UnrollHint::Full),
+            Known::UnrollHint => Kind::Unroll(UnrollHint::By(self.counts::<1>(name, arguments, span)?[0])),
+        };
+        Some(Attribute { kind, span })
     }
 
-    pub fn vector_type_hint(&mut self, ty: TypeId, span: Span) -> Attribute {
+    /// Warns of an attribute that has no effect here, unless clang knows it.
+    pub fn ignore_attribute(&mut self, name: &str, span: Span) {
+        if !IGNORED.split(' ').any(|ignored| ignored == name) {
+            self.warn(span, format!("unknown attribute '{name}' ignored"));
+        }
+    }
+
+    pub fn check_vector_type_hint(&mut self, ty: TypeId, span: Span) {
         if ty != TypeId::ERROR && self.types().numeric(ty).is_none_or(|(element, _)| element == Element::Bool) {
             self.error(
                 span,
                 format!("'vec_type_hint' takes a number or vector type, not {}", self.types().describe(ty)),
             );
         }
-        Attribute { kind: AttributeKind::VectorTypeHint, span }
     }
 
     /// Exactly `N` positive constants.

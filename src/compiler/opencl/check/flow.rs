@@ -120,7 +120,7 @@ impl Flow {
 
 impl Checker<'_> {
     pub fn flow(&mut self) -> &mut Flow {
-        self.flow.as_mut().expect("the parser reads statements only within a function")
+        self.flow.as_mut().expect("statements occur only within a function")
     }
 
     pub fn define_label(&mut self, name: Name) -> Statement {

@@ -93,7 +93,7 @@ fn foreign_hint(name: &str) -> Option<String> {
 impl Checker<'_> {
     #[cold]
     pub(super) fn undeclared(&mut self, name: Name, is_called: bool) -> ExprId {
-        if self.is_unknown_type(name) {
+        if self.unknown_types.contains(&name.symbol) {
             return self.poison(name.span);
         }
         let text = self.text(name.symbol);
@@ -113,10 +113,6 @@ impl Checker<'_> {
         }
         self.scopes.bind(name, Meaning::Undeclared);
         self.reject(error)
-    }
-
-    pub fn is_unknown_type(&self, name: Name) -> bool {
-        self.unknown_types.contains(&name.symbol)
     }
 
     #[cold]

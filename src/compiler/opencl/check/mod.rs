@@ -1,4 +1,4 @@
-//! The type checker. The parser calls it for each construct, and it builds the typed tree.
+//! The type checker. `walk` visits the syntax tree, and the other modules hold the rules that build the typed tree.
 //!
 //! It never fails: what is wrong is reported once and gets [`TypeId::ERROR`], which every later check lets pass.
 
@@ -27,21 +27,23 @@ mod reach;
 mod scope;
 mod tag;
 mod variable;
+mod walk;
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::attribute::{Attribute, AttributeKind, takes_expressions};
-pub use self::convert::Purpose;
+use self::attribute::{Attribute, AttributeKind};
+use self::convert::Purpose;
 pub use self::float_suffix::with_float_fix;
-pub use self::flow::Flow;
-pub use self::initializer::{Designator, Init, Item};
-pub use self::scope::{Meaning, Name};
-pub use self::tag::{Enumeration, TagKind};
-pub use self::variable::{Declaration, StorageClass};
+use self::flow::Flow;
+use self::initializer::{Designator, Init, Item};
+use self::scope::Meaning;
+use self::tag::Enumeration;
+use self::variable::Declaration;
 use super::dialect::Dialect;
 use super::limits::{MAX_ERRORS, MAX_EXPRESSION_DEPTH, MAX_OPERATIONS, MAX_WARNINGS};
+use super::syntax::{Name, Recovery, StorageClass, SyntaxError, SyntaxTree, TagKind};
 use super::tree::{Callee, Expr, ExprId, ExprKind, FunctionId, Program};
 use super::types::{Qualified, TypeId, Types};
 use crate::compiler::Target;
@@ -51,7 +53,19 @@ use crate::compiler::options::BuildOptions;
 use crate::compiler::preprocess::{Preprocessed, Symbol, Symbols};
 use crate::compiler::source::{SourceMap, Span};
 
-pub struct Checker<'a> {
+/// Gives the typed tree, unless an error was added to `diagnostics`.
+pub fn translation_unit<'a>(
+    syntax: &SyntaxTree<'a>,
+    options: &BuildOptions,
+    target: &'a Target,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Program<'a>> {
+    let mut checker = Checker::new(syntax.source, options, target);
+    walk::translation_unit(syntax, &mut checker);
+    checker.finish(diagnostics)
+}
+
+struct Checker<'a> {
     pub program: Program<'a>,
     pub dialect: Dialect<'a>,
     pub scopes: scope::Scopes,
@@ -155,6 +169,12 @@ impl<'a> Checker<'a> {
             let message = format!("checking stopped after {MAX_ERRORS} errors");
             self.diagnostics.push(Diagnostic::new(Severity::Note, Span::NONE, message));
         }
+    }
+
+    #[cold]
+    fn report_syntax_error(&mut self, error: &SyntaxError) {
+        self.report(error.diagnostic.clone());
+        self.is_stopped |= error.recovery == Recovery::Stopped;
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {

@@ -1,21 +1,15 @@
 //! What each name means, and the names that need no declaration.
 
-use super::{Checker, TagKind};
-use crate::compiler::builtins::{Access, CONSTANTS, Element, ImageKind, TYPEDEFS};
+use super::{Checker, Name, TagKind};
 use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::opencl::predeclared::{Predeclared, predeclared_names};
 use crate::compiler::opencl::tree::{ExprId, ExprKind, VariableId};
-use crate::compiler::opencl::types::{Alias, Arithmetic, Qualified, TypeId, TypeKind};
+use crate::compiler::opencl::types::{Alias, Qualified, TypeId, TypeKind};
 use crate::compiler::preprocess::Symbol;
 use crate::compiler::source::Span;
 
 /// The depth of what is predeclared is 0, so that a program may declare the same names.
 const FILE_SCOPE: usize = 1;
-
-#[derive(Clone, Copy)]
-pub struct Name {
-    pub symbol: Symbol,
-    pub span: Span,
-}
 
 #[derive(Clone, Copy)]
 pub enum Meaning {
@@ -108,59 +102,23 @@ impl Scopes {
 }
 
 impl Checker<'_> {
-    /// Declares the language's own types and constants, as far as the program spells their names.
+    /// Declares the language's own types and constants, and opens the file's scope.
     pub(super) fn predeclare(&mut self) {
-        for element in Element::NUMBERS {
-            for lanes in [1, 2, 3, 4, 8, 16] {
-                let name = if lanes == 1 { element.name().to_owned() } else { format!("{}{lanes}", element.name()) };
-                let ty = self.numeric_type(element, lanes);
-                self.predeclare_name(&name, Meaning::Typedef(ty.into()));
-            }
-        }
-        let images = ImageKind::ALL.map(|kind| Element::Image(kind, Access::ReadOnly));
-        for element in images.into_iter().chain([Element::Sampler, Element::Event]) {
-            let ty = self.numeric_type(element, 1);
-            self.predeclare_name(element.name(), Meaning::Typedef(ty.into()));
-        }
-        let (size, version) = (self.types().size_element(), self.dialect.version);
-        let sized = [("size_t", size), ("uintptr_t", size), ("ptrdiff_t", size.signed()), ("intptr_t", size.signed())];
-        let others = TYPEDEFS.iter().filter(|typedef| typedef.version <= version);
-        for (name, element) in sized.into_iter().chain(others.map(|typedef| (typedef.name, typedef.element))) {
-            self.predeclare_alias(name, TypeKind::Basic(element));
-        }
-        if version >= 200 {
-            self.predeclare_atomics(size);
-        }
-        // The sub-group extensions use these in earlier versions too.
-        for constant in CONSTANTS {
-            self.predeclare_name(constant.name, Meaning::Enumerator(TypeId::INT, constant.value.into()));
+        for (symbol, predeclared) in predeclared_names(self.symbols, &self.dialect) {
+            let meaning = match predeclared {
+                Predeclared::Type(element, lanes) => Meaning::Typedef(self.numeric_type(element, lanes).into()),
+                Predeclared::Typedef(name, element) => self.predeclared_typedef(name, TypeKind::Basic(element)),
+                Predeclared::Atomic(name, element) => self.predeclared_typedef(name, TypeKind::Atomic(element)),
+                Predeclared::Enumerator(value) => Meaning::Enumerator(TypeId::INT, value.into()),
+            };
+            self.scopes.bind(Name { symbol, span: Span::NONE }, meaning);
         }
         self.scopes.enter();
     }
 
-    fn predeclare_atomics(&mut self, size: Element) {
-        use Element::*;
-        #[rustfmt::skip]
-        let atomics = [
-            ("atomic_int", Int), ("atomic_uint", UInt), ("atomic_long", Long), ("atomic_ulong", ULong),
-            ("atomic_float", Float), ("atomic_double", Double), ("atomic_flag", Int), ("atomic_size_t", size),
-            ("atomic_uintptr_t", size), ("atomic_intptr_t", size.signed()), ("atomic_ptrdiff_t", size.signed()),
-        ];
-        for (name, element) in atomics {
-            self.predeclare_alias(name, TypeKind::Atomic(element));
-        }
-    }
-
-    fn predeclare_alias(&mut self, name: &'static str, kind: TypeKind) {
+    fn predeclared_typedef(&mut self, name: &'static str, kind: TypeKind) -> Meaning {
         let ty = self.program.types.intern(kind);
-        let ty = self.program.types.alias(ty, Alias::Typedef(name), None);
-        self.predeclare_name(name, Meaning::Typedef(ty.into()));
-    }
-
-    fn predeclare_name(&mut self, name: &str, meaning: Meaning) {
-        if let Some(symbol) = self.symbols.find(name) {
-            self.scopes.bind(Name { symbol, span: Span::NONE }, meaning);
-        }
+        Meaning::Typedef(self.program.types.alias(ty, Alias::Typedef(name), None).into())
     }
 
     /// Binds a name that this scope must not have yet.

@@ -2,29 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Attribute, AttributeKind, Checker, Declaration, Meaning, Name};
+use super::{Attribute, AttributeKind, Checker, Declaration, Meaning, Name, TagKind};
 use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::opencl::limits::MAX_OBJECT_BYTES;
 use crate::compiler::opencl::types::{Alias, Arithmetic, Member, TypeId, TypeKind};
 use crate::compiler::source::Span;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TagKind {
-    Struct,
-    Union,
-    Enum,
-}
-
-impl TagKind {
-    pub fn keyword(self) -> &'static str {
-        match self {
-            TagKind::Struct => "struct",
-            TagKind::Union => "union",
-            TagKind::Enum => "enum",
-        }
-    }
-}
 
 /// The enumerators so far.
 #[derive(Default)]

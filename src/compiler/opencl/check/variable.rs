@@ -1,19 +1,12 @@
 //! Variables: where each may live (OpenCL C 6.7), and what it starts with.
 
-use super::{Attribute, Checker, Init, Meaning, Name};
+use super::{Attribute, Checker, Init, Meaning, Name, StorageClass};
 use crate::compiler::builtins::Element;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::opencl::tree::{ExprId, Initializer, Parameter, Statement, Storage, Variable, VariableId};
 use crate::compiler::opencl::types::{Qualified, TypeId, TypeKind, space_name};
 use crate::compiler::source::Span;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum StorageClass {
-    Typedef,
-    Extern,
-    Static,
-}
 
 /// One declarator, with its specifiers applied.
 pub struct Declaration<'a> {

@@ -1,173 +1,199 @@
 //! Declarations, function definitions and initialisers.
 
-use super::declarator::Naming;
+use super::declarator::{Declarator, Naming};
 use super::specifier::Specifiers;
-use super::{Keyword, Parsed, Parser};
+use super::{Failed, Keyword, NameKind, Parsed, Parser};
 use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::check::{Attribute, Declaration, Designator, Init, Item, Name, StorageClass};
-use crate::compiler::opencl::tree::Statement;
+use crate::compiler::opencl::syntax::{Kind, Recovery, StorageClass};
 use crate::compiler::preprocess::{Punct, TokenKind};
+use crate::compiler::source::Span;
 
-impl<'a> Parser<'_, 'a> {
-    pub(super) fn external_declaration(&mut self) -> Parsed<()> {
+impl Parser<'_> {
+    /// `declaration | function-definition | ';'`
+    pub(super) fn external_declaration(&mut self) -> Parsed {
         match self.keyword() {
-            _ if self.eat(Punct::Semicolon) => Ok(()),
-            _ if self.at(Punct::RBrace) => {
-                let span = self.advance();
-                self.check.error(span, "extraneous closing brace");
-                Ok(())
+            None if self.token().kind == TokenKind::Identifier => self.declaration()?,
+            None if self.at(Punct::Semicolon) => self.leaf(Kind::NullStatement),
+            None if self.at(Punct::RBrace) => {
+                self.stray_token(Diagnostic::error(self.span(), "extraneous closing brace"))
             }
-            Some(Keyword::Specifier(_) | Keyword::Extension | Keyword::StaticAssert) => {
-                self.declaration(Vec::new(), &mut Vec::new())
-            }
-            None if self.token().kind == TokenKind::Identifier => self.declaration(Vec::new(), &mut Vec::new()),
+            None => return Err(self.expected("a declaration")),
+            Some(Keyword::EXTENSION | Keyword::StaticAssert) => self.declaration()?,
+            Some(keyword) if keyword.starts_specifiers() => self.declaration()?,
             Some(_) => {
-                Err(self.fail(self.span(), "a statement must be inside a function; is there a '}' too many above?"))
+                let message = "a statement must be inside a function; is there a '}' too many above?";
+                return Err(self.fail(self.span(), message));
             }
-            None => Err(self.expected("a declaration")),
         }
+        Ok(())
     }
 
-    /// Whether a declaration is next, if only one whose type is unknown.
+    /// Whether a declaration is next. That includes one of an unknown type, such as `real x` or `real *p = …`.
     pub(super) fn starts_declaration(&self) -> bool {
-        let token = self.token();
-        if self.starts_type(token) || self.keyword() == Some(Keyword::StaticAssert) {
+        if self.starts_type(self.token()) || self.at_keyword(Keyword::StaticAssert) {
             return true;
         }
-        if self.name_of(token).is_none() || self.meaning_of(token).is_some() {
+        if !self.is_undeclared_name(self.token()) {
             return false;
         }
         let ends_declarator =
             |at| [Punct::Eq, Punct::Semicolon, Punct::Comma].into_iter().any(|punct| self.peek(at).is(punct));
         let next = self.peek(1);
-        self.name_of(next).is_some()
+        self.is_name(next)
             || self.starts_type(next)
-            || next.is(Punct::Star) && self.name_of(self.peek(2)).is_some() && ends_declarator(3)
+            || next.is(Punct::Star) && self.is_name(self.peek(2)) && ends_declarator(3)
     }
 
-    /// `specifiers (declarator ('=' initializer)?),* ';'`, or a function's definition.
-    pub(super) fn declaration(&mut self, attributes: Vec<Attribute>, out: &mut Vec<Statement>) -> Parsed<()> {
-        if self.keyword() == Some(Keyword::StaticAssert) {
+    /// `specifiers (declarator ('=' initializer)?),* ';' | specifiers declarator block | static-assertion`
+    pub(super) fn declaration(&mut self) -> Parsed {
+        if self.at_keyword(Keyword::StaticAssert) {
             return self.static_assertion();
         }
-        let specifiers = self.specifiers(attributes)?;
-        if self.at(Punct::Semicolon) || specifiers.has_tag && self.specifier().is_some() {
-            return self.semicolon("the declaration");
-        }
-        if self.skip_printf_prototype()? {
-            return self.semicolon("the declaration");
-        }
-        let mut is_first = true;
-        while self.init_declarator(&specifiers, is_first, out)? {
-            if !self.eat(Punct::Comma) {
-                return self.semicolon("the declaration");
+        self.open(Kind::Declaration);
+        let specifiers = self.specifiers()?;
+        let next_declaration_starts = specifiers.has_tag && self.keyword().is_some_and(Keyword::starts_specifiers);
+        if self.spelling(self.token()) == "printf" && self.peek(1).is(Punct::LParen) {
+            self.printf_prototype()?;
+        } else if !self.at(Punct::Semicolon) && !next_declaration_starts {
+            let first = self.named_declarator(&specifiers)?;
+            if first.is_function && self.at(Punct::LBrace) {
+                return self.function_body(&first);
             }
-            is_first = false;
+            self.optional_initializer(&specifiers, &first)?;
+            while self.eat(Punct::Comma) {
+                let declarator = self.named_declarator(&specifiers)?;
+                self.optional_initializer(&specifiers, &declarator)?;
+            }
+        }
+        self.close_with_semicolon("the declaration")
+    }
+
+    /// Some programs declare `printf` themselves. Its parameters are skipped, since `...` is otherwise an error.
+    fn printf_prototype(&mut self) -> Parsed {
+        self.open_and_advance(Kind::PrintfPrototype);
+        self.skip_brackets(Punct::LParen, Punct::RParen)?;
+        self.attributes()?;
+        self.close();
+        Ok(())
+    }
+
+    /// Reads a declarator, and declares its name in the current scope.
+    fn named_declarator(&mut self, specifiers: &Specifiers) -> Parsed<Declarator> {
+        let declarator = self.declarator(specifiers, Naming::Required)?;
+        let kind = match (specifiers.class == Some(StorageClass::Typedef), declarator.is_function) {
+            (true, true) => {
+                let message = "a typedef cannot name a function's type in OpenCL C";
+                return Err(self.invalid_declarator(declarator.span, message));
+            }
+            (true, false) => NameKind::Type,
+            (false, true) => NameKind::Function,
+            (false, false) => NameKind::Value,
+        };
+        if let Some(name) = declarator.name {
+            self.names.declare(name, kind);
+        }
+        Ok(declarator)
+    }
+
+    /// `('=' initializer)?`, after the declarator of a variable.
+    fn optional_initializer(&mut self, specifiers: &Specifiers, declarator: &Declarator) -> Parsed {
+        let is_variable = !declarator.is_function && specifiers.class != Some(StorageClass::Typedef);
+        if is_variable && self.eat(Punct::Eq) {
+            self.tree.open_around_last(Kind::InitDeclarator);
+            self.initializer()?;
+            self.close();
         }
         Ok(())
     }
 
-    /// The one variadic function, which some programs declare.
-    fn skip_printf_prototype(&mut self) -> Parsed<bool> {
-        if self.spelling(self.token()) != "printf" || !self.peek(1).is(Punct::LParen) {
-            return Ok(false);
+    /// Reads the block that makes the open declaration a function definition, and closes that.
+    fn function_body(&mut self, declarator: &Declarator) -> Parsed {
+        *self.tree.open_kind() = Kind::FunctionDefinition;
+        if self.is_in_function {
+            return Err(self.nested_function(declarator.span));
         }
-        self.advance();
-        self.skip_brackets(Punct::LParen, Punct::RParen)?;
-        self.attributes(&mut Vec::new()).map(|()| true)
+        let scope = self.names.enter_scope();
+        for &parameter in &declarator.parameters {
+            self.names.declare(parameter, NameKind::Value);
+        }
+        self.is_in_function = true;
+        let result = self.block();
+        self.is_in_function = false;
+        self.names.leave_scope(scope);
+        result.map(|()| self.close())
     }
 
-    /// False after a function's definition, which ends the declaration.
-    fn init_declarator(&mut self, specifiers: &Specifiers, is_first: bool, out: &mut Vec<Statement>) -> Parsed<bool> {
-        let (declaration, _) = self.declarator(specifiers, Naming::Required)?;
-        let Some(name) = declaration.name else { return Ok(true) };
-        match (declaration.class == Some(StorageClass::Typedef), declaration.parameters.is_some()) {
-            (true, true) => return Err(self.fail(name.span, "a typedef cannot name a function's type in OpenCL C")),
-            (true, false) => self.check.declare_typedef(name, &declaration),
-            (false, true) if is_first && self.at(Punct::LBrace) => {
-                return self.function_definition(name, declaration).map(|()| false);
-            }
-            (false, true) => drop(self.check.declare_function(name, declaration, false)),
-            (false, false) => {
-                let variable = self.check.declare_variable(name, &declaration, self.at(Punct::Eq));
-                let init = if self.eat(Punct::Eq) { Some(self.initializer()?) } else { None };
-                out.extend(self.check.define_variable(variable, init));
-            }
-        }
-        Ok(true)
+    #[cold]
+    fn nested_function(&mut self, name: Span) -> Failed {
+        self.tree.open_around_last(Kind::Invalid);
+        let error = Diagnostic::error(name, "a function cannot be defined inside another");
+        self.error(error.with_hint("a '}' is probably missing above"), Recovery::Stopped)
     }
 
-    fn function_definition(&mut self, name: Name, declaration: Declaration<'a>) -> Parsed<()> {
-        if self.check.flow.is_some() {
-            let error = Diagnostic::error(name.span, "a function cannot be defined inside another");
-            self.check.stop(error.with_hint("a '}' is probably missing above"));
-            return Ok(());
-        }
-        let function = self.check.declare_function(name, declaration, true);
-        self.check.begin_function(function);
-        let mut statements = Vec::new();
-        let result = self.block_items(&mut statements);
-        self.check.end_function(statements, self.previous);
-        result
-    }
-
-    /// `_Static_assert ( constant-expression (',' string)? ) ;`
-    pub(super) fn static_assertion(&mut self) -> Parsed<()> {
-        let span = self.advance();
-        let (value, text) = self.parenthesized(|parser| {
-            let value = parser.integer_constant("an assertion")?;
-            Ok((value, if parser.eat(Punct::Comma) { parser.string_bytes()? } else { Vec::new() }))
+    /// `'_Static_assert' '(' conditional (',' string)? ')' ';'`
+    pub(super) fn static_assertion(&mut self) -> Parsed {
+        self.open_and_advance(Kind::StaticAssertion);
+        self.parenthesized_node(Kind::Arguments, |parser| {
+            parser.conditional()?;
+            if parser.eat(Punct::Comma) { parser.string() } else { Ok(()) }
         })?;
-        if value == Some(0) {
-            let separator = if text.is_empty() { "" } else { ": " };
-            self.check.error(span, format!("static assertion failed{separator}{}", String::from_utf8_lossy(&text)));
-        }
-        self.semicolon("the assertion")
+        self.close_with_semicolon("the assertion")
     }
 
-    /// `assignment | '{' (designators? initializer),* ','? '}'`
-    pub(super) fn initializer(&mut self) -> Parsed<Init> {
-        if self.at(Punct::LBrace) { self.nested(Self::initializer_list) } else { self.assignment().map(Init::Value) }
+    /// `assignment | initializer-list`
+    pub(super) fn initializer(&mut self) -> Parsed {
+        if self.at(Punct::LBrace) { self.nested(Self::initializer_list) } else { self.assignment() }
     }
 
-    fn initializer_list(&mut self) -> Parsed<Init> {
-        let (open, mut items) = (self.advance(), Vec::new());
+    /// `'{' (designation? initializer),* ','? '}'`
+    fn initializer_list(&mut self) -> Parsed {
+        let open = self.open_and_advance(Kind::InitializerList);
         while !self.at(Punct::RBrace) {
-            items.push(Item { designators: self.designators()?, init: self.initializer()? });
+            if self.at(Punct::Dot) || self.at(Punct::LBracket) || self.at_name_and_colon() {
+                self.open(Kind::Designated);
+                self.designation()?;
+                self.initializer()?;
+                self.close();
+            } else {
+                self.initializer()?;
+            }
             if !self.eat(Punct::Comma) {
                 break;
             }
         }
-        Ok(Init::List(items, open.to(self.close(Punct::RBrace, open)?)))
+        self.expect_closing(Punct::RBrace, open).map(|()| self.close())
     }
 
-    /// `('.' name | '[' index ('...' index)? ']')+ '='`, or GNU's `name ':'`.
-    fn designators(&mut self) -> Parsed<Vec<Designator>> {
-        let mut designators = Vec::new();
-        if let Some(name) = self.name_of(self.token()).filter(|_| self.peek(1).is(Punct::Colon)) {
+    pub(super) fn at_name_and_colon(&self) -> bool {
+        self.is_name(self.token()) && self.peek(1).is(Punct::Colon)
+    }
+
+    /// `('.' name | '[' constant-range ']')+ '='`, or GNU's older forms, `name ':'` and `'[' constant-range ']'`.
+    fn designation(&mut self) -> Parsed {
+        if self.at_name_and_colon() {
+            self.open(Kind::MemberDesignator);
+            self.leaf(Kind::Name);
             self.advance();
-            self.advance();
-            return Ok(vec![Designator::Field(name)]);
+            self.close();
+            return Ok(());
         }
-        loop {
-            if self.eat(Punct::Dot) {
-                designators.push(Designator::Field(self.expect_name("a member's name")?));
-            } else if self.at(Punct::LBracket) {
-                let open = self.advance();
-                let (first, last) = self.constant_range("an array designator")?.unwrap_or_default();
-                designators.push(Designator::Elements {
-                    first,
-                    last,
-                    span: open.to(self.close(Punct::RBracket, open)?),
-                });
+        let (starts_with_index, mut count) = (self.at(Punct::LBracket), 0);
+        while self.at(Punct::Dot) || self.at(Punct::LBracket) {
+            if self.at(Punct::Dot) {
+                self.open_and_advance(Kind::MemberDesignator);
+                self.name("a member's name")?;
             } else {
-                break;
+                let open = self.open_and_advance(Kind::ArrayDesignator);
+                self.constant_range()?;
+                self.expect_closing(Punct::RBracket, open)?;
             }
+            self.close();
+            count += 1;
         }
-        if !designators.is_empty() && !self.eat(Punct::Eq) && !matches!(designators[..], [Designator::Elements { .. }])
-        {
-            return Err(self.expected_token(Punct::Eq));
+        if self.eat(Punct::Eq) || starts_with_index && count == 1 {
+            Ok(())
+        } else {
+            Err(self.expected_token(Punct::Eq))
         }
-        Ok(designators)
     }
 }

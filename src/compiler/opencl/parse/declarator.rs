@@ -1,15 +1,12 @@
 //! Declarators, parameter lists and type names.
 
-use smallvec::SmallVec;
-
 use super::specifier::Specifiers;
-use super::{Keyword, Parsed, Parser, Specifier};
-use crate::compiler::opencl::check::{Attribute, Declaration, Name, StorageClass};
-use crate::compiler::opencl::tree::Parameter;
-use crate::compiler::opencl::types::{Qualified, Qualifiers, TypeId};
-use crate::compiler::preprocess::Punct;
+use super::{Keyword, Parsed, Parser};
+use crate::compiler::opencl::syntax::{Kind, Specifier, StorageClass};
+use crate::compiler::preprocess::{Punct, Symbol};
 use crate::compiler::source::Span;
 
+/// Whether a declarator has a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Naming {
     Required,
@@ -17,163 +14,136 @@ pub(super) enum Naming {
     Abstract,
 }
 
-enum Derivation<'a> {
-    Pointer(Qualifiers),
-    Array(Option<i128>),
-    /// An array whose length has been reported as wrong.
-    Invalid,
-    Function(Vec<Parameter<'a>>),
-}
-
+/// What the parser needs to know of a declarator that it has read.
 #[derive(Default)]
-struct Declarator<'a> {
-    name: Option<Name>,
-    /// From the name outwards.
-    derivations: Vec<(Derivation<'a>, Span)>,
-    /// Those within the first brackets, which belong to the pointer that an array parameter is.
-    array_qualifiers: Qualifiers,
-    attributes: Vec<Attribute>,
+pub(super) struct Declarator {
+    pub name: Option<Symbol>,
+    /// The name's, or else the specifiers'.
+    pub span: Span,
+    /// True for `f(int)` and `*f(int)`, but not for the pointer `(*f)(int)`.
+    pub is_function: bool,
+    /// The names of that function's parameters.
+    pub parameters: Vec<Symbol>,
+    /// Whether a `*`, `[…]` or `(…)` already applies to the name. The first to apply decides what the name is.
+    is_derived: bool,
 }
 
-impl<'a> Parser<'_, 'a> {
+impl Parser<'_> {
     /// `specifiers abstract-declarator`
-    pub(super) fn type_name(&mut self) -> Parsed<Qualified> {
+    pub(super) fn type_name(&mut self) -> Parsed {
         self.nested(|parser| {
-            let specifiers = parser.specifiers(Vec::new())?;
-            let (declaration, _) = parser.declarator(&specifiers, Naming::Abstract)?;
-            if declaration.parameters.is_some() || declaration.class.is_some() || declaration.is_kernel {
-                return Err(parser.fail(declaration.span, "expected the type of a value here"));
+            parser.open(Kind::TypeName);
+            let specifiers = parser.specifiers()?;
+            let declarator = parser.declarator(&specifiers, Naming::Abstract)?;
+            if declarator.is_function || specifiers.class.is_some() || specifiers.is_kernel {
+                return Err(parser.invalid_declarator(declarator.span, "expected the type of a value here"));
             }
-            Ok(declaration.ty)
+            parser.close();
+            Ok(())
         })
     }
 
-    /// Also gives the qualifiers within the first brackets.
-    pub(super) fn declarator(
-        &mut self,
-        specifiers: &Specifiers,
-        naming: Naming,
-    ) -> Parsed<(Declaration<'a>, Qualifiers)> {
-        let mut declarator = Declarator::default();
-        self.attributes(&mut declarator.attributes)?;
-        self.pointer_declarator(naming, &mut declarator)?;
+    /// `attributes plain-declarator ('__asm' '(' … ')')? attributes`
+    pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<Declarator> {
+        let mut declarator = Declarator { span: specifiers.span, ..Declarator::default() };
+        self.open(Kind::Declarator);
+        self.attributes()?;
+        self.plain_declarator(naming, &mut declarator)?;
         if self.eat_keyword(Keyword::Asm) {
             self.skip_brackets(Punct::LParen, Punct::RParen)?;
         }
-        self.attributes(&mut declarator.attributes)?;
-        let array_qualifiers = declarator.array_qualifiers;
-        Ok((self.derive(specifiers, declarator), array_qualifiers))
+        self.attributes()?;
+        self.close();
+        Ok(declarator)
     }
 
-    fn derive(&mut self, specifiers: &Specifiers, mut declarator: Declarator<'a>) -> Declaration<'a> {
-        let mut ty = specifiers.ty.with_type(self.check.vectorized(specifiers.ty.ty, &declarator.attributes));
-        let mut parameters = None;
-        while let Some((derivation, span)) = declarator.derivations.pop() {
-            match derivation {
-                Derivation::Pointer(qualifiers) => ty = Qualified { ty: self.check.pointer_to(ty, span), qualifiers },
-                Derivation::Array(length) => ty.ty = self.check.array_of(ty.ty, length, span),
-                Derivation::Invalid => ty.ty = TypeId::ERROR,
-                Derivation::Function(own) if declarator.derivations.is_empty() => parameters = Some(own),
-                Derivation::Function(_) => {
-                    self.check.error(span, "pointers to functions are not allowed in OpenCL C");
-                    ty.ty = TypeId::ERROR;
-                }
-            }
-        }
-        let Specifiers { class, is_inline, is_kernel, span, .. } = *specifiers;
-        let attributes = specifiers.attributes.iter().cloned().chain(declarator.attributes).collect();
-        let (name, span) = (declarator.name, declarator.name.map_or(span, |name| name.span));
-        Declaration { name, span, ty, parameters, class, is_inline, is_kernel, attributes }
-    }
-
-    /// `('*' qualifiers)* (name | '(' declarator ')')? suffixes`
-    fn pointer_declarator(&mut self, naming: Naming, out: &mut Declarator<'a>) -> Parsed<()> {
-        let mut pointers = SmallVec::<[(Qualifiers, Span); 2]>::new();
+    /// `('*' qualifiers)* (name | '(' plain-declarator ')')? (array | parameters)*`
+    fn plain_declarator(&mut self, naming: Naming, out: &mut Declarator) -> Parsed {
+        let has_pointer = self.at(Punct::Star);
         while self.at(Punct::Star) {
-            let span = self.advance();
-            pointers.push((self.qualifiers(&mut out.attributes)?, span));
+            self.open_and_advance(Kind::Pointer);
+            self.qualifiers()?;
+            self.close();
         }
         if self.at(Punct::LParen) && (naming == Naming::Required || self.starts_declarator(naming)) {
-            self.nested(|parser| parser.parenthesized(|parser| parser.pointer_declarator(naming, out)))?;
+            self.nested(|parser| {
+                let open = parser.open_and_advance(Kind::Declarator);
+                parser.plain_declarator(naming, out)?;
+                parser.expect_closing(Punct::RParen, open).map(|()| parser.close())
+            })?;
         } else if self.at(Punct::Caret) {
             return Err(self.fail(self.span(), "blocks are not supported, since device-side enqueue is not"));
         } else if self.at(Punct::Amp) {
             return Err(self.fail(self.span(), "OpenCL C has no references; use a pointer"));
-        } else if naming == Naming::Required {
-            out.name = Some(self.expect_name("a name")?);
-        } else if naming == Naming::Optional {
-            out.name = self.eat_name();
+        } else if naming == Naming::Required || naming == Naming::Optional && self.is_name(self.token()) {
+            let name = self.name("a name")?;
+            (out.name, out.span) = (Some(name.symbol), name.span);
         }
         while self.at(Punct::LBracket) || self.at(Punct::LParen) {
-            let span = self.span();
-            let derivation = if self.at(Punct::LParen) {
-                Derivation::Function(self.nested(Self::parameters)?)
+            if self.at(Punct::LBracket) {
+                self.array()?;
             } else {
-                self.array(out)?
-            };
-            out.derivations.push((derivation, self.since(span)));
+                let mut names = Vec::new();
+                self.nested(|parser| parser.parameters(&mut names))?;
+                if !out.is_derived {
+                    (out.is_function, out.parameters) = (true, names);
+                }
+            }
+            out.is_derived = true;
         }
-        out.derivations
-            .extend(pointers.into_iter().rev().map(|(qualifiers, span)| (Derivation::Pointer(qualifiers), span)));
+        out.is_derived |= has_pointer;
         Ok(())
     }
 
     /// Whether the `(` that is next holds a declarator, and not parameters.
     fn starts_declarator(&self, naming: Naming) -> bool {
         let next = self.peek(1);
-        let is_name = naming == Naming::Optional && self.name_of(next).is_some() && !self.starts_type(next);
+        let is_name = naming == Naming::Optional && self.is_name(next) && !self.starts_type(next);
         is_name || [Punct::Star, Punct::LParen, Punct::LBracket, Punct::Caret].into_iter().any(|punct| next.is(punct))
     }
 
-    fn qualifiers(&mut self, attributes: &mut Vec<Attribute>) -> Parsed<Qualifiers> {
-        let mut qualifiers = Qualifiers::default();
+    /// `(attributes | 'const' | 'volatile' | 'restrict' | address-space)*`
+    fn qualifiers(&mut self) -> Parsed {
+        use Specifier::{Const, Restrict, Space, Volatile};
         loop {
-            self.attributes(attributes)?;
-            if !self.qualifier(&mut qualifiers) {
-                return Ok(qualifiers);
-            }
+            self.attributes()?;
+            let Some(qualifier @ (Const | Volatile | Restrict | Space(_))) = self.specifier() else { return Ok(()) };
+            self.leaf(Kind::Specifier(qualifier));
         }
     }
 
-    /// `'[' 'static'? qualifiers length? ']'`
-    fn array(&mut self, out: &mut Declarator<'a>) -> Parsed<Derivation<'a>> {
-        let open = self.advance();
-        let is_static = Keyword::Specifier(Specifier::Class(StorageClass::Static));
-        self.eat_keyword(is_static);
-        let qualifiers = self.qualifiers(&mut out.attributes)?;
-        self.eat_keyword(is_static);
-        if out.derivations.is_empty() {
-            out.array_qualifiers = qualifiers;
+    /// `'[' 'static'? qualifiers 'static'? assignment? ']'`
+    fn array(&mut self) -> Parsed {
+        let open = self.open_and_advance(Kind::Array);
+        let keyword_static = Keyword::Specifier(Specifier::Class(StorageClass::Static));
+        self.eat_keyword(keyword_static);
+        self.qualifiers()?;
+        self.eat_keyword(keyword_static);
+        if !self.at(Punct::RBracket) {
+            self.nested(Self::assignment)?;
         }
-        let length = if self.at(Punct::RBracket) { None } else { Some(self.nested(Self::assignment)?) };
-        self.close(Punct::RBracket, open)?;
-        Ok(match length.map(|length| self.check.array_length(length)) {
-            Some(None) => Derivation::Invalid,
-            length => Derivation::Array(length.flatten()),
-        })
+        self.expect_closing(Punct::RBracket, open).map(|()| self.close())
     }
 
-    fn parameters(&mut self) -> Parsed<Vec<Parameter<'a>>> {
-        let open = self.advance();
-        let mut parameters = Vec::new();
-        while !(parameters.is_empty() && self.at(Punct::RParen)) {
+    /// `'(' (specifiers declarator),* ')'`
+    fn parameters(&mut self, names: &mut Vec<Symbol>) -> Parsed {
+        let open = self.open_and_advance(Kind::Parameters);
+        let mut has_more = !self.at(Punct::RParen);
+        while has_more {
             if self.at(Punct::Ellipsis) {
                 return Err(self.fail(self.span(), "variadic functions are not allowed in OpenCL C"));
             }
-            let specifiers = self.specifiers(Vec::new())?;
-            if parameters.is_empty() && self.at(Punct::RParen) && self.check.types().is_void(specifiers.ty.ty) {
-                break;
+            self.open(Kind::Parameter);
+            let specifiers = self.specifiers()?;
+            let declarator = self.declarator(&specifiers, Naming::Optional)?;
+            if declarator.is_function {
+                let message = "pointers to functions are not allowed in OpenCL C";
+                return Err(self.invalid_declarator(declarator.span, message));
             }
-            let (declaration, array_qualifiers) = self.declarator(&specifiers, Naming::Optional)?;
-            if declaration.parameters.is_some() {
-                return Err(self.fail(declaration.span, "pointers to functions are not allowed in OpenCL C"));
-            }
-            parameters.push(self.check.parameter(&declaration, array_qualifiers));
-            if !self.eat(Punct::Comma) {
-                break;
-            }
+            self.close();
+            names.extend(declarator.name);
+            has_more = self.eat(Punct::Comma);
         }
-        self.close(Punct::RParen, open)?;
-        Ok(parameters)
+        self.expect_closing(Punct::RParen, open).map(|()| self.close())
     }
 }

@@ -1,13 +1,17 @@
 //! The reserved words. Type names such as `uint` and `float4` are predeclared typedefs instead, as in clang.
 
-use crate::compiler::builtins::{Access, Element};
+use crate::compiler::builtins::Element;
 use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::check::{StorageClass, TagKind};
+use crate::compiler::opencl::syntax::{Kind, Specifier, StorageClass, TagKind};
 use crate::compiler::preprocess::Symbols;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keyword {
     Specifier(Specifier),
+    Tag(TagKind),
+    Typeof,
+    Alignas,
+    Attribute,
     If,
     Else,
     For,
@@ -22,42 +26,18 @@ pub enum Keyword {
     Return,
     Asm,
     StaticAssert,
-    Extension,
-    Boolean(bool),
-    FunctionName,
-    Sizeof,
-    Alignof,
-    VecStep,
-    Generic,
-    Offsetof,
-    AsType,
-    ConvertVector,
-    TypesCompatible,
+    /// One that starts an expression of this kind.
+    Expression(Kind),
 }
 
-/// A word that can start a declaration.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Specifier {
-    Basic(Element),
-    Short,
-    Long,
-    Signed,
-    Unsigned,
-    Tag(TagKind),
-    Typeof,
-    Const,
-    Volatile,
-    Restrict,
-    Space(AddressSpace),
-    Access(Access),
-    Class(StorageClass),
-    /// `auto` and `register`.
-    ForbiddenClass,
-    Inline,
-    Kernel,
-    Noreturn,
-    Alignas,
-    Attribute,
+impl Keyword {
+    /// `__extension__`, which may also come before a statement or a declaration.
+    pub const EXTENSION: Self = Self::Expression(Kind::Extension);
+
+    /// Whether it can be the first word of a declaration's specifiers.
+    pub fn starts_specifiers(self) -> bool {
+        matches!(self, Self::Specifier(_) | Self::Tag(_) | Self::Typeof | Self::Alignas | Self::Attribute)
+    }
 }
 
 #[rustfmt::skip]
@@ -68,9 +48,7 @@ const SPECIFIERS: &[(&str, Specifier)] = {
         ("void", Basic(Element::Void)), ("bool _Bool", Basic(Element::Bool)), ("char", Basic(Element::Char)),
         ("int", Basic(Element::Int)), ("half _Float16 __fp16", Basic(Element::Half)), ("float", Basic(Element::Float)),
         ("double", Basic(Element::Double)), ("short", Short), ("long", Long), ("signed __signed __signed__", Signed),
-        ("unsigned", Unsigned), ("struct", Tag(TagKind::Struct)), ("union", Tag(TagKind::Union)),
-        ("enum", Tag(TagKind::Enum)), ("typeof __typeof __typeof__", Typeof),
-        ("const __const __const__", Const), ("volatile __volatile __volatile__", Volatile),
+        ("unsigned", Unsigned), ("const __const __const__", Const), ("volatile __volatile __volatile__", Volatile),
         ("restrict __restrict __restrict__", Restrict),
         ("global __global", Space(AddressSpace::Global)), ("local __local", Space(AddressSpace::Local)),
         ("constant __constant", Space(AddressSpace::Constant)), ("private __private", Space(AddressSpace::Private)),
@@ -80,7 +58,6 @@ const SPECIFIERS: &[(&str, Specifier)] = {
         ("typedef", Class(StorageClass::Typedef)), ("extern", Class(StorageClass::Extern)),
         ("static", Class(StorageClass::Static)), ("auto register", ForbiddenClass),
         ("inline __inline __inline__", Inline), ("kernel __kernel", Kernel), ("_Noreturn", Noreturn),
-        ("_Alignas", Alignas), ("__attribute__ __attribute", Attribute),
     ]
 };
 
@@ -88,13 +65,18 @@ const SPECIFIERS: &[(&str, Specifier)] = {
 const OTHERS: &[(&str, Keyword)] = {
     use Keyword::*;
     &[
+        ("struct", Tag(TagKind::Struct)), ("union", Tag(TagKind::Union)), ("enum", Tag(TagKind::Enum)),
+        ("typeof __typeof __typeof__", Typeof), ("_Alignas", Alignas), ("__attribute__ __attribute", Attribute),
         ("if", If), ("else", Else), ("for", For), ("while", While), ("do", Do), ("switch", Switch), ("case", Case),
         ("default", Default), ("goto", Goto), ("break", Break), ("continue", Continue), ("return", Return),
-        ("__asm __asm__", Asm), ("_Static_assert", StaticAssert), ("__extension__", Extension),
-        ("true", Boolean(true)), ("false", Boolean(false)), ("__func__ __FUNCTION__ __PRETTY_FUNCTION__", FunctionName),
-        ("sizeof", Sizeof), ("_Alignof __alignof __alignof__", Alignof), ("vec_step", VecStep), ("_Generic", Generic),
-        ("__builtin_offsetof", Offsetof), ("__builtin_astype", AsType), ("__builtin_convertvector", ConvertVector),
-        ("__builtin_types_compatible_p", TypesCompatible),
+        ("__asm __asm__", Asm), ("_Static_assert", StaticAssert), ("__extension__", Keyword::EXTENSION),
+        ("true", Expression(Kind::Boolean(true))), ("false", Expression(Kind::Boolean(false))),
+        ("__func__ __FUNCTION__ __PRETTY_FUNCTION__", Expression(Kind::FunctionName)),
+        ("sizeof", Expression(Kind::Sizeof)), ("_Alignof __alignof __alignof__", Expression(Kind::Alignof)),
+        ("vec_step", Expression(Kind::VecStep)), ("_Generic", Expression(Kind::GenericSelection)),
+        ("__builtin_offsetof", Expression(Kind::Offsetof)), ("__builtin_astype", Expression(Kind::AsType)),
+        ("__builtin_convertvector", Expression(Kind::ConvertVector)),
+        ("__builtin_types_compatible_p", Expression(Kind::TypesCompatible)),
     ]
 };
 

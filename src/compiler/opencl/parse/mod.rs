@@ -1,56 +1,75 @@
-//! A recursive-descent parser, which hands what it reads to the checker.
+//! A recursive-descent parser, from tokens to a [`SyntaxTree`]. It knows which names are types, and nothing else of
+//! their meaning.
 //!
-//! A syntax error unwinds to the nearest statement, member or declaration, which is skipped. All recursion passes
-//! through [`Parser::nested`].
+//! Each grammar rule is a function that opens a node, reads its children and closes it. After a syntax error the rules
+//! return early, up to the nearest statement, member or declaration, where `recovery` closes the nodes that are still
+//! open and skips ahead. All recursion passes through [`Parser::nested`], which limits its depth.
 
 mod attribute;
 mod declaration;
 mod declarator;
 mod expression;
 mod keyword;
+mod names;
 mod primary;
 mod recovery;
 mod specifier;
 mod statement;
 mod tag;
 
-use self::keyword::{Keyword, Specifier};
-use super::check::{Checker, Meaning, Name};
+use self::keyword::Keyword;
+use self::names::{NameKind, Names};
+use super::dialect::Dialect;
 use super::limits::MAX_NESTING;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::UnrollHint;
+use super::syntax::{Builder, Kind, Name, Pragmas, Specifier, SyntaxTree};
 use crate::compiler::preprocess::{Pragma, Preprocessed, Punct, Token, TokenKind};
 use crate::compiler::source::Span;
 
-/// A syntax error that has been reported.
-struct Reported;
+/// A syntax error that has been added to the tree.
+struct Failed;
 
-type Parsed<T> = Result<T, Reported>;
+type Parsed<T = ()> = Result<T, Failed>;
 
-struct Parser<'p, 'a> {
+/// A grammar rule. As a function pointer, it spares the wasm module a copy of each helper for each rule.
+type Rule<'a> = fn(&mut Parser<'a>) -> Parsed;
+
+struct Parser<'a> {
     source: &'a Preprocessed,
-    check: &'p mut Checker<'a>,
+    tree: Builder<'a>,
     keywords: Vec<Option<Keyword>>,
+    names: Names,
     /// The index of the next token, which is never a pragma.
     position: usize,
     /// The span of the last token that was read.
     previous: Span,
-    /// What the pragmas just before the next token ask of a loop.
-    unroll: UnrollHint,
     nesting: u32,
+    is_in_function: bool,
+    is_stopped: bool,
 }
 
-pub fn translation_unit<'a>(source: &'a Preprocessed, check: &mut Checker<'a>) {
-    let keywords = keyword::by_symbol(&source.symbols, check.dialect.has_generic_space);
-    let mut parser =
-        Parser { source, check, keywords, position: 0, previous: Span::NONE, unroll: UnrollHint::None, nesting: 0 };
-    parser.obey_pragmas();
+pub fn translation_unit<'a>(source: &'a Preprocessed, dialect: &Dialect) -> SyntaxTree<'a> {
+    let mut parser = Parser {
+        source,
+        tree: Builder::new(source),
+        keywords: keyword::by_symbol(&source.symbols, dialect.has_generic_space),
+        names: Names::new(&source.symbols, dialect),
+        position: 0,
+        previous: Span::NONE,
+        nesting: 0,
+        is_in_function: false,
+        is_stopped: false,
+    };
+    parser.read_pragmas();
+    parser.open(Kind::TranslationUnit);
     while !parser.is_at_end() {
         parser.recovering(Parser::external_declaration);
     }
+    parser.close();
+    parser.tree.finish()
 }
 
-impl<'a> Parser<'_, 'a> {
+/// Reading tokens.
+impl<'a> Parser<'a> {
     fn token(&self) -> &'a Token {
         &self.source.tokens[self.position]
     }
@@ -58,7 +77,7 @@ impl<'a> Parser<'_, 'a> {
     /// The token that comes `distance` after the next.
     fn peek(&self, distance: usize) -> &'a Token {
         let tokens = &self.source.tokens;
-        let mut rest = tokens[self.position..].iter().filter(|token| !matches!(token.kind, TokenKind::Pragma(_)));
+        let mut rest = tokens[self.position..].iter().filter(|token| !token.is_pragma());
         rest.nth(distance).unwrap_or(&tokens[tokens.len() - 1])
     }
 
@@ -66,41 +85,40 @@ impl<'a> Parser<'_, 'a> {
         self.token().span
     }
 
-    /// From `start` to the last token that was read.
-    fn since(&self, start: Span) -> Span {
-        start.to(self.previous)
-    }
-
     fn spelling(&self, token: &Token) -> &'a str {
         token.spelling(&self.source.symbols)
     }
 
     fn is_at_end(&self) -> bool {
-        self.token().kind == TokenKind::End || self.check.is_stopped()
+        self.token().kind == TokenKind::End || self.is_stopped
     }
 
     /// Moves past a token, and returns its span.
     fn advance(&mut self) -> Span {
-        self.previous = self.span();
-        if self.token().kind != TokenKind::End {
+        let token = self.token();
+        self.previous = token.span;
+        if !matches!(token.kind, TokenKind::End) {
             self.position += 1;
-            self.obey_pragmas();
+            if self.token().is_pragma() {
+                self.read_pragmas();
+            }
         }
-        self.previous
+        token.span
     }
 
-    fn obey_pragmas(&mut self) {
-        self.unroll = UnrollHint::None;
+    #[cold]
+    fn read_pragmas(&mut self) {
         while let TokenKind::Pragma(pragma) = self.token().kind {
-            match pragma {
-                Pragma::Unroll => self.unroll = UnrollHint::Full,
-                Pragma::UnrollBy(count) => self.unroll = UnrollHint::By(count.into()),
-                Pragma::FpContract { on } => self.check.contracts = on,
-                Pragma::Pack(align) => self.check.max_field_align = align.map(u32::from),
-                // What the device has is always enabled.
-                Pragma::Extension { .. } => {}
-            }
             self.position += 1;
+            let current = self.tree.pragmas();
+            match pragma {
+                Pragma::FpContract { on } => {
+                    self.tree.set_pragmas(Pragmas { fp_contract: on, ..current }, self.position)
+                }
+                Pragma::Pack(pack) => self.tree.set_pragmas(Pragmas { pack, ..current }, self.position),
+                // The checker finds an unroll hint before its loop, and the device's extensions are always enabled.
+                Pragma::Unroll | Pragma::UnrollBy(_) | Pragma::Extension { .. } => {}
+            }
         }
     }
 
@@ -116,6 +134,11 @@ impl<'a> Parser<'_, 'a> {
         if self.at(punct) { Ok(self.advance()) } else { Err(self.expected_token(punct)) }
     }
 
+    /// Reads the bracket that closes the one at `open`.
+    fn expect_closing(&mut self, bracket: Punct, open: Span) -> Parsed {
+        if self.eat(bracket) { Ok(()) } else { Err(self.unclosed(bracket, open)) }
+    }
+
     fn keyword_of(&self, token: &Token) -> Option<Keyword> {
         if token.kind == TokenKind::Identifier { self.keywords[token.text.index()] } else { None }
     }
@@ -128,62 +151,94 @@ impl<'a> Parser<'_, 'a> {
         if let Some(Keyword::Specifier(specifier)) = self.keyword() { Some(specifier) } else { None }
     }
 
+    fn at_keyword(&self, keyword: Keyword) -> bool {
+        self.keyword() == Some(keyword)
+    }
+
     fn eat_keyword(&mut self, keyword: Keyword) -> bool {
-        (self.keyword() == Some(keyword)).then(|| self.advance()).is_some()
+        self.at_keyword(keyword).then(|| self.advance()).is_some()
     }
 
-    /// An identifier that is no keyword.
-    fn name_of(&self, token: &Token) -> Option<Name> {
-        let is_name = token.kind == TokenKind::Identifier && self.keyword_of(token).is_none();
-        is_name.then_some(Name { symbol: token.text, span: token.span })
+    /// Whether a token is an identifier and not a keyword.
+    fn is_name(&self, token: &Token) -> bool {
+        token.kind == TokenKind::Identifier && self.keyword_of(token).is_none()
     }
 
-    fn eat_name(&mut self) -> Option<Name> {
-        let name = self.name_of(self.token())?;
-        self.advance();
-        Some(name)
+    fn name_kind(&self, token: &Token) -> Option<NameKind> {
+        if self.is_name(token) { self.names.kind(token.text) } else { None }
     }
 
-    fn expect_name(&mut self, what: &str) -> Parsed<Name> {
-        self.eat_name().ok_or_else(|| self.expected_name(what))
-    }
-
-    fn meaning_of(&self, token: &Token) -> Option<Meaning> {
-        self.check.scopes.meaning(self.name_of(token)?.symbol)
+    fn is_undeclared_name(&self, token: &Token) -> bool {
+        self.is_name(token) && self.names.kind(token.text).is_none()
     }
 
     fn starts_type(&self, token: &Token) -> bool {
-        matches!(self.keyword_of(token), Some(Keyword::Specifier(_)))
-            || matches!(self.meaning_of(token), Some(Meaning::Typedef(_)))
+        self.keyword_of(token).is_some_and(Keyword::starts_specifiers) || self.name_kind(token) == Some(NameKind::Type)
+    }
+}
+
+/// Building nodes.
+impl<'a> Parser<'a> {
+    fn open(&mut self, kind: Kind) {
+        self.tree.open(kind, self.position);
     }
 
-    /// Parses something that may contain its own kind.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    /// Opens a node and reads its first token, whose span is returned.
+    fn open_and_advance(&mut self, kind: Kind) -> Span {
+        self.open(kind);
+        self.advance()
+    }
+
+    fn close(&mut self) {
+        self.tree.close(self.position);
+    }
+
+    /// Reads one token as a node.
+    fn leaf(&mut self, kind: Kind) {
+        let start = self.position;
+        self.advance();
+        self.tree.leaf(kind, start, self.position);
+    }
+
+    /// Reads a [`Kind::Name`], if one is next.
+    fn optional_name(&mut self) -> Option<Name> {
+        let token = self.token();
+        self.is_name(token).then(|| self.leaf(Kind::Name)).map(|()| Name::of(token))
+    }
+
+    fn name(&mut self, what: &str) -> Parsed<Name> {
+        self.optional_name().ok_or_else(|| self.expected_name(what))
+    }
+
+    /// Reads something that may contain its own kind.
+    fn nested(&mut self, rule: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         if self.nesting >= MAX_NESTING {
             return Err(self.too_deep());
         }
         self.nesting += 1;
-        let result = parse(self);
+        let result = rule(self);
         self.nesting -= 1;
         result
     }
 
-    #[cold]
-    fn too_deep(&mut self) -> Reported {
-        let error = Diagnostic::error(self.span(), format!("this is nested more than {MAX_NESTING} levels deep"));
-        self.check.stop(error.with_hint("move a part of it to a variable or a function"));
-        Reported
+    fn in_scope(&mut self, rule: Rule<'a>) -> Parsed {
+        let scope = self.names.enter_scope();
+        let result = rule(self);
+        self.names.leave_scope(scope);
+        result
     }
 
-    fn parenthesized<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn in_parentheses(&mut self, rule: Rule<'a>) -> Parsed {
         let open = self.expect(Punct::LParen)?;
-        let result = parse(self)?;
-        self.close(Punct::RParen, open)?;
-        Ok(result)
+        rule(self)?;
+        self.expect_closing(Punct::RParen, open)
     }
 
-    /// Reads the bracket that closes the one at `open`.
-    fn close(&mut self, bracket: Punct, open: Span) -> Parsed<Span> {
-        if self.at(bracket) { Ok(self.advance()) } else { Err(self.unclosed(bracket, open)) }
+    /// Reads a node that is `'(' rule ')'`.
+    fn parenthesized_node(&mut self, kind: Kind, rule: Rule<'a>) -> Parsed {
+        self.open(kind);
+        self.in_parentheses(rule)?;
+        self.close();
+        Ok(())
     }
 }

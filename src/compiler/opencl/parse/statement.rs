@@ -1,269 +1,235 @@
-//! Statements. Each function adds what it reads to a list, so that labels and blocks need no nesting of their own.
+//! Statements.
 
-use super::{Keyword, Parsed, Parser, Specifier};
+use super::{Keyword, Parsed, Parser};
 use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::UnrollHint;
-use crate::compiler::opencl::check::AttributeKind;
-use crate::compiler::opencl::tree::{Arm, ExprId, ExprKind, Loop, Statement};
+use crate::compiler::opencl::syntax::{Kind, Pragmas};
 use crate::compiler::preprocess::{Punct, TokenKind};
 
-type Out = Vec<Statement>;
-
-impl Parser<'_, '_> {
-    pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
-        self.check.scopes.enter();
-        let result = parse(self);
-        self.check.scopes.leave();
-        result
-    }
-
-    /// `'{' (declaration | statement)* '}'`, in the current scope.
-    pub(super) fn block_items(&mut self, out: &mut Out) -> Parsed<()> {
-        let contracts = self.check.contracts;
-        let open = self.advance();
+impl Parser<'_> {
+    /// `'{' statement* '}'`. The caller opens its scope.
+    pub(super) fn block(&mut self) -> Parsed {
+        let fp_contract = self.tree.pragmas().fp_contract;
+        let open = self.open_and_advance(Kind::Block);
         while !self.at(Punct::RBrace) && !self.is_at_end() {
-            self.recovering(|parser| parser.statement(out));
+            self.recovering(Self::statement);
         }
-        self.check.contracts = contracts;
-        self.close(Punct::RBrace, open).map(drop)
+        // `FP_CONTRACT` within a block lasts only to its end.
+        if self.tree.pragmas().fp_contract != fp_contract {
+            self.tree.set_pragmas(Pragmas { fp_contract, ..self.tree.pragmas() }, self.position);
+        }
+        self.expect_closing(Punct::RBrace, open).map(|()| self.close())
     }
 
-    /// The statement that another governs. Braces around it do not count as a level of their own.
-    fn body(&mut self) -> Parsed<Out> {
-        let mut out = Vec::new();
-        self.check.scopes.enter();
-        let result = if self.at(Punct::LBrace) {
-            self.block_items(&mut out)
-        } else if self.starts_type(self.token()) && self.specifier() != Some(Specifier::Attribute) {
-            Err(self.fail(self.span(), "a declaration here must be within braces"))
-        } else {
-            self.statement(&mut out)
-        };
-        self.check.scopes.leave();
-        result.map(|()| out)
+    /// The body of an `if`, a loop or a `switch`. Its braces do not count as another level of nesting.
+    fn body(&mut self) -> Parsed {
+        if self.starts_type(self.token()) && !self.at_keyword(Keyword::Attribute) {
+            return Err(self.fail(self.span(), "a declaration here must be within braces"));
+        }
+        self.in_scope(if self.at(Punct::LBrace) { Self::block } else { Self::statement })
     }
 
-    /// A body that is never run if `is_dead`.
-    fn branch(&mut self, is_dead: bool) -> Parsed<Statement> {
-        self.dead_if(is_dead, Self::body).map(Statement::Block)
-    }
-
-    fn statement(&mut self, out: &mut Out) -> Parsed<()> {
-        if self.labels(out)? && self.at(Punct::RBrace) {
-            return Ok(());
+    /// `label* attribute* (declaration | plain-statement)`
+    fn statement(&mut self) -> Parsed {
+        let is_labeled = self.at_label();
+        if is_labeled {
+            self.open(Kind::Labeled);
+            self.labels()?;
         }
-        let Some(unroll) = self.declaration_or_hint(out)? else { return Ok(()) };
-        match self.keyword() {
-            Some(Keyword::If) => self.nested(|parser| parser.if_statement(out)),
-            Some(Keyword::For | Keyword::While | Keyword::Do) => {
-                self.nested(|parser| parser.scoped(|parser| parser.loop_statement(unroll, out)))
-            }
-            Some(Keyword::Switch) => self.nested(|parser| parser.switch(out)),
-            None if self.at(Punct::LBrace) => self.nested(Self::body).map(|block| out.push(Statement::Block(block))),
-            _ => self.simple_statement(out),
-        }
-    }
-
-    /// Reads a declaration, or else the attributes of a statement, and gives what they and the pragmas ask of a loop.
-    fn declaration_or_hint(&mut self, out: &mut Out) -> Parsed<Option<UnrollHint>> {
-        let (mut unroll, mut attributes) = (self.unroll, Vec::new());
-        while self.at(Punct::LBracket) && self.peek(1).is(Punct::LBracket) {
-            self.skip_brackets(Punct::LBracket, Punct::RBracket)?;
-        }
-        while self.eat_keyword(Keyword::Extension) {}
-        self.attributes(&mut attributes)?;
-        if self.starts_declaration() {
-            return self.declaration(attributes, out).map(|()| None);
-        }
-        for attribute in attributes {
-            if let AttributeKind::Unroll(hint) = attribute.kind {
-                unroll = hint;
+        if !(is_labeled && self.at(Punct::RBrace)) {
+            let is_attributed = self.statement_attributes()?;
+            self.plain_statement()?;
+            if is_attributed {
+                self.close();
             }
         }
-        Ok(Some(unroll))
+        if is_labeled {
+            self.close();
+        }
+        Ok(())
     }
 
-    /// `(name ':' | 'case' value ':' | 'default' ':')*`, and whether there was one.
-    fn labels(&mut self, out: &mut Out) -> Parsed<bool> {
-        let start = self.position;
-        loop {
-            let span = self.span();
-            if let Some(name) = self.name_of(self.token()).filter(|_| self.peek(1).is(Punct::Colon)) {
-                self.advance();
-                out.push(self.check.define_label(name));
-            } else if self.eat_keyword(Keyword::Default) {
-                out.push(self.check.case(None, span));
-            } else if self.eat_keyword(Keyword::Case) {
-                let values = self.constant_range("a case's value")?;
-                out.extend(values.map(|values| self.check.case(Some(values), self.since(span))));
-            } else {
-                return Ok(self.position > start);
+    fn at_label(&self) -> bool {
+        matches!(self.keyword(), Some(Keyword::Case | Keyword::Default)) || self.at_name_and_colon()
+    }
+
+    /// `((name | 'case' constant-range | 'default') ':')*`. A loop reads them, so that any number may be in a row.
+    fn labels(&mut self) -> Parsed {
+        while self.at_label() {
+            match self.keyword() {
+                None => self.leaf(Kind::Label),
+                Some(Keyword::Default) => self.leaf(Kind::Default),
+                Some(_) => {
+                    self.open_and_advance(Kind::Case);
+                    self.constant_range()?;
+                    self.close();
+                }
             }
             self.expect(Punct::Colon)?;
         }
+        Ok(())
     }
 
-    /// One that contains no other.
-    fn simple_statement(&mut self, out: &mut Out) -> Parsed<()> {
-        let span = self.span();
-        let (statement, what) = if self.eat(Punct::Semicolon) {
-            return Ok(());
-        } else if self.starts_assembly() {
-            return self.assembly(out);
-        } else if self.eat_keyword(Keyword::Break) {
-            (self.check.break_statement(span), "'break'")
-        } else if self.eat_keyword(Keyword::Continue) {
-            (self.check.continue_statement(span), "'continue'")
-        } else if self.eat_keyword(Keyword::Goto) {
-            let label = self.expect_name("a label")?;
-            (self.check.flow().goto(label), "'goto'")
-        } else if self.eat_keyword(Keyword::Return) {
-            let value = self.optional_expression(Punct::Semicolon)?;
-            (self.check.return_statement(value, self.since(span)), "'return'")
-        } else if self.eat_keyword(Keyword::Else) {
-            let error = Diagnostic::error(span, "'else' without an 'if' before it");
-            self.check.report(error.with_hint("look for a stray ';' or missing braces after the 'if'"));
-            return Ok(());
-        } else {
-            let expression = self.expression()?;
-            (Statement::Expression(self.check.rvalue(expression)), "expression")
-        };
-        out.push(statement);
-        self.semicolon(what)
-    }
-
-    fn optional_expression(&mut self, end: Punct) -> Parsed<Option<ExprId>> {
-        if self.at(end) { Ok(None) } else { self.expression().map(|id| Some(self.check.rvalue(id))) }
-    }
-
-    fn condition(&mut self) -> Parsed<ExprId> {
-        let (start, is_parenthesized) = (self.span(), self.at(Punct::LParen));
-        let expression = self.expression()?;
-        if matches!(self.check.program[expression].kind, ExprKind::Assign(..)) && !is_parenthesized {
-            let warning = Diagnostic::warning(self.since(start), "using the result of an assignment as a condition");
-            self.check.report(warning.with_hint("write '==' to compare, or add parentheses if this is meant"));
+    /// `('[[' … ']]')* '__extension__'* attributes`. If there are any, opens a [`Kind::Attributed`] and returns true.
+    fn statement_attributes(&mut self) -> Parsed<bool> {
+        let at_brackets = |parser: &Self| parser.at(Punct::LBracket) && parser.peek(1).is(Punct::LBracket);
+        if !at_brackets(self) && !matches!(self.keyword(), Some(Keyword::EXTENSION | Keyword::Attribute)) {
+            return Ok(false);
         }
-        Ok(self.check.condition(expression))
+        self.open(Kind::Attributed);
+        while at_brackets(self) {
+            self.skip_brackets(Punct::LBracket, Punct::RBracket)?;
+        }
+        while self.eat_keyword(Keyword::EXTENSION) {}
+        self.attributes().map(|()| true)
     }
 
-    fn parenthesized_condition(&mut self) -> Parsed<ExprId> {
-        Ok(self.head(Self::condition)?.unwrap_or_else(|| self.check.poison(self.previous)))
+    fn plain_statement(&mut self) -> Parsed {
+        match self.keyword() {
+            _ if self.starts_declaration() => self.declaration(),
+            Some(Keyword::If) => self.nested(Self::if_statement),
+            Some(Keyword::Switch) => self.nested(Self::switch),
+            Some(Keyword::For | Keyword::While | Keyword::Do) => {
+                self.nested(|parser| parser.in_scope(Self::loop_statement))
+            }
+            None if self.at(Punct::LBrace) => self.nested(Self::body),
+            _ if self.starts_assembly() => self.assembly(),
+            _ => self.simple_statement(),
+        }
     }
 
-    /// A chain of `else if` is read in a loop.
-    fn if_statement(&mut self, out: &mut Out) -> Parsed<()> {
-        let (mut arms, mut is_settled) = (Vec::new(), false);
-        let otherwise = loop {
-            let start = self.advance();
-            let condition = self.parenthesized_condition()?;
-            let (value, span) = (self.check.program.constant(condition), self.since(start));
-            self.warn_of_empty_body();
-            arms.push(Arm { condition, span, body: self.branch(is_settled || value == Some(0))? });
-            is_settled |= value == Some(1);
-            if !self.eat_keyword(Keyword::Else) {
-                break None;
-            } else if self.keyword() != Some(Keyword::If) {
-                break Some(Box::new(self.branch(is_settled)?));
+    /// A statement that contains no other.
+    fn simple_statement(&mut self) -> Parsed {
+        let what = match self.keyword() {
+            None if self.at(Punct::Semicolon) => {
+                self.leaf(Kind::NullStatement);
+                return Ok(());
+            }
+            Some(Keyword::Else) => {
+                self.stray_else();
+                return Ok(());
+            }
+            Some(Keyword::Break) => {
+                self.open_and_advance(Kind::Break);
+                "'break'"
+            }
+            Some(Keyword::Continue) => {
+                self.open_and_advance(Kind::Continue);
+                "'continue'"
+            }
+            Some(Keyword::Goto) => {
+                self.open_and_advance(Kind::Goto);
+                self.name("a label")?;
+                "'goto'"
+            }
+            Some(Keyword::Return) => {
+                self.open_and_advance(Kind::Return);
+                self.optional_expression(Punct::Semicolon)?;
+                "'return'"
+            }
+            _ => {
+                self.open(Kind::ExpressionStatement);
+                self.expression()?;
+                "expression"
             }
         };
-        out.push(Statement::If(arms, otherwise));
+        self.close_with_semicolon(what)
+    }
+
+    #[cold]
+    fn stray_else(&mut self) {
+        let error = Diagnostic::error(self.span(), "'else' without an 'if' before it");
+        self.stray_token(error.with_hint("look for a stray ';' or missing braces after the 'if'"));
+    }
+
+    /// `'if' header body ('else' 'if' header body)* ('else' body)?`. A loop reads the chain, so it has no limit.
+    fn if_statement(&mut self) -> Parsed {
+        self.open(Kind::If);
+        loop {
+            self.open_and_advance(Kind::IfBranch);
+            self.header(Self::expression)?;
+            self.body()?;
+            self.close();
+            if !self.eat_keyword(Keyword::Else) {
+                break;
+            } else if !self.at_keyword(Keyword::If) {
+                self.body()?;
+                break;
+            }
+        }
+        self.close();
         Ok(())
     }
 
-    fn warn_of_empty_body(&mut self) {
-        let is_adjacent =
-            self.at(Punct::Semicolon) && self.previous.end == self.span().start && self.span().expansion == 0;
-        if is_adjacent && self.keyword_of(self.peek(1)) != Some(Keyword::Else) {
-            self.check
-                .report(Diagnostic::warning(self.span(), "if statement has empty body").with_hint("remove the ';'"));
-        }
+    /// `'switch' header body`
+    fn switch(&mut self) -> Parsed {
+        self.open_and_advance(Kind::Switch);
+        self.header(Self::expression)?;
+        self.body().map(|()| self.close())
     }
 
-    fn loop_statement(&mut self, unroll: UnrollHint, out: &mut Out) -> Parsed<()> {
-        let (keyword, start) = (self.keyword(), self.advance());
-        let tests_first = keyword != Some(Keyword::Do);
-        let (mut condition, step) = match keyword {
-            Some(Keyword::For) => self.head(|parser| parser.for_clauses(out))?.unwrap_or_default(),
-            Some(Keyword::While) => (Some(self.parenthesized_condition()?), None),
-            _ => (None, None),
-        };
-        let span = self.since(start);
-        self.check.flow().begin_loop();
-        let body = self.branch(false);
-        let (exits, body) = (self.check.flow().end_loop(), body?);
-        if !tests_first {
-            condition = Some(self.do_while_condition()?);
+    /// `'for' header body | 'while' header body | 'do' body 'while' header ';'`
+    fn loop_statement(&mut self) -> Parsed {
+        if self.at_keyword(Keyword::Do) {
+            self.open_and_advance(Kind::DoWhile);
+            self.body()?;
+            if !self.eat_keyword(Keyword::While) {
+                return Err(self.expected("'while'"));
+            }
+            self.header(Self::expression)?;
+            return self.close_with_semicolon("'do ... while'");
         }
-        out.push(Statement::Loop(Box::new(Loop { condition, tests_first, body, step, unroll, exits, span })));
-        Ok(())
+        let is_for = self.at_keyword(Keyword::For);
+        self.open_and_advance(if is_for { Kind::For } else { Kind::While });
+        self.header(if is_for { Self::for_clauses } else { Self::expression })?;
+        self.body().map(|()| self.close())
     }
 
-    fn do_while_condition(&mut self) -> Parsed<ExprId> {
-        if !self.eat_keyword(Keyword::While) {
-            return Err(self.expected("'while'"));
-        }
-        let condition = self.parenthesized_condition()?;
-        self.semicolon("'do ... while'").map(|()| condition)
-    }
-
-    /// Adds the first clause to `out`, and gives the condition and the step.
-    fn for_clauses(&mut self, out: &mut Out) -> Parsed<(Option<ExprId>, Option<ExprId>)> {
+    /// `(declaration | expression? ';') expression? ';' expression?`
+    fn for_clauses(&mut self) -> Parsed {
         if self.starts_declaration() {
-            self.declaration(Vec::new(), out)?;
+            self.declaration()?;
         } else {
-            out.extend(self.optional_expression(Punct::Semicolon)?.map(Statement::Expression));
+            self.optional_expression(Punct::Semicolon)?;
             self.expect(Punct::Semicolon)?;
         }
-        let condition = if self.at(Punct::Semicolon) { None } else { Some(self.condition()?) };
+        self.optional_expression(Punct::Semicolon)?;
         self.expect(Punct::Semicolon)?;
-        Ok((condition, self.optional_expression(Punct::RParen)?))
+        self.optional_expression(Punct::RParen)
     }
 
-    fn switch(&mut self, out: &mut Out) -> Parsed<()> {
-        let start = self.advance();
-        let selector = self.head(Self::expression)?.unwrap_or_else(|| self.check.poison(start));
-        let (selector, span) = (self.check.begin_switch(selector), self.since(start));
-        let (body, result) = match self.body() {
-            Ok(body) => (body, Ok(())),
-            Err(reported) => (Vec::new(), Err(reported)),
-        };
-        out.extend(self.check.end_switch(selector, body, span));
-        result
-    }
-
-    /// `asm` is no keyword in C99, but NVIDIA's compiler and the kernels for it take it as one.
+    /// `asm` is not a keyword in C99, but NVIDIA's compiler treats it as one, and kernels rely on that.
     fn starts_assembly(&self) -> bool {
-        self.keyword() == Some(Keyword::Asm)
-            || self.spelling(self.token()) == "asm" && self.meaning_of(self.token()).is_none()
+        self.at_keyword(Keyword::Asm) || self.is_undeclared_name(self.token()) && self.spelling(self.token()) == "asm"
     }
 
-    /// `asm qualifiers '(' text (':' outputs (':' inputs (':' clobbers)?)?)? ')' ';'`
-    fn assembly(&mut self, out: &mut Out) -> Parsed<()> {
-        let span = self.advance();
-        while self.specifier().is_some() {
+    /// `'asm' qualifiers '(' string (':' outputs (':' inputs (':' clobbers)?)?)? ')' ';'`
+    fn assembly(&mut self) -> Parsed {
+        self.open_and_advance(Kind::Assembly);
+        while self.keyword().is_some_and(Keyword::starts_specifiers) {
             self.advance();
         }
-        let [outputs, inputs, _] = self.parenthesized(|parser| {
-            parser.string_bytes()?;
-            Ok([parser.assembly_operands()?, parser.assembly_operands()?, parser.assembly_operands()?])
+        self.parenthesized_node(Kind::Arguments, |parser| {
+            parser.string()?;
+            (0..3).try_for_each(|_| parser.assembly_operands())
         })?;
-        out.extend(self.check.assembly(outputs, inputs, self.since(span)).into_iter().map(Statement::Expression));
-        self.semicolon("'asm'")
+        self.close_with_semicolon("'asm'")
     }
 
-    fn assembly_operands(&mut self) -> Parsed<Vec<ExprId>> {
-        let mut operands = Vec::new();
-        let mut goes_on = self.eat(Punct::Colon);
-        while goes_on && (self.at(Punct::LBracket) || self.token().kind == TokenKind::String) {
+    /// `(':' (('[' name ']')? string ('(' expression ')')?),*)?`
+    fn assembly_operands(&mut self) -> Parsed {
+        self.open(Kind::AssemblyOperands);
+        let mut has_more = self.eat(Punct::Colon);
+        while has_more && (self.at(Punct::LBracket) || self.token().kind == TokenKind::String) {
             if self.at(Punct::LBracket) {
                 self.skip_brackets(Punct::LBracket, Punct::RBracket)?;
             }
-            self.string_bytes()?;
+            self.string()?;
             if self.at(Punct::LParen) {
-                operands.push(self.parenthesized(Self::expression)?);
+                self.parenthesized_node(Kind::Parenthesized, Self::expression)?;
             }
-            goes_on = self.eat(Punct::Comma);
+            has_more = self.eat(Punct::Comma);
         }
-        Ok(operands)
+        self.close();
+        Ok(())
     }
 }

@@ -1,0 +1,272 @@
+//! Statements. Each function adds typed statements to a list, so that a label is an item of that list and not a level.
+
+use super::{Checked, Walker};
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::ir::UnrollHint;
+use crate::compiler::opencl::check::AttributeKind;
+use crate::compiler::opencl::syntax::{Kind, Node};
+use crate::compiler::opencl::tree::{Arm, ExprId, ExprKind, Loop, Statement};
+use crate::compiler::preprocess::{Pragma, Punct};
+
+type Out = Vec<Statement>;
+
+impl Walker<'_, '_> {
+    /// The items of a block or of the translation unit.
+    pub(super) fn statements(&mut self, node: &Node, out: &mut Out) {
+        for item in self.parts(node) {
+            if self.check.is_stopped() {
+                return;
+            }
+            // An error in one statement does not affect the next.
+            let _ = self.statement(item, out);
+        }
+    }
+
+    /// The caller opens the block's scope.
+    pub(super) fn block(&mut self, node: &Node, out: &mut Out) -> Checked {
+        self.statements(node, out);
+        self.finish(node)
+    }
+
+    /// A block or a single statement, in a scope of its own.
+    pub(super) fn scoped(&mut self, node: &Node, out: &mut Out) -> Checked {
+        self.check.scopes.enter();
+        let result = if node.kind == Kind::Block { self.block(node, out) } else { self.statement(node, out) };
+        self.check.scopes.leave();
+        result
+    }
+
+    /// The body that is a child of `parent`. It never runs if `is_dead`.
+    fn body_at(&mut self, parent: &Node, index: usize, is_dead: bool) -> Checked<Out> {
+        let (node, mut out) = (self.part(parent, index)?, Vec::new());
+        self.dead_if(is_dead, |walker| walker.scoped(node, &mut out)).map(|()| out)
+    }
+
+    fn statement(&mut self, node: &Node, out: &mut Out) -> Checked {
+        match node.kind {
+            Kind::Declaration | Kind::FunctionDefinition => self.declaration(node, Vec::new(), out),
+            Kind::StaticAssertion => self.static_assertion(node),
+            Kind::Labeled => self.labeled(node, out),
+            Kind::Attributed => self.attributed(node, out),
+            Kind::Block => {
+                let mut block = Vec::new();
+                self.scoped(node, &mut block).map(|()| out.push(Statement::Block(block)))
+            }
+            Kind::If => self.if_statement(node, out),
+            Kind::Switch => self.switch(node, out),
+            Kind::For | Kind::While | Kind::DoWhile => self.loop_statement(node, self.unroll_pragma(node), out),
+            Kind::Assembly => self.assembly(node, out),
+            _ => self.simple_statement(node, out),
+        }
+    }
+
+    /// A statement that contains no other.
+    #[inline(never)]
+    fn simple_statement(&mut self, node: &Node, out: &mut Out) -> Checked {
+        let statement = match node.kind {
+            Kind::ExpressionStatement => {
+                let expression = self.expression_at(node, 0)?;
+                Statement::Expression(self.check.rvalue(expression))
+            }
+            Kind::Break => self.check.break_statement(self.first_span(node)),
+            Kind::Continue => self.check.continue_statement(self.first_span(node)),
+            Kind::Goto => {
+                let label = self.part(node, 0).map(|label| self.name(label))?;
+                self.check.flow().goto(label)
+            }
+            Kind::Return => {
+                let value = self.optional_value_at(node, 0)?;
+                self.check.return_statement(value, self.span_between(node, &self.parts(node)[0]))
+            }
+            // A null statement, or broken input.
+            _ => return self.finish(node),
+        };
+        out.push(statement);
+        self.finish(node)
+    }
+
+    #[inline(never)]
+    fn labeled(&mut self, node: &Node, out: &mut Out) -> Checked {
+        for part in self.parts(node) {
+            match part.kind {
+                Kind::Label => out.push(self.check.define_label(self.name(part))),
+                Kind::Default => out.push(self.check.case(None, self.first_span(part))),
+                Kind::Case => {
+                    let values = self.constant_range(part, "a case's value")?;
+                    out.extend(values.map(|values| self.check.case(Some(values), self.span(part))));
+                }
+                _ => self.statement(part, out)?,
+            }
+        }
+        self.finish(node)
+    }
+
+    #[inline(never)]
+    fn attributed(&mut self, node: &Node, out: &mut Out) -> Checked {
+        let mut attributes = Vec::new();
+        for part in self.parts(node) {
+            match part.kind {
+                Kind::AttributeSpecifier => self.attributes(part, &mut attributes)?,
+                Kind::Declaration | Kind::FunctionDefinition => return self.declaration(part, attributes, out),
+                Kind::For | Kind::While | Kind::DoWhile => {
+                    let hint = attributes.iter().rev().find_map(|attribute| match attribute.kind {
+                        AttributeKind::Unroll(hint) => Some(hint),
+                        _ => None,
+                    });
+                    return self.loop_statement(part, hint.unwrap_or(self.unroll_pragma(node)), out);
+                }
+                _ => return self.statement(part, out),
+            }
+        }
+        self.finish(node)
+    }
+
+    /// What the pragmas before a statement ask of a loop.
+    fn unroll_pragma(&self, statement: &Node) -> UnrollHint {
+        let hint = self.tree.pragmas_before(statement).find_map(|pragma| match pragma {
+            Pragma::Unroll => Some(UnrollHint::Full),
+            Pragma::UnrollBy(count) => Some(UnrollHint::By(count.into())),
+            _ => None,
+        });
+        hint.unwrap_or(UnrollHint::None)
+    }
+
+    /// The value of the expression that is a child of `parent`, unless it is omitted.
+    fn optional_value_at(&mut self, parent: &Node, index: usize) -> Checked<Option<ExprId>> {
+        if self.part(parent, index)?.kind == Kind::Omitted {
+            return Ok(None);
+        }
+        self.expression_at(parent, index).map(|id| Some(self.check.rvalue(id)))
+    }
+
+    fn condition(&mut self, node: &Node) -> Checked<ExprId> {
+        let expression = self.expression(node)?;
+        let is_parenthesized = self.tree.first_token(node).is(Punct::LParen);
+        if matches!(self.check.program[expression].kind, ExprKind::Assign(..)) && !is_parenthesized {
+            let warning = Diagnostic::warning(self.span(node), "using the result of an assignment as a condition");
+            self.check.report(warning.with_hint("write '==' to compare, or add parentheses if this is meant"));
+        }
+        Ok(self.check.condition(expression))
+    }
+
+    /// The condition in a header. A broken header gives an error expression, so that the body is still checked.
+    #[inline(never)]
+    fn header_condition(&mut self, header: &Node) -> ExprId {
+        let condition = self.part(header, 0).and_then(|node| self.condition(node));
+        let condition = condition.and_then(|condition| self.finish(header).map(|()| condition));
+        condition.unwrap_or_else(|_| self.check.poison(self.tree.last_span(header)))
+    }
+
+    #[inline(never)]
+    fn if_statement(&mut self, node: &Node, out: &mut Out) -> Checked {
+        let (mut arms, mut otherwise) = (Vec::new(), None);
+        // Whether an earlier condition is always true, so that the later branches never run.
+        let mut is_decided = false;
+        for (index, branch) in self.parts(node).iter().enumerate() {
+            if branch.kind != Kind::IfBranch {
+                otherwise = Some(Box::new(Statement::Block(self.body_at(node, index, is_decided)?)));
+                break;
+            }
+            let header = &self.parts(branch)[0];
+            let condition = self.header_condition(header);
+            let value = self.check.program.constant(condition);
+            if self.tree.children(node).len() == index + 1 {
+                self.warn_of_empty_body(branch);
+            }
+            let body = Statement::Block(self.body_at(branch, 1, is_decided || value == Some(0))?);
+            arms.push(Arm { condition, span: self.span_between(branch, header), body });
+            is_decided |= value == Some(1);
+        }
+        self.finish(node).map(|()| out.push(Statement::If(arms, otherwise)))
+    }
+
+    /// Warns of `if (x);`, but not where a macro that expands to nothing stands before the `;`.
+    #[inline(never)]
+    fn warn_of_empty_body(&mut self, branch: &Node) {
+        let [header, body @ Node { kind: Kind::NullStatement, .. }] = self.parts(branch) else { return };
+        let span = self.first_span(body);
+        if self.tree.last_span(header).end == span.start && span.expansion == 0 {
+            self.check.report(Diagnostic::warning(span, "if statement has empty body").with_hint("remove the ';'"));
+        }
+    }
+
+    #[inline(never)]
+    fn loop_statement(&mut self, node: &Node, unroll: UnrollHint, out: &mut Out) -> Checked {
+        self.check.scopes.enter();
+        let result = self.loop_in_scope(node, unroll, out);
+        self.check.scopes.leave();
+        result
+    }
+
+    fn loop_in_scope(&mut self, node: &Node, unroll: UnrollHint, out: &mut Out) -> Checked {
+        let (first, tests_first) = (self.part(node, 0)?, node.kind != Kind::DoWhile);
+        let (mut condition, step) = match node.kind {
+            Kind::For => self.for_clauses(first, out).unwrap_or_default(),
+            Kind::While => (Some(self.header_condition(first)), None),
+            _ => (None, None),
+        };
+        self.check.flow().begin_loop();
+        let body = self.body_at(node, usize::from(tests_first), false);
+        let (exits, body) = (self.check.flow().end_loop(), Statement::Block(body?));
+        if !tests_first {
+            condition = Some(self.part(node, 1).map(|header| self.header_condition(header))?);
+            self.finish(node)?;
+        }
+        let span = if tests_first { self.span_between(node, first) } else { self.first_span(node) };
+        out.push(Statement::Loop(Box::new(Loop { condition, tests_first, body, step, unroll, exits, span })));
+        Ok(())
+    }
+
+    /// Adds the first clause to `out`, and gives the condition and the step.
+    #[inline(never)]
+    fn for_clauses(&mut self, header: &Node, out: &mut Out) -> Checked<(Option<ExprId>, Option<ExprId>)> {
+        let first = self.part(header, 0)?;
+        if matches!(first.kind, Kind::Declaration | Kind::FunctionDefinition | Kind::StaticAssertion) {
+            self.statement(first, out)?;
+        } else {
+            out.extend(self.optional_value_at(header, 0)?.map(Statement::Expression));
+        }
+        let second = self.part(header, 1)?;
+        let condition = if second.kind == Kind::Omitted { None } else { Some(self.condition(second)?) };
+        let step = self.optional_value_at(header, 2)?;
+        self.finish(header).map(|()| (condition, step))
+    }
+
+    #[inline(never)]
+    fn switch(&mut self, node: &Node, out: &mut Out) -> Checked {
+        let header = &self.parts(node)[0];
+        let selector = self.expression_at(header, 0).and_then(|selector| self.finish(header).map(|()| selector));
+        let selector = selector.unwrap_or_else(|_| self.check.poison(self.first_span(node)));
+        let selector = self.check.begin_switch(selector);
+        let (body, result) = match self.body_at(node, 1, false) {
+            Ok(body) => (body, Ok(())),
+            Err(abandoned) => (Vec::new(), Err(abandoned)),
+        };
+        out.extend(self.check.end_switch(selector, body, self.span_between(node, header)));
+        result
+    }
+
+    #[inline(never)]
+    fn assembly(&mut self, node: &Node, out: &mut Out) -> Checked {
+        let arguments = self.part(node, 0)?;
+        self.part(arguments, 0).map(|text| self.string_bytes(text))?;
+        let outputs = self.assembly_operands(arguments, 1)?;
+        let inputs = self.assembly_operands(arguments, 2)?;
+        self.assembly_operands(arguments, 3)?;
+        self.finish(arguments)?;
+        let effects = self.check.assembly(outputs, inputs, self.span_between(node, arguments));
+        out.extend(effects.into_iter().map(Statement::Expression));
+        self.finish(node)
+    }
+
+    fn assembly_operands(&mut self, arguments: &Node, index: usize) -> Checked<Vec<ExprId>> {
+        let (node, mut operands) = (self.part(arguments, index)?, Vec::new());
+        for part in self.parts(node) {
+            match part.kind {
+                Kind::String => drop(self.string_bytes(part)),
+                _ => operands.push(self.expression(part)?),
+            }
+        }
+        self.finish(node).map(|()| operands)
+    }
+}
