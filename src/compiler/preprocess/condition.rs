@@ -41,7 +41,7 @@ impl Preprocessor<'_> {
         self.evaluate(directive, &tokens).map_err(|error| self.report(error)).is_ok_and(|value| value != 0)
     }
 
-    /// Reads the operand of `defined`, and gives the number that stands for both.
+    /// Reads the operand of `defined`, and gives the `0` or `1` that replaces the operator and its operand.
     fn defined(&mut self, operator: Token) -> Token {
         let operand = if self.is_before_parenthesis() {
             self.operand_of(operator).unwrap_or_default()
@@ -92,13 +92,14 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// Reads operators of at least `lowest` precedence. An operand that is not `live` may divide by zero.
-    fn expression(&mut self, lowest: u8, live: bool) -> Result<Integer, Diagnostic> {
+    /// Reads operators of at least `lowest` precedence. Dividing by zero is an error only if
+    /// `is_evaluated`, which is false for the right operand of `0 && x`.
+    fn expression(&mut self, lowest: u8, is_evaluated: bool) -> Result<Integer, Diagnostic> {
         if self.depth == MAX_NESTING {
             return Err(Limit::Nesting.diagnostic(self.directive));
         }
         self.depth += 1;
-        let mut left = self.operand(live)?;
+        let mut left = self.operand(is_evaluated)?;
         while let [Token { kind: TokenKind::Punct(operator), span, .. }, rest @ ..] = self.rest
             && let Some(precedence) = precedence(*operator).filter(|&precedence| precedence >= lowest)
         {
@@ -106,17 +107,17 @@ impl Evaluator<'_> {
             let holds = left.bits != 0;
             left = match operator {
                 Punct::Question => {
-                    let then = self.expression(COMMA_PRECEDENCE, live && holds)?;
+                    let then = self.expression(COMMA_PRECEDENCE, is_evaluated && holds)?;
                     self.expect(Punct::Colon)?;
-                    let otherwise = self.expression(CONDITIONAL_PRECEDENCE, live && !holds)?;
+                    let otherwise = self.expression(CONDITIONAL_PRECEDENCE, is_evaluated && !holds)?;
                     let bits = if holds { then.bits } else { otherwise.bits };
                     Integer { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned }
                 }
-                Punct::AmpAmp => (self.expression(precedence + 1, live && holds)?.bits != 0 && holds).into(),
-                Punct::PipePipe => (self.expression(precedence + 1, live && !holds)?.bits != 0 || holds).into(),
+                Punct::AmpAmp => (self.expression(precedence + 1, is_evaluated && holds)?.bits != 0 && holds).into(),
+                Punct::PipePipe => (self.expression(precedence + 1, is_evaluated && !holds)?.bits != 0 || holds).into(),
                 _ => {
-                    let right = self.expression(precedence + 1, live)?;
-                    if live && right.bits == 0 && matches!(operator, Punct::Slash | Punct::Percent) {
+                    let right = self.expression(precedence + 1, is_evaluated)?;
+                    if is_evaluated && right.bits == 0 && matches!(operator, Punct::Slash | Punct::Percent) {
                         return Err(Diagnostic::error(*span, "division by zero in a preprocessor expression")
                             .with_hint("a name that is not defined as a macro counts as 0 here"));
                     }
@@ -128,7 +129,7 @@ impl Evaluator<'_> {
         Ok(left)
     }
 
-    fn operand(&mut self, live: bool) -> Result<Integer, Diagnostic> {
+    fn operand(&mut self, is_evaluated: bool) -> Result<Integer, Diagnostic> {
         let Some(token) = self.rest.split_off_first() else { return Err(self.expected("a value")) };
         let text = self.preprocessor.spelling(token);
         let error = |message: &str| Diagnostic::error(token.span, format!("'{text}' {message}"));
@@ -140,11 +141,11 @@ impl Evaluator<'_> {
             }
             TokenKind::Identifier => Ok((text == "true").into()),
             TokenKind::Punct(Punct::LParen) => {
-                let value = self.expression(COMMA_PRECEDENCE, live)?;
+                let value = self.expression(COMMA_PRECEDENCE, is_evaluated)?;
                 self.expect(Punct::RParen).map(|()| value)
             }
             TokenKind::Punct(operator @ (Punct::Plus | Punct::Minus | Punct::Tilde | Punct::Bang)) => {
-                let value = self.expression(UNARY_PRECEDENCE, live)?;
+                let value = self.expression(UNARY_PRECEDENCE, is_evaluated)?;
                 Ok(match operator {
                     Punct::Minus => Integer { bits: value.bits.wrapping_neg(), ..value },
                     Punct::Tilde => Integer { bits: !value.bits, ..value },
@@ -204,7 +205,7 @@ fn binary(operator: Punct, left: Integer, right: Integer) -> Integer {
     Integer { bits: wide as i64, is_unsigned }
 }
 
-/// Every integer is 64 bits wide here, so only a suffix or its size makes one unsigned.
+/// Every integer is 64 bits wide here, so one is unsigned only if it has a `u` suffix or exceeds `i64::MAX`.
 fn integer(text: &str) -> Option<Integer> {
     let (_, bits) = literal::number(text, Element::Float).ok().filter(|(element, _)| element.is_integer())?;
     Some(Integer { bits: bits as i64, is_unsigned: bits >> 63 == 1 || text.contains(['u', 'U']) })

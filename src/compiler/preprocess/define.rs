@@ -18,21 +18,22 @@ pub struct MacroId(u32);
 #[derive(Clone)]
 pub struct Macro {
     pub form: Form,
-    /// Its range of [`Macros::pieces`].
+    /// Its replacement list, as a range of [`Macros::body_tokens`].
     pub body: Range<usize>,
     /// Whether its body is only [`Role::Plain`] tokens.
     pub is_plain: bool,
     /// For `SourceMap::add_expansion`. A predefined macro has none.
     pub definition: Option<u32>,
     pub name: Span,
-    /// Whether its expansion is being read.
+    /// Whether its replacement is being rescanned.
     pub is_active: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
+    /// An object-like macro.
     Object,
-    /// The variable arguments count as the last parameter.
+    /// A function-like macro. The variable arguments count as the last parameter.
     Function {
         parameters: u16,
         variadic: bool,
@@ -42,21 +43,22 @@ pub enum Form {
 
 /// A token of a macro's body.
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct BodyToken {
     pub token: Token,
     pub role: Role,
 }
 
+/// What becomes of a body token when the macro is expanded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Plain,
     /// A parameter, whose argument is expanded first.
     Expanded(u16),
-    /// A parameter beside `#` or `##`.
-    Verbatim(u16),
+    /// A parameter that is an operand of `#` or `##`, whose argument is not expanded.
+    Unexpanded(u16),
     Stringify,
     Paste,
-    /// `__VA_OPT__`, and how many pieces lie between its parentheses.
+    /// `__VA_OPT__`, and how many tokens lie between its parentheses.
     Optional(u32),
 }
 
@@ -69,13 +71,13 @@ enum Binding {
     Defined(MacroId),
 }
 
-/// Definitions are never removed, so a [`MacroId`] outlives an `#undef` among the macro's own arguments.
+/// Definitions are never removed, so a [`MacroId`] stays valid even if the macro's own arguments `#undef` it.
 #[derive(Default)]
 pub struct Macros {
     /// By symbol.
     bindings: Vec<Binding>,
     definitions: Vec<Macro>,
-    pub pieces: Vec<Piece>,
+    pub body_tokens: Vec<BodyToken>,
     /// For `#pragma push_macro`.
     saved: Vec<(Symbol, Binding)>,
 }
@@ -130,10 +132,10 @@ impl Macros {
         }
     }
 
-    /// C99 6.10.3: a macro may be defined again in the same words.
-    fn are_alike(&self, first: &Macro, second: &Macro) -> bool {
+    /// C99 6.10.3: a macro may be redefined only with an identical definition.
+    fn are_identical(&self, first: &Macro, second: &Macro) -> bool {
         let words = |definition: &Macro| {
-            self.pieces[definition.body.clone()].iter().map(|piece| (piece.role, piece.token.kind, piece.token.text))
+            self.body_tokens[definition.body.clone()].iter().map(|item| (item.role, item.token.kind, item.token.text))
         };
         first.form == second.form && words(first).eq(words(second))
     }
@@ -169,18 +171,18 @@ impl Preprocessor<'_> {
 
     /// `rest` is what follows the name on the line.
     pub(super) fn define(&mut self, name: Token, rest: &[Token]) {
-        if self.macros.pieces.len() + rest.len() > MAX_MACRO_TOKENS {
+        if self.macros.body_tokens.len() + rest.len() > MAX_MACRO_TOKENS {
             return self.exceed(Limit::MacroTokens, name.span);
         }
         let mut definition = match self.parse_definition(name.span, rest) {
             Ok(definition) => definition,
             Err(error) => return self.report(error),
         };
-        let body = self.macros.pieces[definition.body.clone()].iter().map(|piece| piece.token.span);
+        let body = self.macros.body_tokens[definition.body.clone()].iter().map(|item| item.token.span);
         definition.definition = Some(self.sources.add_definition(std::iter::once(name.span).chain(body)));
         if let Binding::Defined(earlier) = self.macros.binding(name.text)
             && self.macros[earlier].definition.is_some()
-            && !self.macros.are_alike(&self.macros[earlier], &definition)
+            && !self.macros.are_identical(&self.macros[earlier], &definition)
         {
             let warning = Diagnostic::warning(name.span, format!("'{}' macro redefined", self.spelling(&name)));
             self.report(warning.with_note(self.macros[earlier].name, "previous definition is here"));
@@ -196,13 +198,20 @@ impl Preprocessor<'_> {
             }
             _ => (Form::Object, rest),
         };
-        let start = self.macros.pieces.len();
+        let start = self.macros.body_tokens.len();
         for at in 0..body.len() {
             let role = role(body, at, form, &parameters, &self.names)?;
-            self.macros.pieces.push(Piece { token: body[at], role });
+            self.macros.body_tokens.push(BodyToken { token: body[at], role });
         }
-        let is_plain = self.macros.pieces[start..].iter().all(|piece| piece.role == Role::Plain);
-        Ok(Macro { form, body: start..self.macros.pieces.len(), is_plain, definition: None, name, is_active: false })
+        let is_plain = self.macros.body_tokens[start..].iter().all(|item| item.role == Role::Plain);
+        Ok(Macro {
+            form,
+            body: start..self.macros.body_tokens.len(),
+            is_plain,
+            definition: None,
+            name,
+            is_active: false,
+        })
     }
 }
 
@@ -268,7 +277,7 @@ fn role(body: &[Token], at: usize, form: Form, parameters: &[Symbol], names: &Na
         },
         TokenKind::Identifier => match parameters.iter().position(|&parameter| parameter == token.text) {
             Some(index) if is(before, Punct::Hash) || is(before, Punct::HashHash) || is(after, Punct::HashHash) => {
-                Role::Verbatim(index as u16)
+                Role::Unexpanded(index as u16)
             }
             Some(index) => Role::Expanded(index as u16),
             None => Role::Plain,

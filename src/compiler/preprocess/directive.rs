@@ -1,4 +1,4 @@
-//! Reads a directive's line and obeys it. Conditional inclusion (C99 6.10.1) is here too.
+//! Reads a directive's line and executes it. Conditional inclusion (C99 6.10.1) is here too.
 
 use super::limits::{Limit, MAX_MACRO_TOKENS};
 use super::symbol::Symbol;
@@ -54,7 +54,7 @@ pub struct Conditional {
     /// Whether one of its groups has been chosen.
     is_taken: bool,
     has_else: bool,
-    /// The macro of an `#ifndef` that opens its file and has no other group.
+    /// The macro of what may be an include guard: an `#ifndef` that starts its file and has no `#else` or `#elif`.
     guard: Option<Symbol>,
 }
 
@@ -111,7 +111,7 @@ impl Preprocessor<'_> {
         line
     }
 
-    /// The error for finding `found`, or the end of the line at `directive`, in place of `what`.
+    /// The error for a directive that lacks `what`. `found` is the token there instead, or `None` at the end of the line.
     pub(super) fn expected(&self, what: &str, directive: Span, found: Option<&Token>) -> Diagnostic {
         match found {
             Some(token) if token.kind == TokenKind::Stray => stray::diagnose(self.spelling(token), token.span),
@@ -187,7 +187,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Obeys `#elif`, `#else` or `#endif`, and says whether the lines after it are to be read.
+    /// Executes `#elif`, `#else` or `#endif`, and says whether the lines after it are to be read.
     fn next_group(&mut self, directive: Directive, span: Span, line: &[Token]) -> bool {
         let is_open = self.conditionals.len() > self.files.outer_conditionals();
         let Some(open) = self.conditionals.pop_if(|_| is_open) else {
@@ -214,7 +214,7 @@ impl Preprocessor<'_> {
         is_chosen
     }
 
-    /// Skips to the group of the innermost conditional that is chosen, or past its `#endif`.
+    /// Skips lines until an `#elif` or `#else` of the innermost conditional is taken, or until its `#endif`.
     fn skip_groups(&mut self) {
         let mut depth = 0;
         while !self.is_stopped() {

@@ -13,7 +13,7 @@ use crate::compiler::diagnostic::{Diagnostic, Missing};
 use crate::compiler::source::Span;
 use crate::text;
 
-/// clang's declarations of the built-ins, which we know without a header.
+/// clang's declarations of the built-ins, which need no header here.
 const BUILT_IN_HEADERS: [&str; 2] = ["opencl-c.h", "opencl-c-base.h"];
 
 /// OpenCL C 1.2, section 6.9: the C library is not available.
@@ -51,6 +51,7 @@ struct Header {
     file: usize,
     /// Empty, or ends with a slash.
     directory: String,
+    /// Whether it has `#pragma once`.
     is_once: bool,
     /// While this macro is defined, including the header has no effect.
     guard: Option<Symbol>,
@@ -59,7 +60,7 @@ struct Header {
 struct OpenFile {
     /// `None` for the build options.
     header: Option<usize>,
-    /// The reader of the file that included it.
+    /// The lexer of the file that included it, to resume when this one ends.
     includer: Option<Lexer>,
     first_token: u32,
     /// How many conditionals were open before it.
@@ -127,16 +128,19 @@ impl Preprocessor<'_> {
         }
         let unclosed = self.conditionals.split_off(file.conditionals);
         if let Some(span) = self.lexer.open_comment {
-            self.damage(Diagnostic::error(span, "unterminated /* comment"));
+            self.report_fatal(Diagnostic::error(span, "unterminated /* comment"));
         } else if let Some(conditional) = unclosed.last() {
-            self.damage(Diagnostic::error(conditional.span, "unterminated conditional directive: #endif is missing"));
+            self.report_fatal(Diagnostic::error(
+                conditional.span,
+                "unterminated conditional directive: #endif is missing",
+            ));
         }
         file.includer.map(|includer| self.lexer = includer).is_some()
     }
 
     pub(super) fn include(&mut self, directive: Span, line: &[Token]) {
         let Some(name) = self.header_name(directive, line) else {
-            self.state = self.state.max(State::Damaged);
+            self.state = self.state.max(State::Incomplete);
             return;
         };
         let Some(index) = self.find_header(&name) else { return self.report_missing(name) };
@@ -185,8 +189,8 @@ impl Preprocessor<'_> {
         None
     }
 
-    /// Looks beside the including file, in the `-I` folders and at the name as it stands. `<FILE>` looks beside the
-    /// including file last.
+    /// For `"FILE"`, tries the including file's folder, then the `-I` folders, then the name alone. For `<FILE>`, the
+    /// including file's folder comes last.
     fn find_header(&mut self, name: &HeaderName) -> Option<usize> {
         self.files.includes += 1;
         if self.files.includes > MAX_INCLUDES {
@@ -216,7 +220,7 @@ impl Preprocessor<'_> {
     fn read(&mut self, path: &str, span: Span) -> Option<usize> {
         let bytes = self.input.includes.read(path)?;
         let text = text::decode(&bytes).unwrap_or_else(|binary| {
-            self.damage(Diagnostic::error(span, format!("cannot include '{path}': {binary}")));
+            self.report_fatal(Diagnostic::error(span, format!("cannot include '{path}': {binary}")));
             "".into()
         });
         if self.files.source_bytes + text.len() > MAX_SOURCE_BYTES {

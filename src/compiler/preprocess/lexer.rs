@@ -1,8 +1,9 @@
-//! Reads one file: white space, comments, line splices and line endings (LF, CRLF or CR) around what [`scan`] finds.
+//! Splits one file into tokens. [`scan`] recognises each token, and this module handles what lies between them: white
+//! space, comments, line endings (LF, CRLF or CR) and *splices*, where a backslash joins two lines (C99 5.1.1.2).
 
 use std::sync::Arc;
 
-use super::scan::{Shape, scan};
+use super::scan::{Lexeme, scan};
 use super::symbol::{Symbol, Symbols};
 use super::token::{Token, TokenKind};
 use crate::compiler::source::{SourceFile, Span};
@@ -19,7 +20,7 @@ pub struct Lexer {
     spaced: bool,
     /// The first space that is not ASCII.
     pub unusual_space: Option<Span>,
-    /// A `/*` that the file ended in.
+    /// The start of a `/*` comment that is never closed.
     pub open_comment: Option<Span>,
 }
 
@@ -38,7 +39,7 @@ impl Lexer {
         std::iter::from_fn(|| lexer.next_in_line(symbols)).map(|token| Token { span, ..token }).collect()
     }
 
-    /// The empty span at the place of reading.
+    /// An empty span at the current position.
     pub fn here(&self) -> Span {
         self.span(self.at, self.at)
     }
@@ -72,7 +73,7 @@ impl Lexer {
         }
     }
 
-    /// Stops before the line ending. Only comments, quotes and splices can hide one, so nothing else is looked at.
+    /// Moves to the end of the line. Only comments, quotes and splices affect where that is, so only they are scanned.
     pub fn skip_line(&mut self) {
         self.starts_line = false;
         loop {
@@ -82,7 +83,7 @@ impl Lexer {
             if !self.skip_blank(false) {
                 return;
             }
-            self.at += self.shape().1;
+            self.at += self.lexeme().1;
         }
     }
 
@@ -124,12 +125,12 @@ impl Lexer {
     }
 
     fn skip_comment(&mut self) -> bool {
-        let (shape, length, _) = self.shape();
+        let (lexeme, length, _) = self.lexeme();
         let (opening, body) = (self.span(self.at, self.at + length), &self.text[self.at + length..]);
-        let body_length = match shape {
-            Shape::Token(_) => return false,
-            Shape::LineComment => line_comment_length(body),
-            Shape::BlockComment => block_comment_length(body).unwrap_or_else(|| {
+        let body_length = match lexeme {
+            Lexeme::Token(_) => return false,
+            Lexeme::LineComment => line_comment_length(body),
+            Lexeme::BlockComment => block_comment_length(body).unwrap_or_else(|| {
                 self.open_comment = Some(opening);
                 body.len()
             }),
@@ -140,45 +141,47 @@ impl Lexer {
 
     #[inline(always)]
     fn token(&mut self, symbols: &mut Symbols) -> Token {
-        let (shape, length, unspliced) = self.shape();
-        let Shape::Token(kind) = shape else { unreachable!("comments are skipped before a token is read") };
+        let (lexeme, length, unspliced) = self.lexeme();
+        let Lexeme::Token(kind) = lexeme else { unreachable!("comments are skipped before a token is read") };
         let (start, end) = (self.at, self.at + length);
         let text = match kind {
             TokenKind::Punct(_) => Symbol::EMPTY,
             _ => symbols.intern(unspliced.as_deref().unwrap_or_else(|| &self.text[start..end])),
         };
-        let token = Token { kind, text, span: self.span(start, end), spaced: self.spaced, painted: false };
+        let token = Token { kind, text, span: self.span(start, end), spaced: self.spaced, never_expands: false };
         (self.at, self.spaced, self.starts_line) = (end, false, false);
         token
     }
 
-    /// What is at the place of reading, its length in the file, and its spelling if a splice may run through it.
+    /// The next token or comment opener, and its length in the file. If it may contain a splice, also gives its spelling
+    /// with the splices removed.
     #[inline(always)]
-    fn shape(&self) -> (Shape, usize, Option<String>) {
+    fn lexeme(&self) -> (Lexeme, usize, Option<String>) {
         let rest = &self.text[self.at..];
-        let (shape, length) = scan(rest);
-        if rest.as_bytes().get(length) == Some(&b'\\') || matches!(shape, Shape::Token(TokenKind::Stray)) {
-            return shape_across_splices(rest);
+        let (lexeme, length) = scan(rest);
+        if rest.as_bytes().get(length) == Some(&b'\\') || matches!(lexeme, Lexeme::Token(TokenKind::Stray)) {
+            return lexeme_across_splices(rest);
         }
-        (shape, length, None)
+        (lexeme, length, None)
     }
 }
 
-/// Removes splices from a stretch of `text` that doubles until the token ends inside it.
+/// Scans a token that may contain splices. It copies the start of `text` without them, and doubles the length of that
+/// copy until the token ends inside it.
 #[cold]
-fn shape_across_splices(text: &str) -> (Shape, usize, Option<String>) {
+fn lexeme_across_splices(text: &str) -> (Lexeme, usize, Option<String>) {
     /// How far past a token's end [`scan`] may look.
     const LOOKAHEAD: usize = 4;
-    let mut stretch = 16;
+    let mut prefix_length = 16;
     loop {
-        let mut spelling: String = unspliced(text).map(|(_, c)| c).take(stretch).collect();
-        let (shape, length) = scan(&spelling);
-        if length + LOOKAHEAD <= spelling.len() || unspliced(text).nth(stretch).is_none() {
+        let mut spelling: String = unspliced(text).map(|(_, c)| c).take(prefix_length).collect();
+        let (lexeme, length) = scan(&spelling);
+        if length + LOOKAHEAD <= spelling.len() || unspliced(text).nth(prefix_length).is_none() {
             spelling.truncate(length);
             let last = unspliced(text).take(spelling.chars().count()).last();
-            return (shape, last.map_or(length, |(at, c)| at + c.len_utf8()), Some(spelling));
+            return (lexeme, last.map_or(length, |(at, c)| at + c.len_utf8()), Some(spelling));
         }
-        stretch *= 2;
+        prefix_length *= 2;
     }
 }
 
@@ -218,7 +221,7 @@ fn line_comment_length(body: &str) -> usize {
     body.len()
 }
 
-/// With the closing `*/`.
+/// The length includes the closing `*/`. `None` if there is none.
 fn block_comment_length(body: &str) -> Option<usize> {
     let mut at = 0;
     loop {

@@ -15,7 +15,7 @@ pub const MAX_TOKENS: usize = 1 << 23;
 pub const MAX_MACRO_TOKENS: usize = 1 << 21;
 /// Tokens copied, and bytes pasted or made into strings, by all expansions together.
 pub const MAX_EXPANSION_STEPS: usize = 1 << 25;
-/// Macro calls within the arguments of macro calls, and operators within an `#if`.
+/// The depth of macro calls within other calls' arguments, and of operators within an `#if`.
 pub const MAX_NESTING: usize = 256;
 pub const MAX_MACRO_PARAMETERS: usize = 1024;
 /// For one compilation.

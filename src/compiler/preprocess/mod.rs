@@ -1,9 +1,9 @@
 //! The C99 preprocessor, with the GNU extensions that kernels use.
 //!
-//! One pass pulls tokens from the open files, obeys directives as it meets them and expands macros. It reads nothing
-//! but its [`Input`], and stops at the first of the [`limits`] that the program passes.
+//! One pass reads tokens from the open files (`lexer`), executes directives as it meets them (`directive`) and expands
+//! macros (`expand`). It reads nothing but its [`Input`], and stops if the program exceeds one of the [`limits`].
 //!
-//! The hottest helpers are `inline(always)`, since a build for size ignores the plain hint.
+//! The helpers that run for every token are `inline(always)`, since a build for size ignores plain `inline`.
 
 mod condition;
 mod define;
@@ -41,13 +41,13 @@ pub const OPTIONS_FILE: &str = "<build options>";
 
 #[derive(Debug)]
 pub struct Preprocessed {
-    /// Ends with the one [`TokenKind::End`].
+    /// The last token, and no other, is [`TokenKind::End`].
     pub tokens: Vec<Token>,
     pub symbols: Symbols,
-    /// The main file, of the first unit if there are several, comes first.
+    /// The first file is the main file. If several units are linked, it is the first unit's.
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
-    /// False when an error, such as a missing header, has damaged the tokens so that parsing them would only mislead.
+    /// False after an error such as a missing header. Parsing the tokens would then only give misleading errors.
     pub complete: bool,
 }
 
@@ -75,7 +75,7 @@ pub fn preprocess_after(
         symbols,
         sources,
         diagnostics: Vec::new(),
-        state: State::Sound,
+        state: State::Complete,
         files: Files::default(),
         conditionals: Vec::new(),
         macros: Macros::default(),
@@ -90,7 +90,7 @@ pub fn preprocess_after(
     }
     let tokens = preprocessor.run();
     let Preprocessor { symbols, sources, diagnostics, state, .. } = preprocessor;
-    Preprocessed { tokens, symbols, sources, diagnostics, complete: state == State::Sound }
+    Preprocessed { tokens, symbols, sources, diagnostics, complete: state == State::Complete }
 }
 
 fn options_as_directives(options: &BuildOptions) -> String {
@@ -112,16 +112,16 @@ fn options_as_directives(options: &BuildOptions) -> String {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum State {
-    Sound,
-    /// The tokens are not worth parsing.
-    Damaged,
+    Complete,
+    /// Tokens are missing or wrong, so the parser will not run.
+    Incomplete,
     /// Only other missing headers are reported, since any other error may be a consequence.
     MissingHeader,
     /// Every read gives [`TokenKind::End`].
     Stopped,
 }
 
-/// The identifiers that are compared with often.
+/// Identifiers that many tokens are compared with, interned once.
 struct Names {
     defined: Symbol,
     pragma: Symbol,
@@ -154,7 +154,7 @@ struct Preprocessor<'a> {
     conditionals: Vec<Conditional>,
     macros: Macros,
     expander: Expander,
-    /// The state of `#pragma pack`.
+    /// The alignment that `#pragma pack` has set, and those that it has pushed.
     packing: Option<u8>,
     saved_packings: Vec<Option<u8>>,
 }
@@ -199,10 +199,10 @@ impl Preprocessor<'_> {
         self.report(Diagnostic::error(span, message));
     }
 
-    /// Reports an error after which the tokens are not worth parsing.
-    fn damage(&mut self, diagnostic: Diagnostic) {
+    /// Reports an error after which the parser will not run, though preprocessing continues.
+    fn report_fatal(&mut self, diagnostic: Diagnostic) {
         self.report(diagnostic);
-        self.state = self.state.max(State::Damaged);
+        self.state = self.state.max(State::Incomplete);
     }
 
     #[cold]

@@ -46,7 +46,7 @@ impl Preprocessor<'_> {
             }
             _ => (TokenKind::Number, u8::from(self.has(operator, name)).to_string()),
         };
-        if self.spend(text.len(), name.span) {
+        if self.count_steps(text.len(), name.span) {
             let text = self.symbols.intern(&text);
             self.expander.pending.push(Token { kind, text, ..name });
         }

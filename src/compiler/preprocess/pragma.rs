@@ -13,7 +13,7 @@ impl Preprocessor<'_> {
         match self.expand_list(&operand)[..] {
             [string @ Token { kind: TokenKind::String, .. }] => {
                 let text = self.unquote(&string);
-                if self.spend(text.len(), operator.span) {
+                if self.count_steps(text.len(), operator.span) {
                     let line = Lexer::tokenize(&text, operator.span, &mut self.symbols);
                     self.pragma(operator.span, &line);
                 }
@@ -22,7 +22,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// What a string literal stands for, by C99 6.10.9.
+    /// Removes a string literal's quotes, and unescapes `\"` and `\\` (C99 6.10.9).
     pub(super) fn unquote(&self, string: &Token) -> String {
         let quoted = self.spelling(string);
         let mut chars = quoted[1..quoted.len() - 1].chars().peekable();
@@ -76,7 +76,7 @@ impl Preprocessor<'_> {
 
     fn unroll_by(&mut self, span: Span, count: &[Token]) -> Option<Pragma> {
         let count = self.expand_list(count);
-        // Only the parser knows the value of a constant or an enumerator. Such a count is nearly always the whole loop.
+        // The value of a variable or an enumerator is not known here. Such a count is nearly always the loop's trip count.
         if count.is_empty() || count.iter().any(|token| token.kind == TokenKind::Identifier) {
             return Some(Pragma::Unroll);
         }

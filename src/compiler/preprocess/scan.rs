@@ -1,19 +1,20 @@
-//! The shapes of tokens (C99 6.4), in text that has no line splices.
+//! Recognises one preprocessing token (C99 6.4), in text that has no line splices.
 
 use super::token::{Punct, TokenKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum Lexeme {
     Token(TokenKind),
-    /// The `//` alone.
+    /// Just the `//`, without the comment's text.
     LineComment,
-    /// The `/*` alone.
+    /// Just the `/*`.
     BlockComment,
 }
 
-/// What `text`, which is not empty and does not start with white space, starts with, and its length in bytes.
+/// The token or comment opener at the start of `text`, and its length in bytes. `text` must not be empty or start with
+/// white space.
 #[inline]
-pub fn scan(text: &str) -> (Shape, usize) {
+pub fn scan(text: &str) -> (Lexeme, usize) {
     let bytes = text.as_bytes();
     let (kind, length) = match bytes {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number_length(bytes)),
@@ -22,11 +23,11 @@ pub fn scan(text: &str) -> (Shape, usize) {
             length => (TokenKind::Identifier, length),
         },
         [b'"' | b'\'', ..] => quoted(bytes),
-        [b'/', b'/', ..] => return (Shape::LineComment, 2),
-        [b'/', b'*', ..] => return (Shape::BlockComment, 2),
+        [b'/', b'/', ..] => return (Lexeme::LineComment, 2),
+        [b'/', b'*', ..] => return (Lexeme::BlockComment, 2),
         _ => punctuator(bytes).map_or((TokenKind::Stray, 1), |(punct, length)| (TokenKind::Punct(punct), length)),
     };
-    (Shape::Token(kind), length)
+    (Lexeme::Token(kind), length)
 }
 
 const CONTINUES_IDENTIFIER: [bool; 256] = {

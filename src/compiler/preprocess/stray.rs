@@ -32,11 +32,11 @@ impl Preprocessor<'_> {
         let first = spelling.chars().next()?;
         let meant = imitated_ascii(first).map_or(first, |(_, ascii)| ascii);
         if matches!(meant, '"' | '\'') {
-            self.damage(diagnostic);
+            self.report_fatal(diagnostic);
             return None;
         }
         self.report(diagnostic);
-        let punct = Punct::spelt(meant.encode_utf8(&mut [0; 4]))?;
+        let punct = Punct::from_spelling(meant.encode_utf8(&mut [0; 4]))?;
         Some(Token::new(TokenKind::Punct(punct), Symbol::EMPTY, token.span))
     }
 

@@ -5,58 +5,64 @@ use std::ops::Range;
 use super::Preprocessor;
 use super::define::{Form, MacroId, Role};
 use super::expand::Argument;
-use super::scan::{Shape, scan};
+use super::scan::{Lexeme, scan};
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::source::Span;
 
 /// One invocation of a macro.
-pub struct Call<'a> {
+pub struct Invocation<'a> {
     span: Span,
     arguments: &'a [Argument],
     variadic: bool,
-    /// The index of the body's first piece, and that piece's [`Span::expansion`]. A predefined macro leaves no trace.
+    /// The index of the body's first token, and that token's [`Span::expansion`]. `None` for a predefined macro, which
+    /// has no definition for a diagnostic to point at.
     first: Option<(usize, u32)>,
 }
 
-impl Call<'_> {
-    /// The token of the piece at index `at`, moved to the place of the invocation.
+impl Invocation<'_> {
+    /// Gives the invocation's span to `token`, which is at index `at` of the macros' body tokens.
     #[inline]
-    pub fn place(&self, token: Token, at: usize) -> Token {
-        let expansion = self.first.map_or(self.span.expansion, |(piece, expansion)| expansion + (at - piece) as u32);
+    pub fn relocate(&self, token: Token, at: usize) -> Token {
+        let expansion = self.first.map_or(self.span.expansion, |(item, expansion)| expansion + (at - item) as u32);
         Token { span: Span { expansion, ..self.span }, ..token }
     }
 
-    fn is_variable_part(&self, role: Role) -> bool {
-        self.variadic && role == Role::Verbatim(self.arguments.len() as u16 - 1)
+    fn is_variable_arguments(&self, role: Role) -> bool {
+        self.variadic && role == Role::Unexpanded(self.arguments.len() as u16 - 1)
     }
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn begin_call<'a>(&mut self, id: MacroId, span: Span, arguments: &'a [Argument]) -> Call<'a> {
+    pub(super) fn begin_invocation<'a>(
+        &mut self,
+        id: MacroId,
+        span: Span,
+        arguments: &'a [Argument],
+    ) -> Invocation<'a> {
         let called = &self.macros[id];
         let body = called.body.clone();
         let first = called.definition.map(|at| (body.start, self.sources.add_expansion(at, body.len() as u32, span)));
-        Call { span, arguments, variadic: matches!(called.form, Form::Function { variadic: true, .. }), first }
+        Invocation { span, arguments, variadic: matches!(called.form, Form::Function { variadic: true, .. }), first }
     }
 
-    pub(super) fn substitute(&mut self, call: &Call, pieces: Range<usize>) {
-        let mut at = pieces.start;
-        // Where the operand to the left starts. It may be empty, which C99 calls a placemarker.
+    pub(super) fn substitute(&mut self, call: &Invocation, body: Range<usize>) {
+        let mut at = body.start;
+        // Where the left operand of a `##` would start. It may be empty, which C99 calls a placemarker.
         let mut left = self.expander.scratch.len();
-        while at < pieces.end && !self.is_stopped() {
+        while at < body.end && !self.is_stopped() {
             let start = self.expander.scratch.len();
-            if self.macros.pieces[at].role != Role::Paste || at + 1 == pieces.end {
+            if self.macros.body_tokens[at].role != Role::Paste || at + 1 == body.end {
                 left = start;
                 at = self.push_operand(call, at);
                 continue;
             }
             // GNU: `, ## __VA_ARGS__` drops the comma when there are no variable arguments, and never pastes.
             let is_optional_comma = start > left
-                && self.macros.pieces[at - 1].token.is(Punct::Comma)
-                && call.is_variable_part(self.macros.pieces[at + 1].role);
-            let operator = call.place(self.macros.pieces[at].token, at).span;
+                && self.macros.body_tokens[at - 1].token.is(Punct::Comma)
+                && call.is_variable_arguments(self.macros.body_tokens[at + 1].role);
+            let operator = call.relocate(self.macros.body_tokens[at].token, at).span;
             at = self.push_operand(call, at + 1);
             let has_right = self.expander.scratch.len() > start;
             if is_optional_comma && !has_right {
@@ -67,15 +73,15 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Pushes what the piece at `at` stands for, and gives the index of the piece after it.
+    /// Pushes the replacement of the body token at `at`, and returns the index of the next one to replace.
     #[inline]
-    fn push_operand(&mut self, call: &Call, at: usize) -> usize {
-        let piece = self.macros.pieces[at];
+    fn push_operand(&mut self, call: &Invocation, at: usize) -> usize {
+        let item = self.macros.body_tokens[at];
         let start = self.expander.scratch.len();
         let mut next = at + 1;
-        match piece.role {
-            Role::Plain | Role::Paste => self.expander.scratch.push(call.place(piece.token, at)),
-            Role::Verbatim(index) => self.push_argument(call, Some(&call.arguments[usize::from(index)].verbatim)),
+        match item.role {
+            Role::Plain | Role::Paste => self.expander.scratch.push(call.relocate(item.token, at)),
+            Role::Unexpanded(index) => self.push_argument(call, Some(&call.arguments[usize::from(index)].unexpanded)),
             Role::Expanded(index) => self.push_argument(call, call.arguments[usize::from(index)].expanded.as_ref()),
             Role::Stringify => next = self.push_string(call, at),
             Role::Optional(length) => {
@@ -87,25 +93,25 @@ impl Preprocessor<'_> {
             }
         }
         if let Some(first) = self.expander.scratch.get_mut(start) {
-            first.spaced = piece.token.spaced;
+            first.spaced = item.token.spaced;
         }
         next
     }
 
-    fn push_argument(&mut self, call: &Call, tokens: Option<&Range<usize>>) {
+    fn push_argument(&mut self, call: &Invocation, tokens: Option<&Range<usize>>) {
         if let Some(tokens) = tokens
-            && self.spend(tokens.len(), call.span)
+            && self.count_steps(tokens.len(), call.span)
         {
             self.expander.scratch.extend_from_within(tokens.clone());
         }
     }
 
-    fn push_string(&mut self, call: &Call, at: usize) -> usize {
+    fn push_string(&mut self, call: &Invocation, at: usize) -> usize {
         let start = self.expander.scratch.len();
         let next = self.push_operand(call, at + 1);
         let mut text = String::from('"');
         for (index, token) in self.expander.scratch.split_off(start).iter().enumerate() {
-            if !self.spend(self.spelling(token).len(), call.span) {
+            if !self.count_steps(self.spelling(token).len(), call.span) {
                 break;
             }
             text.extend((token.spaced && index > 0).then_some(' '));
@@ -117,7 +123,7 @@ impl Preprocessor<'_> {
         }
         text.push('"');
         let string = Token::new(TokenKind::String, self.symbols.intern(&text), Span::NONE);
-        self.expander.scratch.push(call.place(string, at));
+        self.expander.scratch.push(call.relocate(string, at));
         next
     }
 
@@ -125,11 +131,11 @@ impl Preprocessor<'_> {
     fn paste(&mut self, at: usize, span: Span) {
         let (left, right) = (self.expander.scratch[at], self.expander.scratch[at + 1]);
         let text = [self.spelling(&left), self.spelling(&right)].concat();
-        if !self.spend(text.len(), span) {
+        if !self.count_steps(text.len(), span) {
             return;
         }
         match (!text.is_empty()).then(|| scan(&text)) {
-            Some((Shape::Token(kind), length)) if length == text.len() => {
+            Some((Lexeme::Token(kind), length)) if length == text.len() => {
                 let text = if matches!(kind, TokenKind::Punct(_)) { Symbol::EMPTY } else { self.symbols.intern(&text) };
                 self.expander.scratch[at] = Token { spaced: left.spaced, ..Token::new(kind, text, span) };
                 self.expander.scratch.remove(at + 1);

@@ -11,8 +11,9 @@ pub struct Token {
     pub span: Span,
     /// Whether white space comes before it.
     pub spaced: bool,
-    /// Whether it names a macro that was being expanded when it was read, and so never expands (C99 6.10.3.4).
-    pub(super) painted: bool,
+    /// Whether it must never be expanded, because it names a macro and came from that macro's own expansion
+    /// (C99 6.10.3.4).
+    pub(super) never_expands: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub enum TokenKind {
     Pragma(Pragma),
     /// A character that begins no token. It is reported and dropped, so the parser never sees one.
     Stray,
-    /// The last token, and only that.
+    /// The end of the input.
     End,
 }
 
@@ -37,19 +38,19 @@ pub enum TokenKind {
 pub enum Pragma {
     /// `unroll` with no count, or `clang loop unroll(full)`.
     Unroll,
-    /// `unroll N` or `clang loop unroll_count(N)`, saturated. `nounroll` is a count of 1.
+    /// `unroll N` or `clang loop unroll_count(N)`, capped at `u16::MAX`. `nounroll` is a count of 1.
     UnrollBy(u16),
     /// `OPENCL EXTENSION name : enable` or `disable`. The token's `text` is the name, which may be `all`.
     Extension { enable: bool },
     /// `OPENCL FP_CONTRACT`, where `DEFAULT` is on.
     FpContract { on: bool },
-    /// `pack`, with the greatest alignment of a field from here on, once any `push` or `pop` is applied.
+    /// `pack`, with the greatest alignment that a member may have from here on. `push` and `pop` are already applied.
     Pack(Option<u8>),
 }
 
 impl Token {
     pub fn new(kind: TokenKind, text: Symbol, span: Span) -> Self {
-        Self { kind, text, span, spaced: false, painted: false }
+        Self { kind, text, span, spaced: false, never_expands: false }
     }
 
     pub fn is(&self, punct: Punct) -> bool {
@@ -70,7 +71,7 @@ impl Token {
 
 macro_rules! punctuators {
     ($($name:ident $spelling:literal)*) => {
-        /// A punctuator. A digraph is the punctuator that it stands for.
+        /// A punctuator. A digraph such as `<:` has the same value as its usual spelling, `[`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Punct { $(#[doc = concat!("`", $spelling, "`")] $name),* }
 
@@ -79,7 +80,7 @@ macro_rules! punctuators {
                 match self { $(Punct::$name => $spelling),* }
             }
 
-            pub(super) fn spelt(spelling: &str) -> Option<Punct> {
+            pub(super) fn from_spelling(spelling: &str) -> Option<Punct> {
                 [$(Punct::$name),*].into_iter().find(|punct| punct.spelling() == spelling)
             }
         }
