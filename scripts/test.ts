@@ -5,9 +5,10 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseChoice } from "./lib/arguments.js";
 import { build } from "./lib/build.js";
+import { CLANG } from "./lib/clang.js";
 import { ICD_FEATURES, buildIcd } from "./lib/icd.js";
 import { root } from "./lib/paths.js";
-import { ScriptError, execute, executeNode, main, step } from "./lib/process.js";
+import { ScriptError, execute, executeNode, main, step, which } from "./lib/process.js";
 import { WASM_TARGET, setUpLinters, setUpRust } from "./lib/rust.js";
 import { exportBrowser, setUpTools } from "./lib/system.js";
 import { MODULES } from "./lib/wasm.js";
@@ -35,6 +36,9 @@ async function lintScripts(): Promise<void> {
 async function testRust(): Promise<void> {
   await setUpRust();
   await execute("cargo", ["test", "--locked", "--no-fail-fast", "--", "--quiet"], 1);
+  // The comparison of diagnostics with clang's is ignored by default, so that `cargo test` needs only Rust.
+  await setUpTools(["clang"]);
+  if (which(CLANG)) await execute("cargo", ["test", "--locked", "--test=opencl", "--", "--quiet", "--ignored"], 1);
 }
 
 /** Runs the tests in a folder of `tests`, against the built package. */
