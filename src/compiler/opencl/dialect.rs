@@ -10,7 +10,7 @@ pub struct Dialect<'a> {
     /// `__OPENCL_C_VERSION__`.
     pub version: u32,
     pub has_double: bool,
-    /// Arithmetic on `half`. Pointers to it are always allowed.
+    /// Whether `half` values may be used. Pointers to `half` are always allowed.
     pub has_half: bool,
     pub has_generic_space: bool,
     pub has_global_variables: bool,
@@ -35,7 +35,7 @@ impl<'a> Dialect<'a> {
         }
     }
 
-    /// What a pointer with no address space points into.
+    /// The address space of `*p` when `p` is declared without one, as in `int *p`.
     pub fn default_pointee_space(&self) -> AddressSpace {
         if self.has_generic_space { AddressSpace::Generic } else { AddressSpace::Private }
     }

@@ -1,4 +1,4 @@
-//! The typed tree: what the checker makes of a program, and all that lowering reads.
+//! The typed tree: the checker's output, and lowering's only input.
 //!
 //! Every conversion is explicit, each operator is the IR operation that its types call for, and scalar operations on
 //! constants are already folded. Expressions live in one arena, so that a long chain drops without recursion.
@@ -52,15 +52,17 @@ pub struct Expr {
     /// Only a place has qualifiers.
     pub ty: Qualified,
     pub span: Span,
-    /// The recursion that walking it takes, given that [`ExprKind::Binary`]'s left operands are walked in a loop.
+    /// How deeply a walk over it recurses. A chain such as `a + b + c` counts once, since a loop walks it.
     pub depth: u16,
     pub has_effects: bool,
 }
 
-/// A *place* names memory, and is only ever an operand of another place, `Load`, `Address`, `Assign` or `Update`. The
-/// value of a struct or union is the address of its bytes, which whoever takes it copies at once.
+/// A *place* is an expression that names memory: an lvalue, or a member of a struct value such as `f().x`. It is only
+/// ever an operand of another place, `Load`, `Address`, `Assign` or `Update`.
+///
+/// A struct or union value is represented by the address of its bytes, so whatever uses one must copy it at once.
 pub enum ExprKind {
-    /// Stands for what was reported as wrong. A program that has one is not lowered.
+    /// Replaces an expression whose error has been reported. A program that has one is not lowered.
     Error,
     /// A scalar's bits, zero-extended, or a null pointer.
     Constant(u64),
@@ -84,17 +86,18 @@ pub enum ExprKind {
     Address(ExprId),
     /// A place and a value, which is also the result.
     Assign(ExprId, ExprId),
-    /// Stores `value`, within which `Bound(place)` is what the place held.
+    /// `+=`, `++` and the like. Stores `value`, within which `Bound(place)` is the place's old value.
     Update {
         place: ExprId,
         value: ExprId,
         gives_old_value: bool,
     },
-    /// Evaluates the first, then gives the second, within which `Bound(first)` is the first's value.
+    /// Evaluates the first operand once, then gives the second, which uses that value as `Bound(first)`.
     Let(ExprId, ExprId),
+    /// A value that an enclosing `Let` or `Update` has already computed.
     Bound(ExprId),
 
-    /// The same bits under another type, or nothing at all if that type is `void`.
+    /// The same bits with another type. If that type is `void`, the value is discarded.
     Retype(ExprId),
     /// On each lane.
     Convert(Conversion, ExprId),
@@ -102,7 +105,7 @@ pub enum ExprKind {
     Reinterpret(ExprId),
     /// A scalar in every lane.
     Splat(ExprId),
-    /// The lanes of each part in turn.
+    /// A vector literal: the lanes of its parts, concatenated.
     Vector(Box<[ExprId]>),
     /// On each lane.
     Unary(UnaryOp, ExprId),
@@ -147,7 +150,7 @@ pub enum Callee {
     Function(FunctionId),
     Builtin(Arc<Signature>),
     Printf(Arc<Printf>),
-    /// What can be inspected and not run. The text says what it is.
+    /// Something that can be inspected but not run, such as inline assembly. The text describes it.
     Opaque(&'static str),
 }
 
@@ -210,7 +213,7 @@ pub struct Switch {
     pub span: Span,
 }
 
-/// The selector's bits from `first` to `last`, which differ only in a range, `case 1 ... 5`.
+/// The selector's values from `first` to `last`, as bits. The two are equal except in a range, `case 1 ... 5`.
 pub struct Case {
     pub first: u64,
     pub last: u64,
@@ -240,15 +243,16 @@ pub struct Variable<'a> {
     pub data: Option<Box<Data>>,
     /// The bits of a read-only scalar whose initialiser is constant.
     pub value: Option<u64>,
-    /// Its uses, less those that only load from it. At 0 nothing writes it or takes its address.
-    pub other_uses: i32,
+    /// How many expressions may write it or take its address. Each use adds one, which is taken back if the use
+    /// turns out to be a read.
+    pub non_read_uses: i32,
 }
 
 /// The first bytes of an object, after which it is zero.
 #[derive(Default)]
 pub struct Data {
     pub bytes: Vec<u8>,
-    /// Where a pointer stands, the variable that it points into, and how far.
+    /// For each pointer in the object: its offset here, the variable that it points into, and its offset there.
     pub pointers: Vec<(u32, VariableId, i64)>,
 }
 
@@ -327,7 +331,7 @@ impl Operator {
 
 impl<'a> Variable<'a> {
     pub fn new(name: &'a str, ty: Qualified, storage: Storage, span: Span) -> Self {
-        Self { name, ty, align: None, span, storage, is_exported: false, data: None, value: None, other_uses: 0 }
+        Self { name, ty, align: None, span, storage, is_exported: false, data: None, value: None, non_read_uses: 0 }
     }
 }
 

@@ -111,7 +111,8 @@ impl Preprocessor<'_> {
         line
     }
 
-    /// The error for a directive that lacks `what`. `found` is the token there instead, or `None` at the end of the line.
+    /// The error for a directive that lacks `what`. `found` is the token there instead, or `None` at the end of the
+    /// line.
     pub(super) fn expected(&self, what: &str, directive: Span, found: Option<&Token>) -> Diagnostic {
         match found {
             Some(token) if token.kind == TokenKind::Stray => stray::diagnose(self.spelling(token), token.span),

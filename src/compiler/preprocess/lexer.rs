@@ -153,8 +153,8 @@ impl Lexer {
         token
     }
 
-    /// The next token or comment opener, and its length in the file. If it may contain a splice, also gives its spelling
-    /// with the splices removed.
+    /// The next token or comment opener, and its length in the file. If it may contain a splice, also gives its
+    /// spelling with the splices removed.
     #[inline(always)]
     fn lexeme(&self) -> (Lexeme, usize, Option<String>) {
         let rest = &self.text[self.at..];

@@ -76,7 +76,8 @@ impl Preprocessor<'_> {
 
     fn unroll_by(&mut self, span: Span, count: &[Token]) -> Option<Pragma> {
         let count = self.expand_list(count);
-        // The value of a variable or an enumerator is not known here. Such a count is nearly always the loop's trip count.
+        // The value of a variable or an enumerator is not known here. Such a count is nearly always the loop's trip
+        // count.
         if count.is_empty() || count.iter().any(|token| token.kind == TokenKind::Identifier) {
             return Some(Pragma::Unroll);
         }

@@ -13,7 +13,7 @@ impl Checker<'_> {
         let text = self.text(name.symbol);
         let own: Vec<Overload> = match self.scopes.meaning(name.symbol) {
             Some(Meaning::Function) => self.functions[&name.symbol].iter().map(|&id| self.overload_of(id)).collect(),
-            Some(Meaning::Undeclared) => return self.poison(span),
+            Some(Meaning::Undeclared) => return self.error_expression(span),
             Some(_) => return self.call_of_object(name),
             None => Vec::new(),
         };
@@ -30,8 +30,8 @@ impl Checker<'_> {
                 _ => self.intrinsic(text, arguments, span).unwrap_or_else(|| self.undeclared(name, true)),
             };
         }
-        if arguments.iter().any(|&argument| self.is_poison(argument)) {
-            return self.poison(span);
+        if arguments.iter().any(|&argument| self.is_error(argument)) {
+            return self.error_expression(span);
         }
         let overloads = own.iter().chain(builtins.iter());
         let resolved = self
@@ -42,7 +42,7 @@ impl Checker<'_> {
                 self.call_function(*id, chosen, name, arguments, span)
             }
             Ok(chosen) if matches!(text, "to_global" | "to_local" | "to_private") => {
-                self.narrow(chosen, arguments, span)
+                self.address_space_conversion(chosen, arguments, span)
             }
             Ok(chosen) => self.apply(chosen, arguments, span),
             Err(tied) => self.reject(self.unresolved(text, name.span, &arguments, &own, &tied)),
@@ -87,7 +87,7 @@ impl Checker<'_> {
         self.apply(overload, arguments, span)
     }
 
-    /// Notes whether a prototype only repeats a built-in function's.
+    /// If a function's prototype is that of a built-in, records the built-in, to be called if there is no definition.
     fn match_builtin(&mut self, id: FunctionId, own: &Overload, name: Name) {
         let (builtins, types) = (self.builtins_named(name.symbol), &self.program.types);
         let same = builtins
@@ -105,8 +105,8 @@ impl Checker<'_> {
         self.add(ExprKind::Call(overload.callee.clone(), arguments.into()), overload.result, span)
     }
 
-    /// `to_global` and its kin, whose result points to what the argument does.
-    fn narrow(&mut self, overload: &Overload, arguments: Vec<ExprId>, span: Span) -> ExprId {
+    /// `to_global`, `to_local` and `to_private`, whose result points to the same type as their argument.
+    fn address_space_conversion(&mut self, overload: &Overload, arguments: Vec<ExprId>, span: Span) -> ExprId {
         let pointees = self.types().pointee(self.type_of(arguments[0])).zip(self.types().pointee(overload.result));
         let call = self.apply(overload, arguments, span);
         let Some((pointee, untyped)) = pointees else { return call };

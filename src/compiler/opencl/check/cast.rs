@@ -12,8 +12,8 @@ use crate::compiler::source::Span;
 impl Checker<'_> {
     pub fn cast(&mut self, operand: ExprId, to: TypeId, span: Span) -> ExprId {
         let value = self.rvalue(operand);
-        if self.is_poison(value) || to == TypeId::ERROR {
-            return self.poison(span);
+        if self.is_error(value) || to == TypeId::ERROR {
+            return self.error_expression(span);
         }
         if !self.dialect.has_half && self.types().numeric(to).is_some_and(|(element, _)| element == Element::Half) {
             return self.invalid(span, "casting to 'half' requires cl_khr_fp16");
@@ -24,7 +24,7 @@ impl Checker<'_> {
             self.cast_value(float, to)
         });
         match result {
-            Some(result) if self.is_poison(result) => result,
+            Some(result) if self.is_error(result) => result,
             Some(result) => {
                 let result = self.retype(result, to);
                 self.make_explicit(result);
@@ -43,8 +43,10 @@ impl Checker<'_> {
             _ if types.same(from, to) => value,
             (TypeKind::Basic(element), _) if is_arithmetic && element.is_arithmetic() => self.convert(value, element),
             (TypeKind::Vector(element, lanes), _) if is_arithmetic => self.convert_scalar(value, element, lanes),
-            (TypeKind::Basic(element), _) if self.makes_opaque(value, element) => self.convert(value, Element::UInt),
-            (TypeKind::Basic(Element::Bool), TypeKind::Pointer(_)) => self.truth(value),
+            (TypeKind::Basic(element), _) if self.converts_to_opaque(value, element) => {
+                self.convert(value, Element::UInt)
+            }
+            (TypeKind::Basic(Element::Bool), TypeKind::Pointer(_)) => self.convert_to_bool(value),
             (TypeKind::Basic(element), TypeKind::Pointer(_)) if element.is_integer() => {
                 let address = self.pointer_to_integer(value);
                 self.convert(address, element)
@@ -105,7 +107,7 @@ impl Checker<'_> {
 
     /// A vector made of scalars and of vectors of its own element.
     pub(super) fn vector(&mut self, ty: TypeId, mut parts: Vec<ExprId>, span: Span) -> ExprId {
-        let Some((element, lanes)) = self.types().vector(ty) else { return self.poison(span) };
+        let Some((element, lanes)) = self.types().vector(ty) else { return self.error_expression(span) };
         let mut count = 0;
         for part in &mut parts {
             match self.types().vector(self.type_of(*part)) {
@@ -119,8 +121,8 @@ impl Checker<'_> {
                 }
             }
         }
-        if parts.iter().any(|&part| self.is_poison(part)) {
-            return self.poison(span);
+        if parts.iter().any(|&part| self.is_error(part)) {
+            return self.error_expression(span);
         }
         if count != usize::from(lanes) {
             let (amount, name) = (if count < lanes.into() { "few" } else { "many" }, self.types().describe(ty));
@@ -132,8 +134,8 @@ impl Checker<'_> {
     /// `as_type`.
     pub fn reinterpret(&mut self, operand: ExprId, to: TypeId, span: Span) -> ExprId {
         let mut value = self.rvalue(operand);
-        if self.is_poison(value) || to == TypeId::ERROR {
-            return self.poison(span);
+        if self.is_error(value) || to == TypeId::ERROR {
+            return self.error_expression(span);
         }
         if self.types().size(to) == 4 {
             value = self.demote(value, "a double cannot be reinterpreted as 4 bytes");

@@ -117,7 +117,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The initialiser of the read-only variable that a place is within, and the place's offset.
+    /// If a place is within a read-only variable, gives that variable's data and the place's offset in it.
     fn data_at(&self, place: ExprId) -> Option<(&Data, u32)> {
         let (variable, offset) = self.locate(place)?;
         self.read_only_data(variable?, offset, self.types().size(self.type_of(place)))
@@ -181,11 +181,11 @@ impl Checker<'_> {
         Some(data.bytes.iter().skip(offset as usize).copied().take_while(|&byte| byte != 0).collect())
     }
 
-    /// The value of an integer constant expression. If there is none, says that `what` must be one.
+    /// The value of an integer constant expression. If it is not one, reports that `what` must be.
     pub fn integer_constant(&mut self, id: ExprId, what: &str) -> Option<i128> {
         let value = self.rvalue(id);
         let result = self.integer_value(value);
-        if result.is_none() && !self.is_poison(value) {
+        if result.is_none() && !self.is_error(value) {
             self.error(self.span(value), format!("{what} must be an integer constant expression"));
         }
         result
@@ -249,7 +249,7 @@ impl Data {
     fn write(&mut self, offset: u32, bytes: &[u8]) {
         let (start, end) = (offset as usize, offset as usize + bytes.len());
         if start < self.bytes.len() || bytes.iter().any(|&byte| byte != 0) {
-            // One byte past the limit is enough to be refused.
+            // The caller refuses data over the limit, so there is no need to allocate more than one byte past it.
             self.bytes.resize(self.bytes.len().max(end.min(MAX_INITIALIZED_BYTES + 1)), 0);
             self.bytes.get_mut(start..end).into_iter().for_each(|place| place.copy_from_slice(bytes));
         }

@@ -8,7 +8,7 @@ use crate::compiler::opencl::tree::{ExprId, ExprKind, Operator, VariableId};
 use crate::compiler::opencl::types::{Arithmetic, Qualified, TypeId, TypeKind};
 use crate::compiler::source::Span;
 
-/// What a value is converted for, which words the message if it cannot be.
+/// Why a value is converted. It decides the wording of the error if the conversion is not allowed.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Assign,
@@ -17,7 +17,7 @@ pub enum Purpose {
     Return,
 }
 
-/// Whether a pointer converts between these spaces with no cast.
+/// Whether a pointer into `inner` converts implicitly to a pointer into `outer`.
 pub(super) fn encloses(outer: AddressSpace, inner: AddressSpace) -> bool {
     outer == inner || outer == AddressSpace::Generic && inner != AddressSpace::Constant
 }
@@ -29,7 +29,7 @@ pub(super) fn drops_qualifiers(from: Qualified, to: Qualified) -> bool {
 impl Checker<'_> {
     /// The value of an expression: what a place holds, or the address of an array's first element.
     pub fn rvalue(&mut self, id: ExprId) -> ExprId {
-        if !self.program.is_place(id) || self.is_poison(id) {
+        if !self.program.is_place(id) || self.is_error(id) {
             return id;
         }
         let (ty, span) = (self.program[id].ty, self.span(id));
@@ -38,10 +38,10 @@ impl Checker<'_> {
                 let pointer = self.program.types.pointer_to(ty.with_type(element));
                 return self.add(ExprKind::Address(id), pointer, span);
             }
-            _ if !self.is_accessible(id) => return self.poison(span),
+            _ if !self.is_accessible(id) => return self.error_expression(span),
             _ => {}
         }
-        if let Some(bits) = self.only_read(id).and_then(|variable| self.program[variable].value) {
+        if let Some(bits) = self.record_read(id).and_then(|variable| self.program[variable].value) {
             return self.constant(ty.ty, bits, span);
         }
         match &self.program[id].kind {
@@ -52,14 +52,14 @@ impl Checker<'_> {
         }
     }
 
-    /// Notes, once for an expression, that it neither changes the variable that it is within nor takes its address.
-    pub fn only_read(&mut self, id: ExprId) -> Option<VariableId> {
+    /// Records that this use of a variable, or of a part of it, is only a read. Call it at most once for an expression.
+    pub fn record_read(&mut self, id: ExprId) -> Option<VariableId> {
         let ExprKind::Variable(variable) = self.program[self.program.whole_object(id)].kind else { return None };
-        self.program.variables[variable.0 as usize].other_uses -= 1;
+        self.program.variables[variable.0 as usize].non_read_uses -= 1;
         Some(variable)
     }
 
-    /// Whether a place can be loaded from and stored to, as far as its type goes. If not, says why.
+    /// Whether a place's type allows loads and stores. If not, reports an error.
     pub(super) fn is_accessible(&mut self, place: ExprId) -> bool {
         let (ty, span) = (self.type_of(place), self.span(place));
         let error = match self.types().kind(ty) {
@@ -81,12 +81,12 @@ impl Checker<'_> {
         false
     }
 
-    /// A scalar as the `bool` that says whether it is not zero.
+    /// Converts a scalar to `bool`, for use as a condition.
     pub fn condition(&mut self, id: ExprId) -> ExprId {
         let id = self.rvalue(id);
         let (ty, span) = (self.type_of(id), self.span(id));
         if ty == TypeId::ERROR || self.types().arithmetic(ty).is_some() || self.types().pointee(ty).is_some() {
-            return self.truth(id);
+            return self.convert_to_bool(id);
         }
         let mut error = Diagnostic::error(span, format!("a condition must be a scalar, not {}", self.describe(id)));
         if self.types().vector(ty).is_some() {
@@ -95,7 +95,7 @@ impl Checker<'_> {
         self.reject(error)
     }
 
-    pub(super) fn truth(&mut self, value: ExprId) -> ExprId {
+    pub(super) fn convert_to_bool(&mut self, value: ExprId) -> ExprId {
         let (ty, span) = (self.type_of(value), self.span(value));
         match self.program[value].kind {
             _ if ty == TypeId::ERROR || self.types().same(ty, TypeId::BOOL) => value,
@@ -128,7 +128,7 @@ impl Checker<'_> {
         let Some((from, lanes)) = self.types().numeric(self.type_of(value)) else { return value };
         let conversion = match (from.is_float(), to.is_float()) {
             _ if from == to => return value,
-            _ if to == Element::Bool => return self.truth(value),
+            _ if to == Element::Bool => return self.convert_to_bool(value),
             (true, true) => Conversion::FloatResize,
             (true, false) if to.is_signed_integer() => Conversion::FloatToSigned,
             (true, false) => Conversion::FloatToUnsigned,
@@ -200,17 +200,17 @@ impl Checker<'_> {
         let value = self.rvalue(id);
         let (from, span) = (self.type_of(value), self.span(value));
         if from == TypeId::ERROR || to == TypeId::ERROR {
-            return self.poison(span);
+            return self.error_expression(span);
         }
         if self.types().same(from, to) && !self.types().is_void(to) {
             return value;
         }
         let is_arithmetic = self.types().arithmetic(from).is_some();
         match (self.types().kind(to), self.types().kind(from)) {
-            (TypeKind::Basic(Element::Bool), TypeKind::Pointer(_)) => self.truth(value),
+            (TypeKind::Basic(Element::Bool), TypeKind::Pointer(_)) => self.convert_to_bool(value),
             (TypeKind::Basic(element), _) if is_arithmetic && element.is_arithmetic() => self.convert(value, element),
             (TypeKind::Vector(element, lanes), _) if is_arithmetic => self.convert_scalar(value, element, lanes),
-            (TypeKind::Basic(element), _) if self.makes_opaque(value, element) => {
+            (TypeKind::Basic(element), _) if self.converts_to_opaque(value, element) => {
                 let bits = self.convert(value, Element::UInt);
                 self.retype(bits, to)
             }
@@ -222,8 +222,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether an integer stands for a sampler or for the null event.
-    pub(super) fn makes_opaque(&self, value: ExprId, to: Element) -> bool {
+    /// Whether an integer may convert to `sampler_t`, or is the 0 that converts to `event_t`.
+    pub(super) fn converts_to_opaque(&self, value: ExprId, to: Element) -> bool {
         self.types().integer(self.type_of(value)).is_some()
             && (to == Element::Sampler || to == Element::Event && self.is_null(value))
     }

@@ -43,7 +43,7 @@ impl Checker<'_> {
         TypeId::ERROR
     }
 
-    /// A type that the program names, unless the device lacks it.
+    /// Gives `ty` back, or reports that the device does not support it.
     pub fn supported(&mut self, ty: TypeId, span: Span) -> TypeId {
         let needed = match self.types().kind(ty) {
             TypeKind::Basic(Element::Double) | TypeKind::Vector(Element::Double, _) if !self.dialect.has_double => {
@@ -134,7 +134,7 @@ impl Checker<'_> {
         self.scopes.bind(name, Meaning::Typedef(ty.with_type(alias)));
     }
 
-    /// Whether a variable, parameter or field (`what`) may hold this type. If not, says why.
+    /// Whether a variable, parameter or field (`what`) may have this type. If not, reports an error.
     pub(super) fn is_storable(&mut self, ty: TypeId, what: &str, span: Span) -> bool {
         let element = self.types().numeric(self.types().innermost_element(ty));
         let error = if !self.dialect.has_half && element.is_some_and(|(element, _)| element == Element::Half) {

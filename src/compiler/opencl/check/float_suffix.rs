@@ -1,7 +1,7 @@
 //! Works out the edits that make the constants of an implicit double floats: `0.5f` for `0.5`, `M_PI_F` for `M_PI`.
 //!
-//! A constant that comes from a macro is edited in the macro's definition. So this waits until the whole program has been
-//! read, and leaves alone a macro that is also used where a double is meant.
+//! A constant that comes from a macro is edited in the macro's definition. So this waits until the whole program has
+//! been read, and leaves alone a macro that is also used where a double is meant.
 
 use rustc_hash::FxHashSet;
 

@@ -1,4 +1,4 @@
-//! Jumps: labels, `case`, `break`, `continue` and `return`, and statement expressions, which none may enter.
+//! Jumps: labels, `case`, `break`, `continue` and `return`, and the rule that no jump may enter a statement expression.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -17,14 +17,14 @@ use crate::compiler::preprocess::Symbol;
 use crate::compiler::source::Span;
 use crate::sort::sort;
 
-/// The state of the function whose body is being read.
+/// The state of the function whose body is being checked.
 pub struct Flow {
     pub function: FunctionId,
     pub(super) parameters: Vec<VariableId>,
     pub(super) local_variables: Vec<VariableId>,
     pub(super) is_unstructured: bool,
     /// The calls of `__builtin_unreachable` and `__builtin_trap`.
-    pub(super) dead_ends: FxHashSet<ExprId>,
+    pub(super) noreturn_calls: FxHashSet<ExprId>,
     /// The selectors of the switches that have a case for each value of their enumeration.
     pub(super) exhaustive_switches: FxHashSet<ExprId>,
     /// The open loops and switches, outermost first.
@@ -48,27 +48,27 @@ struct OpenSwitch {
     /// The values of the selector's type, if it is an enumeration.
     enumerators: Option<Rc<[i128]>>,
     expression_depth: usize,
-    /// By first value: the last value, the label and where it stands.
+    /// Maps each case's first value to its last value, its label and its span.
     cases: BTreeMap<i128, (i128, LabelId, Span)>,
     default: Option<(LabelId, Span)>,
 }
 
 struct Label {
     id: LabelId,
-    /// Where it stands, and in which statement expression.
+    /// Where it is defined, and the number of the innermost statement expression around it.
     definition: Option<(Span, Option<u32>)>,
 }
 
 impl Flow {
     pub(super) fn new(function: FunctionId) -> Self {
         let (parameters, local_variables, enclosing, expressions, labels, gotos) = Default::default();
-        let (target_count, next_number, is_unstructured, dead_ends, exhaustive_switches) = Default::default();
+        let (target_count, next_number, is_unstructured, noreturn_calls, exhaustive_switches) = Default::default();
         Self {
             function,
             parameters,
             local_variables,
             is_unstructured,
-            dead_ends,
+            noreturn_calls,
             exhaustive_switches,
             enclosing,
             expressions,
@@ -152,10 +152,10 @@ impl Checker<'_> {
         }
     }
 
-    /// Notes that control does not go on after `call`.
-    pub(super) fn dead_end(&mut self, call: ExprId) -> ExprId {
+    /// Records that `call` never returns.
+    pub(super) fn record_noreturn(&mut self, call: ExprId) -> ExprId {
         if let Some(flow) = &mut self.flow {
-            flow.dead_ends.insert(call);
+            flow.noreturn_calls.insert(call);
         }
         call
     }
@@ -183,7 +183,7 @@ impl Checker<'_> {
         let value = value.map(|value| self.rvalue(value));
         match (value, self.types().is_void(result)) {
             (Some(value), false) => return Statement::Return(Some(self.coerce(value, result, Purpose::Return)), span),
-            (Some(value), true) if !self.is_poison(value) && !self.types().is_void(self.type_of(value)) => {
+            (Some(value), true) if !self.is_error(value) && !self.types().is_void(self.type_of(value)) => {
                 self.error(span, format!("void function '{name}' should not return a value"));
             }
             (None, false) if result != TypeId::ERROR => {
@@ -200,7 +200,7 @@ impl Checker<'_> {
         let enumerators = self.enumerations.get(&self.type_of(selector)).cloned();
         let selector = self.promote(selector);
         let element = self.types().integer(self.type_of(selector));
-        if element.is_none() && !self.is_poison(selector) {
+        if element.is_none() && !self.is_error(selector) {
             self.error(self.span(selector), format!("a switch requires an integer, not {}", self.describe(selector)));
         }
         let (element, expression_depth) = (element.unwrap_or(Element::Long), self.flow().expressions.len());
@@ -261,13 +261,13 @@ impl Checker<'_> {
         Some(Statement::Switch(Box::new(Switch { selector, cases, default, body, has_nested_labels, span })))
     }
 
-    /// `({ … })`. `first` is the number of expressions that there were at its start.
+    /// `({ … })`. `first` is the index of the first expression that was added within it.
     pub fn end_statement_expression(&mut self, mut statements: Vec<Statement>, first: usize, span: Span) -> ExprId {
         self.flow().expressions.pop();
         let value = if let Some(&Statement::Expression(value)) = statements.last() { Some(value) } else { None };
         statements.truncate(statements.len() - usize::from(value.is_some()));
         let depth = self.program.expressions[first..].iter().map(|inner| inner.depth + 1).max().unwrap_or(0);
         let ty = value.map_or(TypeId::VOID, |value| self.type_of(value));
-        self.add_above(depth, ExprKind::Statements(statements.into(), value), ty.into(), span)
+        self.add_with_depth(depth, ExprKind::Statements(statements.into(), value), ty.into(), span)
     }
 }

@@ -1,4 +1,4 @@
-//! Messages for the usual slips: misspelt names, CUDA's and C's spellings, and missing address spaces.
+//! Messages for common mistakes: misspelt names, CUDA's and C's spellings, and missing address spaces.
 
 use super::{Checker, Meaning, Name};
 use crate::compiler::builtins::{self, Access, Element};
@@ -58,7 +58,7 @@ const KEYWORDS: [&str; 14] = [
     "return",
 ];
 
-/// The candidate that is the fewest edits from `name`, if it is near enough to be a slip.
+/// The candidate that is the fewest edits from `name`, if it is near enough to be a typing error.
 fn nearest<'c>(name: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
     let allowed = (name.len() / 3).min(3);
     let close =
@@ -94,7 +94,7 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn undeclared(&mut self, name: Name, is_called: bool) -> ExprId {
         if self.unknown_types.contains(&name.symbol) {
-            return self.poison(name.span);
+            return self.error_expression(name.span);
         }
         let text = self.text(name.symbol);
         let what = if is_called { "call to undeclared function" } else { "use of undeclared identifier" };

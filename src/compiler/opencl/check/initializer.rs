@@ -1,4 +1,4 @@
-//! Initialisers (C99 6.7.8): braces, written or left out, and designators, reduced to values at byte offsets.
+//! Initialisers (C99 6.7.8): reduces lists, with their designators and omitted braces, to values at byte offsets.
 
 use super::{Checker, Name, Purpose};
 use crate::compiler::builtins::Element;
@@ -8,7 +8,7 @@ use crate::compiler::opencl::tree::{ExprId, ExprKind, Initializer};
 use crate::compiler::opencl::types::{TypeId, TypeKind};
 use crate::compiler::source::Span;
 
-/// An initialiser as it was written.
+/// An initialiser in the shape that it was written, with its expressions checked.
 pub enum Init {
     Value(ExprId),
     List(Vec<Item>, Span),
@@ -47,7 +47,7 @@ struct Repeat {
 #[derive(Default)]
 struct Values {
     values: Vec<(u32, ExprId)>,
-    /// The end of the furthest value, before which a new one may override another.
+    /// The greatest offset filled so far. A new value below it may override an earlier one.
     end: u32,
     overlaps: bool,
 }
@@ -148,7 +148,7 @@ impl Checker<'_> {
         let span = self.span(value);
         let Some(text) = self.string_literal(value).filter(|_| self.is_string_for(ty, value)).map(<[u8]>::to_vec)
         else {
-            if !self.is_poison(value) {
+            if !self.is_error(value) {
                 self.error(span, "an array's initializer must be a list in braces or a string literal");
             }
             return 1;
@@ -164,7 +164,7 @@ impl Checker<'_> {
         text.len() as u32 + 1
     }
 
-    /// An array of unknown length has as many as fit in an object.
+    /// For an array of unknown length, this is as many elements as fit in the largest object allowed.
     fn member_count(&self, ty: TypeId) -> u32 {
         match self.types().kind(ty) {
             TypeKind::Array(element, length) => length.unwrap_or(MAX_OBJECT_BYTES / self.types().size(element).max(1)),
@@ -186,7 +186,7 @@ impl Checker<'_> {
         Some(Cursor { ty, offset: cursor.offset + within, index: 0 })
     }
 
-    /// Moves past the innermost member, and out of each aggregate without braces that this fills.
+    /// Moves to the next member. If that completes an inner aggregate whose braces were omitted, moves out of it.
     fn step(&self, path: &mut Vec<Cursor>) {
         loop {
             let is_outermost = path.len() == 1;
@@ -219,7 +219,7 @@ impl Checker<'_> {
         length
     }
 
-    /// The member that `init` is for, which is within the next one if braces are left out.
+    /// The member that `init` initialises. If braces were omitted, that is the first scalar within the next member.
     fn descend(&mut self, path: &mut Vec<Cursor>, init: &Init) -> Option<Cursor> {
         let span = self.init_span(init);
         loop {
@@ -237,7 +237,7 @@ impl Checker<'_> {
                 TypeKind::Record(_) => self.types().same(member.ty, self.type_of(value)),
                 _ => true,
             };
-            if is_whole || self.is_poison(value) {
+            if is_whole || self.is_error(value) {
                 return Some(member);
             }
             path.push(member);
@@ -260,7 +260,7 @@ impl Checker<'_> {
         Some(repeats)
     }
 
-    /// Adds to `path` the way from the aggregate at `cursor` to the member that a designator names.
+    /// Adds to `path` the steps from the aggregate at `cursor` to the member that a designator names.
     fn follow(
         &self,
         designator: &Designator,

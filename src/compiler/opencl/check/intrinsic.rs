@@ -1,4 +1,4 @@
-//! What looks like a call and is the compiler's own: `as_type`, `sizeof` and its kin, and clang's `__builtin_*`.
+//! Operators that look like calls: `as_type`, `sizeof`, `_Alignof`, `vec_step`, and clang's `__builtin_*`.
 
 use super::{Checker, Purpose};
 use crate::compiler::builtins::{Element, is_builtin};
@@ -39,11 +39,11 @@ impl Checker<'_> {
             ("assume", [_]) => self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span),
             ("unreachable", []) => {
                 let call = self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span);
-                self.dead_end(call)
+                self.record_noreturn(call)
             }
             ("trap", []) => {
                 let call = self.add(ExprKind::Call(Callee::Opaque("__builtin_trap"), [].into()), TypeId::VOID, span);
-                self.dead_end(call)
+                self.record_noreturn(call)
             }
             ("bswap16", &[value]) => self.swap_bytes(value, Element::UShort, span),
             ("bswap32", &[value]) => self.swap_bytes(value, Element::UInt, span),
@@ -53,8 +53,8 @@ impl Checker<'_> {
         })
     }
 
-    /// Kernels name these when they see AMD's macros. They are never run, and nearly all give a `uint` or the kind of
-    /// float that they take.
+    /// `__builtin_amdgcn_*`, which kernels use when AMD's macros are defined. These can be inspected but not run.
+    /// Nearly all return a `uint`, or the floating type that they take.
     fn amd_instruction(&mut self, arguments: Vec<ExprId>, span: Span) -> ExprId {
         let float = arguments
             .first()
@@ -135,9 +135,9 @@ impl Checker<'_> {
     }
 
     /// `sizeof` or `_Alignof`, as `measure` says.
-    pub fn measure(&mut self, ty: TypeId, span: Span, measure: impl FnOnce(&Self) -> u32) -> ExprId {
+    pub fn size_or_alignment(&mut self, ty: TypeId, span: Span, measure: impl FnOnce(&Self) -> u32) -> ExprId {
         match ty {
-            TypeId::ERROR => self.poison(span),
+            TypeId::ERROR => self.error_expression(span),
             _ if self.types().is_complete(ty) => self.size_constant(measure(self), span),
             _ => self.invalid(span, format!("cannot measure the incomplete type {}", self.types().describe(ty))),
         }
@@ -146,7 +146,7 @@ impl Checker<'_> {
     pub fn vector_step(&mut self, ty: TypeId, span: Span) -> ExprId {
         match self.types().numeric(ty) {
             Some((_, lanes)) => self.constant(TypeId::INT, lanes.next_power_of_two().into(), span),
-            None if ty == TypeId::ERROR => self.poison(span),
+            None if ty == TypeId::ERROR => self.error_expression(span),
             None => {
                 self.invalid(span, format!("vec_step requires a scalar or vector, not {}", self.types().describe(ty)))
             }
@@ -160,7 +160,7 @@ impl Checker<'_> {
         self.dereference(null, span)
     }
 
-    /// An `asm` statement, as a call that takes its inputs and one for each output.
+    /// Models an `asm` statement as one opaque call for each output. The first call takes the inputs.
     pub fn assembly(&mut self, outputs: Vec<ExprId>, inputs: Vec<ExprId>, span: Span) -> Vec<ExprId> {
         let inputs: Box<[ExprId]> = inputs.into_iter().map(|input| self.rvalue(input)).collect();
         let call = |inputs| ExprKind::Call(Callee::Opaque("inline assembly"), inputs);

@@ -17,9 +17,9 @@ impl Checker<'_> {
         if !kernel.is_exported {
             errors.push(Diagnostic::error(kernel.span, "kernel functions cannot be declared static"));
         }
-        let is_namesake =
+        let has_same_name =
             |&other: &FunctionId| self.program[other].is_kernel && self.program[other].name == kernel.name;
-        if is_definition && kernel.is_overloadable && self.program.definitions.iter().any(is_namesake) {
+        if is_definition && kernel.is_overloadable && self.program.definitions.iter().any(has_same_name) {
             errors.push(Diagnostic::error(kernel.span, "kernels cannot share a name, since the host finds them by it"));
         }
         errors.extend(kernel.parameters.iter().filter_map(|parameter| self.kernel_parameter_error(parameter)));

@@ -1,11 +1,12 @@
 //! The type checker. `walk` visits the syntax tree, and the other modules hold the rules that build the typed tree.
 //!
-//! It never fails: what is wrong is reported once and gets [`TypeId::ERROR`], which every later check lets pass.
+//! A rule never fails. It reports an error and gives an expression of type [`TypeId::ERROR`], which every other rule
+//! accepts silently, so that one mistake gets one message.
 
 mod attribute;
 mod call;
 mod cast;
-mod choice;
+mod conditional;
 mod constant;
 mod convert;
 mod demote;
@@ -18,12 +19,12 @@ mod implicit_double;
 mod initializer;
 mod intrinsic;
 mod kernel;
+mod missing_return;
 mod operator;
 mod overload;
 mod place;
 mod pointer;
 mod printf;
-mod reach;
 mod scope;
 mod tag;
 mod variable;
@@ -69,22 +70,23 @@ struct Checker<'a> {
     pub program: Program<'a>,
     pub dialect: Dialect<'a>,
     pub scopes: scope::Scopes,
-    /// What is known of the function whose body is being read.
+    /// The state of the function whose body is being checked, or `None` at file scope.
     pub flow: Option<Flow>,
-    /// `#pragma OPENCL FP_CONTRACT`.
-    pub contracts: bool,
-    /// How many branches around this point are never evaluated, as in much generated code. Values get no warnings there.
+    /// Whether `#pragma OPENCL FP_CONTRACT` is on for the operator being checked.
+    pub fp_contract: bool,
+    /// How many enclosing branches can never run, as in `if (0)`. Generated code has many, so division by zero and
+    /// constant indices out of bounds get no warning in them.
     pub dead_branches: u32,
-    /// `#pragma pack`.
+    /// The alignment that `#pragma pack` sets for the struct being defined.
     pub max_field_align: Option<u32>,
     symbols: &'a Symbols,
     sources: &'a SourceMap,
     /// Every function of each name, whatever scope declared it.
     functions: FxHashMap<Symbol, Vec<FunctionId>>,
     builtins: FxHashMap<Symbol, overload::Builtins>,
-    /// Those that have been reported.
+    /// The names that have been reported as unknown types, so that each is reported once.
     unknown_types: FxHashSet<Symbol>,
-    /// The values of each enumeration, under its own type and its typedefs.
+    /// The values of each enumeration, keyed by its own type and by each typedef of it.
     enumerations: FxHashMap<TypeId, Rc<[i128]>>,
     strings: printf::Strings,
     doubles: implicit_double::ImplicitDoubles,
@@ -113,7 +115,7 @@ impl<'a> Checker<'a> {
             dialect: Dialect::new(options, target),
             scopes: scope::Scopes::new(source.symbols.count()),
             flow: None,
-            contracts: true,
+            fp_contract: true,
             dead_branches: 0,
             max_field_align: None,
             symbols: &source.symbols,
@@ -185,7 +187,7 @@ impl<'a> Checker<'a> {
         self.report(Diagnostic::warning(span, message));
     }
 
-    /// Reports an error after which nothing more is.
+    /// Reports an error and stops checking.
     pub fn stop(&mut self, error: Diagnostic) {
         self.report(error);
         self.is_stopped = true;
@@ -202,22 +204,24 @@ impl<'a> Checker<'a> {
         self.is_stopped
     }
 
-    /// An expression that stands for one whose error has been reported.
-    pub fn poison(&mut self, span: Span) -> ExprId {
+    /// A placeholder for an expression whose error has been reported.
+    pub fn error_expression(&mut self, span: Span) -> ExprId {
         self.add(ExprKind::Error, TypeId::ERROR, span)
     }
 
+    /// Reports an error, and gives a placeholder for the expression.
     pub fn invalid(&mut self, span: Span, message: impl Into<String>) -> ExprId {
         self.reject(Diagnostic::error(span, message))
     }
 
+    /// Like [`Checker::invalid`], for an error that has a note or a hint.
     pub fn reject(&mut self, error: Diagnostic) -> ExprId {
         let span = error.span;
         self.report(error);
-        self.poison(span)
+        self.error_expression(span)
     }
 
-    pub fn is_poison(&self, id: ExprId) -> bool {
+    pub fn is_error(&self, id: ExprId) -> bool {
         self.type_of(id) == TypeId::ERROR
     }
 
@@ -248,11 +252,12 @@ impl<'a> Checker<'a> {
 
     /// Adds an expression, or the constant that it folds to.
     fn add(&mut self, kind: ExprKind, ty: impl Into<Qualified>, span: Span) -> ExprId {
-        self.add_above(0, kind, ty.into(), span)
+        self.add_with_depth(0, kind, ty.into(), span)
     }
 
-    /// `depth` is that of the deepest expression within it that is not an operand.
-    fn add_above(&mut self, mut depth: u16, kind: ExprKind, ty: Qualified, span: Span) -> ExprId {
+    /// Like [`Checker::add`], with a least `depth`. A statement expression needs it, since the expressions in its
+    /// statements are not its operands.
+    fn add_with_depth(&mut self, mut depth: u16, kind: ExprKind, ty: Qualified, span: Span) -> ExprId {
         let folded = self.fold(&kind, ty.ty);
         self.follow_implicit_doubles(&kind, ty.ty, folded.is_some());
         let kind = folded.map_or(kind, ExprKind::Constant);
@@ -271,7 +276,7 @@ impl<'a> Checker<'a> {
         if depth > MAX_EXPRESSION_DEPTH {
             let message = format!("this expression is more than {MAX_EXPRESSION_DEPTH} operations deep");
             self.stop(Diagnostic::error(span, message).with_hint("keep a part of it in a variable"));
-            return self.poison(span);
+            return self.error_expression(span);
         }
         if self.flow.is_some() {
             self.operations += self.types().vector(ty.ty).map_or(1, |(_, lanes)| lanes.into());

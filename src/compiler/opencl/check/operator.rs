@@ -9,8 +9,8 @@ use crate::compiler::opencl::types::{Arithmetic, TypeId};
 use crate::compiler::preprocess::Punct;
 use crate::compiler::source::Span;
 
-/// Operands that have one type, and its element and lanes.
-pub(super) type Balanced = (ExprId, ExprId, Element, u8);
+/// Two operands converted to their common type, with that type's element and lanes.
+pub(super) type Converted = (ExprId, ExprId, Element, u8);
 
 /// Why two operands have no common type.
 pub(super) enum Mismatch {
@@ -63,7 +63,7 @@ impl Checker<'_> {
         let value = self.rvalue(operand);
         let (types, ty) = (self.types(), self.type_of(value));
         if operator == Punct::Bang && (types.arithmetic(ty).is_some() || types.pointee(ty).is_some()) {
-            let truth = self.truth(value);
+            let truth = self.convert_to_bool(value);
             let negated = self.add(ExprKind::Unary(UnaryOp::Not, truth), TypeId::BOOL, span);
             return self.convert(negated, Element::Int);
         }
@@ -95,12 +95,12 @@ impl Checker<'_> {
         self.add(ExprKind::Binary(Operator::Arithmetic(BinaryOp::Sub), zero, integer), self.type_of(integer), span)
     }
 
-    /// Any binary operator but an assignment. `at` is where it stands.
+    /// Any binary operator but an assignment. `at` is the operator's span.
     pub fn binary(&mut self, operator: Punct, left: ExprId, right: ExprId, at: Span) -> ExprId {
         let (left, right) = (self.rvalue(left), self.rvalue(right));
         let span = self.span(left).to(self.span(right));
-        if self.is_poison(left) || self.is_poison(right) {
-            return self.poison(span);
+        if self.is_error(left) || self.is_error(right) {
+            return self.error_expression(span);
         }
         let has_pointer = [left, right].iter().any(|&id| self.types().pointee(self.type_of(id)).is_some());
         let result = match operator {
@@ -138,7 +138,7 @@ impl Checker<'_> {
     }
 
     /// The usual arithmetic conversions.
-    pub(super) fn balance(&mut self, left: ExprId, right: ExprId) -> Result<Balanced, Mismatch> {
+    pub(super) fn usual_conversions(&mut self, left: ExprId, right: ExprId) -> Result<Converted, Mismatch> {
         let (left, right) = (self.demote_beside(left, right), self.demote_beside(right, left));
         let numeric = |id| self.types().numeric(self.type_of(id)).ok_or(Mismatch::Types);
         let (element, lanes) = match (numeric(left)?, numeric(right)?) {
@@ -152,7 +152,7 @@ impl Checker<'_> {
     }
 
     /// A shift has the type of its left operand.
-    fn balance_shift(&mut self, left: ExprId, right: ExprId) -> Result<Balanced, Mismatch> {
+    fn shift_conversions(&mut self, left: ExprId, right: ExprId) -> Result<Converted, Mismatch> {
         let left = self.promote(left);
         match (self.types().numeric(self.type_of(left)), self.types().numeric(self.type_of(right))) {
             (Some((element, lanes)), Some((count, count_lanes)))
@@ -166,11 +166,11 @@ impl Checker<'_> {
 
     fn arithmetic(&mut self, operator: Punct, left: ExprId, right: ExprId, span: Span) -> Result<ExprId, Mismatch> {
         let (left, right, element, lanes) = match operator {
-            Punct::Shl | Punct::Shr => self.balance_shift(left, right)?,
-            _ => self.balance(left, right)?,
+            Punct::Shl | Punct::Shr => self.shift_conversions(left, right)?,
+            _ => self.usual_conversions(left, right)?,
         };
         let operation = match operation(operator, element).ok_or(Mismatch::Types)? {
-            Operator::Arithmetic(op @ (BinaryOp::FAdd | BinaryOp::FSub)) if self.contracts => {
+            Operator::Arithmetic(op @ (BinaryOp::FAdd | BinaryOp::FSub)) if self.fp_contract => {
                 Operator::Contractible(op)
             }
             compare @ Operator::Compare { .. } if lanes == 1 => return Ok(self.scalar_test(compare, left, right, span)),
@@ -194,13 +194,13 @@ impl Checker<'_> {
         let types = self.types();
         let is_scalar = |id| types.arithmetic(self.type_of(id)).is_some() || types.pointee(self.type_of(id)).is_some();
         if is_scalar(left) && is_scalar(right) {
-            let (left, right) = (self.truth(left), self.truth(right));
+            let (left, right) = (self.convert_to_bool(left), self.convert_to_bool(right));
             return Ok(match self.program.constant(left) {
                 Some(bits) => self.convert(if (bits != 0) == is_and { right } else { left }, Element::Int),
                 None => self.scalar_test(if is_and { Operator::And } else { Operator::Or }, left, right, span),
             });
         }
-        let (left, right, element, lanes) = self.balance(left, right)?;
+        let (left, right, element, lanes) = self.usual_conversions(left, right)?;
         let ty = self.numeric_type(element.signed(), lanes);
         let [left, right] = [left, right].map(|operand| self.compare_with_zero(operand, false, ty, span));
         let op = if is_and { BinaryOp::And } else { BinaryOp::Or };
@@ -210,13 +210,14 @@ impl Checker<'_> {
     pub fn assign(&mut self, place: ExprId, value: ExprId, at: Span) -> ExprId {
         let (ty, span) = (self.type_of(place), self.span(place).to(self.span(value)));
         if !self.is_assignable(place, at) {
-            return self.poison(span);
+            return self.error_expression(span);
         }
         let value = self.coerce(value, ty, Purpose::Assign);
         self.add(ExprKind::Assign(place, value), ty, span)
     }
 
-    /// `place += value` and its kin. As in clang, the effects of `value` come before the load from `place`.
+    /// `place += value` and the other compound assignments. As in clang, the effects of `value` come before the load
+    /// from `place`.
     pub fn compound_assign(&mut self, operator: Punct, place: ExprId, value: ExprId, at: Span) -> ExprId {
         let value = self.rvalue(value);
         let value = self.demote_beside(value, place);
@@ -261,7 +262,7 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         if !self.is_assignable(place, at) {
-            return self.poison(span);
+            return self.error_expression(span);
         }
         let ty = self.type_of(place);
         let old = self.add(ExprKind::Bound(place), ty, self.span(place));

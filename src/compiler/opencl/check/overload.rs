@@ -87,7 +87,7 @@ impl Checker<'_> {
                 if promotes { Fit::Promotion } else { Fit::Conversion }
             }
             (TypeKind::Basic(from), TypeKind::Vector(..)) if from.is_arithmetic() => Fit::Splat,
-            (_, TypeKind::Basic(to)) if self.makes_opaque(value, to) => Fit::Conversion,
+            (_, TypeKind::Basic(to)) if self.converts_to_opaque(value, to) => Fit::Conversion,
             (TypeKind::Pointer(_), TypeKind::Basic(Element::Bool)) => Fit::Conversion,
             (TypeKind::Pointer(from), TypeKind::Pointer(to))
                 if encloses(to.space(), from.space()) && !self.is_null(value) =>
@@ -117,7 +117,7 @@ impl Checker<'_> {
     }
 
     /// The overload that fits each argument at least as well as any other does. Of two with the same parameters the
-    /// earlier wins. The error holds the viable ones that no other beats.
+    /// earlier wins. If there is no best one, the error holds those that tie.
     pub(super) fn resolve<'o>(
         &self,
         overloads: impl Iterator<Item = &'o Overload> + Clone,
@@ -151,7 +151,7 @@ impl Checker<'_> {
         types.map(|ty| self.types().spell(ty.into())).collect::<Vec<_>>().join(", ")
     }
 
-    /// The error for a call that `tied` fit equally well, or that nothing fits.
+    /// The error for an ambiguous call, whose best overloads are `tied`, or for one that no overload fits.
     #[cold]
     pub(super) fn unresolved(
         &self,

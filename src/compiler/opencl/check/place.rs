@@ -1,4 +1,5 @@
-//! Expressions that name memory: `*`, `[]`, `.`, `->`, vector components and literals, and what takes them.
+//! Places, the expressions that name memory: `*`, `[]`, `.`, `->`, vector components and string literals. Also `&`, and
+//! the rules for assigning to a place.
 
 use super::Checker;
 use crate::compiler::builtins::Element;
@@ -39,7 +40,7 @@ impl Checker<'_> {
         let pointer = self.rvalue(operand);
         match self.types().pointee(self.type_of(pointer)) {
             Some(pointee) => self.add(ExprKind::Dereference(pointer), pointee, span),
-            None if self.is_poison(pointer) => pointer,
+            None if self.is_error(pointer) => pointer,
             None => self.invalid(span, format!("indirection requires a pointer, not {}", self.describe(pointer))),
         }
     }
@@ -72,7 +73,7 @@ impl Checker<'_> {
         let (base, index) = if is_reversed { (index, base) } else { (base, index) };
         let (ty, index) = (self.program[base].ty, self.rvalue(index));
         match self.types().kind(ty.ty) {
-            _ if self.is_poison(base) || self.is_poison(index) => self.poison(span),
+            _ if self.is_error(base) || self.is_error(index) => self.error_expression(span),
             TypeKind::Basic(_) | TypeKind::Atomic(_) | TypeKind::Record(_) | TypeKind::Error => {
                 let subject = self.describe(if is_reversed { index } else { base });
                 self.invalid(span, format!("subscripted value is not an array, pointer or vector, but {subject}"))
@@ -99,8 +100,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Warns of an access at a constant index outside an array. A macro may well guard its own, and a short array at
-    /// the end of a struct often stands for a longer one.
+    /// Warns of an access at a constant index outside an array. It is silent within macros, which often guard the
+    /// access, and for arrays of 0 or 1 elements, which are often flexible array members.
     pub(super) fn check_bounds(&mut self, place: ExprId) {
         if let ExprKind::Element(array, index) = self.program[place].kind
             && let TypeKind::Array(_, Some(length @ 2..)) = self.types().kind(self.type_of(array))
@@ -116,7 +117,7 @@ impl Checker<'_> {
     /// `base->name`.
     pub fn arrow(&mut self, base: ExprId, name: &str, at: Span) -> ExprId {
         let pointer = self.rvalue(base);
-        if self.types().pointee(self.type_of(pointer)).is_none() && !self.is_poison(pointer) {
+        if self.types().pointee(self.type_of(pointer)).is_none() && !self.is_error(pointer) {
             let error =
                 Diagnostic::error(at, format!("member reference type {} is not a pointer", self.describe(base)));
             return self.reject(error.with_hint("use '.' instead of '->'"));
@@ -150,7 +151,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A struct whose address space is known: a place, what a call returned, or else a private copy.
+    /// Gives a struct value an address. A place or a call's result has one, and anything else is copied to a temporary.
     fn materialize(&mut self, id: ExprId) -> ExprId {
         if self.program.is_place(id) || matches!(self.program[id].kind, ExprKind::Call(Callee::Function(_), _)) {
             return id;
@@ -167,7 +168,7 @@ impl Checker<'_> {
     /// Some lanes of a vector. A swizzle of a swizzle becomes one.
     pub(super) fn pick(&mut self, mut vector: ExprId, lanes: &[u8], span: Span) -> ExprId {
         let ty = self.program[vector].ty;
-        let Some((element, count)) = self.types().vector(ty.ty) else { return self.poison(span) };
+        let Some((element, count)) = self.types().vector(ty.ty) else { return self.error_expression(span) };
         let mut picked: Components = [NO_LANE; 16];
         picked.iter_mut().zip(lanes).filter(|(_, lane)| **lane < count).for_each(|(slot, &lane)| *slot = lane);
         if let ExprKind::Swizzle(inner, outer) = self.program[vector].kind {
@@ -188,7 +189,7 @@ impl Checker<'_> {
         self.variable(id, span)
     }
 
-    /// Whether a place can be assigned to. If not, says why.
+    /// Whether a place can be assigned to. If not, reports an error.
     pub(super) fn is_assignable(&mut self, place: ExprId, at: Span) -> bool {
         let (ty, whole) = (self.program[place].ty, self.program.whole_object(place));
         let mut error = match self.types().kind(ty.ty) {

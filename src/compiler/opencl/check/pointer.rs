@@ -28,13 +28,13 @@ impl Checker<'_> {
             Punct::Minus => self.pointer_difference(left, right, span),
             _ => {
                 let compare = comparison(operator, Element::UInt)?;
-                let (left, right) = self.balance_pointers(left, right)?;
+                let (left, right) = self.pointer_conversions(left, right)?;
                 Some(self.scalar_test(compare, left, right, span))
             }
         }
     }
 
-    /// The signed index that an integer stands for, no wider than a pointer.
+    /// Converts an integer to a signed index that is no wider than a pointer.
     pub(super) fn index(&mut self, integer: ExprId) -> ExprId {
         let is_narrow = self.types().integer(self.type_of(integer)).is_some_and(|own| own.promoted() == Element::Int);
         self.convert(integer, if is_narrow { Element::Int } else { self.types().size_element().signed() })
@@ -66,14 +66,14 @@ impl Checker<'_> {
         }
         let ty = TypeId::of(types.size_element().signed());
         let stride = self.stride(left).max(1);
-        let (left, right) = self.balance_pointers(left, right)?;
+        let (left, right) = self.pointer_conversions(left, right)?;
         let bytes = self.add(ExprKind::Binary(Operator::PointerDifference, left, right), ty, span);
         let stride = self.constant(ty, stride.into(), span);
         Some(self.add(ExprKind::Binary(Operator::Arithmetic(BinaryOp::SDiv), bytes, stride), ty, span))
     }
 
-    /// Gives one type to two pointers, or to a pointer and an integer.
-    pub(super) fn balance_pointers(&mut self, left: ExprId, right: ExprId) -> Option<(ExprId, ExprId)> {
+    /// Converts two pointers, or a pointer and an integer, to their common type.
+    pub(super) fn pointer_conversions(&mut self, left: ExprId, right: ExprId) -> Option<(ExprId, ExprId)> {
         let (types, left_type, right_type) = (self.types(), self.type_of(left), self.type_of(right));
         let ty = match (types.pointee(left_type), types.pointee(right_type)) {
             (Some(_), _) if self.is_null(right) => left_type,

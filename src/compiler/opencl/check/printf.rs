@@ -11,12 +11,13 @@ use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, VariableId};
 use crate::compiler::opencl::types::TypeId;
 use crate::compiler::source::Span;
 
-/// The most calls that one with conditional strings becomes.
+/// A call with strings such as `c ? "a" : "b"` is copied for each choice. This limits the copies.
 const MAX_COPIES: u32 = 16;
 
 const UNKNOWN_STRING: Callee = Callee::Opaque("printf of a string that is chosen at run time");
 
-/// The pointer variables that start with a string, and the calls that rely on their keeping it.
+/// Supports `constant char *s = "text"; printf(s)`. Holds the variables that are initialised with a string, and the
+/// calls that assume that such a variable never changes.
 #[derive(Default)]
 pub(super) struct Strings {
     initial: FxHashMap<VariableId, Vec<u8>>,
@@ -26,8 +27,8 @@ pub(super) struct Strings {
 impl Checker<'_> {
     /// `copies` is the number of calls that the one in the source has become.
     pub(super) fn printf(&mut self, arguments: Vec<ExprId>, copies: u32, span: Span) -> ExprId {
-        if arguments.iter().any(|&argument| self.is_poison(argument)) {
-            return self.poison(span);
+        if arguments.iter().any(|&argument| self.is_error(argument)) {
+            return self.error_expression(span);
         }
         if !arguments.first().is_some_and(|&format| self.is_text(format)) {
             return self.invalid(span, "the first argument of printf must be a string literal");
@@ -95,13 +96,13 @@ impl Checker<'_> {
         )
     }
 
-    /// Notes the string that a pointer variable starts with, if it does with one.
+    /// If a pointer variable is initialised with a string, records that string.
     pub(super) fn remember_string(&mut self, variable: VariableId, value: ExprId) {
         let text = self.is_text(value).then(|| self.constant_string(value)).flatten();
         self.strings.initial.extend(text.map(|text| (variable, text)));
     }
 
-    /// Adds to `assumed` a variable that must never change for this to be the text.
+    /// The string that a pointer points to. If that is a variable's initial value, adds the variable to `assumed`.
     fn text_of(&self, pointer: ExprId, assumed: &mut Vec<VariableId>) -> Option<Vec<u8>> {
         if let ExprKind::Load(place) = self.program[pointer].kind
             && let ExprKind::Variable(variable) = self.program[place].kind
@@ -113,10 +114,10 @@ impl Checker<'_> {
         self.constant_string(pointer)
     }
 
-    /// Withdraws the calls that took a variable's first string for its only one, now that every use is known.
+    /// Once the whole program is checked, marks as not runnable each call whose string variable may have changed.
     pub(super) fn confirm_strings(&mut self) {
         for &(call, variable) in &self.strings.assumed {
-            if self.program[variable].other_uses != 0
+            if self.program[variable].non_read_uses != 0
                 && let ExprKind::Call(callee, _) = &mut self.program.expressions[call.0 as usize].kind
             {
                 *callee = UNKNOWN_STRING;

@@ -8,7 +8,7 @@ use crate::compiler::opencl::types::{Alias, Qualified, TypeId, TypeKind};
 use crate::compiler::preprocess::Symbol;
 use crate::compiler::source::Span;
 
-/// The depth of what is predeclared is 0, so that a program may declare the same names.
+/// The depth of the file's scope. Predeclared names are at depth 0, so that a program may declare them again.
 const FILE_SCOPE: usize = 1;
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub enum Meaning {
     Enumerator(TypeId, u64),
     /// Has been reported as undeclared.
     Undeclared,
-    /// Only this is in the name space of tags.
+    /// A struct, union or enumeration tag. Tags have a name space of their own (C99 6.2.3).
     Tag(TagKind, TypeId),
 }
 
@@ -34,7 +34,7 @@ pub struct Binding {
 }
 
 pub struct Scopes {
-    /// Those of all open scopes, outermost first.
+    /// The bindings of all open scopes, outermost first.
     bindings: Vec<Binding>,
     /// For each symbol, its innermost binding as an ordinary name and as a tag.
     innermost: Vec<[Option<u32>; 2]>,
@@ -90,7 +90,7 @@ impl Scopes {
         binding.depth == self.depth
     }
 
-    /// The declaration of an ordinary name that another one here would have to agree with.
+    /// The declaration of an ordinary name in the current scope, which a new declaration must not contradict.
     pub fn find_here(&self, symbol: Symbol) -> Option<Binding> {
         let binding = self.find(symbol).filter(|binding| !matches!(binding.meaning, Meaning::Undeclared));
         binding.filter(|binding| self.is_in_this_scope(binding)).copied()
@@ -121,7 +121,7 @@ impl Checker<'_> {
         Meaning::Typedef(self.program.types.alias(ty, Alias::Typedef(name), None).into())
     }
 
-    /// Binds a name that this scope must not have yet.
+    /// Binds a name, and reports a redefinition if the current scope already has it.
     pub fn bind_new(&mut self, name: Name, meaning: Meaning) {
         if let Some(previous) = self.scopes.find_here(name.symbol) {
             self.report_redefinition(name, previous.name.span, "");
@@ -146,7 +146,7 @@ impl Checker<'_> {
             Some(Meaning::Function) => self.uncalled_function(name),
             None if !self.builtins_named(name.symbol).is_empty() => self.uncalled_function(name),
             None => self.undeclared(name, false),
-            Some(Meaning::Undeclared) => self.poison(name.span),
+            Some(Meaning::Undeclared) => self.error_expression(name.span),
         }
     }
 
@@ -158,7 +158,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn variable(&mut self, id: VariableId, span: Span) -> ExprId {
-        self.program.variables[id.0 as usize].other_uses += 1;
+        self.program.variables[id.0 as usize].non_read_uses += 1;
         self.add(ExprKind::Variable(id), self.program[id].ty, span)
     }
 }

@@ -20,8 +20,8 @@ pub struct Enumeration {
     all: Vec<i128>,
 }
 
-/// The first of the integer types from `bits` wide that holds both values.
-fn holding(least: i128, greatest: i128, bits: u32) -> Element {
+/// The narrowest integer type of at least `bits` bits that holds both values.
+fn narrowest_integer(least: i128, greatest: i128, bits: u32) -> Element {
     let holds = |element: &Element| {
         let mask = u64::MAX >> (64 - element.width());
         [least, greatest].iter().all(|&value| element.integer_value(value as u64 & mask) == value)
@@ -31,7 +31,7 @@ fn holding(least: i128, greatest: i128, bits: u32) -> Element {
 }
 
 impl<'a> Checker<'a> {
-    /// The type that a tag names. One that `declares` hides those of outer scopes.
+    /// The type that a tag names. If `declares`, as in `struct S {…}` or `struct S;`, tags of outer scopes are ignored.
     pub fn tagged_type(&mut self, kind: TagKind, name: Option<Name>, declares: bool, span: Span) -> TypeId {
         let known = name.and_then(|name| self.scopes.find_tag(name.symbol));
         if let Some(&binding) = known.filter(|binding| !declares || self.scopes.is_in_this_scope(binding))
@@ -123,13 +123,13 @@ impl<'a> Checker<'a> {
         enumeration.all.push(value);
         enumeration.least = enumeration.least.min(value);
         enumeration.greatest = enumeration.greatest.max(value);
-        let element = if i32::try_from(value).is_ok() { Element::Int } else { holding(value, value, 32) };
+        let element = if i32::try_from(value).is_ok() { Element::Int } else { narrowest_integer(value, value, 32) };
         self.bind_new(name, Meaning::Enumerator(TypeId::of(enumeration.fixed.unwrap_or(element)), value as u64));
     }
 
     pub fn define_enumeration(&mut self, name: Option<Name>, values: &Enumeration, attributes: &[Attribute]) -> TypeId {
         let bits = if Attribute::has(attributes, AttributeKind::Packed) { 8 } else { 32 };
-        let integer = TypeId::of(values.fixed.unwrap_or(holding(values.least, values.greatest, bits)));
+        let integer = TypeId::of(values.fixed.unwrap_or(narrowest_integer(values.least, values.greatest, bits)));
         let alias = Alias::Enumeration(name.map(|name| self.text(name.symbol)));
         let ty = self.program.types.alias(integer, alias, Attribute::alignment(attributes));
         self.enumerations.insert(ty, values.all[..].into());

@@ -1,4 +1,4 @@
-//! Variables: where each may live (OpenCL C 6.7), and what it starts with.
+//! Variables: which address spaces each may be in (OpenCL C 6.7), and its initial value.
 
 use super::{Attribute, Checker, Init, Meaning, Name, StorageClass};
 use crate::compiler::builtins::Element;
@@ -13,7 +13,7 @@ pub struct Declaration<'a> {
     pub name: Option<Name>,
     /// The name's, or else the specifiers'.
     pub span: Span,
-    /// A function's result.
+    /// For a function, this is its return type.
     pub ty: Qualified,
     /// Present for a function.
     pub parameters: Option<Vec<Parameter<'a>>>,
@@ -147,7 +147,7 @@ impl Checker<'_> {
         TypeId::ERROR
     }
 
-    /// Gives the statement that starts an automatic variable's life.
+    /// Applies any initialiser. For an automatic variable, gives the statement that begins its lifetime.
     pub fn define_variable(&mut self, id: VariableId, init: Option<Init>) -> Option<Statement> {
         let initializer = init.map(|init| self.initialize_variable(id, &init));
         (self.program[id].storage == Storage::Automatic).then_some(Statement::Declare(id, initializer))
@@ -183,7 +183,7 @@ impl Checker<'_> {
     }
 
     fn report_not_constant(&mut self, value: ExprId) {
-        if !self.is_poison(value) {
+        if !self.is_error(value) {
             self.error(self.span(value), "initializer element is not a compile-time constant");
         }
     }
@@ -191,7 +191,7 @@ impl Checker<'_> {
     /// `(type){…}`.
     pub fn compound_literal(&mut self, ty: Qualified, init: &Init, span: Span) -> ExprId {
         if !self.is_storable(ty.ty, "compound literal", span) {
-            return self.poison(span);
+            return self.error_expression(span);
         }
         if self.flow.is_some() {
             let (initializer, completed) = self.initializer(ty.ty, init);

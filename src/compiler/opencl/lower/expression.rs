@@ -8,7 +8,7 @@ use crate::compiler::ir::{BinaryOp, Comparison, Jump, Op, Type, UnaryOp, Value, 
 use crate::compiler::opencl::tree::{Components, ExprId, ExprKind, Operator};
 use crate::compiler::opencl::types::Lanes;
 
-/// An operand of a sum, which is left unmultiplied if it is a product that may fuse with the sum.
+/// An operand of a floating-point sum. A product keeps its factors apart, so that it can become a fused multiply-add.
 enum Term {
     Values(Values),
     Product(Values, Values),
@@ -143,7 +143,7 @@ impl Lowering<'_, '_> {
             ExprKind::Unary(op, _) => values.iter_mut().for_each(|lane| *lane = self.builder.unary(op, *lane)),
             ExprKind::Splat(_) => values.resize(result.count, values[0]),
             ExprKind::Reinterpret(_) => {
-                // Three components take the room of four.
+                // A vector of three components has the size of one of four.
                 let padding = self.builder.constant(self.builder.ty(values[0]), 0);
                 values.resize(values.len().next_power_of_two(), padding);
                 values = self.builder.reinterpret(&values, result.ty);

@@ -94,7 +94,7 @@ impl Lowering<'_, '_> {
             let (values, rest) = arguments.split_at(self.types.lanes(variable.ty.ty).map_or(1, |lanes| lanes.count));
             arguments = rest;
             let is_own_copy = self.builder.ty(values[0]) == Type::Pointer(AddressSpace::Private);
-            if self.types.is_aggregate(variable.ty.ty) && (is_own_copy || variable.other_uses == 0) {
+            if self.types.is_aggregate(variable.ty.ty) && (is_own_copy || variable.non_read_uses == 0) {
                 self.addresses.insert(id, values[0]);
             } else {
                 self.declare(id);
@@ -104,13 +104,13 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// A table that is only ever read needs no copy for each work-item, and lives in `constant` memory.
+    /// Whether each work-item needs its own copy. A constant array that is only read goes in `constant` memory instead.
     pub fn is_automatic(&self, id: VariableId) -> bool {
         let variable = &self.program[id];
-        variable.storage == Storage::Automatic && (variable.data.is_none() || variable.other_uses != 0)
+        variable.storage == Storage::Automatic && (variable.data.is_none() || variable.non_read_uses != 0)
     }
 
-    /// Starts a variable's life here, unless it has started or a `goto` could pass this point.
+    /// Begins a variable's lifetime here, unless it has already begun or a `goto` could jump over this point.
     pub fn declare(&mut self, id: VariableId) {
         self.builder.span = self.program[id].span;
         if !self.is_unstructured && self.is_automatic(id) && !self.addresses.contains_key(&id) {
@@ -144,7 +144,7 @@ impl Lowering<'_, '_> {
         self.builder.exit(Jump::Return, &values);
     }
 
-    /// An automatic variable that was never declared lasts for the whole call.
+    /// Creates the variable on first use. An automatic one with no `Op::Declare` lasts for the whole call.
     pub fn address_of(&mut self, id: VariableId) -> Value {
         if let Some(&address) = self.addresses.get(&id) {
             return address;

@@ -1,7 +1,7 @@
 //! Lowers typed trees to one IR module, linking translation units by name on the way.
 //!
-//! It is simple on purpose: every variable is memory, and the passes tidy up. Functions and static variables enter the
-//! module when something first refers to them.
+//! It is simple on purpose: every variable is memory, and later passes optimise that away. Functions and static
+//! variables enter the module when something first refers to them.
 
 mod call;
 mod expression;
@@ -18,14 +18,14 @@ use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{self, AddressSpace, GlobalId, Module, Relocation};
 use crate::compiler::source::Span;
 
-/// Something within one of the translation units.
+/// An id, with the index of the translation unit that it belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct InUnit<T> {
     unit: usize,
     id: T,
 }
 
-/// A function in the form that one kind of caller needs.
+/// A function to lower. A kernel with struct parameters is lowered twice if both the host and another kernel call it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Instance {
     function: InUnit<FunctionId>,
@@ -37,7 +37,7 @@ struct Linker<'p> {
     units: &'p [Program<'p>],
     module: Module,
     errors: Vec<Diagnostic>,
-    /// Parallel to the module's functions, of which the later ones are yet to be lowered.
+    /// Indexed by `ir::FunctionId`. Those beyond the module's last function are waiting to be lowered.
     instances: Vec<Instance>,
     functions: FxHashMap<Instance, ir::FunctionId>,
     globals: FxHashMap<InUnit<VariableId>, GlobalId>,
@@ -49,7 +49,8 @@ struct Linker<'p> {
     calls_a_kernel: bool,
 }
 
-/// Lowers what the kernels, and the functions named by `roots`, reach. There must be a unit, and none may have errors.
+/// Lowers the kernels, the functions named in `roots`, and all that those use. There must be at least one unit, and
+/// none may have errors.
 pub fn lower<'p>(units: &'p [Program<'p>], roots: &[String], diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
     let mut linker = Linker::new(units);
     let definitions = || {
@@ -102,7 +103,7 @@ impl<'p> Linker<'p> {
         &self.units[function.unit][function.id]
     }
 
-    /// What must agree between units for a call to be sound: the types, with a struct reduced to its size.
+    /// What a declaration in one unit must share with a definition in another: its types. Structs are compared by size.
     fn prototype(&self, function: InUnit<FunctionId>) -> Vec<impl PartialEq + use<'p>> {
         let (types, function) = (&self.units[function.unit].types, self.function(function));
         let all = function.parameters.iter().map(|parameter| parameter.ty.ty).chain([function.result]);

@@ -43,7 +43,7 @@ impl From<Memory> for Place {
     }
 }
 
-/// What stays known of an address's alignment once a multiple of `step` is added.
+/// The alignment that an address is still known to have after a multiple of `step` is added to it.
 fn alignment_after(align: u32, step: u32) -> u32 {
     1 << (align | step).trailing_zeros()
 }
@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// The memory of a place that is no component, or of an aggregate value.
+    /// The memory of an aggregate value, or of a place other than a vector's components.
     pub fn memory(&mut self, id: ExprId, purpose: Purpose) -> Memory {
         let expr = &self.program[id];
         let mut memory = match expr.kind {
@@ -124,7 +124,8 @@ impl Lowering<'_, '_> {
         memory
     }
 
-    /// A variable has its own bounds. An array of one element may be the old spelling of a flexible one.
+    /// Records the length of an array within a struct or another array, so that an index past it can be reported. A
+    /// whole variable's bounds are known already, and an array of one element may be a flexible array member.
     fn bound_inner_array(&mut self, array: ExprId, index: Value) {
         if let TypeKind::Array(_, Some(length @ 2..)) = self.types.kind(self.program.type_of(array))
             && !matches!(self.program[array].kind, ExprKind::Variable(_))
@@ -197,7 +198,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// An aggregate's value has its type's alignment, which a member of a packed struct gets by a copy.
+    /// An aggregate value must have its type's alignment, so a member of a packed struct is copied to a temporary.
     fn aligned_address(&mut self, memory: Memory, ty: TypeId) -> Value {
         if memory.access.align >= self.types.align(ty) {
             return memory.pointer;
@@ -208,7 +209,7 @@ impl Lowering<'_, '_> {
         copy
     }
 
-    /// The lane that an `i32` names.
+    /// Selects the lane at `index`, an `i32` that need not be constant.
     pub fn pick(&mut self, lanes: &[Value], index: Value) -> Value {
         (1..).zip(&lanes[1..]).fold(lanes[0], |picked, (position, &lane)| {
             let is_picked = self.equals(index, position);

@@ -86,7 +86,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A condition's value if it is known and no `goto` could enter the code that it skips.
-    fn settled(&self, condition: Value) -> Option<bool> {
+    fn known_condition(&self, condition: Value) -> Option<bool> {
         self.builder.function.as_constant(condition).filter(|_| !self.is_unstructured).map(|bits| bits != 0)
     }
 
@@ -96,7 +96,7 @@ impl Lowering<'_, '_> {
         let mut last = otherwise;
         for arm in arms {
             let condition = self.scalar(arm.condition);
-            match self.settled(condition) {
+            match self.known_condition(condition) {
                 Some(false) => {}
                 Some(true) => {
                     last = Some(&arm.body);
@@ -145,7 +145,7 @@ impl Lowering<'_, '_> {
 
     /// Adds an `if` with no `else`.
     pub fn when(&mut self, condition: Value, span: Span, body: impl FnOnce(&mut Self)) {
-        match self.settled(condition) {
+        match self.known_condition(condition) {
             Some(false) => {}
             Some(true) => body(self),
             None => {

@@ -1,8 +1,8 @@
 //! OpenCL C's types, interned, with their layout.
 //!
 //! A [`TypeId`] remembers the typedef that it was written with, for messages and `CL_KERNEL_ARG_TYPE_NAME`, so compare
-//! types with [`Types::same`]. Qualifiers sit beside a type, in [`Qualified`]; those of an array's elements sit beside
-//! the array.
+//! types with [`Types::same`]. Qualifiers are kept outside the type, in [`Qualified`]. For an array, they apply to
+//! its elements.
 
 mod element;
 mod padding;
@@ -22,7 +22,7 @@ use crate::compiler::ir::{self, AddressSpace};
 pub struct TypeId(u32);
 
 impl TypeId {
-    /// The type of what has been reported as wrong. Every check passes it in silence, which prevents cascades.
+    /// The type of something whose error has been reported. Every rule accepts it, which prevents follow-on errors.
     pub const ERROR: TypeId = TypeId(0);
     pub const VOID: TypeId = TypeId::of(Element::Void);
     pub const BOOL: TypeId = TypeId::of(Element::Bool);
@@ -124,7 +124,7 @@ struct Entry<'a> {
     size: u32,
     /// Set for arrays, and by a typedef's `aligned` attribute.
     align: Option<u32>,
-    /// `size_t` and its kin, which the host cannot pass.
+    /// Set for `size_t`, `ptrdiff_t`, `intptr_t` and `uintptr_t`, which cannot be a kernel's arguments.
     is_pointer_sized: bool,
     depth: usize,
 }
@@ -285,12 +285,12 @@ impl<'a> Types<'a> {
         self.entry(ty).is_pointer_sized
     }
 
-    /// The pointers and array dimensions that `ty` is made of.
+    /// The number of pointers and array dimensions in `ty`.
     pub fn depth(&self, ty: TypeId) -> usize {
         self.entry(ty).depth
     }
 
-    /// What an array of any number of dimensions holds; any other type itself.
+    /// The element type of an array of any number of dimensions. Any other type is returned unchanged.
     pub fn innermost_element(&self, mut ty: TypeId) -> TypeId {
         while let TypeKind::Array(element, _) = self.kind(ty) {
             ty = element;
@@ -334,7 +334,7 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// The IR type of one lane of a scalar, vector or pointer. Anything else travels as its address.
+    /// The IR type of one lane of a scalar, vector or pointer. Any other value is represented by its address.
     pub fn lane_type(&self, ty: TypeId) -> ir::Type {
         self.lanes(ty).map_or(ir::Type::Pointer(AddressSpace::Private), |lanes| lanes.ty)
     }

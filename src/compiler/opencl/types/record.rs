@@ -19,7 +19,7 @@ pub struct Record<'a> {
     pub is_complete: bool,
     pub span: Span,
     pub fields: Vec<Field<'a>>,
-    /// For each member's name, the field that it is or, through an anonymous member, is within.
+    /// The index of each member's field. A member of an anonymous struct or union maps to that struct or union.
     pub field_by_name: FxHashMap<&'a str, usize>,
     pub size: u32,
     pub align: u32,
@@ -131,8 +131,8 @@ impl<'a> Types<'a> {
         record.fields.push(field);
     }
 
-    /// The way from a record to its member `name`: each anonymous member that it is within, then itself. Each field
-    /// comes with its index.
+    /// The fields that lead from a record to its member `name`, each with its index: any anonymous structs and unions
+    /// around the member, then the member itself.
     pub fn path_to_member(&self, mut ty: TypeId, name: &str) -> Option<SmallVec<[(usize, Field<'a>); 1]>> {
         let mut path = smallvec![];
         loop {

@@ -67,8 +67,8 @@ impl Types<'_> {
         format!("{}{access}{}{gap}{}", qualifier_words(ty.qualifiers), self.base_name(ty.ty), declarator.trim_end())
     }
 
-    /// `CL_KERNEL_ARG_TYPE_NAME`. Like clang, it looks through a typedef of a pointer or one with qualifiers, and leaves
-    /// an array's elements as they were written.
+    /// `CL_KERNEL_ARG_TYPE_NAME`. Like clang, it looks through a typedef of a pointer or one with qualifiers, and
+    /// leaves an array's elements as they were written.
     pub fn argument_type_name(&self, ty: TypeId) -> String {
         let pointee = self.pointee(ty);
         let plain = self.unqualified(pointee.map_or(ty, |pointee| pointee.ty));

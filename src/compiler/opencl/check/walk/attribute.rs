@@ -44,7 +44,7 @@ impl Walker<'_, '_> {
         let (operand, span) = (self.part(node, 0)?, self.first_span(node));
         let align = if operand.kind == Kind::TypeName {
             let ty = self.type_name(operand)?.ty;
-            self.check.measure(ty, span, |check| check.types().align(ty))
+            self.check.size_or_alignment(ty, span, |check| check.types().align(ty))
         } else {
             self.expression(operand)?
         };

@@ -26,7 +26,8 @@ impl<'t> Walker<'t, '_> {
         self.expression_from(node, None)
     }
 
-    /// Checks an expression. If `leftmost` is given, it is the value of the leftmost operand, which is then not checked.
+    /// Checks an expression. If `leftmost` is given, it is the value of the leftmost operand, which is then not
+    /// checked.
     ///
     /// A chain such as `a + b + c + …` may be of any length, so left operands and both operands of a binary operator
     /// are walked with a stack on the heap.
@@ -75,7 +76,7 @@ impl<'t> Walker<'t, '_> {
 
     /// Tells the checker whether the operator of `node` may be contracted.
     fn apply_pragmas(&mut self, node: &Node) {
-        self.check.contracts = self.tree.pragmas_at(node).fp_contract;
+        self.check.fp_contract = self.tree.pragmas_at(node).fp_contract;
     }
 
     /// The rest of an assignment, a conditional or a postfix operator, whose left operand is `left`.
@@ -120,11 +121,11 @@ impl<'t> Walker<'t, '_> {
                 self.check.increment(operator, left, true, at)
             }
             _ => {
-                if !self.check.is_poison(left) {
+                if !self.check.is_error(left) {
                     self.check.error(at, "only a function can be called; is an operator missing?");
                 }
                 self.part(node, 1).and_then(|arguments| self.arguments(arguments))?;
-                self.check.poison(self.tree.last_span(node))
+                self.check.error_expression(self.tree.last_span(node))
             }
         })
     }

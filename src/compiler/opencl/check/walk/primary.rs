@@ -117,14 +117,16 @@ impl Walker<'_, '_> {
         let (Qualified { ty, .. }, expression) = self.part(node, 0).and_then(|operand| self.unevaluated(operand))?;
         self.finish(node)?;
         if let Some(expression) = expression {
-            self.check.only_read(expression);
+            self.check.record_read(expression);
         }
         let span = self.span(node);
         Ok(match (node.kind, expression.map(|id| &self.check.program[id].kind)) {
             (Kind::VecStep, _) => self.check.vector_step(ty, span),
-            (Kind::Sizeof, _) => self.check.measure(ty, span, |check| check.types().size(ty)),
-            (_, Some(&ExprKind::Variable(id))) => self.check.measure(ty, span, |check| check.program.alignment_of(id)),
-            _ => self.check.measure(ty, span, |check| check.types().align(ty)),
+            (Kind::Sizeof, _) => self.check.size_or_alignment(ty, span, |check| check.types().size(ty)),
+            (_, Some(&ExprKind::Variable(id))) => {
+                self.check.size_or_alignment(ty, span, |check| check.program.alignment_of(id))
+            }
+            _ => self.check.size_or_alignment(ty, span, |check| check.types().align(ty)),
         })
     }
 
@@ -148,7 +150,7 @@ impl Walker<'_, '_> {
         }
         let why = "no association of _Generic takes a double";
         let result = chosen.or(default).or_else(|| for_float.filter(|_| self.check.demote(control, why) != control));
-        let result = result.or(self.check.is_poison(control).then_some(control));
+        let result = result.or(self.check.is_error(control).then_some(control));
         let result = result.unwrap_or_else(|| {
             self.check.invalid(self.check.span(control), "no association of _Generic has this type")
         });

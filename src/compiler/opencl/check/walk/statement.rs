@@ -154,7 +154,7 @@ impl Walker<'_, '_> {
     fn header_condition(&mut self, header: &Node) -> ExprId {
         let condition = self.part(header, 0).and_then(|node| self.condition(node));
         let condition = condition.and_then(|condition| self.finish(header).map(|()| condition));
-        condition.unwrap_or_else(|_| self.check.poison(self.tree.last_span(header)))
+        condition.unwrap_or_else(|_| self.check.error_expression(self.tree.last_span(header)))
     }
 
     #[inline(never)]
@@ -236,7 +236,7 @@ impl Walker<'_, '_> {
     fn switch(&mut self, node: &Node, out: &mut Out) -> Checked {
         let header = &self.parts(node)[0];
         let selector = self.expression_at(header, 0).and_then(|selector| self.finish(header).map(|()| selector));
-        let selector = selector.unwrap_or_else(|_| self.check.poison(self.first_span(node)));
+        let selector = selector.unwrap_or_else(|_| self.check.error_expression(self.first_span(node)));
         let selector = self.check.begin_switch(selector);
         let (body, result) = match self.body_at(node, 1, false) {
             Ok(body) => (body, Ok(())),

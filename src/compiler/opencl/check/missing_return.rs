@@ -143,14 +143,14 @@ impl Graph<'_, '_> {
     /// Where control goes if the condition holds, and if it does not.
     fn branch(&mut self, condition: ExprId, from: Node) -> (Node, Node) {
         let from = self.expression(condition, from);
-        match self.truth(condition) {
+        match self.known_condition(condition) {
             Some(true) => (from, NOWHERE),
             Some(false) => (NOWHERE, from),
             None => (from, from),
         }
     }
 
-    fn truth(&self, condition: ExprId) -> Option<bool> {
+    fn known_condition(&self, condition: ExprId) -> Option<bool> {
         Some(self.checker.evaluate(condition)?[0] != 0)
     }
 
@@ -163,7 +163,7 @@ impl Graph<'_, '_> {
             id = first;
         }
         let end = match program[id].kind {
-            _ if self.flow.dead_ends.contains(&id) => NOWHERE,
+            _ if self.flow.noreturn_calls.contains(&id) => NOWHERE,
             ExprKind::Call(Callee::Function(callee), _) if program[callee].never_returns => NOWHERE,
             ExprKind::Retype(value) | ExprKind::Convert(_, value) | ExprKind::Assign(_, value) => {
                 self.expression(value, from)

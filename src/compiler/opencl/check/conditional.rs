@@ -25,8 +25,8 @@ impl Checker<'_> {
     fn choose(&mut self, condition: ExprId, if_true: ExprId, if_false: ExprId, at: Span) -> ExprId {
         let (if_true, if_false) = (self.rvalue(if_true), self.rvalue(if_false));
         let span = self.span(condition).to(self.span(if_false));
-        if [condition, if_true, if_false].iter().any(|&id| self.is_poison(id)) {
-            return self.poison(span);
+        if [condition, if_true, if_false].iter().any(|&id| self.is_error(id)) {
+            return self.error_expression(span);
         }
         let result = match self.types().numeric(self.type_of(condition)) {
             Some((element, _)) if element.is_float() => {
@@ -45,11 +45,11 @@ impl Checker<'_> {
         let (a, b) = if types.is_void(a_type) || types.is_void(b_type) {
             (self.retype(a, TypeId::VOID), self.retype(b, TypeId::VOID))
         } else if types.pointee(a_type).or(types.pointee(b_type)).is_some() {
-            self.balance_pointers(a, b).ok_or(Mismatch::Types)?
+            self.pointer_conversions(a, b).ok_or(Mismatch::Types)?
         } else if types.numeric(a_type).is_none() && types.same(a_type, b_type) {
             (a, b)
         } else {
-            self.balance(a, b).map(|(a, b, ..)| (a, b))?
+            self.usual_conversions(a, b).map(|(a, b, ..)| (a, b))?
         };
         let condition = self.condition(condition);
         Ok(match self.program.constant(condition) {
@@ -74,7 +74,7 @@ impl Checker<'_> {
                 let element = if first.rank() > second.rank() { first } else { second };
                 (self.widen(a, element, lanes), self.widen(b, element, lanes), element, lanes)
             }
-            _ => self.balance(a, b)?,
+            _ => self.usual_conversions(a, b)?,
         };
         if own_lanes != lanes || element.width() != mask.width() {
             let (condition, result) = (self.describe(condition), self.describe(a));
