@@ -164,3 +164,6 @@ void f(float4 v, int a) {
     _Static_assert(sizeof((pair)(a, a).x) == 4 && sizeof((char)(a, v).x) == 1, "");
     a = (int)(); // error: expected an expression
 }
+
+// clang differs: it wants `__asm__`, where NVIDIA's compiler takes `asm` too.
+uint f(uint x) { asm volatile("mov.u32 %0, %%laneid;" : "=r"(x)); return x; }

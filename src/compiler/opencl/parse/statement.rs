@@ -85,6 +85,8 @@ impl Parser<'_> {
 
     fn plain_statement(&mut self) -> Parsed {
         match self.keyword() {
+            // This comes first, since `asm volatile` also looks like a declaration of an unknown type.
+            _ if self.starts_assembly() => self.assembly(),
             _ if self.starts_declaration() => self.declaration(),
             Some(Keyword::If) => self.nested(Self::if_statement),
             Some(Keyword::Switch) => self.nested(Self::switch),
@@ -92,7 +94,6 @@ impl Parser<'_> {
                 self.nested(|parser| parser.in_scope(Self::loop_statement))
             }
             None if self.at(Punct::LBrace) => self.nested(Self::body),
-            _ if self.starts_assembly() => self.assembly(),
             _ => self.simple_statement(),
         }
     }
