@@ -9,7 +9,7 @@ use crate::cl::{Code, Error, Result, error, require};
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
 use crate::compiler::ir::Module;
 use crate::compiler::source::Span;
-use crate::compiler::wgsl_out::{self, ArgumentFacts, Capabilities, Shader, Specialization};
+use crate::compiler::wgsl_out::{self, ArgumentFacts, Capabilities, Shader, Specialization, SubGroupSupport};
 use crate::compiler::{Compilation, Failure, Includes, Input, compile};
 use crate::device::{Driver, KernelModel, Overrides, Profile};
 use crate::report::{InspectOptions, InvalidOption, Request};
@@ -37,11 +37,11 @@ pub struct DeviceName {
     pub name: String,
 }
 
-/// A `profile` that is not WebGPU's stands for `webgpu-baseline`.
+/// A `profile` that is not WebGPU's, with its 64-bit pointers, stands for `webgpu-baseline`.
 pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, includes: &dyn Includes) -> Result<Emitted> {
     let request = options.check().map_err(|InvalidOption(reason)| Error::new(Code::INVALID_VALUE, reason))?;
     let profile = match profile.driver {
-        Driver::WebGpu => profile.clone(),
+        Driver::WebGpu if profile.language.pointer_bytes == 8 => profile.clone(),
         _ => Profile::model("webgpu-baseline").map_err(|error| error!(INVALID_DEVICE, "{error}"))?,
     };
     let compilation = build(file, &profile, &request, includes)?;
@@ -63,12 +63,13 @@ pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, inclu
             failed(Code::INVALID_PROGRAM_EXECUTABLE, "the kernel cannot be translated", &compilation, why)
         })?;
 
+    let warnings = shader.warnings.iter().map(|warning| warning.locate(&compilation.sources));
     Ok(Emitted {
         version: EMITTED_VERSION,
         device: DeviceName { id: profile.id.clone(), name: profile.name.clone() },
         constants: compilation.overrides.iter().cloned().collect(),
         source_lines: shader.line_spans.iter().map(|&span| main_file_line(&compilation, span)).collect(),
-        diagnostics: compilation.located_diagnostics(),
+        diagnostics: compilation.located_diagnostics().into_iter().chain(warnings).collect(),
         shader,
     })
 }
@@ -134,7 +135,7 @@ fn capabilities(model: &KernelModel) -> Capabilities {
     let narrow = |limit: u64| u32::try_from(limit).unwrap_or(u32::MAX);
     Capabilities {
         sub_group_size: narrow(model.sub_group_size.value),
-        native_sub_groups: sub_groups.is_native() && sub_groups.size == model.sub_group_size.value,
+        sub_groups: SubGroupSupport::of(narrow(model.sub_group_size.value), sub_groups.hardware_sizes()),
         storage_buffers: limits.storage_buffers.map_or(Capabilities::default().storage_buffers, narrow),
         local_memory: narrow(limits.local_memory),
     }

@@ -29,8 +29,6 @@ export interface Bindings {
   workgroupBytes: number;
   /** The WebGPU features that the device needs. */
   features: string[];
-  /** The most that a buffer may hold, where the kernel keeps pointers in memory or in integers. */
-  maxBufferBytes: number | null;
   overrides: ShaderOverride[];
   /** The shader uses each one, so they suit `layout: "auto"`. An argument that it never touches is in none. */
   entries: BindingEntry[];
@@ -53,6 +51,7 @@ export type BindingResource =
   | { kind: "buffer"; arguments: number[] }
   | { kind: "uniforms"; size: number; fields: UniformField[] }
   | { kind: "packed"; parts: { arguments: number[]; written: boolean }[] }
+  | { kind: "scratch"; bytes: number }
   | { kind: "constants"; words: number[] }
   | { kind: "printf"; size: number; formats: string[] };
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Check, External, Payload};
 use crate::compiler::Compilation;
 use crate::compiler::ir::{ImageProperty, Module};
-use crate::compiler::kernel::Kernel;
+use crate::compiler::kernel::{ArgumentKind, Kernel, Layout};
 
 /// Names an allocation. The object model chooses it, and may allocate it again after freeing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,6 +110,18 @@ impl Dispatch {
 
     pub fn declaration(&self) -> &Kernel {
         &self.module().kernels[self.kernel]
+    }
+
+    /// For each argument, its bits if it is one integer.
+    pub fn integer_arguments(&self) -> impl Iterator<Item = Option<u64>> {
+        self.declaration().arguments.iter().zip(&self.arguments).map(|(argument, value)| match (argument.kind, value) {
+            (ArgumentKind::Value(Layout { numeric: Some((element, 1)), .. }), ArgumentValue::Bytes(bytes))
+                if element.is_integer() =>
+            {
+                Some(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+            }
+            _ => None,
+        })
     }
 }
 

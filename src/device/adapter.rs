@@ -8,8 +8,8 @@ use super::{DeviceError, LIVE_ID, Profile, SubGroupProbe, SubGroups};
 
 /// WebGPU hides the amount of memory. OpenCL lets one allocation be a quarter of it, so we claim no more than that.
 const ALLOCATIONS_IN_MEMORY: u64 = 4;
-/// A 32-bit `size_t` indexes with a signed 32-bit offset.
-const MAX_ALLOCATION: u64 = 1 << 31;
+/// A shader indexes a buffer with a signed 32-bit offset.
+const MAX_ALLOCATION: u64 = i32::MAX as u64;
 
 const VENDOR_IDS: [(&str, u64); 7] = [
     ("amd", 0x1002),

@@ -289,9 +289,10 @@ impl SubGroups {
         [self.sizes.first(), self.sizes.last()].map(|size| size.copied().unwrap_or(self.size))
     }
 
-    /// Whether they are the hardware's, of one known size, and were seen to be runs of consecutive work-items.
-    pub fn is_native(&self) -> bool {
-        !self.emulated && self.sizes.len() == 1 && self.probe.as_ref().is_some_and(SubGroupProbe::is_linear)
+    /// The [`Self::bounds`] of the hardware's own, if they were seen to be runs of consecutive work-items.
+    pub fn hardware_sizes(&self) -> Option<[u32; 2]> {
+        let is_usable = !self.emulated && self.probe.as_ref().is_some_and(SubGroupProbe::is_linear);
+        is_usable.then(|| self.bounds().map(|size| size as u32))
     }
 }
 

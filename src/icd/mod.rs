@@ -24,6 +24,8 @@ mod info;
 mod kernel;
 mod map;
 mod memory;
+#[cfg(feature = "webgpu")]
+mod probe;
 mod program;
 mod transfer;
 #[cfg(feature = "webgpu")]

@@ -4,27 +4,28 @@ use std::error::Error;
 
 use wgpu::Features;
 
+use super::probe::probe;
 use crate::backend::webgpu::{Interop, WebGpu};
-use crate::device::{AdapterFacts, Profile};
+use crate::device::{AdapterFacts, Profile, SubGroupProbe};
 
-/// Sub-groups are made of local memory here, since naga does not take `enable subgroups;`.
 pub fn open() -> Result<(Profile, WebGpu), Box<dyn Error>> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let options =
         wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
     let adapter = pollster::block_on(instance.request_adapter(&options))?;
     let descriptor = wgpu::DeviceDescriptor {
-        required_features: adapter.features() & (Features::TIMESTAMP_QUERY | Features::SHADER_F16),
+        required_features: adapter.features() & (Features::TIMESTAMP_QUERY | Features::SHADER_F16 | Features::SUBGROUP),
         required_limits: adapter.limits(),
         ..Default::default()
     };
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
-    let profile = Profile::from_adapter(&facts(adapter.get_info(), &device.limits()))?;
+    let profile = Profile::from_adapter(&facts(adapter.get_info(), &device.limits(), probe(&device, &queue)))?;
+    let sub_group_sizes = profile.sub_groups.hardware_sizes();
     let interop = Interop { import: |_, _| Err("the native driver shares no buffers".into()), export: |_| None };
-    Ok((profile, WebGpu::new(device, queue, None, interop)))
+    Ok((profile, WebGpu::new(device, queue, sub_group_sizes, interop)))
 }
 
-fn facts(info: wgpu::AdapterInfo, limits: &wgpu::Limits) -> AdapterFacts {
+fn facts(info: wgpu::AdapterInfo, limits: &wgpu::Limits, probe: Option<SubGroupProbe>) -> AdapterFacts {
     let limits = [
         ("maxBufferSize", limits.max_buffer_size),
         ("maxStorageBufferBindingSize", limits.max_storage_buffer_binding_size),
@@ -37,6 +38,10 @@ fn facts(info: wgpu::AdapterInfo, limits: &wgpu::Limits) -> AdapterFacts {
     ];
     AdapterFacts {
         description: info.name,
+        features: probe.iter().map(|_| "subgroups".to_owned()).collect(),
+        subgroup_min_size: Some(info.subgroup_min_size.into()),
+        subgroup_max_size: Some(info.subgroup_max_size.into()),
+        probe,
         limits: limits.map(|(name, limit)| (name.to_owned(), limit)).into(),
         ..Default::default()
     }

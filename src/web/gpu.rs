@@ -58,8 +58,8 @@ pub async fn open_backend(gpu: JsValue, resolved: JsValue) -> Result<LiveBackend
         instance.request_adapter(&Default::default()).await.map_err(|error| unavailable(error.to_string()))?;
     let opened = adapter.request_device(&Default::default()).await;
     let (device, queue) = opened.map_err(|error| unavailable(error.to_string()))?;
-    let sub_group_size = profile.sub_groups.is_native().then_some(profile.sub_groups.size as u32);
-    Ok(LiveBackend { profile, backend: WebGpu::new(device, queue, sub_group_size, Interop { import, export }) })
+    let sub_group_sizes = profile.sub_groups.hardware_sizes();
+    Ok(LiveBackend { profile, backend: WebGpu::new(device, queue, sub_group_sizes, Interop { import, export }) })
 }
 
 fn import(device: &wgpu::Device, external: External) -> Result<wgpu::Buffer, String> {

@@ -60,6 +60,16 @@ fn a_launch_takes_the_arguments_as_they_are_then() {
 }
 
 #[test]
+fn ids_must_fit_a_32_bit_size_t() {
+    let mut host = Host::on(&["intel-gen7"]);
+    let kernel = host.kernel("kernel void k() {}", "");
+    let mut launch =
+        |offset, global| host.cl.enqueue_kernel(host.queue, kernel, WorkSize { offset, global, local: None }, &[]);
+    refused!(launch(None, &[1 << 32]), INVALID_GLOBAL_WORK_SIZE, "32-bit");
+    refused!(launch(Some(&[u32::MAX as u64]), &[2]), INVALID_GLOBAL_OFFSET);
+}
+
+#[test]
 fn impossible_ranges_get_their_codes() {
     let mut host = Host::on(&["webgpu-baseline"]);
     let kernel = host.kernel("kernel void k(local int *l) {}", "");
@@ -73,8 +83,8 @@ fn impossible_ranges_get_their_codes() {
     refused!(launch(None, &[8], Some(&[0])), INVALID_WORK_GROUP_SIZE);
     refused!(launch(None, &[8, 8], Some(&[8])), INVALID_WORK_GROUP_SIZE, "dimensions");
     refused!(launch(None, &[1, 1, 128], Some(&[1, 1, 128])), INVALID_WORK_ITEM_SIZE);
-    refused!(launch(None, &[1 << 32], None), INVALID_GLOBAL_WORK_SIZE, "32-bit");
-    refused!(launch(Some(&[u32::MAX as u64]), &[2], None), INVALID_GLOBAL_OFFSET);
+    refused!(launch(None, &[1 << 32, 1 << 32], None), INVALID_GLOBAL_WORK_SIZE, "2^64");
+    refused!(launch(Some(&[u64::MAX]), &[2], None), INVALID_GLOBAL_OFFSET);
     host.set(kernel, &[Local(16385)]);
     refused!(host.cl.enqueue_task(host.queue, kernel, &[]), OUT_OF_RESOURCES, "16384");
 }

@@ -73,7 +73,7 @@ fn a_wrong_name_lists_the_kernels() {
 
 #[test]
 fn each_device_has_its_own_build() {
-    let mut host = Host::on(&["simulator", "amd-gfx906"]);
+    let mut host = Host::on(&["intel-gen7", "amd-gfx906"]);
     let (amd, foreign) = (host.model("amd-gfx906"), host.model("apple-m1"));
     let program = host.program("kernel void k(global int *out) { *out = sizeof(size_t); } kernel void v(T x) {}");
     refused!(host.cl.build_program(program, &[foreign], ""), INVALID_DEVICE);

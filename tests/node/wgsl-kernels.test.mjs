@@ -56,3 +56,51 @@ for (const launch of await launchesOf(COLLECTIVES, "-cl-std=CL3.0")) {
   test(`${launch.kernel} without them`, () =>
     assertAgree(run(uneven, { device: plainDevice }), () => run(uneven, { device: "webgpu-baseline" })));
 }
+
+/** An adapter that picks a size for each shader, as Chrome's do on Windows, and one that has no sub-groups. */
+async function deviceReporting(range, requiredFeatures) {
+  const gpuDevice = await (await gpu.requestAdapter()).requestDevice({ requiredFeatures });
+  Object.defineProperty(gpuDevice, "adapterInfo", { value: { subgroupMinSize: range[0], subgroupMaxSize: range[1] } });
+  return (await createContext({ gpuDevice })).getInfo(CL.CONTEXT_DEVICES)[0];
+}
+
+const ranging = await deviceReporting([4, 128], ["subgroups"]);
+const requiring = (launch, size) => {
+  const source = launch.source.replace("kernel void", `__attribute__((intel_reqd_sub_group_size(${size}))) $&`);
+  return { ...launch, source };
+};
+
+for (const launch of await launchesOf(COLLECTIVES, "-cl-std=CL3.0")) {
+  // No adapter has sub-groups of 2, so each of its own is cut into several.
+  for (const [size, ours] of [
+    [4, launch],
+    [2, requiring(launch, 2)],
+  ]) {
+    test(`${launch.kernel} in sub-groups of ${size}, on an adapter with a range of sizes`, async () => {
+      const result = run(ours, { device: ranging });
+      await assertAgree(result, () => run(requiring(launch, size), { device: "simulator" }));
+      assert.deepEqual((await result).diagnostics, []);
+    });
+  }
+}
+
+test("emulated sub-groups are mentioned at their first use", async () => {
+  const launch = {
+    source: "kernel void k(global int *x) {\n  x[get_global_id(0)] = sub_group_reduce_add(1);\n}",
+    options: "-cl-std=CL3.0",
+    global: [64],
+    local: [64],
+    args: [{ buffer: "int", length: 64 }],
+  };
+  for (const [device, emulated] of [
+    [ranging, requiring(launch, 32)],
+    [plainDevice, launch],
+  ]) {
+    const { args, diagnostics } = await run(emulated, { device });
+    assert.deepEqual([...args[0].data], Array(64).fill(32));
+    assert.deepEqual(
+      diagnostics.map(({ line, message }) => [line, /emulated in local memory/.test(message)]),
+      [[2, true]],
+    );
+  }
+});

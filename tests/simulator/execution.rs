@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::{checked, findings, kernel, launch, outcome};
 
-/// Optimised or checked, with 32-bit or 64-bit pointers, the kernel gives this and has no fault.
+/// Optimised or checked, on the simulator or as a model, the kernel gives this and has no fault.
 #[track_caller]
 fn gives(launch: Value, expected: impl IntoIterator<Item = i32>) {
     let expected = json!(expected.into_iter().collect::<Vec<_>>());

@@ -8,7 +8,10 @@ fn every_fixture_translates_in_each_mode() {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let modes = [
         (Specialization { split: true, ..plain_launch() }, Capabilities::default()),
-        (Specialization::default(), Capabilities { native_sub_groups: true, ..Capabilities::default() }),
+        (
+            Specialization::default(),
+            Capabilities { sub_groups: wgsl_out::SubGroupSupport::Parts, ..Capabilities::default() },
+        ),
     ];
     let mut count = 0;
     for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "cl")) {

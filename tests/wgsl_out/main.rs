@@ -42,7 +42,8 @@ fn emit(
 fn validate(wgsl: &str) {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
     // naga has sub-groups without this directive, and refuses it.
-    let wgsl = &wgsl.replace("enable subgroups;", "").replace("diagnostic(off, subgroup_uniformity);", "");
+    let wgsl =
+        &wgsl_out::SUB_GROUP_DIRECTIVES.iter().fold(wgsl.to_owned(), |text, directive| text.replace(directive, ""));
     let module = naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
     let verdict = Validator::new(ValidationFlags::all(), Capabilities::SUBGROUP).validate(&module);
     verdict.unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));

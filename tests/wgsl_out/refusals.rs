@@ -43,14 +43,6 @@ fn a_program_scope_variable_that_is_written() {
 }
 
 #[test]
-fn a_private_array_past_a_megabyte() {
-    check(
-        "kernel void k(global int *p) {\n int big[300000]; big[p[0]] = 1; p[1] = big[p[2]]; }",
-        expect!["2: `big` has 1200000 bytes, more than WGSL allows a variable"],
-    );
-}
-
-#[test]
 fn more_local_memory_than_the_device_has() {
     check(
         "kernel void k(global int *p) { local int tile[4097]; tile[p[0]] = 1; p[1] = tile[p[2]]; }",

@@ -1,6 +1,6 @@
 //! Ordinary kernels read much as they would if written by hand. `UPDATE_EXPECT=1` refreshes the text.
 
-use clscope::compiler::wgsl_out::{ArgumentFacts, MemoryFacts};
+use clscope::compiler::wgsl_out::{ArgumentFacts, IntegerFacts, Integers, Magnitude, MemoryFacts};
 use expect_test::{Expect, expect};
 
 use super::*;
@@ -29,15 +29,21 @@ fn buffers_keep_their_types_and_inputs_are_read_only() {
 
             @compute @workgroup_size(64, 1, 1)
             fn saxpy(@builtin(global_invocation_id) global_id: vec3u) {
-              let n = args.n;
+              let n = u32(args.n);
               let a = args.a;
-              let i = i32(global_id.x);
-              if n <= i {
+              let v = global_id.x;
+              if i32(n) <= i32(v) {
                 return;
               }
-              let v = y[i];
-              let v_1 = x[i];
-              y[i] = vec4f(fma(a, v_1.x, v.x), fma(a, v_1.y, v.y), fma(a, v_1.z, v.z), fma(a, v_1.w, v.w));
+              let v_1 = y[v];
+              let v_2 = x[v];
+              let v_3 = fma(a, v_2.x, v_1.x);
+              let v_4 = fma(a, v_2.y, v_1.y);
+              let v_5 = fma(a, v_2.z, v_1.z);
+              let v_6 = fma(a, v_2.w, v_1.w);
+              if v < arrayLength(&y) {
+                y[v] = vec4f(v_3, v_4, v_5, v_6);
+              }
             }
         "#]],
     );
@@ -62,18 +68,20 @@ fn loops_keep_their_counters_and_variables() {
 
             @compute @workgroup_size(64, 1, 1)
             fn rows(@builtin(global_invocation_id) global_id: vec3u) {
-              let row = global_id.x;
-              let end = starts[row + 1u];
-              let i = starts[row];
+              let v = global_id.x;
+              let end = starts[v + 1u];
+              let i = starts[v];
               var sum = 0.0;
               for (var i_1 = i; i_1 < end; i_1++) {
-                let v = values[i_1];
-                if v < 0.0 {
+                let v_1 = values[i_1];
+                if v_1 < 0.0 {
                   break;
                 }
-                sum += v;
+                sum += v_1;
               }
-              sums[row] = sum;
+              if v < arrayLength(&sums) {
+                sums[v] = sum;
+              }
             }
         "#]],
     );
@@ -96,12 +104,21 @@ fn only_stores_to_part_of_a_word_are_atomic() {
             fn copy(@builtin(global_invocation_id) global_id: vec3u) {
               let i = global_id.x;
               let v = in[i];
-              whole[i] = (v & 0xffu) | (((v >> 8u) & 0xffu) << 8u) | (((v >> 16u) & 0xffu) << 16u) | (((v >> 24u) & 0xffu) << 24u);
-              let v_1 = (i & 3u) * 8u;
-              let v_2 = ((in[i] >> 8u) & 0xffu) << v_1;
-              let v_3 = i >> 2u;
-              atomicAnd(&part[v_3], ~(0xffu << v_1) | v_2);
-              atomicOr(&part[v_3], v_2);
+              let v_1 = v & 0xffu;
+              let v_2 = (v >> 8u) & 0xffu;
+              let v_3 = (v >> 16u) & 0xffu;
+              let v_4 = (v >> 24u) & 0xffu;
+              if i < arrayLength(&whole) {
+                whole[i] = v_1 | (v_2 << 8u) | (v_3 << 16u) | (v_4 << 24u);
+              }
+              let v_5 = (in[i] >> 8u) & 0xffu;
+              if i < arrayLength(&part) * 4u {
+                let v_6 = (i & 3u) * 8u;
+                let v_7 = v_5 << v_6;
+                let v_8 = i >> 2u;
+                atomicAnd(&part[v_8], ~(0xffu << v_6) | v_7);
+                atomicOr(&part[v_8], v_7);
+              }
             }
         "#]],
     );
@@ -127,10 +144,79 @@ fn a_wide_index_is_narrowed() {
             fn gather(@builtin(global_invocation_id) global_id: vec3u) {
               let stride = args.stride;
               let i = global_id.x;
-              out[i] = in[i * stride.x + 3u];
+              let v = in[i * stride.x + 3u];
+              if i < arrayLength(&out) {
+                out[i] = v;
+              }
             }
         "#]],
     );
+}
+
+#[test]
+fn size_t_takes_one_word_where_the_launch_is_small() {
+    let source = "kernel void k(global const float *in, global float *out, int width, ulong n) {
+        size_t x = get_global_id(0), y = get_global_id(1);
+        for (size_t i = x; i < n; i += get_global_size(0)) out[y * width + i] = in[i / 3] + (float)x;
+    }";
+    let small = Integers { ids: [Magnitude::Side; 3], arguments: vec![IntegerFacts::of(1001); 4] };
+    expect![[r#"
+        struct Arguments {
+          width: i32,
+          n: vec2u,
+        }
+
+        @group(0) @binding(0) var<storage, read> in: array<f32>;
+        @group(0) @binding(1) var<storage, read_write> out: array<f32>;
+        @group(0) @binding(2) var<uniform> args: Arguments;
+
+        @compute @workgroup_size(64, 1, 1)
+        fn k(
+          @builtin(global_invocation_id) global_id: vec3u,
+          @builtin(num_workgroups) group_count: vec3u,
+        ) {
+          let n = args.n;
+          let width = u32(args.width);
+          let x = global_id.x;
+          let y = global_id.y;
+          var i = x;
+          while i < n.x {
+            let v = in[i / 3u] + f32(i32(x));
+            let v_1 = y * width + i;
+            if v_1 < arrayLength(&out) {
+              out[v_1] = v;
+            }
+            i += group_count.x * 64u;
+          }
+        }
+    "#]]
+    .assert_eq(&translate(source, &Specialization { integers: small, ..plain_launch() }).unwrap().wgsl);
+}
+
+#[test]
+fn a_store_that_cannot_stray_has_no_test() {
+    let source = "kernel void k(global int *out, int n) {
+        local int tile[64];
+        int own[100];
+        for (int i = 0; i < min(n, 100); i++) own[i] = i;
+        tile[get_local_id(0)] = own[n];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *out = tile[n];
+    }";
+    let wgsl = translate(source, &plain_launch()).unwrap().wgsl;
+    assert_eq!(wgsl.matches("if ").count(), wgsl.matches("arrayLength").count(), "{wgsl}");
+}
+
+/// LLVM, which Metal's compiler is built on, turns a test of a float's exponent into `false` under fast math.
+#[test]
+fn tests_for_infinity_and_nan_hide_their_masks() {
+    for test in
+        ["isinf(x)", "isnan(x)", "isfinite(x)", "isnormal(x)", "x != x", "isunordered(x, 1.0f)", "fmin(x, 2.0f)"]
+    {
+        let source = format!("kernel void k(global int *p, float a, float b) {{ float x = a * b; *p = {test}; }}");
+        let wgsl = translate(&source, &plain_launch()).unwrap().wgsl;
+        assert!(wgsl.contains("0x7fffffffu | args.zero") && !wgsl.contains("& 0x7fffffff"), "{wgsl}");
+    }
 }
 
 #[test]
@@ -153,7 +239,7 @@ fn unknown_sizes_are_overrides() {
         @group(0) @binding(1) var<uniform> args: Arguments;
 
         override tile_bytes: u32 = 256;
-        var<workgroup> tile: array<f32, (tile_bytes + 3) / 4>;
+        var<workgroup> tile: array<f32, (tile_bytes + 15) / 16 * 4>;
 
         @compute @workgroup_size(local_size_x, local_size_y, local_size_z)
         fn reverse(
@@ -161,11 +247,18 @@ fn unknown_sizes_are_overrides() {
           @builtin(local_invocation_id) local_id: vec3u,
         ) {
           let v = global_id.x + args.global_offset_x;
-          let v_1 = local_id.x;
-          tile[v_1] = data[v];
+          let v_1 = data[v];
+          let v_2 = local_id.x;
+          let v_3 = (tile_bytes + 15) / 16 * 4;
+          if v_2 < v_3 {
+            tile[v_2] = v_1;
+          }
           workgroupBarrier();
-          let v_2 = local_size_x;
-          data[v] = tile[v_2 - 1u - v_1];
+          let v_4 = local_size_x;
+          let v_5 = tile[v_4 - 1u - v_2];
+          if v < arrayLength(&data) {
+            data[v] = v_5;
+          }
         }
     "#]]
     .assert_eq(&translate(source, &Specialization::default()).unwrap().wgsl);
@@ -208,11 +301,20 @@ fn neighbouring_stores_become_one() {
 
             @compute @workgroup_size(64, 1, 1)
             fn k(@builtin(global_invocation_id) global_id: vec3u) {
-              let i = global_id.x;
-              pairs[i] = vec2f(in[i].y, in[i].x);
-              let v = pixels[i];
-              let v_1 = v >> 8u;
-              pixels[i] = (((v & 0xffu) ^ 1u) & 0xffu) | ((((v_1 & 0xffu) ^ 1u) & 0xffu) << 8u) | (((((v >> 16u) & 0xffu) ^ 1u) & 0xffu) << 16u) | (((((v >> 24u) & 0xffu) ^ 1u) & 0xffu) << 24u);
+              let v = global_id.x;
+              let v_1 = in[v].x;
+              let v_2 = in[v].y;
+              if v < arrayLength(&pairs) {
+                pairs[v] = vec2f(v_2, v_1);
+              }
+              let v_3 = pixels[v];
+              let v_4 = ((v_3 & 0xffu) ^ 1u) & 0xffu;
+              let v_5 = (((v_3 >> 8u) & 0xffu) ^ 1u) & 0xffu;
+              let v_6 = (((v_3 >> 16u) & 0xffu) ^ 1u) & 0xffu;
+              let v_7 = (((v_3 >> 24u) & 0xffu) ^ 1u) & 0xffu;
+              if v * 4u < arrayLength(&pixels) * 4u {
+                pixels[v] = v_4 | (v_5 << 8u) | (v_6 << 16u) | (v_7 << 24u);
+              }
             }
         "#]],
     );

@@ -1,7 +1,7 @@
 //! Loads, stores, copies and atomics. Out of bounds, a load gives zeros and a store does nothing.
 
 use super::machine::Machine;
-use super::memory::{PRIVATE, read_bits, write_bits};
+use super::memory::{PRIVATE, Target, read_bits, write_bits};
 use super::program::{Register, Step};
 use super::strays::Stray;
 use crate::backend::AccessKind;
@@ -56,6 +56,19 @@ impl Machine {
         self.strays.add(span, kind, describe);
     }
 
+    /// The components in bounds of the vectors that reach past their object, each with its index in its vector.
+    fn components_inside(&self, pointer: Register, size: usize, count: usize) -> Vec<(usize, Target)> {
+        let mut inside = Vec::new();
+        for &lane in self.active.iter().take_while(|_| count > 1 && self.targets.len() < self.active.len()) {
+            let start = self.registers.get(pointer, lane);
+            let target = |index: usize, bytes| self.memory.target(start + (index * size) as u64, bytes as u32, lane);
+            if target(0, size * count).is_none() {
+                inside.extend((0..count).filter_map(|index| Some((index, target(index, size)?))));
+            }
+        }
+        inside
+    }
+
     fn clear_results(&self, step: &Step) {
         if self.targets.len() < self.active.len() {
             step.results.iter().for_each(|&result| self.registers.generate(&self.active, result, |_| 0));
@@ -67,6 +80,10 @@ impl Machine {
         let bytes = (size * step.results.len()) as u32;
         self.resolve(step.operands[0], bytes, AccessKind::Read);
         self.clear_results(step);
+        for (index, target) in self.components_inside(step.operands[0], size, step.results.len()) {
+            let bits = read_bits(&self.memory.stores[target.store][target.at..][..size]);
+            self.registers.set(step.results[index], target.lane, bits);
+        }
         for (index, &result) in step.results.iter().enumerate() {
             let row = self.registers.row(result);
             for target in &self.targets {
@@ -91,6 +108,10 @@ impl Machine {
         let mask = if step.operand_type.is_pointer() { self.memory.address_mask } else { u64::MAX };
         let bytes = (size * values.len()) as u32;
         self.resolve(step.operands[0], bytes, AccessKind::Write);
+        for (index, target) in self.components_inside(step.operands[0], size, values.len()) {
+            let place = &mut self.memory.stores[target.store][target.at..][..size];
+            write_bits(place, self.registers.get(values[index], target.lane));
+        }
         for target in &mut self.targets {
             target.changed = false;
             for (index, &value) in values.iter().enumerate() {

@@ -14,6 +14,7 @@ use super::forecast::Load;
 use super::memory::create_buffer;
 use super::pipeline::Pipeline;
 use crate::backend::{CommandId, Failure, MemoryId};
+use crate::compiler::diagnostic::Diagnostic;
 
 /// Room for the uniforms of a thousand dispatches, and four times WebGPU's default limit for one.
 const UNIFORM_BYTES: u64 = 256 << 10;
@@ -45,6 +46,7 @@ pub struct Readbacks {
     /// The timestamps before and after a launch.
     pub times: Option<Staged>,
     pub printf: Option<(Staged, Arc<Pipeline>)>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Readbacks {

@@ -63,19 +63,9 @@ impl<'a> Binder<'a> {
             Resource::Buffer { arguments } => self.buffer(arguments[0]).clone(),
             Resource::Packed { parts } => self.pack(parts)?,
             Resource::Constants { .. } => own(&pipeline.constants),
-            // No pointer of the kernel's own leads into it, so the limit below does not apply.
-            Resource::Printf { .. } => return Ok(Bound::whole(binding, &own(&prepared.printf))),
+            Resource::Printf { .. } => own(&prepared.printf),
+            Resource::Scratch { .. } => own(&prepared.scratch),
         };
-        if let Some(limit) = pipeline.shader.as_ref().and_then(|shader| shader.bindings.max_buffer_bytes)
-            && buffer.size() > limit.into()
-        {
-            let message = format!(
-                "the kernel keeps pointers in memory or in integers, which on WebGPU limits each buffer to {limit} \
-                 bytes, and one has {}; pass smaller buffers, or keep indices in place of pointers",
-                buffer.size()
-            );
-            return Err(Failure::new(FailureKind::Resources, message));
-        }
         Ok(Bound::whole(binding, &buffer))
     }
 
@@ -111,12 +101,11 @@ impl<'a> Binder<'a> {
 
     fn pack(&mut self, parts: &[PackedPart]) -> Result<wgpu::Buffer, Failure> {
         let (starts, size) = wgsl_out::pack(parts, &shader_arguments(self.dispatch, self.memories));
-        let limits = &self.batch.gpu.limits;
-        if size > limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) {
+        if size > self.batch.gpu.largest_binding() {
             let message = format!(
                 "the kernel uses more buffers than the device's {} bindings, and the {size} bytes that would have to \
                  share one are more than a binding holds; pass fewer or smaller buffers",
-                limits.max_storage_buffers_per_shader_stage
+                self.batch.gpu.limits.max_storage_buffers_per_shader_stage
             );
             return Err(Failure::new(FailureKind::Resources, message));
         }
@@ -166,6 +155,7 @@ pub fn shader_arguments<'a>(dispatch: &'a Dispatch, memories: &Memories) -> Vec<
         ArgumentValue::Sampler(bits) => wgsl_out::ArgumentValue::Bytes(bytemuck::bytes_of(bits)),
         ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => wgsl_out::ArgumentValue::Memory {
             offset: range.offset as u32,
+            size: range.size as u32,
             buffer_size: memories.valid(range.memory).buffer.size(),
             image: if let ArgumentValue::Image(_, image) = argument { Some(shape(image)) } else { None },
         },

@@ -70,7 +70,7 @@ impl Flight {
     }
 
     fn output(&self, readbacks: Readbacks, host_time: u64) -> Result<Output, Failure> {
-        let mut output = Output::default();
+        let mut output = Output { diagnostics: readbacks.warnings, ..Output::default() };
         if let Some(data) = &readbacks.data {
             output.data = self.payload(data)?;
         }

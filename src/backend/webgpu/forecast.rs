@@ -9,10 +9,9 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::backend::{ArgumentValue, Dispatch};
+use crate::backend::Dispatch;
 use crate::compiler::Compilation;
 use crate::compiler::analysis::Workload;
-use crate::compiler::kernel::{ArgumentKind, Layout};
 
 /// The most work to have on the GPU at one time, in nanoseconds.
 pub const SLICE_NS: f64 = 250e6;
@@ -140,14 +139,6 @@ impl Record {
 /// A hash of each integer argument's size, to within a factor of four. Any of them may count a loop's turns.
 fn magnitudes(dispatch: &Dispatch) -> u64 {
     let mut hasher = FxHasher::default();
-    for (argument, value) in dispatch.declaration().arguments.iter().zip(&dispatch.arguments) {
-        if let ArgumentKind::Value(Layout { numeric: Some((element, 1)), .. }) = argument.kind
-            && element.is_integer()
-            && let ArgumentValue::Bytes(bytes) = value
-        {
-            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            hasher.write_u32(bits.leading_zeros() / 2);
-        }
-    }
+    dispatch.integer_arguments().flatten().for_each(|bits| hasher.write_u32(bits.leading_zeros() / 2));
     hasher.finish()
 }

@@ -15,18 +15,19 @@ use crate::compiler::wgsl_out::{Grid, GroupBox, split_uniforms};
 
 /// Past this many sets of bind groups the cache starts again.
 const MAX_BIND_GROUPS: usize = 1024;
-/// The most dispatches that one launch is split into. Each covers at least 65,535 work-groups.
+/// The most dispatches that one launch is split into.
 const MAX_DISPATCHES: u64 = 1 << 17;
 /// A launch's start and end.
 const TIMESTAMP_BYTES: u64 = 2 * wgpu::QUERY_SIZE as u64;
 
-/// A pipeline, the size of its printf buffer, and the memory of each argument.
-type Key = (u64, Option<u64>, Vec<Option<MemoryRange>>);
+/// A pipeline, the sizes of its printf and scratch buffers, and the memory of each argument.
+type Key = (u64, [Option<u64>; 2], Vec<Option<MemoryRange>>);
 
 /// What a dispatch needs besides its arguments, all known to be valid.
 pub struct Prepared {
     pub pipeline: Arc<Pipeline>,
     pub printf: Option<wgpu::Buffer>,
+    pub scratch: Option<wgpu::Buffer>,
     pub forecast: Forecast,
 }
 
@@ -44,9 +45,9 @@ pub struct Launcher {
     timer: Option<Timer>,
 }
 
-fn key(dispatch: &Dispatch, Prepared { pipeline, printf, .. }: &Prepared) -> Key {
+fn key(dispatch: &Dispatch, Prepared { pipeline, printf, scratch, .. }: &Prepared) -> Key {
     let memories = dispatch.arguments.iter().map(|argument| argument.memory_range().copied());
-    (pipeline.id, printf.as_ref().map(wgpu::Buffer::size), memories.collect())
+    (pipeline.id, [printf, scratch].map(|buffer| buffer.as_ref().map(wgpu::Buffer::size)), memories.collect())
 }
 
 impl Launcher {
@@ -94,7 +95,7 @@ impl Launcher {
         }
         let is_timed = dispatch.timed && batch.gpu.has_timestamps;
         let timer = is_timed.then(|| &*self.timer.get_or_insert_with(|| Timer::new(&batch.gpu.device)));
-        let mut tiles = groups.tiles(max_groups).peekable();
+        let mut tiles = groups.tiles(max_groups).flat_map(|tile| tile.runs(pipeline.groups_at_once())).peekable();
         while let Some(tile) = tiles.next() {
             let uniforms = uniforms(dispatch, pipeline, memories, tile.first);
             let offset = (!uniforms.is_empty()).then(|| batch.push_uniforms(&uniforms));
@@ -111,7 +112,13 @@ impl Launcher {
             .iter()
             .filter_map(ArgumentValue::memory_range)
             .for_each(|range| batch.mark_used(range.memory));
-        Ok(Readbacks { is_timed: dispatch.timed, times: timer.map(|timer| timer.read(batch)), ..Readbacks::default() })
+        let warnings = pipeline.shader.as_ref().map(|shader| shader.warnings.clone()).unwrap_or_default();
+        Ok(Readbacks {
+            warnings,
+            is_timed: dispatch.timed,
+            times: timer.map(|timer| timer.read(batch)),
+            ..Readbacks::default()
+        })
     }
 
     fn bindings(
@@ -139,7 +146,10 @@ impl Launcher {
 fn check_size(dispatch: &Dispatch, pipeline: &Pipeline, max_groups: u32) -> Result<(), Failure> {
     let groups = dispatch.range.groups();
     let count = groups.iter().map(|groups| groups.div_ceil(max_groups.into())).product::<u64>();
-    let refusal = if count > MAX_DISPATCHES {
+    let count = count.max(groups.iter().product::<u64>().div_ceil(pipeline.groups_at_once()));
+    let refusal = if groups.iter().any(|&count| count > u32::MAX.into()) {
+        format!("WebGPU counts work-groups in 32 bits, too few for {groups:?}; spread them over more dimensions")
+    } else if count > MAX_DISPATCHES {
         format!("the launch needs {count} dispatches, and the limit is {MAX_DISPATCHES}; make it smaller")
     } else if count > 1 && !pipeline.is_split {
         format!(
@@ -157,7 +167,7 @@ fn uniforms(dispatch: &Dispatch, pipeline: &Pipeline, memories: &Memories, first
     let groups = range.groups().map(|groups| groups as u32);
     match &pipeline.shader {
         Some(shader) => {
-            let grid = Grid { dimensions: range.dimensions, offset: range.offset.map(|offset| offset as u32), groups };
+            let grid = Grid { dimensions: range.dimensions, offset: range.offset, groups };
             shader.bindings.uniforms(&grid, first, &shader_arguments(dispatch, memories))
         }
         None if pipeline.is_split => split_uniforms(first, groups, range.local),

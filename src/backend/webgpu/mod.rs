@@ -18,8 +18,10 @@ mod launch;
 mod memory;
 mod objects;
 mod pipeline;
+mod pool;
 mod printf;
 mod slices;
+mod specialize;
 mod transfer;
 
 use std::collections::VecDeque;
@@ -33,7 +35,7 @@ use self::forecast::{Forecaster, SLICE_NS};
 use self::launch::{Launcher, Prepared};
 use self::memory::Memories;
 use self::pipeline::Pipelines;
-use self::printf::PrintfBuffers;
+use self::pool::Pool;
 use self::slices::Sliced;
 use self::transfer::Transfers;
 use super::{
@@ -58,7 +60,8 @@ pub struct WebGpu {
     pipelines: Pipelines,
     clock: Clock,
     forecaster: Forecaster,
-    printf_buffers: PrintfBuffers,
+    printf_buffers: Pool,
+    scratch_buffers: Pool,
     launcher: Launcher,
     transfers: Transfers,
     queued: VecDeque<(CommandId, Result<Command, Failure>)>,
@@ -78,6 +81,13 @@ struct Gpu {
     uniforms: wgpu::Buffer,
 }
 
+impl Gpu {
+    /// The most bytes that a storage buffer can have, as a multiple of 16.
+    fn largest_binding(&self) -> u64 {
+        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size) / 16 * 16
+    }
+}
+
 /// The batch that is being recorded.
 struct Open {
     batch: Batch,
@@ -86,9 +96,9 @@ struct Open {
 }
 
 impl WebGpu {
-    /// `sub_group_size` is the size of the device's own sub-groups, if they are always that many consecutive
-    /// invocations. Otherwise kernels get sub-groups made of local memory.
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, sub_group_size: Option<u32>, interop: Interop) -> Self {
+    /// `sub_group_sizes` are the smallest and the largest of the device's own sub-groups, if those are runs of
+    /// consecutive invocations. Otherwise kernels get sub-groups made of local memory.
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, sub_group_sizes: Option<[u32; 2]>, interop: Interop) -> Self {
         let signal = Signal::watching(&device);
         let uniforms = batch::uniform_buffer(&device);
         let has_timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
@@ -96,10 +106,11 @@ impl WebGpu {
         Self {
             interop,
             memories: Memories::default(),
-            pipelines: Pipelines::new(sub_group_size),
+            pipelines: Pipelines::new(sub_group_sizes),
             clock: || 0,
             forecaster: Forecaster::default(),
-            printf_buffers: PrintfBuffers::default(),
+            printf_buffers: Pool::new("the kernel's printf buffer"),
+            scratch_buffers: Pool::new("the kernel's large private variables"),
             launcher: Launcher::default(),
             transfers: Transfers::default(),
             queued: VecDeque::new(),
@@ -117,12 +128,19 @@ impl WebGpu {
         ready!(self.memories.poll_used_by(command, context))?;
         let Command::Dispatch(dispatch) = command else { return Poll::Ready(Ok(None)) };
         let forecast = self.forecaster.forecast(dispatch);
-        let pipeline = ready!(self.pipelines.poll(&self.gpu, dispatch, forecast.is_divisible, context))?;
+        let pipeline =
+            ready!(self.pipelines.poll(&self.gpu, &self.memories, dispatch, forecast.is_divisible, context))?;
         let printf = match pipeline.prints {
-            true => Some(ready!(self.printf_buffers.poll(&self.gpu, forecast.printf_bytes, context))?),
+            true => {
+                Some(ready!(self.printf_buffers.poll(&self.gpu, printf::buffer_bytes(forecast.printf_bytes), context))?)
+            }
             false => None,
         };
-        Poll::Ready(Ok(Some(Prepared { pipeline, printf, forecast })))
+        let scratch = match pipeline.scratch {
+            Some(scratch) => Some(ready!(self.scratch_buffers.poll(&self.gpu, scratch.bytes_for(dispatch), context))?),
+            None => None,
+        };
+        Poll::Ready(Ok(Some(Prepared { pipeline, printf, scratch, forecast })))
     }
 
     fn record(
@@ -301,7 +319,13 @@ impl Backend for WebGpu {
 
     fn refusal(&mut self, dispatch: &Dispatch) -> Option<Failure> {
         let (waker, forecast) = (Waker::from(self.gpu.signal.clone()), self.forecaster.forecast(dispatch));
-        match self.pipelines.poll(&self.gpu, dispatch, forecast.is_divisible, &mut Context::from_waker(&waker)) {
+        match self.pipelines.poll(
+            &self.gpu,
+            &self.memories,
+            dispatch,
+            forecast.is_divisible,
+            &mut Context::from_waker(&waker),
+        ) {
             Poll::Ready(Err(failure)) if failure.kind == FailureKind::Unsupported => Some(failure),
             _ => None,
         }

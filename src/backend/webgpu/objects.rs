@@ -1,6 +1,9 @@
 //! Makes wgpu's pipelines and bind groups from short descriptions.
 
+use std::borrow::Cow;
 use std::num::NonZeroU64;
+
+use crate::compiler::wgsl_out::SUB_GROUP_DIRECTIVES;
 
 /// A buffer binding that a shader declares.
 #[derive(Clone, Copy)]
@@ -37,14 +40,17 @@ pub struct PipelineObjects {
     pub layouts: Vec<wgpu::BindGroupLayout>,
 }
 
-pub fn create_pipeline(
+pub fn create_pipeline<'a>(
     device: &wgpu::Device,
-    wgsl: &str,
+    wgsl: &'a str,
     entry_point: &str,
     slots: &[Slot],
     constants: &[(&str, f64)],
 ) -> PipelineObjects {
-    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    // naga has sub-groups without these directives, and refuses them. Spaces keep the positions of its errors.
+    let refused = if cfg!(target_arch = "wasm32") { &[][..] } else { &SUB_GROUP_DIRECTIVES };
+    let blank = |text: Cow<'a, str>, directive: &&str| text.replacen(directive, &" ".repeat(directive.len()), 1).into();
+    let source = wgpu::ShaderSource::Wgsl(refused.iter().fold(wgsl.into(), blank));
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let groups = slots.iter().map(|slot| slot.group + 1).max().unwrap_or(0);
     let layouts: Vec<_> = (0..groups).map(|group| create_layout(device, slots, group)).collect();

@@ -8,21 +8,24 @@ use wgpu::BufferBindingType;
 
 use super::Gpu;
 use super::checked::{Checked, Scope};
-use super::memory::create_buffer;
+use super::memory::{Memories, create_buffer};
 use super::objects::{PipelineObjects, Slot, create_pipeline};
-use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind};
+use super::specialize::{integer_facts, layout_facts};
+use crate::backend::{Dispatch, Failure, FailureKind};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::kernel::{Argument, ArgumentKind};
 use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::{
-    ArgumentFacts, BindingAccess, Capabilities, Entry, MemoryFacts, Resource, Shader, Specialization, split_wgsl,
+    BindingAccess, Capabilities, Entry, Integers, Resource, Shader, Specialization, SubGroupSupport, split_wgsl,
     translate,
 };
 use crate::compiler::{Compilation, Language};
 
 /// Past this many pipelines the cache starts again, which only a sweep over hundreds of local sizes would cause.
 const MAX_PIPELINES: usize = 512;
+/// A launch whose large private variables need more than this runs in several dispatches.
+const SCRATCH_BYTES: u64 = 256 << 20;
 
 pub struct Pipeline {
     /// Never reused.
@@ -36,6 +39,42 @@ pub struct Pipeline {
     /// Whether a dispatch can start at any work-group.
     pub is_split: bool,
     pub prints: bool,
+    pub scratch: Option<Scratch>,
+}
+
+/// The private variables that live in a buffer.
+#[derive(Clone, Copy)]
+pub struct Scratch {
+    group_bytes: u64,
+    groups_at_once: u64,
+}
+
+impl Scratch {
+    fn of(shader: &Shader, gpu: &Gpu, dispatch: &Dispatch) -> Result<Option<Self>, Failure> {
+        let bytes = |entry: &Entry| if let Resource::Scratch { bytes } = entry.resource { Some(bytes) } else { None };
+        let Some(bytes) = shader.bindings.entries.iter().find_map(bytes) else { return Ok(None) };
+        let (items, limit) = (dispatch.range.group_size(), gpu.largest_binding());
+        let group_bytes = u64::from(bytes) * u64::from(items);
+        if group_bytes > limit {
+            let message = format!(
+                "{items} work-items with {bytes} bytes of private variables each do not fit the device's largest buffer, of {limit} bytes"
+            );
+            let error = Diagnostic::error(dispatch.declaration().span, message).with_hint("use a smaller local size");
+            return Err(Failure::at(FailureKind::Unsupported, error));
+        }
+        Ok(Some(Self { group_bytes, groups_at_once: (SCRATCH_BYTES.min(limit) / group_bytes).max(1) }))
+    }
+
+    pub fn bytes_for(self, dispatch: &Dispatch) -> u64 {
+        self.group_bytes * self.groups_at_once.min(dispatch.range.groups().iter().product())
+    }
+}
+
+impl Pipeline {
+    /// The most work-groups that one dispatch may have in all.
+    pub fn groups_at_once(&self) -> u64 {
+        self.scratch.map_or(u64::MAX, |scratch| scratch.groups_at_once)
+    }
 }
 
 /// On the web wgpu leaves a dropped buffer to JavaScript's collector, which does not see GPU memory.
@@ -54,32 +93,42 @@ struct Key {
     sub_group_size: u32,
 }
 
+struct Cached {
+    compilation: Weak<Compilation>,
+    /// What holds of all its launches so far. A launch with larger integers replaces it by a more general one.
+    integers: Integers,
+    pipeline: Checked<Arc<Pipeline>>,
+}
+
 pub struct Pipelines {
-    native_sub_group_size: Option<u32>,
-    cache: FxHashMap<Key, (Weak<Compilation>, Checked<Arc<Pipeline>>)>,
+    sub_group_sizes: Option<[u32; 2]>,
+    cache: FxHashMap<Key, Cached>,
     last_id: u64,
 }
 
 impl Pipelines {
-    pub fn new(native_sub_group_size: Option<u32>) -> Self {
-        Self { native_sub_group_size, cache: FxHashMap::default(), last_id: 0 }
+    pub fn new(sub_group_sizes: Option<[u32; 2]>) -> Self {
+        Self { sub_group_sizes, cache: FxHashMap::default(), last_id: 0 }
     }
 
     /// The dispatch's pipeline, once WebGPU has accepted it. `is_divisible` asks for one that can run in slices.
     pub fn poll(
         &mut self,
         gpu: &Gpu,
+        memories: &Memories,
         dispatch: &Dispatch,
         is_divisible: bool,
         context: &mut Context,
     ) -> Poll<Result<Arc<Pipeline>, Failure>> {
-        let max_groups = u64::from(gpu.limits.max_compute_workgroups_per_dimension);
-        let split = is_divisible || dispatch.range.groups().iter().any(|&count| count > max_groups);
-        match self.poll_variant(gpu, dispatch, split, context) {
+        let (groups, max_groups) = (dispatch.range.groups(), gpu.limits.max_compute_workgroups_per_dimension);
+        let split = is_divisible || groups.iter().any(|&count| count > max_groups.into());
+        let mut poll = |split| {
+            self.poll_variant(gpu, dispatch, Specialization { split, ..layout_facts(dispatch, memories) }, context)
+        };
+        match poll(split) {
             // The text as written may still run, and otherwise has its errors in the right places.
-            Poll::Ready(Err(_)) if split && dispatch.compilation.language == Language::Wgsl => {
-                self.poll_variant(gpu, dispatch, false, context)
-            }
+            Poll::Ready(Err(_)) if split && dispatch.compilation.language == Language::Wgsl => poll(false),
+            Poll::Ready(Ok(pipeline)) if !split && pipeline.groups_at_once() < groups.iter().product() => poll(true),
             outcome => outcome,
         }
     }
@@ -88,41 +137,51 @@ impl Pipelines {
         &mut self,
         gpu: &Gpu,
         dispatch: &Dispatch,
-        split: bool,
+        specialization: Specialization,
         context: &mut Context,
     ) -> Poll<Result<Arc<Pipeline>, Failure>> {
-        let key = Key {
-            compilation: Arc::as_ptr(&dispatch.compilation).addr(),
-            kernel: dispatch.kernel,
-            specialization: Specialization { split, ..specialize(dispatch) },
-            sub_group_size: dispatch.sub_group_size,
-        };
-        if let Some((_, pipeline)) = self.cache.get_mut(&key) {
-            let outcome = pipeline.poll(context).map_ok(Arc::clone);
-            if matches!(&outcome, Poll::Ready(Err(failure)) if failure.kind == FailureKind::OutOfMemory) {
-                // There may be room by the next launch.
-                self.cache.remove(&key);
+        let compilation = Arc::as_ptr(&dispatch.compilation).addr();
+        let key = Key { compilation, kernel: dispatch.kernel, specialization, sub_group_size: dispatch.sub_group_size };
+        let mut integers = integer_facts(dispatch);
+        if let Some(cached) = self.cache.get_mut(&key) {
+            integers = integers.common(&cached.integers);
+            if integers == cached.integers {
+                let outcome = cached.pipeline.poll(context).map_ok(Arc::clone);
+                if matches!(&outcome, Poll::Ready(Err(failure)) if failure.kind == FailureKind::OutOfMemory) {
+                    // There may be room by the next launch.
+                    self.cache.remove(&key);
+                }
+                return outcome;
             }
-            return outcome;
         }
+        let (earlier, layout) = (self.cache.remove(&key).map(|cached| cached.pipeline), key.specialization.clone());
         let is_full = self.cache.len() >= MAX_PIPELINES;
-        self.cache.retain(|_, (compilation, _)| !is_full && compilation.strong_count() > 0);
+        self.cache.retain(|_, cached| !is_full && cached.compilation.strong_count() > 0);
+        let specialization = Specialization { integers, ..layout.clone() };
         let pipeline =
-            self.create(gpu, dispatch, &key.specialization).unwrap_or_else(|error| Checked::known(Err(error)));
-        self.cache.insert(key, (Arc::downgrade(&dispatch.compilation), pipeline));
-        self.poll_variant(gpu, dispatch, split, context)
+            self.create(gpu, dispatch, &specialization, earlier).unwrap_or_else(|error| Checked::known(Err(error)));
+        let (compilation, integers) = (Arc::downgrade(&dispatch.compilation), specialization.integers);
+        self.cache.insert(key, Cached { compilation, integers, pipeline });
+        self.poll_variant(gpu, dispatch, layout, context)
     }
 
+    /// Larger integers often leave the shader as it was, and then the `earlier` pipeline still serves.
     fn create(
         &mut self,
         gpu: &Gpu,
         dispatch: &Dispatch,
         specialization: &Specialization,
+        earlier: Option<Checked<Arc<Pipeline>>>,
     ) -> Result<Checked<Arc<Pipeline>>, Failure> {
         let shader = match dispatch.compilation.language {
             Language::Wgsl => None,
             Language::OpenCl => Some(self.translate(gpu, dispatch, specialization)?),
         };
+        if let Some(earlier) = earlier.filter(|earlier| earlier.get().is_some_and(|pipeline| pipeline.shader == shader))
+        {
+            return Ok(earlier);
+        }
+        let scratch = shader.as_ref().map(|shader| Scratch::of(shader, gpu, dispatch)).transpose()?.flatten();
         let kernel = dispatch.declaration();
         let mut slots = match &shader {
             Some(shader) => shader.bindings.entries.iter().map(slot_of_entry).collect(),
@@ -155,6 +214,7 @@ impl Pipelines {
             constants: None,
             is_split: specialization.split,
             prints: false,
+            scratch,
         };
         create_own_buffers(gpu, &mut pipeline);
         let verdict = scope.close("the kernel's shader");
@@ -170,40 +230,12 @@ impl Pipelines {
     fn translate(&self, gpu: &Gpu, dispatch: &Dispatch, specialization: &Specialization) -> Result<Shader, Failure> {
         let capabilities = Capabilities {
             sub_group_size: dispatch.sub_group_size,
-            native_sub_groups: self.native_sub_group_size == Some(dispatch.sub_group_size),
+            sub_groups: SubGroupSupport::of(dispatch.sub_group_size, self.sub_group_sizes),
             storage_buffers: gpu.limits.max_storage_buffers_per_shader_stage,
             local_memory: gpu.limits.max_compute_workgroup_storage_size,
         };
         translate(dispatch.module(), dispatch.kernel, specialization, &capabilities)
             .map_err(|diagnostic| Failure::at(FailureKind::Unsupported, diagnostic))
-    }
-}
-
-fn specialize(dispatch: &Dispatch) -> Specialization {
-    if dispatch.compilation.language == Language::Wgsl {
-        return Specialization::default();
-    }
-    let arguments = &dispatch.arguments;
-    let facts = arguments.iter().enumerate().map(|(index, argument)| match argument {
-        ArgumentValue::Null => ArgumentFacts::Null,
-        ArgumentValue::Local(bytes) => ArgumentFacts::Local(*bytes),
-        ArgumentValue::Bytes(_) | ArgumentValue::Sampler(_) => ArgumentFacts::Unknown,
-        ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => ArgumentFacts::Memory(MemoryFacts {
-            shares_with: arguments[..index]
-                .iter()
-                .position(|earlier| earlier.memory_range().is_some_and(|earlier| earlier.memory == range.memory)),
-            has_offset: range.offset != 0,
-            format: match argument {
-                ArgumentValue::Image(_, image) => Some([image.channel_order, image.channel_type, image.pixel_bytes]),
-                _ => None,
-            },
-        }),
-    });
-    Specialization {
-        local_size: Some(dispatch.range.local),
-        arguments: facts.collect(),
-        zero_offset: dispatch.range.offset == [0; 3],
-        ..Specialization::default()
     }
 }
 

@@ -1,12 +1,5 @@
 //! The buffers that kernels print into. All launches share them, and each launch clears only the counter.
 
-use std::task::{Context, Poll};
-
-use rustc_hash::FxHashMap;
-
-use super::Gpu;
-use super::checked::{Checked, Scope};
-use super::memory::create_buffer;
 use super::pipeline::Pipeline;
 use crate::backend::{Failure, FailureKind};
 use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
@@ -17,27 +10,10 @@ pub const COUNTER_BYTES: u64 = 4;
 pub const MAX_RECORD_BYTES: u64 = MAX_PRINTF_BUFFER_BYTES as u64 - COUNTER_BYTES;
 /// This much of a buffer is read back unasked. A launch that may write more waits to see its counter.
 pub const HEAD_BYTES: u64 = 64 << 10;
-const LEAST_BYTES: u64 = 1 << 20;
 
-/// One buffer for each power of two that has been needed.
-#[derive(Default)]
-pub struct PrintfBuffers(FxHashMap<u64, Checked<wgpu::Buffer>>);
-
-impl PrintfBuffers {
-    /// A valid buffer with room for `record_bytes`, or else the largest.
-    pub fn poll(&mut self, gpu: &Gpu, record_bytes: u64, context: &mut Context) -> Poll<Result<wgpu::Buffer, Failure>> {
-        let size = (record_bytes.min(MAX_RECORD_BYTES) + COUNTER_BYTES).next_power_of_two().max(LEAST_BYTES);
-        let buffer = self.0.entry(size).or_insert_with(|| {
-            let scope = Scope::open(&gpu.device);
-            Checked::new(create_buffer(&gpu.device, size), scope.close("the kernel's printf buffer"))
-        });
-        let outcome = buffer.poll(context).map_ok(Clone::clone);
-        if matches!(outcome, Poll::Ready(Err(_))) {
-            // There may be room by the next launch.
-            self.0.remove(&size);
-        }
-        outcome
-    }
+/// The size of a buffer with room for `record_bytes`, or else of the largest.
+pub fn buffer_bytes(record_bytes: u64) -> u64 {
+    record_bytes.min(MAX_RECORD_BYTES) + COUNTER_BYTES
 }
 
 /// How much of a buffer that starts with `head` is in use.

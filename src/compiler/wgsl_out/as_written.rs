@@ -15,7 +15,6 @@ pub fn shader(file: &SourceFile, module: &Module, kernel: usize) -> Shader {
         workgroup_size: kernel.required_work_group_size.unwrap_or([1; 3]),
         workgroup_bytes: kernel.local_variables.iter().map(|&id| module.global(id).size.next_multiple_of(16)).sum(),
         features: features.into_iter().filter(|(name, _)| enables(name)).map(|(_, feature)| feature).collect(),
-        max_buffer_bytes: None,
         overrides: Vec::new(),
         entries: kernel.arguments.iter().enumerate().filter_map(entry).collect(),
     };
@@ -26,7 +25,14 @@ pub fn shader(file: &SourceFile, module: &Module, kernel: usize) -> Shader {
         Span { start, end, ..Span::NONE }
     });
     let (wgsl, entry_point) = (file.text.to_string(), kernel.name.clone());
-    Shader { wgsl, entry_point, bindings, line_spans: line_spans.collect(), printf_calls: Vec::new() }
+    Shader {
+        wgsl,
+        entry_point,
+        bindings,
+        line_spans: line_spans.collect(),
+        printf_calls: Vec::new(),
+        warnings: Vec::new(),
+    }
 }
 
 fn entry((index, argument): (usize, &Argument)) -> Option<Entry> {

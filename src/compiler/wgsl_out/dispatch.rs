@@ -9,7 +9,7 @@ const PACKED_ALIGNMENT: u64 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     pub dimensions: u32,
-    pub offset: [u32; 3],
+    pub offset: [u64; 3],
     pub groups: [u32; 3],
 }
 
@@ -17,8 +17,8 @@ pub struct Grid {
 pub enum ArgumentValue<'a> {
     /// A by-value argument, or a sampler's `CLK_*` bits.
     Bytes(&'a [u8]),
-    /// A buffer or image that starts `offset` bytes into a GPU buffer of `buffer_size` bytes.
-    Memory { offset: u32, buffer_size: u64, image: Option<ImageShape> },
+    /// A buffer or image of `size` bytes that starts `offset` bytes into a GPU buffer of `buffer_size` bytes.
+    Memory { offset: u32, size: u32, buffer_size: u64, image: Option<ImageShape> },
     /// A `local` argument or a null pointer.
     None,
 }
@@ -85,6 +85,16 @@ impl GroupBox {
         None
     }
 
+    /// Its parts in order, none with more than `most` groups in all.
+    pub fn runs(self, most: u64) -> impl Iterator<Item = Self> {
+        let run = move |first| Self::leading(first, self.groups, most);
+        let runs = std::iter::successors(Some(run([0; 3])), move |last| last.following(self.groups).map(run));
+        runs.map(move |run| Self {
+            first: [0, 1, 2].map(|dimension| self.first[dimension] + run.first[dimension]),
+            ..run
+        })
+    }
+
     /// Its parts, none with more than `max_groups` groups in a dimension.
     pub fn tiles(self, max_groups: u32) -> impl Iterator<Item = Self> {
         let starts = move |dimension: usize| (0..self.groups[dimension]).step_by(max_groups.max(1) as usize);
@@ -141,12 +151,17 @@ impl Bindings {
                 Some(ArgumentValue::Memory { offset, .. }) => *offset,
                 _ => 0,
             },
+            UniformValue::BufferSize { argument } => match arguments.get(argument) {
+                Some(ArgumentValue::Memory { size, .. }) => *size,
+                _ => 0,
+            },
             UniformValue::PartStart { argument } => self.part_start(argument, arguments) as u32,
             UniformValue::Image { argument, property } => match arguments.get(argument) {
                 Some(ArgumentValue::Memory { image: Some(shape), .. }) => shape.field(property),
                 _ => 0,
             },
-            UniformValue::GlobalOffset { dimension } => grid.offset[usize::from(dimension)],
+            UniformValue::GlobalOffset { dimension } => grid.offset[usize::from(dimension)] as u32,
+            UniformValue::GlobalOffsetHigh { dimension } => (grid.offset[usize::from(dimension)] >> 32) as u32,
             UniformValue::GroupCount { dimension } => grid.groups[usize::from(dimension)],
             UniformValue::GroupOffset { dimension } => first[usize::from(dimension)],
             UniformValue::WorkDimensions => grid.dimensions,

@@ -11,6 +11,9 @@ use crate::compiler::ir::{Builder, Op, Type, Value, Values};
 /// Blank lines separate the functions, and each comes after those that it calls.
 const SOURCE: &str = include_str!("helpers.wgsl");
 
+/// Stands in a helper's text for the uniform that is always zero.
+pub const HIDDEN_ZERO: &str = "HIDDEN_ZERO";
+
 /// The name and text of each helper.
 pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
     SOURCE.split("\n\n").filter_map(|text| Some((text.strip_prefix("fn ")?.split_once('(')?.0, text.trim_end())))

@@ -1,6 +1,10 @@
+fn magnitude_bits(x: f32) -> u32 {
+  // A shader's compiler may assume that no float is infinite or NaN, so it must not see what this mask tests.
+  return bitcast<u32>(x) & (0x7fffffffu | HIDDEN_ZERO);
+}
+
 fn is_nan(x: f32) -> bool {
-  // On the bits, because a shader's compiler may assume that `x != x` is false.
-  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+  return magnitude_bits(x) > 0x7f800000u;
 }
 
 fn min_number(a: f32, b: f32) -> f32 {
@@ -26,7 +30,7 @@ fn half_to_float(bits: u32) -> f32 {
 }
 
 fn float_to_half(x: f32) -> u32 {
-  let magnitude = bitcast<u32>(x) & 0x7fffffffu;
+  let magnitude = magnitude_bits(x);
   var bits = min((magnitude - 0x38000000u + 0xfffu + ((magnitude >> 13u) & 1u)) >> 13u, 0x7c00u);
   if magnitude < 0x38800000u {
     bits = u32(round(abs(x) * 0x1p24f));

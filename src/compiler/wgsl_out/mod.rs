@@ -1,12 +1,13 @@
 //! Translates one kernel to WGSL.
 //!
 //! Each step of `lower_and_write` removes from the IR something that WGSL lacks, until the writer can print what is left.
-//! Tint, the compiler in Chromium and Dawn, is the strictest judge of WGSL, so its rules are the ones followed.
+//! The module's pointers must have 64 bits. Tint, the compiler in Chromium and Dawn, is the strictest judge of WGSL, so its rules are the ones followed.
 
 mod as_written;
 mod constant_arguments;
 mod dispatch;
 mod helpers;
+mod integers;
 mod memory;
 mod nesting;
 mod objects;
@@ -94,17 +95,21 @@ fn lower_and_write(
     let mut module = optimized(module, kernel, local_size)?;
     let mut objects = Objects::default();
 
+    let warnings = Vec::from_iter(sub_groups::emulation_warning(&module, capabilities));
     emulate_collectives(&mut module, &mut objects, local_size, capabilities);
-    sub_groups::lower(&mut module, capabilities.sub_group_size)?;
+    sub_groups::lower(&mut module, capabilities)?;
     builtins::soften_doubles(&mut module)?;
     objects::bind_arguments(&mut module, &mut objects, specialization)?;
-    work_items::lower(&mut module, &mut objects, specialization)?;
     let printf_calls = printf::lower(&mut module, &mut objects, reader)?;
     constant_arguments::propagate(&mut module, facts);
 
     objects::hoist_variables(&mut module, &mut objects)?;
-    orders::refuse_observable(&module)?;
-    let memory = memory::lower(&mut module, &mut objects, capabilities)?;
+    orders::refuse_observable(&module, &objects, specialization)?;
+    memory::guard_writes(&mut module, &mut objects, specialization)?;
+    integers::narrow(&mut module, &objects, &specialization.integers, local_size);
+    work_items::lower(&mut module, &mut objects, specialization)?;
+    objects::share_buffers(&mut module, &mut objects, specialization);
+    let representations = memory::lower(&mut module, &mut objects, capabilities)?;
     scalars::lower(&mut module)?;
     passes::clean_up_module(&mut module, facts);
     if reader == Reader::Driver && passes::unroll_partly(&mut module) {
@@ -117,13 +122,13 @@ fn lower_and_write(
     define_undefined_values(&mut module, facts);
     module.functions.iter_mut().for_each(nesting::reshape);
 
-    let shader = writer::write(&module, &objects, &memory, local_size)?;
+    let shader = writer::write(&module, &objects, &representations, local_size)?;
     if shader.bindings.workgroup_bytes > capabilities.local_memory {
         let (needed, limit) = (shader.bindings.workgroup_bytes, capabilities.local_memory);
         let message = format!("this kernel needs {needed} bytes of local memory, and the device has {limit}");
         return Err(Diagnostic::error(module.kernels[0].span, message));
     }
-    Ok(Shader { printf_calls, ..shader })
+    Ok(Shader { printf_calls, warnings, ..shader })
 }
 
 /// The kernel alone, with the built-ins that it calls, and with every function that takes a pointer inlined.
@@ -158,7 +163,7 @@ fn emulate_collectives(
 ) {
     let first_added = module.globals.len();
     let invocations = local_size.map_or(1, |size| size.into_iter().fold(1, u32::saturating_mul));
-    passes::emulate_collectives(module, invocations, capabilities.native_sub_groups);
+    passes::emulate_collectives(module, invocations, capabilities.sub_groups != SubGroupSupport::Emulated);
     if local_size.is_none() {
         for (id, global) in (0..).map(GlobalId).zip(&mut module.globals).skip(first_added) {
             objects.set_origin(id, Origin::PerInvocation(std::mem::take(&mut global.size)));

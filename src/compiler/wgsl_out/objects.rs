@@ -1,7 +1,7 @@
 //! Makes every piece of memory a global: the kernel's arguments, the uniforms and the functions' variables.
 //!
 //! Afterwards the kernel has no parameters, and a table beside the module says where each global comes from. Arguments
-//! that share a GPU buffer are one global.
+//! that share a GPU buffer become one global later, once their writes have been guarded.
 
 use rustc_hash::FxHashMap;
 
@@ -22,6 +22,8 @@ pub enum Origin {
     Declared,
     /// A function's variable.
     Variable,
+    /// The variables that are too large for WGSL's private address space, in a buffer with a copy for each work-item.
+    Scratch,
     Uniform(UniformValue),
     /// The GPU buffer of these arguments.
     Buffer(Vec<usize>),
@@ -37,7 +39,7 @@ pub enum Origin {
 }
 
 /// Where each global of a module comes from.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Objects {
     origins: FxHashMap<GlobalId, Origin>,
     /// Those that the source declares with signed elements, which only makes the shader easier to read.
@@ -79,21 +81,13 @@ impl Objects {
         let address = builder.global_address(id, AddressSpace::Constant);
         builder.load(address, Type::I32, 1, WORD_ACCESS)[0]
     }
+}
 
-    /// `base` plus an offset in bytes from the uniforms.
-    pub fn offset_by(
-        &mut self,
-        globals: &mut Vec<Global>,
-        builder: &mut Builder,
-        base: Value,
-        name: &str,
-        offset: UniformValue,
-    ) -> Value {
-        let bytes = self.uniform(globals, builder, name, offset);
-        // Dividing and scaling again tells the analysis of pointers that the offset is aligned.
-        let blocks = builder.binary_constant(BinaryOp::LShr, bytes, OFFSET_ALIGNMENT.ilog2().into());
-        builder.offset(base, blocks, OFFSET_ALIGNMENT)
-    }
+/// `base` plus an offset in bytes that is a multiple of [`OFFSET_ALIGNMENT`].
+pub fn aligned_offset(builder: &mut Builder, base: Value, bytes: Value) -> Value {
+    // Dividing and scaling again tells the analysis of pointers that the offset is aligned.
+    let blocks = builder.binary_constant(BinaryOp::LShr, bytes, OFFSET_ALIGNMENT.ilog2().into());
+    builder.offset(base, blocks, OFFSET_ALIGNMENT)
 }
 
 /// A global with no initialiser. Its size is 0 where only the launch knows it.
@@ -145,6 +139,34 @@ pub fn bind_arguments(
     Ok(())
 }
 
+/// Makes one global of the arguments that live in one GPU buffer, each at its offset.
+pub fn share_buffers(module: &mut Module, objects: &mut Objects, specialization: &Specialization) {
+    let first_sharer = |argument: usize| specialization.memory(argument).shares_with.unwrap_or(argument);
+    let mut shared = FxHashMap::default();
+    // By the global of each argument: the argument, and the global of its GPU buffer.
+    let mut places = FxHashMap::default();
+    for id in (0..module.globals.len() as u32).map(GlobalId) {
+        let Origin::Buffer(arguments) = objects.origin(id) else { continue };
+        let (argument, first) = (arguments[0], first_sharer(arguments[0]));
+        places.insert(id, (argument, *shared.entry(first).or_insert(id)));
+        let sharers = (0..module.kernels[0].arguments.len()).filter(|&other| first_sharer(other) == first);
+        objects.set_origin(id, Origin::Buffer(sharers.collect()));
+    }
+    for function in &mut module.functions {
+        substitute(function, Type::I64, |builder, value| {
+            let Definition::Global(own) = builder.function.definition(value) else { return None };
+            let &(argument, buffer) = places.get(&own)?;
+            let base = builder.function.intern(builder.ty(value), Definition::Global(buffer));
+            if !specialization.memory(argument).has_offset {
+                return Some(base);
+            }
+            let name = format!("{}_offset", module.globals[own.index()].name);
+            let bytes = objects.uniform(&mut module.globals, builder, &name, UniformValue::BufferOffset { argument });
+            Some(aligned_offset(builder, base, bytes))
+        });
+    }
+}
+
 struct Binder<'a> {
     globals: &'a mut Vec<Global>,
     objects: &'a mut Objects,
@@ -163,16 +185,9 @@ impl Binder<'_> {
         if self.specialization.argument(index) == ArgumentFacts::Null && ty.is_pointer() {
             return Some(builder.constant(ty, 0));
         }
-        let facts = self.specialization.memory(index);
-        let id = self.global_of(facts.shares_with.unwrap_or(index));
+        let id = self.global_of(index);
         if ty.is_pointer() {
-            let base = builder.function.intern(ty, Definition::Global(id));
-            let name = format!("{}_offset", self.arguments[index].name);
-            let offset = UniformValue::BufferOffset { argument: index };
-            return Some(match facts.has_offset {
-                true => self.objects.offset_by(self.globals, builder, base, &name, offset),
-                false => base,
-            });
+            return Some(builder.function.intern(ty, Definition::Global(id)));
         }
         let bytes = ty.bits().div_ceil(8);
         let base = builder.global_address(id, AddressSpace::Constant);
@@ -201,9 +216,7 @@ impl Binder<'_> {
             (ArgumentKind::Value(layout), _) => (AddressSpace::Constant, layout.size, uniform),
             (ArgumentKind::Sampler, _) => (AddressSpace::Constant, 4, uniform),
             (ArgumentKind::Pointer { .. } | ArgumentKind::Image { .. }, _) => {
-                let shares =
-                    |&other: &usize| other == index || self.specialization.memory(other).shares_with == Some(index);
-                (AddressSpace::Global, 0, Origin::Buffer((0..self.arguments.len()).filter(shares).collect()))
+                (AddressSpace::Global, 0, Origin::Buffer(vec![index]))
             }
         };
         let layout = match argument.kind {

@@ -6,10 +6,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::Printf;
 use crate::compiler::source::Span;
 
 pub const BINDINGS_VERSION: u32 = 1;
+/// A shader that uses the adapter's sub-groups starts with these.
+pub const SUB_GROUP_DIRECTIVES: [&str; 2] = ["enable subgroups;", "diagnostic(off, subgroup_uniformity);"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,6 +26,9 @@ pub struct Shader {
     /// The calls that the records in the printf buffer name by index.
     #[serde(skip)]
     pub printf_calls: Vec<Arc<Printf>>,
+    /// What makes it much slower than the kernel would be on a native driver.
+    #[serde(skip)]
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Shader {
@@ -42,8 +48,6 @@ pub struct Bindings {
     pub workgroup_bytes: u32,
     /// The WebGPU features that the device needs.
     pub features: Vec<&'static str>,
-    /// Set if the kernel keeps pointers in memory or in integers, whose 32 bits also say which buffer they point into.
-    pub max_buffer_bytes: Option<u32>,
     pub overrides: Vec<Override>,
     /// The shader uses each one, so they suit an automatic layout too. An argument that it never reads or writes
     /// through is in none.
@@ -101,6 +105,8 @@ pub enum Resource {
     Buffer { arguments: Vec<usize> },
     /// Several GPU buffers copied into one, because the adapter has too few bindings. See [`super::pack`].
     Packed { parts: Vec<PackedPart> },
+    /// Room for private variables: `bytes` for each work-item of one dispatch. Its contents do not matter.
+    Scratch { bytes: u32 },
     /// The program's larger constants.
     Constants { words: Vec<u32> },
     /// Zeroed before the launch. Word 0 counts the words that calls asked for; each call appends its number in
@@ -141,11 +147,19 @@ pub enum UniformValue {
     BufferOffset {
         argument: usize,
     },
+    /// The size of an argument that is only a part of its GPU buffer, in bytes.
+    BufferSize {
+        argument: usize,
+    },
     Image {
         argument: usize,
         property: ImageField,
     },
     GlobalOffset {
+        dimension: u8,
+    },
+    /// The offset's upper 32 bits.
+    GlobalOffsetHigh {
         dimension: u8,
     },
     /// The groups of the whole launch.

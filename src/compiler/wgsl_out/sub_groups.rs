@@ -2,18 +2,44 @@
 //!
 //! A sub-group is a run of consecutive work-items, so its queries follow from the local linear id. Of the collectives,
 //! WGSL has the reductions, sums and products over 32 bits; the others are built from shuffles.
+//!
+//! Where the adapter chooses among several sizes for each shader, a kernel gets the smallest, which is the one that the
+//! host's queries can promise. A wider sub-group of the adapter's is then cut into parts of that size.
 
 use super::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite_module};
+use super::work_items::group_size;
+use super::{Capabilities, SubGroupSupport};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::*;
 
-pub fn lower(module: &mut Module, size: u32) -> Result<(), Diagnostic> {
+pub fn lower(module: &mut Module, capabilities: &Capabilities) -> Result<(), Diagnostic> {
+    let (size, is_part) = (capabilities.sub_group_size, capabilities.sub_groups == SubGroupSupport::Parts);
     let exact_floats = !module.relaxed_math;
-    rewrite_module(module, &mut SubGroups { size, exact_floats })
+    rewrite_module(module, &mut SubGroups { size, is_part, exact_floats })
+}
+
+/// Points at the first sub-group function that has to go through local memory.
+pub fn emulation_warning(module: &Module, capabilities: &Capabilities) -> Option<Diagnostic> {
+    let mut first = None;
+    for function in module.functions.iter().filter(|_| capabilities.sub_groups == SubGroupSupport::Emulated) {
+        function.body.visit(&mut |instruction| {
+            if matches!(instruction.op, Op::Collective(Scope::SubGroup, _)) {
+                first.get_or_insert(instruction.span);
+            }
+        });
+    }
+    let message = format!(
+        "sub-group functions are emulated in local memory, which can be 100 times slower: this WebGPU device does not \
+         promise sub-groups of {} consecutive work-items",
+        capabilities.sub_group_size
+    );
+    first.map(|span| Diagnostic::warning(span, message))
 }
 
 struct SubGroups {
     size: u32,
+    /// The adapter's sub-groups may be wider than `size`.
+    is_part: bool,
     exact_floats: bool,
 }
 
@@ -26,7 +52,10 @@ impl Lowering for SubGroups {
                 let ty = builder.ty(instruction.results[0]);
                 self.query(builder, query).map(|value| builder.resize(value, ty, false))
             }
-            Op::Collective(Scope::SubGroup, collective) => self.collective(builder, collective, &operands),
+            Op::Collective(Scope::SubGroup, Collective::Ballot) => {
+                return Ok(Lowered::values(&self.ballot(builder, operands[0])));
+            }
+            Op::Collective(Scope::SubGroup, collective) => Some(self.collective(builder, collective, &operands)),
             _ => None,
         };
         Ok(result.map_or(Lowered::Kept, Lowered::value))
@@ -64,37 +93,115 @@ impl SubGroups {
         builder.op_with(BinaryOp::UMin, remaining, self.size)
     }
 
-    /// `None` where WGSL has the operation.
-    fn collective(&self, builder: &mut Builder, collective: Collective, operands: &[Value]) -> Option<Value> {
+    /// Any collective but a ballot.
+    fn collective(&self, builder: &mut Builder, collective: Collective, operands: &[Value]) -> Value {
         use BinaryOp::*;
         use Collective::*;
-        let x = operands[0];
-        let ty = builder.ty(x);
-        let is_word = matches!(ty, Type::I32 | Type::F32);
-        match collective {
-            Ballot => None,
-            Shuffle => (!is_word).then(|| shuffle(builder, x, operands[1])),
+        let (x, ty) = (operands[0], builder.ty(operands[0]));
+        let (Reduce(op) | InclusiveScan(op) | ExclusiveScan(op)) = collective else {
+            return self.shuffle(builder, x, operands[1]);
+        };
+        let is_in_wgsl = match collective {
             // WGSL's minimum and maximum may return a NaN.
-            Reduce(op) if is_word && !(self.exact_floats && matches!(op, FMin | FMax)) => None,
-            InclusiveScan(Add | Mul | FAdd | FMul) | ExclusiveScan(Add | Mul | FAdd | FMul) if is_word => None,
-            Reduce(op @ (And | Or)) if ty == Type::Bool => {
+            Reduce(_) => !(self.exact_floats && matches!(op, FMin | FMax)),
+            _ => matches!(op, Add | Mul | FAdd | FMul),
+        };
+        match ty {
+            Type::I32 | Type::F32 if is_in_wgsl => self.native(builder, collective, op, x),
+            Type::Bool if is_in_wgsl => {
                 let word = builder.resize(x, Type::I32, false);
-                let reduced = builder.value(Op::Collective(Scope::SubGroup, Reduce(op)), &[word], Type::I32);
-                Some(is_set(builder, reduced))
+                let combined = self.native(builder, collective, op, word);
+                is_set(builder, combined)
             }
-            Reduce(op) => {
-                let (scanned, size) = (self.scan(builder, op, x), self.own_size(builder));
-                let last = builder.op_with(Sub, size, 1);
-                Some(shuffle(builder, scanned, last))
-            }
-            InclusiveScan(op) => Some(self.scan(builder, op, x)),
-            ExclusiveScan(op) => {
-                let scanned = self.scan(builder, op, x);
-                let (exists, before) = self.earlier(builder, scanned, 1);
-                let identity = builder.constant(ty, eval::identity(op, ty));
-                Some(builder.select(exists, before, identity))
-            }
+            _ => self.by_shuffles(builder, collective, op, x),
         }
+    }
+
+    /// The first lane of this work-item's part, within the adapter's sub-group.
+    fn first_lane(&self, builder: &mut Builder) -> Value {
+        if !self.is_part {
+            return builder.word(0);
+        }
+        let (id, width) = (builder.work_item(WorkItemQuery::LocalLinearId, 0, Type::I32), hardware_size(builder));
+        let part_bits = builder.op_with(BinaryOp::Sub, width, self.size);
+        builder.op(BinaryOp::And, id, part_bits)
+    }
+
+    /// The parts take turns, and the others' work-items contribute nothing.
+    fn native(&self, builder: &mut Builder, collective: Collective, op: BinaryOp, x: Value) -> Value {
+        let ty = builder.ty(x);
+        let combine = |builder: &mut Builder, x| builder.value(Op::Collective(Scope::SubGroup, collective), &[x], ty);
+        if !self.is_part {
+            return combine(builder, x);
+        }
+        let (own, width) = (self.first_lane(builder), hardware_size(builder));
+        let identity = builder.constant(ty, eval::identity(op, ty));
+        fold_lanes(builder, (width, self.size), identity, |builder, first, earlier| {
+            let is_own = builder.compare(Comparison::Eq, first, own);
+            let contribution = builder.select(is_own, x, identity);
+            let combined = combine(builder, contribution);
+            builder.select(is_own, combined, earlier)
+        })
+    }
+
+    fn ballot(&self, builder: &mut Builder, vote: Value) -> Values {
+        let words = builder.emit(Op::Collective(Scope::SubGroup, Collective::Ballot), &[vote], &[Type::I32; 4]);
+        if !self.is_part {
+            return words;
+        }
+        let first = self.first_lane(builder);
+        let own_word = |start: u32| {
+            let position = builder.op_with(BinaryOp::Add, first, start);
+            let bits = bits_from(builder, &words, position);
+            builder.op_with(BinaryOp::And, bits, u32::MAX.unbounded_shr(32 - self.size.saturating_sub(start).min(32)))
+        };
+        [0, 32, 64, 96].map(own_word).into_iter().collect()
+    }
+
+    /// Doubling steps need every lane, so where some are inactive each lane is asked in turn.
+    fn by_shuffles(&self, builder: &mut Builder, collective: Collective, op: BinaryOp, x: Value) -> Value {
+        let (ty, yes) = (builder.ty(x), builder.bool(true));
+        let (active, size) = (self.ballot(builder, yes), self.own_size(builder));
+        let (identity, lane) =
+            (builder.constant(ty, eval::identity(op, ty)), self.of_linear_id(builder, BinaryOp::URem));
+        let count = active[..self.size.div_ceil(32) as usize].iter().fold(builder.word(0), |count, &word| {
+            let bits = builder.unary(UnaryOp::PopCount, word);
+            builder.op(BinaryOp::Add, count, bits)
+        });
+        let by_doubling = |builder: &mut Builder| {
+            let scanned = self.scan(builder, op, x);
+            let result = match collective {
+                Collective::InclusiveScan(_) => scanned,
+                Collective::ExclusiveScan(_) => {
+                    let (exists, before) = self.earlier(builder, scanned, 1);
+                    builder.select(exists, before, identity)
+                }
+                _ => {
+                    let last = builder.op_with(BinaryOp::Sub, size, 1);
+                    self.shuffle(builder, scanned, last)
+                }
+            };
+            Values::from_slice(&[result])
+        };
+        let in_turn = |builder: &mut Builder| {
+            let end = match collective {
+                Collective::InclusiveScan(_) => builder.op_with(BinaryOp::Add, lane, 1),
+                Collective::ExclusiveScan(_) => lane,
+                _ => size,
+            };
+            let width = builder.word(self.size);
+            let result = fold_lanes(builder, (width, 1), identity, |builder, other, sum| {
+                let (term, bits) = (self.shuffle(builder, x, other), bits_from(builder, &active, other));
+                let bit = builder.op_with(BinaryOp::And, bits, 1);
+                let (is_active, is_wanted) = (is_set(builder, bit), builder.compare(Comparison::ULt, other, end));
+                let (counts, combined) =
+                    (builder.binary(BinaryOp::And, is_active, is_wanted), builder.binary(op, sum, term));
+                builder.select(counts, combined, sum)
+            });
+            Values::from_slice(&[result])
+        };
+        let are_all_active = builder.compare(Comparison::Eq, count, size);
+        builder.if_else(are_all_active, by_doubling, in_turn)[0]
     }
 
     fn scan(&self, builder: &mut Builder, op: BinaryOp, mut x: Value) -> Value {
@@ -112,14 +219,36 @@ impl SubGroups {
         let exists = builder.compare(Comparison::ULe, distance, lane);
         let source = builder.op(BinaryOp::Sub, lane, distance);
         let source = builder.select(exists, source, lane);
-        (exists, shuffle(builder, x, source))
+        (exists, self.shuffle(builder, x, source))
+    }
+
+    /// Shuffles a value of any type, a word at a time.
+    fn shuffle(&self, builder: &mut Builder, x: Value, lane: Value) -> Value {
+        let (ty, first) = (builder.ty(x), self.first_lane(builder));
+        let lane = builder.op(BinaryOp::Add, first, lane);
+        let word = |builder: &mut Builder, word| {
+            builder.value(Op::Collective(Scope::SubGroup, Collective::Shuffle), &[word, lane], builder.ty(word))
+        };
+        match ty.bits() {
+            32 => word(builder, x),
+            64 => {
+                let halves: Values =
+                    builder.reinterpret(&[x], Type::I32).iter().map(|&half| word(builder, half)).collect();
+                builder.reinterpret(&halves, ty)[0]
+            }
+            bits => {
+                let integer = builder.convert(Conversion::Bitcast, x, Type::integer(bits).unwrap_or(ty));
+                let extended = builder.resize(integer, Type::I32, false);
+                let shuffled = word(builder, extended);
+                if ty == Type::Bool { is_set(builder, shuffled) } else { builder.reinterpret(&[shuffled], ty)[0] }
+            }
+        }
     }
 }
 
-fn group_size(builder: &mut Builder) -> Value {
-    let [x, y, z] = [0, 1, 2].map(|dimension| builder.work_item(WorkItemQuery::LocalSize, dimension, Type::I32));
-    let plane = builder.op(BinaryOp::Mul, x, y);
-    builder.op(BinaryOp::Mul, plane, z)
+/// The kernel's own uses of this query are gone, so the writer takes it for WGSL's `subgroup_size`.
+fn hardware_size(builder: &mut Builder) -> Value {
+    builder.work_item(WorkItemQuery::MaxSubGroupSize, 0, Type::I32)
 }
 
 fn is_set(builder: &mut Builder, word: Value) -> Value {
@@ -127,23 +256,30 @@ fn is_set(builder: &mut Builder, word: Value) -> Value {
     builder.compare(Comparison::Ne, word, zero)
 }
 
-/// Shuffles a value of any type, a word at a time.
-fn shuffle(builder: &mut Builder, x: Value, lane: Value) -> Value {
-    let ty = builder.ty(x);
-    let word = |builder: &mut Builder, word| {
-        builder.value(Op::Collective(Scope::SubGroup, Collective::Shuffle), &[word, lane], builder.ty(word))
-    };
-    match ty.bits() {
-        32 => word(builder, x),
-        64 => {
-            let halves: Values = builder.reinterpret(&[x], Type::I32).iter().map(|&half| word(builder, half)).collect();
-            builder.reinterpret(&halves, ty)[0]
-        }
-        bits => {
-            let integer = builder.convert(Conversion::Bitcast, x, Type::integer(bits).unwrap_or(ty));
-            let extended = builder.resize(integer, Type::I32, false);
-            let shuffled = word(builder, extended);
-            if ty == Type::Bool { is_set(builder, shuffled) } else { builder.reinterpret(&[shuffled], ty)[0] }
-        }
-    }
+/// The bits of a ballot from `position` to the end of their word.
+fn bits_from(builder: &mut Builder, words: &[Value], position: Value) -> Value {
+    let word = (1..).zip(&words[1..]).fold(words[0], |earlier, (index, &word)| {
+        let start = builder.word(32 * index);
+        let has_reached = builder.compare(Comparison::ULe, start, position);
+        builder.select(has_reached, word, earlier)
+    });
+    builder.op(BinaryOp::LShr, word, position)
+}
+
+/// Updates a value for every `step`th lane below `end`.
+fn fold_lanes(
+    builder: &mut Builder,
+    (end, step): (Value, u32),
+    first: Value,
+    update: impl FnOnce(&mut Builder, Value, Value) -> Value,
+) -> Value {
+    let (label, ty, zero) = (builder.function.new_label(), builder.ty(first), builder.word(0));
+    let [lane, state] = [Type::I32, ty].map(|ty| builder.function.new_value(ty));
+    builder.begin_block();
+    let is_done = builder.compare(Comparison::ULe, end, lane);
+    builder.if_then(is_done, |builder| builder.exit(Jump::Break(label), &[state]));
+    let (updated, next) = (update(builder, lane, state), builder.op_with(BinaryOp::Add, lane, step));
+    let parameters = Values::from_slice(&[lane, state]);
+    let body = Block { parameters, ..builder.end_block(Jump::Continue(label), &[next, updated]) };
+    builder.region(Op::Loop { label, unroll: UnrollHint::By(1) }, &[zero, first], vec![body], &[ty])[0]
 }

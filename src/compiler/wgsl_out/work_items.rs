@@ -2,7 +2,7 @@
 
 use super::objects::Objects;
 use super::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite};
-use super::{Specialization, UniformValue};
+use super::{Magnitude, Specialization, UniformValue};
 use crate::compiler::diagnostic::Diagnostic;
 
 use crate::compiler::ir::*;
@@ -11,6 +11,13 @@ pub fn lower(module: &mut Module, objects: &mut Objects, specialization: &Specia
     let size_type = module.size_type();
     let mut queries = Queries { globals: &mut module.globals, objects, specialization };
     module.functions.iter_mut().try_for_each(|function| rewrite(function, size_type, &mut queries))
+}
+
+/// The work-items in a group.
+pub fn group_size(builder: &mut Builder) -> Value {
+    let [x, y, z] = [0, 1, 2].map(|dimension| builder.work_item(WorkItemQuery::LocalSize, dimension, Type::I32));
+    let plane = builder.op(BinaryOp::Mul, x, y);
+    builder.op(BinaryOp::Mul, plane, z)
 }
 
 struct Queries<'a> {
@@ -23,12 +30,43 @@ impl Lowering for Queries<'_> {
     fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
         let Op::WorkItem(query, dimension) = instruction.op else { return Ok(Lowered::Kept) };
         let builder = &mut rewriter.builder;
-        let word = self.answer(builder, query, dimension);
-        Ok(Lowered::value(builder.resize(word, builder.ty(instruction.results[0]), false)))
+        let is_wide = self.specialization.integers.ids[usize::from(dimension)] == Magnitude::ULong;
+        let answer =
+            if is_wide { self.wide_answer(builder, query, dimension) } else { self.answer(builder, query, dimension) };
+        Ok(Lowered::value(builder.resize(answer, builder.ty(instruction.results[0]), false)))
     }
 }
 
 impl Queries<'_> {
+    /// For a launch whose ids pass 32 bits. Its group ids still fit them.
+    fn wide_answer(&mut self, builder: &mut Builder, query: WorkItemQuery, dimension: u8) -> Value {
+        use WorkItemQuery::*;
+        let mut wide = |builder: &mut Builder, query| {
+            let word = self.answer(builder, query, dimension);
+            builder.resize(word, Type::I64, false)
+        };
+        match query {
+            GlobalOffset => {
+                let (low, name) = (self.answer(builder, query, dimension), format!("global_offset_high_{dimension}"));
+                let high =
+                    self.objects.uniform(self.globals, builder, &name, UniformValue::GlobalOffsetHigh { dimension });
+                builder.reinterpret(&[low, high], Type::I64)[0]
+            }
+            GlobalId => {
+                let [group, size, local] = [GroupId, LocalSize, LocalId].map(|query| wide(builder, query));
+                let (before, offset) =
+                    (builder.binary(BinaryOp::Mul, group, size), self.wide_answer(builder, GlobalOffset, dimension));
+                let id = builder.binary(BinaryOp::Add, before, local);
+                builder.binary(BinaryOp::Add, id, offset)
+            }
+            GlobalSize => {
+                let [count, size] = [GroupCount, LocalSize].map(|query| wide(builder, query));
+                builder.binary(BinaryOp::Mul, count, size)
+            }
+            _ => self.answer(builder, query, dimension),
+        }
+    }
+
     fn answer(&mut self, builder: &mut Builder, query: WorkItemQuery, dimension: u8) -> Value {
         use WorkItemQuery::*;
         let is_split = self.specialization.split;

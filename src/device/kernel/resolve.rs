@@ -85,7 +85,7 @@ impl<'a> Subject<'a> {
             sub_group_size,
             max_work_group_size,
             usage,
-            synchronization_bytes: placement.synchronization_bytes(max_work_group_size.value),
+            synchronization_bytes: placement.synchronization_bytes(max_work_group_size.value, sub_group_size.value),
             register_limit,
             cu_mode: placement.is_cu_mode(),
             barriers: built.and_then(|built| built.barriers).unwrap_or(self.declaration.survey.has_barriers.into()),
@@ -143,16 +143,19 @@ impl Placement<'_> {
         if is_shader { WEBGPU_VARIABLE_GRANULE } else { 1 }
     }
 
-    fn synchronization_bytes(&self, largest_group: u64) -> u64 {
-        let is_translated = self.profile.driver == Driver::WebGpu && self.overrides.language != Some(Language::Wgsl);
-        let declaration = &self.subject.declaration;
+    /// Whether the kernel runs as a shader that we write.
+    fn is_translated(&self) -> bool {
+        self.profile.driver == Driver::WebGpu && self.overrides.language != Some(Language::Wgsl)
+    }
+
+    fn synchronization_bytes(&self, largest_group: u64, sub_group_size: u64) -> u64 {
+        let (declaration, is_translated) = (&self.subject.declaration, self.is_translated());
         let Some((module, kernel)) = self.subject.code.filter(|_| is_translated && declaration.survey.synchronizes)
         else {
             return 0;
         };
-        let groups = &self.profile.sub_groups;
-        let is_native =
-            groups.is_native() && declaration.required_sub_group_size.is_none_or(|size| size == groups.size);
+        let hardware = self.profile.sub_groups.hardware_sizes();
+        let is_native = hardware.is_some_and(|[smallest, _]| sub_group_size <= smallest.into());
         let invocations = self.overrides.work_items.unwrap_or(largest_group).clamp(1, largest_group.max(1));
         passes::synchronization_bytes(module, kernel, invocations as u32, is_native).into()
     }
@@ -178,6 +181,10 @@ impl Placement<'_> {
         let [low, high] = groups.bounds();
         Ok(match groups.chosen_by {
             SizeChoice::Compiler if low < high => Figure::estimated(self.widest_size_that_fits(), low, high),
+            // Whichever size the adapter picks for the shader, translation cuts it into these.
+            SizeChoice::Driver if low < high && self.is_translated() && groups.hardware_sizes().is_some() => {
+                Figure::new(low, profile.origin())
+            }
             SizeChoice::Driver if low < high => Figure::estimated(groups.size, low, high),
             _ if profile.is_live() && groups.probe.is_some() => Figure::new(groups.size, Origin::Measured),
             _ => Figure::new(groups.size, profile.origin()),

@@ -10,7 +10,7 @@ TEST(sub_group_words) {
     OUT(0) = sub_group_reduce_add((uint)x), OUT(1) = sub_group_reduce_min(x), OUT(2) = sub_group_reduce_max((uint)x);
     OUT(3) = sub_group_scan_inclusive_add((uint)x), OUT(4) = sub_group_scan_exclusive_add((uint)x);
     OUT(5) = sub_group_scan_inclusive_min(x), OUT(6) = sub_group_scan_exclusive_max(x);
-    OUT(7) = sub_group_broadcast(x, 2), OUT(8) = !sub_group_any(x % 5 == 0) + 2 * !sub_group_all(x % 5);
+    OUT(7) = sub_group_broadcast(x, 2 % get_sub_group_size()), OUT(8) = !sub_group_any(x % 5 == 0) + 2 * !sub_group_all(x % 5);
     OUT(9) = sub_group_reduce_add((float)(x % 100)), OUT(10) = sub_group_reduce_max((float)(x & 255));
 }
 
@@ -51,4 +51,13 @@ TEST(generic_pointers) {
     for (uint i = 0; i < 5; i++) bump(places[RANDOM(i) % 3]);
     bump(ID & 1 ? (uint *)&own : (uint *)&OUT(0));
     OUT(1) = own, OUT(2) = shared[LANE];
+}
+
+TEST(some_lanes_take_part) {
+    int x = RANDOM(0);
+    if (x & 4) {
+        OUT(0) = sub_group_non_uniform_reduce_min((float)(x & 255)), OUT(1) = sub_group_non_uniform_reduce_add(x);
+        OUT(2) = sub_group_non_uniform_scan_inclusive_max(x), OUT(3) = sub_group_non_uniform_scan_exclusive_xor(x);
+        OUT64(2, sub_group_non_uniform_reduce_add(RANDOM64(1)));
+    }
 }

@@ -7,6 +7,7 @@ use super::usage::{Representation, Scalar};
 use crate::compiler::ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Sub, Xor};
 use crate::compiler::ir::*;
 use crate::compiler::wgsl_out::rewrite::{WORD_ACCESS, Words};
+use crate::compiler::wgsl_out::work_items::group_size;
 
 /// An offset of `index * shape.scale + shape.constant` bytes.
 #[derive(Clone, Copy)]
@@ -19,6 +20,8 @@ pub struct Offset {
 pub struct Roots<'a> {
     pub globals: &'a [Global],
     pub representations: &'a [Representation],
+    /// The private root that lives in a buffer.
+    pub scratch: Option<GlobalId>,
 }
 
 /// A position in a root.
@@ -29,6 +32,8 @@ pub struct Location {
     representation: Representation,
     offset: Offset,
     access: MemoryAccess,
+    /// In the scratch buffer, the words that each work-item has.
+    scratch_words: Option<u32>,
 }
 
 impl Offset {
@@ -72,7 +77,8 @@ impl Offset {
 impl Roots<'_> {
     pub fn locate(self, root: GlobalId, offset: Offset, access: MemoryAccess) -> Location {
         let (space, representation) = (self.globals[root.index()].space, self.representations[root.index()]);
-        Location { root, space, representation, offset, access }
+        let scratch_words = (self.scratch == Some(root)).then(|| self.globals[root.index()].size / 4);
+        Location { root, space, representation, offset, access, scratch_words }
     }
 }
 
@@ -81,6 +87,11 @@ impl Location {
     fn word_address(self, builder: &mut Builder, bytes: u32) -> Value {
         let (root, size) = (builder.global_address(self.root, self.space), self.representation.bytes());
         let offset = self.offset.plus_bytes(bytes);
+        if let Some(words) = self.scratch_words {
+            let word = offset.element(builder, 4);
+            let index = scratch_index(builder, word, words);
+            return builder.offset(root, index, 4);
+        }
         if let Some(remainder) = offset.shape.remainder(size) {
             let index = offset.element(builder, size);
             let element = builder.offset(root, index, size);
@@ -153,6 +164,9 @@ impl Location {
         if self.space == AddressSpace::Constant {
             return;
         }
+        if self.byte_in_word().is_none() && size.is_multiple_of(4) {
+            return self.store_probably_aligned(builder, size, words);
+        }
         if self.byte_in_word() != Some(0) || !size.is_multiple_of(4) {
             return self.store_unaligned(builder, size, words);
         }
@@ -166,6 +180,21 @@ impl Location {
             builder.store(address, &words[done..done + lanes], self.element_access());
             done += lanes;
         }
+    }
+
+    /// Whole words nearly always are aligned, and then need none of the atomics that a part of a word takes.
+    fn store_probably_aligned(self, builder: &mut Builder, size: u32, words: &[Value]) {
+        let (shift, zero) = (self.shift(builder), builder.word(0));
+        let is_aligned = builder.compare(Comparison::Eq, shift, zero);
+        let aligned = |builder: &mut Builder| {
+            Self { access: MemoryAccess { align: 4, ..self.access }, ..self }.store(builder, size, words);
+            Values::new()
+        };
+        let unaligned = |builder: &mut Builder| {
+            self.store_unaligned(builder, size, words);
+            Values::new()
+        };
+        builder.if_else(is_aligned, aligned, unaligned);
     }
 
     fn store_unaligned(self, builder: &mut Builder, size: u32, words: &[Value]) {
@@ -243,6 +272,22 @@ impl Location {
         self.store(builder, 4, &[new]);
         if op == AtomicOp::Store { Values::new() } else { old }
     }
+}
+
+/// Where a work-item keeps one of its `words`. Each group of a dispatch has a block, in which the work-items' copies of
+/// a word lie side by side, so that their accesses coalesce.
+fn scratch_index(builder: &mut Builder, word: Value, words: u32) -> Value {
+    let mut group = builder.word(0);
+    for dimension in (0..3).rev() {
+        let [id, count] = [WorkItemQuery::GroupId, WorkItemQuery::GroupCount]
+            .map(|query| builder.work_item(query, dimension, Type::I32));
+        let earlier = builder.op(Mul, group, count);
+        group = builder.op(Add, earlier, id);
+    }
+    let first_row = builder.op_with(Mul, group, words);
+    let (row, width) = (builder.op(Add, first_row, word), group_size(builder));
+    let (start, column) = (builder.op(Mul, row, width), builder.work_item(WorkItemQuery::LocalLinearId, 0, Type::I32));
+    builder.op(Add, start, column)
 }
 
 pub fn cast(builder: &mut Builder, words: &[Value], ty: Type) -> Values {

@@ -6,41 +6,50 @@
 
 mod access;
 mod addresses;
+mod bounds;
 mod merge_stores;
 mod placement;
 mod pointers;
 pub(super) mod points_to;
+mod roots;
 mod usage;
 
-pub use usage::{MAX_ARRAY_LENGTH, Representation, Scalar};
+pub use usage::{Representation, Scalar};
 
 use rustc_hash::FxHashMap;
 
-use super::Capabilities;
 use super::objects::{Objects, Origin};
 use super::rewrite::{Lowered, Lowering, Rewriter, rewrite};
+use super::{Capabilities, Specialization};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{AddressSpace, GlobalId, Instruction, Module, Op, Value, Values};
-use addresses::AddressMap;
 use points_to::Analysis;
 
-pub struct Memory {
-    /// By global.
-    pub representations: Vec<Representation>,
-    /// The largest buffer that the kernel can address, if it turns integers into pointers.
-    pub max_buffer_bytes: Option<u32>,
+/// Keeps each write within its object. Every argument must still be a root of its own.
+pub fn guard_writes(
+    module: &mut Module,
+    objects: &mut Objects,
+    specialization: &Specialization,
+) -> Result<(), Diagnostic> {
+    let table = roots::RootTable::new(module, objects, specialization);
+    bounds::guard_writes(module, objects, &table)?;
+    merge_stores::merge_stores(module, &table);
+    Ok(())
 }
 
-pub fn lower(module: &mut Module, objects: &mut Objects, capabilities: &Capabilities) -> Result<Memory, Diagnostic> {
+/// Returns the type of each global's elements.
+pub fn lower(
+    module: &mut Module,
+    objects: &mut Objects,
+    capabilities: &Capabilities,
+) -> Result<Vec<Representation>, Diagnostic> {
     let mut analysis = Analysis::of(module);
-    merge_stores::merge_stores(module, &analysis);
     let mut usage = usage::of(module, &analysis);
     if placement::merge_roots(module, objects, &usage, capabilities)? {
         analysis = Analysis::of(module);
         usage = usage::of(module, &analysis);
     }
-    let addresses = AddressMap::new(&analysis);
-    addresses.relocate(module)?;
+    addresses::relocate(module);
 
     let mut representations = Vec::new();
     for (index, (global, usage)) in module.globals.iter_mut().zip(&usage).enumerate() {
@@ -56,11 +65,12 @@ pub fn lower(module: &mut Module, objects: &mut Objects, capabilities: &Capabili
     }
 
     let size_type = module.size_type();
-    let roots = access::Roots { globals: &module.globals, representations: &representations };
+    let scratch = (0..module.globals.len() as u32).map(GlobalId).find(|&id| *objects.origin(id) == Origin::Scratch);
+    let roots = access::Roots { globals: &module.globals, representations: &representations, scratch };
     for (function, pointers) in module.functions.iter_mut().zip(&analysis.functions) {
-        rewrite(function, size_type, &mut pointers::Lowerer { pointers, roots, addresses: &addresses })?;
+        rewrite(function, size_type, &mut pointers::Lowerer { pointers, roots, lengths: FxHashMap::default() })?;
     }
-    Ok(Memory { representations, max_buffer_bytes: analysis.decodes.then(|| addresses.max_bytes()) })
+    Ok(representations)
 }
 
 /// Gives each access an address of its own, just before it, so that moving code never makes a variable or a parameter

@@ -8,13 +8,16 @@ use super::usage::Usage;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::*;
 use crate::compiler::source::Span;
-use crate::compiler::wgsl_out::objects::{Objects, Origin, global};
-use crate::compiler::wgsl_out::rewrite::substitute;
-use crate::compiler::wgsl_out::{Capabilities, PackedPart, UniformValue};
+use crate::compiler::wgsl_out::objects::{Objects, Origin, aligned_offset, global};
+use crate::compiler::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite, substitute};
+use crate::compiler::wgsl_out::{Capabilities, MAX_OBJECT_BYTES, PackedPart, UniformValue};
 use crate::sort::sort_by_key;
 
 /// Larger constants go in a buffer: a driver may copy an array in the shader for each work-item that indexes it.
 const MAX_INLINE_CONSTANT_BYTES: u32 = 256;
+
+/// WGSL promises 8 KiB of private variables, and Safari allows no more. Copies of built-in values take some of them.
+const MAX_PRIVATE_BYTES: u64 = 8192 - 128;
 
 /// Room for the flag that makes barriers uniform, which is added later.
 const RESERVED_LOCAL_BYTES: u64 = 16;
@@ -44,9 +47,10 @@ pub fn merge_roots(
     let mut merger = Merger { module, objects, usage, moved: FxHashMap::default() };
     merger.merge_local_memory(capabilities.local_memory);
     let constants = usize::from(merger.merge_constants());
+    let scratch = usize::from(merger.move_to_scratch()?);
     let printf = merger.roots(|_, origin| matches!(origin, Origin::Printf(_))).len();
-    merger.pack_buffers((capabilities.storage_buffers as usize).saturating_sub(constants + printf))?;
-    merger.redirect();
+    merger.pack_buffers((capabilities.storage_buffers as usize).saturating_sub(constants + scratch + printf))?;
+    merger.redirect()?;
     Ok(!merger.moved.is_empty())
 }
 
@@ -94,6 +98,26 @@ impl Merger<'_> {
             self.concatenate(&roots, merged, Origin::Constants);
         }
         !roots.is_empty()
+    }
+
+    /// Moves the largest private variables to a buffer, until the rest fit. Returns whether any had to move.
+    fn move_to_scratch(&mut self) -> Result<bool, Diagnostic> {
+        let mut roots = self.roots(|_, origin| *origin == Origin::Variable);
+        sort_by_key(&mut roots, |&id| self.module.global(id).size);
+        let mut total = 0;
+        roots.retain(|&id| {
+            total += u64::from(self.module.global(id).size).next_multiple_of(16);
+            total > MAX_PRIVATE_BYTES
+        });
+        let Some(&largest) = roots.last() else { return Ok(false) };
+        let span = self.module.global(largest).span;
+        if total > MAX_OBJECT_BYTES.into() {
+            let message =
+                format!("each work-item has {total} bytes of private variables, more than a WebGPU buffer holds");
+            return Err(Diagnostic::error(span, message));
+        }
+        self.concatenate(&roots, global("private_memory", AddressSpace::Private, 0, span), Origin::Scratch);
+        Ok(true)
     }
 
     fn concatenate(&mut self, roots: &[GlobalId], mut merged: Global, origin: Origin) {
@@ -147,7 +171,7 @@ impl Merger<'_> {
     }
 
     /// Makes the code and the initialisers point to where the roots went.
-    fn redirect(&mut self) {
+    fn redirect(&mut self) -> Result<(), Diagnostic> {
         let size_type = self.module.size_type();
         let Module { functions, globals, .. } = &mut *self.module;
         for relocation in globals.iter_mut().flat_map(|global| &mut global.relocations) {
@@ -155,7 +179,8 @@ impl Merger<'_> {
                 *relocation = Relocation { target, addend: relocation.addend + i64::from(start), ..*relocation };
             }
         }
-        for function in functions {
+        for function in functions.iter_mut().filter(|_| !self.moved.is_empty()) {
+            rewrite(function, size_type, &mut PartSizes { globals, objects: self.objects, moved: &self.moved })?;
             substitute(function, size_type, |builder, value| {
                 let Definition::Global(root) = builder.function.definition(value) else { return None };
                 let place = *self.moved.get(&root)?;
@@ -164,11 +189,46 @@ impl Merger<'_> {
                 Some(match place {
                     Place::At(_, start) => builder.offset_bytes(base, start),
                     Place::Packed(_, argument) => {
-                        let name = format!("{}_start", globals[root.index()].name);
-                        self.objects.offset_by(globals, builder, base, &name, UniformValue::PartStart { argument })
+                        let start = part_start(globals, self.objects, builder, argument);
+                        aligned_offset(builder, base, start)
                     }
                 })
             });
         }
+        Ok(())
+    }
+}
+
+fn part_start(globals: &mut Vec<Global>, objects: &mut Objects, builder: &mut Builder, argument: usize) -> Value {
+    objects.uniform(globals, builder, &format!("start_of_{argument}"), UniformValue::PartStart { argument })
+}
+
+/// Answers `Op::BufferSize` for a packed buffer, which ends where the next one starts.
+struct PartSizes<'a> {
+    globals: &'a mut Vec<Global>,
+    objects: &'a mut Objects,
+    moved: &'a FxHashMap<GlobalId, Place>,
+}
+
+impl Lowering for PartSizes<'_> {
+    fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
+        let builder = &mut rewriter.builder;
+        if instruction.op == Op::BufferSize
+            && let Definition::Global(root) = builder.function.definition(instruction.operands[0])
+            && let Some(&Place::Packed(packed, argument)) = self.moved.get(&root)
+            && let Origin::Packed(parts) = self.objects.origin(packed)
+        {
+            let next = parts.iter().map(|part| part.arguments[0]).skip_while(|&first| first != argument).nth(1);
+            let end = match next {
+                Some(next) => part_start(self.globals, self.objects, builder, next),
+                None => {
+                    let address = builder.global_address(packed, AddressSpace::Global);
+                    builder.value(Op::BufferSize, &[address], Type::I32)
+                }
+            };
+            let start = part_start(self.globals, self.objects, builder, argument);
+            return Ok(Lowered::value(builder.op(BinaryOp::Sub, end, start)));
+        }
+        Ok(Lowered::Kept)
     }
 }

@@ -1,9 +1,10 @@
 //! Replaces each pointer by a tag and an index, and each operation on pointers by arithmetic on those.
 
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::access::{Location, Offset, Roots, cast};
-use super::addresses::{AddressMap, NULL_TAG};
+use super::addresses::{self, NULL_TAG, tag_of};
 use super::points_to::{Pointer, Pointers, Shape};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::*;
@@ -16,7 +17,8 @@ const MAX_UNROLLED_BYTES: u32 = 128;
 pub struct Lowerer<'a> {
     pub pointers: &'a Pointers,
     pub roots: Roots<'a>,
-    pub addresses: &'a AddressMap,
+    /// For each `Op::BufferSize` so far, its root's length and the bytes of an element.
+    pub lengths: FxHashMap<Value, (Value, u32)>,
 }
 
 #[derive(Clone)]
@@ -44,6 +46,9 @@ impl Lowering for Lowerer<'_> {
 
     fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
         let Instruction { operands, results, .. } = instruction;
+        if let Some(elements) = self.element_count(&mut rewriter.builder, instruction) {
+            return Ok(Lowered::value(elements));
+        }
         let is_pointer = |value: &Value| rewriter.builder.ty(*value).is_pointer();
         if !operands.iter().chain(results).any(is_pointer) {
             return Ok(Lowered::Kept);
@@ -67,11 +72,12 @@ impl Lowering for Lowerer<'_> {
                 let difference = builder.op(BinaryOp::Sub, a, b);
                 Lowered::value(builder.resize(difference, builder.size_type, true))
             }
+            Op::BufferSize => Lowered::value(self.buffer_size(&mut rewriter.builder, instruction)),
             Op::PointsInto(space) => Lowered::value(self.points_into(rewriter, operands[0], space)),
             Op::Convert(Conversion::PointerToInteger) => Lowered::value(self.encode(rewriter, operands[0])),
             Op::Convert(Conversion::IntegerToPointer) => {
                 let integer = rewriter.get(operands[0]);
-                Lowered::Into(vec![self.decode(&mut rewriter.builder, integer)])
+                Lowered::Into(vec![decode(&mut rewriter.builder, integer)])
             }
             Op::Convert(_) => {
                 let address = self.address(rewriter, operands[0]);
@@ -82,13 +88,17 @@ impl Lowering for Lowerer<'_> {
     }
 }
 
+fn decode(builder: &mut Builder, integer: Value) -> Values {
+    Values::from_slice(&addresses::decode(builder, integer))
+}
+
 impl Lowerer<'_> {
     fn address(&self, rewriter: &mut Rewriter, value: Value) -> Address {
         let pointer = self.pointers.get(rewriter.builder.function, value);
         let (parts, builder) = (rewriter.parts(value), &mut rewriter.builder);
         let tag = match (&pointer.roots[..], pointer.nullable) {
             ([], false) => builder.word(NULL_TAG),
-            (&[root], false) => builder.word(self.addresses.tag(root)),
+            (&[root], false) => builder.word(tag_of(root)),
             _ if parts.len() == 2 => parts[0],
             _ => builder.word(NULL_TAG),
         };
@@ -126,7 +136,7 @@ impl Lowerer<'_> {
         for &root in &address.pointer.roots {
             let root_space = self.roots.globals[root.index()].space;
             if root_space == space || (root_space, space) == (AddressSpace::Constant, AddressSpace::Global) {
-                let tag = builder.word(self.addresses.tag(root));
+                let tag = builder.word(tag_of(root));
                 let matches = builder.compare(Comparison::Eq, address.tag, tag);
                 found = builder.binary(BinaryOp::Or, found, matches);
             }
@@ -137,13 +147,27 @@ impl Lowerer<'_> {
     fn encode(&self, rewriter: &mut Rewriter, pointer: Value) -> Value {
         let (address, builder) = (self.address(rewriter, pointer), &mut rewriter.builder);
         let bytes = address.offset.bytes(builder);
-        let word = self.addresses.encode(builder, address.tag, bytes);
-        builder.resize(word, builder.size_type, false)
+        addresses::encode(builder, address.tag, bytes)
     }
 
-    fn decode(&self, builder: &mut Builder, integer: Value) -> Values {
-        let word = builder.resize(integer, Type::I32, false);
-        Values::from_slice(&self.addresses.decode(builder, word))
+    /// From here on `Op::BufferSize` counts elements, as `arrayLength` does.
+    fn buffer_size(&mut self, builder: &mut Builder, instruction: &Instruction) -> Value {
+        let root = self.pointers.get(builder.function, instruction.operands[0]).roots[0];
+        let address = builder.global_address(root, self.roots.globals[root.index()].space);
+        let length = builder.value(Op::BufferSize, &[address], Type::I32);
+        let bytes = self.roots.representations[root.index()].bytes();
+        self.lengths.insert(instruction.results[0], (length, bytes));
+        builder.op_with(BinaryOp::Mul, length, bytes)
+    }
+
+    /// A size that is shifted right to count elements, without the detour through bytes.
+    fn element_count(&self, builder: &mut Builder, Instruction { op, operands, .. }: &Instruction) -> Option<Value> {
+        let &(length, bytes) = self.lengths.get(operands.first().filter(|_| *op == Op::Binary(BinaryOp::LShr))?)?;
+        let shift = builder.function.as_constant(operands[1])? as u32;
+        Some(match shift.checked_sub(bytes.ilog2()) {
+            Some(rest) => builder.op_with(BinaryOp::LShr, length, rest),
+            None => builder.op_with(BinaryOp::Mul, length, bytes >> shift),
+        })
     }
 
     /// Performs an access on whichever root the address is in. With none, it does nothing and gives zeros.
@@ -159,13 +183,13 @@ impl Lowerer<'_> {
             [] => results.iter().map(|&ty| builder.constant(ty, 0)).collect(),
             [root] => perform(builder, locate(root)),
             [first, second] => {
-                let tag = builder.word(self.addresses.tag(first));
+                let tag = builder.word(tag_of(first));
                 let is_first = builder.compare(Comparison::Eq, address.tag, tag);
                 builder.if_else(is_first, |it| perform(it, locate(first)), |it| perform(it, locate(second)))
             }
             [ref listed @ .., _] => {
                 let label = builder.function.new_label();
-                let cases = listed.iter().map(|&root| vec![self.addresses.tag(root).into()]).collect();
+                let cases = listed.iter().map(|&root| vec![tag_of(root).into()]).collect();
                 let blocks = address.pointer.roots.iter().map(|&root| {
                     builder.begin_block();
                     let values = perform(builder, locate(root));
@@ -199,7 +223,7 @@ impl Lowerer<'_> {
             lanes = builder.reinterpret(&lanes, stored);
         }
         match ty.is_pointer() {
-            true => Lowered::Into(lanes.iter().map(|&lane| self.decode(builder, lane)).collect()),
+            true => Lowered::Into(lanes.iter().map(|&lane| decode(builder, lane)).collect()),
             false => Lowered::values(&lanes[..count]),
         }
     }

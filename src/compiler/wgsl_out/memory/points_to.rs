@@ -24,6 +24,8 @@ pub struct Pointer {
     /// In order. With none, the pointer is null or undefined.
     pub roots: SmallVec<[GlobalId; 2]>,
     pub nullable: bool,
+    /// It may have been loaded or made from an integer.
+    pub is_decoded: bool,
     pub shape: Shape,
 }
 
@@ -45,8 +47,6 @@ pub struct Pointers {
 pub struct Analysis {
     pub functions: Vec<Pointers>,
     pub escaped: BTreeSet<GlobalId>,
-    /// Some pointer is loaded or made from an integer.
-    pub decodes: bool,
 }
 
 fn gcd(a: u32, b: u32) -> u32 {
@@ -72,12 +72,18 @@ impl Shape {
 }
 
 impl Pointer {
+    /// Its root, if it can have no other and is not null.
+    pub fn only_root(&self) -> Option<GlobalId> {
+        if let ([root], false) = (&self.roots[..], self.nullable) { Some(*root) } else { None }
+    }
+
     fn join(&self, other: &Pointer) -> Pointer {
         let mut roots = self.roots.clone();
         roots.extend_from_slice(&other.roots);
         sort(&mut roots);
         roots.dedup();
-        Pointer { roots, nullable: self.nullable || other.nullable, shape: self.shape.join(other.shape) }
+        let (nullable, is_decoded) = (self.nullable || other.nullable, self.is_decoded || other.is_decoded);
+        Pointer { roots, nullable, is_decoded, shape: self.shape.join(other.shape) }
     }
 }
 
@@ -98,27 +104,43 @@ impl Pointers {
 
 impl Analysis {
     pub fn of(module: &Module) -> Self {
+        Self::with_steps(module, low_word_steps)
+    }
+
+    pub fn with_steps(module: &Module, steps: fn(&Function) -> FxHashMap<Value, Step>) -> Self {
         let escaped = module.globals.iter().flat_map(|global| &global.relocations).map(|it| it.target).collect();
         let functions = module.functions.iter().map(|it| Pointers { steps: steps(it), ..Pointers::default() });
-        let mut analysis = Analysis { functions: functions.collect(), escaped, decodes: false };
+        let mut analysis = Analysis { functions: functions.collect(), escaped };
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (function, pointers) in module.functions.iter().zip(&mut analysis.functions) {
-                let (escaped, decodes) = (&mut analysis.escaped, &mut analysis.decodes);
-                let receivers = FxHashMap::default();
-                Round { module, function, pointers, escaped, decodes, receivers, changed: &mut changed }
-                    .block(&function.body);
+                let (escaped, receivers) = (&mut analysis.escaped, FxHashMap::default());
+                Round { module, function, pointers, escaped, receivers, changed: &mut changed }.block(&function.body);
             }
         }
         analysis
     }
 }
 
-fn steps(function: &Function) -> FxHashMap<Value, Step> {
+/// The first value that has the same low word, looking through conversions between `i32` and `i64`.
+pub fn low_word_source(function: &Function, definitions: &[Option<&Instruction>], mut value: Value) -> Value {
+    use Conversion::{SignExtend, Truncate, ZeroExtend};
+    while let Some(Instruction { op: Op::Convert(ZeroExtend | SignExtend | Truncate), operands, .. }) =
+        definitions[value.index()]
+        && function.ty(operands[0]).bits().min(function.ty(value).bits()) == 32
+    {
+        value = operands[0];
+    }
+    value
+}
+
+/// Steps that are right in their low 32 bits, which are all that an access uses.
+fn low_word_steps(function: &Function) -> FxHashMap<Value, Step> {
     let definitions = definitions(function);
+    let source = |value| low_word_source(function, &definitions, value);
     let constant = |value| function.as_constant(value).map(|bits| bits as u32);
     let with_constant = |value: Value| {
-        let instruction = definitions[value.index()]?;
+        let instruction = definitions[source(value).index()]?;
         let Op::Binary(op) = instruction.op else { return None };
         Some((op, instruction.operands[0], constant(instruction.operands[1])?))
     };
@@ -153,7 +175,6 @@ struct Round<'a> {
     function: &'a Function,
     pointers: &'a mut Pointers,
     escaped: &'a mut BTreeSet<GlobalId>,
-    decodes: &'a mut bool,
     receivers: FxHashMap<Jump, &'a [Value]>,
     changed: &'a mut bool,
 }
@@ -235,7 +256,6 @@ impl<'a> Round<'a> {
             (space, root_space) => space == root_space,
         };
         let roots = self.escaped.iter().copied().filter(reaches).collect();
-        *self.decodes = true;
-        self.set(value, Pointer { roots, nullable: true, shape: Shape::UNKNOWN });
+        self.set(value, Pointer { roots, nullable: true, is_decoded: true, shape: Shape::UNKNOWN });
     }
 }

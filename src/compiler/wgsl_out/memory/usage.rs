@@ -21,9 +21,6 @@ pub struct Representation {
     pub atomic: bool,
 }
 
-/// Tint refuses longer arrays of a fixed size.
-pub const MAX_ARRAY_LENGTH: u32 = 65535;
-
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     pub accessed: bool,
@@ -153,7 +150,6 @@ impl Usage {
         let lanes = match origin {
             // Arrays among the uniforms need a stride of 16 bytes.
             Origin::Uniform(_) => global.size.div_ceil(4).next_power_of_two().min(4),
-            _ if is_private && global.size.div_ceil(4) > MAX_ARRAY_LENGTH => 4,
             Origin::Declared if global.space != AddressSpace::Local => 1,
             _ if is_private || atomic => 1,
             _ if suits(self.vectors[1], 16) => 4,

@@ -14,13 +14,19 @@ mod survey;
 use rustc_hash::FxHashSet;
 
 use self::survey::{Access, Manner, Survey};
+use super::Specialization;
+use super::objects::{Objects, share_buffers};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::*;
 use crate::compiler::passes;
 use crate::compiler::source::Span;
 
 /// The module's pointers all lead to its globals.
-pub fn refuse_observable(module: &Module) -> Result<(), Diagnostic> {
+pub fn refuse_observable(
+    module: &Module,
+    objects: &Objects,
+    specialization: &Specialization,
+) -> Result<(), Diagnostic> {
     let asks_for_order = |it: &Instruction| match it.op {
         Op::Atomic(_, consistency) | Op::Fence(_, consistency) => consistency.order != MemoryOrder::Relaxed,
         _ => false,
@@ -29,6 +35,7 @@ pub fn refuse_observable(module: &Module) -> Result<(), Diagnostic> {
         return Ok(());
     }
     let mut module = module.clone();
+    share_buffers(&mut module, &mut objects.clone(), specialization);
     inline_accesses(&mut module)?;
     let survey = Survey::of(&module);
     let Some(Reliance { request, written, read }) = hand_over(&survey).or_else(|| crossed_atomics(&survey)) else {

@@ -47,6 +47,15 @@ impl FunctionWriter<'_, '_> {
         Ok(Expression::primary(if is_atomic { format!("atomicLoad(&{text})") } else { text }, kind))
     }
 
+    /// The elements of a root whose length the shader does not fix.
+    pub fn length(&mut self, pointer: Value) -> Written<Expression> {
+        let place = self.plan.place(pointer).ok_or_else(|| self.unsupported())?;
+        let root = self.interface.root(place.root);
+        let text =
+            root.size_override.as_ref().map_or(format!("arrayLength(&{})", root.name), |bytes| root.length_for(bytes));
+        Ok(Expression::primary(text, U32))
+    }
+
     pub fn uniform_load(&mut self, pointer: Value) -> Written<Expression> {
         let Reference { text, kind, .. } = self.reference(pointer, 1)?;
         Ok(Expression::primary(format!("workgroupUniformLoad(&{text})"), kind))

@@ -34,6 +34,14 @@ impl Root {
         }
     }
 
+    /// The length of an array of this many bytes, which WebGPU counts in whole granules anyway.
+    pub(super) fn length_for(&self, bytes: &str) -> String {
+        match GRANULE / self.representation.bytes() {
+            1 => format!("({bytes} + {}) / {GRANULE}", GRANULE - 1),
+            elements => format!("({bytes} + {}) / {GRANULE} * {elements}", GRANULE - 1),
+        }
+    }
+
     fn bytes(&self) -> u32 {
         self.length.unwrap_or(0).saturating_mul(self.representation.bytes())
     }
@@ -43,7 +51,7 @@ impl Declarer<'_, '_> {
     pub fn declare(&mut self) {
         if self.interface.uses_sub_groups {
             self.bindings.features.push("subgroups");
-            self.out.add("enable subgroups;\ndiagnostic(off, subgroup_uniformity);", Span::NONE);
+            self.out.add(&SUB_GROUP_DIRECTIVES.join("\n"), Span::NONE);
         }
         self.out.separate();
         for (dimension, name) in (0..).zip(self.interface.local_size.clone().into_iter().flatten()) {
@@ -119,11 +127,12 @@ impl Declarer<'_, '_> {
         let resource = match self.interface.objects.origin(id) {
             Origin::Buffer(arguments) => Resource::Buffer { arguments: arguments.clone() },
             Origin::Packed(parts) => Resource::Packed { parts: parts.clone() },
+            Origin::Scratch => Resource::Scratch { bytes: global.size },
             Origin::Constants => Resource::Constants { words: words(global) },
             Origin::Printf(formats) => Resource::Printf { size: global.size, formats: formats.clone() },
             _ => return,
         };
-        let is_written = global.space == AddressSpace::Global;
+        let is_written = global.space != AddressSpace::Constant;
         let access = if is_written { BindingAccess::Storage } else { BindingAccess::ReadOnlyStorage };
         self.bind(root.name.clone(), &root.ty(), access, resource, global.span);
     }
@@ -133,7 +142,7 @@ impl Declarer<'_, '_> {
         let (name, invocations) = (&root.name, self.bindings.workgroup_size.iter().product::<u32>());
         let text = match (self.interface.objects.origin(id), global.space) {
             (&Origin::LocalArgument(argument), _) => {
-                let bytes = self.interface.namer.name(&format!("{name}_bytes"));
+                let bytes = root.size_override.clone().unwrap_or_default();
                 let default = self.pointee_bytes(argument).saturating_mul(invocations).min(DEFAULT_LOCAL_BYTES);
                 self.add_override(bytes.clone(), default, OverrideMeaning::LocalBytes { argument });
                 self.overridden_array(&root, &bytes, default)
@@ -165,8 +174,7 @@ impl Declarer<'_, '_> {
 
     fn overridden_array(&mut self, root: &Root, bytes: &str, default: u32) -> String {
         self.count_local(default);
-        let size = root.representation.bytes();
-        format!("var<workgroup> {}: array<{}, ({bytes} + {}) / {size}>;", root.name, root.element(), size - 1)
+        format!("var<workgroup> {}: array<{}, {}>;", root.name, root.element(), root.length_for(bytes))
     }
 
     fn count_local(&mut self, bytes: u32) {

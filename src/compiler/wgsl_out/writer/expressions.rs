@@ -12,6 +12,11 @@ use crate::compiler::ir::*;
 /// Tint refuses a constant lane that no sub-group can have.
 const MAX_SUB_GROUP_SIZE: u64 = 128;
 
+/// Of a `float`. A compiler that takes every number to be finite, as Metal's does by default, recognises a test of
+/// these bits for infinity or NaN and answers it with false. So the masks are hidden from it.
+const MAGNITUDE_BITS: u32 = 0x7fff_ffff;
+const EXPONENT_BITS: u32 = 0x7f80_0000;
+
 impl FunctionWriter<'_, '_> {
     pub fn value(&mut self, value: Value, kind: Kind) -> Written<Expression> {
         if let Some(bits) = self.function.as_constant(value) {
@@ -85,6 +90,7 @@ impl FunctionWriter<'_, '_> {
             Op::Native(native) => self.call_with(&lower_camel_case(native), operands, F32),
             Op::Load(_) | Op::Atomic(AtomicOp::Load, _) => self.load(operands[0], results.len()),
             Op::Atomic(atomic, _) => self.atomic(atomic, operands),
+            Op::BufferSize => self.length(operands[0]),
             Op::UniformLoad => self.uniform_load(operands[0]),
             Op::WorkItem(query, dimension) => {
                 self.interface.work_item(query, dimension, self.is_entry).ok_or_else(|| self.unsupported())
@@ -139,6 +145,9 @@ impl FunctionWriter<'_, '_> {
             (Mul, _) => ("*", self.value(b, kind)?),
             (SDiv | UDiv, _) => ("/", self.value(b, kind)?),
             (SRem | URem, _) => ("%", self.value(b, kind)?),
+            (And, Some(mask @ (MAGNITUDE_BITS | EXPONENT_BITS))) if self.is_strict_float_bits(a) => {
+                ("&", self.disguised(Expression::primary(format!("{mask:#x}u"), U32)).reinterpreted(kind))
+            }
             (And, _) => ("&", self.value(b, kind)?),
             (Or, _) => ("|", self.value(b, kind)?),
             (FAdd | FSub | FMul | FDiv, _) => return self.float_arithmetic(&Op::Binary(op), &[a, b]),
@@ -191,6 +200,11 @@ impl FunctionWriter<'_, '_> {
             _ => return Err(self.unsupported()),
         };
         Ok(self.value(x, from)?.converted(to))
+    }
+
+    fn is_strict_float_bits(&self, x: Value) -> bool {
+        !self.interface.relaxed_math()
+            && self.plan.definition(x).is_some_and(|it| it.op == Op::Convert(Conversion::Bitcast))
     }
 
     fn lacks_top_bit(&self, x: Value) -> bool {

@@ -4,19 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::Namer;
 use super::syntax::{Expression, LANES, U32};
-use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::memory::{MAX_ARRAY_LENGTH, Representation};
+use crate::compiler::wgsl_out::memory::Representation;
 use crate::compiler::wgsl_out::objects::{Objects, Origin};
 
 /// WGSL's built-in values: the query that each answers, our name for it, and WGSL's.
-pub const BUILT_INS: [(WorkItemQuery, &str, &str); 5] = [
+pub const BUILT_INS: [(WorkItemQuery, &str, &str); 6] = [
     (WorkItemQuery::GlobalId, "global_id", "global_invocation_id"),
     (WorkItemQuery::LocalId, "local_id", "local_invocation_id"),
     (WorkItemQuery::LocalLinearId, "local_index", "local_invocation_index"),
     (WorkItemQuery::GroupId, "group_id", "workgroup_id"),
     (WorkItemQuery::GroupCount, "group_count", "num_workgroups"),
+    (WorkItemQuery::MaxSubGroupSize, "hardware_lanes", "subgroup_size"),
 ];
+
+pub fn is_scalar_built_in(query: WorkItemQuery) -> bool {
+    matches!(query, WorkItemQuery::LocalLinearId | WorkItemQuery::MaxSubGroupSize)
+}
 
 #[derive(Clone)]
 pub struct Root {
@@ -25,6 +29,8 @@ pub struct Root {
     pub representation: Representation,
     /// Its elements, if the shader says. With one, it is no array.
     pub length: Option<u32>,
+    /// The name of the override that gives the bytes of a `local` argument.
+    pub size_override: Option<String>,
 }
 
 pub struct BuiltIn {
@@ -59,7 +65,7 @@ impl<'m> Interface<'m> {
         representations: &[Representation],
         mut namer: Namer,
         knows_local_size: bool,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Self {
         let (uniforms, mut members) = (namer.name("args"), Namer::new());
         let mut roots = BTreeMap::new();
         for id in mentioned_globals(module) {
@@ -68,16 +74,14 @@ impl<'m> Interface<'m> {
             let representation = representations.get(id.index()).copied().unwrap_or(Representation::ATOMIC_WORD);
             let is_sized = matches!(origin, Origin::Declared | Origin::Variable | Origin::Uniform(_));
             let length = is_sized.then(|| global.size.div_ceil(representation.bytes()).max(1));
-            if length.is_some_and(|length| length > MAX_ARRAY_LENGTH) && global.space == AddressSpace::Private {
-                let message = format!("`{}` has {} bytes, more than WGSL allows a variable", global.name, global.size);
-                return Err(Diagnostic::error(global.span, message).with_hint("keep it in a `global` buffer"));
-            }
             let wanted = if global.name.is_empty() { "temporary" } else { &global.name };
             let name = match origin {
                 Origin::Uniform(_) => format!("{uniforms}.{}", members.name(wanted)),
                 _ => namer.name(wanted),
             };
-            roots.insert(id, Root { name, representation, length });
+            let size_override =
+                matches!(origin, Origin::LocalArgument(_)).then(|| namer.name(&format!("{name}_bytes")));
+            roots.insert(id, Root { name, representation, length, size_override });
         }
         let built_in = |(_, name, _): (_, &str, _)| {
             let (parameter, copy) = (namer.name(name), namer.name(&format!("own_{name}")));
@@ -85,7 +89,7 @@ impl<'m> Interface<'m> {
         };
         let built_ins = BUILT_INS.map(built_in).into();
         let local_size = (!knows_local_size).then(|| ["x", "y", "z"].map(|it| namer.name(&format!("local_size_{it}"))));
-        Ok(Self {
+        Self {
             module,
             objects,
             namer,
@@ -97,7 +101,7 @@ impl<'m> Interface<'m> {
             local_size,
             helpers: BTreeSet::new(),
             uses_sub_groups: false,
-        })
+        }
     }
 
     pub fn relaxed_math(&self) -> bool {
@@ -124,7 +128,7 @@ impl<'m> Interface<'m> {
         built_in.is_copied |= !in_entry;
         let name = if in_entry { &built_in.parameter } else { &built_in.copy };
         Some(match query {
-            WorkItemQuery::LocalLinearId => Expression::primary(name, U32),
+            _ if is_scalar_built_in(query) => Expression::primary(name, U32),
             _ => Expression::primary(format!("{name}.{}", &LANES[dimension..=dimension]), U32),
         })
     }

@@ -19,7 +19,7 @@ mod statement;
 mod syntax;
 mod variables;
 
-use super::memory::{Memory, Scalar};
+use super::memory::{Representation, Scalar};
 use super::objects::Objects;
 use super::{BINDINGS_VERSION, Bindings, Shader, helpers};
 use crate::compiler::analysis::call_order;
@@ -29,7 +29,7 @@ use crate::compiler::source::Span;
 use declarations::Declarer;
 use exits::Exits;
 use function::{FunctionWriter, Prototype};
-use interface::{BUILT_INS, Interface};
+use interface::{BUILT_INS, Interface, is_scalar_built_in};
 use names::Namer;
 use plan::Plan;
 use signs::Signs;
@@ -43,19 +43,18 @@ const USUAL_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
 pub fn write(
     module: &Module,
     objects: &Objects,
-    memory: &Memory,
+    representations: &[Representation],
     local_size: Option<[u32; 3]>,
 ) -> Result<Shader, Diagnostic> {
     let kernel = &module.kernels[0];
     let mut namer = Namer::new();
     let entry_point = namer.name(&kernel.name);
-    let mut interface = Interface::new((module, objects), &memory.representations, namer, local_size.is_some())?;
+    let mut interface = Interface::new((module, objects), representations, namer, local_size.is_some());
     let mut bindings = Bindings {
         version: BINDINGS_VERSION,
         workgroup_size: local_size.or(kernel.work_group_size_hint).unwrap_or(USUAL_LOCAL_SIZE),
         workgroup_bytes: 0,
         features: Vec::new(),
-        max_buffer_bytes: memory.max_buffer_bytes,
         overrides: Vec::new(),
         entries: Vec::new(),
     };
@@ -74,18 +73,29 @@ pub fn write(
     let (head, body) = entry(&interface, &entry_point, bindings.workgroup_size, body);
     functions.function(&head, &body, kernel.span)?;
 
+    let mut helpers: Vec<String> = helpers::closure(&interface.helpers).into_iter().map(str::to_owned).collect();
+    for helper in helpers.iter_mut().filter(|helper| helper.contains(helpers::HIDDEN_ZERO)) {
+        *helper = helper.replace(helpers::HIDDEN_ZERO, &interface.zero().text);
+    }
     let mut out = Listing::default();
     Declarer { interface: &mut interface, bindings: &mut bindings, out: &mut out }.declare();
     for (row, built_in) in BUILT_INS.iter().zip(&interface.built_ins).filter(|(_, built_in)| built_in.is_copied) {
         out.add(&format!("var<private> {}: {};", built_in.copy, built_in_type(row.0)), Span::NONE);
     }
-    for helper in helpers::closure(&interface.helpers) {
+    for helper in helpers {
         out.separate();
-        out.add(helper, Span::NONE);
+        out.add(&helper, Span::NONE);
     }
     out.separate();
     out.append(functions);
-    Ok(Shader { wgsl: out.text, entry_point, bindings, line_spans: out.line_spans, printf_calls: Vec::new() })
+    Ok(Shader {
+        wgsl: out.text,
+        entry_point,
+        bindings,
+        line_spans: out.line_spans,
+        printf_calls: Vec::new(),
+        warnings: Vec::new(),
+    })
 }
 
 /// All but the types of the parameters, which depend on how the function uses them.
@@ -111,6 +121,9 @@ fn write_function(
     // An override, or an element of a `const` array, is a constant expression to Tint.
     let plan = Plan::new(function, |plan, instruction| match instruction.op {
         Op::WorkItem(query, _) => query == WorkItemQuery::LocalSize,
+        Op::BufferSize => {
+            plan.place(instruction.operands[0]).is_some_and(|it| interface.roots[&it.root].size_override.is_some())
+        }
         Op::Load(_) => plan.place(instruction.operands[0]).is_some_and(|place| {
             interface.module.global(place.root).initializer.is_some()
                 && (place.term.is_none() || interface.roots[&place.root].length == Some(1))
@@ -178,5 +191,5 @@ fn entry(interface: &Interface, name: &str, local_size: [u32; 3], rest: Body) ->
 }
 
 fn built_in_type(query: WorkItemQuery) -> &'static str {
-    if query == WorkItemQuery::LocalLinearId { "u32" } else { "vec3u" }
+    if is_scalar_built_in(query) { "u32" } else { "vec3u" }
 }

@@ -41,8 +41,13 @@ impl Signs {
         let is_integer =
             |value: &Value| function.ty(*value) == Type::I32 && function.definition(*value) == Definition::Computed;
         let counters: Vec<Value> = plan.counters.values().map(|counter| counter.parameter).collect();
+        let is_length = |&value: &Value| plan.definition(value).is_some_and(|it| it.op == Op::BufferSize);
         function.body.visit(&mut |instruction| {
             let Instruction { op, operands, results, .. } = instruction;
+            // A bounds test is ours, and says nothing of how the source reads its index.
+            if operands.iter().any(is_length) {
+                return;
+            }
             let (operands, signed) = match op {
                 Op::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) => (&operands[..1], is_signed(op)),
                 Op::Collective(..) => (&operands[..1], is_signed(op)),

@@ -1,0 +1,57 @@
+//! The facts about one launch that its shader may rely on.
+
+use super::memory::Memories;
+use crate::backend::{ArgumentValue, Dispatch, MemoryRange};
+use crate::compiler::Language;
+use crate::compiler::wgsl_out::{ArgumentFacts, IntegerFacts, Integers, Magnitude, MemoryFacts, Specialization};
+
+/// All but the integers, since a pipeline serves every launch whose integers are no larger than it assumed.
+pub fn layout_facts(dispatch: &Dispatch, memories: &Memories) -> Specialization {
+    if dispatch.compilation.language == Language::Wgsl {
+        return Specialization::default();
+    }
+    let arguments = &dispatch.arguments;
+    let facts = arguments.iter().enumerate().map(|(index, argument)| match argument {
+        ArgumentValue::Null => ArgumentFacts::Null,
+        ArgumentValue::Local(bytes) => ArgumentFacts::Local(*bytes),
+        ArgumentValue::Bytes(_) | ArgumentValue::Sampler(_) => ArgumentFacts::Unknown,
+        ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => ArgumentFacts::Memory(MemoryFacts {
+            shares_with: arguments[..index]
+                .iter()
+                .position(|earlier| earlier.memory_range().is_some_and(|earlier| earlier.memory == range.memory)),
+            has_offset: range.offset != 0,
+            part_granule: is_part(range, memories).then(|| 1 << (range.size | 16).trailing_zeros()),
+            format: match argument {
+                ArgumentValue::Image(_, image) => Some([image.channel_order, image.channel_type, image.pixel_bytes]),
+                _ => None,
+            },
+        }),
+    });
+    Specialization {
+        local_size: Some(dispatch.range.local),
+        arguments: facts.collect(),
+        zero_offset: dispatch.range.offset == [0; 3],
+        ..Specialization::default()
+    }
+}
+
+/// Whether its GPU buffer holds other data too. The padding of our own buffers is nobody's.
+fn is_part(range: &MemoryRange, memories: &Memories) -> bool {
+    let in_use =
+        memories.find(range.memory).map(|memory| if memory.is_ours { memory.size } else { memory.buffer.size() });
+    range.offset != 0 || in_use.is_some_and(|bytes| range.size < bytes)
+}
+
+pub fn integer_facts(dispatch: &Dispatch) -> Integers {
+    if dispatch.compilation.language == Language::Wgsl {
+        return Integers::default();
+    }
+    let range = &dispatch.range;
+    Integers {
+        ids: std::array::from_fn(|dimension| Magnitude::of(range.offset[dimension] + range.global[dimension])),
+        arguments: dispatch
+            .integer_arguments()
+            .map(|bits| bits.map_or(IntegerFacts::UNKNOWN, IntegerFacts::of))
+            .collect(),
+    }
+}

@@ -1,0 +1,81 @@
+//! Makes 64-bit integers cheap where their values are small.
+//!
+//! `size_t` has 64 bits, as on a desktop driver, and WGSL has only 32. But a launch knows how large its ids and its
+//! scalar arguments are, and from those the ranges of most indices and loop counters follow. The same ranges remove the
+//! bounds tests that cannot fail.
+
+mod analysis;
+mod narrow;
+mod range;
+
+use super::objects::{Objects, Origin};
+use super::{Integers, MAX_OBJECT_BYTES, UniformValue};
+use crate::compiler::ir::*;
+use analysis::{Inputs, Ranges};
+use range::Range;
+
+/// No adapter launches a larger work-group.
+const MAX_GROUP_SIZE: u32 = 1 << 14;
+
+/// The kernel's arguments must be bound, and its work-item functions not lowered yet.
+pub fn narrow(module: &mut Module, objects: &Objects, integers: &Integers, local_size: Option<[u32; 3]>) {
+    let launch = Launch { globals: &module.globals, objects, integers, local_size };
+    for function in &mut module.functions {
+        narrow::narrow(function, &Ranges::of(function, &launch));
+    }
+}
+
+struct Launch<'a> {
+    globals: &'a [Global],
+    objects: &'a Objects,
+    integers: &'a Integers,
+    local_size: Option<[u32; 3]>,
+}
+
+impl Inputs for Launch<'_> {
+    fn range(&self, function: &Function, instruction: &Instruction) -> Option<Range> {
+        match instruction.op {
+            Op::WorkItem(query, dimension) => Some(self.work_item(query, dimension.into())),
+            Op::BufferSize => Some(Range::up_to(MAX_OBJECT_BYTES.into())),
+            Op::Load(_) => {
+                let Definition::Global(id) = function.definition(instruction.operands[0]) else { return None };
+                match *self.objects.origin(id) {
+                    Origin::Uniform(UniformValue::BufferSize { .. }) => Some(Range::up_to(MAX_OBJECT_BYTES.into())),
+                    Origin::Uniform(UniformValue::Argument { argument }) => {
+                        let facts = self.integers.arguments.get(argument)?;
+                        let zeros = if facts.is_multiple_of_4 { 2 } else { 0 };
+                        Some(Range { zeros, ..Range::up_to(facts.magnitude.largest()) })
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Local variables may later be laid end to end, where each keeps only its own alignment.
+    fn alignment(&self, id: GlobalId) -> u32 {
+        let global = &self.globals[id.index()];
+        if global.space == AddressSpace::Local { global.align.max(1) } else { global.align.max(4) }
+    }
+}
+
+impl Launch<'_> {
+    fn work_item(&self, query: WorkItemQuery, dimension: usize) -> Range {
+        use WorkItemQuery::*;
+        let end = self.integers.ids[dimension].largest();
+        let along = self.local_size.map_or(MAX_GROUP_SIZE, |size| size[dimension]);
+        let in_group = self.local_size.map_or(MAX_GROUP_SIZE, |size| size.into_iter().fold(1, u32::saturating_mul));
+        let most_groups = end / u64::from(self.local_size.map_or(1, |size| size[dimension].max(1)));
+        Range::up_to(match query {
+            GlobalId | GlobalOffset => end - 1,
+            GlobalSize => end,
+            GroupId => most_groups.saturating_sub(1),
+            GroupCount => most_groups,
+            LocalId => along.saturating_sub(1).into(),
+            LocalSize => along.into(),
+            LocalLinearId => in_group.saturating_sub(1).into(),
+            _ => MAX_GROUP_SIZE.into(),
+        })
+    }
+}

@@ -1,0 +1,110 @@
+// A write outside its object changes nothing, on either device, and the writes beside it still land.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { CL, createContext, run } from "clscope";
+import { create, globals } from "webgpu";
+
+// Exported so that it is not collected, which would stop Dawn.
+export const gpu = create([]);
+
+const range = (length, make) => Array.from({ length }, (_, index) => make(index));
+const zeros = (length, buffer = "int") => ({ buffer, length });
+
+/** Each is a kernel's body, the type and the final contents of `out`, and its work-items. `one` is 1. */
+const KERNELS = {
+  "an unguarded add": ["out[i] = i + 1;", "int", range(4, (i) => i + 1), 64],
+  "a length that fills no vector": ["out[i] = i + 1;", "int", range(7, (i) => i + 1), 64],
+  bytes: ["out[i] = i + 1;", "uchar", range(16, (i) => i + 1), 64],
+  "bytes by threes": ["for (int c = 0; c < 3; c++) out[3 * i + c] = i;", "uchar", range(16, (i) => (i / 3) | 0), 64],
+  doubles: ["out[i] = i;", "double", [0, 1], 64],
+  "vectors over the end": ["((global int4 *)out)[i] = (int4)(i + 1);", "int", [1, 1, 1, 1, 2, 2], 64],
+  "a wide vector over the end": ["vstore8((int8)(i + 1), i, out + 1);", "int", [0, ...range(11, (i) => 1 + (i >> 3))], 8],
+  "before the start": ["out[i - 2] = i;", "int", [2, 3, 0, 0], 4],
+  "an unsigned index before the start": ["uint u = i; out[u - 1] = 5; out[u] = 6;", "int", [6, 0, 0, 0], 1],
+  "an offset that wraps at 32 bits": ["out[(long)one << 32] = 9; (out + 1)[(uint)-one] = 9;", "int", [0, 0, 0, 0], 1],
+  "an offset that wraps far past 32 bits": ["out[(long)one << 42] = 9; out[(long)one << 60] = 9;", "int", [0], 1],
+  "bytes that wrap": ["((global struct { int a[4]; } *)out)[one << 30].a[1] = 9;", "int", [0, 0, 0, 0], 1],
+  "a pointer that walks off": ["for (global int *p = out; p < out + 40 * one; p++) *p = p - out;", "int", [0, 1, 2, 3], 1],
+  atomics: ["atomic_add(out + i, 1);", "int", [1, 1, 1, 1], 64],
+  "a struct": ["typedef struct { int a[4]; } S; S s = {{i, i, i, i}}; ((global S *)out)[i] = s;", "int", [0, 0, 0, 0], 8],
+  "a pointer kept in memory": [
+    "global int *kept[2] = {out, out + 2}; kept[one][i] = i + 1;",
+    "int",
+    [0, 0, 1, 2],
+    8,
+  ],
+  "a private array": [
+    "int a[4] = {0}; for (int j = 0; j < 9 * one; j++) a[j] = j; for (int j = 0; j < 4; j++) out[j] = a[j * one];",
+    "int",
+    [0, 1, 2, 3],
+    1,
+  ],
+  "a local array": ["local int a[4]; a[i] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = a[i & 3];", "int", [0, 1, 2, 3], 8],
+};
+
+for (const device of ["webgpu", "simulator"]) {
+  for (const [name, [body, type, expected, items]] of Object.entries(KERNELS)) {
+    test(`${device}: ${name}`, async () => {
+      const source = `kernel void k(global ${type} *out, int one) { int i = get_global_id(0); ${body} }`;
+      const args = [zeros(expected.length, type), { scalar: "int", value: 1 }];
+      const result = await run({ source, global: [items], local: [items], args }, { device });
+      assert.deepEqual([...result.args[0].data], expected);
+    });
+  }
+
+  test(`${device}: a pointer to either of two buffers keeps to its own`, async () => {
+    const source = `kernel void k(global int *a, global int *b) {
+      int i = get_global_id(0);
+      (i & 1 ? a : b)[i / 2] = i + 1;
+    }`;
+    const { args } = await run({ source, global: [32], args: [zeros(4), zeros(8)] }, { device });
+    assert.deepEqual([...args[0].data, ...args[1].data], [2, 4, 6, 8, 1, 3, 5, 7, 9, 11, 13, 15]);
+  });
+
+  test(`${device}: buffers that share a binding do not spill into each other`, async () => {
+    const names = range(40, (index) => `b${index}`);
+    const stores = names.map((name, index) => `${name}[get_global_id(0)] = ${index + 1};`).reverse();
+    const source = `kernel void k(${names.map((name) => `global int *${name}`)}) { ${stores.join("")} }`;
+    const { args } = await run({ source, global: [8], args: names.map(() => zeros(4)) }, { device });
+    assert.deepEqual(
+      args.map(({ data }) => [...data]),
+      range(40, (index) => Array(4).fill(index + 1)),
+    );
+  });
+
+  test(`${device}: a sub-buffer's neighbours are safe`, async () => {
+    const context = await createContext({ device });
+    const origin = context.getInfo(CL.CONTEXT_DEVICES)[0].getInfo(CL.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+    const whole = context.createBuffer(CL.MEM_READ_WRITE, 2 * origin);
+    const words = await fill(context, [whole.createSubBuffer(0, 0, 20), whole.createSubBuffer(0, origin, 12)], whole);
+    const expected = range(origin / 2, (i) => (i < 5 ? 1 : i >= origin / 4 && i < origin / 4 + 3 ? 2 : 0));
+    assert.deepEqual(words, expected);
+  });
+}
+
+/** Writes from a little before each of two buffers to well past its end, and reads `result`. */
+async function fill(context, buffers, result) {
+  const program = context.createProgram(`kernel void k(global int *a, global int *b) {
+    int i = (int)get_global_id(0) - 2;
+    vstore4((int4)(1), i, a);
+    b[i] = 2;
+  }`);
+  await program.build();
+  const [[kernel], queue] = [program.createKernelsInProgram(), context.createCommandQueue()];
+  buffers.forEach((buffer, index) => kernel.setArg(index, buffer));
+  queue.enqueueNDRangeKernel(kernel, 1, null, [64], null);
+  const words = new Int32Array(result.getInfo(CL.MEM_SIZE) / 4);
+  await queue.enqueueReadBuffer(result, true, 0, words.byteLength, words);
+  return [...words];
+}
+
+test("the application's own buffer has no padding, and is safe too", async () => {
+  const gpuDevice = await (await gpu.requestAdapter()).requestDevice();
+  const context = await createContext({ gpuDevice });
+  const { STORAGE, COPY_SRC, COPY_DST } = globals.GPUBufferUsage;
+  const theirs = gpuDevice.createBuffer({ size: 16, usage: STORAGE | COPY_SRC | COPY_DST });
+  const shared = context.createFromGPUBuffer(CL.MEM_READ_WRITE, theirs);
+  const part = shared.createSubBuffer(0, 0, 8);
+  assert.deepEqual(await fill(context, [context.createBuffer(CL.MEM_READ_WRITE, 4), part], shared), [2, 2, 0, 0]);
+});
