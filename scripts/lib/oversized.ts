@@ -175,6 +175,9 @@ export const DEEPEST: Record<string, Trial> = {
   "a chain of comparisons": executed(() => kernel(`*p = x${" < x".repeat(1000)};`)),
   "deep conditions": executed(() => kernel(`*p = ${"p[x++] && (".repeat(500)}x${")".repeat(500)};`)),
   "deep switches": executed(() => kernel(nested(300, () => "switch (p[x++]) { case 1: p[1]++; default:", "++*p;"))),
+  "deep cases with an error": inspected(/undeclared identifier 'y'/, () =>
+    kernel(nested(500, () => "switch (x) { case 1:", "y++;")),
+  ),
   "deep loops": executed(() =>
     kernel(nested(500, (n) => `for (int i = 0; i < p[${n}]; i++) { if (p[x]) continue;`, "++*p;")),
   ),

@@ -26,6 +26,14 @@ impl<'t> Walker<'t, '_> {
         self.expression_from(node, None)
     }
 
+    /// Like [`Walker::expression_at`], for an operand that is never evaluated if `is_dead`.
+    pub(super) fn operand_at(&mut self, parent: &Node, index: usize, is_dead: bool) -> Checked<ExprId> {
+        self.check.dead_branches += u32::from(is_dead);
+        let result = self.expression_at(parent, index);
+        self.check.dead_branches -= u32::from(is_dead);
+        result
+    }
+
     /// Checks an expression. If `leftmost` is given, it is the value of the leftmost operand, which is then not
     /// checked.
     ///
@@ -96,10 +104,9 @@ impl<'t> Walker<'t, '_> {
                 let value = self.check.program.constant(left);
                 let if_true = match self.part(node, 1)?.kind {
                     Kind::Omitted => None,
-                    _ => Some(self.dead_if(value == Some(0), |walker| walker.expression_at(node, 1))?),
+                    _ => Some(self.operand_at(node, 1, value == Some(0))?),
                 };
-                let if_false =
-                    self.dead_if(value.is_some_and(|bits| bits != 0), |walker| walker.expression_at(node, 2))?;
+                let if_false = self.operand_at(node, 2, value.is_some_and(|bits| bits != 0))?;
                 self.check.conditional(left, if_true, if_false, at)
             }
             Kind::Subscript => {

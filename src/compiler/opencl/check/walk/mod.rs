@@ -3,6 +3,8 @@
 //! Syntax errors are reported when the walk reaches them, so they are in order with the checker's own. What was read
 //! before one is still checked: `int a = missing + ;` declares `a` and reports `missing`. The walk then abandons the
 //! statement, member or declaration, as the parser did.
+//!
+//! The walk recurses as deeply as the source nests, so `#[inline(never)]` keeps the recursive functions' frames small.
 
 mod attribute;
 mod declaration;
@@ -75,13 +77,5 @@ impl<'t, 'a> Walker<'t, 'a> {
     /// The spelling of a node's first token.
     fn text(&self, node: &Node) -> &'a str {
         self.check.text(self.tree.first_token(node).text)
-    }
-
-    /// Checks code that is never evaluated if `is_dead`.
-    fn dead_if<T>(&mut self, is_dead: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
-        self.check.dead_branches += u32::from(is_dead);
-        let result = walk(self);
-        self.check.dead_branches -= u32::from(is_dead);
-        result
     }
 }

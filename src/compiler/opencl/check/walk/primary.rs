@@ -102,19 +102,19 @@ impl Walker<'_, '_> {
         self.part(parent, index).and_then(|node| self.type_name(node))
     }
 
-    /// The type of a type name or of an expression that is not evaluated. Gives the expression too, if it is one.
-    pub(super) fn unevaluated(&mut self, node: &Node) -> Checked<(Qualified, Option<ExprId>)> {
-        if node.kind == Kind::TypeName {
-            return Ok((self.type_name(node)?, None));
+    /// The type of the operand of `sizeof`, `typeof` and the like. Gives the expression too, if it is not a type name.
+    pub(super) fn unevaluated_operand(&mut self, node: &Node) -> Checked<(Qualified, Option<ExprId>)> {
+        if self.part(node, 0)?.kind == Kind::TypeName {
+            return Ok((self.type_name_at(node, 0)?, None));
         }
-        let expression = self.dead_if(true, |walker| walker.expression(node))?;
+        let expression = self.operand_at(node, 0, true)?;
         Ok((self.check.program[expression].ty, Some(expression)))
     }
 
     /// `sizeof`, `_Alignof` or `vec_step`.
     #[inline(never)]
     fn measurement(&mut self, node: &Node) -> Checked<ExprId> {
-        let (Qualified { ty, .. }, expression) = self.part(node, 0).and_then(|operand| self.unevaluated(operand))?;
+        let (Qualified { ty, .. }, expression) = self.unevaluated_operand(node)?;
         self.finish(node)?;
         if let Some(expression) = expression {
             self.check.record_read(expression);
@@ -132,13 +132,13 @@ impl Walker<'_, '_> {
 
     #[inline(never)]
     fn generic_selection(&mut self, node: &Node) -> Checked<ExprId> {
-        let control = self.dead_if(true, |walker| walker.expression_at(node, 0))?;
+        let control = self.operand_at(node, 0, true)?;
         let control = self.check.rvalue(control);
         let (mut chosen, mut default, mut for_float) = (None, None, None);
         for association in &self.parts(node)[1..] {
             let key = self.part(association, 0)?;
             let ty = if key.kind == Kind::Default { None } else { Some(self.type_name(key)?) };
-            let value = self.dead_if(true, |walker| walker.expression_at(association, 1))?;
+            let value = self.operand_at(association, 1, true)?;
             match ty {
                 None => default = Some(value),
                 Some(ty) if !ty.qualifiers.is_const && self.check.types().same(ty.ty, self.check.type_of(control)) => {

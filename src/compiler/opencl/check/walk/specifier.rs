@@ -176,8 +176,7 @@ impl Walker<'_, '_> {
     }
 
     fn type_of(&mut self, node: &Node) -> Checked<Qualified> {
-        let operand = self.part(node, 0)?;
-        let (mut ty, _) = self.unevaluated(operand)?;
+        let (mut ty, _) = self.unevaluated_operand(node)?;
         self.finish(node)?;
         // Every variable has an address space, but the default one is not part of its type as written.
         ty.qualifiers.space.take_if(|space| *space == AddressSpace::Private);

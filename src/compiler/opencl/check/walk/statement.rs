@@ -1,6 +1,6 @@
 //! Statements. Each function adds typed statements to a list, so that a label is an item of that list and not a level.
 
-use super::{Checked, Walker};
+use super::{Abandoned, Checked, Walker};
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::UnrollHint;
 use crate::compiler::opencl::check::AttributeKind;
@@ -23,6 +23,7 @@ impl Walker<'_, '_> {
     }
 
     /// The caller opens the block's scope.
+    #[inline(always)]
     pub(super) fn block(&mut self, node: &Node, out: &mut Out) -> Checked {
         self.statements(node, out);
         self.finish(node)
@@ -39,7 +40,10 @@ impl Walker<'_, '_> {
     /// The body that is a child of `parent`. It never runs if `is_dead`.
     fn body_at(&mut self, parent: &Node, index: usize, is_dead: bool) -> Checked<Out> {
         let (node, mut out) = (self.part(parent, index)?, Vec::new());
-        self.dead_if(is_dead, |walker| walker.scoped(node, &mut out)).map(|()| out)
+        self.check.dead_branches += u32::from(is_dead);
+        let result = self.scoped(node, &mut out);
+        self.check.dead_branches -= u32::from(is_dead);
+        result.map(|()| out)
     }
 
     fn statement(&mut self, node: &Node, out: &mut Out) -> Checked {
@@ -89,16 +93,25 @@ impl Walker<'_, '_> {
     fn labeled(&mut self, node: &Node, out: &mut Out) -> Checked {
         for part in self.parts(node) {
             match part.kind {
-                Kind::Label => out.push(self.check.define_label(self.name(part))),
-                Kind::Default => out.push(self.check.case(None, self.first_span(part))),
-                Kind::Case => {
-                    let values = self.constant_range(part, "a case's value")?;
-                    out.extend(values.map(|values| self.check.case(Some(values), self.span(part))));
-                }
+                Kind::Label | Kind::Default | Kind::Case => self.label(part, out)?,
                 _ => self.statement(part, out)?,
             }
         }
         self.finish(node)
+    }
+
+    #[inline(never)]
+    fn label(&mut self, node: &Node, out: &mut Out) -> Checked {
+        let label = match node.kind {
+            Kind::Label => self.check.define_label(self.name(node)),
+            Kind::Default => self.check.case(None, self.span(node)),
+            _ => {
+                let Some(values) = self.constant_range(node, "a case's value")? else { return Ok(()) };
+                self.check.case(Some(values), self.span(node))
+            }
+        };
+        out.push(label);
+        Ok(())
     }
 
     #[inline(never)]
@@ -234,15 +247,24 @@ impl Walker<'_, '_> {
 
     #[inline(never)]
     fn switch(&mut self, node: &Node, out: &mut Out) -> Checked {
+        let selector = self.begin_switch(node);
+        let body = self.body_at(node, 1, false);
+        self.end_switch(node, selector, body, out)
+    }
+
+    #[inline(never)]
+    fn begin_switch(&mut self, node: &Node) -> ExprId {
         let header = &self.parts(node)[0];
         let selector = self.expression_at(header, 0).and_then(|selector| self.finish(header).map(|()| selector));
         let selector = selector.unwrap_or_else(|_| self.check.error_expression(self.first_span(node)));
-        let selector = self.check.begin_switch(selector);
-        let (body, result) = match self.body_at(node, 1, false) {
-            Ok(body) => (body, Ok(())),
-            Err(abandoned) => (Vec::new(), Err(abandoned)),
-        };
-        out.extend(self.check.end_switch(selector, body, self.span_between(node, header)));
+        self.check.begin_switch(selector)
+    }
+
+    #[inline(never)]
+    fn end_switch(&mut self, node: &Node, selector: ExprId, body: Checked<Out>, out: &mut Out) -> Checked {
+        let result = if body.is_ok() { Ok(()) } else { Err(Abandoned) };
+        let span = self.span_between(node, &self.parts(node)[0]);
+        out.extend(self.check.end_switch(selector, body.unwrap_or_default(), span));
         result
     }
 
