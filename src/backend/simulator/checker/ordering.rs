@@ -43,10 +43,11 @@ impl Style {
             let is_acquire = can_acquire && (order.acquires() || failure_order.acquires());
             let is_release = can_release && order.releases();
             (acquires, releases) = (acquires || is_acquire, releases || is_release);
-            if (is_acquire || is_release) && scope > MemoryScope::WorkItem {
-                if let Err(position) = style.scopes.binary_search(&scope) {
-                    style.scopes.insert(position, scope);
-                }
+            if (is_acquire || is_release)
+                && scope > MemoryScope::WorkItem
+                && let Err(position) = style.scopes.binary_search(&scope)
+            {
+                style.scopes.insert(position, scope);
             }
         }
         (reads && writes && acquires && releases).then_some(style)
