@@ -1,7 +1,6 @@
 //! Prints the WGSL of a file's kernels, with no wasm build.
 //!
-//! `cargo run --example emit_wgsl -- FILE [--kernel NAME] [--options STRING] [--specialization JSON]
-//! [--capabilities JSON] [--json]`
+//! `cargo run --example emit_wgsl -- FILE [--kernel NAME] [--options STRING] [--json]`
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -17,8 +16,6 @@ struct Request {
     file: String,
     kernel: Option<String>,
     options: String,
-    specialization: Specialization,
-    capabilities: Capabilities,
     /// One line for each kernel, with its shader or its error.
     json: bool,
 }
@@ -30,8 +27,6 @@ fn parse_request() -> Result<Request, Box<dyn Error>> {
         match word.as_str() {
             "--kernel" => request.kernel = Some(value()?),
             "--options" => request.options = value()?,
-            "--specialization" => request.specialization = serde_json::from_str(&value()?)?,
-            "--capabilities" => request.capabilities = serde_json::from_str(&value()?)?,
             "--json" => request.json = true,
             _ if word.starts_with("--") => return Err(format!("unknown option {word}").into()),
             _ => request.file = word,
@@ -56,7 +51,7 @@ fn run() -> Result<bool, Box<dyn Error>> {
         if request.kernel.as_ref().is_some_and(|name| *name != kernel.name) {
             continue;
         }
-        let shader = wgsl_out::emit(&compilation, module, index, &request.specialization, &request.capabilities);
+        let shader = wgsl_out::emit(&compilation, module, index, &Specialization::default(), &Capabilities::default());
         succeeded &= shader.is_ok();
         match (shader.map_err(|error| error.locate(&compilation.sources).rendered), request.json) {
             (Ok(shader), true) => println!("{}", json!({ "kernel": kernel.name, "shader": shader })),

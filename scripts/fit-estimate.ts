@@ -8,6 +8,6 @@ await main(async () => {
   await setUpRust();
   await fetchCorpus();
   await fetchExtraPrograms();
-  const example = ["--profile=quick", "--no-default-features", "--example=fit_estimate"];
+  const example = ["--profile=quick", "--example=fit_estimate"];
   await execute("cargo", ["run", "--locked", ...example, "--", corpusIndex, extraIndex, ...process.argv.slice(2)]);
 });

@@ -6,12 +6,11 @@ import { join } from "node:path";
 import { parseChoice } from "./lib/arguments.js";
 import { build } from "./lib/build.js";
 import { CLANG } from "./lib/clang.js";
-import { ICD_FEATURES, buildIcd } from "./lib/icd.js";
+import { buildIcd } from "./lib/icd.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, execute, executeNode, main, step, which } from "./lib/process.js";
 import { WASM_TARGET, setUpLinters, setUpRust } from "./lib/rust.js";
 import { exportBrowser, setUpTools } from "./lib/system.js";
-import { MODULES } from "./lib/wasm.js";
 
 /** Stops a hung test. It is no measure of speed. */
 const TEST_FILE_TIMEOUT_MS = 15 * 60_000;
@@ -21,8 +20,8 @@ async function lintRust(): Promise<void> {
   await setUpLinters();
   await execute("cargo", ["fmt", "--check", "--all"]);
   await execute("cargo", ["fmt", "--check", "--manifest-path=scripts/bindgen/Cargo.toml"]);
-  const wasm = (features: string): string[] => [`--target=${WASM_TARGET}`, "--no-default-features", "-F", features];
-  for (const build of [["--workspace", "--all-targets", "-F", ICD_FEATURES], ...Object.values(MODULES).map(wasm)]) {
+  const native = ["--workspace", "--exclude=clscope-web", "--all-targets"];
+  for (const build of [native, ["--package=clscope-web", `--target=${WASM_TARGET}`]]) {
     await execute("cargo", ["clippy", "--locked", ...build, "--", "-D", "warnings"]);
   }
 }

@@ -1,24 +1,11 @@
 //! clscope's core: an OpenCL C and WGSL compiler, models of GPUs, and the OpenCL object model.
 //!
-//! Dependencies point inward, in the order of the modules below. `docs/architecture.md` has the map.
+//! This crate has the three jobs that users ask for, as plain data: [`report`], [`launch`] and [`emit`]. The layers
+//! below them are crates of their own, exported here. `docs/architecture.md` has the map.
 
-mod sort;
-pub mod text;
-
-pub mod compiler;
-
-pub mod device;
-
-pub mod backend;
-
-pub mod cl;
-
-#[cfg(feature = "execute")]
 pub mod emit;
 pub mod launch;
 pub mod report;
 
-#[cfg(feature = "icd")]
-mod icd;
-#[cfg(feature = "web")]
-mod web;
+pub use clscope_base::text;
+pub use {clscope_backend as backend, clscope_cl as cl, clscope_compiler as compiler, clscope_device as device};

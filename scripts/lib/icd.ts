@@ -6,21 +6,23 @@ import { cargoTarget, root } from "./paths.js";
 import { execute, step } from "./process.js";
 import { setUpRust } from "./rust.js";
 
-export const ICD_FEATURES = "icd,webgpu";
-
-const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = { darwin: "libclscope.dylib", win32: "clscope.dll" };
+const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: "libclscope_icd.dylib",
+  win32: "clscope_icd.dll",
+};
 
 /** Gives the path of the `.icd` file. A quick build is not optimised. */
 export async function buildIcd(quick: boolean): Promise<string> {
   await setUpRust();
-  const build = ["rustc", "--locked", "--lib", "--crate-type=cdylib", `--features=${ICD_FEATURES}`];
+  // With the tests among its targets, a quick build has their features, and so reuses all that `cargo test` compiled.
+  const build = ["build", "--locked", ...(quick ? ["--lib", "--tests"] : ["--package=clscope-icd"])];
   const place = [`--profile=${quick ? "dev" : "icd"}`, `--target-dir=${cargoTarget}`];
   await step("Compiling the native driver", () => execute("cargo", [...build, ...place]));
 
-  const [folder, name] = [join(root, "target/icd"), LIBRARIES[process.platform] ?? "libclscope.so"];
+  const [folder, name] = [join(root, "target/icd"), LIBRARIES[process.platform] ?? "libclscope_icd.so"];
   // Cargo's own output is in target/icd too. A copy of another name is safe from it, and a rename spares a program
   // that has the old one loaded.
-  const [library, file] = [join(folder, name.replace("clscope", "clscope-icd")), join(folder, "clscope.icd")];
+  const [library, file] = [join(folder, name.replace("_", "-")), join(folder, "clscope.icd")];
   mkdirSync(folder, { recursive: true });
   copyFileSync(join(cargoTarget, quick ? "debug" : "icd", name), `${library}.new`);
   renameSync(`${library}.new`, library);

@@ -7,7 +7,6 @@ import { packageFolder } from "./paths.js";
 import { ScriptError, output, step } from "./process.js";
 import { WASM_TARGET, setUpRust } from "./rust.js";
 import { unlessCurrent } from "./stamp.js";
-import { MODULES } from "./wasm.js";
 
 interface Manifest {
   name: string;
@@ -20,13 +19,19 @@ interface Library extends Manifest {
 }
 
 function cargo(...args: string[]): string {
-  const printed = output("cargo", [...args, "--locked", "--no-default-features", `--features=${MODULES.full}`]);
+  const printed = output("cargo", [...args, "--locked"]);
   if (printed === undefined) throw new ScriptError(`failed: cargo ${args.join(" ")}`);
   return printed;
 }
 
 function crates(): Library[] {
-  const tree = cargo("tree", `--target=${WASM_TARGET}`, "--edges=normal,no-proc-macro", "--prefix=none");
+  const tree = cargo(
+    "tree",
+    "-p=clscope-web",
+    `--target=${WASM_TARGET}`,
+    "--edges=normal,no-proc-macro",
+    "--prefix=none",
+  );
   const linked = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));
   const { packages } = JSON.parse(cargo("metadata", "--format-version=1", `--filter-platform=${WASM_TARGET}`)) as {
     packages: (Manifest & { source: string | null; manifest_path: string })[];

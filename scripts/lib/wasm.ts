@@ -8,13 +8,9 @@ import { executableName, execute, step } from "./process.js";
 import { WASM_TARGET, setUpRust } from "./rust.js";
 import { digest, unlessCached, unlessCurrent } from "./stamp.js";
 
-/** The Cargo features of each module. */
-export const MODULES = { small: "web", full: "web,webgpu" } as const;
-type ModuleName = keyof typeof MODULES;
-export const MODULE_NAMES = Object.keys(MODULES) as ModuleName[];
-
-/** Level z makes code smaller and slower. Inspection and the dependencies have time to spare, and the simulator has none. */
-const RELEASE_LEVELS: Record<ModuleName, string> = { small: "z", full: "s" };
+/** The binaries of the crate `clscope-web`. */
+export const MODULE_NAMES = ["small", "full"] as const;
+type ModuleName = (typeof MODULE_NAMES)[number];
 
 /** The compiler recurses over the user's nesting, for which the linker's default of 1 MiB is too little. */
 const STACK_BYTES = 4 << 20;
@@ -60,19 +56,18 @@ async function pathFlags(): Promise<string[]> {
   return names.map((name) => `--remap-path-prefix=${join(registries, "src", name)}=crates`);
 }
 
-async function compile(name: ModuleName, profile: string, flags: string[], bindgen: Promise<string>): Promise<void> {
-  // Cargo does one build at a time in a folder, and most of a module's build uses one core.
-  const target = join(cargoTarget, name);
+async function compile(profile: string): Promise<void> {
+  const flags = [...(await pathFlags()), `-Clink-arg=-zstack-size=${STACK_BYTES}`];
   await execute("cargo", [
-    ...["rustc", "--locked", "--lib", "--crate-type=cdylib", `--target=${WASM_TARGET}`, `--profile=${profile}`],
-    ...[`--target-dir=${target}`, "--no-default-features", `--features=${MODULES[name]}`, "--quiet"],
-    `--config=profile.release.opt-level="${RELEASE_LEVELS[name]}"`,
-    '--config=profile.release.package."*".opt-level="z"',
+    ...["build", "--locked", "--quiet", "--package=clscope-web", `--target=${WASM_TARGET}`, `--profile=${profile}`],
+    `--target-dir=${cargoTarget}`,
     `--config=target.${WASM_TARGET}.rustflags=${JSON.stringify(flags)}`,
-    ...["--", `-Clink-arg=-zstack-size=${STACK_BYTES}`],
   ]);
+}
+
+async function writeGlue(name: ModuleName, profile: string, bindgen: string): Promise<void> {
   const names = profile === "release" ? "strip" : "keep";
-  await execute(await bindgen, [join(target, WASM_TARGET, profile, "clscope.wasm"), wasmFolder, name, names]);
+  await execute(bindgen, [join(cargoTarget, WASM_TARGET, profile, `${name}.wasm`), wasmFolder, name, names]);
   renameSync(join(wasmFolder, `${name}_bg.wasm`), wasmFile(name));
   // As a function, the glue can make a new instance after a trap.
   const glue = readFileSync(glueFile(name), "utf8");
@@ -81,12 +76,11 @@ async function compile(name: ModuleName, profile: string, flags: string[], bindg
 
 async function compileAll(profile: string): Promise<void> {
   await setUpRust();
-  const flags = await pathFlags();
-  const bindgen = bindgenTool();
   const title = `Compiling the wasm modules${profile === "release" ? ", which takes some minutes" : ""}`;
-  await step(title, () =>
-    Promise.all([bindgen, ...MODULE_NAMES.map((name) => compile(name, profile, flags, bindgen))]),
-  );
+  await step(title, async () => {
+    const [bindgen] = await Promise.all([bindgenTool(), compile(profile)]);
+    await Promise.all(MODULE_NAMES.map((name) => writeGlue(name, profile, bindgen)));
+  });
 }
 
 /** A quick build takes seconds after an edit, but its modules are several times as large. */

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::compiler::diagnostic::{Place, Severity};
-use crate::compiler::source::Span;
+use clscope_compiler::diagnostic::{Place, Severity};
+use clscope_compiler::source::Span;
 
 /// The modelled hardware by which accesses are judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Check, External, Payload};
-use crate::compiler::Compilation;
-use crate::compiler::ir::{ImageProperty, Module};
-use crate::compiler::kernel::{ArgumentKind, Kernel, Layout};
+use clscope_compiler::Compilation;
+use clscope_compiler::ir::{ImageProperty, Module};
+use clscope_compiler::kernel::{ArgumentKind, Kernel, Layout};
 
 /// Names an allocation. The object model chooses it, and may allocate it again after freeing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

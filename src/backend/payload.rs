@@ -17,6 +17,16 @@ pub trait HostBytes {
     fn read(&self, offset: u64, into: &mut [u8]);
 }
 
+impl HostBytes for &[u8] {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) {
+        into.copy_from_slice(&self[offset as usize..][..into.len()]);
+    }
+}
+
 pub enum Payload {
     Whole(Vec<u8>),
     Elsewhere { source: Box<dyn HostBytes + Send>, offset: u64, size: u64 },

@@ -5,7 +5,7 @@
 #![expect(non_upper_case_globals, reason = "channel orders such as sRGBA keep the spelling of the specification")]
 
 use super::{Code, info};
-use crate::device::query::enumerants;
+use clscope_device::query::enumerants;
 
 /// Every constant once, by its name in C, error codes first.
 pub fn all() -> Vec<(&'static str, i64)> {
@@ -26,7 +26,7 @@ fn with_repeats() -> impl Iterator<Item = (&'static str, i64)> {
 }
 
 /// How to write, in a message, an enumerant whose value is unique, such as a channel order or a command type.
-pub(crate) fn spell(value: u32) -> String {
+pub fn spell(value: u32) -> String {
     let is_unique = |(_, known): &&(&str, i64)| *known == i64::from(value) && value > 0x1000;
     NAMED.iter().find(is_unique).map_or_else(|| format!("{value:#x}"), |(name, _)| (*name).to_owned())
 }
@@ -36,7 +36,7 @@ macro_rules! constants {
         $($(pub const $name: $ty = $value;)*)*
 
         /// The constants of this module by their names in C.
-        pub(crate) const NAMED: &[(&str, i64)] = &[$($((concat!("CL_", stringify!($name)), $name as i64),)*)*];
+        pub const NAMED: &[(&str, i64)] = &[$($((concat!("CL_", stringify!($name)), $name as i64),)*)*];
     };
 }
 

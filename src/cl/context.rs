@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::constants::*;
 use super::device::DeviceObject;
 use super::{Context, Device, Error, KernelOutput, Result, Runtime, error, require};
-use crate::compiler::diagnostic::LocatedDiagnostic;
+use clscope_compiler::diagnostic::LocatedDiagnostic;
 
 /// Is told of each launch that prints or finds something, or has diagnostics that are new to the context, which come
 /// second. It is called as a callback.

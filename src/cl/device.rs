@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::constants::*;
 use super::queue::EngineId;
 use super::{Device, Platform, Result, Runtime, require};
-use crate::backend::Backend;
-use crate::device::Profile;
-use crate::sort::sort_by_key;
+use clscope_backend::Backend;
+use clscope_base::sort::sort_by_key;
+use clscope_device::Profile;
 
 pub(super) struct DeviceObject {
     pub profile: Arc<Profile>,
@@ -40,7 +40,6 @@ impl Runtime {
     }
 
     /// Sets how many steps the simulator allows a work-group. It must come before the first model is added.
-    #[cfg(feature = "execute")]
     pub fn set_step_budget(&mut self, steps: u64) {
         self.step_budget = Some(steps);
     }
@@ -87,9 +86,8 @@ impl Runtime {
 
     /// The one simulator, which all models share so that memory need not move between them.
     pub(super) fn simulator(&mut self) -> Option<EngineId> {
-        #[cfg(feature = "execute")]
         if self.simulator.is_none() {
-            use crate::backend::simulator::Simulator;
+            use clscope_backend::simulator::Simulator;
             let simulator = self.step_budget.map_or_else(Simulator::new, Simulator::with_step_budget);
             self.simulator = Some(self.scheduler.add_engine(Box::new(simulator), &self.waker, self.clock));
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::compiler::diagnostic::LocatedDiagnostic;
+use clscope_compiler::diagnostic::LocatedDiagnostic;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -44,23 +44,23 @@ impl Serialize for Error {
 }
 
 /// An [`Error`] from the name of its [`Code`] and a format string.
+#[macro_export]
 macro_rules! error {
     ($code:ident, $($message:tt)+) => {
-        $crate::cl::Error::new($crate::cl::Code::$code, format!($($message)+))
+        $crate::Error::new($crate::Code::$code, format!($($message)+))
     };
 }
 
 /// Returns an [`error!`] unless a rule holds.
+#[macro_export]
 macro_rules! require {
     ($rule:expr, $($error:tt)+) => {
         let holds: bool = $rule;
         if !holds {
-            return Err($crate::cl::error!($($error)+));
+            return Err($crate::error!($($error)+).into());
         }
     };
 }
-
-pub(crate) use {error, require};
 
 /// One of OpenCL's error codes.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use half::f16;
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::compiler::builtins::Element;
+use clscope_compiler::builtins::Element;
 
 /// The [`Element`]s that are numbers, in the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

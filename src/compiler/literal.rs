@@ -1,7 +1,7 @@
 //! The values of numbers, characters and strings (C99 6.4.4 and 6.4.5).
 
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::{Type, eval};
+use crate::builtins::Element;
+use crate::ir::{Type, eval};
 
 /// The type and bits of a number. `unsuffixed_float` is the type of `0.5`.
 pub fn number(text: &str, unsuffixed_float: Element) -> Result<(Element, u64), String> {

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::{DeviceError, LIVE_ID, PROFILE_VERSION, Profile, clinfo};
-use crate::text;
+use clscope_base::text;
 
 macro_rules! models {
     ($($id:literal),* $(,)?) => { [$(($id, include_str!(concat!("profiles/", $id, ".json")))),*] };

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Origin;
-use crate::compiler::Target;
+use clscope_compiler::Target;
 
 pub const PROFILE_VERSION: u32 = 1;
 /// The id of the live adapter.

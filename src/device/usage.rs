@@ -1,7 +1,7 @@
 //! What a compiled kernel uses, and the interface of whatever predicts it.
 
 use super::{Driver, Figure, RegisterFile};
-use crate::compiler::source::Span;
+use clscope_compiler::source::Span;
 
 /// The resources of one kernel, as a vendor's compiler built it or is expected to.
 #[derive(Clone, Debug, PartialEq)]

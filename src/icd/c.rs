@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use crate::cl::{HostBytes, HostMemory, Result, error, require};
+use clscope::cl::{HostBytes, HostMemory, Result, error, require};
 
 /// Any OpenCL handle, as C has it.
 pub type Pointer = *mut c_void;

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use super::c::{Pointer, list, put};
 use super::driver::{self, Driver};
-use crate::cl::{Code, Error, Event, Handle, Kind, Result, error};
+use clscope::cl::{Code, Error, Event, Handle, Kind, Result, error};
 
 /// Whether an environment variable turns something on.
 pub fn is_set(variable: &str) -> bool {

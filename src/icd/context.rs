@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::c::{Pointer, list, properties};
 use super::call::{create, is_set, say, status};
 use super::driver::Driver;
-use crate::cl::constants::CONTEXT_PLATFORM;
-use crate::cl::{Context, ContextOptions, Device, Error, ErrorObserver, KernelOutput, Kind, Result, error, require};
-use crate::compiler::diagnostic::LocatedDiagnostic;
+use clscope::cl::constants::CONTEXT_PLATFORM;
+use clscope::cl::{Context, ContextOptions, Device, Error, ErrorObserver, KernelOutput, Kind, Result, error, require};
+use clscope::compiler::diagnostic::LocatedDiagnostic;
 
 type ErrorCallback = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
 pub type Notify = Option<unsafe extern "C" fn(Pointer, *mut c_void)>;

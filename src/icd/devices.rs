@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::c::{Pointer, put_list};
 use super::call::{say, status};
 use super::driver::Driver;
-use crate::cl::{Device, Kind, Platform, Runtime, error, require};
-use crate::device::{LIVE_ID, Profile};
+use clscope::cl::{Device, Kind, Platform, Runtime, error, require};
+use clscope::device::{LIVE_ID, Profile};
 
 /// The list of devices that the user gave, if any.
 pub fn named() -> Option<String> {
@@ -33,7 +33,6 @@ pub fn add_chosen(runtime: &mut Runtime) -> Vec<Device> {
 }
 
 fn add(runtime: &mut Runtime, name: &str) -> std::result::Result<Device, Box<dyn Error>> {
-    #[cfg(feature = "webgpu")]
     if name == LIVE_ID {
         let (profile, backend) = super::webgpu::open()?;
         return Ok(runtime.add_live_device(Arc::new(profile), Box::new(backend))?);

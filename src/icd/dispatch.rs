@@ -11,7 +11,7 @@ use opencl_sys::cl_icd::cl_icd_dispatch;
 use super::c::{Pointer, put, text};
 use super::call::status;
 use super::*;
-use crate::cl::Kind;
+use clscope::cl::Kind;
 
 macro_rules! fill {
     ($table:ident, $($module:ident { $($call:ident)* })*) => {

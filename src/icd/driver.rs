@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use super::c::Pointer;
 use super::handles::Handles;
 use super::map::Mappings;
-use crate::backend::Activity;
-use crate::cl::{Callback, Handle, Result, Runtime, Wait, require, system_clock};
+use clscope::backend::Activity;
+use clscope::cl::{Callback, Handle, Result, Runtime, Wait, require, system_clock};
 
 /// Translating a kernel recurses over its nesting.
 const STACK_BYTES: usize = 64 << 20;

@@ -6,8 +6,8 @@ use std::ptr::{null, null_mut};
 use super::c::{Pointer, list, required};
 use super::call::{Events, create, enqueue, guarded, status};
 use super::driver::{self, Driver};
-use crate::cl::constants::TRUE;
-use crate::cl::{Handle, Kind, error, require};
+use clscope::cl::constants::TRUE;
+use clscope::cl::{Handle, Kind, error, require};
 
 pub unsafe extern "C" fn clCreateUserEvent(context: Pointer, code: *mut i32) -> Pointer {
     create(code, |driver| driver.runtime.create_user_event(driver.handles.get(context)))

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::c::Pointer;
 use super::dispatch::DISPATCH;
-use crate::cl::Handle;
+use clscope::cl::Handle;
 
 /// How many other objects must be destroyed before a stale pointer can name a new one.
 const QUARANTINE: usize = 1 << 16;

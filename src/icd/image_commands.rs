@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use super::c::{Address, Pointer, required, triple};
 use super::call::{Events, enqueue};
 use super::driver::Driver;
-use crate::cl::{Direction, ImageRegion, Memory, Pitches, Result};
+use clscope::cl::{Direction, ImageRegion, Memory, Pitches, Result};
 
 pub unsafe fn pixels(image: Memory, origin: *const usize, region: *const usize) -> Result<ImageRegion> {
     Ok(ImageRegion { image, origin: triple(origin, "the origin")?, size: triple(region, "the region")? })

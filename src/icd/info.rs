@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use super::c::{Pointer, put};
 use super::call::status;
 use super::driver::Driver;
-use crate::cl::info::{SubGroupInput, Subject, Value};
+use clscope::cl::info::{SubGroupInput, Subject, Value};
 
 /// The last three parameters of every info call: the output's size, the output, and where to put the answer's size.
 struct Output(usize, *mut c_void, *mut usize);

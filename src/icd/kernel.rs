@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use super::c::{Address, Pointer, put, put_list, required, text};
 use super::call::{Events, create, enqueue, status};
 use super::driver::Driver;
-use crate::cl::{Result, WorkSize, require};
+use clscope::cl::{Result, WorkSize, require};
 
 pub unsafe extern "C" fn clCreateKernel(program: Pointer, name: *const c_char, code: *mut i32) -> Pointer {
     create(code, |driver| {

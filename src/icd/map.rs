@@ -11,8 +11,8 @@ use super::call::{Events, enqueue};
 use super::driver::Driver;
 use super::handles::Handles;
 use super::image_commands::pixels;
-use crate::backend::allocation::filled;
-use crate::cl::{Code, Error, Event, HostBytes, HostMemory, MapTarget, Mapping, Result, Runtime, require};
+use clscope::backend::allocation::filled;
+use clscope::cl::{Code, Error, Event, HostBytes, HostMemory, MapTarget, Mapping, Result, Runtime, require};
 
 /// Aligned for the widest type of OpenCL C.
 #[derive(Clone)]

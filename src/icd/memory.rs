@@ -9,8 +9,8 @@ use super::c::{Address, Pointer, properties, put_list, required};
 use super::call::{create, status};
 use super::driver::Driver;
 use super::handles::Handles;
-use crate::cl::constants::*;
-use crate::cl::{Code, Error, HostData, ImageFormat, ImageShape, Memory, Result, Runtime, error, require};
+use clscope::cl::constants::*;
+use clscope::cl::{Code, Error, HostData, ImageFormat, ImageShape, Memory, Result, Runtime, error, require};
 
 fn host_data(host: &Address) -> Option<HostData<'_>> {
     (host.0 != 0).then_some(HostData { memory: host, address: host.0 as u64 })

@@ -1,6 +1,6 @@
 //! Measures which work-items share a sub-group on native wgpu. `pkg/src/gpu/probe.ts` does the same on the web.
 
-use crate::device::SubGroupProbe;
+use clscope::device::SubGroupProbe;
 
 /// Every device can launch it, and with three dimensions it shows hardware that makes sub-groups of tiles.
 const LOCAL: [u64; 3] = [16, 4, 2];

@@ -8,7 +8,7 @@ use super::c::{Pointer, list, put, required, text};
 use super::call::{create, status};
 use super::context::{Notify, check_callback};
 use super::driver::Driver;
-use crate::cl::{Code, Kind, Program, Runtime, Source, error, require};
+use clscope::cl::{Code, Kind, Program, Runtime, Source, error, require};
 
 pub unsafe extern "C" fn clCreateProgramWithSource(
     context: Pointer,
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn clCreateProgramWithSource(
                     .unwrap_or_default(),
             });
         }
-        let source = crate::text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes));
+        let source = clscope::text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes));
         let files = Arc::new(|path: &str| std::fs::read(path).ok());
         runtime.create_program(handles.get(context), Source { files: Some(files), ..Source::new(source) })
     })

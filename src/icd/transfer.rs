@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use super::c::{Address, Pointer, list, required, triple};
 use super::call::{Events, enqueue};
 use super::driver::Driver;
-use crate::cl::{Direction, Extent, Rectangle, Result, require};
+use clscope::cl::{Direction, Extent, Rectangle, Result, require};
 
 fn linear(offset: usize, other_offset: usize, size: usize) -> Result<Extent> {
     Ok(Extent::Linear { offset: offset as u64, other_offset: other_offset as u64, size: size as u64 })

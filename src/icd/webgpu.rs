@@ -5,8 +5,8 @@ use std::error::Error;
 use wgpu::Features;
 
 use super::probe::probe;
-use crate::backend::webgpu::{Interop, WebGpu};
-use crate::device::{AdapterFacts, Profile, SubGroupProbe};
+use clscope::device::{AdapterFacts, Profile, SubGroupProbe};
+use clscope_webgpu::{Interop, WebGpu};
 
 pub fn open() -> Result<(Profile, WebGpu), Box<dyn Error>> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());

@@ -5,6 +5,7 @@
 
 mod advice;
 mod catalogue;
+mod inspector;
 mod kernel;
 mod layout;
 mod options;
@@ -17,16 +18,14 @@ use serde::{Serialize, Serializer};
 
 pub use advice::{Advice, AdviceKind};
 pub use catalogue::{QueryDescription, queries};
+pub use inspector::Inspector;
 pub use kernel::KernelReport;
-#[cfg(feature = "execute")]
 pub(crate) use options::Request;
 pub use options::{InspectOptions, InvalidOption};
 
-use self::program::Program;
+use crate::compiler::Includes;
 use crate::compiler::diagnostic::LocatedDiagnostic;
-use crate::compiler::{Includes, Language, detect_language};
-use crate::device::{Driver, Limits, Profile, RegisterFile, SubGroups, Unit, vendor};
-use crate::text;
+use crate::device::{Driver, Limits, Profile, RegisterFile, SubGroups, Unit};
 
 pub const REPORT_VERSION: u32 = 1;
 
@@ -103,19 +102,6 @@ pub fn devices() -> Vec<DeviceSummary> {
     Profile::models().map(|profile| DeviceSummary::of(&profile)).collect()
 }
 
-/// Whether this build reads `file`. WGSL, code objects and listings need the Cargo feature `formats`.
-pub fn can_read(file: &[u8], options: &InspectOptions) -> bool {
-    let name = options.file_name.as_deref().unwrap_or_default();
-    let is_listing = |text: &str| vendor::TextFormat::of(text) == Some(vendor::TextFormat::Listing);
-    let needs_formats = |text: &str| {
-        options.language.unwrap_or_else(|| detect_language(name, text)) == Language::Wgsl || is_listing(text)
-    };
-    cfg!(feature = "formats")
-        || !(vendor::is_binary(file)
-            || text::decode(file).is_ok_and(|text| needs_formats(&text))
-            || options.ptxas_log.as_deref().is_some_and(is_listing))
-}
-
 /// What a driver would say of the kernels in `file`: a source, an AMD code object or bundle, or what a vendor's
 /// compiler printed.
 ///
@@ -126,15 +112,7 @@ pub fn inspect(
     options: &InspectOptions,
     includes: &dyn Includes,
 ) -> Result<Report, InvalidOption> {
-    let request = options.check()?;
-    let program = Program::load(file, &request);
-    let profile = program.device_near(profile);
-    let compiled = program.compile(&profile, includes);
-    let mut report = compiled.kernels().report(&profile, &request)?;
-    for kernel in &mut report.kernels {
-        kernel.advice.extend(portability::advice(kernel, &profile));
-    }
-    Ok(report)
+    Inspector::FULL.inspect(file, profile, options, includes)
 }
 
 /// [`inspect`] on each of `profiles`, or, for a vendor's output, on each device that it has code for. An option that a
@@ -145,19 +123,5 @@ pub fn compare(
     options: &InspectOptions,
     includes: &dyn Includes,
 ) -> Result<Comparison, InvalidOption> {
-    let request = options.check()?;
-    let program = Program::load(file, &request);
-    let profiles = program.own_devices(profiles).unwrap_or_else(|| profiles.to_vec());
-    let (mut reports, mut rest) = (Vec::new(), &profiles[..]);
-    while let [first, others @ ..] = rest {
-        // Neighbours in a family compile alike, so they share the work of the front end and of the estimator.
-        let compiled = program.compile(first, includes);
-        let alike = 1 + others.iter().take_while(|other| compiled.also_serves(first, other)).count();
-        let kernels = compiled.kernels();
-        for profile in &rest[..alike] {
-            reports.push(kernels.report(profile, &request.possible_on(profile))?);
-        }
-        rest = &rest[alike..];
-    }
-    Ok(Comparison { version: REPORT_VERSION, reports })
+    Inspector::FULL.compare(file, profiles, options, includes)
 }

@@ -6,19 +6,19 @@ use std::sync::Arc;
 
 use super::kernel::{Context, KernelReport};
 use super::options::{InvalidOption, Request};
-use super::{DeviceSummary, REPORT_VERSION, Report};
+use super::{DeviceSummary, Inspector, REPORT_VERSION, Report};
 use crate::compiler::analysis::call_order;
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
 use crate::compiler::opencl::limits::MAX_KERNELS;
 use crate::compiler::passes::{MAX_ANALYZED_SIZE, MAX_INLINED_DEPTH};
 use crate::compiler::preprocess::limits::MAX_DIAGNOSTICS;
 use crate::compiler::source::{SourceMap, Span};
-use crate::compiler::{Compilation, Includes, Input, Language, Target, compile};
+use crate::compiler::{Compilation, Includes, Input, Language, Target};
 use crate::device::kernel::{Built, Declaration, Subject, shape};
 use crate::device::vendor::{self, Build, TextFormat};
 use crate::device::{Overrides, Profile};
-use crate::sort::sort_by_key;
 use crate::text;
+use clscope_base::sort::sort_by_key;
 
 /// How many kernels a message lists.
 const MAX_LISTED: usize = 12;
@@ -29,6 +29,7 @@ const UNANALYZED: &str = "the report has no register estimate and no advice on b
                           that translation to WGSL adds for them";
 
 pub(super) struct Program<'a> {
+    inspector: &'a Inspector,
     request: &'a Request<'a>,
     content: Content<'a>,
     /// What a vendor's compiler said: the whole input, or the log that came with a source.
@@ -55,16 +56,16 @@ pub(super) struct Kernels<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn load(file: &'a [u8], request: &'a Request<'a>) -> Self {
+    pub fn load(file: &'a [u8], request: &'a Request<'a>, inspector: &'a Inspector) -> Self {
         let read = || -> Result<_, Box<dyn Error>> {
-            if cfg!(feature = "formats") && vendor::is_binary(file) {
-                return Ok((Content::Vendor("amd-code-object"), vendor::read_binary(file)?));
+            if let Some(read_binary) = inspector.read_binary.filter(|_| vendor::is_binary(file)) {
+                return Ok((Content::Vendor("amd-code-object"), read_binary(file)?));
             }
             let text = text::decode(file)?;
             if let Some(format) = TextFormat::of(&text) {
-                return Ok((Content::Vendor(format.name()), vendor::read_text(&text, format)?));
+                return Ok((Content::Vendor(format.name()), (inspector.read_text)(&text, format)?));
             }
-            let read_log = |log| vendor::read_text(log, TextFormat::of(log).unwrap_or(TextFormat::PtxasLog));
+            let read_log = |log| (inspector.read_text)(log, TextFormat::of(log).unwrap_or(TextFormat::PtxasLog));
             Ok((Content::Source(text), request.ptxas_log.map(read_log).transpose()?.unwrap_or_default()))
         };
         let within_limit =
@@ -74,7 +75,7 @@ impl<'a> Program<'a> {
             };
         let unreadable = |error: Box<dyn Error>| (Content::Unreadable(error.to_string()), Vec::new());
         let (content, builds) = read().and_then(within_limit).unwrap_or_else(unreadable);
-        Self { request, content, builds }
+        Self { inspector, request, content, builds }
     }
 
     /// The devices that a vendor's output was built for or, if it does not say, those of `known` that it may have been.
@@ -107,7 +108,7 @@ impl<'a> Program<'a> {
         let Content::Source(source) = &self.content else { return Compiled { program: self, compilation: None } };
         let Request { language, build_options: options, .. } = *self.request;
         let input = Input { source, file_name: self.request.file_name(source), language, options, includes };
-        Compiled { program: self, compilation: Some(compile(&input, &profile.target())) }
+        Compiled { program: self, compilation: Some((self.inspector.compile)(&input, &profile.target())) }
     }
 }
 

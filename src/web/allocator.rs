@@ -3,6 +3,8 @@
 //! The standard allocator asks for only the pages that it needs. An engine takes so long over each growth that this
 //! was half the time of a large source.
 
+#![expect(unsafe_code, reason = "an allocator cannot be written without it")]
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::arch::wasm32::memory_size;
 

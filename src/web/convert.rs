@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-use crate::cl::{self, Code};
-use crate::compiler::Includes;
-use crate::device::{DeviceError, Profile};
+use clscope::cl::{self, Code};
+use clscope::compiler::Includes;
+use clscope::device::{DeviceError, Profile};
 
 /// Plain data, as `JSON.parse` would give it.
 pub fn to_js<T: Serialize + ?Sized>(value: &T) -> cl::Result<JsValue> {
@@ -29,8 +29,20 @@ pub fn from_js<T: DeserializeOwned>(value: &JsValue) -> cl::Result<T> {
     })
 }
 
-impl From<cl::Error> for JsValue {
+/// An error on its way to JavaScript, where it is thrown as plain data.
+pub struct Thrown(cl::Error);
+
+/// What an export returns.
+pub type Exported<T> = Result<T, Thrown>;
+
+impl From<cl::Error> for Thrown {
     fn from(error: cl::Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Thrown> for JsValue {
+    fn from(Thrown(error): Thrown) -> Self {
         to_js(&error).unwrap_or_else(|_| error.message.into())
     }
 }

@@ -6,11 +6,11 @@ use js_sys::Reflect;
 use wasm_bindgen::prelude::*;
 use wgpu::BufferUsages;
 
-use super::convert;
-use crate::backend::webgpu::{Interop, WebGpu};
-use crate::backend::{Backend, External};
-use crate::cl::{self, Code};
-use crate::device::Profile;
+use super::convert::{self, Thrown};
+use clscope::backend::{Backend, External};
+use clscope::cl::{self, Code};
+use clscope::device::Profile;
+use clscope_webgpu::{Interop, WebGpu};
 
 #[wasm_bindgen]
 extern "C" {
@@ -49,11 +49,11 @@ impl LiveBackend {
 /// `gpu` stands in for `navigator.gpu`, and grants the one device that `resolved` describes.
 #[wasm_bindgen]
 pub async fn open_backend(gpu: JsValue, resolved: JsValue) -> Result<LiveBackend, JsValue> {
-    let profile = convert::profile(&resolved)?;
+    let profile = convert::profile(&resolved).map_err(Thrown::from)?;
     // This global object is the glue's own, so the page's navigator is untouched.
     Reflect::set(&Reflect::get(&js_sys::global(), &"navigator".into())?, &"gpu".into(), &gpu)?;
     let instance = wgpu::Instance::default();
-    let unavailable = |reason: String| cl::Error::new(Code::DEVICE_NOT_AVAILABLE, reason);
+    let unavailable = |reason: String| Thrown::from(cl::Error::new(Code::DEVICE_NOT_AVAILABLE, reason));
     let adapter =
         instance.request_adapter(&Default::default()).await.map_err(|error| unavailable(error.to_string()))?;
     let opened = adapter.request_device(&Default::default()).await;

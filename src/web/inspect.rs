@@ -5,11 +5,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
+use super::INSPECTOR;
 use super::convert::{from_js, includes, invalid_device, live_profile, profile, to_js};
-use crate::cl::{Code, Error, Result};
-use crate::device::{Profile, clinfo};
-use crate::report::{self, DeviceSummary, InvalidOption};
-use crate::{compiler, text};
+use crate::convert::Exported;
+use clscope::cl::{Code, Error, Result};
+use clscope::compiler;
+use clscope::device::{Profile, clinfo};
+use clscope::report::{self, DeviceSummary, InvalidOption};
+use clscope::text;
 
 fn invalid(InvalidOption(reason): InvalidOption) -> Error {
     Error::new(Code::INVALID_VALUE, reason)
@@ -23,65 +26,65 @@ fn all_profiles(facts: &JsValue) -> Result<Vec<Arc<Profile>>> {
 
 /// This and [`compare`] give `undefined` for a file that only the full module reads.
 #[wasm_bindgen]
-pub fn inspect(file: &[u8], options: &JsValue, read: JsValue, device: &JsValue) -> Result<JsValue> {
+pub fn inspect(file: &[u8], options: &JsValue, read: JsValue, device: &JsValue) -> Exported<JsValue> {
     let (profile, options) = (profile(device)?, from_js(options)?);
-    if !report::can_read(file, &options) {
+    if !INSPECTOR.can_read(file, &options) {
         return Ok(JsValue::UNDEFINED);
     }
-    to_js(&report::inspect(file, &profile, &options, &includes(read)).map_err(invalid)?)
+    Ok(to_js(&INSPECTOR.inspect(file, &profile, &options, &includes(read)).map_err(invalid)?)?)
 }
 
 #[wasm_bindgen]
-pub fn compare(file: &[u8], options: &JsValue, read: JsValue, facts: &JsValue) -> Result<JsValue> {
+pub fn compare(file: &[u8], options: &JsValue, read: JsValue, facts: &JsValue) -> Exported<JsValue> {
     let (profiles, options) = (all_profiles(facts)?, from_js(options)?);
-    if !report::can_read(file, &options) {
+    if !INSPECTOR.can_read(file, &options) {
         return Ok(JsValue::UNDEFINED);
     }
-    to_js(&report::compare(file, &profiles, &options, &includes(read)).map_err(invalid)?)
+    Ok(to_js(&INSPECTOR.compare(file, &profiles, &options, &includes(read)).map_err(invalid)?)?)
 }
 
 #[wasm_bindgen]
-pub fn devices(facts: &JsValue) -> Result<JsValue> {
-    to_js(&all_profiles(facts)?.iter().map(|profile| DeviceSummary::of(profile)).collect::<Vec<_>>())
+pub fn devices(facts: &JsValue) -> Exported<JsValue> {
+    Ok(to_js(&all_profiles(facts)?.iter().map(|profile| DeviceSummary::of(profile)).collect::<Vec<_>>())?)
 }
 
 #[wasm_bindgen]
-pub fn device_info(device: &JsValue, form: &JsValue) -> Result<String> {
+pub fn device_info(device: &JsValue, form: &JsValue) -> Exported<String> {
     Ok(clinfo::print(&*profile(device)?, from_js(form)?))
 }
 
 #[wasm_bindgen]
-pub fn export_profile(device: &JsValue) -> Result<JsValue> {
-    to_js(&*profile(device)?)
+pub fn export_profile(device: &JsValue) -> Exported<JsValue> {
+    Ok(to_js(&*profile(device)?)?)
 }
 
 #[wasm_bindgen]
-pub fn import_profiles(file: &[u8]) -> Result<JsValue> {
-    to_js(&Profile::all_from_file(file).map_err(invalid_device)?)
+pub fn import_profiles(file: &[u8]) -> Exported<JsValue> {
+    Ok(to_js(&Profile::all_from_file(file).map_err(invalid_device)?)?)
 }
 
 #[wasm_bindgen]
-pub fn describe_device(device: &JsValue) -> Result<JsValue> {
-    to_js(&DeviceSummary::of(&*profile(device)?))
+pub fn describe_device(device: &JsValue) -> Exported<JsValue> {
+    Ok(to_js(&DeviceSummary::of(&*profile(device)?))?)
 }
 
 #[wasm_bindgen]
-pub fn describe_queries() -> Result<JsValue> {
-    to_js(&report::queries())
+pub fn describe_queries() -> Exported<JsValue> {
+    Ok(to_js(&report::queries())?)
 }
 
 #[wasm_bindgen]
-pub fn builtins() -> Result<JsValue> {
+pub fn builtins() -> Exported<JsValue> {
     #[derive(Serialize)]
     struct Builtin {
         name: String,
         signatures: Vec<String>,
     }
     let describe = |name: String| Builtin { signatures: compiler::builtins::prototypes(&name), name };
-    to_js(&compiler::builtins::names().into_iter().map(describe).collect::<Vec<_>>())
+    Ok(to_js(&compiler::builtins::names().into_iter().map(describe).collect::<Vec<_>>())?)
 }
 
 #[wasm_bindgen]
-pub fn decode_source(file: &[u8]) -> Result<String> {
-    text::decode(file).map(Into::into).map_err(|binary| Error::new(Code::INVALID_VALUE, binary.to_string()))
+pub fn decode_source(file: &[u8]) -> Exported<String> {
+    Ok(text::decode(file).map(Into::into).map_err(|binary| Error::new(Code::INVALID_VALUE, binary.to_string()))?)
 }

@@ -1,5 +1,4 @@
 //! The built-in functions' table, library and `printf`. Their values are tested in tests/node/builtins-*.test.mjs.
-#![cfg(feature = "execute")]
 
 mod library;
 mod printf;

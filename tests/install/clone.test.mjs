@@ -38,9 +38,18 @@ for (const { page, line } of commands.filter(({ line }) => /^cargo run .* FILE$/
   });
 }
 
-test("cargo would package the crate", () => {
+const PRIVATE = ["fuzz", "icd", "web"];
+
+test("cargo would package the crates", () => {
   // Verifying would compile once more what the Rust suite has.
-  const args = ["package", "--locked", "--no-verify", "--allow-dirty"];
+  const args = [
+    "package",
+    "--workspace",
+    ...PRIVATE.map((name) => `--exclude=clscope-${name}`),
+    "--locked",
+    "--no-verify",
+    "--allow-dirty",
+  ];
   const env = { ...process.env, CARGO_TERM_QUIET: "false" };
   const { status, stderr } = spawnSync("cargo", args, { cwd: root, env, encoding: "utf8" });
   assert.equal(status, 0, stderr);

@@ -4,8 +4,8 @@ use super::machine::Machine;
 use super::memory::{PRIVATE, Target, read_bits, write_bits};
 use super::program::{Register, Step};
 use super::strays::Stray;
-use crate::backend::AccessKind;
-use crate::compiler::ir::*;
+use crate::AccessKind;
+use clscope_compiler::ir::*;
 
 /// The bytes that a copy moves for the cost of one step.
 const BYTES_PER_STEP: u64 = 8;

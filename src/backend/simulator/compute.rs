@@ -5,8 +5,8 @@ use super::lanes::{Lane, by_sub_group};
 use super::machine::Machine;
 use super::memory::{ADDRESS_MASK, FAR};
 use super::program::{Register, Step};
-use crate::compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
-use crate::compiler::ir::*;
+use clscope_compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
+use clscope_compiler::ir::*;
 
 /// The steps that formatting costs for each work-item.
 const PRINTF_COST: u64 = 100;

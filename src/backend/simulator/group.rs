@@ -1,8 +1,8 @@
 //! The work-group that is running, and what its work-items can ask about it.
 
 use super::lanes::Lane;
-use crate::backend::NdRange;
-use crate::compiler::ir::{Scope, WorkItemQuery};
+use crate::NdRange;
+use clscope_compiler::ir::{Scope, WorkItemQuery};
 
 pub struct Group {
     range: NdRange,

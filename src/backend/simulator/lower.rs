@@ -9,10 +9,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::program::*;
-use crate::compiler::analysis::call_order;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
+use clscope_compiler::analysis::call_order;
+use clscope_compiler::diagnostic::Diagnostic;
+use clscope_compiler::ir::*;
+use clscope_compiler::source::Span;
 
 pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
     let kernel = module.kernels[0].function;

@@ -11,11 +11,11 @@ use super::memory::{Memory, PRIVATE, Target, read_bits};
 use super::program::*;
 use super::registers::Registers;
 use super::strays::Strays;
-use crate::backend::*;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::Op;
-use crate::compiler::kernel::{ArgumentKind, Layout};
-use crate::compiler::source::Span;
+use crate::*;
+use clscope_compiler::diagnostic::Diagnostic;
+use clscope_compiler::ir::Op;
+use clscope_compiler::kernel::{ArgumentKind, Layout};
+use clscope_compiler::source::Span;
 
 /// What an instruction costs however few work-items run it, in steps.
 const LEAST_COST: usize = 16;

@@ -11,10 +11,10 @@ use std::sync::Arc;
 use super::lanes::Lane;
 use super::program::{Constant, Program};
 use super::{Memories, variables_of};
-use crate::backend::allocation::filled;
-use crate::backend::*;
-use crate::compiler::ir::{AddressSpace, Global};
-use crate::compiler::kernel::{Argument, ArgumentKind};
+use crate::allocation::filled;
+use crate::*;
+use clscope_compiler::ir::{AddressSpace, Global};
+use clscope_compiler::kernel::{Argument, ArgumentKind};
 
 const ADDRESS_BITS: u32 = 44;
 pub const ADDRESS_MASK: u64 = (1 << ADDRESS_BITS) - 1;

@@ -26,8 +26,8 @@ use rustc_hash::FxHashMap;
 use self::machine::Machine;
 use self::program::Program;
 use super::*;
-use crate::compiler::Compilation;
-use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
+use clscope_compiler::Compilation;
+use clscope_compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 
 /// The steps that one poll takes: a few milliseconds' worth.
 const SLICE: u64 = 1_000_000;

@@ -1,9 +1,9 @@
 //! Gets a kernel's IR ready to be interpreted.
 
-use crate::compiler::builtins;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::passes::{self, Plan};
+use clscope_compiler::builtins;
+use clscope_compiler::diagnostic::Diagnostic;
+use clscope_compiler::ir::*;
+use clscope_compiler::passes::{self, Plan};
 
 /// A module of one kernel with its built-ins. A kernel that is to be `checked` is not optimised, since an optimiser may
 /// hide a fault.

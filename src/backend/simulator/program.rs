@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::compiler::ir::{Module, Op, Type};
-use crate::compiler::source::Span;
+use clscope_compiler::ir::{Module, Op, Type};
+use clscope_compiler::source::Span;
 
 /// Holds 64 bits for each work-item of the group.
 pub type Register = u32;
@@ -25,7 +25,7 @@ pub struct Program {
     pub constants: Vec<Constant>,
     pub parameters: RegisterList,
     /// The variables that stay in memory. Without recursion, each needs only one copy per work-item.
-    pub variables: Vec<crate::compiler::ir::Variable>,
+    pub variables: Vec<clscope_compiler::ir::Variable>,
     pub register_count: u32,
     pub room_count: u32,
 }

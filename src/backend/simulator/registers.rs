@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use super::lanes::Lane;
 use super::program::Register;
-use crate::backend::Failure;
-use crate::backend::allocation::filled;
+use crate::Failure;
+use crate::allocation::filled;
 
 pub struct Registers<T> {
     cells: Vec<Cell<T>>,

@@ -1,10 +1,10 @@
 //! Accesses outside the object that their pointer came from: the words for one, and a plain run's warnings.
 
 use super::memory::{FAR, Memory, quoted};
-use crate::backend::AccessKind;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::source::Span;
+use crate::AccessKind;
+use clscope_compiler::diagnostic::Diagnostic;
+use clscope_compiler::ir::AddressSpace;
+use clscope_compiler::source::Span;
 
 const MAX_WARNINGS: usize = 100;
 

@@ -5,7 +5,7 @@
 //! handle out again.
 
 use super::{Context, Entry, Event, Handle, Kind, Object};
-use crate::cl::{Callback, Error, Result, Runtime, require};
+use crate::{Callback, Error, Result, Runtime, require};
 
 impl Runtime {
     /// `clRetain*`
@@ -69,7 +69,7 @@ impl Runtime {
     }
 
     /// Ends one [`Table::hold`], and destroys whatever nothing else keeps.
-    pub(in crate::cl) fn let_go(&mut self, handle: Handle) {
+    pub(crate) fn let_go(&mut self, handle: Handle) {
         let mut unheld = Some(handle);
         while let Some(Handle(key)) = unheld.take() {
             let entry = &mut self.objects.0[key];

@@ -2,11 +2,11 @@
 
 use super::objects::KERNEL;
 use super::{Query, SubGroupInput, Value, unknown};
-use crate::cl::kernel::KernelObject;
-use crate::cl::program::Origin;
-use crate::cl::{Code, Device, Error, Kernel, Result, Runtime, error, require};
-use crate::device::kernel::work_items;
-use crate::device::query::{ARGUMENT_QUERIES, Answer, Call, Input, KERNEL_QUERIES, KernelQuery, Question};
+use crate::kernel::KernelObject;
+use crate::program::Origin;
+use crate::{Code, Device, Error, Kernel, Result, Runtime, error, require};
+use clscope_device::kernel::work_items;
+use clscope_device::query::{ARGUMENT_QUERIES, Answer, Call, Input, KERNEL_QUERIES, KernelQuery, Question};
 
 pub(super) const ARGUMENT_CALL: &str = "clGetKernelArgInfo";
 

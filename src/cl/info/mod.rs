@@ -11,7 +11,7 @@ pub use value::Value;
 
 use super::constants::value_of;
 use super::*;
-use crate::device::query::{ARGUMENT_QUERIES, Call, DEVICE_QUERIES, DeviceQuery, KERNEL_QUERIES, PLATFORM_QUERIES};
+use clscope_device::query::{ARGUMENT_QUERIES, Call, DEVICE_QUERIES, DeviceQuery, KERNEL_QUERIES, PLATFORM_QUERIES};
 use objects::*;
 
 /// An info call, with what it is about.

@@ -1,17 +1,17 @@
 //! The queries that an object answers from its own state, one table for each call.
 
 use super::{Query, Value, unknown};
-use crate::cl::constants::*;
-use crate::cl::context::ContextObject;
-use crate::cl::device::DeviceObject;
-use crate::cl::kernel::KernelObject;
-use crate::cl::memory::{Image, MemoryObject};
-use crate::cl::program::{Build, Origin, ProgramObject};
-use crate::cl::queue::{EventObject, QueueObject};
-use crate::cl::sampler::SamplerObject;
-use crate::cl::{Event, Handle, Memory, Result, Runtime, error, require};
-use crate::compiler::diagnostic::build_log;
-use crate::device::query::Answer::{Bool, Size, Sizes, Text, Uint, Ulong};
+use crate::constants::*;
+use crate::context::ContextObject;
+use crate::device::DeviceObject;
+use crate::kernel::KernelObject;
+use crate::memory::{Image, MemoryObject};
+use crate::program::{Build, Origin, ProgramObject};
+use crate::queue::{EventObject, QueueObject};
+use crate::sampler::SamplerObject;
+use crate::{Event, Handle, Memory, Result, Runtime, error, require};
+use clscope_compiler::diagnostic::build_log;
+use clscope_device::query::Answer::{Bool, Size, Sizes, Text, Uint, Ulong};
 
 pub(super) struct Table<T: 'static> {
     pub call: &'static str,

@@ -1,7 +1,7 @@
 //! Answers, and OpenCL's protocol of asking first for the size and then for the value.
 
-use crate::cl::{Handle, ImageFormat, Result, require};
-use crate::device::query::Answer;
+use crate::{Handle, ImageFormat, Result, require};
+use clscope_device::query::Answer;
 
 /// `CL_NAME_VERSION_MAX_NAME_SIZE`
 const NAME_BYTES: usize = 64;

@@ -1,15 +1,15 @@
 //! `clSetKernelArg`. A kernel does not retain its arguments, so a launch checks them again.
 
 use super::wgsl;
-use crate::backend::ArgumentValue;
-use crate::cl::constants::*;
-use crate::cl::{
+use crate::constants::*;
+use crate::{
     Code, Context, Error, Handle, HostBytes, Kernel, Memory, Number, Queue, Result, Runtime, Sampler, Scalar, error,
     require,
 };
-use crate::compiler::builtins::{Access, ImageKind};
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::kernel::{Argument, ArgumentKind, Layout};
+use clscope_backend::ArgumentValue;
+use clscope_compiler::builtins::{Access, ImageKind};
+use clscope_compiler::ir::AddressSpace;
+use clscope_compiler::kernel::{Argument, ArgumentKind, Layout};
 
 #[derive(Clone, Copy, Debug)]
 pub enum ArgumentInput<'a> {

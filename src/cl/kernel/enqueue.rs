@@ -2,12 +2,12 @@
 
 use super::argument::{Setting, describe};
 use super::{KernelObject, WorkSize, wgsl};
-use crate::backend::{ArgumentValue, Check, Command, Dispatch};
-use crate::cl::constants::*;
-use crate::cl::queue::{Action, Launched};
-use crate::cl::{Event, Kernel, Memory, Queue, Result, Runtime, error, require};
-use crate::compiler::Language;
-use crate::device::Profile;
+use crate::constants::*;
+use crate::queue::{Action, Launched};
+use crate::{Event, Kernel, Memory, Queue, Result, Runtime, error, require};
+use clscope_backend::{ArgumentValue, Check, Command, Dispatch};
+use clscope_compiler::Language;
+use clscope_device::Profile;
 
 impl Runtime {
     /// `clEnqueueNDRangeKernel`

@@ -2,11 +2,11 @@
 //!
 //! The simulator runs the build that was made for the GPU, so the kernel's queries still hold. Its memory follows it.
 
-use crate::backend::Dispatch;
-use crate::cl::queue::EngineId;
-use crate::cl::{Kernel, Queue, Runtime};
-use crate::compiler::diagnostic::{Diagnostic, Severity};
-use crate::compiler::ir::AddressSpace;
+use crate::queue::EngineId;
+use crate::{Kernel, Queue, Runtime};
+use clscope_backend::Dispatch;
+use clscope_compiler::diagnostic::{Diagnostic, Severity};
+use clscope_compiler::ir::AddressSpace;
 
 /// What stands before the reason in the warning.
 pub const ON_SIMULATOR: &str = "this ran on the simulator, not on the GPU: ";

@@ -14,9 +14,9 @@ pub use work_size::WorkSize;
 
 use super::program::{BuiltKernel, Executable};
 use super::{Context, Device, Kernel, Program, Result, Runtime, error, require};
-use crate::compiler::Compilation;
-use crate::compiler::kernel::{self, ArgumentKind};
 use argument::Setting;
+use clscope_compiler::Compilation;
+use clscope_compiler::kernel::{self, ArgumentKind};
 
 #[derive(Clone)]
 pub(super) struct KernelObject {

@@ -1,10 +1,10 @@
 //! What WebGPU refuses of a WGSL launch. Every device refuses it, so that what runs on the simulator runs on a GPU.
 
 use super::argument::describe;
-use crate::backend::{ArgumentValue, NdRange};
-use crate::cl::{Result, require};
-use crate::compiler::builtins::Access;
-use crate::compiler::kernel::{Argument, ArgumentKind};
+use crate::{Result, require};
+use clscope_backend::{ArgumentValue, NdRange};
+use clscope_compiler::builtins::Access;
+use clscope_compiler::kernel::{Argument, ArgumentKind};
 
 pub(super) fn check_binding_size(argument: &Argument, size: u64) -> Result<()> {
     let needed = argument.binding.map_or(0, |binding| u64::from(binding.min_size));

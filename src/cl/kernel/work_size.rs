@@ -1,8 +1,8 @@
 //! The sizes of an NDRange: checking them, and choosing a local size where the caller gives none.
 
-use crate::backend::NdRange;
-use crate::cl::{Code, Error, Result, require};
-use crate::device::{KernelModel, LaunchError};
+use crate::{Code, Error, Result, require};
+use clscope_backend::NdRange;
+use clscope_device::{KernelModel, LaunchError};
 
 /// The version from which an empty range is a command that does nothing, rather than an error.
 const EMPTY_RANGE_VERSION: u32 = 210;

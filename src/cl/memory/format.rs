@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::cl::constants::*;
-use crate::cl::{Number, Result, Scalar, error, require};
+use crate::constants::*;
+use crate::{Number, Result, Scalar, error, require};
 
 /// `cl_image_format`
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -148,7 +148,7 @@ impl PixelLayout {
     }
 
     /// The pixel that `write_image*` would store for an RGBA colour.
-    pub(in crate::cl) fn pack(self, color: [f64; 4]) -> Vec<u8> {
+    pub(crate) fn pack(self, color: [f64; 4]) -> Vec<u8> {
         let scaled = |value: f64, least: f64, bits: u32| {
             let largest = ((1_u32 << bits) - 1) as f32;
             if value.is_nan() { 0.0 } else { f64::from((value.clamp(least, 1.0) as f32 * largest).round_ties_even()) }

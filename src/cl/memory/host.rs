@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use crate::backend::HostBytes;
-use crate::backend::allocation::filled;
-use crate::cl::{Code, Error, Result, error};
+use crate::{Code, Error, Result, error};
+pub use clscope_backend::HostBytes;
+use clscope_backend::allocation::filled;
 
 /// Bytes that a command reads when it starts, or writes when it ends.
 pub trait HostMemory: HostBytes + Send {
@@ -22,16 +22,6 @@ pub struct HostData<'a> {
 impl<'a> HostData<'a> {
     pub fn new(memory: &'a dyn HostBytes) -> Self {
         Self { memory, address: 0 }
-    }
-}
-
-impl HostBytes for &[u8] {
-    fn size(&self) -> u64 {
-        self.len() as u64
-    }
-
-    fn read(&self, offset: u64, into: &mut [u8]) {
-        into.copy_from_slice(&self[offset as usize..][..into.len()]);
     }
 }
 
@@ -91,7 +81,7 @@ fn zeroed(size: u64) -> Result<Vec<u8>> {
 }
 
 /// Packs rows of the host's memory.
-pub(in crate::cl) fn gather(host: &dyn HostBytes, rows: impl Iterator<Item = Range<u64>> + Clone) -> Result<Vec<u8>> {
+pub(crate) fn gather(host: &dyn HostBytes, rows: impl Iterator<Item = Range<u64>> + Clone) -> Result<Vec<u8>> {
     let (size, end) = rows.clone().fold((0, 0), |(size, _), row| (size + row.end - row.start, row.end));
     require_reach(host, end)?;
     let mut packed = zeroed(size)?;
@@ -105,7 +95,7 @@ pub(in crate::cl) fn gather(host: &dyn HostBytes, rows: impl Iterator<Item = Ran
 }
 
 /// The reverse of [`gather`].
-pub(in crate::cl) fn scatter(
+pub(crate) fn scatter(
     host: &mut dyn HostMemory,
     rows: impl Iterator<Item = Range<u64>>,
     mut packed: &[u8],
@@ -120,7 +110,7 @@ pub(in crate::cl) fn scatter(
 }
 
 /// Checked again at each use, since a JavaScript array can be detached or shrunk in between.
-pub(in crate::cl) fn require_reach(host: &dyn HostBytes, end: u64) -> Result<()> {
+pub(crate) fn require_reach(host: &dyn HostBytes, end: u64) -> Result<()> {
     match host.size() {
         size if size < end => {
             Err(error!(INVALID_VALUE, "the host array has {size} bytes, but the transfer needs {end}"))

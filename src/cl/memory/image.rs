@@ -2,10 +2,10 @@
 
 use super::format::PixelLayout;
 use super::{HostData, ImageFormat, MemoryObject, check_flags, check_host_data, gather};
-use crate::backend::{ImageDescription, MemoryId, Region};
-use crate::cl::constants::*;
-use crate::cl::{Context, Memory, Queue, Result, Runtime, error, require};
-use crate::compiler::builtins::ImageKind;
+use crate::constants::*;
+use crate::{Context, Memory, Queue, Result, Runtime, error, require};
+use clscope_backend::{ImageDescription, MemoryId, Region};
+use clscope_compiler::builtins::ImageKind;
 
 /// `cl_image_desc`. Sizes that the type does not have are ignored, and a pitch of 0 means tightly packed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +49,7 @@ const IMAGE_TYPES: [(u32, ImageKind, Limits); 6] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(in crate::cl) struct Image {
+pub(crate) struct Image {
     pub image_type: u32,
     pub kind: ImageKind,
     pub format: ImageFormat,
@@ -174,7 +174,7 @@ impl Runtime {
         Ok(ImageFormat::supported().filter(is_usable).collect())
     }
 
-    pub(in crate::cl) fn image(&self, image: Memory) -> Result<(&MemoryObject, Image)> {
+    pub(crate) fn image(&self, image: Memory) -> Result<(&MemoryObject, Image)> {
         let object = self.objects.get(image)?;
         let image = object
             .image
@@ -182,14 +182,14 @@ impl Runtime {
         Ok((object, image))
     }
 
-    pub(in crate::cl) fn require_images(&self, context: Context) -> Result<()> {
+    pub(crate) fn require_images(&self, context: Context) -> Result<()> {
         let supported = self.largest_limit(context, "CL_DEVICE_IMAGE_SUPPORT") != 0;
         require!(supported, INVALID_OPERATION, "no device of this context has images (CL_DEVICE_IMAGE_SUPPORT)");
         Ok(())
     }
 
     /// An image need only suit one of its context's devices, so a command checks it against its own.
-    pub(in crate::cl) fn check_image_on(&self, queue: Queue, image: &Image) -> Result<()> {
+    pub(crate) fn check_image_on(&self, queue: Queue, image: &Image) -> Result<()> {
         let queue = &self.objects[queue];
         if self.objects[queue.context].devices.len() == 1 {
             return Ok(());

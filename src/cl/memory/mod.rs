@@ -15,7 +15,7 @@ pub(super) use storage::{Residence, Storages};
 use super::constants::*;
 use super::queue::Mapped;
 use super::{Context, Device, Memory, Result, Runtime, error, require};
-use crate::backend::{Command, External, MemoryId, MemoryRange};
+use clscope_backend::{Command, External, MemoryId, MemoryRange};
 
 const KERNEL_ACCESS: u64 = MEM_READ_WRITE | MEM_WRITE_ONLY | MEM_READ_ONLY;
 const HOST_ACCESS: u64 = MEM_HOST_WRITE_ONLY | MEM_HOST_READ_ONLY | MEM_HOST_NO_ACCESS;
@@ -204,7 +204,7 @@ impl Runtime {
         Ok(())
     }
 
-    pub(crate) fn check_buffer_size(&self, context: Context, size: u64) -> Result<()> {
+    pub fn check_buffer_size(&self, context: Context, size: u64) -> Result<()> {
         let limit = self.largest_limit(context, "CL_DEVICE_MAX_MEM_ALLOC_SIZE");
         require!(size > 0, INVALID_BUFFER_SIZE, "a buffer cannot be empty");
         require!(

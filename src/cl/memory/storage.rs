@@ -3,16 +3,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::backend::{Command, MemoryId, Payload, Region};
-use crate::cl::queue::EngineId;
-use crate::cl::{Error, Result, Runtime, error};
+use crate::queue::EngineId;
+use crate::{Error, Result, Runtime, error};
+use clscope_backend::{Command, MemoryId, Payload, Region};
 
 pub(super) struct Storage {
     size: u64,
     residence: Residence,
 }
 
-pub(in crate::cl) enum Residence {
+pub(crate) enum Residence {
     /// With its contents, unless they are all zero.
     Host(Option<Vec<u8>>),
     On(EngineId),
@@ -25,7 +25,7 @@ pub(in crate::cl) enum Residence {
 }
 
 #[derive(Default)]
-pub(in crate::cl) struct Storages {
+pub(crate) struct Storages {
     all: FxHashMap<MemoryId, Storage>,
     count: u64,
 }
@@ -74,7 +74,7 @@ impl Storages {
 
 impl Runtime {
     /// Moves a storage one step towards `engine`, and tells whether commands submitted there can now use it.
-    pub(in crate::cl) fn bring(&mut self, memory: MemoryId, engine: EngineId) -> Result<bool> {
+    pub(crate) fn bring(&mut self, memory: MemoryId, engine: EngineId) -> Result<bool> {
         let Storage { size, residence } = self.storages.all.get_mut(&memory).expect("held memory has storage");
         let (size, whole) = (*size, Region::linear(memory, 0, *size));
         match residence {
@@ -107,7 +107,7 @@ impl Runtime {
         }
     }
 
-    pub(in crate::cl) fn free_storage(&mut self, memory: MemoryId) {
+    pub(crate) fn free_storage(&mut self, memory: MemoryId) {
         if let Some(Storage { residence: Residence::On(engine) | Residence::Pinned(engine), .. }) =
             self.storages.all.remove(&memory)
         {

@@ -6,15 +6,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::unit::Unit;
-use crate::cl::constants::*;
-use crate::cl::{Result, error, require};
+use crate::constants::*;
+use crate::{Result, error, require};
 
 const MAGIC: &[u8] = b"CLSCOPE\0";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(in crate::cl) struct Binary {
+pub(crate) struct Binary {
     pub(super) kind: BinaryKind,
     /// At least one.
     pub(super) units: Vec<Unit>,

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::binary::{Binary, BinaryKind};
 use super::unit::Unit;
 use super::{Build, BuiltKernel, Origin, Source};
-use crate::cl::constants::*;
-use crate::cl::{Code, Context, Device, Error, Program, Result, Runtime, error, require};
-use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
-use crate::compiler::options::BuildOptions;
-use crate::compiler::{self, Compilation, Language};
-use crate::device::Profile;
+use crate::constants::*;
+use crate::{Code, Context, Device, Error, Program, Result, Runtime, error, require};
+use clscope_compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
+use clscope_compiler::options::BuildOptions;
+use clscope_compiler::{self as compiler, Compilation, Language};
+use clscope_device::Profile;
 
 /// The linker's options but for `-create-library` (OpenCL 3.0 API, section 5.8.7). Each only grants a freedom.
 const LINK_OPTIONS: [&str; 7] = [

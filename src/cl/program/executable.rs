@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::cl::{Code, Error, Result};
-use crate::compiler::Compilation;
-use crate::compiler::ir::Module;
-use crate::compiler::kernel::Kernel;
-use crate::device::{KernelModel, Overrides, Profile};
+use crate::{Code, Error, Result};
+use clscope_compiler::Compilation;
+use clscope_compiler::ir::Module;
+use clscope_compiler::kernel::Kernel;
+use clscope_device::{KernelModel, Overrides, Profile};
 
-pub(in crate::cl) struct BuiltKernel {
+pub(crate) struct BuiltKernel {
     /// It has a module.
     pub compilation: Arc<Compilation>,
     /// Among the module's kernels.

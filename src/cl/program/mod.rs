@@ -12,10 +12,10 @@ pub use unit::{Files, Source};
 
 use super::constants::*;
 use super::{Context, Device, Program, Result, Runtime, error, require};
-use crate::compiler::Compilation;
-use crate::compiler::diagnostic::LocatedDiagnostic;
-use crate::compiler::ir::AddressSpace;
 use binary::Binary;
+use clscope_compiler::Compilation;
+use clscope_compiler::diagnostic::LocatedDiagnostic;
+use clscope_compiler::ir::AddressSpace;
 
 pub(super) struct ProgramObject {
     pub context: Context,

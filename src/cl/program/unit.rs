@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::compiler::{Compilation, Includes, Input, Language};
-use crate::text;
+use clscope_base::text;
+use clscope_compiler::{Compilation, Includes, Input, Language};
 
 /// Files that `#include` may read, such as those on a disk.
 pub type Files = Arc<dyn Includes + Send + Sync>;

@@ -3,10 +3,10 @@
 use super::host_rows::HostRows;
 use super::rectangle::{join_rows, overlap};
 use super::{Action, Rectangle};
-use crate::backend::{Command, Region};
-use crate::cl::constants::*;
-use crate::cl::memory::require_reach;
-use crate::cl::{Event, HostMemory, Memory, Queue, Result, Runtime, require};
+use crate::constants::*;
+use crate::memory::require_reach;
+use crate::{Event, HostMemory, Memory, Queue, Result, Runtime, require};
+use clscope_backend::{Command, Region};
 
 /// Which way a transfer with the host goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

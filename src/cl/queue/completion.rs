@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::KernelOutput;
 use super::host_rows::HostRows;
 use super::schedule::{EngineId, Flight};
-use crate::backend::{Completion, Failure, FailureKind, Output};
-use crate::cl::constants::*;
-use crate::cl::memory::Residence;
-use crate::cl::program::BuiltKernel;
-use crate::cl::{Code, Context, Error, Event, Result, Runtime};
+use crate::constants::*;
+use crate::memory::Residence;
+use crate::program::BuiltKernel;
+use crate::{Code, Context, Error, Event, Result, Runtime};
+use clscope_backend::{Completion, Failure, FailureKind, Output};
 
 /// WebGPU's timestamps may be anything. A duration that is this many nanoseconds longer than the host saw the command
 /// take is discarded, as it would also push back the times of all later commands.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::schedule::{EngineId, Task};
 use super::{KernelOutput, Launched};
-use crate::backend::CommandId;
-use crate::cl::constants::*;
-use crate::cl::{Code, Context, Error, Event, Memory, Queue, Result, Runtime, error, require};
+use crate::constants::*;
+use crate::{Code, Context, Error, Event, Memory, Queue, Result, Runtime, error, require};
+use clscope_backend::CommandId;
 
 /// Is given the status that it was set for, or the negative code of a failure.
 type StatusCallback = Box<dyn FnOnce(i32) + Send>;
@@ -15,7 +15,7 @@ type StatusCallback = Box<dyn FnOnce(i32) + Send>;
 #[must_use]
 pub struct Wait(Vec<Event>);
 
-pub(in crate::cl) struct EventObject {
+pub(crate) struct EventObject {
     pub context: Context,
     /// `None` for a user event.
     pub queue: Option<Queue>,
@@ -106,7 +106,7 @@ impl Runtime {
     }
 
     /// Fails those of `handles` that are user events with no status yet, and so whatever waits for them.
-    pub(in crate::cl) fn abandon_user_events(&mut self, handles: impl Iterator<Item = Event>) {
+    pub(crate) fn abandon_user_events(&mut self, handles: impl Iterator<Item = Event>) {
         for event in handles {
             if self.objects.find(event).is_some_and(|object| object.queue.is_none() && !object.has_ended()) {
                 let failure =

@@ -1,11 +1,11 @@
 //! The host's side of a transfer.
 
-use crate::backend::{Payload, Region};
-use crate::cl::memory::{gather, require_reach, scatter};
-use crate::cl::{HostMemory, Result};
+use crate::memory::{gather, require_reach, scatter};
+use crate::{HostMemory, Result};
+use clscope_backend::{Payload, Region};
 
 /// The `memory` of its rows means nothing.
-pub(in crate::cl) struct HostRows {
+pub(crate) struct HostRows {
     pub memory: Box<dyn HostMemory>,
     pub rows: Region,
 }

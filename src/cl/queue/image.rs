@@ -4,10 +4,10 @@ use super::buffer::Operand;
 use super::host_rows::HostRows;
 use super::rectangle::join_rows;
 use super::{Action, Direction, Rectangle};
-use crate::backend::Command;
-use crate::cl::constants::*;
-use crate::cl::{Event, HostMemory, Memory, Queue, Result, Runtime, Scalar, require};
-use crate::compiler::builtins::ImageKind;
+use crate::constants::*;
+use crate::{Event, HostMemory, Memory, Queue, Result, Runtime, Scalar, require};
+use clscope_backend::Command;
+use clscope_compiler::builtins::ImageKind;
 
 /// Part of an image, in pixels. The index into an array comes after the image's own dimensions.
 #[derive(Clone, Copy, Debug)]

@@ -4,9 +4,9 @@ use super::buffer::Operand;
 use super::host_rows::HostRows;
 use super::rectangle::overlap;
 use super::{Action, Direction, ImageRegion, Rectangle};
-use crate::backend::Region;
-use crate::cl::constants::*;
-use crate::cl::{Event, HostMemory, Memory, Queue, Result, Runtime, error, require};
+use crate::constants::*;
+use crate::{Event, HostMemory, Memory, Queue, Result, Runtime, error, require};
+use clscope_backend::Region;
 
 /// The layout of a mapped region in the host's memory, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct Mapping {
 pub type MapTarget<'a> = &'a mut dyn FnMut(&Mapping) -> Result<(u64, Box<dyn HostMemory>)>;
 
 #[derive(Clone, Copy)]
-pub(in crate::cl) struct Mapped {
+pub(crate) struct Mapped {
     address: u64,
     device_rows: Region,
     host_rows: Region,

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::backend::{self, FindingKind, Output, Trace};
-use crate::cl::program::BuiltKernel;
-use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
-use crate::compiler::source::SourceMap;
+use crate::program::BuiltKernel;
+use clscope_backend::{self as backend, FindingKind, Output, Trace};
+use clscope_compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
+use clscope_compiler::source::SourceMap;
 
 /// What it takes to make sense of a dispatch's output.
-pub(in crate::cl) struct Launched {
+pub(crate) struct Launched {
     pub kernel: Arc<BuiltKernel>,
     /// Why it went to the simulator, if its queue is WebGPU's.
     pub diversion: Option<Box<Diagnostic>>,

@@ -1,8 +1,8 @@
 //! The arithmetic of rectangular transfers, in which no sum or product of the application's may overflow.
 
-use crate::backend::{MemoryId, Region};
-use crate::cl::memory::MemoryObject;
-use crate::cl::{Result, error, require};
+use crate::memory::MemoryObject;
+use crate::{Result, error, require};
+use clscope_backend::{MemoryId, Region};
 
 /// One side of a rectangular transfer. The origin counts bytes, rows and slices; a pitch of 0 means tightly packed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,12 +9,12 @@ use std::task::Waker;
 
 use super::host_rows::HostRows;
 use super::{EventObject, Launched};
-use crate::backend::{Activity, Backend, Clock, Command, CommandId, Dispatch, External, Failure, MemoryId, Region};
-use crate::cl::constants::*;
-use crate::cl::{Event, Result, Runtime, error};
+use crate::constants::*;
+use crate::{Event, Result, Runtime, error};
+use clscope_backend::{Activity, Backend, Clock, Command, CommandId, Dispatch, External, Failure, MemoryId, Region};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::cl) struct EngineId(pub(super) usize);
+pub(crate) struct EngineId(pub(super) usize);
 
 pub(super) struct Task {
     pub engine: EngineId,
@@ -25,7 +25,7 @@ pub(super) struct Task {
     pub action: Action,
 }
 
-pub(in crate::cl) enum Action {
+pub(crate) enum Action {
     Nothing,
     Run(Command),
     /// With the engine that takes it in place of its queue's.
@@ -61,7 +61,7 @@ pub(super) enum Flight {
 }
 
 #[derive(Default)]
-pub(in crate::cl) struct Scheduler {
+pub(crate) struct Scheduler {
     pub(super) engines: Vec<Engine>,
     /// Tasks whose obstacle may have gone.
     candidates: VecDeque<Event>,
@@ -171,7 +171,7 @@ impl Runtime {
         self.advance();
     }
 
-    pub(in crate::cl) fn submit_for_storage(&mut self, engine: EngineId, memory: MemoryId, command: Command) {
+    pub(crate) fn submit_for_storage(&mut self, engine: EngineId, memory: MemoryId, command: Command) {
         let is_read = matches!(command, Command::Read(_));
         self.scheduler.submit(engine, command, Flight::Storage { memory, is_read });
         self.waker.wake_by_ref();

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{FunctionId, Module, Op};
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{FunctionId, Module, Op};
+use crate::source::Span;
 
 pub struct CallOrder {
     /// The functions that the roots reach, each after those that it calls.

@@ -6,8 +6,8 @@
 //! to be uniform, as a kernel's are.
 
 use super::Graph;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
+use crate::ir::*;
+use crate::source::Span;
 
 /// Says whether an instruction's results can vary even when its operands do not.
 pub type Varies<'a> = &'a dyn Fn(&Function, &Instruction) -> bool;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::call_order;
-use crate::compiler::ir::{Block, FunctionId, Module, Op, PrintfArgument, Type};
+use crate::ir::{Block, FunctionId, Module, Op, PrintfArgument, Type};
 
 /// What a call of the built-in library, or an operation on `double`s in software, counts as.
 const LIBRARY_INSTRUCTIONS: u64 = 100;

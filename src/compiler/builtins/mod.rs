@@ -1,21 +1,17 @@
 //! OpenCL C's built-in functions: their signatures, their expansion to IR, and the library that the larger ones call.
 
 mod emit;
-#[cfg(feature = "execute")]
 mod library;
 mod names;
 mod overloads;
-#[cfg(feature = "execute")]
 mod printf;
 mod signature;
 mod table;
 
 pub use emit::emit_call;
-#[cfg(feature = "execute")]
 pub use library::{link, soften_doubles};
 pub use names::{CONSTANTS, Constant, TYPEDEFS, Typedef, is_builtin, names};
 pub use overloads::{overloads, prototypes, requirement};
-#[cfg(feature = "execute")]
 pub use printf::{MAX_PRINTF_FIELD, format_printf};
 pub use signature::*;
 

@@ -3,8 +3,8 @@
 use super::names::row;
 use super::table::{Form, GENERIC_SPACE, Needs};
 use super::{Access, BuiltinType, Element, ImageKind, Pointee, Signature};
-use crate::compiler::Target;
-use crate::compiler::ir::AddressSpace;
+use crate::Target;
+use crate::ir::AddressSpace;
 
 /// The overloads of `name`: none if it is no built-in here. `version` is `__OPENCL_C_VERSION__`, such as 120.
 pub fn overloads(name: &str, target: &Target, version: u32) -> Vec<Signature> {

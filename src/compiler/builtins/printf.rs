@@ -2,7 +2,7 @@
 //!
 //! A specification that is malformed, or has no argument that it can print, appears as it was written.
 
-use crate::compiler::ir::{Printf, PrintfArgument, Type, eval};
+use crate::ir::{Printf, PrintfArgument, Type, eval};
 
 /// The greatest field width and precision. Larger ones are lowered to it; C asks for 4095.
 pub const MAX_PRINTF_FIELD: usize = 4095;

@@ -1,6 +1,6 @@
 //! The types that built-in functions take and return.
 
-use crate::compiler::ir::{AddressSpace, Type};
+use crate::ir::{AddressSpace, Type};
 
 /// One overload of a built-in. In the IR its vectors are flattened, in order, to one operand or result per lane.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

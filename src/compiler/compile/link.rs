@@ -1,15 +1,18 @@
 //! Separate compilation: `clCompileProgram` checks a unit, and `clLinkProgram` compiles several into one module.
 
-use super::{Compilation, Failure, Input, Language, clean, compile, compile_with};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::options::BuildOptions;
-use crate::compiler::preprocess::preprocess_after;
-use crate::compiler::source::Span;
-use crate::compiler::{Target, opencl};
+use super::{Compilation, Failure, Input, Language, clean, compile, compile_opencl_with};
+use crate::diagnostic::Diagnostic;
+use crate::options::BuildOptions;
+use crate::preprocess::preprocess_after;
+use crate::source::Span;
+use crate::{Target, opencl};
 
 /// Checks a unit, which may use what others define. OpenCL C gives no module until it is linked.
 pub fn compile_object(input: &Input, target: &Target) -> Compilation {
-    compile_with(input, target, &mut |unit, options, target, diagnostics| {
+    if input.language() == Language::Wgsl {
+        return compile(input, target);
+    }
+    compile_opencl_with(input, target, &mut |unit, options, target, diagnostics| {
         opencl::check(&opencl::parse(unit, options, target), options, target, diagnostics);
         None
     })

@@ -18,8 +18,8 @@ use super::options::BuildOptions;
 use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
 use super::source::{SourceMap, Span};
-use crate::sort::sort_by_key;
-use crate::text::{self, BinaryFile};
+use clscope_base::sort::sort_by_key;
+use clscope_base::text::{self, BinaryFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -75,10 +75,7 @@ impl<'a> Input<'a> {
         if self.language() != Language::Wgsl || source.len() > MAX_SOURCE_BYTES {
             return None;
         }
-        #[cfg(feature = "formats")]
-        return super::wgsl_in::declared_overrides(SourceMap::default().add(self.file_name, &*source));
-        #[cfg(not(feature = "formats"))]
-        None
+        super::wgsl_in::declared_overrides(SourceMap::default().add(self.file_name, &*source))
     }
 }
 
@@ -114,12 +111,27 @@ type FrontEnd<'a> = &'a mut dyn FnMut(&Preprocessed, &BuildOptions, &Target, &mu
 
 /// Never fails: whatever is wrong with the input is in [`Compilation::diagnostics`].
 pub fn compile(input: &Input, target: &Target) -> Compilation {
-    compile_with(input, target, &mut super::opencl::compile)
+    match input.language() {
+        Language::OpenCl => compile_opencl(input, target),
+        Language::Wgsl => {
+            compile_with(input, Language::Wgsl, &mut |compilation, input| compilation.compile_wgsl(input, target))
+        }
+    }
 }
 
-/// [`compile`] with another treatment of OpenCL C.
-fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilation {
-    let language = input.language();
+/// [`compile`] for a source that is known to be OpenCL C. A program that calls only this links no WGSL front end.
+pub fn compile_opencl(input: &Input, target: &Target) -> Compilation {
+    compile_opencl_with(input, target, &mut super::opencl::compile)
+}
+
+fn compile_opencl_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilation {
+    compile_with(input, Language::OpenCl, &mut |compilation, input| {
+        compilation.compile_opencl(input, target, front_end)
+    })
+}
+
+/// The steps that every language shares, around `translate`.
+fn compile_with(input: &Input, language: Language, translate: &mut dyn FnMut(&mut Compilation, &Input)) -> Compilation {
     let mut compilation = Compilation::new(language);
     let error = |message: String| Diagnostic::error(Span::NONE, message);
     let source = match clean(input.source) {
@@ -132,10 +144,7 @@ fn compile_with(input: &Input, target: &Target, front_end: FrontEnd) -> Compilat
         Ok(options) => compilation.options = options,
         Err(invalid) => return compilation.refuse(input, Failure::Options, error(invalid.to_string())),
     }
-    match compilation.language {
-        Language::OpenCl => compilation.compile_opencl(input, target, front_end),
-        Language::Wgsl => compilation.compile_wgsl(input, target),
-    }
+    translate(&mut compilation, input);
     compilation.conclude();
     compilation
 }
@@ -198,13 +207,6 @@ impl Compilation {
         self.sources = preprocessed.sources;
     }
 
-    #[cfg(not(feature = "formats"))]
-    fn compile_wgsl(&mut self, input: &Input, _: &Target) {
-        self.sources.add(input.file_name, input.source);
-        self.diagnostics.push(Diagnostic::error(Span::NONE, "WGSL needs the Cargo feature `formats`"));
-    }
-
-    #[cfg(feature = "formats")]
     fn compile_wgsl(&mut self, input: &Input, target: &Target) {
         let file = self.sources.add(input.file_name, input.source);
         if let Some(shader) = super::wgsl_in::compile(file, &self.options, target, &mut self.diagnostics) {

@@ -1,9 +1,9 @@
 //! Why a valid program has no kernel.
 
 use super::recognize::Code;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::preprocess::{Preprocessed, Punct, Token, TokenKind};
-use crate::compiler::source::{SourceFile, Span};
+use crate::diagnostic::Diagnostic;
+use crate::preprocess::{Preprocessed, Punct, Token, TokenKind};
+use crate::source::{SourceFile, Span};
 
 /// What slides and word processors put for a line break within a paragraph.
 const FALSE_LINE_ENDS: [char; 4] = ['\u{b}', '\u{85}', '\u{2028}', '\u{2029}'];
@@ -12,7 +12,6 @@ fn no_kernel(span: Span, reason: &str) -> Diagnostic {
     Diagnostic::error(span, format!("no kernel found: {reason}"))
 }
 
-#[cfg_attr(not(feature = "formats"), expect(dead_code))]
 pub fn explain_wgsl(file: &SourceFile) -> Diagnostic {
     let code = Code::of(file);
     if file.text.trim().is_empty() {

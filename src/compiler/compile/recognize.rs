@@ -5,8 +5,8 @@
 use std::cell::LazyCell;
 
 use super::Language;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::{SourceFile, Span};
+use crate::diagnostic::Diagnostic;
+use crate::source::{SourceFile, Span};
 
 /// How much of a file is searched for signs of something else. All of a large one would take longer than compiling it.
 const HEAD_BYTES: usize = 1 << 20;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::{Diagnostic, Edit, Missing, Severity};
-use crate::compiler::source::{SourceMap, Span};
+use crate::source::{SourceMap, Span};
 
 /// A longer chain of macros is shown by its two ends.
 const MAX_MACRO_NOTES: usize = 6;

@@ -7,7 +7,7 @@ use serde::Serialize;
 pub use self::located::{LocatedDiagnostic, LocatedEdit, LocatedFix, LocatedNote, Place, build_log};
 
 use super::source::Span;
-use crate::text::{artefact, imitated_ascii};
+use clscope_base::text::{artefact, imitated_ascii};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{AddressSpace, GlobalId, Label, Op, Type, Value, VariableId};
-use crate::compiler::source::Span;
+use crate::source::Span;
 
 pub type Values = SmallVec<[Value; 4]>;
 

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{Consistency, FenceFlags, FunctionId, Label, Remark};
-use crate::compiler::builtins::Signature;
+use crate::builtins::Signature;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -347,7 +347,7 @@ impl Op {
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Select | Op::Convert(_) | Op::MultiplyAdd => true,
             Op::Native(_) | Op::Offset { .. } | Op::PointerDifference | Op::PointsInto(_) => true,
             Op::BufferSize | Op::ImageProperty(_) | Op::WorkItem(..) => true,
-            Op::Builtin(signature) => signature.effects() == crate::compiler::builtins::Effects::None,
+            Op::Builtin(signature) => signature.effects() == crate::builtins::Effects::None,
             _ => false,
         }
     }
@@ -357,7 +357,7 @@ impl Op {
         match self {
             Op::Remark { is_kept, .. } => !is_kept,
             Op::Load(access) => !access.volatile,
-            Op::Builtin(signature) => signature.effects() != crate::compiler::builtins::Effects::Writes,
+            Op::Builtin(signature) => signature.effects() != crate::builtins::Effects::Writes,
             _ => self.is_pure(),
         }
     }

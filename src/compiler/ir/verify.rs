@@ -6,7 +6,7 @@
 //! - Each call, global and kernel refers to something that exists, with the right types.
 
 use super::*;
-use crate::compiler::kernel::Kernel;
+use crate::kernel::Kernel;
 
 #[derive(Debug, thiserror::Error)]
 #[error("invalid IR in `{function}`: {problem}")]

@@ -1,9 +1,9 @@
 //! The parts of the language that depend on the device and the build options.
 
-use crate::compiler::Target;
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::options::BuildOptions;
+use crate::Target;
+use crate::builtins::Element;
+use crate::ir::AddressSpace;
+use crate::options::BuildOptions;
 
 pub struct Dialect<'a> {
     pub target: &'a Target,

@@ -2,8 +2,8 @@
 //! may declare the same names for itself.
 
 use super::dialect::Dialect;
-use crate::compiler::builtins::{Access, CONSTANTS, Element, ImageKind, TYPEDEFS};
-use crate::compiler::preprocess::{Symbol, Symbols};
+use crate::builtins::{Access, CONSTANTS, Element, ImageKind, TYPEDEFS};
+use crate::preprocess::{Symbol, Symbols};
 
 #[derive(Clone, Copy)]
 pub enum Predeclared {

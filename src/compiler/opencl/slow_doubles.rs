@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::check::with_float_fix;
 use super::limits::MAX_WARNINGS;
 use super::tree::{DoubleArithmetic, Program};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{Function, Instruction, Module, Op, Type};
-use crate::compiler::passes::{Facts, clean_up, narrow_doubles_in};
-use crate::compiler::source::{SourceMap, Span};
-use crate::sort::sort_by_key;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, Instruction, Module, Op, Type};
+use crate::passes::{Facts, clean_up, narrow_doubles_in};
+use crate::source::{SourceMap, Span};
+use clscope_base::sort::sort_by_key;
 
 pub fn warnings(units: &[Program], module: &Module, sources: &SourceMap) -> Vec<Diagnostic> {
     let mut candidates: Vec<&DoubleArithmetic> = units.iter().flat_map(|unit| &unit.double_arithmetic).collect();

@@ -7,10 +7,10 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use super::types::{Qualified, TypeId, Types};
-use crate::compiler::builtins::Signature;
-use crate::compiler::diagnostic::Edit;
-use crate::compiler::ir::{BinaryOp, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint};
-use crate::compiler::source::Span;
+use crate::builtins::Signature;
+use crate::diagnostic::Edit;
+use crate::ir::{BinaryOp, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint};
+use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExprId(pub u32);

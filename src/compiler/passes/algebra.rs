@@ -1,8 +1,8 @@
 //! Identities of single operations. None changes a float result.
 
 use super::simplify::Simplifier;
-use crate::compiler::ir::BinaryOp::*;
-use crate::compiler::ir::*;
+use crate::ir::BinaryOp::*;
+use crate::ir::*;
 
 impl Simplifier<'_> {
     /// Something simpler that equals `op` on `operands`.

@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::visibility::{Cell, restore_visibility};
 use super::{Facts, clean_up};
-use crate::compiler::analysis::{Uniformity, Varies, varies_in_wgsl};
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
+use crate::analysis::{Uniformity, Varies, varies_in_wgsl};
+use crate::ir::*;
+use crate::source::Span;
 
 /// Rewrites each kernel that needs it. Functions that synchronise must have been inlined, and collectives that use
 /// barriers emulated. It may add a `local` variable of four bytes.

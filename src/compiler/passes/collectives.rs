@@ -3,7 +3,7 @@
 //! WGSL has no sub-group barrier, so each becomes a work-group barrier; `converge_barriers` then brings the other
 //! sub-groups along, as it does for the barriers made here.
 
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// Emulates work-group collectives, and sub-group ones unless `native_sub_groups`. It adds `local` variables for
 /// work-groups of up to `invocations`. An emulated sub-group is a run of consecutive local linear ids.

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
+use crate::ir::*;
+use crate::source::Span;
 
 pub struct Copier<'a> {
     /// The function that the block is from, unless it is `to`.

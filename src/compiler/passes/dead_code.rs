@@ -1,8 +1,8 @@
 //! Removes what no effect depends on: unused values, loop variables that feed only themselves, empty regions, and
 //! stores to variables that nothing reads.
 
-use crate::compiler::analysis::Graph;
-use crate::compiler::ir::*;
+use crate::analysis::Graph;
+use crate::ir::*;
 
 /// `owns_local_memory` says that no other function can read the `local` variables that this one writes.
 pub fn remove_dead_code(function: &mut Function, owns_local_memory: bool) {

@@ -1,9 +1,9 @@
 //! Keeps only the functions and globals that kernels reach.
 
-use crate::compiler::analysis::call_order;
-use crate::compiler::ir::*;
-use crate::compiler::kernel::Kernel;
-use crate::sort::sort;
+use crate::analysis::call_order;
+use crate::ir::*;
+use crate::kernel::Kernel;
+use clscope_base::sort::sort;
 
 /// A module whose only kernel is `module.kernels[kernel]`.
 pub fn extract_kernel(module: &Module, kernel: usize) -> Module {

@@ -11,7 +11,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::visibility::{Cell, restore_visibility};
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 pub fn remove_gotos(function: &mut Function) {
     let mut body = std::mem::take(&mut function.body);

@@ -2,9 +2,9 @@
 
 use super::copy::Copier;
 use super::remove_unreachable;
-use crate::compiler::analysis::call_order;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
+use crate::analysis::call_order;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
 
 /// The most instructions that a function may have once its calls are inlined.
 pub const MAX_INLINED_SIZE: usize = 600_000;

@@ -17,9 +17,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::remove_dead_code;
-use crate::compiler::builtins::{BuiltinType, Element, Signature};
-use crate::compiler::ir::BinaryOp::{FAdd, FDiv, FMax, FMin, FMul, FSub};
-use crate::compiler::ir::*;
+use crate::builtins::{BuiltinType, Element, Signature};
+use crate::ir::BinaryOp::{FAdd, FDiv, FMax, FMin, FMul, FSub};
+use crate::ir::*;
 
 /// A float holds every integer up to this size.
 const EXACT_INTEGERS: f64 = (1 << f32::MANTISSA_DIGITS) as f64;

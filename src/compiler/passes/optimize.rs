@@ -3,8 +3,8 @@
 use super::inline::inline_bottom_up;
 use super::unroll::unroll;
 use super::{Facts, Inlining, Unrolling, extract_kernel, promote, remove_dead_code, simplify};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{Function, Module};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, Module};
 
 /// The instructions of a kernel and of the functions that it calls, each with its own calls inlined.
 pub const MAX_ANALYZED_SIZE: usize = 500_000;

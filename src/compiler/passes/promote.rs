@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use super::slots::{Place, Slots};
-use crate::compiler::ir::*;
-use crate::sort::sort;
+use crate::ir::*;
+use clscope_base::sort::sort;
 
 /// Returns whether any variable was promoted.
 pub fn promote(function: &mut Function, module: &Module) -> bool {

@@ -1,7 +1,7 @@
 //! The part of `simplify` that reshapes control flow.
 
 use super::simplify::Simplifier;
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// An `if` whose arms hold at most this many cheap operations becomes selects.
 const MAX_SPECULATED: usize = 3;

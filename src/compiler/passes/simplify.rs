@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use super::regions::Arrivals;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
+use crate::ir::*;
+use crate::source::Span;
 
 /// What is known of the launch.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// A variable larger than this that is copied from stays in memory: each of its words would become a value.
 const MAX_COPIED_BYTES: u32 = 1024;

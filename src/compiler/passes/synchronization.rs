@@ -2,10 +2,10 @@
 
 use super::barriers::converge_barriers_given;
 use super::{Inlining, emulate_collectives, narrow_doubles, optimize_for_analysis};
-use crate::compiler::analysis::{Uniformity, call_order, varies_in_hardware, varies_in_wgsl};
-use crate::compiler::ir::{Function, FunctionId, Instruction, Jump, Module, Op, Scope, Type};
-use crate::compiler::source::Span;
-use crate::sort::sort_by_key;
+use crate::analysis::{Uniformity, call_order, varies_in_hardware, varies_in_wgsl};
+use crate::ir::{Function, FunctionId, Instruction, Jump, Module, Op, Scope, Type};
+use crate::source::Span;
+use clscope_base::sort::sort_by_key;
 
 /// Whether its only synchronisation is barriers in the kernel's own outermost block, before any `return`.
 fn is_plainly_convergent(module: &Module, kernel: FunctionId) -> bool {

@@ -4,7 +4,7 @@
 //! `simplify` has folded each copy.
 
 use super::copy::Copier;
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// Copies of a loop's body beyond this many instructions are not made, whatever a pragma says.
 const MAX_UNROLLED_SIZE: usize = 40_000;

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::copy::Copier;
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 const MAX_COPIES: usize = 4;
 /// The most instructions in all copies of a body, unless a pragma asks for more.

@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// A variable that holds one value of any type.
 #[derive(Clone, Copy)]

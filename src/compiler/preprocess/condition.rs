@@ -4,10 +4,10 @@ use super::Preprocessor;
 use super::define::parenthesized;
 use super::limits::{Limit, MAX_MACRO_TOKENS, MAX_NESTING};
 use super::token::{Punct, Token, TokenKind};
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::literal;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::literal;
+use crate::source::Span;
 
 #[derive(Clone, Copy)]
 struct Integer {

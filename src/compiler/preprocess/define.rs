@@ -9,8 +9,8 @@ use super::predefined::{self, Predefined};
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
 use super::{Lexer, Names};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct MacroId(u32);

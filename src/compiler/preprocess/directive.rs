@@ -4,8 +4,8 @@ use super::limits::{Limit, MAX_MACRO_TOKENS};
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
 use super::{Preprocessor, stray};
-use crate::compiler::diagnostic::{Diagnostic, Severity};
-use crate::compiler::source::Span;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::source::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Directive {

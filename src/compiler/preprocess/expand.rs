@@ -13,8 +13,8 @@ use super::define::{Form, MacroId, Role};
 use super::limits::{Limit, MAX_EXPANSION_STEPS, MAX_MACRO_TOKENS, MAX_NESTING};
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 /// The steps that each invocation counts towards [`MAX_EXPANSION_STEPS`], besides one for each token.
 const INVOCATION_STEPS: usize = 8;

@@ -9,9 +9,9 @@ use super::limits::{Limit, MAX_INCLUDE_DEPTH, MAX_INCLUDED_BYTES, MAX_INCLUDES, 
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
 use super::{Preprocessor, State};
-use crate::compiler::diagnostic::{Diagnostic, Missing};
-use crate::compiler::source::Span;
-use crate::text;
+use crate::diagnostic::{Diagnostic, Missing};
+use crate::source::Span;
+use clscope_base::text;
 
 /// clang's declarations of the built-ins, which need no header here.
 const BUILT_IN_HEADERS: [&str; 2] = ["opencl-c.h", "opencl-c-base.h"];
@@ -241,7 +241,8 @@ impl Preprocessor<'_> {
         } else {
             "supply the header with the source, or name its folder with -I"
         };
-        let cause = path.chars().find_map(crate::text::artefact).map(|artefact| format!("; its name has a {artefact}"));
+        let cause =
+            path.chars().find_map(clscope_base::text::artefact).map(|artefact| format!("; its name has a {artefact}"));
         let error =
             Diagnostic::error(name.span, format!("'{}' file not found{}", name.path, cause.unwrap_or_default()));
         self.report(error.with_hint(hint).with_missing(Missing::Header(path.into())));

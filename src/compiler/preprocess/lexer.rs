@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::scan::{Lexeme, scan};
 use super::symbol::{Symbol, Symbols};
 use super::token::{Token, TokenKind};
-use crate::compiler::source::{SourceFile, Span};
-use crate::text::is_unusual_space;
+use crate::source::{SourceFile, Span};
+use clscope_base::text::is_unusual_space;
 
 #[derive(Clone)]
 pub struct Lexer {

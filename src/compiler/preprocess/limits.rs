@@ -1,7 +1,7 @@
 //! How large a program may be. Together these keep the preprocessor within 2 seconds and 512 MB on any input.
 
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 /// The main file and its headers, each counted once.
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
@@ -22,7 +22,7 @@ pub const MAX_MACRO_PARAMETERS: usize = 1024;
 pub const MAX_DIAGNOSTICS: usize = 100;
 
 #[derive(Clone, Copy)]
-pub(in crate::compiler) enum Limit {
+pub(crate) enum Limit {
     SourceBytes,
     IncludedBytes,
     Includes,
@@ -35,7 +35,7 @@ pub(in crate::compiler) enum Limit {
 }
 
 impl Limit {
-    pub(in crate::compiler) fn diagnostic(self, span: Span) -> Diagnostic {
+    pub(crate) fn diagnostic(self, span: Span) -> Diagnostic {
         let (subject, limit, unit) = match self {
             Limit::SourceBytes => ("the source is too large", MAX_SOURCE_BYTES >> 20, "MiB, with its headers"),
             Limit::IncludedBytes => ("headers are read again too often", MAX_INCLUDED_BYTES >> 20, "MiB in all"),

@@ -4,8 +4,8 @@ use super::define::parenthesized;
 use super::symbol::Symbol;
 use super::token::{Pragma, Token, TokenKind};
 use super::{Lexer, Preprocessor};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 impl Preprocessor<'_> {
     pub(super) fn pragma_operator(&mut self, operator: Token) {

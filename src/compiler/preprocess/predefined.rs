@@ -3,8 +3,8 @@
 //! Where the specification leaves a value open, as for `CLK_*`, it is clang's, because programs depend on it.
 
 use super::operator::Operator;
-use crate::compiler::Target;
-use crate::compiler::options::BuildOptions;
+use crate::Target;
+use crate::options::BuildOptions;
 
 pub enum Predefined {
     /// What follows the name in a `#define`.

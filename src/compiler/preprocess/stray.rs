@@ -3,9 +3,9 @@
 use super::Preprocessor;
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::Span;
-use crate::text::{artefact, imitated_ascii};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use clscope_base::text::{artefact, imitated_ascii};
 
 /// The error for a [`TokenKind::Stray`] token.
 pub fn diagnose(spelling: &str, span: Span) -> Diagnostic {

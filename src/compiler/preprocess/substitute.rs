@@ -8,8 +8,8 @@ use super::expand::Argument;
 use super::scan::{Lexeme, scan};
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 /// One invocation of a macro.
 pub struct Invocation<'a> {

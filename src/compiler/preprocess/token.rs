@@ -1,7 +1,7 @@
 //! Tokens, as the preprocessor hands them to the parser.
 
 use super::symbol::{Symbol, Symbols};
-use crate::compiler::source::Span;
+use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {

@@ -4,8 +4,8 @@ use naga::{MathFunction as Math, Scalar, ScalarKind};
 use smallvec::smallvec;
 
 use super::function::Lowerer;
-use crate::compiler::ir::BinaryOp::*;
-use crate::compiler::ir::{Comparison, Conversion, Type, UnaryOp, Value, Values};
+use crate::ir::BinaryOp::*;
+use crate::ir::{Comparison, Conversion, Type, UnaryOp, Value, Values};
 
 const MANTISSA_BITS: u64 = 23;
 const EXPONENT_BIAS: u64 = 127;

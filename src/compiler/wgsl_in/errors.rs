@@ -7,8 +7,8 @@ use naga::front::wgsl::ParseError;
 use naga::valid::ValidationError;
 
 use super::locate;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::{SourceFile, Span};
+use crate::diagnostic::Diagnostic;
+use crate::source::{SourceFile, Span};
 
 /// Hints, by a phrase of the message that they explain.
 const HINTS: [(&str, &str); 3] = [

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::function::Lowerer;
 use super::memory::Index;
 use super::types::{self, Shape};
-use crate::compiler::ir::{AddressSpace, BinaryOp, Op, Value, Values};
+use crate::ir::{AddressSpace, BinaryOp, Op, Value, Values};
 
 impl<'a> Lowerer<'a, '_> {
     pub fn type_of(&self, expression: Handle<Expression>) -> &'a TypeInner {

@@ -11,11 +11,9 @@ use rustc_hash::FxHashMap;
 use super::interface::{Output, Source};
 use super::pointers;
 use super::types::{self, Shape};
-use crate::compiler::ir::{
-    AddressSpace, Builder, Function, Jump, Label, Op, Type, Value, Values, Variable, WorkItemQuery,
-};
-use crate::compiler::passes::restore_visibility;
-use crate::compiler::source::Span;
+use crate::ir::{AddressSpace, Builder, Function, Jump, Label, Op, Type, Value, Values, Variable, WorkItemQuery};
+use crate::passes::restore_visibility;
+use crate::source::Span;
 
 const PRIVATE_POINTER: Type = Type::Pointer(AddressSpace::Private);
 

@@ -11,12 +11,12 @@ use rustc_hash::FxHashMap;
 
 use super::types::{self, Shape};
 use super::{Result, function, locate, pointers, texture};
-use crate::compiler::Target;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{AddressSpace, FunctionId, Global, GlobalId, Module};
-use crate::compiler::kernel::{Argument, ArgumentKind, Binding, Kernel, Layout, NumberTypes, Qualifiers};
-use crate::compiler::source::{SourceFile, Span};
-use crate::sort::sort_by_key;
+use crate::Target;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{AddressSpace, FunctionId, Global, GlobalId, Module};
+use crate::kernel::{Argument, ArgumentKind, Binding, Kernel, Layout, NumberTypes, Qualifiers};
+use crate::source::{SourceFile, Span};
+use clscope_base::sort::sort_by_key;
 
 /// The most that one variable or constant outside the buffers may take. WGSL promises 8 KiB to 64 KiB.
 const MAX_VARIABLE_BYTES: u32 = 16 << 20;

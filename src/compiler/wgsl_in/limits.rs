@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::tokens::tokens;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::SourceFile;
+use crate::diagnostic::Diagnostic;
+use crate::source::SourceFile;
 
 /// The operators, brackets and `else`s that may enclose one token. naga recurses once for each.
 const MAX_DEPTH: usize = 256;

@@ -9,8 +9,8 @@ use smallvec::smallvec;
 use super::function::Lowerer;
 use super::operator::by_kind;
 use super::types::Shape;
-use crate::compiler::ir::BinaryOp::*;
-use crate::compiler::ir::{BinaryOp, Comparison, Conversion, NativeOp, Op, Type, UnaryOp, Value, Values};
+use crate::ir::BinaryOp::*;
+use crate::ir::{BinaryOp, Comparison, Conversion, NativeOp, Op, Type, UnaryOp, Value, Values};
 
 fn native_operation(function: Math) -> Option<NativeOp> {
     macro_rules! same_names {

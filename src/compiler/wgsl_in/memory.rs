@@ -7,9 +7,7 @@ use smallvec::smallvec;
 use super::function::Lowerer;
 use super::interface::Source;
 use super::types::{self, Shape};
-use crate::compiler::ir::{
-    AddressSpace, AtomicOp, BinaryOp, Comparison, Consistency, MemoryAccess, Op, Type, Value, Values,
-};
+use crate::ir::{AddressSpace, AtomicOp, BinaryOp, Comparison, Consistency, MemoryAccess, Op, Type, Value, Values};
 
 /// Which part of a vector, matrix, array or struct.
 #[derive(Clone, Copy)]

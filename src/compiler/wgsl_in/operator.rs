@@ -4,8 +4,8 @@ use naga::{BinaryOperator, Expression, Handle, Scalar, ScalarKind, UnaryOperator
 
 use super::function::Lowerer;
 use super::types::{self, Shape};
-use crate::compiler::ir::BinaryOp::*;
-use crate::compiler::ir::{Comparison, Conversion, NativeOp, Op, Type, UnaryOp, Value, Values};
+use crate::ir::BinaryOp::*;
+use crate::ir::{Comparison, Conversion, NativeOp, Op, Type, UnaryOp, Value, Values};
 
 /// The one of three operations that suits floats, signed integers or anything else.
 pub fn by_kind<T>(scalar: Scalar, [float, signed, unsigned]: [T; 3]) -> T {

@@ -4,10 +4,10 @@ use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::ModuleInfo;
 
 use super::{Result, errors, locate};
-use crate::compiler::diagnostic::{Diagnostic, Missing};
-use crate::compiler::kernel::DeclaredOverride;
-use crate::compiler::options::{BuildOptions, MacroOption};
-use crate::compiler::source::{SourceFile, Span};
+use crate::diagnostic::{Diagnostic, Missing};
+use crate::kernel::DeclaredOverride;
+use crate::options::{BuildOptions, MacroOption};
+use crate::source::{SourceFile, Span};
 
 impl DeclaredOverride {
     /// `None` for those that naga makes for the lengths of arrays.

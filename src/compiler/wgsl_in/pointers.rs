@@ -11,8 +11,8 @@ use naga::valid::ModuleInfo;
 use naga::{AddressSpace, Expression, Function, GlobalVariable, Handle, Literal, Module, Statement, TypeInner};
 
 use super::{Result, locate};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::SourceFile;
+use crate::diagnostic::Diagnostic;
+use crate::source::SourceFile;
 
 /// Starts the names made here. No identifier has it.
 const MARK: char = '*';

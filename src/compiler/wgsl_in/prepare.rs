@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::tokens::tokens;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::SourceFile;
+use crate::diagnostic::Diagnostic;
+use crate::source::SourceFile;
 
 const MAX_DIRECTIVE_TOKENS: usize = 256;
 

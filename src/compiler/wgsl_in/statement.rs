@@ -4,7 +4,7 @@ use naga::{Barrier, Expression, Handle, Statement, SwitchCase, SwitchValue};
 use smallvec::smallvec;
 
 use super::function::Lowerer;
-use crate::compiler::ir::{
+use crate::ir::{
     BinaryOp, Block, Comparison, Consistency, FenceFlags, Jump, Label, MemoryOrder, MemoryScope, Op, Scope, Type,
     UnrollHint, Value, Values,
 };

@@ -4,8 +4,8 @@ use naga::{CollectiveOperation, Direction, Expression, GatherMode, Handle, State
 
 use super::function::Lowerer;
 use super::operator::by_kind;
-use crate::compiler::ir::BinaryOp::*;
-use crate::compiler::ir::{BinaryOp, Collective, Op, Scope, Type, Value, Values, WorkItemQuery};
+use crate::ir::BinaryOp::*;
+use crate::ir::{BinaryOp, Collective, Op, Scope, Type, Value, Values, WorkItemQuery};
 
 /// WGSL takes an `i32` or a bare number for the invocation to read from, and naga's validator only a `u32`.
 pub fn make_indices_unsigned(module: &mut naga::Module) {

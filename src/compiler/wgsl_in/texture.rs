@@ -5,8 +5,8 @@ use smallvec::smallvec;
 
 use super::function::Lowerer;
 use super::types;
-use crate::compiler::builtins::{Access, BuiltinType, Element, ImageKind, Signature, emit_call};
-use crate::compiler::ir::{BinaryOp, Comparison, Conversion, ImageProperty, Op, Type, Value, Values};
+use crate::builtins::{Access, BuiltinType, Element, ImageKind, Signature, emit_call};
+use crate::ir::{BinaryOp, Comparison, Conversion, ImageProperty, Op, Type, Value, Values};
 
 /// `CLK_NORMALIZED_COORDS_TRUE`, which all of WebGPU's samplers are.
 const NORMALIZED_COORDINATES: u64 = 1;

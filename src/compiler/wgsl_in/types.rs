@@ -2,9 +2,9 @@
 
 use naga::{Scalar, ScalarKind, TypeInner};
 
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::{AddressSpace, Type, eval};
-use crate::compiler::kernel::NumberTypes;
+use crate::builtins::Element;
+use crate::ir::{AddressSpace, Type, eval};
+use crate::kernel::NumberTypes;
 
 /// A scalar, vector or matrix, which travels as one value for each lane, column by column.
 #[derive(Clone, Copy)]

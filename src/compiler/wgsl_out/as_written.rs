@@ -1,9 +1,9 @@
 //! Describes a WGSL kernel, which needs no translation.
 
 use super::{BINDINGS_VERSION, BindingAccess, Bindings, Entry, Resource, Shader};
-use crate::compiler::ir::{AddressSpace, Module};
-use crate::compiler::kernel::{Argument, ArgumentKind};
-use crate::compiler::source::{SourceFile, Span};
+use crate::ir::{AddressSpace, Module};
+use crate::kernel::{Argument, ArgumentKind};
+use crate::source::{SourceFile, Span};
 
 pub fn shader(file: &SourceFile, module: &Module, kernel: usize) -> Shader {
     let kernel = &module.kernels[kernel];

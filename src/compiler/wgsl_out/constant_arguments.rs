@@ -1,9 +1,9 @@
 //! Folds into each function the constants that all of its callers pass, such as an image's format.
 
 use super::rewrite::substitute;
-use crate::compiler::analysis::call_order;
-use crate::compiler::ir::*;
-use crate::compiler::passes::{self, Facts};
+use crate::analysis::call_order;
+use crate::ir::*;
+use crate::passes::{self, Facts};
 
 /// Cleans up each function too, callers first, so that constants travel down a chain of calls.
 pub fn propagate(module: &mut Module, facts: Facts) {

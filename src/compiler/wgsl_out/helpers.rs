@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::compiler::builtins::{BuiltinType, Element, Signature};
-use crate::compiler::ir::{Builder, Op, Type, Value, Values};
+use crate::builtins::{BuiltinType, Element, Signature};
+use crate::ir::{Builder, Op, Type, Value, Values};
 
 /// Blank lines separate the functions, and each comes after those that it calls.
 const SOURCE: &str = include_str!("helpers.wgsl");

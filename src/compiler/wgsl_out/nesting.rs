@@ -1,6 +1,6 @@
 //! Turns an early exit from a region into an `else` around the rest, since WGSL cannot break out of an `if`.
 
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// Early exits become `else`s only down to this depth.
 const MAX_ELSE_DEPTH: usize = 12;

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::rewrite::{Lowered, Lowering, Rewriter, WORD_ACCESS, Words, rewrite, rewrite_module, substitute};
 use super::{ArgumentFacts, ImageField, PackedPart, Specialization, UniformValue};
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::kernel::{Argument, ArgumentKind, Layout};
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::kernel::{Argument, ArgumentKind, Layout};
+use crate::source::Span;
 
 /// Offsets of arguments within their bindings are multiples of this.
 const OFFSET_ALIGNMENT: u32 = 16;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::MAX_PARAMETERS;
 use super::rewrite::Words;
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// A region costs at most 5 of Tint's 127 levels.
 const MAX_DEPTH: usize = 22;

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::objects::{Objects, Origin, global};
 use super::rewrite::{Lowered, Lowering, Rewriter, WORD_ACCESS, Words, rewrite_module};
 use super::{Reader, Shader};
-use crate::compiler::builtins;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
+use crate::builtins;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::source::Span;
 
 /// The most that a shader for a driver writes, which is the largest binding that every adapter has. A smaller buffer
 /// serves if the launch cannot fill it.

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
 
 pub type Types = SmallVec<[Type; 2]>;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::Printf;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::ir::Printf;
+use crate::source::Span;
 
 pub const BINDINGS_VERSION: u32 = 1;
 /// A shader that uses the adapter's sub-groups starts with these.
@@ -175,7 +175,7 @@ pub enum UniformValue {
     Zero,
 }
 
-/// [`crate::compiler::ir::ImageProperty`], as it is stored.
+/// [`crate::ir::ImageProperty`], as it is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ImageField {

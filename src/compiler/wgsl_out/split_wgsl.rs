@@ -11,7 +11,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use crate::compiler::wgsl_in::tokens::tokens;
+use crate::wgsl_in::tokens::tokens;
 
 /// The uniform's name, with which all other added names start.
 const PART: &str = "clscope_part";

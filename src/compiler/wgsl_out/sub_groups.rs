@@ -9,8 +9,8 @@
 use super::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite_module};
 use super::work_items::group_size;
 use super::{Capabilities, SubGroupSupport};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
 
 pub fn lower(module: &mut Module, capabilities: &Capabilities) -> Result<(), Diagnostic> {
     let (size, is_part) = (capabilities.sub_group_size, capabilities.sub_groups == SubGroupSupport::Parts);

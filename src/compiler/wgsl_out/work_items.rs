@@ -3,9 +3,9 @@
 use super::objects::Objects;
 use super::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite};
 use super::{Magnitude, Specialization, UniformValue};
-use crate::compiler::diagnostic::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 pub fn lower(module: &mut Module, objects: &mut Objects, specialization: &Specialization) -> Result<(), Diagnostic> {
     let size_type = module.size_type();

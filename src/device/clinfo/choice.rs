@@ -2,8 +2,8 @@
 
 use super::import::{is_gpu, is_integrated, profile};
 use super::listing::{self, Listing};
-use crate::device::{DeviceError, Profile};
-use crate::sort::sort_by_key;
+use crate::{DeviceError, Profile};
+use clscope_base::sort::sort_by_key;
 
 /// Far above the devices of any machine.
 const MAX_DEVICES: usize = 256;

@@ -1,8 +1,8 @@
 //! clinfo's report for people.
 
 use super::{VALUE_COLUMN, dotted, line, listed, spell};
-use crate::device::Profile;
-use crate::device::query::{Answer, DEVICE_QUERIES, DeviceQuery, Names, PLATFORM_QUERIES, Style, Type, hex};
+use crate::Profile;
+use crate::query::{Answer, DEVICE_QUERIES, DeviceQuery, Names, PLATFORM_QUERIES, Style, Type, hex};
 
 const NOTHING: &str = "(n/a)";
 /// The last bit of `cl_device_fp_config`, which only single precision has.

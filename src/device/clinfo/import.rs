@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::chips;
 use super::listing::Listing;
-use crate::device::query::{Answer, DeviceQuery, GPU, Type};
-use crate::device::validate::is_identifier;
-use crate::device::{DeviceError, Driver, LanguageSupport, Limits, PROFILE_VERSION, Profile, SizeChoice, SubGroups};
-use crate::sort::sort;
+use crate::query::{Answer, DeviceQuery, GPU, Type};
+use crate::validate::is_identifier;
+use crate::{DeviceError, Driver, LanguageSupport, Limits, PROFILE_VERSION, Profile, SizeChoice, SubGroups};
+use clscope_base::sort::sort;
 
 /// As `limits.usualLocalSize` of the models that are not AMD's or NVIDIA's.
 const USUAL_LOCAL_SIZE: u64 = 64;

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{dotted, listed};
-use crate::device::Profile;
-use crate::device::query::{Answer, PLATFORM_QUERIES, Type};
+use crate::Profile;
+use crate::query::{Answer, PLATFORM_QUERIES, Type};
 
 pub fn print(profile: &Profile) -> String {
     let platform =

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::worded;
-use crate::device::DeviceError;
-use crate::device::query::{Answer, DeviceQuery, Type};
-use crate::text;
+use crate::DeviceError;
+use crate::query::{Answer, DeviceQuery, Type};
+use clscope_base::text;
 
 /// The rows of one device that we know, by C name. A query that failed has none.
 #[derive(Default)]

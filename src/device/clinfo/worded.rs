@@ -4,7 +4,7 @@
 //! query's type belongs to some other row whose label starts alike, and is passed over.
 
 use super::listing::{Listing, is_failure, unindented};
-use crate::device::query::{Answer, DEVICE_QUERIES, DeviceQuery, Style, Type};
+use crate::query::{Answer, DEVICE_QUERIES, DeviceQuery, Style, Type};
 
 /// AMD's labels, which end in a colon, and those of older versions of clinfo, each with clinfo's present one.
 #[rustfmt::skip]

@@ -1,9 +1,9 @@
 //! The private variables that optimisation has left in memory: the back end indexes the small ones in registers, and
 //! puts the rest in scratch.
 
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
-use crate::device::usage::ScratchVariable;
+use crate::usage::ScratchVariable;
+use clscope_compiler::ir::*;
+use clscope_compiler::source::Span;
 
 #[derive(Clone, Copy, Default)]
 struct Uses {

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::tally::{FIRST_OPTIONAL, Point, TERM_COUNT, Term};
-use crate::device::Driver;
-use crate::device::usage::Conditions;
+use crate::Driver;
+use crate::usage::Conditions;
 
 /// How much wider the range is, each way, on a relative of the target that was fitted.
 const RELATIVE_DOUBT: f32 = 1.15;

@@ -1,8 +1,8 @@
 //! Which register file each value lives in, and how much of it.
 
 use super::code::{Class, Storage, WORD};
-use crate::compiler::analysis::{Uniformity, varies_in_hardware};
-use crate::compiler::ir::*;
+use clscope_compiler::analysis::{Uniformity, varies_in_hardware};
+use clscope_compiler::ir::*;
 
 pub struct Classes {
     /// What differs between lanes.

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::source::Span;
+use clscope_compiler::ir::AddressSpace;
+use clscope_compiler::source::Span;
 
 /// An index into [`Code::registers`].
 pub type Register = u32;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::classes::Classes;
-use crate::compiler::ir::{BinaryOp, Function, Instruction, Op, Type, UnaryOp, Value, eval};
+use clscope_compiler::ir::{BinaryOp, Function, Instruction, Op, Type, UnaryOp, Value, eval};
 
 #[derive(Clone, Copy, Default, Deserialize)]
 pub struct Cost {

@@ -5,11 +5,11 @@ use super::calibration::{Calibration, Formula};
 use super::code::WORD;
 use super::tally::{Point, Tally, Term};
 use super::{costs, latency, liveness, local_variables, place, select};
-use crate::compiler::analysis::call_order;
-use crate::compiler::ir::Module;
-use crate::compiler::source::Span;
-use crate::device::Figure;
-use crate::device::usage::{Conditions, Pressure, ScratchVariable, Usage};
+use crate::Figure;
+use crate::usage::{Conditions, Pressure, ScratchVariable, Usage};
+use clscope_compiler::analysis::call_order;
+use clscope_compiler::ir::Module;
+use clscope_compiler::source::Span;
 
 /// `.sgpr_count` includes VCC beyond the registers that a wave can address.
 const CONDITION_REGISTERS: u64 = 2;

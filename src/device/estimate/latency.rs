@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::code::{Code, Kind, WORD};
 use super::tally::{Tally, Term};
-use crate::compiler::ir::AddressSpace;
+use clscope_compiler::ir::AddressSpace;
 
 /// How many nodes ahead a store's address may be computed.
 const ADDRESS_REACH: usize = 24;

@@ -1,6 +1,6 @@
 //! Finds the integers and pointers that differ only by a constant.
 
-use crate::compiler::ir::*;
+use clscope_compiler::ir::*;
 
 /// A value as a sum of multiples of other values, and a constant.
 #[derive(Clone, Copy)]

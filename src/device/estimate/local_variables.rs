@@ -1,7 +1,7 @@
 //! The local variables that a compiler keeps. It drops one that is never read, or never written.
 
-use crate::compiler::analysis::call_order;
-use crate::compiler::ir::{AddressSpace, Definition, Module, Op, Value};
+use clscope_compiler::analysis::call_order;
+use clscope_compiler::ir::{AddressSpace, Definition, Module, Op, Value};
 
 /// `module` holds one optimised kernel.
 pub fn live_bytes(module: &Module) -> u64 {

@@ -31,9 +31,9 @@ pub use self::demand::{Demand, Indexing};
 pub use self::tally::{Point, Term};
 use super::usage::{Conditions, Estimator, Usage};
 use super::{Driver, Profile};
-use crate::compiler::ir::Module;
-use crate::compiler::options::BuildOptions;
-use crate::compiler::passes::{Facts, Inlining, clean_up, optimize_for_analysis};
+use clscope_compiler::ir::Module;
+use clscope_compiler::options::BuildOptions;
+use clscope_compiler::passes::{Facts, Inlining, clean_up, optimize_for_analysis};
 
 /// The goal where registers do not decide occupancy: what Intel's widest sub-group leaves each work-item.
 const DEFAULT_GOAL: u64 = 32;

@@ -2,8 +2,8 @@
 //! what nothing needs goes.
 
 use super::code::{Code, Kind, Node};
-use crate::compiler::ir::AddressSpace;
-use crate::sort::sort;
+use clscope_base::sort::sort;
+use clscope_compiler::ir::AddressSpace;
 
 /// A node stands just before the node that was at `anchor`.
 #[derive(Clone, Copy)]

@@ -11,10 +11,10 @@ use super::classes::Classes;
 use super::code::{self, Class, Code, Kind, Node, Register, Registers, Storage, WORD};
 use super::costs;
 use super::linear::LinearForms;
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
-use crate::sort::sort;
+use clscope_base::sort::sort;
+use clscope_compiler::builtins::Element;
+use clscope_compiler::ir::*;
+use clscope_compiler::source::Span;
 
 /// What follows an early exit counts as a block of its own, down to this depth.
 const MAX_EXIT_DEPTH: u32 = 48;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::compiler::ir::*;
-use crate::compiler::passes::{Copier, Unrolling};
+use clscope_compiler::ir::*;
+use clscope_compiler::passes::{Copier, Unrolling};
 
 pub const FULL: Unrolling =
     Unrolling { threshold: 300, private_array_threshold: 2700, local_array_threshold: 1000, earned_threshold };

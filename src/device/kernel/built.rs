@@ -1,7 +1,7 @@
 //! What a vendor's compiler said of a kernel.
 
-use crate::device::Profile;
-use crate::device::usage::Usage;
+use crate::Profile;
+use crate::usage::Usage;
 
 /// The vector registers that an AMD wave can address. A GPU that gives it more keeps AGPRs in the same file.
 const ADDRESSABLE_VGPRS: u64 = 256;

@@ -1,10 +1,10 @@
 //! What a kernel says of itself, whether in source or in a vendor's binary. It is the same on every device.
 
 use super::Survey;
-use crate::compiler::ir::{AddressSpace, Module};
-use crate::compiler::kernel::{Argument, ArgumentKind};
-use crate::compiler::source::Span;
-use crate::device::Profile;
+use crate::Profile;
+use clscope_compiler::ir::{AddressSpace, Module};
+use clscope_compiler::kernel::{Argument, ArgumentKind};
+use clscope_compiler::source::Span;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Declaration {

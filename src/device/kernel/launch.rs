@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{BlockKind, KernelModel};
-use crate::device::Origin;
+use crate::Origin;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct LaunchError {

@@ -5,10 +5,10 @@
 use serde::Serialize;
 
 use super::KernelModel;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::kernel::ArgumentKind;
-use crate::compiler::source::Span;
-use crate::device::{Driver, Figure, Origin};
+use crate::{Driver, Figure, Origin};
+use clscope_compiler::ir::AddressSpace;
+use clscope_compiler::kernel::ArgumentKind;
+use clscope_compiler::source::Span;
 
 /// Our own block is made of 32-bit words.
 const WORD_BYTES: u64 = 4;

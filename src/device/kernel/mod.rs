@@ -22,8 +22,8 @@ pub use survey::Survey;
 
 use super::usage::Usage;
 use super::{Driver, Figure, Profile};
-use crate::compiler::Language;
-use crate::compiler::ir::Module;
+use clscope_compiler::Language;
+use clscope_compiler::ir::Module;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::KernelModel;
-use crate::device::occupancy::{Demand, Limiter, Machine, Residency};
-use crate::device::{Figure, Origin};
+use crate::occupancy::{Demand, Limiter, Machine, Residency};
+use crate::{Figure, Origin};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]

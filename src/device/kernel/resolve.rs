@@ -5,12 +5,12 @@
 use std::sync::Arc;
 
 use super::{Declaration, KernelModel, Overrides};
-use crate::compiler::Language;
-use crate::compiler::ir::Module;
-use crate::compiler::passes::{self, MAX_ANALYZED_SIZE};
-use crate::device::estimate::{KernelEstimator, register_goal};
-use crate::device::usage::{Conditions, Estimator, Usage};
-use crate::device::{Driver, Figure, Origin, Profile, SizeChoice};
+use crate::estimate::{KernelEstimator, register_goal};
+use crate::usage::{Conditions, Estimator, Usage};
+use crate::{Driver, Figure, Origin, Profile, SizeChoice};
+use clscope_compiler::Language;
+use clscope_compiler::ir::Module;
+use clscope_compiler::passes::{self, MAX_ANALYZED_SIZE};
 
 /// The widest sub-group that a ballot can describe, and so that we emulate.
 const MAX_EMULATED_SUB_GROUP: u64 = 128;

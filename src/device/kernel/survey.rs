@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compiler::analysis::call_order;
-use crate::compiler::ir::{Definition, Function, FunctionId, Module, Op, Scope, Value};
+use clscope_compiler::analysis::call_order;
+use clscope_compiler::ir::{Definition, Function, FunctionId, Module, Op, Scope, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Survey {

@@ -2,9 +2,9 @@
 
 use super::names::{ACCESS_QUALIFIER, ADDRESS_QUALIFIER, TYPE_QUALIFIER};
 use super::{Answer, Names, Type};
-use crate::compiler::builtins::Access;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::kernel::{Argument, ArgumentKind};
+use clscope_compiler::builtins::Access;
+use clscope_compiler::ir::AddressSpace;
+use clscope_compiler::kernel::{Argument, ArgumentKind};
 
 pub struct ArgumentQuery {
     pub name: &'static str,

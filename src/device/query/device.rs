@@ -1,7 +1,7 @@
 //! A row of `clGetDeviceInfo`: when it applies, where its answer comes from, and how clinfo shows it.
 
 use super::{Answer, DEVICE_QUERIES, Type};
-use crate::device::Profile;
+use crate::Profile;
 
 type Condition = fn(&Profile) -> bool;
 

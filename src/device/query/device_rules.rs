@@ -2,7 +2,7 @@
 
 use super::Answer;
 use super::answer::version;
-use crate::device::Profile;
+use crate::Profile;
 
 pub const GPU: u64 = 4;
 

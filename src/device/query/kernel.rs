@@ -4,8 +4,8 @@ use self::Call::*;
 use self::Getter::*;
 use super::Type::{Size, Sizes, Text, Uint, Ulong};
 use super::{Answer, Type};
-use crate::device::kernel::work_items;
-use crate::device::{Driver, Figure, KernelModel, Origin};
+use crate::kernel::work_items;
+use crate::{Driver, Figure, KernelModel, Origin};
 
 /// The function that takes a query. Codes are unique only within one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,34 +8,37 @@ use wasm_bindgen::prelude::*;
 
 use super::values::{View, handle, handles, notify, number_of, whole};
 use super::{create, with};
-use crate::cl::constants::*;
-use crate::cl::{ContextOptions, HostData, ImageFormat, ImageShape, Observer, Result};
-use crate::web::convert::{from_js, to_js};
+use crate::convert::Exported;
+use crate::convert::{from_js, to_js};
+use clscope::cl::constants::*;
+use clscope::cl::{ContextOptions, HostData, ImageFormat, ImageShape, Observer, Result};
 
 /// What stands for the start of the application's array under `CL_MEM_USE_HOST_PTR`, since 0 means none.
 pub const HOST_ADDRESS: u64 = 1;
 
 #[wasm_bindgen]
-pub fn devices_of_type(device_type: f64) -> Result<Vec<f64>> {
+pub fn devices_of_type(device_type: f64) -> Exported<Vec<f64>> {
     let devices = with(|runtime| runtime.devices(runtime.platform(), whole(device_type, "the device type")?))?;
     Ok(devices.into_iter().map(number_of).collect())
 }
 
 #[wasm_bindgen]
-pub fn device_id(device: f64) -> Result<String> {
-    with(|runtime| Ok(runtime.profile(handle(device))?.id.clone()))
+pub fn device_id(device: f64) -> Exported<String> {
+    Ok(with(|runtime| Ok(runtime.profile(handle(device))?.id.clone()))?)
 }
 
 #[wasm_bindgen]
-pub fn create_context(devices: &[f64], check: bool, may_simulate: bool, observe: Function) -> Result<f64> {
+pub fn create_context(devices: &[f64], check: bool, may_simulate: bool, observe: Function) -> Exported<f64> {
     let observer: Observer = Arc::new(move |output, new| notify(&observe, &to_js(&(output, new)).unwrap_or_default()));
     let options = ContextOptions { check, may_simulate, observer: Some(observer), ..Default::default() };
-    create(|runtime| runtime.create_context(&handles(devices), options))
+    Ok(create(|runtime| runtime.create_context(&handles(devices), options))?)
 }
 
 #[wasm_bindgen]
-pub fn create_queue(context: f64, device: Option<f64>, properties: f64) -> Result<f64> {
-    create(|runtime| runtime.create_queue(handle(context), device.map(handle), whole(properties, "the properties")?))
+pub fn create_queue(context: f64, device: Option<f64>, properties: f64) -> Exported<f64> {
+    Ok(create(|runtime| {
+        runtime.create_queue(handle(context), device.map(handle), whole(properties, "the properties")?)
+    })?)
 }
 
 /// As in WebCL, host data needs no flag to be copied.
@@ -49,17 +52,17 @@ fn host_data(host: &Option<View>) -> Option<HostData<'_>> {
 }
 
 #[wasm_bindgen]
-pub fn create_buffer(context: f64, flags: f64, size: f64, host: Option<Uint8Array>) -> Result<f64> {
+pub fn create_buffer(context: f64, flags: f64, size: f64, host: Option<Uint8Array>) -> Exported<f64> {
     let host = host.map(View);
-    create(|runtime| {
+    Ok(create(|runtime| {
         runtime.create_buffer(handle(context), flags_with(flags, &host)?, whole(size, "the size")?, host_data(&host))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn create_sub_buffer(buffer: f64, flags: f64, origin: f64, size: f64) -> Result<f64> {
+pub fn create_sub_buffer(buffer: f64, flags: f64, origin: f64, size: f64) -> Exported<f64> {
     let (flags, origin, size) = (whole(flags, "the flags")?, whole(origin, "the origin")?, whole(size, "the size")?);
-    create(|runtime| runtime.create_sub_buffer(handle(buffer), flags, origin, size))
+    Ok(create(|runtime| runtime.create_sub_buffer(handle(buffer), flags, origin, size))?)
 }
 
 /// `ImageDescriptor` of `pkg/src/objects/memory.ts`, but for its buffer.
@@ -85,7 +88,7 @@ pub fn create_image(
     descriptor: &JsValue,
     buffer: Option<f64>,
     host: Option<Uint8Array>,
-) -> Result<f64> {
+) -> Exported<f64> {
     let Descriptor {
         image_type,
         channel_order,
@@ -110,43 +113,46 @@ pub fn create_image(
         buffer,
         ..Default::default()
     };
-    create(|runtime| runtime.create_image(handle(context), flags_with(flags, &host)?, format, &shape, host_data(&host)))
+    Ok(create(|runtime| {
+        runtime.create_image(handle(context), flags_with(flags, &host)?, format, &shape, host_data(&host))
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn supported_image_formats(context: f64, flags: f64, image_type: f64) -> Result<JsValue> {
+pub fn supported_image_formats(context: f64, flags: f64, image_type: f64) -> Exported<JsValue> {
     let (flags, image_type) = (whole(flags, "the flags")?, whole(image_type, "the image type")?);
-    to_js(&with(|runtime| runtime.supported_image_formats(handle(context), flags, image_type))?)
+    Ok(to_js(&with(|runtime| runtime.supported_image_formats(handle(context), flags, image_type))?)?)
 }
 
 #[wasm_bindgen]
-pub fn create_sampler(context: f64, normalized: bool, addressing: f64, filter: f64) -> Result<f64> {
+pub fn create_sampler(context: f64, normalized: bool, addressing: f64, filter: f64) -> Exported<f64> {
     let (addressing, filter) = (whole(addressing, "the addressing mode")?, whole(filter, "the filter mode")?);
-    create(|runtime| runtime.create_sampler(handle(context), normalized, addressing, filter))
+    Ok(create(|runtime| runtime.create_sampler(handle(context), normalized, addressing, filter))?)
 }
 
 #[wasm_bindgen]
-pub fn create_user_event(context: f64) -> Result<f64> {
-    create(|runtime| runtime.create_user_event(handle(context)))
+pub fn create_user_event(context: f64) -> Exported<f64> {
+    Ok(create(|runtime| runtime.create_user_event(handle(context)))?)
 }
 
-#[cfg(all(feature = "webgpu", target_arch = "wasm32"))]
 mod sharing {
     use super::*;
-    use crate::cl::error;
-    use crate::web::gpu::SharedBuffer;
+    use crate::gpu::SharedBuffer;
+    use clscope::cl::error;
 
     #[wasm_bindgen]
-    pub fn import_buffer(context: f64, device: f64, flags: f64, size: f64, buffer: JsValue) -> Result<f64> {
+    pub fn import_buffer(context: f64, device: f64, flags: f64, size: f64, buffer: JsValue) -> Exported<f64> {
         let (flags, size, buffer) =
             (whole(flags, "the flags")?, whole(size, "the size")?, Box::new(SharedBuffer::new(buffer)));
-        create(|runtime| runtime.import_buffer(handle(context), Some(handle(device)), flags, size, buffer))
+        Ok(create(|runtime| runtime.import_buffer(handle(context), Some(handle(device)), flags, size, buffer))?)
     }
 
     #[wasm_bindgen]
-    pub fn export_memory(memory: f64, device: f64) -> Result<JsValue> {
+    pub fn export_memory(memory: f64, device: f64) -> Exported<JsValue> {
         let buffer =
             with(|runtime| runtime.export_memory(handle(memory), Some(handle(device))))?.downcast::<SharedBuffer>();
-        buffer.map(|buffer| buffer.into_js()).map_err(|_| error!(INVALID_OPERATION, "the memory is not a GPUBuffer"))
+        Ok(buffer
+            .map(|buffer| buffer.into_js())
+            .map_err(|_| error!(INVALID_OPERATION, "the memory is not a GPUBuffer"))?)
     }
 }

@@ -6,10 +6,11 @@ use wasm_bindgen::prelude::*;
 use super::create;
 use super::create::HOST_ADDRESS;
 use super::values::{View, handle, handles, triple, whole, wholes};
-use crate::cl::{
+use crate::convert::Exported;
+use clscope::cl::{
     Code, Direction, Error, Extent, HostMemory, ImageRegion, Mapping, Pitches, Rectangle, Result, WorkSize,
 };
-use crate::cl::{error, require};
+use clscope::cl::{error, require};
 
 fn direction(is_read: bool) -> Direction {
     if is_read { Direction::Read } else { Direction::Write }
@@ -20,14 +21,14 @@ fn direction(is_read: bool) -> Direction {
 pub struct BufferPart(Extent);
 
 #[wasm_bindgen]
-pub fn linear_part(offset: f64, other_offset: f64, size: f64) -> Result<BufferPart> {
+pub fn linear_part(offset: f64, other_offset: f64, size: f64) -> Exported<BufferPart> {
     let (offset, other_offset) = (whole(offset, "the offset")?, whole(other_offset, "the offset")?);
     Ok(BufferPart(Extent::Linear { offset, other_offset, size: whole(size, "the size")? }))
 }
 
 /// `pitches` are the row and slice pitches of this side, then of the other.
 #[wasm_bindgen]
-pub fn rectangular_part(origin: &[f64], other_origin: &[f64], region: &[f64], pitches: &[f64]) -> Result<BufferPart> {
+pub fn rectangular_part(origin: &[f64], other_origin: &[f64], region: &[f64], pitches: &[f64]) -> Exported<BufferPart> {
     let pitches = wholes(pitches, "a pitch")?;
     let side = |origin, at: usize| -> Result<_> {
         Ok(Rectangle { origin: triple(origin, 0, "an origin")?, row_pitch: pitches[at], slice_pitch: pitches[at + 1] })
@@ -41,7 +42,7 @@ pub fn rectangular_part(origin: &[f64], other_origin: &[f64], region: &[f64], pi
 pub struct ImagePart(ImageRegion);
 
 #[wasm_bindgen]
-pub fn image_part(image: f64, origin: &[f64], region: &[f64]) -> Result<ImagePart> {
+pub fn image_part(image: f64, origin: &[f64], region: &[f64]) -> Exported<ImagePart> {
     Ok(ImagePart(ImageRegion {
         image: handle(image),
         origin: triple(origin, 0, "the origin")?,
@@ -57,22 +58,26 @@ pub fn transfer_buffer(
     is_read: bool,
     host: Uint8Array,
     part: BufferPart,
-) -> Result<f64> {
+) -> Exported<f64> {
     let host = Box::new(View(host));
-    create(|runtime| {
+    Ok(create(|runtime| {
         runtime.enqueue_buffer_transfer(handle(queue), handle(buffer), direction(is_read), part.0, host, &handles(wait))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn copy_buffer(queue: f64, wait: &[f64], source: f64, target: f64, part: BufferPart) -> Result<f64> {
-    create(|runtime| runtime.enqueue_copy_buffer(handle(queue), handle(source), handle(target), part.0, &handles(wait)))
+pub fn copy_buffer(queue: f64, wait: &[f64], source: f64, target: f64, part: BufferPart) -> Exported<f64> {
+    Ok(create(|runtime| {
+        runtime.enqueue_copy_buffer(handle(queue), handle(source), handle(target), part.0, &handles(wait))
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn fill_buffer(queue: f64, wait: &[f64], buffer: f64, pattern: &[u8], offset: f64, size: f64) -> Result<f64> {
+pub fn fill_buffer(queue: f64, wait: &[f64], buffer: f64, pattern: &[u8], offset: f64, size: f64) -> Exported<f64> {
     let (offset, size) = (whole(offset, "the offset")?, whole(size, "the size")?);
-    create(|runtime| runtime.enqueue_fill_buffer(handle(queue), handle(buffer), pattern, offset, size, &handles(wait)))
+    Ok(create(|runtime| {
+        runtime.enqueue_fill_buffer(handle(queue), handle(buffer), pattern, offset, size, &handles(wait))
+    })?)
 }
 
 #[wasm_bindgen]
@@ -84,18 +89,18 @@ pub fn transfer_image(
     slice: f64,
     host: Uint8Array,
     part: ImagePart,
-) -> Result<f64> {
+) -> Exported<f64> {
     let (pitches, host) =
         (Pitches { row: whole(row, "the row pitch")?, slice: whole(slice, "the slice pitch")? }, Box::new(View(host)));
-    create(|runtime| {
+    Ok(create(|runtime| {
         runtime.enqueue_image_transfer(handle(queue), part.0, direction(is_read), pitches, host, &handles(wait))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn copy_image(queue: f64, wait: &[f64], target: f64, origin: &[f64], source: ImagePart) -> Result<f64> {
+pub fn copy_image(queue: f64, wait: &[f64], target: f64, origin: &[f64], source: ImagePart) -> Exported<f64> {
     let origin = triple(origin, 0, "the origin")?;
-    create(|runtime| runtime.enqueue_copy_image(handle(queue), source.0, handle(target), origin, &handles(wait)))
+    Ok(create(|runtime| runtime.enqueue_copy_image(handle(queue), source.0, handle(target), origin, &handles(wait)))?)
 }
 
 #[wasm_bindgen]
@@ -106,18 +111,18 @@ pub fn copy_with_buffer(
     buffer: f64,
     offset: f64,
     part: ImagePart,
-) -> Result<f64> {
+) -> Exported<f64> {
     let (direction, offset) = (direction(reads_image), whole(offset, "the offset")?);
-    create(|runtime| {
+    Ok(create(|runtime| {
         runtime.enqueue_copy_with_buffer(handle(queue), part.0, direction, handle(buffer), offset, &handles(wait))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn fill_image(queue: f64, wait: &[f64], color: &[f64], part: ImagePart) -> Result<f64> {
+pub fn fill_image(queue: f64, wait: &[f64], color: &[f64], part: ImagePart) -> Exported<f64> {
     let color =
         color.try_into().map_err(|_| error!(INVALID_VALUE, "a colour is an array of red, green, blue and alpha"))?;
-    create(|runtime| runtime.enqueue_fill_image(handle(queue), part.0, color, &handles(wait)))
+    Ok(create(|runtime| runtime.enqueue_fill_image(handle(queue), part.0, color, &handles(wait)))?)
 }
 
 /// `provide` takes the size, the offset in the host data if there is any, and the pitches, and gives the array.
@@ -141,42 +146,42 @@ pub fn map_buffer(
     flags: f64,
     buffer: f64,
     range: &[f64],
-) -> Result<f64> {
+) -> Exported<f64> {
     let (flags, range) = (whole(flags, "the flags")?, (whole(range[0], "the offset")?, whole(range[1], "the size")?));
     let mut target = map_target(id, provide);
-    create(|runtime| {
+    Ok(create(|runtime| {
         runtime.enqueue_map_buffer(handle(queue), handle(buffer), flags, range, &mut target, &handles(wait))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn map_image(queue: f64, wait: &[f64], id: u32, provide: Function, flags: f64, part: ImagePart) -> Result<f64> {
+pub fn map_image(queue: f64, wait: &[f64], id: u32, provide: Function, flags: f64, part: ImagePart) -> Exported<f64> {
     let (flags, mut target) = (whole(flags, "the flags")?, map_target(id, provide));
-    create(|runtime| runtime.enqueue_map_image(handle(queue), part.0, flags, &mut target, &handles(wait)))
+    Ok(create(|runtime| runtime.enqueue_map_image(handle(queue), part.0, flags, &mut target, &handles(wait)))?)
 }
 
 #[wasm_bindgen]
-pub fn unmap(queue: f64, wait: &[f64], memory: f64, id: u32, host: Uint8Array) -> Result<f64> {
-    create(|runtime| {
+pub fn unmap(queue: f64, wait: &[f64], memory: f64, id: u32, host: Uint8Array) -> Exported<f64> {
+    Ok(create(|runtime| {
         runtime.enqueue_unmap(handle(queue), handle(memory), id.into(), Box::new(View(host)), &handles(wait))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn migrate(queue: f64, wait: &[f64], memories: &[f64], flags: f64) -> Result<f64> {
-    create(|runtime| {
+pub fn migrate(queue: f64, wait: &[f64], memories: &[f64], flags: f64) -> Exported<f64> {
+    Ok(create(|runtime| {
         runtime.enqueue_migrate(handle(queue), &handles(memories), whole(flags, "the flags")?, &handles(wait))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn marker(queue: f64, wait: &[f64]) -> Result<f64> {
-    create(|runtime| runtime.enqueue_marker(handle(queue), &handles(wait)))
+pub fn marker(queue: f64, wait: &[f64]) -> Exported<f64> {
+    Ok(create(|runtime| runtime.enqueue_marker(handle(queue), &handles(wait)))?)
 }
 
 #[wasm_bindgen]
-pub fn barrier(queue: f64, wait: &[f64]) -> Result<f64> {
-    create(|runtime| runtime.enqueue_barrier(handle(queue), &handles(wait)))
+pub fn barrier(queue: f64, wait: &[f64]) -> Exported<f64> {
+    Ok(create(|runtime| runtime.enqueue_barrier(handle(queue), &handles(wait)))?)
 }
 
 #[wasm_bindgen]
@@ -188,7 +193,7 @@ pub fn launch_kernel(
     offset: Option<Vec<f64>>,
     global: &[f64],
     local: Option<Vec<f64>>,
-) -> Result<f64> {
+) -> Exported<f64> {
     require!(
         [1.0, 2.0, 3.0].contains(&dimensions),
         INVALID_WORK_DIMENSION,
@@ -204,5 +209,5 @@ pub fn launch_kernel(
     let global = sizes(global, "a global size", Code::INVALID_GLOBAL_WORK_SIZE)?;
     let local = local.map(|local| sizes(&local, "a local size", Code::INVALID_WORK_GROUP_SIZE)).transpose()?;
     let size = WorkSize { offset: offset.as_deref(), global: &global, local: local.as_deref() };
-    create(|runtime| runtime.enqueue_kernel(handle(queue), handle(kernel), size, &handles(wait)))
+    Ok(create(|runtime| runtime.enqueue_kernel(handle(queue), handle(kernel), size, &handles(wait)))?)
 }

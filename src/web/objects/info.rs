@@ -7,14 +7,15 @@ use wasm_bindgen::prelude::*;
 use super::program::argument_index;
 use super::values::{handle, number_of, whole, wholes};
 use super::with;
-use crate::cl::info::{SubGroupInput, Subject, Value};
-use crate::cl::{Handle, Result, error};
-use crate::device::query::Answer;
-use crate::web::convert::to_js;
+use crate::convert::Exported;
+use crate::convert::to_js;
+use clscope::cl::info::{SubGroupInput, Subject, Value};
+use clscope::cl::{Handle, Result, error};
+use clscope::device::query::Answer;
 
 /// `call` is one of the `InfoCall`s of `pkg/src/objects/object.ts`, and `about` is its device or argument index.
 #[wasm_bindgen]
-pub fn get_info(object: f64, call: &str, name: f64, about: Option<f64>) -> Result<JsValue> {
+pub fn get_info(object: f64, call: &str, name: f64, about: Option<f64>) -> Exported<JsValue> {
     let device = about.map(handle);
     let subject = match call {
         "platform" => Subject::Platform(handle(object)),
@@ -32,9 +33,9 @@ pub fn get_info(object: f64, call: &str, name: f64, about: Option<f64>) -> Resul
         "amd" => Subject::Amd(handle(object), device),
         "event" => Subject::Event(handle(object)),
         "profiling" => Subject::Profiling(handle(object)),
-        _ => return Err(error!(INVALID_VALUE, "there is no info call for a {call}")),
+        _ => return Err(error!(INVALID_VALUE, "there is no info call for a {call}").into()),
     };
-    ask(subject, name)
+    Ok(ask(subject, name)?)
 }
 
 #[wasm_bindgen]
@@ -44,23 +45,23 @@ pub fn get_sub_group_info(
     name: f64,
     input: &[f64],
     dimensions: f64,
-) -> Result<JsValue> {
+) -> Exported<JsValue> {
     let input = SubGroupInput {
         sizes: &wholes(input, "the input")?,
         dimensions: whole(dimensions, "the number of dimensions")?,
     };
-    ask(Subject::SubGroup(handle(kernel), device.map(handle), input), name)
+    Ok(ask(Subject::SubGroup(handle(kernel), device.map(handle), input), name)?)
 }
 
 /// Why an event failed, or null.
 #[wasm_bindgen]
-pub fn event_failure(event: f64) -> Result<JsValue> {
-    with(|runtime| to_js(&runtime.event_failure(handle(event))?))
+pub fn event_failure(event: f64) -> Exported<JsValue> {
+    Ok(with(|runtime| to_js(&runtime.event_failure(handle(event))?))?)
 }
 
 #[wasm_bindgen]
-pub fn kernel_output(event: f64) -> Result<JsValue> {
-    with(|runtime| to_js(&runtime.kernel_output(handle(event))?))
+pub fn kernel_output(event: f64) -> Exported<JsValue> {
+    Ok(with(|runtime| to_js(&runtime.kernel_output(handle(event))?))?)
 }
 
 #[derive(Serialize)]

@@ -8,15 +8,17 @@ use wasm_bindgen::prelude::*;
 
 use super::values::handle;
 use super::with;
-use crate::cl::{Result, Scalar};
-use crate::launch::{Attachment, Contents, Launch, Run, RunOptions};
-use crate::web::convert::{includes, to_js};
+use crate::convert::Exported;
+use crate::convert::{includes, to_js};
+use clscope::cl::Scalar;
+use clscope::launch::{Attachment, Contents, Launch, Run, RunOptions};
 
 #[wasm_bindgen]
 pub struct PendingLaunch(Run<Launch>);
 
 /// Each of `arrays` has its element's name in `elements`, or an empty one if it is plain bytes.
 #[wasm_bindgen]
+#[expect(clippy::too_many_arguments)]
 pub fn start_launch(
     json: &[u8],
     arrays: Vec<Uint8Array>,
@@ -26,32 +28,32 @@ pub fn start_launch(
     check: bool,
     warm_up_ms: f64,
     read: JsValue,
-) -> Result<PendingLaunch> {
+) -> Exported<PendingLaunch> {
     let attach =
         |(array, name): (Uint8Array, String)| Attachment { element: Scalar::from_name(&name), bytes: array.to_vec() };
     let launch = Launch::with_attachments(json, arrays.into_iter().zip(elements).map(attach).collect())?;
     let options =
         RunOptions { check, files: Some(Arc::new(includes(read))), fallback: fallback.map(handle), warm_up_ms };
-    with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)
+    Ok(with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)?)
 }
 
 /// The share that is done, or nothing once the launch has ended.
 #[wasm_bindgen]
-pub fn advance_launch(launch: &mut PendingLaunch) -> Result<Option<f64>> {
-    with(|runtime| Ok((!launch.0.advance(runtime)).then(|| launch.0.progress(runtime))))
+pub fn advance_launch(launch: &mut PendingLaunch) -> Exported<Option<f64>> {
+    Ok(with(|runtime| Ok((!launch.0.advance(runtime)).then(|| launch.0.progress(runtime))))?)
 }
 
 #[wasm_bindgen]
-pub fn finish_launch(launch: PendingLaunch) -> Result<JsValue> {
-    to_js(&with(|runtime| launch.0.finish(runtime))?.convert(typed_array))
+pub fn finish_launch(launch: PendingLaunch) -> Exported<JsValue> {
+    Ok(to_js(&with(|runtime| launch.0.finish(runtime))?.convert(typed_array))?)
 }
 
 #[wasm_bindgen]
-pub fn cancel_launch(launch: PendingLaunch) -> Result<()> {
-    with(|runtime| {
+pub fn cancel_launch(launch: PendingLaunch) -> Exported<()> {
+    Ok(with(|runtime| {
         launch.0.cancel(runtime);
         Ok(())
-    })
+    })?)
 }
 
 #[derive(Serialize)]

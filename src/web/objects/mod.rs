@@ -14,10 +14,11 @@ use std::task::Wake;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
-use crate::backend::Activity;
-use crate::cl::constants::COMPLETE;
-use crate::cl::{Event, Handle, Kind, Result, Runtime, error};
-use crate::device::Profile;
+use crate::convert::{Exported, Thrown};
+use clscope::backend::Activity;
+use clscope::cl::constants::COMPLETE;
+use clscope::cl::{Event, Handle, Kind, Result, Runtime, error};
+use clscope::device::Profile;
 use values::{handle, handles, notify, number_of, status};
 
 #[wasm_bindgen]
@@ -57,44 +58,43 @@ impl Wake for Alarm {
 
 /// Adds the built-in models and gives the platform. `wake` asks for a [`poll`], and must not make it at once.
 #[wasm_bindgen]
-pub fn open_platform(wake: Function) -> Result<f64> {
-    create(|runtime| {
+pub fn open_platform(wake: Function) -> Exported<f64> {
+    Ok(create(|runtime| {
         runtime.set_waker(Arc::new(Alarm(wake)).into());
         Profile::models().try_for_each(|profile| runtime.add_model(profile).map(drop))?;
         Ok(runtime.platform())
-    })
+    })?)
 }
 
 /// Does a moment's work and runs the callbacks that are due. Tells whether there is more to do without being woken.
 #[wasm_bindgen]
-pub fn poll() -> Result<bool> {
+pub fn poll() -> Exported<bool> {
     let outcome = with(|runtime| Ok((runtime.poll(), runtime.take_callbacks()))).map(|(activity, callbacks)| {
         let is_busy = matches!(activity, Activity::Busy { .. }) || !callbacks.is_empty();
         callbacks.into_iter().for_each(|callback| callback());
         is_busy
     });
     IS_POLL_DUE.set(false);
-    outcome
+    Ok(outcome?)
 }
 
 /// `resolved` is a `ResolvedDevice` of `pkg/src/device.ts`.
 #[wasm_bindgen]
-pub fn add_model(resolved: &JsValue) -> Result<f64> {
+pub fn add_model(resolved: &JsValue) -> Exported<f64> {
     let profile = super::convert::profile(resolved)?;
-    create(|runtime| runtime.add_model(profile))
+    Ok(create(|runtime| runtime.add_model(profile))?)
 }
 
-#[cfg(all(feature = "webgpu", target_arch = "wasm32"))]
 #[wasm_bindgen]
-pub fn add_live_device(backend: super::gpu::LiveBackend, is_default: bool) -> Result<f64> {
+pub fn add_live_device(backend: super::gpu::LiveBackend, is_default: bool) -> Exported<f64> {
     let (profile, backend) = backend.into_parts();
-    create(|runtime| {
+    Ok(create(|runtime| {
         let device = runtime.add_live_device(profile, backend)?;
         if is_default {
             runtime.make_default(device);
         }
         Ok(device)
-    })
+    })?)
 }
 
 fn kind(noun: &str) -> Result<Kind> {
@@ -106,67 +106,67 @@ fn kind(noun: &str) -> Result<Kind> {
 }
 
 #[wasm_bindgen]
-pub fn retain(object: f64, noun: &str) -> Result<()> {
-    with(|runtime| runtime.retain(kind(noun)?, handle(object)))
+pub fn retain(object: f64, noun: &str) -> Exported<()> {
+    Ok(with(|runtime| runtime.retain(kind(noun)?, handle(object)))?)
 }
 
 #[wasm_bindgen]
-pub fn release(object: f64, noun: &str) -> Result<()> {
-    with(|runtime| runtime.release(kind(noun)?, handle(object)))
+pub fn release(object: f64, noun: &str) -> Exported<()> {
+    Ok(with(|runtime| runtime.release(kind(noun)?, handle(object)))?)
 }
 
 /// For an object whose wrapper has been collected.
 #[wasm_bindgen]
-pub fn forget(object: f64) -> Result<()> {
-    with(|runtime| {
+pub fn forget(object: f64) -> Exported<()> {
+    Ok(with(|runtime| {
         runtime.release_all(handle(object));
         Ok(())
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn release_context_objects(context: f64) -> Result<()> {
-    with(|runtime| runtime.release_everything_in(handle(context)))
+pub fn release_context_objects(context: f64) -> Exported<()> {
+    Ok(with(|runtime| runtime.release_everything_in(handle(context)))?)
 }
 
 #[wasm_bindgen]
-pub fn on_destroy(object: f64, noun: &str, callback: Function) -> Result<()> {
-    with(|runtime| {
+pub fn on_destroy(object: f64, noun: &str, callback: Function) -> Exported<()> {
+    Ok(with(|runtime| {
         runtime.on_destroy(kind(noun)?, handle(object), Box::new(move || notify(&callback, &JsValue::UNDEFINED)))
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn on_event_status(event: f64, awaited: f64, callback: Function) -> Result<()> {
+pub fn on_event_status(event: f64, awaited: f64, callback: Function) -> Exported<()> {
     let callback = Box::new(move |status: i32| notify(&callback, &status.into()));
-    with(|runtime| runtime.on_event_status(handle(event), status(awaited)?, callback))
+    Ok(with(|runtime| runtime.on_event_status(handle(event), status(awaited)?, callback))?)
 }
 
 #[wasm_bindgen]
-pub fn set_user_event_status(event: f64, value: f64) -> Result<()> {
-    with(|runtime| runtime.set_user_event_status(handle(event), status(value)?))
+pub fn set_user_event_status(event: f64, value: f64) -> Exported<()> {
+    Ok(with(|runtime| runtime.set_user_event_status(handle(event), status(value)?))?)
 }
 
 /// Calls `done` once all have ended, with an error or with nothing.
 #[wasm_bindgen]
-pub fn wait_for_events(events: &[f64], done: Function) -> Result<()> {
+pub fn wait_for_events(events: &[f64], done: Function) -> Exported<()> {
     let events = handles::<Event>(events);
-    with(|runtime| {
+    Ok(with(|runtime| {
         let shared = Arc::new((runtime.begin_wait(&events)?, done));
         for event in events {
             let shared = shared.clone();
             // The last to end has the only reference left.
             let ended = move |_| {
                 let Some((wait, done)) = Arc::into_inner(shared) else { return };
-                notify(&done, &with(|runtime| runtime.end_wait(wait)).err().into());
+                notify(&done, &with(|runtime| runtime.end_wait(wait)).err().map(Thrown::from).into());
             };
             runtime.on_event_status(event, COMPLETE, Box::new(ended))?;
         }
         Ok(())
-    })
+    })?)
 }
 
 #[wasm_bindgen]
-pub fn cancel_command(event: f64) -> Result<()> {
-    with(|runtime| runtime.cancel(handle(event)))
+pub fn cancel_command(event: f64) -> Exported<()> {
+    Ok(with(|runtime| runtime.cancel(handle(event)))?)
 }

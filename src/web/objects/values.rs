@@ -3,7 +3,7 @@
 use js_sys::{Function, Uint8Array};
 use wasm_bindgen::JsValue;
 
-use crate::cl::{Handle, HostBytes, HostMemory, Result, error};
+use clscope::cl::{Handle, HostBytes, HostMemory, Result, error};
 
 /// A number that is no handle names no object.
 pub fn handle<H: From<Handle>>(number: f64) -> H {

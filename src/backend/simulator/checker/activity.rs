@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Moment;
-use crate::backend::LineTrace;
-use crate::backend::simulator::lanes::by_sub_group;
-use crate::backend::simulator::program::{Action, Program, Step};
-use crate::compiler::ir::Op;
+use crate::LineTrace;
+use crate::simulator::lanes::by_sub_group;
+use crate::simulator::program::{Action, Program, Step};
+use clscope_compiler::ir::Op;
 
 #[derive(Clone, Copy, Default)]
 struct Counts {

@@ -2,11 +2,11 @@
 
 use super::Moment;
 use super::findings::Findings;
-use crate::backend::FindingKind;
-use crate::backend::simulator::lanes::Lane;
-use crate::backend::simulator::memory::quoted;
-use crate::backend::simulator::program::{Register, Step};
-use crate::compiler::ir::Bounded;
+use crate::FindingKind;
+use crate::simulator::lanes::Lane;
+use crate::simulator::memory::quoted;
+use crate::simulator::program::{Register, Step};
+use clscope_compiler::ir::Bounded;
 
 /// The first active lane that is at fault, and how many are.
 fn culprits(moment: &Moment, is_at_fault: impl Fn(Lane) -> bool) -> Option<(Lane, u64)> {

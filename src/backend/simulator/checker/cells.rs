@@ -3,8 +3,8 @@
 //! Neighbouring work-items mostly touch neighbouring cells, so a few runs describe a whole page. They also keep a page
 //! that is barely touched small.
 
-use crate::backend::allocation::filled;
-use crate::backend::simulator::lanes::Lane;
+use crate::allocation::filled;
+use crate::simulator::lanes::Lane;
 
 /// Runs are searched and moved, so there may be one for this many cells at most.
 const CELLS_PER_RUN: usize = 16;

@@ -1,9 +1,9 @@
 //! Which accesses are ordered by barriers, and by waiting for asynchronous copies.
 
 use super::cells::Record;
-use crate::backend::simulator::group::Group;
-use crate::backend::simulator::lanes::Lane;
-use crate::compiler::ir::{FenceFlags, MemoryScope, Scope};
+use crate::simulator::group::Group;
+use crate::simulator::lanes::Lane;
+use clscope_compiler::ir::{FenceFlags, MemoryScope, Scope};
 
 /// Stands for the lane in an asynchronous copy's accesses, which any work-item may make. No group is this large.
 pub const COPIER: Lane = Lane::MAX;

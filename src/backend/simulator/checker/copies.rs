@@ -4,13 +4,13 @@ use super::Moment;
 use super::definedness::Definedness;
 use super::divergence::disagreement;
 use super::findings::Findings;
-use crate::backend::FindingKind;
-use crate::backend::simulator::lanes::Lane;
-use crate::backend::simulator::memory::read_bits;
-use crate::backend::simulator::program::{Address, Step};
-use crate::backend::simulator::strays::Stray;
-use crate::backend::{AccessKind, Site};
-use crate::compiler::ir::{Scope, Type};
+use crate::FindingKind;
+use crate::simulator::lanes::Lane;
+use crate::simulator::memory::read_bits;
+use crate::simulator::program::{Address, Step};
+use crate::simulator::strays::Stray;
+use crate::{AccessKind, Site};
+use clscope_compiler::ir::{Scope, Type};
 
 const EVENT_BYTES: u32 = 4;
 

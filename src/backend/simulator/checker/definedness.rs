@@ -10,14 +10,14 @@ use super::findings::Findings;
 use super::origins::{Cause, Origins, UNWRITTEN};
 use super::shadow::{Shadow, ShadowMemory};
 use super::unknown_bits::{self, Partial};
-use crate::backend::Failure;
-use crate::backend::simulator::compute::shuffle_source;
-use crate::backend::simulator::group::Group;
-use crate::backend::simulator::lanes::{Lane, by_sub_group};
-use crate::backend::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
-use crate::backend::simulator::program::{Action, Program, Register, Step};
-use crate::backend::simulator::registers::Registers;
-use crate::compiler::ir::{BinaryOp, Collective, Op, Remark, Scope};
+use crate::Failure;
+use crate::simulator::compute::shuffle_source;
+use crate::simulator::group::Group;
+use crate::simulator::lanes::{Lane, by_sub_group};
+use crate::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
+use crate::simulator::program::{Action, Program, Register, Step};
+use crate::simulator::registers::Registers;
+use clscope_compiler::ir::{BinaryOp, Collective, Op, Remark, Scope};
 
 pub struct Definedness {
     memory: ShadowMemory,

@@ -2,11 +2,11 @@
 
 use super::Moment;
 use super::findings::Findings;
-use crate::backend::FindingKind;
-use crate::backend::simulator::group::Group;
-use crate::backend::simulator::lanes::{Lane, by_sub_group};
-use crate::backend::simulator::program::{Address, Register};
-use crate::compiler::ir::{Agreement, Op, Scope};
+use crate::FindingKind;
+use crate::simulator::group::Group;
+use crate::simulator::lanes::{Lane, by_sub_group};
+use crate::simulator::program::{Address, Register};
+use clscope_compiler::ir::{Agreement, Op, Scope};
 
 pub struct Divergence {
     /// For each lane, the last branch at which its companions did not all go its way.

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::backend::{Finding, FindingKind, Site};
-use crate::compiler::source::Span;
-use crate::sort::sort_by_key;
+use crate::{Finding, FindingKind, Site};
+use clscope_base::sort::sort_by_key;
+use clscope_compiler::source::Span;
 
 /// Different places, for each kind.
 const MAX_FINDINGS: usize = 100;

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::Moment;
 use super::findings::Findings;
-use crate::backend::allocation::filled;
-use crate::backend::simulator::group::Group;
-use crate::backend::simulator::lanes::Lane;
-use crate::backend::simulator::memory::{Memory, Target, quoted};
-use crate::backend::simulator::program::Program;
-use crate::backend::{AccessKind, Failure, FindingKind, Site};
+use crate::allocation::filled;
+use crate::simulator::group::Group;
+use crate::simulator::lanes::Lane;
+use crate::simulator::memory::{Memory, Target, quoted};
+use crate::simulator::program::Program;
+use crate::{AccessKind, Failure, FindingKind, Site};
 
 pub struct Lifetimes {
     /// By variable, then by lane.

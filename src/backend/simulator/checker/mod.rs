@@ -38,10 +38,10 @@ use super::memory::{Memory, Target};
 use super::program::{Action, Address, Program, Step};
 use super::registers::Registers;
 use super::strays::Stray;
-use crate::backend::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Site, Trace};
-use crate::compiler::Language;
-use crate::compiler::ir::{AtomicOp, FenceFlags, Op, Remark, Scope};
-use crate::compiler::source::{SourceMap, Span};
+use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Site, Trace};
+use clscope_compiler::Language;
+use clscope_compiler::ir::{AtomicOp, FenceFlags, Op, Remark, Scope};
+use clscope_compiler::source::{SourceMap, Span};
 
 /// The most memory for the records of accesses, and for the orders between them. With the largest launch's buffers,
 /// both fit in wasm's 4 GiB.

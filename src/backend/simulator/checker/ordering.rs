@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use super::causality::{Causality, Event, NOTHING};
 use super::cells::Record;
 use super::clock::COPIER;
-use crate::backend::simulator::group::Group;
-use crate::backend::simulator::lanes::{Lane, by_sub_group};
-use crate::backend::simulator::memory::{LOCAL, Target};
-use crate::backend::simulator::program::{Action, Program};
-use crate::compiler::ir::{AtomicOp, Consistency, MemoryScope, Op, Scope};
+use crate::simulator::group::Group;
+use crate::simulator::lanes::{Lane, by_sub_group};
+use crate::simulator::memory::{LOCAL, Target};
+use crate::simulator::program::{Action, Program};
+use clscope_compiler::ir::{AtomicOp, Consistency, MemoryScope, Op, Scope};
 
 /// How a kernel synchronises through atomics.
 #[derive(Clone, Default)]

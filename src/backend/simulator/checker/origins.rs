@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::Moment;
 use super::findings::Findings;
-use crate::backend::FindingKind;
-use crate::backend::simulator::lanes::Lane;
-use crate::backend::simulator::memory::{LOCAL, quoted};
-use crate::backend::simulator::program::Address;
+use crate::FindingKind;
+use crate::simulator::lanes::Lane;
+use crate::simulator::memory::{LOCAL, quoted};
+use crate::simulator::program::Address;
 
 /// An index into [`Origins`], or [`UNWRITTEN`] in memory that no step has read yet.
 pub type Origin = u16;

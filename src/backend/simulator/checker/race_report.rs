@@ -5,10 +5,10 @@ use super::cells::Record;
 use super::clock::Clock;
 use super::findings::Findings;
 use super::races::Access;
-use crate::backend::FindingKind;
-use crate::backend::simulator::memory::{LOCAL, Target, quoted};
-use crate::backend::simulator::program::Action;
-use crate::compiler::ir::{MemoryScope, Op};
+use crate::FindingKind;
+use crate::simulator::memory::{LOCAL, Target, quoted};
+use crate::simulator::program::Action;
+use clscope_compiler::ir::{MemoryScope, Op};
 
 pub struct Race<'a> {
     pub clock: &'a Clock,

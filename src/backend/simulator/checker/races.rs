@@ -13,10 +13,10 @@ use super::findings::Findings;
 use super::history::{History, Manner, Page, Role, Usage};
 use super::ordering::{Atomic, Ordering, Style};
 use super::race_report::Race;
-use crate::backend::simulator::group::Group;
-use crate::backend::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
-use crate::backend::simulator::program::{Address, Program, Step};
-use crate::compiler::ir::{AtomicOp, Consistency, FenceFlags, MemoryOrder, MemoryScope, Scope};
+use crate::simulator::group::Group;
+use crate::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
+use crate::simulator::program::{Address, Program, Step};
+use clscope_compiler::ir::{AtomicOp, Consistency, FenceFlags, MemoryOrder, MemoryScope, Scope};
 
 /// One access in the program.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

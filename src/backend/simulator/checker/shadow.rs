@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::origins::{Origin, UNWRITTEN};
-use crate::backend::Failure;
-use crate::backend::allocation::filled;
-use crate::backend::simulator::memory::{LOCAL, Memory, PRIVATE, Target, read_bits, write_bits};
+use crate::Failure;
+use crate::allocation::filled;
+use crate::simulator::memory::{LOCAL, Memory, PRIVATE, Target, read_bits, write_bits};
 
 /// The undefined bits of a value. The origin means nothing if there are none.
 #[derive(Clone, Copy, Default)]

@@ -2,12 +2,12 @@
 
 use super::Moment;
 use super::definedness::Definedness;
-use crate::backend::simulator::lanes::Lane;
-use crate::backend::simulator::memory::{LOCAL, Memory, Object, read_bits};
-use crate::backend::simulator::program::Address;
-use crate::backend::{Snapshot, VariableSnapshot};
-use crate::compiler::diagnostic::Place;
-use crate::compiler::ir::{Type, eval};
+use crate::simulator::lanes::Lane;
+use crate::simulator::memory::{LOCAL, Memory, Object, read_bits};
+use crate::simulator::program::Address;
+use crate::{Snapshot, VariableSnapshot};
+use clscope_compiler::diagnostic::Place;
+use clscope_compiler::ir::{Type, eval};
 
 const MAX_SNAPSHOTS: usize = 40;
 /// For each variable.

@@ -8,14 +8,14 @@ use rustc_hash::FxHashMap;
 
 use super::Moment;
 use super::findings::Findings;
-use crate::backend::simulator::lanes::by_sub_group;
-use crate::backend::simulator::memory::{Target, quoted};
-use crate::backend::simulator::program::Address;
-use crate::backend::*;
-use crate::compiler::diagnostic::Place;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::source::Span;
-use crate::sort::sort_by_key;
+use crate::simulator::lanes::by_sub_group;
+use crate::simulator::memory::{Target, quoted};
+use crate::simulator::program::Address;
+use crate::*;
+use clscope_base::sort::sort_by_key;
+use clscope_compiler::diagnostic::Place;
+use clscope_compiler::ir::AddressSpace;
+use clscope_compiler::source::Span;
 
 const BANK_BYTES: usize = 4;
 

@@ -1,6 +1,6 @@
 //! Which bits of a result depend on undefined bits of its operands. In `x & 1` with `x` undefined, only the lowest does.
 
-use crate::compiler::ir::*;
+use clscope_compiler::ir::*;
 
 /// A value, some of whose bits might as well be any others.
 #[derive(Clone, Copy, Default)]

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::Call;
 use super::ops::{last_word, named_operation};
-use crate::compiler::ir::{AtomicOp, Consistency, MemoryOrder, MemoryScope, Op, Value, Values};
+use crate::ir::{AtomicOp, Consistency, MemoryOrder, MemoryScope, Op, Value, Values};
 
 impl Call<'_, '_> {
     pub(super) fn atomic(&mut self) -> Values {

@@ -4,8 +4,8 @@ use smallvec::smallvec;
 
 use super::Call;
 use super::ops::{last_word, named_operation};
-use crate::compiler::ir::WorkItemQuery::{LocalSize, MaxSubGroupSize, SubGroupLocalId, SubGroupSize};
-use crate::compiler::ir::*;
+use crate::ir::WorkItemQuery::{LocalSize, MaxSubGroupSize, SubGroupLocalId, SubGroupSize};
+use crate::ir::*;
 
 /// A bit for each work-item of a sub-group.
 type Mask = [Value; 4];

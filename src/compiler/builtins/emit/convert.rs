@@ -5,7 +5,7 @@
 
 use super::Call;
 use super::ops::last_word;
-use crate::compiler::ir::{BinaryOp, Conversion, Type, UnaryOp, Value, eval};
+use crate::ir::{BinaryOp, Conversion, Type, UnaryOp, Value, eval};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Rounding {

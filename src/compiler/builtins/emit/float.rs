@@ -5,8 +5,8 @@ use std::f64::consts::{LN_2, LOG2_10, LOG10_2, PI};
 use smallvec::smallvec;
 
 use super::Call;
-use crate::compiler::builtins::{BuiltinType, Element, Signature};
-use crate::compiler::ir::{BinaryOp, Conversion, NativeOp, UnaryOp, Value, Values, eval};
+use crate::builtins::{BuiltinType, Element, Signature};
+use crate::ir::{BinaryOp, Conversion, NativeOp, UnaryOp, Value, Values, eval};
 
 /// The `half_` functions whose bound, 8192 ulp, WGSL's instructions meet. The others need a small relative error next to
 /// their zeros, or a greater range.

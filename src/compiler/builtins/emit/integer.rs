@@ -1,7 +1,7 @@
 //! The integer functions, and `min`, `max` and `clamp` of any number.
 
 use super::Call;
-use crate::compiler::ir::{BinaryOp, UnaryOp, Value};
+use crate::ir::{BinaryOp, UnaryOp, Value};
 
 impl Call<'_, '_> {
     pub(super) fn integer(&mut self, [a, b, c]: [Value; 3]) -> Value {

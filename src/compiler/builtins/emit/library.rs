@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Call;
-use crate::compiler::builtins::{BuiltinType, Element, Signature};
-use crate::compiler::ir::{Jump, Op, Type, UnrollHint, Value, Values};
+use crate::builtins::{BuiltinType, Element, Signature};
+use crate::ir::{Jump, Op, Type, UnrollHint, Value, Values};
 
 impl Call<'_, '_> {
     pub(super) fn library_call(&mut self, signature: Signature, operands: &[Value]) -> Values {

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::Call;
-use crate::compiler::ir::{Conversion, Type, Value, Values};
+use crate::ir::{Conversion, Type, Value, Values};
 
 impl Call<'_, '_> {
     pub(super) fn media(&mut self) -> Values {

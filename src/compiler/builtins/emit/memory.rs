@@ -3,9 +3,9 @@
 use smallvec::smallvec;
 
 use super::Call;
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::WorkItemQuery::{LocalLinearId, MaxSubGroupSize, SubGroupLocalId};
-use crate::compiler::ir::*;
+use crate::builtins::Element;
+use crate::ir::WorkItemQuery::{LocalLinearId, MaxSubGroupSize, SubGroupLocalId};
+use crate::ir::*;
 
 impl Call<'_, '_> {
     pub(super) fn memory(&mut self) -> Values {

@@ -21,7 +21,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::table::Group;
 use super::{BuiltinType, Element, Signature};
-use crate::compiler::ir::{Builder, Type, Value, Values};
+use crate::ir::{Builder, Type, Value, Values};
 
 /// Adds a call of one of [`super::overloads`]' signatures. `operands` and the results hold one value for each lane.
 pub fn emit_call(builder: &mut Builder, signature: &Signature, operands: &[Value]) -> Values {

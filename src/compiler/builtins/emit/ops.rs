@@ -1,8 +1,8 @@
 //! Short names for the operations that the emitters combine.
 
 use super::Call;
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::{BinaryOp, Comparison, Conversion, MemoryAccess, NativeOp, Op, Type, Value, eval};
+use crate::builtins::Element;
+use crate::ir::{BinaryOp, Comparison, Conversion, MemoryAccess, NativeOp, Op, Type, Value, eval};
 
 /// A value, or the bits of a constant of the other operand's type.
 pub trait Operand: Copy {
@@ -52,7 +52,7 @@ impl Call<'_, '_> {
     }
 
     pub(super) fn not(&mut self, x: Value) -> Value {
-        self.builder.unary(crate::compiler::ir::UnaryOp::Not, x)
+        self.builder.unary(crate::ir::UnaryOp::Not, x)
     }
 
     /// A float of `like`'s type.

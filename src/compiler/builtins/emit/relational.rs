@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::Call;
 use super::ops::named_operation;
-use crate::compiler::ir::{Comparison, Remark, Type, Value, Values};
+use crate::ir::{Comparison, Remark, Type, Value, Values};
 
 impl Call<'_, '_> {
     pub(super) fn relational(&mut self) -> Values {

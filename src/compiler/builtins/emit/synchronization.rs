@@ -1,7 +1,7 @@
 //! Barriers and fences, and the arguments that name a memory order or scope.
 
 use super::Call;
-use crate::compiler::ir::{Consistency, FenceFlags, Jump, MemoryOrder, MemoryScope, Op, Remark, Scope, Value, Values};
+use crate::ir::{Consistency, FenceFlags, Jump, MemoryOrder, MemoryScope, Op, Remark, Scope, Value, Values};
 
 /// By the values of their enumerators. Any other value is the strongest order, or the widest scope.
 const ORDERS: [(u64, MemoryOrder); 4] =

@@ -1,7 +1,7 @@
 //! The work-item functions.
 
 use super::Call;
-use crate::compiler::ir::{Type, Value, WorkItemQuery};
+use crate::ir::{Type, Value, WorkItemQuery};
 
 impl Call<'_, '_> {
     pub(super) fn work_item(&mut self) -> Value {

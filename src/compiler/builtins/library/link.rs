@@ -3,9 +3,9 @@
 use smallvec::smallvec;
 
 use super::{Replacement, index, replace_instructions};
-use crate::compiler::builtins::{Element, ImageKind, Signature};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
+use crate::builtins::{Element, ImageKind, Signature};
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
 
 /// Leaves no `Op::Builtin`. The module's own functions and globals keep their numbers.
 pub fn link(module: &mut Module) -> Result<(), Diagnostic> {

@@ -10,13 +10,13 @@ pub use link::link;
 pub use soften::soften_doubles;
 
 use super::table::LIBRARY_EXTENSION;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::options::BuildOptions;
-use crate::compiler::preprocess::preprocess;
-use crate::compiler::source::Span;
-use crate::compiler::{Input, Target, opencl, passes};
-use crate::sort::sort_by_key;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::options::BuildOptions;
+use crate::preprocess::preprocess;
+use crate::source::Span;
+use crate::{Input, Target, opencl, passes};
+use clscope_base::sort::sort_by_key;
 
 /// Builds what replaces one instruction.
 struct Replacement<'a, 'f> {

@@ -3,8 +3,8 @@
 use smallvec::smallvec;
 
 use super::{Replacement, replace_instructions};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
 
 /// Afterwards an `F64` is only moved, selected or bit-cast, and results are those of [`eval`], but for NaNs' payloads.
 ///

@@ -1,13 +1,13 @@
 //! GNU attributes: what each means, and those that change a type.
 
 use super::Checker;
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::{InlineHint, UnrollHint};
-use crate::compiler::opencl::limits::MAX_ALIGNMENT;
-use crate::compiler::opencl::syntax::KnownAttribute;
-use crate::compiler::opencl::tree::ExprId;
-use crate::compiler::opencl::types::TypeId;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::ir::{InlineHint, UnrollHint};
+use crate::opencl::limits::MAX_ALIGNMENT;
+use crate::opencl::syntax::KnownAttribute;
+use crate::opencl::tree::ExprId;
+use crate::opencl::types::TypeId;
+use crate::source::Span;
 
 /// What `aligned` with no argument means.
 const DEFAULT_ALIGNMENT: u32 = 16;

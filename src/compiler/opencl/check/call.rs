@@ -2,9 +2,9 @@
 
 use super::overload::Overload;
 use super::{Checker, Meaning, Name, Purpose};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, FunctionId};
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::tree::{Callee, ExprId, ExprKind, FunctionId};
+use crate::source::Span;
 
 impl Checker<'_> {
     /// `span` is that of the whole call.

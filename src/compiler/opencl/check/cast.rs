@@ -2,12 +2,12 @@
 
 use super::Checker;
 use super::convert::encloses;
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::Conversion;
-use crate::compiler::opencl::tree::{ExprId, ExprKind, Initializer};
-use crate::compiler::opencl::types::{Arithmetic, TypeId, TypeKind};
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::ir::Conversion;
+use crate::opencl::tree::{ExprId, ExprKind, Initializer};
+use crate::opencl::types::{Arithmetic, TypeId, TypeKind};
+use crate::source::Span;
 
 impl Checker<'_> {
     pub fn cast(&mut self, operand: ExprId, to: TypeId, span: Span) -> ExprId {

@@ -2,12 +2,12 @@
 
 use super::Checker;
 use super::operator::Mismatch;
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::tree::{ExprId, ExprKind};
-use crate::compiler::opencl::types::{Arithmetic, TypeId};
-use crate::compiler::preprocess::Punct;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::tree::{ExprId, ExprKind};
+use crate::opencl::types::{Arithmetic, TypeId};
+use crate::preprocess::Punct;
+use crate::source::Span;
 
 impl Checker<'_> {
     /// `condition ? if_true : if_false`, or GNU's `condition ?: if_false`.

@@ -3,11 +3,11 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{Conversion, Type, eval};
-use crate::compiler::opencl::limits::MAX_INITIALIZED_BYTES;
-use crate::compiler::opencl::tree::{Data, ExprId, ExprKind, Initializer, Operator, Storage, VariableId};
-use crate::compiler::opencl::types::{Arithmetic, Lanes, TypeId};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Conversion, Type, eval};
+use crate::opencl::limits::MAX_INITIALIZED_BYTES;
+use crate::opencl::tree::{Data, ExprId, ExprKind, Initializer, Operator, Storage, VariableId};
+use crate::opencl::types::{Arithmetic, Lanes, TypeId};
 
 type Bits = SmallVec<[u64; 4]>;
 

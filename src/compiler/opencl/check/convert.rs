@@ -1,12 +1,12 @@
 //! Implicit conversions (C99 6.3, OpenCL C 6.4).
 
 use super::Checker;
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{AddressSpace, Comparison, Conversion};
-use crate::compiler::opencl::tree::{ExprId, ExprKind, Operator, VariableId};
-use crate::compiler::opencl::types::{Arithmetic, Qualified, TypeId, TypeKind};
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{AddressSpace, Comparison, Conversion};
+use crate::opencl::tree::{ExprId, ExprKind, Operator, VariableId};
+use crate::opencl::types::{Arithmetic, Qualified, TypeId, TypeKind};
+use crate::source::Span;
 
 /// Why a value is converted. It decides the wording of the error if the conversion is not allowed.
 #[derive(Clone, Copy)]

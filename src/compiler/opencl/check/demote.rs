@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 use super::implicit_double::{Expressions, Origin};
 use super::overload::Overload;
 use super::{Checker, Name};
-use crate::compiler::builtins::{Element, Signature};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind};
-use crate::compiler::opencl::types::TypeId;
+use crate::builtins::{Element, Signature};
+use crate::diagnostic::Diagnostic;
+use crate::opencl::tree::{Callee, ExprId, ExprKind};
+use crate::opencl::types::TypeId;
 
 impl Checker<'_> {
     fn can_demote(&self, id: ExprId) -> bool {

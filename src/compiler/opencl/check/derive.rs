@@ -1,12 +1,12 @@
 //! Building types: pointers, arrays, qualifiers and typedefs, and which of them the language allows.
 
 use super::{Attribute, Checker, Declaration, Meaning, Name};
-use crate::compiler::builtins::{Access, Element};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::limits::{MAX_NESTING, MAX_OBJECT_BYTES};
-use crate::compiler::opencl::tree::ExprId;
-use crate::compiler::opencl::types::{Alias, Qualified, Qualifiers, TypeId, TypeKind};
-use crate::compiler::source::Span;
+use crate::builtins::{Access, Element};
+use crate::diagnostic::Diagnostic;
+use crate::opencl::limits::{MAX_NESTING, MAX_OBJECT_BYTES};
+use crate::opencl::tree::ExprId;
+use crate::opencl::types::{Alias, Qualified, Qualifiers, TypeId, TypeKind};
+use crate::source::Span;
 
 impl Checker<'_> {
     pub fn qualify(&mut self, mut ty: Qualified, added: Qualifiers, span: Span) -> Qualified {

@@ -7,14 +7,14 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::implicit_double::Origin;
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::{Diagnostic, Edit, Fix};
-use crate::compiler::literal;
-use crate::compiler::opencl::limits::MAX_WARNINGS;
-use crate::compiler::opencl::tree::{DoubleArithmetic, ExprId};
-use crate::compiler::preprocess::OPTIONS_FILE;
-use crate::compiler::source::Span;
-use crate::sort::sort_by_key;
+use crate::builtins::Element;
+use crate::diagnostic::{Diagnostic, Edit, Fix};
+use crate::literal;
+use crate::opencl::limits::MAX_WARNINGS;
+use crate::opencl::tree::{DoubleArithmetic, ExprId};
+use crate::preprocess::OPTIONS_FILE;
+use crate::source::Span;
+use clscope_base::sort::sort_by_key;
 
 impl Checker<'_> {
     /// Reports the demotions, and lists the arithmetic that constants alone make `double`.

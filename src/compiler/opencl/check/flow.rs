@@ -6,16 +6,14 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Name, Purpose};
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::limits::MAX_LABELS;
-use crate::compiler::opencl::tree::{
-    Case, ExprId, ExprKind, FunctionId, LabelId, LoopExits, Statement, Switch, VariableId,
-};
-use crate::compiler::opencl::types::{Arithmetic, TypeId};
-use crate::compiler::preprocess::Symbol;
-use crate::compiler::source::Span;
-use crate::sort::sort;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::limits::MAX_LABELS;
+use crate::opencl::tree::{Case, ExprId, ExprKind, FunctionId, LabelId, LoopExits, Statement, Switch, VariableId};
+use crate::opencl::types::{Arithmetic, TypeId};
+use crate::preprocess::Symbol;
+use crate::source::Span;
+use clscope_base::sort::sort;
 
 /// The state of the function whose body is being checked.
 pub struct Flow {

@@ -1,14 +1,12 @@
 //! Declaring and defining functions.
 
 use super::{Attribute, AttributeKind, Checker, Declaration, Flow, Meaning, Name, StorageClass};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{AddressSpace, InlineHint};
-use crate::compiler::opencl::limits::MAX_OVERLOADS;
-use crate::compiler::opencl::tree::{
-    Body, Function, FunctionId, KernelAttributes, Parameter, Statement, Storage, Variable,
-};
-use crate::compiler::opencl::types::{Qualified, Qualifiers, TypeId, TypeKind};
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{AddressSpace, InlineHint};
+use crate::opencl::limits::MAX_OVERLOADS;
+use crate::opencl::tree::{Body, Function, FunctionId, KernelAttributes, Parameter, Statement, Storage, Variable};
+use crate::opencl::types::{Qualified, Qualifiers, TypeId, TypeKind};
+use crate::source::Span;
 
 impl<'a> Checker<'a> {
     /// `array_qualifiers` are those within the brackets of a parameter that is written as an array.

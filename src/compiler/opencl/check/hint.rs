@@ -1,13 +1,13 @@
 //! Messages for common mistakes: misspelt names, CUDA's and C's spellings, and missing address spaces.
 
 use super::{Checker, Meaning, Name};
-use crate::compiler::builtins::{self, Access, Element};
-use crate::compiler::diagnostic::{Diagnostic, Missing};
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::tree::ExprId;
-use crate::compiler::opencl::types::{Qualified, TypeId, TypeKind, numeric_type_named, space_name};
-use crate::compiler::preprocess::Punct;
-use crate::compiler::source::Span;
+use crate::builtins::{self, Access, Element};
+use crate::diagnostic::{Diagnostic, Missing};
+use crate::ir::AddressSpace;
+use crate::opencl::tree::ExprId;
+use crate::opencl::types::{Qualified, TypeId, TypeKind, numeric_type_named, space_name};
+use crate::preprocess::Punct;
+use crate::source::Span;
 
 /// CUDA's names, and what to write instead.
 #[rustfmt::skip]

@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::{Diagnostic, Severity};
-use crate::compiler::ir::UnaryOp;
-use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, Operator};
-use crate::compiler::opencl::types::TypeId;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::ir::UnaryOp;
+use crate::opencl::tree::{Callee, ExprId, ExprKind, Operator};
+use crate::opencl::types::TypeId;
+use crate::source::Span;
 
 pub(super) type Expressions = SmallVec<[ExprId; 3]>;
 

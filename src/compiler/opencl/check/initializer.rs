@@ -1,12 +1,12 @@
 //! Initialisers (C99 6.7.8): reduces lists, with their designators and omitted braces, to values at byte offsets.
 
 use super::{Checker, Name, Purpose};
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::limits::{MAX_OBJECT_BYTES, MAX_REPEATED_INITIALIZERS};
-use crate::compiler::opencl::tree::{ExprId, ExprKind, Initializer};
-use crate::compiler::opencl::types::{TypeId, TypeKind};
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::limits::{MAX_OBJECT_BYTES, MAX_REPEATED_INITIALIZERS};
+use crate::opencl::tree::{ExprId, ExprKind, Initializer};
+use crate::opencl::types::{TypeId, TypeKind};
+use crate::source::Span;
 
 /// An initialiser in the shape that it was written, with its expressions checked.
 pub enum Init {

@@ -1,11 +1,11 @@
 //! Operators that look like calls: `as_type`, `sizeof`, `_Alignof`, `vec_step`, and clang's `__builtin_*`.
 
 use super::{Checker, Purpose};
-use crate::compiler::builtins::{Element, is_builtin};
-use crate::compiler::ir::eval;
-use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind};
-use crate::compiler::opencl::types::{Arithmetic, TypeId, numeric_type_named};
-use crate::compiler::source::Span;
+use crate::builtins::{Element, is_builtin};
+use crate::ir::eval;
+use crate::opencl::tree::{Callee, ExprId, ExprKind};
+use crate::opencl::types::{Arithmetic, TypeId, numeric_type_named};
+use crate::source::Span;
 
 impl Checker<'_> {
     /// `None` if there is no such function, or it takes other arguments.

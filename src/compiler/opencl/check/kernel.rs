@@ -1,11 +1,11 @@
 //! What a kernel may take and return (OpenCL C 6.11).
 
 use super::Checker;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::limits::MAX_KERNELS;
-use crate::compiler::opencl::tree::{FunctionId, Parameter};
-use crate::compiler::opencl::types::{Qualified, TypeId};
+use crate::diagnostic::Diagnostic;
+use crate::ir::AddressSpace;
+use crate::opencl::limits::MAX_KERNELS;
+use crate::opencl::tree::{FunctionId, Parameter};
+use crate::opencl::types::{Qualified, TypeId};
 
 impl Checker<'_> {
     pub(super) fn check_kernel(&mut self, id: FunctionId, is_definition: bool) {

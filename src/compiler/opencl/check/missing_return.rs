@@ -5,8 +5,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Flow};
-use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, LabelId, Loop, Operator, Statement, Switch};
-use crate::compiler::source::Span;
+use crate::opencl::tree::{Callee, ExprId, ExprKind, LabelId, Loop, Operator, Statement, Switch};
+use crate::source::Span;
 
 /// A point in the function.
 type Node = usize;

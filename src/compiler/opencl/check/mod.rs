@@ -47,12 +47,12 @@ use super::limits::{MAX_ERRORS, MAX_EXPRESSION_DEPTH, MAX_OPERATIONS, MAX_WARNIN
 use super::syntax::{Name, Recovery, StorageClass, SyntaxError, SyntaxTree, TagKind};
 use super::tree::{Callee, Expr, ExprId, ExprKind, FunctionId, Program};
 use super::types::{Qualified, TypeId, Types};
-use crate::compiler::Target;
-use crate::compiler::builtins::{Effects, Element};
-use crate::compiler::diagnostic::{Diagnostic, Severity};
-use crate::compiler::options::BuildOptions;
-use crate::compiler::preprocess::{Preprocessed, Symbol, Symbols};
-use crate::compiler::source::{SourceMap, Span};
+use crate::Target;
+use crate::builtins::{Effects, Element};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::options::BuildOptions;
+use crate::preprocess::{Preprocessed, Symbol, Symbols};
+use crate::source::{SourceMap, Span};
 
 /// Gives the typed tree, unless an error was added to `diagnostics`.
 pub fn translation_unit<'a>(

@@ -1,13 +1,13 @@
 //! Unary, binary and assignment operators (C99 6.5, OpenCL C 6.5).
 
 use super::{Checker, Purpose};
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{BinaryOp, Comparison, UnaryOp};
-use crate::compiler::opencl::tree::{ExprId, ExprKind, Operator};
-use crate::compiler::opencl::types::{Arithmetic, TypeId};
-use crate::compiler::preprocess::Punct;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{BinaryOp, Comparison, UnaryOp};
+use crate::opencl::tree::{ExprId, ExprKind, Operator};
+use crate::opencl::types::{Arithmetic, TypeId};
+use crate::preprocess::Punct;
+use crate::source::Span;
 
 /// Two operands converted to their common type, with that type's element and lanes.
 pub(super) type Converted = (ExprId, ExprId, Element, u8);

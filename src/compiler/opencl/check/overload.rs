@@ -7,12 +7,12 @@ use smallvec::SmallVec;
 
 use super::Checker;
 use super::convert::{drops_qualifiers, encloses};
-use crate::compiler::builtins::{self, Element, Signature};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::tree::{Callee, ExprId, FunctionId};
-use crate::compiler::opencl::types::{Arithmetic, TypeId, TypeKind};
-use crate::compiler::preprocess::Symbol;
-use crate::compiler::source::Span;
+use crate::builtins::{self, Element, Signature};
+use crate::diagnostic::Diagnostic;
+use crate::opencl::tree::{Callee, ExprId, FunctionId};
+use crate::opencl::types::{Arithmetic, TypeId, TypeKind};
+use crate::preprocess::Symbol;
+use crate::source::Span;
 
 /// The most candidates that a message lists.
 const MAX_LISTED: usize = 4;

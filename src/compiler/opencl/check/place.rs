@@ -2,12 +2,12 @@
 //! the rules for assigning to a place.
 
 use super::Checker;
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::tree::{Callee, Components, Data, ExprId, ExprKind, Initializer, Storage, Variable};
-use crate::compiler::opencl::types::{Qualified, TypeId, TypeKind};
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::ir::AddressSpace;
+use crate::opencl::tree::{Callee, Components, Data, ExprId, ExprKind, Initializer, Storage, Variable};
+use crate::opencl::types::{Qualified, TypeId, TypeKind};
+use crate::source::Span;
 
 /// A lane that no vector has.
 const NO_LANE: u8 = 16;

@@ -3,12 +3,12 @@
 use super::Checker;
 use super::convert::encloses;
 use super::operator::comparison;
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::BinaryOp;
-use crate::compiler::opencl::tree::{ExprId, ExprKind, Operator};
-use crate::compiler::opencl::types::{Arithmetic, TypeId};
-use crate::compiler::preprocess::Punct;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::ir::BinaryOp;
+use crate::opencl::tree::{ExprId, ExprKind, Operator};
+use crate::opencl::types::{Arithmetic, TypeId};
+use crate::preprocess::Punct;
+use crate::source::Span;
 
 impl Checker<'_> {
     pub(super) fn pointer_operation(

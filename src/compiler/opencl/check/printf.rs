@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::{AddressSpace, Printf, PrintfArgument};
-use crate::compiler::opencl::tree::{Callee, ExprId, ExprKind, VariableId};
-use crate::compiler::opencl::types::TypeId;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::ir::{AddressSpace, Printf, PrintfArgument};
+use crate::opencl::tree::{Callee, ExprId, ExprKind, VariableId};
+use crate::opencl::types::TypeId;
+use crate::source::Span;
 
 /// A call with strings such as `c ? "a" : "b"` is copied for each choice. This limits the copies.
 const MAX_COPIES: u32 = 16;

@@ -1,12 +1,12 @@
 //! What each name means, and the names that need no declaration.
 
 use super::{Checker, Name, TagKind};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::predeclared::{Predeclared, predeclared_names};
-use crate::compiler::opencl::tree::{ExprId, ExprKind, VariableId};
-use crate::compiler::opencl::types::{Alias, Qualified, TypeId, TypeKind};
-use crate::compiler::preprocess::Symbol;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::predeclared::{Predeclared, predeclared_names};
+use crate::opencl::tree::{ExprId, ExprKind, VariableId};
+use crate::opencl::types::{Alias, Qualified, TypeId, TypeKind};
+use crate::preprocess::Symbol;
+use crate::source::Span;
 
 /// The depth of the file's scope. Predeclared names are at depth 0, so that a program may declare them again.
 const FILE_SCOPE: usize = 1;

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{Attribute, AttributeKind, Checker, Declaration, Meaning, Name, TagKind};
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::limits::MAX_OBJECT_BYTES;
-use crate::compiler::opencl::types::{Alias, Arithmetic, Member, TypeId, TypeKind};
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::limits::MAX_OBJECT_BYTES;
+use crate::opencl::types::{Alias, Arithmetic, Member, TypeId, TypeKind};
+use crate::source::Span;
 
 /// The enumerators so far.
 #[derive(Default)]

@@ -1,12 +1,12 @@
 //! Variables: which address spaces each may be in (OpenCL C 6.7), and its initial value.
 
 use super::{Attribute, Checker, Init, Meaning, Name, StorageClass};
-use crate::compiler::builtins::Element;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::tree::{ExprId, Initializer, Parameter, Statement, Storage, Variable, VariableId};
-use crate::compiler::opencl::types::{Qualified, TypeId, TypeKind, space_name};
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::ir::AddressSpace;
+use crate::opencl::tree::{ExprId, Initializer, Parameter, Statement, Storage, Variable, VariableId};
+use crate::opencl::types::{Qualified, TypeId, TypeKind, space_name};
+use crate::source::Span;
 
 /// One declarator, with its specifiers applied.
 pub struct Declaration<'a> {

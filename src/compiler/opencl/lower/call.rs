@@ -4,10 +4,10 @@ use smallvec::smallvec;
 
 use super::function::{Lowering, lane_types};
 use super::{InUnit, Instance};
-use crate::compiler::builtins;
-use crate::compiler::ir::{AddressSpace, Op, Type, Value, Values};
-use crate::compiler::opencl::tree::{Callee, ExprId, FunctionId};
-use crate::compiler::opencl::types::TypeId;
+use crate::builtins;
+use crate::ir::{AddressSpace, Op, Type, Value, Values};
+use crate::opencl::tree::{Callee, ExprId, FunctionId};
+use crate::opencl::types::TypeId;
 
 impl Lowering<'_, '_> {
     #[inline(never)]

@@ -4,9 +4,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::function::{Lowering, lane_types};
 use super::place::Purpose;
-use crate::compiler::ir::{BinaryOp, Comparison, Jump, Op, Type, UnaryOp, Value, Values};
-use crate::compiler::opencl::tree::{Components, ExprId, ExprKind, Operator};
-use crate::compiler::opencl::types::Lanes;
+use crate::ir::{BinaryOp, Comparison, Jump, Op, Type, UnaryOp, Value, Values};
+use crate::opencl::tree::{Components, ExprId, ExprKind, Operator};
+use crate::opencl::types::Lanes;
 
 /// An operand of a floating-point sum. A product keeps its factors apart, so that it can become a fused multiply-add.
 enum Term {

@@ -6,12 +6,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{InUnit, Instance, Linker};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{self, AddressSpace, Builder, Definition, Jump, Label, Op, Remark, Type, Value, Values};
-use crate::compiler::opencl::limits::MAX_REGION_DEPTH;
-use crate::compiler::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Storage, VariableId};
-use crate::compiler::opencl::types::{TypeId, Types};
-use crate::compiler::passes;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{self, AddressSpace, Builder, Definition, Jump, Label, Op, Remark, Type, Value, Values};
+use crate::opencl::limits::MAX_REGION_DEPTH;
+use crate::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Storage, VariableId};
+use crate::opencl::types::{TypeId, Types};
+use crate::passes;
 
 pub(super) struct Lowering<'l, 'p> {
     pub linker: &'l mut Linker<'p>,

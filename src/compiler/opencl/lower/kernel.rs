@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::{InUnit, Instance, Linker};
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::{self, AddressSpace, Op};
-use crate::compiler::kernel::{Argument, ArgumentKind, Kernel, Layout, Qualifiers};
-use crate::compiler::opencl::tree::{FunctionId, Parameter};
-use crate::compiler::opencl::types::{TypeId, TypeKind, Types};
-use crate::sort::sort_by_key;
+use crate::builtins::Element;
+use crate::ir::{self, AddressSpace, Op};
+use crate::kernel::{Argument, ArgumentKind, Kernel, Layout, Qualifiers};
+use crate::opencl::tree::{FunctionId, Parameter};
+use crate::opencl::types::{TypeId, TypeKind, Types};
+use clscope_base::sort::sort_by_key;
 
 impl Linker<'_> {
     pub(super) fn add_kernel(&mut self, function: InUnit<FunctionId>) {

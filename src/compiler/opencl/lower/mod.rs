@@ -14,9 +14,9 @@ mod switch;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::{Data, Function, FunctionId, Program, Storage, VariableId};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{self, AddressSpace, GlobalId, Module, Relocation};
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{self, AddressSpace, GlobalId, Module, Relocation};
+use crate::source::Span;
 
 /// An id, with the index of the translation unit that it belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

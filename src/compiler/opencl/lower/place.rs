@@ -3,9 +3,9 @@
 //! An access to some of a vector's components touches only those, so that work-items can share a vector.
 
 use super::function::Lowering;
-use crate::compiler::ir::{AddressSpace, Bounded, Comparison, MemoryAccess, Op, Remark, Type, Value, Values};
-use crate::compiler::opencl::tree::{Components, ExprId, ExprKind, VariableId};
-use crate::compiler::opencl::types::{Lanes, TypeId, TypeKind};
+use crate::ir::{AddressSpace, Bounded, Comparison, MemoryAccess, Op, Remark, Type, Value, Values};
+use crate::opencl::tree::{Components, ExprId, ExprKind, VariableId};
+use crate::opencl::types::{Lanes, TypeId, TypeKind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Memory {

@@ -3,9 +3,9 @@
 use std::mem::replace;
 
 use super::function::Lowering;
-use crate::compiler::ir::{Block, Exit, Jump, Label, Op, Value};
-use crate::compiler::opencl::tree::{Arm, ExprId, Loop, Statement};
-use crate::compiler::source::Span;
+use crate::ir::{Block, Exit, Jump, Label, Op, Value};
+use crate::opencl::tree::{Arm, ExprId, Loop, Statement};
+use crate::source::Span;
 
 /// An `else if` chain with more arms than this becomes a row of `if`s in one scope, so that its length adds no depth.
 const MAX_NESTED_ARMS: usize = 8;

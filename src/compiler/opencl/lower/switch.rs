@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::function::Lowering;
 use super::statement::jump_block;
-use crate::compiler::ir::{BinaryOp, Block, Comparison, Jump, Label, Op, Type, Value};
-use crate::compiler::opencl::tree::{LabelId, Statement, Switch};
-use crate::compiler::source::Span;
+use crate::ir::{BinaryOp, Block, Comparison, Jump, Label, Op, Type, Value};
+use crate::opencl::tree::{LabelId, Statement, Switch};
+use crate::source::Span;
 
 #[derive(Default)]
 struct Section<'s> {

@@ -1,8 +1,8 @@
 //! GNU attributes, `__attribute__((…))`.
 
 use super::{Keyword, Parsed, Parser};
-use crate::compiler::opencl::syntax::{Kind, KnownAttribute};
-use crate::compiler::preprocess::{Punct, TokenKind};
+use crate::opencl::syntax::{Kind, KnownAttribute};
+use crate::preprocess::{Punct, TokenKind};
 
 impl Parser<'_> {
     /// `('__attribute__' '(' '(' attribute-list ')' ')')*`

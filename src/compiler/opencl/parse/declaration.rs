@@ -3,10 +3,10 @@
 use super::declarator::{Declarator, Naming};
 use super::specifier::Specifiers;
 use super::{Failed, Keyword, NameKind, Parsed, Parser};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::syntax::{Kind, Recovery, StorageClass};
-use crate::compiler::preprocess::{Punct, TokenKind};
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::syntax::{Kind, Recovery, StorageClass};
+use crate::preprocess::{Punct, TokenKind};
+use crate::source::Span;
 
 impl Parser<'_> {
     /// `declaration | function-definition | ';'`

@@ -2,9 +2,9 @@
 
 use super::specifier::Specifiers;
 use super::{Keyword, Parsed, Parser};
-use crate::compiler::opencl::syntax::{Kind, Specifier, StorageClass};
-use crate::compiler::preprocess::{Punct, Symbol};
-use crate::compiler::source::Span;
+use crate::opencl::syntax::{Kind, Specifier, StorageClass};
+use crate::preprocess::{Punct, Symbol};
+use crate::source::Span;
 
 /// Whether a declarator has a name.
 #[derive(Clone, Copy, PartialEq, Eq)]

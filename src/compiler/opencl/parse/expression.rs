@@ -1,8 +1,8 @@
 //! Operators, from the comma down to casts and postfix operators.
 
 use super::{Parsed, Parser};
-use crate::compiler::opencl::syntax::Kind;
-use crate::compiler::preprocess::{Punct, TokenKind};
+use crate::opencl::syntax::Kind;
+use crate::preprocess::{Punct, TokenKind};
 
 /// How tightly a binary operator binds, from 1.
 fn precedence(operator: Punct) -> Option<u8> {

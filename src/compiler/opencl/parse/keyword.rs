@@ -1,9 +1,9 @@
 //! The reserved words. Type names such as `uint` and `float4` are predeclared typedefs instead, as in clang.
 
-use crate::compiler::builtins::Element;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::syntax::{Kind, Specifier, StorageClass, TagKind};
-use crate::compiler::preprocess::Symbols;
+use crate::builtins::Element;
+use crate::ir::AddressSpace;
+use crate::opencl::syntax::{Kind, Specifier, StorageClass, TagKind};
+use crate::preprocess::Symbols;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keyword {
@@ -43,7 +43,7 @@ impl Keyword {
 #[rustfmt::skip]
 const SPECIFIERS: &[(&str, Specifier)] = {
     use Specifier::*;
-    use crate::compiler::builtins::Access::{ReadOnly, ReadWrite, WriteOnly};
+    use crate::builtins::Access::{ReadOnly, ReadWrite, WriteOnly};
     &[
         ("void", Basic(Element::Void)), ("bool _Bool", Basic(Element::Bool)), ("char", Basic(Element::Char)),
         ("int", Basic(Element::Int)), ("half _Float16 __fp16", Basic(Element::Half)), ("float", Basic(Element::Float)),

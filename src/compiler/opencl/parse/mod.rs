@@ -22,8 +22,8 @@ use self::names::{NameKind, Names};
 use super::dialect::Dialect;
 use super::limits::MAX_NESTING;
 use super::syntax::{Builder, Kind, Name, Pragmas, Specifier, SyntaxTree};
-use crate::compiler::preprocess::{Pragma, Preprocessed, Punct, Token, TokenKind};
-use crate::compiler::source::Span;
+use crate::preprocess::{Pragma, Preprocessed, Punct, Token, TokenKind};
+use crate::source::Span;
 
 /// A syntax error that has been added to the tree.
 struct Failed;

@@ -1,8 +1,8 @@
 //! What the parser must know of each name. C's grammar depends on it: `a * b;` is a declaration if `a` is a type.
 
-use crate::compiler::opencl::dialect::Dialect;
-use crate::compiler::opencl::predeclared::{Predeclared, predeclared_names};
-use crate::compiler::preprocess::{Symbol, Symbols};
+use crate::opencl::dialect::Dialect;
+use crate::opencl::predeclared::{Predeclared, predeclared_names};
+use crate::preprocess::{Symbol, Symbols};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NameKind {

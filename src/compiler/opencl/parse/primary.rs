@@ -1,9 +1,9 @@
 //! Primary expressions: constants, names, calls, parentheses, and the keywords that give a value.
 
 use super::{Failed, Keyword, NameKind, Parsed, Parser};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::syntax::{Kind, Recovery, Specifier};
-use crate::compiler::preprocess::{Punct, TokenKind};
+use crate::diagnostic::Diagnostic;
+use crate::opencl::syntax::{Kind, Recovery, Specifier};
+use crate::preprocess::{Punct, TokenKind};
 
 impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Parsed {

@@ -1,11 +1,11 @@
 //! Recording syntax errors, and finding where to resume after one.
 
 use super::{Failed, Keyword, Parsed, Parser, Rule};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::limits::{MAX_NESTING, MAX_SYNTAX_ERRORS};
-use crate::compiler::opencl::syntax::{Kind, Recovery, SyntaxError};
-use crate::compiler::preprocess::{Punct, Token, TokenKind};
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::limits::{MAX_NESTING, MAX_SYNTAX_ERRORS};
+use crate::opencl::syntax::{Kind, Recovery, SyntaxError};
+use crate::preprocess::{Punct, Token, TokenKind};
+use crate::source::Span;
 
 impl<'a> Parser<'a> {
     /// Adds an error as the last child of the innermost open node.

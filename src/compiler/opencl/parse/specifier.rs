@@ -1,9 +1,9 @@
 //! Declaration specifiers: the words before a declarator, in any order.
 
 use super::{Failed, Keyword, NameKind, Parsed, Parser};
-use crate::compiler::opencl::syntax::{Kind, Recovery, Specifier, StorageClass};
-use crate::compiler::preprocess::{Punct, Token};
-use crate::compiler::source::Span;
+use crate::opencl::syntax::{Kind, Recovery, Specifier, StorageClass};
+use crate::preprocess::{Punct, Token};
+use crate::source::Span;
 
 /// What the parser needs to know of the specifiers that it has read.
 #[derive(Default)]

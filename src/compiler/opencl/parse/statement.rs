@@ -1,9 +1,9 @@
 //! Statements.
 
 use super::{Keyword, Parsed, Parser};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::syntax::{Kind, Pragmas};
-use crate::compiler::preprocess::{Punct, TokenKind};
+use crate::diagnostic::Diagnostic;
+use crate::opencl::syntax::{Kind, Pragmas};
+use crate::preprocess::{Punct, TokenKind};
 
 impl Parser<'_> {
     /// `'{' statement* '}'`. The caller opens its scope.

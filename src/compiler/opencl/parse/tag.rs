@@ -2,8 +2,8 @@
 
 use super::declarator::Naming;
 use super::{Keyword, NameKind, Parsed, Parser};
-use crate::compiler::opencl::syntax::{Kind, TagKind};
-use crate::compiler::preprocess::Punct;
+use crate::opencl::syntax::{Kind, TagKind};
+use crate::preprocess::Punct;
 
 impl Parser<'_> {
     /// `keyword attributes name? (':' type-name)? ((members | enumerators) attributes)?`

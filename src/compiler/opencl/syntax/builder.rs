@@ -1,7 +1,7 @@
 //! Builds a syntax tree as the parser reads tokens. Positions are indices of tokens.
 
 use super::{Kind, Node, Pragmas, Recovery, SyntaxError, SyntaxTree};
-use crate::compiler::preprocess::Preprocessed;
+use crate::preprocess::Preprocessed;
 
 pub struct Builder<'a> {
     tree: SyntaxTree<'a>,

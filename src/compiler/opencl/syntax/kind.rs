@@ -1,8 +1,8 @@
 //! The kinds of node. Each one's comment lists its children, of which an incomplete node has only the first few.
 
-use crate::compiler::builtins::{Access, Element};
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::preprocess::Punct;
+use crate::builtins::{Access, Element};
+use crate::ir::AddressSpace;
+use crate::preprocess::Punct;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -13,9 +13,9 @@ mod kind;
 
 pub(super) use self::builder::Builder;
 pub use self::kind::{Kind, KnownAttribute, Specifier, StorageClass, TagKind};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::preprocess::{Pragma, Preprocessed, Symbol, Token, TokenKind};
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::preprocess::{Pragma, Preprocessed, Symbol, Token, TokenKind};
+use crate::source::Span;
 
 pub struct SyntaxTree<'a> {
     pub source: &'a Preprocessed,

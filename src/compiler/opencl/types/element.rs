@@ -1,6 +1,6 @@
 //! C's arithmetic rules on the elements of scalars and vectors.
 
-use crate::compiler::builtins::Element;
+use crate::builtins::Element;
 
 /// The element and lanes of a name such as `uint` or `float4`.
 pub fn numeric_type_named(name: &str) -> Option<(Element, u8)> {

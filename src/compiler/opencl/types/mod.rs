@@ -15,8 +15,8 @@ pub use spelling::space_name;
 
 use rustc_hash::FxHashMap;
 
-use crate::compiler::builtins::{BuiltinType, Element, Pointee};
-use crate::compiler::ir::{self, AddressSpace};
+use crate::builtins::{BuiltinType, Element, Pointee};
+use crate::ir::{self, AddressSpace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(u32);

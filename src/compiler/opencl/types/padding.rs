@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{TypeId, TypeKind, Types};
-use crate::sort::sort_by_key;
+use clscope_base::sort::sort_by_key;
 
 /// The most types that one answer looks at. Unions within unions can name exponentially many.
 const MAX_VISITS: usize = 1 << 16;

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Qualified, TypeId, TypeKind, Types};
-use crate::compiler::builtins::Element;
-use crate::compiler::kernel::NumberTypes;
-use crate::compiler::opencl::limits::MAX_OBJECT_BYTES;
-use crate::compiler::source::Span;
+use crate::builtins::Element;
+use crate::kernel::NumberTypes;
+use crate::opencl::limits::MAX_OBJECT_BYTES;
+use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RecordId(u32);

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::{Alias, Qualified, Qualifiers, TypeId, TypeKind, Types};
-use crate::compiler::builtins::{Access, Element};
-use crate::compiler::ir::AddressSpace;
+use crate::builtins::{Access, Element};
+use crate::ir::AddressSpace;
 
 pub fn space_name(space: AddressSpace) -> &'static str {
     match space {

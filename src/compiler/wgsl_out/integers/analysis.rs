@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use super::range::Range;
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::rewrite::definitions;
+use crate::ir::*;
+use crate::wgsl_out::rewrite::definitions;
 
 /// If the loop variables have not settled by then, the last walk assumes nothing of them.
 const MAX_WALKS: usize = 10;

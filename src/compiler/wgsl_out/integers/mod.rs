@@ -10,7 +10,7 @@ mod range;
 
 use super::objects::{Objects, Origin};
 use super::{Integers, MAX_OBJECT_BYTES, UniformValue};
-use crate::compiler::ir::*;
+use crate::ir::*;
 use analysis::{Inputs, Ranges};
 use range::Range;
 

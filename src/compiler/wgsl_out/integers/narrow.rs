@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::analysis::Ranges;
 use super::range::Range;
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// No access relies on more.
 const WORD_ZEROS: u32 = 2;

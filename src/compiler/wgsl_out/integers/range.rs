@@ -1,6 +1,6 @@
 //! What is known of one integer, and how arithmetic changes that.
 
-use crate::compiler::ir::{BinaryOp, Comparison, Type};
+use crate::ir::{BinaryOp, Comparison, Type};
 
 /// An integer's bits are those of some number from `low` to `high`. The IR's integers have no sign, so one range
 /// describes both readings: -1 to -1 is also 2³² - 1 in an `i32`.
@@ -154,7 +154,7 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
-    use crate::compiler::ir::eval;
+    use crate::ir::eval;
 
     /// Some bits near a limit of a type, and a range that holds them.
     fn sample(ty: Type) -> impl Strategy<Value = (u64, Range)> {

@@ -4,10 +4,10 @@ use smallvec::smallvec;
 
 use super::points_to::Shape;
 use super::usage::{Representation, Scalar};
-use crate::compiler::ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Sub, Xor};
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::rewrite::{WORD_ACCESS, Words};
-use crate::compiler::wgsl_out::work_items::group_size;
+use crate::ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Sub, Xor};
+use crate::ir::*;
+use crate::wgsl_out::rewrite::{WORD_ACCESS, Words};
+use crate::wgsl_out::work_items::group_size;
 
 /// An offset of `index * shape.scale + shape.constant` bytes.
 #[derive(Clone, Copy)]

@@ -3,8 +3,8 @@
 //! The high word of an address is its root's tag, and the low word its offset. A root starts in the middle of the low
 //! word's range, so that a pointer just before an array still belongs to it.
 
-use crate::compiler::ir::{BinaryOp, Builder, Comparison, GlobalId, Module, Type, Value};
-use crate::compiler::wgsl_out::rewrite::Words;
+use crate::ir::{BinaryOp, Builder, Comparison, GlobalId, Module, Type, Value};
+use crate::wgsl_out::rewrite::Words;
 
 pub const NULL_TAG: u32 = 0;
 const ROOT_START: u32 = 1 << 31;

@@ -12,11 +12,11 @@ use smallvec::smallvec;
 
 use super::points_to::{Analysis, Pointer, Pointers, Shape, Step};
 use super::roots::{Extent, RootTable};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::objects::Objects;
-use crate::compiler::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types, Words, rewrite};
-use crate::compiler::wgsl_out::{MAX_OBJECT_BYTES, UniformValue};
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::wgsl_out::objects::Objects;
+use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types, Words, rewrite};
+use crate::wgsl_out::{MAX_OBJECT_BYTES, UniformValue};
 
 /// A larger constant step counts as a variable one, so that no sum of constants overflows.
 const MAX_CONSTANT_STEP: i64 = 1 << 16;

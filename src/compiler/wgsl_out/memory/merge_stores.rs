@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::points_to::{Analysis, Pointers, low_word_source};
 use super::roots::RootTable;
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::rewrite::definitions;
+use crate::ir::*;
+use crate::wgsl_out::rewrite::definitions;
 
 /// The stores that wait for a neighbour at one time.
 const MAX_WAITING: usize = 16;

@@ -21,8 +21,8 @@ use rustc_hash::FxHashMap;
 use super::objects::{Objects, Origin};
 use super::rewrite::{Lowered, Lowering, Rewriter, rewrite};
 use super::{Capabilities, Specialization};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::{AddressSpace, GlobalId, Instruction, Module, Op, Value, Values};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{AddressSpace, GlobalId, Instruction, Module, Op, Value, Values};
 use points_to::Analysis;
 
 /// Keeps each write within its object. Every argument must still be a root of its own.

@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::usage::Usage;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
-use crate::compiler::wgsl_out::objects::{Objects, Origin, aligned_offset, global};
-use crate::compiler::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite, substitute};
-use crate::compiler::wgsl_out::{Capabilities, MAX_OBJECT_BYTES, PackedPart, UniformValue};
-use crate::sort::sort_by_key;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::source::Span;
+use crate::wgsl_out::objects::{Objects, Origin, aligned_offset, global};
+use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite, substitute};
+use crate::wgsl_out::{Capabilities, MAX_OBJECT_BYTES, PackedPart, UniformValue};
+use clscope_base::sort::sort_by_key;
 
 /// Larger constants go in a buffer: a driver may copy an array in the shader for each work-item that indexes it.
 const MAX_INLINE_CONSTANT_BYTES: u32 = 256;

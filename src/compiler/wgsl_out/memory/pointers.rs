@@ -6,9 +6,9 @@ use smallvec::smallvec;
 use super::access::{Location, Offset, Roots, cast};
 use super::addresses::{self, NULL_TAG, tag_of};
 use super::points_to::{Pointer, Pointers, Shape};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types, WORD_ACCESS, Words};
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types, WORD_ACCESS, Words};
 
 /// Copies and fills move this many bytes at a time, and become a loop past `MAX_UNROLLED_BYTES`.
 const CHUNK_BYTES: u32 = 16;

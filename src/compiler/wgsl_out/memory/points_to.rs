@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::rewrite::definitions;
-use crate::sort::sort;
+use crate::ir::*;
+use crate::wgsl_out::rewrite::definitions;
+use clscope_base::sort::sort;
 
 /// An offset in bytes that is `index * scale + constant` for some index. A scale of 0 makes it constant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

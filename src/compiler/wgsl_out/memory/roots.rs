@@ -1,10 +1,10 @@
 //! What is known of each root while every argument is still a root of its own: its size, and which others it may
 //! overlap.
 
-use crate::compiler::ir::{GlobalId, Module};
-use crate::compiler::kernel::ArgumentKind;
-use crate::compiler::wgsl_out::Specialization;
-use crate::compiler::wgsl_out::objects::{Objects, Origin};
+use crate::ir::{GlobalId, Module};
+use crate::kernel::ArgumentKind;
+use crate::wgsl_out::Specialization;
+use crate::wgsl_out::objects::{Objects, Origin};
 
 /// The size of a binding is a multiple of this.
 const BINDING_GRANULE: u32 = 16;

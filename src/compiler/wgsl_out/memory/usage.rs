@@ -1,8 +1,8 @@
 //! Finds how each root is accessed, and chooses the WGSL type of its elements.
 
 use super::points_to::{Analysis, Pointer};
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::objects::Origin;
+use crate::ir::*;
+use crate::wgsl_out::objects::Origin;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scalar {

@@ -16,10 +16,10 @@ use rustc_hash::FxHashSet;
 use self::survey::{Access, Manner, Survey};
 use super::Specialization;
 use super::objects::{Objects, share_buffers};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::passes;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::passes;
+use crate::source::Span;
 
 /// The module's pointers all lead to its globals.
 pub fn refuse_observable(

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use crate::compiler::analysis::Graph;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
-use crate::compiler::wgsl_out::memory::points_to::{Analysis, Pointers};
-use crate::compiler::wgsl_out::rewrite::definitions;
+use crate::analysis::Graph;
+use crate::ir::*;
+use crate::source::Span;
+use crate::wgsl_out::memory::points_to::{Analysis, Pointers};
+use crate::wgsl_out::rewrite::definitions;
 
 /// How many values back an operand is traced.
 const MAX_TRACED: usize = 256;

@@ -10,8 +10,8 @@ use smallvec::smallvec;
 
 use super::helpers;
 use super::rewrite::{Lowered, Lowering, Rewriter, Types, Words, rewrite_module};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
 
 pub fn lower(module: &mut Module) -> Result<(), Diagnostic> {
     rewrite_module(module, &mut Scalars)

@@ -1,8 +1,8 @@
 //! Operations on 8 and 16 bits, done on words.
 
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::helpers;
-use crate::compiler::wgsl_out::rewrite::Words;
+use crate::ir::*;
+use crate::wgsl_out::helpers;
+use crate::wgsl_out::rewrite::Words;
 
 const HALF_SIGN: u32 = 0x8000;
 

@@ -3,10 +3,10 @@
 
 use smallvec::smallvec;
 
-use crate::compiler::ir::BinaryOp::*;
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::helpers;
-use crate::compiler::wgsl_out::rewrite::Words;
+use crate::ir::BinaryOp::*;
+use crate::ir::*;
+use crate::wgsl_out::helpers;
+use crate::wgsl_out::rewrite::Words;
 
 /// The low word, then the high word.
 type Pair = [Value; 2];

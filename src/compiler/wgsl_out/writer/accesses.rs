@@ -4,7 +4,7 @@ use super::expressions::suffix;
 use super::function::{FunctionWriter, Written};
 use super::statement::Body;
 use super::syntax::{Expression, Kind, LANES, U32};
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// A WGSL reference.
 struct Reference {

@@ -5,7 +5,7 @@
 
 use super::function::{FunctionWriter, Written};
 use super::statement::Body;
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// An open loop or `switch`.
 pub struct Breakable {

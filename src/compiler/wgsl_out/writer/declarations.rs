@@ -3,12 +3,12 @@
 use super::interface::{Interface, Root};
 use super::statement::Listing;
 use super::syntax::{Expression, Kind};
-use crate::compiler::ir::{AddressSpace, Global, GlobalId};
-use crate::compiler::kernel::ArgumentKind;
-use crate::compiler::source::Span;
-use crate::compiler::wgsl_out::objects::Origin;
-use crate::compiler::wgsl_out::*;
-use crate::sort::sort_by_key;
+use crate::ir::{AddressSpace, Global, GlobalId};
+use crate::kernel::ArgumentKind;
+use crate::source::Span;
+use crate::wgsl_out::objects::Origin;
+use crate::wgsl_out::*;
+use clscope_base::sort::sort_by_key;
 
 /// WebGPU rounds each work-group variable up to this, and we the uniforms.
 const GRANULE: u32 = 16;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Plan;
 use super::variables::Variables;
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 pub struct Exits {
     /// The jump that leaving each region amounts to.

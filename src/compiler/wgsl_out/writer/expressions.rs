@@ -6,8 +6,8 @@
 use super::function::{FunctionWriter, Written};
 use super::signs::is_signed;
 use super::syntax::{Expression, F32, I32, Kind, U32};
-use crate::compiler::builtins::{Element, Signature};
-use crate::compiler::ir::*;
+use crate::builtins::{Element, Signature};
+use crate::ir::*;
 
 /// Tint refuses a constant lane that no sub-group can have.
 const MAX_SUB_GROUP_SIZE: u64 = 128;

@@ -5,7 +5,7 @@
 
 use super::function::{FunctionWriter, Written};
 use super::syntax::{Expression, F32, U32};
-use crate::compiler::ir::*;
+use crate::ir::*;
 
 /// How far into a sum to look for a term that cancels. Knuth's two-sum needs this many.
 const SUM_DEPTH: usize = 3;

@@ -9,9 +9,9 @@ use super::signs::Signs;
 use super::statement::Body;
 use super::syntax::{Expression, F32, Kind, LANES};
 use super::variables::Variables;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::*;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::source::Span;
 
 pub type Written<T> = Result<T, Diagnostic>;
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::Namer;
 use super::syntax::{Expression, LANES, U32};
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::memory::Representation;
-use crate::compiler::wgsl_out::objects::{Objects, Origin};
+use crate::ir::*;
+use crate::wgsl_out::memory::Representation;
+use crate::wgsl_out::objects::{Objects, Origin};
 
 /// WGSL's built-in values: the query that each answers, our name for it, and WGSL's.
 pub const BUILT_INS: [(WorkItemQuery, &str, &str); 6] = [

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::function::{FunctionWriter, Written};
 use super::statement::Body;
 use super::syntax::Expression;
-use crate::compiler::ir::Value;
+use crate::ir::Value;
 
 struct Move {
     receiver: Value,

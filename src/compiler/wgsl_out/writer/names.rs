@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compiler::wgsl_out::helpers;
+use crate::wgsl_out::helpers;
 
 const MAX_NAME_LENGTH: usize = 64;
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::rewrite::definitions;
+use crate::ir::*;
+use crate::wgsl_out::rewrite::definitions;
 
 /// Keeps lines readable, and far from Tint's limit on the depth of an expression.
 const MAX_EXPRESSION_DEPTH: u8 = 7;

@@ -4,8 +4,8 @@
 //! which leaves few conversions.
 
 use super::plan::Plan;
-use crate::compiler::ir::*;
-use crate::compiler::wgsl_out::memory::Scalar;
+use crate::ir::*;
+use crate::wgsl_out::memory::Scalar;
 
 /// Tint sees that a loop ends only if its test has no conversion.
 const COUNTER_WEIGHT: i64 = 1000;

@@ -1,8 +1,8 @@
 //! WGSL statements as a tree, and their layout as lines that remember their source.
 
 use super::syntax::Expression;
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::source::Span;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 /// Tint's limit on the nesting of statements, where a block is one too and each `else if` is inside the `if` before it.
 const MAX_DEPTH: usize = 127;

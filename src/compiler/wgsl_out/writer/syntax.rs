@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::compiler::wgsl_out::memory::Scalar;
+use crate::wgsl_out::memory::Scalar;
 
 /// The type of an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

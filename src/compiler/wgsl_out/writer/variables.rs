@@ -6,8 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Plan;
-use crate::compiler::analysis::{Uniformity, varies_in_wgsl};
-use crate::compiler::ir::*;
+use crate::analysis::{Uniformity, varies_in_wgsl};
+use crate::ir::*;
 
 type Live = FxHashSet<Value>;
 

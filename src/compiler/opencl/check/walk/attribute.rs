@@ -1,8 +1,8 @@
 //! `__attribute__((…))` and `_Alignas`.
 
 use super::{Checked, Walker};
-use crate::compiler::opencl::check::{Attribute, AttributeKind};
-use crate::compiler::opencl::syntax::{Kind, KnownAttribute, Node};
+use crate::opencl::check::{Attribute, AttributeKind};
+use crate::opencl::syntax::{Kind, KnownAttribute, Node};
 
 impl Walker<'_, '_> {
     /// Adds the attributes of a [`Kind::AttributeSpecifier`] to `out`.

@@ -2,9 +2,9 @@
 
 use super::specifier::Specifiers;
 use super::{Checked, Walker};
-use crate::compiler::opencl::check::{Attribute, Declaration, Designator, Init, Item};
-use crate::compiler::opencl::syntax::{Kind, Name, Node, StorageClass};
-use crate::compiler::opencl::tree::Statement;
+use crate::opencl::check::{Attribute, Declaration, Designator, Init, Item};
+use crate::opencl::syntax::{Kind, Name, Node, StorageClass};
+use crate::opencl::tree::Statement;
 
 impl<'a> Walker<'_, 'a> {
     /// A declaration or a function definition. `attributes` are those that came before it.

@@ -2,12 +2,12 @@
 
 use super::specifier::Specifiers;
 use super::{Checked, Walker};
-use crate::compiler::opencl::check::{Attribute, Declaration};
-use crate::compiler::opencl::syntax::{Kind, Name, Node};
-use crate::compiler::opencl::tree::Parameter;
-use crate::compiler::opencl::types::{Qualified, Qualifiers, TypeId};
-use crate::compiler::preprocess::Punct;
-use crate::compiler::source::Span;
+use crate::opencl::check::{Attribute, Declaration};
+use crate::opencl::syntax::{Kind, Name, Node};
+use crate::opencl::tree::Parameter;
+use crate::opencl::types::{Qualified, Qualifiers, TypeId};
+use crate::preprocess::Punct;
+use crate::source::Span;
 
 pub(super) struct Declared<'a> {
     pub declaration: Declaration<'a>,

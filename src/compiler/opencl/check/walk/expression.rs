@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::{Abandoned, Checked, Walker};
-use crate::compiler::opencl::syntax::{Kind, Node};
-use crate::compiler::opencl::tree::ExprId;
-use crate::compiler::opencl::types::TypeId;
-use crate::compiler::preprocess::Punct;
-use crate::compiler::source::Span;
+use crate::opencl::syntax::{Kind, Node};
+use crate::opencl::tree::ExprId;
+use crate::opencl::types::TypeId;
+use crate::preprocess::Punct;
+use crate::source::Span;
 
 /// Whether a node begins with an operand, as `a + b` and `a[i]` do.
 fn has_left_operand(kind: Kind) -> bool {

@@ -16,8 +16,8 @@ mod statement;
 mod tag;
 
 use super::Checker;
-use crate::compiler::opencl::syntax::{Kind, Name, Node, Recovery, SyntaxTree};
-use crate::compiler::source::Span;
+use crate::opencl::syntax::{Kind, Name, Node, Recovery, SyntaxTree};
+use crate::source::Span;
 
 /// The construct is incomplete, and the reason has been reported.
 struct Abandoned;

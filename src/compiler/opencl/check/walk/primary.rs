@@ -1,11 +1,11 @@
 //! Expressions that do not begin with an operand: constants, names, calls, and the keywords that give a value.
 
 use super::{Checked, Walker};
-use crate::compiler::builtins::Element;
-use crate::compiler::literal;
-use crate::compiler::opencl::syntax::{Kind, Node};
-use crate::compiler::opencl::tree::{ExprId, ExprKind};
-use crate::compiler::opencl::types::{Qualified, TypeId};
+use crate::builtins::Element;
+use crate::literal;
+use crate::opencl::syntax::{Kind, Node};
+use crate::opencl::tree::{ExprId, ExprKind};
+use crate::opencl::types::{Qualified, TypeId};
 
 impl Walker<'_, '_> {
     pub(super) fn operand(&mut self, node: &Node) -> Checked<ExprId> {

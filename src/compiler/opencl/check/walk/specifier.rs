@@ -1,12 +1,12 @@
 //! Declaration specifiers: the type that they name, and what they say of the things declared.
 
 use super::{Abandoned, Checked, Walker};
-use crate::compiler::builtins::{Access, Element};
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::opencl::check::{Attribute, AttributeKind, Meaning};
-use crate::compiler::opencl::syntax::{Kind, Node, Specifier, StorageClass};
-use crate::compiler::opencl::types::{Alias, Qualified, Qualifiers, TypeId};
-use crate::compiler::source::Span;
+use crate::builtins::{Access, Element};
+use crate::ir::AddressSpace;
+use crate::opencl::check::{Attribute, AttributeKind, Meaning};
+use crate::opencl::syntax::{Kind, Node, Specifier, StorageClass};
+use crate::opencl::types::{Alias, Qualified, Qualifiers, TypeId};
+use crate::source::Span;
 
 pub(super) struct Specifiers {
     pub ty: Qualified,

@@ -1,12 +1,12 @@
 //! Statements. Each function adds typed statements to a list, so that a label is an item of that list and not a level.
 
 use super::{Abandoned, Checked, Walker};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::UnrollHint;
-use crate::compiler::opencl::check::AttributeKind;
-use crate::compiler::opencl::syntax::{Kind, Node};
-use crate::compiler::opencl::tree::{Arm, ExprId, ExprKind, Loop, Statement};
-use crate::compiler::preprocess::{Pragma, Punct};
+use crate::diagnostic::Diagnostic;
+use crate::ir::UnrollHint;
+use crate::opencl::check::AttributeKind;
+use crate::opencl::syntax::{Kind, Node};
+use crate::opencl::tree::{Arm, ExprId, ExprKind, Loop, Statement};
+use crate::preprocess::{Pragma, Punct};
 
 type Out = Vec<Statement>;
 

@@ -2,11 +2,11 @@
 
 use super::specifier::Specifiers;
 use super::{Checked, Walker};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::opencl::check::{Attribute, Enumeration};
-use crate::compiler::opencl::syntax::{Kind, Node, TagKind};
-use crate::compiler::opencl::types::{Member, TypeId};
-use crate::compiler::preprocess::Punct;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::check::{Attribute, Enumeration};
+use crate::opencl::syntax::{Kind, Node, TagKind};
+use crate::opencl::types::{Member, TypeId};
+use crate::preprocess::Punct;
 
 impl<'a> Walker<'_, 'a> {
     #[inline(never)]

@@ -10,8 +10,8 @@ use super::forecast::Forecast;
 use super::memory::Memories;
 use super::pipeline::Pipeline;
 use super::printf::{COUNTER_BYTES, HEAD_BYTES};
-use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
-use crate::compiler::wgsl_out::{Grid, GroupBox, split_uniforms};
+use clscope_backend::{ArgumentValue, Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
+use clscope_compiler::wgsl_out::{Grid, GroupBox, split_uniforms};
 
 /// Past this many sets of bind groups the cache starts again.
 const MAX_BIND_GROUPS: usize = 1024;

@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 use super::Gpu;
 use super::batch::Batch;
 use super::checked::{Checked, Scope};
-use crate::backend::{ArgumentValue, Command, Failure, FailureKind, MemoryId};
+use clscope_backend::{ArgumentValue, Command, Failure, FailureKind, MemoryId};
 
 /// Translated shaders may view a buffer as an array of 4-word vectors.
 const SIZE_MULTIPLE: u64 = 16;

@@ -11,16 +11,16 @@ use super::checked::{Checked, Scope};
 use super::memory::{Memories, create_buffer};
 use super::objects::{PipelineObjects, Slot, create_pipeline};
 use super::specialize::{integer_facts, layout_facts};
-use crate::backend::{Dispatch, Failure, FailureKind};
-use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::ir::AddressSpace;
-use crate::compiler::kernel::{Argument, ArgumentKind};
-use crate::compiler::source::Span;
-use crate::compiler::wgsl_out::{
+use clscope_backend::{Dispatch, Failure, FailureKind};
+use clscope_compiler::diagnostic::Diagnostic;
+use clscope_compiler::ir::AddressSpace;
+use clscope_compiler::kernel::{Argument, ArgumentKind};
+use clscope_compiler::source::Span;
+use clscope_compiler::wgsl_out::{
     BindingAccess, Capabilities, Entry, Integers, Resource, Shader, Specialization, SubGroupSupport, split_wgsl,
     translate,
 };
-use crate::compiler::{Compilation, Language};
+use clscope_compiler::{Compilation, Language};
 
 /// Past this many pipelines the cache starts again, which only a sweep over hundreds of local sizes would cause.
 const MAX_PIPELINES: usize = 512;

@@ -6,8 +6,8 @@ use super::batch::{Batch, WORD};
 use super::launch::Prepared;
 use super::memory::Memories;
 use super::objects::{Bound, Slot, create_bind_group};
-use crate::backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription, MemoryRange};
-use crate::compiler::wgsl_out::{self, ImageShape, PackedPart, Resource, SPLIT_UNIFORM_BYTES};
+use clscope_backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription, MemoryRange};
+use clscope_compiler::wgsl_out::{self, ImageShape, PackedPart, Resource, SPLIT_UNIFORM_BYTES};
 
 /// The size of a struct in the uniform address space is rounded up to this.
 const UNIFORM_MULTIPLE: u64 = 16;

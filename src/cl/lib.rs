@@ -21,10 +21,9 @@ mod sampler;
 
 use std::task::Waker;
 
-pub use crate::backend::Clock;
+pub use clscope_backend::Clock;
 pub use context::{ContextOptions, ErrorObserver, Observer};
 pub use error::{Code, Error, Result};
-pub(crate) use error::{error, require};
 pub use handle::{Context, Device, Event, Handle, Kernel, Kind, Memory, Platform, Program, Queue, Sampler};
 pub use kernel::{ArgumentInput, ON_SIMULATOR, WorkSize};
 pub use memory::{HostBytes, HostData, HostMemory, ImageFormat, ImageShape, SharedBytes};
@@ -52,7 +51,6 @@ pub struct Runtime {
     due_callbacks: Vec<Callback>,
     clock: Clock,
     waker: Waker,
-    #[cfg(feature = "execute")]
     step_budget: Option<u64>,
 }
 
@@ -70,7 +68,6 @@ impl Runtime {
             due_callbacks: Vec::new(),
             clock,
             waker: Waker::noop().clone(),
-            #[cfg(feature = "execute")]
             step_budget: None,
         }
     }

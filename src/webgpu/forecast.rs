@@ -9,9 +9,9 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::backend::Dispatch;
-use crate::compiler::Compilation;
-use crate::compiler::analysis::Workload;
+use clscope_backend::Dispatch;
+use clscope_compiler::Compilation;
+use clscope_compiler::analysis::Workload;
 
 /// The most work to have on the GPU at one time, in nanoseconds.
 pub const SLICE_NS: f64 = 250e6;

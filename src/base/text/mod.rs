@@ -4,4 +4,4 @@ mod encoding;
 mod pasted;
 
 pub use encoding::{BinaryFile, decode};
-pub(crate) use pasted::{artefact, imitated_ascii, is_unusual_space, json_fault, plain_output};
+pub use pasted::{artefact, imitated_ascii, is_unusual_space, json_fault, plain_output};

@@ -38,7 +38,7 @@ use self::pipeline::Pipelines;
 use self::pool::Pool;
 use self::slices::Sliced;
 use self::transfer::Transfers;
-use super::{
+use clscope_backend::{
     Activity, Backend, Clock, Command, CommandId, Completion, Dispatch, External, Failure, FailureKind, MemoryId,
 };
 

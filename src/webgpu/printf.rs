@@ -1,9 +1,9 @@
 //! The buffers that kernels print into. All launches share them, and each launch clears only the counter.
 
 use super::pipeline::Pipeline;
-use crate::backend::{Failure, FailureKind};
-use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
-use crate::compiler::wgsl_out::MAX_PRINTF_BUFFER_BYTES;
+use clscope_backend::{Failure, FailureKind};
+use clscope_compiler::builtins::MAX_PRINTF_TEXT_BYTES;
+use clscope_compiler::wgsl_out::MAX_PRINTF_BUFFER_BYTES;
 
 /// The counter of words, with which a buffer starts.
 pub const COUNTER_BYTES: u64 = 4;

@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::task::{Context, Poll, Wake, Waker, ready};
 
-use crate::backend::{Failure, FailureKind};
+use clscope_backend::{Failure, FailureKind};
 
 /// Carries news from WebGPU's callbacks to whoever polls the back end.
 #[derive(Default)]

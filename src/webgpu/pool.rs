@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Gpu;
 use super::checked::{Checked, Scope};
 use super::memory::create_buffer;
-use crate::backend::Failure;
+use clscope_backend::Failure;
 
 const LEAST_BYTES: u64 = 1 << 20;
 

@@ -15,9 +15,7 @@ pub mod passes;
 pub mod preprocess;
 pub mod source;
 mod target;
-#[cfg(feature = "formats")]
 pub mod wgsl_in;
-#[cfg(feature = "execute")]
 pub mod wgsl_out;
 
 pub use compile::*;

@@ -8,8 +8,8 @@ use super::batch::{Readbacks, Staged};
 use super::checked::{Checked, Scope, Signal, lost};
 use super::forecast::Load;
 use super::printf::append_text;
-use crate::backend::allocation::no_room;
-use crate::backend::{CommandId, Completion, Failure, HostBytes, Output, Payload};
+use clscope_backend::allocation::no_room;
+use clscope_backend::{CommandId, Completion, Failure, HostBytes, Output, Payload};
 
 pub struct Flight {
     pub load: Load,

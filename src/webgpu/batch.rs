@@ -13,8 +13,8 @@ use super::flight::Flight;
 use super::forecast::Load;
 use super::memory::create_buffer;
 use super::pipeline::Pipeline;
-use crate::backend::{CommandId, Failure, MemoryId};
-use crate::compiler::diagnostic::Diagnostic;
+use clscope_backend::{CommandId, Failure, MemoryId};
+use clscope_compiler::diagnostic::Diagnostic;
 
 /// Room for the uniforms of a thousand dispatches, and four times WebGPU's default limit for one.
 const UNIFORM_BYTES: u64 = 256 << 10;

@@ -1,9 +1,9 @@
 //! The facts about one launch that its shader may rely on.
 
 use super::memory::Memories;
-use crate::backend::{ArgumentValue, Dispatch, MemoryRange};
-use crate::compiler::Language;
-use crate::compiler::wgsl_out::{ArgumentFacts, IntegerFacts, Integers, Magnitude, MemoryFacts, Specialization};
+use clscope_backend::{ArgumentValue, Dispatch, MemoryRange};
+use clscope_compiler::Language;
+use clscope_compiler::wgsl_out::{ArgumentFacts, IntegerFacts, Integers, Magnitude, MemoryFacts, Specialization};
 
 /// All but the integers, since a pipeline serves every launch whose integers are no larger than it assumed.
 pub fn layout_facts(dispatch: &Dispatch, memories: &Memories) -> Specialization {

@@ -6,14 +6,11 @@
 //!   that order. A command that fails does not stop later ones.
 //! - A back end knows nothing of OpenCL objects, JavaScript or C pointers.
 
-pub(crate) mod allocation;
+pub mod allocation;
 mod check;
 mod command;
 mod payload;
-#[cfg(feature = "execute")]
 pub mod simulator;
-#[cfg(feature = "webgpu")]
-pub mod webgpu;
 
 use std::any::Any;
 use std::task::Waker;
@@ -22,8 +19,8 @@ pub use check::*;
 pub use command::*;
 pub use payload::*;
 
-use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
-use crate::compiler::diagnostic::Diagnostic;
+use clscope_compiler::builtins::MAX_PRINTF_TEXT_BYTES;
+use clscope_compiler::diagnostic::Diagnostic;
 
 pub trait Backend: Send {
     /// Queues a command. The caller polls afterwards, so work may wait until then, to be batched.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::num::NonZeroU64;
 
-use crate::compiler::wgsl_out::SUB_GROUP_DIRECTIVES;
+use clscope_compiler::wgsl_out::SUB_GROUP_DIRECTIVES;
 
 /// A buffer binding that a shader declares.
 #[derive(Clone, Copy)]

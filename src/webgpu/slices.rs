@@ -8,8 +8,8 @@ use super::forecast::{LEAST_ITEMS, SLICE_NS};
 use super::launch::{Launcher, Prepared};
 use super::memory::Memories;
 use super::printf::{self, HEAD_BYTES, MAX_RECORD_BYTES};
-use crate::backend::{CommandId, Completion, Dispatch, Failure, FailureKind, Output};
-use crate::compiler::wgsl_out::GroupBox;
+use clscope_backend::{CommandId, Completion, Dispatch, Failure, FailureKind, Output};
+use clscope_compiler::wgsl_out::GroupBox;
 
 /// The next groups may have more to do than those that were timed.
 const MAX_GROWTH: f64 = 8.0;

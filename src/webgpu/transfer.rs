@@ -5,7 +5,7 @@
 use super::batch::{Batch, Staged, WORD, split_words};
 use super::memory::Memories;
 use super::objects::{Bound, Slot, create_bind_group, create_pipeline};
-use crate::backend::{Failure, Payload, Region};
+use clscope_backend::{Failure, Payload, Region};
 
 /// As in `blit.wgsl`.
 const GROUP_SIZE: u64 = 64;

@@ -1,0 +1,20 @@
+//! The full wasm module: everything that the small one has, and running kernels.
+//!
+//! Exports only translate: `pkg/src` is their one caller, and the rules live in the other crates.
+
+mod allocator;
+mod convert;
+mod emit;
+mod gpu;
+mod inspect;
+mod objects;
+mod panic;
+
+use clscope::report::Inspector;
+
+const INSPECTOR: Inspector = Inspector::FULL;
+
+/// wasm-bindgen calls this when the module is instantiated.
+fn main() {
+    panic::report_to_host();
+}
