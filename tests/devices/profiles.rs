@@ -109,15 +109,20 @@ fn the_live_device_has_the_adapters_limits() {
 }
 
 #[test]
-fn a_live_sub_group_size_is_measured_only_if_it_cannot_vary() {
-    let size = |least: u64, most: u64| {
+fn a_live_sub_group_size_is_estimated_only_if_the_driver_picks_it() {
+    let size = |source: &str, least: u64, most: u64| {
         let probe = json!({"size": 16, "local": [1, 1, 1], "lanes": [[0, 0]]});
         let facts =
             json!({"features": ["subgroups"], "subgroupMinSize": least, "subgroupMaxSize": most, "probe": probe});
-        info_on(adapter(facts), "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE")
+        let report =
+            clscope::report::inspect(source.as_bytes(), &adapter(facts).into(), &options(json!({})), &|_: &str| None);
+        json!(report.unwrap())["kernels"][0]["info"]["CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE"].clone()
     };
-    assert_eq!(size(16, 16), json!({"value": 16, "origin": "measured"}));
-    assert_eq!(size(8, 32), json!({"value": 16, "origin": "estimated", "range": [8, 32]}));
+    assert_eq!(size(SIMPLE, 16, 16), json!({"value": 16, "origin": "measured"}));
+    // Translation cuts the hardware's sub-groups to the smallest size. WGSL gets them as they are.
+    assert_eq!(size(SIMPLE, 8, 32), json!({"value": 8, "origin": "exact"}));
+    let shader = "@compute @workgroup_size(64) fn main() {}";
+    assert_eq!(size(shader, 8, 32), json!({"value": 16, "origin": "estimated", "range": [8, 32]}));
 }
 
 #[test]

@@ -81,10 +81,10 @@ fn only_what_kernels_reach_is_lowered() {
 }
 
 #[test]
-fn sizes_follow_the_device() {
+fn sizes_have_64_bits_as_on_a_desktop_driver() {
     let source = "_Static_assert(sizeof(size_t) == N && sizeof(global int *) == N && sizeof(sizeof 0) == N, \"\");";
-    for (device, options) in [("webgpu-baseline", "-DN=4"), ("amd-gfx906", "-DN=8")] {
-        assert_eq!(log(&compile_for(device, source, options)), "");
+    for device in ["webgpu-baseline", "simulator", "amd-gfx906"] {
+        assert_eq!(log(&compile_for(device, source, "-DN=8")), "");
     }
 }
 

@@ -29,20 +29,20 @@ fn buffers_keep_their_types_and_inputs_are_read_only() {
 
             @compute @workgroup_size(64, 1, 1)
             fn saxpy(@builtin(global_invocation_id) global_id: vec3u) {
-              let n = u32(args.n);
+              let n = args.n;
               let a = args.a;
-              let v = global_id.x;
-              if i32(n) <= i32(v) {
+              let i = i32(global_id.x);
+              if n <= i {
                 return;
               }
-              let v_1 = y[v];
-              let v_2 = x[v];
-              let v_3 = fma(a, v_2.x, v_1.x);
-              let v_4 = fma(a, v_2.y, v_1.y);
-              let v_5 = fma(a, v_2.z, v_1.z);
-              let v_6 = fma(a, v_2.w, v_1.w);
-              if v < arrayLength(&y) {
-                y[v] = vec4f(v_3, v_4, v_5, v_6);
+              let v = y[i];
+              let v_1 = x[i];
+              let v_2 = fma(a, v_1.x, v.x);
+              let v_3 = fma(a, v_1.y, v.y);
+              let v_4 = fma(a, v_1.z, v.z);
+              let v_5 = fma(a, v_1.w, v.w);
+              if u32(i) < arrayLength(&y) {
+                y[i] = vec4f(v_2, v_3, v_4, v_5);
               }
             }
         "#]],
@@ -68,19 +68,19 @@ fn loops_keep_their_counters_and_variables() {
 
             @compute @workgroup_size(64, 1, 1)
             fn rows(@builtin(global_invocation_id) global_id: vec3u) {
-              let v = global_id.x;
-              let end = starts[v + 1u];
-              let i = starts[v];
+              let row = global_id.x;
+              let end = starts[row + 1u];
+              let i = starts[row];
               var sum = 0.0;
               for (var i_1 = i; i_1 < end; i_1++) {
-                let v_1 = values[i_1];
-                if v_1 < 0.0 {
+                let v = values[i_1];
+                if v < 0.0 {
                   break;
                 }
-                sum += v_1;
+                sum += v;
               }
-              if v < arrayLength(&sums) {
-                sums[v] = sum;
+              if row < arrayLength(&sums) {
+                sums[row] = sum;
               }
             }
         "#]],
@@ -301,19 +301,19 @@ fn neighbouring_stores_become_one() {
 
             @compute @workgroup_size(64, 1, 1)
             fn k(@builtin(global_invocation_id) global_id: vec3u) {
-              let v = global_id.x;
-              let v_1 = in[v].x;
-              let v_2 = in[v].y;
-              if v < arrayLength(&pairs) {
-                pairs[v] = vec2f(v_2, v_1);
+              let i = global_id.x;
+              let v = in[i].x;
+              let v_1 = in[i].y;
+              if i < arrayLength(&pairs) {
+                pairs[i] = vec2f(v_1, v);
               }
-              let v_3 = pixels[v];
-              let v_4 = ((v_3 & 0xffu) ^ 1u) & 0xffu;
-              let v_5 = (((v_3 >> 8u) & 0xffu) ^ 1u) & 0xffu;
-              let v_6 = (((v_3 >> 16u) & 0xffu) ^ 1u) & 0xffu;
-              let v_7 = (((v_3 >> 24u) & 0xffu) ^ 1u) & 0xffu;
-              if v * 4u < arrayLength(&pixels) * 4u {
-                pixels[v] = v_4 | (v_5 << 8u) | (v_6 << 16u) | (v_7 << 24u);
+              let v_2 = pixels[i];
+              let v_3 = ((v_2 & 0xffu) ^ 1u) & 0xffu;
+              let v_4 = (((v_2 >> 8u) & 0xffu) ^ 1u) & 0xffu;
+              let v_5 = (((v_2 >> 16u) & 0xffu) ^ 1u) & 0xffu;
+              let v_6 = (((v_2 >> 24u) & 0xffu) ^ 1u) & 0xffu;
+              if i * 4u < arrayLength(&pixels) * 4u {
+                pixels[i] = v_3 | (v_4 << 8u) | (v_5 << 16u) | (v_6 << 24u);
               }
             }
         "#]],
