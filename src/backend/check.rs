@@ -40,7 +40,9 @@ pub struct Site {
     pub message: String,
 }
 
+/// What a finding is about. `bank-conflict` and `uncoalesced` only cost time; the others are faults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     OutOfBounds,
@@ -63,61 +65,76 @@ impl FindingKind {
     }
 }
 
-/// What the kernel did, for pictures.
+/// How a checked kernel used memory and lanes on the simulator, as data for pictures.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Trace {
+    /// The number of lanes in a sub-group.
     pub sub_group_size: u32,
+    /// The number of banks of local memory, each 4 bytes wide. Null where the device's number is unknown.
     pub banks: Option<u32>,
+    /// The bytes that one transaction fetches from global memory.
     pub transaction_bytes: u32,
-    /// In source order, as are `lines`.
+    /// Each access to local or global memory, in source order.
     pub accesses: Vec<AccessTrace>,
+    /// Each line that ran, in source order.
     pub lines: Vec<LineTrace>,
     /// The first work-group's local memory at each of its barriers, and at its end.
     pub snapshots: Vec<Snapshot>,
-    /// Barriers past the limit on snapshots.
+    /// How many further barriers were passed after the limit on snapshots was reached.
     pub snapshots_omitted: u64,
 }
 
 /// All executions of one access to local or global memory. A request is one execution by one sub-group.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct AccessTrace {
     #[serde(flatten)]
     pub place: Place,
     pub space: TracedSpace,
     pub kind: AccessKind,
-    /// The variable or argument.
+    /// The variable or argument that is accessed.
     pub name: String,
-    /// For each work-item.
+    /// How many bytes each work-item accesses.
     pub bytes: u32,
     pub requests: u64,
     /// Bank cycles in local memory, transactions in global memory, over all requests.
     pub cost: u64,
     /// The cost if the same bytes were laid out in the best way.
     pub ideal_cost: u64,
+    /// The request that was furthest from its ideal cost.
     pub worst: Request,
 }
 
+/// One execution of a memory access by one sub-group.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "AccessRequest"))]
 #[serde(rename_all = "camelCase")]
 pub struct Request {
+    /// Bank cycles in local memory, transactions in global memory.
     pub cost: u32,
+    /// The cost if the same bytes were laid out in the best way.
     pub ideal_cost: u32,
     /// The most different words that one bank is asked for at once. 1 is no conflict, as in all of global memory.
     pub ways: u32,
-    /// For each lane of the sub-group, its byte address in the group's local memory or in the buffer, unless it is idle.
+    /// For each lane, its byte address in the group's local memory or in the buffer. Null for an idle lane.
     pub addresses: Vec<Option<u64>>,
 }
 
+/// An address space whose accesses are traced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum TracedSpace {
     Local,
     Global,
 }
 
+/// What an access does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum AccessKind {
     Read,
@@ -135,7 +152,9 @@ impl AccessKind {
     }
 }
 
+/// How full the sub-groups were on one source line.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct LineTrace {
     pub file: String,
@@ -146,22 +165,26 @@ pub struct LineTrace {
     pub active_lanes: f64,
 }
 
+/// A work-group's local memory at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Snapshot {
-    /// The barrier. `None` at the kernel's end.
+    /// The barrier at which the snapshot was taken. Null at the kernel's end.
     pub barrier: Option<Place>,
     pub variables: Vec<VariableSnapshot>,
 }
 
+/// One `local` variable or argument in a snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct VariableSnapshot {
     pub name: String,
-    /// Elements are read as the type that was last stored in the variable.
+    /// The size of an element. Elements are read as the type that was last stored in the variable.
     pub element_bytes: u32,
     /// The number of elements, of which `values` may hold only the first.
     pub length: u32,
-    /// `None` where nothing has been written, and for NaN and infinity.
+    /// The first elements. Null where nothing has been written, and for NaN and infinity.
     pub values: Vec<Option<f64>>,
     /// For each value, the local linear id of the work-item that wrote it since the barrier before.
     pub writers: Vec<Option<u16>>,

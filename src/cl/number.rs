@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use clscope_compiler::builtins::Element;
 
-/// The [`Element`]s that are numbers, in the same order.
+/// A numeric scalar type of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ScalarType"))]
 #[serde(rename_all = "lowercase")]
 pub enum Scalar {
     Char,
@@ -25,7 +26,7 @@ pub enum Scalar {
     Double,
 }
 
-/// In the order of [`Element::NUMBERS`].
+/// In the order of [`Element::NUMBERS`], which is also the order of the variants.
 const SCALARS: [Scalar; Element::NUMBERS.len()] = {
     use Scalar::*;
     [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]

@@ -21,17 +21,23 @@ const VENDOR_IDS: [(&str, u64); 7] = [
     ("qualcomm", 0x5143),
 ];
 
-/// A `GPUAdapter` as plain data, with WebGPU's names.
+/// A `GPUAdapter` as plain data, with WebGPU's names. The `webgpu` device's profile is made from it.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase", default)]
 pub struct AdapterFacts {
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     pub vendor: String,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     pub architecture: String,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     pub device: String,
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     pub description: String,
-    /// Such as `subgroups`.
+    /// The adapter's features, such as `subgroups`.
     pub features: Vec<String>,
-    /// Such as `maxBufferSize`. Those left out have WebGPU's defaults.
+    /// The adapter's limits, such as `maxBufferSize`. A limit that is left out has WebGPU's default.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, number>"))]
     pub limits: BTreeMap<String, u64>,
     pub subgroup_min_size: Option<u64>,
     pub subgroup_max_size: Option<u64>,

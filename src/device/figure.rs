@@ -2,8 +2,14 @@
 
 use serde::Serialize;
 
-/// From the strongest to the weakest, so that the origin of a result is the `max` of its inputs'.
+/// How sure a value is, from the strongest to the weakest:
+/// - `exact`: the device's driver says the same. Where it has no such query, the source, its compiler or the caller
+///   does.
+/// - `measured`: observed on the live adapter.
+/// - `modelled`: follows from a device's published figures and rules.
+/// - `estimated`: predicts another compiler or driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     /// The device's driver says the same. Where it has no such query, the source, its compiler or the caller does.
@@ -16,12 +22,15 @@ pub enum Origin {
     Estimated,
 }
 
+/// A value, and how sure it is. A computed value has the weakest origin among its inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Figure<T = u64> {
     pub value: T,
     pub origin: Origin,
-    /// The least and the most, which hold `value` between them. Every estimated number has one.
+    /// The least and the most that the value is likely to be. Every `estimated` number has a range.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub range: Option<[u64; 2]>,
 }
 

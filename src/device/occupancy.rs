@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::query::generation;
 use super::{Driver, Profile, RegisterFile, Unit};
 
+/// A resource of a compute unit that can limit occupancy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Limiter {
     Waves,

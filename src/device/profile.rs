@@ -17,16 +17,24 @@ pub const LIVE_ID: &str = "webgpu";
 const USUAL_BANKS: u64 = 32;
 const USUAL_CACHE_LINE_BYTES: u64 = 128;
 
+/// A device as data: all that reports and queries are computed from. `docs/profile.schema.json` is its schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Profile {
+    /// The version of this format.
+    #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
+    /// The short name by which options choose the device, such as `gfx906`.
     pub id: String,
+    /// The answer to `CL_DEVICE_NAME`.
     pub name: String,
+    /// The answer to `CL_DEVICE_VENDOR`.
     pub vendor: String,
     pub driver: Driver,
-    /// The name that the vendor's compiler has for it, such as `gfx906` or `sm_86`.
+    /// The name that the vendor's compiler has for the GPU, such as `gfx906` or `sm_86`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub architecture: Option<String>,
     /// Where the figures come from.
     #[serde(default)]
@@ -34,15 +42,21 @@ pub struct Profile {
     pub language: LanguageSupport,
     pub limits: Limits,
     pub sub_groups: SubGroups,
+    /// Absent where the hardware is unknown, as on WebGPU.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub unit: Option<Unit>,
+    /// Absent where the hardware is unknown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub registers: Option<RegisterFile>,
     /// Answers of `clGetDeviceInfo` that no field above gives, by C name.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, boolean | number | string | number[]>"))]
     pub info: BTreeMap<String, serde_json::Value>,
-    /// Where the vendor's driver answers a kernel query otherwise than we do, by C name.
+    /// Where the vendor's driver answers a kernel query otherwise than clscope does, what it says, by C name.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, string>"))]
     pub notes: BTreeMap<String, String>,
     /// Whether it is the adapter in use. Once saved and loaded again, it is a model like any other.
     #[serde(skip)]
@@ -52,8 +66,9 @@ pub struct Profile {
     pub choice: Option<String>,
 }
 
-/// Whose rules the answers follow.
+/// The OpenCL driver whose rules a device's answers follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Driver {
     Rocm,
@@ -66,51 +81,72 @@ pub enum Driver {
     Other,
 }
 
+/// The OpenCL C that a device compiles.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct LanguageSupport {
+    /// The size of a pointer and of `size_t`.
+    #[cfg_attr(feature = "typescript", ts(type = "4 | 8"))]
     pub pointer_bytes: u32,
-    /// As `__OPENCL_VERSION__`, such as 120.
+    /// The value of `__OPENCL_VERSION__`, such as 120.
     pub opencl_version: u32,
+    /// Extension names, such as `cl_khr_fp16`.
     pub extensions: Vec<String>,
+    /// OpenCL C 3.0 feature macros, such as `__opencl_c_subgroups`.
     #[serde(default)]
     pub features: Vec<String>,
+    /// Further predefined macros, with their values.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, string>"))]
     pub macros: BTreeMap<String, String>,
+    /// Whether kernels can use images and samplers.
     pub images: bool,
     /// Whether `double` is done in software.
     #[serde(default)]
     pub emulates_double: bool,
 }
 
+/// The most that a device allows. Sizes of memory are in bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Limits {
     /// The most work-items that any kernel can have in a group.
     pub work_group_size: u64,
     /// A lower limit for kernels that require no size. ROCm reports it as the device's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub default_work_group_size: Option<u64>,
+    /// The largest local size in each dimension.
     pub work_item_sizes: [u64; 3],
     /// The local size that a report assumes when nothing gives one.
     pub usual_local_size: u64,
+    /// The local memory that one work-group can have.
     pub local_memory: u64,
     pub global_memory: u64,
+    /// The size of the largest buffer.
     pub max_allocation: u64,
+    /// The size of the largest `constant` argument.
     pub constant_buffer: u64,
+    /// How many `constant` arguments a kernel can have.
     pub constant_arguments: u64,
+    /// The size of all of a kernel's arguments together.
     pub parameter_bytes: u64,
     /// WebGPU's limit on the storage buffers of one shader.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub storage_buffers: Option<u64>,
 }
 
+/// How a device divides work-groups into sub-groups, which vendors call waves or warps.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct SubGroups {
     /// The usual size, which is one of `sizes`.
     pub size: u64,
-    /// Rising powers of two.
+    /// Every size that the device has, as rising powers of two.
     pub sizes: Vec<u64>,
     pub chosen_by: SizeChoice,
     /// Whether they are made of local memory and barriers, for want of hardware ones.
@@ -123,6 +159,7 @@ pub struct SubGroups {
     #[serde(default = "one")]
     pub fused: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub probe: Option<SubGroupProbe>,
 }
 
@@ -130,8 +167,12 @@ fn one() -> u64 {
     1
 }
 
-/// Who picks a kernel's sub-group size among several.
+/// Who picks a kernel's sub-group size among several:
+/// - `build`: the usual size, unless a build option asks for another.
+/// - `compiler`: the widest size in which the kernel's registers fit.
+/// - `driver`: the driver, by no known rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum SizeChoice {
     /// It is the usual size, unless a build option asks for another.
@@ -142,49 +183,67 @@ pub enum SizeChoice {
     Driver,
 }
 
-/// What the live adapter did with one work-group of our own.
+/// How the live adapter divided one work-group of a test shader into sub-groups.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct SubGroupProbe {
+    /// The sub-group size that the shader saw.
     pub size: u64,
+    /// The size of the work-group.
     pub local: [u64; 3],
     /// The sub-group and the lane of each work-item, in order of local linear id.
     pub lanes: Vec<[u64; 2]>,
 }
 
-/// The part of a GPU that shares local memory.
+/// A compute unit: the part of a GPU whose work-groups share local memory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Unit {
+    /// The vendor's word for it, such as `CU`, `WGP`, `SM` or `subslice`.
     pub name: String,
+    /// How many units the device has.
     pub count: u64,
+    /// How many SIMDs a unit has.
     pub simds: u64,
+    /// The most sub-groups that can be resident on one SIMD.
     pub waves_per_simd: u64,
+    /// The most work-groups that can be resident on a unit.
     pub groups: u64,
     /// Present where sources disagree on `groups`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub groups_range: Option<[u64; 2]>,
+    /// The bytes of local memory that the resident work-groups share.
     pub local_memory: u64,
+    /// A work-group's local memory is rounded up to a multiple of this many bytes.
     pub local_memory_granule: u64,
-    /// What the driver takes for itself from each work-group.
+    /// The bytes of local memory that the driver adds to each work-group for itself.
     #[serde(default)]
     pub reserved_local_memory: u64,
+    /// The number of banks of local memory, where it is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub banks: Option<u64>,
 }
 
-/// Counts of 32-bit registers for each lane.
+/// A device's registers. Counts are of 32-bit registers for each lane, at the usual sub-group size.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct RegisterFile {
-    /// What the waves of one SIMD share. Absent where each thread has its own, or it is unknown.
+    /// The registers that the waves of one SIMD share. Absent where threads do not share, or it is unknown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub file: Option<u64>,
+    /// A work-item's registers are rounded up to a multiple of this number.
     pub granule: u64,
     /// The most that one work-item can have.
     pub max: u64,
     /// The most scalar registers that one wave can address. Absent where there are none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub scalar_max: Option<u64>,
     /// `[count, waves]`, rising: more than `count` scalar registers allow at most `waves` on a SIMD.
     #[serde(default)]

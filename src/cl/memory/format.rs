@@ -5,11 +5,14 @@ use serde::Serialize;
 use crate::constants::*;
 use crate::{Number, Result, Scalar, error, require};
 
-/// `cl_image_format`
+/// How an image stores its pixels, as OpenCL's `cl_image_format` says it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ImageFormat {
+    /// The channels of a pixel, as a constant such as `RGBA`.
     #[serde(rename = "channelOrder")]
     pub order: u32,
+    /// The type of each channel, as a constant such as `UNORM_INT8`.
     #[serde(rename = "channelType")]
     pub data_type: u32,
 }

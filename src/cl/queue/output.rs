@@ -16,38 +16,47 @@ pub(crate) struct Launched {
     pub diversion: Option<Box<Diagnostic>>,
 }
 
+/// What one run of a kernel gave besides its writes to memory.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct KernelOutput {
+    /// The text that the kernel printed.
     pub printf: String,
     /// Warnings and notes about this run.
     pub diagnostics: Vec<LocatedDiagnostic>,
     /// How many slices it ran in, which is 1 unless it was long.
     #[serde(skip)]
     pub slices: u32,
-    /// Empty unless the context checks its kernels.
+    /// The faults that checking found. Empty unless the context checks its kernels.
     pub findings: Vec<Finding>,
     /// What the check saw of memory and branches.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub trace: Option<Trace>,
 }
 
-/// A fault or a lesson that the simulator found. Repeats at one place are counted.
+/// A fault or a slow pattern that the simulator found while it checked a kernel. The position and `workItem` are those
+/// of the first occurrence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Finding {
     pub kind: FindingKind,
     pub severity: Severity,
+    /// The name of the kernel that was running.
     pub kernel: String,
     #[serde(flatten)]
     pub site: Site,
+    /// How often it happened at this place.
     pub count: u64,
     /// The other side of a race, or the barrier where the rest of a group waits.
     pub related: Vec<Site>,
-    /// As a compiler would print it, with excerpts of the source.
+    /// The finding as a compiler would print it, with excerpts of the source.
     pub rendered: String,
 }
 
-/// A work-item, by its global id, at a place in the source.
+/// What one work-item did at a place in the source. Lines and columns are as in a `Position`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "FindingSite"))]
 #[serde(rename_all = "camelCase")]
 pub struct Site {
     pub file: String,
@@ -55,6 +64,7 @@ pub struct Site {
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
+    /// The work-item's global id.
     pub work_item: [u64; 3],
     pub message: String,
 }

@@ -21,7 +21,9 @@ use super::source::{SourceMap, Span};
 use clscope_base::sort::sort_by_key;
 use clscope_base::text::{self, BinaryFile};
 
+/// A source language: OpenCL C or WGSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     OpenCl,

@@ -14,6 +14,7 @@ const EXCERPT_REACH: usize = 120;
 
 /// A range of text. Lines and columns count from 1, columns in UTF-16 units, and the end is exclusive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Position"))]
 #[serde(rename_all = "camelCase")]
 pub struct Place {
     pub file: String,
@@ -23,8 +24,10 @@ pub struct Place {
     pub end_column: u32,
 }
 
-/// A [`Diagnostic`] that no longer needs its [`SourceMap`]. One about the whole program is at line 1, column 1.
+/// An error, warning or note about the source. Lines and columns are as in a `Position`. A diagnostic about the whole
+/// program is at line 1, column 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Diagnostic"))]
 #[serde(rename_all = "camelCase")]
 pub struct LocatedDiagnostic {
     pub severity: Severity,
@@ -34,35 +37,48 @@ pub struct LocatedDiagnostic {
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
-    /// Other places that explain this one.
+    /// Further remarks that explain the diagnostic, such as where a name was first declared.
     pub notes: Vec<LocatedNote>,
     /// The macros that the text came through, outermost first, each at the place in its definition.
     pub macros: Vec<LocatedNote>,
     /// What to change.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub missing: Option<Missing>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub fix: Option<LocatedFix>,
-    /// All of the above as lines of text, with excerpts and carets. Only this text follows `#line`.
+    /// The diagnostic as a compiler prints it, with excerpts and carets. Only this text follows `#line`.
     pub rendered: String,
 }
 
+/// A remark that belongs to a diagnostic.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "DiagnosticNote"))]
 pub struct LocatedNote {
     pub message: String,
+    /// Absent if the remark is about no place in the source.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub place: Option<Place>,
 }
 
+/// Changes to the source that remove the cause of a diagnostic.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Fix"))]
 pub struct LocatedFix {
+    /// What the fix does, in a few words for a button.
     pub title: String,
+    /// No two edits overlap.
     pub edits: Vec<LocatedEdit>,
 }
 
+/// Puts `text` in `place`, which may be in a macro's definition or in a header.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Edit"))]
 pub struct LocatedEdit {
     pub place: Place,
     pub text: String,

@@ -9,7 +9,9 @@ pub use self::located::{LocatedDiagnostic, LocatedEdit, LocatedFix, LocatedNote,
 use super::source::Span;
 use clscope_base::text::{artefact, imitated_ascii};
 
+/// How serious a diagnostic or a finding is. Only an `error` fails a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -48,8 +50,9 @@ pub struct Edit {
     pub text: String,
 }
 
-/// Something that the user can supply without editing the source.
+/// Something that the user can supply without editing the source: a header, or a macro for `-D` to define.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", content = "name", rename_all = "lowercase")]
 pub enum Missing {
     Header(Box<str>),

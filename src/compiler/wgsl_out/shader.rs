@@ -14,10 +14,14 @@ pub const BINDINGS_VERSION: u32 = 1;
 /// A shader that uses the adapter's sub-groups starts with these.
 pub const SUB_GROUP_DIRECTIVES: [&str; 2] = ["enable subgroups;", "diagnostic(off, subgroup_uniformity);"];
 
+/// One kernel as a WGSL module.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Shader {
+    /// The module's text.
     pub wgsl: String,
+    /// The name of its compute entry point.
     pub entry_point: String,
     pub bindings: Bindings,
     /// The source of each line of `wgsl`, or [`Span::NONE`].
@@ -38,24 +42,30 @@ impl Shader {
     }
 }
 
+/// All that it takes to run an emitted shader without clscope.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Bindings {
+    /// The version of this format.
+    #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
-    /// With the overrides at their defaults.
+    /// The shader's work-group size, with the overrides at their defaults.
     pub workgroup_size: [u32; 3],
     /// The work-group memory that WebGPU counts, with the overrides at their defaults.
     pub workgroup_bytes: u32,
     /// The WebGPU features that the device needs.
     pub features: Vec<&'static str>,
+    /// The pipeline constants that the shader declares.
     pub overrides: Vec<Override>,
-    /// The shader uses each one, so they suit an automatic layout too. An argument that it never reads or writes
-    /// through is in none.
+    /// The shader's bindings. It uses them all, so they suit `layout: "auto"`. An argument that the kernel never reads
+    /// or writes through has no binding.
     pub entries: Vec<Entry>,
 }
 
-/// A size that was not known at translation.
+/// A pipeline constant for a size that was not known at translation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ShaderOverride"))]
 pub struct Override {
     pub name: String,
     pub default: u32,
@@ -63,7 +73,9 @@ pub struct Override {
     pub meaning: OverrideMeaning,
 }
 
+/// What a pipeline constant sets: the local size in one dimension, or the bytes of a `local` argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum OverrideMeaning {
     LocalSize {
@@ -75,7 +87,9 @@ pub enum OverrideMeaning {
     },
 }
 
+/// One buffer binding of an emitted shader.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BindingEntry"))]
 pub struct Entry {
     pub group: u32,
     pub binding: u32,
@@ -86,8 +100,9 @@ pub struct Entry {
     pub resource: Resource,
 }
 
-/// Serialised as WebGPU's `GPUBufferBindingType`.
+/// A binding's type, as WebGPU's `GPUBufferBindingType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum BindingAccess {
     Uniform,
@@ -95,8 +110,15 @@ pub enum BindingAccess {
     Storage,
 }
 
-/// Every buffer's size must be a multiple of 16 bytes, and not zero.
+/// What the host must put in a binding's buffer, whose size must be a multiple of 16 bytes and not zero:
+/// - `uniforms`: by-value arguments and facts about the launch.
+/// - `buffer`: the memory of these arguments.
+/// - `packed`: several buffers copied into one, because the adapter has too few bindings.
+/// - `scratch`: room for private variables, `bytes` for each work-item of one dispatch.
+/// - `constants`: the program's larger constants.
+/// - `printf`: zeros, to which each call of `printf` appends a record.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BindingResource"))]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Resource {
     /// By-value arguments and facts about the launch.
@@ -114,15 +136,19 @@ pub enum Resource {
     Printf { size: u32, formats: Vec<String> },
 }
 
+/// One of the buffers that are copied into a `packed` binding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PackedPart {
-    /// They share one GPU buffer.
+    /// The indices of the arguments that point into this buffer.
     pub arguments: Vec<usize>,
-    /// It must be copied back after the launch.
+    /// Whether the part must be copied back after the launch.
     pub written: bool,
 }
 
+/// One field of the `uniforms` binding. Its offset and size are in bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct UniformField {
     pub name: String,
     pub offset: u32,
@@ -131,8 +157,9 @@ pub struct UniformField {
     pub value: UniformValue,
 }
 
-/// All but `Argument` are one `u32`.
+/// What the host must put in a field of the `uniforms` binding. All kinds but `argument` are one `u32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum UniformValue {
     /// The bytes of a by-value argument as the host has them, or a sampler's `CLK_*` bits.
@@ -175,8 +202,9 @@ pub enum UniformValue {
     Zero,
 }
 
-/// [`crate::ir::ImageProperty`], as it is stored.
+/// A property of an image argument that a shader reads from its uniforms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub enum ImageField {
     Width,

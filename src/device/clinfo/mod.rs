@@ -20,7 +20,9 @@ use super::query::{Answer, DEVICE_QUERIES, DeviceQuery, ICD_SUFFIX, PLATFORM_QUE
 /// Where values start, after any prefix of the line.
 const VALUE_COLUMN: usize = 50;
 
+/// A form of `clinfo`'s output: its default, that of `--raw`, or that of `--json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ClinfoForm"))]
 #[serde(rename_all = "lowercase")]
 pub enum Form {
     Human,

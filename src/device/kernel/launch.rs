@@ -5,9 +5,11 @@ use serde::Serialize;
 use super::{BlockKind, KernelModel};
 use crate::Origin;
 
+/// Why the device would refuse to launch a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LaunchError {
-    /// The C name of an OpenCL error.
+    /// The C name of an OpenCL error, such as `CL_INVALID_WORK_GROUP_SIZE`.
     pub name: &'static str,
     pub message: String,
 }

@@ -19,7 +19,10 @@ const INTEL_VARIABLE_ALIGNMENT: u64 = 32;
 /// Intel's driver rounds its sizes up to this.
 const INTEL_GRANULE: u64 = 1024;
 
+/// What a block of local memory holds. `implementation` is what a kernel needs for synchronisation once it is
+/// translated for WebGPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum BlockKind {
     Variable,

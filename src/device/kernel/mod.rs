@@ -25,10 +25,14 @@ use super::{Driver, Figure, Profile};
 use clscope_compiler::Language;
 use clscope_compiler::ir::Module;
 
+/// Register counts that the caller knows, to use in place of the estimate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(deny_unknown_fields)]
 pub struct RegisterCounts {
+    /// 32-bit registers for each work-item.
     pub vector: u64,
+    /// AMD's scalar registers for each wave.
     #[serde(default)]
     pub scalar: Option<u64>,
 }

@@ -6,50 +6,69 @@ use super::KernelModel;
 use crate::occupancy::{Demand, Limiter, Machine, Residency};
 use crate::{Figure, Origin};
 
+/// How many of a kernel's waves a compute unit holds at once, and what keeps it from holding more.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Occupancy {
+    /// The waves of whole resident work-groups over the most that the hardware holds, from 0 to 1.
     pub fraction: f64,
+    /// The least and the most that `fraction` is likely to be.
     pub range: [f64; 2],
     pub origin: Origin,
-    /// On the fullest SIMD.
+    /// The resident waves on the fullest SIMD.
     pub waves_per_simd: u64,
-    /// See [`Machine::llvm_waves_per_simd`].
+    /// On AMD, what LLVM prints as `Occupancy`: an upper bound, which also counts waves that make no whole work-group.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub llvm_waves_per_simd: Option<u64>,
+    /// The most waves that the hardware holds on one SIMD.
     pub max_waves_per_simd: u64,
+    /// The resident work-groups on one compute unit.
     pub groups_per_unit: u64,
+    /// Every resource that holds occupancy at `fraction`.
     pub limiters: Vec<Limiter>,
+    /// For each resource that has a limit, the occupancy that it alone would allow.
     pub allowed: Vec<Allowance>,
     pub curves: Curves,
+    /// The work-group sizes, in work-items, at which this kernel reaches its highest occupancy.
     pub best_local_sizes: Vec<u64>,
+    /// Null if no saving of registers or local memory would help.
     pub next_step: Option<NextStep>,
 }
 
-/// What one resource would allow on its own.
+/// The occupancy that one resource would allow if no other had a limit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Allowance {
     pub limiter: Limiter,
+    /// From 0 to 1.
     pub fraction: f64,
 }
 
+/// Occupancy as one input varies and the others stay as they are.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Curves {
     pub local_size: Curve,
-    /// `None` where registers never limit.
+    /// Null where registers never limit occupancy, as on Intel.
     pub registers: Option<Curve>,
     pub local_memory: Curve,
 }
 
 /// A staircase: each point's fraction holds from just above the previous point's `x` up to its own.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Curve {
+    /// This kernel's `x`: work-items, registers or bytes.
     pub current: u64,
     pub points: Vec<Point>,
 }
 
+/// The occupancy at one value of a curve's input.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "CurvePoint"))]
 pub struct Point {
     pub x: u64,
     pub fraction: f64,
@@ -57,12 +76,15 @@ pub struct Point {
 
 /// The savings that, all together, raise occupancy to `fraction`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct NextStep {
     pub fraction: f64,
     pub savings: Vec<Saving>,
 }
 
+/// How far the use of one resource must fall, in registers or bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Saving {
     pub limiter: Limiter,
     pub from: u64,
