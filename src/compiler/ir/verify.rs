@@ -18,22 +18,27 @@ pub struct VerifyError {
 
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
     module.kernels.iter().try_for_each(|kernel| verify_kernel(module, kernel))?;
-    module.functions.iter().try_for_each(|function| {
-        let mut verifier = Verifier {
-            module,
-            function,
-            states: vec![State::Unseen; function.value_count()],
-            labelled: vec![false; function.label_count()],
-            regions: Vec::new(),
-        };
-        verifier.block(&function.body, function.span)
-    })
+    module.functions.iter().try_for_each(|function| verify_function(function, module))
+}
+
+pub(super) fn verify_function(function: &Function, module: &Module) -> Result<(), VerifyError> {
+    let mut verifier = Verifier {
+        module,
+        function,
+        states: vec![State::Unseen; function.value_count()],
+        labelled: vec![false; function.label_count()],
+        regions: Vec::new(),
+    };
+    verifier.block(&function.body, function.span)
 }
 
 fn verify_kernel(module: &Module, kernel: &Kernel) -> Result<(), VerifyError> {
     let expected: usize = kernel.arguments.iter().map(|argument| argument.kind.parameter_count()).sum();
     match module.functions.get(kernel.function.index()) {
-        Some(function) if function.body.parameters.len() == expected && function.results.is_empty() => Ok(()),
+        // Translation to WGSL turns all of the parameters into globals.
+        Some(function) if [expected, 0].contains(&function.body.parameters.len()) && function.results.is_empty() => {
+            Ok(())
+        }
         _ => Err(VerifyError {
             function: kernel.name.clone(),
             problem: "the kernel's function does not match its arguments".to_owned(),
@@ -85,7 +90,7 @@ impl<'a> Verifier<'a> {
                     .module
                     .globals
                     .get(id.index())
-                    .is_some_and(|global| self.function.ty(value) == Type::Pointer(global.space)),
+                    .is_some_and(|global| can_point_to(self.function.ty(value), global)),
                 _ => true,
             };
             self.require(visible, span, || format!("{user:?} uses {value:?}, which is not visible there"))
@@ -211,6 +216,12 @@ impl<'a> Verifier<'a> {
             _ => false,
         }
     }
+}
+
+/// A `constant` argument is a read-only view of a buffer, which is in global memory.
+fn can_point_to(pointer: Type, global: &Global) -> bool {
+    pointer == Type::Pointer(global.space)
+        || pointer == Type::Pointer(AddressSpace::Constant) && global.space == AddressSpace::Global
 }
 
 fn is_number(ty: Type, float: bool, or_bool: bool) -> bool {

@@ -30,7 +30,7 @@ pub use specialization::*;
 pub use split_wgsl::*;
 
 use super::diagnostic::Diagnostic;
-use super::ir::{Definition, GlobalId, InlineHint, Module, Op};
+use super::ir::{Definition, GlobalId, InlineHint, Module, Op, Pipeline};
 use super::passes::{self, Facts, Plan};
 use super::{Compilation, Language, builtins};
 use objects::{Objects, Origin};
@@ -96,31 +96,31 @@ fn lower_and_write(
     let mut objects = Objects::default();
 
     let warnings = Vec::from_iter(sub_groups::emulation_warning(&module, capabilities));
-    emulate_collectives(&mut module, &mut objects, local_size, capabilities);
-    sub_groups::lower(&mut module, capabilities)?;
-    builtins::soften_doubles(&mut module)?;
-    objects::bind_arguments(&mut module, &mut objects, specialization)?;
-    let printf_calls = printf::lower(&mut module, &mut objects, reader)?;
-    constant_arguments::propagate(&mut module, facts);
+    module.run("emulate_collectives", |module| emulate_collectives(module, &mut objects, local_size, capabilities));
+    module.try_run("lower_sub_groups", |module| sub_groups::lower(module, capabilities))?;
+    module.try_run("soften_doubles", builtins::soften_doubles)?;
+    module.try_run("bind_arguments", |module| objects::bind_arguments(module, &mut objects, specialization))?;
+    let printf_calls = module.try_run("lower_printf", |module| printf::lower(module, &mut objects, reader))?;
+    module.run("propagate_constant_arguments", |module| constant_arguments::propagate(module, facts));
 
-    objects::hoist_variables(&mut module, &mut objects)?;
+    module.try_run("hoist_variables", |module| objects::hoist_variables(module, &mut objects))?;
     orders::refuse_observable(&module, &objects, specialization)?;
-    memory::guard_writes(&mut module, &mut objects, specialization)?;
-    integers::narrow(&mut module, &objects, &specialization.integers, local_size);
-    work_items::lower(&mut module, &mut objects, specialization)?;
-    objects::share_buffers(&mut module, &mut objects, specialization);
-    let representations = memory::lower(&mut module, &mut objects, capabilities)?;
-    scalars::lower(&mut module)?;
-    passes::clean_up_module(&mut module, facts);
-    if reader == Reader::Driver && passes::unroll_partly(&mut module) {
-        passes::clean_up_module(&mut module, facts);
+    module.try_run("guard_writes", |module| memory::guard_writes(module, &mut objects, specialization))?;
+    module.run("narrow_integers", |module| integers::narrow(module, &objects, &specialization.integers, local_size));
+    module.try_run("lower_work_items", |module| work_items::lower(module, &mut objects, specialization))?;
+    module.run("share_buffers", |module| objects::share_buffers(module, &mut objects, specialization));
+    let representations = module.try_run("lower_memory", |module| memory::lower(module, &mut objects, capabilities))?;
+    module.try_run("lower_scalars", scalars::lower)?;
+    module.run("clean_up", |module| passes::clean_up_module(module, facts));
+    if reader == Reader::Driver && module.run("unroll_partly", passes::unroll_partly) {
+        module.run("clean_up", |module| passes::clean_up_module(module, facts));
     }
 
-    memory::localize_addresses(&mut module)?;
-    outline::outline_deep_regions(&mut module);
-    passes::converge_barriers(&mut module);
-    define_undefined_values(&mut module, facts);
-    module.functions.iter_mut().for_each(nesting::reshape);
+    module.try_run("localize_addresses", memory::localize_addresses)?;
+    module.run("outline_deep_regions", outline::outline_deep_regions);
+    module.run("converge_barriers", passes::converge_barriers);
+    module.run("define_undefined_values", |module| define_undefined_values(module, facts));
+    module.run("reshape_nesting", |module| module.functions.iter_mut().for_each(nesting::reshape));
 
     let shader = writer::write(&module, &objects, &representations, local_size)?;
     if shader.bindings.workgroup_bytes > capabilities.local_memory {
@@ -132,17 +132,18 @@ fn lower_and_write(
 }
 
 /// The kernel alone, with the built-ins that it calls, and with every function that takes a pointer inlined.
-fn optimized(module: &Module, kernel: usize, local_size: Option<[u32; 3]>) -> Result<Module, Diagnostic> {
+fn optimized(module: &Module, kernel: usize, local_size: Option<[u32; 3]>) -> Result<Pipeline, Diagnostic> {
     let mut module = passes::extract_kernel(module, kernel);
     // A 64-bit parameter becomes two.
     for function in module.functions.iter_mut().filter(|function| function.body.parameters.len() * 2 > MAX_PARAMETERS) {
         function.inline = InlineHint::Always;
     }
-    builtins::link(&mut module)?;
-    passes::optimize(&mut module, &Plan::for_wgsl(local_size))?;
-    passes::narrow_doubles(&mut module);
+    let mut module = Pipeline::new("extract_kernel", module);
+    module.try_run("link_builtins", builtins::link)?;
+    module.try_run("optimize", |module| passes::optimize(module, &Plan::for_wgsl(local_size)))?;
+    module.run("narrow_doubles", passes::narrow_doubles);
     // Narrowing calls for the correctly rounded division and square root of floats.
-    builtins::link(&mut module)?;
+    module.try_run("link_builtins", builtins::link)?;
     let mut refusal = None;
     for function in &module.functions {
         function.body.visit(&mut |instruction| {
