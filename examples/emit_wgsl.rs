@@ -39,7 +39,7 @@ fn parse_request() -> Result<Request, Box<dyn Error>> {
 fn run() -> Result<bool, Box<dyn Error>> {
     let request = parse_request()?;
     let bytes = std::fs::read(&request.file).map_err(|error| format!("cannot read `{}`: {error}", request.file))?;
-    let source = clscope::text::decode(&bytes).map_err(|binary| format!("the file is {}", binary.format))?;
+    let source = clscope::text::decode(&bytes)?;
     let includes = |path: &str| std::fs::read(path).ok();
     let input =
         Input { file_name: &request.file, options: &request.options, includes: &includes, ..Input::new(&source) };

@@ -1,21 +1,23 @@
-//! Stable sorting through one copy of the algorithm. Each use of the standard library's own would add some kilobytes
-//! to the wasm modules.
+//! Stable sorting that keeps the wasm modules small.
+//!
+//! The standard library's sort is compiled again for each item type and comparison, at some kilobytes each. These
+//! functions share one copy: they sort the items' indices through a `dyn` comparison, and then move the items.
 
 use std::cmp::Ordering;
 
 pub fn sort<T: Ord>(items: &mut [T]) {
     if !items.is_sorted() {
-        permute(items, order(items.len(), &|a, b| items[a].cmp(&items[b])));
+        permute(items, sorted_indices(items.len(), &|a, b| items[a].cmp(&items[b])));
     }
 }
 
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     let keys: Vec<K> = items.iter().map(key).collect();
-    permute(items, order(keys.len(), &|a, b| keys[a].cmp(&keys[b])));
+    permute(items, sorted_indices(keys.len(), &|a, b| keys[a].cmp(&keys[b])));
 }
 
 #[inline(never)]
-fn order(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+fn sorted_indices(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut indices: Vec<usize> = (0..length).collect();
     indices.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
     indices

@@ -99,8 +99,7 @@ impl Launch {
             let problem = format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20);
             return Err(malformed("", format!("{problem}; from JavaScript, give `data` as typed arrays")));
         }
-        let json = text::decode(bytes)
-            .map_err(|binary| malformed("", format!("expected JSON, and found {}", binary.format)))?;
+        let json = text::decode(bytes).map_err(|binary| malformed("", binary))?;
         let mut document = read_document(&json).map_err(|error| check_version(&json).err().unwrap_or(error))?;
         check_version(&json)?;
         match (&document.source, &document.file) {

@@ -213,7 +213,7 @@ fn a_wgsl_kernel_is_reported_with_its_bindings() {
 fn input_without_a_kernel_to_report_says_why() {
     assert_mentions(error(SIMPLE, json!({"kernel": "kk"})), &["no kernel named 'kk'", "are: k"]);
     assert_mentions(error("", json!({})), &["empty"]);
-    assert_mentions(error(b"\x89PNG\r\n", json!({})), &["PNG"]);
+    assert_mentions(error(b"\x89PNG\r\n\x1a\n\0\0\0\r", json!({})), &["binary file"]);
     assert_mentions(error(SIMPLE, json!({"options": "--nonsense"})), &["--nonsense"]);
     assert_eq!(inspect(SIMPLE, "simulator", json!({"kernel": "kk"}))["kernelNames"], json!(["k"]));
 }

@@ -101,6 +101,6 @@ test("every query of a report is described", async () => {
 
 test("editors get built-ins and decoded text", async () => {
   assert.match((await clscope.builtins()).find(({ name }) => name === "fma").signatures[0], /^gentype fma\(/);
-  assert.equal(await clscope.decodeSource(Buffer.from("// é", "latin1")), "// é");
-  await assert.rejects(clscope.decodeSource(Buffer.from("89504e470d0a1a0a00", "hex")), /PNG/);
+  assert.equal(await clscope.decodeSource(Buffer.from("// é", "latin1")), "// \ufffd");
+  await assert.rejects(clscope.decodeSource(Buffer.from("89504e470d0a1a0a0000000d", "hex")), /binary file/);
 });

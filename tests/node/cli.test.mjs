@@ -106,7 +106,7 @@ describe("inspect", () => {
     assert.match(stderr, /^broken\.cl:2:14: error: .*missing/);
     for (const [file, cause] of [
       ["empty.cl", /empty/],
-      ["picture.cl", /PNG/],
+      ["picture.cl", /binary file/],
     ]) {
       const { status, json } = clscope(`inspect ${file} ${AMD} --json`);
       assert.equal(status, 1);

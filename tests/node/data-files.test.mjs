@@ -23,7 +23,6 @@ const TABLES = {
   "empty margins and old line endings": ",x,y,\r,1.5,-2,\r,3000,0.25,\r",
   "UTF-8 with a mark": "\ufeff1.5,-2,3000,0.25",
   "UTF-16": Buffer.from("\ufeffx\ty\r\n1.5\t-2\r\n3000\t0.25\r\n", "utf16le"),
-  "UTF-16 with no mark": Buffer.from("1.5,-2,3000,0.25", "utf16le").swap16(),
   "Latin-1 headings": Buffer.from("Größe;µm\n1,5;-2\n3000;0,25", "latin1"),
 };
 

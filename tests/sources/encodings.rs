@@ -1,6 +1,5 @@
 use clscope::compiler::{Input, compile};
-use clscope::text::decode;
-use expect_test::expect;
+use clscope::text::{BinaryFile, decode};
 
 use crate::{messages, target, tokens};
 
@@ -10,14 +9,13 @@ const CLEAN: &str = "#define N \\\n  4 // note\nint a[N];\n";
 fn every_way_of_saving_gives_the_same_tokens() {
     let marked = format!("\u{feff}{CLEAN}");
     let with_note = |note: &[u8]| CLEAN.split("note").map(str::as_bytes).collect::<Vec<_>>().join(note);
-    let files: [(&str, Vec<u8>); 11] = [
+    let files: [(&str, Vec<u8>); 10] = [
         ("UTF-8 with a mark", marked.clone().into()),
         ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("UTF-16BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("UTF-16 with no mark", CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        ("UTF-32", marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
         ("Latin-1", with_note(b"caf\xe9")),
-        ("Shift-JIS that ends in a backslash's byte", with_note(b"\x95\x5c")),
+        ("a NUL at the end", format!("{CLEAN}\0").into()),
+        ("Ctrl-Z at the end", format!("{CLEAN}\x1a").into()),
         ("CRLF", CLEAN.replace('\n', "\r\n").into()),
         ("CR", CLEAN.replace('\n', "\r").into()),
         ("no final newline", CLEAN.trim_end().into()),
@@ -29,15 +27,27 @@ fn every_way_of_saving_gives_the_same_tokens() {
 }
 
 #[test]
-fn names_binary_files() {
-    let files: [&[u8]; 4] = [b"\x03\x02\x23\x07\0\0\x01\0", b"\x89PNG\r\n", b"PK\x03\x04", &[1, 2, 3, 200, 4, 5, 0, 9]];
-    expect![[r#"
-        this is a SPIR-V module, not text: give the source that it was compiled from
-        this is a PNG image, not text
-        this is a ZIP archive or an Office document, not text: unpack it and give the files inside
-        this is a binary file, not text
-    "#]]
-    .assert_eq(&files.map(|bytes| format!("{}\n", decode(bytes).unwrap_err())).concat());
+fn a_binary_file_or_another_wide_encoding_gets_one_error() {
+    let files: [(&str, Vec<u8>); 5] = [
+        ("SPIR-V", b"\x03\x02\x23\x07\0\0\x01\0".into()),
+        ("PNG", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".into()),
+        ("zeros", vec![0; 4096]),
+        ("UTF-16 with no mark", CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("UTF-32", format!("\u{feff}{CLEAN}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
+    ];
+    for (name, bytes) in files {
+        assert_eq!(decode(&bytes), Err(BinaryFile), "{name}");
+        let compilation = compile(&Input::new(&String::from_utf8_lossy(&bytes)), &target());
+        let said: Vec<&str> = compilation.diagnostics.iter().map(|diagnostic| &*diagnostic.message).collect();
+        assert_eq!(said, ["this is a binary file, or text that is not saved as UTF-8"], "{name}");
+    }
+}
+
+#[test]
+fn a_string_may_start_with_a_byte_order_mark() {
+    for source in ["\u{feff}#define N 4\nkernel void k() {}", "\u{feff}@compute @workgroup_size(1) fn k() {}"] {
+        assert_eq!(messages(&compile(&Input::new(source), &target())), "");
+    }
 }
 
 #[test]

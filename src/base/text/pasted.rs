@@ -1,5 +1,9 @@
 //! What slides, web pages, chats and terminals do to text that is copied from them.
 
+/// From an ASCII character to its full-width form, which Chinese and Japanese keyboards type.
+const FULL_WIDTH_OFFSET: u32 = 0xfee0;
+
+/// Whether `c` is any of Unicode's spaces, or has no width.
 pub fn is_unusual_space(c: char) -> bool {
     c.is_whitespace() || is_invisible(c)
 }
@@ -8,7 +12,7 @@ fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
-/// The name of a character that imitates an ASCII one, and that one.
+/// If `c` looks like an ASCII character, the name of `c` and the character that was meant: `“` is a curly quote for `"`.
 pub fn imitated_ascii(c: char) -> Option<(&'static str, char)> {
     Some(match c {
         '“' | '”' | '„' | '″' | '«' | '»' => ("curly quote", '"'),
@@ -19,12 +23,12 @@ pub fn imitated_ascii(c: char) -> Option<(&'static str, char)> {
         '÷' | '∕' => ("division sign", '/'),
         '∼' | '˜' => ("typographic tilde", '~'),
         '\u{37e}' => ("Greek question mark", ';'),
-        '\u{ff01}'..='\u{ff5e}' => ("full-width character", char::from((c as u32 - 0xfee0) as u8)),
+        '\u{ff01}'..='\u{ff5e}' => ("full-width character", char::from((c as u32 - FULL_WIDTH_OFFSET) as u8)),
         _ => return None,
     })
 }
 
-/// The name and code of a character that was probably never typed.
+/// The name and code point of `c`, if pasting probably put it there: "non-breaking space (U+00A0)".
 pub fn artefact(c: char) -> Option<String> {
     let name = match c {
         '\x1b' => "terminal's colour code".to_owned(),
@@ -42,6 +46,7 @@ pub fn plain_output(text: &str) -> String {
     let mut rest = text.chars().peekable();
     while let Some(c) = rest.next() {
         match c {
+            // A colour code runs from the escape character to the next letter.
             '\x1b' => _ = rest.find(|c| c.is_ascii_alphabetic() || *c == '\n'),
             '\r' if rest.peek() == Some(&'\n') => {}
             '\r' => plain.push('\n'),

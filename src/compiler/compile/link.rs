@@ -1,11 +1,12 @@
 //! Separate compilation: `clCompileProgram` checks a unit, and `clLinkProgram` compiles several into one module.
 
-use super::{Compilation, Failure, Input, Language, clean, compile, compile_opencl_with};
+use super::{Compilation, Failure, Input, Language, compile, compile_opencl_with};
 use crate::diagnostic::Diagnostic;
 use crate::options::BuildOptions;
 use crate::preprocess::preprocess_after;
 use crate::source::Span;
 use crate::{Target, opencl};
+use clscope_base::text;
 
 /// Checks a unit, which may use what others define. OpenCL C gives no module until it is linked.
 pub fn compile_object(input: &Input, target: &Target) -> Compilation {
@@ -35,7 +36,8 @@ pub fn link(inputs: &[Input], target: &Target) -> Compilation {
         if language == Language::Wgsl {
             return refuse(input, "a WGSL shader cannot be linked with other programs");
         }
-        let (Ok(source), Ok(options)) = (clean(input.source), BuildOptions::parse(input.options)) else {
+        let (Ok(source), Ok(options)) = (text::decode(input.source.as_bytes()), BuildOptions::parse(input.options))
+        else {
             return compile(input, target);
         };
         let mut unit = preprocess_after(linked.sources, &Input { source: &source, ..*input }, &options, target);

@@ -4,8 +4,6 @@ mod link;
 mod no_kernel;
 mod recognize;
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 pub use self::link::{compile_object, link};
@@ -19,7 +17,7 @@ use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
 use super::source::{SourceMap, Span};
 use clscope_base::sort::sort_by_key;
-use clscope_base::text::{self, BinaryFile};
+use clscope_base::text;
 
 /// A source language: OpenCL C or WGSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,7 +71,7 @@ impl<'a> Input<'a> {
 
     /// `None` unless this is WGSL that parses.
     pub fn declared_overrides(&self) -> Option<Vec<DeclaredOverride>> {
-        let source = clean(self.source).ok()?;
+        let source = text::decode(self.source.as_bytes()).ok()?;
         if self.language() != Language::Wgsl || source.len() > MAX_SOURCE_BYTES {
             return None;
         }
@@ -136,7 +134,8 @@ fn compile_opencl_with(input: &Input, target: &Target, front_end: FrontEnd) -> C
 fn compile_with(input: &Input, language: Language, translate: &mut dyn FnMut(&mut Compilation, &Input)) -> Compilation {
     let mut compilation = Compilation::new(language);
     let error = |message: String| Diagnostic::error(Span::NONE, message);
-    let source = match clean(input.source) {
+    // A caller that read the file as a string may have left in its byte order mark, or read a binary file.
+    let source = match text::decode(input.source.as_bytes()) {
         Ok(source) if source.len() <= MAX_SOURCE_BYTES => source,
         Ok(_) => return compilation.refuse(input, Failure::Source, Limit::SourceBytes.diagnostic(Span::NONE)),
         Err(binary) => return compilation.refuse(input, Failure::Source, error(binary.to_string())),
@@ -149,12 +148,6 @@ fn compile_with(input: &Input, language: Language, translate: &mut dyn FnMut(&mu
     translate(&mut compilation, input);
     compilation.conclude();
     compilation
-}
-
-/// Drops a byte order mark, and makes sense of a UTF-16 or binary file that the caller has read as UTF-8.
-fn clean(source: &str) -> Result<Cow<'_, str>, BinaryFile> {
-    let without_mark = source.strip_prefix("\u{fffd}\u{fffd}").filter(|rest| rest.contains('\0'));
-    text::decode(without_mark.unwrap_or(source).as_bytes())
 }
 
 impl Compilation {
