@@ -9,6 +9,7 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
+use super::printf::MAX_RECORD_BYTES;
 use clscope_backend::Dispatch;
 use clscope_compiler::Compilation;
 use clscope_compiler::analysis::Workload;
@@ -95,7 +96,7 @@ impl Forecaster {
             items,
             item_ns: record.item_ns.get(&sizes).copied(),
             printf_bytes,
-            is_divisible: is_heavy && items >= 2.0 * LEAST_ITEMS,
+            is_divisible: (is_heavy && items >= 2.0 * LEAST_ITEMS) || printf_bytes > MAX_RECORD_BYTES,
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::backup::Backup;
 use super::batch::{Batch, Readbacks, Staged};
 use super::bindings::{Binder, Bindings, WriteBack, shader_arguments};
 use super::forecast::Forecast;
@@ -27,6 +28,8 @@ type Key = (u64, [Option<u64>; 2], Vec<Option<MemoryRange>>);
 pub struct Prepared {
     pub pipeline: Arc<Pipeline>,
     pub printf: Option<wgpu::Buffer>,
+    /// Present if `printf` may be too small for a slice.
+    pub backup: Option<Backup>,
     pub scratch: Option<wgpu::Buffer>,
     pub forecast: Forecast,
 }
@@ -88,7 +91,6 @@ impl Launcher {
     ) -> Result<Readbacks, Failure> {
         batch.submit_if_long();
         let (pipeline, max_groups) = (&prepared.pipeline, batch.gpu.limits.max_compute_workgroups_per_dimension);
-        check_size(dispatch, pipeline, max_groups)?;
         let bindings = self.bindings(batch, memories, dispatch, prepared)?;
         if let Some(printf) = &prepared.printf {
             batch.encoder().clear_buffer(printf, 0, Some(COUNTER_BYTES));
@@ -143,10 +145,12 @@ impl Launcher {
     }
 }
 
-fn check_size(dispatch: &Dispatch, pipeline: &Pipeline, max_groups: u32) -> Result<(), Failure> {
+/// Refuses a launch with more work-groups than its pipeline can be dispatched for.
+pub fn check_size(dispatch: &Dispatch, pipeline: &Pipeline, max_groups: u32) -> Result<(), Failure> {
     let groups = dispatch.range.groups();
-    let count = groups.iter().map(|groups| groups.div_ceil(max_groups.into())).product::<u64>();
-    let count = count.max(groups.iter().product::<u64>().div_ceil(pipeline.groups_at_once()));
+    let product = |counts: [u64; 3]| counts.into_iter().fold(1, u64::saturating_mul);
+    let tiles = product(groups.map(|count| count.div_ceil(max_groups.into())));
+    let count = tiles.max(product(groups).div_ceil(pipeline.groups_at_once()));
     let refusal = if groups.iter().any(|&count| count > u32::MAX.into()) {
         format!("WebGPU counts work-groups in 32 bits, too few for {groups:?}; spread them over more dimensions")
     } else if count > MAX_DISPATCHES {

@@ -9,6 +9,7 @@
 //! It also cannot stop what has been submitted. So launches are held back while the GPU has a slice's worth of work, by
 //! their [`forecast`], and a longer one runs in [`slices`].
 
+mod backup;
 mod batch;
 mod bindings;
 mod checked;
@@ -20,6 +21,7 @@ mod objects;
 mod pipeline;
 mod pool;
 mod printf;
+mod slice_size;
 mod slices;
 mod specialize;
 mod transfer;
@@ -28,11 +30,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker, ready};
 
+use self::backup::Backup;
 use self::batch::{Batch, Readbacks};
 use self::checked::Signal;
 use self::flight::Flight;
 use self::forecast::{Forecaster, SLICE_NS};
-use self::launch::{Launcher, Prepared};
+use self::launch::{Launcher, Prepared, check_size};
 use self::memory::Memories;
 use self::pipeline::Pipelines;
 use self::pool::Pool;
@@ -41,6 +44,7 @@ use self::transfer::Transfers;
 use clscope_backend::{
     Activity, Backend, Clock, Command, CommandId, Completion, Dispatch, External, Failure, FailureKind, MemoryId,
 };
+use clscope_compiler::wgsl_out::MAX_OBJECT_BYTES;
 
 /// Recording pauses while this much is on its way back to the host, since each read holds a staging buffer.
 const MAX_STAGED_BYTES: u64 = 256 << 20;
@@ -84,7 +88,8 @@ struct Gpu {
 impl Gpu {
     /// The most bytes that a storage buffer can have, as a multiple of 16.
     fn largest_binding(&self) -> u64 {
-        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size) / 16 * 16
+        let limit = self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size);
+        limit.min(MAX_OBJECT_BYTES.into()) / 16 * 16
     }
 }
 
@@ -130,17 +135,21 @@ impl WebGpu {
         let forecast = self.forecaster.forecast(dispatch);
         let pipeline =
             ready!(self.pipelines.poll(&self.gpu, &self.memories, dispatch, forecast.is_divisible, context))?;
-        let printf = match pipeline.prints {
-            true => {
-                Some(ready!(self.printf_buffers.poll(&self.gpu, printf::buffer_bytes(forecast.printf_bytes), context))?)
-            }
-            false => None,
-        };
+        check_size(dispatch, &pipeline, self.gpu.limits.max_compute_workgroups_per_dimension)?;
+        let (mut printf, mut backup) = (None, None);
+        if pipeline.prints {
+            // Either a buffer for all that the launch could print, or a small one and a backup, whichever is less.
+            let worst_case = printf::buffer_bytes(forecast.printf_bytes);
+            backup = Some(Backup::new(dispatch, &pipeline, &self.memories))
+                .filter(|backup| backup.bytes() + Pool::LEAST_BYTES < worst_case);
+            let bytes = if backup.is_some() { Pool::LEAST_BYTES } else { worst_case };
+            printf = Some(ready!(self.printf_buffers.poll(&self.gpu, bytes, context))?);
+        }
         let scratch = match pipeline.scratch {
             Some(scratch) => Some(ready!(self.scratch_buffers.poll(&self.gpu, scratch.bytes_for(dispatch), context))?),
             None => None,
         };
-        Poll::Ready(Ok(Some(Prepared { pipeline, printf, scratch, forecast })))
+        Poll::Ready(Ok(Some(Prepared { pipeline, printf, backup, scratch, forecast })))
     }
 
     fn record(
@@ -184,9 +193,11 @@ impl WebGpu {
         if self.sliced.is_none() {
             self.submit_queued(context);
         }
-        if let Some(sliced) = self.sliced.as_mut().filter(|_| self.flights.is_empty()) {
+        if let Some(sliced) = self.sliced.as_mut().filter(|_| self.flights.is_empty())
+            && let Poll::Ready(readiness) = sliced.poll_ready(&self.gpu, &mut self.printf_buffers, context)
+        {
             let mut batch = Batch::new(self.gpu.clone());
-            let outcome = sliced.record(&mut batch, &mut self.launcher, &self.memories);
+            let outcome = readiness.and_then(|()| sliced.record(&mut batch, &mut self.launcher, &self.memories));
             batch.add(sliced.id, outcome);
             self.depart(Some(batch));
         }
@@ -298,11 +309,13 @@ impl Backend for WebGpu {
             self.collect(&mut context, completions);
         }
         let progress = self.sliced.as_ref().map_or(0.0, Sliced::progress);
-        match self.queued.is_empty() && self.flights.is_empty() {
-            true => Activity::Idle,
-            false if cfg!(target_arch = "wasm32") => Activity::Waiting { progress },
+        if self.queued.is_empty() && self.sliced.is_none() && self.flights.is_empty() {
+            Activity::Idle
+        } else if cfg!(target_arch = "wasm32") {
+            Activity::Waiting { progress }
+        } else {
             // Outside a browser, wgpu runs callbacks only while it is polled.
-            false => Activity::Busy { progress },
+            Activity::Busy { progress }
         }
     }
 

@@ -9,8 +9,6 @@ use super::checked::{Checked, Scope};
 use super::memory::create_buffer;
 use clscope_backend::Failure;
 
-const LEAST_BYTES: u64 = 1 << 20;
-
 /// One buffer for each power of two that has been needed.
 pub struct Pool {
     /// What the buffers are for, as an error names it.
@@ -19,13 +17,16 @@ pub struct Pool {
 }
 
 impl Pool {
+    /// The size of the smallest buffer.
+    pub const LEAST_BYTES: u64 = 1 << 20;
+
     pub fn new(purpose: &'static str) -> Self {
         Self { purpose, buffers: FxHashMap::default() }
     }
 
     /// A valid buffer of at least `bytes`, which a binding must be able to hold.
     pub fn poll(&mut self, gpu: &Gpu, bytes: u64, context: &mut Context) -> Poll<Result<wgpu::Buffer, Failure>> {
-        let size = bytes.next_power_of_two().max(LEAST_BYTES).min(gpu.largest_binding());
+        let size = bytes.next_power_of_two().max(Self::LEAST_BYTES).min(gpu.largest_binding());
         let buffer = self.buffers.entry(size).or_insert_with(|| {
             let scope = Scope::open(&gpu.device);
             Checked::new(create_buffer(&gpu.device, size), scope.close(self.purpose))

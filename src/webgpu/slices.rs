@@ -1,20 +1,27 @@
 //! Runs one launch a few work-groups at a time, so that it shows progress and can be cancelled.
 //!
 //! Work-groups may run in any order, so the result is that of one dispatch. Each slice has the GPU to itself, and its
-//! time sizes the next. A launch that may print a lot comes here too, since its output is read between submissions.
+//! time decides the size of the next.
+//!
+//! A launch that may print a lot comes here too, since its output is read between submissions. Most print little, so it
+//! starts with a small printf buffer. A slice that overflows the buffer is undone from a backup, and run again with
+//! a larger buffer or with fewer groups.
 
+use std::task::{Context, Poll, ready};
+
+use super::Gpu;
 use super::batch::{Batch, Readbacks};
-use super::forecast::{LEAST_ITEMS, SLICE_NS};
+use super::forecast::SLICE_NS;
 use super::launch::{Launcher, Prepared};
 use super::memory::Memories;
+use super::pool::Pool;
 use super::printf::{self, HEAD_BYTES, MAX_RECORD_BYTES};
+use super::slice_size::Sizer;
 use clscope_backend::{CommandId, Completion, Dispatch, Failure, FailureKind, Output};
 use clscope_compiler::wgsl_out::GroupBox;
 
-/// The next groups may have more to do than those that were timed.
-const MAX_GROWTH: f64 = 8.0;
-/// If twice the work-items take less than this many times as long, the GPU was partly idle.
-const IDLE_RATIO: f64 = 1.5;
+/// A slice that overflows the largest printf buffer is tried again this many times smaller.
+const SHRINK_FACTOR: u64 = 4;
 
 pub struct Sliced {
     pub id: CommandId,
@@ -24,29 +31,51 @@ pub struct Sliced {
     pub elapsed: f64,
     dispatch: Box<Dispatch>,
     sizer: Sizer,
-    /// The first group that has not been submitted, or `None` after the last.
-    next: Option<[u32; 3]>,
-    items_running: f64,
+    /// The most groups that a slice may have.
+    max_groups: u64,
+    step: Step,
+    /// The slice that was submitted last.
+    slice: GroupBox,
+    /// The first group that has not run, or `None` after the last.
+    next_group: Option<[u32; 3]>,
     items_done: f64,
-    /// How much of the printf buffer to read, after a slice that wrote past its head.
-    unread: Option<u64>,
     output: Output,
+}
+
+/// What the next batch does, or what the one on the GPU is doing.
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Run,
+    /// Undoes the last slice, and runs from its first group with a printf buffer of this size.
+    RunAgain {
+        printf_bytes: u64,
+    },
+    /// Reads this much of the printf buffer, since the last slice wrote past its head.
+    ReadPrintf {
+        bytes: u64,
+    },
 }
 
 impl Sliced {
     pub fn new(id: CommandId, dispatch: Box<Dispatch>, prepared: Prepared) -> Self {
-        let items = prepared.forecast.item_ns.map_or(0.0, |item_ns| SLICE_NS / item_ns).max(LEAST_ITEMS);
+        let forecast = prepared.forecast;
+        // Where `printf` is in no loop, a slice can be kept from overflowing the largest buffer.
+        let max_groups = match forecast.printf_bytes {
+            0 | u64::MAX => u64::MAX,
+            bytes => (MAX_RECORD_BYTES / (bytes / dispatch.range.groups().iter().product::<u64>())).max(1),
+        };
         Self {
             id,
             prepared,
             is_cancelled: false,
             elapsed: 0.0,
             dispatch,
-            sizer: Sizer { items, least: LEAST_ITEMS, trial: Trial::Untried },
-            next: Some([0; 3]),
-            items_running: 0.0,
+            sizer: Sizer::new(forecast.item_ns.map_or(0.0, |item_ns| SLICE_NS / item_ns)),
+            max_groups,
+            step: Step::Run,
+            slice: GroupBox { first: [0; 3], groups: [0; 3] },
+            next_group: Some([0; 3]),
             items_done: 0.0,
-            unread: None,
             output: Output::default(),
         }
     }
@@ -55,7 +84,15 @@ impl Sliced {
         self.items_done / self.prepared.forecast.items
     }
 
-    /// Records the next slice, or the reading of what the last one printed.
+    /// Waits for the larger printf buffer that a slice needs to run again.
+    pub fn poll_ready(&mut self, gpu: &Gpu, pool: &mut Pool, context: &mut Context) -> Poll<Result<(), Failure>> {
+        if let Step::RunAgain { printf_bytes } = self.step {
+            self.prepared.printf = Some(ready!(pool.poll(gpu, printf_bytes, context))?);
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    /// Records the next step.
     pub fn record(
         &mut self,
         batch: &mut Batch,
@@ -65,114 +102,76 @@ impl Sliced {
         if self.is_cancelled {
             return Err(Failure::new(FailureKind::Cancelled, "the launch was cancelled"));
         }
-        if let (Some(bytes), Some(buffer)) = (self.unread, &self.prepared.printf) {
+        if let (Step::ReadPrintf { bytes }, Some(buffer)) = (self.step, &self.prepared.printf) {
             return Ok(Readbacks::data(batch.read(buffer, 0..bytes)));
         }
-        let (all, group_size) =
-            (self.dispatch.range.groups().map(|count| count as u32), self.dispatch.range.group_size());
-        let first = self.next.expect("a launch ends with its last slice");
-        let slice = GroupBox::leading(first, all, (self.wanted_items() / f64::from(group_size)).ceil() as u64);
-        self.next = slice.following(all);
-        self.items_running = slice.groups.into_iter().chain([group_size]).map(f64::from).product();
-        self.output.slices += 1;
-        let readbacks = launcher.launch(batch, memories, &self.dispatch, &self.prepared, slice)?;
-        Ok(Readbacks {
-            data: self.prepared.printf.as_ref().map(|buffer| batch.read(buffer, 0..HEAD_BYTES)),
-            ..readbacks
-        })
-    }
-
-    fn wanted_items(&self) -> f64 {
-        let forecast = &self.prepared.forecast;
-        if !self.prepared.pipeline.is_split {
-            return f64::INFINITY;
+        match &mut self.prepared.backup {
+            Some(backup) if self.step == Step::Run => backup.save(batch),
+            Some(backup) => backup.restore(batch),
+            None => {}
         }
-        // Where `printf` is in no loop, a slice can be kept from filling the buffer.
-        let fitting = forecast.items * MAX_RECORD_BYTES as f64 / forecast.printf_bytes as f64;
-        let fitting = fitting - f64::from(self.dispatch.range.group_size());
-        self.sizer.items.min(fitting.max(if forecast.printf_bytes == u64::MAX { f64::INFINITY } else { 1.0 }))
+        let first = self.next_group.expect("a launch ends with its last slice");
+        self.slice = GroupBox::leading(first, self.all_groups(), self.wanted_groups());
+        let readbacks = launcher.launch(batch, memories, &self.dispatch, &self.prepared, self.slice)?;
+        let printf_head = self.prepared.printf.as_ref().map(|buffer| batch.read(buffer, 0..HEAD_BYTES));
+        Ok(Readbacks { data: printf_head, ..readbacks })
     }
 
-    /// Takes the result of what [`Self::record`] recorded, and gives the launch's own once it has ended.
-    pub fn receive(&mut self, part: Completion, elapsed: f64) -> Option<Completion> {
-        let failure = part.failure.or_else(|| self.add(part.output, elapsed).err());
-        let has_ended = failure.is_some() || (self.next.is_none() && self.unread.is_none());
+    fn all_groups(&self) -> [u32; 3] {
+        self.dispatch.range.groups().map(|count| count as u32)
+    }
+
+    fn wanted_groups(&self) -> u64 {
+        if !self.prepared.pipeline.is_split {
+            return u64::MAX;
+        }
+        let groups = self.sizer.items / f64::from(self.dispatch.range.group_size());
+        self.max_groups.min(groups.ceil() as u64)
+    }
+
+    /// Takes the result of the step that was recorded last, and gives the launch's result if it has ended.
+    pub fn receive(&mut self, step: Completion, elapsed: f64) -> Option<Completion> {
+        let failure = step.failure.or_else(|| self.advance(step.output, elapsed).err());
+        let has_ended = failure.is_some() || (self.next_group.is_none() && self.step == Step::Run);
         has_ended.then(|| Completion { id: self.id, output: std::mem::take(&mut self.output), failure })
     }
 
-    fn add(&mut self, part: Output, elapsed: f64) -> Result<(), Failure> {
-        if self.unread.take().is_none() {
-            self.sizer.adapt(self.items_running, elapsed);
-            self.items_done += self.items_running;
+    fn advance(&mut self, output: Output, elapsed: f64) -> Result<(), Failure> {
+        let records = output.data.into_whole()?;
+        let needed = printf::needed_bytes(&records);
+        if self.prepared.printf.as_ref().is_some_and(|buffer| needed > buffer.size()) {
+            return self.plan_to_run_again(needed);
+        }
+        if !matches!(self.step, Step::ReadPrintf { .. }) {
+            let items = self.slice.count() as f64 * f64::from(self.dispatch.range.group_size());
+            self.sizer.adapt(items, elapsed);
+            self.next_group = self.slice.following(self.all_groups());
+            self.items_done += items;
             self.elapsed += elapsed;
+            self.output.slices += 1;
             self.output.nanoseconds =
-                part.nanoseconds.map(|time| time.saturating_add(self.output.nanoseconds.unwrap_or(0)));
-            self.output.diagnostics = part.diagnostics;
+                output.nanoseconds.map(|time| time.saturating_add(self.output.nanoseconds.unwrap_or(0)));
+            self.output.diagnostics = output.diagnostics;
         }
-        let records = part.data.into_whole()?;
-        match printf::used_bytes(&records)? {
-            _ if self.prepared.printf.is_none() => {}
-            used if used > records.len() as u64 => self.unread = Some(used),
-            _ => printf::append_text(&mut self.output.printf, &self.prepared.pipeline, &records)?,
+        if self.prepared.printf.is_some() && needed > records.len() as u64 {
+            self.step = Step::ReadPrintf { bytes: needed };
+            return Ok(());
         }
+        self.step = Step::Run;
+        printf::append_text(&mut self.output.printf, &self.prepared.pipeline, &records)
+    }
+
+    /// The last slice needed `needed` bytes of printf buffer, and had fewer.
+    fn plan_to_run_again(&mut self, needed: u64) -> Result<(), Failure> {
+        let largest = printf::buffer_bytes(MAX_RECORD_BYTES);
+        let can_shrink = self.prepared.pipeline.is_split && self.slice.count() > 1;
+        if self.prepared.backup.is_none() || (needed > largest && !can_shrink) {
+            return Err(printf::overflow());
+        }
+        if needed > largest {
+            self.max_groups = self.slice.count().div_ceil(SHRINK_FACTOR);
+        }
+        self.step = Step::RunAgain { printf_bytes: needed.min(largest) };
         Ok(())
-    }
-}
-
-/// Chooses the work-items of each slice.
-struct Sizer {
-    items: f64,
-    /// The fewest that are known to keep the GPU busy.
-    least: f64,
-    trial: Trial,
-}
-
-/// Slow work-items make even the least slice too long. A large GPU may then run twice as many in the same time.
-#[derive(Clone, Copy)]
-enum Trial {
-    Untried,
-    /// The time of `least` work-items, while twice as many run.
-    Doubling(f64),
-    Saturated,
-}
-
-impl Sizer {
-    fn adapt(&mut self, items: f64, elapsed: f64) {
-        // What was left of a row says little about a whole slice.
-        if items < self.items / 2.0 && elapsed < SLICE_NS {
-            return;
-        }
-        let fitting = items * (SLICE_NS / elapsed).min(MAX_GROWTH);
-        (self.least, self.trial) = match self.trial {
-            Trial::Doubling(before) if elapsed >= IDLE_RATIO * before => (self.least, Trial::Saturated),
-            Trial::Doubling(_) => (items, Trial::Doubling(elapsed)),
-            Trial::Untried if elapsed > SLICE_NS && items < 2.0 * self.least => (self.least, Trial::Doubling(elapsed)),
-            trial => (self.least, trial),
-        };
-        if fitting > 2.0 * self.least && matches!(self.trial, Trial::Doubling(_)) {
-            self.trial = Trial::Saturated;
-        }
-        self.items = if matches!(self.trial, Trial::Doubling(_)) { 2.0 * self.least } else { fitting.max(self.least) };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The size that slices settle at, on a GPU that runs `width` work-items at once, each for `item_ns`.
-    fn settled(width: f64, item_ns: f64) -> f64 {
-        let mut sizer = Sizer { items: LEAST_ITEMS, least: LEAST_ITEMS, trial: Trial::Untried };
-        for _ in 0..20 {
-            sizer.adapt(sizer.items, (sizer.items / width).max(1.0) * item_ns);
-        }
-        sizer.items
-    }
-
-    #[test]
-    fn slices_take_their_time_unless_that_would_idle_the_gpu() {
-        assert_eq!(settled(1024.0, SLICE_NS / 1024.0), 1024.0 * 1024.0);
-        assert_eq!(settled(1024.0, SLICE_NS), LEAST_ITEMS);
-        assert_eq!(settled(16.0 * LEAST_ITEMS, 2.0 * SLICE_NS), 16.0 * LEAST_ITEMS);
     }
 }

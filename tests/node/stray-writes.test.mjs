@@ -34,6 +34,31 @@ const KERNELS = {
     [0, 0, 1, 2],
     8,
   ],
+  "a kept pointer whose offset wraps": [
+    "global int *kept[2] = {out, out + ((long)one << 30)}; *kept[one] = 9;",
+    "int",
+    [0, 0, 0, 0],
+    1,
+  ],
+  "a constant offset that wraps to a neighbour": ["out[0] = 5; out[(1L << 32) + 1] = 9;", "int", [5, 0, 0, 0], 1],
+  "a compare-and-exchange that is retried": [
+    `volatile global int *p = out + i; int old;
+    if (i < 4) *p = 5;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    do old = *p; while (atomic_cmpxchg(p, old, old + 1) != old);`,
+    "int",
+    [6, 6, 6, 6],
+    8,
+  ],
+  "a kept pointer into large private arrays": [
+    `int a[4096], b[4096], *kept[2] = {a, b};
+    for (int j = 0; j < 4096; j++) a[j] = b[j] = 1;
+    for (int j = 0; j < 2; j++) kept[j * one][4096] = kept[j * one][-1] = 9;
+    for (int j = 0; j < 4096; j++) out[0] += a[j] + b[j];`,
+    "int",
+    [8192],
+    1,
+  ],
   "a private array": [
     "int a[4] = {0}; for (int j = 0; j < 9 * one; j++) a[j] = j; for (int j = 0; j < 4; j++) out[j] = a[j * one];",
     "int",
@@ -42,6 +67,14 @@ const KERNELS = {
   ],
   "a local array": ["local int a[4]; a[i] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = a[i & 3];", "int", [0, 1, 2, 3], 8],
 };
+
+/** Ways to get a pointer from an argument. `KEPT` declares what they use. */
+const POINTERS = {
+  "the argument": (name) => name,
+  "a pointer kept in memory": (name) => `(kept[slot] = ${name}, kept[get_num_groups(1) % 2])`,
+  "an integer": (name) => `((global int *)((size_t)${name} + slot - 1))`,
+};
+const KEPT = "global int *kept[2]; size_t slot = get_work_dim();";
 
 for (const device of ["webgpu", "simulator"]) {
   for (const [name, [body, type, expected, items]] of Object.entries(KERNELS)) {
@@ -62,38 +95,57 @@ for (const device of ["webgpu", "simulator"]) {
     assert.deepEqual([...args[0].data, ...args[1].data], [2, 4, 6, 8, 1, 3, 5, 7, 9, 11, 13, 15]);
   });
 
-  test(`${device}: buffers that share a binding do not spill into each other`, async () => {
-    const names = range(40, (index) => `b${index}`);
-    const stores = names.map((name, index) => `${name}[get_global_id(0)] = ${index + 1};`).reverse();
-    const source = `kernel void k(${names.map((name) => `global int *${name}`)}) { ${stores.join("")} }`;
-    const { args } = await run({ source, global: [8], args: names.map(() => zeros(4)) }, { device });
-    assert.deepEqual(
-      args.map(({ data }) => [...data]),
-      range(40, (index) => Array(4).fill(index + 1)),
-    );
-  });
+  for (const [how, pointer] of Object.entries(POINTERS)) {
+    test(`${device}: buffers that share a binding do not spill into each other, through ${how}`, async () => {
+      const names = range(20, (index) => `b${index}`);
+      const stores = names.map((name, index) => `${pointer(name)}[get_global_id(0)] = ${index + 1};`).reverse();
+      const source = `kernel void k(${names.map((name) => `global int *${name}`)}) { ${KEPT} ${stores.join("")} }`;
+      const { args } = await run({ source, global: [8], args: names.map(() => zeros(4)) }, { device });
+      assert.deepEqual(
+        args.map(({ data }) => [...data]),
+        range(20, (index) => Array(4).fill(index + 1)),
+      );
+    });
+  }
 
-  test(`${device}: a sub-buffer's neighbours are safe`, async () => {
+  for (const how of ["the argument", "a pointer kept in memory"]) {
+    test(`${device}: a sub-buffer's neighbours are safe from ${how}`, async () => {
+      const context = await createContext({ device });
+      const origin = context.getInfo(CL.CONTEXT_DEVICES)[0].getInfo(CL.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+      const whole = context.createBuffer(CL.MEM_READ_WRITE, 2 * origin);
+      const parts = [whole.createSubBuffer(0, 0, 20), whole.createSubBuffer(0, origin, 12)];
+      const expected = range(origin / 2, (i) => (i < 5 ? 1 : i >= origin / 4 && i < origin / 4 + 3 ? 2 : 0));
+      assert.deepEqual(await launch(context, overrun(POINTERS[how]), parts, whole), expected);
+    });
+  }
+
+  test(`${device}: the addresses of sub-buffers are those of their bytes`, async () => {
     const context = await createContext({ device });
     const origin = context.getInfo(CL.CONTEXT_DEVICES)[0].getInfo(CL.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     const whole = context.createBuffer(CL.MEM_READ_WRITE, 2 * origin);
-    const words = await fill(context, [whole.createSubBuffer(0, 0, 20), whole.createSubBuffer(0, origin, 12)], whole);
-    const expected = range(origin / 2, (i) => (i < 5 ? 1 : i >= origin / 4 && i < origin / 4 + 3 ? 2 : 0));
-    assert.deepEqual(words, expected);
+    const body = `${KEPT} if (get_global_id(0)) return;
+      a[0] = (size_t)${POINTERS["a pointer kept in memory"]("b")} - (size_t)a;
+      ${POINTERS["an integer"]("b")}[1] = 7;`;
+    const words = await launch(context, body, [whole, whole.createSubBuffer(0, origin, 12)], whole);
+    assert.deepEqual([words[0], words[origin / 4 + 1]], [origin, 7]);
   });
 }
 
-/** Writes from a little before each of two buffers to well past its end, and reads `result`. */
-async function fill(context, buffers, result) {
-  const program = context.createProgram(`kernel void k(global int *a, global int *b) {
-    int i = (int)get_global_id(0) - 2;
-    vstore4((int4)(1), i, a);
-    b[i] = 2;
-  }`);
+/** Writes from a little before each of two buffers to well past its end. */
+function overrun(pointer) {
+  return `${KEPT} int i = (int)get_global_id(0) - 2;
+    ${pointer("b")}[i] = 2;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    vstore4((int4)(1), i, ${pointer("a")});`;
+}
+
+/** Runs a kernel's body on the buffers `a` and `b`, and reads `result`. */
+async function launch(context, body, buffers, result) {
+  const program = context.createProgram(`kernel void k(global int *a, global int *b) { ${body} }`);
   await program.build();
   const [[kernel], queue] = [program.createKernelsInProgram(), context.createCommandQueue()];
   buffers.forEach((buffer, index) => kernel.setArg(index, buffer));
-  queue.enqueueNDRangeKernel(kernel, 1, null, [64], null);
+  queue.enqueueNDRangeKernel(kernel, 1, null, [64], [64]);
   const words = new Int32Array(result.getInfo(CL.MEM_SIZE) / 4);
   await queue.enqueueReadBuffer(result, true, 0, words.byteLength, words);
   return [...words];
@@ -106,5 +158,6 @@ test("the application's own buffer has no padding, and is safe too", async () =>
   const theirs = gpuDevice.createBuffer({ size: 16, usage: STORAGE | COPY_SRC | COPY_DST });
   const shared = context.createFromGPUBuffer(CL.MEM_READ_WRITE, theirs);
   const part = shared.createSubBuffer(0, 0, 8);
-  assert.deepEqual(await fill(context, [context.createBuffer(CL.MEM_READ_WRITE, 4), part], shared), [2, 2, 0, 0]);
+  const buffers = [context.createBuffer(CL.MEM_READ_WRITE, 4), part];
+  assert.deepEqual(await launch(context, overrun(POINTERS["the argument"]), buffers, shared), [2, 2, 0, 0]);
 });

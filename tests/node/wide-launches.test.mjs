@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { emit, run } from "clscope";
+import { globals } from "webgpu";
 
 for (const device of ["webgpu", "simulator"]) {
   test(`${device}: ids follow an offset above 32 bits`, async () => {
@@ -62,4 +63,36 @@ test("no shader has more private variables than the 8 KiB that WGSL promises", a
   };
   assert.deepEqual(await placeOf(2000), [true, undefined]);
   assert.deepEqual(await placeOf(2052), [false, 8208]);
+});
+
+test("more groups than WebGPU can count is an error", async () => {
+  const launch = { source: "kernel void k(global int *p) { *p = 1; }", args: [{ buffer: "int", length: 1 }] };
+  await assert.rejects(run({ ...launch, global: [2 ** 32], local: [1] }, { device: "webgpu" }), /in 32 bits/);
+});
+
+const printing = (call, items, n) => ({
+  source: `kernel void k(global int *runs, int n) {
+    for (int i = 0; i < n; i++) ${call};
+    runs[get_global_id(0)]++;
+  }`,
+  global: [items],
+  local: [64],
+  args: [
+    { buffer: "int", length: items },
+    { scalar: "int", value: n },
+  ],
+});
+
+test("a loop that prints little needs no large buffer", async (t) => {
+  const created = t.mock.method(globals.GPUDevice.prototype, "createBuffer");
+  assert.equal((await run(printing('printf(".")', 64, 3), { device: "webgpu" })).printf, ".".repeat(192));
+  assert.ok(Math.max(...created.mock.calls.map(({ arguments: [{ size }] }) => size)) <= 1 << 20);
+});
+
+test("records past the largest printf buffer arrive, and each work-item takes effect once", async () => {
+  // A call takes 132 bytes of the buffer, so the launch needs 132 MiB.
+  const launch = printing(`printf("${"%.0ld".repeat(16)}.", ${Array(16).fill("0L")})`, 1024, 1024);
+  const { printf, args } = await run(launch, { device: "webgpu" });
+  assert.ok(printf === ".".repeat(1 << 20));
+  assert.deepEqual(new Set(args[0].data), new Set([1]));
 });

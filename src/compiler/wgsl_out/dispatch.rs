@@ -58,6 +58,10 @@ pub fn pack(parts: &[PackedPart], arguments: &[ArgumentValue]) -> (Vec<u64>, u64
 }
 
 impl GroupBox {
+    pub fn count(&self) -> u64 {
+        self.groups.into_iter().map(u64::from).product()
+    }
+
     /// The largest block of at most `most` groups that come next from `first`, in a launch of `all` groups whose x
     /// counts fastest: a part of a row, whole rows, or whole planes.
     pub fn leading(first: [u32; 3], all: [u32; 3], mut most: u64) -> Self {

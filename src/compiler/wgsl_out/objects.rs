@@ -141,16 +141,14 @@ pub fn bind_arguments(
 
 /// Makes one global of the arguments that live in one GPU buffer, each at its offset.
 pub fn share_buffers(module: &mut Module, objects: &mut Objects, specialization: &Specialization) {
-    let first_sharer = |argument: usize| specialization.memory(argument).shares_with.unwrap_or(argument);
     let mut shared = FxHashMap::default();
     // By the global of each argument: the argument, and the global of its GPU buffer.
     let mut places = FxHashMap::default();
     for id in (0..module.globals.len() as u32).map(GlobalId) {
         let Origin::Buffer(arguments) = objects.origin(id) else { continue };
-        let (argument, first) = (arguments[0], first_sharer(arguments[0]));
-        places.insert(id, (argument, *shared.entry(first).or_insert(id)));
-        let sharers = (0..module.kernels[0].arguments.len()).filter(|&other| first_sharer(other) == first);
-        objects.set_origin(id, Origin::Buffer(sharers.collect()));
+        let (argument, sharers) = (arguments[0], specialization.sharers(arguments[0]));
+        places.insert(id, (argument, *shared.entry(sharers[0]).or_insert(id)));
+        objects.set_origin(id, Origin::Buffer(sharers));
     }
     for function in &mut module.functions {
         substitute(function, Type::I64, |builder, value| {

@@ -1,7 +1,7 @@
 //! `printf`: the kernel appends records to a buffer, and the host formats them.
 //!
 //! Word 0 of the buffer counts the words asked for. A record is the call's number, from 1, and its lanes. A record that
-//! does not fit is left out, and the counter then stays past the buffer's end, which tells the host that output was lost.
+//! does not fit is left out but still counted, which tells the host how large a buffer the launch needs.
 
 use std::sync::Arc;
 
@@ -13,8 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::source::Span;
 
-/// The most that a shader for a driver writes, which is the largest binding that every adapter has. A smaller buffer
-/// serves if the launch cannot fill it.
+/// The largest buffer that a shader for a driver is given, which is the largest binding that every adapter has.
 pub const MAX_PRINTF_BUFFER_BYTES: u32 = 128 << 20;
 /// The buffer that an emitted shader asks its host for: the least that OpenCL allows for `CL_DEVICE_PRINTF_BUFFER_SIZE`.
 const EMITTED_BUFFER_BYTES: u32 = 1 << 20;
@@ -27,7 +26,7 @@ pub(super) fn lower(
 ) -> Result<Vec<Arc<Printf>>, Diagnostic> {
     let bytes = if reader == Reader::Driver { MAX_PRINTF_BUFFER_BYTES } else { EMITTED_BUFFER_BYTES };
     let buffer = global("printf_buffer", AddressSpace::Global, bytes, Span::NONE);
-    let mut appender = Appender { buffer: module.add_global(buffer), capacity: bytes / 4 - 1, calls: Vec::new() };
+    let mut appender = Appender { buffer: module.add_global(buffer), max_words: bytes / 4 - 1, calls: Vec::new() };
     rewrite_module(module, &mut appender)?;
     let formats = appender.calls.iter().map(|call| String::from_utf8_lossy(&call.format).into_owned());
     objects.set_origin(appender.buffer, Origin::Printf(formats.collect()));
@@ -36,8 +35,8 @@ pub(super) fn lower(
 
 struct Appender {
     buffer: GlobalId,
-    /// The words after the counter.
-    capacity: u32,
+    /// The words after the counter, in the largest buffer.
+    max_words: u32,
     calls: Vec<Arc<Printf>>,
 }
 
@@ -59,41 +58,44 @@ impl Lowering for Appender {
                 _ => record.push(builder.resize(lane, Type::I32, false)),
             }
         }
-        Ok(Lowered::value(self.append(builder, &record)))
+        self.append(builder, &record);
+        // The result always means success. If output was lost, the host runs the kernel again or fails the launch.
+        Ok(Lowered::value(builder.word(0)))
     }
 }
 
 impl Appender {
-    /// Returns what `printf` does: 0, or -1 if the buffer is full.
-    fn append(&self, builder: &mut Builder, record: &[Value]) -> Value {
+    fn append(&self, builder: &mut Builder, record: &[Value]) {
         let counter = builder.global_address(self.buffer, AddressSpace::Global);
-        let (length, capacity) = (builder.word(record.len() as u32), builder.word(self.capacity));
+        let length = builder.word(record.len() as u32);
+        let buffer_bytes = builder.value(Op::BufferSize, &[counter], Type::I32);
+        let buffer_words = builder.op_with(BinaryOp::LShr, buffer_bytes, 2);
         let start = builder.value(
             Op::Atomic(AtomicOp::Update(BinaryOp::Add), Consistency::RELAXED),
             &[counter, length],
             Type::I32,
         );
         let end = builder.op(BinaryOp::Add, start, length);
-        let fits = builder.compare(Comparison::ULe, end, capacity);
+        let fits = builder.compare(Comparison::ULt, end, buffer_words);
         let write = |builder: &mut Builder| {
             let first = builder.offset(counter, start, 4);
             for (position, &word) in (1..).zip(record) {
                 let address = builder.offset_bytes(first, position * 4);
                 builder.store(address, &[word], WORD_ACCESS);
             }
-            Values::from_slice(&[builder.word(0)])
+            Values::new()
         };
-        // Holding the counter just past the capacity keeps it from wrapping around.
+        // Holding the counter just past the largest buffer keeps it from wrapping around.
         let refuse = |builder: &mut Builder| {
-            let full = builder.word(self.capacity + 1);
+            let full = builder.word(self.max_words + 1);
             builder.value(
                 Op::Atomic(AtomicOp::Update(BinaryOp::UMin), Consistency::RELAXED),
                 &[counter, full],
                 Type::I32,
             );
-            Values::from_slice(&[builder.word(u32::MAX)])
+            Values::new()
         };
-        builder.if_else(fits, write, refuse)[0]
+        builder.if_else(fits, write, refuse);
     }
 }
 

@@ -117,6 +117,13 @@ impl Specialization {
         self.arguments.get(index).copied().unwrap_or_default()
     }
 
+    /// The arguments that live in the same GPU buffer as this one, itself included, in order.
+    pub(super) fn sharers(&self, index: usize) -> Vec<usize> {
+        let first_sharer = |argument: usize| self.memory(argument).shares_with.unwrap_or(argument);
+        let count = self.arguments.len().max(index + 1);
+        (0..count).filter(|&other| first_sharer(other) == first_sharer(index)).collect()
+    }
+
     pub(super) fn memory(&self, index: usize) -> MemoryFacts {
         match self.argument(index) {
             ArgumentFacts::Memory(facts) => facts,

@@ -74,6 +74,29 @@ TEST(constants) {
     OUT(3) = as_uint(weights[ID % 4]);
 }
 
+// Each is too large to go in the shader, so they are laid end to end in a buffer.
+constant uchar odd_bytes[257] = {1, 2, 3, 4, 5, [256] = 6}, more_odd_bytes[259] = {7, 8, 9, 10, 11, [258] = 12};
+
+TEST(large_constants_of_odd_sizes) {
+    OUT(0) = odd_bytes[ID & 4] + 256 * more_odd_bytes[ID & 4];
+}
+
+TEST(addresses_as_integers) {
+    uint a[2] = {1, 2}, b[2] = {3, 4};
+    uint *kept[4] = {a, b + 1, 0, (uint *)-1}, *chosen = ID & 1 ? b + 1 : a;
+    OUT(0) = ((size_t)kept[ID % 4] == (size_t)chosen) + 2 * (kept[ID % 4] == chosen);
+    OUT(1) = (size_t)kept[1 + in[0]] - (size_t)b;
+    OUT64(1, (size_t)kept[2 + ID % 2]);
+    OUT(4) = (kept[ID % 4] == (uint *)-1) + 2 * !kept[ID % 4];
+    uint *marked = ID & 2 ? (uint *)-1 : ID & 4 ? 0 : chosen;
+    OUT(5) = (marked == (uint *)-1) + 2 * !marked;
+    for (uint i = 0; i < ID % 3; i++) chosen = kept[i];
+    *chosen += 10;
+    *(uint *)((size_t)a + 4 * in[1]) += 100;
+    for (int i = 0; i < 2; i++) OUT(6 + i) = a[i] + 1000 * b[i];
+    OUT(8) = (size_t)tables[ID % 2] == (size_t)primes;
+}
+
 TEST(round_trip_through_an_integer) {
     size_t address = (size_t)(in + ID);
     OUT(0) = *(global const uint *)(address + 8);

@@ -52,3 +52,20 @@ TEST(across_a_barrier) {
   barrier(CLK_LOCAL_MEM_FENCE);
   OUT(0) = pairs[(2 * LANE + 3) % 32];
 }
+
+TEST(each_under_its_own_condition) {
+  local uint flags[2];
+  flags[0] = 0, flags[1] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (LANE == in[1]) flags[0] = 1;
+  if (LANE == in[3]) flags[1] = 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  OUT(0) = flags[LANE % 2];
+
+  uint pair[4] = {0};
+  pair[ID % 4] = 7;
+  OUT(1) = pair[1];
+  pair[0] = 1;
+  if (ID > 30) pair[1] = 2;
+  OUT(2) = pair[in[1]];
+}

@@ -8,6 +8,7 @@ mod analysis;
 mod narrow;
 mod range;
 
+use super::memory::guaranteed_alignment;
 use super::objects::{Objects, Origin};
 use super::{Integers, MAX_OBJECT_BYTES, UniformValue};
 use crate::ir::*;
@@ -53,10 +54,8 @@ impl Inputs for Launch<'_> {
         }
     }
 
-    /// Local variables may later be laid end to end, where each keeps only its own alignment.
     fn alignment(&self, id: GlobalId) -> u32 {
-        let global = &self.globals[id.index()];
-        if global.space == AddressSpace::Local { global.align.max(1) } else { global.align.max(4) }
+        guaranteed_alignment(&self.globals[id.index()])
     }
 }
 

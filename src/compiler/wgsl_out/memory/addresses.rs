@@ -1,14 +1,22 @@
-//! Pointers as integers, which is how they are kept in memory.
+//! The 64-bit addresses that pointers have when a kernel stores them or casts them to integers.
 //!
-//! The high word of an address is its root's tag, and the low word its offset. A root starts in the middle of the low
-//! word's range, so that a pointer just before an array still belongs to it.
+//! | Bits | Field | Set by |
+//! |---|---|---|
+//! | 0 to 31 | The offset in the root, plus 2³¹ so that a pointer just before an array still belongs to it | [`encode`] |
+//! | 32 to 47 | The tag of the root that holds the bytes, after roots have been merged | [`encode`] |
+//! | 48 to 63 | The *owner*: the variable or argument that the pointer came from | `bounds` |
+//!
+//! An access needs only the first two fields. The owner keeps a stray write out of the other objects in a merged root.
 
 use crate::ir::{BinaryOp, Builder, Comparison, GlobalId, Module, Type, Value};
 use crate::wgsl_out::rewrite::Words;
 
 pub const NULL_TAG: u32 = 0;
+pub const TAG_MASK: u32 = 0xffff;
+pub const OWNER_SHIFT: u64 = 48;
 const ROOT_START: u32 = 1 << 31;
 
+/// The number that stands for a root at run time.
 pub fn tag_of(root: GlobalId) -> u32 {
     root.0 + 1
 }
@@ -20,20 +28,22 @@ fn start(builder: &mut Builder, tag: Value) -> Value {
     builder.select(is_null, null, start)
 }
 
+/// The address of the byte at `offset` in the root with this tag.
 pub fn encode(builder: &mut Builder, tag: Value, offset: Value) -> Value {
     let start = start(builder, tag);
     let low = builder.op(BinaryOp::Add, start, offset);
     builder.reinterpret(&[low, tag], Type::I64)[0]
 }
 
-/// The tag and the offset in bytes.
+/// An address's tag, and its offset in bytes.
 pub fn decode(builder: &mut Builder, address: Value) -> [Value; 2] {
     let words = builder.reinterpret(&[address], Type::I32);
-    let start = start(builder, words[1]);
-    [words[1], builder.op(BinaryOp::Sub, words[0], start)]
+    let tag = builder.op_with(BinaryOp::And, words[1], TAG_MASK);
+    let start = start(builder, tag);
+    [tag, builder.op(BinaryOp::Sub, words[0], start)]
 }
 
-/// Writes the addresses that initialisers hold into their bytes.
+/// Fills in the addresses in initialisers, such as a table of strings. Their targets are read-only, so have no owner.
 pub fn relocate(module: &mut Module) {
     for global in &mut module.globals {
         for relocation in std::mem::take(&mut global.relocations) {

@@ -1,31 +1,42 @@
 //! Joins stores to neighbouring addresses, such as `p[i].x` and `p[i].y`, or the bytes of a pixel.
 //!
-//! A driver cannot, once each has its own bounds test. Joined, they may cover a vector or a word, which then takes one
-//! plain store. A store only moves later within its block, and only past what cannot tell.
+//! A driver cannot do this once each store has its own bounds test. Joined, the stores may cover a vector or a word,
+//! which then takes one plain store. A store only moves later within its block, and never past an instruction that
+//! could observe the difference.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::bounds::GuardLabels;
 use super::points_to::{Analysis, Pointers, low_word_source};
 use super::roots::RootTable;
 use crate::ir::*;
 use crate::wgsl_out::rewrite::definitions;
 
-/// The stores that wait for a neighbour at one time.
+/// The most runs that wait for a neighbour at one time.
 const MAX_WAITING: usize = 16;
-/// An address with more varying terms is compared with no other.
+/// An address with more varying terms than this is not compared with others.
 const MAX_TERMS: usize = 4;
 
-/// The part of an address that is not constant: a pointer, and indices with their strides.
-type Base = (Value, SmallVec<[(Value, u32); 2]>);
+/// The part of an address that is not constant.
+#[derive(Clone, PartialEq)]
+struct Base {
+    pointer: Value,
+    /// Indices, each with its stride.
+    terms: SmallVec<[(Value, u32); 2]>,
+}
 
-/// The memory of a load or a store.
+/// For the result of each `Op::Offset`: its base, and the constant number of bytes that it lies past that.
+struct Addresses(FxHashMap<Value, (Base, i64)>);
+
+/// The bytes that a load or a store touches.
 struct Extent {
-    /// Its first byte.
+    /// Points to the first byte.
     pointer: Value,
     base: Base,
+    /// Counted from the base.
     bytes: Range<i64>,
 }
 
@@ -39,94 +50,114 @@ struct Run {
 struct Merger<'a> {
     pointers: &'a Pointers,
     table: &'a RootTable,
-    addresses: FxHashMap<Value, (Base, i64)>,
+    guards: GuardLabels,
+    addresses: Addresses,
     /// A function that is still called takes no pointer, so it can reach its caller's memory only by an address that
     /// has escaped.
-    calls_are_blind: bool,
+    calls_may_access_memory: bool,
     builder: Builder<'a>,
 }
 
-pub fn merge_stores(module: &mut Module, table: &RootTable) {
+/// `guards` has an entry for each function.
+pub fn merge_stores(module: &mut Module, table: &RootTable, guards: &[GuardLabels]) {
     let analysis = Analysis::of(module);
-    for (function, pointers) in module.functions.iter_mut().zip(&analysis.functions) {
-        let addresses = addresses(function);
+    let calls_may_access_memory = !analysis.escaped.is_empty();
+    for ((function, pointers), &guards) in module.functions.iter_mut().zip(&analysis.functions).zip(guards) {
+        let addresses = Addresses::of(function);
         let mut body = std::mem::take(&mut function.body);
         let builder = Builder::new(function, Type::I64);
-        let mut merger = Merger { pointers, table, addresses, calls_are_blind: analysis.escaped.is_empty(), builder };
+        let mut merger = Merger { pointers, table, guards, addresses, calls_may_access_memory, builder };
         body.visit_blocks_mut(&mut |block| merger.block(block));
         function.body = body;
     }
 }
 
-/// Splits the result of each `Op::Offset` into a base and a constant number of bytes.
-fn addresses(function: &Function) -> FxHashMap<Value, (Base, i64)> {
-    let definitions = definitions(function);
-    let constant = |value| function.as_constant(value).map(|bits| i64::from(bits as i32));
-    let mut addresses = FxHashMap::<Value, (Base, i64)>::default();
-    function.body.visit(&mut |Instruction { op, operands, results, .. }| {
-        let (&Op::Offset { stride }, &[pointer, index]) = (op, &operands[..]) else { return };
-        let index = low_word_source(function, &definitions, index);
-        let sum = definitions[index.index()].filter(|it| it.op == Op::Binary(BinaryOp::Add));
-        let (term, addend) =
-            match (constant(index), sum.and_then(|it| Some((it.operands[0], constant(it.operands[1])?)))) {
-                (Some(addend), _) => (None, addend),
-                (None, Some((term, addend))) => (Some(low_word_source(function, &definitions, term)), addend),
-                (None, None) => (Some(index), 0),
-            };
-        let (mut base, bytes) = addresses.get(&pointer).cloned().unwrap_or(((pointer, SmallVec::new()), 0));
-        base.1.extend(term.map(|term| (term, stride)));
-        if base.1.len() <= MAX_TERMS {
-            // Accesses use the low 32 bits of an offset.
-            let bytes = bytes.wrapping_add(addend.wrapping_mul(stride.into())) as i32;
-            addresses.insert(results[0], (base, bytes.into()));
-        }
-    });
-    addresses
+impl Addresses {
+    fn of(function: &Function) -> Self {
+        let definitions = definitions(function);
+        let mut addresses = Self(FxHashMap::default());
+        function.body.visit(&mut |Instruction { op, operands, results, .. }| {
+            let (&Op::Offset { stride }, &[pointer, index]) = (op, &operands[..]) else { return };
+            let (term, addend) = split_index(function, &definitions, index);
+            let (mut base, bytes) = addresses.get(pointer);
+            base.terms.extend(term.map(|term| (term, stride)));
+            // Accesses use the low 32 bits of an offset, so a larger one could pass for a neighbour's.
+            let bytes = i32::try_from(i128::from(bytes) + i128::from(addend) * i128::from(stride));
+            if let Ok(bytes) = bytes
+                && base.terms.len() <= MAX_TERMS
+            {
+                addresses.0.insert(results[0], (base, bytes.into()));
+            }
+        });
+        addresses
+    }
+
+    fn get(&self, pointer: Value) -> (Base, i64) {
+        self.0.get(&pointer).cloned().unwrap_or((Base { pointer, terms: SmallVec::new() }, 0))
+    }
 }
 
-/// The store that an instruction is, or that it does under a condition and with nothing else.
-fn as_store(instruction: &Instruction) -> Option<(&Instruction, Option<Value>)> {
-    let (store, condition) = match (&instruction.op, &instruction.blocks[..]) {
-        (&Op::If(label), [if_true, if_false]) => {
-            let goes_on = |block: &Block| block.exit == Exit::new(Jump::Break(label), &[]);
-            let [store] = &if_true.instructions[..] else { return None };
-            let is_plain = if_false.instructions.is_empty() && goes_on(if_true) && goes_on(if_false);
-            (is_plain.then_some(store)?, Some(instruction.operands[0]))
-        }
-        _ => (instruction, None),
-    };
-    matches!(store.op, Op::Store(MemoryAccess { volatile: false, .. })).then_some((store, condition))
+/// Splits an index such as `i + 1` into its varying term, if it has one, and its constant.
+fn split_index(function: &Function, definitions: &[Option<&Instruction>], index: Value) -> (Option<Value>, i64) {
+    let constant = |value| function.as_constant(value).map(|bits| function.ty(value).sign_extend(bits));
+    let index = low_word_source(function, definitions, index);
+    if let Some(addend) = constant(index) {
+        return (None, addend);
+    }
+    if let Some(Instruction { op: Op::Binary(BinaryOp::Add), operands, .. }) = definitions[index.index()]
+        && let Some(addend) = constant(operands[1])
+    {
+        return (Some(low_word_source(function, definitions, operands[0])), addend);
+    }
+    (Some(index), 0)
 }
 
 impl Merger<'_> {
     fn block(&mut self, block: &mut Block) {
-        // A store leaves a place empty, which its run fills unless that moves on.
-        let mut places: Vec<Vec<Instruction>> = Vec::with_capacity(block.instructions.len());
+        // One slot for each instruction. A run waits with the slot of its last store, and the slots of its other stores
+        // stay empty.
+        let mut slots: Vec<Vec<Instruction>> = Vec::with_capacity(block.instructions.len());
         let mut waiting: Vec<(usize, Run)> = Vec::new();
         for instruction in std::mem::take(&mut block.instructions) {
-            let leaves = !waiting.is_empty() && instruction.jumps_out();
-            let must_stay =
-                |(_, run): &mut (usize, Run)| leaves || instruction.any(&|it| self.notices(it, &run.extent));
-            let mut finished: Vec<_> = waiting.extract_if(.., must_stay).collect();
-            match as_store(&instruction).and_then(|(store, _)| Some((self.extent(store)?, store.operands[1]))) {
+            let leaves_block = !waiting.is_empty() && instruction.jumps_out();
+            let must_come_first = |(_, run): &mut (usize, Run)| {
+                leaves_block || instruction.any(&|inner| self.observes(inner, &run.extent))
+            };
+            let mut finished: Vec<_> = waiting.extract_if(.., must_come_first).collect();
+            let store = self.as_store(&instruction).map(|(store, _)| store);
+            match store.and_then(|store| Some((self.extent(store)?, store.operands[1]))) {
                 Some((extent, lane)) => {
                     let mut run = Run { stores: vec![instruction], extent, lane_type: self.builder.ty(lane) };
                     while let Some(found) = waiting.iter().position(|(_, earlier)| self.can_join(earlier, &run)) {
                         run = waiting.remove(found).1.joined(run);
                     }
-                    finished.extend((waiting.len() == MAX_WAITING).then(|| waiting.remove(0)));
-                    waiting.push((places.len(), run));
-                    places.push(Vec::new());
+                    if waiting.len() == MAX_WAITING {
+                        finished.push(waiting.remove(0));
+                    }
+                    waiting.push((slots.len(), run));
+                    slots.push(Vec::new());
                 }
-                None => places.push(vec![instruction]),
+                None => slots.push(vec![instruction]),
             }
-            finished.into_iter().for_each(|(place, run)| places[place] = self.emit(run));
+            finished.into_iter().for_each(|(slot, run)| slots[slot] = self.emit(run));
         }
-        waiting.into_iter().for_each(|(place, run)| places[place] = self.emit(run));
-        block.instructions = places.into_iter().flatten().collect();
+        waiting.into_iter().for_each(|(slot, run)| slots[slot] = self.emit(run));
+        block.instructions = slots.into_iter().flatten().collect();
     }
 
-    /// For a load or a store that is not volatile.
+    /// The store that an instruction is, or that it guards, with its bounds test. An `if` from the source does not
+    /// count, since joined stores share one condition.
+    fn as_store<'i>(&self, instruction: &'i Instruction) -> Option<(&'i Instruction, Option<Value>)> {
+        let (store, test) = match (&instruction.op, &instruction.operands[..]) {
+            (&Op::If(label), &[test]) if self.guards.contains(label) => {
+                (instruction.blocks[0].instructions.first()?, Some(test))
+            }
+            _ => (instruction, None),
+        };
+        matches!(store.op, Op::Store(MemoryAccess { volatile: false, .. })).then_some((store, test))
+    }
+
+    /// `None` unless the instruction is a load or a store that is not volatile.
     fn extent(&self, instruction: &Instruction) -> Option<Extent> {
         let lanes = match instruction.op {
             Op::Load(MemoryAccess { volatile: false, .. }) => &instruction.results[..],
@@ -134,62 +165,62 @@ impl Merger<'_> {
             _ => return None,
         };
         let pointer = instruction.operands[0];
-        let (base, start) = self.addresses.get(&pointer).cloned().unwrap_or(((pointer, SmallVec::new()), 0));
+        let (base, start) = self.addresses.get(pointer);
         let size = i64::from(self.builder.ty(lanes[0]).bits() / 8) * lanes.len() as i64;
         Some(Extent { pointer, base, bytes: start..start + size })
     }
 
-    /// Whether it matters to the instruction itself, apart from its blocks, that the store comes first.
-    fn notices(&self, instruction: &Instruction, store: &Extent) -> bool {
+    /// Whether the store has to come before the instruction. The instruction's blocks are not considered.
+    fn observes(&self, instruction: &Instruction, store: &Extent) -> bool {
+        let roots = |extent: &Extent| self.pointers.get(self.builder.function, extent.pointer).roots;
         match (&instruction.op, self.extent(instruction)) {
-            (_, Some(own)) if own.base == store.base => {
-                own.bytes.start < store.bytes.end && store.bytes.start < own.bytes.end
+            (_, Some(access)) if access.base == store.base => {
+                access.bytes.start < store.bytes.end && store.bytes.start < access.bytes.end
             }
-            (_, Some(own)) => {
-                let [own, stored] =
-                    [own.pointer, store.pointer].map(|it| self.pointers.get(self.builder.function, it).roots);
-                own.iter().any(|&root| stored.iter().any(|&other| self.table.may_overlap(root, other)))
+            (_, Some(access)) => {
+                let (accessed, stored) = (roots(&access), roots(store));
+                accessed.iter().any(|&root| stored.iter().any(|&other| self.table.may_overlap(root, other)))
             }
-            (Op::Call(_), _) => !self.calls_are_blind,
+            (Op::Call(_), _) => self.calls_may_access_memory,
             (op, None) => !op.is_removable() && op.label().is_none(),
         }
     }
 
-    /// Whether `bytes` bytes from a pointer are in bounds, or out of them, all together: they are known to lie in one
+    /// Whether `bytes` bytes from a pointer are either all in bounds or all out of them. That holds if they lie in one
     /// aligned block, and their object is a whole number of such blocks.
     fn is_all_or_nothing(&self, pointer: Value, bytes: i64) -> bool {
         let pointer = self.pointers.get(self.builder.function, pointer);
-        let holds =
+        let fit_block =
             |block: u32| pointer.shape.remainder(block).is_some_and(|start| i64::from(start) + bytes <= block.into());
-        (1..=self.table.granule(&pointer.roots).ilog2()).any(|power| holds(1 << power))
+        (1..=self.table.granule(&pointer.roots).ilog2()).any(|power| fit_block(1 << power))
     }
 
-    /// Parts of a word are joined wherever they lie, since each would take atomics of its own.
+    /// Parts of a word are joined wherever they lie, since each would take two atomics.
     fn can_join(&self, a: &Run, b: &Run) -> bool {
         let (first, second) = if a.extent.bytes.start < b.extent.bytes.start { (a, b) } else { (b, a) };
-        let is_short = |run: &Run| run.extent.length() < 4;
+        let is_part_of_word = |run: &Run| run.extent.length() < 4;
         first.extent.base == second.extent.base
             && first.extent.bytes.end == second.extent.bytes.start
             && first.lane_type == second.lane_type
-            && (is_short(first) && is_short(second)
+            && (is_part_of_word(first) && is_part_of_word(second)
                 || self.is_all_or_nothing(first.extent.pointer, first.extent.length() + second.extent.length()))
     }
 
+    /// One store for the whole run. If only some of it may be in bounds, the separate stores remain in the `else`.
     fn emit(&mut self, run: Run) -> Vec<Instruction> {
         if run.stores.len() == 1 {
             return run.stores;
         }
-        let pieces: Vec<_> = run.stores.iter().filter_map(as_store).collect();
+        let pieces: Vec<_> = run.stores.iter().filter_map(|store| self.as_store(store)).collect();
         let mut joined = pieces[0].0.clone();
         pieces[1..].iter().for_each(|(store, _)| joined.operands.extend_from_slice(&store.operands[1..]));
-        let mut conditions: Values = pieces.iter().filter_map(|&(_, condition)| condition).collect();
         let is_all_or_nothing = self.is_all_or_nothing(run.extent.pointer, run.extent.length());
-        if is_all_or_nothing {
-            conditions.truncate(usize::from(pieces[0].1.is_some()));
-        }
+        let tested_pieces = if is_all_or_nothing { &pieces[..1] } else { &pieces[..] };
+        let tests: Values = tested_pieces.iter().filter_map(|&(_, test)| test).collect();
+
         let builder = &mut self.builder;
         builder.span = joined.span;
-        let Some(all_fit) = conditions.into_iter().reduce(|a, b| builder.binary(BinaryOp::And, a, b)) else {
+        let Some(all_fit) = tests.into_iter().reduce(|a, b| builder.binary(BinaryOp::And, a, b)) else {
             return vec![joined];
         };
         let push = |stores: Vec<Instruction>| {
@@ -198,7 +229,8 @@ impl Merger<'_> {
                 Values::new()
             }
         };
-        builder.if_else(all_fit, push(vec![joined]), push(if is_all_or_nothing { Vec::new() } else { run.stores }));
+        let otherwise = if is_all_or_nothing { Vec::new() } else { run.stores };
+        builder.if_else(all_fit, push(vec![joined]), push(otherwise));
         builder.take_instructions()
     }
 }

@@ -14,6 +14,7 @@ pub(super) mod points_to;
 mod roots;
 mod usage;
 
+pub use placement::guaranteed_alignment;
 pub use usage::{Representation, Scalar};
 
 use rustc_hash::FxHashMap;
@@ -32,8 +33,8 @@ pub fn guard_writes(
     specialization: &Specialization,
 ) -> Result<(), Diagnostic> {
     let table = roots::RootTable::new(module, objects, specialization);
-    bounds::guard_writes(module, objects, &table)?;
-    merge_stores::merge_stores(module, &table);
+    let guards = bounds::guard_writes(module, objects, &table)?;
+    merge_stores::merge_stores(module, &table, &guards);
     Ok(())
 }
 

@@ -37,6 +37,11 @@ struct Merger<'a> {
     moved: FxHashMap<GlobalId, Place>,
 }
 
+/// The alignment that a root is sure to keep if it is merged with others. Local memory is too scarce to pad.
+pub fn guaranteed_alignment(global: &Global) -> u32 {
+    global.align.max(if global.space == AddressSpace::Local { 1 } else { 4 })
+}
+
 /// Returns whether it changed anything.
 pub fn merge_roots(
     module: &mut Module,
@@ -124,7 +129,7 @@ impl Merger<'_> {
         let id = GlobalId(self.module.globals.len() as u32);
         for &root in roots {
             let part = &mut self.module.globals[root.index()];
-            let start = merged.size.checked_next_multiple_of(part.align.max(1)).unwrap_or(u32::MAX);
+            let start = merged.size.checked_next_multiple_of(guaranteed_alignment(part)).unwrap_or(u32::MAX);
             merged.size = start.saturating_add(part.size);
             if let Some(bytes) = &mut merged.initializer {
                 bytes.resize(start as usize, 0);

@@ -77,7 +77,7 @@ impl Lowering for Lowerer<'_> {
             Op::Convert(Conversion::PointerToInteger) => Lowered::value(self.encode(rewriter, operands[0])),
             Op::Convert(Conversion::IntegerToPointer) => {
                 let integer = rewriter.get(operands[0]);
-                Lowered::Into(vec![decode(&mut rewriter.builder, integer)])
+                Lowered::Into(vec![Values::from_slice(&addresses::decode(&mut rewriter.builder, integer))])
             }
             Op::Convert(_) => {
                 let address = self.address(rewriter, operands[0]);
@@ -86,10 +86,6 @@ impl Lowering for Lowerer<'_> {
             _ => return Err(Diagnostic::error(instruction.span, "WebGPU cannot express this use of a pointer")),
         })
     }
-}
-
-fn decode(builder: &mut Builder, integer: Value) -> Values {
-    Values::from_slice(&addresses::decode(builder, integer))
 }
 
 impl Lowerer<'_> {
@@ -216,25 +212,17 @@ impl Lowerer<'_> {
     fn load(&self, rewriter: &mut Rewriter, instruction: &Instruction, access: MemoryAccess) -> Lowered {
         let (address, builder) = (self.address(rewriter, instruction.operands[0]), &mut rewriter.builder);
         let (ty, count) = (builder.ty(instruction.results[0]), instruction.results.len());
-        let stored = if ty.is_pointer() { builder.size_type } else { ty };
-        let word_type = if stored == Type::F32 { stored } else { Type::I32 };
-        let mut lanes = self.load_words(builder, (&address, access), stored.bits() / 8 * count as u32, word_type);
-        if stored != word_type {
-            lanes = builder.reinterpret(&lanes, stored);
+        let word_type = if ty == Type::F32 { ty } else { Type::I32 };
+        let mut lanes = self.load_words(builder, (&address, access), ty.bits() / 8 * count as u32, word_type);
+        if ty != word_type {
+            lanes = builder.reinterpret(&lanes, ty);
         }
-        match ty.is_pointer() {
-            true => Lowered::Into(lanes.iter().map(|&lane| decode(builder, lane)).collect()),
-            false => Lowered::values(&lanes[..count]),
-        }
+        Lowered::values(&lanes[..count])
     }
 
     fn store(&self, rewriter: &mut Rewriter, operands: &[Value], access: MemoryAccess) -> Lowered {
         let address = self.address(rewriter, operands[0]);
-        let stored = |&lane: &Value| match rewriter.builder.ty(lane).is_pointer() {
-            true => self.encode(rewriter, lane),
-            false => rewriter.get(lane),
-        };
-        let mut lanes: Values = operands[1..].iter().map(stored).collect();
+        let mut lanes: Values = operands[1..].iter().map(|&lane| rewriter.get(lane)).collect();
         let builder = &mut rewriter.builder;
         let bits = builder.ty(lanes[0]).bits();
         let size = bits / 8 * lanes.len() as u32;

@@ -1,7 +1,8 @@
-//! What is known of each root while every argument is still a root of its own: its size, and which others it may
-//! overlap.
+//! Facts about each root, gathered while every argument is still a separate root: its size, the roots that it may
+//! overlap, and the owner in its addresses.
 
-use crate::ir::{GlobalId, Module};
+use super::addresses::{TAG_MASK, tag_of};
+use crate::ir::{AddressSpace, GlobalId, Module};
 use crate::kernel::ArgumentKind;
 use crate::wgsl_out::Specialization;
 use crate::wgsl_out::objects::{Objects, Origin};
@@ -9,62 +10,95 @@ use crate::wgsl_out::objects::{Objects, Origin};
 /// The size of a binding is a multiple of this.
 const BINDING_GRANULE: u32 = 16;
 
+/// Marks an owner that is a whole GPU buffer. The other bits are the index of its first argument.
+const SHARED_OWNER: u32 = TAG_MASK / 2 + 1;
+/// With more roots than this, their tags would be mistaken for shared owners.
+pub const MAX_ROOTS: usize = SHARED_OWNER as usize - 1;
+
+/// Where a root's size comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum Size {
     Fixed(u32),
-    /// All of a binding, or of an array whose length is an override.
+    /// The root is a whole binding, or an array whose length is an override.
     Binding,
-    /// A part of a binding. The uniforms give its size, a multiple of `granule`.
+    /// The root is a part of a binding. The uniforms give its size, which is a multiple of `granule`.
     Part {
         argument: usize,
         granule: u32,
     },
-    /// Only our own code writes it, and stays in bounds.
-    Trusted,
+    /// Only generated code writes the root, and stays in bounds.
+    Unchecked,
 }
 
-/// By global: its extent, and the first argument in the same GPU buffer.
-pub struct RootTable(Vec<(Extent, Option<usize>)>);
+#[derive(Clone, Copy)]
+struct RootFacts {
+    size: Size,
+    owner: u32,
+    /// Set for an argument that shares its GPU buffer with another. All arguments in that buffer have the same value.
+    shared_owner: Option<u32>,
+}
+
+/// Indexed by global.
+pub struct RootTable(Vec<RootFacts>);
 
 impl RootTable {
     pub fn new(module: &Module, objects: &Objects, specialization: &Specialization) -> Self {
-        let describe = |id: GlobalId| match *objects.origin(id) {
-            Origin::Buffer(ref arguments) => {
-                let (argument, facts) = (arguments[0], specialization.memory(arguments[0]));
-                let extent = match (module.kernels[0].arguments[argument].kind, facts.part_granule) {
-                    (ArgumentKind::Image { .. }, _) => Extent::Trusted,
-                    (_, Some(granule)) => Extent::Part { argument, granule },
-                    (_, None) => Extent::Binding,
-                };
-                (extent, Some(facts.shares_with.unwrap_or(argument)))
-            }
-            Origin::LocalArgument(_) => (Extent::Binding, None),
-            Origin::Declared | Origin::Variable | Origin::Uniform(_) => (Extent::Fixed(module.global(id).size), None),
-            _ => (Extent::Trusted, None),
+        let describe = |id: GlobalId| {
+            let (global, origin) = (module.global(id), objects.origin(id));
+            let mut shared_owner = None;
+            let size = match origin {
+                Origin::Buffer(arguments) => {
+                    let argument = arguments[0];
+                    if let [first, _, ..] = specialization.sharers(argument)[..] {
+                        shared_owner = Some(SHARED_OWNER + first as u32);
+                    }
+                    match (module.kernels[0].arguments[argument].kind, specialization.memory(argument).part_granule) {
+                        (ArgumentKind::Image { .. }, _) => Size::Unchecked,
+                        (_, Some(granule)) => Size::Part { argument, granule },
+                        (_, None) => Size::Binding,
+                    }
+                }
+                Origin::LocalArgument(_) => Size::Binding,
+                Origin::Declared | Origin::Variable | Origin::Uniform(_) => Size::Fixed(global.size),
+                _ => Size::Unchecked,
+            };
+            let is_read_only = *origin == Origin::Declared && global.space != AddressSpace::Local;
+            RootFacts { size, owner: if is_read_only { 0 } else { tag_of(id) }, shared_owner }
         };
         Self((0..module.globals.len() as u32).map(GlobalId).map(describe).collect())
     }
 
-    /// The uniforms that are added later are never written.
-    fn entry(&self, root: GlobalId) -> (Extent, Option<usize>) {
-        self.0.get(root.index()).copied().unwrap_or((Extent::Trusted, None))
+    /// A root that is newer than the table is a uniform, which is never written.
+    fn facts(&self, root: GlobalId) -> RootFacts {
+        self.0.get(root.index()).copied().unwrap_or(RootFacts { size: Size::Unchecked, owner: 0, shared_owner: None })
     }
 
-    pub fn extent(&self, root: GlobalId) -> Extent {
-        self.entry(root).0
+    pub fn size(&self, root: GlobalId) -> Size {
+        self.facts(root).size
     }
 
-    /// A power of two that divides the size of each.
+    /// The owner field of a stored pointer into this root.
+    pub fn owner(&self, root: GlobalId) -> u32 {
+        self.facts(root).owner
+    }
+
+    /// The owner field after a cast to an integer, if that differs. The integer addresses of arguments in one GPU buffer
+    /// must compare and subtract as they do on a native driver, so they cannot say which argument they came from.
+    pub fn shared_owner(&self, root: GlobalId) -> Option<u32> {
+        self.facts(root).shared_owner
+    }
+
+    /// A power of two that divides the size of each of these roots.
     pub fn granule(&self, roots: &[GlobalId]) -> u32 {
-        let of_root = |&root| match self.extent(root) {
-            Extent::Fixed(bytes) => 1 << (bytes | BINDING_GRANULE).trailing_zeros(),
-            Extent::Part { granule, .. } => granule,
-            Extent::Binding | Extent::Trusted => BINDING_GRANULE,
+        let of_root = |&root| match self.size(root) {
+            Size::Fixed(bytes) => 1 << (bytes | BINDING_GRANULE).trailing_zeros(),
+            Size::Part { granule, .. } => granule,
+            Size::Binding | Size::Unchecked => BINDING_GRANULE,
         };
         roots.iter().map(of_root).fold(BINDING_GRANULE, u32::min)
     }
 
     pub fn may_overlap(&self, a: GlobalId, b: GlobalId) -> bool {
-        a == b || self.entry(a).1.is_some() && self.entry(a).1 == self.entry(b).1
+        a == b || self.shared_owner(a).is_some() && self.shared_owner(a) == self.shared_owner(b)
     }
 }

@@ -26,7 +26,8 @@ const RESERVED: &str = "
     array atomic bool f16 f32 i32 u32 ptr vec2 vec3 vec4 vec2f vec3f vec4f vec2i vec3i vec4i vec2u vec3u vec4u function
     private workgroup uniform storage read write read_write
 
-    abs acos acosh asin asinh atan atan2 atanh bitcast ceil cos cosh countLeadingZeros countOneBits countTrailingZeros
+    abs acos acosh arrayLength asin asinh atan atan2 atanh bitcast ceil cos cosh countLeadingZeros countOneBits
+    countTrailingZeros
     exp exp2 floor fma inverseSqrt log log2 max min pow reverseBits round select sin sinh sqrt tan tanh trunc atomicAdd
     atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub
     atomicXor storageBarrier workgroupBarrier workgroupUniformLoad subgroupAdd subgroupAnd subgroupBallot
