@@ -6,7 +6,7 @@ import { build } from "./lib/build.js";
 import { main } from "./lib/process.js";
 import { exportBrowser } from "./lib/system.js";
 
-/** Most import the package, which is not there until it has been built. */
+/** Each is imported on demand, because most import the package, which has to be built first. */
 const BENCHMARKS = {
   sizes: async () => (await import("./bench/sizes.js")).benchSizes(),
   inspect: async () => (await import("./bench/inspect.js")).benchInspect(),

@@ -11,7 +11,7 @@ import { FORMATS, dictionary, type Format } from "./lib/fuzz-seeds.js";
 import { cache } from "./lib/paths.js";
 import { ScriptError, attempt, main, step } from "./lib/process.js";
 
-/** The checks and the counters make the code many times slower than in a release. */
+/** Generous, because debug assertions and coverage counters make the code many times slower than a release. */
 const LIMITS = ["-timeout=20", "-rss_limit_mb=1536"];
 
 /** Tells whether every input passes. */

@@ -83,7 +83,7 @@ async function correctLaunch(kernel: CorpusKernel, seed: number): Promise<Native
   return undefined;
 }
 
-/** Each mutation at a few of the lines that ran and that it fits. */
+/** Applies each kind of mutation to a few of the executed lines that it matches. */
 function* mutants(launch: NativeLaunch, ran: number[], random: Random): Generator<[string, NativeLaunch]> {
   const lines = launch.source.split("\n");
   const first = lines.indexOf("#line 1");

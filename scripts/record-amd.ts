@@ -42,7 +42,7 @@ interface Compiled {
   branches: boolean;
 }
 
-/** The kernels that call nothing unlinked. */
+/** The figures of each kernel, leaving out those that call a function which was not linked. */
 function compile(libraries: string, target: string, args: string[], input = ""): Compiled[] {
   const flags = [...CLANG_FLAGS, `-mcpu=${target}`, "-O3", "-mllvm", "-amdgpu-internalize-symbols", "-S", "-o", "-"];
   const options = { input, encoding: "utf8", maxBuffer: 1 << 30 } as const;

@@ -35,7 +35,7 @@ const launches = (): NativeLaunch[] => [
   gallery("nbody", [512], [128], [floats(2048), floats(2048), { local: 2048 }, count(512)]),
 ];
 
-/** How much a fresh process's peak memory grows from a tiny launch to one of 32 MiB, over that size. */
+/** Bytes of memory that `check` needs for each byte of buffer, from the peaks of a tiny launch and a 32 MiB one. */
 function memoryRatio(element: "int" | "uchar"): number {
   const bytes = 32 << 20;
   const script = `

@@ -32,7 +32,7 @@ const float = (value: number): NativeArgument => ({ scalar: "float", value });
 const line = (length: number, ...args: NativeArgument[]): Shape => ({ global: [length], local: [256], args });
 const square = (side: number, ...args: NativeArgument[]): Shape => ({ global: [side, side], local: [32, 8], args });
 
-/** The most groups that one dispatch of the direct WGSL can have, times their size. */
+/** The most work-items in one dimension of a WGSL dispatch: the limit on groups times the group size. */
 const N = 65_535 * 256;
 const SIDE = 4096;
 const AREA = SIDE * SIDE;

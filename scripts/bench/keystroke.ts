@@ -33,7 +33,7 @@ function longKernel(): string {
   return [...head, ...stages.flat(), "  out[id] = sum; }"].join("\n");
 }
 
-// As text, because the TypeScript loader would add helpers that the page lacks to a function.
+// This is a string because tsx would make a function call its own helpers, which the page does not have.
 const WATCH = `(figure) => {
   globalThis.latency = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
     const painted = () => setTimeout(() => resolve(performance.now() - timeStamp));

@@ -23,7 +23,7 @@ function expect(actual: unknown, expected: number, what: string): void {
   if (actual !== expected) throw new ScriptError(`${what} gave ${String(actual)}, not ${expected}`);
 }
 
-/** Median times, with the two taking turns. Each is given the number of the run. */
+/** The median time of each of two functions. They take turns, and each call gets the run's number. */
 async function sideBySide(...ways: ((run: number) => Promise<unknown>)[]): Promise<Figures[string]> {
   const times: number[][] = ways.map(() => []);
   for (let count = 1; count <= RUNS; count++) {
@@ -64,7 +64,7 @@ function transfer(context: CLContext, device: GPUDevice): Promise<Figures[string
   return sideBySide(checked(ours), checked(plainTransfer(device, TRANSFER_BYTES)));
 }
 
-/** Both have started, and each source is new to them. */
+/** Times source to result, with clscope and PoCL both warm, on sources that neither has cached. */
 async function firstResult(): Promise<Figures[string]> {
   const cache = mkdtempSync(join(tmpdir(), "clscope-pocl-"));
   const pocl = new NativeRunner({ ...POCL, environment: { POCL_CACHE_DIR: cache } });

@@ -22,7 +22,7 @@ function readable(device: GPUDevice, size: number): Readable {
   return { buffer, read };
 }
 
-/** Each call adds `launches` to every element, in one pass, and gives the first. */
+/** Makes a function that dispatches an increment `launches` times in one pass, and returns the first element. */
 export function plainEnqueues(device: GPUDevice, launches: number, items: number): () => Promise<number | undefined> {
   const code = `@group(0) @binding(0) var<storage, read_write> data: array<i32>;
     @compute @workgroup_size(${items}) fn bump(@builtin(global_invocation_id) id: vec3u) { data[id.x] += 1; }`;

@@ -8,7 +8,7 @@ const RUNS = 5;
 const SMALL = 200;
 const LARGE = 10 * SMALL;
 
-/** `text`, with each `@` as the number of the copy. */
+/** Repeats `text`, replacing each `@` with the copy's number. */
 const copies = (count: number, text: string): string =>
   Array.from({ length: count }, (_, index) => text.replaceAll("@", String(index))).join("\n");
 
@@ -45,7 +45,7 @@ export async function benchScaling(): Promise<Figures> {
   const figures: Figures = {};
   for (const [shape, write] of Object.entries(SHAPES)) {
     for (const device of ["webgpu-baseline", "amd-gfx1030"]) {
-      // The large one goes first, so that V8 has optimised before the small one, which would otherwise be flattered.
+      // The large program goes first. Otherwise V8's warm-up would slow the small one, and the ratio would look better.
       const [large, small] = [await cost(write(LARGE), device), await cost(write(SMALL), device)];
       figures[`${shape}, ${device}`] = {
         [`ms for ${LARGE}`]: threeDigits(large.milliseconds),

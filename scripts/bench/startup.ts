@@ -24,7 +24,7 @@ export function benchStartup(): Promise<Figures> {
     prints: "saxpy\n",
   }));
   const starts = [bare, ...reports];
-  // In turns, so that a busy moment slows them all.
+  // The commands take turns, so that a busy moment slows them all alike.
   for (let round = 0; round < ROUNDS; round++) {
     for (const start of starts) {
       const { wall, cpu, output } = timeProgram(process.execPath, start.args);

@@ -7,11 +7,11 @@ import { cache } from "./paths.js";
 import { ScriptError } from "./process.js";
 
 export const CLANG = "clang-22";
-/** Drivers accept what these two errors refuse. */
+/** Turns off two errors of clang for code that drivers accept. */
 const LENIENCE = ["-Wno-parentheses", "-Wno-incompatible-pointer-types"];
 export const CLANG_FLAGS: string[] = ["-target", "amdgcn-amd-amdhsa", "-w", ...LENIENCE, "-x", "cl"];
 
-/** Debian's copy predates gfx1100. */
+/** AMD's built-in library comes from conda-forge, because Debian's has no gfx1100. */
 const LIBRARIES = "rocm-device-libs=6.4.3";
 
 /** The folder of AMD's built-in library, which is installed into the cache if need be. */

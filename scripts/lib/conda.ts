@@ -1,4 +1,4 @@
-// Installs conda-forge's packages, with whichever of conda's kin the machine has.
+// Installs conda-forge's packages, with micromamba, mamba or conda.
 
 import { attempt, which } from "./process.js";
 

@@ -32,7 +32,7 @@ export interface CorpusKernel extends Declaration {
 export interface Guess {
   global: number[];
   local: number[];
-  /** For an integer whose name says nothing. */
+  /** The value of an integer argument whose name suggests no other. */
   integer: number;
   /** The width and height of images, and the value of every argument that is named like a size. */
   side: number;
@@ -40,7 +40,7 @@ export interface Guess {
 
 const SIDE = 16;
 const BUFFER_WORDS = 1 << 17;
-/** A buffer's numbers repeat after this prime. */
+/** Generated buffers repeat with this period. It is prime, so that it does not line up with rows. */
 const PERIOD = 4099;
 const LOCAL_BYTES = 4096;
 /** A launch that takes the simulator longer is not used. */
@@ -53,7 +53,7 @@ const GUESSES: Guess[] = [1, 3].flatMap((integer) => [
   { global: [1], local: [1], integer, side: SIDE },
 ]);
 
-/** The first pattern that fits an integer argument's name gives its value, in sides. */
+/** The first pattern that matches an integer argument's name gives its value, as a multiple of `side`. */
 const INTEGERS: [RegExp, number][] = [
   [/offs|origin/i, 0],
   [/step|pitch/i, 16],
@@ -103,7 +103,7 @@ export function bytesOf(data: Elements): Buffer {
 export function* guessedLaunches(kernel: CorpusKernel, seed: number): Generator<NativeLaunch> {
   for (const guess of GUESSES) {
     const launch = guessedLaunch(kernel, guess, seed);
-    // With this, the only freedom that a driver has in arithmetic is that of the built-ins.
+    // With this, two drivers' arithmetic may differ only within the error bounds of the built-ins.
     yield { ...launch, source: `#pragma OPENCL FP_CONTRACT OFF\n#line 1\n${launch.source}` };
   }
 }
@@ -118,7 +118,7 @@ export function guessedLaunch(kernel: CorpusKernel, guess: Guess, seed: number):
   return { version: 1, source, options, kernel: kernel.name, global, local, args };
 }
 
-/** Going by the first call in the kernel's text that names the image, since any other type is undefined there. */
+/** Picks an image's format from the first read or write of it, since a format of another type would be undefined. */
 function channelTypeOf(image: string, kernel: CorpusKernel): "FLOAT" | "SIGNED_INT32" | "UNSIGNED_INT32" {
   const call = new RegExp(`\\b${kernel.name}\\s*\\([^]*?(?:read|write)_image(\\w+)\\s*\\(\\s*${image}\\b`);
   const suffix = call.exec(readFileSync(kernel.program.path, "utf8"))?.[1];

@@ -2,7 +2,7 @@
 
 import type { Elements } from "./native/index.js";
 
-/** Of a float's own size, or of 1 where that is larger. The inputs lie between 0 and 1. */
+/** Relative to the value, or absolute for values below 1, since the inputs lie between 0 and 1. */
 const TOLERANCE = 1e-4;
 /** Below this, a "float" is more likely an integer in a buffer whose type was guessed. */
 const LEAST_FLOAT = 2 ** -126;

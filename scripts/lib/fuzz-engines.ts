@@ -15,7 +15,7 @@ const JAZZER_GLIBC_MINOR = 38;
 export interface Fuzzer {
   /** The command line for libFuzzer's `args`. */
   command(args: string[]): [program: string, args: string[]];
-  /** The arguments that make it go on past a fault, if it can. */
+  /** The arguments that make the fuzzer continue after a fault, if it can. */
   persistence: string[];
 }
 
@@ -47,7 +47,7 @@ async function nodeForJazzer(): Promise<[string, ...string[]]> {
   return [join(libraries, "ld-linux-x86-64.so.2"), "--library-path", `${libraries}:${prefix}/lib`, process.execPath];
 }
 
-/** It needs the built package. */
+/** The TypeScript fuzzer, which needs the built package. */
 export async function buildLinkFuzzer(): Promise<Fuzzer> {
   const folder = join(cache, "jazzer");
   const jazzer = join(folder, "node_modules/.bin/jazzer");

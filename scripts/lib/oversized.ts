@@ -20,14 +20,14 @@ function labelsWithin(count: number, depth: number): string {
   const jumps = each(count, (n) => `if (p[${n}]) goto a${n};`) + each(count, (n) => `a${n}: p[${n}]++;`);
   return kernel(nested(depth, () => "if (p[x++]) {", jumps));
 }
-/** Defines `M` to be `text`, 2 to the `power` times. */
+/** Defines a macro `M` that expands to 2^`power` copies of `text`. */
 const doubled = (text: string, power: number): string =>
   `#define M0 ${text}\n${each(power, (n) => `#define M${n + 1} M${n} M${n}\n`)}#define M M${power}\n`;
-/** Defines `f`, which is one statement 2 to the `power` times once it is inlined. */
+/** Defines a function `f` that inlines to 2^`power` statements. */
 const doubledCalls = (power: number): string =>
   `void f0(global int *p) { p[p[0]] += 1; }\n#define f f${power}\n` +
   each(power, (n) => `void f${n + 1}(global int *p) { f${n}(p); f${n}(p); }\n`);
-/** Functions that each return `use` of the one before. */
+/** A chain of functions. `use` writes each one's result, given the name of the previous function. */
 const callers = (count: number, use: (name: string) => string): string =>
   "int f0(int x) { return x + 1; }\n" +
   each(count, (n) => `int f${n + 1}(int x) { return ${use(`f${n}`)}; }\n`) +
@@ -187,7 +187,7 @@ export const DEEPEST: Record<string, Trial> = {
   ),
 };
 
-/** Also what is so shaped that a careless step would take the square of its size. */
+/** Inputs that must work: the deepest ones, and shapes on which a careless algorithm would take quadratic time. */
 export const WITHIN_LIMITS: Record<string, Trial> = {
   ...DEEPEST,
   "doubled calls that fold": inspected(/^kernels: 1$/, () => callers(40, (name) => `${name}(${name}(x))`)),

@@ -21,7 +21,7 @@ export const POCL: Driver = { library: "libOpenCL.so.1", platform: "Portable Com
 export const OCLGRIND: Driver = {
   library: "/usr/lib/oclgrind/liboclgrind-rt.so",
   platform: "Oclgrind",
-  // Its limit on errors counts over the whole process, and silences all later launches.
+  // Oclgrind's limit on errors counts over the whole process. Reaching it would silence all later launches.
   environment: { OCLGRIND_DATA_RACES: "1", OCLGRIND_MAX_ERRORS: "2000000000" },
 };
 
@@ -58,7 +58,7 @@ export class NativeRunner {
     return child;
   }
 
-  /** One at a time. Rejects if the build fails, or the driver crashes or times out; the next call starts it again. */
+  /** Calls must not overlap. Rejects if the build fails, or the driver crashes or times out. The next restarts it. */
   async run(launch: NativeLaunch): Promise<LoggedResult> {
     writeFileSync(this.logPath, "");
     const child = (this.child ??= this.start());

@@ -49,7 +49,7 @@ export class OpenCl {
   private readonly device: Handle;
   private readonly context: Handle;
   private readonly queue: Handle;
-  /** The last one built, since a batch of launches often shares its source. */
+  /** The last program built is kept, since a batch of launches often shares its source. */
   private built: { key: string; program: Handle } | undefined;
 
   constructor(libraryPath: string, platformName: string) {
@@ -128,7 +128,7 @@ export class OpenCl {
     return { data };
   }
 
-  /** In milliseconds. It releases the event. */
+  /** The event's duration in milliseconds. Releases the event. */
   private takeDuration(event: Handle): number {
     const [start, end] = [PROFILING.START, PROFILING.END].map((moment) => {
       const nanoseconds = new BigUint64Array(1);

@@ -10,7 +10,7 @@ const isSigned = (type: Integer): boolean => !type.startsWith("u");
 
 /** What an expression may use. */
 export interface Scope {
-  /** Each makes an lvalue, given a maker of indices below a limit. */
+  /** Each function writes an lvalue. Its argument writes an index below a given limit. */
   places: { type: Integer; spell: (index: (limit: number) => string) => string }[];
   /** Values that must not be assigned, such as loop counters. */
   values: string[];
@@ -85,7 +85,7 @@ export class Expressions {
     );
   }
 
-  /** Neither 0 nor -1. */
+  /** A divisor that is neither 0 nor -1, so that division is defined. */
   private divisor(type: Integer, depth: number): string {
     if (this.random.chance(0.3)) return `${this.random.pick([1, 2, 3, 7, 8, 10, 64])}`;
     const value = this.of(type, depth);

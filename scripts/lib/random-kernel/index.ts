@@ -7,7 +7,7 @@ import { Random } from "./random.js";
 import { GROUP_SIZE, Statements } from "./statements.js";
 
 const WORK_ITEMS = 2 * GROUP_SIZE;
-/** The words that each work-item owns in `out`: 4 that it computes with, and then its variables' last values. */
+/** Each work-item has this many words of `out`: 4 to compute with, then the final values of its variables. */
 const OUTPUT_WORDS = 32;
 const RECORD_WORDS = 8;
 

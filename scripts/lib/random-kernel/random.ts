@@ -27,7 +27,7 @@ export class Random {
     return choices[this.below(choices.length)] as T;
   }
 
-  /** Calls one of the makers. */
+  /** Calls one of the functions, chosen at random. */
   oneOf<T>(...makers: (() => T)[]): T {
     return this.pick(makers)();
   }

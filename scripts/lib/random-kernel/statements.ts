@@ -5,7 +5,7 @@ import type { Random } from "./random.js";
 
 export const GROUP_SIZE = 8;
 
-/** Where a statement stands. */
+/** What surrounds a statement, which decides what the statement may do. */
 export interface Context {
   depth: number;
   /** The statements by which one work-item may leave, such as `break;`. None of them skips a barrier. */
@@ -115,7 +115,7 @@ export class Statements {
     return `switch (${this.expressions.of(random.pick(["uint", "ulong"]), 2)} % 6U) {\n${arms.join("\n")}\n}`;
   }
 
-  /** Three blocks that jump among each other while fuel lasts, which often makes an irreducible loop. */
+  /** Three blocks that jump among each other until a counter runs out, which often makes an irreducible loop. */
   private jumps(context: Context): string {
     const [fuel, labels] = [this.name("fuel"), [this.name("at"), this.name("at"), this.name("at")]];
     const jumps = labels.map((label) => `{ if (${fuel}-- > 0) goto ${label}; }`);
