@@ -1,5 +1,5 @@
 // `node scripts/run.js fuzz [NAME]... [--minutes N]` fuzzes each parser in turn. With `--minutes 0` it only runs the
-// inputs that earlier runs kept. docs/fuzzing.md has the targets.
+// inputs that earlier runs kept. docs/contributing/fuzzing.md has the targets.
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";

@@ -1,4 +1,4 @@
-// Records what clang's AMDGPU back end does, for the register estimate: see docs/accuracy.md.
+// Records what clang's AMDGPU back end does, as docs/contributing/register-estimate.md describes.
 //
 //   node scripts/run.js record-amd builtins    what each library function needs
 //   node scripts/run.js record-amd corpus      the corpus on the targets that clang.jsonl lacks

@@ -5,7 +5,10 @@ import { preview } from "vite";
 import { siteFolder } from "./paths.js";
 import { exportBrowser, setUpTools } from "./system.js";
 
-/** Gives `use` the playground, once it shows its first report. */
+/** Text that is smoothed for an LCD has coloured fringes in a picture. */
+const CHROMIUM_FLAGS = ["--disable-lcd-text"];
+
+/** Serves the site, opens the playground, and calls `use` with the page once it shows its first report. */
 export async function withPlayground<T>(options: BrowserContextOptions, use: (page: Page) => Promise<T>): Promise<T> {
   await setUpTools(["chromium"]);
   exportBrowser();
@@ -16,7 +19,7 @@ export async function withPlayground<T>(options: BrowserContextOptions, use: (pa
     preview: { host: "127.0.0.1", port: 0 },
   });
   try {
-    const browser = await chromium.launch({ executablePath: process.env.CLSCOPE_CHROMIUM });
+    const browser = await chromium.launch({ executablePath: process.env.CLSCOPE_CHROMIUM, args: CHROMIUM_FLAGS });
     try {
       const page = await browser.newPage({ serviceWorkers: "block", ...options });
       await page.goto(server.resolvedUrls?.local[0] ?? "");

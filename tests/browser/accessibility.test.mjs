@@ -62,7 +62,7 @@ for (const [colorScheme, width] of [
     const { page } = await site.open(t, "lessons/occupancy.html", options);
     await page.locator("clscope-chart .curve").first().waitFor({ state: "attached" });
     await audit(page, "A lesson");
-    for (const path of ["lessons/", "manual/embed.html", "api/"]) {
+    for (const path of ["lessons/", "manual/embed.html", "manual/web-app.html", "api/element.html"]) {
       await page.goto(site.url + path);
       await audit(page, path);
     }

@@ -134,7 +134,11 @@ test("a new version of the site replaces the cached one, and a page of the old o
   const context = await site.browser.newContext();
   t.after(() => context.close());
   const [old, fresh] = [await context.newPage(), await context.newPage()];
-  const cacheNames = () => old.evaluate(() => caches.keys());
+  const cachedReleases = (page) =>
+    page.evaluate(async () => {
+      const requests = await (await caches.open((await caches.keys())[0])).keys();
+      return [...new Set(requests.flatMap(({ url }) => /clscope\/(\w+)\//.exec(url)?.[1] ?? []))];
+    });
   await old.goto(server.url);
   await eventually(() => old.evaluate(() => navigator.serviceWorker.controller?.state), "activated");
   await replaceSource(old, SQUARES);
@@ -143,31 +147,29 @@ test("a new version of the site replaces the cached one, and a page of the old o
   const edit = async (name, from, to) =>
     writeFile(join(folder, name), (await readFile(join(folder, name), "utf8")).replaceAll(from, to));
   const [release] = (await readdir(join(folder, "clscope"))).filter((name) => !name.includes("."));
-  const [version] = /\w+$/.exec((await cacheNames())[0]);
   const next = "0123456789abcdef";
   await rename(join(folder, "clscope", release), join(folder, "clscope", next));
   for (const name of ["playground.js", "worker.js", "offline.js"]) await edit(name, release, next);
-  await edit("offline.js", version, next);
+  await edit("offline.js", /revision:"\w+"/g, `revision:"${next}"`);
   await edit("playground.js", "Open files", "Open newer files");
 
   await fresh.goto(server.url);
   await button(fresh, "Open newer files").waitFor();
-  await eventually(async () => (await cacheNames()).length, 2);
-  await eventually(
-    () =>
-      fresh.evaluate(async () => {
-        const { installing, waiting, active } = await navigator.serviceWorker.ready;
-        return (installing ?? waiting ?? active).state;
-      }),
-    "activated",
-  );
+  await eventually(() => fresh.evaluate(async () => (await navigator.serviceWorker.ready).waiting?.state), "installed");
 
   // Its views and the full wasm module are no longer on the server.
   await button(old, "Run the kernel").click();
   await button(old, "Table").click();
   await shows(cell(old, 9), "81");
+
+  // The new copy takes over once every tab has closed.
   await server.close();
-  await old.reload();
+  await Promise.all([old.goto("about:blank"), fresh.goto("about:blank")]);
+  await eventually(async () => {
+    await old.goto("about:blank");
+    await old.goto(server.url);
+    return cachedReleases(old);
+  }, [next]);
   await button(old, "Open newer files").waitFor();
   await shows(figure(old, "Local memory"), "400 B");
 });

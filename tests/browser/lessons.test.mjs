@@ -1,10 +1,9 @@
-// The gallery, the lessons and the site's links.
+// The gallery and the lessons.
 
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
 import * as clscope from "clscope";
 import { button, editSource, eventually, shows, siteFolder, useSite } from "./support/site.mjs";
 
@@ -119,31 +118,4 @@ test("local memory is stepped from barrier to barrier", async (t) => {
   await shows(page.locator("clscope-view-steps .cells .written"), "8 4 9 9 14 16 11 9");
   await elements.nth(5).hover();
   await page.getByText("written by work-item 5").waitFor();
-});
-
-test("every link within the site leads somewhere", () => {
-  const broken = filesIn("", ".html").flatMap((name) => {
-    const page = pathToFileURL(join(siteFolder, name));
-    const links = [
-      ...readFileSync(page, "utf8").matchAll(
-        /<(?:a|img|link|script|clscope-kernel)\b[^>]* (?:href|src|launch)="([^":]*)"/g,
-      ),
-    ];
-    return links.flatMap(([, link]) => {
-      const target = new URL(link, page);
-      const file = fileURLToPath(target).replace(/[/\\]$/, "/index.html");
-      return existsSync(file) && (!target.hash || readFileSync(file, "utf8").includes(` id="${target.hash.slice(1)}"`))
-        ? []
-        : `${name}: ${link}`;
-    });
-  });
-  assert.deepEqual(broken, []);
-});
-
-test("the API reference has every export", () => {
-  const reference = readFileSync(join(siteFolder, "api/index.html"), "utf8");
-  assert.deepEqual(
-    [...Object.keys(clscope), "KernelElement"].filter((name) => !reference.includes(`<h3 id="${name}">`)),
-    [],
-  );
 });

@@ -1,4 +1,4 @@
-// Builds real documentation sites from the recipes in docs/embed.md, file for file.
+// Builds real documentation sites from the recipes in docs/guides/kernel-in-docs.md, file for file.
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { tsImport } from "tsx/esm/api";
 import { folderOf } from "../node/support/cli.mjs";
-import { examples, pages } from "../node/support/manual.mjs";
+import { examples, filesOf, pages } from "../node/support/manual.mjs";
 import { root, serve } from "./support/index.mjs";
 import { editorText, editSource, eventually, figure, shows, useSite } from "./support/site.mjs";
 
@@ -38,13 +38,12 @@ async function runPython(name, version, cwd, ...args) {
   await execute("python3", ["-m", name, ...args], { cwd, env: { ...process.env, PYTHONPATH: packages } });
 }
 
-const filesOf = (generator) =>
-  Object.fromEntries(recipes.filter(({ heading }) => heading === generator).map(({ file, text }) => [file, text]));
+const recipeOf = (generator) => filesOf(recipes.filter(({ heading }) => heading === generator));
 
 /** A new project with the files of a generator's recipe, and the package copied as the recipe says. */
 async function project(generator, otherFiles = {}) {
-  const folder = folderOf({ ...filesOf(generator), ...otherFiles });
-  const tokens = pages.get("docs/embed.md");
+  const folder = folderOf({ ...recipeOf(generator), ...otherFiles });
+  const tokens = pages.get("docs/guides/kernel-in-docs.md");
   const section = tokens.slice(tokens.findIndex(({ type, text }) => type === "heading" && text === generator));
   const [, copy] = /^Copy the package to `(\S+)`/.exec(section.find(({ type }) => type === "paragraph").text);
   await cp(join(root, "pkg/dist"), join(folder, copy), {
@@ -93,7 +92,7 @@ test(
   "the mdBook recipe builds a book with a working embed",
   { skip: !findConda() && "mdBook comes from conda-forge" },
   async (t) => {
-    const chapters = { "src/SUMMARY.md": "[Scaling](index.md)", "src/index.md": filesOf("VitePress")["index.md"] };
+    const chapters = { "src/SUMMARY.md": "[Scaling](index.md)", "src/index.md": recipeOf("VitePress")["index.md"] };
     const folder = await project("mdBook", chapters);
     const tools = await tool("mdbook-0.5.2", async (target) =>
       assert.ok(await condaCreate(join(target, "conda"), ["mdbook=0.5.2"])),
@@ -104,7 +103,7 @@ test(
 );
 
 test("the Sphinx recipe builds a site with a working embed", async (t) => {
-  const folder = await project("Sphinx", { "_static/scale.cl": filesOf("MkDocs")["docs/scale.cl"] });
+  const folder = await project("Sphinx", { "_static/scale.cl": recipeOf("MkDocs")["docs/scale.cl"] });
   await runPython("sphinx", "7.4.7", folder, "--fail-on-warning", ".", "_build");
   await visit(t, join(folder, "_build"));
 });

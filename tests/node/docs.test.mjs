@@ -6,11 +6,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { inspect } from "clscope";
-import { tsImport } from "tsx/esm/api";
+import { slug } from "github-slugger";
 import { commandLineIn, folderOf } from "./support/cli.mjs";
-import { blocks, commands, examples, links, pages } from "./support/manual.mjs";
+import { blocks, commands, examples, filesOf, links, pages } from "./support/manual.mjs";
 
-const { slug } = await tsImport("../../www/build/markdown.ts", import.meta.url);
 const root = new URL("../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root));
 const exists = (path) => existsSync(new URL(path, root));
@@ -22,6 +21,7 @@ const cwd = folderOf({
   "launch.json": read("www/gallery/reduce.json"),
   "gemm.cl": read("www/gallery/matmul.cl"),
   "reduce.hsaco": read("tests/fixtures/devices/amd/gfx906.hsaco"),
+  ...filesOf(examples("input")),
 });
 
 test("every block is of a kind that some test runs", () => {
@@ -49,12 +49,27 @@ for (const { name, text } of examples("script")) {
 }
 
 const CLSCOPE = /^(npx )?clscope /;
+const withBuiltCli = (line) =>
+  line.replace(CLSCOPE, `"${process.execPath}" "${fileURLToPath(new URL("pkg/dist/cli.js", root))}" `);
 
 for (const { page, line } of commands.filter(({ line }) => CLSCOPE.test(line))) {
   test(`${page}: ${line}`, () => {
-    const program = `"${process.execPath}" "${fileURLToPath(new URL("pkg/dist/cli.js", root))}" `;
-    const printed = execSync(line.replace(CLSCOPE, program), { cwd, encoding: "utf8", stdio: "pipe" });
+    const printed = execSync(withBuiltCli(line), { cwd, encoding: "utf8", stdio: "pipe" });
     assert.ok(printed.trim() || line.includes(">"));
+  });
+}
+
+for (const { name, text } of examples("session")) {
+  test(`${name}: the commands print these lines`, () => {
+    const lines = text.split("\n");
+    const typed = lines.filter((line) => line.startsWith("$ ")).map((line) => withBuiltCli(line.slice(2)));
+    const shown = lines.filter((line) => !line.startsWith("$ "));
+    const printed = execSync(`(${typed.join("; ")}) 2>&1`, { cwd, encoding: "utf8" }).split("\n");
+    assert.ok(shown.length > 0, "the example shows no output");
+    assert.deepEqual(
+      shown.filter((line) => !printed.includes(line)),
+      [],
+    );
   });
 }
 

@@ -7,7 +7,7 @@ import { KernelElement } from "clscope/element";
 import { tsImport } from "tsx/esm/api";
 import { commandLineIn } from "./support/cli.mjs";
 
-const { packageExports } = await tsImport("../../www/build/exports.ts", import.meta.url);
+const { packageExports } = await tsImport("../../scripts/lib/exports.ts", import.meta.url);
 const reportFile = new URL("../../pkg/api-report.txt", import.meta.url);
 const clscope = commandLineIn(".");
 

@@ -1,4 +1,5 @@
-// Samples of the two checks of translation against the corpus. docs/webgpu.md has the figures of whole runs.
+// Samples of the two checks of translation against the corpus.
+// docs/contributing/outside-suites.md has the figures of whole runs.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";

@@ -1,39 +1,63 @@
-// Markdown as the site shows it.
+// Markdown as the site shows it. The same files are read in a repository, so links name files, and are turned into the
+// site's addresses here.
 
-import { Marked } from "marked";
-import { escapeHtml } from "../playground/html.js";
+import { posix } from "node:path";
+import GithubSlugger from "github-slugger";
+import hljs from "highlight.js/lib/common";
+import MarkdownIt from "markdown-it";
+import type StateCore from "markdown-it/lib/rules_core/state_core.mjs";
+import { addressOf } from "./contents.js";
 
-/** As GitHub makes them, so that links to headings work in both places. */
-export const slug = (text: string): string =>
-  text
-    .toLowerCase()
-    .replace(/[^\w\- ]/g, "")
-    .replaceAll(" ", "-");
-
-/** `locate` gives the site's address for a relative link, or nothing if the site has no such file. */
-export function renderMarkdown(text: string, locate: (path: string) => string | undefined = (path) => path): string {
-  const resolve = (href: string): string | undefined => (/^([a-z]+:|#)/.test(href) ? href : locate(href));
-  const marked = new Marked({
-    renderer: {
-      heading({ tokens, depth, text }) {
-        return `<h${depth} id="${slug(text)}">${this.parser.parseInline(tokens)}</h${depth}>\n`;
-      },
-      link({ href, tokens }) {
-        const [target, content] = [resolve(href), this.parser.parseInline(tokens)];
-        return target ? `<a href="${escapeHtml(target)}">${content}</a>` : content;
-      },
-      image({ href, text }) {
-        const target = resolve(href);
-        return target ? `<img src="${escapeHtml(target)}" alt="${escapeHtml(text)}">` : escapeHtml(text);
-      },
-    },
-  });
-  // What scrolls must be reachable by keyboard.
-  return marked
-    .parse(text, { async: false })
-    .replace(/<pre>(?=<code)|<table>/g, (tag) => tag.replace(">", ' tabindex="0">'));
+/** What Eleventy passes to markdown-it as its `env`. */
+interface PageData {
+  page: { inputPath: string };
+  permalink: string;
+  hasOwnAnchors?: boolean;
 }
 
-export function titleOf(text: string): string {
-  return /^# (.*)$/m.exec(text)?.[1]?.replaceAll("`", "") ?? "Untitled";
+/** Gives headings the ids that GitHub gives them, so that links to them work in both places. */
+function addHeadingIds({ tokens, env }: StateCore): void {
+  if ((env as PageData).hasOwnAnchors) return;
+  const slugger = new GithubSlugger();
+  for (const [index, token] of tokens.entries()) {
+    if (token.type === "heading_open") token.attrSet("id", slugger.slug(tokens[index + 1]?.content ?? ""));
+  }
 }
+
+/** Gives `undefined` if the site does not have the link's target. */
+function linkOnSite(link: string, { page, permalink }: PageData): string | undefined {
+  if (/^([a-z]+:|#)/.test(link)) return link;
+  const [path = "", anchor] = link.split("#");
+  const address = addressOf(posix.join(posix.dirname(page.inputPath), path));
+  return address && posix.relative(posix.dirname(permalink), address) + (anchor ? `#${anchor}` : "");
+}
+
+/** A link to a file that the site does not have loses its `href`, and so shows as plain text. */
+function rewriteLinks({ tokens, env }: StateCore): void {
+  for (const token of tokens.flatMap(({ children }) => children ?? [])) {
+    const attribute = token.type === "image" ? "src" : "href";
+    const link = token.attrGet(attribute);
+    if (link === null) continue;
+    const target = linkOnSite(link, env as PageData);
+    if (target) token.attrSet(attribute, target);
+    else token.attrs = null;
+  }
+}
+
+/** The Content-Security-Policy forbids the `style` attributes with which markdown-it aligns a table's columns. */
+function alignByAttribute({ tokens }: StateCore): void {
+  for (const token of tokens) {
+    const side = token.attrGet("style")?.replace("text-align:", "");
+    if (side) token.attrs = [["align", side]];
+  }
+}
+
+/** Code and tables scroll sideways, so the keyboard must be able to focus them. */
+function codeBlock(code: string, language: string): string {
+  const { value } = hljs.highlight(code, { language: hljs.getLanguage(language) ? language : "plaintext" });
+  return `<pre tabindex="0"><code>${value}</code></pre>`;
+}
+
+export const markdown = new MarkdownIt({ html: true, highlight: codeBlock });
+markdown.renderer.rules.table_open = () => '<table tabindex="0">\n';
+for (const rule of [addHeadingIds, rewriteLinks, alignByAttribute]) markdown.core.ruler.push(rule.name, rule);

@@ -1,45 +1,82 @@
-// The API reference, from the declarations that the package ships.
+// The API reference. TypeDoc writes it as Markdown from the declarations that the package ships, and it then gets the
+// same layout as the manual. TypeDoc's own HTML needs inline scripts, which the site's policy forbids.
 
-import { escapeHtml } from "../playground/html.js";
-import { GROUPS, packageExports, type Export } from "./exports.js";
-import { bookBody, type Page } from "./layout.js";
-import { renderMarkdown } from "./markdown.js";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Application, type PageDefinition, type ProjectReflection, type TypeDocOptions } from "typedoc";
+import { ModuleRouter, type PluginOptions } from "typedoc-plugin-markdown";
+import { root } from "../../scripts/lib/paths.js";
+import type { Group } from "./contents.js";
 
-/** Comments are set apart, and the names of other exports link to them. */
-function linked({ name, declaration }: Export, names: Set<string>): string {
-  return declaration.replace(/\/\*[^]*?\*\/|"[^"\n]*"|\w+|[^\w"/]+/g, (token) => {
-    if (token.startsWith("/*")) return `<span class="comment">${escapeHtml(token)}</span>`;
-    return token !== name && /^[A-Z]/.test(token) && names.has(token)
-      ? `<a href="#${token}">${token}</a>`
-      : escapeHtml(token);
-  });
+/** The package's entry points, by the name that TypeDoc gives each and its page. */
+const ENTRIES: Record<string, string> = { index: "clscope", element: "clscope/element" };
+
+const OPTIONS: TypeDocOptions & PluginOptions = {
+  plugin: ["typedoc-plugin-markdown"],
+  entryPoints: ["pkg/dist/types/index.d.ts", "pkg/dist/types/element/index.d.ts"],
+  tsconfig: join(root, "www/build/tsconfig.reference.json"),
+  // The linters have checked the types.
+  skipErrorChecking: true,
+  logLevel: "Warn",
+  readme: "none",
+  disableSources: true,
+  excludeExternals: true,
+  excludeProtected: true,
+  groupOrder: ["Functions", "Classes", "*"],
+  router: "by-name",
+  pageTitleTemplates: { module: ({ name }) => `API reference: \`${ENTRIES[name]}\`` },
+  hidePageHeader: true,
+  hideBreadcrumbs: true,
+  useHTMLAnchors: true,
+  expandObjects: true,
+  parametersFormat: "table",
+  interfacePropertiesFormat: "table",
+  classPropertiesFormat: "table",
+  typeAliasPropertiesFormat: "table",
+  typeDeclarationFormat: "table",
+  tableColumnSettings: { hideInherited: true, hideOverrides: true, hideModifiers: true },
+};
+
+/** Makes an export's anchor its name, as in `api/#Launch`. TypeDoc would put it in lower case and may number it. */
+class RouterByName extends ModuleRouter {
+  override buildPages(project: ProjectReflection): PageDefinition[] {
+    const pages = super.buildPages(project);
+    for (const module of project.children ?? []) {
+      for (const exported of module.children ?? []) {
+        this.anchors.set(exported, exported.name);
+        this.fullUrls.set(exported, `${this.getFullUrl(module)}#${exported.name}`);
+      }
+    }
+    return pages;
+  }
 }
 
-export function referencePage(): Page {
-  const sections = packageExports()
-    .flatMap(([entry, exports]) =>
-      GROUPS.map(([group]) => ({
-        title: `${group} of ${entry}`,
-        members: exports.filter((member) => member.group === group),
-      })),
-    )
-    .filter(({ members }) => members.length);
+export interface ReferencePage {
+  file: string;
+  markdown: string;
+  contents: Group[];
+}
 
-  const names = new Set(sections.flatMap(({ members }) => members.map(({ name }) => name)));
-  const anchor = (title: string): string => title.toLowerCase().replace(/\W+/g, "-");
-  const describe = (member: Export): string =>
-    `<h3 id="${member.name}"><code>${member.name}</code></h3>${renderMarkdown(member.about)}<pre class="declaration" tabindex="0"><code>${linked(member, names)}</code></pre>`;
-  const article = sections.map(({ title, members }) => {
-    const index = members.map(({ name }) => `<a href="#${name}"><code>${name}</code></a>`).join(" ");
-    return `<h2 id="${anchor(title)}">${title}</h2><p>${index}</p>${members.map(describe).join("\n")}`;
-  });
-  const links = sections.map(({ title }) => ({ href: `#${anchor(title)}`, text: title }));
-  const opening =
-    '<h1>API reference</h1><p>Every export of the package. The <a href="../manual/">manual</a> shows how they fit together.</p>';
-  return {
-    path: "api/index.html",
-    title: "API reference",
-    kind: "book",
-    body: bookBody(links, "", opening + article.join("\n")),
-  };
+export async function referencePages(): Promise<ReferencePage[]> {
+  const out = mkdtempSync(join(tmpdir(), "clscope-reference-"));
+  try {
+    const typedoc = await Application.bootstrapWithPlugins({ ...OPTIONS, out });
+    typedoc.renderer.defineRouter("by-name", RouterByName);
+    const project = await typedoc.convert();
+    if (!project) throw new Error("TypeDoc cannot read the package's types: build them first");
+    await typedoc.generateOutputs(project);
+
+    const entryLinks = Object.entries(ENTRIES).map(([name, text]) => ({ text, address: `api/${name}.html` }));
+    return (project.children ?? []).map(({ name, groups = [] }) => {
+      const exports = groups.map(({ title, children }) => ({
+        heading: title,
+        links: children.map((child) => ({ text: child.name, address: `api/${name}.html#${child.name}` })),
+      }));
+      const markdown = readFileSync(join(out, `${name}.md`), "utf8");
+      return { file: `api/${name}.md`, markdown, contents: [{ links: entryLinks }, ...exports] };
+    });
+  } finally {
+    rmSync(out, { recursive: true });
+  }
 }

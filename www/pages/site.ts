@@ -1,24 +1,29 @@
 // What every page does before it is drawn: take the reader's colour scheme, and keep the site for use offline.
 
-const SCHEME = "clscope:scheme";
+const SCHEME_KEY = "clscope:scheme";
+/** The styles read the scheme from `<html data-scheme>`. Without one they follow the system's. */
 const { dataset } = document.documentElement;
 
-/** A reader who has blocked storage keeps the choice until they leave the page. */
 function withStorage(use: (storage: Storage) => void): void {
   try {
     use(localStorage);
   } catch {
-    return;
+    // A reader who has blocked storage keeps their choice only until they leave the page.
   }
 }
 
-withStorage((storage) => (dataset.scheme = storage.getItem(SCHEME) ?? ""));
-
-addEventListener("click", ({ target }) => {
-  if ((target as Element).id !== "scheme") return;
+function toggleScheme(): void {
   const isDark = dataset.scheme ? dataset.scheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  const scheme = (dataset.scheme = isDark ? "light" : "dark");
-  withStorage((storage) => storage.setItem(SCHEME, scheme));
+  const scheme = isDark ? "light" : "dark";
+  dataset.scheme = scheme;
+  withStorage((storage) => storage.setItem(SCHEME_KEY, scheme));
+}
+
+withStorage((storage) => (dataset.scheme = storage.getItem(SCHEME_KEY) ?? ""));
+
+// The button does not exist yet, so its clicks are caught as they bubble.
+addEventListener("click", ({ target }) => {
+  if ((target as Element).id === "scheme") toggleScheme();
 });
 
 const offlineScript = new URL("offline.js", (document.currentScript as HTMLScriptElement).src);

@@ -5,7 +5,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { lexer, walkTokens } from "marked";
 
 const root = new URL("../../../", import.meta.url);
-const topics = readdirSync(new URL("docs", root)).filter((name) => name.endsWith(".md"));
+const topics = readdirSync(new URL("docs", root), { recursive: true })
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => name.replaceAll("\\", "/"));
 
 /** Each page's Markdown tokens in reading order, nested ones included, by its path. */
 export const pages = new Map(
@@ -19,7 +21,11 @@ export const pages = new Map(
 /** A block is of the first kind that fits. The named test runs every block of that kind. */
 const KINDS = {
   // tests/browser/recipes.test.mjs
-  recipe: ({ file }) => file !== undefined,
+  recipe: ({ file, page }) => file && page === "docs/guides/kernel-in-docs.md",
+  // tests/browser/guides.test.mjs
+  app: ({ file, page }) => file && page === "docs/guides/web-app.md",
+  // tests/node/docs.test.mjs, whose commands read these files
+  input: ({ file }) => file,
   // tests/browser/docs.test.mjs
   embed: ({ language }) => language === "html",
   theme: ({ language }) => language === "css",
@@ -31,6 +37,7 @@ const KINDS = {
   // tests/node/docs.test.mjs
   script: ({ language }) => language === "js",
   commands: ({ language }) => language === "sh",
+  session: ({ language }) => language === "console",
   failure: ({ language, text }) => language === "json" && text.includes('"error"'),
   diagnostic: ({ text }) => /^kernel\.cl:\d+:\d+: error/.test(text),
   // There is nothing to run.
@@ -55,6 +62,9 @@ export function examples(kind) {
   assert.ok(found.length > 0, `the manual has no example of the kind ${kind}`);
   return found;
 }
+
+/** The files that blocks give, by name. */
+export const filesOf = (blocks) => Object.fromEntries(blocks.map(({ file, text }) => [file, text]));
 
 /** The lines of the shell examples, without their comments. */
 export const commands = examples("commands").flatMap(({ page, text }) =>
