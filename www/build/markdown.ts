@@ -54,8 +54,8 @@ function alignByAttribute({ tokens }: StateCore): void {
 
 /** Code and tables scroll sideways, so the keyboard must be able to focus them. */
 function codeBlock(code: string, language: string): string {
-  const { value } = hljs.highlight(code, { language: hljs.getLanguage(language) ? language : "plaintext" });
-  return `<pre tabindex="0"><code>${value}</code></pre>`;
+  const known = hljs.getLanguage(language) ? language : "plaintext";
+  return `<pre class="${known}" tabindex="0"><code>${hljs.highlight(code, { language: known }).value}</code></pre>`;
 }
 
 export const markdown = new MarkdownIt({ html: true, highlight: codeBlock });
