@@ -8,11 +8,11 @@ use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::bindings::Bindings;
-use super::checked::Scope;
-use super::flight::Flight;
-use super::forecast::Load;
+use super::checked::ErrorScope;
+use super::forecast::BatchLoad;
 use super::memory::create_buffer;
 use super::pipeline::Pipeline;
+use super::submitted::Submitted;
 use clscope_backend::{CommandId, Failure, MemoryId};
 use clscope_compiler::diagnostic::Diagnostic;
 
@@ -20,7 +20,7 @@ use clscope_compiler::diagnostic::Diagnostic;
 const UNIFORM_BYTES: u64 = 256 << 10;
 /// WebGPU's default alignment of a binding's offset. No device asks for more.
 const UNIFORM_ALIGNMENT: usize = 256;
-/// A long run of launches is submitted in parts of this many dispatches, so that the GPU works while the rest is recorded.
+/// A long run of launches is submitted this many dispatches at a time, so the GPU works while the rest is recorded.
 const DISPATCHES_PER_SUBMISSION: u32 = 256;
 /// Small reads share staging buffers of this size.
 const STAGING_BYTES: u64 = 16 << 10;
@@ -31,7 +31,7 @@ pub fn uniform_buffer(device: &wgpu::Device) -> wgpu::Buffer {
     create_buffer(device, UNIFORM_BYTES)
 }
 
-/// Bytes in one of a batch's staging buffers.
+/// A range of bytes in one of a batch's staging buffers, through which the host reads.
 pub struct Staged {
     pub buffer: usize,
     pub bytes: Range<usize>,
@@ -41,7 +41,7 @@ pub struct Staged {
 #[derive(Default)]
 pub struct Readbacks {
     pub data: Option<Staged>,
-    /// Whether it is a launch whose time will be asked for.
+    /// Whether the command is a launch whose time will be asked for.
     pub is_timed: bool,
     /// The timestamps before and after a launch.
     pub times: Option<Staged>,
@@ -55,40 +55,44 @@ impl Readbacks {
     }
 }
 
+/// Commands that are being recorded.
 pub struct Batch {
     pub gpu: Arc<Gpu>,
-    pub load: Load,
-    scope: Scope,
+    /// The forecast work of the launches so far.
+    pub load: BatchLoad,
+    scope: ErrorScope,
     commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
     /// Declared before `encoder`, since a pass must end first.
     pass: Option<wgpu::ComputePass<'static>>,
-    /// What the last dispatch set in `pass`.
+    /// The bind groups and the offset of the uniforms that the last dispatch set in `pass`.
     bound: Option<(Arc<Bindings>, Option<u32>)>,
     encoder: Option<wgpu::CommandEncoder>,
     /// The dispatches of kernels in `encoder`.
     dispatches: u32,
     /// The future contents of [`Gpu::uniforms`].
     uniforms: Vec<u8>,
-    /// Where the last dispatch's are, within `uniforms`.
+    /// The range of `uniforms` that the last dispatch uses.
     last_uniforms: Range<usize>,
     /// The memories that `encoder` uses.
     in_use: FxHashSet<MemoryId>,
-    /// Kept until they are submitted, since dropping one destroys its buffers.
+    /// The pipelines in use, kept until submission since dropping one destroys its buffers.
     pipelines: Vec<Arc<Pipeline>>,
+    /// Buffers to destroy after the last submission.
     garbage: Vec<wgpu::Buffer>,
     staging: Vec<wgpu::Buffer>,
     /// How much of the last staging buffer is taken.
     staging_end: u64,
     staged_bytes: u64,
+    /// Whether any command needs the GPU, and so has to be waited for.
     reaches_gpu: bool,
 }
 
 impl Batch {
     pub fn new(gpu: Arc<Gpu>) -> Self {
         Self {
-            scope: Scope::open(&gpu.device),
+            scope: ErrorScope::open(&gpu.device),
             gpu,
-            load: Load::default(),
+            load: BatchLoad::default(),
             commands: Vec::new(),
             pass: None,
             bound: None,
@@ -128,7 +132,7 @@ impl Batch {
         self.pass.insert(pass)
     }
 
-    /// A kernel's dispatch. Bindings belong to one pipeline, so a repeated launch sets nothing again.
+    /// Records a kernel's dispatch. Bindings belong to one pipeline, so a repeated launch need not set either again.
     pub fn dispatch(
         &mut self,
         pipeline: &Arc<Pipeline>,
@@ -211,7 +215,7 @@ impl Batch {
         self.garbage.push(buffer);
     }
 
-    /// Brings `bytes` of `source` back, as they are at this point of the batch.
+    /// Records a read of `bytes` of `source`, as they are at this point of the batch.
     pub fn read(&mut self, source: &wgpu::Buffer, bytes: Range<u64>) -> Staged {
         let skipped = bytes.start % WORD;
         let length = bytes.end.next_multiple_of(WORD) - (bytes.start - skipped);
@@ -234,7 +238,7 @@ impl Batch {
         (self.staging[self.staging.len() - 1].clone(), self.staging_end - length)
     }
 
-    /// To be called between launches.
+    /// Submits what has been recorded, if that is a lot. Call it between launches.
     pub fn submit_if_long(&mut self) {
         if self.dispatches >= DISPATCHES_PER_SUBMISSION {
             self.submit();
@@ -254,8 +258,8 @@ impl Batch {
         self.dispatches = 0;
     }
 
-    /// `now` is the host's time.
-    pub fn finish(mut self, now: u64) -> Flight {
+    /// Submits the rest of the batch. `now` is the host's time.
+    pub fn finish(mut self, now: u64) -> Submitted {
         if self.reaches_gpu {
             // A mapping waits only for the commands that use its buffer, so the last command must be one.
             let (staging, offset) = self.reserve_staging(WORD);
@@ -263,7 +267,7 @@ impl Batch {
         }
         self.submit();
         self.garbage.iter().for_each(wgpu::Buffer::destroy);
-        Flight::new(self.gpu, self.commands, self.staging, self.scope, self.load, now)
+        Submitted::new(self.gpu, self.commands, self.staging, self.scope, self.load, now)
     }
 }
 

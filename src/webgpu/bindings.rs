@@ -12,18 +12,20 @@ use clscope_compiler::wgsl_out::{self, ImageShape, PackedPart, Resource, SPLIT_U
 /// The size of a struct in the uniform address space is rounded up to this.
 const UNIFORM_MULTIPLE: u64 = 16;
 
+/// The bind groups of one launch.
 pub struct Bindings {
     pub groups: Vec<wgpu::BindGroup>,
     pub write_backs: Vec<WriteBack>,
-    /// No buffer was made for this launch alone.
+    /// Later launches can use them too, since no buffer was made for this launch alone.
     pub is_reusable: bool,
 }
 
-/// Bytes that the kernel writes in a stand-in for their buffer, and that go back after the launch.
+/// Bytes that the kernel writes in a temporary buffer, from `start` on, and that go back to `original` after the
+/// launch.
 pub struct WriteBack {
-    pub stand_in: wgpu::Buffer,
+    pub temporary: wgpu::Buffer,
     pub start: u64,
-    pub home: Bound,
+    pub original: Bound,
 }
 
 pub struct Binder<'a> {
@@ -57,14 +59,14 @@ impl<'a> Binder<'a> {
 
     fn bind_resource(&mut self, binding: u32, resource: &Resource, prepared: &Prepared) -> Result<Bound, Failure> {
         let pipeline = &prepared.pipeline;
-        let own = |buffer: &Option<wgpu::Buffer>| buffer.clone().expect("made with the pipeline");
+        let required = |buffer: &Option<wgpu::Buffer>| buffer.clone().expect("made with the pipeline");
         let buffer = match resource {
             Resource::Uniforms { size, .. } => return self.bind_uniforms(binding, (*size).into()),
             Resource::Buffer { arguments } => self.buffer(arguments[0]).clone(),
             Resource::Packed { parts } => self.pack(parts)?,
-            Resource::Constants { .. } => own(&pipeline.constants),
-            Resource::Printf { .. } => own(&prepared.printf),
-            Resource::Scratch { .. } => own(&prepared.scratch),
+            Resource::Constants { .. } => required(&pipeline.constants),
+            Resource::Printf { .. } => required(&prepared.printf),
+            Resource::Scratch { .. } => required(&prepared.scratch),
         };
         Ok(Bound::whole(binding, &buffer))
     }
@@ -90,12 +92,12 @@ impl<'a> Binder<'a> {
         &self.memories.valid(self.range(argument).memory).buffer
     }
 
-    /// Lets the kernel use `stand_in`, from `start` on, for the bytes of `home`.
-    fn substitute(&mut self, stand_in: &wgpu::Buffer, start: u64, home: Bound, is_written: bool) {
-        self.batch.encoder().copy_buffer_to_buffer(&home.buffer, home.offset, stand_in, start, home.size);
+    /// Copies `original` into `temporary` at `start`, for the kernel to use there.
+    fn substitute(&mut self, temporary: &wgpu::Buffer, start: u64, original: Bound, is_written: bool) {
+        self.batch.encoder().copy_buffer_to_buffer(&original.buffer, original.offset, temporary, start, original.size);
         self.bindings.is_reusable = false;
         if is_written {
-            self.bindings.write_backs.push(WriteBack { stand_in: stand_in.clone(), start, home });
+            self.bindings.write_backs.push(WriteBack { temporary: temporary.clone(), start, original });
         }
     }
 
@@ -116,7 +118,8 @@ impl<'a> Binder<'a> {
         Ok(packed)
     }
 
-    /// A storage binding has its argument's own size, since `arrayLength` tells it.
+    /// Binds an argument of a WGSL kernel. A storage binding has exactly the argument's size, since `arrayLength`
+    /// reveals it.
     fn bind_as_written(&mut self, slot: &Slot, argument: usize) -> Bound {
         let (&MemoryRange { offset, size, .. }, buffer) = (self.range(argument), self.buffer(argument).clone());
         let limits = &self.batch.gpu.limits;
@@ -141,9 +144,9 @@ impl<'a> Binder<'a> {
             return bound;
         }
         // OpenCL lets a sub-buffer start at any 128 bytes, and WebGPU's default for a binding is 256.
-        let stand_in = self.batch.temporary(size);
-        self.substitute(&stand_in, 0, bound, slot.ty == BufferBindingType::Storage { read_only: false });
-        Bound::start(slot.binding, &stand_in, size)
+        let temporary = self.batch.temporary(size);
+        self.substitute(&temporary, 0, bound, slot.ty == BufferBindingType::Storage { read_only: false });
+        Bound::start(slot.binding, &temporary, size)
     }
 }
 

@@ -1,4 +1,4 @@
-//! WebGPU's late verdicts: error scopes, objects that wait for them, and the loss of the device.
+//! Waits for the errors that WebGPU reports late: those of error scopes, and the loss of the device.
 
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -6,7 +6,7 @@ use std::task::{Context, Poll, Wake, Waker, ready};
 
 use clscope_backend::{Failure, FailureKind};
 
-/// Carries news from WebGPU's callbacks to whoever polls the back end.
+/// Wakes whoever polls the back end when WebGPU calls back, and remembers a loss of the device.
 #[derive(Default)]
 pub struct Signal {
     waker: Mutex<Option<Waker>>,
@@ -52,17 +52,19 @@ pub fn lost(reason: &str) -> Failure {
 }
 
 /// Catches every error of the calls made until it is closed.
-pub struct Scope([wgpu::ErrorScopeGuard; 3]);
+pub struct ErrorScope([wgpu::ErrorScopeGuard; 3]);
 
-impl Scope {
+impl ErrorScope {
     pub fn open(device: &wgpu::Device) -> Self {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         Self([Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter)))
     }
 
-    /// `subject` is what the calls were for, such as "the kernel's shader".
+    /// Gives the first error of the calls, once WebGPU knows. `subject` is what they were for, such as "the kernel's
+    /// shader".
     pub fn close(mut self, subject: &'static str) -> impl Future<Output = Result<(), Failure>> + Send + use<> {
-        // This also puts running out of memory before the validation errors that follow from it.
+        // Scopes are popped in reverse. That also reports running out of memory before the validation errors that
+        // follow from it.
         self.0.reverse();
         let errors = self.0.map(wgpu::ErrorScopeGuard::pop);
         async move {
@@ -84,29 +86,30 @@ impl Scope {
     }
 }
 
-type Verdict = Pin<Box<dyn Future<Output = Result<(), Failure>> + Send>>;
+type Validation = Pin<Box<dyn Future<Output = Result<(), Failure>> + Send>>;
 
 /// An object that must not be used until WebGPU has found it valid.
 pub struct Checked<T> {
     object: Result<T, Failure>,
-    verdict: Option<Verdict>,
+    validation: Option<Validation>,
 }
 
 impl<T> Checked<T> {
-    pub fn new(object: T, verdict: impl Future<Output = Result<(), Failure>> + Send + 'static) -> Self {
-        Self { object: Ok(object), verdict: Some(Box::pin(verdict)) }
+    pub fn new(object: T, validation: impl Future<Output = Result<(), Failure>> + Send + 'static) -> Self {
+        Self { object: Ok(object), validation: Some(Box::pin(validation)) }
     }
 
+    /// An object or a failure that needs no waiting.
     pub fn known(object: Result<T, Failure>) -> Self {
-        Self { object, verdict: None }
+        Self { object, validation: None }
     }
 
     pub fn poll(&mut self, context: &mut Context) -> Poll<Result<&T, Failure>> {
-        if let Some(verdict) = &mut self.verdict {
-            if let Err(failure) = ready!(verdict.as_mut().poll(context)) {
+        if let Some(validation) = &mut self.validation {
+            if let Err(failure) = ready!(validation.as_mut().poll(context)) {
                 self.object = Err(failure);
             }
-            self.verdict = None;
+            self.validation = None;
         }
         Poll::Ready(self.object.as_ref().map_err(Failure::clone))
     }

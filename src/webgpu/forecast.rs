@@ -20,10 +20,11 @@ pub const SLICE_NS: f64 = 250e6;
 pub const LEAST_ITEMS: f64 = 16_384.0;
 /// The guess for one instruction of one work-item, which suits a slow integrated GPU.
 const INSTRUCTION_NS: f64 = 0.05;
-/// A batch that took less may only have waited for earlier ones, so it raises no forecast.
+/// A batch raises its launches' forecasts only if it took longer than this. Otherwise it may only have waited for
+/// earlier batches.
 const OVERDUE_NS: f64 = 4.0 * SLICE_NS;
 
-/// Past this many times of one kernel, its record starts again.
+/// A kernel's record is cleared once it has this many timings.
 const MAX_TIMES: usize = 4096;
 
 /// A compilation's address, which the record's `Weak` keeps from being reused, and a kernel's index.
@@ -45,10 +46,11 @@ pub struct Forecast {
     pub items: f64,
     /// The time for each work-item, if anything tells it.
     pub item_ns: Option<f64>,
-    /// The most that its calls of `printf` can write.
+    /// The most bytes that the launch's calls of `printf` can write. `u64::MAX` if one is in a loop.
     pub printf_bytes: u64,
-    /// Whether its shader must be able to run in slices. This does not depend on timings, so one pipeline serves.
-    pub is_divisible: bool,
+    /// Whether the shader must be able to run in slices. This does not depend on timings, so one pipeline serves all
+    /// such launches.
+    pub can_be_sliced: bool,
 }
 
 impl Forecast {
@@ -64,12 +66,12 @@ impl Forecast {
 
 /// The forecasts of a batch's launches.
 #[derive(Default)]
-pub struct Load {
+pub struct BatchLoad {
     pub nanoseconds: f64,
     launches: FxHashMap<Key, Forecast>,
 }
 
-impl Load {
+impl BatchLoad {
     pub fn add(&mut self, forecast: Forecast) {
         self.nanoseconds += forecast.nanoseconds();
         self.launches.insert(forecast.key, forecast);
@@ -96,13 +98,13 @@ impl Forecaster {
             items,
             item_ns: record.item_ns.get(&sizes).copied(),
             printf_bytes,
-            is_divisible: (is_heavy && items >= 2.0 * LEAST_ITEMS) || printf_bytes > MAX_RECORD_BYTES,
+            can_be_sliced: (is_heavy && items >= 2.0 * LEAST_ITEMS) || printf_bytes > MAX_RECORD_BYTES,
         }
     }
 
-    /// Corrects the forecasts of a batch that took `elapsed` nanoseconds, all in one proportion. A launch that had none
-    /// is blamed for the whole time.
-    pub fn learn_from_batch(&mut self, load: &Load, elapsed: f64) {
+    /// Scales the forecasts of a batch's launches so that they add up to the `elapsed` nanoseconds. If a launch had no
+    /// forecast, it is given the whole time instead.
+    pub fn learn_from_batch(&mut self, load: &BatchLoad, elapsed: f64) {
         let unknown = load.launches.values().find(|forecast| forecast.item_ns.is_none());
         if let Some(forecast) = unknown {
             self.learn(forecast, elapsed);
@@ -137,7 +139,8 @@ impl Record {
     }
 }
 
-/// A hash of each integer argument's size, to within a factor of four. Any of them may count a loop's turns.
+/// A hash of each integer argument's size, to within a factor of four. Any of them may be a loop's bound, so a timing
+/// holds only for the same hash.
 fn magnitudes(dispatch: &Dispatch) -> u64 {
     let mut hasher = FxHasher::default();
     dispatch.integer_arguments().flatten().for_each(|bits| hasher.write_u32(bits.leading_zeros() / 2));

@@ -14,14 +14,15 @@ use super::printf::{COUNTER_BYTES, HEAD_BYTES};
 use clscope_backend::{ArgumentValue, Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
 use clscope_compiler::wgsl_out::{Grid, GroupBox, split_uniforms};
 
-/// Past this many sets of bind groups the cache starts again.
+/// The cache of bind groups is cleared once it has this many entries.
 const MAX_BIND_GROUPS: usize = 1024;
 /// The most dispatches that one launch is split into.
 const MAX_DISPATCHES: u64 = 1 << 17;
-/// A launch's start and end.
+/// The size of the two timestamps, for a launch's start and end.
 const TIMESTAMP_BYTES: u64 = 2 * wgpu::QUERY_SIZE as u64;
 
-/// A pipeline, the sizes of its printf and scratch buffers, and the memory of each argument.
+/// What decides a launch's bind groups: the pipeline's id, the sizes of the printf and scratch buffers, and the memory
+/// of each argument.
 type Key = (u64, [Option<u64>; 2], Vec<Option<MemoryRange>>);
 
 /// What a dispatch needs besides its arguments, all known to be valid.
@@ -54,12 +55,13 @@ fn key(dispatch: &Dispatch, Prepared { pipeline, printf, scratch, .. }: &Prepare
 }
 
 impl Launcher {
-    /// Only WebGPU notices some faults of WGSL as written: a uniform that is larger than a binding, or a shared buffer
-    /// without the `UNIFORM` usage.
-    pub fn is_unproven(&self, dispatch: &Dispatch, prepared: &Prepared) -> bool {
+    /// Whether this is the first launch of a WGSL kernel with these buffers. Only WebGPU notices some of its faults: a
+    /// uniform that is larger than a binding, or a shared buffer without the `UNIFORM` usage.
+    pub fn may_be_refused(&self, dispatch: &Dispatch, prepared: &Prepared) -> bool {
         prepared.pipeline.shader.is_none() && !self.cache.contains_key(&key(dispatch, prepared))
     }
 
+    /// Drops the bind groups that use a memory that is being freed.
     pub fn forget(&mut self, memory: MemoryId) {
         self.cache.retain(|(.., ranges), _| ranges.iter().flatten().all(|range| range.memory != memory));
     }
@@ -80,7 +82,8 @@ impl Launcher {
         Ok(Readbacks { printf, ..readbacks })
     }
 
-    /// Records these groups of a launch. What they print stays in its buffer.
+    /// Records these groups of a launch, in as many dispatches as they need. What they print stays in the printf
+    /// buffer.
     pub fn launch(
         &mut self,
         batch: &mut Batch,
@@ -106,8 +109,8 @@ impl Launcher {
             }
             batch.dispatch(pipeline, &bindings, offset, tile.groups);
         }
-        for WriteBack { stand_in, start, home } in &bindings.write_backs {
-            batch.encoder().copy_buffer_to_buffer(stand_in, *start, &home.buffer, home.offset, home.size);
+        for WriteBack { temporary, start, original } in &bindings.write_backs {
+            batch.encoder().copy_buffer_to_buffer(temporary, *start, &original.buffer, original.offset, original.size);
         }
         dispatch
             .arguments

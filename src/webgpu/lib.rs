@@ -1,53 +1,53 @@
 //! Runs commands on a WebGPU device, through wgpu.
 //!
-//! WebGPU reports errors late, and one invalid object spoils a whole command buffer. So:
+//! A command is queued, then recorded in a [`Batch`] with those that are ready beside it, and completes when that
+//! batch's results are back. `schedule` moves commands through those stages. Two facts about WebGPU shape it.
+//!
+//! **Errors come late, and one invalid object spoils a whole command buffer.** So:
 //!
 //! - A buffer or pipeline is [`checked::Checked`]: no command is recorded until all that it uses is known to be valid.
-//! - Commands that are ready together are recorded as one [`Batch`], inside error scopes.
+//! - Each batch is recorded inside error scopes.
 //! - A batch ends by mapping a buffer, which fails on a lost device. No command succeeds before that mapping has.
 //!
-//! It also cannot stop what has been submitted. So launches are held back while the GPU has a slice's worth of work, by
-//! their [`forecast`], and a longer one runs in [`slices`].
+//! **Submitted work cannot be stopped.** So each launch has a [`forecast`] of its time. Launches are held back while
+//! the GPU has a quarter of a second of work, and a longer launch runs in [`slices`].
 
 mod backup;
 mod batch;
 mod bindings;
 mod checked;
-mod flight;
 mod forecast;
 mod launch;
 mod memory;
 mod objects;
 mod pipeline;
+mod pipeline_cache;
 mod pool;
 mod printf;
+mod schedule;
 mod slice_size;
 mod slices;
 mod specialize;
+mod submitted;
 mod transfer;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, Waker};
 
-use self::backup::Backup;
-use self::batch::{Batch, Readbacks};
 use self::checked::Signal;
-use self::flight::Flight;
-use self::forecast::{Forecaster, SLICE_NS};
-use self::launch::{Launcher, Prepared, check_size};
+use self::forecast::Forecaster;
+use self::launch::Launcher;
 use self::memory::Memories;
-use self::pipeline::Pipelines;
+use self::pipeline_cache::Pipelines;
 use self::pool::Pool;
 use self::slices::Sliced;
+use self::submitted::Submitted;
 use self::transfer::Transfers;
 use clscope_backend::{
     Activity, Backend, Clock, Command, CommandId, Completion, Dispatch, External, Failure, FailureKind, MemoryId,
 };
 use clscope_compiler::wgsl_out::MAX_OBJECT_BYTES;
-
-/// Recording pauses while this much is on its way back to the host, since each read holds a staging buffer.
-const MAX_STAGED_BYTES: u64 = 256 << 20;
 
 /// Converts between the application's buffers and wgpu's.
 #[derive(Clone, Copy)]
@@ -57,6 +57,7 @@ pub struct Interop {
     pub export: fn(&wgpu::Buffer) -> Option<External>,
 }
 
+/// The back end for one device.
 pub struct WebGpu {
     gpu: Arc<Gpu>,
     interop: Interop,
@@ -68,13 +69,16 @@ pub struct WebGpu {
     scratch_buffers: Pool,
     launcher: Launcher,
     transfers: Transfers,
+    /// Commands that have not been recorded, oldest first. A cancelled one is replaced by its failure.
     queued: VecDeque<(CommandId, Result<Command, Failure>)>,
-    /// It comes after `flights` and before `queued`. Once it has started, the only flight is its own.
+    /// The launch that is running in slices. Its turn is after `in_flight` and before `queued`. Once it has started,
+    /// the only batch in flight is its own.
     sliced: Option<Sliced>,
-    flights: VecDeque<Flight>,
+    /// Batches whose results are not back yet, oldest first.
+    in_flight: VecDeque<Submitted>,
 }
 
-/// The device, and what every part needs with it.
+/// The device, and the things that all modules need along with it.
 struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -91,13 +95,6 @@ impl Gpu {
         let limit = self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size);
         limit.min(MAX_OBJECT_BYTES.into()) / 16 * 16
     }
-}
-
-/// The batch that is being recorded.
-struct Open {
-    batch: Batch,
-    /// See [`WebGpu::timed_by_host`].
-    timed_by_host: Option<u64>,
 }
 
 impl WebGpu {
@@ -120,165 +117,9 @@ impl WebGpu {
             transfers: Transfers::default(),
             queued: VecDeque::new(),
             sliced: None,
-            flights: VecDeque::new(),
+            in_flight: VecDeque::new(),
             gpu,
         }
-    }
-
-    /// Waits for WebGPU to say whether all that a command uses is valid, and gives what a dispatch needs.
-    fn prepare(&mut self, command: &Command, context: &mut Context) -> Poll<Result<Option<Prepared>, Failure>> {
-        if let Some(loss) = self.gpu.signal.loss().filter(|_| !matches!(command, Command::Free(_))) {
-            return Poll::Ready(Err(loss));
-        }
-        ready!(self.memories.poll_used_by(command, context))?;
-        let Command::Dispatch(dispatch) = command else { return Poll::Ready(Ok(None)) };
-        let forecast = self.forecaster.forecast(dispatch);
-        let pipeline =
-            ready!(self.pipelines.poll(&self.gpu, &self.memories, dispatch, forecast.is_divisible, context))?;
-        check_size(dispatch, &pipeline, self.gpu.limits.max_compute_workgroups_per_dimension)?;
-        let (mut printf, mut backup) = (None, None);
-        if pipeline.prints {
-            // Either a buffer for all that the launch could print, or a small one and a backup, whichever is less.
-            let worst_case = printf::buffer_bytes(forecast.printf_bytes);
-            backup = Some(Backup::new(dispatch, &pipeline, &self.memories))
-                .filter(|backup| backup.bytes() + Pool::LEAST_BYTES < worst_case);
-            let bytes = if backup.is_some() { Pool::LEAST_BYTES } else { worst_case };
-            printf = Some(ready!(self.printf_buffers.poll(&self.gpu, bytes, context))?);
-        }
-        let scratch = match pipeline.scratch {
-            Some(scratch) => Some(ready!(self.scratch_buffers.poll(&self.gpu, scratch.bytes_for(dispatch), context))?),
-            None => None,
-        };
-        Poll::Ready(Ok(Some(Prepared { pipeline, printf, backup, scratch, forecast })))
-    }
-
-    fn record(
-        &mut self,
-        batch: &mut Batch,
-        command: Command,
-        prepared: Option<Prepared>,
-    ) -> Result<Readbacks, Failure> {
-        let Self { memories, transfers, launcher, .. } = self;
-        match command {
-            Command::Allocate { .. } | Command::Import { .. } => {}
-            Command::Free(memory) => {
-                launcher.forget(memory);
-                memories.free(memory, batch);
-            }
-            Command::Write { target, data } => transfers.write(batch, memories, &target, data)?,
-            Command::Read(source) => return Ok(Readbacks::data(transfers.read(batch, memories, &source))),
-            Command::Copy { source, target } => transfers.copy(batch, memories, &source, &target),
-            Command::Fill { target, pattern } => transfers.fill(batch, memories, &target, &pattern),
-            Command::Dispatch(dispatch) => {
-                let prepared = prepared.expect("a dispatch is ready only with its pipeline");
-                return launcher.launch_whole(batch, memories, &dispatch, &prepared);
-            }
-        }
-        Ok(Readbacks::default())
-    }
-
-    /// The pipeline of a launch that only the host's clock can time. Such launches share a batch with their repeats
-    /// alone, and wait until the GPU is free.
-    fn timed_by_host(&self, dispatch: &Dispatch, prepared: &Prepared) -> Option<u64> {
-        (dispatch.timed && !self.gpu.has_timestamps).then_some(prepared.pipeline.id)
-    }
-
-    fn depart(&mut self, batch: Option<Batch>) {
-        self.flights.extend(batch.map(|batch| batch.finish((self.clock)())));
-    }
-
-    /// Submits what is ready, and tells whether there was anything.
-    fn submit_ready(&mut self, context: &mut Context) -> bool {
-        let flights_before = self.flights.len();
-        if self.sliced.is_none() {
-            self.submit_queued(context);
-        }
-        if let Some(sliced) = self.sliced.as_mut().filter(|_| self.flights.is_empty())
-            && let Poll::Ready(readiness) = sliced.poll_ready(&self.gpu, &mut self.printf_buffers, context)
-        {
-            let mut batch = Batch::new(self.gpu.clone());
-            let outcome = readiness.and_then(|()| sliced.record(&mut batch, &mut self.launcher, &self.memories));
-            batch.add(sliced.id, outcome);
-            self.depart(Some(batch));
-        }
-        self.flights.len() > flights_before
-    }
-
-    /// Submits commands up to the first that must wait, or that needs slices.
-    fn submit_queued(&mut self, context: &mut Context) {
-        let mut staged: u64 = self.flights.iter().map(Flight::staged_bytes).sum();
-        let mut load: f64 = self.flights.iter().map(|flight| flight.load.nanoseconds).sum();
-        let mut open: Option<Open> = None;
-        while staged < MAX_STAGED_BYTES
-            && let Some((id, command)) = self.queued.pop_front()
-        {
-            let readiness = command.as_ref().map_or(Poll::Ready(Ok(None)), |command| self.prepare(command, context));
-            let Poll::Ready(prepared) = readiness else {
-                self.queued.push_front((id, command));
-                break;
-            };
-            let launch = match (&command, &prepared) {
-                (Ok(Command::Dispatch(dispatch)), Ok(Some(prepared))) => Some((dispatch, prepared)),
-                _ => None,
-            };
-            let timed_by_host = launch.and_then(|(dispatch, prepared)| self.timed_by_host(dispatch, prepared));
-            // Only WebGPU can tell whether an unproven launch is valid, so it must not spoil a batch.
-            let is_alone = launch.is_some_and(|(dispatch, prepared)| self.launcher.is_unproven(dispatch, prepared));
-            self.depart(open.take_if(|open| is_alone || open.timed_by_host != timed_by_host).map(|open| open.batch));
-            let needs_idle_gpu = timed_by_host.is_some() && open.is_none();
-            if (launch.is_some() && load >= SLICE_NS) || (needs_idle_gpu && !self.flights.is_empty()) {
-                self.queued.push_front((id, command));
-                break;
-            }
-            match (command, prepared) {
-                (Ok(Command::Dispatch(dispatch)), Ok(Some(prepared))) if prepared.needs_slices() => {
-                    self.sliced = Some(Sliced::new(id, dispatch, prepared));
-                    break;
-                }
-                (command, prepared) => {
-                    let Open { batch, .. } =
-                        open.get_or_insert_with(|| Open { batch: Batch::new(self.gpu.clone()), timed_by_host });
-                    let before = (batch.staged_bytes(), batch.load.nanoseconds);
-                    let outcome = command.and_then(|command| self.record(batch, command, prepared?));
-                    batch.add(id, outcome);
-                    staged += batch.staged_bytes() - before.0;
-                    load += batch.load.nanoseconds - before.1;
-                    // With two batches under way, the GPU works while the host hears of the first.
-                    let is_full = batch.load.nanoseconds >= SLICE_NS / 2.0;
-                    self.depart(open.take_if(|_| is_alone || is_full).map(|open| open.batch));
-                }
-            }
-        }
-        self.depart(open.map(|open| open.batch));
-    }
-
-    fn collect(&mut self, context: &mut Context, completions: &mut Vec<Completion>) {
-        while let Some(Poll::Ready(verdict)) = self.flights.front_mut().map(|flight| flight.poll(context))
-            && let Some(flight) = self.flights.pop_front()
-        {
-            let elapsed = (self.clock)() - flight.departure;
-            match verdict {
-                Ok(()) => self.forecaster.learn_from_batch(&flight.load, elapsed as f64),
-                // What the batch made for later use may be invalid.
-                Err(_) => (self.launcher, self.transfers) = Default::default(),
-            }
-            for completion in flight.complete(&verdict, elapsed) {
-                completions.extend(self.receive(completion, elapsed as f64));
-            }
-        }
-    }
-
-    /// Passes a completion on, unless it is a slice's that does not end its launch.
-    fn receive(&mut self, completion: Completion, elapsed: f64) -> Option<Completion> {
-        let Some(sliced) = self.sliced.as_mut().filter(|sliced| sliced.id == completion.id) else {
-            return Some(completion);
-        };
-        let completion = sliced.receive(completion, elapsed)?;
-        if completion.failure.is_none() {
-            self.forecaster.learn(&sliced.prepared.forecast, sliced.elapsed);
-        }
-        self.sliced = None;
-        Some(completion)
     }
 }
 
@@ -309,7 +150,7 @@ impl Backend for WebGpu {
             self.collect(&mut context, completions);
         }
         let progress = self.sliced.as_ref().map_or(0.0, Sliced::progress);
-        if self.queued.is_empty() && self.sliced.is_none() && self.flights.is_empty() {
+        if self.queued.is_empty() && self.sliced.is_none() && self.in_flight.is_empty() {
             Activity::Idle
         } else if cfg!(target_arch = "wasm32") {
             Activity::Waiting { progress }
@@ -332,13 +173,8 @@ impl Backend for WebGpu {
 
     fn refusal(&mut self, dispatch: &Dispatch) -> Option<Failure> {
         let (waker, forecast) = (Waker::from(self.gpu.signal.clone()), self.forecaster.forecast(dispatch));
-        match self.pipelines.poll(
-            &self.gpu,
-            &self.memories,
-            dispatch,
-            forecast.is_divisible,
-            &mut Context::from_waker(&waker),
-        ) {
+        let mut context = Context::from_waker(&waker);
+        match self.pipelines.poll(&self.gpu, &self.memories, dispatch, forecast.can_be_sliced, &mut context) {
             Poll::Ready(Err(failure)) if failure.kind == FailureKind::Unsupported => Some(failure),
             _ => None,
         }

@@ -7,24 +7,24 @@ use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::batch::Batch;
-use super::checked::{Checked, Scope};
+use super::checked::{Checked, ErrorScope};
 use clscope_backend::{ArgumentValue, Command, Failure, FailureKind, MemoryId};
 
-/// Translated shaders may view a buffer as an array of 4-word vectors.
+/// Every buffer's size is a multiple of this, since translated shaders may view it as an array of 4-word vectors.
 const SIZE_MULTIPLE: u64 = 16;
 
 pub struct Memory {
     pub buffer: wgpu::Buffer,
-    /// What was asked for. The buffer may be longer.
+    /// The size that was asked for. The buffer may be longer.
     pub size: u64,
-    /// Otherwise it is the application's, as are any bytes past `size`.
+    /// Whether the back end made the buffer. If not, it is the application's, and so are any bytes past `size`.
     pub is_ours: bool,
 }
 
 #[derive(Default)]
 pub struct Memories {
     all: FxHashMap<MemoryId, Checked<Memory>>,
-    /// Whether two of them may be one GPU buffer, as the application can import any.
+    /// Whether two memories may be one GPU buffer, which is possible once the application has imported any.
     pub may_alias: bool,
 }
 
@@ -40,33 +40,33 @@ pub fn create_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
 }
 
 fn with_room_for(size: u64, buffer: wgpu::Buffer) -> Result<wgpu::Buffer, String> {
-    match buffer.size() >= size && buffer.size().is_multiple_of(SIZE_MULTIPLE) {
-        true => Ok(buffer),
-        false => Err(format!(
-            "a shared GPUBuffer's size must be a multiple of {SIZE_MULTIPLE} and at least {size}, not {}",
-            buffer.size()
-        )),
+    if buffer.size() >= size && buffer.size().is_multiple_of(SIZE_MULTIPLE) {
+        return Ok(buffer);
     }
+    Err(format!(
+        "a shared GPUBuffer's size must be a multiple of {SIZE_MULTIPLE} and at least {size}, not {}",
+        buffer.size()
+    ))
 }
 
 impl Memories {
     pub fn allocate(&mut self, gpu: &Gpu, id: MemoryId, size: u64) {
-        let scope = Scope::open(&gpu.device);
+        let scope = ErrorScope::open(&gpu.device);
         let memory = Memory { buffer: create_buffer(&gpu.device, size), size, is_ours: true };
-        let verdict = scope.close("a buffer");
-        let verdict = async move {
-            verdict.await.map_err(|failure| {
+        let validation = scope.close("a buffer");
+        let validation = async move {
+            validation.await.map_err(|failure| {
                 Failure::new(FailureKind::OutOfMemory, format!("cannot allocate {size} bytes: {}", failure.message))
             })
         };
-        self.all.insert(id, Checked::new(memory, verdict));
+        self.all.insert(id, Checked::new(memory, validation));
     }
 
     pub fn import(&mut self, gpu: &Gpu, id: MemoryId, size: u64, buffer: Result<wgpu::Buffer, String>) {
         let memory = match buffer.and_then(|buffer| with_room_for(size, buffer)) {
             Ok(buffer) => {
                 // Only WebGPU knows whether the buffer is valid, and this device's.
-                let scope = Scope::open(&gpu.device);
+                let scope = ErrorScope::open(&gpu.device);
                 let mut encoder = gpu.device.create_command_encoder(&Default::default());
                 encoder.clear_buffer(&buffer, 0, Some(0));
                 gpu.queue.submit([encoder.finish()]);
@@ -88,7 +88,7 @@ impl Memories {
         self.all.get(&id)?.get()
     }
 
-    /// A memory of a command for which [`Self::poll_used_by`] has succeeded.
+    /// A memory that a command uses, once [`Self::poll_used_by`] has succeeded for that command.
     pub fn valid(&self, id: MemoryId) -> &Memory {
         self.find(id).expect("commands are recorded only once their memories are valid")
     }

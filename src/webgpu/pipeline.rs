@@ -1,39 +1,31 @@
-//! Turns a dispatch into a pipeline: OpenCL C is translated for that launch, and WGSL is taken as written.
+//! Makes the pipeline for a dispatch: OpenCL C is translated for that launch, and WGSL is taken as written.
 
-use std::sync::{Arc, Weak};
-use std::task::{Context, Poll};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use wgpu::BufferBindingType;
 
 use super::Gpu;
-use super::checked::{Checked, Scope};
-use super::memory::{Memories, create_buffer};
+use super::checked::{Checked, ErrorScope};
+use super::memory::create_buffer;
 use super::objects::{PipelineObjects, Slot, create_pipeline};
-use super::specialize::{integer_facts, layout_facts};
 use clscope_backend::{Dispatch, Failure, FailureKind};
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::AddressSpace;
 use clscope_compiler::kernel::{Argument, ArgumentKind};
 use clscope_compiler::source::Span;
-use clscope_compiler::wgsl_out::{
-    BindingAccess, Capabilities, Entry, Integers, Resource, Shader, Specialization, SubGroupSupport, split_wgsl,
-    translate,
-};
-use clscope_compiler::{Compilation, Language};
+use clscope_compiler::wgsl_out::{BindingAccess, Entry, Resource, Shader, split_wgsl};
 
-/// Past this many pipelines the cache starts again, which only a sweep over hundreds of local sizes would cause.
-const MAX_PIPELINES: usize = 512;
 /// A launch whose large private variables need more than this runs in several dispatches.
 const SCRATCH_BYTES: u64 = 256 << 20;
 
 pub struct Pipeline {
-    /// Never reused.
+    /// Identifies the pipeline. It is never reused.
     pub id: u64,
     pub objects: PipelineObjects,
-    /// For WGSL as written, one for each argument, and if it is split a last one for that. Otherwise one for each of the shader's entries.
+    /// One for each of the shader's entries. WGSL as written has one for each argument instead, and if it is split, a
+    /// last one for the uniform that says where a dispatch starts.
     pub slots: Vec<Slot>,
-    /// Absent for WGSL as written.
+    /// The translation. Absent for WGSL as written.
     pub shader: Option<Shader>,
     pub constants: Option<wgpu::Buffer>,
     /// Whether a dispatch can start at any work-group.
@@ -42,10 +34,12 @@ pub struct Pipeline {
     pub scratch: Option<Scratch>,
 }
 
-/// The private variables that live in a buffer.
+/// The size of the buffer for private variables that are too large for WGSL's private address space.
 #[derive(Clone, Copy)]
 pub struct Scratch {
+    /// The bytes for one work-group.
     group_bytes: u64,
+    /// The work-groups that one dispatch has room for.
     groups_at_once: u64,
 }
 
@@ -57,7 +51,8 @@ impl Scratch {
         let group_bytes = u64::from(bytes) * u64::from(items);
         if group_bytes > limit {
             let message = format!(
-                "{items} work-items with {bytes} bytes of private variables each do not fit the device's largest buffer, of {limit} bytes"
+                "{items} work-items with {bytes} bytes of private variables each do not fit the device's largest \
+                 buffer, of {limit} bytes"
             );
             let error = Diagnostic::error(dispatch.declaration().span, message).with_hint("use a smaller local size");
             return Err(Failure::at(FailureKind::Unsupported, error));
@@ -71,6 +66,44 @@ impl Scratch {
 }
 
 impl Pipeline {
+    /// `shader` is the translation of an OpenCL kernel, and absent for a WGSL one.
+    pub fn create(
+        gpu: &Gpu,
+        dispatch: &Dispatch,
+        id: u64,
+        shader: Option<Shader>,
+        is_split: bool,
+    ) -> Result<Checked<Arc<Self>>, Failure> {
+        let (kernel, file) = (dispatch.declaration(), &dispatch.compilation.sources.files()[0]);
+        let (wgsl, entry_point, slots, overrides, scratch);
+        match &shader {
+            Some(shader) => {
+                (wgsl, entry_point, overrides) = (shader.wgsl.clone(), &shader.entry_point, Vec::new());
+                slots = shader.bindings.entries.iter().map(slot_of_entry).collect();
+                scratch = Scratch::of(shader, gpu, dispatch)?;
+            }
+            None => {
+                (wgsl, slots) = as_written(gpu, dispatch, is_split)?;
+                overrides =
+                    dispatch.compilation.overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+                (entry_point, scratch) = (&kernel.name, None);
+            }
+        }
+        let scope = ErrorScope::open(&gpu.device);
+        let objects = create_pipeline(&gpu.device, &wgsl, entry_point, &slots, &overrides);
+        let resources = || shader.iter().flat_map(|shader| &shader.bindings.entries).map(|entry| &entry.resource);
+        let constants = resources().find_map(|resource| create_constants(gpu, resource));
+        let prints = resources().any(|resource| matches!(resource, Resource::Printf { .. }));
+        let validation = scope.close("the kernel's shader");
+
+        let pipeline = Arc::new(Self { id, objects, slots, shader, constants, is_split, prints, scratch });
+        let (base, kernel_span) = (file.base, kernel.span);
+        Ok(Checked::new(pipeline.clone(), async move {
+            let Err(failure) = validation.await else { return Ok(()) };
+            Err(Failure { diagnostics: compilation_errors(&pipeline, base, kernel_span).await, ..failure })
+        }))
+    }
+
     /// The most work-groups that one dispatch may have in all.
     pub fn groups_at_once(&self) -> u64 {
         self.scratch.map_or(u64::MAX, |scratch| scratch.groups_at_once)
@@ -84,159 +117,18 @@ impl Drop for Pipeline {
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct Key {
-    /// An address, which the entry's `Weak` keeps from being reused.
-    compilation: usize,
-    kernel: usize,
-    specialization: Specialization,
-    sub_group_size: u32,
-}
-
-struct Cached {
-    compilation: Weak<Compilation>,
-    /// What holds of all its launches so far. A launch with larger integers replaces it by a more general one.
-    integers: Integers,
-    pipeline: Checked<Arc<Pipeline>>,
-}
-
-pub struct Pipelines {
-    sub_group_sizes: Option<[u32; 2]>,
-    cache: FxHashMap<Key, Cached>,
-    last_id: u64,
-}
-
-impl Pipelines {
-    pub fn new(sub_group_sizes: Option<[u32; 2]>) -> Self {
-        Self { sub_group_sizes, cache: FxHashMap::default(), last_id: 0 }
+/// A WGSL kernel's text and bindings. If it `is_split`, both gain the uniform that says where a dispatch starts.
+fn as_written(gpu: &Gpu, dispatch: &Dispatch, is_split: bool) -> Result<(String, Vec<Slot>), Failure> {
+    let (kernel, text) = (dispatch.declaration(), &dispatch.compilation.sources.files()[0].text);
+    let mut slots = kernel.arguments.iter().map(|it| slot_of_argument(gpu, it)).collect::<Result<Vec<_>, _>>()?;
+    if !is_split {
+        return Ok((text.to_string(), slots));
     }
-
-    /// The dispatch's pipeline, once WebGPU has accepted it. `is_divisible` asks for one that can run in slices.
-    pub fn poll(
-        &mut self,
-        gpu: &Gpu,
-        memories: &Memories,
-        dispatch: &Dispatch,
-        is_divisible: bool,
-        context: &mut Context,
-    ) -> Poll<Result<Arc<Pipeline>, Failure>> {
-        let (groups, max_groups) = (dispatch.range.groups(), gpu.limits.max_compute_workgroups_per_dimension);
-        let split = is_divisible || groups.iter().any(|&count| count > max_groups.into());
-        let mut poll = |split| {
-            self.poll_variant(gpu, dispatch, Specialization { split, ..layout_facts(dispatch, memories) }, context)
-        };
-        match poll(split) {
-            // The text as written may still run, and otherwise has its errors in the right places.
-            Poll::Ready(Err(_)) if split && dispatch.compilation.language == Language::Wgsl => poll(false),
-            Poll::Ready(Ok(pipeline)) if !split && pipeline.groups_at_once() < groups.iter().product() => poll(true),
-            outcome => outcome,
-        }
-    }
-
-    fn poll_variant(
-        &mut self,
-        gpu: &Gpu,
-        dispatch: &Dispatch,
-        specialization: Specialization,
-        context: &mut Context,
-    ) -> Poll<Result<Arc<Pipeline>, Failure>> {
-        let compilation = Arc::as_ptr(&dispatch.compilation).addr();
-        let key = Key { compilation, kernel: dispatch.kernel, specialization, sub_group_size: dispatch.sub_group_size };
-        let mut integers = integer_facts(dispatch);
-        if let Some(cached) = self.cache.get_mut(&key) {
-            integers = integers.common(&cached.integers);
-            if integers == cached.integers {
-                let outcome = cached.pipeline.poll(context).map_ok(Arc::clone);
-                if matches!(&outcome, Poll::Ready(Err(failure)) if failure.kind == FailureKind::OutOfMemory) {
-                    // There may be room by the next launch.
-                    self.cache.remove(&key);
-                }
-                return outcome;
-            }
-        }
-        let (earlier, layout) = (self.cache.remove(&key).map(|cached| cached.pipeline), key.specialization.clone());
-        let is_full = self.cache.len() >= MAX_PIPELINES;
-        self.cache.retain(|_, cached| !is_full && cached.compilation.strong_count() > 0);
-        let specialization = Specialization { integers, ..layout.clone() };
-        let pipeline =
-            self.create(gpu, dispatch, &specialization, earlier).unwrap_or_else(|error| Checked::known(Err(error)));
-        let (compilation, integers) = (Arc::downgrade(&dispatch.compilation), specialization.integers);
-        self.cache.insert(key, Cached { compilation, integers, pipeline });
-        self.poll_variant(gpu, dispatch, layout, context)
-    }
-
-    /// Larger integers often leave the shader as it was, and then the `earlier` pipeline still serves.
-    fn create(
-        &mut self,
-        gpu: &Gpu,
-        dispatch: &Dispatch,
-        specialization: &Specialization,
-        earlier: Option<Checked<Arc<Pipeline>>>,
-    ) -> Result<Checked<Arc<Pipeline>>, Failure> {
-        let shader = match dispatch.compilation.language {
-            Language::Wgsl => None,
-            Language::OpenCl => Some(self.translate(gpu, dispatch, specialization)?),
-        };
-        if let Some(earlier) = earlier.filter(|earlier| earlier.get().is_some_and(|pipeline| pipeline.shader == shader))
-        {
-            return Ok(earlier);
-        }
-        let scratch = shader.as_ref().map(|shader| Scratch::of(shader, gpu, dispatch)).transpose()?.flatten();
-        let kernel = dispatch.declaration();
-        let mut slots = match &shader {
-            Some(shader) => shader.bindings.entries.iter().map(slot_of_entry).collect(),
-            None => kernel.arguments.iter().map(|it| slot_of_argument(gpu, it)).collect::<Result<Vec<_>, _>>()?,
-        };
-        let mut text = dispatch.compilation.sources.files()[0].text.clone();
-        if shader.is_none() && specialization.split {
-            let is_free = |binding: &u32| slots.iter().all(|slot| (slot.group, slot.binding) != (0, *binding));
-            let binding = (0..).find(is_free).unwrap_or_default();
-            let refusal = || Failure::new(FailureKind::Unsupported, "the kernel cannot run in parts");
-            text = split_wgsl(&text, &kernel.name, binding).ok_or_else(refusal)?.into();
-            slots.push(Slot { group: 0, binding, ty: BufferBindingType::Uniform, is_dynamic: true });
-        }
-
-        let scope = Scope::open(&gpu.device);
-        let objects = match &shader {
-            Some(shader) => create_pipeline(&gpu.device, &shader.wgsl, &shader.entry_point, &slots, &[]),
-            None => {
-                let overrides = &dispatch.compilation.overrides;
-                let constants: Vec<_> = overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect();
-                create_pipeline(&gpu.device, &text, &kernel.name, &slots, &constants)
-            }
-        };
-        self.last_id += 1;
-        let mut pipeline = Pipeline {
-            id: self.last_id,
-            objects,
-            slots,
-            shader,
-            constants: None,
-            is_split: specialization.split,
-            prints: false,
-            scratch,
-        };
-        create_own_buffers(gpu, &mut pipeline);
-        let verdict = scope.close("the kernel's shader");
-
-        let pipeline = Arc::new(pipeline);
-        let (subject, base, kernel) = (pipeline.clone(), dispatch.compilation.sources.files()[0].base, kernel.span);
-        Ok(Checked::new(pipeline, async move {
-            let Err(failure) = verdict.await else { return Ok(()) };
-            Err(Failure { diagnostics: compilation_errors(&subject, base, kernel).await, ..failure })
-        }))
-    }
-
-    fn translate(&self, gpu: &Gpu, dispatch: &Dispatch, specialization: &Specialization) -> Result<Shader, Failure> {
-        let capabilities = Capabilities {
-            sub_group_size: dispatch.sub_group_size,
-            sub_groups: SubGroupSupport::of(dispatch.sub_group_size, self.sub_group_sizes),
-            storage_buffers: gpu.limits.max_storage_buffers_per_shader_stage,
-            local_memory: gpu.limits.max_compute_workgroup_storage_size,
-        };
-        translate(dispatch.module(), dispatch.kernel, specialization, &capabilities)
-            .map_err(|diagnostic| Failure::at(FailureKind::Unsupported, diagnostic))
-    }
+    let is_free = |binding: &u32| slots.iter().all(|slot| (slot.group, slot.binding) != (0, *binding));
+    let binding = (0..).find(is_free).unwrap_or_default();
+    slots.push(Slot { group: 0, binding, ty: BufferBindingType::Uniform, is_dynamic: true });
+    let refusal = || Failure::new(FailureKind::Unsupported, "the kernel cannot run in parts");
+    Ok((split_wgsl(text, &kernel.name, binding).ok_or_else(refusal)?, slots))
 }
 
 fn slot_of_entry(entry: &Entry) -> Slot {
@@ -267,18 +159,13 @@ fn slot_of_argument(gpu: &Gpu, argument: &Argument) -> Result<Slot, Failure> {
     Ok(Slot { group: at.group, binding: at.binding, ty, is_dynamic: false })
 }
 
-fn create_own_buffers(gpu: &Gpu, pipeline: &mut Pipeline) {
-    for entry in pipeline.shader.iter().flat_map(|shader| &shader.bindings.entries) {
-        match &entry.resource {
-            Resource::Constants { words } => {
-                let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                let buffer = pipeline.constants.insert(create_buffer(&gpu.device, bytes.len() as u64));
-                gpu.queue.write_buffer(buffer, 0, &bytes);
-            }
-            Resource::Printf { .. } => pipeline.prints = true,
-            _ => {}
-        }
-    }
+/// The buffer of a shader's large constants, if `resource` is that.
+fn create_constants(gpu: &Gpu, resource: &Resource) -> Option<wgpu::Buffer> {
+    let Resource::Constants { words } = resource else { return None };
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let buffer = create_buffer(&gpu.device, bytes.len() as u64);
+    gpu.queue.write_buffer(&buffer, 0, &bytes);
+    Some(buffer)
 }
 
 /// The errors of WebGPU's compiler, placed in the user's source, whose main file starts at offset `base`.

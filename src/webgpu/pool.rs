@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 use rustc_hash::FxHashMap;
 
 use super::Gpu;
-use super::checked::{Checked, Scope};
+use super::checked::{Checked, ErrorScope};
 use super::memory::create_buffer;
 use clscope_backend::Failure;
 
@@ -28,7 +28,7 @@ impl Pool {
     pub fn poll(&mut self, gpu: &Gpu, bytes: u64, context: &mut Context) -> Poll<Result<wgpu::Buffer, Failure>> {
         let size = bytes.next_power_of_two().max(Self::LEAST_BYTES).min(gpu.largest_binding());
         let buffer = self.buffers.entry(size).or_insert_with(|| {
-            let scope = Scope::open(&gpu.device);
+            let scope = ErrorScope::open(&gpu.device);
             Checked::new(create_buffer(&gpu.device, size), scope.close(self.purpose))
         });
         let outcome = buffer.poll(context).map_ok(Clone::clone);

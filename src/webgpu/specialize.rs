@@ -5,7 +5,8 @@ use clscope_backend::{ArgumentValue, Dispatch, MemoryRange};
 use clscope_compiler::Language;
 use clscope_compiler::wgsl_out::{ArgumentFacts, IntegerFacts, Integers, Magnitude, MemoryFacts, Specialization};
 
-/// All but the integers, since a pipeline serves every launch whose integers are no larger than it assumed.
+/// All the facts but the bounds on integers. Those are kept apart, since a pipeline serves every launch whose integers
+/// are no larger than it assumed.
 pub fn layout_facts(dispatch: &Dispatch, memories: &Memories) -> Specialization {
     if dispatch.compilation.language == Language::Wgsl {
         return Specialization::default();
@@ -35,7 +36,7 @@ pub fn layout_facts(dispatch: &Dispatch, memories: &Memories) -> Specialization 
     }
 }
 
-/// Whether its GPU buffer holds other data too. The padding of our own buffers is nobody's.
+/// Whether the range's GPU buffer holds other data too. The padding of the back end's own buffers does not count.
 fn is_part(range: &MemoryRange, memories: &Memories) -> bool {
     let in_use =
         memories.find(range.memory).map(|memory| if memory.is_ours { memory.size } else { memory.buffer.size() });

@@ -7,7 +7,7 @@ use super::memory::Memories;
 use super::objects::{Bound, Slot, create_bind_group, create_pipeline};
 use clscope_backend::{Failure, Payload, Region};
 
-/// As in `blit.wgsl`.
+/// The work-group size of `blit.wgsl`.
 const GROUP_SIZE: u64 = 64;
 
 /// Where rows lie in a buffer.
@@ -25,6 +25,7 @@ impl<'a> Rows<'a> {
         Self { buffer: &memories.valid(memory).buffer, offset, row_pitch, slice_pitch }
     }
 
+    /// Rows that follow each other without gaps, from the buffer's start.
     fn packed(buffer: &'a wgpu::Buffer, [length, rows, _]: [u64; 3]) -> Self {
         Self { buffer, offset: 0, row_pitch: length, slice_pitch: length * rows }
     }
@@ -44,7 +45,7 @@ fn size(shape: [u64; 3]) -> u64 {
 
 #[derive(Default)]
 pub struct Transfers {
-    /// Made at the first use.
+    /// The pipeline of `blit.wgsl`, made at the first use.
     blit: Option<(wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
 }
 
@@ -123,6 +124,7 @@ impl Transfers {
         batch.mark_used(target.memory);
     }
 
+    /// Copies rows into a temporary buffer, without gaps.
     fn pack(&mut self, batch: &mut Batch, source: Rows, shape: [u64; 3]) -> wgpu::Buffer {
         let packed = batch.temporary(size(shape));
         self.copy_rows(batch, source, Rows::packed(&packed, shape), shape);
@@ -138,11 +140,13 @@ impl Transfers {
         }
     }
 
+    /// Copies with the shader. A source row repeats after `period` bytes, which is how a fill is done.
     fn blit(&mut self, batch: &mut Batch, source: Rows, period: u64, target: Rows, shape: [u64; 3]) {
         let [row_bytes, rows, slices] = shape;
         // The most words that a row can touch, wherever it starts.
         let steps_per_row = (row_bytes + WORD - 1).div_ceil(WORD);
         let steps = steps_per_row * rows * slices;
+        // The fields of the shader's `Blit`, in order.
         let fields = [
             [source.offset, source.row_pitch, source.slice_pitch, period],
             [target.offset, target.row_pitch, target.slice_pitch, row_bytes],

@@ -16,7 +16,7 @@ fn refusal(body: &str) -> Option<u32> {
 }
 
 #[test]
-fn hand_overs_and_locks_are_refused_at_the_release() {
+fn message_passing_and_locks_are_refused_at_the_release() {
     let kernels = [
         "if (g == 0) { *data = 42;\natomic_store_explicit(flag, 1, memory_order_release); }
         else if (atomic_load_explicit(flag, memory_order_acquire)) *out = *data;",

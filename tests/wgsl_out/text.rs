@@ -159,7 +159,7 @@ fn size_t_takes_one_word_where_the_launch_is_small() {
         size_t x = get_global_id(0), y = get_global_id(1);
         for (size_t i = x; i < n; i += get_global_size(0)) out[y * width + i] = in[i / 3] + (float)x;
     }";
-    let small = Integers { ids: [Magnitude::Side; 3], arguments: vec![IntegerFacts::of(1001); 4] };
+    let small = Integers { ids: [Magnitude::Small; 3], arguments: vec![IntegerFacts::of(1001); 4] };
     expect![[r#"
         struct Arguments {
           width: i32,

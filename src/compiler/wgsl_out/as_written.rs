@@ -5,6 +5,7 @@ use crate::ir::{AddressSpace, Module};
 use crate::kernel::{Argument, ArgumentKind};
 use crate::source::{SourceFile, Span};
 
+/// The source itself, with the bindings that it declares.
 pub fn shader(file: &SourceFile, module: &Module, kernel: usize) -> Shader {
     let kernel = &module.kernels[kernel];
     let statements = || file.text.lines().filter_map(|line| line.split("//").next()).flat_map(|line| line.split(';'));

@@ -5,9 +5,10 @@ use crate::analysis::call_order;
 use crate::ir::*;
 use crate::passes::{self, Facts};
 
-/// Cleans up each function too, callers first, so that constants travel down a chain of calls.
+/// Visits callers first and cleans up each function, so that constants travel down a chain of calls.
 pub fn propagate(module: &mut Module, facts: Facts) {
-    // For each function that is still called: the bits that every call so far gives each parameter, if they agree.
+    // For each function that is still called, and each of its parameters: the constant that all calls so far pass, if
+    // there is one.
     let mut agreed: Vec<Option<Vec<Option<u64>>>> = vec![None; module.functions.len()];
     let (size_type, kernel) = (module.size_type(), module.kernels[0].function);
     agreed[kernel.index()] = Some(Vec::new());
@@ -43,6 +44,7 @@ pub fn propagate(module: &mut Module, facts: Facts) {
     }
 }
 
+/// Leaves out the values that have a constant.
 fn varying(values: &[Value], constants: &[Option<u64>]) -> Values {
     values.iter().zip(constants).filter(|(_, constant)| constant.is_none()).map(|(&value, _)| value).collect()
 }

@@ -13,6 +13,7 @@ pub struct Grid {
     pub groups: [u32; 3],
 }
 
+/// What the host passes for one argument.
 #[derive(Clone, Copy, Debug)]
 pub enum ArgumentValue<'a> {
     /// A by-value argument, or a sampler's `CLK_*` bits.
@@ -23,7 +24,7 @@ pub enum ArgumentValue<'a> {
     None,
 }
 
-/// Sizes that an image does not have are 1. Pitches are in bytes.
+/// An image's dimensions and format. A dimension that it lacks is 1. Pitches are in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ImageShape {
     pub width: u32,
@@ -37,13 +38,6 @@ pub struct ImageShape {
     pub channel_type: u32,
 }
 
-/// A block of a launch's work-groups.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GroupBox {
-    pub first: [u32; 3],
-    pub groups: [u32; 3],
-}
-
 /// Where each part of a packed buffer starts, and the size of the whole.
 pub fn pack(parts: &[PackedPart], arguments: &[ArgumentValue]) -> (Vec<u64>, u64) {
     let mut end = 0;
@@ -55,59 +49,6 @@ pub fn pack(parts: &[PackedPart], arguments: &[ArgumentValue]) -> (Vec<u64>, u64
         start
     });
     (starts.collect(), end.max(PACKED_ALIGNMENT))
-}
-
-impl GroupBox {
-    pub fn count(&self) -> u64 {
-        self.groups.into_iter().map(u64::from).product()
-    }
-
-    /// The largest block of at most `most` groups that come next from `first`, in a launch of `all` groups whose x
-    /// counts fastest: a part of a row, whole rows, or whole planes.
-    pub fn leading(first: [u32; 3], all: [u32; 3], mut most: u64) -> Self {
-        let mut groups = [1; 3];
-        for dimension in 0..3 {
-            groups[dimension] = most.clamp(1, (all[dimension] - first[dimension]).into()) as u32;
-            if groups[dimension] < all[dimension] {
-                break;
-            }
-            most /= u64::from(all[dimension]);
-        }
-        Self { first, groups }
-    }
-
-    /// The group after a block from [`Self::leading`], unless it is the last.
-    pub fn following(&self, all: [u32; 3]) -> Option<[u32; 3]> {
-        let mut next = self.first;
-        for dimension in 0..3 {
-            next[dimension] += self.groups[dimension];
-            if next[dimension] < all[dimension] {
-                return Some(next);
-            }
-            next[dimension] = 0;
-        }
-        None
-    }
-
-    /// Its parts in order, none with more than `most` groups in all.
-    pub fn runs(self, most: u64) -> impl Iterator<Item = Self> {
-        let run = move |first| Self::leading(first, self.groups, most);
-        let runs = std::iter::successors(Some(run([0; 3])), move |last| last.following(self.groups).map(run));
-        runs.map(move |run| Self {
-            first: [0, 1, 2].map(|dimension| self.first[dimension] + run.first[dimension]),
-            ..run
-        })
-    }
-
-    /// Its parts, none with more than `max_groups` groups in a dimension.
-    pub fn tiles(self, max_groups: u32) -> impl Iterator<Item = Self> {
-        let starts = move |dimension: usize| (0..self.groups[dimension]).step_by(max_groups.max(1) as usize);
-        let corners = starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
-        corners.map(move |corner| Self {
-            first: [0, 1, 2].map(|dimension| self.first[dimension] + corner[dimension]),
-            groups: [0, 1, 2].map(|dimension| (self.groups[dimension] - corner[dimension]).min(max_groups)),
-        })
-    }
 }
 
 impl ImageShape {

@@ -1,11 +1,30 @@
 //! Translates one kernel to WGSL.
 //!
-//! Each step of `lower_and_write` removes from the IR something that WGSL lacks, until the writer can print what is left.
-//! The module's pointers must have 64 bits. Tint, the compiler in Chromium and Dawn, is the strictest judge of WGSL, so its rules are the ones followed.
+//! WGSL has no pointer arithmetic, no 8-, 16- or 64-bit integers, and no `printf`. Each pass in `lower_and_write`
+//! removes one such thing from the IR, until the writer can print what is left. In order:
+//!
+//! | Module | Removes or does |
+//! |---|---|
+//! | `sub_groups` | The sub-group functions that WGSL lacks |
+//! | `arguments`, `objects` | Kernel parameters and function variables, which all become globals |
+//! | `printf` | `printf`, which becomes stores to a buffer |
+//! | `orders` | Refuses a kernel that needs more than relaxed atomics |
+//! | `memory::guard_writes` | Puts a bounds test around each write |
+//! | `integers` | 64-bit arithmetic whose values fit 32 bits |
+//! | `work_items` | Global offsets, and launches that take several dispatches |
+//! | `memory::lower` | Pointers, which become indices into arrays of words |
+//! | `scalars` | Every type but `bool` and the 32-bit ones |
+//! | `outline`, `nesting` | Control flow that is too deep or too awkward for WGSL |
+//! | `writer` | Prints the text, and describes its bindings |
+//!
+//! The module's pointers must have 64 bits. Tint, the compiler in Chromium and Dawn, is the strictest judge of WGSL, so
+//! its rules are the ones followed.
 
+mod arguments;
 mod as_written;
 mod constant_arguments;
 mod dispatch;
+mod group_box;
 mod helpers;
 mod integers;
 mod memory;
@@ -20,10 +39,12 @@ mod shader;
 mod specialization;
 mod split_wgsl;
 mod sub_groups;
+mod words;
 mod work_items;
 mod writer;
 
 pub use dispatch::*;
+pub use group_box::GroupBox;
 pub use printf::MAX_PRINTF_BUFFER_BYTES;
 pub use shader::*;
 pub use specialization::*;
@@ -35,17 +56,19 @@ use super::passes::{self, Facts, Plan};
 use super::{Compilation, Language, builtins};
 use objects::{Objects, Origin};
 
-/// WGSL's limit for a function.
+/// The most parameters that WGSL allows a function.
 const MAX_PARAMETERS: usize = 255;
 
+/// What a shader is made for.
 #[derive(Clone, Copy, PartialEq)]
-enum Reader {
-    /// Loops keep the shape that they have in the source.
-    Person,
-    Driver,
+enum Purpose {
+    /// For `emit`: loops keep the shape that they have in the source.
+    Show,
+    /// For a launch: small loops are unrolled.
+    Run,
 }
 
-/// A shader to show, for a kernel of `module`, which `compilation` holds. A WGSL kernel is its own source.
+/// Gives a readable shader for a kernel of `module`, which `compilation` holds. A WGSL kernel is its own shader.
 pub fn emit(
     compilation: &Compilation,
     module: &Module,
@@ -54,23 +77,23 @@ pub fn emit(
     capabilities: &Capabilities,
 ) -> Result<Shader, Diagnostic> {
     match compilation.language {
-        Language::OpenCl => translate_for(Reader::Person, module, kernel, specialization, capabilities),
+        Language::OpenCl => translate_for(Purpose::Show, module, kernel, specialization, capabilities),
         Language::Wgsl => Ok(as_written::shader(&compilation.sources.files()[0], module, kernel)),
     }
 }
 
-/// A shader to run. Fails, with the place to blame, for what WebGPU cannot express.
+/// Gives a shader for a launch. What WebGPU cannot express gets an error at its place in the source.
 pub fn translate(
     module: &Module,
     kernel: usize,
     specialization: &Specialization,
     capabilities: &Capabilities,
 ) -> Result<Shader, Diagnostic> {
-    translate_for(Reader::Driver, module, kernel, specialization, capabilities)
+    translate_for(Purpose::Run, module, kernel, specialization, capabilities)
 }
 
 fn translate_for(
-    reader: Reader,
+    purpose: Purpose,
     module: &Module,
     kernel: usize,
     specialization: &Specialization,
@@ -80,11 +103,11 @@ fn translate_for(
     let blame = |error: Diagnostic| {
         if error.span.is_none() { Diagnostic { span: module.kernels[kernel].span, ..error } } else { error }
     };
-    lower_and_write(reader, module, kernel, specialization, capabilities).map_err(blame)
+    lower_and_write(purpose, module, kernel, specialization, capabilities).map_err(blame)
 }
 
 fn lower_and_write(
-    reader: Reader,
+    purpose: Purpose,
     module: &Module,
     kernel: usize,
     specialization: &Specialization,
@@ -99,8 +122,8 @@ fn lower_and_write(
     module.run("emulate_collectives", |module| emulate_collectives(module, &mut objects, local_size, capabilities));
     module.try_run("lower_sub_groups", |module| sub_groups::lower(module, capabilities))?;
     module.try_run("soften_doubles", builtins::soften_doubles)?;
-    module.try_run("bind_arguments", |module| objects::bind_arguments(module, &mut objects, specialization))?;
-    let printf_calls = module.try_run("lower_printf", |module| printf::lower(module, &mut objects, reader))?;
+    module.try_run("bind_arguments", |module| arguments::bind_arguments(module, &mut objects, specialization))?;
+    let printf_calls = module.try_run("lower_printf", |module| printf::lower(module, &mut objects, purpose))?;
     module.run("propagate_constant_arguments", |module| constant_arguments::propagate(module, facts));
 
     module.try_run("hoist_variables", |module| objects::hoist_variables(module, &mut objects))?;
@@ -108,11 +131,11 @@ fn lower_and_write(
     module.try_run("guard_writes", |module| memory::guard_writes(module, &mut objects, specialization))?;
     module.run("narrow_integers", |module| integers::narrow(module, &objects, &specialization.integers, local_size));
     module.try_run("lower_work_items", |module| work_items::lower(module, &mut objects, specialization))?;
-    module.run("share_buffers", |module| objects::share_buffers(module, &mut objects, specialization));
+    module.run("share_buffers", |module| arguments::share_buffers(module, &mut objects, specialization));
     let representations = module.try_run("lower_memory", |module| memory::lower(module, &mut objects, capabilities))?;
     module.try_run("lower_scalars", scalars::lower)?;
     module.run("clean_up", |module| passes::clean_up_module(module, facts));
-    if reader == Reader::Driver && module.run("unroll_partly", passes::unroll_partly) {
+    if purpose == Purpose::Run && module.run("unroll_partly", passes::unroll_partly) {
         module.run("clean_up", |module| passes::clean_up_module(module, facts));
     }
 
@@ -155,7 +178,8 @@ fn optimized(module: &Module, kernel: usize, local_size: Option<[u32; 3]>) -> Re
     refusal.map_or(Ok(module), Err)
 }
 
-/// Without a local size, the arrays that it adds take their length from the overrides.
+/// Implements work-group functions, and sub-group functions if the adapter lacks them, with arrays in local memory. If
+/// the local size is not known, those arrays take their length from its overrides.
 fn emulate_collectives(
     module: &mut Module,
     objects: &mut Objects,
@@ -172,7 +196,7 @@ fn emulate_collectives(
     }
 }
 
-/// Makes them zero and folds what that allows, since Tint would refuse some operations on a literal zero.
+/// Replaces undefined values by zero and folds the result, since Tint would refuse some operations on a literal zero.
 fn define_undefined_values(module: &mut Module, facts: Facts) {
     let size_type = module.size_type();
     let mut found = false;

@@ -1,4 +1,8 @@
-//! Turns an early exit from a region into an `else` around the rest, since WGSL cannot break out of an `if`.
+//! Turns an early exit from a region into an `else` around the rest, since WGSL cannot break out of an `if`:
+//!
+//! ```text
+//! scope { if (c) break scope; rest }   becomes   scope { if (c) {} else { rest } }
+//! ```
 
 use crate::ir::*;
 
@@ -9,7 +13,7 @@ pub fn reshape(function: &mut Function) {
     reshape_block(&mut function.body, &[], 0);
 }
 
-/// `ends` has the regions that end where this block does.
+/// `ends` has the labels of the regions that end where this block does.
 fn reshape_block(block: &mut Block, ends: &[Label], depth: usize) {
     let exits_early = |instruction: &Instruction| continuing_arm(instruction, ends).is_some();
     if let Some(position) = block.instructions.iter().position(exits_early)
@@ -37,7 +41,7 @@ fn reshape_block(block: &mut Block, ends: &[Label], depth: usize) {
     }
 }
 
-/// For an `if` of which one arm leaves a region in `ends` and the other only goes on, that other arm.
+/// If one arm of an `if` leaves a region in `ends` and the other just carries on, the index of that other arm.
 fn continuing_arm(region: &Instruction, ends: &[Label]) -> Option<usize> {
     let (Op::If(label), []) = (&region.op, &region.results[..]) else { return None };
     let leaves = |arm: &Block| matches!(arm.exit.jump, Jump::Break(target) if ends.contains(&target));

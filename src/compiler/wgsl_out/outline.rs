@@ -1,15 +1,16 @@
 //! Moves deeply nested regions into functions of their own, since WGSL limits how deep statements nest.
 //!
-//! All memory is at module scope by now, so such a function needs only the region's values. It returns the number of
-//! the way that control left the region, and the values of each way.
+//! All memory is at module scope by now, so such a function needs only the values that the region uses. The region may
+//! have several exits, such as a `break` and a `return`. The function returns the number of the exit that was taken and
+//! the values of all exits, and the caller then makes that jump.
 
 use rustc_hash::FxHashSet;
 
 use super::MAX_PARAMETERS;
-use super::rewrite::Words;
+use super::words::Words;
 use crate::ir::*;
 
-/// A region costs at most 5 of Tint's 127 levels.
+/// The deepest nesting of regions in one function. A region costs at most 5 of Tint's 127 levels.
 const MAX_DEPTH: usize = 22;
 
 pub fn outline_deep_regions(module: &mut Module) {
@@ -67,22 +68,24 @@ impl Outliner<'_> {
 
     /// Makes the region a function, and returns the instructions that replace it.
     fn call(&mut self, region: Instruction, inputs: Values) -> Vec<Instruction> {
-        let (span, ways) = (region.span, self.ways_out(&region));
-        let way = self.caller.new_value(Type::I32);
-        let results: Values = [way].into_iter().chain(ways.iter().flat_map(|exit| exit.values.clone())).collect();
+        let (span, exits) = (region.span, self.exits(&region));
+        let exit_number = self.caller.new_value(Type::I32);
+        let results: Values =
+            [exit_number].into_iter().chain(exits.iter().flat_map(|exit| exit.values.clone())).collect();
 
         let mut callee = self.caller.clone();
         callee.name = format!("{}_part", callee.name.trim_end_matches("_part"));
         callee.results = results.iter().map(|&result| callee.ty(result)).collect();
-        let mut body = Block::new(vec![region], ways[0].clone());
+        let mut body = Block::new(vec![region], exits[0].clone());
         body.parameters = inputs.clone();
         body.visit_blocks_mut(&mut |block| {
-            let Some(taken) = ways.iter().position(|exit| exit.jump == block.exit.jump) else { return };
+            let Some(taken) = exits.iter().position(|exit| exit.jump == block.exit.jump) else { return };
             let mut values = Values::from_slice(&[callee.constant(Type::I32, taken as u64)]);
-            for (number, exit) in ways.iter().enumerate() {
-                match number == taken {
-                    true => values.append(&mut block.exit.values),
-                    false => values.extend(exit.values.iter().map(|&value| callee.undefined(callee.ty(value)))),
+            for (number, exit) in exits.iter().enumerate() {
+                if number == taken {
+                    values.append(&mut block.exit.values);
+                } else {
+                    values.extend(exit.values.iter().map(|&value| callee.undefined(callee.ty(value))));
                 }
             }
             block.exit = Exit { jump: Jump::Return, values };
@@ -93,30 +96,31 @@ impl Outliner<'_> {
         let mut builder = Builder::new(self.caller, Type::I32);
         builder.span = span;
         builder.push(call);
-        for (number, exit) in (0..).zip(&ways).skip(1) {
+        for (number, exit) in (0..).zip(&exits).skip(1) {
             let number = builder.word(number);
-            let is_taken = builder.compare(Comparison::Eq, way, number);
+            let is_taken = builder.compare(Comparison::Eq, exit_number, number);
             builder.if_then(is_taken, |builder| builder.exit(exit.jump, &exit.values));
         }
         builder.take_instructions()
     }
 
-    /// Each way to leave the region, with values for the caller to receive it in. The first, reaching its end, gets a
-    /// jump that nothing else makes.
-    fn ways_out(&mut self, region: &Instruction) -> Vec<Exit> {
-        let mut ways = vec![Exit::new(Jump::Break(self.caller.new_label()), &region.results)];
-        let mut own: FxHashSet<Label> = region.op.label().into_iter().collect();
+    /// Each exit from the region, with new values in which the caller receives what it passes. The first stands for
+    /// reaching the region's end, and has a label that no other jump uses.
+    fn exits(&mut self, region: &Instruction) -> Vec<Exit> {
+        let mut exits = vec![Exit::new(Jump::Break(self.caller.new_label()), &region.results)];
+        let mut inner_labels: FxHashSet<Label> = region.op.label().into_iter().collect();
         for block in &region.blocks {
             block.visit_blocks(&mut |Block { instructions, exit, .. }| {
-                own.extend(instructions.iter().filter_map(|instruction| instruction.op.label()));
-                let leaves = exit.jump.region().map_or(exit.jump == Jump::Return, |label| !own.contains(&label));
-                if leaves && ways.iter().all(|way| way.jump != exit.jump) {
+                inner_labels.extend(instructions.iter().filter_map(|instruction| instruction.op.label()));
+                let leaves =
+                    exit.jump.region().map_or(exit.jump == Jump::Return, |label| !inner_labels.contains(&label));
+                if leaves && exits.iter().all(|known| known.jump != exit.jump) {
                     let values =
                         exit.values.iter().map(|&value| self.caller.new_value(self.caller.ty(value))).collect();
-                    ways.push(Exit { jump: exit.jump, values });
+                    exits.push(Exit { jump: exit.jump, values });
                 }
             });
         }
-        ways
+        exits
     }
 }

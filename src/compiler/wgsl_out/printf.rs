@@ -6,8 +6,9 @@
 use std::sync::Arc;
 
 use super::objects::{Objects, Origin, global};
-use super::rewrite::{Lowered, Lowering, Rewriter, WORD_ACCESS, Words, rewrite_module};
-use super::{Reader, Shader};
+use super::rewrite::{Lowered, Lowering, Rewriter, rewrite_module};
+use super::words::{WORD_ACCESS, Words};
+use super::{Purpose, Shader};
 use crate::builtins;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
@@ -22,9 +23,9 @@ const EMITTED_BUFFER_BYTES: u32 = 1 << 20;
 pub(super) fn lower(
     module: &mut Module,
     objects: &mut Objects,
-    reader: Reader,
+    purpose: Purpose,
 ) -> Result<Vec<Arc<Printf>>, Diagnostic> {
-    let bytes = if reader == Reader::Driver { MAX_PRINTF_BUFFER_BYTES } else { EMITTED_BUFFER_BYTES };
+    let bytes = if purpose == Purpose::Run { MAX_PRINTF_BUFFER_BYTES } else { EMITTED_BUFFER_BYTES };
     let buffer = global("printf_buffer", AddressSpace::Global, bytes, Span::NONE);
     let mut appender = Appender { buffer: module.add_global(buffer), max_words: bytes / 4 - 1, calls: Vec::new() };
     rewrite_module(module, &mut appender)?;

@@ -1,4 +1,9 @@
-//! Rebuilds a function one instruction at a time, letting a [`Lowering`] replace any value by several.
+//! The frame for passes that replace instructions and values.
+//!
+//! A pass implements [`Lowering`], and [`rewrite`] rebuilds a function one instruction at a time. The pass may replace
+//! a value by several *parts*, such as an `i64` by two words. The rewriter then splits the values that flow through
+//! control flow too. A *receiver* is such a value: a result of a region or a parameter of a loop, which other compilers
+//! call a phi.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -10,9 +15,9 @@ pub type Types = SmallVec<[Type; 2]>;
 
 /// What a [`Lowering`] made of an instruction.
 pub enum Lowered {
-    /// It stays, with the parts of its operands and results.
+    /// The instruction stays, with its operands and results replaced by their parts.
     Kept,
-    /// The parts of each of its results.
+    /// The instruction is gone. Each of its results is replaced by these parts.
     Into(Vec<Values>),
 }
 
@@ -23,7 +28,7 @@ impl Lowered {
         Lowered::Into(vec![smallvec![value]])
     }
 
-    /// One part for each result.
+    /// Replaces each result by one value.
     pub fn values(values: &[Value]) -> Self {
         Lowered::Into(values.iter().map(|&value| smallvec![value]).collect())
     }
@@ -33,26 +38,27 @@ pub trait Lowering {
     /// Handles any instruction but a region.
     fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic>;
 
-    /// The types of the parts of a value of this type, unless it stays as it is.
+    /// The types of the parts of a value of this type, or `None` if it is not split.
     fn split(&self, _ty: Type) -> Option<Types> {
         None
     }
 
-    /// The parts of a value. `receiver` is the region's result or loop's parameter that it is passed to, if any.
+    /// The parts to use for a value. `receiver` is given if a jump passes the value to one.
     fn parts(&mut self, rewriter: &mut Rewriter, value: Value, _receiver: Option<Value>) -> Values {
         rewriter.parts(value)
     }
 
-    /// The condition or selector of a region, which may change its operation.
+    /// Gives the new operands of an `if` or a `switch`. It may also change the region's operation.
     fn selector(&mut self, rewriter: &mut Rewriter, region: &mut Instruction) -> Values {
         self.parts(rewriter, region.operands[0], None)
     }
 }
 
+/// The state of one function's rewrite.
 pub struct Rewriter<'f> {
     pub builder: Builder<'f>,
     replacements: FxHashMap<Value, Values>,
-    /// The old values that each jump assigns.
+    /// For each jump, the receivers that it assigns, as they were before the rewrite.
     receivers: FxHashMap<Jump, Values>,
 }
 
@@ -80,7 +86,7 @@ impl Rewriter<'_> {
         self.replacements.get(&value).cloned().unwrap_or(smallvec![value])
     }
 
-    /// [`Self::parts`] for a value that has one.
+    /// The first of [`Self::parts`], for a value that is not split.
     pub fn get(&self, value: Value) -> Value {
         self.replacements.get(&value).map_or(value, |parts| parts[0])
     }
@@ -92,6 +98,7 @@ impl Rewriter<'_> {
         self.replacements.insert(old, parts);
     }
 
+    /// Makes new parts for those of the values that are split, and returns the parts of them all.
     fn define(&mut self, values: &[Value], lowering: &impl Lowering) -> Values {
         let mut defined = Values::new();
         for &value in values {
@@ -104,6 +111,7 @@ impl Rewriter<'_> {
         defined
     }
 
+    /// The parts of the operands of an instruction, or of the values that `jump` passes.
     fn pass(&mut self, values: &[Value], jump: Option<Jump>, lowering: &mut impl Lowering) -> Values {
         let receivers = jump.and_then(|jump| self.receivers.get(&jump)).cloned().unwrap_or_default();
         let mut passed = Values::new();
@@ -113,6 +121,7 @@ impl Rewriter<'_> {
         passed
     }
 
+    /// This recurses, so its helpers are not inlined: small frames let deep nesting fit wasm's stack.
     fn block(&mut self, block: &mut Block, lowering: &mut impl Lowering) -> Result<(), Diagnostic> {
         self.open_block(block, lowering);
         for mut instruction in std::mem::take(&mut block.instructions) {
@@ -178,54 +187,6 @@ impl Rewriter<'_> {
     }
 }
 
-/// Shorthands for the arithmetic on 32-bit words that lowerings are made of. They leave out operations that do nothing.
-pub trait Words {
-    fn word(&mut self, bits: u32) -> Value;
-    /// `a op b`.
-    fn op(&mut self, op: BinaryOp, a: Value, b: Value) -> Value;
-
-    /// `a op bits`.
-    fn op_with(&mut self, op: BinaryOp, a: Value, bits: u32) -> Value {
-        let b = self.word(bits);
-        self.op(op, a, b)
-    }
-
-    /// Runs `body` with each index below `count`, which is not zero.
-    fn repeat(&mut self, count: u32, body: impl FnOnce(&mut Self, Value));
-}
-
-impl Words for Builder<'_> {
-    fn word(&mut self, bits: u32) -> Value {
-        self.constant(Type::I32, bits.into())
-    }
-
-    fn op(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        use BinaryOp::*;
-        const ONES: u64 = u32::MAX as u64;
-        match (op, self.function.as_constant(a), self.function.as_constant(b)) {
-            (Add | Sub | Or | Xor | Shl | LShr | AShr, _, Some(0)) | (Mul, _, Some(1)) | (And, _, Some(ONES)) => a,
-            (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) | (And, Some(ONES), _) => b,
-            (Mul | UMulHigh | And | Shl | LShr | AShr, Some(0), _) => a,
-            (Mul | UMulHigh | And, _, Some(0)) => b,
-            _ => self.binary(op, a, b),
-        }
-    }
-
-    fn repeat(&mut self, count: u32, body: impl FnOnce(&mut Self, Value)) {
-        let (label, index) = (self.function.new_label(), self.function.new_value(Type::I32));
-        let (zero, count) = (self.word(0), self.word(count));
-        self.begin_block();
-        let done = self.compare(Comparison::ULe, count, index);
-        self.if_then(done, |builder| builder.exit(Jump::Break(label), &[]));
-        body(self, index);
-        let next = self.op_with(BinaryOp::Add, index, 1);
-        let block = Block { parameters: smallvec![index], ..self.end_block(Jump::Continue(label), &[next]) };
-        self.region(Op::Loop { label, unroll: UnrollHint::None }, &[zero], vec![block], &[]);
-    }
-}
-
-pub const WORD_ACCESS: MemoryAccess = MemoryAccess { align: 4, volatile: false };
-
 /// The instruction that defines each value of a function.
 pub fn definitions(function: &Function) -> Vec<Option<&Instruction>> {
     let mut table = vec![None; function.value_count()];
@@ -235,8 +196,8 @@ pub fn definitions(function: &Function) -> Vec<Option<&Instruction>> {
     table
 }
 
-/// Replaces every use of a value for which `replacement` gives another. It may add instructions, which go first in the
-/// function, and is asked once for each value that no instruction defines and for each parameter.
+/// Replaces parameters, constants and addresses of variables throughout a function. `replacement` is asked once for
+/// each, and returns `None` to keep it. Any instructions that it adds go at the start of the function.
 pub fn substitute(
     function: &mut Function,
     size_type: Type,

@@ -30,7 +30,7 @@ pub struct Shader {
     /// The calls that the records in the printf buffer name by index.
     #[serde(skip)]
     pub printf_calls: Vec<Arc<Printf>>,
-    /// What makes it much slower than the kernel would be on a native driver.
+    /// Warnings about anything that makes the shader much slower than the kernel is on a native driver.
     #[serde(skip)]
     pub warnings: Vec<Diagnostic>,
 }

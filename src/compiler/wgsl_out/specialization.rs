@@ -1,13 +1,13 @@
-//! What a translation is told: facts about one launch, and about the adapter.
+//! The inputs of a translation besides the kernel: facts about one launch, and about the adapter.
 
-/// The largest buffer or variable. Offsets within one are signed words.
+/// The size of the largest buffer or variable, since offsets are signed 32-bit numbers.
 pub const MAX_OBJECT_BYTES: u32 = (1 << 31) - 16;
 
-/// What is known at enqueue. It keys the pipeline cache. The default knows nothing, and suits any launch whose
-/// buffers are distinct, not null and bound from their first byte.
+/// The facts about a launch that its shader may rely on. They are the key of the pipeline cache. The default suits any
+/// launch whose buffers are distinct, not null and bound from their first byte.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Specialization {
-    /// Without it, the kernel's required size, else three `override`s.
+    /// If absent, the shader uses the kernel's required size, or else three `override`s.
     pub local_size: Option<[u32; 3]>,
     /// By argument index. Missing entries are [`ArgumentFacts::Unknown`].
     pub arguments: Vec<ArgumentFacts>,
@@ -18,34 +18,37 @@ pub struct Specialization {
     pub integers: Integers,
 }
 
-/// What is known of the launch's integers. It is coarse, so that a few shaders serve all the launches of a kernel.
+/// Bounds on a launch's ids and integer arguments. They are coarse, so that a few shaders serve all the launches of a
+/// kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Integers {
-    /// The offset plus the global size, in each dimension.
+    /// The magnitude of the offset plus the global size, in each dimension.
     pub ids: [Magnitude; 3],
-    /// By argument index, for scalars, whose bits are read without a sign. Nothing is known of missing entries.
+    /// Indexed by argument. A value's bits are read as unsigned. Nothing is known of a missing entry.
     pub arguments: Vec<IntegerFacts>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntegerFacts {
     pub magnitude: Magnitude,
-    /// As an offset in bytes, it keeps a pointer aligned to a word.
+    /// If so, adding this many bytes to a pointer keeps it aligned to a word.
     pub is_multiple_of_4: bool,
 }
 
+/// A class of unsigned values, each up to its [`Magnitude::largest`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Magnitude {
-    /// Like the side of an image or a matrix: the product of two still fits an `int`.
-    Side,
+    /// Small enough that the product of two fits an `int`, like the width and height of an image.
+    Small,
     Int,
     UInt,
     ULong,
 }
 
+/// What the launch passes for one argument.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum ArgumentFacts {
-    /// Also for by-value arguments and samplers.
+    /// Also used for by-value arguments and samplers.
     #[default]
     Unknown,
     /// A buffer or an image.
@@ -55,15 +58,16 @@ pub enum ArgumentFacts {
     Local(u32),
 }
 
+/// Where a buffer or image argument lies in its GPU buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MemoryFacts {
     /// The first argument that lives in the same GPU buffer, if that is an earlier one. WebGPU forbids binding a
     /// buffer for both reading and writing, so this holds for sub-buffers that do not overlap too.
     pub shares_with: Option<usize>,
-    /// It does not start at the binding's first byte. The offset is a multiple of 16.
+    /// The argument does not start at the binding's first byte. Its offset is a multiple of 16.
     pub has_offset: bool,
-    /// Set if bytes that are not its own follow it in the binding: the largest power of two, up to 16, that divides its
-    /// size.
+    /// Set if the binding holds other data too, as with a sub-buffer. The value is the largest power of two, up to 16,
+    /// that divides the argument's size.
     pub part_granule: Option<u32>,
     /// An image's `cl_channel_order`, `cl_channel_type` and bytes per pixel.
     pub format: Option<[u32; 3]>,
@@ -76,7 +80,7 @@ impl Default for Integers {
 }
 
 impl Integers {
-    /// What is true of both launches.
+    /// The tightest bounds that hold for both launches.
     pub fn common(&self, other: &Self) -> Self {
         let common = |(a, b): (&IntegerFacts, &IntegerFacts)| IntegerFacts {
             magnitude: a.magnitude.max(b.magnitude),
@@ -99,12 +103,12 @@ impl IntegerFacts {
 
 impl Magnitude {
     pub fn of(value: u64) -> Self {
-        [Self::Side, Self::Int, Self::UInt].into_iter().find(|it| value <= it.largest()).unwrap_or(Self::ULong)
+        [Self::Small, Self::Int, Self::UInt].into_iter().find(|it| value <= it.largest()).unwrap_or(Self::ULong)
     }
 
     pub fn largest(self) -> u64 {
         match self {
-            Self::Side => 1 << 14,
+            Self::Small => 1 << 14,
             Self::Int => i32::MAX as u64,
             Self::UInt => u32::MAX.into(),
             Self::ULong => u64::MAX,
@@ -144,19 +148,21 @@ pub struct Capabilities {
     pub local_memory: u32,
 }
 
-/// What a kernel's sub-groups are made of. The adapter's own must be runs of consecutive invocations.
+/// How a kernel's sub-groups are implemented. The adapter's can be used only if they are runs of consecutive
+/// invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SubGroupSupport {
-    /// Local memory and barriers.
+    /// With local memory and barriers.
     Emulated,
-    /// The adapter's, which have the same size.
+    /// Each is one of the adapter's sub-groups.
     Whole,
-    /// The adapter's, which may be wider. Each is then cut into several.
+    /// The adapter's sub-groups may be wider, and each is then cut into several.
     Parts,
 }
 
 impl SubGroupSupport {
-    /// For sub-groups of `size`, given the smallest and the largest of the adapter's, if they can be used.
+    /// Chooses for sub-groups of `size`. `hardware` has the adapter's smallest and largest size, if its sub-groups can
+    /// be used.
     pub fn of(size: u32, hardware: Option<[u32; 2]>) -> Self {
         match hardware {
             Some(sizes) if sizes == [size; 2] => Self::Whole,

@@ -13,9 +13,9 @@ use std::ops::Range;
 
 use crate::wgsl_in::tokens::tokens;
 
-/// The uniform's name, with which all other added names start.
+/// The name of the added uniform. All other added names start with it.
 const PART: &str = "clscope_part";
-/// Three vectors of three words, each padded to four.
+/// The size of the added uniform: three vectors of three words, each padded to four.
 pub const SPLIT_UNIFORM_BYTES: u64 = 48;
 
 /// The contents of the uniform, for the dispatch that starts at the group `first`.
@@ -28,7 +28,8 @@ pub fn split_uniforms(first: [u32; 3], groups: [u32; 3], local_size: [u32; 3]) -
         .collect()
 }
 
-/// `source` with the uniform at `binding` of group 0. `None` if the entry point has an input that is not known here.
+/// Rewrites `source`, with the uniform at `binding` of group 0. `None` if the entry point has an input that is not
+/// known here.
 pub fn split_wgsl(source: &str, entry_point: &str, binding: u32) -> Option<String> {
     if source.contains(PART) {
         return None;
@@ -65,7 +66,7 @@ pub fn split_wgsl(source: &str, entry_point: &str, binding: u32) -> Option<Strin
     ))
 }
 
-/// A built-in value as one dispatch of all groups would have it, from its value in a part.
+/// An expression for a built-in value as it would be in one dispatch of all groups, given its `value` in a part.
 fn in_whole_grid(built_in: &str, value: &str) -> Option<String> {
     match built_in {
         "workgroup_id" => Some(format!("{value} + {PART}.first_group")),
@@ -101,7 +102,7 @@ fn between(words: &[&str], opening: [&str; 3], closing: &str) -> Option<Range<us
     Some(start..start + words[start..].iter().position(|word| *word == closing)?)
 }
 
-/// `name` is the struct's own, or an alias of it.
+/// The words of a struct's members. `name` may be an alias of the struct.
 fn struct_members(words: &[&str], name: &str) -> Option<Range<usize>> {
     let name = between(words, ["alias", name, "="], ";").map_or(name, |target| words[target.start]);
     between(words, ["struct", name, "{"], "}")

@@ -1,12 +1,14 @@
 //! Reduces sub-group operations to those that WGSL has.
 //!
-//! A sub-group is a run of consecutive work-items, so its queries follow from the local linear id. Of the collectives,
-//! WGSL has the reductions, sums and products over 32 bits; the others are built from shuffles.
+//! A sub-group is a run of consecutive work-items, so its queries follow from the local linear id. WGSL has reductions,
+//! and scans by sum and product, over 32 bits. The other collectives are built from shuffles.
 //!
-//! Where the adapter chooses among several sizes for each shader, a kernel gets the smallest, which is the one that the
-//! host's queries can promise. A wider sub-group of the adapter's is then cut into parts of that size.
+//! Some adapters choose among several sub-group sizes for each shader. A kernel then gets the smallest, which is the
+//! only one that the host's queries can promise. If the adapter chooses a wider one, each of its sub-groups is cut into
+//! *parts* of the kernel's size.
 
-use super::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite_module};
+use super::rewrite::{Lowered, Lowering, Rewriter, rewrite_module};
+use super::words::Words;
 use super::work_items::group_size;
 use super::{Capabilities, SubGroupSupport};
 use crate::diagnostic::Diagnostic;
@@ -18,7 +20,7 @@ pub fn lower(module: &mut Module, capabilities: &Capabilities) -> Result<(), Dia
     rewrite_module(module, &mut SubGroups { size, is_part, exact_floats })
 }
 
-/// Points at the first sub-group function that has to go through local memory.
+/// A warning at the first sub-group function, if those have to go through local memory.
 pub fn emulation_warning(module: &Module, capabilities: &Capabilities) -> Option<Diagnostic> {
     let mut first = None;
     for function in module.functions.iter().filter(|_| capabilities.sub_groups == SubGroupSupport::Emulated) {
@@ -67,7 +69,7 @@ impl SubGroups {
         Some(match query {
             WorkItemQuery::SubGroupId => self.of_linear_id(builder, BinaryOp::UDiv),
             WorkItemQuery::SubGroupLocalId => self.of_linear_id(builder, BinaryOp::URem),
-            WorkItemQuery::SubGroupSize => self.own_size(builder),
+            WorkItemQuery::SubGroupSize => self.actual_size(builder),
             WorkItemQuery::MaxSubGroupSize => {
                 let items = group_size(builder);
                 builder.op_with(BinaryOp::UMin, items, self.size)
@@ -81,19 +83,21 @@ impl SubGroups {
         })
     }
 
+    /// The local linear id divided by the sub-group size, or the remainder, as `op` says.
     fn of_linear_id(&self, builder: &mut Builder, op: BinaryOp) -> Value {
         let id = builder.work_item(WorkItemQuery::LocalLinearId, 0, Type::I32);
         builder.op_with(op, id, self.size)
     }
 
-    fn own_size(&self, builder: &mut Builder) -> Value {
+    /// The size of this work-item's sub-group. The last in a work-group may be short.
+    fn actual_size(&self, builder: &mut Builder) -> Value {
         let sub_group = self.of_linear_id(builder, BinaryOp::UDiv);
         let (first, items) = (builder.op_with(BinaryOp::Mul, sub_group, self.size), group_size(builder));
         let remaining = builder.op(BinaryOp::Sub, items, first);
         builder.op_with(BinaryOp::UMin, remaining, self.size)
     }
 
-    /// Any collective but a ballot.
+    /// Lowers any collective but a ballot.
     fn collective(&self, builder: &mut Builder, collective: Collective, operands: &[Value]) -> Value {
         use BinaryOp::*;
         use Collective::*;
@@ -127,20 +131,21 @@ impl SubGroups {
         builder.op(BinaryOp::And, id, part_bits)
     }
 
-    /// The parts take turns, and the others' work-items contribute nothing.
+    /// Uses WGSL's own function. With parts it is called once for each, while the work-items of the other parts
+    /// contribute the identity.
     fn native(&self, builder: &mut Builder, collective: Collective, op: BinaryOp, x: Value) -> Value {
         let ty = builder.ty(x);
         let combine = |builder: &mut Builder, x| builder.value(Op::Collective(Scope::SubGroup, collective), &[x], ty);
         if !self.is_part {
             return combine(builder, x);
         }
-        let (own, width) = (self.first_lane(builder), hardware_size(builder));
+        let (this_part, width) = (self.first_lane(builder), hardware_size(builder));
         let identity = builder.constant(ty, eval::identity(op, ty));
         fold_lanes(builder, (width, self.size), identity, |builder, first, earlier| {
-            let is_own = builder.compare(Comparison::Eq, first, own);
-            let contribution = builder.select(is_own, x, identity);
+            let is_this_part = builder.compare(Comparison::Eq, first, this_part);
+            let contribution = builder.select(is_this_part, x, identity);
             let combined = combine(builder, contribution);
-            builder.select(is_own, combined, earlier)
+            builder.select(is_this_part, combined, earlier)
         })
     }
 
@@ -150,18 +155,20 @@ impl SubGroups {
             return words;
         }
         let first = self.first_lane(builder);
-        let own_word = |start: u32| {
+        let word_of_part = |start: u32| {
             let position = builder.op_with(BinaryOp::Add, first, start);
             let bits = bits_from(builder, &words, position);
-            builder.op_with(BinaryOp::And, bits, u32::MAX.unbounded_shr(32 - self.size.saturating_sub(start).min(32)))
+            let lanes_in_word = self.size.saturating_sub(start).min(32);
+            builder.op_with(BinaryOp::And, bits, u32::MAX.unbounded_shr(32 - lanes_in_word))
         };
-        [0, 32, 64, 96].map(own_word).into_iter().collect()
+        [0, 32, 64, 96].map(word_of_part).into_iter().collect()
     }
 
-    /// Doubling steps need every lane, so where some are inactive each lane is asked in turn.
+    /// Builds a reduction or a scan from shuffles. If all lanes are active that takes log₂(size) steps. Otherwise each
+    /// lane is asked in turn.
     fn by_shuffles(&self, builder: &mut Builder, collective: Collective, op: BinaryOp, x: Value) -> Value {
         let (ty, yes) = (builder.ty(x), builder.bool(true));
-        let (active, size) = (self.ballot(builder, yes), self.own_size(builder));
+        let (active, size) = (self.ballot(builder, yes), self.actual_size(builder));
         let (identity, lane) =
             (builder.constant(ty, eval::identity(op, ty)), self.of_linear_id(builder, BinaryOp::URem));
         let count = active[..self.size.div_ceil(32) as usize].iter().fold(builder.word(0), |count, &word| {
@@ -204,6 +211,7 @@ impl SubGroups {
         builder.if_else(are_all_active, by_doubling, in_turn)[0]
     }
 
+    /// An inclusive scan in doubling steps, for which all lanes must be active.
     fn scan(&self, builder: &mut Builder, op: BinaryOp, mut x: Value) -> Value {
         for step in 0..self.size.next_power_of_two().ilog2() {
             let (exists, before) = self.earlier(builder, x, 1 << step);
@@ -246,7 +254,8 @@ impl SubGroups {
     }
 }
 
-/// The kernel's own uses of this query are gone, so the writer takes it for WGSL's `subgroup_size`.
+/// The size of the adapter's sub-group. This pass removes the kernel's uses of the query, so the writer takes it to
+/// mean WGSL's `subgroup_size`.
 fn hardware_size(builder: &mut Builder) -> Value {
     builder.work_item(WorkItemQuery::MaxSubGroupSize, 0, Type::I32)
 }
@@ -266,7 +275,7 @@ fn bits_from(builder: &mut Builder, words: &[Value], position: Value) -> Value {
     builder.op(BinaryOp::LShr, word, position)
 }
 
-/// Updates a value for every `step`th lane below `end`.
+/// Builds a loop that calls `update(lane, state)` for every `step`th lane below `end`, and gives the last state.
 fn fold_lanes(
     builder: &mut Builder,
     (end, step): (Value, u32),

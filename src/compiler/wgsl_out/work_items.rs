@@ -1,7 +1,15 @@
-//! Reduces the work-item functions to WGSL's built-in values, which know nothing of offsets or of a split launch.
+//! Reduces the work-item functions to WGSL's built-in values.
+//!
+//! Those count from zero in each dispatch and have 32 bits. So the global offset, and the first group of a dispatch
+//! that is only a part of its launch, come from uniforms:
+//!
+//! ```text
+//! get_global_id(0) = global_invocation_id.x + first_group_x * local_size_x + global_offset_x
+//! ```
 
 use super::objects::Objects;
-use super::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite};
+use super::rewrite::{Lowered, Lowering, Rewriter, rewrite};
+use super::words::Words;
 use super::{Magnitude, Specialization, UniformValue};
 use crate::diagnostic::Diagnostic;
 
@@ -13,7 +21,7 @@ pub fn lower(module: &mut Module, objects: &mut Objects, specialization: &Specia
     module.functions.iter_mut().try_for_each(|function| rewrite(function, size_type, &mut queries))
 }
 
-/// The work-items in a group.
+/// Computes the number of work-items in a group.
 pub fn group_size(builder: &mut Builder) -> Value {
     let [x, y, z] = [0, 1, 2].map(|dimension| builder.work_item(WorkItemQuery::LocalSize, dimension, Type::I32));
     let plane = builder.op(BinaryOp::Mul, x, y);
@@ -38,7 +46,7 @@ impl Lowering for Queries<'_> {
 }
 
 impl Queries<'_> {
-    /// For a launch whose ids pass 32 bits. Its group ids still fit them.
+    /// Answers a query in a launch whose global ids need more than 32 bits. Group ids always fit 32.
     fn wide_answer(&mut self, builder: &mut Builder, query: WorkItemQuery, dimension: u8) -> Value {
         use WorkItemQuery::*;
         let mut wide = |builder: &mut Builder, query| {
@@ -67,6 +75,7 @@ impl Queries<'_> {
         }
     }
 
+    /// Answers a query in 32 bits.
     fn answer(&mut self, builder: &mut Builder, query: WorkItemQuery, dimension: u8) -> Value {
         use WorkItemQuery::*;
         let is_split = self.specialization.split;

@@ -1,8 +1,8 @@
 //! Finds the range of every integer in a function, and the alignment of every pointer.
 //!
-//! One walk goes forward through the function, and narrows ranges inside the branches that test them. It assumes that
-//! each loop variable stays in the range that it starts with. Where one does not, its range is widened and the walk is
-//! repeated.
+//! A walk goes forward through the function. Inside `if (i < n)` it narrows the ranges of `i` and `n`. At a loop it
+//! assumes that each variable stays in the range that it starts with. If one does not, its range is widened and the
+//! whole walk is repeated.
 
 use rustc_hash::FxHashMap;
 
@@ -10,22 +10,23 @@ use super::range::Range;
 use crate::ir::*;
 use crate::wgsl_out::rewrite::definitions;
 
-/// If the loop variables have not settled by then, the last walk assumes nothing of them.
+/// If the loop variables' ranges still change after this many walks, the last walk assumes nothing about them.
 const MAX_WALKS: usize = 10;
 /// How far into `a && b && …` to look for comparisons.
 const MAX_CONDITION_DEPTH: usize = 6;
 
-/// What the launch tells of the values that a function starts from.
+/// The source of the ranges that no instruction computes: ids, arguments and sizes.
 pub trait Inputs {
-    /// Of an instruction's only result.
+    /// The range of an instruction's only result, if the launch tells it.
     fn range(&self, function: &Function, instruction: &Instruction) -> Option<Range>;
     fn alignment(&self, global: GlobalId) -> u32;
 }
 
 pub struct Ranges {
-    /// By value, at its definition.
+    /// Indexed by value: the range that holds wherever the value is used.
     values: Vec<Range>,
-    /// By the result of an arithmetic instruction or a comparison: its first two operands, at that place.
+    /// The ranges of an instruction's first and last operands, by its result. They can be narrower than in `values`,
+    /// because of the branches around the instruction.
     operands: FxHashMap<Value, [Range; 2]>,
 }
 
@@ -47,10 +48,10 @@ impl Ranges {
             arrivals: FxHashMap::default(),
             assumed: FxHashMap::default(),
             is_settled: false,
-            gives_up: false,
+            assumes_nothing: false,
         };
         for count in 1..=MAX_WALKS {
-            (walk.is_settled, walk.gives_up) = (true, count == MAX_WALKS);
+            (walk.is_settled, walk.assumes_nothing) = (true, count == MAX_WALKS);
             walk.block(&function.body);
             if walk.is_settled {
                 break;
@@ -73,16 +74,18 @@ struct Walk<'a, I> {
     inputs: &'a I,
     definitions: Vec<Option<&'a Instruction>>,
     ranges: Ranges,
-    /// By value, narrowed by the branches that lead here.
+    /// Indexed by value: its range at this point of the walk, narrowed by the branches that lead here.
     current: Vec<Range>,
     /// What to restore in `current` on leaving a block.
     undo: Vec<(Value, Range)>,
-    /// What the jumps so far pass to each open region.
+    /// For each jump to an enclosing region, the ranges of the values that it has passed so far.
     arrivals: FxHashMap<Jump, Vec<Range>>,
-    /// By loop variable.
+    /// The range that each loop variable is assumed to stay in.
     assumed: FxHashMap<Value, Range>,
+    /// No assumption has proved wrong in this walk.
     is_settled: bool,
-    gives_up: bool,
+    /// This is the last walk.
+    assumes_nothing: bool,
 }
 
 impl<I: Inputs> Walk<'_, I> {
@@ -91,7 +94,7 @@ impl<I: Inputs> Walk<'_, I> {
         self.current[value.index()] = range;
     }
 
-    /// The value that this one extends, and whether with its sign.
+    /// If the value is an extension: its operand, and whether it extends the sign.
     fn extended(&self, value: Value) -> Option<(Value, bool)> {
         let instruction = self.definitions[value.index()]?;
         let Op::Convert(conversion @ (Conversion::ZeroExtend | Conversion::SignExtend)) = instruction.op else {
@@ -101,11 +104,11 @@ impl<I: Inputs> Walk<'_, I> {
     }
 
     fn range(&self, value: Value) -> Range {
-        let own = self.current[value.index()];
+        let wide = self.current[value.index()];
         // A branch may have tested the narrow value since it was extended.
         let narrow =
             self.extended(value).map(|(from, signed)| self.current[from.index()].read(self.function.ty(from), signed));
-        narrow.filter(|narrow| narrow.high - narrow.low < own.high - own.low).unwrap_or(own)
+        narrow.filter(|narrow| narrow.high - narrow.low < wide.high - wide.low).unwrap_or(wide)
     }
 
     fn block(&mut self, block: &Block) {
@@ -120,6 +123,7 @@ impl<I: Inputs> Walk<'_, I> {
         self.restore(mark);
     }
 
+    /// Adds the values that a block's exit passes to `arrivals`.
     #[inline(never)]
     fn leave(&mut self, exit: &Exit) {
         if exit.jump.region().is_some() {
@@ -149,6 +153,7 @@ impl<I: Inputs> Walk<'_, I> {
                     self.restore(mark);
                     goes_on[arm] = block.any_jump(&|jump| jump == Jump::Break(label));
                 }
+                // After `if (i >= n) return;` the rest of the block knows that `i < n`.
                 if goes_on[0] != goes_on[1] {
                     self.assume(region.operands[0], goes_on[0], MAX_CONDITION_DEPTH);
                 }
@@ -169,7 +174,7 @@ impl<I: Inputs> Walk<'_, I> {
         for (&variable, &first) in region.blocks[0].parameters.iter().zip(&region.operands) {
             let (ty, first) = (self.function.ty(variable), self.range(first));
             let range = match self.assumed.get(&variable) {
-                _ if self.gives_up => Range::any(ty),
+                _ if self.assumes_nothing => Range::any(ty),
                 Some(assumed) => assumed.widened(first, ty),
                 None => first,
             };
@@ -178,6 +183,7 @@ impl<I: Inputs> Walk<'_, I> {
         }
     }
 
+    /// Widens the assumption about each variable whose next value can lie outside it.
     #[inline(never)]
     fn check_loop(&mut self, region: &Instruction, label: Label) {
         let arrivals = self.arrivals.remove(&Jump::Continue(label)).unwrap_or_default();
@@ -201,8 +207,11 @@ impl<I: Inputs> Walk<'_, I> {
             }
             (&Op::Compare(comparison), _) if self.function.ty(operands[0]).is_integer() => {
                 let (ty, sides) = (self.function.ty(operands[0]), [operands[0], operands[1]]);
-                let left = Range::given(comparison, outcome, ty, sides.map(|side| self.range(side)));
-                sides.into_iter().zip(left.into_iter().flatten()).for_each(|(side, range)| self.narrow(side, range));
+                let narrowed = Range::given(comparison, outcome, ty, sides.map(|side| self.range(side)));
+                sides
+                    .into_iter()
+                    .zip(narrowed.into_iter().flatten())
+                    .for_each(|(side, range)| self.narrow(side, range));
             }
             _ => {}
         }
@@ -223,6 +232,7 @@ impl<I: Inputs> Walk<'_, I> {
         self.define(result, known.map_or(Range::any(ty), |range| range.wrapped(ty)));
     }
 
+    /// The range of an instruction's result, from those of its operands. `None` if it can be anything.
     fn evaluate(&mut self, instruction: &Instruction, ty: Type) -> Option<Range> {
         let Instruction { op, operands, results, .. } = instruction;
         let (from, last) = (self.function.ty(*operands.first()?), *operands.last()?);

@@ -1,8 +1,10 @@
-//! Makes 64-bit integers cheap where their values are small.
+//! Computes 64-bit integers in 32 bits where their values are small.
 //!
 //! `size_t` has 64 bits, as on a desktop driver, and WGSL has only 32. But a launch knows how large its ids and its
-//! scalar arguments are, and from those the ranges of most indices and loop counters follow. The same ranges remove the
-//! bounds tests that cannot fail.
+//! scalar arguments are. If `y` and `width` are at most 2¹⁴, then `y * width + x` fits a word, and needs no carry.
+//!
+//! `range` has the interval arithmetic, `analysis` finds the range of each value, and `narrow` rewrites the code. The
+//! same ranges remove the bounds tests that cannot fail, and prove the alignment of accesses.
 
 mod analysis;
 mod narrow;
@@ -18,7 +20,7 @@ use range::Range;
 /// No adapter launches a larger work-group.
 const MAX_GROUP_SIZE: u32 = 1 << 14;
 
-/// The kernel's arguments must be bound, and its work-item functions not lowered yet.
+/// Must run after the kernel's arguments are bound, and before its work-item functions are lowered.
 pub fn narrow(module: &mut Module, objects: &Objects, integers: &Integers, local_size: Option<[u32; 3]>) {
     let launch = Launch { globals: &module.globals, objects, integers, local_size };
     for function in &mut module.functions {
@@ -26,6 +28,7 @@ pub fn narrow(module: &mut Module, objects: &Objects, integers: &Integers, local
     }
 }
 
+/// Gives the analysis the ranges that follow from the launch.
 struct Launch<'a> {
     globals: &'a [Global],
     objects: &'a Objects,

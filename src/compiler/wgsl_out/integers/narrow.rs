@@ -10,7 +10,7 @@ use super::analysis::Ranges;
 use super::range::Range;
 use crate::ir::*;
 
-/// No access relies on more.
+/// A word's alignment, as a count of zero bits. No access gains from more.
 const WORD_ZEROS: u32 = 2;
 
 pub fn narrow(function: &mut Function, ranges: &Ranges) {
@@ -31,13 +31,14 @@ struct Narrower<'a> {
     builder: Builder<'a>,
     ranges: &'a Ranges,
     replaced: FxHashMap<Value, Value>,
-    /// The word that each extended value was made from.
+    /// For each 64-bit value that this pass made by extending a word, that word.
     words: FxHashMap<Value, Value>,
     /// For each value that a jump passes, whether it is passed as a word.
     narrowed: FxHashMap<Jump, Vec<bool>>,
 }
 
-/// Whether a range fits a word with a sign, if it fits one at all. Without is preferred.
+/// How to extend a word to get any value of the range back: with its sign or, by preference, without. `None` if the
+/// range does not fit a word.
 fn sign_needed(range: Range) -> Option<bool> {
     [false, true].into_iter().find(|&signed| range.fits_word(signed))
 }
@@ -47,14 +48,15 @@ impl Narrower<'_> {
         self.replaced.get(&value).copied().unwrap_or(value)
     }
 
+    /// The low 32 bits of a value.
     fn word(&mut self, value: Value) -> Value {
         let value = self.get(value);
         self.words.get(&value).copied().unwrap_or_else(|| self.builder.resize(value, Type::I32, false))
     }
 
-    /// `None` for a value that has to keep its type.
+    /// [`sign_needed`] for an `i64`, and `None` for any other type.
     fn sign_of(&self, value: Value) -> Option<bool> {
-        (self.builder.ty(value) == Type::I64).then(|| sign_needed(self.ranges.of_value(value)))?
+        if self.builder.ty(value) == Type::I64 { sign_needed(self.ranges.of_value(value)) } else { None }
     }
 
     fn pass_name_on(&mut self, old: Value, new: Value) {
@@ -70,7 +72,7 @@ impl Narrower<'_> {
         self.replaced.insert(old, extended);
     }
 
-    /// Puts words in place of a region's results or a loop's variables, where they fit.
+    /// Replaces a region's results or a loop's variables by words, where they fit.
     fn receive(&mut self, values: &mut Values) {
         for value in values {
             if let Some(signed) = self.sign_of(*value) {
@@ -80,6 +82,7 @@ impl Narrower<'_> {
         }
     }
 
+    /// The values for a jump to pass, as words where [`Self::receive`] expects words.
     fn pass(&mut self, values: &[Value], jump: Jump) -> Values {
         let narrowed = self.narrowed.get(&jump).cloned().unwrap_or_default();
         let pass =
@@ -122,7 +125,7 @@ impl Narrower<'_> {
 
     #[inline(never)]
     fn close_region(&mut self, mut region: Instruction) {
-        // The extensions of its results come after it.
+        // The extensions of the results are built first, in a block of their own, and must come after the region.
         self.builder.begin_block();
         self.receive(&mut region.results);
         let extensions = self.builder.end_block(Jump::Unreachable, &[]).instructions;
@@ -148,8 +151,8 @@ impl Narrower<'_> {
         }
     }
 
-    /// A cast can promise an alignment that the address lacks. Desktop CPUs and the simulator then use the address as
-    /// it is, so only what is proven may be relied on.
+    /// Replaces the alignment that the source promises by the one that is proven. A cast can promise an alignment that
+    /// the address lacks, and desktop CPUs and the simulator then use the address as it is.
     fn prove_alignment(&self, instruction: &mut Instruction) {
         let (align, pointers) = match &mut instruction.op {
             Op::Load(access) | Op::Store(access) => (&mut access.align, &instruction.operands[..1]),
@@ -159,17 +162,17 @@ impl Narrower<'_> {
         *align = 1 << pointers.iter().map(|&pointer| self.ranges.of_value(pointer).zeros).fold(WORD_ZEROS, u32::min);
     }
 
-    /// The same result from words, or as a constant, for an instruction whose result is not wide itself.
+    /// Simplifies a comparison, a conversion to a float or a truncation, whose operands may be wide but whose result is
+    /// not.
     fn without_wide_operands(&mut self, instruction: &Instruction) -> Option<Value> {
         let Instruction { op, operands, results, .. } = instruction;
         let [a, b] = self.ranges.of_operands(results[0])?;
         let (from, to) = (self.builder.ty(operands[0]), self.builder.ty(results[0]));
         match *op {
             Op::Compare(comparison) => {
-                if let Some(never) =
-                    [false, true].into_iter().find(|&it| Range::given(comparison, it, from, [a, b]).is_none())
-                {
-                    return Some(self.builder.bool(!never));
+                let is_impossible = |outcome| Range::given(comparison, outcome, from, [a, b]).is_none();
+                if let Some(impossible) = [false, true].into_iter().find(|&outcome| is_impossible(outcome)) {
+                    return Some(self.builder.bool(!impossible));
                 }
                 let on_words = word_comparison(comparison, a, b).filter(|_| from == Type::I64)?;
                 let [a, b] = [0, 1].map(|side| self.word(operands[side]));
@@ -188,7 +191,7 @@ impl Narrower<'_> {
         }
     }
 
-    /// The low word of a wide result, from those of its operands.
+    /// Computes the low word of a 64-bit result from the low words of its operands, if they determine it.
     fn low_word(&mut self, instruction: &Instruction) -> Option<Value> {
         use BinaryOp::*;
         let Instruction { op, operands, results, .. } = instruction;
@@ -223,20 +226,21 @@ impl Narrower<'_> {
     }
 }
 
-/// The comparison of their low words that agrees with this one of two `i64`s.
+/// A comparison of the low words of two `i64`s that has the same outcome as `comparison` of the whole values.
 fn word_comparison(comparison: Comparison, a: Range, b: Range) -> Option<Comparison> {
     let both_fit = |signed| a.fits_word(signed) && b.fits_word(signed);
-    // A test of an index against a length: a negative index has a low word that is larger than any length.
-    let is_bounds_test = Range { low: a.low.min(0), high: 0, ..a }.fits_word(true)
-        && Range { low: 0, ..a }.fits_word(false)
-        && b.low >= 0
-        && b.high <= 1 << 31;
-    match comparison {
-        _ if both_fit(true) => Some(comparison),
-        Comparison::SLt if both_fit(false) => Some(Comparison::ULt),
-        Comparison::SLe if both_fit(false) => Some(Comparison::ULe),
-        _ if both_fit(false) => Some(comparison),
-        Comparison::ULt if is_bounds_test => Some(comparison),
-        _ => None,
+    if both_fit(true) {
+        return Some(comparison);
     }
+    if both_fit(false) {
+        return Some(match comparison {
+            Comparison::SLt => Comparison::ULt,
+            Comparison::SLe => Comparison::ULe,
+            unsigned => unsigned,
+        });
+    }
+    // A bounds test works on words even if the index may be negative, since its low word then exceeds any length.
+    let is_index = a.low >= i32::MIN.into() && a.high <= u32::MAX.into();
+    let is_length = b.low >= 0 && b.high <= 1 << 31;
+    (comparison == Comparison::ULt && is_index && is_length).then_some(comparison)
 }

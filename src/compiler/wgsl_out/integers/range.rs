@@ -1,20 +1,22 @@
-//! What is known of one integer, and how arithmetic changes that.
+//! Interval arithmetic on integers that wrap around.
 
 use crate::ir::{BinaryOp, Comparison, Type};
 
-/// An integer's bits are those of some number from `low` to `high`. The IR's integers have no sign, so one range
-/// describes both readings: -1 to -1 is also 2³² - 1 in an `i32`.
+/// The integer has the bits of some number from `low` to `high`. The IR's integers have no sign, so one range describes
+/// both readings: in an `i32`, the range -1 to -1 also stands for 2³² - 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
     pub low: i128,
     pub high: i128,
-    /// How many of its lowest bits are zero. Of a pointer only this is known, for its offset in its object.
+    /// How many of the lowest bits are known to be zero. For a pointer this is all that is known, and it describes the
+    /// offset in its object.
     pub zeros: u32,
 }
 
 const MAX_ZEROS: u32 = 64;
-const WORD: i128 = 1 << 32;
-const HALF_WORD_RANGE: i128 = 1 << 31;
+/// The number of values that a word has.
+const WORD_VALUES: i128 = 1 << 32;
+const SIGN_BIT: i128 = 1 << 31;
 
 impl Range {
     pub fn any(ty: Type) -> Self {
@@ -31,7 +33,8 @@ impl Range {
         Self { low: 0, high: high.into(), zeros: 0 }
     }
 
-    /// The same bits, with `low` a signed value of `ty`.
+    /// The same set of bit patterns, in the normal form: `low` is a signed value of `ty`, and `high` may exceed that
+    /// type.
     pub fn wrapped(self, ty: Type) -> Self {
         let (any, modulus) = (Self::any(ty), 1 << ty.bits());
         if self.high.checked_sub(self.low).is_none_or(|width| width >= modulus - 1) {
@@ -41,39 +44,41 @@ impl Range {
         Self { low, high: low + (self.high - self.low), ..self }
     }
 
-    /// The values that a wrapped range has when read with or without a sign.
+    /// The numbers that a range in normal form stands for, when its bits are read as signed or as unsigned.
     pub fn read(self, ty: Type, signed: bool) -> Self {
         let modulus = 1 << ty.bits();
         let least = if signed { -modulus / 2 } else { 0 };
         let shift = if self.low < least { modulus } else { 0 };
-        match self.high + shift < least + modulus {
-            true => Self { low: self.low + shift, high: self.high + shift, ..self },
-            false => Self { low: least, high: least + modulus - 1, ..self },
+        if self.high + shift < least + modulus {
+            Self { low: self.low + shift, high: self.high + shift, ..self }
+        } else {
+            Self { low: least, high: least + modulus - 1, ..self }
         }
     }
 
-    /// Whether extending its low word, with or without a sign, gives an `i64` back.
+    /// Whether every `i64` in the range survives being cut to a word and extended again, with or without its sign.
     pub fn fits_word(self, signed: bool) -> bool {
-        let least = if signed { -HALF_WORD_RANGE } else { 0 };
-        least <= self.low && self.high < least + WORD
+        let least = if signed { -SIGN_BIT } else { 0 };
+        least <= self.low && self.high < least + WORD_VALUES
     }
 
     pub fn join(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high), zeros: self.zeros.min(other.zeros) }
     }
 
-    /// A range that holds both, with each end that had to move pushed on to the next limit of a 32- or 64-bit type.
-    /// A loop's counter thus settles in a few steps.
+    /// A range that contains both. An end that has to move jumps to the next limit of a 32- or 64-bit type, so that a
+    /// loop's counter settles in a few steps.
     pub fn widened(self, next: Self, ty: Type) -> Self {
         let (any, joined) = (Self::any(ty), self.join(next));
-        let low = [self.low, 0, -HALF_WORD_RANGE, any.low].into_iter().find(|&low| low <= joined.low);
-        let high = [self.high, HALF_WORD_RANGE - 1, WORD - 1, any.high].into_iter().find(|&high| high >= joined.high);
+        let low = [self.low, 0, -SIGN_BIT, any.low].into_iter().find(|&low| low <= joined.low);
+        let high = [self.high, SIGN_BIT - 1, WORD_VALUES - 1, any.high].into_iter().find(|&high| high >= joined.high);
         match low.zip(high) {
             Some((low, high)) => Self { low, high, ..joined }.wrapped(ty),
             None => Self { zeros: joined.zeros, ..any },
         }
     }
 
+    /// `None` if the product overflows `i128`.
     fn product(self, other: Self) -> Option<Self> {
         let (mut low, mut high) = (i128::MAX, i128::MIN);
         for (a, b) in [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)] {
@@ -83,6 +88,7 @@ impl Range {
         Some(Self { low, high, zeros: (self.zeros + other.zeros).min(MAX_ZEROS) })
     }
 
+    /// The range of `a op b`.
     pub fn binary(op: BinaryOp, ty: Type, a: Self, b: Self) -> Self {
         Self::unwrapped(op, ty, a, b).map_or(Self::any(ty), |range| range.wrapped(ty))
     }
@@ -124,11 +130,11 @@ impl Range {
         }
     }
 
-    /// What is left of `a` and `b` where comparing them gives `outcome`. `None` if it never does.
+    /// The ranges of `a` and `b`, given that comparing them has this outcome. `None` if it never has.
     pub fn given(comparison: Comparison, outcome: bool, ty: Type, [a, b]: [Self; 2]) -> Option<[Self; 2]> {
         use Comparison::*;
         let signed = matches!(comparison, SLt | SLe);
-        // `small + gap <= large`
+        // Narrows two ranges, given that `small + gap <= large`.
         let ordered = |small: Self, large: Self, gap: i128| {
             let (x, y) = (small.read(ty, signed), large.read(ty, signed));
             let narrower =

@@ -1,21 +1,19 @@
 //! Turns an access of any size and alignment into accesses to the elements of one root.
+//!
+//! A load reads each word that it touches, and shifts the bytes into place. A store to part of a word must leave the
+//! other bytes to their owners, who may be writing them at the same time. So in shared memory it clears and sets its
+//! own bits with two atomics.
 
 use smallvec::smallvec;
 
-use super::points_to::Shape;
+use super::shape::Offset;
 use super::usage::{Representation, Scalar};
 use crate::ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Sub, Xor};
 use crate::ir::*;
-use crate::wgsl_out::rewrite::{WORD_ACCESS, Words};
+use crate::wgsl_out::words::{WORD_ACCESS, Words};
 use crate::wgsl_out::work_items::group_size;
 
-/// An offset of `index * shape.scale + shape.constant` bytes.
-#[derive(Clone, Copy)]
-pub struct Offset {
-    pub index: Value,
-    pub shape: Shape,
-}
-
+/// What is needed to locate an access in any root.
 #[derive(Clone, Copy)]
 pub struct Roots<'a> {
     pub globals: &'a [Global],
@@ -24,7 +22,7 @@ pub struct Roots<'a> {
     pub scratch: Option<GlobalId>,
 }
 
-/// A position in a root.
+/// The place and alignment of one access, in one root.
 #[derive(Clone, Copy)]
 pub struct Location {
     root: GlobalId,
@@ -32,46 +30,8 @@ pub struct Location {
     representation: Representation,
     offset: Offset,
     access: MemoryAccess,
-    /// In the scratch buffer, the words that each work-item has.
+    /// Set if the root is the scratch buffer: the number of words that each work-item has there.
     scratch_words: Option<u32>,
-}
-
-impl Offset {
-    pub fn plus(self, builder: &mut Builder, other: Offset) -> Offset {
-        let shape = self.shape.plus(other.shape);
-        let [a, b] = [self, other].map(|part| part.rescaled(builder, shape.scale));
-        Offset { index: builder.op(Add, a, b), shape }
-    }
-
-    pub fn plus_bytes(self, bytes: u32) -> Offset {
-        Offset { shape: self.shape.plus(Shape { scale: 0, constant: bytes as i32 }), ..self }
-    }
-
-    /// The index for a scale that divides this one.
-    fn rescaled(self, builder: &mut Builder, scale: u32) -> Value {
-        builder.op_with(Mul, self.index, self.shape.scale.checked_div(scale).unwrap_or(0))
-    }
-
-    /// The index that gives this offset in a more general shape.
-    pub fn index_in(self, builder: &mut Builder, shape: Shape) -> Value {
-        let index = self.rescaled(builder, shape.scale);
-        let difference = i64::from(self.shape.constant) - i64::from(shape.constant);
-        builder.op_with(Add, index, difference.checked_div(shape.scale.into()).unwrap_or(0) as u32)
-    }
-
-    pub fn bytes(self, builder: &mut Builder) -> Value {
-        self.index_in(builder, Shape::UNKNOWN)
-    }
-
-    /// The index of the element of `size` bytes, a power of two, that holds this byte.
-    fn element(self, builder: &mut Builder, size: u32) -> Value {
-        if let Some(remainder) = self.shape.remainder(size) {
-            return self.index_in(builder, Shape { scale: size, constant: remainder as i32 });
-        }
-        let unit = 1 << (self.shape.scale | self.shape.constant as u32).trailing_zeros();
-        let units = self.index_in(builder, Shape { scale: unit, constant: 0 });
-        builder.op_with(LShr, units, (size / unit).ilog2())
-    }
 }
 
 impl Roots<'_> {
@@ -104,12 +64,12 @@ impl Location {
         builder.offset(root, index, 4)
     }
 
-    /// Where in its word the access starts, if that is the same for all work-items.
+    /// The byte of its word at which the access starts, if that is known at compile time.
     fn byte_in_word(self) -> Option<u32> {
         self.offset.shape.remainder(4).or((self.access.align >= 4).then_some(0))
     }
 
-    /// Where in its word the access starts, in bits.
+    /// Computes the bit of its word at which the access starts.
     fn shift(self, builder: &mut Builder) -> Value {
         if let Some(byte) = self.byte_in_word() {
             return builder.word(byte * 8);
@@ -119,7 +79,8 @@ impl Location {
         builder.op_with(Mul, byte, 8)
     }
 
-    /// A byte of each word that an access of `size` bytes can touch, counted from its start.
+    /// For each word that an access of `size` bytes may touch, the offset of one byte in it, counted from the start of
+    /// the access.
     fn touched(self, size: u32) -> Vec<u32> {
         let words = size.div_ceil(4);
         let latest_start = self.byte_in_word().unwrap_or(4 - self.access.align.clamp(1, 4));
@@ -148,12 +109,12 @@ impl Location {
         }
         if self.byte_in_word() != Some(0) {
             let (whole, shift) = (cast(builder, &words, Type::I32), self.shift(builder));
-            let funnel = |word: usize| {
+            let shifted_word = |word: usize| {
                 let low = builder.op(LShr, whole[word], shift);
                 let high = whole.get(word + 1).map(|&next| shift_by_rest(builder, Shl, next, shift));
                 high.map_or(low, |high| builder.op(Or, low, high))
             };
-            words = (0..size.div_ceil(4) as usize).map(funnel).collect();
+            words = (0..size.div_ceil(4) as usize).map(shifted_word).collect();
         }
         cast(builder, &words, ty)
     }
@@ -182,7 +143,8 @@ impl Location {
         }
     }
 
-    /// Whole words nearly always are aligned, and then need none of the atomics that a part of a word takes.
+    /// Stores whole words whose alignment is not proven. They nearly always are aligned, so a test at run time avoids
+    /// the atomics.
     fn store_probably_aligned(self, builder: &mut Builder, size: u32, words: &[Value]) {
         let (shift, zero) = (self.shift(builder), builder.word(0));
         let is_aligned = builder.compare(Comparison::Eq, shift, zero);
@@ -197,6 +159,7 @@ impl Location {
         builder.if_else(is_aligned, aligned, unaligned);
     }
 
+    /// Stores bytes that may start and end anywhere in a word.
     fn store_unaligned(self, builder: &mut Builder, size: u32, words: &[Value]) {
         let mask = |word: u32| u32::MAX >> (32 - 8 * (size - word * 4).min(4));
         let masks: Values = (0..words.len() as u32).map(|word| builder.word(mask(word))).collect();
@@ -206,15 +169,17 @@ impl Location {
         for (position, byte) in self.touched(size).into_iter().enumerate() {
             let [mask, bits] = [&masks, &words].map(|source| {
                 let zero = builder.word(0);
-                let own = source.get(position).map_or(zero, |&word| builder.op(Shl, word, shift));
-                let spilt = position.checked_sub(1).map_or(zero, |it| shift_by_rest(builder, LShr, source[it], shift));
-                builder.op(Or, own, spilt)
+                let from_this_word = source.get(position).map_or(zero, |&word| builder.op(Shl, word, shift));
+                let previous = position.checked_sub(1).map(|previous| source[previous]);
+                let from_previous_word = previous.map_or(zero, |word| shift_by_rest(builder, LShr, word, shift));
+                builder.op(Or, from_this_word, from_previous_word)
             });
             let address = self.word_address(builder, byte);
             self.store_masked(builder, address, mask, bits);
         }
     }
 
+    /// Replaces the bits of one word that `mask` selects. `bits` has no others set.
     fn store_masked(self, builder: &mut Builder, address: Value, mask: Value, bits: Value) {
         let ty = self.representation.scalar.ir_type();
         let others = builder.unary(UnaryOp::Not, mask);
@@ -238,7 +203,7 @@ impl Location {
         builder.store(address, &[word], self.element_access());
     }
 
-    /// Takes and gives `i32`s.
+    /// Performs an atomic operation, whose operands and result are `i32`s.
     pub fn atomic(self, builder: &mut Builder, op: AtomicOp, operands: &[Value]) -> Values {
         if !self.representation.atomic {
             return self.unshared_atomic(builder, op, operands);
@@ -257,7 +222,7 @@ impl Location {
         )
     }
 
-    /// On memory that is private or never written.
+    /// Performs an atomic operation with plain accesses, on memory that is private or never written.
     fn unshared_atomic(self, builder: &mut Builder, op: AtomicOp, operands: &[Value]) -> Values {
         let old = self.load(builder, 4, Type::I32);
         let new = match op {
@@ -274,8 +239,8 @@ impl Location {
     }
 }
 
-/// Where a work-item keeps one of its `words`. Each group of a dispatch has a block, in which the work-items' copies of
-/// a word lie side by side, so that their accesses coalesce.
+/// The index in the scratch buffer of this work-item's `word`, out of the `words` that it has. Each group of a dispatch
+/// has a block, in which the work-items' copies of a word lie side by side, so that their accesses coalesce.
 fn scratch_index(builder: &mut Builder, word: Value, words: u32) -> Value {
     let mut group = builder.word(0);
     for dimension in (0..3).rev() {
@@ -310,7 +275,7 @@ fn shift_by_rest(builder: &mut Builder, op: BinaryOp, word: Value, count: Value)
     }
 }
 
-/// An atomic update that WGSL lacks for the root's type.
+/// Performs an atomic update that WGSL lacks for the root's type, by a compare-and-exchange in a loop.
 fn update_by_exchange(builder: &mut Builder, address: Value, op: BinaryOp, operand: Value) -> Values {
     let (label, guess) = (builder.function.new_label(), builder.function.new_value(Type::I32));
     let first = builder.emit(Op::Atomic(AtomicOp::Load, Consistency::RELAXED), &[address], &[Type::I32]);

@@ -2,14 +2,14 @@
 //!
 //! | Bits | Field | Set by |
 //! |---|---|---|
-//! | 0 to 31 | The offset in the root, plus 2³¹ so that a pointer just before an array still belongs to it | [`encode`] |
+//! | 0 to 31 | The offset in the root, plus 2³¹ so that it can be negative | [`encode`] |
 //! | 32 to 47 | The tag of the root that holds the bytes, after roots have been merged | [`encode`] |
 //! | 48 to 63 | The *owner*: the variable or argument that the pointer came from | `bounds` |
 //!
 //! An access needs only the first two fields. The owner keeps a stray write out of the other objects in a merged root.
 
 use crate::ir::{BinaryOp, Builder, Comparison, GlobalId, Module, Type, Value};
-use crate::wgsl_out::rewrite::Words;
+use crate::wgsl_out::words::Words;
 
 pub const NULL_TAG: u32 = 0;
 pub const TAG_MASK: u32 = 0xffff;

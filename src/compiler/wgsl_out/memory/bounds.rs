@@ -15,12 +15,14 @@ use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::addresses::{NULL_TAG, OWNER_SHIFT, tag_of};
-use super::points_to::{Analysis, Pointer, Pointers, Shape, Step};
+use super::points_to::{Analysis, Pointer, Pointers, Step};
 use super::roots::{MAX_ROOTS, RootTable, Size};
+use super::shape::Shape;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::wgsl_out::objects::Objects;
-use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types, Words, rewrite};
+use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types, rewrite};
+use crate::wgsl_out::words::Words;
 use crate::wgsl_out::{MAX_OBJECT_BYTES, UniformValue};
 
 /// A larger constant step counts as a variable one, so that no sum of constants overflows.

@@ -1,8 +1,23 @@
 //! Removes pointers.
 //!
-//! A pointer is a root, which is a global, and an offset into it. Where several roots are possible it also carries a
-//! tag. Each root becomes an array of one WGSL type, and afterwards every access is to `Offset(root, index)`, of 32-bit
-//! lanes within one element. Roots that the shader cannot write are then in the constant space.
+//! Every piece of memory is a global by now. The global that a pointer points into is its *root*, and each root becomes
+//! a WGSL array of one type. A pointer becomes an index into that array and, if several roots are possible, a *tag*
+//! that says which:
+//!
+//! ```text
+//! x = *(c ? a + i : b)   becomes   if (tag == tag of a) x = a[index] else x = b[index]
+//! ```
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `points_to`, `shape` | Find each pointer's possible roots, and the form of its offset |
+//! | `roots`, `bounds`, `merge_stores` | Keep writes in bounds, cheaply |
+//! | `usage` | Chooses each root's element type |
+//! | `placement` | Merges roots to fit WebGPU's limits |
+//! | `pointers`, `addresses`, `access` | Rewrite the operations on pointers |
+//!
+//! Afterwards every access is to `Offset(root, index)`, of 32-bit lanes within one element. Roots that the shader never
+//! writes are then in the constant space.
 
 mod access;
 mod addresses;
@@ -12,6 +27,7 @@ mod placement;
 mod pointers;
 pub(super) mod points_to;
 mod roots;
+mod shape;
 mod usage;
 
 pub use placement::guaranteed_alignment;
@@ -26,7 +42,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{AddressSpace, GlobalId, Instruction, Module, Op, Value, Values};
 use points_to::Analysis;
 
-/// Keeps each write within its object. Every argument must still be a root of its own.
+/// Keeps each write within its object. Must run while every argument is still a separate root.
 pub fn guard_writes(
     module: &mut Module,
     objects: &mut Objects,
@@ -38,7 +54,7 @@ pub fn guard_writes(
     Ok(())
 }
 
-/// Returns the type of each global's elements.
+/// Replaces pointers by indices, and returns the element type of each global.
 pub fn lower(
     module: &mut Module,
     objects: &mut Objects,
@@ -74,8 +90,8 @@ pub fn lower(
     Ok(representations)
 }
 
-/// Gives each access an address of its own, just before it, so that moving code never makes a variable or a parameter
-/// of one.
+/// Recomputes each address just before the access that uses it. Later passes move code, and would otherwise turn an
+/// address into a variable or a parameter, which WGSL cannot have.
 pub fn localize_addresses(module: &mut Module) -> Result<(), Diagnostic> {
     let size_type = module.size_type();
     module.functions.iter_mut().try_for_each(|function| rewrite(function, size_type, &mut Localizer::default()))

@@ -1,4 +1,11 @@
 //! Merges roots where WebGPU's limits leave no room for them apart.
+//!
+//! | Roots | Are merged | Into |
+//! |---|---|---|
+//! | Local variables | If their padding would exceed the limit | One array |
+//! | Large constants | Always | One read-only buffer |
+//! | The largest private variables | Past 8 KiB | The scratch buffer |
+//! | Buffer arguments | If there are too few bindings | Packed buffers, which the host fills and copies back |
 
 use std::cmp::Reverse;
 
@@ -9,7 +16,8 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::source::Span;
 use crate::wgsl_out::objects::{Objects, Origin, aligned_offset, global};
-use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Words, rewrite, substitute};
+use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, rewrite, substitute};
+use crate::wgsl_out::words::Words;
 use crate::wgsl_out::{Capabilities, MAX_OBJECT_BYTES, PackedPart, UniformValue};
 use clscope_base::sort::sort_by_key;
 
@@ -22,11 +30,12 @@ const MAX_PRIVATE_BYTES: u64 = 8192 - 128;
 /// Room for the flag that makes barriers uniform, which is added later.
 const RESERVED_LOCAL_BYTES: u64 = 16;
 
-/// Where a root went.
+/// Where a merged root now lies.
 #[derive(Clone, Copy)]
 enum Place {
+    /// In this root, at this offset.
     At(GlobalId, u32),
-    /// At the offset that the uniforms give for this argument.
+    /// In this root, at the offset that the uniforms give for this argument.
     Packed(GlobalId, usize),
 }
 
@@ -42,7 +51,7 @@ pub fn guaranteed_alignment(global: &Global) -> u32 {
     global.align.max(if global.space == AddressSpace::Local { 1 } else { 4 })
 }
 
-/// Returns whether it changed anything.
+/// Merges what has to be merged, and returns whether there was anything.
 pub fn merge_roots(
     module: &mut Module,
     objects: &mut Objects,
@@ -66,13 +75,14 @@ impl Merger<'_> {
         ids.filter(|&id| test(self.module.global(id), self.objects.origin(id))).collect()
     }
 
-    /// The local memory that these take when each is rounded up to `multiple`.
+    /// The local memory that these roots take when each is rounded up to `multiple`.
     fn total(&self, roots: &[GlobalId], multiple: u64) -> u64 {
         let sizes = roots.iter().map(|&id| u64::from(self.module.global(id).size).next_multiple_of(multiple));
         sizes.sum::<u64>() + RESERVED_LOCAL_BYTES
     }
 
-    /// WebGPU rounds each variable up to 16 bytes, where OpenCL pads only to alignment.
+    /// Merges the local variables if they do not fit apart. WebGPU rounds each variable up to 16 bytes, where OpenCL
+    /// pads only to alignment.
     fn merge_local_memory(&mut self, limit: u32) {
         let mut roots = self.roots(|global, origin| global.space == AddressSpace::Local && *origin == Origin::Declared);
         if roots.len() > 1 && self.total(&roots, 16) > limit.into() {
@@ -89,6 +99,7 @@ impl Merger<'_> {
         }
     }
 
+    /// Moves the large constants to a buffer, and returns whether there were any.
     fn merge_constants(&mut self) -> bool {
         let usage = self.usage;
         let mut roots = self.roots(|global, origin| {
@@ -125,6 +136,7 @@ impl Merger<'_> {
         Ok(true)
     }
 
+    /// Lays the roots end to end in `merged`, and adds that to the module.
     fn concatenate(&mut self, roots: &[GlobalId], mut merged: Global, origin: Origin) {
         let id = GlobalId(self.module.globals.len() as u32);
         for &root in roots {
@@ -143,8 +155,8 @@ impl Merger<'_> {
         self.objects.add(&mut self.module.globals, merged, origin);
     }
 
-    /// Packs the last buffers, read-only ones first since they need no copy back. The two kinds stay apart, so that
-    /// reads of the first remain uniform.
+    /// Packs the last buffers together until `bindings` are enough, read-only ones first since they need no copy back.
+    /// Read-only and written buffers are packed apart, so that WGSL still counts reads of the former as uniform.
     fn pack_buffers(&mut self, bindings: usize) -> Result<(), Diagnostic> {
         let buffers = self.roots(|_, origin| matches!(origin, Origin::Buffer(_)));
         let mut excess = buffers.len().saturating_sub(bindings);

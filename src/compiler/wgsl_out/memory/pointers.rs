@@ -3,12 +3,14 @@
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::access::{Location, Offset, Roots, cast};
+use super::access::{Location, Roots, cast};
 use super::addresses::{self, NULL_TAG, tag_of};
-use super::points_to::{Pointer, Pointers, Shape};
+use super::points_to::{Pointer, Pointers};
+use super::shape::{Offset, Shape};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
-use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types, WORD_ACCESS, Words};
+use crate::wgsl_out::rewrite::{Lowered, Lowering, Rewriter, Types};
+use crate::wgsl_out::words::{WORD_ACCESS, Words};
 
 /// Copies and fills move this many bytes at a time, and become a loop past `MAX_UNROLLED_BYTES`.
 const CHUNK_BYTES: u32 = 16;
@@ -17,10 +19,11 @@ const MAX_UNROLLED_BYTES: u32 = 128;
 pub struct Lowerer<'a> {
     pub pointers: &'a Pointers,
     pub roots: Roots<'a>,
-    /// For each `Op::BufferSize` so far, its root's length and the bytes of an element.
+    /// For the result of each `Op::BufferSize` so far: its root's length in elements, and the bytes of an element.
     pub lengths: FxHashMap<Value, (Value, u32)>,
 }
 
+/// A pointer as it is at run time, with what is known of it.
 #[derive(Clone)]
 struct Address {
     pointer: Pointer,
@@ -110,6 +113,7 @@ impl Lowerer<'_> {
         smallvec![base.tag, base.offset.plus(builder, Offset { index, shape: step.shape }).index]
     }
 
+    /// Pointers into one root compare by offset, and others by tag.
     fn compare(&self, rewriter: &mut Rewriter, comparison: Comparison, operands: &[Value]) -> Value {
         let [a, b] = [0, 1].map(|side| self.address(rewriter, operands[side]));
         let builder = &mut rewriter.builder;
@@ -146,7 +150,7 @@ impl Lowerer<'_> {
         addresses::encode(builder, address.tag, bytes)
     }
 
-    /// From here on `Op::BufferSize` counts elements, as `arrayLength` does.
+    /// Computes a root's size in bytes. After this pass `Op::BufferSize` counts elements, as `arrayLength` does.
     fn buffer_size(&mut self, builder: &mut Builder, instruction: &Instruction) -> Value {
         let root = self.pointers.get(builder.function, instruction.operands[0]).roots[0];
         let address = builder.global_address(root, self.roots.globals[root.index()].space);
@@ -156,7 +160,7 @@ impl Lowerer<'_> {
         builder.op_with(BinaryOp::Mul, length, bytes)
     }
 
-    /// A size that is shifted right to count elements, without the detour through bytes.
+    /// Simplifies `size >> shift`, which bounds tests use to count elements, so that it starts from the root's length.
     fn element_count(&self, builder: &mut Builder, Instruction { op, operands, .. }: &Instruction) -> Option<Value> {
         let &(length, bytes) = self.lengths.get(operands.first().filter(|_| *op == Op::Binary(BinaryOp::LShr))?)?;
         let shift = builder.function.as_constant(operands[1])? as u32;

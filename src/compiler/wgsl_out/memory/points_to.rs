@@ -8,23 +8,21 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::shape::Shape;
 use crate::ir::*;
 use crate::wgsl_out::rewrite::definitions;
 use clscope_base::sort::sort;
 
-/// An offset in bytes that is `index * scale + constant` for some index. A scale of 0 makes it constant.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Shape {
-    pub scale: u32,
-    pub constant: i32,
-}
+/// The product of a factor and a stride up to this fits a word.
+const MAX_FACTOR: u32 = 0xffff;
 
+/// What is known of one pointer.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pointer {
-    /// In order. With none, the pointer is null or undefined.
+    /// The roots that it may point into, sorted. With none, the pointer is null or undefined.
     pub roots: SmallVec<[GlobalId; 2]>,
     pub nullable: bool,
-    /// It may have been loaded or made from an integer.
+    /// The pointer may have been loaded from memory or made from an integer.
     pub is_decoded: bool,
     pub shape: Shape,
 }
@@ -45,34 +43,13 @@ pub struct Pointers {
 }
 
 pub struct Analysis {
+    /// Indexed by function.
     pub functions: Vec<Pointers>,
     pub escaped: BTreeSet<GlobalId>,
 }
 
-fn gcd(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
-impl Shape {
-    pub const UNKNOWN: Shape = Shape { scale: 1, constant: 0 };
-
-    pub fn plus(self, other: Shape) -> Shape {
-        Shape { scale: gcd(self.scale, other.scale), constant: self.constant.wrapping_add(other.constant) }
-    }
-
-    /// The most precise shape that fits both.
-    pub fn join(self, other: Shape) -> Shape {
-        Shape { scale: gcd(gcd(self.scale, other.scale), self.constant.abs_diff(other.constant)), ..self }
-    }
-
-    /// The offset modulo a power of two, if that is known.
-    pub fn remainder(self, modulus: u32) -> Option<u32> {
-        self.scale.is_multiple_of(modulus).then_some(self.constant as u32 % modulus)
-    }
-}
-
 impl Pointer {
-    /// Its root, if it can have no other and is not null.
+    /// The pointer's root, if it can have no other and cannot be null.
     pub fn only_root(&self) -> Option<GlobalId> {
         if let ([root], false) = (&self.roots[..], self.nullable) { Some(*root) } else { None }
     }
@@ -88,7 +65,7 @@ impl Pointer {
 }
 
 impl Pointers {
-    /// `None` for a pointer that nothing has reached yet.
+    /// `None` for a pointer that the analysis has not reached yet.
     fn known(&self, function: &Function, value: Value) -> Option<Pointer> {
         match function.definition(value) {
             Definition::Global(id) => Some(Pointer { roots: smallvec![id], ..Pointer::default() }),
@@ -107,6 +84,7 @@ impl Analysis {
         Self::with_steps(module, low_word_steps)
     }
 
+    /// `steps` decides how far to look into the index of each `Op::Offset`.
     pub fn with_steps(module: &Module, steps: fn(&Function) -> FxHashMap<Value, Step>) -> Self {
         let escaped = module.globals.iter().flat_map(|global| &global.relocations).map(|it| it.target).collect();
         let functions = module.functions.iter().map(|it| Pointers { steps: steps(it), ..Pointers::default() });
@@ -115,14 +93,15 @@ impl Analysis {
         while std::mem::take(&mut changed) {
             for (function, pointers) in module.functions.iter().zip(&mut analysis.functions) {
                 let (escaped, receivers) = (&mut analysis.escaped, FxHashMap::default());
-                Round { module, function, pointers, escaped, receivers, changed: &mut changed }.block(&function.body);
+                Propagation { module, function, pointers, escaped, receivers, changed: &mut changed }
+                    .block(&function.body);
             }
         }
         analysis
     }
 }
 
-/// The first value that has the same low word, looking through conversions between `i32` and `i64`.
+/// Looks back through conversions between `i32` and `i64`, which keep the low word.
 pub fn low_word_source(function: &Function, definitions: &[Option<&Instruction>], mut value: Value) -> Value {
     use Conversion::{SignExtend, Truncate, ZeroExtend};
     while let Some(Instruction { op: Op::Convert(ZeroExtend | SignExtend | Truncate), operands, .. }) =
@@ -134,7 +113,8 @@ pub fn low_word_source(function: &Function, definitions: &[Option<&Instruction>]
     value
 }
 
-/// Steps that are right in their low 32 bits, which are all that an access uses.
+/// Looks into indices of the form `x * factor + addend`. The steps are right only in their low 32 bits, which are all
+/// that an access uses.
 fn low_word_steps(function: &Function) -> FxHashMap<Value, Step> {
     let definitions = definitions(function);
     let source = |value| low_word_source(function, &definitions, value);
@@ -146,7 +126,7 @@ fn low_word_steps(function: &Function) -> FxHashMap<Value, Step> {
     };
     // Seeing `x * 4 + 1` in an index tells where in a word, or in a vector, an access falls.
     let product = |value| match with_constant(value)? {
-        (BinaryOp::Mul, x, factor @ 1..=0xffff) => Some((x, factor)),
+        (BinaryOp::Mul, x, factor @ 1..=MAX_FACTOR) => Some((x, factor)),
         (BinaryOp::Shl, x, count @ 0..16) => Some((x, 1 << count)),
         _ => None,
     };
@@ -158,10 +138,15 @@ fn low_word_steps(function: &Function) -> FxHashMap<Value, Step> {
     function.body.visit(&mut |instruction| {
         let Op::Offset { stride } = instruction.op else { return };
         let whole = instruction.operands[1];
-        let ((index, factor), addend) = match constant(whole) {
-            Some(addend) => ((whole, 0), addend),
-            None if stride > 0xffff => ((whole, 1), 0),
-            None => sum(whole).unwrap_or((product(whole).unwrap_or((whole, 1)), 0)),
+        let (index, factor, addend) = if let Some(addend) = constant(whole) {
+            (whole, 0, addend)
+        } else if stride > MAX_FACTOR {
+            (whole, 1, 0)
+        } else if let Some(((index, factor), addend)) = sum(whole) {
+            (index, factor, addend)
+        } else {
+            let (index, factor) = product(whole).unwrap_or((whole, 1));
+            (index, factor, 0)
         };
         let shape = Shape { scale: factor * stride, constant: addend.wrapping_mul(stride) as i32 };
         steps.insert(instruction.results[0], Step { index, shape });
@@ -169,8 +154,8 @@ fn low_word_steps(function: &Function) -> FxHashMap<Value, Step> {
     steps
 }
 
-/// One pass over a function. Passes repeat until nothing changes.
-struct Round<'a> {
+/// One pass that carries facts forward through a function. Passes repeat until nothing changes.
+struct Propagation<'a> {
     module: &'a Module,
     function: &'a Function,
     pointers: &'a mut Pointers,
@@ -179,7 +164,7 @@ struct Round<'a> {
     changed: &'a mut bool,
 }
 
-impl<'a> Round<'a> {
+impl<'a> Propagation<'a> {
     fn block(&mut self, block: &'a Block) {
         for instruction in &block.instructions {
             match instruction.op.label() {
@@ -230,6 +215,7 @@ impl<'a> Round<'a> {
         }
     }
 
+    /// Notes that `receiver` may get the pointer `value`.
     fn merge(&mut self, receiver: Value, value: Value) {
         if self.function.ty(value).is_pointer()
             && let Some(incoming) = self.pointers.known(self.function, value)
@@ -247,6 +233,7 @@ impl<'a> Round<'a> {
         }
     }
 
+    /// Describes a pointer that is loaded or made from an integer.
     fn decode(&mut self, value: Value) {
         use AddressSpace::{Constant, Generic, Global};
         let Some(space) = self.function.ty(value).address_space() else { return };

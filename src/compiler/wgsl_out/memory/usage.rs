@@ -1,4 +1,7 @@
 //! Finds how each root is accessed, and chooses the WGSL type of its elements.
+//!
+//! An array of `u32` could hold anything. `f32`, `i32` and vectors are chosen where they save conversions or loads, and
+//! `atomic` where work-items may touch the same word.
 
 use super::points_to::{Analysis, Pointer};
 use crate::ir::*;
@@ -21,17 +24,19 @@ pub struct Representation {
     pub atomic: bool,
 }
 
+/// A summary of all accesses to one root.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     pub accessed: bool,
     pub written: bool,
     floats: bool,
     integers: bool,
-    /// It has atomic updates, stores to part of a word, or volatile accesses.
+    /// The root has atomic updates, stores to part of a word, or volatile accesses.
     needs_atomics: bool,
+    /// The root has an atomic minimum or maximum of signed integers, which needs elements of that sign.
     signed_extrema: bool,
     unsigned_extrema: bool,
-    /// For elements of two words and of four.
+    /// Whether vectors of two words, and of four, would suit as elements.
     vectors: [VectorUsage; 2],
 }
 
@@ -66,7 +71,7 @@ impl Representation {
     }
 }
 
-/// By global.
+/// Gives the usage of each global.
 pub fn of(module: &Module, analysis: &Analysis) -> Vec<Usage> {
     let mut usage = vec![Usage::default(); module.globals.len()];
     for (function, pointers) in module.functions.iter().zip(&analysis.functions) {
@@ -113,9 +118,11 @@ impl Usage {
         // Real kernels cast to vectors that are not aligned, so only what the offset's shape proves counts here.
         for (vector, size) in self.vectors.iter_mut().zip([8, 16]) {
             let remainder = pointer.shape.remainder(size);
+            let starts_element = remainder == Some(0);
             let is_later_lane = pointer.shape.scale != 0 && remainder >= Some(size / 2);
-            vector.helps |= remainder == Some(0) && bytes > size / 2 || is_later_lane;
-            vector.ruled_out |= remainder.is_none() || writes && !(remainder == Some(0) && bytes.is_multiple_of(size));
+            let stores_part = writes && !(starts_element && bytes.is_multiple_of(size));
+            vector.helps |= (starts_element && bytes > size / 2) || is_later_lane;
+            vector.ruled_out |= remainder.is_none() || stores_part;
         }
     }
 
@@ -136,6 +143,7 @@ impl Usage {
         let is_private = global.space == AddressSpace::Private;
         let atomic =
             self.needs_atomics && self.written && matches!(global.space, AddressSpace::Global | AddressSpace::Local);
+        // An initialiser can be written as floats only if WGSL has a literal for each word.
         let words = global.initializer.iter().flat_map(|bytes| bytes.as_chunks::<4>().0);
         let has_literals = words.map(|&word| f32::from_le_bytes(word)).all(|it| it.is_normal() || it.to_bits() == 0);
         let scalar = if self.floats && !self.integers && !atomic && has_literals {

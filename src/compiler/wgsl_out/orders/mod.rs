@@ -1,27 +1,37 @@
 //! Refuses a kernel that relies on a memory order which WGSL cannot give.
 //!
-//! WGSL's atomics are all relaxed, and its only fences are barriers within a work-group (WGSL, "Memory Semantics"). That
-//! loses nothing for a counter or a histogram, whatever order the source spells. An order shows only in two shapes:
+//! WGSL's atomics are all relaxed, and its only fences are barriers within a work-group (WGSL, "Memory Semantics").
+//! That loses nothing for a counter or a histogram, whatever order the source spells. This module looks for the two
+//! patterns in which an order shows.
 //!
-//! - **A hand-over.** A work-item touches some data and then writes a flag. Another reads the flag, and because of what
-//!   it finds touches the same data. Locks and "last group" reductions do this.
-//! - **Crossed atomics.** One work-item accesses `x` and then `y`, and another `y` and then `x`, as in Dekker's algorithm.
+//! **Message passing,** as in locks and "last group" reductions:
+//!
+//! ```text
+//! // One work-item                       // Another
+//! data = 42;               // before     if (atomic_load(&flag))  // test
+//! atomic_store(&flag, 1);  // signal         use(data);           // after
+//! ```
+//!
+//! **Crossed atomics:** one work-item accesses `x` and then `y`, and another `y` and then `x`, as in Dekker's
+//! algorithm.
 //!
 //! Accesses are told apart by their buffer or variable, so a kernel whose indices keep them apart may be refused too.
 
 mod survey;
+mod walk;
 
 use rustc_hash::FxHashSet;
 
-use self::survey::{Access, Manner, Survey};
+use self::survey::{Access, AccessKind, Survey};
 use super::Specialization;
-use super::objects::{Objects, share_buffers};
+use super::arguments::share_buffers;
+use super::objects::Objects;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::passes;
 use crate::source::Span;
 
-/// The module's pointers all lead to its globals.
+/// Must run after arguments and variables have become globals.
 pub fn refuse_observable(
     module: &Module,
     objects: &Objects,
@@ -37,8 +47,9 @@ pub fn refuse_observable(
     let mut module = module.clone();
     share_buffers(&mut module, &mut objects.clone(), specialization);
     inline_accesses(&mut module)?;
-    let survey = Survey::of(&module);
-    let Some(Reliance { request, written, read }) = hand_over(&survey).or_else(|| crossed_atomics(&survey)) else {
+    let survey = walk::survey(&module);
+    let Some(Reliance { request, written, read }) = message_passing(&survey).or_else(|| crossed_atomics(&survey))
+    else {
         return Ok(());
     };
     let name = |access: &Access| access.roots.first().map_or("", |&root| &module.global(root).name);
@@ -53,7 +64,7 @@ pub fn refuse_observable(
         .with_hint("run it on the simulator, or order the accesses with a barrier or by splitting the kernel in two"))
 }
 
-/// Leaves every fence and every access to shared memory in the kernel's own function.
+/// Inlines all calls if a callee has a fence or touches shared memory, since only the kernel's function is surveyed.
 fn inline_accesses(module: &mut Module) -> Result<(), Diagnostic> {
     let kernel = module.kernels[0].function.index();
     let matters = |function: &Function, it: &Instruction| {
@@ -68,19 +79,22 @@ fn inline_accesses(module: &mut Module) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// A place where the kernel relies on an order.
 struct Reliance<'a> {
     /// The atomic or the fence that asks for the order.
     request: Span,
     /// The two accesses that must stay in order.
     written: [&'a Access; 2],
+    /// The access that could see them out of order.
     read: &'a Access,
 }
 
-fn hand_over(survey: &Survey) -> Option<Reliance<'_>> {
-    let flags = || survey.accesses.iter().filter(|access| access.manner != Manner::Plain);
+/// Searches for the four accesses of the pattern in the module's description.
+fn message_passing(survey: &Survey) -> Option<Reliance<'_>> {
+    let flags = || survey.accesses.iter().filter(|access| access.kind != AccessKind::Plain);
     for test in flags().filter(|test| test.is_used) {
         let signals = flags().filter(|signal| signal.writes && survey.may_meet(signal, test));
-        let is_own_retry = |signal: &&Access| signal.manner == Manner::Retry && test.manner == Manner::Retry;
+        let is_own_retry = |signal: &&Access| signal.kind == AccessKind::Retry && test.kind == AccessKind::Retry;
         let signals: Vec<&Access> = signals.filter(|signal| !is_own_retry(signal)).collect();
         if signals.is_empty() {
             continue;
@@ -104,22 +118,24 @@ fn hand_over(survey: &Survey) -> Option<Reliance<'_>> {
     None
 }
 
-/// Whether what looks like a hand-over only shares out work or room. With `has_tickets`, the addresses of the data
-/// come from the flag's value.
+/// Whether four accesses that look like message passing only share out work or space. `has_tickets` means that the
+/// data's addresses are computed from the flag's value, as in `out[atomic_inc(&n)] = x`.
 fn needs_no_order([before, signal, test, after]: [&Access; 4], has_tickets: bool) -> bool {
     let is_counter = signal.counts() && test.counts();
     let only_stores = !before.reads && !after.reads;
-    let is_own_element = before.pointer == after.pointer && before.is_per_work_item && before.manner == Manner::Plain;
+    let is_own_element = before.pointer == after.pointer && before.is_per_work_item && before.kind == AccessKind::Plain;
     let is_lock = test.writes && !is_counter && !signal.is_used;
-    before.counts() && after.counts()
-        || is_counter && has_tickets
-        || only_stores && (is_counter || signal.is_used)
-        || is_own_element && !is_lock
+    let data_is_only_summed = before.counts() && after.counts();
+    let allocates_space = is_counter && has_tickets;
+    let data_is_never_read = only_stores && (is_counter || signal.is_used);
+    let data_is_not_shared = is_own_element && !is_lock;
+    data_is_only_summed || allocates_space || data_is_never_read || data_is_not_shared
 }
 
+/// Searches for two ordered pairs of atomics that touch the same places in opposite orders.
 fn crossed_atomics(survey: &Survey) -> Option<Reliance<'_>> {
     let atomics: Vec<&Access> =
-        survey.accesses.iter().filter(|it| it.manner == Manner::Atomic && (it.writes || it.is_used)).collect();
+        survey.accesses.iter().filter(|it| it.kind == AccessKind::Atomic && (it.writes || it.is_used)).collect();
     let (mut pairs, mut shapes) = (Vec::new(), FxHashSet::default());
     for &first in &atomics {
         for &second in atomics.iter().filter(|it| it.pointer != first.pointer && first.precedes(it)) {

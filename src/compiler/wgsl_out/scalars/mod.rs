@@ -3,13 +3,14 @@
 //! An 8- or 16-bit value is a word whose other bits are zero; a `half` is its bits, and is computed with as a `float`.
 //! A 64-bit value is two words, low first, so the high half of an index dies as dead code.
 
-mod narrow;
+mod small;
 mod wide;
 
 use smallvec::smallvec;
 
 use super::helpers;
-use super::rewrite::{Lowered, Lowering, Rewriter, Types, Words, rewrite_module};
+use super::rewrite::{Lowered, Lowering, Rewriter, Types, rewrite_module};
+use super::words::Words;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
@@ -71,7 +72,7 @@ impl Lowering for Scalars {
             (&Op::Convert(conversion), _) => convert(builder, conversion, &parts[0], from, to),
             (_, Type::I64) => wide::operation(builder, op, &parts),
             (_, Type::F64) => None,
-            _ => narrow::operation(builder, op, from, &parts.concat()).map(|value| smallvec![value]),
+            _ => small::operation(builder, op, from, &parts.concat()).map(|value| smallvec![value]),
         };
         let unsupported = || Diagnostic::error(*span, format!("WebGPU has no {op:?} from {from:?} to {to:?}"));
         Ok(Lowered::Into(vec![result.ok_or_else(unsupported)?]))
@@ -83,7 +84,7 @@ fn convert(builder: &mut Builder, conversion: Conversion, x: &[Value], from: Typ
     let signed = matches!(conversion, SignExtend | SignedToFloat | FloatToSigned);
     let widened = |builder: &mut Builder| match from {
         Type::Bool => builder.resize(x[0], Type::I32, signed),
-        _ if signed => narrow::sign_extend(builder, x[0], from),
+        _ if signed => small::sign_extend(builder, x[0], from),
         _ => x[0],
     };
     let word = match conversion {
@@ -97,7 +98,7 @@ fn convert(builder: &mut Builder, conversion: Conversion, x: &[Value], from: Typ
         ZeroExtend => widened(builder),
         SignExtend | Truncate => {
             let word = widened(builder);
-            narrow::wrap(builder, word, to)
+            small::wrap(builder, word, to)
         }
         SignedToFloat | UnsignedToFloat => {
             let float = if from == Type::I64 {
@@ -106,21 +107,21 @@ fn convert(builder: &mut Builder, conversion: Conversion, x: &[Value], from: Typ
                 let word = widened(builder);
                 builder.convert(if from.bits() < 32 { SignedToFloat } else { conversion }, word, Type::F32)
             };
-            narrow::from_float(builder, float, to)
+            small::from_float(builder, float, to)
         }
         FloatToSigned | FloatToUnsigned => {
-            let float = narrow::to_float(builder, x[0], from);
+            let float = small::to_float(builder, x[0], from);
             if to == Type::I64 {
                 let name = if signed { "float_to_long" } else { "float_to_ulong" };
                 return Some(helpers::call(builder, name, &[&[float]], &[Type::I32; 2]));
             }
             // Out of range the value is open, and CPUs give the low bits of the `int`.
             let word = builder.convert(if to == Type::I32 { conversion } else { FloatToSigned }, float, Type::I32);
-            narrow::wrap(builder, word, to)
+            small::wrap(builder, word, to)
         }
         FloatResize => {
-            let float = narrow::to_float(builder, x[0], from);
-            narrow::from_float(builder, float, to)
+            let float = small::to_float(builder, x[0], from);
+            small::from_float(builder, float, to)
         }
         PointerToInteger | IntegerToPointer | AddressSpace => return None,
     };

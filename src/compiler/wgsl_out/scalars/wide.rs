@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
 use crate::wgsl_out::helpers;
-use crate::wgsl_out::rewrite::Words;
+use crate::wgsl_out::words::Words;
 
 /// The low word, then the high word.
 type Pair = [Value; 2];

@@ -3,23 +3,23 @@
 //! WGSL can only leave the innermost loop or `switch`. A jump that goes further sets a flag, which is tested after each
 //! statement that it leaves.
 
-use super::function::{FunctionWriter, Written};
+use super::function::{FunctionWriter, WriteResult};
 use super::statement::Body;
 use crate::ir::*;
 
-/// An open loop or `switch`.
+/// A loop or a `switch` around the statement that is being written.
 pub struct Breakable {
     /// The jump that a `break` amounts to.
     after: Jump,
     /// The jump that a `continue` amounts to, in a loop.
     repeat: Option<Jump>,
-    /// The jumps that pass through its end, each with its flag.
+    /// The jumps that leave this statement and go further, each with its flag.
     passing: Vec<(Jump, String)>,
-    /// The flags of the jumps that leave nothing further out.
+    /// The flags to declare before this statement, which is the outermost that their jumps leave.
     declares: Vec<String>,
 }
 
-/// The statement that makes a jump from within these, if one can.
+/// The `break` or `continue` that reaches `landing` from within these statements, if one does.
 fn direct(breakables: &[Breakable], landing: Jump) -> Option<&'static str> {
     if breakables.last()?.after == landing {
         return Some("break");
@@ -28,14 +28,20 @@ fn direct(breakables: &[Breakable], landing: Jump) -> Option<&'static str> {
 }
 
 impl FunctionWriter<'_, '_> {
-    /// `end` is the jump that falling off the end amounts to.
-    pub fn block(&mut self, block: &Block, end: Jump) -> Written<Body> {
+    /// Writes a block. `end` is the jump that falling off its end amounts to.
+    pub fn block(&mut self, block: &Block, end: Jump) -> WriteResult<Body> {
         let mut out = Body::default();
         self.rest_of_block(&mut out, &block.instructions, &block.exit, end)?;
         Ok(out)
     }
 
-    fn rest_of_block(&mut self, out: &mut Body, instructions: &[Instruction], exit: &Exit, end: Jump) -> Written<()> {
+    fn rest_of_block(
+        &mut self,
+        out: &mut Body,
+        instructions: &[Instruction],
+        exit: &Exit,
+        end: Jump,
+    ) -> WriteResult<()> {
         for instruction in instructions.iter().filter(|instruction| self.plan.is_statement(instruction)) {
             self.span = instruction.span;
             match instruction.op.label() {
@@ -60,7 +66,8 @@ impl FunctionWriter<'_, '_> {
         Ok(())
     }
 
-    fn jump(&mut self, out: &mut Body, landing: Jump) -> Written<()> {
+    /// Writes a jump. If it must leave several statements, this sets a flag and leaves the innermost.
+    fn jump(&mut self, out: &mut Body, landing: Jump) -> WriteResult<()> {
         let reaches = |&count: &usize| direct(&self.breakables[..count], landing).is_some();
         let kept = (1..=self.breakables.len()).rev().find(reaches).ok_or_else(|| self.unsupported())?;
         if let Some(outermost) = self.breakables.get_mut(kept) {
@@ -85,8 +92,8 @@ impl FunctionWriter<'_, '_> {
         &mut self,
         out: &mut Body,
         (after, repeat): (Jump, Option<Jump>),
-        contents: impl FnOnce(&mut Self) -> Written<(String, Body)>,
-    ) -> Written<()> {
+        contents: impl FnOnce(&mut Self) -> WriteResult<(String, Body)>,
+    ) -> WriteResult<()> {
         let span = self.span;
         self.breakables.push(Breakable { after, repeat, passing: Vec::new(), declares: Vec::new() });
         let (head, body) = contents(self)?;
@@ -99,7 +106,7 @@ impl FunctionWriter<'_, '_> {
         Ok(())
     }
 
-    fn region(&mut self, out: &mut Body, region: &Instruction, label: Label) -> Written<()> {
+    fn region(&mut self, out: &mut Body, region: &Instruction, label: Label) -> WriteResult<()> {
         let (after, span) = (self.exits.landing(Jump::Break(label)), self.span);
         if region.op.is_loop() {
             self.assign(out, &self.variables.moves(self.plan, Jump::Continue(label), &region.operands))?;
@@ -107,7 +114,7 @@ impl FunctionWriter<'_, '_> {
         self.declare(out, &region.results);
         match &region.op {
             Op::Loop { .. } => {
-                self.breakable(out, (after, Some(Jump::Continue(label))), |writer| writer.repeat(region, label))
+                self.breakable(out, (after, Some(Jump::Continue(label))), |writer| writer.write_loop(region, label))
             }
             Op::Switch { cases, .. } => {
                 self.breakable(out, (after, None), |writer| writer.switch(region, cases, after))
@@ -121,7 +128,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    fn branch_or_scope(&mut self, region: &Instruction, after: Jump) -> Written<Body> {
+    fn branch_or_scope(&mut self, region: &Instruction, after: Jump) -> WriteResult<Body> {
         let [condition] = region.operands[..] else { return self.block(&region.blocks[0], after) };
         let conditions = [self.condition(condition, true)?, self.condition(condition, false)?];
         let first = self.block(&region.blocks[0], after)?;
@@ -132,7 +139,7 @@ impl FunctionWriter<'_, '_> {
         Ok(out)
     }
 
-    fn switch(&mut self, region: &Instruction, cases: &[Vec<u64>], after: Jump) -> Written<(String, Body)> {
+    fn switch(&mut self, region: &Instruction, cases: &[Vec<u64>], after: Jump) -> WriteResult<(String, Body)> {
         let kind = self.kind(region.operands[0]);
         let selector = self.value(region.operands[0], kind)?;
         let mut out = Body::default();
@@ -151,7 +158,8 @@ impl FunctionWriter<'_, '_> {
         Ok((format!("switch {selector}"), out))
     }
 
-    fn repeat(&mut self, region: &Instruction, label: Label) -> Written<(String, Body)> {
+    /// Returns a loop's head, such as `while i < n`, and its body.
+    fn write_loop(&mut self, region: &Instruction, label: Label) -> WriteResult<(String, Body)> {
         let block = &region.blocks[0];
         let counter = self.counter(region, label)?;
         let (mut out, mut instructions) = (Body::default(), &block.instructions[..]);
@@ -174,7 +182,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// The statements that declare and step a loop's counter.
-    fn counter(&mut self, region: &Instruction, label: Label) -> Written<Option<[String; 2]>> {
+    fn counter(&mut self, region: &Instruction, label: Label) -> WriteResult<Option<[String; 2]>> {
         let Some(counter) = self.plan.counters.get(&label) else { return Ok(None) };
         let position = region.blocks[0].parameters.iter().position(|&parameter| parameter == counter.parameter);
         let (Some(position), Some(step)) = (position, self.plan.definition(counter.next)) else { return Ok(None) };
@@ -185,7 +193,8 @@ impl FunctionWriter<'_, '_> {
         Ok(Some([format!("var {name} = {first}"), step.assigned_to(&name)]))
     }
 
-    /// If a loop starts with an `if` of which one arm only leaves it: its position and label, and its other arm.
+    /// Finds the test for a loop's head: a first statement that is an `if`, one of whose arms only leaves the loop.
+    /// Returns the position and label of the `if`, and the index of its other arm.
     fn opening_test(&self, body: &Block, repeat: Label) -> Option<(usize, Label, usize)> {
         let position = body.instructions.iter().position(|instruction| self.plan.is_statement(instruction))?;
         let Instruction { op: Op::If(label), ref blocks, .. } = body.instructions[position] else { return None };

@@ -10,9 +10,11 @@ use crate::wgsl_out::objects::Origin;
 use crate::wgsl_out::*;
 use clscope_base::sort::sort_by_key;
 
-/// WebGPU rounds each work-group variable up to this, and we the uniforms.
+/// WebGPU rounds the size of each work-group variable up to this. The uniforms are rounded likewise.
 const GRANULE: u32 = 16;
 const LITERALS_PER_LINE: usize = 8;
+/// The most that a `local` argument of unknown size gets by default.
+const DEFAULT_LOCAL_BYTES: u32 = 1024;
 
 pub struct Declarer<'a, 'm> {
     pub interface: &'a mut Interface<'m>,
@@ -34,7 +36,7 @@ impl Root {
         }
     }
 
-    /// The length of an array of this many bytes, which WebGPU counts in whole granules anyway.
+    /// An expression for the length of an array of `bytes` bytes, rounded up as WebGPU counts it anyway.
     pub(super) fn length_for(&self, bytes: &str) -> String {
         match GRANULE / self.representation.bytes() {
             1 => format!("({bytes} + {}) / {GRANULE}", GRANULE - 1),
@@ -93,7 +95,7 @@ impl Declarer<'_, '_> {
 
     /// Declares the type of the uniforms, if there are any, and returns its name and layout.
     fn uniform_struct(&mut self, used: &[GlobalId]) -> Option<(String, Resource)> {
-        let Interface { module, objects, roots, zero, namer, .. } = self.interface;
+        let Interface { module, objects, roots, zero_name, uses_zero, namer, .. } = self.interface;
         let (mut fields, mut members, mut end) = (Vec::new(), Listing::default(), 0u32);
         let mut add = |name: &str, ty: &str, [align, size, stored]: [u32; 3], value, span| {
             let offset = end.next_multiple_of(align);
@@ -108,8 +110,8 @@ impl Declarer<'_, '_> {
             let member = root.name.rsplit('.').next().unwrap_or_default();
             add(member, &root.ty(), [root.representation.bytes(), global.size, root.bytes()], value, global.span);
         }
-        if zero.1 {
-            add(&zero.0, "u32", [4; 3], UniformValue::Zero, Span::NONE);
+        if *uses_zero {
+            add(zero_name, "u32", [4; 3], UniformValue::Zero, Span::NONE);
         }
         if fields.is_empty() {
             return None;
@@ -122,6 +124,7 @@ impl Declarer<'_, '_> {
         Some((ty, Resource::Uniforms { size: end.next_multiple_of(GRANULE), fields }))
     }
 
+    /// Declares a root if it is a storage buffer.
     fn buffer(&mut self, id: GlobalId) {
         let (global, root) = (self.interface.module.global(id), &self.interface.roots[&id]);
         let resource = match self.interface.objects.origin(id) {
@@ -137,6 +140,7 @@ impl Declarer<'_, '_> {
         self.bind(root.name.clone(), &root.ty(), access, resource, global.span);
     }
 
+    /// Declares a root if it needs no binding.
     fn variable(&mut self, id: GlobalId) {
         let (global, root) = (self.interface.module.global(id), self.interface.roots[&id].clone());
         let (name, invocations) = (&root.name, self.bindings.workgroup_size.iter().product::<u32>());
@@ -183,16 +187,13 @@ impl Declarer<'_, '_> {
     }
 }
 
-/// The most that a `local` argument of unknown size gets by default.
-const DEFAULT_LOCAL_BYTES: u32 = 1024;
-
 fn words(global: &Global) -> Vec<u32> {
     let mut bytes = global.initializer.clone().unwrap_or_default();
     bytes.resize(global.size.next_multiple_of(4).max(4) as usize, 0);
     bytes.as_chunks::<4>().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
-/// A root has floats for elements only if all of them have literals.
+/// A root's first value as an expression. `usage` chooses floats for its elements only if all of them have literals.
 fn initializer(global: &Global, root: &Root) -> String {
     let literal = |&word: &u32| Expression::literal(word, Kind::Number(root.representation.scalar)).map(|it| it.text);
     let line = |words: &[u32]| words.iter().filter_map(literal).collect::<Vec<_>>().join(", ");

@@ -12,7 +12,7 @@ use crate::ir::*;
 pub struct Exits {
     /// The jump that leaving each region amounts to.
     after: FxHashMap<Label, Jump>,
-    /// The `if`s and scopes that something leaves early.
+    /// The `if`s and scopes that a jump leaves early. Each is wrapped in a `switch`, so that `break` can leave it.
     wrapped: FxHashSet<Label>,
 }
 
@@ -38,6 +38,7 @@ impl Exits {
         if function.results.is_empty() { Jump::Return } else { Jump::Unreachable }
     }
 
+    /// The outermost jump that has the same effect.
     pub fn landing(&self, jump: Jump) -> Jump {
         match jump {
             Jump::Break(label) => self.after[&label],
@@ -51,6 +52,7 @@ impl Exits {
 }
 
 impl Walk<'_> {
+    /// `end` is the jump that falling off the block's end amounts to.
     fn block(&mut self, block: &Block, end: Jump) {
         let Exit { jump, ref values } = block.exit;
         let landing = self.exits.landing(jump);
@@ -66,11 +68,8 @@ impl Walk<'_> {
         let last = block.instructions.iter().rposition(|instruction| self.plan.is_statement(instruction));
         for (position, instruction) in block.instructions.iter().enumerate() {
             if let Some(label) = instruction.op.label() {
-                self.region(
-                    instruction,
-                    label,
-                    if shares_end && Some(position) == last { end } else { Jump::Break(label) },
-                );
+                let after = if shares_end && Some(position) == last { end } else { Jump::Break(label) };
+                self.region(instruction, label, after);
             }
         }
         if let Jump::Break(label) = landing

@@ -1,9 +1,10 @@
 //! Writes values and the operations that give them.
 //!
-//! Tint evaluates constant expressions, and refuses some even in dead code. Operations on constants are already folded,
-//! which leaves those where one constant operand is enough: a divisor, a shift's count and an index.
+//! Tint evaluates constant expressions, and refuses some even in dead code. Operations whose operands are all constant
+//! have been folded. That leaves the cases where one constant operand is enough for a refusal: a divisor, a shift's
+//! count and an index.
 
-use super::function::{FunctionWriter, Written};
+use super::function::{FunctionWriter, WriteResult};
 use super::signs::is_signed;
 use super::syntax::{Expression, F32, I32, Kind, U32};
 use crate::builtins::{Element, Signature};
@@ -12,13 +13,14 @@ use crate::ir::*;
 /// Tint refuses a constant lane that no sub-group can have.
 const MAX_SUB_GROUP_SIZE: u64 = 128;
 
-/// Of a `float`. A compiler that takes every number to be finite, as Metal's does by default, recognises a test of
-/// these bits for infinity or NaN and answers it with false. So the masks are hidden from it.
+/// Masks for a `float`'s bits. A compiler that takes every number to be finite, as Metal's does by default, recognises
+/// a test of these bits for infinity or NaN and answers it with false. So the masks are made opaque.
 const MAGNITUDE_BITS: u32 = 0x7fff_ffff;
 const EXPONENT_BITS: u32 = 0x7f80_0000;
 
 impl FunctionWriter<'_, '_> {
-    pub fn value(&mut self, value: Value, kind: Kind) -> Written<Expression> {
+    /// An expression for a value's bits, as the type `kind`.
+    pub fn value(&mut self, value: Value, kind: Kind) -> WriteResult<Expression> {
         if let Some(bits) = self.function.as_constant(value) {
             return Ok(self.literal(bits, kind));
         }
@@ -29,26 +31,27 @@ impl FunctionWriter<'_, '_> {
         Ok(expression.reinterpreted(kind))
     }
 
-    pub fn values(&mut self, values: &[Value], kinds: &[Kind]) -> Written<Vec<Expression>> {
+    pub fn values(&mut self, values: &[Value], kinds: &[Kind]) -> WriteResult<Vec<Expression>> {
         values.iter().zip(kinds).map(|(&value, &kind)| self.value(value, kind)).collect()
     }
 
-    pub fn all_as(&mut self, values: &[Value], kind: Kind) -> Written<Vec<Expression>> {
+    pub fn all_as(&mut self, values: &[Value], kind: Kind) -> WriteResult<Vec<Expression>> {
         values.iter().map(|&value| self.value(value, kind)).collect()
     }
 
+    /// A constant. A float that WGSL cannot write is made from its bits.
     pub fn literal(&mut self, bits: u64, kind: Kind) -> Expression {
         Expression::literal(bits as u32, kind)
-            .unwrap_or_else(|| self.disguised(Expression::primary(format!("{bits:#x}u"), U32)).reinterpreted(kind))
+            .unwrap_or_else(|| self.opaque(Expression::primary(format!("{bits:#x}u"), U32)).reinterpreted(kind))
     }
 
     /// The same bits, in a form that no later compiler can see through.
-    pub fn disguised(&mut self, expression: Expression) -> Expression {
+    pub fn opaque(&mut self, expression: Expression) -> Expression {
         expression.reinterpreted(U32).binary("|", self.interface.zero())
     }
 
-    /// A test of whether a `bool` is `wanted`.
-    pub fn condition(&mut self, value: Value, wanted: bool) -> Written<Expression> {
+    /// An expression that is true if the value equals `wanted`.
+    pub fn condition(&mut self, value: Value, wanted: bool) -> WriteResult<Expression> {
         match self.plan.inlined(value) {
             Some(Instruction { op: Op::Compare(comparison), operands, .. }) => {
                 self.compare(*comparison, [operands[0], operands[1]], wanted)
@@ -64,17 +67,17 @@ impl FunctionWriter<'_, '_> {
         is_signed(op).map_or(self.kind(*computed.unwrap_or(&values[0])), |signed| if signed { I32 } else { U32 })
     }
 
-    fn call_with(&mut self, function: &str, arguments: &[Value], kind: Kind) -> Written<Expression> {
+    fn call_with(&mut self, function: &str, arguments: &[Value], kind: Kind) -> WriteResult<Expression> {
         Ok(Expression::call(function, &self.all_as(arguments, kind)?, kind))
     }
 
-    fn call_helper(&mut self, helper: &'static str, arguments: &[Value], kind: Kind) -> Written<Expression> {
+    fn call_helper(&mut self, helper: &'static str, arguments: &[Value], kind: Kind) -> WriteResult<Expression> {
         self.interface.helpers.insert(helper.to_owned());
         self.call_with(helper, arguments, kind)
     }
 
     /// The results of an instruction, as a vector or a struct if there are several.
-    pub fn operation(&mut self, instruction: &Instruction) -> Written<Expression> {
+    pub fn operation(&mut self, instruction: &Instruction) -> WriteResult<Expression> {
         let Instruction { op, operands, results, .. } = instruction;
         match *op {
             Op::Unary(op) => self.unary(op, operands[0], self.kind(results[0])),
@@ -106,7 +109,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    fn unary(&mut self, op: UnaryOp, x: Value, kind: Kind) -> Written<Expression> {
+    fn unary(&mut self, op: UnaryOp, x: Value, kind: Kind) -> WriteResult<Expression> {
         let function = match op {
             UnaryOp::Not if kind == Kind::Bool => return self.condition(x, false),
             UnaryOp::Not => return Ok(self.value(x, kind)?.unary("~")),
@@ -119,7 +122,7 @@ impl FunctionWriter<'_, '_> {
         self.call_with(function, &[x], kind)
     }
 
-    fn binary(&mut self, op: BinaryOp, [a, b]: [Value; 2], kind: Kind) -> Written<Expression> {
+    fn binary(&mut self, op: BinaryOp, [a, b]: [Value; 2], kind: Kind) -> WriteResult<Expression> {
         use BinaryOp::*;
         let constant = self.function.as_constant(b).map(|bits| bits as u32);
         let (operator, right) = match (op, constant) {
@@ -146,7 +149,7 @@ impl FunctionWriter<'_, '_> {
             (SDiv | UDiv, _) => ("/", self.value(b, kind)?),
             (SRem | URem, _) => ("%", self.value(b, kind)?),
             (And, Some(mask @ (MAGNITUDE_BITS | EXPONENT_BITS))) if self.is_strict_float_bits(a) => {
-                ("&", self.disguised(Expression::primary(format!("{mask:#x}u"), U32)).reinterpreted(kind))
+                ("&", self.opaque(Expression::primary(format!("{mask:#x}u"), U32)).reinterpreted(kind))
             }
             (And, _) => ("&", self.value(b, kind)?),
             (Or, _) => ("|", self.value(b, kind)?),
@@ -156,8 +159,8 @@ impl FunctionWriter<'_, '_> {
         Ok(self.value(a, kind)?.binary(operator, right))
     }
 
-    /// A test of whether the comparison's result is `wanted`.
-    fn compare(&mut self, comparison: Comparison, mut sides: [Value; 2], wanted: bool) -> Written<Expression> {
+    /// An expression that is true if the comparison's result equals `wanted`.
+    fn compare(&mut self, comparison: Comparison, mut sides: [Value; 2], wanted: bool) -> WriteResult<Expression> {
         use Comparison::*;
         let negated_if = |test: Expression, negate: bool| if negate { test.unary("!") } else { test };
         if matches!(comparison, FEq | FNe) && sides[0] == sides[1] {
@@ -184,7 +187,7 @@ impl FunctionWriter<'_, '_> {
         Ok(negated_if(self.value(sides[0], kind)?.binary(operator, self.value(sides[1], kind)?), negate))
     }
 
-    fn convert(&mut self, conversion: Conversion, x: Value, result: Value) -> Written<Expression> {
+    fn convert(&mut self, conversion: Conversion, x: Value, result: Value) -> WriteResult<Expression> {
         let (from, to) = (self.kind(x), self.kind(result));
         let (from, to) = match conversion {
             Conversion::Bitcast => return Ok(self.value(x, from)?.reinterpreted(to)),
@@ -202,11 +205,13 @@ impl FunctionWriter<'_, '_> {
         Ok(self.value(x, from)?.converted(to))
     }
 
+    /// Whether `x` holds the bits of a float, in a kernel that must respect infinities and NaNs.
     fn is_strict_float_bits(&self, x: Value) -> bool {
         !self.interface.relaxed_math()
             && self.plan.definition(x).is_some_and(|it| it.op == Op::Convert(Conversion::Bitcast))
     }
 
+    /// Whether `x` is plainly below 2³¹, where every adapter converts it to a float correctly.
     fn lacks_top_bit(&self, x: Value) -> bool {
         let Some(Instruction { op, operands, .. }) = self.plan.definition(x) else { return false };
         let constant = operands.get(1).and_then(|&operand| self.function.as_constant(operand));
@@ -217,7 +222,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    fn collective(&mut self, collective: Collective, instruction: &Instruction) -> Written<Expression> {
+    fn collective(&mut self, collective: Collective, instruction: &Instruction) -> WriteResult<Expression> {
         self.interface.uses_sub_groups = true;
         let (x, kind) = (instruction.operands[0], self.working_kind(&instruction.op, &instruction.results));
         let (prefix, op) = match collective {
@@ -236,7 +241,8 @@ impl FunctionWriter<'_, '_> {
         self.call_with(&format!("{prefix}{}", suffix(op)), &[x], kind)
     }
 
-    fn helper(&mut self, helper: &Signature, mut operands: &[Value]) -> Written<Expression> {
+    /// Calls a function of `helpers.wgsl`.
+    fn helper(&mut self, helper: &Signature, mut operands: &[Value]) -> WriteResult<Expression> {
         let kind = |element| if element == Element::Float { F32 } else { U32 };
         let mut arguments = Vec::new();
         for parameter in &helper.parameters {

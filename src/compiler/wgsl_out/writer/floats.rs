@@ -1,9 +1,10 @@
 //! Writes float arithmetic so that it keeps its meaning.
 //!
-//! WGSL lets a driver reorder sums and products, and take every number for an ordinary one. Mostly that only moves a
-//! rounding. Where it would change the result outright, the operand is disguised.
+//! WGSL lets a driver reorder sums and products, and assume that no number is infinite or NaN. Mostly that only moves a
+//! rounding. But `(x + c) - c` would become `x`, so there the operand is made opaque: its bits are combined with a
+//! uniform that is always zero.
 
-use super::function::{FunctionWriter, Written};
+use super::function::{FunctionWriter, WriteResult};
 use super::syntax::{Expression, F32, U32};
 use crate::ir::*;
 
@@ -11,7 +12,7 @@ use crate::ir::*;
 const SUM_DEPTH: usize = 3;
 
 impl FunctionWriter<'_, '_> {
-    pub fn float_arithmetic(&mut self, op: &Op, operands: &[Value]) -> Written<Expression> {
+    pub fn float_arithmetic(&mut self, op: &Op, operands: &[Value]) -> WriteResult<Expression> {
         let mut arguments = self.float_operands(op, operands)?;
         let operator = match op {
             Op::MultiplyAdd => return Ok(Expression::call("fma", &arguments, F32)),
@@ -37,14 +38,14 @@ impl FunctionWriter<'_, '_> {
         !self.interface.relaxed_math() && may_exceed(dividend, 1.0) && may_exceed(divisor, f32::MIN_POSITIVE.recip())
     }
 
-    fn float_operands(&mut self, op: &Op, operands: &[Value]) -> Written<Vec<Expression>> {
+    fn float_operands(&mut self, op: &Op, operands: &[Value]) -> WriteResult<Vec<Expression>> {
         let is_strict = !self.interface.relaxed_math();
         let operand = |(index, &value): (usize, &Value)| match self.function.as_constant(value) {
             // `x * 0` and `x + 0` would be folded.
             Some(0) if is_strict => Ok(self.interface.zero().reinterpreted(F32)),
             None if is_strict && self.could_fold(op, operands, index) => {
                 let bits = self.value(value, U32)?;
-                Ok(self.disguised(bits).reinterpreted(F32))
+                Ok(self.opaque(bits).reinterpreted(F32))
             }
             _ => self.value(value, F32),
         };
@@ -55,20 +56,20 @@ impl FunctionWriter<'_, '_> {
     fn could_fold(&self, op: &Op, operands: &[Value], index: usize) -> bool {
         use BinaryOp::*;
         let (&Op::Binary(op), &[left, right]) = (op, operands) else { return false };
-        let (own, other) = if index == 0 { (left, right) } else { (right, left) };
+        let (this, other) = if index == 0 { (left, right) } else { (right, left) };
         let is_constant = |value: &Value| self.function.as_constant(*value).is_some();
         match op {
             FSub | FDiv if left == right => index == 1,
             FAdd | FSub => {
-                let [own_terms, other_terms] = [own, other].map(|value| self.terms(value, SUM_DEPTH));
+                let [these_terms, other_terms] = [this, other].map(|value| self.terms(value, SUM_DEPTH));
                 let meets = |term: &Value| {
                     other_terms.iter().any(|other| other == term || is_constant(other) && is_constant(term))
                 };
-                own_terms.len() > 1 && own_terms.iter().any(meets)
+                these_terms.len() > 1 && these_terms.iter().any(meets)
             }
             _ => {
                 let is_product = |it: &&Instruction| matches!(it.op, Op::Binary(FMul | FDiv));
-                let product = self.plan.definition(own).filter(is_product);
+                let product = self.plan.definition(this).filter(is_product);
                 is_constant(&other) && product.is_some_and(|product| product.operands.iter().any(is_constant))
             }
         }

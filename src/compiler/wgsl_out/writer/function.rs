@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::source::Span;
 
-pub type Written<T> = Result<T, Diagnostic>;
+pub type WriteResult<T> = Result<T, Diagnostic>;
 
 /// What a caller needs to know of a function.
 #[derive(Clone, Default)]
@@ -21,7 +21,7 @@ pub struct Prototype {
     pub name: String,
     pub parameters: Vec<Kind>,
     pub results: Vec<Kind>,
-    /// The struct that holds its results, unless they fit a vector.
+    /// The name of the struct that holds the results, unless they fit a vector.
     pub record: Option<String>,
 }
 
@@ -34,16 +34,16 @@ impl Prototype {
 pub struct FunctionWriter<'a, 'm> {
     pub function: &'a Function,
     pub interface: &'a mut Interface<'m>,
-    /// Those of the functions written so far, and its own.
+    /// Indexed by function. Callees are written first, so theirs are complete.
     pub prototypes: &'a [Prototype],
-    pub own: Prototype,
+    pub prototype: Prototype,
     pub is_entry: bool,
     pub plan: &'a Plan<'a>,
     pub variables: &'a Variables,
     pub exits: &'a Exits,
     pub signs: &'a Signs,
     pub namer: Namer,
-    /// How to mention each value that has been given a name.
+    /// Indexed by value: the expression that refers to it, once it has a name.
     pub names: Vec<Option<Expression>>,
     pub breakables: Vec<Breakable>,
     /// The source of the statement being written.
@@ -54,7 +54,7 @@ impl FunctionWriter<'_, '_> {
     /// Names the parameters, and returns their declarations.
     pub fn parameters(&mut self) -> Vec<String> {
         let parameters = &self.function.body.parameters;
-        self.own.parameters = parameters.iter().map(|&parameter| self.kind(parameter)).collect();
+        self.prototype.parameters = parameters.iter().map(|&parameter| self.kind(parameter)).collect();
         let declare = |&parameter: &Value| {
             let (name, kind) = (self.new_name(&[parameter], "argument"), self.kind(parameter));
             self.names[parameter.index()] = Some(Expression::primary(&name, kind));
@@ -63,14 +63,15 @@ impl FunctionWriter<'_, '_> {
         parameters.iter().map(declare).collect()
     }
 
-    pub fn body(&mut self) -> Written<Body> {
+    pub fn body(&mut self) -> WriteResult<Body> {
         let mut body = self.block(&self.function.body, Exits::end_of(self.function))?;
-        if let Some(ty) = self.own.result_type().filter(|_| !body.jumps) {
+        if let Some(ty) = self.prototype.result_type().filter(|_| !body.jumps) {
             body.jump(format!("return {ty}()"), Span::NONE);
         }
         Ok(body)
     }
 
+    /// The WGSL type that a value is declared with.
     pub fn kind(&self, value: Value) -> Kind {
         match self.function.ty(value) {
             Type::Bool => Kind::Bool,
@@ -79,7 +80,7 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    /// An identifier after the first of these values that the source names.
+    /// A new identifier, named after the first of these values that has a name in the source.
     pub fn new_name(&mut self, values: &[Value], otherwise: &str) -> String {
         self.namer.name(values.iter().find_map(|&value| self.function.name_of(value)).unwrap_or(otherwise))
     }
@@ -89,7 +90,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// Writes any instruction but a region.
-    pub fn statement(&mut self, out: &mut Body, instruction: &Instruction) -> Written<()> {
+    pub fn statement(&mut self, out: &mut Body, instruction: &Instruction) -> WriteResult<()> {
         let Instruction { op, operands, results, .. } = instruction;
         match *op {
             Op::Store(_) | Op::Atomic(AtomicOp::Store, _) => out.line(self.store(operands)?, self.span),
@@ -138,11 +139,11 @@ impl FunctionWriter<'_, '_> {
         out.line(format!("let {name} = {expression}"), self.span);
     }
 
-    /// The `return` of a function's results, or of none.
-    pub fn returning(&mut self, values: &[Value]) -> Written<String> {
-        let kinds = self.own.results.clone();
+    /// The statement that returns these values.
+    pub fn returning(&mut self, values: &[Value]) -> WriteResult<String> {
+        let kinds = self.prototype.results.clone();
         let lanes = self.values(values, &kinds)?;
-        Ok(match &self.own.record {
+        Ok(match &self.prototype.record {
             _ if lanes.is_empty() => "return".to_owned(),
             Some(record) => format!("return {}", Expression::call(record, &lanes, kinds[0])),
             None => format!("return {}", Expression::vector(lanes)),

@@ -1,4 +1,4 @@
-//! Names what a shader's functions share, and notes what they use, so that it declares nothing else.
+//! Names what a shader's functions share, and notes what they use, so that the shader declares nothing else.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,17 +22,19 @@ pub fn is_scalar_built_in(query: WorkItemQuery) -> bool {
     matches!(query, WorkItemQuery::LocalLinearId | WorkItemQuery::MaxSubGroupSize)
 }
 
+/// A global as the shader has it.
 #[derive(Clone)]
 pub struct Root {
-    /// How a function refers to it.
+    /// The expression by which a function refers to the root.
     pub name: String,
     pub representation: Representation,
-    /// Its elements, if the shader says. With one, it is no array.
+    /// The number of elements, if that is a constant. A root of one element is not declared as an array.
     pub length: Option<u32>,
     /// The name of the override that gives the bytes of a `local` argument.
     pub size_override: Option<String>,
 }
 
+/// The names and uses of one of WGSL's built-in values.
 pub struct BuiltIn {
     pub parameter: String,
     /// The private variable through which other functions than the entry point read it.
@@ -44,13 +46,14 @@ pub struct BuiltIn {
 pub struct Interface<'m> {
     pub module: &'m Module,
     pub objects: &'m Objects,
-    /// It has issued all names of module scope.
+    /// Has issued all the names at module scope.
     pub namer: Namer,
     pub roots: BTreeMap<GlobalId, Root>,
     pub used_roots: BTreeSet<GlobalId>,
     pub uniforms: String,
-    /// The name of the uniform that is always zero, and whether it is used.
-    pub zero: (String, bool),
+    /// The name of the uniform that is always zero.
+    pub zero_name: String,
+    pub uses_zero: bool,
     /// In the order of [`BUILT_INS`].
     pub built_ins: Vec<BuiltIn>,
     /// The names of the overrides that stand for an unknown local size.
@@ -70,7 +73,7 @@ impl<'m> Interface<'m> {
         let mut roots = BTreeMap::new();
         for id in mentioned_globals(module) {
             let (global, origin) = (module.global(id), objects.origin(id));
-            // The flag for votes is added after memory is lowered.
+            // The flag on which a group votes is added after memory is lowered, so it has no entry.
             let representation = representations.get(id.index()).copied().unwrap_or(Representation::ATOMIC_WORD);
             let is_sized = matches!(origin, Origin::Declared | Origin::Variable | Origin::Uniform(_));
             let length = is_sized.then(|| global.size.div_ceil(representation.bytes()).max(1));
@@ -96,7 +99,8 @@ impl<'m> Interface<'m> {
             roots,
             used_roots: BTreeSet::new(),
             uniforms,
-            zero: (members.name("zero"), false),
+            zero_name: members.name("zero"),
+            uses_zero: false,
             built_ins,
             local_size,
             helpers: BTreeSet::new(),
@@ -114,8 +118,8 @@ impl<'m> Interface<'m> {
     }
 
     pub fn zero(&mut self) -> Expression {
-        self.zero.1 = true;
-        Expression::primary(format!("{}.{}", self.uniforms, self.zero.0), U32)
+        self.uses_zero = true;
+        Expression::primary(format!("{}.{}", self.uniforms, self.zero_name), U32)
     }
 
     pub fn work_item(&mut self, query: WorkItemQuery, dimension: u8, in_entry: bool) -> Option<Expression> {

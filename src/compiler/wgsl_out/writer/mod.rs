@@ -1,7 +1,18 @@
 //! Writes a lowered module as WGSL.
 //!
-//! Its values are `Bool`, `I32` and `F32`, its only pointers are the addresses that [`super::memory`] leaves, and its
-//! kernel has no parameters.
+//! The module's values are `Bool`, `I32` and `F32`, its only pointers are the addresses that [`super::memory`] leaves,
+//! and its kernel has no parameters. Each function is analysed and then printed:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `plan` | Which values get a `let`, and which loops become a `for` |
+//! | `variables` | Which values become a `var` |
+//! | `exits` | Which jumps need a statement |
+//! | `signs` | Which integers are `i32`, and which `u32` |
+//! | `function`, `control`, `moves` | Print statements |
+//! | `expressions`, `floats`, `accesses` | Print expressions |
+//! | `interface`, `declarations` | Track and declare what the functions use at module scope |
+//! | `names`, `syntax`, `statement` | Identifiers, parentheses and layout |
 
 mod accesses;
 mod control;
@@ -37,7 +48,7 @@ use statement::{Body, Listing};
 use syntax::{F32, Kind, U32};
 use variables::Variables;
 
-/// The default of the overrides, for a kernel that gives no hint.
+/// The default local size, for a kernel that neither requires one nor gives a hint.
 const USUAL_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
 
 pub fn write(
@@ -98,7 +109,7 @@ pub fn write(
     })
 }
 
-/// All but the types of the parameters, which depend on how the function uses them.
+/// A function's prototype without the types of its parameters, which depend on how the function uses them.
 fn prototype(function: &Function, namer: &mut Namer) -> Prototype {
     let kind = |&ty: &Type| match ty {
         Type::Bool => Kind::Bool,
@@ -111,7 +122,7 @@ fn prototype(function: &Function, namer: &mut Namer) -> Prototype {
     Prototype { name, parameters: Vec::new(), results, record }
 }
 
-/// Returns its full prototype, the declarations of its parameters, and its body.
+/// Returns the function's full prototype, the declarations of its parameters, and its body.
 fn write_function(
     interface: &mut Interface,
     prototypes: &[Prototype],
@@ -122,11 +133,11 @@ fn write_function(
     let plan = Plan::new(function, |plan, instruction| match instruction.op {
         Op::WorkItem(query, _) => query == WorkItemQuery::LocalSize,
         Op::BufferSize => {
-            plan.place(instruction.operands[0]).is_some_and(|it| interface.roots[&it.root].size_override.is_some())
+            plan.address(instruction.operands[0]).is_some_and(|it| interface.roots[&it.root].size_override.is_some())
         }
-        Op::Load(_) => plan.place(instruction.operands[0]).is_some_and(|place| {
-            interface.module.global(place.root).initializer.is_some()
-                && (place.term.is_none() || interface.roots[&place.root].length == Some(1))
+        Op::Load(_) => plan.address(instruction.operands[0]).is_some_and(|address| {
+            interface.module.global(address.root).initializer.is_some()
+                && (address.term.is_none() || interface.roots[&address.root].length == Some(1))
         }),
         _ => false,
     });
@@ -136,7 +147,7 @@ fn write_function(
     let mut writer = FunctionWriter {
         function,
         prototypes,
-        own: prototypes[id.index()].clone(),
+        prototype: prototypes[id.index()].clone(),
         is_entry: id == interface.module.kernels[0].function,
         plan: &plan,
         variables: &variables,
@@ -150,9 +161,10 @@ fn write_function(
     };
     let parameters = writer.parameters();
     let body = writer.body()?;
-    Ok((writer.own, parameters, body))
+    Ok((writer.prototype, parameters, body))
 }
 
+/// Prints a function other than the entry point, after the struct for its results if it needs one.
 fn add_callee(
     out: &mut Listing,
     prototype: &Prototype,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::function::{FunctionWriter, Written};
+use super::function::{FunctionWriter, WriteResult};
 use super::statement::Body;
 use super::syntax::Expression;
 use crate::ir::Value;
@@ -24,7 +24,7 @@ impl FunctionWriter<'_, '_> {
         name
     }
 
-    /// Declares those of the values' `var`s that are new.
+    /// Declares the `var`s of these values, unless they have been declared.
     pub fn declare(&mut self, out: &mut Body, values: &[Value]) {
         for &value in values {
             if self.names[value.index()].is_none() {
@@ -33,8 +33,8 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    /// Makes each assignment, given as receiver and value, after all those that read the receiver.
-    pub fn assign(&mut self, out: &mut Body, moves: &[(Value, Value)]) -> Written<()> {
+    /// Writes assignments, each given as a receiver and a value, so that none overwrites what a later one reads.
+    pub fn assign(&mut self, out: &mut Body, moves: &[(Value, Value)]) -> WriteResult<()> {
         let mut pending = Vec::new();
         let mut readers: FxHashMap<usize, usize> = FxHashMap::default();
         for &(receiver, value) in moves {
@@ -63,7 +63,7 @@ impl FunctionWriter<'_, '_> {
         Ok(())
     }
 
-    /// Evaluates one move early, and returns what it read.
+    /// Breaks a cycle such as a swap by evaluating one move into a `let`. Returns the `var`s that it read.
     fn break_cycle(&mut self, out: &mut Body, pending: &mut [Move]) -> Vec<usize> {
         let Some(early) = pending.iter_mut().find(|it| !it.reads.is_empty()) else { return Vec::new() };
         let name = self.namer.name("next");

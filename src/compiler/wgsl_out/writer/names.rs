@@ -6,7 +6,8 @@ use crate::wgsl_out::helpers;
 
 const MAX_NAME_LENGTH: usize = 64;
 
-/// WGSL's keywords and reserved words, and the predeclared names that a shader of ours can mention.
+/// WGSL's keywords and reserved words, and every predeclared name that the writer can use. A declaration with such a
+/// name would hide the predeclared one.
 const RESERVED: &str = "
     alias break case const const_assert continue continuing default diagnostic discard else enable false fn for if let
     loop override requires return struct switch true var while
@@ -27,12 +28,11 @@ const RESERVED: &str = "
     private workgroup uniform storage read write read_write
 
     abs acos acosh arrayLength asin asinh atan atan2 atanh bitcast ceil cos cosh countLeadingZeros countOneBits
-    countTrailingZeros
-    exp exp2 floor fma inverseSqrt log log2 max min pow reverseBits round select sin sinh sqrt tan tanh trunc atomicAdd
-    atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub
-    atomicXor storageBarrier workgroupBarrier workgroupUniformLoad subgroupAdd subgroupAnd subgroupBallot
-    subgroupExclusiveAdd subgroupExclusiveMul subgroupInclusiveAdd subgroupInclusiveMul subgroupMax subgroupMin
-    subgroupMul subgroupOr subgroupShuffle subgroupXor";
+    countTrailingZeros exp exp2 floor fma inverseSqrt log log2 max min pow reverseBits round select sin sinh sqrt tan
+    tanh trunc atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr
+    atomicStore atomicSub atomicXor storageBarrier workgroupBarrier workgroupUniformLoad subgroupAdd subgroupAnd
+    subgroupBallot subgroupExclusiveAdd subgroupExclusiveMul subgroupInclusiveAdd subgroupInclusiveMul subgroupMax
+    subgroupMin subgroupMul subgroupOr subgroupShuffle subgroupXor";
 
 #[derive(Clone)]
 pub struct Namer {

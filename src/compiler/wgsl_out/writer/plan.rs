@@ -9,14 +9,14 @@ use crate::wgsl_out::rewrite::definitions;
 const MAX_EXPRESSION_DEPTH: u8 = 7;
 
 /// An address: a root, plus an index times its stride, plus a constant, in bytes.
-pub struct Place {
+pub struct Address {
     pub root: GlobalId,
     pub term: Option<(Value, u32)>,
     pub constant: u32,
 }
 
-/// A parameter of a loop that steps in one way on every path, so that a `for` can declare it. Tint adds a guard against
-/// endless loops to all but such ones.
+/// A parameter of a loop that changes in the same way on every path, so that a `for` can declare it. Tint adds a guard
+/// against endless looping to every loop that has none.
 #[derive(Clone, Copy)]
 pub struct Counter {
     pub parameter: Value,
@@ -27,19 +27,25 @@ pub struct Plan<'a> {
     pub function: &'a Function,
     pub has_barriers: bool,
     definitions: Vec<Option<&'a Instruction>>,
+    /// Indexed by value: how often the WGSL mentions it.
     uses: Vec<u32>,
+    /// Indexed by value: whether its expression is written at its only use.
     inline: Vec<bool>,
     pub counters: FxHashMap<Label, Counter>,
     /// The values that each jump assigns.
     receivers: FxHashMap<Jump, &'a [Value]>,
 }
 
-/// Where an expression would be written, in a backward walk over a block.
+/// The place where a value is used, as a backward walk over its block sees it.
 #[derive(Clone, Copy, Default)]
 struct Site {
+    /// The regions between the place and the end of the block.
     regions: u32,
+    /// The instructions with side effects between the place and the end of the block.
     effects: u32,
+    /// How deep the place is within an expression.
     depth: u8,
+    /// The block's exit passes the value.
     is_exit: bool,
 }
 
@@ -65,6 +71,7 @@ impl<'a> Plan<'a> {
         plan
     }
 
+    /// Fills in `receivers` and `counters`.
     fn find_regions(&mut self) {
         let mut order = vec![0; self.function.value_count()];
         let mut loops = Vec::new();
@@ -99,10 +106,12 @@ impl<'a> Plan<'a> {
             let steps = step.operands[0] == parameter && is_invariant(step.operands[1]);
             (is_steady && steps).then_some(Counter { parameter, next })
         });
+        // Of several counters, prefer the one that the loop tests.
         let first_test = body.instructions.iter().find(|instruction| matches!(instruction.op, Op::Compare(_)));
         counters.min_by_key(|counter| !first_test.is_some_and(|test| test.operands.contains(&counter.parameter)))
     }
 
+    /// Inlines each value that has one use, later in the same block, unless that would change it or lose its name.
     fn choose_inline(&mut self, block: &Block, needs_let: &impl Fn(&Plan, &Instruction) -> bool) {
         let mut here = Site::default();
         let mut sites: FxHashMap<Value, Site> = FxHashMap::default();
@@ -147,13 +156,13 @@ impl<'a> Plan<'a> {
         self.uses[value.index()] > 0
     }
 
-    /// Whether an instruction is written as a statement of its own.
+    /// Whether an instruction is written as a separate statement.
     pub fn is_statement(&self, instruction: &Instruction) -> bool {
         let needs_name = |&result: &Value| self.is_used(result) && !self.inline[result.index()];
         !instruction.op.is_removable() || instruction.results.iter().any(needs_name)
     }
 
-    pub fn place(&self, mut pointer: Value) -> Option<Place> {
+    pub fn address(&self, mut pointer: Value) -> Option<Address> {
         let (mut term, mut constant) = (None, 0u32);
         while let Some(&Instruction { op: Op::Offset { stride }, ref operands, .. }) = self.definition(pointer) {
             match self.function.as_constant(operands[1]) {
@@ -164,7 +173,7 @@ impl<'a> Plan<'a> {
             pointer = operands[0];
         }
         let Definition::Global(root) = self.function.definition(pointer) else { return None };
-        Some(Place { root, term, constant })
+        Some(Address { root, term, constant })
     }
 
     /// The values that the WGSL for an instruction mentions. An address is written out at each access.
@@ -172,9 +181,10 @@ impl<'a> Plan<'a> {
         let mut inputs = Values::new();
         if !matches!(instruction.op, Op::Offset { .. }) {
             for &operand in &instruction.operands {
-                match self.function.ty(operand).is_pointer() {
-                    true => inputs.extend(self.place(operand).and_then(|place| place.term).map(|term| term.0)),
-                    false => inputs.push(operand),
+                if self.function.ty(operand).is_pointer() {
+                    inputs.extend(self.address(operand).and_then(|address| address.term).map(|(index, _)| index));
+                } else {
+                    inputs.push(operand);
                 }
             }
         }

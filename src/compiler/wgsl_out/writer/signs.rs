@@ -1,18 +1,19 @@
 //! Chooses between `i32` and `u32` for each integer, which has no sign in the IR.
 //!
-//! Either would be correct. Values that meet in arithmetic get one type, the one that most of their operations want,
-//! which leaves few conversions.
+//! Either would be correct, but each change of type costs a conversion in the text. So values that meet in arithmetic
+//! are put in one set, each operation votes for the sign that it needs, and the set gets the majority's.
 
 use super::plan::Plan;
 use crate::ir::*;
 use crate::wgsl_out::memory::Scalar;
 
-/// Tint sees that a loop ends only if its test has no conversion.
+/// The votes of a test of a loop's counter. Tint sees that a loop ends only if its test has no conversion.
 const COUNTER_WEIGHT: i64 = 1000;
 
 pub struct Signs {
+    /// A union-find forest over the values.
     parents: Vec<u32>,
-    /// Positive for signed, by representative.
+    /// Positive for signed. While sets are being united, only the entry of each set's representative counts.
     votes: Vec<i64>,
 }
 
@@ -44,7 +45,7 @@ impl Signs {
         let is_length = |&value: &Value| plan.definition(value).is_some_and(|it| it.op == Op::BufferSize);
         function.body.visit(&mut |instruction| {
             let Instruction { op, operands, results, .. } = instruction;
-            // A bounds test is ours, and says nothing of how the source reads its index.
+            // A bounds test is generated, and says nothing of how the source reads its index.
             if operands.iter().any(is_length) {
                 return;
             }
@@ -55,7 +56,7 @@ impl Signs {
                     (&operands[..], is_signed(op))
                 }
                 Op::Load(_) | Op::Store(_) | Op::Atomic(..) => {
-                    (&operands[1..], plan.place(operands[0]).map(|place| element(place.root) == Scalar::I32))
+                    (&operands[1..], plan.address(operands[0]).map(|address| element(address.root) == Scalar::I32))
                 }
                 Op::Builtin(_) => (&operands[..], Some(false)),
                 _ => return,
@@ -73,10 +74,8 @@ impl Signs {
             .filter(|(_, value)| is_integer(value))
             .for_each(|(to, from)| signs.unite(to, from));
         for index in 0..count {
-            signs.votes[index] = {
-                let representative = signs.find(Value(index as u32));
-                signs.votes[representative]
-            };
+            let representative = signs.find(Value(index as u32));
+            signs.votes[index] = signs.votes[representative];
         }
         signs
     }

@@ -4,11 +4,12 @@ use super::syntax::Expression;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
-/// Tint's limit on the nesting of statements, where a block is one too and each `else if` is inside the `if` before it.
+/// Tint's limit on the nesting of statements. A block counts as a level, and each `else if` is inside the `if` before
+/// it.
 const MAX_DEPTH: usize = 127;
 
 pub struct Statement {
-    /// An `if` has one for each `else` too.
+    /// Most statements have one clause. An `if` has another for each `else`.
     clauses: Vec<Clause>,
     span: Span,
 }
@@ -22,7 +23,7 @@ struct Clause {
 #[derive(Default)]
 pub struct Body {
     pub statements: Vec<Statement>,
-    /// WGSL's rules show that control does not reach its end.
+    /// By WGSL's rules, control cannot reach the end of the sequence.
     pub jumps: bool,
 }
 
@@ -79,6 +80,7 @@ impl Body {
     }
 }
 
+/// Lines of WGSL, with the source of each.
 #[derive(Default)]
 pub struct Listing {
     pub text: String,

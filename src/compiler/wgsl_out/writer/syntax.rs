@@ -84,8 +84,8 @@ impl Expression {
         Self { text: text.into(), kind, form: Form::Primary }
     }
 
-    /// `None` for a float that WGSL cannot write, or that its compilers may change: infinities, NaNs, subnormals and
-    /// negative zero.
+    /// A literal with these bits. `None` for a float that WGSL cannot write, or that its compilers may change:
+    /// infinities, NaNs, subnormals and negative zero.
     pub fn literal(bits: u32, kind: Kind) -> Option<Self> {
         let text = match kind {
             Kind::Bool => (bits != 0).to_string(),
@@ -111,7 +111,7 @@ impl Expression {
         Self::primary(format!("{function}({})", arguments.join(", ")), kind)
     }
 
-    /// A vector of the lanes, or the only one. Its `kind` is a lane's.
+    /// A vector of the lanes, or the lane itself if there is only one. The result's `kind` is that of a lane.
     pub fn vector(mut lanes: Vec<Expression>) -> Self {
         match lanes.len() {
             1 => lanes.remove(0),

@@ -1,7 +1,8 @@
-//! Leaves SSA: the results of regions and the parameters of loops become `var`s.
+//! Takes a function out of SSA form: the results of regions and the parameters of loops become `var`s.
 //!
-//! Two of them share a `var` when one is assigned to the other and they are never live together, which gives back the
-//! source's `sum += x`. The first of a group to appear is in a block that encloses the rest, so it declares the `var`.
+//! Two such values share a `var` when one is assigned to the other and they are never live together, which gives back
+//! the source's `sum += x`. The values that share one are a *group*. The first of a group to appear is in a block that
+//! encloses the rest, so it declares the `var`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,7 +35,8 @@ impl Variables {
 
         let clobbers = |a: &Value, b: &Value| points[point_of[a]].contains(b);
         let counters: Live = plan.counters.values().map(|counter| counter.parameter).collect();
-        // Tint does not know which way a flag sends control, so what varies on one path would taint the other.
+        // Uniform and varying values must not share a `var`. Tint does not know which way a flag sends control, so it
+        // would take both for varying.
         let uniformity = plan.has_barriers.then(|| Uniformity::of(plan.function, &varies_in_wgsl));
         let vary_alike = |a, b| uniformity.as_ref().is_none_or(|it| it.is_uniform(a) == it.is_uniform(b));
         for (receiver, value) in plan.all_moves().into_iter().filter(|&(to, from)| vary_alike(to, from)) {
@@ -71,8 +73,9 @@ impl Variables {
 struct Liveness<'a> {
     plan: &'a Plan<'a>,
     variables: &'a Variables,
-    /// What is live at the end of each region and at the start of each loop, with what is assigned there.
+    /// For the end of each region and the start of each loop: the values that are live or assigned there.
     points: Vec<Live>,
+    /// The index in `points` at which each value is assigned.
     point_of: FxHashMap<Value, usize>,
     /// What is live after each enclosing region.
     targets: FxHashMap<Label, Live>,

@@ -1,20 +1,20 @@
-//! A submitted batch, until its results are back.
+//! Holds a submitted batch until its results are back, and turns them into completions.
 
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Wake, ready};
 
 use super::Gpu;
 use super::batch::{Readbacks, Staged};
-use super::checked::{Checked, Scope, Signal, lost};
-use super::forecast::Load;
+use super::checked::{Checked, ErrorScope, Signal, lost};
+use super::forecast::BatchLoad;
 use super::printf::append_text;
 use clscope_backend::allocation::no_room;
 use clscope_backend::{CommandId, Completion, Failure, HostBytes, Output, Payload};
 
-pub struct Flight {
-    pub load: Load,
-    /// The host's time when it was submitted.
-    pub departure: u64,
+pub struct Submitted {
+    pub load: BatchLoad,
+    /// The host's time when the batch was submitted.
+    pub submitted_at: u64,
     gpu: Arc<Gpu>,
     commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
     staging: Vec<Arc<Staging>>,
@@ -27,25 +27,25 @@ struct Staging {
     is_mapped: Arc<OnceLock<bool>>,
 }
 
-impl Flight {
-    /// `scope` has been open since the batch began.
+impl Submitted {
+    /// Starts to map the staging buffers. `scope` has been open since the batch began.
     pub fn new(
         gpu: Arc<Gpu>,
         commands: Vec<(CommandId, Result<Readbacks, Failure>)>,
         staging: Vec<wgpu::Buffer>,
-        scope: Scope,
-        load: Load,
-        departure: u64,
+        scope: ErrorScope,
+        load: BatchLoad,
+        submitted_at: u64,
     ) -> Self {
         let staging = staging.into_iter().map(|buffer| Arc::new(Staging::map(buffer, gpu.signal.clone()))).collect();
-        Self { load, departure, gpu, commands, staging, validity: Checked::new((), scope.close("the command")) }
+        Self { load, submitted_at, gpu, commands, staging, validity: Checked::new((), scope.close("the command")) }
     }
 
     pub fn staged_bytes(&self) -> u64 {
         self.staging.iter().map(|staging| staging.buffer.size()).sum()
     }
 
-    /// Whether the batch ran.
+    /// Waits for the batch to end, and tells whether it ran.
     pub fn poll(&mut self, context: &mut Context) -> Poll<Result<(), Failure>> {
         ready!(self.validity.poll(context))?;
         if self.staging.iter().any(|staging| staging.is_mapped.get().is_none()) {
@@ -55,16 +55,17 @@ impl Flight {
         Poll::Ready(if self.staging.last().is_none_or(|last| last.is_mapped()) { Ok(()) } else { Err(self.loss()) })
     }
 
-    /// A launch without timestamps gets its share of `elapsed`, the nanoseconds that the batch took.
-    pub fn complete(mut self, verdict: &Result<(), Failure>, elapsed: u64) -> Vec<Completion> {
+    /// Gives each command's result. A launch without timestamps gets its share of `elapsed`, the nanoseconds that the
+    /// batch took.
+    pub fn complete(mut self, validation: &Result<(), Failure>, elapsed: u64) -> Vec<Completion> {
         let timed = self.commands.iter().filter(|(_, outcome)| outcome.as_ref().is_ok_and(|it| it.is_timed)).count();
         let share = elapsed / timed.max(1) as u64;
         let commands = std::mem::take(&mut self.commands).into_iter();
-        let output = |readbacks| verdict.clone().and_then(|()| self.output(readbacks, share));
+        let output = |readbacks| validation.clone().and_then(|()| self.output(readbacks, share));
         commands.map(|(id, outcome)| Completion::new(id, outcome.and_then(output))).collect()
     }
 
-    /// The reason may come later than the mapping that it failed.
+    /// The failure for a lost device. WebGPU may give the reason only after it has failed a mapping.
     fn loss(&self) -> Failure {
         self.gpu.signal.loss().unwrap_or_else(|| lost("its results could not be read"))
     }
@@ -110,6 +111,7 @@ impl Flight {
     }
 }
 
+/// A staging buffer that the host can read in place.
 struct Mapped {
     /// Declared first, since it must close before its buffer is destroyed.
     view: wgpu::BufferView,

@@ -2,7 +2,7 @@
 
 use crate::ir::*;
 use crate::wgsl_out::helpers;
-use crate::wgsl_out::rewrite::Words;
+use crate::wgsl_out::words::Words;
 
 const HALF_SIGN: u32 = 0x8000;
 

@@ -1,0 +1,135 @@
+//! Finds or makes the pipeline for a dispatch.
+//!
+//! A kernel has one pipeline for each layout of its launches: local size, sizes of `local` arguments, and shared buffers.
+//! The bounds on its integers are not part of the key. They only ever grow, so a few translations serve all launches.
+
+use std::sync::{Arc, Weak};
+use std::task::{Context, Poll};
+
+use rustc_hash::FxHashMap;
+
+use super::Gpu;
+use super::checked::Checked;
+use super::memory::Memories;
+use super::pipeline::Pipeline;
+use super::specialize::{integer_facts, layout_facts};
+use clscope_backend::{Dispatch, Failure, FailureKind};
+use clscope_compiler::wgsl_out::{Capabilities, Integers, Shader, Specialization, SubGroupSupport, translate};
+use clscope_compiler::{Compilation, Language};
+
+/// The cache is cleared once it has this many pipelines, which only a sweep over hundreds of local sizes would cause.
+const MAX_PIPELINES: usize = 512;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    /// The compilation's address, which the entry's `Weak` keeps from being reused.
+    compilation: usize,
+    kernel: usize,
+    specialization: Specialization,
+    sub_group_size: u32,
+}
+
+struct Cached {
+    compilation: Weak<Compilation>,
+    /// The bounds that the pipeline assumes, which hold for all its launches so far. A launch with larger integers
+    /// replaces it by a more general one.
+    integers: Integers,
+    pipeline: Checked<Arc<Pipeline>>,
+}
+
+pub struct Pipelines {
+    sub_group_sizes: Option<[u32; 2]>,
+    cache: FxHashMap<Key, Cached>,
+    last_id: u64,
+}
+
+impl Pipelines {
+    pub fn new(sub_group_sizes: Option<[u32; 2]>) -> Self {
+        Self { sub_group_sizes, cache: FxHashMap::default(), last_id: 0 }
+    }
+
+    /// The dispatch's pipeline, once WebGPU has accepted it. `can_be_sliced` asks for one that can run in slices.
+    pub fn poll(
+        &mut self,
+        gpu: &Gpu,
+        memories: &Memories,
+        dispatch: &Dispatch,
+        can_be_sliced: bool,
+        context: &mut Context,
+    ) -> Poll<Result<Arc<Pipeline>, Failure>> {
+        let (groups, max_groups) = (dispatch.range.groups(), gpu.limits.max_compute_workgroups_per_dimension);
+        let split = can_be_sliced || groups.iter().any(|&count| count > max_groups.into());
+        let mut poll = |split| {
+            self.poll_variant(gpu, dispatch, Specialization { split, ..layout_facts(dispatch, memories) }, context)
+        };
+        match poll(split) {
+            // The text as written may still run, and otherwise has its errors in the right places.
+            Poll::Ready(Err(_)) if split && dispatch.compilation.language == Language::Wgsl => poll(false),
+            Poll::Ready(Ok(pipeline)) if !split && pipeline.groups_at_once() < groups.iter().product() => poll(true),
+            outcome => outcome,
+        }
+    }
+
+    fn poll_variant(
+        &mut self,
+        gpu: &Gpu,
+        dispatch: &Dispatch,
+        specialization: Specialization,
+        context: &mut Context,
+    ) -> Poll<Result<Arc<Pipeline>, Failure>> {
+        let compilation = Arc::as_ptr(&dispatch.compilation).addr();
+        let key = Key { compilation, kernel: dispatch.kernel, specialization, sub_group_size: dispatch.sub_group_size };
+        let mut integers = integer_facts(dispatch);
+        if let Some(cached) = self.cache.get_mut(&key) {
+            integers = integers.common(&cached.integers);
+            if integers == cached.integers {
+                let outcome = cached.pipeline.poll(context).map_ok(Arc::clone);
+                if matches!(&outcome, Poll::Ready(Err(failure)) if failure.kind == FailureKind::OutOfMemory) {
+                    // There may be room by the next launch.
+                    self.cache.remove(&key);
+                }
+                return outcome;
+            }
+        }
+        let (earlier, layout) = (self.cache.remove(&key).map(|cached| cached.pipeline), key.specialization.clone());
+        let is_full = self.cache.len() >= MAX_PIPELINES;
+        self.cache.retain(|_, cached| !is_full && cached.compilation.strong_count() > 0);
+        let specialization = Specialization { integers, ..layout.clone() };
+        let pipeline =
+            self.create(gpu, dispatch, &specialization, earlier).unwrap_or_else(|error| Checked::known(Err(error)));
+        let (compilation, integers) = (Arc::downgrade(&dispatch.compilation), specialization.integers);
+        self.cache.insert(key, Cached { compilation, integers, pipeline });
+        self.poll_variant(gpu, dispatch, layout, context)
+    }
+
+    /// Larger integers often leave the shader as it was, and then the `earlier` pipeline still serves.
+    fn create(
+        &mut self,
+        gpu: &Gpu,
+        dispatch: &Dispatch,
+        specialization: &Specialization,
+        earlier: Option<Checked<Arc<Pipeline>>>,
+    ) -> Result<Checked<Arc<Pipeline>>, Failure> {
+        let shader = match dispatch.compilation.language {
+            Language::Wgsl => None,
+            Language::OpenCl => Some(self.translate(gpu, dispatch, specialization)?),
+        };
+        if let Some(earlier) = earlier.filter(|earlier| earlier.get().is_some_and(|pipeline| pipeline.shader == shader))
+        {
+            return Ok(earlier);
+        }
+        self.last_id += 1;
+        Pipeline::create(gpu, dispatch, self.last_id, shader, specialization.split)
+    }
+
+    fn translate(&self, gpu: &Gpu, dispatch: &Dispatch, specialization: &Specialization) -> Result<Shader, Failure> {
+        let capabilities = Capabilities {
+            sub_group_size: dispatch.sub_group_size,
+            sub_groups: SubGroupSupport::of(dispatch.sub_group_size, self.sub_group_sizes),
+            storage_buffers: gpu.limits.max_storage_buffers_per_shader_stage,
+            local_memory: gpu.limits.max_compute_workgroup_storage_size,
+        };
+        translate(dispatch.module(), dispatch.kernel, specialization, &capabilities)
+            .map_err(|diagnostic| Failure::at(FailureKind::Unsupported, diagnostic))
+    }
+}
