@@ -35,6 +35,14 @@ fn atomics_on_64_bits() {
 }
 
 #[test]
+fn an_atomic_across_two_words() {
+    check(
+        "kernel void k(global char *p) {\n atomic_inc((global int *)(p + 8 * get_global_id(0) + 1)); }",
+        expect!["2: WebGPU cannot run an atomic at a misaligned address"],
+    );
+}
+
+#[test]
 fn a_program_scope_variable_that_is_written() {
     check(
         "\nglobal int launches;\nkernel void k(global int *p) { *p = launches++; }",

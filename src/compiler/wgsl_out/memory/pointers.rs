@@ -274,6 +274,10 @@ impl Lowerer<'_> {
             return Err(Diagnostic::error(instruction.span, "WebGPU has no 64-bit atomics")
                 .with_hint("use 32-bit atomics, or run the kernel on the simulator"));
         }
+        if address.offset.shape.remainder(4).is_some_and(|remainder| remainder != 0) {
+            return Err(Diagnostic::error(instruction.span, "WebGPU cannot run an atomic at a misaligned address")
+                .with_hint("align the variable to 4 bytes, or run the kernel on the simulator"));
+        }
         let (operands, types) = (cast(builder, &operands, Type::I32), vec![Type::I32; instruction.results.len()]);
         let perform = |builder: &mut Builder, location: Location| location.atomic(builder, op, &operands);
         let results = self.dispatch(builder, (&address, WORD_ACCESS), &types, perform);
