@@ -44,6 +44,9 @@ test("no example has a fault but the one that is about a race", async () => {
   assert.deepEqual(faulty, ["race.cl"]);
 });
 
+/** The verdict alone, with no note about a slow pattern after it. */
+const NO_FINDINGS = /^No errors\. This launch has no [^.]*\.$/;
+
 /** For each lesson, by the embed's place on the page: the button, what it says at first, the edit, and what it says then. */
 const TASKS = {
   "ndranges.html": [
@@ -70,12 +73,12 @@ const TASKS = {
     [1, "Check", /Data race/, ["*count += 1", "atomic_inc(count)"], /No errors/],
   ],
   "coalescing.html": [
-    [0, "Check", /Uncoalesced/, ["STRIDE 8", "STRIDE 1"], /^No errors[^:]*divergent barrier\.$/],
-    [1, "Check", /Uncoalesced/, ["me * 32 + step", "step * workers + me"], /^No errors[^:]*divergent barrier\.$/],
+    [0, "Check", /Uncoalesced/, ["STRIDE 8", "STRIDE 1"], NO_FINDINGS],
+    [1, "Check", /Uncoalesced/, ["me * 32 + step", "step * workers + me"], NO_FINDINGS],
   ],
   "banks.html": [
-    [0, "Check", /Bank conflict.*32/, ["PAD 0", "PAD 1"], /^No errors[^:]*divergent barrier\.$/],
-    [1, "Check", /Bank conflict.*4/, ["STRIDE 4", "STRIDE 3"], /^No errors[^:]*divergent barrier\.$/],
+    [0, "Check", /Bank conflict.*32/, ["PAD 0", "PAD 1"], NO_FINDINGS],
+    [1, "Check", /Bank conflict.*4/, ["STRIDE 4", "STRIDE 3"], NO_FINDINGS],
   ],
 };
 
