@@ -190,3 +190,32 @@ fn a_wait_that_cannot_end_is_named() {
     let patient = kernel(&expand("int n = 0; while (!atomic_load(flag) && n < 40000) n++; out[1] = n;"), 8, 8);
     assert_eq!(outcome(&patient, "simulator", false).unwrap()["args"][0]["data"][1], 40000);
 }
+
+#[test]
+fn an_acquire_orders_only_the_accesses_that_were_released() {
+    for access in ["v = out[4]", "v = ((global char *)out)[17]", "atomic_inc(out + 4)", "out[4] = 0"] {
+        // Five work-items make the access, and the last waits for all of them but one.
+        for missing in 0..=5 {
+            let releases = if missing == 5 { 5 } else { 4 };
+            let body = format!(
+                "int v = 0; if (g < 5) {access}; if (g < 5 && g != {missing}) atomic_fetch_add(flag, 1 + v);\n\
+                 if (g == 7 && atomic_load(flag) == {releases}) out[4] = 9;"
+            );
+            finds(&body, if missing == 5 { &[] } else { &["3 data-race"] });
+        }
+    }
+}
+
+#[test]
+fn another_sub_groups_access_is_not_hidden_by_later_ones() {
+    let in_one_group = |body: &str| faults(&kernel(&expand(body), 64, 64), "simulator");
+    let read_twice = "int v = out[0]; if (l < 4) v += out[0];";
+    let write = "\nif (l == 0) out[0] = v + 1;";
+    assert_eq!(in_one_group(&format!("{read_twice} sub_group_barrier(GLOBAL);{write}")), ["3 data-race"]);
+    assert_eq!(in_one_group(&format!("{read_twice} sub_group_barrier(GLOBAL); barrier(GLOBAL);{write}")), [""; 0]);
+
+    let narrow = "if (l == 0) ADD(@relaxed, #sub_group);";
+    assert_eq!(in_one_group(&format!("ADD(@relaxed); if (l == 1) ADD(@relaxed);\n{narrow}")), ["3 data-race"]);
+    let wider = "ADD(@relaxed, #work_group);";
+    assert_eq!(in_one_group(&format!("{narrow} if (l == 0) {wider}\nif (l == 63) {wider}")), ["3 data-race"]);
+}

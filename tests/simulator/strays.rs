@@ -15,6 +15,7 @@ fn a_large_index_does_not_wrap_back_inside() {
     for shift in [32, 41, 42, 44, 62] {
         let launch = kernel(&format!("out[(1L << {shift}) + g] = 7;"), 8, 4);
         assert_eq!(faults(&launch, "nvidia-sm86"), ["2 out-of-bounds"], "{shift}");
+        assert_faults(&format!("*(global int *)((ulong)(out + g) + (1L << {shift})) = 7;"), &["2 out-of-bounds"]);
         assert_eq!(outcome(&launch, "nvidia-sm86", false).unwrap()["args"][0]["data"], json!([0; 8].to_vec()));
     }
 }
@@ -32,6 +33,20 @@ fn a_run_warns_once_for_each_place() {
         ];
         assert_eq!(run["diagnostics"].as_array().unwrap().iter().map(summary).collect::<Vec<_>>(), expected);
     }
+}
+
+#[test]
+fn the_warning_for_a_vector_across_the_end_says_what_is_kept() {
+    let mut launch = kernel("int4 v = vload4(0, out + 2);\nvstore4(v + (int4)(1, 2, 3, 4), 0, out + 2);", 1, 1);
+    launch["args"] = json!([{ "buffer": "int", "data": [10, 20, 30, 40] }]);
+    let run = outcome(&launch, "simulator", false).unwrap();
+    assert_eq!(run["args"][0]["data"], json!([10, 20, 31, 42]));
+    let messages: Vec<_> = run["diagnostics"].as_array().unwrap().iter().map(|it| &it["message"]).collect();
+    let expected = [
+        "out of bounds: work-item 0 reads bytes 8 to 23 of `out`, which has 16, so it gets zeros for the components outside",
+        "out of bounds: work-item 0 writes bytes 8 to 23 of `out`, which has 16, so only the components inside are stored",
+    ];
+    assert_eq!(messages, expected);
 }
 
 /// Past its first megabytes the checker keeps its records as runs.

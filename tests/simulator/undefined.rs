@@ -113,6 +113,10 @@ fn a_pointer_may_not_outlive_its_variable() {
         "p = field((S){ 1 });",
         "{ int x = 1; p = &x; }",
         "for (;;) { int x = 1; p = &x; if (l < 9) break; }",
+        "for (int i = 0; i < 1; i++) p = &i;",
+        "{ p = (int[]){ 1, 2 }; }",
+        "{ int x = 1; p = &x; goto end; } end:",
+        "goto next; next: { int x = 1; p = &x; }",
     ];
     for source in dangling {
         for usage in ["out[g] = *p;", "*p = 1;"] {
@@ -133,10 +137,38 @@ fn a_pointer_may_not_outlive_its_variable() {
 }
 
 #[test]
+fn a_pointer_from_an_earlier_iteration_or_call_dangles() {
+    let body = "int *p = 0; for (int i = 0; i < 2; i++) { int x = i;\nif (p) out[g] = *p;\np = &x; }";
+    assert_faults(body, &["3 undefined-behaviour"]);
+    let body = "int *p = 0; again:\nif (p) out[g] = *p;\nelse { int x = 1; p = &x; goto again; }";
+    assert_faults(body, &["3 undefined-behaviour"]);
+    let function = "int *step(int *last) { int x = 1; if (last) *last = 2; return &x; }";
+    assert_faults_with(function, "step(step(0));", &["1 undefined-behaviour"]);
+}
+
+#[test]
+fn a_goto_ends_no_life_within_its_block() {
+    let functions = "typedef struct { int a; } S; int first(S s) { return s.a++; } int *same(int *p) { return p; }";
+    for body in [
+        "S s = { 1 }; int i = 0; again: out[g] += first(s); if (++i < 3) goto again;",
+        "int *p = 0; { again: if (p) out[g] = *p; int x = 1; if (!p) { p = &x; goto again; } }",
+        "int i = 0; { int x; inside: x = i; out[g] += *same(&x); } if (++i < 3) goto inside;",
+        "int i = 0; again: { int x = i; out[g] += *same(&x); if (++i < 3) goto again; }",
+        "int *p = (int[]){ 1, 2 }; goto next; next: out[g] = p[1];",
+        "for (int i = 0; i < 3; i++) { int *p = &i; if (l) goto next; out[g] = 1; next: out[g] += *p; }",
+        "switch (l) { int x; case 0: if (g) { case 1: x = 2; out[g] = *same(&x); } }",
+    ] {
+        assert_faults_with(functions, body, &[]);
+    }
+}
+
+#[test]
 fn an_index_must_stay_in_its_vector() {
     for usage in ["out[g] = v[l];", "v[l] = 1;", "out[g] = (v + 1)[l];", "out[g] = v[l - 1];", "out[g] = v[3];"] {
         assert_faults(&format!("int3 v = 1; {usage}"), &["2 out-of-bounds"]);
     }
     assert_faults("int x = ((global int2 *)out)[0][l];", &["2 out-of-bounds"]);
+    assert_faults("int4 v = 1; out[g] = v[(long)l << 32];", &["2 out-of-bounds"]);
+    assert_faults("int4 v = 1; v[get_local_id(0)] = 2; out[g] = v[3L - l];", &[]);
     assert_faults("int4 v = 1; v[l] = 2; out[g] = v[3 - l];", &[]);
 }

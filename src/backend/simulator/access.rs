@@ -1,4 +1,5 @@
-//! Loads, stores, copies and atomics. Out of bounds, a load gives zeros and a store does nothing.
+//! Loads, stores, copies and atomics. Out of bounds, a load gives zeros and a store does nothing. A vector that
+//! lies partly out of bounds is accessed component by component.
 
 use super::machine::Machine;
 use super::memory::{PRIVATE, Target, read_bits, write_bits};
@@ -18,7 +19,7 @@ impl Machine {
             Op::Atomic(atomic, _) => self.update(op, atomic, step),
             Op::Copy { bytes, .. } => self.copy(op, step, bytes),
             Op::Zero { bytes, .. } => {
-                self.resolve(step.operands[0], bytes, AccessKind::Write);
+                self.resolve(step.operands[0], bytes, 1, AccessKind::Write);
                 self.targets.iter().for_each(|it| self.memory.stores[it.store][it.at..][..bytes as usize].fill(0));
                 self.check(|checker, moment| checker.wrote(op, step, bytes, moment));
             }
@@ -30,7 +31,7 @@ impl Machine {
     }
 
     /// Finds the targets of the lanes whose pointers are in bounds.
-    fn resolve(&mut self, pointer: Register, bytes: u32, kind: AccessKind) {
+    fn resolve(&mut self, pointer: Register, bytes: u32, components: usize, kind: AccessKind) {
         let (pointers, memory) = (self.registers.row(pointer), &self.memory);
         self.targets.clear();
         for &lane in &self.active {
@@ -38,22 +39,26 @@ impl Machine {
         }
         self.extra_cost += u64::from(bytes) / BYTES_PER_STEP * self.active.len() as u64;
         if self.targets.len() < self.active.len() {
-            self.stray(pointer, bytes, kind);
+            self.stray(pointer, bytes, components, kind);
         }
     }
 
     /// Makes a finding, or in a plain run a warning, of the first lane that is out of bounds.
     #[cold]
-    fn stray(&mut self, pointer: Register, bytes: u32, kind: AccessKind) {
+    fn stray(&mut self, register: Register, bytes: u32, components: usize, kind: AccessKind) {
         let inside = self.targets.iter().zip(&self.active).take_while(|(target, lane)| target.lane == **lane).count();
         let (lane, span) = (self.active[inside], self.span());
-        let pointer = self.registers.get(pointer, lane);
+        let pointer = self.registers.get(register, lane);
         if self.checker.is_some() {
             return self.check(|checker, moment| checker.out_of_bounds(lane, pointer, bytes, kind, moment));
         }
+        let size = bytes as usize / components;
+        let is_inside =
+            |index| self.memory.target(pointer.wrapping_add((index * size) as u64), size as u32, lane).is_some();
+        let is_partial = (0..components).any(is_inside);
         let (group, memory) = (&self.group, &self.memory);
         let describe = || (group.name(group.work_item(lane)), Stray::of(pointer, bytes, kind, memory));
-        self.strays.add(span, kind, describe);
+        self.strays.add(span, kind, is_partial, describe);
     }
 
     /// The components in bounds of the vectors that reach past their object, each with its index in its vector.
@@ -78,7 +83,7 @@ impl Machine {
     fn load(&mut self, op: &Op, step: &Step) {
         let size = step.result_type.bytes(self.memory.pointer_bytes) as usize;
         let bytes = (size * step.results.len()) as u32;
-        self.resolve(step.operands[0], bytes, AccessKind::Read);
+        self.resolve(step.operands[0], bytes, step.results.len(), AccessKind::Read);
         self.clear_results(step);
         for (index, target) in self.components_inside(step.operands[0], size, step.results.len()) {
             let bits = read_bits(&self.memory.stores[target.store][target.at..][..size]);
@@ -107,7 +112,7 @@ impl Machine {
         let (size, values) = (step.operand_type.bytes(self.memory.pointer_bytes) as usize, &step.operands[1..]);
         let mask = if step.operand_type.is_pointer() { self.memory.address_mask } else { u64::MAX };
         let bytes = (size * values.len()) as u32;
-        self.resolve(step.operands[0], bytes, AccessKind::Write);
+        self.resolve(step.operands[0], bytes, values.len(), AccessKind::Write);
         for (index, target) in self.components_inside(step.operands[0], size, values.len()) {
             let place = &mut self.memory.stores[target.store][target.at..][..size];
             write_bits(place, self.registers.get(values[index], target.lane));
@@ -127,7 +132,7 @@ impl Machine {
     fn update(&mut self, op: &Op, atomic: AtomicOp, step: &Step) {
         let (ty, operands) = (step.result_type, &step.operands);
         let bytes = ty.bytes(self.memory.pointer_bytes);
-        self.resolve(operands[0], bytes, AccessKind::Atomic);
+        self.resolve(operands[0], bytes, 1, AccessKind::Atomic);
         self.clear_results(step);
         for target in &mut self.targets {
             let place = &mut self.memory.stores[target.store][target.at..][..bytes as usize];
@@ -147,10 +152,10 @@ impl Machine {
 
     fn copy(&mut self, op: &Op, step: &Step, bytes: u32) {
         let size = bytes as usize;
-        self.resolve(step.operands[1], bytes, AccessKind::Read);
+        self.resolve(step.operands[1], bytes, 1, AccessKind::Read);
         self.check(|checker, moment| checker.read(op, step, bytes, moment));
         let sources = std::mem::take(&mut self.targets);
-        self.resolve(step.operands[0], bytes, AccessKind::Write);
+        self.resolve(step.operands[0], bytes, 1, AccessKind::Write);
         let mut data = vec![0; size];
         for target in &mut self.targets {
             match sources.binary_search_by_key(&target.lane, |source| source.lane).map(|index| sources[index]) {

@@ -6,9 +6,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::*;
+use super::program::{Variable, *};
 use clscope_compiler::analysis::call_order;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::*;
@@ -68,6 +68,7 @@ struct Fixed {
 fn fixed_values(function: &Function, program: &mut Program, known: &mut FxHashMap<Constant, Register>) -> Fixed {
     let mut registers = vec![Register::MAX; function.value_count()];
     let (first_variable, mut positions) = (program.variables.len() as u32, FxHashMap::default());
+    let escaping = escaping_variables(function);
     function.body.visit_uses(&mut |value| {
         let constant = match function.definition(value) {
             _ if registers[value.index()] != Register::MAX => return,
@@ -77,7 +78,11 @@ fn fixed_values(function: &Function, program: &mut Program, known: &mut FxHashMa
             Definition::Global(id) => Constant::Global(id.index()),
             Definition::Variable(id) => {
                 positions.insert(id, program.variables.len() as u32);
-                program.variables.push(function.variables[id.index()].clone());
+                program.variables.push(Variable {
+                    declaration: function.variables[id.index()].clone(),
+                    register: program.constants.len() as Register,
+                    escapes: escaping.contains(&id),
+                });
                 Constant::Variable(program.variables.len() - 1)
             }
         };
@@ -87,6 +92,40 @@ fn fixed_values(function: &Function, program: &mut Program, known: &mut FxHashMa
         });
     });
     Fixed { registers, variables: first_variable..program.variables.len() as u32, positions }
+}
+
+/// The variables whose addresses are used for anything but an access.
+fn escaping_variables(function: &Function) -> FxHashSet<VariableId> {
+    let variable_of = |value| match function.definition(Value(value)) {
+        Definition::Variable(variable) => Some(variable),
+        _ => None,
+    };
+    let mut points_into: Vec<_> = (0..function.value_count() as u32).map(variable_of).collect();
+    let mut escaping = FxHashSet::default();
+    function.body.visit(&mut |Instruction { op, operands, results, .. }| {
+        let passed_on = match op {
+            Op::Offset { .. } => return points_into[results[0].index()] = points_into[operands[0].index()],
+            Op::Load(_) | Op::Copy { .. } | Op::Zero { .. } | Op::Declare => return,
+            Op::Store(_) => &operands[1..],
+            _ => &operands[..],
+        };
+        escaping.extend(passed_on.iter().filter_map(|value| points_into[value.index()]));
+    });
+    function.body.visit_blocks(&mut |block| {
+        escaping.extend(block.exit.values.iter().filter_map(|value| points_into[value.index()]));
+    });
+    escaping
+}
+
+/// The variables whose lifetimes begin or end with a block, and not with the call.
+fn block_variables(function: &Function) -> Vec<VariableId> {
+    let (mut variables, mut seen) = (Vec::new(), FxHashSet::default());
+    function.body.visit(&mut |instruction| {
+        if let Op::Remark { remark: Remark::Begin(variable) | Remark::Expire(variable), .. } = instruction.op {
+            variables.extend(seen.insert(variable).then_some(variable));
+        }
+    });
+    variables
 }
 
 /// For each value, the number of instructions that have begun at its last use.
@@ -123,6 +162,7 @@ struct Lowering<'a> {
     program: &'a mut Program,
     registers: Vec<Register>,
     positions: FxHashMap<VariableId, u32>,
+    block_variables: Vec<VariableId>,
     last_use: Vec<u32>,
     position: u32,
     free: Vec<Register>,
@@ -148,6 +188,7 @@ impl Lowering<'_> {
             program,
             registers,
             positions,
+            block_variables: block_variables(function),
             last_use,
             position: 0,
             free,
@@ -262,11 +303,19 @@ impl Lowering<'_> {
                 instruction.span,
             );
             self.copy(&frame.results, &results);
+        } else if let Op::Remark { remark: Remark::Begin(variable), .. } = instruction.op {
+            self.lifetime(variable, LifetimeEvent::Begins);
         } else if let Op::Remark { remark: Remark::Expire(variable), .. } = instruction.op {
-            self.lifetime(variable, true);
+            self.lifetime(variable, LifetimeEvent::Ends);
+        } else if let Op::Remark { remark: Remark::InScope(in_scope), .. } = &instruction.op {
+            let in_scope: FxHashSet<_> = in_scope.iter().collect();
+            for variable in self.block_variables.clone() {
+                let is_alive = in_scope.contains(&variable);
+                self.lifetime(variable, if is_alive { LifetimeEvent::Resumes } else { LifetimeEvent::Ends });
+            }
         } else if instruction.op == Op::Declare {
             if let Definition::Variable(variable) = self.function.definition(instruction.operands[0]) {
-                self.lifetime(variable, false);
+                self.lifetime(variable, LifetimeEvent::Begins);
             }
         } else {
             let [operand_type, result_type] = [instruction.operands.last(), instruction.results.first()]
@@ -277,9 +326,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn lifetime(&mut self, id: VariableId, ends: bool) {
+    fn lifetime(&mut self, id: VariableId, event: LifetimeEvent) {
         if let Some(&variable) = self.positions.get(&id) {
-            self.control(Action::Lifetime { variable, ends });
+            self.control(Action::Lifetime { variable, event });
         }
     }
 

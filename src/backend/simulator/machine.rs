@@ -95,7 +95,7 @@ impl Machine {
         Ok(machine)
     }
 
-    /// No step writes these registers, so they serve every group.
+    /// These registers serve every group, since no step writes them.
     fn set_constants_and_arguments(&mut self) {
         let mut values: Vec<u64> = self.program.constants.iter().map(|&it| self.memory.constant(it)).collect();
         for (index, argument) in self.program.module.kernels[0].arguments.iter().enumerate() {

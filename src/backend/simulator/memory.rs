@@ -9,7 +9,7 @@
 use std::sync::Arc;
 
 use super::lanes::Lane;
-use super::program::{Constant, Program};
+use super::program::{Constant, Program, Variable};
 use super::{Memories, variables_of};
 use crate::allocation::filled;
 use crate::*;
@@ -28,6 +28,11 @@ const ADDRESS_ALIGNMENT: u64 = 256;
 /// The objects with lasting addresses have the last of this many parts of the address space.
 const LASTING_SHARE: u64 = 8;
 
+/// Under a check, a variable whose address escapes gets a new address each time that its lifetime begins, so that a
+/// pointer from an earlier iteration or call does not pass for a current one. It takes this many addresses in turn. The
+/// number is prime, so that no usual count of iterations brings the same address back.
+const ADDRESSES_PER_VARIABLE: usize = 13;
+
 /// The first stores. The buffers follow.
 pub const PRIVATE: usize = 0;
 pub const LOCAL: usize = 1;
@@ -45,6 +50,7 @@ pub fn quoted(name: &str) -> String {
 }
 
 /// A variable, or the range that an argument names.
+#[derive(Clone)]
 pub struct Object {
     pub name: String,
     pub space: AddressSpace,
@@ -58,6 +64,12 @@ pub struct Object {
     pub image: Option<ImageDescription>,
     /// Whether it has a value when a group starts.
     pub is_initialized: bool,
+    /// Whether the kernel declares it `const` or `constant`.
+    is_const: bool,
+    /// For a private variable, its index in [`Program::variables`].
+    pub variable: Option<u32>,
+    /// The object that stands for the same variable in its next lifetime. See [`ADDRESSES_PER_VARIABLE`].
+    pub next_lifetime: usize,
 }
 
 /// One work-item's access, once it is known to be in bounds.
@@ -109,8 +121,14 @@ impl Memory {
             memory.add(&global.name, global.space, global.size, global.align).is_initialized =
                 global.initializer.is_some();
         }
-        for variable in &program.variables {
-            memory.add(&variable.name, AddressSpace::Private, variable.size, variable.align);
+        for (index, Variable { declaration, .. }) in (0..).zip(&program.variables) {
+            let object = memory.add(&declaration.name, AddressSpace::Private, declaration.size, declaration.align);
+            object.variable = Some(index);
+        }
+        for (index, variable) in program.variables.iter().enumerate() {
+            if variable.escapes && dispatch.check.is_some() {
+                memory.add_later_lifetimes(memory.first_variable + index);
+            }
         }
         for (argument, value) in module.kernels[0].arguments.iter().zip(&dispatch.arguments) {
             let object = memory.add_argument(argument, value);
@@ -155,10 +173,29 @@ impl Memory {
     }
 
     fn push(&mut self, name: &str, space: AddressSpace, size: u64, store: usize, start: u64) -> &mut Object {
-        let (name, start, is_initialized) = (name.to_owned(), start as usize, store > LOCAL);
-        let (address, element_bytes, image) = (0, None, None);
-        self.objects.push(Object { name, space, size, address, store, start, element_bytes, image, is_initialized });
-        self.objects.last_mut().expect("it was just pushed")
+        let object = Object {
+            name: name.to_owned(),
+            space,
+            size,
+            address: 0,
+            store,
+            start: start as usize,
+            element_bytes: None,
+            image: None,
+            is_initialized: store > LOCAL,
+            is_const: space == AddressSpace::Constant,
+            variable: None,
+            next_lifetime: self.objects.len(),
+        };
+        self.objects.push_mut(object)
+    }
+
+    /// Makes a variable's object the first of a ring of objects, which share its bytes.
+    fn add_later_lifetimes(&mut self, first: usize) {
+        for _ in 1..ADDRESSES_PER_VARIABLE {
+            self.objects.push(self.objects[first].clone());
+            self.objects[first].next_lifetime = self.objects.len() - 1;
+        }
     }
 
     fn add_argument(&mut self, argument: &Argument, value: &ArgumentValue) -> usize {
@@ -177,6 +214,7 @@ impl Memory {
                 self.push(&argument.name, space, range.size, store, range.offset)
             }
         };
+        object.is_const |= argument.qualifiers.is_const;
         object.element_bytes = pointee.map(|pointee| pointee.size).filter(|&size| size > 0);
         object.image = if let ArgumentValue::Image(_, description) = value { Some(*description) } else { None };
         self.objects.len() - 1
@@ -261,6 +299,10 @@ impl Memory {
         if store == PRIVATE { start + usize::from(lane) * self.sizes[PRIVATE] as usize } else { start }
     }
 
+    pub fn is_writable(&self, store: usize) -> bool {
+        self.objects.iter().any(|object| object.store == store && !object.is_const)
+    }
+
     pub fn pointer_to(&self, object: usize) -> u64 {
         (object as u64) << ADDRESS_BITS | self.objects[object].address
     }
@@ -273,14 +315,15 @@ impl Memory {
         }
     }
 
-    /// The pointer that an integer stands for.
-    pub fn pointer_at(&self, address: u64) -> u64 {
-        let address = address & self.address_mask;
+    /// The pointer that an integer stands for. One that is too large for an address lands far outside every object.
+    pub fn pointer_at(&self, integer: u64) -> u64 {
+        let address = integer & self.address_mask;
         let distance = |object: &Object| {
             let below = object.address.saturating_sub(address);
             below.max((address + 1).saturating_sub(object.address + object.size))
         };
         let nearest = (0..self.objects.len()).min_by_key(|&index| distance(&self.objects[index]));
+        let address = if integer > ADDRESS_MASK { address.wrapping_add_signed(FAR) & ADDRESS_MASK } else { address };
         (nearest.unwrap_or(0) as u64) << ADDRESS_BITS | address
     }
 

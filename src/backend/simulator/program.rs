@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use clscope_compiler::ir::{Module, Op, Type};
+use clscope_compiler::ir::{self, Module, Op, Type};
 use clscope_compiler::source::Span;
 
 /// Holds 64 bits for each work-item of the group.
@@ -25,9 +25,25 @@ pub struct Program {
     pub constants: Vec<Constant>,
     pub parameters: RegisterList,
     /// The variables that stay in memory. Without recursion, each needs only one copy per work-item.
-    pub variables: Vec<clscope_compiler::ir::Variable>,
+    pub variables: Vec<Variable>,
     pub register_count: u32,
     pub room_count: u32,
+}
+
+pub struct Variable {
+    pub declaration: ir::Variable,
+    /// The constant register that holds its address.
+    pub register: Register,
+    /// Whether its address is stored, returned or passed on, and so may outlive it.
+    pub escapes: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LifetimeEvent {
+    Begins,
+    Ends,
+    /// A `goto` has led into the variable's block, or within it.
+    Resumes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,5 +86,5 @@ pub enum Action {
     /// Its results are the registers that hold the function's.
     Return { variables: Range<u32> },
     /// One of [`Program::variables`] starts or ends its life.
-    Lifetime { variable: u32, ends: bool },
+    Lifetime { variable: u32, event: LifetimeEvent },
 }

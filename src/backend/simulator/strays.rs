@@ -21,13 +21,18 @@ pub struct Stray {
 }
 
 impl Strays {
-    /// `describe` gives the work-item's name and its access.
-    pub fn add(&mut self, span: Span, kind: AccessKind, describe: impl FnOnce() -> (String, Stray)) {
+    /// `describe` gives the work-item's name and its access. An access `is_partial` if some components are in bounds.
+    pub fn add(&mut self, span: Span, kind: AccessKind, is_partial: bool, describe: impl FnOnce() -> (String, Stray)) {
         if self.warnings.len() == MAX_WARNINGS || self.warnings.iter().any(|warning| warning.span == span) {
             return;
         }
         let (work_item, Stray { predicate, advice }) = describe();
-        let effect = if kind == AccessKind::Read { "it gets zeros" } else { "nothing is stored" };
+        let effect = match (kind, is_partial) {
+            (AccessKind::Read, false) => "it gets zeros",
+            (AccessKind::Read, true) => "it gets zeros for the components outside",
+            (_, false) => "nothing is stored",
+            (_, true) => "only the components inside are stored",
+        };
         let message = format!("out of bounds: {work_item} {predicate}, so {effect}");
         self.warnings.push(Diagnostic::warning(span, message).with_hint(advice));
     }

@@ -32,8 +32,12 @@ pub enum Remark {
     NoReturnValue,
     /// `[a, b, mask, result] -> result`: each bit of the result depends on only one of `a` and `b`.
     BitSelect,
+    /// `[]`: the life of a variable that has no `Op::Declare` begins.
+    Begin(VariableId),
     /// `[]`: the variable's life ends.
     Expire(VariableId),
+    /// `[]`: at a `goto`'s label, the variables with a `Begin` or an `Expire` that are alive. The rest are not.
+    InScope(Arc<Vec<VariableId>>),
     /// `[pointers]`: what they point to must stay in memory.
     InMemory,
 }

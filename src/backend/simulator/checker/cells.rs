@@ -29,6 +29,24 @@ pub struct Run {
 }
 
 impl Run {
+    /// A run of one record.
+    pub fn of(cell: usize, record: Record) -> Self {
+        Self { first: record, start: cell as u16, length: 1, step: 0 }
+    }
+
+    pub fn time(&self) -> u32 {
+        self.first.time
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        (self.start.into()..self.end()).map(|cell| self.record(cell))
+    }
+
+    /// Adds the record at the end if it continues the run, and tells whether it did.
+    pub fn append(&mut self, record: Record) -> bool {
+        self.length < u16::MAX && self.extend(self.end(), record)
+    }
+
     fn end(&self) -> usize {
         usize::from(self.start + self.length)
     }
@@ -140,7 +158,7 @@ fn put(runs: &mut Vec<Run>, cell: usize, record: Record) -> bool {
         return run.record(cell) == record;
     }
     if !runs[..index].last_mut().is_some_and(|run| run.extend(cell, record)) {
-        runs.insert(index, Run { first: record, start: cell as u16, length: 1, step: 0 });
+        runs.insert(index, Run::of(cell, record));
     }
     true
 }

@@ -22,6 +22,8 @@ pub struct Clock {
     pub group_start: u32,
     /// The last that the whole group reached.
     pub last_barrier: u32,
+    /// The same for barriers whose flags name global memory, and local memory.
+    last_fence: [u32; 2],
     sub_group_size: u32,
     /// By lane, for global memory and for local memory.
     passed: [Vec<Passed>; 2],
@@ -36,6 +38,7 @@ impl Clock {
             group_starts: Vec::new(),
             group_start: 0,
             last_barrier: 0,
+            last_fence: [0; 2],
             sub_group_size: group.sub_group_size,
             passed: [(); 2].map(|()| vec![Passed::default(); group.size() as usize]),
             copies: Vec::new(),
@@ -61,6 +64,9 @@ impl Clock {
         let time = self.tick();
         if scope == Scope::WorkGroup && active.len() == self.passed[0].len() {
             self.last_barrier = time;
+            for (last_fence, covers) in self.last_fence.iter_mut().zip([flags.global, flags.local]) {
+                *last_fence = if covers { time } else { *last_fence };
+            }
         }
         for (passed, _) in self.passed.iter_mut().zip([flags.global, flags.local]).filter(|(_, covers)| *covers) {
             for &lane in active {
@@ -68,6 +74,11 @@ impl Clock {
                 *(if scope == Scope::WorkGroup { group } else { sub_group }) = time;
             }
         }
+    }
+
+    /// Whether a barrier orders what any work-item of the running group did at `time` before all that the group does now.
+    pub fn is_behind_barrier(&self, time: u32, is_local: bool) -> bool {
+        (self.group_start..self.last_fence[usize::from(is_local)]).contains(&time)
     }
 
     /// The narrowest scope that holds both `lane` and the work-item that made an earlier access.

@@ -4,6 +4,7 @@
 //! a part of one.
 
 use super::cells::{Cells, Record};
+use clscope_compiler::ir::MemoryScope;
 
 const PAGE_BYTES: usize = 4096;
 const WORD_SHIFT: u32 = 2;
@@ -20,12 +21,16 @@ pub struct Role {
     pub manner: Manner,
 }
 
+impl Role {
+    pub const PLAIN_WRITE: Role = Role { only_reads: false, manner: Manner::Plain };
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Manner {
     Plain,
     Atomic,
     /// Its scope leaves out some of the work-items that can reach the memory.
-    NarrowAtomic,
+    NarrowAtomic(MemoryScope),
     AsyncCopy,
 }
 
@@ -60,6 +65,10 @@ impl Usage {
 }
 
 impl Page {
+    pub fn cell_bytes(&self) -> usize {
+        1 << self.shift
+    }
+
     #[inline(always)]
     pub fn set(&mut self, plane: usize, cell: usize, record: Record, usage: &mut Usage) {
         match &mut self.planes[plane].cells {

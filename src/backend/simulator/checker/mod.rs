@@ -1,4 +1,5 @@
-//! Watches a dispatch for faults, and records what pictures of it need. It changes nothing that the kernel sees.
+//! Watches a dispatch for faults, and records what pictures of it need. Of what the kernel sees, it changes only
+//! the addresses of private variables.
 
 mod activity;
 mod bounds;
@@ -13,6 +14,7 @@ mod history;
 mod lifetimes;
 mod ordering;
 mod origins;
+mod overflow;
 mod race_report;
 mod races;
 mod shadow;
@@ -35,7 +37,7 @@ use self::traffic::Traffic;
 use super::group::Group;
 use super::lanes::Lane;
 use super::memory::{Memory, Target};
-use super::program::{Action, Address, Program, Step};
+use super::program::{Action, Address, LifetimeEvent, Program, Step};
 use super::registers::Registers;
 use super::strays::Stray;
 use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Site, Trace};
@@ -124,7 +126,7 @@ impl Checker {
             copies: Copies::default(),
             definedness: Definedness::new(program, group, memory, language == Language::Wgsl)?,
             divergence: Divergence::new(group),
-            lifetimes: Lifetimes::new(program, group, memory)?,
+            lifetimes: Lifetimes::new(program, group)?,
             races: Races::new(program, group, memory),
             snapshots: Snapshots::new(memory),
             traffic: Traffic::new(check),
@@ -163,9 +165,9 @@ impl Checker {
             Action::Branch { ref op, .. } => self.divergence.branch(op, step.operands[0], moment),
             Action::Call { ref variables, .. } => self.declare(variables.clone(), moment),
             Action::Return { ref variables } => self.lifetimes.set(variables.clone(), true, moment.active),
-            Action::Lifetime { variable, ends: false } => self.declare(variable..variable + 1, moment),
-            Action::Lifetime { variable, ends: true } => {
-                self.lifetimes.set(variable..variable + 1, true, moment.active)
+            Action::Lifetime { variable, event: LifetimeEvent::Begins } => self.declare(variable..variable + 1, moment),
+            Action::Lifetime { variable, event } => {
+                self.lifetimes.set(variable..variable + 1, event == LifetimeEvent::Ends, moment.active)
             }
             Action::Operation(Op::Barrier { scope, local, global }) => {
                 self.barrier(scope, FenceFlags { local, global }, moment);
@@ -188,7 +190,7 @@ impl Checker {
     }
 
     fn declare(&mut self, variables: Range<u32>, moment: &Moment) {
-        self.lifetimes.set(variables.clone(), false, moment.active);
+        self.lifetimes.begin(variables.clone(), moment);
         self.definedness.declare(variables, moment);
     }
 
@@ -226,7 +228,8 @@ impl Checker {
                 self.remarks.is_waiting = true;
             }
             Remark::Padding(ref padding) => self.remarks.padding = Some(padding.clone()),
-            Remark::NoReturnValue | Remark::BitSelect | Remark::Expire(_) | Remark::InMemory => {}
+            Remark::NoReturnValue | Remark::BitSelect | Remark::InMemory => {}
+            Remark::Begin(_) | Remark::Expire(_) | Remark::InScope(_) => unreachable!("it is an `Action::Lifetime`"),
         }
     }
 

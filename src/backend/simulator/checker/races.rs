@@ -7,16 +7,17 @@
 use rustc_hash::FxHashMap;
 
 use super::Moment;
-use super::cells::Record;
+use super::cells::{Record, Run};
 use super::clock::{COPIER, Clock};
 use super::findings::Findings;
 use super::history::{History, Manner, Page, Role, Usage};
 use super::ordering::{Atomic, Ordering, Style};
+use super::overflow::{Bytes, Overflow};
 use super::race_report::Race;
 use crate::simulator::group::Group;
 use crate::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
-use crate::simulator::program::{Address, Program, Step};
-use clscope_compiler::ir::{AtomicOp, Consistency, FenceFlags, MemoryOrder, MemoryScope, Scope};
+use crate::simulator::program::{Action, Address, Program, Step};
+use clscope_compiler::ir::{AtomicOp, Consistency, FenceFlags, MemoryOrder, MemoryScope, Op, Scope};
 
 /// One access in the program.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,7 +36,7 @@ impl Access {
             None => Manner::Plain,
             Some(MemoryScope::Device) => Manner::Atomic,
             Some(MemoryScope::WorkGroup) if is_local => Manner::Atomic,
-            Some(_) => Manner::NarrowAtomic,
+            Some(scope) => Manner::NarrowAtomic(scope),
         };
         Role { only_reads: !self.writes, manner }
     }
@@ -46,6 +47,10 @@ pub struct Races {
     /// For global memory and, if there is any, local memory. None if the kernel has no release to acquire.
     orderings: Vec<Ordering>,
     history: History,
+    /// For global memory and for local memory.
+    overflows: [Overflow; 2],
+    /// By store, whether the accesses that leave the history must go to the overflow.
+    needs_overflow: Vec<bool>,
     accesses: Vec<Access>,
     access_numbers: FxHashMap<Access, u16>,
     /// The steps that waits have taken.
@@ -56,10 +61,22 @@ pub struct Races {
     pub has_too_many_accesses: bool,
 }
 
+fn orders_only_a_sub_group(step: &Step) -> bool {
+    match step.action {
+        Action::Operation(Op::Barrier { scope, .. }) => scope == Scope::SubGroup,
+        Action::Operation(Op::Atomic(_, consistency)) => consistency.scope == MemoryScope::SubGroup,
+        _ => false,
+    }
+}
+
 impl Races {
     pub fn new(program: &Program, group: &Group, memory: &Memory) -> Self {
         let (style, memories) = (Style::of(program), 1 + usize::from(!memory.stores[LOCAL].is_empty()));
+        let orders_some_accesses = style.is_some() || program.steps.iter().any(orders_only_a_sub_group);
+        let needs_overflow = |store| orders_some_accesses && memory.is_writable(store);
         Self {
+            overflows: Default::default(),
+            needs_overflow: (0..memory.stores.len()).map(needs_overflow).collect(),
             clock: Clock::new(group),
             orderings: (0..memories).filter_map(|_| Some(Ordering::new(style.clone()?, group))).collect(),
             history: History::new(&memory.stores),
@@ -73,7 +90,8 @@ impl Races {
 
     /// The memory that the records of accesses take, and that of the orders between them.
     pub fn bytes(&self) -> [usize; 2] {
-        [self.history.usage.0, self.orderings.iter().map(Ordering::bytes).sum()]
+        let overflows = self.overflows.iter().map(Overflow::size_in_bytes).sum();
+        [self.history.usage.0.saturating_add(overflows), self.orderings.iter().map(Ordering::bytes).sum()]
     }
 
     /// The steps that waits and searches have taken since the last call.
@@ -83,6 +101,12 @@ impl Races {
 
     pub fn start_group(&mut self, group: &Group) {
         self.clock.start_group();
+        // Unless something is acquired, the history's first access by an earlier group races with all that the rest do.
+        let [global, local] = &mut self.overflows;
+        *local = Overflow::default();
+        if self.orderings.is_empty() {
+            *global = Overflow::default();
+        }
         for (ordering, is_global) in self.orderings.iter_mut().zip([true, false]) {
             ordering.start_group(group.index as u32, is_global);
         }
@@ -186,6 +210,8 @@ impl Races {
         let mut visit = Visit {
             clock: &self.clock,
             ordering: self.orderings.get_mut(usize::from(is_local)),
+            overflow: self.needs_overflow[target.store].then(|| &mut self.overflows[usize::from(is_local)]),
+            work: &mut self.work,
             accesses: &self.accesses,
             scope: access.scope,
             role: access.role(is_local),
@@ -194,7 +220,7 @@ impl Races {
         };
         let mut conflict = None;
         self.history.visit(target.store, target.at, bytes as usize, |page, cell, at, usage| {
-            let earlier = visit.cell(page, cell, usage);
+            let earlier = visit.cell(page, cell, at, usage);
             conflict = conflict.or(earlier.map(|earlier| (earlier, at)));
         });
         if let Some((earlier, at)) = conflict {
@@ -208,6 +234,8 @@ impl Races {
 struct Visit<'a> {
     clock: &'a Clock,
     ordering: Option<&'a mut Ordering>,
+    overflow: Option<&'a mut Overflow>,
+    work: &'a mut u64,
     accesses: &'a [Access],
     scope: Option<MemoryScope>,
     role: Role,
@@ -245,7 +273,7 @@ impl Visit<'_> {
 
     /// Records the access, and gives an earlier one that races with it.
     #[inline(always)]
-    fn cell(&mut self, page: &mut Page, cell: usize, usage: &mut Usage) -> Option<Record> {
+    fn cell(&mut self, page: &mut Page, cell: usize, at: usize, usage: &mut Usage) -> Option<Record> {
         let (mut conflict, mut own_planes) = (None, [None; 2]);
         for index in 0..page.planes.len() {
             let plane = &page.planes[index];
@@ -261,10 +289,14 @@ impl Visit<'_> {
             }
             if !self.has_acquired(earlier, plane.role) {
                 conflict = Some(earlier);
-            } else if self.role == (Role { only_reads: false, manner: Manner::Plain }) {
+            } else if self.role == Role::PLAIN_WRITE {
                 // Whatever would race with that access races with this write too.
                 page.set(index, cell, Record::default(), usage);
             }
+        }
+        let bytes = Bytes { store: self.target.store, start: at, length: page.cell_bytes() };
+        if self.overflow.is_some() && conflict.is_none() {
+            conflict = self.search_overflow(page, bytes);
         }
         let first = own_planes[0].map_or_else(Record::default, |index| page.planes[index].cells.get(cell));
         let is_second = self.is_concurrent(first);
@@ -272,8 +304,55 @@ impl Visit<'_> {
         if !is_second || first.time >= self.clock.group_start || self.ordering.is_some() {
             let index =
                 own_planes[usize::from(is_second)].unwrap_or_else(|| page.add_plane(self.role, is_second, usage));
+            if is_second && self.overflow.is_some() {
+                self.move_to_overflow(page.planes[index].cells.get(cell), bytes);
+            }
             page.set(index, cell, self.record, usage);
         }
         conflict
+    }
+
+    /// Keeps a record that this access replaces in the history, unless this access comes after it.
+    #[inline(never)]
+    fn move_to_overflow(&mut self, replaced: Record, bytes: Bytes) {
+        if self.is_concurrent(replaced)
+            && let Some(overflow) = &mut self.overflow
+        {
+            overflow.add(bytes, self.role, replaced);
+        }
+    }
+
+    /// An access in the overflow that races with this one.
+    #[inline(never)]
+    fn search_overflow(&mut self, page: &Page, bytes: Bytes) -> Option<Record> {
+        let overflow = self.overflow.take()?;
+        let mut conflict = None;
+        for role in page.planes.iter().filter(|plane| plane.is_second).map(|plane| plane.role) {
+            if conflict.is_some() || !self.conflicts_with(role) {
+                continue;
+            }
+            conflict = overflow.runs(bytes, role).find_map(|run| self.conflict_in(run, role));
+            if conflict.is_none() && self.role == Role::PLAIN_WRITE {
+                overflow.forget(bytes, role);
+            }
+        }
+        self.overflow = Some(overflow);
+        conflict
+    }
+
+    fn conflict_in(&mut self, run: &Run, role: Role) -> Option<Record> {
+        *self.work += 1;
+        let is_local = self.target.store == LOCAL;
+        let is_behind_barrier = role.manner != Manner::AsyncCopy && self.clock.is_behind_barrier(run.time(), is_local);
+        let is_within_scope = role.manner == Manner::NarrowAtomic(MemoryScope::WorkGroup)
+            && self.scope >= Some(MemoryScope::WorkGroup)
+            && run.time() >= self.clock.group_start;
+        if is_behind_barrier || is_within_scope {
+            return None;
+        }
+        run.records().find(|&earlier| {
+            *self.work += 1;
+            self.is_concurrent(earlier) && !self.has_inclusive_scope(earlier) && !self.has_acquired(earlier, role)
+        })
     }
 }

@@ -88,7 +88,9 @@ impl Checker<'_> {
             TypeKind::Vector(element, lanes) => match self.program.constant(index) {
                 Some(lane) if lane < lanes.into() => self.pick(base, &[lane as u8], span),
                 _ => {
-                    let index = self.convert(index, Element::Int);
+                    // Cutting a 64-bit index down could bring it back within the vector.
+                    let is_wide = self.types().size(self.type_of(index)) == 8;
+                    let index = if is_wide { index } else { self.convert(index, Element::Int) };
                     self.add(ExprKind::Component(base, index), ty.with_type(TypeId::of(element)), span)
                 }
             },

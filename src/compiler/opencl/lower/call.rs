@@ -29,6 +29,9 @@ impl Lowering<'_, '_> {
         if self.types.is_aggregate(ty) {
             self.builder.span = self.program[argument].span;
             let copy = self.temporary(ty);
+            if self.is_unstructured {
+                self.begin(copy);
+            }
             self.store(&self.memory_at(copy, ty).into(), ty, values);
             operands.push(copy);
             Some(copy)

@@ -9,7 +9,7 @@ use super::{InUnit, Instance, Linker};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{self, AddressSpace, Builder, Definition, Jump, Label, Op, Remark, Type, Value, Values};
 use crate::opencl::limits::MAX_REGION_DEPTH;
-use crate::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Storage, VariableId};
+use crate::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Statement, Storage, VariableId};
 use crate::opencl::types::{TypeId, Types};
 use crate::passes;
 
@@ -27,6 +27,8 @@ pub(super) struct Lowering<'l, 'p> {
     pub continue_jump: Jump,
     /// The addresses of the variables declared so far, in order.
     pub declared: Vec<Value>,
+    /// The variables of the open blocks whose lives [`Lowering::begin`] has begun.
+    pub begun: Vec<ir::VariableId>,
     /// Those that the source takes a pointer to.
     pub pointed_to: FxHashSet<Value>,
     addresses: FxHashMap<VariableId, Value>,
@@ -66,6 +68,7 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         break_jump: Jump::Unreachable,
         continue_jump: Jump::Unreachable,
         declared: Vec::new(),
+        begun: Vec::new(),
         pointed_to: FxHashSet::default(),
         addresses: FxHashMap::default(),
         labels: FxHashMap::default(),
@@ -73,7 +76,7 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
     lowering.receive_arguments(body, &arguments[usize::from(returns_aggregate)..]);
     lowering.statements(&body.statements);
     lowering.run_off_the_end();
-    let label_count = lowering.labels.len();
+    let label_count = lowering.label_count();
     lowering.builder.finish();
     if function.body.depth() + label_count > MAX_REGION_DEPTH {
         let message = format!(
@@ -117,6 +120,29 @@ impl Lowering<'_, '_> {
             let address = self.address_of(id);
             self.builder.emit(Op::Declare, &[address], &[]);
             self.declared.push(address);
+        }
+    }
+
+    /// Tells the checker that the life of a variable with no `Op::Declare` begins here, and lasts to its block's end.
+    pub fn begin(&mut self, address: Value) {
+        if let Definition::Variable(id) = self.builder.function.definition(address) {
+            self.builder.remark(Remark::Begin(id), &[]);
+            self.declared.push(address);
+            self.begun.push(id);
+        }
+    }
+
+    /// In a function with `goto`, begins the lives of a block's variables at the block's start, as C does.
+    #[inline(never)]
+    pub fn enter_block(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            if let Statement::Declare(id, _) = *statement
+                && self.is_unstructured
+                && self.is_automatic(id)
+            {
+                let address = self.address_of(id);
+                self.begin(address);
+            }
         }
     }
 
@@ -180,6 +206,10 @@ impl Lowering<'_, '_> {
 
     pub fn temporary(&mut self, ty: TypeId) -> Value {
         self.builder.variable("", self.types.size(ty), self.types.align(ty))
+    }
+
+    pub fn label_count(&self) -> usize {
+        self.labels.len()
     }
 
     pub fn label(&mut self, id: LabelId) -> Label {

@@ -95,8 +95,13 @@ impl Lowering<'_, '_> {
             }
             ExprKind::CompoundLiteral(variable, ref initializer) => {
                 self.builder.span = expr.span;
+                let memory = self.variable_memory(variable);
+                if purpose == Purpose::Address {
+                    self.begin(memory.pointer);
+                    self.pointed_to.insert(memory.pointer);
+                }
                 self.initialize(variable, initializer);
-                self.variable_memory(variable)
+                memory
             }
             ExprKind::Member(whole, offset) => {
                 let whole = self.memory(whole, purpose);
@@ -209,7 +214,7 @@ impl Lowering<'_, '_> {
         copy
     }
 
-    /// Selects the lane at `index`, an `i32` that need not be constant.
+    /// Selects the lane at `index`, which need not be constant.
     pub fn pick(&mut self, lanes: &[Value], index: Value) -> Value {
         (1..).zip(&lanes[1..]).fold(lanes[0], |picked, (position, &lane)| {
             let is_picked = self.equals(index, position);
@@ -218,7 +223,7 @@ impl Lowering<'_, '_> {
     }
 
     fn equals(&mut self, index: Value, position: u64) -> Value {
-        let position = self.builder.constant(Type::I32, position);
+        let position = self.builder.constant(self.builder.ty(index), position);
         self.builder.compare(Comparison::Eq, index, position)
     }
 

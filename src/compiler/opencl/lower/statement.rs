@@ -3,7 +3,8 @@
 use std::mem::replace;
 
 use super::function::Lowering;
-use crate::ir::{Block, Exit, Jump, Label, Op, Value};
+use crate::ir::{Block, Exit, Jump, Label, Op, Remark, Value};
+use crate::opencl::limits::MAX_REGION_DEPTH;
 use crate::opencl::tree::{Arm, ExprId, Loop, Statement};
 use crate::source::Span;
 
@@ -18,9 +19,12 @@ impl Lowering<'_, '_> {
     }
 
     pub fn statement(&mut self, statement: &Statement) {
-        let first_declared = self.declared.len();
+        let (first_declared, first_begun) = (self.declared.len(), self.begun.len());
         match statement {
-            Statement::Block(statements) => self.statements(statements),
+            Statement::Block(statements) => {
+                self.enter_block(statements);
+                self.statements(statements);
+            }
             Statement::If(arms, otherwise) if arms.len() > MAX_NESTED_ARMS => self.flat_if(arms, otherwise.as_deref()),
             Statement::If(arms, otherwise) => self.nested_if(arms, otherwise.as_deref()),
             Statement::Loop(source) => self.lower_loop(source),
@@ -29,6 +33,7 @@ impl Lowering<'_, '_> {
         }
         // Those of inner blocks too, since a `break` may have passed their ends.
         self.expire_from(first_declared);
+        self.begun.truncate(first_begun);
     }
 
     #[inline(never)]
@@ -48,6 +53,10 @@ impl Lowering<'_, '_> {
                 if self.is_unstructured {
                     let label = self.label(*label);
                     self.builder.goto_target(label);
+                    // A function with more labels is refused, and must not take quadratic time first.
+                    if self.label_count() <= MAX_REGION_DEPTH {
+                        self.builder.remark(Remark::InScope(self.begun.clone().into()), &[]);
+                    }
                 }
             }
             Statement::Goto(label) => {

@@ -42,6 +42,7 @@ impl Lowering<'_, '_> {
     #[inline(never)]
     pub fn switch(&mut self, switch: &Switch) {
         let selector = self.selector(switch);
+        self.enter_block(&switch.body);
         for statement in &switch.body {
             if let Statement::Declare(variable, _) = statement {
                 self.declare(*variable);

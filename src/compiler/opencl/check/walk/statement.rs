@@ -213,6 +213,7 @@ impl Walker<'_, '_> {
 
     fn loop_in_scope(&mut self, node: &Node, unroll: UnrollHint, out: &mut Out) -> Checked {
         let (first, tests_first) = (self.part(node, 0)?, node.kind != Kind::DoWhile);
+        let start = out.len();
         let (mut condition, step) = match node.kind {
             Kind::For => self.for_clauses(first, out).unwrap_or_default(),
             Kind::While => (Some(self.header_condition(first)), None),
@@ -227,6 +228,11 @@ impl Walker<'_, '_> {
         }
         let span = if tests_first { self.span_between(node, first) } else { self.first_span(node) };
         out.push(Statement::Loop(Box::new(Loop { condition, tests_first, body, step, unroll, exits, span })));
+        // The variables of a `for` end with it.
+        if matches!(out[start], Statement::Declare(..)) {
+            let statements = out.split_off(start);
+            out.push(Statement::Block(statements));
+        }
         Ok(())
     }
 
