@@ -105,7 +105,7 @@ export const FORMATS = {
   binaries: {
     maxBytes: 2000,
     seeds: () => launches().map(binary),
-    vocabulary: ["src/cl/program", "src/compiler/opencl/parse/keyword.rs"],
+    vocabulary: ["src/cl/object/binary.rs", "src/cl/object/source.rs", "src/compiler/opencl/parse/keyword.rs"],
   },
   profiles: {
     maxBytes: 8000,

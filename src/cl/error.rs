@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use clscope_backend::{Failure, FailureKind};
 use clscope_compiler::diagnostic::LocatedDiagnostic;
+use clscope_device::LaunchError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -166,4 +168,21 @@ codes! {
     INVALID_DEVICE_QUEUE = -70,
     INVALID_SPEC_ID = -71,
     MAX_SIZE_RESTRICTION_EXCEEDED = -72,
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        let code = match failure.kind {
+            FailureKind::OutOfMemory => Code::MEM_OBJECT_ALLOCATION_FAILURE,
+            FailureKind::Unsupported => Code::INVALID_PROGRAM_EXECUTABLE,
+            FailureKind::Resources | FailureKind::Cancelled => Code::OUT_OF_RESOURCES,
+        };
+        Error::new(code, failure.message)
+    }
+}
+
+impl From<LaunchError> for Error {
+    fn from(error: LaunchError) -> Self {
+        Error::new(Code::from_name(error.name).unwrap_or(Code::OUT_OF_RESOURCES), error.message)
+    }
 }

@@ -1,63 +1,75 @@
 //! The rules of the five kernel calls. Their answers come from the rows that the report also uses.
 
-use super::objects::KERNEL;
-use super::{Query, SubGroupInput, Value, unknown};
-use crate::kernel::KernelObject;
-use crate::program::Origin;
-use crate::{Code, Device, Error, Kernel, Result, Runtime, error, require};
+use super::catalogue::{ARGUMENT_CALL, REFUSED, unknown};
+use super::rows::KERNEL;
+use super::value::Value;
+use crate::error::{Code, Error, Result};
+use crate::handle::{Device, Kernel};
+use crate::object::kernel::KernelObject;
+use crate::object::program::Origin;
+use crate::table::Table;
+use crate::{error, require};
 use clscope_device::kernel::work_items;
 use clscope_device::query::{ARGUMENT_QUERIES, Answer, Call, Input, KERNEL_QUERIES, KernelQuery, Question};
 
-pub(super) const ARGUMENT_CALL: &str = "clGetKernelArgInfo";
+/// The `input_value` of `clGetKernelSubGroupInfo`.
+#[derive(Clone, Copy, Debug)]
+pub struct SubGroupInput<'a> {
+    /// Empty for a null input, or one that is not whole `size_t`s.
+    pub sizes: &'a [u64],
+    /// How many sizes `CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT` gives.
+    pub dimensions: usize,
+}
 
-/// Queries that exist but have no answer for any kernel of ours, and why.
-pub(super) const REFUSED: [(Query, &str); 1] = [(
-    Query { call: "clGetKernelWorkGroupInfo", name: "CL_KERNEL_GLOBAL_WORK_SIZE", code: 0x11B5 },
-    "only a built-in kernel or a custom device has a CL_KERNEL_GLOBAL_WORK_SIZE",
-)];
-
-impl Runtime {
-    pub(super) fn kernel_info(&self, kernel: Kernel, name: u32) -> Result<Value> {
-        let object = self.objects.get(kernel)?;
-        let Ok(row) = find(Call::Info, name) else { return KERNEL.ask(self, kernel.0, object, name) };
-        if row.name == "CL_KERNEL_ATTRIBUTES" && self.is_from_binary(object) {
-            return Ok(Answer::Text(String::new()).into());
-        }
-        Ok(row.answer(&Question::new(object.any_build().model()?, &[])).into())
+impl<'a> SubGroupInput<'a> {
+    /// The input of a call from C, where the output's size in bytes gives the dimensions.
+    pub fn for_output(sizes: &'a [u64], output: Option<usize>) -> Self {
+        Self { sizes, dimensions: output.map_or(3, |bytes| (bytes / size_of::<usize>()).clamp(1, 3)) }
     }
+}
 
-    pub(super) fn argument_info(&self, kernel: Kernel, index: u32, name: u32) -> Result<Value> {
-        let object = self.objects.get(kernel)?;
-        let argument = object.argument(index)?;
-        require!(
-            object.any_build().compilation.options.kernel_arg_info && !self.is_from_binary(object),
-            KERNEL_ARG_INFO_NOT_AVAILABLE,
-            "build the program from source with the option -cl-kernel-arg-info"
-        );
-        let row = ARGUMENT_QUERIES.iter().find(|row| row.code == name).ok_or_else(|| unknown(ARGUMENT_CALL, name))?;
-        Ok(row.answer(argument).into())
+pub(super) fn kernel_info(objects: &Table, kernel: Kernel, name: u32) -> Result<Value> {
+    let object = objects.get(kernel)?;
+    let Ok(row) = find(Call::Info, name) else {
+        return KERNEL.ask(objects, kernel.0, object, name).unwrap_or_else(|| Err(unknown(KERNEL.call, name)));
+    };
+    if row.name == "CL_KERNEL_ATTRIBUTES" && is_from_binary(objects, object) {
+        return Ok(Answer::Text(String::new()).into());
     }
+    Ok(row.answer(&Question::new(object.any_build().model()?, &[])).into())
+}
 
-    pub(super) fn info_on_device(
-        &self,
-        kernel: Kernel,
-        device: Option<Device>,
-        call: Call,
-        name: u32,
-        input: Option<SubGroupInput>,
-    ) -> Result<Value> {
-        let object = self.objects.get(kernel)?;
-        let device = self.choose_device(device, &self.objects[object.context].devices, "kernel's context")?;
-        let unbuilt = || error!(INVALID_DEVICE, "the kernel's program was not built for {}", self.objects[device].id());
-        let model = object.build_for(device).ok_or_else(unbuilt)?.model()?;
-        let (row, local_sizes) = (find(call, name)?, object.local_sizes());
-        let question = Question::new(model, &local_sizes);
-        Ok(row.answer(&input.map_or(Ok(question), |input| with_input(question, row, input))?).into())
-    }
+pub(super) fn argument_info(objects: &Table, kernel: Kernel, index: u32, name: u32) -> Result<Value> {
+    let object = objects.get(kernel)?;
+    let argument = object.argument(index)?;
+    require!(
+        object.any_build().compilation.options.kernel_arg_info && !is_from_binary(objects, object),
+        KERNEL_ARG_INFO_NOT_AVAILABLE,
+        "build the program from source with the option -cl-kernel-arg-info"
+    );
+    let row = ARGUMENT_QUERIES.iter().find(|row| row.code == name).ok_or_else(|| unknown(ARGUMENT_CALL, name))?;
+    Ok(row.answer(argument).into())
+}
 
-    fn is_from_binary(&self, kernel: &KernelObject) -> bool {
-        matches!(self.objects[kernel.program].origin, Origin::Binary)
-    }
+pub(super) fn info_on_device(
+    objects: &Table,
+    kernel: Kernel,
+    device: Option<Device>,
+    call: Call,
+    name: u32,
+    input: Option<SubGroupInput>,
+) -> Result<Value> {
+    let object = objects.get(kernel)?;
+    let device = objects.choose_device(device, &objects[object.context].devices, "kernel's context")?;
+    let unbuilt = || error!(INVALID_DEVICE, "the kernel's program was not built for {}", objects[device].id());
+    let model = object.build_for(device).ok_or_else(unbuilt)?.model()?;
+    let (row, local_sizes) = (find(call, name)?, object.local_sizes());
+    let question = Question::new(model, &local_sizes);
+    Ok(row.answer(&input.map_or(Ok(question), |input| with_input(question, row, input))?).into())
+}
+
+fn is_from_binary(objects: &Table, kernel: &KernelObject) -> bool {
+    matches!(objects[kernel.program].origin, Origin::Binary)
 }
 
 fn find(call: Call, name: u32) -> Result<&'static KernelQuery> {

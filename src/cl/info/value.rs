@@ -1,6 +1,9 @@
 //! Answers, and OpenCL's protocol of asking first for the size and then for the value.
 
-use crate::{Handle, ImageFormat, Result, require};
+use crate::error::Result;
+use crate::format::ImageFormat;
+use crate::handle::Handle;
+use crate::require;
 use clscope_device::query::Answer;
 
 /// `CL_NAME_VERSION_MAX_NAME_SIZE`
@@ -27,7 +30,7 @@ impl From<Answer> for Value {
 }
 
 impl Value {
-    pub(super) fn handles(&self) -> &[Handle] {
+    pub(crate) fn handles(&self) -> &[Handle] {
         match self {
             Value::Handle(handle) => handle.as_slice(),
             Value::Handles(handles) => handles,

@@ -1,0 +1,115 @@
+//! What a kernel leaves besides its memory, as plain data that needs no source map.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::built_kernel::BuiltKernel;
+use clscope_backend::{self as backend, FindingKind, Output, Trace};
+use clscope_compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
+use clscope_compiler::source::SourceMap;
+
+/// What an event remembers of its launch, to turn the back end's output into a [`KernelOutput`].
+pub(crate) struct Launched {
+    pub kernel: Arc<BuiltKernel>,
+    /// The warning for a launch that went to the simulator though its queue is WebGPU's.
+    pub fallback_warning: Option<Box<Diagnostic>>,
+}
+
+/// What one run of a kernel gave besides its writes to memory.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct KernelOutput {
+    /// The text that the kernel printed.
+    pub printf: String,
+    /// Warnings and notes about this run.
+    pub diagnostics: Vec<LocatedDiagnostic>,
+    /// How many slices it ran in, which is 1 unless it was long.
+    #[serde(skip)]
+    pub slices: u32,
+    /// The faults that checking found. Empty unless the context checks its kernels.
+    pub findings: Vec<Finding>,
+    /// What the check saw of memory and branches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub trace: Option<Trace>,
+}
+
+/// A fault or a slow pattern that the simulator found while it checked a kernel. The position and `workItem` are those
+/// of the first occurrence.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub severity: Severity,
+    /// The name of the kernel that was running.
+    pub kernel: String,
+    #[serde(flatten)]
+    pub site: Site,
+    /// How often it happened at this place.
+    pub count: u64,
+    /// The other side of a race, or the barrier where the rest of a group waits.
+    pub related: Vec<Site>,
+    /// The finding as a compiler would print it, with excerpts of the source.
+    pub rendered: String,
+}
+
+/// What one work-item did at a place in the source. Lines and columns are as in a `Position`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "FindingSite"))]
+#[serde(rename_all = "camelCase")]
+pub struct Site {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    /// The work-item's global id.
+    pub work_item: [u64; 3],
+    pub message: String,
+}
+
+impl KernelOutput {
+    pub(crate) fn new(Launched { kernel, fallback_warning }: Launched, output: Output) -> Self {
+        let diagnostics = fallback_warning.as_deref().into_iter().chain(&output.diagnostics);
+        let diagnostics = diagnostics.map(|diagnostic| diagnostic.locate(&kernel.compilation.sources)).collect();
+        let findings = output
+            .check
+            .iter()
+            .flat_map(|check| &check.findings)
+            .map(|finding| Finding::new(&kernel, finding))
+            .collect();
+        Self {
+            printf: output.printf,
+            diagnostics,
+            slices: output.slices.max(1),
+            findings,
+            trace: output.check.map(|check| check.trace),
+        }
+    }
+}
+
+impl Finding {
+    fn new(kernel: &BuiltKernel, finding: &backend::Finding) -> Self {
+        let (sources, severity) = (&kernel.compilation.sources, finding.kind.severity());
+        let mut diagnostic = Diagnostic::new(severity, finding.site.span, &finding.site.message);
+        diagnostic.notes = finding.related.iter().map(|site| (site.span, site.message.clone())).collect();
+        Self {
+            kind: finding.kind,
+            severity,
+            kernel: kernel.declaration().name.clone(),
+            site: Site::new(&finding.site, sources),
+            count: finding.count,
+            related: finding.related.iter().map(|site| Site::new(site, sources)).collect(),
+            rendered: diagnostic.locate(sources).rendered,
+        }
+    }
+}
+
+impl Site {
+    fn new(site: &backend::Site, sources: &SourceMap) -> Self {
+        let LocatedDiagnostic { file, line, column, end_line, end_column, message, .. } =
+            Diagnostic::error(site.span, &site.message).locate(sources);
+        Self { file, line, column, end_line, end_column, work_item: site.work_item, message }
+    }
+}

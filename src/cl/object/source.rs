@@ -1,0 +1,99 @@
+//! A program's source, and the translation unit that it becomes once its options and headers are known.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use clscope_base::text;
+use clscope_compiler::{Compilation, Includes, Input, Language};
+
+/// Files that `#include` may read, such as those on a disk.
+pub type Files = Arc<dyn Includes + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Source {
+    pub text: String,
+    /// For diagnostics, and to find the headers beside it.
+    pub file_name: String,
+    /// Detected when absent.
+    pub language: Option<Language>,
+    /// Headers by path. They come before `files`.
+    pub headers: BTreeMap<String, String>,
+    pub files: Option<Files>,
+}
+
+impl Source {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self::named(text.into(), None, None)
+    }
+
+    /// With no `file_name`, it gets one that suits its language.
+    pub fn named(text: String, file_name: Option<String>, language: Option<Language>) -> Self {
+        let file_name = file_name.unwrap_or_else(|| Input::default_name(&text, language).to_owned());
+        Self { text, file_name, language, headers: BTreeMap::new(), files: None }
+    }
+
+    /// The text, with no options and no headers.
+    pub fn input(&self) -> Input<'_> {
+        Input { file_name: &self.file_name, language: self.language, ..Input::new(&self.text) }
+    }
+
+    /// Runs `compile` on this source. The unit holds a copy of each header that was read, so that it compiles again
+    /// without the files.
+    pub(crate) fn compile(&self, options: &str, compile: impl FnOnce(&Input) -> Compilation) -> (Compilation, Unit) {
+        let used = RefCell::new(BTreeMap::new());
+        let includes = |path: &str| {
+            let bytes = self.header(path).or_else(|| self.files.as_ref()?.read(path))?;
+            if let Ok(text) = text::decode(&bytes) {
+                used.borrow_mut().insert(path.to_owned(), text.into_owned());
+            }
+            Some(bytes)
+        };
+        let (source, file_name) = (&self.text, &self.file_name);
+        let compilation = compile(&Input { source, file_name, language: self.language, options, includes: &includes });
+        let unit = Unit {
+            source: source.clone(),
+            file_name: file_name.clone(),
+            language: compilation.language,
+            options: options.to_owned(),
+            headers: Headers(used.into_inner()),
+        };
+        (compilation, unit)
+    }
+
+    fn header(&self, path: &str) -> Option<Vec<u8>> {
+        let beside_source = || path.strip_prefix(&self.file_name[..self.file_name.rfind('/')? + 1]);
+        let find =
+            |path: &str| self.headers.iter().find(|(name, _)| name.replace('\\', "/").trim_start_matches("./") == path);
+        find(path).or_else(|| find(beside_source()?)).map(|(_, text)| text.clone().into_bytes())
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Unit {
+    source: String,
+    file_name: String,
+    language: Language,
+    pub options: String,
+    headers: Headers,
+}
+
+/// Every header that a unit read, by the path that the preprocessor asked for.
+#[derive(Clone, Serialize, Deserialize)]
+struct Headers(BTreeMap<String, String>);
+
+impl Includes for Headers {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.0.get(path).map(|text| text.clone().into_bytes())
+    }
+}
+
+impl Unit {
+    pub fn input(&self) -> Input<'_> {
+        let Self { source, file_name, language, options, headers } = self;
+        Input { source, file_name, language: Some(*language), options, includes: headers }
+    }
+}

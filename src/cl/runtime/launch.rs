@@ -1,0 +1,77 @@
+//! Launching a kernel. The command takes a copy of the arguments as they are then.
+
+use super::work_size::WorkSize;
+use super::{Runtime, wgsl};
+use crate::enumerants::*;
+use crate::error::Result;
+use crate::handle::{Event, Kernel, Memory, Queue};
+use crate::object::event::Action;
+use crate::object::kernel::{KernelObject, Setting, describe};
+use crate::object::output::Launched;
+use crate::{error, require};
+use clscope_backend::{ArgumentValue, Check, Command, Dispatch};
+use clscope_compiler::Language;
+use clscope_device::Profile;
+
+impl Runtime {
+    /// `clEnqueueNDRangeKernel`
+    pub fn enqueue_kernel(&mut self, queue: Queue, kernel: Kernel, size: WorkSize, wait: &[Event]) -> Result<Event> {
+        let (memories, action) = self.launch(queue, kernel, size)?;
+        self.enqueue(queue, COMMAND_NDRANGE_KERNEL, &memories, action, wait)
+    }
+
+    /// `clEnqueueTask`
+    pub fn enqueue_task(&mut self, queue: Queue, kernel: Kernel, wait: &[Event]) -> Result<Event> {
+        let (memories, action) =
+            self.launch(queue, kernel, WorkSize { offset: None, global: &[1], local: Some(&[1]) })?;
+        self.enqueue(queue, COMMAND_TASK, &memories, action, wait)
+    }
+
+    /// Checks a launch, and gives the memory objects that it uses and its action.
+    fn launch(&mut self, queue: Queue, handle: Kernel, size: WorkSize) -> Result<(Vec<Memory>, Action)> {
+        let (owner, kernel) = (self.objects.get(queue)?, self.objects.get(handle)?);
+        require!(kernel.context == owner.context, INVALID_CONTEXT, "the kernel and the queue have different contexts");
+        let profile = &self.objects[owner.device].profile;
+        let built = kernel.build_for(owner.device);
+        let built =
+            built.ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "the program was not built for {}", profile.id))?;
+        let arguments = self.argument_values(queue, kernel)?;
+        let model = built.model()?;
+        let Some(range) = size.resolve(model, &kernel.local_sizes())? else {
+            return Ok((Vec::new(), Action::Nothing));
+        };
+        if built.compilation.language == Language::Wgsl {
+            wgsl::check_launch(&built.declaration().arguments, &arguments, &range)?;
+        }
+        let dispatch = Dispatch {
+            compilation: built.compilation.clone(),
+            kernel: built.index,
+            range,
+            arguments,
+            sub_group_size: model.sub_group_size_for(range.group_size().into()).value as u32,
+            check: self.objects[kernel.context].options.check.then(|| check_for(profile)),
+            timed: owner.is_profiling(),
+        };
+        let memory_of =
+            |setting: &Option<Setting>| if let Some(Setting::Memory(memory)) = setting { Some(*memory) } else { None };
+        let (memories, built) = (kernel.settings.iter().filter_map(memory_of).collect(), built.clone());
+        let (fallback, fallback_warning) = self.choose_fallback(queue, handle, &dispatch).unzip();
+        let launched = Launched { kernel: built, fallback_warning: fallback_warning.map(Box::new) };
+        Ok((memories, Action::Launch { command: Command::Dispatch(Box::new(dispatch)), launched, fallback }))
+    }
+
+    fn argument_values(&self, queue: Queue, kernel: &KernelObject) -> Result<Vec<ArgumentValue>> {
+        let arguments = (0..).zip(&kernel.declaration().arguments).zip(&kernel.settings);
+        let value = |((index, argument), setting): (_, &Option<Setting>)| match setting {
+            Some(setting) => {
+                self.argument_value(queue, setting).map_err(|error| error.within(&describe(index, argument)))
+            }
+            None => Err(error!(INVALID_KERNEL_ARGS, "{} has not been set", describe(index, argument))),
+        };
+        arguments.map(value).collect()
+    }
+}
+
+fn check_for(profile: &Profile) -> Check {
+    Check { local_memory_banks: Some(profile.banks() as u32), transaction_bytes: profile.transaction_bytes() as u32 }
+}
