@@ -5,10 +5,8 @@ use super::{Failure, FailureKind};
 /// An empty vector with room for `length` elements, or a failure that says what it was for.
 pub fn reserved<T>(length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
     let mut vector = Vec::new();
-    match usize::try_from(length).is_ok_and(|length| vector.try_reserve_exact(length).is_ok()) {
-        true => Ok(vector),
-        false => Err(no_room(length.saturating_mul(size_of::<T>() as u64), purpose)),
-    }
+    let has_room = usize::try_from(length).is_ok_and(|length| vector.try_reserve_exact(length).is_ok());
+    if has_room { Ok(vector) } else { Err(no_room(length.saturating_mul(size_of::<T>() as u64), purpose)) }
 }
 
 pub fn filled<T: Clone>(value: T, length: u64, purpose: &str) -> Result<Vec<T>, Failure> {

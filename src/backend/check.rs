@@ -5,7 +5,7 @@ use serde::Serialize;
 use clscope_compiler::diagnostic::{Place, Severity};
 use clscope_compiler::source::Span;
 
-/// The modelled hardware by which accesses are judged.
+/// Asks for a check, and describes the hardware for which the costs of accesses are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Check {
     /// Banks of local memory, each 4 bytes wide, if the device's are known.
@@ -20,7 +20,7 @@ pub struct CheckOutput {
     pub trace: Trace,
 }
 
-/// One fault or lesson. Repeats at one place are one finding.
+/// One fault or slow pattern. Repeats at one place are one finding.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub kind: FindingKind,

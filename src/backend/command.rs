@@ -51,7 +51,7 @@ pub enum Command {
 pub struct Region {
     pub memory: MemoryId,
     pub offset: u64,
-    /// Bytes in a row, rows in a slice, and slices. None is 0.
+    /// Bytes in a row, rows in a slice, and slices. Each is at least 1.
     pub shape: [u64; 3],
     pub row_pitch: u64,
     pub slice_pitch: u64,
@@ -88,7 +88,8 @@ impl Region {
 
 #[derive(Clone, Debug)]
 pub struct Dispatch {
-    /// It has a module. One build is always the same `Arc`, so caches can be keyed by a `Weak` of it.
+    /// A successful build, so it has a module. One build is always the same `Arc`, so a cache can be keyed by a `Weak`
+    /// of it.
     pub compilation: Arc<Compilation>,
     /// An index into the module's kernels.
     pub kernel: usize,
@@ -99,7 +100,7 @@ pub struct Dispatch {
     pub sub_group_size: u32,
     /// Asks the simulator to look for faults. WebGPU ignores it.
     pub check: Option<Check>,
-    /// Whether its time will be asked for, which can make it cost more.
+    /// Whether the caller will ask how long the dispatch ran. Timing can slow it down.
     pub timed: bool,
 }
 
@@ -168,7 +169,8 @@ impl ArgumentValue {
     }
 }
 
-/// `offset` is 0 but for sub-buffers, where it is a multiple of the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// A buffer's or an image's part of a memory. Only a sub-buffer has an `offset`, which is a multiple of the device's
+/// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MemoryRange {
     pub memory: MemoryId,

@@ -33,12 +33,13 @@ pub trait Backend: Send {
     /// finished command is ignored.
     fn cancel(&mut self, id: CommandId);
 
-    /// Why it would fail this dispatch as [`FailureKind::Unsupported`], if it can tell before running it.
+    /// The failure, of kind [`FailureKind::Unsupported`], that this dispatch would end in, if the back end can tell
+    /// without running it.
     fn refusal(&mut self, _dispatch: &Dispatch) -> Option<Failure> {
         None
     }
 
-    /// Gives it the host's clock, before the first command.
+    /// Gives the back end the host's clock, before the first command.
     fn set_clock(&mut self, clock: Clock);
 
     /// Sets what to wake, from any thread, when [`Activity::Waiting`] may have ended.
@@ -63,11 +64,11 @@ pub struct CommandId(pub u64);
 /// When to poll again. `progress` is the share of the running dispatch that is done, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Activity {
-    /// After the next submission: nothing is outstanding.
+    /// Poll after the next submission: nothing is outstanding.
     Idle,
-    /// When the waker is woken.
+    /// Poll when the waker is woken.
     Waiting { progress: f64 },
-    /// At once, or after letting other work in.
+    /// Poll at once, or after letting other work run.
     Busy { progress: f64 },
 }
 
@@ -86,9 +87,10 @@ pub struct Output {
     pub printf: String,
     /// Warnings and notes about a dispatch. Their spans are in its compilation.
     pub diagnostics: Vec<Diagnostic>,
-    /// How long the command ran. Completions come in bunches, so the times of their arrival do not tell.
+    /// How long the command ran, by the back end's timing. Completions arrive in batches, so their arrival does not
+    /// tell.
     pub nanoseconds: Option<u64>,
-    /// How many slices a dispatch ran in. It may be 0 for one that ran whole.
+    /// How many slices a dispatch ran in. A back end that did not slice it may give 0.
     pub slices: u32,
     /// The sub-group size that a dispatch was seen to have.
     pub sub_group_size: Option<u32>,

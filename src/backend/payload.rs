@@ -1,18 +1,18 @@
-//! The bytes of a transfer. A large one stays where it is and moves in pieces, which spares a pass through main memory,
-//! and a wasm memory that could never shrink again.
+//! The bytes of a transfer between the host and a back end. A large transfer is copied piece by piece from where it
+//! lies. That saves a pass through main memory, and keeps the wasm memory, which can never shrink, from growing.
 
 use std::fmt;
 
 use super::allocation::reserved;
 use super::{Failure, FailureKind};
 
-/// It fits a processor's second-level cache, and is a whole number of words.
+/// A piece fits a processor's second-level cache, and is a whole number of words.
 const PIECE_BYTES: u64 = 512 << 10;
 
 /// Bytes outside our memory: a typed array, what a C pointer points to, or a mapped buffer. Every access lies within
 /// the size.
 pub trait HostBytes {
-    /// `u64::MAX` if it is unknown.
+    /// The number of bytes, or `u64::MAX` if it is unknown, as behind a C pointer.
     fn size(&self) -> u64;
     fn read(&self, offset: u64, into: &mut [u8]);
 }
@@ -33,7 +33,7 @@ pub enum Payload {
 }
 
 impl Payload {
-    /// Whether a transfer of this size is better left where it is.
+    /// Whether a transfer of this size should be [`Payload::Elsewhere`].
     pub fn is_large(size: u64) -> bool {
         size > PIECE_BYTES
     }

@@ -1,13 +1,13 @@
 //! The simulator, through launches. Each test gives a kernel of `global int *out` and what OpenCL says of it.
 
+mod bounds;
 mod collectives;
 mod copies;
 mod execution;
 mod faults;
-mod lessons;
 mod limits;
 mod orders;
-mod strays;
+mod trace;
 mod undefined;
 
 use clscope::cl::{Runtime, system_clock};

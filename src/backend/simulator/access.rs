@@ -3,8 +3,8 @@
 
 use super::machine::Machine;
 use super::memory::{PRIVATE, Target, read_bits, write_bits};
+use super::out_of_bounds::OutOfBounds;
 use super::program::{Register, Step};
-use super::strays::Stray;
 use crate::AccessKind;
 use clscope_compiler::ir::*;
 
@@ -21,7 +21,7 @@ impl Machine {
             Op::Zero { bytes, .. } => {
                 self.resolve(step.operands[0], bytes, 1, AccessKind::Write);
                 self.targets.iter().for_each(|it| self.memory.stores[it.store][it.at..][..bytes as usize].fill(0));
-                self.check(|checker, moment| checker.wrote(op, step, bytes, moment));
+                self.check(|checker, machine| checker.wrote(op, step, bytes, machine));
             }
             _ => unreachable!("lowering leaves no {op:?}"),
         }
@@ -30,7 +30,7 @@ impl Machine {
         self.deadlock.note_access(matches!(op, Op::Atomic(..)), changed);
     }
 
-    /// Finds the targets of the lanes whose pointers are in bounds.
+    /// Sets `targets` to where each active lane's access lands, and reports the lanes that are out of bounds.
     fn resolve(&mut self, pointer: Register, bytes: u32, components: usize, kind: AccessKind) {
         let (pointers, memory) = (self.registers.row(pointer), &self.memory);
         self.targets.clear();
@@ -39,34 +39,40 @@ impl Machine {
         }
         self.extra_cost += u64::from(bytes) / BYTES_PER_STEP * self.active.len() as u64;
         if self.targets.len() < self.active.len() {
-            self.stray(pointer, bytes, components, kind);
+            self.report_out_of_bounds(pointer, bytes, components, kind);
         }
     }
 
-    /// Makes a finding, or in a plain run a warning, of the first lane that is out of bounds.
+    /// Reports the first lane that is out of bounds: as a finding under a check, or else as a warning.
     #[cold]
-    fn stray(&mut self, register: Register, bytes: u32, components: usize, kind: AccessKind) {
-        let inside = self.targets.iter().zip(&self.active).take_while(|(target, lane)| target.lane == **lane).count();
-        let (lane, span) = (self.active[inside], self.span());
+    fn report_out_of_bounds(&mut self, register: Register, bytes: u32, components: usize, kind: AccessKind) {
+        // Both lists are in lane order, so the first difference is the first lane that has no target.
+        let position = self.targets.iter().zip(&self.active).take_while(|(target, lane)| target.lane == **lane).count();
+        let (lane, span) = (self.active[position], self.span());
         let pointer = self.registers.get(register, lane);
         if self.checker.is_some() {
-            return self.check(|checker, moment| checker.out_of_bounds(lane, pointer, bytes, kind, moment));
+            return self.check(|checker, machine| checker.out_of_bounds(lane, pointer, bytes, kind, machine));
         }
         let size = bytes as usize / components;
         let is_inside =
             |index| self.memory.target(pointer.wrapping_add((index * size) as u64), size as u32, lane).is_some();
         let is_partial = (0..components).any(is_inside);
         let (group, memory) = (&self.group, &self.memory);
-        let describe = || (group.name(group.work_item(lane)), Stray::of(pointer, bytes, kind, memory));
-        self.strays.add(span, kind, is_partial, describe);
+        let describe = || (group.name(group.work_item(lane)), OutOfBounds::of(pointer, bytes, kind, memory));
+        self.bounds_warnings.add(span, kind, is_partial, describe);
     }
 
-    /// The components in bounds of the vectors that reach past their object, each with its index in its vector.
+    /// For the lanes whose vector lies partly out of bounds, the components that are in bounds, each with its index in
+    /// the vector.
     fn components_inside(&self, pointer: Register, size: usize, count: usize) -> Vec<(usize, Target)> {
         let mut inside = Vec::new();
-        for &lane in self.active.iter().take_while(|_| count > 1 && self.targets.len() < self.active.len()) {
+        if count <= 1 || self.targets.len() == self.active.len() {
+            return inside;
+        }
+        for &lane in &self.active {
             let start = self.registers.get(pointer, lane);
-            let target = |index: usize, bytes| self.memory.target(start + (index * size) as u64, bytes as u32, lane);
+            let target =
+                |index: usize, bytes| self.memory.target(start.wrapping_add((index * size) as u64), bytes as u32, lane);
             if target(0, size * count).is_none() {
                 inside.extend((0..count).filter_map(|index| Some((index, target(index, size)?))));
             }
@@ -74,6 +80,7 @@ impl Machine {
         inside
     }
 
+    /// Gives zeros to the lanes that are out of bounds, by clearing every lane before the rest are loaded.
     fn clear_results(&self, step: &Step) {
         if self.targets.len() < self.active.len() {
             step.results.iter().for_each(|&result| self.registers.generate(&self.active, result, |_| 0));
@@ -97,15 +104,17 @@ impl Machine {
             }
             if step.result_type.is_pointer() {
                 // Neighbours mostly hold the same pointer, and finding its object takes a search.
-                let mut last = (0, 0);
+                let (mut last_address, mut last_pointer) = (0, 0);
                 self.registers.generate(&self.active, result, |lane| {
                     let address = row[usize::from(lane)].get();
-                    last = if address == last.0 { last } else { (address, self.memory.pointer_at(address)) };
-                    last.1
+                    if address != last_address {
+                        (last_address, last_pointer) = (address, self.memory.pointer_at(address));
+                    }
+                    last_pointer
                 });
             }
         }
-        self.check(|checker, moment| checker.read(op, step, bytes, moment));
+        self.check(|checker, machine| checker.read(op, step, bytes, machine));
     }
 
     fn store(&mut self, op: &Op, step: &Step) {
@@ -126,7 +135,7 @@ impl Machine {
                 write_bits(place, bits);
             }
         }
-        self.check(|checker, moment| checker.wrote(op, step, bytes, moment));
+        self.check(|checker, machine| checker.wrote(op, step, bytes, machine));
     }
 
     fn update(&mut self, op: &Op, atomic: AtomicOp, step: &Step) {
@@ -147,13 +156,13 @@ impl Machine {
             target.changed = new != old;
             self.registers.set(step.results[0], target.lane, old);
         }
-        self.check(|checker, moment| checker.updated(op, atomic, step, bytes, moment));
+        self.check(|checker, machine| checker.updated(op, atomic, step, bytes, machine));
     }
 
     fn copy(&mut self, op: &Op, step: &Step, bytes: u32) {
         let size = bytes as usize;
         self.resolve(step.operands[1], bytes, 1, AccessKind::Read);
-        self.check(|checker, moment| checker.read(op, step, bytes, moment));
+        self.check(|checker, machine| checker.read(op, step, bytes, machine));
         let sources = std::mem::take(&mut self.targets);
         self.resolve(step.operands[0], bytes, 1, AccessKind::Write);
         let mut data = vec![0; size];
@@ -166,6 +175,6 @@ impl Machine {
             target.changed = *place != *data;
             place.copy_from_slice(&data);
         }
-        self.check(|checker, moment| checker.copied(op, step, bytes, &sources, moment));
+        self.check(|checker, machine| checker.copied(op, step, bytes, &sources, machine));
     }
 }

@@ -3,7 +3,7 @@
 
 use super::lanes::{Lane, by_sub_group};
 use super::machine::Machine;
-use super::memory::{ADDRESS_MASK, FAR};
+use super::memory::{ADDRESS_MASK, MAX_OFFSET};
 use super::program::{Register, Step};
 use clscope_compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
 use clscope_compiler::ir::*;
@@ -45,9 +45,10 @@ impl Machine {
             }
             Op::Native(op) => self.apply(step, |x, y| eval::native(op, ty, x, y)),
             Op::Offset { stride } => {
-                let (unused, limit) = (64 - ty.bits(), FAR / i64::from(stride.max(1)));
+                let (unused_bits, max_index) = (64 - ty.bits(), MAX_OFFSET / i64::from(stride.max(1)));
                 self.apply(step, |pointer, index| {
-                    let bytes = ((index << unused) as i64 >> unused).max(-limit).min(limit) * i64::from(stride);
+                    let signed_index = (index << unused_bits) as i64 >> unused_bits;
+                    let bytes = signed_index.max(-max_index).min(max_index) * i64::from(stride);
                     pointer & !ADDRESS_MASK | pointer.wrapping_add_signed(bytes) & ADDRESS_MASK
                 });
             }
@@ -84,11 +85,11 @@ impl Machine {
         self.registers.generate(&self.active, step.results[0], value);
     }
 
-    /// The copy joins the event that it is given, or gets a new one.
+    /// Gives an asynchronous copy its event: the one that it was passed, or else a new one.
     fn start_copy(&mut self, step: &Step) {
         self.last_event = self.last_event.checked_add(1).unwrap_or(1);
         self.apply(step, |_, event| if event == 0 { self.last_event.into() } else { event });
-        self.check(|checker, moment| checker.started_copy(step, moment));
+        self.check(|checker, machine| checker.started_copy(step, machine));
     }
 
     fn binary(&self, op: BinaryOp, step: &Step) {
@@ -156,7 +157,7 @@ impl Machine {
         }
     }
 
-    /// Past the limit it formats no more, since the dispatch is about to fail.
+    /// Once the output is past its limit nothing more is formatted, since the dispatch is about to fail.
     fn printf(&mut self, printf: &Printf, step: &Step) {
         self.extra_cost += PRINTF_COST * self.active.len() as u64;
         for &lane in &self.active {

@@ -56,7 +56,7 @@ impl Group {
         self.work_item_in(self.index, lane)
     }
 
-    /// A global id for people, with only the dimensions in use.
+    /// A work-item's name for a message, with only the dimensions in use.
     pub fn name(&self, [x, y, z]: [u64; 3]) -> String {
         match self.range.dimensions {
             1 => format!("work-item {x}"),

@@ -3,7 +3,7 @@
 /// A local linear id.
 pub type Lane = u16;
 
-/// In rising order.
+/// A set of lanes, in rising order.
 pub type Lanes = Vec<Lane>;
 
 /// Moves all of `from` to `to`. The two have no lane in common.
@@ -26,7 +26,7 @@ pub fn merge(from: &mut Lanes, to: &mut Lanes) {
     }
 }
 
-/// Splits anything ordered by lane into runs of one sub-group.
+/// Splits items that are ordered by lane into one slice for each sub-group of `size` lanes.
 pub fn by_sub_group<T>(items: &[T], size: u32, lane: fn(&T) -> Lane) -> impl Iterator<Item = &[T]> {
     let mut rest = items;
     std::iter::from_fn(move || {

@@ -29,7 +29,7 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
         parameters: RegisterList::new(),
         variables: Vec::new(),
         register_count: 0,
-        room_count: 0,
+        wait_set_count: 0,
     };
     let mut constants = FxHashMap::default();
     let mut fixed = Vec::new();
@@ -56,12 +56,14 @@ fn refuse_unsupported(function: &Function) -> Result<(), Diagnostic> {
     error.map_or(Ok(()), Err)
 }
 
-/// The values of a function that no instruction defines.
+/// The registers of the values that no instruction of a function defines: its constants and the addresses of its
+/// variables.
 struct Fixed {
     /// By value.
     registers: Vec<Register>,
-    /// Where the variables that stay in memory are in [`Program::variables`]: all of them, and each.
+    /// The part of [`Program::variables`] that belongs to the function.
     variables: Range<u32>,
+    /// For each of the function's variables that stay in memory, its index in [`Program::variables`].
     positions: FxHashMap<VariableId, u32>,
 }
 
@@ -128,7 +130,7 @@ fn block_variables(function: &Function) -> Vec<VariableId> {
     variables
 }
 
-/// For each value, the number of instructions that have begun at its last use.
+/// Numbers the instructions and the exits of blocks in order, and sets `last` to the number of each value's last use.
 fn last_uses(block: &Block, position: &mut u32, last: &mut [u32]) {
     for instruction in &block.instructions {
         *position += 1;
@@ -139,20 +141,21 @@ fn last_uses(block: &Block, position: &mut u32, last: &mut [u32]) {
     block.exit.values.iter().for_each(|value| last[value.index()] = *position);
 }
 
+/// What a call needs to know of a function that has been lowered.
 #[derive(Clone, Default)]
 struct Frame {
-    entry: Address,
+    entry: StepIndex,
     parameters: RegisterList,
     results: RegisterList,
     variables: Range<u32>,
-    /// Past the last register that it or its callees use.
+    /// One past the last register that the function or its callees use.
     top: Register,
 }
 
 /// Where a jump takes its lanes and its values.
 #[derive(Clone)]
 struct Destination {
-    room: Room,
+    wait_set: WaitSet,
     registers: RegisterList,
 }
 
@@ -181,7 +184,7 @@ impl Lowering<'_> {
         });
         let mut last_use = vec![0; function.value_count()];
         last_uses(&function.body, &mut 0, &mut last_use);
-        let (entry, free, destinations) = (program.steps.len() as Address, Vec::new(), FxHashMap::default());
+        let (entry, free, destinations) = (program.steps.len() as StepIndex, Vec::new(), FxHashMap::default());
         let mut this = Lowering {
             function,
             frames,
@@ -197,15 +200,15 @@ impl Lowering<'_> {
         };
         let parameters = this.define(&function.body.parameters);
         let results: RegisterList = function.results.iter().map(|_| this.allocate()).collect();
-        let room = this.destination(Jump::Return, &results);
+        let wait_set = this.destination(Jump::Return, &results);
         this.block(&function.body, entry);
-        this.control(Action::Resume(room));
+        this.control(Action::Resume(wait_set));
         this.push(Action::Return { variables: variables.clone() }, &[], &results, function.span);
         Frame { entry, parameters, results, variables, top: this.top }
     }
 
-    fn here(&self) -> Address {
-        self.program.steps.len() as Address
+    fn here(&self) -> StepIndex {
+        self.program.steps.len() as StepIndex
     }
 
     fn allocate(&mut self) -> Register {
@@ -224,19 +227,19 @@ impl Lowering<'_> {
         values.iter().map(|value| self.registers[value.index()]).collect()
     }
 
-    fn rooms(&mut self, count: usize) -> Room {
-        self.program.room_count += count as Room;
-        self.program.room_count - count as Room
+    fn new_wait_sets(&mut self, count: usize) -> WaitSet {
+        self.program.wait_set_count += count as WaitSet;
+        self.program.wait_set_count - count as WaitSet
     }
 
-    fn destination(&mut self, jump: Jump, registers: &[Register]) -> Room {
-        let room = self.rooms(1);
-        self.destinations.insert(jump, Destination { room, registers: registers.into() });
-        room
+    fn destination(&mut self, jump: Jump, registers: &[Register]) -> WaitSet {
+        let wait_set = self.new_wait_sets(1);
+        self.destinations.insert(jump, Destination { wait_set, registers: registers.into() });
+        wait_set
     }
 
     fn push(&mut self, action: Action, operands: &[Register], results: &[Register], span: Span) -> &mut Step {
-        let (operands, results, when_idle) = (operands.into(), results.into(), Address::MAX);
+        let (operands, results, when_idle) = (operands.into(), results.into(), StepIndex::MAX);
         let (operand_type, result_type, is_result_used) = (Type::I64, Type::I64, false);
         let step = Step { action, operands, results, operand_type, result_type, is_result_used, span, when_idle };
         self.program.steps.push(step);
@@ -247,7 +250,8 @@ impl Lowering<'_> {
         self.push(action, &[], &[], Span::NONE);
     }
 
-    /// Copies as if all at once, through spare registers where a source would be overwritten before it is read.
+    /// Moves registers as if all at once, going through spare registers where a source would be overwritten before it
+    /// is read.
     fn copy(&mut self, from: &[Register], to: &[Register]) {
         let (from, to): (RegisterList, RegisterList) =
             from.iter().zip(to).filter(|(from, to)| from != to).map(|(from, to)| (*from, *to)).unzip();
@@ -262,8 +266,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// No lane is active after a block, so steps from `start` on skip to its end when they leave none.
-    fn block(&mut self, block: &Block, start: Address) {
+    /// Lowers a block. Its exit parks every lane, so a step from `start` on that leaves no lane active can skip to the
+    /// block's end.
+    fn block(&mut self, block: &Block, start: StepIndex) {
         let mut live = BinaryHeap::new();
         for instruction in &block.instructions {
             self.position += 1;
@@ -277,11 +282,11 @@ impl Lowering<'_> {
             }
         }
         self.position += 1;
-        // Lanes that reach what cannot be reached leave the function.
+        // A faulty kernel may reach `Unreachable`. Such lanes return from the function.
         let jump = if block.exit.jump == Jump::Unreachable { Jump::Return } else { block.exit.jump };
-        let Destination { room, registers } = self.destinations[&jump].clone();
+        let Destination { wait_set, registers } = self.destinations[&jump].clone();
         self.copy(&self.registers_of(&block.exit.values), &registers);
-        self.control(Action::Wait(room));
+        self.control(Action::Wait(wait_set));
         self.free.extend(live.into_iter().map(|Reverse((_, register))| register));
         let end = self.here();
         self.program.steps[start as usize..].iter_mut().for_each(|step| step.when_idle = step.when_idle.min(end));
@@ -339,17 +344,17 @@ impl Lowering<'_> {
             Op::Loop { .. } => {
                 let parameters = self.define(&first.parameters);
                 self.copy(operands, &parameters);
-                let (room, start) = (self.destination(Jump::Continue(label), &parameters), self.here());
+                let (wait_set, start) = (self.destination(Jump::Continue(label), &parameters), self.here());
                 self.block(first, start);
-                self.push(Action::Repeat { room, start }, &[], &[], region.span).when_idle = self.here() + 1;
+                self.push(Action::Repeat { wait_set, start }, &[], &[], region.span).when_idle = self.here() + 1;
                 self.free.extend(parameters);
             }
             _ => {
-                let second_room = self.rooms(region.blocks.len() - 1);
-                self.push(Action::Branch { op: region.op.clone(), second_room }, operands, &[], region.span);
+                let first_wait_set = self.new_wait_sets(region.blocks.len() - 1);
+                self.push(Action::Branch { op: region.op.clone(), first_wait_set }, operands, &[], region.span);
                 self.block(first, self.here() - 1);
-                for (room, block) in (second_room..).zip(&region.blocks[1..]) {
-                    self.control(Action::Resume(room));
+                for (wait_set, block) in (first_wait_set..).zip(&region.blocks[1..]) {
+                    self.control(Action::Resume(wait_set));
                     self.block(block, self.here() - 1);
                 }
             }

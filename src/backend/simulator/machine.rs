@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use super::Memories;
-use super::checker::{Checker, Moment};
-use super::deadlock::{Deadlock, State};
+use super::checker::{Checker, MachineView};
+use super::deadlock::{DeadlockDetector, State};
 use super::group::Group;
 use super::lanes::{Lane, Lanes, merge};
 use super::memory::{Memory, PRIVATE, Target, read_bits};
+use super::out_of_bounds::BoundsWarnings;
 use super::program::*;
 use super::registers::Registers;
-use super::strays::Strays;
 use crate::*;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::Op;
 use clscope_compiler::kernel::{ArgumentKind, Layout};
 use clscope_compiler::source::Span;
 
-/// What an instruction costs however few work-items run it, in steps.
-const LEAST_COST: usize = 16;
+/// A step costs one unit of fuel for each active work-item, but at least this many, for the work of decoding it.
+const MIN_STEP_COST: usize = 16;
 
 pub struct Machine {
     program: Arc<Program>,
@@ -27,21 +27,21 @@ pub struct Machine {
     pub(super) memory: Memory,
     pub(super) registers: Registers<u64>,
     pub(super) active: Lanes,
-    /// The running access's, kept here to save allocating.
+    /// The targets of the running access. The list is kept here to save allocating one for each access.
     pub(super) targets: Vec<Target>,
     pub(super) printed: String,
     pub(super) checker: Option<Box<Checker>>,
-    pub(super) strays: Strays,
-    pub(super) deadlock: Deadlock,
-    /// The last that an asynchronous copy was given.
+    pub(super) bounds_warnings: BoundsWarnings,
+    pub(super) deadlock: DeadlockDetector,
+    /// The last `event_t` that an asynchronous copy was given.
     pub(super) last_event: u32,
     /// Work beyond the running step's usual cost, such as a long copy's.
     pub(super) extra_cost: u64,
-    rooms: Vec<Lanes>,
-    /// For each loop's room, how often the loop has gone round since it was entered.
+    wait_sets: Vec<Lanes>,
+    /// By the wait set of a loop, how often the loop has gone round since it was entered.
     iterations: Vec<u64>,
-    calls: Vec<Address>,
-    next: Address,
+    calls: Vec<StepIndex>,
+    next: StepIndex,
     step_budget: u64,
     steps_left: u64,
 }
@@ -65,13 +65,13 @@ impl Machine {
         let checker = match checker.transpose() {
             Ok(checker) => checker.map(Box::new),
             Err(failure) => {
-                memory.give_back(memories);
+                memory.return_buffers(memories);
                 return Err(failure);
             }
         };
         let mut machine = Self {
-            rooms: vec![Lanes::new(); program.room_count as usize],
-            iterations: vec![0; program.room_count as usize],
+            wait_sets: vec![Lanes::new(); program.wait_set_count as usize],
+            iterations: vec![0; program.wait_set_count as usize],
             program,
             dispatch,
             group,
@@ -81,8 +81,8 @@ impl Machine {
             targets: Vec::new(),
             printed: String::new(),
             checker,
-            strays: Strays::default(),
-            deadlock: Deadlock::new(),
+            bounds_warnings: BoundsWarnings::default(),
+            deadlock: DeadlockDetector::new(),
             last_event: 0,
             extra_cost: 0,
             calls: Vec::new(),
@@ -118,7 +118,7 @@ impl Machine {
         self.active.extend(0..self.group.size() as Lane);
         self.memory.start_group(&self.program.module.globals, &self.active);
         (self.next, self.steps_left) = (self.program.entry, self.step_budget);
-        self.deadlock = Deadlock::new();
+        self.deadlock = DeadlockDetector::new();
         if let Some(checker) = &mut self.checker {
             checker.start_group(&self.group, &self.memory);
         }
@@ -133,20 +133,20 @@ impl Machine {
         let program = self.program.clone();
         while *fuel > 0 {
             let step = &program.steps[self.next as usize];
-            let cost = self.active.len().max(LEAST_COST) as u64 + std::mem::take(&mut self.extra_cost);
+            let cost = self.active.len().max(MIN_STEP_COST) as u64 + std::mem::take(&mut self.extra_cost);
             *fuel = fuel.saturating_sub(cost);
             self.steps_left = self.steps_left.checked_sub(cost).ok_or_else(|| self.out_of_steps())?;
             if let Some(checker) = &mut self.checker {
-                self.extra_cost += checker.settle()?;
-                self.check(|checker, moment| checker.before(step, moment));
+                self.extra_cost += checker.take_extra_cost()?;
+                self.check(|checker, machine| checker.before(step, machine));
             }
             if matches!(step.action, Action::Repeat { .. }) {
-                self.look_for_deadlock()?;
+                self.detect_deadlock()?;
             }
-            if self.take(step) {
+            if self.execute(step) {
                 continue;
             }
-            self.check(|checker, moment| checker.end_group(moment));
+            self.check(|checker, machine| checker.end_group(machine));
             if self.group.index + 1 == self.group.count() {
                 return Ok(true);
             }
@@ -155,8 +155,8 @@ impl Machine {
         Ok(false)
     }
 
-    /// Returns whether the group has more to do.
-    fn take(&mut self, step: &Step) -> bool {
+    /// Executes one step, and returns whether the group has more to do.
+    fn execute(&mut self, step: &Step) -> bool {
         let mut next = self.next + 1;
         match step.action {
             Action::Operation(ref op) => self.operate(op, step),
@@ -165,13 +165,14 @@ impl Machine {
                     self.registers.combine(&self.active, to, [from; 2], |value, _| value);
                 }
             }
-            Action::Branch { ref op, second_room } => self.branch(op, step.operands[0], second_room),
-            Action::Wait(room) => merge(&mut self.active, &mut self.rooms[room as usize]),
-            Action::Resume(room) => merge(&mut self.rooms[room as usize], &mut self.active),
-            Action::Repeat { room, start } => {
-                merge(&mut self.rooms[room as usize], &mut self.active);
-                let iterations = &mut self.iterations[room as usize];
-                (*iterations, next) = (if self.active.is_empty() { 0 } else { *iterations + 1 }, start);
+            Action::Branch { ref op, first_wait_set } => self.branch(op, step.operands[0], first_wait_set),
+            Action::Wait(wait_set) => merge(&mut self.active, &mut self.wait_sets[wait_set as usize]),
+            Action::Resume(wait_set) => merge(&mut self.wait_sets[wait_set as usize], &mut self.active),
+            Action::Repeat { wait_set, start } => {
+                merge(&mut self.wait_sets[wait_set as usize], &mut self.active);
+                let iterations = &mut self.iterations[wait_set as usize];
+                *iterations = if self.active.is_empty() { 0 } else { *iterations + 1 };
+                next = start;
             }
             Action::Lifetime { .. } => {}
             Action::Call { entry, .. } => {
@@ -187,20 +188,20 @@ impl Machine {
         true
     }
 
-    fn branch(&mut self, op: &Op, selector: Register, second_room: Room) {
-        let (selectors, rooms) = (self.registers.row(selector), &mut self.rooms[second_room as usize..]);
+    fn branch(&mut self, op: &Op, selector: Register, first_wait_set: WaitSet) {
+        let (selectors, wait_sets) = (self.registers.row(selector), &mut self.wait_sets[first_wait_set as usize..]);
         self.active.retain(|&lane| match op.arm_for(selectors[usize::from(lane)].get()) {
             Some(arm @ 1..) => {
-                rooms[arm - 1].push(lane);
+                wait_sets[arm - 1].push(lane);
                 false
             }
             _ => true,
         });
     }
 
-    /// The running step, or where it is in the built-in library, the user's call that led there.
-    fn site(&self) -> Address {
-        let has_span = |&address: &Address| !self.program.steps[address as usize].span.is_none();
+    /// The step to blame for a fault: the running one or, within the built-in library, the user's call that led there.
+    fn site(&self) -> StepIndex {
+        let has_span = |&address: &StepIndex| !self.program.steps[address as usize].span.is_none();
         std::iter::once(self.next).chain(self.calls.iter().rev().copied()).find(has_span).unwrap_or(self.next)
     }
 
@@ -210,26 +211,32 @@ impl Machine {
 
     /// Lets the checker, if there is one, look at the running step.
     #[inline]
-    pub(super) fn check(&mut self, look: impl FnOnce(&mut Checker, &Moment)) {
+    pub(super) fn check(&mut self, observe: impl FnOnce(&mut Checker, &MachineView)) {
         if let Some(mut checker) = self.checker.take() {
             let Self { program, group, memory, registers, active, targets, .. } = &*self;
             let (sources, site) = (&self.dispatch.compilation.sources, self.site());
-            look(&mut checker, &Moment { program, sources, group, memory, registers, active, targets, site });
+            observe(&mut checker, &MachineView { program, sources, group, memory, registers, active, targets, site });
             self.checker = Some(checker);
         }
     }
 
     #[inline]
-    fn look_for_deadlock(&mut self) -> Result<(), Failure> {
+    fn detect_deadlock(&mut self) -> Result<(), Failure> {
         let steps_taken = self.step_budget - self.steps_left;
-        if !self.deadlock.wants_a_look(steps_taken) {
+        if !self.deadlock.is_watching(steps_taken) {
             return Ok(());
         }
         let (registers, private) = (self.registers.all(), &self.memory.stores[PRIVATE]);
-        let state =
-            State { next: self.next, calls: &self.calls, rooms: &self.rooms, active: &self.active, registers, private };
-        let Some(waiting) = self.deadlock.look(steps_taken, state, &self.iterations) else { return Ok(()) };
-        let span = self.loops().find(|&(room, _)| room == waiting).map_or(self.span(), |(_, span)| span);
+        let state = State {
+            next: self.next,
+            calls: &self.calls,
+            wait_sets: &self.wait_sets,
+            active: &self.active,
+            registers,
+            private,
+        };
+        let Some(waiting) = self.deadlock.find_stuck_loop(steps_taken, state, &self.iterations) else { return Ok(()) };
+        let span = self.loops().find(|&(wait_set, _)| wait_set == waiting).map_or(self.span(), |(_, span)| span);
         let line = self.on_line(span);
         let message = format!(
             "the loop{line} waits on an atomic for ever: no work-item that could change it runs meanwhile, and OpenCL \
@@ -240,10 +247,10 @@ impl Machine {
         Err(Failure::at(FailureKind::Resources, Diagnostic::error(span, message).with_hint(hint)))
     }
 
-    /// The room and the place of each loop in the source.
+    /// The wait set and the span of each loop in the user's source.
     fn loops(&self) -> impl Iterator<Item = (usize, Span)> {
         self.program.steps.iter().filter_map(|step| match step.action {
-            Action::Repeat { room, .. } if !step.span.is_none() => Some((room as usize, step.span)),
+            Action::Repeat { wait_set, .. } if !step.span.is_none() => Some((wait_set as usize, step.span)),
             _ => None,
         })
     }
@@ -253,9 +260,9 @@ impl Machine {
         place.map(|place| format!(" on line {}", place.line)).unwrap_or_default()
     }
 
-    /// Blames the open loop that has gone round most.
+    /// The failure for a group that has spent its budget. It names the open loop that has gone round most.
     fn out_of_steps(&self) -> Failure {
-        let loops = self.loops().map(|(room, span)| (self.iterations[room], span));
+        let loops = self.loops().map(|(wait_set, span)| (self.iterations[wait_set], span));
         let busiest = loops.max_by_key(|&(iterations, _)| iterations).filter(|&(iterations, _)| iterations > 0);
         let span = busiest.map_or(self.span(), |(_, span)| span);
         let culprit = match (busiest, self.on_line(span)) {
@@ -270,9 +277,9 @@ impl Machine {
 
     pub fn finish(mut self, memories: &mut Memories) -> Output {
         let mut check = None;
-        self.check(|checker, moment| check = Some(checker.output(moment)));
-        self.memory.give_back(memories);
-        let (sub_group_size, diagnostics) = (Some(self.group.sub_group_size), self.strays.warnings);
+        self.check(|checker, machine| check = Some(checker.output(machine)));
+        self.memory.return_buffers(memories);
+        let (sub_group_size, diagnostics) = (Some(self.group.sub_group_size), self.bounds_warnings.warnings);
         Output { printf: self.printed, sub_group_size, check, diagnostics, ..Output::default() }
     }
 }

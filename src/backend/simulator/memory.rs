@@ -1,10 +1,14 @@
 //! The objects that pointers point into, and the bytes behind them.
 //!
-//! In a register a pointer is its object's number above an address, so however far it strays it still knows its object.
-//! In memory, or as an integer, it is only the address; objects lie far apart, and it gets back the nearest.
+//! An *object* is a variable, or the range that a kernel argument names. Its bytes lie in a *store*: one array for all
+//! private variables, one for local memory, one for constants, and one for each buffer.
 //!
-//! A program's `global` variables are a buffer that outlasts the launch. They can hold pointers to each other and to its
-//! constants, so all of those have the same addresses in every launch.
+//! A pointer in a register has its object's number in the top 20 bits and an address in the low 44. So it still knows
+//! its object however far out of bounds it goes. Stored in memory or cast to an integer, it is only the address.
+//! Objects lie far apart, so an address is then taken to point into the nearest one.
+//!
+//! A program's `global` variables are a buffer that outlasts the launch. They can hold pointers to each other and to
+//! the program's constants, so these *persistent* objects have the same addresses in every launch.
 
 use std::sync::Arc;
 
@@ -18,33 +22,34 @@ use clscope_compiler::kernel::{Argument, ArgumentKind};
 
 const ADDRESS_BITS: u32 = 44;
 pub const ADDRESS_MASK: u64 = (1 << ADDRESS_BITS) - 1;
-/// The most bytes that one offset moves a pointer. A longer move would wrap, and might land in the object again. It is
-/// no power of two, so that a few such moves do not add up to a whole turn either.
-pub const FAR: i64 = (1 << (ADDRESS_BITS - 2)) + (1 << 33);
+/// The most bytes that one offset moves a pointer. A longer move could wrap around the address space and land in the
+/// object again. The limit is not a power of two, so that a few such moves do not add up to a whole turn either.
+pub const MAX_OFFSET: i64 = (1 << (ADDRESS_BITS - 2)) + (1 << 33);
 /// The private memory of all of a group's work-items together.
 const MAX_PRIVATE_BYTES: u64 = 256 << 20;
 /// Objects start at multiples of this, which no type's alignment passes.
 const ADDRESS_ALIGNMENT: u64 = 256;
-/// The objects with lasting addresses have the last of this many parts of the address space.
-const LASTING_SHARE: u64 = 8;
+/// Persistent objects have the top eighth of the address space.
+const PERSISTENT_SHARE: u64 = 8;
 
 /// Under a check, a variable whose address escapes gets a new address each time that its lifetime begins, so that a
 /// pointer from an earlier iteration or call does not pass for a current one. It takes this many addresses in turn. The
 /// number is prime, so that no usual count of iterations brings the same address back.
 const ADDRESSES_PER_VARIABLE: usize = 13;
 
-/// The first stores. The buffers follow.
+/// The indices of the stores.
 pub const PRIVATE: usize = 0;
 pub const LOCAL: usize = 1;
 const CONSTANT: usize = 2;
-/// The first buffer, in a kernel that has `global` variables.
-const GLOBAL: usize = 3;
+const FIRST_BUFFER: usize = 3;
+/// The store of the program's `global` variables, if it has any.
+const GLOBAL: usize = FIRST_BUFFER;
 
 pub fn unallocated() -> Failure {
     Failure::new(FailureKind::OutOfMemory, "the command uses a buffer that could not be allocated")
 }
 
-/// A variable or argument for people. The compiler's temporaries have no name.
+/// An object's name for a message. The compiler's temporaries have none.
 pub fn quoted(name: &str) -> String {
     if name.is_empty() { "an unnamed value".to_owned() } else { format!("`{name}`") }
 }
@@ -57,7 +62,7 @@ pub struct Object {
     pub size: u64,
     pub address: u64,
     pub store: usize,
-    /// Within its store, and for a private object within a work-item's part of it.
+    /// The object's offset in its store. For a private object, the offset in one work-item's part of the store.
     pub start: usize,
     /// The size of what a kernel's argument points to.
     pub element_bytes: Option<u32>,
@@ -76,19 +81,20 @@ pub struct Object {
 #[derive(Clone, Copy)]
 pub struct Target {
     pub lane: Lane,
-    /// Whether a write made a difference.
+    /// For a write, whether the bytes differ from what was there.
     pub changed: bool,
     pub object: u32,
     pub store: usize,
+    /// The offset in the store.
     pub at: usize,
 }
 
 pub struct Memory {
-    /// The first is what null points to, and has no bytes.
+    /// Object 0 is what a null pointer points to, and has no bytes.
     pub objects: Vec<Object>,
     pub stores: Vec<Vec<u8>>,
     buffers: Vec<MemoryId>,
-    /// The object of each argument, or 0.
+    /// For each argument, its object; 0 for a null pointer or a sampler.
     pub arguments: Vec<usize>,
     /// The object of the first of the program's private variables.
     pub first_variable: usize,
@@ -138,26 +144,26 @@ impl Memory {
             return Err(unallocated());
         }
         memory.allocate(dispatch.range.group_size())?;
-        memory.assign_addresses(&if has_variables { lasting_objects(program, dispatch) } else { Vec::new() })?;
+        memory.assign_addresses(&if has_variables { persistent_objects(program, dispatch) } else { Vec::new() })?;
         memory.initialize(&module.globals, AddressSpace::Constant, 0);
         for (&object, value) in memory.arguments.iter().zip(&dispatch.arguments) {
             if let ArgumentValue::Bytes(bytes) = value {
                 memory.stores[CONSTANT][memory.objects[object].start..][..bytes.len()].copy_from_slice(bytes);
             }
         }
-        let unmade = variables.filter(|variables| !memories.contains_key(variables));
-        if let Some(variables) = unmade {
+        let new_variables = variables.filter(|variables| !memories.contains_key(variables));
+        if let Some(variables) = new_variables {
             memories.insert(variables, filled(0, memory.sizes[GLOBAL], "the program's variables")?);
         }
         memory.stores.extend(memory.buffers.iter().filter_map(|buffer| memories.remove(buffer)));
-        if unmade.is_some() {
+        if new_variables.is_some() {
             memory.initialize(&module.globals, AddressSpace::Global, 0);
         }
         Ok(memory)
     }
 
-    pub fn give_back(self, memories: &mut Memories) {
-        memories.extend(self.buffers.into_iter().zip(self.stores.into_iter().skip(CONSTANT + 1)));
+    pub fn return_buffers(self, memories: &mut Memories) {
+        memories.extend(self.buffers.into_iter().zip(self.stores.into_iter().skip(FIRST_BUFFER)));
     }
 
     fn add(&mut self, name: &str, space: AddressSpace, size: u32, align: u32) -> &mut Object {
@@ -209,7 +215,7 @@ impl Memory {
             ArgumentValue::Local(size) => self.add(&argument.name, space, *size, pointee.map_or(1, |it| it.align)),
             ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => {
                 let known = self.buffers.iter().position(|&buffer| buffer == range.memory);
-                let store = CONSTANT + 1 + known.unwrap_or(self.buffers.len());
+                let store = FIRST_BUFFER + known.unwrap_or(self.buffers.len());
                 self.buffers.extend(known.is_none().then_some(range.memory));
                 self.push(&argument.name, space, range.size, store, range.offset)
             }
@@ -237,33 +243,34 @@ impl Memory {
     }
 
     /// Spreads the objects evenly. Arguments that name the same bytes get the same addresses.
-    fn assign_addresses(&mut self, lasting: &[usize]) -> Result<(), Failure> {
-        let is_buffer = |object: &Object| object.store > CONSTANT;
+    fn assign_addresses(&mut self, persistent: &[usize]) -> Result<(), Failure> {
+        let is_buffer = |object: &Object| object.store >= FIRST_BUFFER;
         let mut extents = vec![0; self.buffers.len()];
         for object in self.objects.iter().filter(|object| is_buffer(object)) {
-            let extent = &mut extents[object.store - CONSTANT - 1];
+            let extent = &mut extents[object.store - FIRST_BUFFER];
             *extent = (object.start as u64 + object.size).max(*extent);
         }
         let used: u64 = self.sizes.iter().chain(&extents).sum();
-        let reserved = self.address_mask / LASTING_SHARE;
-        let room = self.address_mask - if lasting.is_empty() { 0 } else { reserved };
+        let reserved = self.address_mask / PERSISTENT_SHARE;
+        let room = self.address_mask - if persistent.is_empty() { 0 } else { reserved };
         let gap = room.saturating_sub(used) / (self.objects.len() as u64 + 1);
-        let lasting_bytes: u64 = lasting.iter().map(|&object| self.objects[object].size).sum();
-        let lasting_gap = reserved.saturating_sub(lasting_bytes) / (lasting.len() as u64 + 1);
-        if gap.min(lasting_gap) < 4 * ADDRESS_ALIGNMENT || self.objects.len() >> (64 - ADDRESS_BITS) != 0 {
+        let persistent_bytes: u64 = persistent.iter().map(|&object| self.objects[object].size).sum();
+        let persistent_gap = reserved.saturating_sub(persistent_bytes) / (persistent.len() as u64 + 1);
+        if gap.min(persistent_gap) < 4 * ADDRESS_ALIGNMENT || self.objects.len() >> (64 - ADDRESS_BITS) != 0 {
             let message = "the kernel's buffers and variables do not fit the device's address space";
             return Err(Failure::new(FailureKind::OutOfMemory, message));
         }
         let mut place = placer(0, gap);
         let bases: Vec<u64> = extents.into_iter().map(&mut place).collect();
         for object in &mut self.objects[1..] {
-            object.address = match is_buffer(object) {
-                true => bases[object.store - CONSTANT - 1] + object.start as u64,
-                false => place(object.size),
+            object.address = if is_buffer(object) {
+                bases[object.store - FIRST_BUFFER] + object.start as u64
+            } else {
+                place(object.size)
             };
         }
-        let mut place = placer(room, lasting_gap);
-        lasting.iter().for_each(|&object| self.objects[object].address = place(self.objects[object].size));
+        let mut place = placer(room, persistent_gap);
+        persistent.iter().for_each(|&object| self.objects[object].address = place(self.objects[object].size));
         Ok(())
     }
 
@@ -323,7 +330,8 @@ impl Memory {
             below.max((address + 1).saturating_sub(object.address + object.size))
         };
         let nearest = (0..self.objects.len()).min_by_key(|&index| distance(&self.objects[index]));
-        let address = if integer > ADDRESS_MASK { address.wrapping_add_signed(FAR) & ADDRESS_MASK } else { address };
+        let address =
+            if integer > ADDRESS_MASK { address.wrapping_add_signed(MAX_OFFSET) & ADDRESS_MASK } else { address };
         (nearest.unwrap_or(0) as u64) << ADDRESS_BITS | address
     }
 
@@ -355,14 +363,16 @@ impl Memory {
     }
 }
 
-/// The objects of the program's own `global` and `constant` variables. Those of the built-in library follow them.
-fn lasting_objects(program: &Program, dispatch: &Dispatch) -> Vec<usize> {
+/// The objects of the `global` and `constant` variables in the user's source. The built-in library's variables come
+/// after those.
+fn persistent_objects(program: &Program, dispatch: &Dispatch) -> Vec<usize> {
     let own = dispatch.module().globals.iter().filter(|global| global.is_per_program()).count();
     let objects = (1..).zip(&program.module.globals).filter(|(_, global)| global.is_per_program());
     objects.map(|(object, _)| object).take(own).collect()
 }
 
-/// Gives addresses for sizes, from `end` on and about `gap` apart.
+/// Returns a function that gives an address to each size that it is called with, starting after `end` and leaving about
+/// `gap` between them.
 fn placer(mut end: u64, gap: u64) -> impl FnMut(u64) -> u64 {
     move |size| {
         let address = (end + gap) & !(ADDRESS_ALIGNMENT - 1);

@@ -2,6 +2,12 @@
 //!
 //! A work-group runs in lockstep, one instruction at a time for all of its active work-items, and groups run one after
 //! another. So a result never depends on timing, and the cost of decoding an instruction is shared by the whole group.
+//! A *lane* is a work-item's index within the running group.
+//!
+//! 1. `prepare` extracts one kernel's IR, and optimises it unless it is to be checked.
+//! 2. `lower` flattens the IR into a `program`: a list of steps on registers.
+//! 3. `machine` runs the steps, with `compute` for arithmetic and `access` for `memory`.
+//! 4. `checker`, if the dispatch asks for it, watches each step.
 
 mod access;
 mod checker;
@@ -12,10 +18,10 @@ mod lanes;
 mod lower;
 mod machine;
 mod memory;
+mod out_of_bounds;
 mod prepare;
 mod program;
 mod registers;
-mod strays;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
@@ -30,7 +36,7 @@ use clscope_compiler::Compilation;
 use clscope_compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 
 /// The steps that one poll takes: a few milliseconds' worth.
-const SLICE: u64 = 1_000_000;
+const STEPS_PER_POLL: u64 = 1_000_000;
 /// The steps that one work-group may take. A step is one instruction for one work-item.
 pub const STEP_BUDGET: u64 = 1_000_000_000;
 
@@ -44,7 +50,7 @@ pub struct Simulator {
     memories: Memories,
     queue: VecDeque<(CommandId, Command)>,
     cancelled: Vec<CommandId>,
-    /// It holds the memories that it uses until it ends.
+    /// The dispatch that has started. Its machine takes the memories that it uses out of `memories` until it ends.
     running: Option<(CommandId, Box<Machine>)>,
     programs: Vec<CachedProgram>,
 }
@@ -56,8 +62,9 @@ struct CachedProgram {
     program: Arc<Program>,
 }
 
-/// The memory of a build's program-scope `global` variables. The object model counts up from 1, so it never has this
-/// id, and no other build has the address while a [`CachedProgram`] refers to it.
+/// The id of the memory that holds a build's program-scope `global` variables: the complement of the build's address.
+/// The object model counts its ids up from 1, so it never reaches this one, and no other build can have the address
+/// while a [`CachedProgram`] refers to it.
 fn variables_of(compilation: *const Compilation) -> MemoryId {
     MemoryId(!(compilation.addr() as u64))
 }
@@ -166,13 +173,14 @@ impl Backend for Simulator {
     }
 
     fn poll(&mut self, completions: &mut Vec<Completion>) -> Activity {
-        let mut fuel = SLICE;
+        let mut fuel = STEPS_PER_POLL;
         loop {
             if let Some((id, mut machine)) = self.running.take() {
                 let started = (self.clock)();
-                let ended = match self.cancelled.contains(&id) {
-                    true => Err(Failure::new(FailureKind::Cancelled, "the kernel was cancelled")),
-                    false => machine.run(&mut fuel),
+                let ended = if self.cancelled.contains(&id) {
+                    Err(Failure::new(FailureKind::Cancelled, "the kernel was cancelled"))
+                } else {
+                    machine.run(&mut fuel)
                 };
                 self.spent += (self.clock)() - started;
                 let has_overflowed = machine.printed.len() > MAX_PRINTF_TEXT_BYTES;

@@ -1,6 +1,17 @@
-//! A kernel as a flat list of steps on registers, which can be left and resumed between any two.
+//! A kernel as a flat list of steps on registers. The machine can pause between any two steps.
 //!
-//! Control flow moves lanes between the active set and numbered rooms, where they wait to be resumed.
+//! A step runs for all active lanes. Control flow parks the other lanes in numbered *wait sets* until their turn comes.
+//! `if (c) { A } else { B }` becomes:
+//!
+//! ```text
+//!   Branch c    lanes where c is false go to set 1
+//!   A
+//!   Wait 0      the active lanes go to set 0
+//!   Resume 1
+//!   B
+//!   Wait 0
+//!   Resume 0    all lanes are active again
+//! ```
 
 use std::ops::Range;
 
@@ -9,25 +20,26 @@ use smallvec::SmallVec;
 use clscope_compiler::ir::{self, Module, Op, Type};
 use clscope_compiler::source::Span;
 
-/// Holds 64 bits for each work-item of the group.
+/// The number of a register, which holds 64 bits for each work-item of the group.
 pub type Register = u32;
 pub type RegisterList = SmallVec<[Register; 4]>;
-pub type Room = u32;
+/// The number of a set of lanes that wait to be resumed.
+pub type WaitSet = u32;
 /// An index into [`Program::steps`].
-pub type Address = u32;
+pub type StepIndex = u32;
 
 pub struct Program {
-    /// For its globals and its one kernel. The functions' bodies have become steps.
+    /// The kernel's declaration and the globals. The functions' bodies have become `steps`.
     pub module: Module,
     pub steps: Vec<Step>,
-    pub entry: Address,
+    pub entry: StepIndex,
     /// The first registers hold these throughout.
     pub constants: Vec<Constant>,
     pub parameters: RegisterList,
     /// The variables that stay in memory. Without recursion, each needs only one copy per work-item.
     pub variables: Vec<Variable>,
     pub register_count: u32,
-    pub room_count: u32,
+    pub wait_set_count: u32,
 }
 
 pub struct Variable {
@@ -59,13 +71,13 @@ pub struct Step {
     pub action: Action,
     pub operands: RegisterList,
     pub results: RegisterList,
-    /// The type of the last operand, which for a store is that of the lanes.
+    /// The type of the last operand. For a store, that is the type of the stored components.
     pub operand_type: Type,
     pub result_type: Type,
     pub is_result_used: bool,
     pub span: Span,
-    /// Where to go on if no lane is active after this step: the next step that can bring some back.
-    pub when_idle: Address,
+    /// The step to skip to if this one leaves no lane active: the next that can resume some.
+    pub when_idle: StepIndex,
 }
 
 pub enum Action {
@@ -73,18 +85,19 @@ pub enum Action {
     Operation(Op),
     /// Copies each operand to its result in turn, for the active lanes alone.
     Move,
-    /// An `if` or a `switch`. Lanes bound for its first block stay active; the rest wait in a room for each block.
-    Branch { op: Op, second_room: Room },
-    /// All active lanes go to wait in a room.
-    Wait(Room),
-    /// The lanes in a room become the active ones.
-    Resume(Room),
-    /// Ends a loop's body: the lanes in the room, if any, go round again.
-    Repeat { room: Room, start: Address },
+    /// An `if` or a `switch`. Lanes bound for its first block stay active. Each later block has a wait set, numbered
+    /// from `first_wait_set`.
+    Branch { op: Op, first_wait_set: WaitSet },
+    /// Moves all active lanes to a wait set.
+    Wait(WaitSet),
+    /// Makes the lanes of a wait set active.
+    Resume(WaitSet),
+    /// Ends a loop's body. The lanes in the wait set, if any, go round again from `start`.
+    Repeat { wait_set: WaitSet, start: StepIndex },
     /// `variables` are the callee's, as indices into [`Program::variables`].
-    Call { entry: Address, variables: Range<u32> },
-    /// Its results are the registers that hold the function's.
+    Call { entry: StepIndex, variables: Range<u32> },
+    /// Ends a function. The step's results are the registers that hold the function's results.
     Return { variables: Range<u32> },
-    /// One of [`Program::variables`] starts or ends its life.
+    /// Tells the checker about the lifetime of one of [`Program::variables`].
     Lifetime { variable: u32, event: LifetimeEvent },
 }

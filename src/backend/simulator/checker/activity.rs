@@ -1,8 +1,8 @@
-//! Counts how many lanes of each sub-group are at work on each line.
+//! Counts how many lanes of each sub-group are active on each line, for the trace.
 
 use std::collections::BTreeMap;
 
-use super::Moment;
+use super::view::MachineView;
 use crate::LineTrace;
 use crate::simulator::lanes::by_sub_group;
 use crate::simulator::program::{Action, Program, Step};
@@ -16,7 +16,7 @@ struct Counts {
 
 pub struct Activity {
     by_step: Vec<Counts>,
-    /// The sub-groups with an active lane, until control flow changes them.
+    /// The number of sub-groups with an active lane. It is cached until control flow changes the active lanes.
     sub_groups: Option<u64>,
 }
 
@@ -25,27 +25,28 @@ impl Activity {
         Self { by_step: vec![Counts::default(); program.steps.len()], sub_groups: None }
     }
 
-    pub fn count(&mut self, step: &Step, moment: &Moment) {
+    pub fn count(&mut self, step: &Step, machine: &MachineView) {
         if matches!(step.action, Action::Operation(Op::Remark { .. }) | Action::Lifetime { .. }) {
             return;
         }
         if matches!(step.action, Action::Operation(_) | Action::Branch { .. }) {
-            let count = || by_sub_group(moment.active, moment.group.sub_group_size, |&lane| lane).count() as u64;
-            let counts = &mut self.by_step[moment.site as usize];
+            let count = || by_sub_group(machine.active, machine.group.sub_group_size, |&lane| lane).count() as u64;
+            let counts = &mut self.by_step[machine.site as usize];
             counts.sub_groups += *self.sub_groups.get_or_insert_with(count);
-            counts.lanes += moment.active.len() as u64;
+            counts.lanes += machine.active.len() as u64;
         }
         if !matches!(step.action, Action::Operation(_)) {
             self.sub_groups = None;
         }
     }
 
-    pub fn by_line(&self, moment: &Moment) -> Vec<LineTrace> {
+    pub fn by_line(&self, machine: &MachineView) -> Vec<LineTrace> {
         let mut lines = BTreeMap::<_, Counts>::new();
-        for (step, counts) in moment.program.steps.iter().zip(&self.by_step).filter(|(_, counts)| counts.lanes > 0) {
-            if let Some(place) = moment.sources.locate(step.span) {
+        for (step, counts) in machine.program.steps.iter().zip(&self.by_step).filter(|(_, counts)| counts.lanes > 0) {
+            if let Some(place) = machine.sources.locate(step.span) {
                 let line = lines.entry((place.file, place.line)).or_default();
-                (line.sub_groups, line.lanes) = (line.sub_groups + counts.sub_groups, line.lanes + counts.lanes);
+                line.sub_groups += counts.sub_groups;
+                line.lanes += counts.lanes;
             }
         }
         let trace = |((file, line), counts): ((&str, u32), Counts)| {

@@ -1,7 +1,9 @@
-//! A graph of synchronising events, in which one happens before all that descend from it.
+//! The happens-before relation between releases, acquires and barriers, as a graph. Each event has up to two parents,
+//! and happens after all of its ancestors.
 //!
-//! Vector clocks would cost each atomic a step for every work-item. Here it adds a node or two, and the graph is
-//! searched only when two accesses would otherwise race.
+//! Vector clocks would cost each atomic a step for every work-item. Here an atomic adds a node or two, and the graph is
+//! searched only when two accesses would otherwise race. To shorten searches, the graph is cut into *chains*, in which
+//! each event is the parent of the next. Within a chain, the lower number happens first.
 
 use std::collections::BinaryHeap;
 
@@ -14,16 +16,18 @@ pub const NOTHING: Event = 0;
 #[derive(Clone, Copy, Default)]
 struct Node {
     parents: [Event; 2],
-    /// The first event of a line in which each is the parent of the next. Events of one line need no search.
-    line: Event,
+    /// The first event of this event's chain, which names the chain.
+    chain: Event,
+    /// Whether a child has joined this event's chain.
     is_continued: bool,
 }
 
-/// The ancestors of one event, found latest first and only as far back as has been asked.
+/// A search for the ancestors of the event `from`. It goes from the latest to the earliest, and only as far back as
+/// questions have needed, so the next question about `from` continues it.
 #[derive(Default)]
 struct Search {
     from: Event,
-    /// For each line, the latest of its events that is an ancestor.
+    /// For each chain, its latest event that is known to be an ancestor.
     latest: FxHashMap<Event, Event>,
     unexplored: BinaryHeap<Event>,
     last_explored: Event,
@@ -31,7 +35,8 @@ struct Search {
 
 pub struct Causality {
     nodes: Vec<Node>,
-    /// Neighbouring work-items mostly join the same two events.
+    /// The arguments and result of the last [`Causality::join`]. Neighbouring work-items mostly join the same two
+    /// events.
     last_join: ([Event; 2], Event),
     search: Search,
     /// The events explored so far.
@@ -47,25 +52,26 @@ impl Causality {
         self.nodes.capacity() * size_of::<Node>()
     }
 
-    fn line(&self, event: Event) -> Event {
-        self.nodes[event as usize].line
+    fn chain(&self, event: Event) -> Event {
+        self.nodes[event as usize].chain
     }
 
-    /// A new event after both. It continues the first one's line if it can.
+    /// A new event that happens after both parents. It continues the chain of the first parent that has no successor
+    /// yet.
     pub fn after(&mut self, parents: [Event; 2]) -> Event {
         let event = self.nodes.len() as Event;
         let open = parents.into_iter().find(|&parent| parent != NOTHING && !self.nodes[parent as usize].is_continued);
-        let line = open.map_or(event, |parent| {
+        let chain = open.map_or(event, |parent| {
             self.nodes[parent as usize].is_continued = true;
-            self.line(parent)
+            self.chain(parent)
         });
-        self.nodes.push(Node { parents, line, is_continued: false });
+        self.nodes.push(Node { parents, chain, is_continued: false });
         event
     }
 
-    /// An event that stands for both.
+    /// An event that is, or happens after, each of `a` and `b`, and after nothing else. It is new only if it has to be.
     pub fn join(&mut self, a: Event, b: Event) -> Event {
-        if a == NOTHING || b == NOTHING || self.line(a) == self.line(b) {
+        if a == NOTHING || b == NOTHING || self.chain(a) == self.chain(b) {
             return a.max(b);
         }
         if self.nodes[b as usize].parents.contains(&a) {
@@ -82,15 +88,15 @@ impl Causality {
         if earlier == NOTHING || earlier > later {
             return false;
         }
-        let line = self.line(earlier);
-        if line == self.line(later) {
+        let chain = self.chain(earlier);
+        if chain == self.chain(later) {
             return true;
         }
         if self.search.from != later {
             self.search = Search { from: later, ..Search::default() };
             self.reach(later);
         }
-        while self.search.latest.get(&line).is_none_or(|&latest| latest < earlier) {
+        while self.search.latest.get(&chain).is_none_or(|&latest| latest < earlier) {
             let Some(&next) = self.search.unexplored.peek().filter(|&&next| next > earlier) else { return false };
             self.search.unexplored.pop();
             if std::mem::replace(&mut self.search.last_explored, next) != next {
@@ -102,7 +108,7 @@ impl Causality {
     }
 
     fn reach(&mut self, event: Event) {
-        let latest = self.search.latest.entry(self.line(event)).or_default();
+        let latest = self.search.latest.entry(self.chain(event)).or_default();
         *latest = event.max(*latest);
         self.search.unexplored.push(event);
     }

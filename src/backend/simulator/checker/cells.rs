@@ -1,18 +1,18 @@
-//! A record for each cell of a page, as a table or as runs.
+//! Stores one record for each cell of a page, either in a plain table or run-length encoded.
 //!
-//! Neighbouring work-items mostly touch neighbouring cells, so a few runs describe a whole page. They also keep a page
-//! that is barely touched small.
+//! Neighbouring work-items mostly touch neighbouring cells, as in `out[get_global_id(0)] = x`, so a few runs describe a
+//! whole page. Runs also keep a page that is barely touched small.
 
 use crate::allocation::filled;
 use crate::simulator::lanes::Lane;
 
-/// Runs are searched and moved, so there may be one for this many cells at most.
+/// Runs are slower to search and to change, so a page becomes a table once its runs are shorter than this on average.
 const CELLS_PER_RUN: usize = 16;
 
-/// One access. The default is none.
+/// One work-item's access to a cell. The default stands for no access.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Record {
-    /// Counts groups, barriers, releases and asynchronous copies, from 1.
+    /// The [`Clock`](super::clock::Clock)'s time, which starts at 1.
     pub time: u32,
     pub lane: Lane,
     /// An index into the race detector's table of accesses.
@@ -69,7 +69,7 @@ impl Run {
 }
 
 pub enum Cells {
-    /// In order.
+    /// Ordered by their first cells.
     Runs(Vec<Run>),
     Table(Vec<Record>),
 }
@@ -93,7 +93,7 @@ impl Cells {
         }
     }
 
-    /// Sets one of `count` cells. `None` if the host has no room for that.
+    /// Sets one of the page's `count` cells. `None` if the host has no memory for that.
     pub fn set(&mut self, cell: usize, record: Record, count: usize) -> Option<()> {
         if let Cells::Runs(runs) = self {
             if runs.len() <= count / CELLS_PER_RUN && put(runs, cell, record) {
@@ -107,18 +107,20 @@ impl Cells {
         Some(())
     }
 
-    /// A table of `count` cells, in which each of these has become `1 << split`.
+    /// The same records as a table of `count` cells, with each old cell split into `1 << split` new ones.
     pub fn to_table(&self, count: usize, split: u32) -> Option<Cells> {
         let mut records = filled(Record::default(), count as u64, "checking").ok()?;
         self.for_each(|cell, record| records[cell << split..(cell + 1) << split].fill(record));
         Some(Cells::Table(records))
     }
 
-    /// The same as runs.
+    /// The same records as runs, with each old cell split into `1 << split` new ones.
     pub fn to_runs(&self, split: u32) -> Cells {
         let mut runs = Vec::new();
         self.for_each(|cell, record| {
-            (cell << split..(cell + 1) << split).for_each(|it| _ = put(&mut runs, it, record))
+            for part in cell << split..(cell + 1) << split {
+                put(&mut runs, part, record);
+            }
         });
         runs.shrink_to_fit();
         Cells::Runs(runs)
@@ -148,7 +150,7 @@ fn position(runs: &[Run], cell: usize) -> usize {
     }
 }
 
-/// Fails where it would have to split a run.
+/// Sets a cell's record, and returns false where that would split a run.
 fn put(runs: &mut Vec<Run>, cell: usize, record: Record) -> bool {
     let index = position(runs, cell);
     if let Some(run) = runs.get_mut(index).filter(|run| usize::from(run.start) <= cell) {

@@ -1,16 +1,22 @@
-//! Which accesses are ordered by barriers, and by waiting for asynchronous copies.
+//! Tells which accesses are ordered by barriers, and by waiting for asynchronous copies.
+//!
+//! The clock ticks at the start of each group, and at each barrier, release and asynchronous copy. Each access is
+//! stamped with the time. An access is ordered before a work-item's next one if both work-items have passed a barrier
+//! since.
 
 use super::cells::Record;
 use crate::simulator::group::Group;
 use crate::simulator::lanes::Lane;
 use clscope_compiler::ir::{FenceFlags, MemoryScope, Scope};
 
-/// Stands for the lane in an asynchronous copy's accesses, which any work-item may make. No group is this large.
-pub const COPIER: Lane = Lane::MAX;
+/// The lane that is recorded for an asynchronous copy's accesses, since any work-item may make them. No group is this
+/// large.
+pub const ASYNC_COPY_LANE: Lane = Lane::MAX;
 
-/// When a work-item last passed a barrier that covered one memory. One that misses a barrier is not ordered by it.
+/// When a work-item last passed a work-group barrier, and a sub-group barrier, whose flags named one memory. It is kept
+/// for each work-item, since a barrier does not order a work-item that misses it.
 #[derive(Clone, Copy, Default)]
-struct Passed {
+struct LastBarriers {
     group: u32,
     sub_group: u32,
 }
@@ -20,14 +26,14 @@ pub struct Clock {
     /// When each group so far started.
     group_starts: Vec<u32>,
     pub group_start: u32,
-    /// The last that the whole group reached.
+    /// When the whole group last passed a barrier.
     pub last_barrier: u32,
     /// The same for barriers whose flags name global memory, and local memory.
     last_fence: [u32; 2],
     sub_group_size: u32,
     /// By lane, for global memory and for local memory.
-    passed: [Vec<Passed>; 2],
-    /// When the copies that nobody has waited for started, in order.
+    last_barriers: [Vec<LastBarriers>; 2],
+    /// The start times of the asynchronous copies that have not been awaited, in order.
     pub copies: Vec<u32>,
 }
 
@@ -40,7 +46,7 @@ impl Clock {
             last_barrier: 0,
             last_fence: [0; 2],
             sub_group_size: group.sub_group_size,
-            passed: [(); 2].map(|()| vec![Passed::default(); group.size() as usize]),
+            last_barriers: [(); 2].map(|()| vec![LastBarriers::default(); group.size() as usize]),
             copies: Vec::new(),
         }
     }
@@ -62,15 +68,17 @@ impl Clock {
 
     pub fn barrier(&mut self, scope: Scope, flags: FenceFlags, active: &[Lane]) {
         let time = self.tick();
-        if scope == Scope::WorkGroup && active.len() == self.passed[0].len() {
+        if scope == Scope::WorkGroup && active.len() == self.last_barriers[0].len() {
             self.last_barrier = time;
             for (last_fence, covers) in self.last_fence.iter_mut().zip([flags.global, flags.local]) {
                 *last_fence = if covers { time } else { *last_fence };
             }
         }
-        for (passed, _) in self.passed.iter_mut().zip([flags.global, flags.local]).filter(|(_, covers)| *covers) {
+        for (last_barriers, _) in
+            self.last_barriers.iter_mut().zip([flags.global, flags.local]).filter(|(_, covers)| *covers)
+        {
             for &lane in active {
-                let Passed { group, sub_group } = &mut passed[usize::from(lane)];
+                let LastBarriers { group, sub_group } = &mut last_barriers[usize::from(lane)];
                 *(if scope == Scope::WorkGroup { group } else { sub_group }) = time;
             }
         }
@@ -85,31 +93,38 @@ impl Clock {
     #[inline(always)]
     pub fn distance(&self, earlier: Record, lane: Lane) -> MemoryScope {
         let sub_group = |lane: Lane| u32::from(lane) / self.sub_group_size;
-        match earlier.time < self.group_start {
-            true => MemoryScope::Device,
-            false if sub_group(earlier.lane) == sub_group(lane) => MemoryScope::SubGroup,
-            false => MemoryScope::WorkGroup,
+        if earlier.time < self.group_start {
+            MemoryScope::Device
+        } else if sub_group(earlier.lane) == sub_group(lane) {
+            MemoryScope::SubGroup
+        } else {
+            MemoryScope::WorkGroup
         }
     }
 
-    /// Whether an earlier access might, on another device, come after one by `lane` now.
+    /// Whether no barrier or wait orders an earlier access before the one that `lane` makes now.
     #[inline(always)]
     pub fn is_concurrent(&self, earlier: Record, mut lane: Lane, is_local: bool) -> bool {
         if earlier.time < self.group_start {
             return earlier.time != 0 && !is_local;
         }
-        if earlier.lane == COPIER {
-            return (lane, self.time) != (COPIER, earlier.time) && self.copies.binary_search(&earlier.time).is_ok();
+        if earlier.lane == ASYNC_COPY_LANE {
+            let is_same_copy = lane == ASYNC_COPY_LANE && self.time == earlier.time;
+            return !is_same_copy && self.copies.binary_search(&earlier.time).is_ok();
         }
-        let passed = &self.passed[usize::from(is_local)];
-        if lane == COPIER {
-            // The element may fall to the work-item that is furthest away.
-            lane = if usize::from(earlier.lane) < passed.len() / 2 { passed.len() as Lane - 1 } else { 0 };
+        let last_barriers = &self.last_barriers[usize::from(is_local)];
+        if lane == ASYNC_COPY_LANE {
+            // Any work-item may copy the element, so take one that is far from the earlier access, and likely in
+            // another sub-group.
+            lane =
+                if usize::from(earlier.lane) < last_barriers.len() / 2 { last_barriers.len() as Lane - 1 } else { 0 };
         }
-        let (theirs, own) = (passed[usize::from(earlier.lane)], passed[usize::from(lane)]);
-        earlier.lane != lane
-            && earlier.time >= theirs.group.min(own.group)
-            && (earlier.time >= theirs.sub_group.min(own.sub_group)
-                || self.distance(earlier, lane) != MemoryScope::SubGroup)
+        let (theirs, ours) = (last_barriers[usize::from(earlier.lane)], last_barriers[usize::from(lane)]);
+        if earlier.lane == lane || earlier.time < theirs.group.min(ours.group) {
+            return false;
+        }
+        let is_behind_sub_group_barrier = earlier.time < theirs.sub_group.min(ours.sub_group)
+            && self.distance(earlier, lane) == MemoryScope::SubGroup;
+        !is_behind_sub_group_barrier
     }
 }

@@ -1,15 +1,19 @@
-//! Follows undefined bits to where they matter: a branch, an address, `printf`, an atomic update, or global memory.
-//! Computing with them, or keeping them in private or local memory, is no fault.
+//! Finds uses of undefined values, much as Valgrind's memcheck does. Each register, and each byte of private and local
+//! memory, has a *shadow* that says which of its bits are undefined. Each step computes its results' shadows from its
+//! operands'.
+//!
+//! Computing with undefined bits, or keeping them in private or local memory, is no fault. They are reported where they
+//! decide a branch or an address, or reach `printf`, an atomic update or global memory.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Moment;
 use super::findings::Findings;
 use super::origins::{Cause, Origins, UNWRITTEN};
 use super::shadow::{Shadow, ShadowMemory};
 use super::unknown_bits::{self, Partial};
+use super::view::MachineView;
 use crate::Failure;
 use crate::simulator::compute::shuffle_source;
 use crate::simulator::group::Group;
@@ -22,9 +26,11 @@ use clscope_compiler::ir::{BinaryOp, Collective, Op, Remark, Scope};
 pub struct Definedness {
     memory: ShadowMemory,
     registers: Registers<Shadow>,
-    /// While there is none, all registers are defined.
+    /// Where undefined values have come from. While it is empty every register is defined, so shadows need no
+    /// propagation.
     origins: Origins,
-    /// By lane, what the running built-in has branched on. It is empty unless some of that is undefined.
+    /// By lane, the shadow of an undefined value that the running built-in has branched on. It is empty if there is
+    /// none.
     decisions: Vec<Shadow>,
     /// WGSL defines every division of integers, and OpenCL C does not.
     defines_division: bool,
@@ -56,78 +62,87 @@ impl Definedness {
         self.memory.first_undefined(LOCAL, local_bytes).is_none()
     }
 
-    /// Starts the lives of some of the program's variables.
-    pub fn declare(&mut self, variables: Range<u32>, moment: &Moment) {
-        for object in variables.map(|variable| moment.memory.first_variable + variable as usize) {
-            for &lane in moment.active {
-                let start = moment.memory.start(object, lane);
-                self.memory.forget(PRIVATE, start..start + moment.memory.objects[object].size as usize);
+    /// Makes some of the program's variables undefined, as they are when their lifetimes begin.
+    pub fn declare(&mut self, variables: Range<u32>, machine: &MachineView) {
+        for object in variables.map(|variable| machine.memory.first_variable + variable as usize) {
+            for &lane in machine.active {
+                let start = machine.memory.start(object, lane);
+                self.memory.forget(PRIVATE, start..start + machine.memory.objects[object].size as usize);
             }
         }
     }
 
+    /// The union of the shadows of some registers, in one lane.
     fn of(&self, registers: &[Register], lane: Lane) -> Shadow {
         registers.iter().fold(Shadow::default(), |all, &register| all.or(self.registers.get(register, lane)))
     }
 
-    fn report(&self, shadow: Shadow, lane: Lane, usage: &str, moment: &Moment, findings: &mut Findings) {
+    fn report(&self, shadow: Shadow, lane: Lane, usage: &str, machine: &MachineView, findings: &mut Findings) {
         if !shadow.is_defined() {
-            self.origins.report(shadow.origin, lane, usage, moment, findings);
+            self.origins.report(shadow.origin, lane, usage, machine, findings);
         }
     }
 
     /// Gives a step's results their shadows, and reports the operands that decide something.
-    pub fn follow(&mut self, step: &Step, moment: &Moment, findings: &mut Findings) {
+    pub fn follow(&mut self, step: &Step, machine: &MachineView, findings: &mut Findings) {
         if !self.origins.is_empty() {
-            self.pass_on(step, moment, findings);
+            self.propagate(step, machine, findings);
         }
         let (ty, value) =
-            (step.operand_type, |operand: usize, lane| moment.registers.get(step.operands[operand], lane));
+            (step.operand_type, |operand: usize, lane| machine.registers.get(step.operands[operand], lane));
         match step.action {
             Action::Operation(Op::Binary(op)) if op.divides_integers() && !self.defines_division => {
                 let overflow =
                     matches!(op, BinaryOp::SDiv | BinaryOp::SRem).then_some((1 << (ty.bits() - 1), ty.mask()));
-                self.originate(step, moment, |lane| match (value(0, lane), value(1, lane)) {
+                self.originate(step, machine, |lane| match (value(0, lane), value(1, lane)) {
                     (_, 0) => Some(Cause::DivisionByZero),
                     operands => (Some(operands) == overflow).then_some(Cause::DivisionOverflow),
                 });
             }
-            Action::Operation(Op::Collective(scope, Collective::Shuffle)) => self.originate(step, moment, |lane| {
-                let source = shuffle_source(moment.group, scope, lane, value(1, lane));
-                source.is_none_or(|source| moment.active.binary_search(&source).is_err()).then_some(Cause::AbsentSource)
+            Action::Operation(Op::Collective(scope, Collective::Shuffle)) => self.originate(step, machine, |lane| {
+                let source = shuffle_source(machine.group, scope, lane, value(1, lane));
+                source
+                    .is_none_or(|source| machine.active.binary_search(&source).is_err())
+                    .then_some(Cause::AbsentSource)
             }),
             Action::Operation(Op::Remark { remark: Remark::NoReturnValue, .. }) => {
-                self.originate(step, moment, |_| Some(Cause::NoReturnValue));
+                self.originate(step, machine, |_| Some(Cause::NoReturnValue));
             }
             _ => {}
         }
     }
 
-    /// Makes the step's result undefined in the lanes that have a cause, unless their last operand is to blame.
-    fn originate(&mut self, step: &Step, moment: &Moment, cause: impl Fn(Lane) -> Option<Cause>) {
-        for &lane in moment.active.iter().filter(|_| !step.span.is_none()) {
+    /// Makes the step's result undefined in each lane for which `cause` gives a reason. If the last operand, such as a
+    /// divisor, is itself undefined, the result keeps that origin.
+    fn originate(&mut self, step: &Step, machine: &MachineView, cause: impl Fn(Lane) -> Option<Cause>) {
+        // A step with no span is in the built-in library, whose faults are not the user's.
+        if step.span.is_none() {
+            return;
+        }
+        for &lane in machine.active {
             if let Some(cause) = cause(lane)
                 && step.operands.last().is_none_or(|&last| self.registers.get(last, lane).is_defined())
             {
-                let origin = self.origins.here(cause, moment);
+                let origin = self.origins.here(cause, machine);
                 self.registers.set(step.results[0], lane, Shadow { bits: step.result_type.mask(), origin });
             }
         }
     }
 
-    fn pass_on(&mut self, step: &Step, moment: &Moment, findings: &mut Findings) {
+    fn propagate(&mut self, step: &Step, machine: &MachineView, findings: &mut Findings) {
         if !step.span.is_none() {
             self.decisions.clear();
         }
         let operands = &step.operands[..];
         let (deciding, usage) = match &step.action {
             Action::Move => {
-                let copy = |(&from, &to)| self.registers.combine(moment.active, to, [from; 2], |shadow, _| shadow);
+                let copy = |(&from, &to)| self.registers.combine(machine.active, to, [from; 2], |shadow, _| shadow);
                 return operands.iter().zip(&step.results).for_each(copy);
             }
-            // A built-in may be given a lane that is never used, so only its result becomes undefined.
-            Action::Branch { .. } if step.span.is_none() => return self.note_decisions(operands[0], moment),
-            Action::Return { .. } => return self.spoil_results(&step.results, moment),
+            // A built-in may branch on a vector's component that the kernel never uses. So this is no finding yet: only
+            // the built-in's result becomes undefined.
+            Action::Branch { .. } if step.span.is_none() => return self.note_decisions(operands[0], machine),
+            Action::Return { .. } => return self.taint_results(&step.results, machine),
             Action::Branch { .. } => (operands, "branches on"),
             Action::Operation(op) => match op {
                 Op::Printf(_) => (operands, "prints"),
@@ -139,41 +154,45 @@ impl Definedness {
                 Op::Remark { remark: Remark::Wait | Remark::BarrierArguments(_), .. } => {
                     (operands, "synchronises with")
                 }
-                &Op::Collective(scope, collective) => return self.combine(scope, collective, step, moment),
-                _ => return self.compute(op, step, moment),
+                &Op::Collective(scope, collective) => return self.combine(scope, collective, step, machine),
+                _ => return self.compute(op, step, machine),
             },
             _ => return,
         };
-        step.results.iter().for_each(|&result| self.registers.generate(moment.active, result, |_| Shadow::default()));
-        for &lane in moment.active {
-            self.report(self.of(deciding, lane), lane, usage, moment, findings);
+        step.results.iter().for_each(|&result| self.registers.generate(machine.active, result, |_| Shadow::default()));
+        for &lane in machine.active {
+            self.report(self.of(deciding, lane), lane, usage, machine, findings);
         }
     }
 
-    fn note_decisions(&mut self, selector: Register, moment: &Moment) {
-        for &lane in moment.active.iter().filter(|&&lane| !self.registers.get(selector, lane).is_defined()) {
-            self.decisions.resize(moment.group.size() as usize, Shadow::default());
+    fn note_decisions(&mut self, selector: Register, machine: &MachineView) {
+        for &lane in machine.active.iter().filter(|&&lane| !self.registers.get(selector, lane).is_defined()) {
+            self.decisions.resize(machine.group.size() as usize, Shadow::default());
             self.decisions[usize::from(lane)] = self.registers.get(selector, lane);
         }
     }
 
-    fn spoil_results(&self, results: &[Register], moment: &Moment) {
-        for &result in results.iter().filter(|_| !self.decisions.is_empty()) {
-            self.registers.generate(moment.active, result, |lane| {
+    /// Makes a built-in's results undefined in the lanes where it has branched on an undefined value.
+    fn taint_results(&self, results: &[Register], machine: &MachineView) {
+        if self.decisions.is_empty() {
+            return;
+        }
+        for &result in results {
+            self.registers.generate(machine.active, result, |lane| {
                 self.registers.get(result, lane).or(self.decisions[usize::from(lane)].spread(u64::MAX))
             });
         }
     }
 
-    fn compute(&self, op: &Op, step: &Step, moment: &Moment) {
+    fn compute(&self, op: &Op, step: &Step, machine: &MachineView) {
         let Some(&result) = step.results.first() else { return };
-        self.registers.generate(moment.active, result, |lane| {
+        self.registers.generate(machine.active, result, |lane| {
             let mut blamed = self.of(&step.operands, lane);
             if blamed.is_defined() {
                 return blamed;
             }
             let partial =
-                |&it| Partial { value: moment.registers.get(it, lane), unknown: self.registers.get(it, lane).bits };
+                |&it| Partial { value: machine.registers.get(it, lane), unknown: self.registers.get(it, lane).bits };
             let operands: SmallVec<[Partial; 4]> = step.operands.iter().map(partial).collect();
             if *op == Op::Select {
                 blamed = self.of(&[step.operands[0], step.operands[if operands[0].value != 0 { 1 } else { 2 }]], lane);
@@ -182,15 +201,16 @@ impl Definedness {
         });
     }
 
-    fn combine(&self, scope: Scope, collective: Collective, step: &Step, moment: &Moment) {
+    /// Computes the shadows of a collective function's results.
+    fn combine(&self, scope: Scope, collective: Collective, step: &Step, machine: &MachineView) {
         let (shadows, from, to, mask) = (&self.registers, step.operands[0], step.results[0], step.result_type.mask());
-        let size = moment.group.size_of(scope);
-        for lanes in by_sub_group(moment.active, size, |&lane| lane) {
+        let size = machine.group.size_of(scope);
+        for lanes in by_sub_group(machine.active, size, |&lane| lane) {
             let mut total = Shadow::default();
             match collective {
                 Collective::Shuffle => shadows.generate(lanes, to, |lane| {
                     let source =
-                        shuffle_source(moment.group, scope, lane, moment.registers.get(step.operands[1], lane));
+                        shuffle_source(machine.group, scope, lane, machine.registers.get(step.operands[1], lane));
                     shadows.get(from, source.unwrap_or(lane)).or(shadows.get(step.operands[1], lane).spread(mask))
                 }),
                 Collective::Ballot => {
@@ -217,10 +237,10 @@ impl Definedness {
 
     /// The shadow of a value that the running step reads from these bytes of its target.
     #[inline(always)]
-    fn read(&mut self, target: &Target, bytes: Range<usize>, moment: &Moment) -> Shadow {
+    fn read(&mut self, target: &Target, bytes: Range<usize>, machine: &MachineView) -> Shadow {
         let mut shadow = self.memory.get(target.store, bytes_at(target, bytes));
         if shadow.origin == UNWRITTEN {
-            shadow.origin = self.origins.here(Cause::Unwritten(target.object), moment);
+            shadow.origin = self.origins.here(Cause::Unwritten(target.object), machine);
         }
         shadow
     }
@@ -231,20 +251,20 @@ impl Definedness {
         target: &Target,
         bytes: Range<usize>,
         usage: &str,
-        moment: &Moment,
+        machine: &MachineView,
         findings: &mut Findings,
     ) -> bool {
         let Some(at) = self.memory.first_undefined(target.store, bytes_at(target, bytes)) else { return true };
-        let shadow = self.read(target, at - target.at..at - target.at + 1, moment);
-        self.report(shadow, target.lane, usage, moment, findings);
+        let shadow = self.read(target, at - target.at..at - target.at + 1, machine);
+        self.report(shadow, target.lane, usage, machine, findings);
         false
     }
 
-    pub fn load(&mut self, results: &[Register], bytes: u32, moment: &Moment) {
+    pub fn load(&mut self, results: &[Register], bytes: u32, machine: &MachineView) {
         let size = bytes as usize / results.len().max(1);
-        for target in moment.targets.iter().filter(|target| target.store <= LOCAL) {
+        for target in machine.targets.iter().filter(|target| target.store <= LOCAL) {
             for (index, &result) in results.iter().enumerate() {
-                let shadow = self.read(target, index * size..(index + 1) * size, moment);
+                let shadow = self.read(target, index * size..(index + 1) * size, machine);
                 if !shadow.is_defined() {
                     self.registers.set(result, target.lane, shadow);
                 }
@@ -252,14 +272,22 @@ impl Definedness {
         }
     }
 
-    /// With no `values`, the bytes are zeros. Those after the first `meant` are padding.
-    pub fn store(&mut self, values: &[Register], meant: usize, bytes: u32, moment: &Moment, findings: &mut Findings) {
+    /// Follows a store of `values`, or of zeros if there are none. Values after the first `meant` are padding, and may
+    /// be undefined.
+    pub fn store(
+        &mut self,
+        values: &[Register],
+        meant: usize,
+        bytes: u32,
+        machine: &MachineView,
+        findings: &mut Findings,
+    ) {
         let size = bytes as usize / values.len().max(1);
-        for target in moment.targets {
+        for target in machine.targets {
             if self.origins.is_empty() || self.of(values, target.lane).is_defined() {
                 self.memory.define(target.store, bytes_at(target, 0..bytes as usize));
             } else if target.store > LOCAL {
-                self.report(self.of(&values[..meant], target.lane), target.lane, "stores", moment, findings);
+                self.report(self.of(&values[..meant], target.lane), target.lane, "stores", machine, findings);
             } else {
                 for (index, &value) in values.iter().enumerate() {
                     let bytes = bytes_at(target, index * size..(index + 1) * size);
@@ -269,30 +297,37 @@ impl Definedness {
         }
     }
 
-    /// An atomic that reads and writes. An exchange only passes the old value on.
-    pub fn update(&mut self, is_exchange: bool, step: &Step, bytes: u32, moment: &Moment, findings: &mut Findings) {
-        for target in moment.targets {
-            let old = self.read(target, 0..bytes as usize, moment);
+    /// Follows an atomic that reads and writes. An exchange only moves the old value, so that may be undefined.
+    pub fn update(
+        &mut self,
+        is_exchange: bool,
+        step: &Step,
+        bytes: u32,
+        machine: &MachineView,
+        findings: &mut Findings,
+    ) {
+        for target in machine.targets {
+            let old = self.read(target, 0..bytes as usize, machine);
             if is_exchange {
                 self.registers.set(step.results[0], target.lane, old);
             } else {
-                self.report(old, target.lane, "atomically updates", moment, findings);
+                self.report(old, target.lane, "atomically updates", machine, findings);
             }
-            self.report(self.of(&step.operands[1..], target.lane), target.lane, "stores", moment, findings);
+            self.report(self.of(&step.operands[1..], target.lane), target.lane, "stores", machine, findings);
             self.memory.define(target.store, bytes_at(target, 0..bytes as usize));
         }
     }
 
-    /// The `padding` is in order, and may overlap.
+    /// Follows a copy of a struct or an array. The ranges of `padding` are in order, may overlap, and may be undefined.
     pub fn copy(
         &mut self,
         sources: &[Target],
         bytes: u32,
         padding: &[Range<u32>],
-        moment: &Moment,
+        machine: &MachineView,
         findings: &mut Findings,
     ) {
-        for target in moment.targets {
+        for target in machine.targets {
             let source = sources.binary_search_by_key(&target.lane, |source| source.lane).map(|index| &sources[index]);
             match source.ok().filter(|source| source.store <= LOCAL) {
                 None => self.memory.define(target.store, bytes_at(target, 0..bytes as usize)),
@@ -300,7 +335,7 @@ impl Definedness {
                 Some(source) => {
                     let mut start = 0;
                     for gap in padding.iter().chain([&(bytes..bytes)]) {
-                        if !self.require(source, start..start.max(gap.start as usize), "stores", moment, findings) {
+                        if !self.require(source, start..start.max(gap.start as usize), "stores", machine, findings) {
                             break;
                         }
                         start = start.max(gap.end as usize);

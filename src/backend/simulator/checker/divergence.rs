@@ -1,53 +1,55 @@
 //! Finds barriers and collective functions that only a part of a group reaches, or reaches with other arguments.
 
-use super::Moment;
 use super::findings::Findings;
+use super::view::MachineView;
 use crate::FindingKind;
 use crate::simulator::group::Group;
 use crate::simulator::lanes::{Lane, by_sub_group};
-use crate::simulator::program::{Address, Register};
+use crate::simulator::program::{Register, StepIndex};
 use clscope_compiler::ir::{Agreement, Op, Scope};
 
 pub struct Divergence {
-    /// For each lane, the last branch at which its companions did not all go its way.
-    partings: Vec<Address>,
+    /// For each lane, the last branch at which the active lanes went different ways. A finding names it as the cause.
+    divergent_branches: Vec<StepIndex>,
 }
 
 impl Divergence {
     pub fn new(group: &Group) -> Self {
-        Self { partings: vec![0; group.size() as usize] }
+        Self { divergent_branches: vec![0; group.size() as usize] }
     }
 
-    pub fn branch(&mut self, op: &Op, selector: Register, moment: &Moment) {
-        let arm = |&lane: &Lane| op.arm_for(moment.registers.get(selector, lane));
-        let first = moment.active.first().map(arm);
-        if moment.active.iter().any(|lane| Some(arm(lane)) != first) {
-            moment.active.iter().for_each(|&lane| self.partings[usize::from(lane)] = moment.site);
+    pub fn branch(&mut self, op: &Op, selector: Register, machine: &MachineView) {
+        let arm = |&lane: &Lane| op.arm_for(machine.registers.get(selector, lane));
+        let first = machine.active.first().map(arm);
+        if machine.active.iter().any(|lane| Some(arm(lane)) != first) {
+            machine.active.iter().for_each(|&lane| self.divergent_branches[usize::from(lane)] = machine.site);
         }
     }
 
-    /// `what` is something that all work-items of the scope must reach together, with its article.
-    pub fn meet(&self, scope: Scope, what: &str, moment: &Moment, findings: &mut Findings) {
-        let (size, unit) = (moment.group.size_of(scope), unit(scope));
-        for present in by_sub_group(moment.active, size, |&lane| lane) {
+    /// Reports each group or sub-group of which only a part is active. `what` names the thing that all must reach, such
+    /// as "a barrier".
+    pub fn require_all_present(&self, scope: Scope, what: &str, machine: &MachineView, findings: &mut Findings) {
+        let (size, unit) = (machine.group.size_of(scope), unit(scope));
+        for present in by_sub_group(machine.active, size, |&lane| lane) {
             let first = u32::from(present[0]) / size * size;
-            let mut all = first as Lane..(first + size).min(moment.group.size()) as Lane;
+            let mut all = first as Lane..(first + size).min(machine.group.size()) as Lane;
             if present.len() == all.len() {
                 continue;
             }
-            findings.add(FindingKind::BarrierDivergence, [moment.span_of(moment.site); 2], 1, || {
+            findings.add(FindingKind::BarrierDivergence, [machine.span_of(machine.site); 2], 1, || {
                 let expected = all.len();
                 let absent = all.find(|lane| present.binary_search(lane).is_err()).unwrap_or_default();
-                let parting = self.partings[usize::from(absent)];
-                let predicate = format!(
+                let branch = self.divergent_branches[usize::from(absent)];
+                let description = format!(
                     "waits at {what} that only {} of the {expected} work-items of its {unit} reach, because of the \
                      condition on line {}: let all of them reach it, and guard only the work around it",
                     present.len(),
-                    moment.line_of(parting),
+                    machine.line_of(branch),
                 );
                 let noun = what.split_once(' ').map_or(what, |(_article, noun)| noun);
-                let other = moment.lane_at(parting, absent, &format!("goes another way here, and misses the {noun}"));
-                (moment.lane_at(moment.site, present[0], &predicate), vec![other])
+                let other =
+                    machine.site_of_lane(branch, absent, &format!("goes another way here, and misses the {noun}"));
+                (machine.site_of_lane(machine.site, present[0], &description), vec![other])
             });
         }
     }
@@ -58,8 +60,8 @@ fn unit(scope: Scope) -> &'static str {
 }
 
 /// The first two active lanes of one group or sub-group whose values differ.
-pub fn disagreement<T: PartialEq>(scope: Scope, moment: &Moment, value: impl Fn(Lane) -> T) -> Option<[Lane; 2]> {
-    by_sub_group(moment.active, moment.group.size_of(scope), |&lane| lane)
+pub fn disagreement<T: PartialEq>(scope: Scope, machine: &MachineView, value: impl Fn(Lane) -> T) -> Option<[Lane; 2]> {
+    by_sub_group(machine.active, machine.group.size_of(scope), |&lane| lane)
         .find_map(|lanes| Some([lanes[0], *lanes.iter().find(|&&lane| value(lane) != value(lanes[0]))?]))
 }
 
@@ -68,11 +70,11 @@ pub fn check_agreement(
     scope: Scope,
     agreement: Option<Agreement>,
     arguments: &[Register],
-    moment: &Moment,
+    machine: &MachineView,
     findings: &mut Findings,
 ) {
-    let differing = |&argument| disagreement(scope, moment, |lane| moment.registers.get(argument, lane));
-    let Some([first, odd]) = arguments.iter().find_map(differing) else { return };
+    let differing = |&argument| disagreement(scope, machine, |lane| machine.registers.get(argument, lane));
+    let Some([first, different]) = arguments.iter().find_map(differing) else { return };
     let (action, advice) = match agreement {
         None => {
             ("gives a barrier other flags or another scope", "pass the flags of every memory that any of them needs")
@@ -84,9 +86,9 @@ pub fn check_agreement(
         Some(Agreement::BlockAddress) => ("names another block", "pass the start of the whole block"),
     };
     let kind = if agreement.is_some() { FindingKind::UndefinedBehaviour } else { FindingKind::BarrierDivergence };
-    findings.add(kind, [moment.span_of(moment.site); 2], 1, || {
-        let (other, unit) = (moment.name_of(first), unit(scope));
-        let predicate = format!("{action} than {other} does, where the whole {unit} must agree: {advice}");
-        (moment.lane_at(moment.site, odd, &predicate), Vec::new())
+    findings.add(kind, [machine.span_of(machine.site); 2], 1, || {
+        let (other, unit) = (machine.name_of(first), unit(scope));
+        let description = format!("{action} than {other} does, where the whole {unit} must agree: {advice}");
+        (machine.site_of_lane(machine.site, different, &description), Vec::new())
     });
 }

@@ -6,18 +6,19 @@ use crate::{Finding, FindingKind, Site};
 use clscope_base::sort::sort_by_key;
 use clscope_compiler::source::Span;
 
-/// Different places, for each kind.
+/// The most findings of each kind.
 const MAX_FINDINGS: usize = 100;
 
 #[derive(Default)]
 pub struct Findings {
     list: Vec<Finding>,
-    /// `None` for places past the limit.
+    /// Each finding's index in `list`, or `None` if it came after the limit.
     positions: FxHashMap<(FindingKind, [Span; 2]), Option<usize>>,
 }
 
 impl Findings {
-    /// Counts occurrences at a pair of places, in either order. Only the first is described.
+    /// Counts `count` occurrences at a pair of places, in either order; a fault at one place gives it twice. `describe`
+    /// is called only for the first occurrence.
     pub fn add(
         &mut self,
         kind: FindingKind,

@@ -1,35 +1,38 @@
-//! The last accesses to each piece of the stores, in memory that follows what is touched.
+//! The race detector's shadow memory: for each byte of local and global memory, the accesses that a new one could race
+//! with.
 //!
-//! A page gets a plane for a kind of record at its first use, and has a cell for each word until an access covers only
-//! a part of one.
+//! A store is cut into pages of 4 KiB. A page has a *cell* for each word, or for each byte or half-word once an access
+//! covers only part of a word. It gets a *plane*, with a record for each cell, the first time that an access in some
+//! [`Role`] touches it. So the history grows with what a kernel touches, and not with the size of its buffers.
 
 use super::cells::{Cells, Record};
 use clscope_compiler::ir::MemoryScope;
 
 const PAGE_BYTES: usize = 4096;
 const WORD_SHIFT: u32 = 2;
-/// Tables are quicker than runs, so planes start as tables until they take this much.
+/// Tables are quicker than runs, so new planes start as tables until the history has this many bytes.
 const ROOM_FOR_TABLES: usize = 32 << 20;
 /// Tables are turned into runs each time that the planes have grown by this much.
 const PACKING_INTERVAL: usize = 128 << 20;
 
-/// Accesses in one role can follow each other without a race, so each role has two records. The second is not ordered
-/// with the first, and whatever either work-item does next still meets the other's.
+/// A kind of access. Two accesses in one role, such as two reads, need not race, so a page has up to two planes for a
+/// role. The second holds an access that is not ordered with the first. Whichever of the two work-items writes next, it
+/// meets the other's record.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Role {
     pub only_reads: bool,
-    pub manner: Manner,
+    pub class: AccessClass,
 }
 
 impl Role {
-    pub const PLAIN_WRITE: Role = Role { only_reads: false, manner: Manner::Plain };
+    pub const PLAIN_WRITE: Role = Role { only_reads: false, class: AccessClass::Plain };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Manner {
+pub enum AccessClass {
     Plain,
     Atomic,
-    /// Its scope leaves out some of the work-items that can reach the memory.
+    /// An atomic whose scope leaves out some of the work-items that can reach the memory.
     NarrowAtomic(MemoryScope),
     AsyncCopy,
 }
@@ -37,7 +40,8 @@ pub enum Manner {
 pub struct Plane {
     pub role: Role,
     pub is_second: bool,
-    /// It is packed only once, since one that is still being written would soon be a table again.
+    /// Whether it has been turned from a table into runs. That is tried only once, since a plane that is still being
+    /// written would soon be a table again.
     was_packed: bool,
     pub cells: Cells,
 }
@@ -49,12 +53,12 @@ pub struct Page {
     pub planes: Vec<Plane>,
 }
 
-/// The bytes that the planes take. It is `usize::MAX` once the host has had no room.
+/// The bytes that all planes take, or `usize::MAX` once an allocation has failed.
 #[derive(Default)]
 pub struct Usage(pub usize);
 
 impl Usage {
-    /// Accounts for a change to some cells, which gives `None` if it fails.
+    /// Applies `change`, which gives `None` if it fails to allocate, and counts the bytes that it adds or frees.
     fn change(&mut self, cells: &mut Cells, change: impl FnOnce(&mut Cells) -> Option<()>) {
         let before = cells.bytes();
         match change(cells) {
@@ -77,7 +81,7 @@ impl Page {
         }
     }
 
-    /// Returns its index.
+    /// Adds an empty plane, and returns its index.
     #[cold]
     pub fn add_plane(&mut self, role: Role, is_second: bool, usage: &mut Usage) -> usize {
         let mut cells = Cells::Runs(Vec::new());
@@ -90,6 +94,7 @@ impl Page {
         index
     }
 
+    /// Splits the page's cells into ones of `1 << shift` bytes.
     #[cold]
     fn refine(&mut self, shift: u32, usage: &mut Usage) {
         let split = self.shift - shift;
@@ -121,7 +126,8 @@ impl History {
         Self { pages, usage: Usage::default(), next_packing: PACKING_INTERVAL }
     }
 
-    /// Visits the cells that cover exactly these bytes, each with the position of its first byte.
+    /// Calls `visitor` for each cell of a range of bytes, with the cell's page, its index there and its offset in the
+    /// store. Cells are first split as needed to cover the range exactly.
     #[inline(always)]
     pub fn visit(
         &mut self,

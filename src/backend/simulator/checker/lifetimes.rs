@@ -1,9 +1,12 @@
 //! Finds accesses to a private variable whose block or function has ended.
+//!
+//! A variable is dead from its block's end until its block is entered again. By then it has a new address, so a pointer
+//! from an earlier iteration or call still dangles.
 
 use std::ops::Range;
 
-use super::Moment;
 use super::findings::Findings;
+use super::view::MachineView;
 use crate::allocation::filled;
 use crate::simulator::group::Group;
 use crate::simulator::lanes::Lane;
@@ -28,7 +31,7 @@ impl Lifetimes {
         self.has_ended.fill(false);
     }
 
-    /// Starts or ends the lives of some of the program's variables.
+    /// Marks some of the program's variables as dead or alive in these lanes.
     pub fn set(&mut self, variables: Range<u32>, has_ended: bool, lanes: &[Lane]) {
         for variable in variables {
             let row = &mut self.has_ended[variable as usize * self.lanes..];
@@ -37,9 +40,9 @@ impl Lifetimes {
     }
 
     /// Starts a new lifetime of each of these variables, at a new address if a pointer to the last one may be left.
-    pub fn begin(&mut self, variables: Range<u32>, moment: &Moment) {
-        self.set(variables.clone(), false, moment.active);
-        let Moment { program, memory, registers, active, .. } = moment;
+    pub fn begin(&mut self, variables: Range<u32>, machine: &MachineView) {
+        self.set(variables.clone(), false, machine.active);
+        let MachineView { program, memory, registers, active, .. } = machine;
         for variable in variables.map(|index| &program.variables[index as usize]).filter(|variable| variable.escapes) {
             registers.generate(active, variable.register, |lane| {
                 memory.pointer_to(memory.object(registers.get(variable.register, lane)).next_lifetime)
@@ -47,29 +50,32 @@ impl Lifetimes {
         }
     }
 
-    fn dangles(&self, target: &Target, moment: &Moment) -> bool {
-        let Some(variable) = moment.memory.objects[target.object as usize].variable else { return false };
-        let current = moment.registers.get(moment.program.variables[variable as usize].register, target.lane);
+    fn dangles(&self, target: &Target, machine: &MachineView) -> bool {
+        let Some(variable) = machine.memory.objects[target.object as usize].variable else { return false };
+        let current = machine.registers.get(machine.program.variables[variable as usize].register, target.lane);
         self.has_ended[variable as usize * self.lanes + usize::from(target.lane)]
-            || current != moment.memory.pointer_to(target.object as usize)
+            || current != machine.memory.pointer_to(target.object as usize)
     }
 
-    pub fn access(&self, kind: AccessKind, moment: &Moment, findings: &mut Findings) {
+    pub fn access(&self, kind: AccessKind, machine: &MachineView, findings: &mut Findings) {
         let mut dangling =
-            moment.targets.iter().filter(|target| target.store == PRIVATE && self.dangles(target, moment));
+            machine.targets.iter().filter(|target| target.store == PRIVATE && self.dangles(target, machine));
         let Some(target) = dangling.next() else { return };
         let count = 1 + dangling.count() as u64;
-        findings.add(FindingKind::UndefinedBehaviour, [moment.span_of(moment.site); 2], count, || {
-            let index = moment.memory.objects[target.object as usize].variable.expect("only variables dangle");
-            let variable = &moment.program.variables[index as usize].declaration;
+        findings.add(FindingKind::UndefinedBehaviour, [machine.span_of(machine.site); 2], count, || {
+            let index = machine.memory.objects[target.object as usize].variable.expect("only variables dangle");
+            let variable = &machine.program.variables[index as usize].declaration;
             let name = quoted(&variable.name);
-            let predicate = format!(
+            let description = format!(
                 "{} {name} through a pointer, after the block or function that declares it has ended: return the \
                  value itself, or declare the variable where the pointer is used",
                 kind.verb()
             );
-            let declaration = moment.lane_at(moment.site, target.lane, &format!("gets {name} here"));
-            (moment.lane_at(moment.site, target.lane, &predicate), vec![Site { span: variable.span, ..declaration }])
+            let declaration = machine.site_of_lane(machine.site, target.lane, &format!("gets {name} here"));
+            (
+                machine.site_of_lane(machine.site, target.lane, &description),
+                vec![Site { span: variable.span, ..declaration }],
+            )
         });
     }
 }

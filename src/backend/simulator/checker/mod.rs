@@ -1,5 +1,21 @@
-//! Watches a dispatch for faults, and records what pictures of it need. Of what the kernel sees, it changes only
-//! the addresses of private variables.
+//! Watches a dispatch for faults, and records the trace that pictures of it need. Of what the kernel sees, it changes
+//! only the addresses of private variables.
+//!
+//! The machine calls [`Checker::before`] ahead of each step, and one of `read`, `wrote`, `updated` and `copied` after
+//! each access. The checker passes these on to its rules, which add to the `findings`:
+//!
+//! | Rule | Finds |
+//! |---|---|
+//! | `bounds` | Indices past a row, a vector or an image, and misaligned addresses |
+//! | `copies` | Asynchronous copies that are not awaited, or whose arguments differ |
+//! | `definedness` | Uses of undefined values |
+//! | `divergence` | Barriers and collective functions that only part of a group reaches |
+//! | `lifetimes` | Dangling pointers to private variables |
+//! | `races` | Data races |
+//! | `traffic` | Bank conflicts and uncoalesced accesses |
+//!
+//! What a rule needs to know of the source, such as the length of an inner array, reaches it as a [`Remark`] in the IR.
+//! `activity` and `snapshots` only add to the trace.
 
 mod activity;
 mod bounds;
@@ -21,6 +37,7 @@ mod shadow;
 mod snapshots;
 mod traffic;
 mod unknown_bits;
+mod view;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,67 +51,31 @@ use self::lifetimes::Lifetimes;
 use self::races::Races;
 use self::snapshots::Snapshots;
 use self::traffic::Traffic;
+pub use self::view::MachineView;
 use super::group::Group;
 use super::lanes::Lane;
 use super::memory::{Memory, Target};
-use super::program::{Action, Address, LifetimeEvent, Program, Step};
-use super::registers::Registers;
-use super::strays::Stray;
-use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Site, Trace};
+use super::out_of_bounds::OutOfBounds;
+use super::program::{Action, LifetimeEvent, Program, Step};
+use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Trace};
 use clscope_compiler::Language;
 use clscope_compiler::ir::{AtomicOp, FenceFlags, Op, Remark, Scope};
-use clscope_compiler::source::{SourceMap, Span};
 
-/// The most memory for the records of accesses, and for the orders between them. With the largest launch's buffers,
-/// both fit in wasm's 4 GiB.
-const MAX_RACE_BYTES: [usize; 2] = [1536 << 20, 512 << 20];
+/// The most host memory for the history of accesses. With the orderings and the largest launch's buffers, it fits in
+/// wasm's 4 GiB.
+const MAX_HISTORY_BYTES: usize = 1536 << 20;
+const MAX_ORDERING_BYTES: usize = 512 << 20;
 
-/// The machine as it is at one step.
-pub struct Moment<'a> {
-    pub program: &'a Program,
-    pub sources: &'a SourceMap,
-    pub group: &'a Group,
-    pub memory: &'a Memory,
-    pub registers: &'a Registers<u64>,
-    pub active: &'a [Lane],
-    /// Those of the step's access, once it has been made.
-    pub targets: &'a [Target],
-    /// The step to blame.
-    pub site: Address,
-}
-
-impl Moment<'_> {
-    fn span_of(&self, site: Address) -> Span {
-        self.program.steps[site as usize].span
-    }
-
-    fn line_of(&self, site: Address) -> u32 {
-        self.sources.locate(self.span_of(site)).map_or(0, |place| place.line)
-    }
-
-    fn name_of(&self, lane: Lane) -> String {
-        self.group.name(self.group.work_item(lane))
-    }
-
-    /// A lane of the running group at some step. `predicate` follows the work-item's name.
-    fn lane_at(&self, site: Address, lane: Lane, predicate: &str) -> Site {
-        self.work_item_at(site, self.group.work_item(lane), predicate)
-    }
-
-    fn work_item_at(&self, site: Address, work_item: [u64; 3], predicate: &str) -> Site {
-        Site { span: self.span_of(site), work_item, message: format!("{} {predicate}", self.group.name(work_item)) }
-    }
-}
-
-/// What remarks have said of the steps that follow them.
+/// What earlier remarks have said about the steps that follow them.
 #[derive(Default)]
 struct Remarks {
     /// The next barrier's flags, which the program may compute.
     barrier_flags: Option<FenceFlags>,
-    /// The next barrier only waits for copies. OpenCL does not let it order anything else.
+    /// Whether the next barrier stands for `wait_group_events`, which orders only the copies that it waits for.
     is_waiting: bool,
-    /// The lanes of the running asynchronous copy's elements that are not padding.
+    /// How many components of the running asynchronous copy's elements hold a value. A 3-vector's fourth does not.
     copied_lanes: Option<u8>,
+    /// The bytes of the next struct copy that are padding.
     padding: Option<Arc<Vec<Range<u32>>>>,
 }
 
@@ -139,92 +120,102 @@ impl Checker {
         self.races.start_group(group);
     }
 
-    pub fn end_group(&mut self, moment: &Moment) {
-        self.copies.end_group(moment, &mut self.findings);
-        self.snapshots.take(None, &self.definedness, moment);
+    pub fn end_group(&mut self, machine: &MachineView) {
+        self.copies.end_group(machine, &mut self.findings);
+        self.snapshots.take(None, &self.definedness, machine);
     }
 
-    /// Gives the steps that checking has cost since the last call, or fails if it could miss a fault from here on.
-    pub fn settle(&mut self) -> Result<u64, Failure> {
+    /// The steps that checking has cost since the last call. It fails if the checker has run out of room, and so could
+    /// miss a fault from here on.
+    pub fn take_extra_cost(&mut self) -> Result<u64, Failure> {
         if self.races.has_too_many_accesses {
             let message =
                 "checking follows up to 65,536 places that access local or global memory, and this kernel has more";
             return Err(Failure::new(FailureKind::Resources, message));
         }
-        if self.races.bytes().into_iter().zip(MAX_RACE_BYTES).any(|(bytes, limit)| bytes > limit) {
+        if self.races.history_bytes() > MAX_HISTORY_BYTES || self.races.ordering_bytes() > MAX_ORDERING_BYTES {
             let message = "checking has no memory left for its record of the accesses: check a smaller launch";
             return Err(Failure::new(FailureKind::OutOfMemory, message));
         }
         Ok(self.races.take_work())
     }
 
-    pub fn before(&mut self, step: &Step, moment: &Moment) {
-        self.activity.count(step, moment);
-        self.definedness.follow(step, moment, &mut self.findings);
+    pub fn before(&mut self, step: &Step, machine: &MachineView) {
+        self.activity.count(step, machine);
+        self.definedness.follow(step, machine, &mut self.findings);
         match step.action {
-            Action::Branch { ref op, .. } => self.divergence.branch(op, step.operands[0], moment),
-            Action::Call { ref variables, .. } => self.declare(variables.clone(), moment),
-            Action::Return { ref variables } => self.lifetimes.set(variables.clone(), true, moment.active),
-            Action::Lifetime { variable, event: LifetimeEvent::Begins } => self.declare(variable..variable + 1, moment),
+            Action::Branch { ref op, .. } => self.divergence.branch(op, step.operands[0], machine),
+            Action::Call { ref variables, .. } => self.declare(variables.clone(), machine),
+            Action::Return { ref variables } => self.lifetimes.set(variables.clone(), true, machine.active),
+            Action::Lifetime { variable, event: LifetimeEvent::Begins } => {
+                self.declare(variable..variable + 1, machine)
+            }
             Action::Lifetime { variable, event } => {
-                self.lifetimes.set(variable..variable + 1, event == LifetimeEvent::Ends, moment.active)
+                self.lifetimes.set(variable..variable + 1, event == LifetimeEvent::Ends, machine.active)
             }
             Action::Operation(Op::Barrier { scope, local, global }) => {
-                self.barrier(scope, FenceFlags { local, global }, moment);
+                self.barrier(scope, FenceFlags { local, global }, machine);
             }
-            Action::Operation(Op::Fence(flags, consistency)) => self.races.fence(flags, consistency, moment),
-            Action::Operation(Op::Remark { ref remark, .. }) => self.remark(remark, step, moment),
+            Action::Operation(Op::Fence(flags, consistency)) => self.races.fence(flags, consistency, machine),
+            Action::Operation(Op::Remark { ref remark, .. }) => self.remark(remark, step, machine),
             Action::Operation(Op::Load(access) | Op::Store(access)) => {
-                bounds::check_alignment(step.operands[0], access.align, moment, &mut self.findings);
+                bounds::check_alignment(step.operands[0], access.align, machine, &mut self.findings);
             }
             Action::Operation(Op::Atomic(..)) => {
                 let ty = if step.results.is_empty() { step.operand_type } else { step.result_type };
-                bounds::check_alignment(step.operands[0], ty.bits() / 8, moment, &mut self.findings);
+                bounds::check_alignment(step.operands[0], ty.bits() / 8, machine, &mut self.findings);
             }
-            Action::Operation(Op::UniformLoad) => self.races.barrier(Scope::WorkGroup, FenceFlags::LOCAL, moment),
+            Action::Operation(Op::UniformLoad) => self.races.barrier(Scope::WorkGroup, FenceFlags::LOCAL, machine),
             Action::Operation(Op::Collective(Scope::WorkGroup, _)) => {
-                self.divergence.meet(Scope::WorkGroup, "a work-group function", moment, &mut self.findings);
+                self.divergence.require_all_present(
+                    Scope::WorkGroup,
+                    "a work-group function",
+                    machine,
+                    &mut self.findings,
+                );
             }
             _ => {}
         }
     }
 
-    fn declare(&mut self, variables: Range<u32>, moment: &Moment) {
-        self.lifetimes.begin(variables.clone(), moment);
-        self.definedness.declare(variables, moment);
+    fn declare(&mut self, variables: Range<u32>, machine: &MachineView) {
+        self.lifetimes.begin(variables.clone(), machine);
+        self.definedness.declare(variables, machine);
     }
 
-    fn barrier(&mut self, scope: Scope, flags: FenceFlags, moment: &Moment) {
+    fn barrier(&mut self, scope: Scope, flags: FenceFlags, machine: &MachineView) {
         if !std::mem::take(&mut self.remarks.is_waiting) {
-            self.divergence.meet(scope, "a barrier", moment, &mut self.findings);
-            self.races.barrier(scope, self.remarks.barrier_flags.take().unwrap_or(flags), moment);
+            self.divergence.require_all_present(scope, "a barrier", machine, &mut self.findings);
+            self.races.barrier(scope, self.remarks.barrier_flags.take().unwrap_or(flags), machine);
         }
         if scope == Scope::WorkGroup {
-            self.snapshots.take(Some(moment.site), &self.definedness, moment);
+            self.snapshots.take(Some(machine.site), &self.definedness, machine);
         }
     }
 
-    fn remark(&mut self, remark: &Remark, step: &Step, moment: &Moment) {
+    fn remark(&mut self, remark: &Remark, step: &Step, machine: &MachineView) {
         let findings = &mut self.findings;
         match *remark {
-            Remark::Bound(of) => bounds::check_index(of, step, moment, findings),
-            Remark::WholeSubGroup => self.divergence.meet(Scope::SubGroup, "a sub-group function", moment, findings),
-            Remark::Agreed(scope, what) => check_agreement(scope, Some(what), &step.operands, moment, findings),
+            Remark::Bound(of) => bounds::check_index(of, step, machine, findings),
+            Remark::WholeSubGroup => {
+                self.divergence.require_all_present(Scope::SubGroup, "a sub-group function", machine, findings)
+            }
+            Remark::Agreed(scope, what) => check_agreement(scope, Some(what), &step.operands, machine, findings),
             Remark::BarrierArguments(scope) => {
-                check_agreement(scope, None, &step.operands, moment, findings);
+                check_agreement(scope, None, &step.operands, machine, findings);
                 let bits =
-                    moment.active.iter().fold(0, |bits, &lane| bits | moment.registers.get(step.operands[0], lane));
+                    machine.active.iter().fold(0, |bits, &lane| bits | machine.registers.get(step.operands[0], lane));
                 self.remarks.barrier_flags = Some(FenceFlags::from_bits(bits));
             }
             Remark::CopyStart { lanes } => {
-                self.divergence.meet(Scope::WorkGroup, "an asynchronous copy", moment, findings);
+                self.divergence.require_all_present(Scope::WorkGroup, "an asynchronous copy", machine, findings);
                 self.remarks.copied_lanes = Some(lanes);
             }
             Remark::CopyEnd => (self.remarks.copied_lanes, self.races.is_copying) = (None, false),
             Remark::Wait => {
-                self.divergence.meet(Scope::WorkGroup, "a call of wait_group_events", moment, findings);
-                self.copies.wait(step, &mut self.definedness, moment, findings);
-                self.races.wait(self.copies.unfinished(), moment);
+                self.divergence.require_all_present(Scope::WorkGroup, "a call of wait_group_events", machine, findings);
+                self.copies.wait(step, &mut self.definedness, machine, findings);
+                self.races.wait(self.copies.unfinished(), machine);
                 self.remarks.is_waiting = true;
             }
             Remark::Padding(ref padding) => self.remarks.padding = Some(padding.clone()),
@@ -233,67 +224,67 @@ impl Checker {
         }
     }
 
-    pub fn started_copy(&mut self, step: &Step, moment: &Moment) {
-        self.copies.start(self.races.start_copy(), step, moment, &mut self.findings);
+    pub fn started_copy(&mut self, step: &Step, machine: &MachineView) {
+        self.copies.start(self.races.start_copy(), step, machine, &mut self.findings);
     }
 
-    /// `lane` is the first of those that have no target.
-    pub fn out_of_bounds(&mut self, lane: Lane, pointer: u64, bytes: u32, kind: AccessKind, moment: &Moment) {
-        let count = (moment.active.len() - moment.targets.len()) as u64;
-        self.findings.add(FindingKind::OutOfBounds, [moment.span_of(moment.site); 2], count, || {
-            let Stray { predicate, advice } = Stray::of(pointer, bytes, kind, moment.memory);
-            (moment.lane_at(moment.site, lane, &format!("{predicate}: {advice}")), Vec::new())
+    /// Reports the active lanes that have no target. `lane` is the first of them.
+    pub fn out_of_bounds(&mut self, lane: Lane, pointer: u64, bytes: u32, kind: AccessKind, machine: &MachineView) {
+        let count = (machine.active.len() - machine.targets.len()) as u64;
+        self.findings.add(FindingKind::OutOfBounds, [machine.span_of(machine.site); 2], count, || {
+            let OutOfBounds { description, advice } = OutOfBounds::of(pointer, bytes, kind, machine.memory);
+            (machine.site_of_lane(machine.site, lane, &format!("{description}: {advice}")), Vec::new())
         });
     }
 
-    fn accessed(&mut self, op: &Op, step: &Step, kind: AccessKind, bytes: u32, moment: &Moment) {
-        self.lifetimes.access(kind, moment, &mut self.findings);
+    fn accessed(&mut self, op: &Op, step: &Step, kind: AccessKind, bytes: u32, machine: &MachineView) {
+        self.lifetimes.access(kind, machine, &mut self.findings);
         if let Op::Atomic(op, consistency) = *op {
-            self.races.atomic((op, consistency), step, bytes, moment, &mut self.findings);
-            return self.traffic.record(AccessKind::Atomic, bytes, moment);
+            self.races.atomic((op, consistency), step, bytes, machine, &mut self.findings);
+            return self.traffic.record(AccessKind::Atomic, bytes, machine);
         }
-        self.races.access(kind != AccessKind::Read, bytes, moment, &mut self.findings);
+        self.races.access(kind != AccessKind::Read, bytes, machine, &mut self.findings);
         // A struct is copied in pieces of the compiler's choosing, so its cost is unknown.
         if !matches!(op, Op::Copy { .. } | Op::Zero { .. }) {
-            self.traffic.record(kind, bytes, moment);
+            self.traffic.record(kind, bytes, machine);
         }
     }
 
-    pub fn read(&mut self, op: &Op, step: &Step, bytes: u32, moment: &Moment) {
-        self.accessed(op, step, AccessKind::Read, bytes, moment);
-        self.definedness.load(&step.results, bytes, moment);
+    pub fn read(&mut self, op: &Op, step: &Step, bytes: u32, machine: &MachineView) {
+        self.accessed(op, step, AccessKind::Read, bytes, machine);
+        self.definedness.load(&step.results, bytes, machine);
         if *op == Op::UniformLoad {
-            self.races.barrier(Scope::WorkGroup, FenceFlags::LOCAL, moment);
+            self.races.barrier(Scope::WorkGroup, FenceFlags::LOCAL, machine);
         }
     }
 
-    pub fn wrote(&mut self, op: &Op, step: &Step, bytes: u32, moment: &Moment) {
-        self.accessed(op, step, AccessKind::Write, bytes, moment);
+    pub fn wrote(&mut self, op: &Op, step: &Step, bytes: u32, machine: &MachineView) {
+        self.accessed(op, step, AccessKind::Write, bytes, machine);
         let values = &step.operands[1..];
         let meant = self.remarks.copied_lanes.map_or(values.len(), usize::from);
-        self.definedness.store(values, meant, bytes, moment, &mut self.findings);
-        self.snapshots.wrote((!values.is_empty()).then_some(step.operand_type), bytes, moment);
+        self.definedness.store(values, meant, bytes, machine, &mut self.findings);
+        self.snapshots.wrote((!values.is_empty()).then_some(step.operand_type), bytes, machine);
     }
 
-    pub fn updated(&mut self, op: &Op, atomic: AtomicOp, step: &Step, bytes: u32, moment: &Moment) {
-        self.definedness.update(atomic == AtomicOp::Exchange, step, bytes, moment, &mut self.findings);
-        self.accessed(op, step, AccessKind::Atomic, bytes, moment);
-        self.snapshots.wrote(Some(step.operand_type), bytes, moment);
+    pub fn updated(&mut self, op: &Op, atomic: AtomicOp, step: &Step, bytes: u32, machine: &MachineView) {
+        self.definedness.update(atomic == AtomicOp::Exchange, step, bytes, machine, &mut self.findings);
+        self.accessed(op, step, AccessKind::Atomic, bytes, machine);
+        self.snapshots.wrote(Some(step.operand_type), bytes, machine);
     }
 
-    pub fn copied(&mut self, op: &Op, step: &Step, bytes: u32, sources: &[Target], moment: &Moment) {
-        self.accessed(op, step, AccessKind::Write, bytes, moment);
+    pub fn copied(&mut self, op: &Op, step: &Step, bytes: u32, sources: &[Target], machine: &MachineView) {
+        self.accessed(op, step, AccessKind::Write, bytes, machine);
         let padding = self.remarks.padding.take();
         let padding = padding.as_ref().map_or(&[][..], |padding| padding);
-        self.definedness.copy(sources, bytes, padding, moment, &mut self.findings);
-        self.snapshots.wrote(None, bytes, moment);
+        self.definedness.copy(sources, bytes, padding, machine, &mut self.findings);
+        self.snapshots.wrote(None, bytes, machine);
     }
 
-    pub fn output(&mut self, moment: &Moment) -> CheckOutput {
+    pub fn output(&mut self, machine: &MachineView) -> CheckOutput {
         let Check { local_memory_banks: banks, transaction_bytes } = self.traffic.model;
-        let accesses = self.traffic.conclude(moment, &mut self.findings);
-        let (snapshots, snapshots_omitted) = self.snapshots.conclude();
-        let (lines, sub_group_size) = (self.activity.by_line(moment), moment.group.sub_group_size);
+        let accesses = self.traffic.finish(machine, &mut self.findings);
+        let (snapshots, snapshots_omitted) = self.snapshots.finish();
+        let (lines, sub_group_size) = (self.activity.by_line(machine), machine.group.sub_group_size);
         let trace = Trace { sub_group_size, banks, transaction_bytes, accesses, lines, snapshots, snapshots_omitted };
         CheckOutput { findings: std::mem::take(&mut self.findings).into_sorted(), trace }
     }

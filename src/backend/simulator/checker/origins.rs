@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Moment;
 use super::findings::Findings;
+use super::view::MachineView;
 use crate::FindingKind;
 use crate::simulator::lanes::Lane;
 use crate::simulator::memory::{LOCAL, quoted};
-use crate::simulator::program::Address;
+use crate::simulator::program::StepIndex;
 
 /// An index into [`Origins`], or [`UNWRITTEN`] in memory that no step has read yet.
 pub type Origin = u16;
@@ -15,7 +15,7 @@ pub const UNWRITTEN: Origin = Origin::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Cause {
-    /// A read from this object.
+    /// A read of unwritten bytes of the object with this number.
     Unwritten(u32),
     NoReturnValue,
     DivisionByZero,
@@ -27,8 +27,8 @@ pub enum Cause {
 
 #[derive(Default)]
 pub struct Origins {
-    list: Vec<(Address, Cause)>,
-    numbers: FxHashMap<(Address, Cause), Origin>,
+    list: Vec<(StepIndex, Cause)>,
+    numbers: FxHashMap<(StepIndex, Cause), Origin>,
 }
 
 impl Origins {
@@ -36,22 +36,25 @@ impl Origins {
         self.list.is_empty()
     }
 
-    /// That of a value which the running step leaves undefined. Past the last number, origins share it.
+    /// The origin for a value that the running step leaves undefined. Once all numbers are taken, new origins share the
+    /// last.
     #[cold]
-    pub fn here(&mut self, cause: Cause, moment: &Moment) -> Origin {
-        *self.numbers.entry((moment.site, cause)).or_insert_with(|| {
-            self.list.extend((self.list.len() < usize::from(UNWRITTEN)).then_some((moment.site, cause)));
+    pub fn here(&mut self, cause: Cause, machine: &MachineView) -> Origin {
+        *self.numbers.entry((machine.site, cause)).or_insert_with(|| {
+            if self.list.len() < usize::from(UNWRITTEN) {
+                self.list.push((machine.site, cause));
+            }
             (self.list.len() - 1) as Origin
         })
     }
 
     /// `usage` is what the lane does with the value at the running step, such as "prints".
     #[cold]
-    pub fn report(&self, origin: Origin, lane: Lane, usage: &str, moment: &Moment, findings: &mut Findings) {
+    pub fn report(&self, origin: Origin, lane: Lane, usage: &str, machine: &MachineView, findings: &mut Findings) {
         let (site, cause) = self.list[usize::from(origin)];
         let (action, advice) = match cause {
             Cause::Unwritten(_) | Cause::NoReturnValue => {
-                return self.report_unset(origin, lane, usage, moment, findings);
+                return self.report_unset(origin, lane, usage, machine, findings);
             }
             Cause::DivisionByZero => ("divides an integer by zero", "test the divisor first"),
             Cause::DivisionOverflow => ("divides the least integer by -1", "use a wider type"),
@@ -60,22 +63,22 @@ impl Origins {
                 "test the id before using the value",
             ),
         };
-        findings.add(FindingKind::UndefinedBehaviour, [moment.span_of(site); 2], 1, || {
-            let line = moment.line_of(moment.site);
-            let predicate =
+        findings.add(FindingKind::UndefinedBehaviour, [machine.span_of(site); 2], 1, || {
+            let line = machine.line_of(machine.site);
+            let description =
                 format!("{action}, and line {line} uses the result, which differs between devices: {advice}");
-            let used = moment.lane_at(moment.site, lane, &format!("{usage} a value that depends on the result"));
-            (moment.lane_at(site, lane, &predicate), vec![used])
+            let used = machine.site_of_lane(machine.site, lane, &format!("{usage} a value that depends on the result"));
+            (machine.site_of_lane(site, lane, &description), vec![used])
         });
     }
 
-    fn report_unset(&self, origin: Origin, lane: Lane, usage: &str, moment: &Moment, findings: &mut Findings) {
+    fn report_unset(&self, origin: Origin, lane: Lane, usage: &str, machine: &MachineView, findings: &mut Findings) {
         let (site, cause) = self.list[usize::from(origin)];
-        findings.add(FindingKind::Uninitialized, [moment.span_of(moment.site); 2], 1, || {
-            let line = moment.line_of(site);
+        findings.add(FindingKind::Uninitialized, [machine.span_of(machine.site); 2], 1, || {
+            let line = machine.line_of(site);
             let (source, event) = match cause {
                 Cause::Unwritten(object) => {
-                    let object = &moment.memory.objects[object as usize];
+                    let object = &machine.memory.objects[object as usize];
                     let advice = match object.store {
                         LOCAL => {
                             "local memory does not start as zeros, so write every element that is read, then a barrier"
@@ -93,8 +96,8 @@ impl Origins {
                     "reaches the end of this function without a `return`".to_owned(),
                 ),
             };
-            let predicate = format!("{usage} a value that comes from {source}");
-            (moment.lane_at(moment.site, lane, &predicate), vec![moment.lane_at(site, lane, &event)])
+            let description = format!("{usage} a value that comes from {source}");
+            (machine.site_of_lane(machine.site, lane, &description), vec![machine.site_of_lane(site, lane, &event)])
         });
     }
 }

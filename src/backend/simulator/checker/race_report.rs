@@ -1,10 +1,10 @@
 //! Describes a race, and what would remove it.
 
-use super::Moment;
 use super::cells::Record;
 use super::clock::Clock;
 use super::findings::Findings;
 use super::races::Access;
+use super::view::MachineView;
 use crate::FindingKind;
 use crate::simulator::memory::{LOCAL, Target, quoted};
 use crate::simulator::program::Action;
@@ -33,23 +33,23 @@ fn verb(access: Access) -> &'static str {
 
 impl Race<'_> {
     #[cold]
-    pub fn report(&self, moment: &Moment, findings: &mut Findings) {
+    pub fn report(&self, machine: &MachineView, findings: &mut Findings) {
         let Self { access, other, earlier, target, .. } = *self;
         let is_too_early = other.is_copy && !self.is_across_groups();
         let kind = if is_too_early { FindingKind::AsyncCopy } else { FindingKind::DataRace };
-        findings.add(kind, [moment.site, other.site].map(|site| moment.span_of(site)), 1, || {
+        findings.add(kind, [machine.site, other.site].map(|site| machine.span_of(site)), 1, || {
             let lane = if other.is_copy { 0 } else { earlier.lane };
-            let work_item = moment.group.work_item_in(self.clock.group_of(earlier).into(), lane);
-            let object = &moment.memory.objects[target.object as usize];
+            let work_item = machine.group.work_item_in(self.clock.group_of(earlier).into(), lane);
+            let object = &machine.memory.objects[target.object as usize];
             let index = (self.at - object.start) / object.element_bytes.unwrap_or(self.bytes) as usize;
-            let (place, line) = (format!("element {index} of {}", quoted(&object.name)), moment.line_of(other.site));
-            let rival = if other.is_copy { "the copy".to_owned() } else { moment.group.name(work_item) };
+            let (place, line) = (format!("element {index} of {}", quoted(&object.name)), machine.line_of(other.site));
+            let rival = if other.is_copy { "the copy".to_owned() } else { machine.group.name(work_item) };
             let action = if other.writes { "writes" } else { "reads" };
             let action = if other.is_copy { action } else { verb(other) };
-            let remedy = self.remedy(moment);
-            let predicate = format!("{} {place}, which {rival} {action} on line {line}, {remedy}", verb(access));
-            let related = moment.work_item_at(other.site, work_item, &format!("{} {place}", verb(other)));
-            (moment.lane_at(moment.site, target.lane, &predicate), vec![related])
+            let remedy = self.remedy(machine);
+            let description = format!("{} {place}, which {rival} {action} on line {line}, {remedy}", verb(access));
+            let related = machine.site_of_work_item(other.site, work_item, &format!("{} {place}", verb(other)));
+            (machine.site_of_lane(machine.site, target.lane, &description), vec![related])
         });
     }
 
@@ -57,7 +57,7 @@ impl Race<'_> {
         self.earlier.time < self.clock.group_start
     }
 
-    fn remedy(&self, moment: &Moment) -> String {
+    fn remedy(&self, machine: &MachineView) -> String {
         let flag = if self.target.store == LOCAL { "CLK_LOCAL_MEM_FENCE" } else { "CLK_GLOBAL_MEM_FENCE" };
         if self.access.scope.is_some() && self.other.scope.is_some() {
             let needed = match self.clock.distance(self.earlier, self.target.lane) {
@@ -78,17 +78,17 @@ impl Race<'_> {
             format!("and the barrier between them does not cover this memory: add {flag} to it")
         } else if self.access.is_copy {
             format!("and any work-item may copy any element: put barrier({flag}) before the copy")
-        } else if moment.line_of(self.other.site) != moment.line_of(moment.site) {
+        } else if machine.line_of(self.other.site) != machine.line_of(machine.site) {
             format!("with no barrier between them: put barrier({flag}) there")
         } else {
             format!("at the same time: use an atomic, give each its own element, or part them with barrier({flag})")
         };
-        let may_have_a_flag = moment
+        let may_synchronize_by_atomics = machine
             .program
             .steps
             .iter()
             .any(|step| matches!(step.action, Action::Operation(Op::Atomic(..))) && step.is_result_used);
-        if may_have_a_flag && self.access.scope.is_none() && self.other.scope.is_none() {
+        if may_synchronize_by_atomics && self.access.scope.is_none() && self.other.scope.is_none() {
             return format!(
                 "{remedy}. A lock or flag orders them only with a release after the first and an acquire before the \
                  second, such as mem_fence({flag}) in both places"

@@ -1,50 +1,56 @@
 //! Finds data races: two accesses to one byte by different work-items, at least one a write, of which neither happens
-//! before the other. Barriers order accesses (`clock`), and so do releases and acquires (`ordering`). Two atomics race
-//! only if the scope of one leaves out the other's work-item.
+//! before the other.
 //!
-//! Writes of the value that is already there do not race with each other, since the result is the same in any order.
+//! Each access is compared with the earlier ones in the `history` and its `overflow`, and then recorded there. An
+//! earlier access does not race with it if:
+//!
+//! - a barrier, or the wait for a copy, lies between them (`clock`);
+//! - a release and an acquire lie between them (`ordering`);
+//! - both are atomics, and the scope of each holds the other's work-item; or
+//! - both are plain writes of the same value, since the result is then the same in any order.
 
 use rustc_hash::FxHashMap;
 
-use super::Moment;
 use super::cells::{Record, Run};
-use super::clock::{COPIER, Clock};
+use super::clock::{ASYNC_COPY_LANE, Clock};
 use super::findings::Findings;
-use super::history::{History, Manner, Page, Role, Usage};
-use super::ordering::{Atomic, Ordering, Style};
+use super::history::{AccessClass, History, Page, Role, Usage};
+use super::ordering::{Atomic, Ordering, Synchronization};
 use super::overflow::{Bytes, Overflow};
 use super::race_report::Race;
+use super::view::MachineView;
 use crate::simulator::group::Group;
 use crate::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
-use crate::simulator::program::{Action, Address, Program, Step};
+use crate::simulator::program::{Action, Program, Step, StepIndex};
 use clscope_compiler::ir::{AtomicOp, Consistency, FenceFlags, MemoryOrder, MemoryScope, Op, Scope};
 
-/// One access in the program.
+/// An instruction that accesses local or global memory. A [`Record`] names it by its number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access {
-    pub site: Address,
+    pub site: StepIndex,
     pub writes: bool,
-    /// That of an atomic.
+    /// The scope of an atomic, or `None` for any other access.
     pub scope: Option<MemoryScope>,
     pub is_copy: bool,
 }
 
 impl Access {
     fn role(self, is_local: bool) -> Role {
-        let manner = match self.scope {
-            None if self.is_copy => Manner::AsyncCopy,
-            None => Manner::Plain,
-            Some(MemoryScope::Device) => Manner::Atomic,
-            Some(MemoryScope::WorkGroup) if is_local => Manner::Atomic,
-            Some(scope) => Manner::NarrowAtomic(scope),
+        let class = match self.scope {
+            None if self.is_copy => AccessClass::AsyncCopy,
+            None => AccessClass::Plain,
+            Some(MemoryScope::Device) => AccessClass::Atomic,
+            Some(MemoryScope::WorkGroup) if is_local => AccessClass::Atomic,
+            Some(scope) => AccessClass::NarrowAtomic(scope),
         };
-        Role { only_reads: !self.writes, manner }
+        Role { only_reads: !self.writes, class }
     }
 }
 
 pub struct Races {
     clock: Clock,
-    /// For global memory and, if there is any, local memory. None if the kernel has no release to acquire.
+    /// One for global memory and, if the kernel has any, one for local memory. Empty if the kernel has no release to
+    /// acquire.
     orderings: Vec<Ordering>,
     history: History,
     /// For global memory and for local memory.
@@ -53,11 +59,11 @@ pub struct Races {
     needs_overflow: Vec<bool>,
     accesses: Vec<Access>,
     access_numbers: FxHashMap<Access, u16>,
-    /// The steps that waits have taken.
+    /// The steps that waits and searches of the overflow have taken.
     work: u64,
-    /// The running accesses are an asynchronous copy's.
+    /// Whether the running accesses belong to an asynchronous copy.
     pub is_copying: bool,
-    /// A record cannot name one of the kernel's accesses.
+    /// Whether the kernel has more accesses than a [`Record`] can number.
     pub has_too_many_accesses: bool,
 }
 
@@ -71,14 +77,15 @@ fn orders_only_a_sub_group(step: &Step) -> bool {
 
 impl Races {
     pub fn new(program: &Program, group: &Group, memory: &Memory) -> Self {
-        let (style, memories) = (Style::of(program), 1 + usize::from(!memory.stores[LOCAL].is_empty()));
-        let orders_some_accesses = style.is_some() || program.steps.iter().any(orders_only_a_sub_group);
+        let (synchronization, memories) =
+            (Synchronization::of(program), 1 + usize::from(!memory.stores[LOCAL].is_empty()));
+        let orders_some_accesses = synchronization.is_some() || program.steps.iter().any(orders_only_a_sub_group);
         let needs_overflow = |store| orders_some_accesses && memory.is_writable(store);
         Self {
             overflows: Default::default(),
             needs_overflow: (0..memory.stores.len()).map(needs_overflow).collect(),
             clock: Clock::new(group),
-            orderings: (0..memories).filter_map(|_| Some(Ordering::new(style.clone()?, group))).collect(),
+            orderings: (0..memories).filter_map(|_| Some(Ordering::new(synchronization.clone()?, group))).collect(),
             history: History::new(&memory.stores),
             accesses: Vec::new(),
             access_numbers: FxHashMap::default(),
@@ -88,10 +95,12 @@ impl Races {
         }
     }
 
-    /// The memory that the records of accesses take, and that of the orders between them.
-    pub fn bytes(&self) -> [usize; 2] {
-        let overflows = self.overflows.iter().map(Overflow::size_in_bytes).sum();
-        [self.history.usage.0.saturating_add(overflows), self.orderings.iter().map(Ordering::bytes).sum()]
+    pub fn history_bytes(&self) -> usize {
+        self.history.usage.0.saturating_add(self.overflows.iter().map(Overflow::size_in_bytes).sum())
+    }
+
+    pub fn ordering_bytes(&self) -> usize {
+        self.orderings.iter().map(Ordering::bytes).sum()
     }
 
     /// The steps that waits and searches have taken since the last call.
@@ -112,21 +121,21 @@ impl Races {
         }
     }
 
-    pub fn barrier(&mut self, scope: Scope, flags: FenceFlags, moment: &Moment) {
-        self.clock.barrier(scope, flags, moment.active);
+    pub fn barrier(&mut self, scope: Scope, flags: FenceFlags, machine: &MachineView) {
+        self.clock.barrier(scope, flags, machine.active);
         for (ordering, covers) in self.orderings.iter_mut().zip([flags.global, flags.local]) {
-            ordering.barrier(scope, covers, moment.active, self.clock.time);
+            ordering.barrier(scope, covers, machine.active, self.clock.time);
         }
     }
 
-    pub fn fence(&mut self, flags: FenceFlags, consistency: Consistency, moment: &Moment) {
+    pub fn fence(&mut self, flags: FenceFlags, consistency: Consistency, machine: &MachineView) {
         for (ordering, _) in self.orderings.iter_mut().zip([flags.global, flags.local]).filter(|(_, covers)| *covers) {
             let time = self.clock.tick();
-            moment.active.iter().for_each(|&lane| ordering.fence(consistency, lane, time));
+            machine.active.iter().for_each(|&lane| ordering.fence(consistency, lane, time));
         }
     }
 
-    /// Returns a number for the copy, which is higher than those before.
+    /// Starts an asynchronous copy, and returns its start time, which names it.
     pub fn start_copy(&mut self) -> u32 {
         let time = self.clock.tick();
         self.clock.copies.push(time);
@@ -134,47 +143,49 @@ impl Races {
         time
     }
 
-    /// The group has waited for all copies but these.
-    pub fn wait(&mut self, unfinished: impl Iterator<Item = u32>, moment: &Moment) {
+    /// Notes that the group has waited for every copy but the `unfinished` ones.
+    pub fn wait(&mut self, unfinished: impl Iterator<Item = u32>, machine: &MachineView) {
         self.clock.copies = unfinished.collect();
         self.work += self.clock.copies.len() as u64;
         let time = self.clock.tick();
-        self.orderings.iter_mut().for_each(|ordering| ordering.wait(moment.active, time));
+        self.orderings.iter_mut().for_each(|ordering| ordering.wait(machine.active, time));
     }
 
     fn number(&mut self, access: Access) -> u16 {
         *self.access_numbers.entry(access).or_insert_with(|| {
             self.accesses.push(access);
-            u16::try_from(self.accesses.len() - 1).inspect_err(|_| self.has_too_many_accesses = true).unwrap_or(0)
+            let number = u16::try_from(self.accesses.len() - 1);
+            self.has_too_many_accesses |= number.is_err();
+            number.unwrap_or(0)
         })
     }
 
     /// An access that is not atomic.
-    pub fn access(&mut self, writes: bool, bytes: u32, moment: &Moment, findings: &mut Findings) {
-        let access = Access { site: moment.site, writes, scope: None, is_copy: self.is_copying };
+    pub fn access(&mut self, writes: bool, bytes: u32, machine: &MachineView, findings: &mut Findings) {
+        let access = Access { site: machine.site, writes, scope: None, is_copy: self.is_copying };
         let mut number = None;
-        for target in moment.targets.iter().filter(|target| target.store != PRIVATE) {
+        for target in machine.targets.iter().filter(|target| target.store != PRIVATE) {
             let number = *number.get_or_insert_with(|| self.number(access));
-            self.visit(access, number, target, bytes, moment, findings);
+            self.visit(access, number, target, bytes, machine, findings);
         }
         self.history.pack_if_grown();
     }
 
-    /// The work-items take their turns in order, as they did in memory.
+    /// An atomic access. The work-items take their turns in lane order, as they did in memory.
     pub fn atomic(
         &mut self,
         (op, consistency): (AtomicOp, Consistency),
         step: &Step,
         bytes: u32,
-        moment: &Moment,
+        machine: &MachineView,
         findings: &mut Findings,
     ) {
         let Consistency { order, failure_order, scope } = consistency;
-        // A release also publishes its own access, which has the time before.
+        // A release publishes what was done before `time`, which includes the atomic's own access.
         let is_release = order.releases() && !self.orderings.is_empty();
         let (time, mut numbers) = (self.clock.time.saturating_add(1), [None; 2]);
-        for target in moment.targets.iter().filter(|target| target.store != PRIVATE) {
-            let value = |register| moment.registers.get(register, target.lane);
+        for target in machine.targets.iter().filter(|target| target.store != PRIVATE) {
+            let value = |register| machine.registers.get(register, target.lane);
             let failed = op == AtomicOp::CompareExchange && value(step.results[0]) != value(step.operands[1]);
             let (order, writes) = (if failed { failure_order } else { order }, op != AtomicOp::Load && !failed);
             let is_local = target.store == LOCAL;
@@ -185,9 +196,9 @@ impl Races {
                 let (observes, overwrites) = (step.is_result_used, op == AtomicOp::Store);
                 ordering.atomic(Atomic { scope, observes, writes, overwrites, acquires, releases }, target, time);
             }
-            let access = Access { site: moment.site, writes, scope: Some(scope), is_copy: false };
+            let access = Access { site: machine.site, writes, scope: Some(scope), is_copy: false };
             let number = *numbers[usize::from(writes)].get_or_insert_with(|| self.number(access));
-            self.visit(access, number, target, bytes, moment, findings);
+            self.visit(access, number, target, bytes, machine, findings);
         }
         if is_release {
             self.clock.tick();
@@ -202,11 +213,11 @@ impl Races {
         number: u16,
         target: &Target,
         bytes: u32,
-        moment: &Moment,
+        machine: &MachineView,
         findings: &mut Findings,
     ) {
         let is_local = target.store == LOCAL;
-        let lane = if access.is_copy { COPIER } else { target.lane };
+        let lane = if access.is_copy { ASYNC_COPY_LANE } else { target.lane };
         let mut visit = Visit {
             clock: &self.clock,
             ordering: self.orderings.get_mut(usize::from(is_local)),
@@ -225,12 +236,12 @@ impl Races {
         });
         if let Some((earlier, at)) = conflict {
             let (clock, other) = (&self.clock, self.accesses[usize::from(earlier.access)]);
-            Race { clock, access, target, bytes, at, other, earlier }.report(moment, findings);
+            Race { clock, access, target, bytes, at, other, earlier }.report(machine, findings);
         }
     }
 }
 
-/// One work-item's access, on its way over the cells that it covers.
+/// One work-item's access, while it is compared with each cell that it covers.
 struct Visit<'a> {
     clock: &'a Clock,
     ordering: Option<&'a mut Ordering>,
@@ -249,29 +260,32 @@ impl Visit<'_> {
         self.clock.is_concurrent(earlier, self.record.lane, self.target.store == LOCAL)
     }
 
-    /// Whether accesses in that role can race with this one at all.
+    /// Whether an access in the role `other` can race with this one at all.
     #[inline(always)]
     fn conflicts_with(&self, other: Role) -> bool {
-        let both_are = |manner| self.role.manner == manner && other.manner == manner;
-        let repeats = !self.role.only_reads && !other.only_reads && !self.target.changed && both_are(Manner::Plain);
-        !(self.role.only_reads && other.only_reads || both_are(Manner::Atomic) || repeats)
+        let both_are_atomic = self.role.class == AccessClass::Atomic && other.class == AccessClass::Atomic;
+        let both_read = self.role.only_reads && other.only_reads;
+        let repeats_a_value = self.role == Role::PLAIN_WRITE && other == Role::PLAIN_WRITE && !self.target.changed;
+        !(both_read || both_are_atomic || repeats_a_value)
     }
 
+    /// Whether both accesses are atomics, each with a scope that holds the other's work-item.
     fn has_inclusive_scope(&self, earlier: Record) -> bool {
         let narrower = self.scope.min(self.accesses[usize::from(earlier.access)].scope);
         narrower >= Some(self.clock.distance(earlier, self.record.lane))
     }
 
+    /// Whether a release and an acquire order the earlier access before this one.
     fn has_acquired(&mut self, earlier: Record, role: Role) -> bool {
         let Some(ordering) = &mut self.ordering else { return false };
-        let is_unfinished_copy = earlier.lane == COPIER && earlier.time >= self.clock.group_start;
-        let is_atomic_write = role == Role { only_reads: false, manner: Manner::Atomic };
+        let is_unfinished_copy = earlier.lane == ASYNC_COPY_LANE && earlier.time >= self.clock.group_start;
+        let is_atomic_write = role == Role { only_reads: false, class: AccessClass::Atomic };
         let distance = self.clock.distance(earlier, self.target.lane);
         !is_unfinished_copy && ordering.orders(earlier, self.clock.group_of(earlier), self.target.lane)
             || is_atomic_write && self.scope.is_none() && ordering.has_acquired_last_write(self.target, distance)
     }
 
-    /// Records the access, and gives an earlier one that races with it.
+    /// Records the access in one cell, and returns an earlier access that races with it.
     #[inline(always)]
     fn cell(&mut self, page: &mut Page, cell: usize, at: usize, usage: &mut Usage) -> Option<Record> {
         let (mut conflict, mut own_planes) = (None, [None; 2]);
@@ -300,7 +314,8 @@ impl Visit<'_> {
         }
         let first = own_planes[0].map_or_else(Record::default, |index| page.planes[index].cells.get(cell));
         let is_second = self.is_concurrent(first);
-        // Unless something is acquired, an access by another group is ordered with nothing, and needs no second.
+        // In a kernel with no acquire, an earlier group's access races with every later write, so a second record would
+        // add nothing.
         if !is_second || first.time >= self.clock.group_start || self.ordering.is_some() {
             let index =
                 own_planes[usize::from(is_second)].unwrap_or_else(|| page.add_plane(self.role, is_second, usage));
@@ -343,8 +358,9 @@ impl Visit<'_> {
     fn conflict_in(&mut self, run: &Run, role: Role) -> Option<Record> {
         *self.work += 1;
         let is_local = self.target.store == LOCAL;
-        let is_behind_barrier = role.manner != Manner::AsyncCopy && self.clock.is_behind_barrier(run.time(), is_local);
-        let is_within_scope = role.manner == Manner::NarrowAtomic(MemoryScope::WorkGroup)
+        let is_behind_barrier =
+            role.class != AccessClass::AsyncCopy && self.clock.is_behind_barrier(run.time(), is_local);
+        let is_within_scope = role.class == AccessClass::NarrowAtomic(MemoryScope::WorkGroup)
             && self.scope >= Some(MemoryScope::WorkGroup)
             && run.time() >= self.clock.group_start;
         if is_behind_barrier || is_within_scope {

@@ -31,7 +31,7 @@ impl Shadow {
     }
 }
 
-/// Both have an entry for each byte of the private and the local store.
+/// Each list has an entry for each byte of the private store, and of the local store.
 pub struct ShadowMemory {
     bits: [Vec<u8>; 2],
     origins: [Vec<Origin>; 2],
@@ -65,7 +65,7 @@ impl ShadowMemory {
         bytes.into_iter().find(|&at| bits[at] != 0)
     }
 
-    /// That of a value of up to 8 bytes.
+    /// The shadow of a value of up to 8 bytes.
     #[inline(always)]
     pub fn get(&self, store: usize, bytes: Range<usize>) -> Shadow {
         let bits = self.bits.get(store).map_or(0, |bits| read_bits(&bits[bytes.clone()]));
@@ -78,7 +78,7 @@ impl ShadowMemory {
         self.origins[store][bytes].fill(shadow.origin);
     }
 
-    /// Both targets are private or local.
+    /// Copies shadows between targets that are each private or local.
     pub fn copy(&mut self, from: &Target, to: &Target, size: usize) {
         fn copy<T: Copy>(stores: &mut [Vec<T>; 2], from: &Target, to: &Target, size: usize) {
             match stores.get_disjoint_mut([from.store, to.store]) {

@@ -1,16 +1,16 @@
 //! Records the first work-group's local memory at its barriers.
 
-use super::Moment;
 use super::definedness::Definedness;
+use super::view::MachineView;
 use crate::simulator::lanes::Lane;
 use crate::simulator::memory::{LOCAL, Memory, Object, read_bits};
-use crate::simulator::program::Address;
+use crate::simulator::program::StepIndex;
 use crate::{Snapshot, VariableSnapshot};
 use clscope_compiler::diagnostic::Place;
 use clscope_compiler::ir::{Type, eval};
 
 const MAX_SNAPSHOTS: usize = 40;
-/// For each variable.
+/// The most elements of one variable that a snapshot holds.
 const MAX_ELEMENTS: usize = 1100;
 
 pub struct Snapshots {
@@ -18,7 +18,7 @@ pub struct Snapshots {
     omitted: u64,
     /// By object. The IR's memory has no types, so this is the type last stored.
     types: Vec<Type>,
-    /// For each byte, since the last snapshot.
+    /// For each byte of local memory, the lane that has written it since the last snapshot.
     writers: Vec<Option<Lane>>,
 }
 
@@ -28,11 +28,11 @@ impl Snapshots {
         Self { taken: Vec::new(), omitted: 0, types, writers }
     }
 
-    pub fn wrote(&mut self, ty: Option<Type>, bytes: u32, moment: &Moment) {
-        if moment.group.index > 0 {
+    pub fn wrote(&mut self, ty: Option<Type>, bytes: u32, machine: &MachineView) {
+        if machine.group.index > 0 {
             return;
         }
-        for target in moment.targets.iter().filter(|target| target.store == LOCAL) {
+        for target in machine.targets.iter().filter(|target| target.store == LOCAL) {
             self.writers[target.at..][..bytes as usize].fill(Some(target.lane));
             if let Some(ty) = ty {
                 self.types[target.object as usize] = ty;
@@ -40,17 +40,17 @@ impl Snapshots {
         }
     }
 
-    pub fn take(&mut self, barrier: Option<Address>, definedness: &Definedness, moment: &Moment) {
-        if moment.group.index > 0 || self.writers.is_empty() {
+    pub fn take(&mut self, barrier: Option<StepIndex>, definedness: &Definedness, machine: &MachineView) {
+        if machine.group.index > 0 || self.writers.is_empty() {
             return;
         }
         if barrier.is_some() && self.taken.len() + 1 == MAX_SNAPSHOTS {
             self.omitted += 1;
             return;
         }
-        let objects = moment.memory.objects.iter().zip(&self.types).filter(|(object, _)| object.store == LOCAL);
-        let variables = objects.map(|(object, &ty)| self.variable(object, ty, definedness, moment.memory)).collect();
-        let barrier = barrier.and_then(|site| Place::of(moment.span_of(site), moment.sources));
+        let objects = machine.memory.objects.iter().zip(&self.types).filter(|(object, _)| object.store == LOCAL);
+        let variables = objects.map(|(object, &ty)| self.variable(object, ty, definedness, machine.memory)).collect();
+        let barrier = barrier.and_then(|site| Place::of(machine.span_of(site), machine.sources));
         self.taken.push(Snapshot { barrier, variables });
         self.writers.fill(None);
     }
@@ -72,7 +72,7 @@ impl Snapshots {
         VariableSnapshot { name: object.name.clone(), element_bytes, length, values, writers }
     }
 
-    pub fn conclude(&mut self) -> (Vec<Snapshot>, u64) {
+    pub fn finish(&mut self) -> (Vec<Snapshot>, u64) {
         (std::mem::take(&mut self.taken), self.omitted)
     }
 }

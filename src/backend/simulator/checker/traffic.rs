@@ -6,11 +6,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Moment;
 use super::findings::Findings;
+use super::view::MachineView;
 use crate::simulator::lanes::by_sub_group;
 use crate::simulator::memory::{Target, quoted};
-use crate::simulator::program::Address;
+use crate::simulator::program::StepIndex;
 use crate::*;
 use clscope_base::sort::sort_by_key;
 use clscope_compiler::diagnostic::Place;
@@ -19,9 +19,9 @@ use clscope_compiler::source::Span;
 
 const BANK_BYTES: usize = 4;
 
-/// One access in the source.
+/// The costs of all executions of one access in the source.
 struct Total {
-    site: Address,
+    site: StepIndex,
     space: TracedSpace,
     kind: AccessKind,
     object: u32,
@@ -37,7 +37,9 @@ pub struct Traffic {
     pub model: Check,
     totals: Vec<Total>,
     positions: FxHashMap<(Span, AccessKind, TracedSpace), usize>,
+    /// Scratch space for [`Traffic::touched`].
     units: Vec<usize>,
+    /// Scratch space: for each bank, the different words that one batch of lanes asks of it.
     bank_loads: Vec<u32>,
 }
 
@@ -47,11 +49,11 @@ impl Traffic {
         Self { model, totals: Vec::new(), positions: FxHashMap::default(), units: Vec::new(), bank_loads }
     }
 
-    pub fn record(&mut self, kind: AccessKind, bytes: u32, moment: &Moment) {
-        let size = moment.group.sub_group_size;
-        for targets in by_sub_group(moment.targets, size, |target| target.lane) {
+    pub fn record(&mut self, kind: AccessKind, bytes: u32, machine: &MachineView) {
+        let size = machine.group.sub_group_size;
+        for targets in by_sub_group(machine.targets, size, |target| target.lane) {
             let Target { lane, object, .. } = targets[0];
-            let (space, request) = match &moment.memory.objects[object as usize] {
+            let (space, request) = match &machine.memory.objects[object as usize] {
                 it if it.space == AddressSpace::Local => (TracedSpace::Local, self.in_banks(targets, bytes, size)),
                 // Images go through a cache with a layout of its own.
                 it if it.space == AddressSpace::Global && it.image.is_none() => {
@@ -59,19 +61,18 @@ impl Traffic {
                 }
                 _ => continue,
             };
-            let position = *self.positions.entry((moment.span_of(moment.site), kind, space)).or_insert_with(|| {
-                let (site, (requests, cost, ideal_cost, worst, worst_work_item)) = (moment.site, Default::default());
+            let position = *self.positions.entry((machine.span_of(machine.site), kind, space)).or_insert_with(|| {
                 self.totals.push(Total {
-                    site,
+                    site: machine.site,
                     space,
                     kind,
                     object,
                     bytes,
-                    requests,
-                    cost,
-                    ideal_cost,
-                    worst,
-                    worst_work_item,
+                    requests: 0,
+                    cost: 0,
+                    ideal_cost: 0,
+                    worst: Request::default(),
+                    worst_work_item: [0; 3],
                 });
                 self.totals.len() - 1
             });
@@ -82,7 +83,8 @@ impl Traffic {
             if total.requests == 1 || request.cost - request.ideal_cost > total.worst.cost - total.worst.ideal_cost {
                 let mut addresses = vec![None; size as usize];
                 targets.iter().for_each(|it| addresses[usize::from(it.lane) % size as usize] = Some(it.at as u64));
-                (total.worst, total.worst_work_item) = (Request { addresses, ..request }, moment.group.work_item(lane));
+                (total.worst, total.worst_work_item) =
+                    (Request { addresses, ..request }, machine.group.work_item(lane));
             }
         }
     }
@@ -120,7 +122,8 @@ impl Traffic {
             self.units.iter().for_each(|word| self.bank_loads[word % banks] += 1);
             let cycles = self.bank_loads.iter().copied().max().unwrap_or(1);
             let ideal = self.units.len().div_ceil(banks) as u32;
-            (request.cost, request.ideal_cost) = (request.cost + cycles, request.ideal_cost + ideal);
+            request.cost += cycles;
+            request.ideal_cost += ideal;
             request.ways = request.ways.max(cycles.div_ceil(ideal));
         }
         request
@@ -139,41 +142,41 @@ impl Traffic {
         Request { cost, ideal_cost, ways: 1, addresses: Vec::new() }
     }
 
-    /// Notes the accesses that waste much, and returns all.
-    pub fn conclude(&mut self, moment: &Moment, findings: &mut Findings) -> Vec<AccessTrace> {
+    /// Adds a note for each access that wastes much, and returns the trace of all accesses.
+    pub fn finish(&mut self, machine: &MachineView, findings: &mut Findings) -> Vec<AccessTrace> {
         let mut totals = std::mem::take(&mut self.totals);
-        sort_by_key(&mut totals, |total| moment.span_of(total.site).start);
+        sort_by_key(&mut totals, |total| machine.span_of(total.site).start);
         let trace = |total: Total| {
             let Total { site, space, kind, bytes, requests, cost, ideal_cost, .. } = total;
-            let name = moment.memory.objects[total.object as usize].name.clone();
-            if let Some((finding, predicate)) = self.lesson(&total, &quoted(&name)) {
-                let describe = || (moment.work_item_at(site, total.worst_work_item, &predicate), Vec::new());
-                findings.add(finding, [moment.span_of(site); 2], requests, describe);
+            let name = machine.memory.objects[total.object as usize].name.clone();
+            if let Some((finding, description)) = self.slow_pattern(&total, &quoted(&name)) {
+                let describe = || (machine.site_of_work_item(site, total.worst_work_item, &description), Vec::new());
+                findings.add(finding, [machine.span_of(site); 2], requests, describe);
             }
-            let place = Place::of(moment.span_of(site), moment.sources)?;
+            let place = Place::of(machine.span_of(site), machine.sources)?;
             Some(AccessTrace { place, space, kind, name, bytes, requests, cost, ideal_cost, worst: total.worst })
         };
         totals.into_iter().filter_map(trace).collect()
     }
 
-    fn lesson(&self, total: &Total, name: &str) -> Option<(FindingKind, String)> {
+    fn slow_pattern(&self, total: &Total, name: &str) -> Option<(FindingKind, String)> {
         let Request { cost, ideal_cost, ways, .. } = total.worst;
         match total.space {
             TracedSpace::Local if 2 * total.cost >= 3 * total.ideal_cost => {
-                let predicate = format!(
+                let description = format!(
                     "and its sub-group meet a {ways}-way bank conflict in {name}, which takes {cost} cycles where \
                      {ideal_cost} would do: pad each row by one element, or let neighbours use neighbouring elements"
                 );
-                Some((FindingKind::BankConflict, predicate))
+                Some((FindingKind::BankConflict, description))
             }
             // One more transaction than the ideal is only a misaligned start.
             TracedSpace::Global if total.cost >= (2 * total.ideal_cost).max(total.ideal_cost + 2 * total.requests) => {
-                let predicate = format!(
+                let description = format!(
                     "and its sub-group need {cost} transactions of {} bytes for {name} where {ideal_cost} would do: \
                      let neighbours use neighbouring elements, or reorder the data through local memory",
                     self.model.transaction_bytes
                 );
-                Some((FindingKind::Uncoalesced, predicate))
+                Some((FindingKind::Uncoalesced, description))
             }
             _ => None,
         }

@@ -2,7 +2,7 @@
 
 use clscope_compiler::ir::*;
 
-/// A value, some of whose bits might as well be any others.
+/// A value of which the bits in `unknown` could be anything.
 #[derive(Clone, Copy, Default)]
 pub struct Partial {
     pub value: u64,
@@ -23,7 +23,8 @@ impl Partial {
     }
 }
 
-/// For an operation on one lane, with an operand that has unknown bits. `ty` is the last operand's type.
+/// The unknown bits of an operation's result, in a lane where some operand has unknown bits. `ty` is the last operand's
+/// type.
 pub fn of(op: &Op, ty: Type, result_type: Type, operands: &[Partial]) -> u64 {
     let unknown = match (op, operands) {
         (Op::Unary(UnaryOp::Not | UnaryOp::FNeg), [x]) => x.unknown,
@@ -45,7 +46,7 @@ pub fn of(op: &Op, ty: Type, result_type: Type, operands: &[Partial]) -> u64 {
     unknown & result_type.mask()
 }
 
-/// The unknown bits of a value that may be either.
+/// The unknown bits of a value that may be either `a` or `b`.
 fn either(a: Partial, b: Partial) -> u64 {
     a.unknown | b.unknown | (a.value ^ b.value)
 }
@@ -55,7 +56,8 @@ fn and_above(bits: u64) -> u64 {
     bits | bits.wrapping_neg()
 }
 
-/// An undefined float may be NaN or infinite, so multiplying it by 0 does not define it.
+/// Only integer operations keep any bits known. An undefined float may be NaN or infinite, so even multiplying it by 0
+/// does not define it.
 fn binary(op: BinaryOp, ty: Type, a: Partial, b: Partial) -> u64 {
     use BinaryOp::*;
     let any = a.unknown | b.unknown;

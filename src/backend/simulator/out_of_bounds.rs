@@ -1,6 +1,7 @@
-//! Accesses outside the object that their pointer came from: the words for one, and a plain run's warnings.
+//! Describes an access outside the object that its pointer came from. A check makes a finding of it, and a plain run a
+//! warning.
 
-use super::memory::{FAR, Memory, quoted};
+use super::memory::{MAX_OFFSET, Memory, quoted};
 use crate::AccessKind;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::AddressSpace;
@@ -10,49 +11,59 @@ const MAX_WARNINGS: usize = 100;
 
 /// One warning for each place in the source.
 #[derive(Default)]
-pub struct Strays {
+pub struct BoundsWarnings {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// What a work-item does wrong, and what to change.
-pub struct Stray {
-    pub predicate: String,
+/// The parts of a message: what the work-item does, such as "reads element 8 of `out`", and what to change.
+pub struct OutOfBounds {
+    pub description: String,
     pub advice: &'static str,
 }
 
-impl Strays {
+impl BoundsWarnings {
     /// `describe` gives the work-item's name and its access. An access `is_partial` if some components are in bounds.
-    pub fn add(&mut self, span: Span, kind: AccessKind, is_partial: bool, describe: impl FnOnce() -> (String, Stray)) {
+    pub fn add(
+        &mut self,
+        span: Span,
+        kind: AccessKind,
+        is_partial: bool,
+        describe: impl FnOnce() -> (String, OutOfBounds),
+    ) {
         if self.warnings.len() == MAX_WARNINGS || self.warnings.iter().any(|warning| warning.span == span) {
             return;
         }
-        let (work_item, Stray { predicate, advice }) = describe();
+        let (work_item, OutOfBounds { description, advice }) = describe();
         let effect = match (kind, is_partial) {
             (AccessKind::Read, false) => "it gets zeros",
             (AccessKind::Read, true) => "it gets zeros for the components outside",
             (_, false) => "nothing is stored",
             (_, true) => "only the components inside are stored",
         };
-        let message = format!("out of bounds: {work_item} {predicate}, so {effect}");
+        let message = format!("out of bounds: {work_item} {description}, so {effect}");
         self.warnings.push(Diagnostic::warning(span, message).with_hint(advice));
     }
 }
 
-impl Stray {
+impl OutOfBounds {
     pub fn of(pointer: u64, bytes: u32, kind: AccessKind, memory: &Memory) -> Self {
         let (object, offset, verb) = (memory.object(pointer), memory.offset(pointer), kind.verb());
         if object.address == 0 {
-            let predicate = format!("{verb} through a null pointer");
-            return Self { predicate, advice: "pass a buffer, or test the pointer first" };
+            let description = format!("{verb} through a null pointer");
+            return Self { description, advice: "pass a buffer, or test the pointer first" };
         }
         let (name, size) = (quoted(&object.name), object.size);
         let unit = object.element_bytes.unwrap_or(bytes).max(1);
         let (index, length) = (offset.div_euclid(unit.into()), size / u64::from(unit));
-        let place = match bytes <= unit && size % u64::from(unit) == 0 {
-            _ if offset.abs() > FAR / 2 => format!("more than a terabyte away from {name}"),
-            true if unit == 1 => format!("byte {offset} of {name}, which has {size}"),
-            true => format!("element {index} of {name}, which has {length} elements of {unit} bytes"),
-            false => format!("bytes {offset} to {} of {name}, which has {size}", offset + i64::from(bytes) - 1),
+        let is_one_element = bytes <= unit && size % u64::from(unit) == 0;
+        let place = if offset.abs() > MAX_OFFSET / 2 {
+            format!("more than a terabyte away from {name}")
+        } else if !is_one_element {
+            format!("bytes {offset} to {} of {name}, which has {size}", offset + i64::from(bytes) - 1)
+        } else if unit == 1 {
+            format!("byte {offset} of {name}, which has {size}")
+        } else {
+            format!("element {index} of {name}, which has {length} elements of {unit} bytes")
         };
         let advice = match object.space {
             _ if offset < 0 => "keep the index from going below 0",
@@ -60,6 +71,6 @@ impl Stray {
             AddressSpace::Local => "keep the index below the length, or size the array for the whole work-group",
             _ => "keep the index below the length, or make the array larger",
         };
-        Self { predicate: format!("{verb} {place}"), advice }
+        Self { description: format!("{verb} {place}"), advice }
     }
 }
