@@ -1,4 +1,5 @@
-//! The profile of the live WebGPU adapter: `webgpu-baseline`, with what the adapter says of itself.
+//! The profile of the live WebGPU adapter: the model `webgpu-baseline`, with the adapter's own name, limits and
+//! sub-groups.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,8 @@ use serde::Deserialize;
 
 use super::{DeviceError, LIVE_ID, Profile, SubGroupProbe, SubGroups};
 
-/// WebGPU hides the amount of memory. OpenCL lets one allocation be a quarter of it, so we claim no more than that.
+/// WebGPU does not tell how much memory there is. OpenCL lets the largest allocation be a quarter of it, so we report
+/// four times the largest allocation.
 const ALLOCATIONS_IN_MEMORY: u64 = 4;
 /// A shader indexes a buffer with a signed 32-bit offset.
 const MAX_ALLOCATION: u64 = i32::MAX as u64;
@@ -34,9 +36,9 @@ pub struct AdapterFacts {
     pub device: String,
     #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     pub description: String,
-    /// The adapter's features, such as `subgroups`.
+    /// The names of its features, such as `subgroups`.
     pub features: Vec<String>,
-    /// The adapter's limits, such as `maxBufferSize`. A limit that is left out has WebGPU's default.
+    /// Its limits by name, such as `maxBufferSize`. A limit that is left out has WebGPU's default.
     #[cfg_attr(feature = "typescript", ts(type = "Record<string, number>"))]
     pub limits: BTreeMap<String, u64>,
     pub subgroup_min_size: Option<u64>,

@@ -47,7 +47,7 @@ impl<T> Figure<T> {
         Self::new(value, Origin::Modelled)
     }
 
-    /// For a value that is no better than modelled unless the driver is known to say the same.
+    /// Weakens the origin to `Modelled`, unless the driver is known to give the same answer.
     pub fn modelled_unless(self, driver_agrees: bool) -> Self {
         Self { origin: if driver_agrees { self.origin } else { self.origin.max(Origin::Modelled) }, ..self }
     }
@@ -59,7 +59,7 @@ impl<T> Figure<T> {
 }
 
 impl Figure {
-    /// The range grows to hold `value` if it has to.
+    /// An estimate, with a range that is widened to hold `value` if it does not already.
     pub fn estimated(value: u64, low: u64, high: u64) -> Self {
         Self { value, origin: Origin::Estimated, range: Some([low.min(value), high.max(value)]) }
     }
@@ -68,12 +68,12 @@ impl Figure {
         self.range.unwrap_or([self.value; 2])
     }
 
-    /// Applies a function that only rises, or only falls.
+    /// Applies a monotonic function to the value and to its range.
     pub fn map(self, function: impl Fn(u64) -> u64) -> Self {
         self.combine(Figure::exact(0), |value, _| function(value))
     }
 
-    /// Applies a function that, in each argument, only rises or only falls.
+    /// Applies a function that is monotonic in each argument. The result has the weaker of the two origins.
     pub fn combine(self, other: Self, function: impl Fn(u64, u64) -> u64) -> Self {
         let value = function(self.value, other.value);
         let origin = self.origin.max(other.origin);
@@ -85,12 +85,12 @@ impl Figure {
         Self::estimated(value, low, high)
     }
 
-    /// The lesser of two limits. One that cannot bind, whatever its error, does not weaken the result.
+    /// The lesser of two limits. A cap that is above this figure over both of their ranges does not weaken its origin.
     pub fn capped_by(self, cap: Self) -> Self {
         if cap.bounds()[0] >= self.bounds()[1] { self } else { self.combine(cap, u64::min) }
     }
 
-    /// For a result that also rests on something of this origin.
+    /// Weakens the origin to `origin`, for a result that also depends on a value of that origin.
     pub fn resting_on(self, origin: Origin) -> Self {
         self.combine(Figure::new(0, origin), |value, _| value)
     }

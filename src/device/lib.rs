@@ -1,7 +1,14 @@
-//! Devices as data, and what each would answer about a kernel.
+//! Devices as data, and what each would answer about a kernel. Nothing here touches a GPU or knows of handles, wgpu or
+//! JavaScript.
 //!
-//! A [`Profile`] describes a device. A [`KernelModel`] is one kernel on one profile, and the tables in [`query`] turn
-//! both into the answers of OpenCL's info calls. Nothing here touches a GPU or knows of handles, wgpu or JavaScript.
+//! | Module | Job |
+//! |---|---|
+//! | `profile`, `validate` | A [`Profile`] describes one device. |
+//! | `models`, `relatives`, `adapter`, [`clinfo`] | Profiles come from our JSON files, an architecture's name, the live adapter or clinfo's output. |
+//! | [`estimate`], [`vendor`] | A kernel's registers and memory, its [`usage`], are predicted from its IR or read from a vendor's compiler. |
+//! | [`occupancy`] | Each vendor's rule says how many work-groups fit on a compute unit. |
+//! | [`kernel`] | A [`KernelModel`] puts these together for one kernel on one device. |
+//! | [`query`] | Tables turn a profile and a kernel model into the answers of OpenCL's info calls. |
 
 mod adapter;
 pub mod clinfo;

@@ -133,7 +133,7 @@ fn index_of(id: &str) -> Result<usize, DeviceError> {
     })
 }
 
-/// Whether `typed` is part of `known`, or a slip away from it or from the part after its vendor.
+/// Whether `typed` is part of the id `known`, or a typing error away from it or from its part after the vendor.
 fn is_near(typed: &str, known: &str) -> bool {
     let plain = |id: &str| id.to_ascii_lowercase().replace(['-', '_', ' '], "");
     let (typed, chip) = (plain(typed), plain(known.split_once('-').map_or(known, |(_, chip)| chip)));

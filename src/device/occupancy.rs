@@ -1,4 +1,8 @@
-//! How many waves of a kernel a unit holds at once, by each vendor's rule. `docs/devices.md` states the rules.
+//! How many waves of a kernel a compute unit holds at once, by each vendor's rule. `docs/devices.md` states the rules.
+//!
+//! A *wave* is a sub-group. Each resource (slots for waves and groups, registers, local memory, barriers) has room for
+//! some number of whole work-groups, and the least of these numbers is what the unit holds. On gfx906, 40 registers
+//! allow 6 waves on each of 4 SIMDs. A group of 1,024 work-items is 16 waves, so one group fits: 16 of 40 waves.
 
 use serde::Serialize;
 
@@ -18,18 +22,18 @@ pub enum Limiter {
     Barriers,
 }
 
-/// What one work-group asks of a unit. A count of 0 asks for nothing.
+/// What one work-group needs of a unit. A count of 0 means that the resource sets no limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Demand {
     pub work_items: u64,
     pub vector_registers: u64,
     pub scalar_registers: u64,
     pub local_bytes: u64,
-    /// Only a vendor's compiler can say that there is more than one.
+    /// The hardware barriers that the kernel uses. Only a vendor's compiler can tell us of more than one.
     pub barriers: u64,
 }
 
-/// One unit of a device, as a kernel with one sub-group size sees it.
+/// One compute unit of a device, as a kernel with a given sub-group size sees it.
 #[derive(Clone, Debug)]
 pub struct Machine {
     driver: Driver,
@@ -42,14 +46,15 @@ pub struct Machine {
     barriers_per_group: Option<u64>,
 }
 
+/// What a unit holds of one kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Residency {
-    /// On all of the unit's SIMDs together.
+    /// The waves on all of the unit's SIMDs together.
     pub waves: u64,
     pub groups: u64,
-    /// All that bind, in order.
+    /// Every resource that allows no more groups than `groups`.
     pub limiters: Vec<Limiter>,
-    /// The waves that each limit would allow on its own, in order.
+    /// For each resource, the waves that it would allow if nothing else limited them.
     pub allowed: Vec<(Limiter, u64)>,
 }
 
@@ -92,7 +97,7 @@ impl Machine {
         Some(registers.file? / count.next_multiple_of(registers.granule))
     }
 
-    /// The waves on the fullest SIMD, of `waves` on the unit.
+    /// The waves on the fullest SIMD, when the unit holds `waves`.
     pub fn on_fullest_simd(&self, waves: u64) -> u64 {
         waves.div_ceil(self.unit.simds)
     }

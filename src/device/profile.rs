@@ -16,6 +16,7 @@ pub const LIVE_ID: &str = "webgpu";
 /// What most GPUs have, for devices that do not say.
 const USUAL_BANKS: u64 = 32;
 const USUAL_CACHE_LINE_BYTES: u64 = 128;
+const NVIDIA_SECTOR_BYTES: u64 = 32;
 
 /// A device as data: all that reports and queries are computed from. `docs/profile.schema.json` is its schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -297,7 +298,7 @@ impl Profile {
     /// lines are filled by 32-byte sectors.
     pub fn transaction_bytes(&self) -> u64 {
         if self.driver == Driver::Nvidia {
-            return 32;
+            return NVIDIA_SECTOR_BYTES;
         }
         self.number("CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE").filter(|&bytes| bytes > 0).unwrap_or(USUAL_CACHE_LINE_BYTES)
     }

@@ -1,7 +1,7 @@
-//! Profiles for architectures that have no model of their own, which vendors' output and clinfo's may name.
+//! Profiles for architectures that have no model of their own, which a vendor's compiler or clinfo may name.
 //!
-//! Each is a model with the figures changed that decide occupancy. AMD's are clang's; NVIDIA's are those of
-//! `arch_traits.h` in NVIDIA/cccl.
+//! Each is a related model, patched with the figures that decide occupancy. AMD's figures are clang's; NVIDIA's are
+//! those of `arch_traits.h` in NVIDIA/cccl.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::query::generation;
 use super::{Driver, Profile, SizeChoice};
 
-/// The architectures, their model, and what differs from it.
+/// Each row has some architectures, the model that they extend, and a JSON merge patch of what differs.
 #[rustfmt::skip]
 const RELATIVES: &[(&str, &str, &str)] = &[
     ("gfx801 gfx802 gfx805 gfx810", "amd-gfx803", "{}"),
@@ -40,7 +40,7 @@ const RELATIVES: &[(&str, &str, &str)] = &[
 const UNKNOWN_AMD: (&str, &str) = ("amd-gfx1030", r#"{"unit": null, "registers": null}"#);
 /// Before gfx10, there is only wave64.
 const UNKNOWN_OLD_AMD: (&str, &str) = ("amd-gfx906", UNKNOWN_AMD.1);
-/// A group has had the same registers from sm_30 to sm_121, so they still limit its size.
+/// An unknown NVIDIA GPU keeps the register file, since that limits a group's size alike from sm_30 to sm_121.
 const UNKNOWN_NVIDIA: (&str, &str) =
     ("nvidia-sm86", r#"{"unit": null, "info": {"CL_DEVICE_REGISTERS_PER_BLOCK_NV": 65536}}"#);
 
@@ -48,11 +48,11 @@ impl Profile {
     /// The device that a vendor's compiler calls `architecture`, such as `gfx906` or `sm_86`. One that we know nothing
     /// of has its vendor's limits and no `unit`, and so no occupancy. `None` if the name is not AMD's or NVIDIA's.
     pub fn for_architecture(architecture: &str) -> Option<Arc<Profile>> {
-        let (vendor, fallback) = match architecture {
-            _ if architecture.starts_with("gfx") && architecture.len() == "gfx906".len() => ("AMD", UNKNOWN_OLD_AMD),
-            _ if architecture.starts_with("gfx") => ("AMD", UNKNOWN_AMD),
-            _ if architecture.starts_with("sm_") => ("NVIDIA", UNKNOWN_NVIDIA),
-            _ => return None,
+        let (vendor, fallback) = if architecture.starts_with("sm_") {
+            ("NVIDIA", UNKNOWN_NVIDIA)
+        } else {
+            let is_before_gfx10 = architecture.strip_prefix("gfx")?.len() == "906".len();
+            ("AMD", if is_before_gfx10 { UNKNOWN_OLD_AMD } else { UNKNOWN_AMD })
         };
         let id = format!("{}-{}", vendor.to_lowercase(), architecture.replace('_', ""));
         if let Ok(model) = Profile::model(&id) {

@@ -15,10 +15,10 @@ pub struct Usage {
     pub spill_bytes: Option<Figure>,
     /// The static local memory that a vendor's compiler allocated, which need not be what the source declares.
     pub local_bytes: Option<Figure>,
-    /// The bytes of the local variables that outlive optimisation, as far as we can tell.
+    /// The bytes of the local variables that survive optimisation, by our estimate.
     pub live_local_bytes: Option<u64>,
     pub scratch_variables: Vec<ScratchVariable>,
-    /// In any order. Several may share a line.
+    /// The live registers through the kernel, in any order. Several entries may be on one line.
     pub pressure: Vec<Pressure>,
 }
 
@@ -53,7 +53,7 @@ pub struct Conditions<'a> {
     pub largest_group: u64,
     /// The most vector registers that the compiler may take before it spills.
     pub register_budget: u64,
-    /// The most that it may take without costing a wave.
+    /// The most vector registers that the compiler can take without lowering occupancy.
     pub register_goal: u64,
     /// The option string of `clBuildProgram`.
     pub build_options: &'a str,
@@ -65,7 +65,7 @@ pub trait Estimator {
     /// `None` if no prediction is possible, as for a kernel that recurses.
     fn estimate(&self, conditions: &Conditions) -> Option<Usage>;
 
-    /// The instructions that it has made of the kernel so far.
+    /// The size, in instructions, of the optimised kernel, or 0 if no estimate has been asked for yet.
     fn optimized_size(&self) -> usize {
         0
     }

@@ -18,12 +18,14 @@ pub fn say(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "clscope: {message}");
 }
 
-/// The code of an action that takes the lock itself.
+/// Runs an action that takes the driver's lock itself, and returns OpenCL's code for its outcome. A panic becomes an
+/// error.
 pub fn guarded(action: impl FnOnce() -> Result<()>) -> i32 {
     let outcome = catch_unwind(AssertUnwindSafe(action));
-    let Err(error) = outcome.unwrap_or_else(|_| Err(error!(OUT_OF_HOST_MEMORY, "clscope met a fault of its own")))
-    else {
-        return 0;
+    let error = match outcome {
+        Ok(Ok(())) => return 0,
+        Ok(Err(error)) => error,
+        Err(_panic) => error!(OUT_OF_HOST_MEMORY, "clscope met a fault of its own"),
     };
     if is_set("CLSCOPE_ERRORS") {
         say(&error);
@@ -32,10 +34,12 @@ pub fn guarded(action: impl FnOnce() -> Result<()>) -> i32 {
     error.code.value()
 }
 
+/// An entry point that returns only a code.
 pub fn status(action: impl FnOnce(&mut Driver) -> Result<()>) -> i32 {
     guarded(|| driver::with(action))
 }
 
+/// An entry point that makes an object, and stores its code through the last parameter.
 pub unsafe fn create<H: Into<Handle>>(code: *mut i32, action: impl FnOnce(&mut Driver) -> Result<H>) -> Pointer {
     let mut pointer = null_mut();
     let publish = |driver: &mut Driver| {
@@ -50,6 +54,7 @@ pub unsafe fn create<H: Into<Handle>>(code: *mut i32, action: impl FnOnce(&mut D
 /// The last three parameters of a command: the wait list with its length, and where to put the event.
 pub struct Events(pub u32, pub *const Pointer, pub *mut Pointer);
 
+/// An entry point that enqueues a command, and waits for it if `blocking` is set.
 pub unsafe fn enqueue(
     blocking: u32,
     events: Events,
@@ -62,9 +67,10 @@ pub unsafe fn enqueue(
         let waits = driver.handles.all(waits);
         let event = action(driver, &waits)?;
         let wait = (blocking != 0).then(|| driver.runtime.begin_wait(&[event])).transpose()?;
-        match output.is_null() {
-            true => driver.runtime.release(Kind::Event, event.0)?,
-            false => output.write(driver.publish(event)?),
+        if output.is_null() {
+            driver.runtime.release(Kind::Event, event.0)?;
+        } else {
+            output.write(driver.publish(event)?);
         }
         Result::Ok(wait)
     };

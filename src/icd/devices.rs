@@ -37,10 +37,8 @@ fn add(runtime: &mut Runtime, name: &str) -> std::result::Result<Device, Box<dyn
         let (profile, backend) = super::webgpu::open()?;
         return Ok(runtime.add_live_device(Arc::new(profile), Box::new(backend))?);
     }
-    let profile = match name.contains(['/', '\\', '.']) {
-        true => Arc::new(read_profile(name)?),
-        false => Profile::model(name)?,
-    };
+    let is_path = name.contains(['/', '\\', '.']);
+    let profile = if is_path { Arc::new(read_profile(name)?) } else { Profile::model(name)? };
     Ok(runtime.add_model(profile)?)
 }
 

@@ -179,7 +179,8 @@ unsafe extern "C" fn extension_function_for_platform(platform: Pointer, name: *c
     if code == 0 { extension_function(name) } else { null_mut() }
 }
 
-// The table never holds these three, since the loader exports the same names and its own could take their place.
+// The loader finds the driver through these three symbols. The table does not point to them, since the loader exports
+// the same names, and the dynamic linker could bind the table to the loader's.
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {

@@ -14,24 +14,25 @@ use super::map::Mappings;
 use clscope::backend::Activity;
 use clscope::cl::{Callback, Handle, Result, Runtime, Wait, require, system_clock};
 
-/// Translating a kernel recurses over its nesting.
+/// The polling thread translates kernels, which recurses over their nesting.
 const STACK_BYTES: usize = 64 << 20;
-/// A poll that is over sooner found the GPU still at work, and is followed by a pause this long.
+/// A poll that takes less than this found the GPU still at work, so the thread pauses this long before the next.
 const IDLE_POLL: Duration = Duration::from_micros(50);
 
 pub struct Driver {
     pub runtime: Runtime,
     pub handles: Handles,
     pub mappings: Mappings,
-    /// Threads that are running callbacks. A wait outlasts them, so that what a kernel printed is out when it ends.
+    /// How many threads are running callbacks. A wait ends only after they have, so that a kernel's `printf` has been
+    /// written by then.
     calling_back: usize,
-    /// Polling has panicked, so no command will ever end.
+    /// Whether the polling thread has panicked or never started, so that no command will ever end.
     is_broken: bool,
 }
 
 static DRIVER: LazyLock<Mutex<Driver>> = LazyLock::new(|| Mutex::new(Driver::start()));
 static CHANGED: Condvar = Condvar::new();
-/// Threads that want the lock. A mutex is not fair, and the poller would take it back at once.
+/// How many threads are waiting for the lock. A mutex is not fair, so the polling thread pauses for them.
 static CONTENDERS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
@@ -50,8 +51,10 @@ impl Driver {
     fn start() -> Self {
         let mut runtime = Runtime::new(system_clock);
         let poller = thread::Builder::new().name("clscope".into()).stack_size(STACK_BYTES).spawn(keep_polling);
-        let is_broken =
-            poller.map(|poller| runtime.set_waker(Arc::new(Unparker(poller.thread().clone())).into())).is_err();
+        let is_broken = poller.is_err();
+        if let Ok(poller) = poller {
+            runtime.set_waker(Arc::new(Unparker(poller.thread().clone())).into());
+        }
         let mut handles = Handles::default();
         handles.add(runtime.platform().0);
         for device in super::devices::add_chosen(&mut runtime) {
@@ -71,7 +74,7 @@ impl Driver {
     }
 }
 
-/// A call that panics, most likely in the compiler, does not cost the application its other objects.
+/// Takes the lock even if it is poisoned, so that one call's panic does not cost the application its other objects.
 fn lock() -> MutexGuard<'static, Driver> {
     CONTENDERS.fetch_add(1, Ordering::Relaxed);
     let driver = DRIVER.lock().unwrap_or_else(PoisonError::into_inner);
@@ -102,7 +105,7 @@ fn call_back(callbacks: Vec<Callback>) {
 
 /// Blocks until a wait is over, and gives its outcome.
 pub fn block_on(wait: Wait) -> Result<()> {
-    // This may be the poller's own thread.
+    // A callback that waits may be running on the polling thread, so it has to poll for itself.
     while IS_CALLING_BACK.get() && !with(|driver| driver.runtime.is_over(&wait)) {
         poll();
     }
@@ -114,7 +117,7 @@ pub fn block_on(wait: Wait) -> Result<()> {
     with(|driver| driver.runtime.end_wait(wait))
 }
 
-/// Tells whether there is more to do without being woken.
+/// Polls once, and tells whether there is more to do without being woken.
 fn poll() -> bool {
     let start = Instant::now();
     let is_busy = matches!(with(|driver| driver.runtime.poll()), Activity::Busy { .. });

@@ -1,7 +1,7 @@
 //! The pointers that stand for handles.
 //!
-//! The loader follows each to its dispatch table before we see it, even a stale one. So they point into cells that are
-//! never freed, and a cell is reused only long after its object is gone.
+//! The ICD loader follows each pointer to its dispatch table before it calls us, even a stale pointer. So the pointers
+//! lead to cells that are never freed, and a cell is reused only long after its object is gone.
 
 use std::collections::VecDeque;
 

@@ -17,10 +17,8 @@ unsafe fn answer<'a>(name: u32, output: Output, subject: impl FnOnce(&Driver) ->
         let spell = |handle| driver.handles.pointer(handle) as usize;
         // The caller may claim more room than it has, as long as the answer fits.
         let length = room.min(answer.write(None, &spell)?);
-        put(
-            size,
-            answer.write((!value.is_null()).then(|| std::slice::from_raw_parts_mut(value.cast(), length)), &spell)?,
-        );
+        let output = (!value.is_null()).then(|| std::slice::from_raw_parts_mut(value.cast(), length));
+        put(size, answer.write(output, &spell)?);
         if let (Value::Binaries(binaries), false) = (&answer, value.is_null()) {
             let targets = std::slice::from_raw_parts(value.cast::<*mut u8>(), binaries.len());
             let wanted = binaries.iter().zip(targets).filter(|(_, target)| !target.is_null());

@@ -9,7 +9,8 @@ use clscope::cl::{Result, WorkSize, require};
 
 pub unsafe extern "C" fn clCreateKernel(program: Pointer, name: *const c_char, code: *mut i32) -> Pointer {
     create(code, |driver| {
-        driver.runtime.create_kernel(driver.handles.get(program), &text(required(name, "the name").map(|_| name)?))
+        required(name, "the name")?;
+        driver.runtime.create_kernel(driver.handles.get(program), &text(name))
     })
 }
 

@@ -19,7 +19,8 @@ use clscope::cl::{Code, Error, Event, HostBytes, HostMemory, MapTarget, Mapping,
 #[repr(align(128))]
 struct Line(#[expect(dead_code, reason = "it is reached through the address")] [u8; 128]);
 
-/// Mapped memory. If it is ours, it lasts until the unmap and every command that uses it have let go.
+/// The host memory of a mapping. If we allocated it, it lasts until the unmap and every command that uses it have
+/// ended.
 #[derive(Clone)]
 pub struct Mapped {
     address: Address,

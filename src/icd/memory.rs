@@ -111,7 +111,7 @@ pub unsafe extern "C" fn clCreateImage(
     clCreateImageWithProperties(context, null(), flags, format, descriptor, host, code)
 }
 
-/// OpenCL 1.1's two calls have no descriptor, and blame the size for any fault in what they give in its place.
+/// `clCreateImage2D` and `clCreateImage3D` take no descriptor, so they report a bad one as `CL_INVALID_IMAGE_SIZE`.
 unsafe fn create_old_image(
     context: Pointer,
     flags: u64,

@@ -78,7 +78,7 @@ pub unsafe extern "C" fn clCreateProgramWithBuiltInKernels(
     })
 }
 
-/// Calls back if the work was begun, and passes its code on.
+/// Calls the application's callback if the build was attempted, even if it failed, and returns `code`.
 unsafe fn notified(code: i32, program: Pointer, notify: Notify, user_data: *mut c_void) -> i32 {
     let failures = [Code::BUILD_PROGRAM_FAILURE, Code::COMPILE_PROGRAM_FAILURE, Code::LINK_PROGRAM_FAILURE];
     if let Some(notify) = notify.filter(|_| code == 0 || failures.map(Code::value).contains(&code)) {

@@ -1,4 +1,4 @@
-//! Which of the devices in clinfo's report is meant. They count from 1, GPUs first.
+//! Picks one of the devices in clinfo's report. Devices are numbered from 1, GPUs first.
 
 use super::import::{is_gpu, is_integrated, profile};
 use super::listing::{self, Listing};
@@ -16,7 +16,7 @@ pub fn import(text: &str) -> Result<Vec<Profile>, DeviceError> {
     if profiles.is_empty() { Ok(vec![numbered(&listings, 0)?]) } else { Ok(profiles) }
 }
 
-/// The device with the number `wanted`, or the first with it in its name. With none, the first GPU that is not
+/// The device that `wanted` names, by its number or by a part of its name. By default it is the first GPU that is not
 /// integrated, or else the first device.
 pub fn choose(text: &str, wanted: Option<&str>) -> Result<Profile, DeviceError> {
     let listings = read(text)?;
@@ -41,7 +41,8 @@ fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
     Ok(listings)
 }
 
-/// The profile of one device, with an id of its own, which says what else there was to choose.
+/// The profile of one device. Its id gets a number if an earlier device has the same name, and its `choice` lists the
+/// other devices.
 fn numbered(listings: &[Listing], index: usize) -> Result<Profile, DeviceError> {
     let (mut profile, number) = (profile(&listings[index])?, index + 1);
     if listings[..index].iter().any(|earlier| earlier.text("CL_DEVICE_NAME") == listings[index].text("CL_DEVICE_NAME"))

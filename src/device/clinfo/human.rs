@@ -41,7 +41,7 @@ fn rows(query: &DeviceQuery, profile: &Profile) -> String {
     rows
 }
 
-/// Our one addition to the report, so that nobody takes a 0 for a figure.
+/// A last line, which clinfo does not print, that lists the rows whose 0 stands for an unknown figure.
 fn unknown(profile: &Profile) -> String {
     let unknown = listed(profile).filter(|(query, _)| query.is_unknown(profile));
     match joined(unknown.map(|(query, _)| query.label.trim_start().to_owned()), ", ") {

@@ -22,13 +22,17 @@ pub fn is_gpu(listing: &Listing) -> bool {
     listing.number("CL_DEVICE_TYPE").is_some_and(|mask| mask & GPU != 0)
 }
 
-/// Mesa's older driver claims unified memory for every GPU, so there only the chip tells.
+/// Mesa's older driver claims unified memory for every GPU, so under Mesa only an AMD chip's name tells.
 pub fn is_integrated(listing: &Listing) -> bool {
     let says = |name| listing.number(name) == Some(1);
     let is_unified = says("CL_DEVICE_HOST_UNIFIED_MEMORY") || says("CL_DEVICE_INTEGRATED_MEMORY_NV");
-    is_gpu(listing)
-        && amd_architecture(listing)
-            .map_or(is_unified, |name| chips::is_integrated(&name) || is_unified && !is_mesa(listing))
+    if !is_gpu(listing) {
+        return false;
+    }
+    match amd_architecture(listing) {
+        Some(architecture) => chips::is_integrated(&architecture) || (is_unified && !is_mesa(listing)),
+        None => is_unified,
+    }
 }
 
 fn is_mesa(listing: &Listing) -> bool {
@@ -66,7 +70,11 @@ pub fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
         id: std::iter::once("clinfo").chain(words).collect::<Vec<_>>().join("-").to_lowercase(),
         name: name.to_owned(),
         vendor: listing.text("CL_DEVICE_VENDOR").unwrap_or_default().trim_end().to_owned(),
-        driver: model.map_or(if is_neo(listing) { Driver::Neo } else { Driver::Other }, |model| model.driver),
+        driver: match model {
+            Some(model) => model.driver,
+            None if is_neo(listing) => Driver::Neo,
+            None => Driver::Other,
+        },
         // Apple's later GPUs take the M1's model, but are not its architecture.
         architecture: model
             .filter(|model| model.driver != Driver::Apple || name.contains("M1"))
@@ -94,7 +102,7 @@ pub fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
     Ok(profile)
 }
 
-/// The model whose hardware and driver this GPU has.
+/// The built-in profile of this GPU's architecture and driver, if there is one.
 fn model(listing: &Listing, name: &str) -> Option<Arc<Profile>> {
     let number = |name| listing.number(name);
     let version = listing.text("CL_DEVICE_VERSION").unwrap_or_default();

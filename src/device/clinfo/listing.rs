@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::worded;
+use super::labelled;
 use crate::DeviceError;
 use crate::query::{Answer, DeviceQuery, Type};
 use clscope_base::text;
@@ -38,7 +38,7 @@ impl Listing {
     }
 }
 
-/// There is at least one.
+/// The devices in a report. It is an error if there are none.
 pub fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
     let text = &text::plain_output(text);
     // Drivers print warnings before the report, and people paste the command with it. Tools sort its keys.
@@ -46,7 +46,7 @@ pub fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
     let json_start = first_key.and_then(|key| text[..key].rfind('{'));
     let mut listings = json_start.map_or_else(|| Ok(read_raw(text)), |start| read_json(&text[start..]))?;
     if listings.is_empty() {
-        listings = worded::read(text);
+        listings = labelled::read(text);
     }
     if listings.is_empty() {
         return Err(DeviceError::Import("it lists no device; expected the whole output of `clinfo`".into()));
@@ -54,7 +54,7 @@ pub fn read(text: &str) -> Result<Vec<Listing>, DeviceError> {
     Ok(listings)
 }
 
-/// A line without its indentation, or the number or the mark of a quotation that was copied with it.
+/// A line without its indentation, and without any line number or `>` that was pasted with it.
 pub fn unindented(line: &str) -> &str {
     line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t.:|>".contains(c))
 }
@@ -97,20 +97,25 @@ fn read_json(text: &str) -> Result<Vec<Listing>, DeviceError> {
     Ok(devices.map(|device| Listing(device.iter().filter_map(answer).collect())).collect())
 }
 
-/// clinfo prints the handles of a GPU's peers in hexadecimal, which JSON lacks. Each becomes as many digits.
+/// clinfo prints the handles of a GPU's peers in hexadecimal, which is not JSON. This replaces each by a decimal number
+/// of the same length, so that the positions in errors stay right.
 fn without_handles(json: &str) -> String {
     let (mut in_string, mut in_handle, mut previous) = (false, false, ' ');
     let mut text = String::with_capacity(json.len());
     for letter in json.chars() {
-        in_string ^= letter == '"' && previous != '\\';
+        let is_escaped = previous == '\\';
+        if letter == '"' && !is_escaped {
+            in_string = !in_string;
+        }
         if !in_string && (previous, letter) == ('0', 'x') {
+            // A number in JSON may not start with 0.
             text.pop();
             text.push('1');
             in_handle = true;
         }
         in_handle &= letter.is_ascii_alphanumeric();
         text.push(if in_handle { '1' } else { letter });
-        previous = if previous == '\\' { ' ' } else { letter };
+        previous = if is_escaped { ' ' } else { letter };
     }
     text
 }

@@ -1,14 +1,16 @@
 //! clinfo's report of a device, in its three forms, and profiles made from that report.
 //!
-//! All of it walks [`DEVICE_QUERIES`], which has the order, the labels and the conditions.
+//! To print, this module, `human` and `json` walk [`DEVICE_QUERIES`], which has the order, the labels and the
+//! conditions. To import, `listing` and `labelled` read a report into each device's answers, `choice` picks a device,
+//! and `import` makes its profile.
 
 mod chips;
 mod choice;
 mod human;
 mod import;
 mod json;
+mod labelled;
 mod listing;
-mod worded;
 
 use serde::Deserialize;
 

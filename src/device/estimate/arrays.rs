@@ -16,9 +16,9 @@ struct Uses {
 }
 
 pub struct Arrays {
-    /// By value, the variable that it points into.
+    /// For each value that is a pointer into a variable, that variable.
     roots: Vec<Option<VariableId>>,
-    /// By variable, how many registers hold it, or 0.
+    /// For each variable, how many registers hold it; 0 if it is in scratch or unused.
     registers: Vec<u32>,
     pub in_scratch: Vec<ScratchVariable>,
 }

@@ -5,9 +5,10 @@ use clscope_compiler::analysis::{Uniformity, varies_in_hardware};
 use clscope_compiler::ir::*;
 
 pub struct Classes {
-    /// What differs between lanes.
+    /// Which values differ between the lanes of a wave.
     pub lanes: Uniformity,
-    /// What a scalar unit cannot compute, or does not load.
+    /// Which values need the vector unit: as well as those that differ between lanes, floats and loads that the scalar
+    /// unit cannot make.
     vector_unit: Uniformity,
     is_argument: Vec<bool>,
     /// For 64-bit integers, whether anything depends on the upper half.
@@ -83,7 +84,7 @@ fn loads_after_stores(function: &Function) -> Vec<bool> {
     stale
 }
 
-/// Walks backwards, so that a value's users are seen before it.
+/// Marks the values whose upper 32 bits are used. It walks backwards, so that a value's users are seen before it.
 fn demand_upper_halves(function: &Function, block: &Block, needed: &mut [bool]) {
     use BinaryOp::*;
     block.exit.values.iter().for_each(|value| needed[value.index()] = true);

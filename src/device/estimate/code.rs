@@ -1,4 +1,7 @@
-//! A kernel as a back end sees it: one list of machine operations on virtual registers.
+//! A kernel as a vendor's back end sees it: one list of machine operations, or *nodes*, on virtual registers.
+//!
+//! A *width* counts halves of a 32-bit register, so that a `half` has width 1. A node's *expansion* is the sequence of
+//! instructions that it becomes, which for a division or a `sin` needs registers of its own.
 
 use smallvec::SmallVec;
 
@@ -37,7 +40,7 @@ pub struct Storage {
 pub enum Kind {
     /// May go wherever its inputs are ready.
     Pure,
-    /// The same, and gives a pointer.
+    /// Like `Pure`, but its result is a pointer.
     Address,
     /// May not pass a store to its space. An image is `Constant`, since a kernel does not write those that it reads.
     Load(AddressSpace),
@@ -53,9 +56,9 @@ pub struct Node {
     pub kind: Kind,
     pub inputs: Registers,
     pub outputs: Registers,
-    /// The vector width that its own expansion into instructions needs, its inputs among them.
+    /// The width of the vector registers that the node's expansion needs, its inputs included.
     pub working: u32,
-    /// Whether that expansion has branches, which nothing is scheduled across.
+    /// Whether the expansion has branches, which nothing is scheduled across.
     pub splits: bool,
     /// An index into [`Code::blocks`].
     pub block: u32,
@@ -77,7 +80,8 @@ pub struct Block {
     pub diverges: bool,
     /// Whether it is the body of a loop that a compiler can unroll in part.
     pub is_counted: bool,
-    /// The vector width of its region's results, which lanes that have finished hold while others run it.
+    /// The vector width of the results of the block's region. Lanes that have left the region hold these while other
+    /// lanes run the block.
     pub merging: u32,
 }
 

@@ -15,11 +15,12 @@ pub struct Cost {
     pub branches: bool,
 }
 
-/// By name, on 32-bit and on 64-bit operands, as `scripts/record-amd.ts` measures them in AMD's library.
+/// The cost of each built-in on 32-bit and on 64-bit operands, as `scripts/record-amd.ts` measures it in AMD's library.
 static MEASURED: LazyLock<BTreeMap<&str, [Cost; 2]>> =
     LazyLock::new(|| serde_json::from_str(include_str!("builtins.json")).expect("a test reads the table"));
 
-/// The scalar unit finds the reciprocal of an integer that all lanes share, and can do the rest if they share both.
+/// Integer division is cheaper if all lanes share the divisor, since the scalar unit finds its reciprocal, and cheaper
+/// still if they share both operands.
 const DIVISION_BY_SCALAR: [Cost; 2] = [Cost { registers: 4, branches: false }, Cost { registers: 9, branches: true }];
 const SCALAR_DIVISION: [Cost; 2] = [Cost { registers: 1, branches: false }, Cost { registers: 2, branches: true }];
 

@@ -4,7 +4,7 @@ use super::arrays::Arrays;
 use super::calibration::{Calibration, Formula};
 use super::code::WORD;
 use super::tally::{Point, Tally, Term};
-use super::{costs, latency, liveness, local_variables, place, select};
+use super::{code_motion, costs, latency, liveness, local_variables, select};
 use crate::Figure;
 use crate::usage::{Conditions, Pressure, ScratchVariable, Usage};
 use clscope_compiler::analysis::call_order;
@@ -17,6 +17,9 @@ const CONDITION_REGISTERS: u64 = 2;
 const ANGLE_REDUCTION_BYTES: u64 = 32;
 /// How far a frame's alignment and the compiler's own slots can take it past its variables.
 const FRAME_SLACK_BYTES: u64 = 32;
+/// The largest array with a computed index that stays in registers, if a compiler can index them and if it cannot.
+const MAX_INDEXED_REGISTERS: u32 = 32;
+const MAX_SELECTED_REGISTERS: u32 = 4;
 
 /// How a compiler treats a private array that is indexed at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +31,7 @@ pub enum Indexing {
 }
 
 pub struct Demand {
-    /// In the order of the code.
+    /// The terms at each node, in the order of the code.
     pub points: Vec<(Span, Point)>,
     in_scratch: Vec<ScratchVariable>,
     /// The arrays that we take to be in registers, but that a compiler may put in scratch.
@@ -40,7 +43,10 @@ pub struct Demand {
 impl Demand {
     /// `module` holds one kernel, as [`super::optimized`] gives it.
     pub fn of(module: &Module, indexing: Indexing) -> Self {
-        let largest_array = if indexing == Indexing::Registers { 32 } else { 4 };
+        let largest_array = match indexing {
+            Indexing::Registers => MAX_INDEXED_REGISTERS,
+            Indexing::Memory => MAX_SELECTED_REGISTERS,
+        };
         let mut demand = Self {
             points: Vec::new(),
             in_scratch: Vec::new(),
@@ -54,7 +60,7 @@ impl Demand {
             let function = module.function(id);
             let arrays = Arrays::of(function, largest_array);
             let mut code = select::select(module, function, &arrays, &callees);
-            place::place(&mut code);
+            code_motion::move_code(&mut code);
             let (intervals, mut tally) = (liveness::intervals(&code), Tally::new(code.nodes.len()));
             liveness::count(&code, &intervals, &mut tally);
             latency::count(&code, &intervals, &mut tally);
@@ -74,12 +80,12 @@ impl Demand {
         demand
     }
 
-    /// `doubt` widens the ranges, by this factor each way.
-    pub fn usage(&self, calibration: &Calibration, doubt: f32, conditions: &Conditions) -> Usage {
+    /// The usage under one compiler's calibration. `uncertainty` is a factor that widens the ranges each way.
+    pub fn usage(&self, calibration: &Calibration, uncertainty: f32, conditions: &Conditions) -> Usage {
         let goal = conditions.register_goal.min(conditions.register_budget);
-        let (vector, wanted) = self.count(&calibration.vector, goal, doubt);
+        let (vector, wanted) = self.count(&calibration.vector, goal, uncertainty);
         let scalar = calibration.scalar.as_ref().zip(conditions.registers.scalar_max).map(|(formula, most)| {
-            let (counts, peak) = self.count(formula, most, doubt);
+            let (counts, peak) = self.count(formula, most, uncertainty);
             (counts, peak.map(|count| count.min(most + CONDITION_REGISTERS)))
         });
         let mut pressure: Vec<Pressure> = Vec::new();
@@ -104,13 +110,13 @@ impl Demand {
     }
 
     /// The registers at each point, and at the peak.
-    fn count(&self, formula: &Formula, goal: u64, doubt: f32) -> (Vec<u64>, Figure) {
+    fn count(&self, formula: &Formula, goal: u64, uncertainty: f32) -> (Vec<u64>, Figure) {
         let evaluate = formula.evaluator(goal);
         let exact: Vec<f32> = self.points.iter().map(|(_, point)| evaluate(point)).collect();
         let peak = exact.iter().copied().fold(1.0, f32::max);
         let [low, high] = formula.ranges[Formula::class_of(peak)];
         let whole = |count: f32| (count.round() as u64).max(1);
-        let figure = Figure::estimated(whole(peak), whole(peak * low / doubt), whole(peak * high * doubt));
+        let figure = Figure::estimated(whole(peak), whole(peak * low / uncertainty), whole(peak * high * uncertainty));
         (exact.into_iter().map(whole).collect(), figure)
     }
 

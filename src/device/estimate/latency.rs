@@ -21,7 +21,7 @@ const MAX_EARLY_ADDRESSES: usize = 4;
 pub fn count(code: &Code, intervals: &[Range<usize>], tally: &mut Tally) {
     issue_early(code, intervals, tally);
     interleave(code, tally);
-    run_side_by_side(code, tally);
+    count_parallelism(code, tally);
     for block in code.blocks.iter().filter(|block| block.is_counted) {
         let loads = code.nodes[block.nodes()].iter().filter(|node| matches!(node.kind, Kind::Load(_)));
         let width: u32 = loads.map(|load| code.vector_width(&load.outputs)).sum();
@@ -30,7 +30,8 @@ pub fn count(code: &Code, intervals: &[Range<usize>], tally: &mut Tally) {
     }
 }
 
-/// A load goes up to the start of its basic block, a store that it may depend on, or the load that gives its address.
+/// Counts the registers of loads and store addresses that are issued early. A load can move up until it meets the start
+/// of its basic block, a store that it may depend on, or the load that gives its address.
 fn issue_early(code: &Code, intervals: &[Range<usize>], tally: &mut Tally) {
     let (mut start, mut local_store, mut global_store) = (0, 0, 0);
     // By register, the first node after which it can be had.
@@ -73,7 +74,8 @@ fn issue_early(code: &Code, intervals: &[Range<usize>], tally: &mut Tally) {
     }
 }
 
-/// Expansions that follow equally many others are independent.
+/// Counts the registers of expansions that a scheduler would interleave. Two expansions are taken to be independent if
+/// equally many others lead up to each.
 fn interleave(code: &Code, tally: &mut Tally) {
     let mut depths = vec![0u32; code.registers.len()];
     let mut earlier: Vec<(u32, u32)> = Vec::new();
@@ -91,8 +93,9 @@ fn interleave(code: &Code, tally: &mut Tally) {
     }
 }
 
-/// The results of a basic block, over the length of its longest chain.
-fn run_side_by_side(code: &Code, tally: &mut Tally) {
+/// Counts each basic block's instruction-level parallelism: the width of all its results, divided by the length of its
+/// longest chain of dependences.
+fn count_parallelism(code: &Code, tally: &mut Tally) {
     // By register, the length of the chain that gives it. A basic block's chains start at its `floor`.
     let mut depths = vec![0; code.registers.len()];
     let (mut start, mut floor, mut deepest, mut work) = (0, 0, 0, 0);

@@ -1,16 +1,17 @@
-//! Finds the integers and pointers that differ only by a constant.
+//! Finds the integers and pointers that differ only by a constant, such as `p + i` and `p + i + 4`, which can share a
+//! register.
 
 use clscope_compiler::ir::*;
 
 /// A value as a sum of multiples of other values, and a constant.
 #[derive(Clone, Copy)]
 pub struct Linear {
-    /// A hash of the multiples. It is itself linear, so their order does not matter.
+    /// A hash of the sum without its constant. The hash is itself linear, so the order of the terms does not matter.
     pub part: u64,
     pub constant: i64,
 }
 
-/// By value.
+/// The linear form of each value of a function.
 pub struct LinearForms(Vec<Linear>);
 
 fn scramble(seed: u64) -> u64 {
@@ -32,7 +33,7 @@ impl Linear {
         Self { part: self.part.wrapping_mul(factor as u64), constant: self.constant.wrapping_mul(factor) }
     }
 
-    /// The same for values that differ by a constant within one aligned span of `bytes`.
+    /// A key that is equal for values that differ only by a constant, and lie in one aligned span of `bytes`.
     pub fn within(self, bytes: i64) -> u64 {
         self.part.wrapping_add(scramble(!self.constant.div_euclid(bytes) as u64))
     }

@@ -1,4 +1,4 @@
-//! The registers that the code needs in the order that it has.
+//! Counts the registers that are live at each node, with the nodes in their present order.
 
 use std::ops::Range;
 
@@ -6,9 +6,10 @@ use super::code::{Class, Code, Kind, WORD};
 use super::tally::{Tally, Term};
 
 /// A loop carries no more addresses than this; it computes the others from them.
-const MAX_WALKING_WIDTH: u32 = 16 * WORD;
+const MAX_CARRIED_ADDRESS_WIDTH: u32 = 16 * WORD;
 
-/// By register, the nodes after which it is live. Branches are taken to run one after the other, as a wave runs them.
+/// For each register, the range of nodes after which it is live. Both arms of a branch are taken to run, one after the
+/// other, as they do in a wave.
 pub fn intervals(code: &Code) -> Vec<Range<usize>> {
     let mut intervals = vec![0..0; code.registers.len()];
     for (index, node) in code.nodes.iter().enumerate() {
@@ -50,6 +51,6 @@ pub fn count(code: &Code, intervals: &[Range<usize>], tally: &mut Tally) {
     for (block, addresses) in code.blocks.iter().zip(addresses) {
         tally.add(Term::Mask, block.nodes(), if block.diverges { WORD } else { 0 });
         tally.add(Term::Merging, block.nodes(), block.merging);
-        tally.add(Term::Walking, block.nodes(), addresses.min(MAX_WALKING_WIDTH));
+        tally.add(Term::Walking, block.nodes(), addresses.min(MAX_CARRIED_ADDRESS_WIDTH));
     }
 }

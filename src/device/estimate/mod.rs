@@ -1,31 +1,35 @@
-//! Predicts the registers that a vendor's compiler gives a kernel, by doing roughly what it does:
+//! Predicts the registers that a vendor's compiler gives a kernel, by doing roughly what that compiler does:
 //!
 //! 1. [`optimized`] inlines, folds and unrolls, by the rules in `unrolling`.
-//! 2. `select` makes machine operations on virtual registers, which `classes`, `arrays` and `costs` describe.
-//! 3. `place` hoists them out of loops and sinks them into branches.
-//! 4. `liveness` counts what is needed at each, and `latency` what a scheduler would like on top.
-//! 5. A [`Calibration`] weighs those counts for one compiler and target.
+//! 2. `select` turns the IR into `code`: machine operations, called *nodes*, on virtual registers. `classes` says which
+//!    register file a value needs, `arrays` which private arrays stay in registers, and `costs` what an operation such
+//!    as `sin` needs while it runs.
+//! 3. `code_motion` hoists nodes out of loops and sinks them into branches.
+//! 4. `liveness` counts the registers that are live at each node, and `latency` the further ones that a scheduler would
+//!    like. Each count is one [`Term`] of the `tally`.
+//! 5. A [`Calibration`], fitted to one compiler and target, weighs the terms. The estimate is the largest sum at any
+//!    node.
 //!
-//! After the first step, the work is linear in the kernel's size but for walks up its nested blocks.
+//! After the first step, the work is linear in the kernel's size, apart from walks up its nested blocks.
 
 mod arrays;
 mod calibration;
 mod classes;
 mod code;
+mod code_motion;
 mod costs;
 mod demand;
 mod latency;
 mod linear;
 mod liveness;
 mod local_variables;
-mod place;
 mod select;
 mod tally;
 mod unrolling;
 
 use std::cell::OnceCell;
 
-use self::calibration::UNCHECKED_DOUBT;
+use self::calibration::UNCHECKED_UNCERTAINTY;
 pub use self::calibration::{Calibration, Formula};
 pub use self::demand::{Demand, Indexing};
 pub use self::tally::{Point, Term};
@@ -57,9 +61,13 @@ impl Estimator for KernelEstimator<'_> {
         let module = self.optimized.get_or_init(|| optimized(self.module, self.kernel)).as_ref()?;
         let indexing = Indexing::of(conditions.driver);
         let demand = self.demands[indexing as usize].get_or_init(|| Demand::of(module, indexing));
-        let (calibration, doubt) = Calibration::nearest(conditions);
+        let (calibration, uncertainty) = Calibration::nearest(conditions);
         let is_unoptimized = BuildOptions::parse(conditions.build_options).is_ok_and(|options| options.opt_disable);
-        Some(demand.usage(calibration, if is_unoptimized { doubt * UNCHECKED_DOUBT } else { doubt }, conditions))
+        Some(demand.usage(
+            calibration,
+            if is_unoptimized { uncertainty * UNCHECKED_UNCERTAINTY } else { uncertainty },
+            conditions,
+        ))
     }
 
     fn optimized_size(&self) -> usize {

@@ -1,7 +1,8 @@
 //! Instruction selection: from optimised IR to [`Code`].
 //!
-//! What costs no register gets none. Constants are immediates, casts and signs are modifiers, and addresses that differ
-//! by a small constant share one register, since a load or store carries an offset. Loads of neighbours become one.
+//! A value that would cost the hardware no register gets none. Constants are immediates, and casts and negations are
+//! modifiers of their users. Addresses that differ by a small constant share one register, since a load or store
+//! carries an offset. Loads from neighbouring addresses become one.
 
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
@@ -16,7 +17,7 @@ use clscope_compiler::builtins::Element;
 use clscope_compiler::ir::*;
 use clscope_compiler::source::Span;
 
-/// What follows an early exit counts as a block of its own, down to this depth.
+/// The code after an early exit, such as `if (i >= n) return;`, counts as a nested block, down to this depth.
 const MAX_EXIT_DEPTH: u32 = 48;
 const IMAGE_DESCRIPTOR_WORDS: u32 = 8;
 /// A larger copy is a loop.
@@ -67,10 +68,10 @@ struct Selector<'a> {
     /// By value.
     registers: Vec<Option<Register>>,
     linear: LinearForms,
-    /// By linear part, the register that was last given such a value, and its block.
+    /// By the key of a linear form, the register that last held such a value, and the block that defined it.
     addresses: FxHashMap<u64, (Register, u32)>,
     array_registers: FxHashMap<VariableId, Register>,
-    /// By the place that it reads, the node of the last load.
+    /// By the 16-byte span of memory that it reads, the index of the last load.
     recent_loads: FxHashMap<u64, usize>,
     /// For other memory and for local memory, the last node that a load cannot move above.
     last_write: [usize; 2],
@@ -131,7 +132,8 @@ impl Selector<'_> {
         self.code.nodes.push_mut(Node { kind, inputs, outputs, working: 0, splits: false, block, span })
     }
 
-    /// Ids and sizes are in registers from the start. Gives the register unless the same query has one already.
+    /// Gives a work-item query its register, which is live from the kernel's start. Returns `None` if the same query
+    /// already has one.
     fn launch_value(&mut self, query: &Instruction) -> Option<Register> {
         let result = query.results[0];
         let key = self.linear.form(result).part;
@@ -206,7 +208,7 @@ impl Selector<'_> {
 
     fn instruction(&mut self, instruction: &Instruction) {
         let Instruction { op, operands, results, .. } = instruction;
-        if matches!(op, Op::Declare | Op::WorkItem(..)) || self.is_free(instruction) {
+        if matches!(op, Op::Declare | Op::WorkItem(..)) || self.reuses_register(instruction) {
             return;
         }
         let (mut kind, takes_image) = (kind_of(self.function, instruction), takes_image(op));
@@ -254,7 +256,8 @@ impl Selector<'_> {
         (node.working, node.splits) = (working, cost.branches);
     }
 
-    /// A store takes its data from consecutive vector registers, so what is constant, scalar or repeated is copied.
+    /// The extra register that a store needs. A store takes its data from consecutive vector registers, so data that is
+    /// constant, scalar or repeated is first copied.
     fn gather(&mut self, data: &[Value]) -> Registers {
         let mut held = self.uses(data);
         sort(&mut held);
@@ -266,7 +269,7 @@ impl Selector<'_> {
         smallvec![copies]
     }
 
-    /// An index as 64 bits of bytes, which the addresses that it gives in several buffers share.
+    /// The register that holds `index * stride` in 64 bits. The addresses of `a[i]` and `b[i]` share it.
     fn byte_offset(&mut self, index: Value, stride: u32) -> Option<Register> {
         let register = self.registers[index.index()]?;
         let key = !self.linear.form(index).part.wrapping_mul(stride.into());
@@ -278,7 +281,7 @@ impl Selector<'_> {
         }))
     }
 
-    /// The same for the pointers that one register and an instruction's own offset reach.
+    /// A key that is equal for the pointers that can share a register, by using the offset in a load or store.
     fn address_key(&self, pointer: Value) -> u64 {
         let (mut form, storage) = (self.linear.form(pointer), self.classes.storage(self.function, pointer));
         if storage.width <= WORD || !storage.class.is_vector() {
@@ -299,11 +302,14 @@ impl Selector<'_> {
         let earlier = self.recent_loads.get(&key).copied().filter(can_join);
         match earlier {
             Some(index) => self.code.nodes[index].outputs.extend_from_slice(outputs),
-            None => _ = self.recent_loads.insert(key, self.code.nodes.len()),
+            None => {
+                self.recent_loads.insert(key, self.code.nodes.len());
+            }
         }
         earlier.is_some()
     }
 
+    /// The register that holds the value with this key, if the block that defined it is still open.
     fn available(&self, key: u64) -> Option<Register> {
         let &(register, block) = self.addresses.get(&key)?;
         (self.code.blocks[block as usize].end == u32::MAX).then_some(register)
@@ -319,8 +325,8 @@ impl Selector<'_> {
         })
     }
 
-    /// Gives the result an existing register if it needs none of its own.
-    fn is_free(&mut self, instruction: &Instruction) -> bool {
+    /// Gives the result an existing register if it needs none of its own, and tells whether it did.
+    fn reuses_register(&mut self, instruction: &Instruction) -> bool {
         use Conversion::*;
         let (Instruction { op, operands, .. }, &[result]) = (instruction, &instruction.results[..]) else {
             return false;

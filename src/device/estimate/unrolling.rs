@@ -54,15 +54,15 @@ impl<'a> Shape<'a> {
     }
 }
 
-/// Unrolling may decide each branch on the counter.
+/// The size up to which a loop is unrolled in full. LLVM raises it for each branch on the counter, which unrolling may
+/// remove.
 fn earned_threshold(function: &Function, body: &Block) -> usize {
     (FULL.threshold + BRANCH_BONUS * Shape::of(function, body).branches).min(FULL.private_array_threshold)
 }
 
-/// Gives innermost loops several iterations for each test. Returns whether there was any.
-///
-/// The loop that a compiler adds for the remaining iterations needs no more registers, and is left out. So the result
-/// is fit only for counting them.
+/// Unrolls innermost loops partly, so that they run several iterations for each test. Returns whether any loop changed.
+/// The remainder loop that a compiler adds needs no more registers, and is left out, so the result is fit only for
+/// counting registers.
 pub fn unroll_in_part(function: &mut Function) -> bool {
     let (mut body, mut changed) = (std::mem::take(&mut function.body), false);
     body.visit_blocks_mut(&mut |block| {

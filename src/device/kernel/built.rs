@@ -8,6 +8,7 @@ const ADDRESSABLE_VGPRS: u64 = 256;
 /// In a shared file, AGPRs start at a multiple of this.
 const AGPR_ALIGNMENT: u64 = 4;
 
+/// The figures that a vendor's compiler gave for one kernel, in a code object or a log.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Built {
     pub usage: Usage,
@@ -20,7 +21,7 @@ pub struct Built {
     pub barriers: Option<u64>,
     /// The `Occupancy` that LLVM printed.
     pub llvm_waves_per_simd: Option<u64>,
-    /// AMD's AGPRs, if `usage` does not count them.
+    /// AMD's AGPRs, where a log gives them apart from the vector registers in `usage`.
     pub accumulators: u64,
     /// Whether the figures are nvlink's.
     pub is_linked: bool,
@@ -42,7 +43,8 @@ impl Built {
         }
     }
 
-    /// The same figures in our terms. What a log means by them depends on a GPU that it need not name.
+    /// The figures as they apply on `profile`. How AGPRs add to VGPRs, and what nvlink counts as shared memory, depend
+    /// on the GPU, which a log need not name.
     pub fn on(&self, profile: &Profile) -> Self {
         let mut usage = self.usage.clone();
         let shares_file = profile.registers.as_ref().is_some_and(|registers| registers.max > ADDRESSABLE_VGPRS);

@@ -1,4 +1,5 @@
-//! What a kernel says of itself, whether in source or in a vendor's binary. It is the same on every device.
+//! A kernel's name, arguments, attributes and local variables, whether from source or from a vendor's binary. They are
+//! the same on every device.
 
 use super::Survey;
 use crate::Profile;
@@ -21,7 +22,7 @@ pub struct Declaration {
     pub survey: Survey,
     /// Whether its arguments and attributes are unknown, as for a kernel in a compiler's log.
     pub is_name_only: bool,
-    /// Whether even `name` is ours, as for one line of a log.
+    /// Whether we made `name` up, as for a lone line of a log.
     pub is_unnamed: bool,
 }
 

@@ -87,7 +87,7 @@ impl KernelModel {
         }
     }
 
-    /// What holds the kernel below a size that the device could launch.
+    /// The end of the message for a group that is too large: why the kernel's limit is below the device's, if it is.
     fn reason_for_limit(&self, work_items: u64) -> String {
         let limits = &self.profile.limits;
         match (&self.usage, self.register_limit) {

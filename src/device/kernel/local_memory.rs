@@ -1,4 +1,5 @@
-//! The layout of a work-group's local memory: variables, then arguments, then our own, each at its type's alignment.
+//! The layout of a work-group's local memory: the kernel's variables, then its `local` arguments, then what translation
+//! to WGSL adds for synchronisation, each at its type's alignment.
 //!
 //! A vendor's compiler and driver lay it out in their own ways, so on their devices the sizes have a range.
 
@@ -10,7 +11,7 @@ use clscope_compiler::ir::AddressSpace;
 use clscope_compiler::kernel::ArgumentKind;
 use clscope_compiler::source::Span;
 
-/// Our own block is made of 32-bit words.
+/// The block that translation adds is made of 32-bit words.
 const WORD_BYTES: u64 = 4;
 /// The alignment of `long16`. ROCm rounds the static part and each argument's start up to it.
 const WIDEST_ALIGNMENT: u64 = 128;
@@ -106,7 +107,7 @@ impl KernelModel {
         if is_sure { Figure::new(layout.total, fixed.origin).modelled_unless(!may_add) } else { figure }
     }
 
-    /// The most that the driver makes of `fixed` static bytes and the arguments in `layout`.
+    /// The largest answer that the driver could give for `fixed` static bytes and the arguments in `layout`.
     fn most_reported(&self, fixed: u64, layout: &LocalLayout) -> u64 {
         let round = |bytes: u64, granule: u64| bytes.checked_next_multiple_of(granule).unwrap_or(u64::MAX);
         let arguments = || layout.blocks.iter().filter(|block| block.kind == BlockKind::Argument);
@@ -138,12 +139,12 @@ impl KernelModel {
         }
     }
 
-    /// What is left if the compiler drops every variable that it may.
+    /// The bytes that are left if the compiler drops every variable that is never read or never written.
     fn live_local_bytes(&self) -> u64 {
         self.usage.as_ref().and_then(|usage| usage.live_local_bytes).unwrap_or(0)
     }
 
-    /// The most that a vendor's compiler makes of the variables, in whatever order it puts them.
+    /// The most bytes that a vendor's compiler could allocate for the variables, in whatever order it puts them.
     fn most_static_bytes(&self) -> u64 {
         let variables = || self.declaration.local_variables.iter();
         let aligned_to = |least: u64| {
@@ -175,15 +176,17 @@ impl KernelModel {
         self.local_layout(local_arguments).total.saturating_sub(self.local_layout(&[]).total)
     }
 
-    /// The local memory that a running group holds, for occupancy. That rounds it up, so padding is no doubt here, and
-    /// AMD's compiler adds private arrays only where they cost no wave.
+    /// The local memory that a running group holds, for occupancy. Its range is narrower than that of
+    /// [`Self::local_bytes`]: occupancy rounds the size up, which hides padding, and AMD's compiler moves private
+    /// arrays to local memory only where that costs no wave.
     pub fn allocated_local_bytes(&self, local_arguments: &[u64]) -> Figure {
         let Figure { value, origin, .. } = self.static_local_bytes();
         let live = self.live_local_bytes();
         let may_shrink = origin == Origin::Estimated && live < self.local_layout(&[]).bytes_of(BlockKind::Variable);
-        let fixed = match may_shrink && !self.has_given_registers {
-            true => Figure::estimated(value, live, value),
-            false => Figure::exact(value),
+        let fixed = if may_shrink && !self.has_given_registers {
+            Figure::estimated(value, live, value)
+        } else {
+            Figure::exact(value)
         };
         fixed.map(|bytes| bytes.saturating_add(self.argument_bytes(local_arguments)))
     }

@@ -70,7 +70,8 @@ pub struct KernelModel {
     register_limit: Option<Figure>,
     cu_mode: bool,
     barriers: u64,
-    /// Whether the caller gave the registers, and so asks what the formula of occupancy gives for the kernel as written.
+    /// Whether the caller gave the count of registers. Occupancy then takes the local variables as declared too, as a
+    /// vendor's calculator does.
     has_given_registers: bool,
     /// Whether its stack grows as it runs, so that its scratch is only a minimum.
     pub has_dynamic_stack: bool,
@@ -86,9 +87,10 @@ impl KernelModel {
 
     /// `CL_KERNEL_WORK_GROUP_SIZE`. Intel's drivers answer the device's limit even for a kernel that requires a size.
     pub fn reported_work_group_size(&self) -> Figure {
-        match self.profile.driver.is_intel() {
-            true => Figure::modelled(self.profile.limits.reported_work_group_size()),
-            false => self.max_work_group_size,
+        if self.profile.driver.is_intel() {
+            Figure::modelled(self.profile.limits.reported_work_group_size())
+        } else {
+            self.max_work_group_size
         }
     }
 

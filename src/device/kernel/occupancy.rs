@@ -98,8 +98,8 @@ const VECTOR_REGISTERS: Resource = (Limiter::VectorRegisters, |demand| &mut dema
 const SCALAR_REGISTERS: Resource = (Limiter::ScalarRegisters, |demand| &mut demand.scalar_registers);
 const LOCAL_MEMORY: Resource = (Limiter::LocalMemory, |demand| &mut demand.local_bytes);
 
-/// One work-group on one unit, with the waves that the unit holds.
-struct Placed {
+/// A kernel's work-groups on one unit. `waves` is the count in `residency`, with its origin and range.
+struct Resident {
     machine: Machine,
     demand: Demand,
     residency: Residency,
@@ -109,7 +109,7 @@ struct Placed {
 impl KernelModel {
     /// `None` where the device's units, or the registers that it would be limited by, are unknown.
     pub fn occupancy(&self, work_items: u64, local_arguments: &[u64]) -> Option<Occupancy> {
-        let Placed { machine, demand, residency, waves } = self.place(work_items, local_arguments)?;
+        let Resident { machine, demand, residency, waves } = self.resident(work_items, local_arguments)?;
         let allowance = |&(limiter, waves)| Allowance { limiter, fraction: machine.fraction(waves) };
         let local_size = local_size_curve(&machine, demand);
         let registers = machine.registers.as_ref();
@@ -135,13 +135,14 @@ impl KernelModel {
 
     /// The waves on the fullest SIMD.
     pub fn waves_per_simd(&self, work_items: u64, local_arguments: &[u64]) -> Option<Figure> {
-        let Placed { machine, waves, .. } = self.place(work_items, local_arguments)?;
+        let Resident { machine, waves, .. } = self.resident(work_items, local_arguments)?;
         Some(waves.map(|waves| machine.on_fullest_simd(waves)))
     }
 
-    /// What LLVM prints for the kernel, which knows nothing of `local` arguments. `None` but on AMD's GPUs.
+    /// The `Occupancy` that LLVM prints for the kernel, which leaves out `local` arguments. `None` except on AMD's
+    /// GPUs.
     pub fn llvm_waves_per_simd(&self, work_items: u64) -> Option<u64> {
-        let Placed { machine, demand, .. } = self.place(work_items, &[])?;
+        let Resident { machine, demand, .. } = self.resident(work_items, &[])?;
         machine.llvm_waves_per_simd(&demand)
     }
 
@@ -150,14 +151,14 @@ impl KernelModel {
         Some(if self.cu_mode { machine.in_cu_mode() } else { machine })
     }
 
-    fn place(&self, work_items: u64, local_arguments: &[u64]) -> Option<Placed> {
+    fn resident(&self, work_items: u64, local_arguments: &[u64]) -> Option<Resident> {
         let machine = self.machine(self.sub_group_size.value)?;
         let none = Figure::exact(0);
         let vector = if machine.registers.is_some() { self.usage.as_ref()?.vector_registers } else { none };
         let scalar = self.usage.as_ref().and_then(|usage| usage.scalar_registers).unwrap_or(none);
         let local = self.allocated_local_bytes(local_arguments);
         let demand_at = |pick: &dyn Fn(Figure) -> u64| Demand {
-            // One past a limit is as impossible as any more, and keeps the arithmetic small.
+            // Any size past the limit fits no group, so clamp it to keep the arithmetic from overflowing.
             work_items: work_items.min(machine.max_work_items + 1),
             vector_registers: pick(vector),
             scalar_registers: pick(scalar),
@@ -174,14 +175,15 @@ impl KernelModel {
                 (low, high) = (low.min(waves), high.max(waves));
             }
         }
-        // Scalar registers and a disputed limit on groups are inputs only where they change the result.
+        // Estimated scalar registers, or a disputed limit on groups, make the result an estimate only if they can
+        // change it.
         let guessed = [vector, local, self.sub_group_size].iter().any(|input| input.origin == Origin::Estimated);
         let waves =
             if guessed || low < high { Figure::estimated(residency.waves, low, high) } else { Figure::modelled(low) };
-        Some(Placed { machine, demand, residency, waves })
+        Some(Resident { machine, demand, residency, waves })
     }
 
-    /// The unit as it would be with each sub-group size, and each limit on groups, that we cannot rule out.
+    /// The unit with each sub-group size that the compiler may pick, and each limit on groups that our sources give.
     fn possible_machines(&self, expected: &Machine) -> Vec<Machine> {
         let [low, high] = self.sub_group_size.bounds();
         let sizes = self.profile.sub_groups.sizes.iter().filter(|size| (low..=high).contains(size));
@@ -212,7 +214,8 @@ fn waves_with(machine: &Machine, mut demand: Demand, (_, field): Resource, amoun
     machine.residency(&demand).waves
 }
 
-/// The last number from `low` to `high` that passes `test`, which passes `low` and, once it fails, never passes again.
+/// The largest number from `low` to `high` that passes `test`, by bisection. `test` must pass `low`, and fail every
+/// number above one that it fails.
 fn last_passing(mut low: u64, mut high: u64, test: &dyn Fn(u64) -> bool) -> u64 {
     while low < high {
         let middle = low + (high - low).div_ceil(2);
@@ -229,7 +232,7 @@ fn local_size_curve(machine: &Machine, demand: Demand) -> Curve {
     Curve { current: demand.work_items, points: sizes.map(point).collect() }
 }
 
-/// The end of every step of occupancy as the use of one resource goes from 0 to `most`.
+/// Occupancy as the use of one resource goes from 0 to `most`, with a point at the end of each step.
 fn staircase(machine: &Machine, mut demand: Demand, resource: Resource, most: u64) -> Curve {
     let (mut points, mut start) = (Vec::new(), 0);
     while start <= most {

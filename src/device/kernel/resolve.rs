@@ -22,7 +22,7 @@ const WEBGPU_VARIABLE_GRANULE: u64 = 16;
 /// Copying this much of a kernel's constant data takes as long as analysing one instruction.
 const BYTES_PER_INSTRUCTION: usize = 4096;
 
-/// A kernel that is ready to be placed on any number of devices, which share the work done on it.
+/// A kernel, ready to be modelled on any number of devices. They share its analysis, which is done at most once.
 pub struct Subject<'a> {
     pub declaration: Arc<Declaration>,
     /// The module, and the kernel's index in it.
@@ -40,7 +40,7 @@ impl<'a> Subject<'a> {
         Self { code: Some((module, kernel)), ..subject }.with_estimator(KernelEstimator::new(module, kernel))
     }
 
-    /// The same kernel, which gets no analysis.
+    /// The same kernel with only its declaration, for when there is no time left to analyse it.
     pub fn without_code(&self) -> Self {
         Self { declaration: self.declaration.clone(), code: None, estimator: None }
     }
@@ -50,7 +50,8 @@ impl<'a> Subject<'a> {
         profile.registers.is_some() || self.declaration.survey.synchronizes
     }
 
-    /// The instructions that analysis has handled, once the kernel has been placed on a device that needs it.
+    /// What analysing the kernel has cost, in instructions. It is valid once [`Subject::on`] has been called for a
+    /// device that needs analysis.
     pub fn analyzed_size(&self) -> usize {
         let Some((module, _)) = self.code else { return 0 };
         let data: usize = module.globals.iter().flat_map(|global| &global.initializer).map(Vec::len).sum();
@@ -67,13 +68,13 @@ impl<'a> Subject<'a> {
         Self { estimator: Some(Box::new(estimator)), ..self }
     }
 
-    /// Fails, with the reason, if `overrides` ask for what the device does not have.
+    /// The kernel's model on a device. Fails, with the reason, if `overrides` ask for what the device does not have.
     pub fn on(&self, profile: &Arc<Profile>, overrides: &Overrides) -> Result<KernelModel, String> {
-        let placement = Placement { subject: self, profile, overrides };
-        let sub_group_size = placement.sub_group_size()?;
-        let usage = placement.usage(sub_group_size.value)?;
-        let register_limit = placement.register_limit(sub_group_size, usage.as_ref());
-        let compiled_for = placement.largest_group();
+        let resolver = Resolver { subject: self, profile, overrides };
+        let sub_group_size = resolver.sub_group_size()?;
+        let usage = resolver.usage(sub_group_size.value)?;
+        let register_limit = resolver.register_limit(sub_group_size, usage.as_ref());
+        let compiled_for = resolver.largest_group();
         let built = overrides.built.as_ref();
         let max_work_group_size = match built.and_then(|built| built.max_work_group_size) {
             Some(size) if overrides.registers.is_none() => Figure::exact(size),
@@ -85,13 +86,13 @@ impl<'a> Subject<'a> {
             sub_group_size,
             max_work_group_size,
             usage,
-            synchronization_bytes: placement.synchronization_bytes(max_work_group_size.value, sub_group_size.value),
+            synchronization_bytes: resolver.synchronization_bytes(max_work_group_size.value, sub_group_size.value),
             register_limit,
-            cu_mode: placement.is_cu_mode(),
+            cu_mode: resolver.is_cu_mode(),
             barriers: built.and_then(|built| built.barriers).unwrap_or(self.declaration.survey.has_barriers.into()),
             has_given_registers: overrides.registers.is_some(),
             has_dynamic_stack: built.is_some_and(|built| built.has_dynamic_stack),
-            variable_granule: placement.variable_granule(),
+            variable_granule: resolver.variable_granule(),
         };
         let built_bytes = built.and_then(|built| built.usage.local_bytes);
         if let Some(bytes) = built_bytes.filter(|bytes| bytes.value != model.local_layout(&[]).total) {
@@ -118,13 +119,14 @@ pub(super) fn list(sizes: &[u64]) -> String {
     sizes.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
 }
 
-struct Placement<'a> {
+/// Works out each figure of a [`KernelModel`].
+struct Resolver<'a> {
     subject: &'a Subject<'a>,
     profile: &'a Profile,
     overrides: &'a Overrides,
 }
 
-impl Placement<'_> {
+impl Resolver<'_> {
     fn has_option(&self, name: &str) -> bool {
         self.overrides.build_options.split_whitespace().any(|option| option == name)
     }

@@ -7,7 +7,7 @@ use clscope_compiler::ir::{Definition, Function, FunctionId, Module, Op, Scope, 
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Survey {
-    /// Whether the whole work-group ever waits.
+    /// Whether the kernel has a barrier or a collective function of the whole work-group.
     pub has_barriers: bool,
     /// Whether it has any barrier or collective, those of sub-groups included.
     pub synchronizes: bool,
@@ -17,7 +17,7 @@ pub struct Survey {
     pub indexed_private_bytes: Option<u64>,
     /// The instructions of the kernel and of the functions that it reaches.
     pub size: usize,
-    /// The same, were each function's calls inlined.
+    /// The sum of those functions' sizes with all of their calls inlined.
     pub inlined_size: usize,
 }
 

@@ -105,7 +105,7 @@ impl Type {
             (Type::Sizes, Value::Array(items)) => {
                 items.iter().map(Value::as_u64).collect::<Option<_>>().map(Answer::Sizes)
             }
-            _ => self.holding(value.as_u64()?),
+            _ => self.exactly(value.as_u64()?),
         }
     }
 
@@ -118,7 +118,7 @@ impl Type {
         match self {
             Type::Text => (!text.contains('\0')).then(|| Answer::Text(text.to_owned())),
             Type::Bool => ["CL_FALSE", "CL_TRUE"].contains(&text.trim()).then(|| Answer::Bool(text.contains("TRUE"))),
-            Type::Uint | Type::Ulong | Type::Size | Type::Version => self.holding(integer(text.trim())?),
+            Type::Uint | Type::Ulong | Type::Size | Type::Version => self.exactly(integer(text.trim())?),
             Type::Sizes => text.split_whitespace().map(integer).collect::<Option<_>>().map(Answer::Sizes),
             Type::Enum(names) => names.value_of(text.trim()).map(|value| self.of(value)),
             Type::Mask(names) => Some(self.of(named(names)?.iter().fold(0, |mask, bit| mask | bit))),
@@ -158,7 +158,8 @@ impl Type {
         }
     }
 
-    fn holding(self, number: u64) -> Option<Answer> {
+    /// The answer of this type that holds `number`, if the type can hold it.
+    fn exactly(self, number: u64) -> Option<Answer> {
         Some(self.of(number)).filter(|answer| answer.number() == Some(number))
     }
 }

@@ -14,7 +14,8 @@ pub struct DeviceQuery {
     pub style: Style,
     /// The label and the text of a line that people are shown first.
     pub heading: Option<(&'static str, &'static str)>,
-    /// The field of the profile that the answer follows from. Without one, the profile's `info` may give it.
+    /// The field of the profile that the answer is computed from. If there is none, the profile's `info` may override
+    /// the answer.
     pub field: Option<&'static str>,
     is_answered: Condition,
     is_listed: Condition,
@@ -108,10 +109,12 @@ pub(super) const fn row(name: &'static str, code: u32, ty: Type, label: &'static
 }
 
 impl DeviceQuery {
+    /// The query exists only on devices that meet the condition.
     pub(super) const fn when(self, condition: Condition) -> Self {
         Self { is_answered: condition, is_listed: condition, ..self }
     }
 
+    /// clinfo asks for it only on devices that meet the condition.
     pub(super) const fn listed(self, is_listed: Condition) -> Self {
         Self { is_listed, ..self }
     }
@@ -120,14 +123,17 @@ impl DeviceQuery {
         Self { style, ..self }
     }
 
+    /// clinfo prints this line before the row.
     pub(super) const fn under(self, label: &'static str, text: &'static str) -> Self {
         Self { heading: Some((label, text)), ..self }
     }
 
+    /// The answer, unless the profile's `info` gives one. `or_number` and `or_else` compute it.
     pub(super) const fn or(self, number: u64) -> Self {
         Self { getter: Getter::Constant(number), ..self }
     }
 
+    /// The answer is 0 and marked as unknown, unless `info` gives one.
     pub(super) const fn or_unknown(self) -> Self {
         Self { getter: Getter::Unknown, ..self }
     }
@@ -140,6 +146,7 @@ impl DeviceQuery {
         Self { getter: Getter::Other(getter), ..self }
     }
 
+    /// The answer is computed from this field of the profile, so `info` may not give it.
     pub(super) const fn number_from(self, field: &'static str, getter: fn(&Profile) -> u64) -> Self {
         Self { field: Some(field), ..self.or_number(getter) }
     }

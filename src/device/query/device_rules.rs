@@ -54,6 +54,7 @@ fn is_gpu(profile: &Profile) -> bool {
     get(profile, "CL_DEVICE_TYPE") & GPU != 0
 }
 
+/// The answer to another numeric query, or 0 if the device has none.
 pub fn get(profile: &Profile, query: &str) -> u64 {
     profile.number(query).unwrap_or(0)
 }
@@ -95,8 +96,9 @@ pub fn compute_units(profile: &Profile) -> u64 {
 }
 
 pub fn preferred_multiple(profile: &Profile) -> u64 {
-    profile.sub_groups.sizes.last().filter(|_| profile.driver.is_intel()).unwrap_or(&profile.sub_groups.size)
-        * profile.sub_groups.fused
+    let groups = &profile.sub_groups;
+    let [_, widest] = groups.bounds();
+    groups.fused * if profile.driver.is_intel() { widest } else { groups.size }
 }
 
 pub fn max_sub_groups(profile: &Profile) -> u64 {

@@ -92,12 +92,13 @@ impl KernelQuery {
         self.figure(question).map_or_else(|| self.ty.of(0), |figure| figure.value)
     }
 
-    const fn declared(mut self) -> Self {
+    /// The query has no answer for a kernel of which a log gives only the name.
+    const fn needs_declaration(mut self) -> Self {
         self.reads_declaration = true;
         self
     }
 
-    const fn taking(mut self, input: Input) -> Self {
+    const fn with_input(mut self, input: Input) -> Self {
         self.input = input;
         self
     }
@@ -121,17 +122,17 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
         Other(|q| Figure::exact(Answer::Text(q.kernel.declaration.name.clone())))),
     row("CL_KERNEL_NUM_ARGS", 0x1191, Info, Uint,
         "The number of arguments that it declares.",
-        Number(|q| Some(Figure::exact(q.kernel.declaration.arguments.len() as u64)))).declared(),
+        Number(|q| Some(Figure::exact(q.kernel.declaration.arguments.len() as u64)))).needs_declaration(),
     row("CL_KERNEL_ATTRIBUTES", 0x1195, Info, Text,
         "The text inside each `__attribute__((...))` of its declaration.",
-        Other(attributes)).declared(),
+        Other(attributes)).needs_declaration(),
 
     row("CL_KERNEL_WORK_GROUP_SIZE", 0x11B0, WorkGroup, Size,
         "The most work-items that a group of this kernel can have. Registers or a required size can lower it, but not on Intel.",
         Number(|q| Some(q.kernel.reported_work_group_size()))),
     row("CL_KERNEL_COMPILE_WORK_GROUP_SIZE", 0x11B1, WorkGroup, Sizes,
         "The size in `reqd_work_group_size`, or three zeros.",
-        Other(required_size)).declared(),
+        Other(required_size)).needs_declaration(),
     row("CL_KERNEL_LOCAL_MEM_SIZE", 0x11B2, WorkGroup, Ulong,
         "Bytes of local memory for each group: `local` variables, `local` arguments as now set, and padding.",
         Number(|q| Some(q.kernel.local_bytes(q.local_arguments)))),
@@ -147,13 +148,13 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
 
     row("CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE", 0x2033, SubGroup, Size,
         "The work-items in a full sub-group, which AMD calls a wavefront and NVIDIA a warp.",
-        Number(|q| Some(q.kernel.sub_group_size_for(q.work_items)))).taking(Input::LocalSize),
+        Number(|q| Some(q.kernel.sub_group_size_for(q.work_items)))).with_input(Input::LocalSize),
     row("CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE", 0x2034, SubGroup, Size,
         "The sub-groups in a work-group of this local size. The last may be partly empty.",
-        Number(|q| Some(q.kernel.sub_group_count(q.work_items)))).taking(Input::LocalSize),
+        Number(|q| Some(q.kernel.sub_group_count(q.work_items)))).with_input(Input::LocalSize),
     row("CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT", 0x11B8, SubGroup, Sizes,
         "The local size that makes this many full sub-groups, or zeros if it is too large.",
-        Other(local_size_for_count)).taking(Input::SubGroupCount),
+        Other(local_size_for_count)).with_input(Input::SubGroupCount),
     row("CL_KERNEL_MAX_NUM_SUB_GROUPS", 0x11B9, SubGroup, Size,
         "The sub-groups in the largest work-group of this kernel.",
         Number(|q| Some(q.kernel.max_work_group_size.combine(q.kernel.reported_sub_group_size(), u64::div_ceil)))),
@@ -162,7 +163,7 @@ pub static KERNEL_QUERIES: &[KernelQuery] = &[
         Number(|q| Some(Figure::exact(0).modelled_unless(has_sub_groups(q))))),
     row("CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL", 0x410A, SubGroup, Size,
         "The size in `intel_reqd_sub_group_size`, or 0.",
-        Number(|q| Some(required_sub_group_size(q)))).declared(),
+        Number(|q| Some(required_sub_group_size(q)))).needs_declaration(),
 
     row("CL_KERNELINFO_SCRATCH_REGS", 0x1, Amd, Size,
         "Private memory that is not in registers, in 32-bit words for each work-item.",
@@ -216,7 +217,7 @@ fn attributes(question: &Question) -> Figure<Answer> {
     Figure::exact(Answer::Text(text.clone())).modelled_unless(text.is_empty() || profile.driver.is_ours())
 }
 
-/// Whether EUs run in lockstep is the model's word, and Intel's compiler can part them for a kernel.
+/// Where EUs are fused the answer is at best modelled, since Intel's compiler can turn fusion off for a kernel.
 fn preferred_multiple(question: &Question) -> Figure {
     let fused = question.kernel.profile.sub_groups.fused;
     question.kernel.reported_sub_group_size().map(|size| size * fused).modelled_unless(fused == 1)
@@ -227,7 +228,8 @@ fn required_sub_group_size(question: &Question) -> Figure {
     Figure::exact(size.unwrap_or(0)).modelled_unless(size.is_none() || question.kernel.obeys_required_sub_group_size())
 }
 
-/// For the two queries that ROCm answers with 0, whatever a kernel's fixed scratch.
+/// The private bytes, for the two queries that ROCm answers with 0 whatever a kernel's scratch. Any other answer is
+/// then not the driver's.
 fn scratch_bytes(question: &Question) -> Option<Figure> {
     let bytes = question.kernel.private_bytes()?;
     Some(bytes.modelled_unless(bytes.value == 0 || !is_amd(question)))
@@ -257,7 +259,7 @@ fn available_registers(question: &Question) -> Option<Figure> {
     Some(most.resting_on(Origin::Modelled))
 }
 
-/// The range is that of the first size.
+/// The figure's range is that of the first dimension. The others are 1.
 fn local_size_for_count(question: &Question) -> Figure<Answer> {
     let kernel = question.kernel;
     let wanted = kernel.reported_sub_group_size().map(|size| size.saturating_mul(question.sub_group_count));

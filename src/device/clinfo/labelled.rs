@@ -1,12 +1,13 @@
-//! Reading the two reports that are worded for people: clinfo's default one, and that of AMD's program of the same name.
+//! Reads the two reports that have labels in place of C names: clinfo's default one, and that of AMD's own `clinfo`.
 //!
-//! Rows are found by their labels and not by columns, since pasting spoils those. A value that does not read as its
-//! query's type belongs to some other row whose label starts alike, and is passed over.
+//! Rows are found by their labels and not by columns, since pasting spoils those. A value that does not parse as its
+//! query's type belongs to some other row whose label starts alike, and is skipped.
 
 use super::listing::{Listing, is_failure, unindented};
 use crate::query::{Answer, DEVICE_QUERIES, DeviceQuery, Style, Type};
 
-/// AMD's labels, which end in a colon, and those of older versions of clinfo, each with clinfo's present one.
+/// Labels of AMD's clinfo, which end in a colon, and of older versions of clinfo. Each is paired with clinfo's present
+/// label.
 #[rustfmt::skip]
 const OTHER_LABELS: &[(&str, &str)] = &[
     ("Preferred work group size multiple", "Preferred work group size multiple (kernel)"),
@@ -42,7 +43,7 @@ const OTHER_LABELS: &[(&str, &str)] = &[
     ("Out-of-Order:", "Out-of-order execution"), ("Profiling :", "Profiling"),
 ];
 
-/// AMD's rows that each give part of one of clinfo's: how the label starts, and how the C name does.
+/// Values that clinfo joins in one row and AMD's prints apart: the start of AMD's labels, and of the queries' C names.
 const AMD_FAMILIES: [(&str, &str); 4] = [
     ("Preferred vector width ", "CL_DEVICE_PREFERRED_VECTOR_WIDTH_"),
     ("Native vector width ", "CL_DEVICE_NATIVE_VECTOR_WIDTH_"),
@@ -55,7 +56,7 @@ pub fn read(text: &str) -> Vec<Listing> {
     let (mut in_device, mut last) = (false, None);
     for line in text.lines().map(unindented).filter(|line| !line.trim().is_empty()) {
         // clinfo starts a device with its name, and AMD's with its type.
-        if after(line, "Device Name").is_some() || line.starts_with("Device Type:") {
+        if after_label(line, "Device Name").is_some() || line.starts_with("Device Type:") {
             listings.push(Listing::default());
             (in_device, last) = (true, None);
         }
@@ -69,13 +70,14 @@ pub fn read(text: &str) -> Vec<Listing> {
     listings
 }
 
-/// `last` is the query of the row above, which this line may continue. Gives the same for the next line.
+/// Reads one line. `last` is the query of the row above, which this line may continue. Returns the query that the next
+/// line may continue.
 fn read_line(listing: &mut Listing, line: &str, last: Option<&'static DeviceQuery>) -> Option<&'static DeviceQuery> {
-    let other = OTHER_LABELS.iter().find_map(|(label, usual)| Some(format!("{usual} {}", after(line, label)?)));
+    let other = OTHER_LABELS.iter().find_map(|(label, usual)| Some(format!("{usual} {}", after_label(line, label)?)));
     if let Some(query) = last.filter(|query| continue_row(listing, query, other.as_deref().unwrap_or(line))) {
         return Some(query);
     }
-    let Some((query, value)) = labelled(line).or_else(|| labelled(other.as_deref()?)) else {
+    let Some((query, value)) = query_by_label(line).or_else(|| query_by_label(other.as_deref()?)) else {
         read_amd_row(listing, line);
         return None;
     };
@@ -87,16 +89,16 @@ fn read_line(listing: &mut Listing, line: &str, last: Option<&'static DeviceQuer
     Some(query)
 }
 
-/// What follows `label`, in any case, and a colon if there is one.
-fn after<'a>(line: &'a str, label: &str) -> Option<&'a str> {
+/// The rest of a line that starts with `label`, ignoring case and a colon after the label.
+fn after_label<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     let (start, rest) = line.split_at_checked(label.len()).filter(|_| !label.is_empty())?;
     let rest = start.eq_ignore_ascii_case(label).then(|| rest.strip_prefix(':').unwrap_or(rest))?;
     (rest.is_empty() || rest.starts_with([' ', '\t'])).then(|| rest.trim_start())
 }
 
 /// The query with the longest label that starts the line, and its value.
-fn labelled(line: &str) -> Option<(&'static DeviceQuery, &str)> {
-    let rows = DEVICE_QUERIES.iter().filter_map(|query| Some((query, after(line, query.label.trim_start())?)));
+fn query_by_label(line: &str) -> Option<(&'static DeviceQuery, &str)> {
+    let rows = DEVICE_QUERIES.iter().filter_map(|query| Some((query, after_label(line, query.label.trim_start())?)));
     // A short label, such as `Global`, starts other rows too, whose values then start with a word.
     let is_value = |query: &DeviceQuery, value: &str| {
         let is_number = matches!(query.ty, Type::Uint | Type::Ulong | Type::Size);
@@ -125,18 +127,21 @@ fn read_amd_row(listing: &mut Listing, line: &str) -> Option<()> {
 fn continue_row(listing: &mut Listing, query: &DeviceQuery, line: &str) -> bool {
     match (query.ty, listing.0.get_mut(query.name)) {
         (Type::Mask(names), Some(Answer::Ulong(mask))) => names.names.iter().any(|bit| {
-            let value = after(line, bit.label).map(str::trim_end);
+            let value = after_label(line, bit.label).map(str::trim_end);
             *mask |= if value == Some("Yes") { bit.value } else { 0 };
             matches!(value, Some("Yes" | "No"))
         }),
-        (Type::NameVersions, Some(Answer::NameVersions(list))) if labelled(line).is_none() => {
-            name_version(line).map(|entry| list.push(entry)).is_some()
+        (Type::NameVersions, Some(Answer::NameVersions(list))) if query_by_label(line).is_none() => {
+            let Some(entry) = name_version(line) else { return false };
+            list.push(entry);
+            true
         }
         _ => false,
     }
 }
 
-/// The answers in one row. Some rows join those of the queries that follow theirs in the table.
+/// The answers in one row. A row such as `16384x16384 pixels` also answers the queries without a label that follow its
+/// own in [`DEVICE_QUERIES`].
 fn answers(query: &'static DeviceQuery, value: &str) -> Vec<(&'static str, Answer)> {
     let parts: Vec<u64> = match query.name {
         _ if !matches!(query.style, Style::Joined(_)) => {
@@ -167,7 +172,11 @@ fn answer(query: &DeviceQuery, value: &str) -> Option<Answer> {
     let values = || word.split([',', '|']).filter_map(|part| Some(value_of(part.trim())?.value));
     Some(match ty {
         Type::Text => ty.parse(if word == "(n/a)" { "" } else { value })?,
-        Type::Bool => Answer::Bool(["No", "Yes", "0", "1"].iter().position(|known| *known == word)? % 2 == 1),
+        Type::Bool => match word {
+            "Yes" | "1" => Answer::Bool(true),
+            "No" | "0" => Answer::Bool(false),
+            _ => return None,
+        },
         Type::Sizes => Answer::Sizes(numbers(value).collect()),
         Type::Enum(_) => ty.of(values().next()?),
         Type::Mask(_) => ty.of(values().fold(0, |mask, bit| mask | bit)),
