@@ -11,6 +11,7 @@ export function isNode(): boolean {
   return typeof process === "object" && typeof process.versions?.node === "string";
 }
 
-export function importNode<Name extends keyof NodeModules>(name: Name): Promise<NodeModules[Name]> {
-  return import(name) as Promise<NodeModules[Name]>;
+export async function importNode<Name extends keyof NodeModules>(name: Name): Promise<NodeModules[Name]> {
+  const { importAtRunTime } = await import("./run-time-import.js");
+  return importAtRunTime(name) as Promise<NodeModules[Name]>;
 }

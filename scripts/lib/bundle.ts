@@ -1,25 +1,23 @@
 // Bundles pkg/src and the wasm modules into pkg/dist, and writes the declarations.
+//
+// `exports` in package.json chooses among the bundles:
+//
+//   pkg/dist          for browsers, Node and most bundlers, with the wasm modules as files
+//   pkg/dist/inline   for esbuild's users, with the wasm modules inside scripts
+//   pkg/dist/node     `clscope/element` for Node, where site generators import it
 
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { type BuildOptions, type Plugin, build } from "esbuild";
 import { packageFolder, root, wasmFolder } from "./paths.js";
 import { executeNode, step } from "./process.js";
 import { unlessCurrent } from "./stamp.js";
 import { MODULE_NAMES, glueFile, wasmFile } from "./wasm.js";
 
-const COMMON: BuildOptions = { absWorkingDir: root, bundle: true, format: "esm", target: "es2022", write: false };
+const COMMON: BuildOptions = { absWorkingDir: root, bundle: true, format: "esm", target: "es2022" };
 
-/** Lit needs these two as it loads, but a site generator imports `clscope/element` in Node, which has neither. */
-const litWithoutDom: Plugin = {
-  name: "lit-without-dom",
-  setup(build) {
-    const standIns = "const { HTMLElement = class {}, document = { createTreeWalker() {} } } = globalThis;\n";
-    build.onLoad({ filter: /[\\/](lit-html|reactive-element)\.js$/ }, ({ path }) => ({
-      contents: standIns + readFileSync(path, "utf8"),
-    }));
-  },
-};
+/** The one module that is neither bundled nor minified. Its head says why. */
+const RUN_TIME_IMPORT = "run-time-import";
 
 // Chunks lie beside the entries, so that each of them finds the wasm modules beside itself.
 const LIBRARY: BuildOptions = {
@@ -31,7 +29,7 @@ const LIBRARY: BuildOptions = {
   // Node prints the whole line on which an uncaught error was thrown.
   lineLimit: 160,
   alias: { generated: wasmFolder },
-  plugins: [litWithoutDom],
+  external: [`*/${RUN_TIME_IMPORT}.js`],
 };
 
 /** esbuild does not copy the target of `new URL(…, import.meta.url)`, so its users get the wasm inside scripts. */
@@ -42,15 +40,21 @@ const inlineWasm: Plugin = {
   },
 };
 
-async function bundle(options: BuildOptions): Promise<void> {
-  for (const { path, text } of (await build(options)).outputFiles ?? []) {
-    mkdirSync(dirname(path), { recursive: true });
-    // Users' bundlers must leave our run-time imports alone, and minifying has dropped the comments that say so.
-    writeFileSync(
-      path,
-      text.replace(/\bimport\(\s*([\w$]+)\s*\)/g, "import(/* webpackIgnore: true */ /* @vite-ignore */ $1)"),
+/** Leaves the API out of a bundle, so that the bundle shares the wasm instance of the user's `import "clscope"`. */
+const externalApi: Plugin = {
+  name: "external-api",
+  setup(build) {
+    build.onResolve({ filter: /\/index\.js$/ }, ({ resolveDir, path }) =>
+      join(resolveDir, path) === join(root, "pkg/src/index.js") ? { path: "clscope", external: true } : undefined,
     );
-  }
+  },
+};
+
+async function bundleLibrary(outdir: string, options: BuildOptions = {}): Promise<void> {
+  await Promise.all([
+    build({ ...LIBRARY, outdir, ...options }),
+    build({ ...COMMON, outdir, bundle: false, entryPoints: [`pkg/src/${RUN_TIME_IMPORT}.ts`] }),
+  ]);
 }
 
 async function bundleAll(): Promise<void> {
@@ -59,19 +63,22 @@ async function bundleAll(): Promise<void> {
     rmSync(join(packageFolder, name), { recursive: true });
   }
   await Promise.all([
-    bundle({ ...LIBRARY, outdir: packageFolder }),
-    bundle({
+    bundleLibrary(packageFolder),
+    bundleLibrary(join(packageFolder, "inline"), { plugins: [inlineWasm], loader: { ".wasm": "binary" } }),
+    // Lit's build for browsers needs the DOM as it loads. Left as an import, Lit resolves to its build for Node.
+    build({
       ...LIBRARY,
-      outdir: join(packageFolder, "inline"),
-      plugins: [litWithoutDom, inlineWasm],
-      loader: { ".wasm": "binary" },
+      entryPoints: { element: "pkg/src/element/index.ts" },
+      outdir: join(packageFolder, "node"),
+      external: ["lit"],
+      plugins: [externalApi],
     }),
-    bundle({
+    build({
       ...COMMON,
       entryPoints: { cli: "pkg/src/cli/main.ts" },
       outdir: packageFolder,
       platform: "node",
-      external: ["clscope"],
+      external: ["clscope", "commander"],
     }),
   ]);
   chmodSync(join(packageFolder, "cli.js"), 0o755);
@@ -80,7 +87,7 @@ async function bundleAll(): Promise<void> {
 
 /** The source files that go into the library. */
 export async function bundledFiles(): Promise<string[]> {
-  const { metafile } = await build({ ...LIBRARY, outdir: packageFolder, minify: false, metafile: true });
+  const { metafile } = await build({ ...LIBRARY, outdir: packageFolder, minify: false, write: false, metafile: true });
   return Object.keys(metafile.inputs).map((file) => join(root, file));
 }
 

@@ -24,6 +24,7 @@ function cargo(...args: string[]): string {
   return printed;
 }
 
+/** The crates that are linked into the wasm modules. */
 function crates(): Library[] {
   const tree = cargo(
     "tree",
@@ -41,19 +42,22 @@ function crates(): Library[] {
     .map((crate) => ({ ...crate, folder: dirname(crate.manifest_path) }));
 }
 
+/** The start of a path, up to the folder of the innermost package: `…/node_modules/@scope/name`. */
+const PACKAGE_FOLDER = /^.*node_modules.(@[^/\\]+.)?[^/\\]+/;
+
 async function npmPackages(): Promise<Library[]> {
-  const folders = (await bundledFiles()).flatMap((file) => /^.*node_modules.(@[^/\\]+.)?[^/\\]+/.exec(file)?.[0] ?? []);
+  const folders = (await bundledFiles()).flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []);
   return [...new Set(folders)].sort().map((folder) => {
     return { ...(JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as Manifest), folder };
   });
 }
 
-/** Each distinct text once, under the libraries that have it. */
+/** Lists each distinct licence text once, under the names of the libraries that use it. */
 function notices(libraries: Library[]): string {
   const holders = new Map<string, string[]>();
   for (const { name, version, license, folder } of libraries) {
     const files = readdirSync(folder, { withFileTypes: true }).filter(
-      (it) => it.isFile() && /^licen[cs]e/i.test(it.name),
+      (entry) => entry.isFile() && /^licen[cs]e/i.test(entry.name),
     );
     const texts = files.map((file) => readFileSync(join(folder, file.name), "utf8").trim());
     for (const text of texts.length ? texts : ["These publish no text of their licence."]) {

@@ -88,6 +88,14 @@ test("from the tarball, Node and the command line work without the optional `web
   assertWorksInNode(project);
 });
 
+test("a site generator can import the element in Node, where it shares the package's API", () => {
+  const code = `import { inspect } from "clscope";
+    import { KernelElement, localEngine } from "clscope/element";
+    console.log(typeof KernelElement, localEngine.inspect === inspect);`;
+  write(project, { "generate.js": code });
+  assert.equal(execute(project, process.execPath, "generate.js").trim(), "function true");
+});
+
 test("the declarations pass strict TypeScript, and catch a mistake", () => {
   const check = (local) => {
     const code = `import { inspect, type Report } from "clscope";
