@@ -71,6 +71,7 @@ describe("inspect", () => {
     for (const flags of [
       ["-I", "my headers", "-DN=4 + 0"],
       ["--options", '-I "my headers" -D N=4'],
+      ["--define=N=9", "--options", "-UN", "-DN=4", "--include", "my headers"],
     ]) {
       const { status, json } = clscope([...tile, ...flags, "--local", "16,8", "--local-arg", "2=64", "--json"]);
       assert.equal(status, 0);
@@ -203,29 +204,33 @@ describe("other commands", () => {
   });
 
   test("help lists commands and flags", () => {
-    assert.match(clscope("--help").stdout, /^ +inspect FILE /m);
-    assert.match(clscope("inspect --help").stdout, /^ +--local-arg INDEX=BYTES /m);
+    assert.match(clscope("--help").stdout, /^ +inspect <FILE> /m);
+    assert.match(clscope("inspect --help").stdout, /^ +--local-arg <INDEX=BYTES> /m);
     assert.match(clscope("--version").stdout, /^\d+\.\d+\.\d+\n$/);
   });
 });
 
 describe("bad usage exits with 2", () => {
   const MISTAKES = {
-    frobnicate: /unknown command "frobnicate"/,
-    inspect: /expected `clscope inspect FILE`/,
+    frobnicate: /unknown command 'frobnicate'/,
+    inspect: /missing required argument 'FILE'/,
+    "inspect a.cl b.cl": /too many arguments/,
+    "inspect scale.cl --kernal k": /Did you mean --kernel/,
+    "inspect scale.cl --language c": /opencl, wgsl/,
+    "devices --local 4": /unknown option '--local'/,
     "inspect nowhere.cl": /cannot read nowhere.cl: no such file/,
     "inspect src": /cannot read src: .*directory/,
-    "inspect scale.cl --colour": /no flag --colour/,
-    "inspect scale.cl --kernel": /--kernel needs NAME/,
-    "inspect scale.cl --local 1,2,3,4": /expected --local X\[,Y\[,Z\]\]/,
-    "inspect scale.cl --local-arg 2": /expected --local-arg INDEX=BYTES/,
+    "inspect scale.cl --colour": /unknown option '--colour'/,
+    "inspect scale.cl --kernel": /--kernel <NAME>.*the value is missing/,
+    "inspect scale.cl --local 1,2,3,4": /--local <X\[,Y\[,Z\]\]>.*such as 256 or 16,16/,
+    "inspect scale.cl --local-arg 2": /--local-arg <INDEX=BYTES>.*such as 2=1024/,
     "inspect scale.cl --device amd-gfx960": /did you mean.*amd-gfx906/,
     "inspect scale.cl --device nowhere.json": /cannot read the profile nowhere.json/,
     "inspect scale.cl --device nvidia-sm86 --sub-group-size 64": /32/,
     "inspect scale.cl --device webgpu-baseline --fail-under-occupancy 0.5": /needs a device whose occupancy is known/,
     "run truncated.json": /line 1/,
     "run launches/lost.json": /lost\.cl/,
-    "info --raw": /one of --raw and --json/,
+    "info --raw": /'--raw' cannot be used with option '--json'/,
   };
   for (const [line, message] of Object.entries(MISTAKES)) {
     test(line, () => {

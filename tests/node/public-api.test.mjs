@@ -12,16 +12,17 @@ const reportFile = new URL("../../pkg/api-report.txt", import.meta.url);
 const clscope = commandLineIn(".");
 
 const withoutComments = (code) => code.replace(/^ *\/\*[^]*?\*\/\n/gm, "");
-const firstColumn = (help) => [...help.matchAll(/^ {2}(\S+(?: \S+)?)/gm)].map(([, words]) => words);
+const firstColumn = (help) => [...help.matchAll(/^ {2}(\S+(?: \S+)*)/gm)].map(([, words]) => words);
 
 function report() {
   const modules = packageExports().flatMap(([entry, exports]) => [
     `\n# ${entry}`,
     ...exports.map(({ declaration }) => withoutComments(declaration)),
   ]);
-  const commands = firstColumn(clscope("--help").stdout).map((usage) =>
-    [usage, ...firstColumn(clscope([usage.split(" ")[0], "--help"]).stdout)].join("\n    "),
-  );
+  const [, commandList] = clscope("--help").stdout.split("Commands:");
+  const commands = firstColumn(commandList)
+    .filter((usage) => !usage.startsWith("help"))
+    .map((usage) => [usage, ...firstColumn(clscope([usage.split(" ")[0], "--help"]).stdout)].join("\n    "));
   return [
     "Generated. To refresh: UPDATE_EXPECT=1 node --test tests/node/public-api.test.mjs",
     ...modules,

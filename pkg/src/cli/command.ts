@@ -1,17 +1,20 @@
+// What each file in `commands` provides. `program.ts` lists them.
+
 import type { Status } from "./failure.js";
-import type { Arguments, FlagName } from "./flags.js";
+import type { FlagName, Flags } from "./flags.js";
 
 export interface Command {
+  /** For the help, as a predicate: "lists the devices". */
   summary: string;
-  /** The name of its one operand, if it has one. */
+  /** What the help calls the command's operand, if it takes one. */
   operand?: string;
   flags: FlagName[];
-  execute(given: Arguments, operand: string): Promise<Outcome>;
+  execute(flags: Flags, operand: string): Promise<Outcome>;
 }
 
 /** What a command found. Only `main.ts` prints. */
 export interface Outcome {
-  /** What `--json` prints, unless `text` is already that. */
+  /** What `--json` prints. A command whose `text` is JSON has none. */
   data?: unknown;
   /** What people read on standard output. */
   text(): string;

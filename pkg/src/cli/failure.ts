@@ -9,7 +9,7 @@ export function usageError(message: string): CLError {
   return new CLError(CL.INVALID_VALUE, message);
 }
 
-/** These blame the command line or a file's format, and all others the kernel or its launch. */
+/** The error codes that blame the command line or a file's format. All others blame the kernel or its launch. */
 const USAGE_CODES: number[] = [CL.INVALID_VALUE, CL.INVALID_DEVICE, CL.DEVICE_NOT_AVAILABLE, CL.INVALID_BUILD_OPTIONS];
 
 export function statusOf(error: CLError): Status {

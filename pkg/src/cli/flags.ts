@@ -1,95 +1,126 @@
-// Every flag of the command line, declared once for both the parser and the help.
+// Every flag of the command line: its help, and how its text becomes a value. Commander does the parsing.
+//
+// To add a flag, give it a field in `Flags` and an entry in `FLAGS`, and name it in the commands that take it.
 
-import { parseArgs } from "node:util";
-import { usageError } from "./failure.js";
+import { InvalidArgumentError, Option } from "commander";
+import type { InspectOptions } from "clscope";
+import { forwardSlashes } from "./input.js";
 
-interface Flag {
-  /** What its value is called in the help. A flag without one is a switch. */
-  value?: string;
-  /** A flag with a letter is shown by it. */
-  short?: string;
-  help: string;
+/** The values of the flags that were given. Commander names each field after its flag. */
+export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "language" | "registers" | "subGroupSize"> {
+  device?: string;
+  /** Bytes by argument index. */
+  localArg?: Record<number, number>;
+  /** `-D`, `-I` and `--options` as one string of build options. */
+  options?: string;
+  ptxasLog?: string;
+  /** From 0 to 1. */
+  failUnderOccupancy?: number;
+  /** In seconds. */
+  timeout?: number;
+  raw?: boolean;
+  json?: boolean;
 }
 
-const FLAGS = {
-  device: {
-    value: "ID",
-    help: "a device's id, or the path of a profile or of clinfo's output; FILE#2 is its second GPU",
-  },
-  kernel: { value: "NAME", help: "only this kernel" },
-  local: { value: "X[,Y[,Z]]", help: "the work-group's size" },
-  "local-arg": { value: "INDEX=BYTES", help: "the size of a __local argument; may be repeated" },
-  define: { value: "NAME[=VALUE]", short: "D", help: "defines a macro, or sets a WGSL override; may be repeated" },
-  include: { value: "DIR", short: "I", help: "a folder of headers; may be repeated" },
-  options: { value: "STRING", help: "build options, as for clBuildProgram" },
-  language: { value: "opencl|wgsl", help: "the source's language, if its name and text do not tell" },
-  registers: { value: "V[,S]", help: "your counts of vector and scalar registers, in place of the estimate" },
-  "sub-group-size": { value: "N", help: "one of the device's sub-group sizes" },
-  "ptxas-log": { value: "FILE", help: "takes registers and memory from ptxas -v, or from clang's remarks or listing" },
-  "fail-under-occupancy": { value: "SHARE", help: "exits with 1 if occupancy is below a share, such as 0.5 or 50%" },
-  timeout: { value: "SECONDS", help: "gives up after this long" },
-  raw: { help: "prints C names and plain values" },
-  json: { help: "prints one JSON document, errors included" },
-  help: { short: "h", help: "prints this text" },
-} satisfies Record<string, Flag>;
+/** `parse` also gets the flag's previous value, if it is repeated. */
+function withValue<T>(option: Option, parse: (text: string, previous: T | undefined) => T): Option {
+  return option.argParser<T | undefined>((text, previous) => {
+    // Commander takes any word for a value, as `--options -DN=4` needs.
+    if (text.startsWith("--")) throw new InvalidArgumentError("That is the next flag, so the value is missing.");
+    return parse(text, previous);
+  });
+}
+
+const flag = <T>(usage: string, help: string, parse: (text: string, previous: T | undefined) => T): Option =>
+  withValue(new Option(usage, help), parse);
+
+const asText = (text: string): string => text;
+
+/** The numbers that `pattern` captures in `text`. The error for other text shows `example`. */
+function numbers(text: string, pattern: RegExp, example: string): [number, ...number[]] {
+  const captures: (string | undefined)[] | undefined = pattern.exec(text.trim())?.slice(1);
+  if (!captures) throw new InvalidArgumentError(`Expected a value such as ${example}.`);
+  return captures.filter((capture) => capture !== undefined).map(Number) as [number, ...number[]];
+}
+
+/** A number above 1 can only be a percentage. */
+function parseShare(text: string): number {
+  const [number] = numbers(text, /^(\d+\.?\d*|\.\d+)%?$/, "0.5 or 50%");
+  if (number > 100) throw new InvalidArgumentError("It cannot be above 100%.");
+  return number > 1 || text.includes("%") ? number / 100 : number;
+}
+
+function parseRegisters(text: string): Flags["registers"] {
+  const [vector, scalar] = numbers(text, /^(\d+)(?:,(\d+))?$/, "64 or 64,20");
+  return { vector, scalar };
+}
+
+function addLocalArgument(text: string, previous: Flags["localArg"]): Record<number, number> {
+  const [index, bytes = 0] = numbers(text, /^(\d+)=(\d+)$/, "2=1024");
+  return { ...previous, [index]: bytes };
+}
+
+/** A flag that adds to `Flags.options`. One field keeps the order of such flags, which matters to `-D` and `-U`. */
+function buildFlag(usage: string, help: string, toBuildOptions: (text: string) => string): Option {
+  const option = Object.assign(new Option(usage, help), { attributeName: () => "options" });
+  return withValue<string>(option, (text, previous = "") => `${previous} ${toBuildOptions(text)}`.trimStart());
+}
+
+/** The shell has already split these words, so the string of build options must not be split there again. */
+const escaped = (word: string): string => word.replace(/["' ]/g, "\\$&");
+
+export const FLAGS = {
+  device: flag(
+    "--device <ID>",
+    "a device's id, or the path of a profile or of clinfo's output; FILE#2 is its second GPU",
+    asText,
+  ),
+  kernel: flag("--kernel <NAME>", "only this kernel", asText),
+  local: flag("--local <X[,Y[,Z]]>", "the work-group's size", (text) =>
+    numbers(text, /^(\d+)(?:[,x] *(\d+))?(?:[,x] *(\d+))?$/, "256 or 16,16"),
+  ),
+  localArg: flag("--local-arg <INDEX=BYTES>", "the size of a __local argument; may be repeated", addLocalArgument),
+  define: buildFlag(
+    "-D, --define <NAME[=VALUE]>",
+    "defines a macro, or sets a WGSL override; may be repeated",
+    (definition) => `-D ${escaped(definition)}`,
+  ),
+  include: buildFlag(
+    "-I, --include <DIR>",
+    "a folder of headers; may be repeated",
+    (folder) => `-I ${escaped(forwardSlashes(folder))}`,
+  ),
+  options: buildFlag("--options <STRING>", "build options, as for clBuildProgram", asText),
+  language: new Option("--language <NAME>", "the source's language, if its name and text do not tell").choices([
+    "opencl",
+    "wgsl",
+  ]),
+  registers: flag(
+    "--registers <V[,S]>",
+    "your counts of vector and scalar registers, in place of the estimate",
+    parseRegisters,
+  ),
+  subGroupSize: flag(
+    "--sub-group-size <N>",
+    "one of the device's sub-group sizes",
+    (text) => numbers(text, /^(\d+)$/, "32")[0],
+  ),
+  ptxasLog: flag(
+    "--ptxas-log <FILE>",
+    "takes registers and memory from ptxas -v, or from clang's remarks or listing",
+    asText,
+  ),
+  failUnderOccupancy: flag(
+    "--fail-under-occupancy <SHARE>",
+    "exits with 1 if occupancy is below a share, such as 0.5 or 50%",
+    parseShare,
+  ),
+  timeout: flag("--timeout <SECONDS>", "gives up after this long", (text) => numbers(text, /^(\d+\.?\d*)$/, "10")[0]),
+  raw: new Option("--raw", "prints C names and plain values").conflicts("json"),
+  json: new Option("--json", "prints one JSON document, errors included"),
+};
 
 export type FlagName = keyof typeof FLAGS;
 
-/** A flag as the help shows it, and what it does. */
-export function describeFlag(name: FlagName): [string, string] {
-  const { value, short, help }: Flag = FLAGS[name];
-  return [value ? `${short ? `-${short}` : `--${name}`} ${value}` : `--${name}`, help];
-}
-
-/** A command's words, checked against the flags that it takes. */
-export class Arguments {
-  readonly operands: string[] = [];
-  readonly #given: [FlagName, string][] = [];
-
-  constructor(words: string[], allowed: readonly FlagName[]) {
-    const options = Object.fromEntries(
-      Object.entries<Flag>(FLAGS).map(([name, { value, short }]) => {
-        return [name, { type: value ? "string" : "boolean", ...(short && { short }) } as const];
-      }),
-    );
-    // Strict parsing refuses a value that starts with a dash, as most values of --options do.
-    for (const token of parseArgs({ args: words, options, strict: false, tokens: true }).tokens) {
-      if (token.kind === "positional") this.operands.push(token.value);
-      if (token.kind !== "option") continue;
-      const name = allowed.find((name) => name === token.name);
-      if (!name) throw usageError(`this command has no flag ${token.rawName}`);
-      const { value }: Flag = FLAGS[name];
-      const isNextFlag = !token.inlineValue && token.value?.startsWith("--");
-      if (value && (token.value === undefined || isNextFlag)) throw usageError(`${token.rawName} needs ${value}`);
-      if (!value && token.value !== undefined) throw usageError(`${token.rawName} takes no value`);
-      this.#given.push([name, token.value ?? ""]);
-    }
-  }
-
-  /** The values of any of `names`, in the order given. */
-  entries(...names: FlagName[]): [FlagName, string][] {
-    return this.#given.filter(([name]) => names.includes(name));
-  }
-
-  has(name: FlagName): boolean {
-    return this.entries(name).length > 0;
-  }
-
-  /** The last value given. */
-  text(name: FlagName): string | undefined {
-    return this.entries(name).at(-1)?.[1];
-  }
-
-  /** Each value of a flag as the numbers that `pattern` captures. */
-  allNumbers(name: FlagName, pattern: RegExp): number[][] {
-    return this.entries(name).map(([, text]) => {
-      const parts: (string | undefined)[] | undefined = pattern.exec(text.trim())?.slice(1);
-      if (!parts) throw usageError(`expected ${describeFlag(name)[0]}, not "${text}"`);
-      return parts.filter((part) => part !== undefined).map(Number);
-    });
-  }
-
-  numbers(name: FlagName, pattern: RegExp): number[] | undefined {
-    return this.allNumbers(name, pattern).at(-1);
-  }
-}
+/** The flags that say how to build a source. `sourceOptions` reads them. */
+export const SOURCE_FLAGS: FlagName[] = ["kernel", "local", "localArg", "define", "include", "options", "language"];

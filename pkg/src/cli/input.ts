@@ -1,11 +1,11 @@
-// Files, and the flags that say how to build one.
+// Reads the files that a command is given.
 
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type { InspectOptions, ReadFile } from "clscope";
 import { usageError } from "./failure.js";
-import type { Arguments, FlagName } from "./flags.js";
+import type { Flags } from "./flags.js";
 
 const STDIN = "-";
 
@@ -38,36 +38,10 @@ export function filesIn(folder: string): ReadFile {
   };
 }
 
-export const SOURCE_FLAGS: FlagName[] = ["kernel", "local", "local-arg", "define", "include", "options", "language"];
-
-const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");
-
-/** The shell has already split these words, so the option string must not do it again. */
-const quote = (word: string): string => word.replace(/["' ]/g, "\\$&");
-
-function buildOptions(given: Arguments): string {
-  const words = given.entries("define", "include", "options").map(([flag, value]) => {
-    if (flag === "options") return value;
-    return flag === "define" ? `-D ${quote(value)}` : `-I ${quote(forwardSlashes(value))}`;
-  });
-  return words.join(" ");
-}
-
-function language(given: Arguments): InspectOptions["language"] {
-  const name = given.text("language");
-  if (name === undefined || name === "opencl" || name === "wgsl") return name;
-  throw usageError(`expected --language opencl|wgsl, not "${name}"`);
-}
+export const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");
 
 /** The options that `SOURCE_FLAGS` give for the source at `path`. */
-export function sourceOptions(given: Arguments, path: string): InspectOptions {
-  return {
-    fileName: path === STDIN ? "<stdin>" : forwardSlashes(path),
-    readFile: filesIn("."),
-    options: buildOptions(given),
-    language: language(given),
-    kernel: given.text("kernel"),
-    local: given.numbers("local", /^(\d+)(?:[,x] *(\d+))?(?:[,x] *(\d+))?$/),
-    localArgs: Object.fromEntries(given.allNumbers("local-arg", /^(\d+)=(\d+)$/) as [number, number][]),
-  };
+export function sourceOptions({ options, language, kernel, local, localArg }: Flags, path: string): InspectOptions {
+  const fileName = path === STDIN ? "<stdin>" : forwardSlashes(path);
+  return { fileName, readFile: filesIn("."), options, language, kernel, local, localArgs: localArg };
 }

@@ -8,17 +8,17 @@ function element(value: number | bigint): string {
   return Object.is(value, -0) ? NEGATIVE_ZERO : String(value);
 }
 
-const isPlain = (value: unknown): boolean => typeof value !== "object" || value === null;
+const isPrimitive = (value: unknown): boolean => typeof value !== "object" || value === null;
 
 /** Indented, with each list of numbers on one line, so that a buffer of a million elements is not a million lines. */
 export function toJson(value: unknown, margin = ""): string {
   if (ArrayBuffer.isView(value)) return `[${Array.from(value as Float32Array, element).join(", ")}]`;
-  if (isPlain(value)) return JSON.stringify(value ?? null);
+  if (isPrimitive(value)) return JSON.stringify(value ?? null);
   if (value instanceof Error) return toJson(JSON.parse(JSON.stringify(value)), margin);
   const inner = `${margin}  `;
   if (Array.isArray(value)) {
     const items = value.map((item) => toJson(item, inner));
-    return value.every(isPlain) ? `[${items.join(", ")}]` : `[\n${inner}${items.join(`,\n${inner}`)}\n${margin}]`;
+    return value.every(isPrimitive) ? `[${items.join(", ")}]` : `[\n${inner}${items.join(`,\n${inner}`)}\n${margin}]`;
   }
   const fields = Object.entries(value as object)
     .filter(([, field]) => field !== undefined)

@@ -97,7 +97,8 @@ export function reportText(report: Report): string {
   return kernels.length ? paragraphs(`Device ${report.device.id}: ${report.device.name}`, ...kernels) : "";
 }
 
-const marked = (text: Cell, { origin }: Pick<Figure, "origin">): string =>
+/** Puts `~` before an estimate. */
+const withEstimateMark = (text: Cell, { origin }: Pick<Figure, "origin">): string =>
   `${origin === "estimated" ? "~" : ""}${text}`;
 
 function comparisonRow({ device, kernels, diagnostics }: Report, name: string): Cell[] {
@@ -110,10 +111,10 @@ function comparisonRow({ device, kernels, diagnostics }: Report, name: string): 
   return [
     device.id,
     launch.local.join("x"),
-    marked(`${subGroups.count.value} of ${subGroups.size.value}`, subGroups.size),
-    registers ? marked(registers.vector.value, registers.vector) : "-",
+    withEstimateMark(`${subGroups.count.value} of ${subGroups.size.value}`, subGroups.size),
+    registers ? withEstimateMark(registers.vector.value, registers.vector) : "-",
     `${localMemory.total}/${localMemory.limit}`,
-    occupancy ? marked(percent(occupancy.fraction), occupancy) : "-",
+    occupancy ? withEstimateMark(percent(occupancy.fraction), occupancy) : "-",
     launch.error?.name ?? occupancy?.limiters.join(", ") ?? "",
   ];
 }

@@ -42,4 +42,5 @@ export function place({ file, line, column }: { file: string; line: number; colu
   return `${file}:${line}:${column}`;
 }
 
+/** Each diagnostic as a compiler prints it. */
 export const rendered = (diagnostics: Diagnostic[]): string[] => diagnostics.map(({ rendered }) => rendered.trimEnd());

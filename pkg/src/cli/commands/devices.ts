@@ -3,11 +3,10 @@
 import { existsSync } from "node:fs";
 import { describeDevice, deviceInfo, devices, exportProfile, webgpuStatus } from "clscope";
 import type { Command } from "../command.js";
-import { usageError } from "../failure.js";
 import { table } from "../text.js";
 
 /** Says which GPU `--device` took, if it is a file that lists several and the user picked none. */
-export async function choiceRemarks(device: string | undefined): Promise<string[]> {
+export async function chosenGpuRemarks(device: string | undefined): Promise<string[]> {
   if (!device || !existsSync(device)) return [];
   // If the file is no device, the command itself has said what there is to say.
   const choice = await describeDevice(device).then(
@@ -37,10 +36,9 @@ export const devicesCommand: Command = {
 export const infoCommand: Command = {
   summary: "prints a device's properties as clinfo does",
   flags: ["device", "raw", "json"],
-  async execute(given) {
-    if (given.has("raw") && given.has("json")) throw usageError("choose one of --raw and --json");
-    const form = given.has("json") ? "json" : given.has("raw") ? "raw" : "human";
-    const text = await deviceInfo(given.text("device"), { form });
+  async execute({ device, raw, json }) {
+    const textForm = raw ? "raw" : "human";
+    const text = await deviceInfo(device, { form: json ? "json" : textForm });
     return { text: () => text };
   },
 };
@@ -48,8 +46,8 @@ export const infoCommand: Command = {
 export const profileCommand: Command = {
   summary: "prints a device's profile, to keep or edit and pass to --device",
   flags: ["device", "json"],
-  async execute(given) {
-    const profile = await exportProfile(given.text("device"));
+  async execute({ device }) {
+    const profile = await exportProfile(device);
     return { text: () => JSON.stringify(profile, null, 2) };
   },
 };

@@ -1,14 +1,17 @@
+// `clscope emit`.
+
 import { emit } from "clscope";
 import type { Command } from "../command.js";
-import { SOURCE_FLAGS, readInput, sourceOptions } from "../input.js";
+import { SOURCE_FLAGS } from "../flags.js";
+import { readInput, sourceOptions } from "../input.js";
 import { rendered } from "../text.js";
 
 export const emitCommand: Command = {
   summary: "translates a kernel to standalone WGSL; --json adds its bindings",
   operand: "FILE",
   flags: ["device", ...SOURCE_FLAGS, "json"],
-  async execute(given, path) {
-    const options = { ...sourceOptions(given, path), device: given.text("device") };
+  async execute(flags, path) {
+    const options = { ...sourceOptions(flags, path), device: flags.device };
     const data = await emit(await readInput(path), options);
     return { data, text: () => data.wgsl, remarks: rendered(data.diagnostics) };
   },

@@ -1,31 +1,20 @@
+// `clscope inspect`.
+
 import { compare, decodeSource, inspect, type InspectOptions, type Report } from "clscope";
 import type { Command } from "../command.js";
 import { STATUS, usageError } from "../failure.js";
-import type { Arguments } from "../flags.js";
-import { SOURCE_FLAGS, readInput, sourceOptions } from "../input.js";
+import { SOURCE_FLAGS, type Flags } from "../flags.js";
+import { readInput, sourceOptions } from "../input.js";
 import { comparisonText, reportText } from "../report-text.js";
 import { percent, rendered } from "../text.js";
 
-async function inspectOptions(given: Arguments, path: string): Promise<InspectOptions> {
-  const [vector, scalar] = given.numbers("registers", /^(\d+)(?:,(\d+))?$/) ?? [];
-  const log = given.text("ptxas-log");
-  return {
-    ...sourceOptions(given, path),
-    registers: vector === undefined ? undefined : { vector, scalar },
-    subGroupSize: given.numbers("sub-group-size", /^(\d+)$/)?.[0],
-    ptxasLog: log === undefined ? undefined : await decodeSource(await readInput(log)),
-  };
+async function inspectOptions(flags: Flags, path: string): Promise<InspectOptions> {
+  const { registers, subGroupSize, ptxasLog: logPath } = flags;
+  const ptxasLog = logPath === undefined ? undefined : await decodeSource(await readInput(logPath));
+  return { ...sourceOptions(flags, path), registers, subGroupSize, ptxasLog };
 }
 
-/** A number above 1 can only be a percentage. */
-function leastOccupancy(given: Arguments): number | undefined {
-  const [number] = given.numbers("fail-under-occupancy", /^(\d+\.?\d*|\.\d+)%?$/) ?? [];
-  if (number === undefined) return undefined;
-  if (number > 100) throw usageError("--fail-under-occupancy cannot be above 100%");
-  return number > 1 || given.text("fail-under-occupancy")?.includes("%") ? number / 100 : number;
-}
-
-/** A complaint for each kernel below `least`. One that cannot launch has no occupancy at all. */
+/** An error message for each kernel whose occupancy is below `least`, or that cannot launch at all. */
 function shortfalls(reports: Report[], least: number): string[] {
   const kernels = reports.flatMap(({ device, kernels }) => kernels.map((kernel) => ({ device, ...kernel })));
   if (kernels.length && kernels.every(({ occupancy }) => !occupancy)) {
@@ -42,9 +31,10 @@ function shortfalls(reports: Report[], least: number): string[] {
 export const inspectCommand: Command = {
   summary: "reports what a driver would say of each kernel; --device all compares devices",
   operand: "FILE",
-  flags: ["device", ...SOURCE_FLAGS, "registers", "sub-group-size", "ptxas-log", "fail-under-occupancy", "json"],
-  async execute(given, path) {
-    const [options, least, device] = [await inspectOptions(given, path), leastOccupancy(given), given.text("device")];
+  flags: ["device", ...SOURCE_FLAGS, "registers", "subGroupSize", "ptxasLog", "failUnderOccupancy", "json"],
+  async execute(flags, path) {
+    const { device, failUnderOccupancy: least } = flags;
+    const options = await inspectOptions(flags, path);
     const source = await readInput(path);
     const data = await (device === "all" ? compare(source, options) : inspect(source, { ...options, device }));
     const reports = "reports" in data ? data.reports : [data];

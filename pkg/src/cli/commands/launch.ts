@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { CL, CLError, check, run, type LaunchResult, type RunOptions, type Source, type TypedArray } from "clscope";
 import type { Command } from "../command.js";
 import { STATUS } from "../failure.js";
-import type { Arguments } from "../flags.js";
+import type { Flags } from "../flags.js";
 import { filesIn, readInput } from "../input.js";
 import { count, paragraphs, rendered, section, table, type Cell } from "../text.js";
 
@@ -17,17 +17,17 @@ const WARM_UP_MS = 400;
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
+/** Applies `action` to the launch file at `path`, within the time that `--timeout` allows. */
 async function perform<Result>(
   action: (launch: Source, options: RunOptions) => Promise<Result>,
-  given: Arguments,
+  { device, timeout: seconds }: Flags,
   path: string,
 ): Promise<Result> {
-  const [seconds] = given.numbers("timeout", /^(\d+\.?\d*)$/) ?? [];
   const launch = await readInput(path);
   const signal =
     seconds === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), MAX_TIMEOUT_MS));
   try {
-    return await action(launch, { device: given.text("device"), readFile: filesIn(dirname(path)), signal });
+    return await action(launch, { device, readFile: filesIn(dirname(path)), signal });
   } catch (error) {
     throw signal?.aborted ? new CLError(CL.OUT_OF_RESOURCES, `the launch did not finish in ${seconds} s`) : error;
   }
@@ -54,8 +54,8 @@ export const runCommand: Command = {
   summary: "runs a launch and prints its buffers",
   operand: "LAUNCH.json",
   flags: ["device", "timeout", "json"],
-  async execute(given, path) {
-    const data = await perform((launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }), given, path);
+  async execute(flags, path) {
+    const data = await perform((launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }), flags, path);
     return { data, text: () => resultText(data), remarks: rendered(data.diagnostics) };
   },
 };
@@ -64,8 +64,8 @@ export const checkCommand: Command = {
   summary: "runs a launch on the simulator, looking for races, bad accesses and slow patterns",
   operand: "LAUNCH.json",
   flags: ["device", "timeout", "json"],
-  async execute(given, path) {
-    const data = await perform(check, given, path);
+  async execute(flags, path) {
+    const data = await perform(check, flags, path);
     const { findings, stopped, device } = data;
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const summary = `${count(errors, "error")} and ${count(findings.length - errors, "note")} on ${device.id}`;

@@ -1,0 +1,68 @@
+// The table of commands, and the step from the words of a command line to what the chosen command found.
+
+import { readFileSync } from "node:fs";
+import { Command as Parser, CommanderError } from "commander";
+import type { Command, Outcome } from "./command.js";
+import { chosenGpuRemarks, devicesCommand, infoCommand, profileCommand } from "./commands/devices.js";
+import { emitCommand } from "./commands/emit.js";
+import { inspectCommand } from "./commands/inspect.js";
+import { checkCommand, runCommand } from "./commands/launch.js";
+import { usageError } from "./failure.js";
+import { FLAGS, type Flags } from "./flags.js";
+
+const COMMANDS: Record<string, Command> = {
+  inspect: inspectCommand,
+  run: runCommand,
+  check: checkCommand,
+  emit: emitCommand,
+  devices: devicesCommand,
+  info: infoCommand,
+  profile: profileCommand,
+};
+
+const EPILOGUE = `
+\`clscope COMMAND --help\` lists a command's flags. A file may be - for standard input.
+The exit status is 0 for success, 1 for errors in the kernel, and 2 for bad usage or unreadable input.`;
+
+function version(): string {
+  const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
+/** Runs the command that `words` ask for, and prints nothing. Bad usage rejects with a `usageError`. */
+export async function execute(words: string[]): Promise<Outcome> {
+  let printed = "";
+  const collect = (text: string): void => void (printed += text);
+  let outcome: Outcome = { text: () => printed };
+
+  const parser = new Parser("clscope")
+    .exitOverride()
+    .configureOutput({ writeOut: collect, writeErr: collect })
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}`.replace(" [options]", "") })
+    .enablePositionalOptions()
+    .helpOption("-h, --help", "prints this text")
+    .helpCommand("help [COMMAND]", "lists the commands, or a command's flags")
+    .version(version(), "--version", "prints the version")
+    .addHelpText("after", EPILOGUE);
+  for (const [name, command] of Object.entries(COMMANDS)) {
+    const subcommand = parser.command(name).summary(command.summary).description(`It ${command.summary}.`);
+    if (command.operand) subcommand.argument(`<${command.operand}>`);
+    for (const flag of command.flags) subcommand.addOption(FLAGS[flag]);
+    subcommand.action(async () => {
+      const flags = subcommand.opts<Flags>();
+      const found = await command.execute(flags, subcommand.args[0] ?? "");
+      outcome = { ...found, remarks: [...(await chosenGpuRemarks(flags.device)), ...(found.remarks ?? [])] };
+    });
+  }
+
+  try {
+    await parser.parseAsync(words, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    // Commander also throws once it has printed the help or the version that was asked for.
+    if (error.exitCode === 0) return outcome;
+    if (error.code === "commander.help") throw usageError(`a command is missing\n\n${printed.trimEnd()}`);
+    throw usageError(error.message.replace(/^error: /, ""));
+  }
+  return outcome;
+}
