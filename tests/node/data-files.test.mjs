@@ -17,6 +17,8 @@ const TABLES = {
   "tabs and decimal commas": "1,5\t-2\n3000\t0,25\n",
   "quoted decimal commas": '"x","y, in mm"\n"1,5","-2"\n"3000","0,25"\n',
   "one column of decimal commas": "x\n1,5\n-2\n3000\n0,25\n",
+  "line breaks in its headings": '"Length\n2020","Width\r\n(mm)"\r\n1.5,-2\r\n3000,0.25\r\n',
+  "a quotation mark in a comment": '# the "fast run\n1.5 -2\n# of May"\n3000 0.25',
   "a declared separator": "sep=;\n1,5;−2;3000;0,25",
   "NumPy's text": "# x y\n1.500e+00 -2.000e+00\n3.000e+03  2.500e-01\n",
   "a C initialiser's lines": "1.5f, -2, 3000,\n0.25f,\n",
@@ -45,6 +47,9 @@ test("what could be read in two ways is refused, with its place", async () => {
     ["x\n1 234,5\n2 345,5", /"1 234,5" may be one number or two/],
     ["Länge, mm\n1,5\n2,5", /"1,5" may be one number or two/],
     ['x\n1\n""\n3', /Line 3 has an empty cell/],
+    ['"Length\n2020"\n1\nx', /"x" on line 4/],
+    ['1,2\n"3"45,6', /Line 2 has a quotation mark/],
+    ["(5.00)\n2.5", /"\(5.00\)" on line 1 is not a value/],
     ["x,y\n", /No line starts with a number/],
   ]) {
     await assert.rejects(read(content), message, content);
@@ -67,6 +72,8 @@ test("a file's contents tell text from binary where its name does not", async ()
   for (const encoding of ["utf8", "utf16le"]) {
     assert.deepEqual(await read(Buffer.from("\ufeff1 2 3 4 5", encoding), { name: "x.dat" }), [1, 2, 3, 4, 5]);
   }
+  assert.deepEqual(await read("Größe\n1\n2\n", { name: "x.dat" }), [1, 2]);
+  assert.deepEqual(await read(Float32Array.of(0.1, 0.1), { name: "x.dat" }), [0.1, 0.1].map(Math.fround));
   assert.deepEqual(await read(Int16Array.of(49, 50), { name: "x.dat", type: "short" }), [49, 50]);
   assert.deepEqual(await read(Float32Array.from(VALUES), { name: "x.dat" }), VALUES);
   assert.deepEqual(await read("12", { name: "x.bin", type: "uchar" }), [49, 50]);

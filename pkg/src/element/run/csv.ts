@@ -1,76 +1,62 @@
-// Tables of numbers, as spreadsheets and scripts write them. A value that is dropped or split would move all after it,
-// so whatever can be read in two ways is refused.
+// Reads a table of numbers, as spreadsheets and scripts write it, into the values of a buffer.
+//
+// Papa Parse splits the text into cells. This file decides which rows are data and what a comma in a number means.
+// A value that is dropped or split would move all the values after it, so whatever can be read in two ways is refused.
 
-import { dsvFormat } from "d3-dsv";
+import Papa from "papaparse";
 import type { ScalarType } from "../../index.js";
 import { plural } from "../format.js";
-import { isFloat, parseValue } from "./values.js";
+import { findSeparator, MAYBE_THOUSANDS } from "./csv-separator.js";
+import { parseValue } from "./values.js";
 
 interface Row {
+  /** Where the row starts in the file, counted from 1. */
   line: number;
   cells: string[];
 }
 
-/** A line that starts with a word. The exceptions are numbers, or what spreadsheets put in a missing one's place. */
-const HEADING = /^(?![\s",;|]*(nan|inf(inity)?|#?n\/?a|null|none|#\S+[!?])(\W|$))[\s",;|]*(#|[\p{L}_([%/])/iu;
-/** A lone `""` is no empty row: it is how a table of one column shows a missing value. */
-const BLANK_OR_COMMENT = /^(?!""$)[\s",;|]*$|^\s*#(\s|$)/;
-const LONE_DECIMAL = /^\s*[-+]?\d+(,\d+(e[-+]?\d+)?)?\s*$/i;
-const MAYBE_THOUSANDS = /^[-+]?[1-9]\d{0,2}[,.]\d{3}$/;
-const SPACED_THOUSANDS = /^[-+]?\d{1,3}( \d{3})*([,.]\d+)?$/;
+/** Excel's way to name the separator: a first line such as `sep=;`. */
+const SEPARATOR_DECLARATION = /^"?sep=(.)"?(?=[\r\n])/i;
+const COMMENT = /^\s*#(\s|$)/;
+/** A lone `""` is not blank: it is how a table of one column shows a missing value. */
+const BLANK = /^(?!""$)[\s",;|]*$/;
+const STARTS_WITH_WORD = /^[\s",;|]*[#\p{L}_([%/]/u;
+/** Cells that look like words but stand for numbers: `inf`, a spreadsheet's `#N/A`, or an accountant's `(5.00)`. */
+const STARTS_WITH_VALUE_WORD = /^[\s",;|]*(nan|inf(inity)?|#?n\/?a|null|none|#\S+[!?]|\([\d.,]+\))(\W|$)/i;
+const UNICODE_MINUS = "\u2212";
+const MAX_QUOTED_LENGTH = 40;
 
-function split(line: string, separator: string): string[] {
-  if (separator === " ") return line.replaceAll('"', "").trim().split(/ +/);
-  const cells = line.includes('"') ? dsvFormat(separator).parseRows(line)[0] : line.split(separator);
-  return (cells ?? []).map((cell) => cell.trim());
-}
+/** Whether `line` is a title or a row of column names. */
+const isHeading = (line: string): boolean => STARTS_WITH_WORD.test(line) && !STARTS_WITH_VALUE_WORD.test(line);
 
-/** A comma is the last choice, since it may also be the decimal mark. */
-function findSeparator(lines: string[], heading: string, type: ScalarType): string {
-  const bare = lines.map((line) => line.replace(/"[^"]*"/g, "quoted").trim());
-  const has = (pattern: RegExp): boolean => bare.some((line) => pattern.test(line));
-  if (has(/;/)) return ";";
-  if (has(/\|/)) return "|";
-  if (has(/[^\s,] *\t/)) return "\t";
-  const isOneColumn = heading !== "" && !/,\S/.test(heading);
-  if (has(/[^\s,] +[^\s,]/)) {
-    const mayBeGrouped = bare.every((line) => SPACED_THOUSANDS.test(line));
-    if (mayBeGrouped && (has(/,/) || /^\S+$/.test(heading))) throw ambiguous(bare, " ", "Remove the space");
-    return " ";
+/** The rows that are not blank. */
+function splitRows(lines: string[], separator: string): Row[] {
+  const { data, errors } = Papa.parse<string[]>(lines.join("\n"), { delimiter: separator, newline: "\n" });
+  const rows: Row[] = [];
+  let line = 1;
+  for (const [index, rawCells] of data.entries()) {
+    if (index === errors[0]?.row) throw new Error(`Line ${line} has a quotation mark that does not enclose a cell.`);
+    const cells = rawCells.map((cell) => cell.trim());
+    // A run of spaces is one separator.
+    if (!BLANK.test(lines[line - 1] ?? "")) rows.push({ line, cells: separator === " " ? withoutGaps(cells) : cells });
+    // A quoted cell may hold line breaks.
+    line += rawCells.join("").split("\n").length;
   }
-  if (!has(/,/)) return " ";
-  if (!bare.every((line) => LONE_DECIMAL.test(line))) return ",";
-  if (!isFloat(type)) {
-    const mayBeGrouped = bare.every((line) => !line.includes(",") || MAYBE_THOUSANDS.test(line));
-    if (mayBeGrouped && (isOneColumn || has(/,0/))) throw ambiguous(bare, ",", "Remove the comma");
-    return ",";
-  }
-  if (bare.slice(0, -1).some((line) => !line.includes(","))) return ";";
-  if (!isOneColumn && split(heading, ",").length === 2) return ",";
-  throw ambiguous(bare, ",", 'Add a first line "sep=;"');
+  return rows;
 }
 
-function ambiguous(lines: string[], mark: string, remedy: string): Error {
-  const example = lines.find((line) => line.includes(mark));
-  return new Error(
-    `"${example}" may be one number or two. ${remedy} for one, or add a first line "sep=${mark}" for two.`,
-  );
-}
+const withoutGaps = (cells: string[]): string[] => (cells.some(Boolean) ? cells.filter(Boolean) : [""]);
 
-/** Leaves out the columns that are empty throughout. Only the last row may be short. */
-function withoutMargins(rows: Row[]): Row[] {
-  const isUsed: boolean[] = [];
-  for (const { cells } of rows) cells.forEach((cell, column) => (isUsed[column] ||= cell !== ""));
-  const width = isUsed.filter(Boolean).length;
-  return rows.map(({ line, cells: all }, index) => {
-    const cells = all.filter((_, column) => isUsed[column]);
-    const isLast = index === rows.length - 1;
-    while (isLast && cells.at(-1) === "") cells.pop();
-    if (cells.includes("")) throw new Error(`Line ${line} has an empty cell.`);
-    if (cells.length < width && !isLast)
-      throw new Error(`Line ${line} has ${plural(cells.length, "value")}, and another has ${width}.`);
-    return { line, cells };
-  });
+/** Refuses `headings`, the rows above `firstRow`, if passing over them could lose data or take labels for data. */
+function checkHeadings(headings: Row[], firstRow: Row, separator: string): void {
+  const last = headings.at(-1);
+  if (!last) return;
+  if (!last.cells[0] && firstRow.cells[0])
+    throw new Error("The first column has no heading, so it may be row numbers. Remove it, or give it a heading.");
+  // A title such as "Run 3" may hold a number. Any other line with both is more likely damaged data.
+  const mayBeTitle = headings.length === 1 && separator === " ";
+  if (!mayBeTitle && last.cells.some((cell) => parseValue(cell, "double") !== undefined))
+    throw new Error(`Line ${last.line} has both words and numbers.`);
 }
 
 /** Semicolons come from places where the comma marks decimals and the point thousands. Elsewhere it is the reverse. */
@@ -83,40 +69,62 @@ function refuseThousands(rows: Row[], separator: string): void {
     );
 }
 
-/** The table's values, row by row. Titles and headings above it, empty rows and `#` comments are passed over. */
-export function parseCsv(text: string, type: ScalarType): (number | string)[] {
-  const [declaration = "", declared] = /^"?sep=(.)"?(?=[\r\n])/i.exec(text) ?? [];
-  const lines = text
-    .slice(declaration.length)
-    .replaceAll("\u2212", "-")
-    .split(/\r\n?|\n/)
-    .map((text, index) => ({ text, line: index + 1 }))
-    .filter(({ text }) => !BLANK_OR_COMMENT.test(text));
-  const start = lines.findIndex(({ text }) => !HEADING.test(text));
-  if (start < 0) throw new Error("No line starts with a number. Remove any column of labels.");
+/** Leaves out the columns that are empty throughout, and refuses other gaps. Only the last row may be short. */
+function withoutEmptyColumns(rows: Row[]): Row[] {
+  const isUsed: boolean[] = [];
+  for (const { cells } of rows) cells.forEach((cell, column) => (isUsed[column] ||= cell !== ""));
+  const width = isUsed.filter(Boolean).length;
+  return rows.map(({ line, cells: allCells }, index) => {
+    const cells = allCells.filter((_, column) => isUsed[column]);
+    const isLast = index === rows.length - 1;
+    while (isLast && cells.at(-1) === "") cells.pop();
+    if (cells.includes("")) throw new Error(`Line ${line} has an empty cell.`);
+    if (cells.length < width && !isLast)
+      throw new Error(`Line ${line} has ${plural(cells.length, "value")}, and another has ${width}.`);
+    return { line, cells };
+  });
+}
 
-  const [heading, body] = [lines[start - 1]?.text ?? "", lines.slice(start)];
-  const texts = body.map(({ text }) => text);
-  const separator = declared ?? findSeparator(texts, heading, type);
-  const rows = body.map(({ text, line }) => ({ line, cells: split(text, separator) }));
-  if (heading && !split(heading, separator)[0] && rows[0]?.cells[0])
-    throw new Error("The first column has no heading, so it may be row numbers. Remove it, or give it a heading.");
-
-  // A title may hold a number, but the line below a title or a row of cells with one is more likely damaged data.
-  const hasNumber = split(heading, separator).some((cell) => parseValue(cell, "double") !== undefined);
-  if (hasNumber && (start > 1 || separator !== " "))
-    throw new Error(`Line ${lines[start - 1]?.line} has both words and numbers.`);
-
-  refuseThousands(rows, separator);
-  const decimalCommas = rows.some(({ cells }) => cells.some((cell) => cell.includes(",")));
-  return withoutMargins(rows).flatMap(({ line, cells }) =>
+function parseCells(rows: Row[], type: ScalarType): (number | string)[] {
+  const hasDecimalCommas = rows.some(({ cells }) => cells.some((cell) => cell.includes(",")));
+  return rows.flatMap(({ line, cells }) =>
     cells.map((cell) => {
-      const place = (): string => `"${cell.slice(0, 40)}" on line ${line}`;
-      if (decimalCommas && cell.includes("."))
-        throw new Error(`${place()} has a point, but the table's numbers also have commas. Use only a decimal mark.`);
-      const value = parseValue(decimalCommas ? cell.replace(",", ".") : cell, type);
-      if (value === undefined) throw new Error(`${place()} is not a value of type ${type}.`);
+      const fault = (problem: string): Error =>
+        new Error(`"${cell.slice(0, MAX_QUOTED_LENGTH)}" on line ${line} ${problem}`);
+      if (hasDecimalCommas && cell.includes("."))
+        throw fault("has a point, but the table's numbers also have commas. Use only a decimal mark.");
+      const value = parseValue(hasDecimalCommas ? cell.replace(",", ".") : cell, type);
+      if (value === undefined) throw fault(`is not a value of type ${type}.`);
       return value;
     }),
   );
+}
+
+/** Parts `items` into the titles and column names at their start, and the rest. */
+function splitHeadings<T>(items: T[], lineOf: (item: T) => string): [headings: T[], body: T[]] {
+  const start = items.findIndex((item) => !isHeading(lineOf(item)));
+  return start < 0 ? [items, []] : [items.slice(0, start), items.slice(start)];
+}
+
+function inferSeparator(lines: string[], type: ScalarType): string {
+  const filledLines = lines.filter((line) => !BLANK.test(line));
+  const [headings, body] = splitHeadings(filledLines, String);
+  return findSeparator(body, headings.at(-1) ?? "", type);
+}
+
+/** The table's values, row by row. Titles and headings above it, empty rows and `#` comments are passed over. */
+export function parseCsv(text: string, type: ScalarType): (number | string)[] {
+  const [declaration = "", declaredSeparator] = SEPARATOR_DECLARATION.exec(text) ?? [];
+  const lines = text
+    .slice(declaration.length)
+    .replaceAll(UNICODE_MINUS, "-")
+    .split(/\r\n?|\n/)
+    .map((line) => (COMMENT.test(line) ? "" : line));
+  const separator = declaredSeparator ?? inferSeparator(lines, type);
+
+  const [headings, rows] = splitHeadings(splitRows(lines, separator), ({ line }) => lines[line - 1] ?? "");
+  if (!rows[0]) throw new Error("No line starts with a number. Remove any column of labels.");
+  checkHeadings(headings, rows[0], separator);
+  refuseThousands(rows, separator);
+  return parseCells(withoutEmptyColumns(rows), type);
 }

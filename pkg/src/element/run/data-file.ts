@@ -10,8 +10,9 @@ const MAX_DATA_BYTES = 64 << 20;
 const TEXT_FILE = /\.(csv|tsv|txt)$/i;
 const BINARY_FILE = /\.(bin|raw)$/i;
 const SNIFFED_BYTES = 1024;
-/** ASCII, perhaps after a byte order mark. Without a mark, UTF-16 cannot be told from small integers. */
-const PLAIN_TEXT = /^(\xef\xbb\xbf)?[\s -~]*$|^(\xff\xfe|\xfe\xff)[\0\s -~]*$/;
+// eslint-disable-next-line no-control-regex
+const CONTROL_CHARACTER = /[\0-\x08\x0e-\x1f]/;
+const ASCII_LINE = /^[\t -~]+$/m;
 
 /** Formats whose headers would pass for values, by how their files start. */
 const CONTAINERS: [RegExp, string][] = [
@@ -20,6 +21,7 @@ const CONTAINERS: [RegExp, string][] = [
   [/^(\x89PNG|\xff\xd8\xff[\xe0\xe1]|GIF8[79]a)/, "It is a compressed image. Save its pixels as bare values."],
 ];
 
+/** The value of an IEEE binary16. Node 20 has no `Float16Array`. */
 function halfValue(bits: number): number {
   const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, (bits & 1023) / 1024];
   if (exponent === 31) return fraction ? NaN : sign * Infinity;
@@ -39,15 +41,25 @@ function fromText(text: string, type: ScalarType): TypedArray {
   return new ARRAYS[type](values.map(Number));
 }
 
+/** Whether `head`, the start of a file, reads as a table. Its headings may be in any script, but its rows are ASCII. */
+async function isPlainText(head: ArrayBuffer, engine: Engine): Promise<boolean> {
+  const text = await engine.decodeSource(head).catch((error: Error) => {
+    if (error.name === "CL_INVALID_VALUE") return "";
+    throw error;
+  });
+  return ASCII_LINE.test(text) && !CONTROL_CHARACTER.test(text);
+}
+
 /** The values in a table, or in little-endian binary. A file whose name does not tell is a table if it is plain text. */
 export async function readValues(file: File, type: ScalarType, engine: Engine): Promise<TypedArray> {
   if (file.size > MAX_DATA_BYTES) throw new Error(`It is larger than the limit of ${bytes(MAX_DATA_BYTES)}.`);
   if (!file.size) throw new Error("It is empty.");
   const content = await file.arrayBuffer();
   if (BINARY_FILE.test(file.name)) return fromBinary(content, type);
-  const start = String.fromCharCode(...new Uint8Array(content).subarray(0, SNIFFED_BYTES));
+  const head = content.slice(0, SNIFFED_BYTES);
+  const start = String.fromCharCode(...new Uint8Array(head));
   const [, refusal] = CONTAINERS.find(([pattern]) => pattern.test(start)) ?? [];
   if (refusal) throw new Error(refusal);
-  const isTable = TEXT_FILE.test(file.name) || PLAIN_TEXT.test(start);
+  const isTable = TEXT_FILE.test(file.name) || (await isPlainText(head, engine));
   return isTable ? fromText(await engine.decodeSource(content), type) : fromBinary(content, type);
 }
