@@ -65,7 +65,7 @@ test("a killed worker fails the launch under way, and the next one works", async
   await replaceSource(page, "kernel void spin(volatile global int *p) { while (p[0] == 0) {} }");
   await page.locator("clscope-view-summary").getByText("spin").waitFor();
   // It dies without a word, as the launch arrives.
-  await page.workers()[0].evaluate(() => addEventListener("message", ({ data }) => data.call === "run" && close()));
+  await page.workers()[0].evaluate(() => addEventListener("message", ({ data }) => data.m === "launch" && close()));
   await button(page, "Run the kernel").click();
   await shows(page.locator("clscope-view-run [role=alert]"), /worker was ended/);
   await editSource(page, "while (p[0] == 0) {}", "p[1] = 42;");

@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { inflateSync } from "node:zlib";
 import { root } from "./support/index.mjs";
-import { button, shows, useSite } from "./support/site.mjs";
+import { button, shared, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
 const stored = (name) => readFileSync(join(root, "tests/fixtures/stored/v1", name), "utf8").trim();
@@ -25,11 +26,32 @@ test("an iframe of version 1", async (t) => {
   await assertRuns((await site.open(t, stored("iframe.txt"))).page, "Run");
 });
 
+/** The options of a browser whose storage is as in the file `name`. */
+function withStorage(name) {
+  const localStorage = Object.entries(JSON.parse(stored(name))).map(([name, value]) => ({ name, value }));
+  return { storageState: { cookies: [], origins: [{ origin: site.server.url, localStorage }] } };
+}
+
 test("a draft of version 1", async (t) => {
-  const localStorage = Object.entries(JSON.parse(stored("local-storage.json"))).map(([name, value]) => ({
-    name,
-    value,
-  }));
-  const storageState = { cookies: [], origins: [{ origin: site.server.url, localStorage }] };
-  await assertRuns(await site.playground(t, "", { storageState }), "Run the kernel");
+  await assertRuns(await site.playground(t, "", withStorage("local-storage.json")), "Run the kernel");
+});
+
+const setupIn = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#v1=")[1], "base64url")));
+
+test("a link and a draft with every kind of argument lose nothing", async (t) => {
+  const link = stored("many-choices-link.txt");
+  for (const [path, options] of [[link], ["", withStorage("many-choices-local-storage.json")]]) {
+    const page = await site.playground(t, path, options);
+    await button(page, "Run the kernel").click();
+    await page.getByText("Correct.").waitFor();
+    assert.deepEqual(setupIn(await shared(page, "Link")), setupIn(link));
+  }
+});
+
+test("a draft with a number too large for JSON opens after a reload", async (t) => {
+  const page = await site.playground(t, "#example=saxpy");
+  await page.getByLabel("Value of a").fill("1e999");
+  await page.reload();
+  await page.getByRole("tab", { name: "Run" }).click();
+  assert.equal(await page.getByLabel("Value of a").inputValue(), "Infinity");
 });

@@ -4,11 +4,11 @@ import { chooseFiles, controls, tokens } from "clscope/element";
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import "./divider.js";
 import "./gallery.js";
+import { chosenFiles, droppedFiles, pastedDevice } from "./gather.js";
 import { icon, Part, partStyles, type Dialog } from "./part.js";
 import "./results.js";
 import "./share.js";
 import "./sources.js";
-import { chosen, dropped, pasted } from "./uploads.js";
 
 const CONTROLS = ["controls"];
 
@@ -176,12 +176,12 @@ export class PlaygroundApp extends Part {
   #choose(folder: boolean): void {
     void this.workspace.attempt(async () => {
       const files = await chooseFiles({ multiple: true, folder });
-      if (files.length) await this.workspace.upload(chosen(files));
+      if (files.length) await this.workspace.upload(chosenFiles(files));
     });
   }
 
   #onPaste(event: ClipboardEvent): void {
-    const upload = pasted(event.clipboardData?.getData("text/plain") ?? "");
+    const upload = pastedDevice(event.clipboardData?.getData("text/plain") ?? "");
     if (!upload) return;
     event.preventDefault();
     event.stopPropagation();
@@ -194,7 +194,8 @@ export class PlaygroundApp extends Part {
     event.preventDefault();
     event.stopPropagation();
     this.dragging = type === "dragover";
-    if (type === "drop") void this.workspace.attempt(async () => this.workspace.upload(await dropped(dataTransfer)));
+    if (type === "drop")
+      void this.workspace.attempt(async () => this.workspace.upload(await droppedFiles(dataTransfer)));
   }
 }
 

@@ -3,7 +3,8 @@
 import { css, html, LitElement, type PropertyDeclarations } from "lit";
 
 /** In percent of the parent's width. */
-const [LEAST, USUAL, MOST, KEY_STEP] = [30, 48, 70, 2];
+const SPLIT = { least: 30, initial: 48, most: 70 };
+const KEY_STEPS: Record<string, number> = { ArrowLeft: -2, ArrowRight: 2 };
 
 class Divider extends LitElement {
   static override properties: PropertyDeclarations = { split: { state: true } };
@@ -22,7 +23,7 @@ class Divider extends LitElement {
     }
   `;
 
-  split = USUAL;
+  split = SPLIT.initial;
 
   protected override render(): unknown {
     return html`<div
@@ -33,7 +34,7 @@ class Divider extends LitElement {
       aria-valuenow=${Math.round(this.split)}
       @pointerdown=${this.#grab}
       @pointermove=${this.#drag}
-      @keydown=${({ key }: KeyboardEvent) => this.#moveTo(this.split + ({ ArrowLeft: -KEY_STEP, ArrowRight: KEY_STEP }[key] ?? 0))}
+      @keydown=${({ key }: KeyboardEvent) => this.#moveTo(this.split + (KEY_STEPS[key] ?? 0))}
     ></div>`;
   }
 
@@ -51,7 +52,7 @@ class Divider extends LitElement {
   }
 
   #moveTo(split: number): void {
-    this.split = Math.max(LEAST, Math.min(MOST, split));
+    this.split = Math.max(SPLIT.least, Math.min(SPLIT.most, split));
   }
 }
 

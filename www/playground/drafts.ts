@@ -1,35 +1,39 @@
 // The user's work in localStorage. Each program is a draft of its own, so opening another never overwrites one.
 
 import type { Setup } from "clscope/element";
+import * as z from "zod/mini";
 import { setupFromText, setupToText } from "./stored.js";
 
-const PREFIX = "clscope:draft:1:";
+const KEY_PREFIX = "clscope:draft:1:";
 /** In sessionStorage, so that each tab reloads its own draft. */
-const CURRENT = "clscope:current";
+const CURRENT_DRAFT_KEY = "clscope:current";
 
 export interface Draft {
   id: string;
   savedAt: number;
-  /** Whether it holds text that is not an example's or a link's. */
+  /** Whether the draft has the user's own files or edits. An untouched example or link is deleted when another opens. */
   precious: boolean;
   setup: Setup;
 }
 
+/** A draft in storage, where its id is in its key. */
+const StoredDraft = z.object({ savedAt: z.number(), precious: z.boolean(), setup: z.string() });
+
 function read(id: string): Draft | undefined {
   try {
-    const { savedAt, precious, setup } = JSON.parse(localStorage.getItem(PREFIX + id) ?? "") as Omit<Draft, "setup"> & {
-      setup: string;
-    };
+    const { savedAt, precious, setup } = StoredDraft.parse(JSON.parse(localStorage.getItem(KEY_PREFIX + id) ?? ""));
     return { id, savedAt, precious, setup: setupFromText(setup) };
   } catch {
     return undefined;
   }
 }
 
-/** The newest first. One that cannot be read is left where it is. */
+/** The newest first. A draft that cannot be read is not listed, but stays in storage. */
 export function listDrafts(): Draft[] {
   try {
-    const ids = Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
+    const ids = Object.keys(localStorage).flatMap((key) =>
+      key.startsWith(KEY_PREFIX) ? key.slice(KEY_PREFIX.length) : [],
+    );
     return ids.flatMap((id) => read(id) ?? []).sort((a, b) => b.savedAt - a.savedAt);
   } catch {
     // The user has blocked storage.
@@ -40,22 +44,19 @@ export function listDrafts(): Draft[] {
 /** The draft that this tab was on, or else the newest. */
 export function lastDraft(): Draft | undefined {
   const drafts = listDrafts();
-  return drafts.find(({ id }) => id === sessionStorage.getItem(CURRENT)) ?? drafts[0];
+  return drafts.find(({ id }) => id === sessionStorage.getItem(CURRENT_DRAFT_KEY)) ?? drafts[0];
 }
 
 export function deleteDraft(id: string): void {
-  localStorage.removeItem(PREFIX + id);
+  localStorage.removeItem(KEY_PREFIX + id);
 }
 
 /** Stores `setup` over `previous`, or beside it if another tab has changed that meanwhile. Throws if storage is full. */
 export function saveDraft(setup: Setup, precious: boolean, previous?: Draft): Draft {
   const savedAt = Date.now();
-  const stored = previous && read(previous.id);
-  const id =
-    previous && stored?.savedAt === previous.savedAt
-      ? previous.id
-      : `${savedAt}-${Math.random().toString(36).slice(2, 8)}`;
-  localStorage.setItem(PREFIX + id, JSON.stringify({ savedAt, precious, setup: setupToText(setup) }));
-  sessionStorage.setItem(CURRENT, id);
+  const canOverwrite = previous && read(previous.id)?.savedAt === previous.savedAt;
+  const id = canOverwrite ? previous.id : `${savedAt}-${Math.random().toString(36).slice(2, 8)}`;
+  localStorage.setItem(KEY_PREFIX + id, JSON.stringify({ savedAt, precious, setup: setupToText(setup) }));
+  sessionStorage.setItem(CURRENT_DRAFT_KEY, id);
   return { id, savedAt, precious, setup };
 }

@@ -1,7 +1,8 @@
-// What is open, as the HTML of an embed.
+// Writes the open program as the HTML of an embed.
 
 import { launchOf, type Session } from "clscope/element";
 import { escapeHtml } from "./html.js";
+import { launchNumber } from "./stored.js";
 
 /** A `<clscope-kernel>` as data. The iframe form carries it in its fragment. */
 export interface Embed {
@@ -15,8 +16,7 @@ export const EMBED_ATTRIBUTES = ["device", "views", "editable"] as const;
 
 /** As launch files have them: arrays are plain, and what JSON has no number for is a string. */
 function jsonValue(_: string, value: unknown): unknown {
-  if (ArrayBuffer.isView(value)) return [...(value as Float64Array)];
-  return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? value.toString() : value;
+  return ArrayBuffer.isView(value) ? [...(value as Float64Array)] : launchNumber(value);
 }
 
 export function embedOf({ setup, current, stale }: Session, views: readonly string[], editable: boolean): Embed {
@@ -36,17 +36,20 @@ export function embedOf({ setup, current, stale }: Session, views: readonly stri
   };
 }
 
-/** It has no blank line, since one would end the HTML if it is pasted into Markdown. */
+/** An attribute with its leading space. An empty value is a Boolean attribute. */
+function attributeHtml([name, value]: [string, string | undefined]): string {
+  if (value === undefined) return "";
+  return value ? ` ${name}="${escapeHtml(value)}"` : ` ${name}`;
+}
+
+/** The embed as a script and an element. The HTML has no blank line, which would end it if it is pasted into Markdown. */
 export function scriptForm({ attributes, source, launch }: Embed, script: URL): string {
-  const written = Object.entries(attributes).map(([name, value]) =>
-    value === undefined ? "" : value ? ` ${name}="${escapeHtml(value)}"` : ` ${name}`,
-  );
   const text = escapeHtml(source.trimEnd())
     .replace(/\r\n?/g, "\n")
     .replace(/\n(?=\s*\n)/g, "&#10;");
   return [
     `<script type="module" src="${escapeHtml(script.href)}"></script>`,
-    `<clscope-kernel${written.join("")}>`,
+    `<clscope-kernel${Object.entries(attributes).map(attributeHtml).join("")}>`,
     `<pre>${text}</pre>`,
     `<script type="application/json">${launch.replaceAll("<", "\\u003c")}</script>`,
     "</clscope-kernel>",

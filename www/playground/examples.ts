@@ -10,10 +10,10 @@ export interface Example {
   about: string;
   /** Something to try, which the playground shows above the source. */
   tip: string;
-  /** Where its point is best seen. */
+  /** The tab that the example opens on. */
   tab: Tab;
   /** Its card's picture: whether the cell at `x`, `y` of a grid of 24 by 6 is lit. */
-  lit: (x: number, y: number) => boolean;
+  isLit: (x: number, y: number) => boolean;
 }
 
 export const GALLERY: Record<string, Example[]> = {
@@ -24,7 +24,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Eight work-items print who they are.",
       tip: "Run it, then change the local size and run it again.",
       tab: "Run",
-      lit: (x, y) => y % 2 === 0 && x < 9 + 3 * y,
+      isLit: (x, y) => y % 2 === 0 && x < 9 + 3 * y,
     },
     {
       id: "saxpy",
@@ -32,7 +32,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "One work-item for each element of a vector.",
       tip: "Run it, then give x your own data from a CSV file.",
       tab: "Run",
-      lit: (x, y) => 5 - y <= x / 4,
+      isLit: (x, y) => 5 - y <= x / 4,
     },
     {
       id: "tiles",
@@ -40,7 +40,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "An image of the work-groups that drew it.",
       tip: "Run it with a local size of 16,16, then of 32,4.",
       tab: "Run",
-      lit: (x, y) => (Math.floor(x / 3) + Math.floor(y / 3)) % 2 === 0,
+      isLit: (x, y) => (Math.floor(x / 3) + Math.floor(y / 3)) % 2 === 0,
     },
     {
       id: "subgroups",
@@ -48,7 +48,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Lanes add up their values with no barrier.",
       tip: "80 work-items leave lanes idle. How many depends on the device.",
       tab: "Overview",
-      lit: (x, y) => y % 2 === 0 && (y < 4 || x < 12),
+      isLit: (x, y) => y % 2 === 0 && (y < 4 || x < 12),
     },
   ],
   "Working together": [
@@ -58,7 +58,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "A work-group's sum, in halving steps.",
       tip: "Try a local size of 240, switch the device, or drop in your own kernel.",
       tab: "Overview",
-      lit: (x, y) => x < 24 / 2 ** y,
+      isLit: (x, y) => x < 24 / 2 ** y,
     },
     {
       id: "scan",
@@ -66,7 +66,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Running totals in two rows of local memory.",
       tip: "Check it, then step through its local memory.",
       tab: "Check",
-      lit: (x, y) => x >= 2 ** y - 1,
+      isLit: (x, y) => x >= 2 ** y - 1,
     },
     {
       id: "histogram",
@@ -74,7 +74,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Local atomics first, global ones last.",
       tip: "Run it: sums of two random bytes make a triangle.",
       tab: "Run",
-      lit: (x, y) => y >= Math.abs(x - 11.5) / 2 - 0.5,
+      isLit: (x, y) => y >= Math.abs(x - 11.5) / 2 - 0.5,
     },
     {
       id: "sort",
@@ -82,7 +82,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "A sorting network, with a barrier for each stage.",
       tip: "Run it: each work-group sorts its own 64 keys.",
       tab: "Run",
-      lit: (x, y) => 5 - y <= x % 6,
+      isLit: (x, y) => 5 - y <= x % 6,
     },
   ],
   "Registers and local memory": [
@@ -92,7 +92,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Tiles in local memory save global reads.",
       tip: "Add -DTILE=8 to the build options, and watch local memory.",
       tab: "Occupancy",
-      lit: (x, y) => y === 2 || y === 3 || (x >= 14 && x < 16),
+      isLit: (x, y) => y === 2 || y === 3 || (x >= 14 && x < 16),
     },
     {
       id: "blocked",
@@ -100,7 +100,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Fewer loads, at the price of occupancy.",
       tip: "Pin the result, then build with -DBLOCK=4.",
       tab: "Occupancy",
-      lit: (x, y) => x % 4 < 3 && y % 3 < 2,
+      isLit: (x, y) => x % 4 < 3 && y % 3 < 2,
     },
     {
       id: "nbody",
@@ -108,7 +108,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Gravity between all pairs, in shared batches.",
       tip: "Change the local size, and see which devices can launch it.",
       tab: "Devices",
-      lit: (x, y) => (x * x + 5 * y * y + x * y) % 7 === 1,
+      isLit: (x, y) => (x * x + 5 * y * y + x * y) % 7 === 1,
     },
     {
       id: "blur",
@@ -116,7 +116,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "A stencil whose tile has a border.",
       tip: "Run it and look at both buffers. Then build with -DRADIUS=8.",
       tab: "Run",
-      lit: (x, y) => (Math.abs(x - 11.5) < 7 && (x + y) % 2 === 0) || Math.abs(x - 11.5) < 3,
+      isLit: (x, y) => (Math.abs(x - 11.5) < 7 && (x + y) % 2 === 0) || Math.abs(x - 11.5) < 3,
     },
   ],
   "Find the fault": [
@@ -126,7 +126,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Right on some GPUs, and wrong on others.",
       tip: "Check it, and add the line that is missing.",
       tab: "Check",
-      lit: (x, y) => Math.floor(x / 4) === y || Math.floor(x / 4) === 5 - y,
+      isLit: (x, y) => Math.floor(x / 4) === y || Math.floor(x / 4) === 5 - y,
     },
     {
       id: "stride",
@@ -134,7 +134,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Most of what it fetches is thrown away.",
       tip: "Check it, then build with -DSTRIDE=1 and check again.",
       tab: "Check",
-      lit: (x) => x % 4 === 0,
+      isLit: (x) => x % 4 === 0,
     },
     {
       id: "transpose",
@@ -142,7 +142,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "A transpose whose lanes queue at one bank.",
       tip: "Check it, then build with -DPAD=1 and check again.",
       tab: "Check",
-      lit: (x, y) => x === 6 || x === 14 + y,
+      isLit: (x, y) => x === 6 || x === 14 + y,
     },
   ],
   Pictures: [
@@ -152,7 +152,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Neighbouring lanes leave a loop at different times.",
       tip: "Run it, then set centre to -0.745, 0.11 and width to 0.05.",
       tab: "Run",
-      lit: (x, y) => Math.hypot(x - 14, y - 2.5) < 3.2 || Math.hypot(x - 9, y - 2.5) < 1.7,
+      isLit: (x, y) => Math.hypot(x - 14, y - 2.5) < 3.2 || Math.hypot(x - 9, y - 2.5) < 1.7,
     },
     {
       id: "spheres",
@@ -160,7 +160,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "Structs, functions, shadows and reflections.",
       tip: "Run it, then move the sun.",
       tab: "Run",
-      lit: (x, y) => Math.hypot((x % 8) - 3.5, y - 2.5) < 2.6,
+      isLit: (x, y) => Math.hypot((x % 8) - 3.5, y - 2.5) < 2.6,
     },
     {
       id: "ripples",
@@ -168,7 +168,7 @@ export const GALLERY: Record<string, Example[]> = {
       about: "A WebGPU shader gets the same report.",
       tip: "Run it, then change the 70 on line 13.",
       tab: "Run",
-      lit: (x, y) => Math.round(Math.hypot(x - 11.5, y - 2.5)) % 3 === 1,
+      isLit: (x, y) => Math.round(Math.hypot(x - 11.5, y - 2.5)) % 3 === 1,
     },
   ],
 };

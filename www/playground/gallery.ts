@@ -8,13 +8,13 @@ import { Dialog, partStyles } from "./part.js";
 
 const [COLUMNS, ROWS] = [24, 6];
 
-function picture({ lit }: Example, colour: number): unknown {
+function picture({ isLit }: Example, colour: number): unknown {
   const cells = Array.from(
     { length: COLUMNS * ROWS },
     (_, cell) => [cell % COLUMNS, Math.floor(cell / COLUMNS)] as const,
   );
   const squares = (on: boolean): string =>
-    cells.flatMap(([x, y]) => (lit(x, y) === on ? `M${x} ${y}h.84v.84h-.84z` : [])).join("");
+    cells.flatMap(([x, y]) => (isLit(x, y) === on ? `M${x} ${y}h.84v.84h-.84z` : [])).join("");
   return html`<svg viewBox="0 0 ${COLUMNS} ${ROWS}" aria-hidden="true">
     ${svg`<path d=${squares(false)} fill="var(--surface)" /><path d=${squares(true)} fill="var(--hue-${colour})" />`}
   </svg>`;

@@ -1,6 +1,6 @@
 // Text in a URL's fragment, which browsers never send to a server: `#v1=`, then zlib in base64.
 
-import { fromBase64, toBase64 } from "./base64.js";
+import { base64ToUint8Array, uint8ArrayToBase64 } from "uint8array-extras";
 
 const VERSION = 1;
 /** A short link can unpack to any size. */
@@ -13,7 +13,7 @@ const TOO_LARGE = new Error(`This link unpacks to more than the limit of ${MAX_U
 export async function toFragment(text: string): Promise<string> {
   const plain = new Blob([text]);
   const packed = await new Response(plain.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
-  const fragment = `#v${VERSION}=${toBase64(new Uint8Array(packed))}`;
+  const fragment = `#v${VERSION}=${uint8ArrayToBase64(new Uint8Array(packed), { urlSafe: true })}`;
   if (fragment.length > MAX_FRAGMENT_LENGTH || plain.size > MAX_UNPACKED_BYTES) {
     const limit = `${MAX_FRAGMENT_LENGTH.toLocaleString("en-US")} characters, or ${MAX_UNPACKED_BYTES >> 20} MiB unpacked`;
     throw new Error(`This is too large for a link, whose limit is ${limit}. Leave out loaded data or unused files.`);
@@ -22,10 +22,13 @@ export async function toFragment(text: string): Promise<string> {
 }
 
 async function unpack(base64: string): Promise<string> {
-  const reader = new Blob([fromBase64(base64)]).stream().pipeThrough(new DecompressionStream("deflate")).getReader();
+  const packed = new Blob([base64ToUint8Array(base64)]);
+  const reader = packed.stream().pipeThrough(new DecompressionStream("deflate")).getReader();
   const chunks: BlobPart[] = [];
-  for (let size = 0, next = await reader.read(); !next.done; next = await reader.read()) {
-    if ((size += next.value.length) > MAX_UNPACKED_BYTES) throw TOO_LARGE;
+  let size = 0;
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    size += next.value.length;
+    if (size > MAX_UNPACKED_BYTES) throw TOO_LARGE;
     chunks.push(next.value);
   }
   return new Blob(chunks).text();
@@ -33,7 +36,7 @@ async function unpack(base64: string): Promise<string> {
 
 /** What `read` makes of the text in `fragment`. zlib's checksum catches a link that was cut short or changed. */
 export async function fromFragment<T>(fragment: string, read: (text: string) => T): Promise<T> {
-  // Mail and chat programs escape the sign, and add the punctuation that follows a link.
+  // Mail and chat programs escape the `=`, and add the punctuation that follows a link.
   const [, version, base64 = ""] = /^#v(\d+)(?:=|%3D)([\w-]*)/i.exec(fragment) ?? [];
   if (Number(version) > VERSION) throw new Error("This link was made by a newer version of clscope.");
   try {

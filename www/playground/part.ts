@@ -4,7 +4,7 @@ import { SessionElement } from "clscope/element";
 import { css, html, svg, type PropertyDeclarations, type TemplateResult } from "lit";
 import type { Workspace } from "./workspace.js";
 
-/** A component of a `workspace`, which redraws when that changes. */
+/** A component that redraws whenever its `workspace` changes. */
 export class Part extends SessionElement {
   static override properties: PropertyDeclarations = { workspace: { attribute: false } };
   declare workspace: Workspace;

@@ -63,7 +63,8 @@ class ResultsPart extends Part {
     `,
   ];
 
-  #scrolled?: Tab;
+  /** The tab that was last drawn. Another tab starts scrolled to its top. */
+  #shownTab?: Tab;
 
   protected override render(): unknown {
     const { session, workspace } = this;
@@ -95,8 +96,8 @@ class ResultsPart extends Part {
   }
 
   protected override updated(): void {
-    if (this.#scrolled === this.workspace.tab) return;
-    this.#scrolled = this.workspace.tab;
+    if (this.#shownTab === this.workspace.tab) return;
+    this.#shownTab = this.workspace.tab;
     this.renderRoot.querySelector("#panel")?.scrollTo(0, 0);
   }
 

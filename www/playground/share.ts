@@ -44,7 +44,8 @@ class ShareDialog extends Dialog {
   protected readonly heading = "Share";
 
   override show(): Promise<void> {
-    [this.views, this.editable] = [["controls", ...TABS[this.workspace.tab].slice(0, 2)], true];
+    this.views = ["controls", ...TABS[this.workspace.tab].slice(0, 2)];
+    this.editable = true;
     return super.show();
   }
 
@@ -54,8 +55,10 @@ class ShareDialog extends Dialog {
     const link = async (): Promise<string> => onSite(`./${await toFragment(setupToText(session.setup))}`).href;
     const frame = async (): Promise<string> =>
       iframeForm(onSite(`embed.html${await toFragment(JSON.stringify(embed()))}`), session.setup.fileName);
-    const toggle = (name: string): void =>
-      void (this.views = VIEWS.filter((view) => this.views.includes(view) !== (view === name)));
+    const toggle = (name: string): void => {
+      const isShown = (view: string): boolean => this.views.includes(view);
+      this.views = VIEWS.filter((view) => (view === name ? !isShown(view) : isShown(view)));
+    };
     return html`<div class="stack">
       ${this.#copyable("Link", "The link holds your files and choices. Nothing is uploaded, and nothing runs until its reader asks.", 2, link)}
       ${this.#copyable("Embed", "Paste it into any page that allows scripts.", 6, () => scriptForm(embed(), onSite("clscope/element.js")))}
@@ -73,6 +76,7 @@ class ShareDialog extends Dialog {
     </div>`;
   }
 
+  /** A box of the text that `make` gives, with a button to copy it. */
   #copyable(name: string, about: string, rows: number, make: () => string | Promise<string>): unknown {
     const copy = async ({ target }: Event): Promise<void> => {
       const section = (target as Element).closest("section");

@@ -1,9 +1,12 @@
-// A setup as text, for links and drafts. What is read back may be anyone's, so its shape is checked before use.
+// A setup as JSON, for links and drafts. What is read back may be anyone's, so its shape is checked before use.
+//
+// A typed array is written as `{ "$array": "Int32Array", "base64": "AQAAAA" }`.
 
 import type { Setup } from "clscope/element";
-import { fromBase64, toBase64 } from "./base64.js";
+import { base64ToUint8Array, uint8ArrayToBase64 } from "uint8array-extras";
+import * as z from "zod/mini";
 
-const ARRAYS = [
+const TYPED_ARRAYS = [
   Int8Array,
   Uint8Array,
   Int16Array,
@@ -16,83 +19,80 @@ const ARRAYS = [
   Float64Array,
 ];
 
-type Test = (value: unknown) => boolean;
+const StoredArray = z.object({ $array: z.string(), base64: z.string() });
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-const isText: Test = (value) => typeof value === "string";
-const isCount: Test = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
-const either =
-  (...tests: Test[]): Test =>
-  (value) =>
-    tests.some((test) => test(value));
-const recordOf =
-  (test: Test): Test =>
-  (value) =>
-    isObject(value) && Object.values(value).every(test);
-const axes =
-  (least: number): Test =>
-  (value) =>
-    Array.isArray(value) &&
-    value.length >= 1 &&
-    value.length <= 3 &&
-    value.every((size) => isCount(size) && size >= least);
-/** An object whose fields, where present, pass their tests. */
-const shape =
-  (tests: Record<string, Test>): Test =>
-  (value) =>
-    isObject(value) && Object.entries(tests).every(([name, test]) => value[name] === undefined || test(value[name]));
-const isList = either(Array.isArray, ArrayBuffer.isView);
+const text = z.string();
+const count = z.int().check(z.gte(0));
+const anyObject = z.looseObject({});
+const list = z.custom((value) => Array.isArray(value) || ArrayBuffer.isView(value));
+const perAxis = (least: number): z.ZodMiniType =>
+  z.array(z.int().check(z.gte(least))).check(z.minLength(1), z.maxLength(3));
 
-const FIELDS: Record<keyof Setup, Test> = {
-  source: either(isText, (value) => value instanceof Uint8Array),
-  fileName: isText,
-  language: (value) => value === "opencl" || value === "wgsl",
-  includes: recordOf(isText),
-  options: isText,
-  kernel: isText,
-  device: either(isText, isObject),
-  subGroupSize: isCount,
-  registers: shape({ vector: isCount, scalar: isCount }),
-  ptxasLog: isText,
-  global: axes(1),
-  local: axes(1),
-  offset: axes(0),
-  repeat: isCount,
-  localArgs: recordOf(shape({ bytes: isCount })),
-  args: recordOf(
-    shape({
-      buffer: isText,
-      scalar: isText,
-      value: either(isText, isList, Number.isFinite),
-      bytes: isText,
-      length: isCount,
-      data: isList,
-      size: axes(1),
-      sampler: isObject,
-    }),
-  ),
-  expect: shape({ args: recordOf(isObject), printf: isText }),
-};
+/** Only the fields that views read. The core checks all of an argument when it is launched. */
+const Argument = z.partial(
+  z.looseObject({
+    buffer: text,
+    scalar: text,
+    value: z.union([text, list, z.number()]),
+    bytes: text,
+    length: count,
+    data: list,
+    size: perAxis(1),
+    sampler: anyObject,
+  }),
+);
+
+const CHOICES = {
+  language: z.enum(["opencl", "wgsl"]),
+  includes: z.record(text, text),
+  options: text,
+  kernel: text,
+  device: z.union([text, anyObject]),
+  subGroupSize: count,
+  registers: z.partial(z.looseObject({ vector: count, scalar: count })),
+  ptxasLog: text,
+  global: perAxis(1),
+  local: perAxis(1),
+  offset: perAxis(0),
+  repeat: count,
+  localArgs: z.record(text, z.partial(z.looseObject({ bytes: count }))),
+  args: z.record(text, Argument),
+  expect: z.partial(z.looseObject({ args: z.record(text, anyObject), printf: text })),
+} satisfies Record<Exclude<keyof Setup, "source" | "fileName">, z.ZodMiniType>;
+
+const StoredSetup = z.extend(z.partial(z.object(CHOICES)), {
+  source: z.union([text, z.instanceof(Uint8Array)]),
+  fileName: text.check(z.minLength(1)),
+});
+
+/** Throws unless `value` is a setup. Fields that this version does not know are left out. */
+export function checkedSetup(value: unknown): Setup {
+  const { data, error } = StoredSetup.safeParse(value);
+  if (error) throw new Error(`Its "${String(error.issues[0]?.path[0])}" has a value of the wrong kind.`);
+  return data as Setup;
+}
+
+/** A number as launches have it: a string where JSON has no number for it. Other values are returned as they are. */
+export function launchNumber(value: unknown): unknown {
+  const needsString = typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value));
+  return needsString ? value.toString() : value;
+}
 
 export function setupToText(setup: Setup): string {
   return JSON.stringify(setup, (_, value: unknown) => {
-    if (!ArrayBuffer.isView(value)) return value;
-    return {
-      $array: value.constructor.name,
-      base64: toBase64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)),
-    };
+    if (!ArrayBuffer.isView(value)) return launchNumber(value);
+    const bytes = new Uint8Array(value.buffer as ArrayBuffer, value.byteOffset, value.byteLength);
+    return { $array: value.constructor.name, base64: uint8ArrayToBase64(bytes, { urlSafe: true }) };
   });
 }
 
-/** Throws unless `text` is a setup. Fields that this version does not know are left out. */
-export function setupFromText(text: string): Setup {
-  const stored: unknown = JSON.parse(text, (_, value: unknown) => {
-    const type = isObject(value) && ARRAYS.find(({ name }) => name === value.$array);
-    return type ? new type(fromBase64(String(value.base64)).buffer) : value;
-  });
-  if (!isObject(stored) || stored.source === undefined || !stored.fileName) throw new Error("It has no source.");
-  const faulty = Object.entries(FIELDS).find(([name, test]) => !shape({ [name]: test })(stored));
-  if (faulty) throw new Error(`Its "${faulty[0]}" has a value of the wrong kind.`);
-  return Object.fromEntries(Object.entries(stored).filter(([name]) => Object.hasOwn(FIELDS, name))) as unknown as Setup;
+function reviveArray(_: string, value: unknown): unknown {
+  const stored = typeof value === "object" ? StoredArray.safeParse(value).data : undefined;
+  const type = TYPED_ARRAYS.find(({ name }) => name === stored?.$array);
+  return stored && type ? new type(base64ToUint8Array(stored.base64).buffer) : value;
+}
+
+/** Throws unless `json` is a setup. */
+export function setupFromText(json: string): Setup {
+  return checkedSetup(JSON.parse(json, reviveArray));
 }

@@ -1,3 +1,5 @@
+// The tabs on the playground's right side.
+
 import type { ViewName } from "clscope/element";
 
 /** The views under each tab of the results. */

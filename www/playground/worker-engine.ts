@@ -1,61 +1,90 @@
-// An engine whose calls are answered by a worker.
+// An engine whose calls are answered by `worker.ts`. birpc carries the calls; this file starts and replaces the worker.
 
+import { createBirpc, type BirpcReturn } from "birpc";
 import type { RunOptions } from "clscope";
 import { ENGINE_CALLS, type Engine } from "clscope/element";
-import { isLaunch, type Reply, type Request } from "./rpc.js";
+import type { PageFunctions, WorkerFailure, WorkerFunctions } from "./worker.js";
 
-interface Pending {
-  resolve: (value: unknown) => void;
-  reject: (error: Error) => void;
-  onProgress?: (progress: number) => void;
+/** A launch may take as long as the user lets it. */
+const NO_TIMEOUT = -1;
+
+/** One worker, from its start until it fails or is killed. */
+class Connection {
+  readonly #worker: Worker;
+  readonly #remote: BirpcReturn<WorkerFunctions, PageFunctions>;
+  readonly #progressListeners = new Map<number, RunOptions["onProgress"]>();
+  #lastLaunchId = 0;
+
+  constructor(url: URL) {
+    const worker = (this.#worker = new Worker(url, { type: "module" }));
+    this.#remote = createBirpc<WorkerFunctions, PageFunctions>(
+      { reportProgress: (launchId, progress) => this.#progressListeners.get(launchId)?.(progress) },
+      {
+        post: (message) => worker.postMessage(message),
+        on: (receive) => worker.addEventListener("message", ({ data }) => void receive(data)),
+        eventNames: ["cancel"],
+        timeout: NO_TIMEOUT,
+      },
+    );
+    worker.onerror = ({ message }) => this.#close(message || "it could not be loaded");
+    // Only a secure page has locks.
+    if (navigator.locks) this.#watchForDeath();
+  }
+
+  get isClosed(): boolean {
+    return this.#remote.$closed;
+  }
+
+  async call(name: keyof Engine, args: unknown[]): Promise<unknown> {
+    try {
+      if (name !== "run" && name !== "check") return await this.#remote.call(name, args);
+      return await this.#launch(name, args[0], args[1] as RunOptions | undefined);
+    } catch (thrown) {
+      if (thrown instanceof Error) throw thrown;
+      const failure = thrown as WorkerFailure;
+      // A browser never asks again for a script that it has failed to import, but a new worker does.
+      if (failure.name === "CL_COMPILER_NOT_AVAILABLE") this.#close(failure.message);
+      throw Object.assign(new Error(), failure);
+    }
+  }
+
+  async #launch(name: "run" | "check", launch: unknown, options: RunOptions = {}): Promise<unknown> {
+    const { signal, onProgress, ...sendable } = options;
+    signal?.throwIfAborted();
+    const launchId = ++this.#lastLaunchId;
+    const cancel = (): void => void this.#remote.cancel(launchId);
+    signal?.addEventListener("abort", cancel);
+    this.#progressListeners.set(launchId, onProgress);
+    try {
+      return await this.#remote.launch(launchId, name, launch, sendable);
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+      this.#progressListeners.delete(launchId);
+    }
+  }
+
+  /** No event tells of a worker that is killed, but a lock that it held is then free. */
+  #watchForDeath(): void {
+    const lock = `clscope worker ${crypto.randomUUID()}`;
+    this.#remote
+      .holdLock(lock)
+      .then(() => navigator.locks.request(lock, () => this.#close("its worker was ended")))
+      // The worker has failed already, or the user has blocked storage, and locks with it.
+      .catch(() => {});
+  }
+
+  #close(reason: string): void {
+    this.#worker.terminate();
+    this.#remote.$close(new Error(`The compiler stopped: ${reason}.`));
+  }
 }
 
 /** If the worker at `url` fails or is killed, the calls under way reject and the next call starts another. */
 export function workerEngine(url: URL): Engine {
-  const pending = new Map<number, Pending>();
-  let worker: Worker | undefined;
-  let lastId = 0;
-
-  function receive(sender: Worker, reply: Reply): void {
-    // No event tells of a worker that is killed, but its lock is then free.
-    if ("lock" in reply) return void navigator.locks.request(reply.lock, () => fail(sender, "its worker was ended"));
-    const caller = pending.get(reply.id);
-    if ("progress" in reply) return caller?.onProgress?.(reply.progress);
-    pending.delete(reply.id);
-    if ("value" in reply) return caller?.resolve(reply.value);
-    caller?.reject(Object.assign(new Error(), reply.error));
-    // A browser never asks again for a script that it has failed to import, but a new worker does.
-    if (reply.error.name === "CL_COMPILER_NOT_AVAILABLE") fail(sender, reply.error.message);
-  }
-
-  function fail(failed: Worker, reason: string): void {
-    if (failed !== worker) return;
-    worker.terminate();
-    worker = undefined;
-    pending.forEach(({ reject }) => reject(new Error(`The compiler stopped: ${reason}.`)));
-    pending.clear();
-  }
-
-  function start(): Worker {
-    const started = new Worker(url, { type: "module" });
-    started.onmessage = ({ data }: MessageEvent<Reply>) => receive(started, data);
-    started.onerror = ({ message }) => fail(started, message || "it could not be loaded");
-    return started;
-  }
-
-  const send = (request: Request): void => (worker ??= start()).postMessage(request);
-
-  function ask(call: keyof Engine, args: unknown[]): Promise<unknown> {
-    const id = ++lastId;
-    const { signal, onProgress, ...options } = isLaunch(call) ? ((args[1] ?? {}) as RunOptions) : ({} as RunOptions);
-    const abort = (): void => send({ id, abort: true });
-    return new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
-      signal?.addEventListener("abort", abort);
-      send({ id, call, args: isLaunch(call) ? [args[0], options] : args });
-      pending.set(id, { resolve, reject, onProgress });
-    }).finally(() => signal?.removeEventListener("abort", abort));
-  }
-
-  return Object.fromEntries(ENGINE_CALLS.map((call) => [call, (...args: unknown[]) => ask(call, args)])) as Engine;
+  let connection: Connection | undefined;
+  const call = (name: keyof Engine, args: unknown[]): Promise<unknown> => {
+    if (!connection || connection.isClosed) connection = new Connection(url);
+    return connection.call(name, args);
+  };
+  return Object.fromEntries(ENGINE_CALLS.map((name) => [name, (...args: unknown[]) => call(name, args)])) as Engine;
 }

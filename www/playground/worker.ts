@@ -1,35 +1,61 @@
 // Compiles and runs for the page, so that typing never waits. It has its own wasm instance and GPU device.
+// `worker-engine.ts` is the page's end of the connection.
 
+import { createBirpc } from "birpc";
 import * as clscope from "clscope";
-import { isLaunch, type Reply, type Request } from "./rpc.js";
+import type { Engine } from "clscope/element";
 
-const running = new Map<number, AbortController>();
-const reply = (message: Reply): void => postMessage(message);
-
-async function serve(request: Request): Promise<void> {
-  const { id } = request;
-  if ("abort" in request) return running.get(id)?.abort();
-  const { call, args } = request;
-  if (isLaunch(call)) {
-    const controller = new AbortController();
-    running.set(id, controller);
-    args[1] = {
-      ...(args[1] as object),
-      signal: controller.signal,
-      onProgress: (progress: number) => reply({ id, progress }),
-    };
-  }
-  try {
-    reply({ id, value: await (clscope[call] as (...args: unknown[]) => Promise<unknown>)(...args) });
-  } catch (error) {
-    const { name, message } = error instanceof Error ? error : new Error(String(error));
-    reply({ id, error: { name, message } });
-  }
-  running.delete(id);
+/** What the worker can call in the page. */
+export interface PageFunctions {
+  reportProgress(launchId: number, progress: number): void;
 }
 
-const lock = `clscope worker ${Math.random()}`;
-// Only a secure page has locks.
-void navigator.locks?.request(lock, () => new Promise(() => reply({ lock })));
+/** How a call fails. An `Error` would lose its `name` on the way to the page. */
+export interface WorkerFailure {
+  name: string;
+  message: string;
+}
 
-addEventListener("message", ({ data }: MessageEvent<Request>) => void serve(data));
+const launches = new Map<number, AbortController>();
+
+const functions = {
+  async call(name: keyof Engine, args: unknown[]): Promise<unknown> {
+    try {
+      return await (clscope[name] as (...args: unknown[]) => Promise<unknown>)(...args);
+    } catch (thrown) {
+      const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+      // eslint-disable-next-line @typescript-eslint/only-throw-error
+      throw { name: error.name, message: error.message } satisfies WorkerFailure;
+    }
+  },
+
+  /** `call` with a `signal` and `onProgress`, neither of which can be sent. `launchId` stands for both. */
+  launch(launchId: number, name: "run" | "check", launch: unknown, options: clscope.RunOptions): Promise<unknown> {
+    const controller = new AbortController();
+    launches.set(launchId, controller);
+    const onProgress = (progress: number): void => void page.reportProgress(launchId, progress);
+    return functions
+      .call(name, [launch, { ...options, signal: controller.signal, onProgress }])
+      .finally(() => launches.delete(launchId));
+  },
+
+  cancel(launchId: number): void {
+    launches.get(launchId)?.abort();
+  },
+
+  /** Takes a lock of that name, and holds it for as long as the worker lives. */
+  holdLock(name: string): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const holdForEver = (): Promise<never> => new Promise(() => resolve());
+      navigator.locks.request(name, holdForEver).catch(reject);
+    });
+  },
+};
+
+export type WorkerFunctions = typeof functions;
+
+const page = createBirpc<PageFunctions, object>(functions, {
+  post: (message) => postMessage(message),
+  on: (receive) => addEventListener("message", ({ data }) => void receive(data)),
+  eventNames: ["reportProgress"],
+});

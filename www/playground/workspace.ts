@@ -1,19 +1,30 @@
-// What the playground has open, where it came from, and keeping it safe.
+// Opens programs in the playground, from files, examples, links and drafts, and saves the open one as a draft.
+//
+// The session (from `clscope/element`) holds the setup and its report. The workspace adds what only the playground has.
 
+import type { Profile } from "clscope";
 import { chooseFiles, readSource, type Session, type Setup } from "clscope/element";
 import { deleteDraft, lastDraft, saveDraft, type Draft } from "./drafts.js";
 import { FIRST_EXAMPLE, loadExample, type Example } from "./examples.js";
+import type { Upload } from "./gather.js";
 import { fromFragment } from "./link.js";
 import { setupFromText } from "./stored.js";
 import type { Tab } from "./tabs.js";
-import { bring, type Upload } from "./uploads.js";
+import { readUploads } from "./uploads.js";
 
-/** A model has registers and occupancy to show, which the live adapter keeps to itself. */
+/** A model has registers and occupancy to show, which WebGPU does not reveal of the live adapter. */
 const FIRST_DEVICE = "amd-gfx1030";
 const SAVE_DELAY_MS = 400;
 const MAX_LISTED_PROBLEMS = 3;
 
-/** The state of the playground around its session. It reports its own changes as the session's. */
+/** One message for the files that were passed over. */
+function summarise(problems: string[]): string {
+  const listed = problems.slice(0, MAX_LISTED_PROBLEMS).join(" ");
+  const more = problems.length - MAX_LISTED_PROBLEMS;
+  return more > 0 ? `${listed} ${more} more files were passed over.` : listed;
+}
+
+/** The state of the playground around its session. A change to it fires the session's `change` event. */
 export class Workspace {
   tab: Tab = "Overview";
   /** The file in the editor. */
@@ -29,10 +40,11 @@ export class Workspace {
 
   /** What was opened, before any edit. It can be had again from its files, example, link or draft. */
   #opened?: Setup;
-  /** Whether that is an example or a link, of which no draft need be kept. */
+  /** Whether `#opened` is an example or a link, whose draft need not be kept unless it is edited. */
   #isReplaceable = false;
+  /** The setup in the stored draft. */
   #saved?: Setup;
-  /** The fragment that the address had then. A newer one is still to be followed. */
+  /** The address's fragment when the program was opened. Any other fragment is a link that is still to be followed. */
   #hash = "";
   #timer?: ReturnType<typeof setTimeout>;
 
@@ -42,7 +54,7 @@ export class Workspace {
       this.#timer = setTimeout(() => this.save(), SAVE_DELAY_MS);
     });
     session.addEventListener("change", () => {
-      // Only one kernel is on show, so later edits need not wait for the reports of the others.
+      // Choose the first of several kernels. Only it is shown, so later edits need not wait for the others' reports.
       const { setup, reported, report } = session;
       const [first, second] = report?.kernels ?? [];
       if (first && second && reported === setup && !setup.kernel) session.update({ kernel: first.name });
@@ -68,11 +80,12 @@ export class Workspace {
   async start(): Promise<void> {
     await this.followLink();
     if (this.session.setup.fileName) return;
-    const [draft, { problem }] = [lastDraft(), this];
+    const linkProblem = this.problem;
+    const draft = lastDraft();
     if (draft) this.openDraft(draft);
     else await this.attempt(() => this.openExample(FIRST_EXAMPLE));
     if (!this.session.setup.fileName) this.openBlank();
-    this.set({ problem: problem ?? this.problem });
+    this.set({ problem: linkProblem ?? this.problem });
   }
 
   followLink(): Promise<void> {
@@ -103,7 +116,7 @@ export class Workspace {
     const isSource = ["opencl", "wgsl"].includes(session.report?.language ?? "");
     const kernelNames = (isSource && session.report?.kernelNames) || [];
     const open = { fileName: session.setup.fileName, kernelNames, missing };
-    const { main, includes, choices, profiles, problems } = await bring(uploads, session.engine, open);
+    const { main, includes, choices, profiles, problems } = await readUploads(uploads, session.engine, open);
     const [header] = Object.keys(includes);
     if (main) {
       this.#open({ ...choices, ...main, includes }, "precious");
@@ -112,19 +125,19 @@ export class Workspace {
       session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
       if (header && !missing.length) this.set({ file: header });
     }
-    if (profiles) session.set({ profiles });
-    const taken = profiles?.findIndex((profile) => profile === choices.device) ?? -1;
-    if (profiles && profiles.length > 1) {
-      const name = `#${taken + 1} ${profiles[taken]?.name}`;
-      this.set({
-        note: `That report lists ${profiles.length} devices, and ${name} was taken. The others are under Device.`,
-      });
-    }
-    const more =
-      problems.length > MAX_LISTED_PROBLEMS
-        ? ` ${problems.length - MAX_LISTED_PROBLEMS} more files were passed over.`
-        : "";
-    if (problems.length) throw new Error(problems.slice(0, MAX_LISTED_PROBLEMS).join(" ") + more);
+    if (profiles) this.#offerProfiles(profiles, choices.device);
+    if (problems.length) throw new Error(summarise(problems));
+  }
+
+  /** Adds the devices of a clinfo report to the list of devices, and says which of several was taken. */
+  #offerProfiles(profiles: Profile[], taken: Setup["device"]): void {
+    this.session.set({ profiles });
+    if (profiles.length < 2) return;
+    const index = profiles.findIndex((profile) => profile === taken);
+    const name = `#${index + 1} ${profiles[index]?.name}`;
+    this.set({
+      note: `That report lists ${profiles.length} devices, and ${name} was taken. The others are under Device.`,
+    });
   }
 
   /** Adds the header `name`, from a file of any name or empty. */
@@ -154,7 +167,8 @@ export class Workspace {
     if (setup === this.#saved || !setup.fileName) return;
     try {
       this.draft = saveDraft(setup, !this.#isReplaceable || this.#isEdited(), this.draft);
-      [this.#saved, this.unsaved] = [setup, false];
+      this.#saved = setup;
+      this.unsaved = false;
       if (location.hash === this.#hash) history.replaceState(null, "", location.pathname + location.search);
     } catch {
       this.unsaved = true;
@@ -172,7 +186,8 @@ export class Workspace {
     return source !== this.#opened?.source || includes !== this.#opened.includes;
   }
 
-  #open(given: Setup, worth: "precious" | "replaceable", draft?: Draft): void {
+  /** Saves the open program, and replaces it by `given`. `Draft.precious` explains `kind`. */
+  #open(given: Setup, kind: "precious" | "replaceable", draft?: Draft): void {
     this.save();
     if (
       this.hasUnsavedEdits() &&
@@ -182,10 +197,14 @@ export class Workspace {
     }
     if (this.draft && !this.draft.precious && this.draft.id !== draft?.id) deleteDraft(this.draft.id);
     // A code object names its own device.
-    const usual = typeof given.source === "string" ? (this.session.setup.device ?? FIRST_DEVICE) : undefined;
-    const setup = { ...given, device: given.device ?? usual };
-    [this.#opened, this.#isReplaceable] = [setup, worth === "replaceable"];
-    [this.draft, this.example, this.file, this.#hash] = [draft, undefined, setup.fileName, location.hash];
+    const defaultDevice = typeof given.source === "string" ? (this.session.setup.device ?? FIRST_DEVICE) : undefined;
+    const setup = { ...given, device: given.device ?? defaultDevice };
+    this.#opened = setup;
+    this.#isReplaceable = kind === "replaceable";
+    this.#hash = location.hash;
+    this.draft = draft;
+    this.example = undefined;
+    this.file = setup.fileName;
     this.session.open(setup);
     this.save();
   }

@@ -1,0 +1,18 @@
+// What kind of file the user has brought, by its name or by a glance at its text. The core has the last word.
+
+export const HEADER_NAME = /\.(h|hh|hpp|clh|inc|inl|def)$/i;
+/** Sources and code objects. */
+export const PROGRAM_NAME = /\.(cl|ocl|clc|opencl|wgsl|hsaco|co)$/i;
+export const DATA_NAME = /\.(csv|tsv|npy|raw|xlsx)$/i;
+
+export const DEFINES_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b/;
+/** A file with none of these words is no compiler's output. */
+export const MAY_BE_LOG = /ptxas|nvlink|Used\s\d|VGPRs:|NumVgprs:|amdhsa/;
+/** Tells a launch from a device profile, which is also JSON. */
+export const HAS_LAUNCH_FIELD = /\b(global|steps|args)["']?\s*:/;
+
+const CLINFO_LINE =
+  /\bCL_DEVICE_MAX_COMPUTE_UNITS"?[\s:]+\d|\bMax\scompute\sunits[\s:]+\d|^Number of platforms:?\s+\d/m;
+
+/** A kernel may quote clinfo in a comment. */
+export const isClinfo = (text: string): boolean => CLINFO_LINE.test(text) && !DEFINES_KERNEL.test(text);
