@@ -17,22 +17,23 @@ export function applyFixes(session: Session, fixes: readonly Fix[]): void {
   const files = [...new Set(edits.map(({ place }) => place.file))];
   if (files.some((file) => session.textOf(file) !== session.textOf(file, session.reported))) return;
   for (const file of files) {
-    const own = edits.filter(({ place }) => place.file === file);
-    session.edit(file, edited(session.textOf(file) ?? "", own));
+    const editsOfFile = edits.filter(({ place }) => place.file === file);
+    session.edit(file, edited(session.textOf(file) ?? "", editsOfFile));
   }
 }
 
-/** Two fixes may share an edit, as when a macro is used on two lines. */
+/** `text` after `edits`. An edit that two fixes share, as when a macro is used on two lines, is made once. */
 export function edited(text: string, edits: readonly Edit[]): string {
   // Columns do not count a byte order mark.
   const lineStarts = [text.startsWith("\ufeff") ? 1 : 0];
   for (const { index, 0: ending } of text.matchAll(/\r\n?|\n/g)) lineStarts.push(index + ending.length);
   const offsetOf = (line: number, column: number): number => (lineStarts[line - 1] ?? text.length) + column - 1;
   const byStart = new Map(edits.map((edit) => [offsetOf(edit.place.line, edit.place.column), edit]));
-  let [result, copied] = ["", 0];
+  let result = "";
+  let copiedUpTo = 0;
   for (const [start, { place, text: replacement }] of [...byStart].sort(([a], [b]) => a - b)) {
-    result += text.slice(copied, start) + replacement;
-    copied = offsetOf(place.endLine, place.endColumn);
+    result += text.slice(copiedUpTo, start) + replacement;
+    copiedUpTo = offsetOf(place.endLine, place.endColumn);
   }
-  return result + text.slice(copied);
+  return result + text.slice(copiedUpTo);
 }

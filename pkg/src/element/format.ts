@@ -12,6 +12,7 @@ export const extent = (sizes: readonly number[]): string => sizes.map(count).joi
 
 /** Scales to KiB or MiB only where no byte is lost, since these figures are compared with a driver's. */
 export function bytes(value: number): string {
+  // Two decimals show quarters of a unit exactly.
   if (value >= 2 ** 20 && value % 2 ** 18 === 0) return `${count(value / 2 ** 20)} MiB`;
   if (value >= 1024 && value % 256 === 0) return `${count(value / 1024)} KiB`;
   return `${count(value)} B`;

@@ -7,7 +7,7 @@ export interface Range {
 
 export const product = (sizes: readonly number[]): number => sizes.reduce((all, size) => all * size, 1);
 
-/** Without the axes of size 1 at its end, which a required size always has. */
+/** Drops the trailing axes of size 1: `[64, 1, 1]`, as a required work-group size is reported, becomes `[64]`. */
 export const trimmed = (sizes: number[]): number[] =>
   sizes.slice(0, Math.max(1, sizes.findLastIndex((size) => size > 1) + 1));
 
@@ -21,7 +21,7 @@ export function groupCounts({ global, local }: Range): number[] {
   return global.map((size, axis) => Math.ceil(size / (local[axis] ?? 1)));
 }
 
-/** The id in `range` that is nearest to `group`. */
+/** The work-group id `group`, clamped to the groups that `range` has. */
 export function chosenGroup(group: number[], range: Range): number[] {
   return groupCounts(range).map((groups, axis) => Math.min(group[axis] ?? 0, groups - 1));
 }

@@ -20,16 +20,19 @@ export interface Token {
 }
 
 const words = (list: string): string[] => list.split(/\s+/);
-const SHARED = "break case const continue default else false for if return struct switch true while";
-const SPACES = words("kernel global local constant private generic read_only write_only read_write");
+const COMMON_KEYWORDS = "break case const continue default else false for if return struct switch true while";
+/** Each may also be written with `__` before it. */
+const OPENCL_QUALIFIERS = words("kernel global local constant private generic read_only write_only read_write");
 
 export const KEYWORDS: Record<Language, Set<string>> = {
   opencl: new Set([
-    ...words(`${SHARED} do enum extern goto inline restrict sizeof static typedef union volatile __attribute__`),
-    ...SPACES.flatMap((word) => [word, `__${word}`]),
+    ...words(
+      `${COMMON_KEYWORDS} do enum extern goto inline restrict sizeof static typedef union volatile __attribute__`,
+    ),
+    ...OPENCL_QUALIFIERS.flatMap((word) => [word, `__${word}`]),
   ]),
   wgsl: new Set(
-    words(`${SHARED} alias const_assert continuing diagnostic enable fn function let loop override private read
+    words(`${COMMON_KEYWORDS} alias const_assert continuing diagnostic enable fn function let loop override private read
       read_write requires storage uniform var workgroup`),
   ),
 };
@@ -55,6 +58,7 @@ const PATTERNS: [RegExp, TokenKind | undefined][] = [
   [/#\s*\w+|@\w+/y, "directive"],
   [/\s+/y, undefined],
 ];
+/** An identifier. Its group captures the parenthesis of a call. */
 const NAME = /[A-Za-z_]\w*(?=(\s*\()?)/y;
 
 /** The token of `line` at `start`. `state` carries an open block comment from one line to the next. */
@@ -68,7 +72,8 @@ export function tokenAt(line: string, start: number, language: Language, state: 
   const [text, isCall] = NAME.exec(line) ?? [];
   if (text) {
     if (KEYWORDS[language].has(text)) return { text, kind: "keyword" };
-    return { text, kind: TYPES[language].has(text) ? "type" : isCall ? "function" : undefined };
+    if (TYPES[language].has(text)) return { text, kind: "type" };
+    return { text, kind: isCall ? "function" : undefined };
   }
   for (const [pattern, kind] of PATTERNS) {
     pattern.lastIndex = start;

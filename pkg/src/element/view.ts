@@ -38,31 +38,38 @@ export abstract class KernelView extends SessionElement {
   }
 }
 
-/** A value that is computed asynchronously from a key. The old value stays until the newest key's has arrived. */
+/**
+ * A value that a component computes asynchronously, such as the WGSL of the present kernel. It is computed again when its
+ * key changes, and the component redraws when it arrives. Until then the old value stays.
+ */
 export class Derived<T> {
   value?: T;
   failure?: string;
   #key: unknown = Symbol();
+  /** The newest computation that has not started. */
   #next?: () => Promise<T>;
   #busy = false;
+  /** The session's report when the last computation was asked for. */
   #report?: unknown;
 
   constructor(private readonly host: SessionElement) {}
 
   /**
-   * Call while rendering. One computation runs at a time, so that fast typing does not queue them up. One that failed is
+   * Call while rendering. One computation runs at a time, so that fast typing does not queue them up. A failed one is
    * tried again with each new report, since the cause may have been the network.
    */
   from(key: unknown, compute: () => Promise<T>): T | undefined {
     const { report } = this.host.session;
     if (key !== this.#key || (this.failure && report !== this.#report)) {
-      [this.#key, this.#next, this.#report] = [key, compute, report];
-      if (!this.#busy) void this.#drain();
+      this.#key = key;
+      this.#next = compute;
+      this.#report = report;
+      if (!this.#busy) void this.#computeUntilCurrent();
     }
     return this.value;
   }
 
-  async #drain(): Promise<void> {
+  async #computeUntilCurrent(): Promise<void> {
     this.#busy = true;
     for (let compute = this.#next; compute; compute = this.#next) {
       this.#next = undefined;
@@ -70,6 +77,7 @@ export class Derived<T> {
         (result): [T?, string?] => [result],
         (error): [T?, string?] => [undefined, messageOf(error)],
       );
+      // The result is out of date if the key has changed meanwhile.
       if (!this.#next) [this.value, this.failure] = [value, failure];
     }
     this.#busy = false;
@@ -77,7 +85,7 @@ export class Derived<T> {
   }
 }
 
-/** Redraws its host when that changes width, so that pictures are drawn in whole pixels and their text keeps its size. */
+/** A component's width. A change redraws the component, so that pictures are drawn in whole pixels and their text keeps its size. */
 export class Width {
   pixels = 0;
 
@@ -95,20 +103,20 @@ export class Width {
   }
 }
 
-/** A real file starts with its licence and its helpers, so a source opens at its kernel. */
-export class Opening {
-  #isOver = false;
+/** Scrolls a newly opened source to its kernel, once. A real file starts with its licence and its helpers. */
+export class FirstScroll {
+  #isDone = false;
 
-  /** For another program. */
+  /** Call when another program opens. */
   restart(): void {
-    this.#isOver = false;
+    this.#isDone = false;
   }
 
   /** The line of `file` to scroll to. It is given once, and not if the user has chosen a line by then. */
   line({ current, place }: Session, file: string): number | undefined {
     const position = current?.kernel.position;
-    if (!position || this.#isOver) return undefined;
-    this.#isOver = true;
+    if (!position || this.#isDone) return undefined;
+    this.#isDone = true;
     return !place && position.file === file ? position.line : undefined;
   }
 }

@@ -21,11 +21,11 @@ import { define } from "../define.js";
 import { syntaxStyles } from "../parts/listing.js";
 import { languageOf, type Language } from "../syntax.js";
 import { controls } from "../theme.js";
-import { Opening, SessionElement } from "../view.js";
+import { FirstScroll, SessionElement } from "../view.js";
 import { languageSupport } from "./language.js";
-import { look } from "./look.js";
 import { marksOf, offsetOf, pressureGutter, pressureOf } from "./marks.js";
-import { scrollingWithin, scrollWithin } from "./scroll.js";
+import { editorOnlyScrolling, scrollEditorTo } from "./scroll.js";
+import { editorTheme } from "./theme.js";
 
 /**
  * Typing over a selection. Left to Chromium, that carries the selection's colour over in a `style` attribute, which
@@ -38,13 +38,14 @@ const overtyping = EditorView.domEventHandlers({
     if (inputType !== "insertText" || !data || !cancelable || from === to) return false;
     const insert = (): Transaction =>
       state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
-    if (!state.facet(EditorView.inputHandler).some((handler) => handler(view, from, to, data, insert)))
-      view.dispatch(insert());
+    // Such a handler puts brackets around the selection, for example.
+    const isHandled = state.facet(EditorView.inputHandler).some((handler) => handler(view, from, to, data, insert));
+    if (!isHandled) view.dispatch(insert());
     return true;
   },
 });
 
-/** Leaves out what both texts start and end with, so that a small change from outside keeps the cursor and the scroll. */
+/** The change from `before` to `after`, without their common start and end, so that the cursor and the scroll stay. */
 function changeBetween(before: string, after: string): ChangeSpec {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
@@ -65,11 +66,11 @@ const BASICS = [
   bracketMatching(),
   closeBrackets(),
   overtyping,
-  scrollingWithin,
+  editorOnlyScrolling,
   autocompletion({ icons: false }),
   keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
   placeholder("Type or paste an OpenCL C or WGSL kernel."),
-  look,
+  editorTheme,
 ];
 
 /** `<clscope-editor>` edits the `file` of a `session`, which is its source unless set. */
@@ -82,24 +83,25 @@ class EditorElement extends SessionElement {
   /** The file in the view, its text as the session has it, and what it is highlighted as. */
   #shown = { file: "", text: "", language: undefined as Language | undefined };
   /** The states of files that are out of view, with their selections and undo histories. */
-  readonly #parked = new Map<string, EditorState>();
+  readonly #hiddenStates = new Map<string, EditorState>();
   readonly #language = new Compartment();
-  readonly #opening = new Opening();
-  #marked: unknown[] = [];
+  readonly #firstScroll = new FirstScroll();
+  /** The report and the check that the marks in the view were made from. */
+  #markSources: unknown[] = [];
 
   override connectedCallback(): void {
     super.connectedCallback();
     this.listen("reveal", () => requestAnimationFrame(() => this.#reveal()));
     this.listen("open", () => {
-      this.#parked.clear();
-      this.#opening.restart();
+      this.#hiddenStates.clear();
+      this.#firstScroll.restart();
       this.#shown.file = "";
     });
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    if (this.#view) this.#parked.set(this.#shown.file, this.#view.state);
+    if (this.#view) this.#hiddenStates.set(this.#shown.file, this.#view.state);
     this.#view?.destroy();
     this.#view = undefined;
     this.#shown.file = "";
@@ -129,18 +131,20 @@ class EditorElement extends SessionElement {
       this.#shown.language = language;
       view.dispatch({ effects: this.#language.reconfigure(languageSupport(language, session.engine)) });
     }
-    this.#mark(view, file);
-    const line = this.#opening.line(session, file);
-    if (line) view.dispatch({ effects: scrollWithin(offsetOf(view.state.doc, line)) });
+    this.#updateMarks(view, file);
+    const line = this.#firstScroll.line(session, file);
+    if (line) view.dispatch({ effects: scrollEditorTo(offsetOf(view.state.doc, line)) });
   }
 
   #switchTo(view: EditorView, file: string, text: string): void {
-    this.#parked.set(this.#shown.file, view.state);
-    const state = this.#parked.get(file) ?? this.#newState(file, text);
+    this.#hiddenStates.set(this.#shown.file, view.state);
+    const state = this.#hiddenStates.get(file) ?? this.#newState(file, text);
     view.setState(state);
-    view.dispatch({ effects: scrollWithin(state.selection.main.head) });
-    this.#shown = { file, text: state.doc.eq(state.toText(text)) ? text : state.doc.toString(), language: undefined };
-    this.#marked = [];
+    view.dispatch({ effects: scrollEditorTo(state.selection.main.head) });
+    // CodeMirror normalises line endings, so its text may equal the session's without being the same string.
+    const isCurrent = state.doc.eq(state.toText(text));
+    this.#shown = { file, text: isCurrent ? text : state.doc.toString(), language: undefined };
+    this.#markSources = [];
   }
 
   #newState(file: string, doc: string): EditorState {
@@ -159,18 +163,22 @@ class EditorElement extends SessionElement {
     if (transactions.some((transaction) => transaction.annotation(Transaction.remote))) return;
     const { session } = this;
     const { file } = this.#shown;
-    if (docChanged) session.edit(file, (this.#shown.text = state.doc.toString()));
+    if (docChanged) {
+      this.#shown.text = state.doc.toString();
+      session.edit(file, this.#shown.text);
+    }
     const line = state.doc.lineAt(state.selection.main.head).number;
     if (selectionSet && (line !== session.place?.line || file !== session.place.file))
       session.set({ place: { file, line } });
   }
 
   /** Until the report has caught up with the text, the old marks move with the edits. */
-  #mark(view: EditorView, file: string): void {
+  #updateMarks(view: EditorView, file: string): void {
     const { session } = this;
     const sources = [session.report, session.execution.checked];
-    if (session.reported !== session.setup || sources.every((source, index) => source === this.#marked[index])) return;
-    this.#marked = sources;
+    if (session.reported !== session.setup || sources.every((source, index) => source === this.#markSources[index]))
+      return;
+    this.#markSources = sources;
     const { doc } = view.state;
     // While the source has errors there is no pressure, and dropping the gutter would make the text jump sideways.
     const effects = session.stale ? [] : [pressureOf(session, file, doc)];

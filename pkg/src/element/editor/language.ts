@@ -25,7 +25,9 @@ const OPENCL_CONSTANTS = ["CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE", "FLT_MA
 
 // CodeMirror reserves some of our kinds' names, hence the prefix.
 const TAGS = Object.fromEntries(TOKEN_KINDS.map((kind) => [`is-${kind}`, Tag.define()]));
-const highlighting = HighlightStyle.define(Object.entries(TAGS).map(([name, tag]) => ({ tag, class: name.slice(3) })));
+const highlighting = HighlightStyle.define(
+  Object.entries(TAGS).map(([name, tag]) => ({ tag, class: name.slice("is-".length) })),
+);
 
 async function vocabulary(language: Language, engine: Engine): Promise<Completion[]> {
   const named = (labels: Iterable<string>, type: string): Completion[] => [...labels].map((label) => ({ label, type }));
@@ -47,10 +49,10 @@ function completions(language: Language, engine: Engine): CompletionSource {
     if (!context.explicit && (inComment || (word?.text.length ?? 0) < 2)) return null;
     const options = await known();
     const labels = new Set(options.map(({ label }) => label));
-    const own = (await completeAnyWord(context))?.options.filter(
+    const documentWords = (await completeAnyWord(context))?.options.filter(
       ({ label }) => !labels.has(label) && /^\D/.test(label),
     );
-    return { from: word?.from ?? context.pos, options: [...options, ...(own ?? [])], validFor: /^\w*$/ };
+    return { from: word?.from ?? context.pos, options: [...options, ...(documentWords ?? [])], validFor: /^\w*$/ };
   };
 }
 
@@ -61,7 +63,8 @@ export function languageSupport(language: Language, engine: Engine): Extension {
     token(stream, state) {
       const { text, kind } = tokenAt(stream.string, stream.pos, language, state);
       stream.pos += text.length;
-      if (!kind) state.depth = Math.max(0, state.depth + Number(text === "{") - Number(text === "}"));
+      if (!kind && text === "{") state.depth++;
+      if (!kind && text === "}" && state.depth > 0) state.depth--;
       return kind ? `is-${kind}` : null;
     },
     indent: ({ depth }, after, { unit }) => Math.max(0, depth - Number(after.startsWith("}"))) * unit,

@@ -28,7 +28,7 @@ function diagnosticMark(session: Session, text: Text, diagnostic: Diagnostic): M
   return { ...mark(text, diagnostic, severity, [message, hint].filter(Boolean).join("\n")), actions };
 }
 
-/** The marks for `file`, whose `text` is what the session's report is about. */
+/** The underlines for `file`. The session's report must be for this `text`. */
 export function marksOf(session: Session, file: string, text: Text): Mark[] {
   const inFile = (span: Span): boolean => span.file === file && span.line > 0;
   const diagnostics = (session.report?.diagnostics ?? [])

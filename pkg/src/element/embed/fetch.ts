@@ -16,12 +16,12 @@ export async function fetchFile(url: URL, init?: RequestInit): Promise<File> {
   return new File([content], name || "kernel.cl", { type: content.type });
 }
 
-/** Nothing if there is none, which then stays a diagnostic at its `#include`. */
+/** The text of the header at `path`, or `undefined` if it cannot be had. The compiler then reports the `#include`. */
 async function fetchHeader(path: string, source: URL, engine: Engine): Promise<string | undefined> {
   try {
     const url = new URL(path, source);
     if (path.includes(":") || url.origin !== source.origin) return undefined;
-    // A kernel's author need not be the site's, and must not reach what only the reader may see.
+    // A kernel may be a stranger's upload, so outside its own folder it gets no use of the reader's cookies.
     const isBeside = url.href.startsWith(new URL(".", source).href);
     const file = await fetchFile(url, isBeside ? {} : { credentials: "omit" });
     // Many servers answer any unknown path with their front page.
@@ -40,6 +40,7 @@ export async function withHeaders(setup: Setup, url: URL, engine: Engine): Promi
   const includes = { ...setup.includes };
   const tried = new Set<string>();
 
+  /** Fetches the first header that the compiler asks for and the server has. Returns whether there was one. */
   async function addNext(): Promise<boolean> {
     const wanted = new Set<string>();
     const readFile = (path: string): undefined => void wanted.add(path);
@@ -55,7 +56,7 @@ export async function withHeaders(setup: Setup, url: URL, engine: Engine): Promi
     return false;
   }
 
-  // A header changes what the text after it includes.
+  // One at a time, since a header's macros can change what is included after it.
   while (await addNext());
   return { ...setup, includes };
 }

@@ -1,3 +1,5 @@
+// `<clscope-kernel>`, the embed: turns its attributes and children into a session, and shows that session's views.
+
 import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
 import { messageOf } from "../../errors.js";
 import type { Report } from "../../index.js";
@@ -18,6 +20,7 @@ const DEFAULT_VIEWS = "controls summary subgroups";
 
 /** The attributes that set the field of the same name in the setup. */
 const CHOICES = ["device", "kernel", "options", "local", "global"] as const;
+type Choice = (typeof CHOICES)[number];
 
 /** Documentation sites take letters and arrows for shortcuts, and cannot see that an editor in a shadow root has them. */
 function keepFromPage(event: KeyboardEvent): void {
@@ -71,7 +74,7 @@ export class KernelElement extends LitElement {
       .stale {
         filter: grayscale(1);
       }
-      /* Its transition ends whenever the page's text colour has changed. */
+      /* Detects a change of the page's theme: its transition ends whenever the inherited text colour has changed. */
       .sensor {
         position: absolute;
         transition: color 1ms;
@@ -104,14 +107,16 @@ export class KernelElement extends LitElement {
   /** The state behind the editor and the views. */
   readonly session: Session = new Session();
 
-  #near = false;
+  #isNearScreen = false;
   #observers: { disconnect(): void }[] = [];
   /** The sources that were last asked for, as JSON. */
   #requested = "";
   /** Stands for the newest load, so that a slower, older one is dropped. */
-  #attempt?: symbol;
+  #newestLoad?: symbol;
+  /** The setup as it was loaded, before the reader's edits. */
   #loaded?: Setup;
   #problem?: string;
+  /** The report of the last `clscope-report` event. */
   #announced?: Report;
 
   constructor() {
@@ -129,18 +134,18 @@ export class KernelElement extends LitElement {
   /** @internal */
   override connectedCallback(): void {
     super.connectedCallback();
-    const nearness = new IntersectionObserver(
+    const visibility = new IntersectionObserver(
       (entries) => {
-        this.#near ||= entries.some(({ isIntersecting }) => isIntersecting);
+        this.#isNearScreen ||= entries.some(({ isIntersecting }) => isIntersecting);
         this.requestUpdate();
       },
       { rootMargin: LOAD_MARGIN },
     );
     // A parser or a framework may add the children after the element.
     const children = new MutationObserver(() => this.requestUpdate());
-    nearness.observe(this);
+    visibility.observe(this);
     children.observe(this, { childList: true, characterData: true, subtree: true });
-    this.#observers = [nearness, children];
+    this.#observers = [visibility, children];
   }
 
   /** @internal */
@@ -152,11 +157,13 @@ export class KernelElement extends LitElement {
 
   /** @internal */
   protected override willUpdate(changed: PropertyValues): void {
-    if (!this.#near) return;
+    if (!this.#isNearScreen) return;
     const names = CHOICES.filter((name) => changed.has(name));
-    if (names.length && this.#loaded) this.#choose(names);
-    // A load that is under way, or has failed, was for the old choices.
-    else if (names.length) this.#requested = "";
+    if (names.length) {
+      if (this.#loaded) this.#choose(names);
+      // A load that is under way, or has failed, was for the old choices, so ask again.
+      else this.#requested = "";
+    }
     void this.#load();
   }
 
@@ -185,12 +192,15 @@ export class KernelElement extends LitElement {
     const { report, failure, current, stale, setup } = session;
     const names = (this.views ?? DEFAULT_VIEWS).split(/[\s,]+/).filter(Boolean);
     if (loaded.expect || (loaded.args && this.views === undefined)) names.push("run");
+    // These views need no kernel, so they also show while the source has errors.
+    const deviceViews = names.filter((name) => name === "controls" || name === "clinfo");
     const reset = html`<button class="link small push" @click=${() => session.update({ source: loaded.source })}>
       Reset
     </button>`;
+    const editState = setup.source === loaded.source ? html`<span class="push muted small">Editable</span>` : reset;
     const source = html`<div class="row bar" part="bar">
         <code>${setup.fileName}</code>
-        ${this.editable ? (setup.source === loaded.source ? html`<span class="push muted small">Editable</span>` : reset) : nothing}
+        ${this.editable ? editState : nothing}
       </div>
       <clscope-source
         class=${names.includes("occupancy") || names.includes("summary") ? "" : "plain"}
@@ -209,14 +219,14 @@ export class KernelElement extends LitElement {
           class=${stale ? "stale" : ""}
           exportparts="view, heading"
           .session=${session}
-          .names=${current ? names : names.filter((name) => name === "controls" || name === "clinfo")}
+          .names=${current ? names : deviceViews}
         ></clscope-views>
       </div>`;
   }
 
   /** What the attributes called `names` ask for. Throws if one cannot be read. */
-  #choices(names: readonly (typeof CHOICES)[number][]): Partial<Setup> {
-    const read = (name: (typeof CHOICES)[number]): unknown => {
+  #choices(names: readonly Choice[]): Partial<Setup> {
+    const read = (name: Choice): unknown => {
       const text = String(this[name] ?? "");
       if (!text || (name !== "local" && name !== "global")) return text || undefined;
       const sizes = parseSizes(text);
@@ -226,7 +236,7 @@ export class KernelElement extends LitElement {
     return Object.fromEntries(names.map((name) => [name, read(name)]));
   }
 
-  #choose(names: (typeof CHOICES)[number][]): void {
+  #choose(names: Choice[]): void {
     try {
       const choices = this.#choices(names);
       this.#problem = undefined;
@@ -242,15 +252,15 @@ export class KernelElement extends LitElement {
     const sources = sourcesOf(this, this.src ?? undefined, this.launch ?? undefined);
     if (JSON.stringify(sources) === this.#requested) return;
     this.#requested = JSON.stringify(sources);
-    const attempt = (this.#attempt = Symbol());
+    const load = (this.#newestLoad = Symbol());
     try {
       const choices = this.#choices(CHOICES.filter((name) => this[name]));
       const setup = await loadSetup(sources, choices, this.baseURI, this.session.engine);
-      if (attempt !== this.#attempt) return;
+      if (load !== this.#newestLoad) return;
       [this.#loaded, this.#problem] = [setup, undefined];
       this.session.open(setup);
     } catch (error) {
-      if (attempt === this.#attempt) [this.#loaded, this.#problem] = [undefined, messageOf(error)];
+      if (load === this.#newestLoad) [this.#loaded, this.#problem] = [undefined, messageOf(error)];
     }
     this.requestUpdate();
   }

@@ -6,7 +6,7 @@ import { readSource } from "../parts/files.js";
 import type { Setup } from "../setup.js";
 import { fetchFile, withHeaders } from "./fetch.js";
 
-/** Where an embed says that its program is. Two equal ones give the same setup. */
+/** Where an embed says that its program is. Equal values give the same setup, so they need no reload. */
 export interface Sources {
   src?: string;
   text?: string;

@@ -29,7 +29,7 @@ export function originBadge(origin: Origin): TemplateResult {
   return html`<span class="origin ${origin}" title=${ORIGINS[origin]}>${origin}</span>`;
 }
 
-/** "8–16", or "" where there is no doubt. */
+/** "8–16", or "" if the range is absent or a single value. */
 export function rangeText(range: Figure["range"], format: (value: number) => string = count): string {
   return range && range[0] !== range[1] ? `${format(range[0])}–${format(range[1])}` : "";
 }
@@ -44,7 +44,7 @@ export function meter(value: number, limit: number, range?: Figure["range"]): Te
   </span>`;
 }
 
-/** A sentence from the core, whose names stand between backticks. */
+/** A message from the core, with what it puts between backticks set as code. */
 export function prose(text: string): unknown[] {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }

@@ -38,7 +38,12 @@ type Scale = ScaleLinear<number, number>;
 
 const MARGIN = { top: 8, right: 20, bottom: 22 };
 const LABEL_CHARACTER_WIDTH = 6.5;
+/** The least distance between ticks along x, in pixels. */
+const TICK_SPACING = 70;
+/** How many points the up and down arrows move the cursor by. */
+const LONG_STEP = 10;
 
+/** The SVG path through `points`. */
 function path(points: Point[], steps: boolean, x: Scale, y: Scale): string {
   const [start = 0] = x.range();
   const moves = points.map(([px, py], index) => {
@@ -116,7 +121,7 @@ class ChartElement extends LitElement {
   protected override render(): unknown {
     const { title, points, current, formatX, formatY, choose, height = 140 } = this.chart;
     const [x, y] = this.#scales(height);
-    const read = points[this.cursor ?? -1] ?? current;
+    const readout = points[this.cursor ?? -1] ?? current;
     const point = (event: PointerEvent): void => {
       this.cursor = this.#indexAt(x.invert(event.clientX - this.getBoundingClientRect().left));
     };
@@ -124,7 +129,7 @@ class ChartElement extends LitElement {
       <figcaption>
         <b>${title}</b>
         <span class="muted" aria-live=${this.cursor === undefined ? "off" : "polite"}>
-          ${read ? `${formatX(read[0])} → ${formatY(read[1])}` : nothing}
+          ${readout ? `${formatX(readout[0])} → ${formatY(readout[1])}` : nothing}
         </span>
       </figcaption>
       <svg
@@ -159,10 +164,11 @@ class ChartElement extends LitElement {
   #axes(x: Scale, y: Scale, height: number): unknown {
     const { formatX, formatY, binary } = this.chart;
     const [left = 0, right = 0] = x.range();
-    const [room, end = 1] = [Math.max(2, (right - left) / 70), x.domain()[1]];
-    const step = 2 ** Math.ceil(Math.log2(end / room));
-    const steps = Array.from({ length: Math.floor(end / step) + 1 }, (_, index) => index * step);
-    const xTicks = (binary ? steps : x.ticks(room)).filter(Number.isInteger);
+    const [, end = 1] = x.domain();
+    const tickCount = Math.max(2, (right - left) / TICK_SPACING);
+    const binaryStep = 2 ** Math.ceil(Math.log2(end / tickCount));
+    const binaryTicks = Array.from({ length: Math.floor(end / binaryStep) + 1 }, (_, index) => index * binaryStep);
+    const xTicks = (binary ? binaryTicks : x.ticks(tickCount)).filter(Number.isInteger);
     return [
       y.ticks(3).map(
         (tick) => svg`<path class="grid" d="M${left} ${Math.round(y(tick)) + 0.5}H${right}" />
@@ -195,6 +201,7 @@ class ChartElement extends LitElement {
     ];
   }
 
+  /** The index of the point to read at `x`: the step that covers it, or else the nearest point. */
   #indexAt(x: number): number {
     const { points, shape } = this.chart;
     const next = points.findIndex((point) => point[0] >= x);
@@ -205,7 +212,7 @@ class ChartElement extends LitElement {
 
   #onKey(event: KeyboardEvent): void {
     const { points, current } = this.chart;
-    const step = arrowStep(event, -10);
+    const step = arrowStep(event, -LONG_STEP);
     if (step) this.cursor = clamp((this.cursor ?? this.#indexAt(current?.[0] ?? 0)) + step, 0, points.length - 1);
     else if (event.key === "Enter") this.#choose();
   }

@@ -8,7 +8,7 @@ const MAX_SOURCE_BYTES = 16 << 20;
 /** How ELF files and clang's bundles of them start. */
 const CODE_OBJECT = /^(\x7fELF|CCOB|__CLANG_OFFLOAD_BUNDLE__)/;
 
-/** A file's text, whatever its encoding, or its bytes if it is a code object. Rejects others with the reason. */
+/** A file's text, or its bytes if it is a code object. Any other binary file rejects, with the reason. */
 export async function readSource(file: File, engine: Engine): Promise<string | Uint8Array> {
   if (file.size > MAX_SOURCE_BYTES)
     throw new Error(`${file.name} is too large: the limit is ${bytes(MAX_SOURCE_BYTES)}.`);

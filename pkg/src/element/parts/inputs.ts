@@ -15,20 +15,26 @@ export interface Field {
   placeholder?: string;
   /** In characters. */
   width?: number;
-  /** Takes the text, or returns what is wrong with it. */
+  /** Called with each new text. It applies the text, or returns a message that says what is wrong with it. */
   accept: (text: string) => string | undefined | void;
+}
+
+/** Shows `problem` as the input's tooltip and validation message. "" clears both. */
+function setProblem(input: HTMLInputElement, problem: string): void {
+  input.title = problem;
+  input.setCustomValidity(problem);
 }
 
 /** A text field that takes effect as the user types. While it has the focus, the user's spelling is left alone. */
 export function field({ label, hideLabel, value, placeholder = "", width = 8, accept }: Field): TemplateResult {
   const onInput = (event: Event): void => {
     const input = event.target as HTMLInputElement;
-    input.setCustomValidity((input.title = accept(input.value.trim()) ?? ""));
+    setProblem(input, accept(input.value.trim()) ?? "");
   };
   const sync = (input?: Element): void => {
     if (!(input instanceof HTMLInputElement) || input.matches(":focus")) return;
     input.value = value;
-    input.setCustomValidity((input.title = ""));
+    setProblem(input, "");
   };
   return html`<label>
     <span class=${hideLabel ? "unseen" : "muted"}>${label}</span>

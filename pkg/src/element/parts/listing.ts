@@ -56,7 +56,7 @@ export function scrollToLine(scroller: Element, top: number, height: number): vo
   if (offset < 0 || offset > scroller.clientHeight - height) scroller.scrollTop = top - scroller.clientHeight / 3;
 }
 
-/** Does that for the first line of a listing that `selector` fits. */
+/** `scrollToLine` for the first line of a listing that matches `selector`. */
 export function scrollListing(root: ParentNode, selector = ".marked"): void {
   const line = root.querySelector<HTMLElement>(selector);
   const listing = line?.closest(".listing");

@@ -6,7 +6,7 @@ import { define } from "../define.js";
 import { bytes } from "../format.js";
 import { highlight, languageOf } from "../syntax.js";
 import { controls } from "../theme.js";
-import { Derived, Opening, SessionElement } from "../view.js";
+import { Derived, FirstScroll, SessionElement } from "../view.js";
 import { listingLine, listingStyles, scrollListing } from "./listing.js";
 
 /** How much is listed in the editor's place while that loads. */
@@ -31,16 +31,16 @@ class SourceElement extends SessionElement {
   declare file?: string;
   declare editable?: boolean;
   readonly #editor = new Derived<unknown>(this);
-  readonly #opening = new Opening();
+  readonly #firstScroll = new FirstScroll();
 
   override connectedCallback(): void {
     super.connectedCallback();
     this.listen("reveal", () => void this.updateComplete.then(() => scrollListing(this.renderRoot)));
-    this.listen("open", () => this.#opening.restart());
+    this.listen("open", () => this.#firstScroll.restart());
   }
 
   protected override updated(): void {
-    const line = this.#opening.line(this.session, this.file ?? this.session.setup.fileName);
+    const line = this.#firstScroll.line(this.session, this.file ?? this.session.setup.fileName);
     if (line) scrollListing(this.renderRoot, `[data-number="${line}"]`);
   }
 

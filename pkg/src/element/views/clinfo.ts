@@ -14,7 +14,7 @@ const FORMS = [
 ] as const;
 
 /** In less than this many pixels, clinfo's column of values would start out of sight. */
-const LEAST_FOR_COLUMNS = 520;
+const MIN_WIDTH_FOR_COLUMNS = 520;
 
 export default class ClinfoView extends SessionElement {
   static override properties: PropertyDeclarations = { form: { state: true }, filter: { state: true } };
@@ -42,7 +42,7 @@ export default class ClinfoView extends SessionElement {
     const text = this.#text.from(JSON.stringify([device, form]), () => engine.deviceInfo(device, { form })) ?? "";
     if (this.#text.failure) return notice("error", "No report.", this.#text.failure);
     const lines = text.split("\n").filter((line) => line.toLowerCase().includes(filter.toLowerCase()));
-    const isNarrow = this.#width.pixels > 0 && this.#width.pixels < LEAST_FOR_COLUMNS;
+    const isNarrow = this.#width.pixels > 0 && this.#width.pixels < MIN_WIDTH_FOR_COLUMNS;
     const shown = lines.map((line) => (isNarrow ? line.replace(/(?<=\S) {3,}/g, "  ") : line)).join("\n");
     const saveProfile = async (): Promise<void> => {
       const profile = await engine.exportProfile(device);

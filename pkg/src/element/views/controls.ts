@@ -56,16 +56,17 @@ export default class ControlsView extends SessionElement {
   #devicePicker(): unknown {
     const { device, report, engine, profiles } = this.session;
     const known = this.#devices.from(engine, engine.devices) ?? [];
-    const brought = profiles.map((profile, index) => ({ key: `#${index + 1}`, profile }));
+    const imported = profiles.map((profile, index) => ({ key: `#${index + 1}`, profile }));
     const choices = [
-      ...brought.map(({ key, profile }): [string, string] => [key, `${key} ${profile.name}`]),
+      ...imported.map(({ key, profile }): [string, string] => [key, `${key} ${profile.name}`]),
       ...known.map((each): [string, string] => [each.id, deviceLabel(each)]),
     ];
-    // A profile is not among the models, even if it has the id of one.
-    const chosen = typeof device === "string" ? device : (brought.find(({ profile }) => profile === device)?.key ?? "");
+    // An imported profile is told apart by its key, since it may have the same id as a model.
+    const chosen =
+      typeof device === "string" ? device : (imported.find(({ profile }) => profile === device)?.key ?? "");
     if (!choices.some(([key]) => key === chosen)) choices.unshift([chosen, report?.device.name ?? chosen]);
     const choose = (id: string): void =>
-      this.session.chooseDevice(brought.find(({ key }) => key === id)?.profile ?? id);
+      this.session.chooseDevice(imported.find(({ key }) => key === id)?.profile ?? id);
     return picker("Device", chosen, choices, choose);
   }
 }

@@ -12,7 +12,8 @@ import { Derived, KernelView } from "../view.js";
 
 const COLUMNS = ["Device", "Local size", "Sub-groups", "Local memory", "Registers", "Occupancy"];
 
-const marked = ({ value, origin }: Figure, format = count): string =>
+/** Puts `≈` before an estimate. */
+const figureText = ({ value, origin }: Figure, format = count): string =>
   (origin === "estimated" ? "≈" : "") + format(value);
 
 export default class DevicesView extends KernelView {
@@ -126,14 +127,14 @@ export default class DevicesView extends KernelView {
 
   #figures({ launch, subGroups, localMemory, registers, occupancy }: KernelReport): unknown {
     return html`<td>${extent(trimmed(launch.local))}</td>
-      <td>${marked(subGroups.count)}<span class="below">of ${marked(subGroups.size)} lanes</span></td>
+      <td>${figureText(subGroups.count)}<span class="below">of ${figureText(subGroups.size)} lanes</span></td>
       <td>${bytes(localMemory.total)}<span class="below">of ${bytes(localMemory.limit)}</span></td>
-      <td>${registers ? marked(registers.vector) : "–"}</td>
+      <td>${registers ? figureText(registers.vector) : "–"}</td>
       <td>
         ${
           occupancy
             ? html`<span class="occupancy">
-                  ${marked({ ...occupancy, value: occupancy.fraction }, percent)}${meter(occupancy.fraction, 1, occupancy.range)}
+                  ${figureText({ ...occupancy, value: occupancy.fraction }, percent)}${meter(occupancy.fraction, 1, occupancy.range)}
                 </span>
                 ${occupancy.fraction < 1 ? html`<span class="below">${limitersText(occupancy.limiters)}</span>` : nothing}`
             : "–"

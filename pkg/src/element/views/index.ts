@@ -1,4 +1,6 @@
 // The table of views, and the component that stacks a choice of them. Each is downloaded when first shown.
+//
+// To add a view, write a module whose default export extends `KernelView`, and give it a row in `VIEWS`.
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { repeat } from "lit/directives/repeat.js";
@@ -34,7 +36,7 @@ const VIEWS = {
   steps: { title: "Local memory, barrier by barrier", load: () => import("../run/steps.js") },
 } satisfies Record<string, ViewEntry>;
 
-/** These draw what a check has recorded, so they bring the view that starts one. */
+/** These draw what a check has recorded, so the `check` view, which starts a check, is shown with them. */
 const TRACE_VIEWS = ["accesses", "steps"];
 
 /** A word of the `views` attribute. */
@@ -61,19 +63,19 @@ class ViewsElement extends SessionElement {
 
   declare names: readonly string[];
   /** Views are kept while out of sight, and so keep what the user chose in them. */
-  readonly #made = new Map<string, unknown>();
+  readonly #rendered = new Map<string, unknown>();
 
   protected override render(): unknown {
     const names = this.names.flatMap((name) => (TRACE_VIEWS.includes(name) ? ["check", name] : name));
     return repeat(new Set(names), String, (name) => {
-      if (!this.#made.has(name)) void this.#add(name);
-      return this.#made.get(name);
+      if (!this.#rendered.has(name)) void this.#add(name);
+      return this.#rendered.get(name);
     });
   }
 
   async #add(name: string): Promise<void> {
-    this.#made.set(name, nothing);
-    this.#made.set(name, await this.#make(name));
+    this.#rendered.set(name, nothing);
+    this.#rendered.set(name, await this.#make(name));
     this.requestUpdate();
   }
 

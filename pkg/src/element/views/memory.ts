@@ -72,8 +72,9 @@ export default class MemoryView extends KernelView {
         This kernel uses none of the ${bytes(limit)} that ${device.name} gives a work-group.
       </p>`;
     }
-    const alignment =
-      padding - blocks.reduce((sum, block) => sum + (block.kind === "implementation" ? block.bytes : 0), 0);
+    // The report's padding also counts the blocks that the implementation adds.
+    const added = blocks.filter(({ kind }) => kind === "implementation");
+    const alignment = padding - added.reduce((sum, block) => sum + block.bytes, 0);
     return html`<div class="stack">
       <p>A work-group takes <b>${bytes(total)}</b>, ${percent(total / limit)} of what ${device.name} allows.</p>
       ${total > limit ? notice("error", "Over the limit", `by ${bytes(total - limit)}.`) : nothing}
@@ -117,18 +118,17 @@ export default class MemoryView extends KernelView {
     </div>`;
   }
 
+  #sourceOf(kernel: KernelReport, block: LocalBlock): unknown {
+    if (block.argument !== undefined) return localArgumentControl(this.session, kernel, block.argument);
+    return block.kind === "implementation" ? "the translation to WebGPU" : placeLink(this.session, block.position);
+  }
+
   #row(kernel: KernelReport, block: LocalBlock, index: number): unknown {
-    const source =
-      block.argument !== undefined
-        ? localArgumentControl(this.session, kernel, block.argument)
-        : block.kind === "implementation"
-          ? "the translation to WebGPU"
-          : placeLink(this.session, block.position);
     return html`<tr>
       <th scope="row" class="mono"><span class="key" .style=${fillOf(block, index)}></span>${block.name}</th>
       <td>${count(block.offset)}</td>
       <td>${count(block.bytes)}</td>
-      <td>${source}</td>
+      <td>${this.#sourceOf(kernel, block)}</td>
     </tr>`;
   }
 }

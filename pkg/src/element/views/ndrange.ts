@@ -28,6 +28,7 @@ interface Grid {
 function layOut(groups: number[], width: number): Grid {
   const [across = 1, down = 1] = groups;
   const cells = across * down;
+  // Enough columns to fill the width with the largest cells, or to keep the grid within its height.
   const fitting = Math.max(width / MAX_CELL, Math.sqrt((cells * width) / MAX_HEIGHT));
   const columns = groups.length > 1 ? across : Math.min(cells, 2 ** Math.ceil(Math.log2(fitting)));
   const rows = Math.ceil(cells / columns);
@@ -101,12 +102,10 @@ export default class NDRangeView extends KernelView {
   #picture({ columns, rows, cells, side }: Grid, groups: number[], chosen: number[]): unknown {
     const [width, height] = [Math.max(MIN_CELL, columns * side), Math.max(MIN_CELL, rows * side)];
     const [cellWidth, cellHeight] = [width / columns, height / rows];
-    const drawn = Math.max(side, MIN_CELL);
+    const square = Math.max(side, MIN_CELL);
     const index = (chosen[0] ?? 0) + (chosen[1] ?? 0) * columns;
-    const [left, top] = [
-      (cell: number) => (cell % columns) * cellWidth,
-      (cell: number) => Math.floor(cell / columns) * cellHeight,
-    ];
+    const left = (cell: number): number => (cell % columns) * cellWidth;
+    const top = (cell: number): number => Math.floor(cell / columns) * cellHeight;
     const choose = (cell: number): void => {
       const inPlane = coordinates(clamp(cell, 0, cells - 1), groups.slice(0, 2));
       this.session.set({ group: [...inPlane, ...chosen.slice(2)] });
@@ -118,8 +117,9 @@ export default class NDRangeView extends KernelView {
     };
     const label = (cell: number): unknown =>
       svg`<text x=${left(cell) + side / 2 - 1} y=${top(cell) + side / 2 + 3}>${coordinates(cell, groups.slice(0, 2)).join()}</text>`;
-    const labelled = cells <= MAX_LABELS && side >= (groups.length > 1 ? 36 : 24);
-    const gap = drawn > 12 ? 2 : 1;
+    const labelWidth = groups.length > 1 ? 36 : 24;
+    const labelled = cells <= MAX_LABELS && side >= labelWidth;
+    const gap = square > 12 ? 2 : 1;
     return html`<svg
       width=${width}
       height=${height}
@@ -130,8 +130,8 @@ export default class NDRangeView extends KernelView {
       @pointerdown=${point}
       @keydown=${(event: KeyboardEvent) => choose(index + arrowStep(event, columns))}
     >
-      <pattern id="group" width=${drawn} height=${drawn} patternUnits="userSpaceOnUse">
-        <rect width=${drawn - gap} height=${drawn - gap} rx=${drawn / 10} />
+      <pattern id="group" width=${square} height=${square} patternUnits="userSpaceOnUse">
+        <rect width=${square - gap} height=${square - gap} rx=${square / 10} />
       </pattern>
       <path fill="url(#group)" d="M0 0H${width}V${top(cells)}H${left(cells)}V${height}H0Z" />
       ${labelled ? Array.from({ length: cells }, (_, cell) => label(cell)) : nothing}
@@ -139,9 +139,9 @@ export default class NDRangeView extends KernelView {
         class="chosen"
         x=${left(index)}
         y=${top(index)}
-        width=${drawn - gap}
-        height=${drawn - gap}
-        rx=${drawn / 10}
+        width=${square - gap}
+        height=${square - gap}
+        rx=${square / 10}
       />
     </svg>`;
   }

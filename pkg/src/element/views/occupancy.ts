@@ -70,12 +70,12 @@ export default class OccupancyView extends KernelView {
       </p>`;
     }
     const { fraction, range, origin, wavesPerSimd, maxWavesPerSimd, groupsPerUnit, limiters } = occupancy;
-    const doubt = rangeText(range, percent);
+    const likelyRange = rangeText(range, percent);
     return html`<div class="stack">
       <p>
         One compute unit (${device.unit.name}) holds ${plural(groupsPerUnit, "work-group")}, which is
         ${count(wavesPerSimd)} of ${maxWavesPerSimd} waves on its fullest SIMD:
-        <b>${percent(fraction)}</b>${doubt && ` (likely ${doubt})`}${
+        <b>${percent(fraction)}</b>${likelyRange && ` (likely ${likelyRange})`}${
           fraction < 1 ? html`, limited by <b>${limitersText(limiters)}</b>` : nothing
         }.
         ${originBadge(origin)}
@@ -100,6 +100,7 @@ export default class OccupancyView extends KernelView {
     const waves = Math.round(fraction * maxWavesPerSimd * simds);
     // Intel's units have many SIMDs with few slots each, which reads better on its side.
     const [rows, columns] = simds > maxWavesPerSimd ? [maxWavesPerSimd, simds] : [simds, maxWavesPerSimd];
+    // Waves are dealt to the SIMDs in turn.
     const order = (row: number, column: number): number =>
       rows === simds ? column * simds + row : row * simds + column;
     const line = (row: number): unknown =>
@@ -195,11 +196,11 @@ export default class OccupancyView extends KernelView {
     const { session } = this;
     const { vector, scalar, pressure, scratchBytes } = registers;
     const peak = pressure.reduce((most, line) => (line.vector > (most?.vector ?? 0) ? line : most), pressure[0]);
-    const doubt = rangeText(vector.range);
+    const likelyRange = rangeText(vector.range);
     const override = (count?: number): void => session.update({ registers: count ? { vector: count } : undefined });
     return html`<p class="small">
         <b>${plural(vector.value, "register")}</b> per
-        work-item${doubt && ` (likely ${doubt}, shaded above)`}${
+        work-item${likelyRange && ` (likely ${likelyRange}, shaded above)`}${
           scalar ? `, ${count(scalar.value)} scalar ones per wave` : ""
         }${scratchBytes?.value ? `, ${bytes(scratchBytes.value)} of scratch memory` : ""}.
         ${peak ? html`The most are live on ${placeLink(session, peak)}.` : nothing} ${originBadge(vector.origin)}

@@ -15,7 +15,11 @@ import { Derived, KernelView } from "../view.js";
 /** No device launches a larger work-group, and the picture has an element for each work-item. */
 const MAX_DRAWN_ITEMS = 2048;
 const MAX_LANES_IN_ROW = 32;
+const MAX_ITEMS_IN_ROW = 64;
+/** A work-group with more work-items gets smaller cells. */
+const MANY_ITEMS = 256;
 
+/** The sub-group size, and the `[sub-group, lane]` of each work-item by its local linear id. */
 type Mapping = Pick<SubGroupProbe, "size" | "lanes">;
 
 /** The usual mapping: each sub-group is a run of consecutive local ids. */
@@ -139,7 +143,7 @@ export default class SubGroupsView extends KernelView {
         @pointerover=${this.#point}
         @keydown=${move}
       >
-        ${guard([local.join(), mapping.size, measured], () => [this.#space(local, mapping), this.#lanes(mapping)])}
+        ${guard([local.join(), mapping.size, measured], () => [this.#planes(local, mapping), this.#lanes(mapping)])}
       </div>
       ${this.#ids(current, item, mapping)}
     </div>`;
@@ -156,13 +160,13 @@ export default class SubGroupsView extends KernelView {
 
   #headline({ kernel, device }: Inspected, local: number[], measured: boolean): unknown {
     const { size, count: subGroups, idleLanes } = kernel.subGroups;
-    const doubt = rangeText(size.range);
+    const possibleSizes = rangeText(size.range);
     const sizes = device.subGroups.sizes.map((lanes) => [String(lanes), plural(lanes, "lane")] as const);
     const choose = (lanes: string): void => this.session.update({ subGroupSize: Number(lanes) || undefined });
     return html`<div class="row">
       <p>
         ${extent(local)} work-items make <b>${plural(subGroups.value, "sub-group")}</b> of
-        ${plural(size.value, "lane")}${doubt && ` (a GPU may use ${doubt})`}.
+        ${plural(size.value, "lane")}${possibleSizes && ` (a GPU may use ${possibleSizes})`}.
         ${idleLanes ? html`<i class="idle key"></i> ${plural(idleLanes, "lane")} idle.` : nothing}
         ${originBadge(size.origin)}
         ${measured ? html`<span class="muted">The picture was measured on this GPU.</span>` : nothing}
@@ -176,7 +180,7 @@ export default class SubGroupsView extends KernelView {
   }
 
   /** A grid for each plane of a work-group with several dimensions. Each cell shows its sub-group. */
-  #space([width = 1, height = 1, depth = 1]: number[], { lanes }: Mapping): unknown {
+  #planes([width = 1, height = 1, depth = 1]: number[], { lanes }: Mapping): unknown {
     if (height * depth === 1) return nothing;
     const cell = (item: number): unknown => {
       const subGroup = lanes[item]?.[0] ?? 0;
@@ -187,7 +191,7 @@ export default class SubGroupsView extends KernelView {
         <div class="muted small">${depth > 1 ? `z = ${z}` : "x across, y down; each cell names its sub-group"}</div>
         <div
           class="cells"
-          .style=${`--columns:${Math.min(width, 64)};--cell:${lanes.length > 256 ? 13 : 17}px;--gap:1px`}
+          .style=${`--columns:${Math.min(width, MAX_ITEMS_IN_ROW)};--cell:${lanes.length > MANY_ITEMS ? 13 : 17}px;--gap:1px`}
         >
           ${upTo(width * height).map((index) => cell(z * width * height + index))}
         </div>
@@ -198,12 +202,15 @@ export default class SubGroupsView extends KernelView {
   /** A numbered row of lanes for each sub-group. */
   #lanes({ size, lanes }: Mapping): unknown {
     const rows: (number | undefined)[][] = [];
-    lanes.forEach(
-      ([subGroup, lane], item) => ((rows[subGroup] ??= Array<undefined>(size).fill(undefined))[lane] = item),
-    );
+    lanes.forEach(([subGroup, lane], item) => {
+      const row = (rows[subGroup] ??= Array<undefined>(size).fill(undefined));
+      row[lane] = item;
+    });
     const cell = (item?: number): unknown =>
       item === undefined ? html`<i class="idle"></i>` : html`<i data-item=${item}></i>`;
-    const layout = `--columns:${Math.min(size, MAX_LANES_IN_ROW)};--cell:${lanes.length > 256 ? 7 : size < 16 ? 12 : 17}px`;
+    const roomyPixels = size < 16 ? 12 : 17;
+    const cellPixels = lanes.length > MANY_ITEMS ? 7 : roomyPixels;
+    const layout = `--columns:${Math.min(size, MAX_LANES_IN_ROW)};--cell:${cellPixels}px`;
     return html`<div class="flow" .style=${layout}>
       ${rows.map(
         (row, subGroup) =>
@@ -246,7 +253,7 @@ export default class SubGroupsView extends KernelView {
     if (item) this.item = Number(item);
   }
 
-  /** Moves the ring by hand, so that pointing does not redraw a thousand cells. */
+  /** Moves the chosen work-item's outline outside `draw`, so that pointing does not redraw a thousand cells. */
   protected override updated(): void {
     const root = this.renderRoot;
     const item = Math.min(this.item ?? 0, root.querySelectorAll(".sub-group [data-item]").length - 1);

@@ -1,4 +1,4 @@
-// The four figures that people come for, and how they differ from a pinned result.
+// The four main figures (sub-groups, local memory, registers and occupancy), and how they differ from a pinned result.
 
 import { css, html, nothing } from "lit";
 import type { Figure } from "../../index.js";
@@ -10,7 +10,7 @@ import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 
 interface Reading extends Figure {
-  /** How full the tile's bar is. */
+  /** The arguments for the tile's bar: value, limit and range. */
   meter: Parameters<typeof meter>;
   detail: string;
 }

@@ -10,7 +10,7 @@ const underline = (style: string, colour: string): Record<string, string> => ({
   textUnderlineOffset: "3px",
 });
 
-export const look = EditorView.theme({
+export const editorTheme = EditorView.theme({
   "&": { height: "100%", maxHeight: "var(--clscope-source-height, 26em)", fontSize: "12.5px" },
   "&.cm-focused": { outline: "none" },
   "&.cm-focused .cm-gutters": { boxShadow: "inset 2px 0 var(--accent)" },
