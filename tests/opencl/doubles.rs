@@ -161,6 +161,13 @@ fn other_programs_that_need_constants_to_be_floats_compile() {
 }
 
 #[test]
+fn a_demoted_call_stores_what_its_pointer_has_room_for() {
+    let stores_a_double = |body| has_doubles(&code(compile_for(WEBGPU, &kernel("", body), "")));
+    assert!(!stores_a_double("*q = v * fract(0.1, n) + v * modf(x * 0.1, (global void *)p);"));
+    assert!(stores_a_double("typeof(0.1) whole; *q = v * fract(x * 0.1, &whole); *p = whole;"));
+}
+
+#[test]
 fn a_double_that_the_program_asks_for_is_never_demoted() {
     for body in [
         "double d = x; *q = v * d;",

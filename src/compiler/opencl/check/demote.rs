@@ -11,6 +11,7 @@ use super::overload::Overload;
 use super::{Checker, Name};
 use crate::builtins::{Element, Signature};
 use crate::diagnostic::Diagnostic;
+use crate::ir::Conversion;
 use crate::opencl::tree::{Callee, ExprId, ExprKind};
 use crate::opencl::types::TypeId;
 
@@ -75,11 +76,26 @@ impl Checker<'_> {
         self.doubles.demoted.push((roots, warning.with_hint(hint)));
     }
 
+    /// Whether the built-in's overload for floats can take the same arguments, once the implicit doubles are floats.
+    fn has_float_form(&self, signature: &Signature, arguments: &[ExprId]) -> bool {
+        // In `fract(0.1, &an_int)`, the pointer became a `double *` only to suit the overload.
+        let points_to_double = |&argument: &ExprId| {
+            let original = match self.program[argument].kind {
+                ExprKind::Retype(pointer) | ExprKind::Convert(Conversion::AddressSpace, pointer) => pointer,
+                _ => argument,
+            };
+            self.types().pointee(self.type_of(original)).is_some_and(|pointee| self.is_double(pointee.ty))
+        };
+        // The `select` of doubles takes a `long`, which that of floats does not.
+        signature.name != "select" && !arguments.iter().any(points_to_double)
+    }
+
     fn rebuild_as_float(&mut self, root: ExprId) -> ExprId {
         let ty = TypeId::of(Element::Float);
         let mut floats: FxHashMap<ExprId, ExprId> = FxHashMap::default();
         for (id, origin) in self.parts_of(&[root]) {
             let float = |id: ExprId| floats.get(&id).copied().unwrap_or(id);
+            // `Ok` is the same operation on floats. `Err` is a value that is only converted.
             let kind = match (origin, &self.program[id].kind) {
                 (Origin::Constant(value), _) => Ok(ExprKind::Constant(value.to_bits().into())),
                 (Origin::Widened(narrow), _) => Err(narrow),
@@ -87,8 +103,9 @@ impl Checker<'_> {
                 (Origin::Binary(operator, left, right), _) => Ok(ExprKind::Binary(operator, float(left), float(right))),
                 (_, ExprKind::Conditional(operands)) => Ok(ExprKind::Conditional(operands.map(float))),
                 (_, &ExprKind::Let(first, body)) => Ok(ExprKind::Let(first, float(body))),
-                // The `select` of doubles takes a `long`, which that of floats does not.
-                (_, ExprKind::Call(Callee::Builtin(signature), arguments)) if signature.name != "select" => {
+                (_, ExprKind::Call(Callee::Builtin(signature), arguments))
+                    if self.has_float_form(signature, arguments) =>
+                {
                     let callee = Callee::Builtin(Arc::new(for_floats(signature)));
                     Ok(ExprKind::Call(callee, arguments.iter().copied().map(float).collect()))
                 }

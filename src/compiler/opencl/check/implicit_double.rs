@@ -21,9 +21,9 @@ pub(super) type Expressions = SmallVec<[ExprId; 3]>;
 #[derive(Default)]
 pub(super) struct ImplicitDoubles {
     pub origins: FxHashMap<ExprId, Origin>,
-    /// Those that something turns into another type, as in `y = x * 0.1` or `x < 0.1`.
+    /// The places where an implicit double turns into another type, as in `y = x * 0.1` or `x < 0.1`.
     pub consumed: Vec<Consumer>,
-    /// Those that were rebuilt as floats, each with its warning, which has no fix yet.
+    /// The implicit doubles that were rebuilt as floats, each with its warning, which has no fix yet.
     pub demoted: Vec<(Expressions, Diagnostic)>,
     /// Where the constants that were cast to `double` stand.
     pub cast_constants: Vec<Span>,
@@ -47,7 +47,7 @@ pub(super) enum Origin {
     Widened(ExprId),
     Unary(UnaryOp, ExprId),
     Binary(Operator, ExprId, ExprId),
-    /// Its own [`ExprKind`] tells.
+    /// The expression was not folded, so its [`ExprKind`] still says how it was made.
     Unfolded,
 }
 
@@ -76,8 +76,11 @@ impl Checker<'_> {
         }
     }
 
-    /// For the result of a cast, as in `(double)x`.
+    /// For the result of a cast, as in `(double)x`. Until `double` is named, the cast can only be to a `typeof`.
     pub(super) fn make_explicit(&mut self, id: ExprId) {
+        if !self.doubles.is_named {
+            return;
+        }
         if let Some(Origin::Constant(_)) = self.doubles.origins.remove(&id) {
             self.doubles.cast_constants.push(self.span(id));
         }
@@ -108,8 +111,13 @@ impl Checker<'_> {
             ExprKind::Reinterpret(operand) => return self.note_named_double(self.span(operand)),
             _ if !is_scalar => return,
             ExprKind::Convert(_, operand) => Origin::Widened(operand),
-            // With `double` not yet named, a variable can only have got that type from `typeof`.
-            ExprKind::Load(_) if !self.doubles.is_named => Origin::Unfolded,
+            // With `double` not yet named, a variable can only have got that type from `typeof`. A `const` one is read
+            // as a constant.
+            ExprKind::Load(_) | ExprKind::Constant(_) | ExprKind::Assign(..) | ExprKind::Update { .. }
+                if !self.doubles.is_named =>
+            {
+                Origin::Unfolded
+            }
             ExprKind::Bound(source) if self.is_implicit_double(source) => Origin::Unfolded,
             _ if !are_implicit => return,
             ExprKind::Unary(op, operand) => Origin::Unary(op, operand),
@@ -125,7 +133,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The operands that are doubles or point to them, less those whose value is dropped.
+    /// The operands that are doubles or point to them, except those whose value is dropped.
     fn double_operands(&self, kind: &ExprKind) -> Expressions {
         let mut operands = Expressions::new();
         match *kind {
@@ -134,13 +142,17 @@ impl Checker<'_> {
         }
         operands.retain(|&mut operand| {
             let ty = self.type_of(operand);
-            self.is_double(self.types().pointee(ty).map_or(ty, |pointee| pointee.ty))
+            match self.types().pointee(ty) {
+                // Until `double` is named, a pointer to one comes only from `typeof`, or from the choice of an overload.
+                Some(pointee) => self.doubles.is_named && self.is_double(pointee.ty),
+                None => self.is_double(ty),
+            }
         });
         operands
     }
 
-    /// The implicit doubles among `roots` and all those that they are made of, each after its own operands. It does not
-    /// recurse, since a sum can be of any length.
+    /// The implicit doubles among `roots` and within them, each after its operands. This does not recurse, since a sum
+    /// can be of any length.
     pub(super) fn parts_of(&self, roots: &[ExprId]) -> Vec<(ExprId, Origin)> {
         let (mut pending, mut parts) = (BTreeSet::from_iter(roots.iter().map(|root| root.0)), Vec::new());
         while let Some(id) = pending.pop_last().map(ExprId) {
@@ -158,7 +170,7 @@ impl Checker<'_> {
         parts
     }
 
-    /// The constants among them, in the order of the source.
+    /// The constants within `roots`, in the order of the source.
     pub(super) fn constants_of(&self, roots: &[ExprId]) -> Vec<ExprId> {
         let constants = self.parts_of(roots).into_iter().filter(|(_, origin)| matches!(origin, Origin::Constant(_)));
         constants.map(|(id, _)| id).collect()
