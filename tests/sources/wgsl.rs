@@ -139,6 +139,14 @@ fn points_at_mistakes() {
 }
 
 #[test]
+fn the_limits_see_what_follows_every_kind_of_line_break() {
+    for line_break in ['\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'] {
+        let body = format!("// A comment.{line_break}out[0] = out[1]{};", " + out[1]".repeat(300));
+        assert!(messages(&build(&with_body(&body), "")).contains("the limit is 256"), "{line_break:?}");
+    }
+}
+
+#[test]
 fn refuses_nesting_that_would_overflow_the_stack() {
     let bodies = [
         format!("out[0] = 1u{};", " + out[1]".repeat(20_000)),

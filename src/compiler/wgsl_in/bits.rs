@@ -52,9 +52,9 @@ impl Lowerer<'_, '_> {
             Math::CountOneBits => self.builder.unary(UnaryOp::PopCount, x),
             Math::ReverseBits => self.builder.unary(UnaryOp::ReverseBits, x),
             Math::FirstTrailingBit => {
-                let (position, any) = (self.builder.unary(UnaryOp::CountTrailingZeros, x), self.is_nonzero(x));
+                let (position, has_bit) = (self.builder.unary(UnaryOp::CountTrailingZeros, x), self.is_nonzero(x));
                 let none = self.builder.int(ty, -1);
-                self.builder.select(any, position, none)
+                self.builder.select(has_bit, position, none)
             }
             Math::FirstLeadingBit => {
                 // In a negative number it is the first 0 that counts.
@@ -65,27 +65,28 @@ impl Lowerer<'_, '_> {
                 self.builder.binary(Sub, top, zeros)
             }
             Math::ExtractBits => {
-                let (offset, unused, any) = self.field(ty, y, z);
+                let (offset, unused, is_nonempty) = self.field(ty, y, z);
                 let above = self.builder.binary(Sub, unused, offset);
                 let raised = self.builder.binary(Shl, x, above);
                 let (field, zero) =
                     (self.builder.binary(if is_signed { AShr } else { LShr }, raised, unused), self.builder.int(ty, 0));
-                self.builder.select(any, field, zero)
+                self.builder.select(is_nonempty, field, zero)
             }
             Math::InsertBits => {
-                let ((offset, unused, any), ones) = (self.field(ty, z, w), self.builder.int(ty, -1));
+                let ((offset, unused, is_nonempty), ones) = (self.field(ty, z, w), self.builder.int(ty, -1));
                 let low_mask = self.builder.binary(LShr, ones, unused);
                 let [mask, new] = [low_mask, y].map(|bits| self.builder.binary(Shl, bits, offset));
                 let different = self.builder.binary(Xor, x, new);
                 let flips = self.builder.binary(And, different, mask);
                 let inserted = self.builder.binary(Xor, x, flips);
-                self.builder.select(any, inserted, x)
+                self.builder.select(is_nonempty, inserted, x)
             }
             _ => return None,
         })
     }
 
-    /// Cuts a field to fit in `ty`. Gives its offset, the number of bits outside it, and whether it has any.
+    /// Clips a bit field to the width of `ty`. Gives the field's offset, the number of bits outside the field, and
+    /// whether it is not empty.
     fn field(&mut self, ty: Type, offset: Value, count: Value) -> (Value, Value, Value) {
         let [offset, count] = [offset, count].map(|value| self.builder.resize(value, ty, false));
         let width = self.builder.constant(ty, ty.bits().into());

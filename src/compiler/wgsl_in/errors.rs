@@ -26,7 +26,7 @@ pub fn of_parser(error: &ParseError, file: &SourceFile) -> Diagnostic {
     }
     let (mut span, label) = labels.next().unwrap_or_default();
     let mut labels = labels.filter(|(_, label)| !label.is_empty());
-    // A variable's name has no span in an expression, but the place that needed another type has.
+    // naga has no span for a variable within an expression. The next label shows where another type was needed.
     if span.is_none() {
         span = labels.next().map_or(span, |(other, _)| other);
     }

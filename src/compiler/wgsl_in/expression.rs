@@ -1,4 +1,5 @@
-//! Expressions. naga says when each is evaluated, with `Emit`, so an operand is only ever looked up.
+//! Expressions. naga's `Emit` statements say when to evaluate each expression, so its operands have their values by
+//! then. Literals, constants and variables have no `Emit`, and are evaluated where they are used.
 
 use naga::proc::TypeResolution;
 use naga::{Expression, Handle, RelationalFunction, TypeInner};
@@ -23,7 +24,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub fn emit(&mut self, expression: Handle<Expression>) {
-        self.at(self.source.locate(self.function.expressions.get_span(expression)));
+        self.set_span(self.source.locate(self.function.expressions.get_span(expression)));
         self.evaluated[expression.index()] = Some(self.evaluate(expression));
     }
 
@@ -95,15 +96,15 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(&id) = self.output.workgroup_variables.get(&variable) {
             return smallvec![self.builder.global_address(id, AddressSpace::Local)];
         }
-        // naga does not count a variable as used when only its address is taken, and that is dropped.
+        // If a function takes a variable's address and never uses that pointer, naga does not list the variable as used.
         self.globals.get(&variable).cloned().unwrap_or_else(|| {
-            let types = super::function::carriers(self.source, pointer.inner_with(&self.source.module.types));
+            let types = super::function::ir_types(self.source, pointer.inner_with(&self.source.module.types));
             types.into_iter().map(|ty| self.builder.function.undefined(ty)).collect()
         })
     }
 
-    /// Applies `lane` to each lane of up to four operands. A scalar goes to every lane, and the last operand stands in
-    /// for those that are missing.
+    /// Calls `lane` for each lane of up to four operands. A scalar has the same value in every lane. If there are fewer
+    /// than four operands, the last is repeated as filler.
     pub fn each_lane(&mut self, operands: &[Values], mut lane: impl FnMut(&mut Self, [Value; 4]) -> Value) -> Values {
         let count = operands.iter().map(|lanes| lanes.len()).max().unwrap_or(0);
         (0..count)

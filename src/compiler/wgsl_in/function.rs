@@ -1,8 +1,12 @@
 //! Functions: their parameters, variables and calls.
 //!
-//! What carries a WGSL value is a list of IR values: the lanes of a scalar, vector or matrix; the address of an array
-//! or struct, in memory that nothing changes later; or a pointer's address, with the bytes left in its buffer if it
-//! points to something of run-time size.
+//! A WGSL value becomes a list of IR values:
+//!
+//! | WGSL value | IR values |
+//! |---|---|
+//! | A scalar, vector or matrix | Its lanes, column by column |
+//! | An array or struct | The address of memory that holds it, and that nothing changes later |
+//! | A pointer | The address. If it points to something of run-time size, also the bytes that are left in the buffer. |
 
 use naga::valid::FunctionInfo;
 use naga::{BuiltIn, Expression, GlobalVariable, Handle, TypeInner};
@@ -11,7 +15,9 @@ use rustc_hash::FxHashMap;
 use super::interface::{Output, Source};
 use super::pointers;
 use super::types::{self, Shape};
-use crate::ir::{AddressSpace, Builder, Function, Jump, Label, Op, Type, Value, Values, Variable, WorkItemQuery};
+use crate::ir::{
+    AddressSpace, Builder, Function, Jump, Label, Op, Type, Value, Values, Variable, WorkItemQuery, traced,
+};
 use crate::passes::restore_visibility;
 use crate::source::Span;
 
@@ -23,43 +29,48 @@ pub struct Lowerer<'a, 'f> {
     pub function: &'a naga::Function,
     pub info: &'a FunctionInfo,
     pub builder: Builder<'f>,
-    /// By expression, those that have been evaluated.
+    /// By expression, its values, once it has been evaluated.
     pub evaluated: Vec<Option<Values>>,
     pub arguments: Vec<Values>,
     pub locals: Vec<Value>,
+    /// The pointer to each module variable that this function uses, except those in `workgroup` memory.
     pub globals: FxHashMap<Handle<GlobalVariable>, Values>,
     /// Where to put a result that is an array or a struct.
     pub result_address: Option<Value>,
+    /// The region that `break` leaves.
     pub break_to: Option<Label>,
+    /// The scope around the innermost loop's body, which `continue` leaves.
     pub continue_to: Option<Label>,
 }
 
+/// Lowers a function that is not an entry point. Its IR parameters are the declared ones, then the module variables
+/// that it uses, and then the address for its result if that is an array or a struct.
 pub fn lower_helper(source: Source, output: &mut Output, handle: Handle<naga::Function>) -> Function {
     let (function, info) = (&source.module.functions[handle], &source.info[handle]);
     let span = source.locate(source.module.functions.get_span(handle));
     let mut lowered = Function::new(function.name.clone().unwrap_or_default(), &[], &[], span);
     let result = function.result.as_ref().map(|result| source.inner(result.ty));
-    lowered.results = result.filter(|ty| Shape::of(ty).is_some()).map_or(Vec::new(), |ty| carriers(source, ty));
+    lowered.results = result.filter(|ty| Shape::of(ty).is_some()).map_or(Vec::new(), |ty| ir_types(source, ty));
 
     let mut lowerer = Lowerer::new(source, output, function, info, &mut lowered);
     for argument in &function.arguments {
         let stand_in = pointers::stand_in(source.module, argument);
         let values = lowerer.add_parameters(match stand_in {
-            Some((_, variable)) => variable_carriers(source, variable),
-            None => carriers(source, source.inner(argument.ty)),
+            Some((_, variable)) => ir_types_of_variable(source, variable),
+            None => ir_types(source, source.inner(argument.ty)),
         });
         lowerer.globals.extend(stand_in.map(|(handle, _)| (handle, values.clone())));
         lowerer.arguments.push(values);
     }
     for (handle, variable) in passed_variables(source, info) {
-        let values = lowerer.add_parameters(variable_carriers(source, variable));
+        let values = lowerer.add_parameters(ir_types_of_variable(source, variable));
         lowerer.globals.insert(handle, values);
     }
     if result.is_some_and(|ty| Shape::of(ty).is_none()) {
         lowerer.result_address = Some(lowerer.add_parameters(vec![PRIVATE_POINTER])[0]);
     }
     lowerer.finish();
-    restore_visibility(&mut lowered);
+    traced("restore_visibility", &mut lowered, restore_visibility);
     lowered
 }
 
@@ -73,7 +84,7 @@ pub fn lower_entry_point<'a>(
     let mut lowered = Function::new(entry.name.clone(), &[], &[], span);
     let mut lowerer = Lowerer::new(source, output, &entry.function, info, &mut lowered);
     for (handle, variable) in source.bindings(info) {
-        let types = variable_carriers(source, variable);
+        let types = ir_types_of_variable(source, variable);
         let mut values = lowerer.add_parameters(types[..1].to_vec());
         if types.len() > 1 {
             values.push(lowerer.builder.value(Op::BufferSize, &values, Type::I32));
@@ -90,10 +101,11 @@ pub fn lower_entry_point<'a>(
         lowerer.arguments.push(values);
     }
     lowerer.finish();
-    restore_visibility(&mut lowered);
+    traced("restore_visibility", &mut lowered, restore_visibility);
     lowered
 }
 
+/// The module variables that a function receives as parameters.
 fn passed_variables<'a>(
     source: Source<'a>,
     info: &'a FunctionInfo,
@@ -101,8 +113,8 @@ fn passed_variables<'a>(
     source.used_variables(info).filter(|(_, variable)| variable.space != naga::AddressSpace::WorkGroup)
 }
 
-/// The types of the values that carry a parameter.
-pub fn carriers(source: Source, ty: &TypeInner) -> Vec<Type> {
+/// The types of the IR values that a WGSL value of this type becomes.
+pub fn ir_types(source: Source, ty: &TypeInner) -> Vec<Type> {
     match (ty, Shape::of(ty)) {
         (_, Some(shape)) => vec![shape.lane_type(); shape.lanes()],
         (TypeInner::Sampler { .. }, _) => vec![Type::I32],
@@ -115,10 +127,10 @@ pub fn carriers(source: Source, ty: &TypeInner) -> Vec<Type> {
     }
 }
 
-fn variable_carriers(source: Source, variable: &GlobalVariable) -> Vec<Type> {
+fn ir_types_of_variable(source: Source, variable: &GlobalVariable) -> Vec<Type> {
     match variable.space {
-        naga::AddressSpace::Handle => carriers(source, source.inner(variable.ty)),
-        space => carriers(source, &TypeInner::Pointer { base: variable.ty, space }),
+        naga::AddressSpace::Handle => ir_types(source, source.inner(variable.ty)),
+        space => ir_types(source, &TypeInner::Pointer { base: variable.ty, space }),
     }
 }
 
@@ -166,7 +178,7 @@ impl<'a, 'f> Lowerer<'a, 'f> {
 
     fn variable(&mut self, name: Option<&str>, ty: Handle<naga::Type>, span: Span, initial: Option<Values>) -> Value {
         let (size, align) = self.source.size_and_align(ty);
-        self.at(span);
+        self.set_span(span);
         let address = self.builder.variable(name.unwrap_or_default(), size, align);
         match (initial, Shape::of(self.source.inner(ty))) {
             (None, None) => _ = self.builder.emit(Op::Zero { bytes: size, align }, &[address], &[]),
@@ -184,8 +196,8 @@ impl<'a, 'f> Lowerer<'a, 'f> {
         self.builder.function.new_variable(Variable { name: String::new(), size, align, span: self.builder.span })
     }
 
-    /// Gives the instructions from now on this span, if it is one.
-    pub fn at(&mut self, span: Span) {
+    /// Gives this span to the instructions that are added from now on, unless it is `Span::NONE`.
+    pub fn set_span(&mut self, span: Span) {
         if !span.is_none() {
             self.builder.span = span;
         }
@@ -219,10 +231,11 @@ impl<'a, 'f> Lowerer<'a, 'f> {
         let mut operands = Values::new();
         for (&argument, parameter) in arguments.iter().zip(&declaration.arguments) {
             if pointers::stand_in(self.source.module, parameter).is_some() {
-                operands.extend(self.values(pointers::redeem(self.function, argument)));
+                operands.extend(self.values(pointers::real_argument(self.function, argument)));
                 continue;
             }
             let values = self.values(argument);
+            // A callee takes an array or a struct in private memory, so a constant one is copied there.
             if self.builder.ty(values[0]) == Type::Pointer(AddressSpace::Constant) {
                 operands.extend(self.load(values[0], &naga::proc::TypeResolution::Handle(parameter.ty)));
             } else {
@@ -241,7 +254,7 @@ impl<'a, 'f> Lowerer<'a, 'f> {
         results
     }
 
-    pub fn leave(&mut self, result: Option<Handle<Expression>>) {
+    pub fn return_value(&mut self, result: Option<Handle<Expression>>) {
         let mut values = result.map(|result| self.values(result)).unwrap_or_default();
         if let Some((address, result)) = self.result_address.zip(result) {
             self.store(address, &self.info[result].ty, &std::mem::take(&mut values));

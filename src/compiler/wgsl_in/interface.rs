@@ -1,7 +1,12 @@
 //! The module's variables and entry points: what each kernel declares, and how its function receives them.
 //!
-//! A `workgroup` variable is a global of the IR. Bindings are a kernel's arguments and `private` variables are its own,
-//! so each function takes those that it uses as parameters, after the ones that it declares.
+//! | WGSL variable | In the IR |
+//! |---|---|
+//! | `workgroup` | A global |
+//! | A binding | An argument of the kernel |
+//! | `private` | A variable of the kernel's function |
+//!
+//! Any other function that uses a binding or a `private` variable takes a pointer to it as an extra parameter.
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::Layouter;
@@ -35,10 +40,10 @@ pub struct Source<'a> {
 /// The IR so far.
 pub struct Output {
     pub module: Module,
-    /// By the index of the shader's function, which comes after those that it calls.
+    /// By the index of the shader's function. naga lists a function after those that it calls.
     pub functions: Vec<FunctionId>,
     pub workgroup_variables: FxHashMap<Handle<GlobalVariable>, GlobalId>,
-    /// The arrays and structs among the constant expressions.
+    /// The `constant` global for each constant expression that is an array or a struct.
     pub tables: FxHashMap<Handle<naga::Expression>, GlobalId>,
 }
 
@@ -164,7 +169,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// naga keeps no span for an entry point.
+    /// Searches the text for an entry point's name, since naga keeps no span for it.
     fn declaration_of(self, name: &str) -> Span {
         let text = &*self.file.text;
         let declares = |&at: &usize| {

@@ -16,7 +16,7 @@ const MAX_TOKENS: usize = 1 << 22;
 const MAX_FUNCTION_TOKENS: usize = 1 << 17;
 /// naga has a table of every variable for each function.
 const MAX_FUNCTIONS_AND_VARIABLES: usize = 16_384;
-/// Declarations that each use the next, which naga has not met yet. It recurses once for each.
+/// The longest chain of declarations in which each uses one that is declared later. naga recurses once for each.
 const MAX_DEPENDENCY_DEPTH: usize = 1024;
 
 /// Where a limit is passed, and the message.
@@ -38,17 +38,18 @@ pub fn check(file: &SourceFile) -> Result<()> {
     Ok(declarations(source).and_then(|found| check_dependencies(source, &found)).map_err(error)?)
 }
 
+/// Finds the declarations at module scope, and checks the limits on counts along the way.
 fn declarations(source: &str) -> std::result::Result<Vec<Declaration>, Excess> {
     let mut found: Vec<Declaration> = Vec::new();
-    let (mut braces, mut length, mut tabled) = (0_usize, 0, 0);
+    let (mut braces, mut function_tokens, mut functions_and_variables) = (0_usize, 0, 0);
     let (mut awaits_name, mut in_template, mut in_function) = (false, false, false);
     for (count, at) in tokens(source).enumerate() {
         match &source[at.clone()] {
             "{" => braces += 1,
             "}" => braces = braces.saturating_sub(1),
             word @ ("fn" | "var" | "const" | "override" | "struct" | "alias") if braces == 0 => {
-                tabled += usize::from(matches!(word, "fn" | "var"));
-                (awaits_name, in_function, length) = (true, word == "fn", 0);
+                functions_and_variables += usize::from(matches!(word, "fn" | "var"));
+                (awaits_name, in_function, function_tokens) = (true, word == "fn", 0);
             }
             word @ ("<" | ">") if awaits_name => in_template = word == "<",
             _ if awaits_name && !in_template => {
@@ -58,11 +59,11 @@ fn declarations(source: &str) -> std::result::Result<Vec<Declaration>, Excess> {
             }
             _ => {}
         }
-        length += usize::from(in_function);
+        function_tokens += usize::from(in_function);
         let counts = [
             (count + 1, MAX_TOKENS, "tokens in the shader"),
-            (length, MAX_FUNCTION_TOKENS, "tokens in this function"),
-            (tabled, MAX_FUNCTIONS_AND_VARIABLES, "functions and module variables"),
+            (function_tokens, MAX_FUNCTION_TOKENS, "tokens in this function"),
+            (functions_and_variables, MAX_FUNCTIONS_AND_VARIABLES, "functions and module variables"),
         ];
         if let Some((_, most, what)) = counts.iter().find(|(count, most, _)| count > most) {
             let at = found.last().map_or(at, |last| last.name.clone());
@@ -102,13 +103,13 @@ fn check_dependencies(source: &str, declarations: &[Declaration]) -> std::result
 /// The operators so far in one list item or statement.
 #[derive(Clone, Copy, Default)]
 struct Chain {
-    /// Those that bind loosely, and `else`s.
+    /// Operators such as `+`, and `else`s. Each nests all that came before it one level deeper.
     loose: usize,
-    /// Those that bind tightly, since the last loose one.
+    /// Operators such as `*` and `.`, since the last loose one.
     tight: usize,
 }
 
-/// Bounds the depth of the syntax tree without building it.
+/// The first token that is too deep in the syntax tree. It bounds the depth by counting, without building the tree.
 fn first_too_deep(source: &str) -> Option<Range<usize>> {
     let mut enclosing: Vec<(Chain, usize)> = Vec::new();
     let (mut chain, mut outer_depth, mut previous) = (Chain::default(), 0, "");

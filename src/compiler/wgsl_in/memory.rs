@@ -70,15 +70,16 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// WGSL leaves a buffer's padding as it is, so a struct goes there member by member.
-    fn copy(&mut self, destination: Value, origin: Value, ty: Handle<naga::Type>) {
-        let is_visible = self.builder.ty(destination) == Type::Pointer(AddressSpace::Global);
+    /// Copies an array or a struct. In WGSL a store leaves a buffer's padding as it is, so a value with padding is
+    /// stored to a buffer part by part.
+    fn copy(&mut self, destination: Value, from_address: Value, ty: Handle<naga::Type>) {
+        let is_buffer = self.builder.ty(destination) == Type::Pointer(AddressSpace::Global);
         let parts: Vec<(Handle<naga::Type>, u32)> = match *self.source.inner(ty) {
-            _ if !is_visible || !has_padding(self.source, ty) => Vec::new(),
+            _ if !is_buffer || !has_padding(self.source, ty) => Vec::new(),
             TypeInner::Struct { ref members, .. } => members.iter().map(|it| (it.ty, it.offset)).collect(),
             TypeInner::Array { base, stride, size: naga::ArraySize::Constant(count) } => {
                 return self.repeat(count.get(), |this, index| {
-                    let [to, from] = [destination, origin].map(|start| this.builder.offset(start, index, stride));
+                    let [to, from] = [destination, from_address].map(|start| this.builder.offset(start, index, stride));
                     this.copy_part(to, from, base);
                 });
             }
@@ -86,21 +87,22 @@ impl Lowerer<'_, '_> {
         };
         if parts.is_empty() {
             let (bytes, align) = self.source.size_and_align(ty);
-            self.builder.emit(Op::Copy { bytes, align }, &[destination, origin], &[]);
+            self.builder.emit(Op::Copy { bytes, align }, &[destination, from_address], &[]);
         }
         for (part, offset) in parts {
-            let [to, from] = [destination, origin].map(|start| self.builder.offset_bytes(start, offset));
+            let [to, from] = [destination, from_address].map(|start| self.builder.offset_bytes(start, offset));
             self.copy_part(to, from, part);
         }
     }
 
-    fn copy_part(&mut self, destination: Value, origin: Value, ty: Handle<naga::Type>) {
+    fn copy_part(&mut self, destination: Value, from_address: Value, ty: Handle<naga::Type>) {
         let ty = TypeResolution::Handle(ty);
-        let values = self.read_part(origin, &ty);
+        let values = self.read_part(from_address, &ty);
         self.store(destination, &ty, &values);
     }
 
-    /// A part of an array or struct value. Its memory never changes, so one that is itself such a value is not copied.
+    /// Reads a member or an element of an array or struct value. That value's memory never changes, so a part that is
+    /// itself an array or a struct needs no copy.
     fn read_part(&mut self, address: Value, ty: &TypeResolution) -> Values {
         match Shape::of(ty.inner_with(&self.source.module.types)) {
             Some(_) => self.load(address, ty),
@@ -108,6 +110,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// A value constructor, such as `vec2(x, y)` or `array(a, b)`.
     pub fn compose(&mut self, ty: Handle<naga::Type>, parts: &[Values]) -> Values {
         let inner = self.source.inner(ty);
         let part_type = |index: u32| match *inner {
@@ -163,10 +166,11 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// `base[index]` or `base.member`, where `base` is a value or a pointer.
     pub fn access(&mut self, base: Handle<Expression>, index: Index, result: &TypeResolution) -> Values {
         let (values, ty) = (self.values(base), self.type_of(base));
         if let Some(shape) = Shape::of(ty) {
-            return self.choose(&values, if shape.columns > 1 { shape.rows } else { 1 }, index);
+            return self.select_part(&values, if shape.columns > 1 { shape.rows } else { 1 }, index);
         }
         let Some(pointee) = ty.pointer_base_type() else {
             let address = self.part_address(&values, ty, index);
@@ -179,6 +183,7 @@ impl Lowerer<'_, '_> {
         if let Index::Fixed(member) = index
             && part.is_some_and(|part| part.inner_with(types).is_dynamically_sized(types))
         {
+            // The run-time array at a struct's end has the bytes that the other members leave.
             let offset = types::part_offset(container, member).into();
             let at_least_offset = self.builder.binary_constant(BinaryOp::UMax, values[1], offset);
             pointer.push(self.builder.binary_constant(BinaryOp::Sub, at_least_offset, offset));
@@ -186,6 +191,7 @@ impl Lowerer<'_, '_> {
         pointer
     }
 
+    /// The address of a part of what `base` points to. An index out of bounds is clamped.
     fn part_address(&mut self, base: &[Value], container: &TypeInner, index: Index) -> Value {
         let count = types::part_count(self.source.module, container);
         let index = match index {
@@ -214,7 +220,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A lane of a vector or a column of a matrix. An index out of bounds chooses the last.
-    fn choose(&mut self, lanes: &[Value], width: usize, index: Index) -> Values {
+    fn select_part(&mut self, lanes: &[Value], width: usize, index: Index) -> Values {
         let index = match index {
             Index::Fixed(index) => return lanes[index as usize * width..][..width].into(),
             Index::Computed(index) => self.index(index),
@@ -222,8 +228,8 @@ impl Lowerer<'_, '_> {
         let (others, last) = lanes.split_at(lanes.len() - width);
         (0..).zip(others.chunks(width)).fold(last.into(), |chosen: Values, (position, part)| {
             let position = self.builder.constant(Type::I32, position);
-            let is_it = self.builder.compare(Comparison::Eq, index, position);
-            part.iter().zip(chosen).map(|(&lane, other)| self.builder.select(is_it, lane, other)).collect()
+            let is_chosen = self.builder.compare(Comparison::Eq, index, position);
+            part.iter().zip(chosen).map(|(&lane, other)| self.builder.select(is_chosen, lane, other)).collect()
         })
     }
 

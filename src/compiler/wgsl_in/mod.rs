@@ -1,7 +1,16 @@
-//! WGSL to IR. naga parses and validates; the modules here lower its compute entry points to kernels.
+//! The WGSL front end. naga parses and validates a shader, and the modules here lower its compute entry points to
+//! kernels.
 //!
-//! The IR keeps WGSL's rules: variables start as zero, and an index out of bounds is clamped. Those for division and
-//! shifts are the IR's own.
+//! | Step | Modules |
+//! |---|---|
+//! | Refuse what would overflow naga's stack; hide what naga wrongly rejects | `limits`, `prepare`, `pointers`, `subgroup` |
+//! | Parse and validate, and reword naga's errors | `errors` |
+//! | Give each `override` its value | `overrides` |
+//! | Lower the module's variables and entry points | `interface` |
+//! | Lower each function | `function`, `statement`, `expression`, and a module for each kind of operation |
+//!
+//! The IR that results follows WGSL's rules: variables start as zero, and an index out of bounds is clamped. For
+//! division by zero and for long shifts, the IR's operations already do what WGSL says.
 
 mod bits;
 mod errors;
@@ -30,8 +39,8 @@ use super::kernel::DeclaredOverride;
 use super::options::BuildOptions;
 use super::source::{SourceFile, Span};
 
-/// What WebGPU offers, with its optional features, and wgpu's 64-bit integers. Those of the other stages are here
-/// because a file may hold them beside its compute shaders.
+/// What WebGPU offers, with its optional features, and wgpu's 64-bit integers. The capabilities of the vertex and
+/// fragment stages are here because a file may hold such shaders beside its compute shaders.
 const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
     .union(Capabilities::CUBE_ARRAY_TEXTURES)
     .union(Capabilities::CLIP_DISTANCES)
@@ -79,9 +88,9 @@ fn translate(
 ) -> Result<Shader> {
     let mut parsed = parse(file, warnings)?;
     subgroup::make_indices_unsigned(&mut parsed);
-    let passed = pointers::disguise(&mut parsed);
+    let pointer_arguments = pointers::replace_pointer_parameters(&mut parsed);
     let info = validate(&parsed, file)?;
-    pointers::check_types(&passed, &parsed, &info, file)?;
+    pointers::check_types(&pointer_arguments, &parsed, &info, file)?;
     let mut left_out = Vec::new();
     let overrides = overrides::from_options(&parsed, options, file, warnings)?;
     let module = if parsed.overrides.is_empty() {
@@ -107,7 +116,7 @@ fn validate(module: &naga::Module, file: &SourceFile) -> Result<ModuleInfo> {
     validator.validate(module).map_err(|error| errors::of_validator(&error, file).into())
 }
 
-/// What `prepare` appends to the text has no place in the user's file.
+/// Converts one of naga's spans. Text that `prepare` appended has no place in the user's file.
 fn locate(span: naga::Span, file: &SourceFile) -> Span {
     match span.to_range() {
         Some(range) if range.start <= file.text.len() => file.span(range.start..range.end.min(file.text.len())),

@@ -7,7 +7,7 @@ use super::types::{self, Shape};
 use crate::ir::BinaryOp::*;
 use crate::ir::{Comparison, Conversion, NativeOp, Op, Type, UnaryOp, Value, Values};
 
-/// The one of three operations that suits floats, signed integers or anything else.
+/// Chooses the variant of an operation for floats, for signed integers, or for unsigned integers and `bool`.
 pub fn by_kind<T>(scalar: Scalar, [float, signed, unsigned]: [T; 3]) -> T {
     match scalar.kind {
         ScalarKind::Float => float,
@@ -42,7 +42,8 @@ impl Lowerer<'_, '_> {
         self.each_lane(&operands, |this, [a, b, ..]| this.binary_lane(op, shapes[0].scalar, a, b))
     }
 
-    /// A vector on the left is a row, and on the right a column, so its lanes are in a matrix's order either way.
+    /// A matrix times a matrix or a vector, or a vector times a matrix. A vector on the left is a matrix of one row,
+    /// and on the right a matrix of one column, so its lanes are already in order.
     fn matrix_product(&mut self, [left, right]: &[Values; 2], right_shape: Shape) -> Values {
         let rows = left.len() / right_shape.rows;
         let mut product = Values::new();
@@ -124,7 +125,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Out of range, WGSL gives the nearest integer that both types hold.
+    /// A float out of range gives the nearest integer that both types hold exactly, as WGSL says.
     fn float_to_integer(&mut self, x: Value, to: Scalar) -> Value {
         let (from, ty, is_signed) = (self.builder.ty(x), types::lane_type(to), to.kind == ScalarKind::Sint);
         let beyond = (1u128 << (ty.bits() - u32::from(is_signed))) as f32;

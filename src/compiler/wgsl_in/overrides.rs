@@ -25,6 +25,7 @@ fn key(declaration: &naga::Override) -> Option<String> {
     declaration.id.map(|id| id.to_string()).or_else(|| declaration.name.clone())
 }
 
+/// The values that `-D` gives to overrides, by [`key`]. A later `-D` or `-U` cancels an earlier one.
 pub fn from_options(
     module: &naga::Module,
     options: &BuildOptions,
@@ -44,7 +45,7 @@ pub fn from_options(
         values.retain(|(earlier, _)| *earlier != key);
         if let MacroOption::Define { value: text, .. } = option {
             let scalar = module.types[declaration.ty].inner.scalar();
-            let value = number(text).filter(|&value| scalar.is_some_and(|scalar| holds(scalar, value)));
+            let value = number(text).filter(|&value| scalar.is_some_and(|scalar| type_can_hold(scalar, value)));
             let message = || format!("-D {name}={text} is not a value of this override's type");
             let span = locate(module.overrides.get_span(handle), file);
             values.push((key, value.ok_or_else(|| Diagnostic::error(span, message()))?));
@@ -64,7 +65,7 @@ fn number(text: &str) -> Option<f64> {
     }
 }
 
-fn holds(scalar: naga::Scalar, value: f64) -> bool {
+fn type_can_hold(scalar: naga::Scalar, value: f64) -> bool {
     match scalar.kind {
         naga::ScalarKind::Sint => f64::from(value as i32) == value,
         naga::ScalarKind::Uint => f64::from(value as u32) == value,
@@ -73,8 +74,8 @@ fn holds(scalar: naga::Scalar, value: f64) -> bool {
     }
 }
 
-/// A module in which every override is a constant. WebGPU resolves overrides for one entry point at a time, so those
-/// that fail go to `left_out`, unless all do.
+/// A module in which every override is a constant. WebGPU resolves overrides for one entry point at a time, so an entry
+/// point that fails goes to `left_out`, and the others are kept. It is an error only if all fail.
 pub fn apply_where_possible(
     mut module: naga::Module,
     info: &ModuleInfo,

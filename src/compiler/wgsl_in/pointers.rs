@@ -1,9 +1,13 @@
-//! WGSL's `unrestricted_pointer_parameters`, which naga parses but will not validate.
+//! Supports WGSL's `unrestricted_pointer_parameters`, which naga parses but will not validate, by hiding them from
+//! naga.
 //!
-//! Each parameter that points to `workgroup`, `storage` or `uniform` memory gets a *stand-in*: a module variable of the
-//! same type and address space, which the function's body uses instead. So naga checks the body by the right rules.
-//! The parameter becomes a `u32`, and a call passes a *ticket*: a literal whose number names the real pointer among
-//! the caller's named expressions. Names, unlike handles, survive naga's compaction. Lowering passes the real pointer.
+//! - Each parameter that points to `workgroup`, `storage` or `uniform` memory gets a *stand-in*: a new module variable
+//!   of the same type and address space. The function's body uses the stand-in, so naga checks the body by the right
+//!   rules.
+//! - The parameter itself becomes a `u32`, and each call passes a literal as a *placeholder*. The real argument stays
+//!   in the caller as a named expression, whose name has the placeholder's number. Names survive when naga compacts a
+//!   module; handles do not.
+//! - Lowering undoes both: it passes the real argument, and maps the stand-in to the parameter.
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
@@ -14,12 +18,12 @@ use super::{Result, locate};
 use crate::diagnostic::Diagnostic;
 use crate::source::SourceFile;
 
-/// Starts the names made here. No identifier has it.
+/// The first character of each name that this module makes. No identifier starts with it.
 const MARK: char = '*';
 
 /// A call's argument for a parameter with a stand-in, whose type naga can no longer check.
-pub struct Passed {
-    /// Among the module's functions, which the entry points follow.
+pub struct PointerArgument {
+    /// An index into the module's functions followed by its entry points.
     caller: usize,
     pointer: Handle<Expression>,
     expected: Handle<naga::Type>,
@@ -30,6 +34,7 @@ pub fn is_stand_in(variable: &GlobalVariable) -> bool {
     variable.name.as_ref().is_some_and(|name| name.starts_with(MARK))
 }
 
+/// The stand-in for a parameter, if it has one.
 pub fn stand_in<'a>(
     module: &'a Module,
     parameter: &naga::FunctionArgument,
@@ -38,16 +43,16 @@ pub fn stand_in<'a>(
     module.global_variables.iter().find(|(_, variable)| variable.name.as_ref() == Some(name))
 }
 
-/// The pointer that a ticket stands for.
-pub fn redeem(caller: &Function, ticket: Handle<Expression>) -> Handle<Expression> {
-    let Expression::Literal(Literal::U32(number)) = caller.expressions[ticket] else {
-        unreachable!("every argument for a stand-in is a ticket")
+/// The pointer that a placeholder stands for.
+pub fn real_argument(caller: &Function, placeholder: Handle<Expression>) -> Handle<Expression> {
+    let Expression::Literal(Literal::U32(number)) = caller.expressions[placeholder] else {
+        unreachable!("every argument for a stand-in is a placeholder")
     };
     let wanted = format!("{MARK}{number}");
     *caller.named_expressions.iter().find(|(_, name)| **name == wanted).expect("naga keeps named expressions").0
 }
 
-pub fn disguise(module: &mut Module) -> Vec<Passed> {
+pub fn replace_pointer_parameters(module: &mut Module) -> Vec<PointerArgument> {
     let replaced = add_stand_ins(module);
     let mut passed = Vec::new();
     let helpers = module.functions.iter_mut().map(|(_, function)| function);
@@ -55,7 +60,7 @@ pub fn disguise(module: &mut Module) -> Vec<Passed> {
         for_each_call(&mut function.body, &mut |callee, arguments, span| {
             for (argument, expected) in arguments.iter_mut().zip(&replaced[callee.index()]) {
                 let Some(expected) = *expected else { continue };
-                passed.push(Passed { caller, pointer: *argument, expected, span });
+                passed.push(PointerArgument { caller, pointer: *argument, expected, span });
                 let number = argument.index() as u32;
                 function.named_expressions.insert(*argument, format!("{MARK}{number}"));
                 *argument = function.expressions.append(Expression::Literal(Literal::U32(number)), span);
@@ -71,7 +76,7 @@ fn add_stand_ins(module: &mut Module) -> Vec<Vec<Option<Handle<naga::Type>>>> {
     let mut replaced = Vec::new();
     for (_, function, &span) in functions.iter_mut_span() {
         let mut stand_ins = vec![None; function.arguments.len()];
-        let mut own = vec![None; function.arguments.len()];
+        let mut pointer_types = vec![None; function.arguments.len()];
         for (index, parameter) in function.arguments.iter_mut().enumerate() {
             let TypeInner::Pointer { base, space } = types[parameter.ty].inner else { continue };
             let binding = match space {
@@ -81,14 +86,15 @@ fn add_stand_ins(module: &mut Module) -> Vec<Vec<Option<Handle<naga::Type>>>> {
                 }
                 _ => continue,
             };
-            let [own_name, owner] = [&parameter.name, &function.name].map(|name| name.as_deref().unwrap_or_default());
-            let name = Some(format!("{MARK}{own_name} in {owner}"));
+            let [parameter_name, function_name] =
+                [&parameter.name, &function.name].map(|name| name.as_deref().unwrap_or_default());
+            let name = Some(format!("{MARK}{parameter_name} in {function_name}"));
             parameter.name.clone_from(&name);
             let memory_decorations = Default::default();
             let variable = GlobalVariable { name, space, binding, ty: base, init: None, memory_decorations };
             stand_ins[index] = Some(global_variables.append(variable, span));
             let number = types.insert(naga::Type { name: None, inner: TypeInner::Scalar(naga::Scalar::U32) }, span);
-            own[index] = Some(std::mem::replace(&mut parameter.ty, number));
+            pointer_types[index] = Some(std::mem::replace(&mut parameter.ty, number));
         }
         for (handle, expression) in function.expressions.iter_mut() {
             if let Expression::FunctionArgument(index) = *expression
@@ -99,7 +105,7 @@ fn add_stand_ins(module: &mut Module) -> Vec<Vec<Option<Handle<naga::Type>>>> {
                 function.named_expressions.entry(handle).or_default();
             }
         }
-        replaced.push(own);
+        replaced.push(pointer_types);
     }
     replaced
 }
@@ -125,10 +131,11 @@ fn for_each_call(
     }
 }
 
-pub fn check_types(passed: &[Passed], module: &Module, info: &ModuleInfo, file: &SourceFile) -> Result<()> {
+/// Checks the arguments that were hidden from naga against their parameters' types.
+pub fn check_types(passed: &[PointerArgument], module: &Module, info: &ModuleInfo, file: &SourceFile) -> Result<()> {
     let helpers = module.functions.iter().map(|(handle, _)| &info[handle]);
     let callers: Vec<_> = helpers.chain((0..module.entry_points.len()).map(|at| info.get_entry_point(at))).collect();
-    for &Passed { caller, pointer, expected, span } in passed {
+    for &PointerArgument { caller, pointer, expected, span } in passed {
         let (given, expected) = (&callers[caller][pointer].ty, &TypeResolution::Handle(expected));
         if !module.compare_types(expected, given) {
             let [expected, given] = [expected, given].map(|ty| module.to_ctx().type_resolution_to_string(ty));

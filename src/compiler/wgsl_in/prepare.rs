@@ -1,4 +1,5 @@
-//! Makes the user's text acceptable to naga without moving any of it.
+//! Makes the user's text acceptable to naga. Text is only blanked out or appended, so naga's spans still fit the user's
+//! file.
 
 use std::ops::Range;
 
@@ -39,7 +40,8 @@ fn is_builtin_attribute(before: &str) -> bool {
     before.trim_end().trim_end_matches('(').trim_end().ends_with("builtin")
 }
 
-/// Takes an extension that works here, but that naga rejects, out of its directives. Returns whether it was in one.
+/// naga rejects some extensions that work here. This blanks `extension` out of the `keyword` directives at the top of
+/// `text`, and returns whether any named it.
 fn blank_extension(source: &str, text: &mut String, keyword: &str, extension: &str) -> bool {
     let mut blank = |at: &Range<usize>| text.replace_range(at.clone(), &" ".repeat(at.len()));
     let (mut found, mut rest) = (false, tokens(source));
@@ -48,6 +50,7 @@ fn blank_extension(source: &str, text: &mut String, keyword: &str, extension: &s
             rest.by_ref().take_while(|at| &source[at.clone()] != ";").take(MAX_DIRECTIVE_TOKENS).collect();
         let words: Vec<&str> = directive.iter().map(|at| &source[at.clone()]).collect();
         match words[..] {
+            // It is the only extension, so the whole directive goes, with its semicolon.
             [first, only] | [first, only, ","] if (first, only) == (keyword, extension) => {
                 let end = directive[directive.len() - 1].end;
                 directive.iter().for_each(&mut blank);

@@ -17,7 +17,7 @@ impl<'a> Lowerer<'a, '_> {
             if !self.builder.is_reachable() {
                 return;
             }
-            self.at(self.source.locate(span));
+            self.set_span(self.source.locate(span));
             self.statement(statement);
         }
     }
@@ -32,24 +32,24 @@ impl<'a> Lowerer<'a, '_> {
                 self.builder.region(Op::If(label), &condition, arms.into(), &[]);
             }
             Statement::Switch { selector, ref cases } => self.switch(selector, cases),
-            Statement::Loop { ref body, ref continuing, break_if } => self.general_loop(body, continuing, break_if),
+            Statement::Loop { ref body, ref continuing, break_if } => self.loop_statement(body, continuing, break_if),
             Statement::Break => self.builder.exit(self.break_to.map_or(Jump::Unreachable, Jump::Break), &[]),
             Statement::Continue => self.builder.exit(self.continue_to.map_or(Jump::Unreachable, Jump::Break), &[]),
-            Statement::Return { value } => self.leave(value),
+            Statement::Return { value } => self.return_value(value),
             Statement::Store { pointer, value } => {
                 let (address, values) = (self.values(pointer)[0], self.values(value));
                 self.store(address, &self.pointee(pointer), &values);
             }
             Statement::Call { function, ref arguments, result } => {
                 let values = self.call(function, arguments);
-                self.give(result, values);
+                self.set_result(result, values);
             }
             Statement::Atomic { pointer, fun, value, result } => {
                 let mut values = self.atomic(pointer, fun, value);
                 if let (&[old, exchanged], Some(ty)) = (&values[..], result.and_then(|it| self.info[it].ty.handle())) {
                     values = self.compose(ty, &[smallvec![old], smallvec![exchanged]]);
                 }
-                self.give(result, values);
+                self.set_result(result, values);
             }
             Statement::ControlBarrier(flags) => _ = self.builder.emit(barrier(flags), &[], &[]),
             Statement::MemoryBarrier(_) => {
@@ -61,19 +61,19 @@ impl<'a> Lowerer<'a, '_> {
                 self.builder.emit(WORKGROUP_BARRIER, &[], &[]);
                 let values = self.load(address, &self.pointee(pointer));
                 self.builder.emit(WORKGROUP_BARRIER, &[], &[]);
-                self.give(Some(result), values);
+                self.set_result(Some(result), values);
             }
             Statement::SubgroupBallot { result, predicate } => {
                 let values = self.ballot(predicate);
-                self.give(Some(result), values);
+                self.set_result(Some(result), values);
             }
             Statement::SubgroupGather { mode, argument, result } => {
                 let values = self.gather(mode, argument);
-                self.give(Some(result), values);
+                self.set_result(Some(result), values);
             }
             Statement::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
                 let values = self.collective(op, collective_op, argument);
-                self.give(Some(result), values);
+                self.set_result(Some(result), values);
             }
             Statement::ImageStore { image, coordinate, array_index, value } => {
                 self.texture_store(image, coordinate, array_index, value);
@@ -83,13 +83,13 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn give(&mut self, result: Option<Handle<Expression>>, values: Values) {
+    fn set_result(&mut self, result: Option<Handle<Expression>>, values: Values) {
         if let Some(result) = result {
             self.evaluated[result.index()] = Some(values);
         }
     }
 
-    /// A block that ends with `jump` unless `fill` leaves it otherwise.
+    /// Builds a block with `fill`. The block ends with `jump`, unless `fill` gives it another exit.
     pub fn nested(&mut self, jump: Jump, fill: impl FnOnce(&mut Self)) -> Block {
         let span = self.builder.span;
         self.builder.begin_block();
@@ -123,9 +123,15 @@ impl<'a> Lowerer<'a, '_> {
         self.builder.region(Op::Switch { label, cases: selectors.into() }, &selector, arms, &[]);
     }
 
-    /// `continuing` can use the body's values from outside their scope, which `restore_visibility` repairs.
-    fn general_loop(&mut self, body: &'a naga::Block, continuing: &'a naga::Block, until: Option<Handle<Expression>>) {
-        let [label, iteration] = [(); 2].map(|()| self.builder.function.new_label());
+    /// The body goes in a scope, which `continue` breaks from, and `continuing` follows that scope. It may use values
+    /// from within the scope, which `restore_visibility` repairs.
+    fn loop_statement(
+        &mut self,
+        body: &'a naga::Block,
+        continuing: &'a naga::Block,
+        until: Option<Handle<Expression>>,
+    ) {
+        let (label, iteration) = (self.builder.function.new_label(), self.builder.function.new_label());
         let outer = (self.break_to.replace(label), self.continue_to.replace(iteration));
         let block = self.nested(Jump::Continue(label), |this| {
             let body = this.nested(Jump::Break(iteration), |this| this.block(body));

@@ -77,28 +77,28 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn gather(&mut self, mode: GatherMode, argument: Handle<Expression>) -> Values {
-        let own = self.builder.work_item(WorkItemQuery::SubGroupLocalId, 0, Type::I32);
-        let origin = match mode {
-            GatherMode::BroadcastFirst => self.across_sub_group(Collective::Reduce(UMin), &[own]),
+        let lane_id = self.builder.work_item(WorkItemQuery::SubGroupLocalId, 0, Type::I32);
+        let source_id = match mode {
+            GatherMode::BroadcastFirst => self.across_sub_group(Collective::Reduce(UMin), &[lane_id]),
             GatherMode::Broadcast(index) | GatherMode::Shuffle(index) => self.values(index)[0],
-            GatherMode::ShuffleDown(delta) => self.relative(Add, own, delta),
-            GatherMode::ShuffleUp(delta) => self.relative(Sub, own, delta),
-            GatherMode::ShuffleXor(mask) => self.relative(Xor, own, mask),
+            GatherMode::ShuffleDown(delta) => self.relative(Add, lane_id, delta),
+            GatherMode::ShuffleUp(delta) => self.relative(Sub, lane_id, delta),
+            GatherMode::ShuffleXor(mask) => self.relative(Xor, lane_id, mask),
             GatherMode::QuadBroadcast(index) => {
-                let quad = self.builder.binary_constant(And, own, !3);
+                let quad = self.builder.binary_constant(And, lane_id, !3);
                 self.relative(Or, quad, index)
             }
-            GatherMode::QuadSwap(Direction::X) => self.builder.binary_constant(Xor, own, 1),
-            GatherMode::QuadSwap(Direction::Y) => self.builder.binary_constant(Xor, own, 2),
-            GatherMode::QuadSwap(Direction::Diagonal) => self.builder.binary_constant(Xor, own, 3),
+            GatherMode::QuadSwap(Direction::X) => self.builder.binary_constant(Xor, lane_id, 1),
+            GatherMode::QuadSwap(Direction::Y) => self.builder.binary_constant(Xor, lane_id, 2),
+            GatherMode::QuadSwap(Direction::Diagonal) => self.builder.binary_constant(Xor, lane_id, 3),
         };
         let lanes = self.values(argument);
-        lanes.into_iter().map(|lane| self.across_sub_group(Collective::Shuffle, &[lane, origin])).collect()
+        lanes.into_iter().map(|lane| self.across_sub_group(Collective::Shuffle, &[lane, source_id])).collect()
     }
 
-    fn relative(&mut self, op: BinaryOp, own: Value, amount: Handle<Expression>) -> Value {
+    fn relative(&mut self, op: BinaryOp, lane_id: Value, amount: Handle<Expression>) -> Value {
         let amount = self.values(amount)[0];
-        self.builder.binary(op, own, amount)
+        self.builder.binary(op, lane_id, amount)
     }
 
     fn across_sub_group(&mut self, collective: Collective, operands: &[Value]) -> Value {

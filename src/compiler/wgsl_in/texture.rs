@@ -1,4 +1,5 @@
-//! Textures, as OpenCL's images, which have one level and one sample. What those cannot do can only be inspected.
+//! Textures, as OpenCL images. An image has one mip level and one sample. An operation that images lack, such as a
+//! gather or a depth comparison, becomes `Op::Opaque`: the kernel can be inspected but not simulated.
 
 use naga::{Expression, Handle, ImageClass, ImageDimension, ImageQuery, ScalarKind, StorageAccess, TypeInner};
 use smallvec::smallvec;
@@ -45,7 +46,7 @@ impl Texture {
         BuiltinType { lanes, ..BuiltinType::scalar(types::element(self.texel)) }
     }
 
-    /// `read_imagef` and its kin.
+    /// The signature of `read_imagef`, `write_imageui` and so on.
     fn signature(&self, verb: &str, parameters: &[BuiltinType], result: BuiltinType) -> Signature {
         let suffix = super::operator::by_kind(self.texel, ["f", "i", "ui"]);
         let image = BuiltinType::scalar(Element::Image(self.kind, self.access));
@@ -147,7 +148,7 @@ impl Lowerer<'_, '_> {
         std::iter::once(coordinate).chain(layer).flat_map(|part| self.values(part)).collect()
     }
 
-    /// OpenCL takes three coordinates as four. Gives their type.
+    /// Pads three coordinates to four, as OpenCL takes them, and gives the type of the result.
     fn pad(&mut self, position: &mut Values, element: Element) -> BuiltinType {
         let zero = self.builder.constant(self.builder.ty(position[0]), 0);
         position.resize(position.len().next_power_of_two(), zero);

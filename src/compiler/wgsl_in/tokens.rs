@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
+/// What ends a `//` comment in WGSL.
+const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+
 /// Words, numbers and single other characters, outside comments.
 pub fn tokens(source: &str) -> impl Iterator<Item = Range<usize>> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut position = 0;
     std::iter::from_fn(move || {
         loop {
-            let rest = source[position..].trim_start();
+            let rest = source[position..].trim_start_matches(is_blank);
             let (start, first) = (source.len() - rest.len(), rest.chars().next()?);
             let comment = comment_length(rest);
             let length = comment.unwrap_or_else(|| match first {
@@ -24,10 +27,15 @@ pub fn tokens(source: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Block comments nest.
+/// WGSL counts the left-to-right and right-to-left marks as white space.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
+}
+
+/// The length of the comment that `text` starts with, if any. Block comments nest.
 fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with("//") {
-        return Some(text.find(['\n', '\r']).unwrap_or(text.len()));
+        return Some(text.find(LINE_BREAKS).unwrap_or(text.len()));
     }
     text.strip_prefix("/*")?;
     let (bytes, mut depth, mut at) = (text.as_bytes(), 1, 2);

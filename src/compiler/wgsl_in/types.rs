@@ -6,7 +6,7 @@ use crate::builtins::Element;
 use crate::ir::{AddressSpace, Type, eval};
 use crate::kernel::NumberTypes;
 
-/// A scalar, vector or matrix, which travels as one value for each lane, column by column.
+/// A scalar, vector or matrix, which the IR holds as one value for each lane, column by column.
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub scalar: Scalar,
@@ -37,7 +37,7 @@ impl Shape {
         if self.scalar == Scalar::BOOL { Type::I8 } else { self.lane_type() }
     }
 
-    /// Also the alignment.
+    /// The bytes from one column to the next, which is also the type's alignment.
     pub fn column_stride(self) -> u32 {
         self.rows.next_power_of_two() as u32 * u32::from(self.scalar.width)
     }
@@ -53,7 +53,7 @@ pub fn element(scalar: Scalar) -> Element {
     }
 }
 
-/// For each of a module's types, which come after those that they hold.
+/// By the index of each of a module's types. naga lists a type after those that it contains, so one pass is enough.
 pub fn number_types(module: &naga::Module) -> Vec<NumberTypes> {
     let mut table: Vec<NumberTypes> = Vec::new();
     for (_, ty) in module.types.iter() {
@@ -97,8 +97,7 @@ pub fn literal_bits(literal: naga::Literal) -> u64 {
     }
 }
 
-/// Where the part at `index` of a vector, matrix, array or struct begins. For all but a struct, that of part 1 is the
-/// stride.
+/// The byte offset of a lane, column, element or member. Except in a struct, the offset of part 1 is the stride.
 pub fn part_offset(ty: &TypeInner, index: u32) -> u32 {
     match (ty, Shape::of(ty)) {
         (TypeInner::Struct { members, .. }, _) => members[index as usize].offset,
