@@ -1,12 +1,13 @@
-//! Prints the diagnostics and the verified IR of each file, with no wasm build.
+//! Prints the diagnostics and the IR of each file, with no wasm build. A debug build also verifies the IR.
 //!
-//! `cargo run --example dump_ir -- FILE... [--options STRING] [--device ID] [--optimize] [--quiet]`
+//! `cargo run --example dump_ir -- FILE... [--options STRING] [--device ID] [--optimize | --passes] [--quiet]`
 
 use std::error::Error;
+use std::fmt::Display;
 use std::process::ExitCode;
 
 use clscope::compiler::diagnostic::build_log;
-use clscope::compiler::{self, Input, Target, ir, passes};
+use clscope::compiler::{self, Input, Target, ir, passes, wgsl_out};
 use clscope::device::Profile;
 use clscope::text;
 
@@ -15,8 +16,10 @@ struct Request {
     files: Vec<String>,
     options: String,
     device: Option<String>,
-    /// Each kernel on its own, after the passes.
+    /// Each kernel on its own, optimised.
     optimize: bool,
+    /// Each kernel after every pass that changes it on its way to WGSL.
+    passes: bool,
     /// Only the diagnostics.
     quiet: bool,
 }
@@ -29,6 +32,7 @@ fn parse_request() -> Result<Request, Box<dyn Error>> {
             "--options" => request.options = value()?,
             "--device" => request.device = Some(value()?),
             "--optimize" => request.optimize = true,
+            "--passes" => request.passes = true,
             "--quiet" => request.quiet = true,
             _ if word.starts_with("--") => return Err(format!("unknown option {word}").into()),
             _ => request.files.push(word),
@@ -45,19 +49,30 @@ fn dump(file: &str, request: &Request, target: &Target) -> Result<bool, Box<dyn 
     let compilation = compiler::compile(&input, target);
     eprint!("{}", build_log(&compilation.located_diagnostics()));
     let Some(module) = compilation.module else { return Ok(false) };
-    let show = |module: &ir::Module| {
+    let show = |text: &dyn Display| {
         if !request.quiet {
-            println!("{module}");
+            println!("{text}");
         }
-        ir::verify(module)
     };
-    if !request.optimize {
-        show(&module)?;
+    if !request.optimize && !request.passes {
+        show(&module);
     }
-    for kernel in (0..module.kernels.len()).filter(|_| request.optimize) {
-        let mut alone = passes::extract_kernel(&module, kernel);
-        passes::optimize(&mut alone, &passes::Plan::for_wgsl(None)).map_err(|error| error.message)?;
-        show(&alone)?;
+    for kernel in 0..module.kernels.len() {
+        if request.optimize {
+            let mut alone = passes::extract_kernel(&module, kernel);
+            passes::optimize(&mut alone, &passes::Plan::for_wgsl(None)).map_err(|error| error.message)?;
+            show(&alone);
+        }
+        if request.passes {
+            let mut refusal = None;
+            let runs = ir::trace_passes(|| {
+                refusal = wgsl_out::translate(&module, kernel, &Default::default(), &Default::default()).err();
+            });
+            for run in runs.iter().filter(|run| run.before != run.after) {
+                show(&format_args!("// after {}\n{}", run.name, run.after));
+            }
+            refusal.map_or(Ok(()), |error| Err(error.message))?;
+        }
     }
     Ok(true)
 }

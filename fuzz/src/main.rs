@@ -1,7 +1,7 @@
 //! Fuzz targets, one for each parser. `CLSCOPE_FUZZ_TARGET` chooses one, so that they share a build.
 //!
 //! An input is a plain file of the target's format. What parses is also used, since a value that a parser should have
-//! refused does its harm later.
+//! refused does its harm later. The targets are built with debug assertions, so the IR is verified after every pass.
 
 #![no_main]
 

@@ -8,7 +8,7 @@ use super::source::Span;
 pub struct Kernel {
     pub name: String,
     pub span: Span,
-    /// Its parameters are those of `arguments` in order; see [`ArgumentKind::parameter_count`].
+    /// The function's parameters hold `arguments`, in order; see [`ArgumentKind::parameter_count`].
     pub function: FunctionId,
     pub arguments: Vec<Argument>,
     /// `CL_KERNEL_ATTRIBUTES`.
@@ -16,7 +16,7 @@ pub struct Kernel {
     pub required_work_group_size: Option<[u32; 3]>,
     pub work_group_size_hint: Option<[u32; 3]>,
     pub required_sub_group_size: Option<u32>,
-    /// The `local` variables that it and the kernels that it calls declare, used or not, in source order.
+    /// The `local` variables, used or not, of this kernel and of the kernels that it calls, in source order.
     pub local_variables: Vec<GlobalId>,
 }
 
@@ -26,7 +26,7 @@ pub struct Argument {
     /// `CL_KERNEL_ARG_TYPE_NAME`.
     pub type_name: String,
     pub kind: ArgumentKind,
-    /// Of what it is or points to.
+    /// The kinds of number in the argument, or in what it points to.
     pub number_types: NumberTypes,
     pub qualifiers: Qualifiers,
     /// Where a WGSL kernel binds it.
@@ -34,7 +34,8 @@ pub struct Argument {
     pub span: Span,
 }
 
-/// The types of the numbers in a type, however deep in arrays and structs. It has a bit for each of [`Element::NUMBERS`].
+/// The set of number types that a type contains, at any depth of arrays and structs, as a bit for each of
+/// [`Element::NUMBERS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NumberTypes(u16);
 
@@ -110,7 +111,7 @@ pub struct DeclaredOverride {
 }
 
 impl DeclaredOverride {
-    /// Whether `key` is its name or its `@id`.
+    /// Whether `key` is this override's name or `@id`.
     pub fn answers_to(&self, key: &str) -> bool {
         self.name == key || self.id.is_some_and(|id| key.parse() == Ok(id))
     }

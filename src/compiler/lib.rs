@@ -1,6 +1,9 @@
 //! The compiler: two front ends, one IR, its passes and analyses, and the WGSL writer.
 //!
 //! It knows nothing of wgpu, OpenCL objects or devices: all it is told of a device is a [`Target`].
+//!
+//! [`compile`] is the way in. It runs [`preprocess`] and [`opencl`], or [`wgsl_in`], and gives an [`ir::Module`] with its
+//! [`diagnostic`]s. [`passes`] rewrite a module, [`analysis`] measures one, and [`wgsl_out`] translates a kernel to WGSL.
 
 pub mod analysis;
 pub mod builtins;

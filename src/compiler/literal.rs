@@ -29,6 +29,7 @@ fn split_digits(text: &str, radix: u32) -> (&str, &str) {
 }
 
 fn integer(digits: &str, radix: u32, suffix: &str) -> Result<(Element, u64), String> {
+    // What is left of the suffix without its `u`.
     let length = suffix.strip_prefix(['u', 'U']).or_else(|| suffix.strip_suffix(['u', 'U'])).unwrap_or(suffix);
     if matches!(suffix, "f" | "F") {
         return Err(format!("invalid suffix '{suffix}' on integer constant; a float is written '{digits}.0f'"));
@@ -41,6 +42,7 @@ fn integer(digits: &str, radix: u32, suffix: &str) -> Result<(Element, u64), Str
         None => "integer literal is too large to be represented in any integer type".to_owned(),
     })?;
     let (is_unsigned, is_long) = (length.len() < suffix.len(), !length.is_empty());
+    // The first type that fits. A decimal constant is unsigned only if it says so, or if nothing else can hold it.
     let element = if !is_long && !is_unsigned && i32::try_from(value).is_ok() {
         Element::Int
     } else if !is_long && (is_unsigned || radix != 10) && u32::try_from(value).is_ok() {
@@ -92,7 +94,7 @@ fn exponent(text: &str) -> Result<(i64, &str), String> {
 
 /// A value that rounds to `ty` as the exact one would.
 fn hexadecimal(whole: &str, fraction: &str, mut exponent: i64, ty: Type) -> f64 {
-    // Digits past this many bits only say whether the value is above a tie, which the last bit then records.
+    // Later digits matter only for breaking a tie, so it is enough to set the last bit if any of them is not zero.
     let kept_bits = if ty == Type::F64 { 60 } else { 48 };
     let mut significand = 0u64;
     exponent -= 4 * fraction.len() as i64;
@@ -147,8 +149,23 @@ fn escape<'a>(text: &'a str, bytes: &mut Vec<u8>) -> Result<&'a str, String> {
             let (value, rest) = code(after, 16, if first == 'u' { 4 } else { 8 });
             (value.and_then(char::from_u32).ok_or("invalid universal character")?, rest)
         }
-        _ => ("abefnrtv".find(first).map_or(first, |at| b"\x07\x08\x1b\x0c\n\r\t\x0b"[at].into()), after),
+        _ => (simple_escape(first), after),
     };
     bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
     Ok(rest)
+}
+
+/// `\e` is an extension of GCC's and clang's. Any other character, such as a quote, stands for itself.
+fn simple_escape(letter: char) -> char {
+    match letter {
+        'a' => '\x07',
+        'b' => '\x08',
+        'e' => '\x1b',
+        'f' => '\x0c',
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        'v' => '\x0b',
+        other => other,
+    }
 }

@@ -84,7 +84,7 @@ const FLAGS: [(&str, Setter); 16] = [
     ("-cl-uniform-work-group-size", |o| o.uniform_work_group_size = true),
     ("-w", |o| o.inhibit_warnings = true),
     ("-Werror", |o| o.warnings_are_errors = true),
-    // These two grant freedoms that we do not use.
+    // These two only permit optimisations that this compiler does not make.
     ("-cl-strict-aliasing", |_| {}),
     ("-cl-no-subgroup-ifp", |_| {}),
 ];
@@ -188,6 +188,7 @@ fn unknown(option: String) -> OptionError {
     if option.starts_with(['\u{2010}', '\u{2011}', '\u{2013}', '\u{2014}', '\u{2212}']) {
         return OptionError::TypographicDash(option);
     }
+    // A short option is within a few edits of almost anything, and comparing a very long one takes time.
     let is_close = |name: &&str| name.len() > 4 && option.len() < 64 && strsim::levenshtein(name, &option) <= 3;
     let suggestion = FLAGS.iter().map(|(name, _)| *name).find(is_close);
     OptionError::Unknown { option, suggestion }
@@ -200,10 +201,12 @@ fn split(options: &str) -> Result<Vec<String>, OptionError> {
     let mut quote = None;
     let mut chars = options.chars().peekable();
     while let Some(c) = chars.next() {
+        // Whether this word is the folder of an `-I`.
         let is_path = word.starts_with("-I") || (word.len() > 1 && words.last().is_some_and(|last| last == "-I"));
         match c {
             '\\' if !(is_path && quote.is_some()) => {
                 let escapes = |next: &char| matches!(next, '"' | '\'' | ' ');
+                // In `-I C:\dir\ -D X`, the last backslash is part of the path.
                 let ends_path = is_path && chars.clone().take(2).eq([' ', '-']);
                 word.push(chars.next_if(|next| escapes(next) && !ends_path).unwrap_or('\\'));
             }

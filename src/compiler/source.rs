@@ -1,8 +1,12 @@
 //! Source files, and positions in them.
+//!
+//! A [`SourceMap`] lays its files end to end in one space of offsets, so a [`Span`] needs no file id. The map also
+//! records each use of a macro, so that a diagnostic can show the definitions that a token came through.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+/// Columns count UTF-16 units. A line can be as long as the file, so the count is cached at every multiple of this.
 const BLOCK_BYTES: usize = 128;
 
 /// A range of bytes in the files of a [`SourceMap`], which share one space of offsets.
@@ -13,7 +17,7 @@ const BLOCK_BYTES: usize = 128;
 pub struct Span {
     pub start: u32,
     pub end: u32,
-    /// 0 outside macros.
+    /// Identifies the token of a macro's body, in one use of the macro, that this text came from. 0 outside macros.
     pub expansion: u32,
 }
 
@@ -43,13 +47,13 @@ pub struct Location<'a> {
 pub struct SourceFile {
     pub name: String,
     pub text: Arc<str>,
-    /// The offset of its first byte.
+    /// The offset of the file's first byte among all the files.
     pub base: u32,
     /// The `#include` that first read it, or [`Span::NONE`].
     included_from: Span,
     /// Built on first use, since most files are never pointed at.
     line_starts: OnceLock<Vec<u32>>,
-    /// The UTF-16 units before each block of [`BLOCK_BYTES`], since a line can be as long as the file.
+    /// By block of [`BLOCK_BYTES`], the UTF-16 units before it.
     block_units: OnceLock<Vec<u32>>,
     /// In order of offset.
     renumberings: Vec<Renumbering>,
@@ -77,8 +81,10 @@ struct Expansion {
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
+    /// The start and end of each macro's name, each followed by those of the tokens in its body.
     definitions: Vec<(u32, u32)>,
     expansions: Vec<Expansion>,
+    /// The last [`Span::expansion`] that has been given out.
     expanded_tokens: u32,
 }
 
@@ -115,16 +121,21 @@ impl SourceFile {
 
     /// The name and line number that `#line` gives to the line at `index`.
     fn presumed(&self, index: usize) -> (&str, u32) {
-        match self.renumberings[..self.renumberings.partition_point(|r| r.after < index)].last() {
-            Some(r) => (r.file.as_deref().unwrap_or(&self.name), r.line.saturating_add((index - r.after - 1) as u32)),
-            None => (&self.name, index as u32 + 1),
-        }
+        let earlier = &self.renumberings[..self.renumberings.partition_point(|directive| directive.after < index)];
+        let Some(directive) = earlier.last() else { return (&self.name, index as u32 + 1) };
+        let lines_between = (index - directive.after - 1) as u32;
+        (directive.file.as_deref().unwrap_or(&self.name), directive.line.saturating_add(lines_between))
     }
 }
 
-/// Each character counts at its first byte.
+/// Each character counts at its first byte, so `utf8` may start or end within one.
 fn utf16_units(utf8: &[u8]) -> u32 {
-    utf8.iter().map(|&byte| u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0)).sum()
+    let units = |byte: &u8| match byte {
+        0x80..=0xbf => 0, // Continues a character.
+        0xf0.. => 2,      // Starts one that needs a surrogate pair.
+        _ => 1,
+    };
+    utf8.iter().map(units).sum()
 }
 
 impl SourceMap {
@@ -134,8 +145,15 @@ impl SourceMap {
 
     pub(super) fn add_header(&mut self, name: &str, text: Arc<str>, included_from: Span) -> &SourceFile {
         let base = self.files.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
-        let (name, (line_starts, block_units, renumberings)) = (name.to_owned(), Default::default());
-        self.files.push(SourceFile { name, text, base, included_from, line_starts, block_units, renumberings });
+        self.files.push(SourceFile {
+            name: name.to_owned(),
+            text,
+            base,
+            included_from,
+            line_starts: OnceLock::new(),
+            block_units: OnceLock::new(),
+            renumberings: Vec::new(),
+        });
         &self.files[self.files.len() - 1]
     }
 
@@ -219,7 +237,8 @@ impl SourceMap {
         definition
     }
 
-    /// The [`Span::expansion`] of the first of the `length` tokens of `definition`, in a use by the name at `name`.
+    /// Records a use of a macro, whose body has `length` tokens, by the name at `name`. Returns the [`Span::expansion`]
+    /// for the body's first token.
     pub(super) fn add_expansion(&mut self, definition: u32, length: u32, name: Span) -> u32 {
         let first = self.expanded_tokens + 1;
         self.expanded_tokens += length;
@@ -227,7 +246,7 @@ impl SourceMap {
         first
     }
 
-    /// Gives the line after the one with offset `at` a new number, and perhaps a new file name.
+    /// Records a `#line` directive at offset `at`, which gives the next line a new number and perhaps a new file name.
     pub(super) fn renumber(&mut self, at: u32, line: u32, name: Option<Arc<str>>) {
         let Some(index) = self.file_index(at) else { return };
         let file = &mut self.files[index];

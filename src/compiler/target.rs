@@ -15,7 +15,7 @@ pub struct Target {
     pub images: bool,
     /// Whether `double` is done with integers, which is slow enough to tell the user.
     pub has_software_doubles: bool,
-    /// Whether `float4 * 0.5` and its kin compile, with the constant as a float. A vendor's compiler refuses them.
+    /// Whether expressions such as `float4 * 0.5` compile, with the constant as a float. A vendor's compiler refuses them.
     pub demotes_double_constants: bool,
 }
 

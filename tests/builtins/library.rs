@@ -88,6 +88,14 @@ fn only_what_a_kernel_calls_is_linked() {
 }
 
 #[test]
+fn division_and_square_root_are_correctly_rounded_on_request() {
+    let option = "-cl-fp32-correctly-rounded-divide-sqrt";
+    assert_eq!(linked_functions("sqrt(*p) / p[1]", option)[..2], ["float_rounded_sqrt", "float_rounded_divide"]);
+    assert_eq!(linked_functions("native_sqrt(*p) * (float)(p[1] / (double)*p)", option), [""; 0]);
+    assert_eq!(linked_functions("sqrt(*p) / p[1]", ""), [""; 0]);
+}
+
+#[test]
 fn overloads_follow_the_device_and_the_version() {
     let plain = Target { extensions: Vec::new(), ..target() };
     let elements = |target: &Target| {

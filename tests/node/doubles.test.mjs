@@ -53,6 +53,21 @@ for (const device of ["webgpu", "simulator"]) {
   });
 }
 
+test("-cl-fp32-correctly-rounded-divide-sqrt makes WebGPU round floats correctly", async () => {
+  const [xs, ys] = [floats(1), floats(14)];
+  const options = "-cl-fp32-correctly-rounded-divide-sqrt";
+  for (const [expression, exact] of Object.entries({ "x / y": (x, y) => x / y, "sqrt(x)": Math.sqrt })) {
+    const buffers = [xs, ys].map((data) => ({ buffer: "float", data }));
+    const launch = { source: sourceOf(expression), options, global: [COUNT], args: buffers };
+    const { args } = await run(launch, { device: "webgpu" });
+    const wrong = args[0].data.findIndex((actual, at) => {
+      const expected = fround(exact(xs[at], ys[at]));
+      return !Object.is(actual, expected) && !(isSubnormal(expected) && actual === 0);
+    });
+    assert.equal(wrong, -1, `${expression} of ${xs[wrong]} and ${ys[wrong]} is ${args[0].data[wrong]}`);
+  }
+});
+
 test("a line is warned of exactly when its shader has software doubles", async () => {
   for (const expression of Object.keys({ ...NARROWED, ...SOFTWARE })) {
     const [source, options] = [sourceOf(expression), { device: "webgpu-baseline" }];

@@ -3,6 +3,8 @@
 mod barriers;
 mod narrow_doubles;
 mod optimize;
+mod snapshots;
+mod verifier;
 
 use std::sync::Arc;
 

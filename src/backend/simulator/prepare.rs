@@ -8,19 +8,22 @@ use clscope_compiler::passes::{self, Plan};
 /// A module of one kernel with its built-ins. A kernel that is to be `checked` is not optimised, since an optimiser may
 /// hide a fault.
 pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, Diagnostic> {
-    let mut module = passes::extract_kernel(module, kernel);
-    builtins::link(&mut module)?;
+    let mut module = Pipeline::new("extract_kernel", passes::extract_kernel(module, kernel));
+    module.try_run("link_builtins", builtins::link)?;
     if !checked {
-        passes::optimize(&mut module, &Plan::for_wgsl(None))?;
-        return Ok(module);
+        module.try_run("optimize", |module| passes::optimize(module, &Plan::for_wgsl(None)))?;
+        return Ok(module.finish());
     }
-    for index in 0..module.functions.len() {
-        keep_remarks(&mut module.functions[index]);
-        if let Some(function) = with_variables_in_registers(&module.functions[index], &module) {
-            module.functions[index] = function;
-        }
-    }
-    Ok(module)
+    module.for_each_function(|function| {
+        let module = function.module();
+        function.run("keep_remarks", keep_remarks);
+        function.run("promote_for_checker", |function| {
+            if let Some(faster) = with_variables_in_registers(function, module) {
+                *function = faster;
+            }
+        });
+    });
+    Ok(module.finish())
 }
 
 fn keep_remarks(function: &mut Function) {
@@ -59,7 +62,7 @@ fn with_variables_in_registers(original: &Function, module: &Module) -> Option<F
             }
         }
     });
-    passes::remove_dead_code(&mut function, false);
+    passes::remove_dead_code(&mut function);
     function.body.visit_blocks_mut(&mut |block| block.instructions.retain(|it| it.op != in_memory));
     let mut is_defined = true;
     function.body.visit_uses(&mut |value| is_defined &= function.definition(value) != Definition::Undefined);

@@ -16,11 +16,12 @@ pub struct CallOrder {
 pub fn call_order(module: &Module, roots: impl IntoIterator<Item = FunctionId>) -> CallOrder {
     #[derive(Clone, Copy, PartialEq)]
     enum State {
+        /// On the stack, so a call of it closes a cycle.
         Open,
         Done,
     }
     let mut order = CallOrder { functions: Vec::new(), recursion: None };
-    // A map, since each kernel asks in turn, and reaches few of the functions.
+    // A map rather than a vector, since this runs for each kernel, and a kernel reaches few of the functions.
     let mut states = FxHashMap::default();
     // An explicit stack, since a chain of calls can be as long as the program. The bottom entry holds the roots.
     let mut roots: Vec<_> = roots.into_iter().map(|root| (root, Span::NONE)).collect();
@@ -51,7 +52,7 @@ pub fn call_order(module: &Module, roots: impl IntoIterator<Item = FunctionId>) 
     order
 }
 
-/// Last call first.
+/// The calls that a function makes, last first, so that `pop` takes them in order.
 fn calls_in(module: &Module, caller: FunctionId) -> Vec<(FunctionId, Span)> {
     let mut calls = Vec::new();
     module.function(caller).body.visit(&mut |instruction| {

@@ -1,12 +1,14 @@
-//! A directed graph of numbered nodes, for facts that spread along dependencies.
+//! A directed graph of numbered nodes, for finding all that some roots reach. Each node's edges are a linked list
+//! within one vector.
 
+/// Ends a list of edges.
 const END: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub struct Graph {
-    /// Each node's latest edge.
+    /// By node, the index in `edges` of the node's latest edge.
     heads: Vec<u32>,
-    /// An edge's destination, and the edge before it from the same node.
+    /// Each edge's destination, and the index of the previous edge from the same node.
     edges: Vec<(u32, u32)>,
     roots: Vec<u32>,
 }
@@ -30,7 +32,7 @@ impl Graph {
         self.roots.push(node);
     }
 
-    /// For each node that a root reaches, the node before it on the way. A root is its own.
+    /// By node: `None` if no root reaches it, or else the node that it was reached from. A root is reached from itself.
     pub fn spread(mut self) -> Vec<Option<u32>> {
         let mut causes = vec![None; self.heads.len()];
         self.roots.iter().for_each(|&root| causes[root as usize] = Some(root));

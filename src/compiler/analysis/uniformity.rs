@@ -1,9 +1,15 @@
-//! Which values and branches can differ between work-items.
+//! Finds which values and branches can differ between work-items.
 //!
-//! A value is uniform if all the work-items that compute it together get the same result. Variation starts at the
-//! instructions that the caller names and spreads to their users. A region diverges if its condition varies, or if a
-//! jump to its label leaves a divergent region on the way; its results then vary. The function's parameters are taken
-//! to be uniform, as a kernel's are.
+//! A value is *uniform* if all the work-items that compute it together get the same result. Otherwise it *varies*. A
+//! region *diverges* if work-items that enter it together can take different ways through it.
+//!
+//! - The caller says which instructions vary by themselves, such as `get_local_id`. Parameters are uniform, as a
+//!   kernel's are.
+//! - A result varies if an operand does.
+//! - A region diverges if its condition varies, or if a jump to it leaves a divergent region on the way.
+//! - The results of a divergent region vary.
+//!
+//! Each of these rules is an edge in a graph, so what varies is what the graph's roots reach.
 
 use super::Graph;
 use crate::ir::*;
@@ -14,12 +20,13 @@ pub type Varies<'a> = &'a dyn Fn(&Function, &Instruction) -> bool;
 
 pub struct Uniformity {
     nodes: Nodes,
-    /// What made each node vary.
+    /// By node, the node that made it vary, or `None` if it is uniform.
     causes: Vec<Option<u32>>,
     region_spans: Vec<Span>,
 }
 
-/// Numbers the graph's nodes: the values, three for each label, and one for returning.
+/// Numbers the graph's nodes. Each stands for a statement that may hold. The first are "this value varies", by value;
+/// the methods give the others.
 #[derive(Clone, Copy)]
 struct Nodes {
     values: u32,
@@ -42,6 +49,7 @@ impl Nodes {
         self.values + 2 * self.labels + label.0
     }
 
+    /// Some work-items return before others.
     fn early_return(self) -> u32 {
         self.values + 3 * self.labels
     }
@@ -66,7 +74,7 @@ impl Uniformity {
         self.causes[node as usize].is_some()
     }
 
-    /// Constants and addresses made since the analysis are uniform.
+    /// A value that was made after the analysis counts as uniform, so only constants and addresses may be.
     pub fn is_uniform(&self, value: Value) -> bool {
         value.0 >= self.nodes.values || !self.holds(value.0)
     }
@@ -76,7 +84,7 @@ impl Uniformity {
         self.holds(self.nodes.branch(label))
     }
 
-    /// Whether work-items that enter the region together can part within it.
+    /// Whether work-items that enter the region together can take different ways through it.
     pub fn region_diverges(&self, label: Label) -> bool {
         self.holds(self.nodes.region(label))
     }
@@ -85,30 +93,37 @@ impl Uniformity {
     /// blame.
     pub fn in_divergent_control(&self, function: &Function, test: &dyn Fn(&Op) -> bool) -> Vec<(Span, Span)> {
         let mut found = Vec::new();
-        self.search(&function.body, &mut Control::default(), test, &mut found);
+        self.search(&function.body, &mut Divergence::default(), test, &mut found);
         found
     }
 
-    fn search(&self, block: &Block, control: &mut Control, test: &dyn Fn(&Op) -> bool, found: &mut Vec<(Span, Span)>) {
+    fn search(
+        &self,
+        block: &Block,
+        divergence: &mut Divergence,
+        test: &dyn Fn(&Op) -> bool,
+        found: &mut Vec<(Span, Span)>,
+    ) {
         for instruction in &block.instructions {
             if test(&instruction.op)
-                && let Some(node) = control.enclosing.or(control.returned)
+                && let Some(node) = divergence.enclosing.or(divergence.returned)
             {
                 found.push((instruction.span, self.blame(node)));
             }
             let Some(label) = instruction.op.label() else { continue };
             let returns = self.holds(self.nodes.early_return()) && instruction.any_jump(&|jump| jump == Jump::Return);
-            let outer = control.enclosing;
+            let outer = divergence.enclosing;
             if self.region_diverges(label) {
-                control.enclosing.get_or_insert(self.nodes.region(label));
+                divergence.enclosing.get_or_insert(self.nodes.region(label));
             }
+            // In a loop, a return also affects the instructions before it, in the next iteration.
             if returns && instruction.op.is_loop() {
-                control.returned = Some(self.nodes.early_return());
+                divergence.returned = Some(self.nodes.early_return());
             }
-            instruction.blocks.iter().for_each(|inner| self.search(inner, control, test, found));
-            control.enclosing = outer;
+            instruction.blocks.iter().for_each(|inner| self.search(inner, divergence, test, found));
+            divergence.enclosing = outer;
             if returns {
-                control.returned = Some(self.nodes.early_return());
+                divergence.returned = Some(self.nodes.early_return());
             }
         }
     }
@@ -126,13 +141,16 @@ impl Uniformity {
     }
 }
 
-/// The nodes that make the current place divergent.
+/// Why only some work-items may reach the current instruction, as nodes of the graph.
 #[derive(Default)]
-struct Control {
+struct Divergence {
+    /// The outermost enclosing region that diverges.
     enclosing: Option<u32>,
+    /// Set once some work-items may have returned.
     returned: Option<u32>,
 }
 
+/// Builds the graph.
 struct Walk<'a> {
     function: &'a Function,
     varies: Varies<'a>,
@@ -156,10 +174,12 @@ impl<'a> Walk<'a> {
         self.exit(&block.exit);
     }
 
+    /// `values` vary if the node `from` holds.
     fn spread(&mut self, from: u32, values: &[Value]) {
         values.iter().for_each(|value| self.graph.add_edge(from, value.0));
     }
 
+    /// Each of `to` varies if its counterpart in `from` does.
     fn flow(&mut self, from: &[Value], to: &[Value]) {
         from.iter().zip(to).for_each(|(from, to)| self.graph.add_edge(from.0, to.0));
     }
@@ -201,7 +221,8 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// What varies within a work-group on a real device, where all who read one address of shared memory read one value.
+/// What varies within a work-group on a real device. There, all work-items that load from one address of shared memory
+/// get the same value.
 pub fn varies_in_hardware(function: &Function, instruction: &Instruction) -> bool {
     use WorkItemQuery::*;
     match &instruction.op {
@@ -217,7 +238,8 @@ pub fn varies_in_hardware(function: &Function, instruction: &Instruction) -> boo
     }
 }
 
-/// What Tint cannot prove uniform once the function is WGSL. Of loads it trusts only those from read-only memory.
+/// What Tint cannot prove uniform once the function is WGSL. It takes a load to be uniform only if the memory is
+/// read-only.
 pub fn varies_in_wgsl(function: &Function, instruction: &Instruction) -> bool {
     match instruction.op {
         Op::Load(_) => function.ty(instruction.operands[0]) != Type::Pointer(AddressSpace::Constant),

@@ -1,4 +1,4 @@
-//! The most that one work-item of a kernel can do, as far as its code tells.
+//! An upper bound on the work that one work-item of a kernel does, from its code alone.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,8 @@ const LIBRARY_INSTRUCTIONS: u64 = 100;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Workload {
     pub instructions: u64,
-    /// A word for each call of `printf`, and for each number that it is given, or two for one of 64 bits.
+    /// The 32-bit words that its `printf` calls record: one for each call and for each number, or two for a 64-bit
+    /// number.
     pub printf_words: u64,
 }
 
@@ -54,6 +55,7 @@ impl Workload {
         }
     }
 
+    /// The workload of a loop with this body. A loop that prints nothing still prints nothing.
     fn repeated(self) -> Self {
         Self { instructions: Self::UNBOUNDED, printf_words: self.printf_words.saturating_mul(Self::UNBOUNDED) }
     }

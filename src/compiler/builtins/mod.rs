@@ -1,4 +1,13 @@
-//! OpenCL C's built-in functions: their signatures, their expansion to IR, and the library that the larger ones call.
+//! OpenCL C's built-in functions.
+//!
+//! | Step | Module |
+//! |---|---|
+//! | The names and generic prototypes | `table`, searched by `names` |
+//! | The checker gets the [`Signature`]s of one name, for one device | `overloads` |
+//! | Lowering turns a call into IR: a few operations, or an `Op::Builtin` | `emit` |
+//! | Before a kernel runs, each `Op::Builtin` becomes a call of a function that is written in OpenCL C | `library` |
+//!
+//! `printf` formats a kernel's output on the host.
 
 mod emit;
 mod library;

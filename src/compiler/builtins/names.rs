@@ -63,7 +63,9 @@ fn first_choice(pattern: &str) -> Option<(&str, impl Iterator<Item = &str>, &str
     Some((before, choices.split(','), after))
 }
 
+/// Whether `name` is one of those that `pattern` expands to.
 fn matches(pattern: &str, name: &str) -> bool {
+    // Each lookup tries the whole table, so most patterns must fail quickly.
     if !pattern.starts_with('{') && pattern.as_bytes().first() != name.as_bytes().first() {
         return false;
     }

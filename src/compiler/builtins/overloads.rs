@@ -15,7 +15,10 @@ pub fn overloads(name: &str, target: &Target, version: u32) -> Vec<Signature> {
         let (result, parameters) = split_prototype(prototype);
         let patterns: Vec<Pattern> =
             [result].into_iter().chain(parameters).map(|ty| dialect.pattern(ty, name)).collect();
-        if patterns.iter().any(|ty| ty.pointer.is_none() && matches!(ty.base, Base::Fixed(e) if !dialect.has(e))) {
+        // A pointer to `half` needs no extension, but a value does.
+        let is_unavailable =
+            |ty: &Pattern| ty.pointer.is_none() && matches!(ty.base, Base::Fixed(element) if !dialect.has(element));
+        if patterns.iter().any(is_unavailable) {
             continue;
         }
         let named_width = [width_in(name)];
@@ -46,41 +49,41 @@ pub fn requirement(name: &str) -> Option<String> {
 /// The generic prototypes of `name` as the specification writes them, such as `gentype fmin(gentype, sgentype)`.
 pub fn prototypes(name: &str) -> Vec<String> {
     let mut prototypes = Vec::new();
-    for &Form(family, widths, prototype) in row(name).map_or(&[][..], |row| row.forms) {
-        let is_image = elements().any(|element| family(element) && matches!(element, Element::Image(..)));
-        let spell = |word: &str| {
-            let (base, suffix) = split_suffix(word.trim_end_matches('*'));
-            let width = match suffix {
-                "N" if widths.is_empty() => Some(width_in(name)).filter(|&lanes| lanes > 1).map(|n| n.to_string()),
-                "N" if base.len() == 1 => None,
-                "N" | "C" => Some("n".to_owned()),
-                "P" => Some("4".to_owned()),
-                _ => Some(suffix.to_owned()),
-            };
-            let base = match base {
-                "T" if is_image => "image_t",
-                "T" if suffix.is_empty() && widths.len() > 1 => "sgentype",
-                "T" => "gentype",
-                "I" | "R" => "igentype",
-                "U" => "ugentype",
-                "W" => "wider_gentype",
-                "D" => element_in(name).name(),
-                "shared" => "global|local",
-                "writable" | "readable" => return None,
-                other => other,
-            };
-            Some([base, &width.unwrap_or_default(), if word.ends_with('*') { "*" } else { "" }].concat())
-        };
-        let spell_type = |ty: &str| ty.split(' ').filter_map(spell).collect::<Vec<_>>().join(" ");
+    for form @ &Form(_, _, prototype) in row(name).map_or(&[][..], |row| row.forms) {
+        let spell_type =
+            |ty: &str| ty.split(' ').filter_map(|word| spell(word, form, name)).collect::<Vec<_>>().join(" ");
         let (result, parameters) = split_prototype(prototype);
-        prototypes.push(format!(
-            "{} {name}({})",
-            spell_type(result),
-            parameters.map(spell_type).collect::<Vec<_>>().join(", ")
-        ));
+        let parameters: Vec<String> = parameters.map(spell_type).collect();
+        prototypes.push(format!("{} {name}({})", spell_type(result), parameters.join(", ")));
     }
     prototypes.dedup();
     prototypes
+}
+
+/// One word of a prototype of the function `name`, in the specification's notation. `None` if that leaves it out.
+fn spell(word: &str, &Form(family, widths, _): &Form, name: &str) -> Option<String> {
+    let (base, suffix) = split_suffix(word.trim_end_matches('*'));
+    let width = match suffix {
+        "N" if widths.is_empty() => Some(width_in(name)).filter(|&lanes| lanes > 1).map(|lanes| lanes.to_string()),
+        // `gentype` stands for every width already.
+        "N" if base.len() == 1 => None,
+        "N" | "C" => Some("n".to_owned()),
+        "P" => Some("4".to_owned()),
+        _ => Some(suffix.to_owned()),
+    };
+    let base = match base {
+        "T" if elements().any(|element| family(element) && matches!(element, Element::Image(..))) => "image_t",
+        "T" if suffix.is_empty() && widths.len() > 1 => "sgentype",
+        "T" => "gentype",
+        "I" | "R" => "igentype",
+        "U" => "ugentype",
+        "W" => "wider_gentype",
+        "D" => element_in(name).name(),
+        "shared" => "global|local",
+        "writable" | "readable" => return None,
+        other => other,
+    };
+    Some([base, &width.unwrap_or_default(), if word.ends_with('*') { "*" } else { "" }].concat())
 }
 
 struct Dialect<'a> {
@@ -91,11 +94,13 @@ struct Dialect<'a> {
 /// One type of a prototype.
 struct Pattern {
     base: Base,
+    /// `N`, `C`, `P`, a number of lanes, or nothing.
     suffix: &'static str,
-    /// The qualifiers, and each address space that they come with.
+    /// For a pointer: its qualifiers, and each address space that it has an overload for.
     pointer: Option<(Pointee, Vec<AddressSpace>)>,
 }
 
+/// The element of a prototype's type. All but `Fixed` are the letters `T`, `I`, `U`, `W` and `R` of the table.
 #[derive(Clone, Copy)]
 enum Base {
     Fixed(Element),
@@ -198,6 +203,7 @@ impl Pattern {
 fn instantiate(name: &str, patterns: &[Pattern], generic: Element, width: u8, signatures: &mut Vec<Signature>) {
     let combinations: usize = patterns.iter().flat_map(|ty| &ty.pointer).map(|(_, spaces)| spaces.len()).product();
     for mut combination in 0..combinations {
+        // `combination` is a number with one digit for each pointer, which chooses that pointer's address space.
         let mut choose = |pattern: &Pattern| {
             let pointer = pattern.pointer.as_ref().map(|(qualifiers, spaces)| {
                 let space = spaces[combination % spaces.len()];
@@ -227,6 +233,7 @@ fn split_prototype(prototype: &'static str) -> (&'static str, impl Iterator<Item
     (result, parameters.split(", ").filter(|parameter| !parameter.is_empty()))
 }
 
+/// Splits `floatN` into `float` and `N`, or `T4` into `T` and `4`.
 fn split_suffix(word: &str) -> (&str, &str) {
     word.split_at(word.trim_end_matches(|letter: char| letter.is_ascii_digit() || "NCP".contains(letter)).len())
 }

@@ -4,7 +4,7 @@
 
 use crate::ir::{Printf, PrintfArgument, Type, eval};
 
-/// The greatest field width and precision. Larger ones are lowered to it; C asks for 4095.
+/// The greatest field width and precision, which is the least that C allows. Larger ones are lowered to it.
 pub const MAX_PRINTF_FIELD: usize = 4095;
 
 /// The text of a call. `operands` holds the zero-extended bits of each operand of its `Op::Printf`.
@@ -61,7 +61,7 @@ fn skip(cursor: &mut &[u8], byte: u8) -> bool {
     cursor.strip_prefix(&[byte]).map(|rest| *cursor = rest).is_some()
 }
 
-/// Digits, or `*` for the next argument.
+/// A width or a precision: digits, or `*` for the next argument.
 fn field(cursor: &mut &[u8], arguments: &mut Arguments) -> Option<i64> {
     let limit = MAX_PRINTF_FIELD as i64;
     if skip(cursor, b'*') {
@@ -123,10 +123,15 @@ impl Specification {
     }
 
     fn sign(&self, is_negative: bool) -> &'static str {
-        [(is_negative, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")]
-            .iter()
-            .find(|sign| sign.0)
-            .map_or("", |sign| sign.1)
+        if is_negative {
+            "-"
+        } else if self.has(b'+') {
+            "+"
+        } else if self.has(b' ') {
+            " "
+        } else {
+            ""
+        }
     }
 
     fn integer(&self, ty: Type, bits: u64) -> Vec<u8> {
@@ -145,17 +150,17 @@ impl Specification {
     }
 
     fn float(&self, value: f64) -> Vec<u8> {
-        let (sign, size) = (self.sign(value.is_sign_negative()), value.abs());
+        let (sign, magnitude) = (self.sign(value.is_sign_negative()), value.abs());
         if !value.is_finite() {
             return self.pad(sign, if value.is_nan() { b"nan" } else { b"inf" }, false);
         }
         let precision = self.precision.unwrap_or(6);
         let style = self.conversion.to_ascii_lowercase();
         let (mut digits, exponent) = match style {
-            b'f' => (format!("{size:.precision$}"), None),
-            b'e' => scientific(size, precision),
-            b'g' => self.shortest(size, precision.max(1)),
-            _ => hexadecimal(size, self.precision),
+            b'f' => (format!("{magnitude:.precision$}"), None),
+            b'e' => scientific(magnitude, precision),
+            b'g' => self.shortest(magnitude, precision.max(1)),
+            _ => hexadecimal(magnitude, self.precision),
         };
         if self.has(b'#') && !digits.contains('.') {
             digits.push('.');
@@ -168,11 +173,11 @@ impl Specification {
         self.pad(&[sign, if style == b'a' { "0x" } else { "" }].concat(), digits.as_bytes(), true)
     }
 
-    /// `%g`.
-    fn shortest(&self, size: f64, significant: usize) -> (String, Option<i32>) {
-        let (digits, exponent) = match scientific(size, significant - 1) {
+    /// `%g`: the style of `%f` or of `%e`, whichever suits the exponent.
+    fn shortest(&self, magnitude: f64, significant: usize) -> (String, Option<i32>) {
+        let (digits, exponent) = match scientific(magnitude, significant - 1) {
             (_, Some(exponent)) if (-4..significant as i32).contains(&exponent) => {
-                (format!("{size:.*}", (significant as i32 - 1 - exponent) as usize), None)
+                (format!("{magnitude:.*}", (significant as i32 - 1 - exponent) as usize), None)
             }
             other => other,
         };
@@ -182,10 +187,12 @@ impl Specification {
     /// Fills the field. Zeros go between the prefix and the body.
     fn pad(&self, prefix: &str, body: &[u8], may_use_zeros: bool) -> Vec<u8> {
         let filler = |byte| vec![byte; self.width.saturating_sub(prefix.len() + body.len())];
-        let mut text = match () {
-            () if self.has(b'-') => [prefix.as_bytes(), body, &filler(b' ')].concat(),
-            () if self.has(b'0') && may_use_zeros => [prefix.as_bytes(), &filler(b'0'), body].concat(),
-            () => [&filler(b' '), prefix.as_bytes(), body].concat(),
+        let mut text = if self.has(b'-') {
+            [prefix.as_bytes(), body, &filler(b' ')].concat()
+        } else if self.has(b'0') && may_use_zeros {
+            [prefix.as_bytes(), &filler(b'0'), body].concat()
+        } else {
+            [&filler(b' '), prefix.as_bytes(), body].concat()
         };
         if self.conversion.is_ascii_uppercase() {
             text.make_ascii_uppercase();
@@ -198,17 +205,22 @@ fn without_trailing_zeros(digits: String) -> String {
     if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.').to_owned() } else { digits }
 }
 
-fn scientific(size: f64, precision: usize) -> (String, Option<i32>) {
-    let text = format!("{size:.precision$e}");
+/// The digits and the exponent of `%e`.
+fn scientific(magnitude: f64, precision: usize) -> (String, Option<i32>) {
+    let text = format!("{magnitude:.precision$e}");
     let (digits, exponent) = text.split_once('e').unwrap_or((&text, ""));
     (digits.to_owned(), exponent.parse().ok())
 }
 
-/// `%a`, with the exponent of two.
-fn hexadecimal(size: f64, precision: Option<usize>) -> (String, Option<i32>) {
+/// The digits of `%a`, and its exponent of two.
+fn hexadecimal(magnitude: f64, precision: Option<usize>) -> (String, Option<i32>) {
     const FRACTION_DIGITS: usize = 13;
-    let biased = (size.to_bits() >> 52) as i32;
-    let significand = size.to_bits() & ((1 << 52) - 1) | u64::from(biased != 0) << 52;
+    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+    const EXPONENT_BIAS: i32 = f64::MAX_EXP - 1;
+    let biased = (magnitude.to_bits() >> FRACTION_BITS) as i32;
+    let leading_one = u64::from(biased != 0) << FRACTION_BITS;
+    let significand = leading_one | magnitude.to_bits() & ((1 << FRACTION_BITS) - 1);
+    // Round to `kept` digits after the point, with ties to even.
     let kept = precision.unwrap_or(FRACTION_DIGITS).min(FRACTION_DIGITS);
     let unit = 1u64 << (4 * (FRACTION_DIGITS - kept));
     let (quotient, twice_rest) = (significand / unit, significand % unit * 2);
@@ -219,5 +231,5 @@ fn hexadecimal(size: f64, precision: Option<usize>) -> (String, Option<i32>) {
         digits.insert(1, '.');
     }
     let digits = if precision.is_none() { without_trailing_zeros(digits) } else { digits };
-    (digits, Some(if size == 0.0 { 0 } else { biased.max(1) - 1023 }))
+    (digits, Some(if magnitude == 0.0 { 0 } else { biased.max(1) - EXPONENT_BIAS }))
 }

@@ -24,11 +24,12 @@ pub struct Pointee {
     pub space: AddressSpace,
     pub is_const: bool,
     pub is_volatile: bool,
-    /// `atomic_int` and its kin.
+    /// `atomic_int`, `atomic_float` and so on.
     pub is_atomic: bool,
 }
 
-/// `size_t` is `UInt` or `ULong`, by the target. Enumerations such as `memory_order` are `UInt`.
+/// A scalar type, or the type of a vector's lanes. `size_t` is `UInt` or `ULong`, by the target. Enumerations such as
+/// `memory_order` are `UInt`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     Void,
@@ -133,7 +134,7 @@ impl Element {
         }
     }
 
-    /// The inverse of [`Element::name`], but for images.
+    /// The inverse of [`Element::name`], except for images.
     pub fn named(name: &str) -> Option<Element> {
         let others = [Element::Void, Element::Bool, Element::Sampler, Element::Event];
         Element::NUMBERS.into_iter().chain(others).find(|element| element.name() == name)
@@ -141,6 +142,7 @@ impl Element {
 
     /// The integer of 8, 16, 32 or 64 bits.
     pub fn integer(bits: u32, signed: bool) -> Element {
+        // `NUMBERS` starts with the integers by size, each signed one before its unsigned one.
         Element::NUMBERS[2 * (bits / 8).ilog2() as usize + usize::from(!signed)]
     }
 
@@ -178,7 +180,7 @@ impl BuiltinType {
         Self { element, lanes: 1, pointer: None }
     }
 
-    /// The IR types of the values that carry it: none for `void`, one for a pointer, else one for each lane.
+    /// The IR types of the values that hold it: none for `void`, one for a pointer, else one for each lane.
     pub fn ir_types(self) -> impl Iterator<Item = Type> {
         let (ty, count) = match self.pointer {
             Some(pointee) => (Some(Type::Pointer(pointee.space)), 1),

@@ -1,6 +1,7 @@
 //! Every built-in function, as rows of names and generic prototypes.
 //!
-//! A name may hold `{a,b}` alternatives. A prototype's types are OpenCL's own, or:
+//! For example, `"f{min,max}" => Form(REAL, VECTOR, "TN(TN, T)")` declares `fmin` and `fmax` for `float2(float2, float)`,
+//! `double4(double4, double)` and so on. A name may hold `{a,b}` alternatives. A prototype's types are OpenCL's own, or:
 //!
 //! | Part | Meaning |
 //! |---|---|
@@ -10,7 +11,9 @@
 //! | `D` | the element in the function's name |
 //! | suffix `N` | each of the form's widths |
 //! | suffixes `C`, `P` | the lanes of image `T`'s coordinates, and of its pixels |
-//! | `shared`, `writable`, `readable` | global or local; those or private; those or constant. Also generic, if any |
+//! | `shared` | a pointer to each of global, local and, if the language version has it, generic memory |
+//! | `writable` | the same, and private |
+//! | `readable` | the same, and private and constant |
 
 use super::Element::{self, *};
 use super::{Access, ImageKind};
@@ -23,9 +26,11 @@ pub struct Row {
     pub needs: Needs,
 }
 
-/// A family of elements, the widths (none for the number in the function's name), and the prototype.
+/// One generic prototype: the elements that `T` stands for, the vector widths that `N` stands for, and the text. With
+/// no widths, `N` is the number in the function's name.
 pub struct Form(pub Family, pub &'static [u8], pub &'static str);
 
+/// A set of element types.
 pub type Family = fn(Element) -> bool;
 
 /// Which emitter turns a call into IR.
@@ -47,6 +52,7 @@ pub enum Group {
     Media,
 }
 
+/// What a device or a build must have for a function to exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Needs {
     Nothing,
@@ -104,6 +110,7 @@ const VECTOR: &[u8] = &[2, 3, 4, 8, 16];
 const EVEN: &[u8] = &[2, 4, 8, 16];
 const SHORT: &[u8] = &[1, 2, 3, 4];
 const ONE: &[u8] = &[1];
+/// The width is in the name, as in `vload4`.
 const NAMED: &[u8] = &[];
 
 /// A prototype with nothing generic in it.

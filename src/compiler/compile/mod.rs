@@ -1,4 +1,5 @@
-//! The way in: source text to IR and diagnostics.
+//! The way into the compiler: [`compile`] turns source text into IR and diagnostics. It chooses the front end, and does
+//! what all languages share.
 
 mod link;
 mod no_kernel;
@@ -10,7 +11,7 @@ pub use self::link::{compile_object, link};
 pub use self::recognize::language as detect_language;
 use super::Target;
 use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
-use super::ir::Module;
+use super::ir::{Module, Pipeline};
 use super::kernel::DeclaredOverride;
 use super::options::BuildOptions;
 use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
@@ -101,7 +102,7 @@ pub struct Compilation {
     pub failure: Option<Failure>,
     /// The WGSL overrides that `-D` sets, as WebGPU's pipeline constants: keyed by `@id` if there is one, else by name.
     pub overrides: Vec<(String, f64)>,
-    /// The WGSL entry points that are not in the module for want of good values for their overrides, each with its error.
+    /// The WGSL entry points that are not in the module because an override has no valid value, each with its error.
     pub left_out: Vec<(String, Diagnostic)>,
     missing_kernel: Option<Diagnostic>,
 }
@@ -210,7 +211,8 @@ impl Compilation {
         }
     }
 
-    /// Puts the diagnostics in their final form, and keeps the module only if none is an error.
+    /// Puts the diagnostics in their final form, and keeps the module only if none is an error. Every front end
+    /// finishes here, so this is where a build with debug assertions verifies its IR.
     fn conclude(&mut self) {
         let sources = &self.sources;
         sort_by_key(&mut self.diagnostics, |diagnostic| reading_order(diagnostic.span, sources));
@@ -220,8 +222,8 @@ impl Compilation {
         {
             if is_invalid {
                 // The other errors follow from this one. The first stays, in case the guess is wrong.
-                let is_telling = |d: &Diagnostic| d.is_error() && !matches!(d.missing, Some(Missing::Header(_)));
-                let first = self.diagnostics.drain(..).find(is_telling);
+                let is_worth_keeping = |d: &Diagnostic| d.is_error() && !matches!(d.missing, Some(Missing::Header(_)));
+                let first = self.diagnostics.drain(..).find(is_worth_keeping);
                 self.diagnostics.extend(std::iter::once(foreign).chain(first));
             } else {
                 self.missing_kernel = Some(foreign);
@@ -232,6 +234,7 @@ impl Compilation {
         if self.diagnostics.iter().any(Diagnostic::is_error) {
             (self.module, self.missing_kernel, self.failure) = (None, None, Some(Failure::Source));
         }
+        self.module = self.module.take().map(|module| Pipeline::new("the front end", module).finish());
     }
 
     fn apply_warning_options(&mut self) {
@@ -251,16 +254,20 @@ impl Compilation {
             return;
         }
         let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-        let mut room = MAX_DIAGNOSTICS.saturating_sub(errors);
-        self.diagnostics
-            .retain(|diagnostic| diagnostic.is_error() || room.checked_sub(1).map(|left| room = left).is_some());
+        let room_for_others = MAX_DIAGNOSTICS.saturating_sub(errors);
+        let mut others = 0;
+        self.diagnostics.retain(|diagnostic| {
+            others += usize::from(!diagnostic.is_error());
+            diagnostic.is_error() || others <= room_for_others
+        });
         self.diagnostics.truncate(MAX_DIAGNOSTICS);
         let message = format!("there are more diagnostics than these: the limit is {MAX_DIAGNOSTICS}");
         self.diagnostics.push(Diagnostic::new(Severity::Note, Span::NONE, message));
     }
 }
 
-/// Sorts as if each header stood in place of its `#include`, and what has no place came last.
+/// A sort key that orders spans as if each header stood in place of its `#include`. `Span::NONE` wraps around to come
+/// last.
 fn reading_order(span: Span, sources: &SourceMap) -> Vec<u32> {
     let mut offsets = vec![span.start.wrapping_sub(1)];
     offsets.extend(sources.include_chain(span).map(|include| include.start - 1));

@@ -19,7 +19,8 @@ struct Foreign {
     name: &'static str,
     /// Any one of these, outside comments and strings, gives it away.
     markers: &'static [&'static str],
-    /// Whether OpenCL C that has these markers is more likely a portable kernel, or one that is half ported.
+    /// If true, the guess is dropped when the file also has an OpenCL kernel. Such a file is more likely portable or
+    /// half-ported OpenCL C.
     yields_to_kernel: bool,
     hint: &'static str,
 }
@@ -113,7 +114,7 @@ const FOREIGN: [Foreign; 12] = [
 const CUDA_HINT: &str = "in OpenCL C, `__global__` is `kernel`, `__shared__` is `local`, pointer arguments are \
     `global`, `threadIdx.x` is `get_local_id(0)` and `__syncthreads()` is `barrier(CLK_LOCAL_MEM_FENCE)`";
 
-/// By the file's extension, and then by its text, since a pasted source has no name of its own.
+/// Detects the language from the file's extension, and failing that from its text, since a pasted source has no name.
 pub fn language(file_name: &str, source: &str) -> Language {
     let is_wgsl = || {
         let code = Code::new(source, 1);
@@ -128,7 +129,7 @@ pub fn language(file_name: &str, source: &str) -> Language {
 pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
     let head = &file.text[..file.text.floor_char_boundary(HEAD_BYTES)];
     let code = Code::new(head, file.base);
-    // A kernel may follow large tables, and speaks against a guess wherever it is.
+    // This searches the whole file, since a kernel may follow large tables.
     let has_kernel = LazyCell::new(|| Code::of(file).opencl_kernel().is_some());
     let looks_like = |span, name: &str, hint: &str| {
         let expected = if language == Language::Wgsl { "WGSL" } else { "OpenCL C" };
@@ -138,7 +139,7 @@ pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
         let marker = code.find_any(foreign.markers).filter(|_| !(foreign.yields_to_kernel && *has_kernel))?;
         Some(looks_like(marker, foreign.name, foreign.hint))
     });
-    named.or_else(|| wrapping(head, &code, || *has_kernel)).or_else(|| match language {
+    named.or_else(|| copied_wrapping(head, &code, || *has_kernel)).or_else(|| match language {
         Language::Wgsl => {
             Some(looks_like(code.opencl_kernel()?, "OpenCL C", "choose that language, or name the file .cl"))
         }
@@ -149,8 +150,9 @@ pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
     })
 }
 
-/// What came along when the source was copied from a slide, a chat or a host program.
-fn wrapping(text: &str, code: &Code, has_kernel: impl Fn() -> bool) -> Option<Diagnostic> {
+/// The error for source that was copied together with its surroundings: line numbers, a Markdown fence or a string
+/// literal's quotes. A Git LFS pointer counts too.
+fn copied_wrapping(text: &str, code: &Code, has_kernel: impl Fn() -> bool) -> Option<Diagnostic> {
     let error = |span, message: &str, hint: &str| Some(Diagnostic::error(span, message).with_hint(hint));
     let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     let start = code.base + (text.len() - text.trim_start().len()) as u32;

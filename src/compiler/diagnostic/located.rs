@@ -119,6 +119,7 @@ impl Diagnostic {
     pub fn locate(&self, sources: &SourceMap) -> LocatedDiagnostic {
         let main_file = sources.files().first().map_or("", |file| &file.name);
         let mut rendered = String::new();
+        // Appends one message, with its excerpt, to `rendered`, and gives its place.
         let mut render = |label: &str, span: Span, message: &str| {
             let place = Place::of(span, sources);
             let _ = match place.as_ref().zip(sources.presumed(span.start)) {

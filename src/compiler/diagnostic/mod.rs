@@ -1,4 +1,5 @@
-//! Messages about the user's source.
+//! Messages about the user's source. A [`Diagnostic`] has spans, and [`Diagnostic::locate`] turns those into lines,
+//! columns and excerpts.
 
 mod located;
 
@@ -30,7 +31,8 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     pub missing: Option<Missing>,
     pub fix: Option<Box<Fix>>,
-    /// A warning of ours that no vendor's compiler gives, which `-Werror` therefore leaves a warning.
+    /// True for a warning that only clscope gives. `-Werror` does not make it an error, since the program builds with a
+    /// vendor's compiler.
     pub is_advice: bool,
 }
 
@@ -83,7 +85,8 @@ impl Diagnostic {
         self
     }
 
-    /// The error for `c`, if it is a character that copying brings into a source.
+    /// The error for `c`, if it is a character that comes from copying text out of a slide or a document, such as a
+    /// curly quote.
     pub(super) fn pasted(c: char, span: Span, language: &str) -> Option<Self> {
         let error = Self::error(span, format!("{} is not valid in {language}", artefact(c)?));
         let hint = |(_, ascii)| format!("type {ascii} instead; slides and word processors substitute such characters");

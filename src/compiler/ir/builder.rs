@@ -4,7 +4,8 @@ use super::*;
 
 /// Builds a function's body in order. Operations on constants are folded as they are added.
 ///
-/// After [`Builder::exit`] the current block is finished, and what is added to it is dropped, up to an `Op::Target`.
+/// After [`Builder::exit`], the rest of the current block is unreachable. Instructions that are added to it are dropped,
+/// unless a `goto` target follows and makes the block reachable again.
 pub struct Builder<'f> {
     pub function: &'f mut Function,
     /// The type of `size_t`.
@@ -79,12 +80,12 @@ impl<'f> Builder<'f> {
 
     /// Adds any operation but a region.
     pub fn emit(&mut self, op: Op, operands: &[Value], result_types: &[Type]) -> Values {
-        let results: Values = result_types.iter().map(|&ty| self.function.new_value(ty)).collect();
+        let results = self.function.new_values(result_types);
         self.push(Instruction::new(op, operands, &results, self.span));
         results
     }
 
-    /// Adds an operation with one result.
+    /// Adds an operation with one result, or folds it if its operands are constants.
     pub fn value(&mut self, op: Op, operands: &[Value], ty: Type) -> Value {
         match eval::fold(self.function, &op, operands, ty) {
             Some(bits) => self.constant(ty, bits),
@@ -138,27 +139,35 @@ impl<'f> Builder<'f> {
         let as_integer = |ty: Type| Type::integer(ty.bits()).unwrap_or(ty);
         let (from, to_integer) = (as_integer(self.ty(lanes[0])), as_integer(to));
         let integers: Values = lanes.iter().map(|&lane| self.convert(Conversion::Bitcast, lane, from)).collect();
-        let mut resized = Values::new();
-        if from.bits() >= to.bits() {
-            for whole in integers {
-                for shift in (0..from.bits()).step_by(to.bits() as usize) {
-                    let part =
-                        if shift == 0 { whole } else { self.binary_constant(BinaryOp::LShr, whole, shift.into()) };
-                    resized.push(self.resize(part, to_integer, false));
-                }
-            }
+        let resized: Values = if from.bits() >= to.bits() {
+            integers.into_iter().flat_map(|whole| self.split_integer(whole, to_integer)).collect()
         } else {
-            for parts in integers.chunks((to.bits() / from.bits()) as usize) {
-                let mut whole = self.resize(parts[0], to_integer, false);
-                for (position, &part) in (1..).zip(&parts[1..]) {
-                    let wide = self.resize(part, to_integer, false);
-                    let shifted = self.binary_constant(BinaryOp::Shl, wide, position * u64::from(from.bits()));
-                    whole = self.binary(BinaryOp::Or, whole, shifted);
-                }
-                resized.push(whole);
-            }
-        }
+            let groups = integers.chunks((to.bits() / from.bits()) as usize);
+            groups.map(|parts| self.join_integers(parts, to_integer)).collect()
+        };
         resized.into_iter().map(|lane| self.convert(Conversion::Bitcast, lane, to)).collect()
+    }
+
+    /// The parts of an integer, lowest first.
+    fn split_integer(&mut self, whole: Value, part_type: Type) -> Values {
+        let mut parts = Values::new();
+        for shift in (0..self.ty(whole).bits()).step_by(part_type.bits() as usize) {
+            let shifted = if shift == 0 { whole } else { self.binary_constant(BinaryOp::LShr, whole, shift.into()) };
+            parts.push(self.resize(shifted, part_type, false));
+        }
+        parts
+    }
+
+    /// The inverse of [`Self::split_integer`].
+    fn join_integers(&mut self, parts: &[Value], whole_type: Type) -> Value {
+        let part_bits = u64::from(self.ty(parts[0]).bits());
+        let mut whole = self.resize(parts[0], whole_type, false);
+        for (position, &part) in (1..).zip(&parts[1..]) {
+            let wide = self.resize(part, whole_type, false);
+            let shifted = self.binary_constant(BinaryOp::Shl, wide, position * part_bits);
+            whole = self.binary(BinaryOp::Or, whole, shifted);
+        }
+        whole
     }
 
     /// `pointer + index * stride` bytes, for a signed `i32` or `i64` index.
@@ -183,6 +192,7 @@ impl<'f> Builder<'f> {
         self.emit(Op::Store(access), &operands, &[]);
     }
 
+    /// Tells the checker that `index` must be below `length`.
     pub fn bound(&mut self, of: Bounded, index: Value, length: Value) {
         self.remark(Remark::Bound(of), &[index, length]);
     }
@@ -216,7 +226,7 @@ impl<'f> Builder<'f> {
     /// Adds the place where `Jump::Goto(label)` goes.
     pub fn goto_target(&mut self, label: Label) {
         self.emit(Op::Target(label), &[], &[]);
-        self.revive();
+        self.reopen();
     }
 
     /// Starts a nested block, which [`Builder::end_block`] returns.
@@ -236,12 +246,12 @@ impl<'f> Builder<'f> {
 
     /// Adds a region made of finished blocks.
     pub fn region(&mut self, op: Op, operands: &[Value], blocks: Vec<Block>, result_types: &[Type]) -> Values {
-        let results: Values = result_types.iter().map(|&ty| self.function.new_value(ty)).collect();
+        let results = self.function.new_values(result_types);
         let is_target = |instruction: &Instruction| matches!(instruction.op, Op::Target(_));
         let entered_by_goto = !self.is_reachable() && blocks.iter().any(|block| block.any(&is_target));
         self.push(Instruction { op, operands: operands.into(), results: results.clone(), blocks, span: self.span });
         if entered_by_goto {
-            self.revive();
+            self.reopen();
         }
         results
     }
@@ -274,7 +284,7 @@ impl<'f> Builder<'f> {
     }
 
     /// Reopens a finished block because a `goto` can land in it. Its exit moves into a scope of its own.
-    fn revive(&mut self) {
+    fn reopen(&mut self) {
         if let Some(exit) = self.current.exit.take() {
             let mut scope = Instruction::new(Op::Scope(self.function.new_label()), &[], &[], self.span);
             scope.blocks.push(Block { exit, ..Block::default() });

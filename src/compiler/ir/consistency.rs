@@ -1,4 +1,4 @@
-//! What an atomic operation or a fence orders, and for whom, as in OpenCL's memory model.
+//! The memory order and the memory scope of an atomic operation or a fence, as in OpenCL's memory model.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Consistency {
@@ -26,6 +26,10 @@ pub enum MemoryScope {
     Device,
 }
 
+pub const CLK_LOCAL_MEM_FENCE: u64 = 1;
+pub const CLK_GLOBAL_MEM_FENCE: u64 = 2;
+const CLK_IMAGE_MEM_FENCE: u64 = 4;
+
 /// The memories that a barrier or a fence covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FenceFlags {
@@ -39,12 +43,15 @@ impl FenceFlags {
 
     /// From a `cl_mem_fence_flags`. Images live in global memory, so their flag covers it too.
     pub fn from_bits(bits: u64) -> Self {
-        Self { local: bits & 1 != 0, global: bits & (2 | 4) != 0 }
+        Self {
+            local: bits & CLK_LOCAL_MEM_FENCE != 0,
+            global: bits & (CLK_GLOBAL_MEM_FENCE | CLK_IMAGE_MEM_FENCE) != 0,
+        }
     }
 }
 
 impl Consistency {
-    /// That of WGSL's atomics, and of OpenCL 1.2's as devices implement them.
+    /// WGSL's atomics are relaxed, and so are OpenCL 1.2's as devices implement them.
     pub const RELAXED: Self = Self::new(MemoryOrder::Relaxed, MemoryScope::Device);
 
     pub const fn new(order: MemoryOrder, scope: MemoryScope) -> Self {

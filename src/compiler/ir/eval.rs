@@ -1,6 +1,7 @@
-//! The arithmetic operations on bits. Constant folding and the simulator share these definitions.
+//! Evaluates the arithmetic operations. Constant folding and the simulator share these definitions, so they cannot
+//! disagree.
 //!
-//! Operands and results are zero-extended to 64 bits.
+//! A value of any type is passed as its bits, zero-extended to a `u64`.
 
 use half::f16;
 
@@ -156,7 +157,7 @@ pub fn native(op: NativeOp, ty: Type, x: u64, y: u64) -> u64 {
     float_bits(ty, result)
 }
 
-/// The value that an associative operation leaves its other operand unchanged with.
+/// The identity element of an associative operation: 0 for `Add`, 1 for `Mul`, and so on.
 pub fn identity(op: BinaryOp, ty: Type) -> u64 {
     match op {
         BinaryOp::Mul => 1,
@@ -170,13 +171,20 @@ pub fn identity(op: BinaryOp, ty: Type) -> u64 {
     }
 }
 
-/// The result of an arithmetic operation, given its operands' type (the last one's) and bits.
+/// The result of an operation on these bits, or `None` if it is not arithmetic. `operand_type` is the type of the last
+/// operand.
 pub fn operation(op: &Op, operand_type: Type, operands: &[u64], result_type: Type) -> Option<u64> {
     Some(match (op, operands) {
         (&Op::Unary(op), &[x]) => unary(op, operand_type, x),
         (&Op::Binary(op), &[a, b]) => binary(op, operand_type, a, b),
         (&Op::Compare(comparison), &[a, b]) => compare(comparison, operand_type, a, b).into(),
-        (Op::Select, &[condition, if_true, if_false]) => [if_false, if_true][condition as usize],
+        (Op::Select, &[condition, if_true, if_false]) => {
+            if condition != 0 {
+                if_true
+            } else {
+                if_false
+            }
+        }
         // Null is the only constant pointer.
         (&Op::Convert(conversion), &[x]) if x == 0 || !result_type.is_pointer() => {
             convert(conversion, operand_type, result_type, x)

@@ -12,13 +12,13 @@ pub type Values = SmallVec<[Value; 4]>;
 pub struct Function {
     pub name: String,
     pub span: Span,
-    /// Its parameters are the body's.
+    /// The body's parameters are the function's.
     pub body: Block,
     pub results: Vec<Type>,
     pub variables: Vec<Variable>,
     pub inline: InlineHint,
     values: Vec<(Type, Definition)>,
-    /// The values that no instruction defines, so that equal ones are the same value.
+    /// Finds the value of a constant, an address or an undefined value, so that equal ones are the same [`Value`].
     interned: FxHashMap<(Type, Definition), Value>,
     /// The source variable that a value was first stored in, for readable output.
     names: FxHashMap<Value, VariableId>,
@@ -59,7 +59,7 @@ pub enum Definition {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Block {
-    /// Only the body of a function or of a loop has any.
+    /// Empty unless this is the body of a function or of a loop.
     pub parameters: Values,
     pub instructions: Vec<Instruction>,
     pub exit: Exit,
@@ -96,7 +96,7 @@ pub enum Jump {
 }
 
 impl Jump {
-    /// The region that it leaves or repeats.
+    /// The region that the jump leaves or repeats.
     pub fn region(self) -> Option<Label> {
         match self {
             Jump::Break(label) | Jump::Continue(label) => Some(label),
@@ -126,17 +126,17 @@ impl Instruction {
         Self { blocks, ..Self::new(op, operands, results, span) }
     }
 
-    /// Whether the test holds of it or of an instruction within it.
+    /// Whether this instruction, or any that is nested in it, passes the test.
     pub fn any(&self, test: &impl Fn(&Instruction) -> bool) -> bool {
         test(self) || self.blocks.iter().any(|block| block.any(test))
     }
 
-    /// Whether the test holds of the exit of a block within it.
+    /// Whether the exit of any block that is nested in this instruction passes the test.
     pub fn any_jump(&self, test: &impl Fn(Jump) -> bool) -> bool {
         self.blocks.iter().any(|block| block.any_jump(test))
     }
 
-    /// Whether a block within it jumps to a place outside it.
+    /// Whether control can leave this region other than by its end: by a return, or a jump to an enclosing region.
     pub fn jumps_out(&self) -> bool {
         fn leaves(instruction: &Instruction, inside: &mut Vec<Label>) -> bool {
             let Some(label) = instruction.op.label() else { return false };
@@ -197,7 +197,7 @@ impl Block {
         });
     }
 
-    /// How deeply its regions nest.
+    /// How deeply regions nest in this block: 0 if it has none.
     pub fn depth(&self) -> usize {
         self.instructions.iter().flat_map(|inner| &inner.blocks).map(|block| block.depth() + 1).max().unwrap_or(0)
     }
@@ -240,7 +240,7 @@ impl Function {
             names: FxHashMap::default(),
             label_count: 0,
         };
-        function.body.parameters = parameters.iter().map(|&ty| function.new_value(ty)).collect();
+        function.body.parameters = function.new_values(parameters);
         function
     }
 
@@ -248,6 +248,10 @@ impl Function {
     pub fn new_value(&mut self, ty: Type) -> Value {
         self.values.push((ty, Definition::Computed));
         Value(self.values.len() as u32 - 1)
+    }
+
+    pub fn new_values(&mut self, types: &[Type]) -> Values {
+        types.iter().map(|&ty| self.new_value(ty)).collect()
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -262,7 +266,7 @@ impl Function {
         self.intern(Type::Pointer(AddressSpace::Private), Definition::Variable(id))
     }
 
-    /// The one value with this type and definition, which must not be `Computed`.
+    /// The unique value with this type and definition, which must not be `Computed`.
     pub fn intern(&mut self, ty: Type, definition: Definition) -> Value {
         *self.interned.entry((ty, definition)).or_insert_with(|| {
             self.values.push((ty, definition));
@@ -279,7 +283,8 @@ impl Function {
         self.intern(ty, Definition::Undefined)
     }
 
-    /// Points the addresses of globals at their new numbers.
+    /// Updates the addresses of globals after the globals got new ids. The address of a dropped global becomes
+    /// undefined.
     pub fn renumber_globals(&mut self, new_id: impl Fn(GlobalId) -> Option<GlobalId>) {
         self.interned.retain(|(_, definition), _| !matches!(definition, Definition::Global(_)));
         for (index, entry) in self.values.iter_mut().enumerate() {

@@ -8,6 +8,20 @@
 //! - **SSA.** A value is visible after its definition, to the end of its block. It leaves a region only as an operand
 //!   of an exit. Front ends need none of this: they load and store [`Variable`]s, which `passes::promote` removes.
 //! - **Untyped memory.** A pointer has only an address space. Layout is OpenCL's, in bytes, little-endian.
+//!
+//! `int twice_if(int x, bool c) { return c ? x + x : x; }` is this, in the text form that `Display` prints:
+//!
+//! ```text
+//! fn twice_if(%0: i32, %1: bool) -> i32 {
+//!   %2: i32 = if L0 %1 {
+//!     %3: i32 = add %0, %0
+//!     break L0 %3
+//!   } {
+//!     break L0 %0
+//!   }
+//!   return %2
+//! }
+//! ```
 
 mod builder;
 mod consistency;
@@ -24,6 +38,7 @@ pub use builder::Builder;
 pub use consistency::*;
 pub use function::*;
 pub use op::*;
+pub(crate) use pipeline::traced;
 pub use pipeline::{FunctionPipeline, Pipeline, TracedPass, trace_passes};
 pub use remark::*;
 pub use types::*;
@@ -62,6 +77,8 @@ pub struct Module {
     pub pointer_bytes: u32,
     /// `-cl-fast-relaxed-math`, or WGSL's rules: the device's own accuracy will do, and NaN and infinity may be lost.
     pub relaxed_math: bool,
+    /// `-cl-fp32-correctly-rounded-divide-sqrt`, until `builtins::link` has put the library's versions in their place.
+    pub needs_rounded_divide_sqrt: bool,
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
     /// In source order.
@@ -76,14 +93,14 @@ pub struct Global {
     pub space: AddressSpace,
     pub size: u32,
     pub align: u32,
-    /// Its first bytes, after which it is zero. `None` leaves it undefined.
+    /// The global's first bytes; the rest are zero. With `None`, all are undefined.
     pub initializer: Option<Vec<u8>>,
     pub relocations: Vec<Relocation>,
     pub span: Span,
 }
 
 impl Global {
-    /// Whether all of a program's launches share it.
+    /// Whether all launches of a program share one copy of this global.
     pub fn is_per_program(&self) -> bool {
         matches!(self.space, AddressSpace::Global | AddressSpace::Constant)
     }
@@ -105,7 +122,14 @@ pub struct Relocation {
 
 impl Module {
     pub fn new(pointer_bytes: u32) -> Self {
-        Self { pointer_bytes, relaxed_math: false, functions: Vec::new(), globals: Vec::new(), kernels: Vec::new() }
+        Self {
+            pointer_bytes,
+            relaxed_math: false,
+            needs_rounded_divide_sqrt: false,
+            functions: Vec::new(),
+            globals: Vec::new(),
+            kernels: Vec::new(),
+        }
     }
 
     pub fn add_function(&mut self, function: Function) -> FunctionId {

@@ -1,5 +1,5 @@
-//! The operations. Each says what it takes and gives, as `[operands] -> results`. [`super::eval`] defines the
-//! arithmetic ones exactly.
+//! The operations of the IR. The comment on each gives its form as `[operands] -> results`. [`super::eval`] defines
+//! exactly what the arithmetic ones compute.
 
 use std::sync::Arc;
 
@@ -37,7 +37,8 @@ pub enum Op {
     Zero { bytes: u32, align: u32 },
     /// `[a variable's address]`: its contents become undefined, and it is used only in the rest of this block.
     Declare,
-    /// Only the checker looks at it, so `passes::simplify` removes it unless it `is_kept`.
+    /// An annotation for the simulator's checker, with no effect of its own. `passes::simplify` removes it unless
+    /// `is_kept`.
     Remark { remark: Remark, is_kept: bool },
     /// `[pointer, operand] -> the old value`, unless the operation says otherwise.
     Atomic(AtomicOp, Consistency),
@@ -85,9 +86,9 @@ pub enum Op {
 pub enum UnaryOp {
     /// Also on `bool`.
     Not,
-    /// The width, for 0.
+    /// For 0, the number of bits in the type.
     CountLeadingZeros,
-    /// The width, for 0.
+    /// For 0, the number of bits in the type.
     CountTrailingZeros,
     PopCount,
     ReverseBits,
@@ -102,7 +103,7 @@ pub enum UnaryOp {
 }
 
 /// Integers wrap. A shift's count is taken modulo the width. Division by 0, or of the least integer by -1, gives the
-/// dividend and a remainder of 0, as in WGSL; OpenCL leaves the value open.
+/// dividend and a remainder of 0, as in WGSL; OpenCL leaves the value unspecified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
@@ -159,7 +160,7 @@ pub enum Conversion {
     SignExtend,
     SignedToFloat,
     UnsignedToFloat,
-    /// Rounds toward zero. Out of range the value is open; [`super::eval`] saturates, and gives 0 for NaN.
+    /// Rounds toward zero. Out of range the value is unspecified; [`super::eval`] saturates, and gives 0 for NaN.
     FloatToSigned,
     FloatToUnsigned,
     FloatResize,
@@ -173,6 +174,7 @@ pub enum Conversion {
     AddressSpace,
 }
 
+/// Functions that a GPU computes with its own instructions, and less accurately than OpenCL's full-precision ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NativeOp {
     Sin,
@@ -193,7 +195,7 @@ pub enum NativeOp {
     Log2,
     Sqrt,
     InverseSqrt,
-    /// This and the rest take two operands.
+    /// `Divide`, `Pow` and `Atan2` take two operands.
     Divide,
     Pow,
     Atan2,
@@ -336,7 +338,7 @@ impl Op {
         matches!(self, Op::Loop { .. })
     }
 
-    /// Whether it waits for other work-items.
+    /// Whether the operation waits for other work-items.
     pub fn synchronizes(&self) -> bool {
         matches!(self, Op::Barrier { .. } | Op::UniformLoad | Op::Collective(..))
     }
@@ -352,7 +354,7 @@ impl Op {
         }
     }
 
-    /// Whether it can be dropped when nothing uses its results.
+    /// Whether the operation can be dropped when nothing uses its results.
     pub fn is_removable(&self) -> bool {
         match self {
             Op::Remark { is_kept, .. } => !is_kept,

@@ -2,6 +2,12 @@
 //!
 //! A pipeline lends its IR for reading, and lets only `run` change it, so no pass can skip the verifier. Invalid IR is
 //! a bug in the pass that made it, and panics with the pass's name. Without debug assertions, `run` is a plain call.
+//!
+//! ```text
+//! let mut module = Pipeline::new("extract_kernel", extract_kernel(module, kernel));
+//! module.try_run("link_builtins", builtins::link)?;
+//! module.run("narrow_doubles", narrow_doubles);
+//! ```
 
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -36,14 +42,20 @@ impl Pipeline {
         name: &'static str,
         pass: impl FnOnce(&mut Module) -> Result<T, E>,
     ) -> Result<T, E> {
-        if !cfg!(debug_assertions) {
-            return pass(&mut self.0);
+        let result = traced(name, &mut self.0, pass)?;
+        if cfg!(debug_assertions) {
+            blame(name, verify(&self.0));
         }
-        let before = text_if_tracing(&self.0);
-        let result = pass(&mut self.0)?;
-        blame(name, verify(&self.0));
-        record(name, before, &self.0);
         Ok(result)
+    }
+
+    /// Takes each function out of the module in turn, for `passes` to run on.
+    pub fn for_each_function(&mut self, mut passes: impl FnMut(&mut FunctionPipeline)) {
+        for index in 0..self.0.functions.len() {
+            let mut function = std::mem::take(&mut self.0.functions[index]);
+            passes(&mut FunctionPipeline::new(&mut function, &self.0));
+            self.0.functions[index] = function;
+        }
     }
 
     pub fn finish(self) -> Module {
@@ -70,15 +82,16 @@ impl<'a> FunctionPipeline<'a> {
         Self { function, module }
     }
 
+    pub fn module(&self) -> &'a Module {
+        self.module
+    }
+
     #[inline(always)]
     pub fn run<T>(&mut self, name: &'static str, pass: impl FnOnce(&mut Function) -> T) -> T {
-        if !cfg!(debug_assertions) {
-            return pass(self.function);
+        let result = traced(name, self.function, pass);
+        if cfg!(debug_assertions) {
+            blame(name, verify_function(self.function, self.module));
         }
-        let before = text_if_tracing(self.function);
-        let result = pass(self.function);
-        blame(name, verify_function(self.function, self.module));
-        record(name, before, self.function);
         result
     }
 }
@@ -116,14 +129,15 @@ pub fn trace_passes(work: impl FnOnce()) -> Vec<TracedPass> {
     TRACE.take().unwrap_or_default()
 }
 
-fn text_if_tracing(ir: &dyn Display) -> Option<String> {
-    TRACE.with_borrow(Option::is_some).then(|| ir.to_string())
-}
-
-fn record(name: &'static str, before: Option<String>, after: &dyn Display) {
-    TRACE.with_borrow_mut(|trace| {
-        if let (Some(trace), Some(before)) = (trace, before) {
-            trace.push(TracedPass { name, before, after: after.to_string() });
-        }
-    });
+/// Runs a pass without the verifier. That is for the passes within a front end, whose module is not yet whole.
+#[inline(always)]
+pub(crate) fn traced<Ir: Display, T>(name: &'static str, ir: &mut Ir, pass: impl FnOnce(&mut Ir) -> T) -> T {
+    if !cfg!(debug_assertions) || TRACE.with_borrow(Option::is_none) {
+        return pass(ir);
+    }
+    let before = ir.to_string();
+    let result = pass(ir);
+    let run = TracedPass { name, before, after: ir.to_string() };
+    TRACE.with_borrow_mut(|trace| trace.get_or_insert_default().push(run));
+    result
 }

@@ -1,11 +1,13 @@
-//! What the source says that only the checker needs, such as an array's length or the end of a variable's life.
+//! Remarks: annotations that tell the simulator's checker what the source says and the other operations lose, such as
+//! an array's length or the end of a variable's life.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Scope, VariableId};
 
-/// A remark that has a result gives its last operand, or an undefined value if it has none.
+/// The comment on each gives its form as `[operands] -> result`. A result is a copy of the last operand, or undefined
+/// if there is no operand.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Remark {
     /// `[index, length]`, of one type: the index must be below the length.
@@ -42,7 +44,7 @@ pub enum Remark {
     InMemory,
 }
 
-/// A bound that an index can pass without leaving an object.
+/// What an index chooses from. An index can pass these bounds and still be within its variable or buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bounded {
     /// An array within another, or within a struct.

@@ -1,5 +1,8 @@
 //! The IR's text form, for tests and debugging. Values are numbered in order of appearance, so that the text does not
 //! depend on what earlier passes made and dropped.
+//!
+//! `%3` is a computed value, `7i32` a constant, `&x.0` the address of variable 0, `@table.1` that of global 1, and `L2` a
+//! region's label. The number in `offset.4` is the stride, and in `load.4` and `store.4` the alignment.
 
 use std::fmt::{self, Display, Formatter, Write};
 
@@ -58,17 +61,50 @@ impl Display for Function {
     }
 }
 
+/// One line of a function's text.
+#[derive(Clone, Copy)]
+pub(super) enum Line<'a> {
+    Header,
+    Instruction(&'a Instruction),
+    Exit(&'a Exit),
+}
+
+impl Line<'_> {
+    /// Its text within `function`, and its line number there.
+    pub(super) fn find_in(self, function: &Function, module: &Module) -> (usize, String) {
+        let mut text = String::new();
+        let printer = Printer { last_line: Some(self), ..Printer::new(Some(module), function, &mut text) };
+        // The printer stops with an error after `last_line`.
+        let _ = printer.function();
+        (text.lines().count(), text.lines().last().unwrap_or_default().trim().to_owned())
+    }
+
+    fn is(self, other: Line) -> bool {
+        match (self, other) {
+            (Line::Header, Line::Header) => true,
+            (Line::Instruction(a), Line::Instruction(b)) => std::ptr::eq(a, b),
+            (Line::Exit(a), Line::Exit(b)) => std::ptr::eq(a, b),
+            _ => false,
+        }
+    }
+}
+
 struct Printer<'a> {
     module: Option<&'a Module>,
     function: &'a Function,
     out: &'a mut dyn Write,
     values: FxHashMap<Value, usize>,
     labels: FxHashMap<Label, usize>,
+    last_line: Option<Line<'a>>,
 }
 
 impl<'a> Printer<'a> {
     fn new(module: Option<&'a Module>, function: &'a Function, out: &'a mut dyn Write) -> Self {
-        Self { module, function, out, values: FxHashMap::default(), labels: FxHashMap::default() }
+        Self { module, function, out, values: FxHashMap::default(), labels: FxHashMap::default(), last_line: None }
+    }
+
+    fn stop_if_last(&self, line: Line) -> fmt::Result {
+        if self.last_line.is_some_and(|last| last.is(line)) { Err(fmt::Error) } else { Ok(()) }
     }
 
     fn function(mut self) -> fmt::Result {
@@ -77,6 +113,7 @@ impl<'a> Printer<'a> {
         for (position, ty) in self.function.results.iter().enumerate() {
             write!(self.out, "{} {ty}", if position == 0 { " ->" } else { "," })?;
         }
+        self.stop_if_last(Line::Header)?;
         writeln!(self.out, " {{")?;
         self.block(&self.function.body, 1)?;
         writeln!(self.out, "}}")
@@ -92,6 +129,7 @@ impl<'a> Printer<'a> {
             line += &self.operation(instruction);
             let line = [line, self.uses(&instruction.operands)].join(" ");
             write!(self.out, "{indent}{}", line.trim_end())?;
+            self.stop_if_last(Line::Instruction(instruction))?;
             for inner in &instruction.blocks {
                 if !inner.parameters.is_empty() {
                     let parameters = self.definitions(&inner.parameters);
@@ -111,7 +149,8 @@ impl<'a> Printer<'a> {
             Jump::Unreachable => "unreachable".to_owned(),
         };
         let line = [jump, self.uses(&block.exit.values)].join(" ");
-        writeln!(self.out, "{indent}{}", line.trim_end())
+        writeln!(self.out, "{indent}{}", line.trim_end())?;
+        self.stop_if_last(Line::Exit(&block.exit))
     }
 
     fn operation(&mut self, instruction: &Instruction) -> String {
@@ -127,9 +166,16 @@ impl<'a> Printer<'a> {
             Op::Store(how) => format!("store.{}", access(how)),
             Op::Copy { bytes, align } => format!("copy.{align} {bytes} bytes"),
             Op::Zero { bytes, align } => format!("zero.{align} {bytes} bytes"),
-            Op::Remark { remark, .. } => format!("remark.{remark:?}"),
+            Op::Remark { remark, is_kept } => format!("remark.{remark:?}{}", if *is_kept { ".kept" } else { "" }),
             Op::Atomic(op, Consistency::RELAXED) => format!("atomic({op:?})"),
             Op::Atomic(op, Consistency { order, scope, .. }) => format!("atomic({op:?}).{order:?}.{scope:?}"),
+            Op::Barrier { scope, local, global } => {
+                format!(
+                    "barrier.{scope:?}{}{}",
+                    if *local { ".local" } else { "" },
+                    if *global { ".global" } else { "" }
+                )
+            }
             Op::WorkItem(query, dimension) => format!("{query:?}.{dimension}"),
             Op::Printf(call) => return format!("printf \"{}\"", call.format.escape_ascii()),
             Op::Call(id) => match self.module.and_then(|module| module.functions.get(id.index())) {
@@ -175,7 +221,10 @@ impl<'a> Printer<'a> {
                 _ => format!("{}{ty}", ty.sign_extend(bits)),
             },
             Definition::Undefined => "undefined".to_owned(),
-            Definition::Variable(id) => format!("&{}.{}", self.function.variables[id.index()].name, id.0),
+            Definition::Variable(id) => {
+                let variable = self.function.variables.get(id.index());
+                format!("&{}.{}", variable.map_or("", |variable| &variable.name), id.0)
+            }
             Definition::Global(id) => {
                 let global = self.module.and_then(|module| module.globals.get(id.index()));
                 format!("@{}.{}", global.map_or("", |global| &global.name), id.0)

@@ -1,157 +1,226 @@
-//! The verifier. A module that passes has these properties:
+//! The verifier, which a [`Pipeline`] runs after each pass. A module that it accepts has these properties:
 //!
 //! - Each computed value is defined once, and used only later in its block or in the blocks within.
 //! - Each instruction has the operands, results and blocks that its [`Op`] documents.
-//! - Each exit names an enclosing region and carries the values that it expects. There is no `goto`.
-//! - Each call, global and kernel refers to something that exists, with the right types.
+//! - Each region has a label of its own.
+//! - Each exit names an enclosing region and carries the values that the region expects. There is no `goto`.
+//! - Each call, address, relocation and kernel refers to something that exists, with the right types.
 
+use super::text::Line;
 use super::*;
 use crate::kernel::Kernel;
 
 #[derive(Debug, thiserror::Error)]
-#[error("invalid IR in `{function}`: {problem}")]
+#[error("invalid IR in `{owner}`: {problem}")]
 pub struct VerifyError {
-    pub function: String,
+    /// The name of the function, kernel or global.
+    pub owner: String,
+    /// For a function, it quotes the offending line of the function's text.
     pub problem: String,
-    pub span: Span,
 }
 
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
-    module.kernels.iter().try_for_each(|kernel| verify_kernel(module, kernel))?;
+    module.globals.iter().try_for_each(|global| verify_global(global, module))?;
+    module.kernels.iter().try_for_each(|kernel| verify_kernel(kernel, module))?;
     module.functions.iter().try_for_each(|function| verify_function(function, module))
+}
+
+fn verify_global(global: &Global, module: &Module) -> Result<(), VerifyError> {
+    if global.relocations.iter().all(|relocation| relocation.target.index() < module.globals.len()) {
+        return Ok(());
+    }
+    Err(VerifyError { owner: global.name.clone(), problem: "it points to a global that does not exist".to_owned() })
+}
+
+fn verify_kernel(kernel: &Kernel, module: &Module) -> Result<(), VerifyError> {
+    let expected: usize = kernel.arguments.iter().map(|argument| argument.kind.parameter_count()).sum();
+    // Translation to WGSL turns all of the parameters into globals, which leaves none.
+    let fits =
+        |function: &Function| [expected, 0].contains(&function.body.parameters.len()) && function.results.is_empty();
+    let problem = if !module.functions.get(kernel.function.index()).is_some_and(fits) {
+        "the kernel's function does not match its arguments"
+    } else if kernel.local_variables.iter().any(|id| id.index() >= module.globals.len()) {
+        "the kernel lists a local variable that does not exist"
+    } else {
+        return Ok(());
+    };
+    Err(VerifyError { owner: kernel.name.clone(), problem: problem.to_owned() })
 }
 
 pub(super) fn verify_function(function: &Function, module: &Module) -> Result<(), VerifyError> {
     let mut verifier = Verifier {
         module,
         function,
-        states: vec![State::Unseen; function.value_count()],
-        labelled: vec![false; function.label_count()],
+        states: vec![State::NotYetDefined; function.value_count()],
+        is_label_taken: vec![false; function.label_count()],
         regions: Vec::new(),
+        scratch_types: Vec::new(),
     };
-    verifier.block(&function.body, function.span)
+    verifier.block(&function.body, Line::Header)
 }
 
-fn verify_kernel(module: &Module, kernel: &Kernel) -> Result<(), VerifyError> {
-    let expected: usize = kernel.arguments.iter().map(|argument| argument.kind.parameter_count()).sum();
-    match module.functions.get(kernel.function.index()) {
-        // Translation to WGSL turns all of the parameters into globals.
-        Some(function) if [expected, 0].contains(&function.body.parameters.len()) && function.results.is_empty() => {
-            Ok(())
-        }
-        _ => Err(VerifyError {
-            function: kernel.name.clone(),
-            problem: "the kernel's function does not match its arguments".to_owned(),
-            span: kernel.span,
-        }),
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum State {
-    Unseen,
+    NotYetDefined,
     Visible,
-    Hidden,
+    /// Its block has ended.
+    OutOfScope,
 }
 
 struct Verifier<'a> {
     module: &'a Module,
     function: &'a Function,
+    /// By value.
     states: Vec<State>,
-    labelled: Vec<bool>,
+    is_label_taken: Vec<bool>,
+    /// The enclosing regions, outermost first.
     regions: Vec<&'a Instruction>,
+    /// Saves an allocation for each instruction, which unoptimised tests would feel.
+    scratch_types: Vec<Type>,
 }
 
 impl<'a> Verifier<'a> {
-    fn require(&self, holds: bool, span: Span, problem: impl FnOnce() -> String) -> Result<(), VerifyError> {
-        if holds { Ok(()) } else { Err(VerifyError { function: self.function.name.clone(), problem: problem(), span }) }
+    #[cold]
+    fn fail(&self, line: Line, problem: &str) -> Result<(), VerifyError> {
+        let (number, text) = line.find_in(self.function, self.module);
+        Err(VerifyError { owner: self.function.name.clone(), problem: format!("line {number}, `{text}`: {problem}") })
     }
 
     fn types(&self, values: &[Value]) -> Vec<Type> {
         values.iter().map(|&value| self.function.ty(value)).collect()
     }
 
-    fn define(&mut self, values: &[Value], span: Span) -> Result<(), VerifyError> {
+    fn spell(types: &[Type]) -> String {
+        format!("[{}]", types.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
+    }
+
+    fn define(&mut self, values: &[Value], line: Line) -> Result<(), VerifyError> {
         for &value in values {
-            let fresh = self.function.definition(value) == Definition::Computed;
-            self.require(fresh && self.states[value.index()] == State::Unseen, span, || {
-                format!("{value:?} is defined twice")
-            })?;
-            self.states[value.index()] = State::Visible;
+            match (self.function.definition(value), self.states[value.index()]) {
+                (Definition::Computed, State::NotYetDefined) => self.states[value.index()] = State::Visible,
+                _ => return self.fail(line, "it defines a value that has another definition"),
+            }
         }
         Ok(())
     }
 
-    fn check_uses(&self, values: &[Value], user: &dyn std::fmt::Debug, span: Span) -> Result<(), VerifyError> {
-        values.iter().try_for_each(|&value| {
-            let visible = match self.function.definition(value) {
-                Definition::Computed => self.states[value.index()] == State::Visible,
-                Definition::Global(id) => self
-                    .module
-                    .globals
-                    .get(id.index())
-                    .is_some_and(|global| can_point_to(self.function.ty(value), global)),
-                _ => true,
-            };
-            self.require(visible, span, || format!("{user:?} uses {value:?}, which is not visible there"))
-        })
+    fn check_uses(&self, values: &[Value], line: Line) -> Result<(), VerifyError> {
+        for &value in values {
+            if let Some(problem) = self.problem_with_use(value) {
+                let position = values.iter().position(|&other| other == value).unwrap_or_default();
+                return self.fail(line, &format!("operand {position} {problem}"));
+            }
+        }
+        Ok(())
     }
 
-    fn block(&mut self, block: &'a Block, span: Span) -> Result<(), VerifyError> {
-        self.define(&block.parameters, span)?;
+    fn problem_with_use(&self, value: Value) -> Option<&'static str> {
+        match self.function.definition(value) {
+            Definition::Computed => match self.states[value.index()] {
+                State::Visible => None,
+                State::NotYetDefined => Some("is not yet defined"),
+                State::OutOfScope => Some("is defined in a block that has ended"),
+            },
+            Definition::Global(id) => match self.module.globals.get(id.index()) {
+                None => Some("is a global that does not exist"),
+                Some(global) if can_point_to(self.function.ty(value), global) => None,
+                Some(_) => Some("is not in its global's address space"),
+            },
+            Definition::Variable(id) if id.index() >= self.function.variables.len() => {
+                Some("is a variable that does not exist")
+            }
+            _ => None,
+        }
+    }
+
+    /// `owner` is the region that has the block, or the function's header.
+    fn block(&mut self, block: &'a Block, owner: Line) -> Result<(), VerifyError> {
+        self.define(&block.parameters, owner)?;
         for instruction in &block.instructions {
             self.instruction(instruction)?;
         }
-        self.check_uses(&block.exit.values, &block.exit.jump, span)?;
-        self.exit(&block.exit, span)?;
-        for value in block.instructions.iter().flat_map(|inner| &inner.results).chain(&block.parameters) {
-            self.states[value.index()] = State::Hidden;
+        self.exit(&block.exit)?;
+        self.end_scope(&block.parameters);
+        for instruction in &block.instructions {
+            self.end_scope(&instruction.results);
         }
         Ok(())
     }
 
-    fn instruction(&mut self, instruction: &'a Instruction) -> Result<(), VerifyError> {
-        let Instruction { op, operands, results, blocks, span } = instruction;
-        self.check_uses(operands, op, *span)?;
-        let (operand_types, result_types) = (self.types(operands), self.types(results));
-        self.require(self.has_valid_types(op, &operand_types, &result_types), *span, || {
-            format!("{op:?} cannot take {operand_types:?} and give {result_types:?}")
-        })?;
-        let block_count = match op {
-            Op::If(_) => 2,
-            Op::Switch { cases, .. } => cases.len() + 1,
-            _ => op.label().map_or(0, |_| 1),
-        };
-        let parameters: &[Type] = if op.is_loop() { &operand_types } else { &[] };
-        let shaped =
-            blocks.len() == block_count && blocks.iter().all(|block| self.types(&block.parameters) == parameters);
-        self.require(shaped, *span, || format!("{op:?} has the wrong blocks"))?;
-        if let Some(label) = op.label() {
-            let taken = std::mem::replace(&mut self.labelled[label.index()], true);
-            self.require(!taken, *span, || format!("{label:?} names two regions"))?;
-            self.regions.push(instruction);
-            blocks.iter().try_for_each(|block| self.block(block, *span))?;
-            self.regions.pop();
+    fn end_scope(&mut self, values: &[Value]) {
+        for value in values {
+            self.states[value.index()] = State::OutOfScope;
         }
-        self.define(results, *span)
     }
 
-    fn exit(&self, exit: &Exit, span: Span) -> Result<(), VerifyError> {
-        let region = |label| self.regions.iter().rfind(|region| region.op.label() == Some(label));
-        let expected = match exit.jump {
-            Jump::Break(label) => region(label).map(|region| self.types(&region.results)),
-            Jump::Continue(label) => {
-                region(label).filter(|region| region.op.is_loop()).map(|it| self.types(&it.operands))
+    fn instruction(&mut self, instruction: &'a Instruction) -> Result<(), VerifyError> {
+        let line = Line::Instruction(instruction);
+        self.check_uses(&instruction.operands, line)?;
+        self.check_types(instruction)?;
+        match instruction.op.label() {
+            Some(label) => self.region(label, instruction)?,
+            None if instruction.blocks.is_empty() => {}
+            None => return self.fail(line, "it has blocks, and is no region"),
+        }
+        self.define(&instruction.results, line)
+    }
+
+    fn check_types(&mut self, instruction: &Instruction) -> Result<(), VerifyError> {
+        self.scratch_types.clear();
+        for values in [&instruction.operands[..], &instruction.results[..]] {
+            for &value in values {
+                self.scratch_types.push(self.function.ty(value));
             }
-            Jump::Return => Some(self.function.results.clone()),
-            Jump::Unreachable => Some(Vec::new()),
-            Jump::Goto(_) => None,
+        }
+        let (operands, results) = self.scratch_types.split_at(instruction.operands.len());
+        if self.has_valid_types(&instruction.op, operands, results) {
+            return Ok(());
+        }
+        let problem = format!("it cannot take {} and give {}", Self::spell(operands), Self::spell(results));
+        self.fail(Line::Instruction(instruction), &problem)
+    }
+
+    fn region(&mut self, label: Label, region: &'a Instruction) -> Result<(), VerifyError> {
+        let line = Line::Instruction(region);
+        let block_count = match &region.op {
+            Op::If(_) => 2,
+            Op::Switch { cases, .. } => cases.len() + 1,
+            _ => 1,
+        };
+        if region.blocks.len() != block_count {
+            return self.fail(line, &format!("it has {} blocks in place of {block_count}", region.blocks.len()));
+        }
+        let parameters = if region.op.is_loop() { self.types(&region.operands) } else { Vec::new() };
+        if region.blocks.iter().any(|block| self.types(&block.parameters) != parameters) {
+            return self.fail(line, &format!("its blocks must have the parameters {}", Self::spell(&parameters)));
+        }
+        if std::mem::replace(&mut self.is_label_taken[label.index()], true) {
+            return self.fail(line, "another region has its label");
+        }
+        self.regions.push(region);
+        for block in &region.blocks {
+            self.block(block, line)?;
+        }
+        self.regions.pop();
+        Ok(())
+    }
+
+    fn exit(&self, exit: &Exit) -> Result<(), VerifyError> {
+        let line = Line::Exit(exit);
+        self.check_uses(&exit.values, line)?;
+        let target = exit.jump.region().and_then(|label| self.regions.iter().rfind(|it| it.op.label() == Some(label)));
+        let expected = match (exit.jump, target) {
+            (Jump::Break(_), Some(region)) => self.types(&region.results),
+            (Jump::Continue(_), Some(region)) if region.op.is_loop() => self.types(&region.operands),
+            (Jump::Return, _) => self.function.results.clone(),
+            (Jump::Unreachable, _) => Vec::new(),
+            _ => return self.fail(line, "it has no enclosing region to go to"),
         };
         let found = self.types(&exit.values);
-        self.require(expected.as_ref() == Some(&found), span, || match expected {
-            Some(expected) => format!("{:?} carries {found:?} in place of {expected:?}", exit.jump),
-            None => format!("{:?} has nowhere to go", exit.jump),
-        })
+        if found == expected {
+            return Ok(());
+        }
+        self.fail(line, &format!("it carries {} in place of {}", Self::spell(&found), Self::spell(&expected)))
     }
 
     fn has_valid_types(&self, op: &Op, operands: &[Type], results: &[Type]) -> bool {

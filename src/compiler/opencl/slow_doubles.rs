@@ -8,8 +8,8 @@ use super::check::with_float_fix;
 use super::limits::MAX_WARNINGS;
 use super::tree::{DoubleArithmetic, Program};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, Instruction, Module, Op, Type};
-use crate::passes::{Facts, clean_up, narrow_doubles_in};
+use crate::ir::{Function, FunctionPipeline, Instruction, Module, Op, Type};
+use crate::passes::{Facts, clean_up_passes, narrow_doubles_in};
 use crate::source::{SourceMap, Span};
 use clscope_base::sort::sort_by_key;
 
@@ -41,8 +41,9 @@ fn operations_left_in_double(module: &Module) -> FxHashSet<Span> {
             continue;
         }
         let mut copy = function.clone();
-        clean_up(&mut copy, module, Facts::default());
-        narrow_doubles_in(&mut copy, module.size_type());
+        let mut pipeline = FunctionPipeline::new(&mut copy, module);
+        clean_up_passes(&mut pipeline, Facts::default());
+        pipeline.run("narrow_doubles", |function| narrow_doubles_in(function, module.size_type()));
         copy.body.visit(&mut |instruction| {
             spans.extend(computes_with_doubles(&copy, instruction).then_some(instruction.span));
         });

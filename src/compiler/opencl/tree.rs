@@ -34,6 +34,7 @@ pub struct Program<'a> {
     /// The functions that have a body, in the order of the bodies.
     pub definitions: Vec<FunctionId>,
     pub relaxed_math: bool,
+    pub needs_rounded_divide_sqrt: bool,
     /// Empty unless the device's doubles are software.
     pub double_arithmetic: Vec<DoubleArithmetic>,
 }

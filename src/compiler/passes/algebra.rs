@@ -1,11 +1,20 @@
-//! Identities of single operations. None changes a float result.
+//! The part of `simplify` that applies algebraic identities to one operation at a time, such as `x * 1 = x`.
+//!
+//! An identity on floats must hold for NaN and for -0 too, so `x + 0.0` and `x * 0.0` stay.
 
 use super::simplify::Simplifier;
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
 
+struct Choice {
+    condition: Value,
+    if_true: u64,
+    if_false: u64,
+}
+
 impl Simplifier<'_> {
-    /// Something simpler that equals `op` on `operands`.
+    /// A simpler value that equals `op` on `operands`, if an identity applies. It may add instructions to compute that
+    /// value.
     pub(super) fn rewrite(&mut self, op: &Op, operands: &[Value], ty: Type) -> Option<Value> {
         match (op, operands) {
             (&Op::Unary(op), &[x]) => self.unary(op, x),
@@ -30,7 +39,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// The pointer that a generic one was made from, or else itself.
+    /// If `pointer` was converted to the generic address space, the pointer before the conversion. Otherwise `pointer`.
     pub(super) fn specific_pointer(&self, pointer: Value) -> Value {
         match self.producer(pointer) {
             Some((Op::Convert(Conversion::AddressSpace), &[from])) if self.is_generic(pointer) => from,
@@ -72,6 +81,7 @@ impl Simplifier<'_> {
     }
 
     fn binary(&mut self, op: BinaryOp, a: Value, b: Value, ty: Type) -> Option<Value> {
+        // The rules below look for a constant only on the right.
         if op.is_commutative() && self.function.as_constant(a).is_some() {
             return Some(self.pure(Op::Binary(op), &[b, a], ty));
         }
@@ -84,6 +94,7 @@ impl Simplifier<'_> {
         }
         let bits = self.function.as_constant(b)?;
         let count_mask = u64::from(ty.bits() - 1);
+        // If `a` is itself `x op constant`, the two constants may combine.
         let inner = match self.producer(a) {
             Some((&Op::Binary(inner), &[x, y])) => self.function.as_constant(y).map(|bits| (inner, x, bits)),
             _ => None,
@@ -109,17 +120,20 @@ impl Simplifier<'_> {
         })
     }
 
-    /// The condition that `x` is chosen by, if it is one of two constants, and those for true and false.
-    fn two_valued(&self, x: Value) -> Option<(Value, u64, u64)> {
+    /// Sees `x` as `condition ? if_true : if_false`, with constants for both.
+    fn as_choice(&self, x: Value) -> Option<Choice> {
         let is_bool = |value| self.function.ty(value) == Type::Bool;
         match self.producer(x) {
-            _ if is_bool(x) => Some((x, 1, 0)),
-            Some((&Op::Convert(conversion), &[from])) if is_bool(from) => {
-                Some((from, eval::convert(conversion, Type::Bool, self.function.ty(x), 1), 0))
+            _ if is_bool(x) => Some(Choice { condition: x, if_true: 1, if_false: 0 }),
+            Some((&Op::Convert(conversion), &[condition])) if is_bool(condition) => {
+                let if_true = eval::convert(conversion, Type::Bool, self.function.ty(x), 1);
+                Some(Choice { condition, if_true, if_false: 0 })
             }
-            Some((Op::Select, &[condition, a, b])) => {
-                Some((condition, self.function.as_constant(a)?, self.function.as_constant(b)?))
-            }
+            Some((Op::Select, &[condition, a, b])) => Some(Choice {
+                condition,
+                if_true: self.function.as_constant(a)?,
+                if_false: self.function.as_constant(b)?,
+            }),
             _ => None,
         }
     }
@@ -130,11 +144,12 @@ impl Simplifier<'_> {
             return Some(self.function.constant(Type::Bool, eval::compare(comparison, ty, 0, 0).into()));
         }
         let bits = self.function.as_constant(b)?;
-        // The address of a variable or a global is not null.
+        // The only constant pointer is null, and the address of a variable or a global is above that.
         if let Definition::Variable(_) | Definition::Global(_) = self.function.definition(self.constant_offset(a).0) {
             return Some(self.function.constant(Type::Bool, eval::compare(comparison, ty, 1, 0).into()));
         }
-        let (condition, if_true, if_false) = self.two_valued(a)?;
+        // `(c ? 3 : 5) == 3` is `c`.
+        let Choice { condition, if_true, if_false } = self.as_choice(a)?;
         Some(match [if_true, if_false].map(|value| eval::compare(comparison, ty, value, bits)) {
             [true, false] => condition,
             [false, true] => self.not(condition),
@@ -158,7 +173,7 @@ impl Simplifier<'_> {
             (Type::Bool, _, Some(0)) => (And, [condition, a]),
             (Type::Bool, Some(0), _) => (And, [self.not(condition), b]),
             (Type::Bool, _, Some(1)) => (Or, [self.not(condition), a]),
-            // C's `&&` and `||` give integers; this finds the `bool` in them again.
+            // C's `&&` and `||` choose between integers that are 0 or 1. Choosing between `bool`s lets the rules above apply.
             _ if ty.is_integer() => {
                 let (a, b) = (self.as_bool(a)?, self.as_bool(b)?);
                 let chosen = self.pure(Op::Select, &[condition, a, b], Type::Bool);
@@ -169,15 +184,16 @@ impl Simplifier<'_> {
         Some(self.pure(Op::Binary(op), &operands, ty))
     }
 
-    /// The `bool` that `x` is the zero extension of.
+    /// The `bool` that is true where `x` is 1, if `x` is always 0 or 1.
     fn as_bool(&mut self, x: Value) -> Option<Value> {
-        match (self.function.as_constant(x), self.two_valued(x)) {
+        match (self.function.as_constant(x), self.as_choice(x)) {
             (Some(bits @ (0 | 1)), _) => Some(self.function.constant(Type::Bool, bits)),
-            (_, Some((condition, 1, 0))) => Some(condition),
+            (_, Some(Choice { condition, if_true: 1, if_false: 0 })) => Some(condition),
             _ => None,
         }
     }
 
+    /// Merges two conversions in a row.
     fn convert(&mut self, conversion: Conversion, x: Value, to: Type) -> Option<Value> {
         use Conversion::*;
         let (&Op::Convert(inner), &[original]) = self.producer(x)? else { return None };
@@ -210,16 +226,19 @@ impl Simplifier<'_> {
     }
 
     fn offset(&mut self, pointer: Value, index: Value, stride: u32, ty: Type) -> Option<Value> {
+        // Converting to a generic pointer after the offset lets a later access see the real address space.
         let specific = self.specific_pointer(pointer);
         if specific != pointer {
             let moved = self.pure(Op::Offset { stride }, &[specific, index], self.function.ty(specific));
             return Some(self.pure(Op::Convert(Conversion::AddressSpace), &[moved], ty));
         }
+        // An index is signed, so it needs no extension.
         if let Some((Op::Convert(Conversion::SignExtend), &[narrow])) = self.producer(index)
             && self.function.ty(narrow) == Type::I32
         {
             return Some(self.pure(Op::Offset { stride }, &[pointer, narrow], ty));
         }
+        // Constant offsets add up to one offset in bytes.
         let added =
             self.function.ty(index).sign_extend(self.function.as_constant(index)?).checked_mul(stride.into())?;
         let (base, before) = self.constant_offset(pointer);
@@ -227,6 +246,7 @@ impl Simplifier<'_> {
         let total = self.function.constant(Type::I32, bytes as u64);
         match bytes {
             0 => Some(base),
+            // It has that form already.
             _ if (base, total, 1) == (pointer, index, stride) => None,
             _ => Some(self.pure(Op::Offset { stride: 1 }, &[base, total], ty)),
         }

@@ -1,7 +1,10 @@
 //! Rewrites the collectives that WGSL lacks as exchanges through local memory.
 //!
-//! WGSL has no sub-group barrier, so each becomes a work-group barrier; `converge_barriers` then brings the other
-//! sub-groups along, as it does for the barriers made here.
+//! Each work-item writes its value to its slot of a `local` array. After a barrier, it reads the slots that it needs. A
+//! second barrier keeps the next collective from overwriting the slots too soon.
+//!
+//! WGSL has no sub-group barrier, so those become work-group barriers too. `converge_barriers` then brings along the
+//! work-items that would not have reached them.
 
 use crate::ir::*;
 
@@ -40,19 +43,21 @@ pub fn emulate_collectives(module: &mut Module, invocations: u32, native_sub_gro
             }
         });
         if let Some(exchange) = exchange {
-            exchange.mark(&mut builder, false);
+            exchange.set_presence(&mut builder, false);
             body.instructions.splice(0..0, builder.take_instructions());
         }
         function.body = body;
     }
 }
 
+/// The addresses of the `local` arrays.
 #[derive(Clone, Copy)]
 struct Exchange {
     /// A slot for each work-item.
     slots: Value,
     slot_bytes: u32,
-    /// A word for each work-item, set while it is in a sub-group collective, which not all need be.
+    /// A word for each work-item, which is set while it is in a sub-group collective. Only some of a sub-group may call
+    /// one.
     presence: Option<Value>,
 }
 
@@ -64,7 +69,8 @@ fn query(builder: &mut Builder, query: WorkItemQuery) -> Value {
     builder.work_item(query, 0, Type::I32)
 }
 
-/// Runs `step` on `counter` and `state` while `counter < end`, and returns the last state.
+/// Adds a loop that runs while its counter, which starts at `first`, is below `end`. `step` gets the counter and the
+/// state, and gives their next values. Returns the last state.
 fn count_up(
     builder: &mut Builder,
     (first, end): (Value, Value),
@@ -89,13 +95,13 @@ impl Exchange {
         let Op::Collective(scope, collective) = instruction.op else { return };
         builder.span = instruction.span;
         builder.begin_block();
-        let own = query(builder, WorkItemQuery::LocalLinearId);
-        self.write(builder, own, instruction.operands[0]);
+        let local_id = query(builder, WorkItemQuery::LocalLinearId);
+        self.write(builder, local_id, instruction.operands[0]);
         let values = match scope {
             Scope::WorkGroup => {
-                Values::from_elem(self.in_work_group(builder, collective, &instruction.operands, own), 1)
+                Values::from_elem(self.in_work_group(builder, collective, &instruction.operands, local_id), 1)
             }
-            Scope::SubGroup => self.in_sub_group(builder, collective, &instruction.operands, own),
+            Scope::SubGroup => self.in_sub_group(builder, collective, &instruction.operands, local_id),
         };
         let label = builder.function.new_label();
         let body = builder.end_block(Jump::Break(label), &values);
@@ -113,17 +119,24 @@ impl Exchange {
         load(builder, address, ty, self.slot_bytes)
     }
 
-    fn mark(self, builder: &mut Builder, present: bool) {
+    fn set_presence(self, builder: &mut Builder, present: bool) {
         if let Some(presence) = self.presence {
-            let (own, word) =
+            let (local_id, word) =
                 (query(builder, WorkItemQuery::LocalLinearId), builder.constant(Type::I32, present.into()));
-            let address = builder.offset(presence, own, 4);
+            let address = builder.offset(presence, local_id, 4);
             builder.store(address, &[word], MemoryAccess::aligned(4));
         }
     }
 
-    /// Scans in place by doubling steps, then reads the slot that holds this work-item's answer.
-    fn in_work_group(self, builder: &mut Builder, collective: Collective, operands: &[Value], own: Value) -> Value {
+    /// A reduction or a scan first makes each slot the inclusive scan up to it, in steps that double (Hillis and
+    /// Steele). Each work-item then reads the slot that holds its answer.
+    fn in_work_group(
+        self,
+        builder: &mut Builder,
+        collective: Collective,
+        operands: &[Value],
+        local_id: Value,
+    ) -> Value {
         let (ty, one) = (builder.ty(operands[0]), builder.constant(Type::I32, 1));
         let size = (0..3).fold(one, |size, dimension| {
             let along = builder.work_item(WorkItemQuery::LocalSize, dimension, Type::I32);
@@ -132,9 +145,9 @@ impl Exchange {
         barrier(builder);
         if let Collective::Reduce(op) | Collective::InclusiveScan(op) | Collective::ExclusiveScan(op) = collective {
             count_up(builder, (one, size), &operands[..1], |builder, distance, sum| {
-                let sum = self.combine_with_earlier(builder, op, own, distance, sum[0]);
+                let sum = self.combine_with_earlier(builder, op, local_id, distance, sum[0]);
                 barrier(builder);
-                self.write(builder, own, sum);
+                self.write(builder, local_id, sum);
                 barrier(builder);
                 (builder.binary_constant(BinaryOp::Shl, distance, 1), Values::from_elem(sum, 1))
             });
@@ -142,13 +155,13 @@ impl Exchange {
         let result = match collective {
             Collective::ExclusiveScan(op) => {
                 let identity = builder.constant(ty, eval::identity(op, ty));
-                self.combine_with_earlier(builder, op, own, one, identity)
+                self.combine_with_earlier(builder, op, local_id, one, identity)
             }
             Collective::Reduce(_) => {
                 let last = builder.binary(BinaryOp::Sub, size, one);
                 self.read(builder, last, ty)
             }
-            _ => self.read(builder, operands.get(1).copied().unwrap_or(own), ty),
+            _ => self.read(builder, operands.get(1).copied().unwrap_or(local_id), ty),
         };
         barrier(builder);
         result
@@ -159,23 +172,30 @@ impl Exchange {
         self,
         builder: &mut Builder,
         op: BinaryOp,
-        own: Value,
+        local_id: Value,
         distance: Value,
         value: Value,
     ) -> Value {
-        let exists = builder.compare(Comparison::ULe, distance, own);
+        let exists = builder.compare(Comparison::ULe, distance, local_id);
         let combined = |builder: &mut Builder| {
-            let index = builder.binary(BinaryOp::Sub, own, distance);
+            let index = builder.binary(BinaryOp::Sub, local_id, distance);
             let earlier = self.read(builder, index, builder.ty(value));
             Values::from_elem(builder.binary(op, earlier, value), 1)
         };
         builder.if_else(exists, combined, |_| Values::from_elem(value, 1))[0]
     }
 
-    fn in_sub_group(self, builder: &mut Builder, collective: Collective, operands: &[Value], own: Value) -> Values {
+    /// Each work-item loops over the slots of its sub-group, which is short.
+    fn in_sub_group(
+        self,
+        builder: &mut Builder,
+        collective: Collective,
+        operands: &[Value],
+        local_id: Value,
+    ) -> Values {
         let (ty, lane) = (builder.ty(operands[0]), query(builder, WorkItemQuery::SubGroupLocalId));
-        let (base, zero) = (builder.binary(BinaryOp::Sub, own, lane), builder.constant(Type::I32, 0));
-        self.mark(builder, true);
+        let (base, zero) = (builder.binary(BinaryOp::Sub, local_id, lane), builder.constant(Type::I32, 0));
+        self.set_presence(builder, true);
         barrier(builder);
         let end = match collective {
             Collective::InclusiveScan(_) => builder.binary_constant(BinaryOp::Add, lane, 1),
@@ -202,7 +222,7 @@ impl Exchange {
             }
         };
         barrier(builder);
-        self.mark(builder, false);
+        self.set_presence(builder, false);
         results
     }
 

@@ -6,13 +6,15 @@ use crate::ir::*;
 use crate::source::Span;
 
 pub struct Copier<'a> {
-    /// The function that the block is from, unless it is `to`.
+    /// The function that the block is in. `None` if that is `to`.
     from: Option<&'a Function>,
     to: &'a mut Function,
-    /// Only those of `from`'s variables that the block names: its table also has all that were optimised away.
+    /// The copy of each of `from`'s variables. A variable is copied when first used, since `from` also lists those that
+    /// were optimised away.
     variables: FxHashMap<VariableId, VariableId>,
     /// For instructions of the built-in library, which have no span of their own.
     fallback_span: Span,
+    /// The copy of each value and label that the block has defined so far.
     values: FxHashMap<Value, Value>,
     labels: FxHashMap<Label, Label>,
 }

@@ -1,16 +1,18 @@
 //! Removes what no effect depends on: unused values, loop variables that feed only themselves, empty regions, and
 //! stores to variables that nothing reads.
+//!
+//! It marks and sweeps. The `Marker` builds a graph in which an edge says "needs", and whose roots are what effects and
+//! returns use. The `Sweeper` removes all that no root reaches. The graph's nodes are numbered: first the values, then
+//! the regions by label, then the stores in the order of the walk.
 
 use crate::analysis::Graph;
 use crate::ir::*;
 
-/// `owns_local_memory` says that no other function can read the `local` variables that this one writes.
-pub fn remove_dead_code(function: &mut Function, owns_local_memory: bool) {
+pub fn remove_dead_code(function: &mut Function) {
     let first_region = function.value_count() as u32;
     let first_store = first_region + function.label_count() as u32;
     let mut marker = Marker {
         function,
-        owns_local_memory,
         first_region,
         graph: Graph::new(first_store as usize),
         bases: (0..first_region).map(Value).collect(),
@@ -26,14 +28,13 @@ fn writes_through_first_operand(op: &Op) -> bool {
     matches!(op, Op::Store(MemoryAccess { volatile: false, .. }) | Op::Copy { .. } | Op::Zero { .. } | Op::Declare)
 }
 
-/// Builds the graph of what needs what. Its nodes are the values, the regions, and the stores in order.
 struct Marker<'a> {
     function: &'a Function,
-    owns_local_memory: bool,
     first_region: u32,
     graph: Graph,
-    /// For a pointer, the one that it is an offset from.
+    /// By value: for a pointer, the pointer that it is an offset from, which may be itself.
     bases: Vec<Value>,
+    /// The enclosing regions, each with its node.
     regions: Vec<(u32, &'a Instruction)>,
 }
 
@@ -62,11 +63,8 @@ impl<'a> Marker<'a> {
             self.needs(store, operands);
             let base = self.bases[operands[0].index()];
             // A store to a variable is needed only if something needed uses the variable's address.
-            match (self.function.definition(base), self.function.ty(base)) {
-                (Definition::Variable(_), _) => self.graph.add_edge(base.0, store),
-                (Definition::Global(_), Type::Pointer(AddressSpace::Local)) if self.owns_local_memory => {
-                    self.graph.add_edge(base.0, store);
-                }
+            match self.function.definition(base) {
+                Definition::Variable(_) => self.graph.add_edge(base.0, store),
                 _ => self.graph.add_root(store),
             }
         } else if op.is_removable() {
@@ -99,16 +97,18 @@ impl<'a> Marker<'a> {
         self.regions.pop();
     }
 
+    /// Each receiver, which is a result or a loop parameter, needs the value that is sent to it.
     fn pair(&mut self, receivers: &[Value], sent: &[Value]) {
         receivers.iter().zip(sent).for_each(|(receiver, value)| self.graph.add_edge(receiver.0, value.0));
     }
 
-    /// `node` needs these values, and the region that we are in.
+    /// `node` needs these values, and the innermost enclosing region.
     fn needs(&mut self, node: u32, values: &[Value]) {
         let region = self.regions.last().map(|&(region, _)| region);
         values.iter().map(|value| value.0).chain(region).for_each(|needed| self.graph.add_edge(node, needed));
     }
 
+    /// Makes roots of these values and of the innermost enclosing region.
     fn keep(&mut self, values: &[Value]) {
         let region = self.regions.last().map(|&(region, _)| region);
         values.iter().map(|value| value.0).chain(region).for_each(|needed| self.graph.add_root(needed));
@@ -116,6 +116,7 @@ impl<'a> Marker<'a> {
 }
 
 struct Sweeper {
+    /// By node.
     live: Vec<bool>,
     first_region: u32,
     next_store: u32,
@@ -142,6 +143,7 @@ impl Sweeper {
             .collect()
     }
 
+    /// Returns whether to keep the instruction.
     fn instruction(&mut self, instruction: &mut Instruction) -> bool {
         if writes_through_first_operand(&instruction.op) {
             self.next_store += 1;

@@ -1,4 +1,4 @@
-//! Keeps only the functions and globals that kernels reach.
+//! Drops the functions and globals that no kernel reaches, and renumbers the rest.
 
 use crate::analysis::call_order;
 use crate::ir::*;
@@ -8,7 +8,7 @@ use clscope_base::sort::sort;
 /// A module whose only kernel is `module.kernels[kernel]`.
 pub fn extract_kernel(module: &Module, kernel: usize) -> Module {
     let kernels = vec![module.kernels[kernel].clone()];
-    let kept = Kept::by(module, &kernels);
+    let kept = Kept::reached_by(module, &kernels);
     let functions = kept.functions.iter().map(|&id| module.function(id).clone()).collect();
     let globals = kept.globals.iter().map(|&id| module.global(id).clone()).collect();
     let mut extracted = Module { functions, globals, kernels, ..*module };
@@ -17,7 +17,7 @@ pub fn extract_kernel(module: &Module, kernel: usize) -> Module {
 }
 
 pub fn remove_unreachable(module: &mut Module) {
-    let kept = Kept::by(module, &module.kernels);
+    let kept = Kept::reached_by(module, &module.kernels);
     let mut index = 0..;
     module.functions.retain(|_| index.next().is_some_and(|id| kept.function(FunctionId(id)).is_some()));
     let mut index = 0..;
@@ -25,14 +25,14 @@ pub fn remove_unreachable(module: &mut Module) {
     kept.renumber(module);
 }
 
-/// Both lists are sorted, so an item's new number is its position.
+/// The old ids of what is kept. Both lists are sorted, and an item's new id is its position.
 struct Kept {
     functions: Vec<FunctionId>,
     globals: Vec<GlobalId>,
 }
 
 impl Kept {
-    fn by(module: &Module, kernels: &[Kernel]) -> Self {
+    fn reached_by(module: &Module, kernels: &[Kernel]) -> Self {
         let mut functions = call_order(module, kernels.iter().map(|kernel| kernel.function)).functions;
         sort(&mut functions);
         let mut pending: Vec<GlobalId> = kernels.iter().flat_map(|kernel| &kernel.local_variables).copied().collect();
@@ -49,7 +49,7 @@ impl Kept {
                 pending.extend(module.global(id).relocations.iter().map(|relocation| relocation.target));
             }
         }
-        // Another kernel may leave the address of any of these in a `global` variable.
+        // A program-scope variable may hold a pointer that another kernel stored there, to any other such variable.
         if globals.iter().any(|&id| module.global(id).space == AddressSpace::Global) {
             globals.extend(
                 (0..module.globals.len() as u32).map(GlobalId).filter(|&id| module.global(id).is_per_program()),
@@ -58,6 +58,7 @@ impl Kept {
         Self { functions, globals: globals.into_iter().collect() }
     }
 
+    /// The new id, if the function is kept.
     fn function(&self, old: FunctionId) -> Option<FunctionId> {
         self.functions.binary_search(&old).ok().map(|position| FunctionId(position as u32))
     }

@@ -1,23 +1,30 @@
 //! Turns `goto` into structured control flow, and keeps the structure that the source has.
 //!
-//! Each block is handled before those within it, and deals with the gotos whose targets it holds:
+//! Blocks are handled from the outside in. Each deals with the gotos whose targets are within it, in three steps:
 //!
-//! 1. A goto into a region goes to just before the region instead, and leaves its real target in a variable, which
-//!    steers the region to the right block and then jumps on from that block's start.
-//! 2. A backward goto repeats a loop made from its target to it. Gotos from outside into that loop, which is how an
-//!    irreducible loop shows itself, are then gotos into a region.
-//! 3. A forward goto breaks from a scope that ends at its target.
+//! 1. A goto *into* a region is diverted to just before the region, and notes its real target in the variable
+//!    `pending`. The region's condition tests `pending` to choose the right block, and that block starts with a goto to
+//!    the target, which is now one level nearer.
+//! 2. A *backward* goto becomes a `continue` of a new loop, which spans from the target to the goto. Any goto from
+//!    outside into that loop (the sign of an irreducible loop) is now a goto into a region, so step 1 repeats.
+//! 3. A *forward* goto becomes a `break` from a new scope, which ends at the target.
+//!
+//! ```text
+//! if (c) goto end;        scope { if (c) break;
+//! work();             =>          work(); }
+//! end:
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::visibility::{Cell, restore_visibility};
+use super::visibility::{Spill, restore_visibility};
 use crate::ir::*;
 
 pub fn remove_gotos(function: &mut Function) {
     let mut body = std::mem::take(&mut function.body);
     // A jump can now re-enter a variable's scope from its start, which must not end the variable's life.
     body.visit_blocks_mut(&mut |block| block.instructions.retain(|instruction| instruction.op != Op::Declare));
-    let pending = Cell::new(function, Type::I32, "pending_goto");
+    let pending = Spill::new(function, Type::I32, "pending_goto");
     let mut remover = Remover { builder: Builder::new(function, Type::I32), pending };
     let start = remover.set_pending(None);
     body.instructions.splice(0..0, start);
@@ -28,8 +35,8 @@ pub fn remove_gotos(function: &mut Function) {
 
 struct Remover<'a> {
     builder: Builder<'a>,
-    /// The code of the target that a goto into a region is on its way to, or 0.
-    pending: Cell,
+    /// While a goto is on its way into a region, the [`code`] of its target. Otherwise 0.
+    pending: Spill,
 }
 
 fn target_of(instruction: &Instruction) -> Option<Label> {
@@ -39,11 +46,13 @@ fn target_of(instruction: &Instruction) -> Option<Label> {
     }
 }
 
+/// The number that stands for a target in `pending`.
 fn code(target: Option<Label>) -> u64 {
     target.map_or(0, |label| u64::from(label.0) + 1)
 }
 
-/// The targets of the gotos in a block's instruction at `position`, or in its exit just past the last.
+/// The targets of the gotos within the instruction at `position`. The position past the last instruction is the block's
+/// exit.
 fn gotos_at(block: &Block, position: usize) -> Vec<Label> {
     let mut targets = Vec::new();
     let mut note = |block: &Block| {
@@ -83,16 +92,20 @@ impl Remover<'_> {
         self.builder.compare(Comparison::Eq, pending, code)
     }
 
+    /// Step 1.
     fn divert_inward_gotos(&mut self, block: &mut Block) {
-        // Which of the blocks directly within holds each nested target.
+        // For each target within one of the block's regions: the position of that region, and which of its blocks has
+        // the target.
         let mut homes = FxHashMap::default();
         for (position, instruction) in block.instructions.iter().enumerate() {
             for (arm, inner) in instruction.blocks.iter().enumerate() {
                 inner.visit(&mut |nested| homes.extend(target_of(nested).map(|target| (target, (position, arm)))));
             }
         }
-        // For each region entered: the label before it, and the targets in it with their arms.
+        // By the position of each region that a goto enters: a new target just before the region, and the real targets,
+        // each with its block.
         let mut entries = std::collections::BTreeMap::<usize, (Label, Vec<(Label, usize)>)>::new();
+        // `from` is the home of the goto itself. A goto whose target has the same home is left to that inner block.
         let mut divert = |jumping: &mut Block, from: Option<(usize, usize)>| {
             let Jump::Goto(target) = jumping.exit.jump else { return };
             let Some(&(position, arm)) = homes.get(&target).filter(|&&home| Some(home) != from) else { return };
@@ -116,7 +129,7 @@ impl Remover<'_> {
         }
     }
 
-    /// Makes a region lead on to the pending target. Returns the instructions that go before it.
+    /// Makes a region lead to whichever of `targets` is pending. Returns the instructions to put before the region.
     fn steer(&mut self, region: &mut Instruction, entry: Label, targets: &[(Label, usize)]) -> Vec<Instruction> {
         self.builder.span = region.span;
         for &(target, arm) in targets {
@@ -142,7 +155,8 @@ impl Remover<'_> {
         self.builder.take_instructions()
     }
 
-    /// Wraps the first backward goto's range, and those that start within it, in a loop. Returns whether there was one.
+    /// Step 2, for the first backward goto. The loop grows to cover any other backward goto whose target it contains.
+    /// Returns whether there was such a goto.
     fn make_loop(&mut self, block: &mut Block) -> bool {
         let mut last_goto = FxHashMap::default();
         for position in 0..=block.instructions.len() {
@@ -168,9 +182,10 @@ impl Remover<'_> {
         true
     }
 
+    /// Step 3, which also removes the targets.
     fn make_scopes(&mut self, block: &mut Block) {
         let mut done: Vec<Instruction> = Vec::new();
-        // The gotos in each of `done` that have not met their target yet.
+        // For each instruction in `done`, the targets of the gotos within it.
         let mut waiting: Vec<FxHashSet<Label>> = Vec::new();
         let gotos: Vec<_> = (0..block.instructions.len()).map(|position| gotos_at(block, position)).collect();
         for (instruction, gotos) in std::mem::take(&mut block.instructions).into_iter().zip(gotos) {

@@ -1,4 +1,7 @@
-//! Replaces calls by the bodies of their callees.
+//! Replaces calls by the bodies of their callees. A call becomes a `scope`, and each `return` a break from that scope.
+//!
+//! A function that takes or returns a pointer, or that has a barrier or a collective, is always inlined: translation to
+//! WGSL follows pointers and proves uniformity only within one function.
 
 use super::copy::Copier;
 use super::remove_unreachable;
@@ -8,16 +11,17 @@ use crate::ir::*;
 
 /// The most instructions that a function may have once its calls are inlined.
 pub const MAX_INLINED_SIZE: usize = 600_000;
-/// The deepest that its regions may then nest.
+/// The deepest that a function's regions may nest once its calls are inlined.
 pub const MAX_INLINED_DEPTH: usize = 600;
-/// A caller this large takes only the callees that it must.
+/// Once a caller is this large, only the calls that must be inlined are.
 const OPTIONAL_INLINING_SIZE: usize = 100_000;
-/// So do all, once this many instructions have been copied. A long chain of calls would copy its square.
+/// Likewise once this many instructions have been copied in the whole module. Without this limit, a chain of `n` calls
+/// would be copied `n²` times.
 const OPTIONAL_INLINING_COPIES: usize = 250_000;
 /// A callee this small costs less inlined than called.
 const SMALL_FUNCTION: usize = 24;
 
-/// Which calls to inline beyond those that must be: of functions that take or return pointers, or that synchronise.
+/// Which calls to inline, beyond those that must be inlined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inlining {
     /// Small functions and `always_inline` ones.
@@ -28,56 +32,60 @@ pub enum Inlining {
     All,
 }
 
-/// What a decision needs to know of a callee whose own calls are already inlined.
+/// A function as its callers see it, once the calls within it are inlined.
 #[derive(Clone, Copy, Default)]
 struct Summary {
     size: usize,
     depth: usize,
-    required: bool,
+    must_inline: bool,
 }
 
 impl Summary {
     fn of(function: &Function) -> Self {
         let parameters = function.body.parameters.iter().map(|&parameter| function.ty(parameter));
         let has_pointers = parameters.chain(function.results.iter().copied()).any(Type::is_pointer);
-        let required = has_pointers || function.body.any(&|instruction| instruction.op.synchronizes());
-        Self { size: function.body.size(), depth: function.body.depth(), required }
+        let must_inline = has_pointers || function.body.any(&|instruction| instruction.op.synchronizes());
+        Self { size: function.body.size(), depth: function.body.depth(), must_inline }
     }
 }
 
-/// Makes each kernel one function, and changes nothing else.
+/// Inlines every call, so that each kernel is one function. Nothing is optimised.
 pub fn inline_all_calls(module: &mut Module) -> Result<(), Diagnostic> {
-    inline_bottom_up(module, Inlining::All, usize::MAX, &mut |_, _| {})
+    inline_bottom_up(module, Inlining::All, usize::MAX, &mut |_| {})
 }
 
-/// Inlines into each function that a kernel reaches, callees first, and hands it to `then` before its callers see it.
-/// It fails rather than hand over more than `budget` instructions in all.
+/// Inlines calls in each function that a kernel reaches, callees first. `optimize` runs on each function before that
+/// function is copied into its callers. It fails once the functions add up to more than `budget` instructions.
 pub(super) fn inline_bottom_up(
     module: &mut Module,
     policy: Inlining,
     budget: usize,
-    then: &mut dyn FnMut(&mut Function, &Module),
+    optimize: &mut dyn FnMut(&mut FunctionPipeline),
 ) -> Result<(), Diagnostic> {
     let order = call_order(module, module.kernels.iter().map(|kernel| kernel.function));
     if let Some(error) = order.recursion {
         return Err(error);
     }
     let mut summaries = vec![Summary::default(); module.functions.len()];
-    let (mut copied, mut handed) = (0, 0);
+    let (mut copied, mut total_size) = (0, 0);
     for id in order.functions {
         let mut caller = std::mem::take(&mut module.functions[id.index()]);
-        let mut body = std::mem::take(&mut caller.body);
-        let mut inliner =
-            Inliner { module, policy, summaries: &summaries, size: body.size(), copied, caller: &mut caller };
-        let mut outcome = inliner.block(&mut body, 0);
-        (copied, handed) = (inliner.copied, handed + inliner.size);
-        caller.body = body;
-        if handed > budget {
-            let message = format!("`{}` and what it calls are past the limit of {budget} instructions", caller.name);
-            outcome = Err(Diagnostic::error(caller.span, message));
+        let mut pipeline = FunctionPipeline::new(&mut caller, module);
+        let mut outcome = pipeline.run("inline", |caller| {
+            let mut body = std::mem::take(&mut caller.body);
+            let mut inliner = Inliner { module, policy, summaries: &summaries, size: body.size(), copied, caller };
+            let outcome = inliner.block(&mut body, 0);
+            copied = inliner.copied;
+            total_size += inliner.size;
+            caller.body = body;
+            outcome
+        });
+        if total_size > budget {
+            let message = format!("`{}` and what it calls are past the limit of {budget} instructions", pipeline.name);
+            outcome = Err(Diagnostic::error(pipeline.span, message));
         }
         if outcome.is_ok() {
-            then(&mut caller, module);
+            optimize(&mut pipeline);
             summaries[id.index()] = Summary::of(&caller);
         }
         module.functions[id.index()] = caller;
@@ -92,8 +100,9 @@ struct Inliner<'a> {
     policy: Inlining,
     summaries: &'a [Summary],
     caller: &'a mut Function,
+    /// The caller's instructions so far.
     size: usize,
-    /// Into all callers so far.
+    /// The instructions copied into all callers so far.
     copied: usize,
 }
 
@@ -102,7 +111,7 @@ impl Inliner<'_> {
         for instruction in &mut block.instructions {
             instruction.blocks.iter_mut().try_for_each(|inner| self.block(inner, depth + 1))?;
             if let Op::Call(callee) = instruction.op
-                && self.wants(callee)
+                && self.should_inline(callee)
             {
                 self.inline(instruction, callee, depth)?;
             }
@@ -110,11 +119,11 @@ impl Inliner<'_> {
         Ok(())
     }
 
-    fn wants(&self, callee: FunctionId) -> bool {
+    fn should_inline(&self, callee: FunctionId) -> bool {
         let summary = self.summaries[callee.index()];
         let has_room = self.size + summary.size <= OPTIONAL_INLINING_SIZE
             && self.copied + summary.size <= OPTIONAL_INLINING_COPIES;
-        summary.required
+        summary.must_inline
             || match (self.policy, self.module.function(callee).inline) {
                 (Inlining::All, _) => true,
                 (_, InlineHint::Never) => false,

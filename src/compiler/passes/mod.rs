@@ -1,4 +1,13 @@
-//! Rewrites of the IR. Each is deterministic, and leaves a module that `ir::verify` accepts.
+//! Rewrites of the IR. Each pass is deterministic, runs through an `ir::Pipeline`, which verifies its output, and has
+//! an example in `tests/passes/snapshots`.
+//!
+//! | Job | Modules |
+//! |---|---|
+//! | Give a front end's output the IR's shape | `gotos`, `visibility` |
+//! | Optimise (`optimize` has the order) | `inline`, `promote`, `simplify`, `dead_code`, `unroll` |
+//! | Prepare for WGSL | `narrow_doubles`, `collectives`, `unroll_partly`, `barriers` |
+//! | Parts of those passes | `slots` (of `promote`), `algebra` and `regions` (of `simplify`), `copy`, `extract` |
+//! | Predict for a report what the passes will do | `synchronization` |
 
 mod algebra;
 mod barriers;
@@ -27,7 +36,9 @@ pub use extract::{extract_kernel, remove_unreachable};
 pub use gotos::remove_gotos;
 pub use inline::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_SIZE, inline_all_calls};
 pub use narrow_doubles::{narrow_doubles, narrow_doubles_in};
-pub use optimize::{MAX_ANALYZED_SIZE, Plan, clean_up, clean_up_module, optimize, optimize_for_analysis};
+pub use optimize::{
+    MAX_ANALYZED_SIZE, Plan, clean_up, clean_up_module, clean_up_passes, optimize, optimize_for_analysis,
+};
 pub use promote::promote;
 pub use simplify::{Facts, simplify};
 pub use synchronization::{divergent_barriers, synchronization_bytes};

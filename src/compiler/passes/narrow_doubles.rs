@@ -44,14 +44,14 @@ pub fn narrow_doubles_in(function: &mut Function, size_type: Type) {
         twins: FxHashMap::default(),
         small_integers: FxHashMap::default(),
         replacements: FxHashMap::default(),
-        arrivals: FxHashMap::default(),
+        result_fits: FxHashMap::default(),
     };
     narrower.block(&mut body);
     function.body = body;
-    remove_dead_code(function, false);
+    remove_dead_code(function);
 }
 
-/// How a twin stands to its double, closest first.
+/// How closely a twin matches its double, closest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Exact,
@@ -66,7 +66,7 @@ enum Fit {
 }
 
 impl Fit {
-    /// The fit of a value that is one or the other.
+    /// The fit of a value that may be either of two, as after a `select`.
     fn or(self, other: Fit) -> Fit {
         match (self.min(other), self.max(other)) {
             (Fit::Integer | Fit::Rounded, Fit::Scaled) => Fit::MayUnderflow,
@@ -84,12 +84,16 @@ struct Twin {
 
 struct Narrower<'f> {
     builder: Builder<'f>,
+    /// By double.
     twins: FxHashMap<Value, Twin>,
-    /// For each integer that was extended from 16 bits or fewer, whether that was with its sign.
+    /// The integers that were extended from 16 bits or fewer, which a float holds exactly. True if the extension was
+    /// signed.
     small_integers: FxHashMap<Value, bool>,
+    /// For a comparison or a conversion of doubles, the same result computed from twins.
     replacements: FxHashMap<Value, Value>,
-    /// For each double that a region gives, the loosest fit among its exits so far, or `None` if one had no twin.
-    arrivals: FxHashMap<Label, Vec<Option<Fit>>>,
+    /// By region, for each of its results that is a double: the loosest fit among the breaks so far, or `None` if a
+    /// break had no twin.
+    result_fits: FxHashMap<Label, Vec<Option<Fit>>>,
 }
 
 impl Narrower<'_> {
@@ -117,21 +121,22 @@ impl Narrower<'_> {
         values.iter().copied().filter(|&value| self.builder.ty(value) == Type::F64).collect()
     }
 
-    /// Each double that leaves a region takes a twin along, as in `y = x > 0 ? x / 3.0 : 1.0`.
+    /// Makes a break carry a twin for each double that it carries, for code such as `y = x > 0 ? x / 3.0 : 1.0`.
     #[inline(never)]
     fn send_twins(&mut self, exit: &mut Exit) {
         let Jump::Break(label) = exit.jump else { return };
         let twins: Vec<_> = self.doubles_among(&exit.values).into_iter().map(|double| self.twin(double)).collect();
-        let fits = self.arrivals.entry(label).or_insert_with(|| vec![Some(Fit::Exact); twins.len()]);
+        let fits = self.result_fits.entry(label).or_insert_with(|| vec![Some(Fit::Exact); twins.len()]);
         for (fit, twin) in fits.iter_mut().zip(twins) {
             *fit = fit.zip(twin).map(|(fit, twin)| fit.or(twin.fit));
             exit.values.push(twin.map_or_else(|| self.builder.function.undefined(Type::F32), |twin| twin.value));
         }
     }
 
+    /// Gives a region a result for each twin that its breaks carry.
     #[inline(never)]
     fn receive_twins(&mut self, label: Label, results: &mut Values) {
-        let mut fits = self.arrivals.remove(&label).unwrap_or_default().into_iter();
+        let mut fits = self.result_fits.remove(&label).unwrap_or_default().into_iter();
         for double in self.doubles_among(results) {
             let value = self.builder.function.new_value(Type::F32);
             results.push(value);
@@ -173,7 +178,7 @@ impl Narrower<'_> {
         Some(Twin { value: self.builder.float(Type::F32, number), fit })
     }
 
-    /// The twin, if it fits at least so well.
+    /// The twin, if its fit is `loosest` or closer.
     fn twin_within(&mut self, double: Value, loosest: Fit) -> Option<Twin> {
         self.twin(double).filter(|twin| twin.fit <= loosest)
     }
@@ -187,7 +192,7 @@ impl Narrower<'_> {
             (&Op::Convert(conversion), &[x]) => return self.twin_of_conversion(conversion, x),
             (&Op::Binary(op), &[a, b]) => return self.twin_of_binary(op, a, b),
             (Op::MultiplyAdd, &[a, b, c]) => {
-                // A product of constants, as in `x + 2.0 * 3.0`, waits here for its sum.
+                // The front end fuses `x + 2.0 * 3.0` before the product of the constants is folded.
                 let product = self.builder.float(Type::F64, self.constant(a)? * self.constant(b)?);
                 return self.twin_of_binary(FAdd, product, c);
             }
@@ -231,7 +236,8 @@ impl Narrower<'_> {
             let fit = if x.fit == Fit::Exact { Fit::Scaled } else { Fit::Rounded };
             return Some(Twin { value: self.builder.binary(FMul, x.value, factor), fit });
         }
-        // Rounding keeps the order of numbers, so it may come before a minimum, unless it makes a tie of zeros.
+        // Rounding keeps numbers in order, so the operands of a minimum or maximum may be rounded first. But one that
+        // underflows could then tie with a zero of the other sign.
         let loosest = if matches!(op, FMin | FMax) { Fit::Rounded } else { Fit::Exact };
         let (a, b) = (self.twin_within(a, loosest)?, self.twin_within(b, loosest)?);
         let (value, fit) = match op {
@@ -260,7 +266,8 @@ impl Narrower<'_> {
         self.builder.emit(Op::Builtin(Arc::new(signature)), operands, &[Type::F32])[0]
     }
 
-    /// What an operation that takes doubles and gives something else becomes.
+    /// The result of a comparison or a conversion of doubles, computed from their twins, if that is sure to be the
+    /// same.
     fn use_twins(&mut self, op: &Op, operands: &[Value], to: Type) -> Option<Value> {
         match (op, operands) {
             (&Op::Compare(comparison), &[a, b]) => self.compare(comparison, a, b),
@@ -280,6 +287,7 @@ impl Narrower<'_> {
         }
     }
 
+    /// Compares two exact twins, or a twin with any constant: `x < 0.1` is `x <= f`, for the float `f` just below 0.1.
     fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Option<Value> {
         if let (Some(a), Some(b)) = (self.exact(a), self.exact(b)) {
             return Some(self.builder.compare(comparison, a, b));
@@ -288,7 +296,7 @@ impl Narrower<'_> {
             Some(limit) => (a, limit, true),
             None => (b, self.constant(a)?, false),
         };
-        // An integer that its twin rounds stays on the same side of a small limit.
+        // Only a large integer is rounded, and that leaves it on the same side of a small limit.
         let x = self.twin_within(x, if limit.abs() < EXACT_INTEGERS { Fit::Integer } else { Fit::Exact })?.value;
         let near = float_toward_zero(limit);
         if near.is_subnormal() {

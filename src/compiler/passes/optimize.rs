@@ -1,18 +1,24 @@
-//! The optimising pipeline.
+//! The optimising pipeline: inlines calls, callees first, and then cleans up and unrolls each function.
+//!
+//! To *clean up* is to promote variables to values, simplify, and remove dead code. Other passes rely on that, and leave
+//! their leftovers to it.
 
 use super::inline::inline_bottom_up;
 use super::unroll::unroll;
 use super::{Facts, Inlining, Unrolling, extract_kernel, promote, remove_dead_code, simplify};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, Module};
+use crate::ir::{Function, FunctionPipeline, Module, Pipeline};
 
-/// The instructions of a kernel and of the functions that it calls, each with its own calls inlined.
+/// The most instructions that [`optimize_for_analysis`] takes on. It counts a kernel and the functions that the kernel
+/// calls, each after inlining.
 pub const MAX_ANALYZED_SIZE: usize = 500_000;
 /// Each round unrolls one level of nested loops.
 const MAX_UNROLL_ROUNDS: usize = 6;
-/// Each round promotes the variables whose addresses were held in those of the round before.
+/// Promoting one variable can make another promotable. In `int x, *p = &x; *p = 1;`, `x` must stay in memory while its
+/// address is stored in `p`, so the first round promotes `p` and the second `x`.
 const MAX_PROMOTE_ROUNDS: usize = 5;
 
+/// How to optimise.
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub inlining: Inlining,
@@ -35,39 +41,40 @@ impl Plan {
 }
 
 /// Optimises the functions that kernels reach and drops the rest, so functions and globals get new numbers. It fails
-/// on recursion, and when inlining that is required passes a limit.
+/// on recursion, and when the calls that must be inlined make a function too large.
 pub fn optimize(module: &mut Module, plan: &Plan) -> Result<(), Diagnostic> {
     optimize_within(module, plan, usize::MAX)
 }
 
-/// A copy of one kernel, optimised to learn something of it. `None` if it recurses or is too large to be quick.
+/// An optimised copy of one kernel, for a report to measure. `None` if the kernel recurses or is too large to be quick.
 pub fn optimize_for_analysis(
     module: &Module,
     kernel: usize,
     inlining: Inlining,
     unrolling: Option<Unrolling>,
-) -> Option<Module> {
-    let mut module = extract_kernel(module, kernel);
-    let local_size = module.kernels[0].required_work_group_size;
-    optimize_within(&mut module, &Plan { inlining, unrolling, local_size }, MAX_ANALYZED_SIZE).ok()?;
+) -> Option<Pipeline> {
+    let mut module = Pipeline::new("extract_kernel", extract_kernel(module, kernel));
+    let plan = Plan { inlining, unrolling, local_size: module.kernels[0].required_work_group_size };
+    module.try_run("optimize", |module| optimize_within(module, &plan, MAX_ANALYZED_SIZE)).ok()?;
     Some(module)
 }
 
 fn optimize_within(module: &mut Module, plan: &Plan, budget: usize) -> Result<(), Diagnostic> {
     let facts = Facts { local_size: plan.local_size };
     let mut growth = 0;
-    inline_bottom_up(module, plan.inlining, budget, &mut |function, module| {
-        clean_up(function, module, facts);
+    inline_bottom_up(module, plan.inlining, budget, &mut |function| {
+        clean_up_passes(function, facts);
+        let Some(limits) = plan.unrolling else { return };
         for _ in 0..MAX_UNROLL_ROUNDS {
-            if !plan.unrolling.is_some_and(|limits| unroll(function, limits, &mut growth)) {
+            if !function.run("unroll", |function| unroll(function, limits, &mut growth)) {
                 break;
             }
-            clean_up(function, module, facts);
+            clean_up_passes(function, facts);
         }
     })
 }
 
-/// Promotes variables, simplifies and removes dead code in every function. Nothing is inlined or renumbered.
+/// Cleans up every function. Nothing is inlined or renumbered.
 pub fn clean_up_module(module: &mut Module, facts: Facts) {
     for index in 0..module.functions.len() {
         let mut function = std::mem::take(&mut module.functions[index]);
@@ -76,19 +83,28 @@ pub fn clean_up_module(module: &mut Module, facts: Facts) {
     }
 }
 
-/// The same for one function, which has been taken out of `module`.
+/// Cleans up one function, which has been taken out of `module`.
 pub fn clean_up(function: &mut Function, module: &Module, facts: Facts) {
-    if promote(function, module) {
-        remove_dead_code(function, false);
+    clean_up_passes(&mut FunctionPipeline::new(function, module), facts);
+}
+
+/// Cleans up a function that is in a pipeline already.
+pub fn clean_up_passes(function: &mut FunctionPipeline, facts: Facts) {
+    let module = function.module();
+    let promote = |function: &mut Function| promote(function, module);
+    let simplify = |function: &mut Function| simplify(function, module, facts);
+
+    if function.run("promote", promote) {
+        function.run("remove_dead_code", remove_dead_code);
     }
-    simplify(function, module, facts);
+    function.run("simplify", simplify);
     for _ in 0..MAX_PROMOTE_ROUNDS {
-        remove_dead_code(function, false);
-        let promoted = promote(function, module);
-        simplify(function, module, facts);
+        function.run("remove_dead_code", remove_dead_code);
+        let promoted = function.run("promote", promote);
+        function.run("simplify", simplify);
         if !promoted {
             break;
         }
     }
-    remove_dead_code(function, false);
+    function.run("remove_dead_code", remove_dead_code);
 }

@@ -1,7 +1,16 @@
-//! Turns private variables into SSA values.
+//! Turns private variables into SSA values, like LLVM's `mem2reg` and scalar replacement of aggregates.
 //!
-//! The walk keeps each slot's current value. A region that writes a slot which outlives it gets a result for the slot,
-//! and a loop a parameter too. Many of those are never used, so dead-code removal should follow.
+//! `slots` splits each variable into scalars. One forward walk then keeps the current value of each slot: a store sets
+//! that value, and a load is replaced by it. Where other compilers insert phi nodes, a region *carries* each slot that
+//! it writes and that outlives it: the region gets a result for the slot, and a loop gets a parameter too.
+//!
+//! ```text
+//! store &x, 0                     %x = if %c {
+//! if %c { store &x, 1 } { }   =>    break 1
+//! %x = load &x                    } { break 0 }
+//! ```
+//!
+//! Many of those results are never used, so dead-code removal should follow.
 
 use std::ops::Range;
 
@@ -46,59 +55,75 @@ fn written(instruction: &Instruction, function: &Function, slots: &Slots) -> Ran
     slots.place(instruction.operands[0]).map_or(0..0, |place| slots.overlapping(place, bytes))
 }
 
-/// For each region, the slots that it writes, less those of variables declared and used only within it.
-fn carried_slots(function: &Function, slots: &Slots) -> Vec<Vec<usize>> {
-    // A variable's lifetime, in positions of instructions. It starts at 0 unless a `Declare` comes first.
-    let mut lifetimes: Vec<Option<(usize, usize)>> = vec![None; function.variables.len()];
+/// The positions of the first and last instructions that use a variable, counted from 1 in the order of `visit`.
+#[derive(Clone, Copy)]
+struct Lifetime {
+    /// 0 unless the first use is a `Declare`, since a loop could otherwise bring a value back to that use.
+    first: usize,
+    last: usize,
+}
+
+/// By variable. `None` for a variable that has no slots.
+fn lifetimes(function: &Function, slots: &Slots) -> Vec<Option<Lifetime>> {
+    let mut lifetimes = vec![None; function.variables.len()];
     let mut position = 0;
     function.body.visit(&mut |instruction| {
         position += 1;
         for place in instruction.operands.iter().filter_map(|&operand| slots.place(operand)) {
-            let start = if instruction.op == Op::Declare { position } else { 0 };
-            lifetimes[place.variable.index()].get_or_insert((start, 0)).1 = position;
+            let first = if instruction.op == Op::Declare { position } else { 0 };
+            lifetimes[place.variable.index()].get_or_insert(Lifetime { first, last: 0 }).last = position;
         }
     });
+    lifetimes
+}
 
-    struct Walk<'a> {
-        function: &'a Function,
-        slots: &'a Slots,
-        lifetimes: &'a [Option<(usize, usize)>],
-        position: usize,
-        carried: Vec<Vec<usize>>,
-    }
-    impl Walk<'_> {
-        fn block(&mut self, block: &Block, writes: &mut Vec<usize>) {
-            for instruction in &block.instructions {
-                self.position += 1;
-                writes.extend(written(instruction, self.function, self.slots));
-                let Some(label) = instruction.op.label() else { continue };
-                let (start, mut inner) = (self.position, Vec::new());
-                instruction.blocks.iter().for_each(|block| self.block(block, &mut inner));
-                sort(&mut inner);
-                inner.dedup();
-                inner.retain(|&slot| {
-                    let lifetime = self.lifetimes[self.slots.slots[slot].variable.index()];
-                    lifetime.is_some_and(|(first, last)| first <= start || last > self.position)
-                });
-                writes.extend(&inner);
-                self.carried[label.index()] = inner;
-            }
+/// By label, the slots that each region writes, except those of variables that live only within the region.
+fn carried_slots(function: &Function, slots: &Slots) -> Vec<Vec<usize>> {
+    let carried = vec![Vec::new(); function.label_count()];
+    let mut finder = CarriedFinder { function, slots, lifetimes: lifetimes(function, slots), position: 0, carried };
+    finder.block(&function.body, &mut Vec::new());
+    finder.carried
+}
+
+struct CarriedFinder<'a> {
+    function: &'a Function,
+    slots: &'a Slots,
+    lifetimes: Vec<Option<Lifetime>>,
+    position: usize,
+    carried: Vec<Vec<usize>>,
+}
+
+impl CarriedFinder<'_> {
+    /// Adds the slots that `block` writes to `writes`.
+    fn block(&mut self, block: &Block, writes: &mut Vec<usize>) {
+        for instruction in &block.instructions {
+            self.position += 1;
+            writes.extend(written(instruction, self.function, self.slots));
+            let Some(label) = instruction.op.label() else { continue };
+            let (region_start, mut inner) = (self.position, Vec::new());
+            instruction.blocks.iter().for_each(|block| self.block(block, &mut inner));
+            let region_end = self.position;
+            sort(&mut inner);
+            inner.dedup();
+            inner.retain(|&slot| {
+                let lifetime = self.lifetimes[self.slots.slots[slot].variable.index()];
+                lifetime.is_some_and(|Lifetime { first, last }| first <= region_start || last > region_end)
+            });
+            writes.extend(&inner);
+            self.carried[label.index()] = inner;
         }
     }
-    let carried = vec![Vec::new(); function.label_count()];
-    let mut walk = Walk { function, slots, lifetimes: &lifetimes, position: 0, carried };
-    walk.block(&function.body, &mut Vec::new());
-    walk.carried
 }
 
 struct Promoter<'a> {
     builder: Builder<'a>,
     slots: &'a Slots,
     carried: Vec<Vec<usize>>,
+    /// By slot, the value that it has at this point of the walk.
     current: Vec<Value>,
-    /// The values that slots had before the open blocks wrote them.
+    /// Each write in the open blocks, as the slot and its earlier value, to be undone when its block ends.
     undo: Vec<(usize, Value)>,
-    /// For the result of a removed load, what it loaded.
+    /// By value: what a removed load would have loaded. Any other value maps to itself.
     replacements: Vec<Value>,
 }
 
@@ -140,6 +165,7 @@ impl Promoter<'_> {
         self.builder.push(instruction);
     }
 
+    /// Not inlined, to keep the frames of the recursive functions small.
     #[inline(never)]
     fn operation(&mut self, mut instruction: Instruction) {
         let place = instruction.operands.first().and_then(|&pointer| self.slots.place(pointer));
@@ -194,6 +220,7 @@ impl Promoter<'_> {
         self.redefine(label, &mut region.results);
     }
 
+    /// The place of lane number `lane` of a vector at `place`.
     fn lane(&self, place: Place, ty: Type, lane: usize) -> Place {
         Place { offset: place.offset + lane as i64 * i64::from(ty.bytes(self.slots.pointer_bytes)), ..place }
     }
@@ -204,6 +231,7 @@ impl Promoter<'_> {
         (slot, 8 * (place.offset as u64 - u64::from(self.slots.slots[slot].offset)))
     }
 
+    /// The current value at a place, which may be only a part of an integer slot.
     fn read(&mut self, place: Place, ty: Type) -> Value {
         let (slot, shift) = self.slot_at(place);
         let whole = self.current[slot];
@@ -215,6 +243,7 @@ impl Promoter<'_> {
         self.builder.convert(Conversion::Bitcast, part, ty)
     }
 
+    /// Sets the value at a place. If that is only a part of an integer slot, the other bits are kept.
     fn write(&mut self, place: Place, mut value: Value) {
         let (slot, shift) = self.slot_at(place);
         let (ty, slot_type) = (self.builder.ty(value), self.slots.slots[slot].ty);
@@ -224,8 +253,9 @@ impl Promoter<'_> {
         if ty.bits() < slot_type.bits() {
             let wide = self.builder.resize(value, slot_type, false);
             let placed = self.builder.binary_constant(BinaryOp::Shl, wide, shift);
-            // Undefined bits may be any, and zeros keep the written ones defined.
+            // If the slot was undefined, its other bits become zeros: an `Or` with undefined bits would be undefined.
             let is_fresh = self.builder.function.definition(self.current[slot]) == Definition::Undefined;
+            // The simulator's checker looks for this `And` even then, to learn that a write was partial.
             let kept = self.builder.binary_constant(BinaryOp::And, self.current[slot], !(ty.mask() << shift));
             value = if is_fresh { placed } else { self.builder.binary(BinaryOp::Or, kept, placed) };
         }
@@ -249,12 +279,15 @@ impl Promoter<'_> {
         runs
     }
 
-    /// The address in memory that matches `slot`, when `pointer` matches `place`.
-    fn counterpart(&mut self, slot: usize, place: Place, pointer: Value, align: u32) -> (Value, MemoryAccess) {
+    /// For a copy between `place` and the memory at `pointer`: the address in that memory which corresponds to `slot`,
+    /// and its alignment.
+    fn address_for_slot(&mut self, slot: usize, place: Place, pointer: Value, align: u32) -> (Value, MemoryAccess) {
         let offset = self.slots.slots[slot].offset - place.offset as u32;
         (self.builder.offset_bytes(pointer, offset), MemoryAccess::aligned(1 << (align | offset).trailing_zeros()))
     }
 
+    /// A copy into `slots`, which start at `to`. The source is the promoted place `from`, or else the memory at
+    /// `pointer`.
     fn copy_in(&mut self, slots: Range<usize>, to: Place, from: Option<Place>, pointer: Value, align: u32) {
         let mut values = Vec::new();
         for run in self.runs(slots.clone()) {
@@ -265,7 +298,7 @@ impl Promoter<'_> {
                     values.push(self.gather(Place { offset, ..from }, ty));
                 }
             } else {
-                let (address, access) = self.counterpart(run.start, to, pointer, align);
+                let (address, access) = self.address_for_slot(run.start, to, pointer, align);
                 values.extend(self.builder.load(address, ty, run.len(), access));
             }
         }
@@ -292,9 +325,10 @@ impl Promoter<'_> {
         self.builder.convert(Conversion::IntegerToPointer, number, ty)
     }
 
+    /// A copy from a promoted place to the memory at `pointer`.
     fn copy_out(&mut self, from: Place, bytes: u32, pointer: Value, align: u32) {
         for run in self.runs(self.slots.overlapping(from, bytes)) {
-            let (address, access) = self.counterpart(run.start, from, pointer, align);
+            let (address, access) = self.address_for_slot(run.start, from, pointer, align);
             self.builder.store(address, &self.current[run], access);
         }
     }

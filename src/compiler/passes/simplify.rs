@@ -1,9 +1,18 @@
-//! One forward walk that folds constants, applies identities (`algebra`), reuses equal values and repeated loads, and
-//! removes regions that decide nothing (`regions`).
+//! Simplifies a function in one forward walk:
+//!
+//! - Operations on constants are folded, and identities such as `x + 0 = x` are applied (`algebra`).
+//! - A pure operation that repeats an earlier one reuses its result. So does a load, if nothing between the two may
+//!   have written to that memory.
+//! - Branches on constants, and other needless regions, are removed (`regions`).
+//!
+//! The walk rebuilds each block, and records which value replaces each result that it drops. Instructions that become
+//! unused stay, for dead-code removal.
+
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::regions::Arrivals;
+use super::regions::IncomingJumps;
 use crate::ir::*;
 use crate::source::Span;
 
@@ -18,7 +27,7 @@ pub fn simplify(function: &mut Function, module: &Module, facts: Facts) {
     let mut simplifier = Simplifier {
         replacements: (0..function.value_count() as u32).map(Value).collect(),
         producers: Vec::new(),
-        arrivals: vec![Arrivals::default(); function.label_count()],
+        incoming: vec![IncomingJumps::default(); function.label_count()],
         span: function.span,
         function,
         module,
@@ -26,32 +35,49 @@ pub fn simplify(function: &mut Function, module: &Module, facts: Facts) {
         out: Vec::new(),
         known: FxHashMap::default(),
         known_order: Vec::new(),
-        writes: [0; 3],
+        write_counts: [0; 3],
         depth: 0,
     };
     simplifier.block(&mut body);
     function.body = body;
 }
 
-/// An operation, its operands, its first result's type, and for a load its width and the writes before it.
-type Key = (Op, Values, Type, usize, u32);
+/// Instructions with equal keys give equal results.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    op: Op,
+    operands: Values,
+    result_type: Type,
+    result_count: usize,
+    /// For a load, how many earlier instructions may have written the memory that it reads. Otherwise 0.
+    writes_before: u32,
+}
+
+/// Indices into `Simplifier::write_counts`.
+const PRIVATE: usize = 0;
+const LOCAL: usize = 1;
+const GLOBAL: usize = 2;
 
 pub(super) struct Simplifier<'a> {
     pub function: &'a mut Function,
     module: &'a Module,
     pub facts: Facts,
+    /// By value, the value that replaces it, or itself. The replacement may have been replaced in turn.
     pub replacements: Vec<Value>,
-    /// The pure operation that gave each value.
+    /// By value, the pure operation that gave it, with its operands.
     producers: Vec<Option<(Op, Values)>>,
-    pub arrivals: Vec<Arrivals>,
-    /// The current block so far.
+    /// By label.
+    pub incoming: Vec<IncomingJumps>,
+    /// The instructions of the block that is being rebuilt.
     pub out: Vec<Instruction>,
     pub span: Span,
-    /// The results that are visible here, and the order to forget them in.
+    /// The earlier results that are visible here.
     known: FxHashMap<Key, Values>,
+    /// The keys of `known`, oldest first, so that a block can remove the ones that it added.
     known_order: Vec<Key>,
-    /// How many writes to private, local and global memory have been passed.
-    writes: [u32; 3],
+    /// For each kind of memory, how many instructions so far may have written to it.
+    write_counts: [u32; 3],
+    /// How many blocks are open.
     pub depth: usize,
 }
 
@@ -73,6 +99,7 @@ impl Simplifier<'_> {
         block.instructions = std::mem::replace(&mut self.out, outer);
     }
 
+    /// Puts the latest replacement in place of each value.
     pub(super) fn resolve(&self, values: &mut [Value]) {
         for value in values {
             while let Some(&next) = self.replacements.get(value.index()).filter(|&next| next != value) {
@@ -95,7 +122,8 @@ impl Simplifier<'_> {
         self.producers.get(value.index())?.as_ref().map(|(op, operands)| (op, operands.as_slice()))
     }
 
-    /// Returns the block's exit if control cannot pass the instruction.
+    /// Adds the instruction to the block, in its simplest form. If control never gets past it, returns the block's new
+    /// exit.
     pub(super) fn instruction(&mut self, mut instruction: Instruction) -> Option<Exit> {
         self.resolve(&mut instruction.operands);
         self.span = instruction.span;
@@ -106,6 +134,7 @@ impl Simplifier<'_> {
         None
     }
 
+    /// Any instruction but a region. Not inlined, to keep the frames of the recursive functions small.
     #[inline(never)]
     fn operation(&mut self, mut instruction: Instruction) {
         let Instruction { op, operands, results, .. } = &mut instruction;
@@ -144,6 +173,7 @@ impl Simplifier<'_> {
         self.pure_into(op, operands, ty, None)
     }
 
+    /// If the operation has to be added, it defines `result`, or a new value if that is `None`.
     fn pure_into(&mut self, op: Op, operands: &[Value], ty: Type, result: Option<Value>) -> Value {
         // A producer's operands may have been replaced since it was noted.
         let mut operands = Values::from_slice(operands);
@@ -156,9 +186,16 @@ impl Simplifier<'_> {
             self.resolve(std::slice::from_mut(&mut simpler));
             return simpler;
         }
-        let mut key = (op.clone(), Values::from_slice(operands), ty, 1, 0);
+        let mut key = Key {
+            op: op.clone(),
+            operands: Values::from_slice(operands),
+            result_type: ty,
+            result_count: 1,
+            writes_before: 0,
+        };
+        // `a + b` and `b + a` get the same key.
         if matches!(op, Op::Binary(op) if op.is_commutative()) && operands[0] > operands[1] {
-            key.1.swap(0, 1);
+            key.operands.swap(0, 1);
         }
         if let Some(known) = self.known.get(&key) {
             return known[0];
@@ -174,24 +211,26 @@ impl Simplifier<'_> {
     }
 
     fn remember(&mut self, key: Key, results: &[Value]) {
-        // A `SmallVec` is cloned item by item, which is several times slower.
-        let copy = (key.0.clone(), Values::from_slice(&key.1), key.2, key.3, key.4);
+        // `SmallVec::clone` goes item by item, and is several times slower than `from_slice`.
+        let copy = Key { op: key.op.clone(), operands: Values::from_slice(&key.operands), ..key };
         self.known.insert(copy, Values::from_slice(results));
         self.known_order.push(key);
     }
 
-    /// The results of an equal instruction that is visible here. If there is none, this one is remembered.
+    /// The results of an equal instruction that is visible here. If there is none, `instruction` is remembered for
+    /// later.
     fn earlier_results(&mut self, instruction: &Instruction) -> Option<Values> {
         let Instruction { op, operands, results, .. } = instruction;
-        let writes = match op {
+        let writes_before = match op {
             Op::Load(MemoryAccess { volatile: false, .. }) => match self.load_constant(operands[0], results) {
                 Some(values) => return Some(values),
-                None => self.writes[self.memories(operands[0])].iter().sum(),
+                None => self.write_counts[self.memories(operands[0])].iter().sum(),
             },
             _ if op.is_pure() => 0,
             _ => return None,
         };
-        let key = (op.clone(), operands.clone(), self.function.ty(*results.first()?), results.len(), writes);
+        let (result_type, result_count) = (self.function.ty(*results.first()?), results.len());
+        let key = Key { op: op.clone(), operands: operands.clone(), result_type, result_count, writes_before };
         let earlier = self.known.get(&key).cloned();
         if earlier.is_none() {
             self.remember(key, results);
@@ -199,14 +238,14 @@ impl Simplifier<'_> {
         earlier
     }
 
-    /// The entries of `writes` that an access through `pointer` can touch. A `constant` argument may be a buffer that
-    /// is written through another.
-    fn memories(&self, pointer: Value) -> std::ops::Range<usize> {
+    /// The kinds of memory that an access through `pointer` can touch.
+    fn memories(&self, pointer: Value) -> RangeInclusive<usize> {
         match self.function.ty(pointer).address_space() {
-            Some(AddressSpace::Private) => 0..1,
-            Some(AddressSpace::Local) => 1..2,
-            Some(AddressSpace::Global | AddressSpace::Constant) => 2..3,
-            _ => 0..3,
+            Some(AddressSpace::Private) => PRIVATE..=PRIVATE,
+            Some(AddressSpace::Local) => LOCAL..=LOCAL,
+            // The same buffer may be passed as a `constant` argument and as a `global` one.
+            Some(AddressSpace::Global | AddressSpace::Constant) => GLOBAL..=GLOBAL,
+            _ => PRIVATE..=GLOBAL,
         }
     }
 
@@ -214,15 +253,16 @@ impl Simplifier<'_> {
         match instruction.op {
             Op::Store(_) | Op::Copy { .. } | Op::Zero { .. } | Op::Declare => {
                 let memories = self.memories(instruction.operands[0]);
-                self.writes[memories].iter_mut().for_each(|count| *count += 1);
+                self.write_counts[memories].iter_mut().for_each(|count| *count += 1);
             }
             _ if instruction.op.is_removable() => {}
             _ => self.forget_memory(),
         }
     }
 
+    /// Assumes that all memory may have changed, so that no earlier load is reused.
     pub(super) fn forget_memory(&mut self) {
-        self.writes.iter_mut().for_each(|count| *count += 1);
+        self.write_counts.iter_mut().for_each(|count| *count += 1);
     }
 
     /// Reads a `constant` table at a constant offset.
@@ -231,8 +271,8 @@ impl Simplifier<'_> {
         let Definition::Global(id) = self.function.definition(base) else { return None };
         let (global, ty) = (self.module.global(id), self.function.ty(results[0]));
         let (start, size) = (usize::try_from(offset).ok()?, ty.bits() as usize / 8);
-        let plain = global.space == AddressSpace::Constant && global.relocations.is_empty() && !ty.is_pointer();
-        if !plain || start + size * results.len() > global.size as usize {
+        let is_plain_data = global.space == AddressSpace::Constant && global.relocations.is_empty() && !ty.is_pointer();
+        if !is_plain_data || start + size * results.len() > global.size as usize {
             return None;
         }
         let bytes = global.initializer.as_ref()?;

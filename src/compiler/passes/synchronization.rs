@@ -3,11 +3,12 @@
 use super::barriers::converge_barriers_given;
 use super::{Inlining, emulate_collectives, narrow_doubles, optimize_for_analysis};
 use crate::analysis::{Uniformity, call_order, varies_in_hardware, varies_in_wgsl};
-use crate::ir::{Function, FunctionId, Instruction, Jump, Module, Op, Scope, Type};
+use crate::ir::{Function, FunctionId, Instruction, Jump, Module, Op, Pipeline, Scope, Type};
 use crate::source::Span;
 use clscope_base::sort::sort_by_key;
 
-/// Whether its only synchronisation is barriers in the kernel's own outermost block, before any `return`.
+/// Whether every work-item obviously reaches every barrier: all are in the kernel's outermost block, before any
+/// `return`, and there is no collective.
 fn is_plainly_convergent(module: &Module, kernel: FunctionId) -> bool {
     let synchronizes = |instruction: &Instruction| instruction.op.synchronizes();
     let mut may_have_returned = false;
@@ -22,8 +23,8 @@ fn is_plainly_convergent(module: &Module, kernel: FunctionId) -> bool {
     reached.into_iter().all(|id| id == kernel || !module.function(id).body.any(&synchronizes))
 }
 
-/// The kernel alone and in SSA form, unless there is plainly nothing to say of it.
-fn prepared(module: &Module, kernel: usize, inlining: Inlining) -> Option<Module> {
+/// An optimised copy of the kernel. `None` if there is nothing to find, or if the kernel is too large to analyse.
+fn prepared(module: &Module, kernel: usize, inlining: Inlining) -> Option<Pipeline> {
     if is_plainly_convergent(module, module.kernels[kernel].function) {
         return None;
     }
@@ -34,11 +35,12 @@ fn prepared(module: &Module, kernel: usize, inlining: Inlining) -> Option<Module
 /// counts as WebGPU counts it, rounded up to 16 bytes.
 pub fn synchronization_bytes(module: &Module, kernel: usize, invocations: u32, native_sub_groups: bool) -> u32 {
     let Some(mut module) = prepared(module, kernel, Inlining::Small) else { return 0 };
-    narrow_doubles(&mut module);
-    let own_globals = module.globals.len();
-    emulate_collectives(&mut module, invocations, native_sub_groups);
-    converge_barriers_given(&mut module, &varies_once_translated);
-    let rounded = module.globals[own_globals..].iter().map(|global| global.size.saturating_add(15) & !15);
+    module.run("narrow_doubles", narrow_doubles);
+    let first_added = module.globals.len();
+    module.run("emulate_collectives", |module| emulate_collectives(module, invocations, native_sub_groups));
+    module.run("converge_barriers", |module| converge_barriers_given(module, &varies_once_translated));
+    let rounded =
+        module.globals[first_added..].iter().map(|global| global.size.checked_next_multiple_of(16).unwrap_or(u32::MAX));
     rounded.fold(0, u32::saturating_add)
 }
 
@@ -50,7 +52,7 @@ fn varies_once_translated(function: &Function, instruction: &Instruction) -> boo
         || instruction.op.is_pure() && on_doubles()
 }
 
-/// Each work-group barrier that only some work-items may reach, with the branch that parts them.
+/// Each work-group barrier that only some work-items may reach, with the branch at which they diverge.
 pub fn divergent_barriers(module: &Module, kernel: usize) -> Vec<(Span, Span)> {
     let Some(module) = prepared(module, kernel, Inlining::Eager) else { return Vec::new() };
     let function = module.function(module.kernels[0].function);

@@ -1,7 +1,8 @@
-//! Unrolls loops whose trip count follows from constants.
+//! Fully unrolls loops whose trip count follows from constants.
 //!
-//! The loop is run on the values that are constant. That gives the trip count, and the size of what will be left once
-//! `simplify` has folded each copy.
+//! A trial run interprets the loop, knowing only the values that are constant. That gives the trip count, and the size
+//! that the copies will have once `simplify` has folded them. If that size is within a threshold, the loop becomes one
+//! copy of its body for each iteration.
 
 use super::copy::Copier;
 use crate::ir::*;
@@ -20,7 +21,8 @@ pub struct Unrolling {
     pub private_array_threshold: usize,
     /// For a loop that indexes a `local` array.
     pub local_array_threshold: usize,
-    /// A threshold that a loop's body earns in other ways. It counts where it is the higher.
+    /// A threshold for one loop, from a look at its body, as a vendor's compiler might raise it. The higher threshold
+    /// applies.
     pub earned_threshold: fn(&Function, &Block) -> usize,
 }
 
@@ -33,6 +35,7 @@ pub fn unroll(function: &mut Function, limits: Unrolling, growth: &mut usize) ->
     changed
 }
 
+/// What a trial run knows of a value.
 #[derive(Clone, Copy, PartialEq)]
 enum Known {
     Unknown,
@@ -45,24 +48,27 @@ struct Unroller<'a> {
     function: &'a mut Function,
     limits: Unrolling,
     growth: &'a mut usize,
+    /// By value.
     known: Vec<Known>,
 }
 
-/// What running the body has shown.
+/// What a trial run has found so far.
 #[derive(Default)]
-struct Run {
+struct Trial {
+    /// The instructions that will not be folded away.
     size: usize,
+    /// Whether this iteration had a branch on a constant. If it had none, the loop does not end by counting.
     decided_a_branch: bool,
     indexes_private: bool,
     indexes_local: bool,
-    /// The values that the jumps reached so far agree on.
-    arrivals: Vec<(Jump, Vec<Known>)>,
+    /// For each jump that has been reached, the values that it carries. A value is unknown if two such jumps disagree.
+    jumps: Vec<(Jump, Vec<Known>)>,
 }
 
-impl Run {
+impl Trial {
     fn take(&mut self, jump: Jump) -> Option<Vec<Known>> {
-        let position = self.arrivals.iter().position(|arrival| arrival.0 == jump)?;
-        Some(self.arrivals.swap_remove(position).1)
+        let position = self.jumps.iter().position(|reached| reached.0 == jump)?;
+        Some(self.jumps.swap_remove(position).1)
     }
 }
 
@@ -70,7 +76,7 @@ impl Unroller<'_> {
     fn block(&mut self, block: &mut Block) -> bool {
         let mut changed = false;
         for instruction in &mut block.instructions {
-            // A loop around one just unrolled waits until that has been folded.
+            // If an inner loop was just unrolled, the outer one waits for the next round, when its true size shows.
             let inner_changed = instruction.blocks.iter_mut().fold(false, |changed, inner| self.block(inner) | changed);
             changed |= inner_changed;
             if let Op::Loop { label, unroll } = instruction.op
@@ -84,28 +90,28 @@ impl Unroller<'_> {
         changed
     }
 
-    /// How many times the body starts, if the loop should be unrolled.
+    /// How many times the body starts, which includes the last test of the condition. `None` if the loop should stay.
     fn copies_needed(&mut self, label: Label, hint: UnrollHint, region: &Instruction) -> Option<usize> {
         let body = &region.blocks[0];
         let mut values: Vec<Known> = region.operands.iter().map(|&first| self.lookup(first)).collect();
-        let mut run = Run::default();
+        let mut trial = Trial::default();
         let (body_size, earned) = (body.size(), (self.limits.earned_threshold)(self.function, body));
         for copies in 1..=MAX_TRIPS + 1 {
             self.assign(&body.parameters, &values);
-            run.decided_a_branch = false;
-            self.run(body, &mut run);
-            let next = run.take(Jump::Continue(label));
-            run.arrivals.clear();
+            trial.decided_a_branch = false;
+            self.run(body, &mut trial);
+            let next = trial.take(Jump::Continue(label));
+            trial.jumps.clear();
             let threshold = match hint {
                 UnrollHint::By(1) => return None,
                 UnrollHint::By(count) if copies <= count as usize + 1 => MAX_UNROLLED_SIZE,
                 UnrollHint::Full => MAX_UNROLLED_SIZE,
-                _ if run.indexes_private => self.limits.private_array_threshold,
-                _ if run.indexes_local => self.limits.local_array_threshold,
+                _ if trial.indexes_private => self.limits.private_array_threshold,
+                _ if trial.indexes_local => self.limits.local_array_threshold,
                 _ => self.limits.threshold,
             };
-            if !run.decided_a_branch
-                || run.size > threshold.max(earned)
+            if !trial.decided_a_branch
+                || trial.size > threshold.max(earned)
                 || *self.growth + copies * body_size > MAX_GROWTH
             {
                 return None;
@@ -126,62 +132,64 @@ impl Unroller<'_> {
         }
     }
 
-    /// Values beyond the end of `known` become unknown.
+    /// If `known` is shorter than `values`, the remaining values become unknown.
     fn assign(&mut self, values: &[Value], known: &[Known]) {
         for (position, value) in values.iter().enumerate() {
             self.known[value.index()] = known.get(position).copied().unwrap_or(Known::Unknown);
         }
     }
 
-    fn run(&mut self, block: &Block, run: &mut Run) {
+    fn run(&mut self, block: &Block, trial: &mut Trial) {
         for instruction in &block.instructions {
             match instruction.op.label() {
-                Some(label) => match self.run_region(label, instruction, run) {
+                Some(label) => match self.run_region(label, instruction, trial) {
                     Some(results) => self.assign(&instruction.results, &results),
                     None => return,
                 },
                 None => {
-                    let known = self.evaluate(instruction, run);
-                    run.size += usize::from(known.is_none() && instruction.op != Op::Declare);
+                    let known = self.evaluate(instruction, trial);
+                    trial.size += usize::from(known.is_none() && instruction.op != Op::Declare);
                     self.assign(&instruction.results, known.as_slice());
                 }
             }
         }
         let mut values: Vec<Known> = block.exit.values.iter().map(|&value| self.lookup(value)).collect();
-        for (value, other) in values.iter_mut().zip(run.take(block.exit.jump).unwrap_or_default()) {
+        for (value, other) in values.iter_mut().zip(trial.take(block.exit.jump).unwrap_or_default()) {
             *value = if *value == other { other } else { Known::Unknown };
         }
-        run.arrivals.push((block.exit.jump, values));
+        trial.jumps.push((block.exit.jump, values));
     }
 
-    fn run_region(&mut self, label: Label, region: &Instruction, run: &mut Run) -> Option<Vec<Known>> {
+    /// Runs the arm that a constant chooses, or else every block. Returns the region's results, or `None` if nothing
+    /// breaks from it.
+    fn run_region(&mut self, label: Label, region: &Instruction, trial: &mut Trial) -> Option<Vec<Known>> {
         match region.operands.first().map(|&operand| self.lookup(operand)) {
             Some(Known::Bits(bits)) if let Some(arm) = region.op.arm_for(bits) => {
-                run.decided_a_branch = true;
-                self.run(&region.blocks[arm], run);
+                trial.decided_a_branch = true;
+                self.run(&region.blocks[arm], trial);
             }
             _ => {
-                run.size += 1;
+                trial.size += 1;
                 for block in &region.blocks {
                     self.assign(&block.parameters, &[]);
-                    self.run(block, run);
+                    self.run(block, trial);
                 }
             }
         }
-        run.take(Jump::Continue(label));
-        run.take(Jump::Break(label))
+        trial.take(Jump::Continue(label));
+        trial.take(Jump::Break(label))
     }
 
     /// The result, if the instruction will cost nothing in the unrolled loop.
-    fn evaluate(&self, instruction: &Instruction, run: &mut Run) -> Option<Known> {
+    fn evaluate(&self, instruction: &Instruction, trial: &mut Trial) -> Option<Known> {
         let Instruction { op, operands, results, .. } = instruction;
         if let Op::Offset { .. } = op
             && let Known::Within(space) = self.lookup(operands[0])
         {
             let by_constant = matches!(self.lookup(operands[1]), Known::Bits(_));
             let by_counter = by_constant && self.function.as_constant(operands[1]).is_none();
-            run.indexes_private |= by_counter && space == AddressSpace::Private;
-            run.indexes_local |= by_counter && space == AddressSpace::Local;
+            trial.indexes_private |= by_counter && space == AddressSpace::Private;
+            trial.indexes_local |= by_counter && space == AddressSpace::Local;
             return Some(Known::Within(space));
         }
         let mut bits = [0; 3];
@@ -193,7 +201,8 @@ impl Unroller<'_> {
         eval::operation(op, operand_type, &bits[..operands.len()], result_type).map(Known::Bits)
     }
 
-    /// Makes the loop a scope of `copies` scopes, each of which gives the next its parameters.
+    /// Replaces the loop by a scope that holds one inner scope for each iteration. A `continue` becomes a break from
+    /// the inner scope, whose results are the next iteration's parameters.
     fn expand(&mut self, label: Label, region: &mut Instruction, copies: usize) {
         let body = region.blocks.swap_remove(0);
         *self.growth += copies * body.size();

@@ -1,7 +1,12 @@
-//! Makes a small counted loop do several iterations for each test. The original loop follows it, and does the rest.
+//! Unrolls a small counted loop in part, so that it does several iterations for each test of its condition.
 //!
-//! A native driver does this itself, so that the loads of several iterations overlap. Behind the index clamps that a
-//! browser adds to WGSL, it no longer does.
+//! ```text
+//! for (; i < n; i++) body(i);   =>   for (; i < n - 3; i += 4) { body(i); body(i + 1); body(i + 2); body(i + 3); }
+//!                                    for (; i < n; i++) body(i);
+//! ```
+//!
+//! A native driver does this by itself, so that the loads of several iterations overlap. It fails to do so behind the
+//! index clamps that a browser adds to WGSL.
 
 use rustc_hash::FxHashSet;
 
@@ -16,19 +21,21 @@ const MAX_REQUESTED_COPIES: usize = 32;
 const MAX_GROWTH: usize = 4000;
 /// A loop that is known to end sooner is left to the driver, which can unroll all of it.
 const MIN_KNOWN_TRIPS: u64 = 64;
+/// Below this, the steps of all copies add up to far less than a counter's range.
+const MAX_STEP: u32 = 1 << 24;
 
 /// A loop whose only way out is a comparison of a 32-bit counter with a bound.
 struct Counted {
-    /// Where in the body the `if` that leaves is.
+    /// The position in the body of the `if` that leaves the loop.
     test: usize,
-    /// Which of the body's parameters.
+    /// The counter's position among the body's parameters.
     counter: usize,
     step: i32,
     bound: Value,
     is_signed: bool,
     /// The loop also runs when the counter equals the bound.
     is_inclusive: bool,
-    /// The values up to the test that may differ between iterations.
+    /// Of the values that are defined before the test, those that may differ between iterations.
     varying: FxHashSet<Value>,
 }
 
@@ -59,7 +66,7 @@ fn unroll_within(function: &mut Function, growth: &mut usize) {
     function.body = body;
 }
 
-/// How many copies, and their size.
+/// For a loop that is simple and small enough: how many copies of its body to make, and their total size.
 fn worthwhile_copies(region: &Instruction) -> Option<(usize, usize)> {
     let Op::Loop { unroll, .. } = region.op else { return None };
     let body = &region.blocks[0];
@@ -69,55 +76,72 @@ fn worthwhile_copies(region: &Instruction) -> Option<(usize, usize)> {
     let size = body.size();
     let copies = match unroll {
         UnrollHint::By(count) => (count as usize).min(MAX_REQUESTED_COPIES),
-        UnrollHint::None | UnrollHint::Full => 1 << (MAX_SIZE / size.max(1)).min(MAX_COPIES).checked_ilog2()?,
+        UnrollHint::None | UnrollHint::Full => {
+            let fitting = (MAX_SIZE / size.max(1)).min(MAX_COPIES);
+            1 << fitting.checked_ilog2()?
+        }
     };
     (copies > 1).then_some((copies, copies * size))
+}
+
+/// The position of the `if` that is the loop's only way out, and whether the loop goes on when its condition holds.
+fn exit_test(label: Label, body: &Block) -> Option<(usize, bool)> {
+    let position = body.instructions.iter().position(|inner| !inner.blocks.is_empty())?;
+    let branch = &body.instructions[position];
+    let Op::If(if_label) = branch.op else { return None };
+    let goes_on = |arm: &Block| arm.instructions.is_empty() && arm.exit.jump == Jump::Break(if_label);
+    let staying = branch.blocks.iter().position(goes_on)?;
+    let only_leaves =
+        branch.results.is_empty() && !branch.blocks[1 - staying].any_jump(&|jump| jump != Jump::Break(label));
+    let rest_runs_to_the_end = body.exit.jump == Jump::Continue(label)
+        && !body.instructions[position + 1..].iter().any(Instruction::jumps_out);
+    (only_leaves && rest_runs_to_the_end).then_some((position, staying == 0))
+}
+
+/// The instruction directly in `body` whose only result is `value`.
+fn producer(body: &Block, value: Value) -> Option<&Instruction> {
+    body.instructions.iter().find(|inner| inner.results[..] == [value])
+}
+
+/// The constant that each iteration adds to the loop parameter at `position`, if that parameter is a 32-bit counter.
+fn step_of(function: &Function, body: &Block, position: usize) -> Option<i32> {
+    let (parameter, next) = (body.parameters[position], producer(body, body.exit.values[position])?);
+    let (&Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[from, by]) = (&next.op, &next.operands[..]) else {
+        return None;
+    };
+    let step = eval::binary(op, Type::I32, 0, function.as_constant(by)?) as i32;
+    let is_counter = from == parameter && function.ty(parameter) == Type::I32;
+    (is_counter && (1..MAX_STEP).contains(&step.unsigned_abs())).then_some(step)
 }
 
 impl Counted {
     fn of(function: &Function, region: &Instruction) -> Option<Self> {
         let (label, body) = (region.op.label()?, &region.blocks[0]);
-        let test = body.instructions.iter().position(|inner| !inner.blocks.is_empty())?;
-        let (header, branch) = (&body.instructions[..test], &body.instructions[test]);
-        let Op::If(own) = branch.op else { return None };
-        let goes_on = |arm: &Block| arm.instructions.is_empty() && arm.exit.jump == Jump::Break(own);
-        let staying = branch.blocks.iter().position(goes_on)?;
-        if branch.blocks[1 - staying].any_jump(&|jump| jump != Jump::Break(label))
-            || !branch.results.is_empty()
-            || body.exit.jump != Jump::Continue(label)
-            || body.instructions[test + 1..].iter().any(Instruction::jumps_out)
-        {
-            return None;
-        }
-
-        let producer = |value: Value| body.instructions.iter().find(|inner| inner.results[..] == [value]);
-        let Instruction { op: Op::Compare(comparison), operands, .. } = producer(branch.operands[0])? else {
+        let (test, goes_on_if_true) = exit_test(label, body)?;
+        let Instruction { op: Op::Compare(comparison), operands, .. } =
+            producer(body, body.instructions[test].operands[0])?
+        else {
             return None;
         };
-        let (counter, step) = body.parameters.iter().enumerate().find_map(|(position, &parameter)| {
-            let next = producer(body.exit.values[position]).filter(|_| operands.contains(&parameter))?;
-            let (&Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[from, by]) = (&next.op, &next.operands[..])
-            else {
-                return None;
-            };
-            let step = eval::binary(op, Type::I32, 0, function.as_constant(by)?) as i32;
-            let is_counter = from == parameter && function.ty(parameter) == Type::I32;
-            (is_counter && (1..1 << 24).contains(&step.unsigned_abs())).then_some((position, step))
-        })?;
+        let (counter, step) = (0..body.parameters.len())
+            .filter(|&position| operands.contains(&body.parameters[position]))
+            .find_map(|position| Some((position, step_of(function, body, position)?)))?;
 
         let counter_is_left = operands[0] == body.parameters[counter];
-        let holds = staying == 0;
-        let (is_signed, is_inclusive) = match (comparison, holds) {
-            // A counter that is short of the bound is not equal to it.
+        let runs_below_bound = counter_is_left == goes_on_if_true;
+        let (is_signed, is_inclusive) = match (comparison, goes_on_if_true) {
+            // `i != n` holds at least while `i` is short of `n`, and the original loop does whatever remains.
             (Comparison::Ne, true) | (Comparison::Eq, false) => (false, false),
-            _ if (counter_is_left == holds) != (step > 0) => return None,
-            (Comparison::SLt, _) => (true, !holds),
-            (Comparison::SLe, _) => (true, holds),
-            (Comparison::ULt, _) => (false, !holds),
-            (Comparison::ULe, _) => (false, holds),
+            // The counter moves away from the bound.
+            _ if runs_below_bound != (step > 0) => return None,
+            (Comparison::SLt, _) => (true, !goes_on_if_true),
+            (Comparison::SLe, _) => (true, goes_on_if_true),
+            (Comparison::ULt, _) => (false, !goes_on_if_true),
+            (Comparison::ULe, _) => (false, goes_on_if_true),
             _ => return None,
         };
-        let (bound, varying) = (operands[usize::from(counter_is_left)], varying(function, &body.parameters, header));
+        let bound = if counter_is_left { operands[1] } else { operands[0] };
+        let varying = varying(function, &body.parameters, &body.instructions[..test]);
         (!varying.contains(&bound)).then_some(Self { test, counter, step, bound, is_signed, is_inclusive, varying })
     }
 
@@ -133,15 +157,18 @@ impl Counted {
     fn prepend_unrolled(&self, builder: &mut Builder, region: &mut Instruction, copies: usize) {
         builder.span = region.span;
         let body = &mut region.blocks[0];
+        // The limit is computed before the loop, so the bound, and all else that does not vary, moves there.
         let is_invariant = |inner: &mut Instruction| inner.results.first().is_some_and(|it| !self.varying.contains(it));
         let length = body.instructions.len();
         body.instructions.extract_if(..self.test, is_invariant).for_each(|invariant| builder.push(invariant));
+        let moved_out = length - body.instructions.len();
         let mut untested = body.clone();
-        untested.instructions.remove(self.test - (length - body.instructions.len()));
+        untested.instructions.remove(self.test - moved_out);
         let limit = self.limit(builder, copies);
 
         let label = builder.function.new_label();
-        let [parameters, results] = [(); 2].map(|()| namesakes(builder.function, &body.parameters));
+        let parameters = values_like(builder.function, &body.parameters);
+        let results = values_like(builder.function, &body.parameters);
         builder.begin_block();
         let (low, high) =
             if self.step > 0 { (parameters[self.counter], limit) } else { (limit, parameters[self.counter]) };
@@ -163,8 +190,8 @@ impl Counted {
         region.operands = results;
     }
 
-    /// While the counter is short of this, `copies` iterations are left. It stops at the end of the counter's range,
-    /// so that nothing wraps.
+    /// The bound, moved toward the counter by `copies - 1` steps: while the counter is short of this limit, at least
+    /// `copies` iterations are left. The bound is clamped first, so that the move cannot wrap.
     fn limit(&self, builder: &mut Builder, copies: usize) -> Value {
         use BinaryOp::*;
         let margin = (copies as u32 - 1) * self.step.unsigned_abs() - u32::from(self.is_inclusive);
@@ -179,6 +206,7 @@ impl Counted {
     }
 }
 
+/// The loop's parameters, and the results in `header` that depend on them or on memory that can change.
 fn varying(function: &Function, parameters: &[Value], header: &[Instruction]) -> FxHashSet<Value> {
     let mut varying: FxHashSet<Value> = parameters.iter().copied().collect();
     for Instruction { op, operands, results, .. } in header {
@@ -194,13 +222,13 @@ fn varying(function: &Function, parameters: &[Value], header: &[Instruction]) ->
 }
 
 /// New values with the types and names of these.
-fn namesakes(function: &mut Function, originals: &[Value]) -> Values {
-    let namesake = |&original: &Value| {
+fn values_like(function: &mut Function, originals: &[Value]) -> Values {
+    let value_like = |&original: &Value| {
         let value = function.new_value(function.ty(original));
         if let Some(variable) = function.named_after(original) {
             function.suggest_name(value, variable);
         }
         value
     };
-    originals.iter().map(namesake).collect()
+    originals.iter().map(value_like).collect()
 }

@@ -1,33 +1,37 @@
-//! Repairs SSA after a pass has moved definitions into blocks that their uses are outside of: such values travel
-//! through variables instead.
+//! Repairs SSA where a value is used outside the block that defines it, as happens when a pass wraps code in a new
+//! region.
+//!
+//! Each such value is stored in a variable just after its definition, and loaded at each use that cannot see it.
+//! `promote` later turns the variable into results of the regions between.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
 
-/// A variable that holds one value of any type.
+const MAX_POINTER_BYTES: u32 = 8;
+
+/// A variable that a pass adds, to hold one value of any type.
 #[derive(Clone, Copy)]
-pub struct Cell {
+pub struct Spill {
     address: Value,
     ty: Type,
 }
 
-impl Cell {
+impl Spill {
     pub fn new(function: &mut Function, ty: Type, name: &str) -> Self {
-        // A pointer is at most 8 bytes.
-        let size = stored_type(ty).bytes(8);
+        let size = stored_type(ty).bytes(MAX_POINTER_BYTES);
         let variable = Variable { name: name.to_owned(), size, align: size, span: function.span };
         Self { address: function.new_variable(variable), ty }
     }
 
-    /// A cell for values like this one.
+    /// A spill with the type and the name of `value`.
     pub fn like(function: &mut Function, value: Value) -> Self {
         let name = function.name_of(value).unwrap_or_default().to_owned();
         Self::new(function, function.ty(value), &name)
     }
 
     fn access(self) -> MemoryAccess {
-        MemoryAccess::aligned(stored_type(self.ty).bytes(8))
+        MemoryAccess::aligned(stored_type(self.ty).bytes(MAX_POINTER_BYTES))
     }
 
     pub fn store(self, builder: &mut Builder, value: Value) {
@@ -52,14 +56,14 @@ pub fn restore_visibility(function: &mut Function) {
     let mut body = std::mem::take(&mut function.body);
     let mut hidden = Vec::new();
     find_hidden(function, &body, &mut FxHashSet::default(), &mut hidden);
-    let mut cells = FxHashMap::default();
+    let mut spills = FxHashMap::default();
     for value in hidden {
-        cells.entry(value).or_insert_with(|| Cell::like(function, value));
+        spills.entry(value).or_insert_with(|| Spill::like(function, value));
     }
-    if !cells.is_empty() {
+    if !spills.is_empty() {
         // No size is computed here, so the width of `size_t` does not matter.
         let mut builder = Builder::new(function, Type::I32);
-        route(&mut builder, &mut body, &cells, &mut FxHashSet::default());
+        insert_spills(&mut builder, &mut body, &spills, &mut FxHashSet::default());
     }
     function.body = body;
 }
@@ -68,6 +72,7 @@ fn definitions(block: &Block) -> impl Iterator<Item = &Value> {
     block.parameters.iter().chain(block.instructions.iter().flat_map(|instruction| &instruction.results))
 }
 
+/// Adds to `hidden` each value that is used where it is not `visible`.
 fn find_hidden(function: &Function, block: &Block, visible: &mut FxHashSet<Value>, hidden: &mut Vec<Value>) {
     let check = |values: &[Value], visible: &FxHashSet<Value>, hidden: &mut Vec<Value>| {
         hidden.extend(
@@ -84,26 +89,32 @@ fn find_hidden(function: &Function, block: &Block, visible: &mut FxHashSet<Value
     definitions(block).for_each(|value| _ = visible.remove(value));
 }
 
-fn route(builder: &mut Builder, block: &mut Block, cells: &FxHashMap<Value, Cell>, visible: &mut FxHashSet<Value>) {
+/// Stores each spilled value after its definition, and loads it before each use where it is not `visible`.
+fn insert_spills(
+    builder: &mut Builder,
+    block: &mut Block,
+    spills: &FxHashMap<Value, Spill>,
+    visible: &mut FxHashSet<Value>,
+) {
     let save = |builder: &mut Builder, values: &[Value], visible: &mut FxHashSet<Value>| {
         for &value in values {
-            if let Some(cell) = cells.get(&value) {
-                cell.store(builder, value);
+            if let Some(spill) = spills.get(&value) {
+                spill.store(builder, value);
                 visible.insert(value);
             }
         }
     };
     let fetch = |builder: &mut Builder, values: &mut [Value], visible: &FxHashSet<Value>| {
         for value in values {
-            if let Some(cell) = cells.get(value).filter(|_| !visible.contains(value)) {
-                *value = cell.load(builder);
+            if let Some(spill) = spills.get(value).filter(|_| !visible.contains(value)) {
+                *value = spill.load(builder);
             }
         }
     };
     builder.begin_block();
     save(builder, &block.parameters, visible);
     for mut instruction in std::mem::take(&mut block.instructions) {
-        instruction.blocks.iter_mut().for_each(|inner| route(builder, inner, cells, visible));
+        instruction.blocks.iter_mut().for_each(|inner| insert_spills(builder, inner, spills, visible));
         builder.span = instruction.span;
         fetch(builder, &mut instruction.operands, visible);
         let results = instruction.results.clone();

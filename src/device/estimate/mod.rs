@@ -37,7 +37,7 @@ use super::usage::{Conditions, Estimator, Usage};
 use super::{Driver, Profile};
 use clscope_compiler::ir::Module;
 use clscope_compiler::options::BuildOptions;
-use clscope_compiler::passes::{Facts, Inlining, clean_up, optimize_for_analysis};
+use clscope_compiler::passes::{Facts, Inlining, clean_up_passes, optimize_for_analysis};
 
 /// The goal where registers do not decide occupancy: what Intel's widest sub-group leaves each work-item.
 const DEFAULT_GOAL: u64 = 32;
@@ -85,14 +85,13 @@ impl Indexing {
 /// One kernel as it would reach a back end. `None` if it recurses or is too large.
 pub fn optimized(module: &Module, kernel: usize) -> Option<Module> {
     let mut module = optimize_for_analysis(module, kernel, Inlining::Eager, Some(unrolling::FULL))?;
-    let local_size = module.kernels[0].required_work_group_size;
-    for index in 0..module.functions.len() {
-        let mut function = std::mem::take(&mut module.functions[index]);
-        if unrolling::unroll_in_part(&mut function) {
-            clean_up(&mut function, &module, Facts { local_size });
+    let facts = Facts { local_size: module.kernels[0].required_work_group_size };
+    module.for_each_function(|function| {
+        if function.run("unroll_in_part", unrolling::unroll_in_part) {
+            clean_up_passes(function, facts);
         }
-        module.functions[index] = function;
-    }
+    });
+    let mut module = module.finish();
     // Loads of constant data are folded by now, and each kernel of a report would keep its own copy.
     module.globals.iter_mut().flat_map(|global| &mut global.initializer).for_each(|bytes| *bytes = Vec::new());
     Some(module)

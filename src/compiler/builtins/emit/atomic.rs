@@ -9,15 +9,17 @@ use crate::ir::{AtomicOp, Consistency, MemoryOrder, MemoryScope, Op, Value, Valu
 impl Call<'_, '_> {
     pub(super) fn atomic(&mut self) -> Values {
         let word = last_word(self.name.trim_end_matches("_explicit"));
-        let own_arguments = match word {
+        // The arguments after these are the orders and the scope of an `_explicit` function.
+        let operand_count = match word {
             "load" | "clear" | "set" | "inc" | "dec" => 1,
             "strong" | "weak" | "cmpxchg" => 3,
             _ => 2,
         };
-        let mut rest = (own_arguments..self.arguments.len()).map(|index| self.scalar(index));
+        let mut rest = (operand_count..self.arguments.len()).map(|index| self.scalar(index));
         let order = rest.next();
-        let failure_order = if own_arguments == 3 { rest.next() } else { None };
+        let failure_order = if operand_count == 3 { rest.next() } else { None };
         let scope = rest.next();
+        // OpenCL 1.2's functions take pointers to plain integers, and order nothing else.
         let is_legacy = !self.signature.parameters[0].pointer.is_some_and(|pointee| pointee.is_atomic);
         let default = if is_legacy { MemoryOrder::Relaxed } else { MemoryOrder::Sequential };
         self.with_order(order, default, &|call, order| {
@@ -29,6 +31,7 @@ impl Call<'_, '_> {
         })
     }
 
+    /// `word` is the last word of the name, such as the `add` of `atomic_fetch_add`.
     fn atomic_as(&mut self, word: &str, consistency: Consistency) -> Values {
         let Some(ty) = self.element().ir_type() else { return Values::new() };
         let pointer = self.scalar(0);

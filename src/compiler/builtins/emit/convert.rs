@@ -80,6 +80,7 @@ impl Call<'_, '_> {
     fn integer_to_float(&mut self, x: Value, to: Type) -> Value {
         let signed = self.is_signed();
         let conversion = if signed { Conversion::SignedToFloat } else { Conversion::UnsignedToFloat };
+        // The bits of the significand, with its hidden one.
         let digits = eval::float_bits(to, f64::INFINITY).trailing_zeros() + 1;
         if self.rounding(Rounding::Nearest) == Rounding::Nearest || self.ty(x).bits() <= digits {
             return self.builder.convert(conversion, x, to);
@@ -98,11 +99,13 @@ impl Call<'_, '_> {
             (x, self.builder.bool(false))
         };
         let nearest_size = self.builder.unary(UnaryOp::FAbs, nearest);
+        // The largest integers round up to a power of two that their type cannot hold, so converting back would
+        // overflow.
         let fits = self.flt(nearest_size, eval::float_bits(to, (range(self.ty(x), false).1 + 1) as f64));
         let back = self.builder.convert(Conversion::FloatToUnsigned, nearest_size, self.ty(x));
         let (grew, shrank, overflowed) = (self.ult(size, back), self.ult(back, size), self.not(fits));
         let (grew, shrank) = (self.or(grew, overflowed), self.and(shrank, fits));
-        self.redirect(nearest, is_negative, grew, shrank)
+        self.apply_direction(nearest, is_negative, grew, shrank)
     }
 
     /// Rounds as the function's name says.
@@ -114,12 +117,13 @@ impl Call<'_, '_> {
         let back = self.builder.convert(Conversion::FloatResize, nearest, self.ty(x));
         let (size, back) = (self.magnitude(x), self.magnitude(back));
         let (grew, shrank, is_negative) = (self.ult(size, back), self.ult(back, size), self.test_sign(x));
-        let (directed, is_nan) = (self.redirect(nearest, is_negative, grew, shrank), self.test_nan(x));
+        let (directed, is_nan) = (self.apply_direction(nearest, is_negative, grew, shrank), self.test_nan(x));
         self.select(is_nan, nearest, directed)
     }
 
-    /// Corrects `nearest`, whose magnitude `grew` or `shrank` in rounding, to the name's direction.
-    fn redirect(&mut self, nearest: Value, is_negative: Value, grew: Value, shrank: Value) -> Value {
+    /// Turns `nearest`, whose magnitude `grew` or `shrank` when it was rounded, into the result for the rounding mode
+    /// in the function's name.
+    fn apply_direction(&mut self, nearest: Value, is_negative: Value, grew: Value, shrank: Value) -> Value {
         let away_from_zero = match self.rounding(Rounding::Nearest) {
             Rounding::Up => self.not(is_negative),
             Rounding::Down => is_negative,

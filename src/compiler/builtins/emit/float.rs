@@ -8,8 +8,8 @@ use super::Call;
 use crate::builtins::{BuiltinType, Element, Signature};
 use crate::ir::{BinaryOp, Conversion, NativeOp, UnaryOp, Value, Values, eval};
 
-/// The `half_` functions whose bound, 8192 ulp, WGSL's instructions meet. The others need a small relative error next to
-/// their zeros, or a greater range.
+/// The `half_` functions for which WGSL's own functions are within OpenCL's bound of 8192 ulp. For the others, WGSL
+/// allows too large a relative error near their zeros, or has too small a range.
 const NATIVE_HALF: [&str; 6] = ["exp", "exp2", "exp10", "sqrt", "rsqrt", "recip"];
 
 impl Call<'_, '_> {
@@ -23,7 +23,7 @@ impl Call<'_, '_> {
                 if !name.starts_with("exp") {
                     return result;
                 }
-                // Where `exp2` is computed in software, it clamps a NaN away.
+                // A software adapter's `exp2` clamps its argument, and so turns a NaN into a number.
                 let is_nan = call.test_nan(x);
                 call.select(is_nan, x, result)
             });
@@ -39,7 +39,7 @@ impl Call<'_, '_> {
         returned
     }
 
-    /// `None` for a function of the library.
+    /// One lane of a function that takes only a few operations. `None` for any other, which the library implements.
     fn float_lane(&mut self, [x, y, z]: [Value; 3]) -> Option<Value> {
         Some(match self.name {
             "fabs" => self.builder.unary(UnaryOp::FAbs, x),
@@ -81,7 +81,7 @@ impl Call<'_, '_> {
         })
     }
 
-    /// What a function with a pointer returns, and what it stores.
+    /// For a function with a pointer argument: the lanes that it returns, and the lanes that it stores.
     fn two_results(&mut self) -> (Values, Values) {
         let element = self.element();
         let (first, second, second_element) = match self.name {
@@ -146,6 +146,7 @@ impl Call<'_, '_> {
         self.select(is_nan, 0, sign)
     }
 
+    /// `maxmag` if `greater`, else `minmag`.
     fn by_magnitude(&mut self, x: Value, y: Value, greater: bool) -> Value {
         let [size_x, size_y] = [x, y].map(|value| self.builder.unary(UnaryOp::FAbs, value));
         let (x_is_less, y_is_less) = (self.flt(size_x, size_y), self.flt(size_y, size_x));
@@ -168,14 +169,17 @@ impl Call<'_, '_> {
         let fraction = self.fsub(x, whole);
         let below_one = self.builder.constant(self.ty(x), eval::float_bits(self.ty(x), 1.0) - 1);
         let fraction = self.min(fraction, below_one);
-        // An infinity gives a zero of its sign, as a zero does.
+        // Zeros and infinities give a zero of their sign. Subtracting 1 wraps a zero around, so one test finds both.
         let (magnitude, zero) = (self.magnitude(x), self.number(x, 0.0));
         let lowered = self.sub(magnitude, 1);
-        let (is_ordinary, signed_zero) = (self.ult(lowered, self.infinity_bits(x) - 1), self.copysign(zero, x));
-        let (fraction, is_nan) = (self.select(is_ordinary, fraction, signed_zero), self.test_nan(x));
+        let is_ordinary = self.ult(lowered, self.infinity_bits(x) - 1);
+        let signed_zero = self.copysign(zero, x);
+        let fraction = self.select(is_ordinary, fraction, signed_zero);
+        let is_nan = self.test_nan(x);
         (self.select(is_nan, x, fraction), whole)
     }
 
+    /// Adds 1 to the bits of `x` to move away from zero, or subtracts 1 to move toward it.
     fn nextafter(&mut self, x: Value, y: Value) -> Value {
         let (bits, target) = (self.bits(x), self.bits(y));
         let (size, target_size) = (self.magnitude(x), self.magnitude(y));
@@ -184,9 +188,11 @@ impl Call<'_, '_> {
         let shrinks = self.or(crosses_zero, is_larger);
         let (smaller, larger) = (self.sub(bits, 1), self.add(bits, 1));
         let next = self.select(shrinks, smaller, larger);
+        // From a zero, the next float is the least one with the sign of `y`.
         let target_sign = self.xor(target, target_size);
         let (is_zero, least) = (self.eq(size, 0), self.or(target_sign, 1));
         let next = self.select(is_zero, least, next);
+        // If the two are equal or either is a NaN, there is no step.
         let either_size = self.or(size, target_size);
         let (is_same, are_zeros) = (self.eq(differing, 0), self.eq(either_size, 0));
         let (is_equal, y_is_nan, x_is_nan) = (self.or(is_same, are_zeros), self.test_nan(y), self.test_nan(x));
@@ -222,7 +228,7 @@ impl Call<'_, '_> {
         }
     }
 
-    /// The library has these for four lanes only, to which zeros add nothing.
+    /// The library has `length` and `normalize` only for four lanes. Padding with zeros changes neither.
     fn library_geometric(&mut self, name: &str, mut vector: Values) -> Values {
         let padded = BuiltinType { lanes: 4, ..self.signature.parameters[0] };
         let result = if name == "length" { self.signature.result } else { padded };

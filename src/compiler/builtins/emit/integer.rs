@@ -59,12 +59,12 @@ impl Call<'_, '_> {
         self.builder.binary(if self.is_signed() { BinaryOp::SMulHigh } else { BinaryOp::UMulHigh }, a, b)
     }
 
-    /// Shifts in the sign of a signed element.
+    /// An arithmetic shift for a signed element, and a logical one otherwise.
     pub(super) fn shift_right(&mut self, x: Value, count: Value) -> Value {
         if self.is_signed() { self.ashr(x, count) } else { self.lshr(x, count) }
     }
 
-    /// The mean, from the bits that the two share and half of those that they do not.
+    /// `hadd` and `rhadd` without overflow: `(a & b) + ((a ^ b) >> 1)`, or `(a | b) - ((a ^ b) >> 1)` to round up.
     fn average(&mut self, a: Value, b: Value, round_up: bool) -> Value {
         let (differing, one) = (self.xor(a, b), self.builder.constant(self.ty(a), 1));
         let half = self.shift_right(differing, one);
@@ -81,10 +81,13 @@ impl Call<'_, '_> {
     fn saturating_sum(&mut self, a: Value, b: Value, subtract: bool) -> Value {
         let op = if subtract { BinaryOp::Sub } else { BinaryOp::Add };
         if !self.is_signed() {
+            // Add or subtract no more than there is room for.
             let room = if subtract { a } else { self.not(a) };
             let amount = self.min(b, room);
             return self.builder.binary(op, a, amount);
         }
+        // A sum overflows if its sign differs from both operands'. A difference does if its sign differs from `a`'s,
+        // and `b`'s does too.
         let wrapped = self.builder.binary(op, a, b);
         let changed_sign = self.xor(a, wrapped);
         let could_overflow = self.xor(b, if subtract { a } else { wrapped });
@@ -93,7 +96,8 @@ impl Call<'_, '_> {
         self.select(overflowed, limit, wrapped)
     }
 
-    /// Works out `a * b + c` in two words, and keeps the low one if it says it all.
+    /// Computes `a * b + c` in twice the width, as a high and a low half, and saturates if the low half does not hold
+    /// it.
     fn saturating_mad(&mut self, a: Value, b: Value, c: Value) -> Value {
         let (product, high) = (self.mul(a, b), self.high_product(a, b));
         let low = self.add(product, c);

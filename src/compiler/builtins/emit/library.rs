@@ -1,4 +1,4 @@
-//! Leaves calls for the library.
+//! Emits `Op::Builtin`, for the functions that the library implements.
 
 use std::sync::Arc;
 
@@ -26,7 +26,9 @@ impl Call<'_, '_> {
         self.each_lane(|call, operands| call.library_call(signature.clone(), &operands[..count])[0])
     }
 
-    /// The loop carries a queue: each turn takes one lane's operands from its front, and adds a result at its back.
+    /// Calls the function on each lane, in a loop. The IR cannot index values, so the loop's parameters are rotated
+    /// instead. They are the operands of every lane, the results so far, and the number of lanes left. Each iteration
+    /// uses the first lane's operands and moves them to the back, and shifts its result in after the others.
     fn library_loop(&mut self, signature: Signature, lanes: usize) -> Values {
         let count = signature.parameters.len();
         let result_types: Vec<Type> = signature.result.ir_types().flat_map(|ty| vec![ty; lanes]).collect();

@@ -91,6 +91,7 @@ impl Call<'_, '_> {
         self.or(carried, kept)
     }
 
+    /// `amd_bfe`: moves the field to the top of the word and back, which extends its sign.
     fn extract_field(&mut self, x: Value, offset: Value, width: Value) -> Value {
         let (width, word) = (self.and(width, 31), self.builder.constant(Type::I32, 32));
         let (shifted, unused) = (self.shift_right(x, offset), self.sub(word, width));

@@ -12,8 +12,9 @@ impl Call<'_, '_> {
         match self.name {
             "prefetch" => Values::new(),
             "get_fence" => {
-                let (is_local, global_fence) = (self.points_into(AddressSpace::Local), self.builder.int(Type::I32, 2));
-                smallvec![self.select(is_local, 1, global_fence)]
+                let is_local = self.points_into(AddressSpace::Local);
+                let global_fence = self.builder.constant(Type::I32, CLK_GLOBAL_MEM_FENCE);
+                smallvec![self.select(is_local, CLK_LOCAL_MEM_FENCE, global_fence)]
             }
             name if name.starts_with("to_") => {
                 let ty = self.result_type();
@@ -50,7 +51,7 @@ impl Call<'_, '_> {
         self.signature.parameters[argument].element.ir_type().expect("the pointer is to numbers")
     }
 
-    /// Where the last two arguments of `vloadn` or `vstoren` lead, and the type of what is there.
+    /// The address that the offset and the pointer of `vloadn` or `vstoren` give, and the type of one lane there.
     fn vector_address(&mut self, lanes: usize) -> (Value, Type, MemoryAccess) {
         let pointer = self.arguments.len() - 1;
         let ty = self.pointee_type(pointer);
@@ -60,7 +61,8 @@ impl Call<'_, '_> {
         (self.builder.offset(self.scalar(pointer), self.scalar(pointer - 1), stride), ty, access)
     }
 
-    /// The work-items share the elements out and copy them at once; `wait_group_events` is then a barrier.
+    /// The copy is not asynchronous: each work-item copies its share of the elements straight away, and
+    /// `wait_group_events` is a barrier.
     fn async_copy(&mut self) -> Value {
         let (ty, lanes) = (self.pointee_type(0), usize::from(self.signature.parameters[0].lanes).next_power_of_two());
         let (access, size_type) = (Self::aligned(ty, lanes), self.builder.size_type);
@@ -125,7 +127,8 @@ impl Call<'_, '_> {
         loaded
     }
 
-    /// The nearest place within the image, whose x coordinate counts bytes, and whether it is the one asked for.
+    /// The address of the nearest place within the image, and whether that is the place asked for. A block's x
+    /// coordinate counts bytes.
     fn image_block_address(&mut self, id: Value, row: u64, bytes: u64) -> (Value, Value) {
         use ImageProperty::*;
         let [width, height, pixel, pitch] = [Width, Height, PixelBytes, RowPitch].map(|which| self.property(which));
@@ -145,7 +148,8 @@ impl Call<'_, '_> {
         self.builder.emit(Op::ImageProperty(property), &[self.scalar(0)], &[Type::I32])[0]
     }
 
-    /// With no sampler, an access outside the image is undefined.
+    /// Tells the checker the image's bounds, if the access has no sampler. Such an access is undefined outside the
+    /// image.
     fn bound_coordinates(&mut self) {
         use ImageProperty::*;
         let parameters = &self.signature.parameters;

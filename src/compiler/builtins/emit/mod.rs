@@ -1,8 +1,11 @@
-//! Turns a call of a built-in into IR.
+//! Turns a call of a built-in into IR. Each [`Group`] of the table has an emitter, which tells its functions apart by
+//! name.
 //!
 //! What a GPU does in a few instructions becomes those operations, so that the optimiser and the register estimate see
-//! them. The rest becomes `Op::Builtin`, one for each lane of an element-wise function, and takes no pointer but an
-//! image. Floats are classified by their bits, since WGSL may assume that there is no NaN or infinity.
+//! them. Anything larger becomes an `Op::Builtin`, which `library` implements. An element-wise function gets one for
+//! each lane. An `Op::Builtin` takes no pointer, other than an image.
+//!
+//! Floats are classified by their bits, since WGSL may assume that there is no NaN or infinity.
 
 mod atomic;
 mod collective;
@@ -61,7 +64,7 @@ struct Call<'a, 'f> {
 }
 
 impl Call<'_, '_> {
-    /// The first parameter's element.
+    /// The element type of the first parameter, which tells the overloads of most functions apart.
     fn element(&self) -> Element {
         self.signature.parameters[0].element
     }
@@ -79,8 +82,8 @@ impl Call<'_, '_> {
         self.arguments[argument][0]
     }
 
-    /// One lane of the first three arguments. A scalar stands for every lane, and an argument that the function lacks
-    /// repeats its last one.
+    /// Lane `index` of each of the first three arguments. A scalar argument has the same value in every lane. If there
+    /// are fewer than three arguments, the last is repeated as filler.
     fn lane(&self, index: usize) -> [Value; 3] {
         [0, 1, 2].map(|position| {
             let argument = self.arguments[position.min(self.arguments.len() - 1)];
@@ -88,6 +91,7 @@ impl Call<'_, '_> {
         })
     }
 
+    /// Calls `emit` for each lane of the result, with that [`Call::lane`] of the arguments.
     fn each_lane(&mut self, mut emit: impl FnMut(&mut Self, [Value; 3]) -> Value) -> Values {
         let lanes: SmallVec<[[Value; 3]; 4]> = (0..self.signature.result.lanes.into()).map(|i| self.lane(i)).collect();
         lanes.into_iter().map(|operands| emit(self, operands)).collect()

@@ -68,7 +68,7 @@ impl Call<'_, '_> {
         self.builder.value(Op::Native(op), operands, self.ty(operands[0]))
     }
 
-    /// The lesser, as numbers of the first parameter's element.
+    /// The minimum, compared as signed, unsigned or float, by the call's first parameter.
     pub(super) fn min(&mut self, a: Value, b: Value) -> Value {
         self.builder.binary(named_operation("min", self.element()), a, b)
     }
@@ -87,7 +87,7 @@ impl Call<'_, '_> {
         self.builder.convert(Conversion::Bitcast, bits, self.ty(like))
     }
 
-    /// A float's bits without the sign, which order as the magnitudes do, with NaNs last.
+    /// A float's bits without its sign. As integers, these compare as the absolute values do, and NaNs are the greatest.
     pub(super) fn magnitude(&mut self, x: Value) -> Value {
         let bits = self.bits(x);
         self.and(bits, self.ty(x).mask() >> 1)
@@ -144,10 +144,12 @@ pub fn named_operation(word: &str, element: Element) -> BinaryOp {
         "or" | "any" => [Or; 3],
         _ => [Xor; 3],
     };
-    match element {
-        _ if element.is_float() => float,
-        _ if element.is_signed_integer() => signed,
-        _ => unsigned,
+    if element.is_float() {
+        float
+    } else if element.is_signed_integer() {
+        signed
+    } else {
+        unsigned
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Call;
 use crate::ir::{Consistency, FenceFlags, Jump, MemoryOrder, MemoryScope, Op, Remark, Scope, Value, Values};
 
-/// By the values of their enumerators. Any other value is the strongest order, or the widest scope.
+/// By the values of their enumerators in `names::CONSTANTS`. Any other value means the strongest order, or the widest
+/// scope.
 const ORDERS: [(u64, MemoryOrder); 4] =
     [(0, MemoryOrder::Relaxed), (2, MemoryOrder::Acquire), (3, MemoryOrder::Release), (4, MemoryOrder::AcquireRelease)];
 const SCOPES: [(u64, MemoryScope); 3] =
@@ -13,7 +14,7 @@ type Emit<'e, C, T> = &'e dyn Fn(&mut C, T) -> Values;
 
 impl Call<'_, '_> {
     pub(super) fn synchronize(&mut self) -> Values {
-        // Flags that are not known yet may ask for anything.
+        // If the flags are no constant, assume that all are set.
         let flags = FenceFlags::from_bits(self.builder.function.as_constant(self.scalar(0)).unwrap_or(u64::MAX));
         match self.name {
             "wait_group_events" => {
@@ -39,22 +40,23 @@ impl Call<'_, '_> {
         self.builder.emit(Op::Fence(flags, Consistency::new(order, scope)), &[], &[])
     }
 
-    /// A barrier whose memory scope is wider than the group that meets at it stands between two fences.
+    /// If the memory scope is wider than the group that meets at the barrier, a fence goes on each side of it.
     fn barrier(&mut self, flags: FenceFlags) -> Values {
-        let (scope, own) = match self.name {
+        let (scope, group_scope) = match self.name {
             "sub_group_barrier" => (Scope::SubGroup, MemoryScope::SubGroup),
             _ => (Scope::WorkGroup, MemoryScope::WorkGroup),
         };
         let named = self.arguments.get(1).map(|argument| argument[0]);
         let fence = |call: &mut Self, scope| {
-            if scope > own { call.fence(flags, MemoryOrder::AcquireRelease, scope) } else { Values::new() }
+            if scope > group_scope { call.fence(flags, MemoryOrder::AcquireRelease, scope) } else { Values::new() }
         };
-        self.with_scope(named, own, &fence);
+        self.with_scope(named, group_scope, &fence);
         self.builder.remark(Remark::BarrierArguments(scope), &self.arguments.concat());
         self.builder.emit(Op::Barrier { scope, local: flags.local, global: flags.global }, &[], &[]);
-        self.with_scope(named, own, &fence)
+        self.with_scope(named, group_scope, &fence)
     }
 
+    /// Calls `emit` with the order that `argument` names, or with `default` if the function has no such argument.
     pub(super) fn with_order(
         &mut self,
         argument: Option<Value>,
@@ -62,7 +64,7 @@ impl Call<'_, '_> {
         emit: Emit<Self, MemoryOrder>,
     ) -> Values {
         match argument {
-            Some(argument) => self.with_meaning(argument, &ORDERS, MemoryOrder::Sequential, emit),
+            Some(argument) => self.with_enumerator(argument, &ORDERS, MemoryOrder::Sequential, emit),
             None => emit(self, default),
         }
     }
@@ -74,28 +76,30 @@ impl Call<'_, '_> {
         emit: Emit<Self, MemoryScope>,
     ) -> Values {
         match argument {
-            Some(argument) => self.with_meaning(argument, &SCOPES, MemoryScope::Device, emit),
+            Some(argument) => self.with_enumerator(argument, &SCOPES, MemoryScope::Device, emit),
             None => emit(self, default),
         }
     }
 
-    /// Emits the code for what an enumerator means. One that is no constant gets a branch for each meaning.
-    fn with_meaning<T: Copy>(&mut self, value: Value, known: &[(u64, T)], other: T, emit: Emit<Self, T>) -> Values {
+    /// Calls `emit` with what `value` means in `known`, or else with `other`. The IR needs orders and scopes as
+    /// constants, so if `value` is not one, each meaning gets a branch.
+    fn with_enumerator<T: Copy>(&mut self, value: Value, known: &[(u64, T)], other: T, emit: Emit<Self, T>) -> Values {
         let [(bits, meaning), rest @ ..] = known else { return emit(self, other) };
-        let is_it = self.eq(value, *bits);
-        match self.builder.function.as_constant(is_it) {
-            Some(0) => self.with_meaning(value, rest, other, emit),
+        let matches = self.eq(value, *bits);
+        match self.builder.function.as_constant(matches) {
+            Some(0) => self.with_enumerator(value, rest, other, emit),
             Some(_) => emit(self, *meaning),
             None => {
                 let label = self.builder.function.new_label();
                 let mut types = Vec::new();
-                let blocks = [true, false].map(|is_it| {
+                let blocks = [true, false].map(|matches| {
                     self.builder.begin_block();
-                    let values = if is_it { emit(self, *meaning) } else { self.with_meaning(value, rest, other, emit) };
+                    let values =
+                        if matches { emit(self, *meaning) } else { self.with_enumerator(value, rest, other, emit) };
                     types = values.iter().map(|&value| self.ty(value)).collect();
                     self.builder.end_block(Jump::Break(label), &values)
                 });
-                self.builder.region(Op::If(label), &[is_it], blocks.into(), &types)
+                self.builder.region(Op::If(label), &[matches], blocks.into(), &types)
             }
         }
     }

@@ -25,6 +25,7 @@ impl Call<'_, '_> {
         };
         let ty = self.result_type();
         let Some(&&[dimension]) = self.arguments.first() else { return self.builder.work_item(query, 0, ty) };
+        // The dimension need not be a constant, so choose among the three. Past them, a size is 1 and an id is 0.
         let is_size = matches!(query, GlobalSize | LocalSize | GroupCount);
         let mut result = self.builder.constant(ty, is_size.into());
         for candidate in (0..3).rev() {

@@ -66,7 +66,7 @@ pub fn contains(name: &str) -> bool {
     ITEMS.contains_key(name)
 }
 
-/// The named items and all that they mention, each after those that it needs.
+/// The named items and all that they mention, each after the items that it mentions.
 pub fn source_of(names: &[String]) -> String {
     let (mut source, mut seen) = (String::new(), BTreeSet::new());
     names.iter().for_each(|name| add(name, &mut seen, &mut source));

@@ -10,12 +10,20 @@ use crate::ir::*;
 /// Leaves no `Op::Builtin`. The module's own functions and globals keep their numbers.
 pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
     let relaxed = module.relaxed_math;
-    replace_instructions(module, |replacement, instruction| {
-        let Op::Builtin(signature) = &instruction.op else { return None };
-        Some(match signature.parameters[0].element {
-            Element::Image(kind, _) => replacement.image_access(signature, kind, &instruction.operands),
-            _ => replacement.math(signature, &instruction.operands, relaxed),
-        })
+    // Only once, since the library's own division must stay as it is when a module is linked again.
+    let rounds_correctly = std::mem::take(&mut module.needs_rounded_divide_sqrt);
+    replace_instructions(module, |replacement, Instruction { op, operands, .. }| match op {
+        Op::Builtin(signature) => Some(match signature.parameters[0].element {
+            Element::Image(kind, _) => replacement.image_access(signature, kind, operands),
+            _ => replacement.math(signature, operands, relaxed),
+        }),
+        Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt)
+            if rounds_correctly && replacement.builder.ty(operands[0]) == Type::F32 =>
+        {
+            let name = if operands.len() == 2 { "float_rounded_divide" } else { "float_rounded_sqrt" };
+            Some(replacement.call(name, operands, &[Type::F32]))
+        }
+        _ => None,
     })
 }
 
@@ -34,12 +42,12 @@ impl Replacement<'_, '_> {
         };
         let result_types: Vec<Type> = signature.result.ir_types().collect();
         if signature.parameters[0].element == Element::Half && name == "fma" {
-            // A double holds the sum closely enough that rounding it again does no harm. A float does not.
+            // In a float, the sum would be rounded twice. A double has enough digits that the second rounding does no harm.
             let [a, b, c] = [0, 1, 2].map(|i| self.builder.convert(Conversion::FloatResize, operands[i], Type::F64));
             let sum = self.builder.value(Op::MultiplyAdd, &[a, b, c], Type::F64);
             return smallvec![self.builder.convert(Conversion::FloatResize, sum, Type::F16)];
         }
-        self.call_without_halves(&format!("{family}_{name}"), operands, &result_types)
+        self.call_widening_halves(&format!("{family}_{name}"), operands, &result_types)
     }
 
     fn is_two(&self, value: Value) -> bool {
@@ -47,8 +55,8 @@ impl Replacement<'_, '_> {
         self.builder.function.as_constant(value) == Some(if ty.is_float() { eval::float_bits(ty, 2.0) } else { 2 })
     }
 
-    /// Halves go to and from the library as floats.
-    fn call_without_halves(&mut self, name: &str, operands: &[Value], result_types: &[Type]) -> Values {
+    /// The library has no functions of `half`, so such operands and results are converted to and from `float`.
+    fn call_widening_halves(&mut self, name: &str, operands: &[Value], result_types: &[Type]) -> Values {
         let widen = |ty| if ty == Type::F16 { Type::F32 } else { ty };
         let builder = &mut self.builder;
         let operands: Values =
@@ -75,7 +83,7 @@ impl Replacement<'_, '_> {
         let colors = if element.is_float() { "float" } else { element.name() };
         if !color.is_empty() {
             arguments.extend(color.iter().copied().cycle().take(4));
-            return self.call_without_halves(&format!("image_write_{colors}"), &arguments, &[]);
+            return self.call_widening_halves(&format!("image_write_{colors}"), &arguments, &[]);
         }
         let action = match (is_sampled, coordinate_type) {
             (false, _) => "read",
@@ -85,7 +93,7 @@ impl Replacement<'_, '_> {
         // Signed and unsigned channels are both read as the image's format says.
         let colors = if element.is_float() { "float" } else { "int" };
         let result_types: Vec<Type> = signature.result.ir_types().take(1).flat_map(|ty| [ty; 4]).collect();
-        let mut lanes = self.call_without_halves(&format!("image_{action}_{colors}"), &arguments, &result_types);
+        let mut lanes = self.call_widening_halves(&format!("image_{action}_{colors}"), &arguments, &result_types);
         lanes.truncate(signature.result.lanes.into());
         lanes
     }

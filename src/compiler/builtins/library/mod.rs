@@ -1,6 +1,18 @@
-//! The built-ins that are written in OpenCL C, and the passes that make a module call them.
+//! The built-ins that are written in OpenCL C, under `source`, and the two passes that make a module call them: `link`
+//! and `soften_doubles`.
 //!
-//! Only the functions that a module needs are compiled, so a kernel that calls none costs nothing.
+//! Only the functions that a module needs are compiled, so a kernel that calls none costs nothing. `link` finds a
+//! function by its name: `float_NAME` or `double_NAME`, or `relaxed_NAME` under `-cl-fast-relaxed-math`.
+//!
+//! | Under `source` | Holds |
+//! |---|---|
+//! | `real` | What floats and doubles share, above all the special values. It is compiled once for each type. |
+//! | `float`, `double` | Each type's algorithms for ordinary arguments. `double/soft.cl` is the arithmetic of doubles. |
+//! | `wide` | A number with a 64-bit significand, in which the functions of doubles are computed |
+//! | `image` | Sampling, and the pixel formats |
+//!
+//! Its comments use these words: the *digits* of a number are the bits of its significand, its *size* is its absolute
+//! value, and its *magnitude* is its bits without the sign. An *ordinary* number is not zero, infinite or NaN.
 
 mod index;
 mod link;
@@ -21,8 +33,9 @@ use clscope_base::sort::sort_by_key;
 /// Builds what replaces one instruction.
 struct Replacement<'a, 'f> {
     builder: Builder<'f>,
-    /// The library functions called so far. They will follow the module's own, in this order.
+    /// The library functions called so far. They will be added after the module's functions, in this order.
     imports: &'a mut Vec<String>,
+    /// The id that the first of `imports` will have.
     first_import: usize,
 }
 
@@ -40,7 +53,8 @@ impl Replacement<'_, '_> {
     }
 }
 
-/// Replaces each instruction that `replace` gives results for, and adds the library functions that those call.
+/// Offers each instruction to `replace`, which either builds a replacement and gives its results, or gives `None`. Then
+/// adds the library functions that the replacements call.
 fn replace_instructions(
     module: &mut Module,
     replace: impl Fn(&mut Replacement, &Instruction) -> Option<Values>,
@@ -67,7 +81,8 @@ fn replace_instructions(
     Ok(())
 }
 
-/// Puts what was built in place of `instruction`, whose results stay the same values.
+/// Puts what was built in place of `instruction`. Later code uses the results of `instruction`, so the replacement
+/// defines those same values: directly if it is one instruction, and otherwise as the results of a scope.
 fn substitute(builder: &mut Builder, instruction: &mut Instruction, results: &[Value]) {
     let mut built = builder.take_instructions();
     if let [only] = &mut built[..]
@@ -111,12 +126,14 @@ fn defect(what: &str) -> Diagnostic {
 }
 
 /// Moves `library` to the end of `module`, with the functions named by `imports` first.
-fn append(module: &mut Module, mut library: Module, imports: &[String]) -> Result<(), Diagnostic> {
+fn append(module: &mut Module, library: Module, imports: &[String]) -> Result<(), Diagnostic> {
     if let Some(missing) = imports.iter().find(|&name| library.functions.iter().all(|function| function.name != *name))
     {
         return Err(defect(&format!("it lacks `{missing}`")));
     }
-    passes::clean_up_module(&mut library, passes::Facts::default());
+    let mut library = Pipeline::new("the built-in library", library);
+    library.for_each_function(|function| passes::clean_up_passes(function, passes::Facts::default()));
+    let library = library.finish();
     let mut functions: Vec<(usize, Function)> = library.functions.into_iter().enumerate().collect();
     sort_by_key(&mut functions, |(_, function)| {
         imports.iter().position(|name| *name == function.name).unwrap_or(usize::MAX)

@@ -6,10 +6,11 @@ use super::{Replacement, replace_instructions};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
-/// Afterwards an `F64` is only moved, selected or bit-cast, and results are those of [`eval`], but for NaNs' payloads.
+/// Afterwards an `F64` is only moved, selected or bit-cast. Results are those of [`eval`], except for the payloads of
+/// NaNs.
 ///
-/// It follows [`super::link`]. The functions that it adds take no pointers and have no variables, so they need no
-/// inlining. The module's own functions and globals keep their numbers.
+/// Run it after [`super::link`], since the library's functions use doubles too. The functions that it adds take no
+/// pointers and have no variables, so they need no inlining. The module's functions and globals keep their ids.
 pub fn soften_doubles(module: &mut Module) -> Result<(), Diagnostic> {
     replace_instructions(module, |replacement, Instruction { op, operands, results, .. }| {
         let (from, to) = (replacement.builder.ty(*operands.last()?), replacement.builder.ty(*results.first()?));

@@ -109,6 +109,7 @@ impl<'a> Checker<'a> {
             definitions: Vec::new(),
             double_arithmetic: Vec::new(),
             relaxed_math: options.fast_relaxed_math,
+            needs_rounded_divide_sqrt: options.correctly_rounded_divide_sqrt,
         };
         let mut checker = Self {
             program,

@@ -85,7 +85,7 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         );
         linker.errors.push(Diagnostic::error(source.span, message).with_hint("move a part of it to another function"));
     } else if body.is_unstructured {
-        passes::remove_gotos(&mut function);
+        ir::traced("remove_gotos", &mut function, passes::remove_gotos);
     }
     function
 }

@@ -84,6 +84,7 @@ impl<'p> Linker<'p> {
     fn new(units: &'p [Program<'p>]) -> Self {
         let mut module = Module::new(units[0].types.pointer_bytes);
         module.relaxed_math = units.iter().all(|unit| unit.relaxed_math);
+        module.needs_rounded_divide_sqrt = units.iter().any(|unit| unit.needs_rounded_divide_sqrt);
         Self {
             units,
             module,

@@ -1,4 +1,4 @@
-// What the generic files need to know of doubles.
+// The definitions that the files in `real` need for `double`.
 
 typedef ulong double_bits;
 typedef ulong2 double_bits_pair;

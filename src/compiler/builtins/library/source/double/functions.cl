@@ -98,7 +98,7 @@ double double_finite_erfc(double x) {
   return double_from_wide(wide_erf(wide_from_double(x), 1));
 }
 
-// The rest in radians, as a wide number, and the quarter turns.
+// A reduced angle: the remainder in radians, as a wide number, and then the number of quarter turns.
 typedef long4 double_angle;
 
 // 64 zeros, then the bits after the point.
@@ -135,7 +135,7 @@ double_angle double_angle_of_half_turns(double rest, int quarters) {
   return (double_angle)(wide_multiply(wide_from_double(rest), WIDE_PI), quarters);
 }
 
-// The sine of the angle and `quarters` more quarter turns.
+// sin(angle + quarters * pi/2)
 double double_sine(double_angle angle, int quarters) {
   return double_from_wide(wide_sine(angle.xyz, (int)angle.w + quarters));
 }

@@ -5,7 +5,7 @@ double soft_negate(double x) {
   return as_double(as_ulong(x) ^ DOUBLE_SIGN_BIT);
 }
 
-// A finite `x` as it is stored. A subnormal's digits start with zeros, which a sum does not mind.
+// A finite `x` as it is stored. A subnormal's digits start with zeros, which does no harm in a sum.
 Wide soft_unpack(double x) {
   int biased = double_biased_exponent(x);
   ulong digits = as_ulong(x) << DOUBLE_SPARE | (biased == 0 ? 0 : TOP_BIT);
@@ -51,7 +51,7 @@ double soft_divide(double a, double b) {
     ulong dividend = double_digits(a), divisor = double_digits(b);
     int is_doubled = dividend < divisor;
     ulong near = ((quotient_digits(dividend, divisor) >> 7) + 1) / 2;
-    // The remainder is small, so its low word says it all.
+    // The remainder is small, so its low word holds all of it.
     ulong excess = (dividend >> DOUBLE_SPARE << (55 + is_doubled)) - near * (divisor >> DOUBLE_SPARE);
     size = soft_round_near(near, as_long(excess), double_exponent(a) - double_exponent(b) - is_doubled);
   } else {
@@ -69,7 +69,7 @@ double soft_sqrt(double x) {
   return soft_round_near(near, as_long((radicand << 48) - near * near), EXPONENT(wide) >> 1);
 }
 
-// Orders as the numbers do, with both zeros equal.
+// An integer that compares as the double does, with both zeros equal.
 long soft_rank(double x) {
   long size = as_long(double_magnitude(x));
   return double_is_negative(x) ? -size : size;

@@ -5,17 +5,18 @@ typedef uint2 float_bits_pair;
 #define float_to_bits as_uint
 #define FLOAT_FRACTION 23
 
-// `x`, but the compiler must round it here and cannot see how it was made. It changes only one NaN to another.
+// Returns `x` in a way that the compiler cannot see through, so that it must round `x` here and cannot fuse or reorder
+// across this point. One NaN comes back as another.
 float float_settle(float x) {
   return as_float(min(as_uint(x), 0xfffffffeu));
 }
 
-// The first 12 digits. The product of two such numbers is exact.
+// The first 12 digits of `x`. The product of two such numbers is exact.
 float float_head(float x) {
   return as_float(as_uint(x) & 0xfffff000u);
 }
 
-// The other 12.
+// The other 12 digits.
 float float_tail(float x) {
   return float_settle(x - float_head(x));
 }

@@ -16,7 +16,7 @@ float2 float_product(float2 a, float2 b) {
   return (float2)(float_settle(a.x * b.x), float_settle(a.y * b.x + float_settle(a.x + a.y) * b.y));
 }
 
-// Takes `n` times ln 2 from `x.x + x.y`. The first part is exact.
+// x.x + x.y - n ln 2, as two parts, of which the first is exact.
 float2 float_less_doublings(float2 x, float n) {
   return (float2)(float_settle(x.x - n * FLOAT_LN2.x), float_settle(x.y - n * FLOAT_LN2.y));
 }
@@ -26,7 +26,7 @@ float float_exp_tail(float r) {
   return HORNER5(r, 0.49999994f, 0.16666517f, 0.04166828f, 0.008369248f, 0.0013820789f);
 }
 
-// x 2^n, in two steps, since the whole factor may be no float.
+// x 2^n, in two steps, since 2^n itself may be out of a float's range.
 float float_times_two_to(float x, int n) {
   return float_settle(x * float_power_of_two(n >> 1)) * float_power_of_two(n - (n >> 1));
 }
@@ -43,18 +43,18 @@ float float_scaled_exp(float2 x, int doublings) {
   return float_times_two_to(float_settle(sum + float_settle(lost + rest)), (int)n + doublings);
 }
 
-// The base is given by its natural logarithm.
+// A power, given the natural logarithm of its base.
 float float_raise(float2 logarithm, float x) {
-  // This overflows or underflows with any base but 1, and keeps the product finite.
+  // An exponent this large overflows or underflows with any base but 1, so clamping it is safe. It keeps the product finite.
   return float_scaled_exp(float_product(float_split(clamp(x, -0x1p40f, 0x1p40f)), logarithm), 0);
 }
 
-// For |x| <= 110. Nothing builds on its last digit, so it keeps no extra ones.
+// For |x| <= 110. No other function needs this result's last digit, so it is computed without extra digits.
 float float_finite_exp(float x) {
   // GPUs round and convert slowly. This sum does both: it has no fraction, and its low bits are those of `n`.
   float sum = float_settle(mad(x, M_LOG2E_F, 0x1.8p23f)), n = float_settle(sum - 0x1.8p23f);
   float r = mad(n, -FLOAT_LN2.y, float_settle(mad(n, -FLOAT_LN2.x, x)));
-  // 2^n may be no float, so half of it is added to the exponent.
+  // 2^n may be out of a float's range, so half of it is added to the exponent.
   uint doublings = as_uint(sum), first = doublings >> 1;
   uint part = as_uint(mad(r, mad(r, float_exp_tail(r), 1.0f), 1.0f)) + first * FLOAT_HIDDEN_BIT;
   return as_float(part) * as_float((doublings - first) * FLOAT_HIDDEN_BIT + as_uint(1.0f));
@@ -69,7 +69,7 @@ float float_finite_exp10(float x) {
 }
 
 float float_finite_expm1(float x) {
-  // Near overflow the factor below would be no float, so part of it waits. The 1 is lost there anyway.
+  // Near overflow the factor below would be out of range, so part of it is applied last. The 1 is lost there anyway.
   int deferred = x > 80 ? 32 : 0;
   x = clamp(x, -20.0f, 89.0f);
   float n = rint(x * M_LOG2E_F);

@@ -40,7 +40,7 @@ float relaxed_rsqrt(float x) {
   return native_rsqrt(x);
 }
 
-// Programs still raise zero and negative numbers to powers, which WGSL's `pow` leaves open.
+// Programs still raise zero and negative numbers to powers, for which WGSL's `pow` is unspecified.
 float relaxed_powr(float x, float y) {
   return y == 0 ? 1 : x == 0 ? (y > 0 ? 0 : FLOAT_INFINITY) : native_powr(x, y);
 }

@@ -1,5 +1,6 @@
-// Correctly rounded division and square root, which `passes::narrow_doubles` puts in place of those of doubles. The GPU's
-// own result is a few ulp off. The remainder that it leaves is small enough for 32 bits, and corrects it.
+// Correctly rounded division and square root, for `-cl-fp32-correctly-rounded-divide-sqrt` and for
+// `passes::narrow_doubles`. The GPU's own result is a few ulp off. The remainder that it leaves fits in 32 bits, and is
+// used to correct it.
 
 float float_rounded_divide(float a, float b) {
   if (!(float_is_ordinary(a) & float_is_ordinary(b))) return a / b;

@@ -1,6 +1,6 @@
 // Trigonometric functions of finite floats.
 
-// The rest in radians as a sum of two parts, and the quarter turns.
+// A reduced angle: the remainder in radians, as a sum of two parts, and then the number of quarter turns.
 typedef float3 float_angle;
 
 #define FLOAT_PI ((float2)(0x1.922p1f, -0x1.2aeef4p-17f))
@@ -35,13 +35,13 @@ float_angle float_reduce(float x) {
 }
 
 float_angle float_angle_of_half_turns(float rest, int quarters) {
-  // Enlarged, or the product's second part could be flushed while it still counts.
+  // Scaled up, so that the product's second part is not flushed to zero while it still matters.
   float2 radians = float_product(float_split(float_settle(rest * 0x1p32f)), FLOAT_PI);
   float2 parts = float_exact_sum(radians.x, radians.y) * 0x1p-32f;
   return (float_angle)(float_settle(parts.x), float_settle(parts.y), (float)quarters);
 }
 
-// The sine of the angle and `quarters` more quarter turns.
+// sin(angle + quarters * pi/2)
 float float_sine(float_angle angle, int quarters) {
   quarters += (int)angle.z;
   float r = float_settle(angle.x + angle.y), z = r * r;
@@ -59,12 +59,12 @@ float float_tangent(float_angle angle) {
   return (int)angle.z & 1 ? -1 / tangent : tangent;
 }
 
-// `quarters` quarter turns and `radians`.
+// quarters * pi/2 + radians
 float float_turned(float quarters, float radians) {
   return quarters * M_PI_2_F + float_settle(quarters * -0x1.777a5cp-25f + radians);
 }
 
-// asin(x) up to 1/2, and past that half of acos(x), for 0 <= x <= 1.
+// For 0 <= x <= 1/2, asin(x). For 1/2 < x <= 1, acos(x) / 2.
 float float_small_arcsine(float x) {
   int is_small = x <= 0.5f;
   float z = is_small ? x * x : 0.5f * float_settle(1 - x), s = is_small ? x : sqrt(z);
@@ -82,7 +82,7 @@ float float_finite_acos(float x) {
   return fabs(x) <= 0.5f ? float_turned(1, -angle) : float_turned(x < 0 ? 2 : 0, 2 * angle);
 }
 
-// For y >= 0, off the origin.
+// For y >= 0, and not both zero.
 float float_finite_atan2(float y, float x) {
   uint smaller = min(as_uint(y), float_magnitude(x)), larger = max(as_uint(y), float_magnitude(x));
   float2 sides = as_float2((uint2)(smaller, larger));

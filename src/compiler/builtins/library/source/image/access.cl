@@ -13,7 +13,7 @@ int image_contains(const global uchar *image, int4 position) {
   return all(as_uint4(position) < as_uint4(image_extent(image)));
 }
 
-// The offset of the nearest pixel. OpenCL leaves open what is read outside the image, and this keeps it in the buffer.
+// The offset of the nearest pixel. A read outside the image is undefined, and this keeps it within the buffer.
 uint image_offset(const global uchar *image, int4 position) {
   position = max(min(position, image_extent(image) - 1), 0);
   return (uint)position.x * __image_pixel_bytes(image) + (uint)position.y * __image_row_pitch(image) +
@@ -54,7 +54,7 @@ float image_unnormalize(float s, int size, int sampler) {
   if (SAMPLER_ADDRESSING(sampler) == CLK_ADDRESS_REPEAT) s -= floor(s);
   if (SAMPLER_ADDRESSING(sampler) == CLK_ADDRESS_MIRRORED_REPEAT) s = fabs(s - 2 * rint(0.5f * s));
   float u = sampler & CLK_NORMALIZED_COORDS_TRUE ? float_settle(s) * (float)size : s;
-  // Everything further out reads the same, and this converts to an integer.
+  // Any coordinate further out reads the same pixel, and clamping keeps it within an integer's range.
   return float_settle(clamp(u, -1.0f, (float)size + 1));
 }
 

@@ -12,7 +12,7 @@
 #define REAL_INFINITY as_real(REAL_INFINITY_BITS)
 #define REAL_NAN as_real(REAL_INFINITY_BITS | REAL_HIDDEN_BIT / 2)
 
-// Magnitudes order as sizes do, with NaNs last.
+// The bits without the sign. As integers they compare as absolute values do, and NaNs are the greatest.
 #define real_magnitude(x) (real_to_bits(x) & ~REAL_SIGN_BIT)
 #define real_is_negative(x) (real_to_bits(x) >= REAL_SIGN_BIT)
 #define real_is_zero(x) (real_magnitude(x) == 0)
@@ -38,7 +38,7 @@ real real_times_sign(real x, real sign) {
   return as_real(real_to_bits(x) ^ (real_to_bits(sign) & REAL_SIGN_BIT));
 }
 
-// For an `n` that gives a normal number.
+// 2^n, for an `n` that gives a normal number.
 real real_power_of_two(int n) {
   return as_real((real_bits)(n + REAL_BIAS) << REAL_FRACTION);
 }
@@ -93,7 +93,7 @@ real real_from_wide(Wide x) {
 #define ODD 1
 #define FRACTIONAL 2
 
-// One of the three above. An infinity is even.
+// Gives one of the three constants above. An infinity counts as even.
 int real_parity(real x) {
   int exponent = real_biased_exponent(x) - REAL_BIAS;
   if (exponent > REAL_FRACTION || real_is_zero(x)) return EVEN;

@@ -93,7 +93,7 @@ real real_cbrt(real x) {
   return real_rootn(x, 3);
 }
 
-// For `float` this is one instruction, beside which a branch would cost more than working out both results.
+// For `float` the ordinary case is one instruction, so computing both results costs less than a branch.
 real real_rsqrt(real x) {
   real root = real_finite_rsqrt(x);
   real_bits bits = real_to_bits(x);

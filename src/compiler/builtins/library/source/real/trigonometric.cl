@@ -13,7 +13,7 @@ real real_tan(real x) {
   return real_is_finite(x) ? real_times_sign(real_tangent(real_reduce(real_size(x))), x) : REAL_NAN;
 }
 
-// The nearest number of quarter turns to |x| half turns, and the exact rest in half turns.
+// Splits the angle |x| pi into the nearest number of quarter turns and an exact remainder, in units of pi.
 real2 real_split_half_turns(real x) {
   // Every number past this one is even.
   real size = as_real(min(real_magnitude(x), real_to_bits(real_power_of_two(REAL_FRACTION + 1))));
@@ -22,7 +22,7 @@ real2 real_split_half_turns(real x) {
   return (real2)(quarters, real_settle(size - 0.5f * quarters));
 }
 
-// The sine of |x| half turns and `quarters` quarter turns. Its zeros are positive.
+// sin(|x| pi + quarters * pi/2). A zero result is positive.
 real real_half_turn_sine(real x, int quarters) {
   real2 parts = real_split_half_turns(x);
   real sine = real_sine(real_angle_of_half_turns(parts.y, (int)parts.x), quarters);
@@ -62,7 +62,7 @@ real real_atan(real x) {
 real real_atan2(real y, real x) {
   if (real_is_nan(x) || real_is_nan(y)) return REAL_NAN;
   real height = real_size(y), width = real_size(x);
-  // Finite points in the same directions.
+  // A point at infinity is replaced by a finite one in the same direction.
   if (real_is_infinite(y) || real_is_infinite(x) || real_is_zero(y)) {
     height = real_is_infinite(y) ? (real)1 : 0;
     width = real_is_infinite(x) || real_is_zero(y) ? (real)1 : 0;

@@ -3,7 +3,7 @@
 // It has 11 more digits than a double, so plain formulas in it give a double to within a unit or so, and it costs no
 // more than a double in software. Operations truncate, and are good to about one unit in its last place.
 
-// The digits, with the leading one in the top bit; that one's weight as a power of two; and 1 if it is negative.
+// The three lanes are the digits, with the leading 1 in the top bit; the exponent of that bit; and 1 for a negative number.
 typedef long3 Wide;
 #define WIDE(digits, exponent, sign) ((Wide)((long)(digits), (long)(exponent), (long)(sign)))
 #define DIGITS(wide) ((ulong)(wide).x)

@@ -79,7 +79,7 @@ Wide wide_log1p(Wide x) {
   return wide_log_of_parts(n == 0 ? x : wide_subtract(wide_scale(sum, -n), WIDE_ONE), n);
 }
 
-// The sine of `quarters` quarter turns and `r` radians, for |r| <= pi/4.
+// sin(quarters * pi/2 + r), for |r| <= pi/4.
 Wide wide_sine(Wide r, int quarters) {
   int is_cosine = quarters & 1;
   Wide series = wide_series(wide_negate(wide_multiply(r, r)), INVERSE_FACTORIALS + !is_cosine, 2, 10);
@@ -87,7 +87,7 @@ Wide wide_sine(Wide r, int quarters) {
   return quarters & 2 ? wide_negate(sine) : sine;
 }
 
-// For y >= 0, off the origin.
+// For y >= 0, and not both zero.
 Wide wide_atan2(Wide y, Wide x) {
   int is_steep = wide_is_smaller(x, y);
   Wide smaller = wide_size(is_steep ? x : y), larger = wide_size(is_steep ? y : x);

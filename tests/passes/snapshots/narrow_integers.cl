@@ -1,0 +1,3 @@
+kernel void k(global int *out, int n) {
+  out[0] = get_global_id(0) / 3;
+}

@@ -1,0 +1,3 @@
+kernel void k(global double *out, double x) {
+  out[0] = -x;
+}
