@@ -22,7 +22,7 @@ pub struct VerifyError {
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
     module.globals.iter().try_for_each(|global| verify_global(global, module))?;
     module.kernels.iter().try_for_each(|kernel| verify_kernel(kernel, module))?;
-    module.functions.iter().try_for_each(|function| verify_function(function, module))
+    module.functions.iter().try_for_each(|function| verify_body(function, module, false))
 }
 
 fn verify_global(global: &Global, module: &Module) -> Result<(), VerifyError> {
@@ -47,10 +47,16 @@ fn verify_kernel(kernel: &Kernel, module: &Module) -> Result<(), VerifyError> {
     Err(VerifyError { owner: kernel.name.clone(), problem: problem.to_owned() })
 }
 
+/// Verifies a function that may have been taken out of `module`, leaving an empty one in its place.
 pub(super) fn verify_function(function: &Function, module: &Module) -> Result<(), VerifyError> {
+    verify_body(function, module, true)
+}
+
+fn verify_body(function: &Function, module: &Module, is_taken_out: bool) -> Result<(), VerifyError> {
     let mut verifier = Verifier {
         module,
         function,
+        is_taken_out,
         states: vec![State::NotYetDefined; function.value_count()],
         is_label_taken: vec![false; function.label_count()],
         regions: Vec::new(),
@@ -70,6 +76,7 @@ enum State {
 struct Verifier<'a> {
     module: &'a Module,
     function: &'a Function,
+    is_taken_out: bool,
     /// By value.
     states: Vec<State>,
     is_label_taken: Vec<bool>,
@@ -223,6 +230,12 @@ impl<'a> Verifier<'a> {
         self.fail(line, &format!("it carries {} in place of {}", Self::spell(&found), Self::spell(&expected)))
     }
 
+    fn callee(&self, id: FunctionId) -> Option<&Function> {
+        let callee = self.module.functions.get(id.index())?;
+        let is_recursive_call = self.is_taken_out && *callee == Function::default();
+        Some(if is_recursive_call { self.function } else { callee })
+    }
+
     fn has_valid_types(&self, op: &Op, operands: &[Type], results: &[Type]) -> bool {
         use Type::{Bool, I32, I64, Pointer};
         let is_lanes =
@@ -276,7 +289,7 @@ impl<'a> Verifier<'a> {
                 };
                 call.arguments.iter().map(lanes).sum::<usize>() == operands.len()
             }
-            (Op::Call(id), _, _) => self.module.functions.get(id.index()).is_some_and(|callee| {
+            (Op::Call(id), _, _) => self.callee(*id).is_some_and(|callee| {
                 callee.results == results
                     && callee.body.parameters.iter().map(|&it| callee.ty(it)).eq(operands.iter().copied())
             }),
