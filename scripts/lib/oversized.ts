@@ -150,6 +150,7 @@ export const PAST_LIMITS: Record<string, Trial> = {
   "launch file": launched(/limit is 128 MiB/, () => new Uint8Array(129 << 20)),
   dispatches: launched(/at most 10000 dispatches/, () => ({ repeat: 1e9 })),
   "global size": launched(/2\^64 work-items/, () => ({ global: [2 ** 40, 2 ** 40] })),
+  "global size on the simulator": launched(/limit is 2\^36/, () => ({ global: [2 ** 40] })),
   "buffer size": launched(/1073741824/, () => ({ buffers: { a: { buffer: "int", length: 2 ** 40, fill: "iota" } } })),
   "launch memory": launched(/the limit is 1073741824/, () => {
     const half = { buffer: "char", length: 2 ** 29, fill: "iota" } as const;

@@ -19,21 +19,31 @@ const KERNELS = {
   "bytes by threes": ["for (int c = 0; c < 3; c++) out[3 * i + c] = i;", "uchar", range(16, (i) => (i / 3) | 0), 64],
   doubles: ["out[i] = i;", "double", [0, 1], 64],
   "vectors over the end": ["((global int4 *)out)[i] = (int4)(i + 1);", "int", [1, 1, 1, 1, 2, 2], 64],
-  "a wide vector over the end": ["vstore8((int8)(i + 1), i, out + 1);", "int", [0, ...range(11, (i) => 1 + (i >> 3))], 8],
+  "a wide vector over the end": [
+    "vstore8((int8)(i + 1), i, out + 1);",
+    "int",
+    [0, ...range(11, (i) => 1 + (i >> 3))],
+    8,
+  ],
   "before the start": ["out[i - 2] = i;", "int", [2, 3, 0, 0], 4],
   "an unsigned index before the start": ["uint u = i; out[u - 1] = 5; out[u] = 6;", "int", [6, 0, 0, 0], 1],
   "an offset that wraps at 32 bits": ["out[(long)one << 32] = 9; (out + 1)[(uint)-one] = 9;", "int", [0, 0, 0, 0], 1],
   "an offset that wraps far past 32 bits": ["out[(long)one << 42] = 9; out[(long)one << 60] = 9;", "int", [0], 1],
   "bytes that wrap": ["((global struct { int a[4]; } *)out)[one << 30].a[1] = 9;", "int", [0, 0, 0, 0], 1],
-  "a pointer that walks off": ["for (global int *p = out; p < out + 40 * one; p++) *p = p - out;", "int", [0, 1, 2, 3], 1],
-  atomics: ["atomic_add(out + i, 1);", "int", [1, 1, 1, 1], 64],
-  "a struct": ["typedef struct { int a[4]; } S; S s = {{i, i, i, i}}; ((global S *)out)[i] = s;", "int", [0, 0, 0, 0], 8],
-  "a pointer kept in memory": [
-    "global int *kept[2] = {out, out + 2}; kept[one][i] = i + 1;",
+  "a pointer that walks off": [
+    "for (global int *p = out; p < out + 40 * one; p++) *p = p - out;",
     "int",
-    [0, 0, 1, 2],
+    [0, 1, 2, 3],
+    1,
+  ],
+  atomics: ["atomic_add(out + i, 1);", "int", [1, 1, 1, 1], 64],
+  "a struct": [
+    "typedef struct { int a[4]; } S; S s = {{i, i, i, i}}; ((global S *)out)[i] = s;",
+    "int",
+    [0, 0, 0, 0],
     8,
   ],
+  "a pointer kept in memory": ["global int *kept[2] = {out, out + 2}; kept[one][i] = i + 1;", "int", [0, 0, 1, 2], 8],
   "a kept pointer whose offset wraps": [
     "global int *kept[2] = {out, out + ((long)one << 30)}; *kept[one] = 9;",
     "int",
@@ -65,7 +75,12 @@ const KERNELS = {
     [0, 1, 2, 3],
     1,
   ],
-  "a local array": ["local int a[4]; a[i] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = a[i & 3];", "int", [0, 1, 2, 3], 8],
+  "a local array": [
+    "local int a[4]; a[i] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = a[i & 3];",
+    "int",
+    [0, 1, 2, 3],
+    8,
+  ],
 };
 
 /** Ways to get a pointer from an argument. `KEPT` declares what they use. */
@@ -118,6 +133,19 @@ for (const device of ["webgpu", "simulator"]) {
       assert.deepEqual(await launch(context, overrun(POINTERS[how]), parts, whole), expected);
     });
   }
+
+  test(`${device}: a kept pointer reaches all of its buffer, where another argument overlaps or follows it`, async () => {
+    const context = await createContext({ device });
+    const origin = context.getInfo(CL.CONTEXT_DEVICES)[0].getInfo(CL.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+    const whole = context.createBuffer(CL.MEM_READ_WRITE, 2 * origin);
+    const store = (first, second, index, value) => `if (get_global_id(0)) return;
+      global int *kept[2] = { ${first}, ${second} };
+      kept[get_work_dim()][${index}] = ${value};`;
+    const overlapping = [whole.createSubBuffer(0, 0, 16), whole];
+    assert.equal((await launch(context, store("a", "b", 9, 7), overlapping, whole))[9], 7);
+    const adjacent = [whole.createSubBuffer(0, 0, origin), whole.createSubBuffer(0, origin, 16)];
+    assert.equal((await launch(context, store("b", `a + ${origin / 4}`, -1, 8), adjacent, whole))[origin / 4 - 1], 8);
+  });
 
   test(`${device}: the addresses of sub-buffers are those of their bytes`, async () => {
     const context = await createContext({ device });

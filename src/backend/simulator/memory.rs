@@ -17,6 +17,7 @@ use super::program::{Constant, Program, Variable};
 use super::{Memories, variables_of};
 use crate::allocation::filled;
 use crate::*;
+use clscope_base::sort::sort_by_key;
 use clscope_compiler::ir::{AddressSpace, Global};
 use clscope_compiler::kernel::{Argument, ArgumentKind};
 
@@ -143,6 +144,7 @@ impl Memory {
         if !memory.buffers.iter().all(|&buffer| memories.contains_key(&buffer) || Some(buffer) == variables) {
             return Err(unallocated());
         }
+        memory.add_joined_arguments();
         memory.allocate(dispatch.range.group_size())?;
         memory.assign_addresses(&if has_variables { persistent_objects(program, dispatch) } else { Vec::new() })?;
         memory.initialize(&module.globals, AddressSpace::Constant, 0);
@@ -224,6 +226,27 @@ impl Memory {
         object.element_bytes = pointee.map(|pointee| pointee.size).filter(|&size| size > 0);
         object.image = if let ArgumentValue::Image(_, description) = value { Some(*description) } else { None };
         self.objects.len() - 1
+    }
+
+    /// Arguments can name parts of one buffer that overlap or touch, and then an address does not tell which of them a
+    /// pointer came from. Each such run of arguments gets one more object that spans it, for [`Self::pointer_at`].
+    fn add_joined_arguments(&mut self) {
+        let arguments = self.arguments.iter().map(|&index| &self.objects[index]);
+        let mut parts: Vec<Object> = arguments.filter(|object| object.store >= FIRST_BUFFER).cloned().collect();
+        sort_by_key(&mut parts, |part| (part.store, part.start));
+        let end = |object: &Object| object.start as u64 + object.size;
+        let mut parts = parts.into_iter().peekable();
+        while let Some(mut joined) = parts.next() {
+            let mut count = 1;
+            while let Some(part) = parts.next_if(|it| it.store == joined.store && it.start as u64 <= end(&joined)) {
+                joined.size = end(&joined).max(end(&part)) - joined.start as u64;
+                joined.is_const &= part.is_const;
+                count += 1;
+            }
+            if count > 1 {
+                self.objects.push(joined);
+            }
+        }
     }
 
     fn allocate(&mut self, group_size: u32) -> Result<(), Failure> {
@@ -329,7 +352,8 @@ impl Memory {
             let below = object.address.saturating_sub(address);
             below.max((address + 1).saturating_sub(object.address + object.size))
         };
-        let nearest = (0..self.objects.len()).min_by_key(|&index| distance(&self.objects[index]));
+        // Of several at one distance the last wins, which is the object that joins them.
+        let nearest = (0..self.objects.len()).rev().min_by_key(|&index| distance(&self.objects[index]));
         let address =
             if integer > ADDRESS_MASK { address.wrapping_add_signed(MAX_OFFSET) & ADDRESS_MASK } else { address };
         (nearest.unwrap_or(0) as u64) << ADDRESS_BITS | address

@@ -69,6 +69,19 @@ fn variables_of(compilation: *const Compilation) -> MemoryId {
     MemoryId(!(compilation.addr() as u64))
 }
 
+/// Even the smallest kernel takes about an hour on this many work-items.
+const MAX_WORK_ITEMS: u64 = 1 << 36;
+
+fn check_size(range: &NdRange) -> Result<(), Failure> {
+    let count = range.global.into_iter().fold(1, u64::saturating_mul);
+    if count <= MAX_WORK_ITEMS {
+        return Ok(());
+    }
+    let message =
+        format!("the launch has {count} work-items, and the simulator's limit is 2^{}", MAX_WORK_ITEMS.ilog2());
+    Err(Failure::new(FailureKind::Resources, message))
+}
+
 impl Default for Simulator {
     fn default() -> Self {
         Self::new()
@@ -158,6 +171,7 @@ impl Simulator {
                 }
             }
             Command::Dispatch(dispatch) => {
+                check_size(&dispatch.range)?;
                 let machine = Machine::new(self.program(&dispatch)?, *dispatch, self.step_budget, &mut self.memories)?;
                 (self.running, self.spent) = (Some((id, Box::new(machine))), 0);
                 return Ok(None);
