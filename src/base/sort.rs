@@ -16,6 +16,13 @@ pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     permute(items, sorted_indices(keys.len(), &|a, b| keys[a].cmp(&keys[b])));
 }
 
+/// `collect` for a `BTreeMap` or a `BTreeSet`, whose own `collect` brings in the standard library's sort.
+pub fn collect_ordered<T, C: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -> C {
+    let mut collection = C::default();
+    collection.extend(items);
+    collection
+}
+
 #[inline(never)]
 fn sorted_indices(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut indices: Vec<usize> = (0..length).collect();

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::query::generation;
 use super::{Driver, Profile, SizeChoice};
+use clscope_base::sort::collect_ordered;
 
 /// Each row has some architectures, the model that they extend, and a JSON merge patch of what differs.
 #[rustfmt::skip]
@@ -89,5 +90,5 @@ fn macros_of(architecture: &str, profile: &Profile) -> BTreeMap<String, String> 
         None if text.starts_with("__GFX") => format!("__GFX{}__", generation(profile)[0]),
         None => text.to_owned(),
     };
-    profile.language.macros.iter().map(|(name, text)| (rename(name), rename(text))).collect()
+    collect_ordered(profile.language.macros.iter().map(|(name, text)| (rename(name), rename(text))))
 }

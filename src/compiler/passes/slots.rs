@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::ir::*;
+use clscope_base::sort::collect_ordered;
 
 /// A variable stays in memory if a copy reads more than this many of its bytes, since each word would become a value.
 const MAX_COPIED_BYTES: u32 = 1024;
@@ -125,7 +126,8 @@ impl Uses {
             return None;
         }
         // A bulk access moves whole slots, so no slot may reach across either of its ends.
-        let edges: BTreeSet<u32> = self.bulk_accesses.iter().flat_map(|it| [it.bytes.start, it.bytes.end]).collect();
+        let edges: BTreeSet<u32> =
+            collect_ordered(self.bulk_accesses.iter().flat_map(|it| [it.bytes.start, it.bytes.end]));
         let mut slots = Vec::new();
         let mut covered = 0;
         for overlap in self.overlaps(pointer_bytes) {

@@ -11,6 +11,7 @@ use super::listing::Listing;
 use crate::query::{Answer, DeviceQuery, GPU, Type};
 use crate::validate::is_identifier;
 use crate::{DeviceError, Driver, LanguageSupport, Limits, PROFILE_VERSION, Profile, SizeChoice, SubGroups};
+use clscope_base::sort::collect_ordered;
 use clscope_base::sort::sort;
 
 /// As `limits.usualLocalSize` of the models that are not AMD's or NVIDIA's.
@@ -229,5 +230,5 @@ fn info(listing: &Listing) -> BTreeMap<String, Value> {
         let is_plain = matches!(query.ty, Type::Bool | Type::Uint | Type::Ulong | Type::Size | Type::Sizes);
         Some((query.name.to_owned(), if is_plain { json!(answer) } else { query.ty.spell(answer).into() }))
     };
-    listing.0.iter().filter_map(entry).collect()
+    collect_ordered(listing.0.iter().filter_map(entry))
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::labelled;
 use crate::DeviceError;
 use crate::query::{Answer, DeviceQuery, Type};
+use clscope_base::sort::collect_ordered;
 use clscope_base::text;
 
 /// The rows of one device that we know, by C name. A query that failed has none.
@@ -94,7 +95,7 @@ fn read_json(text: &str) -> Result<Vec<Listing>, DeviceError> {
         let query = DeviceQuery::named(name).filter(|query| query.name != "CL_DEVICE_OPENCL_C_ALL_VERSIONS")?;
         Some((query.name, json_answer(query.ty, value)?))
     };
-    Ok(devices.map(|device| Listing(device.iter().filter_map(answer).collect())).collect())
+    Ok(devices.map(|device| Listing(collect_ordered(device.iter().filter_map(answer)))).collect())
 }
 
 /// clinfo prints the handles of a GPU's peers in hexadecimal, which is not JSON. This replaces each by a decimal number

@@ -3,7 +3,7 @@
 //!
 //! `demote` rebuilds one as a float where a double would be an error, and `float_suffix` says how to write it as one.
 
-use std::collections::BTreeSet;
+use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -154,8 +154,13 @@ impl Checker<'_> {
     /// The implicit doubles among `roots` and within them, each after its operands. This does not recurse, since a sum
     /// can be of any length.
     pub(super) fn parts_of(&self, roots: &[ExprId]) -> Vec<(ExprId, Origin)> {
-        let (mut pending, mut parts) = (BTreeSet::from_iter(roots.iter().map(|root| root.0)), Vec::new());
-        while let Some(id) = pending.pop_last().map(ExprId) {
+        let mut pending = BinaryHeap::from_iter(roots.iter().map(|root| root.0));
+        let mut parts = Vec::new();
+        while let Some(id) = pending.pop().map(ExprId) {
+            // An operand that two expressions share is taken once.
+            if pending.peek() == Some(&id.0) {
+                continue;
+            }
             let Some(&origin) = self.doubles.origins.get(&id) else { continue };
             let operands: Expressions = match origin {
                 Origin::Constant(_) | Origin::Widened(_) => smallvec![],
