@@ -19,7 +19,7 @@ function restrict(folder, ...patterns) {
 }
 
 export default defineConfig(
-  { ignores: ["target", "pkg/dist", "pkg/wasm", "www/dist"] },
+  { ignores: ["target", "pkg/dist", "pkg/wasm", "pkg/src/bindings/exports.ts", "www/dist"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
@@ -42,7 +42,8 @@ export default defineConfig(
     message: "The API knows neither the command line nor the components.",
   }),
   restrict("pkg/src/element/**", NODE, OUTSIDE_THE_PACKAGE, {
-    regex: "\\.\\./(cli/|gpu/|objects/|wasm/|(device|devices|emit|files|inspect|node|report|trace)\\.js)",
+    regex:
+      "\\.\\./(bindings/|cli/|gpu/|objects/|wasm/|(derived-types|device|devices|emit|files|inspect|launch-arguments|node)\\.js)",
     message: "Components use the API through its index.",
   }),
   restrict("pkg/src/cli/*", { regex: "^\\.\\./", message: BY_NAME }),

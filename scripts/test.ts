@@ -20,7 +20,7 @@ async function lintRust(): Promise<void> {
   await setUpLinters();
   await execute("cargo", ["fmt", "--check", "--all"]);
   await execute("cargo", ["fmt", "--check", "--manifest-path=scripts/bindgen/Cargo.toml"]);
-  const native = ["--workspace", "--exclude=clscope-web", "--all-targets"];
+  const native = ["--workspace", "--exclude=clscope-web", "--all-targets", "--features=typescript"];
   for (const build of [native, ["--package=clscope-web", `--target=${WASM_TARGET}`]]) {
     await execute("cargo", ["clippy", "--locked", ...build, "--", "-D", "warnings"]);
   }
@@ -34,10 +34,11 @@ async function lintScripts(): Promise<void> {
 
 async function testRust(): Promise<void> {
   await setUpRust();
-  await execute("cargo", ["test", "--locked", "--no-fail-fast", "--", "--quiet"], 1);
+  const test = ["test", "--locked", "--features=typescript"];
+  await execute("cargo", [...test, "--no-fail-fast", "--", "--quiet"], 1);
   // The comparison of diagnostics with clang's is ignored by default, so that `cargo test` needs only Rust.
   await setUpTools(["clang"]);
-  if (which(CLANG)) await execute("cargo", ["test", "--locked", "--test=opencl", "--", "--quiet", "--ignored"], 1);
+  if (which(CLANG)) await execute("cargo", [...test, "--test=opencl", "--", "--quiet", "--ignored"], 1);
 }
 
 /** Runs the tests in a folder of `tests`, against the built package. */

@@ -1,4 +1,4 @@
-//! One kernel of a source as standalone WGSL. `pkg/src/emit.ts` has the same shapes for TypeScript.
+//! One kernel of a source as standalone WGSL.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,29 +12,30 @@ use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::{self, ArgumentFacts, Capabilities, Shader, Specialization, SubGroupSupport};
 use crate::compiler::{Compilation, Failure, Includes, Input, compile};
 use crate::device::{Driver, KernelModel, Overrides, Profile};
-use crate::report::{InspectOptions, InvalidOption, Request};
+use crate::report::{DeviceName, InspectOptions, InvalidOption, Request};
 use crate::text;
 
 const EMITTED_VERSION: u32 = 1;
 
+/// One kernel as a standalone WGSL shader, with what a host needs to know to run it.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "EmitResult"))]
 #[serde(rename_all = "camelCase")]
 pub struct Emitted {
+    /// The version of this format.
+    #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
+    /// The device whose limits and features the shader keeps to.
     pub device: DeviceName,
     #[serde(flatten)]
     pub shader: Shader,
     /// The pipeline constants that `-D` set on a WGSL source.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, number>"))]
     pub constants: BTreeMap<String, f64>,
-    /// For each line of the shader, the line of the main file that it comes from.
+    /// For each line of `wgsl`, the line of the main file that it comes from, or null.
     pub source_lines: Vec<Option<u32>>,
+    /// The warnings and notes of the build and the translation.
     pub diagnostics: Vec<LocatedDiagnostic>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct DeviceName {
-    pub id: String,
-    pub name: String,
 }
 
 /// A `profile` that is not WebGPU's, with its 64-bit pointers, stands for `webgpu-baseline`.
@@ -66,7 +67,7 @@ pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, inclu
     let warnings = shader.warnings.iter().map(|warning| warning.locate(&compilation.sources));
     Ok(Emitted {
         version: EMITTED_VERSION,
-        device: DeviceName { id: profile.id.clone(), name: profile.name.clone() },
+        device: DeviceName::of(&profile),
         constants: compilation.overrides.iter().cloned().collect(),
         source_lines: shader.line_spans.iter().map(|&span| main_file_line(&compilation, span)).collect(),
         diagnostics: compilation.located_diagnostics().into_iter().chain(warnings).collect(),

@@ -1,16 +1,17 @@
 // From the ways in which a caller names a device to the one form that the core takes.
 
+import { CL } from "./bindings/constants.js";
+import type { Profile } from "./bindings/data.js";
+import type { small } from "./bindings/exports.js";
+import type { ProfilePatch } from "./derived-types.js";
+import { CLError } from "./errors.js";
 import { nodeReadFile, toBytes } from "./files.js";
 import { findLiveDevice, liveDevice } from "./gpu/live.js";
-import { CL } from "./objects/constants.js";
-import { CLError } from "./objects/error.js";
-import type { AdapterFacts, Profile, ProfilePatch } from "./report.js";
 
 /** A device's id, a profile, or in Node the path of a profile or of clinfo's output, where `#2` may pick a GPU. */
 export type DeviceChoice = string | Profile | ProfilePatch;
 
-/** @internal `profile` is JSON, or clinfo's output. `src/web/convert.rs` reads this. */
-export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: AdapterFacts };
+type ResolvedDevice = small.ResolvedDevice;
 
 const LIVE_ID = "webgpu";
 
@@ -20,6 +21,7 @@ async function readProfile(path: string): Promise<ResolvedDevice> {
   const readFile = await nodeReadFile();
   const whole = readFile?.(path);
   if (whole !== undefined) return { profile: toBytes(whole) };
+  // No file has the whole name, so a last `#…` may pick one of the file's GPUs.
   const [, start, gpu] = /^(.+)#([^#]+)$/.exec(path) ?? [];
   const file = start === undefined ? undefined : readFile?.(start);
   if (file !== undefined) return { profile: toBytes(file), gpu };

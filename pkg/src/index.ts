@@ -1,5 +1,9 @@
 // clscope: OpenCL for the web. Importing it has no effect: wasm and the GPU are reached at the first call.
 
+export { CL } from "./bindings/constants.js";
+export type * from "./bindings/data.js";
+export type * from "./bindings/launch.js";
+export type * from "./derived-types.js";
 export type { DeviceChoice } from "./device.js";
 export {
   describeDevice,
@@ -11,21 +15,13 @@ export {
   type DeviceInfoOptions,
   type ImportOptions,
 } from "./devices.js";
-export * from "./emit.js";
+export { emit } from "./emit.js";
+export { CLError } from "./errors.js";
 export type { ReadFile, Source } from "./files.js";
 export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js";
-export {
-  builtins,
-  compare,
-  decodeSource,
-  describeQueries,
-  inspect,
-  type Builtin,
-  type InspectOptions,
-} from "./inspect.js";
+export { builtins, compare, decodeSource, describeQueries, inspect, type InspectOptions } from "./inspect.js";
+export type * from "./launch-arguments.js";
 export * from "./objects/index.js";
-export type * from "./report.js";
-export type * from "./trace.js";
 
 // These merge with WebGPU's own declarations, and stand in for them in a project that has none.
 declare global {

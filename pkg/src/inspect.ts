@@ -1,60 +1,42 @@
 // What a driver would say of a kernel. Nothing here runs the user's code.
 
+import type { Builtin, Comparison, QueryDescription, Report, ReportOptions } from "./bindings/data.js";
+import type { small } from "./bindings/exports.js";
 import { resolveDevice, type DeviceChoice } from "./device.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "./files.js";
 import { findLiveDevice } from "./gpu/live.js";
-import type { Comparison, QueryDescription, Report } from "./report.js";
-import type { Core } from "./wasm/core.js";
+import type { Core, SmallExports } from "./wasm/core.js";
 import { loadFullInspector, loadSmall } from "./wasm/modules.js";
 
-export interface InspectOptions {
+/** The options of `inspect`: the device, where headers come from, and all of {@link ReportOptions}. */
+export interface InspectOptions extends ReportOptions {
   /** By default `webgpu` where there is an adapter, and otherwise `webgpu-baseline`. */
   device?: DeviceChoice;
-  /** By default, every kernel. */
-  kernel?: string;
-  /** Build options, as for `clBuildProgram`. */
-  options?: string;
-  /** The work-group's size. By default the kernel's required size, else its hint, else the device's usual one. */
-  local?: number[];
-  /** The bytes of each `__local` argument, by index. */
-  localArgs?: Record<number, number>;
   /** Headers, by path. */
   includes?: Record<string, Source>;
   /** Asked for headers that are not in `includes`. */
   readFile?: ReadFile;
-  /** What diagnostics call the source. Its folder is searched for headers. */
-  fileName?: string;
-  /** By default it follows from the name and the text. */
-  language?: "opencl" | "wgsl";
-  /** Register counts to use in place of the estimate. */
-  registers?: { vector: number; scalar?: number };
-  /** One of the device's sub-group sizes, such as 64 for wave64. */
-  subGroupSize?: number;
-  /** The output of `ptxas -v`, or clang's remarks or listing, whose figures replace the estimate. */
-  ptxasLog?: string;
+  /** Rejects the call with the signal's reason, unless the work has begun. */
   signal?: AbortSignal;
 }
 
-/** A built-in function of OpenCL C. */
-export interface Builtin {
-  name: string;
-  /** As the specification writes them, such as `gentype fmin(gentype, sgentype)`. */
-  signatures: string[];
-}
-
-/** @internal The arguments that `inspect`, `compare` and `emit` of the core start with. */
-export function request(source: Source, options: InspectOptions): unknown[] {
+/** @internal The first three arguments of the core's `inspect`, `compare` and `emit`. */
+export function request(source: Source, options: InspectOptions): [Uint8Array, ReportOptions, small.ReadHeader] {
   const data = { ...options, device: undefined, includes: undefined, readFile: undefined, signal: undefined };
   return [toBytes(source), data, includeReader(options.includes, options.readFile)];
 }
 
-/** The small module gives nothing for a file that only the full one reads. */
-async function callEither<Result>(small: Core, name: string, args: unknown[], signal?: AbortSignal): Promise<Result> {
-  const result = small.call<Result | undefined>(name, ...args);
+/** Tries `call` on the small module, which gives nothing for a file that only the full module reads. */
+async function onEitherModule<Result>(
+  core: Core<SmallExports>,
+  signal: AbortSignal | undefined,
+  call: (wasm: SmallExports) => Result | undefined,
+): Promise<Result> {
+  const result = call(core.wasm);
   if (result !== undefined) return result;
   const full = await loadFullInspector();
   signal?.throwIfAborted();
-  return full.call(name, ...args);
+  return call(full.wasm)!;
 }
 
 /**
@@ -64,27 +46,29 @@ async function callEither<Result>(small: Core, name: string, args: unknown[], si
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Report> {
   const [core, device] = await Promise.all([loadSmall(), resolveDevice(options.device, "webgpu-baseline")]);
   options.signal?.throwIfAborted();
-  return callEither(core, "inspect", [...request(source, options), device], options.signal);
+  const args = request(source, options);
+  return onEitherModule(core, options.signal, (wasm) => wasm.inspect(...args, device));
 }
 
 /** Inspects one source on the live device, if there is one, and on every model. */
 export async function compare(source: Source, options: Omit<InspectOptions, "device"> = {}): Promise<Comparison> {
   const [core, live] = await Promise.all([loadSmall(), findLiveDevice()]);
   options.signal?.throwIfAborted();
-  return callEither(core, "compare", [...request(source, options), live?.facts], options.signal);
+  const args = request(source, options);
+  return onEitherModule(core, options.signal, (wasm) => wasm.compare(...args, live?.facts));
 }
 
 /** Explains each query that a report can hold. */
 export async function describeQueries(): Promise<QueryDescription[]> {
-  return (await loadSmall()).call("describe_queries");
+  return (await loadSmall()).wasm.describe_queries();
 }
 
 /** Lists OpenCL C's built-in functions, for an editor's completion. */
 export async function builtins(): Promise<Builtin[]> {
-  return (await loadSmall()).call("builtins");
+  return (await loadSmall()).wasm.builtins();
 }
 
 /** The text of a file, decoded as the compiler would. A binary file rejects, with what it seems to be. */
 export async function decodeSource(bytes: Source): Promise<string> {
-  return (await loadSmall()).call("decode_source", toBytes(bytes));
+  return (await loadSmall()).wasm.decode_source(toBytes(bytes));
 }

@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { includeReader, nodeReadFile, toBytes, type Source } from "../../pkg/src/files.js";
-import type { Report } from "../../pkg/src/report.js";
-import type { Glue } from "../../pkg/src/wasm/core.js";
+import type { Report } from "../../pkg/src/bindings/data.js";
+import type { Glue, SmallExports } from "../../pkg/src/wasm/core.js";
 import { glueFile, wasmFile } from "./wasm.js";
 
 export interface Inspector {
@@ -16,13 +16,13 @@ export interface Inspector {
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 export async function newInspector(): Promise<Inspector> {
-  const glue = (await import(pathToFileURL(glueFile("small")).href)) as { default: Glue };
+  const glue = (await import(pathToFileURL(glueFile("small")).href)) as { default: Glue<SmallExports> };
   const exports = glue.default({ host: { panicked: console.error } });
   compiled ??= WebAssembly.compile(readFileSync(wasmFile("small")));
   const { memory } = (await exports({ module_or_path: await compiled })) as { memory: WebAssembly.Memory };
   const read = includeReader(undefined, await nodeReadFile());
   return {
-    inspect: (source, id, options = {}) => exports.inspect!(toBytes(source), options, read, { id }) as Report,
+    inspect: (source, id, options = {}) => exports.inspect(toBytes(source), options, read, { id })!,
     megabytes: () => memory.buffer.byteLength / 1e6,
   };
 }

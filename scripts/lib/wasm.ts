@@ -29,6 +29,11 @@ export function glueFile(name: ModuleName): string {
   return join(wasmFolder, `${name}.js`);
 }
 
+/** wasm-bindgen's types for the module's exports. `pkg/src/bindings/exports.ts` is kept equal to them. */
+export function declarationsFile(name: ModuleName): string {
+  return join(wasmFolder, `${name}.d.ts`);
+}
+
 async function bindgenTool(): Promise<string> {
   const sources = ["Cargo.toml", "Cargo.lock", "src"].map((path) => `scripts/bindgen/${path}`);
   const tool = join(cache, `bindgen-${digest(sources)}`, executableName("clscope-bindgen"));
@@ -87,7 +92,7 @@ async function compileAll(profile: string): Promise<void> {
 export function buildWasm(quick: boolean): Promise<void> {
   const profile = quick ? "quick" : "release";
   const inputs = ["src", "Cargo.toml", "Cargo.lock", "scripts/lib/wasm.ts", "scripts/bindgen/src"];
-  const outputs = MODULE_NAMES.flatMap((name) => [wasmFile(name), glueFile(name)]);
+  const outputs = MODULE_NAMES.flatMap((name) => [wasmFile(name), glueFile(name), declarationsFile(name)]);
   const recipe = { name: "wasm", inputs, outputs, settings: profile };
   return unlessCurrent(recipe, () => (quick ? compileAll(profile) : unlessCached(recipe, () => compileAll(profile))));
 }

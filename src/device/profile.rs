@@ -26,7 +26,7 @@ pub struct Profile {
     /// The version of this format.
     #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
-    /// The short name by which options choose the device, such as `gfx906`.
+    /// The short name by which options choose the device, such as `amd-gfx906`.
     pub id: String,
     /// The answer to `CL_DEVICE_NAME`.
     pub name: String,

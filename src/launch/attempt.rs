@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::outcome::DeviceName;
 use super::plan::{Declared, Plan, Planner};
 use super::warm_up::WarmUp;
 use super::{Contents, Launch, Outcome, RunOptions, VERSION};
@@ -11,6 +10,7 @@ use crate::cl::constants::*;
 use crate::cl::*;
 use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 use crate::compiler::diagnostic::Severity;
+use crate::report::DeviceName;
 
 /// It owns objects of the runtime until [`Attempt::finish`] or [`Attempt::cancel`].
 pub(super) struct Attempt {
@@ -41,7 +41,7 @@ impl Attempt {
         );
         let outcome = Outcome {
             version: VERSION,
-            device: DeviceName { id: profile.id.clone(), name: profile.name.clone() },
+            device: DeviceName::of(profile),
             args: Vec::new(),
             buffers: Default::default(),
             printf: String::new(),

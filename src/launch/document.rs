@@ -19,50 +19,92 @@ pub struct Launch {
     pub(super) attachments: Vec<Attachment>,
 }
 
+/// A program, its inputs and its NDRange, as plain data that `run` and `check` take and a JSON file can hold.
+///
+/// Give the program as `source` or `file`. To run one kernel, give `global` and `args`, and if needed `kernel`,
+/// `local`, `offset` and `repeat`. To run several kernels in order, put those fields in each of `steps` instead, and
+/// the memory that the steps share in `buffers`.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Launch", optional_fields))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a launch, which is an object")]
-pub(super) struct Document {
+pub struct Document {
+    /// The program's text, in OpenCL C or WGSL.
     source: Option<String>,
+    /// The path of the program, in place of `source`. It is relative to the launch.
     file: Option<String>,
+    /// What diagnostics call `source`.
     file_name: Option<String>,
+    /// By default it follows from the program's name and text.
     language: Option<Language>,
+    /// Build options, as for `clBuildProgram`.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>", optional))]
     options: String,
+    /// The text of headers, by path.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, string>"))]
     includes: BTreeMap<String, String>,
+    /// The values of WGSL's `override`s, by name or `@id`.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, number | boolean>"))]
     overrides: BTreeMap<String, serde_json::Value>,
+    /// Buffers and images, by the names that arguments give in `use`.
     #[serde(default)]
-    pub buffers: BTreeMap<String, Argument>,
-    pub steps: Option<Vec<Step>>,
-    // A launch with no steps is its own only step. Flattening would lose the path of an error.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, BufferArgument | ImageArgument>"))]
+    pub(super) buffers: BTreeMap<String, Argument>,
+    /// The kernels to run, in order.
+    pub(super) steps: Option<Vec<Step>>,
+    // These six repeat the fields of `Step`, because `#[serde(flatten)]` would lose the path of an error.
+    /// The kernel's name. It may be left out if the program has one kernel.
     kernel: Option<String>,
+    /// The number of work-items in each of one to three dimensions.
     global: Option<Vec<u64>>,
+    /// The work-group's size. By default the kernel's required size, or else a size that divides `global`.
     local: Option<Vec<u64>>,
+    /// The global id of the first work-item. The default is 0.
     offset: Option<Vec<u64>>,
+    /// A value for each of the kernel's arguments. In WGSL, for each binding in order of group and binding.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "LaunchArgument[]"))]
     args: Option<Vec<Argument>>,
+    /// How many times to run the kernel. The default is 1. With 0, the result holds the inputs.
     repeat: Option<u64>,
-    // Checked beforehand.
+    // `check_version` reads this by itself.
+    /// The version of this format.
     #[serde(rename = "version")]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "1"))]
     _version: Option<IgnoredAny>,
-    // For people, editors and exercises.
+    /// Free text for people.
     #[serde(rename = "about")]
+    #[cfg_attr(feature = "typescript", ts(skip))]
     _about: Option<IgnoredAny>,
+    /// For editors.
     #[serde(rename = "$schema")]
+    #[cfg_attr(feature = "typescript", ts(skip))]
     _schema: Option<IgnoredAny>,
+    /// The right answer of an exercise, which the page passes on in [`super::RunOptions::expect`].
     #[serde(rename = "expect")]
+    #[cfg_attr(feature = "typescript", ts(skip))]
     _expect: Option<IgnoredAny>,
 }
 
+/// One kernel of a launch, with its NDRange and arguments.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LaunchStep", optional_fields))]
 #[serde(deny_unknown_fields, expecting = "a step, which is an object")]
 pub(super) struct Step {
+    /// The kernel's name. It may be left out if the program has one kernel.
     pub kernel: Option<String>,
+    /// The number of work-items in each of one to three dimensions.
     pub global: Vec<u64>,
+    /// The work-group's size. By default the kernel's required size, or else a size that divides `global`.
     pub local: Option<Vec<u64>>,
+    /// The global id of the first work-item. The default is 0.
     pub offset: Option<Vec<u64>>,
+    /// A value for each of the kernel's arguments. In WGSL, for each binding in order of group and binding.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "LaunchArgument[]"))]
     pub args: Vec<Argument>,
+    /// How many times to run the kernel. The default is 1. With 0, the step is only validated.
     pub repeat: Option<u64>,
     /// What stands before the names of its fields in a message: nothing, or `steps[2].`.
     #[serde(skip)]
@@ -193,7 +235,7 @@ impl Document {
     }
 
     /// The program's source. `files` reads paths that are relative to the launch.
-    pub fn source(&self, files: Option<Files>) -> Result<Source> {
+    pub(super) fn source(&self, files: Option<Files>) -> Result<Source> {
         let text = match &self.file {
             Some(path) => read_source(path, files.as_ref())?,
             None => self.source.clone().unwrap_or_default(),
@@ -203,7 +245,7 @@ impl Document {
     }
 
     /// `options`, and a `-D` for each of `overrides`.
-    pub fn build_options(&self, source: &Source) -> Result<String> {
+    pub(super) fn build_options(&self, source: &Source) -> Result<String> {
         let mut options = self.options.clone();
         for (name, value) in &self.overrides {
             let field = format!("overrides.{name}");

@@ -58,18 +58,28 @@ fn constant(key: &str, name: Option<String>, default: u32) -> Result<u32, String
         .ok_or_else(|| format!("{name} is not a channel `{key}`, such as {}", spell(default)))
 }
 
+/// How a sampler reads an image.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerSettings"))]
 #[serde(default, deny_unknown_fields, expecting = "an object with any of `normalized`, `addressing` and `filter`")]
-pub(super) struct SamplerSpec {
+pub struct SamplerSpec {
+    /// Whether coordinates run from 0 to 1 instead of counting pixels. The default is false.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
     pub normalized: bool,
+    /// The default is `clamp-to-edge`.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Addressing>", optional))]
     pub addressing: Addressing,
+    /// The default is `nearest`.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Filter>", optional))]
     pub filter: Filter,
 }
 
+/// What a sampler reads at coordinates outside the image.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerAddressing"))]
 #[serde(rename_all = "kebab-case")]
 #[repr(u32)]
-pub(super) enum Addressing {
+pub enum Addressing {
     None = ADDRESS_NONE,
     #[default]
     ClampToEdge = ADDRESS_CLAMP_TO_EDGE,
@@ -78,10 +88,12 @@ pub(super) enum Addressing {
     MirroredRepeat = ADDRESS_MIRRORED_REPEAT,
 }
 
+/// Whether a sampler takes the nearest pixel or blends the neighbouring ones.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerFilter"))]
 #[serde(rename_all = "kebab-case")]
 #[repr(u32)]
-pub(super) enum Filter {
+pub enum Filter {
     #[default]
     Nearest = FILTER_NEAREST,
     Linear = FILTER_LINEAR,

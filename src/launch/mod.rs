@@ -15,7 +15,8 @@ mod types;
 mod warm_up;
 
 pub use contents::Attachment;
-pub use document::Launch;
+pub use document::{Document, Launch};
+pub use image::SamplerSpec;
 pub use outcome::{Contents, Outcome};
 pub use run::{Run, RunOptions};
 

@@ -1,4 +1,6 @@
 //! The result of a launch. Its serialised form is the JSON of `clscope run --json`.
+//!
+//! [`Outcome`] is generic over how it holds a buffer: as bytes still being read, as [`Contents`], or as a typed array.
 
 use std::collections::BTreeMap;
 
@@ -8,43 +10,52 @@ use serde::ser::{SerializeStruct, Serializer};
 use crate::backend::Trace;
 use crate::cl::{Finding, Number, Scalar};
 use crate::compiler::diagnostic::LocatedDiagnostic;
+use crate::report::DeviceName;
 
-/// `C` is how the contents of a buffer are held.
+/// What a launch gave: the final contents of its buffers and images, its printed text and its time.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LaunchResult", concrete(C = Contents)))]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome<C = Contents> {
+    /// The version of this format.
+    #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
+    /// The device that ran the launch. It is the simulator if WebGPU could not.
     pub device: DeviceName,
-    /// `None` for an argument that declares no buffer or image. Empty for a sequence.
+    /// For each argument, the contents of the `buffer` or `image` that it declares, or else null. Empty for a launch
+    /// with `steps`.
     pub args: Vec<Option<C>>,
+    /// The contents of the launch's `buffers`, by name. Absent if it has none.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, BufferContents>"))]
     pub buffers: BTreeMap<String, C>,
+    /// All that the kernels printed.
     pub printf: String,
-    /// The sum over all dispatches.
+    /// The time in all dispatches, in milliseconds. On the simulator it says nothing of a GPU.
     pub kernel_ms: f64,
-    /// How many times `kernel_ms` adds up, if a long dispatch ran in slices.
+    /// How many pieces of work `kernelMs` is the sum of. Present only if a long dispatch ran in slices.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub slices: Option<u32>,
     /// The warnings and notes of the build, the arguments and the run, each once.
     pub diagnostics: Vec<LocatedDiagnostic>,
-    /// Present if the launch was checked.
+    /// The faults and slow patterns that `check` found.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub findings: Option<Vec<Finding>>,
-    /// Of the last dispatch of a checked launch.
+    /// How the last dispatch used memory and lanes, from `check`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub trace: Option<Trace>,
-    /// Why a checked launch ended early, after finding a fault.
+    /// Why `check` ended the launch early, if a fault kept it from going on.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub stopped: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct DeviceName {
-    pub id: String,
-    pub name: String,
-}
-
+/// The elements of a buffer or image after a launch. JavaScript gets `half`s in a `Float32Array`.
 #[derive(Debug)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BufferContents", type = "{ data: TypedArray }"))]
 pub struct Contents {
     pub element: Scalar,
     pub bytes: Vec<u8>,

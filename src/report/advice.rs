@@ -10,24 +10,33 @@ use crate::device::kernel::{BlockKind, Saving, Subject, work_items};
 use crate::device::occupancy::Limiter;
 use crate::device::{KernelModel, Origin};
 
+/// A change that would make a kernel safer, faster or more portable.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Advice {
     pub kind: AdviceKind,
+    #[cfg_attr(feature = "typescript", ts(type = r#""warning" | "note""#))]
     pub severity: Severity,
     pub message: String,
+    /// The place to change, or else the kernel's name. Absent for a kernel from a code object.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub position: Option<Place>,
+    /// Other places that matter, such as the condition above a barrier.
     pub related: Vec<Related>,
 }
 
+/// A further place in the source that explains a piece of advice.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RelatedPlace"))]
 pub struct Related {
     pub message: &'static str,
     pub position: Place,
 }
 
-/// In the order that advice is given.
+/// What a piece of advice is about. A report lists its advice in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum AdviceKind {
     DivergentBarrier,

@@ -1,18 +1,40 @@
-//! The kernel queries, each with its explanation and the code that asks it.
+//! Reference material for editors and pages: the kernel queries, and OpenCL C's built-in functions.
 
 use serde::Serialize;
 
+use crate::compiler::builtins::{names, prototypes};
 use crate::device::query::{ARGUMENT_QUERIES, Call, Input, KERNEL_QUERIES, KernelQuery, Type};
 
+/// One kernel query, explained, with code that asks it of a `kernel` and a `device`.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct QueryDescription {
+    /// The query's name in C, which is its key in `KernelReport.info` or in `ArgumentInfo`.
     pub name: &'static str,
+    /// The value of that constant.
     pub code: u32,
+    /// The C function that answers it, such as `clGetKernelWorkGroupInfo`.
     pub function: &'static str,
+    /// The C type of the answer.
     pub r#type: String,
     pub explanation: &'static str,
+    /// The call in C.
     pub c: String,
+    /// The call in clscope's object model.
     pub javascript: String,
+}
+
+/// A built-in function of OpenCL C.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Builtin {
+    pub name: String,
+    /// Its overloads as the specification writes them, such as `gentype fmin(gentype, sgentype)`.
+    pub signatures: Vec<String>,
+}
+
+pub fn builtins() -> Vec<Builtin> {
+    names().into_iter().map(|name| Builtin { signatures: prototypes(&name), name }).collect()
 }
 
 pub fn queries() -> Vec<QueryDescription> {

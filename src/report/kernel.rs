@@ -20,60 +20,90 @@ use crate::device::{Figure, KernelModel, LaunchError, Origin, Overrides, Profile
 /// The largest integer that JavaScript holds exactly. A larger group is counted as this.
 const MAX_WORK_ITEMS: u64 = (1 << 53) - 1;
 
+/// What a device's driver would say of one kernel, and what follows from that.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct KernelReport {
     pub name: String,
+    /// Where the kernel is declared. Absent for a kernel from a code object.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub position: Option<Place>,
+    /// Every kernel query that has a value on this device, by C name, such as `CL_KERNEL_WORK_GROUP_SIZE`.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, Figure<number | string | number[]>>"))]
     pub info: ByName<Figure<Answer>>,
-    /// Where the vendor's driver answers otherwise, by C name.
+    /// Where the vendor's driver answers otherwise than `info`, what it says and why, by C name.
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, string>"))]
     pub notes: BTreeMap<String, String>,
+    /// The answers of `clGetKernelArgInfo` for each argument.
+    #[cfg_attr(feature = "typescript", ts(type = "ArgumentInfo[]"))]
     pub args: Vec<ByName<Value>>,
+    /// What a host must pass for each entry of `args`.
     pub arg_layouts: Vec<ArgumentLayout>,
+    /// How many dimensions of the NDRange the kernel asks about, from 1 to 3.
     pub dimensions: u8,
     pub local_memory: LocalMemory,
-    pub launch: Launch,
+    pub launch: AssumedLaunch,
     pub sub_groups: SubGroupSplit,
+    /// Null where nothing is known of the kernel's registers.
     pub registers: Option<Registers>,
+    /// Null where the device's register file is unknown.
     pub occupancy: Option<Occupancy>,
     pub advice: Vec<Advice>,
     #[serde(skip)]
     pub(super) declaration: Arc<Declaration>,
 }
 
+/// The launch that a kernel's report is about.
 #[derive(Clone, Debug, Serialize)]
-pub struct Launch {
-    /// The size that the answers assume.
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct AssumedLaunch {
+    /// The work-group size that the answers assume.
     pub local: Vec<u64>,
+    /// Null if the device would accept the launch.
     pub error: Option<LaunchError>,
 }
 
+/// How a work-group of the size `launch.local` splits into sub-groups.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct SubGroupSplit {
+    /// The number of lanes in a sub-group.
     pub size: Figure,
+    /// The number of sub-groups in the work-group.
     pub count: Figure,
     /// Lanes of the last sub-group that have no work-item.
     pub idle_lanes: u64,
 }
 
+/// The registers that a kernel uses, and the private memory that does not fit in them.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Registers {
+    /// 32-bit registers for each work-item.
     pub vector: Figure,
+    /// AMD's scalar registers for each wave.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub scalar: Option<Figure>,
+    /// Private memory for each work-item that is not in registers, spills included.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub scratch_bytes: Option<Figure>,
+    /// The part of `scratchBytes` that is there because the registers ran out.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub spill_bytes: Option<Figure>,
-    /// In order of file and line.
+    /// The registers that are live on each source line, in order of file and line. Empty without an estimate.
     pub pressure: Vec<LinePressure>,
 }
 
 /// The most registers that are live on one line.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LinePressure {
     pub file: String,
     pub line: u32,
@@ -137,7 +167,7 @@ impl KernelReport {
             arg_layouts: declaration.arguments.iter().map(|argument| ArgumentLayout::of(argument, sources)).collect(),
             dimensions: declaration.survey.last_dimension + 1,
             local_memory: LocalMemory::of(&model, &local_arguments, sources),
-            launch: Launch { local, error: error.or(stray_argument.map(|index| not_local(declaration, index))) },
+            launch: AssumedLaunch { local, error: error.or(stray_argument.map(|index| not_local(declaration, index))) },
             sub_groups: SubGroupSplit { size, count, idle_lanes: count.value * size.value - work_items },
             registers: model.usage.as_ref().map(|usage| Registers::of(usage, sources)),
             occupancy: model.occupancy(work_items, &local_arguments),

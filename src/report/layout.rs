@@ -9,71 +9,117 @@ use crate::compiler::source::SourceMap;
 use crate::device::KernelModel;
 use crate::device::kernel::BlockKind;
 
-/// An argument's type with typedefs resolved. For a pointer it describes what is pointed to.
+/// An argument's type with typedefs resolved. For `buffer` and `local`, it describes what the pointer points to.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ArgumentLayout {
-    pub kind: &'static str,
+    pub kind: ArgumentCategory,
+    /// In bytes. 0 where unknown, as for `void`. Absent for images and samplers.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub size: Option<u32>,
+    /// In bytes. Absent for images and samplers.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub align: Option<u32>,
+    /// The type of a scalar, or of a vector's lanes. Absent for any other type.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub element: Option<&'static str>,
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub element: Option<ElementType>,
+    /// 1 for a scalar. Three lanes take the room of four.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub lanes: Option<u8>,
+    /// Present in a WGSL kernel.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub binding: Option<Binding>,
+    /// Where the argument is declared.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub position: Option<Place>,
 }
 
+/// What the host passes for an argument. `buffer` is for a pointer to `global` or `constant` memory, and `local` for
+/// the size of a `local` array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum ArgumentCategory {
+    Buffer,
+    Local,
+    Value,
+    Image,
+    Sampler,
+}
+
+/// The name of a scalar type.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = r#"ScalarType | "bool""#))]
+pub struct ElementType(pub &'static str);
+
+/// Where a WGSL kernel binds an argument.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ArgumentBinding"))]
 pub struct Binding {
     pub group: u32,
     pub binding: u32,
+    /// The fewest bytes that the buffer may have.
     #[serde(rename = "minSize")]
     pub min_size: u32,
 }
 
-/// In bytes. The first three add up to `total`.
+/// The local memory of one work-group, in bytes. `static`, `arguments` and `padding` add up to `total`.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LocalMemory {
+    /// The `local` variables that the kernel declares.
     pub r#static: u64,
+    /// The kernel's `local` arguments, at the sizes that `localArgs` gives.
     pub arguments: u64,
-    /// All that the user did not ask for: alignment, and our own block.
+    /// All that the user did not ask for: alignment, and the `implementation` block.
     pub padding: u64,
+    /// The answer to `CL_KERNEL_LOCAL_MEM_SIZE`.
     pub total: u64,
+    /// The most that the device gives one work-group.
     pub limit: u64,
+    /// In order of offset. The gaps between the blocks are alignment.
     pub blocks: Vec<LocalBlock>,
 }
 
+/// One variable or argument in a work-group's local memory.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LocalBlock {
     pub kind: BlockKind,
     pub name: String,
     pub offset: u64,
+    /// 0 for an argument whose size has not been given.
     pub bytes: u64,
+    /// The index of an `argument`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub argument: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub position: Option<Place>,
 }
 
 impl ArgumentLayout {
     pub(super) fn of(argument: &Argument, sources: &SourceMap) -> Self {
         let (kind, layout) = match argument.kind {
-            ArgumentKind::Pointer { space: AddressSpace::Local, pointee } => ("local", Some(pointee)),
-            ArgumentKind::Pointer { pointee, .. } => ("buffer", Some(pointee)),
-            ArgumentKind::Value(layout) => ("value", Some(layout)),
-            ArgumentKind::Image { .. } => ("image", None),
-            ArgumentKind::Sampler => ("sampler", None),
+            ArgumentKind::Pointer { space: AddressSpace::Local, pointee } => (ArgumentCategory::Local, Some(pointee)),
+            ArgumentKind::Pointer { pointee, .. } => (ArgumentCategory::Buffer, Some(pointee)),
+            ArgumentKind::Value(layout) => (ArgumentCategory::Value, Some(layout)),
+            ArgumentKind::Image { .. } => (ArgumentCategory::Image, None),
+            ArgumentKind::Sampler => (ArgumentCategory::Sampler, None),
         };
         let numeric = layout.and_then(|layout| layout.numeric);
         Self {
             kind,
             size: layout.map(|layout| layout.size),
             align: layout.map(|layout| layout.align),
-            element: numeric.map(|(element, _)| element.name()),
+            element: numeric.map(|(element, _)| ElementType(element.name())),
             lanes: numeric.map(|(_, lanes)| lanes),
             binding: argument.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size: at.min_size }),
             position: Place::of(argument.span, sources),

@@ -1,4 +1,4 @@
-//! The reports that people read, as plain data. `pkg/src/report.ts` has the same shapes for TypeScript.
+//! The reports that people read, as plain data.
 //!
 //! Whatever is wrong with the input is a diagnostic in the report. Only an option that no input could make right is an
 //! error.
@@ -17,7 +17,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 pub use advice::{Advice, AdviceKind};
-pub use catalogue::{QueryDescription, queries};
+pub use catalogue::{Builtin, QueryDescription, builtins, queries};
 pub use inspector::Inspector;
 pub use kernel::KernelReport;
 pub(crate) use options::Request;
@@ -29,41 +29,91 @@ use crate::device::{Driver, Limits, Profile, RegisterFile, SubGroups, Unit};
 
 pub const REPORT_VERSION: u32 = 1;
 
+/// What a device's driver would say of the kernels in one file. If the source has errors, it has diagnostics and no
+/// kernels.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
+    /// The version of this format.
+    #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
+    /// The device that the answers are for.
     pub device: DeviceSummary,
-    /// Absent if the input could not be read.
+    /// What the file turned out to be. Absent if it could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(
+        feature = "typescript",
+        ts(optional, type = r#""opencl" | "wgsl" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log""#)
+    )]
     pub language: Option<&'static str>,
     pub diagnostics: Vec<LocatedDiagnostic>,
-    /// Also those that the `kernel` option leaves out.
+    /// The name of every kernel of the program, even if the `kernel` option leaves it out of `kernels`.
     pub kernel_names: Vec<String>,
     pub kernels: Vec<KernelReport>,
 }
 
+/// One source on many devices.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Comparison {
+    /// The version of this format.
+    #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
+    /// A report for each device, without `portability` advice.
     pub reports: Vec<Report>,
 }
 
+/// A device, with the limits that views draw against.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct DeviceSummary {
+    /// The short name by which options choose the device, such as `amd-gfx906`.
     pub id: String,
     pub name: String,
     pub vendor: String,
-    pub kind: &'static str,
+    pub kind: DeviceKind,
+    /// If the device was read from a file that lists several GPUs, a sentence that says which was taken and what the
+    /// others are.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub choice: Option<String>,
     pub limits: Limits,
     pub sub_groups: SubGroups,
+    /// Absent where the hardware is unknown, as on WebGPU.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub unit: Option<Unit>,
+    /// Absent where the hardware is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub registers: Option<RegisterFile>,
+}
+
+/// Whether a device is the WebGPU adapter of this machine, the simulator, or a model of some GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum DeviceKind {
+    Live,
+    Simulator,
+    Model,
+}
+
+/// The device that a result is for.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct DeviceName {
+    /// The short name by which options choose the device, such as `webgpu`.
+    pub id: String,
+    pub name: String,
+}
+
+impl DeviceName {
+    pub fn of(profile: &Profile) -> Self {
+        Self { id: profile.id.clone(), name: profile.name.clone() }
+    }
 }
 
 /// A JSON object that keeps the order of a query table.
@@ -78,10 +128,12 @@ impl<T: Serialize> Serialize for ByName<T> {
 
 impl DeviceSummary {
     pub fn of(profile: &Profile) -> Self {
-        let kind = match profile.driver {
-            _ if profile.is_live() => "live",
-            Driver::Simulator => "simulator",
-            _ => "model",
+        let kind = if profile.is_live() {
+            DeviceKind::Live
+        } else if profile.driver == Driver::Simulator {
+            DeviceKind::Simulator
+        } else {
+            DeviceKind::Model
         };
         Self {
             id: profile.id.clone(),

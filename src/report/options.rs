@@ -10,21 +10,29 @@ use crate::device::{Profile, RegisterCounts};
 /// Far above any device's limit, and low enough that the report's sums stay exact in JavaScript.
 const MAX_SIZE: u64 = 1 << 40;
 
+/// Which kernel to report on, and how it is built and launched.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ReportOptions", optional_fields))]
 #[serde(rename_all = "camelCase", default)]
 pub struct InspectOptions {
-    /// Every kernel if absent.
+    /// The name of the kernel. By default, every kernel.
     pub kernel: Option<String>,
-    /// The option string of `clBuildProgram`.
+    /// Build options, as for `clBuildProgram`.
     pub options: Option<String>,
+    /// The work-group's size. By default the kernel's required size, else its hint, else the device's usual size.
     pub local: Option<Vec<u64>>,
-    /// The bytes of each `local` argument, by its index. The keys are text because JSON's are.
+    /// The bytes of each `local` argument, by the argument's index.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<number, number>"))]
     pub local_args: Option<BTreeMap<String, u64>>,
+    /// What diagnostics call the source. Its folder is searched for headers.
     pub file_name: Option<String>,
+    /// By default it follows from the file's name and text.
     pub language: Option<Language>,
+    /// Register counts to use in place of the estimate.
     pub registers: Option<RegisterCounts>,
+    /// One of the device's sub-group sizes, such as 64 for wave64.
     pub sub_group_size: Option<u64>,
-    /// What `ptxas -v` printed for this source.
+    /// The output of `ptxas -v`, or clang's remarks or listing, whose figures replace the estimate.
     pub ptxas_log: Option<String>,
 }
 

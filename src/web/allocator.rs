@@ -1,7 +1,7 @@
 //! Grows wasm's memory in steps that are a share of its size.
 //!
-//! The standard allocator asks for only the pages that it needs. An engine takes so long over each growth that this
-//! was half the time of a large source.
+//! The standard allocator asks for only the pages that it needs. A JavaScript engine takes so long over each growth that
+//! growing would be half the time of inspecting a large source.
 
 #![expect(unsafe_code, reason = "an allocator cannot be written without it")]
 
@@ -9,13 +9,13 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::arch::wasm32::memory_size;
 
 const PAGE_BYTES: usize = 1 << 16;
-/// Each growth is followed by one of an eighth.
+/// Whenever memory has to grow, it grows by a further eighth of its size.
 const SPARE_SHARE: usize = 8;
 
-struct Generous;
+struct GrowAhead;
 
 #[global_allocator]
-static ALLOCATOR: Generous = Generous;
+static ALLOCATOR: GrowAhead = GrowAhead;
 
 fn with_spare(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     let pages = memory_size::<0>();
@@ -26,7 +26,7 @@ fn with_spare(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     block
 }
 
-/// Wasm's memory cannot shrink, so the allocator keeps what is freed here.
+/// Grows memory by allocating a block and freeing it. Wasm's memory cannot shrink, so the allocator keeps the room.
 #[cold]
 fn add_spare(pages: usize) {
     let Ok(layout) = Layout::array::<u8>(pages * PAGE_BYTES) else { return };
@@ -40,7 +40,7 @@ fn add_spare(pages: usize) {
 }
 
 // SAFETY: each call goes to `System` with its arguments unchanged.
-unsafe impl GlobalAlloc for Generous {
+unsafe impl GlobalAlloc for GrowAhead {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         with_spare(|| unsafe { System.alloc(layout) })
     }

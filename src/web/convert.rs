@@ -1,4 +1,7 @@
 //! Values as they cross between JavaScript and Rust.
+//!
+//! An export that takes or gives a `JsValue` names its TypeScript type in an attribute. `data.Report` is the type that
+//! `tests/typescript.rs` derives from Rust's `Report`.
 
 use std::sync::Arc;
 
@@ -10,6 +13,14 @@ use wasm_bindgen::prelude::*;
 use clscope::cl::{self, Code};
 use clscope::compiler::Includes;
 use clscope::device::{DeviceError, Profile};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
+export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
+/** Gives the file at a path, or `undefined` if there is none. */
+export type ReadHeader = (path: string) => Uint8Array | undefined;
+"#;
 
 /// Plain data, as `JSON.parse` would give it.
 pub fn to_js<T: Serialize + ?Sized>(value: &T) -> cl::Result<JsValue> {
@@ -51,7 +62,7 @@ pub fn invalid_device(error: DeviceError) -> cl::Error {
     cl::Error::new(Code::INVALID_DEVICE, error.to_string())
 }
 
-/// The profile of a `ResolvedDevice` of `pkg/src/device.ts`.
+/// The profile of a `ResolvedDevice`.
 pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
     let field = |name: &str| Reflect::get(device, &name.into()).ok().filter(|value| !value.is_undefined());
     if let Some(id) = field("id") {
@@ -68,7 +79,7 @@ pub fn live_profile(facts: &JsValue) -> cl::Result<Arc<Profile>> {
     Profile::from_adapter(&from_js(facts)?).map(Arc::new).map_err(invalid_device)
 }
 
-/// Headers from a function that gives a `Uint8Array` for a path. If it throws, there is no such file.
+/// The headers that a `ReadHeader` gives. If that function throws, there is no such file.
 pub fn includes(read: JsValue) -> impl Includes {
     move |path: &str| {
         let file = read.dyn_ref::<Function>()?.call1(&JsValue::UNDEFINED, &path.into()).ok()?;

@@ -1,9 +1,15 @@
+//! The export that translates a kernel to WGSL.
+
 use wasm_bindgen::prelude::*;
 
-use super::convert::{from_js, includes, profile, to_js};
-use crate::convert::Exported;
+use crate::convert::{Exported, from_js, includes, profile, to_js};
 
-#[wasm_bindgen]
-pub fn emit(file: &[u8], options: &JsValue, read: JsValue, device: &JsValue) -> Exported<JsValue> {
+#[wasm_bindgen(unchecked_return_type = "data.EmitResult")]
+pub fn emit(
+    file: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
+) -> Exported<JsValue> {
     Ok(to_js(&clscope::emit::emit(file, &profile(device)?, &from_js(options)?, &includes(read))?)?)
 }

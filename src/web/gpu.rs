@@ -48,7 +48,10 @@ impl LiveBackend {
 
 /// `gpu` stands in for `navigator.gpu`, and grants the one device that `resolved` describes.
 #[wasm_bindgen]
-pub async fn open_backend(gpu: JsValue, resolved: JsValue) -> Result<LiveBackend, JsValue> {
+pub async fn open_backend(
+    #[wasm_bindgen(unchecked_param_type = "{ requestAdapter(): Promise<object> }")] gpu: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] resolved: JsValue,
+) -> Result<LiveBackend, JsValue> {
     let profile = convert::profile(&resolved).map_err(Thrown::from)?;
     // This global object is the glue's own, so the page's navigator is untouched.
     Reflect::set(&Reflect::get(&js_sys::global(), &"navigator".into())?, &"gpu".into(), &gpu)?;

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::INSPECTOR;
 use super::convert::{from_js, includes, invalid_device, live_profile, profile, to_js};
 use crate::convert::Exported;
 use clscope::cl::{Code, Error, Result};
-use clscope::compiler;
 use clscope::device::{Profile, clinfo};
 use clscope::report::{self, DeviceSummary, InvalidOption};
 use clscope::text;
@@ -24,9 +22,14 @@ fn all_profiles(facts: &JsValue) -> Result<Vec<Arc<Profile>>> {
     Ok(live.into_iter().chain(Profile::models()).collect())
 }
 
-/// This and [`compare`] give `undefined` for a file that only the full module reads.
-#[wasm_bindgen]
-pub fn inspect(file: &[u8], options: &JsValue, read: JsValue, device: &JsValue) -> Exported<JsValue> {
+/// Gives `undefined` for a file that only the full module reads, as `compare` does.
+#[wasm_bindgen(unchecked_return_type = "data.Report | undefined")]
+pub fn inspect(
+    file: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
+) -> Exported<JsValue> {
     let (profile, options) = (profile(device)?, from_js(options)?);
     if !INSPECTOR.can_read(file, &options) {
         return Ok(JsValue::UNDEFINED);
@@ -34,8 +37,13 @@ pub fn inspect(file: &[u8], options: &JsValue, read: JsValue, device: &JsValue) 
     Ok(to_js(&INSPECTOR.inspect(file, &profile, &options, &includes(read)).map_err(invalid)?)?)
 }
 
-#[wasm_bindgen]
-pub fn compare(file: &[u8], options: &JsValue, read: JsValue, facts: &JsValue) -> Exported<JsValue> {
+#[wasm_bindgen(unchecked_return_type = "data.Comparison | undefined")]
+pub fn compare(
+    file: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "data.AdapterFacts | undefined")] facts: &JsValue,
+) -> Exported<JsValue> {
     let (profiles, options) = (all_profiles(facts)?, from_js(options)?);
     if !INSPECTOR.can_read(file, &options) {
         return Ok(JsValue::UNDEFINED);
@@ -43,45 +51,44 @@ pub fn compare(file: &[u8], options: &JsValue, read: JsValue, facts: &JsValue) -
     Ok(to_js(&INSPECTOR.compare(file, &profiles, &options, &includes(read)).map_err(invalid)?)?)
 }
 
-#[wasm_bindgen]
-pub fn devices(facts: &JsValue) -> Exported<JsValue> {
+#[wasm_bindgen(unchecked_return_type = "data.DeviceSummary[]")]
+pub fn devices(
+    #[wasm_bindgen(unchecked_param_type = "data.AdapterFacts | undefined")] facts: &JsValue,
+) -> Exported<JsValue> {
     Ok(to_js(&all_profiles(facts)?.iter().map(|profile| DeviceSummary::of(profile)).collect::<Vec<_>>())?)
 }
 
 #[wasm_bindgen]
-pub fn device_info(device: &JsValue, form: &JsValue) -> Exported<String> {
+pub fn device_info(
+    #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "data.ClinfoForm")] form: &JsValue,
+) -> Exported<String> {
     Ok(clinfo::print(&*profile(device)?, from_js(form)?))
 }
 
-#[wasm_bindgen]
-pub fn export_profile(device: &JsValue) -> Exported<JsValue> {
+#[wasm_bindgen(unchecked_return_type = "data.Profile")]
+pub fn export_profile(#[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue) -> Exported<JsValue> {
     Ok(to_js(&*profile(device)?)?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "data.Profile[]")]
 pub fn import_profiles(file: &[u8]) -> Exported<JsValue> {
     Ok(to_js(&Profile::all_from_file(file).map_err(invalid_device)?)?)
 }
 
-#[wasm_bindgen]
-pub fn describe_device(device: &JsValue) -> Exported<JsValue> {
+#[wasm_bindgen(unchecked_return_type = "data.DeviceSummary")]
+pub fn describe_device(#[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue) -> Exported<JsValue> {
     Ok(to_js(&DeviceSummary::of(&*profile(device)?))?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "data.QueryDescription[]")]
 pub fn describe_queries() -> Exported<JsValue> {
     Ok(to_js(&report::queries())?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "data.Builtin[]")]
 pub fn builtins() -> Exported<JsValue> {
-    #[derive(Serialize)]
-    struct Builtin {
-        name: String,
-        signatures: Vec<String>,
-    }
-    let describe = |name: String| Builtin { signatures: compiler::builtins::prototypes(&name), name };
-    Ok(to_js(&compiler::builtins::names().into_iter().map(describe).collect::<Vec<_>>())?)
+    Ok(to_js(&report::builtins())?)
 }
 
 #[wasm_bindgen]

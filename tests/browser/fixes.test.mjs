@@ -48,3 +48,22 @@ test("the editor offers the fix over the constant", async (t) => {
   await page.locator(".cm-diagnosticAction", { hasText: "Write 0.5f" }).click();
   await eventually(() => editorText(page), SOURCE.replace("0.5", "0.5f"));
 });
+
+test("a diagnostic shows its macros and notes, each with a link to its place", async (t) => {
+  const page = await site.playground(t);
+  const source = `#include "bump.h"
+kernel void k(constant int *p) {
+  int twice;
+  BUMP(p);
+  int twice;
+}`;
+  await upload(page, { "k.cl": source, "bump.h": "\n#define BUMP(x) x[0] = 1" });
+  const remark = (text) => page.getByRole("list", { name: "Diagnostics" }).locator("p", { hasText: text });
+  await remark(/^\s*line 3 /)
+    .getByRole("button")
+    .waitFor();
+  await remark(/expanded from macro .?BUMP/)
+    .getByRole("button", { name: "bump.h:2" })
+    .click();
+  await eventually(() => editorText(page), "\n#define BUMP(x) x[0] = 1");
+});

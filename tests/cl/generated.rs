@@ -19,7 +19,7 @@ fn constants_are_current() {
         let value = if value >= 0x900 { format!("{value:#x}") } else { value.to_string() };
         writeln!(text, "  {}: {value},", &name["CL_".len()..]).unwrap();
     }
-    expect_file!["../../pkg/src/objects/constants.ts"].assert_eq(&(text + "} as const;\n"));
+    expect_file!["../../pkg/src/bindings/constants.ts"].assert_eq(&(text + "} as const;\n"));
 }
 
 #[test]
@@ -45,5 +45,5 @@ fn types_of_answers_are_current() {
         }
         text.push_str(";\n");
     }
-    expect_file!["../../pkg/src/objects/query-types.ts"].assert_eq(&text);
+    expect_file!["../../pkg/src/bindings/query-types.ts"].assert_eq(&text);
 }

@@ -1,10 +1,10 @@
 // Runs and checks a session's kernel, one launch at a time. Nothing here starts unless the user asks.
 
 import { messageOf } from "../errors.js";
-import type { CheckResult, KernelReport, Launch, LaunchResult, RunOptions } from "../index.js";
+import type { CheckResult, DeviceSummary, KernelReport, Launch, LaunchResult, Report, RunOptions } from "../index.js";
 import { launchOf } from "./arguments.js";
+import type { Engine } from "./engine.js";
 import { WARM_UP_MS, type Timing } from "./run/timing.js";
-import type { Session } from "./session.js";
 import type { Setup } from "./setup.js";
 import { languageOf } from "./syntax.js";
 
@@ -16,6 +16,19 @@ export interface Outcome<Result> {
   kernel: KernelReport;
   launch: Launch;
   result: Result;
+}
+
+/** What an execution needs of the `Session` that owns it. */
+interface Owner {
+  readonly engine: Engine;
+  readonly setup: Setup;
+  readonly report?: Report;
+  readonly current?: { kernel: KernelReport; device: DeviceSummary };
+  readonly stale: boolean;
+  readonly device: Setup["device"];
+  notify(): void;
+  refresh(): void;
+  settled(): Promise<void>;
 }
 
 /** The launch in progress, and the results of the last ones. */
@@ -30,7 +43,7 @@ export class Execution {
   /** Whether the user wants the simulator although there is a GPU. */
   simulate = false;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: Owner) {}
 
   /** Runs on the live adapter if it can. Without one, the simulator has the limits of the session's device. */
   run(): Promise<void> {
@@ -55,7 +68,7 @@ export class Execution {
     });
   }
 
-  /** Does `job` with progress and cancel, in place of any other. `options` name the simulator. */
+  /** Cancels any job in progress and does `job`. Its `options` have a signal, progress and the device to simulate. */
   async perform(
     action: Action,
     job: (subject: Omit<Outcome<never>, "result">, options: RunOptions) => Promise<void>,
@@ -86,7 +99,7 @@ export class Execution {
     session.notify();
   }
 
-  /** The last result of the same action goes, so that it is not taken for this launch's. */
+  /** Also drops the action's last result, which could be mistaken for that of the launch that failed. */
   #fail(failure: NonNullable<Execution["failure"]>): void {
     this.failure = failure;
     if (failure.action === "run") this.ran = undefined;

@@ -43,7 +43,7 @@ export class Session extends EventTarget {
   group: number[] = [];
   /** The devices that the user has brought, to choose among beside the models. */
   profiles: Profile[] = [];
-  readonly execution = new Execution(this);
+  readonly execution: Execution = new Execution(this);
 
   #inspecting?: Promise<void>;
   /** The source before any edit. */

@@ -1,12 +1,13 @@
 // One small tokenizer for OpenCL C and WGSL. The editor and the read-only listings share it, so that an embed that is
 // not editable has colours without downloading an editor.
 
-import type { Session } from "./session.js";
+import type { Report } from "../index.js";
+import type { Setup } from "./setup.js";
 
 export type Language = "opencl" | "wgsl";
 
 /** What the compiler took a session's source for, or a guess until it has answered. */
-export function languageOf({ report, setup }: Session): Language {
+export function languageOf({ report, setup }: { report?: Report; setup: Setup }): Language {
   const language = report?.language ?? setup.language ?? setup.fileName.split(".").pop();
   return language === "wgsl" ? "wgsl" : "opencl";
 }

@@ -1,15 +1,11 @@
 // Hands an existing GPUDevice to wgpu, which can only request devices and make buffers of its own.
 
-import { toCLError } from "../objects/error.js";
-import type { Core } from "../wasm/core.js";
+import type { full } from "../bindings/exports.js";
+import { toCLError } from "../errors.js";
+import type { Core, FullExports } from "../wasm/core.js";
 import type { LiveDevice } from "./live.js";
 
-/** `LiveBackend` of `src/web/gpu.rs`. Passing it to an export consumes it. */
-export interface LiveBackend {
-  free(): void;
-}
-
-/** The device, but for one thing: after `adopt(buffer)`, the next `createBuffer` gives that buffer. */
+/** A proxy for `device` with one more method: after `adopt(buffer)`, the next `createBuffer` gives that buffer. */
 function adopting(device: GPUDevice): object {
   let next: GPUBuffer | undefined;
   const members: Record<PropertyKey, unknown> = {
@@ -29,11 +25,12 @@ function adopting(device: GPUDevice): object {
   return new Proxy(members, { get: (_, name) => (members[name] ??= forward(name)) });
 }
 
-export async function openBackend(core: Core, { device, facts }: LiveDevice): Promise<LiveBackend> {
+/** Makes the core's back end for a device. Passing the result to an export consumes it. */
+export async function openBackend(core: Core<FullExports>, { device, facts }: LiveDevice): Promise<full.LiveBackend> {
   const adapter = { requestDevice: () => Promise.resolve(adopting(device)) };
   const gpu = { requestAdapter: () => Promise.resolve(adapter) };
   try {
-    return await core.call<Promise<LiveBackend>>("open_backend", gpu, { adapter: facts });
+    return await core.wasm.open_backend(gpu, { adapter: facts });
   } catch (thrown) {
     throw toCLError(thrown);
   }

@@ -1,10 +1,9 @@
 // The live device: one GPUDevice that all callers share, or the application's own.
 
-import { invalidValue, messageOf } from "../errors.js";
-import { CL } from "../objects/constants.js";
-import { CLError } from "../objects/error.js";
+import { CL } from "../bindings/constants.js";
+import type { AdapterFacts, SubGroupProbe } from "../bindings/data.js";
+import { CLError, invalidValue, messageOf } from "../errors.js";
 import { renewable } from "../renewable.js";
-import type { AdapterFacts, SubGroupProbe } from "../report.js";
 import { requestAdapter } from "./adapter.js";
 import { probeSubGroups } from "./probe.js";
 
@@ -26,7 +25,7 @@ const LIMITS = [
 
 const FEATURES: GPUFeatureName[] = ["shader-f16", "subgroups", "timestamp-query"];
 
-/** Every device can launch it, and with three dimensions it shows hardware that makes sub-groups of tiles. */
+/** A work-group that every device can launch. It has three dimensions, since some GPUs make sub-groups of tiles. */
 const PROBED_GROUP: SubGroupProbe["local"] = [16, 4, 2];
 
 export interface LiveDevice {
@@ -52,7 +51,6 @@ async function describe(device: GPUDevice, info: GPUAdapterInfo | undefined): Pr
     architecture: info?.architecture,
     device: info?.device,
     description: info?.description,
-    isFallbackAdapter: info?.isFallbackAdapter,
     subgroupMinSize: info?.subgroupMinSize,
     subgroupMaxSize: info?.subgroupMaxSize,
     features: FEATURES.filter((feature) => device.features.has(feature)),

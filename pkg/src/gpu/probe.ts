@@ -1,6 +1,6 @@
 // Measures sub-groups with a shader of our own. WebGPU promises neither their size nor who shares one.
 
-import type { SubGroupProbe } from "../report.js";
+import type { SubGroupProbe } from "../bindings/data.js";
 
 // GPUBufferUsage and GPUMapMode, which are not globals in Node.
 export const USAGE = { MAP_READ: 1, COPY_SRC: 4, COPY_DST: 8, STORAGE: 128 } as const;

@@ -1,21 +1,31 @@
 // Contexts, and everything that is made in one.
 
+import { CL } from "../bindings/constants.js";
+import type { Diagnostic, Finding, ImageFormat, KernelOutput, Language } from "../bindings/data.js";
 import type { DeviceChoice } from "../device.js";
-import { invalidValue } from "../errors.js";
+import { CLError, invalidValue } from "../errors.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "../files.js";
 import { USAGE } from "../gpu/probe.js";
-import type { Diagnostic } from "../report.js";
-import { CL } from "./constants.js";
-import { CLError } from "./error.js";
-import { CLUserEvent, type KernelOutput } from "./event.js";
-import type { Finding } from "./launch.js";
-import { CLBuffer, CLImage, CLSampler, type HostData, type ImageDescriptor, type ImageFormat } from "./memory.js";
+import { CLUserEvent } from "./event.js";
+import { CLBuffer, CLImage, CLSampler, type HostData, type ImageDescriptor } from "./memory.js";
 import { CLObject, bytesOf, requireFunction, textOf, type Kind } from "./object.js";
 import { CLPlatform, type CLDevice } from "./platform.js";
 import { CLProgram } from "./program.js";
 import { CLCommandQueue } from "./queue.js";
 import { deferred } from "./runtime.js";
 
+declare module "./info.js" {
+  interface ObjectAnswers {
+    QUEUE_CONTEXT: CLContext;
+    MEM_CONTEXT: CLContext;
+    SAMPLER_CONTEXT: CLContext;
+    PROGRAM_CONTEXT: CLContext;
+    KERNEL_CONTEXT: CLContext;
+    EVENT_CONTEXT: CLContext;
+  }
+}
+
+/** A context's devices, and where its kernels' output goes. */
 export interface ContextOptions {
   /**
    * One device or several. The default is `webgpu` if there is an adapter, and otherwise `simulator`. By default the
@@ -34,6 +44,7 @@ export interface ContextOptions {
   onFinding?: (finding: Finding) => void;
 }
 
+/** Where a program's headers come from, and what its source is. */
 export interface ProgramOptions {
   /** Headers by path. */
   includes?: Record<string, Source>;
@@ -42,9 +53,10 @@ export interface ProgramOptions {
   /** For diagnostics. */
   fileName?: string;
   /** Detected if absent. */
-  language?: "opencl" | "wgsl";
+  language?: Language;
 }
 
+/** A set of devices, which owns the queues, memory objects and programs that are made for them. */
 export class CLContext extends CLObject {
   /** @internal */
   get kind(): Kind {
@@ -54,13 +66,13 @@ export class CLContext extends CLObject {
   /** With no device, the context's first. */
   createCommandQueue(device?: CLDevice | null, properties: number = 0): CLCommandQueue {
     const chosen = device ?? this.getInfo(CL.CONTEXT_DEVICES)[0];
-    return new CLCommandQueue(this, this.call("create_queue", this.handleOf(chosen), properties));
+    return new CLCommandQueue(this, this.wasm.create_queue(this.handle, this.handleOf(chosen), properties));
   }
 
   /** A buffer of `size` bytes, which holds a copy of `hostData`, or zeros. */
   createBuffer(flags: number, size: number, hostData?: HostData | null): CLBuffer {
     const host = hostData ? bytesOf(hostData) : undefined;
-    return new CLBuffer(this, this.call("create_buffer", flags, size, host)).using(flags, host);
+    return new CLBuffer(this, this.wasm.create_buffer(this.handle, flags, size, host)).keepHostData(flags, host);
   }
 
   /**
@@ -71,34 +83,40 @@ export class CLContext extends CLObject {
     const needed = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
     if (typeof buffer?.mapAsync !== "function") throw invalidValue("expected a GPUBuffer");
     if ((buffer.usage & needed) !== needed) throw invalidValue("the GPUBuffer needs STORAGE, COPY_SRC and COPY_DST");
-    return new CLBuffer(this, this.call("import_buffer", this.liveDevice().handle, flags, buffer.size, buffer));
+    return new CLBuffer(
+      this,
+      this.wasm.import_buffer(this.handle, this.liveDevice().handle, flags, buffer.size, buffer),
+    );
   }
 
   createImage(flags: number, descriptor: ImageDescriptor, hostData?: HostData | null): CLImage {
     const { buffer, ...shape } = descriptor ?? {};
     const host = hostData ? bytesOf(hostData) : undefined;
-    const handle = this.call<number>("create_image", flags, shape, this.optionalHandleOf(buffer), host);
-    return new CLImage(buffer ?? this, handle).using(flags, host);
+    const handle = this.wasm.create_image(this.handle, flags, shape, this.optionalHandleOf(buffer), host);
+    return new CLImage(buffer ?? this, handle).keepHostData(flags, host);
   }
 
   getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE, type: number = CL.MEM_OBJECT_IMAGE2D): ImageFormat[] {
-    return this.call("supported_image_formats", flags, type);
+    return this.wasm.supported_image_formats(this.handle, flags, type);
   }
 
   createSampler(normalizedCoords: boolean, addressingMode: number, filterMode: number): CLSampler {
-    return new CLSampler(this, this.call("create_sampler", Boolean(normalizedCoords), addressingMode, filterMode));
+    return new CLSampler(
+      this,
+      this.wasm.create_sampler(this.handle, Boolean(normalizedCoords), addressingMode, filterMode),
+    );
   }
 
   /** A program in OpenCL C or WGSL. */
   createProgram(source: Source, { includes, readFile, fileName, language }: ProgramOptions = {}): CLProgram {
     const read = includeReader(includes, readFile);
-    return new CLProgram(this, this.call("create_program", toBytes(source), { fileName, language }, read));
+    return new CLProgram(this, this.wasm.create_program(this.handle, toBytes(source), { fileName, language }, read));
   }
 
   /** `binaries` come from `CL.PROGRAM_BINARIES`, one for each device. The program must still be built. */
   createProgramWithBinary(devices: readonly CLDevice[], binaries: readonly HostData[]): CLProgram {
     const bytes = [binaries].flat().map((binary) => bytesOf(binary, "a binary"));
-    return new CLProgram(this, this.call("create_program_with_binaries", this.handlesOf(devices), bytes));
+    return new CLProgram(this, this.wasm.create_program_with_binaries(this.handle, this.handlesOf(devices), bytes));
   }
 
   /** Links compiled programs and libraries into an executable, or with `-create-library` into a library. */
@@ -108,11 +126,13 @@ export class CLContext extends CLObject {
     programs: readonly CLProgram[],
   ): Promise<CLProgram> {
     const [text, inputs] = [textOf(options, "the options"), this.handlesOf(programs)];
-    return Promise.resolve(new CLProgram(this, this.call("link_program", this.handlesOf(devices), text, inputs)));
+    return Promise.resolve(
+      new CLProgram(this, this.wasm.link_program(this.handle, this.handlesOf(devices), text, inputs)),
+    );
   }
 
   createUserEvent(): CLUserEvent {
-    return new CLUserEvent(this, this.call("create_user_event"));
+    return new CLUserEvent(this, this.wasm.create_user_event(this.handle));
   }
 
   /**
@@ -120,13 +140,13 @@ export class CLContext extends CLObject {
    * events that are not set fail, and so does what waits for them.
    */
   releaseAll(): void {
-    this.call("release_context_objects");
+    this.wasm.release_context_objects(this.handle);
   }
 
   /** `callback` runs once the context has been released and nothing uses it. */
   setDestructorCallback(callback: () => void): void {
     requireFunction(callback);
-    this.call("on_destroy", this.kind, deferred(callback));
+    this.wasm.on_destroy(this.handle, this.kind, deferred<void>(callback));
   }
 
   /** @internal */
@@ -139,7 +159,6 @@ export class CLContext extends CLObject {
 
 type DeviceList = NonNullable<ContextOptions["device"]>;
 
-/** As in WebCL, devices may stand in place of the options. */
 function isDeviceList(options: ContextOptions | DeviceList | undefined): options is DeviceList {
   if (options === undefined || options === null) return false;
   return typeof options !== "object" || Array.isArray(options) || options instanceof CLObject || "id" in options;
@@ -155,6 +174,7 @@ function observer({ onPrintf, onDiagnostic, onFinding }: ContextOptions): (news:
   });
 }
 
+/** Makes a context. As in WebCL, a device or a list of devices may stand in place of the options. */
 export async function createContext(given?: ContextOptions | DeviceList): Promise<CLContext> {
   const options: ContextOptions = isDeviceList(given) ? { device: given } : (given ?? {});
   const platform = await CLPlatform.open();
@@ -168,6 +188,6 @@ export async function createContext(given?: ContextOptions | DeviceList): Promis
   const maySimulate = !named && !options.gpuDevice;
   return new CLContext(
     platform,
-    platform.runtime.call("create_context", platform.handlesOf(devices), isChecked, maySimulate, observer(options)),
+    platform.runtime.wasm.create_context(platform.handlesOf(devices), isChecked, maySimulate, observer(options)),
   );
 }

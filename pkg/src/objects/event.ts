@@ -1,24 +1,12 @@
 // Events, and waiting for them.
 
-import { invalidValue } from "../errors.js";
-import type { Diagnostic } from "../report.js";
-import type { Trace } from "../trace.js";
-import { CL } from "./constants.js";
-import { CLError, toCLError } from "./error.js";
-import type { Finding } from "./launch.js";
+import { CL } from "../bindings/constants.js";
+import type { KernelOutput } from "../bindings/data.js";
+import { CLError, invalidValue, toCLError } from "../errors.js";
 import { CLObject, requireFunction, type Kind } from "./object.js";
 import { deferred } from "./runtime.js";
 
-/** What a kernel leaves besides its memory. */
-export interface KernelOutput {
-  printf: string;
-  /** Warnings and notes about this run. */
-  diagnostics: Diagnostic[];
-  /** Empty unless the context has `onFinding`. */
-  findings: Finding[];
-  trace?: Trace;
-}
-
+/** The progress and the outcome of one command. */
 export class CLEvent extends CLObject {
   /** @internal */
   get kind(): Kind {
@@ -33,8 +21,8 @@ export class CLEvent extends CLObject {
   /** Calls back once the command has reached `status`, with that status, or with a negative one if it has failed. */
   setCallback(status: number, callback: (event: this, status: number) => void): void {
     requireFunction(callback);
-    this.call(
-      "on_event_status",
+    this.wasm.on_event_status(
+      this.handle,
       status,
       deferred((reached: number) => callback(this, reached)),
     );
@@ -42,17 +30,17 @@ export class CLEvent extends CLObject {
 
   /** Why the status is negative, or `null` if it is not. */
   getError(): CLError | null {
-    return toCLError(this.call("event_failure")) as CLError | null;
+    return toCLError(this.wasm.event_failure(this.handle)) as CLError | null;
   }
 
   /** `null` unless it is the event of a kernel that has ended. */
   getOutput(): KernelOutput | null {
-    return this.call("kernel_output");
+    return this.wasm.kernel_output(this.handle);
   }
 
   /** Makes the command fail instead of running. A long kernel that has started stops too, on WebGPU after a slice. */
   cancel(): void {
-    this.call("cancel_command");
+    this.wasm.cancel_command(this.handle);
   }
 
   /** `waitForEvents([this])` */
@@ -61,10 +49,11 @@ export class CLEvent extends CLObject {
   }
 }
 
+/** An event that the application completes, to hold back the commands that wait for it. */
 export class CLUserEvent extends CLEvent {
   /** `CL.COMPLETE`, or a negative number, which fails the commands that wait for it. */
   setStatus(status: number): void {
-    this.call("set_user_event_status", status);
+    this.wasm.set_user_event_status(this.handle, status);
   }
 }
 
@@ -75,6 +64,6 @@ export async function waitForEvents(given: readonly CLEvent[]): Promise<void> {
   if (events.length === 0) throw invalidValue("name at least one event to wait for");
   if (!(first instanceof CLObject)) throw new CLError(CL.INVALID_EVENT, "expected an array of events");
   const { runtime } = first;
-  const failure = await runtime.promise((resolve) => runtime.call("wait_for_events", first.handlesOf(events), resolve));
+  const failure = await runtime.promise((resolve) => runtime.wasm.wait_for_events(first.handlesOf(events), resolve));
   if (failure) throw toCLError(failure);
 }

@@ -1,21 +1,10 @@
 // OpenCL's object model, and launches on top of it.
 
-export { CL } from "./constants.js";
 export { CLContext, createContext, type ContextOptions, type ProgramOptions } from "./context.js";
-export { CLError } from "./error.js";
-export { CLEvent, CLUserEvent, waitForEvents, type KernelOutput } from "./event.js";
+export { CLEvent, CLUserEvent, waitForEvents } from "./event.js";
 export type { Info, NameVersion } from "./info.js";
 export { CLKernel, type KernelArgInfo, type KernelArgument } from "./kernel.js";
-export type * from "./launch.js";
-export {
-  CLBuffer,
-  CLImage,
-  CLMemoryObject,
-  CLSampler,
-  type HostData,
-  type ImageDescriptor,
-  type ImageFormat,
-} from "./memory.js";
+export { CLBuffer, CLImage, CLMemoryObject, CLSampler, type HostData, type ImageDescriptor } from "./memory.js";
 export { CLObject } from "./object.js";
 export { CLDevice, CLPlatform, getPlatforms, openDevice } from "./platform.js";
 export { CLProgram } from "./program.js";

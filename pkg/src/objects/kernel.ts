@@ -1,6 +1,6 @@
 // Kernels: their arguments and their queries.
 
-import { CL } from "./constants.js";
+import { CL } from "../bindings/constants.js";
 import type { Info } from "./info.js";
 import type { CLMemoryObject, CLSampler, HostData } from "./memory.js";
 import { CLObject, bytesOf, numbersOf, type Kind } from "./object.js";
@@ -22,6 +22,7 @@ export interface KernelArgInfo {
   typeQualifier: number;
 }
 
+/** One kernel of a built program, with the arguments that its next launch will get. */
 export class CLKernel extends CLObject {
   /** OpenCL does not retain arguments, but one that JavaScript can only reach through here must not be collected. */
   #arguments: unknown[] = [];
@@ -33,23 +34,23 @@ export class CLKernel extends CLObject {
 
   setArg(index: number, value: KernelArgument): void {
     if (value === null || value instanceof CLObject) {
-      this.call("set_object_argument", index, this.optionalHandleOf(value), value?.kind ?? "");
+      this.wasm.set_object_argument(this.handle, index, this.optionalHandleOf(value), value?.kind ?? "");
     } else if (typeof value !== "object" || Array.isArray(value)) {
-      this.call("set_numbers_argument", index, [value].flat());
+      this.wasm.set_numbers_argument(this.handle, index, [value].flat());
     } else if ("byteLength" in value) {
-      this.call("set_bytes_argument", index, bytesOf(value, "a value"));
+      this.wasm.set_bytes_argument(this.handle, index, bytesOf(value, "a value"));
     } else if ("local" in value) {
-      this.call("set_local_argument", index, value.local);
+      this.wasm.set_local_argument(this.handle, index, value.local);
     } else {
       // The core says what it expects.
-      this.call("set_numbers_argument", index, [value]);
+      this.wasm.set_numbers_argument(this.handle, index, [value]);
     }
     this.#arguments[index] = value instanceof CLObject ? value : undefined;
   }
 
   /** Another kernel with the same arguments. */
   clone(): CLKernel {
-    const copy = new CLKernel(this.parent!, this.call("clone_kernel"));
+    const copy = new CLKernel(this.parent!, this.wasm.clone_kernel(this.handle));
     copy.#arguments = [...this.#arguments];
     return copy;
   }
@@ -84,7 +85,8 @@ export class CLKernel extends CLObject {
     input?: ArrayLike<number> | number | null,
     dimensions: number = 3,
   ): Info<Name> {
-    return this.call("get_sub_group_info", this.optionalHandleOf(device), name, numbersOf(input), dimensions);
+    const handle = this.optionalHandleOf(device);
+    return this.wasm.get_sub_group_info(this.handle, handle, name, numbersOf(input), dimensions) as Info<Name>;
   }
 
   /** `clGetKernelInfoAMD`, with a query such as `CL.KERNELINFO_USED_VGPRS`. */

@@ -1,6 +1,7 @@
 // What all OpenCL objects share: a handle, a reference count and `getInfo`.
 
 import { invalidValue } from "../errors.js";
+import type { FullExports } from "../wasm/core.js";
 import type { Info } from "./info.js";
 import type { Runtime } from "./runtime.js";
 
@@ -14,16 +15,15 @@ type InfoCall = Kind | "image" | "build" | "argument" | "work-group" | "amd" | "
 const NO_OBJECT = 0;
 
 /**
- * An OpenCL object. It lives until its last `release`, or until JavaScript collects it.
- *
- * A wrapper refers to the wrapper of everything that a query of it can return, so one object always has one wrapper.
+ * An OpenCL object. It lives until its last `release`, or until JavaScript collects it. A query that answers with an
+ * object gives the very instance that you already have, so `===` compares objects.
  */
 export abstract class CLObject {
   /** @internal */
   readonly runtime: Runtime;
   /** @internal */
   readonly handle: number;
-  /** @internal What it was made from. */
+  /** @internal What this object was made from. Holding it keeps alive every wrapper that a query can return. */
   readonly parent: CLObject | undefined;
 
   /** @internal */
@@ -44,30 +44,30 @@ export abstract class CLObject {
 
   /** Adds a reference. */
   retain(): void {
-    this.call("retain", this.kind);
+    this.wasm.retain(this.handle, this.kind);
   }
 
   /** Drops a reference. After the last, calls on this object throw, though whatever still uses it goes on working. */
   release(): void {
-    this.call("release", this.kind);
-  }
-
-  /** @internal Calls an export whose first parameter is this object. */
-  call<Result>(name: string, ...args: unknown[]): Result {
-    return this.runtime.call(name, this.handle, ...args);
+    this.wasm.release(this.handle, this.kind);
   }
 
   /** @internal */
+  get wasm(): FullExports {
+    return this.runtime.wasm;
+  }
+
+  /** @internal Asks a query, and puts wrappers in place of the handles in its answer. */
   ask<Answer>(call: InfoCall, name: number, about?: number): Answer {
     const wrap = (answer: unknown): unknown => {
       if (Array.isArray(answer)) return answer.map(wrap);
       const handle = (answer as { handle?: number } | null)?.handle;
       return handle === undefined ? answer : this.runtime.wrapperOf(handle);
     };
-    return wrap(this.call("get_info", call, name, about)) as Answer;
+    return wrap(this.wasm.get_info(this.handle, call, name, about)) as Answer;
   }
 
-  /** @internal Anything but an object of this runtime gets a handle that the core refuses, with the right code. */
+  /** @internal The handle of `object`. Anything but an object of this runtime gets one that the core will refuse. */
   handleOf(object: unknown): number {
     return object instanceof CLObject && object.runtime === this.runtime ? object.handle : NO_OBJECT;
   }
@@ -94,7 +94,7 @@ export function bytesOf(data: ArrayBufferView | ArrayBuffer, what = "the host da
     : new Uint8Array(data);
 }
 
-/** @internal wasm-bindgen would take anything else for a string, and copy garbage. */
+/** @internal Refuses anything but a string or nothing, since wasm-bindgen would copy garbage from it. */
 export function textOf(text: string | null | undefined, what: string): string {
   if (typeof (text ?? "") !== "string") throw invalidValue(`${what} must be a string`);
   return text ?? "";

@@ -1,16 +1,26 @@
 // The platform and its devices.
 
+import { CL } from "../bindings/constants.js";
 import { resolveDevice, type DeviceChoice } from "../device.js";
+import { CLError } from "../errors.js";
 import { openBackend } from "../gpu/backend.js";
 import { findLiveDevice, liveDevice, type LiveDevice } from "../gpu/live.js";
-import { CL } from "./constants.js";
-import { CLError } from "./error.js";
 import { CLObject, type Kind } from "./object.js";
 import { Runtime } from "./runtime.js";
 
+declare module "./info.js" {
+  interface ObjectAnswers {
+    DEVICE_PLATFORM: CLPlatform;
+    QUEUE_DEVICE: CLDevice;
+    CONTEXT_DEVICES: CLDevice[];
+    PROGRAM_DEVICES: CLDevice[];
+  }
+}
+
+/** A GPU, the simulator, or a model of a GPU that the simulator stands in for. */
 export class CLDevice extends CLObject {
   /** Such as `webgpu` or `amd-gfx1030`. */
-  readonly id: string = this.call("device_id");
+  readonly id: string = this.wasm.device_id(this.handle);
   /** The WebGPU device behind `webgpu`. */
   gpuDevice?: GPUDevice;
 
@@ -24,6 +34,7 @@ export class CLDevice extends CLObject {
   }
 }
 
+/** clscope's one OpenCL platform, which lists the devices. */
 export class CLPlatform extends CLObject {
   static readonly #all = new WeakMap<Runtime, CLPlatform>();
 
@@ -45,7 +56,7 @@ export class CLPlatform extends CLObject {
 
   /** `webgpu` if there is an adapter, `simulator`, the models, and any profile that has been used. */
   getDevices(type: number = CL.DEVICE_TYPE_ALL): CLDevice[] {
-    return Array.from(this.runtime.call<Float64Array>("devices_of_type", type), (handle) => this.#device(handle));
+    return Array.from(this.wasm.devices_of_type(type), (handle) => this.#device(handle));
   }
 
   getSupportedExtensions(): string[] {
@@ -59,7 +70,7 @@ export class CLPlatform extends CLObject {
       throw choice.runtime.core.failure ?? new CLError(CL.INVALID_DEVICE, `expected a device, not a ${choice.kind}`);
     }
     const resolved = await resolveDevice(choice, "simulator");
-    return "adapter" in resolved ? this.adopt(undefined) : this.#device(this.runtime.call("add_model", resolved));
+    return "adapter" in resolved ? this.adopt(undefined) : this.#device(this.wasm.add_model(resolved));
   }
 
   /** @internal The device for the application's `gpuDevice`, or for the shared one. */
@@ -67,7 +78,7 @@ export class CLPlatform extends CLObject {
     const live = await liveDevice(gpuDevice);
     const add = async (): Promise<CLDevice> => {
       const backend = await openBackend(this.runtime.core, live);
-      const device = this.#device(this.runtime.call("add_live_device", backend, gpuDevice === undefined));
+      const device = this.#device(this.wasm.add_live_device(backend, gpuDevice === undefined));
       device.gpuDevice = live.device;
       return device;
     };

@@ -1,11 +1,18 @@
 // Programs.
 
-import type { Diagnostic } from "../report.js";
+import type { Diagnostic } from "../bindings/data.js";
 import type { Info } from "./info.js";
 import { CLKernel } from "./kernel.js";
 import { CLObject, textOf, type Kind } from "./object.js";
 import type { CLDevice } from "./platform.js";
 
+declare module "./info.js" {
+  interface ObjectAnswers {
+    KERNEL_PROGRAM: CLProgram;
+  }
+}
+
+/** A source or a binary. Build it, then make kernels from it. */
 export class CLProgram extends CLObject {
   /** @internal */
   get kind(): Kind {
@@ -14,7 +21,9 @@ export class CLProgram extends CLObject {
 
   /** Builds for `devices`, or for all of the program's. A failure rejects with an error that holds the diagnostics. */
   async build(devices?: readonly CLDevice[] | null, options?: string | null): Promise<void> {
-    return Promise.resolve(this.call("build_program", this.handlesOf(devices), textOf(options, "the options")));
+    return Promise.resolve(
+      this.wasm.build_program(this.handle, this.handlesOf(devices), textOf(options, "the options")),
+    );
   }
 
   /** Compiles without linking, for `context.linkProgram`. `headers` are programs, by the names that include them. */
@@ -23,9 +32,9 @@ export class CLProgram extends CLObject {
     options?: string | null,
     headers: Record<string, CLProgram> = {},
   ): Promise<void> {
-    const included = [Object.keys(headers ?? {}), this.handlesOf(Object.values(headers ?? {}))];
+    const included = [Object.keys(headers ?? {}), this.handlesOf(Object.values(headers ?? {}))] as const;
     return Promise.resolve(
-      this.call("compile_program", this.handlesOf(devices), textOf(options, "the options"), ...included),
+      this.wasm.compile_program(this.handle, this.handlesOf(devices), textOf(options, "the options"), ...included),
     );
   }
 
@@ -36,14 +45,14 @@ export class CLProgram extends CLObject {
 
   /** The errors and warnings of the last build, as data. */
   getDiagnostics(device?: CLDevice | null): Diagnostic[] {
-    return this.call("build_diagnostics", this.optionalHandleOf(device));
+    return this.wasm.build_diagnostics(this.handle, this.optionalHandleOf(device));
   }
 
   createKernel(name: string): CLKernel {
-    return new CLKernel(this, this.call("create_kernel", textOf(name, "the kernel's name")));
+    return new CLKernel(this, this.wasm.create_kernel(this.handle, textOf(name, "the kernel's name")));
   }
 
   createKernelsInProgram(): CLKernel[] {
-    return this.call<number[]>("create_kernels").map((handle) => new CLKernel(this, handle));
+    return this.wasm.create_kernels(this.handle).map((handle) => new CLKernel(this, handle));
   }
 }

@@ -1,11 +1,18 @@
 // Command queues. Each method is WebCL's, but returns its event instead of filling one in.
 
+import { CL } from "../bindings/constants.js";
+import type { full } from "../bindings/exports.js";
 import { invalidValue } from "../errors.js";
-import { CL } from "./constants.js";
 import { CLEvent } from "./event.js";
 import type { CLKernel } from "./kernel.js";
 import type { CLBuffer, CLImage, CLMemoryObject, HostData } from "./memory.js";
 import { CLObject, bytesOf, numbersOf, type Kind } from "./object.js";
+
+declare module "./info.js" {
+  interface ObjectAnswers {
+    EVENT_COMMAND_QUEUE: CLCommandQueue | null;
+  }
+}
 
 /** The events that must complete before a command starts. */
 export type WaitList = readonly CLEvent[] | null;
@@ -25,7 +32,10 @@ export interface Mapping {
   readonly slicePitch: number;
 }
 
-/** What the core knows each mapping by. */
+/** An export that enqueues a command, and gives the handle of its event. */
+type Command<Rest extends unknown[]> = (queue: number, wait: number[], ...rest: Rest) => number;
+
+/** The number by which the core knows each mapping. */
 const mappingIds = /* @__PURE__ */ new WeakMap<Mapping, number>();
 let mappingCount = 0;
 
@@ -33,6 +43,7 @@ function optionalSizes(sizes: Sizes | null | undefined): number[] | undefined {
   return sizes === null || sizes === undefined ? undefined : numbersOf(sizes);
 }
 
+/** Runs commands on one device. Each `enqueue…` method returns the command's event. */
 export class CLCommandQueue extends CLObject {
   /** @internal */
   get kind(): Kind {
@@ -49,7 +60,7 @@ export class CLCommandQueue extends CLObject {
     wait?: WaitList,
   ): CLEvent {
     return this.#enqueue(
-      "launch_kernel",
+      this.wasm.launch_kernel,
       wait,
       this.handleOf(kernel),
       workDim,
@@ -107,7 +118,7 @@ export class CLCommandQueue extends CLObject {
     wait?: WaitList,
   ): CLEvent {
     return this.#enqueue(
-      "copy_buffer",
+      this.wasm.copy_buffer,
       wait,
       this.handleOf(source),
       this.handleOf(target),
@@ -116,12 +127,25 @@ export class CLCommandQueue extends CLObject {
   }
 
   enqueueCopyBufferRect(source: CLBuffer, target: CLBuffer, ...rest: RectCopy): CLEvent {
-    return this.#enqueue("copy_buffer", rest[7], this.handleOf(source), this.handleOf(target), this.#rectangular(rest));
+    return this.#enqueue(
+      this.wasm.copy_buffer,
+      rest[7],
+      this.handleOf(source),
+      this.handleOf(target),
+      this.#rectangular(rest),
+    );
   }
 
   /** `pattern` has 1, 2, 4, … or 128 bytes. */
   enqueueFillBuffer(buffer: CLBuffer, pattern: HostData, offset: number, size: number, wait?: WaitList): CLEvent {
-    return this.#enqueue("fill_buffer", wait, this.handleOf(buffer), bytesOf(pattern, "the pattern"), offset, size);
+    return this.#enqueue(
+      this.wasm.fill_buffer,
+      wait,
+      this.handleOf(buffer),
+      bytesOf(pattern, "the pattern"),
+      offset,
+      size,
+    );
   }
 
   enqueueReadImage<Blocking extends boolean>(
@@ -149,7 +173,7 @@ export class CLCommandQueue extends CLObject {
     wait?: WaitList,
   ): CLEvent {
     return this.#enqueue(
-      "copy_image",
+      this.wasm.copy_image,
       wait,
       this.handleOf(target),
       numbersOf(targetOrigin),
@@ -166,7 +190,7 @@ export class CLCommandQueue extends CLObject {
     wait?: WaitList,
   ): CLEvent {
     return this.#enqueue(
-      "copy_with_buffer",
+      this.wasm.copy_with_buffer,
       wait,
       true,
       this.handleOf(target),
@@ -184,7 +208,7 @@ export class CLCommandQueue extends CLObject {
     wait?: WaitList,
   ): CLEvent {
     return this.#enqueue(
-      "copy_with_buffer",
+      this.wasm.copy_with_buffer,
       wait,
       false,
       this.handleOf(source),
@@ -195,7 +219,7 @@ export class CLCommandQueue extends CLObject {
 
   /** `color` is red, green, blue and alpha, as `write_imagef`, `write_imagei` or `write_imageui` takes it. */
   enqueueFillImage(image: CLImage, color: ArrayLike<number>, origin: Sizes, region: Sizes, wait?: WaitList): CLEvent {
-    return this.#enqueue("fill_image", wait, numbersOf(color), this.#pixels(image, origin, region));
+    return this.#enqueue(this.wasm.fill_image, wait, numbersOf(color), this.#pixels(image, origin, region));
   }
 
   enqueueMapBuffer<Blocking extends boolean>(
@@ -206,7 +230,9 @@ export class CLCommandQueue extends CLObject {
     size: number,
     wait?: WaitList,
   ): Enqueued<Blocking, Mapping> {
-    return block(blocking, () => this.#map("map_buffer", buffer, wait, flags, this.handleOf(buffer), [offset, size]));
+    return block(blocking, () =>
+      this.#map(this.wasm.map_buffer, buffer, wait, flags, this.handleOf(buffer), [offset, size]),
+    );
   }
 
   enqueueMapImage<Blocking extends boolean>(
@@ -217,28 +243,30 @@ export class CLCommandQueue extends CLObject {
     region: Sizes,
     wait?: WaitList,
   ): Enqueued<Blocking, Mapping> {
-    return block(blocking, () => this.#map("map_image", image, wait, flags, this.#pixels(image, origin, region)));
+    return block(blocking, () =>
+      this.#map(this.wasm.map_image, image, wait, flags, this.#pixels(image, origin, region)),
+    );
   }
 
   /** Writes `mapping.data` back, if it was mapped for writing. */
   enqueueUnmapMemObject(memory: CLMemoryObject, mapping: Mapping, wait?: WaitList): CLEvent {
     const id = mappingIds.get(mapping);
     if (id === undefined) throw invalidValue("expected what enqueueMapBuffer or enqueueMapImage gave");
-    return this.#enqueue("unmap", wait, this.handleOf(memory), id, mapping.data);
+    return this.#enqueue(this.wasm.unmap, wait, this.handleOf(memory), id, mapping.data);
   }
 
   enqueueMigrateMemObjects(memories: readonly CLMemoryObject[], flags: number = 0, wait?: WaitList): CLEvent {
-    return this.#enqueue("migrate", wait, this.handlesOf(memories), flags);
+    return this.#enqueue(this.wasm.migrate, wait, this.handlesOf(memories), flags);
   }
 
   /** Completes after `wait`, or with none after all earlier commands. */
   enqueueMarker(wait?: WaitList): CLEvent {
-    return this.#enqueue("marker", wait);
+    return this.#enqueue(this.wasm.marker, wait);
   }
 
   /** A marker that later commands wait for. */
   enqueueBarrier(wait?: WaitList): CLEvent {
-    return this.#enqueue("barrier", wait);
+    return this.#enqueue(this.wasm.barrier, wait);
   }
 
   enqueueWaitForEvents(wait: readonly CLEvent[]): CLEvent {
@@ -259,25 +287,25 @@ export class CLCommandQueue extends CLObject {
     await ended;
   }
 
-  #enqueue(name: string, wait: WaitList | undefined, ...args: unknown[]): CLEvent {
-    return new CLEvent(this, this.call(name, this.handlesOf(wait), ...args));
+  #enqueue<Rest extends unknown[]>(command: Command<Rest>, wait: WaitList | undefined, ...rest: Rest): CLEvent {
+    return new CLEvent(this, command(this.handle, this.handlesOf(wait), ...rest));
   }
 
-  #linear(offset: number, otherOffset: number, size: number): unknown {
-    return this.runtime.call("linear_part", offset, otherOffset, size);
+  #linear(offset: number, otherOffset: number, size: number): full.BufferPart {
+    return this.wasm.linear_part(offset, otherOffset, size);
   }
 
-  #rectangular([origin, otherOrigin, region, ...rest]: RectTransfer | RectCopy): unknown {
-    const pitches = [0, 1, 2, 3].map((index) => rest[index] ?? 0);
-    return this.runtime.call("rectangular_part", numbersOf(origin), numbersOf(otherOrigin), numbersOf(region), pitches);
+  #rectangular([origin, otherOrigin, region, ...rest]: RectTransfer | RectCopy): full.BufferPart {
+    const pitches = [rest[0], rest[1], rest[2], rest[3]].map((pitch) => pitch ?? 0);
+    return this.wasm.rectangular_part(numbersOf(origin), numbersOf(otherOrigin), numbersOf(region), pitches);
   }
 
-  #pixels(image: CLImage, origin: Sizes, region: Sizes): unknown {
-    return this.runtime.call("image_part", this.handleOf(image), numbersOf(origin), numbersOf(region));
+  #pixels(image: CLImage, origin: Sizes, region: Sizes): full.ImagePart {
+    return this.wasm.image_part(this.handleOf(image), numbersOf(origin), numbersOf(region));
   }
 
-  #transfer(buffer: CLBuffer, isRead: boolean, host: HostData, part: unknown, wait?: WaitList): CLEvent {
-    return this.#enqueue("transfer_buffer", wait, this.handleOf(buffer), isRead, bytesOf(host), part);
+  #transfer(buffer: CLBuffer, isRead: boolean, host: HostData, part: full.BufferPart, wait?: WaitList): CLEvent {
+    return this.#enqueue(this.wasm.transfer_buffer, wait, this.handleOf(buffer), isRead, bytesOf(host), part);
   }
 
   #transferRect(buffer: CLBuffer, isRead: boolean, rest: RectTransfer): CLEvent {
@@ -287,7 +315,7 @@ export class CLCommandQueue extends CLObject {
   #transferImage(image: CLImage, isRead: boolean, [origin, region, pitches, host, wait]: ImageTransfer): CLEvent {
     const [row = 0, slice = 0] = numbersOf(pitches);
     return this.#enqueue(
-      "transfer_image",
+      this.wasm.transfer_image,
       wait,
       isRead,
       row,
@@ -297,15 +325,20 @@ export class CLCommandQueue extends CLObject {
     );
   }
 
-  #map(name: string, memory: CLMemoryObject, wait: WaitList | undefined, ...args: unknown[]): Mapping {
+  #map<Rest extends unknown[]>(
+    command: Command<[id: number, provide: full.ProvideMapping, ...Rest]>,
+    memory: CLMemoryObject,
+    wait: WaitList | undefined,
+    ...rest: Rest
+  ): Mapping {
     let layout!: Omit<Mapping, "event">;
-    const provide = (size: number, offset: number | undefined, rowPitch: number, slicePitch: number): Uint8Array => {
+    const provide: full.ProvideMapping = (size, offset, rowPitch, slicePitch) => {
       const data = offset === undefined ? new Uint8Array(size) : memory.hostData!.subarray(offset, offset + size);
       layout = { data, rowPitch, slicePitch };
       return data;
     };
     const id = ++mappingCount;
-    const mapping = { event: this.#enqueue(name, wait, id, provide, ...args), ...layout };
+    const mapping = { event: this.#enqueue(command, wait, id, provide, ...rest), ...layout };
     mappingIds.set(mapping, id);
     return mapping;
   }

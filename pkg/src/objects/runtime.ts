@@ -1,8 +1,7 @@
 // The runtime inside one wasm instance: polling it, and the one wrapper of each of its objects.
 
+import type { Core, FullExports } from "../wasm/core.js";
 import { loadFull } from "../wasm/modules.js";
-import type { Core } from "../wasm/core.js";
-import type { CLObject } from "./object.js";
 
 /** How long to keep polling before the page gets a turn, in milliseconds. */
 const TURN_MS = 8;
@@ -18,16 +17,16 @@ function afterEvents(task: () => void): void {
   port2.postMessage(null);
 }
 
-/** Where wasm takes a number, these two types would throw a `TypeError`, and any other converts. */
-function numeric(value: unknown): unknown {
-  return typeof value === "bigint" ? Number(value) : typeof value === "symbol" ? NaN : value;
+/** The JavaScript object that stands for one of the core's handles. */
+interface Wrapper {
+  readonly kind: string;
 }
 
 export class Runtime {
-  static readonly #all = new WeakMap<Core, Runtime>();
+  static readonly #all = new WeakMap<Core<FullExports>, Runtime>();
 
   readonly platform: number;
-  readonly #wrappers = new Map<number, WeakRef<CLObject>>();
+  readonly #wrappers = new Map<number, WeakRef<Wrapper>>();
   readonly #dropped = new FinalizationRegistry<number>((handle) => this.#collect(handle));
   readonly #watchers = new Set<() => void>();
   #isPollDue = false;
@@ -39,22 +38,22 @@ export class Runtime {
     return Runtime.#all.get(core)!;
   }
 
-  private constructor(readonly core: Core) {
-    this.platform = core.call("open_platform", () => this.#wake());
+  private constructor(readonly core: Core<FullExports>) {
+    this.platform = core.wasm.open_platform(() => this.#wake());
   }
 
-  call<Result>(name: string, ...args: unknown[]): Result {
-    return this.core.call(name, ...args.map(numeric));
+  get wasm(): FullExports {
+    return this.core.wasm;
   }
 
   /** Records the wrapper of a handle. When JavaScript drops it, the application's references go too. */
-  adopt(handle: number, wrapper: CLObject): void {
+  adopt(handle: number, wrapper: Wrapper): void {
     // No query returns an event, and a stream of launches makes thousands.
     if (wrapper.kind !== "event") this.#wrappers.set(handle, new WeakRef(wrapper));
     this.#dropped.register(wrapper, handle);
   }
 
-  wrapperOf(handle: number): CLObject | undefined {
+  wrapperOf(handle: number): Wrapper | undefined {
     return this.#wrappers.get(handle)?.deref();
   }
 
@@ -82,7 +81,7 @@ export class Runtime {
     // A query may have made a new wrapper since the old one became unreachable.
     if (this.wrapperOf(handle) || this.core.failure) return;
     this.#wrappers.delete(handle);
-    this.call("forget", handle);
+    this.wasm.forget(handle);
   }
 
   /** Wasm is usually on the stack here, so the poll must wait. Commands that are enqueued together then go as one. */
@@ -96,7 +95,7 @@ export class Runtime {
     const deadline = performance.now() + TURN_MS;
     let isBusy: boolean;
     try {
-      do isBusy = this.call("poll");
+      do isBusy = this.wasm.poll();
       while (isBusy && performance.now() < deadline);
     } catch (error) {
       if (this.core.failure) return;

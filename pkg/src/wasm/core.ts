@@ -2,19 +2,32 @@
 //
 // A trap leaves Rust's state half changed, so an instance that has trapped is never called again.
 
-import { messageOf } from "../errors.js";
-import { CL } from "../objects/constants.js";
-import { CLError, toCLError } from "../objects/error.js";
+import { CL } from "../bindings/constants.js";
+import type { full, small } from "../bindings/exports.js";
+import { CLError, messageOf, toCLError } from "../errors.js";
 
 /** `small` inspects. `full` also translates and runs. */
 export type ModuleName = "small" | "full";
 
-type Exports = Record<string, (...args: unknown[]) => unknown>;
+/** The functions that `src/web` exports from each module. The full module has those of the small one too. */
+export type SmallExports = typeof small;
+export type FullExports = typeof full;
 
-/** wasm-bindgen's output, as a function of the globals that it uses. `scripts/lib/wasm.ts` lists them. */
-export type Glue = (
+/**
+ * wasm-bindgen's output, as a function of the globals that it uses, which `scripts/lib/wasm.ts` lists. It gives the
+ * function that instantiates the module, with the exports as its properties.
+ */
+export type Glue<Exports> = (
   globals: Record<string, unknown>,
 ) => Exports & ((options: { module_or_path: WebAssembly.Module }) => Promise<unknown>);
+
+type AnyFunction = (...args: unknown[]) => unknown;
+
+/** Where wasm takes a number, a bigint or a symbol would throw a `TypeError`. Any other value converts by itself. */
+function numeric(value: unknown): unknown {
+  if (typeof value === "bigint") return Number(value);
+  return typeof value === "symbol" ? NaN : value;
+}
 
 /** Matches WebGPU's errors by the name of their class, since Node has those classes in no global. */
 function errorClass(name: string): object {
@@ -29,15 +42,16 @@ function isTrap(thrown: unknown): boolean {
   return isOverflow || thrown instanceof WebAssembly.RuntimeError || /wasm-function/.test(thrown.stack ?? "");
 }
 
-export class Core {
+export class Core<Exports> {
   /** Set once the instance has trapped. */
   failure?: CLError;
+  /** The module's functions. Their errors, and a trap, are thrown as {@link CLError}s. */
+  wasm!: Exports;
 
-  #exports: Exports = {};
   readonly #listeners = new Set<(failure: CLError) => void>();
 
-  static async create(glue: Glue, module: WebAssembly.Module): Promise<Core> {
-    const core = new Core();
+  static async create<Exports>(glue: Glue<Exports>, module: WebAssembly.Module): Promise<Core<Exports>> {
+    const core = new Core<Exports>();
     const exports = glue({
       host: { panicked: (message: string) => core.#fail(message) },
       // wgpu takes its device from here. See `src/web/gpu.rs`.
@@ -47,25 +61,27 @@ export class Core {
       GPUInternalError: errorClass("GPUInternalError"),
     });
     await exports({ module_or_path: module });
-    core.#exports = exports;
+    const guarded = Object.entries(exports).map(([name, exported]) => [name, core.#guard(exported as AnyFunction)]);
+    core.wasm = Object.fromEntries(guarded) as Exports;
     return core;
-  }
-
-  /** Calls one of the module's exports. Its errors, and a trap, are thrown as {@link CLError}s. */
-  call<Result>(name: string, ...args: unknown[]): Result {
-    if (this.failure) throw this.failure;
-    try {
-      return this.#exports[name]!(...args) as Result;
-    } catch (thrown) {
-      if (isTrap(thrown)) this.#fail(messageOf(thrown));
-      throw this.failure ?? toCLError(thrown);
-    }
   }
 
   /** Tells `listener` of a trap, after which nothing that is pending will finish. Returns how to stop listening. */
   onFailure(listener: (failure: CLError) => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
+  }
+
+  #guard(exported: AnyFunction): AnyFunction {
+    return (...args) => {
+      if (this.failure) throw this.failure;
+      try {
+        return exported(...args.map(numeric));
+      } catch (thrown) {
+        if (isTrap(thrown)) this.#fail(messageOf(thrown));
+        throw this.failure ?? toCLError(thrown);
+      }
+    };
   }
 
   #fail(reason: string): void {

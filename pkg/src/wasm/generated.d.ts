@@ -1,7 +1,12 @@
 // What the build writes to pkg/wasm.
 
-declare module "generated/*.js" {
-  const glue: import("./core.js").Glue;
+declare module "generated/small.js" {
+  const glue: import("./core.js").Glue<import("./core.js").SmallExports>;
+  export default glue;
+}
+
+declare module "generated/full.js" {
+  const glue: import("./core.js").Glue<import("./core.js").FullExports>;
   export default glue;
 }
 

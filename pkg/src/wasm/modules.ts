@@ -1,23 +1,24 @@
 // Loads each wasm module at its first use, and starts a new instance after a trap.
 
-import { messageOf } from "../errors.js";
-import { CL } from "../objects/constants.js";
-import { CLError } from "../objects/error.js";
+import { CL } from "../bindings/constants.js";
+import { CLError, messageOf } from "../errors.js";
 import { renewable } from "../renewable.js";
-import { Core, type Glue, type ModuleName } from "./core.js";
+import { Core, type FullExports, type Glue, type ModuleName, type SmallExports } from "./core.js";
 import { compileModule } from "./wasm-files.js";
 
-type Parts = () => Promise<[{ default: Glue }, WebAssembly.Module]>;
+/** Gives a module's glue and its compiled code, which all of its instances share. */
+type Parts<Exports> = () => Promise<[{ default: Glue<Exports> }, WebAssembly.Module]>;
+type Loader<Exports> = () => Promise<Core<Exports>>;
 
-function partsOf(name: ModuleName, importGlue: () => Promise<{ default: Glue }>): Parts {
+function partsOf<Exports>(name: ModuleName, importGlue: () => Promise<{ default: Glue<Exports> }>): Parts<Exports> {
   return renewable(() => Promise.all([importGlue(), compileModule(name)]));
 }
 
 const smallParts = /* @__PURE__ */ partsOf("small", () => import("generated/small.js"));
 const fullParts = /* @__PURE__ */ partsOf("full", () => import("generated/full.js"));
 
-function loader(name: ModuleName, parts: Parts): () => Promise<Core> {
-  const start = async (): Promise<Core> => {
+function loader<Exports>(name: ModuleName, parts: Parts<Exports>): Loader<Exports> {
+  const start = async (): Promise<Core<Exports>> => {
     try {
       const [glue, module] = await parts();
       return await Core.create(glue.default, module);
@@ -29,9 +30,9 @@ function loader(name: ModuleName, parts: Parts): () => Promise<Core> {
 }
 
 /** Inspection has an instance to itself, so that no source can cost an application its contexts. */
-export const loadSmall: () => Promise<Core> = /* @__PURE__ */ loader("small", smallParts);
+export const loadSmall: Loader<SmallExports> = /* @__PURE__ */ loader("small", smallParts);
 
-export const loadFull: () => Promise<Core> = /* @__PURE__ */ loader("full", fullParts);
+export const loadFull: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
 /** Inspects WGSL and code objects, whose readers would make the small module half as large again. */
-export const loadFullInspector: () => Promise<Core> = /* @__PURE__ */ loader("full", fullParts);
+export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);

@@ -1,5 +1,5 @@
-//! `clscope-bindgen INPUT.wasm OUT_DIR NAME keep|strip` writes `NAME.js` and `NAME_bg.wasm`, and keeps or strips the
-//! names of functions.
+//! `clscope-bindgen INPUT.wasm OUT_DIR NAME keep|strip` writes `NAME.js`, `NAME.d.ts` and `NAME_bg.wasm`, and keeps or
+//! strips the names of functions.
 
 use anyhow::{Result, bail};
 use wasm_bindgen_cli_support::Bindgen;
@@ -13,7 +13,7 @@ fn main() -> Result<()> {
         .input_path(input)
         .out_name(name)
         .no_modules(true)?
-        .typescript(false)
+        .typescript(true)
         .omit_default_module_path(true)
         .remove_name_section(names == "strip")
         .remove_producers_section(true)

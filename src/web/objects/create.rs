@@ -8,12 +8,12 @@ use wasm_bindgen::prelude::*;
 
 use super::values::{View, handle, handles, notify, number_of, whole};
 use super::{create, with};
-use crate::convert::Exported;
-use crate::convert::{from_js, to_js};
+use crate::convert::{Exported, from_js, to_js};
+use crate::gpu::SharedBuffer;
 use clscope::cl::constants::*;
-use clscope::cl::{ContextOptions, HostData, ImageFormat, ImageShape, Observer, Result};
+use clscope::cl::{ContextOptions, HostData, ImageFormat, ImageShape, Memory, Observer, Result, error};
 
-/// What stands for the start of the application's array under `CL_MEM_USE_HOST_PTR`, since 0 means none.
+/// JavaScript's arrays have no addresses. Under `CL_MEM_USE_HOST_PTR` each is said to start here, since 0 means null.
 pub const HOST_ADDRESS: u64 = 1;
 
 #[wasm_bindgen]
@@ -28,7 +28,15 @@ pub fn device_id(device: f64) -> Exported<String> {
 }
 
 #[wasm_bindgen]
-pub fn create_context(devices: &[f64], check: bool, may_simulate: bool, observe: Function) -> Exported<f64> {
+pub fn create_context(
+    devices: &[f64],
+    check: bool,
+    may_simulate: bool,
+    #[wasm_bindgen(
+        unchecked_param_type = "(news: [output: data.KernelOutput, newDiagnostics: data.Diagnostic[]]) => void"
+    )]
+    observe: Function,
+) -> Exported<f64> {
     let observer: Observer = Arc::new(move |output, new| notify(&observe, &to_js(&(output, new)).unwrap_or_default()));
     let options = ContextOptions { check, may_simulate, observer: Some(observer), ..Default::default() };
     Ok(create(|runtime| runtime.create_context(&handles(devices), options))?)
@@ -65,7 +73,7 @@ pub fn create_sub_buffer(buffer: f64, flags: f64, origin: f64, size: f64) -> Exp
     Ok(create(|runtime| runtime.create_sub_buffer(handle(buffer), flags, origin, size))?)
 }
 
-/// `ImageDescriptor` of `pkg/src/objects/memory.ts`, but for its buffer.
+/// `ImageDescriptor` of `pkg/src/objects/memory.ts`, without its `buffer`.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 struct Descriptor {
@@ -81,44 +89,45 @@ struct Descriptor {
     slice_pitch: u64,
 }
 
+impl Descriptor {
+    fn format(&self) -> ImageFormat {
+        ImageFormat { order: self.channel_order.unwrap_or(RGBA), data_type: self.channel_type.unwrap_or(UNORM_INT8) }
+    }
+
+    fn shape(&self, buffer: Option<Memory>) -> ImageShape {
+        let Self { width, height, depth, array_size, row_pitch, slice_pitch, .. } = *self;
+        let image_type = self.image_type.unwrap_or(MEM_OBJECT_IMAGE2D);
+        ImageShape {
+            image_type,
+            width,
+            height,
+            depth,
+            array_size,
+            row_pitch,
+            slice_pitch,
+            buffer,
+            ..Default::default()
+        }
+    }
+}
+
 #[wasm_bindgen]
 pub fn create_image(
     context: f64,
     flags: f64,
-    descriptor: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "object")] descriptor: &JsValue,
     buffer: Option<f64>,
     host: Option<Uint8Array>,
 ) -> Exported<f64> {
-    let Descriptor {
-        image_type,
-        channel_order,
-        channel_type,
-        width,
-        height,
-        depth,
-        array_size,
-        row_pitch,
-        slice_pitch,
-    } = from_js(descriptor)?;
-    let format = ImageFormat { order: channel_order.unwrap_or(RGBA), data_type: channel_type.unwrap_or(UNORM_INT8) };
-    let (image_type, buffer, host) = (image_type.unwrap_or(MEM_OBJECT_IMAGE2D), buffer.map(handle), host.map(View));
-    let shape = ImageShape {
-        image_type,
-        width,
-        height,
-        depth,
-        array_size,
-        row_pitch,
-        slice_pitch,
-        buffer,
-        ..Default::default()
-    };
+    let descriptor: Descriptor = from_js(descriptor)?;
+    let (format, shape) = (descriptor.format(), descriptor.shape(buffer.map(handle)));
+    let host = host.map(View);
     Ok(create(|runtime| {
         runtime.create_image(handle(context), flags_with(flags, &host)?, format, &shape, host_data(&host))
     })?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "data.ImageFormat[]")]
 pub fn supported_image_formats(context: f64, flags: f64, image_type: f64) -> Exported<JsValue> {
     let (flags, image_type) = (whole(flags, "the flags")?, whole(image_type, "the image type")?);
     Ok(to_js(&with(|runtime| runtime.supported_image_formats(handle(context), flags, image_type))?)?)
@@ -135,24 +144,22 @@ pub fn create_user_event(context: f64) -> Exported<f64> {
     Ok(create(|runtime| runtime.create_user_event(handle(context)))?)
 }
 
-mod sharing {
-    use super::*;
-    use crate::gpu::SharedBuffer;
-    use clscope::cl::error;
+#[wasm_bindgen]
+pub fn import_buffer(
+    context: f64,
+    device: f64,
+    flags: f64,
+    size: f64,
+    #[wasm_bindgen(unchecked_param_type = "GPUBuffer")] buffer: JsValue,
+) -> Exported<f64> {
+    let (flags, size, buffer) =
+        (whole(flags, "the flags")?, whole(size, "the size")?, Box::new(SharedBuffer::new(buffer)));
+    Ok(create(|runtime| runtime.import_buffer(handle(context), Some(handle(device)), flags, size, buffer))?)
+}
 
-    #[wasm_bindgen]
-    pub fn import_buffer(context: f64, device: f64, flags: f64, size: f64, buffer: JsValue) -> Exported<f64> {
-        let (flags, size, buffer) =
-            (whole(flags, "the flags")?, whole(size, "the size")?, Box::new(SharedBuffer::new(buffer)));
-        Ok(create(|runtime| runtime.import_buffer(handle(context), Some(handle(device)), flags, size, buffer))?)
-    }
-
-    #[wasm_bindgen]
-    pub fn export_memory(memory: f64, device: f64) -> Exported<JsValue> {
-        let buffer =
-            with(|runtime| runtime.export_memory(handle(memory), Some(handle(device))))?.downcast::<SharedBuffer>();
-        Ok(buffer
-            .map(|buffer| buffer.into_js())
-            .map_err(|_| error!(INVALID_OPERATION, "the memory is not a GPUBuffer"))?)
-    }
+#[wasm_bindgen(unchecked_return_type = "GPUBuffer")]
+pub fn export_memory(memory: f64, device: f64) -> Exported<JsValue> {
+    let buffer =
+        with(|runtime| runtime.export_memory(handle(memory), Some(handle(device))))?.downcast::<SharedBuffer>();
+    Ok(buffer.map(|buffer| buffer.into_js()).map_err(|_| error!(INVALID_OPERATION, "the memory is not a GPUBuffer"))?)
 }

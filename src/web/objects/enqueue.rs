@@ -125,7 +125,13 @@ pub fn fill_image(queue: f64, wait: &[f64], color: &[f64], part: ImagePart) -> E
     Ok(create(|runtime| runtime.enqueue_fill_image(handle(queue), part.0, color, &handles(wait)))?)
 }
 
-/// `provide` takes the size, the offset in the host data if there is any, and the pitches, and gives the array.
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** Gives the array for a mapping. `offset` is its start in the memory object's host data, if there is any. */
+export type ProvideMapping = (size: number, offset: number | undefined, rowPitch: number, slicePitch: number) => Uint8Array;
+"#;
+
+/// Asks a `ProvideMapping` for the array to map into. `unmap` will know the mapping by `id`.
 fn map_target(id: u32, provide: Function) -> impl FnMut(&Mapping) -> Result<(u64, Box<dyn HostMemory>)> {
     move |mapping| {
         let [size, row, slice] =
@@ -142,7 +148,7 @@ pub fn map_buffer(
     queue: f64,
     wait: &[f64],
     id: u32,
-    provide: Function,
+    #[wasm_bindgen(unchecked_param_type = "ProvideMapping")] provide: Function,
     flags: f64,
     buffer: f64,
     range: &[f64],
@@ -155,7 +161,14 @@ pub fn map_buffer(
 }
 
 #[wasm_bindgen]
-pub fn map_image(queue: f64, wait: &[f64], id: u32, provide: Function, flags: f64, part: ImagePart) -> Exported<f64> {
+pub fn map_image(
+    queue: f64,
+    wait: &[f64],
+    id: u32,
+    #[wasm_bindgen(unchecked_param_type = "ProvideMapping")] provide: Function,
+    flags: f64,
+    part: ImagePart,
+) -> Exported<f64> {
     let (flags, mut target) = (whole(flags, "the flags")?, map_target(id, provide));
     Ok(create(|runtime| runtime.enqueue_map_image(handle(queue), part.0, flags, &mut target, &handles(wait)))?)
 }

@@ -7,14 +7,13 @@ use wasm_bindgen::prelude::*;
 use super::program::argument_index;
 use super::values::{handle, number_of, whole, wholes};
 use super::with;
-use crate::convert::Exported;
-use crate::convert::to_js;
+use crate::convert::{Exported, to_js};
 use clscope::cl::info::{SubGroupInput, Subject, Value};
 use clscope::cl::{Handle, Result, error};
 use clscope::device::query::Answer;
 
 /// `call` is one of the `InfoCall`s of `pkg/src/objects/object.ts`, and `about` is its device or argument index.
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "unknown")]
 pub fn get_info(object: f64, call: &str, name: f64, about: Option<f64>) -> Exported<JsValue> {
     let device = about.map(handle);
     let subject = match call {
@@ -38,7 +37,7 @@ pub fn get_info(object: f64, call: &str, name: f64, about: Option<f64>) -> Expor
     Ok(ask(subject, name)?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "unknown")]
 pub fn get_sub_group_info(
     kernel: f64,
     device: Option<f64>,
@@ -54,16 +53,17 @@ pub fn get_sub_group_info(
 }
 
 /// Why an event failed, or null.
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "unknown")]
 pub fn event_failure(event: f64) -> Exported<JsValue> {
     Ok(with(|runtime| to_js(&runtime.event_failure(handle(event))?))?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "data.KernelOutput | null")]
 pub fn kernel_output(event: f64) -> Exported<JsValue> {
     Ok(with(|runtime| to_js(&runtime.kernel_output(handle(event))?))?)
 }
 
+/// An object in an answer, which JavaScript replaces by its wrapper.
 #[derive(Serialize)]
 struct Reference {
     handle: f64,

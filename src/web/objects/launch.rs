@@ -3,47 +3,76 @@
 use std::sync::Arc;
 
 use js_sys::{ArrayBuffer, Uint8Array};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::values::handle;
 use super::with;
-use crate::convert::Exported;
-use crate::convert::{includes, to_js};
+use crate::convert::{Exported, from_js, includes, to_js};
 use clscope::cl::Scalar;
 use clscope::launch::{Attachment, Contents, Launch, Run, RunOptions};
 
-#[wasm_bindgen]
-pub struct PendingLaunch(Run<Launch>);
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
+export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
+/** How to run a launch. `device` and `fallback` are handles. */
+export type LaunchSettings = { device: number; fallback?: number; check: boolean; warmUpMs: number };
+"#;
 
-/// Each of `arrays` has its element's name in `elements`, or an empty one if it is plain bytes.
 #[wasm_bindgen]
-#[expect(clippy::too_many_arguments)]
-pub fn start_launch(
-    json: &[u8],
-    arrays: Vec<Uint8Array>,
-    elements: Vec<String>,
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Attachment")]
+    pub type JsAttachment;
+
+    #[wasm_bindgen(method, getter)]
+    fn bytes(this: &JsAttachment) -> Vec<u8>;
+
+    #[wasm_bindgen(method, getter)]
+    fn element(this: &JsAttachment) -> Option<String>;
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LaunchSettings {
     device: f64,
     fallback: Option<f64>,
     check: bool,
     warm_up_ms: f64,
-    read: JsValue,
+}
+
+/// A launch that has started. `finish_launch` or `cancel_launch` must consume it.
+#[wasm_bindgen]
+pub struct PendingLaunch(Run<Launch>);
+
+#[wasm_bindgen]
+pub fn start_launch(
+    json: &[u8],
+    attachments: Vec<JsAttachment>,
+    #[wasm_bindgen(unchecked_param_type = "LaunchSettings")] settings: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
 ) -> Exported<PendingLaunch> {
-    let attach =
-        |(array, name): (Uint8Array, String)| Attachment { element: Scalar::from_name(&name), bytes: array.to_vec() };
-    let launch = Launch::with_attachments(json, arrays.into_iter().zip(elements).map(attach).collect())?;
+    let LaunchSettings { device, fallback, check, warm_up_ms } = from_js(settings)?;
+    let launch = Launch::with_attachments(json, attachments.iter().map(copy_attachment).collect())?;
     let options =
         RunOptions { check, files: Some(Arc::new(includes(read))), fallback: fallback.map(handle), warm_up_ms };
     Ok(with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)?)
 }
 
+fn copy_attachment(array: &JsAttachment) -> Attachment {
+    Attachment { element: array.element().and_then(|name| Scalar::from_name(&name)), bytes: array.bytes() }
+}
+
 /// The share that is done, or nothing once the launch has ended.
 #[wasm_bindgen]
 pub fn advance_launch(launch: &mut PendingLaunch) -> Exported<Option<f64>> {
-    Ok(with(|runtime| Ok((!launch.0.advance(runtime)).then(|| launch.0.progress(runtime))))?)
+    Ok(with(|runtime| {
+        let has_ended = launch.0.advance(runtime);
+        Ok((!has_ended).then(|| launch.0.progress(runtime)))
+    })?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "launch.LaunchResult")]
 pub fn finish_launch(launch: PendingLaunch) -> Exported<JsValue> {
     Ok(to_js(&with(|runtime| launch.0.finish(runtime))?.convert(typed_array))?)
 }

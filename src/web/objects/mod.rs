@@ -29,11 +29,12 @@ extern "C" {
 
 thread_local! {
     static RUNTIME: RefCell<Runtime> = RefCell::new(Runtime::new(|| (now() * 1e6) as u64));
-    /// Spares each of a stream of commands a call into JavaScript.
+    /// Whether JavaScript has already been asked to poll, so that a stream of commands asks only once.
     static IS_POLL_DUE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// The application's code can run within a call, as when it reads a header, and must not come back in.
+/// Lends the runtime to `action`. The application's code can run meanwhile, as when it reads a header, and gets an error
+/// if it calls back into the runtime.
 fn with<T>(action: impl FnOnce(&mut Runtime) -> Result<T>) -> Result<T> {
     RUNTIME.with(|runtime| match runtime.try_borrow_mut() {
         Ok(mut runtime) => action(&mut runtime),
@@ -46,9 +47,10 @@ fn create<H: Into<Handle>>(action: impl FnOnce(&mut Runtime) -> Result<H>) -> Re
     with(action).map(number_of)
 }
 
-struct Alarm(Function);
+/// Wakes the runtime by asking JavaScript for a call of [`poll`].
+struct PollRequester(Function);
 
-impl Wake for Alarm {
+impl Wake for PollRequester {
     fn wake(self: Arc<Self>) {
         if !IS_POLL_DUE.replace(true) {
             notify(&self.0, &JsValue::UNDEFINED);
@@ -56,11 +58,11 @@ impl Wake for Alarm {
     }
 }
 
-/// Adds the built-in models and gives the platform. `wake` asks for a [`poll`], and must not make it at once.
+/// Adds the built-in models and gives the platform. `wake` must schedule a `poll`, not call it at once.
 #[wasm_bindgen]
-pub fn open_platform(wake: Function) -> Exported<f64> {
+pub fn open_platform(#[wasm_bindgen(unchecked_param_type = "() => void")] wake: Function) -> Exported<f64> {
     Ok(create(|runtime| {
-        runtime.set_waker(Arc::new(Alarm(wake)).into());
+        runtime.set_waker(Arc::new(PollRequester(wake)).into());
         Profile::models().try_for_each(|profile| runtime.add_model(profile).map(drop))?;
         Ok(runtime.platform())
     })?)
@@ -78,9 +80,9 @@ pub fn poll() -> Exported<bool> {
     Ok(outcome?)
 }
 
-/// `resolved` is a `ResolvedDevice` of `pkg/src/device.ts`.
+/// Gives the device that simulates a model.
 #[wasm_bindgen]
-pub fn add_model(resolved: &JsValue) -> Exported<f64> {
+pub fn add_model(#[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] resolved: &JsValue) -> Exported<f64> {
     let profile = super::convert::profile(resolved)?;
     Ok(create(|runtime| runtime.add_model(profile))?)
 }
@@ -115,7 +117,7 @@ pub fn release(object: f64, noun: &str) -> Exported<()> {
     Ok(with(|runtime| runtime.release(kind(noun)?, handle(object)))?)
 }
 
-/// For an object whose wrapper has been collected.
+/// Drops all of the application's references to an object, once JavaScript has collected its wrapper.
 #[wasm_bindgen]
 pub fn forget(object: f64) -> Exported<()> {
     Ok(with(|runtime| {
@@ -130,14 +132,22 @@ pub fn release_context_objects(context: f64) -> Exported<()> {
 }
 
 #[wasm_bindgen]
-pub fn on_destroy(object: f64, noun: &str, callback: Function) -> Exported<()> {
+pub fn on_destroy(
+    object: f64,
+    noun: &str,
+    #[wasm_bindgen(unchecked_param_type = "() => void")] callback: Function,
+) -> Exported<()> {
     Ok(with(|runtime| {
         runtime.on_destroy(kind(noun)?, handle(object), Box::new(move || notify(&callback, &JsValue::UNDEFINED)))
     })?)
 }
 
 #[wasm_bindgen]
-pub fn on_event_status(event: f64, awaited: f64, callback: Function) -> Exported<()> {
+pub fn on_event_status(
+    event: f64,
+    awaited: f64,
+    #[wasm_bindgen(unchecked_param_type = "(status: number) => void")] callback: Function,
+) -> Exported<()> {
     let callback = Box::new(move |status: i32| notify(&callback, &status.into()));
     Ok(with(|runtime| runtime.on_event_status(handle(event), status(awaited)?, callback))?)
 }
@@ -147,15 +157,18 @@ pub fn set_user_event_status(event: f64, value: f64) -> Exported<()> {
     Ok(with(|runtime| runtime.set_user_event_status(handle(event), status(value)?))?)
 }
 
-/// Calls `done` once all have ended, with an error or with nothing.
+/// Calls `done` once all `events` have ended, with an error or with nothing.
 #[wasm_bindgen]
-pub fn wait_for_events(events: &[f64], done: Function) -> Exported<()> {
+pub fn wait_for_events(
+    events: &[f64],
+    #[wasm_bindgen(unchecked_param_type = "(failure: unknown) => void")] done: Function,
+) -> Exported<()> {
     let events = handles::<Event>(events);
     Ok(with(|runtime| {
         let shared = Arc::new((runtime.begin_wait(&events)?, done));
         for event in events {
             let shared = shared.clone();
-            // The last to end has the only reference left.
+            // Only the callback of the event that ends last holds the sole reference, and gets past `into_inner`.
             let ended = move |_| {
                 let Some((wait, done)) = Arc::into_inner(shared) else { return };
                 notify(&done, &with(|runtime| runtime.end_wait(wait)).err().map(Thrown::from).into());

@@ -8,8 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use super::values::{handle, handles, number_of, whole};
 use super::{create, with};
-use crate::convert::Exported;
-use crate::convert::{from_js, includes, to_js};
+use crate::convert::{Exported, from_js, includes, to_js};
 use clscope::cl::{ArgumentInput, Code, Device, Error, Kind, Number, Result, Source};
 use clscope::compiler::Language;
 use clscope::text;
@@ -22,7 +21,12 @@ struct Naming {
 }
 
 #[wasm_bindgen]
-pub fn create_program(context: f64, bytes: &[u8], naming: &JsValue, read: JsValue) -> Exported<f64> {
+pub fn create_program(
+    context: f64,
+    bytes: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "{ fileName?: string; language?: data.Language }")] naming: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
+) -> Exported<f64> {
     let Naming { file_name, language } = from_js(naming)?;
     let text = text::decode(bytes).map_err(|binary| Error::new(Code::INVALID_VALUE, binary.to_string()))?;
     let source = Source { files: Some(Arc::new(includes(read))), ..Source::named(text.into(), file_name, language) };
@@ -64,7 +68,7 @@ pub fn link_program(context: f64, devices: &[f64], options: &str, inputs: &[f64]
     })?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "data.Diagnostic[]")]
 pub fn build_diagnostics(program: f64, device: Option<f64>) -> Exported<JsValue> {
     Ok(with(|runtime| to_js(runtime.build_diagnostics(handle(program), device.map(handle))?))?)
 }
@@ -74,7 +78,7 @@ pub fn create_kernel(program: f64, name: &str) -> Exported<f64> {
     Ok(create(|runtime| runtime.create_kernel(handle(program), name))?)
 }
 
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "number[]")]
 pub fn create_kernels(program: f64) -> Exported<Array> {
     Ok(with(|runtime| runtime.create_kernels(handle(program)))?.into_iter().map(number_of).map(JsValue::from).collect())
 }
@@ -92,7 +96,7 @@ fn set_argument(kernel: f64, index: f64, input: ArgumentInput) -> Result<()> {
     with(|runtime| runtime.set_argument(handle(kernel), argument_index(index)?, input))
 }
 
-/// With no object, a null pointer.
+/// Sets a memory object or a sampler, or with no `object` a null pointer.
 #[wasm_bindgen]
 pub fn set_object_argument(kernel: f64, index: f64, object: Option<f64>, noun: &str) -> Exported<()> {
     let input = match object {
@@ -115,9 +119,13 @@ pub fn set_bytes_argument(kernel: f64, index: f64, bytes: &[u8]) -> Exported<()>
     Ok(set_argument(kernel, index, ArgumentInput::Bytes(bytes))?)
 }
 
-/// Each lane is a number or a bigint.
+/// Sets a scalar or vector. Anything but a number or a bigint in `lanes` is refused.
 #[wasm_bindgen]
-pub fn set_numbers_argument(kernel: f64, index: f64, lanes: Vec<JsValue>) -> Exported<()> {
+pub fn set_numbers_argument(
+    kernel: f64,
+    index: f64,
+    #[wasm_bindgen(unchecked_param_type = "unknown[]")] lanes: Vec<JsValue>,
+) -> Exported<()> {
     let number =
         |lane: JsValue| lane.as_f64().map(Number::Float).or_else(|| i128::try_from(lane).ok().map(Number::Integer));
     let numbers: Option<Vec<_>> = lanes.into_iter().map(number).collect();

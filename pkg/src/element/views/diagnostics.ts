@@ -6,7 +6,8 @@ import type { Diagnostic, Fix } from "../../index.js";
 import { define } from "../define.js";
 import { applyFixes, canApply } from "../fixes.js";
 import { count } from "../format.js";
-import { notice, placeLink, prose } from "../parts/bits.js";
+import { notice, prose } from "../parts/bits.js";
+import { describe } from "../parts/diagnostic.js";
 import { controls } from "../theme.js";
 import { SessionElement } from "../view.js";
 
@@ -59,13 +60,11 @@ class DiagnosticsElement extends SessionElement {
   }
 
   #item(diagnostic: Diagnostic, offerFix: boolean): unknown {
-    const { severity, message, hint, notes, missing } = diagnostic;
+    const { severity } = diagnostic;
     const fix = this.#fixOf(diagnostic);
-    const content = html`${placeLink(this.session, diagnostic)} ${prose(message)}
-    ${hint ? html`<p class="muted">${prose(hint)}</p>` : nothing}
-    ${notes?.map((note) => html`<p class="muted">${placeLink(this.session, note)} ${prose(note.message)}</p>`)}
+    const content = html`${describe(this.session, diagnostic)}
     ${fix ? html`<div class="row fix">${this.#fixButton(fix.title, [fix])}</div>` : nothing}
-    ${missing && offerFix ? (missing.kind === "header" ? this.#headerFix(missing.name) : this.#macroFix(missing.name, message.includes("type name") ? "float" : "1")) : nothing}`;
+    ${offerFix ? this.#supplyMissing(diagnostic) : nothing}`;
     return html`<li>${notice(severity, LABELS[severity], content)}</li>`;
   }
 
@@ -75,6 +74,12 @@ class DiagnosticsElement extends SessionElement {
 
   #fixButton(title: string, fixes: Fix[]): unknown {
     return html`<button @click=${() => applyFixes(this.session, fixes)}>${title}</button>`;
+  }
+
+  #supplyMissing({ missing, message }: Diagnostic): unknown {
+    if (!missing) return nothing;
+    if (missing.kind === "header") return this.#headerFix(missing.name);
+    return this.#macroFix(missing.name, message.includes("type name") ? "float" : "1");
   }
 
   #headerFix(name: string): unknown {

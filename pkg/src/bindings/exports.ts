@@ -1,0 +1,455 @@
+// Generated from the exports of src/web. To refresh: build, then UPDATE_EXPECT=1 node --test tests/node/bindings.test.mjs
+
+import type * as data from "./data.js";
+import type * as launch from "./launch.js";
+
+export declare namespace small {
+  /* tslint:disable */
+  /* eslint-disable */
+
+  /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
+  export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
+  /** Gives the file at a path, or `undefined` if there is none. */
+  export type ReadHeader = (path: string) => Uint8Array | undefined;
+
+  export function builtins(): data.Builtin[];
+
+  export function compare(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    facts: data.AdapterFacts | undefined,
+  ): data.Comparison | undefined;
+
+  export function decode_source(file: Uint8Array | number[]): string;
+
+  export function describe_device(device: ResolvedDevice): data.DeviceSummary;
+
+  export function describe_queries(): data.QueryDescription[];
+
+  export function device_info(device: ResolvedDevice, form: data.ClinfoForm): string;
+
+  export function devices(facts: data.AdapterFacts | undefined): data.DeviceSummary[];
+
+  export function export_profile(device: ResolvedDevice): data.Profile;
+
+  export function import_profiles(file: Uint8Array | number[]): data.Profile[];
+
+  /**
+   * Gives `undefined` for a file that only the full module reads, as `compare` does.
+   */
+  export function inspect(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    device: ResolvedDevice,
+  ): data.Report | undefined;
+}
+
+export declare namespace full {
+  /* tslint:disable */
+  /* eslint-disable */
+
+  /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
+  export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
+  /** Gives the file at a path, or `undefined` if there is none. */
+  export type ReadHeader = (path: string) => Uint8Array | undefined;
+
+  /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
+  export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
+  /** How to run a launch. `device` and `fallback` are handles. */
+  export type LaunchSettings = { device: number; fallback?: number; check: boolean; warmUpMs: number };
+
+  /** Gives the array for a mapping. `offset` is its start in the memory object's host data, if there is any. */
+  export type ProvideMapping = (
+    size: number,
+    offset: number | undefined,
+    rowPitch: number,
+    slicePitch: number,
+  ) => Uint8Array;
+
+  /**
+   * An [`Extent`] on its way from the export that makes it to the one that consumes it.
+   */
+  export class BufferPart {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  /**
+   * As [`BufferPart`], for an [`ImageRegion`].
+   */
+  export class ImagePart {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  export class LiveBackend {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  /**
+   * A launch that has started. `finish_launch` or `cancel_launch` must consume it.
+   */
+  export class PendingLaunch {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  export function add_live_device(backend: LiveBackend, is_default: boolean): number;
+
+  /**
+   * Gives the device that simulates a model.
+   */
+  export function add_model(resolved: ResolvedDevice): number;
+
+  /**
+   * The share that is done, or nothing once the launch has ended.
+   */
+  export function advance_launch(launch: PendingLaunch): number | undefined;
+
+  export function barrier(queue: number, wait: Float64Array | number[]): number;
+
+  export function build_diagnostics(program: number, device?: number | null): data.Diagnostic[];
+
+  export function build_program(program: number, devices: Float64Array | number[], options: string): void;
+
+  export function builtins(): data.Builtin[];
+
+  export function cancel_command(event: number): void;
+
+  export function cancel_launch(launch: PendingLaunch): void;
+
+  export function clone_kernel(kernel: number): number;
+
+  export function compare(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    facts: data.AdapterFacts | undefined,
+  ): data.Comparison | undefined;
+
+  export function compile_program(
+    program: number,
+    devices: Float64Array | number[],
+    options: string,
+    names: string[],
+    headers: Float64Array | number[],
+  ): void;
+
+  export function copy_buffer(
+    queue: number,
+    wait: Float64Array | number[],
+    source: number,
+    target: number,
+    part: BufferPart,
+  ): number;
+
+  export function copy_image(
+    queue: number,
+    wait: Float64Array | number[],
+    target: number,
+    origin: Float64Array | number[],
+    source: ImagePart,
+  ): number;
+
+  export function copy_with_buffer(
+    queue: number,
+    wait: Float64Array | number[],
+    reads_image: boolean,
+    buffer: number,
+    offset: number,
+    part: ImagePart,
+  ): number;
+
+  export function create_buffer(context: number, flags: number, size: number, host?: Uint8Array | null): number;
+
+  export function create_context(
+    devices: Float64Array | number[],
+    check: boolean,
+    may_simulate: boolean,
+    observe: (news: [output: data.KernelOutput, newDiagnostics: data.Diagnostic[]]) => void,
+  ): number;
+
+  export function create_image(
+    context: number,
+    flags: number,
+    descriptor: object,
+    buffer?: number | null,
+    host?: Uint8Array | null,
+  ): number;
+
+  export function create_kernel(program: number, name: string): number;
+
+  export function create_kernels(program: number): number[];
+
+  export function create_program(
+    context: number,
+    bytes: Uint8Array | number[],
+    naming: { fileName?: string; language?: data.Language },
+    read: ReadHeader,
+  ): number;
+
+  export function create_program_with_binaries(
+    context: number,
+    devices: Float64Array | number[],
+    binaries: Uint8Array[],
+  ): number;
+
+  export function create_queue(context: number, device: number | null | undefined, properties: number): number;
+
+  export function create_sampler(context: number, normalized: boolean, addressing: number, filter: number): number;
+
+  export function create_sub_buffer(buffer: number, flags: number, origin: number, size: number): number;
+
+  export function create_user_event(context: number): number;
+
+  export function decode_source(file: Uint8Array | number[]): string;
+
+  export function describe_device(device: ResolvedDevice): data.DeviceSummary;
+
+  export function describe_queries(): data.QueryDescription[];
+
+  export function device_id(device: number): string;
+
+  export function device_info(device: ResolvedDevice, form: data.ClinfoForm): string;
+
+  export function devices(facts: data.AdapterFacts | undefined): data.DeviceSummary[];
+
+  export function devices_of_type(device_type: number): Float64Array;
+
+  export function emit(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    device: ResolvedDevice,
+  ): data.EmitResult;
+
+  /**
+   * Why an event failed, or null.
+   */
+  export function event_failure(event: number): unknown;
+
+  export function export_memory(memory: number, device: number): GPUBuffer;
+
+  export function export_profile(device: ResolvedDevice): data.Profile;
+
+  export function fill_buffer(
+    queue: number,
+    wait: Float64Array | number[],
+    buffer: number,
+    pattern: Uint8Array | number[],
+    offset: number,
+    size: number,
+  ): number;
+
+  export function fill_image(
+    queue: number,
+    wait: Float64Array | number[],
+    color: Float64Array | number[],
+    part: ImagePart,
+  ): number;
+
+  export function finish_launch(launch: PendingLaunch): launch.LaunchResult;
+
+  /**
+   * Drops all of the application's references to an object, once JavaScript has collected its wrapper.
+   */
+  export function forget(object: number): void;
+
+  /**
+   * `call` is one of the `InfoCall`s of `pkg/src/objects/object.ts`, and `about` is its device or argument index.
+   */
+  export function get_info(object: number, call: string, name: number, about?: number | null): unknown;
+
+  export function get_sub_group_info(
+    kernel: number,
+    device: number | null | undefined,
+    name: number,
+    input: Float64Array | number[],
+    dimensions: number,
+  ): unknown;
+
+  export function image_part(
+    image: number,
+    origin: Float64Array | number[],
+    region: Float64Array | number[],
+  ): ImagePart;
+
+  export function import_buffer(
+    context: number,
+    device: number,
+    flags: number,
+    size: number,
+    buffer: GPUBuffer,
+  ): number;
+
+  export function import_profiles(file: Uint8Array | number[]): data.Profile[];
+
+  /**
+   * Gives `undefined` for a file that only the full module reads, as `compare` does.
+   */
+  export function inspect(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    device: ResolvedDevice,
+  ): data.Report | undefined;
+
+  export function kernel_output(event: number): data.KernelOutput | null;
+
+  export function launch_kernel(
+    queue: number,
+    wait: Float64Array | number[],
+    kernel: number,
+    dimensions: number,
+    offset: Float64Array | number[] | null | undefined,
+    global: Float64Array | number[],
+    local?: Float64Array | number[] | null,
+  ): number;
+
+  export function linear_part(offset: number, other_offset: number, size: number): BufferPart;
+
+  /**
+   * A failed link leaves no program, as its error holds the diagnostics.
+   */
+  export function link_program(
+    context: number,
+    devices: Float64Array | number[],
+    options: string,
+    inputs: Float64Array | number[],
+  ): number;
+
+  export function map_buffer(
+    queue: number,
+    wait: Float64Array | number[],
+    id: number,
+    provide: ProvideMapping,
+    flags: number,
+    buffer: number,
+    range: Float64Array | number[],
+  ): number;
+
+  export function map_image(
+    queue: number,
+    wait: Float64Array | number[],
+    id: number,
+    provide: ProvideMapping,
+    flags: number,
+    part: ImagePart,
+  ): number;
+
+  export function marker(queue: number, wait: Float64Array | number[]): number;
+
+  export function migrate(
+    queue: number,
+    wait: Float64Array | number[],
+    memories: Float64Array | number[],
+    flags: number,
+  ): number;
+
+  export function on_destroy(object: number, noun: string, callback: () => void): void;
+
+  export function on_event_status(event: number, awaited: number, callback: (status: number) => void): void;
+
+  /**
+   * `gpu` stands in for `navigator.gpu`, and grants the one device that `resolved` describes.
+   */
+  export function open_backend(
+    gpu: { requestAdapter(): Promise<object> },
+    resolved: ResolvedDevice,
+  ): Promise<LiveBackend>;
+
+  /**
+   * Adds the built-in models and gives the platform. `wake` must schedule a `poll`, not call it at once.
+   */
+  export function open_platform(wake: () => void): number;
+
+  /**
+   * Does a moment's work and runs the callbacks that are due. Tells whether there is more to do without being woken.
+   */
+  export function poll(): boolean;
+
+  /**
+   * `pitches` are the row and slice pitches of this side, then of the other.
+   */
+  export function rectangular_part(
+    origin: Float64Array | number[],
+    other_origin: Float64Array | number[],
+    region: Float64Array | number[],
+    pitches: Float64Array | number[],
+  ): BufferPart;
+
+  export function release(object: number, noun: string): void;
+
+  export function release_context_objects(context: number): void;
+
+  export function retain(object: number, noun: string): void;
+
+  export function set_bytes_argument(kernel: number, index: number, bytes: Uint8Array | number[]): void;
+
+  export function set_local_argument(kernel: number, index: number, size: number): void;
+
+  /**
+   * Sets a scalar or vector. Anything but a number or a bigint in `lanes` is refused.
+   */
+  export function set_numbers_argument(kernel: number, index: number, lanes: unknown[]): void;
+
+  /**
+   * Sets a memory object or a sampler, or with no `object` a null pointer.
+   */
+  export function set_object_argument(
+    kernel: number,
+    index: number,
+    object: number | null | undefined,
+    noun: string,
+  ): void;
+
+  export function set_user_event_status(event: number, value: number): void;
+
+  export function start_launch(
+    json: Uint8Array | number[],
+    attachments: Attachment[],
+    settings: LaunchSettings,
+    read: ReadHeader,
+  ): PendingLaunch;
+
+  export function supported_image_formats(context: number, flags: number, image_type: number): data.ImageFormat[];
+
+  export function transfer_buffer(
+    queue: number,
+    wait: Float64Array | number[],
+    buffer: number,
+    is_read: boolean,
+    host: Uint8Array,
+    part: BufferPart,
+  ): number;
+
+  export function transfer_image(
+    queue: number,
+    wait: Float64Array | number[],
+    is_read: boolean,
+    row: number,
+    slice: number,
+    host: Uint8Array,
+    part: ImagePart,
+  ): number;
+
+  export function unmap(
+    queue: number,
+    wait: Float64Array | number[],
+    memory: number,
+    id: number,
+    host: Uint8Array,
+  ): number;
+
+  /**
+   * Calls `done` once all `events` have ended, with an error or with nothing.
+   */
+  export function wait_for_events(events: Float64Array | number[], done: (failure: unknown) => void): void;
+}

@@ -1,0 +1,164 @@
+// Generated from the Rust types. To refresh: UPDATE_EXPECT=1 cargo test --features typescript --test typescript
+
+import type { BufferArgument, ImageArgument, LaunchArgument, TypedArray } from "../launch-arguments.js";
+import type { DeviceName, Diagnostic, Finding, Language, Trace } from "./data.js";
+
+/**
+ * The elements of a buffer or image after a launch. JavaScript gets `half`s in a `Float32Array`.
+ */
+export type BufferContents = { data: TypedArray };
+
+/**
+ * A program, its inputs and its NDRange, as plain data that `run` and `check` take and a JSON file can hold.
+ *
+ * Give the program as `source` or `file`. To run one kernel, give `global` and `args`, and if needed `kernel`,
+ * `local`, `offset` and `repeat`. To run several kernels in order, put those fields in each of `steps` instead, and
+ * the memory that the steps share in `buffers`.
+ */
+export type Launch = {
+  /**
+   * The program's text, in OpenCL C or WGSL.
+   */
+  source?: string;
+  /**
+   * The path of the program, in place of `source`. It is relative to the launch.
+   */
+  file?: string;
+  /**
+   * What diagnostics call `source`.
+   */
+  fileName?: string;
+  /**
+   * By default it follows from the program's name and text.
+   */
+  language?: Language;
+  /**
+   * Build options, as for `clBuildProgram`.
+   */
+  options?: string;
+  /**
+   * The text of headers, by path.
+   */
+  includes?: Record<string, string>;
+  /**
+   * The values of WGSL's `override`s, by name or `@id`.
+   */
+  overrides?: Record<string, number | boolean>;
+  /**
+   * Buffers and images, by the names that arguments give in `use`.
+   */
+  buffers?: Record<string, BufferArgument | ImageArgument>;
+  /**
+   * The kernels to run, in order.
+   */
+  steps?: Array<LaunchStep>;
+  /**
+   * The kernel's name. It may be left out if the program has one kernel.
+   */
+  kernel?: string;
+  /**
+   * The number of work-items in each of one to three dimensions.
+   */
+  global?: Array<number>;
+  /**
+   * The work-group's size. By default the kernel's required size, or else a size that divides `global`.
+   */
+  local?: Array<number>;
+  /**
+   * The global id of the first work-item. The default is 0.
+   */
+  offset?: Array<number>;
+  /**
+   * A value for each of the kernel's arguments. In WGSL, for each binding in order of group and binding.
+   */
+  args?: LaunchArgument[];
+  /**
+   * How many times to run the kernel. The default is 1. With 0, the result holds the inputs.
+   */
+  repeat?: number;
+  /**
+   * The version of this format.
+   */
+  version?: 1;
+};
+
+/**
+ * What a launch gave: the final contents of its buffers and images, its printed text and its time.
+ */
+export type LaunchResult = {
+  /**
+   * The version of this format.
+   */
+  version: 1;
+  /**
+   * The device that ran the launch. It is the simulator if WebGPU could not.
+   */
+  device: DeviceName;
+  /**
+   * For each argument, the contents of the `buffer` or `image` that it declares, or else null. Empty for a launch
+   * with `steps`.
+   */
+  args: Array<BufferContents | null>;
+  /**
+   * The contents of the launch's `buffers`, by name. Absent if it has none.
+   */
+  buffers?: Record<string, BufferContents>;
+  /**
+   * All that the kernels printed.
+   */
+  printf: string;
+  /**
+   * The time in all dispatches, in milliseconds. On the simulator it says nothing of a GPU.
+   */
+  kernelMs: number;
+  /**
+   * How many pieces of work `kernelMs` is the sum of. Present only if a long dispatch ran in slices.
+   */
+  slices?: number;
+  /**
+   * The warnings and notes of the build, the arguments and the run, each once.
+   */
+  diagnostics: Array<Diagnostic>;
+  /**
+   * The faults and slow patterns that `check` found.
+   */
+  findings?: Array<Finding>;
+  /**
+   * How the last dispatch used memory and lanes, from `check`.
+   */
+  trace?: Trace;
+  /**
+   * Why `check` ended the launch early, if a fault kept it from going on.
+   */
+  stopped?: string;
+};
+
+/**
+ * One kernel of a launch, with its NDRange and arguments.
+ */
+export type LaunchStep = {
+  /**
+   * The kernel's name. It may be left out if the program has one kernel.
+   */
+  kernel?: string;
+  /**
+   * The number of work-items in each of one to three dimensions.
+   */
+  global: Array<number>;
+  /**
+   * The work-group's size. By default the kernel's required size, or else a size that divides `global`.
+   */
+  local?: Array<number>;
+  /**
+   * The global id of the first work-item. The default is 0.
+   */
+  offset?: Array<number>;
+  /**
+   * A value for each of the kernel's arguments. In WGSL, for each binding in order of group and binding.
+   */
+  args?: LaunchArgument[];
+  /**
+   * How many times to run the kernel. The default is 1. With 0, the step is only validated.
+   */
+  repeat?: number;
+};

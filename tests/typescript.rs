@@ -1,0 +1,109 @@
+//! Keeps the npm package's data types equal to the Rust types that are serialised to and from them.
+//!
+//! To add a type, derive `TS` for it. If no type below contains it, list it here too.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use clscope::device::query::{ARGUMENT_QUERIES, Names, Type};
+use clscope::{cl, device, emit, launch, report};
+use expect_test::expect_file;
+use ts_rs::{Config, TS, TypeVisitor};
+
+const HEADER: &str = "// Generated from the Rust types. To refresh: UPDATE_EXPECT=1 cargo test --features typescript \
+                      --test typescript\n\n";
+
+/// Launches hold typed arrays and bigints, which only JavaScript has, so their types build on hand-written ones.
+const ARGUMENT_IMPORTS: &str =
+    r#"import type { BufferArgument, ImageArgument, LaunchArgument, TypedArray } from "../launch-arguments.js";"#;
+
+/// The declarations of some types and of all the types within them, by name.
+#[derive(Default)]
+struct Declarations(BTreeMap<String, String>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Only a type that derives `TS` has a declaration. Others, such as `Vec`, are spelt out where they are used.
+        if T::output_path().is_none() {
+            return;
+        }
+        let config = Config::new().with_large_int("number");
+        let declaration = format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&config));
+        match self.0.insert(T::ident(&config), declaration.clone()) {
+            Some(earlier) => assert_eq!(earlier, declaration, "two types have the same name in TypeScript"),
+            None => T::visit_dependencies(self),
+        }
+    }
+}
+
+/// A report gives an argument's answers as an object, whose keys come from a table and not from a struct.
+fn argument_info() -> String {
+    let union = |names: &Names, least: u64| {
+        let listed = names.names.iter().filter(|name| name.value >= least);
+        listed.map(|name| format!("{:?}", name.c_name)).collect::<Vec<_>>().join(" | ")
+    };
+    let fields = ARGUMENT_QUERIES.iter().map(|query| {
+        let ty = match query.ty {
+            Type::Enum(names) => union(names, 0),
+            Type::Mask(names) => format!("({})[]", union(names, 1)),
+            _ => "string".to_owned(),
+        };
+        format!("/** {} */\n{}: {ty};\n", query.explanation, query.name)
+    });
+    let about = "The answers of `clGetKernelArgInfo` for one argument. Constants are given by their names in C.";
+    format!("/** {about} */\nexport type ArgumentInfo = {{\n{}}};\n\n", fields.collect::<String>())
+}
+
+fn data_types() -> Declarations {
+    let mut types = Declarations::default();
+    types.visit::<cl::ImageFormat>();
+    types.visit::<cl::KernelOutput>();
+    types.visit::<cl::Scalar>();
+    types.visit::<device::AdapterFacts>();
+    types.visit::<device::Profile>();
+    types.visit::<device::clinfo::Form>();
+    types.visit::<emit::Emitted>();
+    types.visit::<launch::SamplerSpec>();
+    types.visit::<report::Builtin>();
+    types.visit::<report::Comparison>();
+    types.visit::<report::InspectOptions>();
+    types.visit::<report::QueryDescription>();
+    // Flattening copies this type's fields into `BindingEntry`, so the visitor would not find the type itself.
+    types.visit::<clscope::compiler::wgsl_out::Resource>();
+    types.0.insert("ArgumentInfo".into(), argument_info());
+    types
+}
+
+fn prettier(text: &str) -> String {
+    let mut process = Command::new("node")
+        .args(["node_modules/prettier/bin/prettier.cjs", "--stdin-filepath=types.ts"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("Node is installed");
+    process.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    let output = process.wait_with_output().unwrap();
+    assert!(output.status.success(), "Prettier failed; has `npm install` been run?");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn data_types_are_current() {
+    let declarations: String = data_types().0.into_values().collect();
+    expect_file!["../pkg/src/bindings/data.ts"].assert_eq(&prettier(&format!("{HEADER}{declarations}")));
+}
+
+#[test]
+fn launch_types_are_current() {
+    let mut types = Declarations::default();
+    types.visit::<launch::Document>();
+    types.visit::<launch::Outcome>();
+    let data = data_types().0;
+    types.0.retain(|name, _| !data.contains_key(name));
+    let declarations: String = types.0.into_values().collect();
+    let words: BTreeSet<_> = declarations.split(|letter: char| !letter.is_alphanumeric()).collect();
+    let used: Vec<_> = words.into_iter().filter(|word| data.contains_key(*word)).collect();
+    let imports = format!("{ARGUMENT_IMPORTS}\nimport type {{ {} }} from \"./data.js\";\n\n", used.join(", "));
+    expect_file!["../pkg/src/bindings/launch.ts"].assert_eq(&prettier(&format!("{HEADER}{imports}{declarations}")));
+}
