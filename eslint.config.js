@@ -43,7 +43,7 @@ export default defineConfig(
   }),
   restrict("pkg/src/element/**", NODE, OUTSIDE_THE_PACKAGE, {
     regex:
-      "\\.\\./(bindings/|cli/|gpu/|objects/|wasm/|(derived-types|device|devices|emit|files|inspect|launch-arguments|node)\\.js)",
+      "\\.\\./(bindings/(?!launch-format)|cli/|gpu/|objects/|wasm/|(derived-types|device|devices|emit|files|inspect|launch-arguments|node|suggest)\\.js)",
     message: "Components use the API through its index.",
   }),
   restrict("pkg/src/cli/*", { regex: "^\\.\\./", message: BY_NAME }),

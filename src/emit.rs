@@ -6,14 +6,13 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::cl::{Code, Error, Result, error, require};
-use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
-use crate::compiler::ir::Module;
+use crate::compiler::diagnostic::LocatedDiagnostic;
 use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::{self, ArgumentFacts, Capabilities, Shader, Specialization, SubGroupSupport};
-use crate::compiler::{Compilation, Failure, Includes, Input, compile};
+use crate::compiler::{Compilation, Includes};
 use crate::device::{Driver, KernelModel, Overrides, Profile};
-use crate::report::{DeviceName, InspectOptions, InvalidOption, Request};
-use crate::text;
+use crate::report::{DeviceName, InspectOptions, Request};
+use crate::single_kernel::{SingleKernel, failed};
 
 const EMITTED_VERSION: u32 = 1;
 
@@ -38,19 +37,16 @@ pub struct Emitted {
     pub diagnostics: Vec<LocatedDiagnostic>,
 }
 
-/// A `profile` that is not WebGPU's, with its 64-bit pointers, stands for `webgpu-baseline`.
+/// Translates one kernel within the limits of `profile`. The translator needs WebGPU's limits and 64-bit pointers, so any
+/// other profile is replaced by `webgpu-baseline`.
 pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, includes: &dyn Includes) -> Result<Emitted> {
-    let request = options.check().map_err(|InvalidOption(reason)| Error::new(Code::INVALID_VALUE, reason))?;
+    let request = options.check()?;
     let profile = match profile.driver {
         Driver::WebGpu if profile.language.pointer_bytes == 8 => profile.clone(),
         _ => Profile::model("webgpu-baseline").map_err(|error| error!(INVALID_DEVICE, "{error}"))?,
     };
-    let compilation = build(file, &profile, &request, includes)?;
-    let module = compilation.module.as_ref().expect("a build that succeeds has a module");
-    if let Some(why) = request.kernel.and_then(|name| compilation.why_left_out(name)) {
-        return Err(failed(Code::BUILD_PROGRAM_FAILURE, "the program does not compile", &compilation, why.clone()));
-    }
-    let kernel = choose_kernel(module, request.kernel)?;
+    let built = SingleKernel::build(file, &profile, &request, includes)?;
+    let (compilation, module, kernel) = (&built.compilation, built.module(), built.index);
 
     let overrides = Overrides {
         build_options: request.build_options.to_owned(),
@@ -59,53 +55,18 @@ pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, inclu
         ..Overrides::default()
     };
     let model = KernelModel::new(&profile, module, kernel, &overrides).map_err(|why| error!(INVALID_VALUE, "{why}"))?;
-    let shader = wgsl_out::emit(&compilation, module, kernel, &specialize(&model, &request)?, &capabilities(&model))
-        .map_err(|why| {
-            failed(Code::INVALID_PROGRAM_EXECUTABLE, "the kernel cannot be translated", &compilation, why)
-        })?;
+    let shader = wgsl_out::emit(compilation, module, kernel, &specialize(&model, &request)?, &capabilities(&model))
+        .map_err(|why| failed(Code::INVALID_PROGRAM_EXECUTABLE, "the kernel cannot be translated", compilation, why))?;
 
     let warnings = shader.warnings.iter().map(|warning| warning.locate(&compilation.sources));
     Ok(Emitted {
         version: EMITTED_VERSION,
         device: DeviceName::of(&profile),
         constants: compilation.overrides.iter().cloned().collect(),
-        source_lines: shader.line_spans.iter().map(|&span| main_file_line(&compilation, span)).collect(),
+        source_lines: shader.line_spans.iter().map(|&span| main_file_line(compilation, span)).collect(),
         diagnostics: compilation.located_diagnostics().into_iter().chain(warnings).collect(),
         shader,
     })
-}
-
-fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Includes) -> Result<Compilation> {
-    let Request { language, build_options: options, .. } = *request;
-    let unbuilt = |code, diagnostics| Error { diagnostics, ..Error::new(code, "the program does not compile") };
-    let source = text::decode(file).map_err(|binary| {
-        unbuilt(
-            Code::BUILD_PROGRAM_FAILURE,
-            vec![LocatedDiagnostic::about_file(request.file_name(""), binary.to_string())],
-        )
-    })?;
-    let file_name = request.file_name(&source);
-    let compilation = compile(&Input { source: &source, file_name, language, options, includes }, &profile.target());
-    match (compilation.failure, compilation.missing_kernel()) {
-        (Some(Failure::Options), _) => Err(unbuilt(Code::INVALID_BUILD_OPTIONS, compilation.located_diagnostics())),
-        (Some(Failure::Source), _) => Err(unbuilt(Code::BUILD_PROGRAM_FAILURE, compilation.located_diagnostics())),
-        (None, Some(why)) => Err(failed(Code::INVALID_KERNEL_NAME, "the program has no kernel", &compilation, why)),
-        (None, None) => Ok(compilation),
-    }
-}
-
-fn failed(code: Code, summary: &str, compilation: &Compilation, reason: Diagnostic) -> Error {
-    let message = format!("{summary}: {}", reason.message);
-    Error { code, message, diagnostics: vec![reason.locate(&compilation.sources)] }
-}
-
-fn choose_kernel(module: &Module, wanted: Option<&str>) -> Result<usize> {
-    let names: Vec<_> = module.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
-    let (found, problem) = match wanted {
-        Some(wanted) => (names.iter().position(|name| *name == wanted), format!("there is no kernel named '{wanted}'")),
-        None => ((names.len() == 1).then_some(0), "a shader holds one kernel, so name one".to_owned()),
-    };
-    found.ok_or_else(|| error!(INVALID_KERNEL_NAME, "{problem}; the kernels are: {}", names.join(", ")))
 }
 
 /// The sizes that the caller gave, once the device has been found to allow them.

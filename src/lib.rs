@@ -6,6 +6,7 @@
 pub mod emit;
 pub mod launch;
 pub mod report;
+mod single_kernel;
 
 pub use clscope_base::text;
 pub use {clscope_backend as backend, clscope_cl as cl, clscope_compiler as compiler, clscope_device as device};

@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use clscope::device::query::{ARGUMENT_QUERIES, Names, Type};
 use clscope::{cl, device, emit, launch, report};
 use expect_test::expect_file;
+use serde::de::{self, Deserialize, Deserializer, Visitor};
 use ts_rs::{Config, TS, TypeVisitor};
 
 const HEADER: &str = "// Generated from the Rust types. To refresh: UPDATE_EXPECT=1 cargo test --features typescript \
@@ -98,6 +99,7 @@ fn data_types_are_current() {
 fn launch_types_are_current() {
     let mut types = Declarations::default();
     types.visit::<launch::Document>();
+    types.visit::<launch::Expectation>();
     types.visit::<launch::Outcome>();
     let data = data_types().0;
     types.0.retain(|name, _| !data.contains_key(name));
@@ -106,4 +108,35 @@ fn launch_types_are_current() {
     let used: Vec<_> = words.into_iter().filter(|word| data.contains_key(*word)).collect();
     let imports = format!("{ARGUMENT_IMPORTS}\nimport type {{ {} }} from \"./data.js\";\n\n", used.join(", "));
     expect_file!["../pkg/src/bindings/launch.ts"].assert_eq(&prettier(&format!("{HEADER}{imports}{declarations}")));
+}
+
+/// Fails on any struct, with the names of its fields as the message. serde has no other way to list them.
+struct FieldLister;
+
+impl<'de> Deserializer<'de> for FieldLister {
+    type Error = de::value::Error;
+
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, fields: &[&str], _: V) -> Result<V::Value, Self::Error> {
+        Err(de::Error::custom(format!("{fields:?}")))
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+        panic!("only a struct has fields")
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct newtype_struct
+        seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+/// An embed opens a launch before it has the full wasm module, which holds the launch's reader.
+#[test]
+fn launch_format_is_current() {
+    let (version, fields) = (launch::VERSION, launch::Document::deserialize(FieldLister).unwrap_err());
+    let text = format!(
+        "{HEADER}export const LAUNCH_VERSION = {version};\n\n/** Every field that a launch may have. */\n\
+         export const LAUNCH_FIELDS = {fields};"
+    );
+    expect_file!["../pkg/src/bindings/launch-format.ts"].assert_eq(&prettier(&text));
 }

@@ -22,6 +22,7 @@ export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js
 export { builtins, compare, decodeSource, describeQueries, inspect, type InspectOptions } from "./inspect.js";
 export type * from "./launch-arguments.js";
 export * from "./objects/index.js";
+export { suggestArguments } from "./suggest.js";
 
 // These merge with WebGPU's own declarations, and stand in for them in a project that has none.
 declare global {

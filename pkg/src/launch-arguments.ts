@@ -63,6 +63,7 @@ export interface SamplerArgument {
  * - `sameAs`: the buffer or image of the earlier argument with this index.
  * - `use`: the entry of the launch's `buffers` with this name.
  * - `null`: a null pointer.
+ * - `default`: a value that suits the argument's type and the range, which `suggestArguments` shows.
  */
 export type LaunchArgument =
   | BufferArgument
@@ -73,4 +74,5 @@ export type LaunchArgument =
   | { local: number }
   | { sameAs: number }
   | { use: string }
-  | { null: true };
+  | { null: true }
+  | { default: true };

@@ -26,10 +26,12 @@ pub(super) enum Argument {
     Use(String),
     Null,
     Sampler(SamplerSpec),
+    /// Whatever `suggest` chooses for the parameter.
+    Default,
 }
 
 impl Argument {
-    /// The size of the buffer or image that it declares, if that is well formed. It saturates.
+    /// The size of the buffer or image that the argument declares, if that is well formed. Overflow gives `u64::MAX`.
     pub fn memory_bytes(&self, attachments: &[Attachment]) -> Option<u64> {
         match self {
             Argument::Buffer { element, length, filling } => {
@@ -42,7 +44,7 @@ impl Argument {
 }
 
 /// Each key that says what an argument is, and the others that may go with it.
-const FORMS: [(&str, &[&str]); 9] = [
+const FORMS: [(&str, &[&str]); 10] = [
     ("buffer", &["data", "length", "fill", "seed", "range"]),
     ("image", &["size", "order", "type", "data", "fill", "seed", "range"]),
     ("scalar", &["value"]),
@@ -52,6 +54,7 @@ const FORMS: [(&str, &[&str]); 9] = [
     ("use", &[]),
     ("null", &[]),
     ("sampler", &[]),
+    ("default", &[]),
 ];
 
 /// Declares the keys of all forms together, so that serde reports a bad value with its path.
@@ -81,6 +84,7 @@ fields! {
     name "use": String,
     null "null": bool,
     sampler "sampler": SamplerSpec,
+    default "default": bool,
     data "data": Data,
     length "length": u64,
     fill "fill": Fill,
@@ -105,11 +109,19 @@ impl TryFrom<Fields> for Argument {
         } else if let Some(name) = fields.scalar {
             scalar(&name, fields.value)?
         } else if let Some(hex) = fields.bytes {
-            Argument::Value { element: None, bytes: from_hex(&hex)? }
+            bytes(&hex)?
+        } else if let Some(size) = fields.local {
+            Argument::Local(size)
+        } else if let Some(index) = fields.same_as {
+            Argument::SameAs(index)
+        } else if let Some(name) = fields.name {
+            Argument::Use(name)
+        } else if let Some(sampler) = fields.sampler {
+            Argument::Sampler(sampler)
+        } else if let Some(is_default) = fields.default {
+            is_default.then_some(Argument::Default).ok_or("`default` can only be true")?
         } else {
-            let simple = fields.local.map(Argument::Local).or(fields.same_as.map(Argument::SameAs));
-            let simple = simple.or(fields.name.map(Argument::Use)).or(fields.sampler.map(Argument::Sampler));
-            simple.or((fields.null == Some(true)).then_some(Argument::Null)).ok_or("`null` can only be true")?
+            (fields.null == Some(true)).then_some(Argument::Null).ok_or("`null` can only be true")?
         })
     }
 }
@@ -127,7 +139,8 @@ fn check_keys(keys: &[&str]) -> Result<(), String> {
     }
 }
 
-fn scalar(name: &str, value: Option<Data>) -> Result<Argument, String> {
+/// A value of a type such as `float4`.
+pub(super) fn scalar(name: &str, value: Option<Data>) -> Result<Argument, String> {
     let (element, lanes) = name.split_at(name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len());
     let element = Scalar::from_name(element).filter(|_| ["", "2", "3", "4", "8", "16"].contains(&lanes));
     let element =
@@ -138,11 +151,13 @@ fn scalar(name: &str, value: Option<Data>) -> Result<Argument, String> {
     Ok(Argument::Value { element: Some(element), bytes: element.encode_vector(lanes.parse().unwrap_or(1), &numbers)? })
 }
 
-fn from_hex(hex: &str) -> Result<Vec<u8>, String> {
+/// A value that is given as its bytes, in hexadecimal.
+pub(super) fn bytes(hex: &str) -> Result<Argument, String> {
     let digits: Option<Vec<u32>> =
         hex.chars().filter(|letter| !letter.is_whitespace()).map(|letter| letter.to_digit(16)).collect();
     let digits = digits
         .filter(|digits| digits.len().is_multiple_of(2))
         .ok_or("`bytes` needs two hexadecimal digits for each byte")?;
-    Ok(digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect())
+    let bytes = digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect();
+    Ok(Argument::Value { element: None, bytes })
 }

@@ -12,12 +12,12 @@ use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 use crate::compiler::diagnostic::Severity;
 use crate::report::DeviceName;
 
-/// It owns objects of the runtime until [`Attempt::finish`] or [`Attempt::cancel`].
+/// One try at a launch, which owns objects of the runtime until [`Attempt::finish`] or [`Attempt::cancel`].
 pub(super) struct Attempt {
     pub plan: Plan,
     pub failure: Option<Error>,
     owned: Vec<Handle>,
-    /// No dispatch starts before it is set, so a mistake in a late step costs no time on the device.
+    /// A user event that every dispatch waits for, so that a mistake in a late step costs no time on the device.
     gate: Option<Event>,
     dispatches: Vec<Event>,
     /// How many dispatches have been added to `outcome`.
@@ -26,7 +26,7 @@ pub(super) struct Attempt {
     outcome: Outcome<(Scalar, SharedBytes)>,
     /// The text of each diagnostic that a dispatch has given, since its repeats give them again.
     reported: FxHashSet<String>,
-    /// Until the launch has been timed.
+    /// Present if a warm time was asked for, until it has been taken.
     warm_up: Option<WarmUp>,
 }
 
@@ -51,6 +51,7 @@ impl Attempt {
             findings: options.check.then(Vec::new),
             trace: options.check.then(Default::default),
             stopped: None,
+            verdict: None,
         };
         let (plan, owned, dispatches, reads, reported) = Default::default();
         let mut attempt = Self {
@@ -90,7 +91,7 @@ impl Attempt {
         })
     }
 
-    /// Tells whether the time is final. If the warm-up fails, as for want of memory, the first run's time stands.
+    /// Advances the warm-up, and tells whether the time is final. If the warm-up fails, as for want of memory, the first run's time stands.
     fn time_warm(&mut self, runtime: &mut Runtime) -> bool {
         let is_worthwhile = !self.dispatches.is_empty() && WarmUp::is_worthwhile(self.outcome.kernel_ms);
         let Some(warm_up) = self.warm_up.as_mut().filter(|_| is_worthwhile) else { return true };
@@ -133,9 +134,10 @@ impl Attempt {
         let gate = runtime.create_user_event(context)?;
         self.owned.push(gate.0);
         self.gate = Some(gate);
-        self.plan = Planner::new(runtime, launch, context, &mut self.owned).plan(options.files.clone())?;
+        let profile = runtime.profile(device)?.clone();
+        self.plan = Planner::new(runtime, launch, context, &mut self.owned).plan(&profile, options.files.clone())?;
         self.outcome.diagnostics = std::mem::take(&mut self.plan.diagnostics);
-        if options.warm_up_ms > 0.0 && runtime.profile(device)?.is_live() {
+        if options.warm_up_ms > 0.0 && profile.is_live() {
             let objects = (context, queue, gate);
             self.warm_up = Some(WarmUp::new(runtime, objects, &self.plan, options.warm_up_ms, &mut self.owned)?);
         }
@@ -153,6 +155,7 @@ impl Attempt {
         Ok(())
     }
 
+    /// Enqueues the reading of a buffer or image. The bytes are filled in when that command completes.
     fn read(&mut self, runtime: &mut Runtime, queue: Queue, declared: Declared) -> Result<(Scalar, SharedBytes)> {
         let Declared { memory, element, size, .. } = declared;
         let bytes = SharedBytes::zeroed(size)?;
@@ -170,6 +173,7 @@ impl Attempt {
         Ok((element, bytes))
     }
 
+    /// Records the dispatches that have ended, and tells whether all results have been read.
     fn collect(&mut self, runtime: &mut Runtime) -> Result<bool> {
         while let Some(&event) = self.dispatches.get(self.ended) {
             if runtime.event_status(event)? > COMPLETE {
@@ -187,6 +191,7 @@ impl Attempt {
         Ok(true)
     }
 
+    /// Adds what one dispatch gave to the outcome.
     fn record(&mut self, runtime: &mut Runtime, dispatch: Event) -> Result<()> {
         if let Some(output) = runtime.kernel_output(dispatch)? {
             if self.outcome.printf.len() + output.printf.len() > MAX_PRINTF_TEXT_BYTES {
@@ -212,12 +217,13 @@ impl Attempt {
             return Err(error.clone());
         }
         self.outcome.stopped = Some(error.message.clone());
-        let later = self.dispatches[std::mem::replace(&mut self.ended, self.dispatches.len())..].iter();
-        later.rev().try_for_each(|event| runtime.cancel(*event))
+        let later = &self.dispatches[self.ended..];
+        self.ended = self.dispatches.len();
+        later.iter().rev().try_for_each(|event| runtime.cancel(*event))
     }
 }
 
-/// Repeats of a dispatch find the same things again.
+/// Adds a finding, or only its count if an earlier dispatch found the same thing at the same places.
 fn merge(findings: &mut Vec<Finding>, new: &Finding) {
     let place = |finding: &Finding| {
         let places = std::iter::once(&finding.site)
@@ -231,7 +237,7 @@ fn merge(findings: &mut Vec<Finding>, new: &Finding) {
     }
 }
 
-/// Later commands go first, so that none starts because an earlier one was stopped.
+/// Cancels the commands among `owned` and releases everything. Later commands go first, so that none starts because an earlier one was stopped.
 pub(super) fn release(runtime: &mut Runtime, owned: &[Handle]) {
     for &handle in owned.iter().rev() {
         if runtime.kind_of(handle) == Some(Kind::Event) {

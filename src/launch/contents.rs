@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
 
 use super::malformed;
 use crate::cl::{Number, Result, Scalar};
@@ -18,6 +18,7 @@ pub struct Attachment {
     pub bytes: Vec<u8>,
 }
 
+/// The `data` of a buffer or image: numbers in the JSON, or the index of an [`Attachment`].
 #[derive(Debug)]
 pub(super) enum Data {
     Numbers(Vec<Number>),
@@ -31,14 +32,16 @@ pub(super) enum Fill {
     Constant(Number),
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// Contents that are generated. `Iota` counts from 0.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Pattern {
+pub enum Pattern {
     Zero,
     Iota,
     Random,
 }
 
+/// What the keys `data`, `fill`, `seed` and `range` say together.
 #[derive(Debug)]
 pub(super) enum Filling {
     Zero,
@@ -87,7 +90,7 @@ impl Filling {
         }
     }
 
-    /// `None` if all are zero.
+    /// The initial bytes of `target`, or `None` if all are zero.
     pub fn bytes<'a>(&self, target: &Target, attachments: &'a [Attachment]) -> Result<Option<Cow<'a, [u8]>>> {
         let Target { element, length, field, .. } = *target;
         if let Some(given) = self.length(element, attachments).filter(|given| *given != length as u64) {
@@ -106,8 +109,8 @@ impl Filling {
             Filling::Random { seed, range } => target.random(seed.unwrap_or(target.seed), *range)?,
             Filling::Data(Data::Numbers(numbers)) => target.encode(numbers.iter().copied())?,
             Filling::Data(Data::Attached(index)) => match attachments.get(*index) {
-                Some(Attachment { element: Some(own), bytes }) if *own != element => {
-                    target.encode(own.decode(bytes))?
+                Some(Attachment { element: Some(given), bytes }) if *given != element => {
+                    target.encode(given.decode(bytes))?
                 }
                 Some(Attachment { bytes, .. }) if bytes.len().is_multiple_of(element.size()) => {
                     return Ok(Some(bytes.into()));
@@ -188,7 +191,7 @@ impl<'de> Deserialize<'de> for Data {
     }
 }
 
-/// Unlike an untagged enum, it keeps the index of a bad element, and does not hold a large array twice.
+/// Reads [`Data`]. Unlike an untagged enum, a visitor keeps the index of a bad element, and does not hold a large array twice.
 struct DataVisitor;
 
 /// A lone number counts as an array of one.

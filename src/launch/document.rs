@@ -12,6 +12,7 @@ use crate::compiler::Language;
 use crate::compiler::kernel::DeclaredOverride;
 use crate::text;
 
+/// A launch that has been read. It has at least one step, whether or not its document has `steps`.
 #[derive(Debug)]
 pub struct Launch {
     pub(super) document: Document,
@@ -166,17 +167,17 @@ fn read_document(json: &str) -> Result<Document> {
         });
     }
     let mut reader = serde_json::Deserializer::from_str(json);
-    let document = serde_path_to_error::deserialize(&mut reader).map_err(|error| match error.inner().is_data() {
-        true => {
-            malformed(&error.path().to_string(), error.inner().to_string().replace("u64", "a whole number, 0 or more"))
+    let document = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        if !error.inner().is_data() {
+            return not_json(error.inner());
         }
-        false => not_json(error.inner()),
+        malformed(&error.path().to_string(), error.inner().to_string().replace("u64", "a whole number, 0 or more"))
     })?;
     reader.end().map_err(|error| not_json(&error))?;
     Ok(document)
 }
 
-/// A newer format is reported as that, whatever else fails to parse.
+/// Reads only `version`, so that a launch in a newer format is reported as such, and not by its first unknown field.
 fn check_version(json: &str) -> Result<()> {
     match serde_json::from_str(json) {
         Ok(Versioned { version: Some(version) }) if version.as_f64() != Some(VERSION.into()) => {
@@ -202,7 +203,7 @@ fn check_steps(steps: &[Step]) -> Result<()> {
 }
 
 impl Document {
-    /// Leaves `steps` as `Some` exactly if the launch is a sequence.
+    /// Moves out the steps, or makes one of the top-level fields. `self.steps` stays `Some` for a sequence.
     fn take_steps(&mut self) -> Result<Vec<Step>> {
         let Some(steps) = &mut self.steps else {
             let global = self
@@ -213,7 +214,7 @@ impl Document {
             let args = self.args.take().unwrap_or_default();
             return Ok(vec![Step { kernel, global, local, offset, args, repeat: self.repeat, prefix: String::new() }]);
         };
-        let own = [
+        let step_fields = [
             ("kernel", self.kernel.is_some()),
             ("global", self.global.is_some()),
             ("local", self.local.is_some()),
@@ -221,7 +222,7 @@ impl Document {
             ("args", self.args.is_some()),
             ("repeat", self.repeat.is_some()),
         ];
-        if let Some((field, _)) = own.into_iter().find(|(_, is_given)| *is_given) {
+        if let Some((field, _)) = step_fields.into_iter().find(|(_, is_given)| *is_given) {
             return Err(malformed(field, "with `steps`, this belongs in each step"));
         }
         if steps.is_empty() {
@@ -264,7 +265,7 @@ impl Document {
         Ok(options)
     }
 
-    /// A `-D` that sets nothing is only a warning, and a misspelt override would give wrong results.
+    /// Refuses an override that the shader lacks. The compiler would only warn of it, and the results would be wrong.
     fn check_overrides(&self, source: &Source) -> Result<()> {
         if self.overrides.is_empty() {
             return Ok(());

@@ -1,4 +1,7 @@
 //! Whether a launch for which no device was named goes to the simulator, and what to say if it does.
+//!
+//! It goes there if the GPU refuses it. It also goes there if the GPU would run it and quietly do less: a source that
+//! puts its 64-bit atomics under `#ifdef cl_khr_int64_base_atomics` builds on WebGPU without them.
 
 use super::Outcome;
 use super::attempt::Attempt;
@@ -48,7 +51,7 @@ impl Refusal {
     }
 }
 
-/// The attempt to begin, with the reason if it is the simulator's. Any other is released.
+/// Picks the attempt to begin, and releases the other. The [`Refusal`] is present if the simulator's is picked.
 pub(super) fn choose(
     runtime: &mut Runtime,
     on_gpu: Result<Attempt>,

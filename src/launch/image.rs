@@ -1,6 +1,6 @@
 //! How a launch spells images and samplers.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::cl::constants::{self, *};
 use crate::cl::{ImageFormat, ImageShape};
@@ -19,7 +19,7 @@ const KINDS: [(&str, u32, &[&str]); 6] = [
 pub(super) struct ImageSpec {
     pub shape: ImageShape,
     pub format: ImageFormat,
-    /// It saturates.
+    /// The number of pixels, or `u64::MAX` if that overflows.
     pub pixels: u64,
 }
 
@@ -35,7 +35,7 @@ impl ImageSpec {
         };
         let size = size.filter(|size| size.len() == axes.len());
         let size = size.ok_or_else(|| format!("a {kind} image needs a `size` of [{}]", axes.join(", ")))?;
-        let along = |axis: &str| axes.iter().position(|own| *own == axis).map_or(0, |index| size[index]);
+        let along = |axis: &str| axes.iter().position(|name| *name == axis).map_or(0, |index| size[index]);
         let [width, height, depth, array_size] = ["width", "height", "depth", "layers"].map(along);
         Ok(Self {
             shape: ImageShape { image_type, width, height, depth, array_size, ..ImageShape::default() },
@@ -59,7 +59,7 @@ fn constant(key: &str, name: Option<String>, default: u32) -> Result<u32, String
 }
 
 /// How a sampler reads an image.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerSettings"))]
 #[serde(default, deny_unknown_fields, expecting = "an object with any of `normalized`, `addressing` and `filter`")]
 pub struct SamplerSpec {
@@ -75,7 +75,7 @@ pub struct SamplerSpec {
 }
 
 /// What a sampler reads at coordinates outside the image.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerAddressing"))]
 #[serde(rename_all = "kebab-case")]
 #[repr(u32)]
@@ -89,7 +89,7 @@ pub enum Addressing {
 }
 
 /// Whether a sampler takes the nearest pixel or blends the neighbouring ones.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerFilter"))]
 #[serde(rename_all = "kebab-case")]
 #[repr(u32)]

@@ -1,24 +1,34 @@
 //! Launches: a program, its inputs and its NDRanges as one document, and running one. `docs/launches.md` has the format.
 //!
 //! This is a client of the object model, and adds no OpenCL rule. Every error names the field that causes it.
+//!
+//! A launch goes through these modules in order:
+//! 1. `document` reads the JSON, with `argument`, `contents` and `image` for its arguments.
+//! 2. `plan` builds the program and makes the buffers. `suggest` fills in defaults, and `types` compares types.
+//! 3. `attempt` enqueues the commands on one device and gathers the `outcome`. `warm_up` times them.
+//! 4. `run` drives the attempt, starts another if `fallback` prefers the simulator, and applies the `expectation`.
 
 mod argument;
 mod attempt;
 mod contents;
 mod document;
+mod expectation;
 mod fallback;
 mod image;
 mod outcome;
 mod plan;
 mod run;
+mod suggest;
 mod types;
 mod warm_up;
 
 pub use contents::Attachment;
 pub use document::{Document, Launch};
+pub use expectation::{Expectation, Verdict};
 pub use image::SamplerSpec;
 pub use outcome::{Contents, Outcome};
 pub use run::{Run, RunOptions};
+pub use suggest::{Suggestion, suggest_arguments};
 
 use crate::cl::{Error, error};
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde::ser::{SerializeStruct, Serializer};
 
+use super::Verdict;
 use crate::backend::Trace;
 use crate::cl::{Finding, Number, Scalar};
 use crate::compiler::diagnostic::LocatedDiagnostic;
@@ -51,6 +52,10 @@ pub struct Outcome<C = Contents> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub stopped: Option<String>,
+    /// How the result compares with the option `expect`, if that was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub verdict: Option<Verdict>,
 }
 
 /// The elements of a buffer or image after a launch. JavaScript gets `half`s in a `Float32Array`.
@@ -63,17 +68,30 @@ pub struct Contents {
 
 impl<C> Outcome<C> {
     pub fn convert<D>(self, convert: impl Fn(C) -> D) -> Outcome<D> {
-        let Self { version, device, args, buffers, printf, kernel_ms, slices, diagnostics, findings, trace, stopped } =
-            self;
-        let args = args.into_iter().map(|contents| contents.map(&convert)).collect();
-        let buffers = buffers.into_iter().map(|(name, contents)| (name, convert(contents))).collect();
-        Outcome { version, device, args, buffers, printf, kernel_ms, slices, diagnostics, findings, trace, stopped }
+        Outcome {
+            args: self.args.into_iter().map(|contents| contents.map(&convert)).collect(),
+            buffers: self.buffers.into_iter().map(|(name, contents)| (name, convert(contents))).collect(),
+            version: self.version,
+            device: self.device,
+            printf: self.printf,
+            kernel_ms: self.kernel_ms,
+            slices: self.slices,
+            diagnostics: self.diagnostics,
+            findings: self.findings,
+            trace: self.trace,
+            stopped: self.stopped,
+            verdict: self.verdict,
+        }
     }
 }
 
 impl Contents {
     pub fn numbers(&self) -> impl Iterator<Item = Number> {
         self.element.decode(&self.bytes)
+    }
+
+    pub fn number(&self, index: usize) -> Option<Number> {
+        self.element.decode(self.bytes.get(index.checked_mul(self.element.size())?..)?).next()
     }
 }
 

@@ -7,12 +7,14 @@ use super::argument::Argument;
 use super::contents::{Filling, Target};
 use super::document::Step;
 use super::image::ImageSpec;
+use super::suggest::Defaults;
 use super::{Launch, MAX_MEMORY_BYTES, malformed, types};
 use crate::cl::constants::*;
 use crate::cl::*;
 use crate::compiler::diagnostic::LocatedDiagnostic;
 use crate::compiler::ir::Module;
 use crate::compiler::{Compilation, kernel};
+use crate::device::Profile;
 
 /// A buffer or image that the launch declares.
 #[derive(Clone, Copy)]
@@ -26,7 +28,7 @@ pub(super) struct Declared {
 }
 
 impl Declared {
-    /// All of it, if it is an image.
+    /// The region that covers the whole image, or `None` for a buffer.
     pub fn pixels(&self) -> Option<ImageRegion> {
         self.region.map(|size| ImageRegion { image: self.memory, origin: [0; 3], size })
     }
@@ -37,7 +39,7 @@ pub(super) struct PlannedStep {
     pub compilation: Arc<Compilation>,
     index: usize,
     kernel: Kernel,
-    /// Without its arguments.
+    /// The step's sizes. Its arguments are left out, since their data may be large.
     step: Step,
 }
 
@@ -54,13 +56,13 @@ impl PlannedStep {
 /// The objects of a launch, and what to read once it has ended.
 #[derive(Default)]
 pub(super) struct Plan {
-    /// At least one.
+    /// There is at least one step.
     pub steps: Vec<PlannedStep>,
     /// Every buffer and image.
     pub memories: Vec<Declared>,
     pub args: Vec<Option<Declared>>,
     pub buffers: BTreeMap<String, Declared>,
-    /// Of the build and the arguments.
+    /// The warnings of the build and of the arguments.
     pub diagnostics: Vec<LocatedDiagnostic>,
 }
 
@@ -85,20 +87,23 @@ pub(super) struct Planner<'a> {
     /// Every object made, for the caller to release whatever happens.
     owned: &'a mut Vec<Handle>,
     plan: Plan,
+    /// How many buffers and images have been filled, which is the default seed of the next.
     memory_count: u64,
+    /// The size of the buffers and images that have been counted against the limit.
+    memory_bytes: u64,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(runtime: &'a mut Runtime, launch: &'a Launch, context: Context, owned: &'a mut Vec<Handle>) -> Self {
-        Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0 }
+        Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0, memory_bytes: 0 }
     }
 
-    pub fn plan(mut self, files: Option<Files>) -> Result<Plan> {
+    pub fn plan(mut self, profile: &Profile, files: Option<Files>) -> Result<Plan> {
         let Launch { document, steps, .. } = self.launch;
         let source = document.source(files)?;
         let options = document.build_options(&source)?;
         let program = self.runtime.create_program(self.context, source)?;
-        self.own(program);
+        self.track(program);
         self.runtime.build_program(program, &[], &options)?;
         self.plan.diagnostics = self.runtime.build_diagnostics(program, None)?.to_vec();
         self.check_memory()?;
@@ -113,7 +118,8 @@ impl<'a> Planner<'a> {
             let kernel = self.create_kernel(program, step)?;
             let (compilation, index) = self.runtime.compilation(kernel)?;
             let planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
-            let args = self.set_arguments(&planned, step)?;
+            let defaults = Defaults::new(planned.declaration(), profile, &step.global, step.local.as_deref());
+            let args = self.set_arguments(&planned, step, &defaults)?;
             if document.steps.is_none() {
                 self.plan.args = args;
             }
@@ -122,7 +128,8 @@ impl<'a> Planner<'a> {
         Ok(self.plan)
     }
 
-    fn own<H: Copy + Into<Handle>>(&mut self, handle: H) -> H {
+    /// Records an object for release.
+    fn track<H: Copy + Into<Handle>>(&mut self, handle: H) -> H {
         self.owned.push(handle.into());
         handle
     }
@@ -135,11 +142,16 @@ impl<'a> Planner<'a> {
             (None, _) => return Err(malformed(&field, format!("name one of {}", names.join(", ")))),
         };
         let kernel = self.runtime.create_kernel(program, name).map_err(at(&field))?;
-        Ok(self.own(kernel))
+        Ok(self.track(kernel))
     }
 
-    /// Gives what each argument declares.
-    fn set_arguments(&mut self, planned: &PlannedStep, step: &Step) -> Result<Vec<Option<Declared>>> {
+    /// Sets the kernel's arguments. Gives for each the new buffer or image that it declares, if any.
+    fn set_arguments(
+        &mut self,
+        planned: &PlannedStep,
+        step: &Step,
+        defaults: &Defaults,
+    ) -> Result<Vec<Option<Declared>>> {
         let parameters = &planned.declaration().arguments;
         if parameters.len() != step.args.len() {
             let list: Vec<_> =
@@ -155,6 +167,14 @@ impl<'a> Planner<'a> {
         let (mut all_declared, mut memories) = (Vec::new(), Vec::new());
         for ((index, argument), parameter) in (0..).zip(&step.args).zip(parameters) {
             let field = step.field(index);
+            let suggested;
+            let argument = if matches!(argument, Argument::Default) {
+                suggested = defaults.of(parameter).and_then(|default| default.into_argument()).map_err(at(&field))?;
+                self.count_memory(&suggested, &field)?;
+                &suggested
+            } else {
+                argument
+            };
             let declared = self.declare(argument, &field)?;
             let memory = match argument {
                 // WGSL has no by-value arguments: its uniforms are buffers.
@@ -207,12 +227,13 @@ impl<'a> Planner<'a> {
                     spec.addressing as u32,
                     spec.filter as u32,
                 );
-                ArgumentInput::Sampler(self.own(sampler.map_err(at(field))?))
+                ArgumentInput::Sampler(self.track(sampler.map_err(at(field))?))
             }
             _ => ArgumentInput::Null,
         })
     }
 
+    /// Makes the buffer or image that `argument` declares, if it declares one.
     fn declare(&mut self, argument: &Argument, field: &str) -> Result<Option<Declared>> {
         match argument {
             Argument::Buffer { element, length, filling } => {
@@ -245,27 +266,37 @@ impl<'a> Planner<'a> {
         let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
         let memory =
             self.runtime.create_image(self.context, flags(bytes), spec.format, &shape, host).map_err(at(field))?;
+        // A region lists the axes that the image has, and is 1 along the rest.
         let mut sizes = [shape.width, shape.height, shape.depth, shape.array_size].into_iter().filter(|size| *size > 0);
         let region = Some(std::array::from_fn(|_| sizes.next().unwrap_or(1)));
-        Ok(self.own_memory(Declared { memory, element, size, region }))
+        Ok(self.track_memory(Declared { memory, element, size, region }))
     }
 
-    /// Checks the limits on every array, before any is made.
-    fn check_memory(&self) -> Result<()> {
-        let Launch { document, steps, attachments } = self.launch;
-        let shared = document.buffers.iter().map(|(name, argument)| (format!("buffers.{name}"), argument));
-        let own = steps.iter().flat_map(|step| (0..).zip(&step.args).map(|(index, it)| (step.field(index), it)));
-        let mut total = 0_u64;
-        for (field, argument) in shared.chain(own) {
-            let Some(size) = argument.memory_bytes(attachments) else { continue };
-            self.runtime.check_buffer_size(self.context, size).map_err(at(&field))?;
-            total = total.saturating_add(size);
-            require!(
-                total <= MAX_MEMORY_BYTES,
-                OUT_OF_HOST_MEMORY,
-                "`{field}`: with this, the launch has {total} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}"
-            );
+    /// Checks the size of every buffer and image that the launch spells out, before any is made.
+    fn check_memory(&mut self) -> Result<()> {
+        let Launch { document, steps, .. } = self.launch;
+        for (name, argument) in &document.buffers {
+            self.count_memory(argument, &format!("buffers.{name}"))?;
         }
+        for step in steps {
+            for (index, argument) in (0..).zip(&step.args) {
+                self.count_memory(argument, &step.field(index))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the memory that `argument` declares against the device's limit and, with all before it, the launch's.
+    fn count_memory(&mut self, argument: &Argument, field: &str) -> Result<()> {
+        let Some(size) = argument.memory_bytes(&self.launch.attachments) else { return Ok(()) };
+        self.runtime.check_buffer_size(self.context, size).map_err(at(field))?;
+        let total = self.memory_bytes.saturating_add(size);
+        require!(
+            total <= MAX_MEMORY_BYTES,
+            OUT_OF_HOST_MEMORY,
+            "`{field}`: with this, the launch has {total} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}"
+        );
+        self.memory_bytes = total;
         Ok(())
     }
 
@@ -277,11 +308,11 @@ impl<'a> Planner<'a> {
     fn create_buffer(&mut self, element: Scalar, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Declared> {
         let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
         let memory = self.runtime.create_buffer(self.context, flags(bytes), size, host).map_err(at(field))?;
-        Ok(self.own_memory(Declared { memory, element, size, region: None }))
+        Ok(self.track_memory(Declared { memory, element, size, region: None }))
     }
 
-    fn own_memory(&mut self, declared: Declared) -> Declared {
-        self.own(declared.memory);
+    fn track_memory(&mut self, declared: Declared) -> Declared {
+        self.track(declared.memory);
         self.plan.memories.push(declared);
         declared
     }
@@ -291,10 +322,12 @@ fn flags(bytes: Option<&[u8]>) -> u64 {
     MEM_READ_WRITE | bytes.map_or(0, |_| MEM_COPY_HOST_PTR)
 }
 
+/// Puts the path of a field before an error's message.
 fn at(field: &str) -> impl Fn(Error) -> Error {
     move |error| error.within(&format!("`{field}`"))
 }
 
+/// Names the field of `step` that made enqueuing fail.
 fn blame_size(error: Error, step: &Step) -> Error {
     let field = match error.code {
         Code::INVALID_WORK_GROUP_SIZE | Code::INVALID_WORK_ITEM_SIZE if step.local.is_some() => "local",

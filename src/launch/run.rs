@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use super::attempt::Attempt;
 use super::fallback::{self, Refusal};
-use super::{Launch, Outcome};
+use super::{Expectation, Launch, Outcome};
 use crate::cl::{Code, Device, Files, Result, Runtime};
 
 #[derive(Clone, Default)]
@@ -17,12 +17,14 @@ pub struct RunOptions {
     pub fallback: Option<Device>,
     /// How long to keep a GPU busy with the launch before timing it. The results are the first run's.
     pub warm_up_ms: f64,
+    /// What the result is compared with, for its `verdict`.
+    pub expect: Option<Expectation>,
 }
 
-/// It owns objects of the runtime until [`Run::finish`] or [`Run::cancel`].
+/// A launch in progress, which owns objects of the runtime until [`Run::finish`] or [`Run::cancel`].
 pub struct Run<L: Borrow<Launch>> {
     launch: L,
-    /// `fallback` is taken when it is tried.
+    /// `options.fallback` becomes `None` once the simulator has been tried.
     options: RunOptions,
     attempt: Attempt,
     /// Why the launch left the GPU.
@@ -61,16 +63,16 @@ impl<L: Borrow<Launch>> Run<L> {
 
     /// Starts afresh on the simulator if a kernel could not be translated, and tells whether it did.
     fn fall_back(&mut self, runtime: &mut Runtime) -> bool {
-        if let Some(error) = self.attempt.failure.clone().filter(|error| error.code == Code::INVALID_PROGRAM_EXECUTABLE)
-            && let Some(simulator) = self.options.fallback.take()
-            && let Ok(mut attempt) = Attempt::prepare(runtime, self.launch.borrow(), simulator, &self.options)
-        {
-            self.refusal = Some(Refusal::of(error, &attempt));
-            attempt.begin(runtime);
-            std::mem::replace(&mut self.attempt, attempt).cancel(runtime);
-            return true;
-        }
-        false
+        let failure = self.attempt.failure.clone();
+        let Some(error) = failure.filter(|error| error.code == Code::INVALID_PROGRAM_EXECUTABLE) else { return false };
+        let Some(simulator) = self.options.fallback.take() else { return false };
+        let Ok(mut attempt) = Attempt::prepare(runtime, self.launch.borrow(), simulator, &self.options) else {
+            return false;
+        };
+        self.refusal = Some(Refusal::of(error, &attempt));
+        attempt.begin(runtime);
+        std::mem::replace(&mut self.attempt, attempt).cancel(runtime);
+        true
     }
 
     /// From 0 to 1, counting every dispatch the same.
@@ -79,7 +81,12 @@ impl<L: Borrow<Launch>> Run<L> {
     }
 
     pub fn finish(self, runtime: &mut Runtime) -> Result<Outcome> {
-        let outcome = self.attempt.finish(runtime);
+        let parameters = &self.attempt.plan.steps[0].declaration().arguments;
+        let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        let mut outcome = self.attempt.finish(runtime);
+        if let (Ok(outcome), Some(expectation)) = (&mut outcome, &self.options.expect) {
+            outcome.verdict = Some(expectation.judge(outcome, &names));
+        }
         match self.refusal {
             Some(refusal) => refusal.explain(outcome),
             None => outcome,

@@ -14,6 +14,7 @@ const LONG_MS: f64 = 1000.0;
 /// a browser's coarse timestamps.
 const BATCH_MS: f64 = 50.0;
 const MAX_BATCH_DISPATCHES: usize = 1000;
+/// A batch has at most this many times the rounds of the batch before.
 const MAX_GROWTH: f64 = 8.0;
 
 pub(super) struct WarmUp {
@@ -22,7 +23,7 @@ pub(super) struct WarmUp {
     inputs: Vec<(Declared, Memory)>,
     /// How much longer the GPU must work before a batch counts.
     remaining_ms: f64,
-    /// The running batch. It has no rounds before the first.
+    /// How many times the running batch runs the launch. 0 before the first batch.
     rounds: usize,
     started: u64,
     copies: Vec<Event>,
@@ -30,7 +31,7 @@ pub(super) struct WarmUp {
 }
 
 impl WarmUp {
-    /// Enqueues the saving of the inputs, which waits for `gate`. What it makes goes in `owned`.
+    /// Enqueues the saving of the inputs, which waits for `gate`. The new objects are added to `owned`.
     pub fn new(
         runtime: &mut Runtime,
         (context, queue, gate): (Context, Queue, Event),
@@ -54,7 +55,7 @@ impl WarmUp {
         first_ms < LONG_MS
     }
 
-    /// The milliseconds of one round, once they are known.
+    /// Starts the next batch if the last has ended. Gives the milliseconds of one round, once they are known.
     pub fn advance(&mut self, runtime: &mut Runtime, plan: &Plan) -> Result<Option<f64>> {
         if let Some(&last) = self.dispatches.last() {
             if runtime.event_status(last)? > COMPLETE {
@@ -69,8 +70,7 @@ impl WarmUp {
             let nanoseconds = self.dispatches.iter().map(|event| runtime.duration(*event)).sum::<Result<u64>>()?;
             return Ok(Some(nanoseconds as f64 / 1e6 / self.rounds as f64));
         }
-        let most = MAX_BATCH_DISPATCHES * self.rounds / self.dispatches.len().max(1);
-        self.rounds = ((self.rounds as f64 * (BATCH_MS / elapsed_ms).min(MAX_GROWTH)) as usize).min(most).max(1);
+        self.rounds = self.next_rounds(elapsed_ms);
         self.remaining_ms -= elapsed_ms;
         self.release_batch(runtime);
         self.started = runtime.now();
@@ -81,6 +81,13 @@ impl WarmUp {
             plan.enqueue(runtime, self.queue, &[], &mut self.dispatches)?;
         }
         Ok(None)
+    }
+
+    /// How many rounds would fill [`BATCH_MS`], given that the last batch took `elapsed_ms`.
+    fn next_rounds(&self, elapsed_ms: f64) -> usize {
+        let growth = (BATCH_MS / elapsed_ms).min(MAX_GROWTH);
+        let most = MAX_BATCH_DISPATCHES * self.rounds / self.dispatches.len().max(1);
+        ((self.rounds as f64 * growth) as usize).min(most).max(1)
     }
 
     pub fn release_batch(&mut self, runtime: &mut Runtime) {

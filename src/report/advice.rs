@@ -50,7 +50,7 @@ pub enum AdviceKind {
     Portability,
 }
 
-/// All but advice on portability, which needs the other devices.
+/// All advice on a kernel, except that on portability, which needs the other devices.
 pub(super) fn advise(
     report: &KernelReport,
     model: &KernelModel,
@@ -79,12 +79,13 @@ struct Adviser<'a> {
 }
 
 impl Adviser<'_> {
-    /// Without a place of its own, advice points at the kernel.
+    /// Adds a piece of advice. With [`Span::NONE`], it points at the kernel.
     fn say(&mut self, kind: AdviceKind, severity: Severity, span: Span, message: String) {
         let position = Place::of(span, self.sources).or_else(|| self.report.position.clone());
         self.advice.push(Advice { kind, severity, message, position, related: Vec::new() });
     }
 
+    /// Adds a related place to the last piece of advice.
     fn relate(&mut self, span: Span, message: &'static str) {
         if let (Some(advice), Some(position)) = (self.advice.last_mut(), Place::of(span, self.sources)) {
             advice.related.push(Related { message, position });
@@ -186,8 +187,8 @@ impl Adviser<'_> {
 
     fn largest_local_block(&self) -> Span {
         let blocks = self.model.local_layout(&[]).blocks.into_iter().zip(&self.report.local_memory.blocks);
-        let own = blocks.filter(|(block, _)| block.kind != BlockKind::Implementation);
-        own.max_by_key(|(_, reported)| reported.bytes).map_or(Span::NONE, |(block, _)| block.span)
+        let declared = blocks.filter(|(block, _)| block.kind != BlockKind::Implementation);
+        declared.max_by_key(|(_, reported)| reported.bytes).map_or(Span::NONE, |(block, _)| block.span)
     }
 
     fn local_size(&mut self) {

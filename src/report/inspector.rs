@@ -1,5 +1,5 @@
-//! Inspection with a choice of readers. The linker drops a reader that nothing names, which keeps the small wasm module
-//! small.
+//! Inspection, with the compiler and the readers of vendors' files as function pointers. The small wasm module names
+//! only [`Inspector::SMALL`], so the linker leaves the other readers out of it.
 
 use std::sync::Arc;
 
@@ -27,14 +27,8 @@ impl Inspector {
 
     /// Whether this inspector has the readers for `file`. If not, its report would be wrong.
     pub fn can_read(&self, file: &[u8], options: &InspectOptions) -> bool {
-        let name = options.file_name.as_deref().unwrap_or_default();
-        let is_listing = |text: &str| TextFormat::of(text) == Some(TextFormat::Listing);
-        let is_wgsl = |text: &str| options.language.unwrap_or_else(|| detect_language(name, text)) == Language::Wgsl;
-        let is_full = self.read_binary.is_some();
-        is_full
-            || !(vendor::is_binary(file)
-                || text::decode(file).is_ok_and(|text| is_wgsl(&text) || is_listing(&text))
-                || options.ptxas_log.as_deref().is_some_and(is_listing))
+        let has_every_reader = self.read_binary.is_some();
+        has_every_reader || !needs_full_inspector(file, options)
     }
 
     /// As [`super::inspect`].
@@ -47,7 +41,7 @@ impl Inspector {
     ) -> Result<Report, InvalidOption> {
         let request = options.check()?;
         let program = Program::load(file, &request, self);
-        let profile = program.device_near(profile);
+        let profile = program.choose_device(profile);
         let compiled = program.compile(&profile, includes);
         let mut report = compiled.kernels().report(&profile, &request)?;
         for kernel in &mut report.kernels {
@@ -66,7 +60,7 @@ impl Inspector {
     ) -> Result<Comparison, InvalidOption> {
         let request = options.check()?;
         let program = Program::load(file, &request, self);
-        let profiles = program.own_devices(profiles).unwrap_or_else(|| profiles.to_vec());
+        let profiles = program.built_for(profiles).unwrap_or_else(|| profiles.to_vec());
         let (mut reports, mut rest) = (Vec::new(), &profiles[..]);
         while let [first, others @ ..] = rest {
             // Neighbours in a family compile alike, so they share the work of the front end and of the estimator.
@@ -80,4 +74,13 @@ impl Inspector {
         }
         Ok(Comparison { version: REPORT_VERSION, reports })
     }
+}
+
+fn needs_full_inspector(file: &[u8], options: &InspectOptions) -> bool {
+    let name = options.file_name.as_deref().unwrap_or_default();
+    let is_listing = |text: &str| TextFormat::of(text) == Some(TextFormat::Listing);
+    let is_wgsl = |text: &str| options.language.unwrap_or_else(|| detect_language(name, text)) == Language::Wgsl;
+    vendor::is_binary(file)
+        || text::decode(file).is_ok_and(|text| is_wgsl(&text) || is_listing(&text))
+        || options.ptxas_log.as_deref().is_some_and(is_listing)
 }

@@ -115,7 +115,7 @@ pub struct LinePressure {
 pub(super) struct Context<'a> {
     request: &'a Request<'a>,
     sources: &'a SourceMap,
-    /// A size is for whichever kernels have a `local` argument at its index. This one is for none of them.
+    /// An index in `localArgs` at which none of the kernels has a `local` argument.
     stray_argument: Option<usize>,
 }
 
@@ -179,6 +179,7 @@ impl KernelReport {
     }
 }
 
+/// The device's notes on those answers in `info` that are not exact.
 fn notes(model: &KernelModel, info: &ByName<Figure<Answer>>) -> BTreeMap<String, String> {
     let mut notes = model.profile.notes.clone();
     if model.has_dynamic_stack {
@@ -189,7 +190,7 @@ fn notes(model: &KernelModel, info: &ByName<Figure<Answer>>) -> BTreeMap<String,
     notes
 }
 
-/// Enumerants and masks are given by name.
+/// The answers of `clGetKernelArgInfo`, with enumerants and masks by name.
 fn argument_info(argument: &Argument) -> ByName<Value> {
     let spelt = ARGUMENT_QUERIES.iter().map(|query| {
         let answer = query.answer(argument);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::cl::{Code, Error};
 use crate::compiler::{Input, Language};
 use crate::device::{Profile, RegisterCounts};
 
@@ -40,6 +41,12 @@ pub struct InspectOptions {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct InvalidOption(pub String);
+
+impl From<InvalidOption> for Error {
+    fn from(InvalidOption(reason): InvalidOption) -> Self {
+        Error::new(Code::INVALID_VALUE, reason)
+    }
+}
 
 /// [`InspectOptions`], checked and with their defaults.
 #[derive(Clone)]
@@ -88,7 +95,7 @@ impl<'a> Request<'a> {
         self.file_name.unwrap_or_else(|| Input::default_name(source, self.language))
     }
 
-    /// The request without what `profile` does not have.
+    /// The request without a sub-group size or a register count that `profile` cannot have.
     pub fn possible_on(&self, profile: &Profile) -> Self {
         let groups = &profile.sub_groups;
         let sub_group_size = self.sub_group_size.filter(|size| groups.sizes.contains(size));

@@ -25,12 +25,14 @@ pub(super) fn advice(kernel: &KernelReport, current: &Profile) -> Vec<Advice> {
     let group = work_items(local).unwrap_or(u64::MAX);
     check(group, "work-items in a group", &largest);
     for (axis, &size) in local.iter().enumerate().take(3) {
-        // Where the whole group is too large, that has been said.
+        // A device on which the whole group is too large has been named already.
         let limit = |limits: &Limits| if group > largest(limits) { u64::MAX } else { limits.work_item_sizes[axis] };
         check(size, &format!("work-items in dimension {axis}"), &limit);
     }
-    let own = kernel.local_memory.blocks.iter().rfind(|block| block.kind != BlockKind::Implementation);
-    check(own.map_or(0, |block| block.offset + block.bytes), "bytes of local memory", &|limits| limits.local_memory);
+    let last_block = kernel.local_memory.blocks.iter().rfind(|block| block.kind != BlockKind::Implementation);
+    check(last_block.map_or(0, |block| block.offset + block.bytes), "bytes of local memory", &|limits| {
+        limits.local_memory
+    });
     let is_constant =
         |argument: &&Argument| matches!(argument.kind, ArgumentKind::Pointer { space: AddressSpace::Constant, .. });
     let constants = declaration.arguments.iter().filter(is_constant).count() as u64;

@@ -1,4 +1,5 @@
-//! From the bytes of a file to its kernels, and from those to a report on one device.
+//! From the bytes of a file to a report on one device, in three stages that a comparison of many devices can share:
+//! a [`Program`] is read once, it is [`Compiled`] once for each family of devices, and its [`Kernels`] give the reports.
 
 use std::borrow::Cow;
 use std::error::Error;
@@ -6,27 +7,17 @@ use std::sync::Arc;
 
 use super::kernel::{Context, KernelReport};
 use super::options::{InvalidOption, Request};
+use super::warnings::{self, MAX_ANALYZED_IN_FILE};
 use super::{DeviceSummary, Inspector, REPORT_VERSION, Report};
-use crate::compiler::analysis::call_order;
-use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
+use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
 use crate::compiler::opencl::limits::MAX_KERNELS;
-use crate::compiler::passes::{MAX_ANALYZED_SIZE, MAX_INLINED_DEPTH};
 use crate::compiler::preprocess::limits::MAX_DIAGNOSTICS;
-use crate::compiler::source::{SourceMap, Span};
+use crate::compiler::source::SourceMap;
 use crate::compiler::{Compilation, Includes, Input, Language, Target};
-use crate::device::kernel::{Built, Declaration, Subject, shape};
+use crate::device::kernel::{Built, Declaration, Subject};
 use crate::device::vendor::{self, Build, TextFormat};
 use crate::device::{Overrides, Profile};
 use crate::text;
-use clscope_base::sort::sort_by_key;
-
-/// How many kernels a message lists.
-const MAX_LISTED: usize = 12;
-/// Once the kernels of one report have taken this many instructions to analyse, the rest are not analysed.
-const MAX_ANALYZED_IN_FILE: usize = 2_000_000;
-/// What a kernel's report lacks if it is not analysed.
-const UNANALYZED: &str = "the report has no register estimate and no advice on barriers, and leaves out the local memory \
-                          that translation to WGSL adds for them";
 
 pub(super) struct Program<'a> {
     inspector: &'a Inspector,
@@ -38,7 +29,7 @@ pub(super) struct Program<'a> {
 
 enum Content<'a> {
     Source(Cow<'a, str>),
-    /// With the name of its format.
+    /// A vendor's output, with the name of its format.
     Vendor(&'static str),
     Unreadable(String),
 }
@@ -55,32 +46,41 @@ pub(super) struct Kernels<'a> {
     subjects: Vec<Subject<'a>>,
 }
 
+type Reading<'a> = Result<(Content<'a>, Vec<Build>), Box<dyn Error>>;
+
+fn read_file<'a>(file: &'a [u8], request: &Request, inspector: &Inspector) -> Reading<'a> {
+    if let Some(read_binary) = inspector.read_binary.filter(|_| vendor::is_binary(file)) {
+        return Ok((Content::Vendor("amd-code-object"), read_binary(file)?));
+    }
+    let text = text::decode(file)?;
+    if let Some(format) = TextFormat::of(&text) {
+        return Ok((Content::Vendor(format.name()), (inspector.read_text)(&text, format)?));
+    }
+    let builds = match request.ptxas_log {
+        Some(log) => (inspector.read_text)(log, TextFormat::of(log).unwrap_or(TextFormat::PtxasLog))?,
+        None => Vec::new(),
+    };
+    Ok((Content::Source(text), builds))
+}
+
+fn check_kernel_count((content, builds): (Content<'_>, Vec<Build>)) -> Reading<'_> {
+    if builds.iter().any(|build| build.kernels.len() > MAX_KERNELS) {
+        return Err(format!("there are too many kernels: the limit is {MAX_KERNELS}").into());
+    }
+    Ok((content, builds))
+}
+
 impl<'a> Program<'a> {
     pub fn load(file: &'a [u8], request: &'a Request<'a>, inspector: &'a Inspector) -> Self {
-        let read = || -> Result<_, Box<dyn Error>> {
-            if let Some(read_binary) = inspector.read_binary.filter(|_| vendor::is_binary(file)) {
-                return Ok((Content::Vendor("amd-code-object"), read_binary(file)?));
-            }
-            let text = text::decode(file)?;
-            if let Some(format) = TextFormat::of(&text) {
-                return Ok((Content::Vendor(format.name()), (inspector.read_text)(&text, format)?));
-            }
-            let read_log = |log| (inspector.read_text)(log, TextFormat::of(log).unwrap_or(TextFormat::PtxasLog));
-            Ok((Content::Source(text), request.ptxas_log.map(read_log).transpose()?.unwrap_or_default()))
-        };
-        let within_limit =
-            |(content, builds): (_, Vec<Build>)| match builds.iter().any(|it| it.kernels.len() > MAX_KERNELS) {
-                true => Err(format!("there are too many kernels: the limit is {MAX_KERNELS}").into()),
-                false => Ok((content, builds)),
-            };
-        let unreadable = |error: Box<dyn Error>| (Content::Unreadable(error.to_string()), Vec::new());
-        let (content, builds) = read().and_then(within_limit).unwrap_or_else(unreadable);
+        let (content, builds) = read_file(file, request, inspector)
+            .and_then(check_kernel_count)
+            .unwrap_or_else(|error| (Content::Unreadable(error.to_string()), Vec::new()));
         Self { inspector, request, content, builds }
     }
 
-    /// The devices that a vendor's output was built for or, if it does not say, those of `known` that it may have been.
-    /// `None` for a source.
-    pub fn own_devices(&self, known: &[Arc<Profile>]) -> Option<Vec<Arc<Profile>>> {
+    /// The devices that a vendor's output was built for. If it names none, they are that vendor's among `known`.
+    /// `None` for a source, which suits any device.
+    pub fn built_for(&self, known: &[Arc<Profile>]) -> Option<Vec<Arc<Profile>>> {
         let devices = self.builds.iter().flat_map(|build| match &build.architecture {
             Some(name) => Vec::from_iter(Profile::for_architecture(name)),
             None => known.iter().filter(|profile| profile.driver == build.driver).cloned().collect(),
@@ -88,13 +88,14 @@ impl<'a> Program<'a> {
         matches!(self.content, Content::Vendor(_)).then(|| devices.collect())
     }
 
-    /// `wanted`, unless there are builds and none is for it.
-    pub fn device_near(&self, wanted: &Arc<Profile>) -> Arc<Profile> {
-        let own = |build: &Build| match &build.architecture {
+    /// The device to report on: `wanted`, unless the vendor's output has code only for other devices.
+    pub fn choose_device(&self, wanted: &Arc<Profile>) -> Arc<Profile> {
+        let (Some(build), None) = (self.builds.first(), self.build_for(wanted)) else { return wanted.clone() };
+        let target = match &build.architecture {
             Some(name) => Profile::for_architecture(name),
             None => Profile::of_unknown_architecture(build.driver),
         };
-        self.builds.first().filter(|_| self.build_for(wanted).is_none()).and_then(own).unwrap_or_else(|| wanted.clone())
+        target.unwrap_or_else(|| wanted.clone())
     }
 
     /// A build that names no architecture serves every GPU of its vendor.
@@ -150,7 +151,7 @@ impl<'a> Compiled<'a> {
         }
         let Some(compilation) = &self.compilation else { return Vec::new() };
         let mut diagnostics = compilation.located_diagnostics();
-        let others = compilation.missing_kernel().into_iter().chain(recursion(compilation));
+        let others = compilation.missing_kernel().into_iter().chain(warnings::recursion(compilation));
         diagnostics.extend(others.map(|other| other.locate(&compilation.sources)));
         diagnostics
     }
@@ -173,60 +174,87 @@ impl Kernels<'_> {
 
         let no_sources = SourceMap::default();
         let sources = compilation.as_ref().map_or(&no_sources, |compilation| &compilation.sources);
+        let mut diagnostics = self.program_diagnostics(profile, request, &names, sources);
+        let (kernels, warnings) = self.kernel_reports(subjects, profile, request, sources)?;
+        diagnostics.extend(warnings.iter().map(|warning| warning.locate(sources)));
+        let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
+        Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels })
+    }
+
+    /// The compiler's diagnostics, and what is wrong with the request as a whole. `names` are those of all kernels.
+    fn program_diagnostics(
+        &self,
+        profile: &Profile,
+        request: &Request,
+        names: &[String],
+        sources: &SourceMap,
+    ) -> Vec<LocatedDiagnostic> {
+        let Compiled { program, compilation } = self.compiled;
         let mut diagnostics = self.compiled.diagnostics();
+        // A kernel that was left out is only a warning, unless it is the one that is asked for.
         if let Some(error) = request.kernel.and_then(|name| compilation.as_ref()?.why_left_out(name)) {
             diagnostics.retain(|warning| warning.message != error.message);
             diagnostics.push(error.locate(sources));
         }
         if !diagnostics.iter().any(LocatedDiagnostic::is_error) {
-            diagnostics.extend(absence(request.kernel, &names).map(|message| self.compiled.error(message)));
+            diagnostics.extend(warnings::no_such_kernel(request.kernel, names).map(|why| self.compiled.error(why)));
         }
         if request.registers.is_some() && profile.registers.is_none() {
-            let message = format!("the register counts are ignored, since the registers of {} are unknown", profile.id);
-            diagnostics.push(Diagnostic::warning(Span::NONE, message).locate(sources));
+            diagnostics.push(warnings::registers_ignored(profile).locate(sources));
         }
-        if build.is_some() && profile.architecture.is_none() {
-            diagnostics.push(no_architecture().locate(sources));
+        if program.build_for(profile).is_some() && profile.architecture.is_none() {
+            diagnostics.push(warnings::no_architecture().locate(sources));
         }
+        diagnostics
+    }
+
+    /// A report on each kernel that `request` asks for, and warnings about what those reports lack.
+    fn kernel_reports(
+        &self,
+        subjects: &[Subject],
+        profile: &Arc<Profile>,
+        request: &Request,
+        sources: &SourceMap,
+    ) -> Result<(Vec<KernelReport>, Vec<Diagnostic>), InvalidOption> {
+        let (build, is_source) = (self.compiled.program.build_for(profile), self.compiled.compilation.is_some());
         let is_chosen = |name: &str| request.kernel.is_none_or(|wanted| wanted == name);
         let chosen = || subjects.iter().enumerate().filter(|(_, subject)| is_chosen(&subject.declaration.name));
         let context = Context::new(request, sources, chosen().map(|(_, subject)| &*subject.declaration));
-        let (mut kernels, mut warnings, mut analyzed) = (Vec::new(), Vec::new(), 0);
-        let mut unanalyzed = Vec::new();
+        let is_only_choice = chosen().nth(1).is_none();
+
+        let (mut kernels, mut notices, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+        let mut analyzed_size = 0;
         for (index, subject) in chosen() {
             let Declaration { name, span, .. } = &*subject.declaration;
-            let built = match compilation {
-                // One line of a log is about the only kernel that is asked for.
-                Some(_) if matches!(built_kernels, [(only, _)] if only.is_unnamed) => {
-                    built_kernels.first().filter(|_| chosen().nth(1).is_none())
-                }
-                Some(_) => built_kernels.iter().find(|(kernel, _)| kernel.name == *name),
-                None => built_kernels.get(index),
+            let built = match build {
+                Some(build) if is_source => log_entry(build, name, is_only_choice),
+                Some(build) => build.kernels.get(index).map(|(_, built)| built),
+                None => None,
             };
             if built.is_none() && build.is_some() {
-                warnings.push(not_in_log(name, *span));
+                notices.push(warnings::not_in_log(name, *span));
             }
-            let needs_analysis = compilation.is_some() && subject.needs_analysis(profile);
-            let is_skipped = needs_analysis && analyzed > MAX_ANALYZED_IN_FILE;
+            let needs_analysis = is_source && subject.needs_analysis(profile);
+            let is_skipped = needs_analysis && analyzed_size > MAX_ANALYZED_IN_FILE;
             let subject = if is_skipped { &subject.without_code() } else { subject };
-            let overrides = self.overrides(request, built.map(|(_, built)| built.on(profile)));
+            let overrides = self.overrides(request, built.map(|built| built.on(profile)));
             let kernel = KernelReport::new(subject, profile, overrides, &context).map_err(InvalidOption)?;
-            warnings.extend(built.and_then(|(_, built)| other_occupancy(built, &kernel, profile)));
+            notices.extend(built.and_then(|built| warnings::other_occupancy(built, &kernel, profile)));
             if is_skipped {
-                unanalyzed.push(*span);
+                skipped.push(*span);
             } else if kernel.registers.is_none() && profile.registers.is_some() {
-                warnings.push(not_estimated(name, *span));
+                notices.push(warnings::not_estimated(name, *span));
             } else if needs_analysis && subject.code.is_none() {
-                warnings.push(too_large(name, *span));
+                notices.push(warnings::too_large(name, *span));
             }
-            analyzed += if needs_analysis { subject.analyzed_size() } else { 0 };
+            if needs_analysis {
+                analyzed_size += subject.analyzed_size();
+            }
             kernels.push(kernel);
         }
-        warnings.truncate(MAX_DIAGNOSTICS);
-        warnings.extend(unanalyzed.first().map(|&first| past_file_limit(first, unanalyzed.len())));
-        diagnostics.extend(warnings.iter().map(|warning| warning.locate(sources)));
-        let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
-        Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels })
+        notices.truncate(MAX_DIAGNOSTICS);
+        notices.extend(skipped.first().map(|&first| warnings::past_file_limit(first, skipped.len())));
+        Ok((kernels, notices))
     }
 
     fn overrides(&self, request: &Request, built: Option<Built>) -> Overrides {
@@ -241,73 +269,11 @@ impl Kernels<'_> {
     }
 }
 
-/// Only a warning, since clang accepts recursion and some drivers run it. A launch here refuses it.
-fn recursion(compilation: &Compilation) -> Option<Diagnostic> {
-    let module = compilation.module.as_ref().filter(|_| !compilation.options.inhibit_warnings)?;
-    let error = call_order(module, module.kernels.iter().map(|kernel| kernel.function)).recursion?;
-    Some(Diagnostic { severity: Severity::Warning, ..error })
-}
-
-/// Why there is no kernel to report on, if there is none.
-fn absence(wanted: Option<&str>, names: &[String]) -> Option<String> {
-    if names.is_empty() {
-        return Some("this code object has no kernel".to_owned());
+/// What the log that came with a source says of the kernel `name`.
+fn log_entry<'a>(log: &'a Build, name: &str, is_only_choice: bool) -> Option<&'a Built> {
+    match &log.kernels[..] {
+        // A single line of a log names no kernel, so it applies only if there is no doubt which is meant.
+        [(kernel, built)] if kernel.is_unnamed => is_only_choice.then_some(built),
+        kernels => kernels.iter().find(|(kernel, _)| kernel.name == name).map(|(_, built)| built),
     }
-    let wanted = wanted.filter(|wanted| !names.iter().any(|name| name == wanted))?;
-    let mut listed: Vec<_> = names.iter().map(String::as_str).collect();
-    if listed.len() > MAX_LISTED {
-        sort_by_key(&mut listed, |name| strsim::levenshtein(name, wanted));
-        listed.truncate(MAX_LISTED);
-    }
-    let which = if listed.len() < names.len() { "nearest names" } else { "kernels" };
-    Some(format!("there is no kernel named '{wanted}'; the {which} are: {}", listed.join(", ")))
-}
-
-fn not_in_log(name: &str, span: Span) -> Diagnostic {
-    Diagnostic::warning(span, format!("the log has no entry for '{name}', so its registers are estimated"))
-}
-
-fn no_architecture() -> Diagnostic {
-    Diagnostic::warning(Span::NONE, "the compiler's output names no architecture, so there is no occupancy")
-        .with_hint("choose the GPU that it was compiled for as the device")
-}
-
-/// LLVM's own figure shows when remarks, which name no GPU, are read as those of the wrong one. Local memory makes it
-/// depend on the size of a group, which remarks do not give either.
-fn other_occupancy(built: &Built, kernel: &KernelReport, profile: &Profile) -> Option<Diagnostic> {
-    let (printed, occupancy) = (built.llvm_waves_per_simd?, kernel.occupancy.as_ref()?);
-    let expected = occupancy.llvm_waves_per_simd?;
-    let is_odd = printed > occupancy.max_waves_per_simd || printed != expected && kernel.local_memory.r#static == 0;
-    let message = format!(
-        "the compiler printed an occupancy of {printed} waves for '{}', and would print {expected} on {} with a local \
-         size of {}",
-        kernel.name,
-        profile.id,
-        shape(&kernel.launch.local)
-    );
-    let hint = "choose the device, sub-group size and local size that it was compiled for";
-    is_odd.then(|| Diagnostic::warning(Span::NONE, message).with_hint(hint))
-}
-
-fn not_estimated(name: &str, span: Span) -> Diagnostic {
-    let limits = format!("{MAX_ANALYZED_SIZE} instructions or {MAX_INLINED_DEPTH} nested blocks");
-    Diagnostic::warning(
-        span,
-        format!(
-            "the registers of '{name}' are not estimated: it recurses, or once inlined is past the limit of {limits}"
-        ),
-    )
-}
-
-fn too_large(name: &str, span: Span) -> Diagnostic {
-    let message = format!("'{name}' is not analysed: it is past the limit of {MAX_ANALYZED_SIZE} instructions");
-    Diagnostic::warning(span, message).with_hint(UNANALYZED)
-}
-
-fn past_file_limit(first: Span, count: usize) -> Diagnostic {
-    let message = format!(
-        "{count} of the kernels, from this one on, are not analysed: the limit is {MAX_ANALYZED_IN_FILE} instructions \
-         in a report"
-    );
-    Diagnostic::warning(first, message).with_hint(format!("{UNANALYZED}; choose one kernel to get them"))
 }

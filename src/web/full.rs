@@ -9,6 +9,7 @@ mod gpu;
 mod inspect;
 mod objects;
 mod panic;
+mod suggest;
 
 use clscope::report::Inspector;
 

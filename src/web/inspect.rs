@@ -9,12 +9,8 @@ use super::convert::{from_js, includes, invalid_device, live_profile, profile, t
 use crate::convert::Exported;
 use clscope::cl::{Code, Error, Result};
 use clscope::device::{Profile, clinfo};
-use clscope::report::{self, DeviceSummary, InvalidOption};
+use clscope::report::{self, DeviceSummary};
 use clscope::text;
-
-fn invalid(InvalidOption(reason): InvalidOption) -> Error {
-    Error::new(Code::INVALID_VALUE, reason)
-}
 
 /// The live device, if there are `facts` of one, and then the built-in ones.
 fn all_profiles(facts: &JsValue) -> Result<Vec<Arc<Profile>>> {
@@ -34,7 +30,7 @@ pub fn inspect(
     if !INSPECTOR.can_read(file, &options) {
         return Ok(JsValue::UNDEFINED);
     }
-    Ok(to_js(&INSPECTOR.inspect(file, &profile, &options, &includes(read)).map_err(invalid)?)?)
+    Ok(to_js(&INSPECTOR.inspect(file, &profile, &options, &includes(read)).map_err(Error::from)?)?)
 }
 
 #[wasm_bindgen(unchecked_return_type = "data.Comparison | undefined")]
@@ -48,7 +44,7 @@ pub fn compare(
     if !INSPECTOR.can_read(file, &options) {
         return Ok(JsValue::UNDEFINED);
     }
-    Ok(to_js(&INSPECTOR.compare(file, &profiles, &options, &includes(read)).map_err(invalid)?)?)
+    Ok(to_js(&INSPECTOR.compare(file, &profiles, &options, &includes(read)).map_err(Error::from)?)?)
 }
 
 #[wasm_bindgen(unchecked_return_type = "data.DeviceSummary[]")]

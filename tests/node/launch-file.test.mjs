@@ -1,4 +1,4 @@
-// The components read a launch without the core, and must agree with it.
+// From a launch to a setup and back.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -8,12 +8,19 @@ import { launchOf, parseLaunch, setupFromLaunch } from "clscope/element";
 
 const device = "simulator";
 
-test("every field that the core knows is taken, and no other", async () => {
-  const { message } = await run({ colour: 1 }, { device }).catch((error) => error);
-  const fields = message.split("expected one of")[1].match(/(?<=`)[\w$]+(?=`)/g);
-  assert.ok(fields.includes("global"));
-  for (const field of fields) parseLaunch(JSON.stringify({ [field]: 1 }));
+test("a field that the core does not know is refused", () => {
+  assert.deepEqual(parseLaunch('{ "about": "a test", "global": [1] }').global, [1]);
   assert.throws(() => parseLaunch('{ "colour": 1 }'), /no field "colour"/);
+});
+
+test("a setup runs with defaults for the arguments that it lacks, or that no longer fit", async () => {
+  const source = `kernel void k(global const int *x, global int *y, int n, int m) {
+    y[get_global_id(0)] = x[get_global_id(0)] * n + m;
+  }`;
+  const args = { 2: { scalar: "float", value: 1.5 }, 3: { scalar: "int", value: 100 } };
+  const { kernels } = await inspect(source, { device });
+  const result = await run(launchOf({ source, fileName: "k.cl", global: [3], args }, kernels[0]), { device });
+  assert.deepEqual([...result.args[1].data], [100, 103, 106]);
 });
 
 test("a launch gives the same result by way of a setup", async () => {

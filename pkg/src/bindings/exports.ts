@@ -1,5 +1,6 @@
 // Generated from the exports of src/web. To refresh: build, then UPDATE_EXPECT=1 node --test tests/node/bindings.test.mjs
 
+import type { LaunchArgument } from "../launch-arguments.js";
 import type * as data from "./data.js";
 import type * as launch from "./launch.js";
 
@@ -58,7 +59,13 @@ export declare namespace full {
   /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
   export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
   /** How to run a launch. `device` and `fallback` are handles. */
-  export type LaunchSettings = { device: number; fallback?: number; check: boolean; warmUpMs: number };
+  export type LaunchSettings = {
+    device: number;
+    fallback?: number;
+    check: boolean;
+    warmUpMs: number;
+    expect?: launch.Expectation;
+  };
 
   /** Gives the array for a mapping. `offset` is its start in the memory object's host data, if there is any. */
   export type ProvideMapping = (
@@ -418,6 +425,14 @@ export declare namespace full {
     settings: LaunchSettings,
     read: ReadHeader,
   ): PendingLaunch;
+
+  export function suggest_arguments(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    device: ResolvedDevice,
+    global: readonly number[],
+  ): LaunchArgument[];
 
   export function supported_image_formats(context: number, flags: number, image_type: number): data.ImageFormat[];
 

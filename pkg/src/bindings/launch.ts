@@ -9,6 +9,38 @@ import type { DeviceName, Diagnostic, Finding, Language, Trace } from "./data.js
 export type BufferContents = { data: TypedArray };
 
 /**
+ * The outputs that solve an exercise.
+ */
+export type Expectation = {
+  /**
+   * What buffers must hold after the launch, by argument index.
+   */
+  args?: { [key in number]: ExpectedBuffer };
+  /**
+   * The lines that the kernel must print, in any order.
+   */
+  printf?: string;
+};
+
+/**
+ * What one buffer must hold after a launch. As in a launch, a number that JSON lacks is written as a string.
+ */
+export type ExpectedBuffer = {
+  /**
+   * The elements, from the first.
+   */
+  data?: (number | string)[];
+  /**
+   * Single elements, by index.
+   */
+  at?: Record<string, number | string>;
+  /**
+   * An element matches within `tolerance × max(1, |expected|)`. The default is 0.
+   */
+  tolerance?: number;
+};
+
+/**
  * A program, its inputs and its NDRange, as plain data that `run` and `check` take and a JSON file can hold.
  *
  * Give the program as `source` or `file`. To run one kernel, give `global` and `args`, and if needed `kernel`,
@@ -131,6 +163,10 @@ export type LaunchResult = {
    * Why `check` ended the launch early, if a fault kept it from going on.
    */
   stopped?: string;
+  /**
+   * How the result compares with the option `expect`, if that was given.
+   */
+  verdict?: Verdict;
 };
 
 /**
@@ -161,4 +197,15 @@ export type LaunchStep = {
    * How many times to run the kernel. The default is 1. With 0, the step is only validated.
    */
   repeat?: number;
+};
+
+/**
+ * Whether a launch gave what was expected of it.
+ */
+export type Verdict = {
+  passed: boolean;
+  /**
+   * A sentence for each way in which the result is not as expected.
+   */
+  failures: Array<string>;
 };

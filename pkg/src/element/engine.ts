@@ -18,6 +18,7 @@ export const ENGINE_CALLS = [
   "inspect",
   "measureSubGroups",
   "run",
+  "suggestArguments",
   "webgpuStatus",
 ] as const;
 

@@ -52,7 +52,7 @@ export class Execution {
       const onGpu = !this.simulate && (await engine.webgpuStatus()).available;
       // With no device named, the simulator takes what WebGPU cannot run.
       const where = onGpu && { device: undefined, warmUpMs: WARM_UP_MS };
-      const result = await engine.run(subject.launch, { ...options, ...where });
+      const result = await engine.run(subject.launch, { ...options, ...where, expect: subject.setup.expect });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
       // A kernel's sub-group size on the live adapter is only known once it has run.

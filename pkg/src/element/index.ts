@@ -5,11 +5,11 @@ import { define } from "./define.js";
 import { KernelElement } from "./embed/kernel.js";
 
 export { KernelElement };
+export type { Expectation } from "../index.js";
 export { launchOf } from "./arguments.js";
 export { ENGINE_CALLS, localEngine, type Engine } from "./engine.js";
 export { parseLaunch, setupFromLaunch } from "./launch-file.js";
 export { chooseFiles, download, readSource } from "./parts/files.js";
-export type { Expectation } from "./run/expectation.js";
 export { Session, type Inspected, type Place } from "./session.js";
 export type { LocalArgument, Setup } from "./setup.js";
 export { controls, tokens } from "./theme.js";

@@ -1,18 +1,15 @@
-// A launch file as a setup. The core reads launches only in the full module, which an embed must not need for its first
-// report. So what a setup would pass over or misread is refused here, and all else is left to `run`.
+// A launch file as a setup. An embed does this for its first report, before it has the full wasm module that reads
+// launches. So this refuses only what a setup would drop or misread, and leaves every other rule to `run`.
 
+import { LAUNCH_FIELDS, LAUNCH_VERSION } from "../bindings/launch-format.js";
 import { messageOf } from "../errors.js";
 import type { Launch, LaunchArgument } from "../index.js";
 import { product } from "./range.js";
 import type { LocalArgument, Setup } from "./setup.js";
 
-/** A test compares these with the core's. */
-const FIELDS = `version source file fileName language options includes overrides kernel global local offset args repeat
-  buffers steps about expect $schema`.split(/\s+/);
-
 const isObject = (value: unknown): value is object => typeof value === "object" && !!value && !Array.isArray(value);
 
-/** The launch in the JSON `text`, which must have one step. Throws the reason if there is none. */
+/** Reads a launch's JSON. Throws if `text` is not an object, or has an unknown field or version. */
 export function parseLaunch(text: string): Launch {
   let launch: Launch;
   try {
@@ -21,8 +18,10 @@ export function parseLaunch(text: string): Launch {
     throw new Error(`The launch cannot be read: ${messageOf(error)}.`, { cause: error });
   }
   if (!isObject(launch)) throw new Error("The launch must be a JSON object.");
-  if ((launch.version ?? 1) !== 1) throw new Error("The launch's version is not 1, which is the one known here.");
-  const unknown = Object.keys(launch).find((name) => !FIELDS.includes(name));
+  const version: unknown = launch.version ?? LAUNCH_VERSION;
+  if (version !== LAUNCH_VERSION)
+    throw new Error(`The launch's version is not ${LAUNCH_VERSION}, which is the one known here.`);
+  const unknown = Object.keys(launch).find((name) => !LAUNCH_FIELDS.includes(name));
   if (unknown) throw new Error(`A launch has no field "${unknown}".`);
   return launch;
 }
@@ -39,7 +38,13 @@ function validate({ steps, global, local, offset, args = [] }: Launch): void {
   if (faulty >= 0) throw new Error(`Argument ${faulty} of the launch must be an object.`);
 }
 
-/** The part of a setup that a launch gives, its source apart. */
+/** Whole 32-bit words for each work-item are almost always an array that is indexed by the local id. */
+function localArgumentOf(bytes: number, local: number[] | undefined): LocalArgument {
+  const each = local ? bytes / product(local) : NaN;
+  return each % 4 === 0 ? { bytes: each, perItem: true } : { bytes, perItem: false };
+}
+
+/** All of a setup that a launch gives, except its source. Throws if the launch has `steps`. */
 export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial<Setup> {
   validate(launch);
   const { kernel, includes, language, global, local, offset, repeat, expect, buffers = {} } = launch;
@@ -48,14 +53,15 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
   const args: Record<number, LaunchArgument> = {};
   const localArgs: Record<number, LocalArgument> = {};
   launch.args?.forEach((argument, index, all) => {
-    if ("use" in argument) {
+    if ("local" in argument) {
+      localArgs[index] = localArgumentOf(argument.local, local);
+    } else if ("use" in argument) {
+      // A setup has no shared buffers, so the first argument that uses one declares it.
       const first = all.findIndex((other) => "use" in other && other.use === argument.use);
-      return void (args[index] = first < index ? { sameAs: first } : (buffers[argument.use] ?? argument));
+      args[index] = first < index ? { sameAs: first } : (buffers[argument.use] ?? argument);
+    } else if (!("default" in argument)) {
+      args[index] = argument;
     }
-    if (!("local" in argument)) return void (args[index] = argument);
-    // Whole words for each work-item are almost always an array indexed by the local id.
-    const each = local ? argument.local / product(local) : NaN;
-    localArgs[index] = each % 4 === 0 ? { bytes: each, perItem: true } : { bytes: argument.local, perItem: false };
   });
   return { kernel, options, includes, language, global, local, offset, repeat, args, localArgs, expect };
 }

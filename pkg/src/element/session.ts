@@ -35,6 +35,8 @@ export class Session extends EventTarget {
   failure?: string;
   /** The last kernel that compiled, which stays on show while an edit has errors. */
   current?: Inspected;
+  /** @internal The setup that `current` was compiled from. */
+  compiled?: Setup;
   /** An earlier result that the user keeps for comparison. */
   pinned?: Inspected;
   /** The source line that has the user's attention. */
@@ -58,7 +60,7 @@ export class Session extends EventTarget {
     return this.current !== undefined && !this.report?.kernels.includes(this.current.kernel);
   }
 
-  /** The device that the report is for, which a code object or a missing adapter can make another than the setup's. */
+  /** The device that the report is for. It differs from the setup's if a code object names a GPU, or there is no adapter. */
   get device(): Setup["device"] {
     const { setup, report, reported } = this;
     const isKnown = typeof setup.device !== "object" && report && reported?.device === setup.device;
@@ -138,6 +140,7 @@ export class Session extends EventTarget {
     this.notify();
   }
 
+  /** Inspects until a result arrives for a setup that has not changed meanwhile. */
   async #catchUp(): Promise<void> {
     let setup: Setup, outcome: Report | string;
     do {
@@ -150,19 +153,23 @@ export class Session extends EventTarget {
     if (typeof outcome === "string") [this.report, this.failure] = [undefined, outcome];
     else [this.report, this.failure] = [outcome, undefined];
     const [kernel] = this.report?.kernels ?? [];
-    if (kernel && this.report) this.current = { kernel, device: this.report.device };
+    if (kernel && this.report) [this.current, this.compiled] = [{ kernel, device: this.report.device }, setup];
     this.notify();
   }
 
-  /** An edit may rename the kernel, or replace it by another, which the choices about the old one do not fit. */
+  /** Notices when an edit has made the kernel's name disappear. A renamed kernel keeps the user's choices. */
   #followEdit({ kernelNames, kernels: [kernel] }: Report): void {
     const before = this.current?.kernel;
-    const name = before?.name ?? (this.setup.source === this.#opened ? undefined : this.setup.kernel);
+    const isEdited = this.setup.source !== this.#opened;
+    const name = before?.name ?? (isEdited ? this.setup.kernel : undefined);
     if (!name || !kernelNames.length || kernelNames.includes(name)) return;
     if (!before) return this.chooseKernel(undefined);
     const signature = ({ args }: KernelReport): string => JSON.stringify(args);
-    if (!kernel && this.setup.kernel) this.update({ kernel: undefined });
-    else if (kernel && signature(kernel) !== signature(before)) {
+    if (!kernel && this.setup.kernel) {
+      // The next report, which asks for no name, will show what took the kernel's place.
+      this.update({ kernel: undefined });
+    } else if (kernel && signature(kernel) !== signature(before)) {
+      // It is a different kernel, which the old choices do not fit.
       this.current = undefined;
       this.chooseKernel(undefined);
     }

@@ -1,8 +1,7 @@
 // What the user has chosen, and how that becomes the options of `inspect` and a range.
 
-import type { InspectOptions, KernelReport, LaunchArgument } from "../index.js";
+import type { Expectation, InspectOptions, KernelReport, LaunchArgument } from "../index.js";
 import { product, trimmed, type Range } from "./range.js";
-import type { Expectation } from "./run/expectation.js";
 
 /** The size of a `__local` argument. With `perItem` it follows the local size. */
 export interface LocalArgument {
@@ -23,7 +22,7 @@ export interface Setup extends Omit<InspectOptions, "includes" | "localArgs" | "
   repeat?: number;
   /** By argument index. */
   localArgs?: Record<number, LocalArgument>;
-  /** By argument index. One that no longer fits the signature is passed over. */
+  /** By argument index. An argument that no longer fits the signature is replaced by its default. */
   args?: Record<number, LaunchArgument>;
   /** The outputs that solve an exercise. */
   expect?: Expectation;
@@ -47,7 +46,7 @@ export function inspectOptions(setup: Setup, local: number[] = []): InspectOptio
   return { device, kernel, options, includes, fileName, language, local: setup.local, localArgs, ...overrides };
 }
 
-/** The device's usual size is a count of work-items, which a kernel with more dimensions gets as a tile. */
+/** The local size that the report assumes. For a range of two or more dimensions, 256 becomes the tile 16 × 16. */
 function usualLocal({ launch: { local }, dimensions }: KernelReport, global?: number[]): number[] {
   const [items = 1] = local;
   const height = 2 ** Math.floor(Math.log2(items) / 2);
@@ -58,7 +57,7 @@ function usualLocal({ launch: { local }, dimensions }: KernelReport, global?: nu
 /** The NDRange, with both sizes in as many dimensions as either needs. */
 export function rangeOf(setup: Setup, kernel: KernelReport): Range {
   const given = setup.local ?? usualLocal(kernel, setup.global);
-  // WGSL's ids have three components whatever the range, so only its group's shape tells.
+  // WGSL's ids always have three components, so only the work-group's shape tells how many dimensions it uses.
   const dimensions = kernel.argLayouts.some(({ binding }) => binding) ? 1 : kernel.dimensions;
   const used = Math.max(trimmed(given).length, setup.global?.length ?? dimensions);
   const local = Array.from({ length: used }, (_, axis) => given[axis] ?? 1);

@@ -1,7 +1,7 @@
 // Runs a launch to its end: `run` and `check`.
 
 import type { full } from "../bindings/exports.js";
-import type { Launch, LaunchResult } from "../bindings/launch.js";
+import type { Expectation, Launch, LaunchResult } from "../bindings/launch.js";
 import type { CheckResult } from "../derived-types.js";
 import type { DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
@@ -25,6 +25,8 @@ export interface RunOptions {
    * slower. 400 is enough, and the default is 0. The other results are those of the first run.
    */
   warmUpMs?: number;
+  /** The right outputs. If they are given, the result has a `verdict`. */
+  expect?: Expectation;
 }
 
 /** Runs a launch: an object, or the text or bytes of its JSON. */
@@ -38,7 +40,7 @@ export function check(launch: Launch | Source, options: RunOptions = {}): Promis
 }
 
 async function runLaunch(launch: Launch | Source, options: RunOptions, check: boolean): Promise<LaunchResult> {
-  const { signal, warmUpMs = 0 } = options;
+  const { signal, warmUpMs = 0, expect } = options;
   if (!(Number.isFinite(warmUpMs) && warmUpMs >= 0)) throw invalidValue("`warmUpMs` must be a number, 0 or more");
   signal?.throwIfAborted();
   const { json, attachments } = encodeLaunch(launch);
@@ -47,7 +49,7 @@ async function runLaunch(launch: Launch | Source, options: RunOptions, check: bo
   const read = includeReader(undefined, options.readFile ?? (await nodeReadFile()));
   signal?.throwIfAborted();
 
-  const pending = runtime.wasm.start_launch(json, attachments, { device, fallback, check, warmUpMs }, read);
+  const pending = runtime.wasm.start_launch(json, attachments, { device, fallback, check, warmUpMs, expect }, read);
   try {
     await untilEnded(runtime, pending, options);
   } catch (error) {

@@ -10,14 +10,14 @@ use super::values::handle;
 use super::with;
 use crate::convert::{Exported, from_js, includes, to_js};
 use clscope::cl::Scalar;
-use clscope::launch::{Attachment, Contents, Launch, Run, RunOptions};
+use clscope::launch::{Attachment, Contents, Expectation, Launch, Run, RunOptions};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
 export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
 /** How to run a launch. `device` and `fallback` are handles. */
-export type LaunchSettings = { device: number; fallback?: number; check: boolean; warmUpMs: number };
+export type LaunchSettings = { device: number; fallback?: number; check: boolean; warmUpMs: number; expect?: launch.Expectation };
 "#;
 
 #[wasm_bindgen]
@@ -39,6 +39,8 @@ struct LaunchSettings {
     fallback: Option<f64>,
     check: bool,
     warm_up_ms: f64,
+    #[serde(default)]
+    expect: serde_json::Value,
 }
 
 /// A launch that has started. `finish_launch` or `cancel_launch` must consume it.
@@ -52,10 +54,15 @@ pub fn start_launch(
     #[wasm_bindgen(unchecked_param_type = "LaunchSettings")] settings: &JsValue,
     #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
 ) -> Exported<PendingLaunch> {
-    let LaunchSettings { device, fallback, check, warm_up_ms } = from_js(settings)?;
+    let LaunchSettings { device, fallback, check, warm_up_ms, expect } = from_js(settings)?;
     let launch = Launch::with_attachments(json, attachments.iter().map(copy_attachment).collect())?;
-    let options =
-        RunOptions { check, files: Some(Arc::new(includes(read))), fallback: fallback.map(handle), warm_up_ms };
+    let options = RunOptions {
+        check,
+        files: Some(Arc::new(includes(read))),
+        fallback: fallback.map(handle),
+        warm_up_ms,
+        expect: Expectation::read(expect)?,
+    };
     Ok(with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)?)
 }
 

@@ -106,10 +106,14 @@ export default class AccessesView extends KernelView {
     const width = this.#width.pixels;
     if (space === "local" && !banks)
       return html`<p class="muted">This device's banks are unknown. Choose an AMD or NVIDIA model.</p>`;
+    const draw = (): unknown =>
+      space === "local" && banks
+        ? bankPicture(worst.addresses, bytes, banks, width)
+        : blockPicture(worst.addresses, bytes, transactionBytes, width);
     return html`<figure>
       <p>The ${kind} of <code>${name}</code> on line ${line} makes <b>${verdictOf(access)}</b>.</p>
       <p class="muted small">The lanes of the sub-group that fared worst</p>
-      ${!width ? nothing : space === "local" && banks ? bankPicture(worst.addresses, bytes, banks, width) : blockPicture(worst.addresses, bytes, transactionBytes, width)}
+      ${width ? draw() : nothing}
       <p class="muted small">
         ${
           space === "local"

@@ -5,6 +5,12 @@ import type { Action, Outcome } from "../execution.js";
 import { notice, prose } from "../parts/bits.js";
 import type { Session } from "../session.js";
 
+/** A bar with no value keeps moving, which suits a launch that has not reported yet. */
+const progressBar = (fraction: number): TemplateResult =>
+  fraction
+    ? html`<progress aria-label="Progress" value=${fraction}></progress>`
+    : html`<progress aria-label="Progress"></progress>`;
+
 /** One button starts and cancels, so that it keeps the keyboard's focus. */
 export function actionButton(
   session: Session,
@@ -20,7 +26,7 @@ export function actionButton(
   return html`<button class=${active ? "" : "primary"} ?disabled=${!active && !possible} @click=${click}>
       ${active ? "Cancel" : label}
     </button>
-    ${active ? (active.progress ? html`<progress aria-label="Progress" value=${active.progress}></progress>` : html`<progress aria-label="Progress"></progress>`) : nothing}`;
+    ${active ? progressBar(active.progress) : nothing}`;
 }
 
 export function failureNotice({ execution: { failure } }: Session, action: Action): TemplateResult | typeof nothing {

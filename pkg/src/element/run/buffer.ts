@@ -32,6 +32,7 @@ function plotPoints(values: TypedArray): Point[] {
   for (let start = 0; start < values.length; start += step) {
     const end = Math.min(start + step, values.length);
     const [least, most] = extremes(values, start, end);
+    // The two extremes are added in the order in which they occur.
     for (let index = start, seen = NaN; index < end; index++) {
       const value = Number(values[index]);
       if (value === seen || (value !== least && value !== most)) continue;
@@ -84,7 +85,7 @@ class BufferElement extends LitElement {
   declare name: string;
   declare values: TypedArray;
   declare range: number[];
-  /** Of the vectors that the kernel sees in it. */
+  /** The lanes of the buffer's element type, such as 4 for `float4`. */
   declare lanes: number;
   declare mode?: Mode;
   /** The first index of the table's page. */
@@ -100,12 +101,7 @@ class BufferElement extends LitElement {
 
   protected override render(): unknown {
     const { values, name } = this;
-    const usual = guessLayout(values, this.range, this.lanes).exact
-      ? "image"
-      : values.length > PAGE_LENGTH
-        ? "plot"
-        : "table";
-    const { mode = usual } = this;
+    const mode = this.mode ?? this.#usualMode();
     return html`<div class="stack">
       <div class="row">
         <slot></slot>
@@ -118,6 +114,11 @@ class BufferElement extends LitElement {
       </div>
       ${mode === "table" ? this.#table() : mode === "plot" ? this.#plot() : this.#image()}
     </div>`;
+  }
+
+  #usualMode(): Mode {
+    if (guessLayout(this.values, this.range, this.lanes).exact) return "image";
+    return this.values.length > PAGE_LENGTH ? "plot" : "table";
   }
 
   #table(): unknown {

@@ -18,9 +18,9 @@ import { chooseFiles } from "../parts/files.js";
 import { countField, field, picker, sizesField } from "../parts/inputs.js";
 import { localArgumentControl } from "../parts/local-argument.js";
 import type { Inspected } from "../session.js";
-import { rangeOf } from "../setup.js";
+import { inspectOptions, rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
-import { KernelView } from "../view.js";
+import { Derived, KernelView } from "../view.js";
 import { readValues } from "./data-file.js";
 import { ELEMENT_NAMES, parseValue } from "./values.js";
 import { hexOfWords, wordsOf } from "./words.js";
@@ -135,22 +135,45 @@ export default class LaunchView extends KernelView {
 
   /** Why the last file was refused. */
   declare problem?: string;
+  /** The core's default arguments, and the signature that they are for. */
+  readonly #defaults = new Derived<{ signature: string; args: LaunchArgument[] }>(this);
 
   protected draw({ kernel }: Inspected): unknown {
     const { session } = this;
     const { setup } = session;
     if (typeof setup.source !== "string") return nothing;
     const reset = (): void => session.update({ args: undefined, global: undefined, repeat: undefined });
+    const args = this.#arguments(kernel);
+    const { failure } = this.#defaults;
     return html`<div class="stack">
       <div class="row">
         ${sizesField("Global size", setup.global, rangeOf(setup, kernel).global, (global) => session.update({ global }))}
         ${setup.args || setup.global ? html`<button class="link small push" @click=${reset}>Fill in from the signature</button>` : nothing}
       </div>
       ${this.problem ? html`<div role="alert">${notice("error", "Not loaded.", prose(this.problem))}</div>` : nothing}
+      ${failure ? html`<div role="alert">${notice("error", "No defaults.", prose(failure))}</div>` : nothing}
       <ul>
-        ${argumentsOf(setup, kernel).map((argument, index) => this.#row(kernel, argument, index))}
+        ${args.map((argument, index) => this.#row(kernel, argument, index))}
       </ul>
     </div>`;
+  }
+
+  /** The launch's arguments, with each default spelt out once the core has answered. */
+  #arguments(kernel: KernelReport): LaunchArgument[] {
+    const { engine, setup, compiled = setup } = this.session;
+    const { global, local } = rangeOf(setup, kernel);
+    const signature = JSON.stringify([
+      kernel.args,
+      kernel.argLayouts.map(({ size, element, lanes }) => [size, element, lanes]),
+    ]);
+    const defaults = this.#defaults.from(JSON.stringify([signature, global, local]), async () => {
+      const options = { ...inspectOptions(compiled), kernel: kernel.name, local };
+      return { signature, args: await engine.suggestArguments(compiled.source, global, options) };
+    });
+    const known = defaults?.signature === signature ? defaults.args : [];
+    return argumentsOf(setup, kernel).map((argument, index) =>
+      "default" in argument ? (known[index] ?? argument) : argument,
+    );
   }
 
   #row(kernel: KernelReport, argument: LaunchArgument, index: number): unknown {
@@ -171,6 +194,7 @@ export default class LaunchView extends KernelView {
   #control(kernel: KernelReport, argument: LaunchArgument, index: number, name: string): unknown {
     const { session } = this;
     const set: Choose = (next) => session.update({ args: { ...session.setup.args, [index]: next } });
+    if ("default" in argument) return nothing;
     if ("local" in argument) return localArgumentControl(session, kernel, index, argument.local);
     if ("scalar" in argument) return scalarControl(argument, name, set);
     if ("bytes" in argument)

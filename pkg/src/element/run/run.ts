@@ -15,7 +15,6 @@ import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
 import "./buffer.js";
-import { mismatches } from "./expectation.js";
 import { remarks } from "./remarks.js";
 import { valuesOf } from "./values.js";
 
@@ -90,19 +89,14 @@ export default class RunView extends KernelView {
     </p>`;
   }
 
-  #verdict({ setup: { expect }, kernel, result }: Outcome<LaunchResult>): unknown {
-    if (!expect) return nothing;
-    const wrong = mismatches(
-      expect,
-      result,
-      kernel.args.map((argument) => argument.CL_KERNEL_ARG_NAME),
-    );
-    if (!wrong.length) return notice("good", "Correct.", "The output is as expected.");
-    const more = wrong.length - MAX_SHOWN_MISMATCHES;
+  #verdict({ result: { verdict } }: Outcome<LaunchResult>): unknown {
+    if (!verdict) return nothing;
+    if (verdict.passed) return notice("good", "Correct.", "The output is as expected.");
+    const more = verdict.failures.length - MAX_SHOWN_MISMATCHES;
     return notice(
       "warning",
       "Not yet.",
-      `${wrong.slice(0, MAX_SHOWN_MISMATCHES).join(" ")}${more > 0 ? ` And ${more} more.` : ""}`,
+      `${verdict.failures.slice(0, MAX_SHOWN_MISMATCHES).join(" ")}${more > 0 ? ` And ${more} more.` : ""}`,
     );
   }
 

@@ -2,7 +2,7 @@
 
 import { parseValue, valueText } from "./values.js";
 
-/** As floats, the bits of smaller integers would be subnormal or NaN. */
+/** Below this magnitude an integer's bits, read as a float, would be subnormal or NaN, so an integer is meant. */
 const SMALL = 2 ** 23;
 
 /** Each word as an integer or a float, whichever is likelier. Both read back as the same bits. */

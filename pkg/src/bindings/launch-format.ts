@@ -1,0 +1,26 @@
+// Generated from the Rust types. To refresh: UPDATE_EXPECT=1 cargo test --features typescript --test typescript
+
+export const LAUNCH_VERSION = 1;
+
+/** Every field that a launch may have. */
+export const LAUNCH_FIELDS = [
+  "source",
+  "file",
+  "fileName",
+  "language",
+  "options",
+  "includes",
+  "overrides",
+  "buffers",
+  "steps",
+  "kernel",
+  "global",
+  "local",
+  "offset",
+  "args",
+  "repeat",
+  "version",
+  "about",
+  "$schema",
+  "expect",
+];

@@ -1,0 +1,70 @@
+//! Builds a source and picks one of its kernels, for the jobs that need exactly one. Unlike a report, which describes
+//! what is wrong with a source, these jobs fail with an OpenCL error.
+
+use crate::cl::{Code, Error, Result, error};
+use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
+use crate::compiler::ir::Module;
+use crate::compiler::{Compilation, Failure, Includes, Input, compile};
+use crate::device::Profile;
+use crate::report::Request;
+use crate::text;
+
+pub struct SingleKernel {
+    pub compilation: Compilation,
+    /// The kernel's index in the module.
+    pub index: usize,
+}
+
+impl SingleKernel {
+    /// The kernel that `request` names, or else the program's only kernel.
+    pub fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Includes) -> Result<Self> {
+        let compilation = build(file, profile, request, includes)?;
+        if let Some(why) = request.kernel.and_then(|name| compilation.why_left_out(name)) {
+            return Err(failed(Code::BUILD_PROGRAM_FAILURE, "the program does not compile", &compilation, why.clone()));
+        }
+        let index = choose_kernel(module_of(&compilation), request.kernel)?;
+        Ok(Self { compilation, index })
+    }
+
+    pub fn module(&self) -> &Module {
+        module_of(&self.compilation)
+    }
+}
+
+fn module_of(compilation: &Compilation) -> &Module {
+    compilation.module.as_ref().expect("a build that succeeds has a module")
+}
+
+fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Includes) -> Result<Compilation> {
+    let Request { language, build_options: options, .. } = *request;
+    let unbuilt = |code, diagnostics| Error { diagnostics, ..Error::new(code, "the program does not compile") };
+    let source = text::decode(file).map_err(|binary| {
+        unbuilt(
+            Code::BUILD_PROGRAM_FAILURE,
+            vec![LocatedDiagnostic::about_file(request.file_name(""), binary.to_string())],
+        )
+    })?;
+    let file_name = request.file_name(&source);
+    let compilation = compile(&Input { source: &source, file_name, language, options, includes }, &profile.target());
+    match (compilation.failure, compilation.missing_kernel()) {
+        (Some(Failure::Options), _) => Err(unbuilt(Code::INVALID_BUILD_OPTIONS, compilation.located_diagnostics())),
+        (Some(Failure::Source), _) => Err(unbuilt(Code::BUILD_PROGRAM_FAILURE, compilation.located_diagnostics())),
+        (None, Some(why)) => Err(failed(Code::INVALID_KERNEL_NAME, "the program has no kernel", &compilation, why)),
+        (None, None) => Ok(compilation),
+    }
+}
+
+/// An error whose message is `summary` and the reason, and whose one diagnostic is that reason.
+pub fn failed(code: Code, summary: &str, compilation: &Compilation, reason: Diagnostic) -> Error {
+    let message = format!("{summary}: {}", reason.message);
+    Error { code, message, diagnostics: vec![reason.locate(&compilation.sources)] }
+}
+
+fn choose_kernel(module: &Module, wanted: Option<&str>) -> Result<usize> {
+    let names: Vec<_> = module.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+    let (found, problem) = match wanted {
+        Some(wanted) => (names.iter().position(|name| *name == wanted), format!("there is no kernel named '{wanted}'")),
+        None => ((names.len() == 1).then_some(0), "the program has several kernels, so name one".to_owned()),
+    };
+    found.ok_or_else(|| error!(INVALID_KERNEL_NAME, "{problem}; the kernels are: {}", names.join(", ")))
+}
