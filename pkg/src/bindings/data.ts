@@ -70,11 +70,11 @@ export type AdapterFacts = {
   device?: string;
   description?: string;
   /**
-   * The adapter's features, such as `subgroups`.
+   * The names of its features, such as `subgroups`.
    */
   features: Array<string>;
   /**
-   * The adapter's limits, such as `maxBufferSize`. A limit that is left out has WebGPU's default.
+   * Its limits by name, such as `maxBufferSize`. A limit that is left out has WebGPU's default.
    */
   limits: Record<string, number>;
   subgroupMinSize?: number;
