@@ -4,7 +4,7 @@
 
 import { InvalidArgumentError, Option } from "commander";
 import type { InspectOptions } from "clscope";
-import { forwardSlashes } from "./input.js";
+import { STDIN, filesIn, forwardSlashes } from "./input.js";
 
 /** The values of the flags that were given. Commander names each field after its flag. */
 export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "language" | "registers" | "subGroupSize"> {
@@ -124,3 +124,9 @@ export type FlagName = keyof typeof FLAGS;
 
 /** The flags that say how to build a source. `sourceOptions` reads them. */
 export const SOURCE_FLAGS: FlagName[] = ["kernel", "local", "localArg", "define", "include", "options", "language"];
+
+/** The options that `SOURCE_FLAGS` give for the source at `path`. */
+export function sourceOptions({ options, language, kernel, local, localArg }: Flags, path: string): InspectOptions {
+  const fileName = path === STDIN ? "<stdin>" : forwardSlashes(path);
+  return { fileName, readFile: filesIn("."), options, language, kernel, local, localArgs: localArg };
+}

@@ -3,11 +3,10 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import type { InspectOptions, ReadFile } from "clscope";
+import type { ReadFile } from "clscope";
 import { usageError } from "./failure.js";
-import type { Flags } from "./flags.js";
 
-const STDIN = "-";
+export const STDIN = "-";
 
 /** Past anything that the core accepts, and low enough that a wrong file or an endless pipe fails quickly. */
 const MAX_INPUT_BYTES = 256 << 20;
@@ -39,9 +38,3 @@ export function filesIn(folder: string): ReadFile {
 }
 
 export const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");
-
-/** The options that `SOURCE_FLAGS` give for the source at `path`. */
-export function sourceOptions({ options, language, kernel, local, localArg }: Flags, path: string): InspectOptions {
-  const fileName = path === STDIN ? "<stdin>" : forwardSlashes(path);
-  return { fileName, readFile: filesIn("."), options, language, kernel, local, localArgs: localArg };
-}

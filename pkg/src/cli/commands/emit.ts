@@ -2,8 +2,8 @@
 
 import { emit } from "clscope";
 import type { Command } from "../command.js";
-import { SOURCE_FLAGS } from "../flags.js";
-import { readInput, sourceOptions } from "../input.js";
+import { SOURCE_FLAGS, sourceOptions } from "../flags.js";
+import { readInput } from "../input.js";
 import { rendered } from "../text.js";
 
 export const emitCommand: Command = {

@@ -3,8 +3,8 @@
 import { compare, decodeSource, inspect, type InspectOptions, type Report } from "clscope";
 import type { Command } from "../command.js";
 import { STATUS, usageError } from "../failure.js";
-import { SOURCE_FLAGS, type Flags } from "../flags.js";
-import { readInput, sourceOptions } from "../input.js";
+import { SOURCE_FLAGS, sourceOptions, type Flags } from "../flags.js";
+import { readInput } from "../input.js";
 import { comparisonText, reportText } from "../report-text.js";
 import { percent, rendered } from "../text.js";
 
