@@ -51,10 +51,13 @@ impl Lifetimes {
     }
 
     fn dangles(&self, target: &Target, machine: &MachineView) -> bool {
-        let Some(variable) = machine.memory.objects[target.object as usize].variable else { return false };
-        let current = machine.registers.get(machine.program.variables[variable as usize].register, target.lane);
+        let index = target.object as usize;
+        let object = &machine.memory.objects[index];
+        let Some(variable) = object.variable else { return false };
+        let has_other_addresses = object.next_lifetime != index;
+        let current = || machine.registers.get(machine.program.variables[variable as usize].register, target.lane);
         self.has_ended[variable as usize * self.lanes + usize::from(target.lane)]
-            || current != machine.memory.pointer_to(target.object as usize)
+            || (has_other_addresses && current() != machine.memory.pointer_to(index))
     }
 
     pub fn access(&self, kind: AccessKind, machine: &MachineView, findings: &mut Findings) {

@@ -134,7 +134,8 @@ impl Checker {
             return Err(Failure::new(FailureKind::Resources, message));
         }
         if self.races.history_bytes() > MAX_HISTORY_BYTES || self.races.ordering_bytes() > MAX_ORDERING_BYTES {
-            let message = "checking has no memory left for its record of the accesses: check a smaller launch";
+            let message = "checking has no memory left for its record of the accesses: check a smaller launch, or \
+                           declare the buffers that are only read `const`";
             return Err(Failure::new(FailureKind::OutOfMemory, message));
         }
         Ok(self.races.take_work())
