@@ -7,6 +7,8 @@ import type { ProfilePatch } from "./derived-types.js";
 import { CLError } from "./errors.js";
 import { nodeReadFile, toBytes } from "./files.js";
 import { findLiveDevice, liveDevice } from "./gpu/live.js";
+import type { Core, SmallExports } from "./wasm/core.js";
+import { loadFullInspector, loadSmall } from "./wasm/modules.js";
 
 /** A device's id, a profile, or in Node the path of a profile or of clinfo's output, where `#2` may pick a GPU. */
 export type DeviceChoice = string | Profile | ProfilePatch;
@@ -38,4 +40,17 @@ export async function resolveDevice(choice: DeviceChoice | undefined, fallback: 
   if (typeof choice !== "string") return { profile: toBytes(JSON.stringify(choice) ?? "") };
   if (choice === LIVE_ID) return { adapter: (await liveDevice()).facts };
   return looksLikePath(choice) ? readProfile(choice) : { id: choice };
+}
+
+/** @internal The small module, unless the device is clinfo's output. */
+export async function coreFor(device: ResolvedDevice): Promise<Core<SmallExports>> {
+  const core = await loadSmall();
+  return "profile" in device && core.wasm.is_clinfo(device.profile) ? loadFullInspector() : core;
+}
+
+/** @internal The device to report on, and a module that can read it. */
+export async function withDevice(choice: DeviceChoice | undefined): Promise<[Core<SmallExports>, ResolvedDevice]> {
+  // The module downloads while the adapter is found.
+  const [device] = await Promise.all([resolveDevice(choice, "webgpu-baseline"), loadSmall()]);
+  return [await coreFor(device), device];
 }

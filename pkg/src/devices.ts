@@ -1,7 +1,7 @@
 // Lists and describes devices.
 
 import type { ClinfoForm, DeviceSummary, Profile } from "./bindings/data.js";
-import { resolveDevice, type DeviceChoice } from "./device.js";
+import { coreFor, withDevice, type DeviceChoice } from "./device.js";
 import { toBytes, type Source } from "./files.js";
 import { findLiveDevice } from "./gpu/live.js";
 import { loadSmall } from "./wasm/modules.js";
@@ -18,9 +18,6 @@ export interface ImportOptions {
    */
   gpu?: number | string;
 }
-
-const withDevice = (choice: DeviceChoice | undefined) =>
-  Promise.all([loadSmall(), resolveDevice(choice, "webgpu-baseline")]);
 
 /** The live device if there is one, the simulator, and every model. */
 export async function devices(): Promise<DeviceSummary[]> {
@@ -48,10 +45,12 @@ export async function exportProfile(device?: DeviceChoice): Promise<Profile> {
 
 /** Reads and checks a profile's file, or the output of clinfo. Of several GPUs, `sources` says which was taken. */
 export async function importProfile(file: Source, { gpu }: ImportOptions = {}): Promise<Profile> {
-  return (await loadSmall()).wasm.export_profile({ profile: toBytes(file, "the profile"), gpu: gpu?.toString() });
+  const device = { profile: toBytes(file, "the profile"), gpu: gpu?.toString() };
+  return (await coreFor(device)).wasm.export_profile(device);
 }
 
 /** Every device in a file that `importProfile` reads, GPUs first. */
 export async function importProfiles(file: Source): Promise<Profile[]> {
-  return (await loadSmall()).wasm.import_profiles(toBytes(file, "the profile"));
+  const profile = toBytes(file, "the profile");
+  return (await coreFor({ profile })).wasm.import_profiles(profile);
 }

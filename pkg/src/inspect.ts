@@ -2,7 +2,7 @@
 
 import type { Builtin, Comparison, QueryDescription, Report, ReportOptions } from "./bindings/data.js";
 import type { small } from "./bindings/exports.js";
-import { resolveDevice, type DeviceChoice } from "./device.js";
+import { withDevice, type DeviceChoice } from "./device.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "./files.js";
 import { findLiveDevice } from "./gpu/live.js";
 import type { Core, SmallExports } from "./wasm/core.js";
@@ -44,7 +44,7 @@ async function onEitherModule<Result>(
  * diagnostics; only a bad device or option rejects.
  */
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Report> {
-  const [core, device] = await Promise.all([loadSmall(), resolveDevice(options.device, "webgpu-baseline")]);
+  const [core, device] = await withDevice(options.device);
   options.signal?.throwIfAborted();
   const args = request(source, options);
   return onEitherModule(core, options.signal, (wasm) => wasm.inspect(...args, device));
@@ -68,7 +68,7 @@ export async function builtins(): Promise<Builtin[]> {
   return (await loadSmall()).wasm.builtins();
 }
 
-/** The text of a file, decoded as the compiler would. A binary file rejects, with what it seems to be. */
+/** The text of a file, decoded as the compiler would. A binary file rejects. */
 export async function decodeSource(bytes: Source): Promise<string> {
   return (await loadSmall()).wasm.decode_source(toBytes(bytes));
 }

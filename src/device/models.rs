@@ -61,13 +61,23 @@ impl Profile {
 
     /// A file with a profile's own JSON, or with what clinfo printed. `wanted` is as for [`clinfo::choose`].
     pub fn from_file(bytes: &[u8], wanted: Option<&str>) -> Result<Profile, DeviceError> {
-        match file_text(bytes)? {
-            text if is_clinfo(&text) => clinfo::choose(&text, wanted),
-            _ if wanted.is_some() => {
-                Err(DeviceError::field(".", "a profile is one device, so there is none to choose"))
-            }
-            text => Self::from_json(&text),
+        if Self::is_clinfo_file(bytes) {
+            return clinfo::choose(&file_text(bytes)?, wanted);
         }
+        Self::from_json_file(bytes, wanted)
+    }
+
+    pub fn is_clinfo_file(bytes: &[u8]) -> bool {
+        file_text(bytes).is_ok_and(|text| is_clinfo(&text))
+    }
+
+    /// [`Profile::from_file`] for a file that is not clinfo's. A program that calls only this links no importer.
+    pub fn from_json_file(bytes: &[u8], wanted: Option<&str>) -> Result<Profile, DeviceError> {
+        let text = file_text(bytes)?;
+        if wanted.is_some() {
+            return Err(DeviceError::field(".", "a profile is one device, so there is none to choose"));
+        }
+        Self::from_json(&text)
     }
 
     /// Every device of a file that [`Profile::from_file`] reads.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use clscope_base::sort::collect_ordered;
 use serde::Deserialize;
 
 use crate::cl::{Code, Error};
@@ -79,7 +80,7 @@ impl InspectOptions {
             kernel: self.kernel.as_deref().filter(|name| !name.is_empty()),
             build_options: self.options.as_deref().unwrap_or_default(),
             local: self.local.as_deref(),
-            local_arguments: indexed.collect::<Result<_, _>>()?,
+            local_arguments: collect_ordered(indexed.collect::<Result<Vec<_>, _>>()?),
             file_name: self.file_name.as_deref(),
             language: self.language,
             registers: self.registers,

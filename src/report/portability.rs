@@ -1,7 +1,8 @@
 //! The limits of other devices that a kernel, launched as in its report, would break.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use clscope_base::sort::sort_by_key;
 
 use super::{Advice, AdviceKind, KernelReport};
 use crate::compiler::diagnostic::Severity;
@@ -46,11 +47,13 @@ pub(super) fn advice(kernel: &KernelReport, current: &Profile) -> Vec<Advice> {
 }
 
 fn broken_limit(devices: &[Arc<Profile>], used: u64, what: &str, limit: &dyn Fn(&Limits) -> u64) -> Option<String> {
-    let mut by_limit: BTreeMap<u64, Vec<&str>> = BTreeMap::new();
-    for device in devices.iter().filter(|device| used > limit(&device.limits)) {
-        by_limit.entry(limit(&device.limits)).or_default().push(&device.id);
-    }
-    let limits: Vec<_> = by_limit.iter().map(|(limit, ids)| format!("{limit} on {}", ids.join(", "))).collect();
+    let mut exceeded: Vec<_> = devices.iter().filter(|device| used > limit(&device.limits)).collect();
+    sort_by_key(&mut exceeded, |device| limit(&device.limits));
+    let describe = |alike: &[&Arc<Profile>]| {
+        let ids: Vec<_> = alike.iter().map(|device| device.id.as_str()).collect();
+        format!("{} on {}", limit(&alike[0].limits), ids.join(", "))
+    };
+    let limits: Vec<_> = exceeded.chunk_by(|a, b| limit(&a.limits) == limit(&b.limits)).map(describe).collect();
     (!limits.is_empty()).then(|| format!("{used} {what} are over the limit of {}", limits.join("; ")))
 }
 

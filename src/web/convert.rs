@@ -69,7 +69,8 @@ pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
         Profile::model(&id.as_string().unwrap_or_default()).map_err(invalid_device)
     } else if let Some(file) = field("profile") {
         let wanted = field("gpu").and_then(|gpu| gpu.as_string());
-        Profile::from_file(&Uint8Array::new(&file).to_vec(), wanted.as_deref()).map(Arc::new).map_err(invalid_device)
+        let read = if crate::READS_CLINFO { Profile::from_file } else { Profile::from_json_file };
+        read(&Uint8Array::new(&file).to_vec(), wanted.as_deref()).map(Arc::new).map_err(invalid_device)
     } else {
         live_profile(&field("adapter").unwrap_or_default())
     }

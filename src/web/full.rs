@@ -14,6 +14,7 @@ mod suggest;
 use clscope::report::Inspector;
 
 const INSPECTOR: Inspector = Inspector::FULL;
+const READS_CLINFO: bool = true;
 
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {

@@ -69,7 +69,18 @@ pub fn export_profile(#[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] d
 
 #[wasm_bindgen(unchecked_return_type = "data.Profile[]")]
 pub fn import_profiles(file: &[u8]) -> Exported<JsValue> {
-    Ok(to_js(&Profile::all_from_file(file).map_err(invalid_device)?)?)
+    let profiles = if crate::READS_CLINFO {
+        Profile::all_from_file(file)
+    } else {
+        Profile::from_json_file(file, None).map(|profile| vec![profile])
+    };
+    Ok(to_js(&profiles.map_err(invalid_device)?)?)
+}
+
+/// Whether a device's file is clinfo's output, which only the full module reads.
+#[wasm_bindgen]
+pub fn is_clinfo(file: &[u8]) -> bool {
+    Profile::is_clinfo_file(file)
 }
 
 #[wasm_bindgen(unchecked_return_type = "data.DeviceSummary")]

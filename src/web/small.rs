@@ -8,6 +8,7 @@ mod panic;
 use clscope::report::Inspector;
 
 const INSPECTOR: Inspector = Inspector::SMALL;
+const READS_CLINFO: bool = false;
 
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {

@@ -45,6 +45,11 @@ export declare namespace small {
     read: ReadHeader,
     device: ResolvedDevice,
   ): data.Report | undefined;
+
+  /**
+   * Whether a device's file is clinfo's output, which only the full module reads.
+   */
+  export function is_clinfo(file: Uint8Array | number[]): boolean;
 }
 
 export declare namespace full {
@@ -307,6 +312,11 @@ export declare namespace full {
     read: ReadHeader,
     device: ResolvedDevice,
   ): data.Report | undefined;
+
+  /**
+   * Whether a device's file is clinfo's output, which only the full module reads.
+   */
+  export function is_clinfo(file: Uint8Array | number[]): boolean;
 
   export function kernel_output(event: number): data.KernelOutput | null;
 

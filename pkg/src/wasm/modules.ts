@@ -34,5 +34,5 @@ export const loadSmall: Loader<SmallExports> = /* @__PURE__ */ loader("small", s
 
 export const loadFull: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
-/** Inspects WGSL and code objects, whose readers would make the small module half as large again. */
+/** Inspects WGSL, code objects and clinfo's output, whose readers would make the small module half as large again. */
 export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
