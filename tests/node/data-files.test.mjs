@@ -19,6 +19,7 @@ const TABLES = {
   "one column of decimal commas": "x\n1,5\n-2\n3000\n0,25\n",
   "line breaks in its headings": '"Length\n2020","Width\r\n(mm)"\r\n1.5,-2\r\n3000,0.25\r\n',
   "a quotation mark in a comment": '# the "fast run\n1.5 -2\n# of May"\n3000 0.25',
+  "an empty cell below its title": 'Run of May\n""\nx\n1.5\n-2\n3000\n0.25',
   "a declared separator": "sep=;\n1,5;−2;3000;0,25",
   "NumPy's text": "# x y\n1.500e+00 -2.000e+00\n3.000e+03  2.500e-01\n",
   "a C initialiser's lines": "1.5f, -2, 3000,\n0.25f,\n",
@@ -50,6 +51,7 @@ test("what could be read in two ways is refused, with its place", async () => {
     ['"Length\n2020"\n1\nx', /"x" on line 4/],
     ['1,2\n"3"45,6', /Line 2 has a quotation mark/],
     ["(5.00)\n2.5", /"\(5.00\)" on line 1 is not a value/],
+    ['x\n""\n3', /Line 2 has an empty cell/],
     ["x,y\n", /No line starts with a number/],
   ]) {
     await assert.rejects(read(content), message, content);
@@ -64,6 +66,9 @@ test("integers keep every digit, and must fit their type", async () => {
   for (const content of ["x\n1,250\n2,500", "1,000\n2,500", "x\n1 250\n2 500"]) {
     await assert.rejects(read(content, { type: "int" }), /may be one number or two/, content);
   }
+  assert.deepEqual(await read("4.000e+03 -1E+00", { type: "int" }), [4000, -1]);
+  await assert.rejects(read("1.25e+01", { type: "int" }), /not a value of type int/);
+  await assert.rejects(read("1.23457E+11", { type: "long" }), /not a value of type long/);
   await assert.rejects(read("255\n256", { type: "uchar" }), /"256" on line 2/);
 });
 

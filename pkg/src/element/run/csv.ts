@@ -7,7 +7,7 @@ import Papa from "papaparse";
 import type { ScalarType } from "../../index.js";
 import { plural } from "../format.js";
 import { findSeparator, MAYBE_THOUSANDS } from "./csv-separator.js";
-import { parseValue } from "./values.js";
+import { isFloat, parseValue } from "./values.js";
 
 interface Row {
   /** Where the row starts in the file, counted from 1. */
@@ -18,13 +18,15 @@ interface Row {
 /** Excel's way to name the separator: a first line such as `sep=;`. */
 const SEPARATOR_DECLARATION = /^"?sep=(.)"?(?=[\r\n])/i;
 const COMMENT = /^\s*#(\s|$)/;
-/** A lone `""` is not blank: it is how a table of one column shows a missing value. */
-const BLANK = /^(?!""$)[\s",;|]*$/;
+/** How a table of one column shows an empty cell. */
+const MISSING_VALUE = '""';
 const STARTS_WITH_WORD = /^[\s",;|]*[#\p{L}_([%/]/u;
 /** Cells that look like words but stand for numbers: `inf`, a spreadsheet's `#N/A`, or an accountant's `(5.00)`. */
 const STARTS_WITH_VALUE_WORD = /^[\s",;|]*(nan|inf(inity)?|#?n\/?a|null|none|#\S+[!?]|\([\d.,]+\))(\W|$)/i;
 const UNICODE_MINUS = "\u2212";
 const MAX_QUOTED_LENGTH = 40;
+
+const isBlank = (line: string): boolean => line !== MISSING_VALUE && /^[\s",;|]*$/.test(line);
 
 /** Whether `line` is a title or a row of column names. */
 const isHeading = (line: string): boolean => STARTS_WITH_WORD.test(line) && !STARTS_WITH_VALUE_WORD.test(line);
@@ -38,7 +40,7 @@ function splitRows(lines: string[], separator: string): Row[] {
     if (index === errors[0]?.row) throw new Error(`Line ${line} has a quotation mark that does not enclose a cell.`);
     const cells = rawCells.map((cell) => cell.trim());
     // A run of spaces is one separator.
-    if (!BLANK.test(lines[line - 1] ?? "")) rows.push({ line, cells: separator === " " ? withoutGaps(cells) : cells });
+    if (!isBlank(lines[line - 1] ?? "")) rows.push({ line, cells: separator === " " ? withoutGaps(cells) : cells });
     // A quoted cell may hold line breaks.
     line += rawCells.join("").split("\n").length;
   }
@@ -85,6 +87,15 @@ function withoutEmptyColumns(rows: Row[]): Row[] {
   });
 }
 
+/**
+ * NumPy's `savetxt` writes the integer 4000 as `4.000e+03`. Beyond 32 bits an exponent is left to be refused, since a
+ * spreadsheet uses one there for a number that it has rounded.
+ */
+function withoutExponent(number: string): string {
+  const value = /^[-+]?[\d.]+e[-+]?\d+$/i.test(number) ? Number(number) : NaN;
+  return Number.isInteger(value) && Math.abs(value) < 2 ** 32 ? String(value) : number;
+}
+
 function parseCells(rows: Row[], type: ScalarType): (number | string)[] {
   const hasDecimalCommas = rows.some(({ cells }) => cells.some((cell) => cell.includes(",")));
   return rows.flatMap(({ line, cells }) =>
@@ -93,7 +104,8 @@ function parseCells(rows: Row[], type: ScalarType): (number | string)[] {
         new Error(`"${cell.slice(0, MAX_QUOTED_LENGTH)}" on line ${line} ${problem}`);
       if (hasDecimalCommas && cell.includes("."))
         throw fault("has a point, but the table's numbers also have commas. Use only a decimal mark.");
-      const value = parseValue(hasDecimalCommas ? cell.replace(",", ".") : cell, type);
+      const number = hasDecimalCommas ? cell.replace(",", ".") : cell;
+      const value = parseValue(isFloat(type) ? number : withoutExponent(number), type);
       if (value === undefined) throw fault(`is not a value of type ${type}.`);
       return value;
     }),
@@ -102,12 +114,15 @@ function parseCells(rows: Row[], type: ScalarType): (number | string)[] {
 
 /** Parts `items` into the titles and column names at their start, and the rest. */
 function splitHeadings<T>(items: T[], lineOf: (item: T) => string): [headings: T[], body: T[]] {
-  const start = items.findIndex((item) => !isHeading(lineOf(item)));
-  return start < 0 ? [items, []] : [items.slice(0, start), items.slice(start)];
+  const firstValue = items.findIndex((item) => !isHeading(lineOf(item)) && lineOf(item) !== MISSING_VALUE);
+  const above = firstValue < 0 ? items : items.slice(0, firstValue);
+  // An empty cell between a title and a heading is only a gap. Below the last heading it is a missing value.
+  const start = above.findLastIndex((item) => isHeading(lineOf(item))) + 1;
+  return [items.slice(0, start), items.slice(start)];
 }
 
 function inferSeparator(lines: string[], type: ScalarType): string {
-  const filledLines = lines.filter((line) => !BLANK.test(line));
+  const filledLines = lines.filter((line) => !isBlank(line));
   const [headings, body] = splitHeadings(filledLines, String);
   return findSeparator(body, headings.at(-1) ?? "", type);
 }
