@@ -2,7 +2,7 @@
 
 import { launchOf, type Session } from "clscope/element";
 import { escapeHtml } from "./html.js";
-import { launchNumber } from "./stored.js";
+import { launchNumber } from "./launch-number.js";
 
 /** A `<clscope-kernel>` as data. The iframe form carries it in its fragment. */
 export interface Embed {

@@ -5,6 +5,7 @@
 import type { Setup } from "clscope/element";
 import { base64ToUint8Array, uint8ArrayToBase64 } from "uint8array-extras";
 import * as z from "zod/mini";
+import { launchNumber } from "./launch-number.js";
 
 const TYPED_ARRAYS = [
   Int8Array,
@@ -70,12 +71,6 @@ export function checkedSetup(value: unknown): Setup {
   const { data, error } = StoredSetup.safeParse(value);
   if (error) throw new Error(`Its "${String(error.issues[0]?.path[0])}" has a value of the wrong kind.`);
   return data as Setup;
-}
-
-/** A number as launches have it: a string where JSON has no number for it. Other values are returned as they are. */
-export function launchNumber(value: unknown): unknown {
-  const needsString = typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value));
-  return needsString ? value.toString() : value;
 }
 
 export function setupToText(setup: Setup): string {
