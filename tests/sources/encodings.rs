@@ -61,6 +61,7 @@ fn names_other_languages_and_what_came_with_a_paste() {
         ("#include <CL/cl.h>\nint main() { clGetPlatformIDs(0, 0, 0); }", "host code"),
         ("1 kernel void k() {\n2   int a;\n3 }", "line numbers"),
         ("```c\nkernel void k() {}\n```", "Markdown"),
+        ("{\\rtf1\\ansi\n\\f0 kernel void k() \\{\\}\\\n}", "Rich Text"),
     ];
     for (source, name) in sources {
         let said = messages(&compile(&Input::new(source), &target()));

@@ -173,6 +173,9 @@ fn copied_wrapping(text: &str, code: &Code, has_kernel: impl Fn() -> bool) -> Op
         let hint = "give the text that the string holds, without its quotes and escapes";
         return error(raw_string.unwrap_or(first_line), "the source is inside a C or C++ string literal", hint);
     }
+    if text.starts_with("{\\rtf") {
+        return error(first_line, "this is a Rich Text document", "save it as plain text");
+    }
     if text.starts_with("version https://git-lfs") {
         return error(first_line, "this is a Git LFS pointer, not the file itself", "fetch it with `git lfs pull`");
     }
