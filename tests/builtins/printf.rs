@@ -1,6 +1,6 @@
 //! Expected texts are glibc's, and for vectors the OpenCL C specification's.
 
-use clscope::compiler::builtins::{MAX_PRINTF_FIELD, format_printf};
+use clscope::compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
 use clscope::compiler::ir::{Printf, PrintfArgument, Type, eval};
 
 fn format(format: &str, arguments: &[(Type, &[u64])]) -> String {
@@ -56,5 +56,21 @@ fn text() {
 #[test]
 fn bad_specifications_are_printed_as_written() {
     assert_eq!(format("%y %s %d %", &[(Type::I32, &[1])]), "%y %s %d %");
-    assert_eq!(format_each("%99999999999999999999d", Type::I32, 1).len(), MAX_PRINTF_FIELD);
+}
+
+#[test]
+fn wide_fields_are_printed_whole() {
+    let (half, zeros) = (0.5f64.to_bits(), |count| "0".repeat(count));
+    assert_eq!(format_each("%5000d", Type::I32, 1), " ".repeat(4999) + "1");
+    assert_eq!(format_each("%.70000d", Type::I32, 1), zeros(69999) + "1");
+    assert_eq!(format_each("%.70000f", Type::F64, half), format!("0.5{}", zeros(69999)));
+    assert_eq!(format_each("%.70000e", Type::F64, half), format!("5.{}e-01", zeros(70000)));
+    assert_eq!(format_each("%#.70000g", Type::F64, half), format!("0.5{}", zeros(69999)));
+    assert_eq!(format_each("%.70000g", Type::F64, half), "0.5");
+}
+
+#[test]
+fn formatting_stops_past_the_limit_on_text() {
+    let text = format("%99999999999999999999v4hld", &[(Type::I32, &[1, 2, 3, 4])]);
+    assert_eq!(text.len(), MAX_PRINTF_TEXT_BYTES + 1);
 }

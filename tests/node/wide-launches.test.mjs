@@ -48,7 +48,12 @@ const withPrivate = (words) => `kernel void k(global uint *out) {
 }`;
 
 test("private arrays too large for one dispatch's buffer run in several", async () => {
-  const launch = { source: withPrivate(1 << 17), global: [48, 24], local: [8, 4], args: [{ buffer: "uint", length: 1152 }] };
+  const launch = {
+    source: withPrivate(1 << 17),
+    global: [48, 24],
+    local: [8, 4],
+    args: [{ buffer: "uint", length: 1152 }],
+  };
   const { args } = await run(launch, { device: "webgpu" });
   assert.deepEqual(
     args[0].data,

@@ -2,17 +2,22 @@
 //!
 //! A specification that is malformed, or has no argument that it can print, appears as it was written.
 
+use super::MAX_PRINTF_TEXT_BYTES;
 use crate::ir::{Printf, PrintfArgument, Type, eval};
 
-/// The greatest field width and precision, which is the least that C allows. Larger ones are lowered to it.
-pub const MAX_PRINTF_FIELD: usize = 4095;
+/// No double has this many digits after its point, so any more are zeros. Rust's formatter refuses a huge precision.
+const MAX_EXACT_DIGITS: usize = 1100;
 
 /// The text of a call. `operands` holds the zero-extended bits of each operand of its `Op::Printf`.
+///
+/// Formatting stops once the text is past [`MAX_PRINTF_TEXT_BYTES`], which fails the launch.
 pub fn format_printf(printf: &Printf, operands: &[u64]) -> String {
     let mut arguments = Arguments { arguments: &printf.arguments, operands };
     let mut output = Vec::new();
     let mut rest = until_nul(&printf.format);
-    while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
+    while output.len() <= MAX_PRINTF_TEXT_BYTES
+        && let Some(start) = rest.iter().position(|&byte| byte == b'%')
+    {
         output.extend(&rest[..start]);
         let mut cursor = &rest[start + 1..];
         let text = Specification::parse(&mut cursor, &mut arguments).and_then(|spec| spec.format(&mut arguments));
@@ -63,7 +68,8 @@ fn skip(cursor: &mut &[u8], byte: u8) -> bool {
 
 /// A width or a precision: digits, or `*` for the next argument.
 fn field(cursor: &mut &[u8], arguments: &mut Arguments) -> Option<i64> {
-    let limit = MAX_PRINTF_FIELD as i64;
+    // A field this wide is already too much text.
+    let limit = MAX_PRINTF_TEXT_BYTES as i64 + 1;
     if skip(cursor, b'*') {
         return Some(Type::I32.sign_extend(*arguments.next()?.1.first()?).clamp(-limit, limit));
     }
@@ -107,7 +113,15 @@ impl Specification {
                 Some(self.pad("", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], false))
             }
             (&PrintfArgument::Lanes { ty, .. }, lanes) if self.conversion != b's' => {
-                Some(lanes.iter().map(|&bits| self.lane(ty, bits & ty.mask())).collect::<Vec<_>>().join(&b','))
+                let mut text = Vec::new();
+                for (index, &bits) in lanes.iter().enumerate() {
+                    text.extend((index > 0).then_some(b','));
+                    text.extend(self.lane(ty, bits & ty.mask()));
+                    if text.len() > MAX_PRINTF_TEXT_BYTES {
+                        break;
+                    }
+                }
+                Some(text)
             }
             _ => None,
         }
@@ -142,7 +156,8 @@ impl Specification {
             b'o' => ("", format!("{unsigned:o}")),
             _ => (if self.has(b'#') && unsigned != 0 { "0x" } else { "" }, format!("{unsigned:x}")),
         };
-        digits = format!("{:0>1$}", digits.trim_start_matches('0'), self.precision.unwrap_or(1));
+        let significant = digits.trim_start_matches('0');
+        digits = "0".repeat(self.precision.unwrap_or(1).saturating_sub(significant.len())) + significant;
         if self.conversion == b'o' && self.has(b'#') && !digits.starts_with('0') {
             digits.insert(0, '0');
         }
@@ -157,7 +172,7 @@ impl Specification {
         let precision = self.precision.unwrap_or(6);
         let style = self.conversion.to_ascii_lowercase();
         let (mut digits, exponent) = match style {
-            b'f' => (format!("{magnitude:.precision$}"), None),
+            b'f' => (fixed(magnitude, precision), None),
             b'e' => scientific(magnitude, precision),
             b'g' => self.shortest(magnitude, precision.max(1)),
             _ => hexadecimal(magnitude, self.precision),
@@ -175,9 +190,10 @@ impl Specification {
 
     /// `%g`: the style of `%f` or of `%e`, whichever suits the exponent.
     fn shortest(&self, magnitude: f64, significant: usize) -> (String, Option<i32>) {
+        let significant = if self.has(b'#') { significant } else { significant.min(MAX_EXACT_DIGITS) };
         let (digits, exponent) = match scientific(magnitude, significant - 1) {
             (_, Some(exponent)) if (-4..significant as i32).contains(&exponent) => {
-                (format!("{magnitude:.*}", (significant as i32 - 1 - exponent) as usize), None)
+                (fixed(magnitude, (significant as i32 - 1 - exponent) as usize), None)
             }
             other => other,
         };
@@ -205,11 +221,18 @@ fn without_trailing_zeros(digits: String) -> String {
     if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.').to_owned() } else { digits }
 }
 
+/// The digits of `%f`.
+fn fixed(magnitude: f64, precision: usize) -> String {
+    let exact = precision.min(MAX_EXACT_DIGITS);
+    format!("{magnitude:.exact$}") + &"0".repeat(precision - exact)
+}
+
 /// The digits and the exponent of `%e`.
 fn scientific(magnitude: f64, precision: usize) -> (String, Option<i32>) {
-    let text = format!("{magnitude:.precision$e}");
+    let exact = precision.min(MAX_EXACT_DIGITS);
+    let text = format!("{magnitude:.exact$e}");
     let (digits, exponent) = text.split_once('e').unwrap_or((&text, ""));
-    (digits.to_owned(), exponent.parse().ok())
+    (digits.to_owned() + &"0".repeat(precision - exact), exponent.parse().ok())
 }
 
 /// The digits of `%a`, and its exponent of two.
