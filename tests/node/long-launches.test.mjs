@@ -168,6 +168,12 @@ for (const device of ["webgpu", "simulator"]) {
     assert.equal(args[0].data[0], 80_000);
   });
 
+  test(`${device}: a character may be printed byte by byte`, async () => {
+    const source =
+      'constant char text[] = "π é"; kernel void k() { for (int i = 0; text[i]; i++) printf("%c", text[i]); }';
+    assert.equal((await run({ source, global: [1] }, { device })).printf, "π é");
+  });
+
   test(`${device}: 64 MiB may be printed, and more fails the launch`, async () => {
     const WIDE = 'printf("%2048d", id);';
     assert.equal((await run(printing(WIDE, 1 << 15), { device })).printf.length, 64 << 20);

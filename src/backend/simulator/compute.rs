@@ -163,7 +163,7 @@ impl Machine {
         for &lane in &self.active {
             if self.printed.len() <= MAX_PRINTF_TEXT_BYTES {
                 let operands: Vec<u64> = step.operands.iter().map(|&it| self.registers.get(it, lane)).collect();
-                self.printed += &format_printf(printf, &operands);
+                self.printed.extend(format_printf(printf, &operands));
             }
             self.registers.set(step.results[0], lane, 0);
         }

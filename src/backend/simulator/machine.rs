@@ -29,7 +29,7 @@ pub struct Machine {
     pub(super) active: Lanes,
     /// The targets of the running access. The list is kept here to save allocating one for each access.
     pub(super) targets: Vec<Target>,
-    pub(super) printed: String,
+    pub(super) printed: Vec<u8>,
     pub(super) checker: Option<Box<Checker>>,
     pub(super) bounds_warnings: BoundsWarnings,
     pub(super) deadlock: DeadlockDetector,
@@ -79,7 +79,7 @@ impl Machine {
             registers,
             active: Lanes::new(),
             targets: Vec::new(),
-            printed: String::new(),
+            printed: Vec::new(),
             checker,
             bounds_warnings: BoundsWarnings::default(),
             deadlock: DeadlockDetector::new(),
@@ -280,6 +280,7 @@ impl Machine {
         self.check(|checker, machine| check = Some(checker.output(machine)));
         self.memory.return_buffers(memories);
         let (sub_group_size, diagnostics) = (Some(self.group.sub_group_size), self.bounds_warnings.warnings);
-        Output { printf: self.printed, sub_group_size, check, diagnostics, ..Output::default() }
+        let printf = String::from_utf8_lossy(&self.printed).into_owned();
+        Output { printf, sub_group_size, check, diagnostics, ..Output::default() }
     }
 }

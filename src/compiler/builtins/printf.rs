@@ -8,10 +8,11 @@ use crate::ir::{Printf, PrintfArgument, Type, eval};
 /// No double has this many digits after its point, so any more are zeros. Rust's formatter refuses a huge precision.
 const MAX_EXACT_DIGITS: usize = 1100;
 
-/// The text of a call. `operands` holds the zero-extended bits of each operand of its `Op::Printf`.
+/// The bytes that a call prints. They need not be whole characters, since `%c` prints a string byte by byte.
+/// `operands` holds the zero-extended bits of each operand of the `Op::Printf`.
 ///
 /// Formatting stops once the text is past [`MAX_PRINTF_TEXT_BYTES`], which fails the launch.
-pub fn format_printf(printf: &Printf, operands: &[u64]) -> String {
+pub fn format_printf(printf: &Printf, operands: &[u64]) -> Vec<u8> {
     let mut arguments = Arguments { arguments: &printf.arguments, operands };
     let mut output = Vec::new();
     let mut rest = until_nul(&printf.format);
@@ -25,7 +26,7 @@ pub fn format_printf(printf: &Printf, operands: &[u64]) -> String {
         rest = cursor;
     }
     output.extend(rest);
-    String::from_utf8_lossy(&output).into_owned()
+    output
 }
 
 fn until_nul(text: &[u8]) -> &[u8] {

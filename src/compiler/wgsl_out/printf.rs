@@ -107,7 +107,7 @@ impl Shader {
         let mut words = buffer.as_chunks::<4>().0.iter().map(|&word| u64::from(u32::from_le_bytes(word)));
         let count = words.next().unwrap_or(0);
         let mut words = words.take(count as usize);
-        let mut text = String::new();
+        let mut text = Vec::new();
         while text.len() <= builtins::MAX_PRINTF_TEXT_BYTES
             && let Some(call) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize))
         {
@@ -119,8 +119,8 @@ impl Shader {
                     lanes.push(if ty.bits() == 64 { low | words.next().unwrap_or(0) << 32 } else { low });
                 }
             }
-            text += &builtins::format_printf(call, &lanes);
+            text.extend(builtins::format_printf(call, &lanes));
         }
-        text
+        String::from_utf8_lossy(&text).into_owned()
     }
 }
