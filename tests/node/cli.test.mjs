@@ -22,6 +22,7 @@ const folder = folderOf({
   "src/tile.cl": TILE,
   "src/beside.h": "#define BESIDE 2\n",
   "my headers/far.h": "#define FAR 3\n",
+  "--dashes/far.h": "#define FAR 3\n",
   "scale.cl": SCALE,
   "utf16.cl": Buffer.from(`\ufeff${SCALE.replace("\n", "\r\n")}`, "utf16le"),
   "broken.cl": "kernel void k(global int *out) {\n    out[0] = missing;\n}\n",
@@ -203,9 +204,18 @@ describe("other commands", () => {
     }
   });
 
+  test("a value that is joined to its flag may start with two dashes", () => {
+    for (const include of ["-I--dashes", "--include=--dashes"]) {
+      const { json } = clscope(`inspect src/tile.cl ${AMD} -DN=5 ${include} --json`);
+      assert.equal(json.kernels[0].localMemory.total, 2 * 3 * 5 * 4);
+    }
+  });
+
   test("help lists commands and flags", () => {
     assert.match(clscope("--help").stdout, /^ +inspect <FILE> /m);
     assert.match(clscope("inspect --help").stdout, /^ +--local-arg <INDEX=BYTES> /m);
+    const { status, stdout } = clscope("help frobnicate");
+    assert.deepEqual([status, stdout], [0, clscope("--help").stdout]);
     assert.match(clscope("--version").stdout, /^\d+\.\d+\.\d+\n$/);
   });
 });
@@ -221,7 +231,8 @@ describe("bad usage exits with 2", () => {
     "inspect nowhere.cl": /cannot read nowhere.cl: no such file/,
     "inspect src": /cannot read src: .*directory/,
     "inspect scale.cl --colour": /unknown option '--colour'/,
-    "inspect scale.cl --kernel": /--kernel <NAME>.*the value is missing/,
+    "inspect scale.cl --kernel": /--kernel <NAME>.*needs a value/,
+    "inspect scale.cl -I": /--include <DIR>.*needs a value/,
     "inspect scale.cl --local 1,2,3,4": /--local <X\[,Y\[,Z\]\]>.*such as 256 or 16,16/,
     "inspect scale.cl --local-arg 2": /--local-arg <INDEX=BYTES>.*such as 2=1024/,
     "inspect scale.cl --device amd-gfx960": /did you mean.*amd-gfx906/,

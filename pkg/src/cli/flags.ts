@@ -22,17 +22,9 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   json?: boolean;
 }
 
-/** `parse` also gets the flag's previous value, if it is repeated. */
-function withValue<T>(option: Option, parse: (text: string, previous: T | undefined) => T): Option {
-  return option.argParser<T | undefined>((text, previous) => {
-    // Commander takes any word for a value, as `--options -DN=4` needs.
-    if (text.startsWith("--")) throw new InvalidArgumentError("That is the next flag, so the value is missing.");
-    return parse(text, previous);
-  });
-}
-
+/** A flag that takes a value. `parse` also gets the flag's previous value, if it is repeated. */
 const flag = <T>(usage: string, help: string, parse: (text: string, previous: T | undefined) => T): Option =>
-  withValue(new Option(usage, help), parse);
+  new Option(usage, help).argParser<T | undefined>(parse);
 
 const asText = (text: string): string => text;
 
@@ -62,8 +54,8 @@ function addLocalArgument(text: string, previous: Flags["localArg"]): Record<num
 
 /** A flag that adds to `Flags.options`. One field keeps the order of such flags, which matters to `-D` and `-U`. */
 function buildFlag(usage: string, help: string, toBuildOptions: (text: string) => string): Option {
-  const option = Object.assign(new Option(usage, help), { attributeName: () => "options" });
-  return withValue<string>(option, (text, previous = "") => `${previous} ${toBuildOptions(text)}`.trimStart());
+  const option = flag<string>(usage, help, (text, previous = "") => `${previous} ${toBuildOptions(text)}`.trimStart());
+  return Object.assign(option, { attributeName: () => "options" });
 }
 
 /** The shell has already split these words, so the string of build options must not be split there again. */

@@ -1,7 +1,7 @@
 // The table of commands, and the step from the words of a command line to what the chosen command found.
 
 import { readFileSync } from "node:fs";
-import { Command as Parser, CommanderError } from "commander";
+import { Command as Parser, CommanderError, type Option } from "commander";
 import type { Command, Outcome } from "./command.js";
 import { chosenGpuRemarks, devicesCommand, infoCommand, profileCommand } from "./commands/devices.js";
 import { emitCommand } from "./commands/emit.js";
@@ -29,6 +29,17 @@ function version(): string {
   return (JSON.parse(manifest) as { version: string }).version;
 }
 
+/**
+ * Commander takes any word for a value, as `--options -DN=4` needs. In `--kernel --json`, though, the value was forgotten.
+ * A value that does start with two dashes is written `--kernel=--json`.
+ */
+function refuseFlagsAsValues(words: string[], options: readonly Option[]): void {
+  for (const [index, word] of words.entries()) {
+    const option = options.find(({ required, long, short }) => required && (word === long || word === short));
+    if (option && words[index + 1]?.startsWith("--")) throw usageError(`option '${option.flags}' needs a value`);
+  }
+}
+
 /** Runs the command that `words` ask for, and prints nothing. Bad usage rejects with a `usageError`. */
 export async function execute(words: string[]): Promise<Outcome> {
   let printed = "";
@@ -49,6 +60,7 @@ export async function execute(words: string[]): Promise<Outcome> {
     if (command.operand) subcommand.argument(`<${command.operand}>`);
     for (const flag of command.flags) subcommand.addOption(FLAGS[flag]);
     subcommand.action(async () => {
+      refuseFlagsAsValues(words, subcommand.options);
       const flags = subcommand.opts<Flags>();
       const found = await command.execute(flags, subcommand.args[0] ?? "");
       outcome = { ...found, remarks: [...(await chosenGpuRemarks(flags.device)), ...(found.remarks ?? [])] };
@@ -59,8 +71,9 @@ export async function execute(words: string[]): Promise<Outcome> {
     await parser.parseAsync(words, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    // Commander also throws once it has printed the help or the version that was asked for.
-    if (error.exitCode === 0) return outcome;
+    // Commander also throws once it has printed the help or the version that was asked for. After `help`, a word that is
+    // no command gets the list of commands.
+    if (error.exitCode === 0 || words[0] === "help") return outcome;
     if (error.code === "commander.help") throw usageError(`a command is missing\n\n${printed.trimEnd()}`);
     throw usageError(error.message.replace(/^error: /, ""));
   }
