@@ -87,7 +87,12 @@ export default class SummaryView extends KernelView {
           grid-template-columns: repeat(4, minmax(0, 1fr));
         }
       }
+      /* The figures stay level when one tile's heading wraps. */
       dl > div {
+        display: grid;
+        grid-row: span 2;
+        grid-template: subgrid / minmax(0, 1fr);
+        row-gap: 0;
         padding: 10px;
         border-radius: var(--radius);
         background: var(--surface);
@@ -96,7 +101,7 @@ export default class SummaryView extends KernelView {
         display: flex;
         flex-wrap: wrap;
         align-items: center;
-        justify-content: space-between;
+        place-content: start space-between;
         font-size: 12.5px;
         font-weight: 550;
       }
