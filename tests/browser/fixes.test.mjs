@@ -1,8 +1,17 @@
 // The fixes that diagnostics offer, from the list and from the editor.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { button, chooseDevice, editorText, eventually, upload, useSite } from "./support/site.mjs";
+import { describe, test } from "node:test";
+import {
+  button,
+  chooseDevice,
+  editorText,
+  eventually,
+  openTab,
+  replaceSource,
+  upload,
+  useSite,
+} from "./support/site.mjs";
 
 const site = useSite();
 
@@ -66,4 +75,40 @@ kernel void k(constant int *p) {
     .getByRole("button", { name: "bump.h:2" })
     .click();
   await eventually(() => editorText(page), "\n#define BUMP(x) x[0] = 1");
+});
+
+describe("a run on the GPU, with the report for another device", () => {
+  const site = useSite({ webgpu: true });
+  const DECAY = "kernel void k(global float *x) {\n  x[0] *= 0.1;\n  x[1] *= 0.3;\n}";
+
+  async function run(scope) {
+    await button(scope, "Run").last().click();
+    await scope.getByRole("list", { name: "Warnings of this launch" }).waitFor();
+  }
+
+  test("offers the fixes of its warnings, while the text is what it ran", async (t) => {
+    const page = await site.playground(t);
+    await upload(page, { "k.cl": DECAY });
+    await chooseDevice(page, "amd-gfx906");
+    await eventually(() => editorText(page), DECAY);
+    await openTab(page, "Run");
+    await run(page);
+    await button(page, "Apply all 2 fixes").waitFor();
+    await replaceSource(page, `\n${DECAY}`);
+    await button(page, "Apply all 2 fixes").waitFor({ state: "hidden" });
+    await replaceSource(page, DECAY);
+    await button(page, "Apply all 2 fixes").click();
+    await eventually(() => editorText(page), DECAY.replace("0.1", "0.1f").replace("0.3", "0.3f"));
+  });
+
+  test("offers them in an embed only if it is editable", async (t) => {
+    const { page } = await site.open(t, "lessons/ndranges.html");
+    await page.evaluate((source) => {
+      document.body.innerHTML = `<clscope-kernel device="amd-gfx906" views="run"><pre>${source}</pre></clscope-kernel>`;
+    }, DECAY);
+    await run(page);
+    assert.equal(await button(page, "Apply all 2 fixes").count(), 0);
+    await page.locator("clscope-kernel").evaluate((embed) => (embed.editable = true));
+    await button(page, "Apply all 2 fixes").waitFor();
+  });
 });

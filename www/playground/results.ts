@@ -88,6 +88,7 @@ class ResultsPart extends Part {
         ${current ? nothing : html`<p class="muted">${empty}</p>`}
         ${stale ? html`<p class="notice warning"><b>Out of date.</b> This is the last version that compiled.</p>` : nothing}
         <clscope-views
+          editable
           class=${stale ? "stale" : ""}
           .session=${session}
           .names=${current ? TABS[workspace.tab] : []}

@@ -2,21 +2,32 @@
 
 import type { Fix } from "../index.js";
 import type { Session } from "./session.js";
+import type { Setup } from "./setup.js";
 
 type Edit = Fix["edits"][number];
 
-/** Whether the session has the text of each file that `fix` changes. */
-export function canApply(session: Session, fix: Fix): boolean {
-  return fix.edits.every(({ place }) => session.textOf(place.file) !== undefined);
+/**
+ * Whether the session has each file that `fix` changes, with the text that it had in `compiled`, the setup that the fix
+ * was found in. Once a text has changed, the fix's places may have moved.
+ */
+export function canApply(session: Session, fix: Fix, compiled: Setup = session.setup): boolean {
+  return fix.edits.every(({ place }) => {
+    const text = session.textOf(place.file);
+    return text !== undefined && text === session.textOf(place.file, compiled);
+  });
 }
 
-/** Does nothing once the text has changed since the report that the fixes are from, as their places may have moved. */
+/** Applies fixes of the session's report. Does nothing if the report or the text has changed since. */
 export function applyFixes(session: Session, fixes: readonly Fix[]): void {
   const current = (session.report?.diagnostics ?? []).map(({ fix }) => fix);
-  const edits = fixes.filter((fix) => current.includes(fix)).flatMap((fix) => fix.edits);
-  const files = [...new Set(edits.map(({ place }) => place.file))];
-  if (files.some((file) => session.textOf(file) !== session.textOf(file, session.reported))) return;
-  for (const file of files) {
+  if (fixes.every((fix) => current.includes(fix) && canApply(session, fix, session.reported)))
+    makeEdits(session, fixes);
+}
+
+/** Makes the edits of fixes that `canApply` has accepted. */
+export function makeEdits(session: Session, fixes: readonly Fix[]): void {
+  const edits = fixes.flatMap((fix) => fix.edits);
+  for (const file of new Set(edits.map(({ place }) => place.file))) {
     const editsOfFile = edits.filter(({ place }) => place.file === file);
     session.edit(file, edited(session.textOf(file) ?? "", editsOfFile));
   }

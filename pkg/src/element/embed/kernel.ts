@@ -218,6 +218,7 @@ export class KernelElement extends LitElement {
         <clscope-views
           class=${stale ? "stale" : ""}
           exportparts="view, heading"
+          ?editable=${this.editable}
           .session=${session}
           .names=${current ? names : deviceViews}
         ></clscope-views>

@@ -5,6 +5,7 @@ import { keyed } from "lit/directives/keyed.js";
 import type { LaunchResult, WebGpuStatus } from "../../index.js";
 import { isReadOnly, misfits } from "../arguments.js";
 import type { Outcome } from "../execution.js";
+import { canApply, makeEdits } from "../fixes.js";
 import { count, duration, extent, plural } from "../format.js";
 import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
@@ -23,7 +24,7 @@ const MAX_SHOWN_MISMATCHES = 3;
 const MAX_SHOWN_CHARACTERS = 200_000;
 
 export default class RunView extends KernelView {
-  static override properties: PropertyDeclarations = { shown: { state: true } };
+  static override properties: PropertyDeclarations = { shown: { state: true }, editable: { type: Boolean } };
   static override styles = [
     controls,
     css`
@@ -38,6 +39,8 @@ export default class RunView extends KernelView {
 
   /** The name of the buffer that the user chose to see. */
   declare shown?: string;
+  /** Whether the user may change the source. */
+  declare editable?: boolean;
   readonly #webgpu = new Derived<WebGpuStatus>(this);
 
   protected draw({ kernel }: Inspected): unknown {
@@ -70,7 +73,7 @@ export default class RunView extends KernelView {
       <div role="status" class="stack" ?hidden=${!execution.ran}>
         ${execution.ran && [this.#verdict(execution.ran), this.#timing(execution.ran), remarks(session, execution.ran.result)]}
       </div>
-      ${execution.ran && [this.#printed(execution.ran.result), this.#buffer(execution.ran)]}
+      ${execution.ran && [this.#fixButton(execution.ran), this.#printed(execution.ran.result), this.#buffer(execution.ran)]}
     </div>`;
   }
 
@@ -87,6 +90,16 @@ export default class RunView extends KernelView {
       }
       ${outdatedNote(this.session, outcome)}
     </p>`;
+  }
+
+  /** A run on the GPU has warnings that the report lacks if it is for another device, so their fixes are offered here. */
+  #fixButton({ setup, result }: Outcome<LaunchResult>): unknown {
+    const { session } = this;
+    const fixes = result.diagnostics.flatMap(({ fix }) => (fix && canApply(session, fix, setup) ? fix : []));
+    const [first] = fixes;
+    if (!this.editable || !first) return nothing;
+    const title = fixes.length > 1 ? `Apply all ${count(fixes.length)} fixes` : first.title;
+    return html`<div class="row"><button @click=${() => makeEdits(session, fixes)}>${title}</button></div>`;
   }
 
   #verdict({ result: { verdict } }: Outcome<LaunchResult>): unknown {

@@ -42,9 +42,12 @@ const TRACE_VIEWS = ["accesses", "steps"];
 /** A word of the `views` attribute. */
 export type ViewName = keyof typeof VIEWS;
 
-/** `<clscope-views>` shows the views called `names` of a `session`, one below the other. */
+/**
+ * `<clscope-views>` shows the views called `names` of a `session`, one below the other. If `editable` is set, they may
+ * offer to change the source.
+ */
 class ViewsElement extends SessionElement {
-  static override properties: PropertyDeclarations = { names: { attribute: false } };
+  static override properties: PropertyDeclarations = { names: { attribute: false }, editable: { type: Boolean } };
   static override styles = [
     controls,
     css`
@@ -62,10 +65,13 @@ class ViewsElement extends SessionElement {
   ];
 
   declare names: readonly string[];
+  declare editable?: boolean;
   /** Views are kept while out of sight, and so keep what the user chose in them. */
   readonly #rendered = new Map<string, unknown>();
+  readonly #views: HTMLElement[] = [];
 
   protected override render(): unknown {
+    for (const view of this.#views) view.toggleAttribute("editable", this.editable ?? false);
     const names = this.names.flatMap((name) => (TRACE_VIEWS.includes(name) ? ["check", name] : name));
     return repeat(new Set(names), String, (name) => {
       if (!this.#rendered.has(name)) void this.#add(name);
@@ -88,6 +94,7 @@ class ViewsElement extends SessionElement {
     if (!module) return notice("error", "Not loaded.", `The ${name} view could not be downloaded. Reload the page.`);
     define(`clscope-view-${name}`, module.default);
     const view = Object.assign(document.createElement(`clscope-view-${name}`), { session: this.session });
+    this.#views.push(view);
     return title
       ? html`<section part="view">
           <h2 part="heading">${title}</h2>
