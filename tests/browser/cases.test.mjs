@@ -40,10 +40,16 @@ test("importing fetches no wasm, and inspecting only the small module", async ()
   assert.deepEqual(fetched(), ["/clscope/clscope-small.wasm"]);
 });
 
-testCases(
-  test,
-  Object.fromEntries(["inspect", "run", "check"].map((name) => [name, (...args) => call(page, name, ...args)])),
-);
+testCases(test, {
+  inspect: (...args) => call(page, "inspect", ...args),
+  run: (...args) => call(page, "run", ...args),
+  // The buffers stay in the page. One case has 320 MiB of them, which Playwright cannot carry.
+  check: (launch) =>
+    page.evaluate(async (launch) => {
+      const { findings, stopped } = await (await import("/clscope/index.js")).check(launch);
+      return { findings, stopped };
+    }, launch),
+});
 
 /** Each call has a new worker. */
 const callInWorker = (...message) =>
