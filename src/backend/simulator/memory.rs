@@ -365,11 +365,13 @@ impl Memory {
     }
 
     /// How far a pointer is from its object's start.
+    #[inline(always)]
     pub fn offset(&self, pointer: u64) -> i64 {
         self.distance(pointer, self.object(pointer).address)
     }
 
     /// How far `a` lies past `b`.
+    #[inline(always)]
     pub fn distance(&self, a: u64, b: u64) -> i64 {
         let unused = 64 - ADDRESS_BITS;
         (a.wrapping_sub(b) << unused) as i64 >> unused

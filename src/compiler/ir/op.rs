@@ -324,6 +324,7 @@ impl Op {
     }
 
     /// The block that an `if` or a `switch` runs when its operand has these bits.
+    #[inline]
     pub fn arm_for(&self, bits: u64) -> Option<usize> {
         match self {
             Op::If(_) => Some(usize::from(bits == 0)),

@@ -29,6 +29,7 @@ impl Type {
     }
 
     /// The width of a value. A pointer counts 64 here; its size in memory is [`Type::bytes`].
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Type::Bool => 1,
@@ -44,10 +45,12 @@ impl Type {
     }
 
     /// All the bits that a value of this type can have set.
+    #[inline]
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
+    #[inline]
     pub fn sign_extend(self, bits: u64) -> i64 {
         let unused = 64 - self.bits();
         ((bits << unused) as i64) >> unused

@@ -43,6 +43,11 @@ pub fn check_index(of: Bounded, step: &Step, machine: &MachineView, findings: &m
 
 /// Reports an access that is not aligned within its object. Every object is taken to start at an aligned address.
 pub fn check_alignment(pointer: Register, align: u32, machine: &MachineView, findings: &mut Findings) {
+    // Nearly every access is aligned, which one pass over the addresses shows.
+    let all_bits = machine.active.iter().fold(0, |bits, &lane| bits | machine.registers.get(pointer, lane));
+    if all_bits.is_multiple_of(align.max(1).into()) {
+        return;
+    }
     let offset = |lane| machine.memory.offset(machine.registers.get(pointer, lane));
     let Some((lane, count)) = lanes_at_fault(machine, |lane| offset(lane) & i64::from(align - 1) != 0) else { return };
     findings.add(FindingKind::Misaligned, [machine.span_of(machine.site); 2], count, || {
