@@ -10,7 +10,7 @@ import { corpusKernels, guessedLaunch, type CorpusKernel } from "../lib/corpus-l
 import type { NativeArgument, NativeLaunch } from "../lib/native/index.js";
 import { ScriptError } from "../lib/process.js";
 import { Random } from "../lib/random-kernel/random.js";
-import { threeDigits, type Figures } from "./measure.js";
+import { reportProgress, threeDigits, type Figures } from "./measure.js";
 
 const SIDE = Number(process.env.CLSCOPE_SIDE ?? 1024);
 const PIXELS = SIDE * SIDE;
@@ -96,12 +96,14 @@ export async function benchDoubleLiterals(): Promise<Figures> {
     const { diagnostics } = await inspect(launch.source, { device: "webgpu", options: launch.options });
     const ms = await time(run, launch);
     const asFloats = await time(run, { ...launch, options: `${launch.options} -cl-single-precision-constant` });
-    figures[id.slice(id.indexOf("/") + 1)] = {
+    const row = {
       ...(baseline && { "baseline ms": threeDigits(await time(baseline, launch)) }),
       ms: threeDigits(ms),
       "ms with float constants": threeDigits(asFloats),
       "program's lines warned of": diagnostics.filter(({ message }) => message.includes("software")).length,
     };
+    figures[id.slice(id.indexOf("/") + 1)] = row;
+    reportProgress(id, row);
   }
   return figures;
 }

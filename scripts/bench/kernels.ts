@@ -9,7 +9,7 @@ import { NativeRunner, POCL } from "../lib/native/index.js";
 import type { Elements, NativeArgument, NativeLaunch } from "../lib/native/index.js";
 import { ScriptError } from "../lib/process.js";
 import { subjects } from "./kernel-launches.js";
-import { threeDigits, type Figures } from "./measure.js";
+import { reportProgress, threeDigits, type Figures } from "./measure.js";
 
 const REPEATS = 100;
 /** The best of these counts, since the first also wakes the GPU. */
@@ -81,6 +81,7 @@ export async function benchKernels(): Promise<Figures> {
         });
         (speeds[`of ${rival}'s speed`] ??= []).push(speed);
       }
+      reportProgress(name, row);
     }
   } finally {
     vendor.close();

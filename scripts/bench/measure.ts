@@ -4,6 +4,11 @@ import { ScriptError } from "../lib/process.js";
 /** Rows of figures, by name. */
 export type Figures = Record<string, Record<string, number | string>>;
 
+/** Prints a row of a long benchmark at once, so that an interrupted run keeps what it has measured. */
+export function reportProgress(name: string, row: Figures[string]): void {
+  console.error(`${name}: ${JSON.stringify(row)}`);
+}
+
 export async function milliseconds(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
