@@ -12,7 +12,7 @@ import { CLANG } from "./lib/clang.js";
 import { buildIcd } from "./lib/icd.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, execute, executeNode, main, step, which } from "./lib/process.js";
-import { WASM_TARGET, setUpLinters, setUpRust } from "./lib/rust.js";
+import { TEST_FEATURES, WASM_TARGET, setUpLinters, setUpRust } from "./lib/rust.js";
 import { type ToolName, exportBrowser, setUpTools } from "./lib/system.js";
 
 /** Stops a hung test. It is no measure of speed. */
@@ -29,7 +29,7 @@ async function lintRust(): Promise<void> {
   await setUpLinters();
   await execute("cargo", ["fmt", "--check", "--all"]);
   await execute("cargo", ["fmt", "--check", "--manifest-path=scripts/bindgen/Cargo.toml"]);
-  const native = ["--workspace", "--exclude=clscope-web", "--all-targets", "--features=typescript"];
+  const native = ["--workspace", "--exclude=clscope-web", "--all-targets", TEST_FEATURES];
   for (const build of [native, ["--package=clscope-web", `--target=${WASM_TARGET}`]]) {
     await execute("cargo", ["clippy", "--locked", "--quiet", ...build, "--", "-D", "warnings"]);
   }
@@ -42,7 +42,7 @@ async function lintScripts(): Promise<void> {
 }
 
 async function testRust(): Promise<void> {
-  const test = ["test", "--locked", "--quiet", "--features=typescript"];
+  const test = ["test", "--locked", "--quiet", TEST_FEATURES];
   await execute("cargo", [...test, "--no-fail-fast"], 1);
   // The comparison of diagnostics with clang's is ignored by default, so that `cargo test` needs only Rust.
   if (which(CLANG)) await execute("cargo", [...test, "--test=opencl", "--", "--ignored"], 1);

@@ -4,7 +4,7 @@ import { copyFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cargoTarget, root } from "./paths.js";
 import { execute, step } from "./process.js";
-import { setUpRust } from "./rust.js";
+import { TEST_FEATURES, setUpRust } from "./rust.js";
 
 const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
   darwin: "libclscope_icd.dylib",
@@ -18,7 +18,7 @@ export async function buildIcd(quick: boolean): Promise<string> {
   const build = [
     "build",
     "--locked",
-    ...(quick ? ["--lib", "--tests", "--features=typescript"] : ["--package=clscope-icd"]),
+    ...(quick ? ["--lib", "--tests", TEST_FEATURES] : ["--package=clscope-icd"]),
   ];
   const place = [`--profile=${quick ? "dev" : "icd"}`, `--target-dir=${cargoTarget}`];
   await step("Compiling the native driver", () => execute("cargo", [...build, ...place]));

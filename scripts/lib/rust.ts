@@ -7,6 +7,8 @@ import { cache, root } from "./paths.js";
 import { ScriptError, attempt, executableName, output, step, which } from "./process.js";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
+/** Native builds that name the same features share what Cargo has compiled. */
+export const TEST_FEATURES = "--features=typescript";
 
 /** What is installed where the machine's own Rust will not do. */
 const FALLBACK_VERSION = "1.96.0";

@@ -1,6 +1,9 @@
 //! What a kernel declares: the facts behind `clGetKernelInfo` and `clGetKernelArgInfo`.
 
+use std::sync::Arc;
+
 use super::builtins::{Access, Element, ImageKind};
+pub use super::data_type::{DataType, Field, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, NumberTypes, Shape};
 use super::ir::{AddressSpace, FunctionId, GlobalId};
 use super::source::Span;
 
@@ -26,32 +29,12 @@ pub struct Argument {
     /// `CL_KERNEL_ARG_TYPE_NAME`.
     pub type_name: String,
     pub kind: ArgumentKind,
-    /// The kinds of number in the argument, or in what it points to.
-    pub number_types: NumberTypes,
+    /// The type of all its bytes. For a pointer in C, that is an array without a length.
+    pub data_type: Arc<DataType>,
     pub qualifiers: Qualifiers,
     /// Where a WGSL kernel binds it.
     pub binding: Option<Binding>,
     pub span: Span,
-}
-
-/// The set of number types that a type contains, at any depth of arrays and structs, as a bit for each of
-/// [`Element::NUMBERS`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct NumberTypes(u16);
-
-impl NumberTypes {
-    /// Empty if `element` is no number.
-    pub fn of(element: Element) -> Self {
-        Self(Element::NUMBERS.iter().position(|number| *number == element).map_or(0, |bit| 1 << bit))
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Element> {
-        Element::NUMBERS.into_iter().filter(move |&element| self.0 & Self::of(element).0 != 0)
-    }
 }
 
 /// `CL_KERNEL_ARG_TYPE_QUALIFIER`.

@@ -8,6 +8,7 @@
 pub mod analysis;
 pub mod builtins;
 mod compile;
+mod data_type;
 pub mod diagnostic;
 pub mod ir;
 pub mod kernel;

@@ -14,7 +14,7 @@ pub(super) fn compare(given: Scalar, parameter: &Argument, field: &str) -> Resul
         ArgumentKind::Value(layout) => (layout, true),
         _ => return Ok(None),
     };
-    let declared: Vec<_> = parameter.number_types.iter().filter_map(Scalar::from_element).collect();
+    let declared: Vec<_> = parameter.data_type.number_types().iter().filter_map(Scalar::from_element).collect();
     let is_scalar_value = is_value && layout.numeric.is_some();
     // Bytes stand for a struct, and a kernel may look at the bytes of anything.
     let is_bytes = match layout.numeric {

@@ -117,6 +117,7 @@ pub(super) struct Context<'a> {
     sources: &'a SourceMap,
     /// An index in `localArgs` at which none of the kernels has a `local` argument.
     stray_argument: Option<usize>,
+    kernel_count: usize,
 }
 
 impl<'a> Context<'a> {
@@ -126,8 +127,12 @@ impl<'a> Context<'a> {
         kernels: impl Iterator<Item = &'k Declaration>,
     ) -> Self {
         let mut unused: Vec<usize> = request.local_arguments.keys().copied().collect();
-        kernels.for_each(|kernel| unused.retain(|&index| !kernel.takes_local(index)));
-        Self { request, sources, stray_argument: unused.first().copied() }
+        let mut kernel_count = 0;
+        for kernel in kernels {
+            unused.retain(|&index| !kernel.takes_local(index));
+            kernel_count += 1;
+        }
+        Self { request, sources, stray_argument: unused.first().copied(), kernel_count }
     }
 }
 
@@ -138,7 +143,7 @@ impl KernelReport {
         overrides: Overrides,
         context: &Context,
     ) -> Result<Self, String> {
-        let Context { request, sources, stray_argument } = *context;
+        let Context { request, sources, stray_argument, kernel_count } = *context;
         let local = request.local.map_or_else(|| subject.declaration.default_local_size(profile), <[u64]>::to_vec);
         let work_items = work_items(&local).unwrap_or(u64::MAX).min(MAX_WORK_ITEMS);
         let overrides = Overrides { work_items: Some(work_items), ..overrides };
@@ -164,7 +169,7 @@ impl KernelReport {
             notes: notes(&model, &info),
             info,
             args: declaration.arguments.iter().map(argument_info).collect(),
-            arg_layouts: declaration.arguments.iter().map(|argument| ArgumentLayout::of(argument, sources)).collect(),
+            arg_layouts: ArgumentLayout::of_all(&declaration.arguments, kernel_count, sources),
             dimensions: declaration.survey.last_dimension + 1,
             local_memory: LocalMemory::of(&model, &local_arguments, sources),
             launch: AssumedLaunch { local, error: error.or(stray_argument.map(|index| not_local(declaration, index))) },

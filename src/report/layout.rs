@@ -2,12 +2,18 @@
 
 use serde::Serialize;
 
+use super::type_layout::TypeLayout;
 use crate::compiler::diagnostic::Place;
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::kernel::{Argument, ArgumentKind};
 use crate::compiler::source::SourceMap;
 use crate::device::KernelModel;
 use crate::device::kernel::BlockKind;
+
+/// The fields and other parts of types that one report spells out. Its arguments have equal shares.
+const MAX_REPORT_PARTS: usize = 1 << 20;
+/// An array, and its element.
+const PARTS_OF_A_BUFFER: usize = 2;
 
 /// An argument's type with typedefs resolved. For `buffer` and `local`, it describes what the pointer points to.
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +36,11 @@ pub struct ArgumentLayout {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub lanes: Option<u8>,
+    /// The type of all its bytes, field by field. For a pointer in C, that is an array without a `length`. Absent for
+    /// images and samplers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub r#type: Option<TypeLayout>,
     /// Present in a WGSL kernel.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
@@ -106,7 +117,13 @@ pub struct LocalBlock {
 }
 
 impl ArgumentLayout {
-    pub(super) fn of(argument: &Argument, sources: &SourceMap) -> Self {
+    /// The layouts of one of a report's `kernels`.
+    pub(super) fn of_all(arguments: &[Argument], kernels: usize, sources: &SourceMap) -> Vec<Self> {
+        let most_parts = (MAX_REPORT_PARTS / kernels.max(1) / arguments.len().max(1)).max(PARTS_OF_A_BUFFER);
+        arguments.iter().map(|argument| Self::of(argument, most_parts as u32, sources)).collect()
+    }
+
+    fn of(argument: &Argument, most_parts: u32, sources: &SourceMap) -> Self {
         let (kind, layout) = match argument.kind {
             ArgumentKind::Pointer { space: AddressSpace::Local, pointee } => (ArgumentCategory::Local, Some(pointee)),
             ArgumentKind::Pointer { pointee, .. } => (ArgumentCategory::Buffer, Some(pointee)),
@@ -121,6 +138,7 @@ impl ArgumentLayout {
             align: layout.map(|layout| layout.align),
             element: numeric.map(|(element, _)| ElementType(element.name())),
             lanes: numeric.map(|(_, lanes)| lanes),
+            r#type: layout.map(|_| TypeLayout::of(&argument.data_type, most_parts)),
             binding: argument.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size: at.min_size }),
             position: Place::of(argument.span, sources),
         }

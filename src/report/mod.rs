@@ -11,6 +11,7 @@ mod layout;
 mod options;
 mod portability;
 mod program;
+mod type_layout;
 mod warnings;
 
 use std::sync::Arc;

@@ -191,6 +191,11 @@ export type ArgumentLayout = {
    */
   lanes?: number;
   /**
+   * The type of all its bytes, field by field. For a pointer in C, that is an array without a `length`. Absent for
+   * images and samplers.
+   */
+  type?: TypeLayout;
+  /**
    * Present in a WGSL kernel.
    */
   binding?: ArgumentBinding;
@@ -486,6 +491,19 @@ export type EmitResult = {
    */
   entryPoint: string;
   bindings: Bindings;
+};
+
+/**
+ * One field of a struct or union.
+ */
+export type FieldLayout = {
+  name: string;
+  offset: number;
+  /**
+   * The unused bytes after it.
+   */
+  padding: number;
+  type: TypeLayout;
 };
 
 /**
@@ -1321,6 +1339,49 @@ export type Trace = {
  * An address space whose accesses are traced.
  */
 export type TracedSpace = "local" | "global";
+
+/**
+ * A type as the host must lay it out. Sizes and offsets are in bytes.
+ */
+export type TypeLayout = {
+  /**
+   * As the source spells it.
+   */
+  name: string;
+  /**
+   * An `opaque` type has no numbers to set: it is `void`, a pointer, or past the limits on size.
+   */
+  kind: "scalar" | "atomic" | "vector" | "matrix" | "array" | "struct" | "union" | "opaque";
+  /**
+   * An array without a `length` counts as empty.
+   */
+  size: number;
+  align: number;
+  /**
+   * The type of a scalar or an atomic, or of a vector's lanes.
+   */
+  element?: ElementType;
+  /**
+   * 1 for a scalar or an atomic.
+   */
+  lanes?: number;
+  /**
+   * An array's element, or a matrix's column.
+   */
+  item?: TypeLayout;
+  /**
+   * The number of items. Absent for an array that is as long as its buffer.
+   */
+  length?: number;
+  /**
+   * From one item to the next.
+   */
+  stride?: number;
+  /**
+   * The fields of a struct or union. Those of an anonymous member are listed in its place.
+   */
+  fields?: Array<FieldLayout>;
+};
 
 /**
  * One field of the `uniforms` binding. Its offset and size are in bytes.

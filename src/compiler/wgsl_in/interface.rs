@@ -8,6 +8,8 @@
 //!
 //! Any other function that uses a binding or a `private` variable takes a pointer to it as an extra parameter.
 
+use std::sync::Arc;
+
 use naga::common::wgsl::TypeContext;
 use naga::proc::Layouter;
 use naga::valid::{FunctionInfo, ModuleInfo};
@@ -19,7 +21,7 @@ use super::{Result, function, locate, pointers, texture};
 use crate::Target;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{AddressSpace, FunctionId, Global, GlobalId, Module};
-use crate::kernel::{Argument, ArgumentKind, Binding, Kernel, Layout, NumberTypes, Qualifiers};
+use crate::kernel::{Argument, ArgumentKind, Binding, DataType, Kernel, Layout, Qualifiers};
 use crate::source::{SourceFile, Span};
 use clscope_base::sort::sort_by_key;
 
@@ -33,7 +35,7 @@ pub struct Source<'a> {
     pub info: &'a ModuleInfo,
     pub layouts: &'a Layouter,
     /// By the index of the type.
-    pub number_types: &'a [NumberTypes],
+    pub data_types: &'a [Arc<DataType>],
     pub file: &'a SourceFile,
 }
 
@@ -50,7 +52,7 @@ pub struct Output {
 pub fn lower(module: &naga::Module, info: &ModuleInfo, file: &SourceFile, target: &Target) -> Result<Module> {
     let mut layouts = Layouter::default();
     layouts.update(module.to_ctx()).map_err(|error| Diagnostic::error(Span::NONE, error.to_string()))?;
-    let source = Source { module, info, layouts: &layouts, number_types: &types::number_types(module), file };
+    let source = Source { module, info, layouts: &layouts, data_types: &types::data_types(module, &layouts), file };
     source.check_sizes()?;
     let mut output = Output {
         module: Module { relaxed_math: true, ..Module::new(target.pointer_bytes) },
@@ -199,7 +201,7 @@ impl<'a> Source<'a> {
             name: variable.name.clone().unwrap_or_default(),
             type_name: self.module.to_ctx().type_to_string(variable.ty),
             kind,
-            number_types: self.number_types[variable.ty.index()],
+            data_type: self.data_types[variable.ty.index()].clone(),
             qualifiers: Qualifiers { is_const: is_buffer && !is_writable, ..Qualifiers::default() },
             binding: variable.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size }),
             span: self.variable_span(handle),

@@ -1,10 +1,14 @@
 //! How WGSL's types look in the IR.
 
+use std::sync::Arc;
+
+use naga::common::wgsl::TypeContext;
+use naga::proc::Layouter;
 use naga::{Scalar, ScalarKind, TypeInner};
 
 use crate::builtins::Element;
 use crate::ir::{AddressSpace, Type, eval};
-use crate::kernel::NumberTypes;
+use crate::kernel::{self, DataType, Field};
 
 /// A scalar, vector or matrix, which the IR holds as one value for each lane, column by column.
 #[derive(Clone, Copy)]
@@ -54,16 +58,40 @@ pub fn element(scalar: Scalar) -> Element {
 }
 
 /// By the index of each of a module's types. naga lists a type after those that it contains, so one pass is enough.
-pub fn number_types(module: &naga::Module) -> Vec<NumberTypes> {
-    let mut table: Vec<NumberTypes> = Vec::new();
-    for (_, ty) in module.types.iter() {
-        table.push(match &ty.inner {
-            TypeInner::Array { base, .. } => table[base.index()],
-            TypeInner::Struct { members, .. } => {
-                members.iter().fold(NumberTypes::default(), |all, member| all.with(table[member.ty.index()]))
+pub fn data_types(module: &naga::Module, layouts: &Layouter) -> Vec<Arc<DataType>> {
+    let mut table: Vec<Arc<DataType>> = Vec::new();
+    for (handle, ty) in module.types.iter() {
+        let mut size = layouts[handle].size;
+        let shape = match ty.inner {
+            TypeInner::Scalar(scalar) => kernel::Shape::Scalar(element(scalar)),
+            TypeInner::Atomic(scalar) => kernel::Shape::Atomic(element(scalar)),
+            TypeInner::Vector { size, scalar } => kernel::Shape::Vector { element: element(scalar), lanes: size as u8 },
+            TypeInner::Matrix { columns, rows, scalar } => {
+                let (lanes, stride) = (rows as u8, part_offset(&ty.inner, 1));
+                let name = format!("vec{lanes}<f{}>", 8 * scalar.width);
+                let shape = kernel::Shape::Vector { element: element(scalar), lanes };
+                let column = DataType::new(name, (lanes * scalar.width).into(), stride, shape);
+                kernel::Shape::Matrix { column, columns: columns as u8, stride }
             }
-            inner => Shape::of(inner).map(|shape| NumberTypes::of(element(shape.scalar))).unwrap_or_default(),
-        });
+            TypeInner::Array { base, stride, .. } => {
+                let length = part_count(module, &ty.inner);
+                size = if length.is_some() { size } else { 0 };
+                kernel::Shape::Array { item: table[base.index()].clone(), length, stride }
+            }
+            TypeInner::Struct { ref members, .. } => {
+                let fields = members.iter().map(|member| Field {
+                    name: member.name.clone().unwrap_or_default(),
+                    offset: member.offset,
+                    ty: table[member.ty.index()].clone(),
+                });
+                let fields: Vec<_> = fields.collect();
+                size = fields.last().filter(|last| last.ty.size == 0).map_or(size, |last| last.offset);
+                kernel::Shape::Struct(fields)
+            }
+            _ => kernel::Shape::Opaque,
+        };
+        let name = ty.name.clone().unwrap_or_else(|| module.to_ctx().type_to_string(handle));
+        table.push(DataType::new(name, size, layouts[handle].alignment.round_up(1), shape));
     }
     table
 }

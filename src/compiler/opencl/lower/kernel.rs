@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::data_type::DataTypes;
 use super::{InUnit, Instance, Linker};
 use crate::builtins::Element;
 use crate::ir::{self, AddressSpace, Op};
@@ -15,12 +16,14 @@ impl Linker<'_> {
         let (types, kernel) = (&self.units[function.unit].types, self.function(function));
         let takes_aggregate = kernel.parameters.iter().any(|parameter| types.is_aggregate(parameter.ty.ty));
         let aggregate_space = if takes_aggregate { AddressSpace::Constant } else { AddressSpace::Private };
+        let data_types = &mut self.data_types[function.unit];
+        let arguments = kernel.parameters.iter().map(|parameter| argument(types, data_types, parameter)).collect();
         let function = self.instantiate(Instance { function, aggregate_space });
         self.module.kernels.push(Kernel {
             name: kernel.name.to_owned(),
             span: kernel.span,
             function,
-            arguments: kernel.parameters.iter().map(|parameter| argument(types, parameter)).collect(),
+            arguments,
             attributes: kernel.attributes.spellings.join(" "),
             required_work_group_size: kernel.attributes.required_work_group_size,
             work_group_size_hint: kernel.attributes.work_group_size_hint,
@@ -64,7 +67,7 @@ impl Linker<'_> {
     }
 }
 
-fn argument(types: &Types, parameter: &Parameter) -> Argument {
+fn argument(types: &Types, data_types: &mut DataTypes, parameter: &Parameter) -> Argument {
     let ty = parameter.ty.ty;
     let kind = match types.kind(ty) {
         TypeKind::Pointer(pointee) => {
@@ -80,8 +83,8 @@ fn argument(types: &Types, parameter: &Parameter) -> Argument {
         is_volatile: pointee.qualifiers.is_volatile,
     });
     let (name, type_name) = (parameter.name.to_owned(), types.argument_type_name(ty));
-    let number_types = types.number_types(types.pointee(ty).map_or(ty, |pointee| pointee.ty));
-    Argument { name, type_name, kind, number_types, qualifiers, binding: None, span: parameter.span }
+    let data_type = data_types.of_parameter(types, ty);
+    Argument { name, type_name, kind, data_type, qualifiers, binding: None, span: parameter.span }
 }
 
 fn layout(types: &Types, ty: TypeId) -> Layout {

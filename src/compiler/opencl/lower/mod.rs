@@ -4,6 +4,7 @@
 //! variables enter the module when something first refers to them.
 
 mod call;
+mod data_type;
 mod expression;
 mod function;
 mod kernel;
@@ -47,6 +48,8 @@ struct Linker<'p> {
     exported_variables: FxHashMap<&'p str, InUnit<VariableId>>,
     reported_missing: FxHashSet<&'p str>,
     calls_a_kernel: bool,
+    /// One for each unit.
+    data_types: Vec<data_type::DataTypes>,
 }
 
 /// Lowers the kernels, the functions named in `roots`, and all that those use. There must be at least one unit, and
@@ -97,6 +100,7 @@ impl<'p> Linker<'p> {
             exported_variables: FxHashMap::default(),
             reported_missing: FxHashSet::default(),
             calls_a_kernel: false,
+            data_types: units.iter().map(|_| Default::default()).collect(),
         }
     }
 

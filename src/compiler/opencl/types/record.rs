@@ -5,7 +5,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Qualified, TypeId, TypeKind, Types};
 use crate::builtins::Element;
-use crate::kernel::NumberTypes;
 use crate::opencl::limits::MAX_OBJECT_BYTES;
 use crate::source::Span;
 
@@ -24,7 +23,6 @@ pub struct Record<'a> {
     pub size: u32,
     pub align: u32,
     pub has_const_member: bool,
-    number_types: NumberTypes,
     /// A pointer among its members, however deep, which OpenCL C 1.2 forbids in a kernel's argument.
     pub pointer_member: Option<Field<'a>>,
     /// A member, however deep, whose size the host cannot know.
@@ -98,20 +96,9 @@ impl<'a> Types<'a> {
         size <= MAX_OBJECT_BYTES.into()
     }
 
-    pub fn number_types(&self, ty: TypeId) -> NumberTypes {
-        match self.kind(self.innermost_element(ty)) {
-            TypeKind::Basic(element) | TypeKind::Vector(element, _) | TypeKind::Atomic(element) => {
-                NumberTypes::of(element)
-            }
-            TypeKind::Record(id) => self.record(id).number_types,
-            _ => NumberTypes::default(),
-        }
-    }
-
     fn add_field(&self, record: &mut Record<'a>, field: Field<'a>) {
         let index = record.fields.len();
         let element = self.innermost_element(field.ty.ty);
-        record.number_types = record.number_types.with(self.number_types(element));
         record.has_const_member |= field.ty.qualifiers.is_const;
         if let Some(inner) = self.as_record(element) {
             record.has_const_member |= inner.has_const_member;
