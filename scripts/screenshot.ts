@@ -3,7 +3,7 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { lexer, type Tokens } from "marked";
+import MarkdownIt from "markdown-it";
 import type { Locator, Page } from "playwright-core";
 import { root } from "./lib/paths.js";
 import { withPlayground } from "./lib/playground.js";
@@ -81,11 +81,11 @@ const PICTURES: Record<string, Picture> = {
   "web-app": {
     size: [528, 320],
     async arrange(page) {
-      const guide = lexer(readFileSync(join(root, "docs/guides/web-app.md"), "utf8"));
-      const [html, script] = guide.filter((token): token is Tokens.Code => token.type === "code");
+      const guide = new MarkdownIt().parse(readFileSync(join(root, "docs/guides/web-app.md"), "utf8"), {});
+      const [html, script] = guide.flatMap(({ type, content }) => (type === "fence" ? content : []));
       // The site's copy of the package stands in for a bundler.
-      const body = script?.text.replace('"clscope"', '"../clscope/index.js"');
-      await page.route("**/app/", (route) => route.fulfill({ contentType: "text/html", body: html?.text }));
+      const body = script?.replace('"clscope"', '"../clscope/index.js"');
+      await page.route("**/app/", (route) => route.fulfill({ contentType: "text/html", body: html }));
       await page.route("**/app/main.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
       await page.goto(new URL("app/", page.url()).href);
       await page.getByText("Drawn on").waitFor();

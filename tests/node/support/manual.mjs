@@ -2,19 +2,29 @@
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { lexer, walkTokens } from "marked";
+import MarkdownIt from "markdown-it";
 
 const root = new URL("../../../", import.meta.url);
 const topics = readdirSync(new URL("docs", root), { recursive: true })
   .filter((name) => name.endsWith(".md"))
   .map((name) => name.replaceAll("\\", "/"));
 
-/** Each page's Markdown tokens in reading order, nested ones included, by its path. */
+/** What tests ask of one of markdown-it's tokens. `before` is the token that opens the block of an inline one. */
+function partsOf(token, before) {
+  const { type, content: text } = token;
+  if (type === "inline")
+    return [{ type: before.type.replace("_open", ""), text }, ...token.children.flatMap((child) => partsOf(child))];
+  if (type === "fence" || type === "code_block") return { type: "code", lang: token.info, text: text.trimEnd() };
+  if (type === "code_inline") return { type: "codespan", text };
+  if (type === "link_open") return { type: "link", href: token.attrGet("href") };
+  return type === "image" ? { type, href: token.attrGet("src") } : [];
+}
+
+/** Each page's headings, paragraphs, code, links and images in reading order, by its path. */
 export const pages = new Map(
   ["README.md", ...topics.map((name) => `docs/${name}`)].map((page) => {
-    const tokens = [];
-    walkTokens(lexer(readFileSync(new URL(page, root), "utf8")), (token) => void tokens.push(token));
-    return [page, tokens];
+    const tokens = new MarkdownIt({ html: true }).parse(readFileSync(new URL(page, root), "utf8"), {});
+    return [page, tokens.flatMap((token, index) => partsOf(token, tokens[index - 1]))];
   }),
 );
 
