@@ -19,6 +19,7 @@ pub mod passes;
 pub mod preprocess;
 pub mod source;
 mod target;
+pub mod wgsl;
 pub mod wgsl_in;
 pub mod wgsl_out;
 

@@ -1,0 +1,7 @@
+//! The WGSL front end.
+
+pub mod builtin;
+pub mod tree;
+pub mod types;
+pub mod value;
+pub mod words;
