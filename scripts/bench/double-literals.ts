@@ -1,15 +1,13 @@
 // The corpus's programs that compute in `double` only because of constants such as 0.1, by the GPU's own clock.
 //
-// CLSCOPE_BASELINE is the folder of another built copy of the package, such as an earlier release, to time beside this
-// one. CLSCOPE_SIDE is the side of the images, which on a software adapter should be about 64.
+// CLSCOPE_SIDE is the side of the images, which on a software adapter should be about 64.
 
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { inspect, run } from "clscope";
 import { corpusKernels, guessedLaunch, type CorpusKernel } from "../lib/corpus-launch.js";
 import type { NativeArgument, NativeLaunch } from "../lib/native/index.js";
 import { ScriptError } from "../lib/process.js";
 import { Random } from "../lib/random-kernel/random.js";
+import { baselineRun } from "./baseline.js";
 import { reportProgress, threeDigits, type Figures } from "./measure.js";
 
 const SIDE = Number(process.env.CLSCOPE_SIDE ?? 1024);
@@ -78,12 +76,6 @@ async function time(runner: typeof run, launch: NativeLaunch): Promise<number> {
     (await runner({ ...launch, repeat }, { device: "webgpu" })).kernelMs / repeat;
   const repeats = Math.min(Math.ceil(RUN_MS / (await mean(2))), MAX_REPEATS);
   return Math.min(await mean(repeats), await mean(repeats));
-}
-
-async function baselineRun(): Promise<typeof run | undefined> {
-  const folder = process.env.CLSCOPE_BASELINE;
-  if (!folder) return undefined;
-  return ((await import(pathToFileURL(resolve(folder, "pkg/dist/index.js")).href)) as { run: typeof run }).run;
 }
 
 export async function benchDoubleLiterals(): Promise<Figures> {

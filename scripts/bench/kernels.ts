@@ -8,6 +8,7 @@ import { difference } from "../lib/difference.js";
 import { NativeRunner, POCL } from "../lib/native/index.js";
 import type { Elements, NativeArgument, NativeLaunch } from "../lib/native/index.js";
 import { ScriptError } from "../lib/process.js";
+import { baselineRun } from "./baseline.js";
 import { subjects } from "./kernel-launches.js";
 import { reportProgress, threeDigits, type Figures } from "./measure.js";
 
@@ -57,7 +58,7 @@ export async function benchKernels(): Promise<Figures> {
   if (!platform) return { kernels: { skipped: "it needs a real GPU, and CLSCOPE_VENDOR" } };
   const vendor = new NativeRunner({ ...POCL, platform });
   const onWebGpu: Way = (launch) => run(launch, { device: "webgpu" });
-  const unguarded = await unguardedDevice();
+  const [unguarded, baseline] = [await unguardedDevice(), await baselineRun()];
   const figures: Figures = {};
   const speeds: Record<string, number[]> = {};
   try {
@@ -68,6 +69,7 @@ export async function benchKernels(): Promise<Figures> {
         WGSL: (it) => run(inWgsl(wgsl, it), { device: "webgpu" }),
         OpenCL: (it) => vendor.run(it),
         unguarded: (it) => run(it, { device: unguarded }),
+        ...(baseline && { baseline: (it: NativeLaunch) => baseline(it, { device: "webgpu" }) }),
       };
       const row: Figures[string] = (figures[name] = { "clscope ms": threeDigits(ours.kernelMs) });
       for (const [rival, way] of Object.entries(rivals)) {
