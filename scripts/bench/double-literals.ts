@@ -70,11 +70,13 @@ function launchOf(kernel: CorpusKernel, dimensions: 1 | 2, chosen: Arguments): N
   return { ...launch, args, options: kernel.program.options.replace(/-DBINS=\d+/, `-DBINS=${BINS}`) };
 }
 
-/** The milliseconds of one launch. The first run compiles, the second wakes the GPU, and the better of two counts. */
+/** The milliseconds of one launch. A first dispatch may be sliced, and slow, so the repeats are counted twice. */
 async function time(runner: typeof run, launch: NativeLaunch): Promise<number> {
   const mean = async (repeat: number): Promise<number> =>
     (await runner({ ...launch, repeat }, { device: "webgpu" })).kernelMs / repeat;
-  const repeats = Math.min(Math.ceil(RUN_MS / (await mean(2))), MAX_REPEATS);
+  const fitting = async (tried: number): Promise<number> =>
+    Math.min(Math.ceil(RUN_MS / (await mean(tried))), MAX_REPEATS);
+  const repeats = await fitting(await fitting(2));
   return Math.min(await mean(repeats), await mean(repeats));
 }
 

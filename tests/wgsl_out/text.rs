@@ -336,6 +336,23 @@ fn a_counted_loop_is_unrolled_to_run_but_not_to_show() {
 }
 
 #[test]
+fn widening_an_index_does_not_keep_a_loop_from_being_unrolled() {
+    let source = "kernel __attribute__((reqd_work_group_size(256, 1, 1))) void k(global int *p) {
+        local int sums[256];
+        uint id = get_local_id(0), sum = p[id];
+        for (uint step = 1; step < get_local_size(0); step *= 2) {
+            sums[id] = sum;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (id >= step) sum += sums[id - step];
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        p[id] = sum;
+    }";
+    let specialization = Specialization { local_size: None, ..plain_launch() };
+    assert_eq!(translate(source, &specialization).unwrap().wgsl.matches("workgroupBarrier").count(), 2 * 8);
+}
+
+#[test]
 fn lines_map_to_their_source() {
     let source = "kernel void k(global int *p) {\n p[1] = 111;\n if (p[0] == 222)\n p[2] = 333;\n}";
     let compilation = compile(&Input::new(source));

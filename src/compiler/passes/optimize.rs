@@ -35,6 +35,7 @@ impl Plan {
             private_array_threshold: 1200,
             local_array_threshold: 160,
             earned_threshold: |_, _| 0,
+            counts_resizing: false,
         };
         Self { inlining: Inlining::Small, unrolling: Some(unrolling), local_size }
     }

@@ -5,8 +5,13 @@ use rustc_hash::FxHashSet;
 use clscope_compiler::ir::*;
 use clscope_compiler::passes::{Copier, Unrolling};
 
-pub const FULL: Unrolling =
-    Unrolling { threshold: 300, private_array_threshold: 2700, local_array_threshold: 1000, earned_threshold };
+pub const FULL: Unrolling = Unrolling {
+    threshold: 300,
+    private_array_threshold: 2700,
+    local_array_threshold: 1000,
+    earned_threshold,
+    counts_resizing: true,
+};
 const BRANCH_BONUS: usize = 200;
 /// The size that a loop is unrolled in part to, and the most where a pragma asks for it.
 const PARTIAL_SIZE: usize = 150;
