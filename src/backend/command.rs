@@ -158,7 +158,7 @@ pub enum ArgumentValue {
     /// A by-value argument, as long as its type: a 3-vector has 4 lanes.
     Bytes(Vec<u8>),
     Image(MemoryRange, ImageDescription),
-    /// The `CLK_*` bits, as in a sampler literal of OpenCL C.
+    /// The `CLK_*` bits, as in a sampler literal of OpenCL C. See also `SamplerBits`.
     Sampler(u32),
 }
 
@@ -185,6 +185,8 @@ pub struct ImageDescription {
     pub height: u32,
     pub depth: u32,
     pub array_size: u32,
+    /// The smaller levels follow the first, without gaps.
+    pub levels: u32,
     pub row_pitch: u32,
     pub slice_pitch: u32,
     pub pixel_bytes: u32,
@@ -193,12 +195,21 @@ pub struct ImageDescription {
 }
 
 impl ImageDescription {
+    /// For each mip level: its pixels in a row, rows in a slice, and slices.
+    pub fn level_extents(self) -> impl Iterator<Item = [u32; 3]> {
+        (0..self.levels).map(move |level| {
+            let [width, height, depth] = [self.width, self.height, self.depth].map(|size| (size >> level).max(1));
+            [width, height, depth * self.array_size]
+        })
+    }
+
     pub fn property(&self, property: ImageProperty) -> u32 {
         match property {
             ImageProperty::Width => self.width,
             ImageProperty::Height => self.height,
             ImageProperty::Depth => self.depth,
             ImageProperty::ArraySize => self.array_size,
+            ImageProperty::Levels => self.levels,
             ImageProperty::RowPitch => self.row_pitch,
             ImageProperty::SlicePitch => self.slice_pitch,
             ImageProperty::PixelBytes => self.pixel_bytes,

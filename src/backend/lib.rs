@@ -19,6 +19,7 @@ pub use check::*;
 pub use command::*;
 pub use payload::*;
 
+use clscope_compiler::Language;
 use clscope_compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 use clscope_compiler::diagnostic::Diagnostic;
 
@@ -132,9 +133,25 @@ impl Failure {
     pub fn at(kind: FailureKind, diagnostic: Diagnostic) -> Self {
         Self { kind, message: diagnostic.message.clone(), diagnostics: vec![diagnostic] }
     }
+
+    /// In the terms of the kernel's language.
+    pub fn reworded(mut self, language: Language) -> Self {
+        language.reword(&mut self.message);
+        self.diagnostics.iter_mut().for_each(|diagnostic| language.reword_diagnostic(diagnostic));
+        self
+    }
 }
 
 impl Completion {
+    /// In the terms of the kernel's language.
+    fn reworded(mut self, language: Language) -> Self {
+        for Finding { site, related, .. } in self.output.check.iter_mut().flat_map(|check| &mut check.findings) {
+            std::iter::once(site).chain(related).for_each(|site| language.reword(&mut site.message));
+        }
+        self.output.diagnostics.iter_mut().for_each(|diagnostic| language.reword_diagnostic(diagnostic));
+        Self { failure: self.failure.map(|failure| failure.reworded(language)), ..self }
+    }
+
     pub fn new(id: CommandId, result: Result<Output, Failure>) -> Self {
         match result {
             Ok(output) => Self { id, output, failure: None },

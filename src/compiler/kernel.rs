@@ -6,6 +6,7 @@ use super::builtins::{Access, Element, ImageKind};
 pub use super::data_type::{DataType, Field, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, NumberTypes, Shape};
 use super::ir::{AddressSpace, FunctionId, GlobalId};
 use super::source::Span;
+use super::texture::{Handle, TextureType};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
@@ -51,6 +52,20 @@ pub struct Binding {
     pub binding: u32,
     /// The bytes that its buffer must have, counting one element of a run-time array. 0 for a texture or sampler.
     pub min_size: u32,
+    /// `None` for a buffer.
+    pub handle: Option<Handle>,
+}
+
+impl Argument {
+    /// The type of a WGSL texture.
+    pub fn texture(&self) -> Option<TextureType> {
+        if let Handle::Texture(texture) = self.binding?.handle? { Some(texture) } else { None }
+    }
+
+    /// See [`TextureType::image_format`].
+    pub fn image_format(&self) -> Option<[u32; 2]> {
+        self.texture().map(TextureType::image_format)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

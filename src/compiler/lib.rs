@@ -19,9 +19,11 @@ pub mod passes;
 pub mod preprocess;
 pub mod source;
 mod target;
+pub mod texture;
 pub mod wgsl;
 pub mod wgsl_in;
 pub mod wgsl_out;
+mod words;
 
 pub use compile::*;
 pub use target::*;

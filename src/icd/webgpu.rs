@@ -13,8 +13,10 @@ pub fn open() -> Result<(Profile, WebGpu), Box<dyn Error>> {
     let options =
         wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
     let adapter = pollster::block_on(instance.request_adapter(&options))?;
+    let for_textures = Features::FLOAT32_FILTERABLE | Features::BGRA8UNORM_STORAGE;
+    let wanted = Features::TIMESTAMP_QUERY | Features::SHADER_F16 | Features::SUBGROUP | for_textures;
     let descriptor = wgpu::DeviceDescriptor {
-        required_features: adapter.features() & (Features::TIMESTAMP_QUERY | Features::SHADER_F16 | Features::SUBGROUP),
+        required_features: adapter.features() & wanted,
         required_limits: adapter.limits(),
         ..Default::default()
     };

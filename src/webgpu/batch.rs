@@ -77,8 +77,9 @@ pub struct Batch {
     in_use: FxHashSet<MemoryId>,
     /// The pipelines in use, kept until submission since dropping one destroys its buffers.
     pipelines: Vec<Arc<Pipeline>>,
-    /// Buffers to destroy after the last submission.
+    /// What to destroy after the last submission.
     garbage: Vec<wgpu::Buffer>,
+    garbage_textures: Vec<wgpu::Texture>,
     staging: Vec<wgpu::Buffer>,
     /// How much of the last staging buffer is taken.
     staging_end: u64,
@@ -103,6 +104,7 @@ impl Batch {
             in_use: FxHashSet::default(),
             pipelines: Vec::new(),
             garbage: Vec::new(),
+            garbage_textures: Vec::new(),
             staging: Vec::new(),
             staging_end: 0,
             staged_bytes: 0,
@@ -145,9 +147,10 @@ impl Batch {
         let pass = self.pass();
         if !is_set {
             pass.set_pipeline(&pipeline.objects.pipeline);
+            let dynamic_slots = pipeline.slots.iter().filter(|slot| slot.is_dynamic());
+            let offsets: Vec<u32> = dynamic_slots.filter_map(|_| offset).collect();
             for (number, group) in (0..).zip(&bindings.groups) {
-                // The uniforms are always in the first group.
-                pass.set_bind_group(number, group, offset.filter(|_| number == 0).as_slice());
+                pass.set_bind_group(number, group, if number == 0 { &offsets } else { &[] });
             }
         }
         pass.dispatch_workgroups(groups[0], groups[1], groups[2]);
@@ -215,6 +218,10 @@ impl Batch {
         self.garbage.push(buffer);
     }
 
+    pub fn destroy_texture_later(&mut self, texture: wgpu::Texture) {
+        self.garbage_textures.push(texture);
+    }
+
     /// Records a read of `bytes` of `source`, as they are at this point of the batch.
     pub fn read(&mut self, source: &wgpu::Buffer, bytes: Range<u64>) -> Staged {
         let skipped = bytes.start % WORD;
@@ -267,6 +274,7 @@ impl Batch {
         }
         self.submit();
         self.garbage.iter().for_each(wgpu::Buffer::destroy);
+        self.garbage_textures.iter().for_each(wgpu::Texture::destroy);
         Submitted::new(self.gpu, self.commands, self.staging, self.scope, self.load, now)
     }
 }

@@ -1,22 +1,27 @@
-//! Gives a pipeline's bindings their buffers.
+//! Gives a pipeline's bindings their buffers, textures and samplers.
 
-use wgpu::BufferBindingType;
+use wgpu::{BindingType, BufferBindingType};
 
+use super::as_written::IMMEDIATE_OFFSET;
 use super::batch::{Batch, WORD};
 use super::launch::Prepared;
 use super::memory::Memories;
-use super::objects::{Bound, Slot, create_bind_group};
+use super::objects::{Bound, Given, Slot, create_bind_group};
+use super::textures::{Texture, create_sampler};
 use clscope_backend::{ArgumentValue, Dispatch, Failure, FailureKind, ImageDescription, MemoryRange};
+use clscope_compiler::texture::SamplerBits;
 use clscope_compiler::wgsl_out::{self, ImageShape, PackedPart, Resource, SPLIT_UNIFORM_BYTES};
 
 /// The size of a struct in the uniform address space is rounded up to this.
-const UNIFORM_MULTIPLE: u64 = 16;
+pub const UNIFORM_MULTIPLE: u64 = 16;
 
 /// The bind groups of one launch.
 pub struct Bindings {
     pub groups: Vec<wgpu::BindGroup>,
     pub write_backs: Vec<WriteBack>,
-    /// Later launches can use them too, since no buffer was made for this launch alone.
+    /// Each texture, and whether the kernel may write it.
+    pub textures: Vec<(Texture, bool)>,
+    /// Later launches can use them too, since nothing was made for this launch alone.
     pub is_reusable: bool,
 }
 
@@ -37,41 +42,41 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub fn new(batch: &'a mut Batch, memories: &'a Memories, dispatch: &'a Dispatch) -> Self {
-        let bindings = Bindings { groups: Vec::new(), write_backs: Vec::new(), is_reusable: true };
+        let bindings =
+            Bindings { groups: Vec::new(), write_backs: Vec::new(), textures: Vec::new(), is_reusable: true };
         Self { batch, memories, dispatch, bindings }
     }
 
     pub fn bind(mut self, prepared: &Prepared) -> Result<Bindings, Failure> {
         let pipeline = &prepared.pipeline;
-        let mut groups: Vec<Vec<Bound>> = pipeline.objects.layouts.iter().map(|_| Vec::new()).collect();
+        let mut groups: Vec<Vec<_>> = pipeline.objects.layouts.iter().map(|_| Vec::new()).collect();
         for (index, slot) in pipeline.slots.iter().enumerate() {
-            let bound = match &pipeline.shader {
-                Some(shader) => self.bind_resource(slot.binding, &shader.bindings.entries[index].resource, prepared)?,
-                None if slot.is_dynamic => self.bind_uniforms(slot.binding, SPLIT_UNIFORM_BYTES)?,
-                None => self.bind_as_written(slot, index),
+            let given = match &pipeline.shader {
+                Some(shader) => Given::Buffer(self.bind_resource(&shader.bindings.entries[index].resource, prepared)?),
+                None => self.bind_as_written(slot, index)?,
             };
-            groups[slot.group as usize].push(bound);
+            groups[slot.group as usize].push((slot.binding, given));
         }
         let create = |(layout, bound): (_, &Vec<_>)| create_bind_group(&self.batch.gpu.device, layout, bound);
         self.bindings.groups = pipeline.objects.layouts.iter().zip(&groups).map(create).collect();
         Ok(self.bindings)
     }
 
-    fn bind_resource(&mut self, binding: u32, resource: &Resource, prepared: &Prepared) -> Result<Bound, Failure> {
+    fn bind_resource(&mut self, resource: &Resource, prepared: &Prepared) -> Result<Bound, Failure> {
         let pipeline = &prepared.pipeline;
         let required = |buffer: &Option<wgpu::Buffer>| buffer.clone().expect("made with the pipeline");
         let buffer = match resource {
-            Resource::Uniforms { size, .. } => return self.bind_uniforms(binding, (*size).into()),
+            Resource::Uniforms { size, .. } => return self.bind_uniforms((*size).into()),
             Resource::Buffer { arguments } => self.buffer(arguments[0]).clone(),
             Resource::Packed { parts } => self.pack(parts)?,
             Resource::Constants { .. } => required(&pipeline.constants),
             Resource::Printf { .. } => required(&prepared.printf),
             Resource::Scratch { .. } => required(&prepared.scratch),
         };
-        Ok(Bound::whole(binding, &buffer))
+        Ok(Bound::whole(&buffer))
     }
 
-    fn bind_uniforms(&self, binding: u32, size: u64) -> Result<Bound, Failure> {
+    fn bind_uniforms(&self, size: u64) -> Result<Bound, Failure> {
         let gpu = &self.batch.gpu;
         let limit = gpu.limits.max_uniform_buffer_binding_size.min(gpu.uniforms.size());
         if size > limit {
@@ -81,7 +86,7 @@ impl<'a> Binder<'a> {
             );
             return Err(Failure::new(FailureKind::Resources, message));
         }
-        Ok(Bound::start(binding, &gpu.uniforms, size))
+        Ok(Bound::start(&gpu.uniforms, size))
     }
 
     fn range(&self, argument: usize) -> &'a MemoryRange {
@@ -113,17 +118,42 @@ impl<'a> Binder<'a> {
         }
         let packed = self.batch.temporary(size);
         for (part, start) in parts.iter().zip(starts) {
-            self.substitute(&packed, start, Bound::whole(0, self.buffer(part.arguments[0])), part.written);
+            self.substitute(&packed, start, Bound::whole(self.buffer(part.arguments[0])), part.written);
         }
         Ok(packed)
     }
 
-    /// Binds an argument of a WGSL kernel. A storage binding has exactly the argument's size, since `arrayLength`
-    /// reveals it.
-    fn bind_as_written(&mut self, slot: &Slot, argument: usize) -> Bound {
+    /// Binds an argument of a WGSL kernel, or after the last of those, the uniform of a split launch.
+    fn bind_as_written(&mut self, slot: &Slot, argument: usize) -> Result<Given, Failure> {
+        Ok(match (self.dispatch.arguments.get(argument), slot.ty) {
+            (None, _) => Given::Buffer(self.bind_uniforms(SPLIT_UNIFORM_BYTES)?),
+            (Some(ArgumentValue::Bytes(bytes)), _) => {
+                let size = (bytes.len() as u64).next_multiple_of(UNIFORM_MULTIPLE);
+                Given::Buffer(Bound { offset: IMMEDIATE_OFFSET as u64, ..self.bind_uniforms(size)? })
+            }
+            (Some(&ArgumentValue::Sampler(bits)), _) => {
+                Given::Sampler(create_sampler(&self.batch.gpu.device, SamplerBits(bits)))
+            }
+            (Some(&ArgumentValue::Image(_, image)), ty) => {
+                let declared = self.dispatch.declaration().arguments[argument].texture().expect("it takes an image");
+                let buffer = self.buffer(argument);
+                let texture = Texture::new(self.batch, declared, image, buffer);
+                let is_written = matches!(ty, BindingType::StorageTexture { access, .. } if access != wgpu::StorageTextureAccess::ReadOnly);
+                let view = texture.view.clone();
+                self.bindings.textures.push((texture, is_written));
+                self.bindings.is_reusable = false;
+                Given::Texture(view)
+            }
+            (_, BindingType::Buffer { ty, .. }) => Given::Buffer(self.bind_buffer(ty, argument)),
+            _ => unreachable!("the slot was made for this argument"),
+        })
+    }
+
+    /// A storage binding has exactly the argument's size, since `arrayLength` reveals it.
+    fn bind_buffer(&mut self, ty: BufferBindingType, argument: usize) -> Bound {
         let (&MemoryRange { offset, size, .. }, buffer) = (self.range(argument), self.buffer(argument).clone());
         let limits = &self.batch.gpu.limits;
-        let (size, alignment) = match slot.ty {
+        let (size, alignment) = match ty {
             BufferBindingType::Uniform => (
                 size.next_multiple_of(UNIFORM_MULTIPLE).min(limits.max_uniform_buffer_binding_size / WORD * WORD),
                 limits.min_uniform_buffer_offset_alignment,
@@ -139,14 +169,14 @@ impl<'a> Binder<'a> {
             }
         };
         let size = size.min(buffer.size() - offset);
-        let bound = Bound { binding: slot.binding, buffer, offset, size };
+        let bound = Bound { buffer, offset, size };
         if offset.is_multiple_of(alignment.into()) {
             return bound;
         }
         // OpenCL lets a sub-buffer start at any 128 bytes, and WebGPU's default for a binding is 256.
         let temporary = self.batch.temporary(size);
-        self.substitute(&temporary, 0, bound, slot.ty == BufferBindingType::Storage { read_only: false });
-        Bound::start(slot.binding, &temporary, size)
+        self.substitute(&temporary, 0, bound, ty == BufferBindingType::Storage { read_only: false });
+        Bound::start(&temporary, size)
     }
 }
 
@@ -172,6 +202,7 @@ fn shape(image: &ImageDescription) -> ImageShape {
         height: image.height,
         depth: image.depth,
         array_size: image.array_size,
+        levels: image.levels,
         row_pitch: image.row_pitch,
         slice_pitch: image.slice_pitch,
         pixel_bytes: image.pixel_bytes,

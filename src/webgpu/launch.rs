@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::as_written::IMMEDIATE_OFFSET;
 use super::backup::Backup;
 use super::batch::{Batch, Readbacks, Staged};
-use super::bindings::{Binder, Bindings, WriteBack, shader_arguments};
+use super::bindings::{Binder, Bindings, UNIFORM_MULTIPLE, WriteBack, shader_arguments};
 use super::forecast::Forecast;
 use super::memory::Memories;
 use super::pipeline::Pipeline;
 use super::printf::{COUNTER_BYTES, HEAD_BYTES};
+use super::transfer::Transfers;
 use clscope_backend::{ArgumentValue, Dispatch, Failure, FailureKind, MemoryId, MemoryRange};
 use clscope_compiler::wgsl_out::{Grid, GroupBox, split_uniforms};
 
@@ -21,9 +23,9 @@ const MAX_DISPATCHES: u64 = 1 << 17;
 /// The size of the two timestamps, for a launch's start and end.
 const TIMESTAMP_BYTES: u64 = 2 * wgpu::QUERY_SIZE as u64;
 
-/// What decides a launch's bind groups: the pipeline's id, the sizes of the printf and scratch buffers, and the memory
-/// of each argument.
-type Key = (u64, [Option<u64>; 2], Vec<Option<MemoryRange>>);
+/// What decides a launch's bind groups: the pipeline's id, the sizes of the printf and scratch buffers, the memory of
+/// each argument, and the real samplers.
+type Key = (u64, [Option<u64>; 2], Vec<Option<MemoryRange>>, Vec<u32>);
 
 /// What a dispatch needs besides its arguments, all known to be valid.
 pub struct Prepared {
@@ -47,11 +49,18 @@ impl Prepared {
 pub struct Launcher {
     cache: FxHashMap<Key, Arc<Bindings>>,
     timer: Option<Timer>,
+    /// Copies images to and from textures.
+    transfers: Transfers,
 }
 
 fn key(dispatch: &Dispatch, Prepared { pipeline, printf, scratch, .. }: &Prepared) -> Key {
     let memories = dispatch.arguments.iter().map(|argument| argument.memory_range().copied());
-    (pipeline.id, [printf, scratch].map(|buffer| buffer.as_ref().map(wgpu::Buffer::size)), memories.collect())
+    let samplers = dispatch.arguments.iter().filter_map(|argument| match argument {
+        ArgumentValue::Sampler(bits) if pipeline.shader.is_none() => Some(*bits),
+        _ => None,
+    });
+    let sizes = [printf, scratch].map(|buffer| buffer.as_ref().map(wgpu::Buffer::size));
+    (pipeline.id, sizes, memories.collect(), samplers.collect())
 }
 
 impl Launcher {
@@ -63,7 +72,7 @@ impl Launcher {
 
     /// Drops the bind groups that use a memory that is being freed.
     pub fn forget(&mut self, memory: MemoryId) {
-        self.cache.retain(|(.., ranges), _| ranges.iter().flatten().all(|range| range.memory != memory));
+        self.cache.retain(|(_, _, ranges, _), _| ranges.iter().flatten().all(|range| range.memory != memory));
     }
 
     /// Records a launch that does not need slices.
@@ -95,6 +104,7 @@ impl Launcher {
         batch.submit_if_long();
         let (pipeline, max_groups) = (&prepared.pipeline, batch.gpu.limits.max_compute_workgroups_per_dimension);
         let bindings = self.bindings(batch, memories, dispatch, prepared)?;
+        bindings.textures.iter().for_each(|(texture, _)| texture.copy(batch, &mut self.transfers, false));
         if let Some(printf) = &prepared.printf {
             batch.encoder().clear_buffer(printf, 0, Some(COUNTER_BYTES));
         }
@@ -108,6 +118,9 @@ impl Launcher {
                 timer.begin_pass(batch, tile.first == groups.first, tiles.peek().is_none());
             }
             batch.dispatch(pipeline, &bindings, offset, tile.groups);
+        }
+        for (texture, _) in bindings.textures.iter().filter(|(_, is_written)| *is_written) {
+            texture.copy(batch, &mut self.transfers, true);
         }
         for WriteBack { temporary, start, original } in &bindings.write_backs {
             batch.encoder().copy_buffer_to_buffer(temporary, *start, &original.buffer, original.offset, original.size);
@@ -177,8 +190,15 @@ fn uniforms(dispatch: &Dispatch, pipeline: &Pipeline, memories: &Memories, first
             let grid = Grid { dimensions: range.dimensions, offset: range.offset, groups };
             shader.bindings.uniforms(&grid, first, &shader_arguments(dispatch, memories))
         }
-        None if pipeline.is_split => split_uniforms(first, groups, range.local),
-        None => Vec::new(),
+        None => {
+            let mut bytes = if pipeline.is_split { split_uniforms(first, groups, range.local) } else { Vec::new() };
+            if let Some(ArgumentValue::Bytes(immediate)) = dispatch.arguments.last() {
+                bytes.resize(IMMEDIATE_OFFSET, 0);
+                bytes.extend(immediate);
+                bytes.resize(bytes.len().next_multiple_of(UNIFORM_MULTIPLE as usize), 0);
+            }
+            bytes
+        }
     }
 }
 

@@ -12,6 +12,7 @@
 //! **Submitted work cannot be stopped.** So each launch has a [`forecast`] of its time. Launches are held back while
 //! the GPU has a quarter of a second of work, and a longer launch runs in [`slices`].
 
+mod as_written;
 mod backup;
 mod batch;
 mod bindings;
@@ -29,6 +30,7 @@ mod slice_size;
 mod slices;
 mod specialize;
 mod submitted;
+mod textures;
 mod transfer;
 
 use std::collections::VecDeque;
@@ -83,6 +85,7 @@ struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
+    features: wgpu::Features,
     has_timestamps: bool,
     signal: Arc<Signal>,
     /// Holds the uniforms of one submission.
@@ -103,8 +106,9 @@ impl WebGpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, sub_group_sizes: Option<[u32; 2]>, interop: Interop) -> Self {
         let signal = Signal::watching(&device);
         let uniforms = batch::uniform_buffer(&device);
-        let has_timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let gpu = Arc::new(Gpu { limits: device.limits(), has_timestamps, device, queue, signal, uniforms });
+        let (limits, features) = (device.limits(), device.features());
+        let has_timestamps = features.contains(wgpu::Features::TIMESTAMP_QUERY);
+        let gpu = Arc::new(Gpu { limits, features, has_timestamps, device, queue, signal, uniforms });
         Self {
             interop,
             memories: Memories::default(),

@@ -5,31 +5,55 @@ use std::num::NonZeroU64;
 
 use clscope_compiler::wgsl_out::SUB_GROUP_DIRECTIVES;
 
-/// A buffer binding that a shader declares.
-#[derive(Clone, Copy)]
+/// A binding that a shader declares.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub group: u32,
     pub binding: u32,
-    pub ty: wgpu::BufferBindingType,
-    /// Its offset comes with each dispatch.
-    pub is_dynamic: bool,
+    pub ty: wgpu::BindingType,
+}
+
+impl Slot {
+    pub fn buffer(group: u32, binding: u32, ty: wgpu::BufferBindingType) -> Self {
+        Self { group, binding, ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None } }
+    }
+
+    /// A uniform whose offset comes with each dispatch. All such are in the first group.
+    pub fn dynamic_uniform(binding: u32) -> Self {
+        let ty = wgpu::BufferBindingType::Uniform;
+        Self {
+            group: 0,
+            binding,
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: true, min_binding_size: None },
+        }
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self.ty, wgpu::BindingType::Buffer { has_dynamic_offset: true, .. })
+    }
+}
+
+/// What a binding is given.
+pub enum Given {
+    Buffer(Bound),
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
 }
 
 /// The bytes that a binding is given.
 pub struct Bound {
-    pub binding: u32,
     pub buffer: wgpu::Buffer,
     pub offset: u64,
     pub size: u64,
 }
 
 impl Bound {
-    pub fn start(binding: u32, buffer: &wgpu::Buffer, size: u64) -> Self {
-        Self { binding, buffer: buffer.clone(), offset: 0, size }
+    pub fn start(buffer: &wgpu::Buffer, size: u64) -> Self {
+        Self { buffer: buffer.clone(), offset: 0, size }
     }
 
-    pub fn whole(binding: u32, buffer: &wgpu::Buffer) -> Self {
-        Self::start(binding, buffer, buffer.size())
+    pub fn whole(buffer: &wgpu::Buffer) -> Self {
+        Self::start(buffer, buffer.size())
     }
 }
 
@@ -73,17 +97,30 @@ fn create_layout(device: &wgpu::Device, slots: &[Slot], group: u32) -> wgpu::Bin
     let entry = |slot: &Slot| wgpu::BindGroupLayoutEntry {
         binding: slot.binding,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty: slot.ty, has_dynamic_offset: slot.is_dynamic, min_binding_size: None },
+        ty: slot.ty,
         count: None,
     };
     let entries: Vec<_> = slots.iter().filter(|slot| slot.group == group).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-pub fn create_bind_group(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, bound: &[Bound]) -> wgpu::BindGroup {
-    let entries = bound.iter().map(|Bound { binding, buffer, offset, size }| {
-        let range = wgpu::BufferBinding { buffer, offset: *offset, size: NonZeroU64::new(*size) };
-        wgpu::BindGroupEntry { binding: *binding, resource: wgpu::BindingResource::Buffer(range) }
+/// `given` has each binding's number.
+pub fn create_bind_group(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    given: &[(u32, Given)],
+) -> wgpu::BindGroup {
+    let entries = given.iter().map(|(binding, given)| {
+        let resource = match given {
+            Given::Buffer(Bound { buffer, offset, size }) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: *offset,
+                size: NonZeroU64::new(*size),
+            }),
+            Given::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Given::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        };
+        wgpu::BindGroupEntry { binding: *binding, resource }
     });
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries.collect::<Vec<_>>() })
 }

@@ -1,19 +1,18 @@
-//! Makes the pipeline for a dispatch: OpenCL C is translated for that launch, and WGSL is taken as written.
+//! Makes the pipeline for a dispatch: from a translation for that launch, or from WGSL as written.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use wgpu::BufferBindingType;
 
-use super::Gpu;
 use super::checked::{Checked, ErrorScope};
 use super::memory::create_buffer;
 use super::objects::{PipelineObjects, Slot, create_pipeline};
+use super::{Gpu, as_written};
 use clscope_backend::{Dispatch, Failure, FailureKind};
+use clscope_compiler::Compilation;
 use clscope_compiler::diagnostic::Diagnostic;
-use clscope_compiler::ir::AddressSpace;
-use clscope_compiler::kernel::{Argument, ArgumentKind};
 use clscope_compiler::source::Span;
-use clscope_compiler::wgsl_out::{BindingAccess, Entry, Resource, Shader, split_wgsl};
+use clscope_compiler::wgsl_out::{BindingAccess, Entry, Resource, Shader};
 
 /// A launch whose large private variables need more than this runs in several dispatches.
 const SCRATCH_BYTES: u64 = 256 << 20;
@@ -66,16 +65,17 @@ impl Scratch {
 }
 
 impl Pipeline {
-    /// `shader` is the translation of an OpenCL kernel, and absent for a WGSL one.
+    /// Without a translation in `shader`, the WGSL source is taken as written, with these `slots`.
     pub fn create(
         gpu: &Gpu,
         dispatch: &Dispatch,
         id: u64,
         shader: Option<Shader>,
+        mut slots: Vec<Slot>,
         is_split: bool,
     ) -> Result<Checked<Arc<Self>>, Failure> {
-        let (kernel, file) = (dispatch.declaration(), &dispatch.compilation.sources.files()[0]);
-        let (wgsl, entry_point, slots, overrides, scratch);
+        let kernel = dispatch.declaration();
+        let (wgsl, entry_point, overrides, scratch);
         match &shader {
             Some(shader) => {
                 (wgsl, entry_point, overrides) = (shader.wgsl.clone(), &shader.entry_point, Vec::new());
@@ -83,7 +83,7 @@ impl Pipeline {
                 scratch = Scratch::of(shader, gpu, dispatch)?;
             }
             None => {
-                (wgsl, slots) = as_written(gpu, dispatch, is_split)?;
+                wgsl = as_written::text(dispatch, &mut slots, is_split)?;
                 overrides =
                     dispatch.compilation.overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect();
                 (entry_point, scratch) = (&kernel.name, None);
@@ -97,10 +97,10 @@ impl Pipeline {
         let validation = scope.close("the kernel's shader");
 
         let pipeline = Arc::new(Self { id, objects, slots, shader, constants, is_split, prints, scratch });
-        let (base, kernel_span) = (file.base, kernel.span);
+        let (compilation, kernel_span) = (Arc::downgrade(&dispatch.compilation), kernel.span);
         Ok(Checked::new(pipeline.clone(), async move {
             let Err(failure) = validation.await else { return Ok(()) };
-            Err(Failure { diagnostics: compilation_errors(&pipeline, base, kernel_span).await, ..failure })
+            Err(Failure { diagnostics: compilation_errors(&pipeline, compilation, kernel_span).await, ..failure })
         }))
     }
 
@@ -117,46 +117,16 @@ impl Drop for Pipeline {
     }
 }
 
-/// A WGSL kernel's text and bindings. If it `is_split`, both gain the uniform that says where a dispatch starts.
-fn as_written(gpu: &Gpu, dispatch: &Dispatch, is_split: bool) -> Result<(String, Vec<Slot>), Failure> {
-    let (kernel, text) = (dispatch.declaration(), &dispatch.compilation.sources.files()[0].text);
-    let mut slots = kernel.arguments.iter().map(|it| slot_of_argument(gpu, it)).collect::<Result<Vec<_>, _>>()?;
-    if !is_split {
-        return Ok((text.to_string(), slots));
-    }
-    let is_free = |binding: &u32| slots.iter().all(|slot| (slot.group, slot.binding) != (0, *binding));
-    let binding = (0..).find(is_free).unwrap_or_default();
-    slots.push(Slot { group: 0, binding, ty: BufferBindingType::Uniform, is_dynamic: true });
-    let refusal = || Failure::new(FailureKind::Unsupported, "the kernel cannot run in parts");
-    Ok((split_wgsl(text, &kernel.name, binding).ok_or_else(refusal)?, slots))
-}
-
 fn slot_of_entry(entry: &Entry) -> Slot {
     let ty = match entry.access {
         BindingAccess::Uniform => BufferBindingType::Uniform,
         BindingAccess::ReadOnlyStorage => BufferBindingType::Storage { read_only: true },
         BindingAccess::Storage => BufferBindingType::Storage { read_only: false },
     };
-    let is_dynamic = matches!(entry.resource, Resource::Uniforms { .. });
-    Slot { group: entry.group, binding: entry.binding, ty, is_dynamic }
-}
-
-fn slot_of_argument(gpu: &Gpu, argument: &Argument) -> Result<Slot, Failure> {
-    let refuse = |reason: String| {
-        let message = format!("cannot bind `{}`: {reason}", argument.name);
-        Err(Failure::at(FailureKind::Unsupported, Diagnostic::error(argument.span, message)))
-    };
-    let (Some(at), ArgumentKind::Pointer { space, .. }) = (argument.binding, argument.kind) else {
-        return refuse("WGSL kernels can be run with storage and uniform buffers, but not with textures".into());
-    };
-    if at.group >= gpu.limits.max_bind_groups {
-        return refuse(format!("the device has {} bind groups", gpu.limits.max_bind_groups));
+    match entry.resource {
+        Resource::Uniforms { .. } => Slot::dynamic_uniform(entry.binding),
+        _ => Slot::buffer(entry.group, entry.binding, ty),
     }
-    let ty = match space {
-        AddressSpace::Constant => BufferBindingType::Uniform,
-        _ => BufferBindingType::Storage { read_only: argument.qualifiers.is_const },
-    };
-    Ok(Slot { group: at.group, binding: at.binding, ty, is_dynamic: false })
 }
 
 /// The buffer of a shader's large constants, if `resource` is that.
@@ -168,11 +138,11 @@ fn create_constants(gpu: &Gpu, resource: &Resource) -> Option<wgpu::Buffer> {
     Some(buffer)
 }
 
-/// The errors of WebGPU's compiler, placed in the user's source, whose main file starts at offset `base`.
-async fn compilation_errors(pipeline: &Pipeline, base: u32, kernel: Span) -> Vec<Diagnostic> {
+/// The errors of WebGPU's compiler, placed in the user's source.
+async fn compilation_errors(pipeline: &Pipeline, compilation: Weak<Compilation>, kernel: Span) -> Vec<Diagnostic> {
     let locate = |at: wgpu::SourceLocation| match &pipeline.shader {
         Some(shader) => shader.span_of_line(at.line_number as usize),
-        None => Some(Span { start: base + at.offset, end: base + at.offset + at.length, expansion: 0 }),
+        None => compilation.upgrade().map(|it| it.web_text.span_at(it.wgsl(), at.offset)),
     };
     let messages = pipeline.objects.module.get_compilation_info().await.messages.into_iter();
     messages

@@ -2,15 +2,11 @@
 
 use super::memory::Memories;
 use clscope_backend::{ArgumentValue, Dispatch, MemoryRange};
-use clscope_compiler::Language;
 use clscope_compiler::wgsl_out::{ArgumentFacts, IntegerFacts, Integers, Magnitude, MemoryFacts, Specialization};
 
 /// All the facts but the bounds on integers. Those are kept apart, since a pipeline serves every launch whose integers
 /// are no larger than it assumed.
 pub fn layout_facts(dispatch: &Dispatch, memories: &Memories) -> Specialization {
-    if dispatch.compilation.language == Language::Wgsl {
-        return Specialization::default();
-    }
     let arguments = &dispatch.arguments;
     let facts = arguments.iter().enumerate().map(|(index, argument)| match argument {
         ArgumentValue::Null => ArgumentFacts::Null,
@@ -44,9 +40,6 @@ fn is_part(range: &MemoryRange, memories: &Memories) -> bool {
 }
 
 pub fn integer_facts(dispatch: &Dispatch) -> Integers {
-    if dispatch.compilation.language == Language::Wgsl {
-        return Integers::default();
-    }
     let range = &dispatch.range;
     Integers {
         ids: std::array::from_fn(|dimension| Magnitude::of(range.offset[dimension] + range.global[dimension])),

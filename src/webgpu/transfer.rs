@@ -4,7 +4,7 @@
 
 use super::batch::{Batch, Staged, WORD, split_words};
 use super::memory::Memories;
-use super::objects::{Bound, Slot, create_bind_group, create_pipeline};
+use super::objects::{Bound, Given, Slot, create_bind_group, create_pipeline};
 use clscope_backend::{Failure, Payload, Region};
 
 /// The work-group size of `blit.wgsl`.
@@ -12,11 +12,11 @@ const GROUP_SIZE: u64 = 64;
 
 /// Where rows lie in a buffer.
 #[derive(Clone, Copy)]
-struct Rows<'a> {
-    buffer: &'a wgpu::Buffer,
-    offset: u64,
-    row_pitch: u64,
-    slice_pitch: u64,
+pub struct Rows<'a> {
+    pub buffer: &'a wgpu::Buffer,
+    pub offset: u64,
+    pub row_pitch: u64,
+    pub slice_pitch: u64,
 }
 
 impl<'a> Rows<'a> {
@@ -26,7 +26,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Rows that follow each other without gaps, from the buffer's start.
-    fn packed(buffer: &'a wgpu::Buffer, [length, rows, _]: [u64; 3]) -> Self {
+    pub fn packed(buffer: &'a wgpu::Buffer, [length, rows, _]: [u64; 3]) -> Self {
         Self { buffer, offset: 0, row_pitch: length, slice_pitch: length * rows }
     }
 
@@ -131,7 +131,7 @@ impl Transfers {
         packed
     }
 
-    fn copy_rows(&mut self, batch: &mut Batch, source: Rows, target: Rows, shape: [u64; 3]) {
+    pub fn copy_rows(&mut self, batch: &mut Batch, source: Rows, target: Rows, shape: [u64; 3]) {
         if source.are_whole_words(shape) && target.are_whole_words(shape) {
             let encoder = batch.encoder();
             encoder.copy_buffer_to_buffer(source.buffer, source.offset, target.buffer, target.offset, size(shape));
@@ -157,9 +157,9 @@ impl Transfers {
         let gpu = batch.gpu.clone();
         let (pipeline, layout) = self.blit.get_or_insert_with(|| create_blit(&gpu.device));
         let bindings = [
-            Bound::start(0, &gpu.uniforms, uniforms.len() as u64),
-            Bound::whole(1, source.buffer),
-            Bound::whole(2, target.buffer),
+            (0, Given::Buffer(Bound::start(&gpu.uniforms, uniforms.len() as u64))),
+            (1, Given::Buffer(Bound::whole(source.buffer))),
+            (2, Given::Buffer(Bound::whole(target.buffer))),
         ];
         let group = create_bind_group(&gpu.device, layout, &bindings);
         let groups = steps.div_ceil(GROUP_SIZE);
@@ -174,11 +174,11 @@ impl Transfers {
 }
 
 fn create_blit(device: &wgpu::Device) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
-    use wgpu::BufferBindingType::{Storage, Uniform};
+    use wgpu::BufferBindingType::Storage;
     let slots = [
-        Slot { group: 0, binding: 0, ty: Uniform, is_dynamic: true },
-        Slot { group: 0, binding: 1, ty: Storage { read_only: true }, is_dynamic: false },
-        Slot { group: 0, binding: 2, ty: Storage { read_only: false }, is_dynamic: false },
+        Slot::dynamic_uniform(0),
+        Slot::buffer(0, 1, Storage { read_only: true }),
+        Slot::buffer(0, 2, Storage { read_only: false }),
     ];
     let mut objects = create_pipeline(device, include_str!("blit.wgsl"), "main", &slots, &[]);
     (objects.pipeline, objects.layouts.swap_remove(0))

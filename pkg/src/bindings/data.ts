@@ -605,6 +605,7 @@ export type ImageField =
   | "height"
   | "depth"
   | "arraySize"
+  | "levels"
   | "rowPitch"
   | "slicePitch"
   | "pixelBytes"

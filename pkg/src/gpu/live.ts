@@ -17,13 +17,23 @@ const LIMITS = [
   "maxComputeWorkgroupSizeZ",
   "maxComputeWorkgroupStorageSize",
   "maxComputeWorkgroupsPerDimension",
+  "maxSampledTexturesPerShaderStage",
   "maxStorageBufferBindingSize",
   "maxStorageBuffersPerShaderStage",
+  "maxStorageTexturesPerShaderStage",
   "maxUniformBufferBindingSize",
   "maxUniformBuffersPerShaderStage",
 ] as const;
 
-const FEATURES: GPUFeatureName[] = ["shader-f16", "subgroups", "timestamp-query"];
+const FEATURES: GPUFeatureName[] = [
+  "bgra8unorm-storage",
+  "float32-filterable",
+  "shader-f16",
+  "subgroups",
+  "texture-formats-tier1",
+  "texture-formats-tier2",
+  "timestamp-query",
+];
 
 /** A work-group that every device can launch. It has three dimensions, since some GPUs make sub-groups of tiles. */
 const PROBED_GROUP: SubGroupProbe["local"] = [16, 4, 2];

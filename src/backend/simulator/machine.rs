@@ -12,6 +12,7 @@ use super::out_of_bounds::BoundsWarnings;
 use super::program::*;
 use super::registers::Registers;
 use crate::*;
+use clscope_compiler::Language;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::Op;
 use clscope_compiler::kernel::{ArgumentKind, Layout};
@@ -124,6 +125,10 @@ impl Machine {
         }
     }
 
+    pub fn language(&self) -> Language {
+        self.dispatch.compilation.language
+    }
+
     pub fn progress(&self) -> f64 {
         self.group.index as f64 / self.group.count() as f64
     }
@@ -214,8 +219,11 @@ impl Machine {
     pub(super) fn check(&mut self, observe: impl FnOnce(&mut Checker, &MachineView)) {
         if let Some(mut checker) = self.checker.take() {
             let Self { program, group, memory, registers, active, targets, .. } = &*self;
-            let (sources, site) = (&self.dispatch.compilation.sources, self.site());
-            observe(&mut checker, &MachineView { program, sources, group, memory, registers, active, targets, site });
+            let (sources, language, site) = (&self.dispatch.compilation.sources, self.language(), self.site());
+            observe(
+                &mut checker,
+                &MachineView { program, sources, language, group, memory, registers, active, targets, site },
+            );
             self.checker = Some(checker);
         }
     }

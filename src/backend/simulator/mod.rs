@@ -171,8 +171,11 @@ impl Simulator {
                 }
             }
             Command::Dispatch(dispatch) => {
-                check_size(&dispatch.range)?;
-                let machine = Machine::new(self.program(&dispatch)?, *dispatch, self.step_budget, &mut self.memories)?;
+                let language = dispatch.compilation.language;
+                let machine = check_size(&dispatch.range)
+                    .and_then(|()| self.program(&dispatch))
+                    .and_then(|program| Machine::new(program, *dispatch, self.step_budget, &mut self.memories))
+                    .map_err(|failure| failure.reworded(language))?;
                 (self.running, self.spent) = (Some((id, Box::new(machine))), 0);
                 return Ok(None);
             }
@@ -205,8 +208,9 @@ impl Backend for Simulator {
                     return Activity::Busy { progress };
                 }
                 self.cancelled.retain(|&cancelled| cancelled != id);
+                let language = machine.language();
                 let output = Output { nanoseconds: Some(self.spent), ..machine.finish(&mut self.memories) };
-                completions.push(Completion { id, output, failure: ended.err() });
+                completions.push(Completion { id, output, failure: ended.err() }.reworded(language));
             }
             let Some((id, command)) = self.queue.pop_front() else {
                 self.cancelled.clear();

@@ -31,6 +31,8 @@ pub struct Image {
     pub pixel: PixelLayout,
     /// Width, height, depth and array size; 0 for those that it does not have.
     pub sizes: [u64; 4],
+    /// Mip levels. Only a WGSL kernel sees those after the first.
+    pub levels: u32,
     /// The row and slice pitches of the host data under `CL_MEM_USE_HOST_PTR`.
     pub host_pitches: Option<[u64; 2]>,
 }
@@ -67,6 +69,7 @@ impl Image {
             height,
             depth,
             array_size,
+            levels: self.levels,
             row_pitch: self.row_pitch() as u32,
             slice_pitch: self.slice_pitch() as u32,
             pixel_bytes: self.pixel.size() as u32,

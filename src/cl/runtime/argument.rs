@@ -98,6 +98,7 @@ impl Runtime {
                 Err(error!(INVALID_MEM_OBJECT, "it takes a buffer or null, not {}", input.noun()))
             }
             (Kind::Image { kind, access }, Input::Memory(memory)) => {
+                wgsl::check_texture(argument, self.objects.image(memory)?.1)?;
                 self.check_image_argument(context, memory, kind, access)?;
                 Ok(Setting::Memory(memory))
             }
@@ -108,6 +109,7 @@ impl Runtime {
                     INVALID_CONTEXT,
                     "the sampler has another context"
                 );
+                wgsl::check_sampler(argument, self.objects[sampler].bits)?;
                 Ok(Setting::Sampler(sampler))
             }
             (Kind::Sampler, _) => Err(error!(INVALID_SAMPLER, "it takes a sampler, not {}", input.noun())),

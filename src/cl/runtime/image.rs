@@ -71,6 +71,29 @@ impl Runtime {
         self.add_memory(MemoryObject { image: Some(image), ..memory }, host.filter(|_| shape.buffer.is_none()))
     }
 
+    /// An image with mip levels, for a WGSL texture. `contents` gets the size of all levels together, and gives their
+    /// pixels without gaps, largest level first.
+    pub fn create_mipmapped_image(
+        &mut self,
+        context: Context,
+        format: ImageFormat,
+        shape: &ImageShape,
+        levels: u32,
+        contents: impl FnOnce(u64) -> Result<Option<Vec<u8>>>,
+    ) -> Result<Memory> {
+        self.objects.get(context)?;
+        let image = Image { levels, ..self.describe_image(context, format, shape)? };
+        let longest = if image.kind.dimensions() == 1 { 1 } else { image.sizes[..3].iter().fold(1, |a, &b| b.max(a)) };
+        let most = longest.ilog2() + 1;
+        require!((1..=most).contains(&levels), INVALID_MIP_LEVEL, "it can have 1 to {most} mip levels, not {levels}");
+        let pixels = image.description().level_extents().map(|extent| extent.map(u64::from).iter().product::<u64>());
+        let size = pixels.sum::<u64>() * image.pixel.size();
+        self.check_buffer_size(context, size)?;
+        let memory =
+            MemoryObject::new(context, MEM_READ_WRITE, self.scheduler.storages.add(size, contents(size)?), size);
+        self.add_memory(MemoryObject { image: Some(image), ..memory }, None)
+    }
+
     /// `clGetSupportedImageFormats`
     pub fn supported_image_formats(&self, context: Context, flags: u64, image_type: u32) -> Result<Vec<ImageFormat>> {
         self.objects.get(context)?;
@@ -169,7 +192,7 @@ impl Runtime {
                 "the {noun} is {size}, but must be from 1 to {limit} ({query})"
             );
         }
-        let image = Image { image_type, kind, format, pixel, sizes, host_pitches: None };
+        let image = Image { image_type, kind, format, pixel, sizes, levels: 1, host_pitches: None };
         let bytes = image.extent().into_iter().fold(pixel.size(), u64::saturating_mul);
         // Kernels address pixels with 32 bits.
         let limit = self.objects.largest_limit(context, "CL_DEVICE_MAX_MEM_ALLOC_SIZE").min(u32::MAX.into());

@@ -35,20 +35,24 @@ impl Runtime {
         let built = kernel.build_for(owner.device);
         let built =
             built.ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "the program was not built for {}", profile.id))?;
-        let arguments = self.argument_values(queue, kernel)?;
+        let mut arguments = self.argument_values(queue, kernel)?;
         let model = built.model()?;
         let Some(range) = size.resolve(model, &kernel.local_sizes())? else {
             return Ok((Vec::new(), Action::Nothing));
         };
+        let mut sub_group_size = model.sub_group_size_for(range.group_size().into());
         if built.compilation.language == Language::Wgsl {
+            // WGSL's `subgroup_size` does not shrink to fit a small work-group.
+            sub_group_size = model.reported_sub_group_size();
             wgsl::check_launch(&built.declaration().arguments, &arguments, &range)?;
+            wgsl::complete_samplers(&built.declaration().arguments, &mut arguments);
         }
         let dispatch = Dispatch {
             compilation: built.compilation.clone(),
             kernel: built.index,
             range,
             arguments,
-            sub_group_size: model.sub_group_size_for(range.group_size().into()).value as u32,
+            sub_group_size: sub_group_size.value as u32,
             check: self.objects[kernel.context].options.check.then(|| check_for(profile)),
             timed: owner.is_profiling(),
         };

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::handle::{Context, Sampler};
 use crate::object::sampler::SamplerObject;
 use crate::{error, require};
+use clscope_compiler::texture::SamplerBits;
 
 /// Each mode, and its `CLK_*` bits in OpenCL C.
 const ADDRESSING_MODES: [(u32, u32); 5] = [
@@ -39,6 +40,21 @@ impl Runtime {
         self.objects.require_images(context)?;
         let sampler = SamplerObject { context, normalized, addressing, filter, bits, properties: None };
         self.objects.insert(sampler, Some(context.0))
+    }
+
+    /// Gives a new sampler what only WGSL's have: addressing modes of their own for the second and third axes, and a
+    /// comparison, as [`SamplerBits::LESS`] describes it.
+    pub fn extend_sampler(
+        &mut self,
+        sampler: Sampler,
+        addressing: [Option<u32>; 2],
+        comparison: Option<u32>,
+    ) -> Result<()> {
+        // `CL_ADDRESS_NONE` has no bits, and clamps to the edge.
+        let bits_of = |mode| ADDRESSING_MODES[1..].iter().find(|row| row.0 == mode).unwrap_or(&ADDRESSING_MODES[1]).1;
+        let addressing = addressing.map(|mode| mode.map_or(0, bits_of));
+        self.objects[sampler].bits = SamplerBits(self.objects.get(sampler)?.bits).extended(addressing, comparison).0;
+        Ok(())
     }
 
     /// `clCreateSamplerWithProperties`, whose names are those of the sampler's queries.

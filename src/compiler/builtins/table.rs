@@ -304,7 +304,7 @@ pub static ROWS: &[Row] = rows! {
         "get_image_depth" if Needs::Images => Form(VOLUME, ONE, "int(T)");
         "get_image_dim" if Needs::Images => Form(PLANAR, ONE, "int2(T)"), Form(VOLUME, ONE, "int4(T)");
         "get_image_array_size" if Needs::Images => Form(ARRAY, ONE, "size_t(T)");
-        "__image_{width,height,depth,array_size,row_pitch,slice_pitch,pixel_bytes,channel_order,channel_data_type}"
+        "__image_{width,height,depth,array_size,levels,row_pitch,slice_pitch,pixel_bytes,channel_order,channel_data_type}"
             if Needs::Extension(LIBRARY_EXTENSION) => plain("int(const global uchar*)");
     }
     Media {

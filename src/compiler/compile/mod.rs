@@ -16,7 +16,8 @@ use super::kernel::DeclaredOverride;
 use super::options::BuildOptions;
 use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
-use super::source::{SourceMap, Span};
+use super::source::{SourceFile, SourceMap, Span};
+use super::wgsl_out::WebText;
 use clscope_base::sort::sort_by_key;
 use clscope_base::text;
 
@@ -104,6 +105,8 @@ pub struct Compilation {
     pub overrides: Vec<(String, f64)>,
     /// The WGSL entry points that are not in the module because an override has no valid value, each with its error.
     pub left_out: Vec<(String, Diagnostic)>,
+    /// How a WGSL source is given to WebGPU.
+    pub web_text: WebText,
     missing_kernel: Option<Diagnostic>,
 }
 
@@ -162,6 +165,7 @@ impl Compilation {
             failure: None,
             overrides: Vec::new(),
             left_out: Vec::new(),
+            web_text: WebText::default(),
             missing_kernel: None,
         }
     }
@@ -169,6 +173,11 @@ impl Compilation {
     /// The text of the main file.
     pub fn source(&self) -> &str {
         &self.sources.files()[0].text
+    }
+
+    /// The text of a WGSL shader.
+    pub fn wgsl(&self) -> &SourceFile {
+        &self.sources.files()[0]
     }
 
     pub fn located_diagnostics(&self) -> Vec<LocatedDiagnostic> {

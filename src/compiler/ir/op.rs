@@ -235,6 +235,8 @@ pub enum ImageProperty {
     Height,
     Depth,
     ArraySize,
+    /// Mip levels, which only a WGSL texture has more than one of.
+    Levels,
     RowPitch,
     SlicePitch,
     PixelBytes,

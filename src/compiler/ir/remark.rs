@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Scope, VariableId};
+use crate::source::Span;
 
 /// The comment on each gives its form as `[operands] -> result`. A result is a copy of the last operand, or undefined
 /// if there is no operand.
@@ -12,6 +13,15 @@ use super::{Scope, VariableId};
 pub enum Remark {
     /// `[index, length]`, of one type: the index must be below the length.
     Bound(Bounded),
+    /// `[index, length]`, after the pointer if it is to a run-time array or a texture: WGSL clamps this index, which
+    /// should have been below the length.
+    Clamped(Arc<Subscript>),
+    /// `[pointer to a vector]`: the store that follows writes one component, and WGSL lets it access them all.
+    WholeVector {
+        bytes: u32,
+        /// Whether the component is chosen at run time.
+        is_computed: bool,
+    },
     /// `[]`: the whole sub-group must get here together.
     WholeSubGroup,
     /// `[values]`: the work-items of the scope that get here together must agree on these.
@@ -55,6 +65,31 @@ pub enum Bounded {
     Image(u8),
     /// The work-items that a broadcast can name.
     Broadcast,
+}
+
+/// An index in WGSL.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Subscript {
+    pub of: Indexed,
+    /// What is indexed.
+    pub base: Span,
+    pub is_signed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Indexed {
+    Array,
+    RuntimeArray {
+        stride: u32,
+    },
+    Vector,
+    Matrix,
+    /// The offsets at which a view fits its `buffer`.
+    Buffer,
+    TextureAxis(u8),
+    TextureLayers,
+    TextureLevels,
+    TextureSamples,
 }
 
 /// An argument that must be the same for several work-items.

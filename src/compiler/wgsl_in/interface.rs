@@ -203,7 +203,12 @@ impl<'a> Source<'a> {
             kind,
             data_type: self.data_types[variable.ty.index()].clone(),
             qualifiers: Qualifiers { is_const: is_buffer && !is_writable, ..Qualifiers::default() },
-            binding: variable.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size }),
+            binding: variable.binding.map(|at| Binding {
+                group: at.group,
+                binding: at.binding,
+                min_size,
+                handle: texture::handle(self.inner(variable.ty)),
+            }),
             span: self.variable_span(handle),
         }
     }

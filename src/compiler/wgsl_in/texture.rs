@@ -32,6 +32,35 @@ pub fn image_type(dimension: ImageDimension, arrayed: bool, class: ImageClass) -
     (kind, access)
 }
 
+pub fn handle(ty: &TypeInner) -> Option<crate::texture::Handle> {
+    use crate::texture::*;
+    let (dim, arrayed, class) = match *ty {
+        TypeInner::Sampler { comparison } => return Some(Handle::Sampler { compares: comparison }),
+        TypeInner::Image { dim, arrayed, class } => (dim, arrayed, class),
+        _ => return None,
+    };
+    let dimension = match (dim, arrayed) {
+        (ImageDimension::D1, _) => ViewDimension::D1,
+        (ImageDimension::D2, false) => ViewDimension::D2,
+        (ImageDimension::D2, true) => ViewDimension::D2Array,
+        (ImageDimension::D3, _) => ViewDimension::D3,
+        (ImageDimension::Cube, false) => ViewDimension::Cube,
+        (ImageDimension::Cube, true) => ViewDimension::CubeArray,
+    };
+    let sampled = |multi, is_depth| {
+        if multi { TextureClass::Multisampled { is_depth } } else { TextureClass::Sampled { is_depth } }
+    };
+    let (texel, class) = match class {
+        ImageClass::Sampled { kind, multi } => (naga::Scalar { kind, width: 4 }, sampled(multi, false)),
+        ImageClass::Depth { multi } => (naga::Scalar::F32, sampled(multi, true)),
+        ImageClass::External => (naga::Scalar::F32, TextureClass::External),
+        ImageClass::Storage { format, .. } => {
+            (format.into(), TextureClass::Storage(TexelFormat::named(&format!("{format:?}").to_lowercase())?))
+        }
+    };
+    Some(Handle::Texture(TextureType { dimension, texel: types::element(texel), class }))
+}
+
 struct Texture {
     address: Value,
     kind: ImageKind,

@@ -129,9 +129,16 @@ impl Binder<'_> {
     }
 }
 
-/// Answers `Op::ImageProperty`.
+/// Answers `Op::ImageProperty`, and the `Op::BufferSize` of a WGSL kernel, which must not count a buffer's padding.
 impl Lowering for Binder<'_> {
     fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
+        if instruction.op == Op::BufferSize
+            && let Some(&(argument, _)) = self.parameters.get(&instruction.operands[0])
+        {
+            let (name, value) =
+                (format!("{}_size", self.arguments[argument].name), UniformValue::BufferSize { argument });
+            return Ok(Lowered::value(self.objects.uniform(self.globals, &mut rewriter.builder, &name, value)));
+        }
         let Op::ImageProperty(property) = instruction.op else { return Ok(Lowered::Kept) };
         let Some(&(argument, _)) = self.parameters.get(&instruction.operands[0]) else {
             return Err(Diagnostic::error(
@@ -151,6 +158,7 @@ impl Lowering for Binder<'_> {
             ImageProperty::Height => (ImageField::Height, "height"),
             ImageProperty::Depth => (ImageField::Depth, "depth"),
             ImageProperty::ArraySize => (ImageField::ArraySize, "array_size"),
+            ImageProperty::Levels => (ImageField::Levels, "levels"),
             ImageProperty::RowPitch => (ImageField::RowPitch, "row_pitch"),
             ImageProperty::SlicePitch => (ImageField::SlicePitch, "slice_pitch"),
             ImageProperty::PixelBytes => (ImageField::PixelBytes, "pixel_bytes"),

@@ -39,6 +39,7 @@ mod shader;
 mod specialization;
 mod split_wgsl;
 mod sub_groups;
+mod web_text;
 mod words;
 mod work_items;
 mod writer;
@@ -49,6 +50,7 @@ pub use printf::MAX_PRINTF_BUFFER_BYTES;
 pub use shader::*;
 pub use specialization::*;
 pub use split_wgsl::*;
+pub use web_text::WebText;
 
 use super::diagnostic::Diagnostic;
 use super::ir::{Definition, GlobalId, InlineHint, Module, Op, Pipeline};

@@ -211,6 +211,7 @@ pub enum ImageField {
     Height,
     Depth,
     ArraySize,
+    Levels,
     RowPitch,
     SlicePitch,
     PixelBytes,

@@ -17,7 +17,8 @@ use crate::ir::*;
 pub fn lower(module: &mut Module, capabilities: &Capabilities) -> Result<(), Diagnostic> {
     let (size, is_part) = (capabilities.sub_group_size, capabilities.sub_groups == SubGroupSupport::Parts);
     let exact_floats = !module.relaxed_math;
-    rewrite_module(module, &mut SubGroups { size, is_part, exact_floats })
+    let is_wgsl = module.kernels[0].arguments.iter().any(|argument| argument.binding.is_some());
+    rewrite_module(module, &mut SubGroups { size, is_part, exact_floats, shrinks_to_group: !is_wgsl })
 }
 
 /// A warning at the first sub-group function, if those have to go through local memory.
@@ -43,6 +44,8 @@ struct SubGroups {
     /// The adapter's sub-groups may be wider than `size`.
     is_part: bool,
     exact_floats: bool,
+    /// Whether the greatest size of a sub-group is at most that of the work-group. WGSL's `subgroup_size` is not.
+    shrinks_to_group: bool,
 }
 
 impl Lowering for SubGroups {
@@ -70,6 +73,7 @@ impl SubGroups {
             WorkItemQuery::SubGroupId => self.of_linear_id(builder, BinaryOp::UDiv),
             WorkItemQuery::SubGroupLocalId => self.of_linear_id(builder, BinaryOp::URem),
             WorkItemQuery::SubGroupSize => self.actual_size(builder),
+            WorkItemQuery::MaxSubGroupSize if !self.shrinks_to_group => builder.word(self.size),
             WorkItemQuery::MaxSubGroupSize => {
                 let items = group_size(builder);
                 builder.op_with(BinaryOp::UMin, items, self.size)

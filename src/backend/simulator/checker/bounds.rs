@@ -6,7 +6,10 @@ use crate::FindingKind;
 use crate::simulator::lanes::Lane;
 use crate::simulator::memory::quoted;
 use crate::simulator::program::{Register, Step};
-use clscope_compiler::ir::Bounded;
+use clscope_compiler::ir::{Bounded, Indexed, Subscript};
+
+/// A longer expression is not quoted in a message.
+const MAX_QUOTED_BYTES: usize = 60;
 
 /// The first active lane that is at fault, and how many are.
 fn lanes_at_fault(machine: &MachineView, is_at_fault: impl Fn(Lane) -> bool) -> Option<(Lane, u64)> {
@@ -37,6 +40,40 @@ pub fn check_index(of: Bounded, step: &Step, machine: &MachineView, findings: &m
                 ["x", "y", "z"][usize::from(axis)]
             ),
         };
+        (machine.site_of_lane(machine.site, lane, &description), Vec::new())
+    });
+}
+
+/// Reports an index that WGSL clamps.
+pub fn check_subscript(subscript: &Subscript, step: &Step, machine: &MachineView, findings: &mut Findings) {
+    let &[.., index, length] = &step.operands[..] else { return };
+    let operands = |lane| [index, length].map(|operand| machine.registers.get(operand, lane));
+    let Some((lane, count)) = lanes_at_fault(machine, |lane| operands(lane)[0] >= operands(lane)[1]) else { return };
+    findings.add(FindingKind::OutOfBounds, [machine.span_of(machine.site); 2], count, || {
+        let [index, length] = operands(lane);
+        let index = if subscript.is_signed { step.operand_type.sign_extend(index) } else { index as i64 };
+        let (noun, part, advice) = match subscript.of {
+            Indexed::RuntimeArray { .. } => {
+                ("index", "element", "test it against `arrayLength`, or bind a larger buffer")
+            }
+            Indexed::Array => ("index", "element", "keep it below the length, or make the array larger"),
+            Indexed::Vector => ("index", "component", "keep it below that"),
+            Indexed::Matrix => ("index", "column", "keep it below that"),
+            Indexed::Buffer => ("offset", "possible start", "keep the view within `bufferLength`"),
+            Indexed::TextureAxis(0) => ("x =", "column", "test or clamp it with `textureDimensions`"),
+            Indexed::TextureAxis(1) => ("y =", "row", "test or clamp it with `textureDimensions`"),
+            Indexed::TextureAxis(_) => ("z =", "slice", "test or clamp it with `textureDimensions`"),
+            Indexed::TextureLayers => ("layer", "layer", "test it against `textureNumLayers`"),
+            Indexed::TextureLevels => ("level", "mip level", "test it against `textureNumLevels`, or add `levels`"),
+            Indexed::TextureSamples => ("sample", "sample", "test it against `textureNumSamples`"),
+        };
+        let advice = if (index as i32) < 0 { "keep it from going below 0" } else { advice };
+        let spelling = Some(machine.sources.text(subscript.base)).filter(|text| text.len() <= MAX_QUOTED_BYTES);
+        let (name, plural) = (quoted(spelling.unwrap_or_default()), if length == 1 { "" } else { "s" });
+        let description = format!(
+            "uses {noun} {index} in {name}, which has {length} {part}{plural}, and devices differ in what that \
+             gives: {advice}"
+        );
         (machine.site_of_lane(machine.site, lane, &description), Vec::new())
     });
 }

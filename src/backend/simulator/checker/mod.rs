@@ -6,7 +6,7 @@
 //!
 //! | Rule | Finds |
 //! |---|---|
-//! | `bounds` | Indices past a row, a vector or an image, and misaligned addresses |
+//! | `bounds` | Indices past a row, a vector or an image, those that WGSL clamps, and misaligned addresses |
 //! | `copies` | Asynchronous copies that are not awaited, or whose arguments differ |
 //! | `definedness` | Uses of undefined values |
 //! | `divergence` | Barriers and collective functions that only part of a group reaches |
@@ -77,6 +77,8 @@ struct Remarks {
     copied_lanes: Option<u8>,
     /// The bytes of the next struct copy that are padding.
     padding: Option<Arc<Vec<Range<u32>>>>,
+    /// The vectors of which the next store writes one component, and their size.
+    whole_vectors: Option<(Vec<Target>, u32)>,
 }
 
 pub struct Checker {
@@ -198,6 +200,12 @@ impl Checker {
         let findings = &mut self.findings;
         match *remark {
             Remark::Bound(of) => bounds::check_index(of, step, machine, findings),
+            Remark::Clamped(ref subscript) => bounds::check_subscript(subscript, step, machine, findings),
+            Remark::WholeVector { bytes, is_computed } => {
+                let vector = |&lane| machine.memory.target(machine.registers.get(step.operands[0], lane), bytes, lane);
+                let vectors = machine.active.iter().filter_map(vector).map(|it| Target { changed: is_computed, ..it });
+                self.remarks.whole_vectors = Some((vectors.collect(), bytes));
+            }
             Remark::WholeSubGroup => {
                 self.divergence.require_all_present(Scope::SubGroup, "a sub-group function", machine, findings)
             }
@@ -244,7 +252,12 @@ impl Checker {
             self.races.atomic((op, consistency), step, bytes, machine, &mut self.findings);
             return self.traffic.record(AccessKind::Atomic, bytes, machine);
         }
-        self.races.access(kind != AccessKind::Read, bytes, machine, &mut self.findings);
+        if let Some((mut vectors, bytes)) = self.remarks.whole_vectors.take() {
+            vectors.iter_mut().zip(machine.targets).for_each(|(vector, part)| vector.changed |= part.changed);
+            self.races.access(true, bytes, &MachineView { targets: &vectors, ..*machine }, &mut self.findings);
+        } else {
+            self.races.access(kind != AccessKind::Read, bytes, machine, &mut self.findings);
+        }
         // A struct is copied in pieces of the compiler's choosing, so its cost is unknown.
         if !matches!(op, Op::Copy { .. } | Op::Zero { .. }) {
             self.traffic.record(kind, bytes, machine);

@@ -8,7 +8,8 @@ use super::view::MachineView;
 use crate::FindingKind;
 use crate::simulator::memory::{LOCAL, Target, quoted};
 use crate::simulator::program::Action;
-use clscope_compiler::ir::{MemoryScope, Op};
+use clscope_compiler::Language;
+use clscope_compiler::ir::{MemoryScope, Op, Remark};
 
 pub struct Race<'a> {
     pub clock: &'a Clock,
@@ -46,7 +47,10 @@ impl Race<'_> {
             let rival = if other.is_copy { "the copy".to_owned() } else { machine.group.name(work_item) };
             let action = if other.writes { "writes" } else { "reads" };
             let action = if other.is_copy { action } else { verb(other) };
-            let remedy = self.remedy(machine);
+            let remedy = match machine.language {
+                Language::OpenCl => self.remedy(machine),
+                Language::Wgsl => self.remedy_in_wgsl(machine),
+            };
             let description = format!("{} {place}, which {rival} {action} on line {line}, {remedy}", verb(access));
             let related = machine.site_of_work_item(other.site, work_item, &format!("{} {place}", verb(other)));
             (machine.site_of_lane(machine.site, target.lane, &description), vec![related])
@@ -55,6 +59,33 @@ impl Race<'_> {
 
     fn is_across_groups(&self) -> bool {
         self.earlier.time < self.clock.group_start
+    }
+
+    fn remedy_in_wgsl(&self, machine: &MachineView) -> String {
+        let (barrier, memory) = match &machine.memory.objects[self.target.object as usize] {
+            object if object.store == LOCAL => ("workgroupBarrier()", "`var<workgroup>`"),
+            object if object.image.is_some() => ("textureBarrier()", "textures"),
+            _ => ("storageBarrier()", "`var<storage>`"),
+        };
+        let writes_a_component = |site: u32| {
+            let before = &machine.program.steps[site.saturating_sub(1) as usize].action;
+            matches!(before, Action::Operation(Op::Remark { remark: Remark::WholeVector { .. }, .. }))
+        };
+        let remedy = if self.is_across_groups() {
+            "in another workgroup. No barrier orders workgroups: use an `atomic`, write to a separate buffer, or split \
+             the work into two dispatches"
+                .to_owned()
+        } else if self.earlier.time < self.clock.last_barrier {
+            format!("and the barrier between them does not cover {memory}: add {barrier}")
+        } else if machine.line_of(self.other.site) != machine.line_of(machine.site) {
+            format!("with no barrier between them: put {barrier} there")
+        } else {
+            format!("at the same time: use an `atomic`, give each its own element, or part them with {barrier}")
+        };
+        if writes_a_component(machine.site) || writes_a_component(self.other.site) {
+            return format!("{remedy}. A write to one component may access the whole vector, unlike one to an array");
+        }
+        remedy
     }
 
     fn remedy(&self, machine: &MachineView) -> String {

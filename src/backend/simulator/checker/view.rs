@@ -6,12 +6,14 @@ use crate::simulator::lanes::Lane;
 use crate::simulator::memory::{Memory, Target};
 use crate::simulator::program::{Program, StepIndex};
 use crate::simulator::registers::Registers;
+use clscope_compiler::Language;
 use clscope_compiler::source::{SourceMap, Span};
 
 /// The machine's state at one step.
 pub struct MachineView<'a> {
     pub program: &'a Program,
     pub sources: &'a SourceMap,
+    pub language: Language,
     pub group: &'a Group,
     pub memory: &'a Memory,
     pub registers: &'a Registers<u64>,

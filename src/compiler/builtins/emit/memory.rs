@@ -173,6 +173,7 @@ impl Call<'_, '_> {
             "depth" => &[Depth],
             "dim" => &[Width, Height, Depth][..lanes.min(3)],
             "array_size" => &[ArraySize],
+            "levels" => &[Levels],
             "row_pitch" => &[RowPitch],
             "slice_pitch" => &[SlicePitch],
             "pixel_bytes" => &[PixelBytes],

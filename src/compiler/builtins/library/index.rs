@@ -27,6 +27,8 @@ const PLAIN: &[&str] = files![
     "wide/special",
     "image/access",
     "image/format",
+    "texture/sampling",
+    "texture/texels",
 ];
 const GENERIC: &[&str] = files!["real/bits", "real/exponential", "real/other", "real/trigonometric"];
 

@@ -14,6 +14,9 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
     let rounds_correctly = std::mem::take(&mut module.needs_rounded_divide_sqrt);
     replace_instructions(module, |replacement, Instruction { op, operands, .. }| match op {
         Op::Builtin(signature) => Some(match signature.parameters[0].element {
+            _ if signature.name.starts_with("texture_") => {
+                replacement.call(&signature.name, operands, &signature.result.ir_types().collect::<Vec<_>>())
+            }
             Element::Image(kind, _) => replacement.image_access(signature, kind, operands),
             _ => replacement.math(signature, operands, relaxed),
         }),

@@ -21,14 +21,17 @@ uint image_offset(const global uchar *image, int4 position) {
 }
 
 // Pitches are multiples of the pixel's size, so a pixel moves as one vector.
-uint4 image_load(const global uchar *image, int4 position) {
-  uint offset = image_offset(image, position);
+uint4 image_load_at(const global uchar *image, uint offset) {
   int bytes = __image_pixel_bytes(image);
   if (bytes == 1) return (uint4)(image[offset], 0, 0, 0);
   if (bytes == 2) return (uint4)(((const global ushort *)image)[offset / 2], 0, 0, 0);
   if (bytes == 4) return (uint4)(((const global uint *)image)[offset / 4], 0, 0, 0);
   if (bytes == 8) return (uint4)(((const global uint2 *)image)[offset / 8], 0, 0);
   return ((const global uint4 *)image)[offset / 16];
+}
+
+uint4 image_load(const global uchar *image, int4 position) {
+  return image_load_at(image, image_offset(image, position));
 }
 
 void image_store(global uchar *image, int4 position, uint4 pixel) {
