@@ -16,8 +16,8 @@ const HEADER: &str = "// Generated from the Rust types. To refresh: UPDATE_EXPEC
                       --test typescript\n\n";
 
 /// Launches hold typed arrays and bigints, which only JavaScript has, so their types build on hand-written ones.
-const ARGUMENT_IMPORTS: &str =
-    r#"import type { BufferArgument, ImageArgument, LaunchArgument, TypedArray } from "../launch-arguments.js";"#;
+const ARGUMENT_IMPORTS: &str = r#"import type { BufferArgument, ImageArgument, LaunchArgument, TypedArray } from "../launch-arguments.js";
+import type { Expectation } from "../launch-expectation.js";"#;
 
 /// The declarations of some types and of all the types within them, by name.
 #[derive(Default)]
@@ -99,7 +99,6 @@ fn data_types_are_current() {
 fn launch_types_are_current() {
     let mut types = Declarations::default();
     types.visit::<launch::Document>();
-    types.visit::<launch::Expectation>();
     types.visit::<launch::Outcome>();
     let data = data_types().0;
     types.0.retain(|name, _| !data.contains_key(name));
@@ -136,7 +135,9 @@ fn launch_format_is_current() {
     let (version, fields) = (launch::VERSION, launch::Document::deserialize(FieldLister).unwrap_err());
     let text = format!(
         "{HEADER}export const LAUNCH_VERSION = {version};\n\n/** Every field that a launch may have. */\n\
-         export const LAUNCH_FIELDS = {fields};"
+         export const LAUNCH_FIELDS = {fields};\n\n/** The keys of which an `expect` needs at least one. */\n\
+         export const EXPECT_FIELDS = {:?};",
+        launch::EXPECT_FIELDS
     );
     expect_file!["../pkg/src/bindings/launch-format.ts"].assert_eq(&prettier(&text));
 }

@@ -21,6 +21,7 @@ export type { ReadFile, Source } from "./files.js";
 export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js";
 export { builtins, compare, decodeSource, describeQueries, inspect, type InspectOptions } from "./inspect.js";
 export type * from "./launch-arguments.js";
+export type * from "./launch-expectation.js";
 export * from "./objects/index.js";
 export { suggestArguments } from "./suggest.js";
 

@@ -60,7 +60,7 @@ export interface SamplerArgument {
  * - `scalar`: a scalar or vector of a type such as `float4`. One number fills every lane.
  * - `bytes`: any value that is passed by value, such as a struct, in hexadecimal.
  * - `local`: the size in bytes of a `local` argument.
- * - `sameAs`: the buffer or image of the earlier argument with this index.
+ * - `sameAs`: the buffer or image of the argument with this name or index.
  * - `use`: the entry of the launch's `buffers` with this name.
  * - `null`: a null pointer.
  * - `default`: a value that suits the argument's type and the range, which `suggestArguments` shows.
@@ -72,7 +72,53 @@ export type LaunchArgument =
   | { scalar: string; value: LaunchNumber | ArrayLike<LaunchNumber> }
   | { bytes: string }
   | { local: number }
-  | { sameAs: number }
+  | { sameAs: number | string }
   | { use: string }
   | { null: true }
   | { default: true };
+
+/**
+ * A value of the kernel's own type. A vector is an array, a matrix an array of columns, and a struct an object. A typed
+ * array is converted number by number, and an `ArrayBuffer` is taken as bytes.
+ */
+export type LaunchValue =
+  | LaunchNumber
+  | boolean
+  | ArrayBufferView
+  | ArrayBuffer
+  | readonly LaunchValue[]
+  | ArrayDescription
+  | { readonly [field: string]: LaunchValue };
+
+/** A buffer, or an array within a struct, whose type comes from the kernel. */
+export interface ArrayDescription extends Pick<Contents, "seed" | "range"> {
+  /** The number of the kernel's elements: of vectors or structs, not of the numbers in them. */
+  length?: number;
+  /** Its elements, or all their numbers in one list. */
+  data?: LaunchValue;
+  /** The axes of `data` as NumPy orders them. The last tell how many numbers each element has. */
+  shape?: readonly number[];
+  /** `"zero"`, `"iota"`, `"random"`, one number for all numbers, or one value for all elements. */
+  fill?: LaunchValue;
+  /** For structs: the contents of single fields, across all elements. The other fields follow `fill`. */
+  fields?: { readonly [field: string]: LaunchValue };
+}
+
+/** An image whose kind comes from the kernel. `shape`, as `[height, width, channels]`, may stand for `size` and `order`. */
+export interface ImageDescription extends Partial<ImageArgument> {
+  shape?: readonly number[];
+}
+
+/** An argument under its parameter's name: a value of the kernel's type, or any form that a list takes. */
+export type NamedArgument = LaunchValue | LaunchArgument | ImageDescription | SamplerSettings | null;
+
+/** A value in a result that has structs. A 64-bit integer is a `bigint`. */
+export type ResultValue = number | bigint | boolean | ResultValue[] | { [field: string]: ResultValue };
+
+/** What a buffer or image that was given by name holds after a launch. */
+export interface NamedContents {
+  /** The numbers without padding, or for structs an array of objects. A WGSL variable that is one struct is one object. */
+  data: TypedArray | Record<string, ResultValue>[] | Record<string, ResultValue>;
+  /** The axes of a typed array as NumPy orders them, if it has more than one. */
+  shape?: number[];
+}

@@ -1,6 +1,6 @@
 //! What the simulator is asked to look for, and what it finds.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use clscope_compiler::diagnostic::{Place, Severity};
 use clscope_compiler::source::Span;
@@ -41,7 +41,7 @@ pub struct Site {
 }
 
 /// What a finding is about. `bank-conflict` and `uncoalesced` only cost time; the others are faults.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {

@@ -58,32 +58,45 @@ impl Scalar {
         self.element().is_float()
     }
 
-    fn element(self) -> Element {
+    pub fn element(self) -> Element {
         Element::NUMBERS[self as usize]
     }
 
-    /// Appends the bytes of `number`. A float is rounded; an integer must be whole and in range, or the reason is given.
-    pub fn encode(self, number: Number, bytes: &mut Vec<u8>) -> Result<(), String> {
-        if !self.is_float() {
-            let values = 1_i128 << (8 * self.size());
-            let least = if self.element().is_signed_integer() { -values / 2 } else { 0 };
-            let most = least + values - 1;
-            if !number.to_integer().is_some_and(|integer| (least..=most).contains(&integer)) {
-                return Err(format!("{number} is not of type {}, a whole number from {least} to {most}", self.name()));
-            }
+    /// The reason why `number` is not of this type, if any. A float is rounded; an integer must be whole and in range.
+    pub fn check(self, number: Number) -> Result<(), String> {
+        if self.is_float() {
+            return Ok(());
         }
-        self.encode_wrapping(number, bytes);
+        let values = 1_i128 << (8 * self.size());
+        let least = if self.element().is_signed_integer() { -values / 2 } else { 0 };
+        let most = least + values - 1;
+        if !number.to_integer().is_some_and(|integer| (least..=most).contains(&integer)) {
+            return Err(format!("{number} is not of type {}, a whole number from {least} to {most}", self.name()));
+        }
         Ok(())
+    }
+
+    /// Appends the bytes of `number`, if it passes [`Scalar::check`].
+    pub fn encode(self, number: Number, bytes: &mut Vec<u8>) -> Result<(), String> {
+        self.check(number).map(|()| self.encode_wrapping(number, bytes))
     }
 
     /// Appends the bytes of `number`, keeping an integer's low bits.
     pub fn encode_wrapping(self, number: Number, bytes: &mut Vec<u8>) {
-        match self {
-            Scalar::Half => bytes.extend(f16::from_f64(number.to_float()).to_le_bytes()),
-            Scalar::Float => bytes.extend((number.to_float() as f32).to_le_bytes()),
-            Scalar::Double => bytes.extend(number.to_float().to_le_bytes()),
-            _ => bytes.extend(&number.to_integer().unwrap_or(0).to_le_bytes()[..self.size()]),
-        }
+        let start = bytes.len();
+        bytes.resize(start + self.size(), 0);
+        self.write_wrapping(number, &mut bytes[start..]);
+    }
+
+    /// As [`Scalar::encode_wrapping`], into a `place` of this type's size.
+    pub fn write_wrapping(self, number: Number, place: &mut [u8]) {
+        let bits = match self {
+            Scalar::Half => f16::from_f64(number.to_float()).to_bits().into(),
+            Scalar::Float => (number.to_float() as f32).to_bits().into(),
+            Scalar::Double => number.to_float().to_bits(),
+            _ => number.to_integer().unwrap_or(0) as u64,
+        };
+        place.copy_from_slice(&bits.to_le_bytes()[..self.size()]);
     }
 
     /// The bytes of a scalar or vector. One number fills every lane, and a 3-vector is padded to 4.
@@ -126,6 +139,24 @@ pub enum Number {
 impl Number {
     /// The largest integer up to which a JSON or JavaScript number is exact.
     const MAX_SAFE: i128 = (1 << 53) - 1;
+
+    /// What a message says that a number may be.
+    pub const SPELLINGS: &str = r#"a number, a decimal integer in a string, "NaN", "Infinity" or "-Infinity""#;
+
+    pub fn from_text(text: &str) -> Option<Self> {
+        match text {
+            "NaN" => Some(Number::Float(f64::NAN)),
+            "Infinity" => Some(Number::Float(f64::INFINITY)),
+            "-Infinity" => Some(Number::Float(f64::NEG_INFINITY)),
+            "-0" => Some(Number::Float(-0.0)),
+            _ => text.parse().map(Number::Integer).ok(),
+        }
+    }
+
+    /// The number as a size, if it is one.
+    pub fn to_whole(self) -> Option<u64> {
+        self.to_integer()?.try_into().ok()
+    }
 
     pub fn to_float(self) -> f64 {
         match self {
@@ -175,7 +206,7 @@ impl Visitor<'_> for NumberVisitor {
     type Value = Number;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(r#"a number, a decimal integer in a string, "NaN", "Infinity" or "-Infinity""#)
+        formatter.write_str(Number::SPELLINGS)
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Number, E> {
@@ -191,12 +222,6 @@ impl Visitor<'_> for NumberVisitor {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Number, E> {
-        match text {
-            "NaN" => Ok(Number::Float(f64::NAN)),
-            "Infinity" => Ok(Number::Float(f64::INFINITY)),
-            "-Infinity" => Ok(Number::Float(f64::NEG_INFINITY)),
-            "-0" => Ok(Number::Float(-0.0)),
-            _ => text.parse().map(Number::Integer).map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self)),
-        }
+        Number::from_text(text).ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
     }
 }

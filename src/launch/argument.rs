@@ -1,52 +1,52 @@
 //! The forms that an argument takes in a launch.
+//!
+//! A form with a key such as `buffer` or `scalar` states its own type, and a list of arguments has only those. Under a
+//! name, anything else takes its type from the kernel's parameter.
 
-use serde::Deserialize;
+use std::sync::Arc;
 
-use super::contents::{Attachment, Data, Fill, Filling};
+use super::given::{Attachment, Given, Path};
 use super::image::{ImageSpec, SamplerSpec};
-use crate::cl::{Number, Scalar};
+use super::values::{Census, Description, Flat, Items, Members, Packer, array_of};
+use crate::cl::{Error, Number, Result, Scalar, require};
+use crate::compiler::ir::AddressSpace;
+use crate::compiler::kernel::{Argument as Parameter, ArgumentKind, DataType};
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "Fields")]
-pub(super) enum Argument {
-    Buffer {
-        element: Scalar,
-        length: Option<u64>,
-        filling: Filling,
-    },
-    Image(ImageSpec, Filling),
-    /// `element` is absent for `bytes`.
+/// Far above any device's limit on an argument that is passed by value. A larger one would only fill the host's memory.
+const MAX_VALUE_BYTES: u32 = 16 << 20;
+
+pub(crate) enum Argument<'a> {
+    Memory(NewMemory<'a>),
+    /// `element` is the type that `scalar` states.
     Value {
         element: Option<Scalar>,
         bytes: Vec<u8>,
     },
     Local(u64),
-    SameAs(usize),
+    /// Another argument's name or index.
+    SameAs(&'a Given),
     /// One of the launch's `buffers`.
-    Use(String),
+    Use(&'a str),
     Null,
     Sampler(SamplerSpec),
-    /// Whatever `suggest` chooses for the parameter.
-    Default,
 }
 
-impl Argument {
-    /// The size of the buffer or image that the argument declares, if that is well formed. Overflow gives `u64::MAX`.
-    pub fn memory_bytes(&self, attachments: &[Attachment]) -> Option<u64> {
-        match self {
-            Argument::Buffer { element, length, filling } => {
-                Some(length.or(filling.length(*element, attachments))?.saturating_mul(element.size() as u64))
-            }
-            Argument::Image(spec, _) => Some(spec.pixels.saturating_mul(spec.format.layout().ok()?.size())),
-            _ => None,
-        }
-    }
+/// A buffer or image that the launch declares.
+pub(crate) struct NewMemory<'a> {
+    /// The type in which it is given, and in which the result has it.
+    pub ty: Arc<DataType>,
+    /// Whether the launch states that type.
+    pub is_typed: bool,
+    /// In bytes. Overflow gives `u64::MAX`.
+    pub size: u64,
+    pub contents: Description<'a>,
+    pub image: Option<ImageSpec>,
 }
 
 /// Each key that says what an argument is, and the others that may go with it.
 const FORMS: [(&str, &[&str]); 10] = [
-    ("buffer", &["data", "length", "fill", "seed", "range"]),
-    ("image", &["size", "order", "type", "data", "fill", "seed", "range"]),
+    ("buffer", &["data", "length", "shape", "fill", "seed", "range"]),
+    ("image", ImageSpec::KEYS),
     ("scalar", &["value"]),
     ("bytes", &[]),
     ("local", &[]),
@@ -57,107 +57,146 @@ const FORMS: [(&str, &[&str]); 10] = [
     ("default", &[]),
 ];
 
-/// Declares the keys of all forms together, so that serde reports a bad value with its path.
-macro_rules! fields {
-    ($($field:ident $key:literal: $ty:ty,)*) => {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields, expecting = r#"an object such as { "buffer": "float", "length": 1024 }"#)]
-        struct Fields {
-            $(#[serde(rename = $key)] $field: Option<$ty>,)*
+impl<'a> Argument<'a> {
+    /// `parameter` is present for an argument that is given by name.
+    pub fn read(given: &'a Given, parameter: Option<&Parameter>, path: Path) -> Result<Self> {
+        if let Some(Given::Text(_)) = given.get("file") {
+            return Err(path.key("file").error("data files cannot be read here; give the numbers as `data`"));
         }
+        match parameter {
+            Some(parameter) if !states_form(given, parameter) => Self::by_type(given, parameter, path),
+            _ => Self::by_form(given, parameter, path),
+        }
+    }
 
-        impl Fields {
-            fn keys(&self) -> Vec<&'static str> {
-                [$(self.$field.is_some().then_some($key)),*].into_iter().flatten().collect()
+    fn by_form(given: &'a Given, parameter: Option<&Parameter>, path: Path) -> Result<Self> {
+        let (form, value) = find_form(given, path)?;
+        let at = path.key(form);
+        let text =
+            || if let Given::Text(text) = value { Ok(text.as_str()) } else { Err(value.unexpected("a string", at)) };
+        Ok(match form {
+            "buffer" => {
+                let contents = Description::from_keys(given, path)?;
+                Self::buffer(array_of(value.parse(at)?, &[]), true, contents, path)?
             }
-        }
-    };
-}
-
-fields! {
-    buffer "buffer": Scalar,
-    image "image": String,
-    scalar "scalar": String,
-    bytes "bytes": String,
-    local "local": u64,
-    same_as "sameAs": usize,
-    name "use": String,
-    null "null": bool,
-    sampler "sampler": SamplerSpec,
-    default "default": bool,
-    data "data": Data,
-    length "length": u64,
-    fill "fill": Fill,
-    seed "seed": u64,
-    range "range": [Number; 2],
-    value "value": Data,
-    size "size": Vec<u64>,
-    order "order": String,
-    channel_type "type": String,
-}
-
-impl TryFrom<Fields> for Argument {
-    type Error = String;
-
-    fn try_from(fields: Fields) -> Result<Self, String> {
-        check_keys(&fields.keys())?;
-        let filling = Filling::new(fields.data, fields.fill, fields.seed, fields.range)?;
-        Ok(if let Some(element) = fields.buffer {
-            Argument::Buffer { element, length: fields.length, filling }
-        } else if let Some(kind) = fields.image {
-            Argument::Image(ImageSpec::new(&kind, fields.size, fields.order, fields.channel_type)?, filling)
-        } else if let Some(name) = fields.scalar {
-            scalar(&name, fields.value)?
-        } else if let Some(hex) = fields.bytes {
-            bytes(&hex)?
-        } else if let Some(size) = fields.local {
-            Argument::Local(size)
-        } else if let Some(index) = fields.same_as {
-            Argument::SameAs(index)
-        } else if let Some(name) = fields.name {
-            Argument::Use(name)
-        } else if let Some(sampler) = fields.sampler {
-            Argument::Sampler(sampler)
-        } else if let Some(is_default) = fields.default {
-            is_default.then_some(Argument::Default).ok_or("`default` can only be true")?
-        } else {
-            (fields.null == Some(true)).then_some(Argument::Null).ok_or("`null` can only be true")?
+            "image" => Argument::Memory(ImageSpec::declare(given, parameter, path)?),
+            "scalar" => scalar(text()?, given.get("value"), path)?,
+            "bytes" => Argument::Value { element: None, bytes: from_hex(text()?, path)? },
+            "local" => Argument::Local(value.parse(at)?),
+            "sameAs" => Argument::SameAs(value),
+            "use" => Argument::Use(text()?),
+            "sampler" => Argument::Sampler(value.parse(at)?),
+            "null" if matches!(value, Given::Bool(true)) => Argument::Null,
+            // The planner has replaced `"default": true`.
+            _ => return Err(path.error(format!("`{form}` can only be true"))),
         })
     }
+
+    fn by_type(given: &'a Given, parameter: &Parameter, path: Path) -> Result<Self> {
+        let ty = &parameter.data_type;
+        match parameter.kind {
+            ArgumentKind::Image { .. } => ImageSpec::declare(given, Some(parameter), path).map(Argument::Memory),
+            ArgumentKind::Sampler if given.is_object() => given.parse(path).map(Argument::Sampler),
+            ArgumentKind::Sampler => Err(given.unexpected(r#"a sampler such as { "filter": "linear" }"#, path)),
+            ArgumentKind::Pointer { space: AddressSpace::Local, pointee } => match given.read::<u64>("length", path)? {
+                Some(length) if given.entries().len() == 1 && pointee.size > 0 => {
+                    Ok(Argument::Local(length.saturating_mul(pointee.size.into())))
+                }
+                _ => Err(given
+                    .unexpected(r#"a size in bytes as { "local": 1024 }, or in elements as { "length": 256 }"#, path)),
+            },
+            ArgumentKind::Pointer { .. } if matches!(given, Given::Null) => Ok(Argument::Null),
+            ArgumentKind::Pointer { .. } => {
+                let ty = type_of_array(given, ty).unwrap_or_else(|| ty.clone());
+                let contents = Description::read(&ty, given, path)?;
+                Self::buffer(ty, false, contents, path)
+            }
+            ArgumentKind::Value(_) => {
+                let size = ty.size;
+                require!(
+                    size <= MAX_VALUE_BYTES,
+                    INVALID_ARG_SIZE,
+                    "`{path}`: {size} bytes are too many to pass by value"
+                );
+                let value = Description::read(ty, given, path)?;
+                let bytes = Packer { seed: 0, may_overflow: false }.pack(ty, &value, size as usize, path)?;
+                Ok(Argument::Value { element: None, bytes: bytes.unwrap_or_default().into_owned() })
+            }
+        }
+    }
+
+    fn buffer(ty: Arc<DataType>, is_typed: bool, contents: Description<'a>, path: Path) -> Result<Self> {
+        Ok(Argument::Memory(NewMemory { size: contents.size(&ty, path)?, ty, is_typed, contents, image: None }))
+    }
 }
 
-fn check_keys(keys: &[&str]) -> Result<(), String> {
-    let Some((form, companions)) = FORMS.iter().find(|(form, _)| keys.contains(form)) else {
-        return Err(format!(
-            "an argument needs one of the keys {}",
-            FORMS.map(|(form, _)| format!("`{form}`")).join(", ")
-        ));
-    };
-    match keys.iter().find(|key| *key != form && !companions.contains(key)) {
-        Some(key) => Err(format!("`{key}` does not go with `{form}`")),
-        None => Ok(()),
+/// Whether `given` is `{ "default": true }`, and no struct with a field of that name.
+pub(super) fn is_default(given: &Given, parameter: Option<&Parameter>) -> bool {
+    matches!(given.entries(), [(key, Given::Bool(true))] if key == "default")
+        && parameter.is_none_or(|parameter| states_form(given, parameter))
+}
+
+/// Whether `given` is one of the [`FORMS`]. A struct may have a field called `local` or `use`, which holds no word.
+fn states_form(given: &Given, parameter: &Parameter) -> bool {
+    let ty = &parameter.data_type;
+    let is_local = matches!(parameter.kind, ArgumentKind::Pointer { space: AddressSpace::Local, .. });
+    let fields = if is_local { &[] } else { Items::of(ty).map_or(&**ty, |items| items.ty).fields() };
+    let is_field = |key: &str| fields.iter().any(|field| field.name == key);
+    let is_word = |value: &Given| matches!(value, Given::Text(_)) && value.number().is_none();
+    FORMS.iter().any(|(form, companions)| {
+        given.get(form).is_some_and(|value| is_word(value) || !is_field(form))
+            && given.keys().all(|key| key == *form || companions.contains(&key) || !is_field(key))
+    })
+}
+
+/// The key that says what the argument is, with its value.
+fn find_form<'a>(given: &'a Given, path: Path) -> Result<(&'static str, &'a Given)> {
+    let by_name = "to take its type from the kernel, key `args` by name";
+    if !given.is_object() {
+        let error = given.unexpected(r#"an object such as { "buffer": "float", "length": 1024 }"#, path);
+        return Err(Error { message: format!("{}; {by_name}", error.message), ..error });
     }
+    let Some((form, companions, value)) = FORMS.iter().find_map(|(form, rest)| Some((*form, rest, given.get(form)?)))
+    else {
+        let forms = FORMS.map(|(form, _)| format!("`{form}`")).join(", ");
+        return Err(path.error(format!("an argument needs one of the keys {forms}; {by_name}")));
+    };
+    match given.keys().find(|key| *key != form && !companions.contains(key) && given.get(key).is_some()) {
+        Some(key) if companions.is_empty() => Err(path.error(format!("`{key}` does not go with `{form}`"))),
+        Some(key) => {
+            Err(path.error(format!("`{key}` does not go with `{form}`, which takes {}", companions.join(", "))))
+        }
+        None => Ok((form, value)),
+    }
+}
+
+/// The type of a typed array, if that is given for a pointer whose type says nothing, as a `void*`.
+fn type_of_array(given: &Given, ty: &DataType) -> Option<Arc<DataType>> {
+    let Given::Attached(Attachment { element, .. }) = given.get("data").unwrap_or(given) else { return None };
+    let Census { slot, has_struct, .. } = Census::of(ty, Members::First);
+    (slot.is_none() && !has_struct).then(|| array_of(element.unwrap_or(Scalar::UChar), &[]))
 }
 
 /// A value of a type such as `float4`.
-pub(super) fn scalar(name: &str, value: Option<Data>) -> Result<Argument, String> {
+fn scalar<'a>(name: &str, value: Option<&Given>, path: Path) -> Result<Argument<'a>> {
     let (element, lanes) = name.split_at(name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len());
     let element = Scalar::from_name(element).filter(|_| ["", "2", "3", "4", "8", "16"].contains(&lanes));
-    let element =
-        element.ok_or_else(|| format!("`{name}` is not a scalar or vector type, such as `uint` or `float4`"))?;
-    let Some(Data::Numbers(numbers)) = value else {
-        return Err("`scalar` needs a `value`: a number, or one for each lane".into());
-    };
-    Ok(Argument::Value { element: Some(element), bytes: element.encode_vector(lanes.parse().unwrap_or(1), &numbers)? })
+    let element = element
+        .ok_or_else(|| path.error(format!("`{name}` is not a scalar or vector type, such as `uint` or `float4`")))?;
+    let flat = value.and_then(Flat::of);
+    let flat = flat.ok_or_else(|| path.error("`scalar` needs a `value`: a number, or one for each lane"))?;
+    let at = path.key("value");
+    let numbers: Vec<Number> =
+        (0..flat.len()).map(|index| flat.number(index, at.index(index))).collect::<Result<_>>()?;
+    let bytes = element.encode_vector(lanes.parse().unwrap_or(1), &numbers).map_err(|reason| path.error(reason))?;
+    Ok(Argument::Value { element: Some(element), bytes })
 }
 
-/// A value that is given as its bytes, in hexadecimal.
-pub(super) fn bytes(hex: &str) -> Result<Argument, String> {
+fn from_hex(hex: &str, path: Path) -> Result<Vec<u8>> {
     let digits: Option<Vec<u32>> =
         hex.chars().filter(|letter| !letter.is_whitespace()).map(|letter| letter.to_digit(16)).collect();
     let digits = digits
         .filter(|digits| digits.len().is_multiple_of(2))
-        .ok_or("`bytes` needs two hexadecimal digits for each byte")?;
-    let bytes = digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect();
-    Ok(Argument::Value { element: None, bytes })
+        .ok_or_else(|| path.error("`bytes` needs two hexadecimal digits for each byte"))?;
+    Ok(digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect())
 }

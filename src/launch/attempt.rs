@@ -1,15 +1,19 @@
 //! A launch on one device: its commands, and gathering what they give.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
-use super::plan::{Declared, Plan, Planner};
+use super::plan::{Output, Plan};
+use super::planner::{Planner, Reference};
 use super::warm_up::WarmUp;
 use super::{Contents, Launch, Outcome, RunOptions, VERSION};
 use crate::backend::Failure;
 use crate::cl::constants::*;
 use crate::cl::*;
 use crate::compiler::builtins::MAX_PRINTF_TEXT_BYTES;
-use crate::compiler::diagnostic::Severity;
+use crate::compiler::diagnostic::{Diagnostic, Severity};
+use crate::compiler::kernel::DataType;
 use crate::report::DeviceName;
 
 /// One try at a launch, which owns objects of the runtime until [`Attempt::finish`] or [`Attempt::cancel`].
@@ -23,7 +27,7 @@ pub(super) struct Attempt {
     /// How many dispatches have been added to `outcome`.
     ended: usize,
     reads: Vec<Event>,
-    outcome: Outcome<(Scalar, SharedBytes)>,
+    outcome: Outcome<(Arc<DataType>, SharedBytes)>,
     /// The text of each diagnostic that a dispatch has given, since its repeats give them again.
     reported: FxHashSet<String>,
     /// Present if a warm time was asked for, until it has been taken.
@@ -32,7 +36,13 @@ pub(super) struct Attempt {
 
 impl Attempt {
     /// Builds the program and enqueues everything, to wait for [`Self::begin`]. After an error, nothing is left.
-    pub fn prepare(runtime: &mut Runtime, launch: &Launch, device: Device, options: &RunOptions) -> Result<Self> {
+    pub fn prepare(
+        runtime: &mut Runtime,
+        launch: &Launch,
+        device: Device,
+        options: &RunOptions,
+        reference: Option<&Reference>,
+    ) -> Result<Self> {
         let profile = runtime.profile(device)?;
         require!(
             !(options.check && profile.is_live()),
@@ -42,7 +52,7 @@ impl Attempt {
         let outcome = Outcome {
             version: VERSION,
             device: DeviceName::of(profile),
-            args: Vec::new(),
+            args: Default::default(),
             buffers: Default::default(),
             printf: String::new(),
             kernel_ms: 0.0,
@@ -52,6 +62,8 @@ impl Attempt {
             trace: options.check.then(Default::default),
             stopped: None,
             verdict: None,
+            guessed: launch.document.guessed.clone(),
+            costs: Default::default(),
         };
         let (plan, owned, dispatches, reads, reported) = Default::default();
         let mut attempt = Self {
@@ -66,7 +78,7 @@ impl Attempt {
             reported,
             warm_up: None,
         };
-        match attempt.enqueue(runtime, launch, device, options) {
+        match attempt.enqueue(runtime, launch, device, options, reference) {
             Ok(()) => Ok(attempt),
             Err(error) => {
                 attempt.cancel(runtime);
@@ -112,7 +124,7 @@ impl Attempt {
 
     pub fn finish(mut self, runtime: &mut Runtime) -> Result<Outcome> {
         self.release(runtime);
-        let outcome = self.outcome.convert(|(element, bytes)| Contents { element, bytes: bytes.take() });
+        let outcome = self.outcome.convert(|(ty, bytes)| Contents { ty, bytes: bytes.take() });
         self.failure.map_or(Ok(outcome), Err)
     }
 
@@ -125,7 +137,14 @@ impl Attempt {
         release(runtime, &self.owned);
     }
 
-    fn enqueue(&mut self, runtime: &mut Runtime, launch: &Launch, device: Device, options: &RunOptions) -> Result<()> {
+    fn enqueue(
+        &mut self,
+        runtime: &mut Runtime,
+        launch: &Launch,
+        device: Device,
+        options: &RunOptions,
+        reference: Option<&Reference>,
+    ) -> Result<()> {
         let context =
             runtime.create_context(&[device], ContextOptions { check: options.check, ..Default::default() })?;
         self.owned.push(context.0);
@@ -135,8 +154,15 @@ impl Attempt {
         self.owned.push(gate.0);
         self.gate = Some(gate);
         let profile = runtime.profile(device)?.clone();
-        self.plan = Planner::new(runtime, launch, context, &mut self.owned).plan(&profile, options.files.clone())?;
+        self.plan =
+            Planner::new(runtime, launch, context, &mut self.owned).plan(&profile, options.files.clone(), reference)?;
         self.outcome.diagnostics = std::mem::take(&mut self.plan.diagnostics);
+        let first = &self.plan.steps[0];
+        let locate =
+            |message| Diagnostic::warning(first.declaration().span, message).locate(&first.compilation.sources);
+        self.outcome.diagnostics.extend(launch.warnings.iter().map(locate));
+        let is_named = launch.document.steps.is_none() && launch.steps[0].args.is_object();
+        self.outcome.args.names = is_named.then(|| self.plan.signatures[0].names.clone());
         if options.warm_up_ms > 0.0 && profile.is_live() {
             let objects = (context, queue, gate);
             self.warm_up = Some(WarmUp::new(runtime, objects, &self.plan, options.warm_up_ms, &mut self.owned)?);
@@ -144,20 +170,25 @@ impl Attempt {
         let enqueued = self.plan.enqueue(runtime, queue, &[gate], &mut self.dispatches);
         self.owned.extend(self.dispatches.iter().map(|event| event.0));
         enqueued?;
-        for declared in std::mem::take(&mut self.plan.args) {
-            let contents = declared.map(|declared| self.read(runtime, queue, declared)).transpose()?;
-            self.outcome.args.push(contents);
+        for output in self.plan.args.clone() {
+            let contents = output.map(|output| self.read(runtime, queue, output)).transpose()?;
+            self.outcome.args.contents.push(contents);
         }
-        for (name, declared) in std::mem::take(&mut self.plan.buffers) {
-            let contents = self.read(runtime, queue, declared)?;
+        for (name, output) in self.plan.buffers.clone() {
+            let contents = self.read(runtime, queue, output)?;
             self.outcome.buffers.insert(name, contents);
         }
         Ok(())
     }
 
     /// Enqueues the reading of a buffer or image. The bytes are filled in when that command completes.
-    fn read(&mut self, runtime: &mut Runtime, queue: Queue, declared: Declared) -> Result<(Scalar, SharedBytes)> {
-        let Declared { memory, element, size, .. } = declared;
+    fn read(
+        &mut self,
+        runtime: &mut Runtime,
+        queue: Queue,
+        (declared, ty): Output,
+    ) -> Result<(Arc<DataType>, SharedBytes)> {
+        let (memory, size) = (declared.memory, declared.size);
         let bytes = SharedBytes::zeroed(size)?;
         let host = Box::new(bytes.clone());
         let event = match declared.pixels() {
@@ -170,7 +201,7 @@ impl Attempt {
         };
         self.owned.push(event.0);
         self.reads.push(event);
-        Ok((element, bytes))
+        Ok((ty, bytes))
     }
 
     /// Records the dispatches that have ended, and tells whether all results have been read.
@@ -205,6 +236,7 @@ impl Attempt {
             }
             if let Some(findings) = &mut self.outcome.findings {
                 output.findings.iter().for_each(|finding| merge(findings, finding));
+                output.trace.iter().for_each(|trace| self.outcome.costs.add(trace));
                 self.outcome.trace.clone_from(&output.trace);
             }
         }

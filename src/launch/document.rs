@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::argument::Argument;
-use super::{Attachment, MAX_DISPATCHES, MAX_FILE_BYTES, VERSION, malformed};
+use super::expect::{EXPECT_FIELDS, Expectation};
+use super::given::{Attachment, Given, Path};
+use super::json::{self, Json};
+use super::{MAX_DISPATCHES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
 use crate::compiler::Language;
 use crate::compiler::kernel::DeclaredOverride;
@@ -17,7 +19,9 @@ use crate::text;
 pub struct Launch {
     pub(super) document: Document,
     pub(super) steps: Vec<Step>,
-    pub(super) attachments: Vec<Attachment>,
+    pub(super) expectation: Option<Expectation>,
+    /// What the document itself gives cause to warn of.
+    pub(super) warnings: Vec<String>,
 }
 
 /// A program, its inputs and its NDRange, as plain data that `run` and `check` take and a JSON file can hold.
@@ -52,24 +56,28 @@ pub struct Document {
     /// Buffers and images, by the names that arguments give in `use`.
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, BufferArgument | ImageArgument>"))]
-    pub(super) buffers: BTreeMap<String, Argument>,
+    pub(super) buffers: Given,
     /// The kernels to run, in order.
     pub(super) steps: Option<Vec<Step>>,
     // These six repeat the fields of `Step`, because `#[serde(flatten)]` would lose the path of an error.
     /// The kernel's name. It may be left out if the program has one kernel.
     kernel: Option<String>,
     /// The number of work-items in each of one to three dimensions.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
     global: Option<Vec<u64>>,
     /// The work-group's size. By default the kernel's required size, or else a size that divides `global`.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
     local: Option<Vec<u64>>,
     /// The global id of the first work-item. The default is 0.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
     offset: Option<Vec<u64>>,
     /// A value for each of the kernel's arguments. In WGSL, for each binding in order of group and binding.
     #[cfg_attr(feature = "typescript", ts(optional, type = "LaunchArgument[]"))]
-    args: Option<Vec<Argument>>,
+    args: Option<Given>,
     /// How many times to run the kernel. The default is 1. With 0, the result holds the inputs.
+    #[serde(default, deserialize_with = "json::optional_count")]
     repeat: Option<u64>,
-    // `check_version` reads this by itself.
+    // `read_document` reads this by itself.
     /// The version of this format.
     #[serde(rename = "version")]
     #[cfg_attr(feature = "typescript", ts(optional, type = "1"))]
@@ -82,10 +90,22 @@ pub struct Document {
     #[serde(rename = "$schema")]
     #[cfg_attr(feature = "typescript", ts(skip))]
     _schema: Option<IgnoredAny>,
-    /// The right answer of an exercise, which the page passes on in [`super::RunOptions::expect`].
-    #[serde(rename = "expect")]
-    #[cfg_attr(feature = "typescript", ts(skip))]
-    _expect: Option<IgnoredAny>,
+    /// What the launch should give. The result then has a `verdict`.
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Expectation"))]
+    expect: Option<Given>,
+    /// The fields that `suggestLaunch` chose, such as `args.n`. The result repeats them.
+    pub(super) guessed: Option<Vec<String>>,
+    /// What `suggestLaunch` could not work out. Each becomes a warning.
+    needs: Option<Vec<Need>>,
+}
+
+/// A field of a suggested launch that the user must choose.
+#[derive(Debug, Deserialize, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LaunchNeed"))]
+pub struct Need {
+    /// Such as `args.indices` or `local`.
+    pub field: String,
+    pub message: String,
 }
 
 /// One kernel of a launch, with its NDRange and arguments.
@@ -96,16 +116,20 @@ pub(super) struct Step {
     /// The kernel's name. It may be left out if the program has one kernel.
     pub kernel: Option<String>,
     /// The number of work-items in each of one to three dimensions.
+    #[serde(deserialize_with = "json::sizes")]
     pub global: Vec<u64>,
     /// The work-group's size. By default the kernel's required size, or else a size that divides `global`.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
     pub local: Option<Vec<u64>>,
     /// The global id of the first work-item. The default is 0.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
     pub offset: Option<Vec<u64>>,
     /// A value for each of the kernel's arguments. In WGSL, for each binding in order of group and binding.
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "LaunchArgument[]"))]
-    pub args: Vec<Argument>,
+    pub args: Given,
     /// How many times to run the kernel. The default is 1. With 0, the step is only validated.
+    #[serde(default, deserialize_with = "json::optional_count")]
     pub repeat: Option<u64>,
     /// What stands before the names of its fields in a message: nothing, or `steps[2].`.
     #[serde(skip)]
@@ -116,12 +140,7 @@ impl Step {
     pub fn without_arguments(&self) -> Self {
         let Self { kernel, global, local, offset, repeat, prefix, .. } = self;
         let (kernel, global, local, offset) = (kernel.clone(), global.clone(), local.clone(), offset.clone());
-        Self { kernel, global, local, offset, args: Vec::new(), repeat: *repeat, prefix: prefix.clone() }
-    }
-
-    /// The path of an argument, for messages.
-    pub fn field(&self, index: u32) -> String {
-        format!("{}args[{index}]", self.prefix)
+        Self { kernel, global, local, offset, args: Given::Null, repeat: *repeat, prefix: prefix.clone() }
     }
 }
 
@@ -133,57 +152,50 @@ struct Versioned {
 impl Launch {
     /// Reads a launch file, in any encoding that a source may have.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        Self::with_attachments(bytes, Vec::new())
+        Self::with_attachments(bytes, None, Vec::new())
     }
 
-    /// As [`Launch::parse`], but any `data` may be `{ "attachment": index }`, which spares large arrays a trip through text.
-    pub fn with_attachments(bytes: &[u8], attachments: Vec<Attachment>) -> Result<Self> {
-        if bytes.len() > MAX_FILE_BYTES {
-            let problem = format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20);
-            return Err(malformed("", format!("{problem}; from JavaScript, give `data` as typed arrays")));
-        }
-        let json = text::decode(bytes).map_err(|binary| malformed("", binary))?;
-        let mut document = read_document(&json).map_err(|error| check_version(&json).err().unwrap_or(error))?;
-        check_version(&json)?;
-        match (&document.source, &document.file) {
-            (None, None) => return Err(malformed("source", "give the program's text, or its path as `file`")),
-            (Some(_), Some(_)) => return Err(malformed("file", "give `source` or `file`, not both")),
-            _ => {}
-        }
-        let steps = document.take_steps()?;
+    /// As [`Launch::parse`]. `expect` is JSON that replaces the launch's own. Any array in either may be an attachment,
+    /// which spares it a trip through text.
+    pub fn with_attachments(bytes: &[u8], expect: Option<&[u8]>, attachments: Vec<Attachment>) -> Result<Self> {
+        let mut document = read_document(bytes)?;
+        let mut steps = document.take_steps()?;
         check_steps(&steps)?;
-        Ok(Self { document, steps, attachments })
+        let mut warnings: Vec<_> =
+            document.needs.iter().flatten().map(|Need { field, message }| format!("`{field}`: {message}")).collect();
+        let mut expect = match (expect, document.expect.take()) {
+            (Some(json), _) => Some(Json::decode(json)?.read()?),
+            (None, Some(note)) if !Expectation::is_stated(&note) => {
+                warnings
+                    .push(format!("`expect` has none of the keys {}, so nothing is checked", EXPECT_FIELDS.join(", ")));
+                None
+            }
+            (None, own) => own,
+        };
+        if !attachments.is_empty() {
+            let mut attachments: Vec<_> = attachments.into_iter().map(Some).collect();
+            let places = steps.iter_mut().map(|step| &mut step.args).chain([&mut document.buffers]).chain(&mut expect);
+            places.for_each(|given| given.attach(&mut attachments));
+        }
+        Ok(Self { document, steps, expectation: expect.map(Expectation::read).transpose()?, warnings })
     }
 }
 
-fn read_document(json: &str) -> Result<Document> {
-    let not_json =
-        |error: &serde_json::Error| malformed("", format!("it is not JSON: {}", text::json_fault(json, error)));
-    // serde would take an array's items for the fields in order.
-    if !json.trim_start().starts_with('{') {
-        return Err(match serde_json::from_str::<IgnoredAny>(json) {
-            Err(error) if json.contains("\":") => not_json(&error),
-            _ => malformed("", "expected a JSON object, which starts with `{`"),
-        });
+fn read_document(bytes: &[u8]) -> Result<Document> {
+    let json = Json::decode(bytes)?;
+    json.require_object()?;
+    // The version is read by itself, so that a newer launch is reported as such, and not by its first unknown field.
+    if let Ok(Versioned { version: Some(version) }) = json.read()
+        && version.as_f64() != Some(VERSION.into())
+    {
+        return Err(malformed("version", format!("this release reads version {VERSION}, and found {version}")));
     }
-    let mut reader = serde_json::Deserializer::from_str(json);
-    let document = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-        if !error.inner().is_data() {
-            return not_json(error.inner());
-        }
-        malformed(&error.path().to_string(), error.inner().to_string().replace("u64", "a whole number, 0 or more"))
-    })?;
-    reader.end().map_err(|error| not_json(&error))?;
-    Ok(document)
-}
-
-/// Reads only `version`, so that a launch in a newer format is reported as such, and not by its first unknown field.
-fn check_version(json: &str) -> Result<()> {
-    match serde_json::from_str(json) {
-        Ok(Versioned { version: Some(version) }) if version.as_f64() != Some(VERSION.into()) => {
-            Err(malformed("version", format!("this release reads version {VERSION}, and found {version}")))
-        }
-        _ => Ok(()),
+    let document: Document = json.read()?;
+    match (&document.source, &document.file, &document.buffers) {
+        (None, None, _) => Err(malformed("source", "give the program's text, or its path as `file`")),
+        (Some(_), Some(_), _) => Err(malformed("file", "give `source` or `file`, not both")),
+        (.., Given::Null | Given::Object(_)) => Ok(document),
+        (.., other) => Err(other.unexpected("an object keyed by name", Path::Root("buffers"))),
     }
 }
 
@@ -235,18 +247,24 @@ impl Document {
             .collect())
     }
 
-    /// The program's source. `files` reads paths that are relative to the launch.
-    pub(super) fn source(&self, files: Option<Files>) -> Result<Source> {
-        let text = match &self.file {
-            Some(path) => read_source(path, files.as_ref())?,
-            None => self.source.clone().unwrap_or_default(),
+    /// The program's source, or that of a `reference` in its place. `files` reads paths that are relative to the launch.
+    pub(super) fn source(&self, files: Option<Files>, reference: Option<&str>) -> Result<Source> {
+        let text = match (reference, &self.file) {
+            (Some(reference), _) => reference.to_owned(),
+            (None, Some(path)) => read_source(path, files.as_ref())?,
+            (None, None) => self.source.clone().unwrap_or_default(),
         };
         let file_name = self.file.as_ref().or(self.file_name.as_ref()).map(|name| name.replace('\\', "/"));
+        // A reference finds the same headers, and its errors must not seem to be in the launch's own file.
+        let file_name = file_name.map(|name| match name.rsplit_once('.') {
+            Some((stem, extension)) if reference.is_some() => format!("{stem}.reference.{extension}"),
+            _ => name,
+        });
         Ok(Source { headers: self.includes.clone(), files, ..Source::named(text, file_name, self.language) })
     }
 
-    /// `options`, and a `-D` for each of `overrides`.
-    pub(super) fn build_options(&self, source: &Source) -> Result<String> {
+    /// `options`, and a `-D` for each of `overrides`. A reference need not declare them all, as the launch's own must.
+    pub(super) fn build_options(&self, source: &Source, is_own: bool) -> Result<String> {
         let mut options = self.options.clone();
         for (name, value) in &self.overrides {
             let field = format!("overrides.{name}");
@@ -261,7 +279,9 @@ impl Document {
             };
             options.push_str(&format!(" -D{name}={value}"));
         }
-        self.check_overrides(source)?;
+        if is_own {
+            self.check_overrides(source)?;
+        }
         Ok(options)
     }
 

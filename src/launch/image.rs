@@ -1,9 +1,16 @@
 //! How a launch spells images and samplers.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use super::argument::NewMemory;
+use super::given::{Attachment, Given, Path};
+use super::values::{Description, array_of, product};
 use crate::cl::constants::{self, *};
-use crate::cl::{ImageFormat, ImageShape};
+use crate::cl::{Error, ImageFormat, ImageShape, Scalar};
+use crate::compiler::builtins::ImageKind;
+use crate::compiler::kernel::{Argument as Parameter, ArgumentKind, DataType};
 
 /// Each kind, its type, and what the items of its `size` are.
 const KINDS: [(&str, u32, &[&str]); 6] = [
@@ -16,35 +23,101 @@ const KINDS: [(&str, u32, &[&str]); 6] = [
 ];
 
 #[derive(Debug)]
-pub(super) struct ImageSpec {
+pub(crate) struct ImageSpec {
     pub shape: ImageShape,
     pub format: ImageFormat,
-    /// The number of pixels, or `u64::MAX` if that overflows.
-    pub pixels: u64,
+    /// For an image that is given by name: its rows, pixels and channels as arrays, which give the result its `shape`.
+    pub result_type: Option<Arc<DataType>>,
 }
 
 impl ImageSpec {
-    pub fn new(
-        kind: &str,
-        size: Option<Vec<u64>>,
-        order: Option<String>,
-        channel_type: Option<String>,
-    ) -> Result<Self, String> {
-        let Some(&(_, image_type, axes)) = KINDS.iter().find(|row| row.0 == kind) else {
-            return Err(format!("`image` is one of {}, not {kind}", KINDS.map(|row| row.0).join(", ")));
+    /// The keys that may go with `image`.
+    pub const KEYS: &[&str] = &["size", "shape", "order", "type", "data", "fill", "seed", "range"];
+
+    /// What `given` leaves out follows from the `parameter`, if that is known, and from the `shape` and type of its data.
+    pub fn declare<'a>(given: &'a Given, parameter: Option<&Parameter>, path: Path) -> Result<NewMemory<'a>, Error> {
+        let kind =
+            parameter.and_then(|it| if let ArgumentKind::Image { kind, .. } = it.kind { Some(kind) } else { None });
+        let stated: Option<String> = given.read("image", path)?;
+        if stated.is_none() {
+            given.check_keys(Self::KEYS, path)?;
+        }
+        let name = stated.as_deref().or(kind.map(kind_name)).unwrap_or_default();
+        let Some(&(_, image_type, axes)) = KINDS.iter().find(|row| row.0 == name) else {
+            return Err(path.error(format!("`image` is one of {}, not {name}", KINDS.map(|row| row.0).join(", "))));
         };
-        let size = size.filter(|size| size.len() == axes.len());
-        let size = size.ok_or_else(|| format!("a {kind} image needs a `size` of [{}]", axes.join(", ")))?;
+        let data_shape: Option<Vec<u64>> = given.read("shape", path)?;
+        let split = data_shape.as_ref().and_then(|shape| shape.split_at_checked(axes.len()));
+        let size = given.read("size", path)?.or(split.map(|(sides, _)| sides.iter().rev().copied().collect()));
+        let size: Vec<u64> = size
+            .filter(|size: &Vec<u64>| size.len() == axes.len())
+            .ok_or_else(|| path.error(format!("a {name} image needs a `size` of [{}]", axes.join(", "))))?;
         let along = |axis: &str| axes.iter().position(|name| *name == axis).map_or(0, |index| size[index]);
         let [width, height, depth, array_size] = ["width", "height", "depth", "layers"].map(along);
-        Ok(Self {
-            shape: ImageShape { image_type, width, height, depth, array_size, ..ImageShape::default() },
-            format: ImageFormat {
-                order: constant("order", order, RGBA)?,
-                data_type: constant("type", channel_type, FLOAT)?,
-            },
-            pixels: size.iter().copied().fold(1, u64::saturating_mul),
+        let shape = ImageShape { image_type, width, height, depth, array_size, ..ImageShape::default() };
+
+        let order = match split.map(|(_, channels)| product(channels)) {
+            _ if kind.is_some_and(ImageKind::is_depth) => DEPTH,
+            Some(1) => R,
+            Some(2) => RG,
+            _ => RGBA,
+        };
+        let data_type =
+            given.get("data").filter(|_| stated.is_none() || data_shape.is_some()).map_or(FLOAT, channel_type);
+        let format = ImageFormat {
+            order: constant("order", given.read("order", path)?, order).map_err(|problem| path.error(problem))?,
+            data_type: constant("type", given.read("type", path)?, data_type).map_err(|problem| path.error(problem))?,
+        };
+        let pixel = format.layout().map_err(|error| error.within(&format!("`{path}`")))?;
+        let mut nesting: Vec<u64> = size.iter().rev().copied().collect();
+        nesting.push(pixel.size() / pixel.scalar.size() as u64);
+        if let Some((sides, channels)) = split.filter(|(sides, rest)| [sides, &[product(rest)][..]].concat() != nesting)
+        {
+            return Err(path
+                .key("shape")
+                .error(format!("it is {:?}, and the image has {nesting:?}", [sides, channels].concat())));
+        }
+        let inner: Vec<u32> = nesting[1..].iter().map(|&length| length.try_into().unwrap_or(u32::MAX)).collect();
+        Ok(NewMemory {
+            ty: array_of(pixel.scalar, &[]),
+            is_typed: stated.is_some(),
+            size: product(&size).saturating_mul(pixel.size()),
+            contents: Description::from_keys(given, path)?.without_shape(),
+            image: Some(Self { shape, format, result_type: parameter.map(|_| array_of(pixel.scalar, &inner)) }),
         })
+    }
+
+    /// The size in pixels along the axes that the image has, and 1 along the rest.
+    pub fn region(&self) -> [u64; 3] {
+        let ImageShape { width, height, depth, array_size, .. } = self.shape;
+        let mut sizes = [width, height, depth, array_size].into_iter().filter(|size| *size > 0);
+        std::array::from_fn(|_| sizes.next().unwrap_or(1))
+    }
+}
+
+/// What `image` is for a parameter of this kind.
+pub(crate) fn kind_name(kind: ImageKind) -> &'static str {
+    match kind {
+        ImageKind::Image1d => "1d",
+        ImageKind::Image1dBuffer => "1d-buffer",
+        ImageKind::Image1dArray => "1d-array",
+        ImageKind::Image2d | ImageKind::Image2dDepth => "2d",
+        ImageKind::Image2dArray | ImageKind::Image2dArrayDepth => "2d-array",
+        ImageKind::Image3d => "3d",
+    }
+}
+
+/// The channel type that suits a typed array. Small unsigned integers are what photos hold.
+fn channel_type(data: &Given) -> u32 {
+    let Given::Attached(Attachment { element: Some(element), .. }) = data else { return FLOAT };
+    match element {
+        Scalar::UChar => UNORM_INT8,
+        Scalar::UShort => UNORM_INT16,
+        Scalar::Char => SIGNED_INT8,
+        Scalar::Short => SIGNED_INT16,
+        Scalar::Int => SIGNED_INT32,
+        Scalar::UInt => UNSIGNED_INT32,
+        _ => FLOAT,
     }
 }
 

@@ -3,32 +3,40 @@
 //! This is a client of the object model, and adds no OpenCL rule. Every error names the field that causes it.
 //!
 //! A launch goes through these modules in order:
-//! 1. `document` reads the JSON, with `argument`, `contents` and `image` for its arguments.
-//! 2. `plan` builds the program and makes the buffers. `suggest` fills in defaults, and `types` compares types.
+//! 1. `document` reads the `json`, and keeps each argument as it is `given`.
+//! 2. `planner` builds the program and makes the `plan`. It pairs arguments with parameters (`pairing`), reads their
+//!    forms (`argument`, `image`), lays out their `values`, and compares their `types` with the kernel's.
 //! 3. `attempt` enqueues the commands on one device and gathers the `outcome`. `warm_up` times them.
-//! 4. `run` drives the attempt, starts another if `fallback` prefers the simulator, and applies the `expectation`.
+//! 4. `pass` drives the attempt, and starts another if `fallback` prefers the simulator.
+//! 5. `run` makes the passes that `expect` needs, and adds its verdict.
 
-mod argument;
+pub(crate) mod argument;
 mod attempt;
-mod contents;
 mod document;
-mod expectation;
+mod expect;
 mod fallback;
-mod image;
+pub(crate) mod given;
+pub(crate) mod image;
+pub(crate) mod json;
 mod outcome;
+pub(crate) mod pairing;
+mod pass;
 mod plan;
+mod planner;
 mod run;
 mod suggest;
 mod types;
+pub(crate) mod values;
 mod warm_up;
 
-pub use contents::Attachment;
-pub use document::{Document, Launch};
-pub use expectation::{Expectation, Verdict};
+pub use document::{Document, Launch, Need};
+pub use expect::{Costs, EXPECT_FIELDS, Verdict};
+pub use given::Attachment;
 pub use image::SamplerSpec;
-pub use outcome::{Contents, Outcome};
+pub use outcome::{Arguments, Outcome};
 pub use run::{Run, RunOptions};
 pub use suggest::{Suggestion, suggest_arguments};
+pub use values::{Contents, Part};
 
 use crate::cl::{Error, error};
 
@@ -39,6 +47,8 @@ pub const VERSION: u32 = 1;
 pub const MAX_DISPATCHES: u64 = 10_000;
 /// The most bytes in all of a launch's buffers and images. Each passes through the host's memory twice.
 pub const MAX_MEMORY_BYTES: u64 = 1 << 30;
+/// The most numbers in a buffer of structs that the result has as objects, which take many times their bytes.
+pub const MAX_STRUCT_NUMBERS: u64 = 1 << 24;
 /// The most bytes of JSON. Its numbers take many times as much once read.
 pub const MAX_FILE_BYTES: usize = 128 << 20;
 

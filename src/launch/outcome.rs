@@ -4,12 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use serde::ser::{SerializeStruct, Serializer};
+use serde::{Serialize, Serializer};
 
-use super::Verdict;
+use super::expect::Costs;
+use super::{Contents, Verdict};
 use crate::backend::Trace;
-use crate::cl::{Finding, Number, Scalar};
+use crate::cl::Finding;
 use crate::compiler::diagnostic::LocatedDiagnostic;
 use crate::report::DeviceName;
 
@@ -25,7 +25,8 @@ pub struct Outcome<C = Contents> {
     pub device: DeviceName,
     /// For each argument, the contents of the `buffer` or `image` that it declares, or else null. Empty for a launch
     /// with `steps`.
-    pub args: Vec<Option<C>>,
+    #[cfg_attr(feature = "typescript", ts(as = "Vec<Option<Contents>>"))]
+    pub args: Arguments<C>,
     /// The contents of the launch's `buffers`, by name. Absent if it has none.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, BufferContents>"))]
@@ -40,7 +41,7 @@ pub struct Outcome<C = Contents> {
     pub slices: Option<u32>,
     /// The warnings and notes of the build, the arguments and the run, each once.
     pub diagnostics: Vec<LocatedDiagnostic>,
-    /// The faults and slow patterns that `check` found.
+    /// The faults and slow patterns that the checker found, in `check` or for an `expect` that needs it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub findings: Option<Vec<Finding>>,
@@ -52,24 +53,55 @@ pub struct Outcome<C = Contents> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub stopped: Option<String>,
-    /// How the result compares with the option `expect`, if that was given.
+    /// How the result compares with `expect`, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub verdict: Option<Verdict>,
+    /// The launch's own `guessed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub guessed: Option<Vec<String>>,
+    /// What the checker counted, for a budget.
+    #[serde(skip)]
+    pub costs: Costs,
 }
 
-/// The elements of a buffer or image after a launch. JavaScript gets `half`s in a `Float32Array`.
+/// What each argument declares, in the order of the kernel's parameters.
 #[derive(Debug)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BufferContents", type = "{ data: TypedArray }"))]
-pub struct Contents {
-    pub element: Scalar,
-    pub bytes: Vec<u8>,
+pub struct Arguments<C> {
+    /// Present if the launch gives its arguments by name, as the result then does.
+    pub names: Option<Vec<String>>,
+    pub contents: Vec<Option<C>>,
+}
+
+impl<C> Default for Arguments<C> {
+    fn default() -> Self {
+        Self { names: None, contents: Vec::new() }
+    }
+}
+
+impl<C> std::ops::Deref for Arguments<C> {
+    type Target = [Option<C>];
+
+    fn deref(&self) -> &[Option<C>] {
+        &self.contents
+    }
+}
+
+impl<C: Serialize> Serialize for Arguments<C> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.names {
+            Some(names) => serializer.collect_map(names.iter().zip(&self.contents)),
+            None => self.contents.serialize(serializer),
+        }
+    }
 }
 
 impl<C> Outcome<C> {
     pub fn convert<D>(self, convert: impl Fn(C) -> D) -> Outcome<D> {
+        let contents = self.args.contents.into_iter().map(|contents| contents.map(&convert));
         Outcome {
-            args: self.args.into_iter().map(|contents| contents.map(&convert)).collect(),
+            args: Arguments { names: self.args.names, contents: contents.collect() },
             buffers: self.buffers.into_iter().map(|(name, contents)| (name, convert(contents))).collect(),
             version: self.version,
             device: self.device,
@@ -81,35 +113,8 @@ impl<C> Outcome<C> {
             trace: self.trace,
             stopped: self.stopped,
             verdict: self.verdict,
-        }
-    }
-}
-
-impl Contents {
-    pub fn numbers(&self) -> impl Iterator<Item = Number> {
-        self.element.decode(&self.bytes)
-    }
-
-    pub fn number(&self, index: usize) -> Option<Number> {
-        self.element.decode(self.bytes.get(index.checked_mul(self.element.size())?..)?).next()
-    }
-}
-
-impl Serialize for Contents {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Contents", 1)?;
-        fields.serialize_field("data", &Elements(self))?;
-        fields.end()
-    }
-}
-
-struct Elements<'a>(&'a Contents);
-
-impl Serialize for Elements<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.element {
-            Scalar::Long | Scalar::ULong => serializer.collect_seq(self.0.numbers().map(|number| number.to_string())),
-            _ => serializer.collect_seq(self.0.numbers()),
+            guessed: self.guessed,
+            costs: self.costs,
         }
     }
 }

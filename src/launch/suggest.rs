@@ -6,10 +6,9 @@
 
 use serde::Serialize;
 
-use super::argument::{self, Argument};
-use super::contents::{Data, Fill, Filling, Pattern};
-use super::image::{ImageSpec, SamplerSpec};
-use crate::cl::{Number, Result, Scalar, error, require};
+use super::image::{SamplerSpec, kind_name};
+use super::values::{Pattern, product};
+use crate::cl::{Number, Result, Scalar, require};
 use crate::compiler::Includes;
 use crate::compiler::builtins::{Access, ImageKind};
 use crate::compiler::ir::AddressSpace;
@@ -129,46 +128,12 @@ impl<'a> Defaults<'a> {
     }
 
     fn image(&self, kind: ImageKind, is_input: bool) -> Suggestion {
-        let image = match kind {
-            ImageKind::Image1d => "1d",
-            ImageKind::Image1dBuffer => "1d-buffer",
-            ImageKind::Image1dArray => "1d-array",
-            ImageKind::Image2d | ImageKind::Image2dDepth => "2d",
-            ImageKind::Image2dArray | ImageKind::Image2dArrayDepth => "2d-array",
-            ImageKind::Image3d => "3d",
-        };
+        let image = kind_name(kind);
         let axes = usize::from(kind.dimensions()) + usize::from(kind.is_array());
         let size = (0..axes).map(|axis| self.global.get(axis).copied().unwrap_or(IMAGE_SIDE)).collect();
         let (order, r#type) = if kind.is_depth() { ("DEPTH", "FLOAT") } else { ("RGBA", "UNORM_INT8") };
         Suggestion::Image { image, size, order, r#type, fill: if is_input { Pattern::Random } else { Pattern::Zero } }
     }
-}
-
-impl Suggestion {
-    /// The argument that reading this suggestion from a launch would give.
-    pub(super) fn into_argument(self) -> Result<Argument> {
-        let filled = |pattern| Filling::new(None, Some(Fill::Pattern(pattern)), None, None);
-        let read = || -> std::result::Result<_, String> {
-            Ok(match self {
-                Self::Buffer { buffer, length, fill } => {
-                    Argument::Buffer { element: buffer, length: Some(length), filling: filled(fill)? }
-                }
-                Self::Image { image, size, order, r#type, fill } => {
-                    let spec = ImageSpec::new(image, Some(size), Some(order.into()), Some(r#type.into()))?;
-                    Argument::Image(spec, filled(fill)?)
-                }
-                Self::Scalar { scalar, value } => argument::scalar(&scalar, Some(Data::Numbers(value)))?,
-                Self::Bytes { bytes } => argument::bytes(&bytes)?,
-                Self::Local { local } => Argument::Local(local),
-                Self::Sampler { sampler } => Argument::Sampler(sampler),
-            })
-        };
-        read().map_err(|reason| error!(INVALID_ARG_VALUE, "{reason}"))
-    }
-}
-
-fn product(sizes: &[u64]) -> u64 {
-    sizes.iter().copied().fold(1, u64::saturating_mul)
 }
 
 fn bytes_of(layout: Layout) -> u64 {

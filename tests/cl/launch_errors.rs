@@ -29,7 +29,7 @@ fn what_is_no_launch() {
     for text in ["", "[]", "null", "kernel void k() {}"] {
         refused!(Launch::parse(text.as_bytes()), INVALID_VALUE, "bad launch: expected a JSON object");
     }
-    refused!(Launch::parse(b"{\n\"global\": [1,]}"), INVALID_VALUE, "not JSON", "line 2");
+    refused!(Launch::parse(b"{\n\"global\": [1,,]}"), INVALID_VALUE, "not JSON", "line 2");
     refused!(Launch::parse(b"\x89PNG\r\n\x1a\n\0\0\0\r"), INVALID_VALUE, "binary file");
     refused!(
         Launch::parse(format!("{{\"overrides\": {{\"a\": {}", "[".repeat(100_000)).as_bytes()),

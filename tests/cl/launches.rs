@@ -99,9 +99,12 @@ fn fills() {
 
 #[test]
 fn attachments_are_converted_unless_they_are_plain_bytes() {
-    let json = r#"{"source": "kernel void k(global int *p) {}", "global": [1], "args": [{"buffer": "short", "data": {"attachment": 0}}]}"#;
+    let json = r##"{"source": "kernel void k(global int *p) {}", "global": [1], "args": [{"buffer": "short", "data": {"#attachment": 0}}]}"##;
     let with = |element, bytes| {
-        run_with(Launch::with_attachments(json.as_bytes(), vec![Attachment { element, bytes }]), RunOptions::default())
+        run_with(
+            Launch::with_attachments(json.as_bytes(), None, vec![Attachment { element, bytes }]),
+            RunOptions::default(),
+        )
     };
     assert_eq!(with(Some(Scalar::Int), ints(&[-2, 3])).unwrap()["args"][0]["data"], json!([-2, 3]));
     assert_eq!(with(None, ints(&[-2])).unwrap()["args"][0]["data"], json!([-2, -1]));

@@ -1,8 +1,8 @@
-// Default arguments, and the verdict on a result.
+// Default arguments.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { check, run, suggestArguments } from "clscope";
+import { run, suggestArguments } from "clscope";
 
 const device = "simulator";
 
@@ -54,46 +54,4 @@ test("a bad range, source or default is refused", async () => {
   await assert.rejects(suggestArguments("kernel", [1], { device }), { name: "CL_BUILD_PROGRAM_FAILURE" });
   await assert.rejects(run({ source, global: [1], args: [{ default: false }] }, { device }), /can only be true/);
   await assert.rejects(run({ source, global: [2 ** 40], args: [{ default: true }] }, { device }), /`args\[0\]`/);
-});
-
-const EXERCISE = {
-  source: `kernel void k(global float *f, global ulong *big, int n) {
-    f[0] = 0.1f; f[1] = 100; f[2] = NAN; *big = ULONG_MAX;
-    printf("one\\ntwo\\n");
-  }`,
-  global: [1],
-  args: [{ buffer: "float", length: 3 }, { buffer: "ulong", length: 1 }, { default: true }],
-};
-const verdictOf = async (expect) => (await run(EXERCISE, { device, expect })).verdict;
-
-test("a result passes if it has the expected elements and lines", async () => {
-  for (const expect of [
-    { args: { 0: { data: [0.1, 100, "NaN"] }, 1: { data: ["18446744073709551615"] } }, printf: "two\none" },
-    { args: { 0: { at: { 1: 101 }, tolerance: 0.01 } } },
-  ]) {
-    assert.deepEqual(await verdictOf(expect), { passed: true, failures: [] });
-  }
-  assert.equal((await check(EXERCISE, { expect: { printf: "one" } })).verdict.passed, false);
-});
-
-test("each difference is a sentence", async () => {
-  const args = { 0: { at: { 1: 102, 2: 0, 3: 1 }, tolerance: 0.01 }, 1: { data: ["18446744073709551614"] }, 2: {} };
-  assert.deepEqual(await verdictOf({ args, printf: "one\none\ntwo" }), {
-    passed: false,
-    failures: [
-      "f[1] is 100, and should be 102.",
-      "f[2] is NaN, and should be 0.",
-      "f[3] is missing, and should be 1.",
-      "big[0] is 18446744073709551615, and should be 18446744073709551614.",
-      "n is not a buffer.",
-      "The printed text is not as expected.",
-    ],
-  });
-});
-
-test("a misshapen expectation is an error, and one that states nothing gives no verdict", async () => {
-  for (const expected of [[1, 4, 9], { dat: [1] }]) {
-    await assert.rejects(verdictOf({ args: { 0: expected } }), { name: "CL_INVALID_VALUE", message: /`expect\.args/ });
-  }
-  for (const expect of [undefined, {}, "the squares"]) assert.equal(await verdictOf(expect), undefined);
 });

@@ -137,6 +137,5 @@ test("clinfo's JSON may have its keys sorted", async () => {
 });
 
 test("what JSON lacks is named", async () => {
-  await assert.rejects(run(`// saxpy\n${LAUNCH}`, { device: "simulator" }), /JSON has no comments/);
   await assert.rejects(run(LAUNCH.replace("1,", "NaN,"), { device: "simulator" }), /NaN and Infinity need quotes/);
 });

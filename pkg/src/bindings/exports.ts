@@ -63,13 +63,13 @@ export declare namespace full {
 
   /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
   export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
-  /** How to run a launch. `device` and `fallback` are handles. */
+  /** How to run a launch. `device` and `simulator` are handles. */
   export type LaunchSettings = {
     device: number;
-    fallback?: number;
+    simulator: number;
+    mayFallBack: boolean;
     check: boolean;
     warmUpMs: number;
-    expect?: launch.Expectation;
   };
 
   /** Gives the array for a mapping. `offset` is its start in the memory object's host data, if there is any. */
@@ -431,6 +431,7 @@ export declare namespace full {
 
   export function start_launch(
     json: Uint8Array | number[],
+    expect: Uint8Array | number[] | null | undefined,
     attachments: Attachment[],
     settings: LaunchSettings,
     read: ReadHeader,

@@ -23,4 +23,9 @@ export const LAUNCH_FIELDS = [
   "about",
   "$schema",
   "expect",
+  "guessed",
+  "needs",
 ];
+
+/** The keys of which an `expect` needs at least one. */
+export const EXPECT_FIELDS = ["args", "printf", "stdout", "findings", "clean", "budget", "reference"];

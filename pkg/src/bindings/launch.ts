@@ -1,44 +1,13 @@
 // Generated from the Rust types. To refresh: UPDATE_EXPECT=1 cargo test --features typescript --test typescript
 
 import type { BufferArgument, ImageArgument, LaunchArgument, TypedArray } from "../launch-arguments.js";
+import type { Expectation } from "../launch-expectation.js";
 import type { DeviceName, Diagnostic, Finding, Language, Trace } from "./data.js";
 
 /**
  * The elements of a buffer or image after a launch. JavaScript gets `half`s in a `Float32Array`.
  */
-export type BufferContents = { data: TypedArray };
-
-/**
- * The outputs that solve an exercise.
- */
-export type Expectation = {
-  /**
-   * What buffers must hold after the launch, by argument index.
-   */
-  args?: { [key in number]: ExpectedBuffer };
-  /**
-   * The lines that the kernel must print, in any order.
-   */
-  printf?: string;
-};
-
-/**
- * What one buffer must hold after a launch. As in a launch, a number that JSON lacks is written as a string.
- */
-export type ExpectedBuffer = {
-  /**
-   * The elements, from the first.
-   */
-  data?: (number | string)[];
-  /**
-   * Single elements, by index.
-   */
-  at?: Record<string, number | string>;
-  /**
-   * An element matches within `tolerance × max(1, |expected|)`. The default is 0.
-   */
-  tolerance?: number;
-};
+export type BufferContents = { data: TypedArray; shape?: number[] };
 
 /**
  * A program, its inputs and its NDRange, as plain data that `run` and `check` take and a JSON file can hold.
@@ -112,6 +81,29 @@ export type Launch = {
    * The version of this format.
    */
   version?: 1;
+  /**
+   * What the launch should give. The result then has a `verdict`.
+   */
+  expect?: Expectation;
+  /**
+   * The fields that `suggestLaunch` chose, such as `args.n`. The result repeats them.
+   */
+  guessed?: Array<string>;
+  /**
+   * What `suggestLaunch` could not work out. Each becomes a warning.
+   */
+  needs?: Array<LaunchNeed>;
+};
+
+/**
+ * A field of a suggested launch that the user must choose.
+ */
+export type LaunchNeed = {
+  /**
+   * Such as `args.indices` or `local`.
+   */
+  field: string;
+  message: string;
 };
 
 /**
@@ -152,7 +144,7 @@ export type LaunchResult = {
    */
   diagnostics: Array<Diagnostic>;
   /**
-   * The faults and slow patterns that `check` found.
+   * The faults and slow patterns that the checker found, in `check` or for an `expect` that needs it.
    */
   findings?: Array<Finding>;
   /**
@@ -164,9 +156,13 @@ export type LaunchResult = {
    */
   stopped?: string;
   /**
-   * How the result compares with the option `expect`, if that was given.
+   * How the result compares with `expect`, if there is one.
    */
   verdict?: Verdict;
+  /**
+   * The launch's own `guessed`.
+   */
+  guessed?: Array<string>;
 };
 
 /**

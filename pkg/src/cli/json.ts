@@ -13,6 +13,7 @@ const isPrimitive = (value: unknown): boolean => typeof value !== "object" || va
 /** Indented, with each list of numbers on one line, so that a buffer of a million elements is not a million lines. */
 export function toJson(value: unknown, margin = ""): string {
   if (ArrayBuffer.isView(value)) return `[${Array.from(value as Float32Array, element).join(", ")}]`;
+  if (typeof value === "number" || typeof value === "bigint") return element(value);
   if (isPrimitive(value)) return JSON.stringify(value ?? null);
   if (value instanceof Error) return toJson(JSON.parse(JSON.stringify(value)), margin);
   const inner = `${margin}  `;

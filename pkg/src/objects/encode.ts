@@ -2,9 +2,8 @@
 
 import type { ScalarType } from "../bindings/data.js";
 import type { full } from "../bindings/exports.js";
-import type { Launch } from "../bindings/launch.js";
 import { invalidValue, messageOf } from "../errors.js";
-import { toBytes, type Source } from "../files.js";
+import { toBytes } from "../files.js";
 import { bytesOf } from "./object.js";
 
 const ELEMENTS: Partial<Record<string, ScalarType>> = {
@@ -26,7 +25,7 @@ const ELEMENTS: Partial<Record<string, ScalarType>> = {
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice("[object ".length, -1);
 
 const isBytes = (value: unknown): value is ArrayBuffer | ArrayBufferView =>
-  ArrayBuffer.isView(value) || tagOf(value) === "ArrayBuffer";
+  typeof value === "object" && (ArrayBuffer.isView(value) || tagOf(value) === "ArrayBuffer");
 
 /** The strings that stand for the numbers that JSON lacks. Any other value gives `undefined`. */
 function spelling(value: unknown): string | undefined {
@@ -35,23 +34,34 @@ function spelling(value: unknown): string | undefined {
   return isUnwritable ? String(value) : undefined;
 }
 
-export function encodeLaunch(launch: Launch | Source): { json: Uint8Array; attachments: full.Attachment[] } {
+/** `expect` is the option that replaces the launch's own. Both name their typed arrays in `attachments`. */
+export function encodeLaunch(
+  launch: unknown,
+  expect: unknown,
+): { json: Uint8Array; expect?: Uint8Array; attachments: full.Attachment[] } {
   const attachments: full.Attachment[] = [];
-  if (typeof launch === "string" || isBytes(launch)) return { json: toBytes(launch), attachments };
+  const steps = (launch as { steps?: unknown } | null | undefined)?.steps;
+  /** The objects whose typed arrays are sizes, which the core reads from the JSON itself. */
+  const sized = new Set([launch, steps].flat());
 
   function replace(this: Record<string, unknown>, key: string, converted: unknown): unknown {
     // `converted` has been through `toJSON`, which makes a Node Buffer into something else.
     const value = this[key];
+    if (!isBytes(value)) return spelling(value) ?? converted;
     const element = ELEMENTS[tagOf(value)];
-    if (key === "data" && isBytes(value)) {
-      attachments.push({ bytes: bytesOf(value), element });
-      return { attachment: attachments.length - 1 };
+    if (sized.has(this)) return element ? Array.from(value as Float64Array, Number) : converted;
+    return { "#attachment": attachments.push({ bytes: bytesOf(value), element }) - 1 };
+  }
+  function encode(value: unknown): Uint8Array {
+    try {
+      return toBytes(JSON.stringify(value ?? null, replace) ?? "");
+    } catch (error) {
+      throw invalidValue(`bad launch: it is not plain data: ${messageOf(error)}`);
     }
-    return element ? Array.from(value as ArrayLike<unknown>) : (spelling(value) ?? converted);
   }
-  try {
-    return { json: toBytes(JSON.stringify(launch ?? null, replace) ?? ""), attachments };
-  } catch (error) {
-    throw invalidValue(`bad launch: it is not plain data: ${messageOf(error)}`);
-  }
+  return {
+    json: typeof launch === "string" || isBytes(launch) ? toBytes(launch) : encode(launch),
+    expect: expect === undefined || expect === null ? undefined : encode(expect),
+    attachments,
+  };
 }

@@ -1,11 +1,12 @@
 // Runs a launch to its end: `run` and `check`.
 
 import type { full } from "../bindings/exports.js";
-import type { Expectation, Launch, LaunchResult } from "../bindings/launch.js";
-import type { CheckResult } from "../derived-types.js";
+import type { Launch, LaunchResult } from "../bindings/launch.js";
+import type { CheckResult, NamedCheckResult, NamedLaunch, NamedResult, WithTypedSizes } from "../derived-types.js";
 import type { DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
 import { includeReader, nodeReadFile, type ReadFile, type Source } from "../files.js";
+import type { Expectation } from "../launch-expectation.js";
 import { encodeLaunch } from "./encode.js";
 import { openDevice, type CLDevice } from "./platform.js";
 import type { Runtime } from "./runtime.js";
@@ -25,31 +26,41 @@ export interface RunOptions {
    * slower. 400 is enough, and the default is 0. The other results are those of the first run.
    */
   warmUpMs?: number;
-  /** The right outputs. If they are given, the result has a `verdict`. */
+  /** What the launch should give, in place of its own `expect`. The result then has a `verdict`. */
   expect?: Expectation;
 }
 
-/** Runs a launch: an object, or the text or bytes of its JSON. */
-export function run(launch: Launch | Source, options: RunOptions = {}): Promise<LaunchResult> {
+/** Runs a launch: an object, or the text or bytes of its JSON. If the text names its arguments, so does the result. */
+export function run(launch: WithTypedSizes<Launch> | Source, options?: RunOptions): Promise<LaunchResult>;
+export function run(launch: WithTypedSizes<NamedLaunch>, options?: RunOptions): Promise<NamedResult>;
+export function run(launch: Launch | NamedLaunch | Source, options?: RunOptions): Promise<LaunchResult | NamedResult>;
+export function run(launch: unknown, options: RunOptions = {}): Promise<LaunchResult | NamedResult> {
   return runLaunch(launch, options, false);
 }
 
 /** Runs a launch on the simulator, looking for races, bad accesses and slow patterns. */
-export function check(launch: Launch | Source, options: RunOptions = {}): Promise<CheckResult> {
-  return runLaunch(launch, { ...options, device: options.device ?? "simulator" }, true) as Promise<CheckResult>;
+export function check(launch: WithTypedSizes<Launch> | Source, options?: RunOptions): Promise<CheckResult>;
+export function check(launch: WithTypedSizes<NamedLaunch>, options?: RunOptions): Promise<NamedCheckResult>;
+export function check(
+  launch: Launch | NamedLaunch | Source,
+  options?: RunOptions,
+): Promise<CheckResult | NamedCheckResult>;
+export function check(launch: unknown, options: RunOptions = {}): Promise<LaunchResult | NamedResult> {
+  return runLaunch(launch, { ...options, device: options.device ?? "simulator" }, true);
 }
 
-async function runLaunch(launch: Launch | Source, options: RunOptions, check: boolean): Promise<LaunchResult> {
-  const { signal, warmUpMs = 0, expect } = options;
+async function runLaunch(launch: unknown, options: RunOptions, check: boolean): Promise<LaunchResult> {
+  const { signal, warmUpMs = 0 } = options;
   if (!(Number.isFinite(warmUpMs) && warmUpMs >= 0)) throw invalidValue("`warmUpMs` must be a number, 0 or more");
   signal?.throwIfAborted();
-  const { json, attachments } = encodeLaunch(launch);
+  const { json, expect, attachments } = encodeLaunch(launch, options.expect);
   const { runtime, handle: device } = await openDevice(options.device);
-  const fallback = options.device ? undefined : (await openDevice("simulator")).handle;
+  const { handle: simulator } = await openDevice("simulator");
   const read = includeReader(undefined, options.readFile ?? (await nodeReadFile()));
   signal?.throwIfAborted();
 
-  const pending = runtime.wasm.start_launch(json, attachments, { device, fallback, check, warmUpMs, expect }, read);
+  const settings = { device, simulator, mayFallBack: !options.device, check, warmUpMs };
+  const pending = runtime.wasm.start_launch(json, expect, attachments, settings, read);
   try {
     await untilEnded(runtime, pending, options);
   } catch (error) {

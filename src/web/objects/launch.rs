@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use js_sys::{ArrayBuffer, Uint8Array};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use super::result::outcome_to_js;
 use super::values::handle;
 use super::with;
-use crate::convert::{Exported, from_js, includes, to_js};
+use crate::convert::{Exported, from_js, includes};
 use clscope::cl::Scalar;
-use clscope::launch::{Attachment, Contents, Expectation, Launch, Run, RunOptions};
+use clscope::launch::{Attachment, Launch, Run, RunOptions};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
 export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
-/** How to run a launch. `device` and `fallback` are handles. */
-export type LaunchSettings = { device: number; fallback?: number; check: boolean; warmUpMs: number; expect?: launch.Expectation };
+/** How to run a launch. `device` and `simulator` are handles. */
+export type LaunchSettings = { device: number; simulator: number; mayFallBack: boolean; check: boolean; warmUpMs: number };
 "#;
 
 #[wasm_bindgen]
@@ -36,11 +36,10 @@ extern "C" {
 #[serde(rename_all = "camelCase")]
 struct LaunchSettings {
     device: f64,
-    fallback: Option<f64>,
+    simulator: f64,
+    may_fall_back: bool,
     check: bool,
     warm_up_ms: f64,
-    #[serde(default)]
-    expect: serde_json::Value,
 }
 
 /// A launch that has started. `finish_launch` or `cancel_launch` must consume it.
@@ -50,18 +49,19 @@ pub struct PendingLaunch(Run<Launch>);
 #[wasm_bindgen]
 pub fn start_launch(
     json: &[u8],
+    expect: Option<Vec<u8>>,
     attachments: Vec<JsAttachment>,
     #[wasm_bindgen(unchecked_param_type = "LaunchSettings")] settings: &JsValue,
     #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
 ) -> Exported<PendingLaunch> {
-    let LaunchSettings { device, fallback, check, warm_up_ms, expect } = from_js(settings)?;
-    let launch = Launch::with_attachments(json, attachments.iter().map(copy_attachment).collect())?;
+    let LaunchSettings { device, simulator, may_fall_back, check, warm_up_ms } = from_js(settings)?;
+    let launch = Launch::with_attachments(json, expect.as_deref(), attachments.iter().map(copy_attachment).collect())?;
     let options = RunOptions {
         check,
         files: Some(Arc::new(includes(read))),
-        fallback: fallback.map(handle),
+        fallback: may_fall_back.then(|| handle(simulator)),
+        simulator: Some(handle(simulator)),
         warm_up_ms,
-        expect: Expectation::read(expect)?,
     };
     Ok(with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)?)
 }
@@ -81,7 +81,7 @@ pub fn advance_launch(launch: &mut PendingLaunch) -> Exported<Option<f64>> {
 
 #[wasm_bindgen(unchecked_return_type = "launch.LaunchResult")]
 pub fn finish_launch(launch: PendingLaunch) -> Exported<JsValue> {
-    Ok(to_js(&with(|runtime| launch.0.finish(runtime))?.convert(typed_array))?)
+    Ok(outcome_to_js(with(|runtime| launch.0.finish(runtime))?)?)
 }
 
 #[wasm_bindgen]
@@ -90,32 +90,4 @@ pub fn cancel_launch(launch: PendingLaunch) -> Exported<()> {
         launch.0.cancel(runtime);
         Ok(())
     })?)
-}
-
-#[derive(Serialize)]
-struct Data {
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    data: JsValue,
-}
-
-fn typed_array(contents: Contents) -> Data {
-    let buffer = || -> ArrayBuffer { Uint8Array::from(&contents.bytes[..]).buffer() };
-    let data = match contents.element {
-        Scalar::Char => js_sys::Int8Array::new(&buffer()).into(),
-        Scalar::UChar => Uint8Array::new(&buffer()).into(),
-        Scalar::Short => js_sys::Int16Array::new(&buffer()).into(),
-        Scalar::UShort => js_sys::Uint16Array::new(&buffer()).into(),
-        Scalar::Int => js_sys::Int32Array::new(&buffer()).into(),
-        Scalar::UInt => js_sys::Uint32Array::new(&buffer()).into(),
-        Scalar::Long => js_sys::BigInt64Array::new(&buffer()).into(),
-        Scalar::ULong => js_sys::BigUint64Array::new(&buffer()).into(),
-        Scalar::Float => js_sys::Float32Array::new(&buffer()).into(),
-        Scalar::Double => js_sys::Float64Array::new(&buffer()).into(),
-        // Node 20 has no Float16Array, and a float holds every half.
-        Scalar::Half => {
-            let floats: Vec<_> = contents.numbers().map(|number| number.to_float() as f32).collect();
-            js_sys::Float32Array::from(&floats[..]).into()
-        }
-    };
-    Data { data }
 }

@@ -5,6 +5,7 @@ mod enqueue;
 mod info;
 mod launch;
 mod program;
+mod result;
 mod values;
 
 use std::cell::{Cell, RefCell};

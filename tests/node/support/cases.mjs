@@ -9,6 +9,8 @@ const cases = readdirSync(folder)
   .filter((file) => file.endsWith(".json"))
   .map((file) => ({ name: file.slice(0, -5), ...JSON.parse(readFileSync(new URL(file, folder), "utf8")) }));
 
+const PASSED = { passed: true, failures: [] };
+
 const pick = (object, keys) => Object.fromEntries(keys.map((key) => [key, object[key]]));
 
 function matches(actual, expected, tolerance) {
@@ -57,13 +59,18 @@ export function testCases(test, api) {
       const { source, ...options } = inspect;
       test(`inspect: ${name}`, async () => assertInspected(await api.inspect(source, options), expect));
     } else if (check) {
-      test(`check: ${name}`, async () => assertFindings(await api.check(check), expect.findings));
+      test(`check: ${name}`, async () => {
+        const result = await api.check({ ...check, expect });
+        assertFindings(result, expect.findings);
+        assert.deepEqual(result.verdict, PASSED);
+      });
     } else {
       for (const device of ["webgpu", "simulator"]) {
         test(`run on ${device}: ${name}`, async () => {
-          const result = await api.run(launch, { device });
+          const result = await api.run({ ...launch, expect }, { device });
           assert.equal(result.device.id, device);
           assertRun(result, expect);
+          assert.deepEqual(result.verdict, PASSED);
         });
       }
       test(`check finds no fault: ${name}`, async () => assertFindings(await api.check(launch), []));

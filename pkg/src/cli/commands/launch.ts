@@ -1,17 +1,14 @@
 // The commands that take a launch.
 
 import { dirname } from "node:path";
-import { CL, CLError, check, run, type LaunchResult, type RunOptions, type Source, type TypedArray } from "clscope";
+import { CL, CLError, check, run, type LaunchResult, type NamedResult, type RunOptions, type Source } from "clscope";
 import type { Command } from "../command.js";
 import { STATUS } from "../failure.js";
 import type { Flags } from "../flags.js";
 import { filesIn, readInput } from "../input.js";
-import { count, paragraphs, rendered, section, table, type Cell } from "../text.js";
+import { bufferTable, verdictText } from "../result-text.js";
+import { count, paragraphs, rendered, section } from "../text.js";
 
-/** How many elements of a buffer people are shown. `--json` has them all. */
-const SHOWN_ELEMENTS = 8;
-/** Nine digits tell any two floats apart, and seven read better. */
-const FLOAT_DIGITS = 7;
 /** Long enough for an idle GPU to raise its clock. */
 const WARM_UP_MS = 400;
 /** The longest that a timer can wait. */
@@ -33,20 +30,12 @@ async function perform<Result>(
   }
 }
 
-function bufferRow(name: string, data: TypedArray): Cell[] {
-  const show = (value: number | bigint): string =>
-    String(data instanceof Float32Array ? Number(Number(value).toPrecision(FLOAT_DIGITS)) : value);
-  const values = Array.from<number | bigint, string>(data.subarray(0, SHOWN_ELEMENTS), show);
-  return [name, data.length, [...values, ...(data.length > SHOWN_ELEMENTS ? ["..."] : [])].join(", ")];
-}
-
-function resultText({ device, args, buffers = {}, printf, kernelMs }: LaunchResult): string {
-  const named = [...args.entries(), ...Object.entries(buffers)];
-  const rows = named.flatMap(([name, buffer]) => (buffer ? [bufferRow(String(name), buffer.data)] : []));
+function resultText({ device, args, buffers = {}, printf, kernelMs, verdict }: LaunchResult | NamedResult): string {
   return paragraphs(
     `Ran on ${device.id} (${device.name}) in ${Number(kernelMs.toPrecision(3))} ms`,
-    section("Buffers", rows.length ? table([["Argument", "Elements", "Values"], ...rows]) : ""),
+    section("Buffers", bufferTable([...Object.entries(args), ...Object.entries(buffers)])),
     section("Printed", printf.trimEnd()),
+    verdictText(verdict),
   );
 }
 
@@ -56,7 +45,8 @@ export const runCommand: Command = {
   flags: ["device", "timeout", "json"],
   async execute(flags, path) {
     const data = await perform((launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }), flags, path);
-    return { data, text: () => resultText(data), remarks: rendered(data.diagnostics) };
+    const status = data.verdict?.passed === false ? STATUS.faultyKernel : STATUS.success;
+    return { data, text: () => resultText(data), remarks: rendered(data.diagnostics), status };
   },
 };
 
@@ -66,16 +56,17 @@ export const checkCommand: Command = {
   flags: ["device", "timeout", "json"],
   async execute(flags, path) {
     const data = await perform(check, flags, path);
-    const { findings, stopped, device } = data;
+    const { findings, stopped, device, verdict } = data;
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const summary = `${count(errors, "error")} and ${count(findings.length - errors, "note")} on ${device.id}`;
     const parts = findings.map(({ rendered, kind }) => rendered.trimEnd().replace(/$/m, ` [${kind}]`));
     return {
       // The trace is for views that step through a launch, and would bury the findings.
       data: { ...data, trace: undefined },
-      text: () => paragraphs(...parts, stopped && `The launch stopped early: ${stopped}`, summary),
+      text: () =>
+        paragraphs(...parts, stopped && `The launch stopped early: ${stopped}`, summary, verdictText(verdict)),
       remarks: rendered(data.diagnostics),
-      status: errors || stopped ? STATUS.faultyKernel : STATUS.success,
+      status: errors || stopped || verdict?.passed === false ? STATUS.faultyKernel : STATUS.success,
     };
   },
 };

@@ -31,6 +31,8 @@ impl DataTypes {
             TypeKind::Atomic(element) => Shape::Atomic(element),
             TypeKind::Vector(element, lanes) => Shape::Vector { element, lanes },
             TypeKind::Array(item, length) => {
+                // Only the argument's own array is as long as its buffer.
+                let length = length.or(Some(0));
                 Shape::Array { item: self.describe(types, item, depth + 1)?, length, stride: types.size(item) }
             }
             TypeKind::Record(id) if types.is_complete(ty) => {

@@ -1,0 +1,202 @@
+//! Applies an expectation to what a launch gave.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::compare::{Comparison, Tolerance};
+use super::{Expectation, ExpectedFinding, read_tolerance};
+use crate::cl::{Finding, Result};
+use crate::compiler::diagnostic::Severity;
+use crate::launch::given::Path;
+use crate::launch::pairing::no_such_argument;
+use crate::launch::plan::{Output, Plan};
+use crate::launch::{Contents, Outcome};
+
+/// How many of the checker's errors a verdict repeats.
+const MAX_FAULTS: usize = 10;
+
+/// Whether a launch gave what was expected of it.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Verdict {
+    pub passed: bool,
+    /// A sentence for each way in which the result is not as expected.
+    pub failures: Vec<String>,
+}
+
+/// A buffer or image of the result.
+pub(crate) struct Target {
+    /// What a failure calls it.
+    name: String,
+    place: Place,
+}
+
+enum Place {
+    Argument(usize),
+    Buffer(String),
+}
+
+impl Target {
+    /// Finds what a key of `expect.args` means: a parameter's name or index, or an entry of `buffers`.
+    fn find(key: &str, plan: &Plan, path: Path) -> Result<Self> {
+        let parameters = &plan.steps[0].declaration().arguments[..plan.bound.len()];
+        let index = key.parse().ok().or_else(|| parameters.iter().position(|parameter| parameter.name == key));
+        let Some(index) = index.filter(|index| *index < parameters.len()) else {
+            let buffers = plan.buffers.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+            return match plan.buffers.contains_key(key) {
+                true => Ok(Self { name: key.to_owned(), place: Place::Buffer(key.to_owned()) }),
+                false if buffers.is_empty() && !parameters.is_empty() => {
+                    Err(path.error(no_such_argument(key, parameters)))
+                }
+                false if parameters.is_empty() => {
+                    Err(path.error(format!("the result has only the launch's `buffers`: ({buffers})")))
+                }
+                false => Err(path.error(format!("{}, and `buffers` has {buffers}", no_such_argument(key, parameters)))),
+            };
+        };
+        // With `sameAs` or `use`, the contents are where the buffer is declared.
+        let is_bound = |output: &Output| plan.bound[index].is_some_and(|bound| bound.memory == output.0.memory);
+        let argument = plan.args.iter().position(|output| output.as_ref().is_some_and(is_bound)).map(Place::Argument);
+        let buffer =
+            || plan.buffers.iter().find(|(_, output)| is_bound(output)).map(|(name, _)| Place::Buffer(name.clone()));
+        let name = parameters[index].name.clone();
+        let place =
+            argument.or_else(buffer).ok_or_else(|| path.error(format!("`{name}` is not a buffer or an image")))?;
+        Ok(Self { name, place })
+    }
+
+    fn contents<'a>(&self, outcome: &'a Outcome) -> &'a Contents {
+        let contents = match &self.place {
+            Place::Argument(index) => outcome.args[*index].as_ref(),
+            Place::Buffer(name) => outcome.buffers.get(name),
+        };
+        contents.expect("an outcome has all that its plan declares")
+    }
+}
+
+impl Expectation {
+    /// What each entry of `args` is about.
+    pub fn targets(&self, plan: &Plan) -> Result<Vec<Target>> {
+        self.args.keys().map(|key| Target::find(key, plan, Path::Root("expect.args").key(key))).collect()
+    }
+
+    /// `names` are those of the arguments. `reference` is what [`Self::reference`] gave.
+    pub fn judge(
+        &self,
+        outcome: &Outcome,
+        targets: &[Target],
+        names: &[String],
+        reference: Option<&Outcome>,
+    ) -> Result<Verdict> {
+        let mut failures = self.judge_findings(outcome);
+        let args = Path::Root("expect.args");
+        for ((key, expected), target) in self.args.entries().iter().zip(targets) {
+            let path = args.key(key);
+            let tolerance = Tolerance::Stated(read_tolerance(expected, path)?.or(self.tolerance).unwrap_or(0.0));
+            let mut comparison = Comparison::new(target.contents(outcome), &target.name, tolerance);
+            comparison.with_expected(expected, path)?;
+            failures.extend(comparison.failures());
+        }
+        if let Some(reference) = reference {
+            let args = names.iter().zip(outcome.args.iter().zip(reference.args.iter()));
+            let args = args.filter_map(|(name, (own, right))| Some((name, own.as_ref()?, right.as_ref()?)));
+            let buffers =
+                outcome.buffers.iter().zip(reference.buffers.values()).map(|((name, own), right)| (name, own, right));
+            for (name, own, right) in args.chain(buffers) {
+                let mut comparison =
+                    Comparison::new(own, name, self.tolerance.map_or(Tolerance::Rounding, Tolerance::Stated));
+                comparison.with_reference(right)?;
+                failures.extend(comparison.failures());
+            }
+        }
+        // A reference that prints nothing leaves a student free to.
+        let printed_by_reference = reference.map(|reference| &reference.printf).filter(|text| !text.is_empty());
+        failures.extend(
+            self.printf.as_ref().or(printed_by_reference).and_then(|text| unordered_difference(&outcome.printf, text)),
+        );
+        failures.extend(self.stdout.as_ref().and_then(|text| ordered_difference(&outcome.printf, text)));
+        if let Some(budget) = self.budget {
+            let limits = [
+                (outcome.costs.transactions, budget.transactions, "transactions of global memory"),
+                (outcome.costs.bank_conflicts, budget.bank_conflicts, "bank conflicts"),
+            ];
+            for (cost, limit, what) in limits {
+                let exceeded = limit.filter(|limit| cost > *limit);
+                failures
+                    .extend(exceeded.map(|limit| format!("The launch has {cost} {what}, and the budget is {limit}.")));
+            }
+        }
+        Ok(Verdict { passed: failures.is_empty(), failures })
+    }
+
+    /// One fault brings others with it, so an expectation that lists any error allows them all, unless it is `clean`.
+    fn judge_findings(&self, outcome: &Outcome) -> Vec<String> {
+        let (findings, expected) = (outcome.findings.as_deref().unwrap_or_default(), self.findings.as_deref());
+        let absent =
+            expected.unwrap_or_default().iter().filter(|it| !findings.iter().any(|finding| it.matches(finding)));
+        let mut failures: Vec<_> = absent.map(ExpectedFinding::absence).collect();
+        let is_error = |it: &ExpectedFinding| it.kind.is_none_or(|kind| kind.severity() == Severity::Error);
+        let allows_errors = match (self.clean, expected) {
+            (Some(true), _) => false,
+            (_, Some(expected)) => expected.iter().any(is_error),
+            (clean, None) => clean == Some(false),
+        };
+        if !allows_errors {
+            let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).take(MAX_FAULTS);
+            failures.extend(errors.map(|Finding { site, .. }| {
+                format!("The checker finds a fault on line {}: {}.", site.line, site.message.trim_end_matches('.'))
+            }));
+        }
+        failures
+    }
+}
+
+impl ExpectedFinding {
+    /// Either side of a race is on one of its lines.
+    fn matches(&self, finding: &Finding) -> bool {
+        let mut sites = std::iter::once(&finding.site).chain(&finding.related);
+        self.kind.map_or(finding.severity == Severity::Error, |kind| kind == finding.kind)
+            && self.lines.as_ref().is_none_or(|lines| sites.any(|site| lines.contains(&site.line.into())))
+    }
+
+    fn absence(&self) -> String {
+        let kind = self.kind.and_then(|kind| serde_json::to_value(kind).ok());
+        let what = kind.as_ref().and_then(|kind| kind.as_str()).map_or("error".to_owned(), |kind| format!("`{kind}`"));
+        let lines = self.lines.iter().flatten().map(u64::to_string).collect::<Vec<_>>().join(" or ");
+        format!(
+            "The checker should find {what}{}{lines}, and does not.",
+            if lines.is_empty() { "" } else { " on line " }
+        )
+    }
+}
+
+/// Line endings do not count, nor does blank space at the very end.
+fn lines(text: &str) -> std::str::Lines<'_> {
+    text.trim_end().lines()
+}
+
+/// Work-items print in any order, so only how often each line occurs is compared.
+fn unordered_difference(printed: &str, expected: &str) -> Option<String> {
+    let mut counts = BTreeMap::<&str, [usize; 2]>::new();
+    for (side, text) in [printed, expected].into_iter().enumerate() {
+        lines(text).for_each(|line| counts.entry(line).or_default()[side] += 1);
+    }
+    let (line, [is, should]) =
+        lines(expected).chain(lines(printed)).map(|line| (line, counts[line])).find(|(_, [a, b])| a != b)?;
+    let [is, should] = [is, should].map(|count| if count == 1 { "once".to_owned() } else { format!("{count} times") });
+    Some(format!("The line {} is printed {is}, and should be printed {should}.", quoted(line)))
+}
+
+fn ordered_difference(printed: &str, expected: &str) -> Option<String> {
+    let padded = |text| lines(text).map(Some).chain([None]);
+    let (index, (is, should)) =
+        padded(printed).zip(padded(expected)).enumerate().find(|(_, (is, should))| is != should)?;
+    let [is, should] = [(is, "missing"), (should, "absent")].map(|(line, none)| line.map_or(none.to_owned(), quoted));
+    Some(format!("Line {} of the output is {is}, and should be {should}.", index + 1))
+}
+
+fn quoted(line: &str) -> String {
+    let shown = &line[..line.floor_char_boundary(200)];
+    format!("\"{shown}{}\"", if shown.len() < line.len() { "…" } else { "" })
+}

@@ -1,0 +1,115 @@
+//! Pairs a step's arguments with its kernel's parameters, by position or by name.
+
+use std::borrow::Cow;
+
+use super::argument::is_default;
+use super::document::Step;
+use super::given::{Given, Path};
+use super::malformed;
+use super::suggest::Defaults;
+use crate::cl::{Result, error};
+use crate::compiler::kernel::{Argument as Parameter, Kernel};
+use crate::device::Profile;
+
+/// What the launch gives for one parameter.
+pub(super) struct Paired<'a> {
+    pub given: Cow<'a, Given>,
+    /// Its path in the launch.
+    pub field: String,
+    /// The parameter's index in the launch's own kernel. That of a reference may be another.
+    pub position: usize,
+}
+
+/// What a step's kernel in the launch's own program was given, so that a reference can be given the same.
+#[derive(Clone)]
+pub(super) struct Signature {
+    pub kernel: String,
+    pub names: Vec<String>,
+    /// The default seed of each argument.
+    pub seeds: Vec<u64>,
+}
+
+/// One for each parameter of `kernel`. If that is a reference, `own` is what it stands in for.
+pub(super) fn pair<'a>(
+    step: &'a Step,
+    kernel: &Kernel,
+    own: Option<&Signature>,
+    profile: &Profile,
+) -> Result<Vec<Paired<'a>>> {
+    let (parameters, prefix) = (&kernel.arguments, &step.prefix);
+    let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+    let own_names = own.map_or(names.clone(), |own| own.names.iter().map(String::as_str).collect());
+    check_complete(step, &own_names, parameters)?;
+    // A reference takes the arguments by its own names if it can, and else in order.
+    let by_name = names.iter().map(|name| own_names.iter().position(|own| own == name)).collect::<Option<Vec<_>>>();
+    let positions = match by_name.filter(|_| own.is_some() && step.args.is_object()) {
+        Some(positions) => positions,
+        None if names.len() == own_names.len() => (0..names.len()).collect(),
+        None => {
+            return Err(malformed(
+                "",
+                format!("it takes ({}), and the kernel ({})", list(parameters), own_names.join(", ")),
+            ));
+        }
+    };
+    let defaults = Defaults::new(kernel, profile, &step.global, step.local.as_deref());
+    let paired = positions.into_iter().zip(parameters).map(|(position, parameter)| {
+        let (given, field) = match &step.args {
+            Given::List(items) => (items.get(position), format!("{prefix}args[{position}]")),
+            named => (named.entry(own_names[position]), format!("{prefix}args.{}", own_names[position])),
+        };
+        let mut given = Cow::Borrowed(given.expect("the arguments are complete"));
+        if is_default(&given, step.args.is_object().then_some(parameter)) {
+            let default = defaults.of(parameter).map_err(|error| error.within(&format!("`{field}`")))?;
+            let spelt = serde_json::to_string(&default).and_then(|json| serde_json::from_str(&json));
+            given = Cow::Owned(spelt.map_err(|error| malformed(&field, error))?);
+        }
+        Ok(Paired { given, field, position })
+    });
+    paired.collect()
+}
+
+/// Checks that the step has an argument for each of `names`, and no other.
+fn check_complete(step: &Step, names: &[&str], parameters: &[Parameter]) -> Result<()> {
+    let (field, count) = (format!("{}args", step.prefix), names.len());
+    let given = match &step.args {
+        Given::Null => 0,
+        Given::List(items) => items.len(),
+        Given::Object(_) => {
+            if let Some(unknown) = step.args.keys().find(|key| !names.contains(key)) {
+                return Err(malformed(&format!("{field}.{unknown}"), no_such_argument(unknown, parameters)));
+            }
+            let missing: Vec<_> = names.iter().copied().filter(|name| step.args.entry(name).is_none()).collect();
+            if !missing.is_empty() {
+                let (missing, list) = (missing.join("`, `"), list(parameters));
+                return Err(error!(
+                    INVALID_KERNEL_ARGS,
+                    "`{field}`: nothing is given for `{missing}`; the kernel takes ({list})"
+                ));
+            }
+            count
+        }
+        other => {
+            return Err(other.unexpected("an object keyed by the kernel's parameters, or a list", Path::Root(&field)));
+        }
+    };
+    if given != count {
+        let list = list(parameters);
+        return Err(error!(INVALID_KERNEL_ARGS, "`{field}`: {given} given, and the kernel takes {count}: ({list})"));
+    }
+    Ok(())
+}
+
+pub(crate) fn no_such_argument(name: &str, parameters: &[Parameter]) -> String {
+    let is_wgsl = parameters.iter().any(|parameter| parameter.binding.is_some());
+    let note = if is_wgsl { "; a variable that the entry point does not use is no argument" } else { "" };
+    format!("the kernel has no argument `{name}`; it takes ({}){note}", list(parameters))
+}
+
+fn list(parameters: &[Parameter]) -> String {
+    let spelt = parameters.iter().map(|parameter| match parameter.binding {
+        Some(_) => format!("{}: {}", parameter.name, parameter.type_name),
+        None => format!("{} {}", parameter.type_name, parameter.name),
+    });
+    spelt.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,282 @@
+//! Builds a launch's program, makes its buffers and images, and sets its kernels' arguments.
+//!
+//! Every argument is read, and its size checked, before any memory is made.
+
+use super::argument::{Argument, NewMemory};
+use super::document::Step;
+use super::given::{Given, Path};
+use super::image::ImageSpec;
+use super::pairing::{Paired, Signature, no_such_argument, pair};
+use super::plan::{Declared, Output, Plan, PlannedStep, at};
+use super::values::{Census, Contents, Members, Packer};
+use super::{Launch, MAX_MEMORY_BYTES, MAX_STRUCT_NUMBERS, malformed, types};
+use crate::cl::constants::*;
+use crate::cl::*;
+use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::kernel::Argument as Parameter;
+use crate::device::Profile;
+
+/// A program to run in place of the launch's own, on the same inputs.
+#[derive(Clone)]
+pub(super) struct Reference {
+    pub source: String,
+    /// One for each step.
+    pub signatures: Vec<Signature>,
+}
+
+/// A step whose kernel has been made.
+struct Prepared<'a> {
+    step: &'a Step,
+    planned: PlannedStep,
+    /// One for each parameter.
+    paired: Vec<Paired<'a>>,
+    /// In the run of a reference, what the launch's own kernel was given.
+    own: Option<&'a Signature>,
+}
+
+impl Prepared<'_> {
+    fn parameters(&self) -> &[Parameter] {
+        &self.planned.declaration().arguments
+    }
+
+    /// The parameter, if the argument may take its type.
+    fn typing(&self, index: usize) -> Option<&Parameter> {
+        self.step.args.is_object().then(|| &self.parameters()[index])
+    }
+
+    /// The index of the parameter that `sameAs` names.
+    fn same_as(&self, other: &Given, path: Path) -> Result<Option<usize>> {
+        let position = match other {
+            Given::Text(name) => {
+                let position = match self.own {
+                    Some(own) => own.names.iter().position(|own| own == name),
+                    None => self.parameters().iter().position(|parameter| parameter.name == *name),
+                };
+                position.ok_or_else(|| path.error(no_such_argument(name, self.parameters())))? as u64
+            }
+            index => index.parse(path)?,
+        };
+        Ok(self.paired.iter().position(|paired| paired.position as u64 == position))
+    }
+}
+
+pub(super) struct Planner<'a> {
+    runtime: &'a mut Runtime,
+    launch: &'a Launch,
+    context: Context,
+    /// Every object made, for the caller to release whatever happens.
+    owned: &'a mut Vec<Handle>,
+    plan: Plan,
+    /// How many buffers and images have been filled, which is the default seed of the next.
+    memory_count: u64,
+    /// The size of the buffers and images that have been counted against the limit.
+    memory_bytes: u64,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(runtime: &'a mut Runtime, launch: &'a Launch, context: Context, owned: &'a mut Vec<Handle>) -> Self {
+        Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0, memory_bytes: 0 }
+    }
+
+    pub fn plan(mut self, profile: &Profile, files: Option<Files>, reference: Option<&Reference>) -> Result<Plan> {
+        let Launch { document, steps, .. } = self.launch;
+        let source = document.source(files, reference.map(|reference| reference.source.as_str()))?;
+        let options = document.build_options(&source, reference.is_none())?;
+        let program = self.runtime.create_program(self.context, source)?;
+        self.track(program);
+        self.runtime.build_program(program, &[], &options)?;
+        self.plan.diagnostics = self.runtime.build_diagnostics(program, None)?.to_vec();
+        let mut prepared = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            let own = reference.map(|reference| &reference.signatures[index]);
+            let kernel = self.create_kernel(program, step, own)?;
+            let (compilation, index) = self.runtime.compilation(kernel)?;
+            let planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
+            prepared.push(Prepared { paired: pair(step, planned.declaration(), own, profile)?, step, planned, own });
+        }
+        self.make_arguments(&prepared)?;
+        self.plan.steps = prepared.into_iter().map(|prepared| prepared.planned).collect();
+        Ok(self.plan)
+    }
+
+    /// Records an object for release.
+    fn track<H: Copy + Into<Handle>>(&mut self, handle: H) -> H {
+        self.owned.push(handle.into());
+        handle
+    }
+
+    fn create_kernel(&mut self, program: Program, step: &Step, own: Option<&Signature>) -> Result<Kernel> {
+        let (field, mut names) = (format!("{}kernel", step.prefix), self.runtime.kernel_names(program)?);
+        names.extend(self.runtime.kernels_left_out(program)?.into_iter().map(|(name, _)| name));
+        let name = match (own, &step.kernel, &names[..]) {
+            (Some(_), _, [only]) | (None, None, [only]) => only,
+            (Some(own), ..) => &own.kernel,
+            (None, Some(name), _) => name,
+            (None, None, _) => return Err(malformed(&field, format!("name one of {}", names.join(", ")))),
+        };
+        let kernel = self.runtime.create_kernel(program, name).map_err(at(&field))?;
+        Ok(self.track(kernel))
+    }
+
+    fn make_arguments(&mut self, steps: &[Prepared]) -> Result<()> {
+        let mut buffers = Vec::new();
+        for (name, given) in self.launch.document.buffers.entries() {
+            let field = format!("buffers.{name}");
+            match self.read(given, first_use(name, steps), &field)? {
+                Argument::Memory(memory) => buffers.push((name, memory, field)),
+                _ => return Err(malformed(&field, "expected a `buffer` or an `image`")),
+            }
+        }
+        let mut arguments = Vec::new();
+        for step in steps {
+            let read =
+                step.paired.iter().enumerate().map(|(index, it)| self.read(&it.given, step.typing(index), &it.field));
+            arguments.push(read.collect::<Result<Vec<_>>>()?);
+        }
+        for (name, memory, field) in buffers {
+            let output = self.declare(&memory, self.memory_count, &field, &steps[0].planned)?;
+            self.plan.buffers.insert(name.clone(), output);
+        }
+        steps.iter().zip(arguments).try_for_each(|(step, arguments)| self.set_arguments(step, &arguments))
+    }
+
+    /// Reads an argument, and checks its memory against the device's limit and, with all before it, the launch's.
+    fn read<'g>(&mut self, given: &'g Given, parameter: Option<&Parameter>, field: &str) -> Result<Argument<'g>> {
+        let argument = Argument::read(given, parameter, Path::Root(field))?;
+        if let Argument::Memory(NewMemory { size, .. }) = argument {
+            self.runtime.check_buffer_size(self.context, size).map_err(at(field))?;
+            let total = self.memory_bytes.saturating_add(size);
+            require!(
+                total <= MAX_MEMORY_BYTES,
+                OUT_OF_HOST_MEMORY,
+                "`{field}`: with this, the launch has {total} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}"
+            );
+            self.memory_bytes = total;
+        }
+        Ok(argument)
+    }
+
+    fn set_arguments(&mut self, step: &Prepared, arguments: &[Argument]) -> Result<()> {
+        let (parameters, mut seeds) = (step.parameters(), Vec::new());
+        let mut outputs = vec![None; step.own.map_or(parameters.len(), |own| own.names.len())];
+        let mut bound = Vec::new();
+        for ((argument, Paired { field, position, .. }), parameter) in
+            arguments.iter().zip(&step.paired).zip(parameters)
+        {
+            let seed = step.own.map_or(self.memory_count, |own| own.seeds[*position]);
+            seeds.push(seed);
+            bound.push(match argument {
+                Argument::Memory(memory) => {
+                    Some(outputs[*position].insert(self.declare(memory, seed, field, &step.planned)?).0)
+                }
+                // WGSL's uniforms are buffers.
+                Argument::Value { element, bytes } if parameter.binding.is_some() => {
+                    let memory = self.create_buffer(bytes.len() as u64, Some(bytes), field)?;
+                    Some(self.keep(Declared { memory, element: *element, size: bytes.len() as u64, region: None }))
+                }
+                Argument::Use(name) => {
+                    let missing = || malformed(&format!("{field}.use"), format!("`buffers` has no entry named {name}"));
+                    Some(self.plan.buffers.get(*name).ok_or_else(missing)?.0)
+                }
+                _ => None,
+            });
+        }
+        for (index, (argument, Paired { field, .. })) in arguments.iter().zip(&step.paired).enumerate() {
+            if let Argument::SameAs(other) = argument {
+                let field = format!("{field}.sameAs");
+                let memory = step.same_as(other, Path::Root(&field))?.and_then(|other| bound[other]);
+                bound[index] = Some(memory.ok_or_else(|| malformed(&field, "that argument is no buffer or image"))?);
+            }
+            self.set_argument(step, index, argument, bound[index])?;
+        }
+        let names = parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        self.plan.signatures.push(Signature { kernel: step.planned.declaration().name.clone(), names, seeds });
+        if self.launch.document.steps.is_none() {
+            (self.plan.args, self.plan.bound) = (outputs, bound);
+        }
+        Ok(())
+    }
+
+    fn set_argument(
+        &mut self,
+        step: &Prepared,
+        index: usize,
+        argument: &Argument,
+        memory: Option<Declared>,
+    ) -> Result<()> {
+        let field = &step.paired[index].field;
+        let given = match argument {
+            Argument::Value { element, .. } => *element,
+            _ => memory.filter(|memory| memory.region.is_none()).and_then(|memory| memory.element),
+        };
+        let warning = given.map(|given| types::compare(given, &step.parameters()[index], field)).transpose()?.flatten();
+        self.plan.diagnostics.extend(warning.map(|warning| warning.locate(&step.planned.compilation.sources)));
+        let input = match (memory, argument) {
+            (Some(declared), _) => ArgumentInput::Memory(declared.memory),
+            (_, Argument::Value { bytes, .. }) => ArgumentInput::Bytes(bytes),
+            (_, Argument::Local(size)) => ArgumentInput::Local(*size),
+            (_, Argument::Sampler(spec)) => {
+                let (addressing, filter) = (spec.addressing as u32, spec.filter as u32);
+                let sampler = self.runtime.create_sampler(self.context, spec.normalized, addressing, filter);
+                ArgumentInput::Sampler(self.track(sampler.map_err(at(field))?))
+            }
+            _ => ArgumentInput::Null,
+        };
+        self.runtime.set_argument(step.planned.kernel, index as u32, input).map_err(at(field))
+    }
+
+    /// Makes a buffer or image. A warning about it points at the kernel of `step`.
+    fn declare(&mut self, new: &NewMemory, seed: u64, field: &str, step: &PlannedStep) -> Result<Output> {
+        let NewMemory { ty, is_typed, size, contents, image } = new;
+        self.memory_count += 1;
+        let bytes = Packer { seed, may_overflow: *is_typed }.pack(ty, contents, *size as usize, Path::Root(field))?;
+        let memory = match image {
+            Some(spec) => self.create_image(spec, *size, bytes.as_deref(), field)?,
+            None => self.create_buffer(*size, bytes.as_deref(), field)?,
+        };
+        if Contents::is_too_large(ty, *size as usize) {
+            let message =
+                format!("the result has `{field}` as bytes: its structs hold more than {MAX_STRUCT_NUMBERS} numbers");
+            self.plan
+                .diagnostics
+                .push(Diagnostic::warning(step.declaration().span, message).locate(&step.compilation.sources));
+        }
+        let element = Census::of(ty, Members::All).slot.map(|slot| slot.scalar);
+        let declared =
+            self.keep(Declared { memory, element, size: *size, region: image.as_ref().map(ImageSpec::region) });
+        Ok((declared, image.as_ref().and_then(|spec| spec.result_type.clone()).unwrap_or_else(|| ty.clone())))
+    }
+
+    fn create_buffer(&mut self, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Memory> {
+        let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
+        let memory = self.runtime.create_buffer(self.context, flags(bytes), size, host).map_err(at(field))?;
+        Ok(self.track(memory))
+    }
+
+    fn create_image(&mut self, spec: &ImageSpec, size: u64, mut bytes: Option<&[u8]>, field: &str) -> Result<Memory> {
+        let mut shape = spec.shape;
+        if shape.image_type == MEM_OBJECT_IMAGE1D_BUFFER {
+            let memory = self.create_buffer(size, bytes.take(), field)?;
+            shape.buffer = Some(self.keep(Declared { memory, element: None, size, region: None }).memory);
+        }
+        let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
+        let memory =
+            self.runtime.create_image(self.context, flags(bytes), spec.format, &shape, host).map_err(at(field))?;
+        Ok(self.track(memory))
+    }
+
+    fn keep(&mut self, declared: Declared) -> Declared {
+        self.plan.memories.push(declared);
+        declared
+    }
+}
+
+/// The first parameter that is given the entry `name` of `buffers` by name. The entry may take its type.
+fn first_use<'a>(name: &str, steps: &'a [Prepared]) -> Option<&'a Parameter> {
+    let uses = |paired: &Paired| matches!(paired.given.get("use"), Some(Given::Text(used)) if used == name);
+    steps.iter().find_map(|step| step.typing(step.paired.iter().position(uses)?))
+}
+
+fn flags(bytes: Option<&[u8]>) -> u64 {
+    MEM_READ_WRITE | bytes.map_or(0, |_| MEM_COPY_HOST_PTR)
+}
