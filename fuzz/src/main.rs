@@ -15,10 +15,11 @@ use clscope::device::Profile;
 
 type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 9] = [
+const TARGETS: [(&str, Target); 10] = [
     ("preprocessor", sources::preprocessor),
     ("c", sources::opencl),
     ("wgsl", sources::wgsl),
+    ("dialects", sources::dialects),
     ("options", sources::options),
     ("launches", runs::launch),
     ("binaries", runs::binary),

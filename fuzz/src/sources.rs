@@ -2,7 +2,7 @@
 
 use clscope::compiler::options::BuildOptions;
 use clscope::compiler::preprocess::preprocess;
-use clscope::compiler::{Input, Language};
+use clscope::compiler::{Includes, Input, Language};
 use clscope::emit::emit;
 use clscope::report::{InspectOptions, inspect};
 use clscope::text;
@@ -30,6 +30,28 @@ pub fn opencl(bytes: &[u8]) {
 
 pub fn wgsl(bytes: &[u8]) {
     translate(bytes, Language::Wgsl, "");
+}
+
+/// Files, split at form feeds. Each has its path on its first line, and the first is the shader.
+struct Project<'a>(Vec<(&'a str, &'a str)>);
+
+impl Includes for Project<'_> {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.0.iter().find(|(own, _)| *own == path).map(|(_, text)| text.as_bytes().to_vec())
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        self.0.iter().filter_map(|(path, _)| Some(path.strip_prefix(folder)?.to_owned())).collect()
+    }
+}
+
+pub fn dialects(bytes: &[u8]) {
+    let Ok(text) = text::decode(bytes) else { return };
+    let project = Project(text.split('\x0c').filter_map(|file| file.split_once('\n')).collect());
+    let Some(&(name, source)) = project.0.first() else { return };
+    let (file_name, options) = (Some(name.to_owned()), Some("-DA -DN=4 -DT=vec2<f32> -I lib".to_owned()));
+    let options = InspectOptions { language: Some(Language::Wgsl), file_name, options, ..Default::default() };
+    inspect(source.as_bytes(), &device_for(bytes), &options, &project).expect("the options are valid");
 }
 
 pub fn options(bytes: &[u8]) {

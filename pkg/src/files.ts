@@ -1,5 +1,6 @@
 // Sources and headers, as the bytes that the core decodes.
 
+import type { small } from "./bindings/exports.js";
 import { invalidValue } from "./errors.js";
 import { importNode, isNode } from "./node.js";
 
@@ -7,7 +8,17 @@ import { importNode, isNode } from "./node.js";
 export type Source = string | ArrayBuffer | ArrayBufferView;
 
 /** Gives the file at a path with forward slashes, or `undefined` if there is none. */
-export type ReadFile = (path: string) => Source | undefined;
+export interface ReadFile {
+  (path: string): Source | undefined;
+  /**
+   * Gives the paths of the files at any depth under `folder`, relative to it. `folder` is empty or ends with a slash.
+   * Without this, a WGSL module is found only at the path that its name spells.
+   */
+  list?: (folder: string) => string[];
+}
+
+/** The most files and folders that are looked at under one folder, nearest first. */
+const MAX_LISTED = 50_000;
 
 /** `what` names the value in the error for one of another type. */
 export function toBytes(source: Source, what = "the source"): Uint8Array {
@@ -28,30 +39,60 @@ function normalize(path: string): string {
 }
 
 /** Looks a header up in `includes`, and then asks `readFile`. */
-export function includeReader(
-  includes: Record<string, Source> | undefined,
-  readFile?: ReadFile,
-): (path: string) => Uint8Array | undefined {
+export function includeReader(includes: Record<string, Source> | undefined, readFile?: ReadFile): small.ReadHeader {
   const entries = Object.entries(includes ?? {});
   // Text is encoded only when it is asked for, since a whole project's folder may be given.
   const checked = (path: string, file: Source): Source =>
     typeof file === "string" ? file : toBytes(file, `the header ${path}`);
   const given = new Map(entries.map(([path, file]) => [normalize(path), checked(path, file)]));
-  return (path) => {
+  const read = (path: string): Uint8Array | undefined => {
     const file = given.get(normalize(path)) ?? readFile?.(path);
     return file === undefined || file === null ? undefined : toBytes(file, `the header ${path}`);
   };
+  read.list = (folder: string): string => {
+    const prefix = normalize(`${folder}/*`).slice(0, -1);
+    const own = [...given.keys()].filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+    return [...own, ...(readFile?.list?.(folder) ?? [])].join("\n");
+  };
+  return read;
 }
 
 /** Reads regular files relative to the working directory. Outside Node there is nothing to read them with. */
 export async function nodeReadFile(): Promise<ReadFile | undefined> {
-  if (!isNode()) return undefined;
-  const { readFileSync, statSync } = await importNode("node:fs");
-  return (path) => {
+  return isNode() ? fileReader(await importNode("node:fs")) : undefined;
+}
+
+/** What {@link fileReader} uses of `node:fs`. */
+export interface FileSystem {
+  statSync(path: string): { isFile(): boolean };
+  readFileSync(path: string): Uint8Array;
+  readdirSync(path: string, options: { withFileTypes: true }): { name: string; isDirectory(): boolean }[];
+}
+
+/**
+ * A `readFile` for the regular files of `node:fs`, by paths relative to `base`. Its `list` leaves out hidden folders,
+ * `node_modules` and `target`.
+ */
+export function fileReader(fs: FileSystem, base = "."): ReadFile {
+  function attempt<Result>(path: string, action: (path: string) => Result): Result | undefined {
     try {
-      return statSync(path).isFile() ? readFileSync(path) : undefined;
+      return action(/^([/\\]|\w:)/.test(path) ? path : `${base}/${path}`);
     } catch {
       return undefined;
     }
+  }
+  const read: ReadFile = (path) =>
+    attempt(path, (file) => (fs.statSync(file).isFile() ? fs.readFileSync(file) : undefined));
+  read.list = (root) => {
+    const [files, folders] = [[] as string[], [""]];
+    for (const folder of folders) {
+      if (files.length + folders.length > MAX_LISTED) break;
+      for (const entry of attempt(root + folder, (path) => fs.readdirSync(path, { withFileTypes: true })) ?? []) {
+        if (!entry.isDirectory()) files.push(folder + entry.name);
+        else if (!/^(\.|node_modules$|target$)/.test(entry.name)) folders.push(`${folder}${entry.name}/`);
+      }
+    }
+    return files;
   };
+  return read;
 }

@@ -17,7 +17,7 @@ export {
 } from "./devices.js";
 export { emit } from "./emit.js";
 export { CLError } from "./errors.js";
-export type { ReadFile, Source } from "./files.js";
+export { fileReader, type FileSystem, type ReadFile, type Source } from "./files.js";
 export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js";
 export { builtins, compare, decodeSource, describeQueries, inspect, type InspectOptions } from "./inspect.js";
 export type * from "./launch-arguments.js";

@@ -1,11 +1,11 @@
-// The corpus of real OpenCL C programs. They stay under their own licences, so they go to the cache and never into git.
+// The corpus of real OpenCL C and WGSL programs. They stay under their own licences, so they go to the cache and never into git.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unzipSync } from "fflate";
 import { fillOnce, writeWhole } from "./cache.js";
-import { downloadDebian, downloadPython } from "./download.js";
+import { downloadCrate, downloadDebian, downloadNpm, downloadPython, downloadSdist } from "./download.js";
 import { cache, root } from "./paths.js";
 import { ScriptError, execute } from "./process.js";
 
@@ -17,13 +17,19 @@ export interface CorpusProgram {
 }
 
 interface Package {
-  source: "apt" | "pip";
+  source: "apt" | "pip" | keyof typeof TAR_DOWNLOADS;
   name: string;
   version: string;
   root: string;
+  /** Of the programs that are written out. By default `cl`. */
+  extension?: string;
+  /** Whether each program stays beside the files that it imports. */
+  in_place?: boolean;
   drop_includes: boolean;
   programs: { name: string; parts: string[]; options: string; sha256: string }[];
 }
+
+const TAR_DOWNLOADS = { crate: downloadCrate, npm: downloadNpm, sdist: downloadSdist };
 
 export const corpusFixtures: string = join(root, "tests/fixtures/corpus");
 const folder = join(cache, "corpus");
@@ -42,10 +48,16 @@ export function fetchExtraPrograms(): Promise<CorpusProgram[]> {
   return fetchPrograms("manifest-extra.json", extraIndex);
 }
 
+/** Compute shaders in each dialect of WGSL. These also need `cargo` and `npm`. */
+export function fetchWgslCorpus(): Promise<CorpusProgram[]> {
+  return fetchPrograms("manifest-wgsl.json", join(folder, "index-wgsl.json"));
+}
+
 async function fetchPrograms(manifest: string, index: string): Promise<CorpusProgram[]> {
   const { packages } = JSON.parse(readFileSync(join(corpusFixtures, manifest), "utf8")) as { packages: Package[] };
-  const programs: CorpusProgram[] = [];
-  for (const each of packages) programs.push(...layOut(each, join(await unpack(each), each.root)));
+  const roots = new Map<string, string>();
+  for (const each of packages) roots.set(`${each.name}@${each.version}`, join(await unpack(each), each.root));
+  const programs = packages.flatMap((each) => layOut(each, roots));
   writeWhole(index, JSON.stringify(programs, null, 1));
   return programs;
 }
@@ -54,9 +66,16 @@ function unpack({ source, name, version }: Package): Promise<string> {
   return fillOnce(join(folder, "packages", `${name}_${version}`.replace(/[^\w.-]/g, "_")), async (work) => {
     const tree = join(work, "tree");
     if (source === "apt") await execute("dpkg", ["--extract", downloadDebian(name, version, work), tree]);
-    else unzip(await downloadPython(name, version, "wheel", work), tree);
+    else if (source === "pip") unzip(await downloadPython(name, version, "wheel", work), tree);
+    else await untar(await TAR_DOWNLOADS[source](name, version, work), tree);
     return tree;
   });
+}
+
+/** Unpacks the contents of the archive's one folder. */
+async function untar(archive: string, tree: string): Promise<void> {
+  mkdirSync(tree);
+  await execute("tar", ["-xf", archive, "-C", tree, "--strip-components=1"]);
 }
 
 function unzip(archive: string, tree: string): void {
@@ -67,8 +86,10 @@ function unzip(archive: string, tree: string): void {
   }
 }
 
-/** Text is Latin-1 here, so that each character is a byte. */
-function layOut({ name, programs, drop_includes }: Package, packageRoot: string): CorpusProgram[] {
+/** Text is Latin-1 here, so that each character is a byte. `roots` has the folder of each `NAME@VERSION`. */
+function layOut(own: Package, roots: Map<string, string>): CorpusProgram[] {
+  const { name, programs, drop_includes, in_place, extension = "cl" } = own;
+  const packageRoot = roots.get(`${name}@${own.version}`)!;
   const files = new Map<string, string>();
   const read = (file: string): string => {
     const text = files.get(file) ?? readFileSync(join(packageRoot, file), "latin1");
@@ -80,23 +101,26 @@ function layOut({ name, programs, drop_includes }: Package, packageRoot: string)
 
   return programs.map((program) => {
     const id = `${name}/${program.name}`;
-    const path = join(folder, "programs", `${id}.cl`);
+    const path = in_place ? join(packageRoot, ...program.parts) : join(folder, "programs", `${id}.${extension}`);
     if (!existsSync(path) || !isPinned(readFileSync(path, "latin1"), program.sha256)) {
       const whole = program.parts.map((part) => readPart(part, read)).join("\n");
       const text = drop_includes ? whole.replace(/^#include [^\n]*/gm, "") : whole;
       if (!isPinned(text, program.sha256)) throw new ScriptError(`${id} is not the text that the manifest pins`);
       writeWhole(path, text, "latin1");
     }
-    const quotedRoot = /\s/.test(packageRoot) ? `"${packageRoot}"` : packageRoot;
-    return { id, path, options: program.options.replaceAll("{root}", quotedRoot) };
+    const options = program.options.replace(/\{(root|[\w-]+@[\w.]+)\}/g, (_, key: string) => {
+      const path = roots.get(key) ?? packageRoot;
+      return /\s/.test(path) ? `"${path}"` : path;
+    });
+    return { id, path, options };
   });
 }
 
-/** `FILE`, or `FILE#MARKER` for the shortest string that holds the marker in a Python file or a binary. */
+/** `FILE`, or `FILE#MARKER` for the shortest string that holds the marker in a Python file, a JavaScript file or a binary. */
 function readPart(part: string, read: (file: string) => string): string {
   const [file = part, marker] = part.split(/#(.*)/s);
   if (marker === undefined) return read(file);
-  const strings = read(file).split(file.endsWith(".py") ? /"""|'''/ : "\0");
+  const strings = read(file).split(file.endsWith(".py") ? /"""|'''/ : file.endsWith(".js") ? /(?<!\\)`/ : "\0");
   const [shortest] = strings
     .filter((text) => text.includes(marker))
     .sort((a, b) => a.length - b.length || (a < b ? -1 : 1));

@@ -88,6 +88,16 @@ export const FORMATS = {
     seeds: () => texts(/\.wgsl$/, "tests/fixtures", "www/gallery", "scripts/bench/kernels"),
     vocabulary: ["src/compiler/wgsl_in"],
   },
+  dialects: {
+    maxBytes: 2000,
+    seeds: () => [
+      'a.wgsl\n#include "b.h"\n#import c\n#if N > 1\nconst a: T = {N}u;\n#else ifdef A\n#endif\fb.h\n#define F(x) x\fc.wgsl\n',
+      "a.wgsl\n#import m::{f as g}\nfn f() { g(#{N}); }\flib/x.wgsl\n#define_import_path m\nvirtual fn f(a: u32) {}",
+      "a.wesl\nimport package::m;\n@if(A && !B) { const c = m::c; } @else fn f(@if(A) p: T) {}\fm.wesl\nconst c = constants::N;",
+      "a.ts\nconst s = [2, 4], o = { k: 'f' }, r = /`/;\nrun(n => `@compute @workgroup_size(${s}) fn ${o.k}() {}` + '\\n');",
+    ],
+    vocabulary: ["src/compiler/wgsl/link"],
+  },
   options: {
     maxBytes: 300,
     seeds: () => ["-DN=4 -include a.h -I 'a b' -cl-std=CL2.0 -Werror", '-D "F(x)=x+1" -DN -U M', "-DN=8 -D1=0.25"],

@@ -32,6 +32,10 @@ pub struct BuildOptions {
     pub finite_math_only: bool,
     pub fast_relaxed_math: bool,
     pub uniform_work_group_size: bool,
+    /// `-wgpu-extensions`: WGSL may use what only wgpu's compiler accepts.
+    pub wgpu_extensions: bool,
+    /// `-shader`: the name of one of the shaders in a script.
+    pub shader: Option<String>,
     /// `-w`.
     pub inhibit_warnings: bool,
     /// `-Werror`.
@@ -69,7 +73,7 @@ pub enum OptionError {
 
 type Setter = fn(&mut BuildOptions);
 
-const FLAGS: [(&str, Setter); 16] = [
+const FLAGS: [(&str, Setter); 17] = [
     ("-cl-kernel-arg-info", |o| o.kernel_arg_info = true),
     ("-cl-single-precision-constant", |o| o.single_precision_constant = true),
     ("-cl-denorms-are-zero", |o| o.denorms_are_zero = true),
@@ -82,6 +86,7 @@ const FLAGS: [(&str, Setter); 16] = [
     ("-cl-finite-math-only", |o| o.finite_math_only = true),
     ("-cl-fast-relaxed-math", |o| o.fast_relaxed_math = true),
     ("-cl-uniform-work-group-size", |o| o.uniform_work_group_size = true),
+    ("-wgpu-extensions", |o| o.wgpu_extensions = true),
     ("-w", |o| o.inhibit_warnings = true),
     ("-Werror", |o| o.warnings_are_errors = true),
     // These two only permit optimisations that this compiler does not make.
@@ -163,6 +168,8 @@ impl BuildOptions {
             self.include_directories.push(value(attached)?);
         } else if word == "-include" {
             self.forced_includes.push(value("")?);
+        } else if let Some(name) = word.strip_prefix("-shader=") {
+            self.shader = Some(name.to_owned());
         } else if let Some(name) = word.strip_prefix("-cl-std=") {
             let version = VERSIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
             self.standard = Some(version.ok_or_else(|| OptionError::Standard(name.to_owned()))?.1);

@@ -2,6 +2,9 @@
 //!
 //! A [`SourceMap`] lays its files end to end in one space of offsets, so a [`Span`] needs no file id. The map also
 //! records each use of a macro, so that a diagnostic can show the definitions that a token came through.
+//!
+//! A *derived* file is text that the compiler put together from other files, such as linked WGSL. The map follows a span
+//! in it back to what the user wrote, so nobody is shown a position in a derived file.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -57,6 +60,18 @@ pub struct SourceFile {
     block_units: OnceLock<Vec<u32>>,
     /// In order of offset.
     renumberings: Vec<Renumbering>,
+    /// Empty unless the file is derived. In order of offset, from 0.
+    pieces: Vec<Piece>,
+}
+
+/// A stretch of a derived file, which lasts until the next one.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    /// Its offset in the derived file's text.
+    pub at: u32,
+    pub origin: Span,
+    /// Whether it is the text of `origin`, byte for byte. If not, it stands for that text as a whole.
+    pub is_copy: bool,
 }
 
 /// The effect of a `#line` directive.
@@ -92,6 +107,14 @@ impl SourceFile {
     /// The span of these bytes of the text.
     pub fn span(&self, bytes: Range<usize>) -> Span {
         Span { start: self.base + bytes.start as u32, end: self.base + bytes.end as u32, expansion: 0 }
+    }
+
+    /// The text that `offset` of a derived file came from: one byte of a copy, or all that was replaced.
+    fn origin_of_byte(&self, offset: u32) -> Option<Span> {
+        let at = offset - self.base;
+        let piece = self.pieces[..self.pieces.partition_point(|piece| piece.at <= at)].last()?;
+        let start = piece.origin.start + (at - piece.at);
+        Some(if piece.is_copy { Span { start, end: start + 1, ..piece.origin } } else { piece.origin })
     }
 
     /// Lines end with LF, CRLF or CR.
@@ -153,8 +176,33 @@ impl SourceMap {
             line_starts: OnceLock::new(),
             block_units: OnceLock::new(),
             renumberings: Vec::new(),
+            pieces: Vec::new(),
         });
         &self.files[self.files.len() - 1]
+    }
+
+    /// Gives the new file's index.
+    pub(super) fn add_derived(&mut self, name: &str, text: Arc<str>, pieces: Vec<Piece>) -> usize {
+        let index = self.files.len();
+        self.add_header(name, text, Span::NONE);
+        self.files[index].pieces = pieces;
+        index
+    }
+
+    /// `span`, in a file that the user wrote. If its two ends came from places that are apart, the start counts.
+    pub fn origin(&self, mut span: Span) -> Span {
+        while let Some(file) = self.file_at(span.start)
+            && let Some(first) = file.origin_of_byte(span.start)
+        {
+            let last = if span.end > span.start { file.origin_of_byte(span.end - 1) } else { None };
+            let end = match last {
+                Some(last) if self.file_index(last.start) == self.file_index(first.start) => last.end.max(first.end),
+                Some(_) => first.end,
+                None => first.start,
+            };
+            span = Span { start: first.start, end, expansion: span.expansion.max(first.expansion) };
+        }
+        span
     }
 
     pub fn files(&self) -> &[SourceFile] {
@@ -165,12 +213,13 @@ impl SourceMap {
         self.files.partition_point(|file| file.base <= offset).checked_sub(1)
     }
 
-    fn file_at(&self, offset: u32) -> Option<&SourceFile> {
+    pub(super) fn file_at(&self, offset: u32) -> Option<&SourceFile> {
         Some(&self.files[self.file_index(offset)?])
     }
 
     /// Where `span` starts in the text that the user gave, whatever `#line` says, so that an editor can mark it.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
+        let span = self.origin(span);
         let file = self.file_at(span.start)?;
         let (index, at) = (file.line_index(span.start), (span.start - file.base) as usize);
         let column = || file.units_before(at) - file.units_before(file.line_starts()[index] as usize) + 1;
@@ -179,22 +228,26 @@ impl SourceMap {
 
     /// The file and line of [`SourceMap::locate`].
     pub fn line(&self, span: Span) -> Option<(&str, u32)> {
+        let span = self.origin(span);
         self.file_at(span.start).map(|file| (file.name.as_str(), file.line_index(span.start) as u32 + 1))
     }
 
     /// The `#include`s that lead to `span`, innermost first.
     pub fn include_chain(&self, span: Span) -> impl Iterator<Item = Span> {
-        let includer = |span: &Span| Some(self.file_at(span.start)?.included_from).filter(|from| !from.is_none());
-        std::iter::successors(includer(&span), includer)
+        let includer =
+            |span: &Span| Some(self.origin(self.file_at(span.start)?.included_from)).filter(|from| !from.is_none());
+        std::iter::successors(includer(&self.origin(span)), includer)
     }
 
     /// The place just past `span`.
     pub fn locate_end(&self, span: Span) -> Option<Location<'_>> {
+        let span = self.origin(span);
         self.locate(Span { start: span.start + self.text(span).len() as u32, ..span })
     }
 
     /// The text that `span` covers in the file where it starts.
     pub fn text(&self, span: Span) -> &str {
+        let span = self.origin(span);
         let text = self.file_at(span.start).and_then(|file| {
             let end = (span.end.max(span.start) - file.base) as usize;
             file.text.get((span.start - file.base) as usize..end.min(file.text.len()))
@@ -204,6 +257,7 @@ impl SourceMap {
 
     /// The line where `span` starts, without its ending, split at that place.
     pub fn line_around(&self, span: Span) -> Option<(&str, &str)> {
+        let span = self.origin(span);
         let file = self.file_at(span.start)?;
         let (starts, index) = (file.line_starts(), file.line_index(span.start));
         let end = starts.get(index + 1).map_or(file.text.len(), |&next| next as usize);
@@ -220,7 +274,7 @@ impl SourceMap {
             Span { start, end, expansion: 0 }
         };
         let mut chain = Vec::new();
-        let mut id = span.expansion;
+        let mut id = self.origin(span).expansion;
         while let Some(index) = self.expansions.partition_point(|expansion| expansion.first <= id).checked_sub(1) {
             let Expansion { first, definition, parent } = self.expansions[index];
             chain.push((self.text(defined_at(definition)), defined_at(definition + 1 + id - first)));

@@ -280,17 +280,17 @@ impl Document {
             options.push_str(&format!(" -D{name}={value}"));
         }
         if is_own {
-            self.check_overrides(source)?;
+            self.check_overrides(source, &options)?;
         }
         Ok(options)
     }
 
     /// Refuses an override that the shader lacks. The compiler would only warn of it, and the results would be wrong.
-    fn check_overrides(&self, source: &Source) -> Result<()> {
+    fn check_overrides(&self, source: &Source, options: &str) -> Result<()> {
         if self.overrides.is_empty() {
             return Ok(());
         }
-        let Some(declared) = source.input().declared_overrides() else { return Ok(()) };
+        let Some(declared) = source.declared_overrides(options) else { return Ok(()) };
         let mut keys_by_name = BTreeMap::new();
         for key in self.overrides.keys() {
             let field = format!("overrides.{key}");

@@ -26,7 +26,7 @@ pub(crate) use options::Request;
 pub use options::{InspectOptions, InvalidOption};
 
 use crate::compiler::Includes;
-use crate::compiler::diagnostic::LocatedDiagnostic;
+use crate::compiler::diagnostic::{LocatedDiagnostic, Place};
 use crate::device::{Driver, Limits, Profile, RegisterFile, SubGroups, Unit};
 
 pub const REPORT_VERSION: u32 = 1;
@@ -53,6 +53,21 @@ pub struct Report {
     /// The name of every kernel of the program, even if the `kernel` option leaves it out of `kernels`.
     pub kernel_names: Vec<String>,
     pub kernels: Vec<KernelReport>,
+    /// If the source is JavaScript, TypeScript or a web page, the compute shaders in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub shaders: Option<Vec<EmbeddedShader>>,
+}
+
+/// A shader in a script's strings.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct EmbeddedShader {
+    /// The build option `-shader=NAME` chooses it.
+    pub name: String,
+    pub position: Option<Place>,
+    /// Whether the report is about this one.
+    pub chosen: bool,
 }
 
 /// One source on many devices.

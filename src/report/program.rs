@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::kernel::{Context, KernelReport};
 use super::options::{InvalidOption, Request};
 use super::warnings::{self, MAX_ANALYZED_IN_FILE};
-use super::{DeviceSummary, Inspector, REPORT_VERSION, Report};
-use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
+use super::{DeviceSummary, EmbeddedShader, Inspector, REPORT_VERSION, Report};
+use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Place};
 use crate::compiler::opencl::limits::MAX_KERNELS;
 use crate::compiler::preprocess::limits::MAX_DIAGNOSTICS;
 use crate::compiler::source::SourceMap;
@@ -178,7 +178,14 @@ impl Kernels<'_> {
         let (kernels, warnings) = self.kernel_reports(subjects, profile, request, sources)?;
         diagnostics.extend(warnings.iter().map(|warning| warning.locate(sources)));
         let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
-        Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels })
+        let shaders =
+            compilation.iter().flat_map(|compilation| &compilation.embedded_shaders).map(|shader| EmbeddedShader {
+                name: shader.name.clone(),
+                position: Place::of(shader.span, sources),
+                chosen: shader.is_chosen,
+            });
+        let shaders = Some(shaders.collect::<Vec<_>>()).filter(|shaders| !shaders.is_empty());
+        Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels, shaders })
     }
 
     /// The compiler's diagnostics, and what is wrong with the request as a whole. `names` are those of all kernels.

@@ -18,8 +18,8 @@ use clscope::device::{DeviceError, Profile};
 const TYPES: &str = r#"
 /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
 export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
-/** Gives the file at a path, or `undefined` if there is none. */
-export type ReadHeader = (path: string) => Uint8Array | undefined;
+/** Gives the file at a path, or `undefined` if there is none. `list` gives the paths under a folder, a line each. */
+export type ReadHeader = ((path: string) => Uint8Array | undefined) & { list(folder: string): string };
 "#;
 
 /// Plain data, as `JSON.parse` would give it.
@@ -82,8 +82,22 @@ pub fn live_profile(facts: &JsValue) -> cl::Result<Arc<Profile>> {
 
 /// The headers that a `ReadHeader` gives. If that function throws, there is no such file.
 pub fn includes(read: JsValue) -> impl Includes {
-    move |path: &str| {
-        let file = read.dyn_ref::<Function>()?.call1(&JsValue::UNDEFINED, &path.into()).ok()?;
-        (!file.is_undefined()).then(|| Uint8Array::unchecked_from_js(file).to_vec())
+    Reader(read)
+}
+
+struct Reader(JsValue);
+
+fn call(function: &JsValue, path: &str) -> Option<JsValue> {
+    function.dyn_ref::<Function>()?.call1(&JsValue::UNDEFINED, &path.into()).ok().filter(|it| !it.is_undefined())
+}
+
+impl Includes for Reader {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        Some(Uint8Array::unchecked_from_js(call(&self.0, path)?).to_vec())
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let paths = Reflect::get(&self.0, &"list".into()).ok().and_then(|list| call(&list, folder)?.as_string());
+        paths.unwrap_or_default().lines().map(str::to_owned).collect()
     }
 }

@@ -1,8 +1,10 @@
 //! From the bytes of a file to tokens or IR: encodings, build options, the preprocessor and WGSL.
 
+mod dialects;
 mod encodings;
 mod options;
 mod preprocessor;
+mod scripts;
 mod wgsl;
 
 use std::path::PathBuf;

@@ -1,9 +1,9 @@
 // Reads the files that a command is given.
 
-import { createReadStream, readFileSync, statSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import * as fs from "node:fs";
+import { sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import type { ReadFile } from "clscope";
+import { fileReader, type ReadFile } from "clscope";
 import { usageError } from "./failure.js";
 
 export const STDIN = "-";
@@ -16,7 +16,7 @@ export async function readInput(path: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let length = 0;
   try {
-    for await (const chunk of path === STDIN ? process.stdin : createReadStream(path)) {
+    for await (const chunk of path === STDIN ? process.stdin : fs.createReadStream(path)) {
       length += (chunk as Buffer).length;
       if (length > MAX_INPUT_BYTES) break;
       chunks.push(chunk as Buffer);
@@ -31,10 +31,7 @@ export async function readInput(path: string): Promise<Uint8Array> {
 
 /** Reads regular files, by paths relative to `folder`. */
 export function filesIn(folder: string): ReadFile {
-  return (path) => {
-    const file = resolve(folder, path);
-    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
-  };
+  return fileReader(fs, folder);
 }
 
 export const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use clscope_base::text;
+use clscope_compiler::kernel::DeclaredOverride;
 use clscope_compiler::{Compilation, Includes, Input, Language};
 
 /// Files that `#include` may read, such as those on a disk.
@@ -35,30 +36,26 @@ impl Source {
         Self { text, file_name, language, headers: BTreeMap::new(), files: None }
     }
 
-    /// The text, with no options and no headers.
-    pub fn input(&self) -> Input<'_> {
-        Input { file_name: &self.file_name, language: self.language, ..Input::new(&self.text) }
+    /// `None` unless this is WGSL that links and parses.
+    pub fn declared_overrides(&self, options: &str) -> Option<Vec<DeclaredOverride>> {
+        self.input(options, self).declared_overrides()
+    }
+
+    pub(crate) fn input<'a>(&'a self, options: &'a str, includes: &'a dyn Includes) -> Input<'a> {
+        Input { source: &self.text, file_name: &self.file_name, language: self.language, options, includes }
     }
 
     /// Runs `compile` on this source. The unit holds a copy of each header that was read, so that it compiles again
     /// without the files.
     pub(crate) fn compile(&self, options: &str, compile: impl FnOnce(&Input) -> Compilation) -> (Compilation, Unit) {
-        let used = RefCell::new(BTreeMap::new());
-        let includes = |path: &str| {
-            let bytes = self.header(path).or_else(|| self.files.as_ref()?.read(path))?;
-            if let Ok(text) = text::decode(&bytes) {
-                used.borrow_mut().insert(path.to_owned(), text.into_owned());
-            }
-            Some(bytes)
-        };
-        let (source, file_name) = (&self.text, &self.file_name);
-        let compilation = compile(&Input { source, file_name, language: self.language, options, includes: &includes });
+        let includes = Recording { source: self, used: RefCell::default() };
+        let compilation = compile(&self.input(options, &includes));
         let unit = Unit {
-            source: source.clone(),
-            file_name: file_name.clone(),
+            source: self.text.clone(),
+            file_name: self.file_name.clone(),
             language: compilation.language,
             options: options.to_owned(),
-            headers: Headers(used.into_inner()),
+            headers: Headers(includes.used.into_inner()),
         };
         (compilation, unit)
     }
@@ -68,6 +65,43 @@ impl Source {
         let find =
             |path: &str| self.headers.iter().find(|(name, _)| name.replace('\\', "/").trim_start_matches("./") == path);
         find(path).or_else(|| find(beside_source()?)).map(|(_, text)| text.clone().into_bytes())
+    }
+}
+
+impl Includes for Source {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.header(path).or_else(|| self.files.as_ref()?.read(path))
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        [paths_under(&self.headers, folder), self.files.as_ref().map(|files| files.list(folder)).unwrap_or_default()]
+            .concat()
+    }
+}
+
+fn paths_under(files: &BTreeMap<String, String>, folder: &str) -> Vec<String> {
+    let relative =
+        |path: &String| Some(path.replace('\\', "/").trim_start_matches("./").strip_prefix(folder)?.to_owned());
+    files.keys().filter_map(relative).collect()
+}
+
+/// A source's files, and a copy of each that has been read.
+struct Recording<'a> {
+    source: &'a Source,
+    used: RefCell<BTreeMap<String, String>>,
+}
+
+impl Includes for Recording<'_> {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        let bytes = self.source.read(path)?;
+        if let Ok(text) = text::decode(&bytes) {
+            self.used.borrow_mut().insert(path.to_owned(), text.into_owned());
+        }
+        Some(bytes)
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        self.source.list(folder)
     }
 }
 
@@ -88,6 +122,10 @@ struct Headers(BTreeMap<String, String>);
 impl Includes for Headers {
     fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.0.get(path).map(|text| text.clone().into_bytes())
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        paths_under(&self.0, folder)
     }
 }
 

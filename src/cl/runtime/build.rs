@@ -178,7 +178,7 @@ impl Runtime {
         let devices = self.objects.choose_devices(devices, &object.devices, "program")?;
         require!(object.kernel_count == 0, INVALID_OPERATION, "release the program's kernels before building it again");
         let language = match &object.origin {
-            Origin::Source(source) => source.input().language(),
+            Origin::Source(source) => source.input("", source).language(),
             _ => {
                 let unit = object.builds.iter().find_map(|build| build.binary.as_ref()?.units.first());
                 unit.map_or(Language::OpenCl, |unit| unit.input().language())

@@ -4,19 +4,21 @@
 mod link;
 mod no_kernel;
 mod recognize;
+mod wgsl;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::link::{compile_object, link};
 pub use self::recognize::language as detect_language;
+pub(crate) use self::recognize::{has_extension, is_page, is_script};
 use super::Target;
 use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
 use super::ir::{Module, Pipeline};
-use super::kernel::DeclaredOverride;
 use super::options::BuildOptions;
 use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
 use super::source::{SourceFile, SourceMap, Span};
+use super::wgsl::link::EmbeddedShader;
 use super::wgsl_out::WebText;
 use clscope_base::sort::sort_by_key;
 use clscope_base::text;
@@ -30,10 +32,16 @@ pub enum Language {
     Wgsl,
 }
 
-/// The files that `#include` can reach. The compiler does no I/O of its own.
+/// The files that `#include` and imports can reach. The compiler does no I/O of its own.
 pub trait Includes {
     /// The bytes at `path`, which uses forward slashes, or `None` if there is no such file.
     fn read(&self, path: &str) -> Option<Vec<u8>>;
+
+    /// The files at any depth under `folder`, relative to it. `folder` is empty or ends with a slash. WGSL's modules are
+    /// searched for in these.
+    fn list(&self, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 impl<F: Fn(&str) -> Option<Vec<u8>>> Includes for F {
@@ -70,15 +78,6 @@ impl<'a> Input<'a> {
     pub fn language(&self) -> Language {
         self.language.unwrap_or_else(|| recognize::language(self.file_name, self.source))
     }
-
-    /// `None` unless this is WGSL that parses.
-    pub fn declared_overrides(&self) -> Option<Vec<DeclaredOverride>> {
-        let source = text::decode(self.source.as_bytes()).ok()?;
-        if self.language() != Language::Wgsl || source.len() > MAX_SOURCE_BYTES {
-            return None;
-        }
-        super::wgsl_in::declared_overrides(SourceMap::default().add(self.file_name, &*source))
-    }
 }
 
 /// Why there is no module.
@@ -107,6 +106,10 @@ pub struct Compilation {
     pub left_out: Vec<(String, Diagnostic)>,
     /// How a WGSL source is given to WebGPU.
     pub web_text: WebText,
+    /// If the source is a script, the shaders in it.
+    pub embedded_shaders: Vec<EmbeddedShader>,
+    /// The index in `sources` of the linked WGSL.
+    linked_file: usize,
     missing_kernel: Option<Diagnostic>,
 }
 
@@ -117,10 +120,13 @@ type FrontEnd<'a> = &'a mut dyn FnMut(&Preprocessed, &BuildOptions, &Target, &mu
 pub fn compile(input: &Input, target: &Target) -> Compilation {
     match input.language() {
         Language::OpenCl => compile_opencl(input, target),
-        Language::Wgsl => {
-            compile_with(input, Language::Wgsl, &mut |compilation, input| compilation.compile_wgsl(input, target))
-        }
+        Language::Wgsl => compile_wgsl(input, target),
     }
+}
+
+/// [`compile`] for a source that is known to be WGSL. A program that calls only this links no OpenCL C front end.
+pub fn compile_wgsl(input: &Input, target: &Target) -> Compilation {
+    compile_with(input, Language::Wgsl, &mut |compilation, input| compilation.compile_wgsl(input, target))
 }
 
 /// [`compile`] for a source that is known to be OpenCL C. A program that calls only this links no WGSL front end.
@@ -166,6 +172,8 @@ impl Compilation {
             overrides: Vec::new(),
             left_out: Vec::new(),
             web_text: WebText::default(),
+            embedded_shaders: Vec::new(),
+            linked_file: 0,
             missing_kernel: None,
         }
     }
@@ -175,9 +183,9 @@ impl Compilation {
         &self.sources.files()[0].text
     }
 
-    /// The text of a WGSL shader.
+    /// A WGSL source as one text of standard WGSL, which is what WebGPU is given.
     pub fn wgsl(&self) -> &SourceFile {
-        &self.sources.files()[0]
+        &self.sources.files()[self.linked_file]
     }
 
     pub fn located_diagnostics(&self) -> Vec<LocatedDiagnostic> {
@@ -212,14 +220,6 @@ impl Compilation {
         self.sources = preprocessed.sources;
     }
 
-    fn compile_wgsl(&mut self, input: &Input, target: &Target) {
-        let file = self.sources.add(input.file_name, input.source);
-        if let Some(shader) = super::wgsl_in::compile(file, &self.options, target, &mut self.diagnostics) {
-            self.missing_kernel = shader.module.kernels.is_empty().then(|| no_kernel::explain_wgsl(file));
-            (self.module, self.overrides, self.left_out) = (Some(shader.module), shader.overrides, shader.left_out);
-        }
-    }
-
     /// Puts the diagnostics in their final form, and keeps the module only if none is an error. Every front end
     /// finishes here, so this is where a build with debug assertions verifies its IR.
     fn conclude(&mut self) {
@@ -227,6 +227,7 @@ impl Compilation {
         sort_by_key(&mut self.diagnostics, |diagnostic| reading_order(diagnostic.span, sources));
         let is_invalid = self.diagnostics.iter().any(Diagnostic::is_error);
         if (is_invalid || self.missing_kernel.is_some())
+            && self.embedded_shaders.is_empty()
             && let Some(foreign) = recognize::foreign(&sources.files()[0], self.language)
         {
             if is_invalid {
@@ -278,7 +279,7 @@ impl Compilation {
 /// A sort key that orders spans as if each header stood in place of its `#include`. `Span::NONE` wraps around to come
 /// last.
 fn reading_order(span: Span, sources: &SourceMap) -> Vec<u32> {
-    let mut offsets = vec![span.start.wrapping_sub(1)];
+    let mut offsets = vec![sources.origin(span).start.wrapping_sub(1)];
     offsets.extend(sources.include_chain(span).map(|include| include.start - 1));
     offsets.reverse();
     offsets

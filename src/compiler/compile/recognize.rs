@@ -7,6 +7,7 @@ use std::cell::LazyCell;
 use super::Language;
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Span};
+use crate::wgsl::link::split;
 
 /// How much of a file is searched for signs of something else. All of a large one would take longer than compiling it.
 const HEAD_BYTES: usize = 1 << 20;
@@ -121,8 +122,28 @@ pub fn language(file_name: &str, source: &str) -> Language {
         let has_function = || code.text.lines().any(|line| line.trim_start().starts_with("fn "));
         (code.find_any(&WGSL_MARKERS).is_some() || has_function()) && code.opencl_kernel().is_none()
     };
-    let is_named_wgsl = file_name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("wgsl"));
-    if is_named_wgsl || (source.contains("fn ") && is_wgsl()) { Language::Wgsl } else { Language::OpenCl }
+    let is_named_wgsl = has_extension(file_name, &["wgsl", "wesl"]);
+    let is_shader = is_named_wgsl || (source.contains("fn ") && is_wgsl()) || is_script(file_name, source);
+    if is_shader { Language::Wgsl } else { Language::OpenCl }
+}
+
+pub fn has_extension(file_name: &str, extensions: &[&str]) -> bool {
+    file_name.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// Whether this is JavaScript, TypeScript or a web page, with a compute shader in it.
+pub fn is_script(file_name: &str, source: &str) -> bool {
+    // A script that is pasted has no name, but WGSL has backticks only in its comments.
+    let is_pasted = || {
+        let mut words = split(source).map(|word| &source[word]);
+        words.find(|word| matches!(*word, "`" | "@" | "fn" | "#")) == Some("`") && !source.contains("```")
+    };
+    let is_named = has_extension(file_name, &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"]);
+    source.contains("@compute") && (is_named || is_page(file_name, source) || is_pasted())
+}
+
+pub fn is_page(file_name: &str, source: &str) -> bool {
+    has_extension(file_name, &["html", "htm", "vue", "svelte"]) || source.trim_start().starts_with('<')
 }
 
 /// The error that names what `file` is, if it is not plain source in `language`.

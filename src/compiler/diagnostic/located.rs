@@ -121,6 +121,7 @@ impl Diagnostic {
         let mut rendered = String::new();
         // Appends one message, with its excerpt, to `rendered`, and gives its place.
         let mut render = |label: &str, span: Span, message: &str| {
+            let span = sources.origin(span);
             let place = Place::of(span, sources);
             let _ = match place.as_ref().zip(sources.presumed(span.start)) {
                 Some((Place { column, .. }, (file, line))) => {

@@ -26,8 +26,8 @@ const CONDITIONAL_PRECEDENCE: u8 = 1;
 const UNARY_PRECEDENCE: u8 = 12;
 
 impl Preprocessor<'_> {
-    /// A condition with an error is false.
-    pub(super) fn condition(&mut self, directive: Span, line: &[Token]) -> bool {
+    /// Replaces macros and `defined`.
+    pub(super) fn expand_condition(&mut self, line: &[Token]) -> Vec<Token> {
         let mut tokens = Vec::with_capacity(line.len());
         self.begin_list(line);
         loop {
@@ -38,7 +38,12 @@ impl Preprocessor<'_> {
                 token => tokens.push(token),
             }
         }
-        self.evaluate(directive, &tokens).map_err(|error| self.report(error)).is_ok_and(|value| value != 0)
+        tokens
+    }
+
+    /// `tokens` have been expanded. A condition with an error is false.
+    pub(super) fn holds(&mut self, directive: Span, tokens: &[Token]) -> bool {
+        self.evaluate(directive, tokens).map_err(|error| self.report(error)).is_ok_and(|value| value != 0)
     }
 
     /// Reads the operand of `defined`, and gives the `0` or `1` that replaces the operator and its operand.
@@ -55,7 +60,11 @@ impl Preprocessor<'_> {
                 false
             }
         };
-        Token::new(TokenKind::Number, self.symbols.intern(if is_defined { "1" } else { "0" }), operator.span)
+        self.truth(is_defined, operator.span)
+    }
+
+    pub(super) fn truth(&mut self, is_true: bool, span: Span) -> Token {
+        Token::new(TokenKind::Number, self.symbols.intern(if is_true { "1" } else { "0" }), span)
     }
 
     /// The value of `tokens`, which have been expanded.

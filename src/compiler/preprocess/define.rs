@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Preprocessor;
 use super::limits::{Limit, MAX_MACRO_PARAMETERS, MAX_MACRO_TOKENS};
 use super::operator::Operator;
-use super::predefined::{self, Predefined};
+use super::predefined::Predefined;
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
 use super::{Lexer, Names};
@@ -153,7 +153,7 @@ impl Preprocessor<'_> {
 
     fn look_up_predefined(&mut self, name: Symbol) -> Option<MacroId> {
         self.macros.undefine(name);
-        match predefined::find(self.symbols.text(name), self.options, self.target)? {
+        match self.dialect.predefined(self.symbols.text(name))? {
             Predefined::Operator(operator) => {
                 let (form, name_span) = (Form::Operator(operator), Span::NONE);
                 let definition =

@@ -63,6 +63,9 @@ impl Preprocessor<'_> {
         let Some(name) = self.lexer.next_in_line(&mut self.symbols) else { return };
         let span = hash.span.to(name.span);
         let mut line = self.rest_of_line();
+        if self.dialect.directive(self, hash, name, &line) {
+            return;
+        }
         match self.directive_named(&name) {
             Some(Directive::Define) => {
                 if let Some(name) = self.macro_name(span, &line) {
@@ -171,7 +174,7 @@ impl Preprocessor<'_> {
 
     fn test(&mut self, test: Test, directive: Span, line: &[Token]) -> bool {
         match test {
-            Test::Expression => self.condition(directive, line),
+            Test::Expression => self.dialect.condition(self, directive, line),
             Test::Defined | Test::Undefined => self
                 .macro_name(directive, line)
                 .is_some_and(|name| self.find_macro(name.text).is_some() == (test == Test::Defined)),
@@ -190,6 +193,11 @@ impl Preprocessor<'_> {
 
     /// Executes `#elif`, `#else` or `#endif`, and says whether the lines after it are to be read.
     fn next_group(&mut self, directive: Directive, span: Span, line: &[Token]) -> bool {
+        if let (Directive::Else, [first, rest @ ..], true) = (directive, line, self.dialect.has_else_if())
+            && let Some(Directive::If(test)) = self.directive_named(first)
+        {
+            return self.next_group(Directive::Elif(test), span, rest);
+        }
         let is_open = self.conditionals.len() > self.files.outer_conditionals();
         let Some(open) = self.conditionals.pop_if(|_| is_open) else {
             self.error(span, format!("{} without #if", self.sources.text(span)));

@@ -90,7 +90,7 @@ impl Preprocessor<'_> {
     }
 
     #[inline(always)]
-    fn macro_named_by(&mut self, token: &Token) -> Option<MacroId> {
+    pub(super) fn macro_named_by(&mut self, token: &Token) -> Option<MacroId> {
         if matches!(token.kind, TokenKind::Identifier) && !token.never_expands {
             self.find_macro(token.text)
         } else {
@@ -152,7 +152,7 @@ impl Preprocessor<'_> {
     }
 
     /// Replaces an invocation with its expansion. Gives false for a function-like macro's name without arguments.
-    fn invoke(&mut self, id: MacroId, name: Token) -> bool {
+    pub(super) fn invoke(&mut self, id: MacroId, name: Token) -> bool {
         let base = self.expander.scratch.len();
         let form = self.macros[id].form;
         match form {

@@ -143,7 +143,21 @@ impl Preprocessor<'_> {
             self.state = self.state.max(State::Incomplete);
             return;
         };
-        let Some(index) = self.find_header(&name) else { return self.report_missing(name) };
+        match self.find_header(&name) {
+            Some(index) => self.open_header(index, name.span),
+            None => self.report_missing(name),
+        }
+    }
+
+    /// Includes the file at exactly `path`, as if it had `#pragma once`.
+    pub(super) fn include_once(&mut self, path: String, span: Span) {
+        if let Some(index) = self.load(path, span) {
+            self.open_header(index, span);
+            self.files.headers[index].is_once = true;
+        }
+    }
+
+    fn open_header(&mut self, index: usize, span: Span) {
         let Header { file, is_once, guard, .. } = self.files.headers[index];
         if is_once || guard.is_some_and(|guard| self.find_macro(guard).is_some()) {
             return;
@@ -151,11 +165,11 @@ impl Preprocessor<'_> {
         let file = &self.sources.files()[file];
         self.files.included_bytes += file.text.len();
         if self.files.open.len() > MAX_INCLUDE_DEPTH {
-            self.exceed(Limit::IncludeDepth, name.span);
+            self.exceed(Limit::IncludeDepth, span);
         } else if self.files.included_bytes > MAX_INCLUDED_BYTES {
-            self.exceed(Limit::IncludedBytes, name.span);
+            self.exceed(Limit::IncludedBytes, span);
         } else {
-            self.enter(Lexer::new(file), Some(index));
+            self.enter(self.dialect.lexer(file), Some(index));
         }
     }
 
@@ -251,7 +265,7 @@ impl Preprocessor<'_> {
 }
 
 /// Forward slashes only, no `.`, and `..` only at the start, so that each file has one name.
-fn normalize(path: &str) -> String {
+pub fn normalize(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {

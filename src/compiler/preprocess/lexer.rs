@@ -22,6 +22,8 @@ pub struct Lexer {
     pub unusual_space: Option<Span>,
     /// The start of a `/*` comment that is never closed.
     pub open_comment: Option<Span>,
+    /// For a language whose comments are not C's: the length of the one that a text starts with, if it is closed.
+    pub comment_length: Option<fn(&str) -> Option<usize>>,
 }
 
 impl Lexer {
@@ -30,7 +32,16 @@ impl Lexer {
     }
 
     fn detached(text: Arc<str>) -> Self {
-        Self { text, base: 0, at: 0, starts_line: true, spaced: false, unusual_space: None, open_comment: None }
+        Self {
+            text,
+            base: 0,
+            at: 0,
+            starts_line: true,
+            spaced: false,
+            unusual_space: None,
+            open_comment: None,
+            comment_length: None,
+        }
     }
 
     /// The tokens of one line of text that is in no file, all given `span`.
@@ -125,6 +136,10 @@ impl Lexer {
     }
 
     fn skip_comment(&mut self) -> bool {
+        if let Some(length) = self.comment_length.and_then(|measure| measure(&self.text[self.at..])) {
+            self.at += length;
+            return true;
+        }
         let (lexeme, length, _) = self.lexeme();
         let (opening, body) = (self.span(self.at, self.at + length), &self.text[self.at + length..]);
         let body_length = match lexeme {

@@ -24,6 +24,7 @@ pub const MAX_DIAGNOSTICS: usize = 100;
 #[derive(Clone, Copy)]
 pub(crate) enum Limit {
     SourceBytes,
+    LinkedBytes,
     IncludedBytes,
     Includes,
     IncludeDepth,
@@ -38,6 +39,7 @@ impl Limit {
     pub(crate) fn diagnostic(self, span: Span) -> Diagnostic {
         let (subject, limit, unit) = match self {
             Limit::SourceBytes => ("the source is too large", MAX_SOURCE_BYTES >> 20, "MiB, with its headers"),
+            Limit::LinkedBytes => ("the shader is too large once it is linked", MAX_SOURCE_BYTES >> 20, "MiB"),
             Limit::IncludedBytes => ("headers are read again too often", MAX_INCLUDED_BYTES >> 20, "MiB in all"),
             Limit::Includes => ("there are too many #includes", MAX_INCLUDES, "in all"),
             Limit::IncludeDepth => ("#include is nested too deeply", MAX_INCLUDE_DEPTH, "levels"),

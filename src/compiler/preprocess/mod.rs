@@ -7,6 +7,7 @@
 
 mod condition;
 mod define;
+mod dialect;
 mod directive;
 mod expand;
 mod include;
@@ -20,13 +21,16 @@ mod stray;
 mod substitute;
 mod symbol;
 mod token;
+pub(crate) mod wgsl;
 
 use std::fmt::Write;
 
 use self::define::Macros;
+use self::dialect::{Dialect, OpenCl};
 use self::directive::Conditional;
 use self::expand::Expander;
 use self::include::Files;
+pub(crate) use self::include::normalize;
 use self::lexer::Lexer;
 use self::limits::{Limit, MAX_DIAGNOSTICS, MAX_TOKENS};
 pub use self::symbol::{Symbol, Symbols};
@@ -64,30 +68,9 @@ pub fn preprocess_after(
     target: &Target,
 ) -> Preprocessed {
     let main_file = sources.files().len();
-    let mut symbols = Symbols::default();
-    let mut preprocessor = Preprocessor {
-        input,
-        options,
-        target,
-        main_file,
-        lexer: Lexer::new(sources.add(input.file_name, input.source)),
-        names: Names::new(&mut symbols),
-        symbols,
-        sources,
-        diagnostics: Vec::new(),
-        state: State::Complete,
-        files: Files::default(),
-        conditionals: Vec::new(),
-        macros: Macros::default(),
-        expander: Expander::default(),
-        packing: None,
-        saved_packings: Vec::new(),
-    };
-    preprocessor.start_main_file();
-    if !(options.macros.is_empty() && options.forced_includes.is_empty()) {
-        let lexer = Lexer::new(preprocessor.sources.add(OPTIONS_FILE, options_as_directives(options)));
-        preprocessor.enter(lexer, None);
-    }
+    sources.add(input.file_name, input.source);
+    let dialect = OpenCl { options, target };
+    let mut preprocessor = Preprocessor::new(sources, main_file, input, options, &dialect);
     let tokens = preprocessor.run();
     let Preprocessor { symbols, sources, diagnostics, state, .. } = preprocessor;
     Preprocessed { tokens, symbols, sources, diagnostics, complete: state == State::Complete }
@@ -140,7 +123,7 @@ impl Names {
 struct Preprocessor<'a> {
     input: &'a Input<'a>,
     options: &'a BuildOptions,
-    target: &'a Target,
+    dialect: &'a dyn Dialect,
     /// The index in `sources` of the file that `input` is.
     main_file: usize,
     symbols: Symbols,
@@ -159,7 +142,42 @@ struct Preprocessor<'a> {
     saved_packings: Vec<Option<u8>>,
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
+    /// Ready to read the build options, and then the file at index `main_file` of `sources`.
+    fn new(
+        sources: SourceMap,
+        main_file: usize,
+        input: &'a Input<'a>,
+        options: &'a BuildOptions,
+        dialect: &'a dyn Dialect,
+    ) -> Self {
+        let mut symbols = Symbols::default();
+        let mut preprocessor = Self {
+            input,
+            options,
+            dialect,
+            main_file,
+            lexer: dialect.lexer(&sources.files()[main_file]),
+            names: Names::new(&mut symbols),
+            symbols,
+            sources,
+            diagnostics: Vec::new(),
+            state: State::Complete,
+            files: Files::default(),
+            conditionals: Vec::new(),
+            macros: Macros::default(),
+            expander: Expander::default(),
+            packing: None,
+            saved_packings: Vec::new(),
+        };
+        preprocessor.start_main_file();
+        if !(options.macros.is_empty() && options.forced_includes.is_empty()) {
+            let lexer = dialect.lexer(preprocessor.sources.add(OPTIONS_FILE, options_as_directives(options)));
+            preprocessor.enter(lexer, None);
+        }
+        preprocessor
+    }
+
     fn run(&mut self) -> Vec<Token> {
         let mut tokens = Vec::with_capacity((self.input.source.len() / 4).min(MAX_TOKENS).next_power_of_two());
         loop {

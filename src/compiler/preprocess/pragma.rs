@@ -66,8 +66,7 @@ impl Preprocessor<'_> {
     fn extension(&mut self, name: &Token, enable: bool) -> Option<Pragma> {
         let extension = self.spelling(name);
         // AMD's older name for doubles, which asks for nothing more.
-        let is_alias = extension == "cl_amd_fp64" && self.target.demotes_double_constants;
-        if enable && extension != "all" && !is_alias && !self.target.has_extension(extension) {
+        if enable && extension != "all" && !self.dialect.has_extension(extension) {
             let message = format!("the device does not have the extension '{extension}'; ignoring it");
             self.report(Diagnostic::warning(name.span, message));
         }

@@ -60,6 +60,10 @@ impl Symbols {
         &self.text[self.range(symbol)]
     }
 
+    pub fn all(&self) -> impl Iterator<Item = Symbol> + use<> {
+        (1..self.count() as u32).map(Symbol)
+    }
+
     pub fn count(&self) -> usize {
         self.bounds.len() - 1
     }

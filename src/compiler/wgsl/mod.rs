@@ -1,6 +1,7 @@
 //! The WGSL front end.
 
 pub mod builtin;
+pub mod link;
 pub mod tree;
 pub mod types;
 pub mod value;

@@ -80,7 +80,7 @@ pub fn emit(
 ) -> Result<Shader, Diagnostic> {
     match compilation.language {
         Language::OpenCl => translate_for(Purpose::Show, module, kernel, specialization, capabilities),
-        Language::Wgsl => Ok(as_written::shader(&compilation.sources.files()[0], module, kernel)),
+        Language::Wgsl => Ok(as_written::shader(compilation.wgsl(), module, kernel)),
     }
 }
 

@@ -1,0 +1,53 @@
+//! What differs between the languages that are preprocessed. It is a trait so that a wasm module holds only the dialects
+//! of the languages that it reads.
+
+use super::predefined::{self, Predefined};
+use super::{Lexer, Preprocessor, Token};
+use crate::Target;
+use crate::options::BuildOptions;
+use crate::source::{SourceFile, Span};
+
+/// The defaults are C's.
+pub(super) trait Dialect {
+    fn predefined(&self, name: &str) -> Option<Predefined>;
+
+    /// Whether `#pragma OPENCL EXTENSION` can enable it.
+    fn has_extension(&self, _name: &str) -> bool {
+        false
+    }
+
+    fn lexer(&self, file: &SourceFile) -> Lexer {
+        Lexer::new(file)
+    }
+
+    /// Sees each directive first, and says whether it has dealt with it. `line` is what follows `name`.
+    fn directive(&self, _preprocessor: &mut Preprocessor, _hash: Token, _name: Token, _line: &[Token]) -> bool {
+        false
+    }
+
+    /// Whether the `line` of an `#if` or `#elif` is true.
+    fn condition(&self, preprocessor: &mut Preprocessor, directive: Span, line: &[Token]) -> bool {
+        let tokens = preprocessor.expand_condition(line);
+        preprocessor.holds(directive, &tokens)
+    }
+
+    /// Whether `#else ifdef` means `#elifdef`, and so on.
+    fn has_else_if(&self) -> bool {
+        false
+    }
+}
+
+pub(super) struct OpenCl<'a> {
+    pub options: &'a BuildOptions,
+    pub target: &'a Target,
+}
+
+impl Dialect for OpenCl<'_> {
+    fn predefined(&self, name: &str) -> Option<Predefined> {
+        predefined::find(name, self.options, self.target)
+    }
+
+    fn has_extension(&self, name: &str) -> bool {
+        self.target.has_extension(name) || (name == "cl_amd_fp64" && self.target.demotes_double_constants)
+    }
+}

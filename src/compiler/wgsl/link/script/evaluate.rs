@@ -1,0 +1,422 @@
+//! Works out the constant expressions of a script: strings, numbers, their operators, and arrays and objects of them.
+//! Nothing is run. Anything else is unknown, and is asked for by its name.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::super::Values;
+use super::names::Script;
+use super::tokens::Kind;
+
+const MAX_DEPTH: usize = 128;
+/// Operands read and parts of strings copied, in one script.
+pub const MAX_STEPS: usize = 1 << 23;
+
+#[derive(Clone)]
+pub enum Part {
+    /// Bytes of a literal, and whether its escapes are to be read.
+    Literal(Range<usize>, bool),
+    /// Text that stands for these bytes.
+    Computed(Rc<str>, Range<usize>),
+    /// The name to ask for, if it has one.
+    Unknown(Option<Rc<str>>, Range<usize>),
+}
+
+#[derive(Clone, Default)]
+pub struct Text {
+    pub parts: Vec<Part>,
+    /// The literals with `@compute` that it holds, by their tokens.
+    pub entry_literals: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub enum Value {
+    Number(f64),
+    Bool(bool),
+    Text(Rc<Text>),
+    /// An array or object literal, by its opening bracket.
+    Collection(usize),
+    /// With the name to ask for, if it has one.
+    Unknown(Option<Rc<str>>),
+}
+
+impl Value {
+    const UNKNOWN: Self = Self::Unknown(None);
+}
+
+pub struct Evaluator<'a> {
+    pub script: &'a Script<'a>,
+    given: &'a Values,
+    /// By the first token of its initialiser, the value of each constant. `None` while it is being worked out.
+    constants: FxHashMap<usize, Option<Value>>,
+    depth: usize,
+    pub steps: usize,
+}
+
+fn precedence(sign: &str) -> Option<u8> {
+    Some(match sign {
+        "||" | "??" => 1,
+        "&&" => 2,
+        "|" => 3,
+        "^" => 4,
+        "&" => 5,
+        "==" | "===" | "!=" | "!==" => 6,
+        "<" | ">" | "<=" | ">=" => 7,
+        "<<" | ">>" | ">>>" => 8,
+        "+" | "-" => 9,
+        "*" | "/" | "%" => 10,
+        "**" => 11,
+        _ => return None,
+    })
+}
+
+fn number(text: &str) -> Option<f64> {
+    let text = text.replace('_', "");
+    let radix = [("0x", 16), ("0b", 2), ("0o", 8)].into_iter().find(|(prefix, _)| text.starts_with(prefix));
+    match radix {
+        Some((_, radix)) => u64::from_str_radix(&text[2..], radix).ok().map(|whole| whole as f64),
+        None => text.parse().ok().filter(|number: &f64| number.is_finite()),
+    }
+}
+
+fn arithmetic(sign: &str, a: f64, b: f64) -> Option<Value> {
+    let (bits, other) = (a as i64 as i32, b as i64 as i32);
+    Some(Value::Number(match sign {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        "/" => a / b,
+        "%" => a % b,
+        "**" => libm::pow(a, b),
+        "<<" => bits.wrapping_shl(other as u32).into(),
+        ">>" => bits.wrapping_shr(other as u32).into(),
+        ">>>" => (bits as u32).wrapping_shr(other as u32).into(),
+        "&" => (bits & other).into(),
+        "|" => (bits | other).into(),
+        "^" => (bits ^ other).into(),
+        "==" | "===" | "!=" | "!==" => return Some(Value::Bool((a == b) == sign.starts_with('='))),
+        "<" | "<=" | ">" | ">=" => {
+            return Some(Value::Bool(if a == b { sign.ends_with('=') } else { (a < b) == sign.starts_with('<') }));
+        }
+        _ => return None,
+    }))
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(script: &'a Script<'a>, given: &'a Values) -> Self {
+        Self { script, given, constants: FxHashMap::default(), depth: 0, steps: 0 }
+    }
+
+    /// Reads the expression at `at`, and moves `at` past it.
+    pub fn expression(&mut self, at: &mut usize) -> Value {
+        let condition = self.binary(at, 0);
+        if self.script.at(*at) != "?" {
+            return condition;
+        }
+        *at += 1;
+        let then = self.nested(at, &mut Self::expression);
+        if self.script.at(*at) != ":" {
+            return Value::UNKNOWN;
+        }
+        *at += 1;
+        let otherwise = self.nested(at, &mut Self::expression);
+        match self.truth(&condition) {
+            Some(holds) => {
+                if holds {
+                    then
+                } else {
+                    otherwise
+                }
+            }
+            None => condition,
+        }
+    }
+
+    /// The same, but unknown if the expression goes on in a way that is not understood.
+    pub fn whole_expression(&mut self, at: &mut usize) -> Value {
+        let value = self.nested(at, &mut Self::expression);
+        let is_next_statement = self.script.kind(*at) == Some(Kind::Name) && self.script.starts_line(*at);
+        let has_ended = matches!(self.script.at(*at), "" | ";" | "," | ")" | "]" | "}" | "as" | "satisfies");
+        if has_ended || is_next_statement { value } else { Value::UNKNOWN }
+    }
+
+    fn nested(&mut self, at: &mut usize, read: &mut dyn FnMut(&mut Self, &mut usize) -> Value) -> Value {
+        self.steps += 1;
+        if self.depth == MAX_DEPTH || self.steps > MAX_STEPS {
+            return Value::UNKNOWN;
+        }
+        self.depth += 1;
+        let value = read(self, at);
+        self.depth -= 1;
+        value
+    }
+
+    fn truth(&self, value: &Value) -> Option<bool> {
+        match value {
+            Value::Bool(holds) => Some(*holds),
+            Value::Number(number) => Some(*number != 0.0),
+            Value::Text(_) => Some(!self.plain(value)?.is_empty()),
+            Value::Collection(_) => Some(true),
+            Value::Unknown(_) => None,
+        }
+    }
+
+    /// The characters of a short string.
+    fn plain(&self, value: &Value) -> Option<&'a str> {
+        match value {
+            Value::Text(text) if let [Part::Literal(bytes, _)] = &text.parts[..] => {
+                Some(&self.script.text[bytes.clone()])
+            }
+            _ => None,
+        }
+    }
+
+    fn word(&self, value: &Value) -> Option<String> {
+        match value {
+            Value::Text(text) if let [Part::Computed(word, _)] = &text.parts[..] => Some(word.to_string()),
+            _ => self.plain(value).map(str::to_owned),
+        }
+    }
+
+    pub fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
+        let token = |at: usize| &self.script.tokens[at.min(self.script.tokens.len() - 1)].bytes;
+        token(tokens.start).start..token(tokens.start.max(tokens.end - 1)).end
+    }
+
+    fn binary(&mut self, at: &mut usize, lowest: u8) -> Value {
+        let start = *at;
+        let mut left = self.nested(at, &mut Self::operand);
+        while let Some(level) = precedence(self.script.at(*at)).filter(|&level| level >= lowest) {
+            let (sign, middle) = (self.script.at(*at), *at);
+            *at += 1;
+            let right = self.nested(at, &mut |this, at| this.binary(at, level + u8::from(sign != "**")));
+            left = match (left, right) {
+                (left @ Value::Text(_), right) | (left, right @ Value::Text(_)) if sign == "+" => {
+                    let mut text = Text::default();
+                    match left {
+                        Value::Text(own) => text = self.take(own),
+                        other => self.append(&mut text, other, start..middle),
+                    }
+                    self.append(&mut text, right, middle + 1..*at);
+                    Value::Text(text.into())
+                }
+                (left, right) => self.operate(sign, left, right),
+            };
+        }
+        left
+    }
+
+    /// A chain of `+` grows one string, and copies it only if a constant holds it too.
+    fn take(&mut self, text: Rc<Text>) -> Text {
+        self.steps += if Rc::strong_count(&text) > 1 { text.parts.len() } else { 0 };
+        Rc::unwrap_or_clone(text)
+    }
+
+    fn operate(&self, sign: &str, left: Value, right: Value) -> Value {
+        let result = match (sign, &left, &right) {
+            (_, Value::Unknown(_), _) | ("??", ..) => return left,
+            ("&&" | "||", ..) => self.truth(&left).map(|holds| if holds == (sign == "&&") { right } else { left }),
+            (_, _, Value::Unknown(_)) => return right,
+            (_, Value::Number(a), Value::Number(b)) => arithmetic(sign, *a, *b),
+            ("==" | "===" | "!=" | "!==", ..) => {
+                self.word(&left).zip(self.word(&right)).map(|(a, b)| Value::Bool((a == b) == sign.starts_with('=')))
+            }
+            _ => None,
+        };
+        result.unwrap_or(Value::UNKNOWN)
+    }
+
+    fn operand(&mut self, at: &mut usize) -> Value {
+        let (script, start) = (self.script, *at);
+        *at = script.skip(start);
+        let value = match (script.kind(start), script.at(start)) {
+            (Some(Kind::Number), text) => number(text).map(Value::Number),
+            (Some(Kind::String | Kind::TemplateStart), _) => Some(self.literal(start)),
+            (_, word @ ("true" | "false")) => Some(Value::Bool(word == "true")),
+            (Some(Kind::Name), _) => Some(self.named(start, at)),
+            (_, "(") => Some(self.whole_expression(&mut (start + 1))),
+            (_, "[" | "{") => Some(Value::Collection(start)),
+            (_, sign @ ("-" | "!")) => {
+                return match self.nested(at, &mut Self::operand) {
+                    Value::Number(number) if sign == "-" => Value::Number(-number),
+                    value if let (Some(holds), "!") = (self.truth(&value), sign) => Value::Bool(!holds),
+                    unknown @ Value::Unknown(_) => unknown,
+                    _ => Value::UNKNOWN,
+                };
+            }
+            _ => {
+                *at = start;
+                return Value::UNKNOWN;
+            }
+        };
+        self.members(value.unwrap_or(Value::UNKNOWN), at)
+    }
+
+    /// A name, or a path such as `this.size` if it is given or unknown. A tag before a template is ignored.
+    fn named(&mut self, start: usize, at: &mut usize) -> Value {
+        let script = self.script;
+        let mut end = start + 1;
+        while script.at(end) == "." && script.kind(end + 1) == Some(Kind::Name) {
+            end += 2;
+        }
+        if script.kind(end) == Some(Kind::TemplateStart) {
+            *at = script.skip(end);
+            return self.literal(end);
+        }
+        let path: String = (start..end).map(|at| script.at(at)).collect();
+        let own = match (self.given.get(&path), self.given.get(script.at(start))) {
+            (Some(value), _) => {
+                *at = if script.at(end) == "(" { script.skip(end) } else { end };
+                return self.given_value(value, start..*at);
+            }
+            (None, Some(value)) => Some(self.given_value(value, start..start + 1)),
+            (None, None) => script.initializer(start).and_then(|value| self.constant(value)),
+        };
+        match own {
+            Some(Value::Unknown(_)) | None => {
+                *at = end;
+                Value::Unknown(Some(path.into()))
+            }
+            Some(value) => value,
+        }
+    }
+
+    fn given_value(&self, text: &str, tokens: Range<usize>) -> Value {
+        match (text, number(text)) {
+            ("true" | "false", _) => Value::Bool(text == "true"),
+            // `2.0` must not become `2`, which is another type in WGSL.
+            (_, Some(number)) if number.to_string() == text => Value::Number(number),
+            _ => Value::Text(
+                Text { parts: vec![Part::Computed(text.into(), self.bytes(tokens))], ..Text::default() }.into(),
+            ),
+        }
+    }
+
+    fn constant(&mut self, start: usize) -> Option<Value> {
+        if let Some(known) = self.constants.get(&start) {
+            return known.clone();
+        }
+        self.constants.insert(start, None);
+        let value = Some(self.whole_expression(&mut { start }));
+        self.constants.insert(start, value.clone());
+        value
+    }
+
+    /// Applies the `.name`, `[index]` and calls that follow a value.
+    fn members(&mut self, mut value: Value, at: &mut usize) -> Value {
+        let script = self.script;
+        loop {
+            let (sign, name, start) = (script.at(*at), script.at(*at + 1), *at);
+            let is_call = sign == "." && script.at(start + 2) == "(";
+            *at = match sign {
+                _ if is_call => script.skip(start + 2),
+                "." | "?." => start + 2,
+                "[" | "(" => script.skip(start),
+                _ => return value,
+            };
+            let result = match (&value, sign) {
+                (Value::Unknown(_), _) => continue,
+                (Value::Text(_), _) if is_call && name.starts_with("trim") => continue,
+                (&Value::Collection(open), _) if is_call && name == "join" => {
+                    let separator = (*at > start + 4).then(|| self.whole_expression(&mut (start + 3)));
+                    Some(self.join(open, separator, start..*at))
+                }
+                (&Value::Collection(open), "[") => match self.whole_expression(&mut (start + 1)) {
+                    Value::Number(index) => self.member(open, &index.to_string()),
+                    unknown @ Value::Unknown(_) => Some(unknown),
+                    key => self.word(&key).and_then(|key| self.member(open, &key)),
+                },
+                (&Value::Collection(open), "." | "?.") if !is_call => self.member(open, name),
+                _ => None,
+            };
+            value = result.unwrap_or(Value::UNKNOWN);
+        }
+    }
+
+    /// The first token of each item of an array or object. `None` if one is spread.
+    fn items(&mut self, open: usize) -> Option<Vec<usize>> {
+        let (script, mut items, mut at) = (self.script, Vec::new(), open + 1);
+        while at + 1 < script.skip(open) && self.steps <= MAX_STEPS {
+            items.extend((at == open + 1 || script.before(at) == ",").then_some(at));
+            (at, self.steps) = (script.skip(at), self.steps + 1);
+        }
+        items.iter().all(|&item| script.at(item) != "...").then_some(items)
+    }
+
+    fn member(&mut self, open: usize, key: &str) -> Option<Value> {
+        let (script, items) = (self.script, self.items(open)?);
+        let start = match script.at(open) {
+            "[" if key == "length" => return Some(Value::Number(items.len() as f64)),
+            "[" => *items.get(key.parse::<usize>().ok()?)?,
+            _ => {
+                let item = *items.iter().rfind(|&&item| script.at(item).trim_matches(['"', '\'']) == key)?;
+                if script.at(item + 1) == ":" { item + 2 } else { item }
+            }
+        };
+        self.constant(start)
+    }
+
+    fn join(&mut self, open: usize, separator: Option<Value>, tokens: Range<usize>) -> Value {
+        let Some(items) = self.items(open).filter(|_| self.script.at(open) == "[") else { return Value::UNKNOWN };
+        let (mut text, separator) =
+            (Text::default(), separator.unwrap_or_else(|| self.given_value(",", tokens.clone())));
+        for (index, &start) in items.iter().enumerate() {
+            if index > 0 {
+                self.append(&mut text, separator.clone(), tokens.clone());
+            }
+            let mut end = start;
+            let item = self.whole_expression(&mut end);
+            self.append(&mut text, item, start..end);
+        }
+        Value::Text(text.into())
+    }
+
+    /// The string or template literal at `open`.
+    pub fn literal(&mut self, open: usize) -> Value {
+        let (script, mut text, mut at) = (self.script, Text::default(), open + 1);
+        if script.kind(open) == Some(Kind::String) {
+            self.append_literal(&mut text, open, true);
+        }
+        while at + 1 < script.skip(open) {
+            if script.kind(at) == Some(Kind::TemplateText) {
+                self.append_literal(&mut text, at, script.before(open) != "raw");
+            } else {
+                let value = self.whole_expression(&mut (at + 1));
+                self.append(&mut text, value, at + 1..script.skip(at) - 1);
+            }
+            at = script.skip(at);
+        }
+        Value::Text(text.into())
+    }
+
+    fn append_literal(&mut self, text: &mut Text, at: usize, has_escapes: bool) {
+        let (bytes, quote) = (&self.script.tokens[at].bytes, usize::from(self.script.kind(at) == Some(Kind::String)));
+        let bytes = bytes.start + quote..bytes.end - quote;
+        self.steps += bytes.len() / 64;
+        text.entry_literals.extend(self.script.text[bytes.clone()].contains("@compute").then_some(at));
+        text.parts.push(Part::Literal(bytes, has_escapes));
+    }
+
+    /// Appends `value` as a string. It is that of `tokens`.
+    fn append(&mut self, text: &mut Text, value: Value, tokens: Range<usize>) {
+        let bytes = self.bytes(tokens.clone());
+        let part = match value {
+            _ if self.steps > MAX_STEPS => return,
+            Value::Text(other) => {
+                self.steps += other.parts.len();
+                text.entry_literals.extend(&other.entry_literals);
+                return text.parts.extend(other.parts.iter().cloned());
+            }
+            Value::Collection(open) => {
+                let joined = self.nested(&mut 0, &mut |this, _| this.join(open, None, tokens.clone()));
+                return self.append(text, joined, tokens);
+            }
+            Value::Number(number) => Part::Computed(number.to_string().into(), bytes),
+            Value::Bool(holds) => Part::Computed(holds.to_string().into(), bytes),
+            Value::Unknown(name) => Part::Unknown(name, bytes),
+        };
+        text.parts.push(part);
+    }
+}
