@@ -459,6 +459,21 @@ export type Edit = { place: Position; text: string };
 export type ElementType = ScalarType | "bool";
 
 /**
+ * A shader in a script's strings.
+ */
+export type EmbeddedShader = {
+  /**
+   * The build option `-shader=NAME` chooses it.
+   */
+  name: string;
+  position: Position | null;
+  /**
+   * Whether the report is about this one.
+   */
+  chosen: boolean;
+};
+
+/**
  * One kernel as a standalone WGSL shader, with what a host needs to know to run it.
  */
 export type EmitResult = {
@@ -1124,6 +1139,10 @@ export type Report = {
    */
   kernelNames: Array<string>;
   kernels: Array<KernelReport>;
+  /**
+   * If the source is JavaScript, TypeScript or a web page, the compute shaders in it.
+   */
+  shaders?: Array<EmbeddedShader>;
 };
 
 /**

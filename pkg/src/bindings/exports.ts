@@ -10,8 +10,8 @@ export declare namespace small {
 
   /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
   export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
-  /** Gives the file at a path, or `undefined` if there is none. */
-  export type ReadHeader = (path: string) => Uint8Array | undefined;
+  /** Gives the file at a path, or `undefined` if there is none. `list` gives the paths under a folder, a line each. */
+  export type ReadHeader = ((path: string) => Uint8Array | undefined) & { list(folder: string): string };
 
   export function builtins(): data.Builtin[];
 
@@ -58,8 +58,8 @@ export declare namespace full {
 
   /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
   export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
-  /** Gives the file at a path, or `undefined` if there is none. */
-  export type ReadHeader = (path: string) => Uint8Array | undefined;
+  /** Gives the file at a path, or `undefined` if there is none. `list` gives the paths under a folder, a line each. */
+  export type ReadHeader = ((path: string) => Uint8Array | undefined) & { list(folder: string): string };
 
   /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
   export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
