@@ -1,10 +1,14 @@
 // Default arguments for a kernel.
 
+import type { Launch } from "./bindings/launch.js";
 import { resolveDevice } from "./device.js";
 import type { Source } from "./files.js";
 import { request, type InspectOptions } from "./inspect.js";
 import type { LaunchArgument } from "./launch-arguments.js";
 import { loadFullInspector } from "./wasm/modules.js";
+
+/** A launch with all of its sizes and arguments. */
+export type SuggestedLaunch = Launch & { source: string; global: number[]; local: number[] };
 
 /**
  * What `{ default: true }` stands for in a launch over the range `global`, for each argument of one kernel. Buffers have

@@ -4,7 +4,8 @@ import { chooseFiles, controls, tokens } from "clscope/element";
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import "./divider.js";
 import "./gallery.js";
-import { chosenFiles, droppedFiles, pastedDevice } from "./gather.js";
+import { isToolOutput } from "./file-kinds.js";
+import { chosenFiles, droppedFiles, pastedFile } from "./gather.js";
 import { icon, Part, partStyles, type Dialog } from "./part.js";
 import "./results.js";
 import "./share.js";
@@ -102,7 +103,7 @@ export class PlaygroundApp extends Part {
 
   override connectedCallback(): void {
     super.connectedCallback();
-    this.addEventListener("clscope-run", () => this.#run());
+    this.addEventListener("clscope-run", () => void this.#run());
     // Captured, or the editor would insert a dropped file's text at the cursor.
     for (const type of ["dragover", "dragleave", "drop"] as const)
       addEventListener(type, (event) => this.#onDrag(event), true);
@@ -119,7 +120,7 @@ export class PlaygroundApp extends Part {
           <button class="quiet" @click=${() => show("playground-gallery")}>${icon("examples")}Examples</button>
           <button
             class="quiet"
-            title="Kernels, headers, code objects, compilers' logs, launches, device profiles or clinfo's output"
+            title="Kernels, headers, data, code objects, compilers' logs, launches, device profiles or clinfo's output"
             @click=${() => this.#choose(false)}
           >
             ${icon("file")}Open files
@@ -139,7 +140,7 @@ export class PlaygroundApp extends Part {
       </div>
       <playground-gallery .workspace=${workspace}></playground-gallery>
       <playground-share .workspace=${workspace}></playground-share>
-      ${this.dragging ? html`<div class="drop">Drop kernels, headers or a folder</div>` : nothing}
+      ${this.dragging ? html`<div class="drop">Drop kernels, headers, data or a folder</div>` : nothing}
     </div>`;
   }
 
@@ -149,13 +150,21 @@ export class PlaygroundApp extends Part {
       <p>${workspace.problem}</p>
       <button class="push" @click=${() => workspace.set({ problem: undefined })}>Dismiss</button>
     </div>`;
-    const unsaved = html`<p class="notice warning">
-      <b>Not saved.</b> This browser's storage has no room for these files, or is turned off, so they will not survive a
-      reload. Download your file, or delete drafts under Examples.
-    </p>`;
+    const unsaved =
+      workspace.unsaved === "data"
+        ? html`<p class="notice warning">
+            <b>Data not saved.</b> Your source is saved, but this browser's storage has no room for the loaded data. After
+            a reload you will have to load it again. Deleting drafts under Examples makes room.
+          </p>`
+        : html`<p class="notice warning">
+            <b>Not saved.</b> This browser's storage has no room for these files, or is turned off, so they will not
+            survive a reload. Download your file, or delete drafts under Examples.
+          </p>`;
     const note = html`<div class="row notice note">
       <p>${workspace.note}</p>
-      <button class="push" @click=${() => workspace.set({ note: undefined })}>Dismiss</button>
+      <span class="push"></span>
+      ${workspace.undo ? html`<button @click=${workspace.undo}>Undo</button>` : nothing}
+      <button @click=${() => workspace.set({ note: undefined })}>Dismiss</button>
     </div>`;
     return [
       workspace.problem ? problem : nothing,
@@ -164,28 +173,27 @@ export class PlaygroundApp extends Part {
     ];
   }
 
-  #run(): void {
-    const { current, stale, execution } = this.session;
-    if (!current || stale)
+  async #run(): Promise<void> {
+    const { session } = this;
+    await session.settled();
+    if (!session.current || session.stale)
       return this.workspace.set({ problem: "There is no kernel to run until the source compiles." });
     this.workspace.set({ tab: "Run", problem: undefined });
     this.renderRoot.querySelector("playground-results")?.scrollIntoView({ block: "nearest" });
-    void execution.run();
+    await session.execution.run();
   }
 
-  #choose(folder: boolean): void {
-    void this.workspace.attempt(async () => {
-      const files = await chooseFiles({ multiple: true, folder });
-      if (files.length) await this.workspace.upload(chosenFiles(files));
-    });
+  async #choose(folder: boolean): Promise<void> {
+    const files = await chooseFiles({ multiple: true, folder });
+    if (files.length) await this.workspace.attempt(async () => this.workspace.upload(await chosenFiles(files)));
   }
 
   #onPaste(event: ClipboardEvent): void {
-    const upload = pastedDevice(event.clipboardData?.getData("text/plain") ?? "");
-    if (!upload) return;
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (!isToolOutput(text)) return;
     event.preventDefault();
     event.stopPropagation();
-    void this.workspace.attempt(() => this.workspace.upload([upload]));
+    void this.workspace.attempt(() => this.workspace.upload([pastedFile(text)]));
   }
 
   #onDrag(event: DragEvent): void {
@@ -194,8 +202,9 @@ export class PlaygroundApp extends Part {
     event.preventDefault();
     event.stopPropagation();
     this.dragging = type === "dragover";
-    if (type === "drop")
-      void this.workspace.attempt(async () => this.workspace.upload(await droppedFiles(dataTransfer)));
+    if (type !== "drop") return;
+    const files = droppedFiles(dataTransfer);
+    void this.workspace.attempt(async () => this.workspace.upload(await files));
   }
 }
 

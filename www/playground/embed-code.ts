@@ -1,6 +1,6 @@
 // Writes the open program as the HTML of an embed.
 
-import { launchOf, type Session } from "clscope/element";
+import type { Session } from "clscope/element";
 import { escapeHtml } from "./html.js";
 import { launchNumber } from "./launch-number.js";
 
@@ -12,34 +12,36 @@ export interface Embed {
   launch: string;
 }
 
-export const EMBED_ATTRIBUTES = ["device", "views", "editable"] as const;
+export const EMBED_ATTRIBUTES = ["device", "sub-group-size", "registers", "ptxas-log", "views", "editable"] as const;
 
 /** As launch files have them: arrays are plain, and what JSON has no number for is a string. */
 function jsonValue(_: string, value: unknown): unknown {
   return ArrayBuffer.isView(value) ? [...(value as Float64Array)] : launchNumber(value);
 }
 
-export function embedOf({ setup, current, stale }: Session, views: readonly string[], editable: boolean): Embed {
-  const { source, device, expect } = setup;
-  if (typeof source !== "string") throw new Error("To embed a code object, put it on your site and name it in src.");
-  if (!current || stale) throw new Error("An embed needs a kernel that compiles.");
-  if (typeof device === "object") throw new Error("An embed names its device by id, so choose one from the list.");
+/** The embed has the whole launch, so that it shows and runs what its author saw. */
+export async function embedOf(session: Session, views: readonly string[], editable: boolean): Promise<Embed> {
+  await session.settled();
+  const { compiled, stale, setup } = session;
+  if (typeof setup.source !== "string") throw new Error("To embed a code object, put it on your site and name it in src.");
+  if (!compiled || stale) throw new Error("An embed needs a kernel that compiles.");
+  const { device, subGroupSize, registers, ptxasLog, expect } = compiled;
   const attributes = {
-    device,
+    device: typeof device === "object" ? JSON.stringify(device) : device,
+    "sub-group-size": subGroupSize?.toString(),
+    registers: registers && [registers.vector, registers.scalar].filter(Boolean).join(),
+    "ptxas-log": ptxasLog,
     views: views.join(" "),
     editable: editable ? "" : undefined,
   };
-  return {
-    attributes,
-    source,
-    launch: JSON.stringify({ ...launchOf(setup, current.kernel), source: undefined, expect }, jsonValue),
-  };
+  const launch = { ...(await session.launch()), source: undefined, guessed: undefined, needs: undefined, expect };
+  return { attributes, source: setup.source, launch: JSON.stringify(launch, jsonValue) };
 }
 
 /** An attribute with its leading space. An empty value is a Boolean attribute. */
 function attributeHtml([name, value]: [string, string | undefined]): string {
   if (value === undefined) return "";
-  return value ? ` ${name}="${escapeHtml(value)}"` : ` ${name}`;
+  return value ? ` ${name}="${escapeHtml(value).replace(/\r\n?|\n/g, "&#10;")}"` : ` ${name}`;
 }
 
 /** The embed as a script and an element. The HTML has no blank line, which would end it if it is pasted into Markdown. */

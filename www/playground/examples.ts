@@ -1,7 +1,7 @@
 // The gallery. Each example is a launch in www/gallery, with its source beside it.
 
 import type { Launch } from "clscope";
-import { setupFromLaunch, type Setup } from "clscope/element";
+import { projectOf, setupFromLaunch, type Project } from "clscope/element";
 import type { Tab } from "./tabs.js";
 
 export interface Example {
@@ -181,14 +181,16 @@ async function fetchText(name: string): Promise<string> {
   return response.text();
 }
 
-export async function loadExample(id: string): Promise<{ example: Example; setup: Setup }> {
-  const example = Object.values(GALLERY)
+export const findExample = (id: string | undefined): Example | undefined =>
+  Object.values(GALLERY)
     .flat()
-    .find((candidate) => candidate.id === id);
+    .find((example) => example.id === id);
+
+export async function loadExample(id: string): Promise<{ example: Example; project: Project }> {
+  const example = findExample(id);
   if (!example) throw new Error(`There is no example called "${id}".`);
   const launch = JSON.parse(await fetchText(`${id}.json`)) as Launch & { file: string };
-  return {
-    example,
-    setup: { ...setupFromLaunch(launch), source: await fetchText(launch.file), fileName: launch.file },
-  };
+  const source = await fetchText(launch.file);
+  const project = projectOf({ ...setupFromLaunch(launch), source, fileName: launch.file });
+  return { example, project: { ...project, example: { id, path: launch.file, source } } };
 }

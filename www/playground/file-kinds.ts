@@ -2,8 +2,12 @@
 
 export const HEADER_NAME = /\.(h|hh|hpp|clh|inc|inl|def)$/i;
 /** Sources and code objects. */
-export const PROGRAM_NAME = /\.(cl|ocl|clc|opencl|wgsl|hsaco|co)$/i;
-export const DATA_NAME = /\.(csv|tsv|npy|raw|xlsx)$/i;
+export const PROGRAM_NAME = /\.(cl|ocl|clc|opencl|wgsl|wesl|tmpl|hsaco|co)$/i;
+export const SHADER_NAME = /\.(wgsl|wesl|tmpl)$/i;
+/** These name the packages of a WESL project. */
+export const MANIFEST_NAME = /(^|\/)(Cargo\.toml|wesl\.toml|package\.json)$/;
+/** These may hold shaders in their strings. */
+export const SCRIPT_NAME = /\.([cm]?[jt]sx?|html)$/i;
 
 export const DEFINES_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b/;
 /** A file with none of these words is no compiler's output. */
@@ -13,6 +17,13 @@ export const HAS_LAUNCH_FIELD = /\b(global|steps|args)["']?\s*:/;
 
 const CLINFO_LINE =
   /\bCL_DEVICE_MAX_COMPUTE_UNITS"?[\s:]+\d|\bMax\scompute\sunits[\s:]+\d|^Number of platforms:?\s+\d/m;
+const LOG_LINE = /^\s*(ptxas|nvlink) info\s*:|\bremark: +(Function Name|VGPRs):/m;
 
 /** A kernel may quote clinfo in a comment. */
 export const isClinfo = (text: string): boolean => CLINFO_LINE.test(text) && !DEFINES_KERNEL.test(text);
+
+/** Whether text that was pasted is surely a tool's output, and no source. clang's remarks quote the kernel's first line. */
+export const isToolOutput = (text: string): boolean =>
+  isClinfo(text) || (LOG_LINE.test(text) && !DEFINES_KERNEL.test(text.replace(/^ *\d+ \|.*/gm, "")));
+
+export const baseName = (path: string): string => path.replace(/.*[/\\]/, "");

@@ -2,7 +2,7 @@
 
 import { controls } from "clscope/element";
 import { css, html, nothing, svg } from "lit";
-import { deleteDraft, listDrafts, type Draft } from "./drafts.js";
+import { listDrafts, type Draft } from "./drafts.js";
 import { GALLERY, type Example } from "./examples.js";
 import { Dialog, partStyles } from "./part.js";
 
@@ -62,8 +62,21 @@ class GalleryDialog extends Dialog {
 
   protected readonly heading = "Examples and drafts";
 
+  #drafts: Draft[] = [];
+
+  override async show(): Promise<void> {
+    await this.workspace.save();
+    await this.#list();
+    return super.show();
+  }
+
+  async #list(): Promise<void> {
+    this.#drafts = (await listDrafts()).filter(({ precious }) => precious);
+    this.requestUpdate();
+  }
+
   protected content(): unknown {
-    const drafts = listDrafts().filter(({ precious }) => precious);
+    const drafts = this.#drafts;
     return html`<button @click=${() => this.#open(() => this.workspace.openBlank())}>Start from an empty file</button>
       ${
         drafts.length
@@ -84,7 +97,7 @@ class GalleryDialog extends Dialog {
 
   #open(job: () => void | Promise<void>): void {
     this.close();
-    void this.workspace.attempt(async () => job());
+    void this.workspace.attempt(job);
   }
 
   #card(example: Example, colour: number): unknown {
@@ -96,16 +109,16 @@ class GalleryDialog extends Dialog {
   }
 
   #draft(draft: Draft): unknown {
-    const { fileName } = draft.setup;
-    const isOpen = draft.id === this.workspace.draft?.id;
-    const remove = (): void => {
-      if (confirm(`Delete this draft of ${fileName}?`)) deleteDraft(draft.id);
-      this.requestUpdate();
+    const { name: fileName } = draft;
+    const isOpen = draft.id === this.workspace.draftId;
+    const remove = async (): Promise<void> => {
+      if (confirm(`Delete this draft of ${fileName}?`)) await this.workspace.deleteDraft(draft);
+      await this.#list();
     };
     return html`<li class="row draft">
       <button
         class="link mono"
-        @click=${() => (isOpen ? this.close() : this.#open(() => this.workspace.openDraft(draft)))}
+        @click=${() => (isOpen ? this.close() : this.#open(() => this.workspace.openDraft(draft.id)))}
       >
         ${fileName}
       </button>

@@ -1,31 +1,46 @@
 // Gathers the files of a drop, a paste or a file dialog into a list. `uploads.ts` reads them.
 
-import { HEADER_NAME, isClinfo, PROGRAM_NAME } from "./file-kinds.js";
+import { HEADER_NAME, MANIFEST_NAME, PROGRAM_NAME, SCRIPT_NAME, SHADER_NAME } from "./file-kinds.js";
 
 export const MAX_FILES = 2000;
-const UNWANTED_FOLDER = /(^|\/)(\.[^/]*|node_modules)(\/|$)/;
+const UNWANTED_FOLDER = /(^|\/)(\.[^/]*|node_modules|target)(\/|$)/;
 
 export interface Upload {
   path: string;
   file: File;
 }
 
-/** A project's folder holds much else, so only what a kernel can be made of is taken. */
-const isWanted = (path: string): boolean =>
-  (PROGRAM_NAME.test(path) || HEADER_NAME.test(path)) && !UNWANTED_FOLDER.test(path);
+/** No script that holds a shader in a string is larger, but a bundle may be. */
+const MAX_SCRIPT_BYTES = 1 << 20;
 
-/** Pasted text as a file, if it describes a device and so does not belong in the editor. */
-export function pastedDevice(text: string): Upload | undefined {
+const hasWantedName = (path: string): boolean =>
+  [PROGRAM_NAME, HEADER_NAME, MANIFEST_NAME, SCRIPT_NAME].some((name) => name.test(path)) && !UNWANTED_FOLDER.test(path);
+
+/** A project's folder holds much else, so only what a kernel can be made of is taken. */
+async function isWanted({ path, file }: Upload): Promise<boolean> {
+  if (!SCRIPT_NAME.test(path)) return hasWantedName(path);
+  return hasWantedName(path) && file.size <= MAX_SCRIPT_BYTES && (await file.text()).includes("@compute");
+}
+
+/** A manifest says something only of WGSL. */
+function withoutIdleManifests(uploads: Upload[]): Upload[] {
+  return uploads.some(({ path }) => SHADER_NAME.test(path)) ? uploads : uploads.filter(({ path }) => !MANIFEST_NAME.test(path));
+}
+
+export function pastedFile(text: string): Upload {
   const path = "The pasted text";
-  return isClinfo(text) ? { path, file: new File([text], path) } : undefined;
+  return { path, file: new File([text], path) };
 }
 
 /** The files of a file input. Paths in a chosen folder start below it. */
-export function chosenFiles(files: File[]): Upload[] {
-  return files.flatMap((file) => {
-    const path = file.webkitRelativePath.replace(/^[^/]*\//, "");
-    return !path || isWanted(path) ? { path: path || file.name, file } : [];
-  });
+export async function chosenFiles(files: File[]): Promise<Upload[]> {
+  if (!files[0]?.webkitRelativePath) return files.map((file) => ({ path: file.name, file }));
+  const uploads: Upload[] = [];
+  for (const file of files) {
+    const upload = { path: file.webkitRelativePath.replace(/^[^/]*\//, ""), file };
+    if (await isWanted(upload)) uploads.push(upload);
+  }
+  return withoutIdleManifests(uploads);
 }
 
 async function* walk(folder: FileSystemDirectoryEntry, prefix: string): AsyncGenerator<Upload> {
@@ -36,11 +51,9 @@ async function* walk(folder: FileSystemDirectoryEntry, prefix: string): AsyncGen
     for (const entry of batch) {
       const path = prefix + entry.name;
       if (entry.isDirectory && !UNWANTED_FOLDER.test(path)) yield* walk(entry as FileSystemDirectoryEntry, `${path}/`);
-      if (entry.isFile && isWanted(path)) {
-        yield {
-          path,
-          file: await new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)),
-        };
+      if (entry.isFile && hasWantedName(path)) {
+        const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+        if (await isWanted({ path, file })) yield { path, file };
       }
     }
   }
@@ -59,5 +72,5 @@ export async function droppedFiles(transfer: DataTransfer): Promise<Upload[]> {
       }
     } else if (file) uploads.push({ path: file.name, file });
   }
-  return uploads;
+  return items.some(({ entry }) => entry?.isDirectory) ? withoutIdleManifests(uploads) : uploads;
 }

@@ -1,8 +1,8 @@
-// Text in a URL's fragment, which browsers never send to a server: `#v1=`, then zlib in base64.
+// Text in a URL's fragment, which browsers never send to a server: `#v2=`, then zlib in base64.
 
 import { base64ToUint8Array, uint8ArrayToBase64 } from "uint8array-extras";
 
-const VERSION = 1;
+const VERSION = 2;
 /** A short link can unpack to any size. */
 const MAX_UNPACKED_BYTES = 32 << 20;
 /** Browsers refuse URLs from 1 MiB on. */
@@ -34,13 +34,13 @@ async function unpack(base64: string): Promise<string> {
   return new Blob(chunks).text();
 }
 
-/** What `read` makes of the text in `fragment`. zlib's checksum catches a link that was cut short or changed. */
-export async function fromFragment<T>(fragment: string, read: (text: string) => T): Promise<T> {
+/** What `read` makes of the text in `fragment` and its version. zlib's checksum catches a link that was cut short or changed. */
+export async function fromFragment<T>(fragment: string, read: (text: string, version: number) => T): Promise<T> {
   // Mail and chat programs escape the `=`, and add the punctuation that follows a link.
   const [, version, base64 = ""] = /^#v(\d+)(?:=|%3D)([\w-]*)/i.exec(fragment) ?? [];
   if (Number(version) > VERSION) throw new Error("This link was made by a newer version of clscope.");
   try {
-    return read(await unpack(base64));
+    return read(await unpack(base64), Number(version));
   } catch (cause) {
     if (cause === TOO_LARGE) throw cause;
     throw new Error("This link is damaged. It may have been cut short when it was copied.", { cause });

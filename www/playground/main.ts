@@ -8,11 +8,10 @@ import { Workspace } from "./workspace.js";
 const workspace = new Workspace(new Session(workerEngine(new URL("worker.js", import.meta.url))));
 
 addEventListener("hashchange", () => void workspace.followLink());
-addEventListener("pagehide", () => workspace.save());
-document.addEventListener("visibilitychange", () => workspace.save());
+addEventListener("pagehide", () => workspace.saveNow());
+document.addEventListener("visibilitychange", () => workspace.saveNow());
 addEventListener("beforeunload", (event) => {
-  workspace.save();
-  if (workspace.hasUnsavedEdits()) event.preventDefault();
+  if (workspace.saveNow()) event.preventDefault();
 });
 
 await workspace.start();

@@ -1,10 +1,11 @@
 // The playground's right side: tabs of views.
 
-import { controls } from "clscope/element";
+import { controls, programOf } from "clscope/element";
 import { css, html, nothing } from "lit";
 import { Part } from "./part.js";
 import { TABS, type Tab } from "./tabs.js";
 
+const IMPORTS = ["imports"];
 const NAMES = Object.keys(TABS) as Tab[];
 
 class ResultsPart extends Part {
@@ -68,7 +69,8 @@ class ResultsPart extends Part {
 
   protected override render(): unknown {
     const { session, workspace } = this;
-    const { current, stale, reported } = session;
+    const { current, stale, reported, setup, project } = session;
+    const hasImports = programOf(project).logs?.length || setup.registers || typeof setup.device === "object";
     const tab = (name: Tab): unknown =>
       html`<button
         role="tab"
@@ -87,6 +89,7 @@ class ResultsPart extends Part {
       <div role="tabpanel" id="panel" class="stack scroll" tabindex="0" aria-labelledby=${workspace.tab}>
         ${current ? nothing : html`<p class="muted">${empty}</p>`}
         ${stale ? html`<p class="notice warning"><b>Out of date.</b> This is the last version that compiled.</p>` : nothing}
+        <clscope-views ?hidden=${!hasImports} .session=${session} .names=${hasImports ? IMPORTS : []}></clscope-views>
         <clscope-views
           editable
           class=${stale ? "stale" : ""}

@@ -5,9 +5,10 @@ import { css, html, type PropertyDeclarations } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { until } from "lit/directives/until.js";
 import { embedOf, iframeForm, scriptForm, type Embed } from "./embed-code.js";
+import { sharedPart } from "./files.js";
 import { toFragment } from "./link.js";
 import { Dialog, partStyles } from "./part.js";
-import { setupToText } from "./stored.js";
+import { projectToText } from "./stored.js";
 import { TABS } from "./tabs.js";
 
 const VIEWS = ["controls", ...new Set(Object.values(TABS).flat())];
@@ -51,17 +52,17 @@ class ShareDialog extends Dialog {
 
   protected content(): unknown {
     const { session } = this;
-    const embed = (): Embed => embedOf(session, this.views, this.editable);
-    const link = async (): Promise<string> => onSite(`./${await toFragment(setupToText(session.setup))}`).href;
+    const embed = (): Promise<Embed> => embedOf(session, this.views, this.editable);
+    const link = async (): Promise<string> => onSite(`./${await toFragment(projectToText(sharedPart(session.project)))}`).href;
     const frame = async (): Promise<string> =>
-      iframeForm(onSite(`embed.html${await toFragment(JSON.stringify(embed()))}`), session.setup.fileName);
+      iframeForm(onSite(`embed.html${await toFragment(JSON.stringify(await embed()))}`), session.setup.fileName);
     const toggle = (name: string): void => {
       const isShown = (view: string): boolean => this.views.includes(view);
       this.views = VIEWS.filter((view) => (view === name ? !isShown(view) : isShown(view)));
     };
     return html`<div class="stack">
       ${this.#copyable("Link", "The link holds your files and choices. Nothing is uploaded, and nothing runs until its reader asks.", 2, link)}
-      ${this.#copyable("Embed", "Paste it into any page that allows scripts.", 6, () => scriptForm(embed(), onSite("clscope/element.js")))}
+      ${this.#copyable("Embed", "Paste it into any page that allows scripts.", 6, async () => scriptForm(await embed(), onSite("clscope/element.js")))}
       <div class="row choices" role="group" aria-label="What the embed shows">
         <label
           ><input
@@ -93,14 +94,14 @@ class ShareDialog extends Dialog {
     const shown = (text: string): unknown =>
       html`<textarea readonly rows=${rows} aria-label=${name} .value=${text}></textarea>`;
     const failed = (error: Error): unknown => html`<p class="notice warning">${error.message}</p>`;
-    const { setup, report } = this.session;
+    const { project, report } = this.session;
     return html`<section>
       <div class="row">
         <h3>${name}</h3>
         <span class="push muted small" role="status"></span>
         <button aria-label="Copy ${name.toLowerCase()}" @click=${copy}>Copy</button>
       </div>
-      ${guard([setup, report, this.views, this.editable], () => until(Promise.resolve().then(make).then(shown, failed)))}
+      ${guard([project, report, this.views, this.editable], () => until(Promise.resolve().then(make).then(shown, failed)))}
       <p class="muted small">${about}</p>
     </section>`;
   }

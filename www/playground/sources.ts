@@ -1,14 +1,17 @@
 // The playground's left side: the files, the editor, the build options and the diagnostics.
 
 import { controls, download } from "clscope/element";
-import { css, html, nothing } from "lit";
+import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { live } from "lit/directives/live.js";
+import { findExample } from "./examples.js";
+import { showsExample } from "./files.js";
 import { icon, Part, partStyles } from "./part.js";
 
 /** More files than this go in a drop-down list. */
 const MAX_FILE_TABS = 4;
 
 class SourcesPart extends Part {
+  static override properties: PropertyDeclarations = { renaming: { state: true } };
   static override styles = [
     controls,
     partStyles,
@@ -41,6 +44,14 @@ class SourcesPart extends Part {
       .files .file[aria-pressed="true"] {
         box-shadow: inset 0 -2px var(--accent);
         color: var(--text);
+      }
+      .files input {
+        flex: 1 1 10em;
+        min-width: 0;
+        margin: 3px 4px;
+      }
+      .files .link {
+        min-height: 24px;
       }
       .tip {
         flex-wrap: nowrap;
@@ -93,13 +104,22 @@ class SourcesPart extends Part {
     `,
   ];
 
+  /** The file whose new name is being typed. */
+  declare renaming?: string;
+
+  protected override updated(changed: Map<string, unknown>): void {
+    if (!changed.has("renaming") || changed.get("renaming") === this.renaming) return;
+    const input = this.renderRoot.querySelector<HTMLInputElement>(".files input");
+    input?.select();
+    (input ?? this.renderRoot.querySelector<HTMLElement>(".rename"))?.focus();
+  }
+
   protected override render(): unknown {
     const { session, workspace } = this;
     const { setup, report, failure } = session;
-    const supplyHeader = (name: string, how: "upload" | "create"): void =>
-      void workspace.attempt(() => workspace.supplyHeader(name, how));
+    const supplyHeader = (name: string, how: "upload" | "create"): void => void workspace.supplyHeader(name, how);
     const setOptions = ({ target }: Event): void => session.update({ options: (target as HTMLInputElement).value });
-    return html`${this.#files()} ${workspace.file === setup.fileName ? this.#tip() : this.#otherFile()}
+    return html`${this.renaming === workspace.file ? this.#renameForm(workspace.file) : this.#files()} ${workspace.file === setup.fileName ? this.#tip() : this.#otherFile()}
       <clscope-source editable .session=${session} .file=${workspace.file}></clscope-source>
       <div
         class="below problems scroll"
@@ -128,14 +148,10 @@ class SourcesPart extends Part {
 
   #files(): unknown {
     const { session, workspace } = this;
-    const { fileName, includes = {} } = session.setup;
+    const { main, files } = session.project;
     const { file } = workspace;
-    const names = [
-      fileName,
-      ...Object.keys(includes)
-        .filter((name) => name !== fileName)
-        .sort(),
-    ];
+    const others = Object.keys(files).filter((name) => name !== main);
+    const names = [main, ...others.sort()];
     const tab = (name: string): unknown =>
       html`<button class="file" aria-pressed=${name === file} @click=${() => workspace.set({ file: name })}>
         ${name}
@@ -153,8 +169,27 @@ class SourcesPart extends Part {
       <span class="row push small">
         ${session.current?.kernel.registers?.pressure.some((line) => line.file === file) ? html`<span class="legend muted">live registers, estimated</span>` : nothing}
         ${text === undefined ? nothing : html`<button class="link" @click=${() => download(file.replace(/.*\//, ""), text)}>Download</button>`}
+        <button class="link rename" @click=${() => (this.renaming = file)}>Rename</button>
+        <button class="link" @click=${() => workspace.removeFile(file)}>Remove</button>
       </span>
     </div>`;
+  }
+
+  #renameForm(file: string): unknown {
+    const close = (): void => void (this.renaming = undefined);
+    const submit = (event: SubmitEvent): void => {
+      event.preventDefault();
+      const name = (event.target as Element).querySelector("input")?.value ?? "";
+      void this.workspace.attempt(() => {
+        this.workspace.renameFile(file, name);
+        close();
+      });
+    };
+    return html`<form class="row files" @submit=${submit} @keydown=${({ key }: KeyboardEvent) => key === "Escape" && close()}>
+      <input class="mono" aria-label="New name of ${file}" spellcheck="false" autocapitalize="off" .value=${file} />
+      <button class="primary">Rename</button>
+      <button type="button" @click=${close}>Cancel</button>
+    </form>`;
   }
 
   #otherFile(): unknown {
@@ -166,11 +201,12 @@ class SourcesPart extends Part {
   }
 
   #tip(): unknown {
-    const { example } = this.workspace;
-    if (!example) return nothing;
+    const { project } = this.session;
+    const example = findExample(project.example?.id);
+    if (!example || !showsExample(project) || this.workspace.hidesTip) return nothing;
     return html`<div class="row tip small">
       <p><b>${example.title}.</b> ${example.tip}</p>
-      <button class="quiet push" aria-label="Hide the tip" @click=${() => this.workspace.set({ example: undefined })}>
+      <button class="quiet push" aria-label="Hide the tip" @click=${() => this.workspace.set({ hidesTip: true })}>
         ${icon("close")}
       </button>
     </div>`;

@@ -1,16 +1,20 @@
-// Opens programs in the playground, from files, examples, links and drafts, and saves the open one as a draft.
+// Opens projects in the playground, from files, examples, links and drafts, and saves the open one as a draft.
 //
-// The session (from `clscope/element`) holds the setup and its report. The workspace adds what only the playground has.
+// The session (from `clscope/element`) holds the project and its report. The workspace adds what only the playground has.
 
-import type { Profile } from "clscope";
-import { chooseFiles, readSource, type Session, type Setup } from "clscope/element";
-import { deleteDraft, lastDraft, saveDraft, type Draft } from "./drafts.js";
-import { FIRST_EXAMPLE, loadExample, type Example } from "./examples.js";
-import type { Upload } from "./gather.js";
+import { chooseFiles, digest, isSame, readSource, withFile, type Project, type Session } from "clscope/element";
+import { giveData } from "./data-drop.js";
+import { currentDraftId, DraftWriter } from "./draft-writer.js";
+import { deleteDraft, listDrafts, readDraft, takeOverDrafts, type Stamp } from "./drafts.js";
+import { FIRST_EXAMPLE, loadExample } from "./examples.js";
+import { isClinfo } from "./file-kinds.js";
+import { blankProject, followText, hasFile, hasOwnText, removed, renamed, textOf } from "./files.js";
+import { pastedFile, type Upload } from "./gather.js";
 import { fromFragment } from "./link.js";
-import { setupFromText } from "./stored.js";
+import { devicesOf, isAskedFor, place, type Situation } from "./placing.js";
+import { projectFromText } from "./stored.js";
 import type { Tab } from "./tabs.js";
-import { readUploads } from "./uploads.js";
+import { readUploads, type Batch } from "./uploads.js";
 
 /** A model has registers and occupancy to show, which WebGPU does not reveal of the live adapter. */
 const FIRST_DEVICE = "amd-gfx1030";
@@ -24,120 +28,150 @@ function summarise(problems: string[]): string {
   return more > 0 ? `${listed} ${more} more files were passed over.` : listed;
 }
 
+/** All but the choice of what to look at, which alone makes no draft worth keeping. */
+function workIn({ programs = {}, ...project }: Project): unknown {
+  const choices = Object.values(programs).map(({ kernels = {}, logs }) => ({
+    logs,
+    kernels: Object.values(kernels).filter((kernel) => Object.keys(kernel).length),
+  }));
+  return { ...project, device: undefined, choices };
+}
+
 /** The state of the playground around its session. A change to it fires the session's `change` event. */
 export class Workspace {
   tab: Tab = "Overview";
-  /** The file in the editor. */
-  file = "";
-  example?: Example;
+  /** Whether the user has closed the example's tip. */
+  hidesTip = false;
   /** What went wrong last, until the user dismisses it. */
   problem?: string;
-  /** What the playground chose for the user, until they dismiss it. */
+  /** What the playground did for the user, until they dismiss it. */
   note?: string;
-  /** Whether the last attempt to store the draft failed. */
-  unsaved = false;
-  draft?: Draft;
+  /** Takes back what `note` tells of. It goes with the next change. */
+  undo?: () => void;
 
-  /** What was opened, before any edit. It can be had again from its files, example, link or draft. */
-  #opened?: Setup;
-  /** Whether `#opened` is an example or a link, whose draft need not be kept unless it is edited. */
-  #isReplaceable = false;
-  /** The setup in the stored draft. */
-  #saved?: Setup;
-  /** The address's fragment when the program was opened. Any other fragment is a link that is still to be followed. */
+  #file = "";
+  #writer?: DraftWriter;
+  /** Whether the user has changed the project since it was opened. Until then it can be had again. */
+  #isEdited = false;
+  /** The address's fragment when the project was opened. Any other fragment is a link that is still to be followed. */
   #hash = "";
   #timer?: ReturnType<typeof setTimeout>;
+  /** The jobs of `attempt` run in turn, so that each finds what the one before has opened. */
+  #jobs: Promise<void> = Promise.resolve();
 
   constructor(readonly session: Session) {
-    session.addEventListener("setup", () => {
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.save(), SAVE_DELAY_MS);
-    });
+    session.filter = (before, after) => this.#onChange(before, after);
     session.addEventListener("change", () => {
       // Choose the first of several kernels. Only it is shown, so later edits need not wait for the others' reports.
       const { setup, reported, report } = session;
       const [first, second] = report?.kernels ?? [];
-      if (first && second && reported === setup && !setup.kernel) session.update({ kernel: first.name });
+      if (first && second && reported === setup && !setup.kernel) session.chooseKernel(first.name);
+      session.suggestSizes();
     });
     session.addEventListener("reveal", () => {
       const file = session.place?.file ?? "";
-      if (session.textOf(file) !== undefined) this.set({ file });
+      if (hasFile(session.project, file)) this.set({ file });
     });
   }
 
-  set(state: Partial<Pick<Workspace, "tab" | "file" | "example" | "problem" | "note">>): void {
+  /** The file in the editor. */
+  get file(): string {
+    const { project } = this.session;
+    return hasFile(project, this.#file) ? this.#file : project.main;
+  }
+
+  set file(path: string) {
+    this.#file = path;
+  }
+
+  /** What the browser's storage had no room for. */
+  get unsaved(): DraftWriter["unsaved"] {
+    return this.#writer?.unsaved;
+  }
+
+  /** The id of the open project's draft. */
+  get draftId(): string | undefined {
+    return this.#writer?.stamp?.id;
+  }
+
+  set(state: Partial<Pick<Workspace, "tab" | "file" | "hidesTip" | "problem" | "note" | "undo">>): void {
     Object.assign(this, state);
     this.session.notify();
   }
 
   /** Does `job`, and shows why if it fails. Whatever is open then stays. */
-  async attempt(job: () => Promise<void>): Promise<void> {
-    this.set({ problem: undefined, note: undefined });
-    await job().catch((error: Error) => this.set({ problem: error.message }));
+  attempt(job: () => void | Promise<void>): Promise<void> {
+    return (this.#jobs = this.#jobs
+      .then(() => {
+        this.set({ problem: undefined, note: undefined, undo: undefined });
+        return job();
+      })
+      .catch((error: Error) => this.set({ problem: error.message })));
   }
 
-  /** Opens what the address names, or else the last draft, or else the first example. */
+  /** Opens what the address names, or else the draft that this tab was on, or else the newest, or else the first example. */
   async start(): Promise<void> {
+    const isOpen = (): boolean => this.session.project.main !== "";
+    await takeOverDrafts();
     await this.followLink();
-    if (this.session.setup.fileName) return;
-    const linkProblem = this.problem;
-    const draft = lastDraft();
-    if (draft) this.openDraft(draft);
-    else await this.attempt(() => this.openExample(FIRST_EXAMPLE));
-    if (!this.session.setup.fileName) this.openBlank();
-    this.set({ problem: linkProblem ?? this.problem });
+    let { problem } = this;
+    const drafts = isOpen() ? [] : await listDrafts();
+    const draft = drafts.find(({ id }) => id === currentDraftId()) ?? drafts[0];
+    if (draft) await this.attempt(() => this.openDraft(draft.id));
+    problem ??= this.problem;
+    if (!isOpen()) await this.attempt(() => this.openExample(FIRST_EXAMPLE));
+    if (!isOpen()) await this.openBlank();
+    this.set({ problem: problem ?? this.problem });
   }
 
   followLink(): Promise<void> {
     const { hash } = location;
     return this.attempt(async () => {
       if (hash.startsWith("#example=")) await this.openExample(hash.slice("#example=".length));
-      else if (hash.length > 1) this.#open(await fromFragment(hash, setupFromText), "replaceable");
+      else if (hash.length > 1) await this.#open(this.#withDevices(await fromFragment(hash, projectFromText)), false);
     });
   }
 
   async openExample(id: string): Promise<void> {
-    const { example, setup } = await loadExample(id);
-    this.#open(setup, "replaceable");
-    this.set({ example, tab: example.tab });
+    const { example, project } = await loadExample(id);
+    await this.#open(this.#withDevices(project), false);
+    this.set({ tab: example.tab });
   }
 
-  openDraft(draft: Draft): void {
-    this.#open(draft.setup, draft.precious ? "precious" : "replaceable", draft);
+  async openDraft(id: string): Promise<void> {
+    const { draft, project, lost } = await readDraft(id);
+    await this.#open(project, draft.precious, () => new DraftWriter(project, draft.precious, draft));
+    if (lost.length) this.set({ note: `The data of ${lost.join(" and ")} was not saved. Load it again, under Run.` });
   }
 
-  openBlank(): void {
-    this.#open({ source: "", fileName: "kernel.cl" }, "replaceable");
+  openBlank(): Promise<void> {
+    return this.#open(this.#withDevices(blankProject()), false);
+  }
+
+  async deleteDraft(draft: Stamp): Promise<void> {
+    await deleteDraft(draft);
+    await this.#writer?.retry();
+    this.session.notify();
   }
 
   async upload(uploads: Upload[]): Promise<void> {
     const { session } = this;
-    const missing = session.report?.diagnostics.flatMap((diagnostic) => diagnostic.missing?.name ?? []) ?? [];
-    const isSource = ["opencl", "wgsl"].includes(session.report?.language ?? "");
-    const kernelNames = (isSource && session.report?.kernelNames) || [];
-    const open = { fileName: session.setup.fileName, kernelNames, missing };
-    const { main, includes, choices, profiles, problems } = await readUploads(uploads, session.engine, open);
-    const [header] = Object.keys(includes);
-    if (main) {
-      this.#open({ ...choices, ...main, includes }, "precious");
+    await session.settled();
+    const batch = await readUploads(uploads, session.engine, (path) => isAskedFor(path, this.#situation()));
+    const { project, isNew, replacesOwnText, paths, problems } = place(batch, session.project, this.#situation());
+    const { missing } = this.#situation();
+    const updated = isNew ? [] : paths.filter((path) => hasFile(session.project, path));
+    if (isNew) {
+      await this.#open(project, true);
       this.set({ tab: "Overview" });
-    } else if (header || Object.keys(choices).length) {
-      session.update({ ...choices, includes: { ...session.setup.includes, ...includes } });
-      if (header && !missing.length) this.set({ file: header });
+    } else if (project !== session.project) {
+      const listed = updated.length > MAX_LISTED_PROBLEMS ? `${updated.length} files` : updated.join(", ");
+      this.#replace(project, replacesOwnText, listed && `Updated ${listed}.`);
+      if (paths[0] && !missing.length) this.set({ file: paths.includes(project.main) ? project.main : paths[0] });
     }
-    if (profiles) this.#offerProfiles(profiles, choices.device);
-    if (problems.length) throw new Error(summarise(problems));
-  }
-
-  /** Adds the devices of a clinfo report to the list of devices, and says which of several was taken. */
-  #offerProfiles(profiles: Profile[], taken: Setup["device"]): void {
-    this.session.set({ profiles });
-    if (profiles.length < 2) return;
-    const index = profiles.findIndex((profile) => profile === taken);
-    const name = `#${index + 1} ${profiles[index]?.name}`;
-    this.set({
-      note: `That report lists ${profiles.length} devices, and ${name} was taken. The others are under Device.`,
-    });
+    this.#tellOfDevices(batch);
+    const passedOver = [...batch.problems, ...problems, ...(await this.#giveData(batch))];
+    if (passedOver.length) throw new Error(summarise(passedOver));
   }
 
   /** Adds the header `name`, from a file of any name or empty. */
@@ -148,64 +182,136 @@ export class Workspace {
     }
     const [file] = await chooseFiles();
     if (!file) return;
-    const text = await readSource(file, this.session.engine);
-    if (typeof text !== "string") throw new Error(`${file.name} is a code object, not a header.`);
-    this.session.edit(name, text);
+    await this.attempt(async () => {
+      const text = await readSource(file, this.session.engine);
+      if (typeof text !== "string") throw new Error(`${file.name} is a code object, not a header.`);
+      const origin = { name: file.name, digest: digest(text) };
+      this.session.change((project) => ({ ...withFile(project, name, text), brought: { ...project.brought, [name]: origin } }));
+    });
   }
 
-  /** Compiles the include `file` in place of the source, which becomes an include. */
-  makeMain(file: string): void {
-    const { source, fileName, includes, options, device } = this.session.setup;
-    const { [file]: text = "", ...others } = includes ?? {};
-    const former = typeof source === "string" ? { [fileName]: source } : {};
-    this.session.open({ source: text, fileName: file, includes: { ...others, ...former }, options, device });
+  /** Compiles `file`. Each file keeps the choices that were made for its kernels. */
+  makeMain(main: string): void {
+    this.session.change((project) => ({ ...project, main }));
+  }
+
+  /** Throws if `to` is taken, or is no name. */
+  renameFile(from: string, to: string): void {
+    const project = renamed(this.session.project, from, to);
+    const path = Object.keys(project.files).find((each) => !hasFile(this.session.project, each));
+    if (from === this.file && path) this.#file = path;
+    this.session.change(() => project);
+  }
+
+  removeFile(path: string): void {
+    const { project } = this.session;
+    this.#replace(removed(project, path), hasOwnText(project, path), `Removed ${path}.`);
   }
 
   /** Stores the draft if it has changed, and takes the link out of the address, so that a reload opens the draft. */
-  save(): void {
-    const { setup } = this.session;
-    if (setup === this.#saved || !setup.fileName) return;
-    try {
-      this.draft = saveDraft(setup, !this.#isReplaceable || this.#isEdited(), this.draft);
-      this.#saved = setup;
-      this.unsaved = false;
-      if (location.hash === this.#hash) history.replaceState(null, "", location.pathname + location.search);
-    } catch {
-      this.unsaved = true;
-    }
+  async save(): Promise<void> {
+    clearTimeout(this.#timer);
+    await this.#writer?.save();
+    this.#dropLink();
     this.session.notify();
   }
 
-  /** Whether leaving would lose text that is nowhere else. */
-  hasUnsavedEdits(): boolean {
-    return this.unsaved && this.#isEdited();
+  /** For a page that may be about to close. Returns whether that would lose something of the user's. */
+  saveNow(): boolean {
+    const writer = this.#writer;
+    if (!writer) return false;
+    writer.saveTextNow();
+    this.#dropLink();
+    void this.save();
+    return this.#isEdited && (writer.hasUnsavedText || writer.hasNewData);
   }
 
-  #isEdited(): boolean {
-    const { source, includes } = this.session.setup;
-    return source !== this.#opened?.source || includes !== this.#opened.includes;
+  #dropLink(): void {
+    if (this.#writer?.stamp && location.hash && location.hash === this.#hash)
+      history.replaceState(null, "", location.pathname + location.search);
   }
 
-  /** Saves the open program, and replaces it by `given`. `Draft.precious` explains `kind`. */
-  #open(given: Setup, kind: "precious" | "replaceable", draft?: Draft): void {
-    this.save();
-    if (
-      this.hasUnsavedEdits() &&
-      !confirm(`${this.session.setup.fileName} could not be saved. Open another and lose it?`)
-    ) {
-      throw new Error("Nothing was opened. Download your file first.");
+  #situation(): Situation {
+    const { diagnostics = [], language } = this.session.report ?? {};
+    const missing = diagnostics.flatMap(({ missing }) => (missing?.kind === "header" ? missing.name : []));
+    return { missing, shownFile: this.file, language };
+  }
+
+  /** A project that names no device stays on the present one. The imported devices come along. */
+  #withDevices(project: Project): Project {
+    if (project.device || project.profiles || typeof project.files[project.main] !== "string") return project;
+    const hasLog = Object.values(project.programs ?? {}).some(({ logs }) => logs?.length);
+    const present = devicesOf(this.session.project);
+    return hasLog ? project : { ...project, ...present, device: present.device ?? FIRST_DEVICE };
+  }
+
+  #onChange(before: Project, changed: Project): Project {
+    const shown = textOf(changed, this.file);
+    // Text can reach the editor without a paste, as when it is dragged there.
+    if (shown !== textOf(before, this.file) && isClinfo(shown) && !isClinfo(textOf(before, this.file))) {
+      void this.attempt(() => this.upload([pastedFile(shown)]));
+      return before;
     }
-    if (this.draft && !this.draft.precious && this.draft.id !== draft?.id) deleteDraft(this.draft.id);
-    // A code object names its own device.
-    const defaultDevice = typeof given.source === "string" ? (this.session.setup.device ?? FIRST_DEVICE) : undefined;
-    const setup = { ...given, device: given.device ?? defaultDevice };
-    this.#opened = setup;
-    this.#isReplaceable = kind === "replaceable";
-    this.#hash = location.hash;
-    this.draft = draft;
-    this.example = undefined;
-    this.file = setup.fileName;
-    this.session.open(setup);
-    this.save();
+    const after = followText(before, changed);
+    const writer = this.#writer;
+    if (!writer) return after;
+    if (!isSame(workIn(before), workIn(after))) [writer.precious, this.#isEdited, this.undo] = [true, true, undefined];
+    writer.set(after);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => void this.save(), writer.hasNewData ? 0 : SAVE_DELAY_MS);
+    return after;
+  }
+
+  /** Changes to `project`, which the user can undo if there is a `note`. With `keepsCopy`, what was open stays a draft. */
+  #replace(project: Project, keepsCopy: boolean, note: string): void {
+    const { session } = this;
+    const before = session.project;
+    if (keepsCopy && this.#writer) {
+      this.#writer.saveTextNow();
+      void this.#writer.save();
+      this.#writer = new DraftWriter(project, true);
+    }
+    session.change(() => project);
+    if (!note) return;
+    const undo = (): void => {
+      session.change(() => before);
+      this.set({ note: undefined });
+    };
+    this.set({ note: keepsCopy ? `${note} The text from before is a draft, under Examples.` : note, undo });
+  }
+
+  /** Says which of a clinfo report's several devices was taken. */
+  #tellOfDevices({ devices }: Batch): void {
+    const { all = [], taken } = devices.at(-1) ?? {};
+    if (all.length < 2) return;
+    const name = `${this.session.project.device} ${taken?.name}`;
+    this.set({ note: `That report lists ${all.length} devices, and ${name} was taken. The others are under Device.` });
+  }
+
+  /** Gives the batch's data files to the shown kernel. Returns a message for each that it has no place for. */
+  async #giveData({ data }: Batch): Promise<string[]> {
+    const { session } = this;
+    if (!data.length) return [];
+    await session.settled();
+    const { project, notes, problems } = giveData(session.project, data, session.current?.kernel);
+    if (!notes.length) return problems;
+    this.#replace(project, false, notes.join(" "));
+    this.set({ tab: "Run" });
+    return problems;
+  }
+
+  /** Saves the open project, and replaces it. `Draft.precious` explains `precious`. */
+  async #open(project: Project, precious: boolean, newWriter = () => new DraftWriter(project, precious)): Promise<void> {
+    const previous = this.#writer;
+    const hash = location.hash;
+    // The user may type while the draft is written.
+    for (let saved; saved !== this.session.project; await previous?.save()) saved = this.session.project;
+    const name = this.session.project.main;
+    if (previous?.hasUnsavedText && this.#isEdited && !confirm(`${name} could not be saved. Open another and lose it?`))
+      throw new Error("Nothing was opened. Download your file first.");
+    [this.#writer, this.#isEdited, this.#hash, this.#file, this.hidesTip] = [newWriter(), false, hash, "", false];
+    this.session.open(project);
+    if (previous && !previous.precious && previous.stamp?.id !== this.draftId) void previous.discard();
+    void this.save();
   }
 }

@@ -1,12 +1,27 @@
 // Runs and checks a session's kernel, one launch at a time. Nothing here starts unless the user asks.
 
 import { messageOf } from "../errors.js";
-import type { CheckResult, DeviceSummary, KernelReport, Launch, LaunchResult, Report, RunOptions } from "../index.js";
-import { launchOf } from "./arguments.js";
+import type {
+  CheckResult,
+  Expectation,
+  KernelReport,
+  LaunchResult,
+  RunOptions,
+  SuggestedLaunch,
+} from "../index.js";
 import type { Engine } from "./engine.js";
-import { WARM_UP_MS, type Timing } from "./run/timing.js";
+import type { Inspected } from "./project/project.js";
+import { isRecord } from "./project/records.js";
 import type { Setup } from "./setup.js";
-import { languageOf } from "./syntax.js";
+
+/** Long enough for an idle GPU to raise its clock. */
+export const WARM_UP_MS = 400;
+
+/** An `expect` with none of these says nothing of what is right. */
+export const MARKED_FIELDS = ["args", "printf"];
+
+export const isMarkable = (expect: Expectation | undefined): expect is Expectation =>
+  isRecord(expect) && MARKED_FIELDS.some((name) => name in expect);
 
 export type Action = "run" | "check" | "sweep";
 
@@ -14,21 +29,38 @@ export interface Outcome<Result> {
   /** What was launched, to tell whether the user has changed it since. */
   setup: Setup;
   kernel: KernelReport;
-  launch: Launch;
+  launch: SuggestedLaunch;
   result: Result;
+}
+
+/** One local size of a sweep. */
+export interface Timing {
+  local: number[];
+  /** Absent if the launch failed. */
+  ms?: number;
+  failure?: string;
+  /** What the setup's device is predicted to reach. */
+  occupancy?: number;
 }
 
 /** What an execution needs of the `Session` that owns it. */
 interface Owner {
   readonly engine: Engine;
-  readonly setup: Setup;
-  readonly report?: Report;
-  readonly current?: { kernel: KernelReport; device: DeviceSummary };
-  readonly stale: boolean;
+  readonly compiled?: Setup;
+  readonly current?: Inspected;
   readonly device: Setup["device"];
+  launch(): Promise<SuggestedLaunch>;
   notify(): void;
   refresh(): void;
   settled(): Promise<void>;
+}
+
+/** A field whose text was refused. The project holds an earlier value, which the user no longer sees. */
+export interface RejectedField {
+  /** What is wrong with it, or "" if it has been corrected or has gone. */
+  problem(): string;
+  /** Lets the field show the project's value again. */
+  forget(): void;
 }
 
 /** The launch in progress, and the results of the last ones. */
@@ -42,6 +74,8 @@ export class Execution {
   swept?: Outcome<Timing[]> & { model: string };
   /** Whether the user wants the simulator although there is a GPU. */
   simulate = false;
+  /** By label. Nothing is launched while one of them has a problem. */
+  readonly rejected = new Map<string, RejectedField>();
 
   constructor(private readonly session: Owner) {}
 
@@ -52,7 +86,8 @@ export class Execution {
       const onGpu = !this.simulate && (await engine.webgpuStatus()).available;
       // With no device named, the simulator takes what WebGPU cannot run.
       const where = onGpu && { device: undefined, warmUpMs: WARM_UP_MS };
-      const result = await engine.run(subject.launch, { ...options, ...where, expect: subject.setup.expect });
+      const expect = isMarkable(subject.setup.expect) ? subject.setup.expect : undefined;
+      const result = await engine.run(subject.launch, { ...options, ...where, expect });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
       // A kernel's sub-group size on the live adapter is only known once it has run.
@@ -84,13 +119,17 @@ export class Execution {
     this.failure = undefined;
     session.notify();
     try {
+      for (const [label, field] of this.rejected)
+        if (field.problem()) throw new Error(`Nothing ran, since "${label}" cannot be read. ${field.problem()}`);
       await session.settled();
-      const { setup, current } = session;
-      if (!current || session.stale) throw new Error("There is no kernel to run until the source compiles.");
-      const device = current.device.kind === "live" ? "simulator" : session.device;
-      const launch = { ...launchOf(setup, current.kernel), language: languageOf(session) };
-      const subject = { setup, kernel: current.kernel, launch };
-      await job(subject, { device, signal, onProgress });
+      const { compiled: setup, current } = session;
+      const launch = await session.launch();
+      signal.throwIfAborted();
+      if (!setup || !current) throw new Error("There is no kernel to run until the source compiles.");
+      // A GPU that only a log names has no id by which to simulate it.
+      const isModel = current.device.kind !== "live" && !(setup.ptxasLog && !setup.device);
+      const device = isModel ? session.device : "simulator";
+      await job({ setup, kernel: current.kernel, launch }, { device, signal, onProgress });
     } catch (error) {
       const name = error instanceof Error ? error.name : "Error";
       if (!signal.aborted) this.#fail({ action, name, message: messageOf(error) });
@@ -113,6 +152,8 @@ export class Execution {
   }
 
   clear(): void {
+    this.rejected.forEach((field) => field.forget());
+    this.rejected.clear();
     this.failure = this.ran = this.checked = this.swept = undefined;
     this.cancel();
   }

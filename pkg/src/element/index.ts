@@ -6,12 +6,32 @@ import { KernelElement } from "./embed/kernel.js";
 
 export { KernelElement };
 export type { Expectation } from "../index.js";
-export { launchOf } from "./arguments.js";
+export { fileValue, isDataFile, namesFile, type DataFile } from "../data/file-value.js";
 export { ENGINE_CALLS, localEngine, type Engine } from "./engine.js";
 export { parseLaunch, setupFromLaunch } from "./launch-file.js";
 export { chooseFiles, download, readSource } from "./parts/files.js";
+export {
+  choicesOf,
+  programOf,
+  withArgument,
+  withFile,
+  withFileMoved,
+  withLog,
+  withProgram,
+  type Given,
+  type GivenValue,
+  type Inputs,
+  type KernelChoices,
+  type Log,
+  type Parameter,
+  type Program,
+  type Project,
+} from "./project/project.js";
+export { digest, isSame } from "./project/records.js";
+export { projectOf, withSetup } from "./project/update.js";
 export { Session, type Inspected, type Place } from "./session.js";
 export type { LocalArgument, Setup } from "./setup.js";
+export { launchOf } from "./suggestion.js";
 export { controls, tokens } from "./theme.js";
 export { SessionElement } from "./view.js";
 export type { ViewName } from "./views/index.js";

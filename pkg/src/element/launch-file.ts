@@ -3,7 +3,10 @@
 
 import { LAUNCH_FIELDS, LAUNCH_VERSION } from "../bindings/launch-format.js";
 import { messageOf } from "../errors.js";
-import type { Launch, LaunchArgument } from "../index.js";
+import type { Launch } from "../index.js";
+import { parseJson } from "../json.js";
+import type { GivenValue } from "./project/project.js";
+import { isRecord, own } from "./project/records.js";
 import { product } from "./range.js";
 import type { LocalArgument, Setup } from "./setup.js";
 
@@ -13,7 +16,7 @@ const isObject = (value: unknown): value is object => typeof value === "object" 
 export function parseLaunch(text: string): Launch {
   let launch: Launch;
   try {
-    launch = JSON.parse(text) as Launch;
+    launch = parseJson(text) as Launch;
   } catch (error) {
     throw new Error(`The launch cannot be read: ${messageOf(error)}.`, { cause: error });
   }
@@ -33,7 +36,8 @@ function validate({ steps, global, local, offset, args = [] }: Launch): void {
     if (sizes !== undefined && !isValid)
       throw new Error(`The launch's "${name}" must be an array of one to three whole numbers.`);
   }
-  if (!Array.isArray(args)) throw new Error(`The launch's "args" must be an array.`);
+  if (isObject(args)) return;
+  if (!Array.isArray(args)) throw new Error(`The launch's "args" must be an array or an object.`);
   const faulty = args.findIndex((argument) => !isObject(argument));
   if (faulty >= 0) throw new Error(`Argument ${faulty} of the launch must be an object.`);
 }
@@ -47,21 +51,27 @@ function localArgumentOf(bytes: number, local: number[] | undefined): LocalArgum
 /** All of a setup that a launch gives, except its source. Throws if the launch has `steps`. */
 export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial<Setup> {
   validate(launch);
-  const { kernel, includes, language, global, local, offset, repeat, expect, buffers = {} } = launch;
+  const { kernel, includes, language, global, local, offset, repeat, expect, buffers } = launch;
   const overrides = Object.entries(launch.overrides ?? {}).map(([name, value]) => `-D${name}=${value}`);
   const options = [launch.options ?? [], overrides].flat().join(" ") || undefined;
-  const args: Record<number, LaunchArgument> = {};
+  const args = new Map<string, GivenValue>();
   const localArgs: Record<number, LocalArgument> = {};
-  launch.args?.forEach((argument, index, all) => {
-    if ("local" in argument) {
-      localArgs[index] = localArgumentOf(argument.local, local);
-    } else if ("use" in argument) {
-      // A setup has no shared buffers, so the first argument that uses one declares it.
-      const first = all.findIndex((other) => "use" in other && other.use === argument.use);
-      args[index] = first < index ? { sameAs: first } : (buffers[argument.use] ?? argument);
-    } else if (!("default" in argument)) {
-      args[index] = argument;
+  /** A setup has no shared buffers, so the first argument that uses one declares it. */
+  const firstUsers = new Map<string, string>();
+  for (const [key, argument] of Object.entries<GivenValue>(launch.args ?? {})) {
+    const form = isRecord(argument) && Object.keys(argument).length === 1 ? argument : {};
+    if (typeof form.local === "number") {
+      const size = localArgumentOf(form.local, local);
+      if (Array.isArray(launch.args)) localArgs[Number(key)] = size;
+      else args.set(key, { local: size.bytes, perItem: size.perItem });
+    } else if (typeof form.use === "string") {
+      const first = firstUsers.get(form.use);
+      args.set(key, first ? { sameAs: first } : (own(buffers, form.use) ?? argument));
+      firstUsers.set(form.use, first ?? key);
+    } else if (form.default !== true) {
+      args.set(key, argument);
     }
-  });
-  return { kernel, options, includes, language, global, local, offset, repeat, args, localArgs, expect };
+  }
+  const sizes = { global, local, offset, repeat };
+  return { kernel, options, includes, language, ...sizes, args: Object.fromEntries(args), localArgs, expect };
 }

@@ -1,17 +1,29 @@
 // The state behind one editor and its views. Views read it and call its methods; they keep no copy of it.
 
 import { messageOf } from "../errors.js";
-import type { DeviceSummary, KernelReport, Profile, Report } from "../index.js";
+import type { Profile, Report, SuggestedLaunch } from "../index.js";
 import { localEngine, type Engine } from "./engine.js";
 import { Execution } from "./execution.js";
-import { product } from "./range.js";
-import { inspectOptions, type Setup } from "./setup.js";
+import { misfitsOf, setupOf } from "./project/derive.js";
+import { inspectProject, type Inspection } from "./project/inspect.js";
+import type { LogStanding } from "./project/logs.js";
+import {
+  kernelNameOf,
+  programOf,
+  withArgument,
+  withFile,
+  withProgram,
+  type GivenValue,
+  type Inspected,
+  type Project,
+} from "./project/project.js";
+import { isSame, own } from "./project/records.js";
+import { projectOf, withSetup } from "./project/update.js";
+import { trimmed, type Range } from "./range.js";
+import { isResizable, type Setup } from "./setup.js";
+import { Suggestion } from "./suggestion.js";
 
-/** A kernel's report with the device that it is for. */
-export interface Inspected {
-  kernel: KernelReport;
-  device: DeviceSummary;
-}
+export type { Inspected };
 
 /** A line of one of the sources. */
 export interface Place {
@@ -21,11 +33,14 @@ export interface Place {
 }
 
 /**
- * Keeps a report current as its setup changes. One inspection runs at a time, and a result for a setup that has since
- * changed is dropped. Fires `change` for any change of state, `setup` for one of the setup, `open` for another
- * program, and `reveal` when a view asks for `place` to be shown.
+ * Holds a {@link Project}, and keeps its report current. One inspection runs at a time, and a result for a project that
+ * has since changed is dropped. Fires `change` for any change of state, `setup` for one of the setup, `open` for another
+ * project, and `reveal` when a view asks for `place` to be shown.
  */
 export class Session extends EventTarget {
+  /** All that the user has given. Only `change` and `open` replace it. */
+  project: Project = { files: {}, main: "" };
+  /** The project's part that is about the shown kernel and the chosen device. */
   setup: Setup = { source: "", fileName: "" };
   /** The latest report. It may hold only diagnostics. */
   report?: Report;
@@ -33,31 +48,39 @@ export class Session extends EventTarget {
   reported?: Setup;
   /** Why there is no report, such as an unknown device. */
   failure?: string;
-  /** The last kernel that compiled, which stays on show while an edit has errors. */
+  /** The shown kernel. While the source has errors, it is that of the last source that compiled, with the present choices. */
   current?: Inspected;
-  /** @internal The setup that `current` was compiled from. */
-  compiled?: Setup;
-  /** An earlier result that the user keeps for comparison. */
-  pinned?: Inspected;
+  /** @internal What `current` was made from. Views compute from this, so that they agree with each other. */
+  inspection?: Inspection;
+  /** @internal The program's logs, and whether each is used. */
+  logs: LogStanding[] = [];
   /** The source line that has the user's attention. */
   place?: Place;
   /** The work-group that the user picked, by its id in each dimension. */
   group: number[] = [];
-  /** The devices that the user has brought, to choose among beside the models. */
-  profiles: Profile[] = [];
+  /** Sees each change before it is made, and gives the project to change to. */
+  filter?: (before: Project, after: Project) => Project;
   readonly execution: Execution = new Execution(this);
 
+  readonly #suggestion: Suggestion;
+  /** The suggested local size that the newest inspection was given. */
+  #assumedLocal?: number[];
   #inspecting?: Promise<void>;
-  /** The source before any edit. */
-  #opened?: Setup["source"];
+  #isOutdated = false;
 
   constructor(readonly engine: Engine = localEngine) {
     super();
+    this.#suggestion = new Suggestion(engine, () => this.#useSuggestion());
   }
 
   /** Whether `current` is from before the errors in the present source. */
   get stale(): boolean {
     return this.current !== undefined && !this.report?.kernels.includes(this.current.kernel);
+  }
+
+  /** The setup that `current` was made from, with the log that applies. */
+  get compiled(): Setup | undefined {
+    return this.inspection?.setup;
   }
 
   /** The device that the report is for. It differs from the setup's if a code object names a GPU, or there is no adapter. */
@@ -67,50 +90,101 @@ export class Session extends EventTarget {
     return isKnown ? report.device.id : setup.device;
   }
 
+  /** An earlier result that the user keeps for comparison. */
+  get pinned(): Inspected | undefined {
+    return this.project.pin;
+  }
+
+  /** The devices that the user has brought, to choose among beside the models. */
+  get profiles(): Profile[] {
+    return Object.values(this.project.profiles ?? {});
+  }
+
+  /** @internal The parameters whose type has changed so that they cannot take what was given for them. */
+  get misfits(): string[] {
+    return misfitsOf(this.project);
+  }
+
+  /** @internal The NDRange of `current`. A global size that is neither given nor suggested yet is one work-group. */
+  get range(): Range {
+    const assumed = this.current?.kernel.launch.local ?? [1];
+    const known = this.compiled?.global ?? (this.current && this.#suggestion.newest(this.current.kernel)?.global);
+    const axes = Array.from({ length: Math.max(trimmed(assumed).length, known?.length ?? 1) }, (_, axis) => axis);
+    return { global: axes.map((axis) => (known ?? assumed)[axis] ?? 1), local: axes.map((axis) => assumed[axis] ?? 1) };
+  }
+
+  /** @internal Why `suggest` gives nothing. */
+  get suggestionFailure(): string | undefined {
+    return this.#suggestion.failure;
+  }
+
   isMainFile(file: string): boolean {
     return file === this.setup.fileName;
   }
 
   /** The text of the source or of an include. */
-  textOf(file: string, { source, fileName, includes = {} }: Setup = this.setup): string | undefined {
+  textOf(file: string, { source, fileName, includes }: Setup = this.setup): string | undefined {
     if (file === fileName) return typeof source === "string" ? source : undefined;
-    return Object.hasOwn(includes, file) ? includes[file] : undefined;
+    return own(includes, file);
+  }
+
+  /** Whether a result for `setup` is one for what the user has now. */
+  isCurrent(setup: Setup): boolean {
+    return isSame({ ...setup, ptxasLog: undefined }, this.setup);
+  }
+
+  /** Starts afresh on another project, or on a project of one setup. */
+  open(opened: Project | Setup): void {
+    this.#forgetProgram();
+    this.report = this.failure = this.reported = undefined;
+    this.#set("files" in opened ? opened : projectOf(opened));
+    this.refresh();
+    this.dispatchEvent(new Event("open"));
+  }
+
+  /** Replaces the project by what `transaction` makes of it. */
+  change(transaction: (project: Project) => Project): void {
+    const before = this.project;
+    const changed = transaction(before);
+    const after = this.filter?.(before, changed) ?? changed;
+    const [was, is] = [programOf(before), programOf(after)];
+    // A renamed file takes its list of kernels along, so another list means another program.
+    if (was.kernelNames !== is.kernelNames) this.#forgetProgram();
+    else if (kernelNameOf(was) !== kernelNameOf(is)) this.execution.clear();
+    this.#set(after);
+    this.refresh();
   }
 
   /** Replaces the text of the source or of an include, or adds an include. */
   edit(file: string, text: string): void {
-    this.update(this.isMainFile(file) ? { source: text } : { includes: { ...this.setup.includes, [file]: text } });
-  }
-
-  /** Starts afresh on another program. */
-  open(setup: Setup): void {
-    this.report = this.failure = this.current = this.place = this.reported = undefined;
-    this.execution.clear();
-    [this.group, this.#opened] = [[], setup.source];
-    this.#set(setup);
-    this.dispatchEvent(new Event("open"));
+    this.change((project) => withFile(project, file, text));
   }
 
   update(changes: Partial<Setup>): void {
-    this.#set({ ...this.setup, ...changes });
+    this.change((project) => withSetup(project, changes));
   }
 
-  /** Switches kernels, and forgets the choices that were about the one before. */
+  /** Gives `value` to the shown kernel's parameter `name`. With `undefined`, the parameter gets a suggested value. */
+  setArgument(name: string, value: GivenValue | undefined): void {
+    this.change((project) => withArgument(project, name, value));
+  }
+
+  /** Switches kernels. Each keeps its own sizes and arguments. */
   chooseKernel(kernel: string | undefined): void {
-    const { source, fileName, language, includes, options, device, subGroupSize, ptxasLog } = this.setup;
-    this.execution.clear();
-    this.#set({ source, fileName, language, includes, options, device, subGroupSize, ptxasLog, kernel });
+    this.update({ kernel });
   }
 
-  /** Switches devices, and forgets the choices that were about the one before. */
+  /** Switches devices. Each keeps its own lanes, registers and logs. */
   chooseDevice(device: Setup["device"]): void {
-    // A log that names no GPU is waiting for this choice.
-    const ptxasLog = this.report?.device.id.endsWith("-unknown") ? this.setup.ptxasLog : undefined;
-    this.update({ device, registers: undefined, subGroupSize: undefined, ptxasLog });
+    this.update({ device });
   }
 
   set(state: Partial<Pick<Session, "pinned" | "place" | "group" | "profiles">>): void {
-    Object.assign(this, state);
+    const { pinned: pin, profiles = [], ...others } = state;
+    Object.assign(this, others);
+    if ("pinned" in state) this.change((project) => ({ ...project, pin }));
+    for (const device of profiles)
+      this.change((project) => ({ ...withSetup(project, { device }), device: project.device }));
     this.notify();
   }
 
@@ -123,68 +197,96 @@ export class Session extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  /** Inspects the same setup again. */
+  /** Inspects the project again. */
   refresh(): void {
+    this.#isOutdated = true;
     this.#inspecting ??= this.#catchUp();
   }
 
-  /** Resolves once the report is that of the present setup. */
+  /** Resolves once the report is that of the present project. */
   async settled(): Promise<void> {
-    await this.#inspecting;
+    while (this.#inspecting) await this.#inspecting;
   }
 
-  #set(setup: Setup): void {
-    this.setup = setup;
-    this.refresh();
-    this.dispatchEvent(new Event("setup"));
-    this.notify();
+  /** The shown kernel's launch: what the user gave, and suggested values for the rest. Rejects if there is no kernel. */
+  async launch(): Promise<SuggestedLaunch> {
+    await this.settled();
+    const { compiled, current, stale } = this;
+    if (!compiled || !current || stale) throw new Error("There is no kernel to run until the source compiles.");
+    return this.#suggestion.now(compiled, current.kernel);
   }
 
-  /** Inspects until a result arrives for a setup that has not changed meanwhile. */
-  async #catchUp(): Promise<void> {
-    let setup: Setup, outcome: Report | string;
-    do {
-      setup = this.setup;
-      outcome = await this.#inspect(setup).catch(messageOf);
-    } while (setup !== this.setup);
-    this.#inspecting = undefined;
-    this.reported = setup;
-
-    if (typeof outcome === "string") [this.report, this.failure] = [undefined, outcome];
-    else [this.report, this.failure] = [outcome, undefined];
-    const [kernel] = this.report?.kernels ?? [];
-    if (kernel && this.report) [this.current, this.compiled] = [{ kernel, device: this.report.device }, setup];
-    this.notify();
+  /** @internal For a view to call as it draws: gives the newest launch, and fires `change` when a newer one arrives. */
+  suggest(): SuggestedLaunch | undefined {
+    const { compiled, current } = this;
+    if (!compiled || !current || !["opencl", "wgsl"].includes(this.inspection?.report.language ?? "")) return undefined;
+    this.#suggestion.soon(compiled, current.kernel);
+    return this.#suggestion.newest(current.kernel);
   }
 
-  /** Notices when an edit has made the kernel's name disappear. A renamed kernel keeps the user's choices. */
-  #followEdit({ kernelNames, kernels: [kernel] }: Report): void {
-    const before = this.current?.kernel;
-    const isEdited = this.setup.source !== this.#opened;
-    const name = before?.name ?? (isEdited ? this.setup.kernel : undefined);
-    if (!name || !kernelNames.length || kernelNames.includes(name)) return;
-    if (!before) return this.chooseKernel(undefined);
-    const signature = ({ args }: KernelReport): string => JSON.stringify(args);
-    if (!kernel && this.setup.kernel) {
-      // The next report, which asks for no name, will show what took the kernel's place.
-      this.update({ kernel: undefined });
-    } else if (kernel && signature(kernel) !== signature(before)) {
-      // It is a different kernel, which the old choices do not fit.
-      this.current = undefined;
-      this.chooseKernel(undefined);
+  /** For a view that shows `range` to call as it draws. It asks for a suggestion only if a size is left open. */
+  suggestSizes(): void {
+    const { compiled, current } = this;
+    if (current && !(compiled?.global && (compiled.local || !isResizable(current.kernel)))) this.suggest();
+  }
+
+  #forgetProgram(): void {
+    this.current = this.inspection = this.place = undefined;
+    [this.group, this.logs] = [[], []];
+    this.#suggestion.clear();
+    this.execution.clear();
+  }
+
+  #set(project: Project): void {
+    const setup = setupOf(project);
+    this.project = project;
+    if (!isSame(setup, this.setup)) {
+      this.setup = setup;
+      this.dispatchEvent(new Event("setup"));
     }
+    this.notify();
   }
 
-  async #inspect(setup: Setup): Promise<Report> {
-    const assumed = this.current?.kernel.launch.local ?? [];
-    const report = await this.engine.inspect(setup.source, inspectOptions(setup, assumed));
+  #suggestedLocal(): number[] | undefined {
+    const kernel = this.current?.kernel;
+    const isOpen = kernel?.name === kernelNameOf(programOf(this.project)) && isResizable(kernel) && !this.setup.local;
+    return isOpen ? this.#suggestion.newest(kernel)?.local : undefined;
+  }
 
-    if (setup === this.setup) this.#followEdit(report);
+  /** Makes the report again if it assumes another local size than the launch has. */
+  #useSuggestion(): void {
+    if (!isSame(this.#suggestedLocal(), this.#assumedLocal)) this.refresh();
+    this.notify();
+  }
 
-    // Per-item arguments depend on the local size, which only the report tells when the user gives none.
-    const local = report.kernels[0]?.launch.local;
-    const perItem = Object.values(setup.localArgs ?? {}).some((argument) => argument.perItem);
-    if (!local || !perItem || setup.local || product(local) === product(assumed)) return report;
-    return this.engine.inspect(setup.source, inspectOptions(setup, local));
+  /** `project` with the text that last compiled in place of the one that has errors. */
+  #withLastText(project: Project): Project | undefined {
+    if (!this.inspection) return undefined;
+    const { files, main, options } = this.inspection.project;
+    return withProgram({ ...project, files, main, options }, programOf(project));
+  }
+
+  /** Inspects until a result arrives for a project that has not changed meanwhile. */
+  async #catchUp(): Promise<void> {
+    let latest: Inspection | string, shown: Inspection | undefined;
+    do {
+      this.#isOutdated = false;
+      const { project, engine } = this;
+      const local = (this.#assumedLocal = this.#suggestedLocal());
+      latest = await inspectProject(project, engine, local).catch(messageOf);
+      shown = typeof latest === "string" ? undefined : latest;
+      const last = shown && !shown.report.kernels.length && !this.#isOutdated && this.#withLastText(project);
+      if (last) shown = await inspectProject(last, engine, local).catch(() => undefined);
+    } while (this.#isOutdated);
+    this.#inspecting = undefined;
+
+    const [kernel] = shown?.report.kernels ?? [];
+    if (shown && kernel) [this.current, this.inspection] = [{ kernel, device: shown.report.device }, shown];
+    const { report, project = this.project, logs = [] } = typeof latest === "string" ? ({} as Partial<Inspection>) : latest;
+    [this.report, this.logs, this.failure] = [report, logs, typeof latest === "string" ? latest : undefined];
+    const setup = setupOf(project);
+    this.project = project;
+    this.reported = this.setup = isSame(setup, this.setup) ? this.setup : setup;
+    this.#useSuggestion();
   }
 }

@@ -2,7 +2,14 @@
 
 import { LitElement, nothing, type PropertyDeclarations, type ReactiveControllerHost } from "lit";
 import { messageOf } from "../errors.js";
+import type { FieldDetail } from "./parts/inputs.js";
 import type { Inspected, Session } from "./session.js";
+
+/** Whether `node` is still among what `view` has drawn. The view itself may be out of sight. */
+function isDrawnBy(view: Element, node: Node): boolean {
+  const root = node.getRootNode();
+  return root instanceof ShadowRoot && (root.host === view || isDrawnBy(view, root.host));
+}
 
 /** A component that redraws whenever its session changes. Set `session` once, before it joins the document. */
 export class SessionElement extends LitElement {
@@ -15,12 +22,19 @@ export class SessionElement extends LitElement {
     super.connectedCallback();
     this.#connection = new AbortController();
     this.listen("change", () => this.requestUpdate());
+    this.addEventListener("clscope-field", (event) => this.#onField(event), { signal: this.#connection.signal });
     this.requestUpdate();
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#connection?.abort();
+  }
+
+  #onField(event: Event): void {
+    event.stopPropagation();
+    const { label, input, forget } = (event as CustomEvent<FieldDetail>).detail;
+    this.session.execution.rejected.set(label, { problem: () => (isDrawnBy(this, input) ? input.title : ""), forget });
   }
 
   /** Hears an event of the session until this element leaves the document. */

@@ -118,7 +118,11 @@ class EditorElement extends SessionElement {
     const view = (this.#view ??= new EditorView({ root, parent: root }));
     const file = this.file ?? session.setup.fileName;
     const text = session.textOf(file) ?? "";
-    if (file !== this.#shown.file) this.#switchTo(view, file, text);
+    const isRenamed = this.#shown.file && session.textOf(this.#shown.file) === undefined && text === this.#shown.text;
+    if (isRenamed) {
+      this.#shown.file = file;
+      view.dispatch({});
+    } else if (file !== this.#shown.file) this.#switchTo(view, file, text);
     if (text !== this.#shown.text) {
       this.#shown.text = text;
       view.dispatch({
@@ -138,7 +142,8 @@ class EditorElement extends SessionElement {
 
   #switchTo(view: EditorView, file: string, text: string): void {
     this.#hiddenStates.set(this.#shown.file, view.state);
-    const state = this.#hiddenStates.get(file) ?? this.#newState(file, text);
+    const state = this.#hiddenStates.get(file) ?? this.#newState(text);
+    this.#shown.file = file;
     view.setState(state);
     view.dispatch({ effects: scrollEditorTo(state.selection.main.head) });
     // CodeMirror normalises line endings, so its text may equal the session's without being the same string.
@@ -147,13 +152,13 @@ class EditorElement extends SessionElement {
     this.#markSources = [];
   }
 
-  #newState(file: string, doc: string): EditorState {
+  #newState(doc: string): EditorState {
     const run = (): boolean => this.dispatchEvent(new Event("clscope-run", { bubbles: true, composed: true }));
     const extensions = [
       keymap.of([{ key: "Mod-Enter", run }]),
       BASICS,
       this.#language.of([]),
-      EditorView.contentAttributes.of({ "aria-label": `Source of ${file}`, tabindex: "0" }),
+      EditorView.contentAttributes.of(() => ({ "aria-label": `Source of ${this.#shown.file}`, tabindex: "0" })),
       EditorView.updateListener.of((update) => this.#onUpdate(update)),
     ];
     return EditorState.create({ doc, extensions });

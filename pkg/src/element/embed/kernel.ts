@@ -3,24 +3,22 @@
 import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
 import { messageOf } from "../../errors.js";
 import type { Report } from "../../index.js";
-import { parseSizes } from "../format.js";
 import { notice } from "../parts/bits.js";
 import "../parts/source.js";
+import { programOf, type Project } from "../project/project.js";
+import { projectOf, withSetup } from "../project/update.js";
 import { Session } from "../session.js";
-import type { Setup } from "../setup.js";
 import { controls, tokens } from "../theme.js";
 import "../views/diagnostics.js";
 import "../views/index.js";
+import { CHOICES, choicesOf, type Choice } from "./choices.js";
+import type { Edits } from "./edits.js";
 import { loadSetup, sourcesOf } from "./load.js";
 import { schemeAround } from "./scheme.js";
 
 /** How near the screen an embed comes before it starts to load. */
 const LOAD_MARGIN = "300px";
 const DEFAULT_VIEWS = "controls summary subgroups";
-
-/** The attributes that set the field of the same name in the setup. */
-const CHOICES = ["device", "kernel", "options", "local", "global"] as const;
-type Choice = (typeof CHOICES)[number];
 
 /** Documentation sites take letters and arrows for shortcuts, and cannot see that an editor in a shadow root has them. */
 function keepFromPage(event: KeyboardEvent): void {
@@ -36,6 +34,8 @@ export class KernelElement extends LitElement {
   /** @internal */
   static override properties: PropertyDeclarations = {
     ...Object.fromEntries([...CHOICES, "src", "launch", "views", "theme"].map((name) => [name, {}])),
+    subGroupSize: { attribute: "sub-group-size" },
+    ptxasLog: { attribute: "ptxas-log" },
     editable: { type: Boolean },
     hideSource: { type: Boolean, attribute: "hide-source" },
   };
@@ -84,8 +84,14 @@ export class KernelElement extends LitElement {
 
   /** The URL of the source or code object. Headers are fetched relative to it, from its origin. */
   declare src?: string;
-  /** A device's id. */
+  /** A device's id, or a profile as JSON. */
   declare device?: string;
+  /** The lanes of a sub-group, on a device that has a choice. The attribute is `sub-group-size`. */
+  declare subGroupSize?: string;
+  /** A compiler's count of vector registers, and after a comma of scalar ones. */
+  declare registers?: string;
+  /** What a vendor's compiler printed about the source. The attribute is `ptxas-log`. */
+  declare ptxasLog?: string;
   /** The kernel to show, if not the first. */
   declare kernel?: string;
   /** Build options. */
@@ -113,8 +119,11 @@ export class KernelElement extends LitElement {
   #requested = "";
   /** Stands for the newest load, so that a slower, older one is dropped. */
   #newestLoad?: symbol;
-  /** The setup as it was loaded, before the reader's edits. */
-  #loaded?: Setup;
+  /** The author's project, before the reader's changes. */
+  #loaded?: Project;
+  /** What its launch has, which decides whether the `run` view is added. */
+  #launch?: "exercise" | "plain";
+  #edits?: Edits;
   #problem?: string;
   /** The report of the last `clscope-report` event. */
   #announced?: Report;
@@ -122,6 +131,7 @@ export class KernelElement extends LitElement {
   constructor() {
     super();
     this.session.addEventListener("change", () => this.#onChange());
+    this.session.addEventListener("setup", () => this.#edits?.write(String(this.session.setup.source)));
     this.addEventListener("clscope-run", () => void this.session.execution.run());
     for (const type of ["keydown", "keypress", "keyup"] as const) this.addEventListener(type, keepFromPage);
   }
@@ -145,7 +155,9 @@ export class KernelElement extends LitElement {
     const children = new MutationObserver(() => this.requestUpdate());
     visibility.observe(this);
     children.observe(this, { childList: true, characterData: true, subtree: true });
-    this.#observers = [visibility, children];
+    const restore = (): void => this.#restoreEdits();
+    addEventListener("storage", restore);
+    this.#observers = [visibility, children, { disconnect: () => removeEventListener("storage", restore) }];
   }
 
   /** @internal */
@@ -187,17 +199,18 @@ export class KernelElement extends LitElement {
     return this.theme === "light" || this.theme === "dark" ? this.theme : schemeAround(this);
   }
 
-  #content(loaded: Setup): unknown {
+  #content(loaded: Project): unknown {
     const { session } = this;
     const { report, failure, current, stale, setup } = session;
     const names = (this.views ?? DEFAULT_VIEWS).split(/[\s,]+/).filter(Boolean);
-    if (loaded.expect || (loaded.args && this.views === undefined)) names.push("run");
+    if (programOf(session.project).logs?.length) names.unshift("imports");
+    if (this.#launch === "exercise" || (this.#launch && this.views === undefined)) names.push("run");
     // These views need no kernel, so they also show while the source has errors.
     const deviceViews = names.filter((name) => name === "controls" || name === "clinfo");
-    const reset = html`<button class="link small push" @click=${() => session.update({ source: loaded.source })}>
-      Reset
-    </button>`;
-    const editState = setup.source === loaded.source ? html`<span class="push muted small">Editable</span>` : reset;
+    const reset = html`<span class="push muted small">${this.#edits?.isUnsaved ? "Not saved" : ""}</span>
+      <button class="link small" @click=${() => this.#reset(loaded)}>Reset</button>`;
+    const isAsLoaded = setup.source === loaded.files[loaded.main] && (setup.options ?? "") === (loaded.options ?? "");
+    const editState = isAsLoaded ? html`<span class="push muted small">Editable</span>` : reset;
     const source = html`<div class="row bar" part="bar">
         <code>${setup.fileName}</code>
         ${this.editable ? editState : nothing}
@@ -225,41 +238,48 @@ export class KernelElement extends LitElement {
       </div>`;
   }
 
-  /** What the attributes called `names` ask for. Throws if one cannot be read. */
-  #choices(names: readonly Choice[]): Partial<Setup> {
-    const read = (name: Choice): unknown => {
-      const text = String(this[name] ?? "");
-      if (!text || (name !== "local" && name !== "global")) return text || undefined;
-      const sizes = parseSizes(text);
-      if (!sizes) throw new Error(`${name}="${text}" must be one to three whole numbers, such as 256 or 16,16.`);
-      return sizes;
-    };
-    return Object.fromEntries(names.map((name) => [name, read(name)]));
+  /** Goes back to the author's text and launch. The reader's device and pin stay, and so does the editor's history. */
+  #reset(loaded: Project): void {
+    this.session.change(({ device, profiles, lanes, pin }) => ({ ...loaded, device, profiles, lanes, pin }));
   }
 
   #choose(names: Choice[]): void {
     try {
-      const choices = this.#choices(names);
+      const choices = choicesOf(this, names);
       this.#problem = undefined;
-      if (choices.kernel) this.session.chooseKernel(choices.kernel);
-      if ("device" in choices) this.session.chooseDevice(choices.device);
+      this.#loaded &&= withSetup(this.#loaded, choices);
       this.session.update(choices);
     } catch (error) {
       this.#problem = messageOf(error);
     }
   }
 
+  #restoreEdits(): void {
+    const source = this.#edits?.read();
+    if (source !== undefined) this.session.update({ source });
+  }
+
   async #load(): Promise<void> {
-    const sources = sourcesOf(this, this.src ?? undefined, this.launch ?? undefined);
+    const sources = sourcesOf(this);
     if (JSON.stringify(sources) === this.#requested) return;
     this.#requested = JSON.stringify(sources);
     const load = (this.#newestLoad = Symbol());
     try {
-      const choices = this.#choices(CHOICES.filter((name) => this[name]));
-      const setup = await loadSetup(sources, choices, this.baseURI, this.session.engine);
+      const choices = choicesOf(this, CHOICES.filter((name) => this[name]));
+      const [setup, storage] = await Promise.all([
+        loadSetup(sources, choices, this.baseURI, this.session.engine),
+        this.editable ? import("./edits.js") : undefined,
+      ]);
       if (load !== this.#newestLoad) return;
-      [this.#loaded, this.#problem] = [setup, undefined];
+      this.#loaded = this.#problem = this.#edits = undefined;
       this.session.open(setup);
+      const edits = storage && typeof setup.source === "string" ? new storage.Edits(this, setup.source) : undefined;
+      // The author's text is compiled first, so that the launch can follow what the reader has renamed.
+      if (edits?.read() !== undefined) await this.session.settled();
+      if (load !== this.#newestLoad) return;
+      [this.#loaded, this.#edits] = [projectOf(setup), edits];
+      this.#launch = setup.expect !== undefined ? "exercise" : setup.args && "plain";
+      this.#restoreEdits();
     } catch (error) {
       if (load === this.#newestLoad) [this.#loaded, this.#problem] = [undefined, messageOf(error)];
     }

@@ -4,7 +4,7 @@ import type { Engine } from "../engine.js";
 import { parseLaunch, setupFromLaunch } from "../launch-file.js";
 import { readSource } from "../parts/files.js";
 import type { Setup } from "../setup.js";
-import { fetchFile, withHeaders } from "./fetch.js";
+import { fetchFile } from "./fetch.js";
 
 /** Where an embed says that its program is. Equal values give the same setup, so they need no reload. */
 export interface Sources {
@@ -26,15 +26,15 @@ function dedent(text: string): string {
   return lines.map((line) => line.slice(shared)).join("\n");
 }
 
-export function sourcesOf(element: Element, src?: string, launch?: string): Sources {
+export function sourcesOf(element: Element & { src?: string | null; launch?: string | null }): Sources {
   const script = element.querySelector('script[type="text/opencl"], script[type="text/wgsl"]');
   // Site generators put copy buttons and line numbers in a `pre`, beside its `code`.
   const text = (script ?? element.querySelector("pre code") ?? element.querySelector("pre"))?.textContent;
   return {
-    src,
+    src: element.src ?? undefined,
     text: text ? dedent(text) : undefined,
     language: script?.getAttribute("type")?.slice("text/".length) as Setup["language"],
-    launch,
+    launch: element.launch ?? undefined,
     launchText: element.querySelector('script[type="application/json"]')?.textContent ?? undefined,
   };
 }
@@ -65,5 +65,7 @@ export async function loadSetup(
   if (!url)
     throw new Error('There is no source. Give a src attribute, or a child <script type="text/opencl"> or <pre>.');
   const file = await fetchFile(url);
-  return withHeaders({ ...given, source: await readSource(file, engine), fileName: file.name }, url, engine);
+  const setup = { ...given, source: await readSource(file, engine), fileName: file.name };
+  const mayNeedOthers = typeof setup.source === "string" && /include|import|::/.test(`${setup.source} ${setup.options}`);
+  return mayNeedOthers ? (await import("./headers.js")).withHeaders(setup, url, engine) : setup;
 }

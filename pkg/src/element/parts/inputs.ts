@@ -15,6 +15,8 @@ export interface Field {
   placeholder?: string;
   /** In characters. */
   width?: number;
+  /** For a field that no launch depends on. Any other stops launches while its text is refused. */
+  harmless?: boolean;
   /** Called with each new text. It applies the text, or returns a message that says what is wrong with it. */
   accept: (text: string) => string | undefined | void;
 }
@@ -25,14 +27,29 @@ function setProblem(input: HTMLInputElement, problem: string): void {
   input.setCustomValidity(problem);
 }
 
-/** A text field that takes effect as the user types. While it has the focus, the user's spelling is left alone. */
-export function field({ label, hideLabel, value, placeholder = "", width = 8, accept }: Field): TemplateResult {
+/** What a field tells its view, with the event `clscope-field`, whenever the user types in it. */
+export interface FieldDetail {
+  label: string;
+  input: HTMLInputElement;
+  forget(): void;
+}
+
+/**
+ * A text field that takes effect as the user types. While it has the focus, the user's spelling is left alone. So is a
+ * text that was refused, until the value changes in another way.
+ */
+export function field({ label, hideLabel, harmless, value, placeholder = "", width = 8, accept }: Field): TemplateResult {
   const onInput = (event: Event): void => {
     const input = event.target as HTMLInputElement;
     setProblem(input, accept(input.value.trim()) ?? "");
+    const detail: FieldDetail = { label, input, forget: () => setProblem(input, "") };
+    if (!harmless) input.dispatchEvent(new CustomEvent("clscope-field", { detail, bubbles: true, composed: true }));
   };
   const sync = (input?: Element): void => {
-    if (!(input instanceof HTMLInputElement) || input.matches(":focus")) return;
+    if (!(input instanceof HTMLInputElement)) return;
+    const isStillRefused = input.title && input.dataset.shows === `${label}=${value}`;
+    input.dataset.shows = `${label}=${value}`;
+    if (isStillRefused || input.matches(":focus")) return;
     input.value = value;
     setProblem(input, "");
   };

@@ -17,17 +17,13 @@ export function localArgumentControl(
 ): TemplateResult {
   const size = session.setup.localArgs?.[index];
   const elementBytes = kernel.argLayouts[index]?.size || 4;
-  const set = (next?: LocalArgument): void => {
-    const localArgs = { ...session.setup.localArgs };
-    if (next) localArgs[index] = next;
-    else delete localArgs[index];
-    session.update({ localArgs });
-  };
+  const name = kernel.args[index]?.CL_KERNEL_ARG_NAME ?? `argument ${index}`;
+  const set = (next?: LocalArgument): void =>
+    session.setArgument(name, next && { local: next.bytes, perItem: next.perItem });
   const toggle = (): void => {
     if (size?.perItem) set({ bytes: size.bytes * product(kernel.launch.local), perItem: false });
     else set({ bytes: elementBytes, perItem: true });
   };
-  const name = kernel.args[index]?.CL_KERNEL_ARG_NAME ?? `argument ${index}`;
   return html`<span class="row">
     ${countField(
       { label: `Bytes of ${name}`, hideLabel: true, placeholder: String(usual ?? "unset") },

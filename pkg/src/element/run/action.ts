@@ -38,7 +38,7 @@ export function failureNotice({ execution: { failure } }: Session, action: Actio
 
 /** Says so if the user has changed something since `outcome`. */
 export function outdatedNote(session: Session, outcome: Outcome<unknown>): TemplateResult | typeof nothing {
-  return outcome.setup === session.setup
+  return session.isCurrent(outcome.setup)
     ? nothing
     : html`<span class="origin estimated">from before your last change</span>`;
 }

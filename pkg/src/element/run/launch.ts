@@ -11,16 +11,15 @@ import type {
   SamplerArgument,
   ScalarType,
 } from "../../index.js";
-import { argumentsOf } from "../arguments.js";
 import { plural } from "../format.js";
 import { notice, prose } from "../parts/bits.js";
 import { chooseFiles } from "../parts/files.js";
 import { countField, field, picker, sizesField } from "../parts/inputs.js";
 import { localArgumentControl } from "../parts/local-argument.js";
+import { own } from "../project/records.js";
 import type { Inspected } from "../session.js";
-import { inspectOptions, rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
-import { Derived, KernelView } from "../view.js";
+import { KernelView } from "../view.js";
 import { readValues } from "./data-file.js";
 import { ELEMENT_NAMES, parseValue } from "./values.js";
 import { hexOfWords, wordsOf } from "./words.js";
@@ -135,8 +134,6 @@ export default class LaunchView extends KernelView {
 
   /** Why the last file was refused. */
   declare problem?: string;
-  /** The core's default arguments, and the signature that they are for. */
-  readonly #defaults = new Derived<{ signature: string; args: LaunchArgument[] }>(this);
 
   protected draw({ kernel }: Inspected): unknown {
     const { session } = this;
@@ -144,10 +141,10 @@ export default class LaunchView extends KernelView {
     if (typeof setup.source !== "string") return nothing;
     const reset = (): void => session.update({ args: undefined, global: undefined, repeat: undefined });
     const args = this.#arguments(kernel);
-    const { failure } = this.#defaults;
+    const failure = session.suggestionFailure;
     return html`<div class="stack">
       <div class="row">
-        ${sizesField("Global size", setup.global, rangeOf(setup, kernel).global, (global) => session.update({ global }))}
+        ${sizesField("Global size", setup.global, session.range.global, (global) => session.update({ global }))}
         ${setup.args || setup.global ? html`<button class="link small push" @click=${reset}>Fill in from the signature</button>` : nothing}
       </div>
       ${this.problem ? html`<div role="alert">${notice("error", "Not loaded.", prose(this.problem))}</div>` : nothing}
@@ -160,19 +157,10 @@ export default class LaunchView extends KernelView {
 
   /** The launch's arguments, with each default spelt out once the core has answered. */
   #arguments(kernel: KernelReport): LaunchArgument[] {
-    const { engine, setup, compiled = setup } = this.session;
-    const { global, local } = rangeOf(setup, kernel);
-    const signature = JSON.stringify([
-      kernel.args,
-      kernel.argLayouts.map(({ size, element, lanes }) => [size, element, lanes]),
-    ]);
-    const defaults = this.#defaults.from(JSON.stringify([signature, global, local]), async () => {
-      const options = { ...inspectOptions(compiled), kernel: kernel.name, local };
-      return { signature, args: await engine.suggestArguments(compiled.source, global, options) };
-    });
-    const known = defaults?.signature === signature ? defaults.args : [];
-    return argumentsOf(setup, kernel).map((argument, index) =>
-      "default" in argument ? (known[index] ?? argument) : argument,
+    const suggested = this.session.suggest()?.args ?? [];
+    return kernel.args.map(
+      ({ CL_KERNEL_ARG_NAME: name }, index) =>
+        (own(this.session.setup.args, name) as LaunchArgument | undefined) ?? suggested[index] ?? { default: true },
     );
   }
 
@@ -193,7 +181,7 @@ export default class LaunchView extends KernelView {
 
   #control(kernel: KernelReport, argument: LaunchArgument, index: number, name: string): unknown {
     const { session } = this;
-    const set: Choose = (next) => session.update({ args: { ...session.setup.args, [index]: next } });
+    const set: Choose = (next) => session.setArgument(name, next);
     if ("default" in argument) return nothing;
     if ("local" in argument) return localArgumentControl(session, kernel, index, argument.local);
     if ("scalar" in argument) return scalarControl(argument, name, set);

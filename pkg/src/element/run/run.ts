@@ -2,16 +2,14 @@
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import type { LaunchResult, WebGpuStatus } from "../../index.js";
-import { isReadOnly, misfits } from "../arguments.js";
+import type { KernelReport, LaunchResult, WebGpuStatus } from "../../index.js";
 import type { Outcome } from "../execution.js";
 import { canApply, makeEdits } from "../fixes.js";
 import { count, duration, extent, plural } from "../format.js";
 import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
 import { picker } from "../parts/inputs.js";
-import type { Inspected } from "../session.js";
-import { rangeOf } from "../setup.js";
+import { verdictNotice } from "../parts/verdict.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
@@ -19,9 +17,15 @@ import "./buffer.js";
 import { remarks } from "./remarks.js";
 import { valuesOf } from "./values.js";
 
-const MAX_SHOWN_MISMATCHES = 3;
 /** A browser takes seconds to lay out much more. The rest can be downloaded. */
 const MAX_SHOWN_CHARACTERS = 200_000;
+
+/** Whether the kernel cannot write through argument `index`. */
+function isReadOnly(kernel: KernelReport, index: number): boolean {
+  const info = kernel.args[index];
+  if (info?.CL_KERNEL_ARG_ACCESS_QUALIFIER === "CL_KERNEL_ARG_ACCESS_READ_ONLY") return true;
+  return info?.CL_KERNEL_ARG_TYPE_QUALIFIER.includes("CL_KERNEL_ARG_TYPE_CONST") ?? false;
+}
 
 export default class RunView extends KernelView {
   static override properties: PropertyDeclarations = { shown: { state: true }, editable: { type: Boolean } };
@@ -43,7 +47,7 @@ export default class RunView extends KernelView {
   declare editable?: boolean;
   readonly #webgpu = new Derived<WebGpuStatus>(this);
 
-  protected draw({ kernel }: Inspected): unknown {
+  protected draw(): unknown {
     const { session } = this;
     const { execution, engine, setup } = session;
     if (typeof setup.source !== "string")
@@ -53,7 +57,9 @@ export default class RunView extends KernelView {
       execution.simulate = place === "simulator";
       session.notify();
     };
-    const replaced = misfits(setup, kernel).join(", ");
+    session.suggestSizes();
+    const replaced = session.misfits.join(", ");
+    const verdict = verdictNotice(session);
     const places = [
       ["gpu", "this GPU"],
       ["simulator", "the simulator"],
@@ -63,15 +69,15 @@ export default class RunView extends KernelView {
         ${actionButton(session, "run", "Run", () => execution.run())}
         ${webgpu?.available ? picker("on", execution.simulate ? "simulator" : "gpu", [...places], choose) : nothing}
         <span class="muted small"
-          >${extent(rangeOf(setup, kernel).global)}
+          >${extent(session.range.global)}
           work-items${setup.repeat !== undefined ? `, ${plural(setup.repeat, "time")}` : ""}</span
         >
       </div>
       ${webgpu?.available === false ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
       ${replaced ? notice("warning", "Wrong type.", `What was given for ${replaced} does not fit the signature, so a default is used.`) : nothing}
       ${failureNotice(session, "run")}
-      <div role="status" class="stack" ?hidden=${!execution.ran}>
-        ${execution.ran && [this.#verdict(execution.ran), this.#timing(execution.ran), remarks(session, execution.ran.result)]}
+      <div role="status" class="stack" ?hidden=${!execution.ran && verdict === nothing}>
+        ${verdict} ${execution.ran && [this.#timing(execution.ran), remarks(session, execution.ran.result)]}
       </div>
       ${execution.ran && [this.#fixButton(execution.ran), this.#printed(execution.ran.result), this.#buffer(execution.ran)]}
     </div>`;
@@ -100,17 +106,6 @@ export default class RunView extends KernelView {
     if (!this.editable || !first) return nothing;
     const title = fixes.length > 1 ? `Apply all ${count(fixes.length)} fixes` : first.title;
     return html`<div class="row"><button @click=${() => makeEdits(session, fixes)}>${title}</button></div>`;
-  }
-
-  #verdict({ result: { verdict } }: Outcome<LaunchResult>): unknown {
-    if (!verdict) return nothing;
-    if (verdict.passed) return notice("good", "Correct.", "The output is as expected.");
-    const more = verdict.failures.length - MAX_SHOWN_MISMATCHES;
-    return notice(
-      "warning",
-      "Not yet.",
-      `${verdict.failures.slice(0, MAX_SHOWN_MISMATCHES).join(" ")}${more > 0 ? ` And ${more} more.` : ""}`,
-    );
   }
 
   #printed({ printf }: LaunchResult): unknown {

@@ -2,6 +2,7 @@
 
 import { css, html, nothing } from "lit";
 import type { WebGpuStatus } from "../../index.js";
+import type { Timing } from "../execution.js";
 import { duration, extent, percent } from "../format.js";
 import { meter, originBadge } from "../parts/bits.js";
 import type { Inspected } from "../session.js";
@@ -9,7 +10,7 @@ import { isResizable } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
-import { sweep, type Timing } from "./timing.js";
+import { sweep } from "./timing.js";
 
 export default class SweepView extends KernelView {
   static override styles = [

@@ -2,13 +2,12 @@
 
 import { messageOf } from "../../errors.js";
 import type { KernelReport, RunOptions } from "../../index.js";
-import { launchOf } from "../arguments.js";
 import type { Engine } from "../engine.js";
+import { WARM_UP_MS, type Timing } from "../execution.js";
 import { product } from "../range.js";
-import { inspectOptions, rangeOf, type Setup } from "../setup.js";
+import { inspectOptions, type Setup } from "../setup.js";
+import { completeLaunch } from "./complete.js";
 
-/** Long enough for an idle GPU to raise its clock. */
-export const WARM_UP_MS = 400;
 /** Enough while it is still warm from the last size. */
 const KEEP_WARM_MS = 100;
 const LINES = [8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024].map((size) => [size]);
@@ -22,15 +21,6 @@ const TILES = [
   [32, 16],
   [32, 32],
 ];
-
-export interface Timing {
-  local: number[];
-  /** Absent if the launch failed. */
-  ms?: number;
-  failure?: string;
-  /** What the setup's device is predicted to reach. */
-  occupancy?: number;
-}
 
 /** Rising local sizes of at most `limit` work-items that divide `global`. */
 function candidates(global: number[], limit: number): number[][] {
@@ -46,7 +36,7 @@ export async function* sweep(
   kernel: KernelReport,
   { signal, onProgress }: RunOptions,
 ): AsyncGenerator<Timing> {
-  const { global } = rangeOf(setup, kernel);
+  const { global } = await completeLaunch(setup, kernel, engine);
   const gpu = (await engine.devices()).find(({ kind }) => kind === "live");
   const sizes = candidates(global, gpu?.limits.workGroupSize ?? 0);
   if (!sizes.length) throw new Error("No usual local size divides this global size. Round it to a multiple of 256.");
@@ -57,7 +47,7 @@ export async function* sweep(
     const timing: Timing = { local, occupancy: predicted?.launch.error ? undefined : predicted?.occupancy?.fraction };
     try {
       // Only OpenCL C leaves its local size to the host.
-      const launch = { ...launchOf(variant, kernel), language: "opencl" as const };
+      const launch = { ...(await completeLaunch(variant, kernel, engine)), language: "opencl" as const };
       timing.ms = (await engine.run(launch, { device: "webgpu", signal, warmUpMs })).kernelMs;
       warmUpMs = KEEP_WARM_MS;
     } catch (error) {

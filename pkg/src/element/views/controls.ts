@@ -3,8 +3,8 @@
 import { css, html, nothing } from "lit";
 import type { DeviceSummary } from "../../index.js";
 import { picker, sizesField } from "../parts/inputs.js";
+import { kernelNameOf, programOf } from "../project/project.js";
 import { trimmed } from "../range.js";
-import { rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";
 
@@ -34,14 +34,15 @@ export default class ControlsView extends SessionElement {
 
   protected override render(): unknown {
     const { session } = this;
-    const { setup, report, current } = session;
-    const names = report?.kernelNames ?? [];
-    const kernel = report?.kernels[0]?.name ?? "";
-    const kernels = (kernel ? names : ["", ...names]).map((name) => [name, name] as const);
+    const { project, setup, current } = session;
+    // While the source has errors, these are the kernels of the last one that compiled.
+    const names = programOf(project).kernelNames ?? [];
+    const kernel = kernelNameOf(programOf(project));
+    const kernels = (names.includes(kernel) ? names : [kernel, ...names]).map((name) => [name, name] as const);
     return html`<div class="row ${kernels.length > 1 ? "crowded" : ""}">
       ${this.#devicePicker()}
       ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => void this.#chooseKernel(name)) : nothing}
-      ${sizesField("Local size", setup.local, current && trimmed(rangeOf(setup, current.kernel).local), (local) => session.update({ local }))}
+      ${sizesField("Local size", setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
     </div>`;
   }
 
@@ -54,19 +55,15 @@ export default class ControlsView extends SessionElement {
   }
 
   #devicePicker(): unknown {
-    const { device, report, engine, profiles } = this.session;
+    const { project, device, report, engine } = this.session;
     const known = this.#devices.from(engine, engine.devices) ?? [];
-    const imported = profiles.map((profile, index) => ({ key: `#${index + 1}`, profile }));
     const choices = [
-      ...imported.map(({ key, profile }): [string, string] => [key, `${key} ${profile.name}`]),
+      ...Object.entries(project.profiles ?? {}).map(([key, { name }]): [string, string] => [key, `${key} ${name}`]),
       ...known.map((each): [string, string] => [each.id, deviceLabel(each)]),
     ];
     // An imported profile is told apart by its key, since it may have the same id as a model.
-    const chosen =
-      typeof device === "string" ? device : (imported.find(({ profile }) => profile === device)?.key ?? "");
+    const chosen = (typeof device === "string" ? device : project.device) ?? "";
     if (!choices.some(([key]) => key === chosen)) choices.unshift([chosen, report?.device.name ?? chosen]);
-    const choose = (id: string): void =>
-      this.session.chooseDevice(imported.find(({ key }) => key === id)?.profile ?? id);
-    return picker("Device", chosen, choices, choose);
+    return picker("Device", chosen, choices, (key) => this.session.chooseDevice(key));
   }
 }

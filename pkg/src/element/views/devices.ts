@@ -1,12 +1,12 @@
 // The same kernel on every device, side by side.
 
 import { css, html, nothing } from "lit";
-import type { Comparison, Figure, KernelReport, Report } from "../../index.js";
+import type { Figure, KernelReport } from "../../index.js";
 import { bytes, count, extent, percent } from "../format.js";
 import { limitersText, meter, notice } from "../parts/bits.js";
+import { compareDevices, type DeviceRow } from "../project/compare.js";
 import { trimmed } from "../range.js";
 import type { Inspected } from "../session.js";
-import { inspectOptions } from "../setup.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 
@@ -74,20 +74,13 @@ export default class DevicesView extends KernelView {
     `,
   ];
 
-  readonly #comparison = new Derived<Comparison>(this);
+  readonly #comparison = new Derived<DeviceRow[]>(this);
 
   protected draw(current: Inspected): unknown {
-    const { setup, engine } = this.session;
-    const { source } = setup;
-    if (typeof source !== "string") return html`<p class="muted">A code object is compiled for one device only.</p>`;
-    const comparison = this.#comparison.from(current, () => {
-      // An argument that is sized per work-item has its bytes for one local size only.
-      const perItem = Object.values(setup.localArgs ?? {}).some((size) => size.perItem);
-      const { local } = current.kernel.launch;
-      const { options, includes, fileName, language, localArgs } = inspectOptions(setup, local);
-      const launch = { kernel: current.kernel.name, local: perItem ? local : setup.local, localArgs };
-      return engine.compare(source, { options, includes, fileName, language, ...launch });
-    });
+    const { inspection, engine } = this.session;
+    if (typeof inspection?.setup.source !== "string")
+      return html`<p class="muted">A code object is compiled for one device only.</p>`;
+    const rows = this.#comparison.from(inspection, () => compareDevices(inspection, current.kernel, engine));
     if (this.#comparison.failure) return notice("error", "No comparison.", this.#comparison.failure);
     return html`<div class="stack">
       <div class="scroll" role="group" tabindex="0" aria-label="Devices">
@@ -98,7 +91,7 @@ export default class DevicesView extends KernelView {
             </tr>
           </thead>
           <tbody>
-            ${comparison?.reports.map((report) => this.#row(report, current))}
+            ${rows?.map((row) => this.#row(row))}
           </tbody>
         </table>
       </div>
@@ -108,13 +101,15 @@ export default class DevicesView extends KernelView {
     </div>`;
   }
 
-  #row({ device, kernels: [kernel], diagnostics }: Report, current: Inspected): unknown {
+  #row({ choice, isShown, report }: DeviceRow): unknown {
+    const { device, diagnostics } = report;
+    const [kernel] = report.kernels;
     const problem = kernel
       ? kernel.launch.error?.message
       : diagnostics.find(({ severity }) => severity === "error")?.message;
-    return html`<tr aria-current=${device.id === current.device.id}>
+    return html`<tr aria-current=${isShown}>
       <th scope="row">
-        <button class="link" @click=${() => this.session.chooseDevice(device.id)}>${device.id}</button>
+        <button class="link" @click=${() => this.session.chooseDevice(choice)}>${choice ?? device.id}</button>
         <span class="below">${device.name}</span>
       </th>
       ${
@@ -125,10 +120,10 @@ export default class DevicesView extends KernelView {
     </tr>`;
   }
 
-  #figures({ launch, subGroups, localMemory, registers, occupancy }: KernelReport): unknown {
+  #figures({ info, launch, subGroups, localMemory, registers, occupancy }: KernelReport): unknown {
     return html`<td>${extent(trimmed(launch.local))}</td>
       <td>${figureText(subGroups.count)}<span class="below">of ${figureText(subGroups.size)} lanes</span></td>
-      <td>${bytes(localMemory.total)}<span class="below">of ${bytes(localMemory.limit)}</span></td>
+      <td>${figureText({ value: localMemory.total, origin: info.CL_KERNEL_LOCAL_MEM_SIZE?.origin ?? "exact" }, bytes)}<span class="below">of ${bytes(localMemory.limit)}</span></td>
       <td>${registers ? figureText(registers.vector) : "–"}</td>
       <td>
         ${

@@ -17,6 +17,7 @@ interface ViewEntry {
 
 const VIEWS = {
   controls: { load: () => import("./controls.js") },
+  imports: { load: () => import("./imports.js") },
   summary: { load: () => import("./summary.js") },
   subgroups: { title: "One work-group, by sub-group", load: () => import("./subgroups.js") },
   ndrange: { title: "The NDRange, by work-group", load: () => import("./ndrange.js") },

@@ -5,8 +5,6 @@ import { count, extent, plural } from "../format.js";
 import { notice } from "../parts/bits.js";
 import { arrowStep, clamp, sizesField, valueOf } from "../parts/inputs.js";
 import { chosenGroup, coordinates, groupCounts, product, type Range } from "../range.js";
-import type { Inspected } from "../session.js";
-import { rangeOf } from "../setup.js";
 import { controls } from "../theme.js";
 import { KernelView, Width } from "../view.js";
 
@@ -63,9 +61,10 @@ export default class NDRangeView extends KernelView {
 
   readonly #width = new Width(this);
 
-  protected draw({ kernel }: Inspected): unknown {
+  protected draw(): unknown {
     const { session } = this;
-    const range = rangeOf(session.setup, kernel);
+    session.suggestSizes();
+    const { range } = session;
     const groups = groupCounts(range);
     const chosen = chosenGroup(session.group, range);
     const grid = layOut(groups, Math.max(this.#width.pixels, MAX_CELL));

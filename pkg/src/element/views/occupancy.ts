@@ -205,6 +205,6 @@ export default class OccupancyView extends KernelView {
         }${scratchBytes?.value ? `, ${bytes(scratchBytes.value)} of scratch memory` : ""}.
         ${peak ? html`The most are live on ${placeLink(session, peak)}.` : nothing} ${originBadge(vector.origin)}
       </p>
-      ${countField({ label: "Your compiler's register count, if you know it", width: 4 }, session.setup.registers?.vector, override)}`;
+      ${countField({ label: "Your compiler's register count, if you know it", width: 4, harmless: true }, session.setup.registers?.vector, override)}`;
   }
 }

@@ -8,7 +8,7 @@ import { notice, originBadge, rangeText } from "../parts/bits.js";
 import { arrowStep, clamp, picker } from "../parts/inputs.js";
 import { chosenGroup, coordinates, product } from "../range.js";
 import type { Inspected } from "../session.js";
-import { rangeOf } from "../setup.js";
+import { isResizable } from "../setup.js";
 import { controls, hue } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 
@@ -121,7 +121,9 @@ export default class SubGroupsView extends KernelView {
   readonly #measured = new Derived<Mapping | null>(this);
 
   protected draw(current: Inspected): unknown {
-    const { local } = rangeOf(this.session.setup, current.kernel);
+    // The report's own local size is a line, which would be no picture of a kernel with more dimensions.
+    if (current.kernel.dimensions > 1 && !this.session.setup.local && isResizable(current.kernel)) this.session.suggest();
+    const { local } = this.session.range;
     const items = product(local);
     if (items > MAX_DRAWN_ITEMS) {
       return notice("note", "Too large to draw.", `No device has work-groups of ${count(items)} work-items.`);
@@ -145,7 +147,7 @@ export default class SubGroupsView extends KernelView {
       >
         ${guard([local.join(), mapping.size, measured], () => [this.#planes(local, mapping), this.#lanes(mapping)])}
       </div>
-      ${this.#ids(current, item, mapping)}
+      ${this.#ids(item, mapping)}
     </div>`;
   }
 
@@ -222,9 +224,8 @@ export default class SubGroupsView extends KernelView {
     </div>`;
   }
 
-  #ids({ kernel }: Inspected, item: number, { lanes }: Mapping): unknown {
-    const { setup } = this.session;
-    const range = rangeOf(setup, kernel);
+  #ids(item: number, { lanes }: Mapping): unknown {
+    const { setup, range } = this.session;
     const [localId, groupId] = [coordinates(item, range.local), chosenGroup(this.session.group, range)];
     const globalId = range.local.map(
       (size, axis) => (setup.offset?.[axis] ?? 0) + (groupId[axis] ?? 0) * size + (localId[axis] ?? 0),

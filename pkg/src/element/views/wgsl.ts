@@ -8,7 +8,6 @@ import { download } from "../parts/files.js";
 import { arrowStep } from "../parts/inputs.js";
 import { listingLine, listingStyles, scrollListing } from "../parts/listing.js";
 import type { Inspected } from "../session.js";
-import { inspectOptions } from "../setup.js";
 import { highlight, type Token } from "../syntax.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
@@ -36,15 +35,14 @@ export default class WgslView extends KernelView {
   #scrolledTo?: number;
 
   protected draw(current: Inspected): unknown {
-    const { setup, engine, report } = this.session;
-    const { source } = setup;
-    if (typeof source !== "string" || report?.language === "wgsl") {
+    const { inspection, engine } = this.session;
+    if (inspection?.report.language !== "opencl") {
       return html`<p class="muted">Only OpenCL C is translated. WGSL runs as written.</p>`;
     }
     const shader = this.#shader.from(current, async () => {
-      const { name, launch } = current.kernel;
-      const { options, includes, fileName, local, localArgs } = inspectOptions(setup, launch.local);
-      const emitted = await engine.emit(source, { options, includes, fileName, local, localArgs, kernel: name });
+      const { options, includes, fileName, local, localArgs } = inspection.options;
+      const choices = { options, includes, fileName, local, localArgs, kernel: current.kernel.name };
+      const emitted = await engine.emit(inspection.setup.source, choices);
       return { ...emitted, lines: highlight(emitted.wgsl, "wgsl") };
     });
     if (this.#shader.failure) return notice("error", "Not translated.", this.#shader.failure);
