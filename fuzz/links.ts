@@ -2,25 +2,29 @@
 // since hardly a mutation gets past zlib's checksum.
 
 import assert from "node:assert/strict";
-import { launchOf, misfits } from "../pkg/src/element/arguments.js";
+import { misfitsOf, setupOf } from "../pkg/src/element/project/derive.js";
+import { follow } from "../pkg/src/element/project/follow.js";
 import { inspectOptions } from "../pkg/src/element/setup.js";
 import { fromFragment } from "../www/playground/link.js";
-import { setupFromText, setupToText } from "../www/playground/stored.js";
+import { projectFromText, projectToText, STORED_VERSION } from "../www/playground/stored.js";
 
 const SOURCE = "kernel void k(global int *a, int n, local int *b, read_only image2d_t c, sampler_t d) {}";
 const report = import("clscope").then(({ inspect }) => inspect(SOURCE, { device: "simulator" }));
 
-/** A link is refused, or gives a setup that can be stored again and used. */
+/** A link of either version is refused, or gives a project that can be stored again and used. */
 export async function fuzz(bytes: Buffer): Promise<void> {
   const text = bytes.toString();
-  const reading = text.startsWith("#") ? fromFragment(text, setupFromText) : Promise.resolve(text).then(setupFromText);
-  const setup = await reading.catch(() => undefined);
-  if (!setup) return;
-  const stored = setupToText(setup);
-  assert.equal(setupToText(setupFromText(stored)), stored);
-  inspectOptions(setup);
-  for (const kernel of (await report).kernels) {
-    misfits(setup, kernel);
-    if (typeof setup.source === "string") launchOf(setup, kernel);
+  const read = async (version: number) =>
+    text.startsWith("#") ? await fromFragment(text, projectFromText) : projectFromText(text, version);
+  const project = await read(STORED_VERSION)
+    .catch(() => read(1))
+    .catch(() => undefined);
+  if (!project) return;
+  const stored = projectToText(project);
+  assert.equal(projectToText(projectFromText(stored, STORED_VERSION)), stored);
+  const { kernelNames, kernels } = await report;
+  for (const each of [project, follow(project, kernelNames, kernels)]) {
+    inspectOptions(setupOf(each));
+    misfitsOf(each);
   }
 }

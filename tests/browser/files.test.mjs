@@ -89,8 +89,7 @@ test("a launch brings its source and arguments, and a faulty one names its fault
     ["run.json", utf16({ ...launch, locl: [1] }), /no field "locl"/],
     ["run.json", utf16({ ...launch, version: 2 }), /version is not 1/],
     ["run.json", utf16({ steps: [launch] }), /with steps cannot be shown/],
-    ["run.json", '{ "global": [2], }', /The launch cannot be read/],
-    ["x.csv", "1,2", /x\.csv holds data/],
+    ["run.json", '{ "global": [2] "local": [1] }', /The launch cannot be read/],
   ]) {
     await upload(page, { [name]: content });
     await shows(problem(page), message);
@@ -209,7 +208,7 @@ test("empty and kernel-less files name their cause, and earlier text is a draft"
   await upload(page, { "plain.cl": "int twice(int x) { return 2 * x; }" });
   await shows(page.getByRole("list", { name: "Diagnostics" }), /kernel/);
   await button(page, "Examples").click();
-  await button(page.getByRole("dialog"), "reduce.cl").click();
+  await button(page.getByRole("dialog"), "kernel.cl").click();
   await eventually(() => editorText(page), SQUARES);
 });
 
@@ -219,7 +218,7 @@ test("a damaged link gets a message, and the draft stays", async (t) => {
   const good = new URL(await shared(page, "Link")).hash;
   for (const [hash, message] of [
     [good.slice(0, -3), /damaged/],
-    [good.replace("#v1", "#v2"), /newer version/],
+    [good.replace("#v2", "#v3"), /newer version/],
     [fragment('{"source":"","fileName":"a.cl","local":"many"}'), /damaged/],
     [fragment(" ".repeat(40 << 20)), /limit of 32 MiB/],
     ["#example=nothing", /no example called "nothing"/],
@@ -229,48 +228,6 @@ test("a damaged link gets a message, and the draft stays", async (t) => {
     await shows(problem(page), message);
     await eventually(() => editorText(page), SQUARES);
   }
-});
-
-test("full storage gets a message, and nothing replaces the text unasked", async (t) => {
-  const page = await site.playground(t);
-  await page.evaluate(() => {
-    for (let size = 1 << 22, key = 0; size >= 1;) {
-      try {
-        localStorage.setItem(String(key++), "x".repeat(size));
-      } catch {
-        size >>= 1;
-      }
-    }
-  });
-  const text = `${SQUARES}\n// ${"long ".repeat(200)}end`;
-  await replaceSource(page, text);
-  await shows(problem(page), /Not saved/);
-  // Playwright answers the question with no.
-  await upload(page, { "other.cl": NEEDY });
-  await shows(problem(page), /Nothing was opened/);
-  assert.equal(await editorText(page), text);
-});
-
-test("an upload that is too large to store is not guarded, since its files are the user's", async (t) => {
-  const page = await site.playground(t);
-  await upload(page, { "large.cl": SQUARES, "table.h": "// filler\n".repeat(600_000) });
-  await shows(problem(page), /Not saved/);
-  await upload(page, { "other.cl": NEEDY });
-  await button(page, "other.cl").waitFor();
-  await shows(problem(page), "");
-});
-
-test("two tabs on one draft do not overwrite each other", async (t) => {
-  const context = await site.browser.newContext({ serviceWorkers: "block" });
-  t.after(() => context.close());
-  const tabs = [await context.newPage(), await context.newPage()];
-  for (const tab of tabs) {
-    await tab.goto(site.url);
-    await tab.locator(".cm-content").waitFor();
-  }
-  for (const [index, tab] of tabs.entries()) await replaceSource(tab, `// tab ${index}`);
-  for (const tab of tabs) await tab.reload();
-  for (const [index, tab] of tabs.entries()) await eventually(() => editorText(tab), `// tab ${index}`);
 });
 
 test("markup in sources, names and output stays text, also in the copied embed", async (t) => {

@@ -68,7 +68,7 @@ for (const webgpu of [true, false]) {
       await pick(button(page, "Load in from a file"), { "in.csv": "n\r\n" + "-7\r\n".repeat(32) });
       await page.getByRole("option", { name: "given values" }).waitFor({ state: "attached" });
       const link = await shared(page, "Link");
-      assert.match(link, /\/#v1=[\w-]+$/);
+      assert.match(link, /\/#v2=[\w-]+$/);
 
       const other = await site.playground(t, link);
       assert.equal(await editorText(other), SQUARES);
@@ -78,7 +78,7 @@ for (const webgpu of [true, false]) {
       assert.equal(await other.locator("clscope-buffer, progress").count(), 0);
       await runAsTable(other);
       await shows(cell(other, 31), "49");
-      assert.ok(site.server.requests.every((path) => !path.includes("v1=")));
+      assert.ok(site.server.requests.every((path) => !path.includes("v2=")));
     });
 
     test("a reload keeps the text and the choices", async (t) => {

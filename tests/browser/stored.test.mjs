@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { inflateSync } from "node:zlib";
 import { root } from "./support/index.mjs";
-import { button, shared, shows, useSite } from "./support/site.mjs";
+import { button, editorText, editSource, shared, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
 const stored = (name) => readFileSync(join(root, "tests/fixtures/stored/v1", name), "utf8").trim();
@@ -36,16 +36,43 @@ test("a draft of version 1", async (t) => {
   await assertRuns(await site.playground(t, "", withStorage("local-storage.json")), "Run the kernel");
 });
 
-const setupIn = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#v1=")[1], "base64url")));
+const unpack = (link) => JSON.parse(inflateSync(Buffer.from(link.split(/#v\d=/)[1], "base64url")));
 
 test("a link and a draft with every kind of argument lose nothing", async (t) => {
   const link = stored("many-choices-link.txt");
+  const old = unpack(link);
+  const names = ["data", "factor", "spare", "big", "reals", "extra", "tint", "picture", "sampler", "alias"];
+  const args = Object.fromEntries(names.map((name, index) => [name, old.args[index]]));
+  Object.assign(args, { spare: { local: 8, perItem: true }, alias: { sameAs: "reals" } });
+
   for (const [path, options] of [[link], ["", withStorage("many-choices-local-storage.json")]]) {
     const page = await site.playground(t, path, options);
     await button(page, "Run the kernel").click();
     await page.getByText("Correct.").waitFor();
-    assert.deepEqual(setupIn(await shared(page, "Link")), setupIn(link));
+    const { files, main, options: buildOptions, device, profiles, lanes, programs } = unpack(await shared(page, "Link"));
+    const { language, kernel, kernels } = programs[main];
+    const { global, local, offset, repeat, registers, exercise, args: given } = kernels[kernel];
+    const { [main]: source, ...includes } = files;
+    const { expect, ...rest } = old;
+    delete rest.args;
+    delete rest.localArgs;
+    assert.deepEqual(rest, {
+      ...{ source, fileName: main, includes, options: buildOptions, language, kernel, global, local, offset, repeat },
+      ...{ device: profiles[device], subGroupSize: lanes[device], registers: registers[device] },
+    });
+    assert.deepEqual(Object.fromEntries(Object.entries(given).map(([name, { value }]) => [name, value])), args);
+    assert.deepEqual(exercise.expect, { ...expect, args: { data: expect.args[0] } });
   }
+});
+
+test("a draft of version 1 is listed once after an edit, and keeps its data", async (t) => {
+  const page = await site.playground(t, "", withStorage("local-storage.json"));
+  await editSource(page, "// é", "// edited");
+  await page.reload();
+  await assertRuns(page, "Run the kernel");
+  assert.match(await editorText(page), /edited/);
+  await button(page, "Examples").click();
+  await shows(page.locator(".draft .link"), "scale.cl");
 });
 
 test("a draft with a number too large for JSON opens after a reload", async (t) => {

@@ -153,8 +153,8 @@ export class PlaygroundApp extends Part {
     const unsaved =
       workspace.unsaved === "data"
         ? html`<p class="notice warning">
-            <b>Data not saved.</b> Your source is saved, but this browser's storage has no room for the loaded data. After
-            a reload you will have to load it again. Deleting drafts under Examples makes room.
+            <b>Data not saved.</b> Your source is saved, but this browser's storage has no room for the loaded data.
+            After a reload you will have to load it again. Deleting drafts under Examples makes room.
           </p>`
         : html`<p class="notice warning">
             <b>Not saved.</b> This browser's storage has no room for these files, or is turned off, so they will not

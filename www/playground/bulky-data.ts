@@ -28,7 +28,10 @@ const mapValues = <T>(record: Record<string, T> | undefined, change: (value: T, 
   ) as Record<string, T>);
 
 /** Changes every argument of every kernel. An exercise that loses one of its inputs is dropped. */
-function mapArguments(project: Project, change: (given: StoredGiven, name: string) => StoredGiven | undefined): Project {
+function mapArguments(
+  project: Project,
+  change: (given: StoredGiven, name: string) => StoredGiven | undefined,
+): Project {
   const mapInputs = <T extends Inputs>(inputs: T): T => ({ ...inputs, args: mapValues(inputs.args, change) });
   function mapChoices({ exercise, ...choices }: KernelChoices): KernelChoices {
     const inputs = mapInputs(exercise?.inputs ?? {});

@@ -17,7 +17,7 @@ export function currentDraftId(): string | null {
   }
 }
 
-function setCurrentDraftId(id: string): void {
+export function setCurrentDraftId(id: string): void {
   try {
     sessionStorage.setItem(CURRENT_DRAFT_KEY, id);
   } catch {
@@ -52,7 +52,6 @@ export class DraftWriter {
     if (!opened) return;
     this.stamp = this.#opened = { id: opened.id, savedAt: opened.savedAt };
     this.#textOf = this.#given = project;
-    setCurrentDraftId(opened.id);
   }
 
   get hasUnsavedText(): boolean {
@@ -61,7 +60,9 @@ export class DraftWriter {
 
   /** Whether there is large data that storage has yet to take or refuse. */
   get hasNewData(): boolean {
-    return [...splitData(this.project).data.keys()].some((key) => !this.#storedKeys.has(key) && !this.#refusedKeys.has(key));
+    return [...splitData(this.project).data.keys()].some(
+      (key) => !this.#storedKeys.has(key) && !this.#refusedKeys.has(key),
+    );
   }
 
   set(project: Project): void {
@@ -77,6 +78,13 @@ export class DraftWriter {
   retry(): Promise<void> {
     this.#refusedKeys.clear();
     if (this.unsaved) this.#given = undefined;
+    return this.save();
+  }
+
+  /** Stores the project as a precious draft, although nothing may have changed. */
+  keep(): Promise<void> {
+    [this.precious, this.#given, this.#textOf] = [true, undefined, undefined];
+    this.saveTextNow();
     return this.save();
   }
 
@@ -108,7 +116,6 @@ export class DraftWriter {
     // `saveTextNow` may have overtaken a write.
     if (id === this.stamp?.id && savedAt < this.stamp.savedAt) return;
     [this.stamp, this.#textOf] = [{ id, savedAt }, project];
-    setCurrentDraftId(id);
   }
 
   async #write(): Promise<void> {

@@ -97,7 +97,9 @@ function localKeys(): string[] {
 /** The drafts in localStorage: those of version 1, and those that IndexedDB has not taken. */
 function localDrafts(id = "", versions = [1, STORED_VERSION]): DraftWithText[] {
   const isWanted = (key: string): boolean => versions.some((version) => key.startsWith(keyOf(version, id)));
-  return localKeys().filter(isWanted).flatMap((key) => readLocal(key) ?? []);
+  return localKeys()
+    .filter(isWanted)
+    .flatMap((key) => readLocal(key) ?? []);
 }
 
 function removeLocal({ id, savedAt }: Stamp): void {

@@ -23,7 +23,8 @@ function jsonValue(_: string, value: unknown): unknown {
 export async function embedOf(session: Session, views: readonly string[], editable: boolean): Promise<Embed> {
   await session.settled();
   const { compiled, stale, setup } = session;
-  if (typeof setup.source !== "string") throw new Error("To embed a code object, put it on your site and name it in src.");
+  if (typeof setup.source !== "string")
+    throw new Error("To embed a code object, put it on your site and name it in src.");
   if (!compiled || stale) throw new Error("An embed needs a kernel that compiles.");
   const { device, subGroupSize, registers, ptxasLog, expect } = compiled;
   const attributes = {

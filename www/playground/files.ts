@@ -40,7 +40,10 @@ export function renamed(project: Project, from: string, name: string): Project {
 
 /** If the file was the one compiled, the next that has a kernel takes its place, or else an empty one. */
 export function removed(project: Project, path: string): Project {
-  const rest = { ...withFileMoved(project, path), example: project.example?.path === path ? undefined : project.example };
+  const rest = {
+    ...withFileMoved(project, path),
+    example: project.example?.path === path ? undefined : project.example,
+  };
   if (path !== project.main) return rest;
   const next = Object.keys(rest.files).find((other) => DEFINES_KERNEL.test(textOf(rest, other)));
   if (next) return { ...rest, main: next };

@@ -14,7 +14,8 @@ export interface Upload {
 const MAX_SCRIPT_BYTES = 1 << 20;
 
 const hasWantedName = (path: string): boolean =>
-  [PROGRAM_NAME, HEADER_NAME, MANIFEST_NAME, SCRIPT_NAME].some((name) => name.test(path)) && !UNWANTED_FOLDER.test(path);
+  [PROGRAM_NAME, HEADER_NAME, MANIFEST_NAME, SCRIPT_NAME].some((name) => name.test(path)) &&
+  !UNWANTED_FOLDER.test(path);
 
 /** A project's folder holds much else, so only what a kernel can be made of is taken. */
 async function isWanted({ path, file }: Upload): Promise<boolean> {
@@ -24,7 +25,9 @@ async function isWanted({ path, file }: Upload): Promise<boolean> {
 
 /** A manifest says something only of WGSL. */
 function withoutIdleManifests(uploads: Upload[]): Upload[] {
-  return uploads.some(({ path }) => SHADER_NAME.test(path)) ? uploads : uploads.filter(({ path }) => !MANIFEST_NAME.test(path));
+  return uploads.some(({ path }) => SHADER_NAME.test(path))
+    ? uploads
+    : uploads.filter(({ path }) => !MANIFEST_NAME.test(path));
 }
 
 export function pastedFile(text: string): Upload {

@@ -142,7 +142,11 @@ function placeSources({ sources, launch }: Batch, open: Project, situation: Situ
 }
 
 /** What a launch says nothing of, such as the build options, stays as it is. */
-function withLaunch(project: Project, { kernel, options, language, ...rest }: Partial<Setup>, hasNewText: boolean): Project {
+function withLaunch(
+  project: Project,
+  { kernel, options, language, ...rest }: Partial<Setup>,
+  hasNewText: boolean,
+): Project {
   // The kernel that was shown may not be in the new text.
   const start = hasNewText && !kernel ? withProgram(project, { kernel: undefined, kernelNames: undefined }) : project;
   const said = Object.entries({ kernel, options, language }).filter(([, value]) => value !== undefined);
@@ -156,7 +160,9 @@ function placeLogs({ logs }: Batch, placed: Placed, { language = "" }: Situation
   const isSource = ["opencl", "wgsl"].includes(language);
   // A single line of a log is called after its number, and may be about any kernel.
   const isAbout = (name: string): boolean =>
-    /^line \d+$/.test(name) ? !showsExample(project) : (kernelNames ?? textOf(project, project.main).split(/\W+/)).includes(name);
+    /^line \d+$/.test(name)
+      ? !showsExample(project)
+      : (kernelNames ?? textOf(project, project.main).split(/\W+/)).includes(name);
   const [first] = logs;
   if (!first) return placed;
   if (paths.includes(project.main) || (isSource && logs.some((log) => log.kernelNames.some(isAbout))))

@@ -53,7 +53,8 @@ class ShareDialog extends Dialog {
   protected content(): unknown {
     const { session } = this;
     const embed = (): Promise<Embed> => embedOf(session, this.views, this.editable);
-    const link = async (): Promise<string> => onSite(`./${await toFragment(projectToText(sharedPart(session.project)))}`).href;
+    const link = async (): Promise<string> =>
+      onSite(`./${await toFragment(projectToText(sharedPart(session.project)))}`).href;
     const frame = async (): Promise<string> =>
       iframeForm(onSite(`embed.html${await toFragment(JSON.stringify(await embed()))}`), session.setup.fileName);
     const toggle = (name: string): void => {

@@ -119,7 +119,8 @@ class SourcesPart extends Part {
     const { setup, report, failure } = session;
     const supplyHeader = (name: string, how: "upload" | "create"): void => void workspace.supplyHeader(name, how);
     const setOptions = ({ target }: Event): void => session.update({ options: (target as HTMLInputElement).value });
-    return html`${this.renaming === workspace.file ? this.#renameForm(workspace.file) : this.#files()} ${workspace.file === setup.fileName ? this.#tip() : this.#otherFile()}
+    return html`${this.renaming === workspace.file ? this.#renameForm(workspace.file) : this.#files()}
+      ${workspace.file === setup.fileName ? this.#tip() : this.#otherFile()}
       <clscope-source editable .session=${session} .file=${workspace.file}></clscope-source>
       <div
         class="below problems scroll"
@@ -185,7 +186,11 @@ class SourcesPart extends Part {
         close();
       });
     };
-    return html`<form class="row files" @submit=${submit} @keydown=${({ key }: KeyboardEvent) => key === "Escape" && close()}>
+    return html`<form
+      class="row files"
+      @submit=${submit}
+      @keydown=${({ key }: KeyboardEvent) => key === "Escape" && close()}
+    >
       <input class="mono" aria-label="New name of ${file}" spellcheck="false" autocapitalize="off" .value=${file} />
       <button class="primary">Rename</button>
       <button type="button" @click=${close}>Cancel</button>

@@ -76,10 +76,13 @@ async function addLog(batch: Batch, path: string, text: string, engine: Engine):
   const isNamedLog = /\.log$/i.test(path);
   if (!isNamedLog && !MAY_BE_LOG.test(text)) return false;
   const { language, kernelNames, diagnostics } = await engine.inspect(text, { device: "webgpu-baseline" });
-  if (LOG_LANGUAGES.includes(language ?? "") && kernelNames.length) return batch.logs.push({ path, text, kernelNames }) > 0;
+  if (LOG_LANGUAGES.includes(language ?? "") && kernelNames.length)
+    return batch.logs.push({ path, text, kernelNames }) > 0;
   if (language && !isNamedLog && !/^\s*(ptxas|nvlink)\b/m.test(text)) return false;
   const isTakenForSource = language && !LOG_LANGUAGES.includes(language);
-  const reason = isTakenForSource ? "it has no kernel's figures. Build with -cl-nv-verbose or -v." : diagnostics[0]?.message;
+  const reason = isTakenForSource
+    ? "it has no kernel's figures. Build with -cl-nv-verbose or -v."
+    : diagnostics[0]?.message;
   throw new Error(`${path} cannot be used: ${reason}`);
 }
 

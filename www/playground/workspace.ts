@@ -4,7 +4,7 @@
 
 import { chooseFiles, digest, isSame, readSource, withFile, type Project, type Session } from "clscope/element";
 import { giveData } from "./data-drop.js";
-import { currentDraftId, DraftWriter } from "./draft-writer.js";
+import { currentDraftId, DraftWriter, setCurrentDraftId } from "./draft-writer.js";
 import { deleteDraft, listDrafts, readDraft, takeOverDrafts, type Stamp } from "./drafts.js";
 import { FIRST_EXAMPLE, loadExample } from "./examples.js";
 import { isClinfo } from "./file-kinds.js";
@@ -30,10 +30,9 @@ function summarise(problems: string[]): string {
 
 /** All but the choice of what to look at, which alone makes no draft worth keeping. */
 function workIn({ programs = {}, ...project }: Project): unknown {
-  const choices = Object.values(programs).map(({ kernels = {}, logs }) => ({
-    logs,
-    kernels: Object.values(kernels).filter((kernel) => Object.keys(kernel).length),
-  }));
+  const choices = Object.values(programs)
+    .flatMap(({ kernels = {}, logs = [] }) => [...Object.values(kernels), ...logs])
+    .filter((choice) => Object.keys(choice).length);
   return { ...project, device: undefined, choices };
 }
 
@@ -186,7 +185,10 @@ export class Workspace {
       const text = await readSource(file, this.session.engine);
       if (typeof text !== "string") throw new Error(`${file.name} is a code object, not a header.`);
       const origin = { name: file.name, digest: digest(text) };
-      this.session.change((project) => ({ ...withFile(project, name, text), brought: { ...project.brought, [name]: origin } }));
+      this.session.change((project) => ({
+        ...withFile(project, name, text),
+        brought: { ...project.brought, [name]: origin },
+      }));
     });
   }
 
@@ -208,11 +210,11 @@ export class Workspace {
     this.#replace(removed(project, path), hasOwnText(project, path), `Removed ${path}.`);
   }
 
-  /** Stores the draft if it has changed, and takes the link out of the address, so that a reload opens the draft. */
+  /** Stores the draft if it has changed. */
   async save(): Promise<void> {
     clearTimeout(this.#timer);
     await this.#writer?.save();
-    this.#dropLink();
+    this.#pointAtDraft();
     this.session.notify();
   }
 
@@ -221,13 +223,16 @@ export class Workspace {
     const writer = this.#writer;
     if (!writer) return false;
     writer.saveTextNow();
-    this.#dropLink();
+    this.#pointAtDraft();
     void this.save();
     return this.#isEdited && (writer.hasUnsavedText || writer.hasNewData);
   }
 
-  #dropLink(): void {
-    if (this.#writer?.stamp && location.hash && location.hash === this.#hash)
+  /** Makes a reload open the draft, and not the link that it came from. */
+  #pointAtDraft(): void {
+    if (!this.draftId) return;
+    setCurrentDraftId(this.draftId);
+    if (location.hash && location.hash === this.#hash)
       history.replaceState(null, "", location.pathname + location.search);
   }
 
@@ -267,8 +272,7 @@ export class Workspace {
     const { session } = this;
     const before = session.project;
     if (keepsCopy && this.#writer) {
-      this.#writer.saveTextNow();
-      void this.#writer.save();
+      void this.#writer.keep();
       this.#writer = new DraftWriter(project, true);
     }
     session.change(() => project);
@@ -301,7 +305,11 @@ export class Workspace {
   }
 
   /** Saves the open project, and replaces it. `Draft.precious` explains `precious`. */
-  async #open(project: Project, precious: boolean, newWriter = () => new DraftWriter(project, precious)): Promise<void> {
+  async #open(
+    project: Project,
+    precious: boolean,
+    newWriter = () => new DraftWriter(project, precious),
+  ): Promise<void> {
     const previous = this.#writer;
     const hash = location.hash;
     // The user may type while the draft is written.

@@ -1,14 +1,7 @@
 // Runs and checks a session's kernel, one launch at a time. Nothing here starts unless the user asks.
 
 import { messageOf } from "../errors.js";
-import type {
-  CheckResult,
-  Expectation,
-  KernelReport,
-  LaunchResult,
-  RunOptions,
-  SuggestedLaunch,
-} from "../index.js";
+import type { CheckResult, Expectation, KernelReport, LaunchResult, RunOptions, SuggestedLaunch } from "../index.js";
 import type { Engine } from "./engine.js";
 import type { Inspected } from "./project/project.js";
 import { isRecord } from "./project/records.js";

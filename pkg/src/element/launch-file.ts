@@ -36,7 +36,7 @@ function validate({ steps, global, local, offset, args = [] }: Launch): void {
     if (sizes !== undefined && !isValid)
       throw new Error(`The launch's "${name}" must be an array of one to three whole numbers.`);
   }
-  if (isObject(args)) return;
+  if (isRecord(args)) return;
   if (!Array.isArray(args)) throw new Error(`The launch's "args" must be an array or an object.`);
   const faulty = args.findIndex((argument) => !isObject(argument));
   if (faulty >= 0) throw new Error(`Argument ${faulty} of the launch must be an object.`);

@@ -282,7 +282,11 @@ export class Session extends EventTarget {
 
     const [kernel] = shown?.report.kernels ?? [];
     if (shown && kernel) [this.current, this.inspection] = [{ kernel, device: shown.report.device }, shown];
-    const { report, project = this.project, logs = [] } = typeof latest === "string" ? ({} as Partial<Inspection>) : latest;
+    const {
+      report,
+      project = this.project,
+      logs = [],
+    } = typeof latest === "string" ? ({} as Partial<Inspection>) : latest;
     [this.report, this.logs, this.failure] = [report, logs, typeof latest === "string" ? latest : undefined];
     const setup = setupOf(project);
     this.project = project;

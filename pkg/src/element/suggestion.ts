@@ -14,12 +14,18 @@ const PAUSE_MS = 200;
 
 /** The launch that runs `kernel` with what `setup` gives and suggested values for the rest, for `run` or `check`. */
 export async function launchOf(setup: Setup, kernel: KernelReport, engine = localEngine): Promise<SuggestedLaunch> {
-  if (typeof setup.source !== "string") throw new Error("A code object holds machine code: it can be inspected, not run.");
+  if (typeof setup.source !== "string")
+    throw new Error("A code object holds machine code: it can be inspected, not run.");
   return (await import("./run/complete.js")).completeLaunch(setup, kernel, engine);
 }
 
 /** What a launch does not depend on is left out. */
-const launchPart = (setup: Setup): Setup => ({ ...setup, registers: undefined, ptxasLog: undefined, expect: undefined });
+const launchPart = (setup: Setup): Setup => ({
+  ...setup,
+  registers: undefined,
+  ptxasLog: undefined,
+  expect: undefined,
+});
 
 export class Suggestion {
   failure?: string;

@@ -3,8 +3,8 @@
 use super::limits::{Limit, MAX_MACRO_TOKENS};
 use super::symbol::Symbol;
 use super::token::{Punct, Token, TokenKind};
-use super::{Preprocessor, stray};
-use crate::diagnostic::{Diagnostic, Severity};
+use super::{Preprocessor, State, stray};
+use crate::diagnostic::{Diagnostic, Missing, Severity};
 use crate::source::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +56,8 @@ pub struct Conditional {
     has_else: bool,
     /// The macro of what may be an include guard: an `#ifndef` that starts its file and has no `#else` or `#elif`.
     guard: Option<Symbol>,
+    /// The first name in its conditions that is no macro. An `#error` inside it most likely asks for that one.
+    undefined: Option<Token>,
 }
 
 impl Preprocessor<'_> {
@@ -160,7 +162,22 @@ impl Preprocessor<'_> {
     fn message(&mut self, severity: Severity, span: Span, line: &[Token]) {
         let message = format!("{} {}", self.sources.text(span), self.join(line));
         let span = line.last().map_or(span, |last| span.to(last.span));
-        self.report(Diagnostic::new(severity, span, message.trim_end()));
+        // A header that is missing may be what defines it.
+        let can_ask = severity == Severity::Error && self.state < State::MissingHeader;
+        let asked_for = self.conditionals.last().and_then(|open| open.undefined).filter(|_| can_ask);
+        // The macro of an include guard has been defined by now.
+        let missing =
+            self.first_undefined(asked_for.as_slice()).map(|name| Missing::Macro(self.spelling(&name).into()));
+        self.report(Diagnostic { missing, ..Diagnostic::new(severity, span, message.trim_end()) });
+    }
+
+    /// Leaves out the names that only a device defines, such as `cl_khr_fp64` and `__IMAGE_SUPPORT__`.
+    fn first_undefined(&mut self, line: &[Token]) -> Option<Token> {
+        line.iter().copied().find(|token| {
+            let name = self.spelling(token);
+            let is_reserved = name == "defined" || ["__", "cl_", "CL_"].iter().any(|prefix| name.starts_with(prefix));
+            token.kind == TokenKind::Identifier && !is_reserved && self.find_macro(token.text).is_none()
+        })
     }
 
     fn renumber(&mut self, directive: Span, line: &[Token]) {
@@ -185,7 +202,8 @@ impl Preprocessor<'_> {
         let is_taken = self.test(test, span, line);
         let opens_file = test == Test::Undefined && self.files.is_first_token(span);
         let guard = line.first().filter(|_| opens_file).map(|name| name.text);
-        self.conditionals.push(Conditional { span, is_taken, has_else: false, guard });
+        let undefined = self.first_undefined(line);
+        self.conditionals.push(Conditional { span, is_taken, has_else: false, guard, undefined });
         if !is_taken {
             self.skip_groups();
         }
@@ -219,7 +237,8 @@ impl Preprocessor<'_> {
             _ => !open.is_taken,
         };
         let (is_taken, has_else) = (open.is_taken || is_chosen, directive == Directive::Else);
-        self.conditionals.push(Conditional { span: open.span, is_taken, has_else, guard: None });
+        let undefined = open.undefined.or_else(|| self.first_undefined(line));
+        self.conditionals.push(Conditional { span: open.span, is_taken, has_else, guard: None, undefined });
         is_chosen
     }
 

@@ -12,7 +12,7 @@ function keyOf(embed: Element): string {
     return element.id || (src ?? launch ?? digest(text ?? launchText ?? ""));
   };
   const name = nameOf(embed);
-  const all = [...(embed.getRootNode() as ParentNode).querySelectorAll("clscope-kernel")];
+  const all = [...(embed.getRootNode() as ParentNode).querySelectorAll(embed.localName)];
   const earlier = all.slice(0, all.indexOf(embed)).filter((other) => nameOf(other) === name);
   return KEY_PREFIX + JSON.stringify([location.pathname.replace(/index\.html$/, ""), name, earlier.length]);
 }

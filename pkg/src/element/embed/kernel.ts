@@ -265,7 +265,10 @@ export class KernelElement extends LitElement {
     this.#requested = JSON.stringify(sources);
     const load = (this.#newestLoad = Symbol());
     try {
-      const choices = choicesOf(this, CHOICES.filter((name) => this[name]));
+      const choices = choicesOf(
+        this,
+        CHOICES.filter((name) => this[name]),
+      );
       const [setup, storage] = await Promise.all([
         loadSetup(sources, choices, this.baseURI, this.session.engine),
         this.editable ? import("./edits.js") : undefined,

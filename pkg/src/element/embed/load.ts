@@ -66,6 +66,7 @@ export async function loadSetup(
     throw new Error('There is no source. Give a src attribute, or a child <script type="text/opencl"> or <pre>.');
   const file = await fetchFile(url);
   const setup = { ...given, source: await readSource(file, engine), fileName: file.name };
-  const mayNeedOthers = typeof setup.source === "string" && /include|import|::/.test(`${setup.source} ${setup.options}`);
+  const mayNeedOthers =
+    typeof setup.source === "string" && /include|import|::/.test(`${setup.source} ${setup.options}`);
   return mayNeedOthers ? (await import("./headers.js")).withHeaders(setup, url, engine) : setup;
 }

@@ -38,7 +38,15 @@ export interface FieldDetail {
  * A text field that takes effect as the user types. While it has the focus, the user's spelling is left alone. So is a
  * text that was refused, until the value changes in another way.
  */
-export function field({ label, hideLabel, harmless, value, placeholder = "", width = 8, accept }: Field): TemplateResult {
+export function field({
+  label,
+  hideLabel,
+  harmless,
+  value,
+  placeholder = "",
+  width = 8,
+  accept,
+}: Field): TemplateResult {
   const onInput = (event: Event): void => {
     const input = event.target as HTMLInputElement;
     setProblem(input, accept(input.value.trim()) ?? "");

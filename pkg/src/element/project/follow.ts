@@ -99,7 +99,9 @@ function followParameters(choices: KernelChoices, kernel: KernelReport): KernelC
 
 /** Whether the user has given anything for the kernel. */
 const isChosen = (choices: KernelChoices | undefined): boolean =>
-  Object.entries(choices ?? {}).some(([name, value]) => name !== "parameters" && value !== undefined && !isSame(value, {}));
+  Object.entries(choices ?? {}).some(
+    ([name, value]) => name !== "parameters" && value !== undefined && !isSame(value, {}),
+  );
 
 /** The kernels that `project` knows and that are no longer among `names`, and those that are new. */
 export function changedKernels(project: Project, names: string[]): { gone: string[]; came: string[] } {

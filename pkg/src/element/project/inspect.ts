@@ -61,5 +61,7 @@ export async function inspectProject(project: Project, engine: Engine, suggested
   const followed = follow(project, report.kernelNames, kernels);
   const setup = { ...setupOf(followed), ptxasLog };
   const isStillRight = isSame(inspectOptions(setup), inspectOptions(before));
-  return isStillRight ? { project: followed, setup, options, report, logs } : inspectProject(followed, engine, suggested);
+  return isStillRight
+    ? { project: followed, setup, options, report, logs }
+    : inspectProject(followed, engine, suggested);
 }

@@ -4,7 +4,7 @@
 // What was given for a kernel, a parameter or a device stays when that is out of sight, and applies again when it is back.
 
 import type { DeviceSummary, Expectation, KernelReport, Language, Profile, RegisterCounts } from "../../index.js";
-import { digest, own, withEntry } from "./records.js";
+import { digest, mapEntries, own, withEntry } from "./records.js";
 
 /** A kernel's report with the device that it is for. */
 export interface Inspected {
@@ -142,7 +142,9 @@ export function withLog(project: Project, name: string, text: string): Project {
 /** Moves a file to the path `to`, with all that was chosen for it. With no `to`, removes it. */
 export function withFileMoved(project: Project, from: string, to?: string): Project {
   const moved = <T>(record?: Record<string, T>): Record<string, T> =>
-    mapEntries(record, (path, value) => (path === from ? [to ?? path, to ? value : undefined] : [path, path === to ? undefined : value]));
+    mapEntries(record, (path, value) =>
+      path === from ? [to ?? path, to ? value : undefined] : [path, path === to ? undefined : value],
+    );
   const { files, programs, brought } = project;
   const main = project.main === from && to ? to : project.main;
   return { ...project, main, files: moved(files), programs: moved(programs), brought: moved(brought) };

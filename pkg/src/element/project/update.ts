@@ -48,7 +48,10 @@ function withArguments(project: Project, values: Record<string, GivenValue>, are
 /** Sets what `changes` has a field for. Sizes and arguments go to the kernel, and lanes to the device, that it leaves shown. */
 export function withSetup(before: Project, changes: Partial<Setup>): Project {
   const picked = <Name extends keyof Setup>(...names: Name[]): Partial<Pick<Setup, Name>> =>
-    Object.fromEntries(names.filter((name) => name in changes).map((name) => [name, changes[name]])) as Setup;
+    Object.fromEntries(names.filter((name) => name in changes).map((name) => [name, changes[name]])) as Pick<
+      Setup,
+      Name
+    >;
   const { device, ptxasLog, expect } = changes;
 
   let project = withProgram({ ...withSources(before, changes), ...picked("options") }, picked("language", "kernel"));
@@ -62,7 +65,9 @@ export function withSetup(before: Project, changes: Partial<Setup>): Project {
 
   project = withChoices(project, picked("global", "local", "offset", "repeat"));
   if ("registers" in changes)
-    project = withChoices(project, { registers: withEntry(choicesOf(project).registers, deviceKey, changes.registers) });
+    project = withChoices(project, {
+      registers: withEntry(choicesOf(project).registers, deviceKey, changes.registers),
+    });
   if ("localArgs" in changes) {
     const sizes = mapEntries(changes.localArgs, (index, { bytes, perItem }) => [index, { local: bytes, perItem }]);
     project = withArguments(project, sizes, true);

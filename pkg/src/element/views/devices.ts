@@ -123,7 +123,12 @@ export default class DevicesView extends KernelView {
   #figures({ info, launch, subGroups, localMemory, registers, occupancy }: KernelReport): unknown {
     return html`<td>${extent(trimmed(launch.local))}</td>
       <td>${figureText(subGroups.count)}<span class="below">of ${figureText(subGroups.size)} lanes</span></td>
-      <td>${figureText({ value: localMemory.total, origin: info.CL_KERNEL_LOCAL_MEM_SIZE?.origin ?? "exact" }, bytes)}<span class="below">of ${bytes(localMemory.limit)}</span></td>
+      <td>
+        ${figureText({ value: localMemory.total, origin: info.CL_KERNEL_LOCAL_MEM_SIZE?.origin ?? "exact" }, bytes)}<span
+          class="below"
+          >of ${bytes(localMemory.limit)}</span
+        >
+      </td>
       <td>${registers ? figureText(registers.vector) : "–"}</td>
       <td>
         ${

@@ -19,7 +19,13 @@ function withoutProfile(project: Project, key: string): Project {
     return [path, { ...program, kernels }];
   });
   const device = project.device === key ? undefined : project.device;
-  return { ...project, programs, device, profiles: withEntry(project.profiles, key), lanes: withEntry(project.lanes, key) };
+  return {
+    ...project,
+    programs,
+    device,
+    profiles: withEntry(project.profiles, key),
+    lanes: withEntry(project.lanes, key),
+  };
 }
 
 function standingText({ standing, device, problem }: LogStanding): string {

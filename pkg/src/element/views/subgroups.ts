@@ -122,7 +122,8 @@ export default class SubGroupsView extends KernelView {
 
   protected draw(current: Inspected): unknown {
     // The report's own local size is a line, which would be no picture of a kernel with more dimensions.
-    if (current.kernel.dimensions > 1 && !this.session.setup.local && isResizable(current.kernel)) this.session.suggest();
+    if (current.kernel.dimensions > 1 && !this.session.setup.local && isResizable(current.kernel))
+      this.session.suggest();
     const { local } = this.session.range;
     const items = product(local);
     if (items > MAX_DRAWN_ITEMS) {
