@@ -41,6 +41,22 @@ fn finds_a_header_beside_its_includer_and_through_backslashes() {
 }
 
 #[test]
+fn an_error_directive_asks_for_the_macro_that_its_condition_lacks() {
+    for (conditions, name) in [
+        ("#ifndef N", Some("N")),
+        ("#define M 1\n#if !defined(M) || !defined(N)", Some("N")),
+        ("#if defined(SINGLE)\n#elif defined(DOUBLE)\n#else", Some("SINGLE")),
+        ("#define N 9\n#if N > 8", None),
+        ("#ifndef GUARD_H\n#define GUARD_H", None),
+        ("#ifndef cl_khr_nothing", None),
+    ] {
+        let output = preprocessed(&Input::new(&format!("{conditions}\n#error no\n#endif")));
+        let missing: Vec<_> = output.diagnostics.into_iter().map(|diagnostic| diagnostic.missing).collect();
+        assert_eq!(missing, [name.map(|name| Missing::Macro(name.into()))], "{conditions}");
+    }
+}
+
+#[test]
 fn names_every_missing_header() {
     let output = preprocessed(&Input::new("#include \"a.h\"\n#if B(1)\n#endif\n#include <b.h>"));
     let missing: Vec<_> = output.diagnostics.into_iter().map(|diagnostic| diagnostic.missing).collect();

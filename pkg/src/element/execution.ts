@@ -4,7 +4,7 @@ import { messageOf } from "../errors.js";
 import type { CheckResult, Expectation, KernelReport, LaunchResult, RunOptions, SuggestedLaunch } from "../index.js";
 import type { Engine } from "./engine.js";
 import type { Inspected } from "./project/project.js";
-import { isRecord } from "./project/records.js";
+import { isRecord, mapEntries } from "./project/records.js";
 import type { Setup } from "./setup.js";
 
 /** Long enough for an idle GPU to raise its clock. */
@@ -79,7 +79,10 @@ export class Execution {
       const onGpu = !this.simulate && (await engine.webgpuStatus()).available;
       // With no device named, the simulator takes what WebGPU cannot run.
       const where = onGpu && { device: undefined, warmUpMs: WARM_UP_MS };
-      const expect = isMarkable(subject.setup.expect) ? subject.setup.expect : undefined;
+      const given = isMarkable(subject.setup.expect) ? subject.setup.expect : undefined;
+      const names = subject.kernel.args.map((info) => info.CL_KERNEL_ARG_NAME);
+      const byIndex = mapEntries(given?.args, (name, buffer) => [String(names.indexOf(name)), buffer]);
+      const expect = given?.args ? { ...given, args: byIndex } : given;
       const result = await engine.run(subject.launch, { ...options, ...where, expect });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
