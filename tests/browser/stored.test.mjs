@@ -49,7 +49,15 @@ test("a link and a draft with every kind of argument lose nothing", async (t) =>
     const page = await site.playground(t, path, options);
     await button(page, "Run the kernel").click();
     await page.getByText("Correct.").waitFor();
-    const { files, main, options: buildOptions, device, profiles, lanes, programs } = unpack(await shared(page, "Link"));
+    const {
+      files,
+      main,
+      options: buildOptions,
+      device,
+      profiles,
+      lanes,
+      programs,
+    } = unpack(await shared(page, "Link"));
     const { language, kernel, kernels } = programs[main];
     const { global, local, offset, repeat, registers, exercise, args: given } = kernels[kernel];
     const { [main]: source, ...includes } = files;

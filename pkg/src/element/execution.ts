@@ -1,20 +1,19 @@
 // Runs and checks a session's kernel, one launch at a time. Nothing here starts unless the user asks.
 
+import { EXPECT_FIELDS } from "../bindings/launch-format.js";
 import { messageOf } from "../errors.js";
 import type { CheckResult, Expectation, KernelReport, LaunchResult, RunOptions, SuggestedLaunch } from "../index.js";
 import type { Engine } from "./engine.js";
 import type { Inspected } from "./project/project.js";
-import { isRecord, mapEntries } from "./project/records.js";
+import { isRecord } from "./project/records.js";
 import type { Setup } from "./setup.js";
 
 /** Long enough for an idle GPU to raise its clock. */
 export const WARM_UP_MS = 400;
 
-/** An `expect` with none of these says nothing of what is right. */
-export const MARKED_FIELDS = ["args", "printf"];
-
+/** An `expect` with none of the known fields says nothing of what is right. */
 export const isMarkable = (expect: Expectation | undefined): expect is Expectation =>
-  isRecord(expect) && MARKED_FIELDS.some((name) => name in expect);
+  isRecord(expect) && EXPECT_FIELDS.some((name) => name in expect);
 
 export type Action = "run" | "check" | "sweep";
 
@@ -79,10 +78,9 @@ export class Execution {
       const onGpu = !this.simulate && (await engine.webgpuStatus()).available;
       // With no device named, the simulator takes what WebGPU cannot run.
       const where = onGpu && { device: undefined, warmUpMs: WARM_UP_MS };
-      const given = isMarkable(subject.setup.expect) ? subject.setup.expect : undefined;
-      const names = subject.kernel.args.map((info) => info.CL_KERNEL_ARG_NAME);
-      const byIndex = mapEntries(given?.args, (name, buffer) => [String(names.indexOf(name)), buffer]);
-      const expect = given?.args ? { ...given, args: byIndex } : given;
+      const given = subject.setup.expect;
+      // Right values may come by luck, as from a race, so the checker has its say too.
+      const expect = isMarkable(given) ? { ...given, clean: given.findings ? given.clean : true } : undefined;
       const result = await engine.run(subject.launch, { ...options, ...where, expect });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };

@@ -6,7 +6,7 @@ import { messageOf } from "../errors.js";
 import type { Launch } from "../index.js";
 import { parseJson } from "../json.js";
 import type { GivenValue } from "./project/project.js";
-import { isRecord, own } from "./project/records.js";
+import { isRecord, mapEntries, own } from "./project/records.js";
 import { product } from "./range.js";
 import type { LocalArgument, Setup } from "./setup.js";
 
@@ -72,6 +72,12 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
       args.set(key, argument);
     }
   }
+  const expected = isRecord(expect?.args) && mapEntries(expect.args, (key, it) => [firstUsers.get(key) ?? key, it]);
   const sizes = { global, local, offset, repeat };
-  return { kernel, options, includes, language, ...sizes, args: Object.fromEntries(args), localArgs, expect };
+  const values = {
+    args: Object.fromEntries(args),
+    localArgs,
+    expect: expected ? { ...expect, args: expected } : expect,
+  };
+  return { kernel, options, includes, language, ...sizes, ...values };
 }

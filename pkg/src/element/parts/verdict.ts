@@ -1,7 +1,8 @@
 // What an exercise says of the last run. "Correct." is only ever said of the present code and the exercise's own inputs.
 
 import { html, nothing, type TemplateResult } from "lit";
-import { isMarkable, MARKED_FIELDS } from "../execution.js";
+import { EXPECT_FIELDS } from "../../bindings/launch-format.js";
+import { isMarkable } from "../execution.js";
 import { choicesOf, inputsOf, withChoices } from "../project/project.js";
 import type { Session } from "../session.js";
 import { notice, prose } from "./bits.js";
@@ -25,7 +26,7 @@ export function verdictNotice(session: Session): TemplateResult | typeof nothing
   const { exercise } = choicesOf(session.project);
   if (!exercise) return nothing;
   if (!isMarkable(exercise.expect)) {
-    const fields = MARKED_FIELDS.map((name) => `\`${name}\``).join(", ");
+    const fields = EXPECT_FIELDS.map((name) => `\`${name}\``).join(", ");
     const advice = `Its author must give the launch's \`expect\` one of ${fields}.`;
     return notice("error", "This exercise cannot be marked.", prose(advice));
   }

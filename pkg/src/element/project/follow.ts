@@ -86,7 +86,7 @@ function followParameters(choices: KernelChoices, kernel: KernelReport): KernelC
   function followExpected(expect: Expectation): Expectation {
     // An `expect` that is misshapen stays as it is, for the core to say why.
     if (!isRecord(expect) || !isRecord(expect.args)) return expect;
-    return { ...expect, args: mapEntries(expect.args, (key, expected) => [nameOf(key), expected]) };
+    return { ...expect, args: mapEntries(expect.args, (key, expected) => [nameOf(key), expected]) } as Expectation;
   }
 
   const { exercise } = choices;
