@@ -107,6 +107,7 @@ export const FORMATS = {
     maxBytes: 4000,
     seeds: () => [
       ...launches().map((launch) => JSON.stringify(launch)),
+      text(join(root, "tests/fixtures/named-launch.jsonc")),
       ...texts(/launch\.json$/, "tests/fixtures/stored"),
       ...texts(/json$/, "fuzz/seeds"),
     ],

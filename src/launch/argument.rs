@@ -15,6 +15,7 @@ use crate::compiler::kernel::{Argument as Parameter, ArgumentKind, DataType};
 /// Far above any device's limit on an argument that is passed by value. A larger one would only fill the host's memory.
 const MAX_VALUE_BYTES: u32 = 16 << 20;
 
+#[allow(clippy::large_enum_variant, reason = "most arguments are memory, and all are short-lived")]
 pub(crate) enum Argument<'a> {
     Memory(NewMemory<'a>),
     /// `element` is the type that `scalar` states.
@@ -111,7 +112,7 @@ impl<'a> Argument<'a> {
                 let contents = Description::read(&ty, given, path)?;
                 Self::buffer(ty, false, contents, path)
             }
-            ArgumentKind::Value(_) => {
+            ArgumentKind::Value(layout) => {
                 let size = ty.size;
                 require!(
                     size <= MAX_VALUE_BYTES,
@@ -120,7 +121,10 @@ impl<'a> Argument<'a> {
                 );
                 let value = Description::read(ty, given, path)?;
                 let bytes = Packer { seed: 0, may_overflow: false }.pack(ty, &value, size as usize, path)?;
-                Ok(Argument::Value { element: None, bytes: bytes.unwrap_or_default().into_owned() })
+                let mut bytes = bytes.unwrap_or_default().into_owned();
+                // WGSL's `vec3` is passed with the padding that its type leaves out.
+                bytes.resize(layout.size as usize, 0);
+                Ok(Argument::Value { element: None, bytes })
             }
         }
     }

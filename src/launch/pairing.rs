@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::argument::is_default;
 use super::document::Step;
 use super::given::{Given, Path};
@@ -41,8 +43,9 @@ pub(super) fn pair<'a>(
     let own_names = own.map_or(names.clone(), |own| own.names.iter().map(String::as_str).collect());
     check_complete(step, &own_names, parameters)?;
     // A reference takes the arguments by its own names if it can, and else in order.
-    let by_name = names.iter().map(|name| own_names.iter().position(|own| own == name)).collect::<Option<Vec<_>>>();
-    let positions = match by_name.filter(|_| own.is_some() && step.args.is_object()) {
+    let position_of = |name: &&str| own_names.iter().position(|own| own == name);
+    let by_name = own.filter(|_| step.args.is_object()).and_then(|_| names.iter().map(position_of).collect());
+    let positions: Vec<usize> = match by_name {
         Some(positions) => positions,
         None if names.len() == own_names.len() => (0..names.len()).collect(),
         None => {
@@ -76,7 +79,8 @@ fn check_complete(step: &Step, names: &[&str], parameters: &[Parameter]) -> Resu
         Given::Null => 0,
         Given::List(items) => items.len(),
         Given::Object(_) => {
-            if let Some(unknown) = step.args.keys().find(|key| !names.contains(key)) {
+            let known: FxHashSet<&str> = names.iter().copied().collect();
+            if let Some(unknown) = step.args.keys().find(|key| !known.contains(key)) {
                 return Err(malformed(&format!("{field}.{unknown}"), no_such_argument(unknown, parameters)));
             }
             let missing: Vec<_> = names.iter().copied().filter(|name| step.args.entry(name).is_none()).collect();

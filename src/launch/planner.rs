@@ -2,6 +2,8 @@
 //!
 //! Every argument is read, and its size checked, before any memory is made.
 
+use rustc_hash::FxHashMap;
+
 use super::argument::{Argument, NewMemory};
 use super::document::Step;
 use super::given::{Given, Path};
@@ -119,11 +121,15 @@ impl<'a> Planner<'a> {
     }
 
     fn make_arguments(&mut self, steps: &[Prepared]) -> Result<()> {
-        let mut buffers = Vec::new();
-        for (name, given) in self.launch.document.buffers.entries() {
-            let field = format!("buffers.{name}");
-            match self.read(given, first_use(name, steps), &field)? {
-                Argument::Memory(memory) => buffers.push((name, memory, field)),
+        let (mut buffers, uses) = (Vec::new(), first_uses(steps));
+        for (seed, (name, given)) in (0..).zip(self.launch.document.buffers.entries()) {
+            let (field, first_use) = (format!("buffers.{name}"), uses.get(name.as_str()));
+            // A reference says nothing of a buffer that it does not use.
+            if first_use.is_none() && steps[0].own.is_some() {
+                continue;
+            }
+            match self.read(given, first_use.copied().flatten(), &field)? {
+                Argument::Memory(memory) => buffers.push((name, memory, field, seed)),
                 _ => return Err(malformed(&field, "expected a `buffer` or an `image`")),
             }
         }
@@ -133,8 +139,8 @@ impl<'a> Planner<'a> {
                 step.paired.iter().enumerate().map(|(index, it)| self.read(&it.given, step.typing(index), &it.field));
             arguments.push(read.collect::<Result<Vec<_>>>()?);
         }
-        for (name, memory, field) in buffers {
-            let output = self.declare(&memory, self.memory_count, &field, &steps[0].planned)?;
+        for (name, memory, field, seed) in buffers {
+            let output = self.declare(&memory, seed, &field, &steps[0].planned)?;
             self.plan.buffers.insert(name.clone(), output);
         }
         steps.iter().zip(arguments).try_for_each(|(step, arguments)| self.set_arguments(step, &arguments))
@@ -271,10 +277,18 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The first parameter that is given the entry `name` of `buffers` by name. The entry may take its type.
-fn first_use<'a>(name: &str, steps: &'a [Prepared]) -> Option<&'a Parameter> {
-    let uses = |paired: &Paired| matches!(paired.given.get("use"), Some(Given::Text(used)) if used == name);
-    steps.iter().find_map(|step| step.typing(step.paired.iter().position(uses)?))
+/// For each entry of `buffers` that is used, the first parameter that is given it by name. It may take that one's type.
+fn first_uses<'a>(steps: &'a [Prepared]) -> FxHashMap<&'a str, Option<&'a Parameter>> {
+    let mut uses = FxHashMap::default();
+    for step in steps {
+        for (index, paired) in step.paired.iter().enumerate() {
+            if let Some(Given::Text(name)) = paired.given.get("use") {
+                let first: &mut Option<_> = uses.entry(name.as_str()).or_default();
+                *first = first.or(step.typing(index));
+            }
+        }
+    }
+    uses
 }
 
 fn flags(bytes: Option<&[u8]>) -> u64 {

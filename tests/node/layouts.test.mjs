@@ -8,7 +8,9 @@ import { inspect, run } from "clscope";
 import { tsImport } from "tsx/esm/api";
 import { Random } from "./support/numbers.mjs";
 
-const { CLANG } = await tsImport("../../scripts/lib/clang.ts", import.meta.url);
+const { CLANG: NEWEST_CLANG } = await tsImport("../../scripts/lib/clang.ts", import.meta.url);
+/** Debian's PoCL brings the older one, which lays structs out alike. */
+const CLANG = [NEWEST_CLANG, "clang-15"].find((name) => !spawnSync(name, ["--version"]).error);
 const SEEDS = Array.from({ length: 12 }, (_, seed) => seed);
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -112,7 +114,7 @@ for (const [name, language, devices] of [
 const clang = (input) =>
   spawnSync(CLANG, ["-target", "spir64", "-x", "cl", "-cl-std=CL2.0", "-fsyntax-only", "-"], { input });
 
-test("the report's offsets, padding and sizes are clang's", { skip: clang("").error && `no ${CLANG}` }, async () => {
+test("the report's offsets, padding and sizes are clang's", { skip: !CLANG && "no clang" }, async () => {
   const claims = ({ name, size, align, item, fields = [] }) => [
     ...(item ? claims(item) : []),
     ...(size ? [`sizeof(${name}) == ${size}`, `_Alignof(${name}) == ${align}`] : []),
@@ -132,5 +134,28 @@ test("the report's offsets, padding and sizes are clang's", { skip: clang("").er
     const assertions = claims(argLayouts[0].type).map((claim) => `_Static_assert(${claim}, "");`);
     const { status, stderr } = clang([types, ...assertions].join("\n"));
     assert.ok(assertions.length > 8 && status === 0, `seed ${seed}: ${stderr}`);
+  }
+});
+
+test("a value with one part replaced at random runs, or is refused with its path", async () => {
+  const parts = [
+    ...[null, true, -1.5, 1e300, "iota", [], [[]], {}, [1, 2, 3], [{}], { length: 0 }, { length: 2 ** 40 }],
+    ...[{ fill: "random" }, { fill: [1, 2] }, { fill: {} }, { fields: { f0: { fill: "iota" }, f1: [1] } }, { f0: 1 }],
+    ...[new ArrayBuffer(4), new Float32Array(4), new Uint8Array(0), { data: new Int8Array(6), shape: [2, 0, 3] }],
+  ];
+  const random = new Random(1);
+  function mutated(value) {
+    if (typeof value !== "object" || random.between(0, 1) < 0.3) return random.pick(parts);
+    const key = random.pick(Object.keys(value));
+    return Object.assign(Array.isArray(value) ? [...value] : { ...value }, { [key]: mutated(value[key]) });
+  }
+  for (const seed of SEEDS) {
+    const { types, before } = randomProgram(OPENCL, seed);
+    const launch = (x) => ({ source: `${types} kernel void k(global Top *x) {}`, global: [1], args: { x } });
+    for (const value of times(25, () => mutated(before))) {
+      const namesPath = ({ message }) => assert.match(message, /`(args|expect\.args)\.x/);
+      await run(launch(value), { device: "simulator" }).catch(namesPath);
+      await run(launch(before), { device: "simulator", expect: { args: { x: { data: value } } } }).catch(namesPath);
+    }
   }
 });

@@ -1,6 +1,7 @@
 // `expect`, and the verdict on a result.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { check, run } from "clscope";
 import { commandLineIn, folderOf } from "./support/cli.mjs";
@@ -153,6 +154,7 @@ for (const device of ["simulator", "webgpu"]) {
       );
     }
     await assert.rejects(verdict("0", "kernel void k() { oops }"), /`expect\.reference`/);
+    await assert.rejects(verdict("0", "kernel void k() {}"), /`expect\.reference`.*checks nothing/);
     await assert.rejects(verdict("0", "kernel void k(int other) {}"), /`expect\.reference`.*\(int other\)/);
   });
 }
@@ -171,6 +173,13 @@ test("a budget counts transactions and bank conflicts over all dispatches", asyn
     "The launch has 12 transactions of global memory, and the budget is 11.",
     "The launch has 6 bank conflicts, and the budget is 0.",
   ]);
+});
+
+test("all keys hold together, through `sameAs` and `use`", async () => {
+  const text = readFileSync(new URL("../fixtures/named-launch.jsonc", import.meta.url), "utf8");
+  assert.deepEqual((await run(text, { device })).verdict, PASSED);
+  const { verdict } = await run(text.replace('"i": 2', '"i": 3'), { device });
+  assert.deepEqual(verdict.failures, ["shared[0].i is 2, and should be 3."]);
 });
 
 test("the command line prints the verdict, and exits with 1 if it failed", () => {

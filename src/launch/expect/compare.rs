@@ -127,6 +127,9 @@ impl<'a> Comparison<'a> {
                     self.value(&place.inner(&field.ty, field_range(field, size)), value, path.key(&field.name))?;
                 }
             }
+            (Given::Object(_), _, Some(items)) if items.count(size) == 1 && !items.ty.fields().is_empty() => {
+                self.value(&place.inner(items.ty, items.range(0)), expected, path)?;
+            }
             (Given::Attached(Attachment { element: None, bytes }), ..) => {
                 if self.has_length(place, size, bytes.len(), "bytes") {
                     self.bytes(place, bytes)?;

@@ -99,10 +99,16 @@ impl Expectation {
             failures.extend(comparison.failures());
         }
         if let Some(reference) = reference {
+            if reference.args.iter().all(Option::is_none) && reference.buffers.is_empty() && reference.printf.is_empty()
+            {
+                return Err(
+                    Path::Root("expect.reference").error("it has no buffer and prints nothing, so it checks nothing")
+                );
+            }
             let args = names.iter().zip(outcome.args.iter().zip(reference.args.iter()));
             let args = args.filter_map(|(name, (own, right))| Some((name, own.as_ref()?, right.as_ref()?)));
             let buffers =
-                outcome.buffers.iter().zip(reference.buffers.values()).map(|((name, own), right)| (name, own, right));
+                outcome.buffers.iter().filter_map(|(name, own)| Some((name, own, reference.buffers.get(name)?)));
             for (name, own, right) in args.chain(buffers) {
                 let mut comparison =
                     Comparison::new(own, name, self.tolerance.map_or(Tolerance::Rounding, Tolerance::Stated));

@@ -14,6 +14,9 @@ use crate::launch::given::{Attachment, Given, Path};
 /// From the default seed of one random fill to that of the next in the same argument.
 const SEED_STEP: u64 = 1 << 32;
 
+/// Every floating type holds the numbers up to this.
+const LARGEST_HALF: f64 = 65504.0;
+
 pub(crate) struct Packer {
     /// The seed of the next random fill that gives none.
     pub seed: u64,
@@ -33,12 +36,13 @@ impl Packer {
         let is_plain = value.shape.is_none() && matches!(ty.shape, Shape::Array { length: None, .. });
         let numbers =
             Items::of(ty).and_then(|items| lanes(items.ty)).filter(|(slot, lanes)| !slot.is_bool && *lanes != 3);
+        let dense_numbers = numbers.map(|(slot, _)| slot.scalar);
         match (value.data, value.fill, value.fields) {
             (None, Fill::Zero, None) if is_plain => return Ok(None),
-            (Some(Given::Attached(Attachment { element, bytes })), ..) if is_plain && bytes.len() == size => {
-                if element.is_none() || *element == numbers.map(|(slot, _)| slot.scalar) {
-                    return Ok(Some(bytes.into()));
-                }
+            (Some(Given::Attached(Attachment { element, bytes })), ..)
+                if is_plain && bytes.len() == size && (element.is_none() || *element == dense_numbers) =>
+            {
+                return Ok(Some(bytes.into()));
             }
             _ => {}
         }
@@ -232,8 +236,8 @@ impl Packer {
         }
         slot.scalar.check(number).map_err(|reason| path.error(reason))?;
         slot.scalar.write_wrapping(number, place);
-        let may_be_infinite = self.may_overflow || !slot.scalar.is_float() || !number.to_float().is_finite();
-        if !may_be_infinite && slot.read(place).to_float().is_infinite() {
+        let is_large = slot.scalar.is_float() && (LARGEST_HALF..f64::INFINITY).contains(&number.to_float().abs());
+        if is_large && !self.may_overflow && slot.read(place).to_float().is_infinite() {
             return Err(path.error(format!("{:e} is too large for a {}", number.to_float(), slot.scalar.name())));
         }
         Ok(())
