@@ -46,8 +46,8 @@ testCases(test, {
   // The buffers stay in the page. One case has 320 MiB of them, which Playwright cannot carry.
   check: (launch) =>
     page.evaluate(async (launch) => {
-      const { findings, stopped } = await (await import("/clscope/index.js")).check(launch);
-      return { findings, stopped };
+      const { findings, stopped, verdict } = await (await import("/clscope/index.js")).check(launch);
+      return { findings, stopped, verdict };
     }, launch),
 });
 
