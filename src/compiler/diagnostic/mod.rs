@@ -2,10 +2,12 @@
 //! columns and excerpts.
 
 mod located;
+mod nearest;
 
 use serde::Serialize;
 
 pub use self::located::{LocatedDiagnostic, LocatedEdit, LocatedFix, LocatedNote, Place, build_log};
+pub(crate) use self::nearest::nearest;
 
 use super::source::Span;
 use clscope_base::text::{artefact, imitated_ascii};

@@ -72,6 +72,11 @@ impl Builtin {
         (Self::Dpdx..=Self::TextureSampleCompare).contains(&self)
     }
 
+    /// Whether it takes a sampler.
+    pub fn samples(self) -> bool {
+        (Self::TextureSample..=Self::TextureGatherCompare).contains(&self)
+    }
+
     pub fn is_texture(self) -> bool {
         (Self::TextureSample..=Self::TextureStore).contains(&self) || self > Self::SubgroupBarrier
     }

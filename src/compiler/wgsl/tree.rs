@@ -79,7 +79,7 @@ pub struct Variable {
     pub initializer: Option<ExprId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
     pub span: Span,
@@ -141,12 +141,56 @@ pub struct Block {
     pub statements: Vec<Statement>,
     /// From brace to brace: the scope of what it declares.
     pub span: Span,
+    pub behavior: Behavior,
+}
+
+/// The ways in which control can leave a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Behavior(u8);
+
+impl Default for Behavior {
+    fn default() -> Self {
+        Self::NEXT
+    }
+}
+
+impl Behavior {
+    pub const NONE: Self = Self(0);
+    /// By reaching its end.
+    pub const NEXT: Self = Self(1);
+    pub const RETURN: Self = Self(2);
+    pub const BREAK: Self = Self(4);
+    pub const CONTINUE: Self = Self(8);
+
+    /// Whether it has any of `ways`.
+    pub fn has(self, ways: Self) -> bool {
+        self.0 & ways.0 != 0
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, ways: Self) -> Self {
+        Self(self.0 & !ways.0)
+    }
+
+    /// Of this statement followed by `next`.
+    pub fn then(self, next: Self) -> Self {
+        if self.has(Self::NEXT) { self.without(Self::NEXT).or(next) } else { self }
+    }
+
+    /// Of the loop or switch that this is the inside of.
+    pub fn after_breaks(self) -> Self {
+        if self.has(Self::BREAK) { self.without(Self::BREAK).or(Self::NEXT) } else { self }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Statement {
     pub kind: StatementKind,
     pub span: Span,
+    pub behavior: Behavior,
 }
 
 #[derive(Clone, Debug)]

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::limits::MAX_ARRAY_COUNT;
 use super::tree::{ExprId, OverrideId};
 use super::words::{Access, AddressSpace, BuiltinValue, Dimension, TexelFormat, words};
 use crate::source::Span;
@@ -64,7 +65,7 @@ impl Scalar {
 }
 
 /// Two types are the same exactly when their ids are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TypeId(u32);
 
 impl TypeId {
@@ -207,6 +208,16 @@ impl Facts {
     pub const UNSTORABLE: u16 = 512;
     /// `atomic<vec2<u32>>`.
     pub const WIDE_ATOMIC: u16 = 1024;
+    /// An array that is too long for any address space but storage.
+    pub const LONG_ARRAY: u16 = 2048;
+    /// An array or struct that is not laid out in steps of 16 bytes, as uniform buffers once had to be.
+    pub const TIGHT_LAYOUT: u16 = 4096;
+
+    /// What no array or struct can hold. A struct's last member may be a runtime-sized array all the same.
+    pub const NOT_A_PART: u16 =
+        Self::RUNTIME_SIZED | Self::OVERRIDE_SIZED | Self::HANDLE | Self::UNSTORABLE | Self::BUFFER;
+    /// What no value can hold.
+    pub const NOT_A_VALUE: u16 = Self::NOT_A_PART | Self::ATOMIC;
 }
 
 #[derive(Clone, Debug)]
@@ -214,6 +225,8 @@ pub struct Types {
     types: Vec<(Type, Facts)>,
     ids: FxHashMap<Type, TypeId>,
     pub structs: Vec<Struct>,
+    /// By struct, each member's index by its name.
+    member_indices: Vec<FxHashMap<String, u32>>,
 }
 
 impl std::ops::Index<TypeId> for Types {
@@ -227,7 +240,8 @@ impl std::ops::Index<TypeId> for Types {
 impl Default for Types {
     /// Has the types whose ids are constants, in their order.
     fn default() -> Self {
-        let mut types = Self { types: Vec::new(), ids: FxHashMap::default(), structs: Vec::new() };
+        let mut types =
+            Self { types: Vec::new(), ids: FxHashMap::default(), structs: Vec::new(), member_indices: Vec::new() };
         types.id(Type::Error);
         types.id(Type::Void);
         for &scalar in Scalar::ALL {
@@ -250,6 +264,7 @@ impl Types {
     }
 
     pub fn add_struct(&mut self, declared: Struct) -> TypeId {
+        self.member_indices.push(declared.members.iter().map(|member| member.name.clone()).zip(0..).collect());
         self.structs.push(declared);
         self.id(Type::Struct(self.structs.len() as u32 - 1))
     }
@@ -289,17 +304,29 @@ impl Types {
             }
             Type::Array(element, count) => {
                 let (facts, (count, holds)) = (self.facts(element), sized(count));
-                let (size, holds) = (self.stride(element).saturating_mul(count), facts.holds | holds | Facts::ARRAY);
-                Facts { size, align: facts.align, depth: facts.depth + 1, holds }
+                let holds =
+                    facts.holds | holds | Facts::ARRAY | if count > MAX_ARRAY_COUNT { Facts::LONG_ARRAY } else { 0 };
+                let holds = holds | if self.stride(element) % 16 == 0 { 0 } else { Facts::TIGHT_LAYOUT };
+                Facts {
+                    size: self.stride(element).saturating_mul(count),
+                    align: facts.align,
+                    depth: facts.depth + 1,
+                    holds,
+                }
             }
             Type::Buffer(count) => {
                 let (size, holds) = sized(count);
                 Facts { size: if holds == 0 { size } else { 4 }, align: 16, depth: 0, holds: holds | Facts::BUFFER }
             }
             Type::Struct(index) => {
-                let mut whole = opaque(0);
+                let (mut whole, mut padded_end) = (opaque(0), 0);
                 for member in &self.structs[index as usize].members {
-                    let facts = self.facts(member.ty);
+                    let mut facts = self.facts(member.ty);
+                    let step = if matches!(self[member.ty], Type::Array(..) | Type::Struct(_)) { 16 } else { 1 };
+                    if member.offset % step != 0 || member.offset < padded_end {
+                        facts.holds |= Facts::TIGHT_LAYOUT;
+                    }
+                    padded_end = member.offset.saturating_add(round_up(facts.size, step));
                     whole = Facts {
                         size: member.offset.saturating_add(member.size),
                         align: whole.align.max(member.align),
@@ -337,7 +364,7 @@ impl Types {
 
     /// Whether a value of this type can be made, loaded, stored and passed.
     pub fn is_constructible(&self, ty: TypeId) -> bool {
-        self.facts(ty).holds & !(Facts::BOOL | Facts::ABSTRACT | Facts::F16 | Facts::ARRAY) == 0
+        !self.holds(ty, Facts::NOT_A_VALUE)
     }
 
     /// A scalar's or vector's scalar, and how many of them.
@@ -374,6 +401,11 @@ impl Types {
             Type::Struct(index) => &self.structs[index as usize].members,
             _ => &[],
         }
+    }
+
+    pub fn member_named(&self, ty: TypeId, name: &str) -> Option<u32> {
+        let Type::Struct(index) = self[ty] else { return None };
+        self.member_indices[index as usize].get(name).copied()
     }
 
     /// The type of a composite's member or element at `index`.

@@ -2,6 +2,7 @@
 
 use super::{Checker, Meaning, Name};
 use crate::builtins::{self, Access, Element};
+use crate::diagnostic::nearest;
 use crate::diagnostic::{Diagnostic, Missing};
 use crate::ir::AddressSpace;
 use crate::opencl::tree::ExprId;
@@ -57,15 +58,6 @@ const KEYWORDS: [&str; 14] = [
     "unsigned",
     "return",
 ];
-
-/// The candidate that is the fewest edits from `name`, if it is near enough to be a typing error.
-fn nearest<'c>(name: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
-    let allowed = (name.len() / 3).min(3);
-    let close =
-        candidates.filter(|&other| other != name && other.len().abs_diff(name.len()) <= allowed && other.len() < 64);
-    let distance = |other: &str| if other.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, other) };
-    close.map(|other| (distance(other), other)).filter(|&(edits, _)| edits <= allowed).min().map(|(_, other)| other)
-}
 
 fn is_spelt_like_a_macro(name: &str) -> bool {
     name.contains(|letter: char| letter.is_ascii_uppercase())
@@ -151,7 +143,8 @@ impl Checker<'_> {
             return error.with_hint(hint);
         }
         let declared = self.scopes.bindings().iter().filter(|binding| fits(binding.meaning));
-        let near = nearest(text, others.chain(declared.map(|binding| -> &'c str { self.text(binding.name.symbol) })));
+        let near =
+            nearest(text, &mut others.chain(declared.map(|binding| -> &'c str { self.text(binding.name.symbol) })));
         let guess = near.map(|near| format!("did you mean '{near}'?"));
         if !is_spelt_like_a_macro(text) {
             return Diagnostic { hint: guess, ..error };
@@ -167,8 +160,8 @@ impl Checker<'_> {
         let described = self.types().describe(ty);
         match self.types().as_record(ty) {
             Some(record) if record.is_complete => {
-                let hint =
-                    nearest(name, record.field_by_name.keys().copied()).map(|near| format!("did you mean '{near}'?"));
+                let hint = nearest(name, &mut record.field_by_name.keys().copied())
+                    .map(|near| format!("did you mean '{near}'?"));
                 Diagnostic { hint, ..Diagnostic::error(at, format!("no member named '{name}' in {described}")) }
             }
             Some(record) => Diagnostic::error(at, format!("{described} has no definition here"))

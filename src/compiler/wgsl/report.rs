@@ -1,0 +1,82 @@
+//! Collects the diagnostics of one shader, and decides what `-wgpu-extensions` lets pass.
+
+use crate::diagnostic::{Diagnostic, Severity, nearest};
+use crate::source::Span;
+
+/// More than this are not read, and each one's hint may cost a search of all names.
+const MAX_ERRORS: usize = 100;
+
+#[derive(Default)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Counts those that were left out too.
+    pub errors: usize,
+    pub allows_wgpu: bool,
+    /// What [`Report::wgpu_only`] has been told of.
+    pub wgpu_uses: Vec<&'static str>,
+}
+
+impl Report {
+    /// Gives `None`, which throughout the parser and checker means that the error has been reported.
+    pub fn fail<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
+        self.add(diagnostic);
+        None
+    }
+
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        let is_error = diagnostic.is_error();
+        if if is_error { !self.is_full() } else { self.diagnostics.len() < MAX_ERRORS } {
+            self.diagnostics.push(diagnostic);
+        }
+        self.errors += usize::from(is_error);
+    }
+
+    pub fn error(&mut self, span: Span, message: &str) {
+        self.add(Diagnostic::error(span, message));
+    }
+
+    /// Reports an error after which nothing more is checked.
+    pub fn stop(&mut self, span: Span, message: &str) {
+        self.error(span, message);
+        self.errors = MAX_ERRORS;
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.errors >= MAX_ERRORS
+    }
+
+    /// Reports the first use of `what`, which wgpu accepts and Tint does not. Checking goes on as if it were valid.
+    pub fn wgpu_only(&mut self, what: &'static str, error: Diagnostic) {
+        if !self.wgpu_uses.contains(&what) {
+            self.each_wgpu_only(what, error);
+        }
+    }
+
+    /// As [`Report::wgpu_only`], for a fault that is mended one use at a time.
+    pub fn each_wgpu_only(&mut self, what: &'static str, mut error: Diagnostic) {
+        if !self.wgpu_uses.contains(&what) {
+            self.wgpu_uses.push(what);
+        }
+        if self.allows_wgpu {
+            (error.severity, error.is_advice) = (Severity::Warning, true);
+            error.message += "; wgpu accepts this, but Chrome does not";
+        } else {
+            error.message += "; -wgpu-extensions accepts this, as wgpu does";
+        }
+        self.add(error);
+    }
+}
+
+/// Adds a hint of the candidate that `name` may be a slip for.
+pub fn suggest(error: Diagnostic, name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Diagnostic {
+    match nearest(name, candidates) {
+        Some(meant) => error.with_hint(format!("did you mean '{meant}'?")),
+        None => error,
+    }
+}
+
+/// The error for a word that is not one of `known`, which are `what`.
+pub fn unknown(name: &str, span: Span, what: &str, known: &[&str]) -> Diagnostic {
+    let error = Diagnostic::error(span, format!("'{name}' is not {what}"));
+    suggest(error.with_hint(format!("WGSL has {}", known.join(", "))), name, &mut known.iter().copied())
+}
