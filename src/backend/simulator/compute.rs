@@ -38,6 +38,11 @@ impl Machine {
             }),
             Op::Convert(Conversion::PointerToInteger) => self.apply(step, |pointer, _| pointer & memory.address_mask),
             Op::Convert(Conversion::IntegerToPointer) => self.apply(step, |address, _| memory.pointer_at(address)),
+            Op::Convert(Conversion::ZeroExtend | Conversion::Truncate | Conversion::SignExtend) => {
+                let is_signed = *op == Op::Convert(Conversion::SignExtend);
+                let (unused_bits, mask) = (if is_signed { 64 - ty.bits() } else { 0 }, result_type.mask());
+                self.apply(step, |x, _| ((x << unused_bits) as i64 >> unused_bits) as u64 & mask);
+            }
             Op::Convert(conversion) => self.apply(step, |x, _| eval::convert(conversion, ty, result_type, x)),
             Op::MultiplyAdd => {
                 self.combine(BinaryOp::FMul, ty, step.results[0], [operands[0], operands[1]]);
@@ -122,6 +127,8 @@ impl Machine {
         match comparison {
             Comparison::Eq => self.apply(step, |a, b| (a & mask == b & mask).into()),
             Comparison::SLt => self.apply(step, |a, b| (a ^ sign < b ^ sign).into()),
+            Comparison::SLe => self.apply(step, |a, b| (a ^ sign <= b ^ sign).into()),
+            Comparison::ULt => self.apply(step, |a, b| (a & mask < b & mask).into()),
             _ => self.apply(step, |a, b| eval::compare(comparison, ty, a & mask, b & mask).into()),
         }
     }

@@ -195,6 +195,14 @@ impl Machine {
 
     fn branch(&mut self, op: &Op, selector: Register, first_wait_set: WaitSet) {
         let (selectors, wait_sets) = (self.registers.row(selector), &mut self.wait_sets[first_wait_set as usize..]);
+        if let Some(&lane) = self.active.first()
+            && self.registers.is_uniform(selector, &self.active)
+        {
+            if let Some(arm @ 1..) = op.arm_for(selectors[usize::from(lane)].get()) {
+                wait_sets[arm - 1].append(&mut self.active);
+            }
+            return;
+        }
         self.active.retain(|&lane| match op.arm_for(selectors[usize::from(lane)].get()) {
             Some(arm @ 1..) => {
                 wait_sets[arm - 1].push(lane);

@@ -41,6 +41,15 @@ impl<T: Copy + Default> Registers<T> {
         self.row(register).iter().for_each(|cell| cell.set(value));
     }
 
+    /// Whether a register has the same value in all of `lanes`, as most conditions do.
+    pub fn is_uniform(&self, register: Register, lanes: &[Lane]) -> bool
+    where
+        T: PartialEq,
+    {
+        let row = self.row(register);
+        lanes.iter().all(|&lane| row[usize::from(lane)] == row[usize::from(lanes[0])])
+    }
+
     /// Sets `to` in each of `lanes` to a function of the lane.
     #[inline(always)]
     pub fn generate(&self, lanes: &[Lane], to: Register, mut value: impl FnMut(Lane) -> T) {

@@ -12,18 +12,31 @@ use clscope_compiler::ir::{Bounded, Indexed, Subscript};
 const MAX_QUOTED_BYTES: usize = 60;
 
 /// The first active lane that is at fault, and how many are.
+#[inline(always)]
 fn lanes_at_fault(machine: &MachineView, is_at_fault: impl Fn(Lane) -> bool) -> Option<(Lane, u64)> {
-    let mut lanes = machine.active.iter().copied().filter(|&lane| is_at_fault(lane));
-    Some((lanes.next()?, 1 + lanes.count() as u64))
+    let mut found = None;
+    for &lane in machine.active {
+        if is_at_fault(lane) {
+            found.get_or_insert((lane, 0)).1 += 1;
+        }
+    }
+    found
+}
+
+/// The first active lane whose index is not below its length, how many are, and that lane's index and length.
+fn past_the_end([index, length]: [Register; 2], machine: &MachineView) -> Option<(Lane, u64, [u64; 2])> {
+    let (indices, lengths) = (machine.registers.row(index), machine.registers.row(length));
+    let operands = |lane| [indices[usize::from(lane)].get(), lengths[usize::from(lane)].get()];
+    let (lane, count) = lanes_at_fault(machine, |lane| matches!(operands(lane), [index, length] if index >= length))?;
+    Some((lane, count, operands(lane)))
 }
 
 pub fn check_index(of: Bounded, step: &Step, machine: &MachineView, findings: &mut Findings) {
-    let operands = |lane| [0, 1].map(|operand| machine.registers.get(step.operands[operand], lane));
-    let Some((lane, count)) = lanes_at_fault(machine, |lane| operands(lane)[0] >= operands(lane)[1]) else { return };
+    let operands = [step.operands[0], step.operands[1]];
+    let Some((lane, count, [index, length])) = past_the_end(operands, machine) else { return };
     let kind = if of == Bounded::Broadcast { FindingKind::UndefinedBehaviour } else { FindingKind::OutOfBounds };
     findings.add(kind, [machine.span_of(machine.site); 2], count, || {
-        let ([index, length], unused) = (operands(lane), 64 - step.operand_type.bits());
-        let index = (index << unused) as i64 >> unused;
+        let index = step.operand_type.sign_extend(index);
         let description = match of {
             Bounded::InnerArray => format!(
                 "uses index {index} in a row or field of {length} elements: keep each index within its own dimension"
@@ -47,10 +60,8 @@ pub fn check_index(of: Bounded, step: &Step, machine: &MachineView, findings: &m
 /// Reports an index that WGSL clamps.
 pub fn check_subscript(subscript: &Subscript, step: &Step, machine: &MachineView, findings: &mut Findings) {
     let &[.., index, length] = &step.operands[..] else { return };
-    let operands = |lane| [index, length].map(|operand| machine.registers.get(operand, lane));
-    let Some((lane, count)) = lanes_at_fault(machine, |lane| operands(lane)[0] >= operands(lane)[1]) else { return };
+    let Some((lane, count, [index, length])) = past_the_end([index, length], machine) else { return };
     findings.add(FindingKind::OutOfBounds, [machine.span_of(machine.site); 2], count, || {
-        let [index, length] = operands(lane);
         let index = if subscript.is_signed { step.operand_type.sign_extend(index) } else { index as i64 };
         let (noun, part, advice) = match subscript.of {
             Indexed::RuntimeArray { .. } => {
@@ -80,7 +91,7 @@ pub fn check_subscript(subscript: &Subscript, step: &Step, machine: &MachineView
 
 /// Reports an access that is not aligned within its object. Every object is taken to start at an aligned address.
 pub fn check_alignment(pointer: Register, align: u32, machine: &MachineView, findings: &mut Findings) {
-    // Nearly every access is aligned, which one pass over the addresses shows.
+    // Nearly every access is aligned, which one pass over the addresses shows without looking up their objects.
     let all_bits = machine.active.iter().fold(0, |bits, &lane| bits | machine.registers.get(pointer, lane));
     if all_bits.is_multiple_of(align.max(1).into()) {
         return;

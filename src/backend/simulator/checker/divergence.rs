@@ -19,6 +19,9 @@ impl Divergence {
     }
 
     pub fn branch(&mut self, op: &Op, selector: Register, machine: &MachineView) {
+        if machine.registers.is_uniform(selector, machine.active) {
+            return;
+        }
         let arm = |&lane: &Lane| op.arm_for(machine.registers.get(selector, lane));
         let first = machine.active.first().map(arm);
         if machine.active.iter().any(|lane| Some(arm(lane)) != first) {

@@ -61,8 +61,8 @@ impl Lifetimes {
     }
 
     pub fn access(&self, kind: AccessKind, machine: &MachineView, findings: &mut Findings) {
-        let mut dangling =
-            machine.targets.iter().filter(|target| target.store == PRIVATE && self.dangles(target, machine));
+        let private = machine.targets.iter().filter(|target| target.store == PRIVATE);
+        let mut dangling = private.filter(|target| self.dangles(target, machine));
         let Some(target) = dangling.next() else { return };
         let count = 1 + dangling.count() as u64;
         findings.add(FindingKind::UndefinedBehaviour, [machine.span_of(machine.site); 2], count, || {

@@ -230,10 +230,16 @@ impl Races {
             target,
         };
         let mut conflict = None;
-        self.history.visit(target.store, target.at, bytes as usize, |page, cell, at, usage| {
-            let earlier = visit.cell(page, cell, at, usage);
-            conflict = conflict.or(earlier.map(|earlier| (earlier, at)));
-        });
+        self.history.visit(
+            target.store,
+            target.at,
+            bytes as usize,
+            #[inline(always)]
+            |page, cell, at, usage| {
+                let earlier = visit.cell(page, cell, at, usage);
+                conflict = conflict.or(earlier.map(|earlier| (earlier, at)));
+            },
+        );
         if let Some((earlier, at)) = conflict {
             let (clock, other) = (&self.clock, self.accesses[usize::from(earlier.access)]);
             Race { clock, access, target, bytes, at, other, earlier }.report(machine, findings);

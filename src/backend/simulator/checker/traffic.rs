@@ -118,15 +118,24 @@ impl Traffic {
         let mut request = Request::default();
         for batch in by_sub_group(targets, ((banks / words) as u32).clamp(1, sub_group_size), |target| target.lane) {
             self.touched(batch, bytes, BANK_BYTES);
-            self.bank_loads.fill(0);
-            self.units.iter().for_each(|word| self.bank_loads[word % banks] += 1);
-            let cycles = self.bank_loads.iter().copied().max().unwrap_or(1);
+            let cycles = self.most_words_in_a_bank();
             let ideal = self.units.len().div_ceil(banks) as u32;
             request.cost += cycles;
             request.ideal_cost += ideal;
             request.ways = request.ways.max(cycles.div_ceil(ideal));
         }
         request
+    }
+
+    fn most_words_in_a_bank(&mut self) -> u32 {
+        let banks = self.bank_loads.len();
+        // Words that lie this close together are all in different banks.
+        if matches!(self.units[..], [first, .., last] if last - first < banks) || self.units.len() == 1 {
+            return 1;
+        }
+        self.bank_loads.fill(0);
+        self.units.iter().for_each(|word| self.bank_loads[word % banks] += 1);
+        self.bank_loads.iter().copied().max().unwrap_or(1)
     }
 
     fn in_segments(&mut self, targets: &[Target], bytes: u32) -> Request {
