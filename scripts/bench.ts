@@ -19,6 +19,8 @@ const BENCHMARKS = {
   kernels: async () => (await import("./bench/kernels.js")).benchKernels(),
   "double-literals": async () => (await import("./bench/double-literals.js")).benchDoubleLiterals(),
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
+  suggest: async () => (await import("./bench/suggest.js")).benchSuggest(),
+  "suggest-others": async () => (await import("./bench/suggest.js")).benchSuggestOthers(),
   check: async () => (await import("./bench/check.js")).benchCheck(),
 };
 

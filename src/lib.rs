@@ -1,12 +1,13 @@
 //! clscope's core: an OpenCL C and WGSL compiler, models of GPUs, and the OpenCL object model.
 //!
-//! This crate has the three jobs that users ask for, as plain data: [`report`], [`launch`] and [`emit`]. The layers
-//! below them are crates of their own, exported here. `docs/architecture.md` has the map.
+//! This crate has the jobs that users ask for, as plain data: [`report`], [`suggest`], [`launch`] and [`emit`]. The
+//! layers below them are crates of their own, exported here. `docs/architecture.md` has the map.
 
 pub mod emit;
 pub mod launch;
 pub mod report;
 mod single_kernel;
+pub mod suggest;
 
 pub use clscope_base::text;
 pub use {clscope_backend as backend, clscope_cl as cl, clscope_compiler as compiler, clscope_device as device};

@@ -1,14 +1,60 @@
-// Default arguments for a kernel.
+// A whole launch, worked out from a kernel and from what the user has chosen.
 
-import type { Launch } from "./bindings/launch.js";
+import type { NamedLaunch } from "./derived-types.js";
 import { resolveDevice } from "./device.js";
 import type { Source } from "./files.js";
 import { request, type InspectOptions } from "./inspect.js";
-import type { LaunchArgument } from "./launch-arguments.js";
+import type { LaunchArgument, NamedArgument } from "./launch-arguments.js";
+import { encodeLaunch } from "./objects/encode.js";
 import { loadFullInspector } from "./wasm/modules.js";
 
-/** A launch with all of its sizes and arguments. */
-export type SuggestedLaunch = Launch & { source: string; global: number[]; local: number[] };
+/** The options of `suggestLaunch`. Whatever they give of a launch is fixed, and the rest follows it. */
+export interface SuggestOptions extends InspectOptions {
+  global?: readonly number[];
+  offset?: readonly number[];
+  /**
+   * Any of the arguments, by name, and any of a struct's fields. A buffer or image needs no `data` here: its `length`,
+   * `shape` or `size` is enough, unless its numbers are indices.
+   */
+  args?: Record<string, NamedArgument>;
+}
+
+/** A complete launch, which `run` and `check` take as it is. */
+export interface SuggestedLaunch extends NamedLaunch {
+  version: 1;
+  source: string;
+  kernel: string;
+  global: number[];
+  local: number[];
+  args: Record<string, NamedArgument>;
+  guessed: string[];
+}
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** The core leaves out what was given: a whole argument is null, and a struct lacks those fields. */
+function completed(guessed: unknown, given: unknown): unknown {
+  if (!isRecord(guessed) || !isRecord(given)) return given ?? guessed;
+  const entries = Object.entries({ ...guessed, ...given });
+  const own = (record: Record<string, unknown>, key: string): unknown =>
+    Object.hasOwn(record, key) ? record[key] : undefined;
+  return Object.fromEntries(entries.map(([key]) => [key, completed(own(guessed, key), own(given, key))]));
+}
+
+/**
+ * Works out a launch for one kernel: its range, its local size and its arguments. It is tried on the simulator first.
+ * `guessed` lists each value that was not given, and `needs` says what is left for the user, if no launch was found that
+ * stays in bounds and that the device can run. It rejects with a `CLError` if the source does not compile.
+ */
+export async function suggestLaunch(source: Source, options: SuggestOptions = {}): Promise<SuggestedLaunch> {
+  const [core, device] = await Promise.all([loadFullInspector(), resolveDevice(options.device, "simulator")]);
+  options.signal?.throwIfAborted();
+  const { global, offset, args, ...rest } = options;
+  const { json, attachments } = encodeLaunch({ global, offset, args }, undefined);
+  const text = core.wasm.suggest_launch(...request(source, rest), device, json, attachments);
+  return completed(JSON.parse(text), { args }) as SuggestedLaunch;
+}
 
 /**
  * What `{ default: true }` stands for in a launch over the range `global`, for each argument of one kernel. Buffers have

@@ -38,6 +38,13 @@ pub use run::{Run, RunOptions};
 pub use suggest::{Suggestion, suggest_arguments};
 pub use values::{Contents, Part};
 
+// For `crate::suggest`, whose trials read arguments as a launch does.
+pub(crate) use self::argument::Argument;
+pub(crate) use self::given::{Given, Path};
+pub(crate) use self::image::{ImageSpec, kind_name};
+pub(crate) use self::json::Json;
+pub(crate) use self::values::{Description, Packer};
+
 use crate::cl::{Error, error};
 
 /// The version of the launch format and of its results.

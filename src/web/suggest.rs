@@ -1,9 +1,24 @@
-//! The export that chooses default arguments.
+//! The export that suggests a launch.
 
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{Exported, from_js, includes, profile, to_js};
-use clscope::launch;
+use crate::objects::launch::{JsAttachment, copy_attachment};
+use clscope::suggest::{self, Chosen};
+
+/// Gives the launch as JSON. `chosen` is JSON too, and names its large arrays among `attachments`.
+#[wasm_bindgen]
+pub fn suggest_launch(
+    file: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
+    chosen: &[u8],
+    attachments: Vec<JsAttachment>,
+) -> Exported<String> {
+    let chosen = Chosen { json: chosen, attachments: attachments.iter().map(copy_attachment).collect() };
+    Ok(suggest::suggest_launch(file, &profile(device)?, &from_js(options)?, chosen, &includes(read))?)
+}
 
 #[wasm_bindgen(unchecked_return_type = "LaunchArgument[]")]
 pub fn suggest_arguments(
@@ -14,5 +29,11 @@ pub fn suggest_arguments(
     #[wasm_bindgen(unchecked_param_type = "readonly number[]")] global: &JsValue,
 ) -> Exported<JsValue> {
     let global: Vec<u64> = from_js(global).map_err(|error| error.within("`global`"))?;
-    Ok(to_js(&launch::suggest_arguments(file, &*profile(device)?, &from_js(options)?, &global, &includes(read))?)?)
+    Ok(to_js(&clscope::launch::suggest_arguments(
+        file,
+        &*profile(device)?,
+        &from_js(options)?,
+        &global,
+        &includes(read),
+    )?)?)
 }

@@ -445,6 +445,18 @@ export declare namespace full {
     global: readonly number[],
   ): LaunchArgument[];
 
+  /**
+   * Gives the launch as JSON. `chosen` is JSON too, and names its large arrays among `attachments`.
+   */
+  export function suggest_launch(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    device: ResolvedDevice,
+    chosen: Uint8Array | number[],
+    attachments: Attachment[],
+  ): string;
+
   export function supported_image_formats(context: number, flags: number, image_type: number): data.ImageFormat[];
 
   export function transfer_buffer(

@@ -9,6 +9,7 @@ import { STDIN, filesIn, forwardSlashes } from "./input.js";
 /** The values of the flags that were given. Commander names each field after its flag. */
 export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "language" | "registers" | "subGroupSize"> {
   device?: string;
+  global?: number[];
   /** Bytes by argument index. */
   localArg?: Record<number, number>;
   /** `-D`, `-I` and `--options` as one string of build options. */
@@ -25,6 +26,8 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
 /** A flag that takes a value. `parse` also gets the flag's previous value, if it is repeated. */
 const flag = <T>(usage: string, help: string, parse: (text: string, previous: T | undefined) => T): Option =>
   new Option(usage, help).argParser<T | undefined>(parse);
+
+const SIZES = /^(\d+)(?:[,x] *(\d+))?(?:[,x] *(\d+))?$/;
 
 const asText = (text: string): string => text;
 
@@ -68,9 +71,8 @@ export const FLAGS = {
     asText,
   ),
   kernel: flag("--kernel <NAME>", "only this kernel", asText),
-  local: flag("--local <X[,Y[,Z]]>", "the work-group's size", (text) =>
-    numbers(text, /^(\d+)(?:[,x] *(\d+))?(?:[,x] *(\d+))?$/, "256 or 16,16"),
-  ),
+  global: flag("--global <X[,Y[,Z]]>", "the number of work-items", (text) => numbers(text, SIZES, "1024 or 640,480")),
+  local: flag("--local <X[,Y[,Z]]>", "the work-group's size", (text) => numbers(text, SIZES, "256 or 16,16")),
   localArg: flag("--local-arg <INDEX=BYTES>", "the size of a __local argument; may be repeated", addLocalArgument),
   define: buildFlag(
     "-D, --define <NAME[=VALUE]>",

@@ -7,11 +7,13 @@ import { chosenGpuRemarks, devicesCommand, infoCommand, profileCommand } from ".
 import { emitCommand } from "./commands/emit.js";
 import { inspectCommand } from "./commands/inspect.js";
 import { checkCommand, runCommand } from "./commands/launch.js";
+import { launchCommand } from "./commands/suggest.js";
 import { usageError } from "./failure.js";
 import { FLAGS, type Flags } from "./flags.js";
 
 const COMMANDS: Record<string, Command> = {
   inspect: inspectCommand,
+  launch: launchCommand,
   run: runCommand,
   check: checkCommand,
   emit: emitCommand,

@@ -19,6 +19,7 @@ export const ENGINE_CALLS = [
   "measureSubGroups",
   "run",
   "suggestArguments",
+  "suggestLaunch",
   "webgpuStatus",
 ] as const;
 

@@ -81,7 +81,7 @@ export class Execution {
       const given = subject.setup.expect;
       // Right values may come by luck, as from a race, so the checker has its say too.
       const expect = isMarkable(given) ? { ...given, clean: given.findings ? given.clean : true } : undefined;
-      const result = await engine.run(subject.launch, { ...options, ...where, expect });
+      const result = await engine.run(subject.launch as unknown as string, { ...options, ...where, expect });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
       // A kernel's sub-group size on the live adapter is only known once it has run.
@@ -91,7 +91,7 @@ export class Execution {
 
   check(): Promise<void> {
     return this.perform("check", async (subject, options) => {
-      const result = await this.session.engine.check(subject.launch, options);
+      const result = await this.session.engine.check(subject.launch as unknown as string, options);
       options.signal?.throwIfAborted();
       this.checked = { ...subject, result };
     });

@@ -19,7 +19,7 @@ use clscope_compiler::kernel::{ArgumentKind, Layout};
 use clscope_compiler::source::Span;
 
 /// A step costs one unit of fuel for each active work-item, but at least this many, for the work of decoding it.
-const MIN_STEP_COST: usize = 16;
+pub(super) const MIN_STEP_COST: usize = 16;
 
 pub struct Machine {
     program: Arc<Program>,
@@ -42,7 +42,7 @@ pub struct Machine {
     /// By the wait set of a loop, how often the loop has gone round since it was entered.
     iterations: Vec<u64>,
     calls: Vec<StepIndex>,
-    next: StepIndex,
+    pub(super) next: StepIndex,
     step_budget: u64,
     steps_left: u64,
 }
@@ -113,7 +113,7 @@ impl Machine {
         registers.zip(values).for_each(|(register, value)| self.registers.fill(register, value));
     }
 
-    fn start_group(&mut self, index: u64) {
+    pub(super) fn start_group(&mut self, index: u64) {
         self.group.select(index);
         self.active.clear();
         self.active.extend(0..self.group.size() as Lane);

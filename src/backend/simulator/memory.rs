@@ -21,7 +21,7 @@ use clscope_base::sort::sort_by_key;
 use clscope_compiler::ir::{AddressSpace, Global};
 use clscope_compiler::kernel::{Argument, ArgumentKind};
 
-const ADDRESS_BITS: u32 = 44;
+pub const ADDRESS_BITS: u32 = 44;
 pub const ADDRESS_MASK: u64 = (1 << ADDRESS_BITS) - 1;
 /// The most bytes that one offset moves a pointer. A longer move could wrap around the address space and land in the
 /// object again. The limit is not a power of two, so that a few such moves do not add up to a whole turn either.

@@ -8,6 +8,8 @@
 //! 2. `lower` flattens the IR into a `program`: a list of steps on registers.
 //! 3. `machine` runs the steps, with `compute` for arithmetic and `access` for `memory`.
 //! 4. `checker`, if the dispatch asks for it, watches each step.
+//!
+//! `trial` drives a machine for a suggested launch, in place of the [`Simulator`].
 
 mod access;
 mod checker;
@@ -22,6 +24,7 @@ mod out_of_bounds;
 mod prepare;
 mod program;
 mod registers;
+pub mod trial;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};

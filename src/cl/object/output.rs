@@ -12,8 +12,8 @@ use clscope_compiler::source::SourceMap;
 /// What an event remembers of its launch, to turn the back end's output into a [`KernelOutput`].
 pub(crate) struct Launched {
     pub kernel: Arc<BuiltKernel>,
-    /// The warning for a launch that went to the simulator though its queue is WebGPU's.
-    pub fallback_warning: Option<Box<Diagnostic>>,
+    /// What is known before it runs, such as that it goes to the simulator though its queue is WebGPU's.
+    pub warnings: Box<[Diagnostic]>,
 }
 
 /// What one run of a kernel gave besides its writes to memory.
@@ -70,8 +70,8 @@ pub struct Site {
 }
 
 impl KernelOutput {
-    pub(crate) fn new(Launched { kernel, fallback_warning }: Launched, output: Output) -> Self {
-        let diagnostics = fallback_warning.as_deref().into_iter().chain(&output.diagnostics);
+    pub(crate) fn new(Launched { kernel, warnings }: Launched, output: Output) -> Self {
+        let diagnostics = warnings.iter().chain(&output.diagnostics);
         let diagnostics = diagnostics.map(|diagnostic| diagnostic.locate(&kernel.compilation.sources)).collect();
         let findings = output
             .check

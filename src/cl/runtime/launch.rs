@@ -1,6 +1,6 @@
 //! Launching a kernel. The command takes a copy of the arguments as they are then.
 
-use super::work_size::WorkSize;
+use super::work_size::{WorkSize, tiny_groups};
 use super::{Runtime, wgsl};
 use crate::enumerants::*;
 use crate::error::Result;
@@ -11,6 +11,7 @@ use crate::object::output::Launched;
 use crate::{error, require};
 use clscope_backend::{ArgumentValue, Check, Command, Dispatch};
 use clscope_compiler::Language;
+use clscope_compiler::diagnostic::Diagnostic;
 use clscope_device::Profile;
 
 impl Runtime {
@@ -60,7 +61,13 @@ impl Runtime {
             |setting: &Option<Setting>| if let Some(Setting::Memory(memory)) = setting { Some(*memory) } else { None };
         let (memories, built) = (kernel.settings.iter().filter_map(memory_of).collect(), built.clone());
         let (fallback, fallback_warning) = self.choose_fallback(queue, handle, &dispatch).unzip();
-        let launched = Launched { kernel: built, fallback_warning: fallback_warning.map(Box::new) };
+        let declaration = dispatch.declaration();
+        let is_ours =
+            size.local.is_none() && declaration.required_work_group_size.or(declaration.work_group_size_hint).is_none();
+        let tiny = tiny_groups(range.global, range.local.map(u64::from)).filter(|_| is_ours);
+        let warnings =
+            fallback_warning.into_iter().chain(tiny.map(|reason| Diagnostic::warning(declaration.span, reason)));
+        let launched = Launched { kernel: built, warnings: warnings.collect() };
         Ok((memories, Action::Launch { command: Command::Dispatch(Box::new(dispatch)), launched, fallback }))
     }
 

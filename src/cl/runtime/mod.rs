@@ -36,7 +36,7 @@ pub use self::fallback::ON_SIMULATOR;
 pub use self::image_commands::{ImageRegion, Pitches};
 pub use self::map::{MapTarget, Mapping};
 pub use self::rectangle::Rectangle;
-pub use self::work_size::WorkSize;
+pub use self::work_size::{WorkSize, tiny_groups};
 
 use std::task::Waker;
 

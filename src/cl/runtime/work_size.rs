@@ -4,9 +4,15 @@ use crate::error::Result;
 use crate::require;
 use clscope_backend::NdRange;
 use clscope_device::KernelModel;
+use clscope_device::kernel::shape;
 
 /// The version from which an empty range is a command that does nothing, rather than an error.
 const EMPTY_RANGE_VERSION: u32 = 210;
+
+/// Groups of fewer work-items leave most lanes of any GPU idle.
+const TINY_GROUP: u64 = 8;
+/// In a smaller range, that costs no time that anyone would notice.
+const NOTICEABLE_RANGE: u64 = 256;
 
 /// The number of dimensions is the length of `global`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -102,4 +108,24 @@ fn choose_local(model: &KernelModel, global: [u64; 3]) -> [u64; 3] {
             size
         })
     })
+}
+
+/// What to tell someone who left the local size to us, if dividing the range has made it tiny.
+///
+/// No device here has non-uniform work-groups, and only the kernel's author knows whether extra work-items are harmless.
+pub fn tiny_groups(global: [u64; 3], local: [u64; 3]) -> Option<String> {
+    let count = |size: [u64; 3]| size.into_iter().fold(1, u64::saturating_mul);
+    if count(local) >= TINY_GROUP || count(global) < NOTICEABLE_RANGE {
+        return None;
+    }
+    let dimensions = global.iter().rposition(|&size| size > 1)? + 1;
+    let side = [64, 16, 4][dimensions - 1];
+    let better = global.map(|size| if size > 1 { side } else { 1 });
+    let rounded: [u64; 3] =
+        std::array::from_fn(|axis| global[axis].checked_next_multiple_of(better[axis]).unwrap_or(u64::MAX));
+    let [global, local, better, rounded] = [global, local, better, rounded].map(|size| shape(&size[..dimensions]));
+    Some(format!(
+        "the range of {global} runs in work-groups of {local}, which leave most of a GPU idle, because the local size \
+         must divide it; round it up to {rounded} with a local size of {better}, and let the kernel skip the extra work-items"
+    ))
 }

@@ -66,7 +66,7 @@ pub fn start_launch(
     Ok(with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)?)
 }
 
-fn copy_attachment(array: &JsAttachment) -> Attachment {
+pub fn copy_attachment(array: &JsAttachment) -> Attachment {
     Attachment { element: array.element().and_then(|name| Scalar::from_name(&name)), bytes: array.bytes() }
 }
 

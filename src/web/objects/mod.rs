@@ -3,7 +3,7 @@
 mod create;
 mod enqueue;
 mod info;
-mod launch;
+pub mod launch;
 mod program;
 mod result;
 mod values;

@@ -44,5 +44,5 @@ export async function completeLaunch(setup: Setup, kernel: KernelReport, engine:
       : (given ?? defaults[index]);
   }) as LaunchArgument[];
   const program = { source: String(source), fileName, options, includes, language, kernel: kernel.name };
-  return { version: 1, ...program, global, local, offset, repeat, args };
+  return { version: 1, ...program, global, local, offset, repeat, args, guessed: [] } as unknown as SuggestedLaunch;
 }

@@ -157,7 +157,7 @@ export default class LaunchView extends KernelView {
 
   /** The launch's arguments, with each default spelt out once the core has answered. */
   #arguments(kernel: KernelReport): LaunchArgument[] {
-    const suggested = this.session.suggest()?.args ?? [];
+    const suggested = (this.session.suggest()?.args ?? []) as LaunchArgument[];
     return kernel.args.map(
       ({ CL_KERNEL_ARG_NAME: name }, index) =>
         (own(this.session.setup.args, name) as LaunchArgument | undefined) ?? suggested[index] ?? { default: true },

@@ -122,7 +122,7 @@ export default class RunView extends KernelView {
   #buffer({ kernel, launch, result }: Outcome<LaunchResult>): unknown {
     const buffers = kernel.args.flatMap(({ CL_KERNEL_ARG_NAME: name }, index) => {
       const values = valuesOf(result, index);
-      const argument = launch.args?.[index];
+      const argument = launch.args[index] as import("../../index.js").LaunchArgument;
       const range = argument && "image" in argument ? [...argument.size] : launch.global;
       // An image has no layout, and up to four channels.
       const { lanes = 4 } = kernel.argLayouts[index] ?? {};

@@ -1,0 +1,126 @@
+//! Suggests a whole launch for a kernel: its range, its local size and all of its arguments. It reads the IR and the
+//! kernel's signature, so it serves every language. What the user has `given` is fixed, and the rest follows.
+//!
+//! 1. `survey` reads from the IR how the kernel uses its arguments.
+//! 2. `guess` gives each a role and a value, and `spell` writes those as a launch has them.
+//! 3. `prove` tries the launch on the simulator and measures the buffers, and `search` mends what goes wrong.
+//! 4. `needs` says what is left for the user, if anything is.
+
+mod bind;
+mod given;
+mod guess;
+mod needs;
+mod prove;
+mod search;
+mod spell;
+mod survey;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use self::given::Arguments;
+use self::guess::{GroupLimits, Guesser};
+use self::prove::Prover;
+use self::spell::{list, object, quoted};
+use self::survey::Survey;
+use crate::cl::{Code, Error, Result};
+use crate::compiler::Includes;
+use crate::device::{KernelModel, Overrides, Profile};
+use crate::launch::{Attachment, VERSION};
+use crate::report::InspectOptions;
+use crate::single_kernel::SingleKernel;
+use crate::text;
+
+/// What the user has chosen beyond the [`InspectOptions`].
+#[derive(Default)]
+pub struct Chosen<'a> {
+    /// An object with any of a launch's `global`, `offset` and `args`, the last by name. Empty stands for none.
+    pub json: &'a [u8],
+    pub attachments: Vec<Attachment>,
+}
+
+/// Notes each header that the compiler reads, so that the launch can carry it.
+struct Recorder<'a> {
+    includes: &'a dyn Includes,
+    headers: RefCell<BTreeMap<String, String>>,
+}
+
+impl Includes for Recorder<'_> {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        let bytes = self.includes.read(path)?;
+        self.headers.borrow_mut().extend(text::decode(&bytes).ok().map(|text| (path.to_owned(), text.into_owned())));
+        Some(bytes)
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        self.includes.list(folder)
+    }
+}
+
+/// The JSON of a launch for one kernel of `file`. The caller, who has the given arguments, puts them in: one that was
+/// given whole is `null` here, and a struct lacks the fields that were given.
+pub fn suggest_launch(
+    file: &[u8],
+    profile: &Arc<Profile>,
+    options: &InspectOptions,
+    chosen: Chosen,
+    includes: &dyn Includes,
+) -> Result<String> {
+    let request = options.check()?;
+    let recorder = Recorder { includes, headers: RefCell::default() };
+    let SingleKernel { compilation, index } = SingleKernel::build(file, profile, &request, &recorder)?;
+    let compilation = Arc::new(compilation);
+    let module = compilation.module.as_ref().expect("the build has succeeded");
+    let kernel = &module.kernels[index];
+    let (build_options, language) = (request.build_options.to_owned(), Some(compilation.language));
+    let model =
+        KernelModel::new(profile, module, index, &Overrides { build_options, language, ..Overrides::default() });
+    let model = model.map_err(|reason| Error::new(Code::INVALID_VALUE, reason))?;
+    let sub_group_size = model.sub_group_size.value;
+
+    let survey = Survey::of(module, index);
+    let (given, fixed) = Arguments::read(chosen, &request, kernel, &survey)?;
+    let limits = GroupLimits {
+        work_items: model.max_work_group_size.value,
+        sides: profile.limits.work_item_sizes,
+        sub_group_size,
+    };
+    let guesser = Guesser::new(kernel, &survey, &fixed, limits);
+    let mut prover = Prover::new(&guesser, &given, (&compilation, index), &model);
+    let proof = search::search(&mut prover)?;
+
+    let sizes = |sizes: &[u64]| list(sizes[..guesser.dimensions].iter().map(u64::to_string));
+    let mut guessed = Vec::from_iter(fixed.global.is_none().then(|| "global".to_owned()));
+    guessed.extend((fixed.local.is_none() && kernel.required_work_group_size.is_none()).then(|| "local".to_owned()));
+    let mut args = Vec::new();
+    for (index, parameter) in kernel.arguments.iter().enumerate() {
+        let spelt = spell::argument(parameter, index, &survey, &given, &proof.guess);
+        let local = request.local_arguments.get(&index).map(|bytes| object(&[("local", bytes.to_string())]));
+        let (json, paths) = spelt.map_or((local.unwrap_or("null".into()), Vec::new()), |it| (it.json, it.paths));
+        args.push((&*parameter.name, json));
+        guessed.extend(paths);
+    }
+    let headers = recorder.headers.into_inner();
+    let headers: Vec<_> = headers.iter().map(|(path, text)| (&**path, quoted(text))).collect();
+    let needs = needs::list(&proof, &prover, &model);
+    let need =
+        |need: &crate::launch::Need| object(&[("field", quoted(&need.field)), ("message", quoted(&need.message))]);
+    let source = text::decode(file).expect("it has compiled");
+    let fields = [
+        ("version", Some(VERSION.to_string())),
+        ("kernel", Some(quoted(&kernel.name))),
+        ("global", Some(sizes(&proof.guess.global))),
+        ("local", Some(sizes(&proof.guess.local))),
+        ("offset", (given.offset != [0; 3]).then(|| sizes(&given.offset))),
+        ("args", Some(object(&args))),
+        ("guessed", Some(list(guessed.iter().map(|path| quoted(path))))),
+        ("needs", (!needs.is_empty()).then(|| list(needs.iter().map(need)))),
+        ("fileName", options.file_name.as_deref().map(quoted)),
+        ("language", options.language.map(|language| serde_json::json!(language).to_string())),
+        ("options", Some(request.build_options).filter(|options| !options.is_empty()).map(quoted)),
+        ("source", Some(quoted(&source))),
+        ("includes", (!headers.is_empty()).then(|| object(&headers))),
+    ];
+    Ok(object(&fields.into_iter().filter_map(|(key, json)| Some((key, json?))).collect::<Vec<_>>()))
+}
