@@ -48,6 +48,8 @@ export interface ImageArgument extends Contents {
   order?: string;
   /** A channel type such as `"UNORM_INT8"`. The default is `"FLOAT"`. Contents are the stored channels. */
   type?: string;
+  /** Mip levels, for a WGSL texture. The contents have them all, largest first, and the result has the first. */
+  levels?: number;
 }
 
 /** A value for a `sampler_t` argument. */

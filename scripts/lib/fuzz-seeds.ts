@@ -86,7 +86,7 @@ export const FORMATS = {
   wgsl: {
     maxBytes: 4000,
     seeds: () => texts(/\.wgsl$/, "tests/fixtures", "www/gallery", "scripts/bench/kernels"),
-    vocabulary: ["src/compiler/wgsl_in"],
+    vocabulary: ["src/compiler/wgsl"],
   },
   dialects: {
     maxBytes: 2000,

@@ -2,7 +2,7 @@
 //!
 //! It knows nothing of wgpu, OpenCL objects or devices: all it is told of a device is a [`Target`].
 //!
-//! [`compile`] is the way in. It runs [`preprocess`] and [`opencl`], or [`wgsl_in`], and gives an [`ir::Module`] with its
+//! [`compile`] is the way in. It runs [`preprocess`] and [`opencl`], or [`wgsl`], and gives an [`ir::Module`] with its
 //! [`diagnostic`]s. [`passes`] rewrite a module, [`analysis`] measures one, and [`wgsl_out`] translates a kernel to WGSL.
 
 pub mod analysis;
@@ -21,7 +21,6 @@ pub mod source;
 mod target;
 pub mod texture;
 pub mod wgsl;
-pub mod wgsl_in;
 pub mod wgsl_out;
 mod words;
 

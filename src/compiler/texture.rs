@@ -169,6 +169,7 @@ impl TextureType {
 ///
 /// | Bits | Hold |
 /// |---|---|
+/// | 7 | Whether it blends two mip levels |
 /// | 8 to 11, 12 to 15 | The `CLK_ADDRESS_*` of the second and third axes, or 0 for that of the first |
 /// | 16 to 19 | 1 more than the comparison, or 0 |
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -193,9 +194,13 @@ impl SamplerBits {
         self.0 & 0x20 != 0
     }
 
+    pub fn blends_levels(self) -> bool {
+        self.0 & 0x80 != 0
+    }
+
     /// Whether it has anything that OpenCL's samplers lack.
     pub fn is_extended(self) -> bool {
-        self.0 >> 8 != 0
+        self.0 >> 7 != 0
     }
 
     /// For each axis.
@@ -213,7 +218,13 @@ impl SamplerBits {
     }
 
     /// Sets fields that were 0.
-    pub fn extended(self, [second, third]: [u32; 2], comparison: Option<u32>) -> Self {
-        Self(self.0 | second << 8 | third << 12 | comparison.map_or(0, |comparison| comparison + 1) << 16)
+    pub fn extended(self, [second, third]: [u32; 2], blends_levels: bool, comparison: Option<u32>) -> Self {
+        Self(
+            self.0
+                | u32::from(blends_levels) << 7
+                | second << 8
+                | third << 12
+                | comparison.map_or(0, |comparison| comparison + 1) << 16,
+        )
     }
 }

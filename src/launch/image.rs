@@ -9,8 +9,9 @@ use super::given::{Attachment, Given, Path};
 use super::values::{Description, array_of, product};
 use crate::cl::constants::{self, *};
 use crate::cl::{Error, ImageFormat, ImageShape, Scalar};
-use crate::compiler::builtins::ImageKind;
+use crate::compiler::builtins::{Element, ImageKind};
 use crate::compiler::kernel::{Argument as Parameter, ArgumentKind, DataType};
+use crate::compiler::texture::{TextureClass, texel_of};
 
 /// Each kind, its type, and what the items of its `size` are.
 const KINDS: [(&str, u32, &[&str]); 6] = [
@@ -26,13 +27,16 @@ const KINDS: [(&str, u32, &[&str]); 6] = [
 pub(crate) struct ImageSpec {
     pub shape: ImageShape,
     pub format: ImageFormat,
+    /// Mip levels. The contents have them all, and the result the first.
+    pub levels: u32,
+    pub first_level_bytes: u64,
     /// For an image that is given by name: its rows, pixels and channels as arrays, which give the result its `shape`.
     pub result_type: Option<Arc<DataType>>,
 }
 
 impl ImageSpec {
     /// The keys that may go with `image`.
-    pub const KEYS: &[&str] = &["size", "shape", "order", "type", "data", "fill", "seed", "range"];
+    pub const KEYS: &[&str] = &["size", "shape", "order", "type", "levels", "data", "fill", "seed", "range"];
 
     /// What `given` leaves out follows from the `parameter`, if that is known, and from the `shape` and type of its data.
     pub fn declare<'a>(given: &'a Given, parameter: Option<&Parameter>, path: Path) -> Result<NewMemory<'a>, Error> {
@@ -64,6 +68,19 @@ impl ImageSpec {
         };
         let data_type =
             given.get("data").filter(|_| stated.is_none() || data_shape.is_some()).map_or(FLOAT, channel_type);
+        // A WGSL texture decides what it can. A sampled one of floats takes many formats.
+        let [order, data_type] = match parameter.and_then(Parameter::texture) {
+            Some(texture) if matches!(texture.class, TextureClass::Storage(_)) => texture.image_format(),
+            Some(texture) if texel_of(data_type) != texture.texel => [
+                order,
+                if (data_type, texture.texel) == (UNORM_INT8, Element::UInt) {
+                    UNSIGNED_INT8
+                } else {
+                    texture.image_format()[1]
+                },
+            ],
+            _ => [order, data_type],
+        };
         let format = ImageFormat {
             order: constant("order", given.read("order", path)?, order).map_err(|problem| path.error(problem))?,
             data_type: constant("type", given.read("type", path)?, data_type).map_err(|problem| path.error(problem))?,
@@ -78,12 +95,26 @@ impl ImageSpec {
                 .error(format!("it is {:?}, and the image has {nesting:?}", [sides, channels].concat())));
         }
         let inner: Vec<u32> = nesting[1..].iter().map(|&length| length.try_into().unwrap_or(u32::MAX)).collect();
+        let levels = given.read("levels", path)?.unwrap_or(1);
+        let longest = if axes.contains(&"height") { width.max(height).max(depth).max(1) } else { 1 };
+        if !(1..=longest.ilog2() + 1).contains(&levels) {
+            return Err(path
+                .key("levels")
+                .error(format!("this image can have 1 to {} mip levels", longest.ilog2() + 1)));
+        }
+        let bytes_at = |level: u32| {
+            let halved = |(&side, &axis): (&u64, &&str)| {
+                if axis == "layers" || side == 0 { side } else { (side >> level).max(1) }
+            };
+            size.iter().zip(axes).map(halved).fold(pixel.size(), u64::saturating_mul)
+        };
+        let result_type = parameter.map(|_| array_of(pixel.scalar, &inner));
         Ok(NewMemory {
             ty: array_of(pixel.scalar, &[]),
             is_typed: stated.is_some(),
-            size: product(&size).saturating_mul(pixel.size()),
+            size: (0..levels).map(bytes_at).fold(0, u64::saturating_add),
             contents: Description::from_keys(given, path)?.without_shape(),
-            image: Some(Self { shape, format, result_type: parameter.map(|_| array_of(pixel.scalar, &inner)) }),
+            image: Some(Self { shape, format, levels, first_level_bytes: bytes_at(0), result_type }),
         })
     }
 
@@ -134,7 +165,7 @@ fn constant(key: &str, name: Option<String>, default: u32) -> Result<u32, String
 /// How a sampler reads an image.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerSettings"))]
-#[serde(default, deny_unknown_fields, expecting = "an object with any of `normalized`, `addressing` and `filter`")]
+#[serde(default, deny_unknown_fields, expecting = "an object with keys such as `addressing` and `filter`")]
 pub struct SamplerSpec {
     /// Whether coordinates run from 0 to 1 instead of counting pixels. The default is false.
     #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
@@ -145,6 +176,38 @@ pub struct SamplerSpec {
     /// The default is `nearest`.
     #[cfg_attr(feature = "typescript", ts(as = "Option<Filter>", optional))]
     pub filter: Filter,
+    /// Only for WGSL: the addressing along the second axis, if it differs.
+    #[serde(rename = "addressingV", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub addressing_v: Option<Addressing>,
+    /// Only for WGSL: the addressing along the third axis, if it differs.
+    #[serde(rename = "addressingW", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub addressing_w: Option<Addressing>,
+    /// Only for WGSL: the filter between mip levels. The default is `nearest`.
+    #[serde(rename = "mipmapFilter", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub mipmap_filter: Option<Filter>,
+    /// Only for WGSL's `sampler_comparison`. The default is `less`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub compare: Option<Comparison>,
+}
+
+/// How a reference must compare with a texel of a depth texture to pass.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SamplerComparison"))]
+#[serde(rename_all = "kebab-case")]
+pub enum Comparison {
+    // In the order of their numbers in `SamplerBits`.
+    Never,
+    Less,
+    Equal,
+    LessEqual,
+    Greater,
+    NotEqual,
+    GreaterEqual,
+    Always,
 }
 
 /// What a sampler reads at coordinates outside the image.

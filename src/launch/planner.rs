@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::argument::{Argument, NewMemory};
 use super::document::Step;
 use super::given::{Given, Path};
-use super::image::ImageSpec;
+use super::image::{Filter, ImageSpec};
 use super::pairing::{Paired, Signature, no_such_argument, pair};
 use super::plan::{Declared, Output, Plan, PlannedStep, at};
 use super::values::{Census, Contents, Members, Packer};
@@ -41,9 +41,10 @@ impl Prepared<'_> {
         &self.planned.declaration().arguments
     }
 
-    /// The parameter, if the argument may take its type.
+    /// The parameter, if the argument may take its type. An image takes a WGSL texture's format even in a list.
     fn typing(&self, index: usize) -> Option<&Parameter> {
-        self.step.args.is_object().then(|| &self.parameters()[index])
+        let parameter = &self.parameters()[index];
+        (self.step.args.is_object() || parameter.texture().is_some()).then_some(parameter)
     }
 
     /// The index of the parameter that `sameAs` names.
@@ -224,7 +225,11 @@ impl<'a> Planner<'a> {
             (_, Argument::Sampler(spec)) => {
                 let (addressing, filter) = (spec.addressing as u32, spec.filter as u32);
                 let sampler = self.runtime.create_sampler(self.context, spec.normalized, addressing, filter);
-                ArgumentInput::Sampler(self.track(sampler.map_err(at(field))?))
+                let sampler = self.track(sampler.map_err(at(field))?);
+                let addressing = [spec.addressing_v, spec.addressing_w].map(|mode| mode.map(|mode| mode as u32));
+                let blends_levels = matches!(spec.mipmap_filter, Some(Filter::Linear));
+                self.runtime.extend_sampler(sampler, addressing, blends_levels, spec.compare.map(|it| it as u32))?;
+                ArgumentInput::Sampler(sampler)
             }
             _ => ArgumentInput::Null,
         };
@@ -248,8 +253,8 @@ impl<'a> Planner<'a> {
                 .push(Diagnostic::warning(step.declaration().span, message).locate(&step.compilation.sources));
         }
         let element = Census::of(ty, Members::All).slot.map(|slot| slot.scalar);
-        let declared =
-            self.keep(Declared { memory, element, size: *size, region: image.as_ref().map(ImageSpec::region) });
+        let size = image.as_ref().map_or(*size, |spec| spec.first_level_bytes);
+        let declared = self.keep(Declared { memory, element, size, region: image.as_ref().map(ImageSpec::region) });
         Ok((declared, image.as_ref().and_then(|spec| spec.result_type.clone()).unwrap_or_else(|| ty.clone())))
     }
 
@@ -261,6 +266,10 @@ impl<'a> Planner<'a> {
 
     fn create_image(&mut self, spec: &ImageSpec, size: u64, mut bytes: Option<&[u8]>, field: &str) -> Result<Memory> {
         let mut shape = spec.shape;
+        if spec.levels > 1 {
+            let memory = self.runtime.create_mipmapped_image(self.context, spec.format, &shape, spec.levels, bytes);
+            return Ok(self.track(memory.map_err(at(field))?));
+        }
         if shape.image_type == MEM_OBJECT_IMAGE1D_BUFFER {
             let memory = self.create_buffer(size, bytes.take(), field)?;
             shape.buffer = Some(self.keep(Declared { memory, element: None, size, region: None }).memory);

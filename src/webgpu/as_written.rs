@@ -51,7 +51,7 @@ fn type_of(gpu: &Gpu, argument: &Argument, value: &ArgumentValue) -> Result<Bind
                 return Err("WebGPU's samplers have no border colour");
             }
             bits if bits.comparison().is_some() => SamplerBindingType::Comparison,
-            bits if bits.is_linear() => SamplerBindingType::Filtering,
+            bits if bits.is_linear() || bits.blends_levels() => SamplerBindingType::Filtering,
             _ => SamplerBindingType::NonFiltering,
         })),
         (ArgumentKind::Pointer { space: AddressSpace::Constant, .. }, _) => buffer(BufferBindingType::Uniform),
@@ -59,11 +59,11 @@ fn type_of(gpu: &Gpu, argument: &Argument, value: &ArgumentValue) -> Result<Bind
     }
 }
 
-/// Whether WebGPU may have refused the kernel for want of a texture format or of filtering. A kernel that passes one
-/// of its limits keeps that error.
+/// Whether WebGPU may have refused the kernel for want of a language feature, a texture format or filtering. A kernel
+/// that passes one of its limits keeps that error.
 pub fn may_lack_a_feature(dispatch: &Dispatch, failure: &Failure) -> bool {
     let has_textures = dispatch.declaration().arguments.iter().any(|argument| argument.texture().is_some());
-    failure.kind != FailureKind::OutOfMemory && has_textures
+    failure.kind != FailureKind::OutOfMemory && (has_textures || !failure.diagnostics.is_empty())
 }
 
 /// The shader's text. If it `is_split`, it and `slots` gain the uniform that says where a dispatch starts.

@@ -106,8 +106,9 @@ pub fn create_sampler(device: &wgpu::Device, bits: SamplerBits) -> wgpu::Sampler
         Wrapping::Mirror => wgpu::AddressMode::MirrorRepeat,
         Wrapping::Edge | Wrapping::Border => wgpu::AddressMode::ClampToEdge,
     });
-    let (filter, mipmap_filter) =
-        if bits.is_linear() { (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear) } else { Default::default() };
+    let filter = if bits.is_linear() { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+    let mipmap_filter =
+        if bits.blends_levels() { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest };
     let comparisons = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always];
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,

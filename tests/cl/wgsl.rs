@@ -63,7 +63,6 @@ fn functions_take_pointers_to_any_memory() {
             save(&out[3], last(&data.rest, &scale));
         }";
     let args = json!([buffer(4), {"buffer": "int", "data": [1, 2, 3, 4]}, {"scalar": "int2", "value": [2, 3]}]);
-    // naga rewrites a module that has overrides.
     for base in ["const BASE = 100;", "override BASE = 100;"] {
         assert_eq!(launch(&format!("{base}{source}"), json!({"args": args})), Ok(json!([101, 110, 5, 12])));
     }

@@ -1,9 +1,11 @@
-// WGSL runs as written on WebGPU, and through the IR on the simulator. Tint is the judge of the second.
+// WGSL runs as written on WebGPU, and through the IR on the simulator. Tint is the judge of the second, and
+// of the translation that an adapter gets if it lacks a feature.
 
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { run } from "clscope";
+import { assertClose, translated } from "./support/wgsl.mjs";
 
 const folder = new URL("../fixtures/wgsl/", import.meta.url);
 const INVOCATIONS = 16;
@@ -16,7 +18,7 @@ const input = [
 ];
 
 for (const name of readdirSync(folder)) {
-  test(`${name} gives on the simulator what it gives on WebGPU`, async () => {
+  test(`${name} gives on the simulator and in a translation what it gives on WebGPU`, async () => {
     const source = readFileSync(new URL(name, folder), "utf8");
     const buffer = source.includes("output: array<f32>") ? "float" : "uint";
     const args = [
@@ -28,13 +30,7 @@ for (const name of readdirSync(folder)) {
     const actual = (await run(launch, { device: "simulator" })).args[1].data;
 
     assert.ok(expected.filter((value, index) => value !== index).length >= INVOCATIONS);
-    const slack = (value) => (buffer === "float" ? TOLERANCE * Math.max(1, Math.abs(value)) : 0);
-    const wrong = [...expected.entries()]
-      .filter(([index, value]) => !(Math.abs(actual[index] - value) <= slack(value)))
-      .map(
-        ([index, value]) =>
-          `invocation ${Math.floor(index / WORDS_EACH)}, word ${index % WORDS_EACH}: ${actual[index]} for ${value}`,
-      );
-    assert.deepEqual(wrong, []);
+    assertClose(actual, expected, buffer === "float" ? TOLERANCE : 0);
+    assertClose((await translated(launch)).args[1].data, expected, buffer === "float" ? TOLERANCE : 0);
   });
 }

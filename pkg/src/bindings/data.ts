@@ -1193,6 +1193,12 @@ export type ReportOptions = {
 export type SamplerAddressing = "none" | "clamp-to-edge" | "clamp" | "repeat" | "mirrored-repeat";
 
 /**
+ * How a reference must compare with a texel of a depth texture to pass.
+ */
+export type SamplerComparison =
+  "never" | "less" | "equal" | "less-equal" | "greater" | "not-equal" | "greater-equal" | "always";
+
+/**
  * Whether a sampler takes the nearest pixel or blends the neighbouring ones.
  */
 export type SamplerFilter = "nearest" | "linear";
@@ -1213,6 +1219,22 @@ export type SamplerSettings = {
    * The default is `nearest`.
    */
   filter?: SamplerFilter;
+  /**
+   * Only for WGSL: the addressing along the second axis, if it differs.
+   */
+  addressingV?: SamplerAddressing;
+  /**
+   * Only for WGSL: the addressing along the third axis, if it differs.
+   */
+  addressingW?: SamplerAddressing;
+  /**
+   * Only for WGSL: the filter between mip levels. The default is `nearest`.
+   */
+  mipmapFilter?: SamplerFilter;
+  /**
+   * Only for WGSL's `sampler_comparison`. The default is `less`.
+   */
+  compare?: SamplerComparison;
 };
 
 /**

@@ -71,27 +71,25 @@ impl Runtime {
         self.add_memory(MemoryObject { image: Some(image), ..memory }, host.filter(|_| shape.buffer.is_none()))
     }
 
-    /// An image with mip levels, for a WGSL texture. `contents` gets the size of all levels together, and gives their
-    /// pixels without gaps, largest level first.
+    /// An image with mip levels, for a WGSL texture. There are no more `levels` than halvings of its longest side.
+    /// `contents` has the pixels of them all without gaps, largest level first.
     pub fn create_mipmapped_image(
         &mut self,
         context: Context,
         format: ImageFormat,
         shape: &ImageShape,
         levels: u32,
-        contents: impl FnOnce(u64) -> Result<Option<Vec<u8>>>,
+        contents: Option<&[u8]>,
     ) -> Result<Memory> {
         self.objects.get(context)?;
         let image = Image { levels, ..self.describe_image(context, format, shape)? };
-        let longest = if image.kind.dimensions() == 1 { 1 } else { image.sizes[..3].iter().fold(1, |a, &b| b.max(a)) };
-        let most = longest.ilog2() + 1;
-        require!((1..=most).contains(&levels), INVALID_MIP_LEVEL, "it can have 1 to {most} mip levels, not {levels}");
         let pixels = image.description().level_extents().map(|extent| extent.map(u64::from).iter().product::<u64>());
         let size = pixels.sum::<u64>() * image.pixel.size();
-        self.check_buffer_size(context, size)?;
+        let host = contents.as_ref().map(|bytes| HostData::new(bytes));
         let memory =
-            MemoryObject::new(context, MEM_READ_WRITE, self.scheduler.storages.add(size, contents(size)?), size);
-        self.add_memory(MemoryObject { image: Some(image), ..memory }, None)
+            self.create_buffer(context, MEM_READ_WRITE | host.as_ref().map_or(0, |_| MEM_COPY_HOST_PTR), size, host)?;
+        self.objects[memory].image = Some(image);
+        Ok(memory)
     }
 
     /// `clGetSupportedImageFormats`

@@ -49,7 +49,7 @@ pub(super) fn check_sampler(argument: &Argument, bits: u32) -> Result<()> {
     require!(
         argument.binding.is_some() || !SamplerBits(bits).is_extended(),
         INVALID_SAMPLER,
-        "only WGSL's samplers can have `compare`, `addressingV` or `addressingW`"
+        "only WGSL's samplers can have `compare`, `mipmapFilter`, `addressingV` or `addressingW`"
     );
     let is_suitable = compares(argument) || SamplerBits(bits).comparison().is_none();
     require!(is_suitable, INVALID_SAMPLER, "only a `sampler_comparison` can have `compare`");
@@ -62,7 +62,7 @@ pub(super) fn complete_samplers(arguments: &[Argument], values: &mut [ArgumentVa
         if let ArgumentValue::Sampler(bits) = value
             && SamplerBits(*bits).comparison().is_none()
         {
-            *bits = SamplerBits(*bits).extended([0; 2], Some(SamplerBits::LESS)).0;
+            *bits = SamplerBits(*bits).extended([0; 2], false, Some(SamplerBits::LESS)).0;
         }
     }
 }

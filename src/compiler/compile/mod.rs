@@ -6,6 +6,8 @@ mod no_kernel;
 mod recognize;
 mod wgsl;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::link::{compile_object, link};
@@ -104,6 +106,8 @@ pub struct Compilation {
     pub overrides: Vec<(String, f64)>,
     /// The WGSL entry points that are not in the module because an override has no valid value, each with its error.
     pub left_out: Vec<(String, Diagnostic)>,
+    /// A WGSL source that has passed the checker.
+    pub checked: Option<Arc<crate::wgsl::tree::Module>>,
     /// How a WGSL source is given to WebGPU.
     pub web_text: WebText,
     /// If the source is a script, the shaders in it.
@@ -171,6 +175,7 @@ impl Compilation {
             failure: None,
             overrides: Vec::new(),
             left_out: Vec::new(),
+            checked: None,
             web_text: WebText::default(),
             embedded_shaders: Vec::new(),
             linked_file: 0,

@@ -1,11 +1,14 @@
 //! The steps for WGSL: link a dialect into standard WGSL, and compile that.
 
+use std::sync::Arc;
+
 use super::{Compilation, Input, Language, no_kernel};
 use crate::Target;
 use crate::kernel::DeclaredOverride;
 use crate::options::BuildOptions;
 use crate::preprocess::limits::MAX_SOURCE_BYTES;
 use crate::wgsl::link::link;
+use crate::wgsl::{self, lower::lower};
 use clscope_base::text;
 
 impl Input<'_> {
@@ -17,7 +20,7 @@ impl Input<'_> {
         }
         let options = BuildOptions::parse_for(Language::Wgsl, self.options).ok()?;
         let linked = link(&Input { source: &source, ..*self }, &options);
-        crate::wgsl_in::declared_overrides(&linked.sources.files()[linked.flat?])
+        wgsl::declared_overrides(&linked.sources.files()[linked.flat?])
     }
 }
 
@@ -26,7 +29,11 @@ impl Compilation {
         let mut linked = link(input, &self.options);
         if let Some(flat) = linked.flat {
             let (file, diagnostics) = (&linked.sources.files()[flat], &mut self.diagnostics);
-            if let Some(shader) = crate::wgsl_in::compile(file, &linked.options, target, diagnostics) {
+            self.checked = wgsl::check(file, self.options.wgpu_extensions, diagnostics).map(Arc::new);
+            if let Some(checked) = &self.checked
+                && let Some(shader) = lower(checked, file, &linked.options, target, diagnostics)
+            {
+                self.web_text = shader.web_text;
                 self.missing_kernel = shader.module.kernels.is_empty().then(|| no_kernel::explain_wgsl(file));
                 (self.module, self.overrides, self.left_out) = (Some(shader.module), shader.overrides, shader.left_out);
             }

@@ -5,13 +5,15 @@
 //! | Read | `lexer`, `parse` | The `syntax` tree, however broken the text is |
 //! | Check | `check`, with `eval` for constants and `uniformity` for barriers | The typed [`tree`], or every error |
 //! | Give the overrides values | [`pipeline`] | Each override-expression's value, for one entry point |
+//! | Lower | [`lower`] | A kernel for each compute entry point |
 
 pub mod builtin;
 mod check;
 mod eval;
-mod lexer;
+pub(crate) mod lexer;
 mod limits;
 pub mod link;
+pub mod lower;
 mod parse;
 pub mod pipeline;
 mod report;

@@ -11,7 +11,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use crate::wgsl_in::tokens::tokens;
+use crate::wgsl::lexer::tokens;
 
 /// The name of the added uniform. All other added names start with it.
 const PART: &str = "clscope_part";
@@ -34,7 +34,8 @@ pub fn split_wgsl(source: &str, entry_point: &str, binding: u32) -> Option<Strin
     if source.contains(PART) {
         return None;
     }
-    let places: Vec<Range<usize>> = tokens(source).collect();
+    let places: Vec<Range<usize>> =
+        tokens(source, usize::MAX).iter().map(|it| it.start as usize..it.end as usize).collect();
     let words: Vec<&str> = places.iter().map(|place| &source[place.clone()]).collect();
     let header = between(&words, ["fn", entry_point, "("], "{")?;
     let (mut text, mut copied, mut declarations) = (String::new(), 0, String::new());

@@ -1,9 +1,10 @@
 // Sampling of WGSL's textures, by the formulas of Vulkan's "Image Operations", which WebGPU's tests also follow.
 //
 // A texture's `shape` is its number of dimensions, or TEXTURE_CUBE. On a cube, the `z` of a texel is its face. A
-// `place` is a position in texels. One filter serves magnification, minification and mip levels.
+// `place` is a position in texels. One filter serves both magnification and minification.
 
 #define TEXTURE_CUBE 6
+#define TEXTURE_BLENDS_LEVELS 0x80
 
 // For each face: the direction in which u grows, that in which v grows, and that of its middle.
 constant float3 texture_faces[18] = {
@@ -114,7 +115,7 @@ float4 texture_filter(const global uchar *image, int sampler, int shape, float3 
 uint4 texture_sample(const global uchar *image, int sampler, int shape, float3 coordinates, int layer, int3 offset,
                      float reference, float level) {
   level = clamp(level, 0.0f, (float)(__image_levels(image) - 1));
-  if (!(sampler & CLK_FILTER_LINEAR)) level = ceil(level + 0.5f) - 1;
+  if (!(sampler & TEXTURE_BLENDS_LEVELS)) level = ceil(level + 0.5f) - 1;
   int first = (int)level, count = level > first ? 2 : 1;
   float4 sum = 0;
   __attribute__((opencl_unroll_hint(1)))

@@ -1,11 +1,13 @@
 //! The built-in functions that work on bits: fields, counts, exponents and packing.
 
-use naga::{MathFunction as Math, Scalar, ScalarKind};
 use smallvec::smallvec;
 
 use super::function::Lowerer;
+use super::shape::is_signed;
 use crate::ir::BinaryOp::*;
 use crate::ir::{Comparison, Conversion, Type, UnaryOp, Value, Values};
+use crate::wgsl::builtin::Builtin;
+use crate::wgsl::types::Scalar;
 
 const MANTISSA_BITS: u64 = 23;
 const EXPONENT_BIAS: u64 = 127;
@@ -20,18 +22,18 @@ enum Field {
 }
 
 /// The fields' type and meaning, and whether the function packs rather than unpacks.
-fn packing_of(function: Math) -> Option<(Type, Field, bool)> {
+fn packing_of(function: Builtin) -> Option<(Type, Field, bool)> {
     let (signed, unsigned) = (Scalar::I32, Scalar::U32);
     let functions = [
-        (Math::Pack4x8snorm, Math::Unpack4x8snorm, Type::I8, Field::Normalized(signed)),
-        (Math::Pack4x8unorm, Math::Unpack4x8unorm, Type::I8, Field::Normalized(unsigned)),
-        (Math::Pack2x16snorm, Math::Unpack2x16snorm, Type::I16, Field::Normalized(signed)),
-        (Math::Pack2x16unorm, Math::Unpack2x16unorm, Type::I16, Field::Normalized(unsigned)),
-        (Math::Pack2x16float, Math::Unpack2x16float, Type::F16, Field::Half),
-        (Math::Pack4xI8, Math::Unpack4xI8, Type::I8, Field::Integer(signed)),
-        (Math::Pack4xU8, Math::Unpack4xU8, Type::I8, Field::Integer(unsigned)),
-        (Math::Pack4xI8Clamp, Math::Unpack4xI8, Type::I8, Field::Clamped(signed)),
-        (Math::Pack4xU8Clamp, Math::Unpack4xU8, Type::I8, Field::Clamped(unsigned)),
+        (Builtin::Pack4x8snorm, Builtin::Unpack4x8snorm, Type::I8, Field::Normalized(signed)),
+        (Builtin::Pack4x8unorm, Builtin::Unpack4x8unorm, Type::I8, Field::Normalized(unsigned)),
+        (Builtin::Pack2x16snorm, Builtin::Unpack2x16snorm, Type::I16, Field::Normalized(signed)),
+        (Builtin::Pack2x16unorm, Builtin::Unpack2x16unorm, Type::I16, Field::Normalized(unsigned)),
+        (Builtin::Pack2x16float, Builtin::Unpack2x16float, Type::F16, Field::Half),
+        (Builtin::Pack4xI8, Builtin::Unpack4xI8, Type::I8, Field::Integer(signed)),
+        (Builtin::Pack4xU8, Builtin::Unpack4xU8, Type::I8, Field::Integer(unsigned)),
+        (Builtin::Pack4xI8Clamp, Builtin::Unpack4xI8, Type::I8, Field::Clamped(signed)),
+        (Builtin::Pack4xU8Clamp, Builtin::Unpack4xU8, Type::I8, Field::Clamped(unsigned)),
     ];
     let (pack, _, ty, field) = functions.into_iter().find(|row| row.0 == function || row.1 == function)?;
     Some((ty, field, pack == function))
@@ -43,20 +45,20 @@ fn greatest(ty: Type, scalar: Scalar) -> u64 {
 }
 
 impl Lowerer<'_, '_> {
-    pub fn bit_function(&mut self, function: Math, scalar: Scalar, [x, y, z, w]: [Value; 4]) -> Option<Value> {
-        let (ty, is_signed) = (self.builder.ty(x), scalar.kind == ScalarKind::Sint);
+    pub fn bit_function(&mut self, function: Builtin, scalar: Scalar, [x, y, z, w]: [Value; 4]) -> Option<Value> {
+        let (ty, is_signed) = (self.builder.ty(x), is_signed(scalar));
         let top = u64::from(ty.bits() - 1);
         Some(match function {
-            Math::CountTrailingZeros => self.builder.unary(UnaryOp::CountTrailingZeros, x),
-            Math::CountLeadingZeros => self.builder.unary(UnaryOp::CountLeadingZeros, x),
-            Math::CountOneBits => self.builder.unary(UnaryOp::PopCount, x),
-            Math::ReverseBits => self.builder.unary(UnaryOp::ReverseBits, x),
-            Math::FirstTrailingBit => {
+            Builtin::CountTrailingZeros => self.builder.unary(UnaryOp::CountTrailingZeros, x),
+            Builtin::CountLeadingZeros => self.builder.unary(UnaryOp::CountLeadingZeros, x),
+            Builtin::CountOneBits => self.builder.unary(UnaryOp::PopCount, x),
+            Builtin::ReverseBits => self.builder.unary(UnaryOp::ReverseBits, x),
+            Builtin::FirstTrailingBit => {
                 let (position, has_bit) = (self.builder.unary(UnaryOp::CountTrailingZeros, x), self.is_nonzero(x));
                 let none = self.builder.int(ty, -1);
                 self.builder.select(has_bit, position, none)
             }
-            Math::FirstLeadingBit => {
+            Builtin::FirstLeadingBit => {
                 // In a negative number it is the first 0 that counts.
                 let sign = if is_signed { self.builder.binary_constant(AShr, x, top) } else { self.builder.int(ty, 0) };
                 let magnitude = self.builder.binary(Xor, x, sign);
@@ -64,7 +66,7 @@ impl Lowerer<'_, '_> {
                     (self.builder.unary(UnaryOp::CountLeadingZeros, magnitude), self.builder.constant(ty, top));
                 self.builder.binary(Sub, top, zeros)
             }
-            Math::ExtractBits => {
+            Builtin::ExtractBits => {
                 let (offset, unused, is_nonempty) = self.field(ty, y, z);
                 let above = self.builder.binary(Sub, unused, offset);
                 let raised = self.builder.binary(Shl, x, above);
@@ -72,7 +74,7 @@ impl Lowerer<'_, '_> {
                     (self.builder.binary(if is_signed { AShr } else { LShr }, raised, unused), self.builder.int(ty, 0));
                 self.builder.select(is_nonempty, field, zero)
             }
-            Math::InsertBits => {
+            Builtin::InsertBits => {
                 let ((offset, unused, is_nonempty), ones) = (self.field(ty, z, w), self.builder.int(ty, -1));
                 let low_mask = self.builder.binary(LShr, ones, unused);
                 let [mask, new] = [low_mask, y].map(|bits| self.builder.binary(Shl, bits, offset));
@@ -96,9 +98,9 @@ impl Lowerer<'_, '_> {
         (offset, self.builder.binary(Sub, width, count), self.is_nonzero(count))
     }
 
-    pub fn packing(&mut self, function: Math, operands: &[Values]) -> Option<Values> {
-        if let Math::Dot4I8Packed | Math::Dot4U8Packed = function {
-            let unpack = if function == Math::Dot4I8Packed { Math::Unpack4xI8 } else { Math::Unpack4xU8 };
+    pub fn packing(&mut self, function: Builtin, operands: &[Values]) -> Option<Values> {
+        if let Builtin::Dot4I8Packed | Builtin::Dot4U8Packed = function {
+            let unpack = if function == Builtin::Dot4I8Packed { Builtin::Unpack4xI8 } else { Builtin::Unpack4xU8 };
             let (a, b) = (self.packing(unpack, &operands[..1])?, self.packing(unpack, &operands[1..])?);
             return Some(smallvec![self.dot(&a, &b)]);
         }

@@ -2,33 +2,35 @@
 
 use std::f64::consts::PI;
 
-use naga::proc::TypeResolution;
-use naga::{MathFunction as Math, Scalar, ScalarKind};
 use smallvec::smallvec;
 
 use super::function::Lowerer;
-use super::operator::by_kind;
-use super::types::Shape;
+use super::shape::{Shape, by_kind};
 use crate::ir::BinaryOp::*;
 use crate::ir::{BinaryOp, Comparison, Conversion, NativeOp, Op, Type, UnaryOp, Value, Values};
+use crate::wgsl::builtin::Builtin;
+use crate::wgsl::types::{Scalar, TypeId};
 
-fn native_operation(function: Math) -> Option<NativeOp> {
+fn native_operation(function: Builtin) -> Option<NativeOp> {
     macro_rules! same_names {
-        ($($name:ident)*) => { match function { $(Math::$name => Some(NativeOp::$name),)* _ => None } };
+        ($($name:ident)*) => { match function { $(Builtin::$name => Some(NativeOp::$name),)* _ => None } };
     }
     same_names!(Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Exp Exp2 Log Log2 Sqrt InverseSqrt Pow Atan2)
 }
 
 impl Lowerer<'_, '_> {
     /// `shape` is that of the first operand.
-    pub fn math(&mut self, function: Math, shape: Shape, operands: &[Values], result: &TypeResolution) -> Values {
+    pub fn math(&mut self, function: Builtin, shape: Shape, operands: &[Values], result: TypeId) -> Values {
         if let Some(values) = self.geometric(function, shape, operands).or_else(|| self.packing(function, operands)) {
             return values;
         }
-        if let (Math::Modf | Math::Frexp, Some(ty)) = (function, result.handle()) {
-            let split = |&x: &Value| if function == Math::Modf { self.modf(x) } else { self.frexp(x) };
+        if matches!(function, Builtin::Frexp | Builtin::Ldexp) && shape.scalar == Scalar::F64 {
+            return self.unsupported("this function of an `f64`", result);
+        }
+        if let Builtin::Modf | Builtin::Frexp = function {
+            let split = |&x: &Value| if function == Builtin::Modf { self.modf(x) } else { self.frexp(x) };
             let (fractions, others) = operands[0].iter().map(split).unzip();
-            return self.compose(ty, &[fractions, others]);
+            return self.construct(result, &[fractions, others]);
         }
         let mut is_known = true;
         let lanes = self.each_lane(operands, |this, lanes| {
@@ -41,97 +43,97 @@ impl Lowerer<'_, '_> {
         if is_known { lanes } else { self.unsupported("this built-in function", result) }
     }
 
-    fn arithmetic(&mut self, function: Math, scalar: Scalar, [x, y, z, _]: [Value; 4]) -> Option<Value> {
+    fn arithmetic(&mut self, function: Builtin, scalar: Scalar, [x, y, z, _]: [Value; 4]) -> Option<Value> {
         let ty = self.builder.ty(x);
         let (min, max) = (by_kind(scalar, [FMin, SMin, UMin]), by_kind(scalar, [FMax, SMax, UMax]));
         Some(match function {
             _ if let Some(op) = native_operation(function) => self.native(op, &[x, y][..op.operand_count()]),
-            Math::Abs if ty.is_float() => self.builder.unary(UnaryOp::FAbs, x),
-            Math::Abs if scalar.kind == ScalarKind::Uint => x,
-            Math::Abs => {
+            Builtin::Abs if ty.is_float() => self.builder.unary(UnaryOp::FAbs, x),
+            Builtin::Abs if scalar.is_unsigned() => x,
+            Builtin::Abs => {
                 let negated = self.negate(x);
                 self.builder.binary(SMax, x, negated)
             }
-            Math::Min => self.builder.binary(min, x, y),
-            Math::Max => self.builder.binary(max, x, y),
-            Math::Clamp => {
+            Builtin::Min => self.builder.binary(min, x, y),
+            Builtin::Max => self.builder.binary(max, x, y),
+            Builtin::Clamp => {
                 let raised = self.builder.binary(max, x, y);
                 self.builder.binary(min, raised, z)
             }
-            Math::Saturate => self.clamp_float(x, 0.0, 1.0),
-            Math::Radians => self.with_float(FMul, x, PI / 180.0),
-            Math::Degrees => self.with_float(FMul, x, 180.0 / PI),
-            Math::Ceil => self.builder.unary(UnaryOp::Ceil, x),
-            Math::Floor => self.builder.unary(UnaryOp::Floor, x),
-            Math::Round => self.builder.unary(UnaryOp::RoundEven, x),
-            Math::Trunc => self.builder.unary(UnaryOp::Trunc, x),
-            Math::Fract => {
+            Builtin::Saturate => self.clamp_float(x, 0.0, 1.0),
+            Builtin::Radians => self.with_float(FMul, x, PI / 180.0),
+            Builtin::Degrees => self.with_float(FMul, x, 180.0 / PI),
+            Builtin::Ceil => self.builder.unary(UnaryOp::Ceil, x),
+            Builtin::Floor => self.builder.unary(UnaryOp::Floor, x),
+            Builtin::Round => self.builder.unary(UnaryOp::RoundEven, x),
+            Builtin::Trunc => self.builder.unary(UnaryOp::Trunc, x),
+            Builtin::Fract => {
                 let floor = self.builder.unary(UnaryOp::Floor, x);
                 self.builder.binary(FSub, x, floor)
             }
-            Math::Sign if ty.is_float() => {
+            Builtin::Sign if ty.is_float() => {
                 let [minus_one, zero, one] = [-1.0, 0.0, 1.0].map(|value| self.builder.float(ty, value));
                 let otherwise = self.if_less(x, zero, minus_one, zero);
                 self.if_less(zero, x, one, otherwise)
             }
-            Math::Sign => {
+            Builtin::Sign => {
                 let raised = self.builder.binary_constant(SMax, x, u64::MAX);
                 self.builder.binary_constant(SMin, raised, 1)
             }
-            Math::Fma => self.multiply_add(x, y, z),
-            Math::Mix => {
+            Builtin::Fma => self.multiply_add(x, y, z),
+            Builtin::Mix => {
                 let one = self.builder.float(ty, 1.0);
                 let rest = self.builder.binary(FSub, one, z);
                 self.dot(&[x, y], &[rest, z])
             }
-            Math::Step => {
+            Builtin::Step => {
                 let [zero, one] = [0.0, 1.0].map(|value| self.builder.float(ty, value));
                 self.if_less(y, x, zero, one)
             }
-            Math::SmoothStep => self.smooth_step(x, y, z),
-            Math::QuantizeToF16 => {
+            Builtin::Smoothstep => self.smooth_step(x, y, z),
+            Builtin::QuantizeToF16 => {
                 let half = self.builder.convert(Conversion::FloatResize, x, Type::F16);
                 self.builder.convert(Conversion::FloatResize, half, ty)
             }
-            Math::Ldexp => self.ldexp(x, y),
+            Builtin::Ldexp => self.ldexp(x, y),
             _ => return None,
         })
     }
 
-    fn geometric(&mut self, function: Math, shape: Shape, operands: &[Values]) -> Option<Values> {
+    fn geometric(&mut self, function: Builtin, shape: Shape, operands: &[Values]) -> Option<Values> {
         let (a, b) = (&operands[0], &operands[operands.len().min(2) - 1]);
         Some(match function {
-            Math::Dot => smallvec![self.dot(a, b)],
-            Math::Length => smallvec![self.length(a)],
-            Math::Distance => {
+            Builtin::Dot => smallvec![self.dot(a, b)],
+            Builtin::Length => smallvec![self.length(a)],
+            Builtin::Distance => {
                 let difference = self.each_lane(operands, |this, [a, b, ..]| this.builder.binary(FSub, a, b));
                 smallvec![self.length(&difference)]
             }
-            Math::Normalize => {
+            Builtin::Normalize => {
                 let length = self.length(a);
                 a.iter().map(|&lane| self.divide(lane, length)).collect()
             }
-            Math::Cross => {
+            Builtin::Cross => {
                 let lane = |[i, j]: [usize; 2]| self.determinant(&[a[i], a[j], b[i], b[j]], 2);
                 [[1, 2], [2, 0], [0, 1]].into_iter().map(lane).collect()
             }
-            Math::FaceForward => {
+            Builtin::FaceForward => {
                 let (facing, zero) = (self.dot(b, &operands[2]), self.builder.float(shape.lane_type(), 0.0));
                 self.each_lane(&operands[..1], |this, [lane, ..]| {
                     let negated = this.negate(lane);
                     this.if_less(facing, zero, lane, negated)
                 })
             }
-            Math::Reflect => {
+            Builtin::Reflect => {
                 let along = self.dot(b, a);
                 let scale = self.with_float(FMul, along, -2.0);
                 self.each_lane(operands, |this, [incident, normal, ..]| this.multiply_add(scale, normal, incident))
             }
-            Math::Refract => self.refract(operands),
-            Math::Transpose => {
+            Builtin::Refract => self.refract(operands),
+            Builtin::Transpose => {
                 (0..shape.rows).flat_map(|row| a.iter().skip(row).step_by(shape.rows).copied()).collect()
             }
-            Math::Determinant => smallvec![self.determinant(a, shape.rows)],
+            Builtin::Determinant => smallvec![self.determinant(a, shape.rows)],
             _ => return None,
         })
     }
@@ -141,7 +143,7 @@ impl Lowerer<'_, '_> {
         a.iter().zip(b).skip(1).fold(first, |sum, (&a, &b)| self.multiply_add(a, b, sum))
     }
 
-    fn multiply_add(&mut self, a: Value, b: Value, c: Value) -> Value {
+    pub fn multiply_add(&mut self, a: Value, b: Value, c: Value) -> Value {
         let ty = self.builder.ty(a);
         if ty.is_float() {
             return self.builder.value(Op::MultiplyAdd, &[a, b, c], ty);
