@@ -251,3 +251,21 @@ fn a_built_in_may_have_a_lane_that_is_never_set_or_used() {
     is_clean("float4 f; f.xyz = (float3)(l); out[g] = exp(f).x + sin(f).y;");
     assert_eq!(kinds(&kernel("float4 f; f.xyz = (float3)(l);\nout[g] = exp(f).w;", 8, 4)), ["3 uninitialized"]);
 }
+
+#[test]
+fn a_value_that_all_read_races_with_a_write_by_any_one() {
+    for writer in 0..8 {
+        let (write, read) = (format!("if (l == {writer}) out[0] = 7;"), "out[1 + l] = out[0];");
+        let errors = |body: String| {
+            let mut launch = kernel(&body, 8, 8);
+            launch["args"][0]["length"] = 9.into();
+            checked(&launch, "simulator")["findings"].as_array().unwrap().iter().map(|it| it["count"].clone()).collect()
+        };
+        let counts: [Vec<_>; 3] = [
+            errors(format!("{write}\n{read}")),
+            errors(format!("{read}\n{write}")),
+            errors(format!("{write} barrier(CLK_GLOBAL_MEM_FENCE);\n{read}")),
+        ];
+        assert_eq!(counts, [vec![7], vec![1], vec![]], "work-item {writer} writes");
+    }
+}

@@ -137,7 +137,8 @@ fn webgpu_is_given_initialisers_in_loops_and_a_uniform_for_an_immediate() {
         @group(0) @binding(0) var<storage, read_write> out: array<u32>;
         @compute @workgroup_size(1) fn main() {
         var once: u32; loop { var each: vec2<u32> = vec2<u32>(); out[0] = once + each.x + f(&k); break; }
-        }"#]].assert_eq(&text);
+        }"#]]
+    .assert_eq(&text);
     let place = edits.span_at(file, text.find("break").unwrap() as u32);
     assert_eq!((place.start - file.base) as usize, source.find("break").unwrap());
 }

@@ -30,6 +30,8 @@ pub struct Clock {
     pub last_barrier: u32,
     /// The same for barriers whose flags name global memory, and local memory.
     last_fence: [u32; 2],
+    /// Whether the whole group has taken part in each barrier so far.
+    pub barriers_were_whole: bool,
     sub_group_size: u32,
     /// By lane, for global memory and for local memory.
     last_barriers: [Vec<LastBarriers>; 2],
@@ -45,6 +47,7 @@ impl Clock {
             group_start: 0,
             last_barrier: 0,
             last_fence: [0; 2],
+            barriers_were_whole: true,
             sub_group_size: group.sub_group_size,
             last_barriers: [(); 2].map(|()| vec![LastBarriers::default(); group.size() as usize]),
             copies: Vec::new(),
@@ -73,6 +76,8 @@ impl Clock {
             for (last_fence, covers) in self.last_fence.iter_mut().zip([flags.global, flags.local]) {
                 *last_fence = if covers { time } else { *last_fence };
             }
+        } else {
+            self.barriers_were_whole = false;
         }
         for (last_barriers, _) in
             self.last_barriers.iter_mut().zip([flags.global, flags.local]).filter(|(_, covers)| *covers)

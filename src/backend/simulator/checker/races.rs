@@ -55,6 +55,8 @@ pub struct Races {
     history: History,
     /// For global memory and for local memory.
     overflows: [Overflow; 2],
+    /// Whether the kernel has a release, or something that orders only a sub-group.
+    orders_some_accesses: bool,
     /// By store, whether the accesses that leave the history must go to the overflow.
     needs_overflow: Vec<bool>,
     accesses: Vec<Access>,
@@ -83,6 +85,7 @@ impl Races {
         let needs_overflow = |store| orders_some_accesses && memory.is_writable(store);
         Self {
             overflows: Default::default(),
+            orders_some_accesses,
             needs_overflow: (0..memory.stores.len()).map(needs_overflow).collect(),
             clock: Clock::new(group),
             orderings: (0..memories).filter_map(|_| Some(Ordering::new(synchronization.clone()?, group))).collect(),
@@ -163,10 +166,22 @@ impl Races {
     /// An access that is not atomic.
     pub fn access(&mut self, writes: bool, bytes: u32, machine: &MachineView, findings: &mut Findings) {
         let access = Access { site: machine.site, writes, scope: None, is_copy: self.is_copying };
-        let mut number = None;
-        for target in machine.targets.iter().filter(|target| target.store != PRIVATE) {
+        // When the whole group's barriers alone order accesses, neighbours that read the same bytes fare alike. If two
+        // of them race with nothing, neither do the rest, and only the last one's record would stay.
+        let may_skip = !writes && !self.is_copying && !self.orders_some_accesses && self.clock.barriers_were_whole;
+        let (mut number, mut safe_readers) = (None, 0);
+        for (index, target) in machine.targets.iter().enumerate().filter(|(_, target)| target.store != PRIVATE) {
+            let is_repeated = may_skip
+                && machine
+                    .targets
+                    .get(index + 1)
+                    .is_some_and(|next| (next.store, next.at) == (target.store, target.at));
+            if is_repeated && safe_readers == 2 {
+                continue;
+            }
             let number = *number.get_or_insert_with(|| self.number(access));
-            self.visit(access, number, target, bytes, machine, findings);
+            let races = self.visit(access, number, target, bytes, machine, findings);
+            safe_readers = if is_repeated && !races { safe_readers + 1 } else { 0 };
         }
         self.history.pack_if_grown();
     }
@@ -206,6 +221,7 @@ impl Races {
         self.history.pack_if_grown();
     }
 
+    /// Returns whether the access races.
     #[inline(always)]
     fn visit(
         &mut self,
@@ -215,7 +231,7 @@ impl Races {
         bytes: u32,
         machine: &MachineView,
         findings: &mut Findings,
-    ) {
+    ) -> bool {
         let is_local = target.store == LOCAL;
         let lane = if access.is_copy { ASYNC_COPY_LANE } else { target.lane };
         let mut visit = Visit {
@@ -244,6 +260,7 @@ impl Races {
             let (clock, other) = (&self.clock, self.accesses[usize::from(earlier.access)]);
             Race { clock, access, target, bytes, at, other, earlier }.report(machine, findings);
         }
+        conflict.is_some()
     }
 }
 

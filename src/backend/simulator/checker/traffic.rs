@@ -93,7 +93,8 @@ impl Traffic {
     fn touched(&mut self, targets: &[Target], bytes: u32, unit_bytes: usize) {
         let (mut is_sorted, shift) = (true, unit_bytes.ilog2());
         self.units.clear();
-        for target in targets {
+        let mut last_at = None;
+        for target in targets.iter().filter(|target| last_at.replace(target.at) != Some(target.at)) {
             for unit in target.at >> shift..((target.at + bytes as usize - 1) >> shift) + 1 {
                 match self.units.last() {
                     Some(&last) if last == unit => continue,
