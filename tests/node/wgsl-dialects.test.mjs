@@ -65,7 +65,8 @@ test("modules are found on a disk, but not in folders of other people's files", 
 test("a script's string is the one that JavaScript makes", async () => {
   const script = String.raw`
     const size = [8, 4], tile = { side: 1 << 3, "type": 'f32' }, half = false, HEX = 0x1_0;
-    const lines = ["const a = " + 1 / 8 + ";", 'const b = ' + (7 % 4) ** 2 + ';'].join("\n");
+    const lines = ["const a = " + 1 / 8 + ";", 'const b = ' + (7 % 4) ** 2 + ';',
+      "const e = " + (1.25).toFixed(1) + ' + ' + Math.max(Math.ceil(HEX / 3), Math.PI) + ";"].join("\n");
     const odd = "// \u00e9 \u{1F600} \x41 \\ \" \
 continued\t" + String.raw${"`\\n`"};
     code = ${"`${lines}\n${odd}\nalias T = ${half ? 'f16' : tile.type}; const c = ${-HEX * size[1] + size.length};\n"}

@@ -260,3 +260,11 @@ fn errors_are_in_the_users_files_with_the_users_names() {
     let error = &compilation.located_diagnostics()[0];
     assert_eq!((error.line, error.column, error.macros[0].place.as_ref().unwrap().column), (2, 14, 16));
 }
+
+#[test]
+fn a_name_that_a_condition_leaves_out_is_not_asked_for() {
+    let source = "#ifdef BIG\nconst N = 2;\n#endif\nfn f() { const M = 1; }\nconst a = N;\nconst b = M;";
+    let diagnostics = Files(&[("a.wgsl", source)]).compile("").located_diagnostics();
+    assert_eq!(diagnostics[0].notes[0].place.as_ref().unwrap().line, 2);
+    assert_eq!(errors(diagnostics), "a.wgsl:5:11: 'N' is not declared\na.wgsl:6:11: 'M' is not declared [M]");
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Compilation, Input, Language, no_kernel};
+use super::{Compilation, Input, Language, fragment, no_kernel};
 use crate::Target;
 use crate::kernel::DeclaredOverride;
 use crate::options::BuildOptions;
@@ -30,6 +30,7 @@ impl Compilation {
         if let Some(flat) = linked.flat {
             let (file, diagnostics) = (&linked.sources.files()[flat], &mut self.diagnostics);
             self.checked = wgsl::check(file, self.options.wgpu_extensions, diagnostics).map(Arc::new);
+            fragment::explain(file, &linked.sources, diagnostics);
             if let Some(checked) = &self.checked
                 && let Some(shader) = lower(checked, file, &linked.options, target, diagnostics)
             {

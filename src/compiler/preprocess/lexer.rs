@@ -136,20 +136,18 @@ impl Lexer {
     }
 
     fn skip_comment(&mut self) -> bool {
-        if let Some(length) = self.comment_length.and_then(|measure| measure(&self.text[self.at..])) {
-            self.at += length;
-            return true;
-        }
         let (lexeme, length, _) = self.lexeme();
         let (opening, body) = (self.span(self.at, self.at + length), &self.text[self.at + length..]);
-        let body_length = match lexeme {
-            Lexeme::Token(_) => return false,
-            Lexeme::LineComment => line_comment_length(body),
-            Lexeme::BlockComment => block_comment_length(body).unwrap_or_else(|| {
-                self.open_comment = Some(opening);
-                body.len()
-            }),
+        let body_length = match (lexeme, self.comment_length) {
+            (Lexeme::Token(_), _) => return false,
+            (_, Some(measure)) => measure(&self.text[self.at..]).and_then(|whole| whole.checked_sub(length)),
+            (Lexeme::LineComment, _) => Some(line_comment_length(body)),
+            (Lexeme::BlockComment, _) => block_comment_length(body),
         };
+        let body_length = body_length.unwrap_or_else(|| {
+            self.open_comment = Some(opening);
+            body.len()
+        });
         self.at += length + body_length;
         true
     }

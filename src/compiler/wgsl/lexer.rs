@@ -26,7 +26,7 @@ pub struct Token {
     pub end: u32,
 }
 
-const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+pub(super) const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
 
 fn is_blank(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{200e}' | '\u{200f}') || LINE_BREAKS.contains(&c)
@@ -75,7 +75,7 @@ pub fn tokens(text: &str, most: usize) -> Vec<Token> {
 }
 
 /// Block comments nest. `None` if one does not end.
-fn comment_length(text: &str) -> Option<usize> {
+pub(super) fn comment_length(text: &str) -> Option<usize> {
     if text.starts_with("//") {
         return Some(text.find(LINE_BREAKS).unwrap_or(text.len()));
     }

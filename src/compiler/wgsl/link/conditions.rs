@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::outline::declared_name;
 use super::words::Words;
 use super::{Linker, Values};
 use crate::diagnostic::Diagnostic;
 use crate::preprocess::limits::MAX_NESTING;
+use crate::source::{SourceMap, Span};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -17,6 +19,22 @@ struct Conditions<'a> {
     values: &'a Values,
     /// The names that the file reads as `constants::NAME`. They are numbers, so 0 does not turn them off.
     constants: FxHashSet<&'a str>,
+}
+
+/// The names that files with conditions declare at module scope, whether or not those hold.
+pub fn conditional_declarations(sources: &SourceMap) -> FxHashMap<String, Span> {
+    let mut found = FxHashMap::default();
+    for file in sources.files().iter().filter(|file| file.text.contains("#if") || file.text.contains("@if")) {
+        let (words, mut at) = (Words::of(file), 0);
+        while at < words.count() {
+            let name = declared_name(&words, at);
+            if matches!(words.at(at), "const" | "override" | "var" | "fn" | "struct" | "alias") {
+                found.entry(words.at(name).to_owned()).or_insert(words.span(name..name + 1));
+            }
+            at = if words.at(at) == "fn" { words.skip(words.find(at + 1, &["{", "fn"])) } else { at + 1 };
+        }
+    }
+    found
 }
 
 impl Linker<'_> {
@@ -79,11 +97,24 @@ impl Conditions<'_> {
         Box::new(Diagnostic::error(self.words.span(at..at + 1), message))
     }
 
+    fn is_conditional(&self, attribute: usize) -> bool {
+        matches!(self.words.at(attribute + 1), "if" | "elif" | "else")
+    }
+
+    /// As [`Words::find`], where `wanted` has `@`, but that passes other attributes. A node that lacks its end then stops
+    /// at the next condition.
+    fn find(&self, start: usize, wanted: &[&str]) -> usize {
+        let mut at = self.words.find(start, wanted);
+        while self.words.at(at) == "@" && !self.is_conditional(at) {
+            at = self.words.find(at + 1, wanted);
+        }
+        at
+    }
+
     /// The index of the `@` of the `@if`, `@elif` or `@else` in a run of attributes.
     fn conditional_among(&self, run: Range<usize>) -> Result<Option<usize>> {
         let attributes = std::iter::successors(Some(run.start), |&at| Some(self.words.skip_attribute(at)));
-        let is_conditional = |at: &usize| matches!(self.words.at(at + 1), "if" | "elif" | "else");
-        let mut conditionals = attributes.take_while(|&at| at < run.end).filter(is_conditional);
+        let mut conditionals = attributes.take_while(|&at| at < run.end).filter(|&at| self.is_conditional(at));
         match (conditionals.next(), conditionals.next()) {
             (_, Some(second)) => Err(self.error(second + 1, "this has a condition already; join the two with '&&'")),
             (first, None) => Ok(first),
@@ -94,7 +125,7 @@ impl Conditions<'_> {
     fn end_of_node(&self, start: usize) -> usize {
         let words = self.words;
         let after = |wanted: &str, from: usize| {
-            let found = words.find(from, &[wanted]);
+            let found = self.find(from, &[wanted, "@"]);
             if words.at(found) == wanted { words.skip(found) } else { found }
         };
         let has_visibility = matches!(words.at(start), "public" | "private") && words.is_name(start + 1);
@@ -118,7 +149,7 @@ impl Conditions<'_> {
     fn end_of_member(&self, start: usize) -> usize {
         let (words, mut at, mut depth) = (self.words, start, 0_usize);
         loop {
-            at = words.find(at, &[",", "<", ">"]);
+            at = self.find(at, &[",", "<", ">", "@"]);
             match words.at(at) {
                 "," if depth == 0 => return at + 1,
                 "," => {}

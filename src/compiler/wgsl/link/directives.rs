@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::library::Library;
 use super::rewrite::Rewrite;
-use super::words::{self, LINE_BREAKS, Words};
+use super::words::{self, Words};
 use super::{Linker, Signs, Values, placeholders};
 use crate::Input;
 use crate::diagnostic::Diagnostic;
@@ -14,6 +14,7 @@ use crate::options::{BuildOptions, MacroOption};
 use crate::preprocess::wgsl::{Project, preprocess};
 use crate::preprocess::{Symbols, Token, TokenKind};
 use crate::source::{SourceFile, SourceMap, Span};
+use crate::wgsl::lexer::{LINE_BREAKS, comment_length};
 
 struct File<'a> {
     library: &'a Library<'a>,
@@ -28,7 +29,7 @@ struct File<'a> {
 
 impl Project for File<'_> {
     fn comment_length(&self) -> fn(&str) -> Option<usize> {
-        words::comment_length
+        comment_length
     }
 
     fn pasted(&self, name: &str, span: Span) -> Option<String> {

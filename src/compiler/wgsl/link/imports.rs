@@ -46,7 +46,7 @@ pub fn parse(words: &Words, range: Range<usize>) -> Result<Vec<Import>, Box<Diag
             continue;
         }
         // naga_oil still takes its first syntax, `#import module item, item`.
-        if word(at + 1) != "as" && is_part(at + 1) && shared.len() == 1 && words.at(range.start - 2) == "#" {
+        if word(at + 1) != "as" && is_part(at + 1) && shared.len() == 1 && words.before(range.start - 1) == "#" {
             shared[0] = path.len();
             at += 1;
             continue;

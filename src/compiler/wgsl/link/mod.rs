@@ -28,6 +28,7 @@ mod words;
 use rustc_hash::FxHashMap;
 
 use self::assemble::{Assembly, Renamed, with_own_names};
+pub(crate) use self::conditions::conditional_declarations;
 use self::library::Library;
 use self::rewrite::Rewrite;
 pub use self::script::EmbeddedShader;

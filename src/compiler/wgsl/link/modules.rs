@@ -71,7 +71,9 @@ struct Resolver<'a, 'l> {
     by_name: FxHashMap<(usize, Vec<String>), Option<usize>>,
     queue: Vec<ItemId>,
     reached: FxHashSet<ItemId>,
+    /// What has been reported, so that it is not looked for again.
     missing_values: FxHashSet<String>,
+    undeclared: FxHashSet<(usize, String)>,
     source_bytes: usize,
 }
 
@@ -89,11 +91,10 @@ impl Linker<'_> {
             queue: Vec::new(),
             reached: FxHashSet::default(),
             missing_values: FxHashSet::default(),
+            undeclared: FxHashSet::default(),
         };
         resolver.add_module(Words::of(&resolver.linker.sources.files()[file]), place, has_hash_imports);
-        while let Some(&id) = resolver.queue.get(resolver.graph.used.len())
-            && resolver.linker.diagnostics.len() <= MAX_DIAGNOSTICS
-        {
+        while let Some(&id) = resolver.queue.get(resolver.graph.used.len()) {
             resolver.visit(id);
         }
         resolver.graph
@@ -152,11 +153,21 @@ impl Resolver<'_, '_> {
     }
 
     fn error(&mut self, span: Span, message: String) {
-        self.linker.diagnostics.push(Diagnostic::error(span, message));
+        self.report(Diagnostic::error(span, message));
+    }
+
+    /// Every use of a name leads to its import, where one error is enough.
+    fn report(&mut self, error: Diagnostic) {
+        if self.linker.diagnostics.iter().all(|earlier| earlier.span != error.span) {
+            self.linker.diagnostics.push(error);
+        }
     }
 
     /// What the name or path at `range` means in module `from`.
     fn target(&mut self, from: usize, range: Range<usize>) -> Option<Target> {
+        if self.linker.diagnostics.len() > MAX_DIAGNOSTICS {
+            return None;
+        }
         let module = self.graph.modules[from].clone();
         let (Module { words, outline, .. }, span) = (&*module, module.words.span(range.clone()));
         let first = words.at(range.start);
@@ -199,7 +210,9 @@ impl Resolver<'_, '_> {
                 return Some(Target::Item((index, item)));
             }
             let Some((import, true)) = module.outline.imports.get(name) else {
-                self.report_undeclared(&module, &module_name, name, span);
+                if self.undeclared.insert((index, name.clone())) {
+                    self.report_undeclared(&module, &module_name, name, span);
+                }
                 return None;
             };
             (from, path, span) = (index, import.path.clone(), import.span);
@@ -212,6 +225,7 @@ impl Resolver<'_, '_> {
     fn is_hosts(&self, from: usize, name: &str) -> bool {
         let place = &self.graph.modules[from].place;
         self.values.contains_key(name)
+            || self.missing_values.contains(name)
             || self.linker.library.wesl_module(&["constants".into()], place, Span::NONE).is_err()
     }
 
@@ -226,9 +240,6 @@ impl Resolver<'_, '_> {
     }
 
     fn report_undeclared(&mut self, module: &Module, module_name: &str, name: &str, span: Span) {
-        if self.linker.diagnostics.iter().any(|earlier| earlier.span == span) {
-            return;
-        }
         let file = self.linker.library.read(&module.place.path);
         let is_left_out = file.is_some_and(|file| file.text.split(|c| !is_word(c)).any(|word| word == name));
         let is_close = |own: &&String| own.len().max(name.len()) < 64 && strsim::osa_distance(own, name) <= 2;
@@ -237,7 +248,7 @@ impl Resolver<'_, '_> {
             close => close.map(|close| format!("did you mean '{close}'?")),
         };
         let error = Diagnostic::error(span, format!("the module '{module_name}' has no '{name}'"));
-        self.linker.diagnostics.push(Diagnostic { hint, ..error });
+        self.report(Diagnostic { hint, ..error });
     }
 
     /// The index of the module that module `from` calls `name`.

@@ -79,7 +79,7 @@ impl Outline {
             _ => return None,
         };
         let mut end = first;
-        while !matches!(words.at(end), "" | ";") && !(words.at(start) == "#" && words.starts_line(end)) {
+        while !(matches!(words.at(end), "" | ";") || (words.at(start) == "#" && words.starts_line(end))) {
             end = words.skip(end);
         }
         if words.before(first) == "import" {
@@ -179,8 +179,10 @@ fn is_stage(attribute: &str) -> bool {
 }
 
 /// The index of the name that the keyword at `keyword` declares, past the `<storage, read>` of a `var`.
-fn declared_name(words: &Words, keyword: usize) -> usize {
-    if words.at(keyword + 1) == "<" { words.find(keyword + 1, &[">", ";"]) + 1 } else { keyword + 1 }
+pub fn declared_name(words: &Words, keyword: usize) -> usize {
+    let close = (keyword + 2..keyword + 7).take_while(|&at| words.is_name(at) || matches!(words.at(at), "," | ">"));
+    let close = close.filter(|_| words.at(keyword + 1) == "<").find(|&at| words.at(at) == ">");
+    close.unwrap_or(keyword) + 1
 }
 
 fn end_of_path(words: &Words, start: usize) -> usize {

@@ -68,6 +68,10 @@ impl Library<'_> {
         if let Some(place) = self.folders.first().and_then(|root| under(root)) {
             return Some(place);
         }
+        // There is nothing to choose from, and each look for a manifest costs an embed a request.
+        if self.home.is_empty() {
+            return under("");
+        }
         let is_package =
             |folder: &&str| self.read(&format!("{folder}wesl.toml")).is_some() || self.name_in(folder).is_some();
         let package = ancestors(&self.home).find(is_package);

@@ -4,9 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::source::{SourceFile, Span};
-
-/// What ends a `//` comment in WGSL.
-pub const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+use crate::wgsl::lexer::{LINE_BREAKS, comment_length};
 
 /// The words of one file. An index past the last word gives an empty one, so that looking ahead needs no check.
 pub struct Words {
@@ -124,7 +122,7 @@ pub fn split(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let rest = text[position..].trim_start_matches(is_blank);
             let (start, first) = (text.len() - rest.len(), rest.chars().next()?);
-            let comment = comment_length(rest);
+            let comment = (rest.starts_with("//") || rest.starts_with("/*")).then(|| comment_length(rest)).flatten();
             let length = comment.unwrap_or_else(|| match first {
                 '0'..='9' => rest.find(|c| !is_word(c) && c != '.').unwrap_or(rest.len()),
                 _ if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
@@ -150,22 +148,4 @@ pub fn is_word(c: char) -> bool {
 /// WGSL counts the left-to-right and right-to-left marks as white space.
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
-}
-
-/// The length of the comment that `text` starts with, if it is closed. Block comments nest.
-pub fn comment_length(text: &str) -> Option<usize> {
-    if text.starts_with("//") {
-        return Some(text.find(LINE_BREAKS).unwrap_or(text.len()));
-    }
-    text.strip_prefix("/*")?;
-    let (mut depth, mut at) = (1, 2);
-    while depth > 0 {
-        (depth, at) = match text.as_bytes()[at..] {
-            [b'/', b'*', ..] => (depth + 1, at + 2),
-            [b'*', b'/', ..] => (depth - 1, at + 2),
-            [] => return None,
-            _ => (depth, at + 1),
-        };
-    }
-    Some(at)
 }

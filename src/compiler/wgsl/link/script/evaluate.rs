@@ -9,42 +9,11 @@ use rustc_hash::FxHashMap;
 use super::super::Values;
 use super::names::Script;
 use super::tokens::Kind;
+use super::value::{Part, Text, Value, arithmetic, math, number, precedence};
 
 const MAX_DEPTH: usize = 128;
 /// Operands read and parts of strings copied, in one script.
 pub const MAX_STEPS: usize = 1 << 23;
-
-#[derive(Clone)]
-pub enum Part {
-    /// Bytes of a literal, and whether its escapes are to be read.
-    Literal(Range<usize>, bool),
-    /// Text that stands for these bytes.
-    Computed(Rc<str>, Range<usize>),
-    /// The name to ask for, if it has one.
-    Unknown(Option<Rc<str>>, Range<usize>),
-}
-
-#[derive(Clone, Default)]
-pub struct Text {
-    pub parts: Vec<Part>,
-    /// The literals with `@compute` that it holds, by their tokens.
-    pub entry_literals: Vec<usize>,
-}
-
-#[derive(Clone)]
-pub enum Value {
-    Number(f64),
-    Bool(bool),
-    Text(Rc<Text>),
-    /// An array or object literal, by its opening bracket.
-    Collection(usize),
-    /// With the name to ask for, if it has one.
-    Unknown(Option<Rc<str>>),
-}
-
-impl Value {
-    const UNKNOWN: Self = Self::Unknown(None);
-}
 
 pub struct Evaluator<'a> {
     pub script: &'a Script<'a>,
@@ -53,55 +22,6 @@ pub struct Evaluator<'a> {
     constants: FxHashMap<usize, Option<Value>>,
     depth: usize,
     pub steps: usize,
-}
-
-fn precedence(sign: &str) -> Option<u8> {
-    Some(match sign {
-        "||" | "??" => 1,
-        "&&" => 2,
-        "|" => 3,
-        "^" => 4,
-        "&" => 5,
-        "==" | "===" | "!=" | "!==" => 6,
-        "<" | ">" | "<=" | ">=" => 7,
-        "<<" | ">>" | ">>>" => 8,
-        "+" | "-" => 9,
-        "*" | "/" | "%" => 10,
-        "**" => 11,
-        _ => return None,
-    })
-}
-
-fn number(text: &str) -> Option<f64> {
-    let text = text.replace('_', "");
-    let radix = [("0x", 16), ("0b", 2), ("0o", 8)].into_iter().find(|(prefix, _)| text.starts_with(prefix));
-    match radix {
-        Some((_, radix)) => u64::from_str_radix(&text[2..], radix).ok().map(|whole| whole as f64),
-        None => text.parse().ok().filter(|number: &f64| number.is_finite()),
-    }
-}
-
-fn arithmetic(sign: &str, a: f64, b: f64) -> Option<Value> {
-    let (bits, other) = (a as i64 as i32, b as i64 as i32);
-    Some(Value::Number(match sign {
-        "+" => a + b,
-        "-" => a - b,
-        "*" => a * b,
-        "/" => a / b,
-        "%" => a % b,
-        "**" => libm::pow(a, b),
-        "<<" => bits.wrapping_shl(other as u32).into(),
-        ">>" => bits.wrapping_shr(other as u32).into(),
-        ">>>" => (bits as u32).wrapping_shr(other as u32).into(),
-        "&" => (bits & other).into(),
-        "|" => (bits | other).into(),
-        "^" => (bits ^ other).into(),
-        "==" | "===" | "!=" | "!==" => return Some(Value::Bool((a == b) == sign.starts_with('='))),
-        "<" | "<=" | ">" | ">=" => {
-            return Some(Value::Bool(if a == b { sign.ends_with('=') } else { (a < b) == sign.starts_with('<') }));
-        }
-        _ => return None,
-    }))
 }
 
 impl<'a> Evaluator<'a> {
@@ -173,7 +93,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn word(&self, value: &Value) -> Option<String> {
+    pub(super) fn word(&self, value: &Value) -> Option<String> {
         match value {
             Value::Text(text) if let [Part::Computed(word, _)] = &text.parts[..] => Some(word.to_string()),
             _ => self.plain(value).map(str::to_owned),
@@ -271,6 +191,17 @@ impl<'a> Evaluator<'a> {
                 *at = if script.at(end) == "(" { script.skip(end) } else { end };
                 return self.given_value(value, start..*at);
             }
+            (None, _) if path == "Math.PI" => {
+                *at = end;
+                return Value::Number(std::f64::consts::PI);
+            }
+            (None, _) if let (Some(name), "(") = (path.strip_prefix("Math."), script.at(end)) => {
+                *at = script.skip(end);
+                return self
+                    .numbers(end)
+                    .and_then(|numbers| math(name, &numbers))
+                    .map_or(Value::UNKNOWN, Value::Number);
+            }
             (None, Some(value)) => Some(self.given_value(value, start..start + 1)),
             (None, None) => script.initializer(start).and_then(|value| self.constant(value)),
         };
@@ -288,13 +219,16 @@ impl<'a> Evaluator<'a> {
             ("true" | "false", _) => Value::Bool(text == "true"),
             // `2.0` must not become `2`, which is another type in WGSL.
             (_, Some(number)) if number.to_string() == text => Value::Number(number),
-            _ => Value::Text(
-                Text { parts: vec![Part::Computed(text.into(), self.bytes(tokens))], ..Text::default() }.into(),
-            ),
+            _ => self.computed(text, tokens),
         }
     }
 
-    fn constant(&mut self, start: usize) -> Option<Value> {
+    /// A string that stands for `tokens`.
+    pub(super) fn computed(&self, text: &str, tokens: Range<usize>) -> Value {
+        Value::Text(Text { parts: vec![Part::Computed(text.into(), self.bytes(tokens))], ..Text::default() }.into())
+    }
+
+    pub(super) fn constant(&mut self, start: usize) -> Option<Value> {
         if let Some(known) = self.constants.get(&start) {
             return known.clone();
         }
@@ -302,75 +236,6 @@ impl<'a> Evaluator<'a> {
         let value = Some(self.whole_expression(&mut { start }));
         self.constants.insert(start, value.clone());
         value
-    }
-
-    /// Applies the `.name`, `[index]` and calls that follow a value.
-    fn members(&mut self, mut value: Value, at: &mut usize) -> Value {
-        let script = self.script;
-        loop {
-            let (sign, name, start) = (script.at(*at), script.at(*at + 1), *at);
-            let is_call = sign == "." && script.at(start + 2) == "(";
-            *at = match sign {
-                _ if is_call => script.skip(start + 2),
-                "." | "?." => start + 2,
-                "[" | "(" => script.skip(start),
-                _ => return value,
-            };
-            let result = match (&value, sign) {
-                (Value::Unknown(_), _) => continue,
-                (Value::Text(_), _) if is_call && name.starts_with("trim") => continue,
-                (&Value::Collection(open), _) if is_call && name == "join" => {
-                    let separator = (*at > start + 4).then(|| self.whole_expression(&mut (start + 3)));
-                    Some(self.join(open, separator, start..*at))
-                }
-                (&Value::Collection(open), "[") => match self.whole_expression(&mut (start + 1)) {
-                    Value::Number(index) => self.member(open, &index.to_string()),
-                    unknown @ Value::Unknown(_) => Some(unknown),
-                    key => self.word(&key).and_then(|key| self.member(open, &key)),
-                },
-                (&Value::Collection(open), "." | "?.") if !is_call => self.member(open, name),
-                _ => None,
-            };
-            value = result.unwrap_or(Value::UNKNOWN);
-        }
-    }
-
-    /// The first token of each item of an array or object. `None` if one is spread.
-    fn items(&mut self, open: usize) -> Option<Vec<usize>> {
-        let (script, mut items, mut at) = (self.script, Vec::new(), open + 1);
-        while at + 1 < script.skip(open) && self.steps <= MAX_STEPS {
-            items.extend((at == open + 1 || script.before(at) == ",").then_some(at));
-            (at, self.steps) = (script.skip(at), self.steps + 1);
-        }
-        items.iter().all(|&item| script.at(item) != "...").then_some(items)
-    }
-
-    fn member(&mut self, open: usize, key: &str) -> Option<Value> {
-        let (script, items) = (self.script, self.items(open)?);
-        let start = match script.at(open) {
-            "[" if key == "length" => return Some(Value::Number(items.len() as f64)),
-            "[" => *items.get(key.parse::<usize>().ok()?)?,
-            _ => {
-                let item = *items.iter().rfind(|&&item| script.at(item).trim_matches(['"', '\'']) == key)?;
-                if script.at(item + 1) == ":" { item + 2 } else { item }
-            }
-        };
-        self.constant(start)
-    }
-
-    fn join(&mut self, open: usize, separator: Option<Value>, tokens: Range<usize>) -> Value {
-        let Some(items) = self.items(open).filter(|_| self.script.at(open) == "[") else { return Value::UNKNOWN };
-        let (mut text, separator) =
-            (Text::default(), separator.unwrap_or_else(|| self.given_value(",", tokens.clone())));
-        for (index, &start) in items.iter().enumerate() {
-            if index > 0 {
-                self.append(&mut text, separator.clone(), tokens.clone());
-            }
-            let mut end = start;
-            let item = self.whole_expression(&mut end);
-            self.append(&mut text, item, start..end);
-        }
-        Value::Text(text.into())
     }
 
     /// The string or template literal at `open`.
@@ -400,7 +265,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Appends `value` as a string. It is that of `tokens`.
-    fn append(&mut self, text: &mut Text, value: Value, tokens: Range<usize>) {
+    pub(super) fn append(&mut self, text: &mut Text, value: Value, tokens: Range<usize>) {
         let bytes = self.bytes(tokens.clone());
         let part = match value {
             _ if self.steps > MAX_STEPS => return,

@@ -2,16 +2,19 @@
 //! constants put it together, or the text of a `<script>` whose type names WGSL.
 
 mod evaluate;
+mod members;
 mod names;
 mod tokens;
+mod value;
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::evaluate::{Evaluator, MAX_STEPS, Part, Text, Value};
+use self::evaluate::{Evaluator, MAX_STEPS};
 use self::names::Script;
 use self::tokens::Kind;
+use self::value::{Part, Text, Value};
 use super::rewrite::Rewrite;
 use super::{Linker, Values, placeholders};
 use crate::compile::is_page;

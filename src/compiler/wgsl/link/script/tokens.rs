@@ -37,7 +37,7 @@ const SIGNS: [&str; 22] = [
     "++", "--", "?.", "</",
 ];
 /// After these, a slash starts a regular expression.
-const KEYWORDS_BEFORE_VALUES: [&str; 8] = ["return", "typeof", "case", "in", "of", "else", "yield", "await"];
+const KEYWORDS_BEFORE_VALUES: [&str; 9] = ["from", "return", "typeof", "case", "in", "of", "else", "yield", "await"];
 
 struct Scanner<'a> {
     text: &'a str,
@@ -117,13 +117,12 @@ impl Scanner<'_> {
             '/' if rest.starts_with("/*") => self.at += rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
             '/' if let Some(length) = self.regex_length() => self.push(Kind::Other, length),
             '`' => self.open(Kind::TemplateStart),
-            // An apostrophe in the text of JSX opens no string, and one after a word is taken for that.
-            '"' | '\'' if !self.text[..self.at].ends_with(|c: char| c.is_ascii_alphanumeric() && first == '\'') => {
-                match find_unescaped(&rest[1..], &[&rest[..1], "\n"]) {
-                    Some(end) if !rest[1 + end..].starts_with('\n') => self.push(Kind::String, end + 2),
-                    end => self.push(Kind::Other, end.map_or(rest.len(), |end| end + 1)),
-                }
-            }
+            // An apostrophe in the text of JSX opens no string.
+            '\'' if self.text[..self.at].ends_with(is_word) && self.follows_value() => self.push(Kind::Other, 1),
+            '"' | '\'' => match find_unescaped(&rest[1..], &[&rest[..1], "\n"]) {
+                Some(end) if !rest[1 + end..].starts_with('\n') => self.push(Kind::String, end + 2),
+                end => self.push(Kind::Other, end.map_or(rest.len(), |end| end + 1)),
+            },
             '0'..='9' => self.push(Kind::Number, number_length(rest)),
             '.' if rest[1..].starts_with(|c: char| c.is_ascii_digit()) => self.push(Kind::Number, number_length(rest)),
             _ if is_word(first) || first == '$' => self.push(Kind::Name, word_length()),
@@ -137,14 +136,17 @@ impl Scanner<'_> {
         }
     }
 
-    /// A slash divides if it follows a value.
-    fn regex_length(&mut self) -> Option<usize> {
-        let follows_value = self.tokens.last().is_some_and(|last| match (last.kind, &self.text[last.bytes.clone()]) {
+    fn follows_value(&self) -> bool {
+        self.tokens.last().is_some_and(|last| match (last.kind, &self.text[last.bytes.clone()]) {
             (Kind::Name, word) => !KEYWORDS_BEFORE_VALUES.contains(&word),
             (Kind::Sign, sign) => matches!(sign, ")" | "]" | "}" | "++" | "--"),
             _ => true,
-        });
-        if follows_value || self.at < self.plain_until {
+        })
+    }
+
+    /// A slash divides if it follows a value.
+    fn regex_length(&mut self) -> Option<usize> {
+        if self.follows_value() || self.at < self.plain_until {
             return None;
         }
         let (rest, mut at, mut is_in_class) = (&self.text[self.at..], 1, false);
