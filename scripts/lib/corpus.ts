@@ -62,8 +62,13 @@ async function fetchPrograms(manifest: string, index: string): Promise<CorpusPro
   return programs;
 }
 
+/** Where a package of a corpus is, once that is fetched. */
+export function unpackedPackage(name: string, version: string): string {
+  return join(folder, "packages", `${name}_${version}`.replace(/[^\w.-]/g, "_"));
+}
+
 function unpack({ source, name, version }: Package): Promise<string> {
-  return fillOnce(join(folder, "packages", `${name}_${version}`.replace(/[^\w.-]/g, "_")), async (work) => {
+  return fillOnce(unpackedPackage(name, version), async (work) => {
     const tree = join(work, "tree");
     if (source === "apt") await execute("dpkg", ["--extract", downloadDebian(name, version, work), tree]);
     else if (source === "pip") unzip(await downloadPython(name, version, "wheel", work), tree);

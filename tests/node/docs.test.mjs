@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, execSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { inspect } from "clscope";
 import { slug } from "github-slugger";
+import { tsImport } from "tsx/esm/api";
 import { commandLineIn, folderOf } from "./support/cli.mjs";
 import { blocks, commands, examples, filesOf, links, pages } from "./support/manual.mjs";
 
@@ -23,6 +24,12 @@ const cwd = folderOf({
   "reduce.hsaco": read("tests/fixtures/devices/amd/gfx906.hsaco"),
   ...filesOf(examples("input")),
 });
+
+const { fetchWgslCorpus, unpackedPackage } = await tsImport("../../scripts/lib/corpus.ts", import.meta.url);
+await fetchWgslCorpus();
+for (const [name, version] of Object.entries({ vello_shaders: "0.12.1", bevy_pbr: "0.18.1", bevy_render: "0.18.1" })) {
+  symlinkSync(unpackedPackage(name, version), `${cwd}/${name}`, "junction");
+}
 
 test("every block is of a kind that some test runs", () => {
   const untested = blocks.filter(({ kind }) => !kind).map(({ name }) => name);

@@ -12,6 +12,8 @@ export interface Example {
   tip: string;
   /** The tab that the example opens on. */
   tab: Tab;
+  /** The files beside the source that it imports. */
+  modules?: string[];
   /** Its card's picture: whether the cell at `x`, `y` of a grid of 24 by 6 is lit. */
   isLit: (x: number, y: number) => boolean;
 }
@@ -162,10 +164,61 @@ export const GALLERY: Record<string, Example[]> = {
       tab: "Run",
       isLit: (x, y) => Math.hypot((x % 8) - 3.5, y - 2.5) < 2.6,
     },
+  ],
+  WGSL: [
+    {
+      id: "particles",
+      title: "Bindings and padding",
+      about: "What a WebGPU program must give a shader.",
+      tip: "Put age after position, and see the struct shrink.",
+      tab: "WGSL",
+      isLit: (x, y) => y % 2 === 0 && x % 8 < (y === 4 ? 2 : 6),
+    },
+    {
+      id: "largest",
+      title: "Workgroups and subgroups",
+      about: "80 invocations leave lanes idle.",
+      tip: "Build with -DSIZE=64, or switch the device.",
+      tab: "Overview",
+      isLit: (x, y) => x % 12 < 11 && (y < 5 || x % 12 < 4),
+    },
+    {
+      id: "product",
+      title: "Tiles in workgroup memory",
+      about: "Deeper tiles cost occupancy, and then a limit.",
+      tip: "Choose an AMD or NVIDIA device, then build with -DDEPTH=128.",
+      tab: "Occupancy",
+      isLit: (x, y) => (y >= 2 && y < 4) !== (x >= 8 && x < 12),
+    },
+    {
+      id: "slopes",
+      title: "A missing workgroupBarrier",
+      about: "Every browser compiles it, and it is wrong.",
+      tip: "Check it, add the barrier, and step through its workgroup memory.",
+      tab: "Check",
+      isLit: (x, y) => 5 - y === Math.floor(x / 2) % 6,
+    },
+    {
+      id: "clouds",
+      title: "Clouds, from three modules",
+      about: "Imports and conditions, in WESL.",
+      tip: "Run it, then add -DBILLOWS to the build options. The WGSL tab has the linked text.",
+      tab: "Run",
+      modules: ["noise.wesl", "random.wesl"],
+      isLit: (x, y) => Math.sin(x / 2.5) + Math.cos(y + x / 7) > 0.2,
+    },
+    {
+      id: "life",
+      title: "Shaders in TypeScript",
+      about: "The Game of Life, from template strings.",
+      tip: "Choose the shader called invert, and see which devices refuse it.",
+      tab: "Devices",
+      isLit: (x, y) => [".#....", "..#...", "###..."][y - (Math.floor(x / 6) % 4)]?.[x % 6] === "#",
+    },
     {
       id: "ripples",
-      title: "Ripples, in WGSL",
-      about: "A WebGPU shader gets the same report.",
+      title: "Ripples",
+      about: "Waves from three drops add up.",
       tip: "Run it, then change the 70 on line 13.",
       tab: "Run",
       isLit: (x, y) => Math.round(Math.hypot(x - 11.5, y - 2.5)) % 3 === 1,
@@ -191,6 +244,10 @@ export async function loadExample(id: string): Promise<{ example: Example; proje
   if (!example) throw new Error(`There is no example called "${id}".`);
   const launch = JSON.parse(await fetchText(`${id}.json`)) as Launch & { file: string };
   const source = await fetchText(launch.file);
-  const project = projectOf({ ...setupFromLaunch(launch), source, fileName: launch.file });
+  const modules = await Promise.all(
+    (example.modules ?? []).map(async (name) => [name, await fetchText(name)] as const),
+  );
+  const includes = Object.fromEntries(modules);
+  const project = projectOf({ ...setupFromLaunch(launch), source, includes, fileName: launch.file });
   return { example, project: { ...project, example: { id, path: launch.file, source } } };
 }
