@@ -141,3 +141,13 @@ fn launch_format_is_current() {
     );
     expect_file!["../pkg/src/bindings/launch-format.ts"].assert_eq(&prettier(&text));
 }
+
+#[test]
+fn terms_are_current() {
+    let terms = serde_json::json!({ "wgsl": clscope::compiler::Language::Wgsl.terms() });
+    let text = format!(
+        "{HEADER}/** By language, OpenCL's phrases, each with that language's. */\n\
+         export const TERMS: Record<string, [string, string][] | undefined> = {terms};"
+    );
+    expect_file!["../pkg/src/bindings/terms.ts"].assert_eq(&prettier(&text));
+}

@@ -7,8 +7,8 @@ import type { ProfilePatch } from "./derived-types.js";
 import { CLError } from "./errors.js";
 import { nodeReadFile, toBytes } from "./files.js";
 import { findLiveDevice, liveDevice } from "./gpu/live.js";
-import type { Core, SmallExports } from "./wasm/core.js";
-import { loadFullInspector, loadSmall } from "./wasm/modules.js";
+import type { InspectorExports } from "./wasm/core.js";
+import { loadInspector, withReader } from "./wasm/modules.js";
 
 /** A device's id, a profile, or in Node the path of a profile or of clinfo's output, where `#2` may pick a GPU. */
 export type DeviceChoice = string | Profile | ProfilePatch;
@@ -42,15 +42,13 @@ export async function resolveDevice(choice: DeviceChoice | undefined, fallback: 
   return looksLikePath(choice) ? readProfile(choice) : { id: choice };
 }
 
-/** @internal The small module, unless the device is clinfo's output. */
-export async function coreFor(device: ResolvedDevice): Promise<Core<SmallExports>> {
-  const core = await loadSmall();
-  return "profile" in device && core.wasm.is_clinfo(device.profile) ? loadFullInspector() : core;
-}
-
-/** @internal The device to report on, and a module that can read it. */
-export async function withDevice(choice: DeviceChoice | undefined): Promise<[Core<SmallExports>, ResolvedDevice]> {
+/** @internal Makes `call` with the device to report on. `isWgsl` is as for `loadInspector`. */
+export async function withDevice<Result>(
+  choice: DeviceChoice | undefined,
+  call: (wasm: InspectorExports, device: ResolvedDevice) => Result,
+  { isWgsl, signal }: { isWgsl?: boolean; signal?: AbortSignal } = {},
+): Promise<Result> {
   // The module downloads while the adapter is found.
-  const [device] = await Promise.all([resolveDevice(choice, "webgpu-baseline"), loadSmall()]);
-  return [await coreFor(device), device];
+  const [device, core] = await Promise.all([resolveDevice(choice, "webgpu-baseline"), loadInspector(isWgsl)]);
+  return withReader(core, (wasm) => call(wasm, device), signal);
 }

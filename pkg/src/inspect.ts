@@ -5,8 +5,7 @@ import type { small } from "./bindings/exports.js";
 import { withDevice, type DeviceChoice } from "./device.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "./files.js";
 import { findLiveDevice } from "./gpu/live.js";
-import type { Core, SmallExports } from "./wasm/core.js";
-import { loadFullInspector, loadSmall } from "./wasm/modules.js";
+import { loadInspector, loadSmall, withReader } from "./wasm/modules.js";
 
 /** The options of `inspect`: the device, where headers come from, and all of {@link ReportOptions}. */
 export interface InspectOptions extends ReportOptions {
@@ -26,17 +25,11 @@ export function request(source: Source, options: InspectOptions): [Uint8Array, R
   return [toBytes(source), data, includeReader(options.includes, options.readFile)];
 }
 
-/** Tries `call` on the small module, which gives nothing for a file that only the full module reads. */
-async function onEitherModule<Result>(
-  core: Core<SmallExports>,
-  signal: AbortSignal | undefined,
-  call: (wasm: SmallExports) => Result | undefined,
-): Promise<Result> {
-  const result = call(core.wasm);
-  if (result !== undefined) return result;
-  const full = await loadFullInspector();
-  signal?.throwIfAborted();
-  return call(full.wasm)!;
+/** Chooses what to download, before the core can be asked. After a wrong guess, the full module reads the source. */
+function seemsWgsl(source: Source, { language, fileName }: InspectOptions): boolean {
+  if (language) return language === "wgsl";
+  const code = typeof source === "string" ? source : new TextDecoder().decode(toBytes(source).subarray(0, 1 << 20));
+  return /\.w[ge]sl$/i.test(fileName ?? "") || /@compute\b|^fn \w+\(/m.test(code);
 }
 
 /**
@@ -44,23 +37,21 @@ async function onEitherModule<Result>(
  * diagnostics; only a bad device or option rejects.
  */
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Report> {
-  const [core, device] = await withDevice(options.device);
-  options.signal?.throwIfAborted();
   const args = request(source, options);
-  return onEitherModule(core, options.signal, (wasm) => wasm.inspect(...args, device));
+  const choices = { isWgsl: seemsWgsl(source, options), signal: options.signal };
+  return withDevice(options.device, (wasm, device) => wasm.inspect(...args, device), choices);
 }
 
 /** Inspects one source on the live device, if there is one, and on every model. */
 export async function compare(source: Source, options: Omit<InspectOptions, "device"> = {}): Promise<Comparison> {
-  const [core, live] = await Promise.all([loadSmall(), findLiveDevice()]);
-  options.signal?.throwIfAborted();
   const args = request(source, options);
-  return onEitherModule(core, options.signal, (wasm) => wasm.compare(...args, live?.facts));
+  const [core, live] = await Promise.all([loadInspector(seemsWgsl(source, options)), findLiveDevice()]);
+  return withReader(core, (wasm) => wasm.compare(...args, live?.facts), options.signal);
 }
 
 /** Explains each query that a report can hold. */
 export async function describeQueries(): Promise<QueryDescription[]> {
-  return (await loadSmall()).wasm.describe_queries();
+  return (await loadInspector()).wasm.describe_queries();
 }
 
 /** Lists OpenCL C's built-in functions, for an editor's completion. */
@@ -70,5 +61,9 @@ export async function builtins(): Promise<Builtin[]> {
 
 /** The text of a file, decoded as the compiler would. A binary file rejects. */
 export async function decodeSource(bytes: Source): Promise<string> {
-  return (await loadSmall()).wasm.decode_source(toBytes(bytes));
+  const file = toBytes(bytes);
+  const text = new TextDecoder().decode(file);
+  // Nearly every file is plain UTF-8, and needs no module. Which one to download is only known from the text.
+  const isPlain = !["\0", "\x1a", "\ufffd"].some((sign) => text.includes(sign));
+  return isPlain ? text : (await loadInspector()).wasm.decode_source(file);
 }

@@ -9,18 +9,23 @@ import type { Figures } from "./measure.js";
 
 const ORIGIN = "https://docs.example";
 const PAGE = `<script>addEventListener("clscope-report", (event) => (globalThis.report = event.target.report), true)</script>
-  <script type="module" src="/element.js"></script>
-  <clscope-kernel device="amd-gfx1030"><pre>kernel void k(global int *p) { p[get_global_id(0)]++; }</pre></clscope-kernel>`;
+  <script type="module" src="/element.js"></script>`;
+
+const SOURCES = {
+  opencl: "kernel void k(global int *p) { p[get_global_id(0)]++; }",
+  wgsl: "@group(0) @binding(0) var&lt;storage, read_write> p: u32; @compute @workgroup_size(64) fn k() { p++; }",
+};
 
 /** The files of the package that Chromium has asked for when an embed has its first report and is idle. */
-async function embedFiles(): Promise<string[]> {
+async function embedFiles(source: string): Promise<string[]> {
+  const body = `${PAGE}<clscope-kernel device="amd-gfx1030"><pre>${source}</pre></clscope-kernel>`;
   const browser = await chromium.launch({ executablePath: process.env.CLSCOPE_CHROMIUM });
   try {
     const [page, files] = [await browser.newPage(), new Set<string>()];
     // Every request is answered here, so none reaches a network.
     await page.route("**", (route) => {
       const file = new URL(route.request().url()).pathname.slice(1);
-      if (!file.includes(".")) return route.fulfill({ contentType: "text/html", body: PAGE });
+      if (!file.includes(".")) return route.fulfill({ contentType: "text/html", body });
       files.add(file);
       return route.fulfill({ path: join(packageFolder, file) });
     });
@@ -45,10 +50,11 @@ function sizesOf(files: string[]): Figures[string] {
 }
 
 export async function benchSizes(): Promise<Figures> {
-  const files = await embedFiles();
+  const files = await embedFiles(SOURCES.opencl);
   return {
     "embed, to its first report": sizesOf(files),
     "of which scripts": sizesOf(files.filter((file) => !file.endsWith(".wasm"))),
+    "WGSL embed, to its first report": sizesOf(await embedFiles(SOURCES.wgsl)),
     "full module": sizesOf(["clscope-full.wasm"]),
   };
 }

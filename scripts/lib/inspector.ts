@@ -22,7 +22,7 @@ export async function newInspector(): Promise<Inspector> {
   const { memory } = (await exports({ module_or_path: await compiled })) as { memory: WebAssembly.Memory };
   const read = includeReader(undefined, await nodeReadFile());
   return {
-    inspect: (source, id, options = {}) => exports.inspect(toBytes(source), options, read, { id })!,
+    inspect: (source, id, options = {}) => exports.inspect(toBytes(source), options, read, { id }),
     megabytes: () => memory.buffer.byteLength / 1e6,
   };
 }

@@ -1,4 +1,4 @@
-// Builds the two wasm modules and their JavaScript glue into pkg/wasm.
+// Builds the wasm modules and their JavaScript glue into pkg/wasm.
 
 import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -9,7 +9,7 @@ import { WASM_TARGET, setUpRust } from "./rust.js";
 import { digest, unlessCached, unlessCurrent } from "./stamp.js";
 
 /** The binaries of the crate `clscope-web`. */
-export const MODULE_NAMES = ["small", "full"] as const;
+export const MODULE_NAMES = ["small", "wgsl", "full"] as const;
 type ModuleName = (typeof MODULE_NAMES)[number];
 
 /** The compiler recurses over the user's nesting, for which the linker's default of 1 MiB is too little. */

@@ -3,22 +3,40 @@
 use crate::Language;
 use crate::diagnostic::Diagnostic;
 
-const WGSL_TERMS: [(&str, &str); 7] = [
+/// Of two that overlap, the longer is first.
+const WGSL_TERMS: &[(&str, &str)] = &[
+    ("a work-group of ", "a `@workgroup_size` of "),
+    ("bytes of local memory", "bytes of `var<workgroup>` memory"),
+    ("this barrier is under", "this `workgroupBarrier` or other barrier is under"),
+    ("(CL_KERNEL_WORK_GROUP_SIZE)", "(maxComputeInvocationsPerWorkgroup)"),
+    ("(CL_DEVICE_MAX_WORK_ITEM_SIZES)", "(maxComputeWorkgroupSizeX, Y and Z)"),
+    ("(CL_DEVICE_LOCAL_MEM_SIZE)", "(maxComputeWorkgroupStorageSize)"),
     ("a work-item", "an invocation"),
     ("work-item", "invocation"),
     ("work-group", "workgroup"),
     ("sub-group", "subgroup"),
+    ("global nor local memory", "storage nor workgroup memory"),
     ("local memory", "workgroup memory"),
+    ("local bytes", "workgroup bytes"),
     ("local size", "workgroup size"),
+    ("global memory", "storage memory"),
+    ("global size", "grid size"),
+    ("the NDRange", "the grid"),
     ("OpenCL ", "WGSL "),
 ];
 
 impl Language {
-    /// No term is an identifier, so the user's own names stay as they are.
-    pub fn reword(self, message: &mut String) {
-        if self == Language::Wgsl {
-            WGSL_TERMS.iter().for_each(|(theirs, ours)| *message = message.replace(theirs, ours));
+    /// OpenCL's phrases, each with this language's. The page and the command line have a generated copy.
+    pub fn terms(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Language::OpenCl => &[],
+            Language::Wgsl => WGSL_TERMS,
         }
+    }
+
+    /// Every phrase is prose, so the user's own names stay as they are.
+    pub fn reword(self, message: &mut String) {
+        self.terms().iter().for_each(|(theirs, ours)| *message = message.replace(theirs, ours));
     }
 
     pub fn reword_diagnostic(self, diagnostic: &mut Diagnostic) {

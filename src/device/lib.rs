@@ -27,6 +27,7 @@ pub mod vendor;
 pub use adapter::AdapterFacts;
 pub use figure::{Figure, Origin};
 pub use kernel::{KernelModel, LaunchError, Overrides, RegisterCounts};
+pub use models::DeviceFile;
 pub use profile::*;
 
 /// Why a device could not be found or loaded.

@@ -61,29 +61,18 @@ impl Profile {
 
     /// A file with a profile's own JSON, or with what clinfo printed. `wanted` is as for [`clinfo::choose`].
     pub fn from_file(bytes: &[u8], wanted: Option<&str>) -> Result<Profile, DeviceError> {
-        if Self::is_clinfo_file(bytes) {
-            return clinfo::choose(&file_text(bytes)?, wanted);
+        match DeviceFile::decode(bytes)? {
+            DeviceFile::Profile(json) => Self::from_json_alone(&json, wanted),
+            DeviceFile::Clinfo(output) => clinfo::choose(&output, wanted),
         }
-        Self::from_json_file(bytes, wanted)
     }
 
-    pub fn is_clinfo_file(bytes: &[u8]) -> bool {
-        file_text(bytes).is_ok_and(|text| is_clinfo(&text))
-    }
-
-    /// [`Profile::from_file`] for a file that is not clinfo's. A program that calls only this links no importer.
-    pub fn from_json_file(bytes: &[u8], wanted: Option<&str>) -> Result<Profile, DeviceError> {
-        let text = file_text(bytes)?;
+    /// Refuses a choice among the file's devices.
+    pub fn from_json_alone(text: &str, wanted: Option<&str>) -> Result<Profile, DeviceError> {
         if wanted.is_some() {
             return Err(DeviceError::field(".", "a profile is one device, so there is none to choose"));
         }
-        Self::from_json(&text)
-    }
-
-    /// Every device of a file that [`Profile::from_file`] reads.
-    pub fn all_from_file(bytes: &[u8]) -> Result<Vec<Profile>, DeviceError> {
-        let text = file_text(bytes)?;
-        if is_clinfo(&text) { clinfo::import(&text) } else { Ok(vec![Self::from_json(&text)?]) }
+        Self::from_json(text)
     }
 
     pub fn from_json(text: &str) -> Result<Profile, DeviceError> {
@@ -108,11 +97,20 @@ impl Profile {
     }
 }
 
-fn file_text(bytes: &[u8]) -> Result<Cow<'_, str>, DeviceError> {
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(DeviceError::field(".", format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20)));
+/// The text of a file that describes devices.
+pub enum DeviceFile<'a> {
+    Profile(Cow<'a, str>),
+    Clinfo(Cow<'a, str>),
+}
+
+impl<'a> DeviceFile<'a> {
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, DeviceError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(DeviceError::field(".", format!("it is too large: the limit is {} MiB", MAX_FILE_BYTES >> 20)));
+        }
+        let text = text::decode(bytes).map_err(|binary| DeviceError::Syntax(binary.to_string()))?;
+        Ok(if is_clinfo(&text) { Self::Clinfo(text) } else { Self::Profile(text) })
     }
-    text::decode(bytes).map_err(|binary| DeviceError::Syntax(binary.to_string()))
 }
 
 fn is_clinfo(text: &str) -> bool {

@@ -30,7 +30,7 @@ pub struct Advice {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "RelatedPlace"))]
 pub struct Related {
-    pub message: &'static str,
+    pub message: String,
     pub position: Place,
 }
 
@@ -48,6 +48,8 @@ pub enum AdviceKind {
     Occupancy,
     LocalSize,
     Portability,
+    DeviceRequest,
+    UnusedBinding,
 }
 
 /// All advice on a kernel, except that on portability, which needs the other devices.
@@ -88,7 +90,7 @@ impl Adviser<'_> {
     /// Adds a related place to the last piece of advice.
     fn relate(&mut self, span: Span, message: &'static str) {
         if let (Some(advice), Some(position)) = (self.advice.last_mut(), Place::of(span, self.sources)) {
-            advice.related.push(Related { message, position });
+            advice.related.push(Related { message: message.to_owned(), position });
         }
     }
 

@@ -51,6 +51,11 @@ pub struct KernelReport {
     /// Null where the device's register file is unknown.
     pub occupancy: Option<Occupancy>,
     pub advice: Vec<Advice>,
+    /// Present for WGSL.
+    // It is held as JSON, so that a wasm module without WGSL needs no code for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional, as = "Option<super::shader::ShaderInterface>"))]
+    pub shader: Option<Value>,
     #[serde(skip)]
     pub(super) declaration: Arc<Declaration>,
 }
@@ -177,6 +182,7 @@ impl KernelReport {
             registers: model.usage.as_ref().map(|usage| Registers::of(usage, sources)),
             occupancy: model.occupancy(work_items, &local_arguments),
             advice: Vec::new(),
+            shader: None,
             declaration: declaration.clone(),
         };
         report.advice = advice::advise(&report, &model, subject, sources);

@@ -11,6 +11,7 @@ mod layout;
 mod options;
 mod portability;
 mod program;
+mod shader;
 mod type_layout;
 mod warnings;
 

@@ -11,7 +11,7 @@ use crate::compiler::kernel::{Argument, ArgumentKind};
 use crate::device::kernel::{BlockKind, work_items};
 use crate::device::{Driver, Limits, Profile};
 
-pub(super) fn advice(kernel: &KernelReport, current: &Profile) -> Vec<Advice> {
+pub(super) fn advice(kernel: &KernelReport, current: &Profile, is_shader: bool) -> Vec<Advice> {
     let is_other = |profile: &Arc<Profile>| profile.id != current.id && profile.driver != Driver::Simulator;
     let others: Vec<_> = Profile::models().filter(is_other).collect();
     let mut messages = Vec::new();
@@ -34,11 +34,14 @@ pub(super) fn advice(kernel: &KernelReport, current: &Profile) -> Vec<Advice> {
     check(last_block.map_or(0, |block| block.offset + block.bytes), "bytes of local memory", &|limits| {
         limits.local_memory
     });
+    // A shader has bindings in place of arguments, and its own list of the limits on those.
+    let arguments = if is_shader { &[] } else { &declaration.arguments[..] };
     let is_constant =
         |argument: &&Argument| matches!(argument.kind, ArgumentKind::Pointer { space: AddressSpace::Constant, .. });
-    let constants = declaration.arguments.iter().filter(is_constant).count() as u64;
-    check(constants, "`constant` arguments", &|limits| limits.constant_arguments);
-    check(declaration.arguments.iter().map(passed_bytes).sum(), "bytes of arguments", &|limits| limits.parameter_bytes);
+    check(arguments.iter().filter(is_constant).count() as u64, "`constant` arguments", &|limits| {
+        limits.constant_arguments
+    });
+    check(arguments.iter().map(passed_bytes).sum(), "bytes of arguments", &|limits| limits.parameter_bytes);
     messages.extend(declaration.required_sub_group_size.and_then(|size| missing_sub_group_size(&others, size)));
 
     let (kind, severity) = (AdviceKind::Portability, Severity::Note);

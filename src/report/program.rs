@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::kernel::{Context, KernelReport};
 use super::options::{InvalidOption, Request};
 use super::warnings::{self, MAX_ANALYZED_IN_FILE};
-use super::{DeviceSummary, EmbeddedShader, Inspector, REPORT_VERSION, Report};
-use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Place};
+use super::{DeviceSummary, Inspector, REPORT_VERSION, Report};
+use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
 use crate::compiler::opencl::limits::MAX_KERNELS;
 use crate::compiler::preprocess::limits::MAX_DIAGNOSTICS;
 use crate::compiler::source::SourceMap;
@@ -53,11 +53,12 @@ fn read_file<'a>(file: &'a [u8], request: &Request, inspector: &Inspector) -> Re
         return Ok((Content::Vendor("amd-code-object"), read_binary(file)?));
     }
     let text = text::decode(file)?;
+    let Some(read_text) = inspector.read_text else { return Ok((Content::Source(text), Vec::new())) };
     if let Some(format) = TextFormat::of(&text) {
-        return Ok((Content::Vendor(format.name()), (inspector.read_text)(&text, format)?));
+        return Ok((Content::Vendor(format.name()), read_text(&text, format)?));
     }
     let builds = match request.ptxas_log {
-        Some(log) => (inspector.read_text)(log, TextFormat::of(log).unwrap_or(TextFormat::PtxasLog))?,
+        Some(log) => read_text(log, TextFormat::of(log).unwrap_or(TextFormat::PtxasLog))?,
         None => Vec::new(),
     };
     Ok((Content::Source(text), builds))
@@ -136,6 +137,13 @@ impl<'a> Compiled<'a> {
         Kernels { compiled: self, subjects: subjects.collect() }
     }
 
+    pub fn complete(&self, mut report: Report) -> Report {
+        if let Some(compilation) = &self.compilation {
+            (self.program.inspector.complete)(compilation, &mut report);
+        }
+        report
+    }
+
     fn language(&self) -> Option<&'static str> {
         match (&self.program.content, self.compilation.as_ref().map(|compilation| compilation.language)) {
             (Content::Vendor(format), _) => Some(format),
@@ -178,14 +186,15 @@ impl Kernels<'_> {
         let (kernels, warnings) = self.kernel_reports(subjects, profile, request, sources)?;
         diagnostics.extend(warnings.iter().map(|warning| warning.locate(sources)));
         let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
-        let shaders =
-            compilation.iter().flat_map(|compilation| &compilation.embedded_shaders).map(|shader| EmbeddedShader {
-                name: shader.name.clone(),
-                position: Place::of(shader.span, sources),
-                chosen: shader.is_chosen,
-            });
-        let shaders = Some(shaders.collect::<Vec<_>>()).filter(|shaders| !shaders.is_empty());
-        Ok(Report { version: REPORT_VERSION, device, language, diagnostics, kernel_names: names, kernels, shaders })
+        Ok(Report {
+            version: REPORT_VERSION,
+            device,
+            language,
+            diagnostics,
+            kernel_names: names,
+            kernels,
+            shaders: None,
+        })
     }
 
     /// The compiler's diagnostics, and what is wrong with the request as a whole. `names` are those of all kernels.

@@ -62,6 +62,10 @@ pub fn invalid_device(error: DeviceError) -> cl::Error {
     cl::Error::new(Code::INVALID_DEVICE, error.to_string())
 }
 
+pub fn no_reader() -> cl::Error {
+    cl::Error::new(Code::COMPILER_NOT_AVAILABLE, "this module does not read such a file")
+}
+
 /// The profile of a `ResolvedDevice`.
 pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
     let field = |name: &str| Reflect::get(device, &name.into()).ok().filter(|value| !value.is_undefined());
@@ -69,8 +73,8 @@ pub fn profile(device: &JsValue) -> cl::Result<Arc<Profile>> {
         Profile::model(&id.as_string().unwrap_or_default()).map_err(invalid_device)
     } else if let Some(file) = field("profile") {
         let wanted = field("gpu").and_then(|gpu| gpu.as_string());
-        let read = if crate::READS_CLINFO { Profile::from_file } else { Profile::from_json_file };
-        read(&Uint8Array::new(&file).to_vec(), wanted.as_deref()).map(Arc::new).map_err(invalid_device)
+        let read = crate::INSPECTOR.device_in(&Uint8Array::new(&file).to_vec(), wanted.as_deref());
+        read.map_err(invalid_device)?.map(Arc::new).ok_or_else(no_reader)
     } else {
         live_profile(&field("adapter").unwrap_or_default())
     }

@@ -3,6 +3,7 @@
 //! Exports only translate: `pkg/src` is their one caller, and the rules live in the other crates.
 
 mod allocator;
+mod builtins;
 mod convert;
 mod emit;
 mod gpu;
@@ -14,7 +15,6 @@ mod suggest;
 use clscope::report::Inspector;
 
 const INSPECTOR: Inspector = Inspector::FULL;
-const READS_CLINFO: bool = true;
 
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {

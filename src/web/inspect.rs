@@ -1,11 +1,13 @@
-//! The exports that both modules have. None keeps any state.
+//! The exports that every module has. None keeps any state.
+//!
+//! For a file that this module has no reader for, they throw [`no_reader`], and the package asks the full module.
 
 use std::sync::Arc;
 
 use wasm_bindgen::prelude::*;
 
 use super::INSPECTOR;
-use super::convert::{from_js, includes, invalid_device, live_profile, profile, to_js};
+use super::convert::{from_js, includes, invalid_device, live_profile, no_reader, profile, to_js};
 use crate::convert::Exported;
 use clscope::cl::{Code, Error, Result};
 use clscope::device::{Profile, clinfo};
@@ -18,8 +20,7 @@ fn all_profiles(facts: &JsValue) -> Result<Vec<Arc<Profile>>> {
     Ok(live.into_iter().chain(Profile::models()).collect())
 }
 
-/// Gives `undefined` for a file that only the full module reads, as `compare` does.
-#[wasm_bindgen(unchecked_return_type = "data.Report | undefined")]
+#[wasm_bindgen(unchecked_return_type = "data.Report")]
 pub fn inspect(
     file: &[u8],
     #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
@@ -28,12 +29,12 @@ pub fn inspect(
 ) -> Exported<JsValue> {
     let (profile, options) = (profile(device)?, from_js(options)?);
     if !INSPECTOR.can_read(file, &options) {
-        return Ok(JsValue::UNDEFINED);
+        return Err(no_reader().into());
     }
     Ok(to_js(&INSPECTOR.inspect(file, &profile, &options, &includes(read)).map_err(Error::from)?)?)
 }
 
-#[wasm_bindgen(unchecked_return_type = "data.Comparison | undefined")]
+#[wasm_bindgen(unchecked_return_type = "data.Comparison")]
 pub fn compare(
     file: &[u8],
     #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
@@ -42,7 +43,7 @@ pub fn compare(
 ) -> Exported<JsValue> {
     let (profiles, options) = (all_profiles(facts)?, from_js(options)?);
     if !INSPECTOR.can_read(file, &options) {
-        return Ok(JsValue::UNDEFINED);
+        return Err(no_reader().into());
     }
     Ok(to_js(&INSPECTOR.compare(file, &profiles, &options, &includes(read)).map_err(Error::from)?)?)
 }
@@ -69,18 +70,7 @@ pub fn export_profile(#[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] d
 
 #[wasm_bindgen(unchecked_return_type = "data.Profile[]")]
 pub fn import_profiles(file: &[u8]) -> Exported<JsValue> {
-    let profiles = if crate::READS_CLINFO {
-        Profile::all_from_file(file)
-    } else {
-        Profile::from_json_file(file, None).map(|profile| vec![profile])
-    };
-    Ok(to_js(&profiles.map_err(invalid_device)?)?)
-}
-
-/// Whether a device's file is clinfo's output, which only the full module reads.
-#[wasm_bindgen]
-pub fn is_clinfo(file: &[u8]) -> bool {
-    Profile::is_clinfo_file(file)
+    Ok(to_js(&INSPECTOR.devices_in(file).map_err(invalid_device)?.ok_or_else(no_reader)?)?)
 }
 
 #[wasm_bindgen(unchecked_return_type = "data.DeviceSummary")]
@@ -91,11 +81,6 @@ pub fn describe_device(#[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] 
 #[wasm_bindgen(unchecked_return_type = "data.QueryDescription[]")]
 pub fn describe_queries() -> Exported<JsValue> {
     Ok(to_js(&report::queries())?)
-}
-
-#[wasm_bindgen(unchecked_return_type = "data.Builtin[]")]
-pub fn builtins() -> Exported<JsValue> {
-    Ok(to_js(&report::builtins())?)
 }
 
 #[wasm_bindgen]

@@ -1,6 +1,7 @@
 //! The small wasm module, which is all that a report on OpenCL C needs.
 
 mod allocator;
+mod builtins;
 mod convert;
 mod inspect;
 mod panic;
@@ -8,7 +9,6 @@ mod panic;
 use clscope::report::Inspector;
 
 const INSPECTOR: Inspector = Inspector::SMALL;
-const READS_CLINFO: bool = false;
 
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {

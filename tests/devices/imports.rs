@@ -115,7 +115,7 @@ fn of_several_gpus_the_first_is_taken_unless_it_is_integrated() {
     // ROCm need not say that an APU's memory is unified.
     let amd = sample("amd-clinfo-gfx1031.txt");
     assert_eq!(device(&(amd.replace("gfx1031", "gfx1036") + &amd), None).name, "gfx1031");
-    let twins = Profile::all_from_file(sample("clinfo-json-hex-handle.txt").as_bytes()).unwrap();
+    let twins = clscope::device::clinfo::import(&sample("clinfo-json-hex-handle.txt")).unwrap();
     assert_mentions(twins[0].choice.as_ref().unwrap(), &["this is #1", "Radeon VII", "#2"]);
     assert_ne!(twins[0].id, twins[1].id);
 }

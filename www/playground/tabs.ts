@@ -10,7 +10,7 @@ export const TABS = {
   Check: ["check", "accesses", "steps"],
   Queries: ["queries", "arguments"],
   Devices: ["devices", "clinfo"],
-  WGSL: ["wgsl"],
+  WGSL: ["bindings", "request", "wgsl"],
 } satisfies Record<string, ViewName[]>;
 
 export type Tab = keyof typeof TABS;

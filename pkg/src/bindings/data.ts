@@ -111,7 +111,9 @@ export type AdviceKind =
   | "unset-local-argument"
   | "occupancy"
   | "local-size"
-  | "portability";
+  | "portability"
+  | "device-request"
+  | "unused-binding";
 
 /**
  * The occupancy that one resource would allow if no other had a limit.
@@ -354,6 +356,27 @@ export type Curves = {
    */
   registers: Curve | null;
   localMemory: Curve;
+};
+
+/**
+ * An `override` declaration.
+ */
+export type DeclaredOverride = {
+  name: string;
+  /**
+   * If it has an `@id`, that is its key in a pipeline's `constants`.
+   */
+  id?: number;
+  type: string;
+  /**
+   * The value that the report assumes, with 0 and 1 for a `bool`. Absent if this entry point does not use it.
+   */
+  value?: number;
+  /**
+   * Whether `-D` gave its value.
+   */
+  given: boolean;
+  position?: Position;
 };
 
 /**
@@ -704,6 +727,10 @@ export type KernelReport = {
    */
   occupancy: Occupancy | null;
   advice: Array<Advice>;
+  /**
+   * Present for WGSL.
+   */
+  shader?: ShaderInterface;
 };
 
 /**
@@ -1252,6 +1279,90 @@ export type ScalarType =
  * How serious a diagnostic or a finding is. Only an `error` fails a build.
  */
 export type Severity = "error" | "warning" | "note";
+
+/**
+ * A variable that the host supplies.
+ */
+export type ShaderBinding = {
+  name: string;
+  /**
+   * Absent for a `var<immediate>`, as `binding` is.
+   */
+  group?: number;
+  binding?: number;
+  /**
+   * `handle` is that of textures and samplers.
+   */
+  addressSpace: "uniform" | "storage" | "handle" | "immediate";
+  access: "read" | "write" | "read_write" | "atomic";
+  type: string;
+  /**
+   * The fewest bytes that its buffer may have, counting one element of a run-time array. Absent for a handle.
+   */
+  minSize?: number;
+  /**
+   * Whether this entry point uses it. If not, `layout: "auto"` has no entry for it.
+   */
+  used: boolean;
+  /**
+   * Its index in `args` and `argLayouts`, if it is used.
+   */
+  argument?: number;
+  position?: Position;
+};
+
+/**
+ * What a WebGPU program must know to make a pipeline of one entry point.
+ */
+export type ShaderInterface = {
+  /**
+   * Used or not, in order of group and binding. A `var<immediate>` is last.
+   */
+  bindings: Array<ShaderBinding>;
+  overrides: Array<DeclaredOverride>;
+  /**
+   * What it needs beyond WebGPU's defaults.
+   */
+  needs: Array<ShaderNeed>;
+  /**
+   * JavaScript that asks an adapter for a device with the features and limits in `needs`.
+   */
+  requestDevice: string;
+  /**
+   * Whether the shader builds only with `-wgpu-extensions`, so that Chrome refuses it on any device.
+   */
+  needsWgpu: boolean;
+};
+
+/**
+ * Something that a default WebGPU device may lack.
+ */
+export type ShaderNeed = {
+  kind: ShaderNeedKind;
+  /**
+   * As WebGPU spells it.
+   */
+  name: string;
+  /**
+   * For a limit, the least that will do.
+   */
+  value?: number;
+  /**
+   * For a limit, what a device has unless it asks.
+   */
+  default?: number;
+  /**
+   * What in the shader needs it.
+   */
+  reason: string;
+  position?: Position;
+};
+
+/**
+ * A `feature` or a `limit` is asked of the adapter. A `language-feature` cannot be: the browser lists those that it has in
+ * `navigator.gpu.wgslLanguageFeatures`. No device has what is `unavailable`.
+ */
+export type ShaderNeedKind = "feature" | "limit" | "language-feature" | "unavailable";
 
 /**
  * A pipeline constant for a size that was not known at translation.

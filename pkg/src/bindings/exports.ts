@@ -20,7 +20,7 @@ export declare namespace small {
     options: data.ReportOptions,
     read: ReadHeader,
     facts: data.AdapterFacts | undefined,
-  ): data.Comparison | undefined;
+  ): data.Comparison;
 
   export function decode_source(file: Uint8Array | number[]): string;
 
@@ -36,20 +36,12 @@ export declare namespace small {
 
   export function import_profiles(file: Uint8Array | number[]): data.Profile[];
 
-  /**
-   * Gives `undefined` for a file that only the full module reads, as `compare` does.
-   */
   export function inspect(
     file: Uint8Array | number[],
     options: data.ReportOptions,
     read: ReadHeader,
     device: ResolvedDevice,
-  ): data.Report | undefined;
-
-  /**
-   * Whether a device's file is clinfo's output, which only the full module reads.
-   */
-  export function is_clinfo(file: Uint8Array | number[]): boolean;
+  ): data.Report;
 }
 
 export declare namespace full {
@@ -144,7 +136,7 @@ export declare namespace full {
     options: data.ReportOptions,
     read: ReadHeader,
     facts: data.AdapterFacts | undefined,
-  ): data.Comparison | undefined;
+  ): data.Comparison;
 
   export function compile_program(
     program: number,
@@ -303,20 +295,12 @@ export declare namespace full {
 
   export function import_profiles(file: Uint8Array | number[]): data.Profile[];
 
-  /**
-   * Gives `undefined` for a file that only the full module reads, as `compare` does.
-   */
   export function inspect(
     file: Uint8Array | number[],
     options: data.ReportOptions,
     read: ReadHeader,
     device: ResolvedDevice,
-  ): data.Report | undefined;
-
-  /**
-   * Whether a device's file is clinfo's output, which only the full module reads.
-   */
-  export function is_clinfo(file: Uint8Array | number[]): boolean;
+  ): data.Report;
 
   export function kernel_output(event: number): data.KernelOutput | null;
 

@@ -1,7 +1,11 @@
 // A report, and a comparison of devices, as tables.
 
-import type { Advice, Figure, KernelReport, Occupancy, Report } from "clscope";
+import { inTermsOf, type Advice, type Figure, type KernelReport, type Occupancy, type Report } from "clscope";
+import { shaderText } from "./shader-text.js";
 import { count, indent, paragraphs, percent, place, provenance, section, table, type Cell } from "./text.js";
+
+/** Puts a label in the terms of the source's language. */
+type Say = (text: string) => string;
 
 /** `CL_KERNEL_ARG_ACCESS_READ_ONLY` as `read_only`. */
 const keyword = (name: string): string => name.replace(/^CL_KERNEL_ARG_[A-Z]+_/, "").toLowerCase();
@@ -31,10 +35,10 @@ function queryTable({ info, notes }: KernelReport): string {
   return paragraphs(table([["Query", "Origin", "Value"], ...rows]), remarks.join("\n"));
 }
 
-function localMemory({ localMemory: { blocks, total, limit } }: KernelReport): string {
+function localMemory({ localMemory: { blocks, total, limit } }: KernelReport, say: Say): string {
   const rows = blocks.map(({ offset, bytes, kind, name }) => [offset, bytes, kind, name]);
   const body = rows.length ? table([["Offset", "Bytes", "Kind", "Name"], ...rows]) : "";
-  return section(`Local memory: ${total} of ${limit} bytes`, body);
+  return section(say(`Local memory: ${total} of ${limit} bytes`), body);
 }
 
 function subGroups({ subGroups: { size, count: number, idleLanes } }: KernelReport): string {
@@ -56,7 +60,7 @@ function registers({ registers }: KernelReport): string {
   return `Registers: ${parts.join(", ")}`;
 }
 
-function occupancy(occupancy: Occupancy, unit: string): string {
+function occupancy(occupancy: Occupancy, unit: string, say: Say): string {
   const { fraction, wavesPerSimd, maxWavesPerSimd, groupsPerUnit, limiters, bestLocalSizes, nextStep } = occupancy;
   const { llvmWavesPerSimd: llvm = wavesPerSimd } = occupancy;
   const savings = nextStep?.savings.map(({ limiter, from, to }) => `${limiter} from ${from} to ${to}`);
@@ -69,7 +73,7 @@ function occupancy(occupancy: Occupancy, unit: string): string {
   ];
   return section(
     `Occupancy: ${percent(fraction)} (${provenance(occupancy, percent)})`,
-    lines.filter(Boolean).join("\n"),
+    say(lines.filter(Boolean).join("\n")),
   );
 }
 
@@ -78,18 +82,18 @@ function advice({ severity, message, position, related }: Advice): string {
   return [`${position ? `${place(position)}: ` : ""}${severity}: ${message}`, ...lines].join("\n");
 }
 
-function kernelText(kernel: KernelReport, { device }: Report): string {
+function kernelText(kernel: KernelReport, { device, language }: Report): string {
+  const say: Say = (text) => inTermsOf(language, text);
   const { local, error } = kernel.launch;
   const body = paragraphs(
     error && `Cannot launch (${error.name}): ${error.message}`,
-    argumentTable(kernel),
-    queryTable(kernel),
-    localMemory(kernel),
-    [subGroups(kernel), registers(kernel)].filter(Boolean).join("\n"),
-    kernel.occupancy && occupancy(kernel.occupancy, device.unit?.name ?? "unit"),
+    kernel.shader ? shaderText(kernel.shader, kernel) : paragraphs(argumentTable(kernel), queryTable(kernel)),
+    localMemory(kernel, say),
+    [say(subGroups(kernel)), registers(kernel)].filter(Boolean).join("\n"),
+    kernel.occupancy && occupancy(kernel.occupancy, device.unit?.name ?? "unit", say),
     section("Advice", kernel.advice.map(advice).join("\n")),
   );
-  return `Kernel ${kernel.name}, local size ${local.join("x")}\n\n${indent(body)}`;
+  return `Kernel ${kernel.name}, ${say("local size")} ${local.join("x")}\n\n${indent(body)}`;
 }
 
 export function reportText(report: Report): string {
@@ -120,7 +124,8 @@ function comparisonRow({ device, kernels, diagnostics }: Report, name: string): 
 }
 
 export function comparisonText(reports: Report[]): string {
-  const heading = ["Device", "Local size", "Sub-groups", "Registers", "Local bytes", "Occupancy", "Limited by"];
+  const labels = ["Device", "Local size", "Sub-groups", "Registers", "Local bytes", "Occupancy", "Limited by"];
+  const heading = labels.map((label) => inTermsOf(reports[0]?.language, label));
   const names = new Set(reports.flatMap(({ kernels }) => kernels.map(({ name }) => name)));
   const tables = [...names].map((name) => {
     return section(`Kernel ${name}`, table([heading, ...reports.map((report) => comparisonRow(report, name))]));

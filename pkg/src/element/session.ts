@@ -1,7 +1,7 @@
 // The state behind one editor and its views. Views read it and call its methods; they keep no copy of it.
 
 import { messageOf } from "../errors.js";
-import type { Profile, Report, SuggestedLaunch } from "../index.js";
+import { inTermsOf, type Profile, type Report, type SuggestedLaunch } from "../index.js";
 import { localEngine, type Engine } from "./engine.js";
 import { Execution } from "./execution.js";
 import { misfitsOf, setupOf } from "./project/derive.js";
@@ -116,6 +116,11 @@ export class Session extends EventTarget {
   /** @internal Why `suggest` gives nothing. */
   get suggestionFailure(): string | undefined {
     return this.#suggestion.failure;
+  }
+
+  /** @internal A label that is written in OpenCL's terms, in those of the source's language. */
+  say(text: string): string {
+    return inTermsOf(this.report?.language, text);
   }
 
   isMainFile(file: string): boolean {

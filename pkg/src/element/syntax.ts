@@ -9,7 +9,7 @@ export type Language = "opencl" | "wgsl";
 /** What the compiler took a session's source for, or a guess until it has answered. */
 export function languageOf({ report, setup }: { report?: Report; setup: Setup }): Language {
   const language = report?.language ?? setup.language ?? setup.fileName.split(".").pop();
-  return language === "wgsl" ? "wgsl" : "opencl";
+  return language === "wgsl" || language === "wesl" ? "wgsl" : "opencl";
 }
 
 export const TOKEN_KINDS = ["keyword", "type", "function", "literal", "directive", "comment"] as const;
@@ -34,7 +34,7 @@ export const KEYWORDS: Record<Language, Set<string>> = {
   ]),
   wgsl: new Set(
     words(`${COMMON_KEYWORDS} alias const_assert continuing diagnostic enable fn function let loop override private read
-      read_write requires storage uniform var workgroup`),
+      read_write requires storage uniform var workgroup immediate write import as package super virtual`),
   ),
 };
 
@@ -47,7 +47,8 @@ export const TYPES: Record<Language, Set<string>> = {
       image3d_t image1d_array_t image2d_array_t image1d_buffer_t atomic_int atomic_uint atomic_float`),
   ]),
   wgsl: new Set([
-    ...words("array atomic bool f16 f32 i32 ptr u32"),
+    ...words("array atomic bool f16 f32 i32 ptr u32 sampler"),
+    ...words("1d 2d 2d_array 3d").flatMap((shape) => [`texture_${shape}`, `texture_storage_${shape}`]),
     ...words("vec2 vec3 vec4").flatMap((vector) => ["", ..."fhiu"].map((suffix) => vector + suffix)),
     ...words("2x2 2x3 2x4 3x2 3x3 3x4 4x2 4x3 4x4").flatMap((shape) => [`mat${shape}`, `mat${shape}f`]),
   ]),
@@ -56,7 +57,7 @@ export const TYPES: Record<Language, Set<string>> = {
 const PATTERNS: [RegExp, TokenKind | undefined][] = [
   [/\/\/.*/y, "comment"],
   [/"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'|\.?\d(?:[eEpP][-+]|[\w.])*/y, "literal"],
-  [/#\s*\w+|@\w+/y, "directive"],
+  [/#\s*(?:else\s+if\w*|\w+)|@\w+|[#$]\{[\w.]+\}|(?<!::)\{[A-Z_]\w*\}/y, "directive"],
   [/\s+/y, undefined],
 ];
 /** An identifier. Its group captures the parenthesis of a call. */

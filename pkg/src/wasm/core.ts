@@ -6,11 +6,12 @@ import { CL } from "../bindings/constants.js";
 import type { full, small } from "../bindings/exports.js";
 import { CLError, messageOf, toCLError } from "../errors.js";
 
-/** `small` inspects. `full` also translates and runs. */
-export type ModuleName = "small" | "full";
+/** `small` inspects OpenCL C, and `wgsl` WGSL. `full` reads everything, and also translates and runs. */
+export type ModuleName = "small" | "wgsl" | "full";
 
 /** The functions that `src/web` exports from each module. The full module has those of the small one too. */
 export type SmallExports = typeof small;
+export type InspectorExports = Omit<SmallExports, "builtins">;
 export type FullExports = typeof full;
 
 /**

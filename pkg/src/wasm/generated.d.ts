@@ -5,6 +5,11 @@ declare module "generated/small.js" {
   export default glue;
 }
 
+declare module "generated/wgsl.js" {
+  const glue: import("./core.js").Glue<import("./core.js").InspectorExports>;
+  export default glue;
+}
+
 declare module "generated/full.js" {
   const glue: import("./core.js").Glue<import("./core.js").FullExports>;
   export default glue;

@@ -6,6 +6,7 @@ import type { ModuleName } from "./core.js";
 // Bundlers copy a file only if they see this very form.
 const LOCATIONS: Record<ModuleName, () => URL> = {
   small: () => new URL("./clscope-small.wasm", import.meta.url),
+  wgsl: () => new URL("./clscope-wgsl.wasm", import.meta.url),
   full: () => new URL("./clscope-full.wasm", import.meta.url),
 };
 

@@ -2,7 +2,12 @@
 
 import type { ModuleName } from "./core.js";
 
+const FILES = {
+  small: () => import("generated/clscope-small.wasm"),
+  wgsl: () => import("generated/clscope-wgsl.wasm"),
+  full: () => import("generated/clscope-full.wasm"),
+};
+
 export async function compileModule(name: ModuleName): Promise<WebAssembly.Module> {
-  const file = name === "small" ? import("generated/clscope-small.wasm") : import("generated/clscope-full.wasm");
-  return WebAssembly.compile((await file).default);
+  return WebAssembly.compile((await FILES[name]()).default);
 }

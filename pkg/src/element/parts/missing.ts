@@ -3,17 +3,13 @@
 import { html, nothing } from "lit";
 import type { Diagnostic } from "../../index.js";
 import type { Session } from "../session.js";
+import { setOption } from "./options.js";
 
 export type SupplyHeader = (name: string, how: "upload" | "create") => void;
 
 /** No macro's call is longer. */
 const MAX_CALL_LENGTH = 4096;
 const COMMENT_OR_LITERAL = /\/\*[^]*?\*\/|\/\/.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
-
-function addOption(session: Session, prefix: string, value: string): void {
-  const option = prefix + (/[\s"'\\]/.test(value) ? `"${value.replace(/["\\]/g, "\\$&")}"` : value);
-  session.update({ options: `${session.setup.options ?? ""} ${option}`.trim() });
-}
 
 /** The number of arguments in the brackets that `text` starts with, or `undefined` if it starts with none. */
 function argumentCount(text: string): number | undefined {
@@ -61,7 +57,7 @@ function macroPrompt(session: Session, name: string): unknown {
     const value = (event.target as HTMLFormElement).querySelector("input")?.value.trim() || usual;
     // `OP(a,b)=max` means a call of `max`, for which the macro needs no parameters.
     const isOtherName = parameters?.length && /^[A-Za-z_]\w*$/.test(value) && !parameters.includes(value);
-    addOption(session, isOtherName ? `-D${name}=` : prefix, value);
+    setOption(session, isOtherName ? `-D${name}=` : prefix, value);
   };
   return html`<form class="row fix" @submit=${submit}>
     <label
@@ -74,7 +70,7 @@ function macroPrompt(session: Session, name: string): unknown {
 
 function headerPrompt(session: Session, name: string, supplyHeader: SupplyHeader): unknown {
   const paths = Object.keys(session.setup.includes ?? {}).filter((path) => path.endsWith(`/${name}`));
-  const search = (path: string): void => addOption(session, "-I", path.slice(0, -name.length - 1));
+  const search = (path: string): void => setOption(session, "-I", path.slice(0, -name.length - 1));
   return html`<div class="row fix">
     ${paths.map((path) => html`<button @click=${() => search(path)}>Use ${path}</button>`)}
     <button @click=${() => supplyHeader(name, "upload")}>Choose ${name}…</button>

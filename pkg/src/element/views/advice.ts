@@ -16,6 +16,8 @@ const LABELS: Record<Advice["kind"], string> = {
   "local-size": "Local size:",
   "unset-local-argument": "Unsized argument:",
   "ignored-attribute": "Ignored attribute:",
+  "device-request": "Device:",
+  "unused-binding": "Unused binding:",
   portability: "Other devices:",
 };
 
@@ -29,7 +31,7 @@ export default class AdviceView extends KernelView {
         (other) => html`<p class="muted">${prose(other.message)} ${placeLink(this.session, other.position)}</p>`,
       );
       return html`<li>
-        ${notice(severity, LABELS[kind], html`${prose(message)} ${placeLink(this.session, position)}${others}`)}
+        ${notice(severity, this.session.say(LABELS[kind]), html`${prose(message)} ${placeLink(this.session, position)}${others}`)}
       </li>`;
     };
     return html`<ul class="stack">

@@ -1,7 +1,8 @@
-// What `clGetKernelArgInfo` answers for each argument.
+// What `clGetKernelArgInfo` answers for each argument, or a shader's bindings.
 
 import { css, html } from "lit";
 import type { ArgumentInfo, QueryDescription } from "../../index.js";
+import { bindingTable } from "../parts/bindings.js";
 import { originBadge, prose } from "../parts/bits.js";
 import { queryCalls, queryStyles } from "../parts/query.js";
 import type { Inspected } from "../session.js";
@@ -33,7 +34,8 @@ export default class ArgumentsView extends KernelView {
 
   readonly #catalogue = new Derived<QueryDescription[]>(this);
 
-  protected draw({ kernel: { args } }: Inspected): unknown {
+  protected draw({ kernel: { args, shader } }: Inspected): unknown {
+    if (shader) return bindingTable(this.session, shader.bindings);
     if (!args.length) return html`<p class="muted">This kernel takes no arguments.</p>`;
     const { engine } = this.session;
     const queries = this.#catalogue.from(engine, engine.describeQueries)?.filter(({ name }) => name.startsWith(PREFIX));

@@ -3,6 +3,7 @@
 import { css, html, nothing } from "lit";
 import type { DeviceSummary } from "../../index.js";
 import { picker, sizesField } from "../parts/inputs.js";
+import { setOption } from "../parts/options.js";
 import { kernelNameOf, programOf } from "../project/project.js";
 import { trimmed } from "../range.js";
 import { controls } from "../theme.js";
@@ -40,10 +41,30 @@ export default class ControlsView extends SessionElement {
     const kernel = kernelNameOf(programOf(project));
     const kernels = (names.includes(kernel) ? names : [kernel, ...names]).map((name) => [name, name] as const);
     return html`<div class="row ${kernels.length > 1 ? "crowded" : ""}">
-      ${this.#devicePicker()}
+      ${this.#devicePicker()} ${this.#shaderPicker()}
       ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => void this.#chooseKernel(name)) : nothing}
-      ${sizesField("Local size", setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
+      ${sizesField(session.say("Local size"), setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
     </div>`;
+  }
+
+  #shaderPicker(): unknown {
+    const { session } = this;
+    const shaders = session.report?.shaders ?? [];
+    const chosen = shaders.find((shader) => shader.chosen)?.name;
+    if (shaders.length <= Number(chosen !== undefined)) return nothing;
+    const choose = (name: string): void => {
+      session.update({ kernel: undefined });
+      setOption(session, "-shader=", name);
+      const position = shaders.find((shader) => shader.name === name)?.position;
+      if (position) session.reveal(position);
+    };
+    const names = [...(chosen === undefined ? [""] : []), ...shaders.map(({ name }) => name)];
+    return picker(
+      "Shader",
+      chosen ?? "",
+      names.map((name) => [name, name] as const),
+      choose,
+    );
   }
 
   async #chooseKernel(name: string): Promise<void> {

@@ -87,7 +87,7 @@ export default class DevicesView extends KernelView {
         <table>
           <thead>
             <tr>
-              ${COLUMNS.map((name) => html`<th>${name}</th>`)}
+              ${COLUMNS.map((name) => html`<th>${this.session.say(name)}</th>`)}
             </tr>
           </thead>
           <tbody>
@@ -136,7 +136,7 @@ export default class DevicesView extends KernelView {
             ? html`<span class="occupancy">
                   ${figureText({ ...occupancy, value: occupancy.fraction }, percent)}${meter(occupancy.fraction, 1, occupancy.range)}
                 </span>
-                ${occupancy.fraction < 1 ? html`<span class="below">${limitersText(occupancy.limiters)}</span>` : nothing}`
+                ${occupancy.fraction < 1 ? html`<span class="below">${this.session.say(limitersText(occupancy.limiters))}</span>` : nothing}`
             : "–"
         }
       </td>`;

@@ -12,6 +12,8 @@ import { SessionElement } from "../view.js";
 
 interface ViewEntry {
   title?: string;
+  /** The one language that it is shown for. */
+  language?: string;
   load: () => Promise<{ default: typeof SessionElement }>;
 }
 
@@ -28,7 +30,9 @@ const VIEWS = {
   queries: { title: "Queries", load: () => import("./queries.js") },
   devices: { title: "On every device", load: () => import("./devices.js") },
   clinfo: { title: "The device, as clinfo reports it", load: () => import("./clinfo.js") },
-  wgsl: { title: "Generated WGSL", load: () => import("./wgsl.js") },
+  bindings: { title: "Bindings", language: "wgsl", load: () => import("./bindings.js") },
+  request: { title: "The device to ask for", language: "wgsl", load: () => import("./request.js") },
+  wgsl: { title: "The WGSL that WebGPU runs", load: () => import("./wgsl.js") },
   run: { load: () => import("../run/run.js") },
   launch: { title: "Range and arguments", load: () => import("../run/launch.js") },
   sweep: { title: "Which local size is fastest?", load: () => import("../run/sweep.js") },
@@ -42,6 +46,9 @@ const TRACE_VIEWS = ["accesses", "steps"];
 
 /** A word of the `views` attribute. */
 export type ViewName = keyof typeof VIEWS;
+
+const entryOf = (name: string): ViewEntry | undefined =>
+  Object.hasOwn(VIEWS, name) ? VIEWS[name as ViewName] : undefined;
 
 /**
  * `<clscope-views>` shows the views called `names` of a `session`, one below the other. If `editable` is set, they may
@@ -74,9 +81,16 @@ class ViewsElement extends SessionElement {
   protected override render(): unknown {
     for (const view of this.#views) view.toggleAttribute("editable", this.editable ?? false);
     const names = this.names.flatMap((name) => (TRACE_VIEWS.includes(name) ? ["check", name] : name));
-    return repeat(new Set(names), String, (name) => {
+    const { language } = this.session.report ?? {};
+    const suits = (name: string): boolean => (entryOf(name)?.language ?? language) === language;
+    return repeat(new Set(names.filter(suits)), String, (name) => {
       if (!this.#rendered.has(name)) void this.#add(name);
-      return this.#rendered.get(name);
+      const [view, title] = [this.#rendered.get(name), entryOf(name)?.title];
+      if (!title || !(view instanceof Element)) return view;
+      return html`<section part="view">
+        <h2 part="heading">${this.session.say(title)}</h2>
+        ${view}
+      </section>`;
     });
   }
 
@@ -87,21 +101,16 @@ class ViewsElement extends SessionElement {
   }
 
   async #make(name: string): Promise<unknown> {
-    if (!Object.hasOwn(VIEWS, name)) {
+    const entry = entryOf(name);
+    if (!entry) {
       return notice("error", "Unknown view.", `"${name}" is not one of ${Object.keys(VIEWS).join(", ")}.`);
     }
-    const { title, load }: ViewEntry = VIEWS[name as ViewName];
-    const module = await load().catch(() => undefined);
+    const module = await entry.load().catch(() => undefined);
     if (!module) return notice("error", "Not loaded.", `The ${name} view could not be downloaded. Reload the page.`);
     define(`clscope-view-${name}`, module.default);
     const view = Object.assign(document.createElement(`clscope-view-${name}`), { session: this.session });
     this.#views.push(view);
-    return title
-      ? html`<section part="view">
-          <h2 part="heading">${title}</h2>
-          ${view}
-        </section>`
-      : view;
+    return view;
   }
 }
 

@@ -69,14 +69,17 @@ export default class MemoryView extends KernelView {
     const { total, limit, blocks, padding } = kernel.localMemory;
     if (!blocks.length) {
       return html`<p class="muted">
-        This kernel uses none of the ${bytes(limit)} that ${device.name} gives a work-group.
+        This kernel uses none of the ${bytes(limit)} that ${device.name} gives ${this.session.say("a work-group")}.
       </p>`;
     }
     // The report's padding also counts the blocks that the implementation adds.
     const added = blocks.filter(({ kind }) => kind === "implementation");
     const alignment = padding - added.reduce((sum, block) => sum + block.bytes, 0);
     return html`<div class="stack">
-      <p>A work-group takes <b>${bytes(total)}</b>, ${percent(total / limit)} of what ${device.name} allows.</p>
+      <p>
+        ${this.session.say("A work-group")} takes <b>${bytes(total)}</b>, ${percent(total / limit)} of what
+        ${device.name} allows.
+      </p>
       ${total > limit ? notice("error", "Over the limit", `by ${bytes(total - limit)}.`) : nothing}
       ${this.#picture(kernel)}
       <div class="scroll">

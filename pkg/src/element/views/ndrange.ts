@@ -71,8 +71,11 @@ export default class NDRangeView extends KernelView {
     const shape = groups.length > 1 ? ` (${extent(groups)})` : "";
     return html`<div class="stack">
       <div class="row">
-        ${sizesField("Global size", session.setup.global, range.global, (global) => session.update({ global }))}
-        <p>${plural(product(range.global), "work-item")} in <b>${plural(product(groups), "work-group")}</b>${shape}</p>
+        ${sizesField(this.session.say("Global size"), session.setup.global, range.global, (global) => session.update({ global }))}
+        <p>
+          ${plural(product(range.global), this.session.say("work-item"))} in
+          <b>${plural(product(groups), this.session.say("work-group"))}</b>${shape}
+        </p>
         ${this.#planeSlider(groups, chosen)}
       </div>
       ${this.#unevenNotice(range, groups)} ${this.#picture(grid, groups, chosen)} ${this.#caption(range, chosen, grid)}
@@ -91,10 +94,10 @@ export default class NDRangeView extends KernelView {
     return notice(
       "warning",
       "Uneven.",
-      html`The local size must divide the global size.
+      html`${this.session.say("The local size must divide the global size.")}
         <button class="link" @click=${() => this.session.update({ global: rounded })}>
           Round it up to ${extent(rounded)}</button
-        >, and let the extra work-items do nothing.`,
+        >, and let the extra ${this.session.say("work-items")} do nothing.`,
     );
   }
 
@@ -124,7 +127,7 @@ export default class NDRangeView extends KernelView {
       height=${height}
       role="img"
       tabindex="0"
-      aria-label="The work-groups of the range. Arrow keys choose one."
+      aria-label=${this.session.say("The work-groups of the range. Arrow keys choose one.")}
       @pointermove=${point}
       @pointerdown=${point}
       @keydown=${(event: KeyboardEvent) => choose(index + arrowStep(event, columns))}
@@ -151,7 +154,7 @@ export default class NDRangeView extends KernelView {
       return `${count(first)} to ${count(first + size - 1)}${local.length > 1 ? ` in ${"xyz"[axis]}` : ""}`;
     });
     return html`<p class="small" aria-live="polite">
-      Work-group <b>${chosen.join(", ")}</b> holds global ids ${spans.join(", ")}.
+      ${this.session.say("Work-group")} <b>${chosen.join(", ")}</b> holds global ids ${spans.join(", ")}.
       ${side < MIN_CELL ? html`<span class="muted">Each square stands for several groups.</span>` : nothing}
     </p>`;
   }

@@ -3,7 +3,7 @@
 import { css, html, nothing } from "lit";
 import type { Curve, KernelReport, Occupancy } from "../../index.js";
 import { bytes, count, percent, plural } from "../format.js";
-import { LIMITERS, limitersText, meter, notice, originBadge, placeLink, rangeText } from "../parts/bits.js";
+import { LIMITERS, limitersText, meter, notice, originBadge, placeLink, prose, rangeText } from "../parts/bits.js";
 import "../parts/chart.js";
 import type { Chart, Point } from "../parts/chart.js";
 import { countField } from "../parts/inputs.js";
@@ -73,10 +73,10 @@ export default class OccupancyView extends KernelView {
     const likelyRange = rangeText(range, percent);
     return html`<div class="stack">
       <p>
-        One compute unit (${device.unit.name}) holds ${plural(groupsPerUnit, "work-group")}, which is
+        One compute unit (${device.unit.name}) holds ${plural(groupsPerUnit, this.session.say("work-group"))}, which is
         ${count(wavesPerSimd)} of ${maxWavesPerSimd} waves on its fullest SIMD:
         <b>${percent(fraction)}</b>${likelyRange && ` (likely ${likelyRange})`}${
-          fraction < 1 ? html`, limited by <b>${limitersText(limiters)}</b>` : nothing
+          fraction < 1 ? html`, limited by <b>${this.session.say(limitersText(limiters))}</b>` : nothing
         }.
         ${originBadge(origin)}
       </p>
@@ -92,7 +92,7 @@ export default class OccupancyView extends KernelView {
     if (llvmWavesPerSimd === wavesPerSimd) return nothing;
     return html`<p class="muted small">
       LLVM would print an occupancy of ${llvmWavesPerSimd}. That is an upper bound: it counts waves that make no whole
-      work-group, and leaves out <code>local</code> arguments and the rounding of local memory.
+      ${prose(this.session.say("work-group, and leaves out `local` arguments and the rounding of local memory."))}
     </p>`;
   }
 
@@ -117,7 +117,8 @@ export default class OccupancyView extends KernelView {
       <div class="allowed">
         ${allowed.map(({ limiter, fraction }) => {
           const weight = reached < 1 && limiters.includes(limiter) ? "binding" : "muted";
-          return html`<span class=${weight}>${LIMITERS[limiter]}</span>${meter(fraction, 1)}<span class=${weight}
+          return html`<span class=${weight}>${this.session.say(LIMITERS[limiter])}</span>${meter(fraction, 1)}<span
+              class=${weight}
               >${percent(fraction)}</span
             >`;
         })}
@@ -129,7 +130,7 @@ export default class OccupancyView extends KernelView {
     if (!nextStep) return nothing;
     const savings = nextStep.savings.map(({ limiter, from, to }) => {
       const format = limiter === "local-memory" ? bytes : count;
-      return `${LIMITERS[limiter]} from ${format(from)} to ${format(to)}`;
+      return `${this.session.say(LIMITERS[limiter])} from ${format(from)} to ${format(to)}`;
     });
     return notice(
       "note",
@@ -142,13 +143,13 @@ export default class OccupancyView extends KernelView {
     const choose = (size: number): void => this.session.update({ local: [size] });
     const charts: Record<keyof typeof curves, Pick<Chart, "title" | "formatX"> & Partial<Chart>> = {
       localSize: {
-        title: "Local size",
+        title: this.session.say("Local size"),
         formatX: String,
         limit: largestGroup(kernel),
         choose: this.#canResize() ? choose : undefined,
       },
       registers: { title: "Registers", formatX: String, band: kernel.registers?.vector.range },
-      localMemory: { title: "Local memory", formatX: bytes },
+      localMemory: { title: this.session.say("Local memory"), formatX: bytes },
     };
     return (Object.keys(charts) as (keyof typeof curves)[]).map((name) => {
       const [curve, earlier] = [curves[name], this.session.pinned?.kernel.occupancy?.curves[name]];
@@ -171,7 +172,7 @@ export default class OccupancyView extends KernelView {
     const largest = largestGroup(kernel);
     if (!curves.localSize.points.some(({ x }) => x > largest)) return nothing;
     return html`<p class="muted small">
-      Local sizes above ${count(largest)} are faded: this kernel cannot launch with them.
+      ${this.session.say("Local sizes above")} ${count(largest)} are faded: this kernel cannot launch with them.
     </p>`;
   }
 
@@ -186,7 +187,7 @@ export default class OccupancyView extends KernelView {
     const choice = (size: number): unknown =>
       html`<button class="link" @click=${() => this.session.update({ local: [size] })}>${size}</button>`;
     return html`<p class="row small">
-      <span class="muted">Local sizes with the highest occupancy</span>
+      <span class="muted">${this.session.say("Local sizes with")} the highest occupancy</span>
       ${bestLocalSizes.slice(0, MAX_LISTED_SIZES).map(choice)}
     </p>`;
   }
@@ -200,7 +201,7 @@ export default class OccupancyView extends KernelView {
     const override = (count?: number): void => session.update({ registers: count ? { vector: count } : undefined });
     return html`<p class="small">
         <b>${plural(vector.value, "register")}</b> per
-        work-item${likelyRange && ` (likely ${likelyRange}, shaded above)`}${
+        ${session.say("work-item")}${likelyRange && ` (likely ${likelyRange}, shaded above)`}${
           scalar ? `, ${count(scalar.value)} scalar ones per wave` : ""
         }${scratchBytes?.value ? `, ${bytes(scratchBytes.value)} of scratch memory` : ""}.
         ${peak ? html`The most are live on ${placeLink(session, peak)}.` : nothing} ${originBadge(vector.origin)}

@@ -9,6 +9,7 @@ import { arrowStep, clamp, picker } from "../parts/inputs.js";
 import { chosenGroup, coordinates, product } from "../range.js";
 import type { Inspected } from "../session.js";
 import { isResizable } from "../setup.js";
+import { languageOf, type Language } from "../syntax.js";
 import { controls, hue } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 
@@ -28,6 +29,11 @@ function consecutive(items: number, size: number): Mapping {
 }
 
 const upTo = (length: number): number[] => [...Array(length).keys()];
+
+const ID_NAMES: Record<Language, string[]> = {
+  opencl: ["get_global_id", "get_group_id", "get_local_id", "get_sub_group_id", "get_sub_group_local_id"],
+  wgsl: ["global_invocation_id", "workgroup_id", "local_invocation_id", "subgroup_id", "subgroup_invocation_id"],
+};
 
 export default class SubGroupsView extends KernelView {
   static override properties: PropertyDeclarations = { item: { state: true } };
@@ -127,7 +133,11 @@ export default class SubGroupsView extends KernelView {
     const { local } = this.session.range;
     const items = product(local);
     if (items > MAX_DRAWN_ITEMS) {
-      return notice("note", "Too large to draw.", `No device has work-groups of ${count(items)} work-items.`);
+      return notice(
+        "note",
+        "Too large to draw.",
+        this.session.say(`No device has work-groups of ${count(items)} work-items.`),
+      );
     }
     const measured = this.#measure(current, local);
     const mapping = measured ?? consecutive(items, current.kernel.subGroups.size.value);
@@ -142,7 +152,7 @@ export default class SubGroupsView extends KernelView {
         class="picture"
         role="img"
         tabindex="0"
-        aria-label="The work-items of one work-group, by sub-group. Arrow keys choose one."
+        aria-label=${this.session.say("The work-items of one work-group, by sub-group. Arrow keys choose one.")}
         @pointerover=${this.#point}
         @keydown=${move}
       >
@@ -168,7 +178,8 @@ export default class SubGroupsView extends KernelView {
     const choose = (lanes: string): void => this.session.update({ subGroupSize: Number(lanes) || undefined });
     return html`<div class="row">
       <p>
-        ${extent(local)} work-items make <b>${plural(subGroups.value, "sub-group")}</b> of
+        ${extent(local)} ${this.session.say("work-items")} make
+        <b>${plural(subGroups.value, this.session.say("sub-group"))}</b> of
         ${plural(size.value, "lane")}${possibleSizes && ` (a GPU may use ${possibleSizes})`}.
         ${idleLanes ? html`<i class="idle key"></i> ${plural(idleLanes, "lane")} idle.` : nothing}
         ${originBadge(size.origin)}
@@ -191,7 +202,9 @@ export default class SubGroupsView extends KernelView {
     };
     const plane = (z: number): unknown =>
       html`<div class="plane">
-        <div class="muted small">${depth > 1 ? `z = ${z}` : "x across, y down; each cell names its sub-group"}</div>
+        <div class="muted small">
+          ${depth > 1 ? `z = ${z}` : this.session.say("x across, y down; each cell names its sub-group")}
+        </div>
         <div
           class="cells"
           .style=${`--columns:${Math.min(width, MAX_ITEMS_IN_ROW)};--cell:${lanes.length > MANY_ITEMS ? 13 : 17}px;--gap:1px`}
@@ -232,19 +245,13 @@ export default class SubGroupsView extends KernelView {
       (size, axis) => (setup.offset?.[axis] ?? 0) + (groupId[axis] ?? 0) * size + (localId[axis] ?? 0),
     );
     const [subGroup = 0, lane = 0] = lanes[item] ?? [];
-    const ids = {
-      get_global_id: globalId,
-      get_group_id: groupId,
-      get_local_id: localId,
-      get_sub_group_id: [subGroup],
-      get_sub_group_local_id: [lane],
-    };
+    const ids = [globalId, groupId, localId, [subGroup], [lane]];
     return html`<dl aria-live=${this.item === undefined ? "off" : "polite"}>
-      ${Object.entries(ids).map(
-        ([name, id]) =>
+      ${ID_NAMES[languageOf(this.session)].map(
+        (name, index) =>
           html`<div>
             <dt>${name}</dt>
-            <dd data-id=${name}>${id.join(", ")}</dd>
+            <dd data-id=${name}>${ids[index]?.join(", ")}</dd>
           </div>`,
       )}
     </dl>`;

@@ -167,7 +167,7 @@ export default class SummaryView extends KernelView {
     const now = read(current);
     if (!now) {
       return html`<div>
-        <dt>${name}</dt>
+        <dt>${this.session.say(name)}</dt>
         <dd>
           <span class="value muted">?</span>
           <p class="muted">This device does not tell. Choose an AMD or NVIDIA model.</p>
@@ -178,14 +178,14 @@ export default class SummaryView extends KernelView {
     const change =
       before === undefined || before === now.value ? "" : `${now.value > before ? "▲" : "▼"} from ${format(before)}`;
     return html`<div>
-      <dt>${name} ${originBadge(now.origin)}</dt>
+      <dt>${this.session.say(name)} ${originBadge(now.origin)}</dt>
       <dd>
         <div class="figure">
           <span class="value" data-figure=${name}>${format(now.value)}</span>
           <span class="muted small">${rangeText(now.range, format)}</span>
         </div>
         ${meter(...now.meter)}
-        <p class="muted">${now.detail}</p>
+        <p class="muted">${this.session.say(now.detail)}</p>
         ${change ? html`<p class="change">${change}</p>` : nothing}
       </dd>
     </div>`;

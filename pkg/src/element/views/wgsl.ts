@@ -1,4 +1,4 @@
-// The WGSL that the kernel becomes. Each line carries the number of the source line that it came from.
+// The WGSL that the kernel is translated or linked to. Each line carries the number of the source line that it came from.
 
 import { css, html } from "lit";
 import { guard } from "lit/directives/guard.js";
@@ -36,8 +36,8 @@ export default class WgslView extends KernelView {
 
   protected draw(current: Inspected): unknown {
     const { inspection, engine } = this.session;
-    if (inspection?.report.language !== "opencl") {
-      return html`<p class="muted">Only OpenCL C is translated. WGSL runs as written.</p>`;
+    if (inspection?.report.language !== "opencl" && inspection?.report.language !== "wgsl") {
+      return html`<p class="muted">Only a source can be translated.</p>`;
     }
     const shader = this.#shader.from(current, async () => {
       const { options, includes, fileName, local, localArgs } = inspection.options;
@@ -49,6 +49,7 @@ export default class WgslView extends KernelView {
     if (!shader) return html`<p class="muted">Translating…</p>`;
 
     const { lines, sourceLines, wgsl } = shader;
+    if (wgsl === inspection.setup.source) return html`<p class="muted">This is standard WGSL, and runs as written.</p>`;
     const chosen = this.#chosenLine();
     const listing = (): unknown =>
       lines
