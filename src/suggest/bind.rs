@@ -43,7 +43,7 @@ fn describe(image: &ImageSpec) -> Result<ImageDescription> {
         height,
         depth,
         array_size,
-        levels: 1,
+        levels: image.levels,
         row_pitch: width * pixel_bytes,
         slice_pitch: width * height * pixel_bytes,
         pixel_bytes,

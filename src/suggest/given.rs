@@ -51,6 +51,12 @@ impl Arguments {
             INVALID_WORK_GROUP_SIZE,
             "`local` must be one to three sizes, each from 1 to 65535"
         );
+        let [dimensions, own] = [&global, &local].map(|sizes| sizes.as_ref().map(Vec::len));
+        require!(
+            dimensions.zip(own).is_none_or(|(a, b)| a == b),
+            INVALID_WORK_GROUP_SIZE,
+            "`local` and `global` must have the same number of dimensions"
+        );
         require!(offset.iter().all(|it| it.len() <= 3), INVALID_GLOBAL_OFFSET, "`offset` has at most three numbers");
         let offset = std::array::from_fn(|axis| offset.as_ref().and_then(|it| it.get(axis).copied()).unwrap_or(0));
 

@@ -3,12 +3,13 @@
 //!
 //! 1. `survey` reads from the IR how the kernel uses its arguments.
 //! 2. `guess` gives each a role and a value, and `spell` writes those as a launch has them.
-//! 3. `prove` tries the launch on the simulator and measures the buffers, and `search` mends what goes wrong.
+//! 3. `prove` tries the launch on the simulator (`bind`) and measures the buffers (`lengths`), and `search` mends what goes wrong.
 //! 4. `needs` says what is left for the user, if anything is.
 
 mod bind;
 mod given;
 mod guess;
+mod lengths;
 mod needs;
 mod prove;
 mod search;

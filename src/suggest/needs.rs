@@ -3,6 +3,7 @@
 use super::prove::{Proof, Prover};
 use super::search::{Flaws, strayed};
 use super::survey::formula::Origins;
+use super::survey::scalars::Place;
 use super::survey::{Root, is_image, is_local};
 use crate::backend::FindingKind;
 use crate::device::KernelModel;
@@ -45,6 +46,26 @@ pub fn list(proof: &Proof, prover: &Prover, model: &KernelModel) -> Vec<Need> {
     } else if flaws.writes_nothing && is_uniform {
         let field = source_of(survey.uses.branches);
         need(field.as_deref().unwrap_or("args"), "the kernel writes nothing with any values that were tried".into());
+    }
+
+    let is_sized_by_user = guesser.fixed.global.is_some()
+        || survey
+            .scalars
+            .iter()
+            .zip(&guesser.fixed.scalars)
+            .any(|(it, value)| value.is_some() && matches!(it.place, Place::Bytes(_)) && it.element.is_integer());
+    for (index, extent) in
+        guesser.fixed.extents.iter().enumerate().filter(|_| !is_sized_by_user && proof.failure.is_none())
+    {
+        let (used, bytes) = (proof.reaches[index].end as u64, extent.as_ref().map_or(0, |extent| extent.bytes));
+        let is_swept = survey.accesses_to(index).any(|access| survey.origins(&access.offset).axes != 0);
+        let is_buffer = !is_image(&arguments[index]) && !is_local(&arguments[index]);
+        if is_buffer && is_swept && !guess.memories[index].is_indexed_by_data && used < bytes / 10 * 9 {
+            need(
+                &field_of(index),
+                format!("the launch uses only the first {used} of its {bytes} bytes; give the sizes that cover it"),
+            );
+        }
     }
 
     let Some(fault) = proof.faults.iter().find(|fault| fault.kind == FindingKind::OutOfBounds) else { return needs };

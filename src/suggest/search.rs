@@ -16,7 +16,11 @@ const THOROUGH: Effort = Effort { for_all: 4_000_000, at_most: 16_000_000 };
 const QUICK: Effort = Effort { for_all: 300_000, at_most: 12_000_000 };
 /// The steps after which no further trial starts.
 const MAX_STEPS: u64 = 45_000_000;
+/// About a second on the simulator.
+const MAX_OFFERED_STEPS: u64 = 40_000_000;
 const MAX_TRIALS: usize = 150;
+/// Where each trial first fits the sizes to what is given, which takes time too.
+const MAX_FITTED_TRIALS: usize = 40;
 /// A smaller launch would not show a sub-group at work.
 const LEAST_WORK_ITEMS: u64 = 32;
 
@@ -32,6 +36,8 @@ pub struct Flaws {
     /// Whether it writes only what was there, so that nobody would see it work.
     changes_nothing: bool,
     other_kinds: u32,
+    /// Whether sizes of our own choosing would keep the user waiting on the simulator.
+    is_heavy: bool,
 }
 
 impl Flaws {
@@ -47,6 +53,7 @@ impl Flaws {
             proof.faults.iter().partition(|it| it.kind == FindingKind::OutOfBounds);
         Self {
             is_unfinished: proof.failure.is_some(),
+            is_heavy: proof.steps_for_all > MAX_OFFERED_STEPS && guesser.fixed.is_empty(),
             writes_nothing: should_write && !reaches().any(|reach| reach.is_written),
             strays: strays.len(),
             underflow: proof.reaches.iter().map(|reach| reach.start.unsigned_abs()).sum(),
@@ -87,9 +94,10 @@ pub fn search(prover: &mut Prover) -> Result<Proof> {
         return Ok(first);
     }
     let (mut best, mut flaws, mut tried) = (None::<Proof>, first_flaws, vec![first.choice.clone()]);
+    let most_trials = if prover.guesser.fixed.is_empty() { MAX_TRIALS } else { MAX_FITTED_TRIALS };
     'improving: while flaws != Flaws::default() {
         for choice in changes(best.as_ref().unwrap_or(&first), flaws, prover) {
-            if prover.steps_taken > MAX_STEPS || tried.len() > MAX_TRIALS {
+            if prover.steps_taken > MAX_STEPS || tried.len() > most_trials {
                 break 'improving;
             }
             if tried.contains(&choice) {
@@ -115,7 +123,7 @@ pub fn search(prover: &mut Prover) -> Result<Proof> {
 
 fn is_better(new: &Proof, old: &Proof, prover: &Prover) -> bool {
     let [after, before] = [new, old].map(|proof| Flaws::of(proof, prover));
-    let [items, old_items] = [new, old].map(|proof| proof.guess.global.into_iter().fold(1, u64::saturating_mul));
+    let [items, old_items] = [new, old].map(|proof| proof.guess.work_items());
     // A group of the wrong size may well stay in bounds, and compute rubbish.
     let has_broken_groups =
         new.guess.local != old.guess.local && after.other_kinds > before.other_kinds && !before.is_unfinished;
@@ -148,7 +156,10 @@ fn changes(proof: &Proof, flaws: Flaws, prover: &Prover) -> Vec<Choice> {
         let written = || (0..arguments.len()).filter(|&index| proof.reaches[index].is_written);
         change(&|choice| written().for_each(|index| choice.contents[index] = Some(Contents::Between(1, 100))));
     }
-    if flaws.is_unfinished {
+    if flaws.is_unfinished || flaws.is_heavy {
+        if flaws.is_heavy {
+            change(&|choice| choice.scale /= 2.0);
+        }
         change(&|choice| guesser.lighten(choice, false));
         change(&|choice| guesser.lighten(choice, true));
     }
@@ -200,13 +211,13 @@ fn changes(proof: &Proof, flaws: Flaws, prover: &Prover) -> Vec<Choice> {
         Contents::Between(4, 16),
         Contents::Iota,
     ];
-    for round in 0..contents.len() {
+    for (round, contents) in contents.into_iter().enumerate() {
         for &index in &scalars {
             let values = other_values(guesser.roles[index], proof.guess.scalars[index]);
             values.get(round).into_iter().for_each(|&value| change(&|choice| choice.scalars[index] = Some(value)));
         }
-        inputs.iter().for_each(|&index| change(&|choice| choice.contents[index] = Some(contents[round])));
-        change(&|choice| inputs.iter().for_each(|&index| choice.contents[index] = Some(contents[round])));
+        inputs.iter().for_each(|&index| change(&|choice| choice.contents[index] = Some(contents)));
+        change(&|choice| inputs.iter().for_each(|&index| choice.contents[index] = Some(contents)));
         if round == 0 {
             [0.5, 0.25, 2.0].into_iter().for_each(|factor| change(&|choice| choice.scale *= factor));
             locals.iter().take(4).for_each(|&local| change(&|choice| choice.local = local));

@@ -12,6 +12,10 @@ use crate::launch::{Description, Given, kind_name};
 
 /// The seeds that each argument has for its random fills.
 const SEEDS_PER_ARGUMENT: u64 = 1000;
+/// The longest list of row starts. More rows have one entry each.
+const MAX_LISTED: u64 = 1 << 21;
+/// Past what any device passes by value, so a launch refuses it.
+const MAX_VALUE_BYTES: u32 = 1 << 20;
 const CUBE_FACES: u64 = 6;
 
 /// The name of a channel order or type, as a launch spells it.
@@ -77,7 +81,7 @@ pub fn argument(
             object(&[("data", items)])
         }
         (ArgumentKind::Value(layout), ..) if ty.shape == Shape::Opaque => {
-            object(&[("bytes", quoted(&"00".repeat(layout.size as usize)))])
+            object(&[("bytes", quoted(&"00".repeat(layout.size.min(MAX_VALUE_BYTES) as usize)))])
         }
         _ => speller.value(ty, 0, fields, &path),
     };
@@ -101,7 +105,7 @@ fn has_numbers(ty: &DataType) -> bool {
 
 impl Speller<'_> {
     fn scalar(&self, place: Place) -> f64 {
-        let position = self.survey.scalars.iter().position(|it| it.argument == self.index && it.place == place);
+        let position = self.survey.scalar_at(self.index, place);
         position.map_or(0.0, |position| self.guess.scalars[position])
     }
 
@@ -119,7 +123,7 @@ impl Speller<'_> {
         let count = self.paths.len();
         let json = match &ty.shape {
             Shape::Struct(_) | Shape::Union(_) => return self.fields(ty, offset, given, path),
-            Shape::Scalar(element) => self.number(*element, offset),
+            Shape::Scalar(element) | Shape::Atomic(element) => self.number(*element, offset),
             Shape::Vector { element, lanes } => list(
                 (0..u32::from(*lanes)).map(|lane| self.number(*element, offset + lane * scalars::bytes_of(*element))),
             ),
@@ -132,7 +136,7 @@ impl Speller<'_> {
             }
             Shape::Array { item, length: Some(length), .. } => object(&self.contents(item, (*length).into())),
             Shape::Array { item, length: None, stride } => self.buffer(item, offset, *stride),
-            Shape::Atomic(_) | Shape::Opaque => "0".to_owned(),
+            Shape::Opaque => "0".to_owned(),
         };
         self.paths.truncate(count);
         self.paths.push(path.to_owned());
@@ -205,7 +209,7 @@ impl Speller<'_> {
             Contents::Between(low, high) => {
                 [random(), vec![("range", format!("[{low},{}]", high.min(above)))]].concat()
             }
-            Contents::Rising { step, skipped } if matches!(item.shape, Shape::Scalar(_)) => {
+            Contents::Rising { step, skipped } if matches!(item.shape, Shape::Scalar(_)) && length <= MAX_LISTED => {
                 let start = |row: u64| (((row + skipped) as f64 * step + 1e-6) as u64).min(above - 1).to_string();
                 vec![("data", list((0..length).map(start)))]
             }
@@ -232,9 +236,11 @@ impl Speller<'_> {
         let storage = texture.filter(|texture| matches!(texture.class, TextureClass::Storage(_)));
         let [order, channel_type] =
             storage.map_or(usual, |it| it.image_format().map(|code| quoted(&constant_name(code))));
+        let has_levels = self.survey.mipmapped.has(self.index) && storage.is_none() && axes > 1;
+        let levels = has_levels.then(|| ("levels", (size[0].max(size[1]).ilog2() + 1).to_string()));
         let size = list(size.iter().map(u64::to_string));
         let head = [("image", quoted(kind_name(kind))), ("size", size), ("order", order), ("type", channel_type)];
         let byte = DataType::new(String::new(), 1, 1, Shape::Scalar(Element::Char));
-        object(&head.into_iter().chain(self.fill(self.memory.contents, &byte, 0)).collect::<Vec<_>>())
+        object(&head.into_iter().chain(levels).chain(self.fill(self.memory.contents, &byte, 0)).collect::<Vec<_>>())
     }
 }

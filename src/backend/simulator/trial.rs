@@ -50,6 +50,8 @@ pub struct Observation {
     /// Why it ended early, if it did.
     pub failure: Option<Failure>,
     pub steps: u64,
+    /// What all groups would take, going by those that ran.
+    pub steps_for_all: u64,
 }
 
 impl Trial {
@@ -96,11 +98,12 @@ impl Trial {
                 group = machine.group.index;
             }
         };
+        let steps_for_all = (steps / (groups_run + 1)).saturating_mul(machine.group.count());
         let reaches =
             machine.memory.arguments.iter().map(|&object| if object == 0 { Reach::default() } else { reaches[object] });
         let (reaches, has_printed) = (reaches.collect(), !machine.printed.is_empty());
         let findings = machine.finish(&mut memories).check.map(|check| check.findings).unwrap_or_default();
-        Ok(Observation { reaches, findings, has_printed, has_skipped_groups, failure, steps })
+        Ok(Observation { reaches, findings, has_printed, has_skipped_groups, failure, steps, steps_for_all })
     }
 }
 

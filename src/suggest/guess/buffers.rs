@@ -110,9 +110,10 @@ impl Guesser<'_> {
             Contents::Constant(i32::MAX as u32)
         } else if is_input(index) || survey.accesses_to(index).next().is_none() && !is_output {
             Contents::Random
-        } else if does(index, |it| matches!(it, Action::Atomic(_))) || !does(index, |it| it == Action::Read) {
-            Contents::Constant(0)
-        } else if has_input && (accumulates || is_output) {
+        } else if does(index, |it| matches!(it, Action::Atomic(_)))
+            || !does(index, |it| it == Action::Read)
+            || has_input && (accumulates || is_output)
+        {
             Contents::Constant(0)
         } else {
             Contents::Random

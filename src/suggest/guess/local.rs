@@ -115,7 +115,7 @@ impl Guesser<'_> {
             || axis == 0 && is_linear
     }
 
-    fn is_in_group(&self, access: &Access) -> bool {
+    pub(super) fn is_in_group(&self, access: &Access) -> bool {
         match access.root {
             Root::Argument(index) => is_local(&self.kernel.arguments[index]),
             Root::Array { is_local, .. } => is_local,

@@ -4,12 +4,14 @@
 //! usual. `sizes` derives every scalar and the range from it, and `buffers` the memory. So a change to a choice, by
 //! `fit` or by the search, carries all that depends on it along.
 
+mod axes;
 mod buffers;
 mod fit;
 mod local;
 mod names;
 mod roles;
 mod sizes;
+mod strides;
 mod values;
 
 pub use self::buffers::{Contents, Memory};
@@ -17,6 +19,10 @@ pub use self::roles::Role;
 use super::survey::Survey;
 use crate::compiler::ir::WorkItemQuery;
 use crate::compiler::kernel::Kernel;
+
+/// Past either of these, the usual sizes have multiplied to more than a first look needs.
+const MAX_USUAL_ITEMS: u64 = 1 << 17;
+const MAX_USUAL_BYTES: u64 = 4 << 20;
 
 /// The size of a buffer or image that the user has given.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +43,13 @@ pub struct Fixed {
     pub scalars: Vec<Option<f64>>,
     /// By argument.
     pub extents: Vec<Option<Extent>>,
+}
+
+impl Fixed {
+    /// Whether no size of the work is the user's.
+    pub fn is_empty(&self) -> bool {
+        self.global.is_none() && self.extents.iter().all(Option::is_none) && self.scalars.iter().all(Option::is_none)
+    }
 }
 
 /// The groups that the device can run this kernel in.
@@ -86,6 +99,12 @@ pub struct Guess {
     pub memories: Vec<Memory>,
 }
 
+impl Guess {
+    pub fn work_items(&self) -> u64 {
+        self.global.into_iter().fold(1, u64::saturating_mul)
+    }
+}
+
 impl<'a> Guesser<'a> {
     pub fn new(kernel: &'a Kernel, survey: &'a Survey, fixed: &'a Fixed, limits: GroupLimits) -> Self {
         let roles = roles::assign(survey, &kernel.arguments);
@@ -111,7 +130,14 @@ impl<'a> Guesser<'a> {
             slack: vec![0; arguments],
             contents: vec![None; arguments],
         };
-        Choice { local: self.local_sizes(&choice)[0], ..choice }
+        let mut choice = Choice { local: self.local_sizes(&choice)[0], ..choice };
+        let is_large = |guess: Guess| {
+            guess.work_items() > MAX_USUAL_ITEMS || guess.memories.iter().any(|it| it.body > MAX_USUAL_BYTES)
+        };
+        while self.fixed.is_empty() && choice.scale > 0.1 && is_large(self.guess(&choice)) {
+            choice.scale /= 2.0;
+        }
+        choice
     }
 
     /// Changes `choice` so that the launch has less to do: smaller sizes and shorter loops. With `is_drastic`, it

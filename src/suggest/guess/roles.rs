@@ -5,7 +5,7 @@ use crate::compiler::ir::WorkItemQuery;
 use crate::compiler::kernel::Argument;
 use crate::suggest::survey::formula::{Atom, AtomId, Formula, Operator, Set};
 use crate::suggest::survey::scalars::{Place, Scalar};
-use crate::suggest::survey::{Root, Survey, is_image, is_local};
+use crate::suggest::survey::{Access, Action, Root, Survey, is_image, is_local};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -110,9 +110,7 @@ impl Evidence {
             for part in survey.atoms.parts_of(&access.offset) {
                 self.read_tiles(survey, part, is_in_group);
                 for term in &part.terms {
-                    let (varying, fixed) = survey.atoms.split(term);
-                    let scalars =
-                        fixed.iter().fold(Set::default(), |all, &id| all.union(survey.atoms.origins(id).scalars));
+                    let (varying, scalars) = (survey.atoms.split(term).0, survey.atoms.weights(term));
                     if varying.is_empty() {
                         self.offsets = self.offsets.union(scalars);
                     } else if !argument.is_some_and(is_image) {
@@ -219,6 +217,14 @@ impl Evidence {
             Place::Bytes(_) => {}
             _ if is_used => return Role::Size,
             _ => return Role::Idle,
+        }
+        // What the kernel counts up atomically starts at 0.
+        let is_updated = |access: &Access| {
+            matches!(access.action, Action::Atomic(_))
+                && access.offset.as_constant().map(|at| Place::Bytes(at as u32)) == Some(scalar.place)
+        };
+        if survey.accesses_to(scalar.argument).any(is_updated) {
+            return Role::Offset;
         }
         match tile.filter(|_| !is_guard && !self.bound_local_ids.has(index)) {
             _ if scalar.element.is_float() && !is_bound && !self.multipliers.has(index) => {

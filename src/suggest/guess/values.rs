@@ -48,8 +48,12 @@ pub struct Values<'a> {
 
 impl Values<'_> {
     pub fn range(&self, formula: &Formula) -> Range {
-        let terms = formula.terms.iter().map(|term| self.product(term.factor as f64, term.atoms.iter().copied()));
+        let terms = formula.terms.iter().map(|term| self.range_of_term(term));
         terms.fold(Range::exactly(0.0), |sum, term| Range { low: sum.low + term.low, high: sum.high + term.high })
+    }
+
+    pub fn range_of_term(&self, term: &Term) -> Range {
+        self.product(term.factor as f64, term.atoms.iter().copied())
     }
 
     fn product(&self, factor: f64, atoms: impl Iterator<Item = AtomId>) -> Range {
@@ -102,7 +106,7 @@ impl Values<'_> {
         let formula = &self.survey.conditions[condition];
         let weight = self.weight(formula, index);
         let others = formula.terms.iter().filter(|term| !term.atoms.contains(&index));
-        let mut room: f64 = others.map(|term| self.product(term.factor as f64, term.atoms.iter().copied()).high).sum();
+        let mut room: f64 = others.map(|term| self.range_of_term(term).high).sum();
         let (constant, origins) = (formula.constant_part(), self.survey.origins(formula));
         // `x < width - 1` spares the last column, which is still part of the picture.
         let spares_edge = constant < -1 && origins.axes != 0 && !origins.scalars.is_empty();

@@ -269,6 +269,11 @@ impl Atoms {
         parts
     }
 
+    /// The scalars that a term multiplies its indices by.
+    pub fn weights(&self, term: &Term) -> Set {
+        self.split(term).1.into_iter().fold(Set::default(), |all, id| all.union(self.origins(id).scalars))
+    }
+
     /// A term's atoms that vary within a launch, and those that do not. For `row * n` that is `[row]` and `[n]`.
     pub fn split(&self, term: &Term) -> (Vec<AtomId>, Vec<AtomId>) {
         term.atoms.iter().partition(|&&id| self.origins(id).varies())

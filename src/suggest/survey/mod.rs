@@ -7,7 +7,7 @@ pub mod scalars;
 mod walk;
 
 use self::formula::{Atom, AtomId, Atoms, Formula, Origins, Set};
-use self::scalars::Scalar;
+use self::scalars::{Place, Scalar};
 use crate::compiler::builtins::Element;
 use crate::compiler::ir::*;
 use crate::compiler::kernel::{Argument, ArgumentKind};
@@ -79,6 +79,8 @@ pub struct Survey {
     pub queries: Vec<(WorkItemQuery, usize)>,
     pub uses: Uses,
     pub synchronizes: bool,
+    /// The textures whose mip levels it chooses among.
+    pub mipmapped: Set,
     /// By argument, how many items a pointer has if it only brings parameters, as in `roi->width`.
     pub parameter_blocks: Vec<Option<u32>>,
 }
@@ -119,6 +121,10 @@ impl Survey {
             count = count.max(Some(u32::try_from(access.offset.constant_part()).ok()? / stride + 1));
         }
         count.filter(|&count| count <= scalars::MAX_SPELT_ITEMS)
+    }
+
+    pub fn scalar_at(&self, argument: usize, place: Place) -> Option<usize> {
+        self.scalars.binary_search_by_key(&(argument, place), |scalar| (scalar.argument, scalar.place)).ok()
     }
 
     pub fn accesses_to(&self, argument: usize) -> impl Iterator<Item = &Access> {

@@ -3,14 +3,14 @@
 
 use crate::compiler::builtins::Element;
 use crate::compiler::kernel::{Argument, ArgumentKind};
-use crate::compiler::kernel::{DataType, Shape};
+use crate::compiler::kernel::{DataType, Field, Shape};
 
 /// A longer array is filled as a whole.
 pub const MAX_SPELT_ITEMS: u32 = 16;
 /// So is an array whose items hold more bytes together, such as one of structs with arrays.
 const MAX_SPELT_BYTES: u32 = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     /// At this offset in the argument's bytes.
     Bytes(u32),
@@ -50,7 +50,7 @@ pub fn is_spelt_out(length: u32, stride: u32) -> bool {
     length <= MAX_SPELT_ITEMS && length.saturating_mul(stride) <= MAX_SPELT_BYTES
 }
 
-/// `blocks` is [`super::Survey::parameter_blocks`].
+/// In order of argument and place. `blocks` is [`super::Survey::parameter_blocks`].
 pub fn list(arguments: &[Argument], blocks: &[Option<u32>]) -> Vec<Scalar> {
     let mut scalars = Vec::new();
     for (index, (argument, block)) in arguments.iter().zip(blocks).enumerate() {
@@ -80,7 +80,7 @@ type Add<'a> = &'a mut dyn FnMut(Place, Element, &str, Option<usize>);
 
 fn visit(ty: &DataType, offset: u32, name: &str, lane: Option<usize>, add: Add) {
     match &ty.shape {
-        Shape::Scalar(element) => add(Place::Bytes(offset), *element, name, lane),
+        Shape::Scalar(element) | Shape::Atomic(element) => add(Place::Bytes(offset), *element, name, lane),
         Shape::Vector { element, lanes } => {
             for lane in 0..u32::from(*lanes) {
                 add(Place::Bytes(offset + lane * bytes_of(*element)), *element, name, Some(lane as usize));
@@ -97,7 +97,7 @@ fn visit(ty: &DataType, offset: u32, name: &str, lane: Option<usize>, add: Add) 
 }
 
 /// A type's fields, without those that share their bytes with an earlier one.
-pub fn distinct_fields(ty: &DataType) -> impl Iterator<Item = &crate::compiler::kernel::Field> {
+pub fn distinct_fields(ty: &DataType) -> impl Iterator<Item = &Field> {
     let mut end = 0;
     ty.fields().iter().filter(move |field| {
         let is_apart = field.offset >= end;
