@@ -16,6 +16,8 @@ const MAX_CONSTANT_GUARD: f64 = (1 << 20) as f64;
 const MAX_SQUARE: f64 = 1024.0;
 /// For a range of one dimension that nothing bounds.
 const LEAST_ITEMS: f64 = 64.0;
+/// For an axis that has a whole group for each element.
+const USUAL_GROUPS: f64 = 64.0;
 /// Far past any launch, and low enough that sums of sizes do not overflow.
 const MAX_ITEMS: f64 = (1_u64 << 40) as f64;
 
@@ -41,9 +43,10 @@ impl Guesser<'_> {
         for axis in 0..self.dimensions {
             let (per_item, split) = (self.elements_per_item(values, axis), self.split_size(values, axis));
             let least = if self.dimensions == 1 && split.is_none() { LEAST_ITEMS * per_item } else { 1.0 };
+            let usual = if per_item < 1.0 { side.min(USUAL_GROUPS) } else { side };
             let square = axes.first().map(|first| first.elements);
             let square = square.filter(|&row| self.dimensions == 2 && !has_sizes && row <= MAX_SQUARE);
-            let free = choice.extents[axis].or(self.only_size(choice)).or(square).unwrap_or(side.max(least));
+            let free = choice.extents[axis].or(self.only_size(choice)).or(square).unwrap_or(usual.max(least));
             let total = split.map_or(free, |(row, rows)| row * rows.unwrap_or(free));
             for index in self.open(choice, |role| role == Role::Total(axis)) {
                 values.scalars[index] = total;

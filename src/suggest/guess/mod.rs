@@ -134,7 +134,7 @@ impl<'a> Guesser<'a> {
         let is_large = |guess: Guess| {
             guess.work_items() > MAX_USUAL_ITEMS || guess.memories.iter().any(|it| it.body > MAX_USUAL_BYTES)
         };
-        while self.fixed.is_empty() && choice.scale > 0.1 && is_large(self.guess(&choice)) {
+        while self.fixed.is_empty() && choice.scale > 0.05 && is_large(self.guess(&choice)) {
             choice.scale /= 2.0;
         }
         choice

@@ -40,6 +40,7 @@ impl Name {
         self.has("width height depth rows cols columns size* len length count total num* dim* shape extent* resolution")
             || self.has("wd ht nx ny nz nrows ncols nnz elements")
             || self.is("n m w h")
+            || matches!(&self.0[..], [word] if word.len() > 4 && word.starts_with('n') && word.ends_with('s'))
             || self.0.len() > 1 && (self.0[0] == "n" || self.has("w h"))
     }
 

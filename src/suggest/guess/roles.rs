@@ -116,6 +116,13 @@ impl Evidence {
                     } else if !argument.is_some_and(is_image) {
                         self.multipliers = self.multipliers.union(scalars);
                     }
+                    // A row of `n / 4` vectors makes `n` a size, where a bare `n` might be any stride.
+                    let is_derived = |id: &&AtomId| matches!(survey.atoms.get(**id), Atom::Apply(Operator::Divide, ..));
+                    for &id in
+                        term.atoms.iter().filter(is_derived).filter(|id| !varying.is_empty() && !varying.contains(id))
+                    {
+                        self.sizes = self.sizes.union(survey.atoms.origins(id).scalars);
+                    }
                     varying.into_iter().for_each(|id| self.read_clamp(survey, id));
                 }
             }
@@ -237,11 +244,11 @@ impl Evidence {
             _ if name.is_channels() && !is_guard && !survey.uses.divisors.scalars.has(index) => Role::Channels,
             _ if name.is_repetitions() && !is_guard && !self.multipliers.has(index) => Role::Repetitions,
             _ if name.is_multiplier() && is_used => Role::Switch,
+            _ if survey.uses.shift_counts.has(index) => Role::Switch,
             _ if self.sizes.has(index) => Role::Size,
             _ if self.multipliers.has(index) => Role::Stride,
             _ if name.is_size() && self.offsets.has(index) => Role::Size,
             _ if self.repetitions.has(index) => Role::Repetitions,
-            _ if survey.uses.shift_counts.has(index) => Role::Switch,
             _ if name.is_size() || !is_used && scalar.name == "K" => Role::Idle,
             _ if self.offsets.has(index) && !survey.uses.divisors.scalars.has(index) => Role::Offset,
             _ if is_used || survey.uses.tested_for_equality.has(index) => Role::Switch,

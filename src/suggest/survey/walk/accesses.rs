@@ -56,7 +56,12 @@ impl Walker<'_> {
             let index = index.unwrap_or(columns.len());
             columns.extend((index == columns.len()).then_some(column));
             origins.columns = Set::of(index);
-            self.survey.atoms.fresh(Atom::Loaded(index), origins).into()
+            let place = (index, pointer.formula.plus(lane * i64::from(bytes), &Formula::constant(1)));
+            self.loaded
+                .entry(place)
+                .or_insert_with(|| self.survey.atoms.fresh(Atom::Loaded(index), origins))
+                .clone()
+                .into()
         };
         (0..count as i64).map(lane).collect()
     }

@@ -51,6 +51,8 @@ struct Walker<'a> {
     ways: FxHashMap<Jump, Vec<Way>>,
     condition_ids: FxHashMap<Formula, usize>,
     accesses: FxHashMap<Root, FxHashSet<Access>>,
+    /// By column and offset, so that reading one place twice gives one atom.
+    loaded: FxHashMap<(usize, Formula), Formula>,
     loop_depth: usize,
 }
 
@@ -68,6 +70,7 @@ pub fn walk(module: &Module, earlier: Survey, steps: &mut Steps) -> Survey {
         ways: FxHashMap::default(),
         condition_ids: FxHashMap::default(),
         accesses: FxHashMap::default(),
+        loaded: FxHashMap::default(),
         loop_depth: 0,
     };
     walker.bind_parameters();
