@@ -156,7 +156,7 @@ fn changes(proof: &Proof, flaws: Flaws, prover: &Prover) -> Vec<Choice> {
         let written = || (0..arguments.len()).filter(|&index| proof.reaches[index].is_written);
         change(&|choice| written().for_each(|index| choice.contents[index] = Some(Contents::Between(1, 100))));
     }
-    if flaws.is_unfinished || flaws.is_heavy {
+    if flaws.is_unfinished || flaws.is_heavy && flaws.strays == 0 {
         if flaws.is_heavy {
             change(&|choice| choice.scale /= 2.0);
         }

@@ -79,6 +79,18 @@ test("5,000 given rows set the count, the other buffers and the range", async ()
   await assertRight("gather", { from: [7000, 1] });
 });
 
+test("a given bound on a part of the data does not cut the range short", async () => {
+  const source = `kernel void k(global const float *x, global float *y, global float *head, int k) {
+    int i = get_global_id(0);
+    y[i] = x[i];
+    if (i < k) head[i] = 1;
+  }`;
+  const { args } = await suggestLaunch(source, { device, args: { x: { length: 5000 }, k: 10 } });
+  assert.deepEqual([args.y.length, args.head.length], [5000, 10]);
+  const { needs } = await suggest("kernels.cl", "saxpy", { args: { x: { length: 5000 }, y: { length: 3000 } } });
+  assert.deepEqual([needs[0].field, /12000 of its 20000/.test(needs[0].message)], ["args.x", true]);
+});
+
 test("a photo sets the sizes, the pitches, the output and a range of whole groups", async () => {
   const photo = (...channels) => ({ shape: [479, 641, ...channels], fill: "random" });
   const grey = await assertRight("grey", { photo: photo(4) });

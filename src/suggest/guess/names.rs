@@ -50,6 +50,10 @@ impl Name {
         lists.into_iter().chain(["depth nz z sizez dimz"]).position(|list| self.has(list))
     }
 
+    pub fn is_stride(&self) -> bool {
+        self.has("ld* stride pitch step")
+    }
+
     pub fn is_channels(&self) -> bool {
         self.has("channels nchannels ch cn components bpp")
     }

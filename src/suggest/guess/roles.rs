@@ -233,7 +233,7 @@ impl Evidence {
         if survey.accesses_to(scalar.argument).any(is_updated) {
             return Role::Offset;
         }
-        match tile.filter(|_| !is_guard && !self.bound_local_ids.has(index)) {
+        match tile.filter(|_| !is_guard && !self.bound_local_ids.has(index) && !name.is_stride()) {
             _ if scalar.element.is_float() && !is_bound && !self.multipliers.has(index) => {
                 if name.is_size() && name.axis().or(scalar.lane).is_some() { Role::Idle } else { Role::Float }
             }
