@@ -107,29 +107,23 @@ export const PAST_LIMITS: Record<string, Trial> = {
   "range designators": inspected(/1048576/, () => "constant int a[] = {[0 ... 100000000] = 1};"),
   alignment: inspected(/65536/, () => kernel("int a __attribute__((aligned(1 << 20)));")),
 
-  "WGSL nesting": inspected(/limit is 256 levels/, () => shader(`x = ${"(".repeat(1e6)}`)),
-  "WGSL brackets": inspected(/limit is 200 levels/, () => shader(`x = ${"(".repeat(250)}x${")".repeat(250)};`)),
+  "WGSL nesting": inspected(/limit is 128 levels/, () => shader(`x = ${"(".repeat(1e6)}`)),
+  "WGSL operators": inspected(/limit is 512 levels/, () => shader(`x = ${"x + ".repeat(1e5)}x;`)),
+  "WGSL statements": inspected(/limit is 127 levels/, () => shader(`if x > 0 {}${" else if x > 1 {}".repeat(1e4)}`)),
   "WGSL tokens": inspected(/shader: the limit is 4194304/, () =>
     shader(
       "",
       each(50, (n) => `fn f${n}() {${";".repeat(1e5)}}`),
     ),
   ),
-  "WGSL function": inspected(/function: the limit is 131072/, () => shader("x++;".repeat(1e5))),
   "WGSL functions": inspected(/limit is 16384/, () =>
     shader(
       "",
       each(2e4, (n) => `var<private> a${n}: u32;`),
     ),
   ),
-  "WGSL dependencies": inspected(/chain.*limit is 1024/, () =>
-    shader(
-      "",
-      each(5e4, (n) => `const c${n} = c${n + 1};`),
-    ),
-  ),
-  "WGSL constructor": inspected(/maximum of 2047/, () => shader(`let a = array(${"x,".repeat(3000)});`)),
-  "WGSL variable": inspected(/limit is 16 MiB/, () => shader("var a: array<u32, 10000000>; a[x] = 1;")),
+  "WGSL constructor": inspected(/limit is 32767/, () => shader(`let a = array(${"x,".repeat(4e4)});`)),
+  "WGSL variable": inspected(/limit is 16 MiB/, () => shader("var a: array<array<u32, 1000>, 10000>; a[x][x] = 1;")),
 
   "inlining, in a report": inspected(/limit of 500000 instructions/, () => doubledCalls(40) + kernel("f(p);")),
   "inlining, in translation": {
@@ -183,6 +177,8 @@ export const DEEPEST: Record<string, Trial> = {
     kernel(nested(500, (n) => `for (int i = 0; i < p[${n}]; i++) { if (p[x]) continue;`, "++*p;")),
   ),
   "labels within deep blocks": executed(() => labelsWithin(760, 250)),
+  "a chain of WGSL operators": inspected(/^kernels: 1/, () => shader(`x = ${"x + ".repeat(511)}x;`)),
+  "WGSL calls in calls": inspected(/^kernels: 1/, () => shader(`x = ${"abs(".repeat(120)}x${")".repeat(120)};`)),
   "a chain of WGSL functions": inspected(/^kernels: 1/, () =>
     shader("f0();", `${each(1000, (n) => `fn f${n}() { f${n + 1}(); }`)} fn f1000() {}`),
   ),
@@ -193,6 +189,9 @@ export const WITHIN_LIMITS: Record<string, Trial> = {
   ...DEEPEST,
   "doubled calls that fold": inspected(/^kernels: 1$/, () => callers(40, (name) => `${name}(${name}(x))`)),
   "a chain of calls that fold": inspected(/^kernels: 1$/, () => callers(20_000, (name) => `${name}(x) + 1`)),
+  "a chain of WGSL constants": inspected(/^kernels: 1$/, () =>
+    shader("x = c0;", `${each(5e4, (n) => `const c${n} = c${n + 1};`)} const c50000 = 1;`),
+  ),
   "a WGSL table": inspected(/^kernels: 1$/, () =>
     shader("x = t[x][x];", `const t = array(${`array(${each(256, (n) => `${n}u, `)}),`.repeat(512)});`),
   ),

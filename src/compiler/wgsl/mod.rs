@@ -33,6 +33,9 @@ use crate::source::SourceFile;
 pub fn check(file: &SourceFile, wgpu_extensions: bool, diagnostics: &mut Vec<Diagnostic>) -> Option<tree::Module> {
     let mut report = Report { allows_wgpu: wgpu_extensions, ..Report::default() };
     let module = check::check(&parse::parse(file, &mut report), &mut report);
+    if report.errors == 0 && !module.needs_wgpu {
+        report.diagnostics.append(&mut report.firefox_notes);
+    }
     clscope_base::sort::sort_by_key(&mut report.diagnostics, |diagnostic| diagnostic.span.start);
     diagnostics.append(&mut report.diagnostics);
     (report.errors == 0).then_some(module)

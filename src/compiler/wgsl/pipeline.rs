@@ -104,9 +104,11 @@ impl Module {
         let pipeline = Pipeline { overrides: vec![None; self.overrides.len()], ..Pipeline::default() };
         let mut maker = Maker { module: self, pipeline, visited: FxHashSet::default(), errors: Vec::new() };
         for id in self.overrides_used(entry) {
-            maker.pipeline.overrides[id.0 as usize] = match (given.get(id.0 as usize), self[id].default) {
+            // As in Tint, a default's errors count even if it is not taken.
+            let default = self[id].default.map(|default| maker.visit(default));
+            maker.pipeline.overrides[id.0 as usize] = match (given.get(id.0 as usize), default) {
                 (Some(Some(value)), _) => Some(value.clone()),
-                (_, Some(default)) => maker.visit(default),
+                (_, Some(default)) => default,
                 _ => {
                     let name = &self[id].name;
                     let error = Diagnostic::error(self[id].span, format!("the override '{name}' has no value"))
@@ -142,10 +144,12 @@ impl Maker<'_> {
         let value = match expr.kind {
             ExprKind::Override(id) => self.pipeline.overrides[id.0 as usize].clone(),
             ExprKind::Binary(op, left, right)
-                if op.short_circuits() && self.visit(left) == Some(Value::Int((op == BinaryOp::LogicalOr).into())) =>
+                if op.short_circuits()
+                    && expr.phase == Phase::Override
+                    && self.visit(left) == Some(Value::Int((op == BinaryOp::LogicalOr).into())) =>
             {
                 self.pass_over(right);
-                self.visit(left).filter(|_| expr.phase == Phase::Override)
+                self.visit(left)
             }
             _ => {
                 expr.kind.operands().into_iter().for_each(|operand| _ = self.visit(operand));

@@ -14,6 +14,8 @@ pub struct Report {
     pub allows_wgpu: bool,
     /// What [`Report::wgpu_only`] has been told of.
     pub wgpu_uses: Vec<&'static str>,
+    /// Worth reading only if the shader is valid.
+    pub firefox_notes: Vec<Diagnostic>,
 }
 
 impl Report {
@@ -43,6 +45,14 @@ impl Report {
 
     pub fn is_full(&self) -> bool {
         self.errors >= MAX_ERRORS
+    }
+
+    /// Notes the first place where naga, which `refuses` tells of, would refuse the shader for that reason.
+    pub fn firefox(&mut self, span: Span, refuses: &str) {
+        let message = format!("Firefox may refuse this shader: its compiler, naga, {refuses}");
+        if self.firefox_notes.len() < MAX_ERRORS && self.firefox_notes.iter().all(|note| note.message != message) {
+            self.firefox_notes.push(Diagnostic::new(Severity::Note, span, message));
+        }
     }
 
     /// Reports the first use of `what`, which wgpu accepts and Tint does not. Checking goes on as if it were valid.

@@ -121,6 +121,12 @@ pub enum Count {
     Expression(ExprId),
 }
 
+impl Count {
+    pub fn fixed(self) -> Option<u32> {
+        if let Self::Fixed(count) = self { Some(count) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
     pub dimension: Dimension,

@@ -51,6 +51,7 @@ impl<'a> Checker<'a> {
             self.known_by(arguments[1], Phase::Const, "the invocation to broadcast from")?;
         }
         let call = self.add(ExprKind::Builtin(builtin, arguments), ty, span)?;
+        self.note_folded_for_firefox(builtin, call);
         if builtin.takes_derivative() || builtin.is_subgroup() {
             self.uniformity.set_severity(call, self.filters[usize::from(builtin.is_subgroup())]);
         }

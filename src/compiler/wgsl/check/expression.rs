@@ -94,6 +94,9 @@ impl<'a> Checker<'a> {
 
     /// Checks that `what`, which is `value`, is known by phase `latest`.
     pub(super) fn known_by(&mut self, value: ExprId, latest: Phase, what: &str) -> Option<()> {
+        if latest != Phase::Runtime {
+            self.note_constant_for_firefox(value);
+        }
         let is_late = |id: &ExprId| self.module[*id].phase > latest;
         let late_operand = |id: &ExprId| self.module[*id].kind.operands().into_iter().find(is_late);
         let Some(cause) = std::iter::successors(Some(value).filter(is_late), late_operand).last() else {
@@ -134,9 +137,9 @@ impl<'a> Checker<'a> {
         };
         let phase = operands.iter().fold(earliest, |phase, &operand| phase.max(module[operand].phase));
         let expr = Expr { kind, ty, span, phase };
-        let fixed = |count| if let Count::Fixed(count) = count { Some(count) } else { None };
-        let checked = check_operands(module, &expr, &|id| module.constant(id), &fixed);
+        let checked = check_operands(module, &expr, &|id| module.constant(id), &Count::fixed);
         if phase != Phase::Const && (checked.is_ok() || self.is_unevaluated) {
+            self.note_let_for_firefox(&expr);
             return Some(self.push(expr));
         }
         let operand = |&id: &ExprId| Some(Operand { ty: module[id].ty, value: module.constant(id)? });
@@ -148,7 +151,12 @@ impl<'a> Checker<'a> {
     pub(super) fn folded(&mut self, outcome: Result<Value, String>, ty: TypeId, span: Span) -> Option<ExprId> {
         let value = match outcome {
             Ok(value) => value,
-            Err(_) if self.is_unevaluated => self.zero(ty),
+            Err(_) if self.is_unevaluated => {
+                if self.body.depth > 0 {
+                    self.report.firefox(span, "works this out although '&&' or '||' skips it, and finds an error");
+                }
+                self.zero(ty)
+            }
             Err(message) => return self.fail(span, &message),
         };
         Some(self.constant(value, ty, span))

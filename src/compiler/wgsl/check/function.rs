@@ -115,6 +115,7 @@ impl<'a> Checker<'a> {
             Type::Pointer(view) if !is_result => {
                 if view.space > AddressSpace::Private {
                     self.uses(Feature::UnrestrictedPointerParameters, span);
+                    self.report.firefox(span, "takes pointer parameters only to function and private memory");
                 }
                 true
             }
@@ -128,6 +129,9 @@ impl<'a> Checker<'a> {
     fn function_body(&mut self, body: &'a syntax::Block<'a>) -> bool {
         let first = self.module.expressions.len() as u32;
         let block = self.block(body);
+        if self.body.function.result != TypeId::VOID {
+            self.note_final_loop_for_firefox(&block);
+        }
         let function = &mut self.body.function;
         if block.behavior.has(Behavior::NEXT) && function.result != TypeId::VOID {
             let end = Span { start: body.span.end - 1, ..body.span };

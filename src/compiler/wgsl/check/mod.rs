@@ -13,6 +13,7 @@ mod convert;
 mod declaration;
 mod directives;
 mod expression;
+mod firefox;
 mod function;
 mod interface;
 mod names;
@@ -54,6 +55,7 @@ pub fn check<'a>(shader: &'a Shader<'a>, report: &'a mut Report) -> Module {
         made_values: FxHashMap::default(),
         result_structs: Vec::new(),
         override_ids: FxHashMap::default(),
+        last_unfolded_by_naga: None,
     };
     checker.directives();
     for declaration in checker.in_order_of_use() {
@@ -61,6 +63,7 @@ pub fn check<'a>(shader: &'a Shader<'a>, report: &'a mut Report) -> Module {
             checker.declaration(declaration);
         }
     }
+    checker.note_extensions_for_firefox();
     Module { needs_wgpu: !checker.report.wgpu_uses.is_empty(), ..checker.module }
 }
 
@@ -86,6 +89,7 @@ struct Checker<'a> {
     /// For `frexp` and the like, each argument type so far with the type of its result.
     result_structs: Vec<(Builtin, TypeId, TypeId)>,
     override_ids: FxHashMap<u32, Span>,
+    last_unfolded_by_naga: Option<(Builtin, Span)>,
 }
 
 impl Checker<'_> {

@@ -176,7 +176,9 @@ impl<'a> Checker<'a> {
             error.with_note(gone.span, "this declaration lasts only to the end of its block")
         } else {
             let declared = locals.iter().map(|local| local.name.as_str()).chain(self.globals.keys().copied());
-            let mut known = declared.chain(Builtin::NAMES.iter().copied()).chain(COMMON_TYPES.split(' '));
+            // A name in capitals is a constant that the host was to supply, not a slip for `length` or `max`.
+            let predeclared = Builtin::NAMES.iter().copied().chain(COMMON_TYPES.split(' '));
+            let mut known = declared.chain(predeclared.filter(|_| text.contains(char::is_lowercase)));
             suggest(error.with_missing(Missing::Macro(text.into())), text, &mut known)
         };
         self.report.add(error);

@@ -39,12 +39,12 @@ impl<'a> Checker<'a> {
         self.is_unevaluated |= is_decided;
         let whole = self.value(right).and_then(|right| self.binary(op, left?, right, span));
         self.is_unevaluated = was_unevaluated;
-        if !is_decided || whole.is_none() {
-            return whole;
-        }
+        let Some(unfolded) = whole.filter(|_| is_decided) else { return whole };
         // Pipeline creation must not evaluate the right operand either.
         self.module.expressions[first..].iter_mut().for_each(|unused| unused.phase = Phase::Const);
-        Some(self.constant(deciding, Scalar::Bool.id(), span))
+        let folded = self.constant(deciding, Scalar::Bool.id(), span);
+        self.uniformity.set_unfolded(folded, unfolded);
+        Some(folded)
     }
 
     #[inline(never)]

@@ -40,6 +40,9 @@ impl<'a> Checker<'a> {
             self.report.wgpu_only("depth", error.with_hint("use a `switch`, or split it up into functions"));
         }
         self.allow(attributes, &[AttributeKind::Diagnostic], "a statement");
+        if let Some(first) = attributes.first() {
+            self.report.firefox(first.span, "takes @diagnostic only before 'fn'");
+        }
         self.apply_filters(attributes, false)
     }
 

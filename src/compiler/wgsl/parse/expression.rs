@@ -1,7 +1,7 @@
 //! Expressions and types. Operators are read with C's precedence, and then held to WGSL's rule that most pairs of them
 //! need parentheses.
 
-use super::number::number;
+use super::number::{is_too_much_for_naga, number};
 use super::{Meaning, Parser};
 use crate::diagnostic::{Diagnostic, Edit, Fix};
 use crate::source::Span;
@@ -140,6 +140,9 @@ impl<'a> Parser<'a, '_> {
                     self.is_broken = true;
                     (Scalar::AbstractInt, Value::Int(1))
                 });
+                if is_too_much_for_naga(text, scalar) {
+                    self.report.firefox(start, "reads a hexadecimal float only if it is exact, and not an f16");
+                }
                 ExprKind::Literal(scalar, value)
             }
             TokenKind::Word if self.eat("true") || self.eat("false") => {

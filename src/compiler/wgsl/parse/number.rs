@@ -15,6 +15,12 @@ const SUFFIXES: [(&str, Scalar); 7] = [
     ("h", Scalar::F16),
 ];
 
+/// Whether naga refuses this valid literal.
+pub fn is_too_much_for_naga(text: &str, scalar: Scalar) -> bool {
+    let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) else { return false };
+    scalar == Scalar::F16 || (scalar == Scalar::AbstractFloat && hex_float(digits).is_some_and(|(_, lost)| lost))
+}
+
 pub fn number(text: &str) -> Result<(Scalar, Value), String> {
     let malformed = || format!("'{text}' is not a number in WGSL, whose suffixes are i, u, f and h");
     let hex = text.strip_prefix("0x").or(text.strip_prefix("0X"));

@@ -5,7 +5,7 @@ use super::{Cause, Demand, Need, Source, Walk, contents_input, value_input};
 use crate::diagnostic::Severity;
 use crate::source::Span;
 use crate::wgsl::builtin::Builtin::{self, *};
-use crate::wgsl::tree::{ExprId, ExprKind, FunctionId, LocalId, Phase};
+use crate::wgsl::tree::{ExprId, ExprKind, FunctionId, LocalId};
 use crate::wgsl::types::{TextureClass, Type};
 use crate::wgsl::words::Access;
 
@@ -29,7 +29,9 @@ impl Walk<'_> {
     pub(super) fn value(&mut self, flow: Node, id: ExprId) -> Node {
         let expr = &self.module[id];
         match expr.kind {
-            _ if expr.phase != Phase::Runtime => flow,
+            ExprKind::Constant(_) | ExprKind::Override(_) => {
+                self.known.unfolded.get(&id).map_or(flow, |&operation| self.value(flow, operation))
+            }
             _ if self.module.types.view(expr.ty).is_some() => self.place(flow, id).address,
             ExprKind::Local(local) => {
                 let value = self.values.get(local.0, &mut self.graph);

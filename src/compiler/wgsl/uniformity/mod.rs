@@ -31,6 +31,8 @@ pub struct Uniformity {
     summaries: Vec<Summary>,
     /// Of the calls that diagnostic filters govern, unless they are off.
     severities: FxHashMap<ExprId, Severity>,
+    /// For each constant that came from the likes of `false && x`, that operation: the analysis still looks at `x`.
+    unfolded: FxHashMap<ExprId, ExprId>,
 }
 
 /// A function's inputs are the first nodes of its graph. Node 0 is control flow at its start.
@@ -115,6 +117,10 @@ struct Walk<'a> {
 impl Uniformity {
     pub fn set_severity(&mut self, call: ExprId, severity: Option<Severity>) {
         self.severities.extend(severity.map(|severity| (call, severity)));
+    }
+
+    pub fn set_unfolded(&mut self, constant: ExprId, operation: ExprId) {
+        self.unfolded.insert(constant, operation);
     }
 
     /// Analyses the module's next function. One that has errors is given as `None`, and counts as needing nothing.

@@ -46,7 +46,11 @@ impl Walk<'_> {
                     initializer => {
                         let value = initializer.map_or(flow, |value| self.value(flow, value));
                         let node = self.graph.node(Role::Assigned(id, local.span), &[value]);
-                        self.values.set(id.0, node);
+                        if local.kind == LocalKind::Let {
+                            self.values.set_once(id.0, node)
+                        } else {
+                            self.values.set(id.0, node)
+                        }
                     }
                 }
             }
@@ -92,7 +96,7 @@ impl Walk<'_> {
         if block.behavior.has(Behavior::NEXT) {
             self.values.arrive(join.or(self.breaks.last_mut()).expect("a switch"), &mut self.graph);
         }
-        self.values.undo(&start);
+        self.values.resume(start, &mut self.graph);
         end
     }
 
