@@ -1,4 +1,4 @@
-// `node scripts/run.js cts-validation [--only PATTERN] [--naga]`
+// `node scripts/run.js cts-validation [--every N] [--only PATTERN] [--naga]`
 //
 // Compares our verdict with Tint's on the shaders of the WebGPU CTS's shader validation suite, and lists the
 // differences by kind. With --naga, it compares our notes on Firefox with naga's verdict instead, on the compute-stage
@@ -18,7 +18,11 @@ const REQUIRED_SHARE = 0.99;
 type Ours = Record<"moduleError" | "pipelineError" | "firefoxNote" | "nagaError", string | null>;
 
 const { values: flags } = parseArgs({
-  options: { only: { type: "string", default: "" }, naga: { type: "boolean", default: false } },
+  options: {
+    every: { type: "string", default: "1" },
+    only: { type: "string", default: "" },
+    naga: { type: "boolean", default: false },
+  },
 });
 
 const isCompute = ({ code }: Recorded) => !/@\s*(vertex|fragment)\b/.test(code);
@@ -32,13 +36,18 @@ function judge(shaders: Recorded[]): Ours[] {
 
 /** A message without the names, types and numbers that make it particular. */
 function kindOf(message: string): string {
-  return message.replace(/^Error while parsing WGSL: \S+ error: /, "").replace(/'[^']*'|`[^`]*`|\S*\d\S*/g, "_").slice(0, 80);
+  return message
+    .replace(/^Error while parsing WGSL: \S+ error: /, "")
+    .replace(/'[^']*'|`[^`]*`|\S*\d\S*/g, "_")
+    .slice(0, 80);
 }
 
 function difference(tint: Recorded, ours: Ours): string | undefined {
   if (flags.naga) {
     if (ours.nagaError && !ours.firefoxNote) return `naga refuses, with no note: ${kindOf(ours.nagaError)}`;
-    return ours.firefoxNote && !ours.nagaError ? `naga accepts, despite the note: ${kindOf(ours.firefoxNote)}` : undefined;
+    return ours.firefoxNote && !ours.nagaError
+      ? `naga accepts, despite the note: ${kindOf(ours.firefoxNote)}`
+      : undefined;
   }
   for (const step of ["moduleError", "pipelineError"] as const) {
     const [theirs, own] = [tint[step], ours[step]];
@@ -55,7 +64,10 @@ await main(async () => {
   const summary = { compute: tally(), otherStages: tally() };
   const kinds = new Map<string, string[]>();
   for (const file of files) {
-    const recorded = readFileSync(file, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line) as Recorded);
+    const recorded = readFileSync(file, "utf8")
+      .split("\n")
+      .filter((line, index) => line && index % Number(flags.every) === 0)
+      .map((line) => JSON.parse(line) as Recorded);
     const shaders = flags.naga ? recorded.filter((shader) => isCompute(shader) && !shader.moduleError) : recorded;
     for (const [index, ours] of judge(shaders).entries()) {
       const tint = shaders[index]!;

@@ -20,7 +20,8 @@ fn with_body(body: &str) -> String {
 #[test]
 fn every_fixture_gives_valid_ir() {
     for path in fixtures("wgsl", "wgsl") {
-        let compilation = compile(&Input::new(&std::fs::read_to_string(&path).unwrap()), &target());
+        let mut compilation = compile(&Input::new(&std::fs::read_to_string(&path).unwrap()), &target());
+        compilation.diagnostics.retain(|diagnostic| !diagnostic.message.starts_with("Firefox"));
         assert_eq!(
             (compilation.language, messages(&compilation)),
             (Language::Wgsl, String::new()),

@@ -75,7 +75,11 @@ export async function recordings(only: RegExp): Promise<string[]> {
     const lines: Promise<string>[] = [];
     for (const test of await load()) {
       const judge = async (question: Question) => {
-        const recorded: Recorded = { test: `${name}:${test.testPath.join()}`, ...question, ...(await tintVerdict(device, question)) };
+        const recorded: Recorded = {
+          test: `${name}:${test.testPath.join()}`,
+          ...question,
+          ...(await tintVerdict(device, question)),
+        };
         return `${JSON.stringify(recorded)}\n`;
       };
       for (const [testCase, subcase] of subcasesOf(test)) {

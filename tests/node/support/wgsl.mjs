@@ -13,7 +13,8 @@ export const [deviceWithoutHalves] = (await createContext({ gpuDevice })).getInf
 /** Runs a launch on WebGPU through the IR, by asking for a feature that the device lacks. */
 export async function translated(launch) {
   const result = await run({ ...launch, source: `enable f16; ${launch.source}` }, { device: deviceWithoutHalves });
-  assert.match(result.diagnostics[0]?.message, /as a translation.*shader-f16/);
+  const warning = result.diagnostics.find(({ severity }) => severity === "warning");
+  assert.match(warning?.message, /as a translation.*shader-f16/);
   return result;
 }
 
