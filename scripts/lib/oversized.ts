@@ -107,6 +107,23 @@ export const PAST_LIMITS: Record<string, Trial> = {
   "range designators": inspected(/1048576/, () => "constant int a[] = {[0 ... 100000000] = 1};"),
   alignment: inspected(/65536/, () => kernel("int a __attribute__((aligned(1 << 20)));")),
 
+  "linked WGSL": inspected(
+    /once it is linked: the limit is 16 MiB/,
+    () => shader("{A}".repeat(5000)),
+    () => ({ options: `-DA=${"x".repeat(5000)}` }),
+  ),
+  "WGSL modules": inspected(
+    /modules: the limit is 1024/,
+    () => shader(each(1100, (n) => `x += package::m${n}::c;`)),
+    () => ({ includes: Object.fromEntries(Array.from({ length: 1100 }, (_, n) => [`m${n}.wesl`, "const c = 1;"])) }),
+  ),
+  "an import's path": inspected(/limit is 64 parts/, () => shader("", `import ${"a::".repeat(1e5)}b;`)),
+  "a WESL condition": inspected(/limit is 256 levels/, () => shader(`@if(${"!".repeat(1e5)}A) x++;`)),
+  "a script's strings": inspected(
+    /take too long to put together/,
+    () => `const s0 = "@compute";${each(64, (n) => `const s${n + 1} = s${n} + s${n};`)}`,
+    () => ({ fileName: "a.js" }),
+  ),
   "WGSL nesting": inspected(/limit is 128 levels/, () => shader(`x = ${"(".repeat(1e6)}`)),
   "WGSL operators": inspected(/limit is 512 levels/, () => shader(`x = ${"x + ".repeat(1e5)}x;`)),
   "WGSL statements": inspected(/limit is 127 levels/, () => shader(`if x > 0 {}${" else if x > 1 {}".repeat(1e4)}`)),
