@@ -3,6 +3,8 @@
 export { CL } from "./bindings/constants.js";
 export type * from "./bindings/data.js";
 export type * from "./bindings/launch.js";
+export { readDataFiles, writeData } from "./data-files.js";
+export type * from "./data/options.js";
 export type * from "./derived-types.js";
 export type { DeviceChoice } from "./device.js";
 export {

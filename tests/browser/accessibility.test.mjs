@@ -2,22 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
+import { audit } from "./support/audit.mjs";
 import { button, cell, editSource, eventually, figure, openTab, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
-
-async function audit(page, where) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"], preload: false }));
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(
-    serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${where}: ${id}: ${html}`)),
-    [],
-  );
-  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-  assert.ok(overflow <= 0, `${where} is ${overflow} px too wide`);
-}
 
 /** What shows that each tab has drawn, and the button to press first. */
 const TABS = {

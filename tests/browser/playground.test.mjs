@@ -21,6 +21,12 @@ import {
   useSite,
 } from "./support/site.mjs";
 
+/** Makes the input of `SQUARES` count up, where a guess is random. */
+async function countUp(page) {
+  await openTab(page, "Run");
+  await page.getByRole("group", { name: "Argument in" }).getByRole("combobox").selectOption("iota");
+}
+
 async function runAsTable(page) {
   await button(page, "Run the kernel").click();
   await button(page, "Table").click();
@@ -45,6 +51,7 @@ for (const webgpu of [true, false]) {
       await shows(figure(page, "Sub-groups"), "2");
       assert.equal(await page.locator('option[value="webgpu"]').count(), webgpu ? 1 : 0);
 
+      await countUp(page);
       await runAsTable(page);
       await shows(cell(page, 9), "81");
       await shows(
@@ -66,7 +73,7 @@ for (const webgpu of [true, false]) {
       await openTab(page, "Run");
       await page.getByLabel("Global size").fill("32");
       await pick(button(page, "Load in from a file"), { "in.csv": "n\r\n" + "-7\r\n".repeat(32) });
-      await page.getByRole("option", { name: "given values" }).waitFor({ state: "attached" });
+      await page.getByText("32 values").waitFor();
       const link = await shared(page, "Link");
       assert.match(link, /\/#v2=[\w-]+$/);
 
@@ -153,6 +160,7 @@ for (const webgpu of [true, false]) {
 
     test("a lost GPU device gets a message, and the next run works", async (t) => {
       const page = await withSquares(t);
+      await countUp(page);
       await page.workers()[0].evaluate(() => {
         const { createCommandEncoder } = GPUDevice.prototype;
         GPUDevice.prototype.createCommandEncoder = function (...args) {
@@ -178,18 +186,18 @@ describe("results", () => {
     await page.getByLabel("Value of a").fill("0.5");
     await page.getByLabel("Value of n").fill("3");
     await pick(button(page, "Load x from a file"), {
-      "x.csv": Buffer.from("\ufeffx;y;z\r\n1,5;2;-4e1\r\n", "utf16le"),
+      "x.csv": Buffer.from("\ufeffx;z\r\n1,5;0\r\n2;0\r\n-4e1;0\r\n", "utf16le"),
     });
     await pick(button(page, "Load y from a file"), { "y.bin": new Float32Array([10, 20, 30]).buffer });
-    await eventually(() => page.getByRole("option", { name: "given values" }).count(), 2);
+    await eventually(() => page.getByText(/^[xy]\.(csv|bin)$/).count(), 2);
     await runAsTable(page);
     const [download] = await Promise.all([page.waitForEvent("download"), button(page, "CSV").click()]);
     assert.equal(await readFile(await download.path(), "utf8"), "10.75\n21\n10\n");
 
     await pick(button(page, "Load x from a file"), { "x.csv": "1,2\n3,four" });
-    await page.getByText('x.csv: "four" on line 2 is not a value of type float.').waitFor();
-    await pick(button(page, "Load x from a file"), { "x.csv": "a,b,c\n1,2,3,\n4,,6" });
-    await page.getByText("x.csv: Line 3 has an empty cell.").waitFor();
+    await page.getByText('x.csv, for x: "four" on line 2 is not a value of type float.').waitFor();
+    await pick(button(page, "Load x from a file"), { "x.csv": "a,x,c\n1,2,3,\n4,,6" });
+    await page.getByText("x.csv, for x: Line 3 has an empty cell in column 2.").waitFor();
   });
 
   test("a WGSL shader runs in one dimension, with a uniform typed as numbers", async (t) => {
@@ -204,10 +212,11 @@ describe("results", () => {
     await upload(page, { "line.wgsl": source });
     await page.getByText("1,024 work-items in 16 work-groups").waitFor();
     await openTab(page, "Run");
-    await page.getByLabel("Words of line").fill("2e0 -7");
+    await page.getByLabel("Value of line.slope").fill("2e0");
+    await page.getByLabel("Value of line.start").fill("-7");
     await runAsTable(page);
     await shows(cell(page, 5), "3");
-    assert.equal(await page.getByLabel("Words of line").inputValue(), "2.0, -7");
+    assert.equal(await page.getByLabel("Value of line.slope").inputValue(), "2");
   });
 
   test("a two-dimensional result is an image", async (t) => {

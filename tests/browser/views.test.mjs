@@ -130,11 +130,11 @@ test("a race is listed and marked on both of its lines", async (t) => {
 
 test("a fault under guessed arguments says that they are", async (t) => {
   const page = await site.playground(t);
-  await upload(page, { "next.cl": "kernel void next(global int *p) { p[get_global_id(0) + 1] = 1; }" });
+  await upload(page, { "next.cl": "kernel void next(global int *p) { p[0] = get_global_id(0); }" });
   await button(page, "next.cl").waitFor();
   await openTab(page, "Check");
   await button(page, "Check").click();
-  await shows(page.getByRole("list", { name: "Findings" }), /^The arguments were guessed.*Out of bounds/);
+  await shows(page.getByRole("list", { name: "Findings" }), /^Guessed: .*host would never pass.*Data race/);
 });
 
 test("a transpose has a 32-way bank conflict until it is padded", async (t) => {

@@ -6,6 +6,8 @@ import { InvalidArgumentError, Option } from "commander";
 import type { InspectOptions } from "clscope";
 import { STDIN, filesIn, forwardSlashes } from "./input.js";
 
+export type Assignment = [name: string, text: string];
+
 /** The values of the flags that were given. Commander names each field after its flag. */
 export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "language" | "registers" | "subGroupSize"> {
   device?: string;
@@ -14,6 +16,9 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   localArg?: Record<number, number>;
   /** `-D`, `-I` and `--options` as one string of build options. */
   options?: string;
+  /** What `--arg` and `--save` give for each name, in order. */
+  arg?: Assignment[];
+  save?: Assignment[];
   ptxasLog?: string;
   /** From 0 to 1. */
   failUnderOccupancy?: number;
@@ -55,6 +60,12 @@ function addLocalArgument(text: string, previous: Flags["localArg"]): Record<num
   return { ...previous, [index]: bytes };
 }
 
+function addAssignment(text: string, previous: Assignment[] = []): Assignment[] {
+  const [, name, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!name || !value) throw new InvalidArgumentError("Expected a name and a value, such as in=photo.png.");
+  return [...previous, [name, value]];
+}
+
 /** A flag that adds to `Flags.options`. One field keeps the order of such flags, which matters to `-D` and `-U`. */
 function buildFlag(usage: string, help: string, toBuildOptions: (text: string) => string): Option {
   const option = flag<string>(usage, help, (text, previous = "") => `${previous} ${toBuildOptions(text)}`.trimStart());
@@ -74,6 +85,16 @@ export const FLAGS = {
   global: flag("--global <X[,Y[,Z]]>", "the number of work-items", (text) => numbers(text, SIZES, "1024 or 640,480")),
   local: flag("--local <X[,Y[,Z]]>", "the work-group's size", (text) => numbers(text, SIZES, "256 or 16,16")),
   localArg: flag("--local-arg <INDEX=BYTES>", "the size of a __local argument; may be repeated", addLocalArgument),
+  arg: flag(
+    "--arg <NAME=VALUE>",
+    "an argument: numbers, JSON, or a file such as prices.csv#COLUMN, x.npy or photo.png; may be repeated",
+    addAssignment,
+  ),
+  save: flag(
+    "--save <NAME=FILE>",
+    "saves a buffer or image as .csv, .npy, .png or .bin; may be repeated",
+    addAssignment,
+  ),
   define: buildFlag(
     "-D, --define <NAME[=VALUE]>",
     "defines a macro, or sets a WGSL override; may be repeated",

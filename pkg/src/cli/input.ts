@@ -11,6 +11,12 @@ export const STDIN = "-";
 /** Past anything that the core accepts, and low enough that a wrong file or an endless pipe fails quickly. */
 const MAX_INPUT_BYTES = 256 << 20;
 
+/** Why the system refused, without the name of its call. */
+export function systemReason(error: unknown): string {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno)?.[1] ?? message;
+}
+
 /** The bytes of a file or of standard input. */
 export async function readInput(path: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
@@ -22,8 +28,7 @@ export async function readInput(path: string): Promise<Uint8Array> {
       chunks.push(chunk as Buffer);
     }
   } catch (error) {
-    const { errno = 0, message } = error as NodeJS.ErrnoException;
-    throw usageError(`cannot read ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
+    throw usageError(`cannot read ${path}: ${systemReason(error)}`);
   }
   if (length > MAX_INPUT_BYTES) throw usageError(`cannot read ${path}: the limit is ${MAX_INPUT_BYTES >> 20} MiB`);
   return Buffer.concat(chunks);

@@ -1,5 +1,7 @@
 // Results as JSON, where 64-bit integers, NaN and the infinities are strings.
 
+import { usageError } from "./failure.js";
+
 /** `JSON.stringify` would write 0. */
 const NEGATIVE_ZERO = "-0.0";
 
@@ -14,6 +16,8 @@ const isPrimitive = (value: unknown): boolean => typeof value !== "object" || va
 export function toJson(value: unknown, margin = ""): string {
   if (ArrayBuffer.isView(value)) return `[${Array.from(value as Float32Array, element).join(", ")}]`;
   if (typeof value === "number" || typeof value === "bigint") return element(value);
+  if (value instanceof ArrayBuffer)
+    throw usageError("a file of bare values cannot be printed in a launch. Give it to `run`, or as .npy");
   if (isPrimitive(value)) return JSON.stringify(value ?? null);
   if (value instanceof Error) return toJson(JSON.parse(JSON.stringify(value)), margin);
   const inner = `${margin}  `;

@@ -2,7 +2,14 @@
 
 import { EXPECT_FIELDS } from "../bindings/launch-format.js";
 import { messageOf } from "../errors.js";
-import type { CheckResult, Expectation, KernelReport, LaunchResult, RunOptions, SuggestedLaunch } from "../index.js";
+import type {
+  NamedCheckResult,
+  Expectation,
+  KernelReport,
+  NamedResult,
+  RunOptions,
+  SuggestedLaunch,
+} from "../index.js";
 import type { Engine } from "./engine.js";
 import type { Inspected } from "./project/project.js";
 import { isRecord } from "./project/records.js";
@@ -60,8 +67,8 @@ export class Execution {
   /** `progress` goes from 0 to 1. */
   active?: { action: Action; progress: number; controller: AbortController };
   failure?: { action: Action; name: string; message: string };
-  ran?: Outcome<LaunchResult>;
-  checked?: Outcome<CheckResult>;
+  ran?: Outcome<NamedResult>;
+  checked?: Outcome<NamedCheckResult>;
   /** `model` names the device whose occupancy was predicted. */
   swept?: Outcome<Timing[]> & { model: string };
   /** Whether the user wants the simulator although there is a GPU. */
@@ -81,7 +88,7 @@ export class Execution {
       const given = subject.setup.expect;
       // Right values may come by luck, as from a race, so the checker has its say too.
       const expect = isMarkable(given) ? { ...given, clean: given.findings ? given.clean : true } : undefined;
-      const result = await engine.run(subject.launch as unknown as string, { ...options, ...where, expect });
+      const result = await engine.run(subject.launch, { ...options, ...where, expect });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
       // A kernel's sub-group size on the live adapter is only known once it has run.
@@ -91,7 +98,7 @@ export class Execution {
 
   check(): Promise<void> {
     return this.perform("check", async (subject, options) => {
-      const result = await this.session.engine.check(subject.launch as unknown as string, options);
+      const result = await this.session.engine.check(subject.launch, options);
       options.signal?.throwIfAborted();
       this.checked = { ...subject, result };
     });
@@ -122,7 +129,9 @@ export class Execution {
       if (!setup || !current) throw new Error("There is no kernel to run until the source compiles.");
       // A GPU that only a log names has no id by which to simulate it.
       const isModel = current.device.kind !== "live" && !(setup.ptxasLog && !setup.device);
-      const device = isModel ? session.device : "simulator";
+      // A kernel whose tiles are too large for the model still runs, with a warning, as it does on a GPU.
+      const isTooLarge = launch.guessed.includes("local") && launch.needs?.some(({ field }) => field === "local");
+      const device = isModel && !isTooLarge ? session.device : "simulator";
       await job({ setup, kernel: current.kernel, launch }, { device, signal, onProgress });
     } catch (error) {
       const name = error instanceof Error ? error.name : "Error";

@@ -1,14 +1,16 @@
 // Runs a launch to its end: `run` and `check`.
 
+import type { Diagnostic } from "../bindings/data.js";
 import type { full } from "../bindings/exports.js";
 import type { Launch, LaunchResult } from "../bindings/launch.js";
+import { readDataFiles } from "../data-files.js";
 import type { CheckResult, NamedCheckResult, NamedLaunch, NamedResult, WithTypedSizes } from "../derived-types.js";
 import type { DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
 import { includeReader, nodeReadFile, type ReadFile, type Source } from "../files.js";
 import type { Expectation } from "../launch-expectation.js";
 import { encodeLaunch } from "./encode.js";
-import { openDevice, type CLDevice } from "./platform.js";
+import { CLDevice, openDevice } from "./platform.js";
 import type { Runtime } from "./runtime.js";
 
 /** Where a launch runs, and how to follow or stop it. */
@@ -19,7 +21,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Gets the share that is done, from 0 to 1. */
   onProgress?: (fraction: number) => void;
-  /** Reads the launch's `file` and its headers. In Node the default reads from the working directory. */
+  /** Reads the launch's `file`, its headers and its data files. In Node the default reads from the working directory. */
   readFile?: ReadFile;
   /**
    * Keeps the GPU busy with the launch for this long before taking `kernelMs`, since an idle one runs up to five times
@@ -49,11 +51,21 @@ export function check(launch: unknown, options: RunOptions = {}): Promise<Launch
   return runLaunch(launch, { ...options, device: options.device ?? "simulator" }, true);
 }
 
+/** An inner object with the key `file`. A false match only costs time. UTF-16 matches once its zeros are removed. */
+const NAMES_DATA_FILE = /[:[,]\s*\{[^{}]*"file"\s*:/;
+
 async function runLaunch(launch: unknown, options: RunOptions, check: boolean): Promise<LaunchResult> {
   const { signal, warmUpMs = 0 } = options;
   if (!(Number.isFinite(warmUpMs) && warmUpMs >= 0)) throw invalidValue("`warmUpMs` must be a number, 0 or more");
   signal?.throwIfAborted();
-  const { json, expect, attachments } = encodeLaunch(launch, options.expect);
+  let encoded = encodeLaunch(launch, options.expect);
+  let notes: Diagnostic[] = [];
+  if (NAMES_DATA_FILE.test(new TextDecoder().decode(encoded.json).replaceAll("\0", ""))) {
+    const device = options.device instanceof CLDevice ? undefined : options.device;
+    const loaded = await readDataFiles(launch as Launch | Source, { device, readFile: options.readFile, signal });
+    [encoded, notes] = [encodeLaunch(loaded.launch, options.expect), loaded.notes];
+  }
+  const { json, expect, attachments } = encoded;
   const { runtime, handle: device } = await openDevice(options.device);
   const { handle: simulator } = await openDevice("simulator");
   const read = includeReader(undefined, options.readFile ?? (await nodeReadFile()));
@@ -67,7 +79,9 @@ async function runLaunch(launch: unknown, options: RunOptions, check: boolean): 
     if (!runtime.core.failure) runtime.wasm.cancel_launch(pending);
     throw error;
   }
-  return runtime.wasm.finish_launch(pending);
+  const result = runtime.wasm.finish_launch(pending);
+  result.diagnostics.unshift(...notes);
+  return result;
 }
 
 /** Advances the launch after each turn of the runtime's polling. Rejects on an abort, or if `onProgress` throws. */

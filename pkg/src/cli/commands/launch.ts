@@ -1,9 +1,10 @@
 // The commands that take a launch, or a source to suggest one for.
 
 import { dirname } from "node:path";
-import { CL, CLError, check, run } from "clscope";
-import type { LaunchResult, NamedLaunch, NamedResult, RunOptions, Source } from "clscope";
+import { CL, CLError, check, readDataFiles, run } from "clscope";
+import type { LaunchResult, LaunchWithData, NamedLaunch, NamedResult, RunOptions, Source } from "clscope";
 import type { Command } from "../command.js";
+import { argumentsOf, saveResults, savesOf } from "../data.js";
 import { STATUS } from "../failure.js";
 import type { Flags } from "../flags.js";
 import { filesIn, readInput } from "../input.js";
@@ -16,22 +17,44 @@ const WARM_UP_MS = 400;
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** Applies `action` to the file at `path`, within the time that `--timeout` allows. Also gives what was guessed. */
-async function perform<Result>(
+/** The launch that a source or the flags for data make. Without either, the file is left for the core to read. */
+async function prepare(
+  file: Uint8Array,
+  path: string,
+  flags: Flags,
+): Promise<{ prepared?: LaunchWithData; guessed: string }> {
+  if (await isSource(path, file, flags)) {
+    const prepared = await launchOfSource(file, path, flags);
+    return { prepared, guessed: guessedText(prepared.launch) };
+  }
+  const { device, arg, save } = flags;
+  if (!arg && !save) return { guessed: "" };
+  const options = { device, readFile: filesIn(dirname(path)), args: arg && argumentsOf(arg, dirname(path)) };
+  return { prepared: await readDataFiles(file, options), guessed: "" };
+}
+
+/** Applies `action` to the file at `path`, within the time that `--timeout` allows, and saves what `--save` names. */
+async function perform<Result extends LaunchResult | NamedResult>(
   action: (launch: NamedLaunch | Source, options: RunOptions) => Promise<Result>,
   flags: Flags,
   path: string,
-): Promise<[result: Result, guessed: string]> {
-  const [file, { device, timeout: seconds }] = [await readInput(path), flags];
-  const suggested = (await isSource(path, file, flags)) ? await launchOfSource(file, path, flags) : undefined;
+): Promise<{ data: Result; guessed: string; remarks: string[] }> {
+  const [file, { device, save = [], timeout: seconds }] = [await readInput(path), flags];
+  const { prepared, guessed } = await prepare(file, path, flags);
+  const saves = prepared ? savesOf(save, prepared) : [];
   const signal =
     seconds === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), MAX_TIMEOUT_MS));
-  try {
-    const result = await action(suggested ?? file, { device, readFile: filesIn(dirname(path)), signal });
-    return [result, suggested ? guessedText(suggested) : ""];
-  } catch (error) {
-    throw signal?.aborted ? new CLError(CL.OUT_OF_RESOURCES, `the launch did not finish in ${seconds} s`) : error;
-  }
+  const data = await action(prepared?.launch ?? file, { device, readFile: filesIn(dirname(path)), signal }).catch(
+    (error: unknown) => {
+      throw signal?.aborted ? new CLError(CL.OUT_OF_RESOURCES, `the launch did not finish in ${seconds} s`) : error;
+    },
+  );
+  data.diagnostics.unshift(...(prepared?.notes ?? []));
+  return {
+    data,
+    guessed,
+    remarks: [...rendered(data.diagnostics), ...(prepared ? await saveResults(saves, prepared, data) : [])],
+  };
 }
 
 function resultText({ device, args, buffers = {}, printf, kernelMs, verdict }: LaunchResult | NamedResult): string {
@@ -46,24 +69,24 @@ function resultText({ device, args, buffers = {}, printf, kernelMs, verdict }: L
 export const runCommand: Command = {
   summary: "runs a launch or a source, and prints its buffers",
   operand: "FILE",
-  flags: ["device", ...SUGGEST_FLAGS, "timeout", "json"],
+  flags: ["device", ...SUGGEST_FLAGS, "save", "timeout", "json"],
   async execute(flags, path) {
-    const [data, guessed] = await perform(
+    const { data, guessed, remarks } = await perform(
       (launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }),
       flags,
       path,
     );
     const status = data.verdict?.passed === false ? STATUS.faultyKernel : STATUS.success;
-    return { data, text: () => paragraphs(guessed, resultText(data)), remarks: rendered(data.diagnostics), status };
+    return { data, text: () => paragraphs(guessed, resultText(data)), remarks, status };
   },
 };
 
 export const checkCommand: Command = {
   summary: "runs a launch or a source on the simulator, looking for races, bad accesses and slow patterns",
   operand: "FILE",
-  flags: ["device", ...SUGGEST_FLAGS, "timeout", "json"],
+  flags: ["device", ...SUGGEST_FLAGS, "save", "timeout", "json"],
   async execute(flags, path) {
-    const [data, guessed] = await perform(check, flags, path);
+    const { data, guessed, remarks } = await perform(check, flags, path);
     const { findings, stopped, device, verdict } = data;
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const summary = `${count(errors, "error")} and ${count(findings.length - errors, "note")} on ${device.id}`;
@@ -73,7 +96,7 @@ export const checkCommand: Command = {
       data: { ...data, trace: undefined },
       text: () =>
         paragraphs(guessed, ...parts, stopped && `The launch stopped early: ${stopped}`, summary, verdictText(verdict)),
-      remarks: rendered(data.diagnostics),
+      remarks,
       status: errors || stopped || verdict?.passed === false ? STATUS.faultyKernel : STATUS.success,
     };
   },

@@ -1,15 +1,16 @@
 // `clscope launch`, and the launch that `run` and `check` use when they are given a source.
 
-import { decodeSource, suggestLaunch, type SuggestOptions, type SuggestedLaunch } from "clscope";
+import { decodeSource, readDataFiles, suggestLaunch, type LaunchWithData, type SuggestedLaunch } from "clscope";
 import type { Command } from "../command.js";
+import { argumentsOf } from "../data.js";
 import { usageError } from "../failure.js";
 import { SOURCE_FLAGS, sourceOptions, type FlagName, type Flags } from "../flags.js";
 import { readInput } from "../input.js";
 import { toJson } from "../json.js";
-import { section, table } from "../text.js";
+import { rendered, section, table } from "../text.js";
 
 /** The flags that shape a suggestion. */
-export const SUGGEST_FLAGS: FlagName[] = [...SOURCE_FLAGS, "global"];
+export const SUGGEST_FLAGS: FlagName[] = [...SOURCE_FLAGS, "global", "arg"];
 
 /** The longest value that people are shown whole. */
 const SHOWN_CHARACTERS = 80;
@@ -31,14 +32,24 @@ export async function isSource(path: string, file: Uint8Array, flags: Flags): Pr
   throw usageError(`${path} is a launch, which states its own kernel, sizes and options; those flags are for a source`);
 }
 
-/** `args` are the arguments that the user has given. */
-export function launchOfSource(
+/** The launch that is suggested around what `--arg` gives. `types` is only filled in for `--arg` and `--save`. */
+export async function launchOfSource(
   file: Uint8Array,
   path: string,
   flags: Flags,
-  args?: SuggestOptions["args"],
-): Promise<SuggestedLaunch> {
-  return suggestLaunch(file, { ...sourceOptions(flags, path), device: flags.device, global: flags.global, args });
+): Promise<LaunchWithData & { launch: SuggestedLaunch }> {
+  const { device, global, arg = [], save } = flags;
+  const { fileName, language, kernel, options, readFile, ...rest } = sourceOptions(flags, path);
+  const program = { fileName, language, kernel, options };
+  const given =
+    arg.length || save
+      ? await readDataFiles(
+          { ...program, source: await decodeSource(file) },
+          { device, readFile, args: argumentsOf(arg, ".") },
+        )
+      : undefined;
+  const launch = await suggestLaunch(file, { ...program, ...rest, readFile, device, global, args: given?.launch.args });
+  return { notes: [], types: {}, ...given, launch };
 }
 
 /** Each value that was guessed, for people. */
@@ -56,8 +67,8 @@ export const launchCommand: Command = {
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "json"],
   async execute(flags, path) {
-    const launch = await launchOfSource(await readInput(path), path, flags);
-    const remarks = launch.needs?.map(({ field, message }) => `clscope: \`${field}\` needs you: ${message}`);
-    return { text: () => toJson(launch), remarks };
+    const { launch, notes } = await launchOfSource(await readInput(path), path, flags);
+    const needs = launch.needs?.map(({ field, message }) => `clscope: \`${field}\` needs you: ${message}`);
+    return { text: () => toJson(launch), remarks: [...rendered(notes), ...(needs ?? [])] };
   },
 };

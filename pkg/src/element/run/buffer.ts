@@ -1,22 +1,30 @@
-// One buffer's contents as a table, a plot or an image.
+// One buffer's contents as a table, a plot or an image, and its downloads.
 
 import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
-import type { TypedArray } from "../../index.js";
+import { isRecord } from "../../data/file-value.js";
+import { extremes } from "../../data/numbers.js";
+import type { Picture } from "../../data/picture.js";
+import { rowsOf, type Rows } from "../../data/rows.js";
+import { shapeOfResult } from "../../data/shape.js";
+import { messageOf } from "../../errors.js";
+import { writeData, type NamedContents, type NamedLaunch, type TypedArray, type TypeLayout } from "../../index.js";
 import { define } from "../define.js";
-import { count, plural } from "../format.js";
+import { count, extent, plural } from "../format.js";
+import { notice, prose } from "../parts/bits.js";
 import "../parts/chart.js";
 import type { Chart, Point } from "../parts/chart.js";
 import { download } from "../parts/files.js";
 import { clamp, countField, picker, segments } from "../parts/inputs.js";
 import { controls } from "../theme.js";
 import { Width } from "../view.js";
-import { guessLayout, paint, type Layout } from "./image.js";
-import { extremes, toCsv, valueText } from "./values.js";
+import { brief, guessLayout, numbersIn, paint, pictureFor, type Layout, type PixelForm } from "./image.js";
+import { pageLength, resultTable } from "./result-table.js";
 
-const PAGE_LENGTH = 64;
 const PLOT_BUCKETS = 512;
-const MAX_IMAGE_SIDE = 8192;
+/** The longest side of a canvas in every browser. */
+const MAX_IMAGE_SIDE = 16384;
 const SHOWN_IMAGE_HEIGHT = 340;
+const LOSSY_QUALITY = 0.92;
 
 type Mode = "table" | "plot" | "image";
 const MODES: [Mode, string][] = [
@@ -24,6 +32,24 @@ const MODES: [Mode, string][] = [
   ["plot", "Plot"],
   ["image", "Image"],
 ];
+const FORMS: [PixelForm, string][] = [
+  ["level", "a level"],
+  ["grey", "grey"],
+  ["rgb", "RGB"],
+  ["rgba", "RGBA"],
+  ["packed", "RGBA in 32 bits"],
+];
+
+/** A buffer or image after a launch. */
+export interface Shown {
+  name: string;
+  contents: NamedContents;
+  /** An image has none. */
+  type?: TypeLayout;
+  launch: NamedLaunch;
+  /** Whether the user gave the launch a picture. */
+  fromPicture: boolean;
+}
 
 /** Every finite value, or for a long buffer the extremes of each stretch, so that no spike is lost. */
 function plotPoints(values: TypedArray): Point[] {
@@ -44,19 +70,20 @@ function plotPoints(values: TypedArray): Point[] {
   return points;
 }
 
-const brief = (value: number): string =>
-  value !== 0 && (Math.abs(value) >= 1e7 || Math.abs(value) < 1e-3)
-    ? value.toExponential(1)
-    : String(Number(value.toPrecision(6)));
+const otherText = (value: unknown): string =>
+  isRecord(value)
+    ? `{ ${Object.entries(value)
+        .map(([name, field]) => `${name}: ${otherText(field)}`)
+        .join(", ")} }`
+    : Array.isArray(value)
+      ? `[${value.map(otherText).join(", ")}]`
+      : String(value);
 
-const rampKey = (least: number, most: number): string =>
-  least === most ? `Every finite value is ${brief(least)}.` : `Dark is ${brief(least)}, light is ${brief(most)}.`;
-
-/** `<clscope-buffer>` shows `values` called `name`, which a launch over `range` gave. */
+/** `<clscope-buffer>` shows the result `shown`. */
 class BufferElement extends LitElement {
   static override properties: PropertyDeclarations = {
-    ...Object.fromEntries(["name", "values", "range", "lanes"].map((name) => [name, { attribute: false }])),
-    ...Object.fromEntries(["mode", "start", "layout"].map((name) => [name, { state: true }])),
+    shown: { attribute: false },
+    ...Object.fromEntries(["mode", "start", "layout", "problem"].map((name) => [name, { state: true }])),
   };
   static override styles = [
     controls,
@@ -77,135 +104,139 @@ class BufferElement extends LitElement {
         display: block;
         max-width: 100%;
         border-radius: 4px;
+      }
+      .enlarged {
         image-rendering: pixelated;
       }
     `,
   ];
 
-  declare name: string;
-  declare values: TypedArray;
-  declare range: number[];
-  /** The lanes of the buffer's element type, such as 4 for `float4`. */
-  declare lanes: number;
+  declare shown: Shown;
   declare mode?: Mode;
   /** The first index of the table's page. */
   declare start?: number;
   declare layout?: Partial<Layout>;
+  /** Why the last download failed. */
+  declare problem?: string;
   readonly #width = new Width(this);
+  #rows!: Rows;
+  /** All the numbers, unless they are in structs. */
+  #values?: TypedArray;
+  #usual?: Layout & { isPicture: boolean };
   #points?: Point[];
-  #painted: unknown[] = [];
+  #drawn?: { picture: Picture; notes: string[]; canvas?: HTMLCanvasElement };
 
   protected override willUpdate(changed: PropertyValues): void {
-    if (changed.has("values")) this.#points = undefined;
+    if (changed.has("layout")) this.#drawn = undefined;
+    if (!changed.has("shown")) return;
+    const { name, contents, type, launch, fromPicture } = this.shown;
+    const rows = (this.#rows = rowsOf(contents, type));
+    const lanes = rows.slots.length;
+    this.#values = rows.isStruct && !fromPicture ? undefined : rows.numbers();
+    const shape = type ? shapeOfResult(rows.count, lanes, launch, name, true) : contents.shape;
+    this.#usual = this.#values && guessLayout(this.#values, shape, lanes, fromPicture || !type);
+    this.#points = this.#drawn = this.problem = undefined;
   }
 
   protected override render(): unknown {
-    const { values, name } = this;
-    const mode = this.mode ?? this.#usualMode();
+    const values = this.#values;
+    const { count, others } = this.#rows;
+    const usualMode = this.#usual?.isPicture ? "image" : count > pageLength(this.#rows) ? "plot" : "table";
+    const mode = values ? (this.mode ?? usualMode) : "table";
+    const link = (text: string, save: () => Promise<void>): unknown => {
+      const click = (): void => void save().catch((error) => (this.problem = messageOf(error)));
+      return html` <button class="link" @click=${click}>${text}</button>`;
+    };
+    const pictures = ["PNG", "JPEG", "WebP"].map((format) =>
+      link(format, () => this.#savePicture(format.toLowerCase())),
+    );
     return html`<div class="stack">
       <div class="row">
         <slot></slot>
-        ${segments("Show as", mode, MODES, (choice) => (this.mode = choice))}
+        ${values ? segments("Show as", mode, MODES, (choice) => (this.mode = choice)) : nothing}
         <span class="push small muted">
-          Download
-          <button class="link" @click=${() => download(`${name}.csv`, toCsv(values))}>CSV</button> or
-          <button class="link" @click=${() => download(`${name}.bin`, values.slice().buffer)}>binary</button>
+          Download ${mode === "image" ? pictures : nothing} ${link("CSV", () => this.#save("csv"))}
+          ${link(".npy", () => this.#save("npy"))} ${link("binary", () => this.#save("bin"))}
         </span>
       </div>
-      ${mode === "table" ? this.#table() : mode === "plot" ? this.#plot() : this.#image()}
+      ${this.problem ? html`<div role="alert">${notice("error", "Not saved.", prose(this.problem))}</div>` : nothing}
+      ${others.map(([name, value]) => html`<p><code>${name} = ${otherText(value)}</code></p>`)}
+      ${!values || mode === "table" ? this.#table() : mode === "plot" ? this.#plot(values) : this.#image(values)}
     </div>`;
   }
 
-  #usualMode(): Mode {
-    if (guessLayout(this.values, this.range, this.lanes).exact) return "image";
-    return this.values.length > PAGE_LENGTH ? "plot" : "table";
+  async #save(format: "csv" | "npy" | "bin"): Promise<void> {
+    const { name, contents, type, launch } = this.shown;
+    const { bytes } = await writeData(contents, { format, name, type, launch });
+    download(`${name}.${format}`, bytes as BlobPart);
+  }
+
+  /** Saves the picture that is on show. Only PNG keeps its alpha and every level. */
+  async #savePicture(format: string): Promise<void> {
+    const { picture, canvas } = this.#drawn!;
+    const { name } = this.shown;
+    if (format === "png")
+      return download(`${name}.png`, (await import("../../data/png.js")).encodePng(picture) as BlobPart);
+    const blob = await new Promise<Blob | null>((resolve) => canvas!.toBlob(resolve, `image/${format}`, LOSSY_QUALITY));
+    if (blob?.type !== `image/${format}`) throw new Error("This browser cannot write that format. Save it as PNG.");
+    download(`${name}.${format}`, blob);
   }
 
   #table(): unknown {
-    const { values } = this;
-    const start = clamp(this.start ?? 0, 0, values.length - 1);
-    const end = Math.min(start + PAGE_LENGTH, values.length);
-    const columns = this.#width.pixels > 560 ? 8 : 4;
-    const offsets = [...Array(Math.min(columns, values.length)).keys()];
-    const rows = Array.from({ length: Math.ceil((end - start) / columns) }, (_, row) => start + row * columns);
+    const rows = this.#rows;
+    const page = pageLength(rows);
+    const start = clamp(this.start ?? 0, 0, rows.count - 1);
     const pager = html`<div class="row">
-      <button ?disabled=${start === 0} @click=${() => (this.start = Math.max(0, start - PAGE_LENGTH))}>Previous</button>
-      <button ?disabled=${end === values.length} @click=${() => (this.start = end)}>Next</button>
-      ${countField({ label: "From index", placeholder: "0" }, this.start, (index) => (this.start = index))}
-      <span class="muted small">of ${plural(values.length, "value")}</span>
+      <button ?disabled=${start === 0} @click=${() => (this.start = Math.max(0, start - page))}>Previous</button>
+      <button ?disabled=${start + page >= rows.count} @click=${() => (this.start = start + page)}>Next</button>
+      ${countField({ label: "From index", placeholder: "0", harmless: true }, this.start, (index) => (this.start = index))}
+      <span class="muted small">of ${plural(rows.count, rows.slots.length > 1 ? "item" : "value")}</span>
     </div>`;
-    return html`<div class="scroll" role="group" tabindex="0" aria-label="Values of ${this.name}">
-        <table>
-          <thead>
-            <tr>
-              <th>index</th>
-              ${offsets.map((offset) => html`<th>+${offset}</th>`)}
-            </tr>
-          </thead>
-          <tbody>
-            ${rows.map(
-              (first) =>
-                html`<tr>
-                  <th scope="row">${first}</th>
-                  ${offsets.map((offset) => html`<td data-index=${first + offset}>${valueText(values, first + offset)}</td>`)}
-                </tr>`,
-            )}
-          </tbody>
-        </table>
+    return html`<div class="scroll" role="group" tabindex="0" aria-label="Values of ${this.shown.name}">
+        ${resultTable(rows, start, this.#width.pixels > 560 ? 8 : 4)}
       </div>
-      ${values.length > PAGE_LENGTH ? pager : nothing}`;
+      ${rows.count > page ? pager : nothing}`;
   }
 
-  #plot(): unknown {
-    const points = (this.#points ??= plotPoints(this.values));
+  #plot(values: TypedArray): unknown {
+    const points = (this.#points ??= plotPoints(values));
     if (!points.length) return html`<p class="muted">No value is finite. The table shows them.</p>`;
-    const title = `${this.name}, ${plural(this.values.length, "value")}`;
-    const shape = this.values.length > PAGE_LENGTH ? "line" : "dots";
+    const title = `${this.shown.name}, ${plural(values.length, "value")}`;
+    const shape = values.length > pageLength(this.#rows) ? "line" : "dots";
     const chart: Chart = { title, points, shape, formatX: count, formatY: brief, height: 200 };
     return html`<clscope-chart .chart=${chart}></clscope-chart>`;
   }
 
-  #layout(): Layout & { height: number } {
-    const guess = guessLayout(this.values, this.range, this.lanes);
-    const [width, channels] = [
-      clamp(this.layout?.width ?? guess.width, 1, MAX_IMAGE_SIDE),
-      this.layout?.channels ?? guess.channels,
-    ];
-    return { width, channels, height: clamp(Math.ceil(this.values.length / channels / width), 1, MAX_IMAGE_SIDE) };
-  }
-
-  #image(): unknown {
-    const { width, channels, height } = this.#layout();
-    const set = (change: Partial<Layout>): void => void (this.layout = { ...this.layout, ...change });
-    const kinds = [
-      ["1", "a level"],
-      ["3", "RGB"],
-      ["4", "RGBA"],
-    ] as const;
-    const [least, most] = channels === 1 ? extremes(this.values) : [];
+  #image(values: TypedArray): unknown {
+    const isWords = values instanceof Uint32Array || values instanceof Int32Array;
+    const forms = FORMS.filter(([form]) => isWords || form !== "packed");
+    const form = forms.find(([form]) => form === this.layout?.form)?.[0] ?? this.#usual!.form;
+    const width = clamp(this.layout?.width ?? this.#usual!.width, 1, MAX_IMAGE_SIDE);
+    const rows = Math.ceil(values.length / numbersIn(form) / width);
+    const height = clamp(rows, 1, MAX_IMAGE_SIDE);
+    if (!this.#drawn) {
+      const notes = rows > height ? [`These are the first ${count(height)} of ${count(rows)} rows.`] : [];
+      this.#drawn = { picture: pictureFor(values, { width, form }, height, notes), notes };
+    }
+    const set = (changes: Partial<Layout>): void => void (this.layout = { ...this.layout, ...changes });
     return html`<canvas
         role="img"
-        aria-label="${this.name} as an image of ${width} by ${height} pixels"
+        class=${height < SHOWN_IMAGE_HEIGHT && width < this.#width.pixels ? "enlarged" : ""}
+        aria-label="${this.shown.name} as an image of ${width} by ${height} pixels"
         .style=${`width:${Math.max(1, (SHOWN_IMAGE_HEIGHT * width) / height)}px`}
       ></canvas>
       <div class="row">
-        ${countField({ label: "Width", placeholder: String(width) }, this.layout?.width, (pixels) => set({ width: pixels || undefined }))}
-        ${picker("Each pixel is", String(channels), [...kinds], (choice) => set({ channels: Number(choice) }))}
-        ${
-          least !== undefined && most !== undefined && least <= most
-            ? html`<span class="muted small">${rampKey(least, most)}</span>`
-            : nothing
-        }
+        ${countField({ label: "Width", placeholder: String(width), harmless: true }, this.layout?.width, (pixels) => set({ width: pixels || undefined }))}
+        ${picker("Each pixel is", form, forms, (choice) => set({ form: choice }))}
+        <span class="muted small">${extent([width, height])}. ${this.#drawn.notes.join(" ")}</span>
       </div>`;
   }
 
   protected override updated(): void {
     const canvas = this.renderRoot.querySelector("canvas");
-    const layout = this.#layout();
-    const subject = [canvas, this.values, layout.width, layout.channels];
-    if (!canvas || subject.every((part, index) => part === this.#painted[index])) return;
-    this.#painted = subject;
-    paint(canvas, this.values, layout, layout.height);
+    if (!canvas || !this.#drawn || this.#drawn.canvas === canvas) return;
+    this.#drawn.canvas = canvas;
+    paint(canvas, this.#drawn.picture);
   }
 }
 

@@ -1,13 +1,14 @@
 // The simulator's findings: races, bad accesses and slow ones.
 
 import { html, nothing } from "lit";
-import type { CheckResult, Finding } from "../../index.js";
+import type { NamedCheckResult, Finding } from "../../index.js";
 import type { Outcome } from "../execution.js";
 import { count } from "../format.js";
 import { notice, placeLink, prose } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
+import { guessedNotice } from "./guessed.js";
 import { remarks } from "./remarks.js";
 
 const LABELS: Record<Finding["kind"], string> = {
@@ -39,20 +40,21 @@ export default class CheckView extends KernelView {
     </div>`;
   }
 
-  #findings({ setup, result: { findings, stopped } }: Outcome<CheckResult>): unknown {
+  #findings({ launch, result: { findings, stopped } }: Outcome<NamedCheckResult>): unknown {
     const clean = !stopped && findings.every(({ severity }) => severity !== "error");
     const verdict = notice(
       "good",
       "No errors.",
       "This launch has no race, bad access, divergent barrier or undefined value.",
     );
-    const caveat = notice(
-      "note",
-      "The arguments were guessed.",
-      "A fault may come from sizes or values that the kernel's host would never pass. Give the launch real ones before you change the source.",
+    const caveat = guessedNotice(
+      launch,
+      clean
+        ? ""
+        : "A fault may come from a value that the kernel's host would never pass. Give real ones before you change the source.",
     );
     return html`<ul class="stack" aria-label="Findings">
-      ${clean ? html`<li>${verdict}</li>` : setup.args ? nothing : html`<li>${caveat}</li>`}
+      ${clean ? html`<li>${verdict}</li>` : nothing} ${caveat === nothing ? nothing : html`<li>${caveat}</li>`}
       ${findings.map((finding) => this.#finding(finding))}
       ${stopped ? html`<li>${notice("warning", "Stopped early.", stopped)}</li>` : nothing}
     </ul>`;

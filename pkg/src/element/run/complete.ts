@@ -1,48 +1,98 @@
-// The whole launch for a setup: what the user gave, and defaults for the rest.
+// The whole launch for a setup: what the user gave, with its files read, and the core's suggestion for the rest.
 
-import type { KernelReport, LaunchArgument, SuggestedLaunch } from "../../index.js";
+import { targetOf, withContents } from "../../data/arguments.js";
+import { isRecord } from "../../data/file-value.js";
+import type { KernelReport, NamedArgument, SuggestedLaunch, SuggestOptions } from "../../index.js";
 import type { Engine } from "../engine.js";
-import { isRecord, own } from "../project/records.js";
-import { trimmed } from "../range.js";
 import { inspectOptions, localBytes, type Setup } from "../setup.js";
+import { loadOnce } from "./loaded-files.js";
 
-/** Work-items along each axis of a default range, by its number of dimensions. */
-const DEFAULT_SIDES = [1024, 64, 16];
+/** Contents that are longer are not sent to be tried on the simulator, unless they could be indices. */
+const MAX_TRIED_NUMBERS = 1 << 16;
+const PATTERN_KEYS = ["fill", "range", "fields", "buffer"];
 
-/** The local size that the report assumes. For a range of two or more dimensions, 256 becomes the tile 16 × 16. */
-function usualLocal({ launch: { local }, dimensions }: KernelReport, global?: number[]): number[] {
-  const [items = 1] = local;
-  const height = 2 ** Math.floor(Math.log2(items) / 2);
-  const isTiled = local.length === 1 && (global?.length ?? dimensions) > 1 && items % height === 0;
-  return isTiled ? [items / height, height] : local;
+/** Whether the user has chosen what a buffer holds, but left its length to follow the rest. */
+const lacksLength = (value: unknown): value is Record<string, unknown> =>
+  isRecord(value) && Object.keys(value).length > 0 && Object.keys(value).every((key) => PATTERN_KEYS.includes(key));
+
+function isBulky(value: unknown): value is Record<string, unknown> {
+  if (!isRecord(value) || !(value.shape ?? value.size)) return false;
+  const { data } = value;
+  return (
+    (data instanceof Float32Array || data instanceof Float64Array || data instanceof Uint8Array) &&
+    data.length > MAX_TRIED_NUMBERS
+  );
 }
 
-function rangeOf(setup: Setup, kernel: KernelReport): { global: number[]; local: number[] } {
-  const given = setup.local ?? usualLocal(kernel, setup.global);
-  const dimensions = kernel.argLayouts.some(({ binding }) => binding) ? 1 : kernel.dimensions;
-  const used = Math.max(trimmed(given).length, setup.global?.length ?? dimensions);
-  const local = Array.from({ length: used }, (_, axis) => given[axis] ?? 1);
-  const side = Math.max(DEFAULT_SIDES[used - 1] ?? 1, ...(used === 2 ? local : []));
-  const global = local.map((size, axis) => (setup.global ? (setup.global[axis] ?? 1) : Math.ceil(side / size) * size));
-  const divides = setup.local ?? global.every((size, axis) => size % (local[axis] ?? 1) === 0);
-  return { global, local: divides ? local : local.map(() => 1) };
+/** What the suggestion needs to know of the arguments, or of the fields of one. */
+function outline(
+  values: Record<string, unknown>,
+  hasOpenLength: (name: string) => boolean,
+  isTop = true,
+): Record<string, unknown> {
+  const entries = Object.entries(values).flatMap(([name, value]): [string, unknown][] => {
+    if (lacksLength(value) && hasOpenLength(name)) return [];
+    if (isBulky(value)) return [[name, { ...value, data: undefined }]];
+    return [
+      [name, isTop && isRecord(value) ? outline(value, (field) => hasOpenLength(`${name}.${field}`), false) : value],
+    ];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Puts back what `outline` left out. */
+function filledIn(suggested: unknown, given: unknown): unknown {
+  if (isBulky(given)) return given;
+  if (!isRecord(given) || !isRecord(suggested)) return suggested;
+  const length = suggested.length ?? (suggested.data as unknown[] | undefined)?.length;
+  if (lacksLength(given) && length !== undefined) return { ...given, length };
+  return Object.fromEntries(Object.entries(suggested).map(([name, value]) => [name, filledIn(value, given[name])]));
+}
+
+/** The paths of the arrays whose length the kernel leaves open, such as `x` or `list.items`. */
+function openArrays({ args, argLayouts }: KernelReport): string[] {
+  return argLayouts.flatMap(({ type }, index) => {
+    const [name, last] = [args[index]!.CL_KERNEL_ARG_NAME, type?.fields?.at(-1)];
+    const array = last?.type ?? type;
+    return array?.kind === "array" && array.length === undefined ? (last ? `${name}.${last.name}` : name) : [];
+  });
 }
 
 export async function completeLaunch(setup: Setup, kernel: KernelReport, engine: Engine): Promise<SuggestedLaunch> {
-  const { source, fileName, options, includes, language, offset, repeat } = setup;
-  const { global, local } = rangeOf(setup, kernel);
-  const names = kernel.args.map((info) => info.CL_KERNEL_ARG_NAME);
-  const defaults = await engine.suggestArguments(source, global, {
-    ...inspectOptions({ ...setup, local }),
+  const { source, global, offset, repeat, local } = setup;
+  const options: SuggestOptions = {
+    ...inspectOptions(setup),
     kernel: kernel.name,
+    registers: undefined,
+    ptxasLog: undefined,
+  };
+  let unaided: Promise<SuggestedLaunch> | undefined;
+  const suggestUnaided = (): Promise<SuggestedLaunch> =>
+    (unaided ??= engine.suggestLaunch(source, { ...options, localArgs: undefined }));
+  const reads = Object.entries(setup.args ?? {}).map(async ([name, value]) => {
+    const target = targetOf(kernel, name, suggestUnaided, (bytes) => engine.decodeSource(bytes));
+    return [name, await withContents(value, target, loadOnce)] as const;
   });
-  const args = names.map((name, index) => {
-    const [given, size] = [own(setup.args, name), setup.localArgs?.[index]];
-    if (size) return { local: localBytes(size, local) };
-    return isRecord(given) && "sameAs" in given
-      ? { sameAs: names.indexOf(String(given.sameAs)) }
-      : (given ?? defaults[index]);
-  }) as LaunchArgument[];
-  const program = { source: String(source), fileName, options, includes, language, kernel: kernel.name };
-  return { version: 1, ...program, global, local, offset, repeat, args, guessed: [] } as unknown as SuggestedLaunch;
+  const given = Object.fromEntries(await Promise.all(reads));
+
+  // A size for each work-item can only be worked out once the local size is.
+  const sizes = Object.entries(setup.localArgs ?? {});
+  const late = local ? [] : sizes.filter(([, { perItem }]) => perItem);
+  const localArgs = Object.fromEntries(
+    sizes.filter((size) => !late.includes(size)).map(([index, size]) => [index, localBytes(size, local ?? [])]),
+  );
+  const open = openArrays(kernel);
+  const outlined = outline(given, (path) => open.includes(path)) as SuggestOptions["args"];
+  const launch = await engine.suggestLaunch(source, { ...options, global, offset, localArgs, args: outlined });
+
+  const args = Object.fromEntries(
+    Object.entries(launch.args).map(([name, value]) => [name, filledIn(value, given[name]) as NamedArgument]),
+  );
+  let { guessed } = launch;
+  for (const [index, size] of late) {
+    const name = kernel.args[Number(index)]!.CL_KERNEL_ARG_NAME;
+    args[name] = { local: localBytes(size, launch.local) };
+    guessed = guessed.filter((field) => field !== `args.${name}`);
+  }
+  return { ...launch, args, guessed, repeat };
 }

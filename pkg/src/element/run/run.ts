@@ -2,7 +2,7 @@
 
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import type { KernelReport, LaunchResult, WebGpuStatus } from "../../index.js";
+import type { KernelReport, NamedResult, WebGpuStatus } from "../../index.js";
 import type { Outcome } from "../execution.js";
 import { canApply, makeEdits } from "../fixes.js";
 import { count, duration, extent, plural } from "../format.js";
@@ -10,12 +10,15 @@ import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
 import { picker } from "../parts/inputs.js";
 import { verdictNotice } from "../parts/verdict.js";
+import { own } from "../project/records.js";
 import { controls } from "../theme.js";
 import { Derived, KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
 import "./buffer.js";
+import type { Shown } from "./buffer.js";
+import { guessedNotice } from "./guessed.js";
+import { holdsPicture } from "./loaded-files.js";
 import { remarks } from "./remarks.js";
-import { valuesOf } from "./values.js";
 
 /** A browser takes seconds to lay out much more. The rest can be downloaded. */
 const MAX_SHOWN_CHARACTERS = 200_000;
@@ -25,6 +28,15 @@ function isReadOnly(kernel: KernelReport, index: number): boolean {
   const info = kernel.args[index];
   if (info?.CL_KERNEL_ARG_ACCESS_QUALIFIER === "CL_KERNEL_ARG_ACCESS_READ_ONLY") return true;
   return info?.CL_KERNEL_ARG_TYPE_QUALIFIER.includes("CL_KERNEL_ARG_TYPE_CONST") ?? false;
+}
+
+function buffersOf({ setup, kernel, launch, result }: Outcome<NamedResult>): (Shown & { isOutput: boolean })[] {
+  const fromPicture = holdsPicture(setup.args);
+  return kernel.args.flatMap(({ CL_KERNEL_ARG_NAME: name }, index) => {
+    const contents = own(result.args, name);
+    const { type } = kernel.argLayouts[index]!;
+    return contents ? { name, contents, type, launch, fromPicture, isOutput: !isReadOnly(kernel, index) } : [];
+  });
 }
 
 export default class RunView extends KernelView {
@@ -45,6 +57,8 @@ export default class RunView extends KernelView {
   declare shown?: string;
   /** Whether the user may change the source. */
   declare editable?: boolean;
+  /** Kept from one drawing to the next, so that a large result is laid out once. */
+  #results?: { outcome: Outcome<NamedResult>; buffers: ReturnType<typeof buffersOf> };
   readonly #webgpu = new Derived<WebGpuStatus>(this);
 
   protected draw(): unknown {
@@ -74,16 +88,17 @@ export default class RunView extends KernelView {
         >
       </div>
       ${webgpu?.available === false ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
-      ${replaced ? notice("warning", "Wrong type.", `What was given for ${replaced} does not fit the signature, so a default is used.`) : nothing}
+      ${replaced ? notice("warning", "Wrong type.", `What was given for ${replaced} does not fit the signature, so a guess is used.`) : nothing}
       ${failureNotice(session, "run")}
       <div role="status" class="stack" ?hidden=${!execution.ran && verdict === nothing}>
-        ${verdict} ${execution.ran && [this.#timing(execution.ran), remarks(session, execution.ran.result)]}
+        ${verdict}
+        ${execution.ran && [this.#timing(execution.ran), guessedNotice(execution.ran.launch), remarks(session, execution.ran.result)]}
       </div>
       ${execution.ran && [this.#fixButton(execution.ran), this.#printed(execution.ran.result), this.#buffer(execution.ran)]}
     </div>`;
   }
 
-  #timing(outcome: Outcome<LaunchResult>): unknown {
+  #timing(outcome: Outcome<NamedResult>): unknown {
     const { device, kernelMs, slices } = outcome.result;
     if (outcome.launch.repeat === 0) return html`<p class="small">Nothing ran, so these are the inputs.</p>`;
     const time = kernelMs ? html`in <b>${duration(kernelMs)}</b>` : "too quickly to time";
@@ -99,7 +114,7 @@ export default class RunView extends KernelView {
   }
 
   /** A run on the GPU has warnings that the report lacks if it is for another device, so their fixes are offered here. */
-  #fixButton({ setup, result }: Outcome<LaunchResult>): unknown {
+  #fixButton({ setup, result }: Outcome<NamedResult>): unknown {
     const { session } = this;
     const fixes = result.diagnostics.flatMap(({ fix }) => (fix && canApply(session, fix, setup) ? fix : []));
     const [first] = fixes;
@@ -108,7 +123,7 @@ export default class RunView extends KernelView {
     return html`<div class="row"><button @click=${() => makeEdits(session, fixes)}>${title}</button></div>`;
   }
 
-  #printed({ printf }: LaunchResult): unknown {
+  #printed({ printf }: NamedResult): unknown {
     if (!printf) return nothing;
     const shown = printf.slice(0, MAX_SHOWN_CHARACTERS);
     const rest = html`<p class="muted small">
@@ -119,22 +134,17 @@ export default class RunView extends KernelView {
       ${shown.length < printf.length ? rest : nothing}`;
   }
 
-  #buffer({ kernel, launch, result }: Outcome<LaunchResult>): unknown {
-    const buffers = kernel.args.flatMap(({ CL_KERNEL_ARG_NAME: name }, index) => {
-      const values = valuesOf(result, index);
-      const argument = launch.args[index] as import("../../index.js").LaunchArgument;
-      const range = argument && "image" in argument ? [...argument.size] : launch.global;
-      // An image has no layout, and up to four channels.
-      const { lanes = 4 } = kernel.argLayouts[index] ?? {};
-      return values ? [{ name, values, range, lanes, isOutput: !isReadOnly(kernel, index) }] : [];
-    });
+  #buffer(outcome: Outcome<NamedResult>): unknown {
+    const { kernel } = outcome;
+    if (this.#results?.outcome !== outcome) this.#results = { outcome, buffers: buffersOf(outcome) };
+    const { buffers } = this.#results;
     const buffer =
       buffers.find(({ name }) => name === this.shown) ?? buffers.findLast(({ isOutput }) => isOutput) ?? buffers[0];
     if (!buffer) return nothing;
     const choices = buffers.map(({ name }) => [name, name] as const);
     return keyed(
       kernel.name,
-      html`<clscope-buffer .name=${buffer.name} .values=${buffer.values} .range=${buffer.range} .lanes=${buffer.lanes}>
+      html`<clscope-buffer .shown=${buffer}>
         ${picker("Buffer", buffer.name, choices, (name) => (this.shown = name))}
       </clscope-buffer>`,
     );
