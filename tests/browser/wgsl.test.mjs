@@ -96,6 +96,11 @@ test("no view of a shader has OpenCL's words, but for those of its queries", asy
   const steps = {
     Overview: () => view(page, "ndrange").getByRole("img").waitFor(),
     Occupancy: () => shows(view(page, "occupancy"), /per invocation/),
+    Run: () => view(page, "launch").getByText("heights").first().waitFor(),
+    Check: async () => {
+      await button(view(page, "check"), "Check").click();
+      await shows(view(page, "steps"), /Step 1/);
+    },
     WGSL: () => shows(view(page, "wgsl"), /runs as written/),
   };
   for (const [tab, ready] of Object.entries(steps)) {

@@ -61,7 +61,8 @@ export default class AccessesView extends KernelView {
     if (!trace) return html`<p class="muted">Check the kernel to see which address or bank each lane reaches.</p>`;
     const worst = trace.accesses.toSorted((a, b) => waste(b) - waste(a))[0];
     const shown = trace.accesses.find((access) => keyOf(access) === this.chosen) ?? worst;
-    if (!shown) return html`<p class="muted">This launch touched neither global nor local memory.</p>`;
+    if (!shown)
+      return html`<p class="muted">This launch touched neither ${this.session.say("global nor local memory")}.</p>`;
     return html`<div class="stack">
       ${this.#picture(shown, trace)}
       <div class="scroll">
@@ -70,7 +71,7 @@ export default class AccessesView extends KernelView {
             <tr>
               <th>Access</th>
               <th>Memory</th>
-              <th>Cost for a sub-group</th>
+              <th>Cost for a ${this.session.say("sub-group")}</th>
               <th>At best</th>
             </tr>
           </thead>
@@ -95,7 +96,7 @@ export default class AccessesView extends KernelView {
       <th scope="row">
         <button class="link" @click=${choose}>line ${line}: ${kind} <code>${name}</code></button>
       </th>
-      <td>${space}</td>
+      <td>${this.session.say(`${space} memory`).split(" ")[0]}</td>
       <td>${known ? (cost > idealCost ? html`<b>${mean}</b>` : mean) : "–"}</td>
       <td>${known ? count(idealCost / requests) : "–"}</td>
     </tr>`;
@@ -112,7 +113,7 @@ export default class AccessesView extends KernelView {
         : blockPicture(worst.addresses, bytes, transactionBytes, width);
     return html`<figure>
       <p>The ${kind} of <code>${name}</code> on line ${line} makes <b>${verdictOf(access)}</b>.</p>
-      <p class="muted small">The lanes of the sub-group that fared worst</p>
+      <p class="muted small">The lanes of the ${this.session.say("sub-group")} that fared worst</p>
       ${width ? draw() : nothing}
       <p class="muted small">
         ${

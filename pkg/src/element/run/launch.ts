@@ -119,7 +119,7 @@ export default class LaunchView extends KernelView {
     const names = kernel.args.map((argument) => argument.CL_KERNEL_ARG_NAME);
     return html`<div class="stack">
       <div class="row">
-        ${sizesField("Global size", setup.global, launch?.global, (global) => session.update({ global }))}
+        ${sizesField(session.say("Global size"), setup.global, launch?.global, (global) => session.update({ global }))}
         ${guessMark("the range", setup.global !== undefined, () => session.update({ global: undefined }))}
         ${launch ? html`<span class="muted small">in groups of ${extent(launch.local)}</span>` : nothing}
         ${guessed.includes("local") ? guessedBadge : nothing}

@@ -84,7 +84,7 @@ export default class RunView extends KernelView {
         ${webgpu?.available ? picker("on", execution.simulate ? "simulator" : "gpu", [...places], choose) : nothing}
         <span class="muted small"
           >${extent(session.range.global)}
-          work-items${setup.repeat !== undefined ? `, ${plural(setup.repeat, "time")}` : ""}</span
+          ${session.say("work-items")}${setup.repeat !== undefined ? `, ${plural(setup.repeat, "time")}` : ""}</span
         >
       </div>
       ${webgpu?.available === false ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}

@@ -70,11 +70,13 @@ export default class StepsView extends KernelView {
 
   protected draw(): unknown {
     const trace = this.session.execution.checked?.result.trace;
-    if (!trace) return html`<p class="muted">Check the kernel to step through its local memory.</p>`;
+    if (!trace)
+      return html`<p class="muted">Check the kernel to step through its ${this.session.say("local memory")}.</p>`;
     const { snapshots, snapshotsOmitted } = trace;
     const step = Math.min(this.step ?? 0, snapshots.length - 1);
     const snapshot = snapshots[step];
-    if (!snapshot?.variables.length) return html`<p class="muted">This kernel has no local memory.</p>`;
+    if (!snapshot?.variables.length)
+      return html`<p class="muted">This kernel has no ${this.session.say("local memory")}.</p>`;
     const go = (next: number): void => {
       const { barrier } = snapshots[(this.step = clamp(next, 0, snapshots.length - 1))] ?? {};
       if (barrier) this.session.reveal(barrier);
@@ -92,7 +94,7 @@ export default class StepsView extends KernelView {
         />
       </div>
       <p aria-live="polite">
-        Step ${step + 1} of ${snapshots.length}: work-group 0
+        Step ${step + 1} of ${snapshots.length}: ${this.session.say("work-group")} 0
         <b>${snapshot.barrier ? `at the barrier on line ${snapshot.barrier.line}` : "at its end"}</b>.
         ${snapshotsOmitted ? html`<span class="muted">${plural(snapshotsOmitted, "later barrier")} went unrecorded.</span>` : nothing}
       </p>
@@ -162,7 +164,7 @@ export default class StepsView extends KernelView {
     return html`<p class="small" aria-live="polite">
       <code>${variable.name}[${index}]</code> is
       <b>${typeof value === "number" ? Number(value.toPrecision(7)) : "unwritten or not finite"}</b
-      >${typeof writer === "number" ? `, written by work-item ${writer}` : ""}.
+      >${typeof writer === "number" ? `, written by ${this.session.say("work-item")} ${writer}` : ""}.
     </p>`;
   }
 

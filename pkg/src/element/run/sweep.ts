@@ -47,7 +47,7 @@ export default class SweepView extends KernelView {
     const { session } = this;
     const webgpu = this.#webgpu.from(session.engine, session.engine.webgpuStatus);
     const obstacle = !isResizable(kernel)
-      ? "The source fixes this kernel's local size."
+      ? session.say("The source fixes this kernel's local size.")
       : webgpu?.available === false && "Timing needs a GPU, and this browser has no WebGPU.";
     const { swept } = session.execution;
     return html`<div class="stack">
