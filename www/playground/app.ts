@@ -175,6 +175,7 @@ export class PlaygroundApp extends Part {
 
   async #run(): Promise<void> {
     const { session } = this;
+    await this.workspace.jobs;
     await session.settled();
     if (!session.current || session.stale)
       return this.workspace.set({ problem: "There is no kernel to run until the source compiles." });

@@ -25,6 +25,10 @@ export function setCurrentDraftId(id: string): void {
   }
 }
 
+let latestTime = 0;
+/** Rises with each call, so that it orders the changes of one tab. */
+const now = (): number => (latestTime = Math.max(Date.now(), latestTime + 1));
+
 export class DraftWriter {
   /** What there was no room for, the last time. */
   unsaved?: "data" | "everything";
@@ -33,7 +37,8 @@ export class DraftWriter {
 
   readonly #id = newId();
   readonly #opened?: Stamp;
-  #savedAt = 0;
+  /** When the project last changed. A write may come much later, after those of newer drafts. */
+  #changedAt = now();
   /** The project whose text is in storage, and the one that IndexedDB was last given. */
   #textOf?: Project;
   #given?: Project;
@@ -66,7 +71,7 @@ export class DraftWriter {
   }
 
   set(project: Project): void {
-    this.project = project;
+    [this.project, this.#changedAt] = [project, now()];
   }
 
   /** Resolves once the project is stored, or `unsaved` says what is not. */
@@ -84,6 +89,7 @@ export class DraftWriter {
   /** Stores the project as a precious draft, although nothing may have changed. */
   keep(): Promise<void> {
     [this.precious, this.#given, this.#textOf] = [true, undefined, undefined];
+    this.#changedAt = now();
     this.saveTextNow();
     return this.save();
   }
@@ -107,7 +113,7 @@ export class DraftWriter {
 
   #snapshot(): { draft: DraftWithText; data: Map<string, GivenValue> } {
     const { rest, data } = splitData(this.project);
-    const savedAt = (this.#savedAt = Math.max(Date.now(), this.#savedAt + 1));
+    const savedAt = this.#changedAt;
     const about = { name: rest.main, precious: this.precious, replaces: this.#opened, data: [...data.keys()] };
     return { draft: { version: STORED_VERSION, id: this.#id, savedAt, ...about, text: projectToText(rest) }, data };
   }

@@ -93,8 +93,8 @@ function filesNamedBy(sources: SourceFile[], project: Project): string[] {
   return [...named];
 }
 
-/** What every project that follows `project` keeps of it: the user's devices. */
-export const devicesOf = ({ device, profiles, lanes }: Project): Partial<Project> => ({ device, profiles, lanes });
+/** What every project that follows `project` keeps of it: the user's devices, and the pin to compare with. */
+export const carriedOver = ({ device, profiles, lanes, pin }: Project): Partial<Project> => ({ device, profiles, lanes, pin });
 
 function newProject(sources: SourceFile[], main: SourceFile, open: Project): Project {
   const isVersion = isNewVersion(main, open);
@@ -104,7 +104,7 @@ function newProject(sources: SourceFile[], main: SourceFile, open: Project): Pro
     : filesNamedBy(sources, open);
   const only = <T>(record: Record<string, T> = {}): Record<string, T> =>
     Object.fromEntries(Object.entries(record).filter(([path]) => kept.includes(path)));
-  let project: Project = { ...devicesOf(open), files: only(open.files), brought: only(open.brought), main: main.path };
+  let project: Project = { ...carriedOver(open), files: only(open.files), brought: only(open.brought), main: main.path };
   if (isVersion) project = withProgram({ ...project, options: open.options }, programOf(open));
   // A code object names its own device.
   if (typeof main.content !== "string") project = { ...project, device: undefined };
@@ -168,7 +168,7 @@ function placeLogs({ logs }: Batch, placed: Placed, { language = "" }: Situation
   if (paths.includes(project.main) || (isSource && logs.some((log) => log.kernelNames.some(isAbout))))
     return { ...placed, project: logs.reduce((next, { path, text }) => withLog(next, path, text), project) };
   const files = logs.map(({ path, text }) => ({ path, content: text }));
-  const alone: Project = { ...devicesOf(project), files: {}, main: first.path };
+  const alone: Project = { ...carriedOver(project), files: {}, main: first.path };
   return { ...placed, isNew: true, project: files.reduce((next, file) => withBrought(next, file.path, file), alone) };
 }
 

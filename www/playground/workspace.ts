@@ -11,7 +11,7 @@ import { isClinfo } from "./file-kinds.js";
 import { blankProject, followText, hasFile, hasOwnText, removed, renamed, textOf } from "./files.js";
 import { pastedFile, type Upload } from "./gather.js";
 import { fromFragment } from "./link.js";
-import { devicesOf, isAskedFor, place, type Situation } from "./placing.js";
+import { carriedOver, isAskedFor, place, type Situation } from "./placing.js";
 import { projectFromText } from "./stored.js";
 import type { Tab } from "./tabs.js";
 import { readUploads, type Batch } from "./uploads.js";
@@ -47,6 +47,8 @@ export class Workspace {
   note?: string;
   /** Takes back what `note` tells of. It goes with the next change. */
   undo?: () => void;
+  /** Resolves when the jobs of `attempt` are done. They run in turn, so that each finds what the one before has opened. */
+  jobs: Promise<void> = Promise.resolve();
 
   #file = "";
   #writer?: DraftWriter;
@@ -55,8 +57,6 @@ export class Workspace {
   /** The address's fragment when the project was opened. Any other fragment is a link that is still to be followed. */
   #hash = "";
   #timer?: ReturnType<typeof setTimeout>;
-  /** The jobs of `attempt` run in turn, so that each finds what the one before has opened. */
-  #jobs: Promise<void> = Promise.resolve();
 
   constructor(readonly session: Session) {
     session.filter = (before, after) => this.#onChange(before, after);
@@ -100,7 +100,7 @@ export class Workspace {
 
   /** Does `job`, and shows why if it fails. Whatever is open then stays. */
   attempt(job: () => void | Promise<void>): Promise<void> {
-    return (this.#jobs = this.#jobs
+    return (this.jobs = this.jobs
       .then(() => {
         this.set({ problem: undefined, note: undefined, undo: undefined });
         return job();
@@ -246,8 +246,8 @@ export class Workspace {
   #withDevices(project: Project): Project {
     if (project.device || project.profiles || typeof project.files[project.main] !== "string") return project;
     const hasLog = Object.values(project.programs ?? {}).some(({ logs }) => logs?.length);
-    const present = devicesOf(this.session.project);
-    return hasLog ? project : { ...project, ...present, device: present.device ?? FIRST_DEVICE };
+    const present = carriedOver(this.session.project);
+    return hasLog ? project : { ...present, ...project, device: present.device ?? FIRST_DEVICE };
   }
 
   #onChange(before: Project, changed: Project): Project {

@@ -14,6 +14,7 @@ export {
   choicesOf,
   programOf,
   withArgument,
+  withChoices,
   withFile,
   withFileMoved,
   withLog,
@@ -27,6 +28,7 @@ export {
   type Program,
   type Project,
 } from "./project/project.js";
+export { withDataFiles } from "./project/data-files.js";
 export { digest, isSame } from "./project/records.js";
 export { projectOf, withSetup } from "./project/update.js";
 export { Session, type Inspected, type Place } from "./session.js";

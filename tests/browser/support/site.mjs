@@ -111,3 +111,33 @@ export const SQUARES = `kernel void squares(global const int *in, global int *ou
   spare[get_local_id(0) % 100] = 0;
   out[i] = in[i] * in[i];
 }`;
+
+/** Drops contents by name on the page, as from a file manager. */
+export async function drop(page, files) {
+  const dataTransfer = await page.evaluateHandle((files) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
+    return transfer;
+  }, files);
+  await page.locator("playground-app").dispatchEvent("drop", { dataTransfer });
+  await page.locator("playground-app").evaluate(({ workspace }) => workspace.jobs);
+}
+
+export const chooseKernel = (scope, name) => scope.getByRole("combobox", { name: "Kernel" }).selectOption(name);
+
+export async function renameFile(page, from, to) {
+  await button(page, "Rename").click();
+  await page.getByLabel(`New name of ${from}`).fill(to);
+  await page.keyboard.press("Enter");
+}
+
+/** Runs the kernel, and waits until the buffer `name` starts with `values`. */
+export async function assertResult(page, name, values) {
+  await button(page, "Run the kernel").click();
+  const outdated = page.locator("clscope-view-run").getByText("from before your last change");
+  await page.getByRole("combobox", { name: "Buffer" }).selectOption(name);
+  await outdated.waitFor({ state: "detached" });
+  await button(page, "Table").click();
+  const read = async () => (await page.locator("clscope-buffer td").allTextContents()).slice(0, values.length);
+  await eventually(read, values.map(String));
+}

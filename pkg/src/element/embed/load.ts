@@ -49,7 +49,9 @@ export async function loadSetup(
   const launchUrl = new URL(sources.launch ?? "", base);
   const launchText = sources.launch ? String(await readSource(await fetchFile(launchUrl), engine)) : sources.launchText;
   const launch = launchText === undefined ? undefined : parseLaunch(launchText);
-  const given = { ...(launch && setupFromLaunch(launch)), ...choices };
+  let given = { ...(launch && setupFromLaunch(launch)), ...choices };
+  if (/"file"/.test(JSON.stringify([given.args, given.expect])))
+    given = await (await import("./beside.js")).withData(given, launchUrl);
 
   const text = sources.src ? undefined : (sources.text ?? launch?.source);
   if (typeof text === "string") {
@@ -68,5 +70,5 @@ export async function loadSetup(
   const setup = { ...given, source: await readSource(file, engine), fileName: file.name };
   const mayNeedOthers =
     typeof setup.source === "string" && /include|import|::/.test(`${setup.source} ${setup.options}`);
-  return mayNeedOthers ? (await import("./headers.js")).withHeaders(setup, url, engine) : setup;
+  return mayNeedOthers ? (await import("./beside.js")).withHeaders(setup, url, engine) : setup;
 }

@@ -1,0 +1,160 @@
+// Where dropped files go, what an edit does to the user's choices, and what storage keeps.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { close, drop, newBrowser, newTab, playground, visit } from "./support/playground.mjs";
+
+const ADD = `#include "size.h"
+kernel void add(global float *x, float k) { local int spare[SIZE]; spare[0] = k; x[get_global_id(0)] += spare[0]; }`;
+const OTHER = "kernel void clear(global uchar *pixels, uint width, uint height) { pixels[width * height - 1] = 0; }";
+
+async function withFiles(t, files = { "add.cl": ADD, "size.h": "#define SIZE 4" }) {
+  newBrowser();
+  const workspace = await visit();
+  t.after(() => close(workspace));
+  await drop(workspace, files);
+  const { session } = workspace;
+  const edit = async (from, to) => {
+    session.edit(session.project.main, session.setup.source.replace(from, to));
+    await session.settled();
+  };
+  return { workspace, session, edit };
+}
+
+const draftTexts = async () =>
+  Promise.all(
+    (await playground.listDrafts()).map(async ({ id }) => {
+      const { project } = await playground.readDraft(id);
+      return project.files[project.main];
+    }),
+  );
+
+test("another program starts afresh, but for the headers that it names", async (t) => {
+  const { workspace, session } = await withFiles(t);
+  session.update({ options: "-DOLD", local: [8] });
+  await drop(workspace, { "notes.h": "" });
+  await drop(workspace, { "clear.cl": `#include "size.h"\n${OTHER}` });
+  assert.deepEqual(Object.keys(session.project.files).sort(), ["clear.cl", "size.h"]);
+  assert.deepEqual([session.setup.options, session.setup.local], [undefined, undefined]);
+  assert.ok((await draftTexts()).includes(ADD));
+});
+
+test("text that was typed stays a draft when a file replaces it, and text from the disk does not", async (t) => {
+  const { workspace, edit } = await withFiles(t);
+  await drop(workspace, { "add.cl": `${ADD}// 2` });
+  await edit("// 2", "// typed");
+  await drop(workspace, { "add.cl": `${ADD}// 3` });
+  await workspace.save();
+  assert.deepEqual(await draftTexts(), [`${ADD}// 3`, `${ADD}// typed`]);
+});
+
+test("a header whose name two folders have goes to the open one, or nowhere", async (t) => {
+  const { workspace, session } = await withFiles(t, { "add.cl": ADD, "a/size.h": "// a", "b/size.h": "// b" });
+  session.update({ options: "-Ia -DSIZE=1" });
+  await assert.rejects(drop(workspace, { "size.h": "// new" }), /size\.h may be a\/size\.h or b\/size\.h/);
+  workspace.set({ file: "b/size.h" });
+  await drop(workspace, { "size.h": "// new" });
+  assert.deepEqual(session.setup.includes, { "a/size.h": "// a", "b/size.h": "// new" });
+});
+
+test("a file that is asked for is source, whatever its name", async (t) => {
+  const source = `constant int table[] = {\n#include "Table.csv"\n};\n${OTHER}`;
+  const { workspace, session } = await withFiles(t, { "k.cl": source });
+  await drop(workspace, { "table.csv": "1, 2, 3" });
+  assert.deepEqual([session.setup.includes, session.current.kernel.name], [{ "Table.csv": "1, 2, 3" }, "clear"]);
+});
+
+test("the user's own file of an example's name gets nothing of the example", async (t) => {
+  const { session } = await withFiles(t, { "reduce.cl": OTHER.replace("clear", "reduce") });
+  assert.deepEqual([session.project.example, session.setup.local, session.setup.args], [undefined, undefined, undefined]);
+});
+
+test("each file keeps the choices for its own kernels", async (t) => {
+  const shader = (size) => `@compute @workgroup_size(${size}) fn main() {}`;
+  const { workspace, session } = await withFiles(t, { "a.wgsl": shader(8), "b.wgsl": shader(16) });
+  session.update({ global: [80] });
+  workspace.makeMain("b.wgsl");
+  assert.equal(session.setup.global, undefined);
+  workspace.makeMain("a.wgsl");
+  assert.deepEqual(session.setup.global, [80]);
+});
+
+test("a launch, its source and its data make one exercise", async (t) => {
+  const launch = {
+    file: "add.cl",
+    options: "-DSIZE=1",
+    global: [2],
+    buffers: { shared: { file: "data/in.csv" } },
+    args: { x: { use: "shared" }, k: 1 },
+    expect: { args: { shared: { data: [6, 7] } } },
+  };
+  const { session } = await withFiles(t, { "add.cl": ADD, "size.h": "", "run.json": JSON.stringify(launch), "in.csv": "5\n6" });
+  await session.execution.run();
+  assert.deepEqual([session.execution.failure, session.execution.ran.result.verdict], [undefined, { passed: true, failures: [] }]);
+});
+
+test("bytes are set aside while their parameter has another type, and a removed parameter's value comes back", async (t) => {
+  const { session, edit } = await withFiles(t);
+  const args = { x: { file: "x.bin", bytes: new Uint8Array(8) }, k: { scalar: "float", value: 2 } };
+  session.update({ args });
+  await edit("float *x, float k", "int *x, int k");
+  assert.deepEqual([session.misfits, session.setup.args], [["x"], { k: { scalar: "int", value: 2 } }]);
+  await edit("int *x, int k) {", "float *x) { float k = 1;");
+  assert.deepEqual(session.setup.args, { x: args.x });
+  await edit("*x) { float k = 1;", "*x, float k) {");
+  assert.deepEqual(session.setup.args, args);
+});
+
+test("a deleted kernel's choices go to no other, and come back with it", async (t) => {
+  const twin = "\nkernel void twin(global float *x, float k) {}";
+  const { session, edit } = await withFiles(t, { "add.cl": ADD + twin, "size.h": "#define SIZE 4" });
+  session.update({ local: [8] });
+  await edit(ADD, "");
+  assert.deepEqual([session.current.kernel.name, session.setup.local], ["twin", undefined]);
+  await edit(twin, ADD + twin);
+  session.chooseKernel("add");
+  assert.deepEqual(session.setup.local, [8]);
+});
+
+test("names that objects have by themselves are names like any other", async (t) => {
+  const source = "kernel void constructor(global int *__proto__, int toString) { __proto__[0] = toString; }";
+  const { workspace, session } = await withFiles(t, { "k.cl": source });
+  session.setArgument("__proto__", [1]);
+  workspace.renameFile("k.cl", "valueOf");
+  await close(workspace);
+  const { setup } = (await visit()).session;
+  assert.deepEqual([setup.fileName, Object.entries(setup.args)], ["valueOf", [["__proto__", [1]]]]);
+});
+
+test("a tab keeps its text and data although another has replaced or deleted its draft", async (t) => {
+  const { workspace, session, edit } = await withFiles(t);
+  const data = Float32Array.from({ length: 20_000 }, (_, index) => index);
+  session.setArgument("x", data);
+  await workspace.save();
+  const firstTab = sessionStorage;
+
+  newTab();
+  const second = await visit();
+  second.session.setArgument("x", undefined);
+  await second.save();
+  assert.equal((await playground.listDrafts()).length, 1);
+
+  globalThis.sessionStorage = firstTab;
+  await edit("+=", "-=");
+  await workspace.save();
+  const { setup } = (await visit()).session;
+  assert.deepEqual([setup.source, setup.args.x], [ADD.replace("+=", "-="), data]);
+  assert.equal((await playground.listDrafts()).length, 2);
+});
+
+test("the page asks the user to stay while large data, or text that localStorage refuses, is on its way", async (t) => {
+  const { workspace, session } = await withFiles(t);
+  session.update({ options: "-DA" });
+  assert.equal(await close(workspace), false);
+  session.setArgument("x", new Float32Array(20_000));
+  assert.equal(await close(workspace), true);
+  localStorage.isFull = true;
+  session.update({ options: "-DB" });
+  assert.equal(await close(workspace), true);
+  assert.equal((await visit()).session.setup.options, "-DB");
+});
