@@ -6,9 +6,9 @@
 //   pkg/dist/inline   for esbuild's users, with the wasm modules inside scripts
 //   pkg/dist/node     `clscope/element` for Node, where site generators import it
 
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
-import { type BuildOptions, type Plugin, build } from "esbuild";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type BuildOptions, type Plugin, build, transformSync } from "esbuild";
 import { packageFolder, root, wasmFolder } from "./paths.js";
 import { executeNode, step } from "./process.js";
 import { unlessCurrent } from "./stamp.js";
@@ -18,6 +18,18 @@ const COMMON: BuildOptions = { absWorkingDir: root, bundle: true, format: "esm",
 
 /** The one module that is neither bundled nor minified. Its head says why. */
 const RUN_TIME_IMPORT = "run-time-import";
+
+/** The components' styles are in template strings, which esbuild leaves as they are written. */
+const minifyStyles: Plugin = {
+  name: "minify-styles",
+  setup(build) {
+    const minify = (css: string): string => transformSync(css, { loader: "css", minify: true }).code.trim();
+    build.onLoad({ filter: /pkg.src.element.*\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/(?<=\bcss`)[^`$\\]+(?=`[,;])/g, minify),
+      loader: "ts",
+    }));
+  },
+};
 
 // Chunks lie beside the entries, so that each of them finds the wasm modules beside itself.
 const LIBRARY: BuildOptions = {
@@ -44,15 +56,15 @@ const inlineWasm: Plugin = {
 const externalApi: Plugin = {
   name: "external-api",
   setup(build) {
-    build.onResolve({ filter: /\/index\.js$/ }, ({ resolveDir, path }) =>
-      join(resolveDir, path) === join(root, "pkg/src/index.js") ? { path: "clscope", external: true } : undefined,
+    build.onResolve({ filter: /\/(index|first-report)\.js$/ }, ({ resolveDir, path }) =>
+      dirname(join(resolveDir, path)) === join(root, "pkg/src") ? { path: "clscope", external: true } : undefined,
     );
   },
 };
 
 async function bundleLibrary(outdir: string, options: BuildOptions = {}): Promise<void> {
   await Promise.all([
-    build({ ...LIBRARY, outdir, ...options }),
+    build({ ...LIBRARY, outdir, ...options, plugins: [minifyStyles, ...(options.plugins ?? [])] }),
     build({ ...COMMON, outdir, bundle: false, entryPoints: [`pkg/src/${RUN_TIME_IMPORT}.ts`] }),
   ]);
 }

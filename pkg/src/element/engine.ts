@@ -1,6 +1,7 @@
 // The calls of the package that components make. A page that can start workers may send them there.
 
-import * as api from "../index.js";
+import { decodeSource, devices, inspect } from "../first-report.js";
+import type * as api from "../index.js";
 
 /** The names of the package's functions that make up an {@link Engine}. */
 export const ENGINE_CALLS = [
@@ -26,5 +27,16 @@ export const ENGINE_CALLS = [
 /** What a {@link Session} computes with. All of these take and return data that can be sent to a worker. */
 export type Engine = Pick<typeof api, (typeof ENGINE_CALLS)[number]>;
 
+/** A call that downloads the rest of the API when it is first made. */
+const later =
+  (name: keyof Engine) =>
+  async (...args: unknown[]): Promise<unknown> =>
+    ((await import("../index.js"))[name] as (...args: unknown[]) => unknown)(...args);
+
 /** Computes in the caller's thread, on the one wasm instance and device that the whole page shares. */
-export const localEngine: Engine = api;
+export const localEngine = {
+  ...Object.fromEntries(ENGINE_CALLS.map((name) => [name, later(name)])),
+  decodeSource,
+  devices,
+  inspect,
+} as Engine;
