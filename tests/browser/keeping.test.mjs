@@ -22,7 +22,7 @@ const messages = (page) => page.locator("playground-app .frame > [role=alert]");
 const LARGE_TABLE = `${"3".padEnd(700)}\n`.repeat(10_000);
 
 function fillLocalStorage() {
-  for (let size = 1 << 22, key = 0; size >= 1; ) {
+  for (let size = 1 << 22, key = 0; size >= 1;) {
     try {
       localStorage.setItem(String(key++), "x".repeat(size));
     } catch {

@@ -48,7 +48,10 @@ function userOf(page) {
       inTab("Run", async () => {
         const file = `from-${data[0]}-${data.length}.csv`;
         await pick(button(page, `Load ${name} from a file`), { [file]: data.join("\n") });
-        await page.getByRole("group", { name: `Argument ${name}`, exact: true }).getByText(file).waitFor();
+        await page
+          .getByRole("group", { name: `Argument ${name}`, exact: true })
+          .getByText(file)
+          .waitFor();
       }),
     reload: () => page.reload(),
     async openLink() {
@@ -73,12 +76,16 @@ function userOf(page) {
       await openTab(page, "Overview");
       const others = Object.keys(files).filter((path) => path !== main);
       await shows(page.locator(".files .file"), [main, ...others.sort()].join(" "));
-      for (const [path, text] of Object.entries(files)) await inFile(path, () => eventually(() => editorText(page), text));
+      for (const [path, text] of Object.entries(files))
+        await inFile(path, () => eventually(() => editorText(page), text));
       await shows(figure(page, "Local memory"), `${localMemory.toLocaleString("en-US")} B`);
       const registers = exactRegisters ? `exact ${exactRegisters}` : "estimated";
       const pinned = pin ? `Pinned.*since you pinned ${pin} ` : "Pin ";
       const summary = page.locator("clscope-view-summary .stack");
-      await shows(summary, new RegExp(`^${kernel} in groups of ${local ?? ""}.* of ${lanes} lanes.*Registers ${registers} `));
+      await shows(
+        summary,
+        new RegExp(`^${kernel} in groups of ${local ?? ""}.* of ${lanes} lanes.*Registers ${registers} `),
+      );
       await shows(summary, new RegExp(pinned));
       const chosen = () => page.getByRole("combobox", { name: "Device" }).inputValue();
       await eventually(chosen, device);
@@ -87,11 +94,15 @@ function userOf(page) {
       if (Object.keys(data).length) {
         await openTab(page, "Run");
         for (const [name, values] of Object.entries(data))
-          await shows(page.getByRole("group", { name: `Argument ${name}`, exact: true }), new RegExp(`from-${values[0]}-${values.length}`));
+          await shows(
+            page.getByRole("group", { name: `Argument ${name}`, exact: true }),
+            new RegExp(`from-${values[0]}-${values.length}`),
+          );
         await openTab(page, "Overview");
       }
     },
   };
 }
 
-test(`${STEPS} random steps from seed ${SEED}`, async (t) => workAtRandom(userOf(await site.playground(t)), SEED, STEPS));
+test(`${STEPS} random steps from seed ${SEED}`, async (t) =>
+  workAtRandom(userOf(await site.playground(t)), SEED, STEPS));

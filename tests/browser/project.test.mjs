@@ -71,8 +71,14 @@ for (const webgpu of [true, false]) {
     });
 
     test("a log that cannot be read is refused, and one in an old draft does not block the report", async (t) => {
-      const setup = JSON.stringify({ source: SQUARES, fileName: "squares.cl", ptxasLog: "ptxas fatal   : Out of memory" });
-      const localStorage = [{ name: "clscope:draft:1:1-a", value: JSON.stringify({ savedAt: 1, precious: true, setup }) }];
+      const setup = JSON.stringify({
+        source: SQUARES,
+        fileName: "squares.cl",
+        ptxasLog: "ptxas fatal   : Out of memory",
+      });
+      const localStorage = [
+        { name: "clscope:draft:1:1-a", value: JSON.stringify({ savedAt: 1, precious: true, setup }) },
+      ];
       const storageState = { cookies: [], origins: [{ origin: site.server.url, localStorage }] };
       const page = await site.playground(t, "", { storageState });
       await shows(imports(page), /Not used: it is not what ptxas or clang prints/);
@@ -177,7 +183,8 @@ for (const webgpu of [true, false]) {
 
     test("code that is pasted over an example gets nothing of it, and undo brings it back", async (t) => {
       const page = await site.playground(t);
-      const mine = "kernel void reduce(global const float *values, global float *sums, local float *scratch) {\n  sums[0] = 7;\n}";
+      const mine =
+        "kernel void reduce(global const float *values, global float *sums, local float *scratch) {\n  sums[0] = 7;\n}";
       await replaceSource(page, mine);
       await shows(page.locator(".files .file"), "kernel.cl");
       await eventually(valueOf(page, "Local size"), "");
@@ -215,7 +222,10 @@ kernel void k(global int *out) { out[get_global_id(0)] = OP(TWICE(3), 7); }`;
         await page.keyboard.press("Enter");
         await page.getByLabel(`Value of ${name}`).waitFor({ state: "detached" });
       }
-      assert.equal(await valueOf(page, "Build options")(), '-DREAL_BITS=32 -DOP(a,b)="((a) * (b))" -DJOIN(a,b)=((a)+(b))');
+      assert.equal(
+        await valueOf(page, "Build options")(),
+        '-DREAL_BITS=32 -DOP(a,b)="((a) * (b))" -DJOIN(a,b)=((a)+(b))',
+      );
       await assertResult(page, "out", [42]);
     });
 

@@ -43,7 +43,9 @@ async function openPage() {
       workspace = await visit();
     },
     async openLink() {
-      const hash = await playground.toFragment(playground.projectToText(playground.sharedPart(workspace.session.project)));
+      const hash = await playground.toFragment(
+        playground.projectToText(playground.sharedPart(workspace.session.project)),
+      );
       await close(workspace);
       newBrowser();
       workspace = await visit(hash);
@@ -67,14 +69,22 @@ async function openPage() {
       assert.deepEqual(
         {
           ...{ files: project.files, main: project.main, options: project.options, device: project.device },
-          ...{ kernel: kernel.name, local: setup.local?.[0], global: setup.global?.[0], pin: session.pinned?.kernel.name },
+          ...{
+            kernel: kernel.name,
+            local: setup.local?.[0],
+            global: setup.global?.[0],
+            pin: session.pinned?.kernel.name,
+          },
           ...figuresOf(kernel),
           data: Object.fromEntries(given.filter(([name]) => setup.args?.[name])),
         },
         expectedOn(),
       );
       assert.equal(session.stale, false);
-      assert.deepEqual([kernel.launch.local, session.range], [launch.local, { global: launch.global, local: launch.local }]);
+      assert.deepEqual(
+        [kernel.launch.local, session.range],
+        [launch.local, { global: launch.global, local: launch.local }],
+      );
       const rows = await playground.compareDevices(inspection, kernel, session.engine);
       for (const device of new Set([project.device, "amd-gfx1030", "nvidia-sm86"])) {
         const { lanes, localMemory, exactRegisters } = expectedOn(device);

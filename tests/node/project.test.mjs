@@ -66,7 +66,10 @@ test("a file that is asked for is source, whatever its name", async (t) => {
 
 test("the user's own file of an example's name gets nothing of the example", async (t) => {
   const { session } = await withFiles(t, { "reduce.cl": OTHER.replace("clear", "reduce") });
-  assert.deepEqual([session.project.example, session.setup.local, session.setup.args], [undefined, undefined, undefined]);
+  assert.deepEqual(
+    [session.project.example, session.setup.local, session.setup.args],
+    [undefined, undefined, undefined],
+  );
 });
 
 test("each file keeps the choices for its own kernels", async (t) => {
@@ -88,9 +91,17 @@ test("a launch, its source and its data make one exercise", async (t) => {
     args: { x: { use: "shared" }, k: 1 },
     expect: { args: { shared: { data: [6, 7] } } },
   };
-  const { session } = await withFiles(t, { "add.cl": ADD, "size.h": "", "run.json": JSON.stringify(launch), "in.csv": "5\n6" });
+  const { session } = await withFiles(t, {
+    "add.cl": ADD,
+    "size.h": "",
+    "run.json": JSON.stringify(launch),
+    "in.csv": "5\n6",
+  });
   await session.execution.run();
-  assert.deepEqual([session.execution.failure, session.execution.ran.result.verdict], [undefined, { passed: true, failures: [] }]);
+  assert.deepEqual(
+    [session.execution.failure, session.execution.ran.result.verdict],
+    [undefined, { passed: true, failures: [] }],
+  );
 });
 
 test("bytes are set aside while their parameter has another type, and a removed parameter's value comes back", async (t) => {

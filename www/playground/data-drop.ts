@@ -1,7 +1,15 @@
 // Gives data files that were dropped on the page to the arguments of the shown kernel.
 
 import type { KernelReport } from "clscope";
-import { choicesOf, namesFile, withArgument, withChoices, withDataFiles, type DataFile, type Project } from "clscope/element";
+import {
+  choicesOf,
+  namesFile,
+  withArgument,
+  withChoices,
+  withDataFiles,
+  type DataFile,
+  type Project,
+} from "clscope/element";
 import { baseName } from "./file-kinds.js";
 
 export interface GivenData {

@@ -94,7 +94,12 @@ function filesNamedBy(sources: SourceFile[], project: Project): string[] {
 }
 
 /** What every project that follows `project` keeps of it: the user's devices, and the pin to compare with. */
-export const carriedOver = ({ device, profiles, lanes, pin }: Project): Partial<Project> => ({ device, profiles, lanes, pin });
+export const carriedOver = ({ device, profiles, lanes, pin }: Project): Partial<Project> => ({
+  device,
+  profiles,
+  lanes,
+  pin,
+});
 
 function newProject(sources: SourceFile[], main: SourceFile, open: Project): Project {
   const isVersion = isNewVersion(main, open);
@@ -104,7 +109,12 @@ function newProject(sources: SourceFile[], main: SourceFile, open: Project): Pro
     : filesNamedBy(sources, open);
   const only = <T>(record: Record<string, T> = {}): Record<string, T> =>
     Object.fromEntries(Object.entries(record).filter(([path]) => kept.includes(path)));
-  let project: Project = { ...carriedOver(open), files: only(open.files), brought: only(open.brought), main: main.path };
+  let project: Project = {
+    ...carriedOver(open),
+    files: only(open.files),
+    brought: only(open.brought),
+    main: main.path,
+  };
   if (isVersion) project = withProgram({ ...project, options: open.options }, programOf(open));
   // A code object names its own device.
   if (typeof main.content !== "string") project = { ...project, device: undefined };

@@ -13,11 +13,18 @@ const PARTS = `export { run } from "clscope";
 /** As on the site, the playground imports the built package. */
 const builtPackage = {
   name: "built-package",
-  setup: (build) => build.onResolve({ filter: /^clscope/ }, ({ path }) => ({ path: import.meta.resolve(path), external: true })),
+  setup: (build) =>
+    build.onResolve({ filter: /^clscope/ }, ({ path }) => ({ path: import.meta.resolve(path), external: true })),
 };
 const { outputFiles } = await build({
   stdin: { contents: PARTS, resolveDir: fileURLToPath(new URL("../../../", import.meta.url)) },
-  ...{ bundle: true, format: "esm", write: false, plugins: [builtPackage], footer: { js: "//# sourceURL=playground.js" } },
+  ...{
+    bundle: true,
+    format: "esm",
+    write: false,
+    plugins: [builtPackage],
+    footer: { js: "//# sourceURL=playground.js" },
+  },
 });
 export const playground = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 

@@ -61,7 +61,12 @@ function stepsOf(work, page, { below, oneOf }) {
   let names = 0;
   const newName = (start) => `${start}${++names}`;
   const newParameter = () => ({ name: newName("p"), type: oneOf(["int", "float"]) });
-  const newKernel = () => ({ name: newName("k"), parameters: [newParameter(), newParameter()], factor: 1, registers: {} });
+  const newKernel = () => ({
+    name: newName("k"),
+    parameters: [newParameter(), newParameter()],
+    factor: 1,
+    registers: {},
+  });
   work.kernels = [(work.shown = newKernel()), newKernel()];
 
   const edits = {
@@ -107,7 +112,8 @@ function stepsOf(work, page, { below, oneOf }) {
       page.chooseDevice((work.device = oneOf(Object.keys(LANES).slice(0, work.hasProfile ? 4 : 3)))),
     "choose lanes": () => LANES[work.device].length > 1 && page.setLanes((work.lanes[work.device] = oneOf([32, 64]))),
     "give registers": () => page.setRegisters((work.shown.registers[work.device] = 20 + below(40))),
-    "give sizes": () => page.setSizes((work.shown.global = 256 * (1 + below(3))), (work.shown.local = oneOf([32, 128]))),
+    "give sizes": () =>
+      page.setSizes((work.shown.global = 256 * (1 + below(3))), (work.shown.local = oneOf([32, 128]))),
     "load data": () => {
       const parameter = oneOf(work.shown.parameters);
       const first = below(100);
