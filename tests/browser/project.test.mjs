@@ -52,12 +52,12 @@ for (const webgpu of [true, false]) {
     test("a log is listed, is exact only for its own source and options, and can be removed", async (t) => {
       const page = await withFiles(t, { "squares.cl": SQUARES, "build.log": LOG });
       await shows(summary(page), /sm_86.*1,092 B.*Registers exact 40 /);
-      await shows(imports(page), /^build\.log Its figures are in the report/);
+      await shows(imports(page), /^build\.log gives the report its figures/);
 
       await editSource(page, "spare[100]", "spare[16384]");
       await shows(summary(page), /sm_86.*Local memory estimated 64 KiB.*Registers estimated/);
       await page.reload();
-      await shows(imports(page), /Not used: the source or the build options have changed/);
+      await shows(imports(page), /is not used: the source or the build options have changed/);
       await editSource(page, "spare[16384]", "spare[100]");
       await shows(figure(page, "Local memory"), "1,092 B");
       await page.getByLabel("Build options").fill("-DFAST");
@@ -81,7 +81,7 @@ for (const webgpu of [true, false]) {
       ];
       const storageState = { cookies: [], origins: [{ origin: site.server.url, localStorage }] };
       const page = await site.playground(t, "", { storageState });
-      await shows(imports(page), /Not used: it is not what ptxas or clang prints/);
+      await shows(imports(page), /is not used: it is not what ptxas or clang prints/);
       await drop(page, { "build.txt": "ptxas info    : 0 bytes gmem" });
       await shows(messages(page), /build\.txt cannot be used/);
       await shows(figure(page, "Local memory"), "400 B");
@@ -262,10 +262,10 @@ kernel void k(global int *out) { out[get_global_id(0)] = OP(TWICE(3), 7); }`;
         var<workgroup> spare: array<u32, LENGTH>;
         @compute @workgroup_size({SIZE}) fn main() { spare[0] = 1; }`;
       const page = await withFiles(t, { "main.wesl": main });
-      await page.getByRole("button", { name: /^Choose util\.w/ }).waitFor();
-      await drop(page, { "util.wgsl": "const LENGTH = 8;" });
       await page.getByLabel("Value of SIZE").fill("48");
       await page.keyboard.press("Enter");
+      await page.getByRole("button", { name: /^Choose util\.w/ }).waitFor();
+      await drop(page, { "util.wgsl": "const LENGTH = 8;" });
       await shows(summary(page), /^main in \w+ of 48 .*32 B/);
       await drop(page, { "util.wgsl": "const LENGTH = 16;" });
       await shows(summary(page), /^main .*64 B/);

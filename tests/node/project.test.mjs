@@ -48,6 +48,17 @@ test("text that was typed stays a draft when a file replaces it, and text from t
   assert.deepEqual(await draftTexts(), [`${ADD}// 3`, `${ADD}// typed`]);
 });
 
+test("a new log of a name replaces an outdated one, and stands beside a current one", async (t) => {
+  const log = (gpu, count) => `ptxas info : Compiling entry function 'add' for '${gpu}'\nptxas info : Used ${count} registers`;
+  const { workspace, session, edit } = await withFiles(t);
+  const standings = () => session.logs.map(({ standing }) => standing);
+  for (const gpu of ["sm_86", "sm_90"]) await drop(workspace, { "build.log": log(gpu, 20) });
+  assert.deepEqual(standings(), ["other-device", "used"]);
+  await edit("+=", "-=");
+  await drop(workspace, { "build.log": log("sm_86", 30) });
+  assert.deepEqual([standings(), session.current.kernel.registers.vector.value], [["used"], 30]);
+});
+
 test("a header whose name two folders have goes to the open one, or nowhere", async (t) => {
   const { workspace, session } = await withFiles(t, { "add.cl": ADD, "a/size.h": "// a", "b/size.h": "// b" });
   session.update({ options: "-Ia -DSIZE=1" });

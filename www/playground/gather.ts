@@ -3,7 +3,7 @@
 import { HEADER_NAME, MANIFEST_NAME, PROGRAM_NAME, SCRIPT_NAME, SHADER_NAME } from "./file-kinds.js";
 
 export const MAX_FILES = 2000;
-const UNWANTED_FOLDER = /(^|\/)(\.[^/]*|node_modules|target)(\/|$)/;
+const UNWANTED_FOLDER = /(^|\/)(\.[^/]*|node_modules)(\/|$)|^target(\/|$)/;
 
 export interface Upload {
   path: string;

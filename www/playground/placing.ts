@@ -126,8 +126,8 @@ function placeSources({ sources, launch }: Batch, open: Project, situation: Situ
   const programs = sources.filter((file) => isProgram(file, open, situation));
   const isLaunched = (path: string): boolean => baseName(path) === baseName(launch?.file ?? "");
   const forMain = sources.find((file) => places.get(file)?.includes(open.main));
-  // The user's own `reduce.cl` has nothing to do with the example of that name.
-  const isStranger = forMain && showsExample(open) && !isNewVersion(forMain, open);
+  // The user's own `reduce.cl` has nothing to do with the example of that name, nor one folder's `main.wgsl` with another's.
+  const isStranger = forMain && (showsExample(open) || sources.length > 1) && !isNewVersion(forMain, open);
   const joins = forMain
     ? !isStranger
     : sources.some(({ path }) => isAskedFor(path, situation)) || programs.every((file) => places.get(file)?.length);

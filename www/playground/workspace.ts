@@ -251,16 +251,20 @@ export class Workspace {
   }
 
   #onChange(before: Project, changed: Project): Project {
-    const shown = textOf(changed, this.file);
+    const [was, shown] = [textOf(before, this.file), textOf(changed, this.file)];
     // Text can reach the editor without a paste, as when it is dragged there.
-    if (shown !== textOf(before, this.file) && isClinfo(shown) && !isClinfo(textOf(before, this.file))) {
+    const isTyped = Math.abs(shown.length - was.length) <= 1;
+    if (!isTyped && isClinfo(shown) && !isClinfo(was)) {
       void this.attempt(() => this.upload([pastedFile(shown)]));
       return before;
     }
     const after = followText(before, changed);
     const writer = this.#writer;
     if (!writer) return after;
-    if (!isSame(workIn(before), workIn(after))) [writer.precious, this.#isEdited, this.undo] = [true, true, undefined];
+    if (!isSame(workIn(before), workIn(after))) {
+      writer.precious = this.#isEdited = true;
+      if (this.undo) this.note = this.undo = undefined;
+    }
     writer.set(after);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => void this.save(), writer.hasNewData ? 0 : SAVE_DELAY_MS);

@@ -292,7 +292,9 @@ export class Session extends EventTarget {
       project = this.project,
       logs = [],
     } = typeof latest === "string" ? ({} as Partial<Inspection>) : latest;
-    [this.report, this.logs, this.failure] = [report, logs, typeof latest === "string" ? latest : undefined];
+    [this.report, this.failure] = [report, typeof latest === "string" ? latest : undefined];
+    // While the last version that compiled is on show, so are the figures of its log.
+    this.logs = shown && kernel ? shown.logs : logs;
     const setup = setupOf(project);
     this.project = project;
     this.reported = this.setup = isSame(setup, this.setup) ? this.setup : setup;

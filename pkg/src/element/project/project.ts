@@ -132,11 +132,14 @@ export function withArgument(project: Project, name: string, value: GivenValue |
   return withChoices(project, { args: withEntry(args, name, value === undefined ? value : { value, type }) });
 }
 
-/** Adds a log as one of the files as they are now, in place of any with the same text. */
+/** Adds a log as one of the files as they are now, in place of the same text, or of an outdated one of that name. */
 export function withLog(project: Project, name: string, text: string): Project {
   const files = [project.files[project.main] ?? "", ...Object.values(withEntry(project.files, project.main))];
-  const others = programOf(project).logs?.filter((log) => log.text !== text) ?? [];
-  return withProgram(project, { logs: [...others, { name, text, files: files.map(digest), isNew: true }] });
+  const digests = files.map(digest);
+  const isOutdated = (log: Log): boolean =>
+    log.files.some((file) => !digests.includes(file)) || (log.options ?? project.options ?? "") !== (project.options ?? "");
+  const others = programOf(project).logs?.filter((log) => log.text !== text && !(log.name === name && isOutdated(log)));
+  return withProgram(project, { logs: [...(others ?? []), { name, text, files: digests, isNew: true }] });
 }
 
 /** Moves a file to the path `to`, with all that was chosen for it. With no `to`, removes it. */

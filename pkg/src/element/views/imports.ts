@@ -30,11 +30,11 @@ function withoutProfile(project: Project, key: string): Project {
 
 function standingText({ standing, device, problem }: LogStanding): string {
   return {
-    used: "Its figures are in the report.",
-    spare: "Not used: another log is about this kernel.",
-    outdated: "Not used: the source or the build options have changed since. Build again, and drop the new log.",
-    "other-device": `Not used: it is for ${device?.name}.`,
-    unreadable: `Not used: ${problem}.`,
+    used: "gives the report its figures.",
+    spare: "is not used: another log is about this kernel.",
+    outdated: "is not used: the source or the build options have changed since. Build again, and drop the new log.",
+    "other-device": `is not used: it is for ${device?.name}.`,
+    unreadable: `is not used: ${problem}.`,
   }[standing];
 }
 

@@ -142,11 +142,13 @@ export default class SummaryView extends KernelView {
     const { session } = this;
     const { kernel, device } = current;
     const { error, local } = kernel.launch;
+    const isSuggested = session.inspection?.options.local && !session.compiled?.local;
     return html`<div class="stack">
       <div class="row subject">
         <p>
           <b class="mono">${kernel.name}</b>
           <span class="muted">in groups of ${extent(trimmed(local))} on ${device.name}</span>
+          ${isSuggested ? html`<span class="origin estimated">local size guessed</span>` : nothing}
         </p>
         <button
           class="push"
