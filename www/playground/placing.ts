@@ -70,11 +70,24 @@ function withBrought(project: Project, path: string, { path: name, content }: So
   return { ...withFile(project, path, content), brought };
 }
 
+/** What `file` has of the open program: most of its text, and the name of a kernel. Any shader may have a `main`. */
+function likeness({ content }: SourceFile, project: Project): { ofText: boolean; ofKernel: boolean } {
+  const text = typeof content === "string" ? content : "";
+  const [ofText, words] = [resembles(text, textOf(project, project.main)), new Set(text.match(/\w+/g))];
+  const isShared = (name: string): boolean => words.has(name) && (ofText || name !== "main");
+  return { ofText, ofKernel: programOf(project).kernelNames?.some(isShared) ?? ofText };
+}
+
 /** Whether `file` is the open program under another name, such as `blur (1).cl`. */
-function isNewVersion({ content }: SourceFile, project: Project): boolean {
-  if (typeof content !== "string" || !resembles(content, textOf(project, project.main))) return false;
-  const words = new Set(content.match(/\w+/g));
-  return programOf(project).kernelNames?.some((name) => words.has(name)) ?? true;
+function isNewVersion(file: SourceFile, project: Project): boolean {
+  const { ofText, ofKernel } = likeness(file, project);
+  return ofText && ofKernel;
+}
+
+/** The user's own `reduce.cl` is not the example of that name, and one folder's `main.wgsl` is not another's. */
+function sharesOnlyName(file: SourceFile, project: Project, isAlone: boolean): boolean {
+  const { ofText, ofKernel } = likeness(file, project);
+  return showsExample(project) ? !ofText : !isAlone && !ofText && !ofKernel;
 }
 
 /** The files of `project` that `sources` name but lack, and those that these name in turn. */
@@ -126,10 +139,8 @@ function placeSources({ sources, launch }: Batch, open: Project, situation: Situ
   const programs = sources.filter((file) => isProgram(file, open, situation));
   const isLaunched = (path: string): boolean => baseName(path) === baseName(launch?.file ?? "");
   const forMain = sources.find((file) => places.get(file)?.includes(open.main));
-  // The user's own `reduce.cl` has nothing to do with the example of that name, nor one folder's `main.wgsl` with another's.
-  const isStranger = forMain && (showsExample(open) || sources.length > 1) && !isNewVersion(forMain, open);
   const joins = forMain
-    ? !isStranger
+    ? !sharesOnlyName(forMain, open, sources.length === 1)
     : sources.some(({ path }) => isAskedFor(path, situation)) || programs.every((file) => places.get(file)?.length);
   const main = programs.find(({ path }) => isLaunched(path)) ?? forMain ?? programs.find(hasKernel) ?? programs[0];
   const placed = { isNew: false, replacesOwnText: false, paths: [] as string[], problems: [] as string[] };

@@ -145,6 +145,7 @@ export class Session extends EventTarget {
     this.#set("files" in opened ? opened : projectOf(opened));
     this.refresh();
     this.dispatchEvent(new Event("open"));
+    this.notify();
   }
 
   /** Replaces the project by what `transaction` makes of it. */
@@ -158,6 +159,7 @@ export class Session extends EventTarget {
     else if (kernelNameOf(was) !== kernelNameOf(is)) this.execution.clear();
     this.#set(after);
     this.refresh();
+    this.notify();
   }
 
   /** Replaces the text of the source or of an include, or adds an include. */
@@ -242,14 +244,13 @@ export class Session extends EventTarget {
     this.execution.clear();
   }
 
+  /** The setup stays the same object while it says the same, so that a pin, say, outdates no result. */
   #set(project: Project): void {
     const setup = setupOf(project);
     this.project = project;
-    if (!isSame(setup, this.setup)) {
-      this.setup = setup;
-      this.dispatchEvent(new Event("setup"));
-    }
-    this.notify();
+    if (isSame(setup, this.setup)) return;
+    this.setup = setup;
+    this.dispatchEvent(new Event("setup"));
   }
 
   #suggestedLocal(): number[] | undefined {
@@ -273,31 +274,24 @@ export class Session extends EventTarget {
 
   /** Inspects until a result arrives for a project that has not changed meanwhile. */
   async #catchUp(): Promise<void> {
-    let latest: Inspection | string, shown: Inspection | undefined;
+    let latest: Inspection | undefined, shown: Inspection | undefined, failure: string | undefined;
     do {
-      this.#isOutdated = false;
+      [this.#isOutdated, failure] = [false, undefined];
       const { project, engine } = this;
       const local = (this.#assumedLocal = this.#suggestedLocal());
-      latest = await inspectProject(project, engine, local).catch(messageOf);
-      shown = typeof latest === "string" ? undefined : latest;
-      const last = shown && !shown.report.kernels.length && !this.#isOutdated && this.#withLastText(project);
+      shown = latest = await inspectProject(project, engine, local).catch((error) => void (failure = messageOf(error)));
+      const last = latest && !latest.report.kernels.length && !this.#isOutdated && this.#withLastText(project);
       if (last) shown = await inspectProject(last, engine, local).catch(() => undefined);
     } while (this.#isOutdated);
     this.#inspecting = undefined;
 
     const [kernel] = shown?.report.kernels ?? [];
     if (shown && kernel) [this.current, this.inspection] = [{ kernel, device: shown.report.device }, shown];
-    const {
-      report,
-      project = this.project,
-      logs = [],
-    } = typeof latest === "string" ? ({} as Partial<Inspection>) : latest;
-    [this.report, this.failure] = [report, typeof latest === "string" ? latest : undefined];
+    [this.report, this.failure] = [latest?.report, failure];
     // While the last version that compiled is on show, so are the figures of its log.
-    this.logs = shown && kernel ? shown.logs : logs;
-    const setup = setupOf(project);
-    this.project = project;
-    this.reported = this.setup = isSame(setup, this.setup) ? this.setup : setup;
+    this.logs = (kernel ? shown : latest)?.logs ?? [];
+    this.#set(latest?.project ?? this.project);
+    this.reported = this.setup;
     this.#useSuggestion();
   }
 }
