@@ -59,6 +59,14 @@ test("a new log of a name replaces an outdated one, and stands beside a current 
   assert.deepEqual([standings(), session.current.kernel.registers.vector.value], [["used"], 30]);
 });
 
+test("a folder's files do not take each other's places, and a copy of the source stays beside its headers", async (t) => {
+  const { workspace, session } = await withFiles(t, { "src/add.cl": ADD, "src/size.h": "#define SIZE 4" });
+  await drop(workspace, { "size.h": "// top", "src/size.h": "#define SIZE 5" });
+  assert.deepEqual(session.setup.includes, { "size.h": "// top", "src/size.h": "#define SIZE 5" });
+  await drop(workspace, { "add (1).cl": ADD });
+  assert.deepEqual([session.project.main, session.current.kernel.localMemory.static], ["src/add (1).cl", 20]);
+});
+
 test("a header whose name two folders have goes to the open one, or nowhere", async (t) => {
   const { workspace, session } = await withFiles(t, { "add.cl": ADD, "a/size.h": "// a", "b/size.h": "// b" });
   session.update({ options: "-Ia -DSIZE=1" });

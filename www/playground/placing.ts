@@ -122,20 +122,21 @@ function newProject(sources: SourceFile[], main: SourceFile, open: Project): Pro
     : filesNamedBy(sources, open);
   const only = <T>(record: Record<string, T> = {}): Record<string, T> =>
     Object.fromEntries(Object.entries(record).filter(([path]) => kept.includes(path)));
-  let project: Project = {
-    ...carriedOver(open),
-    files: only(open.files),
-    brought: only(open.brought),
-    main: main.path,
-  };
+  // A new version that comes by itself belongs beside the headers of the old one.
+  const folder = isVersion && sources.length === 1 && !main.path.includes("/") ? open.main.replace(/[^/]*$/, "") : "";
+  const [files, brought] = [only(open.files), only(open.brought)];
+  let project: Project = { ...carriedOver(open), files, brought, main: folder + main.path };
   if (isVersion) project = withProgram({ ...project, options: open.options }, programOf(open));
   // A code object names its own device.
   if (typeof main.content !== "string") project = { ...project, device: undefined };
-  return sources.reduce((next, file) => withBrought(next, file.path, file), project);
+  return sources.reduce((next, file) => withBrought(next, folder + file.path, file), project);
 }
 
 function placeSources({ sources, launch }: Batch, open: Project, situation: Situation): Placed {
-  const places = new Map(sources.map((file) => [file, placesOf(file.path, open, situation)]));
+  const ownPaths = new Set(sources.map(({ path }) => path));
+  const placesLeftFor = ({ path }: SourceFile): string[] =>
+    placesOf(path, open, situation).filter((other) => other === path || !ownPaths.has(other));
+  const places = new Map(sources.map((file) => [file, placesLeftFor(file)]));
   const programs = sources.filter((file) => isProgram(file, open, situation));
   const isLaunched = (path: string): boolean => baseName(path) === baseName(launch?.file ?? "");
   const forMain = sources.find((file) => places.get(file)?.includes(open.main));
@@ -174,7 +175,7 @@ function withLaunch(
   return withSetup(start, { ...Object.fromEntries(said), ...rest });
 }
 
-/** A log is about the source that it comes with, or the open one if that has its kernels. Otherwise it stands alone. */
+/** A log is about the sources that it comes with, or the open one if that has its kernels. Otherwise it stands alone. */
 function placeLogs({ logs }: Batch, placed: Placed, { language = "" }: Situation): Placed {
   const { project, paths } = placed;
   const { kernelNames } = programOf(project);
@@ -186,7 +187,7 @@ function placeLogs({ logs }: Batch, placed: Placed, { language = "" }: Situation
       : (kernelNames ?? textOf(project, project.main).split(/\W+/)).includes(name);
   const [first] = logs;
   if (!first) return placed;
-  if (paths.includes(project.main) || (isSource && logs.some((log) => log.kernelNames.some(isAbout))))
+  if (paths.length || (isSource && logs.some((log) => log.kernelNames.some(isAbout))))
     return { ...placed, project: logs.reduce((next, { path, text }) => withLog(next, path, text), project) };
   const files = logs.map(({ path, text }) => ({ path, content: text }));
   const alone: Project = { ...carriedOver(project), files: {}, main: first.path };
