@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { audit } from "./support/audit.mjs";
-import { button, cell, editSource, eventually, figure, openTab, shows, useSite } from "./support/site.mjs";
+import { button, cell, drop, editSource, eventually, figure, openTab, shows, SQUARES, useSite } from "./support/site.mjs";
 
 const site = useSite();
 
@@ -91,4 +91,14 @@ test("the keyboard alone edits, inspects, runs and opens an example", async (t) 
   await tabTo(page.getByRole("button", { name: "SAXPY" }));
   await keyboard.press("Enter");
   await eventually(() => button(page, "saxpy.cl").count(), 1);
+});
+
+test("the imports, the prompts and the renaming of a file have no serious violation", async (t) => {
+  const page = await site.playground(t, "", { viewport: { width: 375, height: 800 } });
+  const log = "ptxas info : Compiling entry function 'squares' for 'sm_86'\nptxas info : Used 40 registers";
+  await drop(page, { "squares.cl": SQUARES, "build.log": log });
+  await drop(page, { "squares.cl": SQUARES.replace("in[i] * in[i]", "OP(in[i], 2)") });
+  await button(page, "Rename").click();
+  for (const name of ["Remove build.log", "Undo", "Add to the build options"]) await button(page, name).waitFor();
+  await audit(page, "A project");
 });

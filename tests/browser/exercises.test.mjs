@@ -55,7 +55,7 @@ for (const webgpu of [true, false]) {
     test("right values from a faulty kernel are not correct", async (t) => {
       const { page, run } = await exercise(t, LAUNCH);
       await editSource(page, "*= k;", "*= k; local int last; last = get_local_id(0); if (last < 0) data[0] = 0;");
-      await run(/^Not yet\..*race/i);
+      await run(/^Not yet\. The checker finds a fault on line 1: .* of last/);
     });
 
     test("an expect that says nothing is its author's error, and the kernel still runs", async (t) => {

@@ -9,7 +9,7 @@ import { root } from "./support/index.mjs";
 import { button, editorText, editSource, shared, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
-const stored = (name) => readFileSync(join(root, "tests/fixtures/stored/v1", name), "utf8").trim();
+const stored = (name, version = 1) => readFileSync(join(root, `tests/fixtures/stored/v${version}`, name), "utf8").trim();
 
 async function assertRuns(page, label) {
   await button(page, label).click();
@@ -34,6 +34,13 @@ function withStorage(name) {
 
 test("a draft of version 1", async (t) => {
   await assertRuns(await site.playground(t, "", withStorage("local-storage.json")), "Run the kernel");
+});
+
+test("a link and a draft of version 2", async (t) => {
+  await assertRuns(await site.playground(t, stored("link.txt", 2)), "Run the kernel");
+  const storageState = JSON.parse(stored("storage.json", 2));
+  storageState.origins[0].origin = site.server.url;
+  await assertRuns(await site.playground(t, "", { storageState }), "Run the kernel");
 });
 
 const unpack = (link) => JSON.parse(inflateSync(Buffer.from(link.split(/#v\d=/)[1], "base64url")));

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { close, drop, newBrowser, newTab, playground, visit } from "./support/playground.mjs";
 
 const ADD = `#include "size.h"
-kernel void add(global float *x, float k) { local int spare[SIZE]; spare[0] = k; x[get_global_id(0)] += spare[0]; }`;
+kernel void add(global float *x, float k) { local int spare[SIZE]; x[get_global_id(0)] += k; }`;
 const OTHER = "kernel void clear(global uchar *pixels, uint width, uint height) { pixels[width * height - 1] = 0; }";
 
 async function withFiles(t, files = { "add.cl": ADD, "size.h": "#define SIZE 4" }) {

@@ -139,5 +139,5 @@ export async function assertResult(page, name, values) {
   await outdated.waitFor({ state: "detached" });
   await button(page, "Table").click();
   const read = async () => (await page.locator("clscope-buffer td").allTextContents()).slice(0, values.length);
-  await eventually(read, values.map(String));
+  await eventually(async () => (await read()).map(Number), values);
 }

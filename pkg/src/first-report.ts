@@ -1,0 +1,4 @@
+// The calls that an embed makes for its first report. Importing them from here leaves the rest of the API for later.
+
+export { devices } from "./devices.js";
+export { decodeSource, inspect } from "./inspect.js";
