@@ -7,8 +7,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { serve } from "./support/index.mjs";
 import {
+  assertResult,
   button,
   cell,
+  drop,
   editorText,
   editSource,
   eventually,
@@ -64,6 +66,7 @@ test("a killed worker fails the launch under way, and the next one works", async
   const page = await site.playground(t);
   await replaceSource(page, "kernel void spin(volatile global int *p) { while (p[0] == 0) {} }");
   await page.locator("clscope-view-summary").getByText("spin").waitFor();
+  await drop(page, { "p.csv": "0\n0" });
   // It dies without a word, as the launch arrives.
   await page.workers()[0].evaluate(() => addEventListener("message", ({ data }) => data.m === "launch" && close()));
   await button(page, "Run the kernel").click();
@@ -158,9 +161,8 @@ test("a new version of the site replaces the cached one, and a page of the old o
   await eventually(() => fresh.evaluate(async () => (await navigator.serviceWorker.ready).waiting?.state), "installed");
 
   // Its views and the full wasm module are no longer on the server.
-  await button(old, "Run the kernel").click();
-  await button(old, "Table").click();
-  await shows(cell(old, 9), "81");
+  await drop(old, { "in.csv": "9\n".repeat(32) });
+  await assertResult(old, "out", [81]);
 
   // The new copy takes over once every tab has closed.
   await server.close();

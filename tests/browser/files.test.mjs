@@ -8,8 +8,8 @@ import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { root, serve } from "./support/index.mjs";
 import {
+  assertResult,
   button,
-  cell,
   editorText,
   editSource,
   eventually,
@@ -82,8 +82,7 @@ test("a launch brings its source and arguments, and a faulty one names its fault
   const utf16 = (json) => Buffer.from(`\ufeff${JSON.stringify(json)}`, "utf16le");
   await upload(page, { "a.cl": NEEDY, "b.cl": SQUARES, "RUN.JSON": utf16(launch) });
   await shows(figure(page, "Local memory"), "400 B");
-  await button(page, "Run the kernel").click();
-  await shows(cell(page, 1), "36");
+  await assertResult(page, "out", [25, 36]);
   await page.getByText("What was given for out does not fit the signature").waitFor();
   for (const [name, content, message] of [
     ["run.json", utf16({ ...launch, locl: [1] }), /no field "locl"/],
