@@ -74,6 +74,7 @@ test("a launch brings its source and arguments, and a faulty one names its fault
   const launch = {
     file: "src\\b.cl",
     global: [2],
+    local: [2],
     args: [
       { buffer: "int", data: [5, 6] },
       { scalar: "int", value: 1 },
