@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { audit } from "./support/audit.mjs";
-import { button, cell, drop, editSource, eventually, figure, openTab, shows, SQUARES, useSite } from "./support/site.mjs";
+import {
+  button,
+  cell,
+  drop,
+  editSource,
+  eventually,
+  figure,
+  openTab,
+  shows,
+  SQUARES,
+  useSite,
+} from "./support/site.mjs";
 
 const site = useSite();
 

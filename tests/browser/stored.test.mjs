@@ -9,7 +9,8 @@ import { root } from "./support/index.mjs";
 import { button, editorText, editSource, shared, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
-const stored = (name, version = 1) => readFileSync(join(root, `tests/fixtures/stored/v${version}`, name), "utf8").trim();
+const stored = (name, version = 1) =>
+  readFileSync(join(root, `tests/fixtures/stored/v${version}`, name), "utf8").trim();
 
 async function assertRuns(page, label) {
   await button(page, label).click();

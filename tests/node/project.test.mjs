@@ -49,7 +49,8 @@ test("text that was typed stays a draft when a file replaces it, and text from t
 });
 
 test("a new log of a name replaces an outdated one, and stands beside a current one", async (t) => {
-  const log = (gpu, count) => `ptxas info : Compiling entry function 'add' for '${gpu}'\nptxas info : Used ${count} registers`;
+  const log = (gpu, count) =>
+    `ptxas info : Compiling entry function 'add' for '${gpu}'\nptxas info : Used ${count} registers`;
   const { workspace, session, edit } = await withFiles(t);
   const standings = () => session.logs.map(({ standing }) => standing);
   for (const gpu of ["sm_86", "sm_90"]) await drop(workspace, { "build.log": log(gpu, 20) });

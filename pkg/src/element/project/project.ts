@@ -137,7 +137,8 @@ export function withLog(project: Project, name: string, text: string): Project {
   const files = [project.files[project.main] ?? "", ...Object.values(withEntry(project.files, project.main))];
   const digests = files.map(digest);
   const isOutdated = (log: Log): boolean =>
-    log.files.some((file) => !digests.includes(file)) || (log.options ?? project.options ?? "") !== (project.options ?? "");
+    log.files.some((file) => !digests.includes(file)) ||
+    (log.options ?? project.options ?? "") !== (project.options ?? "");
   const others = programOf(project).logs?.filter((log) => log.text !== text && !(log.name === name && isOutdated(log)));
   return withProgram(project, { logs: [...(others ?? []), { name, text, files: digests, isNew: true }] });
 }
