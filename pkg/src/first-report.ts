@@ -2,3 +2,4 @@
 
 export { devices } from "./devices.js";
 export { decodeSource, inspect } from "./inspect.js";
+export { inTermsOf } from "./terms.js";

@@ -1,7 +1,8 @@
 // The state behind one editor and its views. Views read it and call its methods; they keep no copy of it.
 
 import { messageOf } from "../errors.js";
-import { inTermsOf, type Profile, type Report, type SuggestedLaunch } from "../index.js";
+import { inTermsOf } from "../first-report.js";
+import type { Profile, Report, SuggestedLaunch } from "../index.js";
 import { localEngine, type Engine } from "./engine.js";
 import { Execution } from "./execution.js";
 import { misfitsOf, setupOf } from "./project/derive.js";
