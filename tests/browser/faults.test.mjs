@@ -55,7 +55,7 @@ test("so it does in an embed", async (t) => {
   const { url, mend } = await siteWithoutWasm(t);
   const { page, errors } = await site.open(t, `${url}/lessons/sub-groups.html`);
   const embed = page.locator("clscope-kernel").first();
-  await shows(embed.getByRole("alert"), /cannot load clscope-small\.wasm/);
+  await shows(diagnostics(embed), /cannot load clscope-small\.wasm/);
   mend();
   await button(embed, "Try again").click();
   await embed.getByText("2 sub-groups").waitFor();
