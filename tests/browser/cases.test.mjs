@@ -75,6 +75,16 @@ test("a worker runs a kernel on WebGPU", async () => {
   assert.deepEqual([...result.args[0].data], [0, 1, 4, 9]);
 });
 
+test("WGSL samples one real texture and stores to another", async () => {
+  const source = `@group(0) @binding(0) var photo: texture_2d<f32>; @group(0) @binding(1) var blend: sampler;
+    @group(0) @binding(2) var out: texture_storage_2d<rgba8unorm, write>;
+    @compute @workgroup_size(1) fn main() { textureStore(out, vec2(0), textureSampleLevel(photo, blend, vec2(0.5), 0)); }`;
+  const photo = { size: [2, 1], order: "R", type: "UNORM_INT8", data: [0, 200] };
+  const launch = { source, global: [1], args: { photo, blend: { filter: "linear" }, out: { size: [1, 1] } } };
+  const { args, diagnostics } = await call(page, "run", launch, { device: "webgpu" });
+  assert.deepEqual([[...args.out.data], diagnostics], [[100, 0, 0, 255], []]);
+});
+
 test("nothing above logged an error", () => assert.deepEqual(errors, []));
 
 test("without an adapter, the baseline inspects and the simulator runs", async (t) => {

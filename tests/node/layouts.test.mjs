@@ -47,8 +47,7 @@ const WGSL = {
   },
   array: (item, length) => ({ name: `array<${item.name}, ${length}>`, item, length }),
   struct(fields, name, random) {
-    const attribute = (type) =>
-      random.pick(["", "", "", name === "Top" ? "@align(32) " : "", type.element ? "@size(12) " : ""]);
+    const attribute = (type) => random.pick(["", "", "", "@align(32) ", type.element ? "@size(12) " : ""]);
     const members = fields.map(([field, type]) => `${attribute(type)}${field}: ${type.name},`);
     return { name, fields, declaration: `struct ${name} { ${members.join(" ")} }` };
   },

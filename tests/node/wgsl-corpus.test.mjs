@@ -1,4 +1,4 @@
-// Samples of the two checks of translation against the corpus.
+// Samples of the checks of translation and of the simulator against the corpora.
 // docs/contributing/outside-suites.md has the figures of whole runs.
 
 import assert from "node:assert/strict";
@@ -20,4 +20,8 @@ test("Tint accepts the translation of every fifth kernel", () => {
 
 test("kernels of different packages agree with PoCL", () => {
   assert.equal(summaryOf("corpus-pocl", "--count", "6").compared, 6);
+});
+
+test("WGSL kernels of different packages agree with Dawn", () => {
+  assert.ok(summaryOf("corpus-dawn", "--only", "numr/matmul$|vello_shaders/binning").identical >= 5);
 });

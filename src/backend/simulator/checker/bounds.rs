@@ -78,7 +78,11 @@ pub fn check_subscript(subscript: &Subscript, step: &Step, machine: &MachineView
             Indexed::TextureLevels => ("level", "mip level", "test it against `textureNumLevels`, or add `levels`"),
             Indexed::TextureSamples => ("sample", "sample", "test it against `textureNumSamples`"),
         };
-        let advice = if (index as i32) < 0 { "keep it from going below 0" } else { advice };
+        let advice = match index {
+            ..0 => "keep it from going below 0",
+            0xffff_0000..=0xffff_ffff => "it has probably wrapped around, so keep it from going below 0",
+            _ => advice,
+        };
         let spelling = Some(machine.sources.text(subscript.base)).filter(|text| text.len() <= MAX_QUOTED_BYTES);
         let (name, plural) = (quoted(spelling.unwrap_or_default()), if length == 1 { "" } else { "s" });
         let description = format!(

@@ -10,6 +10,7 @@ use crate::simulator::memory::{LOCAL, Target, quoted};
 use crate::simulator::program::Action;
 use clscope_compiler::Language;
 use clscope_compiler::ir::{MemoryScope, Op, Remark};
+use clscope_compiler::kernel::{DataType, Shape};
 
 pub struct Race<'a> {
     pub clock: &'a Clock,
@@ -32,6 +33,15 @@ fn verb(access: Access) -> &'static str {
     }
 }
 
+/// The fields and indices that lead to the byte at `offset`, such as `.items[3].mass`.
+fn path_to(ty: &DataType, offset: u32) -> String {
+    if let Shape::Array { item, stride, .. } = &ty.shape {
+        return format!("[{}]{}", offset / stride, path_to(item, offset % stride));
+    }
+    let field = ty.fields().iter().rfind(|field| field.offset <= offset);
+    field.map(|field| format!(".{}{}", field.name, path_to(&field.ty, offset - field.offset))).unwrap_or_default()
+}
+
 impl Race<'_> {
     #[cold]
     pub fn report(&self, machine: &MachineView, findings: &mut Findings) {
@@ -41,9 +51,7 @@ impl Race<'_> {
         findings.add(kind, [machine.site, other.site].map(|site| machine.span_of(site)), 1, || {
             let lane = if other.is_copy { 0 } else { earlier.lane };
             let work_item = machine.group.work_item_in(self.clock.group_of(earlier).into(), lane);
-            let object = &machine.memory.objects[target.object as usize];
-            let index = (self.at - object.start) / object.element_bytes.unwrap_or(self.bytes) as usize;
-            let (place, line) = (format!("element {index} of {}", quoted(&object.name)), machine.line_of(other.site));
+            let (place, line) = (self.place(machine), machine.line_of(other.site));
             let rival = if other.is_copy { "the copy".to_owned() } else { machine.group.name(work_item) };
             let action = if other.writes { "writes" } else { "reads" };
             let action = if other.is_copy { action } else { verb(other) };
@@ -55,6 +63,26 @@ impl Race<'_> {
             let related = machine.site_of_work_item(other.site, work_item, &format!("{} {place}", verb(other)));
             (machine.site_of_lane(machine.site, target.lane, &description), vec![related])
         });
+    }
+
+    /// Such as "element 3 of `out`".
+    fn place(&self, machine: &MachineView) -> String {
+        let (memory, number) = (machine.memory, self.target.object as usize);
+        let object = &memory.objects[number];
+        let (offset, name) = ((self.at - object.start) as u32, quoted(&object.name));
+        let mut arguments = memory.arguments.iter().zip(&machine.program.module.kernels[0].arguments);
+        let binding = arguments.find(|&(&bound, argument)| bound == number && argument.binding.is_some());
+        match (binding, object.image) {
+            (Some(_), Some(image)) => {
+                let (x, y) =
+                    (offset % image.row_pitch / image.pixel_bytes, offset % image.slice_pitch / image.row_pitch);
+                format!("texel ({x}, {y}) of {name}")
+            }
+            (Some((_, argument)), None) if !argument.data_type.fields().is_empty() => {
+                quoted(&(object.name.clone() + &path_to(&argument.data_type, offset)))
+            }
+            _ => format!("element {} of {name}", offset / object.element_bytes.unwrap_or(self.bytes)),
+        }
     }
 
     fn is_across_groups(&self) -> bool {

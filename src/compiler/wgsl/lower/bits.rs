@@ -148,12 +148,14 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Multiplies by two powers of two, since the whole power may be out of range when the product is not.
+    /// Multiplies by three powers of two, since the whole power may be out of range when the product is not.
     pub fn ldexp(&mut self, x: Value, exponent: Value) -> Value {
-        let raised = self.builder.binary_constant(SMax, exponent, (2 * (EXPONENT_BIAS - 1)).wrapping_neg());
-        let exponent = self.builder.binary_constant(SMin, raised, 2 * EXPONENT_BIAS);
-        let half = self.builder.binary_constant(AShr, exponent, 1);
-        let parts = [half, self.builder.binary(Sub, exponent, half)];
+        let raised = self.builder.binary_constant(SMax, exponent, (3 * (EXPONENT_BIAS - 1)).wrapping_neg());
+        let exponent = self.builder.binary_constant(SMin, raised, 3 * EXPONENT_BIAS);
+        let third = self.builder.binary_constant(SDiv, exponent, 3);
+        let rest = self.builder.binary(Sub, exponent, third);
+        let half = self.builder.binary_constant(AShr, rest, 1);
+        let parts = [third, half, self.builder.binary(Sub, rest, half)];
         let wide = self.builder.convert(Conversion::FloatResize, x, Type::F32);
         let product = parts.into_iter().fold(wide, |product, part| {
             let biased = self.builder.binary_constant(Add, part, EXPONENT_BIAS);
