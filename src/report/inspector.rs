@@ -19,15 +19,16 @@ pub struct Inspector {
     pub(super) compile: fn(&Input, &Target) -> Compilation,
     /// Adds to a report what only its language has.
     pub(super) complete: fn(&Compilation, &mut Report),
-    /// What vendors' compilers print. It reads listings only if there is a `read_binary`.
-    pub(super) read_text: Option<fn(&str, TextFormat) -> Builds>,
-    pub(super) read_binary: Option<fn(&[u8]) -> Builds>,
-    read_clinfo: Option<ClinfoReader>,
+    pub(super) tools: Option<OtherTools>,
 }
 
-struct ClinfoReader {
-    choose: fn(&str, Option<&str>) -> Result<Profile, DeviceError>,
-    import: fn(&str) -> Result<Vec<Profile>, DeviceError>,
+/// The formats of vendors' compilers and of clinfo, which few reports need.
+pub(super) struct OtherTools {
+    pub read_text: fn(&str, TextFormat) -> Builds,
+    pub read_binary: fn(&[u8]) -> Builds,
+    choose_from_clinfo: fn(&str, Option<&str>) -> Result<Profile, DeviceError>,
+    import_clinfo: fn(&str) -> Result<Vec<Profile>, DeviceError>,
+    print_clinfo: fn(&Profile, clinfo::Form) -> String,
 }
 
 impl Inspector {
@@ -36,50 +37,42 @@ impl Inspector {
         language: None,
         compile,
         complete: shader::complete,
-        read_text: Some(vendor::read_text),
-        read_binary: Some(vendor::read_binary),
-        read_clinfo: Some(ClinfoReader { choose: clinfo::choose, import: clinfo::import }),
+        tools: Some(OtherTools {
+            read_text: vendor::read_text,
+            read_binary: vendor::read_binary,
+            choose_from_clinfo: clinfo::choose,
+            import_clinfo: clinfo::import,
+            print_clinfo: clinfo::print,
+        }),
     };
 
-    /// Reads OpenCL C, compilers' logs and profiles.
-    pub const SMALL: Self = Self {
-        language: Some(Language::OpenCl),
-        compile: compile_opencl,
-        complete: |_, _| {},
-        read_text: Some(vendor::read_log),
-        read_binary: None,
-        read_clinfo: None,
-    };
+    /// Reads OpenCL C and profiles.
+    pub const SMALL: Self =
+        Self { language: Some(Language::OpenCl), compile: compile_opencl, complete: |_, _| {}, tools: None };
 
     /// Reads WGSL and profiles.
-    pub const WGSL: Self = Self {
-        language: Some(Language::Wgsl),
-        compile: compile_wgsl,
-        complete: shader::complete,
-        read_text: None,
-        read_binary: None,
-        read_clinfo: None,
-    };
+    pub const WGSL: Self =
+        Self { language: Some(Language::Wgsl), compile: compile_wgsl, complete: shader::complete, tools: None };
 
     /// Whether this inspector has the readers for `file`. If not, its report would be wrong.
     pub fn can_read(&self, file: &[u8], options: &InspectOptions) -> bool {
         let Some(own) = self.language else { return true };
-        let reads = |format| self.read_text.is_some() && format != Some(TextFormat::Listing);
         let name = options.file_name.as_deref().unwrap_or_default();
-        let reads_text = |text: &str| match TextFormat::of(text) {
-            None => options.language.unwrap_or_else(|| detect_language(name, text)) == own,
-            format => reads(format),
+        let is_own = |text: &str| {
+            TextFormat::of(text).is_none() && options.language.unwrap_or_else(|| detect_language(name, text)) == own
         };
         !vendor::is_binary(file)
-            && text::decode(file).ok().is_none_or(|text| reads_text(&text))
-            && options.ptxas_log.as_deref().is_none_or(|log| log.is_empty() || reads(TextFormat::of(log)))
+            && text::decode(file).ok().is_none_or(|text| is_own(&text))
+            && options.ptxas_log.as_deref().is_none_or(str::is_empty)
     }
 
     /// As [`Profile::from_file`]. `None` if this inspector lacks the reader.
     pub fn device_in(&self, file: &[u8], wanted: Option<&str>) -> Result<Option<Profile>, DeviceError> {
         match DeviceFile::decode(file)? {
             DeviceFile::Profile(json) => Profile::from_json_alone(&json, wanted).map(Some),
-            DeviceFile::Clinfo(output) => self.read_clinfo.as_ref().map(|it| (it.choose)(&output, wanted)).transpose(),
+            DeviceFile::Clinfo(output) => {
+                self.tools.as_ref().map(|tools| (tools.choose_from_clinfo)(&output, wanted)).transpose()
+            }
         }
     }
 
@@ -87,8 +80,13 @@ impl Inspector {
     pub fn devices_in(&self, file: &[u8]) -> Result<Option<Vec<Profile>>, DeviceError> {
         match DeviceFile::decode(file)? {
             DeviceFile::Profile(json) => Ok(Some(vec![Profile::from_json(&json)?])),
-            DeviceFile::Clinfo(output) => self.read_clinfo.as_ref().map(|it| (it.import)(&output)).transpose(),
+            DeviceFile::Clinfo(output) => self.tools.as_ref().map(|tools| (tools.import_clinfo)(&output)).transpose(),
         }
+    }
+
+    /// As [`clinfo::print`]. `None` if this inspector lacks the writer.
+    pub fn clinfo(&self, profile: &Profile, form: clinfo::Form) -> Option<String> {
+        self.tools.as_ref().map(|tools| (tools.print_clinfo)(profile, form))
     }
 
     /// As [`super::inspect`].

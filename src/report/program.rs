@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::error::Error;
 use std::sync::Arc;
 
+use super::inspector::OtherTools;
 use super::kernel::{Context, KernelReport};
 use super::options::{InvalidOption, Request};
 use super::warnings::{self, MAX_ANALYZED_IN_FILE};
@@ -49,11 +50,13 @@ pub(super) struct Kernels<'a> {
 type Reading<'a> = Result<(Content<'a>, Vec<Build>), Box<dyn Error>>;
 
 fn read_file<'a>(file: &'a [u8], request: &Request, inspector: &Inspector) -> Reading<'a> {
-    if let Some(read_binary) = inspector.read_binary.filter(|_| vendor::is_binary(file)) {
+    let Some(OtherTools { read_text, read_binary, .. }) = inspector.tools else {
+        return Ok((Content::Source(text::decode(file)?), Vec::new()));
+    };
+    if vendor::is_binary(file) {
         return Ok((Content::Vendor("amd-code-object"), read_binary(file)?));
     }
     let text = text::decode(file)?;
-    let Some(read_text) = inspector.read_text else { return Ok((Content::Source(text), Vec::new())) };
     if let Some(format) = TextFormat::of(&text) {
         return Ok((Content::Vendor(format.name()), read_text(&text, format)?));
     }

@@ -10,7 +10,7 @@ use super::INSPECTOR;
 use super::convert::{from_js, includes, invalid_device, live_profile, no_reader, profile, to_js};
 use crate::convert::Exported;
 use clscope::cl::{Code, Error, Result};
-use clscope::device::{Profile, clinfo};
+use clscope::device::Profile;
 use clscope::report::{self, DeviceSummary};
 use clscope::text;
 
@@ -60,7 +60,7 @@ pub fn device_info(
     #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
     #[wasm_bindgen(unchecked_param_type = "data.ClinfoForm")] form: &JsValue,
 ) -> Exported<String> {
-    Ok(clinfo::print(&*profile(device)?, from_js(form)?))
+    Ok(INSPECTOR.clinfo(&*profile(device)?, from_js(form)?).ok_or_else(no_reader)?)
 }
 
 #[wasm_bindgen(unchecked_return_type = "data.Profile")]

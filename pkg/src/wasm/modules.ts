@@ -44,7 +44,7 @@ const loadWgsl: Loader<InspectorExports> = /* @__PURE__ */ loader("wgsl", wgslPa
 
 export const loadFull: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
-/** Reads what the two smaller modules do not, such as code objects and clinfo's output. */
+/** Reads what the two smaller modules do not, such as compilers' logs and clinfo's output. */
 export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
 /** The module that the last source was given to. A call that any module can answer downloads no other. */
