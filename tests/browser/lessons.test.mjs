@@ -26,7 +26,7 @@ test("every example runs on the GPU at the first click", async (t) => {
     await page.getByText("✓ 1 kernel").waitFor();
     await button(page, "Run the kernel").click();
     await shows(page.locator("clscope-view-run :is([role=status], [role=alert])"), /Ran on (?!the simulator)/);
-    opened.push(await page.locator(".file").innerText());
+    opened.push(await page.locator(".file").first().innerText());
   }
   assert.deepEqual(opened.sort(), launches.map(({ file }) => file).sort());
 });
