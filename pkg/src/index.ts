@@ -25,7 +25,7 @@ export { builtins, compare, decodeSource, describeQueries, inspect, type Inspect
 export type * from "./launch-arguments.js";
 export type * from "./launch-expectation.js";
 export * from "./objects/index.js";
-export { suggestArguments, suggestLaunch, type SuggestOptions, type SuggestedLaunch } from "./suggest.js";
+export { suggestLaunch, type SuggestOptions, type SuggestedLaunch } from "./suggest.js";
 export { inTermsOf } from "./terms.js";
 
 // These merge with WebGPU's own declarations, and stand in for them in a project that has none.

@@ -65,7 +65,6 @@ export interface SamplerArgument {
  * - `sameAs`: the buffer or image of the argument with this name or index.
  * - `use`: the entry of the launch's `buffers` with this name.
  * - `null`: a null pointer.
- * - `default`: a value that suits the argument's type and the range, which `suggestArguments` shows.
  */
 export type LaunchArgument =
   | BufferArgument
@@ -76,8 +75,7 @@ export type LaunchArgument =
   | { local: number }
   | { sameAs: number | string }
   | { use: string }
-  | { null: true }
-  | { default: true };
+  | { null: true };
 
 /**
  * A value of the kernel's own type. A vector is an array, a matrix an array of columns, and a struct an object. A typed

@@ -4,7 +4,7 @@ import type { NamedLaunch } from "./derived-types.js";
 import { resolveDevice } from "./device.js";
 import type { Source } from "./files.js";
 import { request, type InspectOptions } from "./inspect.js";
-import type { LaunchArgument, NamedArgument } from "./launch-arguments.js";
+import type { NamedArgument } from "./launch-arguments.js";
 import { encodeLaunch } from "./objects/encode.js";
 import { loadFullInspector } from "./wasm/modules.js";
 
@@ -54,19 +54,4 @@ export async function suggestLaunch(source: Source, options: SuggestOptions = {}
   const { json, attachments } = encodeLaunch({ global, offset, args }, undefined);
   const text = core.wasm.suggest_launch(...request(source, rest), device, json, attachments);
   return completed(JSON.parse(text), { args }) as SuggestedLaunch;
-}
-
-/**
- * What `{ default: true }` stands for in a launch over the range `global`, for each argument of one kernel. Buffers have
- * an element for each work-item, inputs count up from 0, and an integer is the range's width. It rejects with a
- * `CLError` if the source does not compile.
- */
-export async function suggestArguments(
-  source: Source,
-  global: readonly number[],
-  options: InspectOptions = {},
-): Promise<LaunchArgument[]> {
-  const [core, device] = await Promise.all([loadFullInspector(), resolveDevice(options.device, "webgpu-baseline")]);
-  options.signal?.throwIfAborted();
-  return core.wasm.suggest_arguments(...request(source, options), device, global);
 }

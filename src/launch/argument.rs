@@ -45,7 +45,7 @@ pub(crate) struct NewMemory<'a> {
 }
 
 /// Each key that says what an argument is, and the others that may go with it.
-const FORMS: [(&str, &[&str]); 10] = [
+const FORMS: [(&str, &[&str]); 9] = [
     ("buffer", &["data", "length", "shape", "fill", "seed", "range"]),
     ("image", ImageSpec::KEYS),
     ("scalar", &["value"]),
@@ -55,7 +55,6 @@ const FORMS: [(&str, &[&str]); 10] = [
     ("use", &[]),
     ("null", &[]),
     ("sampler", &[]),
-    ("default", &[]),
 ];
 
 impl<'a> Argument<'a> {
@@ -88,7 +87,6 @@ impl<'a> Argument<'a> {
             "use" => Argument::Use(text()?),
             "sampler" => Argument::Sampler(value.parse(at)?),
             "null" if matches!(value, Given::Bool(true)) => Argument::Null,
-            // The planner has replaced `"default": true`.
             _ => return Err(path.error(format!("`{form}` can only be true"))),
         })
     }
@@ -132,12 +130,6 @@ impl<'a> Argument<'a> {
     fn buffer(ty: Arc<DataType>, is_typed: bool, contents: Description<'a>, path: Path) -> Result<Self> {
         Ok(Argument::Memory(NewMemory { size: contents.size(&ty, path)?, ty, is_typed, contents, image: None }))
     }
-}
-
-/// Whether `given` is `{ "default": true }`, and no struct with a field of that name.
-pub(super) fn is_default(given: &Given, parameter: Option<&Parameter>) -> bool {
-    matches!(given.entries(), [(key, Given::Bool(true))] if key == "default")
-        && parameter.is_none_or(|parameter| states_form(given, parameter))
 }
 
 /// Whether `given` is one of the [`FORMS`]. A struct may have a field called `local` or `use`, which holds no word.

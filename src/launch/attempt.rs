@@ -154,8 +154,7 @@ impl Attempt {
         self.owned.push(gate.0);
         self.gate = Some(gate);
         let profile = runtime.profile(device)?.clone();
-        self.plan =
-            Planner::new(runtime, launch, context, &mut self.owned).plan(&profile, options.files.clone(), reference)?;
+        self.plan = Planner::new(runtime, launch, context, &mut self.owned).plan(options.files.clone(), reference)?;
         self.outcome.diagnostics = std::mem::take(&mut self.plan.diagnostics);
         let first = &self.plan.steps[0];
         let locate =

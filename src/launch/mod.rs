@@ -24,7 +24,6 @@ mod pass;
 mod plan;
 mod planner;
 mod run;
-mod suggest;
 mod types;
 pub(crate) mod values;
 mod warm_up;
@@ -35,7 +34,6 @@ pub use given::Attachment;
 pub use image::SamplerSpec;
 pub use outcome::{Arguments, Outcome};
 pub use run::{Run, RunOptions};
-pub use suggest::{Suggestion, suggest_arguments};
 pub use values::{Contents, Part};
 
 // For `crate::suggest`, whose trials read arguments as a launch does.

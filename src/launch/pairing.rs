@@ -1,21 +1,16 @@
 //! Pairs a step's arguments with its kernel's parameters, by position or by name.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashSet;
 
-use super::argument::is_default;
 use super::document::Step;
 use super::given::{Given, Path};
 use super::malformed;
-use super::suggest::Defaults;
 use crate::cl::{Result, error};
 use crate::compiler::kernel::{Argument as Parameter, Kernel};
-use crate::device::Profile;
 
 /// What the launch gives for one parameter.
 pub(super) struct Paired<'a> {
-    pub given: Cow<'a, Given>,
+    pub given: &'a Given,
     /// Its path in the launch.
     pub field: String,
     /// The parameter's index in the launch's own kernel. That of a reference may be another.
@@ -32,12 +27,7 @@ pub(super) struct Signature {
 }
 
 /// One for each parameter of `kernel`. If that is a reference, `own` is what it stands in for.
-pub(super) fn pair<'a>(
-    step: &'a Step,
-    kernel: &Kernel,
-    own: Option<&Signature>,
-    profile: &Profile,
-) -> Result<Vec<Paired<'a>>> {
+pub(super) fn pair<'a>(step: &'a Step, kernel: &Kernel, own: Option<&Signature>) -> Result<Vec<Paired<'a>>> {
     let (parameters, prefix) = (&kernel.arguments, &step.prefix);
     let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
     let own_names = own.map_or(names.clone(), |own| own.names.iter().map(String::as_str).collect());
@@ -55,21 +45,14 @@ pub(super) fn pair<'a>(
             ));
         }
     };
-    let defaults = Defaults::new(kernel, profile, &step.global, step.local.as_deref());
-    let paired = positions.into_iter().zip(parameters).map(|(position, parameter)| {
+    let paired = positions.into_iter().map(|position| {
         let (given, field) = match &step.args {
             Given::List(items) => (items.get(position), format!("{prefix}args[{position}]")),
             named => (named.entry(own_names[position]), format!("{prefix}args.{}", own_names[position])),
         };
-        let mut given = Cow::Borrowed(given.expect("the arguments are complete"));
-        if is_default(&given, step.args.is_object().then_some(parameter)) {
-            let default = defaults.of(parameter).map_err(|error| error.within(&format!("`{field}`")))?;
-            let spelt = serde_json::to_string(&default).and_then(|json| serde_json::from_str(&json));
-            given = Cow::Owned(spelt.map_err(|error| malformed(&field, error))?);
-        }
-        Ok(Paired { given, field, position })
+        Paired { given: given.expect("the arguments are complete"), field, position }
     });
-    paired.collect()
+    Ok(paired.collect())
 }
 
 /// Checks that the step has an argument for each of `names`, and no other.

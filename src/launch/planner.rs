@@ -16,7 +16,6 @@ use crate::cl::constants::*;
 use crate::cl::*;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::kernel::Argument as Parameter;
-use crate::device::Profile;
 
 /// A program to run in place of the launch's own, on the same inputs.
 #[derive(Clone)]
@@ -81,7 +80,7 @@ impl<'a> Planner<'a> {
         Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0, memory_bytes: 0 }
     }
 
-    pub fn plan(mut self, profile: &Profile, files: Option<Files>, reference: Option<&Reference>) -> Result<Plan> {
+    pub fn plan(mut self, files: Option<Files>, reference: Option<&Reference>) -> Result<Plan> {
         let Launch { document, steps, .. } = self.launch;
         let source = document.source(files, reference.map(|reference| reference.source.as_str()))?;
         let options = document.build_options(&source, reference.is_none())?;
@@ -95,7 +94,7 @@ impl<'a> Planner<'a> {
             let kernel = self.create_kernel(program, step, own)?;
             let (compilation, index) = self.runtime.compilation(kernel)?;
             let planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
-            prepared.push(Prepared { paired: pair(step, planned.declaration(), own, profile)?, step, planned, own });
+            prepared.push(Prepared { paired: pair(step, planned.declaration(), own)?, step, planned, own });
         }
         self.make_arguments(&prepared)?;
         self.plan.steps = prepared.into_iter().map(|prepared| prepared.planned).collect();
@@ -137,7 +136,7 @@ impl<'a> Planner<'a> {
         let mut arguments = Vec::new();
         for step in steps {
             let read =
-                step.paired.iter().enumerate().map(|(index, it)| self.read(&it.given, step.typing(index), &it.field));
+                step.paired.iter().enumerate().map(|(index, it)| self.read(it.given, step.typing(index), &it.field));
             arguments.push(read.collect::<Result<Vec<_>>>()?);
         }
         for (name, memory, field, seed) in buffers {

@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::convert::{Exported, from_js, includes, profile, to_js};
+use crate::convert::{Exported, from_js, includes, profile};
 use crate::objects::launch::{JsAttachment, copy_attachment};
 use clscope::suggest::{self, Chosen};
 
@@ -18,22 +18,4 @@ pub fn suggest_launch(
 ) -> Exported<String> {
     let chosen = Chosen { json: chosen, attachments: attachments.iter().map(copy_attachment).collect() };
     Ok(suggest::suggest_launch(file, &profile(device)?, &from_js(options)?, chosen, &includes(read))?)
-}
-
-#[wasm_bindgen(unchecked_return_type = "LaunchArgument[]")]
-pub fn suggest_arguments(
-    file: &[u8],
-    #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
-    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
-    #[wasm_bindgen(unchecked_param_type = "readonly number[]")] global: &JsValue,
-) -> Exported<JsValue> {
-    let global: Vec<u64> = from_js(global).map_err(|error| error.within("`global`"))?;
-    Ok(to_js(&clscope::launch::suggest_arguments(
-        file,
-        &*profile(device)?,
-        &from_js(options)?,
-        &global,
-        &includes(read),
-    )?)?)
 }

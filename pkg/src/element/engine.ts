@@ -19,7 +19,6 @@ export const ENGINE_CALLS = [
   "inspect",
   "measureSubGroups",
   "run",
-  "suggestArguments",
   "suggestLaunch",
   "webgpuStatus",
 ] as const;

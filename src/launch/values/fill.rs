@@ -1,20 +1,9 @@
 //! Contents that are generated: zeros, a count, or random numbers.
 
-use serde::Serialize;
-
 use super::layout::{Members, Slot, for_each_run};
 use crate::cl::{Number, Result, Scalar};
 use crate::compiler::kernel::DataType;
 use crate::launch::given::{Given, Path};
-
-/// The name of a generated [`Fill`].
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Pattern {
-    Zero,
-    Iota,
-    Random,
-}
 
 /// What the keys `fill`, `seed` and `range` say together.
 #[derive(Clone, Copy, Default)]

@@ -13,7 +13,6 @@ mod pack;
 pub(crate) use contents::count_numbers;
 pub use contents::{Contents, Part};
 pub(crate) use description::Description;
-pub use fill::Pattern;
 pub(crate) use flat::{Flat, product};
 pub(crate) use layout::{
     Census, Items, Members, Slot, array_of, check_field_names, field_range, for_each_run, lanes, not_a_struct,

@@ -86,7 +86,7 @@ export const checkCommand: Command = {
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "save", "timeout", "json"],
   async execute(flags, path) {
-    const { data, guessed, remarks } = await perform(check, flags, path);
+    const { data, guessed, remarks } = await perform(check, { ...flags, device: flags.device ?? "simulator" }, path);
     const { findings, stopped, device, verdict } = data;
     const errors = findings.filter(({ severity }) => severity === "error").length;
     const summary = `${count(errors, "error")} and ${count(findings.length - errors, "note")} on ${device.id}`;
