@@ -59,8 +59,7 @@ export async function benchSuggest(): Promise<Figures> {
 }
 
 export async function benchSuggestOthers(): Promise<Figures> {
-  return {
-    WGSL: await measure(await fetchWgslCorpus()),
-    "further OpenCL C": await measure(await fetchExtraPrograms()),
-  };
+  // Some of the shaders were written for wgpu alone.
+  const shaders = (await fetchWgslCorpus()).map((shader) => ({ ...shader, options: `${shader.options} -wgpu-extensions` }));
+  return { WGSL: await measure(shaders), "further OpenCL C": await measure(await fetchExtraPrograms()) };
 }

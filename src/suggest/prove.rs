@@ -104,9 +104,7 @@ impl<'a> Prover<'a> {
             Ok(trial) => trial,
             Err(failure) => return Ok(untried(failure.clone())),
         };
-        let is_uniform = (0..3).all(|axis| guess.global[axis].is_multiple_of(guess.local[axis]));
-        let has_size = guess.global.iter().try_fold(1_u64, |count, &size| count.checked_mul(size)).is_some();
-        if !is_uniform || !has_size {
+        if !guess.has_whole_groups() || guess.work_items() == u64::MAX {
             return Ok(untried(Failure::new(FailureKind::Resources, "no device runs this range in such groups")));
         }
         let Some(bound) = super::bind::bind(kernel, survey, self.given, guess, MAX_TRIED_BYTES)? else {

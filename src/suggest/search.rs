@@ -11,9 +11,12 @@ use crate::backend::FindingKind;
 use crate::backend::simulator::trial::Effort;
 use crate::cl::Result;
 
-/// For the first guess and the one that is offered.
-const THOROUGH: Effort = Effort { for_all: 4_000_000, at_most: 16_000_000 };
-const QUICK: Effort = Effort { for_all: 300_000, at_most: 12_000_000 };
+/// For a change that may well be no use.
+const QUICK: Effort = Effort { for_all: 300_000, for_group: 12_000_000 };
+/// For the first guess, and for a change that looks better.
+const CAREFUL: Effort = Effort { for_all: 4_000_000, for_group: 16_000_000 };
+/// For a launch of our own sizes that is about to be offered.
+const WHOLE: Effort = Effort { for_all: MAX_OFFERED_STEPS, ..CAREFUL };
 /// The steps after which no further trial starts.
 const MAX_STEPS: u64 = 45_000_000;
 /// About a second on the simulator.
@@ -87,7 +90,7 @@ pub fn strayed(proof: &Proof, prover: &Prover) -> Vec<usize> {
 }
 
 pub fn search(prover: &mut Prover) -> Result<Proof> {
-    let first = prover.prove(prover.guesser.first_choice(), THOROUGH)?;
+    let first = prove_well(prover.guesser.first_choice(), prover)?;
     let first_flaws = Flaws::of(&first, prover);
     let shows_own_fault = strayed(&first, prover).iter().any(|&index| first.guess.memories[index].is_capped);
     if first_flaws == Flaws::default() || shows_own_fault || !prover.can_try() {
@@ -108,7 +111,7 @@ pub fn search(prover: &mut Prover) -> Result<Proof> {
             // The groups that were skipped may hold the very fault.
             let current = best.as_ref().unwrap_or(&first);
             if is_better(&proof, current, prover) && proof.has_skipped_groups {
-                proof = prover.prove(proof.choice, THOROUGH)?;
+                proof = prove_well(proof.choice, prover)?;
             }
             if is_better(&proof, current, prover) {
                 (flaws, best) = (Flaws::of(&proof, prover), Some(proof));
@@ -119,6 +122,20 @@ pub fn search(prover: &mut Prover) -> Result<Proof> {
     }
     let is_mended = flaws.serious() < first_flaws.serious() || flaws.serious() == Flaws::default().serious();
     Ok(best.filter(|_| is_mended).unwrap_or(first))
+}
+
+/// Where the corners of the range show nothing wrong, the groups between them still may.
+fn prove_well(choice: Choice, prover: &mut Prover) -> Result<Proof> {
+    let proof = prover.prove(choice, CAREFUL)?;
+    let flaws = Flaws::of(&proof, prover);
+    let is_promising = flaws.serious() == Flaws::default().serious() && !flaws.is_heavy;
+    let is_affordable =
+        proof.steps_for_all <= MAX_OFFERED_STEPS && prover.guesser.fixed.extents.iter().all(Option::is_none);
+    if proof.has_skipped_groups && is_promising && is_affordable {
+        prover.prove(proof.choice, WHOLE)
+    } else {
+        Ok(proof)
+    }
 }
 
 fn is_better(new: &Proof, old: &Proof, prover: &Prover) -> bool {

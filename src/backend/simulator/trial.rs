@@ -21,8 +21,8 @@ pub struct Trial(Arc<Program>);
 pub struct Effort {
     /// What all groups together may take. Past this, only the corners run.
     pub for_all: u64,
-    /// When to give up.
-    pub at_most: u64,
+    /// What one group may take. The trial gives up past this, or past the two together.
+    pub for_group: u64,
 }
 
 /// The bytes of an argument that the kernel tried to access, in bounds or not.
@@ -68,7 +68,7 @@ impl Trial {
         effort: Effort,
     ) -> Result<Observation, Failure> {
         let (mut memories, groups) = (Memories::from_iter(memories), dispatch.range.groups());
-        let mut machine = Machine::new(self.0.clone(), dispatch, effort.at_most, &mut memories)?;
+        let mut machine = Machine::new(self.0.clone(), dispatch, effort.for_group, &mut memories)?;
         let mut reaches = vec![Reach::default(); machine.memory.objects.len()];
         let (mut steps, mut group, mut groups_run, mut has_skipped_groups) = (0, 0, 0, false);
         let failure = loop {
@@ -86,7 +86,7 @@ impl Trial {
             }
             if machine.group.index != group {
                 groups_run += 1;
-                if steps > effort.at_most {
+                if steps > effort.for_all + effort.for_group {
                     break Some(Failure::new(FailureKind::Resources, "its work-groups take too long to try"));
                 }
                 let left = (machine.group.count() - machine.group.index).saturating_mul(steps / groups_run);

@@ -100,6 +100,10 @@ pub struct Guess {
 }
 
 impl Guess {
+    pub fn has_whole_groups(&self) -> bool {
+        self.global.iter().zip(self.local).all(|(global, local)| global.is_multiple_of(local))
+    }
+
     pub fn work_items(&self) -> u64 {
         self.global.into_iter().fold(1, u64::saturating_mul)
     }
