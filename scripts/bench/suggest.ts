@@ -60,6 +60,9 @@ export async function benchSuggest(): Promise<Figures> {
 
 export async function benchSuggestOthers(): Promise<Figures> {
   // Some of the shaders were written for wgpu alone.
-  const shaders = (await fetchWgslCorpus()).map((shader) => ({ ...shader, options: `${shader.options} -wgpu-extensions` }));
+  const shaders = (await fetchWgslCorpus()).map((shader) => ({
+    ...shader,
+    options: `${shader.options} -wgpu-extensions`,
+  }));
   return { WGSL: await measure(shaders), "further OpenCL C": await measure(await fetchExtraPrograms()) };
 }

@@ -11,7 +11,6 @@ const pathOf = (name) => fileURLToPath(new URL(`../../pkg/${name}`, import.meta.
 
 const HEADER = `// Generated from the exports of src/web. To refresh: build, then UPDATE_EXPECT=1 node --test tests/node/bindings.test.mjs
 
-import type { LaunchArgument } from "../launch-arguments.js";
 import type * as data from "./data.js";
 import type * as launch from "./launch.js";
 `;

@@ -1,6 +1,5 @@
 // Generated from the exports of src/web. To refresh: build, then UPDATE_EXPECT=1 node --test tests/node/bindings.test.mjs
 
-import type { LaunchArgument } from "../launch-arguments.js";
 import type * as data from "./data.js";
 import type * as launch from "./launch.js";
 
@@ -420,14 +419,6 @@ export declare namespace full {
     settings: LaunchSettings,
     read: ReadHeader,
   ): PendingLaunch;
-
-  export function suggest_arguments(
-    file: Uint8Array | number[],
-    options: data.ReportOptions,
-    read: ReadHeader,
-    device: ResolvedDevice,
-    global: readonly number[],
-  ): LaunchArgument[];
 
   /**
    * Gives the launch as JSON. `chosen` is JSON too, and names its large arrays among `attachments`.
