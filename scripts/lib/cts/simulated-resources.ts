@@ -153,7 +153,7 @@ export class SimulatedTexture {
       layers,
     ];
     const { buffer } = new Uint8Array(Buffer.concat(parts));
-    const channels = new (Channels as new (buffer: ArrayBuffer) => ArrayLike<number>)(buffer);
+    const channels = new (Channels as new (buffer: ArrayBuffer) => ArrayLike<number> & ArrayBufferView)(buffer);
     // Launches take and give halves as floats.
     const isHalf = Channels === Float16Array;
     const keep = (data: ArrayBufferView) => {
