@@ -124,6 +124,44 @@ test("a launch, its source and its data make one exercise", async (t) => {
   );
 });
 
+const loadedFiles = ({ setup }) =>
+  Object.fromEntries(Object.entries(setup.args).map(([name, { file }]) => [name, file]));
+
+test("a dropped table goes to an input, and the next one replaces it where there is only one", async (t) => {
+  const source =
+    "kernel void square(global float *y, global float *x) { int i = get_global_id(0); y[i] = x[i] * x[i]; }";
+  const { workspace, session } = await withFiles(t, { "square.cl": source, "january.csv": "1\n2\n3" });
+  assert.deepEqual(loadedFiles(session), { x: "january.csv" });
+  await drop(workspace, { "february.csv": "4\n5\n6\n7" });
+  await session.execution.run();
+  assert.deepEqual([...session.execution.ran.result.args.y.data], [16, 25, 36, 49]);
+  workspace.undo();
+  assert.deepEqual(loadedFiles(session), { x: "january.csv" });
+});
+
+test("a text file of numbers is data, and one of code is a program", async (t) => {
+  const { workspace, session } = await withFiles(t);
+  await drop(workspace, { "samples.txt": "# volts\r\n1.5e+00\r\n-2.5e+00\r\n" });
+  assert.deepEqual([session.project.main, loadedFiles(session)], ["add.cl", { x: "samples.txt" }]);
+  await drop(workspace, { "kernel.txt": OTHER });
+  assert.equal(session.current.kernel.name, "clear");
+});
+
+test("a dropped table goes neither to a uniform nor to an output, unless it is called after it", async (t) => {
+  const source = `struct Params { n: u32 }
+    @group(0) @binding(0) var<uniform> params: Params;
+    @group(0) @binding(1) var<storage> a: array<f32>;
+    @group(0) @binding(2) var<storage> b: array<f32>;
+    @group(0) @binding(3) var<storage, read_write> c: array<f32>;
+    @compute @workgroup_size(64) fn add(@builtin(global_invocation_id) at: vec3u) {
+      if (at.x < params.n) { c[at.x] = a[at.x] + b[at.x]; }
+    }`;
+  const { workspace, session } = await withFiles(t, { "add.wgsl": source, "one.csv": "1\n2", "two.csv": "3\n4" });
+  await assert.rejects(drop(workspace, { "three.csv": "5\n6" }), /no input is free/);
+  await drop(workspace, { "c.csv": "5\n6" });
+  assert.deepEqual(loadedFiles(session), { a: "one.csv", b: "two.csv", c: "c.csv" });
+});
+
 test("bytes are set aside while their parameter has another type, and a removed parameter's value comes back", async (t) => {
   const { session, edit } = await withFiles(t);
   const args = { x: { file: "x.bin", bytes: new Uint8Array(8) }, k: { scalar: "float", value: 2 } };

@@ -12,6 +12,9 @@ import {
 } from "clscope/element";
 import { baseName } from "./file-kinds.js";
 
+/** The arguments of the launch that is suggested when nothing is given. */
+type Guesses = Record<string, unknown>;
+
 export interface GivenData {
   project: Project;
   /** A sentence for each file, on where it went. */
@@ -19,13 +22,24 @@ export interface GivenData {
   problems: string[];
 }
 
-/** The names of the parameters that take a file, those that the kernel only reads first. */
-function takersOf({ args, argLayouts }: KernelReport): string[] {
-  const takers = args.filter((_, index) => ["buffer", "image"].includes(argLayouts[index]?.kind ?? ""));
-  const isInput = (info: (typeof args)[number]): boolean =>
-    info.CL_KERNEL_ARG_ACCESS_QUALIFIER === "CL_KERNEL_ARG_ACCESS_READ_ONLY" ||
-    info.CL_KERNEL_ARG_TYPE_QUALIFIER.includes("CL_KERNEL_ARG_TYPE_CONST");
-  return takers.toSorted((a, b) => Number(isInput(b)) - Number(isInput(a))).map((info) => info.CL_KERNEL_ARG_NAME);
+/** The parameters that can hold a file, and those of them that hold the data which the kernel works on. */
+function takersOf({ args, argLayouts }: KernelReport, guesses: Guesses): { takers: string[]; inputs: string[] } {
+  const parameters = args.flatMap((info, index) => {
+    const [name, { kind, type }] = [info.CL_KERNEL_ARG_NAME, argLayouts[index]!];
+    if (kind !== "buffer" && kind !== "image") return [];
+    const isReadOnly =
+      info.CL_KERNEL_ARG_ACCESS_QUALIFIER === "CL_KERNEL_ARG_ACCESS_READ_ONLY" ||
+      info.CL_KERNEL_ARG_TYPE_QUALIFIER.includes("CL_KERNEL_ARG_TYPE_CONST");
+    // Many kernels have no `const`, and a suggestion fills only their outputs with zeros.
+    const isOutput = !isReadOnly && (Object(guesses[name]) as { fill?: unknown }).fill === "zero";
+    const isSettings = type?.fields !== undefined && type.fields.at(-1)?.type.kind !== "array";
+    return { name, isReadOnly, isInput: !isOutput && !isSettings };
+  });
+  const takers = parameters.map(({ name }) => name);
+  const inputs = parameters
+    .filter(({ isInput }) => isInput)
+    .sort((a, b) => Number(b.isReadOnly) - Number(a.isReadOnly));
+  return { takers, inputs: inputs.length ? inputs.map(({ name }) => name) : takers };
 }
 
 const hasData = (value: unknown): boolean =>
@@ -44,12 +58,18 @@ function whereNamed(project: Project, data: DataFile): Project | undefined {
 }
 
 /**
- * A file goes to the arguments that name it, or else to the parameter that it is called after, or else to the first that
- * has no data. So a file that is dropped again replaces its earlier version, and takes no other's place by chance.
+ * A file goes to the arguments that name it, or else to the parameter that it is called after, or else to the first input
+ * that has no data. So a file that is dropped again replaces its earlier version. It takes another file's place only where
+ * the kernel has one input, since nothing else can be meant.
  */
-export function giveData(start: Project, files: DataFile[], kernel: KernelReport | undefined): GivenData {
+export function giveData(
+  start: Project,
+  files: DataFile[],
+  kernel: KernelReport | undefined,
+  guesses: Guesses,
+): GivenData {
   const given: GivenData = { project: start, notes: [], problems: [] };
-  const takers = kernel ? takersOf(kernel) : [];
+  const { takers = [], inputs = [] } = kernel ? takersOf(kernel, guesses) : {};
   const stemOf = ({ file }: DataFile): string => file.replace(/\.\w+$/, "").toLowerCase();
   const namesakeOf = (data: DataFile): string | undefined => takers.find((name) => name.toLowerCase() === stemOf(data));
   const reserved = files.map(namesakeOf);
@@ -58,11 +78,14 @@ export function giveData(start: Project, files: DataFile[], kernel: KernelReport
     const { project } = given;
     const args = new Map(Object.entries(choicesOf(project).args ?? {}));
     const isFree = (name: string): boolean => !reserved.includes(name) && !hasData(args.get(name)?.value);
-    const [named, taker] = [whereNamed(project, data), namesakeOf(data) ?? takers.find(isFree)];
+    const isReplaceable = (name: string): boolean =>
+      files.length === 1 && inputs.length === 1 && namesFile(args.get(name)?.value);
+    const named = whereNamed(project, data);
+    const taker = namesakeOf(data) ?? inputs.find(isFree) ?? inputs.find(isReplaceable);
     given.project = named ?? (taker ? withArgument(project, taker, data) : project);
     if (named) given.notes.push(`${data.file} was loaded.`);
     else if (taker) given.notes.push(`${data.file} was given to ${taker}.`);
-    else if (kernel) given.problems.push(`${data.file} holds data, and no buffer is free. Use Load…, under Run.`);
+    else if (kernel) given.problems.push(`${data.file} holds data, and no input is free. Use Load…, under Run.`);
     else given.problems.push(`${data.file} holds data. Drop it again once the source has a kernel that compiles.`);
   }
   return given;

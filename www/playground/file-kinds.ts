@@ -26,4 +26,12 @@ export const isClinfo = (text: string): boolean => CLINFO_LINE.test(text) && !DE
 export const isToolOutput = (text: string): boolean =>
   isClinfo(text) || (LOG_LINE.test(text) && !DEFINES_KERNEL.test(text.replace(/^ *\d+ \|.*/gm, "")));
 
+/** `.txt` is also the name of sources and logs, but those do not end in a line of numbers. */
+export async function isTextTable(path: string, file: File): Promise<boolean> {
+  if (!/\.(txt|dat)$/i.test(path)) return false;
+  // Without its zero bytes, UTF-16's digits are ASCII.
+  const end = (await file.slice(-256).text()).replaceAll("\0", "").trimEnd();
+  return /^[-+.,;|e\d\s]*\d$/i.test(end.slice(end.lastIndexOf("\n") + 1));
+}
+
 export const baseName = (path: string): string => path.replace(/.*[/\\]/, "");

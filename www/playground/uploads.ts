@@ -15,6 +15,7 @@ import {
   HAS_LAUNCH_FIELD,
   HEADER_NAME,
   isClinfo,
+  isTextTable,
   MANIFEST_NAME,
   MAY_BE_LOG,
   PROGRAM_NAME,
@@ -87,7 +88,7 @@ async function addLog(batch: Batch, path: string, text: string, engine: Engine):
 }
 
 async function addFile(batch: Batch, { path, file }: Upload, engine: Engine, isAskedFor: boolean): Promise<void> {
-  if (!isAskedFor && (isDataFile(path) || (/\.bin$/i.test(path) && !(await isCodeObject(file, engine))))) {
+  if (!isAskedFor && (await holdsData({ path, file }, engine))) {
     const value = await fileValue(file).catch((error: Error) => Promise.reject(new Error(`${path}: ${error.message}`)));
     return void batch.data.push(value);
   }
@@ -100,6 +101,9 @@ async function addFile(batch: Batch, { path, file }: Upload, engine: Engine, isA
 
 const isCodeObject = async (file: File, engine: Engine): Promise<boolean> =>
   (await readSource(file, engine).catch(() => "")) instanceof Uint8Array;
+
+const holdsData = async ({ path, file }: Upload, engine: Engine): Promise<boolean> =>
+  isDataFile(path) || (await isTextTable(path, file)) || (/\.bin$/i.test(path) && !(await isCodeObject(file, engine)));
 
 function checkLimits(uploads: Upload[]): void {
   if (!uploads.length) throw new Error("There is no OpenCL C or WGSL file in that folder.");

@@ -2,7 +2,16 @@
 //
 // The session (from `clscope/element`) holds the project and its report. The workspace adds what only the playground has.
 
-import { chooseFiles, digest, isSame, readSource, withFile, type Project, type Session } from "clscope/element";
+import {
+  chooseFiles,
+  digest,
+  isSame,
+  launchOf,
+  readSource,
+  withFile,
+  type Project,
+  type Session,
+} from "clscope/element";
 import { giveData } from "./data-drop.js";
 import { currentDraftId, DraftWriter, setCurrentDraftId } from "./draft-writer.js";
 import { deleteDraft, listDrafts, readDraft, takeOverDrafts, type Stamp } from "./drafts.js";
@@ -301,7 +310,11 @@ export class Workspace {
     const { session } = this;
     if (!data.length) return [];
     await session.settled();
-    const { project, notes, problems } = giveData(session.project, data, session.current?.kernel);
+    const kernel = session.current?.kernel;
+    // With no suggestion, the signature alone tells inputs from outputs.
+    const unaided =
+      kernel && (await launchOf({ ...session.setup, args: undefined }, kernel, session.engine).catch(() => {}));
+    const { project, notes, problems } = giveData(session.project, data, kernel, unaided?.args ?? {});
     if (!notes.length) return problems;
     this.#replace(project, false, notes.join(" "));
     this.set({ tab: "Run" });
