@@ -15,11 +15,7 @@ const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
 export async function buildIcd(quick: boolean): Promise<string> {
   await setUpRust();
   // With the tests among its targets, a quick build has their features, and so reuses all that `cargo test` compiled.
-  const build = [
-    "build",
-    "--locked",
-    ...(quick ? ["--lib", "--tests", TEST_FEATURES] : ["--package=clscope-icd"]),
-  ];
+  const build = ["build", "--locked", ...(quick ? ["--lib", "--tests", TEST_FEATURES] : ["--package=clscope-icd"])];
   const place = [`--profile=${quick ? "dev" : "icd"}`, `--target-dir=${cargoTarget}`];
   await step("Compiling the native driver", () => execute("cargo", [...build, ...place]));
 

@@ -7,7 +7,9 @@ import { create } from "webgpu";
 // Exported so that it is not collected, which would stop Dawn.
 export const gpu = create([]);
 const adapter = await gpu.requestAdapter();
-const gpuDevice = await adapter.requestDevice({ requiredFeatures: adapter.features.has("subgroups") ? ["subgroups"] : [] });
+const gpuDevice = await adapter.requestDevice({
+  requiredFeatures: adapter.features.has("subgroups") ? ["subgroups"] : [],
+});
 export const [deviceWithoutHalves] = (await createContext({ gpuDevice })).getInfo(CL.CONTEXT_DEVICES);
 
 /** Runs a launch on WebGPU through the IR, by asking for a feature that the device lacks. */
@@ -21,6 +23,8 @@ export async function translated(launch) {
 /** `tolerance` is relative above 1. */
 export function assertClose(actual, expected, tolerance) {
   const isWrong = (value, index) => !(Math.abs(actual[index] - value) <= tolerance * Math.max(1, Math.abs(value)));
-  const wrong = [...expected].flatMap((value, index) => (isWrong(value, index) ? [`[${index}] is ${actual[index]}, not ${value}`] : []));
+  const wrong = [...expected].flatMap((value, index) =>
+    isWrong(value, index) ? [`[${index}] is ${actual[index]}, not ${value}`] : [],
+  );
   assert.deepEqual(wrong.slice(0, 10), []);
 }
