@@ -8,23 +8,23 @@ import { fetchCorpus, fetchExtraPrograms, fetchWgslCorpus, type CorpusProgram } 
 import { cpuMilliseconds, quantile, reportProgress, threeDigits, type Figures } from "./measure.js";
 
 const LEAST_WORK_ITEMS = 32;
+const TOO_SMALL = "too few work-items";
 const PATIENCE_MS = 20_000;
 
 /** Why a launch does not count, or `undefined` if it does. This trusts nothing that the suggestion says of itself. */
 async function flawOf(launch: SuggestedLaunch): Promise<string | undefined> {
   const { check, run } = await import("clscope");
-  if (launch.global.reduce((count, size) => count * size) < LEAST_WORK_ITEMS) return "too few work-items";
   const before = await run({ ...launch, repeat: 0 }, { device: "simulator" });
   const after = await check(launch, { signal: AbortSignal.timeout(PATIENCE_MS) });
   const stray = after.findings.find(({ kind }) => kind === "out-of-bounds");
-  return (
-    stray?.message ?? after.stopped ?? (isDeepStrictEqual(before.args, after.args) ? "it changes nothing" : undefined)
-  );
+  if (stray ?? after.stopped) return stray?.message ?? after.stopped;
+  if (isDeepStrictEqual(before.args, after.args)) return "it changes nothing";
+  return launch.global.reduce((count, size) => count * size) < LEAST_WORK_ITEMS ? TOO_SMALL : undefined;
 }
 
 async function measure(programs: CorpusProgram[]): Promise<Figures[string]> {
   const [{ inspect, suggestLaunch }, readFile] = [await import("clscope"), await nodeReadFile()];
-  const [times, counts] = [[] as number[], { kernels: 0, sound: 0, "unsound, with no need": 0 }];
+  const [times, counts] = [[] as number[], { kernels: 0, sound: 0, "only too small": 0, "unsound, with no need": 0 }];
   for (const { id, path, options } of programs) {
     const [source, settings] = [readFileSync(path), { device: "simulator", options, fileName: path, readFile }];
     const { kernels } = await inspect(source, settings);
@@ -41,6 +41,7 @@ async function measure(programs: CorpusProgram[]): Promise<Figures[string]> {
       if (flaw) reportProgress(`${id} ${name}`, { flaw, need: launch?.needs?.[0]?.field ?? "none" });
       counts.kernels++;
       counts.sound += Number(!flaw);
+      counts["only too small"] += Number(flaw === TOO_SMALL);
       counts["unsound, with no need"] += Number(Boolean(flaw) && !launch?.needs);
     }
   }

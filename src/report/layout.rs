@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::type_layout::TypeLayout;
 use crate::compiler::diagnostic::Place;
 use crate::compiler::ir::AddressSpace;
-use crate::compiler::kernel::{Argument, ArgumentKind};
+use crate::compiler::kernel::{Argument, ArgumentKind, Shape};
 use crate::compiler::source::SourceMap;
 use crate::device::KernelModel;
 use crate::device::kernel::BlockKind;
@@ -37,7 +37,7 @@ pub struct ArgumentLayout {
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub lanes: Option<u8>,
     /// The type of all its bytes, field by field. For a pointer in C, that is an array without a `length`. Absent for
-    /// images and samplers.
+    /// images and samplers, and in the report on a code object.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub r#type: Option<TypeLayout>,
@@ -132,13 +132,15 @@ impl ArgumentLayout {
             ArgumentKind::Sampler => (ArgumentCategory::Sampler, None),
         };
         let numeric = layout.and_then(|layout| layout.numeric);
+        // A code object has only a type's name.
+        let is_described = argument.data_type.shape != Shape::Opaque || argument.data_type.size > 0;
         Self {
             kind,
             size: layout.map(|layout| layout.size),
             align: layout.map(|layout| layout.align),
             element: numeric.map(|(element, _)| ElementType(element.name())),
             lanes: numeric.map(|(_, lanes)| lanes),
-            r#type: layout.map(|_| TypeLayout::of(&argument.data_type, most_parts)),
+            r#type: layout.filter(|_| is_described).map(|_| TypeLayout::of(&argument.data_type, most_parts)),
             binding: argument.binding.map(|at| Binding { group: at.group, binding: at.binding, min_size: at.min_size }),
             position: Place::of(argument.span, sources),
         }

@@ -133,7 +133,8 @@ fn overrides_are_evaluated_for_one_entry_point() {
 /// Each is at Tint's limit with the first count, and past it with the second.
 #[test]
 fn nesting_is_accepted_up_to_the_limits() {
-    let shapes: [(fn(usize) -> String, usize, usize); 4] = [
+    type Shader = fn(usize) -> String;
+    let shapes: [(Shader, usize, usize); 4] = [
         (|n| format!("{{ _ = {}i; }}", "i + ".repeat(n)), 511, 512),
         (|n| format!("{{ _ = {}i{}; }}", "abs(".repeat(n), ")".repeat(n)), 120, 130),
         (|n| format!("{{ {}{} }}", "if i > 0 {".repeat(n), "}".repeat(n)), 63, 64),

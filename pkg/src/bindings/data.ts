@@ -194,7 +194,7 @@ export type ArgumentLayout = {
   lanes?: number;
   /**
    * The type of all its bytes, field by field. For a pointer in C, that is an array without a `length`. Absent for
-   * images and samplers.
+   * images and samplers, and in the report on a code object.
    */
   type?: TypeLayout;
   /**
