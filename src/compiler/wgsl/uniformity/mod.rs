@@ -220,6 +220,8 @@ impl Walk<'_> {
                 }
             }
         }
+        // Under a condition, every argument depends on it too. Control flow goes first, so that the call is blamed.
+        clscope_base::sort::sort_by_key(&mut summary.needs, |&(input, _)| input != 0);
         summary
     }
 
