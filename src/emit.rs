@@ -9,7 +9,7 @@ use crate::cl::{Code, Error, Result, error, require};
 use crate::compiler::diagnostic::LocatedDiagnostic;
 use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::{self, ArgumentFacts, Capabilities, Shader, Specialization, SubGroupSupport};
-use crate::compiler::{Compilation, Includes};
+use crate::compiler::{Compilation, Includes, Language};
 use crate::device::{Driver, KernelModel, Overrides, Profile};
 use crate::report::{DeviceName, InspectOptions, Request};
 use crate::single_kernel::{SingleKernel, failed};
@@ -55,7 +55,8 @@ pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, inclu
         ..Overrides::default()
     };
     let model = KernelModel::new(&profile, module, kernel, &overrides).map_err(|why| error!(INVALID_VALUE, "{why}"))?;
-    let shader = wgsl_out::emit(compilation, module, kernel, &specialize(&model, &request)?, &capabilities(&model))
+    let specialization = specialize(&model, &request, compilation.language)?;
+    let shader = wgsl_out::emit(compilation, module, kernel, &specialization, &capabilities(&model))
         .map_err(|why| failed(Code::INVALID_PROGRAM_EXECUTABLE, "the kernel cannot be translated", compilation, why))?;
 
     let warnings = shader.warnings.iter().map(|warning| warning.locate(&compilation.sources));
@@ -70,7 +71,7 @@ pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, inclu
 }
 
 /// The sizes that the caller gave, once the device has been found to allow them.
-fn specialize(model: &KernelModel, request: &Request) -> Result<Specialization> {
+fn specialize(model: &KernelModel, request: &Request, language: Language) -> Result<Specialization> {
     let declaration = &model.declaration;
     for &index in request.local_arguments.keys() {
         let name = &declaration.name;
@@ -79,14 +80,16 @@ fn specialize(model: &KernelModel, request: &Request) -> Result<Specialization> 
     let sizes: Vec<_> = (0..declaration.arguments.len()).map(|index| request.local_arguments.get(&index)).collect();
     let bytes: Vec<_> = sizes.iter().map(|size| size.copied().unwrap_or(0)).collect();
     let local = request.local.map_or_else(|| model.default_local_size(), <[u64]>::to_vec);
-    model
-        .check_launch(&local, &bytes)
-        .map_err(|refusal| Error::new(Code::from_name(refusal.name).unwrap_or(Code::INVALID_VALUE), refusal.message))?;
+    let size = std::array::from_fn(|axis| local.get(axis).copied().unwrap_or(1));
+    // WGSL comes back as written, whatever limits it needs.
+    let is_as_written = language == Language::Wgsl && declaration.required_work_group_size == Some(size);
+    if !is_as_written && let Err(mut refusal) = model.check_launch(&local, &bytes) {
+        language.reword(&mut refusal.message);
+        return Err(Error::new(Code::from_name(refusal.name).unwrap_or(Code::INVALID_VALUE), refusal.message));
+    }
     let facts = |size: &Option<&u64>| size.map_or(ArgumentFacts::Unknown, |&bytes| ArgumentFacts::Local(bytes as u32));
     Ok(Specialization {
-        local_size: request
-            .local
-            .map(|local| std::array::from_fn(|axis| local.get(axis).map_or(1, |&size| size as u32))),
+        local_size: request.local.map(|_| size.map(|size| size as u32)),
         arguments: sizes.iter().map(facts).collect(),
         ..Specialization::default()
     })

@@ -104,7 +104,8 @@ pub fn suggest_launch(
     }
     let headers = recorder.headers.into_inner();
     let headers: Vec<_> = headers.iter().map(|(path, text)| (&**path, quoted(text))).collect();
-    let needs = needs::list(&proof, &prover, &model);
+    let mut needs = needs::list(&proof, &prover, &model);
+    needs.iter_mut().for_each(|need| compilation.language.reword(&mut need.message));
     let need =
         |need: &crate::launch::Need| object(&[("field", quoted(&need.field)), ("message", quoted(&need.message))]);
     let source = text::decode(file).expect("it has compiled");

@@ -1,5 +1,9 @@
 //! A WGSL launch follows WebGPU's rules on every device.
 
+use clscope::device::Profile;
+use clscope::emit::emit;
+use clscope::report::InspectOptions;
+use clscope::suggest::{Chosen, suggest_launch};
 use serde_json::{Value as Json, json};
 
 use crate::launches::run;
@@ -108,4 +112,21 @@ fn a_source_with_no_name_is_kernel_wgsl() {
     refused!(launch(broken, json!({})), BUILD_PROGRAM_FAILURE, "kernel.wgsl:2");
     refused!(launch(broken, json!({"fileName": "kernel.cl"})), BUILD_PROGRAM_FAILURE, "kernel.cl:2");
     refused!(run(json!({"source": "x", "language": "wgsl", "global": [1]})), BUILD_PROGRAM_FAILURE, "kernel.wgsl:1");
+}
+
+#[test]
+fn a_shader_beyond_the_device_is_emitted_and_is_refused_in_its_own_words() {
+    let source = "@compute @workgroup_size(2048) fn k() { out[0] = 1; }";
+    refused!(launch(source, json!({"global": [2048]})), INVALID_WORK_GROUP_SIZE, "maxComputeInvocationsPerWorkgroup");
+
+    let (source, no_files) = (format!("{OUT}{source}"), |_: &str| None);
+    let (file, profile) = (source.as_bytes(), Profile::model("webgpu-baseline").unwrap());
+    let emitted = |options| emit(file, &profile, &serde_json::from_value(options).unwrap(), &no_files);
+    for options in [json!({}), json!({"local": [2048]})] {
+        assert_eq!(emitted(options).unwrap().shader.wgsl, source);
+    }
+    refused!(emitted(json!({"local": [64]})), INVALID_WORK_GROUP_SIZE, "requires a workgroup size of 2048");
+
+    let suggested = suggest_launch(file, &profile, &InspectOptions::default(), Chosen::default(), &no_files).unwrap();
+    assert!(suggested.contains("limit of 256 invocations"), "{suggested}");
 }

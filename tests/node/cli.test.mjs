@@ -185,6 +185,8 @@ describe("other commands", () => {
     const { bindings } = clscope("emit scale.cl --json").json;
     assert.deepEqual(bindings.entries.find(({ kind }) => kind === "buffer").arguments, [0]);
     assert.equal(clscope("emit broken.cl").status, 1);
+    const input = "override N = 1; @compute @workgroup_size(N) fn main() {}";
+    assert.match(clscope("emit - -D N=8", { input }).stderr, /constants: \{"N":8\}/);
   });
 
   test("info has clinfo's three forms", () => {

@@ -38,7 +38,11 @@ impl Runtime {
             built.ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "the program was not built for {}", profile.id))?;
         let mut arguments = self.argument_values(queue, kernel)?;
         let model = built.model()?;
-        let Some(range) = size.resolve(model, &kernel.local_sizes())? else {
+        let range = size.resolve(model, &kernel.local_sizes()).map_err(|mut error| {
+            built.compilation.language.reword(&mut error.message);
+            error
+        });
+        let Some(range) = range? else {
             return Ok((Vec::new(), Action::Nothing));
         };
         let mut sub_group_size = model.sub_group_size_for(range.group_size().into());

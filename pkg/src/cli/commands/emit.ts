@@ -13,6 +13,10 @@ export const emitCommand: Command = {
   async execute(flags, path) {
     const options = { ...sourceOptions(flags, path), device: flags.device };
     const data = await emit(await readInput(path), options);
-    return { data, text: () => data.wgsl, remarks: rendered(data.diagnostics) };
+    const remarks = rendered(data.diagnostics);
+    if (Object.keys(data.constants).length > 0) {
+      remarks.push(`The text keeps its overrides. Give the pipeline \`constants: ${JSON.stringify(data.constants)}\`.`);
+    }
+    return { data, text: () => data.wgsl, remarks };
   },
 };
