@@ -54,7 +54,13 @@ pub fn start(guesser: &Guesser, given: &Arguments, guess: &mut Guess, needed: &[
                 if is_local(parameter) { (guess.local.iter().product(), MAX_LOCAL_BYTES) } else { (work_items, most) };
             let unmeasured = count.saturating_mul(stride).min(MAX_UNMEASURED_BYTES.max(given_bytes)).min(most);
             arrays.push(Flexible { index, most, offset, stride, estimate: memory.bytes, unmeasured });
-            let room = if memory.is_indexed_by_data || memory.bytes == 0 { offset + unmeasured } else { 0 };
+            // Bytes reach no further than the formulas say, however many of them there are: a histogram has 256 bins.
+            let is_table = memory.bytes >= offset + 256 * stride
+                && survey.accesses_to(index).map(|access| survey.origins(&access.offset)).all(|origins| {
+                    !origins.is_unknown && origins.columns.iter().all(|column| survey.columns[column].bytes == 1)
+                });
+            let room =
+                if memory.is_indexed_by_data && !is_table || memory.bytes == 0 { offset + unmeasured } else { 0 };
             memory.bytes = memory.bytes.max(room).max(needed[index]).min(most);
         }
     }

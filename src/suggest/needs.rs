@@ -1,6 +1,6 @@
 //! Says what a suggestion leaves to the user, and which field of the launch to look at.
 
-use super::guess::Guesser;
+use super::guess::{Choice, Guesser};
 use super::prove::{Proof, Prover};
 use super::search::{Flaws, strayed};
 use super::survey::formula::Origins;
@@ -12,8 +12,13 @@ use crate::device::KernelModel;
 use crate::launch::Need;
 
 pub fn list(proof: &Proof, prover: &Prover, model: &KernelModel) -> Vec<Need> {
-    let needs = [groups(proof, prover.guesser, model), progress(proof, prover), bounds(proof, prover)];
-    needs.into_iter().flatten().chain(unused_data(proof, prover.guesser)).collect()
+    let needs = [
+        groups(proof, prover.guesser, model),
+        unfilled_tile(proof, prover.guesser),
+        progress(proof, prover),
+        bounds(proof, prover),
+    ];
+    needs.into_iter().flatten().chain(misfit_data(proof, prover.guesser)).collect()
 }
 
 fn need(field: &str, message: String) -> Option<Need> {
@@ -88,8 +93,26 @@ fn bounds(proof: &Proof, prover: &Prover) -> Option<Need> {
     need(field.as_deref().unwrap_or("local"), format!("no launch that was tried stays in bounds: {access}"))
 }
 
-/// The given buffers of which sizes that we chose leave out more than a tenth.
-fn unused_data(proof: &Proof, guesser: &Guesser) -> Vec<Need> {
+/// A given local size that is smaller than the kernel's tile stays in bounds, and computes rubbish.
+fn unfilled_tile(Proof { choice, guess, faults, .. }: &Proof, guesser: &Guesser) -> Option<Need> {
+    guesser.fixed.local.as_ref()?;
+    faults.iter().find(|fault| fault.kind == FindingKind::Uninitialized)?;
+    let (axis, count) = guesser.wider_tile(choice, guess.local)?;
+    let (side, name) = (guess.local[axis], ["x", "y", "z"][axis]);
+    let outcome = "it reads memory that none has written";
+    need("local", format!("the kernel counts on {count} work-items along {name}; with {side} {outcome}"))
+}
+
+fn misread_matrix(Proof { choice, guess, .. }: &Proof, guesser: &Guesser) -> Option<Need> {
+    let (index, row) = guesser.misread_matrix(&Choice { local: guess.local, ..choice.clone() })?;
+    let columns = guesser.fixed.extents[index].as_ref()?.shape[1];
+    let advice = "the given arrays do not fit each other, so one may be swapped or transposed";
+    let message = format!("it has rows of {columns}, and the kernel would read rows of {row}; {advice}");
+    need(&field_of(guesser, index), message)
+}
+
+/// The given buffers that sizes of our choosing misread, or leave more than a tenth of unread.
+fn misfit_data(proof: &Proof, guesser: &Guesser) -> Vec<Need> {
     let Guesser { survey, fixed, kernel, .. } = guesser;
     let is_count = |scalar: &Scalar| matches!(scalar.place, Place::Bytes(_)) && scalar.element.is_integer();
     let has_given_size = survey.scalars.iter().zip(&fixed.scalars).any(|(it, value)| value.is_some() && is_count(it));
@@ -105,5 +128,5 @@ fn unused_data(proof: &Proof, guesser: &Guesser) -> Vec<Need> {
             format!("the launch uses only the first {used} of its {bytes} bytes; give the sizes that cover it");
         need(&field_of(guesser, index), message).filter(|_| is_buffer && is_swept && used < bytes / 10 * 9)
     };
-    (0..kernel.arguments.len()).filter_map(unused).collect()
+    misread_matrix(proof, guesser).into_iter().chain((0..kernel.arguments.len()).filter_map(unused)).collect()
 }

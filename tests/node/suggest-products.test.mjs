@@ -51,12 +51,19 @@ test("a tile that the device cannot run keeps its size, and the launch says so",
   assert.match(needs[0].message, /32x32 is over this kernel's limit of 256 work-items/);
 });
 
+test("a given local size that is smaller than the tile needs the user", async () => {
+  const { needs } = await suggest("products.cl", "group_ids_by_columns", { options: "-DTS=32", local: [16, 16] });
+  assert.equal(needs[0].field, "local");
+  assert.match(needs[0].message, /counts on 32 work-items along x; with 16/);
+});
+
 test("matrices of the user's shapes set the sizes", async () => {
   const matrix = (...shape) => ({ shape, fill: "random" });
   for (const [file, kernel, a, b] of [
     ["kernels.cl", "product", matrix(30, 50), matrix(50, 70)],
     ["products.cl", "guarded_and_padded", matrix(30, 50), matrix(50, 70)],
     ["products.cl", "flat_arrays", matrix(32, 48), matrix(48, 80)],
+    ["products.cl", "tile_as_argument", matrix(48, 48), matrix(48, 48)],
     ["products.cl", "group_in_a_row", matrix(32, 48), matrix(48, 80)],
     ["products.cl", "several_each_by_columns", matrix(48, 32), matrix(80, 48)],
     ["products.wgsl", "tiled", matrix(32, 48), matrix(48, 80)],
@@ -65,6 +72,26 @@ test("matrices of the user's shapes set the sizes", async () => {
     assert.equal(launch.needs, undefined, kernel);
     await assertRight(launch, "simulator", kernel.endsWith("by_columns") ? a.shape[0] : a.shape[1]);
   }
+});
+
+test("a size that the kernel never uses still sets its side of the product", async () => {
+  const [M, N, K] = [32, 80, 48];
+  for (const [file, kernel, args] of [
+    ["products.cl", "group_ids_by_columns", { M, N, K }],
+    ["products.cl", "several_each_by_columns", { M, N, K }],
+    ["products.wgsl", "tiled", { sizes: { M, N, K } }],
+  ]) {
+    const launch = await suggest(file, kernel, { options: "-DTS=16", args });
+    assert.equal(launch.args.c.length, M * N, kernel);
+    await assertRight(launch, "simulator", K);
+  }
+});
+
+test("matrices that cannot be multiplied need the user", async () => {
+  const args = { a: { shape: [20, 50] }, b: { shape: [30, 20] } };
+  const { needs } = await suggest("kernels.cl", "product", { args });
+  assert.equal(needs[0].field, "args.b");
+  assert.match(needs[0].message, /rows of 20, .* swapped or transposed/);
 });
 
 test("sizes that are floats in a WGSL struct are sizes too", async () => {

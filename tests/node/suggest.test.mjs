@@ -98,6 +98,7 @@ test("a photo sets the sizes, the pitches, the output and a range of whole group
   const { args } = await assertRight("invert_pitched", { photo: photo(3) });
   assert.deepEqual([args.cols, args.rows, args.photo_pitch, args.out_pitch], [641, 479, 1923, 1923]);
   assert.equal((await assertRight("mirror_flat", { photo: photo() })).args.w, 641);
+  assert.equal((await suggest("kernels.cl", "histogram", { args: { x: photo() } })).args.bins.length, 256);
 
   const image = { image: "2d", size: [641, 479], type: "UNORM_INT8" };
   const invert = await suggest("kernels.cl", "invert_image", { args: { photo: image } });

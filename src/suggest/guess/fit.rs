@@ -51,6 +51,10 @@ impl Guesser<'_> {
         // A shape tells more than a length, and the largest data is the subject: a picture, and not its filter.
         sort_by_key(&mut given, |(_, extent)| (extent.shape.len() < 2, std::cmp::Reverse(extent.bytes)));
         fitter.follow_named_sizes();
+        let outermost = self.outermost_size(choice);
+        if let Some((size, axis)) = outermost.and_then(|(index, axis, _)| Some((self.fixed.scalars[index]?, axis))) {
+            fitter.turn(Knob::Axis(axis), size);
+        }
         for &(index, extent) in &given {
             if is_image(&self.kernel.arguments[index]) {
                 fitter.follow_image(extent);
@@ -65,7 +69,28 @@ impl Guesser<'_> {
             fitter.follow_names(&extent.shape);
         }
         fitter.keep_within_arrays();
+        if let Some((index, _, elements)) = self.outermost_size(&fitter.choice).filter(|_| !given.is_empty()) {
+            fitter.choice.scalars[index].get_or_insert(elements.round().max(1.0));
+        }
         fitter.choice
+    }
+
+    /// The first of several given matrices whose rows the kernel would misread, with the length that it takes them for.
+    pub fn misread_matrix(&self, choice: &Choice) -> Option<(usize, f64)> {
+        let extents = self.fixed.extents.iter().enumerate();
+        let matrices = extents.filter_map(|(index, it)| Some((index, it.as_ref().filter(|it| it.shape.len() == 2)?)));
+        matrices.clone().nth(1)?;
+        let fitter = Fitter { guesser: self, choice: self.fit(choice), open: Vec::new(), turned: Vec::new() };
+        let values = self.values(&fitter.choice);
+        matrices.filter(|&(index, _)| !is_image(&self.kernel.arguments[index])).find_map(|(index, extent)| {
+            let (access, levels) = fitter.deepest_access(index)?;
+            let [slow, fast] = levels[..] else { return None };
+            let cell = extent.bytes.saturating_sub(extent.start) as f64 / (extent.shape[0] * extent.shape[1]) as f64;
+            let row = row_bytes(&values, access, slow, fast) / cell;
+            // Where the tile's side is an argument, the step that is measured may be a whole tile of rows.
+            let fits = [1].iter().chain(&choice.local).any(|&rows| row == rows as f64 * extent.shape[1] as f64);
+            (row.is_finite() && !fits).then_some((index, row))
+        })
     }
 }
 
@@ -75,7 +100,7 @@ fn sides(shape: &[u64]) -> Vec<u64> {
     shape.iter().rev().skip(has_channels.into()).copied().collect()
 }
 
-impl Fitter<'_, '_> {
+impl<'g> Fitter<'g, '_> {
     fn measure_with(&self, settings: &[(Knob, f64)], measure: Measure) -> f64 {
         let mut choice = self.choice.clone();
         settings.iter().for_each(|&(knob, value)| set(&mut choice, knob, value));
@@ -240,14 +265,14 @@ impl Fitter<'_, '_> {
         indices
     }
 
+    /// The first access to an argument that has the most levels.
+    fn deepest_access(&self, argument: usize) -> Option<(&'g Access, Vec<AtomId>)> {
+        let accesses = self.guesser.survey.accesses_to(argument).map(|access| (access, self.levels(access)));
+        accesses.reduce(|best, next| if next.1.len() > best.1.len() { next } else { best })
+    }
+
     fn follow_buffer(&mut self, argument: usize, extent: &Extent) {
-        let survey = self.guesser.survey;
-        let accesses = survey.accesses_to(argument).map(|access| (access, self.levels(access)));
-        let Some((access, levels)) =
-            accesses.reduce(|best, next| if next.1.len() > best.1.len() { next } else { best })
-        else {
-            return;
-        };
+        let Some((access, levels)) = self.deepest_access(argument) else { return };
         let Some(&slowest) = levels.first() else { return };
         let shape = &extent.shape;
         for channels in

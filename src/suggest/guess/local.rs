@@ -76,6 +76,13 @@ impl Guesser<'_> {
         distinct
     }
 
+    /// An axis along which the kernel counts on more work-items than `local` has, and their number.
+    pub fn wider_tile(&self, choice: &Choice, local: [u64; 3]) -> Option<(usize, u64)> {
+        let values = self.values(&Choice { local: [1; 3], ..choice.clone() });
+        (0..self.dimensions)
+            .find_map(|axis| Some((axis, self.counted(&values, axis).filter(|&count| count > local[axis])?)))
+    }
+
     fn neighbours(&self, size: [u64; 3], varies: &dyn Fn(usize) -> bool) -> Vec<[u64; 3]> {
         let axes: Vec<usize> = (0..3).filter(|&axis| varies(axis)).collect();
         let scaled = |axes: &[usize], factor: f64| {

@@ -69,6 +69,28 @@ impl<'a> Guesser<'a> {
         named.or(axes.iter().rfind(|axis| axis.is_free)).or(only).copied()
     }
 
+    /// The size that a kernel takes and never uses, as a matrix product without a guard does its `M`. Gives it with the
+    /// one axis that no guard, row or stride measures, and the elements along that.
+    pub(super) fn outermost_size(&self, choice: &Choice) -> Option<(usize, usize, f64)> {
+        let mut unused = (0..self.roles.len()).filter(|&index| {
+            self.roles[index] == Role::Idle && matches!(self.survey.scalars[index].place, Place::Bytes(_))
+        });
+        let (Some(index), None) = (unused.next(), unused.next()) else { return None };
+        // A `size` or `count` may be that of the whole, and `h` has an axis of its own.
+        let is_matrix_side = self.survey.scalars[index].name.len() == 1 && self.axis_of(index).is_none();
+        if self.dimensions != 2 || !is_matrix_side || !self.survey.splits.is_empty() {
+            return None;
+        }
+        let (mut values, mut settled) = (self.values(choice), choice.clone());
+        for stride in self.open(choice, |role| role == Role::Stride) {
+            settled.scalars[stride] = Some(values.scalars[stride]);
+        }
+        let side = self.side(&values, choice);
+        let axes = self.set_range(&mut values, &settled, side, true);
+        let axis = axes.iter().position(|axis| axis.is_free).filter(|&axis| !axes[1 - axis].is_free)?;
+        Some((index, axis, axes[axis].elements))
+    }
+
     /// The scalars with such a role whose value nobody has chosen.
     pub(super) fn open(&self, choice: &Choice, has_role: impl Fn(Role) -> bool) -> Vec<usize> {
         let is_open = |&index: &usize| self.chosen(index, choice).is_none() && has_role(self.roles[index]);
