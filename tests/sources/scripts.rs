@@ -57,6 +57,18 @@ fn one_of_several_shaders_is_chosen() {
 }
 
 #[test]
+fn a_replacement_that_is_left_out_gets_a_warning() {
+    let warnings = |rest: &str| -> Vec<bool> {
+        let script = format!("const code = `@compute @workgroup_size(1) fn main() {{}}`{rest}");
+        let diagnostics = Files(&[("a.js", &script)]).compile("").diagnostics;
+        diagnostics.iter().map(|it| it.message.starts_with("the script changes the shader")).collect()
+    };
+    assert_eq!(warnings(".replace('(1)', '(64)');"), [true]);
+    assert_eq!(warnings(";\nrun(code.replaceAll('1', n));"), [true]);
+    assert_eq!(warnings(";\nrun(code, label.replace('1', n));"), [false; 0]);
+}
+
+#[test]
 fn a_page_has_shaders_in_its_scripts() {
     let page = "<p>it's `</p><script id=\"one\" type=\"text/wgsl\">@compute 1</script>\n\
         <script type=module>const two = `@compute ${1 + 1}`</script>";

@@ -35,6 +35,8 @@ struct Found {
     name: String,
     bytes: Range<usize>,
     text: Text,
+    /// A call such as `.replace(…)` that the script makes on it.
+    changed_by: Option<Range<usize>>,
 }
 
 /// The opening tag and the bytes of the content of each `<script>`.
@@ -62,7 +64,8 @@ fn find_shaders(file: &SourceFile, values: &Values) -> Option<Vec<Found>> {
                 tokens = tokens::scan(&file.text, bytes, tokens);
             } else if file.text[bytes.clone()].contains("@compute") {
                 let text = Text { parts: vec![Part::Literal(bytes.clone(), false)], entry_literals: Vec::new() };
-                found.push(Found { name: attribute(tag, "id").unwrap_or("shader").to_owned(), bytes, text });
+                let name = attribute(tag, "id").unwrap_or("shader").to_owned();
+                found.push(Found { name, bytes, text, changed_by: None });
             }
         }
     } else {
@@ -71,6 +74,7 @@ fn find_shaders(file: &SourceFile, values: &Values) -> Option<Vec<Found>> {
     let script = Script::new(&file.text, tokens);
     let mut evaluator = Evaluator::new(&script, values);
     find_strings(&mut evaluator, &mut found);
+    find_replacements(&script, &mut found);
     sort_by_key(&mut found, |shader| shader.bytes.start);
     (evaluator.steps <= MAX_STEPS).then_some(found)
 }
@@ -95,12 +99,28 @@ fn find_strings(evaluator: &mut Evaluator, found: &mut Vec<Found>) {
                     name: name_before(script, at),
                     bytes: evaluator.bytes(at..end),
                     text: (*text).clone(),
+                    changed_by: None,
                 });
                 at = end;
             }
             Some(Value::Text(_)) if is_literal => at = end,
             _ => at += 1,
         }
+    }
+}
+
+/// Notes each `.replace(…)` and `.replaceAll(…)` that follows a shader's text or its name.
+fn find_replacements(script: &Script, found: &mut [Found]) {
+    let (mut by_end, mut by_name) = (FxHashMap::default(), FxHashMap::default());
+    for at in 2..script.tokens.len() {
+        if matches!(script.at(at), "replace" | "replaceAll") && script.before(at) == "." {
+            by_end.insert(script.tokens[at - 2].bytes.end, at);
+            by_name.insert(script.at(at - 2), at);
+        }
+    }
+    for shader in found {
+        let call = by_end.get(&shader.bytes.end).or(by_name.get(shader.name.as_str()));
+        shader.changed_by = call.map(|&at| script.tokens[at].bytes.clone());
     }
 }
 
@@ -165,6 +185,11 @@ impl Linker<'_> {
             let message = format!("this is '{}', one of {} shaders in the file: {names}", shader.name, found.len());
             let note = Diagnostic::new(Severity::Note, file.span(shader.bytes.start..shader.bytes.start + 1), message);
             self.diagnostics.push(note.with_hint("choose one with the build option -shader=NAME"));
+        }
+        if let Some(call) = &shader.changed_by {
+            let message = "the script changes the shader here, and clscope reads it without that change";
+            let warning = Diagnostic::new(Severity::Warning, file.span(call.clone()), message);
+            self.diagnostics.push(warning.with_hint("write the value as ${NAME} in the shader, or give it with -D"));
         }
         let text = self.write(&file, &shader.text)?;
         self.add(text, 0)
