@@ -1,4 +1,4 @@
-// The corpus of real OpenCL C and WGSL programs. They stay under their own licences, so they go to the cache and never into git.
+// The corpus of real OpenCL C, WGSL and CUDA programs. They stay under their own licences, so they go to the cache and never into git.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -14,6 +14,8 @@ export interface CorpusProgram {
   id: string;
   path: string;
   options: string;
+  /** The instances of CUDA's template kernels that a host program would ask for. */
+  instantiate?: string[] | undefined;
 }
 
 interface Package {
@@ -26,7 +28,7 @@ interface Package {
   /** Whether each program stays beside the files that it imports. */
   in_place?: boolean;
   drop_includes: boolean;
-  programs: { name: string; parts: string[]; options: string; sha256: string }[];
+  programs: { name: string; parts: string[]; options: string; instantiate?: string[]; sha256: string }[];
 }
 
 const TAR_DOWNLOADS = { crate: downloadCrate, npm: downloadNpm, sdist: downloadSdist };
@@ -51,6 +53,11 @@ export function fetchExtraPrograms(): Promise<CorpusProgram[]> {
 /** Compute shaders in each dialect of WGSL. These also need `cargo` and `npm`. */
 export function fetchWgslCorpus(): Promise<CorpusProgram[]> {
   return fetchPrograms("manifest-wgsl.json", join(folder, "index-wgsl.json"));
+}
+
+/** CUDA programs, for which `nvcc.jsonl` has nvcc's answers. These also need `cargo`. */
+export function fetchCudaCorpus(): Promise<CorpusProgram[]> {
+  return fetchPrograms("manifest-cuda.json", join(folder, "index-cuda.json"));
 }
 
 async function fetchPrograms(manifest: string, index: string): Promise<CorpusProgram[]> {
@@ -117,7 +124,7 @@ function layOut(own: Package, roots: Map<string, string>): CorpusProgram[] {
       const path = roots.get(key) ?? packageRoot;
       return /\s/.test(path) ? `"${path}"` : path;
     });
-    return { id, path, options };
+    return { id, path, options, instantiate: program.instantiate };
   });
 }
 

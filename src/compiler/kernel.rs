@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::builtins::{Access, Element, ImageKind};
 pub use super::data_type::{DataType, Field, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, NumberTypes, Shape};
+use super::diagnostic::Diagnostic;
 use super::ir::{AddressSpace, FunctionId, GlobalId};
 use super::source::Span;
 use super::texture::{Handle, TextureType};
@@ -22,6 +23,21 @@ pub struct Kernel {
     pub required_sub_group_size: Option<u32>,
     /// The `local` variables, used or not, of this kernel and of the kernels that it calls, in source order.
     pub local_variables: Vec<GlobalId>,
+    pub cuda: Option<Arc<CudaKernel>>,
+}
+
+/// What only a kernel in CUDA or HIP has.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CudaKernel {
+    /// The mangled name.
+    pub symbol: String,
+    /// The first two arguments of `__launch_bounds__`.
+    pub max_threads: Option<u32>,
+    pub min_blocks: Option<u32>,
+    /// Whether the last of its `local_variables` is `extern __shared__`.
+    pub has_dynamic_shared: bool,
+    /// Why no launch can give it what it needs.
+    pub refusal: Option<Diagnostic>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

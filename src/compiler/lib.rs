@@ -8,6 +8,7 @@
 pub mod analysis;
 pub mod builtins;
 mod compile;
+pub mod cuda;
 mod data_type;
 pub mod diagnostic;
 pub mod ir;

@@ -36,6 +36,10 @@ pub struct BuildOptions {
     pub wgpu_extensions: bool,
     /// `-shader`: the name of one of the shaders in a script.
     pub shader: Option<String>,
+    /// `-instantiate`: instances of CUDA's template kernels, such as `reduce<float, 256>`.
+    pub instances: Vec<String>,
+    /// `-shared`: the bytes of CUDA's `extern __shared__`.
+    pub dynamic_shared: Option<u32>,
     /// `-w`.
     pub inhibit_warnings: bool,
     /// `-Werror`.
@@ -69,6 +73,8 @@ pub enum OptionError {
     UnclosedQuote(char),
     #[error("the build option '{0}' begins with a typographic dash; type '-' instead")]
     TypographicDash(String),
+    #[error("'{0}' in the build options is not a number of bytes")]
+    Bytes(String),
 }
 
 type Setter = fn(&mut BuildOptions);
@@ -113,6 +119,12 @@ const VENDOR_PREFIXES: [&str; 13] = [
 
 /// Vendors' options whose value is the next word.
 const VENDOR_OPTIONS_WITH_VALUE: [&str; 4] = ["-mllvm", "-Xclang", "-s", "-x"];
+
+/// nvcc's options that change nothing in the front end. The device, and not `-arch`, decides `__CUDA_ARCH__`.
+const NVCC_FLAGS: &str =
+    "expt-relaxed-constexpr expt-extended-lambda extended-lambda lineinfo G c cubin ptx shared res-usage";
+const NVCC_OPTIONS_WITH_VALUE: &str =
+    "std arch gpu-architecture code gencode offload-arch Xptxas ptxas-options Xcompiler rdc fmad maxrregcount";
 
 impl BuildOptions {
     /// The options of an OpenCL C program.
@@ -173,6 +185,7 @@ impl BuildOptions {
         } else if let Some(name) = word.strip_prefix("-cl-std=") {
             let version = VERSIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
             self.standard = Some(version.ok_or_else(|| OptionError::Standard(name.to_owned()))?.1);
+        } else if language == Language::Cuda && self.apply_cuda(&word, &mut value)? {
         } else if VENDOR_OPTIONS_WITH_VALUE.contains(&word.as_str()) {
             self.vendor.push(format!("{word}={}", value("")?));
         } else if VENDOR_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) {
@@ -181,6 +194,27 @@ impl BuildOptions {
             return Err(unknown(word));
         }
         Ok(())
+    }
+
+    /// Says whether `word` is an option of nvcc's, or one of ours for CUDA. `value` gives the value, attached or not.
+    fn apply_cuda(
+        &mut self,
+        word: &str,
+        value: &mut dyn FnMut(&str) -> Result<String, OptionError>,
+    ) -> Result<bool, OptionError> {
+        let (name, attached) = word.split_once('=').unwrap_or((word, ""));
+        let Some(name) = name.strip_prefix('-').map(|name| name.trim_start_matches('-')) else { return Ok(false) };
+        let is_in = |names: &str| names.split(' ').any(|known| known == name);
+        match name {
+            "instantiate" => self.instances.push(value(attached)?),
+            "shared" if !attached.is_empty() => {
+                self.dynamic_shared = Some(attached.parse().map_err(|_| OptionError::Bytes(attached.to_owned()))?);
+            }
+            "use_fast_math" | "ffast-math" => self.fast_relaxed_math = true,
+            _ if is_in(NVCC_OPTIONS_WITH_VALUE) => drop(value(attached)?),
+            _ => return Ok(is_in(NVCC_FLAGS)),
+        }
+        Ok(true)
     }
 }
 

@@ -17,6 +17,10 @@ pub struct Target {
     pub has_software_doubles: bool,
     /// Whether expressions such as `float4 * 0.5` compile, with the constant as a float. A vendor's compiler refuses them.
     pub demotes_double_constants: bool,
+    /// Such as `sm_90` or `gfx906`.
+    pub architecture: Option<String>,
+    /// The usual size of a sub-group.
+    pub sub_group_size: u32,
 }
 
 impl Target {

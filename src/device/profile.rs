@@ -264,6 +264,8 @@ impl Profile {
             images: language.images,
             has_software_doubles: language.emulates_double,
             demotes_double_constants: matches!(self.driver, Driver::WebGpu | Driver::Simulator),
+            architecture: self.architecture.clone(),
+            sub_group_size: self.sub_groups.size as u32,
         }
     }
 

@@ -35,6 +35,7 @@ pub fn overflow() -> Failure {
 
 /// Adds what the records in `buffer` print to `text`.
 pub fn append_text(text: &mut String, pipeline: &Pipeline, buffer: &[u8]) -> Result<(), Failure> {
-    text.extend(pipeline.shader.as_ref().map(|shader| shader.printf_text(buffer)));
+    let printed = pipeline.shader.as_ref().map(|shader| shader.printf_text(buffer)).transpose();
+    text.extend(printed.map_err(|error| Failure::at(FailureKind::Resources, error))?);
     if text.len() > MAX_PRINTF_TEXT_BYTES { Err(Failure::too_much_printed()) } else { Ok(()) }
 }

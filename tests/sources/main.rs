@@ -22,6 +22,8 @@ fn target() -> Target {
         macros: Vec::new(),
         images: true,
         has_software_doubles: false,
+        architecture: None,
+        sub_group_size: 32,
         demotes_double_constants: false,
     }
 }

@@ -114,5 +114,5 @@ fn arrays_that_fill_local_memory_exactly_fit() {
 fn printf_records_end_at_the_count() {
     let shader = translate("kernel void k(long x) { printf(\"%ld %s;\", x, \"s\"); }", &plain_launch()).unwrap();
     let words = [6u32, 1, 5, 1, 1, u32::MAX, u32::MAX, 1, 7, 0];
-    assert_eq!(shader.printf_text(words.map(u32::to_le_bytes).as_flattened()), "4294967301 s;-1 s;");
+    assert_eq!(shader.printf_text(words.map(u32::to_le_bytes).as_flattened()).unwrap(), "4294967301 s;-1 s;");
 }

@@ -25,6 +25,9 @@ impl Machine {
             }
             _ => unreachable!("lowering leaves no {op:?}"),
         }
+        if self.checker.is_some() && self.meetings.is_some() && self.targets.iter().any(|it| it.store != PRIVATE) {
+            self.report_absentee();
+        }
         let writes = !matches!(op, Op::Load(_) | Op::UniformLoad | Op::Atomic(AtomicOp::Load, _));
         let changed = || writes && self.targets.iter().any(|target| target.changed && target.store != PRIVATE);
         self.deadlock.note_access(matches!(op, Op::Atomic(..)), changed);

@@ -5,7 +5,9 @@ use super::lanes::{Lane, by_sub_group};
 use super::machine::Machine;
 use super::memory::{ADDRESS_MASK, MAX_OFFSET};
 use super::program::{Register, Step};
+use crate::{Failure, FailureKind};
 use clscope_compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
+use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::*;
 
 /// The steps that formatting costs for each work-item.
@@ -68,6 +70,8 @@ impl Machine {
             }
             Op::Collective(scope, collective) => self.collective(scope, collective, step),
             Op::Printf(ref printf) => self.printf(printf, step),
+            Op::Barrier { scope: Scope::WorkGroup, .. } => self.meet(None),
+            Op::Remark { remark: Remark::Meeting, .. } => self.meet(Some(operands[0])),
             // In lockstep all that came before has already happened.
             Op::Barrier { .. } | Op::Fence(..) => {}
             Op::Remark { remark: Remark::CopyStart { .. }, .. } => self.start_copy(step),
@@ -166,6 +170,12 @@ impl Machine {
 
     /// Once the output is past its limit nothing more is formatted, since the dispatch is about to fail.
     fn printf(&mut self, printf: &Printf, step: &Step) {
+        if printf.is_fatal {
+            let operands: Vec<u64> = step.operands.iter().map(|&it| self.registers.get(it, self.active[0])).collect();
+            let error = Diagnostic::error(self.span(), String::from_utf8_lossy(&format_printf(printf, &operands)));
+            self.fault = Some(Box::new(Failure::at(FailureKind::Resources, error)));
+            return;
+        }
         self.extra_cost += PRINTF_COST * self.active.len() as u64;
         for &lane in &self.active {
             if self.printed.len() <= MAX_PRINTF_TEXT_BYTES {

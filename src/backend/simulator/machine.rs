@@ -7,6 +7,7 @@ use super::checker::{Checker, MachineView};
 use super::deadlock::{DeadlockDetector, State};
 use super::group::Group;
 use super::lanes::{Lane, Lanes, merge};
+use super::meetings::Meetings;
 use super::memory::{Memory, PRIVATE, Target, read_bits};
 use super::out_of_bounds::BoundsWarnings;
 use super::program::*;
@@ -22,7 +23,7 @@ use clscope_compiler::source::Span;
 pub(super) const MIN_STEP_COST: usize = 16;
 
 pub struct Machine {
-    program: Arc<Program>,
+    pub(super) program: Arc<Program>,
     dispatch: Dispatch,
     pub(super) group: Group,
     pub(super) memory: Memory,
@@ -34,6 +35,10 @@ pub struct Machine {
     pub(super) checker: Option<Box<Checker>>,
     pub(super) bounds_warnings: BoundsWarnings,
     pub(super) deadlock: DeadlockDetector,
+    /// `None` unless the kernel is CUDA's.
+    pub(super) meetings: Option<Meetings>,
+    /// Why the running step fails the dispatch.
+    pub(super) fault: Option<Box<Failure>>,
     /// The last `event_t` that an asynchronous copy was given.
     pub(super) last_event: u32,
     /// Work beyond the running step's usual cost, such as a long copy's.
@@ -84,6 +89,8 @@ impl Machine {
             checker,
             bounds_warnings: BoundsWarnings::default(),
             deadlock: DeadlockDetector::new(),
+            meetings: (language == Language::Cuda).then(Meetings::default),
+            fault: None,
             last_event: 0,
             extra_cost: 0,
             calls: Vec::new(),
@@ -120,6 +127,7 @@ impl Machine {
         self.memory.start_group(&self.program.module.globals, &self.active);
         (self.next, self.steps_left) = (self.program.entry, self.step_budget);
         self.deadlock = DeadlockDetector::new();
+        self.meetings.iter_mut().for_each(Meetings::clear);
         if let Some(checker) = &mut self.checker {
             checker.start_group(&self.group, &self.memory);
         }
@@ -148,7 +156,11 @@ impl Machine {
             if matches!(step.action, Action::Repeat { .. }) {
                 self.detect_deadlock()?;
             }
-            if self.execute(step) {
+            let goes_on = self.execute(step);
+            if let Some(fault) = self.fault.take() {
+                return Err(*fault);
+            }
+            if goes_on {
                 continue;
             }
             self.check(|checker, machine| checker.end_group(machine));
@@ -213,7 +225,7 @@ impl Machine {
     }
 
     /// The step to blame for a fault: the running one or, within the built-in library, the user's call that led there.
-    fn site(&self) -> StepIndex {
+    pub(super) fn site(&self) -> StepIndex {
         let has_span = |&address: &StepIndex| !self.program.steps[address as usize].span.is_none();
         std::iter::once(self.next).chain(self.calls.iter().rev().copied()).find(has_span).unwrap_or(self.next)
     }

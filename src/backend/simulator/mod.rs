@@ -19,6 +19,7 @@ mod group;
 mod lanes;
 mod lower;
 mod machine;
+mod meetings;
 mod memory;
 mod out_of_bounds;
 mod prepare;

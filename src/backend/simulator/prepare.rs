@@ -11,12 +11,15 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
     let mut module = Pipeline::new("extract_kernel", passes::extract_kernel(module, kernel));
     module.try_run("link_builtins", builtins::link)?;
     if !checked {
+        module.for_each_function(|function| {
+            function.run("keep_remarks", |function| keep_remarks(function, |remark| *remark == Remark::Meeting));
+        });
         module.try_run("optimize", |module| passes::optimize(module, &Plan::for_wgsl(None)))?;
         return Ok(module.finish());
     }
     module.for_each_function(|function| {
         let module = function.module();
-        function.run("keep_remarks", keep_remarks);
+        function.run("keep_remarks", |function| keep_remarks(function, |_| true));
         function.run("promote_for_checker", |function| {
             if let Some(faster) = with_variables_in_registers(function, module) {
                 *function = faster;
@@ -26,11 +29,11 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
     Ok(module.finish())
 }
 
-fn keep_remarks(function: &mut Function) {
+fn keep_remarks(function: &mut Function, is_wanted: fn(&Remark) -> bool) {
     function.body.visit_blocks_mut(&mut |block| {
         for instruction in &mut block.instructions {
-            if let Op::Remark { is_kept, .. } = &mut instruction.op {
-                *is_kept = true;
+            if let Op::Remark { remark, is_kept } = &mut instruction.op {
+                *is_kept = is_wanted(remark);
             }
         }
     });

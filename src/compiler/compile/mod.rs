@@ -2,6 +2,7 @@
 //! what all languages share.
 
 mod fragment;
+mod cuda;
 mod link;
 mod no_kernel;
 mod recognize;
@@ -26,13 +27,14 @@ use super::wgsl_out::WebText;
 use clscope_base::sort::sort_by_key;
 use clscope_base::text;
 
-/// A source language: OpenCL C or WGSL.
+/// A source language: OpenCL C, WGSL, or CUDA, which includes HIP.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     OpenCl,
     Wgsl,
+    Cuda,
 }
 
 /// The files that `#include` and imports can reach. The compiler does no I/O of its own.
@@ -75,6 +77,7 @@ impl<'a> Input<'a> {
         match language.unwrap_or_else(|| recognize::language("", source)) {
             Language::OpenCl => "kernel.cl",
             Language::Wgsl => "kernel.wgsl",
+            Language::Cuda => "kernel.cu",
         }
     }
 
@@ -126,6 +129,9 @@ pub fn compile(input: &Input, target: &Target) -> Compilation {
     match input.language() {
         Language::OpenCl => compile_opencl(input, target),
         Language::Wgsl => compile_wgsl(input, target),
+        Language::Cuda => {
+            compile_with(input, Language::Cuda, &mut |compilation, input| compilation.compile_cuda(input, target))
+        }
     }
 }
 

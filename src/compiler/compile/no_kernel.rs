@@ -24,6 +24,21 @@ pub fn explain_wgsl(file: &SourceFile) -> Diagnostic {
     }
 }
 
+pub fn explain_cuda(program: &Preprocessed) -> Diagnostic {
+    let main = &program.sources.files()[0];
+    let marked = program.tokens.iter().find(|token| token.spelling(&program.symbols) == "__global__");
+    match (marked, Code::of(main).find_any(&["__global__"])) {
+        _ if main.text.trim().is_empty() => no_kernel(Span::NONE, "the file is empty"),
+        (Some(keyword), _) => no_kernel(keyword.span, "this one has no body, or is a template with no instance")
+            .with_hint("name a template's instance with `instantiate`, or the build option -instantiate=NAME<ARGUMENTS>"),
+        (None, Some(keyword)) => no_kernel(keyword, "the preprocessor leaves this one out").with_hint(
+            "it is under an #if that is false on this device, or in a macro that is never used; -D may help",
+        ),
+        (None, None) => no_kernel(Span::NONE, "no function is marked `__global__`")
+            .with_hint("if this is a header, open the file that includes it"),
+    }
+}
+
 pub fn explain_opencl(program: &Preprocessed) -> Diagnostic {
     let main = &program.sources.files()[0];
     let spelling = |token: &Token| token.spelling(&program.symbols);

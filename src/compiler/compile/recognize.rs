@@ -1,4 +1,4 @@
-//! Tells what a text is: OpenCL C or WGSL, or something else that people bring by mistake.
+//! Tells what a text is: OpenCL C, WGSL or CUDA, or something else that people bring by mistake.
 //!
 //! A guess that it is something else is only made once compilation has failed, so it never refuses a valid program.
 
@@ -38,7 +38,7 @@ const FOREIGN: [Foreign; 12] = [
     },
     Foreign {
         name: "Python host code",
-        markers: &["import pyopencl", "from pyopencl", "import numpy", "import wgpu", "import pycuda"],
+        markers: &["import pyopencl", "from pyopencl", "import numpy", "import wgpu", "import pycuda", "import cupy", "import torch"],
         yields_to_kernel: false,
         hint: HOST_HINT,
     },
@@ -112,7 +112,7 @@ const FOREIGN: [Foreign; 12] = [
     },
 ];
 
-const CUDA_HINT: &str = "in OpenCL C, `__global__` is `kernel`, `__shared__` is `local`, pointer arguments are \
+const CUDA_HINT: &str = "choose that language, or name the file .cu; in OpenCL C, `__global__` is `kernel`, `__shared__` is `local`, pointer arguments are \
     `global`, `threadIdx.x` is `get_local_id(0)` and `__syncthreads()` is `barrier(CLK_LOCAL_MEM_FENCE)`";
 
 /// Detects the language from the file's extension, and failing that from its text, since a pasted source has no name.
@@ -124,7 +124,20 @@ pub fn language(file_name: &str, source: &str) -> Language {
     };
     let is_named_wgsl = has_extension(file_name, &["wgsl", "wesl"]);
     let is_shader = is_named_wgsl || (source.contains("fn ") && is_wgsl()) || is_script(file_name, source);
-    if is_shader { Language::Wgsl } else { Language::OpenCl }
+    // A file that also has an OpenCL kernel is portable code, or is being ported.
+    let is_cuda = || {
+        let code = Code::new(source, 1);
+        code.find_any(&["__global__"]).is_some() && code.opencl_kernel().is_none()
+    };
+    if has_extension(file_name, &["cu", "cuh", "hip"]) {
+        Language::Cuda
+    } else if is_shader {
+        Language::Wgsl
+    } else if source.contains("__global__") && is_cuda() {
+        Language::Cuda
+    } else {
+        Language::OpenCl
+    }
 }
 
 pub fn has_extension(file_name: &str, extensions: &[&str]) -> bool {
@@ -153,15 +166,22 @@ pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
     // This searches the whole file, since a kernel may follow large tables.
     let has_kernel = LazyCell::new(|| Code::of(file).opencl_kernel().is_some());
     let looks_like = |span, name: &str, hint: &str| {
-        let expected = if language == Language::Wgsl { "WGSL" } else { "OpenCL C" };
+        let expected = match language {
+            Language::OpenCl => "OpenCL C",
+            Language::Wgsl => "WGSL",
+            Language::Cuda => "CUDA",
+        };
         Diagnostic::error(span, format!("this looks like {name}, not {expected}")).with_hint(hint)
     };
-    let named = FOREIGN.iter().find_map(|foreign| {
+    // A CUDA file may hold any host code.
+    let is_cuda = language == Language::Cuda && code.find_any(&["__global__", "__device__", "#include"]).is_some();
+    let named = FOREIGN.iter().filter(|_| !is_cuda).find_map(|foreign| {
         let marker = code.find_any(foreign.markers).filter(|_| !(foreign.yields_to_kernel && *has_kernel))?;
         Some(looks_like(marker, foreign.name, foreign.hint))
     });
-    named.or_else(|| copied_wrapping(head, &code, || *has_kernel)).or_else(|| match language {
-        Language::Wgsl => {
+    named.or_else(|| copied_wrapping(head, &code, is_cuda, || *has_kernel)).or_else(|| match language {
+        Language::Cuda if is_cuda => None,
+        Language::Wgsl | Language::Cuda => {
             Some(looks_like(code.opencl_kernel()?, "OpenCL C", "choose that language, or name the file .cl"))
         }
         Language::OpenCl => {
@@ -173,7 +193,7 @@ pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
 
 /// The error for source that was copied together with its surroundings: line numbers, a Markdown fence or a string
 /// literal's quotes. A Git LFS pointer counts too.
-fn copied_wrapping(text: &str, code: &Code, has_kernel: impl Fn() -> bool) -> Option<Diagnostic> {
+fn copied_wrapping(text: &str, code: &Code, has_host_code: bool, has_kernel: impl Fn() -> bool) -> Option<Diagnostic> {
     let error = |span, message: &str, hint: &str| Some(Diagnostic::error(span, message).with_hint(hint));
     let lines = || text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     let start = code.base + (text.len() - text.trim_start().len()) as u32;
@@ -189,7 +209,7 @@ fn copied_wrapping(text: &str, code: &Code, has_kernel: impl Fn() -> bool) -> Op
     if let Some(fence) = code.find_any(&["```"]) {
         return error(fence, "this is a Markdown code fence", "give only the code between the fences");
     }
-    let raw_string = code.find_any(&["R\""]);
+    let raw_string = code.find_any(&["R\""]).filter(|_| !has_host_code);
     if raw_string.is_some() || (is_most(lines().filter(|line| line.starts_with('"')).count()) && !has_kernel()) {
         let hint = "give the text that the string holds, without its quotes and escapes";
         return error(raw_string.unwrap_or(first_line), "the source is inside a C or C++ string literal", hint);

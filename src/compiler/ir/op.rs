@@ -214,7 +214,7 @@ impl MemoryAccess {
     }
 }
 
-/// On `i32` and `i64`; `Load`, `Store` and `Exchange` also on floats.
+/// On integers of 16 bits or more; `Load`, `Store`, `Exchange` and `Update(FAdd)` also on floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
     /// `[pointer] -> value`
@@ -289,6 +289,8 @@ pub enum Collective {
 pub struct Printf {
     pub format: Vec<u8>,
     pub arguments: Vec<PrintfArgument>,
+    /// Whether it fails the launch, with its text as the reason, as a false `assert` does.
+    pub is_fatal: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -24,6 +24,8 @@ pub enum Remark {
     },
     /// `[]`: the whole sub-group must get here together.
     WholeSubGroup,
+    /// `[mask]`: a CUDA warp function follows, which waits for each lane of the mask that has not exited.
+    Meeting,
     /// `[values]`: the work-items of the scope that get here together must agree on these.
     Agreed(Scope, Agreement),
     /// `[flags]` or `[flags, scope]`: the arguments of the barrier that follows.

@@ -258,9 +258,9 @@ impl<'a> Verifier<'a> {
             (Op::Load(_), [Pointer(_)], lanes) | (Op::Store(_), [Pointer(_), lanes @ ..], []) => is_lanes(lanes),
             (Op::Copy { .. }, [Pointer(_), Pointer(_)], []) | (Op::Zero { .. } | Op::Declare, [Pointer(_)], []) => true,
             (Op::Atomic(op, _), [Pointer(_), values @ ..], _) => match (op, values, results) {
-                (AtomicOp::Load, [], [ty]) | (AtomicOp::Store, [ty], []) => ty.bits() >= 32,
-                (AtomicOp::Exchange | AtomicOp::Update(_), [a], [ty]) => a == ty && ty.bits() >= 32,
-                (AtomicOp::CompareExchange, [a, b], [ty]) => a == ty && b == ty && ty.bits() >= 32,
+                (AtomicOp::Load, [], [ty]) | (AtomicOp::Store, [ty], []) => ty.bits() >= 16,
+                (AtomicOp::Exchange | AtomicOp::Update(_), [a], [ty]) => a == ty && ty.bits() >= 16,
+                (AtomicOp::CompareExchange, [a, b], [ty]) => a == ty && b == ty && ty.bits() >= 16,
                 _ => false,
             },
             (Op::Remark { remark: Remark::Bound(_), .. }, _, _) => {

@@ -20,6 +20,12 @@ pub(super) trait Dialect {
         Lexer::new(file)
     }
 
+    /// Says whether the language itself stands in for the header at `path`. It is asked before the user's files are
+    /// searched, and again, with `is_missing`, if they do not have it.
+    fn supplies(&self, _preprocessor: &mut Preprocessor, _path: &str, _is_missing: bool) -> bool {
+        false
+    }
+
     /// Sees each directive first, and says whether it has dealt with it. `line` is what follows `name`.
     fn directive(&self, _preprocessor: &mut Preprocessor, _hash: Token, _name: Token, _line: &[Token]) -> bool {
         false

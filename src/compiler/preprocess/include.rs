@@ -143,8 +143,12 @@ impl Preprocessor<'_> {
             self.state = self.state.max(State::Incomplete);
             return;
         };
+        if self.dialect.supplies(self, &name.path, false) {
+            return;
+        }
         match self.find_header(&name) {
             Some(index) => self.open_header(index, name.span),
+            None if self.dialect.supplies(self, &name.path, true) => {}
             None => self.report_missing(name),
         }
     }
@@ -174,7 +178,8 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn has_include(&mut self, operator: Span, operand: &[Token]) -> bool {
-        self.header_name(operator, operand).is_some_and(|name| self.find_header(&name).is_some())
+        let Some(name) = self.header_name(operator, operand) else { return false };
+        self.dialect.supplies(self, &name.path, false) || self.find_header(&name).is_some()
     }
 
     fn header_name(&mut self, directive: Span, tokens: &[Token]) -> Option<HeaderName> {

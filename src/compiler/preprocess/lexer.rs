@@ -9,6 +9,9 @@ use super::token::{Token, TokenKind};
 use crate::source::{SourceFile, Span};
 use clscope_base::text::is_unusual_space;
 
+/// A token or comment opener, its length in the file, and its spelling if that is not the text in the file.
+pub type Scanned = (Lexeme, usize, Option<String>);
+
 #[derive(Clone)]
 pub struct Lexer {
     text: Arc<str>,
@@ -24,6 +27,8 @@ pub struct Lexer {
     pub open_comment: Option<Span>,
     /// For a language whose comments are not C's: the length of the one that a text starts with, if it is closed.
     pub comment_length: Option<fn(&str) -> Option<usize>>,
+    /// For a language that has tokens which C lacks: the one that a text starts with, if it is such.
+    pub own_token: Option<fn(&str) -> Option<Scanned>>,
 }
 
 impl Lexer {
@@ -41,6 +46,7 @@ impl Lexer {
             unusual_space: None,
             open_comment: None,
             comment_length: None,
+            own_token: None,
         }
     }
 
@@ -169,8 +175,11 @@ impl Lexer {
     /// The next token or comment opener, and its length in the file. If it may contain a splice, also gives its
     /// spelling with the splices removed.
     #[inline(always)]
-    fn lexeme(&self) -> (Lexeme, usize, Option<String>) {
+    fn lexeme(&self) -> Scanned {
         let rest = &self.text[self.at..];
+        if let Some(scanned) = self.own_token.and_then(|scan| scan(rest)) {
+            return scanned;
+        }
         let (lexeme, length) = scan(rest);
         if rest.as_bytes().get(length) == Some(&b'\\') || matches!(lexeme, Lexeme::Token(TokenKind::Stray)) {
             return lexeme_across_splices(rest);
@@ -182,7 +191,7 @@ impl Lexer {
 /// Scans a token that may contain splices. It copies the start of `text` without them, and doubles the length of that
 /// copy until the token ends inside it.
 #[cold]
-fn lexeme_across_splices(text: &str) -> (Lexeme, usize, Option<String>) {
+fn lexeme_across_splices(text: &str) -> Scanned {
     /// How far past a token's end [`scan`] may look.
     const LOOKAHEAD: usize = 4;
     let mut prefix_length = 16;

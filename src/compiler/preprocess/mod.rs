@@ -6,6 +6,7 @@
 //! The helpers that run for every token are `inline(always)`, since a build for size ignores plain `inline`.
 
 mod condition;
+pub(crate) mod cuda;
 mod define;
 mod dialect;
 mod directive;

@@ -79,7 +79,7 @@ pub fn emit(
     capabilities: &Capabilities,
 ) -> Result<Shader, Diagnostic> {
     match compilation.language {
-        Language::OpenCl => translate_for(Purpose::Show, module, kernel, specialization, capabilities),
+        Language::OpenCl | Language::Cuda => translate_for(Purpose::Show, module, kernel, specialization, capabilities),
         Language::Wgsl => Ok(as_written::shader(compilation.wgsl(), module, kernel)),
     }
 }
@@ -119,6 +119,7 @@ fn lower_and_write(
     let facts = Facts { local_size };
     let mut module = optimized(module, kernel, local_size)?;
     let mut objects = Objects::default();
+    sub_groups::refuse_meetings_across_branches(&module)?;
 
     let warnings = Vec::from_iter(sub_groups::emulation_warning(&module, capabilities));
     module.run("emulate_collectives", |module| emulate_collectives(module, &mut objects, local_size, capabilities));

@@ -24,12 +24,12 @@ pub(super) fn lower(
     module: &mut Module,
     objects: &mut Objects,
     purpose: Purpose,
-) -> Result<Vec<Arc<Printf>>, Diagnostic> {
+) -> Result<Vec<(Arc<Printf>, Span)>, Diagnostic> {
     let bytes = if purpose == Purpose::Run { MAX_PRINTF_BUFFER_BYTES } else { EMITTED_BUFFER_BYTES };
     let buffer = global("printf_buffer", AddressSpace::Global, bytes, Span::NONE);
     let mut appender = Appender { buffer: module.add_global(buffer), max_words: bytes / 4 - 1, calls: Vec::new() };
     rewrite_module(module, &mut appender)?;
-    let formats = appender.calls.iter().map(|call| String::from_utf8_lossy(&call.format).into_owned());
+    let formats = appender.calls.iter().map(|(call, _)| String::from_utf8_lossy(&call.format).into_owned());
     objects.set_origin(appender.buffer, Origin::Printf(formats.collect()));
     Ok(appender.calls)
 }
@@ -38,14 +38,15 @@ struct Appender {
     buffer: GlobalId,
     /// The words after the counter, in the largest buffer.
     max_words: u32,
-    calls: Vec<Arc<Printf>>,
+    calls: Vec<(Arc<Printf>, Span)>,
 }
 
 impl Lowering for Appender {
     fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
         let Op::Printf(call) = &instruction.op else { return Ok(Lowered::Kept) };
-        let position = self.calls.iter().position(|known| known == call).unwrap_or_else(|| {
-            self.calls.push(call.clone());
+        let site = (call.clone(), if call.is_fatal { instruction.span } else { Span::NONE });
+        let position = self.calls.iter().position(|known| *known == site).unwrap_or_else(|| {
+            self.calls.push(site);
             self.calls.len() - 1
         });
         let lanes: Values = instruction.operands.iter().map(|&operand| rewriter.get(operand)).collect();
@@ -103,13 +104,15 @@ impl Appender {
 impl Shader {
     /// What the kernel printed, given the contents of its printf buffer. It ends with the first call that passes
     /// [`builtins::MAX_PRINTF_TEXT_BYTES`].
-    pub fn printf_text(&self, buffer: &[u8]) -> String {
+    ///
+    /// If the kernel made a fatal call, the error is the first of those.
+    pub fn printf_text(&self, buffer: &[u8]) -> Result<String, Diagnostic> {
         let mut words = buffer.as_chunks::<4>().0.iter().map(|&word| u64::from(u32::from_le_bytes(word)));
         let count = words.next().unwrap_or(0);
         let mut words = words.take(count as usize);
         let mut text = Vec::new();
         while text.len() <= builtins::MAX_PRINTF_TEXT_BYTES
-            && let Some(call) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize))
+            && let Some((call, span)) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize))
         {
             let mut lanes = Vec::new();
             for argument in &call.arguments {
@@ -119,8 +122,12 @@ impl Shader {
                     lanes.push(if ty.bits() == 64 { low | words.next().unwrap_or(0) << 32 } else { low });
                 }
             }
-            text.extend(builtins::format_printf(call, &lanes));
+            let printed = builtins::format_printf(call, &lanes);
+            if call.is_fatal {
+                return Err(Diagnostic::error(*span, String::from_utf8_lossy(&printed)));
+            }
+            text.extend(printed);
         }
-        String::from_utf8_lossy(&text).into_owned()
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 }

@@ -29,7 +29,7 @@ pub struct Shader {
     pub line_spans: Vec<Span>,
     /// The calls that the records in the printf buffer name by index.
     #[serde(skip)]
-    pub printf_calls: Vec<Arc<Printf>>,
+    pub printf_calls: Vec<(Arc<Printf>, Span)>,
     /// Warnings about anything that makes the shader much slower than the kernel is on a native driver.
     #[serde(skip)]
     pub warnings: Vec<Diagnostic>,

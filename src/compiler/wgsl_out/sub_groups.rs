@@ -7,10 +7,13 @@
 //! only one that the host's queries can promise. If the adapter chooses a wider one, each of its sub-groups is cut into
 //! *parts* of the kernel's size.
 
+use rustc_hash::FxHashSet;
+
 use super::rewrite::{Lowered, Lowering, Rewriter, rewrite_module};
 use super::words::Words;
 use super::work_items::group_size;
 use super::{Capabilities, SubGroupSupport};
+use crate::analysis::{Uniformity, varies_in_hardware};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
@@ -37,6 +40,35 @@ pub fn emulation_warning(module: &Module, capabilities: &Capabilities) -> Option
         capabilities.sub_group_size
     );
     first.map(|span| Diagnostic::warning(span, message))
+}
+
+/// In CUDA, lanes that take different ways at a branch may still meet, each at its own call of a warp function. WGSL runs
+/// one way after the other, so a kernel in which that could happen is refused.
+pub fn refuse_meetings_across_branches(module: &Module) -> Result<(), Diagnostic> {
+    let kernel = &module.kernels[0];
+    if kernel.cuda.is_none() {
+        return Ok(());
+    }
+    // Each function that synchronises has been inlined.
+    let function = module.function(kernel.function);
+    let uniformity = Uniformity::of(function, &varies_in_hardware);
+    let calls_of = |block: &Block| {
+        let mut calls = FxHashSet::default();
+        block.visit(&mut |it| calls.extend(it.op.synchronizes().then(|| it.op.clone())));
+        calls
+    };
+    let mut refusal = None;
+    function.body.visit(&mut |region| {
+        if region.blocks.len() > 1 && region.op.label().is_some_and(|label| uniformity.branch_diverges(label)) {
+            let mut seen = FxHashSet::default();
+            if !region.blocks.iter().flat_map(calls_of).all(|call| seen.insert(call)) {
+                let message = "WebGPU cannot let threads meet across the two ways of this branch, which both synchronise";
+                let hint = "move the call out of the branch, or run the kernel on the simulator";
+                refusal.get_or_insert(Diagnostic::error(region.span, message).with_hint(hint));
+            }
+        }
+    });
+    refusal.map_or(Ok(()), Err)
 }
 
 struct SubGroups {

@@ -57,6 +57,7 @@ use super::lanes::Lane;
 use super::memory::{Memory, Target};
 use super::out_of_bounds::OutOfBounds;
 use super::program::{Action, LifetimeEvent, Program, Step};
+use crate::simulator::meetings::Absence;
 use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Trace};
 use clscope_compiler::Language;
 use clscope_compiler::ir::{AtomicOp, FenceFlags, Op, Remark, Scope};
@@ -188,7 +189,10 @@ impl Checker {
 
     fn barrier(&mut self, scope: Scope, flags: FenceFlags, machine: &MachineView) {
         if !std::mem::take(&mut self.remarks.is_waiting) {
-            self.divergence.require_all_present(scope, "a barrier", machine, &mut self.findings);
+            // CUDA's barriers do not wait for threads that exit, so `Meetings` judges them.
+            if machine.language != Language::Cuda {
+                self.divergence.require_all_present(scope, "a barrier", machine, &mut self.findings);
+            }
             self.races.barrier(scope, self.remarks.barrier_flags.take().unwrap_or(flags), machine);
         }
         if scope == Scope::WorkGroup {
@@ -228,9 +232,25 @@ impl Checker {
                 self.remarks.is_waiting = true;
             }
             Remark::Padding(ref padding) => self.remarks.padding = Some(padding.clone()),
-            Remark::NoReturnValue | Remark::BitSelect | Remark::InMemory => {}
+            Remark::Meeting | Remark::NoReturnValue | Remark::BitSelect | Remark::InMemory => {}
             Remark::Begin(_) | Remark::Expire(_) | Remark::InScope(_) => unreachable!("it is an `Action::Lifetime`"),
         }
+    }
+
+    pub fn missed_meeting(&mut self, absence: Absence, machine: &MachineView) {
+        let Absence { site, waiting, absent, .. } = absence;
+        self.findings.add(FindingKind::BarrierDivergence, [machine.span_of(site); 2], 1, || {
+            let description = format!("{}: {}", absence.describe(machine.group), absence.advice());
+            let other = machine.site_of_lane(machine.site, absent, "goes on to here instead");
+            (machine.site_of_lane(site, waiting, &description), vec![other])
+        });
+    }
+
+    pub fn left_out_of_mask(&mut self, lane: Lane, machine: &MachineView) {
+        self.findings.add(FindingKind::UndefinedBehaviour, [machine.span_of(machine.site); 2], 1, || {
+            let description = "calls a warp function whose mask leaves it out: each caller's own bit must be set";
+            (machine.site_of_lane(machine.site, lane, description), Vec::new())
+        });
     }
 
     pub fn started_copy(&mut self, step: &Step, machine: &MachineView) {

@@ -58,6 +58,7 @@ impl Race<'_> {
             let remedy = match machine.language {
                 Language::OpenCl => self.remedy(machine),
                 Language::Wgsl => self.remedy_in_wgsl(machine),
+                Language::Cuda => self.remedy_in_cuda(machine).to_owned(),
             };
             let description = format!("{} {place}, which {rival} {action} on line {line}, {remedy}", verb(access));
             let related = machine.site_of_work_item(other.site, work_item, &format!("{} {place}", verb(other)));
@@ -87,6 +88,27 @@ impl Race<'_> {
 
     fn is_across_groups(&self) -> bool {
         self.earlier.time < self.clock.group_start
+    }
+
+    fn remedy_in_cuda(&self, machine: &MachineView) -> &'static str {
+        let is_one_line = machine.line_of(self.other.site) == machine.line_of(machine.site);
+        match self.clock.distance(self.earlier, self.target.lane) {
+            _ if self.access.scope.is_some() && self.other.scope.is_some() => {
+                "in another block, which a `_block` atomic leaves out: drop that suffix"
+            }
+            MemoryScope::Device => {
+                "in another block. No barrier orders blocks: use atomics, write to a separate buffer, or split the \
+                 kernel in two"
+            }
+            _ if is_one_line && self.access.writes && self.other.writes => {
+                "at the same time: use an atomic, or give each its own element"
+            }
+            MemoryScope::WorkGroup => "with no barrier between them: put __syncthreads() there",
+            _ => {
+                "with no barrier between them. They share a warp, but its lanes need not run in lockstep: put \
+                 __syncwarp() or __syncthreads() there"
+            }
+        }
     }
 
     fn remedy_in_wgsl(&self, machine: &MachineView) -> String {

@@ -17,6 +17,9 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
             _ if signature.name.starts_with("texture_") => {
                 replacement.call(&signature.name, operands, &signature.result.ir_types().collect::<Vec<_>>())
             }
+            _ if signature.name.starts_with("mma_") => {
+                crate::cuda::multiply_matrices(&mut replacement.builder, &signature.name, operands)
+            }
             Element::Image(kind, _) => replacement.image_access(signature, kind, operands),
             _ => replacement.math(signature, operands, relaxed),
         }),

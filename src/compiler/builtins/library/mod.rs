@@ -108,6 +108,8 @@ fn compile(names: &[String], pointer_bytes: u32) -> Result<Module, Diagnostic> {
         images: true,
         has_software_doubles: false,
         demotes_double_constants: false,
+        architecture: None,
+        sub_group_size: 1,
     };
     let (source, options) = (index::source_of(names), BuildOptions::default());
     let preprocessed = preprocess(&Input::new(&source), &options, &target);

@@ -60,7 +60,7 @@ impl Checker<'_> {
             operands.push(value);
         }
         let callee = match format {
-            Some(format) => Callee::Printf(Arc::new(Printf { format, arguments: described })),
+            Some(format) => Callee::Printf(Arc::new(Printf { format, arguments: described, is_fatal: false })),
             None => UNKNOWN_STRING,
         };
         let call = self.add(ExprKind::Call(callee, operands.into()), TypeId::INT, span);

@@ -29,6 +29,7 @@ impl Linker<'_> {
             work_group_size_hint: kernel.attributes.work_group_size_hint,
             required_sub_group_size: kernel.attributes.required_sub_group_size,
             local_variables: Vec::new(),
+            cuda: None,
         });
     }
 

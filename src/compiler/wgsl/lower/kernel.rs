@@ -48,6 +48,7 @@ impl Source<'_> {
             required_work_group_size: Some([x, y, z]),
             work_group_size_hint: None,
             required_sub_group_size: self.pipeline.subgroup_size,
+            cuda: None,
             local_variables,
         }
     }

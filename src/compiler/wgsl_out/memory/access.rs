@@ -209,8 +209,8 @@ impl Location {
             return self.unshared_atomic(builder, op, operands);
         }
         let address = self.word_address(builder, 0);
-        if let AtomicOp::Update(op @ (BinaryOp::SMin | BinaryOp::SMax)) = op
-            && self.representation.scalar != Scalar::I32
+        if let AtomicOp::Update(op @ (BinaryOp::SMin | BinaryOp::SMax | BinaryOp::FAdd)) = op
+            && (op.is_float() || self.representation.scalar != Scalar::I32)
         {
             return update_by_exchange(builder, address, op, operands[0]);
         }
@@ -228,7 +228,7 @@ impl Location {
         let new = match op {
             AtomicOp::Load => return old,
             AtomicOp::Store | AtomicOp::Exchange => operands[0],
-            AtomicOp::Update(op) => builder.binary(op, old[0], operands[0]),
+            AtomicOp::Update(op) => updated(builder, op, old[0], operands[0]),
             AtomicOp::CompareExchange => {
                 let expected = builder.compare(Comparison::Eq, old[0], operands[0]);
                 builder.select(expected, operands[1], old[0])
@@ -275,12 +275,19 @@ fn shift_by_rest(builder: &mut Builder, op: BinaryOp, word: Value, count: Value)
     }
 }
 
+/// What an atomic update stores. Floats come and go as their bits.
+fn updated(builder: &mut Builder, op: BinaryOp, old: Value, operand: Value) -> Value {
+    let values = cast(builder, &[old, operand], if op.is_float() { Type::F32 } else { Type::I32 });
+    let new = builder.binary(op, values[0], values[1]);
+    builder.convert(Conversion::Bitcast, new, Type::I32)
+}
+
 /// Performs an atomic update that WGSL lacks for the root's type, by a compare-and-exchange in a loop.
 fn update_by_exchange(builder: &mut Builder, address: Value, op: BinaryOp, operand: Value) -> Values {
     let (label, guess) = (builder.function.new_label(), builder.function.new_value(Type::I32));
     let first = builder.emit(Op::Atomic(AtomicOp::Load, Consistency::RELAXED), &[address], &[Type::I32]);
     builder.begin_block();
-    let new = builder.binary(op, guess, operand);
+    let new = updated(builder, op, guess, operand);
     let old =
         builder.emit(Op::Atomic(AtomicOp::CompareExchange, Consistency::RELAXED), &[address, guess, new], &[Type::I32]);
     let exchanged = builder.compare(Comparison::Eq, old[0], guess);

@@ -271,7 +271,7 @@ impl Lowerer<'_> {
         let builder = &mut rewriter.builder;
         let ty = operands.iter().chain(&instruction.results).next().map_or(Type::I32, |&value| builder.ty(value));
         if ty.bits() != 32 {
-            return Err(Diagnostic::error(instruction.span, "WebGPU has no 64-bit atomics")
+            return Err(Diagnostic::error(instruction.span, format!("WebGPU has no {}-bit atomics", ty.bits()))
                 .with_hint("use 32-bit atomics, or run the kernel on the simulator"));
         }
         if address.offset.shape.remainder(4).is_some_and(|remainder| remainder != 0) {

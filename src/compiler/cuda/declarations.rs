@@ -1,0 +1,100 @@
+//! Reads the files under `headers` into single declarations, so that a program pays only for those that it names.
+//!
+//! A declaration starts at the margin, and goes on over the lines that are indented or start with `}`. A paragraph may
+//! open with lines that apply to all its declarations:
+//!
+//! | Line | Meaning |
+//! |---|---|
+//! | `@for F = sin cos` | Repeat them with each word in place of `$F`. Several such lines multiply. |
+//! | `@for T,N = signed char,char \| int,int` | The same, with rows of fields. `\,` is a comma within a field. |
+//! | `@in std` | Put them in this namespace. |
+//! | `@with a b` | A program that has one of these names needs them. Otherwise each is needed for the name it declares. |
+
+pub struct Declaration {
+    pub text: String,
+    pub names: Vec<String>,
+}
+
+/// What each of some capital letters stands for after a `$`.
+pub type Bindings = Vec<(String, String)>;
+
+pub fn read(file: &str, bindings: Bindings) -> Vec<Declaration> {
+    let mut declarations = Vec::new();
+    for paragraph in file.split("\n\n") {
+        let (mut rows, mut namespace, mut names, mut texts) = (vec![bindings.clone()], None, None, Vec::new());
+        for item in items(paragraph) {
+            match item.split_once(' ').unwrap_or_default() {
+                ("@for", rest) => rows = rows.iter().flat_map(|row| extend(row, rest)).collect(),
+                ("@in", rest) => namespace = Some(rest.to_owned()),
+                ("@with", rest) => names = Some(rest.to_owned()),
+                _ => texts.push(item),
+            }
+        }
+        for (row, text) in rows.iter().flat_map(|row| texts.iter().map(move |text| (row, substitute(text, row)))) {
+            let names = match &names {
+                Some(names) => substitute(names, row).split(' ').map(str::to_owned).collect(),
+                None => vec![declared_name(&text).to_owned()],
+            };
+            let enclose = |text, name| format!("namespace {name} {{ {text} }}");
+            let text = namespace.iter().flat_map(|path| path.rsplit("::")).fold(text, enclose);
+            declarations.push(Declaration { text, names });
+        }
+    }
+    declarations
+}
+
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// A paragraph's directives and declarations, without its comments.
+fn items(paragraph: &str) -> Vec<String> {
+    let mut items: Vec<String> = Vec::new();
+    for line in paragraph.lines().filter(|line| !line.trim_start().starts_with("//")) {
+        match items.last_mut() {
+            Some(last) if line.starts_with([' ', '}']) => last.extend(["\n", line]),
+            _ => items.push(line.to_owned()),
+        }
+    }
+    items
+}
+
+/// `outer` together with each row of a `@for`.
+fn extend(outer: &Bindings, directive: &str) -> Vec<Bindings> {
+    const ESCAPED_COMMA: &str = "\0";
+    let (letters, rows) = directive.split_once(" =").unwrap_or_default();
+    let rows = substitute(rows, outer).replace("\\,", ESCAPED_COMMA);
+    let rows: Vec<&str> = if rows.contains('|') { rows.split('|').collect() } else { rows.split_whitespace().collect() };
+    let bind = |(letter, field): (&str, &str)| (letter.to_owned(), field.replace(ESCAPED_COMMA, ","));
+    let row = |row: &&str| letters.split(',').zip(row.trim().split(',')).map(bind).chain(outer.clone()).collect();
+    rows.iter().map(row).collect()
+}
+
+fn substitute(text: &str, bindings: &Bindings) -> String {
+    let mut parts = text.split('$');
+    let mut result = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (letter, rest) = part.split_at(1);
+        let (_, value) = bindings.iter().find(|(own, _)| own == letter).expect("each letter in the headers is bound");
+        result.extend([value, rest]);
+    }
+    result
+}
+
+fn declared_name(text: &str) -> &str {
+    let mut depth = 0;
+    let closes_template = |c| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        c == '>' && depth == 0
+    };
+    let text = if text.starts_with("template") { text.split_once(closes_template).unwrap_or_default().1 } else { text };
+    let text = text.trim_start_matches("__attribute__((computed))");
+    let name = match words(text).next() {
+        Some("struct" | "define") => {
+            words(text).skip(1).find(|word| *word != "__align__" && !word.starts_with(|c: char| c.is_ascii_digit()))
+        }
+        Some("typedef") => words(text).next_back(),
+        _ => text.split(['(', '=', ';']).next().and_then(|head| words(head).next_back()),
+    };
+    name.unwrap_or_default()
+}

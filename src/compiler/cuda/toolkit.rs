@@ -1,0 +1,131 @@
+//! Our own text of the toolkit's headers: which `#include`s it stands for, and which of its declarations a program needs.
+
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::declarations::{self, Declaration, words};
+
+/// The name of the file that holds the declarations. The front end knows it too.
+pub const FILE: &str = "<cuda>";
+
+/// The parts of the toolkit that a program has only once it includes them, as bits.
+pub type Parts = u8;
+const ALWAYS: Parts = 0;
+const HALF: Parts = 1;
+const BFLOAT16: Parts = 2;
+const FP8: Parts = 4;
+const GROUPS: Parts = 8;
+const WMMA: Parts = 16;
+/// No `#include` is needed for this one, as many headers include each other: the program only has to name `std`.
+const STANDARD: Parts = 32;
+const NARROW_FLOATS: Parts = HALF | BFLOAT16 | FP8;
+
+/// A file, the part that it belongs to, and what its letters stand for.
+type Header = (&'static str, Parts, &'static [(&'static str, &'static str)]);
+
+const NARROW: &str = include_str!("headers/narrow.cuh");
+
+/// A declaration uses only those before it.
+const HEADERS: [Header; 14] = [
+    (include_str!("headers/macros.cuh"), ALWAYS, &[]),
+    (include_str!("headers/types.cuh"), ALWAYS, &[]),
+    (include_str!("headers/math.cuh"), ALWAYS, &[]),
+    (include_str!("headers/intrinsics.cuh"), ALWAYS, &[]),
+    (include_str!("headers/memory.cuh"), ALWAYS, &[]),
+    (include_str!("headers/warp.cuh"), ALWAYS, &[]),
+    (include_str!("headers/complex.cuh"), ALWAYS, &[]),
+    (include_str!("headers/narrow_bits.cuh"), ALWAYS, &[]),
+    (NARROW, HALF, &[("H", "__half"), ("N", "half"), ("A", "half __nv_half nv_half")]),
+    (NARROW, BFLOAT16, &[("H", "__nv_bfloat16"), ("N", "bfloat16"), ("A", "nv_bfloat16 __hip_bfloat16")]),
+    (include_str!("headers/fp8.cuh"), FP8, &[]),
+    (include_str!("headers/groups.cuh"), GROUPS, &[]),
+    (include_str!("headers/wmma.cuh"), WMMA, &[]),
+    (include_str!("headers/std.cuh"), STANDARD, &[]),
+];
+
+/// The headers that our declarations replace, even where the user's folders have them. A name that ends in `/` stands
+/// for all under it.
+const REPLACED: [(&str, Parts); 6] = [
+    (
+        "cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h device_types.h \
+         device_atomic_functions.h driver_types.h driver_functions.h builtin_types.h vector_types.h vector_functions.h \
+         math_constants.h math_functions.h texture_types.h texture_fetch_functions.h surface_functions.h \
+         sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h \
+         cuComplex.h cufft.h curand.h curand_kernel.h cuda_profiler_api.h cuda_gl_interop.h cuda_pipeline.h nvrtc.h \
+         nvml.h nvToolsExt.h nvtx3/ nvfunctional",
+        ALWAYS,
+    ),
+    ("cuda_fp16.h cuda_fp16.hpp hip/hip_fp16.h", HALF),
+    ("cuda_bf16.h hip/hip_bf16.h cublas.h cublas_v2.h cublasLt.h cusparse.h cudnn.h nccl.h", HALF | BFLOAT16),
+    ("cuda_fp8.h torch/ ATen/ c10/ THC/", NARROW_FLOATS),
+    ("cooperative_groups.h cooperative_groups/ hip/hip_cooperative_groups.h", GROUPS),
+    ("mma.h", WMMA | HALF | BFLOAT16),
+];
+
+/// Headers that kernels seldom need, beside C++'s own. One that the user does not supply is taken to be empty.
+const OPTIONAL: &str = "assert.h complex.h ctype.h dirent.h dlfcn.h errno.h fcntl.h float.h getopt.h inttypes.h limits.h \
+    malloc.h math.h memory.h pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h \
+    unistd.h windows.h omp.h mpi.h Python.h helper_cuda.h helper_functions.h helper_timer.h helper_string.h helper_gl.h \
+    sys/ bits/ GL/ hip/ cuda/ thrust/ cub/ pybind11/";
+
+fn lists(names: &str, path: &str) -> bool {
+    names.split(' ').any(|name| name == path || (name.ends_with('/') && path.starts_with(name)))
+}
+
+/// If our declarations replace this header, the parts that it brings.
+pub fn replaces(path: &str) -> Option<Parts> {
+    REPLACED.iter().find(|(names, _)| lists(names, path)).map(|&(_, parts)| parts)
+}
+
+/// Whether a program can be inspected without this header.
+pub fn is_optional(path: &str) -> bool {
+    !path.contains('.') || lists(OPTIONAL, path)
+}
+
+#[derive(Default)]
+struct Index {
+    declarations: Vec<(String, Parts)>,
+    by_name: FxHashMap<String, Vec<usize>>,
+    /// What follows each macro's name.
+    macros: FxHashMap<String, String>,
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let mut index = Index::default();
+    for (file, part, bindings) in HEADERS {
+        let bindings = bindings.iter().map(|&(letter, value)| (letter.to_owned(), value.to_owned())).collect();
+        for Declaration { text, names } in declarations::read(file, bindings) {
+            if let Some(definition) = text.strip_prefix("#define ") {
+                index.macros.insert(names[0].clone(), definition[names[0].len()..].to_owned());
+                continue;
+            }
+            names.into_iter().for_each(|name| index.by_name.entry(name).or_default().push(index.declarations.len()));
+            index.declarations.push((text, part));
+        }
+    }
+    index
+});
+
+/// What follows `name` in its `#define`.
+pub fn macro_definition(name: &str) -> Option<String> {
+    INDEX.macros.get(name).cloned()
+}
+
+/// The declarations that these `names` need, directly or through each other, as one text. The program declares
+/// `own_types` itself, as one for NVRTC does with `uint32_t`.
+pub fn declarations_for<'a>(names: Vec<&'a str>, own_types: &[&'a str], included: Parts) -> String {
+    let parts = if names.contains(&"std") { included | STANDARD } else { included };
+    let mut is_needed = vec![false; INDEX.declarations.len()];
+    let (mut pending, mut seen) = (names, FxHashSet::from_iter(own_types.iter().copied()));
+    while let Some(name) = pending.pop() {
+        for &at in INDEX.by_name.get(name).filter(|_| seen.insert(name)).into_iter().flatten() {
+            let (text, part) = &INDEX.declarations[at];
+            if parts & part == *part && !std::mem::replace(&mut is_needed[at], true) {
+                pending.extend(words(text));
+            }
+        }
+    }
+    let needed = INDEX.declarations.iter().zip(is_needed).filter(|&(_, is_needed)| is_needed);
+    needed.flat_map(|((text, _), _)| [text, "\n"]).collect()
+}

@@ -1,0 +1,140 @@
+//! The preprocessor as CUDA and HIP use it: C++'s tokens, and the toolkit's headers.
+//!
+//! An `#include` of the toolkit reads nothing. Once the user's tokens are known, the declarations that they name are put
+//! in front of them. Those are preprocessed apart, so the user's macros cannot disturb them.
+
+use std::cell::Cell;
+
+use super::dialect::Dialect;
+use super::lexer::Scanned;
+use super::operator::Operator;
+use super::predefined::Predefined;
+use super::scan::{Lexeme, scan};
+use super::{Lexer, Preprocessed, Preprocessor, Punct, State, Symbols, Token, TokenKind};
+use crate::Input;
+use crate::cuda::{Platform, toolkit};
+use crate::options::BuildOptions;
+use crate::source::{SourceFile, SourceMap, Span};
+
+/// The longest delimiter that C++ allows a raw string.
+const MAX_DELIMITER: usize = 16;
+
+struct Cuda<'a> {
+    platform: &'a Platform<'a>,
+    included: Cell<toolkit::Parts>,
+}
+
+pub fn preprocess(input: &Input, options: &BuildOptions, platform: &Platform) -> Preprocessed {
+    let dialect = Cuda { platform, included: Cell::new(0) };
+    let mut sources = SourceMap::default();
+    sources.add(input.file_name, input.source);
+    let mut user = Preprocessor::new(sources, 0, input, options, &dialect);
+    let mut user_tokens = user.run();
+    let end = user_tokens.pop();
+    for instance in &options.instances {
+        let text = format!("__clscope_instantiate({instance});");
+        let name = user.sources.add("<instantiate>", instance.as_str()).span(0..instance.len());
+        user_tokens.extend(Lexer::tokenize(&text, name, &mut user.symbols));
+    }
+    let Preprocessor { symbols, mut sources, mut diagnostics, state, .. } = user;
+
+    let (names, own_types) = (names(&user_tokens, &symbols), own_types(&user_tokens, &symbols));
+    let text = toolkit::declarations_for(names, &own_types, dialect.included.get());
+    let (file, no_options) = (sources.files().len(), BuildOptions::default());
+    sources.add(toolkit::FILE, text);
+    let mut ours = Preprocessor::new(sources, file, input, &no_options, &dialect);
+    // Both began with the same few names, so `ours.names` holds for the user's table too.
+    ours.symbols = symbols;
+    let mut tokens = ours.run();
+    tokens.pop();
+    tokens.extend(user_tokens.into_iter().chain(end));
+    diagnostics.append(&mut ours.diagnostics);
+    let complete = state == State::Complete && ours.state == State::Complete;
+    Preprocessed { tokens, symbols: ours.symbols, sources: ours.sources, diagnostics, complete }
+}
+
+/// Each identifier, once.
+fn names<'a>(tokens: &[Token], symbols: &'a Symbols) -> Vec<&'a str> {
+    let mut is_seen = vec![false; symbols.count()];
+    let identifiers = tokens.iter().filter(|token| token.kind == TokenKind::Identifier);
+    let firsts = identifiers.filter(|token| !std::mem::replace(&mut is_seen[token.text.index()], true));
+    firsts.map(|token| symbols.text(token.text)).collect()
+}
+
+/// The names that `typedef` and `using` declare outside all braces.
+fn own_types<'a>(tokens: &[Token], symbols: &'a Symbols) -> Vec<&'a str> {
+    let (mut depth, mut is_in_typedef, mut names) = (0, false, Vec::new());
+    for [before, token, after] in tokens.array_windows() {
+        depth += i32::from(token.is(Punct::LBrace)) - i32::from(token.is(Punct::RBrace));
+        is_in_typedef |= depth == 0 && before.spelling(symbols) == "typedef";
+        let is_alias = after.is(Punct::Eq) && before.spelling(symbols) == "using";
+        if depth == 0 && (is_alias || (after.is(Punct::Semicolon) && std::mem::take(&mut is_in_typedef))) {
+            names.push(token.spelling(symbols));
+        }
+    }
+    names
+}
+
+impl Dialect for Cuda<'_> {
+    fn predefined(&self, name: &str) -> Option<Predefined> {
+        let operator = match name {
+            "__LINE__" => Operator::Line,
+            "__FILE__" => Operator::File,
+            "__COUNTER__" => Operator::Counter,
+            "__has_include" => Operator::HasInclude,
+            "__has_builtin" => Operator::HasBuiltin,
+            "__has_attribute" | "__has_cpp_attribute" => Operator::HasAttribute,
+            _ => {
+                let value = self.platform.predefined(name).map(|value| format!(" {value}"));
+                return value.or_else(|| toolkit::macro_definition(name)).map(Predefined::Text);
+            }
+        };
+        Some(Predefined::Operator(operator))
+    }
+
+    fn lexer(&self, file: &SourceFile) -> Lexer {
+        let mut lexer = Lexer::new(file);
+        lexer.own_token = Some(cxx_token);
+        lexer
+    }
+
+    fn supplies(&self, preprocessor: &mut Preprocessor, path: &str, is_missing: bool) -> bool {
+        let ndebug = preprocessor.symbols.intern("NDEBUG");
+        if matches!(path, "assert.h" | "cassert") && preprocessor.find_macro(ndebug).is_some() {
+            let line = Lexer::tokenize("assert(...) ((void)0)", Span::NONE, &mut preprocessor.symbols);
+            preprocessor.define(line[0], &line[1..]);
+        }
+        let parts = toolkit::replaces(path);
+        self.included.update(|included| included | parts.unwrap_or(0));
+        parts.is_some() || (is_missing && toolkit::is_optional(path))
+    }
+}
+
+/// A token that C would split otherwise: a raw string, a number such as `1'000`, or the `<` of `<::`.
+fn cxx_token(text: &str) -> Option<Scanned> {
+    match text.as_bytes() {
+        [b'R', b'"', ..] => {
+            let (delimiter, rest) = text[2..].split_at(text[2..].bytes().take(MAX_DELIMITER + 1).position(|b| b == b'(')?);
+            let body = &rest[1..rest.find(&format!("){delimiter}\"")).unwrap_or(rest.len())];
+            let escaped = body.replace('\\', "\\\\").replace('"', "\\\"").replace('\r', "").replace('\n', "\\n");
+            let length = "R\"()\"".len() + 2 * delimiter.len() + body.len();
+            // With no end, it is a stray token for the rest of the file.
+            let kind = if length <= text.len() { TokenKind::String } else { TokenKind::Stray };
+            let spelling = if kind == TokenKind::String { format!("\"{escaped}\"") } else { "\"".to_owned() };
+            Some((Lexeme::Token(kind), length.min(text.len()), Some(spelling)))
+        }
+        [b'0'..=b'9', ..] => {
+            let (lexeme, first) = scan(text);
+            let mut length = first;
+            while let [b'\'', digit, ..] = text.as_bytes()[length..]
+                && digit.is_ascii_hexdigit()
+            {
+                let rest = &text[length + 1..];
+                length += 1 + rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(rest.len());
+            }
+            (length > first).then(|| (lexeme, length, Some(text[..length].replace('\'', ""))))
+        }
+        [b'<', b':', b':', ..] => Some((Lexeme::Token(TokenKind::Punct(Punct::Less)), 1, None)),
+        _ => None,
+    }
+}
