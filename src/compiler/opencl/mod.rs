@@ -4,6 +4,7 @@
 //! what the kernels use. Where the specification leaves a choice, and in which programs are accepted, it follows clang.
 
 mod check;
+pub mod cxx;
 mod dialect;
 pub mod limits;
 

@@ -4,12 +4,13 @@
 //! constants are already folded. Expressions live in one arena, so that a long chain drops without recursion.
 
 use std::ops::Index;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::types::{Qualified, TypeId, Types};
 use crate::builtins::Signature;
 use crate::diagnostic::Edit;
-use crate::ir::{BinaryOp, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint};
+use crate::ir::{BinaryOp, Builder, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint, Value, Values};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -153,7 +154,11 @@ pub enum Callee {
     Printf(Arc<Printf>),
     /// Something that can be inspected but not run, such as inline assembly. The text describes it.
     Opaque(&'static str),
+    /// Something that a dialect lowers for itself, from the values of the arguments.
+    Emitted(Emitter),
 }
+
+pub type Emitter = Rc<dyn Fn(&mut Builder, &[Value]) -> Values>;
 
 /// The values to store in an object, in order, each with its byte offset.
 #[derive(Default)]

@@ -14,7 +14,7 @@ type Bits = SmallVec<[u64; 4]>;
 /// A static variable, or none for null, and a byte offset from it.
 type Address = (Option<VariableId>, i64);
 
-fn apply_binary(operator: Operator, operands: Type, result: Type, a: u64, b: u64) -> Option<u64> {
+pub(super) fn apply_binary(operator: Operator, operands: Type, result: Type, a: u64, b: u64) -> Option<u64> {
     Some(match operator {
         _ if operator.is_integer_division() && b == 0 => return None,
         Operator::Arithmetic(op) | Operator::Contractible(op) => eval::binary(op, operands, a, b),

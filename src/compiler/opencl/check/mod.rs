@@ -9,6 +9,7 @@ mod cast;
 mod conditional;
 mod constant;
 mod convert;
+pub mod cxx;
 mod demote;
 mod derive;
 mod float_suffix;

@@ -47,6 +47,7 @@ impl Lowering<'_, '_> {
             Callee::Function(function) => self.call_function(*function, operands),
             Callee::Builtin(signature) => builtins::emit_call(&mut self.builder, signature, &operands),
             Callee::Printf(printf) => self.builder.emit(Op::Printf(printf.clone()), &operands, &[Type::I32]),
+            Callee::Emitted(emit) => emit(&mut self.builder, &operands),
             Callee::Opaque(what) => {
                 self.builder.emit(Op::Opaque((*what).into()), &operands, &lane_types(self.types, result))
             }

@@ -55,6 +55,15 @@ struct Linker<'p> {
 /// Lowers the kernels, the functions named in `roots`, and all that those use. There must be at least one unit, and
 /// none may have errors.
 pub fn lower<'p>(units: &'p [Program<'p>], roots: &[String], diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
+    lower_with_globals(units, roots, diagnostics).map(|(module, _)| module)
+}
+
+/// The same, with a function that gives the global of each static variable of the first unit, if it is used.
+pub fn lower_with_globals<'p>(
+    units: &'p [Program<'p>],
+    roots: &[String],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<(Module, impl Fn(VariableId) -> Option<GlobalId> + use<>)> {
     let mut linker = Linker::new(units);
     let definitions = || {
         let units = units.iter().enumerate();
@@ -80,7 +89,8 @@ pub fn lower<'p>(units: &'p [Program<'p>], roots: &[String], diagnostics: &mut V
     linker.relocate();
     let module = linker.errors.is_empty().then_some(linker.module);
     diagnostics.extend(linker.errors);
-    module
+    let globals = linker.globals;
+    Some((module?, move |id| globals.get(&InUnit { unit: 0, id }).copied()))
 }
 
 impl<'p> Linker<'p> {

@@ -53,6 +53,11 @@ impl<'a> Types<'a> {
         self.intern(TypeKind::Record(RecordId(self.records.len() as u32 - 1)))
     }
 
+    /// For C++, which names an instance of a template before it chooses the definition.
+    pub fn set_union(&mut self, id: RecordId, is_union: bool) {
+        self.records[id.0 as usize].is_union = is_union;
+    }
+
     pub fn record(&self, id: RecordId) -> &Record<'a> {
         &self.records[id.0 as usize]
     }

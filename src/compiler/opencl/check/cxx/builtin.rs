@@ -1,0 +1,191 @@
+//! What needs no declaration: `sizeof`, the traits of types, `printf`, and the ways in which the toolkit's headers reach
+//! OpenCL's built-in functions and the toolkit's own intrinsics.
+
+use std::rc::Rc;
+
+use super::fit::Allowed;
+use super::scope::Wanted;
+use super::template::lone_path;
+use super::{Arg, Checked, Cxx, Entity, InstanceId, Kind, Operand, Ty, Value, error};
+use crate::builtins::Element;
+use crate::ir::Conversion;
+use crate::opencl::cxx::syntax::{Argument, CONSTRUCTOR, Expr, ExprKind as Syntax, Name, Scalar, Type};
+use crate::opencl::tree::{Callee, ExprId, ExprKind};
+use crate::opencl::types::TypeId;
+use crate::source::Span;
+
+/// Before the name of one of OpenCL's built-in functions.
+const OPENCL_PREFIX: &str = "__ocl_";
+
+/// Before the name of a function that the toolkit lowers.
+const INTRINSIC_PREFIX: &str = "__clscope_";
+
+impl<'a> Cxx<'a> {
+    /// `sizeof` or `alignof`.
+    #[inline(never)]
+    pub(super) fn measure(&mut self, operand: &'a Argument<'a>, is_size: bool, span: Span) -> Checked<Value> {
+        let ty = self.unevaluated(|cxx| cxx.measured_type(operand))?;
+        let lowered = self.lower_complete(self.referent(ty).unwrap_or(ty), span)?;
+        let types = self.c.types();
+        self.constant(self.size_type(), if is_size { types.size(lowered) } else { types.align(lowered) }.into(), span)
+    }
+
+    /// The parser may have taken a lone name for the wrong kind of thing.
+    fn measured_type(&mut self, operand: &'a Argument<'a>) -> Checked<Ty> {
+        let path = match operand {
+            Argument::Value(Expr { kind, .. })
+                if let Syntax::Parenthesized(inner) = &**kind
+                    && let Syntax::Name(path) = &*inner.kind =>
+            {
+                Some(path)
+            }
+            _ => lone_path(operand),
+        };
+        let value = match (path, operand) {
+            (Some(path), _) => {
+                let found = self.find_path(path, Wanted::Anything)?;
+                if let [entity @ (Entity::Alias(..) | Entity::Bound(Arg::Type(_) | Arg::Template(_)))] = &found[..] {
+                    return self.type_of_entity(entity.clone(), &path.last);
+                }
+                self.named(path, found).and_then(|operand| self.as_value(operand))?
+            }
+            (_, Argument::Value(expression)) => self.value(expression)?,
+            (_, Argument::Type(ty)) => return self.resolve(ty),
+            (_, Argument::Expansion(inner, _)) => return self.measured_type(inner),
+        };
+        self.c.record_read(value.id);
+        Ok(value.ty)
+    }
+
+    pub(super) fn offset_of(&mut self, ty: &'a Type<'a>, member: Name<'a>) -> Checked<Value> {
+        let whole = self.resolve(ty)?;
+        self.lower_complete(whole, ty.span)?;
+        if let Some(class) = self.as_class(whole)
+            && let [Entity::Field(owner, index)] = self.find_member(class, member, Wanted::Anything, true)?[..]
+            && let Some((_, offset)) = self.locate_part(class, owner)
+        {
+            return self.constant(self.size_type(), (offset + self[owner].fields[index].offset).into(), member.span);
+        }
+        Err(error(member.span, format!("{} has no field '{}'", self.describe(whole), member.text)))
+    }
+
+    pub(super) fn type_trait(&mut self, name: &str, types: &'a [Rc<Type<'a>>], span: Span) -> Checked<Value> {
+        let types = types.iter().map(|ty| self.resolve(ty)).collect::<Checked<Vec<_>>>()?;
+        if types.iter().any(|&ty| self.is_dependent(ty)) {
+            return Err(error(span, "this depends on a template's parameter"));
+        }
+        let class = types.first().and_then(|&ty| self.as_class(ty));
+        let holds = match (name, &types[..], class) {
+            ("__is_same", [a, b], _) => a == b,
+            ("__is_enum", &[ty], _) => matches!(self.kind(ty), Kind::Enumeration(_)),
+            ("__is_class" | "__is_union", [_], Some(class)) => {
+                drop(self.open(class, span));
+                self[class].is_union() == (name == "__is_union")
+            }
+            ("__is_empty", [_], Some(class)) => self.complete(class, span).map(|()| self[class].is_empty)?,
+            ("__is_base_of", &[base, derived], Some(_)) => self.distance(derived, base).is_some(),
+            ("__is_class" | "__is_union" | "__is_empty" | "__is_base_of", _, None) => false,
+            ("__is_trivially_copyable", &[ty], _) => match self.as_class(self.innermost_element(ty)) {
+                Some(class) => {
+                    self.complete(class, span)?;
+                    [CONSTRUCTOR, "="].into_iter().all(|way| self.is_copied_as_bytes(class, way, span) == Ok(true))
+                }
+                None => self.referent(ty).is_none(),
+            },
+            ("__is_convertible", &[from, to], _) => {
+                let value = Operand::Value(self.imagined(from, span));
+                self.fit(&value, to, Allowed::Implicit).is_some()
+            }
+            _ => return Err(error(span, format!("'{name}' takes another number of types"))),
+        };
+        self.constant(Ty::BOOL, holds.into(), span)
+    }
+
+    /// A call of a function that nothing declares. `None` if it is not built in.
+    #[inline(never)]
+    pub(super) fn builtin(
+        &mut self,
+        name: Name<'a>,
+        arguments: Vec<Operand<'a>>,
+        span: Span,
+    ) -> Checked<Option<Value>> {
+        let (text, mut values) = (name.text, Vec::new());
+        if text != "printf" && !text.starts_with(OPENCL_PREFIX) && !text.starts_with("__builtin_") {
+            return Ok(None);
+        }
+        for argument in arguments {
+            values.push(self.as_value(argument).and_then(|value| self.read(value))?);
+        }
+        let ids: Vec<_> = values.iter().map(|value| value.id).collect();
+        let call = match text.strip_prefix(OPENCL_PREFIX) {
+            Some(own) => {
+                let overloads = self.c.import_builtins(own, 300);
+                let chosen = self
+                    .c
+                    .resolve(overloads.iter(), &ids)
+                    .map_err(|tied| self.c.unresolved(own, name.span, &ids, &[], &tied))?;
+                Some(self.c.apply(chosen, ids, span))
+            }
+            None if text == "printf" => Some(self.printf(&values, span)),
+            None => self.c.intrinsic(text, ids, span),
+        };
+        let Some(call) = self.confirm(call)? else { return Ok(None) };
+        let scalar = self.c.types().arithmetic(self.c.type_of(call)).and_then(Scalar::of);
+        if scalar.is_none() && !self.c.types().is_void(self.c.type_of(call)) {
+            return Err(error(span, format!("'{text}' gives a value that C++ has no type for")));
+        }
+        Ok(Some(Value::prvalue(call, scalar.map_or(Ty::VOID, Ty::of))))
+    }
+
+    /// The host does the formatting, so it can run only if each string is a constant.
+    fn printf(&mut self, values: &[Value], span: Span) -> ExprId {
+        let mut arguments = Vec::new();
+        for value in values {
+            let is_text = self.pointee(value.ty).is_some_and(|pointee| pointee.plain() == Ty::of(Scalar::Char));
+            let Some(argument) = (if is_text { self.constant_text(value.id) } else { Some(value.id) }) else {
+                let scalars = values
+                    .iter()
+                    .map(|value| value.id)
+                    .filter(|&id| self.c.types().lanes(self.c.type_of(id)).is_some());
+                let call =
+                    ExprKind::Call(Callee::Opaque("printf of a string that is chosen at run time"), scalars.collect());
+                return self.c.add(call, TypeId::INT, span);
+            };
+            arguments.push(argument);
+        }
+        self.c.printf(arguments, 1, span)
+    }
+
+    /// A pointer to text as it was before it became generic, if the text is constant.
+    fn constant_text(&mut self, pointer: ExprId) -> Option<ExprId> {
+        let span = self.c.span(pointer);
+        match self.c.program[pointer].kind {
+            ExprKind::Retype(inner) | ExprKind::Convert(Conversion::AddressSpace, inner)
+                if self.c.constant_string(pointer).is_none() =>
+            {
+                self.constant_text(inner)
+            }
+            ExprKind::Conditional([condition, a, b]) => {
+                let (a, b) = (self.constant_text(a)?, self.constant_text(b)?);
+                Some(self.c.add(ExprKind::Conditional([condition, a, b]), self.c.type_of(a), span))
+            }
+            _ => {
+                let literal = self.c.string(self.c.constant_string(pointer)?, span);
+                Some(self.c.rvalue(literal))
+            }
+        }
+    }
+
+    /// How to lower a call of `id`, if it is one of the toolkit's intrinsics.
+    pub(super) fn intrinsic(&mut self, id: InstanceId, span: Span) -> Checked<Option<Callee>> {
+        let name = self[id].name();
+        if !name.text.starts_with(INTRINSIC_PREFIX) || self[id].declared.is_defined() || !self.is_toolkit(name.span) {
+            return Ok(None);
+        }
+        let result = self.result_type(id, span)?;
+        let element = |ty| self.representation(self.pointee(ty).unwrap_or(ty)).map_or(Element::Void, Scalar::element);
+        let (parameters, result) = (Vec::from_iter(self[id].parameters.iter().copied().map(element)), element(result));
+        let (emit, name) = (self.toolkit.intrinsic, name.text.to_owned());
+        Ok(Some(Callee::Emitted(Rc::new(move |builder, operands| emit(builder, &name, &parameters, result, operands)))))
+    }
+}

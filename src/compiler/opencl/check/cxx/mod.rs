@@ -1,0 +1,333 @@
+//! The checker of C++. It resolves names, overloads and templates in its own types, and leaves what C shares with it,
+//! such as arithmetic, layout and jumps, to C's [`Checker`], which builds the typed tree.
+//!
+//! It is lazy. `declare` only records what each name is, and a declaration is checked when a kernel first needs it. So
+//! host code may use anything, and the toolkit's declarations cost little.
+//!
+//! A rule that fails returns its error and reports nothing. That is all that SFINAE needs. A function keeps the errors of
+//! its statements, and they are reported if a kernel can reach it.
+
+mod assembly;
+mod builtin;
+mod call;
+mod cast;
+mod class;
+mod constructor;
+mod convert;
+mod declare;
+mod deduce;
+mod define;
+mod enumeration;
+mod evaluate;
+mod expression;
+mod fit;
+mod initialize;
+mod instance;
+mod interpreter;
+mod kernel;
+mod lambda;
+mod launch;
+mod mangle;
+mod name;
+mod operator;
+mod overload;
+mod pack;
+mod resolve;
+mod scope;
+mod spell;
+mod statement;
+mod template;
+mod types;
+mod value;
+mod variable;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::class::ClassInfo;
+use self::define::Frame;
+use self::enumeration::EnumInfo;
+use self::instance::{Declared, Instance};
+pub use self::kernel::CheckedKernel;
+use self::scope::{Entity, Scope, ScopeKind};
+use self::template::{Arg, Args, TemplateInfo};
+use self::types::{Kind, Ty, TypeTable};
+use self::value::{Category, Operand, Overloads, Value};
+use self::variable::Object;
+use super::Checker;
+use crate::Target;
+use crate::diagnostic::Diagnostic;
+use crate::opencl::cxx::limits::{MAX_CHECK_DEPTH, MAX_CHECK_STEPS, MAX_INSTANTIATIONS, MAX_TEMPLATE_DEPTH};
+use crate::opencl::cxx::syntax::{self, Declaration};
+use crate::opencl::cxx::token::Token;
+use crate::opencl::cxx::{Toolkit, ToolkitFiles, unsupported};
+use crate::opencl::tree::{ExprId, Program, VariableId};
+use crate::options::BuildOptions;
+use crate::preprocess::Preprocessed;
+use crate::source::Span;
+
+pub struct CheckedUnit<'a> {
+    pub program: Program<'a>,
+    /// In the order of the program's `definitions`.
+    pub kernels: Vec<CheckedKernel>,
+    pub dynamic_shared: Option<VariableId>,
+    pub host_variables: Vec<VariableId>,
+}
+
+/// Gives the typed tree, unless an error was added to `diagnostics`.
+pub fn translation_unit<'a>(
+    unit: &'a Preprocessed,
+    declarations: &'a [Declaration<'a>],
+    options: &BuildOptions,
+    target: &'a Target,
+    toolkit: Toolkit,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<CheckedUnit<'a>> {
+    let mut cxx = Cxx {
+        c: Checker::new(unit, options, target),
+        toolkit,
+        toolkit_files: ToolkitFiles::of(&unit.sources),
+        types: TypeTable::default(),
+        scopes: vec![Scope::new(None, ScopeKind::Namespace(""))],
+        scope: ScopeId::GLOBAL,
+        frame: Frame::default(),
+        known: Known::default(),
+        roots: declare::Roots::default(),
+        used: Used::default(),
+        fatal: None,
+    };
+    cxx.declare_all(declarations);
+    let kernels = cxx.check_program(diagnostics)?;
+    let Known { dynamic_shared, host_variables, .. } = cxx.known;
+    Some(CheckedUnit { program: cxx.c.program, kernels, dynamic_shared, host_variables })
+}
+
+type Checked<T = ()> = Result<T, Box<Diagnostic>>;
+
+#[cold]
+fn error(span: Span, message: impl Into<String>) -> Box<Diagnostic> {
+    Diagnostic::error(span, message).into()
+}
+
+/// An error that follows from another, and is not shown.
+fn follow_on() -> Box<Diagnostic> {
+    error(Span::NONE, "")
+}
+
+/// Declares an index into one of the checker's tables, which gives the entry as `self[id]`.
+macro_rules! tables {
+    ($($id:ident => $($table:ident).+: $entry:ident,)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        struct $id(u32);
+
+        impl<'a> std::ops::Index<$id> for Cxx<'a> {
+            type Output = $entry<'a>;
+
+            fn index(&self, id: $id) -> &$entry<'a> {
+                &self.$($table).+[id.0 as usize]
+            }
+        }
+
+        impl<'a> std::ops::IndexMut<$id> for Cxx<'a> {
+            fn index_mut(&mut self, id: $id) -> &mut $entry<'a> {
+                &mut self.$($table).+[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+tables! {
+    ScopeId => scopes: Scope,
+    ClassId => known.classes: ClassInfo,
+    EnumId => known.enumerations: EnumInfo,
+    TemplateId => known.templates: TemplateInfo,
+    InstanceId => known.instances: Instance,
+}
+
+struct Cxx<'a> {
+    c: Checker<'a>,
+    toolkit: Toolkit,
+    toolkit_files: ToolkitFiles,
+    types: TypeTable<'a>,
+    scopes: Vec<Scope<'a>>,
+    /// Where names are looked up.
+    scope: ScopeId,
+    frame: Frame,
+    known: Known<'a>,
+    roots: declare::Roots<'a>,
+    used: Used,
+    /// A limit that was exceeded, after which every rule fails.
+    fatal: Option<Box<Diagnostic>>,
+}
+
+/// A node of the syntax tree, by its address, in one scope. A template's nodes have a scope for each instance.
+type Site = (usize, ScopeId);
+
+fn site<T>(node: &T, scope: ScopeId) -> Site {
+    (std::ptr::from_ref(node).addr(), scope)
+}
+
+/// What has been worked out so far.
+#[derive(Default)]
+struct Known<'a> {
+    classes: Vec<ClassInfo<'a>>,
+    enumerations: Vec<EnumInfo<'a>>,
+    templates: Vec<TemplateInfo<'a>>,
+    instances: Vec<Instance<'a>>,
+    instance_ids: FxHashMap<(Site, Args), InstanceId>,
+    /// The instance of each function of the typed tree.
+    lowered_instances: Vec<InstanceId>,
+    /// The types of aliases, and of classes and enumerations that have no name.
+    types: FxHashMap<Site, Ty>,
+    variables: FxHashMap<Site, Object>,
+    /// The declarations being checked, which must not need themselves.
+    in_progress: FxHashSet<Site>,
+    /// By name, the members that are defined outside their class.
+    outside_members: FxHashMap<&'a str, Vec<Declared<'a>>>,
+    /// The syntax errors in host code, with the tokens that were skipped.
+    skipped: Vec<(&'a Diagnostic, &'a [Token<'a>])>,
+    /// The variables whose data a constant expression may read.
+    constants: FxHashSet<VariableId>,
+    /// The initial values of the host's local variables.
+    host_values: FxHashMap<VariableId, ExprId>,
+    /// For an object that a constructor makes in a temporary, that call.
+    constructions: FxHashMap<ExprId, ExprId>,
+    /// For the value of a `?:` whose arms are lvalues, its condition and those arms.
+    choices: FxHashMap<ExprId, (ExprId, [Value; 2])>,
+    dynamic_shared: Option<VariableId>,
+    host_variables: Vec<VariableId>,
+}
+
+/// How much of each limit is used.
+#[derive(Default)]
+struct Used {
+    depth: u32,
+    steps: u64,
+    evaluation_steps: u64,
+    frames: u32,
+}
+
+/// Why a function or class is being checked: a link in the chain of instantiation.
+struct Origin {
+    subject: Subject,
+    span: Span,
+    depth: u32,
+    outer: Option<Rc<Origin>>,
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    Function(InstanceId),
+    Class(ClassId),
+}
+
+impl<'a> Cxx<'a> {
+    #[cold]
+    fn exceed(&mut self, span: Span, message: String) -> Box<Diagnostic> {
+        let mut error = error(span, message);
+        self.add_chain(&mut error, self.frame.origin.clone());
+        self.fatal.get_or_insert(error).clone()
+    }
+
+    /// Applies a rule that may come back to itself.
+    fn nested<T>(&mut self, span: Span, rule: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.count_step(span)?;
+        self.used.depth += 1;
+        let result = rule(self);
+        self.used.depth -= 1;
+        result
+    }
+
+    #[inline(never)]
+    fn count_step(&mut self, span: Span) -> Checked {
+        self.used.steps += 1;
+        let (what, most) = match &self.fatal {
+            Some(fatal) => return Err(fatal.clone()),
+            None if self.used.depth >= MAX_CHECK_DEPTH => {
+                ("levels of expressions, types and the templates that they need", MAX_CHECK_DEPTH.into())
+            }
+            None if self.used.steps > MAX_CHECK_STEPS => ("steps to check this program", MAX_CHECK_STEPS),
+            None if self.known.instances.len() + self.known.classes.len() > MAX_INSTANTIATIONS => {
+                ("instances of functions and classes", MAX_INSTANTIATIONS as u64)
+            }
+            None => return Ok(()),
+        };
+        Err(self.exceed(span, format!("there are too many {what}: the limit is {most}")))
+    }
+
+    fn within<T>(&mut self, scope: ScopeId, rule: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let result = rule(self);
+        self.scope = outer;
+        result
+    }
+
+    /// Checks the declaration at `site`, in its scope and outside any function.
+    fn check_once<T>(
+        &mut self,
+        site: Site,
+        name: syntax::Name,
+        rule: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        if !self.known.in_progress.insert(site) {
+            return Err(error(name.span, format!("the definition of '{}' needs itself", name.text)));
+        }
+        let result = self.nested(name.span, |cxx| cxx.outside_functions(site.1, rule));
+        self.known.in_progress.remove(&site);
+        result
+    }
+
+    /// One more link for the chain of instantiation.
+    fn origin(&mut self, subject: Subject, span: Span) -> Checked<Rc<Origin>> {
+        let outer = self.frame.origin.clone();
+        let depth = outer.as_ref().map_or(0, |outer| outer.depth) + 1;
+        if depth > MAX_TEMPLATE_DEPTH {
+            let message = format!("templates and calls nest too deeply: the limit is {MAX_TEMPLATE_DEPTH} levels");
+            return Err(self.exceed(span, message));
+        }
+        Ok(Rc::new(Origin { subject, span, depth, outer }))
+    }
+
+    /// Adds a note for each template in a chain. Of a long one, only the ends are shown.
+    #[cold]
+    fn add_chain(&self, diagnostic: &mut Diagnostic, origin: Option<Rc<Origin>>) {
+        const SHOWN_AT_EACH_END: usize = 4;
+        let links = std::iter::successors(origin.as_deref(), |link| link.outer.as_deref());
+        let links: Vec<_> = links.filter(|link| self.is_instantiated(link.subject)).collect();
+        for (index, link) in links.iter().enumerate() {
+            if index < SHOWN_AT_EACH_END || index + SHOWN_AT_EACH_END >= links.len() {
+                let name = match link.subject {
+                    Subject::Function(id) => self.function_name(id),
+                    Subject::Class(id) => self.class_name(id),
+                };
+                diagnostic.notes.push((link.span, format!("in the instantiation of '{name}', requested here")));
+            }
+        }
+    }
+
+    fn is_instantiated(&self, subject: Subject) -> bool {
+        match subject {
+            Subject::Function(id) => self.is_in_template(self[id].bindings) || self.is_toolkit(self[id].name().span),
+            Subject::Class(id) => self[id].template.is_some(),
+        }
+    }
+
+    fn is_toolkit(&self, span: Span) -> bool {
+        self.toolkit_files.contains(span)
+    }
+
+    /// Takes back the error that a rule of C's has reported, if it has.
+    fn confirm<T>(&mut self, result: T) -> Checked<T> {
+        if self.c.error_count == 0 {
+            return Ok(result);
+        }
+        self.c.error_count = 0;
+        let first = self.c.diagnostics.iter().find(|it| it.is_error()).cloned().map_or_else(follow_on, Box::new);
+        self.c.diagnostics.retain(|it| !it.is_error());
+        if self.c.is_stopped() {
+            self.fatal.get_or_insert(first.clone());
+        }
+        Err(first)
+    }
+}

@@ -1,0 +1,141 @@
+//! CUDA C++, as a dialect of the C front end.
+//!
+//! It has its own `syntax` and `parse`, and its checker, `check::cxx`, adds C++'s rules to those of C. The typed tree that
+//! comes out is C's: a class is a struct, a reference is a pointer, and each instance of a template is a function.
+//! Nothing outside names this module but CUDA's entry point, so a program that reads only OpenCL C links none of it.
+
+pub mod limits;
+mod parse;
+pub(super) mod syntax;
+pub(super) mod token;
+
+use rustc_hash::FxHashSet;
+
+use super::check::cxx::{CheckedUnit, translation_unit};
+use super::lower;
+use crate::Target;
+use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{self, AddressSpace, Builder, Definition, GlobalId, Module, Op, Value, Values};
+use crate::options::BuildOptions;
+use crate::preprocess::Preprocessed;
+use crate::source::{SourceMap, Span};
+use clscope_base::sort::sort_by_key;
+
+/// The name of the file that holds the toolkit's declarations.
+pub const TOOLKIT_FILE: &str = "<cuda>";
+
+/// An output of an `asm` statement: its constraint, its type, and its old value if it is read too.
+pub type AssemblyOutput<'a> = (&'a str, ir::Type, Option<Value>);
+
+/// Gives one value for each output. Each input has its constraint.
+pub type EmitAssembly = fn(&mut Builder, text: &str, &[AssemblyOutput], inputs: &[(&str, Value)]) -> Values;
+
+/// A pointer among the `parameters` has the element that it points to.
+pub type EmitIntrinsic = fn(&mut Builder, name: &str, parameters: &[Element], result: Element, &[Value]) -> Values;
+
+/// How to lower what C++ cannot express.
+#[derive(Clone, Copy)]
+pub struct Toolkit {
+    /// A call of a function that has no body, and whose name begins with `__clscope_`.
+    pub intrinsic: EmitIntrinsic,
+    pub assembly: EmitAssembly,
+}
+
+pub struct Compiled {
+    pub module: Module,
+    /// One for each of the module's kernels.
+    pub kernels: Vec<KernelFacts>,
+    /// The `local` global of size 0 at which every `extern __shared__` variable starts.
+    pub dynamic_shared: Option<GlobalId>,
+    /// The `__constant__` and `__device__` variables that the host may write.
+    pub host_variables: Vec<GlobalId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct KernelFacts {
+    /// The mangled name, unless nvcc's holds a hash, or an expression that depends on a template's parameters.
+    pub symbol: Option<String>,
+    /// The arguments of `__launch_bounds__`.
+    pub max_threads: Option<u32>,
+    pub min_blocks: Option<u32>,
+    /// The block size, if every launch in the file has the same constant one.
+    pub launch_block: Option<[u32; 3]>,
+    pub uses_dynamic_shared: bool,
+}
+
+/// Compiles a whole program. There is a result unless an error was added to `diagnostics`.
+pub fn compile(
+    unit: &Preprocessed,
+    options: &BuildOptions,
+    target: &Target,
+    toolkit: &Toolkit,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Compiled> {
+    let tokens = token::tokens(unit);
+    let declarations = parse::translation_unit(&tokens).map_err(|error| diagnostics.push(*error)).ok()?;
+    let CheckedUnit { program, kernels, dynamic_shared, host_variables } =
+        translation_unit(unit, &declarations, options, target, *toolkit, diagnostics)?;
+    let programs = [program];
+    let (mut module, global_of) = lower::lower_with_globals(&programs, &[], diagnostics)?;
+    let dynamic_shared = dynamic_shared.and_then(&global_of);
+    let mut facts = Vec::new();
+    for (index, checked) in kernels.into_iter().enumerate() {
+        let mut shared = shared_variables(&module, module.kernels[index].function);
+        let uses_dynamic_shared = dynamic_shared.is_some_and(|dynamic| shared.contains(&dynamic));
+        shared.retain(|&global| Some(global) != dynamic_shared);
+        let kernel = &mut module.kernels[index];
+        (kernel.name, kernel.local_variables) = (checked.name, shared);
+        kernel.arguments.iter_mut().zip(checked.type_names).for_each(|(argument, name)| argument.type_name = name);
+        facts.push(KernelFacts { uses_dynamic_shared, ..checked.facts });
+    }
+    forget_toolkit_spans(&mut module, &ToolkitFiles::of(&unit.sources));
+    let host_variables = host_variables.into_iter().filter_map(global_of).collect();
+    Some(Compiled { module, kernels: facts, dynamic_shared, host_variables })
+}
+
+/// Those that a function or its callees name, in the order of the source.
+fn shared_variables(module: &Module, root: ir::FunctionId) -> Vec<GlobalId> {
+    let (mut pending, mut seen, mut variables) = (vec![root], FxHashSet::from_iter([root]), Vec::new());
+    while let Some(function) = pending.pop().map(|id| module.function(id)) {
+        function.body.visit(&mut |instruction| match instruction.op {
+            Op::Call(callee) if seen.insert(callee) => pending.push(callee),
+            _ => {}
+        });
+        function.body.visit_uses(&mut |value| match function.definition(value) {
+            Definition::Global(id) if module.global(id).space == AddressSpace::Local => variables.push(id),
+            _ => {}
+        });
+    }
+    sort_by_key(&mut variables, |&id| (module.global(id).span.start, id));
+    variables.dedup();
+    variables
+}
+
+/// An instruction with no span takes that of the call when it is inlined, so findings point at the user's line.
+fn forget_toolkit_spans(module: &mut Module, toolkit: &ToolkitFiles) {
+    for function in &mut module.functions {
+        function.body.visit_blocks_mut(&mut |block| {
+            block.instructions.iter_mut().filter(|it| toolkit.contains(it.span)).for_each(|it| it.span = Span::NONE);
+        });
+    }
+}
+
+/// The offsets of the toolkit's text.
+pub(super) struct ToolkitFiles(Vec<std::ops::RangeInclusive<u32>>);
+
+impl ToolkitFiles {
+    pub fn of(sources: &SourceMap) -> Self {
+        let files = sources.files().iter().filter(|file| &*file.name == TOOLKIT_FILE);
+        Self(files.map(|file| file.base..=file.base + file.text.len() as u32).collect())
+    }
+
+    pub fn contains(&self, span: Span) -> bool {
+        self.0.iter().any(|file| file.contains(&span.start))
+    }
+}
+
+#[cold]
+pub(super) fn unsupported(span: Span, what: &str) -> Box<Diagnostic> {
+    Diagnostic::error(span, format!("{what} is not supported in device code")).into()
+}

@@ -1,0 +1,281 @@
+//! Statements.
+
+use super::declaration::Place;
+use super::names::{Context, TYPE, plain_path};
+use super::specifier::{Head, is_specifier};
+use super::{Parsed, Parser};
+use crate::opencl::cxx::syntax::*;
+use crate::preprocess::TokenKind;
+
+type Out<'a> = Vec<Statement<'a>>;
+
+impl<'a> Parser<'a> {
+    pub(super) fn block(&mut self) -> Parsed<Out<'a>> {
+        let mut statements = Vec::new();
+        self.between("{", "}", |parser| {
+            let scope = parser.names.enter();
+            while !parser.at("}") && !parser.is_at_end() {
+                let start = parser.position;
+                if let Err(error) = parser.labeled(&mut statements) {
+                    parser.skip_from(start);
+                    parser.first_error.get_or_insert_with(|| error.clone());
+                    statements.push(Statement::Broken(error));
+                }
+            }
+            parser.names.leave(scope);
+            Ok(())
+        })?;
+        Ok(statements)
+    }
+
+    /// A statement, after its labels.
+    fn labeled(&mut self, out: &mut Out<'a>) -> Parsed {
+        loop {
+            let span = self.span();
+            if self.eat("case") {
+                out.push(Statement::Case(Some(self.nested(Self::conditional)?), span));
+            } else if self.eat("default") {
+                out.push(Statement::Case(None, span));
+            } else if self.is_name(0) && self.peek(1).text == ":" {
+                out.push(Statement::Label(self.name()?));
+            } else {
+                return self.nested(Self::statement).map(|statement| out.push(statement));
+            }
+            self.expect(":")?;
+            if self.at("}") {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The body of a branch or loop.
+    fn body(&mut self) -> Parsed<Statement<'a>> {
+        if self.at("{") {
+            return self.block().map(Statement::Block);
+        }
+        let mut statements = Vec::new();
+        self.in_scope(|parser| parser.labeled(&mut statements)).map(|()| Statement::Block(statements))
+    }
+
+    fn statement(&mut self) -> Parsed<Statement<'a>> {
+        while self.at("[") && self.peek(1).text == "[" {
+            self.skip_group();
+        }
+        match self.text() {
+            "{" => self.block().map(Statement::Block),
+            "if" => self.in_scope(Self::if_statement),
+            "switch" => self.in_scope(Self::branch).map(|branch| Statement::Switch(branch.into())),
+            "for" => self.in_scope(Self::for_loop),
+            "while" | "do" => self.while_loop(),
+            "try" => self.try_block(),
+            _ => self.simple_statement(),
+        }
+    }
+
+    /// Only host code may have one, and only its launches matter.
+    fn try_block(&mut self) -> Parsed<Statement<'a>> {
+        let error = self.unsupported("'try'");
+        self.advance();
+        let body = self.block()?;
+        while self.eat("catch") {
+            self.skip_group();
+            self.skip_group();
+        }
+        Ok(Statement::Block(vec![Statement::Broken(error), Statement::Block(body)]))
+    }
+
+    #[inline(never)]
+    fn simple_statement(&mut self) -> Parsed<Statement<'a>> {
+        let span = self.span();
+        let statement = if self.eat("break") {
+            Statement::Break(span)
+        } else if self.eat("continue") {
+            Statement::Continue(span)
+        } else if self.eat("goto") {
+            Statement::Goto(self.name()?)
+        } else if self.eat("return") {
+            let value = |parser: &mut Self| if parser.at("{") { parser.list() } else { parser.expression() };
+            Statement::Return((!self.at(";")).then(|| value(self)).transpose()?, self.span_from(span))
+        } else if matches!(self.text(), "asm" | "__asm" | "__asm__") {
+            self.assembly()?
+        } else {
+            return self.declaration_or_expression();
+        };
+        self.expect(";").map(|()| statement)
+    }
+
+    /// With its `;`.
+    fn declaration_or_expression(&mut self) -> Parsed<Statement<'a>> {
+        if self.starts_declaration() {
+            let mut declarations = Vec::new();
+            return self.declaration(Place::Block, &mut declarations).map(|()| Statement::Declarations(declarations));
+        }
+        let expression = self.expression()?;
+        self.expect(";").map(|()| Statement::Expression(expression))
+    }
+
+    fn starts_declaration(&mut self) -> bool {
+        match self.text() {
+            ";" | "using" | "namespace" | "static_assert" | "struct" | "class" | "union" | "enum" => return true,
+            _ if !self.starts_path() && !is_specifier(self.text()) => return false,
+            _ => {}
+        }
+        self.look_ahead(|parser| {
+            let is_type = if parser.starts_path() {
+                let is_unknown = parser.names.unqualified(parser.text()) == 0;
+                let declared = |parser: &mut Self| parser.path(Context::Declaration);
+                let path = is_unknown.then(|| parser.attempt(declared)).flatten();
+                let Some(path) = path.or_else(|| parser.path(Context::Expression).ok()) else { return false };
+                match parser.names.sort_of(&path) {
+                    0 => matches!(parser.text(), "*" | "&") && matches!(parser.peek(2).text, "=" | ";" | "," | ":"),
+                    sort => sort & TYPE != 0 && matches!(parser.text(), "*" | "&" | "&&" | "("),
+                }
+            } else if parser.required_specifiers().is_err() {
+                return true;
+            } else {
+                true
+            };
+            match parser.text() {
+                "(" => is_type && matches!(parser.peek(1).text, "*" | "&") && parser.look_ahead(Self::is_before_suffix),
+                "{" => false,
+                text => is_type || parser.is_name(0) || is_specifier(text),
+            }
+        })
+    }
+
+    /// Tells `T (*name)[4]` from `T(*pointer).method()`.
+    fn is_before_suffix(&mut self) -> bool {
+        self.skip_group();
+        matches!(self.text(), "[" | "(" | "=" | ";")
+    }
+
+    #[inline(never)]
+    fn if_statement(&mut self) -> Parsed<Statement<'a>> {
+        let mut branches = Vec::new();
+        loop {
+            branches.push(self.branch()?);
+            if !self.eat("else") {
+                return Ok(Statement::If(branches, None));
+            }
+            if !self.at("if") {
+                return Ok(Statement::If(branches, Some(self.body()?.into())));
+            }
+        }
+    }
+
+    fn branch(&mut self) -> Parsed<Branch<'a>> {
+        let (start, is_constexpr, mut setup) = (self.advance().span, self.eat("constexpr"), Vec::new());
+        let condition = self.between("(", ")", |parser| parser.condition(&mut setup))?;
+        let span = self.span_from(start);
+        Ok(Branch { is_constexpr, setup, condition, body: self.body()?, span })
+    }
+
+    #[inline(never)]
+    fn condition(&mut self, setup: &mut Out<'a>) -> Parsed<Expr<'a>> {
+        loop {
+            let value = if self.starts_declaration() {
+                let mut head = Head::default();
+                self.specifiers(Place::Block, &mut head)?;
+                let declared = self.separated(";", |parser| parser.init_declarator(Place::Block, &mut head))?;
+                let name = match declared.last() {
+                    Some(Declaration::Variable(variable)) => variable.path.last.name,
+                    _ => self.name_here(""),
+                };
+                setup.push(Statement::Declarations(declared));
+                let value = Expr { kind: ExprKind::Name(plain_path(name)).into(), span: name.span };
+                if self.eat(";") {
+                    continue;
+                }
+                value
+            } else {
+                self.expression()?
+            };
+            if !self.eat(";") {
+                return Ok(value);
+            }
+            setup.push(Statement::Expression(value));
+        }
+    }
+
+    #[inline(never)]
+    fn while_loop(&mut self) -> Parsed<Statement<'a>> {
+        let keyword = self.advance();
+        let (tests_first, unroll) = (keyword.text == "while", keyword.unroll);
+        let (condition, span, body) = if tests_first {
+            (self.between("(", ")", Self::expression)?, self.span_from(keyword.span), self.body()?)
+        } else {
+            let body = self.body()?;
+            self.expect("while")?;
+            let condition = self.between("(", ")", Self::expression)?;
+            self.expect(";")?;
+            (condition, keyword.span, body)
+        };
+        let condition = Some(condition);
+        Ok(Statement::Loop(Loop { setup: None, condition, step: None, tests_first, body, unroll, span }.into()))
+    }
+
+    #[inline(never)]
+    fn for_loop(&mut self) -> Parsed<Statement<'a>> {
+        let keyword = self.advance();
+        let unroll = keyword.unroll;
+        self.expect("(")?;
+        if let Some(variable) = self.is_range_for().then(|| self.range_variable()).transpose()? {
+            let range = self.list_or_assignment()?;
+            self.expect(")")?;
+            let span = self.span_from(keyword.span);
+            return Ok(Statement::RangeFor(RangeFor { variable, range, body: self.body()?, unroll, span }.into()));
+        }
+        let setup = Some(self.declaration_or_expression()?);
+        let (condition, step) = (self.expression_before(";")?, self.expression_before(")")?);
+        let span = self.span_from(keyword.span);
+        Ok(Statement::Loop(Loop { setup, condition, step, tests_first: true, body: self.body()?, unroll, span }.into()))
+    }
+
+    fn expression_before(&mut self, end: &str) -> Parsed<Option<Expr<'a>>> {
+        let expression = (!self.at(end)).then(|| self.expression()).transpose()?;
+        self.expect(end).map(|()| expression)
+    }
+
+    fn is_range_for(&mut self) -> bool {
+        self.look_ahead(|parser| {
+            while !matches!(parser.text(), ":" | ";" | "=" | ")" | "?") && !parser.is_at_end() {
+                parser.skip_group();
+            }
+            parser.at(":")
+        })
+    }
+
+    fn range_variable(&mut self) -> Parsed<Variable<'a>> {
+        let mut head = Head::default();
+        self.specifiers(Place::Block, &mut head)?;
+        match self.init_declarator(Place::Block, &mut head)? {
+            Declaration::Variable(variable) => self.expect(":").map(|()| *variable),
+            _ => Err(self.unsupported("this declaration in a range-based 'for'")),
+        }
+    }
+
+    fn assembly(&mut self) -> Parsed<Statement<'a>> {
+        let start = self.advance().span;
+        while self.eat("volatile") || self.eat("__volatile__") {}
+        let (text, mut lists) = (self.expect("(").map(|()| self.strings())?, Vec::new());
+        while !self.eat(")") {
+            if self.eat("::") {
+                lists.push(Vec::new());
+            } else {
+                self.expect(":")?;
+            }
+            let mut operands = Vec::new();
+            while self.peek(0).kind == TokenKind::String {
+                let constraint = self.advance().text.trim_matches('"');
+                if self.at("(") {
+                    operands.push((constraint, self.between("(", ")", Self::expression)?));
+                }
+                self.eat(",");
+            }
+            lists.push(operands);
+        }
+        let mut lists = lists.into_iter();
+        let (outputs, inputs) = (lists.next().unwrap_or_default(), lists.next().unwrap_or_default());
+        Ok(Statement::Assembly(Assembly { text, outputs, inputs, span: self.span_from(start) }.into()))
+    }
+}
