@@ -36,7 +36,7 @@ fn module_of(compilation: &Compilation) -> &Module {
 }
 
 fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Includes) -> Result<Compilation> {
-    let Request { language, build_options: options, .. } = *request;
+    let Request { language, build_options: ref options, .. } = *request;
     let unbuilt = |code, diagnostics| Error { diagnostics, ..Error::new(code, "the program does not compile") };
     let source = text::decode(file).map_err(|binary| {
         unbuilt(
@@ -62,9 +62,12 @@ pub fn failed(code: Code, summary: &str, compilation: &Compilation, reason: Diag
 
 fn choose_kernel(module: &Module, wanted: Option<&str>) -> Result<usize> {
     let names: Vec<_> = module.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
-    let (found, problem) = match wanted {
-        Some(wanted) => (names.iter().position(|name| *name == wanted), format!("there is no kernel named '{wanted}'")),
-        None => ((names.len() == 1).then_some(0), "the program has several kernels, so name one".to_owned()),
+    let is_wanted = |&index: &usize| wanted.is_none_or(|wanted| module.kernels[index].answers_to(wanted));
+    let problem = match (&(0..names.len()).filter(is_wanted).collect::<Vec<_>>()[..], wanted) {
+        (&[only], _) => return Ok(only),
+        ([], Some(wanted)) => format!("there is no kernel named '{wanted}'"),
+        (_, Some(wanted)) => format!("'{wanted}' is overloaded, so name one by its symbol"),
+        (_, None) => "the program has several kernels, so name one".to_owned(),
     };
-    found.ok_or_else(|| error!(INVALID_KERNEL_NAME, "{problem}; the kernels are: {}", names.join(", ")))
+    Err(error!(INVALID_KERNEL_NAME, "{problem}; the kernels are: {}", names.join(", ")))
 }

@@ -144,7 +144,8 @@ fn launch_format_is_current() {
 
 #[test]
 fn terms_are_current() {
-    let terms = serde_json::json!({ "wgsl": clscope::compiler::Language::Wgsl.terms() });
+    use clscope::compiler::Language::{Cuda, Wgsl};
+    let terms = serde_json::json!({ "cuda": Cuda.terms(), "wgsl": Wgsl.terms() });
     let text = format!(
         "{HEADER}/** By language, OpenCL's phrases, each with that language's. */\n\
          export const TERMS: Record<string, [string, string][] | undefined> = {terms};"

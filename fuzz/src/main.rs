@@ -15,10 +15,11 @@ use clscope::device::Profile;
 
 type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 10] = [
+const TARGETS: [(&str, Target); 11] = [
     ("preprocessor", sources::preprocessor),
     ("c", sources::opencl),
     ("wgsl", sources::wgsl),
+    ("cuda", sources::cuda),
     ("dialects", sources::dialects),
     ("options", sources::options),
     ("launches", runs::launch),

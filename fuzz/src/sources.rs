@@ -32,6 +32,10 @@ pub fn wgsl(bytes: &[u8]) {
     translate(bytes, Language::Wgsl, "");
 }
 
+pub fn cuda(bytes: &[u8]) {
+    translate(bytes, Language::Cuda, "-shared=256");
+}
+
 /// Files, split at form feeds. Each has its path on its first line, and the first is the shader.
 struct Project<'a>(Vec<(&'a str, &'a str)>);
 

@@ -40,6 +40,20 @@ pub struct CudaKernel {
     pub refusal: Option<Diagnostic>,
 }
 
+/// Whether `wanted` means the kernel with this name. A CUDA kernel also answers to its symbol, which tells overloads
+/// apart, and to its name with other spacing.
+pub fn is_named(wanted: &str, name: &str, cuda: Option<&CudaKernel>) -> bool {
+    let is_visible = |c: &char| !c.is_whitespace();
+    let is_respaced = || wanted.chars().filter(is_visible).eq(name.chars().filter(is_visible));
+    wanted == name || cuda.is_some_and(|cuda| wanted == cuda.symbol || is_respaced())
+}
+
+impl Kernel {
+    pub fn answers_to(&self, wanted: &str) -> bool {
+        is_named(wanted, &self.name, self.cuda.as_deref())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Argument {
     pub name: String,

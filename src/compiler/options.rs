@@ -75,6 +75,8 @@ pub enum OptionError {
     TypographicDash(String),
     #[error("'{0}' in the build options is not a number of bytes")]
     Bytes(String),
+    #[error("`instantiate` and `shared` are for CUDA, and this source is in another language")]
+    OnlyForCuda,
 }
 
 type Setter = fn(&mut BuildOptions);
@@ -186,6 +188,8 @@ impl BuildOptions {
             let version = VERSIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
             self.standard = Some(version.ok_or_else(|| OptionError::Standard(name.to_owned()))?.1);
         } else if language == Language::Cuda && self.apply_cuda(&word, &mut value)? {
+        } else if word.starts_with("-instantiate=") || word.starts_with("-shared=") {
+            return Err(OptionError::OnlyForCuda);
         } else if VENDOR_OPTIONS_WITH_VALUE.contains(&word.as_str()) {
             self.vendor.push(format!("{word}={}", value("")?));
         } else if VENDOR_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) {
@@ -216,6 +220,16 @@ impl BuildOptions {
         }
         Ok(true)
     }
+}
+
+/// `options`, followed by those that stand for the `instantiate` and `shared` of a report or a launch.
+pub fn with_cuda_fields(options: &str, instantiate: Option<&[String]>, shared: Option<u64>) -> String {
+    let mut options = options.to_owned();
+    for instance in instantiate.unwrap_or_default() {
+        options.extend([" -instantiate=\"", &instance.replace(['"', '\\'], ""), "\""]);
+    }
+    options.extend(shared.map(|bytes| format!(" -shared={bytes}")));
+    options
 }
 
 fn macro_name(language: Language, name: &str) -> Result<String, OptionError> {

@@ -25,12 +25,29 @@ const WGSL_TERMS: &[(&str, &str)] = &[
     ("OpenCL ", "WGSL "),
 ];
 
+const CUDA_TERMS: &[(&str, &str)] = &[
+    ("(CL_KERNEL_WORK_GROUP_SIZE)", "(maxThreadsPerBlock)"),
+    ("(CL_DEVICE_MAX_WORK_ITEM_SIZES)", "(maxThreadsDim)"),
+    ("(CL_DEVICE_LOCAL_MEM_SIZE)", "(sharedMemPerBlock)"),
+    ("work-item", "thread"),
+    ("work-group", "block"),
+    ("sub-group", "warp"),
+    ("local memory", "shared memory"),
+    ("local bytes", "shared bytes"),
+    ("local size", "block size"),
+    ("global size", "number of threads"),
+    ("the NDRange", "the grid"),
+    ("OpenCL C", "CUDA"),
+    ("OpenCL ", "CUDA "),
+];
+
 impl Language {
     /// OpenCL's phrases, each with this language's. The page and the command line have a generated copy.
     pub fn terms(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Language::OpenCl => &[],
             Language::Wgsl => WGSL_TERMS,
+            Language::Cuda => CUDA_TERMS,
         }
     }
 

@@ -12,6 +12,7 @@ use super::{MAX_DISPATCHES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
 use crate::compiler::Language;
 use crate::compiler::kernel::DeclaredOverride;
+use crate::compiler::options::with_cuda_fields;
 use crate::text;
 
 /// A launch that has been read. It has at least one step, whether or not its document has `steps`.
@@ -33,7 +34,7 @@ pub struct Launch {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Launch", optional_fields))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a launch, which is an object")]
 pub struct Document {
-    /// The program's text, in OpenCL C or WGSL.
+    /// The program's text, in OpenCL C, WGSL or CUDA.
     source: Option<String>,
     /// The path of the program, in place of `source`. It is relative to the launch.
     file: Option<String>,
@@ -53,13 +54,18 @@ pub struct Document {
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, number | boolean>"))]
     overrides: BTreeMap<String, serde_json::Value>,
+    /// Instances of CUDA's template kernels, such as `reduce<float, 256>`.
+    instantiate: Option<Vec<String>>,
+    /// The bytes of CUDA's `extern __shared__`.
+    #[serde(default, deserialize_with = "json::optional_count")]
+    shared: Option<u64>,
     /// Buffers and images, by the names that arguments give in `use`.
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, BufferArgument | ImageArgument>"))]
     pub(super) buffers: Given,
     /// The kernels to run, in order.
     pub(super) steps: Option<Vec<Step>>,
-    // These six repeat the fields of `Step`, because `#[serde(flatten)]` would lose the path of an error.
+    // These eight repeat the fields of `Step`, because `#[serde(flatten)]` would lose the path of an error.
     /// The kernel's name. It may be left out if the program has one kernel.
     kernel: Option<String>,
     /// The number of work-items in each of one to three dimensions.
@@ -68,6 +74,12 @@ pub struct Document {
     /// The work-group's size. By default the kernel's required size, or else a size that divides `global`.
     #[serde(default, deserialize_with = "json::optional_sizes")]
     local: Option<Vec<u64>>,
+    /// The number of work-groups in each dimension, in place of `global`. It needs `block`.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
+    grid: Option<Vec<u64>>,
+    /// CUDA's name for `local`.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
+    block: Option<Vec<u64>>,
     /// The global id of the first work-item. The default is 0.
     #[serde(default, deserialize_with = "json::optional_sizes")]
     offset: Option<Vec<u64>>,
@@ -116,11 +128,18 @@ pub(super) struct Step {
     /// The kernel's name. It may be left out if the program has one kernel.
     pub kernel: Option<String>,
     /// The number of work-items in each of one to three dimensions.
-    #[serde(deserialize_with = "json::sizes")]
+    #[serde(default, deserialize_with = "json::sizes")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<u64>>", optional))]
     pub global: Vec<u64>,
     /// The work-group's size. By default the kernel's required size, or else a size that divides `global`.
     #[serde(default, deserialize_with = "json::optional_sizes")]
     pub local: Option<Vec<u64>>,
+    /// The number of work-groups in each dimension, in place of `global`. It needs `block`.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
+    grid: Option<Vec<u64>>,
+    /// CUDA's name for `local`.
+    #[serde(default, deserialize_with = "json::optional_sizes")]
+    block: Option<Vec<u64>>,
     /// The global id of the first work-item. The default is 0.
     #[serde(default, deserialize_with = "json::optional_sizes")]
     pub offset: Option<Vec<u64>>,
@@ -140,7 +159,26 @@ impl Step {
     pub fn without_arguments(&self) -> Self {
         let Self { kernel, global, local, offset, repeat, prefix, .. } = self;
         let (kernel, global, local, offset) = (kernel.clone(), global.clone(), local.clone(), offset.clone());
-        Self { kernel, global, local, offset, args: Given::Null, repeat: *repeat, prefix: prefix.clone() }
+        let (grid, block, prefix) = (None, None, prefix.clone());
+        Self { kernel, global, local, grid, block, offset, args: Given::Null, repeat: *repeat, prefix }
+    }
+
+    /// Turns `grid` and `block` into `global` and `local`. As in CUDA, one may have more dimensions than the other.
+    fn resolve_grid(&mut self) -> Result<()> {
+        let refuse = |field: &str, problem: &str| Err(malformed(&format!("{}{field}", self.prefix), problem));
+        match (&self.grid, &self.block) {
+            (_, Some(_)) if self.local.is_some() => return refuse("block", "give `block` or `local`, not both"),
+            (Some(_), _) if !self.global.is_empty() => return refuse("grid", "give `grid` or `global`, not both"),
+            (Some(_), None) => return refuse("block", "`grid` needs the threads in a block, such as [256]"),
+            (Some(grid), Some(block)) => {
+                let axes = 0..grid.len().max(block.len());
+                let side = |sizes: &[u64], axis| sizes.get(axis).copied().unwrap_or(1);
+                self.global = axes.clone().map(|axis| side(grid, axis).saturating_mul(side(block, axis))).collect();
+                self.local = Some(axes.map(|axis| side(block, axis)).collect());
+            }
+            (None, _) => self.local = self.local.take().or(self.block.take()),
+        }
+        Ok(())
     }
 }
 
@@ -160,6 +198,7 @@ impl Launch {
     pub fn with_attachments(bytes: &[u8], expect: Option<&[u8]>, attachments: Vec<Attachment>) -> Result<Self> {
         let mut document = read_document(bytes)?;
         let mut steps = document.take_steps()?;
+        steps.iter_mut().try_for_each(Step::resolve_grid)?;
         check_steps(&steps)?;
         let mut warnings: Vec<_> =
             document.needs.iter().flatten().map(|Need { field, message }| format!("`{field}`: {message}")).collect();
@@ -218,18 +257,19 @@ impl Document {
     /// Moves out the steps, or makes one of the top-level fields. `self.steps` stays `Some` for a sequence.
     fn take_steps(&mut self) -> Result<Vec<Step>> {
         let Some(steps) = &mut self.steps else {
-            let global = self
-                .global
-                .take()
-                .ok_or_else(|| malformed("global", "give the number of work-items, such as [1024]"))?;
+            let global = self.global.take().or_else(|| self.grid.is_some().then(Vec::new));
+            let global = global.ok_or_else(|| malformed("global", "give the number of work-items, such as [1024]"))?;
+            let (grid, block) = (self.grid.take(), self.block.take());
             let (kernel, local, offset) = (self.kernel.take(), self.local.take(), self.offset.take());
             let args = self.args.take().unwrap_or_default();
-            return Ok(vec![Step { kernel, global, local, offset, args, repeat: self.repeat, prefix: String::new() }]);
+            return Ok(vec![Step { kernel, global, local, grid, block, offset, args, repeat: self.repeat, prefix: String::new() }]);
         };
         let step_fields = [
             ("kernel", self.kernel.is_some()),
             ("global", self.global.is_some()),
             ("local", self.local.is_some()),
+            ("grid", self.grid.is_some()),
+            ("block", self.block.is_some()),
             ("offset", self.offset.is_some()),
             ("args", self.args.is_some()),
             ("repeat", self.repeat.is_some()),
@@ -239,6 +279,9 @@ impl Document {
         }
         if steps.is_empty() {
             return Err(malformed("steps", "give at least one step"));
+        }
+        if let Some(index) = steps.iter().position(|step| step.global.is_empty() && step.grid.is_none()) {
+            return Err(malformed(&format!("steps[{index}]"), "missing field `global`"));
         }
         Ok(steps
             .drain(..)
@@ -265,7 +308,7 @@ impl Document {
 
     /// `options`, and a `-D` for each of `overrides`. A reference need not declare them all, as the launch's own must.
     pub(super) fn build_options(&self, source: &Source, is_own: bool) -> Result<String> {
-        let mut options = self.options.clone();
+        let mut options = with_cuda_fields(&self.options, self.instantiate.as_deref(), self.shared);
         for (name, value) in &self.overrides {
             let field = format!("overrides.{name}");
             if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {

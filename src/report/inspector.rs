@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::program::Program;
-use super::{Comparison, InspectOptions, InvalidOption, REPORT_VERSION, Report, portability, shader};
+use super::{Comparison, InspectOptions, InvalidOption, REPORT_VERSION, Report, cuda, portability, shader};
 use crate::compiler::{Compilation, Includes, Input, Language, Target};
 use crate::compiler::{compile, compile_opencl, compile_wgsl, detect_language};
 use crate::device::vendor::{self, Build, TextFormat, VendorError};
@@ -36,7 +36,10 @@ impl Inspector {
     pub const FULL: Self = Self {
         language: None,
         compile,
-        complete: shader::complete,
+        complete: |compilation, report| {
+            shader::complete(compilation, report);
+            cuda::complete(compilation, report);
+        },
         tools: Some(OtherTools {
             read_text: vendor::read_text,
             read_binary: vendor::read_binary,

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::layout::{ArgumentLayout, LocalMemory};
 use super::options::Request;
 use super::{Advice, ByName, advice};
+use crate::compiler::Language;
 use crate::compiler::diagnostic::Place;
 use crate::compiler::kernel::Argument;
 use crate::compiler::source::SourceMap;
@@ -26,6 +27,10 @@ const MAX_WORK_ITEMS: u64 = (1 << 53) - 1;
 #[serde(rename_all = "camelCase")]
 pub struct KernelReport {
     pub name: String,
+    /// The mangled name of a CUDA kernel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub symbol: Option<String>,
     /// Where the kernel is declared. Absent for a kernel from a code object.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
@@ -170,6 +175,7 @@ impl KernelReport {
         let error = model.check_launch(&local, &local_arguments).err();
         let mut report = Self {
             name: declaration.name.clone(),
+            symbol: declaration.cuda.as_ref().map(|cuda| cuda.symbol.clone()),
             position: Place::of(declaration.span, sources),
             notes: notes(&model, &info),
             info,
@@ -187,6 +193,17 @@ impl KernelReport {
         };
         report.advice = advice::advise(&report, &model, subject, sources);
         Ok(report)
+    }
+}
+
+impl KernelReport {
+    /// Puts its messages into the terms of `language`.
+    pub(super) fn reword(&mut self, language: Language) {
+        let related = self.advice.iter_mut().flat_map(|advice| &mut advice.related);
+        related.for_each(|related| language.reword(&mut related.message));
+        let messages = self.advice.iter_mut().map(|advice| &mut advice.message);
+        let error = self.launch.error.iter_mut().map(|error| &mut error.message);
+        messages.chain(error).chain(self.notes.values_mut()).for_each(|message| language.reword(message));
     }
 }
 

@@ -86,7 +86,7 @@ pub struct Binding {
 pub struct LocalMemory {
     /// The `local` variables that the kernel declares.
     pub r#static: u64,
-    /// The kernel's `local` arguments, at the sizes that `localArgs` gives.
+    /// The kernel's `local` arguments, at the sizes that `localArgs` gives, or CUDA's `extern __shared__`.
     pub arguments: u64,
     /// All that the user did not ask for: alignment, and the `implementation` block.
     pub padding: u64,
@@ -164,7 +164,7 @@ impl LocalMemory {
             arguments,
             padding: layout.total.saturating_sub(variables).saturating_sub(arguments),
             total: layout.total,
-            limit: model.profile.limits.local_memory,
+            limit: model.local_memory_limit(),
             blocks: blocks.collect(),
         }
     }

@@ -5,6 +5,7 @@
 
 mod advice;
 mod catalogue;
+mod cuda;
 mod inspector;
 mod kernel;
 mod layout;
@@ -47,7 +48,7 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(
         feature = "typescript",
-        ts(optional, type = r#""opencl" | "wgsl" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log""#)
+        ts(optional, type = r#""opencl" | "wgsl" | "cuda" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log""#)
     )]
     pub language: Option<&'static str>,
     pub diagnostics: Vec<LocatedDiagnostic>,

@@ -6,6 +6,7 @@ use clscope_base::sort::collect_ordered;
 use serde::Deserialize;
 
 use crate::cl::{Code, Error};
+use crate::compiler::options::with_cuda_fields;
 use crate::compiler::{Input, Language};
 use crate::device::{Profile, RegisterCounts};
 
@@ -26,6 +27,10 @@ pub struct InspectOptions {
     /// The bytes of each `local` argument, by the argument's index.
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<number, number>"))]
     pub local_args: Option<BTreeMap<String, u64>>,
+    /// Instances of CUDA's template kernels to report on, such as `reduce<float, 256>`.
+    pub instantiate: Option<Vec<String>>,
+    /// The bytes of CUDA's `extern __shared__`.
+    pub shared: Option<u64>,
     /// What diagnostics call the source. Its folder is searched for headers.
     pub file_name: Option<String>,
     /// By default it follows from the file's name and text.
@@ -53,7 +58,7 @@ impl From<InvalidOption> for Error {
 #[derive(Clone)]
 pub(crate) struct Request<'a> {
     pub kernel: Option<&'a str>,
-    pub build_options: &'a str,
+    pub build_options: String,
     pub local: Option<&'a [u64]>,
     pub local_arguments: BTreeMap<usize, u64>,
     file_name: Option<&'a str>,
@@ -78,7 +83,7 @@ impl InspectOptions {
         });
         Ok(Request {
             kernel: self.kernel.as_deref().filter(|name| !name.is_empty()),
-            build_options: self.options.as_deref().unwrap_or_default(),
+            build_options: with_cuda_fields(self.options.as_deref().unwrap_or_default(), self.instantiate.as_deref(), self.shared),
             local: self.local.as_deref(),
             local_arguments: collect_ordered(indexed.collect::<Result<Vec<_>, _>>()?),
             file_name: self.file_name.as_deref(),

@@ -20,7 +20,7 @@ pub(super) fn advice(kernel: &KernelReport, current: &Profile, is_shader: bool) 
     };
 
     let (declaration, local) = (&kernel.declaration, &kernel.launch.local);
-    let requires_size = declaration.required_work_group_size.is_some();
+    let requires_size = declaration.required_work_group_size.is_some() || declaration.cuda.is_some();
     let largest =
         |limits: &Limits| if requires_size { limits.work_group_size } else { limits.reported_work_group_size() };
     let group = work_items(local).unwrap_or(u64::MAX);
@@ -42,7 +42,9 @@ pub(super) fn advice(kernel: &KernelReport, current: &Profile, is_shader: bool) 
         limits.constant_arguments
     });
     check(arguments.iter().map(passed_bytes).sum(), "bytes of arguments", &|limits| limits.parameter_bytes);
-    messages.extend(declaration.required_sub_group_size.and_then(|size| missing_sub_group_size(&others, size)));
+    // A CUDA kernel is compiled for each device's own warp.
+    let required = declaration.required_sub_group_size.filter(|_| declaration.cuda.is_none());
+    messages.extend(required.and_then(|size| missing_sub_group_size(&others, size)));
 
     let (kind, severity) = (AdviceKind::Portability, Severity::Note);
     let advice = |message| Advice { kind, severity, message, position: kernel.position.clone(), related: Vec::new() };

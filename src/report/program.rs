@@ -111,7 +111,7 @@ impl<'a> Program<'a> {
 
     pub fn compile(&'a self, profile: &Profile, includes: &dyn Includes) -> Compiled<'a> {
         let Content::Source(source) = &self.content else { return Compiled { program: self, compilation: None } };
-        let Request { language, build_options: options, .. } = *self.request;
+        let Request { language, build_options: ref options, .. } = *self.request;
         let input = Input { source, file_name: self.request.file_name(source), language, options, includes };
         Compiled { program: self, compilation: Some((self.inspector.compile)(&input, &profile.target())) }
     }
@@ -128,6 +128,9 @@ impl<'a> Compiled<'a> {
         let seen = |profile: &Profile| -> Target {
             let mut target = profile.target();
             target.macros.retain(|(name, _)| is_named(name));
+            if compilation.language != Language::Cuda {
+                (target.architecture, target.sub_group_size) = (None, 0);
+            }
             target
         };
         seen(first) == seen(other)
@@ -152,6 +155,7 @@ impl<'a> Compiled<'a> {
             (Content::Vendor(format), _) => Some(format),
             (_, Some(Language::OpenCl)) => Some("opencl"),
             (_, Some(Language::Wgsl)) => Some("wgsl"),
+            (_, Some(Language::Cuda)) => Some("cuda"),
             (_, None) => None,
         }
     }
@@ -185,7 +189,9 @@ impl Kernels<'_> {
 
         let no_sources = SourceMap::default();
         let sources = compilation.as_ref().map_or(&no_sources, |compilation| &compilation.sources);
-        let mut diagnostics = self.program_diagnostics(profile, request, &names, sources);
+        let is_found = |wanted: &&str| subjects.iter().any(|subject| subject.declaration.answers_to(wanted));
+        let unfound = request.kernel.filter(|wanted| !is_found(wanted));
+        let mut diagnostics = self.program_diagnostics(profile, request, unfound, &names, sources);
         let (kernels, warnings) = self.kernel_reports(subjects, profile, request, sources)?;
         diagnostics.extend(warnings.iter().map(|warning| warning.locate(sources)));
         let (device, language) = (DeviceSummary::of(profile), self.compiled.language());
@@ -205,6 +211,7 @@ impl Kernels<'_> {
         &self,
         profile: &Profile,
         request: &Request,
+        unfound_kernel: Option<&str>,
         names: &[String],
         sources: &SourceMap,
     ) -> Vec<LocatedDiagnostic> {
@@ -216,7 +223,7 @@ impl Kernels<'_> {
             diagnostics.push(error.locate(sources));
         }
         if !diagnostics.iter().any(LocatedDiagnostic::is_error) {
-            diagnostics.extend(warnings::no_such_kernel(request.kernel, names).map(|why| self.compiled.error(why)));
+            diagnostics.extend(warnings::no_such_kernel(unfound_kernel, names).map(|why| self.compiled.error(why)));
         }
         if request.registers.is_some() && profile.registers.is_none() {
             diagnostics.push(warnings::registers_ignored(profile).locate(sources));
@@ -236,8 +243,8 @@ impl Kernels<'_> {
         sources: &SourceMap,
     ) -> Result<(Vec<KernelReport>, Vec<Diagnostic>), InvalidOption> {
         let (build, is_source) = (self.compiled.program.build_for(profile), self.compiled.compilation.is_some());
-        let is_chosen = |name: &str| request.kernel.is_none_or(|wanted| wanted == name);
-        let chosen = || subjects.iter().enumerate().filter(|(_, subject)| is_chosen(&subject.declaration.name));
+        let is_chosen = |kernel: &Declaration| request.kernel.is_none_or(|wanted| kernel.answers_to(wanted));
+        let chosen = || subjects.iter().enumerate().filter(|(_, subject)| is_chosen(&subject.declaration));
         let context = Context::new(request, sources, chosen().map(|(_, subject)| &*subject.declaration));
         let is_only_choice = chosen().nth(1).is_none();
 
@@ -246,7 +253,7 @@ impl Kernels<'_> {
         for (index, subject) in chosen() {
             let Declaration { name, span, .. } = &*subject.declaration;
             let built = match build {
-                Some(build) if is_source => log_entry(build, name, is_only_choice),
+                Some(build) if is_source => log_entry(build, &subject.declaration, is_only_choice),
                 Some(build) => build.kernels.get(index).map(|(_, built)| built),
                 None => None,
             };
@@ -288,11 +295,11 @@ impl Kernels<'_> {
     }
 }
 
-/// What the log that came with a source says of the kernel `name`.
-fn log_entry<'a>(log: &'a Build, name: &str, is_only_choice: bool) -> Option<&'a Built> {
+/// What the log that came with a source says of one of its kernels.
+fn log_entry<'a>(log: &'a Build, own: &Declaration, is_only_choice: bool) -> Option<&'a Built> {
     match &log.kernels[..] {
         // A single line of a log names no kernel, so it applies only if there is no doubt which is meant.
         [(kernel, built)] if kernel.is_unnamed => is_only_choice.then_some(built),
-        kernels => kernels.iter().find(|(kernel, _)| kernel.name == name).map(|(_, built)| built),
+        kernels => kernels.iter().find(|(kernel, _)| own.answers_to(&kernel.name)).map(|(_, built)| built),
     }
 }

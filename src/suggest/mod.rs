@@ -120,7 +120,7 @@ pub fn suggest_launch(
         ("needs", (!needs.is_empty()).then(|| list(needs.iter().map(need)))),
         ("fileName", options.file_name.as_deref().map(quoted)),
         ("language", options.language.map(|language| serde_json::json!(language).to_string())),
-        ("options", Some(request.build_options).filter(|options| !options.is_empty()).map(quoted)),
+        ("options", Some(&*request.build_options).filter(|options| !options.is_empty()).map(quoted)),
         ("source", Some(quoted(&source))),
         ("includes", (!headers.is_empty()).then(|| object(&headers))),
     ];

@@ -53,8 +53,8 @@ fn a_string_may_start_with_a_byte_order_mark() {
 #[test]
 fn names_other_languages_and_what_came_with_a_paste() {
     let sources = [
-        ("__global__ void k(float *a) { a[threadIdx.x] = 0; }", "CUDA"),
-        ("#include <hip/hip_runtime.h>\n__global__ void k() {}", "HIP"),
+        ("__device__ void f(float *a) { a[threadIdx.x] = 0; }", "CUDA"),
+        ("#include <hip/hip_runtime.h>\n__device__ void f() {}", "HIP"),
         ("#version 450\nlayout(local_size_x = 64) in;\nvoid main() {}", "GLSL"),
         ("#include <metal_stdlib>\nkernel void k(device float *a [[buffer(0)]]) {}", "Metal"),
         ("OpCapability Kernel\nOpEntryPoint Kernel %1", "SPIR-V"),

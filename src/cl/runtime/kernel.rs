@@ -46,9 +46,13 @@ impl Runtime {
     fn describe_kernel(&self, program: Program, name: &str) -> Result<KernelObject> {
         let object = self.objects.get(program)?;
         let executables = object.executables()?;
-        let find = |(device, kernels): &Executable| {
-            Some((*device, kernels.iter().find(|kernel| kernel.declaration().name == name)?.clone()))
-        };
+        let is_meant = |kernel: &&Arc<BuiltKernel>| kernel.declaration().answers_to(name);
+        require!(
+            executables.iter().all(|(_, kernels)| kernels.iter().filter(is_meant).count() < 2),
+            INVALID_KERNEL_NAME,
+            "'{name}' is overloaded, so name one by its symbol"
+        );
+        let find = |(device, kernels): &Executable| Some((*device, kernels.iter().find(is_meant)?.clone()));
         let builds: Vec<_> = executables.iter().filter_map(find).collect();
         let Some((_, first)) = builds.first() else {
             if let Some((_, why)) = self.kernels_left_out(program)?.into_iter().find(|(own, _)| own == name) {

@@ -36,6 +36,10 @@ impl Runtime {
         let built = kernel.build_for(owner.device);
         let built =
             built.ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "the program was not built for {}", profile.id))?;
+        if let Some(refusal) = built.declaration().cuda.as_ref().and_then(|cuda| cuda.refusal.as_ref()) {
+            let place = refusal.locate(&built.compilation.sources);
+            return Err(error!(INVALID_KERNEL_ARGS, "{}", refusal.message).with_diagnostics(vec![place]));
+        }
         let mut arguments = self.argument_values(queue, kernel)?;
         let model = built.model()?;
         let range = size.resolve(model, &kernel.local_sizes()).map_err(|mut error| {

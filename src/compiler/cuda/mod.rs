@@ -126,13 +126,18 @@ fn complete(
         max_threads: facts.max_threads,
         min_blocks: facts.min_blocks,
         has_dynamic_shared: dynamic_shared.is_some(),
-        refusal: refusal.or_else(|| pointer_in_argument(kernel)),
+        refusal: refusal.or_else(|| pointer_in_argument(kernel)).or_else(|| unsized_shared(module.global(dynamic_shared?))),
     }));
 }
 
 fn unfilled(variable: &Global) -> Diagnostic {
     Diagnostic::error(variable.span, format!("the host program fills `{}`, and a launch cannot", variable.name))
         .with_hint("pass its contents as an argument, or give it an initialiser and remove the copy")
+}
+
+fn unsized_shared(variable: &Global) -> Option<Diagnostic> {
+    let error = Diagnostic::error(variable.span, "this `extern __shared__` array has no size");
+    (variable.size == 0).then(|| error.with_hint("give its bytes as `shared`, or with the build option -shared=BYTES"))
 }
 
 fn pointer_in_argument(kernel: &Kernel) -> Option<Diagnostic> {

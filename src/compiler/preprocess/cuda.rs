@@ -13,19 +13,22 @@ use super::scan::{Lexeme, scan};
 use super::{Lexer, Preprocessed, Preprocessor, Punct, State, Symbols, Token, TokenKind};
 use crate::Input;
 use crate::cuda::{Platform, toolkit};
-use crate::options::BuildOptions;
+use crate::options::{BuildOptions, MacroOption};
 use crate::source::{SourceFile, SourceMap, Span};
 
 /// The longest delimiter that C++ allows a raw string.
 const MAX_DELIMITER: usize = 16;
+const NO_ASSERT: &str = "(...) ((void)0)";
 
 struct Cuda<'a> {
     platform: &'a Platform<'a>,
     included: Cell<toolkit::Parts>,
+    starts_with_ndebug: bool,
 }
 
 pub fn preprocess(input: &Input, options: &BuildOptions, platform: &Platform) -> Preprocessed {
-    let dialect = Cuda { platform, included: Cell::new(0) };
+    let is_ndebug = |option: &MacroOption| matches!(option, MacroOption::Define { name, .. } if name == "NDEBUG");
+    let dialect = Cuda { platform, included: Cell::new(0), starts_with_ndebug: options.macros.iter().any(is_ndebug) };
     let mut sources = SourceMap::default();
     sources.add(input.file_name, input.source);
     let mut user = Preprocessor::new(sources, 0, input, options, &dialect);
@@ -75,9 +78,20 @@ fn own_types<'a>(tokens: &[Token], symbols: &'a Symbols) -> Vec<&'a str> {
     names
 }
 
+impl Preprocessor<'_> {
+    fn obey_ndebug(&mut self) {
+        let ndebug = self.symbols.intern("NDEBUG");
+        if self.find_macro(ndebug).is_some() {
+            let line = Lexer::tokenize(&format!("assert{NO_ASSERT}"), Span::NONE, &mut self.symbols);
+            self.define(line[0], &line[1..]);
+        }
+    }
+}
+
 impl Dialect for Cuda<'_> {
     fn predefined(&self, name: &str) -> Option<Predefined> {
         let operator = match name {
+            "assert" if self.starts_with_ndebug => return Some(Predefined::Text(NO_ASSERT.to_owned())),
             "__LINE__" => Operator::Line,
             "__FILE__" => Operator::File,
             "__COUNTER__" => Operator::Counter,
@@ -99,10 +113,8 @@ impl Dialect for Cuda<'_> {
     }
 
     fn supplies(&self, preprocessor: &mut Preprocessor, path: &str, is_missing: bool) -> bool {
-        let ndebug = preprocessor.symbols.intern("NDEBUG");
-        if matches!(path, "assert.h" | "cassert") && preprocessor.find_macro(ndebug).is_some() {
-            let line = Lexer::tokenize("assert(...) ((void)0)", Span::NONE, &mut preprocessor.symbols);
-            preprocessor.define(line[0], &line[1..]);
+        if matches!(path, "assert.h" | "cassert") {
+            preprocessor.obey_ndebug();
         }
         let parts = toolkit::replaces(path);
         self.included.update(|included| included | parts.unwrap_or(0));

@@ -32,5 +32,12 @@ pub fn live_bytes(module: &Module) -> u64 {
         });
     }
     let live = module.globals.iter().enumerate().filter(|&(index, _)| is_read[index] && is_written[index]);
-    live.filter(|(_, global)| global.space == AddressSpace::Local).map(|(_, global)| u64::from(global.size)).sum()
+    // CUDA's static memory leaves out `extern __shared__`, and the variables of our own headers.
+    let kernel = &module.kernels[0];
+    let is_static = |index: usize| {
+        kernel.cuda.as_ref().is_none_or(|cuda| {
+            kernel.local_variables.iter().rev().skip(cuda.has_dynamic_shared.into()).any(|id| id.index() == index)
+        })
+    };
+    live.filter(|&(index, global)| global.space == AddressSpace::Local && is_static(index)).map(|(_, global)| u64::from(global.size)).sum()
 }

@@ -96,6 +96,7 @@ impl KernelModel {
                 let about = if limit.origin == Origin::Estimated { "an estimated " } else { "" };
                 format!(", because each work-item takes {about}{} registers", usage.vector_registers.value)
             }
+            _ if self.declaration.cuda.is_some() => ", which its `__launch_bounds__` set".to_owned(),
             _ if limits.default_work_group_size.is_some() => {
                 format!("; a `reqd_work_group_size` attribute can raise it to {}", limits.work_group_size)
             }
@@ -104,7 +105,7 @@ impl KernelModel {
     }
 
     fn check_local_memory(&self, local_arguments: &[u64]) -> Result<(), LaunchError> {
-        let (layout, limit) = (self.local_layout(local_arguments), self.profile.limits.local_memory);
+        let (layout, limit) = (self.local_layout(local_arguments), self.local_memory_limit());
         if layout.total <= limit {
             return Ok(());
         }

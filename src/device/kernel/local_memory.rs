@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use super::KernelModel;
+use super::{KernelModel, LocalVariable};
 use crate::{Driver, Figure, Origin};
 use clscope_compiler::ir::AddressSpace;
 use clscope_compiler::kernel::ArgumentKind;
@@ -66,6 +66,26 @@ impl<'a> LocalLayout<'a> {
 impl KernelModel {
     /// `local_arguments` has the bytes of each `local` argument at its index. One that is missing counts 0.
     pub fn local_layout(&self, local_arguments: &[u64]) -> LocalLayout<'_> {
+        self.layout_with(local_arguments, self.declaration.dynamic_shared.as_ref())
+    }
+
+    /// The bytes of the layout without what a launch sizes.
+    pub(super) fn declared_local_bytes(&self) -> u64 {
+        self.layout_with(&[], None).total
+    }
+
+    /// The most local memory that a group may have. A CUDA host can ask for all of an SM's as `extern __shared__`.
+    pub fn local_memory_limit(&self) -> u64 {
+        let (usual, can_ask) = (self.profile.limits.local_memory, self.profile.driver == Driver::Nvidia);
+        match &self.profile.unit {
+            Some(unit) if can_ask && self.declaration.dynamic_shared.is_some() && self.declared_local_bytes() <= usual => {
+                usual.max(unit.local_memory.saturating_sub(unit.reserved_local_memory))
+            }
+            _ => usual,
+        }
+    }
+
+    fn layout_with<'a>(&'a self, local_arguments: &[u64], dynamic: Option<&'a LocalVariable>) -> LocalLayout<'a> {
         let mut layout = LocalLayout::default();
         for variable in &self.declaration.local_variables {
             let bytes = variable.size.next_multiple_of(self.variable_granule);
@@ -83,6 +103,9 @@ impl KernelModel {
                     argument.span,
                 );
             }
+        }
+        if let Some(variable) = dynamic {
+            layout.push(BlockKind::Argument, &variable.name, variable.size, variable.align, None, variable.span);
         }
         if self.synchronization_bytes > 0 {
             let bytes = self.synchronization_bytes;
@@ -103,7 +126,8 @@ impl KernelModel {
         let figure = Figure::estimated(layout.total, least.saturating_add(counted), self.most_reported(most, &layout));
         let is_sure = fixed.origin != Origin::Estimated && figure.bounds() == [layout.total; 2];
         // A log beside OpenCL C may be of another build than that of NVIDIA's driver, which adds to it.
-        let may_add = self.profile.driver == Driver::Nvidia && !self.declaration.is_name_only;
+        let is_opencl = !self.declaration.is_name_only && self.declaration.cuda.is_none();
+        let may_add = self.profile.driver == Driver::Nvidia && is_opencl;
         if is_sure { Figure::new(layout.total, fixed.origin).modelled_unless(!may_add) } else { figure }
     }
 
@@ -125,7 +149,7 @@ impl KernelModel {
 
     /// The local memory that the compiler allocates, before any argument.
     pub fn static_local_bytes(&self) -> Figure {
-        let declared = self.local_layout(&[]).total;
+        let declared = self.declared_local_bytes();
         match self.usage.as_ref().and_then(|usage| usage.local_bytes) {
             Some(built) => built,
             // What translation adds depends on the size of the group and on the adapter's sub-groups.
@@ -159,6 +183,7 @@ impl KernelModel {
                 let room = self.profile.limits.local_memory.saturating_sub(bytes);
                 bytes + private.saturating_mul(self.max_work_group_size.value).min(room)
             }
+            Driver::Nvidia if self.declaration.cuda.is_some() => aligned_to(1).0,
             // NVIDIA's puts a byte of its own before them.
             Driver::Nvidia => {
                 let (bytes, align) = aligned_to(1);
@@ -173,7 +198,7 @@ impl KernelModel {
     }
 
     fn argument_bytes(&self, local_arguments: &[u64]) -> u64 {
-        self.local_layout(local_arguments).total.saturating_sub(self.local_layout(&[]).total)
+        self.local_layout(local_arguments).total.saturating_sub(self.declared_local_bytes())
     }
 
     /// The local memory that a running group holds, for occupancy. Its range is narrower than that of

@@ -95,7 +95,7 @@ impl<'a> Subject<'a> {
             variable_granule: resolver.variable_granule(),
         };
         let built_bytes = built.and_then(|built| built.usage.local_bytes);
-        if let Some(bytes) = built_bytes.filter(|bytes| bytes.value != model.local_layout(&[]).total) {
+        if let Some(bytes) = built_bytes.filter(|bytes| bytes.value != model.declared_local_bytes()) {
             model.declaration = Arc::new(self.declaration.with_local_bytes(bytes.value));
         }
         Ok(model)
@@ -209,6 +209,9 @@ impl Resolver<'_> {
     fn largest_group(&self) -> Figure {
         let (limits, origin) = (&self.profile.limits, self.profile.origin());
         let (usual, most) = (limits.reported_work_group_size(), limits.work_group_size);
+        if let Some(cuda) = &self.subject.declaration.cuda {
+            return Figure::new(cuda.max_threads.map_or(most, |bound| u64::from(bound).clamp(1, most)), origin);
+        }
         match self.subject.declaration.required_work_items() {
             Some(required) if required <= most => {
                 Figure::exact(required).modelled_unless(self.profile.driver.is_ours() || self.profile.has_amds_driver())
@@ -232,7 +235,9 @@ impl Resolver<'_> {
 
     /// Whether the compiler spills as needed for the largest group to fit, rather than let the group shrink.
     fn compiles_to_fit(&self) -> bool {
-        self.profile.driver == Driver::Rocm || self.subject.declaration.required_work_group_size.is_some()
+        let declaration = &self.subject.declaration;
+        let has_bounds = declaration.cuda.as_ref().is_some_and(|cuda| cuda.max_threads.is_some());
+        self.profile.driver == Driver::Rocm || declaration.required_work_group_size.is_some() || has_bounds
     }
 
     fn estimate(&self, sub_group_size: u64) -> Option<Usage> {
@@ -240,7 +245,10 @@ impl Resolver<'_> {
         let largest_group = self.largest_group().value;
         let mut budget = registers.max;
         if let (true, Some(file), Some(simds)) = (self.compiles_to_fit(), registers.file, self.simds()) {
-            let waves = largest_group.div_ceil(sub_group_size).div_ceil(simds).max(1);
+            // The second of `__launch_bounds__` counts blocks for NVIDIA, and waves on each SIMD for AMD.
+            let least = self.subject.declaration.cuda.as_ref().and_then(|cuda| cuda.min_blocks).map_or(1, u64::from);
+            let (groups, waves) = if self.profile.driver == Driver::Nvidia { (least, 1) } else { (1, least) };
+            let waves = (groups.max(1) * largest_group.div_ceil(sub_group_size)).div_ceil(simds).max(waves).max(1);
             budget = budget.min(file / waves / registers.granule * registers.granule);
         }
         self.subject.estimator.as_ref()?.estimate(&Conditions {
@@ -256,7 +264,7 @@ impl Resolver<'_> {
     }
 
     fn requested_register_cap(&self) -> Option<u64> {
-        let (_, rest) = self.overrides.build_options.rsplit_once("-cl-nv-maxrregcount")?;
+        let (_, rest) = self.overrides.build_options.rsplit_once("-maxrregcount")?;
         let count = rest.trim_start_matches('=').split_whitespace().next()?.parse().ok();
         count.filter(|&count| count > 0 && self.profile.driver == Driver::Nvidia)
     }

@@ -113,7 +113,7 @@ pub(super) fn complete(compilation: &Compilation, report: &mut Report) {
     for kernel in &mut report.kernels {
         // The checker has proved the barriers uniform, unless wgpu's laxer rules let the shader pass.
         kernel.advice.retain(|advice| advice.kind != AdviceKind::DivergentBarrier || module.needs_wgpu);
-        reword(kernel);
+        kernel.reword(Language::Wgsl);
         if let Some(entry) = entries.get(kernel.name.as_str())
             && let Ok(pipeline) = module.specialize(entry, &shader.given)
         {
@@ -122,15 +122,6 @@ pub(super) fn complete(compilation: &Compilation, report: &mut Report) {
             kernel.shader = serde_json::to_value(interface).ok();
         }
     }
-}
-
-fn reword(kernel: &mut KernelReport) {
-    let related =
-        |advice: &'_ mut Advice| advice.related.iter_mut().for_each(|it| Language::Wgsl.reword(&mut it.message));
-    kernel.advice.iter_mut().for_each(related);
-    let messages = kernel.advice.iter_mut().map(|advice| &mut advice.message);
-    let error = kernel.launch.error.iter_mut().map(|error| &mut error.message);
-    messages.chain(error).chain(kernel.notes.values_mut()).for_each(|message| Language::Wgsl.reword(message));
 }
 
 fn listed(names: impl ExactSizeIterator<Item = String>) -> String {

@@ -1,0 +1,27 @@
+#include <cassert>
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+
+namespace cg = cooperative_groups;
+
+__global__ void test(unsigned *) {
+  cg::thread_block block = cg::this_thread_block();
+  cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);
+  int thread = block.thread_rank(), rank = tile.thread_rank();
+  assert(thread == threadIdx.x && block.size() == 64 && block.group_index().x == blockIdx.x);
+  assert(cg::this_grid().thread_rank() == blockIdx.x * 64 + thread);
+  assert(rank == thread % 8 && tile.meta_group_rank() == thread / 8 && tile.meta_group_size() == 8);
+  assert(tile.shfl(make_float2(1, thread), 3).y == thread - rank + 3);
+  assert(tile.ballot(rank < 3) == 7);
+  assert(cg::reduce(tile, thread, cg::plus<int>()) == (thread - rank) * 8 + 28);
+  assert(cg::reduce(tile, (float)rank, cg::greater<float>()) == 7);
+  assert(cg::exclusive_scan(tile, 2) == 2 * rank);
+
+  __shared__ int values[64];
+  values[thread] = thread;
+  tile.sync();
+  assert(values[thread ^ 7] == (thread ^ 7));
+  cg::sync(block);
+  assert(values[63 - thread] == 63 - thread);
+}
