@@ -147,7 +147,8 @@ impl KernelModel {
     }
 
     fn machine(&self, sub_group_size: u64) -> Option<Machine> {
-        let machine = Machine { max_local_bytes: self.local_memory_limit(), ..Machine::new(&self.profile, sub_group_size)? };
+        let mut machine = Machine::new(&self.profile, sub_group_size)?;
+        machine.max_local_bytes = self.local_memory_limit();
         Some(if self.cu_mode { machine.in_cu_mode() } else { machine })
     }
 

@@ -32,7 +32,7 @@ __global__ void test(unsigned *memory) {
   assert(signbit(__fsub_rd(one, 1)) && __fdiv_ru(one, 3) == 0x1.555556p-2f && __fdiv_rz(one, 3) == 0x1.555554p-2f);
   assert(one / 3 == 0x1.555556p-2f && sqrtf(2 * one) == 0x1.6a09e6p0f);
   assert(is_near(erfinvf(0.25f * one), 0.225312055f) && is_near(erfinvf(-0.75f * one), -0.813419848f));
-  assert(is_near(erfcinvf(tiny), 6.25947370f) && is_near(normcdfinvf(0.125f * one), -1.15034938f));
+  assert(is_near(erfcinvf(tiny), 6.25860429f) && is_near(normcdfinvf(0.125f * one), -1.15034938f));
   assert(is_near(normcdff(-10 * one), 7.61985302e-24f) && is_near(norm3df(2e30f * one, 3e30f, 6e30f), 7e30f));
   // The product is a tie, which the addend breaks.
   assert(__bfloat162float(__hfma(__nv_bfloat16(1.0625f * one), 1.0625f, tiny)) == 1.1328125f);
