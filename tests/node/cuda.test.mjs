@@ -1,0 +1,56 @@
+// CUDA through the package and the command line, and on WebGPU. `tests/cuda` has the rules.
+
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { test } from "node:test";
+import { emit, run, suggestLaunch } from "clscope";
+import { commandLineIn, folderOf } from "./support/cli.mjs";
+
+const folder = new URL("../cuda/", import.meta.url);
+const read = (path) => readFileSync(new URL(path, folder), "utf8");
+const device = "webgpu";
+const launchOf = (source) => ({ source, grid: [2], block: [64], args: [{ buffer: "uint", length: 1024 }] });
+
+for (const name of readdirSync(new URL("programs", folder))) {
+  test(`${name} holds its assertions on WebGPU`, () => run(launchOf(read(`programs/${name}`)), { device }));
+}
+
+test("narrow floats give on WebGPU what the toolkit gives", async () => {
+  const launch = { source: read("conversions.cu"), grid: [4], block: [256], args: { sums: { length: 64 } } };
+  assert.deepEqual([...(await run(launch, { device })).args.sums.data], JSON.parse(read("conversions.json")));
+});
+
+test("a false assertion fails a launch on WebGPU, at its line", async () => {
+  const launch = launchOf("__global__ void k(unsigned *out) {\n  assert(threadIdx.x + blockIdx.x < 64);\n}");
+  const { message, diagnostics } = await run(launch, { device }).catch((error) => error);
+  assert.match(message, /false in thread \(63, 0, 0\) of block \(1, 0, 0\)/);
+  assert.equal(diagnostics[0].line, 2);
+});
+
+test("WebGPU refuses lanes that would meet across a branch", async () => {
+  const source = `__global__ void k(unsigned *out) {
+    if (threadIdx.x & 1) out[0] = __shfl_xor_sync(~0u, 1, 1); else out[1] = __shfl_xor_sync(~0u, 2, 1); }`;
+  await assert.rejects(run(launchOf(source), { device }), /meet across the two ways/);
+});
+
+const SCALE = `template <class T, int N> __global__ void scale(T *x, int n) {
+  extern __shared__ T staged[];
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) x[i] = (staged[threadIdx.x] = x[i]) * N;
+}`;
+
+test("a suggested launch runs, and a kernel is translated", async () => {
+  const instantiate = ["scale<int, 3>"];
+  const launch = await suggestLaunch(SCALE, { instantiate, args: { x: [1, 2, 3], n: 3 } });
+  assert.ok(launch.guessed.includes("shared"));
+  assert.deepEqual([...(await run(launch, { device })).args.x.data], [3, 6, 9]);
+  assert.match((await emit(SCALE, { instantiate, shared: 1024 })).wgsl, /var<workgroup>/);
+});
+
+test("the command line takes instances and shared bytes, and speaks of blocks", async () => {
+  const clscope = commandLineIn(folderOf({ "scale.cu": SCALE }));
+  const flags = ["--instantiate", "scale<float, 2>", "--shared", "512", "--device", "nvidia-sm86"];
+  const { stdout } = await clscope("inspect", "scale.cu", ...flags);
+  assert.match(stdout, /scale<float, 2>[^]*Shared memory[^]*512/i);
+  assert.doesNotMatch(stdout, /work-item/);
+});
