@@ -33,6 +33,9 @@ use crate::report::InspectOptions;
 use crate::single_kernel::SingleKernel;
 use crate::text;
 
+/// For CUDA's `extern __shared__`: two tiles of 32 by 32 floats, which every device has room for.
+const GUESSED_SHARED_BYTES: u64 = 8192;
+
 /// What the user has chosen beyond the [`InspectOptions`].
 #[derive(Default)]
 pub struct Chosen<'a> {
@@ -68,12 +71,31 @@ pub fn suggest_launch(
     chosen: Chosen,
     includes: &dyn Includes,
 ) -> Result<String> {
+    suggest(file, profile, options, chosen, includes, Vec::new())
+}
+
+/// `guessed` has those of the `options` that are guesses too.
+fn suggest(
+    file: &[u8],
+    profile: &Arc<Profile>,
+    options: &InspectOptions,
+    chosen: Chosen,
+    includes: &dyn Includes,
+    mut guessed: Vec<String>,
+) -> Result<String> {
     let request = options.check()?;
     let recorder = Recorder { includes, headers: RefCell::default() };
     let SingleKernel { compilation, index } = SingleKernel::build(file, profile, &request, &recorder)?;
     let compilation = Arc::new(compilation);
     let module = compilation.module.as_ref().expect("the build has succeeded");
     let kernel = &module.kernels[index];
+    let cuda = kernel.cuda.as_deref();
+    if cuda.is_some_and(|cuda| cuda.has_dynamic_shared) && compilation.options.dynamic_shared.is_none() {
+        let options = InspectOptions { shared: Some(GUESSED_SHARED_BYTES), ..options.clone() };
+        return suggest(file, profile, &options, chosen, includes, vec!["shared".to_owned()]);
+    }
+    let is_overloaded = module.kernels.iter().filter(|other| other.name == kernel.name).count() > 1;
+    let name = cuda.filter(|_| is_overloaded).map_or(&kernel.name, |cuda| &cuda.symbol);
     let (build_options, language) = (request.build_options.to_owned(), Some(compilation.language));
     let model =
         KernelModel::new(profile, module, index, &Overrides { build_options, language, ..Overrides::default() });
@@ -92,7 +114,7 @@ pub fn suggest_launch(
     let proof = search::search(&mut prover)?;
 
     let sizes = |sizes: &[u64]| list(sizes[..guesser.dimensions].iter().map(u64::to_string));
-    let mut guessed = Vec::from_iter(fixed.global.is_none().then(|| "global".to_owned()));
+    guessed.extend(fixed.global.is_none().then(|| "global".to_owned()));
     guessed.extend((fixed.local.is_none() && kernel.required_work_group_size.is_none()).then(|| "local".to_owned()));
     let mut args = Vec::new();
     for (index, parameter) in kernel.arguments.iter().enumerate() {
@@ -111,7 +133,7 @@ pub fn suggest_launch(
     let source = text::decode(file).expect("it has compiled");
     let fields = [
         ("version", Some(VERSION.to_string())),
-        ("kernel", Some(quoted(&kernel.name))),
+        ("kernel", Some(quoted(name))),
         ("global", Some(sizes(&proof.guess.global))),
         ("local", Some(sizes(&proof.guess.local))),
         ("offset", (given.offset != [0; 3]).then(|| sizes(&given.offset))),
@@ -120,7 +142,9 @@ pub fn suggest_launch(
         ("needs", (!needs.is_empty()).then(|| list(needs.iter().map(need)))),
         ("fileName", options.file_name.as_deref().map(quoted)),
         ("language", options.language.map(|language| serde_json::json!(language).to_string())),
-        ("options", Some(&*request.build_options).filter(|options| !options.is_empty()).map(quoted)),
+        ("instantiate", options.instantiate.as_ref().map(|names| list(names.iter().map(|name| quoted(name))))),
+        ("shared", options.shared.map(|bytes| bytes.to_string())),
+        ("options", options.options.as_deref().filter(|options| !options.is_empty()).map(quoted)),
         ("source", Some(quoted(&source))),
         ("includes", (!headers.is_empty()).then(|| object(&headers))),
     ];

@@ -47,10 +47,10 @@ test("a suggested launch runs, and a kernel is translated", async () => {
   assert.match((await emit(SCALE, { instantiate, shared: 1024 })).wgsl, /var<workgroup>/);
 });
 
-test("the command line takes instances and shared bytes, and speaks of blocks", async () => {
+test("the command line takes instances and shared bytes, and speaks of blocks", () => {
   const clscope = commandLineIn(folderOf({ "scale.cu": SCALE }));
   const flags = ["--instantiate", "scale<float, 2>", "--shared", "512", "--device", "nvidia-sm86"];
-  const { stdout } = await clscope("inspect", "scale.cu", ...flags);
+  const { stdout } = clscope(["inspect", "scale.cu", ...flags]);
   assert.match(stdout, /scale<float, 2>[^]*Shared memory[^]*512/i);
   assert.doesNotMatch(stdout, /work-item/);
 });
