@@ -29,8 +29,8 @@ pub struct Kernel {
 /// What only a kernel in CUDA or HIP has.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CudaKernel {
-    /// The mangled name.
-    pub symbol: String,
+    /// The mangled name, if we can tell what nvcc's would be.
+    pub symbol: Option<String>,
     /// The first two arguments of `__launch_bounds__`.
     pub max_threads: Option<u32>,
     pub min_blocks: Option<u32>,
@@ -45,7 +45,7 @@ pub struct CudaKernel {
 pub fn is_named(wanted: &str, name: &str, cuda: Option<&CudaKernel>) -> bool {
     let is_visible = |c: &char| !c.is_whitespace();
     let is_respaced = || wanted.chars().filter(is_visible).eq(name.chars().filter(is_visible));
-    wanted == name || cuda.is_some_and(|cuda| wanted == cuda.symbol || is_respaced())
+    wanted == name || cuda.is_some_and(|cuda| cuda.symbol.as_deref() == Some(wanted) || is_respaced())
 }
 
 impl Kernel {

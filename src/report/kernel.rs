@@ -27,7 +27,7 @@ const MAX_WORK_ITEMS: u64 = (1 << 53) - 1;
 #[serde(rename_all = "camelCase")]
 pub struct KernelReport {
     pub name: String,
-    /// The mangled name of a CUDA kernel.
+    /// The mangled name of a CUDA kernel. Absent where nvcc's would hold a hash or an expression.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub symbol: Option<String>,
@@ -175,7 +175,7 @@ impl KernelReport {
         let error = model.check_launch(&local, &local_arguments).err();
         let mut report = Self {
             name: declaration.name.clone(),
-            symbol: declaration.cuda.as_ref().map(|cuda| cuda.symbol.clone()),
+            symbol: declaration.cuda.as_ref().and_then(|cuda| cuda.symbol.clone()),
             position: Place::of(declaration.span, sources),
             notes: notes(&model, &info),
             info,

@@ -95,7 +95,7 @@ fn suggest(
         return suggest(file, profile, &options, chosen, includes, vec!["shared".to_owned()]);
     }
     let is_overloaded = module.kernels.iter().filter(|other| other.name == kernel.name).count() > 1;
-    let name = cuda.filter(|_| is_overloaded).map_or(&kernel.name, |cuda| &cuda.symbol);
+    let name = cuda.filter(|_| is_overloaded).and_then(|cuda| cuda.symbol.as_ref()).unwrap_or(&kernel.name);
     let (build_options, language) = (request.build_options.to_owned(), Some(compilation.language));
     let model =
         KernelModel::new(profile, module, index, &Overrides { build_options, language, ..Overrides::default() });

@@ -122,7 +122,7 @@ fn complete(
     kernel.required_sub_group_size = uses_warp.then(|| platform.warp_size());
     kernel.work_group_size_hint = facts.launch_block;
     kernel.cuda = Some(Arc::new(CudaKernel {
-        symbol: facts.symbol.unwrap_or_else(|| kernel.name.clone()),
+        symbol: facts.symbol,
         max_threads: facts.max_threads,
         min_blocks: facts.min_blocks,
         has_dynamic_shared: dynamic_shared.is_some(),
