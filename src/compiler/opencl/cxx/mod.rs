@@ -9,14 +9,13 @@ mod parse;
 pub(super) mod syntax;
 pub(super) mod token;
 
-use rustc_hash::FxHashSet;
-
 use super::check::cxx::{CheckedUnit, translation_unit};
 use super::lower;
 use crate::Target;
+use crate::analysis::call_order;
 use crate::builtins::Element;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{self, AddressSpace, Builder, Definition, GlobalId, Module, Op, Value, Values};
+use crate::ir::{self, AddressSpace, Builder, Definition, GlobalId, Module, Value, Values};
 use crate::options::BuildOptions;
 use crate::preprocess::Preprocessed;
 use crate::source::{SourceMap, Span};
@@ -96,12 +95,8 @@ pub fn compile(
 
 /// Those that a function or its callees name, in the order of the source.
 fn shared_variables(module: &Module, root: ir::FunctionId) -> Vec<GlobalId> {
-    let (mut pending, mut seen, mut variables) = (vec![root], FxHashSet::from_iter([root]), Vec::new());
-    while let Some(function) = pending.pop().map(|id| module.function(id)) {
-        function.body.visit(&mut |instruction| match instruction.op {
-            Op::Call(callee) if seen.insert(callee) => pending.push(callee),
-            _ => {}
-        });
+    let mut variables = Vec::new();
+    for function in call_order(module, [root]).functions.into_iter().map(|id| module.function(id)) {
         function.body.visit_uses(&mut |value| match function.definition(value) {
             Definition::Global(id) if module.global(id).space == AddressSpace::Local => variables.push(id),
             _ => {}

@@ -239,7 +239,8 @@ pub struct Class<'a> {
     pub specifiers: Specifiers<'a>,
     pub is_union: bool,
     pub pack: Option<u8>,
-    pub bases: Vec<Argument<'a>>,
+    /// Each with its tokens, which tell whether it depends on a template's parameters.
+    pub bases: Vec<(Argument<'a>, Pattern<'a>)>,
     /// `None` if this only declares it.
     pub members: Option<Vec<Declaration<'a>>>,
 }

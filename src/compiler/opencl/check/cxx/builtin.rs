@@ -8,7 +8,7 @@ use super::scope::Wanted;
 use super::template::lone_path;
 use super::{Arg, Checked, Cxx, Entity, InstanceId, Kind, Operand, Ty, Value, error};
 use crate::builtins::Element;
-use crate::ir::Conversion;
+use crate::ir::{self, AddressSpace, Conversion};
 use crate::opencl::cxx::syntax::{Argument, CONSTRUCTOR, Expr, ExprKind as Syntax, Name, Scalar, Type};
 use crate::opencl::tree::{Callee, ExprId, ExprKind};
 use crate::opencl::types::TypeId;
@@ -184,8 +184,18 @@ impl<'a> Cxx<'a> {
         }
         let result = self.result_type(id, span)?;
         let element = |ty| self.representation(self.pointee(ty).unwrap_or(ty)).map_or(Element::Void, Scalar::element);
-        let (parameters, result) = (Vec::from_iter(self[id].parameters.iter().copied().map(element)), element(result));
+        let (parameters, gives_pointer) =
+            (Vec::from_iter(self[id].parameters.iter().copied().map(element)), self.pointee(result).is_some());
+        // A pointer comes back as a number.
+        let result = element(if gives_pointer { self.size_type() } else { result });
         let (emit, name) = (self.toolkit.intrinsic, name.text.to_owned());
-        Ok(Some(Callee::Emitted(Rc::new(move |builder, operands| emit(builder, &name, &parameters, result, operands)))))
+        Ok(Some(Callee::Emitted(Rc::new(move |builder, operands| {
+            let mut values = emit(builder, &name, &parameters, result, operands);
+            for value in values.iter_mut().filter(|_| gives_pointer) {
+                *value =
+                    builder.convert(Conversion::IntegerToPointer, *value, ir::Type::Pointer(AddressSpace::Generic));
+            }
+            values
+        }))))
     }
 }

@@ -164,7 +164,7 @@ impl<'a> Cxx<'a> {
         self[id].outcome = Some(Outcome::default());
         let Some(declared @ Declared { syntax, scope }) = self.definition(id) else { return };
         let Body::Defined(definition) = &syntax.body else { return };
-        let function = self.reserve_function(id);
+        let (function, pending_errors) = (self.reserve_function(id), take(&mut self.c.error_count));
         let outer = Box::new((
             self.c.flow.replace(Flow::new(function)),
             take(&mut self.c.diagnostics),
@@ -183,7 +183,7 @@ impl<'a> Cxx<'a> {
         let warnings = take(&mut self.c.diagnostics);
         outcome.diagnostics.extend(warnings.into_iter().filter(|warning| !self.is_toolkit(warning.span)));
         (self.c.flow, self.c.diagnostics, self.c.dead_branches) = *outer;
-        self[id].outcome = Some(outcome);
+        (self[id].outcome, self.c.error_count) = (Some(outcome), pending_errors);
     }
 
     fn check_body(&mut self, id: InstanceId, declared: Declared<'a>, definition: &'a Definition<'a>) -> Checked {

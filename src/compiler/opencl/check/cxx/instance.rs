@@ -4,11 +4,8 @@ use std::rc::Rc;
 
 use super::deduce::Deduction;
 use super::define::Outcome;
-use super::name::functions_among;
-use super::scope::Wanted;
-use super::template::{Specialization, distribute, parameters_of};
-use super::{Arg, Args, Checked, Cxx, Entity, InstanceId, Origin, Overloads, ScopeId, ScopeKind, Ty, Value};
-use super::{error, site};
+use super::template::{distribute, parameters_of};
+use super::{Arg, Args, Checked, Cxx, InstanceId, Origin, Overloads, ScopeId, Ty, Value, error, site};
 use crate::opencl::cxx::syntax::*;
 use crate::opencl::tree::FunctionId;
 use crate::source::Span;
@@ -57,7 +54,7 @@ pub(super) struct Instance<'a> {
     pub object: Option<Ty>,
     pub is_device: bool,
     /// The instance that stands for all declarations of this function, once that has been looked for.
-    canonical: Option<InstanceId>,
+    pub canonical: Option<InstanceId>,
     pub lowered: Option<FunctionId>,
     pub origin: Option<Rc<Origin>>,
     /// Present from when its body begins to be checked.
@@ -112,7 +109,7 @@ impl<'a> Cxx<'a> {
         let id = self.substituting(|cxx| cxx.instance(declared, given.clone(), span)).ok().or_else(|| {
             let parameters = parameters_of(&declared.syntax.template);
             let (bindings, arguments) = self.bind_arguments(parameters, given, declared.scope, span).ok()?;
-            let key = (site(&declared.syntax.signature, declared.scope), arguments.clone());
+            let key = (site(&*declared.syntax.signature, declared.scope), arguments.clone());
             let known = self.known.instance_ids.get(&key).copied();
             let id = known
                 .unwrap_or_else(|| self.add_instance(declared, bindings, arguments, (Rc::default(), Some(Ty::VOID))));
@@ -169,115 +166,6 @@ impl<'a> Cxx<'a> {
             let result = (!signature.result.has_auto()).then(|| cxx.resolve(&signature.result)).transpose()?;
             Ok((parameters, result))
         })
-    }
-
-    /// The instance of the definition, if `id` is that of a prototype in a namespace.
-    pub(super) fn canonical(&mut self, id: InstanceId) -> InstanceId {
-        if let Some(canonical) = self[id].canonical {
-            return canonical;
-        }
-        let own = self[id].declared;
-        let mut others =
-            if own.is_defined() || self.class_of_scope(own.scope).is_some() { Vec::new() } else { self.siblings(id) };
-        others.retain(|other| other.is_defined());
-        // The user's definition comes after the toolkit's.
-        let canonical = others.into_iter().rev().find_map(|other| self.same_function(id, other)).unwrap_or(id);
-        self[canonical].is_device |= self[id].is_device && !self.is_toolkit(self[id].name().span);
-        self[id].canonical = Some(canonical);
-        canonical
-    }
-
-    /// The declarations of the same name in the same scope.
-    pub(super) fn siblings(&self, id: InstanceId) -> Vec<Declared<'a>> {
-        let entries = self[self[id].declared.scope].names.get(self[id].name().text).into_iter().flatten();
-        entries
-            .filter_map(|(entity, _)| if let Entity::Function(other) = entity { Some(*other) } else { None })
-            .collect()
-    }
-
-    /// The instance of `other`, if that declares the same function.
-    pub(super) fn same_function(&mut self, id: InstanceId, other: Declared<'a>) -> Option<InstanceId> {
-        let (own, given) = (self[id].declared.syntax, Vec::from_iter(self[id].arguments.iter().cloned().map(Some)));
-        let shape = |it: &Function| {
-            (it.template.as_ref().map(Vec::len), it.signature.parameters.len(), it.signature.qualifiers)
-        };
-        (shape(own) == shape(other.syntax)).then_some(())?;
-        let other = self.substituting(|cxx| cxx.instance(other, given, own.path.last.name.span)).ok()?;
-        (self[other].parameters == self[id].parameters && self[other].result == self[id].result).then_some(other)
-    }
-
-    /// The declaration that has the body of `id`, with the scope to check that in.
-    pub(super) fn definition(&mut self, id: InstanceId) -> Option<Declared<'a>> {
-        let own = self[id].declared;
-        let outside =
-            self.known.outside_members.get(self[id].name().text).filter(|_| self.class_of_scope(own.scope).is_some());
-        let mut outside = outside.cloned().unwrap_or_default();
-        outside.retain(Declared::is_defined);
-        if own.is_template() {
-            let all = self.siblings(id).into_iter().chain(outside.iter().copied());
-            for other in all.filter(|other| other.is_specialization() && other.is_defined()).collect::<Vec<_>>() {
-                if self.specialized(other) == Ok(id) {
-                    return Some(Declared { scope: own.scope, ..other });
-                }
-            }
-        }
-        // A definition for one instance of the class comes before that for any.
-        clscope_base::sort::sort_by_key(&mut outside, |it| parameters_of(&it.syntax.class_template).len());
-        let outside = outside.into_iter().find_map(|other| self.substituting(|cxx| cxx.member_definition(id, other)));
-        outside.or(own.is_defined().then_some(Declared { scope: self[id].bindings, ..own }))
-    }
-
-    /// `other`, if it defines the member `id` outside its class.
-    fn member_definition(&mut self, id: InstanceId, other: Declared<'a>) -> Option<Declared<'a>> {
-        let (members, syntax) = (self[id].declared.scope, other.syntax);
-        let (class, qualifier) = (self.class_of_scope(members)?, syntax.path.qualifiers.last()?);
-        let (mut bindings, mut scope) = (other.scope, members);
-        if !parameters_of(&syntax.class_template).is_empty() {
-            let (template, arguments) =
-                self[class].template.clone().filter(|_| qualifier.name.text == self[class].name.text)?;
-            bindings = self.match_specialization(
-                template,
-                Specialization::new(&syntax.class_template, qualifier, other.scope),
-                &arguments,
-            )?;
-            scope = self.new_scope(members, ScopeKind::Bindings);
-            self[scope].names = self[bindings].names.clone();
-        }
-        (self.within(bindings, |cxx| cxx.qualifier_of(&syntax.path)).ok()? == Some(members)).then_some(())?;
-        let given = self[id].arguments.iter().cloned().map(Some).collect::<Vec<_>>();
-        (given.len() == parameters_of(&syntax.template).len() && !other.is_specialization()).then_some(())?;
-        if !given.is_empty() {
-            scope = self.bind_arguments(parameters_of(&syntax.template), given, scope, Span::NONE).ok()?.0;
-        }
-        let (parameters, result) =
-            self.outside_functions(scope, |cxx| cxx.resolve_signature(&syntax.signature)).ok()?;
-        let is_same = parameters == self[id].parameters
-            && syntax.signature.qualifiers == self[id].declared.syntax.signature.qualifiers;
-        (is_same && (self[id].name().text != CONVERSION || result == self[id].result))
-            .then_some(Declared { syntax, scope })
-    }
-
-    /// The instance that an explicit specialisation or instantiation names.
-    pub(super) fn specialized(&mut self, Declared { syntax, scope }: Declared<'a>) -> Checked<InstanceId> {
-        let (key, name) = ((site(syntax, scope), Args::default()), syntax.path.last.name);
-        if let Some(&id) = self.known.instance_ids.get(&key) {
-            return Ok(id);
-        }
-        let id = self.outside_functions(scope, |cxx| {
-            let candidates = functions_among(cxx.find_path(&syntax.path, Wanted::Anything)?);
-            let arguments = syntax.path.last.arguments.as_ref().map(|it| cxx.template_arguments(it)).transpose()?;
-            let inner = cxx.qualifier_of(&syntax.path)?.unwrap_or(scope);
-            let (parameters, result) = cxx.within(inner, |cxx| cxx.resolve_signature(&syntax.signature))?;
-            let templates = candidates
-                .into_iter()
-                .filter(|it| it.is_template() && it.syntax.signature.qualifiers == syntax.signature.qualifiers);
-            let functions =
-                Overloads { name, candidates: templates.collect(), arguments: arguments.map(Args::from), object: None };
-            let found = cxx.function_of_type(&functions, &parameters, result);
-            found.ok_or_else(|| error(name.span, format!("this matches no template named '{}'", name.text)))
-        })?;
-        self.known.instance_ids.insert(key, id);
-        Ok(id)
     }
 
     /// The deduction for a candidate, begun with the arguments that were written. `None` if they cannot be its own.

@@ -47,12 +47,14 @@ impl<'a> Cxx<'a> {
             }
         }
         let reached = self.define_reachable(roots, true);
-        let has_errors = reached.iter().any(|&id| self[id].outcome.as_ref().is_some_and(|outcome| outcome.has_errors));
+        let failed = reached.iter().copied().find(|&id| self[id].outcome.as_ref().is_some_and(|it| it.has_errors));
         found.extend(reached.iter().flat_map(|&id| &self[id].outcome).flat_map(|outcome| outcome.diagnostics.clone()));
         let kernels =
             self.describe_kernels(&kernels, &launches).map_err(|error| found.push(*error)).unwrap_or_default();
-        let is_valid = self.report(found, diagnostics);
-        (is_valid && !has_errors).then_some(kernels)
+        if let Some(id) = failed.filter(|_| !found.iter().any(Diagnostic::is_error)) {
+            found.push(*error(self[id].name().span, "this function needs host code that could not be checked"));
+        }
+        self.report(found, diagnostics).then_some(kernels)
     }
 
     fn root(&mut self, function: Declared<'a>) -> Checked<InstanceId> {
@@ -262,13 +264,7 @@ impl<'a> Cxx<'a> {
     /// Adds each diagnostic once, and says whether none is an error. Only a limit's error is shown if one was exceeded.
     fn report(&mut self, found: Vec<Diagnostic>, diagnostics: &mut Vec<Diagnostic>) -> bool {
         let (mut seen, mut counts) = (FxHashSet::default(), [0, 0]);
-        for mut diagnostic in self.fatal.take().map_or(found, |fatal| vec![*fatal]) {
-            // An error within the toolkit is shown where the user's code leads to it.
-            if (self.is_toolkit(diagnostic.span) || diagnostic.span.is_none())
-                && let Some(&(span, _)) = diagnostic.notes.iter().find(|note| !self.is_toolkit(note.0))
-            {
-                diagnostic.span = span;
-            }
+        for diagnostic in self.fatal.take().map_or(found, |fatal| vec![*fatal]) {
             let (count, most) =
                 if diagnostic.is_error() { (&mut counts[0], MAX_ERRORS) } else { (&mut counts[1], MAX_WARNINGS) };
             if *count < most

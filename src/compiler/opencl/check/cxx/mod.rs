@@ -7,11 +7,13 @@
 //! A rule that fails returns its error and reports nothing. That is all that SFINAE needs. A function keeps the errors of
 //! its statements, and they are reported if a kernel can reach it.
 
+mod aggregate;
 mod assembly;
 mod builtin;
 mod call;
 mod cast;
 mod class;
+mod conditional;
 mod constructor;
 mod convert;
 mod declare;
@@ -27,13 +29,16 @@ mod interpreter;
 mod kernel;
 mod lambda;
 mod launch;
+mod layout;
 mod mangle;
 mod name;
 mod operator;
 mod overload;
 mod pack;
+mod redeclaration;
 mod resolve;
 mod scope;
+mod specialization;
 mod spell;
 mod statement;
 mod template;

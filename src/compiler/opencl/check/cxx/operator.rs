@@ -128,7 +128,7 @@ impl<'a> Cxx<'a> {
     }
 
     #[cold]
-    fn invalid_operands(&self, operator: &str, left: Ty, right: Ty, at: Span) -> Box<Diagnostic> {
+    pub(super) fn invalid_operands(&self, operator: &str, left: Ty, right: Ty, at: Span) -> Box<Diagnostic> {
         error(
             at,
             format!(
@@ -192,28 +192,6 @@ impl<'a> Cxx<'a> {
             self.lower_complete(pointee, at)?;
         }
         Ok(pointer.plain())
-    }
-
-    /// The type that two values which are not both numbers are compared or chosen in.
-    fn common_type(&mut self, a: Value, b: Value) -> Option<Ty> {
-        let (first, second) = (self.decayed(a.ty), self.decayed(b.ty));
-        if let Some((x, y)) = self.pointee(first).zip(self.pointee(second)) {
-            let merged =
-                [self.qualify(x, y.qualifiers), self.qualify(y, x.qualifiers)].map(|pointee| self.pointer_to(pointee));
-            return merged
-                .into_iter()
-                .find(|&to| self.standard_fit(a, to).is_some() && self.standard_fit(b, to).is_some());
-        }
-        let mut reaches = |value: Value, to: Ty| {
-            self.fit(&Operand::Value(value), to, Allowed::Implicit).is_some()
-                && !(to == Ty::BOOL && self.pointee(value.ty).is_some())
-        };
-        match (reaches(a, second), reaches(b, first)) {
-            (true, true) if first == second => Some(first),
-            (true, false) => Some(second),
-            (false, true) => Some(first),
-            _ => None,
-        }
     }
 
     /// The place that an assignment writes.
@@ -371,52 +349,5 @@ impl<'a> Cxx<'a> {
         let scalar = self.arithmetic(index.ty).filter(|scalar| !scalar.is_float()).ok_or_else(invalid)?;
         let place = self.convert(index, Ty::of(scalar)).map(|index| self.c.subscript(base, index, span))?;
         self.confirm(Value::lvalue(place, element))
-    }
-
-    /// Applies `rule` to code that never runs if `is_dead`, where some warnings would be false.
-    pub(super) fn in_branch<T>(&mut self, is_dead: bool, rule: impl FnOnce(&mut Self) -> T) -> T {
-        self.c.dead_branches += u32::from(is_dead);
-        let result = rule(self);
-        self.c.dead_branches -= u32::from(is_dead);
-        result
-    }
-
-    pub(super) fn conditional(&mut self, [condition, a, b]: &'a [Expr<'a>; 3], span: Span) -> Checked<Value> {
-        let condition = self.operand(condition).and_then(|condition| self.truth(condition))?;
-        let known = self.c.program.constant(condition);
-        let a = self.in_branch(known == Some(0), |cxx| cxx.value(a))?;
-        let b = self.in_branch(known == Some(1), |cxx| cxx.value(b))?;
-        self.in_branch(known.is_some(), |cxx| cxx.choice(condition, a, b, span))
-    }
-
-    #[inline(never)]
-    fn choice(&mut self, condition: ExprId, a: Value, b: Value, span: Span) -> Checked<Value> {
-        let (known, is_same) = (self.c.program.constant(condition), a.ty.plain() == b.ty.plain());
-        let are_lvalues = is_same && a.category == Category::Lvalue && b.category == Category::Lvalue;
-        if let (true, Some(bits)) = (are_lvalues, known) {
-            return Ok(Value::lvalue(if bits != 0 { a.id } else { b.id }, self.qualify(a.ty, b.ty.qualifiers)));
-        }
-        let ty = match (self.arithmetic(a.ty), self.arithmetic(b.ty)) {
-            _ if is_same && self.as_array(a.ty).is_none() => a.ty.plain(),
-            (Some(a), Some(b)) => Ty::of(a.common(b)),
-            _ => self.common_type(a, b).ok_or_else(|| self.invalid_operands("?:", a.ty, b.ty, span))?,
-        };
-        let is_lvalue = are_lvalues && ty == a.ty.plain();
-        let mut arm = |value: Value| match is_lvalue || ty == Ty::VOID {
-            true => self.read(value).map(|value| value.id),
-            false => self.pass(Operand::Value(value), ty, Allowed::Implicit),
-        };
-        let (first, second) = (arm(a)?, arm(b)?);
-        if let Some(bits) = known {
-            return Ok(Value::prvalue(if bits != 0 { first } else { second }, ty));
-        }
-        let result = self
-            .lower(ty, span)
-            .map(|lowered| self.c.add(ExprKind::Conditional([condition, first, second]), lowered, span))?;
-        if !is_lvalue {
-            return Ok(Value::prvalue(result, ty));
-        }
-        self.known.choices.insert(result, (condition, [a, b]));
-        Ok(Value::lvalue(result, self.qualify(a.ty, b.ty.qualifiers)))
     }
 }

@@ -152,6 +152,18 @@ impl<'a> Cxx<'a> {
         format!("<{text}{}>", if text.ends_with('>') { " " } else { "" })
     }
 
+    /// `c++filt` shows the types too, unless the function is in a namespace or class and is no template.
+    fn spell_address(&self, id: InstanceId) -> String {
+        let (function, name) = (&self[id], self.function_name(id));
+        let is_template = function.declared.is_template();
+        if function.declared.scope != ScopeId::GLOBAL && !is_template {
+            return format!("&{name}");
+        }
+        let parameters: Vec<_> = function.parameters.iter().map(|&ty| self.spell(ty)).collect();
+        let result = function.result.filter(|_| is_template).map_or(String::new(), |result| self.spell(result) + " ");
+        format!("&({result}{name}({}))", parameters.join(", "))
+    }
+
     fn spell_argument(&self, argument: &Arg) -> String {
         let (ty, bits) = match *argument {
             Arg::Type(ty) => return self.spell(ty),
@@ -160,7 +172,7 @@ impl<'a> Cxx<'a> {
             Arg::Pack(_) | Arg::Parameter(_) => return "_".to_owned(),
         };
         if let Some(function) = self.pointee(ty).and_then(|_| self.function_at(bits)) {
-            return format!("&{}", self.function_name(function));
+            return self.spell_address(function);
         }
         let value = self.representation(ty).map_or(0, |scalar| scalar.element().integer_value(bits));
         let suffix = match self.kind(ty) {

@@ -60,7 +60,7 @@ impl<'a> Parser<'a> {
         if head.specifiers.has(Flag::Typedef) && self.is_name(0) { self.text() } else { "" }
     }
 
-    fn base(&mut self) -> Parsed<Argument<'a>> {
+    fn base(&mut self) -> Parsed<(Argument<'a>, Pattern<'a>)> {
         while self.eat("public") || self.eat("private") || self.eat("protected") {}
         let (start, span, is_virtual) = (self.position, self.span(), self.eat("virtual"));
         self.eat("public");
@@ -68,7 +68,7 @@ impl<'a> Parser<'a> {
         let base =
             Argument::Type(if is_virtual { Type::new(TypeKind::Unsupported("a virtual base"), span) } else { ty });
         let pattern = self.tokens_from(start);
-        Ok(if self.eat("...") { Argument::Expansion(base.into(), pattern) } else { base })
+        Ok((if self.eat("...") { Argument::Expansion(base.into(), pattern) } else { base }, pattern))
     }
 
     pub(super) fn enumeration(&mut self, place: Place<'a>, head: &mut Head<'a>) -> Parsed<TypeKind<'a>> {

@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn declare(&mut self, name: Name<'a>, sort: u8, place: Place) {
-        self.names.declare(name.text, sort, place != Place::Block || sort == TYPE);
+        self.names.declare(name.text, sort, place != Place::Block);
     }
 
     #[inline(never)]

@@ -108,7 +108,6 @@ impl<'a> Parser<'a> {
                 "__restrict__" | "__restrict" => is_restrict = true,
                 _ if is_type_word(text) && kind.is_none() => words.push(text),
                 _ if has_no_effect(text) => {}
-                _ if self.peek(0).text == "\"C\"" => head.specifiers.set(Flag::ExternC),
                 _ => {
                     if let Some(flag) = flag_named(text) {
                         head.specifiers.set(flag);
