@@ -90,7 +90,8 @@ fn declared_name(text: &str) -> &str {
     let text = if text.starts_with("template") { text.split_once(closes_template).unwrap_or_default().1 } else { text };
     let text = text.trim_start_matches("__attribute__((computed))");
     let name = match words(text).next() {
-        Some("struct" | "define") => {
+        Some("define") => words(text).nth(1),
+        Some("struct") => {
             words(text).skip(1).find(|word| *word != "__align__" && !word.starts_with(|c: char| c.is_ascii_digit()))
         }
         Some("typedef") => words(text).next_back(),
