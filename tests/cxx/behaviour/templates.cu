@@ -56,6 +56,8 @@ template <class T> __device__ bool is_lvalue(T &&) { return same<T, int &>; }
 
 __device__ int doubled(int x) { return 2 * x; }
 template <int (*F)(int)> __device__ int apply(int x) { return F(x); }
+template <class T> __device__ T negated(T x) { return -x; }
+template <class F> __device__ int twice_over(F function, int x) { return function(function(x)); }
 template <class T> __device__ T zero();
 template <> __device__ float zero() { return -0.5f; }
 
@@ -71,6 +73,8 @@ TEST {
   CHECK(total(one, 2.5, 'a') == 100 && from_right(10, 4, one) == 7 && from_left(10, one) == 91 && from_left() == 100);
   Tuple<char, double> pair{'a', {2.5}};
   CHECK(squares(List<1, 2, 3>{}) == 9 && List<>::size == 0 && pair.tail.head == 2.5 && is_lvalue(one) && !is_lvalue(1));
+  int (*table[])(int) = {doubled, negated};
+  CHECK(table[one](3) == -3 && (*table[one - 1])(3) == 6 && twice_over(doubled, one) == 4 && table[0] == &doubled);
   CHECK(apply<doubled>(one) == 2 && apply<&doubled>(4) == 8 && zero<float>() == -0.5f);
   CHECK(same<decltype(one), int> && same<decltype((one)), int &> && same<decltype(v.at[0] + 1), float> && !same<long, long long>);
 }

@@ -8,7 +8,7 @@ __global__ void k(int *out, int (*chosen)(int)) {
   Guard guard{out};
   Flags flags;
   int *p = new int[4]; // error: 'new' is not supported
-  *out = chosen(1); // error: pointer that is not a constant
+  *out = chosen(1); // error: pointer that comes from the host
   other<<<1, 1>>>(); // error: launching a kernel is not supported
   long double wide; // error: 'long double' is not supported
 }

@@ -39,11 +39,6 @@ pub fn tokens(unit: &Preprocessed) -> Vec<Token<'_>> {
         let joined = |first: &Token<'_>, text| Token { text, span: first.span.to(token.span), ..token };
         match (&mut tokens[..], text) {
             ([.., last], ":") if last.text == ":" && !source.spaced => *last = joined(last, "::"),
-            // The lexer read the start of `<::name` as the digraph `<:`.
-            ([.., last], ":") if last.text == "[" => {
-                *last = Token { span: last.span, ..punct(Punct::Less) };
-                tokens.push(Token { text: "::", ..token });
-            }
             ([.., before, last], "<") if last.text == "<<" && before.text != "operator" => *last = joined(last, "<<<"),
             (_, ">>") => {
                 tokens.extend([Token { is_half_of_shift: true, ..punct(Punct::Greater) }, punct(Punct::Greater)])

@@ -73,21 +73,7 @@ impl<'a> Cxx<'a> {
             );
         }
         let pointer = self.read(callee)?;
-        if !self.pointee(pointer.ty).is_some_and(|to| self.is_function(to)) {
-            return Err(error(
-                self.span(callee),
-                format!("a value of type {} cannot be called", self.describe(callee.ty)),
-            ));
-        }
-        let function = self.known_bits(pointer.id).and_then(|bits| self.function_at(bits));
-        let function = function.ok_or_else(|| {
-            let hint = "make the function a template's argument, or pass a lambda";
-            unsupported(span, "a call through a pointer that is not a constant").with_hint(hint)
-        })?;
-        if arguments.len() != self[function].parameters.len() {
-            return Err(error(span, format!("this function takes {} arguments", self[function].parameters.len())));
-        }
-        self.invoke(function, None, arguments, span)
+        self.call_through(pointer, self.pointee(pointer.ty).unwrap_or(Ty::VOID), arguments, span)
     }
 
     pub(super) fn call_overloads(
@@ -180,7 +166,13 @@ impl<'a> Cxx<'a> {
         Ok(operands)
     }
 
-    fn add_call(&mut self, callee: Callee, operands: Vec<ExprId>, result: Ty, span: Span) -> Checked<ExprId> {
+    pub(super) fn add_call(
+        &mut self,
+        callee: Callee,
+        operands: Vec<ExprId>,
+        result: Ty,
+        span: Span,
+    ) -> Checked<ExprId> {
         let lowered = self.lower(result, span)?;
         let call = self.c.add(tree::ExprKind::Call(callee, operands.into()), lowered, span);
         self.confirm(call)

@@ -3,6 +3,7 @@
 use std::mem::{replace, take};
 use std::rc::Rc;
 
+use super::indirect::IndirectCall;
 use super::launch::Launch;
 use super::{Checked, Cxx, Declared, Entity, InstanceId, Object, Origin, ScopeId, Subject, Ty, error, follow_on};
 use crate::diagnostic::Diagnostic;
@@ -20,6 +21,7 @@ pub(super) struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     pub has_errors: bool,
     pub callees: Vec<InstanceId>,
+    pub indirect_calls: Vec<IndirectCall>,
     pub launches: Vec<Launch>,
 }
 
@@ -38,6 +40,24 @@ pub(super) struct Frame {
     pub substitutions: u32,
     pub origin: Option<Rc<Origin>>,
     pub outcome: Outcome,
+}
+
+pub(super) fn blank_function(name: &str, span: Span) -> tree::Function<'_> {
+    tree::Function {
+        name,
+        span,
+        result: TypeId::VOID,
+        parameters: Vec::new(),
+        inline: InlineHint::None,
+        is_exported: false,
+        is_inline: false,
+        is_overloadable: false,
+        is_kernel: false,
+        never_returns: false,
+        attributes: Default::default(),
+        builtin: None,
+        body: None,
+    }
 }
 
 impl<'a> Cxx<'a> {
@@ -130,30 +150,20 @@ impl<'a> Cxx<'a> {
             false if declared.has(Flag::ForceInline) => InlineHint::Always,
             false => InlineHint::None,
         };
-        self.c.program.functions.push(tree::Function {
-            name: if is_identifier {
-                text
-            } else if text == CONSTRUCTOR {
-                "constructor"
-            } else {
-                "operator"
-            },
-            span,
-            result: TypeId::VOID,
-            parameters: Vec::new(),
-            inline,
-            is_exported: false,
-            is_inline: false,
-            is_overloadable: false,
-            is_kernel: declared.has(Flag::Global),
-            never_returns: false,
-            attributes: Default::default(),
-            builtin: None,
-            body: None,
-        });
-        self.known.lowered_instances.push(id);
-        let function = FunctionId(self.c.program.functions.len() as u32 - 1);
+        let name = match text {
+            CONSTRUCTOR => "constructor",
+            _ if is_identifier => text,
+            _ => "operator",
+        };
+        let function = tree::Function { inline, is_kernel: declared.has(Flag::Global), ..blank_function(name, span) };
+        let function = self.add_function(function, Some(id));
         *self[id].lowered.insert(function)
+    }
+
+    pub(super) fn add_function(&mut self, function: tree::Function<'a>, instance: Option<InstanceId>) -> FunctionId {
+        self.c.program.functions.push(function);
+        self.known.lowered_instances.push(instance);
+        FunctionId(self.c.program.functions.len() as u32 - 1)
     }
 
     /// Checks the body, unless that has begun. The function gets it only if it has no errors.

@@ -6,7 +6,7 @@ use super::{Checked, Cxx, Ty, Value, error};
 use crate::opencl::cxx::limits::MAX_EVALUATION_STEPS;
 use crate::opencl::cxx::syntax::{Expr, Flag};
 use crate::opencl::cxx::token::Token;
-use crate::opencl::tree::ExprId;
+use crate::opencl::tree::{ExprId, FunctionId};
 use crate::opencl::types::Arithmetic;
 use crate::source::Span;
 
@@ -27,9 +27,9 @@ impl<'a> Cxx<'a> {
         loop {
             let left = MAX_EVALUATION_STEPS.saturating_sub(self.used.evaluation_steps);
             let steps = if need == Need::Required { left } else { (left / 2).min(OPTIONAL_STEPS) };
-            let may_call = |function: crate::opencl::tree::FunctionId| {
-                need == Need::OfHost
-                    || self[self.known.lowered_instances[function.0 as usize]].declared.has(Flag::Constexpr)
+            let may_call = |function: FunctionId| {
+                let instance = self.known.lowered_instances[function.0 as usize];
+                instance.is_some_and(|id| need == Need::OfHost || self[id].declared.has(Flag::Constexpr))
             };
             let host_values = (need == Need::OfHost).then_some(&self.known.host_values);
             let mut interpreter =
@@ -37,7 +37,7 @@ impl<'a> Cxx<'a> {
             let result = interpreter.bytes(id);
             self.used.evaluation_steps += steps - interpreter.steps_left;
             let Err(Stop::NoBody(function, span)) = result else { return Ok(result) };
-            let instance = self.known.lowered_instances[function.0 as usize];
+            let Some(instance) = self.known.lowered_instances[function.0 as usize] else { return Ok(result) };
             self.define_now(instance, span)?;
             if self.c.program[function].body.is_none() {
                 return Ok(result);

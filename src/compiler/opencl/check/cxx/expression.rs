@@ -95,8 +95,7 @@ impl<'a> Cxx<'a> {
     }
 
     fn number(&mut self, text: &str, span: Span) -> Checked<Value> {
-        let text = text.replace('\'', "");
-        let (element, bits) = literal::number(&text, Element::Double).map_err(|message| error(span, message))?;
+        let (element, bits) = literal::number(text, Element::Double).map_err(|message| error(span, message))?;
         let scalar = match (element, text.contains("ll") || text.contains("LL")) {
             (Element::Long, true) => Some(Scalar::LongLong),
             (Element::ULong, true) => Some(Scalar::UnsignedLongLong),

@@ -236,7 +236,11 @@ impl<'a> Cxx<'a> {
             return Err(error(span, format!("the member function '{}' must be called", self[id].name().text)));
         }
         self.note_kernel_use(id, span)?;
-        let pointer = self.type_of_function(id).map(|function| self.pointer_to(function))?;
+        let taken = (self.type_of_function(id)?, id);
+        if !self.frame.is_host && !self.known.addresses_taken.contains(&taken) {
+            self.known.addresses_taken.push(taken);
+        }
+        let pointer = self.pointer_to(taken.0);
         self.constant(pointer, u64::from(id.0) + 1, span)
     }
 

@@ -46,7 +46,7 @@ impl<'a> Cxx<'a> {
                 self.root(function).map_or_else(|error| found.push(*error), |id| roots.push(id));
             }
         }
-        let reached = self.define_reachable(roots, true);
+        let reached = self.define_for_device(roots, &kernels, &mut found);
         let failed = reached.iter().copied().find(|&id| self[id].outcome.as_ref().is_some_and(|it| it.has_errors));
         found.extend(reached.iter().flat_map(|&id| &self[id].outcome).flat_map(|outcome| outcome.diagnostics.clone()));
         let kernels =
@@ -167,6 +167,35 @@ impl<'a> Cxx<'a> {
         }
         methods.retain(|method| method.syntax.template.is_none());
         methods
+    }
+
+    /// Checks all that `roots` may call, directly or through pointers.
+    fn define_for_device(
+        &mut self,
+        roots: Vec<InstanceId>,
+        kernels: &[InstanceId],
+        errors: &mut Vec<Diagnostic>,
+    ) -> Vec<InstanceId> {
+        let mut reached = self.define_reachable(roots, true);
+        loop {
+            let outcomes = reached.iter().flat_map(|&id| &self[id].outcome);
+            let mut calls: Vec<_> = outcomes.flat_map(|outcome| outcome.indirect_calls.clone()).collect();
+            let (mut types, mut seen) = (FxHashSet::default(), FxHashSet::from_iter(reached.iter().copied()));
+            calls.retain(|&(ty, _)| types.insert(ty));
+            let count = reached.len();
+            for &call in &calls {
+                reached.extend(self.targets(call).into_iter().flatten().filter(|&target| seen.insert(target)));
+            }
+            if reached.len() == count {
+                errors.extend(
+                    calls
+                        .into_iter()
+                        .filter_map(|call| self.finish_dispatcher(call, kernels).err().map(|error| *error)),
+                );
+                return reached;
+            }
+            reached = self.define_reachable(reached, true);
+        }
     }
 
     /// Checks `roots` and the functions that they call, on the device or else on the host.

@@ -23,6 +23,7 @@ mod enumeration;
 mod evaluate;
 mod expression;
 mod fit;
+mod indirect;
 mod initialize;
 mod instance;
 mod interpreter;
@@ -67,7 +68,7 @@ use crate::opencl::cxx::limits::{MAX_CHECK_DEPTH, MAX_CHECK_STEPS, MAX_INSTANTIA
 use crate::opencl::cxx::syntax::{self, Declaration};
 use crate::opencl::cxx::token::Token;
 use crate::opencl::cxx::{Toolkit, ToolkitFiles, unsupported};
-use crate::opencl::tree::{ExprId, Program, VariableId};
+use crate::opencl::tree::{ExprId, FunctionId, Program, VariableId};
 use crate::options::BuildOptions;
 use crate::preprocess::Preprocessed;
 use crate::source::Span;
@@ -181,8 +182,12 @@ struct Known<'a> {
     templates: Vec<TemplateInfo<'a>>,
     instances: Vec<Instance<'a>>,
     instance_ids: FxHashMap<(Site, Args), InstanceId>,
-    /// The instance of each function of the typed tree.
-    lowered_instances: Vec<InstanceId>,
+    /// The instance of each function of the typed tree. A dispatcher has none.
+    lowered_instances: Vec<Option<InstanceId>>,
+    /// By the type of the functions that they call.
+    dispatchers: FxHashMap<Ty, FunctionId>,
+    /// The functions whose address is taken, each with its type.
+    addresses_taken: Vec<(Ty, InstanceId)>,
     /// The types of aliases, and of classes and enumerations that have no name.
     types: FxHashMap<Site, Ty>,
     variables: FxHashMap<Site, Object>,

@@ -243,7 +243,9 @@ impl<'a> Cxx<'a> {
                     if self.open(id, name.span).is_ok() {
                         inner.extend(self[id].parts.iter().map(|part| self[part.class].ty));
                     }
-                    self[id].arguments().iter().for_each(|argument| drop(argument.add_types(&mut inner)));
+                    for argument in self[id].arguments().iter() {
+                        argument.add_types(&mut inner);
+                    }
                 }
                 _ => {}
             }
