@@ -1,5 +1,5 @@
 // Hashes what the narrow floats' conversions and operators give. With nvcc this is a host program that needs no GPU, and
-// `nvcc conversions.cu -o record && ./record > conversions.json` records the toolkit's own answers.
+// `nvcc -w conversions.cu -o record && ./record > conversions.json` records the toolkit's own answers.
 #include <cstdio>
 #include <cstring>
 #include <cuda_bf16.h>

@@ -102,7 +102,7 @@ impl Assembler<'_, '_> {
 
     fn write(&mut self, register: &str, value: Value) -> Option<()> {
         // `%0|p` names two results.
-        (!register.contains('|')).then(|| drop(self.registers.insert(register.to_owned(), value)))
+        (!register.contains('|')).then(|| _ = self.registers.insert(register.to_owned(), value))
     }
 
     /// The low bits of a register, a number or a special register, as a `ty`.
