@@ -47,8 +47,11 @@ impl<'a> Cxx<'a> {
     fn new_dispatcher(&mut self, operands: &[ExprId], result: Ty, span: Span) -> Checked<FunctionId> {
         let result =
             if result.plain() == Ty::VOID { self.lower(result, span) } else { self.lower_complete(result, span) }?;
-        let parameter =
-            |&operand| Parameter { name: "", ty: self.c.program[operand].ty.in_space(AddressSpace::Private), span };
+        let parameter = |&operand: &ExprId| Parameter {
+            name: "",
+            ty: self.c.program[operand].ty.in_space(AddressSpace::Private),
+            span,
+        };
         let parameters = operands.iter().map(parameter).collect();
         let function = Function {
             result,
