@@ -18,8 +18,8 @@ export type TracePlace = Position;
 export type CheckResult = LaunchResult & Required<Pick<LaunchResult, "findings" | "trace">>;
 
 /** A launch or a step, whose sizes may also be typed arrays. */
-export type WithTypedSizes<Sized> = Omit<Sized, "global" | "local" | "offset"> & {
-  [Size in keyof Sized & ("global" | "local" | "offset")]?: ArrayLike<number | bigint>;
+export type WithTypedSizes<Sized> = Omit<Sized, "global" | "local" | "grid" | "block" | "offset"> & {
+  [Size in keyof Sized & ("global" | "local" | "grid" | "block" | "offset")]?: ArrayLike<number | bigint>;
 };
 
 /** A launch whose arguments are keyed by parameter, or in WGSL by variable, and take their types from the kernel. */

@@ -33,7 +33,7 @@ function seemsWgsl(source: Source, { language, fileName }: InspectOptions): bool
 }
 
 /**
- * Reports on the kernels of OpenCL C, WGSL or a vendor compiler's output. A source with errors gives a report with
+ * Reports on the kernels of OpenCL C, WGSL, CUDA, HIP or a vendor compiler's output. A source with errors gives a report with
  * diagnostics; only a bad device or option rejects.
  */
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Report> {

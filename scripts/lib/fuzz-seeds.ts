@@ -88,6 +88,11 @@ export const FORMATS = {
     seeds: () => texts(/\.wgsl$/, "tests/fixtures", "www/gallery", "scripts/bench/kernels"),
     vocabulary: ["src/compiler/wgsl"],
   },
+  cuda: {
+    maxBytes: 5000,
+    seeds: () => texts(/\.cu$/, "tests/cuda", "www/gallery"),
+    vocabulary: ["src/compiler/opencl/cxx", "src/compiler/cuda"],
+  },
   dialects: {
     maxBytes: 2000,
     seeds: () => [

@@ -43,7 +43,7 @@ fn a_launch_gives_a_block_size_only_if_that_is_certain() {
     let block = |host: &str| {
         let source =
             format!("__global__ void k(int n) {{}} const int TILE = 16; void f(int n, dim3 given) {{ {host} }}");
-        module(&source, "").kernels[0].cuda.as_ref().unwrap().launch_block
+        module(&source, "").kernels[0].work_group_size_hint
     };
     assert_eq!(block("k<<<n >> 1, 256>>>(n);"), Some([256, 1, 1]));
     assert_eq!(block("int threads = 128; k<<<(n + threads - 1) / threads, threads>>>(threads);"), Some([128, 1, 1]));

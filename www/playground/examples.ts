@@ -224,6 +224,16 @@ export const GALLERY: Record<string, Example[]> = {
       isLit: (x, y) => Math.round(Math.hypot(x - 11.5, y - 2.5)) % 3 === 1,
     },
   ],
+  CUDA: [
+    {
+      id: "warps",
+      title: "A sum by warps",
+      about: "Shuffles within each warp, then shared memory.",
+      tip: "Check it, remove the __syncthreads, and check it again.",
+      tab: "Check",
+      isLit: (x, y) => x % 8 < 8 >> y,
+    },
+  ],
 };
 
 export const FIRST_EXAMPLE = "reduce";

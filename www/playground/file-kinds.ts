@@ -2,18 +2,18 @@
 
 export const HEADER_NAME = /\.(h|hh|hpp|clh|inc|inl|def)$/i;
 /** Sources and code objects. */
-export const PROGRAM_NAME = /\.(cl|ocl|clc|opencl|wgsl|wesl|tmpl|hsaco|co)$/i;
+export const PROGRAM_NAME = /\.(cl|ocl|clc|opencl|cu|cuh|hip|wgsl|wesl|tmpl|hsaco|co)$/i;
 export const SHADER_NAME = /\.(wgsl|wesl|tmpl)$/i;
 /** These name the packages of a WESL project. */
 export const MANIFEST_NAME = /(^|\/)(Cargo\.toml|wesl\.toml|package\.json)$/;
 /** These may hold shaders in their strings. */
 export const SCRIPT_NAME = /\.([cm]?[jt]sx?|html)$/i;
 
-export const DEFINES_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b/;
+export const DEFINES_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b|\b__global__\b/;
 /** A file with none of these words is no compiler's output. */
 export const MAY_BE_LOG = /ptxas|nvlink|Used\s\d|VGPRs:|NumVgprs:|amdhsa/;
 /** Tells a launch from a device profile, which is also JSON. */
-export const HAS_LAUNCH_FIELD = /\b(global|steps|args)["']?\s*:/;
+export const HAS_LAUNCH_FIELD = /\b(global|grid|steps|args)["']?\s*:/;
 
 const CLINFO_LINE =
   /\bCL_DEVICE_MAX_COMPUTE_UNITS"?[\s:]+\d|\bMax\scompute\sunits[\s:]+\d|^Number of platforms:?\s+\d/m;

@@ -52,7 +52,7 @@ export function removed(project: Project, path: string): Project {
 }
 
 function untitledPath(project: Project, text: string): string {
-  const ending = text.includes("@compute") ? "wgsl" : "cl";
+  const ending = text.includes("@compute") ? "wgsl" : text.includes("__global__") ? "cu" : "cl";
   for (let number = 1; ; number++) {
     const path = `kernel${number > 1 ? number : ""}.${ending}`;
     if (path === project.main || !hasFile(project, path)) return path;

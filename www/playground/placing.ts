@@ -61,6 +61,7 @@ const hasKernel = ({ content }: SourceFile): boolean => typeof content !== "stri
 /** Whether the file is one to compile, and not one to include. */
 function isProgram(file: SourceFile, project: Project, { language }: Situation): boolean {
   if (HEADER_NAME.test(file.path) || MANIFEST_NAME.test(file.path)) return false;
+  if (/\.cuh$/i.test(file.path)) return hasKernel(file);
   const isModule = SHADER_NAME.test(file.path) && language === "wgsl" && !showsExample(project);
   return hasKernel(file) || !isModule;
 }
@@ -179,7 +180,7 @@ function withLaunch(
 function placeLogs({ logs }: Batch, placed: Placed, { language = "" }: Situation): Placed {
   const { project, paths } = placed;
   const { kernelNames } = programOf(project);
-  const isSource = ["opencl", "wgsl"].includes(language);
+  const isSource = ["opencl", "wgsl", "cuda"].includes(language);
   // A single line of a log is called after its number, and may be about any kernel.
   const isAbout = (name: string): boolean =>
     /^line \d+$/.test(name)

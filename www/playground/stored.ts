@@ -33,7 +33,7 @@ const someOf = (fields: Record<string, z.ZodMiniType>): z.ZodMiniType => z.parti
 const perAxis = (least: number): z.ZodMiniType =>
   z.array(z.int().check(z.gte(least))).check(z.minLength(1), z.maxLength(3));
 
-const language = z.enum(["opencl", "wgsl"]);
+const language = z.enum(["opencl", "wgsl", "cuda"]);
 const Registers = z.looseObject({ vector: count, scalar: z.optional(count) });
 const SIZES = { global: perAxis(1), local: perAxis(1), offset: perAxis(0), repeat: count };
 

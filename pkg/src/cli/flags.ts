@@ -14,7 +14,7 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   global?: number[];
   /** Bytes by argument index. */
   localArg?: Record<number, number>;
-  /** `-D`, `-I` and `--options` as one string of build options. */
+  /** `-D`, `-I`, `--instantiate`, `--shared` and `--options` as one string of build options. */
   options?: string;
   /** What `--arg` and `--save` give for each name, in order. */
   arg?: Assignment[];
@@ -105,10 +105,21 @@ export const FLAGS = {
     "a folder of headers; may be repeated",
     (folder) => `-I ${escaped(forwardSlashes(folder))}`,
   ),
+  instantiate: buildFlag(
+    "--instantiate <NAME>",
+    "an instance of a CUDA template kernel, such as 'reduce<float, 256>'; may be repeated",
+    (instance) => `-instantiate=${escaped(instance)}`,
+  ),
+  shared: buildFlag(
+    "--shared <BYTES>",
+    "the size of CUDA's extern __shared__",
+    (text) => `-shared=${numbers(text, /^(\d+)$/, "1024")[0]}`,
+  ),
   options: buildFlag("--options <STRING>", "build options, as for clBuildProgram", asText),
   language: new Option("--language <NAME>", "the source's language, if its name and text do not tell").choices([
     "opencl",
     "wgsl",
+    "cuda",
   ]),
   registers: flag(
     "--registers <V[,S]>",
@@ -138,7 +149,7 @@ export const FLAGS = {
 export type FlagName = keyof typeof FLAGS;
 
 /** The flags that say how to build a source. `sourceOptions` reads them. */
-export const SOURCE_FLAGS: FlagName[] = ["kernel", "local", "localArg", "define", "include", "options", "language"];
+export const SOURCE_FLAGS: FlagName[] = ["kernel", "local", "localArg", "define", "include", "instantiate", "shared", "options", "language"];
 
 /** The options that `SOURCE_FLAGS` give for the source at `path`. */
 export function sourceOptions({ options, language, kernel, local, localArg }: Flags, path: string): InspectOptions {

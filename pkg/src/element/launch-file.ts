@@ -51,9 +51,13 @@ function localArgumentOf(bytes: number, local: number[] | undefined): LocalArgum
 /** All of a setup that a launch gives, except its source. Throws if the launch has `steps`. */
 export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial<Setup> {
   validate(launch);
-  const { kernel, includes, language, global, local, offset, repeat, expect, buffers } = launch;
+  const { kernel, includes, language, offset, repeat, expect, buffers, grid, block, shared } = launch;
+  const axes = grid && block && Array.from({ length: Math.max(grid.length, block.length) }, (_, axis) => axis);
+  const local = axes?.map((axis) => block?.[axis] ?? 1) ?? launch.local ?? block;
+  const global = axes?.map((axis) => (grid?.[axis] ?? 1) * (block?.[axis] ?? 1)) ?? launch.global;
+  const instances = launch.instantiate?.map((name) => `-instantiate="${name}"`) ?? [];
   const overrides = Object.entries(launch.overrides ?? {}).map(([name, value]) => `-D${name}=${value}`);
-  const options = [launch.options ?? [], overrides].flat().join(" ") || undefined;
+  const options = [launch.options ?? [], overrides, instances, shared === undefined ? [] : `-shared=${shared}`].flat().join(" ") || undefined;
   const args = new Map<string, GivenValue>();
   const localArgs: Record<number, LocalArgument> = {};
   /** A setup has no shared buffers, so the first argument that uses one declares it. */

@@ -1,14 +1,15 @@
-// One small tokenizer for OpenCL C and WGSL. The editor and the read-only listings share it, so that an embed that is
+// One small tokenizer for OpenCL C, WGSL and CUDA. The editor and the read-only listings share it, so that an embed that is
 // not editable has colours without downloading an editor.
 
 import type { Report } from "../index.js";
 import type { Setup } from "./setup.js";
 
-export type Language = "opencl" | "wgsl";
+export type Language = "opencl" | "wgsl" | "cuda";
 
 /** What the compiler took a session's source for, or a guess until it has answered. */
 export function languageOf({ report, setup }: { report?: Report; setup: Setup }): Language {
   const language = report?.language ?? setup.language ?? setup.fileName.split(".").pop();
+  if (["cuda", "cu", "cuh", "hip"].includes(language ?? "")) return "cuda";
   return language === "wgsl" || language === "wesl" ? "wgsl" : "opencl";
 }
 
@@ -32,20 +33,28 @@ export const KEYWORDS: Record<Language, Set<string>> = {
     ),
     ...OPENCL_QUALIFIERS.flatMap((word) => [word, `__${word}`]),
   ]),
+  cuda: new Set([
+    ...words(`${COMMON_KEYWORDS} auto class constexpr do enum extern inline namespace operator sizeof static template
+      typedef typename using volatile`),
+    ...words("global device host shared constant restrict forceinline").map((word) => `__${word}__`),
+  ]),
   wgsl: new Set(
     words(`${COMMON_KEYWORDS} alias const_assert continuing diagnostic enable fn function let loop override private read
       read_write requires storage uniform var workgroup immediate write import as package super virtual`),
   ),
 };
 
-export const TYPES: Record<Language, Set<string>> = {
-  opencl: new Set([
+const C_TYPES = new Set([
     ...words("char uchar short ushort int uint long ulong half float double").flatMap((scalar) =>
       ["", 2, 3, 4, 8, 16].map((lanes) => scalar + lanes),
     ),
     ...words(`void bool signed unsigned size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t image1d_t image2d_t
       image3d_t image1d_array_t image2d_array_t image1d_buffer_t atomic_int atomic_uint atomic_float`),
-  ]),
+]);
+
+export const TYPES: Record<Language, Set<string>> = {
+  opencl: C_TYPES,
+  cuda: C_TYPES,
   wgsl: new Set([
     ...words("array atomic bool f16 f32 i32 ptr u32 sampler"),
     ...words("1d 2d 2d_array 3d").flatMap((shape) => [`texture_${shape}`, `texture_storage_${shape}`]),

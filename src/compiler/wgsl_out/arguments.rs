@@ -87,7 +87,13 @@ impl Binder<'_> {
         let bytes = ty.bits().div_ceil(8);
         let base = builder.global_address(id, AddressSpace::Constant);
         let address = builder.offset_bytes(base, lane as u32 * bytes);
-        let value = builder.load(address, ty, 1, MemoryAccess { align: bytes, volatile: false })[0];
+        // CUDA can pass a `bool`, which is a byte in memory.
+        let stored = if ty == Type::Bool { Type::I8 } else { ty };
+        let mut value = builder.load(address, stored, 1, MemoryAccess { align: bytes, volatile: false })[0];
+        if ty == Type::Bool {
+            let zero = builder.constant(stored, 0);
+            value = builder.compare(Comparison::Ne, value, zero);
+        }
         let variable = VariableId(builder.function.variables.len() as u32);
         let name = self.arguments[index].name.clone();
         builder.function.variables.push(Variable { name, size: bytes, align: bytes, span: builder.span });

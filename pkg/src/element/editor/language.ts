@@ -29,9 +29,13 @@ const highlighting = HighlightStyle.define(
   Object.entries(TAGS).map(([name, tag]) => ({ tag, class: name.slice("is-".length) })),
 );
 
+const CUDA_NAMES = `threadIdx blockIdx blockDim gridDim warpSize __syncthreads __syncwarp __shfl_sync __shfl_up_sync
+  __shfl_down_sync __shfl_xor_sync __ballot_sync __launch_bounds__ atomicAdd atomicCAS atomicMax atomicMin`.split(/\s+/);
+
 async function vocabulary(language: Language, engine: Engine): Promise<Completion[]> {
   const named = (labels: Iterable<string>, type: string): Completion[] => [...labels].map((label) => ({ label, type }));
   const words = [...named(KEYWORDS[language], "keyword"), ...named(TYPES[language], "type")];
+  if (language === "cuda") return named([...KEYWORDS.cuda, ...CUDA_NAMES], "keyword");
   if (language === "wgsl") return [...words, ...named(WGSL_FUNCTIONS, "function")];
   const functions = (await engine.builtins()).map(({ name, signatures }): Completion => {
     const more = signatures.length > MAX_SHOWN_SIGNATURES ? ["…"] : [];

@@ -27,7 +27,7 @@ function dedent(text: string): string {
 }
 
 export function sourcesOf(element: Element & { src?: string | null; launch?: string | null }): Sources {
-  const script = element.querySelector('script[type="text/opencl"], script[type="text/wgsl"]');
+  const script = element.querySelector('script[type="text/opencl"], script[type="text/wgsl"], script[type="text/cuda"]');
   // Site generators put copy buttons and line numbers in a `pre`, beside its `code`.
   const text = (script ?? element.querySelector("pre code") ?? element.querySelector("pre"))?.textContent;
   return {
@@ -60,7 +60,7 @@ export async function loadSetup(
       ...given,
       language,
       source: text,
-      fileName: launch?.fileName ?? (language === "wgsl" ? "kernel.wgsl" : "kernel.cl"),
+      fileName: launch?.fileName ?? `kernel.${{ opencl: "cl", wgsl: "wgsl", cuda: "cu" }[language ?? "opencl"]}`,
     };
   }
   const url = sources.src ? new URL(sources.src, base) : launch?.file && new URL(launch.file, launchUrl);

@@ -27,7 +27,7 @@ function argumentCount(text: string): number | undefined {
 
 /** Names for the parameters of the macro `name`, if the report has a place where it is called. */
 function parametersOf(session: Session, name: string): string[] | undefined {
-  if (session.report?.language !== "opencl") return undefined;
+  if (session.report?.language !== "opencl" && session.report?.language !== "cuda") return undefined;
   const uses = session.report.diagnostics.filter(({ missing }) => missing?.name === name);
   // A name that came through other macros is spelt in the definition of one of them.
   for (const place of uses.flatMap((use) => [use, ...use.macros.flatMap(({ place }) => place ?? [])])) {

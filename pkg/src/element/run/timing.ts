@@ -46,8 +46,7 @@ export async function* sweep(
     const [predicted] = (await engine.inspect(setup.source, inspectOptions(variant))).kernels;
     const timing: Timing = { local, occupancy: predicted?.launch.error ? undefined : predicted?.occupancy?.fraction };
     try {
-      // Only OpenCL C leaves its local size to the host.
-      const launch = { ...(await completeLaunch(variant, kernel, engine)), language: "opencl" as const };
+      const launch = await completeLaunch(variant, kernel, engine);
       timing.ms = (await engine.run(launch, { device: "webgpu", signal, warmUpMs })).kernelMs;
       warmUpMs = KEEP_WARM_MS;
     } catch (error) {
