@@ -262,7 +262,17 @@ impl Document {
             let (grid, block) = (self.grid.take(), self.block.take());
             let (kernel, local, offset) = (self.kernel.take(), self.local.take(), self.offset.take());
             let args = self.args.take().unwrap_or_default();
-            return Ok(vec![Step { kernel, global, local, grid, block, offset, args, repeat: self.repeat, prefix: String::new() }]);
+            return Ok(vec![Step {
+                kernel,
+                global,
+                local,
+                grid,
+                block,
+                offset,
+                args,
+                repeat: self.repeat,
+                prefix: String::new(),
+            }]);
         };
         let step_fields = [
             ("kernel", self.kernel.is_some()),

@@ -48,7 +48,10 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(
         feature = "typescript",
-        ts(optional, type = r#""opencl" | "wgsl" | "cuda" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log""#)
+        ts(
+            optional,
+            type = r#""opencl" | "wgsl" | "cuda" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log""#
+        )
     )]
     pub language: Option<&'static str>,
     pub diagnostics: Vec<LocatedDiagnostic>,

@@ -83,7 +83,11 @@ impl InspectOptions {
         });
         Ok(Request {
             kernel: self.kernel.as_deref().filter(|name| !name.is_empty()),
-            build_options: with_cuda_fields(self.options.as_deref().unwrap_or_default(), self.instantiate.as_deref(), self.shared),
+            build_options: with_cuda_fields(
+                self.options.as_deref().unwrap_or_default(),
+                self.instantiate.as_deref(),
+                self.shared,
+            ),
             local: self.local.as_deref(),
             local_arguments: collect_ordered(indexed.collect::<Result<Vec<_>, _>>()?),
             file_name: self.file_name.as_deref(),

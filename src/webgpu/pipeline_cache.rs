@@ -97,7 +97,8 @@ impl Pipelines {
             (outcome, _) => outcome,
         };
         if dispatch.compilation.language != Language::Wgsl {
-            return poll_form(Form::Translated(None)).map_err(|failure| failure.reworded(dispatch.compilation.language));
+            return poll_form(Form::Translated(None))
+                .map_err(|failure| failure.reworded(dispatch.compilation.language));
         }
         let refusal = match as_written::slots(gpu, dispatch) {
             Err(reason) => Failure::at(FailureKind::Unsupported, *reason),

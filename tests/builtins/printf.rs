@@ -6,8 +6,11 @@ use clscope::compiler::ir::{Printf, PrintfArgument, Type, eval};
 fn format(format: &str, arguments: &[(Type, &[u64])]) -> String {
     let operands: Vec<u64> = arguments.iter().flat_map(|(_, lanes)| lanes.iter().copied()).collect();
     let arguments = arguments.iter().map(|&(ty, lanes)| PrintfArgument::Lanes { ty, count: lanes.len() as u8 });
-    String::from_utf8(format_printf(&Printf { format: format.into(), arguments: arguments.collect(), is_fatal: false }, &operands))
-        .unwrap()
+    String::from_utf8(format_printf(
+        &Printf { format: format.into(), arguments: arguments.collect(), is_fatal: false },
+        &operands,
+    ))
+    .unwrap()
 }
 
 /// Gives `bits` to every specification.
@@ -51,7 +54,10 @@ fn vectors() {
 #[test]
 fn text() {
     let arguments = vec![PrintfArgument::Text(b"hello".into()), PrintfArgument::Lanes { ty: Type::I32, count: 1 }];
-    assert_eq!(format_printf(&Printf { format: b"%6.3s%c 100%%".into(), arguments, is_fatal: false }, &[33]), b"   hel! 100%");
+    assert_eq!(
+        format_printf(&Printf { format: b"%6.3s%c 100%%".into(), arguments, is_fatal: false }, &[33]),
+        b"   hel! 100%"
+    );
 }
 
 #[test]

@@ -72,14 +72,18 @@ fn narrow_floats_give_what_the_toolkit_gives() {
 #[test]
 fn a_false_assertion_fails_the_launch_unless_ndebug_is_defined() {
     let mut program = of_body("assert(t + blockIdx.x < 64);");
-    assert_has(&launch(&program, false).unwrap_err(), &["false in thread (63, 0, 0) of block (1, 0, 0)", "kernel.cu:2:"]);
+    assert_has(
+        &launch(&program, false).unwrap_err(),
+        &["false in thread (63, 0, 0) of block (1, 0, 0)", "kernel.cu:2:"],
+    );
     program["options"] = json!("-DNDEBUG");
     launch(&program, false).unwrap();
 }
 
 #[test]
 fn lanes_that_would_meet_across_branches_stop_a_run() {
-    let program = of_body("if (t & 1) out[t] = __shfl_xor_sync(~0u, t, 1);\nelse out[t] = __shfl_xor_sync(~0u, -t, 1);");
+    let program =
+        of_body("if (t & 1) out[t] = __shfl_xor_sync(~0u, t, 1);\nelse out[t] = __shfl_xor_sync(~0u, -t, 1);");
     assert_has(&launch(&program, false).unwrap_err(), &["thread 1 waits here for thread 0", "kernel.cu:2:"]);
 }
 
@@ -131,7 +135,8 @@ const REVERSE: &str = "namespace ns {
 
 #[test]
 fn a_report_has_the_instance_its_symbol_and_its_shared_memory() {
-    let options = json!({ "instantiate": ["ns::reverse<float,128>"], "shared": 65536, "kernel": "ns::reverse<float,128>" });
+    let options =
+        json!({ "instantiate": ["ns::reverse<float,128>"], "shared": 65536, "kernel": "ns::reverse<float,128>" });
     let report = report(REVERSE, "nvidia-sm86", options);
     let kernel = &report["kernels"][0];
     assert_eq!((&report["language"], &report["diagnostics"]), (&json!("cuda"), &json!([])));

@@ -67,7 +67,12 @@ impl Machine {
             for absent in all.clone().filter(|lane| present.len() < all.len() && present.binary_search(lane).is_err()) {
                 if let Some(&waiting) = present.iter().find(|&&caller| names(caller, absent)) {
                     missed.resize(size as usize, None);
-                    missed[usize::from(absent)].get_or_insert(Absence { site, waiting, absent, is_of_warp: mask.is_some() });
+                    missed[usize::from(absent)].get_or_insert(Absence {
+                        site,
+                        waiting,
+                        absent,
+                        is_of_warp: mask.is_some(),
+                    });
                 }
             }
         }

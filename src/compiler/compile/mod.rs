@@ -1,8 +1,8 @@
 //! The way into the compiler: [`compile`] turns source text into IR and diagnostics. It chooses the front end, and does
 //! what all languages share.
 
-mod fragment;
 mod cuda;
+mod fragment;
 mod link;
 mod no_kernel;
 mod recognize;

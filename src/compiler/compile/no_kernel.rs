@@ -30,7 +30,9 @@ pub fn explain_cuda(program: &Preprocessed) -> Diagnostic {
     match (marked, Code::of(main).find_any(&["__global__"])) {
         _ if main.text.trim().is_empty() => no_kernel(Span::NONE, "the file is empty"),
         (Some(keyword), _) => no_kernel(keyword.span, "this one has no body, or is a template with no instance")
-            .with_hint("name a template's instance with `instantiate`, or the build option -instantiate=NAME<ARGUMENTS>"),
+            .with_hint(
+                "name a template's instance with `instantiate`, or the build option -instantiate=NAME<ARGUMENTS>",
+            ),
         (None, Some(keyword)) => no_kernel(keyword, "the preprocessor leaves this one out").with_hint(
             "it is under an #if that is false on this device, or in a macro that is never used; -D may help",
         ),

@@ -38,7 +38,15 @@ const FOREIGN: [Foreign; 12] = [
     },
     Foreign {
         name: "Python host code",
-        markers: &["import pyopencl", "from pyopencl", "import numpy", "import wgpu", "import pycuda", "import cupy", "import torch"],
+        markers: &[
+            "import pyopencl",
+            "from pyopencl",
+            "import numpy",
+            "import wgpu",
+            "import pycuda",
+            "import cupy",
+            "import torch",
+        ],
         yields_to_kernel: false,
         hint: HOST_HINT,
     },

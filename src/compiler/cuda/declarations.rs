@@ -64,7 +64,8 @@ fn extend(outer: &Bindings, directive: &str) -> Vec<Bindings> {
     const ESCAPED_COMMA: &str = "\0";
     let (letters, rows) = directive.split_once(" =").unwrap_or_default();
     let rows = substitute(rows, outer).replace("\\,", ESCAPED_COMMA);
-    let rows: Vec<&str> = if rows.contains('|') { rows.split('|').collect() } else { rows.split_whitespace().collect() };
+    let rows: Vec<&str> =
+        if rows.contains('|') { rows.split('|').collect() } else { rows.split_whitespace().collect() };
     let bind = |(letter, field): (&str, &str)| (letter.to_owned(), field.replace(ESCAPED_COMMA, ","));
     let row = |row: &&str| letters.split(',').zip(row.trim().split(',')).map(bind).chain(outer.clone()).collect();
     rows.iter().map(row).collect()

@@ -126,7 +126,9 @@ fn complete(
         max_threads: facts.max_threads,
         min_blocks: facts.min_blocks,
         has_dynamic_shared: dynamic_shared.is_some(),
-        refusal: refusal.or_else(|| pointer_in_argument(kernel)).or_else(|| unsized_shared(module.global(dynamic_shared?))),
+        refusal: refusal
+            .or_else(|| pointer_in_argument(kernel))
+            .or_else(|| unsized_shared(module.global(dynamic_shared?))),
     }));
 }
 

@@ -50,7 +50,9 @@ impl<'a> Platform<'a> {
     pub fn predefined(&self, name: &str) -> Option<String> {
         let is_rocm = self.is_hip && self.is_amd();
         let number = match name {
-            "__clscope_mask" => return Some(if self.warp_size() > 32 { "unsigned long long" } else { "unsigned" }.into()),
+            "__clscope_mask" => {
+                return Some(if self.warp_size() > 32 { "unsigned long long" } else { "unsigned" }.into());
+            }
             "__clscope_warp_size" => self.warp_size(),
             "__HIPCC__" | "__HIP_DEVICE_COMPILE__" if self.is_hip => 1,
             "__HIP__" | "__HIP_PLATFORM_AMD__" if is_rocm => 1,

@@ -22,7 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     let programs: Vec<Value> = serde_json::from_slice(&std::fs::read(path)?)?;
-    let answers = std::fs::read_to_string(EXPECTED)?.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+    let answers =
+        std::fs::read_to_string(EXPECTED)?.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
     let (mut agreed, mut tried) = (0, 0);
     for program in programs.iter().filter(|it| rest.iter().all(|filter| text(&it["id"]).contains(filter))) {
         let answer = answers.iter().find(|it| it["id"] == program["id"]).ok_or("nvcc has no answer")?;

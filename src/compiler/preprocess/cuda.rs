@@ -126,7 +126,8 @@ impl Dialect for Cuda<'_> {
 fn cxx_token(text: &str) -> Option<Scanned> {
     match text.as_bytes() {
         [b'R', b'"', ..] => {
-            let (delimiter, rest) = text[2..].split_at(text[2..].bytes().take(MAX_DELIMITER + 1).position(|b| b == b'(')?);
+            let (delimiter, rest) =
+                text[2..].split_at(text[2..].bytes().take(MAX_DELIMITER + 1).position(|b| b == b'(')?);
             let body = &rest[1..rest.find(&format!("){delimiter}\"")).unwrap_or(rest.len())];
             let escaped = body.replace('\\', "\\\\").replace('"', "\\\"").replace('\r', "").replace('\n', "\\n");
             let length = "R\"()\"".len() + 2 * delimiter.len() + body.len();

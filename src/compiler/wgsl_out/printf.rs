@@ -112,7 +112,8 @@ impl Shader {
         let mut words = words.take(count as usize);
         let mut text = Vec::new();
         while text.len() <= builtins::MAX_PRINTF_TEXT_BYTES
-            && let Some((call, span)) = words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize))
+            && let Some((call, span)) =
+                words.next().and_then(|number| self.printf_calls.get(number.checked_sub(1)? as usize))
         {
             let mut lanes = Vec::new();
             for argument in &call.arguments {

@@ -62,7 +62,8 @@ pub fn refuse_meetings_across_branches(module: &Module) -> Result<(), Diagnostic
         if region.blocks.len() > 1 && region.op.label().is_some_and(|label| uniformity.branch_diverges(label)) {
             let mut seen = FxHashSet::default();
             if !region.blocks.iter().flat_map(calls_of).all(|call| seen.insert(call)) {
-                let message = "WebGPU cannot let threads meet across the two ways of this branch, which both synchronise";
+                let message =
+                    "WebGPU cannot let threads meet across the two ways of this branch, which both synchronise";
                 let hint = "move the call out of the branch, or run the kernel on the simulator";
                 refusal.get_or_insert(Diagnostic::error(region.span, message).with_hint(hint));
             }

@@ -39,5 +39,7 @@ pub fn live_bytes(module: &Module) -> u64 {
             kernel.local_variables.iter().rev().skip(cuda.has_dynamic_shared.into()).any(|id| id.index() == index)
         })
     };
-    live.filter(|&(index, global)| global.space == AddressSpace::Local && is_static(index)).map(|(_, global)| u64::from(global.size)).sum()
+    live.filter(|&(index, global)| global.space == AddressSpace::Local && is_static(index))
+        .map(|(_, global)| u64::from(global.size))
+        .sum()
 }

@@ -78,7 +78,9 @@ impl KernelModel {
     pub fn local_memory_limit(&self) -> u64 {
         let (usual, can_ask) = (self.profile.limits.local_memory, self.profile.driver == Driver::Nvidia);
         match &self.profile.unit {
-            Some(unit) if can_ask && self.declaration.dynamic_shared.is_some() && self.declared_local_bytes() <= usual => {
+            Some(unit)
+                if can_ask && self.declaration.dynamic_shared.is_some() && self.declared_local_bytes() <= usual =>
+            {
                 usual.max(unit.local_memory.saturating_sub(unit.reserved_local_memory))
             }
             _ => usual,

@@ -127,7 +127,8 @@ impl Assembler<'_, '_> {
         let (table, builder) = (self.builder.function.as_constant(table)?, &mut *self.builder);
         let mut result = builder.constant(builder.ty(inputs[0]), 0);
         for row in (0..8).filter(|row| table >> row & 1 == 1) {
-            let term = |at: usize| if row << at & 4 == 0 { builder.unary(UnaryOp::Not, inputs[at]) } else { inputs[at] };
+            let term =
+                |at: usize| if row << at & 4 == 0 { builder.unary(UnaryOp::Not, inputs[at]) } else { inputs[at] };
             let [a, b, c] = [0, 1, 2].map(term);
             let both = builder.binary(And, a, b);
             let all = builder.binary(And, both, c);

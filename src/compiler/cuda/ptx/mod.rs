@@ -74,7 +74,10 @@ fn type_named(name: &str) -> Option<(Type, bool)> {
         "f16" => (Type::F16, true),
         "f32" => (Type::F32, true),
         "f64" => (Type::F64, true),
-        _ => (Type::integer(name.strip_prefix(['s', 'u', 'b'])?.parse().ok().filter(|&bits| bits > 1)?)?, name.starts_with('s')),
+        _ => (
+            Type::integer(name.strip_prefix(['s', 'u', 'b'])?.parse().ok().filter(|&bits| bits > 1)?)?,
+            name.starts_with('s'),
+        ),
     })
 }
 
@@ -120,7 +123,11 @@ impl Assembler<'_, '_> {
         let bits = self.builder.convert(to_bits, value, Type::integer(own.bits())?);
         let bits = (own.bits() >= ty.bits()).then_some(bits)?;
         let bits = self.builder.resize(bits, Type::integer(ty.bits())?, false);
-        Some(self.builder.convert(if ty.is_pointer() { Conversion::IntegerToPointer } else { Conversion::Bitcast }, bits, ty))
+        Some(self.builder.convert(
+            if ty.is_pointer() { Conversion::IntegerToPointer } else { Conversion::Bitcast },
+            bits,
+            ty,
+        ))
     }
 
     fn special(&mut self, register: &str) -> Option<Value> {
@@ -163,11 +170,13 @@ impl Assembler<'_, '_> {
 
     /// `ld` and `st`, of global memory or through a generic address.
     fn access(&mut self, statement: &Statement) -> Option<()> {
-        const HINTS: [&str; 13] = ["global", "volatile", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "weak"];
+        const HINTS: [&str; 13] =
+            ["global", "volatile", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "weak"];
         let is_hint = |word: &&str| HINTS.contains(word) || word.starts_with("L1::") || word.starts_with("L2::");
         let (ty, _) = statement.ty().filter(|(ty, _)| ty.bits() >= 16 && statement.modifiers().iter().all(is_hint))?;
         let is_load = statement.name == "ld";
-        let (address, lanes) = if is_load { statement.operands.split_last() } else { statement.operands.split_first() }?;
+        let (address, lanes) =
+            if is_load { statement.operands.split_last() } else { statement.operands.split_first() }?;
         let count = ["v2", "v4"].iter().position(|it| statement.suffixes.contains(it)).map_or(1, |power| 2 << power);
         let (base, offset) = address.split_once('+').unwrap_or((address, "0"));
         let base = self.registers.get(base.trim()).copied().filter(|&base| self.builder.ty(base).is_pointer())?;
@@ -191,7 +200,8 @@ impl Assembler<'_, '_> {
 
 fn immediate(text: &str, ty: Type) -> Option<u64> {
     let hexadecimal = |prefixes: [&str; 2]| {
-        u64::from_str_radix(prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))?.trim_end_matches('U'), 16).ok()
+        u64::from_str_radix(prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))?.trim_end_matches('U'), 16)
+            .ok()
     };
     match ty {
         Type::F32 if let Some(bits) = hexadecimal(["0f", "0F"]) => Some(bits),
