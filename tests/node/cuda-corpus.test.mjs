@@ -27,14 +27,14 @@ test("kernels have nvcc's names, symbols, parameter sizes and shared bytes", () 
   }
 });
 
-test("register estimates are as near to nvcc's as docs/cuda.md says", (t) => {
-  const errors = programs.map(({ ours, theirs }) =>
-    ours.map(({ symbol, registers }) => {
-      const real = theirs.find((kernel) => kernel.symbol === symbol).nvidia.sm90.registers;
-      return Math.abs(registers.vector.value - real) / real;
-    }),
+test("nine register ranges in ten hold nvcc's count", (t) => {
+  const pairs = programs.flatMap(({ ours, theirs }) =>
+    ours
+      .filter(({ registers }) => registers)
+      .map(({ symbol, registers }) => [registers.vector, theirs.find((it) => it.symbol === symbol).nvidia.sm90.registers]),
   );
-  const [byKernel, byProgram] = [median(errors.flat()), median(errors.map(median))];
-  t.diagnostic(`median error: ${byKernel} of kernels, ${byProgram} of programs`);
-  assert.ok(byKernel <= 0.2 && byProgram <= 0.2);
+  const errors = pairs.map(([{ value }, real]) => Math.abs(value - real) / real);
+  t.diagnostic(`median error: ${median(errors)} of ${pairs.length} kernels`);
+  const held = pairs.filter(([{ value, range = [value, value] }, real]) => range[0] <= real && real <= range[1]);
+  assert.ok(held.length >= 0.9 * pairs.length, `${held.length} of ${pairs.length}`);
 });

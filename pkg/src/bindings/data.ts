@@ -692,6 +692,10 @@ export type KernelOutput = {
 export type KernelReport = {
   name: string;
   /**
+   * The mangled name of a CUDA kernel. Absent where nvcc's would hold a hash or an expression.
+   */
+  symbol?: string;
+  /**
    * Where the kernel is declared. Absent for a kernel from a code object.
    */
   position?: Position;
@@ -734,9 +738,9 @@ export type KernelReport = {
 };
 
 /**
- * A source language: OpenCL C or WGSL.
+ * A source language: OpenCL C, WGSL, or CUDA, which includes HIP.
  */
-export type Language = "opencl" | "wgsl";
+export type Language = "opencl" | "wgsl" | "cuda";
 
 /**
  * The OpenCL C that a device compiles.
@@ -883,7 +887,7 @@ export type LocalMemory = {
    */
   static: number;
   /**
-   * The kernel's `local` arguments, at the sizes that `localArgs` gives.
+   * The kernel's `local` arguments, at the sizes that `localArgs` gives, or CUDA's `extern __shared__`.
    */
   arguments: number;
   /**
@@ -1159,7 +1163,7 @@ export type Report = {
   /**
    * What the file turned out to be. Absent if it could not be read.
    */
-  language?: "opencl" | "wgsl" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log";
+  language?: "opencl" | "wgsl" | "cuda" | "amd-code-object" | "amd-listing" | "amd-remarks" | "ptxas-log";
   diagnostics: Array<Diagnostic>;
   /**
    * The name of every kernel of the program, even if the `kernel` option leaves it out of `kernels`.
@@ -1192,6 +1196,14 @@ export type ReportOptions = {
    * The bytes of each `local` argument, by the argument's index.
    */
   localArgs?: Record<number, number>;
+  /**
+   * Instances of CUDA's template kernels to report on, such as `reduce<float, 256>`.
+   */
+  instantiate?: Array<string>;
+  /**
+   * The bytes of CUDA's `extern __shared__`.
+   */
+  shared?: number;
   /**
    * What diagnostics call the source. Its folder is searched for headers.
    */

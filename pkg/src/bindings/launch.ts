@@ -18,7 +18,7 @@ export type BufferContents = { data: TypedArray; shape?: number[] };
  */
 export type Launch = {
   /**
-   * The program's text, in OpenCL C or WGSL.
+   * The program's text, in OpenCL C, WGSL or CUDA.
    */
   source?: string;
   /**
@@ -46,6 +46,14 @@ export type Launch = {
    */
   overrides?: Record<string, number | boolean>;
   /**
+   * Instances of CUDA's template kernels, such as `reduce<float, 256>`.
+   */
+  instantiate?: Array<string>;
+  /**
+   * The bytes of CUDA's `extern __shared__`.
+   */
+  shared?: number;
+  /**
    * Buffers and images, by the names that arguments give in `use`.
    */
   buffers?: Record<string, BufferArgument | ImageArgument>;
@@ -65,6 +73,14 @@ export type Launch = {
    * The work-group's size. By default the kernel's required size, or else a size that divides `global`.
    */
   local?: Array<number>;
+  /**
+   * The number of work-groups in each dimension, in place of `global`. It needs `block`.
+   */
+  grid?: Array<number>;
+  /**
+   * CUDA's name for `local`.
+   */
+  block?: Array<number>;
   /**
    * The global id of the first work-item. The default is 0.
    */
@@ -176,11 +192,19 @@ export type LaunchStep = {
   /**
    * The number of work-items in each of one to three dimensions.
    */
-  global: Array<number>;
+  global?: Array<number>;
   /**
    * The work-group's size. By default the kernel's required size, or else a size that divides `global`.
    */
   local?: Array<number>;
+  /**
+   * The number of work-groups in each dimension, in place of `global`. It needs `block`.
+   */
+  grid?: Array<number>;
+  /**
+   * CUDA's name for `local`.
+   */
+  block?: Array<number>;
   /**
    * The global id of the first work-item. The default is 0.
    */

@@ -2,6 +2,21 @@
 
 /** By language, OpenCL's phrases, each with that language's. */
 export const TERMS: Record<string, [string, string][] | undefined> = {
+  cuda: [
+    ["(CL_KERNEL_WORK_GROUP_SIZE)", "(maxThreadsPerBlock)"],
+    ["(CL_DEVICE_MAX_WORK_ITEM_SIZES)", "(maxThreadsDim)"],
+    ["(CL_DEVICE_LOCAL_MEM_SIZE)", "(sharedMemPerBlock)"],
+    ["work-item", "thread"],
+    ["work-group", "block"],
+    ["sub-group", "warp"],
+    ["local memory", "shared memory"],
+    ["local bytes", "shared bytes"],
+    ["local size", "block size"],
+    ["global size", "number of threads"],
+    ["the NDRange", "the grid"],
+    ["OpenCL C", "CUDA"],
+    ["OpenCL ", "CUDA "],
+  ],
   wgsl: [
     ["a work-group of ", "a `@workgroup_size` of "],
     ["bytes of local memory", "bytes of `var<workgroup>` memory"],

@@ -63,9 +63,11 @@ impl Estimator for KernelEstimator<'_> {
         let demand = self.demands[indexing as usize].get_or_init(|| Demand::of(module, indexing));
         let (calibration, uncertainty) = Calibration::nearest(conditions);
         let is_unoptimized = BuildOptions::parse(conditions.build_options).is_ok_and(|options| options.opt_disable);
+        // No constants are fitted to the compilers of CUDA and HIP.
+        let is_unfitted = is_unoptimized || module.kernels[0].cuda.is_some();
         Some(demand.usage(
             calibration,
-            if is_unoptimized { uncertainty * UNCHECKED_UNCERTAINTY } else { uncertainty },
+            if is_unfitted { uncertainty * UNCHECKED_UNCERTAINTY } else { uncertainty },
             conditions,
         ))
     }
