@@ -31,7 +31,10 @@ test("nine register ranges in ten hold nvcc's count", (t) => {
   const pairs = programs.flatMap(({ ours, theirs }) =>
     ours
       .filter(({ registers }) => registers)
-      .map(({ symbol, registers }) => [registers.vector, theirs.find((it) => it.symbol === symbol).nvidia.sm90.registers]),
+      .map(({ symbol, registers }) => [
+        registers.vector,
+        theirs.find((it) => it.symbol === symbol).nvidia.sm90.registers,
+      ]),
   );
   const errors = pairs.map(([{ value }, real]) => Math.abs(value - real) / real);
   t.diagnostic(`median error: ${median(errors)} of ${pairs.length} kernels`);

@@ -149,7 +149,17 @@ export const FLAGS = {
 export type FlagName = keyof typeof FLAGS;
 
 /** The flags that say how to build a source. `sourceOptions` reads them. */
-export const SOURCE_FLAGS: FlagName[] = ["kernel", "local", "localArg", "define", "include", "instantiate", "shared", "options", "language"];
+export const SOURCE_FLAGS: FlagName[] = [
+  "kernel",
+  "local",
+  "localArg",
+  "define",
+  "include",
+  "instantiate",
+  "shared",
+  "options",
+  "language",
+];
 
 /** The options that `SOURCE_FLAGS` give for the source at `path`. */
 export function sourceOptions({ options, language, kernel, local, localArg }: Flags, path: string): InspectOptions {

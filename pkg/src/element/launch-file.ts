@@ -57,7 +57,9 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
   const global = axes?.map((axis) => (grid?.[axis] ?? 1) * (block?.[axis] ?? 1)) ?? launch.global;
   const instances = launch.instantiate?.map((name) => `-instantiate="${name}"`) ?? [];
   const overrides = Object.entries(launch.overrides ?? {}).map(([name, value]) => `-D${name}=${value}`);
-  const options = [launch.options ?? [], overrides, instances, shared === undefined ? [] : `-shared=${shared}`].flat().join(" ") || undefined;
+  const options =
+    [launch.options ?? [], overrides, instances, shared === undefined ? [] : `-shared=${shared}`].flat().join(" ") ||
+    undefined;
   const args = new Map<string, GivenValue>();
   const localArgs: Record<number, LocalArgument> = {};
   /** A setup has no shared buffers, so the first argument that uses one declares it. */

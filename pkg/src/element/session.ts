@@ -227,7 +227,8 @@ export class Session extends EventTarget {
   /** @internal For a view to call as it draws: gives the newest launch, and fires `change` when a newer one arrives. */
   suggest(): SuggestedLaunch | undefined {
     const { compiled, current } = this;
-    if (!compiled || !current || !["opencl", "wgsl", "cuda"].includes(this.inspection?.report.language ?? "")) return undefined;
+    if (!compiled || !current || !["opencl", "wgsl", "cuda"].includes(this.inspection?.report.language ?? ""))
+      return undefined;
     this.#suggestion.soon(compiled, current.kernel);
     return this.#suggestion.newest(current.kernel);
   }

@@ -45,10 +45,10 @@ export const KEYWORDS: Record<Language, Set<string>> = {
 };
 
 const C_TYPES = new Set([
-    ...words("char uchar short ushort int uint long ulong half float double").flatMap((scalar) =>
-      ["", 2, 3, 4, 8, 16].map((lanes) => scalar + lanes),
-    ),
-    ...words(`void bool signed unsigned size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t image1d_t image2d_t
+  ...words("char uchar short ushort int uint long ulong half float double").flatMap((scalar) =>
+    ["", 2, 3, 4, 8, 16].map((lanes) => scalar + lanes),
+  ),
+  ...words(`void bool signed unsigned size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t image1d_t image2d_t
       image3d_t image1d_array_t image2d_array_t image1d_buffer_t atomic_int atomic_uint atomic_float`),
 ]);
 

@@ -30,7 +30,9 @@ const highlighting = HighlightStyle.define(
 );
 
 const CUDA_NAMES = `threadIdx blockIdx blockDim gridDim warpSize __syncthreads __syncwarp __shfl_sync __shfl_up_sync
-  __shfl_down_sync __shfl_xor_sync __ballot_sync __launch_bounds__ atomicAdd atomicCAS atomicMax atomicMin`.split(/\s+/);
+  __shfl_down_sync __shfl_xor_sync __ballot_sync __launch_bounds__ atomicAdd atomicCAS atomicMax atomicMin`.split(
+  /\s+/,
+);
 
 async function vocabulary(language: Language, engine: Engine): Promise<Completion[]> {
   const named = (labels: Iterable<string>, type: string): Completion[] => [...labels].map((label) => ({ label, type }));

@@ -27,7 +27,9 @@ function dedent(text: string): string {
 }
 
 export function sourcesOf(element: Element & { src?: string | null; launch?: string | null }): Sources {
-  const script = element.querySelector('script[type="text/opencl"], script[type="text/wgsl"], script[type="text/cuda"]');
+  const script = element.querySelector(
+    'script[type="text/opencl"], script[type="text/wgsl"], script[type="text/cuda"]',
+  );
   // Site generators put copy buttons and line numbers in a `pre`, beside its `code`.
   const text = (script ?? element.querySelector("pre code") ?? element.querySelector("pre"))?.textContent;
   return {
