@@ -44,8 +44,9 @@ async function lintScripts(): Promise<void> {
 async function testRust(): Promise<void> {
   const test = ["test", "--locked", "--quiet", TEST_FEATURES];
   await execute("cargo", [...test, "--no-fail-fast"], 1);
-  // The comparison of diagnostics with clang's is ignored by default, so that `cargo test` needs only Rust.
+  // The comparisons with clang and g++ are ignored by default, so that `cargo test` needs only Rust.
   if (which(CLANG)) await execute("cargo", [...test, "--test=opencl", "--", "--ignored"], 1);
+  if (which("g++")) await execute("cargo", [...test, "--test=cxx", "--", "--ignored"], 1);
 }
 
 /** Runs the tests in a folder of `tests`, against the built package. */

@@ -89,7 +89,10 @@ impl Assembler<'_, '_> {
             ("mma", ..) => return self.multiply(statement),
             ("mov", _, [_, _, _]) => return self.pack(statement),
             ("prefetch" | "nanosleep", ..) => return Some(()),
-            ("trap", ..) => return Some(drop(fail(self.builder, "the kernel traps"))),
+            ("trap", ..) => {
+                fail(self.builder, "the kernel traps");
+                return Some(());
+            }
             ("membar", ["cta"], _) => fence(MemoryScope::WorkGroup),
             ("membar", ["gl" | "sys"], _) => fence(MemoryScope::Device),
             ("bar" | "barrier", ["sync"], ["0"]) => Op::Barrier { scope: Scope::WorkGroup, local: true, global: true },

@@ -247,7 +247,7 @@ impl<'a> Parser<'a> {
     fn skip_from(&mut self, start: usize) {
         self.position = start;
         let mut depth = 0u32;
-        while !self.is_at_end() && !(depth == 0 && self.at("}") && self.position > start) {
+        while !(self.is_at_end() || depth == 0 && self.at("}") && self.position > start) {
             let text = self.advance().text;
             match text {
                 "{" => depth += 1,
