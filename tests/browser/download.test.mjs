@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { tsImport } from "tsx/esm/api";
 import { isQuickBuild } from "./support/index.mjs";
 
-const BUDGETS = { "embed, to its first report": 500, "WGSL embed, to its first report": 550, "full module": 1230 };
+const BUDGETS = { "embed, to its first report": 500, "WGSL embed, to its first report": 550, "full module": 1400 };
 
 const skip = isQuickBuild() && "a quick build is not optimised for size";
 

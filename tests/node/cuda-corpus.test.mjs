@@ -21,8 +21,11 @@ const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 
 test("kernels have nvcc's names, symbols, parameter sizes and shared bytes", () => {
   const sizes = ({ argLayouts }) => argLayouts.map(({ kind, size }) => (kind === "value" ? size : 8));
   for (const { id, ours, theirs } of programs) {
-    const found = ours.map((it) => [it.name, it.symbol, sizes(it), it.localMemory.static].join(" "));
-    const expected = theirs.map((it) => [it.name, it.symbol, it.paramSizes, it.nvidia.sm90.shared].join(" "));
+    // Where nvcc puts a hash of the file in a kernel's names, we give no symbol.
+    const ourNames = ({ name, symbol }) => symbol && [name, symbol];
+    const theirNames = ({ name, symbol }) => (symbol.includes("_INTERNAL_") ? undefined : [name, symbol]);
+    const found = ours.map((it) => [ourNames(it), sizes(it), it.localMemory.static].join(" "));
+    const expected = theirs.map((it) => [theirNames(it), it.paramSizes, it.nvidia.sm90.shared].join(" "));
     assert.deepEqual(found.sort(), expected.sort(), id);
   }
 });
@@ -30,7 +33,7 @@ test("kernels have nvcc's names, symbols, parameter sizes and shared bytes", () 
 test("nine register ranges in ten hold nvcc's count", (t) => {
   const pairs = programs.flatMap(({ ours, theirs }) =>
     ours
-      .filter(({ registers }) => registers)
+      .filter(({ symbol, registers }) => symbol && registers)
       .map(({ symbol, registers }) => [
         registers.vector,
         theirs.find((it) => it.symbol === symbol).nvidia.sm90.registers,
@@ -39,5 +42,6 @@ test("nine register ranges in ten hold nvcc's count", (t) => {
   const errors = pairs.map(([{ value }, real]) => Math.abs(value - real) / real);
   t.diagnostic(`median error: ${median(errors)} of ${pairs.length} kernels`);
   const held = pairs.filter(([{ value, range = [value, value] }, real]) => range[0] <= real && real <= range[1]);
+  t.diagnostic(`in range: ${held.length}`);
   assert.ok(held.length >= 0.9 * pairs.length, `${held.length} of ${pairs.length}`);
 });

@@ -7,7 +7,7 @@ typedef struct { int a; char b; } plain_t;
 union Bits { float f; unsigned u; };
 __constant__ int table[4] = {1, 2, 4, 8};
 __device__ int counter = 7;
-constexpr int primes[] = {2, 3, 5, 7};
+__device__ constexpr int primes[] = {2, 3, 5, 7};
 const double half_of_one = 0.5;
 
 __device__ int sum(const int *values, int count = 4) {
