@@ -1,6 +1,7 @@
 // A whole launch, worked out from a kernel and from what the user has chosen.
 
 import type { NamedLaunch } from "./derived-types.js";
+import { isRecord } from "./data/file-value.js";
 import { resolveDevice } from "./device.js";
 import type { Source } from "./files.js";
 import { request, type InspectOptions } from "./inspect.js";
@@ -29,9 +30,6 @@ export interface SuggestedLaunch extends NamedLaunch {
   args: Record<string, NamedArgument>;
   guessed: string[];
 }
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** The core leaves out what was given: a whole argument is null, and a struct lacks those fields. */
 function completed(guessed: unknown, given: unknown): unknown {

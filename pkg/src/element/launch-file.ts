@@ -74,7 +74,7 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
       const first = firstUsers.get(form.use);
       args.set(key, first ? { sameAs: first } : (own(buffers, form.use) ?? argument));
       firstUsers.set(form.use, first ?? key);
-    } else if (form.default !== true) {
+    } else {
       args.set(key, argument);
     }
   }

@@ -11,7 +11,10 @@ export interface LocalArgument {
 }
 
 /** A source and the choices made about it. Whatever is left out is suggested. */
-export interface Setup extends Omit<InspectOptions, "includes" | "localArgs" | "readFile" | "signal"> {
+export interface Setup extends Omit<
+  InspectOptions,
+  "includes" | "instantiate" | "localArgs" | "readFile" | "shared" | "signal"
+> {
   /** Text, or the bytes of a code object. */
   source: string | Uint8Array;
   fileName: string;

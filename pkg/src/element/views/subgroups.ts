@@ -33,6 +33,7 @@ const upTo = (length: number): number[] => [...Array(length).keys()];
 const ID_NAMES: Record<Language, string[]> = {
   opencl: ["get_global_id", "get_group_id", "get_local_id", "get_sub_group_id", "get_sub_group_local_id"],
   wgsl: ["global_invocation_id", "workgroup_id", "local_invocation_id", "subgroup_id", "subgroup_invocation_id"],
+  cuda: ["Thread in the grid", "blockIdx", "threadIdx", "Warp", "Lane"],
 };
 
 export default class SubGroupsView extends KernelView {

@@ -5,7 +5,7 @@ use crate::opencl::syntax::Kind;
 use crate::preprocess::{Punct, TokenKind};
 
 /// How tightly a binary operator binds, from 1.
-fn precedence(operator: Punct) -> Option<u8> {
+pub fn precedence(operator: Punct) -> Option<u8> {
     use Punct::*;
     Some(match operator {
         PipePipe => 1,

@@ -17,6 +17,7 @@ mod specifier;
 mod statement;
 mod tag;
 
+pub(super) use self::expression::precedence;
 use self::keyword::Keyword;
 use self::names::{NameKind, Names};
 use super::dialect::Dialect;

@@ -3,26 +3,9 @@
 use super::names::Context;
 use super::{Closer, Parsed, Parser};
 use crate::opencl::cxx::syntax::*;
+use crate::opencl::parse::precedence;
 use crate::preprocess::{Punct, TokenKind};
 use crate::source::Span;
-
-/// Higher binds tighter. `None` for what is not a binary operator above `?:`.
-fn precedence(operator: Punct) -> Option<u8> {
-    use Punct::*;
-    Some(match operator {
-        PipePipe => 1,
-        AmpAmp => 2,
-        Pipe => 3,
-        Caret => 4,
-        Amp => 5,
-        EqEq | BangEq => 6,
-        Less | Greater | LessEq | GreaterEq => 7,
-        Shl | Shr => 8,
-        Plus | Minus => 9,
-        Star | Slash | Percent => 10,
-        _ => return None,
-    })
-}
 
 fn chain<'a>(first: Expr<'a>, rest: Vec<(Punct, Span, Expr<'a>)>) -> Expr<'a> {
     match rest.last() {
