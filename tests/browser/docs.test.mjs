@@ -19,7 +19,6 @@ async function visit(t, body, headers) {
     "/node_modules/clscope/": root,
   };
   const server = await serve(routes, { headers });
-  t.after(server.close);
   return (await site.open(t, server.url)).page;
 }
 

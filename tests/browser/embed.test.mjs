@@ -29,7 +29,6 @@ async function host(site, t, body, { css = "", files = {} } = {}) {
     { body },
   ]);
   const server = await serve(Object.fromEntries(routes), { headers: { "content-security-policy": policy } });
-  t.after(server.close);
   site.server.requests.length = 0;
   return site.open(t, server.url);
 }

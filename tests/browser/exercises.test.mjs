@@ -23,7 +23,6 @@ for (const webgpu of [true, false]) {
         <clscope-kernel editable views="controls launch"><pre>${SOURCE}</pre>
         <script type="application/json">${JSON.stringify(launch)}</script></clscope-kernel>`;
       const server = await serve({ "/": { body }, ...files });
-      t.after(server.close);
       const { page } = await site.open(t, server.url);
       const says = (pattern) => shows(page.locator("clscope-view-run [role=status]"), pattern);
       const run = async (pattern) => (await button(page, "Run").click(), says(pattern));

@@ -29,7 +29,6 @@ const diagnostics = (scope) => scope.getByRole("list", { name: "Diagnostics" });
 async function siteWithoutWasm(t) {
   let isMissing = true;
   const server = await serve({ "/": siteFolder }, { hides: (path) => isMissing && path.endsWith(".wasm") });
-  t.after(server.close);
   return { url: server.url, mend: () => (isMissing = false) };
 }
 
@@ -133,7 +132,6 @@ test("a new version of the site replaces the cached one, and a page of the old o
   t.after(() => rm(folder, { recursive: true }));
   await cp(siteFolder, folder, { recursive: true });
   const server = await serve({ "/": folder }, { headers: { "cache-control": "max-age=86400" } });
-  t.after(server.close);
   const context = await site.browser.newContext();
   t.after(() => context.close());
   const [old, fresh] = [await context.newPage(), await context.newPage()];

@@ -246,7 +246,6 @@ test("markup in sources, names and output stays text, also in the copied embed",
   assert.doesNotMatch(markup, /\n\s*\n/);
 
   const blog = await serve({ "/": { body: `<!doctype html>${markup}` } });
-  t.after(blog.close);
   const { page: post } = await site.open(t, blog.url);
   for (const embed of [post.locator("clscope-kernel"), post.frameLocator("iframe").locator("clscope-kernel")]) {
     await embed.scrollIntoViewIfNeeded();
@@ -259,7 +258,6 @@ test("markup in sources, names and output stays text, also in the copied embed",
 
 test("after one visit the whole site works offline", async (t) => {
   const server = await serve({ "/offline/": siteFolder });
-  t.after(server.close);
   const page = await site.playground(t, `${server.url}/offline/`, { serviceWorkers: "allow" });
   await eventually(() => page.evaluate(() => navigator.serviceWorker.controller?.state), "activated");
   await server.close();

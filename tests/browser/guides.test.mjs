@@ -18,7 +18,6 @@ const codeIn = (guide, start) =>
 
 async function visit(t, routes) {
   const server = await serve(routes);
-  t.after(server.close);
   return (await site.open(t, server.url)).page;
 }
 

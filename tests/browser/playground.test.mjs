@@ -210,7 +210,7 @@ describe("results", () => {
         if id.x < n { y[id.x] = line.slope * f32(id.x) + f32(line.start); }
       }`;
     await upload(page, { "line.wgsl": source });
-    await page.getByText("1,024 work-items in 16 work-groups").waitFor();
+    await page.getByText("1,024 invocations in 16 workgroups").waitFor();
     await openTab(page, "Run");
     await page.getByLabel("Value of line.slope").fill("2e0");
     await page.getByLabel("Value of line.start").fill("-7");

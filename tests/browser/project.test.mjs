@@ -123,7 +123,6 @@ for (const webgpu of [true, false]) {
       markup.push(await shared(page, "Embed"), await shared(page, "Iframe"));
 
       const blog = await serve({ "/": { body: `<!doctype html>${markup.join("")}` } });
-      t.after(blog.close);
       const { page: post } = await site.open(t, blog.url, { viewport: { width: 900, height: 5000 } });
       const [logged, imported, tuned] = await post.locator("clscope-kernel").all();
       await shows(summary(logged), /sm_86.*1,092 B.*Registers exact 40 /);

@@ -55,7 +55,6 @@ async function project(generator, otherFiles = {}) {
 
 async function visit(t, folder) {
   const server = await serve({ "/": folder });
-  t.after(server.close);
   const { page } = await site.open(t, server.url);
   await shows(figure(page, "Sub-groups"), "4");
   await editSource(page, "size_t i", "local int a[8]; a[(int)*x] = 1; *x = a[n]; size_t i");

@@ -123,7 +123,6 @@ test("an embed downloads the module of its language alone, and a shader's module
     const body = `<!doctype html><script type="module" src="${site.url}clscope/element.js"></script>
       <clscope-kernel device="amd-gfx1030" ${attributes}></clscope-kernel>`;
     const server = await serve(Object.fromEntries([...files, ["/", body]].map(([path, body]) => [path, { body }])));
-    t.after(server.close);
     site.server.requests.length = 0;
     const { page } = await site.open(t, server.url);
     await figure(page, "Registers").waitFor();

@@ -44,6 +44,8 @@ export async function serve(routes, { headers = {}, hides = () => false } = {}) 
     response.end(found?.body);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  // It need not be closed. A page may still be loading something when its test ends, and would log the refusal.
+  server.unref();
   const close = () => {
     server.closeAllConnections();
     return new Promise((resolve) => server.close(resolve));
