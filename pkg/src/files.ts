@@ -38,7 +38,7 @@ function normalize(path: string): string {
   return parts.join("/");
 }
 
-/** Looks a header up in `includes`, and then asks `readFile`. */
+/** @internal Looks a header up in `includes`, and then asks `readFile`. */
 export function includeReader(includes: Record<string, Source> | undefined, readFile?: ReadFile): small.ReadHeader {
   const entries = Object.entries(includes ?? {});
   // Text is encoded only when it is asked for, since a whole project's folder may be given.

@@ -26,7 +26,7 @@ const site = useSite();
 const diagnostics = (scope) => scope.getByRole("list", { name: "Diagnostics" });
 
 /** The site, with its wasm answering 404 until `mend` is called. */
-async function siteWithoutWasm(t) {
+async function siteWithoutWasm() {
   let isMissing = true;
   const server = await serve({ "/": siteFolder }, { hides: (path) => isMissing && path.endsWith(".wasm") });
   return { url: server.url, mend: () => (isMissing = false) };
@@ -35,7 +35,7 @@ async function siteWithoutWasm(t) {
 const forgive404s = (errors) => errors.splice(0, Infinity, ...errors.filter((error) => !error.includes("404")));
 
 test("wasm that fails to download gets a message, and loads when the user tries again", async (t) => {
-  const { url, mend } = await siteWithoutWasm(t);
+  const { url, mend } = await siteWithoutWasm();
   const { page, errors } = await site.open(t, url);
   await replaceSource(page, SQUARES);
   await shows(diagnostics(page), /cannot load clscope-small\.wasm.*404/);
@@ -51,7 +51,7 @@ test("wasm that fails to download gets a message, and loads when the user tries 
 });
 
 test("so it does in an embed", async (t) => {
-  const { url, mend } = await siteWithoutWasm(t);
+  const { url, mend } = await siteWithoutWasm();
   const { page, errors } = await site.open(t, `${url}/lessons/sub-groups.html`);
   const embed = page.locator("clscope-kernel").first();
   await shows(diagnostics(embed), /cannot load clscope-small\.wasm/);
