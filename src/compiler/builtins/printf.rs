@@ -13,15 +13,30 @@ const MAX_EXACT_DIGITS: usize = 1100;
 ///
 /// Formatting stops once the text is past [`MAX_PRINTF_TEXT_BYTES`], which fails the launch.
 pub fn format_printf(printf: &Printf, operands: &[u64]) -> Vec<u8> {
-    let mut arguments = Arguments { arguments: &printf.arguments, operands };
+    format_arguments(&printf.format, &mut Operands { arguments: &printf.arguments, operands })
+}
+
+/// The arguments that are still to be printed. `None` says that the next one is missing, or of the wrong kind.
+pub trait FormatArguments {
+    /// The type and lanes of a number. Where arguments have no types, it is the `expected` one.
+    fn number(&mut self, expected: Type) -> Option<(Type, &[u64])>;
+    /// A string, of which no more than `most` bytes are read.
+    fn text(&mut self, most: usize) -> Option<&[u8]>;
+    /// What `%p` prints for a null pointer, if not its number.
+    fn null_pointer(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+pub fn format_arguments(format: &[u8], arguments: &mut dyn FormatArguments) -> Vec<u8> {
     let mut output = Vec::new();
-    let mut rest = until_nul(&printf.format);
+    let mut rest = until_nul(format);
     while output.len() <= MAX_PRINTF_TEXT_BYTES
         && let Some(start) = rest.iter().position(|&byte| byte == b'%')
     {
         output.extend(&rest[..start]);
         let mut cursor = &rest[start + 1..];
-        let text = Specification::parse(&mut cursor, &mut arguments).and_then(|spec| spec.format(&mut arguments));
+        let text = Specification::parse(&mut cursor, arguments).and_then(|spec| spec.format(arguments));
         output.extend(text.as_deref().unwrap_or(&rest[start..rest.len() - cursor.len()]));
         rest = cursor;
     }
@@ -33,17 +48,29 @@ fn until_nul(text: &[u8]) -> &[u8] {
     text.split(|&byte| byte == 0).next().unwrap_or(text)
 }
 
-/// The arguments that are still to be printed.
-struct Arguments<'a> {
+/// The arguments of a kernel's call.
+struct Operands<'a> {
     arguments: &'a [PrintfArgument],
     operands: &'a [u64],
 }
 
-impl<'a> Arguments<'a> {
+impl<'a> Operands<'a> {
     fn next(&mut self) -> Option<(&'a PrintfArgument, &'a [u64])> {
         let argument = self.arguments.split_off_first()?;
         let count = if let PrintfArgument::Lanes { count, .. } = *argument { count.into() } else { 0 };
         Some((argument, self.operands.split_off(..count)?))
+    }
+}
+
+impl FormatArguments for Operands<'_> {
+    fn number(&mut self, _: Type) -> Option<(Type, &[u64])> {
+        let (&PrintfArgument::Lanes { ty, .. }, lanes) = self.next()? else { return None };
+        Some((ty, lanes))
+    }
+
+    fn text(&mut self, most: usize) -> Option<&[u8]> {
+        let (PrintfArgument::Text(text), _) = self.next()? else { return None };
+        Some(until_nul(&text[..text.len().min(most)]))
     }
 }
 
@@ -54,6 +81,8 @@ struct Specification {
     precision: Option<usize>,
     /// What `hh` or `h` narrows an integer to.
     narrowed: Option<Type>,
+    /// Whether `l` or its like asks for 64 bits.
+    is_long: bool,
     conversion: u8,
 }
 
@@ -68,19 +97,19 @@ fn skip(cursor: &mut &[u8], byte: u8) -> bool {
 }
 
 /// A width or a precision: digits, or `*` for the next argument.
-fn field(cursor: &mut &[u8], arguments: &mut Arguments) -> Option<i64> {
+fn field(cursor: &mut &[u8], arguments: &mut dyn FormatArguments) -> Option<i64> {
     // A field this wide is already too much text.
     let limit = MAX_PRINTF_TEXT_BYTES as i64 + 1;
     if skip(cursor, b'*') {
-        return Some(Type::I32.sign_extend(*arguments.next()?.1.first()?).clamp(-limit, limit));
+        return Some(Type::I32.sign_extend(*arguments.number(Type::I32)?.1.first()?).clamp(-limit, limit));
     }
     let digits = take_while(cursor, u8::is_ascii_digit);
     Some(digits.iter().fold(0, |value, digit| (10 * value + i64::from(digit - b'0')).min(limit)))
 }
 
 impl Specification {
-    fn parse(cursor: &mut &[u8], arguments: &mut Arguments) -> Option<Self> {
-        let mut spec = Self { flags: take_while(cursor, |byte| b"-+ #0".contains(byte)).to_vec(), ..Self::default() };
+    fn parse(cursor: &mut &[u8], arguments: &mut dyn FormatArguments) -> Option<Self> {
+        let mut spec = Self { flags: take_while(cursor, |byte| b"-+ #0'".contains(byte)).to_vec(), ..Self::default() };
         let width = field(cursor, arguments)?;
         spec.width = width.unsigned_abs() as usize;
         spec.flags.extend((width < 0).then_some(b'-'));
@@ -91,7 +120,9 @@ impl Specification {
         if skip(cursor, b'v') {
             take_while(cursor, u8::is_ascii_digit);
         }
-        spec.narrowed = match take_while(cursor, |byte| b"hlzjtL".contains(byte)) {
+        let length = take_while(cursor, |byte| b"hlzjtL".contains(byte));
+        spec.is_long = length.first().is_some_and(|&letter| letter != b'h');
+        spec.narrowed = match length {
             b"hh" => Some(Type::I8),
             b"h" => Some(Type::I16),
             _ => None,
@@ -104,28 +135,28 @@ impl Specification {
         self.flags.contains(&flag)
     }
 
-    fn format(&self, arguments: &mut Arguments) -> Option<Vec<u8>> {
-        if self.conversion == b'%' {
-            return Some(vec![b'%']);
+    fn format(&self, arguments: &mut dyn FormatArguments) -> Option<Vec<u8>> {
+        let expected = match self.conversion {
+            b'%' => return Some(vec![b'%']),
+            b's' => return Some(self.pad("", arguments.text(self.precision.unwrap_or(usize::MAX))?, false)),
+            b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => Type::F64,
+            _ if self.is_long || self.conversion == b'p' => Type::I64,
+            _ => Type::I32,
+        };
+        let null_pointer = arguments.null_pointer().filter(|_| self.conversion == b'p');
+        let (ty, lanes) = arguments.number(expected)?;
+        if let (Some(text), [0]) = (null_pointer, lanes) {
+            return Some(self.pad("", text.as_bytes(), false));
         }
-        match arguments.next()? {
-            (PrintfArgument::Text(text), _) if self.conversion == b's' => {
-                let text = until_nul(text);
-                Some(self.pad("", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], false))
+        let mut text = Vec::new();
+        for (index, &bits) in lanes.iter().enumerate() {
+            text.extend((index > 0).then_some(b','));
+            text.extend(self.lane(ty, bits & ty.mask()));
+            if text.len() > MAX_PRINTF_TEXT_BYTES {
+                break;
             }
-            (&PrintfArgument::Lanes { ty, .. }, lanes) if self.conversion != b's' => {
-                let mut text = Vec::new();
-                for (index, &bits) in lanes.iter().enumerate() {
-                    text.extend((index > 0).then_some(b','));
-                    text.extend(self.lane(ty, bits & ty.mask()));
-                    if text.len() > MAX_PRINTF_TEXT_BYTES {
-                        break;
-                    }
-                }
-                Some(text)
-            }
-            _ => None,
         }
+        Some(text)
     }
 
     fn lane(&self, ty: Type, bits: u64) -> Vec<u8> {

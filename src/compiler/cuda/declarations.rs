@@ -1,27 +1,80 @@
 //! Reads the files under `headers` into single declarations, so that a program pays only for those that it names.
 //!
-//! A declaration starts at the margin, and goes on over the lines that are indented or start with `}`. A paragraph may
-//! open with lines that apply to all its declarations:
+//! A declaration starts at the margin, and goes on over the lines that are indented or start with `}`, and any blank
+//! ones between those. A paragraph may open with lines that apply to all its declarations:
 //!
 //! | Line | Meaning |
 //! |---|---|
 //! | `@for F = sin cos` | Repeat them with each word in place of `$F`. Several such lines multiply. |
 //! | `@for T,N = signed char,char \| int,int` | The same, with rows of fields. `\,` is a comma within a field. |
-//! | `@in std` | Put them in this namespace. |
+//! | `@in std` | Put them in this namespace. Alone in its paragraph, it holds for the rest of the file. |
 //! | `@with a b` | A program that has one of these names needs them. Otherwise each is needed for the name it declares. |
 
-pub struct Declaration {
-    pub text: String,
-    pub names: Vec<String>,
+use rustc_hash::{FxHashMap, FxHashSet};
+
+struct Declaration {
+    text: String,
+    names: Vec<String>,
 }
 
 /// What each of some capital letters stands for after a `$`.
 pub type Bindings = Vec<(String, String)>;
 
-pub fn read(file: &str, bindings: Bindings) -> Vec<Declaration> {
-    let mut declarations = Vec::new();
-    for paragraph in file.split("\n\n") {
-        let (mut rows, mut namespace, mut names, mut texts) = (vec![bindings.clone()], None, None, Vec::new());
+/// The declarations and macros of some files, by name. Each file has a tag, by which it can be left out.
+#[derive(Default)]
+pub struct Index<Tag> {
+    declarations: Vec<(String, Tag)>,
+    by_name: FxHashMap<String, Vec<usize>>,
+    /// What follows each macro's name.
+    macros: FxHashMap<String, (String, Tag)>,
+}
+
+impl<Tag: Copy> Index<Tag> {
+    /// A declaration uses only those before it, so the order of files matters.
+    pub fn add(&mut self, file: &str, tag: Tag, bindings: Bindings) {
+        for Declaration { text, names } in read(file, bindings) {
+            if let Some(definition) = text.strip_prefix("#define ") {
+                self.macros.insert(names[0].clone(), (definition[names[0].len()..].to_owned(), tag));
+                continue;
+            }
+            names.into_iter().for_each(|name| self.by_name.entry(name).or_default().push(self.declarations.len()));
+            self.declarations.push((text, tag));
+        }
+    }
+
+    /// What follows `name` in its `#define`.
+    pub fn macro_definition(&self, name: &str) -> Option<&(String, Tag)> {
+        self.macros.get(name)
+    }
+
+    /// The tag of each declaration of `name`.
+    pub fn tags_of(&self, name: &str) -> impl Iterator<Item = Tag> {
+        self.by_name.get(name).into_iter().flatten().map(|&at| self.declarations[at].1)
+    }
+
+    /// The declarations that `names` need, directly or through each other, as one text. A declaration is left out unless
+    /// `is_wanted` holds for its name and tag.
+    pub fn text_for<'a>(&'a self, names: Vec<&'a str>, is_wanted: &dyn Fn(&str, Tag) -> bool) -> String {
+        let mut is_needed = vec![false; self.declarations.len()];
+        let (mut pending, mut seen) = (names, FxHashSet::default());
+        while let Some(name) = pending.pop() {
+            for &at in self.by_name.get(name).filter(|_| seen.insert(name)).into_iter().flatten() {
+                let (text, tag) = &self.declarations[at];
+                if is_wanted(name, *tag) && !std::mem::replace(&mut is_needed[at], true) {
+                    pending.extend(words(text));
+                }
+            }
+        }
+        let needed = self.declarations.iter().zip(is_needed).filter(|&(_, is_needed)| is_needed);
+        needed.flat_map(|((text, _), _)| [text, "\n"]).collect()
+    }
+}
+
+fn read(file: &str, bindings: Bindings) -> Vec<Declaration> {
+    let (mut declarations, mut usual_namespace) = (Vec::new(), None);
+    for paragraph in file.replace("\n\n ", "\n ").split("\n\n") {
+        let (mut rows, mut names, mut texts) = (vec![bindings.clone()], None, Vec::new());
+        let mut namespace = usual_namespace.clone();
         for item in items(paragraph) {
             match item.split_once(' ').unwrap_or_default() {
                 ("@for", rest) => rows = rows.iter().flat_map(|row| extend(row, rest)).collect(),
@@ -30,9 +83,12 @@ pub fn read(file: &str, bindings: Bindings) -> Vec<Declaration> {
                 _ => texts.push(item),
             }
         }
+        if texts.is_empty() {
+            usual_namespace.clone_from(&namespace);
+        }
         for (row, text) in rows.iter().flat_map(|row| texts.iter().map(move |text| (row, substitute(text, row)))) {
             let names = match &names {
-                Some(names) => substitute(names, row).split(' ').map(str::to_owned).collect(),
+                Some(names) => substitute(names, row).split_whitespace().map(str::to_owned).collect(),
                 None => vec![declared_name(&text).to_owned()],
             };
             let enclose = |text, name| format!("namespace {name} {{ {text} }}");
@@ -92,7 +148,7 @@ fn declared_name(text: &str) -> &str {
     let text = text.trim_start_matches("__attribute__((computed))");
     let name = match words(text).next() {
         Some("define") => words(text).nth(1),
-        Some("struct") => {
+        Some("struct" | "class") => {
             words(text).skip(1).find(|word| *word != "__align__" && !word.starts_with(|c: char| c.is_ascii_digit()))
         }
         Some("typedef") => words(text).next_back(),

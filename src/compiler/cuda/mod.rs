@@ -10,7 +10,7 @@
 //!
 //! What can be inspected but not run becomes an `Op::Opaque`, or the kernel's [`CudaKernel::refusal`].
 
-mod declarations;
+pub mod declarations;
 mod inline;
 mod intrinsics;
 mod platform;

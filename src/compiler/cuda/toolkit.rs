@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::declarations::{self, Declaration, words};
+use super::declarations::Index;
 
 /// The name of the file that holds the declarations. The front end knows it too.
 pub const FILE: &str = "<cuda>";
@@ -83,49 +81,22 @@ pub fn is_optional(path: &str) -> bool {
     !path.contains('.') || lists(OPTIONAL, path)
 }
 
-#[derive(Default)]
-struct Index {
-    declarations: Vec<(String, Parts)>,
-    by_name: FxHashMap<String, Vec<usize>>,
-    /// What follows each macro's name.
-    macros: FxHashMap<String, String>,
-}
-
-static INDEX: LazyLock<Index> = LazyLock::new(|| {
+static INDEX: LazyLock<Index<Parts>> = LazyLock::new(|| {
     let mut index = Index::default();
     for (file, part, bindings) in HEADERS {
-        let bindings = bindings.iter().map(|&(letter, value)| (letter.to_owned(), value.to_owned())).collect();
-        for Declaration { text, names } in declarations::read(file, bindings) {
-            if let Some(definition) = text.strip_prefix("#define ") {
-                index.macros.insert(names[0].clone(), definition[names[0].len()..].to_owned());
-                continue;
-            }
-            names.into_iter().for_each(|name| index.by_name.entry(name).or_default().push(index.declarations.len()));
-            index.declarations.push((text, part));
-        }
+        index.add(file, part, bindings.iter().map(|&(letter, value)| (letter.to_owned(), value.to_owned())).collect());
     }
     index
 });
 
 /// What follows `name` in its `#define`.
 pub fn macro_definition(name: &str) -> Option<String> {
-    INDEX.macros.get(name).cloned()
+    INDEX.macro_definition(name).map(|(definition, _)| definition.clone())
 }
 
 /// The declarations that these `names` need, directly or through each other, as one text. The program declares
 /// `own_types` itself, as one for NVRTC does with `uint32_t`.
 pub fn declarations_for<'a>(names: Vec<&'a str>, own_types: &[&'a str], included: Parts) -> String {
     let parts = if names.contains(&"std") { included | STANDARD } else { included };
-    let mut is_needed = vec![false; INDEX.declarations.len()];
-    let (mut pending, mut seen) = (names, FxHashSet::from_iter(own_types.iter().copied()));
-    while let Some(name) = pending.pop() {
-        for &at in INDEX.by_name.get(name).filter(|_| seen.insert(name)).into_iter().flatten() {
-            let (text, part) = &INDEX.declarations[at];
-            if parts & part == *part && !std::mem::replace(&mut is_needed[at], true) {
-                pending.extend(words(text));
-            }
-        }
-    }
-    let needed = INDEX.declarations.iter().zip(is_needed).filter(|&(_, is_needed)| is_needed);
-    needed.flat_map(|((text, _), _)| [text, "\n"]).collect()
+    INDEX.text_for(names, &|name, part| parts & part == part && !own_types.contains(&name))
 }
