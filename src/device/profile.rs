@@ -51,6 +51,10 @@ pub struct Profile {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub registers: Option<RegisterFile>,
+    /// Absent where the maker has not published it. Such a device has no predicted time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub speed: Option<Speed>,
     /// Answers of `clGetDeviceInfo` that no field above gives, by C name.
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(type = "Record<string, boolean | number | string | number[]>"))]
@@ -249,6 +253,38 @@ pub struct RegisterFile {
     /// `[count, waves]`, rising: more than `count` scalar registers allow at most `waves` on a SIMD.
     #[serde(default)]
     pub scalar_steps: Vec<[u64; 2]>,
+}
+
+/// A product's published peak rates and caches, from which its time is predicted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Speed {
+    /// The boost clock.
+    pub clock_mhz: u64,
+    /// The bandwidth of global memory, in 10⁹ bytes a second.
+    #[serde(rename = "memoryGBs")]
+    pub memory_gbs: u64,
+    /// The multiply-adds of `float`s that a unit starts in each cycle.
+    pub float_lanes: u64,
+    /// The same for `double`s, if it has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub double_lanes: Option<u64>,
+    /// A unit's own cache, if it has one. Where local memory is taken out of it, that is included.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub l1_bytes: Option<u64>,
+    /// The cache that all units share.
+    pub l2_bytes: u64,
+    /// A further cache in front of memory, such as AMD's Infinity Cache.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub l3_bytes: Option<u64>,
+    /// That cache's bandwidth.
+    #[serde(rename = "l3GBs", default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub l3_gbs: Option<u64>,
 }
 
 impl Profile {

@@ -67,6 +67,7 @@ impl Profile {
         patch.as_object_mut()?.extend(identity.as_object()?.clone());
         let mut profile = Profile::from_value(patch).ok()?;
         profile.language.macros = macros_of(architecture, &profile);
+        profile.speed = None;
         if profile.unit.is_none() {
             profile.sub_groups.chosen_by = SizeChoice::Driver;
         }

@@ -39,6 +39,7 @@ impl Profile {
         self.validate_sub_groups()?;
         self.validate_unit()?;
         self.validate_registers()?;
+        self.validate_speed()?;
         self.validate_queries()
     }
 
@@ -133,6 +134,23 @@ impl Profile {
             ordered && bounded,
             "registers.scalarSteps",
             "must be pairs of a rising count and a falling limit above 0",
+        )
+    }
+
+    fn validate_speed(&self) -> Checked {
+        let Some(speed) = &self.speed else { return Ok(()) };
+        counts(
+            "speed",
+            &[
+                ("clockMhz", Some(speed.clock_mhz), MAX_COUNT),
+                ("memoryGBs", Some(speed.memory_gbs), MAX_BYTES),
+                ("floatLanes", Some(speed.float_lanes), MAX_COUNT),
+                ("doubleLanes", speed.double_lanes, MAX_COUNT),
+                ("l1Bytes", speed.l1_bytes, MAX_BYTES),
+                ("l2Bytes", Some(speed.l2_bytes), MAX_BYTES),
+                ("l3Bytes", speed.l3_bytes, MAX_BYTES),
+                ("l3GBs", speed.l3_gbs, MAX_BYTES),
+            ],
         )
     }
 

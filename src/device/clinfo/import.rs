@@ -86,6 +86,8 @@ pub fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
         sub_groups: sub_groups(listing, model),
         unit: model.and_then(|model| model.unit.clone()),
         registers: model.and_then(|model| model.registers.clone()),
+        // Products of one architecture differ widely, and clinfo gives no bandwidth.
+        speed: None,
         info: info(listing),
         notes: model.map(|model| model.notes.clone()).unwrap_or_default(),
         is_live: false,
