@@ -7,7 +7,7 @@ use crate::{Target, preprocess};
 impl Compilation {
     pub(super) fn compile_cuda(&mut self, input: &Input, target: &Target) {
         let platform = Platform::new(input, target);
-        let mut unit = preprocess::cuda::preprocess(input, &self.options, &platform);
+        let mut unit = preprocess::cuda::preprocess(input, &self.options, &platform, None);
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
         self.diagnostics.iter_mut().for_each(|diagnostic| Language::Cuda.reword_diagnostic(diagnostic));
         if unit.complete {

@@ -21,7 +21,6 @@ struct Declaration {
 pub type Bindings = Vec<(String, String)>;
 
 /// The declarations and macros of some files, by name. Each file has a tag, by which it can be left out.
-#[derive(Default)]
 pub struct Index<Tag> {
     declarations: Vec<(String, Tag)>,
     by_name: FxHashMap<String, Vec<usize>>,
@@ -30,6 +29,10 @@ pub struct Index<Tag> {
 }
 
 impl<Tag: Copy> Index<Tag> {
+    pub fn empty() -> Self {
+        Self { declarations: Vec::new(), by_name: FxHashMap::default(), macros: FxHashMap::default() }
+    }
+
     /// A declaration uses only those before it, so the order of files matters.
     pub fn add(&mut self, file: &str, tag: Tag, bindings: Bindings) {
         for Declaration { text, names } in read(file, bindings) {
@@ -52,9 +55,13 @@ impl<Tag: Copy> Index<Tag> {
         self.by_name.get(name).into_iter().flatten().map(|&at| self.declarations[at].1)
     }
 
-    /// The declarations that `names` need, directly or through each other, as one text. A declaration is left out unless
+    /// The declarations that `names` need, directly or through each other, in order. A declaration is left out unless
     /// `is_wanted` holds for its name and tag.
-    pub fn text_for<'a>(&'a self, names: Vec<&'a str>, is_wanted: &dyn Fn(&str, Tag) -> bool) -> String {
+    pub fn needed_by<'a>(
+        &'a self,
+        names: Vec<&'a str>,
+        is_wanted: &dyn Fn(&str, Tag) -> bool,
+    ) -> Vec<&'a (String, Tag)> {
         let mut is_needed = vec![false; self.declarations.len()];
         let (mut pending, mut seen) = (names, FxHashSet::default());
         while let Some(name) = pending.pop() {
@@ -66,7 +73,7 @@ impl<Tag: Copy> Index<Tag> {
             }
         }
         let needed = self.declarations.iter().zip(is_needed).filter(|&(_, is_needed)| is_needed);
-        needed.flat_map(|((text, _), _)| [text, "\n"]).collect()
+        needed.map(|(declaration, _)| declaration).collect()
     }
 }
 

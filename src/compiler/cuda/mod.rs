@@ -4,15 +4,17 @@
 //! |---|---|
 //! | `platform` | The macros and the warp of each device |
 //! | `toolkit`, `declarations` | The toolkit's headers, which are under `headers`, and the choice of what a program needs |
+//! | `library` | The same, with the headers that a whole program has beside those |
 //! | `intrinsics` | The IR for the few functions that the headers cannot write in C++ |
 //! | `ptx` | The IR for inline PTX, and through it for `wmma` |
 //! | `inline` | Gives the toolkit's code the positions of the user's calls |
 //!
 //! What can be inspected but not run becomes an `Op::Opaque`, or the kernel's [`CudaKernel::refusal`].
 
-pub mod declarations;
+mod declarations;
 mod inline;
 mod intrinsics;
+pub mod library;
 mod platform;
 mod ptx;
 pub(crate) mod toolkit;

@@ -16,7 +16,7 @@ const FP8: Parts = 4;
 const GROUPS: Parts = 8;
 const WMMA: Parts = 16;
 /// No `#include` is needed for this one, as many headers include each other: the program only has to name `std`.
-const STANDARD: Parts = 32;
+pub(super) const STANDARD: Parts = 32;
 const NARROW_FLOATS: Parts = HALF | BFLOAT16 | FP8;
 
 /// A file, the part that it belongs to, and what its letters stand for.
@@ -81,13 +81,19 @@ pub fn is_optional(path: &str) -> bool {
     !path.contains('.') || lists(OPTIONAL, path)
 }
 
-static INDEX: LazyLock<Index<Parts>> = LazyLock::new(|| {
-    let mut index = Index::default();
+static INDEX: LazyLock<Index<Parts>> = LazyLock::new(|| index(|parts| parts));
+
+pub(super) fn index<Tag: Copy>(tag: fn(Parts) -> Tag) -> Index<Tag> {
+    let mut index = Index::empty();
     for (file, part, bindings) in HEADERS {
-        index.add(file, part, bindings.iter().map(|&(letter, value)| (letter.to_owned(), value.to_owned())).collect());
+        index.add(
+            file,
+            tag(part),
+            bindings.iter().map(|&(letter, value)| (letter.to_owned(), value.to_owned())).collect(),
+        );
     }
     index
-});
+}
 
 /// What follows `name` in its `#define`.
 pub fn macro_definition(name: &str) -> Option<String> {
@@ -98,5 +104,6 @@ pub fn macro_definition(name: &str) -> Option<String> {
 /// `own_types` itself, as one for NVRTC does with `uint32_t`.
 pub fn declarations_for<'a>(names: Vec<&'a str>, own_types: &[&'a str], included: Parts) -> String {
     let parts = if names.contains(&"std") { included | STANDARD } else { included };
-    INDEX.text_for(names, &|name, part| parts & part == part && !own_types.contains(&name))
+    let needed = INDEX.needed_by(names, &|name, part| parts & part == part && !own_types.contains(&name));
+    needed.into_iter().flat_map(|(text, _)| [text, "\n"]).collect()
 }

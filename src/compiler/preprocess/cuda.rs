@@ -12,6 +12,7 @@ use super::predefined::Predefined;
 use super::scan::{Lexeme, scan};
 use super::{Lexer, Preprocessed, Preprocessor, Punct, State, Symbols, Token, TokenKind};
 use crate::Input;
+use crate::cuda::library::Headers;
 use crate::cuda::{Platform, toolkit};
 use crate::options::{BuildOptions, MacroOption};
 use crate::source::{SourceFile, SourceMap, Span};
@@ -22,13 +23,21 @@ const NO_ASSERT: &str = "(...) ((void)0)";
 
 struct Cuda<'a> {
     platform: &'a Platform<'a>,
+    library: Option<&'a dyn Headers>,
     included: Cell<toolkit::Parts>,
     starts_with_ndebug: bool,
 }
 
-pub fn preprocess(input: &Input, options: &BuildOptions, platform: &Platform) -> Preprocessed {
+/// A whole program has a `library`, in place of the toolkit alone.
+pub fn preprocess(
+    input: &Input,
+    options: &BuildOptions,
+    platform: &Platform,
+    library: Option<&dyn Headers>,
+) -> Preprocessed {
     let is_ndebug = |option: &MacroOption| matches!(option, MacroOption::Define { name, .. } if name == "NDEBUG");
-    let dialect = Cuda { platform, included: Cell::new(0), starts_with_ndebug: options.macros.iter().any(is_ndebug) };
+    let dialect =
+        Cuda { platform, library, included: Cell::new(0), starts_with_ndebug: options.macros.iter().any(is_ndebug) };
     let mut sources = SourceMap::default();
     sources.add(input.file_name, input.source);
     let mut user = Preprocessor::new(sources, 0, input, options, &dialect);
@@ -42,7 +51,10 @@ pub fn preprocess(input: &Input, options: &BuildOptions, platform: &Platform) ->
     let Preprocessor { symbols, mut sources, mut diagnostics, state, .. } = user;
 
     let (names, own_types) = (names(&user_tokens, &symbols), own_types(&user_tokens, &symbols));
-    let text = toolkit::declarations_for(names, &own_types, dialect.included.get());
+    let text = match library {
+        Some(library) => library.declarations_for(names, &own_types, dialect.included.get()),
+        None => toolkit::declarations_for(names, &own_types, dialect.included.get()),
+    };
     let (file, no_options) = (sources.files().len(), BuildOptions::default());
     sources.add(toolkit::FILE, text);
     let mut ours = Preprocessor::new(sources, file, input, &no_options, &dialect);
@@ -100,7 +112,10 @@ impl Dialect for Cuda<'_> {
             "__has_attribute" | "__has_cpp_attribute" => Operator::HasAttribute,
             _ => {
                 let value = self.platform.predefined(name).map(|value| format!(" {value}"));
-                return value.or_else(|| toolkit::macro_definition(name)).map(Predefined::Text);
+                return value
+                    .or_else(|| self.library?.macro_definition(name))
+                    .or_else(|| toolkit::macro_definition(name))
+                    .map(Predefined::Text);
             }
         };
         Some(Predefined::Operator(operator))
