@@ -9,7 +9,7 @@ use crate::cl::{Code, Error, Result, error, require};
 use crate::compiler::diagnostic::LocatedDiagnostic;
 use crate::compiler::source::Span;
 use crate::compiler::wgsl_out::{self, ArgumentFacts, Capabilities, Shader, Specialization, SubGroupSupport};
-use crate::compiler::{Compilation, Includes, Language};
+use crate::compiler::{Compilation, Compiler, Includes, Language};
 use crate::device::{Driver, KernelModel, Overrides, Profile};
 use crate::report::{DeviceName, InspectOptions, Request};
 use crate::single_kernel::{SingleKernel, failed};
@@ -39,13 +39,19 @@ pub struct Emitted {
 
 /// Translates one kernel within the limits of `profile`. The translator needs WebGPU's limits and 64-bit pointers, so any
 /// other profile is replaced by `webgpu-baseline`.
-pub fn emit(file: &[u8], profile: &Arc<Profile>, options: &InspectOptions, includes: &dyn Includes) -> Result<Emitted> {
+pub fn emit(
+    compiler: Compiler,
+    file: &[u8],
+    profile: &Arc<Profile>,
+    options: &InspectOptions,
+    includes: &dyn Includes,
+) -> Result<Emitted> {
     let request = options.check()?;
     let profile = match profile.driver {
         Driver::WebGpu if profile.language.pointer_bytes == 8 => profile.clone(),
         _ => Profile::model("webgpu-baseline").map_err(|error| error!(INVALID_DEVICE, "{error}"))?,
     };
-    let built = SingleKernel::build(file, &profile, &request, includes)?;
+    let built = SingleKernel::build(compiler, file, &profile, &request, includes)?;
     let (compilation, module, kernel) = (&built.compilation, built.module(), built.index);
 
     let overrides = Overrides {

@@ -1,10 +1,10 @@
 //! Builds a source and picks one of its kernels, for the jobs that need exactly one. Unlike a report, which describes
 //! what is wrong with a source, these jobs fail with an OpenCL error.
 
-use crate::cl::{Code, Error, Result, error};
+use crate::cl::{Code, Error, Result, error, require_reader};
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
 use crate::compiler::ir::Module;
-use crate::compiler::{Compilation, Failure, Includes, Input, compile};
+use crate::compiler::{Compilation, Compiler, Failure, Includes, Input};
 use crate::device::Profile;
 use crate::report::Request;
 use crate::text;
@@ -17,8 +17,14 @@ pub struct SingleKernel {
 
 impl SingleKernel {
     /// The kernel that `request` names, or else the program's only kernel.
-    pub fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Includes) -> Result<Self> {
-        let compilation = build(file, profile, request, includes)?;
+    pub fn build(
+        compiler: Compiler,
+        file: &[u8],
+        profile: &Profile,
+        request: &Request,
+        includes: &dyn Includes,
+    ) -> Result<Self> {
+        let compilation = build(compiler, file, profile, request, includes)?;
         if let Some(why) = request.kernel.and_then(|name| compilation.why_left_out(name)) {
             return Err(failed(Code::BUILD_PROGRAM_FAILURE, "the program does not compile", &compilation, why.clone()));
         }
@@ -35,7 +41,13 @@ fn module_of(compilation: &Compilation) -> &Module {
     compilation.module.as_ref().expect("a build that succeeds has a module")
 }
 
-fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Includes) -> Result<Compilation> {
+fn build(
+    compiler: Compiler,
+    file: &[u8],
+    profile: &Profile,
+    request: &Request,
+    includes: &dyn Includes,
+) -> Result<Compilation> {
     let Request { language, build_options: ref options, .. } = *request;
     let unbuilt = |code, diagnostics| Error { diagnostics, ..Error::new(code, "the program does not compile") };
     let source = text::decode(file).map_err(|binary| {
@@ -45,7 +57,9 @@ fn build(file: &[u8], profile: &Profile, request: &Request, includes: &dyn Inclu
         )
     })?;
     let file_name = request.file_name(&source);
-    let compilation = compile(&Input { source: &source, file_name, language, options, includes }, &profile.target());
+    let input = Input { source: &source, file_name, language, options, includes };
+    require_reader(compiler, input.language())?;
+    let compilation = (compiler.compile)(&input, &profile.target());
     match (compilation.failure, compilation.missing_kernel()) {
         (Some(Failure::Options), _) => Err(unbuilt(Code::INVALID_BUILD_OPTIONS, compilation.located_diagnostics())),
         (Some(Failure::Source), _) => Err(unbuilt(Code::BUILD_PROGRAM_FAILURE, compilation.located_diagnostics())),

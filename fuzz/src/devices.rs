@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use clscope::compiler::Compiler;
 use clscope::device::Profile;
 use clscope::device::clinfo::{self, Form};
 use clscope::emit::emit;
@@ -47,7 +48,7 @@ fn use_device(profile: Arc<Profile>) {
         clinfo::print(&profile, form);
     }
     let _ = inspect(KERNEL.as_bytes(), &profile, &InspectOptions::default(), &no_files);
-    let _ = emit(KERNEL.as_bytes(), &profile, &InspectOptions::default(), &no_files);
+    let _ = emit(Compiler::ALL, KERNEL.as_bytes(), &profile, &InspectOptions::default(), &no_files);
     let launch = serde_json::json!({ "source": KERNEL, "global": [8], "args": [{ "buffer": "int", "length": 8 }] });
     runs::run(launch.to_string().as_bytes(), profile, true);
 }

@@ -2,7 +2,7 @@
 
 use clscope::compiler::options::BuildOptions;
 use clscope::compiler::preprocess::preprocess;
-use clscope::compiler::{Includes, Input, Language};
+use clscope::compiler::{Compiler, Includes, Input, Language};
 use clscope::emit::emit;
 use clscope::report::{InspectOptions, inspect};
 use clscope::text;
@@ -74,6 +74,6 @@ fn translate(source: &[u8], language: Language, options: &str) {
     let options = InspectOptions { language: Some(language), options: Some(options.into()), ..Default::default() };
     let mut report = inspect(source, &device, &options, &no_files).expect("the options are valid");
     if let kernel @ Some(_) = report.kernel_names.pop() {
-        let _ = emit(source, &device, &InspectOptions { kernel, ..options }, &no_files);
+        let _ = emit(Compiler::ALL, source, &device, &InspectOptions { kernel, ..options }, &no_files);
     }
 }

@@ -1,7 +1,7 @@
 // From the ways in which a caller names a device to the one form that the core takes.
 
 import { CL } from "./bindings/constants.js";
-import type { Profile } from "./bindings/data.js";
+import type { Language, Profile } from "./bindings/data.js";
 import type { small } from "./bindings/exports.js";
 import type { ProfilePatch } from "./derived-types.js";
 import { CLError } from "./errors.js";
@@ -42,13 +42,13 @@ export async function resolveDevice(choice: DeviceChoice | undefined, fallback: 
   return looksLikePath(choice) ? readProfile(choice) : { id: choice };
 }
 
-/** @internal Makes `call` with the device to report on. `isWgsl` is as for `loadInspector`. */
+/** @internal Makes `call` with the device to report on. `language` is as for `loadInspector`. */
 export async function withDevice<Result>(
   choice: DeviceChoice | undefined,
   call: (wasm: InspectorExports, device: ResolvedDevice) => Result,
-  { isWgsl, signal }: { isWgsl?: boolean; signal?: AbortSignal } = {},
+  { language, signal }: { language?: Language; signal?: AbortSignal } = {},
 ): Promise<Result> {
   // The module downloads while the adapter is found.
-  const [device, core] = await Promise.all([resolveDevice(choice, "webgpu-baseline"), loadInspector(isWgsl)]);
+  const [device, core] = await Promise.all([resolveDevice(choice, "webgpu-baseline"), loadInspector(language)]);
   return withReader(core, (wasm) => call(wasm, device), signal);
 }

@@ -4,7 +4,7 @@ import type { EmitResult } from "./bindings/data.js";
 import { resolveDevice } from "./device.js";
 import type { Source } from "./files.js";
 import { request, type InspectOptions } from "./inspect.js";
-import { loadFull } from "./wasm/modules.js";
+import { loadFull, withCudaCompiler } from "./wasm/modules.js";
 
 /**
  * Translates one kernel for `device`, which by default is `webgpu` or else `webgpu-baseline`. A device that is not
@@ -13,5 +13,5 @@ import { loadFull } from "./wasm/modules.js";
 export async function emit(source: Source, options: InspectOptions = {}): Promise<EmitResult> {
   const [core, device] = await Promise.all([loadFull(), resolveDevice(options.device, "webgpu-baseline")]);
   options.signal?.throwIfAborted();
-  return core.wasm.emit(...request(source, options), device);
+  return withCudaCompiler(() => core.wasm.emit(...request(source, options), device));
 }

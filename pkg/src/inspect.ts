@@ -1,6 +1,6 @@
 // What a driver would say of a kernel. Nothing here runs the user's code.
 
-import type { Builtin, Comparison, QueryDescription, Report, ReportOptions } from "./bindings/data.js";
+import type { Builtin, Comparison, Language, QueryDescription, Report, ReportOptions } from "./bindings/data.js";
 import type { small } from "./bindings/exports.js";
 import { withDevice, type DeviceChoice } from "./device.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "./files.js";
@@ -26,10 +26,12 @@ export function request(source: Source, options: InspectOptions): [Uint8Array, R
 }
 
 /** Chooses what to download, before the core can be asked. After a wrong guess, the full module reads the source. */
-function seemsWgsl(source: Source, { language, fileName }: InspectOptions): boolean {
-  if (language) return language === "wgsl";
+function likelyLanguage(source: Source, { language, fileName }: InspectOptions): Language {
+  if (language) return language;
   const code = typeof source === "string" ? source : new TextDecoder().decode(toBytes(source).subarray(0, 1 << 20));
-  return /\.w[ge]sl$/i.test(fileName ?? "") || /@compute\b|^fn \w+\(/m.test(code);
+  if (/\.(cuh?|hip)$/i.test(fileName ?? "")) return "cuda";
+  if (/\.w[ge]sl$/i.test(fileName ?? "") || /@compute\b|^fn \w+\(/m.test(code)) return "wgsl";
+  return /\b__global__\b/.test(code) && !/\b(__kernel|kernel void)\b/.test(code) ? "cuda" : "opencl";
 }
 
 /**
@@ -38,14 +40,14 @@ function seemsWgsl(source: Source, { language, fileName }: InspectOptions): bool
  */
 export async function inspect(source: Source, options: InspectOptions = {}): Promise<Report> {
   const args = request(source, options);
-  const choices = { isWgsl: seemsWgsl(source, options), signal: options.signal };
+  const choices = { language: likelyLanguage(source, options), signal: options.signal };
   return withDevice(options.device, (wasm, device) => wasm.inspect(...args, device), choices);
 }
 
 /** Inspects one source on the live device, if there is one, and on every model. */
 export async function compare(source: Source, options: Omit<InspectOptions, "device"> = {}): Promise<Comparison> {
   const args = request(source, options);
-  const [core, live] = await Promise.all([loadInspector(seemsWgsl(source, options)), findLiveDevice()]);
+  const [core, live] = await Promise.all([loadInspector(likelyLanguage(source, options)), findLiveDevice()]);
   return withReader(core, (wasm) => wasm.compare(...args, live?.facts), options.signal);
 }
 

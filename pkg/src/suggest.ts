@@ -7,7 +7,7 @@ import type { Source } from "./files.js";
 import { request, type InspectOptions } from "./inspect.js";
 import type { NamedArgument } from "./launch-arguments.js";
 import { encodeLaunch } from "./objects/encode.js";
-import { loadFullInspector } from "./wasm/modules.js";
+import { loadFullInspector, withCudaCompiler } from "./wasm/modules.js";
 
 /** The options of `suggestLaunch`. Whatever they give of a launch is fixed, and the rest follows it. */
 export interface SuggestOptions extends InspectOptions {
@@ -50,6 +50,8 @@ export async function suggestLaunch(source: Source, options: SuggestOptions = {}
   options.signal?.throwIfAborted();
   const { global, offset, args, ...rest } = options;
   const { json, attachments } = encodeLaunch({ global, offset, args }, undefined);
-  const text = core.wasm.suggest_launch(...request(source, rest), device, json, attachments);
+  const text = await withCudaCompiler(() =>
+    core.wasm.suggest_launch(...request(source, rest), device, json, attachments),
+  );
   return completed(JSON.parse(text), { args }) as SuggestedLaunch;
 }

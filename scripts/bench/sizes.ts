@@ -13,6 +13,7 @@ const PAGE = `<script>addEventListener("clscope-report", (event) => (globalThis.
 
 const SOURCES = {
   opencl: "kernel void k(global int *p) { p[get_global_id(0)]++; }",
+  cuda: "__global__ void k(int *p) { p[threadIdx.x]++; }",
   wgsl: "@group(0) @binding(0) var&lt;storage, read_write> p: u32; @compute @workgroup_size(64) fn k() { p++; }",
 };
 
@@ -55,6 +56,7 @@ export async function benchSizes(): Promise<Figures> {
     "embed, to its first report": sizesOf(files),
     "of which scripts": sizesOf(files.filter((file) => !file.endsWith(".wasm"))),
     "WGSL embed, to its first report": sizesOf(await embedFiles(SOURCES.wgsl)),
+    "CUDA embed, to its first report": sizesOf(await embedFiles(SOURCES.cuda)),
     "full module": sizesOf(["clscope-full.wasm"]),
   };
 }

@@ -45,7 +45,7 @@ pub use object::output::{Finding, KernelOutput, Site};
 pub use object::source::{Files, Source};
 pub use runtime::{
     ArgumentInput, Direction, Extent, ImageRegion, MapTarget, Mapping, ON_SIMULATOR, Pitches, Rectangle, Runtime, Wait,
-    WorkSize, tiny_groups,
+    WorkSize, require_reader, tiny_groups,
 };
 pub use table::Callback;
 

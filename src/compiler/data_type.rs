@@ -6,13 +6,14 @@
 use std::sync::Arc;
 
 use crate::builtins::Element;
+use crate::transfer::{Decode, Encode};
 
 /// How deeply arrays and structs may nest before a type is [`Shape::Opaque`].
 pub const MAX_TYPE_DEPTH: u32 = 32;
 /// How many types a type may mention, counting each time that it does, before it is [`Shape::Opaque`].
 pub const MAX_TYPE_PARTS: u32 = 1 << 14;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct DataType {
     /// In the source's own words, such as `float3`, `vec3<f32>` or `Body`.
     pub name: String,
@@ -25,7 +26,7 @@ pub struct DataType {
     parts: u32,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub enum Shape {
     /// A number or a `bool`.
     Scalar(Element),
@@ -52,7 +53,7 @@ pub enum Shape {
     Opaque,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Field {
     pub name: String,
     pub offset: u32,
@@ -111,7 +112,7 @@ impl DataType {
 
 /// The set of number types that a type contains, at any depth of arrays and structs, as a bit for each of
 /// [`Element::NUMBERS`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
 pub struct NumberTypes(u16);
 
 impl NumberTypes {

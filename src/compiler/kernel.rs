@@ -8,8 +8,9 @@ use super::diagnostic::Diagnostic;
 use super::ir::{AddressSpace, FunctionId, GlobalId};
 use super::source::Span;
 use super::texture::{Handle, TextureType};
+use crate::transfer::{Decode, Encode};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Kernel {
     pub name: String,
     pub span: Span,
@@ -27,7 +28,7 @@ pub struct Kernel {
 }
 
 /// What only a kernel in CUDA or HIP has.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct CudaKernel {
     /// The mangled name, if we can tell what nvcc's would be.
     pub symbol: Option<String>,
@@ -54,7 +55,7 @@ impl Kernel {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Argument {
     pub name: String,
     /// `CL_KERNEL_ARG_TYPE_NAME`.
@@ -69,14 +70,14 @@ pub struct Argument {
 }
 
 /// `CL_KERNEL_ARG_TYPE_QUALIFIER`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
 pub struct Qualifiers {
     pub is_const: bool,
     pub is_restrict: bool,
     pub is_volatile: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Binding {
     pub group: u32,
     pub binding: u32,
@@ -98,7 +99,7 @@ impl Argument {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
 pub enum ArgumentKind {
     /// A pointer to `global`, `constant` or `local` memory. WGSL's `storage` is global, and its `uniform` constant.
     Pointer { space: AddressSpace, pointee: Layout },
@@ -112,7 +113,7 @@ pub enum ArgumentKind {
 }
 
 /// A type as the host sees it, with typedefs resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Layout {
     /// 0 for `void` and incomplete types.
     pub size: u32,

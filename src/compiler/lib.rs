@@ -21,6 +21,7 @@ pub mod preprocess;
 pub mod source;
 mod target;
 pub mod texture;
+pub mod transfer;
 pub mod wgsl;
 pub mod wgsl_out;
 mod words;

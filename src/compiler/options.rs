@@ -3,6 +3,7 @@
 use thiserror::Error;
 
 use super::Language;
+use crate::transfer::{Decode, Encode};
 
 /// The language version when there is no `-cl-std`.
 const DEFAULT_VERSION: u32 = 120;
@@ -10,7 +11,7 @@ const DEFAULT_VERSION: u32 = 120;
 const VERSIONS: [(&str, u32); 6] =
     [("CL", 100), ("CL1.0", 100), ("CL1.1", 110), ("CL1.2", 120), ("CL2.0", 200), ("CL3.0", 300)];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Decode)]
 pub struct BuildOptions {
     /// `-D` and `-U`, in order.
     pub macros: Vec<MacroOption>,
@@ -48,7 +49,7 @@ pub struct BuildOptions {
     pub vendor: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum MacroOption {
     /// `name` may have a parameter list. `-D name` has the value `1`.
     Define {

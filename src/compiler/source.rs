@@ -9,6 +9,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use crate::transfer::{Decode, Encode};
+
 /// Columns count UTF-16 units. A line can be as long as the file, so the count is cached at every multiple of this.
 const BLOCK_BYTES: usize = 128;
 
@@ -16,7 +18,7 @@ const BLOCK_BYTES: usize = 128;
 ///
 /// The range is always text that the user sees at the place of use: for a token from a macro's body it is the macro's
 /// invocation, and `expansion` leads to the definitions that it came through.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -46,7 +48,7 @@ pub struct Location<'a> {
     pub column: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Encode, Decode)]
 pub struct SourceFile {
     pub name: String,
     pub text: Arc<str>,
@@ -55,8 +57,10 @@ pub struct SourceFile {
     /// The `#include` that first read it, or [`Span::NONE`].
     included_from: Span,
     /// Built on first use, since most files are never pointed at.
+    #[borsh(skip)]
     line_starts: OnceLock<Vec<u32>>,
     /// By block of [`BLOCK_BYTES`], the UTF-16 units before it.
+    #[borsh(skip)]
     block_units: OnceLock<Vec<u32>>,
     /// In order of offset.
     renumberings: Vec<Renumbering>,
@@ -65,7 +69,7 @@ pub struct SourceFile {
 }
 
 /// A stretch of a derived file, which lasts until the next one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Encode, Decode)]
 pub struct Piece {
     /// Its offset in the derived file's text.
     pub at: u32,
@@ -75,7 +79,7 @@ pub struct Piece {
 }
 
 /// The effect of a `#line` directive.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Encode, Decode)]
 struct Renumbering {
     /// The index of the directive's last line.
     after: usize,
@@ -84,7 +88,7 @@ struct Renumbering {
 }
 
 /// One use of a macro. Its tokens' [`Span::expansion`] count up from `first`, one for each token of the definition.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Encode, Decode)]
 struct Expansion {
     first: u32,
     /// The index in `definitions` of the macro's name, which the tokens of its body follow.
@@ -93,7 +97,7 @@ struct Expansion {
     parent: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Encode, Decode)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
     /// The start and end of each macro's name, each followed by those of the tokens in its body.

@@ -1,6 +1,8 @@
 //! What the front end needs to know about a device.
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use crate::transfer::{Decode, Encode};
+
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Target {
     /// The size of a pointer and of `size_t`: 4 or 8.
     pub pointer_bytes: u32,

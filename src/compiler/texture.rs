@@ -1,15 +1,16 @@
 //! WGSL's textures and samplers, and the OpenCL images and samplers that stand for them in a launch.
 
 use crate::builtins::{Element, ImageKind};
+use crate::transfer::{Decode, Encode};
 
 /// A binding that is no buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Handle {
     Texture(TextureType),
     Sampler { compares: bool },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct TextureType {
     pub dimension: ViewDimension,
     /// The type of a component, as the shader sees it.
@@ -18,7 +19,7 @@ pub struct TextureType {
 }
 
 /// WebGPU's `GPUTextureViewDimension`. A cube's faces are six layers of an image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum ViewDimension {
     D1,
     D2,
@@ -28,7 +29,7 @@ pub enum ViewDimension {
     D3,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum TextureClass {
     Sampled {
         is_depth: bool,
@@ -45,7 +46,7 @@ pub enum TextureClass {
 pub const SAMPLES: u32 = 4;
 
 /// A storage texture's format, as the image that holds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct TexelFormat {
     pub order: Order,
     pub channel: Channel,
@@ -53,7 +54,8 @@ pub struct TexelFormat {
 }
 
 /// The `cl_channel_order`s that WebGPU has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[borsh(use_discriminant = false)]
 pub enum Order {
     R = 0x10B0,
     Rg = 0x10B2,
@@ -63,7 +65,8 @@ pub enum Order {
 }
 
 /// The `cl_channel_type`s that WebGPU has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[borsh(use_discriminant = false)]
 pub enum Channel {
     Snorm8 = 0x10D0,
     Snorm16,
@@ -81,7 +84,7 @@ pub enum Channel {
 
 /// A format that OpenCL lacks. Its image holds each texel as raw 32-bit words. The library's `TEXTURE_*` macros have
 /// these numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Packing {
     None,
     Rgb10a2Unorm,
@@ -172,7 +175,7 @@ impl TextureType {
 /// | 7 | Whether it blends two mip levels |
 /// | 8 to 11, 12 to 15 | The `CLK_ADDRESS_*` of the second and third axes, or 0 for that of the first |
 /// | 16 to 19 | 1 more than the comparison, or 0 |
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct SamplerBits(pub u32);
 
 /// What a sampler reads outside its texture.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::program::Program;
 use super::{Comparison, InspectOptions, InvalidOption, REPORT_VERSION, Report, cuda, portability, shader};
-use crate::compiler::{Compilation, Includes, Input, Language, Target};
-use crate::compiler::{compile, compile_opencl, compile_wgsl, detect_language};
+use crate::compiler::{Compilation, Compiler, Includes, detect_language};
 use crate::device::vendor::{self, Build, TextFormat, VendorError};
 use crate::device::{DeviceError, DeviceFile, Profile, clinfo};
 use crate::text;
@@ -14,9 +13,7 @@ use crate::text;
 type Builds = Result<Vec<Build>, VendorError>;
 
 pub struct Inspector {
-    /// The one language that `compile` reads, or `None` for all.
-    language: Option<Language>,
-    pub(super) compile: fn(&Input, &Target) -> Compilation,
+    pub compiler: Compiler,
     /// Adds to a report what only its language has.
     pub(super) complete: fn(&Compilation, &mut Report),
     pub(super) tools: Option<OtherTools>,
@@ -33,40 +30,46 @@ pub(super) struct OtherTools {
 
 impl Inspector {
     /// Reads every kind of input.
-    pub const FULL: Self = Self {
-        language: None,
-        compile,
-        complete: |compilation, report| {
-            shader::complete(compilation, report);
-            cuda::complete(compilation, report);
-        },
-        tools: Some(OtherTools {
-            read_text: vendor::read_text,
-            read_binary: vendor::read_binary,
-            choose_from_clinfo: clinfo::choose,
-            import_clinfo: clinfo::import,
-            print_clinfo: clinfo::print,
-        }),
-    };
+    pub const FULL: Self = Self::full(Compiler::ALL);
+
+    /// As [`Self::FULL`], with other front ends.
+    pub const fn full(compiler: Compiler) -> Self {
+        Self {
+            compiler,
+            complete: |compilation, report| {
+                shader::complete(compilation, report);
+                cuda::complete(compilation, report);
+            },
+            tools: Some(OtherTools {
+                read_text: vendor::read_text,
+                read_binary: vendor::read_binary,
+                choose_from_clinfo: clinfo::choose,
+                import_clinfo: clinfo::import,
+                print_clinfo: clinfo::print,
+            }),
+        }
+    }
 
     /// Reads OpenCL C and profiles.
-    pub const SMALL: Self =
-        Self { language: Some(Language::OpenCl), compile: compile_opencl, complete: |_, _| {}, tools: None };
+    pub const SMALL: Self = Self { compiler: Compiler::OPENCL, complete: |_, _| {}, tools: None };
 
     /// Reads WGSL and profiles.
-    pub const WGSL: Self =
-        Self { language: Some(Language::Wgsl), compile: compile_wgsl, complete: shader::complete, tools: None };
+    pub const WGSL: Self = Self { compiler: Compiler::WGSL, complete: shader::complete, tools: None };
+
+    /// Reads CUDA and profiles.
+    pub const CUDA: Self = Self { compiler: Compiler::CUDA, complete: cuda::complete, tools: None };
 
     /// Whether this inspector has the readers for `file`. If not, its report would be wrong.
     pub fn can_read(&self, file: &[u8], options: &InspectOptions) -> bool {
-        let Some(own) = self.language else { return true };
+        let has_tools = self.tools.is_some();
+        if vendor::is_binary(file) || (!has_tools && options.ptxas_log.as_ref().is_some_and(|log| !log.is_empty())) {
+            return has_tools;
+        }
         let name = options.file_name.as_deref().unwrap_or_default();
-        let is_own = |text: &str| {
-            TextFormat::of(text).is_none() && options.language.unwrap_or_else(|| detect_language(name, text)) == own
-        };
-        !vendor::is_binary(file)
-            && text::decode(file).ok().is_none_or(|text| is_own(&text))
-            && options.ptxas_log.as_deref().is_none_or(str::is_empty)
+        text::decode(file).ok().is_none_or(|text| match TextFormat::of(&text) {
+            Some(_) => has_tools,
+            None => (self.compiler.reads)(options.language.unwrap_or_else(|| detect_language(name, &text))),
+        })
     }
 
     /// As [`Profile::from_file`]. `None` if this inspector lacks the reader.

@@ -113,7 +113,7 @@ impl<'a> Program<'a> {
         let Content::Source(source) = &self.content else { return Compiled { program: self, compilation: None } };
         let Request { language, build_options: ref options, .. } = *self.request;
         let input = Input { source, file_name: self.request.file_name(source), language, options, includes };
-        Compiled { program: self, compilation: Some((self.inspector.compile)(&input, &profile.target())) }
+        Compiled { program: self, compilation: Some((self.inspector.compiler.compile)(&input, &profile.target())) }
     }
 }
 

@@ -26,7 +26,7 @@ use self::prove::Prover;
 use self::spell::{list, object, quoted};
 use self::survey::Survey;
 use crate::cl::{Code, Error, Result};
-use crate::compiler::Includes;
+use crate::compiler::{Compiler, Includes};
 use crate::device::{KernelModel, Overrides, Profile};
 use crate::launch::{Attachment, VERSION};
 use crate::report::InspectOptions;
@@ -65,17 +65,19 @@ impl Includes for Recorder<'_> {
 /// The JSON of a launch for one kernel of `file`. The caller, who has the given arguments, puts them in: one that was
 /// given whole is `null` here, and a struct lacks the fields that were given.
 pub fn suggest_launch(
+    compiler: Compiler,
     file: &[u8],
     profile: &Arc<Profile>,
     options: &InspectOptions,
     chosen: Chosen,
     includes: &dyn Includes,
 ) -> Result<String> {
-    suggest(file, profile, options, chosen, includes, Vec::new())
+    suggest(compiler, file, profile, options, chosen, includes, Vec::new())
 }
 
 /// `guessed` has those of the `options` that are guesses too.
 fn suggest(
+    compiler: Compiler,
     file: &[u8],
     profile: &Arc<Profile>,
     options: &InspectOptions,
@@ -85,14 +87,14 @@ fn suggest(
 ) -> Result<String> {
     let request = options.check()?;
     let recorder = Recorder { includes, headers: RefCell::default() };
-    let SingleKernel { compilation, index } = SingleKernel::build(file, profile, &request, &recorder)?;
+    let SingleKernel { compilation, index } = SingleKernel::build(compiler, file, profile, &request, &recorder)?;
     let compilation = Arc::new(compilation);
     let module = compilation.module.as_ref().expect("the build has succeeded");
     let kernel = &module.kernels[index];
     let cuda = kernel.cuda.as_deref();
     if cuda.is_some_and(|cuda| cuda.has_dynamic_shared) && compilation.options.dynamic_shared.is_none() {
         let options = InspectOptions { shared: Some(GUESSED_SHARED_BYTES), ..options.clone() };
-        return suggest(file, profile, &options, chosen, includes, vec!["shared".to_owned()]);
+        return suggest(compiler, file, profile, &options, chosen, includes, vec!["shared".to_owned()]);
     }
     let is_overloaded = module.kernels.iter().filter(|other| other.name == kernel.name).count() > 1;
     let name = cuda.filter(|_| is_overloaded).and_then(|cuda| cuda.symbol.as_ref()).unwrap_or(&kernel.name);

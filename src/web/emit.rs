@@ -11,5 +11,11 @@ pub fn emit(
     #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
     #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
 ) -> Exported<JsValue> {
-    Ok(to_js(&clscope::emit::emit(file, &profile(device)?, &from_js(options)?, &includes(read))?)?)
+    Ok(to_js(&clscope::emit::emit(
+        crate::INSPECTOR.compiler,
+        file,
+        &profile(device)?,
+        &from_js(options)?,
+        &includes(read),
+    )?)?)
 }

@@ -3,6 +3,7 @@
 //! Exports only translate: `pkg/src` is their one caller, and the rules live in the other crates.
 
 mod allocator;
+mod borrowed_cuda;
 mod builtins;
 mod convert;
 mod emit;
@@ -14,7 +15,7 @@ mod suggest;
 
 use clscope::report::Inspector;
 
-const INSPECTOR: Inspector = Inspector::FULL;
+const INSPECTOR: Inspector = Inspector::full(borrowed_cuda::COMPILER);
 
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {

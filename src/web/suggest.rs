@@ -17,5 +17,12 @@ pub fn suggest_launch(
     attachments: Vec<JsAttachment>,
 ) -> Exported<String> {
     let chosen = Chosen { json: chosen, attachments: attachments.iter().map(copy_attachment).collect() };
-    Ok(suggest::suggest_launch(file, &profile(device)?, &from_js(options)?, chosen, &includes(read))?)
+    Ok(suggest::suggest_launch(
+        crate::INSPECTOR.compiler,
+        file,
+        &profile(device)?,
+        &from_js(options)?,
+        chosen,
+        &includes(read),
+    )?)
 }

@@ -132,11 +132,11 @@ test("an embed downloads the module of its language alone, and a shader's module
   }
 });
 
-test("the modules for one language hold nothing of the other's front end, nor of wgpu", () => {
+test("the modules for one language hold no other front end, nor wgpu, and the full one has no C++", () => {
   const has = (module, text) => readFileSync(join(root, `pkg/dist/clscope-${module}.wasm`)).includes(text);
-  const signs = ["async_work_group_copy", "workgroupUniformLoad", "createComputePipeline"];
+  const signs = ["async_work_group_copy", "workgroupUniformLoad", "createComputePipeline", "cooperative_groups"];
   assert.deepEqual(
-    ["small", "wgsl", "full"].map((module) => signs.filter((sign) => has(module, sign))),
-    [[signs[0]], [signs[1]], signs],
+    ["small", "wgsl", "cuda", "full"].map((module) => signs.filter((sign) => has(module, sign))),
+    [[signs[0]], [signs[1]], [signs[0], signs[3]], signs.slice(0, 3)],
   );
 });

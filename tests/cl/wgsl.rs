@@ -1,5 +1,6 @@
 //! A WGSL launch follows WebGPU's rules on every device.
 
+use clscope::compiler::Compiler;
 use clscope::device::Profile;
 use clscope::emit::emit;
 use clscope::report::InspectOptions;
@@ -121,12 +122,14 @@ fn a_shader_beyond_the_device_is_emitted_and_is_refused_in_its_own_words() {
 
     let (source, no_files) = (format!("{OUT}{source}"), |_: &str| None);
     let (file, profile) = (source.as_bytes(), Profile::model("webgpu-baseline").unwrap());
-    let emitted = |options| emit(file, &profile, &serde_json::from_value(options).unwrap(), &no_files);
+    let emitted = |options| emit(Compiler::ALL, file, &profile, &serde_json::from_value(options).unwrap(), &no_files);
     for options in [json!({}), json!({"local": [2048]})] {
         assert_eq!(emitted(options).unwrap().shader.wgsl, source);
     }
     refused!(emitted(json!({"local": [64]})), INVALID_WORK_GROUP_SIZE, "requires a workgroup size of 2048");
 
-    let suggested = suggest_launch(file, &profile, &InspectOptions::default(), Chosen::default(), &no_files).unwrap();
+    let suggested =
+        suggest_launch(Compiler::ALL, file, &profile, &InspectOptions::default(), Chosen::default(), &no_files)
+            .unwrap();
     assert!(suggested.contains("limit of 256 invocations"), "{suggested}");
 }

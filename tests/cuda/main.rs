@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use clscope::cl::{Runtime, system_clock};
+use clscope::compiler::{Input, compile, transfer};
 use clscope::device::Profile;
 use clscope::launch::{Launch, Run, RunOptions};
 use clscope::report::{InspectOptions, inspect};
@@ -45,6 +46,19 @@ fn report(source: &str, device: &str, options: Value) -> Value {
 #[track_caller]
 fn assert_has(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "expected {parts:?} in:\n{text}");
+}
+
+#[test]
+fn a_compilation_crosses_between_wasm_modules_whole() {
+    let target = Profile::model("nvidia-sm90").unwrap().target();
+    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cuda/programs").read_dir().unwrap() {
+        let source = std::fs::read_to_string(entry.unwrap().path()).unwrap() + "\n#warning at the end\n";
+        let input = Input::new(&source);
+        let direct = compile(&input, &target);
+        let crossed = transfer::ask(&input, &target, &|request| Ok(transfer::answer(request, input.includes)));
+        assert!(direct.module.is_some() && crossed.module == direct.module);
+        assert_eq!(json!(crossed.located_diagnostics()), json!(direct.located_diagnostics()));
+    }
 }
 
 #[test]

@@ -24,7 +24,7 @@ function namespaceOf(name) {
 
 test("the declared exports are those of the wasm modules", async () => {
   const filepath = pathOf("src/bindings/exports.ts");
-  const text = [HEADER, namespaceOf("small"), namespaceOf("full")].join("\n\n");
+  const text = [HEADER, ...["small", "cuda", "full"].map(namespaceOf)].join("\n\n");
   const actual = await format(text, { ...(await resolveConfig(filepath)), filepath });
   if (process.env.UPDATE_EXPECT) writeFileSync(filepath, actual);
   assert.deepEqual(actual.split("\n"), readFileSync(filepath, "utf8").split(/\r?\n/));

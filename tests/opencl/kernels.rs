@@ -105,8 +105,8 @@ fn units_link_by_name_and_type() {
     let target = Profile::model("amd-gfx906").unwrap().target();
     let user = "extern constant int n; int f(int); static int own(void) { return 1; }
         kernel void k(global int *out) { *out = f(n) + own(); }";
-    let link = |other| compiler::link(&[Input::new(user), Input::new(other)], &target);
-    assert_eq!(log(&compiler::compile_object(&Input::new(user), &target)), "");
+    let link = |other| compiler::Compiler::ALL.link(&[Input::new(user), Input::new(other)], &target);
+    assert_eq!(log(&compiler::Compiler::ALL.compile_object(&Input::new(user), &target)), "");
     let linked = link("constant int n = 2; static int own(void) { return 2; } int f(int x) { return x + own(); }");
     assert_eq!(linked.module.unwrap().functions.len(), 4);
     assert!(log(&link("constant int n = 2; int f(float x) { return x; }")).contains("'f' is declared but never"));

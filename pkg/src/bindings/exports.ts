@@ -43,6 +43,52 @@ export declare namespace small {
   ): data.Report;
 }
 
+export declare namespace cuda {
+  /* tslint:disable */
+  /* eslint-disable */
+
+  /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
+  export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
+  /** Gives the file at a path, or `undefined` if there is none. `list` gives the paths under a folder, a line each. */
+  export type ReadHeader = ((path: string) => Uint8Array | undefined) & { list(folder: string): string };
+
+  export function compare(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    facts: data.AdapterFacts | undefined,
+  ): data.Comparison;
+
+  /**
+   * Answers a request of `borrowed_cuda.rs`.
+   */
+  export function compile_for_full(
+    request: Uint8Array | number[],
+    read: (path: string) => Uint8Array | undefined,
+  ): Uint8Array;
+
+  export function decode_source(file: Uint8Array | number[]): string;
+
+  export function describe_device(device: ResolvedDevice): data.DeviceSummary;
+
+  export function describe_queries(): data.QueryDescription[];
+
+  export function device_info(device: ResolvedDevice, form: data.ClinfoForm): string;
+
+  export function devices(facts: data.AdapterFacts | undefined): data.DeviceSummary[];
+
+  export function export_profile(device: ResolvedDevice): data.Profile;
+
+  export function import_profiles(file: Uint8Array | number[]): data.Profile[];
+
+  export function inspect(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    device: ResolvedDevice,
+  ): data.Report;
+}
+
 export declare namespace full {
   /* tslint:disable */
   /* eslint-disable */

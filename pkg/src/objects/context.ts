@@ -6,6 +6,7 @@ import type { DeviceChoice } from "../device.js";
 import { CLError, invalidValue } from "../errors.js";
 import { includeReader, toBytes, type ReadFile, type Source } from "../files.js";
 import { USAGE } from "../gpu/probe.js";
+import { withCudaCompiler } from "../wasm/modules.js";
 import { CLUserEvent } from "./event.js";
 import { CLBuffer, CLImage, CLSampler, type HostData, type ImageDescriptor } from "./memory.js";
 import { CLObject, bytesOf, requireFunction, textOf, type Kind } from "./object.js";
@@ -126,8 +127,8 @@ export class CLContext extends CLObject {
     programs: readonly CLProgram[],
   ): Promise<CLProgram> {
     const [text, inputs] = [textOf(options, "the options"), this.handlesOf(programs)];
-    return Promise.resolve(
-      new CLProgram(this, this.wasm.link_program(this.handle, this.handlesOf(devices), text, inputs)),
+    return withCudaCompiler(
+      () => new CLProgram(this, this.wasm.link_program(this.handle, this.handlesOf(devices), text, inputs)),
     );
   }
 

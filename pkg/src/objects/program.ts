@@ -1,6 +1,7 @@
 // Programs.
 
 import type { Diagnostic } from "../bindings/data.js";
+import { withCudaCompiler } from "../wasm/modules.js";
 import type { Info } from "./info.js";
 import { CLKernel } from "./kernel.js";
 import { CLObject, textOf, type Kind } from "./object.js";
@@ -21,7 +22,7 @@ export class CLProgram extends CLObject {
 
   /** Builds for `devices`, or for all of the program's. A failure rejects with an error that holds the diagnostics. */
   async build(devices?: readonly CLDevice[] | null, options?: string | null): Promise<void> {
-    return Promise.resolve(
+    return withCudaCompiler(() =>
       this.wasm.build_program(this.handle, this.handlesOf(devices), textOf(options, "the options")),
     );
   }
@@ -33,7 +34,7 @@ export class CLProgram extends CLObject {
     headers: Record<string, CLProgram> = {},
   ): Promise<void> {
     const included = [Object.keys(headers ?? {}), this.handlesOf(Object.values(headers ?? {}))] as const;
-    return Promise.resolve(
+    return withCudaCompiler(() =>
       this.wasm.compile_program(this.handle, this.handlesOf(devices), textOf(options, "the options"), ...included),
     );
   }

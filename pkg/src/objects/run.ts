@@ -9,6 +9,7 @@ import type { DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
 import { includeReader, nodeReadFile, type ReadFile, type Source } from "../files.js";
 import type { Expectation } from "../launch-expectation.js";
+import { withCudaCompiler } from "../wasm/modules.js";
 import { encodeLaunch } from "./encode.js";
 import { CLDevice, openDevice } from "./platform.js";
 import type { Runtime } from "./runtime.js";
@@ -72,16 +73,21 @@ async function runLaunch(launch: unknown, options: RunOptions, check: boolean): 
   signal?.throwIfAborted();
 
   const settings = { device, simulator, mayFallBack: !options.device, check, warmUpMs };
-  const pending = runtime.wasm.start_launch(json, expect, attachments, settings, read);
+  const result = await withCudaCompiler(() =>
+    complete(runtime, runtime.wasm.start_launch(json, expect, attachments, settings, read), options),
+  );
+  result.diagnostics.unshift(...notes);
+  return result;
+}
+
+async function complete(runtime: Runtime, pending: full.PendingLaunch, options: RunOptions): Promise<LaunchResult> {
   try {
     await untilEnded(runtime, pending, options);
   } catch (error) {
     if (!runtime.core.failure) runtime.wasm.cancel_launch(pending);
     throw error;
   }
-  const result = runtime.wasm.finish_launch(pending);
-  result.diagnostics.unshift(...notes);
-  return result;
+  return runtime.wasm.finish_launch(pending);
 }
 
 /** Advances the launch after each turn of the runtime's polling. Rejects on an abort, or if `onProgress` throws. */

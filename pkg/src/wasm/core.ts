@@ -3,15 +3,16 @@
 // A trap leaves Rust's state half changed, so an instance that has trapped is never called again.
 
 import { CL } from "../bindings/constants.js";
-import type { full, small } from "../bindings/exports.js";
+import type { cuda, full, small } from "../bindings/exports.js";
 import { CLError, messageOf, toCLError } from "../errors.js";
 
-/** `small` inspects OpenCL C, and `wgsl` WGSL. `full` reads everything, and also translates and runs. */
-export type ModuleName = "small" | "wgsl" | "full";
+/** The first three inspect one language each. `full` reads the rest, and also translates and runs. */
+export type ModuleName = "small" | "wgsl" | "cuda" | "full";
 
 /** The functions that `src/web` exports from each module. The full module has those of the small one too. */
 export type SmallExports = typeof small;
 export type InspectorExports = Omit<SmallExports, "builtins">;
+export type CudaExports = InspectorExports & typeof cuda;
 export type FullExports = typeof full;
 
 /**
@@ -51,10 +52,11 @@ export class Core<Exports> {
 
   readonly #listeners = new Set<(failure: CLError) => void>();
 
-  static async create<Exports>(glue: Glue<Exports>, module: WebAssembly.Module): Promise<Core<Exports>> {
+  /** `host` has the functions that the module imports from the package. */
+  static async create<Exports>(glue: Glue<Exports>, module: WebAssembly.Module, host: object): Promise<Core<Exports>> {
     const core = new Core<Exports>();
     const exports = glue({
-      host: { panicked: (message: string) => core.#fail(message) },
+      host: { ...host, panicked: (message: string) => core.#fail(message) },
       // wgpu takes its device from here. See `src/web/gpu.rs`.
       self: { WorkerGlobalScope: true, navigator: {} },
       GPUValidationError: errorClass("GPUValidationError"),

@@ -10,6 +10,11 @@ declare module "generated/wgsl.js" {
   export default glue;
 }
 
+declare module "generated/cuda.js" {
+  const glue: import("./core.js").Glue<import("./core.js").CudaExports>;
+  export default glue;
+}
+
 declare module "generated/full.js" {
   const glue: import("./core.js").Glue<import("./core.js").FullExports>;
   export default glue;

@@ -1,10 +1,12 @@
 // Loads each wasm module at its first use, and starts a new instance after a trap.
 
 import { CL } from "../bindings/constants.js";
+import type { Language } from "../bindings/data.js";
 import { CLError, messageOf } from "../errors.js";
 import { renewable } from "../renewable.js";
 import {
   Core,
+  type CudaExports,
   type FullExports,
   type Glue,
   type InspectorExports,
@@ -23,13 +25,23 @@ function partsOf<Exports>(name: ModuleName, importGlue: () => Promise<{ default:
 
 const smallParts = /* @__PURE__ */ partsOf("small", () => import("generated/small.js"));
 const wgslParts = /* @__PURE__ */ partsOf("wgsl", () => import("generated/wgsl.js"));
+const cudaParts = /* @__PURE__ */ partsOf("cuda", () => import("generated/cuda.js"));
 const fullParts = /* @__PURE__ */ partsOf("full", () => import("generated/full.js"));
+
+/** The instance that compiles CUDA for the full module, once it has been loaded. */
+let cudaCore: Core<CudaExports> | undefined;
+
+/** What `src/web/borrowed_cuda.rs` imports. */
+const HOST = {
+  hasCuda: (): boolean => cudaCore !== undefined && !cudaCore.failure,
+  compileCuda: (...args: Parameters<CudaExports["compile_for_full"]>) => cudaCore!.wasm.compile_for_full(...args),
+};
 
 function loader<Exports>(name: ModuleName, parts: Parts<Exports>): Loader<Exports> {
   const start = async (): Promise<Core<Exports>> => {
     try {
       const [glue, module] = await parts();
-      return await Core.create(glue.default, module);
+      return await Core.create(glue.default, module, HOST);
     } catch (error) {
       throw new CLError(CL.COMPILER_NOT_AVAILABLE, `cannot load clscope-${name}.wasm: ${messageOf(error)}`);
     }
@@ -42,18 +54,33 @@ export const loadSmall: Loader<SmallExports> = /* @__PURE__ */ loader("small", s
 
 const loadWgsl: Loader<InspectorExports> = /* @__PURE__ */ loader("wgsl", wgslParts);
 
+const loadCuda: Loader<CudaExports> = /* @__PURE__ */ loader("cuda", cudaParts);
+
 export const loadFull: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
-/** Reads what the two smaller modules do not, such as compilers' logs and clinfo's output. */
+/** Reads what the smaller modules do not, such as compilers' logs and clinfo's output. */
 export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
-/** The module that the last source was given to. A call that any module can answer downloads no other. */
-let loadLatest: Loader<InspectorExports> = loadSmall;
+/** The language of the last source. A call that any module can answer downloads no other. */
+let latest: Language = "opencl";
 
-/** The smaller module for a source that is likely to be WGSL, or not. With no such guess, the one last used. */
-export function loadInspector(isWgsl?: boolean): Promise<Core<InspectorExports>> {
-  if (isWgsl !== undefined) loadLatest = isWgsl ? loadWgsl : loadSmall;
-  return loadLatest();
+/** The smaller module for a source that is likely to be in `language`. With no such guess, the one last used. */
+export function loadInspector(language = latest): Promise<Core<InspectorExports>> {
+  latest = language;
+  return language === "wgsl" ? loadWgsl() : language === "cuda" ? loadCuda() : loadSmall();
+}
+
+const lacksReader = (error: unknown): boolean => (error as CLError | undefined)?.code === CL.COMPILER_NOT_AVAILABLE;
+
+/** Makes a `call` on the full module at once, and again with the CUDA module loaded if that is what it lacked. */
+export async function withCudaCompiler<Result>(call: () => Result): Promise<Awaited<Result>> {
+  try {
+    return await call();
+  } catch (error) {
+    if (!lacksReader(error)) throw error;
+  }
+  cudaCore = await loadCuda();
+  return await call();
 }
 
 /** Makes `call` on `core`, and again on the full module if `core` has no reader for the input. */
@@ -66,9 +93,9 @@ export async function withReader<Result>(
   try {
     return call(core.wasm);
   } catch (error) {
-    if ((error as CLError).code !== CL.COMPILER_NOT_AVAILABLE) throw error;
+    if (!lacksReader(error)) throw error;
   }
   const full = await loadFullInspector();
   signal?.throwIfAborted();
-  return call(full.wasm);
+  return withCudaCompiler(() => call(full.wasm));
 }

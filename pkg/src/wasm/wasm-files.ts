@@ -7,6 +7,7 @@ import type { ModuleName } from "./core.js";
 const LOCATIONS: Record<ModuleName, () => URL> = {
   small: () => new URL("./clscope-small.wasm", import.meta.url),
   wgsl: () => new URL("./clscope-wgsl.wasm", import.meta.url),
+  cuda: () => new URL("./clscope-cuda.wasm", import.meta.url),
   full: () => new URL("./clscope-full.wasm", import.meta.url),
 };
 

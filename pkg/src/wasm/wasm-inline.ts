@@ -5,6 +5,7 @@ import type { ModuleName } from "./core.js";
 const FILES = {
   small: () => import("generated/clscope-small.wasm"),
   wgsl: () => import("generated/clscope-wgsl.wasm"),
+  cuda: () => import("generated/clscope-cuda.wasm"),
   full: () => import("generated/clscope-full.wasm"),
 };
 

@@ -13,7 +13,7 @@ use crate::object::source::{Source, Unit};
 use crate::{error, require};
 use clscope_compiler::diagnostic::{Diagnostic, LocatedDiagnostic};
 use clscope_compiler::options::BuildOptions;
-use clscope_compiler::{self as compiler, Compilation, Language};
+use clscope_compiler::{Compilation, Compiler, Language};
 use clscope_device::Profile;
 
 /// The linker's options other than `-create-library` (OpenCL 3.0 API, section 5.8.7). Each only allows an optimisation,
@@ -54,11 +54,8 @@ impl Build {
         }
     }
 
-    fn linked(units: Vec<Unit>, profile: &Arc<Profile>, options: &str) -> Self {
-        let compilation = match &units[..] {
-            [only] => compiler::compile(&only.input(), &profile.target()),
-            _ => compiler::link(&units.iter().map(Unit::input).collect::<Vec<_>>(), &profile.target()),
-        };
+    fn linked(compiler: Compiler, units: Vec<Unit>, profile: &Arc<Profile>, options: &str) -> Self {
+        let compilation = compiler.link(&units.iter().map(Unit::input).collect::<Vec<_>>(), &profile.target());
         Self::new(compilation, BinaryKind::Executable, units, profile, options)
     }
 
@@ -89,11 +86,11 @@ impl Runtime {
             let build = match (&object.origin, &object.build_for(device).binary) {
                 (Origin::Source(source), _) => {
                     let (compilation, unit) =
-                        source.compile(options, |input| compiler::compile(input, &profile.target()));
+                        source.compile(options, |input| (self.compiler.compile)(input, &profile.target()));
                     Build::new(compilation, BinaryKind::Executable, vec![unit], profile, options)
                 }
                 (_, Some(binary)) => {
-                    let build = Build::linked(binary.units.clone(), profile, options);
+                    let build = Build::linked(self.compiler, binary.units.clone(), profile, options);
                     Build { binary: build.binary.or_else(|| Some(binary.clone())), ..build }
                 }
                 (_, None) => unreachable!("a program made from binaries keeps one for each device"),
@@ -120,7 +117,7 @@ impl Runtime {
         for &device in &devices {
             let profile = &self.objects[device].profile;
             let (compilation, unit) =
-                source.compile(options, |input| compiler::compile_object(input, &profile.target()));
+                source.compile(options, |input| self.compiler.compile_object(input, &profile.target()));
             let build = Build::new(compilation, BinaryKind::Object, vec![unit], profile, options);
             self.store_build(program, device, build);
         }
@@ -154,7 +151,10 @@ impl Runtime {
                     options: options.to_owned(),
                     ..Build::unbuilt(Some(Binary { kind: BinaryKind::Library, units }))
                 },
-                Some(units) => Build::linked(units, &self.objects[device].profile, options),
+                Some(units) => {
+                    units.iter().try_for_each(|unit| require_reader(self.compiler, unit.input().language()))?;
+                    Build::linked(self.compiler, units, &self.objects[device].profile, options)
+                }
             });
         }
         require!(
@@ -184,6 +184,7 @@ impl Runtime {
                 unit.map_or(Language::OpenCl, |unit| unit.input().language())
             }
         };
+        require_reader(self.compiler, language)?;
         let Err(reason) = BuildOptions::parse_for(language, options) else { return Ok(devices) };
         let file = if let Origin::Source(source) = &object.origin { &source.file_name } else { "binary" };
         let diagnostics = vec![LocatedDiagnostic::about_file(file, reason.to_string())];
@@ -235,6 +236,12 @@ impl Runtime {
             .iter()
             .try_for_each(|device| self.objects[program].build_for(*device).outcome(code, self.objects[*device].id()))
     }
+}
+
+/// The error tells the package to load the front end, and to call again.
+pub fn require_reader(compiler: Compiler, language: Language) -> Result<()> {
+    require!((compiler.reads)(language), COMPILER_NOT_AVAILABLE, "the front end for this language is not loaded");
+    Ok(())
 }
 
 /// Why a driver would not build a kernel that is valid OpenCL C.

@@ -31,6 +31,7 @@ mod work_size;
 
 pub use self::argument::ArgumentInput;
 pub use self::buffer_commands::{Direction, Extent};
+pub use self::build::require_reader;
 pub use self::event::Wait;
 pub use self::fallback::ON_SIMULATOR;
 pub use self::image_commands::{ImageRegion, Pitches};
@@ -47,6 +48,7 @@ use crate::object::device::EngineId;
 use crate::scheduler::Scheduler;
 use crate::table::{Callback, Table};
 use clscope_backend::{Activity, Clock};
+use clscope_compiler::Compiler;
 
 /// The platform, and all of its objects.
 pub struct Runtime {
@@ -57,17 +59,24 @@ pub struct Runtime {
     /// The engine that all models share. It is made at first use.
     simulator: Option<EngineId>,
     step_budget: Option<u64>,
+    compiler: Compiler,
 }
 
 impl Runtime {
     /// A platform with no devices yet.
     pub fn new(clock: Clock) -> Self {
+        Self::with_compiler(clock, Compiler::ALL)
+    }
+
+    /// Building a source that `compiler` does not read gives `CL_COMPILER_NOT_AVAILABLE`.
+    pub fn with_compiler(clock: Clock, compiler: Compiler) -> Self {
         Self {
             objects: Table::new(),
             scheduler: Scheduler::new(clock),
             devices: Vec::new(),
             simulator: None,
             step_budget: None,
+            compiler,
         }
     }
 

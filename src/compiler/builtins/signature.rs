@@ -1,16 +1,17 @@
 //! The types that built-in functions take and return.
 
 use crate::ir::{AddressSpace, Type};
+use crate::transfer::{Decode, Encode};
 
 /// One overload of a built-in. In the IR its vectors are flattened, in order, to one operand or result per lane.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Signature {
     pub name: String,
     pub parameters: Vec<BuiltinType>,
     pub result: BuiltinType,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct BuiltinType {
     pub element: Element,
     /// 1 for a scalar.
@@ -19,7 +20,7 @@ pub struct BuiltinType {
     pub pointer: Option<Pointee>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Pointee {
     pub space: AddressSpace,
     pub is_const: bool,
@@ -30,7 +31,7 @@ pub struct Pointee {
 
 /// A scalar type, or the type of a vector's lanes. `size_t` is `UInt` or `ULong`, by the target. Enumerations such as
 /// `memory_order` are `UInt`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Element {
     Void,
     Bool,
@@ -50,7 +51,7 @@ pub enum Element {
     Image(ImageKind, Access),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum ImageKind {
     Image1d,
     Image1dBuffer,
@@ -62,7 +63,7 @@ pub enum ImageKind {
     Image3d,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Access {
     ReadOnly,
     WriteOnly,

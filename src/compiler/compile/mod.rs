@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::link::{compile_object, link};
 pub use self::recognize::language as detect_language;
 pub(crate) use self::recognize::{has_extension, is_page, is_script};
 use super::Target;
@@ -24,11 +23,12 @@ use super::preprocess::{Preprocessed, preprocess};
 use super::source::{SourceFile, SourceMap, Span};
 use super::wgsl::link::EmbeddedShader;
 use super::wgsl_out::WebText;
+use crate::transfer::{Decode, Encode};
 use clscope_base::sort::sort_by_key;
 use clscope_base::text;
 
 /// A source language: OpenCL C, WGSL, or CUDA, which includes HIP.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Encode, Decode)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
@@ -87,7 +87,7 @@ impl<'a> Input<'a> {
 }
 
 /// Why there is no module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Failure {
     /// `CL_INVALID_BUILD_OPTIONS`.
     Options,
@@ -95,7 +95,7 @@ pub enum Failure {
     Source,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Encode, Decode)]
 pub struct Compilation {
     pub language: Language,
     pub options: BuildOptions,
@@ -107,18 +107,38 @@ pub struct Compilation {
     pub module: Option<Module>,
     pub failure: Option<Failure>,
     /// The WGSL overrides that `-D` sets, as WebGPU's pipeline constants: keyed by `@id` if there is one, else by name.
+    #[borsh(skip)]
     pub overrides: Vec<(String, f64)>,
     /// The WGSL entry points that are not in the module because an override has no valid value, each with its error.
+    #[borsh(skip)]
     pub left_out: Vec<(String, Diagnostic)>,
     /// A WGSL source that has passed the checker.
+    #[borsh(skip)]
     pub checked: Option<Arc<crate::wgsl::tree::Module>>,
     /// How a WGSL source is given to WebGPU.
+    #[borsh(skip)]
     pub web_text: WebText,
     /// If the source is a script, the shaders in it.
+    #[borsh(skip)]
     pub embedded_shaders: Vec<EmbeddedShader>,
     /// The index in `sources` of the linked WGSL.
     linked_file: usize,
     missing_kernel: Option<Diagnostic>,
+}
+
+/// The front ends that a program has. A wasm module names one of these, and the linker drops the other front ends.
+#[derive(Clone, Copy)]
+pub struct Compiler {
+    /// Whether `compile` can be given the language now.
+    pub reads: fn(Language) -> bool,
+    pub compile: fn(&Input, &Target) -> Compilation,
+}
+
+impl Compiler {
+    pub const ALL: Self = Self { reads: |_| true, compile };
+    pub const OPENCL: Self = Self { reads: |language| language == Language::OpenCl, compile: compile_opencl };
+    pub const WGSL: Self = Self { reads: |language| language == Language::Wgsl, compile: compile_wgsl };
+    pub const CUDA: Self = Self { reads: |language| language == Language::Cuda, compile: compile_cuda };
 }
 
 /// Turns preprocessed OpenCL C into a module, as `opencl::compile` does.
@@ -129,18 +149,21 @@ pub fn compile(input: &Input, target: &Target) -> Compilation {
     match input.language() {
         Language::OpenCl => compile_opencl(input, target),
         Language::Wgsl => compile_wgsl(input, target),
-        Language::Cuda => {
-            compile_with(input, Language::Cuda, &mut |compilation, input| compilation.compile_cuda(input, target))
-        }
+        Language::Cuda => compile_cuda(input, target),
     }
 }
 
-/// [`compile`] for a source that is known to be WGSL. A program that calls only this links no OpenCL C front end.
+/// [`compile`] for a source that is known to be CUDA.
+pub fn compile_cuda(input: &Input, target: &Target) -> Compilation {
+    compile_with(input, Language::Cuda, &mut |compilation, input| compilation.compile_cuda(input, target))
+}
+
+/// [`compile`] for a source that is known to be WGSL.
 pub fn compile_wgsl(input: &Input, target: &Target) -> Compilation {
     compile_with(input, Language::Wgsl, &mut |compilation, input| compilation.compile_wgsl(input, target))
 }
 
-/// [`compile`] for a source that is known to be OpenCL C. A program that calls only this links no WGSL front end.
+/// [`compile`] for a source that is known to be OpenCL C.
 pub fn compile_opencl(input: &Input, target: &Target) -> Compilation {
     compile_opencl_with(input, target, &mut super::opencl::compile)
 }
@@ -149,6 +172,11 @@ fn compile_opencl_with(input: &Input, target: &Target, front_end: FrontEnd) -> C
     compile_with(input, Language::OpenCl, &mut |compilation, input| {
         compilation.compile_opencl(input, target, front_end)
     })
+}
+
+/// A compilation that has failed for a reason that is nowhere in the source.
+pub(crate) fn refuse(input: &Input, reason: impl Into<String>) -> Compilation {
+    Compilation::new(input.language()).refuse(input, Failure::Source, Diagnostic::error(Span::NONE, reason))
 }
 
 /// The steps that every language shares, around `translate`.

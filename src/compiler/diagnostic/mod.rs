@@ -10,10 +10,11 @@ pub use self::located::{LocatedDiagnostic, LocatedEdit, LocatedFix, LocatedNote,
 pub(crate) use self::nearest::nearest;
 
 use super::source::Span;
+use crate::transfer::{Decode, Encode};
 use clscope_base::text::{artefact, imitated_ascii};
 
 /// How serious a diagnostic or a finding is. Only an `error` fails a build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Encode, Decode)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -22,7 +23,7 @@ pub enum Severity {
     Note,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
@@ -39,7 +40,7 @@ pub struct Diagnostic {
 }
 
 /// Changes to the source that remove the cause of a diagnostic.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Fix {
     /// What it does, in a few words for a button.
     pub title: String,
@@ -48,14 +49,14 @@ pub struct Fix {
 }
 
 /// New text for a span.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Edit {
     pub span: Span,
     pub text: String,
 }
 
 /// Something that the user can supply without editing the source: a header, or a macro for `-D` to define.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Encode, Decode)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", content = "name", rename_all = "lowercase")]
 pub enum Missing {

@@ -1,6 +1,8 @@
 //! The memory order and the memory scope of an atomic operation or a fence, as in OpenCL's memory model.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use crate::transfer::{Decode, Encode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Consistency {
     pub order: MemoryOrder,
     /// The order of a compare-and-exchange that fails, and so only reads.
@@ -8,7 +10,7 @@ pub struct Consistency {
     pub scope: MemoryScope,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum MemoryOrder {
     Relaxed,
     Acquire,
@@ -18,7 +20,7 @@ pub enum MemoryOrder {
 }
 
 /// From the narrowest to the widest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub enum MemoryScope {
     WorkItem,
     SubGroup,
@@ -31,7 +33,7 @@ pub const CLK_GLOBAL_MEM_FENCE: u64 = 2;
 const CLK_IMAGE_MEM_FENCE: u64 = 4;
 
 /// The memories that a barrier or a fence covers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct FenceFlags {
     pub local: bool,
     pub global: bool,

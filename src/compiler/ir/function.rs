@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 
 use super::{AddressSpace, GlobalId, Label, Op, Type, Value, VariableId};
 use crate::source::Span;
+use crate::transfer::{Decode, Encode, decode_items, encode_items};
 
 pub type Values = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Function {
     pub name: String,
     pub span: Span,
@@ -19,13 +20,15 @@ pub struct Function {
     pub inline: InlineHint,
     values: Vec<(Type, Definition)>,
     /// Finds the value of a constant, an address or an undefined value, so that equal ones are the same [`Value`].
+    #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     interned: FxHashMap<(Type, Definition), Value>,
     /// The source variable that a value was first stored in, for readable output.
+    #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     names: FxHashMap<Value, VariableId>,
     label_count: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
 pub enum InlineHint {
     #[default]
     None,
@@ -34,7 +37,7 @@ pub enum InlineHint {
 }
 
 /// Private memory that lasts for one call. It starts undefined.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Variable {
     pub name: String,
     pub size: u32,
@@ -43,7 +46,7 @@ pub struct Variable {
 }
 
 /// Where a value comes from. All but `Computed` are visible throughout the function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Definition {
     /// An instruction's result or a block's parameter.
     Computed,
@@ -57,31 +60,35 @@ pub enum Definition {
     Global(GlobalId),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Block {
     /// Empty unless this is the body of a function or of a loop.
+    #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     pub parameters: Values,
     pub instructions: Vec<Instruction>,
     pub exit: Exit,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Instruction {
     pub op: Op,
+    #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     pub operands: Values,
+    #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     pub results: Values,
     /// Empty unless `op` is a region.
     pub blocks: Vec<Block>,
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Exit {
     pub jump: Jump,
+    #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     pub values: Values,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Jump {
     /// Leaves an enclosing region. The exit's values become its results.
     Break(Label),

@@ -46,12 +46,13 @@ pub use verify::{VerifyError, verify};
 
 use super::kernel::Kernel;
 use super::source::Span;
+use crate::transfer::{Decode, Encode};
 
 /// Declares an index into one of the IR's tables.
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
         pub struct $name(pub u32);
 
         impl $name {
@@ -71,7 +72,7 @@ handles! {
     Label,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Module {
     /// The size of a pointer in memory, and of `size_t`: 4 or 8.
     pub pointer_bytes: u32,
@@ -87,7 +88,7 @@ pub struct Module {
 
 /// Memory that outlives a call: one copy per program (`constant`, `global`), per work-group (`local`) or per work-item
 /// (`private`).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Global {
     pub name: String,
     pub space: AddressSpace,
@@ -113,7 +114,7 @@ impl Global {
 }
 
 /// A pointer within an initialiser: at byte `offset` stands the address of `target` plus `addend`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
 pub struct Relocation {
     pub offset: u32,
     pub target: GlobalId,

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::{Consistency, FenceFlags, FunctionId, Label, Remark};
 use crate::builtins::Signature;
+use crate::transfer::{Decode, Encode};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Op {
     /// `[x] -> x's type`
     Unary(UnaryOp),
@@ -82,7 +83,7 @@ pub enum Op {
     Target(Label),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum UnaryOp {
     /// Also on `bool`.
     Not,
@@ -104,7 +105,7 @@ pub enum UnaryOp {
 
 /// Integers wrap. A shift's count is taken modulo the width. Division by 0, or of the least integer by -1, gives the
 /// dividend and a remainder of 0, as in WGSL; OpenCL leaves the value unspecified.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -137,7 +138,7 @@ pub enum BinaryOp {
 }
 
 /// `Eq` and `Ne` also take `bool`s; they, `ULt` and `ULe` also take pointers. Only `FNe` is true of a NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Comparison {
     Eq,
     Ne,
@@ -152,7 +153,7 @@ pub enum Comparison {
 }
 
 /// Conversions to floats round to nearest even.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Conversion {
     Truncate,
     /// Both extensions also take a `bool`.
@@ -175,7 +176,7 @@ pub enum Conversion {
 }
 
 /// Functions that a GPU computes with its own instructions, and less accurately than OpenCL's full-precision ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum NativeOp {
     Sin,
     Cos,
@@ -201,7 +202,7 @@ pub enum NativeOp {
     Atan2,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct MemoryAccess {
     /// What the address is known to be a multiple of. Less than the element's size in a packed struct.
     pub align: u32,
@@ -215,7 +216,7 @@ impl MemoryAccess {
 }
 
 /// On integers of 16 bits or more; `Load`, `Store`, `Exchange` and `Update(FAdd)` also on floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum AtomicOp {
     /// `[pointer] -> value`
     Load,
@@ -229,7 +230,7 @@ pub enum AtomicOp {
 }
 
 /// Sizes that an image does not have are 1. Pitches and `PixelBytes` are in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum ImageProperty {
     Width,
     Height,
@@ -247,7 +248,7 @@ pub enum ImageProperty {
 }
 
 /// OpenCL's work-item functions. `GlobalId` includes the offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum WorkItemQuery {
     GlobalId,
     LocalId,
@@ -266,13 +267,13 @@ pub enum WorkItemQuery {
     SubGroupCount,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Scope {
     SubGroup,
     WorkGroup,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Collective {
     /// `[x] -> x's type`, with an associative operation.
     Reduce(BinaryOp),
@@ -285,7 +286,7 @@ pub enum Collective {
     Ballot,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Printf {
     pub format: Vec<u8>,
     pub arguments: Vec<PrintfArgument>,
@@ -293,7 +294,7 @@ pub struct Printf {
     pub is_fatal: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum PrintfArgument {
     /// A string literal, which takes no operand.
     Text(Vec<u8>),
@@ -302,7 +303,7 @@ pub enum PrintfArgument {
 }
 
 /// `#pragma unroll` and `opencl_unroll_hint`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum UnrollHint {
     #[default]
     None,

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::{Scope, VariableId};
 use crate::source::Span;
+use crate::transfer::{Decode, Encode};
 
 /// The comment on each gives its form as `[operands] -> result`. A result is a copy of the last operand, or undefined
 /// if there is no operand.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Remark {
     /// `[index, length]`, of one type: the index must be below the length.
     Bound(Bounded),
@@ -57,7 +58,7 @@ pub enum Remark {
 }
 
 /// What an index chooses from. An index can pass these bounds and still be within its variable or buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Bounded {
     /// An array within another, or within a struct.
     InnerArray,
@@ -70,7 +71,7 @@ pub enum Bounded {
 }
 
 /// An index in WGSL.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Subscript {
     pub of: Indexed,
     /// What is indexed.
@@ -78,7 +79,7 @@ pub struct Subscript {
     pub is_signed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Indexed {
     Array,
     RuntimeArray {
@@ -95,7 +96,7 @@ pub enum Indexed {
 }
 
 /// An argument that must be the same for several work-items.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Agreement {
     BroadcastId,
     Ballot,

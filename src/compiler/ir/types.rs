@@ -1,6 +1,8 @@
 //! The types of values.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+use crate::transfer::{Decode, Encode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Encode, Decode)]
 pub enum AddressSpace {
     Private,
     Local,
@@ -10,7 +12,7 @@ pub enum AddressSpace {
 }
 
 /// Integers have no sign: the operations do. `Bool` never goes to memory; C's `bool` is stored as an `I8`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Encode, Decode)]
 pub enum Type {
     Bool,
     I8,

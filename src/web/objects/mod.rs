@@ -29,7 +29,7 @@ extern "C" {
 }
 
 thread_local! {
-    static RUNTIME: RefCell<Runtime> = RefCell::new(Runtime::new(|| (now() * 1e6) as u64));
+    static RUNTIME: RefCell<Runtime> = RefCell::new(Runtime::with_compiler(|| (now() * 1e6) as u64, crate::INSPECTOR.compiler));
     /// Whether JavaScript has already been asked to poll, so that a stream of commands asks only once.
     static IS_POLL_DUE: Cell<bool> = const { Cell::new(false) };
 }
