@@ -16,7 +16,7 @@ const HEADER: &str = "// Generated from the Rust types. To refresh: UPDATE_EXPEC
                       --test typescript\n\n";
 
 /// Launches hold typed arrays and bigints, which only JavaScript has, so their types build on hand-written ones.
-const ARGUMENT_IMPORTS: &str = r#"import type { BufferArgument, ImageArgument, LaunchArgument, TypedArray } from "../launch-arguments.js";
+const ARGUMENT_IMPORTS: &str = r#"import type { BufferArgument, ImageArgument, LaunchArgument, NamedArgument, TypedArray } from "../launch-arguments.js";
 import type { Expectation } from "../launch-expectation.js";"#;
 
 /// The declarations of some types and of all the types within them, by name.

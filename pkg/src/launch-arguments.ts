@@ -52,38 +52,67 @@ export interface ImageArgument extends Contents {
   levels?: number;
 }
 
+/** A CUDA texture or surface object, for a 64-bit integer. Its texels are its contents, or the buffer that it `use`s. */
+export interface TextureArgument extends Contents {
+  /** The type of a stored texel, such as `"float"` or `"uchar4"`. */
+  texture: string;
+  /** In texels; the number of layers comes last. */
+  size: readonly number[];
+  use?: string;
+  /** The bytes before the first texel, in the buffer that it uses. */
+  offset?: number;
+  /** The bytes from one row to the next. By default rows have no gaps. */
+  pitch?: number;
+  /** For all axes, or for each. The default is `"clamp"`. */
+  addressing?: TextureAddressing | readonly TextureAddressing[];
+  filter?: "point" | "linear";
+  /** Whether coordinates run from 0 to 1. */
+  normalized?: boolean;
+  /** `"normalized"` gives integers as floats, from 0 or -1 to 1. */
+  readMode?: "element" | "normalized";
+  border?: readonly [number, number, number, number];
+}
+
+/** What a CUDA texture gives for coordinates outside it. */
+export type TextureAddressing = "clamp" | "border" | "wrap" | "mirror";
+
 /** A value for a `sampler_t` argument. */
 export interface SamplerArgument {
   sampler: SamplerSettings;
 }
 
 /**
- * One argument of a kernel: a buffer, an image, a sampler, or one of these forms:
+ * One argument of a kernel: a buffer, an image, a sampler, a texture object, or one of these forms:
  * - `scalar`: a scalar or vector of a type such as `float4`. One number fills every lane.
  * - `bytes`: any value that is passed by value, such as a struct, in hexadecimal.
  * - `local`: the size in bytes of a `local` argument.
  * - `sameAs`: the buffer or image of the argument with this name or index.
- * - `use`: the entry of the launch's `buffers` with this name.
+ * - `use`: the entry of the launch's `buffers` with this name. A CUDA pointer may start `offset` bytes into it.
  * - `null`: a null pointer.
+ * - `value`: anything that could be given under the parameter's name, such as a struct with pointers.
  */
 export type LaunchArgument =
   | BufferArgument
   | ImageArgument
   | SamplerArgument
+  | TextureArgument
   | { scalar: string; value: LaunchNumber | ArrayLike<LaunchNumber> }
   | { bytes: string }
   | { local: number }
   | { sameAs: number | string }
-  | { use: string }
-  | { null: true };
+  | { use: string; offset?: number }
+  | { null: true }
+  | { value: LaunchValue };
 
 /**
  * A value of the kernel's own type. A vector is an array, a matrix an array of columns, and a struct an object. A typed
- * array is converted number by number, and an `ArrayBuffer` is taken as bytes.
+ * array is converted number by number, and an `ArrayBuffer` is taken as bytes. Where CUDA has a pointer, it is what a
+ * pointer argument takes.
  */
 export type LaunchValue =
   | LaunchNumber
   | boolean
+  | null
   | ArrayBufferView
   | ArrayBuffer
   | readonly LaunchValue[]
@@ -110,7 +139,7 @@ export interface ImageDescription extends Partial<ImageArgument> {
 }
 
 /** An argument under its parameter's name: a value of the kernel's type, or any form that a list takes. */
-export type NamedArgument = LaunchValue | LaunchArgument | ImageDescription | SamplerSettings | null;
+export type NamedArgument = LaunchValue | LaunchArgument | ImageDescription | SamplerSettings;
 
 /** A value in a result that has structs. A 64-bit integer is a `bigint`. */
 export type ResultValue = number | bigint | boolean | ResultValue[] | { [field: string]: ResultValue };

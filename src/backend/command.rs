@@ -8,6 +8,11 @@ use clscope_compiler::Compilation;
 use clscope_compiler::ir::{ImageProperty, Module};
 use clscope_compiler::kernel::{ArgumentKind, Kernel, Layout};
 
+/// Where CUDA's buffers may lie. See `cuda::AddressTable`.
+pub const DEVICE_ADDRESSES: Range<u64> = 1 << 32..3 << 42;
+/// The object model chooses addresses from here on, and leaves the lower ones to its caller.
+pub const CHOSEN_ADDRESSES: u64 = 1 << 43;
+
 /// Names an allocation. The object model chooses it, and may allocate it again after freeing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MemoryId(pub u64);

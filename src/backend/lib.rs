@@ -95,6 +95,8 @@ pub struct Output {
     pub slices: u32,
     /// The sub-group size that a dispatch was seen to have.
     pub sub_group_size: Option<u32>,
+    /// Whether the simulator saw an access through null, or so far from any memory that a GPU would fault.
+    pub has_wild_access: bool,
     /// Present when the dispatch asked for a [`Check`].
     pub check: Option<CheckOutput>,
 }

@@ -34,6 +34,7 @@ mod scheduler;
 mod table;
 
 pub use clscope_backend::Clock;
+pub use clscope_compiler::cuda::{AddressMode, TextureDescription};
 pub use error::{Code, Error, Result};
 pub use format::ImageFormat;
 pub use handle::{Context, Device, Event, Handle, Kernel, Kind, Memory, Platform, Program, Queue, Sampler};

@@ -22,6 +22,7 @@ pub struct DataType {
     pub align: u32,
     pub shape: Shape,
     number_types: NumberTypes,
+    holds_pointer: bool,
     depth: u32,
     parts: u32,
 }
@@ -49,7 +50,9 @@ pub enum Shape {
     /// The members of an anonymous struct or union are listed in its place, so even a struct's fields may overlap.
     Struct(Vec<Field>),
     Union(Vec<Field>),
-    /// What has no numbers for the host to set: `void`, a pointer, an image, a sampler, or a type past the limits.
+    /// A pointer to items of this type. Where a struct points to its own kind, the item is opaque.
+    Pointer(Arc<DataType>),
+    /// What has no numbers for the host to set: `void`, an image, a sampler, or a type past the limits.
     Opaque,
 }
 
@@ -63,7 +66,9 @@ pub struct Field {
 impl DataType {
     pub fn new(name: String, size: u32, align: u32, shape: Shape) -> Arc<Self> {
         let (mut number_types, mut depth, mut parts) = (NumberTypes::default(), 0, 1_u32);
+        let mut holds_pointer = matches!(shape, Shape::Pointer(_));
         let mut include = |inner: &DataType| {
+            holds_pointer |= inner.holds_pointer;
             number_types.0 |= inner.number_types.0;
             depth = depth.max(inner.depth + 1);
             parts = parts.saturating_add(inner.parts);
@@ -74,11 +79,11 @@ impl DataType {
             }
             Shape::Matrix { column: inner, .. } | Shape::Array { item: inner, .. } => include(inner),
             Shape::Struct(fields) | Shape::Union(fields) => fields.iter().for_each(|field| include(&field.ty)),
-            Shape::Opaque => {}
+            Shape::Pointer(_) | Shape::Opaque => {}
         }
         let fits = depth <= MAX_TYPE_DEPTH && parts <= MAX_TYPE_PARTS;
         let (shape, depth, parts) = if fits { (shape, depth, parts) } else { (Shape::Opaque, 0, 1) };
-        Arc::new(Self { name, size, align, shape, number_types, depth, parts })
+        Arc::new(Self { name, size, align, shape, number_types, holds_pointer, depth, parts })
     }
 
     /// A type of which only the name is known.
@@ -94,6 +99,22 @@ impl DataType {
 
     pub fn number_types(&self) -> NumberTypes {
         self.number_types
+    }
+
+    /// Whether it is a pointer, or has one among its items or fields.
+    pub fn holds_pointer(&self) -> bool {
+        self.holds_pointer
+    }
+
+    /// The item of an array of any rank, or else the type itself.
+    pub fn innermost_item(&self) -> &DataType {
+        if let Shape::Array { item, .. } = &self.shape { item.innermost_item() } else { self }
+    }
+
+    /// Whether another of this type's fields overlaps `field`.
+    pub fn shares_bytes(&self, field: &Field) -> bool {
+        let overlaps = |it: &&Field| it.offset < field.offset + field.ty.size && field.offset < it.offset + it.ty.size;
+        self.fields().iter().filter(overlaps).count() > 1
     }
 
     /// How many types this one mentions when spelt out, itself included.

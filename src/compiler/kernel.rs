@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::builtins::{Access, Element, ImageKind};
 pub use super::data_type::{DataType, Field, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, NumberTypes, Shape};
-use super::diagnostic::Diagnostic;
 use super::ir::{AddressSpace, FunctionId, GlobalId};
 use super::source::Span;
 use super::texture::{Handle, TextureType};
@@ -37,8 +36,8 @@ pub struct CudaKernel {
     pub min_blocks: Option<u32>,
     /// Whether the last of its `local_variables` is `extern __shared__`.
     pub has_dynamic_shared: bool,
-    /// Why no launch can give it what it needs.
-    pub refusal: Option<Diagnostic>,
+    /// Whether it comes from `cuda::link`, so that its last argument is an `AddressTable`.
+    pub is_linked: bool,
 }
 
 /// Whether `wanted` means the kernel with this name. A CUDA kernel also answers to its symbol, which tells overloads

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::given::{Attachment, Given, Path};
 use super::image::{ImageSpec, SamplerSpec};
+use super::pointers::{Pointers, names_memory};
 use super::values::{Census, Description, Flat, Items, Members, Packer, array_of};
 use crate::cl::{Error, Number, Result, Scalar, require};
 use crate::compiler::ir::AddressSpace;
@@ -26,8 +27,8 @@ pub(crate) enum Argument<'a> {
     Local(u64),
     /// Another argument's name or index.
     SameAs(&'a Given),
-    /// One of the launch's `buffers`.
-    Use(&'a str),
+    /// One of the launch's `buffers`, and how many bytes into it a CUDA pointer starts.
+    Use(&'a str, u64),
     Null,
     Sampler(SamplerSpec),
 }
@@ -52,19 +53,30 @@ const FORMS: [(&str, &[&str]); 9] = [
     ("bytes", &[]),
     ("local", &[]),
     ("sameAs", &[]),
-    ("use", &[]),
+    ("use", &["offset"]),
     ("null", &[]),
     ("sampler", &[]),
 ];
 
 impl<'a> Argument<'a> {
-    /// `parameter` is present for an argument that is given by name.
-    pub fn read(given: &'a Given, parameter: Option<&Parameter>, path: Path) -> Result<Self> {
+    /// `parameter` is present for an argument that is given by name, and `pointers` in a CUDA launch.
+    pub fn read(
+        given: &'a Given,
+        parameter: Option<&Parameter>,
+        mut pointers: Option<&mut Pointers>,
+        path: Path,
+    ) -> Result<Self> {
         if let Some(Given::Text(_)) = given.get("file") {
             return Err(path.key("file").error("data files cannot be read here; give the numbers as `data`"));
         }
+        if let Some((pointers, parameter)) = pointers.as_mut().zip(parameter).filter(|_| names_memory(given))
+            && matches!(parameter.kind, ArgumentKind::Value(_))
+            && let Some(address) = pointers.address_for(&parameter.data_type, given, path)?
+        {
+            return Ok(Argument::Value { element: None, bytes: address.to_le_bytes().into() });
+        }
         match parameter {
-            Some(parameter) if !states_form(given, parameter) => Self::by_type(given, parameter, path),
+            Some(parameter) if !states_form(given, parameter) => Self::by_type(given, parameter, pointers, path),
             _ => Self::by_form(given, parameter, path),
         }
     }
@@ -84,14 +96,14 @@ impl<'a> Argument<'a> {
             "bytes" => Argument::Value { element: None, bytes: from_hex(text()?, path)? },
             "local" => Argument::Local(value.parse(at)?),
             "sameAs" => Argument::SameAs(value),
-            "use" => Argument::Use(text()?),
+            "use" => Argument::Use(text()?, given.read("offset", path)?.unwrap_or(0)),
             "sampler" => Argument::Sampler(value.parse(at)?),
             "null" if matches!(value, Given::Bool(true)) => Argument::Null,
             _ => return Err(path.error(format!("`{form}` can only be true"))),
         })
     }
 
-    fn by_type(given: &'a Given, parameter: &Parameter, path: Path) -> Result<Self> {
+    fn by_type(given: &'a Given, parameter: &Parameter, pointers: Option<&mut Pointers>, path: Path) -> Result<Self> {
         let ty = &parameter.data_type;
         match parameter.kind {
             ArgumentKind::Image { .. } => ImageSpec::declare(given, Some(parameter), path).map(Argument::Memory),
@@ -118,7 +130,7 @@ impl<'a> Argument<'a> {
                     "`{path}`: {size} bytes are too many to pass by value"
                 );
                 let value = Description::read(ty, given, path)?;
-                let bytes = Packer { seed: 0, may_overflow: false }.pack(ty, &value, size as usize, path)?;
+                let bytes = Packer { seed: 0, may_overflow: false, pointers }.pack(ty, &value, size as usize, path)?;
                 let mut bytes = bytes.unwrap_or_default().into_owned();
                 // WGSL's `vec3` is passed with the padding that its type leaves out.
                 bytes.resize(layout.size as usize, 0);

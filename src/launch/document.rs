@@ -63,6 +63,10 @@ pub struct Document {
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, BufferArgument | ImageArgument>"))]
     pub(super) buffers: Given,
+    /// The contents of CUDA's `__device__` and `__constant__` variables, by name.
+    #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, NamedArgument>"))]
+    pub(super) variables: Given,
     /// The kernels to run, in order.
     pub(super) steps: Option<Vec<Step>>,
     // These eight repeat the fields of `Step`, because `#[serde(flatten)]` would lose the path of an error.
@@ -213,7 +217,8 @@ impl Launch {
         };
         if !attachments.is_empty() {
             let mut attachments: Vec<_> = attachments.into_iter().map(Some).collect();
-            let places = steps.iter_mut().map(|step| &mut step.args).chain([&mut document.buffers]).chain(&mut expect);
+            let named = [&mut document.buffers, &mut document.variables];
+            let places = steps.iter_mut().map(|step| &mut step.args).chain(named).chain(&mut expect);
             places.for_each(|given| given.attach(&mut attachments));
         }
         Ok(Self { document, steps, expectation: expect.map(Expectation::read).transpose()?, warnings })
@@ -230,6 +235,9 @@ fn read_document(bytes: &[u8]) -> Result<Document> {
         return Err(malformed("version", format!("this release reads version {VERSION}, and found {version}")));
     }
     let document: Document = json.read()?;
+    if !matches!(document.variables, Given::Null | Given::Object(_)) {
+        return Err(document.variables.unexpected("an object keyed by name", Path::Root("variables")));
+    }
     match (&document.source, &document.file, &document.buffers) {
         (None, None, _) => Err(malformed("source", "give the program's text, or its path as `file`")),
         (Some(_), Some(_), _) => Err(malformed("file", "give `source` or `file`, not both")),

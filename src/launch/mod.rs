@@ -5,7 +5,8 @@
 //! A launch goes through these modules in order:
 //! 1. `document` reads the `json`, and keeps each argument as it is `given`.
 //! 2. `planner` builds the program and makes the `plan`. It pairs arguments with parameters (`pairing`), reads their
-//!    forms (`argument`, `image`), lays out their `values`, and compares their `types` with the kernel's.
+//!    forms (`argument`, `image`, `texture`), lays out their `values` and follows their `pointers`,
+//!    and compares their `types` with the kernel's.
 //! 3. `attempt` enqueues the commands on one device and gathers the `outcome`. `warm_up` times them.
 //! 4. `pass` drives the attempt, and starts another if `fallback` prefers the simulator.
 //! 5. `run` makes the passes that `expect` needs, and adds its verdict.
@@ -23,7 +24,9 @@ pub(crate) mod pairing;
 mod pass;
 mod plan;
 mod planner;
+mod pointers;
 mod run;
+mod texture;
 mod types;
 pub(crate) mod values;
 mod warm_up;
@@ -41,6 +44,7 @@ pub(crate) use self::argument::Argument;
 pub(crate) use self::given::{Given, Path};
 pub(crate) use self::image::{ImageSpec, kind_name};
 pub(crate) use self::json::Json;
+pub(crate) use self::pointers::Pointers;
 pub(crate) use self::values::{Description, Packer};
 
 use crate::cl::{Error, error};

@@ -27,7 +27,8 @@ pub struct Outcome<C = Contents> {
     /// with `steps`.
     #[cfg_attr(feature = "typescript", ts(as = "Vec<Option<Contents>>"))]
     pub args: Arguments<C>,
-    /// The contents of the launch's `buffers`, by name. Absent if it has none.
+    /// The contents of the launch's `buffers` and of CUDA's variables, by name, and of the buffers that pointers inside
+    /// values lead to, by a path such as `A.elements`. Absent if there are none.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, BufferContents>"))]
     pub buffers: BTreeMap<String, C>,

@@ -15,6 +15,8 @@ pub(super) struct Paired<'a> {
     pub field: String,
     /// The parameter's index in the launch's own kernel. That of a reference may be another.
     pub position: usize,
+    /// Whether it takes its type from the parameter: it is given by name, or as `{ "value": … }` in a list.
+    pub is_typed_by_kernel: bool,
 }
 
 /// What a step's kernel in the launch's own program was given, so that a reference can be given the same.
@@ -50,7 +52,13 @@ pub(super) fn pair<'a>(step: &'a Step, kernel: &Kernel, own: Option<&Signature>)
             Given::List(items) => (items.get(position), format!("{prefix}args[{position}]")),
             named => (named.entry(own_names[position]), format!("{prefix}args.{}", own_names[position])),
         };
-        Paired { given: given.expect("the arguments are complete"), field, position }
+        match given.expect("the arguments are complete") {
+            given if step.args.is_object() => Paired { given, field, position, is_typed_by_kernel: true },
+            Given::Object(entries) if entries.len() == 1 && entries[0].0 == "value" => {
+                Paired { given: &entries[0].1, field: field + ".value", position, is_typed_by_kernel: true }
+            }
+            given => Paired { given, field, position, is_typed_by_kernel: false },
+        }
     });
     Ok(paired.collect())
 }

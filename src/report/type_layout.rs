@@ -65,7 +65,7 @@ impl TypeLayout {
             Shape::Array { ref item, length, stride } => ("array", None, Some((item, length, stride))),
             Shape::Struct(_) => ("struct", None, None),
             Shape::Union(_) => ("union", None, None),
-            Shape::Opaque => ("opaque", None, None),
+            Shape::Pointer(_) | Shape::Opaque => ("opaque", None, None),
         };
         Self {
             name: ty.name.clone(),

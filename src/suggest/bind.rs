@@ -8,7 +8,7 @@ use crate::backend::{ArgumentValue, ImageDescription, MemoryId, MemoryRange};
 use crate::cl::Result;
 use crate::compiler::ir::AddressSpace;
 use crate::compiler::kernel::{ArgumentKind, Kernel};
-use crate::launch::{Argument, Given, ImageSpec, Packer, Path};
+use crate::launch::{Argument, Given, ImageSpec, Packer, Path, Pointers};
 
 /// `CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST`. No sampler takes an access out of bounds, so this stands for any.
 const SAMPLER: u32 = 0x12;
@@ -61,9 +61,11 @@ pub fn bind(
     most_bytes: u64,
 ) -> Result<Option<Bound>> {
     let (mut bound, mut total, mut aliases) = (Bound::default(), 0_u64, Vec::new());
+    // What these lead to is not made: the pointers in structs have arguments of their own here.
+    let mut pointers = survey.takes_pointers.then(Pointers::default);
     for (index, parameter) in kernel.arguments.iter().enumerate() {
         let path = Path::Key(&Path::Root("args"), &parameter.name);
-        let spelt = spell::argument(parameter, index, survey, given, guess);
+        let spelt = spell::argument(parameter, index, survey, given, guess, &[]);
         let guessed: Given =
             spelt.map_or(Given::Null, |it| serde_json::from_str(&it.json).expect("we write valid JSON"));
         let completed;
@@ -82,7 +84,7 @@ pub fn bind(
             range
         };
         let is_local = matches!(parameter.kind, ArgumentKind::Pointer { space: AddressSpace::Local, .. });
-        let value = match (Argument::read(value, Some(parameter), path)?, parameter.kind) {
+        let value = match (Argument::read(value, Some(parameter), pointers.as_mut(), path)?, parameter.kind) {
             (Argument::Memory(new), ArgumentKind::Pointer { .. } | ArgumentKind::Image { .. })
                 if !is_local && new.image.is_some() == matches!(parameter.kind, ArgumentKind::Image { .. }) =>
             {
@@ -93,7 +95,7 @@ pub fn bind(
                 let has_numbers_that_matter = new.size <= MAX_FILLED_BYTES
                     || !parameter.data_type.fields().is_empty()
                     || guess.memories[index].steers;
-                let mut packer = Packer { seed: index as u64, may_overflow: true };
+                let mut packer = Packer { seed: index as u64, may_overflow: true, pointers: pointers.as_mut() };
                 let bytes = if has_numbers_that_matter {
                     packer.pack(&new.ty, &new.contents, new.size as usize, path)?
                 } else {

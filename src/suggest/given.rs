@@ -5,8 +5,8 @@ use super::guess::{Extent, Fixed};
 use super::survey::Survey;
 use super::survey::scalars::{self, Place};
 use crate::cl::{Number, Result, Scalar, error, require};
-use crate::compiler::kernel::{Argument as Parameter, ArgumentKind, DataType, Kernel};
-use crate::launch::{self, Description, Given, Json, Packer, Path};
+use crate::compiler::kernel::{Argument as Parameter, ArgumentKind, DataType, Kernel, Shape};
+use crate::launch::{self, Description, Given, Json, Packer, Path, Pointers};
 use crate::report::Request;
 
 /// How much of one argument the user has given.
@@ -69,6 +69,13 @@ impl Arguments {
             Given::Null => Vec::new(),
             other => return Err(other.unexpected("an object keyed by parameter", Path::Root("args"))),
         };
+        // A stand-in takes the pointer `A.elements` as an argument of that name.
+        for parameter in &kernel.arguments {
+            let Some((owner, path)) = parameter.name.split_once('.') else { continue };
+            let owner = named.iter().find(|(name, _)| name == owner).map(|(_, value)| value);
+            let value = owner.and_then(|owner| path.split('.').try_fold(owner, Given::entry)).cloned();
+            named.extend(value.map(|value| (parameter.name.clone(), value)));
+        }
         let argument = |(index, parameter): (usize, &Parameter)| {
             let local = request.local_arguments.get(&index).filter(|_| super::survey::is_local(parameter));
             let local =
@@ -89,7 +96,9 @@ impl Arguments {
         }
 
         let (scalars, extents) = (vec![None; survey.scalars.len()], vec![None; arguments.len()]);
-        let mut reader = Reader { survey, fixed: Fixed { global, local, scalars, extents }, image_type: None };
+        let (fixed, pointers) =
+            (Fixed { global, local, scalars, extents }, survey.takes_pointers.then(Pointers::default));
+        let mut reader = Reader { survey, fixed, image_type: None, pointers };
         for (index, (argument, parameter)) in arguments.iter().zip(&kernel.arguments).enumerate() {
             let path = Path::Key(&Path::Root("args"), &parameter.name);
             match argument {
@@ -109,6 +118,7 @@ struct Reader<'a> {
     survey: &'a Survey,
     fixed: Fixed,
     image_type: Option<String>,
+    pointers: Option<Pointers>,
 }
 
 impl Reader<'_> {
@@ -145,7 +155,12 @@ impl Reader<'_> {
         if size <= launch::MAX_MEMORY_BYTES
             && scalars.any(|it| matches!(it.place, Place::Bytes(offset) if is_inside(offset)))
         {
-            let bytes = Packer { seed: 0, may_overflow: true }.pack(ty, value, size as usize, path)?;
+            let bytes = Packer { seed: 0, may_overflow: true, pointers: self.pointers.as_mut() }.pack(
+                ty,
+                value,
+                size as usize,
+                path,
+            )?;
             self.fix_bytes(argument, start, size, bytes.as_deref());
         }
         Ok(())
@@ -157,7 +172,7 @@ impl Reader<'_> {
     }
 
     fn whole(&mut self, index: usize, parameter: &Parameter, given: &Given, path: Path) -> Result<()> {
-        match launch::Argument::read(given, Some(parameter), path)? {
+        match launch::Argument::read(given, Some(parameter), self.pointers.as_mut(), path)? {
             launch::Argument::Memory(memory) => {
                 let mut shape = given.read("shape", path)?.unwrap_or_default();
                 if let Some(image) = &memory.image {
@@ -200,6 +215,9 @@ impl Reader<'_> {
         for field in ty.fields() {
             let Some(value) = given.entry(&field.name) else { continue };
             let (start, path) = (start + field.offset, path.key(&field.name));
+            if matches!(field.ty.shape, Shape::Pointer(_)) {
+                continue;
+            }
             if !field.ty.fields().is_empty() && lists_fields(&field.ty, value) {
                 self.fields(index, &field.ty, start, value, path)?;
                 continue;

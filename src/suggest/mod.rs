@@ -1,7 +1,7 @@
 //! Suggests a whole launch for a kernel: its range, its local size and all of its arguments. It reads the IR and the
 //! kernel's signature, so it serves every language. What the user has `given` is fixed, and the rest follows.
 //!
-//! 1. `survey` reads from the IR how the kernel uses its arguments.
+//! 1. `survey` reads from the IR how the kernel uses its arguments. A CUDA kernel may need a `stand_in` for that.
 //! 2. `guess` gives each a role and a value, and `spell` writes those as a launch has them.
 //! 3. `prove` tries the launch on the simulator (`bind`) and measures the buffers (`lengths`), and `search` mends what goes wrong.
 //! 4. `needs` says what is left for the user, if anything is.
@@ -14,6 +14,7 @@ mod needs;
 mod prove;
 mod search;
 mod spell;
+mod stand_in;
 mod survey;
 
 use std::cell::RefCell;
@@ -24,6 +25,7 @@ use self::given::Arguments;
 use self::guess::{GroupLimits, Guesser};
 use self::prove::Prover;
 use self::spell::{list, object, quoted};
+use self::stand_in::StandIn;
 use self::survey::Survey;
 use crate::cl::{Code, Error, Result};
 use crate::compiler::{Compiler, Includes};
@@ -104,6 +106,13 @@ fn suggest(
     let model = model.map_err(|reason| Error::new(Code::INVALID_VALUE, reason))?;
     let sub_group_size = model.sub_group_size.value;
 
+    let (own_count, stand_in) = (kernel.arguments.len(), StandIn::of(module, index));
+    let (tried, index) = match &stand_in {
+        Some(stand_in) => (Arc::new(compilation.with_module(stand_in.module.clone())), 0),
+        None => (compilation.clone(), index),
+    };
+    let module = tried.module.as_ref().expect("the build has succeeded");
+    let kernel = &module.kernels[index];
     let survey = Survey::of(module, index);
     let (given, fixed) = Arguments::read(chosen, &request, kernel, &survey)?;
     let limits = GroupLimits {
@@ -112,20 +121,26 @@ fn suggest(
         sub_group_size,
     };
     let guesser = Guesser::new(kernel, &survey, &fixed, limits);
-    let mut prover = Prover::new(&guesser, &given, (&compilation, index), &model);
+    let mut prover = Prover::new(&guesser, &given, (&tried, index), &model);
     let proof = search::search(&mut prover)?;
 
     let sizes = |sizes: &[u64]| list(sizes[..guesser.dimensions].iter().map(u64::to_string));
     guessed.extend(fixed.global.is_none().then(|| "global".to_owned()));
     guessed.extend((fixed.local.is_none() && kernel.required_work_group_size.is_none()).then(|| "local".to_owned()));
     let mut args = Vec::new();
-    for (index, parameter) in kernel.arguments.iter().enumerate() {
-        let spelt = spell::argument(parameter, index, &survey, &given, &proof.guess);
+    let added = kernel.arguments.iter().enumerate().skip(own_count).map(|(index, parameter)| {
+        let spelt = spell::argument(parameter, index, &survey, &given, &proof.guess, &[]);
+        (&*parameter.name, spelt.map_or("null".into(), |spelt| spelt.json))
+    });
+    let (addresses, variables) = stand_in.as_ref().map(|stand_in| stand_in.place(added.collect())).unwrap_or_default();
+    for (index, parameter) in kernel.arguments[..own_count].iter().enumerate() {
+        let spelt = spell::argument(parameter, index, &survey, &given, &proof.guess, &addresses);
         let local = request.local_arguments.get(&index).map(|bytes| object(&[("local", bytes.to_string())]));
         let (json, paths) = spelt.map_or((local.unwrap_or("null".into()), Vec::new()), |it| (it.json, it.paths));
         args.push((&*parameter.name, json));
         guessed.extend(paths);
     }
+    guessed.extend(variables.iter().map(|(name, _)| format!("variables.{name}")));
     let headers = recorder.headers.into_inner();
     let headers: Vec<_> = headers.iter().map(|(path, text)| (&**path, quoted(text))).collect();
     let mut needs = needs::list(&proof, &prover, &model);
@@ -140,6 +155,7 @@ fn suggest(
         ("local", Some(sizes(&proof.guess.local))),
         ("offset", (given.offset != [0; 3]).then(|| sizes(&given.offset))),
         ("args", Some(object(&args))),
+        ("variables", (!variables.is_empty()).then(|| object(&variables))),
         ("guessed", Some(list(guessed.iter().map(|path| quoted(path))))),
         ("needs", (!needs.is_empty()).then(|| list(needs.iter().map(need)))),
         ("fileName", options.file_name.as_deref().map(quoted)),

@@ -16,7 +16,18 @@ const SEEDS_PER_ARGUMENT: u64 = 1000;
 const MAX_LISTED: u64 = 1 << 21;
 /// Past what any device passes by value, so a launch refuses it.
 const MAX_VALUE_BYTES: u32 = 1 << 20;
+/// What CUDA passes by value. Such an array is spelt out, since each pointer needs its own buffer.
+const MAX_POINTER_ARRAY_BYTES: u32 = 4096;
 const CUBE_FACES: u64 = 6;
+
+/// For the floats that a launch gives as bits, by how their names start: the bits of a small one, and of one near 1.
+const FLOATS_AS_BITS: [(&str, [u64; 2]); 3] =
+    [("__nv_bfloat16", [0x3d00, 0x3f80]), ("__nv_fp8_e4m3", [0x18, 0x38]), ("__nv_fp8_e5m2", [0x2c, 0x3c])];
+
+fn float_bits(ty: &DataType) -> Option<[u64; 2]> {
+    let name = ty.name.trim_start_matches("struct ");
+    FLOATS_AS_BITS.iter().find(|(start, _)| name.starts_with(start)).map(|&(_, bits)| bits)
+}
 
 /// The name of a channel order or type, as a launch spells it.
 pub fn constant_name(code: u32) -> String {
@@ -43,7 +54,15 @@ pub struct Spelt {
     pub paths: Vec<String>,
 }
 
+/// What to give for the pointer or texture object at `offset` in an argument.
+pub struct Address {
+    pub argument: usize,
+    pub offset: u32,
+    pub json: String,
+}
+
 struct Speller<'a> {
+    addresses: &'a [Address],
     survey: &'a Survey,
     guess: &'a Guess,
     index: usize,
@@ -59,6 +78,7 @@ pub fn argument(
     survey: &Survey,
     given: &Arguments,
     guess: &Guess,
+    addresses: &[Address],
 ) -> Option<Spelt> {
     let fields = match &given.arguments[index] {
         Argument::Whole(_) => return None,
@@ -66,7 +86,7 @@ pub fn argument(
         Argument::Open => None,
     };
     let (memory, next_seed) = (&guess.memories[index], index as u64 * SEEDS_PER_ARGUMENT);
-    let mut speller = Speller { survey, guess, index, memory, next_seed, paths: Vec::new() };
+    let mut speller = Speller { addresses, survey, guess, index, memory, next_seed, paths: Vec::new() };
     let (path, ty) = (format!("args.{}", parameter.name), &*parameter.data_type);
     let json = match (parameter.kind, scalars::item_of(ty), survey.parameter_blocks[index]) {
         (ArgumentKind::Image { kind, .. }, ..) => speller.image(parameter, kind, given.image_type.as_deref()),
@@ -96,7 +116,7 @@ fn is_plainly_struct(ty: &DataType) -> bool {
 
 fn has_numbers(ty: &DataType) -> bool {
     match &ty.shape {
-        Shape::Opaque | Shape::Array { length: Some(0), .. } => false,
+        Shape::Opaque | Shape::Pointer(_) | Shape::Array { length: Some(0), .. } => false,
         Shape::Array { item, .. } => has_numbers(item),
         Shape::Struct(fields) | Shape::Union(fields) => fields.iter().any(|field| has_numbers(&field.ty)),
         _ => true,
@@ -121,7 +141,11 @@ impl Speller<'_> {
 
     fn value(&mut self, ty: &DataType, offset: u32, given: Option<&Given>, path: &str) -> String {
         let count = self.paths.len();
+        let address = self.addresses.iter().find(|it| (it.argument, it.offset) == (self.index, offset));
         let json = match &ty.shape {
+            Shape::Pointer(_) | Shape::Scalar(_) if let Some(address) = address => address.json.clone(),
+            Shape::Pointer(_) => "null".to_owned(),
+            Shape::Scalar(_) if let Some([low, high]) = float_bits(ty) => ((low + 3 * high) / 4).to_string(),
             Shape::Struct(_) | Shape::Union(_) => return self.fields(ty, offset, given, path),
             Shape::Scalar(element) | Shape::Atomic(element) => self.number(*element, offset),
             Shape::Vector { element, lanes } => list(
@@ -131,7 +155,10 @@ impl Speller<'_> {
                 let rows = if let Shape::Vector { lanes, .. } = column.shape { lanes } else { 1 };
                 list((0..*columns).map(|column| list((0..rows).map(|row| u8::from(row == column).to_string()))))
             }
-            Shape::Array { item, length: Some(length), stride } if scalars::is_spelt_out(*length, *stride) => {
+            Shape::Array { item, length: Some(length), stride }
+                if scalars::is_spelt_out(*length, *stride)
+                    || item.holds_pointer() && ty.size <= MAX_POINTER_ARRAY_BYTES =>
+            {
                 list((0..*length).map(|position| self.value(item, offset + position * stride, None, path)))
             }
             Shape::Array { item, length: Some(length), .. } => object(&self.contents(item, (*length).into())),
@@ -146,7 +173,9 @@ impl Speller<'_> {
     fn fields(&mut self, ty: &DataType, offset: u32, given: Option<&Given>, path: &str) -> String {
         let is_union_given = matches!(ty.shape, Shape::Union(_)) && given.is_some_and(|it| !it.entries().is_empty());
         let mut entries = Vec::new();
-        for field in distinct_fields(ty).filter(|field| has_numbers(&field.ty) && !is_union_given) {
+        let takes_pointers = self.survey.takes_pointers;
+        let is_needed = |ty: &DataType| has_numbers(ty) || takes_pointers && ty.holds_pointer();
+        for field in distinct_fields(ty).filter(|field| is_needed(&field.ty) && !is_union_given) {
             let own = given.and_then(|given| given.entry(&field.name));
             if own.is_none_or(|own| super::given::lists_fields(&field.ty, own)) {
                 let path = format!("{path}.{}", field.name);
@@ -204,6 +233,9 @@ impl Speller<'_> {
         };
         match contents {
             Contents::Constant(0) => vec![("fill", quoted("zero"))],
+            _ if let Some([low, high]) = float_bits(item) => {
+                [random(), vec![("range", format!("[{low},{high}]"))]].concat()
+            }
             Contents::Constant(value) => vec![("fill", u64::from(value).min(above - 1).to_string())],
             Contents::Random => random(),
             Contents::Between(low, high) => {

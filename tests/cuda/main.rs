@@ -1,6 +1,10 @@
 //! CUDA and HIP through reports and launches. Each file under `programs` also compiles with nvcc, and its kernel asserts
 //! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU.
 
+mod addresses;
+mod meetings;
+mod memory;
+
 use std::path::Path;
 
 use clscope::cl::{Runtime, system_clock};
@@ -95,13 +99,6 @@ fn a_false_assertion_fails_the_launch_unless_ndebug_is_defined() {
 }
 
 #[test]
-fn lanes_that_would_meet_across_branches_stop_a_run() {
-    let program =
-        of_body("if (t & 1) out[t] = __shfl_xor_sync(~0u, t, 1);\nelse out[t] = __shfl_xor_sync(~0u, -t, 1);");
-    assert_has(&launch(&program, false).unwrap_err(), &["thread 1 waits here for thread 0", "kernel.cu:2:"]);
-}
-
-#[test]
 fn check_knows_masks_barriers_and_lockstep() {
     let faults = [
         ("if (t < 8) __syncthreads();\nout[blockIdx.x * 64 + t] = 1;", ["2 \"barrier-divergence\"", "nor exits"]),
@@ -118,10 +115,9 @@ fn check_knows_masks_barriers_and_lockstep() {
 #[test]
 fn what_cannot_run_is_inspected_and_refused_at_its_line() {
     let cases = [
-        ("", "out[0] = tex2D<float>(out[1], 0, 0);", "texture"),
+        ("", "out[0] = texCubemap<float>(out[1], 0, 0, 1);", "`texCubemap`"),
         ("", "asm(\"mov.u32 %0, %%clock;\" : \"=r\"(out[0]));", "the instruction `mov.u32`"),
         ("", "out[0] = j0f(out[1]);", "`j0`"),
-        ("#include <cooperative_groups.h>", "cooperative_groups::this_grid().sync();", "across the grid"),
         ("", "extern __shared__ int s[]; out[0] = s[0];", "has no size"),
     ];
     for (first, body, reason) in cases {
@@ -131,10 +127,6 @@ fn what_cannot_run_is_inspected_and_refused_at_its_line() {
             assert_has(&launch(&of_source(&source), check).unwrap_err(), &[reason, "kernel.cu:2:"]);
         }
     }
-    let filled = of_source("__constant__ unsigned table[4];\n__global__ void k(unsigned *out) { *out = table[1]; }");
-    assert_has(&launch(&filled, false).unwrap_err(), &["the host program fills `table`", "kernel.cu:1:"]);
-    let pointing = of_source("struct View { int *data; };\n__global__ void k(View *views) { *views->data = 1; }");
-    assert_has(&launch(&pointing, false).unwrap_err(), &["`views` holds a pointer", "kernel.cu:2:"]);
 }
 
 const REVERSE: &str = "namespace ns {

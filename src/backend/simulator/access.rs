@@ -1,6 +1,7 @@
 //! Loads, stores, copies and atomics. Out of bounds, a load gives zeros and a store does nothing. A vector that
 //! lies partly out of bounds is accessed component by component.
 
+use super::lanes::Lane;
 use super::machine::Machine;
 use super::memory::{PRIVATE, Target, read_bits, write_bits};
 use super::out_of_bounds::OutOfBounds;
@@ -26,7 +27,7 @@ impl Machine {
             _ => unreachable!("lowering leaves no {op:?}"),
         }
         if self.checker.is_some() && self.meetings.is_some() && self.targets.iter().any(|it| it.store != PRIVATE) {
-            self.report_absentee();
+            self.note_work();
         }
         let writes = !matches!(op, Op::Load(_) | Op::UniformLoad | Op::Atomic(AtomicOp::Load, _));
         let changed = || writes && self.targets.iter().any(|target| target.changed && target.store != PRIVATE);
@@ -53,6 +54,8 @@ impl Machine {
         let position = self.targets.iter().zip(&self.active).take_while(|(target, lane)| target.lane == **lane).count();
         let (lane, span) = (self.active[position], self.span());
         let pointer = self.registers.get(register, lane);
+        let is_wild = |&lane: &Lane| self.memory.is_wild(self.registers.get(register, lane));
+        self.bounds_warnings.has_wild_access |= self.active[position..].iter().any(is_wild);
         if self.checker.is_some() {
             return self.check(|checker, machine| checker.out_of_bounds(lane, pointer, bytes, kind, machine));
         }

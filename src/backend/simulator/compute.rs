@@ -2,7 +2,7 @@
 //! loops here.
 
 use super::lanes::{Lane, by_sub_group};
-use super::machine::Machine;
+use super::machine::{MIN_STEP_COST, Machine};
 use super::memory::{ADDRESS_MASK, MAX_OFFSET};
 use super::program::{Register, Step};
 use crate::{Failure, FailureKind};
@@ -70,8 +70,9 @@ impl Machine {
             }
             Op::Collective(scope, collective) => self.collective(scope, collective, step),
             Op::Printf(ref printf) => self.printf(printf, step),
-            Op::Barrier { scope: Scope::WorkGroup, .. } => self.meet(None),
-            Op::Remark { remark: Remark::Meeting, .. } => self.meet(Some(operands[0])),
+            Op::Remark { remark: Remark::Meeting, .. } => self.announce(operands[0]),
+            Op::Opaque(_) if step.results.is_empty() => {}
+            Op::Opaque(_) => self.read_clock(step),
             // In lockstep all that came before has already happened.
             Op::Barrier { .. } | Op::Fence(..) => {}
             Op::Remark { remark: Remark::CopyStart { .. }, .. } => self.start_copy(step),
@@ -92,6 +93,15 @@ impl Machine {
     #[inline(always)]
     fn generate(&self, step: &Step, value: impl Fn(Lane) -> u64) {
         self.registers.generate(&self.active, step.results[0], value);
+    }
+
+    /// CUDA's `clock`, which counts the instructions that the group has executed.
+    fn read_clock(&mut self, step: &Step) {
+        let instructions = self.steps_taken() / u64::from(self.group.size()).max(MIN_STEP_COST as u64);
+        self.generate(step, |_| instructions);
+        let (message, span) = ("`clock` counts the simulator's instructions here, and not a GPU's cycles", self.span());
+        let warnings = &mut self.bounds_warnings.warnings;
+        warnings.extend(warnings.iter().all(|it| it.message != message).then(|| Diagnostic::warning(span, message)));
     }
 
     /// Gives an asynchronous copy its event: the one that it was passed, or else a new one.

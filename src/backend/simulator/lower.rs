@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::program::{Variable, *};
 use clscope_compiler::analysis::call_order;
+use clscope_compiler::cuda::{CLOCK, GRID_BARRIER};
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::*;
 use clscope_compiler::source::Span;
@@ -48,7 +49,9 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
 fn refuse_unsupported(function: &Function) -> Result<(), Diagnostic> {
     let mut error = None;
     function.body.visit(&mut |instruction| {
-        if let Op::Opaque(what) = &instruction.op {
+        if let Op::Opaque(what) = &instruction.op
+            && ![CLOCK, GRID_BARRIER].contains(&&**what)
+        {
             error
                 .get_or_insert_with(|| Diagnostic::error(instruction.span, format!("the simulator cannot run {what}")));
         }
@@ -202,7 +205,7 @@ impl Lowering<'_> {
         let results: RegisterList = function.results.iter().map(|_| this.allocate()).collect();
         let wait_set = this.destination(Jump::Return, &results);
         this.block(&function.body, entry);
-        this.control(Action::Resume(wait_set));
+        this.push(Action::Resume(wait_set), &[], &[], Span::NONE).when_idle = this.here() + 1;
         this.push(Action::Return { variables: variables.clone() }, &[], &results, function.span);
         Frame { entry, parameters, results, variables, top: this.top }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Memories;
 use super::checker::{Checker, MachineView};
 use super::deadlock::{DeadlockDetector, State};
+use super::grid::GridBarrier;
 use super::group::Group;
 use super::lanes::{Lane, Lanes, merge};
 use super::meetings::Meetings;
@@ -37,6 +38,7 @@ pub struct Machine {
     pub(super) deadlock: DeadlockDetector,
     /// `None` unless the kernel is CUDA's.
     pub(super) meetings: Option<Meetings>,
+    pub(super) grid: GridBarrier,
     /// Why the running step fails the dispatch.
     pub(super) fault: Option<Box<Failure>>,
     /// The last `event_t` that an asynchronous copy was given.
@@ -46,10 +48,10 @@ pub struct Machine {
     wait_sets: Vec<Lanes>,
     /// By the wait set of a loop, how often the loop has gone round since it was entered.
     iterations: Vec<u64>,
-    calls: Vec<StepIndex>,
+    pub(super) calls: Vec<StepIndex>,
     pub(super) next: StepIndex,
     step_budget: u64,
-    steps_left: u64,
+    pub(super) steps_left: u64,
 }
 
 impl Machine {
@@ -90,6 +92,7 @@ impl Machine {
             bounds_warnings: BoundsWarnings::default(),
             deadlock: DeadlockDetector::new(),
             meetings: (language == Language::Cuda).then(Meetings::default),
+            grid: GridBarrier::default(),
             fault: None,
             last_event: 0,
             extra_cost: 0,
@@ -127,7 +130,7 @@ impl Machine {
         self.memory.start_group(&self.program.module.globals, &self.active);
         (self.next, self.steps_left) = (self.program.entry, self.step_budget);
         self.deadlock = DeadlockDetector::new();
-        self.meetings.iter_mut().for_each(Meetings::clear);
+        self.meetings.iter_mut().for_each(|meetings| *meetings = Meetings::default());
         if let Some(checker) = &mut self.checker {
             checker.start_group(&self.group, &self.memory);
         }
@@ -149,6 +152,9 @@ impl Machine {
             let cost = self.active.len().max(MIN_STEP_COST) as u64 + std::mem::take(&mut self.extra_cost);
             *fuel = fuel.saturating_sub(cost);
             self.steps_left = self.steps_left.checked_sub(cost).ok_or_else(|| self.out_of_steps())?;
+            if self.waits_at(step) {
+                continue;
+            }
             if let Some(checker) = &mut self.checker {
                 self.extra_cost += checker.take_extra_cost()?;
                 self.check(|checker, machine| checker.before(step, machine));
@@ -160,14 +166,9 @@ impl Machine {
             if let Some(fault) = self.fault.take() {
                 return Err(*fault);
             }
-            if goes_on {
-                continue;
-            }
-            self.check(|checker, machine| checker.end_group(machine));
-            if self.group.index + 1 == self.group.count() {
+            if !goes_on && !self.next_group()? {
                 return Ok(true);
             }
-            self.start_group(self.group.index + 1);
         }
         Ok(false)
     }
@@ -197,8 +198,13 @@ impl Machine {
                 next = entry;
             }
             Action::Return { .. } => match self.calls.pop() {
+                // No lane is left if all wait at a meeting.
+                Some(call) if self.active.is_empty() => {
+                    self.next = self.program.steps[call as usize].when_idle;
+                    return true;
+                }
                 Some(call) => next = call + 1,
-                None => return false,
+                None => return self.exit(),
             },
         }
         self.next = if self.active.is_empty() { step.when_idle } else { next };
@@ -248,9 +254,14 @@ impl Machine {
         }
     }
 
+    /// By the running group.
+    pub(super) fn steps_taken(&self) -> u64 {
+        self.step_budget - self.steps_left
+    }
+
     #[inline]
     fn detect_deadlock(&mut self) -> Result<(), Failure> {
-        let steps_taken = self.step_budget - self.steps_left;
+        let steps_taken = self.steps_taken();
         if !self.deadlock.is_watching(steps_taken) {
             return Ok(());
         }
@@ -307,8 +318,9 @@ impl Machine {
         let mut check = None;
         self.check(|checker, machine| check = Some(checker.output(machine)));
         self.memory.return_buffers(memories);
-        let (sub_group_size, diagnostics) = (Some(self.group.sub_group_size), self.bounds_warnings.warnings);
+        let BoundsWarnings { warnings: diagnostics, has_wild_access } = self.bounds_warnings;
+        let sub_group_size = Some(self.group.sub_group_size);
         let printf = String::from_utf8_lossy(&self.printed).into_owned();
-        Output { printf, sub_group_size, check, diagnostics, ..Output::default() }
+        Output { printf, sub_group_size, check, diagnostics, has_wild_access, ..Output::default() }
     }
 }

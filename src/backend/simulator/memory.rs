@@ -8,7 +8,8 @@
 //! Objects lie far apart, so an address is then taken to point into the nearest one.
 //!
 //! A program's `global` variables are a buffer that outlasts the launch. They can hold pointers to each other and to
-//! the program's constants, so these *persistent* objects have the same addresses in every launch.
+//! the program's constants, so these *persistent* objects have the same addresses in every launch. The
+//! buffers of a linked CUDA kernel have the addresses that its table gives, and its other objects lie above those.
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use super::{Memories, variables_of};
 use crate::allocation::filled;
 use crate::*;
 use clscope_base::sort::sort_by_key;
+use clscope_compiler::cuda::AddressTable;
 use clscope_compiler::ir::{AddressSpace, Global};
 use clscope_compiler::kernel::{Argument, ArgumentKind};
 
@@ -32,6 +34,9 @@ const MAX_PRIVATE_BYTES: u64 = 256 << 20;
 const ADDRESS_ALIGNMENT: u64 = 256;
 /// Persistent objects have the top eighth of the address space.
 const PERSISTENT_SHARE: u64 = 8;
+
+/// Where buffers have given addresses, one that is further than this from every object belongs to none.
+pub const MAX_STRAY: u64 = 2 << 20;
 
 /// Under a check, a variable whose address escapes gets a new address each time that its lifetime begins, so that a
 /// pointer from an earlier iteration or call does not pass for a current one. It takes this many addresses in turn. The
@@ -104,6 +109,8 @@ pub struct Memory {
     pub pointer_bytes: u32,
     /// The bits of an address that a `size_t` holds. A pointer in a register has all 44, so a large index does not wrap.
     pub address_mask: u64,
+    /// Whether the dispatch gives its buffers' addresses.
+    pub has_device_addresses: bool,
 }
 
 impl Memory {
@@ -119,6 +126,7 @@ impl Memory {
             sizes: [0; 4],
             pointer_bytes: module.pointer_bytes,
             address_mask: module.size_type().mask() & ADDRESS_MASK,
+            has_device_addresses: module.kernels[0].cuda.as_ref().is_some_and(|cuda| cuda.is_linked),
         };
         let has_variables = module.globals.iter().any(|global| global.space == AddressSpace::Global);
         let variables = has_variables.then(|| variables_of(Arc::as_ptr(&dispatch.compilation)));
@@ -147,6 +155,9 @@ impl Memory {
         memory.add_joined_arguments();
         memory.allocate(dispatch.range.group_size())?;
         memory.assign_addresses(&if has_variables { persistent_objects(program, dispatch) } else { Vec::new() })?;
+        if let Some(ArgumentValue::Bytes(table)) = dispatch.arguments.last().filter(|_| memory.has_device_addresses) {
+            memory.adopt_addresses(table);
+        }
         memory.initialize(&module.globals, AddressSpace::Constant, 0);
         for (&object, value) in memory.arguments.iter().zip(&dispatch.arguments) {
             if let ArgumentValue::Bytes(bytes) = value {
@@ -276,14 +287,15 @@ impl Memory {
         let used: u64 = self.sizes.iter().chain(&extents).sum();
         let reserved = self.address_mask / PERSISTENT_SHARE;
         let room = self.address_mask - if persistent.is_empty() { 0 } else { reserved };
-        let gap = room.saturating_sub(used) / (self.objects.len() as u64 + 1);
+        let floor = if self.has_device_addresses { DEVICE_ADDRESSES.end } else { 0 };
+        let gap = room.saturating_sub(floor + used) / (self.objects.len() as u64 + 1);
         let persistent_bytes: u64 = persistent.iter().map(|&object| self.objects[object].size).sum();
         let persistent_gap = reserved.saturating_sub(persistent_bytes) / (persistent.len() as u64 + 1);
         if gap.min(persistent_gap) < 4 * ADDRESS_ALIGNMENT || self.objects.len() >> (64 - ADDRESS_BITS) != 0 {
             let message = "the kernel's buffers and variables do not fit the device's address space";
             return Err(Failure::new(FailureKind::OutOfMemory, message));
         }
-        let mut place = placer(0, gap);
+        let mut place = placer(floor, gap);
         let bases: Vec<u64> = extents.into_iter().map(&mut place).collect();
         for object in &mut self.objects[1..] {
             object.address = if is_buffer(object) {
@@ -295,6 +307,17 @@ impl Memory {
         let mut place = placer(room, persistent_gap);
         persistent.iter().for_each(|&object| self.objects[object].address = place(self.objects[object].size));
         Ok(())
+    }
+
+    /// Moves each buffer that has an address in the table there.
+    fn adopt_addresses(&mut self, table: &[u8]) {
+        let mut bases = vec![None; self.stores.len() + self.buffers.len()];
+        for (address, &object) in AddressTable::addresses(table).zip(&self.arguments).filter(|it| it.0 != 0) {
+            bases[self.objects[object].store] = Some(address - self.objects[object].start as u64);
+        }
+        for object in &mut self.objects {
+            object.address = bases[object.store].map_or(object.address, |base| base + object.start as u64);
+        }
     }
 
     /// Gives the globals of one space their first values.
@@ -354,6 +377,8 @@ impl Memory {
         };
         // Of several at one distance the last wins, which is the object that joins them.
         let nearest = (0..self.objects.len()).rev().min_by_key(|&index| distance(&self.objects[index]));
+        let is_near = |&index: &usize| integer <= ADDRESS_MASK && distance(&self.objects[index]) <= MAX_STRAY;
+        let nearest = nearest.filter(|index| !self.has_device_addresses || is_near(index));
         let address =
             if integer > ADDRESS_MASK { address.wrapping_add_signed(MAX_OFFSET) & ADDRESS_MASK } else { address };
         (nearest.unwrap_or(0) as u64) << ADDRESS_BITS | address
@@ -368,6 +393,12 @@ impl Memory {
     #[inline(always)]
     pub fn offset(&self, pointer: u64) -> i64 {
         self.distance(pointer, self.object(pointer).address)
+    }
+
+    /// Whether a pointer is null, or so far from its object that a GPU would have no memory there.
+    pub fn is_wild(&self, pointer: u64) -> bool {
+        let (object, offset) = (self.object(pointer), self.offset(pointer));
+        object.address == 0 || offset < -(MAX_STRAY as i64) || offset > (object.size + MAX_STRAY) as i64
     }
 
     /// How far `a` lies past `b`.

@@ -6,7 +6,8 @@
 //!
 //! 1. `prepare` extracts one kernel's IR, and optimises it unless it is to be checked.
 //! 2. `lower` flattens the IR into a `program`: a list of steps on registers.
-//! 3. `machine` runs the steps, with `compute` for arithmetic and `access` for `memory`.
+//! 3. `machine` runs the steps, with `compute` for arithmetic and `access` for `memory`. `meetings` and `grid`
+//!    let CUDA's threads and blocks wait for each other.
 //! 4. `checker`, if the dispatch asks for it, watches each step.
 //!
 //! `trial` drives a machine for a suggested launch, in place of the [`Simulator`].
@@ -15,6 +16,7 @@ mod access;
 mod checker;
 mod compute;
 mod deadlock;
+mod grid;
 mod group;
 mod lanes;
 mod lower;

@@ -1,7 +1,7 @@
 //! Describes an access outside the object that its pointer came from. A check makes a finding of it, and a plain run a
 //! warning.
 
-use super::memory::{MAX_OFFSET, Memory, quoted};
+use super::memory::{MAX_OFFSET, MAX_STRAY, Memory, quoted};
 use crate::AccessKind;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::AddressSpace;
@@ -13,6 +13,7 @@ const MAX_WARNINGS: usize = 100;
 #[derive(Default)]
 pub struct BoundsWarnings {
     pub warnings: Vec<Diagnostic>,
+    pub has_wild_access: bool,
 }
 
 /// The parts of a message: what the work-item does, such as "reads element 8 of `out`", and what to change.
@@ -48,6 +49,13 @@ impl BoundsWarnings {
 impl OutOfBounds {
     pub fn of(pointer: u64, bytes: u32, kind: AccessKind, memory: &Memory) -> Self {
         let (object, offset, verb) = (memory.object(pointer), memory.offset(pointer), kind.verb());
+        if object.address == 0 && memory.has_device_addresses && offset.unsigned_abs() > MAX_STRAY {
+            let description = format!("{verb} through a pointer to host memory, or to memory that has been freed");
+            return Self {
+                description,
+                advice: "copy the data to the device, and pass the pointer that cudaMalloc gave",
+            };
+        }
         if object.address == 0 {
             let description = format!("{verb} through a null pointer");
             return Self { description, advice: "pass a buffer, or test the pointer first" };

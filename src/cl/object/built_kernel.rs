@@ -1,12 +1,17 @@
 //! A kernel as it was built for one device.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::error::{Code, Error, Result};
 use clscope_compiler::Compilation;
+use clscope_compiler::analysis::call_order;
+use clscope_compiler::cuda::{self, Linkage, Reach};
 use clscope_compiler::ir::Module;
 use clscope_compiler::kernel::Kernel;
 use clscope_device::{KernelModel, Overrides, Profile};
+
+/// Back ends cache their work by build, so a kernel keeps its latest linked ones.
+const MAX_LINKED_BUILDS: usize = 16;
 
 pub(crate) struct BuiltKernel {
     /// A successful compilation, so it has a module.
@@ -17,6 +22,9 @@ pub(crate) struct BuiltKernel {
     overrides: Overrides,
     /// Made at first use, because the register estimate is costly and most kernels of a program are never created.
     model: OnceLock<Box<KernelModel>>,
+    /// The latest is last.
+    linked: Mutex<Vec<(Linkage, Arc<Compilation>)>>,
+    reach: OnceLock<Reach>,
 }
 
 impl BuiltKernel {
@@ -29,7 +37,8 @@ impl BuiltKernel {
         };
         let kernel = |index| {
             let (compilation, profile, overrides) = (compilation.clone(), profile.clone(), overrides.clone());
-            Arc::new(Self { compilation, index, profile, overrides, model: OnceLock::new() })
+            let (model, linked, reach) = Default::default();
+            Arc::new(Self { compilation, index, profile, overrides, model, linked, reach })
         };
         Some((0..compilation.module.as_ref()?.kernels.len()).map(kernel).collect())
     }
@@ -47,7 +56,31 @@ impl BuiltKernel {
         Ok(self.model.get_or_init(|| Box::new(model)))
     }
 
-    fn module(&self) -> &Module {
+    /// A build whose only kernel is this one, as `cuda::link` derives it.
+    pub fn linked(&self, linkage: &Linkage) -> Arc<Compilation> {
+        let mut builds = self.linked.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry =
+            builds.iter().position(|(own, _)| own == linkage).map(|at| builds.remove(at)).unwrap_or_else(|| {
+                let module = cuda::link(self.module(), self.index, linkage);
+                (linkage.clone(), Arc::new(self.compilation.with_module(module)))
+            });
+        if builds.len() == MAX_LINKED_BUILDS {
+            builds.remove(0);
+        }
+        builds.push_mut(entry).1.clone()
+    }
+
+    /// It is the same for every `linkage`.
+    pub fn reach(&self, linkage: &Linkage) -> Reach {
+        *self.reach.get_or_init(|| Reach::of(&cuda::link(self.module(), self.index, linkage)))
+    }
+
+    pub fn reads_textures(&self) -> bool {
+        let functions = call_order(self.module(), [self.declaration().function]).functions;
+        functions.iter().any(|&id| self.module().function(id).body.any(&|it| cuda::texel_of(&it.op).is_some()))
+    }
+
+    pub fn module(&self) -> &Module {
         self.compilation.module.as_ref().expect("only a successful build has kernels")
     }
 }

@@ -1,12 +1,13 @@
 //! A context: the devices among which objects may be shared, and the callbacks that hear of their commands.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::output::KernelOutput;
 use crate::error::Error;
-use crate::handle::Device;
+use crate::handle::{Device, Memory};
 use clscope_compiler::diagnostic::LocatedDiagnostic;
 
 /// A callback for each launch that prints, finds a fault or has a new diagnostic. Its second argument holds the
@@ -34,4 +35,6 @@ pub struct ContextObject {
     pub options: ContextOptions,
     /// The text of each diagnostic that the observer has been given.
     pub observed: FxHashSet<String>,
+    /// The buffers that have device addresses, with their names. Some may have been released.
+    pub addresses: BTreeMap<u64, (Memory, String)>,
 }

@@ -16,6 +16,8 @@ pub struct KernelObject {
     pub builds: Vec<(Device, Arc<BuiltKernel>)>,
     /// For each argument; `None` until it is set.
     pub settings: Vec<Option<Setting>>,
+    /// The bytes of CUDA's `extern __shared__`, in place of the build's.
+    pub dynamic_shared: Option<u32>,
 }
 
 /// What `clSetKernelArg` has set an argument to.
@@ -23,12 +25,25 @@ pub struct KernelObject {
 pub enum Setting {
     Memory(Memory),
     Null,
+    /// A CUDA pointer, which a launch looks up.
+    Address(u64),
     Local(u64),
     Sampler(Sampler),
     Bytes(Vec<u8>),
 }
 
+impl Setting {
+    pub fn memory(&self) -> Option<Memory> {
+        if let Setting::Memory(memory) = self { Some(*memory) } else { None }
+    }
+}
+
 impl KernelObject {
+    pub fn new(context: Context, program: Program, builds: Vec<(Device, Arc<BuiltKernel>)>) -> Self {
+        let settings = vec![None; builds[0].1.declaration().arguments.len()];
+        Self { context, program, builds, settings, dynamic_shared: None }
+    }
+
     pub fn any_build(&self) -> &BuiltKernel {
         &self.builds[0].1
     }

@@ -24,6 +24,10 @@ pub struct MemoryObject {
     pub image: Option<Image>,
     /// `CL_MEM_HOST_PTR`
     pub host_address: u64,
+    /// Where CUDA's pointers find it. A sub-buffer has none of its own.
+    pub address: Option<u64>,
+    /// The buffer that it describes, if it is a texture object.
+    pub texels: Option<Memory>,
     pub mappings: Vec<Mapped>,
     /// `CL_MEM_PROPERTIES`
     pub properties: Option<Vec<(u64, u64)>>,
@@ -50,6 +54,8 @@ impl MemoryObject {
             parent: None,
             image: None,
             host_address: 0,
+            address: None,
+            texels: None,
             mappings: Vec::new(),
             properties: None,
         }

@@ -27,6 +27,9 @@ pub struct KernelOutput {
     /// How many slices it ran in, which is 1 unless it was long.
     #[serde(skip)]
     pub slices: u32,
+    /// Whether the simulator saw an access that a GPU would fault on: through null, or far from any buffer.
+    #[serde(skip)]
+    pub has_wild_access: bool,
     /// The faults that checking found. Empty unless the context checks its kernels.
     pub findings: Vec<Finding>,
     /// What the check saw of memory and branches.
@@ -83,6 +86,7 @@ impl KernelOutput {
             printf: output.printf,
             diagnostics,
             slices: output.slices.max(1),
+            has_wild_access: output.has_wild_access,
             findings,
             trace: output.check.map(|check| check.trace),
         }

@@ -19,6 +19,8 @@ pub enum ArgumentInput<'a> {
     Memory(Memory),
     /// A null `global` or `constant` pointer.
     Null,
+    /// A CUDA pointer, as a device address. It need not be in any buffer.
+    Address(u64),
     /// The size of a `local` argument, in bytes.
     Local(u64),
     Sampler(Sampler),
@@ -33,6 +35,7 @@ impl ArgumentInput<'_> {
         match self {
             ArgumentInput::Memory(_) => "a memory object",
             ArgumentInput::Null => "null",
+            ArgumentInput::Address(_) => "an address",
             ArgumentInput::Local(_) => "a size of local memory",
             ArgumentInput::Sampler(_) => "a sampler",
             ArgumentInput::Bytes(_) | ArgumentInput::Numbers(_) => "a value",
@@ -45,6 +48,8 @@ impl Runtime {
     pub fn set_argument(&mut self, kernel: Kernel, index: u32, input: ArgumentInput) -> Result<()> {
         let object = self.objects.get(kernel)?;
         let argument = object.argument(index)?;
+        let takes_addresses = object.declaration().cuda.is_some() || !matches!(input, ArgumentInput::Address(_));
+        require!(takes_addresses, INVALID_ARG_VALUE, "only a CUDA kernel takes a device address");
         let setting =
             self.setting(object.context, argument, input).map_err(|error| error.within(&describe(index, argument)))?;
         self.objects[kernel].settings[index as usize] = Some(setting);
@@ -88,6 +93,7 @@ impl Runtime {
                 require!(argument.binding.is_none(), INVALID_ARG_VALUE, "WGSL has no null pointers; give a buffer");
                 Ok(Setting::Null)
             }
+            (Kind::Pointer { .. }, Input::Address(address)) => Ok(Setting::Address(address)),
             (Kind::Pointer { .. }, Input::Memory(memory)) => {
                 let buffer = self.objects.buffer(memory)?;
                 require!(buffer.context == context, INVALID_CONTEXT, "the buffer has another context");
@@ -155,7 +161,8 @@ impl Runtime {
                     None => ArgumentValue::Buffer(object.range()),
                 }
             }
-            Setting::Null => ArgumentValue::Null,
+            // Linking replaces an address.
+            Setting::Null | Setting::Address(_) => ArgumentValue::Null,
             Setting::Local(size) => ArgumentValue::Local(u32::try_from(*size).unwrap_or(u32::MAX)),
             Setting::Sampler(sampler) => ArgumentValue::Sampler(self.objects.get(*sampler)?.bits),
             Setting::Bytes(bytes) => ArgumentValue::Bytes(bytes.clone()),

@@ -31,13 +31,13 @@ const LINK_OPTIONS: [&str; 7] = [
 impl Build {
     /// The outcome of compiling `units` for `profile`.
     fn new(
-        compilation: Compilation,
+        compilation: impl Into<Arc<Compilation>>,
         kind: BinaryKind,
         units: Vec<Unit>,
         profile: &Arc<Profile>,
         options: &str,
     ) -> Self {
-        let compilation = Arc::new(compilation);
+        let compilation = compilation.into();
         let unit_options = units.iter().map(|unit| unit.options.as_str()).collect::<Vec<_>>().join(" ");
         let kernels = BuiltKernel::all(&compilation, profile, &unit_options).filter(|_| kind == BinaryKind::Executable);
         let refusals = kernels.iter().flatten().filter_map(|kernel| refusal(kernel));
@@ -98,6 +98,18 @@ impl Runtime {
             self.store_build(program, device, build);
         }
         self.outcome_of(program, &devices, Code::BUILD_PROGRAM_FAILURE)
+    }
+
+    /// A program that is built already, alike for all of the context's devices. It has no binary to give.
+    pub fn create_program_with_compilation(&mut self, context: Context, built: Arc<Compilation>) -> Result<Program> {
+        let devices = self.objects.get(context)?.devices.clone();
+        let mut builds = Vec::new();
+        for device in devices.iter().map(|&device| &self.objects[device]) {
+            let build = Build::new(built.clone(), BinaryKind::Executable, Vec::new(), &device.profile, "");
+            build.outcome(Code::BUILD_PROGRAM_FAILURE, device.id())?;
+            builds.push(Build { binary: None, ..build });
+        }
+        self.add_program(context, Origin::Link, devices, builds)
     }
 
     /// `clCompileProgram`. Each header is a program with source, under the name by which it is included.

@@ -15,7 +15,10 @@ impl Runtime {
         check_properties(options.properties.as_deref().unwrap_or_default())?;
         require!(!devices.is_empty(), INVALID_VALUE, "a context needs at least one device");
         let devices = self.objects.choose_devices(devices, &self.devices, "platform")?;
-        self.objects.insert(ContextObject { devices, options, observed: FxHashSet::default() }, None)
+        self.objects.insert(
+            ContextObject { devices, options, observed: FxHashSet::default(), addresses: Default::default() },
+            None,
+        )
     }
 }
 

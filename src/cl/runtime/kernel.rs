@@ -19,6 +19,15 @@ impl Runtime {
         self.add_kernel(kernel)
     }
 
+    /// The kernel at this index in the program's module, which tells overloads apart.
+    pub fn create_kernel_at(&mut self, program: Program, index: usize) -> Result<Kernel> {
+        let object = self.objects.get(program)?;
+        let build = |(device, kernels): Executable| Some((device, kernels.get(index)?.clone()));
+        let builds: Option<Vec<_>> = object.executables()?.into_iter().map(build).collect();
+        let builds = builds.ok_or_else(|| error!(INVALID_KERNEL_NAME, "the program has no kernel {index}"))?;
+        self.add_kernel(KernelObject::new(object.context, program, builds))
+    }
+
     /// `clCreateKernelsInProgram`
     pub fn create_kernels(&mut self, program: Program) -> Result<Vec<Kernel>> {
         let names = self.creatable_kernels(program)?;
@@ -70,7 +79,7 @@ impl Runtime {
             INVALID_KERNEL_DEFINITION,
             "kernel '{name}' does not have the same arguments on all of the program's devices"
         );
-        Ok(KernelObject { context: object.context, program, settings: vec![None; arguments.len()], builds })
+        Ok(KernelObject::new(object.context, program, builds))
     }
 
     fn add_kernel(&mut self, kernel: KernelObject) -> Result<Kernel> {

@@ -1,10 +1,14 @@
 //! Launching a kernel. The command takes a copy of the arguments as they are then.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use super::work_size::{WorkSize, tiny_groups};
 use super::{Runtime, wgsl};
 use crate::enumerants::*;
 use crate::error::Result;
 use crate::handle::{Event, Kernel, Memory, Queue};
+use crate::object::built_kernel::BuiltKernel;
 use crate::object::event::Action;
 use crate::object::kernel::{KernelObject, Setting, describe};
 use crate::object::output::Launched;
@@ -12,7 +16,7 @@ use crate::{error, require};
 use clscope_backend::{ArgumentValue, Check, Command, Dispatch};
 use clscope_compiler::Language;
 use clscope_compiler::diagnostic::Diagnostic;
-use clscope_device::Profile;
+use clscope_device::{KernelModel, Profile};
 
 impl Runtime {
     /// `clEnqueueNDRangeKernel`
@@ -36,12 +40,8 @@ impl Runtime {
         let built = kernel.build_for(owner.device);
         let built =
             built.ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "the program was not built for {}", profile.id))?;
-        if let Some(refusal) = built.declaration().cuda.as_ref().and_then(|cuda| cuda.refusal.as_ref()) {
-            let place = refusal.locate(&built.compilation.sources);
-            return Err(error!(INVALID_KERNEL_ARGS, "{}", refusal.message).with_diagnostics(vec![place]));
-        }
         let mut arguments = self.argument_values(queue, kernel)?;
-        let model = built.model()?;
+        let model = &*with_dynamic_shared(built, kernel.dynamic_shared)?;
         let range = size.resolve(model, &kernel.local_sizes()).map_err(|mut error| {
             built.compilation.language.reword(&mut error.message);
             error
@@ -56,7 +56,7 @@ impl Runtime {
             wgsl::check_launch(&built.declaration().arguments, &arguments, &range)?;
             wgsl::complete_samplers(&built.declaration().arguments, &mut arguments);
         }
-        let dispatch = Dispatch {
+        let mut dispatch = Dispatch {
             compilation: built.compilation.clone(),
             kernel: built.index,
             range,
@@ -65,9 +65,11 @@ impl Runtime {
             check: self.objects[kernel.context].options.check.then(|| check_for(profile)),
             timed: owner.is_profiling(),
         };
-        let memory_of =
-            |setting: &Option<Setting>| if let Some(Setting::Memory(memory)) = setting { Some(*memory) } else { None };
-        let (memories, built) = (kernel.settings.iter().filter_map(memory_of).collect(), built.clone());
+        let mut memories = kernel.settings.iter().flatten().filter_map(Setting::memory).collect();
+        let built = built.clone();
+        if built.compilation.language == Language::Cuda {
+            memories = self.link_dispatch((queue, handle), &built, &mut dispatch)?.unwrap_or(memories);
+        }
         let (fallback, fallback_warning) = self.choose_fallback(queue, handle, &dispatch).unzip();
         let declaration = dispatch.declaration();
         let is_ours =
@@ -89,6 +91,25 @@ impl Runtime {
         };
         arguments.map(value).collect()
     }
+}
+
+/// The kernel's model, with `bytes` of `extern __shared__` in place of the build's.
+fn with_dynamic_shared(built: &BuiltKernel, bytes: Option<u32>) -> Result<Cow<'_, KernelModel>> {
+    let mut model = Cow::Borrowed(built.model()?);
+    match (&model.declaration.dynamic_shared, bytes) {
+        (Some(shared), None) if built.compilation.options.dynamic_shared.is_none() => {
+            let reason = Diagnostic::error(shared.span, "this `extern __shared__` array has no size")
+                .with_hint("give its bytes as `shared`, or with the build option -shared=BYTES");
+            let place = reason.locate(&built.compilation.sources);
+            return Err(error!(INVALID_KERNEL_ARGS, "{}", reason.message).with_diagnostics(vec![place]));
+        }
+        (Some(_), Some(bytes)) => {
+            let declaration = Arc::make_mut(&mut model.to_mut().declaration);
+            declaration.dynamic_shared.iter_mut().for_each(|shared| shared.size = bytes.into());
+        }
+        _ => {}
+    }
+    Ok(model)
 }
 
 fn check_for(profile: &Profile) -> Check {

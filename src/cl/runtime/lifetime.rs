@@ -14,12 +14,14 @@ impl Runtime {
     /// `clRelease*`
     pub fn release(&mut self, kind: Kind, handle: Handle) -> Result<()> {
         self.scheduler.clean_up(self.objects.release(kind, handle)?);
+        self.release_variables();
         Ok(())
     }
 
     /// Drops all of the application's references to an object, as a garbage collector does. A stale handle is ignored.
     pub fn release_all(&mut self, handle: Handle) {
         self.scheduler.clean_up(self.objects.release_all(handle));
+        self.release_variables();
     }
 
     /// Drops all of the application's references to a context and to everything that was made in it. Its user events

@@ -1,17 +1,19 @@
 //! OpenCL's calls, as methods of [`Runtime`]. Each checks its arguments, then changes the table or hands a command to
 //! the scheduler. A module here uses only those before it in this list:
 //!
-//! 1. `platform`, `context`, `event`, `lifetime`, `properties`, `sampler`, `buffer` and `image`
-//! 2. `program`, `build`, `kernel`, `wgsl` and `argument`
+//! 1. `platform`, `context`, `event`, `lifetime`, `properties`, `sampler`, `buffer`, `device_address` and `image`
+//! 2. `program`, `build`, `kernel`, `wgsl`, `cuda` and `argument`
 //! 3. `queue`, whose `enqueue` takes every command
 //! 4. `rectangle`, `buffer_commands`, `image_commands` and `map`
-//! 5. `work_size`, `fallback` and `launch`
+//! 5. `work_size`, `fallback`, `linking` and `launch`
 
 mod argument;
 mod buffer;
 mod buffer_commands;
 mod build;
 mod context;
+mod cuda;
+mod device_address;
 mod event;
 mod fallback;
 mod image;
@@ -19,6 +21,7 @@ mod image_commands;
 mod kernel;
 mod launch;
 mod lifetime;
+mod linking;
 mod map;
 mod platform;
 mod program;
@@ -59,6 +62,7 @@ pub struct Runtime {
     /// The engine that all models share. It is made at first use.
     simulator: Option<EngineId>,
     step_budget: Option<u64>,
+    variables: Vec<cuda::Variable>,
     compiler: Compiler,
 }
 
@@ -76,6 +80,7 @@ impl Runtime {
             devices: Vec::new(),
             simulator: None,
             step_budget: None,
+            variables: Vec::new(),
             compiler,
         }
     }

@@ -16,6 +16,7 @@ mod submission;
 use std::collections::VecDeque;
 
 use self::engine::Engines;
+pub use self::storage::Residence;
 use self::storage::Storages;
 use crate::enumerants::*;
 use crate::handle::{Event, Handle};

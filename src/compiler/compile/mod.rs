@@ -218,6 +218,12 @@ impl Compilation {
         }
     }
 
+    /// A build of the same source, with a module that has been derived from this one's.
+    pub fn with_module(&self, module: Module) -> Self {
+        let (options, sources) = (self.options.clone(), self.sources.clone());
+        Self { options, sources, module: Some(module), ..Self::new(self.language) }
+    }
+
     /// The text of the main file.
     pub fn source(&self) -> &str {
         &self.sources.files()[0].text

@@ -7,9 +7,16 @@ use smallvec::smallvec;
 use crate::builtins::Element;
 use crate::ir::*;
 
+/// The texts of the `Op::Opaque`s that the simulator can run.
+pub const GRID_BARRIER: &str = "a barrier across the grid: its blocks do not all run at once";
+pub const CLOCK: &str = "`clock`";
+
 /// `parameters` has the element of each scalar, or of what each pointer points to.
 pub fn emit(builder: &mut Builder, name: &str, parameters: &[Element], result: Element, operands: &[Value]) -> Values {
     let name = name.trim_start_matches("__clscope_");
+    if name.starts_with("texture_") {
+        return super::texture::emit(builder, result, operands);
+    }
     let result = result.ir_type();
     if let Some((operation, scope)) = name.strip_prefix("atomic_").and_then(|rest| rest.split_once('_'))
         && let Some(&element) = parameters.first()
@@ -29,8 +36,10 @@ pub fn emit(builder: &mut Builder, name: &str, parameters: &[Element], result: E
         }
         ("fail_assertion", _) => return fail(builder, "this assertion is false"),
         ("trap", _) => return fail(builder, "the kernel traps"),
-        ("texture", _) => Op::Opaque("a texture or surface function: a launch cannot pass such an object".into()),
-        ("grid_barrier", _) => Op::Opaque("a barrier across the grid: its blocks do not all run at once".into()),
+        ("leave_surface", _) => return fail(builder, "these coordinates are outside the surface"),
+        ("exhaust_heap", _) => return fail(builder, "`malloc` passes the limit of 32 MiB, freed memory included,"),
+        ("grid_barrier", _) => Op::Opaque(GRID_BARRIER.into()),
+        ("clock", _) => Op::Opaque(CLOCK.into()),
         _ => Op::Opaque(format!("`{}`", name.trim_start_matches("unsupported_")).into()),
     };
     builder.emit(op, operands, result.as_slice())

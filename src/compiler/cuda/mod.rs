@@ -8,25 +8,36 @@
 //! | `intrinsics` | The IR for the few functions that the headers cannot write in C++ |
 //! | `ptx` | The IR for inline PTX, and through it for `wmma` |
 //! | `inline` | Gives the toolkit's code the positions of the user's calls |
+//! | `data_types` | Shows vectors and narrow floats to the host as numbers |
+//! | `texture` | The layout of texture objects, and the IR that reads them |
+//! | `reach`, `link` | Find the memory that a kernel reaches beyond its arguments, and pass that to it for a launch |
 //!
-//! What can be inspected but not run becomes an `Op::Opaque`, or the kernel's [`CudaKernel::refusal`].
+//! What can be inspected but not run becomes an `Op::Opaque`.
 
+mod data_types;
 mod declarations;
 mod inline;
 mod intrinsics;
 pub mod library;
+mod link;
 mod platform;
 mod ptx;
+mod reach;
+mod texture;
 pub(crate) mod toolkit;
 
 use std::sync::Arc;
 
+pub use self::intrinsics::{CLOCK, GRID_BARRIER};
+pub use self::link::{AddressTable, Linkage, link};
 pub(crate) use self::platform::Platform;
 pub(crate) use self::ptx::multiply_matrices;
+pub use self::reach::{PointerField, Reach, pointer_fields, texture_reads, variables_of};
+pub use self::texture::{AddressMode, TextureDescription, TextureRead, texel_of};
 use crate::analysis::call_order;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
-use crate::kernel::{CudaKernel, DataType, Kernel, Shape};
+use crate::kernel::{CudaKernel, Kernel};
 use crate::opencl::cxx::{self, Compiled, KernelFacts, Toolkit};
 use crate::options::BuildOptions;
 use crate::passes::remove_unreachable;
@@ -50,15 +61,16 @@ pub(crate) fn compile(
     if let Some(id) = dynamic_shared {
         module.globals[id.index()].size = options.dynamic_shared.unwrap_or(0);
     }
-    let filled = filled_by_host(unit, &mut module, &host_variables);
+    leave_to_host(unit, &mut module, &host_variables);
     inline::inline_toolkit(&mut module, &is_ours);
     for (index, facts) in kernels.into_iter().enumerate() {
         let mut kernel = module.kernels[index].clone();
         kernel.local_variables.retain(|&id| !is_ours(module.global(id).span));
-        complete(&mut kernel, facts, &module, platform, dynamic_shared, &filled);
+        complete(&mut kernel, facts, &module, platform, dynamic_shared);
         module.kernels[index] = kernel;
     }
     remove_unreachable(&mut module);
+    data_types::describe_as_numbers(&mut module);
     Some(module)
 }
 
@@ -70,9 +82,14 @@ fn blame_user(diagnostic: &mut Diagnostic, is_ours: &dyn Fn(Span) -> bool) {
     }
 }
 
-/// The variables whose contents come from the host program: a `__constant__` with no initialiser, and any that it copies
-/// to. Their contents become unknown, so that no load of them is folded.
-fn filled_by_host(unit: &Preprocessed, module: &mut Module, variables: &[GlobalId]) -> Vec<GlobalId> {
+/// Marks the `variables` that the host can set, by leaving only those their types. One that is all zeros loses its
+/// initialiser if it is a `__constant__` or the host program copies to it, so that no load of it is folded.
+fn leave_to_host(unit: &Preprocessed, module: &mut Module, variables: &[GlobalId]) {
+    for (id, global) in (0..).map(GlobalId).zip(&mut module.globals) {
+        if global.is_per_program() && !variables.contains(&id) {
+            global.data_type = None;
+        }
+    }
     let mut copied_to = Vec::new();
     for (at, token) in unit.tokens.iter().enumerate().filter(|_| !variables.is_empty()) {
         if token.spelling(&unit.symbols).contains("MemcpyToSymbol") {
@@ -80,17 +97,14 @@ fn filled_by_host(unit: &Preprocessed, module: &mut Module, variables: &[GlobalI
             copied_to.extend(argument.map(|token| token.spelling(&unit.symbols)));
         }
     }
-    let mut filled = Vec::new();
     for &id in variables {
         let global = &mut module.globals[id.index()];
         let is_blank = global.relocations.is_empty() && global.initializer.iter().flatten().all(|&byte| byte == 0);
         let is_copied_to = global.name.rsplit("::").next().is_some_and(|name| copied_to.contains(&name));
-        if is_copied_to || (is_blank && global.space == AddressSpace::Constant) {
+        if is_blank && (is_copied_to || global.space == AddressSpace::Constant) {
             global.initializer = None;
-            filled.push(id);
         }
     }
-    filled
 }
 
 fn complete(
@@ -99,9 +113,8 @@ fn complete(
     module: &Module,
     platform: &Platform,
     dynamic_shared: Option<GlobalId>,
-    filled_by_host: &[GlobalId],
 ) {
-    let (mut uses_warp, mut refusal) = (false, None);
+    let mut uses_warp = false;
     for function in call_order(module, [kernel.function]).functions.into_iter().map(|id| module.function(id)) {
         function.body.visit(&mut |instruction| {
             uses_warp |= matches!(
@@ -110,13 +123,6 @@ fn complete(
                     | Op::Remark { remark: Remark::Meeting, .. }
                     | Op::WorkItem(WorkItemQuery::SubGroupLocalId | WorkItemQuery::SubGroupId, _)
             );
-        });
-        function.body.visit_uses(&mut |value| {
-            if let Definition::Global(id) = function.definition(value)
-                && filled_by_host.contains(&id)
-            {
-                refusal.get_or_insert_with(|| unfilled(module.global(id)));
-            }
         });
     }
     let dynamic_shared = dynamic_shared.filter(|_| facts.uses_dynamic_shared);
@@ -128,32 +134,6 @@ fn complete(
         max_threads: facts.max_threads,
         min_blocks: facts.min_blocks,
         has_dynamic_shared: dynamic_shared.is_some(),
-        refusal: refusal
-            .or_else(|| pointer_in_argument(kernel))
-            .or_else(|| unsized_shared(module.global(dynamic_shared?))),
+        is_linked: false,
     }));
-}
-
-fn unfilled(variable: &Global) -> Diagnostic {
-    Diagnostic::error(variable.span, format!("the host program fills `{}`, and a launch cannot", variable.name))
-        .with_hint("pass its contents as an argument, or give it an initialiser and remove the copy")
-}
-
-fn unsized_shared(variable: &Global) -> Option<Diagnostic> {
-    let error = Diagnostic::error(variable.span, "this `extern __shared__` array has no size");
-    (variable.size == 0).then(|| error.with_hint("give its bytes as `shared`, or with the build option -shared=BYTES"))
-}
-
-fn pointer_in_argument(kernel: &Kernel) -> Option<Diagnostic> {
-    let argument = kernel.arguments.iter().find(|argument| holds_pointer(&argument.data_type))?;
-    let message = format!("`{}` holds a pointer, and a launch cannot put an address inside an argument", argument.name);
-    Some(Diagnostic::error(argument.span, message).with_hint("pass each buffer as an argument of its own"))
-}
-
-fn holds_pointer(ty: &DataType) -> bool {
-    match &ty.shape {
-        Shape::Opaque => ty.name.contains(['*', '&']),
-        Shape::Array { item, .. } => holds_pointer(item),
-        _ => ty.fields().iter().any(|field| holds_pointer(&field.ty)),
-    }
 }

@@ -44,7 +44,9 @@ pub use remark::*;
 pub use types::*;
 pub use verify::{VerifyError, verify};
 
-use super::kernel::Kernel;
+use std::sync::Arc;
+
+use super::kernel::{DataType, Kernel};
 use super::source::Span;
 use crate::transfer::{Decode, Encode};
 
@@ -97,6 +99,9 @@ pub struct Global {
     /// The global's first bytes; the rest are zero. With `None`, all are undefined.
     pub initializer: Option<Vec<u8>>,
     pub relocations: Vec<Relocation>,
+    /// The type of a variable in the source. Of CUDA's globals that outlast a launch, only those that the host can set
+    /// have one.
+    pub data_type: Option<Arc<DataType>>,
     pub span: Span,
 }
 
@@ -109,7 +114,7 @@ impl Global {
     /// A `local` variable that a pass adds.
     pub fn local(name: &str, size: u32, align: u32) -> Self {
         let (name, space) = (name.to_owned(), AddressSpace::Local);
-        Self { name, space, size, align, initializer: None, relocations: Vec::new(), span: Span::NONE }
+        Self { name, space, size, align, initializer: None, relocations: Vec::new(), data_type: None, span: Span::NONE }
     }
 }
 

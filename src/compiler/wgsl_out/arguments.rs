@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::device_addresses;
 use super::objects::{Objects, Origin, aligned_offset, global};
 use super::rewrite::{Lowered, Lowering, Rewriter, rewrite, substitute};
 use super::words::Words;
@@ -21,7 +22,7 @@ pub fn bind_arguments(
     objects: &mut Objects,
     specialization: &Specialization,
 ) -> Result<(), Diagnostic> {
-    let size_type = module.size_type();
+    let (size_type, addressed) = (module.size_type(), device_addresses::addressed_arguments(module));
     let Module { functions, globals, kernels, .. } = module;
     let (arguments, function) = (&kernels[0].arguments, &mut functions[kernels[0].function.index()]);
     let lanes =
@@ -32,7 +33,11 @@ pub fn bind_arguments(
     rewrite(function, size_type, &mut binder)?;
     substitute(function, size_type, |builder, value| binder.parameter(builder, value));
     function.body.parameters.clear();
-    Ok(())
+    let Some((buffers, table)) = addressed else { return Ok(()) };
+    let buffers = buffers.into_iter().filter(|&index| specialization.argument(index) != ArgumentFacts::Null);
+    let buffers: Vec<_> = buffers.map(|index| (index, binder.global_of(index))).collect();
+    let table = binder.global_of(table);
+    device_addresses::translate(module, &buffers, table)
 }
 
 /// Makes one global of all the arguments that live in one GPU buffer, and gives each its offset there.

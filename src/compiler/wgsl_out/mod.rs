@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `sub_groups` | The sub-group functions that WGSL lacks |
 //! | `arguments`, `objects` | Kernel parameters and function variables, which all become globals |
+//! | `device_addresses` | Turns the addresses that a CUDA host knows into the shader's, and back |
 //! | `printf` | `printf`, which becomes stores to a buffer |
 //! | `orders` | Refuses a kernel that needs more than relaxed atomics |
 //! | `memory::guard_writes` | Puts a bounds test around each write |
@@ -23,6 +24,7 @@
 mod arguments;
 mod as_written;
 mod constant_arguments;
+mod device_addresses;
 mod dispatch;
 mod group_box;
 mod helpers;
@@ -160,6 +162,7 @@ fn lower_and_write(
 /// The kernel alone, with the built-ins that it calls, and with every function that takes a pointer inlined.
 fn optimized(module: &Module, kernel: usize, local_size: Option<[u32; 3]>) -> Result<Pipeline, Diagnostic> {
     let mut module = passes::extract_kernel(module, kernel);
+    device_addresses::refuse_unlinked(&module)?;
     // A 64-bit parameter becomes two.
     for function in module.functions.iter_mut().filter(|function| function.body.parameters.len() * 2 > MAX_PARAMETERS) {
         function.inline = InlineHint::Always;

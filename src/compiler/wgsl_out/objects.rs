@@ -98,7 +98,7 @@ pub fn aligned_offset(builder: &mut Builder, base: Value, bytes: Value) -> Value
 
 /// A global with no initialiser. Its size is 0 where only the launch knows it.
 pub fn global(name: &str, space: AddressSpace, size: u32, span: Span) -> Global {
-    Global { name: name.to_owned(), space, size, align: 16, initializer: None, relocations: Vec::new(), span }
+    Global { space, span, ..Global::local(name, size, 16) }
 }
 
 /// Turns variables into private globals. There is no recursion, so one copy for each work-item is enough.

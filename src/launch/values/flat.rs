@@ -14,12 +14,13 @@ pub(crate) enum Flat<'a> {
 }
 
 impl<'a> Flat<'a> {
-    /// `None` for plain bytes, an object, and a list that starts with anything but a number.
+    /// `None` for plain bytes, an object, and a list that starts with anything but a number. Null pointers are passed over.
     pub fn of(given: &'a Given) -> Option<Self> {
         match given {
             Given::Attached(Attachment { element, bytes }) => Some(Flat::Typed((*element)?, bytes)),
-            Given::List(items) => match items.first() {
+            Given::List(items) => match items.iter().find(|item| !matches!(item, Given::Null)) {
                 Some(Given::List(_) | Given::Object(_) | Given::Attached(_)) => None,
+                None if !items.is_empty() => None,
                 _ => Some(Flat::Listed(items)),
             },
             Given::Object(_) => None,

@@ -10,6 +10,7 @@ use super::layout::*;
 use crate::cl::{Number, Result};
 use crate::compiler::kernel::{DataType, Field, Shape};
 use crate::launch::given::{Attachment, Given, Path};
+use crate::launch::pointers::Pointers;
 
 /// From the default seed of one random fill to that of the next in the same argument.
 const SEED_STEP: u64 = 1 << 32;
@@ -17,14 +18,16 @@ const SEED_STEP: u64 = 1 << 32;
 /// Every floating type holds the numbers up to this.
 const LARGEST_HALF: f64 = 65504.0;
 
-pub(crate) struct Packer {
+pub(crate) struct Packer<'p> {
     /// The seed of the next random fill that gives none.
     pub seed: u64,
     /// Whether a number too large for a floating type becomes infinity, as it does where the launch states the type.
     pub may_overflow: bool,
+    /// Present in a CUDA launch, whose values may hold pointers.
+    pub pointers: Option<&'p mut Pointers>,
 }
 
-impl Packer {
+impl Packer<'_> {
     /// The `size` bytes of the value, where `size` is [`Description::size`]. `None` stands for zeros.
     pub fn pack<'a>(
         &mut self,
@@ -52,6 +55,12 @@ impl Packer {
     }
 
     fn value(&mut self, ty: &DataType, given: &Given, bytes: &mut [u8], path: Path) -> Result<()> {
+        if let Some(pointers) = &mut self.pointers
+            && let Some(address) = pointers.address_for(ty, given, path)?
+        {
+            bytes.copy_from_slice(&address.to_le_bytes());
+            return Ok(());
+        }
         self.described(ty, &Description::read(ty, given, path)?, bytes, path)
     }
 
@@ -99,6 +108,7 @@ impl Packer {
                 bytes.copy_from_slice(given);
                 Ok(())
             }
+            _ if matches!(ty.shape, Shape::Pointer(_)) && self.pointers.is_some() => self.value(ty, data, bytes, path),
             (Given::Object(_), ..) if is_struct => self.fields(ty, data, bytes, path),
             (Given::Object(_), _, Some(items)) if items.count(bytes.len()) == 1 && !items.ty.fields().is_empty() => {
                 self.fields(items.ty, data, &mut bytes[items.range(0)], path)
@@ -174,11 +184,12 @@ impl Packer {
             end = end.max(range.end);
             written.push((field, range));
         }
+        let has_pointers = self.pointers.is_some();
         let is_missing = |field: &&Field| {
             let range = field_range(field, size);
             given.entry(&field.name).is_none()
                 && !is_padding(field)
-                && Census::of(&field.ty, Members::First).numbers > 0
+                && (Census::of(&field.ty, Members::First).numbers > 0 || has_pointers && field.ty.holds_pointer())
                 && written.iter().all(|(_, other)| overlap(other, &range).is_empty())
         };
         ty.fields().iter().find(is_missing).map_or(Ok(()), |field| Err(missing_field(ty, field, path)))
@@ -211,6 +222,9 @@ impl Packer {
     fn repeat(&mut self, ty: &DataType, given: &Given, bytes: &mut [u8], path: Path) -> Result<()> {
         match (given.number(), Items::of(ty)) {
             (Some(number), _) => self.number_everywhere(ty, number, bytes, path),
+            // Each pointer gets a buffer of its own.
+            (None, Some(items)) if items.ty.holds_pointer() => (0..items.count(bytes.len()))
+                .try_for_each(|at| self.value(items.ty, given, &mut bytes[items.range(at)], path.index(at))),
             (None, Some(items)) if items.count(bytes.len()) > 0 => {
                 self.value(items.ty, given, &mut bytes[items.range(0)], path)?;
                 (1..items.count(bytes.len())).for_each(|at| bytes.copy_within(items.range(0), at * items.stride));

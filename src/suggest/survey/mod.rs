@@ -79,6 +79,8 @@ pub struct Survey {
     pub queries: Vec<(WorkItemQuery, usize)>,
     pub uses: Uses,
     pub synchronizes: bool,
+    /// Whether a launch can give the pointers inside values, as only CUDA's can.
+    pub takes_pointers: bool,
     /// The textures whose mip levels it chooses among.
     pub mipmapped: Set,
     /// By argument, how many items a pointer has if it only brings parameters, as in `roi->width`.
@@ -87,6 +89,10 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(module: &Module, kernel: usize) -> Self {
+        Self { takes_pointers: module.kernels[kernel].cuda.is_some(), ..Self::of_code(module, kernel) }
+    }
+
+    fn of_code(module: &Module, kernel: usize) -> Self {
         let arguments = &module.kernels[kernel].arguments;
         let mut survey = Self { parameter_blocks: vec![None; arguments.len()], ..Self::default() };
         survey.scalars = scalars::list(arguments, &survey.parameter_blocks);

@@ -58,6 +58,12 @@ impl Definedness {
         }
     }
 
+    /// Takes all that the group holds for defined, where its shadows have not been kept.
+    pub fn define_all(&mut self, memory: &Memory) {
+        [PRIVATE, LOCAL].into_iter().for_each(|store| self.memory.define(store, 0..memory.stores[store].len()));
+        self.registers.all().iter().for_each(|shadow| shadow.set(Shadow::default()));
+    }
+
     pub fn is_written(&self, local_bytes: Range<usize>) -> bool {
         self.memory.first_undefined(LOCAL, local_bytes).is_none()
     }

@@ -123,6 +123,16 @@ impl Checker {
         self.races.start_group(group);
     }
 
+    /// Every group has got to a barrier across the grid, which orders all accesses so far before those to come.
+    pub fn open_grid_barrier(&mut self, machine: &MachineView) {
+        self.races = Races::new(machine.program, machine.group, machine.memory);
+    }
+
+    /// A group that has just been started again goes on from a barrier across the grid.
+    pub fn resume_group(&mut self, machine: &MachineView) {
+        self.definedness.define_all(machine.memory);
+    }
+
     pub fn end_group(&mut self, machine: &MachineView) {
         self.copies.end_group(machine, &mut self.findings);
         self.snapshots.take(None, &self.definedness, machine);
@@ -238,10 +248,10 @@ impl Checker {
     }
 
     pub fn missed_meeting(&mut self, absence: Absence, machine: &MachineView) {
-        let Absence { site, waiting, absent, .. } = absence;
+        let Absence { site, waiting, absent, elsewhere, .. } = absence;
         self.findings.add(FindingKind::BarrierDivergence, [machine.span_of(site); 2], 1, || {
             let description = format!("{}: {}", absence.describe(machine.group), absence.advice());
-            let other = machine.site_of_lane(machine.site, absent, "goes on to here instead");
+            let other = machine.site_of_lane(elsewhere.unwrap_or(site), absent, "goes on to here instead");
             (machine.site_of_lane(site, waiting, &description), vec![other])
         });
     }

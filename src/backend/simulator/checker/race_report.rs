@@ -73,7 +73,14 @@ impl Race<'_> {
         let (offset, name) = ((self.at - object.start) as u32, quoted(&object.name));
         let mut arguments = memory.arguments.iter().zip(&machine.program.module.kernels[0].arguments);
         let binding = arguments.find(|&(&bound, argument)| bound == number && argument.binding.is_some());
+        let variable = machine.program.module.globals.get(number - 1).and_then(|global| global.data_type.as_deref());
+        let item = variable.map(DataType::innermost_item);
         match (binding, object.image) {
+            _ if let Some(ty) = variable.filter(|ty| !ty.innermost_item().fields().is_empty()) => {
+                quoted(&(object.name.clone() + &path_to(ty, offset)))
+            }
+            // An array of bytes is often cast, and the access does not tell to what.
+            _ if item.is_some_and(|item| item.size == 1 && self.bytes > 1) => format!("byte {offset} of {name}"),
             (Some(_), Some(image)) => {
                 let (x, y) =
                     (offset % image.row_pitch / image.pixel_bytes, offset % image.slice_pitch / image.row_pitch);
@@ -82,7 +89,10 @@ impl Race<'_> {
             (Some((_, argument)), None) if !argument.data_type.fields().is_empty() => {
                 quoted(&(object.name.clone() + &path_to(&argument.data_type, offset)))
             }
-            _ => format!("element {} of {name}", offset / object.element_bytes.unwrap_or(self.bytes)),
+            _ => {
+                let item_bytes = item.map(|item| item.size).filter(|&bytes| bytes > 0).or(object.element_bytes);
+                format!("element {} of {name}", offset / item_bytes.unwrap_or(self.bytes))
+            }
         }
     }
 
@@ -105,8 +115,8 @@ impl Race<'_> {
             }
             MemoryScope::WorkGroup => "with no barrier between them: put __syncthreads() there",
             _ => {
-                "with no barrier between them. They share a warp, but its lanes need not run in lockstep: put \
-                 __syncwarp() or __syncthreads() there"
+                "with no barrier between them. This relies on the lanes of a warp running in lockstep, which CUDA does \
+                 not promise, even for `volatile` memory: put __syncwarp() there, or use a shuffle"
             }
         }
     }

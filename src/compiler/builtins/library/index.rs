@@ -27,6 +27,7 @@ const PLAIN: &[&str] = files![
     "wide/special",
     "image/access",
     "image/format",
+    "texture/objects",
     "texture/sampling",
     "texture/texels",
 ];

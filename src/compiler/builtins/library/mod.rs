@@ -10,7 +10,7 @@
 //! | `float`, `double` | Each type's algorithms for ordinary arguments. `double/soft.cl` is the arithmetic of doubles. |
 //! | `wide` | A number with a 64-bit significand, in which the functions of doubles are computed |
 //! | `image` | Sampling, and the pixel formats |
-//! | `texture` | WGSL's textures, on top of images. Its front end calls these functions by name. |
+//! | `texture` | WGSL's textures, on top of images, and CUDA's. Their front ends call these functions by name. |
 //!
 //! Its comments use these words: the *digits* of a number are the bits of its significand, its *size* is its absolute
 //! value, and its *magnitude* is its bits without the sign. An *ordinary* number is not zero, infinite or NaN.

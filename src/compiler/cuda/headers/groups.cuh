@@ -1,4 +1,4 @@
-// cooperative_groups.h: blocks, tiles within a warp, and the grid without its barrier.
+// cooperative_groups.h: blocks, tiles within a warp, and the grid.
 
 void __clscope_grid_barrier();
 

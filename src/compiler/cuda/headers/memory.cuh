@@ -1,4 +1,4 @@
-// Atomics, fences, loads with cache hints, textures, and what device code has of the C library.
+// Atomics, fences, loads with cache hints, and what device code has of the C library.
 
 @for F = ldg ldca ldcg ldcs ldlu ldcv
 template <class T> T __$F(const T *address) { return *address; }
@@ -65,40 +65,26 @@ void __trap() { __clscope_trap(); }
 void __brkpt() { __clscope_trap(); }
 void __nanosleep(unsigned) {}
 
-@for F,T = clock,long | clock64,long long
-$T __clscope_unsupported_$F();
-$T $F() { return __clscope_unsupported_$F(); }
+long long __clscope_clock();
+long clock() { return __clscope_clock(); }
+long long clock64() { return __clscope_clock(); }
 
-@for F,T,P = malloc,void *,unsigned long | free,void,void * | __cvta_generic_to_shared,unsigned long,const void *
+void __clscope_exhaust_heap();
+
+// The heap is never reused, so threads need agree on nothing but its end. A request past CUDA's default heap fails.
+void *malloc(unsigned long bytes) {
+  struct __align__(16) Unit { char bytes[16]; };
+  static Unit device_heap[1 << 21];
+  static unsigned used;
+  if (bytes > 8 << 20) return nullptr;
+  unsigned units = (bytes + 15) / 16, start = __clscope_atomic_Add_device(&used, units);
+  if (start + units > 1 << 21) __clscope_exhaust_heap();
+  return device_heap + start;
+}
+void free(void *) {}
+
+@for F,T,P = __cvta_generic_to_shared,unsigned long,const void *
   | __cvta_generic_to_global,unsigned long,const void * | __isShared,unsigned,const void *
   | __isGlobal,unsigned,const void *
 $T __clscope_unsupported_$F($P);
 $T $F($P operand) { return __clscope_unsupported_$F(operand); }
-
-// A texel is fetched a word at a time, so that it takes as many registers as it should.
-unsigned __clscope_texture(unsigned long long object, float x, float y, float z);
-template <class T> T __clscope_texel(unsigned long long object, float x, float y, float z) {
-  union { unsigned words[(sizeof(T) + 3) / 4]; T texel; } fetched;
-  #pragma unroll
-  for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++) fetched.words[i] = __clscope_texture(object, x, y, z);
-  return fetched.texel;
-}
-
-@for F,P,A = tex1Dfetch,int x,x\, 0\, 0 | tex1D,float x,x\, 0\, 0 | tex2D,float x\, float y,x\, y\, 0
-  | tex3D,float x\, float y\, float z,x\, y\, z | tex1DLayered,float x\, int y,x\, y\, 0
-  | tex2DLayered,float x\, float y\, int z,x\, y\, z | tex2DLod,float x\, float y\, float z,x\, y\, z
-  | texCubemap,float x\, float y\, float z,x\, y\, z
-template <class T> T $F(unsigned long long object, $P) { return __clscope_texel<T>(object, $A); }
-template <class T> void $F(T *texel, unsigned long long object, $P) { *texel = __clscope_texel<T>(object, $A); }
-
-@with cudaSurfaceBoundaryMode cudaBoundaryModeZero cudaBoundaryModeClamp cudaBoundaryModeTrap
-enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
-
-@for D,P,A = 1,int x,x\, 0\, 0 | 2,int x\, int y,x\, y\, 0 | 3,int x\, int y\, int z,x\, y\, z
-template <class T> T surf$DDread(unsigned long long object, $P, int = 0) { return __clscope_texel<T>(object, $A); }
-template <class T> void surf$DDread(T *texel, unsigned long long object, $P, int = 0) {
-  *texel = __clscope_texel<T>(object, $A);
-}
-template <class T> void surf$DDwrite(T texel, unsigned long long object, $P, int = 0) {
-  __clscope_texel<T>(object ^ *(unsigned char *)&texel, $A);
-}

@@ -55,7 +55,7 @@ __clscope_mask __match_any_sync(__clscope_mask mask, $T x) {
   $B bits = __builtin_bit_cast($B, x);
   #pragma unroll 1
   for (unsigned lane = 0; lane < warpSize; lane++) {
-    $B other = __ocl_sub_group_shuffle(bits, lane);
+    $B other = __shfl_sync(mask, bits, lane);
     if (present >> lane & 1) same |= (__clscope_mask)(other == bits) << lane;
   }
   return same;
@@ -75,7 +75,7 @@ $T __reduce_$F_sync(__clscope_mask mask, $T x) {
   $T total = x;
   #pragma unroll 1
   for (unsigned lane = 0; lane < warpSize; lane++) {
-    $T other = __ocl_sub_group_shuffle(x, lane);
+    $T other = __shfl_sync(mask, x, lane);
     if (others >> lane & 1) total = $E;
   }
   return total;

@@ -205,7 +205,9 @@ impl<'p> Linker<'p> {
         let variable = &program[key.id];
         let space = if variable.storage == Storage::Automatic { AddressSpace::Constant } else { variable.ty.space() };
         let bytes = || variable.data.as_ref().map(|data| data.bytes.clone()).unwrap_or_default();
+        let data_type = Some(self.data_types[key.unit].of(&program.types, variable.ty.ty));
         let id = self.module.add_global(ir::Global {
+            data_type,
             name: variable.name.to_owned(),
             space,
             size: program.types.size(variable.ty.ty),

@@ -55,7 +55,8 @@ impl Source<'_> {
 
     fn workgroup_variable(self, output: &mut Output, id: VariableId) -> ir::GlobalId {
         let Variable { ref name, ty, span, .. } = self.tree[id];
-        let global = self.global(name, ir::AddressSpace::Local, ty, span);
+        let data_type = Some(self.data_type(output, ty));
+        let global = Global { data_type, ..self.global(name, ir::AddressSpace::Local, ty, span) };
         output.admits(global.size, span);
         *output.workgroup_variables.entry(id).or_insert_with(|| output.module.add_global(global))
     }

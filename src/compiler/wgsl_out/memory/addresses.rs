@@ -14,6 +14,8 @@ use crate::wgsl_out::words::Words;
 pub const NULL_TAG: u32 = 0;
 pub const TAG_MASK: u32 = 0xffff;
 pub const OWNER_SHIFT: u64 = 48;
+/// The owner of a root that is never written. It is not 0, so that no address here is a device address too.
+pub const READ_ONLY_OWNER: u32 = TAG_MASK;
 const ROOT_START: u32 = 1 << 31;
 
 /// The number that stands for a root at run time.
@@ -43,11 +45,12 @@ pub fn decode(builder: &mut Builder, address: Value) -> [Value; 2] {
     [tag, builder.op(BinaryOp::Sub, words[0], start)]
 }
 
-/// Fills in the addresses in initialisers, such as a table of strings. Their targets are read-only, so have no owner.
+/// Fills in the addresses in initialisers, such as a table of strings. Their targets are read-only.
 pub fn relocate(module: &mut Module) {
     for global in &mut module.globals {
         for relocation in std::mem::take(&mut global.relocations) {
-            let start = u64::from(tag_of(relocation.target)) << 32 | u64::from(ROOT_START);
+            let tag = u64::from(tag_of(relocation.target));
+            let start = u64::from(READ_ONLY_OWNER) << OWNER_SHIFT | tag << 32 | u64::from(ROOT_START);
             let (bytes, at) = (global.initializer.get_or_insert_default(), relocation.offset as usize);
             bytes.resize(bytes.len().max(at + 8), 0);
             bytes[at..at + 8].copy_from_slice(&start.wrapping_add_signed(relocation.addend).to_le_bytes());

@@ -270,13 +270,25 @@ impl Lowerer<'_> {
         let operands: Values = instruction.operands[1..].iter().map(|&operand| rewriter.get(operand)).collect();
         let builder = &mut rewriter.builder;
         let ty = operands.iter().chain(&instruction.results).next().map_or(Type::I32, |&value| builder.ty(value));
-        if ty.bits() != 32 {
+        if ty.bits() > 32 {
             return Err(Diagnostic::error(instruction.span, format!("WebGPU has no {}-bit atomics", ty.bits()))
                 .with_hint("use 32-bit atomics, or run the kernel on the simulator"));
         }
-        if address.offset.shape.remainder(4).is_some_and(|remainder| remainder != 0) {
+        let bytes = ty.bits() / 8;
+        if address.offset.shape.remainder(bytes).is_some_and(|remainder| remainder != 0) {
             return Err(Diagnostic::error(instruction.span, "WebGPU cannot run an atomic at a misaligned address")
-                .with_hint("align the variable to 4 bytes, or run the kernel on the simulator"));
+                .with_hint(format!("align the variable to {bytes} bytes, or run the kernel on the simulator")));
+        }
+        if bytes < 4 {
+            let types = vec![ty; instruction.results.len()];
+            let perform =
+                |builder: &mut Builder, location: Location| location.narrow_atomic(builder, op, &operands, ty);
+            return Ok(Lowered::values(&self.dispatch(
+                builder,
+                (&address, MemoryAccess::aligned(bytes)),
+                &types,
+                perform,
+            )));
         }
         let (operands, types) = (cast(builder, &operands, Type::I32), vec![Type::I32; instruction.results.len()]);
         let perform = |builder: &mut Builder, location: Location| location.atomic(builder, op, &operands);

@@ -1,7 +1,7 @@
 //! Facts about each root, gathered while every argument is still a separate root: its size, the roots that it may
 //! overlap, and the owner in its addresses.
 
-use super::addresses::{TAG_MASK, tag_of};
+use super::addresses::{READ_ONLY_OWNER, TAG_MASK, tag_of};
 use crate::ir::{AddressSpace, GlobalId, Module};
 use crate::kernel::ArgumentKind;
 use crate::wgsl_out::Specialization;
@@ -63,14 +63,15 @@ impl RootTable {
                 _ => Size::Unchecked,
             };
             let is_read_only = *origin == Origin::Declared && global.space != AddressSpace::Local;
-            RootFacts { size, owner: if is_read_only { 0 } else { tag_of(id) }, shared_owner }
+            RootFacts { size, owner: if is_read_only { READ_ONLY_OWNER } else { tag_of(id) }, shared_owner }
         };
         Self((0..module.globals.len() as u32).map(GlobalId).map(describe).collect())
     }
 
     /// A root that is newer than the table is a uniform, which is never written.
     fn facts(&self, root: GlobalId) -> RootFacts {
-        self.0.get(root.index()).copied().unwrap_or(RootFacts { size: Size::Unchecked, owner: 0, shared_owner: None })
+        let uniform = RootFacts { size: Size::Unchecked, owner: READ_ONLY_OWNER, shared_owner: None };
+        self.0.get(root.index()).copied().unwrap_or(uniform)
     }
 
     pub fn size(&self, root: GlobalId) -> Size {

@@ -132,6 +132,7 @@ impl Usage {
     }
 
     fn atomic(&mut self, pointer: &Pointer, op: AtomicOp) {
+        // A narrower atomic works on the word that holds it.
         self.access(pointer, 4, 4, op != AtomicOp::Load);
         self.holds(Type::I32);
         self.needs_atomics = true;

@@ -2,6 +2,8 @@
 //!
 //! Every argument is read, and its size checked, before any memory is made.
 
+mod cuda;
+
 use rustc_hash::FxHashMap;
 
 use super::argument::{Argument, NewMemory};
@@ -10,12 +12,13 @@ use super::given::{Given, Path};
 use super::image::{Filter, ImageSpec};
 use super::pairing::{Paired, Signature, no_such_argument, pair};
 use super::plan::{Declared, Output, Plan, PlannedStep, at};
+use super::pointers::{Pointers, names_memory};
 use super::values::{Census, Contents, Members, Packer};
 use super::{Launch, MAX_MEMORY_BYTES, MAX_STRUCT_NUMBERS, malformed, types};
 use crate::cl::constants::*;
 use crate::cl::*;
 use crate::compiler::diagnostic::Diagnostic;
-use crate::compiler::kernel::Argument as Parameter;
+use crate::compiler::kernel::{Argument as Parameter, ArgumentKind};
 
 /// A program to run in place of the launch's own, on the same inputs.
 #[derive(Clone)]
@@ -27,7 +30,6 @@ pub(super) struct Reference {
 
 /// A step whose kernel has been made.
 struct Prepared<'a> {
-    step: &'a Step,
     planned: PlannedStep,
     /// One for each parameter.
     paired: Vec<Paired<'a>>,
@@ -40,10 +42,14 @@ impl Prepared<'_> {
         &self.planned.declaration().arguments
     }
 
-    /// The parameter, if the argument may take its type. An image takes a WGSL texture's format even in a list.
+    /// The parameter, if the argument may take its type. Even in a list, an image takes a WGSL texture's format, and
+    /// memory given for a CUDA integer becomes its address.
     fn typing(&self, index: usize) -> Option<&Parameter> {
-        let parameter = &self.parameters()[index];
-        (self.step.args.is_object() || parameter.texture().is_some()).then_some(parameter)
+        let (parameter, paired) = (&self.parameters()[index], &self.paired[index]);
+        let is_address = self.planned.declaration().cuda.is_some()
+            && matches!(parameter.kind, ArgumentKind::Value(_))
+            && names_memory(paired.given);
+        (paired.is_typed_by_kernel || parameter.texture().is_some() || is_address).then_some(parameter)
     }
 
     /// The index of the parameter that `sameAs` names.
@@ -73,11 +79,22 @@ pub(super) struct Planner<'a> {
     memory_count: u64,
     /// The size of the buffers and images that have been counted against the limit.
     memory_bytes: u64,
+    /// Present for CUDA.
+    pointers: Option<Pointers>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(runtime: &'a mut Runtime, launch: &'a Launch, context: Context, owned: &'a mut Vec<Handle>) -> Self {
-        Self { runtime, launch, context, owned, plan: Plan::default(), memory_count: 0, memory_bytes: 0 }
+        Self {
+            runtime,
+            launch,
+            context,
+            owned,
+            plan: Plan::default(),
+            memory_count: 0,
+            memory_bytes: 0,
+            pointers: None,
+        }
     }
 
     pub fn plan(mut self, files: Option<Files>, reference: Option<&Reference>) -> Result<Plan> {
@@ -94,9 +111,11 @@ impl<'a> Planner<'a> {
             let kernel = self.create_kernel(program, step, own)?;
             let (compilation, index) = self.runtime.compilation(kernel)?;
             let planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
-            prepared.push(Prepared { paired: pair(step, planned.declaration(), own)?, step, planned, own });
+            prepared.push(Prepared { paired: pair(step, planned.declaration(), own)?, planned, own });
         }
+        self.pointers = prepared[0].planned.declaration().cuda.is_some().then(Pointers::default);
         self.make_arguments(&prepared)?;
+        self.make_cuda_memory(program, &prepared)?;
         self.plan.steps = prepared.into_iter().map(|prepared| prepared.planned).collect();
         Ok(self.plan)
     }
@@ -140,26 +159,40 @@ impl<'a> Planner<'a> {
             arguments.push(read.collect::<Result<Vec<_>>>()?);
         }
         for (name, memory, field, seed) in buffers {
-            let output = self.declare(&memory, seed, &field, &steps[0].planned)?;
+            let output = self.declare(&memory, seed, (&field, name), &steps[0].planned)?;
             self.plan.buffers.insert(name.clone(), output);
         }
         steps.iter().zip(arguments).try_for_each(|(step, arguments)| self.set_arguments(step, &arguments))
     }
 
-    /// Reads an argument, and checks its memory against the device's limit and, with all before it, the launch's.
     fn read<'g>(&mut self, given: &'g Given, parameter: Option<&Parameter>, field: &str) -> Result<Argument<'g>> {
-        let argument = Argument::read(given, parameter, Path::Root(field))?;
+        if let Some((pointers, parameter)) = self.pointers.as_mut().zip(parameter) {
+            pointers.enter(field, &parameter.name, &parameter.data_type);
+        }
+        let argument = Argument::read(given, parameter, self.pointers.as_mut(), Path::Root(field))?;
         if let Argument::Memory(NewMemory { size, .. }) = argument {
-            self.runtime.check_buffer_size(self.context, size).map_err(at(field))?;
-            let total = self.memory_bytes.saturating_add(size);
-            require!(
-                total <= MAX_MEMORY_BYTES,
-                OUT_OF_HOST_MEMORY,
-                "`{field}`: with this, the launch has {total} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}"
-            );
-            self.memory_bytes = total;
+            self.count_memory(size, field)?;
         }
         Ok(argument)
+    }
+
+    /// Checks a size against the device's limit and, with all before it, the launch's.
+    fn count_memory(&mut self, size: u64, field: &str) -> Result<()> {
+        self.runtime.check_buffer_size(self.context, size).map_err(at(field))?;
+        let total = self.memory_bytes.saturating_add(size);
+        require!(
+            total <= MAX_MEMORY_BYTES,
+            OUT_OF_HOST_MEMORY,
+            "`{field}`: with this, the launch has {total} bytes of buffers and images, and the limit is {MAX_MEMORY_BYTES}"
+        );
+        self.memory_bytes = total;
+        Ok(())
+    }
+
+    /// The entry of `buffers` that the value at `field` uses.
+    fn named_buffer(&self, name: &str, field: &str) -> Result<Declared> {
+        let missing = || malformed(&format!("{field}.use"), format!("`buffers` has no entry named {name}"));
+        Ok(self.plan.buffers.get(name).ok_or_else(missing)?.0)
     }
 
     fn set_arguments(&mut self, step: &Prepared, arguments: &[Argument]) -> Result<()> {
@@ -172,18 +205,15 @@ impl<'a> Planner<'a> {
             let seed = step.own.map_or(self.memory_count, |own| own.seeds[*position]);
             seeds.push(seed);
             bound.push(match argument {
-                Argument::Memory(memory) => {
-                    Some(outputs[*position].insert(self.declare(memory, seed, field, &step.planned)?).0)
-                }
+                Argument::Memory(memory) => Some(
+                    outputs[*position].insert(self.declare(memory, seed, (field, &parameter.name), &step.planned)?).0,
+                ),
                 // WGSL's uniforms are buffers.
                 Argument::Value { element, bytes } if parameter.binding.is_some() => {
                     let memory = self.create_buffer(bytes.len() as u64, Some(bytes), field)?;
                     Some(self.keep(Declared { memory, element: *element, size: bytes.len() as u64, region: None }))
                 }
-                Argument::Use(name) => {
-                    let missing = || malformed(&format!("{field}.use"), format!("`buffers` has no entry named {name}"));
-                    Some(self.plan.buffers.get(*name).ok_or_else(missing)?.0)
-                }
+                Argument::Use(name, _) => Some(self.named_buffer(name, field)?),
                 _ => None,
             });
         }
@@ -218,6 +248,11 @@ impl<'a> Planner<'a> {
         let warning = given.map(|given| types::compare(given, &step.parameters()[index], field)).transpose()?.flatten();
         self.plan.diagnostics.extend(warning.map(|warning| warning.locate(&step.planned.compilation.sources)));
         let input = match (memory, argument) {
+            (_, &Argument::Use(name, offset @ 1..)) => {
+                let pointers =
+                    self.pointers.as_mut().ok_or_else(|| malformed(field, "only CUDA's pointers take an `offset`"))?;
+                ArgumentInput::Address(pointers.within(name, offset, Path::Root(field))?)
+            }
             (Some(declared), _) => ArgumentInput::Memory(declared.memory),
             (_, Argument::Value { bytes, .. }) => ArgumentInput::Bytes(bytes),
             (_, Argument::Local(size)) => ArgumentInput::Local(*size),
@@ -235,11 +270,19 @@ impl<'a> Planner<'a> {
         self.runtime.set_argument(step.planned.kernel, index as u32, input).map_err(at(field))
     }
 
-    /// Makes a buffer or image. A warning about it points at the kernel of `step`.
-    fn declare(&mut self, new: &NewMemory, seed: u64, field: &str, step: &PlannedStep) -> Result<Output> {
+    /// Makes the buffer or image at `field`, which the result calls `name`. A warning points at the kernel of `step`.
+    fn declare(
+        &mut self,
+        new: &NewMemory,
+        seed: u64,
+        (field, name): (&str, &str),
+        step: &PlannedStep,
+    ) -> Result<Output> {
         let NewMemory { ty, is_typed, size, contents, image } = new;
         self.memory_count += 1;
-        let bytes = Packer { seed, may_overflow: *is_typed }.pack(ty, contents, *size as usize, Path::Root(field))?;
+        self.pointers.iter_mut().for_each(|pointers| pointers.enter(field, name, ty));
+        let mut packer = Packer { seed, may_overflow: *is_typed, pointers: self.pointers.as_mut() };
+        let bytes = packer.pack(ty, contents, *size as usize, Path::Root(field))?;
         let memory = match image {
             Some(spec) => self.create_image(spec, *size, bytes.as_deref(), field)?,
             None => self.create_buffer(*size, bytes.as_deref(), field)?,
@@ -292,7 +335,8 @@ fn first_uses<'a>(steps: &'a [Prepared]) -> FxHashMap<&'a str, Option<&'a Parame
         for (index, paired) in step.paired.iter().enumerate() {
             if let Some(Given::Text(name)) = paired.given.get("use") {
                 let first: &mut Option<_> = uses.entry(name.as_str()).or_default();
-                *first = first.or(step.typing(index));
+                // An integer that holds the buffer's address says nothing of its type.
+                *first = first.or(step.typing(index).filter(|it| !matches!(it.kind, ArgumentKind::Value(_))));
             }
         }
     }

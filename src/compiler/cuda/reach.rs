@@ -1,0 +1,157 @@
+//! Finds the memory that a kernel can reach other than through its pointer arguments.
+
+use std::sync::Arc;
+
+use super::texture::{self, TextureRead};
+use crate::analysis::call_order;
+use crate::ir::*;
+use crate::kernel::{ArgumentKind, DataType, Kernel, Shape};
+use crate::passes::{self, Plan};
+use clscope_base::sort::sort;
+
+/// Further pointers in a kernel's structs are followed by their addresses, which is slower on WebGPU.
+const MAX_POINTER_FIELDS: usize = 64;
+
+/// A pointer inside an argument that is passed by value.
+#[derive(Clone, Debug)]
+pub struct PointerField {
+    pub argument: usize,
+    /// In the argument's bytes.
+    pub offset: u32,
+    /// Such as `A.elements` or `list.tensors[2]`.
+    pub path: String,
+    /// What it points to.
+    pub item: Arc<DataType>,
+}
+
+impl PointerField {
+    pub const BYTES: u32 = 8;
+}
+
+/// In order of argument and offset. Those in unions are left out, since their bytes may hold something else.
+pub fn pointer_fields(kernel: &Kernel) -> Vec<PointerField> {
+    fn visit(ty: &DataType, argument: usize, offset: u32, path: String, found: &mut Vec<PointerField>) {
+        match &ty.shape {
+            _ if !ty.holds_pointer() || found.len() == MAX_POINTER_FIELDS => {}
+            Shape::Pointer(item) => found.push(PointerField { argument, offset, path, item: item.clone() }),
+            Shape::Array { item, length: Some(length), stride } => {
+                for index in 0..(*length).min(MAX_POINTER_FIELDS as u32) {
+                    visit(item, argument, offset + index * stride, format!("{path}[{index}]"), found);
+                }
+            }
+            Shape::Struct(_) => {
+                for field in ty.fields().iter().filter(|field| !ty.shares_bytes(field)) {
+                    visit(&field.ty, argument, offset + field.offset, format!("{path}.{}", field.name), found);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    for (index, argument) in kernel.arguments.iter().enumerate() {
+        if matches!(argument.kind, ArgumentKind::Value(_)) {
+            visit(&argument.data_type, index, 0, argument.name.clone(), &mut found);
+        }
+    }
+    found
+}
+
+/// The globals of a kernel that must live in buffers, in order of id: those that a kernel can write, those that
+/// `is_set_by_host`, and those that point to one of these or that one of these points to.
+pub fn variables_of(module: &Module, kernel: usize, is_set_by_host: &dyn Fn(GlobalId) -> bool) -> Vec<GlobalId> {
+    let mut used = Vec::new();
+    for id in call_order(module, [module.kernels[kernel].function]).functions {
+        let function = module.function(id);
+        function.body.visit_uses(&mut |value| match function.definition(value) {
+            Definition::Global(id) if module.global(id).is_per_program() && !used.contains(&id) => used.push(id),
+            _ => {}
+        });
+    }
+    let is_variable = |&id: &GlobalId| {
+        let global = module.global(id);
+        global.space == AddressSpace::Global || global.initializer.is_none() || is_set_by_host(id)
+    };
+    let mut variables = Vec::new();
+    for root in used {
+        let (mut family, mut next) = (vec![root], 0);
+        while let Some(&id) = family.get(next) {
+            for relocation in &module.global(id).relocations {
+                family.extend((!family.contains(&relocation.target)).then_some(relocation.target));
+            }
+            next += 1;
+        }
+        if family.iter().any(is_variable) {
+            variables.append(&mut family);
+        }
+    }
+    sort(&mut variables);
+    variables.dedup();
+    variables
+}
+
+/// The buffers that a linked kernel can get to, beyond those of its arguments, fields and variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Nothing,
+    Textures,
+    /// It loads a pointer, or makes one from an integer.
+    Anything,
+}
+
+impl Reach {
+    /// `linked` comes from [`super::link`].
+    pub fn of(linked: &Module) -> Self {
+        // Unoptimised code loads every pointer from its variable.
+        let mut module = linked.clone();
+        if passes::optimize(&mut module, &Plan::for_wgsl(None)).is_err() {
+            return Reach::Anything;
+        }
+        let mut reach = Reach::Nothing;
+        for function in &module.functions {
+            function.body.visit(&mut |instruction| reach = reach.max(Self::of_instruction(instruction, function)));
+        }
+        reach
+    }
+
+    pub(crate) fn of_instruction(Instruction { op, results, .. }: &Instruction, function: &Function) -> Self {
+        match op {
+            Op::Load(_) | Op::Convert(Conversion::IntegerToPointer) if function.ty(results[0]).is_pointer() => {
+                Reach::Anything
+            }
+            _ if texture::texel_of(op).is_some() => Reach::Textures,
+            _ => Reach::Nothing,
+        }
+    }
+}
+
+/// How a kernel reads the texture objects among its arguments, as far as its optimised code shows.
+pub fn texture_reads(module: &Module, kernel: usize) -> Vec<TextureRead> {
+    let Some(module) = passes::optimize_for_analysis(module, kernel, passes::Inlining::Eager, None) else {
+        return Vec::new();
+    };
+    let (kernel, mut reads) = (&module.kernels[0], Vec::<TextureRead>::new());
+    let function = module.function(kernel.function);
+    let arguments = kernel.arguments.iter().enumerate();
+    let owners: Vec<_> = arguments.flat_map(|(index, it)| vec![index; it.kind.parameter_count()]).collect();
+    let position = |value| function.body.parameters.iter().position(|&parameter| parameter == value);
+    let places = super::link::places_within(function, &function.body.parameters);
+    let mut loaded = Vec::new();
+    function.body.visit(&mut |instruction| {
+        if let (Op::Load(_), Some(&(owner, offset))) =
+            (&instruction.op, instruction.operands.first().and_then(|pointer| places.get(pointer)))
+        {
+            loaded.push((instruction.results[0], owner, offset as u32));
+        }
+        let Some(&object) = instruction.operands.first() else { return };
+        let (owner, offset) = loaded.iter().find(|it| it.0 == object).map_or((object, 0), |it| (it.1, it.2));
+        let Some(read) = position(owner).and_then(|at| TextureRead::of(instruction, function, owners[at], offset))
+        else {
+            return;
+        };
+        match reads.iter_mut().find(|known| (known.argument, known.offset) == (read.argument, read.offset)) {
+            Some(known) => known.channels = known.channels.max(read.channels),
+            None => reads.push(read),
+        }
+    });
+    reads
+}
