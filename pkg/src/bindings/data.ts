@@ -1036,6 +1036,10 @@ export type Profile = {
    */
   registers?: RegisterFile;
   /**
+   * Absent where the maker has not published it. Such a device has no predicted time.
+   */
+  speed?: Speed;
+  /**
    * Answers of `clGetDeviceInfo` that no field above gives, by C name.
    */
   info: Record<string, boolean | number | string | number[]>;
@@ -1400,6 +1404,44 @@ export type Snapshot = {
    */
   barrier: Position | null;
   variables: Array<VariableSnapshot>;
+};
+
+/**
+ * A product's published peak rates and caches, from which its time is predicted.
+ */
+export type Speed = {
+  /**
+   * The boost clock.
+   */
+  clockMhz: number;
+  /**
+   * The bandwidth of global memory, in 10⁹ bytes a second.
+   */
+  memoryGBs: number;
+  /**
+   * The multiply-adds of `float`s that a unit starts in each cycle.
+   */
+  floatLanes: number;
+  /**
+   * The same for `double`s, if it has them.
+   */
+  doubleLanes?: number;
+  /**
+   * A unit's own cache, if it has one. Where local memory is taken out of it, that is included.
+   */
+  l1Bytes?: number;
+  /**
+   * The cache that all units share.
+   */
+  l2Bytes: number;
+  /**
+   * A further cache in front of memory, such as AMD's Infinity Cache.
+   */
+  l3Bytes?: number;
+  /**
+   * That cache's bandwidth.
+   */
+  l3GBs?: number;
 };
 
 /**

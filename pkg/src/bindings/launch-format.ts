@@ -14,6 +14,7 @@ export const LAUNCH_FIELDS = [
   "instantiate",
   "shared",
   "buffers",
+  "variables",
   "steps",
   "kernel",
   "global",

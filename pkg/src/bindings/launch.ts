@@ -1,6 +1,6 @@
 // Generated from the Rust types. To refresh: UPDATE_EXPECT=1 cargo test --features typescript --test typescript
 
-import type { BufferArgument, ImageArgument, LaunchArgument, TypedArray } from "../launch-arguments.js";
+import type { BufferArgument, ImageArgument, LaunchArgument, NamedArgument, TypedArray } from "../launch-arguments.js";
 import type { Expectation } from "../launch-expectation.js";
 import type { DeviceName, Diagnostic, Finding, Language, Trace } from "./data.js";
 
@@ -57,6 +57,10 @@ export type Launch = {
    * Buffers and images, by the names that arguments give in `use`.
    */
   buffers?: Record<string, BufferArgument | ImageArgument>;
+  /**
+   * The contents of CUDA's `__device__` and `__constant__` variables, by name.
+   */
+  variables?: Record<string, NamedArgument>;
   /**
    * The kernels to run, in order.
    */
@@ -140,7 +144,8 @@ export type LaunchResult = {
    */
   args: Array<BufferContents | null>;
   /**
-   * The contents of the launch's `buffers`, by name. Absent if it has none.
+   * The contents of the launch's `buffers` and of CUDA's variables, by name, and of the buffers that pointers inside
+   * values lead to, by a path such as `A.elements`. Absent if there are none.
    */
   buffers?: Record<string, BufferContents>;
   /**
