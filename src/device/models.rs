@@ -15,24 +15,35 @@ macro_rules! models {
     ($($id:literal),* $(,)?) => { [$(($id, include_str!(concat!("profiles/", $id, ".json")))),*] };
 }
 
-const MODELS: [(&str, &str); 17] = models![
+const MODELS: [(&str, &str); 28] = models![
     "simulator",
     "webgpu-baseline",
     "amd-gfx803",
     "amd-gfx906",
     "amd-gfx90a",
+    "amd-mi250x",
     "amd-gfx942",
     "amd-gfx1030",
     "amd-gfx1100",
+    "amd-gfx1101",
     "amd-gfx1201",
     "intel-gen7",
     "intel-gen9",
     "intel-xe-lp",
+    "intel-xe-hpg",
+    "intel-xe2",
     "nvidia-sm75",
+    "nvidia-sm80",
     "nvidia-sm86",
+    "nvidia-rtx3060",
     "nvidia-sm89",
     "nvidia-sm90",
+    "nvidia-sm100",
+    "nvidia-sm120",
     "apple-m1",
+    "apple-m4",
+    "arm-mali-g610",
+    "qualcomm-adreno-650",
 ];
 
 /// How many edits a mistyped id may be from one that we suggest.
@@ -131,7 +142,7 @@ fn index_of(id: &str) -> Result<usize, DeviceError> {
     MODELS.iter().position(|(known, _)| *known == id).ok_or_else(|| {
         let all = || std::iter::once(LIVE_ID).chain(Profile::model_ids());
         let passing = |test: fn(&str, &str) -> bool| all().filter(|known| test(id, known)).collect::<Vec<_>>();
-        let tests = [is_near, has_every_word, has_a_word];
+        let tests = [names_product, is_near, has_every_word, has_a_word];
         let near = tests.into_iter().map(passing).find(|names| !names.is_empty()).unwrap_or_default();
         DeviceError::Unknown {
             id: id.to_owned(),
@@ -139,6 +150,17 @@ fn index_of(id: &str) -> Result<usize, DeviceError> {
             names: if near.is_empty() { all().collect() } else { near },
         }
     })
+}
+
+/// Whether each word of `typed` is one of the name of the model `known`, as in `rtx-4090`.
+fn names_product(typed: &str, known: &str) -> bool {
+    let is_separator = |c: char| !c.is_ascii_alphanumeric();
+    let Ok(model) = Profile::model(known) else { return false };
+    // What is in brackets is the architecture, which `is_near` finds along with its neighbours.
+    let product = model.name.split('(').next().unwrap_or_default();
+    typed
+        .split(is_separator)
+        .all(|word| product.split(is_separator).any(|own| !own.is_empty() && own.eq_ignore_ascii_case(word)))
 }
 
 /// Whether `typed` is part of the id `known`, or a typing error away from it or from its part after the vendor.

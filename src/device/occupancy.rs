@@ -44,6 +44,8 @@ pub struct Machine {
     pub max_local_bytes: u64,
     /// How many barriers the unit has for each group that it can hold, where they can run out.
     barriers_per_group: Option<u64>,
+    /// Whether local memory also comes in 24, 48 and 96 KiB, as on Intel's Xe2.
+    has_half_steps: bool,
 }
 
 /// What a unit holds of one kernel.
@@ -69,6 +71,7 @@ impl Machine {
             max_work_items: profile.limits.work_group_size,
             max_local_bytes: profile.limits.local_memory,
             barriers_per_group: barriers_per_group(profile),
+            has_half_steps: profile.architecture.as_deref() == Some("xe2"),
         })
     }
 
@@ -162,7 +165,11 @@ impl Machine {
         let granule = self.unit.local_memory_granule;
         let allocated = match bytes + self.unit.reserved_local_memory {
             0 => return None,
-            bytes if self.driver.is_intel() => bytes.next_power_of_two().max(granule),
+            bytes if self.driver.is_intel() => {
+                let power = bytes.next_power_of_two().max(granule);
+                let half_step = power / 4 * 3;
+                if self.has_half_steps && power >= 32 << 10 && bytes <= half_step { half_step } else { power }
+            }
             bytes => bytes.next_multiple_of(granule),
         };
         Some(self.unit.local_memory / allocated)

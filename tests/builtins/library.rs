@@ -7,7 +7,9 @@ use clscope::compiler::{Input, Target, compile};
 fn target() -> Target {
     let extensions = "cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_vote \
         cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative \
-        cl_intel_subgroups cl_intel_subgroups_short cl_amd_media_ops cl_amd_media_ops2";
+        cl_intel_subgroups cl_intel_subgroups_short cl_amd_media_ops cl_amd_media_ops2 cl_khr_integer_dot_product \
+        cl_arm_integer_dot_product_int8 cl_arm_integer_dot_product_accumulate_int8 \
+        cl_arm_integer_dot_product_accumulate_saturate_int8";
     Target {
         pointer_bytes: 4,
         opencl_version: 200,

@@ -87,7 +87,8 @@ fn limits_that_other_devices_would_break_are_listed() {
     let found = only(advice("portability", source, "amd-gfx906", json!({"localArgs": {"0": 40000}})));
     assert_eq!(
         found["message"],
-        "40000 bytes of local memory are over the limit of 16384 on webgpu-baseline; 32768 on apple-m1"
+        "40000 bytes of local memory are over the limit of 16384 on webgpu-baseline; 32768 on apple-m1, apple-m4, \
+         arm-mali-g610, qualcomm-adreno-650"
     );
     let found = only(advice("portability", SIMPLE, "nvidia-sm86", json!({"local": [1024]})));
     assert_mentions(&found["message"], &["1024 work-items", "amd-gfx906", "512 on intel-gen7, intel-xe-lp"]);

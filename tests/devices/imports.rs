@@ -173,7 +173,7 @@ fn a_text_that_names_no_gpu_is_not_given_one_silently() {
     let all: Vec<_> = Profile::models().collect();
     let comparison = clscope::report::compare(line.as_bytes(), &all, &options(json!({})), &|_: &str| None).unwrap();
     let ids: Vec<_> = comparison.reports.iter().map(|report| &report.device.id).collect();
-    assert_eq!(ids, ["nvidia-sm75", "nvidia-sm86", "nvidia-sm89", "nvidia-sm90"]);
+    assert_eq!(ids, Profile::model_ids().filter(|id| id.starts_with("nvidia")).collect::<Vec<_>>());
 }
 
 #[test]

@@ -33,9 +33,11 @@ fn every_model_loads_names_its_sources_and_survives_export() {
 fn an_unknown_device_lists_the_near_names() {
     let message = |id| Profile::model(id).unwrap_err().to_string();
     assert_eq!(message("gfx906"), "unknown device `gfx906`; did you mean amd-gfx906, amd-gfx90a");
-    assert_eq!(message("intel-xelp"), "unknown device `intel-xelp`; did you mean intel-xe-lp");
+    assert_eq!(message("intel-xelp"), "unknown device `intel-xelp`; did you mean intel-xe-lp, intel-xe-hpg, intel-xe2");
     assert_eq!(message("amd-1030"), "unknown device `amd-1030`; did you mean amd-gfx1030");
-    assert!(message("NVIDIA RTX 4090").ends_with("did you mean nvidia-sm75, nvidia-sm86, nvidia-sm89, nvidia-sm90"));
+    assert!(message("NVIDIA RTX 4090").ends_with("did you mean nvidia-sm89"));
+    assert!(message("a100").ends_with("did you mean nvidia-sm80"));
+    assert_mentions(message("NVIDIA RTX 2070"), &["did you mean", "nvidia-rtx3060"]);
     assert_mentions(message("amd-gfx1031"), &["did you mean", "amd-gfx1030"]);
     assert_mentions(message("SM_86"), &["did you mean", "nvidia-sm86"]);
     assert_mentions(message("voodoo"), &["the devices are webgpu, simulator", "apple-m1"]);

@@ -49,11 +49,18 @@ pub fn names() -> Vec<String> {
     for pattern in ROWS.iter().flat_map(|row| row.names.split(' ')).filter(|pattern| !pattern.starts_with("__")) {
         expand(String::new(), pattern, &mut names);
     }
+    let mut seen = rustc_hash::FxHashSet::default();
+    names.retain(|name| seen.insert(name.clone()));
     names
 }
 
 pub(super) fn row(name: &str) -> Option<&'static Row> {
-    ROWS.iter().find(|row| row.names.split(' ').any(|pattern| matches(pattern, name)))
+    rows(name).next()
+}
+
+/// An extension may add overloads to a name, in a later row.
+pub(super) fn rows(name: &str) -> impl Iterator<Item = &'static Row> {
+    ROWS.iter().filter(move |row| row.names.split(' ').any(|pattern| matches(pattern, name)))
 }
 
 /// Splits `before{a,b}after`.

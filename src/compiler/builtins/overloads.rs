@@ -1,6 +1,6 @@
 //! Expands a row of the table into the signatures that one device and language version have.
 
-use super::names::row;
+use super::names::{row, rows};
 use super::table::{Form, GENERIC_SPACE, Needs};
 use super::{Access, BuiltinType, Element, ImageKind, Pointee, Signature};
 use crate::Target;
@@ -9,9 +9,9 @@ use crate::ir::AddressSpace;
 /// The overloads of `name`: none if it is no built-in here. `version` is `__OPENCL_C_VERSION__`, such as 120.
 pub fn overloads(name: &str, target: &Target, version: u32) -> Vec<Signature> {
     let dialect = Dialect { target, version };
-    let Some(row) = row(name).filter(|row| dialect.meets(row.needs)) else { return Vec::new() };
     let mut signatures = Vec::new();
-    for &Form(family, widths, prototype) in row.forms {
+    for &Form(family, widths, prototype) in rows(name).filter(|row| dialect.meets(row.needs)).flat_map(|row| row.forms)
+    {
         let (result, parameters) = split_prototype(prototype);
         let patterns: Vec<Pattern> =
             [result].into_iter().chain(parameters).map(|ty| dialect.pattern(ty, name)).collect();
@@ -49,7 +49,7 @@ pub fn requirement(name: &str) -> Option<String> {
 /// The generic prototypes of `name` as the specification writes them, such as `gentype fmin(gentype, sgentype)`.
 pub fn prototypes(name: &str) -> Vec<String> {
     let mut prototypes = Vec::new();
-    for form @ &Form(_, _, prototype) in row(name).map_or(&[][..], |row| row.forms) {
+    for form @ &Form(_, _, prototype) in rows(name).flat_map(|row| row.forms) {
         let spell_type =
             |ty: &str| ty.split(' ').filter_map(|word| spell(word, form, name)).collect::<Vec<_>>().join(" ");
         let (result, parameters) = split_prototype(prototype);

@@ -50,6 +50,7 @@ pub enum Group {
     Block,
     Image,
     Media,
+    IntegerDot,
 }
 
 /// What a device or a build must have for a function to exist.
@@ -75,6 +76,7 @@ const ARITHMETIC: Needs = Needs::Extension("cl_khr_subgroup_non_uniform_arithmet
 const INTEL: Needs = Needs::Extension("cl_intel_subgroups");
 const INTEL_SHORT: Needs = Needs::Extension("cl_intel_subgroups_short");
 const MEDIA: Needs = Needs::Extension("cl_amd_media_ops");
+const DOT: Needs = Needs::Extension("cl_khr_integer_dot_product");
 const MEDIA2: Needs = Needs::Extension("cl_amd_media_ops2");
 
 const REAL: Family = Element::is_float;
@@ -306,6 +308,22 @@ pub static ROWS: &[Row] = rows! {
         "get_image_array_size" if Needs::Images => Form(ARRAY, ONE, "size_t(T)");
         "__image_{width,height,depth,array_size,levels,row_pitch,slice_pitch,pixel_bytes,channel_order,channel_data_type}"
             if Needs::Extension(LIBRARY_EXTENSION) => plain("int(const global uchar*)");
+    }
+    IntegerDot {
+        "dot" if DOT => plain("uint(uchar4, uchar4)"), plain("int(char4, char4)"), plain("int(uchar4, char4)"),
+            plain("int(char4, uchar4)");
+        "dot_acc_sat" if DOT => plain("uint(uchar4, uchar4, uint)"), plain("int(char4, char4, int)"),
+            plain("int(uchar4, char4, int)"), plain("int(char4, uchar4, int)");
+        "dot_4x8packed_uu_uint" if DOT => plain("uint(uint, uint)");
+        "dot_4x8packed_{ss,us,su}_int" if DOT => plain("int(uint, uint)");
+        "dot_acc_sat_4x8packed_uu_uint" if DOT => plain("uint(uint, uint, uint)");
+        "dot_acc_sat_4x8packed_{ss,us,su}_int" if DOT => plain("int(uint, uint, int)");
+        "arm_dot" if Needs::Extension("cl_arm_integer_dot_product_int8") =>
+            plain("uint(uchar4, uchar4)"), plain("int(char4, char4)");
+        "arm_dot_acc" if Needs::Extension("cl_arm_integer_dot_product_accumulate_int8") =>
+            plain("uint(uchar4, uchar4, uint)"), plain("int(char4, char4, int)");
+        "arm_dot_acc_sat" if Needs::Extension("cl_arm_integer_dot_product_accumulate_saturate_int8") =>
+            plain("uint(uchar4, uchar4, uint)"), plain("int(char4, char4, int)");
     }
     Media {
         "amd_{bitalign,bytealign,lerp,sad,sadhi}" if MEDIA => Form(UINT, ALL, "TN(TN, TN, TN)");

@@ -76,7 +76,7 @@ pub fn profile(listing: &Listing) -> Result<Profile, DeviceError> {
             None if is_neo(listing) => Driver::Neo,
             None => Driver::Other,
         },
-        // Apple's later GPUs take the M1's model, but are not its architecture.
+        // Apple's other GPUs take the M1's model, but are not its architecture.
         architecture: model
             .filter(|model| model.driver != Driver::Apple || name.contains("M1"))
             .and_then(|model| model.architecture.clone()),
@@ -117,16 +117,18 @@ fn model(listing: &Listing, name: &str) -> Option<Arc<Profile>> {
         return Some(if is_mesa(listing) { Arc::new(under_mesa(&model, listing)) } else { model });
     }
     let id = if is_neo(listing) {
-        // Later GPUs have larger groups, and differ too much for these models.
-        match (preferred_multiple(listing)?, number("CL_DEVICE_MAX_WORK_GROUP_SIZE")?) {
-            (32, ..=256) => "intel-gen9",
-            (64, ..=512) => "intel-xe-lp",
+        // Later generations have the same limits as one another, so only the PCI id tells them apart.
+        match (preferred_multiple(listing)?, number("CL_DEVICE_MAX_WORK_GROUP_SIZE")?, number("CL_DEVICE_ID_INTEL")) {
+            (32, ..=256, _) => "intel-gen9",
+            (64, ..=512, _) => "intel-xe-lp",
+            (.., Some(0x5690..=0x56ff)) => "intel-xe-hpg",
+            (.., Some(0xe200..=0xe2ff)) => "intel-xe2",
             _ => return None,
         }
     } else if version.contains("beignet") && name.replace(' ', "").contains("IvyBridge") && name.contains("GT2") {
         "intel-gen7"
     } else if listing.text("CL_DEVICE_VENDOR").map(str::trim_end) == Some("Apple") {
-        "apple-m1"
+        if name.contains("M4") { "apple-m4" } else { "apple-m1" }
     } else {
         return None;
     };

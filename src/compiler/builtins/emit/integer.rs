@@ -18,7 +18,7 @@ impl Call<'_, '_> {
             "clz" => self.builder.unary(UnaryOp::CountLeadingZeros, a),
             "ctz" => self.builder.unary(UnaryOp::CountTrailingZeros, a),
             "popcount" => self.builder.unary(UnaryOp::PopCount, a),
-            "add_sat" | "sub_sat" => self.saturating_sum(a, b, self.name == "sub_sat"),
+            "add_sat" | "sub_sat" => self.saturating_sum(a, b, self.name == "sub_sat", self.is_signed()),
             "hadd" | "rhadd" => self.average(a, b, self.name == "rhadd"),
             "mul_hi" => self.high_product(a, b),
             "mul24" => self.mul(a, b),
@@ -78,12 +78,12 @@ impl Call<'_, '_> {
         self.xor(sign, self.ty(x).mask() >> 1)
     }
 
-    fn saturating_sum(&mut self, a: Value, b: Value, subtract: bool) -> Value {
+    pub(super) fn saturating_sum(&mut self, a: Value, b: Value, subtract: bool, is_signed: bool) -> Value {
         let op = if subtract { BinaryOp::Sub } else { BinaryOp::Add };
-        if !self.is_signed() {
+        if !is_signed {
             // Add or subtract no more than there is room for.
             let room = if subtract { a } else { self.not(a) };
-            let amount = self.min(b, room);
+            let amount = self.builder.binary(BinaryOp::UMin, b, room);
             return self.builder.binary(op, a, amount);
         }
         // A sum overflows if its sign differs from both operands'. A difference does if its sign differs from `a`'s,

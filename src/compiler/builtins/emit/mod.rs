@@ -12,6 +12,7 @@ mod collective;
 mod convert;
 mod float;
 mod integer;
+mod integer_dot;
 mod library;
 mod media;
 mod memory;
@@ -42,6 +43,9 @@ pub fn emit_call(builder: &mut Builder, signature: &Signature, operands: &[Value
         Group::Atomic => call.atomic(),
         Group::Collective => call.collective(),
         Group::Float => call.float(),
+        // `dot` is in both groups.
+        Group::Geometric if call.element().is_integer() => smallvec![call.integer_dot()],
+        Group::IntegerDot => smallvec![call.integer_dot()],
         Group::Geometric => call.geometric(),
         Group::Integer => call.each_lane(Call::integer),
         Group::Relational => call.relational(),
