@@ -1,4 +1,4 @@
-//! clscope's core: an OpenCL C and WGSL compiler, models of GPUs, and the OpenCL object model.
+//! clscope's core: a compiler of OpenCL C, CUDA and WGSL, models of GPUs, and the OpenCL object model.
 //!
 //! This crate has the jobs that users ask for, as plain data: [`report`], [`suggest`], [`launch`] and [`emit`]. The
 //! layers below them are crates of their own, exported here. `docs/architecture.md` has the map.

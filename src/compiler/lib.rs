@@ -1,4 +1,4 @@
-//! The compiler: two front ends, one IR, its passes and analyses, and the WGSL writer.
+//! The compiler: three languages, one IR, its passes and analyses, and the WGSL writer.
 //!
 //! It knows nothing of wgpu, OpenCL objects or devices: all it is told of a device is a [`Target`].
 //!

@@ -3,11 +3,13 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::program::Program;
 use super::{Comparison, InspectOptions, InvalidOption, REPORT_VERSION, Report, cuda, portability, shader};
 use crate::compiler::{Compilation, Compiler, Includes, detect_language};
 use crate::device::vendor::{self, Build, TextFormat, VendorError};
-use crate::device::{DeviceError, DeviceFile, Profile, clinfo};
+use crate::device::{DeviceError, DeviceFile, KernelModel, Profile, clinfo};
 use crate::text;
 
 type Builds = Result<Vec<Build>, VendorError>;
@@ -16,6 +18,7 @@ pub struct Inspector {
     pub compiler: Compiler,
     /// Adds to a report what only its language has.
     pub(super) complete: fn(&Compilation, &mut Report),
+    pub(super) runtime_answers: fn(&KernelModel, u64) -> Option<Value>,
     pub(super) tools: Option<OtherTools>,
 }
 
@@ -40,6 +43,7 @@ impl Inspector {
                 shader::complete(compilation, report);
                 cuda::complete(compilation, report);
             },
+            runtime_answers: cuda::runtime_answers,
             tools: Some(OtherTools {
                 read_text: vendor::read_text,
                 read_binary: vendor::read_binary,
@@ -51,13 +55,20 @@ impl Inspector {
     }
 
     /// Reads OpenCL C and profiles.
-    pub const SMALL: Self = Self { compiler: Compiler::OPENCL, complete: |_, _| {}, tools: None };
+    pub const SMALL: Self =
+        Self { compiler: Compiler::OPENCL, complete: |_, _| {}, runtime_answers: |_, _| None, tools: None };
 
     /// Reads WGSL and profiles.
-    pub const WGSL: Self = Self { compiler: Compiler::WGSL, complete: shader::complete, tools: None };
+    pub const WGSL: Self =
+        Self { compiler: Compiler::WGSL, complete: shader::complete, runtime_answers: |_, _| None, tools: None };
 
     /// Reads CUDA and profiles.
-    pub const CUDA: Self = Self { compiler: Compiler::CUDA, complete: cuda::complete, tools: None };
+    pub const CUDA: Self = Self {
+        compiler: Compiler::CUDA,
+        complete: cuda::complete,
+        runtime_answers: cuda::runtime_answers,
+        tools: None,
+    };
 
     /// Whether this inspector has the readers for `file`. If not, its report would be wrong.
     pub fn can_read(&self, file: &[u8], options: &InspectOptions) -> bool {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::layout::{ArgumentLayout, LocalMemory};
 use super::options::Request;
-use super::{Advice, ByName, advice};
+use super::{Advice, ByName, Inspector, advice};
 use crate::compiler::Language;
 use crate::compiler::diagnostic::Place;
 use crate::compiler::kernel::Argument;
@@ -61,6 +61,10 @@ pub struct KernelReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional, as = "Option<super::shader::ShaderInterface>"))]
     pub shader: Option<Value>,
+    /// What `cudaFuncGetAttributes` and the occupancy calls would answer. Present for CUDA on an NVIDIA device.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional, as = "Option<Vec<super::cuda::RuntimeAnswer>>"))]
+    pub runtime: Option<Value>,
     #[serde(skip)]
     pub(super) declaration: Arc<Declaration>,
 }
@@ -152,6 +156,7 @@ impl KernelReport {
         profile: &Arc<Profile>,
         overrides: Overrides,
         context: &Context,
+        inspector: &Inspector,
     ) -> Result<Self, String> {
         let Context { request, sources, stray_argument, kernel_count } = *context;
         let local = request.local.map_or_else(|| subject.declaration.default_local_size(profile), <[u64]>::to_vec);
@@ -189,6 +194,7 @@ impl KernelReport {
             occupancy: model.occupancy(work_items, &local_arguments),
             advice: Vec::new(),
             shader: None,
+            runtime: (inspector.runtime_answers)(&model, work_items),
             declaration: declaration.clone(),
         };
         report.advice = advice::advise(&report, &model, subject, sources);

@@ -264,7 +264,8 @@ impl Kernels<'_> {
             let is_skipped = needs_analysis && analyzed_size > MAX_ANALYZED_IN_FILE;
             let subject = if is_skipped { &subject.without_code() } else { subject };
             let overrides = self.overrides(request, built.map(|built| built.on(profile)));
-            let kernel = KernelReport::new(subject, profile, overrides, &context).map_err(InvalidOption)?;
+            let kernel = KernelReport::new(subject, profile, overrides, &context, self.compiled.program.inspector)
+                .map_err(InvalidOption)?;
             notices.extend(built.and_then(|built| warnings::other_occupancy(built, &kernel, profile)));
             if is_skipped {
                 skipped.push(*span);

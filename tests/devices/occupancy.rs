@@ -107,6 +107,11 @@ fn worked_examples_name_their_limiters() {
         ("nvidia-sm90", 128, 32, 20000, 44.0 / 64.0, json!(["local-memory"])),
         ("intel-gen9", 256, 20, 0, 48.0 / 56.0, json!(["waves"])),
         ("intel-xe-lp", 128, 20, 9000, 32.0 / 112.0, json!(["local-memory"])),
+        // 20,000 bytes take 32 KiB on Xe-HPG, and 24 KiB on Xe2.
+        ("intel-xe-hpg", 128, 20, 20000, 32.0 / 128.0, json!(["local-memory"])),
+        ("intel-xe2", 128, 20, 20000, 40.0 / 64.0, json!(["local-memory"])),
+        ("amd-mi250x", 256, 100, 0, 0.5, json!(["vector-registers"])),
+        ("amd-gfx1101", 256, 100, 0, 0.75, json!(["vector-registers"])),
     ];
     for (device, local, registers, bytes, fraction, limiters) in examples {
         let size = device.starts_with("intel").then_some(16);
@@ -224,4 +229,34 @@ proptest! {
             prop_assert_eq!(occupancy_of(&profile, work_items, short).fraction, occupancy.fraction);
         }
     }
+}
+
+/// The expected values are those of `cudaOccMaxActiveBlocksPerMultiprocessor` and `cudaOccMaxPotentialOccupancyBlockSize`
+/// in CUDA 13.0's `cuda_occupancy.h`.
+#[test]
+fn the_occupancy_calls_answer_as_cudas_do() {
+    let source = "__global__ void k(char *p) { extern __shared__ char s[]; *s = *p; __syncthreads(); *p = s[1]; }";
+    let kernels = [[16, 0, 32], [40, 0, 256], [72, 4000, 96], [130, 20000, 128], [33, 45000, 64]];
+    let devices = [
+        ("nvidia-sm80", [[32, 1024, 216], [6, 768, 216], [9, 896, 108], [3, 384, 108], [3, 768, 216]]),
+        ("nvidia-rtx3060", [[16, 768, 56], [6, 768, 56], [9, 896, 28], [3, 384, 28], [2, 768, 56]]),
+        ("nvidia-sm90", [[32, 1024, 264], [6, 768, 264], [9, 896, 132], [3, 384, 132], [5, 768, 264]]),
+        ("nvidia-sm100", [[32, 1024, 296], [6, 768, 296], [9, 896, 148], [3, 384, 148], [5, 768, 296]]),
+        ("nvidia-sm120", [[24, 768, 340], [6, 768, 340], [9, 896, 170], [3, 384, 170], [2, 768, 340]]),
+    ];
+    for (device, expected) in devices {
+        for ([registers, shared, block], expected) in kernels.into_iter().zip(expected) {
+            let options = json!({"local": [block], "registers": {"vector": registers}, "shared": shared});
+            let report = kernel(source, device, options);
+            let answer =
+                |name| items(&report["runtime"]).iter().find(|answer| answer["name"] == name).unwrap()["value"].clone();
+            assert_eq!(
+                ["numBlocks", "blockSize", "minGridSize"].map(answer),
+                expected,
+                "{device}, {registers} registers"
+            );
+            assert_eq!(["numRegs", "maxDynamicSharedSizeBytes"].map(answer), [registers, 49152]);
+        }
+    }
+    assert_eq!(kernel(source, "amd-gfx906", json!({}))["runtime"], Value::Null);
 }

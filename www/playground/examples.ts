@@ -233,6 +233,22 @@ export const GALLERY: Record<string, Example[]> = {
       tab: "Check",
       isLit: (x, y) => x % 8 < 8 >> y,
     },
+    {
+      id: "tiled",
+      title: "A template of tiles",
+      about: "One matrix product, in two types and two sizes.",
+      tip: "Choose an NVIDIA device, pin the result, and choose the other kernel.",
+      tab: "Occupancy",
+      isLit: (x, y) => (Math.floor(x / 3) + Math.floor(y / 3)) % 2 === 0,
+    },
+    {
+      id: "smooth",
+      title: "A moving average",
+      about: "The launch sizes its shared memory.",
+      tip: "Check it, set the dynamic shared bytes to 512, and check it again.",
+      tab: "Check",
+      isLit: (x, y) => Math.abs(y - 2.5 - 2 * Math.sin(x / 3)) < 0.9,
+    },
   ],
 };
 

@@ -6,7 +6,10 @@ import { resembles, shareFoundIn } from "./resemblance.js";
 
 /** An example of which less than this share is left has been deleted or written over. */
 const LEAST_OF_EXAMPLE = 0.15;
-const UNTITLED = /^kernel\d*\.(cl|wgsl)$/;
+const UNTITLED = /^kernel\d*\.(cl|cu|wgsl)$/;
+
+const CUDA_SIGNS = /\b(__global__|(cuda|hip)(_runtime|[A-Z]\w+\s*\())/;
+const OPENCL_SIGNS = /\b(__kernel|kernel void)\b/;
 
 export const blankProject = (): Project => ({ files: { "kernel.cl": "" }, main: "kernel.cl" });
 
@@ -51,8 +54,11 @@ export function removed(project: Project, path: string): Project {
   return { ...rest, main, files: { ...rest.files, [main]: "" } };
 }
 
+const endingFor = (text: string): string =>
+  text.includes("@compute") ? "wgsl" : CUDA_SIGNS.test(text) && !OPENCL_SIGNS.test(text) ? "cu" : "cl";
+
 function untitledPath(project: Project, text: string): string {
-  const ending = text.includes("@compute") ? "wgsl" : text.includes("__global__") ? "cu" : "cl";
+  const ending = endingFor(text);
   for (let number = 1; ; number++) {
     const path = `kernel${number > 1 ? number : ""}.${ending}`;
     if (path === project.main || !hasFile(project, path)) return path;
@@ -81,10 +87,10 @@ export function followText(before: Project, after: Project): Project {
   if (!UNTITLED.test(main)) return after;
   if (example && !hasFile(after, example.path) && shareFoundIn(example.source, text) > 0.9)
     return withTextAt(after, example.path);
-  if (resembles(was, text) && was.includes("@compute") === text.includes("@compute")) return after;
+  if (resembles(was, text) && endingFor(was) === endingFor(text)) return after;
   // A launch file may have named the language of the text before.
   const unnamed = withProgram(after, { language: undefined });
-  const path = main.endsWith(".wgsl") === text.includes("@compute") ? main : untitledPath(after, text);
+  const path = main.endsWith(`.${endingFor(text)}`) ? main : untitledPath(after, text);
   return path === main ? unnamed : withFileMoved(unnamed, main, path);
 }
 

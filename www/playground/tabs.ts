@@ -8,7 +8,7 @@ export const TABS = {
   Occupancy: ["summary", "occupancy", "memory", "advice"],
   Run: ["run", "launch", "sweep"],
   Check: ["check", "accesses", "steps"],
-  Queries: ["queries", "arguments"],
+  Queries: ["runtime", "queries", "arguments"],
   Devices: ["devices", "clinfo"],
   WGSL: ["bindings", "request", "wgsl"],
 } satisfies Record<string, ViewName[]>;

@@ -106,7 +106,7 @@ const holdsData = async ({ path, file }: Upload, engine: Engine): Promise<boolea
   isDataFile(path) || (await isTextTable(path, file)) || (/\.bin$/i.test(path) && !(await isCodeObject(file, engine)));
 
 function checkLimits(uploads: Upload[]): void {
-  if (!uploads.length) throw new Error("There is no OpenCL C or WGSL file in that folder.");
+  if (!uploads.length) throw new Error("There is no OpenCL C, CUDA or WGSL file in that folder.");
   if (uploads.length > MAX_FILES)
     throw new Error(`That is more than ${MAX_FILES} files. Choose the kernels' own folder.`);
   if (uploads.length > 1 && uploads.reduce((sum, { file }) => sum + file.size, 0) > MAX_TOTAL_BYTES) {

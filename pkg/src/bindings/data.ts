@@ -735,6 +735,10 @@ export type KernelReport = {
    * Present for WGSL.
    */
   shader?: ShaderInterface;
+  /**
+   * What `cudaFuncGetAttributes` and the occupancy calls would answer. Present for CUDA on an NVIDIA device.
+   */
+  runtime?: Array<RuntimeAnswer>;
 };
 
 /**
@@ -909,9 +913,11 @@ export type LocalMemory = {
 };
 
 /**
- * Something that the user can supply without editing the source: a header, or a macro for `-D` to define.
+ * Something that the user can supply without editing the source: a header, a macro for `-D` to define, or the
+ * arguments of a template.
  */
-export type Missing = { kind: "header"; name: string } | { kind: "macro"; name: string };
+export type Missing =
+  { kind: "header"; name: string } | { kind: "macro"; name: string } | { kind: "instance"; name: string };
 
 /**
  * The savings that, all together, raise occupancy to `fraction`.
@@ -1228,6 +1234,27 @@ export type ReportOptions = {
    * The output of `ptxas -v`, or clang's remarks or listing, whose figures replace the estimate.
    */
   ptxasLog?: string;
+};
+
+/**
+ * One value that a call of CUDA's runtime would give.
+ */
+export type RuntimeAnswer = {
+  /**
+   * Such as `cudaFuncGetAttributes`.
+   */
+  call: string;
+  /**
+   * The field or output parameter, such as `numRegs`.
+   */
+  name: string;
+  explanation: string;
+  value: number;
+  origin: Origin;
+  /**
+   * The least and the most that the value is likely to be. Every `estimated` number has a range.
+   */
+  range?: [number, number];
 };
 
 /**

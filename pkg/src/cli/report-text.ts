@@ -35,6 +35,11 @@ function queryTable({ info, notes }: KernelReport): string {
   return paragraphs(table([["Query", "Origin", "Value"], ...rows]), remarks.join("\n"));
 }
 
+function runtimeTable({ runtime }: KernelReport): string {
+  const rows = runtime?.map((answer) => [answer.call, answer.name, provenance(answer), answer.value]);
+  return rows ? table([["Call", "Answer", "Origin", "Value"], ...rows]) : "";
+}
+
 function localMemory({ localMemory: { blocks, total, limit } }: KernelReport, say: Say): string {
   const rows = blocks.map(({ offset, bytes, kind, name }) => [offset, bytes, kind, name]);
   const body = rows.length ? table([["Offset", "Bytes", "Kind", "Name"], ...rows]) : "";
@@ -87,7 +92,9 @@ function kernelText(kernel: KernelReport, { device, language }: Report): string 
   const { local, error } = kernel.launch;
   const body = paragraphs(
     error && `Cannot launch (${error.name}): ${error.message}`,
-    kernel.shader ? shaderText(kernel.shader, kernel) : paragraphs(argumentTable(kernel), queryTable(kernel)),
+    kernel.shader
+      ? shaderText(kernel.shader, kernel)
+      : paragraphs(argumentTable(kernel), runtimeTable(kernel) || queryTable(kernel)),
     localMemory(kernel, say),
     [say(subGroups(kernel)), registers(kernel)].filter(Boolean).join("\n"),
     kernel.occupancy && occupancy(kernel.occupancy, device.unit?.name ?? "unit", say),

@@ -108,7 +108,7 @@ export class CLContext extends CLObject {
     );
   }
 
-  /** A program in OpenCL C or WGSL. */
+  /** A program in OpenCL C, CUDA or WGSL. */
   createProgram(source: Source, { includes, readFile, fileName, language }: ProgramOptions = {}): CLProgram {
     const read = includeReader(includes, readFile);
     return new CLProgram(this, this.wasm.create_program(this.handle, toBytes(source), { fileName, language }, read));

@@ -55,7 +55,8 @@ pub struct Edit {
     pub text: String,
 }
 
-/// Something that the user can supply without editing the source: a header, or a macro for `-D` to define.
+/// Something that the user can supply without editing the source: a header, a macro for `-D` to define, or the
+/// arguments of a template.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Encode, Decode)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", content = "name", rename_all = "lowercase")]
@@ -63,6 +64,8 @@ pub enum Missing {
     Header(Box<str>),
     /// An undeclared name that is spelt like a macro, which `-D` would define.
     Macro(Box<str>),
+    /// A template kernel with the names of its parameters, such as `reduce<T, N>`.
+    Instance(Box<str>),
 }
 
 impl Diagnostic {

@@ -1,6 +1,7 @@
 //! One kernel on one device: the figures behind both the `clGetKernel*Info` calls and the report.
 
 mod built;
+mod cuda;
 mod declaration;
 mod launch;
 mod local_memory;

@@ -99,11 +99,11 @@ const SCALAR_REGISTERS: Resource = (Limiter::ScalarRegisters, |demand| &mut dema
 const LOCAL_MEMORY: Resource = (Limiter::LocalMemory, |demand| &mut demand.local_bytes);
 
 /// A kernel's work-groups on one unit. `waves` is the count in `residency`, with its origin and range.
-struct Resident {
-    machine: Machine,
-    demand: Demand,
+pub(super) struct Resident {
+    pub machine: Machine,
+    pub demand: Demand,
     residency: Residency,
-    waves: Figure,
+    pub waves: Figure,
 }
 
 impl KernelModel {
@@ -152,7 +152,7 @@ impl KernelModel {
         Some(if self.cu_mode { machine.in_cu_mode() } else { machine })
     }
 
-    fn resident(&self, work_items: u64, local_arguments: &[u64]) -> Option<Resident> {
+    pub(super) fn resident(&self, work_items: u64, local_arguments: &[u64]) -> Option<Resident> {
         let machine = self.machine(self.sub_group_size.value)?;
         let none = Figure::exact(0);
         let vector = if machine.registers.is_some() { self.usage.as_ref()?.vector_registers } else { none };

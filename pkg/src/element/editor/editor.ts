@@ -69,7 +69,7 @@ const BASICS = [
   editorOnlyScrolling,
   autocompletion({ icons: false }),
   keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-  placeholder("Type or paste an OpenCL C or WGSL kernel."),
+  placeholder("Type or paste a kernel in OpenCL C, CUDA or WGSL."),
   editorTheme,
 ];
 

@@ -1,4 +1,4 @@
-// Highlighting, indentation and completion for OpenCL C and WGSL.
+// Highlighting, indentation and completion for OpenCL C, CUDA and WGSL.
 
 import { completeAnyWord, type Completion, type CompletionSource } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";

@@ -28,7 +28,7 @@ function keepFromPage(event: KeyboardEvent): void {
 /**
  * `<clscope-kernel>` shows a kernel and what a driver would report about it. It loads when it nears the screen, and runs
  * nothing until the reader asks. Its source is at `src`, or in a child `<script type="text/opencl">`,
- * `<script type="text/wgsl">` or `<pre>`. It fires `clscope-report`, whose `detail` is the report, when that changes.
+ * `<script type="text/cuda">`, `<script type="text/wgsl">` or `<pre>`. It fires `clscope-report`, whose `detail` is the report, when that changes.
  */
 export class KernelElement extends LitElement {
   /** @internal */

@@ -1,9 +1,9 @@
-// Prompts for what a source needs and the project lacks: a header or module, or the value of a macro.
+// Prompts for what a source needs and the project lacks: a header or module, a macro's value, or a template's arguments.
 
 import { html, nothing } from "lit";
 import type { Diagnostic } from "../../index.js";
 import type { Session } from "../session.js";
-import { setOption } from "./options.js";
+import { addInstance, setOption } from "./options.js";
 
 export type SupplyHeader = (name: string, how: "upload" | "create") => void;
 
@@ -68,6 +68,24 @@ function macroPrompt(session: Session, name: string): unknown {
   </form>`;
 }
 
+/** `form` is the kernel with its parameters, such as `reduce<T, N>`. */
+function instancePrompt(session: Session, form: string): unknown {
+  const [name, parameters] = form.split(/[<>]/);
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    addInstance(session, `${name}<${(event.target as HTMLFormElement).querySelector("input")?.value.trim()}>`);
+  };
+  return html`<form class="row fix" @submit=${submit}>
+    <label
+      ><code>${name}&lt;</code
+      ><input class="mono" size="14" required placeholder=${parameters ?? ""} aria-label="Arguments of ${name}" /><code
+        >&gt;</code
+      ></label
+    >
+    <button>Add to the build options</button>
+  </form>`;
+}
+
 function headerPrompt(session: Session, name: string, supplyHeader: SupplyHeader): unknown {
   const paths = Object.keys(session.setup.includes ?? {}).filter((path) => path.endsWith(`/${name}`));
   const search = (path: string): void => setOption(session, "-I", path.slice(0, -name.length - 1));
@@ -80,5 +98,6 @@ function headerPrompt(session: Session, name: string, supplyHeader: SupplyHeader
 
 export function supplyMissing(session: Session, { missing }: Diagnostic, supplyHeader?: SupplyHeader): unknown {
   if (missing?.kind === "macro") return macroPrompt(session, missing.name);
+  if (missing?.kind === "instance") return instancePrompt(session, missing.name);
   return missing && supplyHeader ? headerPrompt(session, missing.name, supplyHeader) : nothing;
 }

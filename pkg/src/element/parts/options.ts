@@ -4,13 +4,27 @@ import type { Session } from "../session.js";
 
 const WORD = /(?:-[DUI]\s+)?(?:"(?:[^"\\]|\\.)*"|[^\s"])+/g;
 
-/**
- * Adds `prefix` and `value` as one option, in place of any that sets the same thing. `prefix` is such as `-DN=`. With no
- * `value`, it only removes.
- */
-export function setOption(session: Session, prefix: string, value?: string): void {
+const quoted = (value: string): string => (/[\s"'\\]/.test(value) ? `"${value.replace(/["\\]/g, "\\$&")}"` : value);
+
+/** The value of the last option that starts with `prefix`, as it is written. */
+export function optionOf(session: Session, prefix: string): string | undefined {
+  const words = session.setup.options?.match(WORD);
+  return words?.findLast((word) => word.startsWith(prefix))?.slice(prefix.length);
+}
+
+/** `options` with `prefix` and `value` in place of any option that sets the same thing. With no `value`, it only removes. */
+export function withOption(options: string | undefined, prefix: string, value?: string): string {
   const isSame = (word: string): boolean => prefix.endsWith("=") && `${word.replace(/\s+/, "")}=`.startsWith(prefix);
-  const others = (session.setup.options ?? "").replace(WORD, (word) => (isSame(word) ? "" : word)).trim();
-  const quoted = value && /[\s"'\\]/.test(value) ? `"${value.replace(/["\\]/g, "\\$&")}"` : value;
-  session.update({ options: (quoted === undefined ? others : `${others} ${prefix}${quoted}`).trim() });
+  const others = (options ?? "").replace(WORD, (word) => (isSame(word) ? "" : word)).trim();
+  return value === undefined ? others : `${others} ${prefix}${quoted(value)}`.trim();
+}
+
+/** Sets the option that starts with `prefix`, such as `-DN=`. */
+export function setOption(session: Session, prefix: string, value?: string): void {
+  session.update({ options: withOption(session.setup.options, prefix, value) });
+}
+
+/** Adds an instance of a template kernel, such as `reduce<float, 256>`, beside any others. */
+export function addInstance(session: Session, instance: string): void {
+  session.update({ options: `${session.setup.options ?? ""} -instantiate=${quoted(instance)}`.trim() });
 }

@@ -1,26 +1,51 @@
-// The three choices that every answer depends on: device, kernel and local size.
+// The choices that every answer depends on: device, kernel, local size and CUDA's dynamic shared memory.
 
-import { css, html, nothing } from "lit";
+import { css, html, nothing, type PropertyDeclarations } from "lit";
+import { live } from "lit/directives/live.js";
 import type { DeviceSummary } from "../../index.js";
-import { picker, sizesField } from "../parts/inputs.js";
-import { setOption } from "../parts/options.js";
+import { countField, picker, sizesField, valueOf } from "../parts/inputs.js";
+import { optionOf, setOption } from "../parts/options.js";
 import { kernelNameOf, programOf } from "../project/project.js";
 import { trimmed } from "../range.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";
+import type { DeviceChoice } from "./device-search.js";
 
-const deviceLabel = ({ name, kind }: DeviceSummary): string => (kind === "live" ? `This GPU: ${name}` : name);
+function choiceOf({ id, name, kind, vendor }: DeviceSummary): DeviceChoice {
+  // A model's name starts with its maker's, which is shorter than `vendor`.
+  const group = kind === "model" && vendor !== "WebGPU" ? name.split(" ")[0]! : "WebGPU and the simulator";
+  return { key: id, label: kind === "live" ? `This GPU: ${name}` : name, group };
+}
 
 export default class ControlsView extends SessionElement {
+  static override properties: PropertyDeclarations = { search: { state: true } };
   static override styles = [
     controls,
     css`
       :host {
         container-type: inline-size;
+        position: relative;
+        z-index: 2;
       }
       select {
         max-width: 21em;
         text-overflow: ellipsis;
+      }
+      .device {
+        display: inline-flex;
+        gap: 2px;
+        min-width: 0;
+      }
+      .device button {
+        flex: none;
+        padding-inline: 6px;
+      }
+      svg {
+        display: block;
+        width: 16px;
+        fill: none;
+        stroke: currentColor;
+        stroke-width: 1.6;
       }
       /* Two lists and a field share a row, where it has room for them. */
       @container (min-width: 440px) {
@@ -31,6 +56,8 @@ export default class ControlsView extends SessionElement {
     `,
   ];
 
+  /** The module that draws the search for a device, while that is open. */
+  declare search?: typeof import("./device-search.js");
   readonly #devices = new Derived<DeviceSummary[]>(this);
 
   protected override render(): unknown {
@@ -40,11 +67,27 @@ export default class ControlsView extends SessionElement {
     const names = programOf(project).kernelNames ?? [];
     const kernel = kernelNameOf(programOf(project));
     const kernels = (names.includes(kernel) ? names : [kernel, ...names]).map((name) => [name, name] as const);
+    const choices = this.#deviceChoices();
     return html`<div class="row ${kernels.length > 1 ? "crowded" : ""}">
-      ${this.#devicePicker()} ${this.#shaderPicker()}
-      ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => void this.#chooseKernel(name)) : nothing}
-      ${sizesField(session.say("Local size"), setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
-    </div>`;
+        ${this.#devicePicker(choices)} ${this.#shaderPicker()}
+        ${kernels.length > 1 ? picker("Kernel", kernel, kernels, (name) => void this.#chooseKernel(name)) : nothing}
+        ${sizesField(session.say("Local size"), setup.local, current && trimmed(current.kernel.launch.local), (local) => session.update({ local }))}
+        ${this.#sharedField()}
+      </div>
+      ${this.search && html`<clscope-device-search .choices=${choices} .close=${(key?: string) => this.#closeSearch(key)}></clscope-device-search>`}`;
+  }
+
+  #sharedField(): unknown {
+    const { session } = this;
+    const blocks = session.current?.kernel.localMemory.blocks;
+    if (!blocks?.some(({ kind, argument }) => kind === "argument" && argument === undefined)) return nothing;
+    const bytes = optionOf(session, "-shared=");
+    const choose = (bytes?: number): void => setOption(session, "-shared=", bytes?.toString());
+    return countField(
+      { label: "Dynamic shared bytes", placeholder: "unset" },
+      bytes ? Number(bytes) : undefined,
+      choose,
+    );
   }
 
   #shaderPicker(): unknown {
@@ -75,16 +118,51 @@ export default class ControlsView extends SessionElement {
     if (position) session.reveal(position);
   }
 
-  #devicePicker(): unknown {
-    const { project, device, report, engine } = this.session;
-    const known = this.#devices.from(engine, engine.devices) ?? [];
-    const choices = [
-      ...Object.entries(project.profiles ?? {}).map(([key, { name }]): [string, string] => [key, `${key} ${name}`]),
-      ...known.map((each): [string, string] => [each.id, deviceLabel(each)]),
+  /** An imported profile is told apart by its key, since it may have the same id as a model. */
+  #deviceChoices(): DeviceChoice[] {
+    const { project, engine } = this.session;
+    const imported = Object.entries(project.profiles ?? {});
+    return [
+      ...imported.map(([key, { name }]) => ({ key, label: `${key} ${name}`, group: "Yours" })),
+      ...(this.#devices.from(engine, engine.devices) ?? []).map(choiceOf),
     ];
-    // An imported profile is told apart by its key, since it may have the same id as a model.
+  }
+
+  #devicePicker(known: DeviceChoice[]): unknown {
+    const { project, device, report } = this.session;
     const chosen = (typeof device === "string" ? device : project.device) ?? "";
-    if (!choices.some(([key]) => key === chosen)) choices.unshift([chosen, report?.device.name ?? chosen]);
-    return picker("Device", chosen, choices, (key) => this.session.chooseDevice(key));
+    const unlisted = { key: chosen, label: report?.device.name ?? chosen, group: "Yours" };
+    const choices = known.some(({ key }) => key === chosen) ? known : [unlisted, ...known];
+    const option = ({ key, label }: DeviceChoice): unknown =>
+      html`<option value=${key} .selected=${live(key === chosen)}>${label}</option>`;
+    const group = (name: string): unknown =>
+      html`<optgroup label=${name}>${choices.filter(({ group }) => group === name).map(option)}</optgroup>`;
+    return html`<span class="device">
+      <label>
+        <span class="muted">Device</span>
+        <select @change=${(event: Event) => this.session.chooseDevice(valueOf(event))}>
+          ${[...new Set(choices.map(({ group }) => group))].map(group)}
+        </select>
+      </label>
+      <button
+        class="quiet"
+        title="Find a GPU"
+        aria-label="Find a GPU"
+        aria-expanded=${!!this.search}
+        @click=${this.#toggleSearch}
+      >
+        <svg viewBox="0 0 16 16" aria-hidden="true"><path d="M10 10a4.2 4.2 0 1 0-6-6 4.2 4.2 0 0 0 6 6l4 4" /></svg>
+      </button>
+    </span>`;
+  }
+
+  async #toggleSearch(): Promise<void> {
+    this.search = this.search ? undefined : await import("./device-search.js");
+  }
+
+  #closeSearch(key?: string): void {
+    this.search = undefined;
+    if (key) this.session.chooseDevice(key);
+    this.renderRoot.querySelector("select")?.focus();
   }
 }

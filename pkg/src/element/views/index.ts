@@ -27,6 +27,7 @@ const VIEWS = {
   occupancy: { title: "Occupancy", load: () => import("./occupancy.js") },
   advice: { title: "Advice", load: () => import("./advice.js") },
   arguments: { title: "Arguments", load: () => import("./arguments.js") },
+  runtime: { title: "What CUDA's runtime would answer", language: "cuda", load: () => import("./runtime.js") },
   queries: { title: "Queries", load: () => import("./queries.js") },
   devices: { title: "On every device", load: () => import("./devices.js") },
   clinfo: { title: "The device, as clinfo reports it", load: () => import("./clinfo.js") },

@@ -230,10 +230,9 @@ impl<'a> Cxx<'a> {
                 span,
                 format!("the kernel '{text}' is a template, and nothing here gives its arguments"),
             );
-            note.with_hint(format!(
-                "give them with the option 'instantiate', in the form {text}<{}>",
-                parameters.join(", ")
-            ))
+            let form = format!("{text}<{}>", parameters.join(", "));
+            note.with_hint(format!("give them with the option 'instantiate', in the form {form}"))
+                .with_missing(crate::diagnostic::Missing::Instance(form.into()))
         };
         unused.map(diagnose).collect()
     }
