@@ -10,4 +10,5 @@ mod single_kernel;
 pub mod suggest;
 
 pub use clscope_base::text;
+pub use clscope_predict as predict;
 pub use {clscope_backend as backend, clscope_cl as cl, clscope_compiler as compiler, clscope_device as device};

@@ -66,6 +66,7 @@ fn data_types() -> Declarations {
     types.visit::<device::clinfo::Form>();
     types.visit::<emit::Emitted>();
     types.visit::<launch::SamplerSpec>();
+    types.visit::<clscope::predict::Prediction>();
     types.visit::<report::Builtin>();
     types.visit::<report::Comparison>();
     types.visit::<report::InspectOptions>();

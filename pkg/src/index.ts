@@ -25,6 +25,7 @@ export { builtins, compare, decodeSource, describeQueries, inspect, type Inspect
 export type * from "./launch-arguments.js";
 export type * from "./launch-expectation.js";
 export * from "./objects/index.js";
+export { predict, type PredictOptions } from "./predict.js";
 export { suggestLaunch, type SuggestOptions, type SuggestedLaunch } from "./suggest.js";
 export { inTermsOf } from "./terms.js";
 

@@ -10,6 +10,8 @@
 //! 3. `attempt` enqueues the commands on one device and gathers the `outcome`. `warm_up` times them.
 //! 4. `pass` drives the attempt, and starts another if `fallback` prefers the simulator.
 //! 5. `run` makes the passes that `expect` needs, and adds its verdict.
+//!
+//! `prediction` takes the plan to the time model, in place of steps 3 to 5.
 
 pub(crate) mod argument;
 mod attempt;
@@ -25,6 +27,7 @@ mod pass;
 mod plan;
 mod planner;
 mod pointers;
+mod prediction;
 mod run;
 mod texture;
 mod types;
@@ -36,6 +39,7 @@ pub use expect::{Costs, EXPECT_FIELDS, Verdict};
 pub use given::Attachment;
 pub use image::SamplerSpec;
 pub use outcome::{Arguments, Outcome};
+pub use prediction::{Planned, predict};
 pub use run::{Run, RunOptions};
 pub use values::{Contents, Part};
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::document::Step;
 use super::pairing::Signature;
+use super::values::Generator;
 use crate::cl::*;
 use crate::compiler::diagnostic::LocatedDiagnostic;
 use crate::compiler::ir::Module;
@@ -66,6 +67,8 @@ pub(super) struct Plan {
     /// What each argument is given, wherever that is declared. Empty for a sequence.
     pub bound: Vec<Option<Declared>>,
     pub buffers: BTreeMap<String, Output>,
+    /// The contents of the memories that were left unfilled.
+    pub generators: Vec<(Memory, Generator)>,
     /// The warnings of the build and of the arguments.
     pub diagnostics: Vec<LocatedDiagnostic>,
 }
@@ -90,7 +93,7 @@ pub(super) fn at(field: &str) -> impl Fn(Error) -> Error {
 }
 
 /// Names the field of `step` that made enqueuing fail.
-fn blame_size(error: Error, step: &Step) -> Error {
+pub(super) fn blame_size(error: Error, step: &Step) -> Error {
     let field = match error.code {
         Code::INVALID_WORK_GROUP_SIZE | Code::INVALID_WORK_ITEM_SIZE if step.local.is_some() => "local",
         Code::INVALID_WORK_GROUP_SIZE | Code::INVALID_WORK_DIMENSION | Code::INVALID_GLOBAL_WORK_SIZE => "global",

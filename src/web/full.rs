@@ -11,6 +11,7 @@ mod gpu;
 mod inspect;
 mod objects;
 mod panic;
+mod predict;
 mod suggest;
 
 use clscope::report::Inspector;

@@ -301,6 +301,17 @@ export type Bindings = {
 export type BlockKind = "variable" | "argument" | "implementation";
 
 /**
+ * What keeps a launch from being faster:
+ * - `memory`: the bandwidth of global memory.
+ * - `cache`: the rate at which caches serve requests, atomics included.
+ * - `local-memory`: the rate of local memory and of barriers.
+ * - `arithmetic`: the rate at which instructions issue or compute.
+ * - `latency`: waiting, with too few waves to fill the time.
+ * - `launch`: starting the kernel and its work-groups.
+ */
+export type Bound = "memory" | "cache" | "local-memory" | "arithmetic" | "latency" | "launch";
+
+/**
  * A built-in function of OpenCL C.
  */
 export type Builtin = {
@@ -310,6 +321,23 @@ export type Builtin = {
    */
   signatures: Array<string>;
 };
+
+/**
+ * A waste of time that a change to the kernel or its launch could remove. Those that a report advises on are spelt as
+ * its `AdviceKind`.
+ */
+export type Cause =
+  | "uncoalesced"
+  | "bank-conflicts"
+  | "atomics"
+  | "spill"
+  | "scratch"
+  | "doubles"
+  | "divergence"
+  | "idle-lanes"
+  | "occupancy"
+  | "local-size"
+  | "too-few-groups";
 
 /**
  * A form of `clinfo`'s output: its default, that of `--raw`, or that of `--json`.
@@ -1002,6 +1030,108 @@ export type PackedPart = {
 export type Position = { file: string; line: number; column: number; endLine: number; endColumn: number };
 
 /**
+ * The time that a launch would take if only one thing bounded it.
+ */
+export type PredictedLimit = { bound: Bound; ms: number };
+
+/**
+ * One line's part of the time. The kernel's first line has that of starting it and its work-groups.
+ */
+export type PredictedLine = {
+  file: string;
+  line: number;
+  /**
+   * From 0 to 1.
+   */
+  share: number;
+  why: string;
+  /**
+   * Present if much of the line's time is waste.
+   */
+  cause?: Cause;
+};
+
+/**
+ * The time that would go if a cause were wholly removed.
+ */
+export type PredictedSaving = {
+  cause: Cause;
+  ms: number;
+  message: string;
+  /**
+   * Where most of it is, unless it is of the whole kernel.
+   */
+  file?: string;
+  line?: number;
+};
+
+/**
+ * The time of one step of a launch.
+ */
+export type PredictedStep = {
+  kernel: string;
+  repeat: number;
+  /**
+   * Of one dispatch.
+   */
+  ms: number;
+  bound: Bound;
+};
+
+/**
+ * A time in milliseconds.
+ */
+export type PredictedTime = {
+  value: number;
+  origin: "estimated";
+  /**
+   * The least and the most that it is likely to be.
+   */
+  range: [number, number];
+};
+
+/**
+ * How long a launch would take on a device, and why.
+ */
+export type Prediction = {
+  /**
+   * The version of this format.
+   */
+  version: 1;
+  device: DeviceName;
+  /**
+   * Of all steps and repeats, without copies to or from the host.
+   */
+  ms: PredictedTime;
+  bound: Bound;
+  /**
+   * What each bound alone would take, slowest first.
+   */
+  limits: Array<PredictedLimit>;
+  /**
+   * The lines that take time, largest share first.
+   */
+  lines: Array<PredictedLine>;
+  roofline: Roofline;
+  /**
+   * What would make it faster, largest first. One that would save under 2% is left out.
+   */
+  savings: Array<PredictedSaving>;
+  /**
+   * One for each step that runs.
+   */
+  steps: Array<PredictedStep>;
+  /**
+   * The warnings of the build and of the arguments, and why the range is wider than usual.
+   */
+  diagnostics: Array<Diagnostic>;
+  /**
+   * The launch's own `guessed`.
+   */
+  guessed?: Array<string>;
+};
+
+/**
  * A device as data: all that reports and queries are computed from. `docs/profile.schema.json` is its schema.
  */
 export type Profile = {
@@ -1234,6 +1364,30 @@ export type ReportOptions = {
    * The output of `ptxas -v`, or clang's remarks or listing, whose figures replace the estimate.
    */
   ptxasLog?: string;
+};
+
+/**
+ * A launch's work, and the device's peak rates for it.
+ */
+export type Roofline = {
+  /**
+   * Floating-point operations. A multiply-add is two.
+   */
+  flops: number;
+  /**
+   * What goes to and from global memory. It is 0 if all stays in the caches.
+   */
+  bytes: number;
+  /**
+   * What goes to and from the cache that all units share.
+   */
+  cacheBytes: number;
+  /**
+   * For the launch's mix of `float`s and `double`s.
+   */
+  peakGflops: number;
+  bandwidthGBs: number;
+  cacheBandwidthGBs: number;
 };
 
 /**

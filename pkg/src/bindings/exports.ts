@@ -422,6 +422,16 @@ export declare namespace full {
   export function poll(): boolean;
 
   /**
+   * `json` names its large arrays among `attachments`.
+   */
+  export function predict(
+    json: Uint8Array | number[],
+    attachments: Attachment[],
+    read: ReadHeader,
+    device: ResolvedDevice,
+  ): data.Prediction;
+
+  /**
    * `pitches` are the row and slice pitches of this side, then of the other.
    */
   export function rectangular_part(

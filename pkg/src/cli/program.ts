@@ -7,6 +7,7 @@ import { chosenGpuRemarks, devicesCommand, infoCommand, profileCommand } from ".
 import { emitCommand } from "./commands/emit.js";
 import { inspectCommand } from "./commands/inspect.js";
 import { checkCommand, runCommand } from "./commands/launch.js";
+import { predictCommand } from "./commands/predict.js";
 import { launchCommand } from "./commands/suggest.js";
 import { usageError } from "./failure.js";
 import { FLAGS, type Flags } from "./flags.js";
@@ -16,6 +17,7 @@ const COMMANDS: Record<string, Command> = {
   launch: launchCommand,
   run: runCommand,
   check: checkCommand,
+  predict: predictCommand,
   emit: emitCommand,
   devices: devicesCommand,
   info: infoCommand,

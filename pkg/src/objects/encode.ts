@@ -24,7 +24,7 @@ const ELEMENTS: Partial<Record<string, ScalarType>> = {
 /** The class of a built-in object, even one from another realm. */
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice("[object ".length, -1);
 
-const isBytes = (value: unknown): value is ArrayBuffer | ArrayBufferView =>
+export const isBytes = (value: unknown): value is ArrayBuffer | ArrayBufferView =>
   typeof value === "object" && (ArrayBuffer.isView(value) || tagOf(value) === "ArrayBuffer");
 
 /** The strings that stand for the numbers that JSON lacks. Any other value gives `undefined`. */
@@ -34,12 +34,17 @@ function spelling(value: unknown): string | undefined {
   return isUnwritable ? String(value) : undefined;
 }
 
+export interface EncodedLaunch {
+  json: Uint8Array;
+  expect?: Uint8Array;
+  attachments: full.Attachment[];
+  /** What each attachment was made from. */
+  arrays: unknown[];
+}
+
 /** `expect` is the option that replaces the launch's own. Both name their typed arrays in `attachments`. */
-export function encodeLaunch(
-  launch: unknown,
-  expect: unknown,
-): { json: Uint8Array; expect?: Uint8Array; attachments: full.Attachment[] } {
-  const attachments: full.Attachment[] = [];
+export function encodeLaunch(launch: unknown, expect: unknown): EncodedLaunch {
+  const [attachments, arrays] = [[] as full.Attachment[], [] as unknown[]];
   const steps = (launch as { steps?: unknown } | null | undefined)?.steps;
   /** The objects whose typed arrays are sizes, which the core reads from the JSON itself. */
   const sized = new Set([launch, steps].flat());
@@ -50,6 +55,7 @@ export function encodeLaunch(
     if (!isBytes(value)) return spelling(value) ?? converted;
     const element = ELEMENTS[tagOf(value)];
     if (sized.has(this)) return element ? Array.from(value as Float64Array, Number) : converted;
+    arrays.push(value);
     return { "#attachment": attachments.push({ bytes: bytesOf(value), element }) - 1 };
   }
   function encode(value: unknown): Uint8Array {
@@ -63,5 +69,14 @@ export function encodeLaunch(
     json: typeof launch === "string" || isBytes(launch) ? toBytes(launch) : encode(launch),
     expect: expect === undefined || expect === null ? undefined : encode(expect),
     attachments,
+    arrays,
   };
+}
+
+/** A launch that the core has written, with the `arrays` of the one that it was given. */
+export function decodeLaunch(json: string, arrays: unknown[]): unknown {
+  return JSON.parse(
+    json,
+    (_, value: { "#attachment"?: number } | null) => arrays[value?.["#attachment"] ?? -1] ?? value,
+  );
 }

@@ -1,17 +1,15 @@
 // Runs a launch to its end: `run` and `check`.
 
-import type { Diagnostic } from "../bindings/data.js";
 import type { full } from "../bindings/exports.js";
 import type { Launch, LaunchResult } from "../bindings/launch.js";
-import { readDataFiles } from "../data-files.js";
 import type { CheckResult, NamedCheckResult, NamedLaunch, NamedResult, WithTypedSizes } from "../derived-types.js";
 import type { DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
 import { includeReader, nodeReadFile, type ReadFile, type Source } from "../files.js";
 import type { Expectation } from "../launch-expectation.js";
 import { withCudaCompiler } from "../wasm/modules.js";
-import { encodeLaunch } from "./encode.js";
-import { CLDevice, openDevice } from "./platform.js";
+import { encodeWithData } from "./encode-data.js";
+import { openDevice, type CLDevice } from "./platform.js";
 import type { Runtime } from "./runtime.js";
 
 /** Where a launch runs, and how to follow or stop it. */
@@ -52,21 +50,11 @@ export function check(launch: unknown, options: RunOptions = {}): Promise<Launch
   return runLaunch(launch, { ...options, device: options.device ?? "simulator" }, true);
 }
 
-/** An inner object with the key `file`. A false match only costs time. UTF-16 matches once its zeros are removed. */
-const NAMES_DATA_FILE = /[:[,]\s*\{[^{}]*"file"\s*:/;
-
 async function runLaunch(launch: unknown, options: RunOptions, check: boolean): Promise<LaunchResult> {
   const { signal, warmUpMs = 0 } = options;
   if (!(Number.isFinite(warmUpMs) && warmUpMs >= 0)) throw invalidValue("`warmUpMs` must be a number, 0 or more");
   signal?.throwIfAborted();
-  let encoded = encodeLaunch(launch, options.expect);
-  let notes: Diagnostic[] = [];
-  if (NAMES_DATA_FILE.test(new TextDecoder().decode(encoded.json).replaceAll("\0", ""))) {
-    const device = options.device instanceof CLDevice ? undefined : options.device;
-    const loaded = await readDataFiles(launch as Launch | Source, { device, readFile: options.readFile, signal });
-    [encoded, notes] = [encodeLaunch(loaded.launch, options.expect), loaded.notes];
-  }
-  const { json, expect, attachments } = encoded;
+  const { json, expect, attachments, notes } = await encodeWithData(launch, options);
   const { runtime, handle: device } = await openDevice(options.device);
   const { handle: simulator } = await openDevice("simulator");
   const read = includeReader(undefined, options.readFile ?? (await nodeReadFile()));

@@ -12,6 +12,17 @@ use clscope_compiler::ir::*;
 /// The bytes that a copy moves for the cost of one step.
 const BYTES_PER_STEP: u64 = 8;
 
+/// What an atomic that writes leaves in memory. `operand` gives the instruction's operands by position.
+#[inline(always)]
+pub(super) fn updated(atomic: AtomicOp, ty: Type, old: u64, operand: impl Fn(usize) -> u64) -> u64 {
+    match atomic {
+        AtomicOp::Update(op) => eval::binary(op, ty, old, operand(1)),
+        AtomicOp::CompareExchange if old == operand(1) => operand(2),
+        AtomicOp::CompareExchange => old,
+        _ => operand(1),
+    }
+}
+
 impl Machine {
     pub(super) fn access(&mut self, op: &Op, step: &Step) {
         match *op {
@@ -151,13 +162,8 @@ impl Machine {
         self.clear_results(step);
         for target in &mut self.targets {
             let place = &mut self.memory.stores[target.store][target.at..][..bytes as usize];
-            let (old, operand) = (read_bits(place), self.registers.get(operands[1], target.lane));
-            let new = match atomic {
-                AtomicOp::Update(op) => eval::binary(op, ty, old, operand),
-                AtomicOp::CompareExchange if old == operand => self.registers.get(operands[2], target.lane),
-                AtomicOp::CompareExchange => old,
-                _ => operand,
-            };
+            let old = read_bits(place);
+            let new = updated(atomic, ty, old, |position| self.registers.get(operands[position], target.lane));
             write_bits(place, new);
             target.changed = new != old;
             self.registers.set(step.results[0], target.lane, old);

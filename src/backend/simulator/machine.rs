@@ -174,7 +174,7 @@ impl Machine {
     }
 
     /// Executes one step, and returns whether the group has more to do.
-    fn execute(&mut self, step: &Step) -> bool {
+    pub(super) fn execute(&mut self, step: &Step) -> bool {
         let mut next = self.next + 1;
         match step.action {
             Action::Operation(ref op) => self.operate(op, step),

@@ -10,7 +10,7 @@
 //!    let CUDA's threads and blocks wait for each other.
 //! 4. `checker`, if the dispatch asks for it, watches each step.
 //!
-//! `trial` drives a machine for a suggested launch, in place of the [`Simulator`].
+//! `trial` drives a machine for a suggested launch, and `sample` for a predicted time, in place of the [`Simulator`].
 
 mod access;
 mod checker;
@@ -27,6 +27,7 @@ mod out_of_bounds;
 mod prepare;
 mod program;
 mod registers;
+pub mod sample;
 pub mod trial;
 
 use std::collections::VecDeque;

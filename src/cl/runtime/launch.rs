@@ -13,7 +13,7 @@ use crate::object::event::Action;
 use crate::object::kernel::{KernelObject, Setting, describe};
 use crate::object::output::Launched;
 use crate::{error, require};
-use clscope_backend::{ArgumentValue, Check, Command, Dispatch};
+use clscope_backend::{ArgumentValue, Check, Command, Dispatch, MemoryId};
 use clscope_compiler::Language;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_device::{KernelModel, Profile};
@@ -30,6 +30,32 @@ impl Runtime {
         let (memories, action) =
             self.launch(queue, kernel, WorkSize { offset: None, global: &[1], local: Some(&[1]) })?;
         self.enqueue(queue, COMMAND_TASK, &memories, action, wait)
+    }
+
+    /// What [`Self::enqueue_kernel`] would give its back end, with the kernel's model. `None` for an empty range.
+    pub fn dispatch_for(
+        &mut self,
+        queue: Queue,
+        kernel: Kernel,
+        size: WorkSize,
+    ) -> Result<Option<(Dispatch, KernelModel)>> {
+        let (_, Action::Launch { command: Command::Dispatch(dispatch), launched, .. }) =
+            self.launch(queue, kernel, size)?
+        else {
+            return Ok(None);
+        };
+        let model = with_dynamic_shared(&launched.kernel, self.objects[kernel].dynamic_shared)?;
+        Ok(Some((*dispatch, model.into_owned())))
+    }
+
+    /// What a dispatch calls the bytes of a memory object.
+    pub fn storage_of(&self, memory: Memory) -> Result<MemoryId> {
+        Ok(self.objects.get(memory)?.storage)
+    }
+
+    /// The bytes that a storage was made with, until a command uses it. Empty if they are zeros.
+    pub fn initial_contents(&self, storage: MemoryId) -> &[u8] {
+        self.scheduler.storages.on_host(storage)
     }
 
     /// Checks a launch, and gives the memory objects that it uses and its action.

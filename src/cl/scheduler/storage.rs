@@ -57,6 +57,13 @@ impl Storages {
         }
     }
 
+    pub fn on_host(&self, memory: MemoryId) -> &[u8] {
+        match self.all.get(&memory) {
+            Some(Storage { residence: Residence::Host(Some(bytes)), .. }) => bytes,
+            _ => &[],
+        }
+    }
+
     /// Why a storage has no contents.
     pub fn loss(&self, memory: MemoryId) -> Option<&Error> {
         match &self.all.get(&memory)?.residence {

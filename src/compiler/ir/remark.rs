@@ -55,6 +55,8 @@ pub enum Remark {
     InScope(Arc<Vec<VariableId>>),
     /// `[pointers]`: what they point to must stay in memory.
     InMemory,
+    /// `[values]`: where the simulator's sampler stops, to show these to its caller. The number is the caller's.
+    Probe(u32),
 }
 
 /// What an index chooses from. An index can pass these bounds and still be within its variable or buffer.

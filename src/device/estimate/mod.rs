@@ -32,6 +32,7 @@ use std::cell::OnceCell;
 use self::calibration::UNCHECKED_UNCERTAINTY;
 pub use self::calibration::{Calibration, Formula};
 pub use self::demand::{Demand, Indexing};
+pub use self::linear::LinearForms;
 pub use self::tally::{Point, Term};
 use super::usage::{Conditions, Estimator, Usage};
 use super::{Driver, Profile};
@@ -82,6 +83,11 @@ impl Indexing {
     pub fn of(driver: Driver) -> Self {
         if matches!(driver, Driver::Nvidia | Driver::Apple) { Indexing::Memory } else { Indexing::Registers }
     }
+}
+
+/// One kernel once it is inlined and its short loops are unrolled. Unlike [`optimized`], it is still fit to run.
+pub fn unrolled(module: &Module, kernel: usize) -> Option<Module> {
+    Some(optimize_for_analysis(module, kernel, Inlining::Eager, Some(unrolling::FULL))?.finish())
 }
 
 /// One kernel as it would reach a back end. `None` if it recurses or is too large.

@@ -13,7 +13,7 @@ use super::image::{Filter, ImageSpec};
 use super::pairing::{Paired, Signature, no_such_argument, pair};
 use super::plan::{Declared, Output, Plan, PlannedStep, at};
 use super::pointers::{Pointers, names_memory};
-use super::values::{Census, Contents, Members, Packer};
+use super::values::{Census, Contents, Generator, Members, Packer};
 use super::{Launch, MAX_MEMORY_BYTES, MAX_STRUCT_NUMBERS, malformed, types};
 use crate::cl::constants::*;
 use crate::cl::*;
@@ -81,6 +81,7 @@ pub(super) struct Planner<'a> {
     memory_bytes: u64,
     /// Present for CUDA.
     pointers: Option<Pointers>,
+    makes_fills: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -94,7 +95,17 @@ impl<'a> Planner<'a> {
             memory_count: 0,
             memory_bytes: 0,
             pointers: None,
+            makes_fills: true,
         }
+    }
+
+    /// Leaves each memory that has a fill empty, with a generator in the plan. Such memory has no limit but the device's.
+    pub fn without_fills(self) -> Self {
+        Self { makes_fills: false, ..self }
+    }
+
+    fn generator(&self, new: &NewMemory, seed: u64) -> Option<Generator> {
+        if self.makes_fills { None } else { Generator::of(&new.ty, &new.contents, seed, new.is_typed) }
     }
 
     pub fn plan(mut self, files: Option<Files>, reference: Option<&Reference>) -> Result<Plan> {
@@ -170,8 +181,12 @@ impl<'a> Planner<'a> {
             pointers.enter(field, &parameter.name, &parameter.data_type);
         }
         let argument = Argument::read(given, parameter, self.pointers.as_mut(), Path::Root(field))?;
-        if let Argument::Memory(NewMemory { size, .. }) = argument {
-            self.count_memory(size, field)?;
+        match &argument {
+            Argument::Memory(new) if self.generator(new, 0).is_some() => {
+                self.runtime.check_buffer_size(self.context, new.size).map_err(at(field))?;
+            }
+            Argument::Memory(new) => self.count_memory(new.size, field)?,
+            _ => {}
         }
         Ok(argument)
     }
@@ -281,13 +296,18 @@ impl<'a> Planner<'a> {
         let NewMemory { ty, is_typed, size, contents, image } = new;
         self.memory_count += 1;
         self.pointers.iter_mut().for_each(|pointers| pointers.enter(field, name, ty));
+        let generator = self.generator(new, seed);
         let mut packer = Packer { seed, may_overflow: *is_typed, pointers: self.pointers.as_mut() };
-        let bytes = packer.pack(ty, contents, *size as usize, Path::Root(field))?;
+        let bytes = match &generator {
+            Some(generator) => generator.read(0, &mut [0], Path::Root(field)).map(|()| None)?,
+            None => packer.pack(ty, contents, *size as usize, Path::Root(field))?,
+        };
         let memory = match image {
             Some(spec) => self.create_image(spec, *size, bytes.as_deref(), field)?,
             None => self.create_buffer(*size, bytes.as_deref(), field)?,
         };
-        if Contents::is_too_large(ty, *size as usize) {
+        self.plan.generators.extend(generator.map(|generator| (memory, generator)));
+        if self.makes_fills && Contents::is_too_large(ty, *size as usize) {
             let message =
                 format!("the result has `{field}` as bytes: its structs hold more than {MAX_STRUCT_NUMBERS} numbers");
             self.plan

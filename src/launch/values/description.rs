@@ -22,6 +22,8 @@ pub(crate) struct Description<'a> {
     pub(super) fill: Fill<'a>,
     /// An object with the contents of some fields, across an array of structs.
     pub(super) fields: Option<&'a Given>,
+    /// Where in an array a fill starts, if only a part of it is being made.
+    pub(super) first_item: u64,
 }
 
 impl<'a> Description<'a> {
@@ -56,6 +58,7 @@ impl<'a> Description<'a> {
             shape,
             fill: Fill::read(given, path)?,
             fields,
+            first_item: 0,
         })
     }
 

@@ -38,18 +38,25 @@ impl<'a> Fill<'a> {
     }
 }
 
-/// Numbers the value's numbers from 0, wrapping in a narrow type.
-pub(super) fn iota(ty: &DataType, bytes: &mut [u8]) -> Result<()> {
-    let mut next = -1;
+/// Numbers the value's numbers from `first`, wrapping in a narrow type.
+pub(super) fn iota(ty: &DataType, bytes: &mut [u8], first: u64) -> Result<()> {
+    let mut next = i128::from(first) - 1;
     generate(ty, bytes, |slot| {
         next += 1;
         Ok(Number::Integer(if slot.is_bool { next % 2 } else { next }))
     })
 }
 
-/// Uniform numbers from the start of `range` to just below its end. `path` is that of the range.
-pub(super) fn random(ty: &DataType, bytes: &mut [u8], seed: u64, range: Option<[Number; 2]>, path: Path) -> Result<()> {
-    let (mut step, mut spreads) = (0, Vec::<(Slot, Spread)>::new());
+/// Uniform numbers from the start of `range` to just below its end. The seed's first `skipped` are left out.
+/// `path` is that of the range.
+pub(super) fn random(
+    ty: &DataType,
+    bytes: &mut [u8],
+    (seed, skipped): (u64, u64),
+    range: Option<[Number; 2]>,
+    path: Path,
+) -> Result<()> {
+    let (mut step, mut spreads) = (skipped, Vec::<(Slot, Spread)>::new());
     generate(ty, bytes, |slot| {
         let index = spreads.iter().position(|(known, _)| *known == slot).unwrap_or(spreads.len());
         if index == spreads.len() {

@@ -85,17 +85,18 @@ impl Packer<'_> {
         if let Some(data) = value.data {
             return self.data(ty, data, value.shape.as_deref(), bytes, value.data_path(&path));
         }
+        let skipped = value.first_item.wrapping_mul(Census::of(Items::or_single(ty).ty, Members::First).numbers);
         match value.fill {
             Fill::Zero => bytes.fill(0),
-            Fill::Iota => fill::iota(ty, bytes)?,
+            Fill::Iota => fill::iota(ty, bytes, skipped)?,
             Fill::Random { seed, range } => {
                 let seed = seed.unwrap_or(self.seed);
                 self.seed = seed.wrapping_add(SEED_STEP);
-                fill::random(ty, bytes, seed, range, path.key("range"))?;
+                fill::random(ty, bytes, (seed, skipped), range, path.key("range"))?;
             }
             Fill::Value(given) => self.repeat(ty, given, bytes, if value.is_bare { path } else { path.key("fill") })?,
         }
-        value.fields.map_or(Ok(()), |fields| self.columns(ty, fields, bytes, path.key("fields")))
+        value.fields.map_or(Ok(()), |fields| self.columns(ty, fields, (value.first_item, bytes), path.key("fields")))
     }
 
     fn data(&mut self, ty: &DataType, data: &Given, shape: Option<&[u64]>, bytes: &mut [u8], path: Path) -> Result<()> {
@@ -196,7 +197,13 @@ impl Packer<'_> {
     }
 
     /// Sets each field that `columns` names, in every struct of an array.
-    fn columns(&mut self, ty: &DataType, columns: &Given, bytes: &mut [u8], path: Path) -> Result<()> {
+    fn columns(
+        &mut self,
+        ty: &DataType,
+        columns: &Given,
+        (first_item, bytes): (u64, &mut [u8]),
+        path: Path,
+    ) -> Result<()> {
         let items = Items::or_single(ty);
         if items.ty.fields().is_empty() {
             return Err(path.error(format!("{} is not a struct", items.ty.name)));
@@ -210,7 +217,8 @@ impl Packer<'_> {
             let (column_type, path) = (DataType::buffer_of(field.ty.clone()), path.key(&field.name));
             let size = field.ty.size as usize;
             let mut column = vec![0; size * items.count(bytes.len())];
-            self.described(&column_type, &Description::of_column(&column_type, given, path)?, &mut column, path)?;
+            let contents = Description { first_item, ..Description::of_column(&column_type, given, path)? };
+            self.described(&column_type, &contents, &mut column, path)?;
             for (index, value) in column.chunks_exact(size).enumerate() {
                 bytes[index * items.stride + field.offset as usize..][..size].copy_from_slice(value);
             }

@@ -23,13 +23,16 @@ def image(side, channel="FLOAT"):
     return {"image": "2d", "size": [side, side], "order": "RGBA", "type": channel}
 
 
+def typed(args):
+    return [scalar(type(it).__name__, it) if isinstance(it, (int, float)) else it for it in args]
+
+
 def add(kernel, size, local, *args, options="", label=""):
-    typed = [scalar(type(it).__name__, it) if isinstance(it, (int, float)) else it for it in args]
     sizes = {"global": size, "local": local}
     launch = {"file": FILE, "kernel": kernel, **{k: v if isinstance(v, list) else [v] for k, v in sizes.items()}}
     group = "micro" if FILE.startswith("micro") else "unseen" if len(CASES) % 3 == 2 else "fit"
     name = " ".join(filter(None, [FILE, kernel, options, str(label)]))
-    CASES.append({"name": name, "set": group, "launch": {**launch, "options": options, "args": typed}})
+    CASES.append({"name": name, "set": group, "launch": {**launch, "options": options, "args": typed(args)}})
 
 
 FILE = "algebra.cl"

@@ -8,6 +8,7 @@ It needs CuPy. A time is the median of runs that follow one another, each betwee
 
 import ctypes as c
 import json
+import os
 import statistics
 import sys
 import time
@@ -57,7 +58,7 @@ class Cuda:
 
     def build(self, source, launch):
         cupy.cuda.Device(0).use()
-        module = cupy.RawModule(code=source, options=tuple(launch["options"].split()), name_expressions=[launch["kernel"]])
+        module = cupy.RawModule(code=source, options=tuple(launch["options"].replace("-I", f"-I{os.getcwd()}/").split()), name_expressions=[launch["kernel"]])
         return module.get_function(launch["kernel"])
 
     def time(self, kernel, launch):
@@ -107,7 +108,7 @@ class OpenCl:
 
     def build(self, source, launch):
         program = self.create("ProgramWithSource", self.context, 1, c.byref(c.c_char_p(source.encode())), None)
-        self.call("BuildProgram", program, 1, c.byref(self.device), launch["options"].encode(), None, None)
+        self.call("BuildProgram", program, 1, c.byref(self.device), launch["options"].replace("-I", f"-I{os.getcwd()}/").encode(), None, None)
         return self.create("Kernel", program, launch["kernel"].encode())
 
     def memory(self, argument):
@@ -149,13 +150,15 @@ class OpenCl:
 
 def main():
     if len(sys.argv) == 3:
-        cases, folder = [json.loads(line) for line in open(sys.argv[1])], Path(sys.argv[2])
+        cases = [json.loads(line) for line in open(sys.argv[1])]
+        os.chdir(sys.argv[2])
     else:
         from launches import CASES as cases
-        folder = Path(__file__).parent
+        os.chdir(Path(__file__).parent)
     drivers = {".cu": Cuda(), ".cl": OpenCl()}
-    driver_of = lambda case: drivers[Path(case["launch"]["file"]).suffix]
-    build = lambda case: driver_of(case).build((folder / case["launch"]["file"]).read_text(), case["launch"])
+    driver_of = lambda case: drivers[Path(case["launch"].get("file") or case["launch"]["fileName"]).suffix]
+    source_of = lambda launch: launch.get("source") or Path(launch["file"]).read_text()
+    build = lambda case: driver_of(case).build(source_of(case["launch"]), case["launch"])
     with ThreadPoolExecutor() as pool:
         builds = [pool.submit(build, case) for case in cases]
     for case, built in zip(cases, builds):

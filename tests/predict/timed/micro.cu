@@ -42,12 +42,14 @@ __global__ void arithmetic(const TYPE* in, TYPE* out, int n) {
 
 #ifdef SHARED
 __global__ void shared_reads(float* out, int n) {
-  __shared__ TYPE tile[2048];
-  for (int i = threadIdx.x; i < 2048; i += blockDim.x) tile[i] = TYPE();
+  __shared__ TYPE tile[1536];
+  for (int i = threadIdx.x; i < 1536; i += blockDim.x) tile[i] = TYPE();
   __syncthreads();
   float sum = 0;
   for (int i = 0; i < n; i++) {
     int t = threadIdx.x % 32, first = (SHARED) + (i & 1) * 32;
+    // Without a write, the compiler would read the tile only once.
+    if (sum < 0) tile[i] = TYPE();
     for (int j = 0; j < 8; j++) { TYPE x = tile[first + j * 64]; sum += FORMULA; }
   }
   out[ID] = sum;

@@ -18,7 +18,7 @@ const WARM_UP_MS = 400;
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The launch that a source or the flags for data make. Without either, the file is left for the core to read. */
-async function prepare(
+export async function prepare(
   file: Uint8Array,
   path: string,
   flags: Flags,

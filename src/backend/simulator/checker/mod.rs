@@ -242,7 +242,7 @@ impl Checker {
                 self.remarks.is_waiting = true;
             }
             Remark::Padding(ref padding) => self.remarks.padding = Some(padding.clone()),
-            Remark::Meeting | Remark::NoReturnValue | Remark::BitSelect | Remark::InMemory => {}
+            Remark::Meeting | Remark::NoReturnValue | Remark::BitSelect | Remark::InMemory | Remark::Probe(_) => {}
             Remark::Begin(_) | Remark::Expire(_) | Remark::InScope(_) => unreachable!("it is an `Action::Lifetime`"),
         }
     }
