@@ -2,6 +2,7 @@
 
 use super::{Compilation, Input, Language, no_kernel};
 use crate::cuda::{self, Platform};
+use crate::opencl::cxx::Job;
 use crate::{Target, preprocess};
 
 impl Compilation {
@@ -11,7 +12,8 @@ impl Compilation {
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
         self.diagnostics.iter_mut().for_each(|diagnostic| Language::Cuda.reword_diagnostic(diagnostic));
         if unit.complete {
-            self.module = cuda::compile(&unit, &self.options, &platform, &mut self.diagnostics);
+            let compiled = cuda::compile(&unit, &self.options, &platform, Job::Kernels, &mut self.diagnostics);
+            self.module = compiled.map(|compiled| compiled.module);
         }
         if self.module.as_ref().is_some_and(|module| module.kernels.is_empty()) {
             self.missing_kernel = Some(no_kernel::explain_cuda(&unit));

@@ -5,6 +5,7 @@ mod cuda;
 mod fragment;
 mod link;
 mod no_kernel;
+pub mod program;
 mod recognize;
 mod wgsl;
 

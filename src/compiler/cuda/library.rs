@@ -1,27 +1,29 @@
 //! The headers of a whole program: the toolkit's, and after them those of the host, which the caller supplies.
-//!
-//! A name that the host's headers declare hides the toolkit's declarations of it, so the host has its own `malloc`, and a
-//! fuller `std::pair`.
 
 use super::declarations::Index;
 use super::toolkit::{self, Parts};
 
-/// The passes over a program that have a header of the host. As with nvcc, there is one for the host and one for the device.
+/// How a header of the host stands to the toolkit's.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Passes {
-    Both,
-    HostOnly,
+pub enum Role {
+    Adds,
+    /// The toolkit's declarations of its names are left out.
+    Replaces,
+    /// The same, but only in the host's pass over the program. The device's pass does not have this header.
+    ReplacesOnHost,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Source {
     Toolkit(Parts),
-    Host(Passes),
+    Host(Role),
 }
+
+/// What the host's headers must declare, although no program names it.
+const CALLED_BY_FRONT_END: [&str; 3] = ["exit", "__clscope_launch", "__clscope_throw_bad_cast"];
 
 pub struct Library {
     index: Index<Source>,
-    overloaded: &'static [&'static str],
 }
 
 /// What the preprocessor asks of a library. It is a trait so that a module with no host links none of this.
@@ -39,23 +41,23 @@ pub struct Pass<'a> {
 }
 
 impl Library {
-    /// `headers` are in the format of `declarations`. They only add overloads to the names in `overloaded`, and hide none.
-    pub fn new(headers: &[(&str, Passes)], overloaded: &'static [&'static str]) -> Self {
+    /// `headers` are in the format of `declarations`.
+    pub fn new(headers: &[(&str, Role)]) -> Self {
         let mut index = toolkit::index(Source::Toolkit);
-        for &(file, passes) in headers {
-            index.add(file, Source::Host(passes), Vec::new());
+        for &(file, role) in headers {
+            index.add(file, Source::Host(role), Vec::new());
         }
-        Self { index, overloaded }
+        Self { index }
     }
 }
 
 impl Pass<'_> {
     fn has_of_host(&self, source: Source) -> bool {
-        matches!(source, Source::Host(passes) if self.is_host || passes == Passes::Both)
+        matches!(source, Source::Host(role) if self.is_host || role != Role::ReplacesOnHost)
     }
 
     fn hides(&self, name: &str) -> bool {
-        !self.library.overloaded.contains(&name) && self.library.index.tags_of(name).any(|tag| self.has_of_host(tag))
+        self.library.index.tags_of(name).any(|source| self.has_of_host(source) && source != Source::Host(Role::Adds))
     }
 }
 
@@ -65,7 +67,8 @@ impl Headers for Pass<'_> {
         self.has_of_host(*source).then(|| definition.clone())
     }
 
-    fn declarations_for(&self, names: Vec<&str>, own_types: &[&str], included: Parts) -> String {
+    fn declarations_for(&self, mut names: Vec<&str>, own_types: &[&str], included: Parts) -> String {
+        names.extend(CALLED_BY_FRONT_END.into_iter().filter(|_| self.is_host));
         let parts = included | toolkit::STANDARD;
         let is_wanted = |name: &str, source| match source {
             Source::Toolkit(part) => parts & part == part && !self.hides(name) && !own_types.contains(&name),

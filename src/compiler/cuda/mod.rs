@@ -38,47 +38,63 @@ use crate::analysis::call_order;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::kernel::{CudaKernel, Kernel};
-use crate::opencl::cxx::{self, Compiled, KernelFacts, Toolkit};
+use crate::opencl::cxx::{self, Compiled, Job, KernelFacts, Toolkit};
 use crate::options::BuildOptions;
 use crate::passes::remove_unreachable;
 use crate::preprocess::{Preprocessed, Punct};
 use crate::source::Span;
 
-/// There is a module unless an error was added to `diagnostics`.
+/// There is a result unless an error was added to `diagnostics`.
 pub(crate) fn compile(
     unit: &Preprocessed,
     options: &BuildOptions,
     platform: &Platform,
+    job: Job,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Module> {
+) -> Option<Compiled> {
     let toolkit = Toolkit { intrinsic: intrinsics::emit, assembly: ptx::emit };
-    let compiled = cxx::compile(unit, options, &platform.target(), &toolkit, diagnostics);
+    let compiled = cxx::compile(unit, options, &platform.target(), &toolkit, job, diagnostics);
     let is_ours = |span: Span| unit.sources.file_at(span.start).is_none_or(|file| file.name == toolkit::FILE);
     diagnostics.iter_mut().for_each(|diagnostic| blame_user(diagnostic, &is_ours));
-    let Compiled { mut module, kernels, dynamic_shared, host_variables } = compiled?;
+    let mut compiled = compiled?;
+    let Compiled { module, kernels, dynamic_shared, variables, .. } = &mut compiled;
+    if job == Job::Host {
+        (module.relaxed_math, module.needs_rounded_divide_sqrt) = (false, false);
+        return Some(compiled);
+    }
+    let dynamic_shared = *dynamic_shared;
     // As with nvcc, division and square roots are correctly rounded unless fast math is asked for.
     (module.relaxed_math, module.needs_rounded_divide_sqrt) = (options.fast_relaxed_math, !options.fast_relaxed_math);
     if let Some(id) = dynamic_shared {
         module.globals[id.index()].size = options.dynamic_shared.unwrap_or(0);
     }
-    leave_to_host(unit, &mut module, &host_variables);
-    inline::inline_toolkit(&mut module, &is_ours);
-    for (index, facts) in kernels.into_iter().enumerate() {
+    let named: Vec<_> = variables.iter().filter_map(|variable| variable.global).collect();
+    leave_to_host(unit, module, &named);
+    // They are found again by name, once the module's globals are renumbered.
+    for (variable, id) in variables.iter().filter(|_| job == Job::Device).filter_map(|it| Some((it, it.global?))) {
+        module.globals[id.index()].name.clone_from(&variable.name);
+    }
+    inline::inline_toolkit(module, &is_ours);
+    for (index, facts) in kernels.drain(..).enumerate() {
         let mut kernel = module.kernels[index].clone();
         kernel.local_variables.retain(|&id| !is_ours(module.global(id).span));
-        complete(&mut kernel, facts, &module, platform, dynamic_shared);
+        complete(&mut kernel, facts, module, platform, dynamic_shared);
         module.kernels[index] = kernel;
     }
-    remove_unreachable(&mut module);
-    data_types::describe_as_numbers(&mut module);
-    Some(module)
+    remove_unreachable(module);
+    data_types::describe_as_numbers(module);
+    for variable in variables {
+        let is_own = |global: &Global| global.data_type.is_some() && global.name == variable.name;
+        variable.global = module.globals.iter().position(is_own).map(|index| GlobalId(index as u32));
+    }
+    Some(compiled)
 }
 
 /// Moves a diagnostic out of the toolkit's text, which the user cannot open, to the use that led there.
 fn blame_user(diagnostic: &mut Diagnostic, is_ours: &dyn Fn(Span) -> bool) {
     diagnostic.notes.retain(|&(span, _)| !is_ours(span));
     if is_ours(diagnostic.span) {
-        diagnostic.span = if diagnostic.notes.is_empty() { Span::NONE } else { diagnostic.notes.remove(0).0 };
+        diagnostic.span = if diagnostic.notes.is_empty() { Span::NONE } else { diagnostic.notes[0].0 };
     }
 }
 

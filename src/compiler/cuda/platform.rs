@@ -14,11 +14,21 @@ const EXTENSIONS: [&str; 4] = ["cl_khr_fp16", "cl_khr_fp64", "cl_khr_subgroups",
 pub struct Platform<'a> {
     device: &'a Target,
     is_hip: bool,
+    /// Whether this is the pass for the host's side of a whole program.
+    is_host: bool,
 }
 
 impl<'a> Platform<'a> {
     pub fn new(input: &Input, device: &'a Target) -> Self {
-        Self { device, is_hip: has_extension(input.file_name, &["hip"]) || input.source.contains("hip/hip_") }
+        Self {
+            device,
+            is_host: false,
+            is_hip: has_extension(input.file_name, &["hip"]) || input.source.contains("hip/hip_"),
+        }
+    }
+
+    pub fn for_side(self, is_host: bool) -> Self {
+        Self { is_host, ..self }
     }
 
     fn is_amd(&self) -> bool {
@@ -53,6 +63,7 @@ impl<'a> Platform<'a> {
             "__clscope_mask" => {
                 return Some(if self.warp_size() > 32 { "unsigned long long" } else { "unsigned" }.into());
             }
+            "__CUDA_ARCH__" | "__HIP_DEVICE_COMPILE__" if self.is_host => return None,
             "__clscope_warp_size" => self.warp_size(),
             "__HIPCC__" | "__HIP_DEVICE_COMPILE__" if self.is_hip => 1,
             "__HIP__" | "__HIP_PLATFORM_AMD__" if is_rocm => 1,

@@ -25,12 +25,13 @@ type Header = (&'static str, Parts, &'static [(&'static str, &'static str)]);
 const NARROW: &str = include_str!("headers/narrow.cuh");
 
 /// A declaration uses only those before it.
-const HEADERS: [Header; 15] = [
+const HEADERS: [Header; 16] = [
     (include_str!("headers/macros.cuh"), ALWAYS, &[]),
     (include_str!("headers/types.cuh"), ALWAYS, &[]),
     (include_str!("headers/math.cuh"), ALWAYS, &[]),
     (include_str!("headers/intrinsics.cuh"), ALWAYS, &[]),
     (include_str!("headers/memory.cuh"), ALWAYS, &[]),
+    (include_str!("headers/language.cuh"), ALWAYS, &[]),
     (include_str!("headers/texture.cuh"), ALWAYS, &[]),
     (include_str!("headers/warp.cuh"), ALWAYS, &[]),
     (include_str!("headers/complex.cuh"), ALWAYS, &[]),

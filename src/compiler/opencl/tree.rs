@@ -161,7 +161,7 @@ pub enum Callee {
 pub type Emitter = Rc<dyn Fn(&mut Builder, &[Value]) -> Values>;
 
 /// The values to store in an object, in order, each with its byte offset.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Initializer {
     pub values: Vec<(u32, ExprId)>,
     /// Whether some bytes get no value, and so must be zeroed.
@@ -183,6 +183,12 @@ pub enum Statement {
     Break,
     Continue,
     Return(Option<ExprId>, Span),
+    /// Goes to the innermost handler, or else leaves the function, which says so in one more result.
+    Throw,
+    /// A body and its handler.
+    Try(Box<[Statement; 2]>),
+    /// Runs if an exception leaves the statements that follow it.
+    OnThrow(ExprId),
 }
 
 pub struct Arm {
@@ -281,6 +287,8 @@ pub struct Function<'a> {
     pub is_kernel: bool,
     /// From the `noreturn` attribute.
     pub never_returns: bool,
+    /// Whether an exception can leave it for a handler.
+    pub may_throw: bool,
     pub attributes: KernelAttributes,
     /// The built-in that this redeclares, which is called unless the program defines the function.
     pub builtin: Option<Arc<Signature>>,
@@ -423,7 +431,9 @@ impl Statement {
     /// False only if control certainly does not reach its end.
     pub fn can_complete(&self) -> bool {
         match self {
-            Statement::Goto(_) | Statement::Break | Statement::Continue | Statement::Return(..) => false,
+            Statement::Goto(_) | Statement::Break | Statement::Continue | Statement::Return(..) | Statement::Throw => {
+                false
+            }
             Statement::Block(statements) => Statement::can_all_complete(statements),
             Statement::If(arms, Some(otherwise)) => {
                 otherwise.can_complete() || arms.iter().any(|arm| arm.body.can_complete())

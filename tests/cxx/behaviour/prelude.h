@@ -5,6 +5,7 @@
 #ifndef __CUDACC__
 #include <cstdio>
 #include <initializer_list>
+#include <new>
 #define __global__
 #define __device__
 #define __host__

@@ -72,3 +72,26 @@ template <class T> __global__ void k(T *out) {} // note: is a template
 template <class T> __global__ void k(T *out) { out[0 = 1; } // error: expected ']'
 
 __device__ int unused() { return missing; } // error: undeclared identifier
+
+struct Abstract { __device__ virtual int f() = 0; };
+struct Unique { __device__ Unique() {} Unique(const Unique &) = delete; };
+struct Guard { int *p; __device__ ~Guard() { *p = 0; } };
+struct OnHost { int *p; ~OnHost() { free(p); } };
+struct Flags { unsigned low : 4; };
+__global__ void k(int *out, Flags flags, OnHost passed) {
+  Abstract abstract; // error: abstract class
+  Unique one, other = one; // error: is deleted
+  OnHost local; // error: 'OnHost::~OnHost' is a host function
+  &flags.low; // error: address of a bit-field
+}
+
+struct Guard { int *p; __device__ ~Guard() { *p = 0; } };
+__global__ void k(int *out) {
+  goto end; // error: passes the declaration
+  Guard guard{out};
+end:;
+}
+
+struct S {};
+__global__ void k(S s) { s + s; } // error: invalid operands
+__device__ S operator+(S, S) { return {}; }

@@ -12,7 +12,7 @@
 #define __ORDER_BIG_ENDIAN__ 4321
 #define __SIZEOF_POINTER__ 8
 #define __CHAR_BIT__ 8
-#define NULL nullptr
+#define NULL 0L
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647

@@ -43,6 +43,7 @@ impl<'a> Checker<'a> {
             is_overloadable: Attribute::has(&declaration.attributes, AttributeKind::Overloadable),
             is_kernel: declaration.is_kernel,
             never_returns: false,
+            may_throw: false,
             attributes: KernelAttributes::default(),
             builtin: None,
             body: None,

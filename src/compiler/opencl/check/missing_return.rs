@@ -103,6 +103,12 @@ impl Graph<'_, '_> {
             Statement::Break => self.jump(from, self.break_to),
             Statement::Continue => self.jump(from, self.continue_to),
             Statement::Return(..) => self.jump(from, RETURNED),
+            Statement::Throw => NOWHERE,
+            Statement::Try(parts) => {
+                let ends = parts.each_ref().map(|part| self.statement(part, from));
+                self.join(&ends)
+            }
+            Statement::OnThrow(_) => from,
         }
     }
 

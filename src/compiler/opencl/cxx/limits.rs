@@ -27,5 +27,8 @@ pub const MAX_EVALUATION_STEPS: u64 = 1 << 24;
 /// The memory that one constant expression uses.
 pub const MAX_EVALUATION_BYTES: usize = 64 << 20;
 
-/// The elements of one array that are each initialised by a constructor.
+/// The objects with destructors that are alive at one point of a function.
+pub const MAX_LIVE_OBJECTS: usize = 400;
+
+/// The elements of one array that are each initialised by a constructor, in device code or in a constant.
 pub const MAX_CONSTRUCTED_ELEMENTS: u32 = 1 << 16;

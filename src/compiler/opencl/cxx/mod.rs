@@ -24,6 +24,18 @@ use clscope_base::sort::sort_by_key;
 /// The name of the file that holds the toolkit's declarations.
 pub const TOOLKIT_FILE: &str = "<cuda>";
 
+/// The name of the function that starts the host's side of a program. No function of the user's can have it.
+pub(super) const ENTRY: &str = "(entry)";
+
+/// What a compilation is for. As with nvcc, a whole program is compiled once for each side.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Job {
+    /// The kernels of a file, whatever its host code needs.
+    Kernels,
+    Device,
+    Host,
+}
+
 /// An output of an `asm` statement: its constraint, its type, and its old value if it is read too.
 pub type AssemblyOutput<'a> = (&'a str, ir::Type, Option<Value>);
 
@@ -47,8 +59,26 @@ pub struct Compiled {
     pub kernels: Vec<KernelFacts>,
     /// The `local` global of size 0 at which every `extern __shared__` variable starts.
     pub dynamic_shared: Option<GlobalId>,
-    /// The `__constant__` and `__device__` variables that the host may write.
-    pub host_variables: Vec<GlobalId>,
+    /// The `__constant__` and `__device__` variables that the host may name.
+    pub variables: Vec<NamedVariable>,
+    /// Those of the module or, for the host, those that its code names.
+    pub named_kernels: Vec<NamedKernel>,
+}
+
+pub struct NamedVariable {
+    pub name: String,
+    /// `None` if the module does not use it.
+    pub global: Option<GlobalId>,
+    pub initial_bytes: Vec<u8>,
+    pub is_managed: bool,
+}
+
+pub struct NamedKernel {
+    /// Its name and types, which are the same on both sides.
+    pub key: String,
+    /// What a pointer to it holds on the host.
+    pub address: u64,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,20 +93,22 @@ pub struct KernelFacts {
     pub uses_dynamic_shared: bool,
 }
 
-/// Compiles a whole program. There is a result unless an error was added to `diagnostics`.
+/// There is a result unless an error was added to `diagnostics`. The host's starts at its first function.
 pub fn compile(
     unit: &Preprocessed,
     options: &BuildOptions,
     target: &Target,
     toolkit: &Toolkit,
+    job: Job,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Compiled> {
     let tokens = token::tokens(unit);
     let declarations = parse::translation_unit(&tokens).map_err(|error| diagnostics.push(*error)).ok()?;
-    let CheckedUnit { program, kernels, dynamic_shared, host_variables } =
-        translation_unit(unit, &declarations, options, target, *toolkit, diagnostics)?;
+    let implicit = syntax::implicit_members();
+    let CheckedUnit { program, kernels, dynamic_shared, device_variables, mut named_kernels } =
+        translation_unit(unit, (&declarations, &implicit), options, target, (*toolkit, job), diagnostics)?;
     let programs = [program];
-    let (mut module, global_of) = lower::lower_with_globals(&programs, &[], diagnostics)?;
+    let (mut module, global_of) = lower::lower_with_globals(&programs, &[ENTRY.to_owned()], diagnostics)?;
     let dynamic_shared = dynamic_shared.and_then(&global_of);
     let mut facts = Vec::new();
     for (index, checked) in kernels.into_iter().enumerate() {
@@ -86,11 +118,15 @@ pub fn compile(
         let kernel = &mut module.kernels[index];
         (kernel.name, kernel.local_variables) = (checked.name, shared);
         kernel.arguments.iter_mut().zip(checked.type_names).for_each(|(argument, name)| argument.type_name = name);
+        named_kernels.push(NamedKernel { key: checked.key, address: 0, span: kernel.span });
         facts.push(KernelFacts { uses_dynamic_shared, ..checked.facts });
     }
     forget_toolkit_spans(&mut module, &ToolkitFiles::of(&unit.sources));
-    let host_variables = host_variables.into_iter().filter_map(global_of).collect();
-    Some(Compiled { module, kernels: facts, dynamic_shared, host_variables })
+    let variables = device_variables.into_iter().map(|(id, name, is_managed)| {
+        let initial_bytes = programs[0][id].data.as_ref().map(|data| data.bytes.clone()).unwrap_or_default();
+        NamedVariable { name, global: global_of(id), initial_bytes, is_managed }
+    });
+    Some(Compiled { module, kernels: facts, dynamic_shared, variables: variables.collect(), named_kernels })
 }
 
 /// Those that a function or its callees name, in the order of the source.
@@ -132,5 +168,10 @@ impl ToolkitFiles {
 
 #[cold]
 pub(super) fn unsupported(span: Span, what: &str) -> Box<Diagnostic> {
+    Diagnostic::error(span, format!("{what} is not supported")).into()
+}
+
+#[cold]
+pub(super) fn host_only(span: Span, what: &str) -> Box<Diagnostic> {
     Diagnostic::error(span, format!("{what} is not supported in device code")).into()
 }

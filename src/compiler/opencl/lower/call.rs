@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::function::{Lowering, lane_types};
+use super::function::{Lowering, lane_types, result_types};
 use super::{InUnit, Instance};
 use crate::builtins;
 use crate::ir::{AddressSpace, Op, Type, Value, Values};
@@ -71,7 +71,12 @@ impl Lowering<'_, '_> {
         };
         let result = self.types.is_aggregate(declaration.result).then(|| self.temporary(declaration.result));
         operands.insert_many(0, result);
-        let results = self.builder.emit(op, &operands, &lane_types(self.types, declaration.result));
+        let mut results = self.builder.emit(op, &operands, &result_types(self.types, declaration));
+        if declaration.may_throw
+            && let Some(has_thrown) = results.pop()
+        {
+            self.when(has_thrown, self.builder.span, Self::unwind);
+        }
         result.map_or(results, |pointer| smallvec![pointer])
     }
 }

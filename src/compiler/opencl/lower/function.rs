@@ -9,7 +9,7 @@ use super::{InUnit, Instance, Linker};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{self, AddressSpace, Builder, Definition, Jump, Label, Op, Remark, Type, Value, Values};
 use crate::opencl::limits::MAX_REGION_DEPTH;
-use crate::opencl::tree::{Body, ExprId, Initializer, LabelId, Program, Statement, Storage, VariableId};
+use crate::opencl::tree::{Body, ExprId, Function, Initializer, LabelId, Program, Statement, Storage, VariableId};
 use crate::opencl::types::{TypeId, Types};
 use crate::passes;
 
@@ -25,6 +25,9 @@ pub(super) struct Lowering<'l, 'p> {
     pub bound: Vec<(ExprId, Values)>,
     pub break_jump: Jump,
     pub continue_jump: Jump,
+    /// The scope that an exception breaks from.
+    pub handler: Option<Label>,
+    pub may_throw: bool,
     /// The addresses of the variables declared so far, in order.
     pub declared: Vec<Value>,
     /// The variables of the open blocks whose lives [`Lowering::begin`] has begun.
@@ -40,6 +43,12 @@ pub(super) fn lane_types(types: &Types, ty: TypeId) -> Vec<Type> {
     types.lanes(ty).map(|lanes| vec![lanes.ty; lanes.count]).unwrap_or_default()
 }
 
+pub(super) fn result_types(types: &Types, function: &Function) -> Vec<Type> {
+    let mut results = lane_types(types, function.result);
+    results.extend(function.may_throw.then_some(Type::Bool));
+    results
+}
+
 pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
     let unit = instance.function.unit;
     let program = &linker.units[unit];
@@ -50,7 +59,7 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         parameters.extend(types.is_aggregate(parameter.ty.ty).then_some(Type::Pointer(instance.aggregate_space)));
         parameters.extend(lane_types(types, parameter.ty.ty));
     }
-    let mut function = ir::Function::new(source.name, &parameters, &lane_types(types, source.result), source.span);
+    let mut function = ir::Function::new(source.name, &parameters, &result_types(types, source), source.span);
     function.inline = source.inline;
     let Some(body) = &source.body else { return function };
 
@@ -67,6 +76,8 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         bound: Vec::new(),
         break_jump: Jump::Unreachable,
         continue_jump: Jump::Unreachable,
+        handler: None,
+        may_throw: source.may_throw,
         declared: Vec::new(),
         begun: Vec::new(),
         pointed_to: FxHashSet::default(),
@@ -164,10 +175,11 @@ impl Lowering<'_, '_> {
 
     fn run_off_the_end(&mut self) {
         self.builder.span = self.builder.function.span;
-        let types = self.builder.function.results.clone();
+        let mut types = self.builder.function.results.clone();
+        types.truncate(types.len() - usize::from(self.may_throw));
         let values: Values =
             types.into_iter().map(|ty| self.builder.remarked(Remark::NoReturnValue, &[], ty)).collect();
-        self.builder.exit(Jump::Return, &values);
+        self.return_normally(values);
     }
 
     /// Creates the variable on first use. An automatic one with no `Op::Declare` lasts for the whole call.

@@ -11,6 +11,7 @@ mod kernel;
 mod place;
 mod statement;
 mod switch;
+mod unwind;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -13,7 +13,10 @@ const MAX_NESTED_ARMS: usize = 8;
 
 impl Lowering<'_, '_> {
     pub fn statements(&mut self, statements: &[Statement]) {
-        for statement in statements {
+        for (index, statement) in statements.iter().enumerate() {
+            if matches!(statement, Statement::OnThrow(_)) && (self.may_throw || self.handler.is_some()) {
+                return self.guarded(&statements[index..]);
+            }
             self.statement(statement);
         }
     }
@@ -66,6 +69,9 @@ impl Lowering<'_, '_> {
             Statement::Break => self.builder.exit(self.break_jump, &[]),
             Statement::Continue => self.builder.exit(self.continue_jump, &[]),
             Statement::Return(value, span) => self.lower_return(*value, *span),
+            Statement::Throw => self.unwind(),
+            Statement::Try(parts) => self.lower_try(parts),
+            Statement::OnThrow(_) => {}
         }
     }
 
@@ -76,7 +82,7 @@ impl Lowering<'_, '_> {
             let ty = self.program.type_of(value);
             self.store(&self.memory_at(pointer, ty).into(), ty, &std::mem::take(&mut values));
         }
-        self.builder.exit(Jump::Return, &values);
+        self.return_normally(values);
     }
 
     /// Adds a scope around what `body` adds, which may break from it.
@@ -88,7 +94,7 @@ impl Lowering<'_, '_> {
     }
 
     #[inline(never)]
-    fn end_scope(&mut self, label: Label, span: Span) {
+    pub fn end_scope(&mut self, label: Label, span: Span) {
         let block = self.builder.end_block(Jump::Break(label), &[]);
         self.builder.span = span;
         self.builder.region(Op::Scope(label), &[], vec![block], &[]);

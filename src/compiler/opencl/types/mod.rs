@@ -10,7 +10,7 @@ mod record;
 mod spelling;
 
 pub use element::{Arithmetic, numeric_type_named};
-pub use record::{Member, Record, RecordId};
+pub use record::{Field, Member, Record, RecordId};
 pub use spelling::space_name;
 
 use rustc_hash::FxHashMap;

@@ -53,9 +53,12 @@ impl<'a> Types<'a> {
         self.intern(TypeKind::Record(RecordId(self.records.len() as u32 - 1)))
     }
 
-    /// For C++, which names an instance of a template before it chooses the definition.
-    pub fn set_union(&mut self, id: RecordId, is_union: bool) {
-        self.records[id.0 as usize].is_union = is_union;
+    /// Completes a record that C++'s rules have laid out.
+    pub fn complete_as(&mut self, id: RecordId, is_union: bool, fields: Vec<Field<'a>>, size: u32, align: u32) {
+        let declared = std::mem::take(&mut self.records[id.0 as usize]);
+        let mut record = Record { is_union, is_complete: true, size, align, ..declared };
+        fields.into_iter().for_each(|field| self.add_field(&mut record, field));
+        self.records[id.0 as usize] = record;
     }
 
     pub fn record(&self, id: RecordId) -> &Record<'a> {

@@ -76,7 +76,7 @@ impl<'a> Cxx<'a> {
                 self[base.class].ty,
                 Allowed::Implicit,
             )?;
-            self.add_base(base.class, value, offset + base.offset, into)?;
+            self.add_base(base.class, value, offset + base.offset, into);
         }
         self.fill_fields(class, items, offset, into, span).map(|()| ty)
     }
@@ -91,11 +91,16 @@ impl<'a> Cxx<'a> {
     ) -> Checked {
         let is_union = self[class].is_union();
         into.has_gaps |= is_union;
-        for field in self[class].fields.clone() {
+        for field in self[class].fields.clone().into_iter().filter(|it| it.bits.is_none() || !it.name.text.is_empty()) {
             match items.front_mut() {
                 Some((designator, _)) if designator.is_empty() || *designator == field.name.text => {
                     *designator = "";
-                    self.fill_part(field.ty, items, offset + field.offset, into, span)?;
+                    match field.bits.and_then(|_| items.pop_front()) {
+                        Some((_, item)) => self
+                            .pass(item, field.ty, Allowed::Implicit)
+                            .map(|it| self.add_field(field, it, offset, into))?,
+                        None => self.fill_part(field.ty, items, offset + field.offset, into, span)?,
+                    }
                     if is_union {
                         break;
                     }
@@ -105,11 +110,8 @@ impl<'a> Cxx<'a> {
                     return Err(error(span, format!("the reference '{}' has no initializer", field.name.text)));
                 }
                 _ => {
-                    let this = self.frame.this.take();
-                    let value = self.default_field(class, field, span);
-                    self.frame.this = this;
                     into.has_gaps = true;
-                    value?.into_iter().for_each(|value| self.add_part(value, offset + field.offset, into));
+                    self.add_default(class, field, offset, into, span)?;
                 }
             }
         }
@@ -123,9 +125,7 @@ impl<'a> Cxx<'a> {
             (Operand::List(..), _) => true,
             (_, Some(class)) => {
                 self.complete(class, span)?;
-                !self[class].constructors.is_empty()
-                    || self[class].is_empty
-                    || self.fit(&item, ty, Allowed::Implicit).is_some()
+                !self.is_aggregate(class) || self[class].is_empty || self.fit(&item, ty, Allowed::Implicit).is_some()
             }
             (Operand::Value(value), _) if self.text_for(ty, *value).is_some() => true,
             _ => self.as_array(ty).is_none_or(|(_, length)| length.unwrap_or(0) == 0),

@@ -27,6 +27,9 @@ impl<'a> Cxx<'a> {
     pub(super) fn assembly(&mut self, syntax: &'a Assembly<'a>, out: &mut Vec<Statement>) -> Checked {
         let (span, mut operands, mut old_values, mut copies, mut outputs) =
             (syntax.span, vec![], vec![], vec![], vec![]);
+        if self.is_host_pass() && !string_bytes(syntax.text)?.is_empty() {
+            return Err(unsupported(span, "assembly language in host code"));
+        }
         for (constraint, expression) in &syntax.outputs {
             let target = self.assembly_operand(expression)?;
             self.writable(target, expression.span)?;
@@ -72,7 +75,7 @@ impl<'a> Cxx<'a> {
             Values::new()
         };
         let call = self.c.add(ExprKind::Call(Callee::Emitted(Rc::new(lower)), operands.into()), TypeId::VOID, span);
-        out.push(Statement::Expression(call));
+        out.push(Statement::Expression(self.end_expression(call)));
         out.extend(copies);
         Ok(())
     }

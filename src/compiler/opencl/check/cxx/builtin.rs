@@ -1,15 +1,15 @@
-//! What needs no declaration: `sizeof`, the traits of types, `printf`, and the ways in which the toolkit's headers reach
+//! What needs no declaration: `sizeof`, `printf`, and the ways in which the toolkit's headers reach
 //! OpenCL's built-in functions and the toolkit's own intrinsics.
 
 use std::rc::Rc;
 
-use super::fit::Allowed;
 use super::scope::Wanted;
 use super::template::lone_path;
-use super::{Arg, Checked, Cxx, Entity, InstanceId, Kind, Operand, Ty, Value, error};
+use super::{Arg, Checked, Cxx, Entity, InstanceId, Operand, Subject, Ty, Value, error};
 use crate::builtins::Element;
+use crate::diagnostic::Diagnostic;
 use crate::ir::{self, AddressSpace, Conversion};
-use crate::opencl::cxx::syntax::{Argument, CONSTRUCTOR, Expr, ExprKind as Syntax, Name, Scalar, Type};
+use crate::opencl::cxx::syntax::{Argument, Expr, ExprKind as Syntax, Flag, Name, Scalar, Type};
 use crate::opencl::tree::{Callee, ExprId, ExprKind};
 use crate::opencl::types::TypeId;
 use crate::source::Span;
@@ -20,18 +20,25 @@ const OPENCL_PREFIX: &str = "__ocl_";
 /// Before the name of a function that the toolkit lowers.
 const INTRINSIC_PREFIX: &str = "__clscope_";
 
+fn needs_device(builtin: &str) -> bool {
+    ["get_", "group", "barrier", "atom", "fence", "printf"].iter().any(|word| builtin.contains(word))
+}
+
 impl<'a> Cxx<'a> {
     /// `sizeof` or `alignof`.
     #[inline(never)]
     pub(super) fn measure(&mut self, operand: &'a Argument<'a>, is_size: bool, span: Span) -> Checked<Value> {
-        let ty = self.unevaluated(|cxx| cxx.measured_type(operand))?;
+        let (ty, _) = self.unevaluated(|cxx| cxx.measured_type(operand))?;
+        if is_size && let Some(size) = self.variable_size(ty, span)? {
+            return Ok(size);
+        }
         let lowered = self.lower_complete(self.referent(ty).unwrap_or(ty), span)?;
         let types = self.c.types();
         self.constant(self.size_type(), if is_size { types.size(lowered) } else { types.align(lowered) }.into(), span)
     }
 
-    /// The parser may have taken a lone name for the wrong kind of thing.
-    fn measured_type(&mut self, operand: &'a Argument<'a>) -> Checked<Ty> {
+    /// With the value, if it is one. The parser may have taken a lone name for the wrong kind of thing.
+    pub(super) fn measured_type(&mut self, operand: &'a Argument<'a>) -> Checked<(Ty, Option<Value>)> {
         let path = match operand {
             Argument::Value(Expr { kind, .. })
                 if let Syntax::Parenthesized(inner) = &**kind
@@ -45,16 +52,16 @@ impl<'a> Cxx<'a> {
             (Some(path), _) => {
                 let found = self.find_path(path, Wanted::Anything)?;
                 if let [entity @ (Entity::Alias(..) | Entity::Bound(Arg::Type(_) | Arg::Template(_)))] = &found[..] {
-                    return self.type_of_entity(entity.clone(), &path.last);
+                    return Ok((self.type_of_entity(entity.clone(), &path.last)?, None));
                 }
                 self.named(path, found).and_then(|operand| self.as_value(operand))?
             }
             (_, Argument::Value(expression)) => self.value(expression)?,
-            (_, Argument::Type(ty)) => return self.resolve(ty),
+            (_, Argument::Type(ty)) => return Ok((self.resolve(ty)?, None)),
             (_, Argument::Expansion(inner, _)) => return self.measured_type(inner),
         };
         self.c.record_read(value.id);
-        Ok(value.ty)
+        Ok((value.ty, Some(value)))
     }
 
     pub(super) fn offset_of(&mut self, ty: &'a Type<'a>, member: Name<'a>) -> Checked<Value> {
@@ -69,38 +76,6 @@ impl<'a> Cxx<'a> {
         Err(error(member.span, format!("{} has no field '{}'", self.describe(whole), member.text)))
     }
 
-    pub(super) fn type_trait(&mut self, name: &str, types: &'a [Rc<Type<'a>>], span: Span) -> Checked<Value> {
-        let types = types.iter().map(|ty| self.resolve(ty)).collect::<Checked<Vec<_>>>()?;
-        if types.iter().any(|&ty| self.is_dependent(ty)) {
-            return Err(error(span, "this depends on a template's parameter"));
-        }
-        let class = types.first().and_then(|&ty| self.as_class(ty));
-        let holds = match (name, &types[..], class) {
-            ("__is_same", [a, b], _) => a == b,
-            ("__is_enum", &[ty], _) => matches!(self.kind(ty), Kind::Enumeration(_)),
-            ("__is_class" | "__is_union", [_], Some(class)) => {
-                drop(self.open(class, span));
-                self[class].is_union() == (name == "__is_union")
-            }
-            ("__is_empty", [_], Some(class)) => self.complete(class, span).map(|()| self[class].is_empty)?,
-            ("__is_base_of", &[base, derived], Some(_)) => self.distance(derived, base).is_some(),
-            ("__is_class" | "__is_union" | "__is_empty" | "__is_base_of", _, None) => false,
-            ("__is_trivially_copyable", &[ty], _) => match self.as_class(self.innermost_element(ty)) {
-                Some(class) => {
-                    self.complete(class, span)?;
-                    [CONSTRUCTOR, "="].into_iter().all(|way| self.is_copied_as_bytes(class, way, span) == Ok(true))
-                }
-                None => self.referent(ty).is_none(),
-            },
-            ("__is_convertible", &[from, to], _) => {
-                let value = Operand::Value(self.imagined(from, span));
-                self.fit(&value, to, Allowed::Implicit).is_some()
-            }
-            _ => return Err(error(span, format!("'{name}' takes another number of types"))),
-        };
-        self.constant(Ty::BOOL, holds.into(), span)
-    }
-
     /// A call of a function that nothing declares. `None` if it is not built in.
     #[inline(never)]
     pub(super) fn builtin(
@@ -112,6 +87,15 @@ impl<'a> Cxx<'a> {
         let (text, mut values) = (name.text, Vec::new());
         if text != "printf" && !text.starts_with(OPENCL_PREFIX) && !text.starts_with("__builtin_") {
             return Ok(None);
+        }
+        match (text, &arguments[..], self.frame.variadic) {
+            ("__builtin_addressof", &[Operand::Value(object)], _) => {
+                return Ok(Some(Value::prvalue(self.address(object)?, self.pointer_to(object.ty))));
+            }
+            ("__builtin_va_arguments", _, Some(slots)) => return self.use_object(slots, span).map(Some),
+            ("__builtin_va_arguments", ..) => return Err(error(span, "'va_start' needs a function that takes '...'")),
+            _ if self.is_host_pass() && self.will_run() && needs_device(text) => return Err(self.device_only(span)),
+            _ => {}
         }
         for argument in arguments {
             values.push(self.as_value(argument).and_then(|value| self.read(value))?);
@@ -176,13 +160,37 @@ impl<'a> Cxx<'a> {
         }
     }
 
-    /// How to lower a call of `id`, if it is one of the toolkit's intrinsics.
+    /// The error for host code that reaches, through the toolkit, something that only a device can do.
+    #[cold]
+    fn device_only(&self, span: Span) -> Box<Diagnostic> {
+        let mut links = std::iter::successors(self.frame.origin.as_deref(), |link| link.outer.as_deref());
+        match links.find(|link| !self.is_toolkit(link.span)).map(|link| (link.subject, link.span)) {
+            Some((Subject::Function(id), call)) if self.is_toolkit(span) => {
+                error(call, format!("'{}' is a device function, which host code cannot call", self.function_name(id)))
+            }
+            _ => error(span, "this is a device function, which host code cannot call"),
+        }
+    }
+
+    /// How to lower a call of `id`, if it is one of the toolkit's intrinsics or of the host library's primitives.
     pub(super) fn intrinsic(&mut self, id: InstanceId, span: Span) -> Checked<Option<Callee>> {
         let name = self[id].name();
-        if !name.text.starts_with(INTRINSIC_PREFIX) || self[id].declared.is_defined() || !self.is_toolkit(name.span) {
+        let is_primitive = self[id].declared.has(Flag::Library) && name.text.starts_with("__");
+        let is_intrinsic = name.text.starts_with(INTRINSIC_PREFIX) && self.is_toolkit(name.span);
+        if !is_primitive && !is_intrinsic || self[id].declared.is_defined() || self[id].object.is_some() {
             return Ok(None);
         }
         let result = self.result_type(id, span)?;
+        if is_primitive {
+            let results = self.lower(result, span).map(|ty| self.c.types().lanes(ty).map(|lanes| lanes.ty))?;
+            let op = ir::Op::Opaque(name.text.into());
+            return Ok(Some(Callee::Emitted(Rc::new(move |builder, operands| {
+                builder.emit(op.clone(), operands, results.as_slice())
+            }))));
+        }
+        if self.is_host_pass() && self.will_run() {
+            return Err(self.device_only(span));
+        }
         let element = |ty| self.representation(self.pointee(ty).unwrap_or(ty)).map_or(Element::Void, Scalar::element);
         let (parameters, gives_pointer) =
             (Vec::from_iter(self[id].parameters.iter().copied().map(element)), self.pointee(result).is_some());

@@ -3,25 +3,22 @@
 use super::fit::Allowed;
 use super::initialize::Given;
 use super::{Category, Checked, Cxx, Kind, Operand, Ty, Value, error};
-use crate::opencl::cxx::syntax::{Cast, Expr};
+use crate::opencl::cxx::syntax::Cast;
 use crate::opencl::tree::{ExprId, ExprKind, Initializer};
 use crate::opencl::types::TypeId;
 use crate::source::Span;
 
 impl<'a> Cxx<'a> {
     /// `T(arguments)` or `T{arguments}`.
-    pub(super) fn functional_cast(&mut self, to: Ty, arguments: &'a [Expr<'a>], span: Span) -> Checked<Value> {
-        let mut operands = self.operands(arguments)?;
-        match operands[..] {
+    pub(super) fn functional_cast(&mut self, to: Ty, mut given: Given<'a>, span: Span) -> Checked<Value> {
+        match given.operands[..] {
             [] if to.plain() == Ty::VOID => Ok(self.nothing(span)),
-            [Operand::Value(_)] => self.cast(Cast::Any, operands.remove(0), to, span),
-            [Operand::List(..)] if self.as_array(to).is_some() => self.array_value(to, operands.remove(0)),
+            [Operand::Value(_)] => self.cast(Cast::Any, given.operands.remove(0), to, span),
+            [Operand::List(..)] if self.as_array(to).is_some() => self.array_value(to, given.operands.remove(0)),
             [Operand::List(ref items, _)] if let (Kind::Enumeration(_), [(_, only)]) = (self.kind(to), &items[..]) => {
                 self.cast(Cast::Static, only.clone(), to, span)
             }
-            _ => self
-                .initial_value(to, Given { operands, allowed: Allowed::Explicit }, span)
-                .and_then(|id| self.result(id, to)),
+            _ => self.initial_value(to, given, span).and_then(|id| self.result(id, to)),
         }
     }
 
@@ -35,12 +32,15 @@ impl<'a> Cxx<'a> {
             };
             return Ok(Value::prvalue(self.c.retype(effects, TypeId::VOID), Ty::VOID));
         }
-        if is_static && (self.as_class(to).is_some() || self.fit(&operand, to, Allowed::Explicit).is_some()) {
-            let id = self.initial_value(to, Given { operands: vec![operand], allowed: Allowed::Explicit }, span)?;
+        if (is_static || cast == Cast::Dynamic)
+            && (self.as_class(to).is_some() || self.fit(&operand, to, Allowed::Explicit).is_some())
+        {
+            let id = self.initial_value(to, Given::one(operand, Allowed::Explicit), span)?;
             return self.result(id, to);
         }
         let value = self.as_value(operand)?;
         let converted = match self.referent(to) {
+            _ if cast == Cast::Dynamic => return self.dynamic_cast(value, to, span),
             _ if cast == Cast::Bits => return self.bit_cast(value, to, span),
             Some(referent) => self.cast_object(cast, value, referent)?,
             None => self.cast_scalar(cast, value, to.plain())?,

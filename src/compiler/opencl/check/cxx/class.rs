@@ -1,9 +1,11 @@
 //! Classes. One is *opened* when a member is first looked for, and *completed* when its layout is first needed.
 
+use super::bit_field::Bits;
 use super::pack::free_names;
 use super::scope::Wanted;
+use super::special::{Specials, bit};
 use super::{Arg, Args, Checked, ClassId, Cxx, Declared, Entity, Kind, ScopeId, ScopeKind, Subject, TemplateId, Ty};
-use super::{error, site, unsupported};
+use super::{error, site};
 use crate::opencl::cxx::syntax::*;
 use crate::opencl::types::{self, TypeId};
 use crate::source::Span;
@@ -30,14 +32,22 @@ pub(super) struct ClassInfo<'a> {
     pub stage: Stage,
     pub parts: Vec<Part>,
     pub fields: Vec<Field<'a>>,
+    /// Those that it defines, deletes or inherits.
     pub constructors: Vec<Declared<'a>>,
-    pub has_defaulted_constructor: bool,
+    /// The bits of the special members that it declares `= default`.
+    pub defaulted: u8,
+    pub specials: Option<Specials>,
+    pub is_polymorphic: bool,
+    pub has_virtual_destructor: bool,
+    /// For a closure, the function that holds its lambda.
+    pub owner: Option<super::InstanceId>,
     pub is_closure: bool,
     /// Whether it is the closure of a lambda in host code.
     pub is_on_host: bool,
     pub is_empty: bool,
-    /// Whether a derived class's members may stand in its last padding, as the Itanium ABI allows unless it is POD.
-    pub lends_padding: bool,
+    pub is_plain_data: bool,
+    /// Its size without the last padding, if a derived class's members may stand there.
+    pub data_size: u32,
 }
 
 /// A base, or a struct or union with no name, whose members are the class's too.
@@ -57,6 +67,7 @@ pub(super) struct Field<'a> {
     pub syntax: Option<&'a Variable<'a>>,
     pub ty: Ty,
     pub offset: u32,
+    pub bits: Option<Bits>,
 }
 
 impl ClassInfo<'_> {
@@ -70,6 +81,14 @@ impl ClassInfo<'_> {
 
     pub fn bases(&self) -> Vec<Part> {
         self.parts.iter().copied().filter(|part| part.is_base).collect()
+    }
+}
+
+/// An empty destructor counts, so that device code can use a class that has one for the host.
+fn does_what_is_implicit(function: &Function) -> bool {
+    match &function.body {
+        Body::Defined(body) => function.path.last.name.text == DESTRUCTOR && body.statements.is_empty(),
+        body => matches!(body, Body::Defaulted),
     }
 }
 
@@ -99,11 +118,16 @@ impl<'a> Cxx<'a> {
             parts: Vec::new(),
             fields: Vec::new(),
             constructors: Vec::new(),
-            has_defaulted_constructor: false,
+            defaulted: 0,
+            specials: None,
+            is_polymorphic: false,
+            has_virtual_destructor: false,
+            owner: None,
             is_closure: false,
             is_on_host: false,
             is_empty: false,
-            lends_padding: false,
+            is_plain_data: false,
+            data_size: 0,
         });
         self[id].ty = self.intern(Kind::Class(id));
         id
@@ -179,6 +203,8 @@ impl<'a> Cxx<'a> {
                 class.filter(|&class| class != id).ok_or_else(|| error(span, "a base must be another class"))?;
             self.open(class, span)?;
             self[id].parts.push(Part { class, offset: 0, is_base: true, is_dependent });
+            self[id].is_polymorphic |= self[class].is_polymorphic;
+            self[id].has_virtual_destructor |= self[class].has_virtual_destructor;
         }
         Ok(())
     }
@@ -186,6 +212,12 @@ impl<'a> Cxx<'a> {
     #[inline(never)]
     fn declare_member(&mut self, id: ClassId, member: &'a Declaration<'a>) -> Checked {
         let scope = self.scope;
+        if let Declaration::Function(function) = member
+            && function.specifiers.has(Flag::Virtual)
+        {
+            self[id].is_polymorphic = true;
+            self[id].has_virtual_destructor |= function.path.last.name.text == DESTRUCTOR;
+        }
         match member {
             Declaration::Variable(field) if !field.specifiers.has(Flag::Static) => {
                 let name = field.path.last.name;
@@ -196,12 +228,10 @@ impl<'a> Cxx<'a> {
                     self[id].parts.push(Part { class, offset: 0, is_base: false, is_dependent: false });
                 }
                 self.bind(scope, name, Entity::Field(id, self[id].fields.len()));
-                self[id].fields.push(Field { name, syntax: Some(field), ty: Ty::VOID, offset: 0 });
+                self[id].fields.push(Field { name, syntax: Some(field), ty: Ty::VOID, offset: 0, bits: None });
             }
-            Declaration::Function(function) if matches!(function.body, Body::Defaulted) => {
-                let is_default =
-                    function.path.last.name.text == CONSTRUCTOR && function.signature.parameters.is_empty();
-                self[id].has_defaulted_constructor |= is_default;
+            Declaration::Function(function) if does_what_is_implicit(function) => {
+                self[id].defaulted |= bit(function.as_special())
             }
             Declaration::Function(syntax) if syntax.path.last.name.text == CONSTRUCTOR => {
                 self[id].constructors.push(Declared { syntax, scope });
@@ -209,7 +239,9 @@ impl<'a> Cxx<'a> {
             Declaration::Using(path)
                 if path.qualifiers.last().is_some_and(|it| it.name.text == path.last.name.text) =>
             {
-                return Err(unsupported(path.last.name.span, "inheriting constructors"));
+                let base = self.qualifier_of(path)?.and_then(|scope| self.class_of_scope(scope));
+                let inherited = base.map(|base| self[base].constructors.clone()).unwrap_or_default();
+                self[id].constructors.extend(inherited);
             }
             // It may need the layout.
             Declaration::StaticAssertion(..) => {}

@@ -2,21 +2,37 @@
 
 use super::fit::Allowed;
 use super::{Category, Checked, Cxx, Operand, Ty, Value};
-use crate::opencl::cxx::syntax::Expr;
+use crate::opencl::cxx::syntax::{self, Expr};
 use crate::opencl::tree::{ExprId, ExprKind};
 use crate::source::Span;
 
 impl<'a> Cxx<'a> {
     pub(super) fn conditional(&mut self, [condition, a, b]: &'a [Expr<'a>; 3], span: Span) -> Checked<Value> {
-        let condition = self.operand(condition).and_then(|condition| self.truth(condition))?;
-        let known = self.c.program.constant(condition);
-        let a = self.in_branch(known == Some(0), |cxx| cxx.value(a))?;
-        let b = self.in_branch(known == Some(1), |cxx| cxx.value(b))?;
+        let condition = self.operand(condition).and_then(|condition| self.truth(condition));
+        let known = condition.as_ref().ok().and_then(|&condition| self.c.program.constant(condition));
+        let throws = [a, b].map(|arm| matches!(*arm.kind, syntax::ExprKind::Throw(_)));
+        let a = self.in_branch(known == Some(0), |cxx| cxx.value(a));
+        let b = self.in_branch(known == Some(1), |cxx| cxx.value(b));
+        // The arms are checked even after an error, since each may name a kernel.
+        let (condition, a, b) = (condition?, a?, b?);
+        if throws[0] != throws[1] {
+            let nothing = self.nothing(span).id;
+            let arms = if throws[0] { [condition, a.id, nothing] } else { [condition, nothing, b.id] };
+            let test = self.c.add(ExprKind::Conditional(arms), self.c.type_of(nothing), span);
+            return self.comma(Value::prvalue(test, Ty::VOID), if throws[0] { b } else { a });
+        }
         self.in_branch(known.is_some(), |cxx| cxx.choice(condition, a, b, span))
     }
 
     #[inline(never)]
-    fn choice(&mut self, condition: ExprId, a: Value, b: Value, span: Span) -> Checked<Value> {
+    fn choice(&mut self, condition: ExprId, mut a: Value, mut b: Value, span: Span) -> Checked<Value> {
+        if a.category == Category::Lvalue && b.category == Category::Lvalue {
+            if self.distance(a.ty, b.ty).is_some() {
+                a = self.as_base(a, b.ty)?;
+            } else if self.distance(b.ty, a.ty).is_some() {
+                b = self.as_base(b, a.ty)?;
+            }
+        }
         let (known, is_same) = (self.c.program.constant(condition), a.ty.plain() == b.ty.plain());
         let are_lvalues = is_same && a.category == Category::Lvalue && b.category == Category::Lvalue;
         if let (true, Some(bits)) = (are_lvalues, known) {
@@ -35,6 +51,13 @@ impl<'a> Cxx<'a> {
         let (first, second) = (arm(a)?, arm(b)?);
         if let Some(bits) = known {
             return Ok(Value::prvalue(if bits != 0 { first } else { second }, ty));
+        }
+        if !is_lvalue && !self.is_trivial(ty, span)? {
+            let choose = |cxx: &mut Self, object| {
+                let [first, second] = [cxx.initialize_at(object, first)?, cxx.initialize_at(object, second)?];
+                Ok(vec![cxx.c.add(ExprKind::Conditional([condition, first, second]), cxx.c.type_of(first), span)])
+            };
+            return self.made_by(ty, span, choose).map(|object| Value::prvalue(object, ty));
         }
         let result = self
             .lower(ty, span)

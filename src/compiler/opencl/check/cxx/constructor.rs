@@ -1,9 +1,9 @@
-//! What a constructor does before its body, and making an object in the place where it will live.
+//! What a constructor does before its body.
 
 use super::scope::Wanted;
-use super::{Checked, ClassId, Cxx, Entity, Ty, Value, error};
-use crate::opencl::cxx::syntax::{Definition, Initializer};
-use crate::opencl::tree::{ExprId, ExprKind, Statement};
+use super::{Checked, ClassId, Cxx, Entity, error};
+use crate::opencl::cxx::syntax::{Initializer, Path};
+use crate::opencl::tree::Statement;
 use crate::source::Span;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,28 +16,16 @@ enum Target {
 type Written<'a> = Vec<(Target, &'a Initializer<'a>, Span)>;
 
 impl<'a> Cxx<'a> {
-    /// Gives the object at `place` its first value. A constructor runs on that object, and not on a temporary.
-    pub(super) fn initialize_at(&mut self, place: ExprId, ty: Ty, value: ExprId) -> Checked<ExprId> {
-        if let Some(&call) = self.known.constructions.get(&value) {
-            let address = self.address(Value::lvalue(place, ty.plain()))?;
-            if let ExprKind::Call(_, arguments) = &mut self.c.program.expressions[call.0 as usize].kind {
-                arguments[0] = address;
-            }
-            return Ok(call);
-        }
-        // An empty class may share its byte with another's field.
-        if self.as_class(ty).is_some_and(|class| self[class].is_empty) {
-            return Ok(value);
-        }
-        Ok(self.c.add(ExprKind::Assign(place, value), self.c.type_of(place), self.c.span(value)))
-    }
-
-    pub(super) fn initialize_members(&mut self, definition: &'a Definition<'a>, out: &mut Vec<Statement>) -> Checked {
-        let span = definition.tokens[0].span;
-        let Some(class) = self.frame.this.and_then(|this| self.as_class(self.pointee(this.ty)?)) else { return Ok(()) };
+    pub(super) fn initialize_members(
+        &mut self,
+        class: ClassId,
+        initializers: &'a [(Path<'a>, Initializer<'a>)],
+        span: Span,
+        out: &mut Vec<Statement>,
+    ) -> Checked {
         self.complete(class, span)?;
         let mut written = Written::new();
-        for (path, initializer) in &definition.initializers {
+        for (path, initializer) in initializers {
             // A parameter of the same name does not hide the member.
             let outside = self[self.scope].parent.unwrap_or(self.scope);
             let (name, found) =
@@ -57,6 +45,7 @@ impl<'a> Cxx<'a> {
             for base in self[class].bases() {
                 self.initialize_part(Target::Class(base.class), base.offset, &mut written, span, out)?;
             }
+            self.mark_dynamic_type(class, span, out)?;
             self.initialize_fields(class, 0, &mut written, span, out)?;
         }
         written.first().map_or(Ok(()), |extra| Err(error(extra.2, "this constructor cannot initialize that here")))
@@ -87,9 +76,9 @@ impl<'a> Cxx<'a> {
         span: Span,
         out: &mut Vec<Statement>,
     ) -> Checked {
-        let ty = match target {
-            Target::Class(class) => self[class].ty,
-            Target::Field(class, index) => self[class].fields[index].ty,
+        let (ty, bits) = match target {
+            Target::Class(class) => (self[class].ty, None),
+            Target::Field(class, index) => (self[class].fields[index].ty, self[class].fields[index].bits),
         };
         let value = match (written.iter().position(|it| it.0 == target).map(|index| written.remove(index)), target) {
             (Some((_, initializer, span)), _) => {
@@ -98,9 +87,14 @@ impl<'a> Cxx<'a> {
             (None, Target::Field(class, index)) => self.default_field(class, self[class].fields[index], span)?,
             (None, Target::Class(_)) => self.default_value(ty, span)?,
         };
-        if let (Some(value), Some(object)) = (value, self.own_object(span)?) {
-            let place = self.part_at(object.id, offset, ty, self.c.span(value))?;
-            out.push(Statement::Expression(self.initialize_at(place, ty, value)?));
+        let part = self.own_part(ty, offset, value.map_or(span, |value| self.c.span(value)))?;
+        if let Some(value) = value {
+            let making = match bits {
+                Some(bits) => self.store_bits(part.id, bits, value),
+                None => self.initialize_at(part, value)?,
+            };
+            out.push(Statement::Expression(self.end_effects(making)));
+            self.destroy_on_throw(part, out)?;
         }
         Ok(())
     }

@@ -33,6 +33,10 @@ impl<'a> Cxx<'a> {
                 self.function_value(id, span)?
             }
             Operand::Value(value) if self.standard_fit(value, to).is_some() => value,
+            Operand::Value(value) if let Some(id) = self.closure_as_function(value, to) => {
+                let bits = self.take_address(id, self.pointee(to).unwrap_or(to));
+                self.constant(to, bits, span)?
+            }
             Operand::Value(value) if let Some(converted) = self.through_operator(value, to, allowed)? => converted,
             operand => return Err(self.cannot_convert(&operand, to)),
         };
@@ -121,6 +125,14 @@ impl<'a> Cxx<'a> {
         let object = match operand {
             Operand::Value(value) if self.distance(value.ty, to).is_some() => value,
             Operand::Value(value)
+                if self.as_class(to).is_some()
+                    && !is_to_lvalue
+                    && self.constructor_fit(&Operand::Value(value), to.plain(), allowed).is_none()
+                    && let Some(result) = self.through_operator(value, reference, allowed)? =>
+            {
+                result
+            }
+            Operand::Value(value)
                 if is_to_lvalue && let Some(result) = self.through_operator(value, reference, allowed)? =>
             {
                 result
@@ -157,6 +169,7 @@ impl<'a> Cxx<'a> {
     pub(super) fn builtin_operand(&mut self, value: Value) -> Checked<Value> {
         let span = self.span(value);
         let converted = match self.operators_to_builtin(value)[..] {
+            [] if let Some(ty) = self.promoted_bits(value) => Value::prvalue(self.convert(value, ty)?, ty),
             [] => value,
             [only] => self.invoke(only, Some(value), Vec::new(), span)?,
             _ => {

@@ -11,6 +11,8 @@ use crate::opencl::cxx::syntax::*;
 pub(super) struct Roots<'a> {
     /// The user's functions that are defined outside any class.
     pub functions: Vec<Declared<'a>>,
+    /// The user's variables that are defined in a namespace.
+    pub variables: Vec<(&'a Variable<'a>, ScopeId)>,
     /// Static assertions and requests to instantiate.
     pub requests: Vec<(&'a Declaration<'a>, ScopeId)>,
     pub errors: Vec<Diagnostic>,
@@ -25,7 +27,10 @@ impl<'a> Cxx<'a> {
                     let namespace = self.namespace(*name, *is_inline);
                     self.within(namespace, |cxx| cxx.declare_all(members));
                 }
-                Declaration::StaticAssertion(..) | Declaration::Instantiation(_) | Declaration::Requested(_) => {
+                Declaration::StaticAssertion(..)
+                | Declaration::Instantiation(_)
+                | Declaration::ClassInstantiation(_)
+                | Declaration::Requested(_) => {
                     self.roots.requests.push((declaration, self.scope));
                 }
                 Declaration::Broken(error, tokens) => {
@@ -80,13 +85,14 @@ impl<'a> Cxx<'a> {
             Declaration::Enumeration(enumeration) => drop(self.enumeration(enumeration)),
             Declaration::Function(function) => self.declare_function(function)?,
             Declaration::Variable(variable) => self.declare_static(variable)?,
+            Declaration::Guide(syntax) => self.known.guides.push(Declared { syntax, scope }),
             Declaration::Broken(error, _) => return Err(error.clone()),
             Declaration::Namespace { name, .. } => return Err(error(name.span, "a namespace cannot be defined here")),
             Declaration::Bindings(variable, _) => {
                 return Err(unsupported(variable.ty.span, "a structured binding here"));
             }
             Declaration::StaticAssertion(condition, message) => self.static_assertion(condition, message)?,
-            Declaration::Instantiation(_) | Declaration::Requested(_) => {}
+            Declaration::Instantiation(_) | Declaration::ClassInstantiation(_) | Declaration::Requested(_) => {}
         }
         Ok(())
     }
@@ -159,6 +165,8 @@ impl<'a> Cxx<'a> {
         if syntax.specifiers.has(Flag::Friend) {
             if is_defined {
                 self.bind(self.namespace_around(self.scope), Name { position: 0, ..name }, Entity::Function(function));
+            } else {
+                self.known.befriended.insert(name.text);
             }
             return Ok(());
         }
@@ -187,6 +195,10 @@ impl<'a> Cxx<'a> {
     /// A variable of a namespace, or a static member.
     fn declare_static(&mut self, variable: &'a Variable<'a>) -> Checked {
         let (name, scope) = (variable.path.last.name, self.scope);
+        let is_in_namespace = matches!(self[scope].kind, ScopeKind::Namespace(_));
+        if is_in_namespace && variable.template.is_none() && !self.is_toolkit(name.span) {
+            self.roots.variables.push((variable, scope));
+        }
         if variable.path.last.arguments.is_some() {
             if let [Entity::Bound(Arg::Template(id))] = self.find_path(&variable.path, Wanted::Anything)?[..]
                 && let TemplateKind::Variable { specializations, .. } = &mut self[id].kind
@@ -194,7 +206,7 @@ impl<'a> Cxx<'a> {
                 specializations.push((variable, scope));
             }
         } else if variable.path.is_qualified() {
-            // A static member's definition. Its value, if device code may read it, is in the class.
+            self.known.outside_variables.entry(name.text).or_default().push((variable, scope));
         } else if variable.template.is_some() {
             self.new_template(name, TemplateKind::Variable { primary: variable, specializations: Vec::new() });
         } else if let Some([.., (Entity::Variable(old, _), _)]) =

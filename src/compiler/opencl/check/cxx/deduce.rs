@@ -2,6 +2,7 @@
 //!
 //! What cannot be deduced from is passed over. The caller substitutes what was found, which shows whether that matches too.
 
+use super::list::listed_pattern;
 use super::pack::free_names;
 use super::scope::Wanted;
 use super::template::{Parameters, TemplateKind, flattened, lone_path, parameters_of};
@@ -50,6 +51,7 @@ impl<'a> Deduction<'a> {
             TypeKind::Auto => true,
             TypeKind::Named(path) | TypeKind::Elaborated(path) => self.is_path_open(path),
             TypeKind::Pointer(inner) | TypeKind::Reference { to: inner, .. } => self.is_open(inner),
+            TypeKind::MemberPointer { class, to } => self.is_open(class) || self.is_open(to),
             TypeKind::Array(element, length) => self.is_open(element) || self.length_parameter(length).is_some(),
             TypeKind::Function(own) => {
                 self.is_open(&own.result) || own.parameters.iter().any(|it| self.is_open(&it.ty))
@@ -117,13 +119,14 @@ impl<'a> Cxx<'a> {
         let value = match argument {
             _ if !deduction.is_open(pattern) => return true,
             Operand::Value(value) => *value,
-            Operand::Functions(functions) => {
-                match self.only_function(functions).and_then(|id| self.function_value(id, functions.name.span)) {
-                    Ok(value) => value,
-                    Err(_) => return true,
-                }
+            Operand::Functions(functions) => match self.named_function(functions) {
+                Ok(value) => value,
+                Err(_) => return true,
+            },
+            Operand::List(items, _) => {
+                let Some(Argument::Type(element)) = listed_pattern(pattern) else { return true };
+                return items.iter().all(|(_, item)| self.deduce_from(deduction, element, item));
             }
-            Operand::List(..) => return true,
         };
         let (pattern, actual) = match &pattern.kind {
             TypeKind::Reference { to, is_rvalue } => {
@@ -200,6 +203,11 @@ impl<'a> Cxx<'a> {
                 self.deduce_path(deduction, path, &Arg::Type(actual))
             }
             (TypeKind::Pointer(inner), Kind::Pointer(to)) => self.deduce(deduction, inner, to),
+            (TypeKind::MemberPointer { class, to }, Kind::MemberPointer(owner, member)) => {
+                owner.qualifiers == to.object_qualifiers()
+                    && self.deduce(deduction, class, owner.plain())
+                    && self.deduce(deduction, to, member)
+            }
             (TypeKind::Reference { to: inner, is_rvalue: own }, Kind::Reference { to, is_rvalue })
                 if *own == is_rvalue =>
             {

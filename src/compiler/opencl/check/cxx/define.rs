@@ -3,13 +3,14 @@
 use std::mem::{replace, take};
 use std::rc::Rc;
 
-use super::indirect::IndirectCall;
-use super::launch::Launch;
-use super::{Checked, Cxx, Declared, Entity, InstanceId, Object, Origin, ScopeId, Subject, Ty, error, follow_on};
+use super::cleanup::Cleanups;
+use super::dispatch::Dispatch;
+use super::result::{Returned, named_result};
+use super::{Checked, Cxx, Declared, InstanceId, Object, Origin, ScopeId, Subject, Ty, error, follow_on};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{AddressSpace, InlineHint};
-use crate::opencl::check::Flow;
-use crate::opencl::cxx::syntax::{Body, CONSTRUCTOR, Definition, Flag, Name, Signature};
+use crate::ir::InlineHint;
+use crate::opencl::check::{Checker, Flow};
+use crate::opencl::cxx::syntax::{Body, CONSTRUCTOR, DESTRUCTOR, Flag, Name};
 use crate::opencl::limits::MAX_ERRORS;
 use crate::opencl::tree::{self, FunctionId, Parameter, Statement};
 use crate::opencl::types::TypeId;
@@ -21,8 +22,7 @@ pub(super) struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     pub has_errors: bool,
     pub callees: Vec<InstanceId>,
-    pub indirect_calls: Vec<IndirectCall>,
-    pub launches: Vec<Launch>,
+    pub dispatches: Vec<(Dispatch, Span)>,
 }
 
 /// The state of the function, or other declaration, that is being checked.
@@ -31,9 +31,15 @@ pub(super) struct Frame {
     /// Tells its local variables from those of the functions around it.
     pub number: u32,
     pub instance: Option<InstanceId>,
+    /// That of its name, unless it is defined in a class.
+    pub position: Option<u32>,
     pub this: Option<Object>,
-    /// Host code is checked only to find its launches.
-    pub is_host: bool,
+    /// The parameter that points to the arguments of `...`.
+    pub variadic: Option<Object>,
+    pub result: Returned,
+    pub cleanups: Cleanups,
+    /// Whether this is host code in a pass for the device, which checks it only to find its launches.
+    pub is_search: bool,
     /// Whether this is in an operand that never runs, as that of `sizeof` or a constant expression.
     pub is_unevaluated: bool,
     /// How many enclosing rules expect to fail at times, and so need no helpful message.
@@ -54,6 +60,7 @@ pub(super) fn blank_function(name: &str, span: Span) -> tree::Function<'_> {
         is_overloadable: false,
         is_kernel: false,
         never_returns: false,
+        may_throw: false,
         attributes: Default::default(),
         builtin: None,
         body: None,
@@ -70,7 +77,7 @@ impl<'a> Cxx<'a> {
 
     pub(super) fn outside_functions<T>(&mut self, scope: ScopeId, rule: impl FnOnce(&mut Self) -> T) -> T {
         let (origin, substitutions) =
-            (self.frame.origin.clone(), self.frame.substitutions + u32::from(self.frame.is_host));
+            (self.frame.origin.clone(), self.frame.substitutions + u32::from(self.frame.is_search));
         self.in_frame(Frame { origin, substitutions, is_unevaluated: true, ..Frame::default() }, scope, rule).0
     }
 
@@ -122,7 +129,7 @@ impl<'a> Cxx<'a> {
             cxx.count_step(span)
         })?;
         match &self[id].outcome {
-            Some(outcome) if outcome.has_errors && !self.frame.is_host => {
+            Some(outcome) if outcome.has_errors && !self.frame.is_search => {
                 Err(outcome.diagnostics.iter().find(|it| it.is_error()).cloned().map_or_else(follow_on, Box::new))
             }
             _ => Ok(()),
@@ -133,8 +140,7 @@ impl<'a> Cxx<'a> {
     pub(super) fn lowered_function(&mut self, id: InstanceId, span: Span) -> Checked<FunctionId> {
         let function = self.reserve_function(id);
         if let Some(result) = self[id].result {
-            let lowered = if result.plain() == Ty::VOID { TypeId::VOID } else { self.lower_complete(result, span)? };
-            self.c.program.functions[function.0 as usize].result = lowered;
+            self.c.program.functions[function.0 as usize].result = self.lower_result(result, span)?;
         }
         Ok(function)
     }
@@ -152,10 +158,16 @@ impl<'a> Cxx<'a> {
         };
         let name = match text {
             CONSTRUCTOR => "constructor",
+            DESTRUCTOR => "destructor",
             _ if is_identifier => text,
             _ => "operator",
         };
-        let function = tree::Function { inline, is_kernel: declared.has(Flag::Global), ..blank_function(name, span) };
+        let function = tree::Function {
+            inline,
+            is_kernel: declared.has(Flag::Global),
+            never_returns: declared.has(Flag::NoReturn),
+            ..blank_function(name, span)
+        };
         let function = self.add_function(function, Some(id));
         *self[id].lowered.insert(function)
     }
@@ -172,50 +184,111 @@ impl<'a> Cxx<'a> {
             return;
         }
         self[id].outcome = Some(Outcome::default());
-        let Some(declared @ Declared { syntax, scope }) = self.definition(id) else { return };
-        let Body::Defined(definition) = &syntax.body else { return };
-        let (function, pending_errors) = (self.reserve_function(id), take(&mut self.c.error_count));
-        let outer = Box::new((
-            self.c.flow.replace(Flow::new(function)),
-            take(&mut self.c.diagnostics),
-            take(&mut self.c.dead_branches),
-        ));
-        let frame = Frame {
-            instance: Some(id),
-            is_host: !self[id].is_device,
-            origin: self[id].origin.clone(),
-            ..Frame::default()
-        };
-        let check = |cxx: &mut Self| {
-            cxx.in_block(|cxx| cxx.check_body(id, declared, definition)).unwrap_or_else(|error| cxx.keep(error))
-        };
-        let ((), mut outcome) = self.in_frame(frame, scope, check);
-        let warnings = take(&mut self.c.diagnostics);
-        outcome.diagnostics.extend(warnings.into_iter().filter(|warning| !self.is_toolkit(warning.span)));
-        (self.c.flow, self.c.diagnostics, self.c.dead_branches) = *outer;
-        (self[id].outcome, self.c.error_count) = (Some(outcome), pending_errors);
+        let Some(declared) = self.definition(id) else { return };
+        let is_search = !self.is_host_pass() && !self[id].is_device;
+        let is_in_class = self.class_of_scope(declared.scope).is_some() && !declared.syntax.path.is_qualified();
+        let position = (!is_in_class).then_some(declared.syntax.path.last.name.position);
+        let frame =
+            Frame { instance: Some(id), position, is_search, origin: self[id].origin.clone(), ..Frame::default() };
+        let check = |cxx: &mut Self| cxx.check_body(id, declared).unwrap_or_else(|error| cxx.keep(error));
+        let function = self.reserve_function(id);
+        self[id].outcome = Some(self.in_function(function, frame, declared.scope, check).1);
     }
 
-    fn check_body(&mut self, id: InstanceId, declared: Declared<'a>, definition: &'a Definition<'a>) -> Checked {
-        let mut statements = Vec::new();
-        self.receive_parameters(id, declared, &mut statements)?;
-        let is_constructor = self[id].name().text == CONSTRUCTOR;
-        if is_constructor {
-            self.initialize_members(definition, &mut statements)?;
+    fn in_function<T>(
+        &mut self,
+        function: FunctionId,
+        frame: Frame,
+        scope: ScopeId,
+        rule: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Outcome) {
+        let Checker { flow, diagnostics, dead_branches, error_count, .. } = &mut self.c;
+        let outer =
+            Box::new((flow.replace(Flow::new(function)), take(diagnostics), take(dead_branches), take(error_count)));
+        let (result, mut outcome) = self.in_frame(frame, scope, rule);
+        let warnings = take(&mut self.c.diagnostics);
+        outcome.diagnostics.extend(warnings.into_iter().filter(|warning| !self.is_toolkit(warning.span)));
+        (self.c.flow, self.c.diagnostics, self.c.dead_branches, self.c.error_count) = *outer;
+        (result, outcome)
+    }
+
+    /// A function that the source does not spell, unless `rule` adds no statement to it.
+    pub(super) fn generate<T>(
+        &mut self,
+        name: &'a str,
+        types: Vec<TypeId>,
+        rule: impl FnOnce(&mut Self, &mut Vec<Statement>) -> Checked<T>,
+    ) -> Checked<(Option<FunctionId>, T)> {
+        let (span, mut statements) = (Span::NONE, Vec::new());
+        let parameters: Vec<_> = types.into_iter().map(|ty| self.scratch(ty, span)).collect();
+        let declared = parameters.iter().map(|&it| Parameter { name: "", ty: self.c.program[it].ty, span }).collect();
+        let function = self.add_function(tree::Function { parameters: declared, ..blank_function(name, span) }, None);
+        let frame = Frame { origin: self.frame.origin.clone(), ..Frame::default() };
+        let (result, outcome) = self.in_function(function, frame, self.scope, |cxx| {
+            cxx.c.flow().parameters.clone_from(&parameters);
+            rule(cxx, &mut statements).and_then(|result| cxx.confirm(result))
+        });
+        if statements.is_empty() || result.is_err() {
+            return Ok((None, result?));
         }
-        self.statements(&definition.statements, &mut statements);
-        let end = definition.tokens.last().map_or(Span::NONE, |token| token.span);
-        if is_constructor {
-            statements.push(self.return_statement(None, end)?);
+        let generated = &mut self.known.generated;
+        generated.callees.extend(outcome.callees);
+        generated.dispatches.extend(outcome.dispatches);
+        generated.diagnostics.extend(outcome.diagnostics);
+        let body = tree::Body { parameters, statements, local_variables: Vec::new(), is_unstructured: false };
+        self.c.program.functions[function.0 as usize].body = Some(body);
+        Ok((Some(function), result?))
+    }
+
+    fn check_body(&mut self, id: InstanceId, declared: Declared<'a>) -> Checked {
+        let (statements, end) = self.scoped(|cxx, out| cxx.body_statements(id, declared, out));
+        self.finish_body(id, statements, end?)
+    }
+
+    /// Gives the span of the body's end.
+    fn body_statements(&mut self, id: InstanceId, declared: Declared<'a>, out: &mut Vec<Statement>) -> Checked<Span> {
+        let (name, class) = (self[id].name().text, self[id].object.and_then(|object| self.as_class(object)));
+        let written = if let Body::Defined(definition) = &declared.syntax.body { Some(definition) } else { None };
+        let [start, end] = match (written, class) {
+            (Some(written), _) => {
+                [written.tokens.first(), written.tokens.last()].map(|it| it.map_or(Span::NONE, |it| it.span))
+            }
+            (None, class) => [class.map_or(Span::NONE, |class| self[class].name.span); 2],
+        };
+        self.receive_parameters(id, declared, out)?;
+        match (name, class) {
+            (DESTRUCTOR, Some(class)) => self.own_parts(class, end, out)?,
+            (_, Some(class)) if written.is_none() && !self[id].parameters.is_empty() => {
+                self.copy_parts(id, class, out)?
+            }
+            (CONSTRUCTOR, Some(class)) => {
+                self.initialize_members(class, written.map_or(&[], |it| &it.initializers), start, out)?;
+            }
+            _ => {}
         }
-        self.finish_body(id, statements, end)
+        if let Some(written) = written {
+            self.frame.result.named = named_result(&written.statements);
+            self.statements(&written.statements, out);
+        }
+        match name {
+            CONSTRUCTOR | DESTRUCTOR => out.push(self.return_statement(None, end)?),
+            "main" if declared.scope == ScopeId::GLOBAL && self[id].result == Some(Ty::INT) => {
+                let success = self.constant(Ty::INT, 0, end)?.id;
+                out.push(self.leave_function(Vec::new(), Some(success), end));
+            }
+            _ if written.is_none() => out.push(self.return_this(end)?),
+            _ => {}
+        }
+        Ok(end)
     }
 
     #[inline(never)]
     fn finish_body(&mut self, id: InstanceId, statements: Vec<Statement>, end: Span) -> Checked {
         let has_errors = self.frame.outcome.has_errors;
         if !has_errors {
-            self[id].result.get_or_insert(Ty::VOID);
+            let result = *self[id].result.get_or_insert(Ty::VOID);
+            self.result_object(result, end)?.into_iter().for_each(|memory| self.add_parameter(memory.variable, false));
+            self.finish_gotos()?;
         }
         let function = self.lowered_function(id, end)?;
         let Some(flow) = self.c.flow.take().filter(|_| !has_errors) else { return Ok(()) };
@@ -228,84 +301,5 @@ impl<'a> Cxx<'a> {
         self.c.program.functions[function.0 as usize].body =
             Some(tree::Body { parameters, statements, local_variables, is_unstructured });
         Ok(())
-    }
-
-    /// Binds the parameters in the current scope, where a `decltype` or the body can name them.
-    pub(super) fn declare_parameters(&mut self, signature: &'a Signature<'a>) -> Checked<Vec<Object>> {
-        let mut all = Vec::new();
-        for parameter in &signature.parameters {
-            let mut objects = Vec::new();
-            let types = self.parameter_types(parameter);
-            if types.is_err() && self.frame.is_host {
-                self.keep(follow_on());
-                self.bind(self.scope, parameter.name, Entity::Failed);
-                continue;
-            }
-            for ty in types? {
-                let ty = if self.as_array(ty).is_some() || self.is_function(ty) { self.decayed(ty) } else { ty };
-                if ty.plain() == Ty::VOID {
-                    return Err(error(parameter.ty.span, "a parameter cannot have the type 'void'"));
-                }
-                // A type that holds a template's parameter has no lowered form, nor any value.
-                let lowered = if self.is_dependent(ty) {
-                    TypeId::ERROR.into()
-                } else {
-                    self.lower_in(ty, AddressSpace::Private, parameter.ty.span)?
-                };
-                objects.push(self.new_object(parameter.name, ty, lowered));
-            }
-            let entity =
-                if parameter.pack.is_some() { Entity::Locals(objects[..].into()) } else { Entity::Local(objects[0]) };
-            self.bind(self.scope, parameter.name, entity);
-            all.extend(objects);
-        }
-        Ok(all)
-    }
-
-    #[inline(never)]
-    fn receive_parameters(&mut self, id: InstanceId, declared: Declared<'a>, out: &mut Vec<Statement>) -> Checked {
-        let (name, mut objects) = (self[id].name(), Vec::new());
-        if let Some(object) = self[id].object {
-            let pointer = self.pointer_to(object);
-            let lowered = self.lower_in(pointer, AddressSpace::Private, name.span)?;
-            self.frame.this = Some(self.new_object(Name { text: "this", ..name }, pointer, lowered));
-        }
-        objects.extend(self.frame.this);
-        let signature = &declared.syntax.signature;
-        objects.extend(self.declare_parameters(signature)?);
-        let mut parameters = Vec::new();
-        for object in objects {
-            let tree::Variable { name, span, .. } = self.c.program[object.variable];
-            if !self.frame.is_host {
-                self.lower_complete(object.ty, span)?;
-            }
-            let is_restrict = signature.parameters.iter().any(|it| it.name.span == span && it.ty.is_restrict);
-            let variable =
-                if declared.has(Flag::Global) { self.receive_from_host(object, out) } else { object.variable };
-            let mut ty = self.c.program[variable].ty;
-            ty.qualifiers.is_restrict = is_restrict;
-            parameters.push(Parameter { name, ty, span });
-            self.c.flow().parameters.push(variable);
-        }
-        let function = self.reserve_function(id);
-        self.c.program.functions[function.0 as usize].parameters = parameters;
-        Ok(())
-    }
-
-    /// A kernel's pointer arrives as one to global memory, and is copied to the generic pointer that the body names.
-    fn receive_from_host(&mut self, object: Object, out: &mut Vec<Statement>) -> tree::VariableId {
-        let tree::Variable { name, ty, span, .. } = self.c.program[object.variable];
-        let Some(pointee) = self.c.types().pointee(ty.ty) else { return object.variable };
-        if let Some(pointee) = self.pointee(object.ty).or(self.referent(object.ty)) {
-            // The host wants the layout, if there is one.
-            drop(self.substituting(|cxx| cxx.lower_complete(pointee, span)));
-        }
-        let global = ty.with_type(self.c.program.types.pointer_to(pointee.in_space(AddressSpace::Global)));
-        let received = self.c.program.add_variable(tree::Variable::new(name, global, tree::Storage::Automatic, span));
-        let place = self.c.variable(received, span);
-        let value = self.c.rvalue(place);
-        let values = vec![(0, self.c.convert_pointer(value, ty.ty))];
-        out.push(Statement::Declare(object.variable, Some(tree::Initializer { values, has_gaps: false })));
-        received
     }
 }

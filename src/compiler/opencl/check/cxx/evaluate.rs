@@ -47,7 +47,11 @@ impl<'a> Cxx<'a> {
 
     /// The bits of a scalar, if it happens to be constant.
     pub(super) fn known_bits(&mut self, id: ExprId) -> Option<u64> {
-        self.c.program.constant(id).or_else(|| Some(from_bytes(&self.run(id, Need::Optional).ok()?.ok()?)))
+        self.c.program.constant(id).or_else(|| Some(from_bytes(&self.known_bytes(id)?)))
+    }
+
+    pub(super) fn known_bytes(&mut self, id: ExprId) -> Option<Vec<u8>> {
+        self.run(id, Need::Optional).ok()?.ok()
     }
 
     pub(super) fn host_bytes(&mut self, id: ExprId) -> Option<Vec<u8>> {

@@ -1,7 +1,8 @@
 //! Walks an expression, and checks its literals.
 
+use super::name::functions_among;
 use super::scope::Wanted;
-use super::{Checked, Cxx, Operand, Ty, Value, error, unsupported};
+use super::{Checked, Cxx, Operand, Overloads, Ty, Value, error, unsupported};
 use crate::builtins::Element;
 use crate::literal;
 use crate::opencl::cxx::syntax::*;
@@ -32,6 +33,9 @@ impl<'a> Cxx<'a> {
             ExprKind::List(items) => cxx.items(items).map(|items| Operand::List(items, span)),
             ExprKind::Chain(first, rest) => cxx.chain(first, rest).map(Operand::Value),
             ExprKind::Call(callee, arguments) => cxx.call(callee, arguments, span).map(Operand::Value),
+            ExprKind::Prefix(Punct::Amp, operand) if let Some(pointer) = cxx.field_pointer(operand)? => {
+                Ok(Operand::Value(pointer))
+            }
             ExprKind::Prefix(operator, operand) => {
                 cxx.operand(operand).and_then(|operand| cxx.prefix(*operator, operand, span))
             }
@@ -57,8 +61,20 @@ impl<'a> Cxx<'a> {
                 self.cast(*cast, operand?, to, span)
             }
             ExprKind::Construct(ty, arguments) => {
-                self.resolve(ty).and_then(|ty| self.functional_cast(ty, arguments, span))
+                let given = self.given_directly(arguments)?;
+                let ty = match self.bare_template(ty) {
+                    Some(id) => self.deduce_class(id, &given.operands, span)?,
+                    None => self.resolve(ty)?,
+                };
+                self.functional_cast(ty, given, span)
             }
+            ExprKind::PointedMember { object, is_arrow, pointer } => {
+                self.pointed_member([object, pointer], *is_arrow, None, span)
+            }
+            ExprKind::New(syntax) => self.new_expression(syntax, span),
+            ExprKind::Delete { is_array, pointer } => self.delete_expression(pointer, *is_array, span),
+            ExprKind::Throw(operand) => self.throw(operand, span),
+            ExprKind::Typeid(operand) => self.type_id(operand, span),
             ExprKind::Sizeof(operand) => self.measure(operand, true, span),
             ExprKind::Alignof(operand) => self.measure(operand, false, span),
             ExprKind::Lambda(lambda) => self.lambda(lambda, span),
@@ -70,7 +86,16 @@ impl<'a> Cxx<'a> {
     #[inline(never)]
     fn leaf(&mut self, kind: &'a ExprKind<'a>, span: Span) -> Checked<Value> {
         match kind {
-            ExprKind::Number(text) => self.number(text, span),
+            ExprKind::Number(text) => {
+                self.number(text, span).or_else(|error| self.suffixed_number(text, span).ok_or(error)?)
+            }
+            ExprKind::Suffixed(tokens, suffix) => {
+                let bytes = string_bytes(tokens)?;
+                let length = self.constant(self.size_type(), bytes.len() as u64, span)?;
+                let arguments = [self.string(bytes, span), length];
+                let unknown = || error(suffix.span, format!("a string cannot have the suffix '{}'", suffix.text));
+                self.apply_suffix(suffix.text, &arguments, span).ok_or_else(unknown)?
+            }
             ExprKind::Character(text) => {
                 let value = literal::character(text).map_err(|message| error(span, message))?;
                 self.constant(
@@ -99,9 +124,34 @@ impl<'a> Cxx<'a> {
         let scalar = match (element, text.contains("ll") || text.contains("LL")) {
             (Element::Long, true) => Some(Scalar::LongLong),
             (Element::ULong, true) => Some(Scalar::UnsignedLongLong),
+            (Element::Double, _) if text.ends_with(['l', 'L']) => Some(Scalar::LongDouble),
             _ => Scalar::of(element),
         };
         self.constant(scalar.map_or(Ty::INT, Ty::of), bits, span)
+    }
+
+    /// `None` if no `operator""` has its suffix.
+    fn suffixed_number(&mut self, text: &str, span: Span) -> Option<Checked<Value>> {
+        let ends = (1..text.len()).rev().filter(|&end| text.is_char_boundary(end));
+        ends.into_iter().find_map(|end| {
+            let value = self.number(&text[..end], span).ok()?;
+            let ty = Ty::of(if self.representation(value.ty)?.is_float() {
+                Scalar::LongDouble
+            } else {
+                Scalar::UnsignedLongLong
+            });
+            let value = Value::prvalue(self.convert(value, ty).ok()?, ty);
+            self.apply_suffix(&text[end..], &[value], span)
+        })
+    }
+
+    fn apply_suffix(&mut self, suffix: &str, arguments: &[Value], span: Span) -> Option<Checked<Value>> {
+        let name = self.name_at(LITERAL, span);
+        let mut candidates = functions_among(self.find(name, Wanted::Anything).ok()?);
+        candidates.retain(|candidate| candidate.syntax.suffix == suffix);
+        candidates.first()?;
+        let arguments = arguments.iter().copied().map(Operand::Value).collect();
+        Some(self.call_overloads(&Overloads::new(name, candidates, None), arguments, span))
     }
 
     pub(super) fn string(&mut self, bytes: Vec<u8>, span: Span) -> Value {
@@ -150,19 +200,29 @@ impl<'a> Cxx<'a> {
             return Err(error(span, "a statement expression must be in a function"));
         }
         self.c.flow().begin_statement_expression();
-        let (first, mut checked) = (self.c.program.expressions.len(), Vec::new());
-        let result = self.in_block(|cxx| match statements {
-            [before @ .., Statement::Expression(last)] => {
-                cxx.statements(before, &mut checked);
-                cxx.value(last).and_then(|value| cxx.read(value))
-            }
-            _ => {
-                cxx.statements(statements, &mut checked);
-                Ok(cxx.nothing(span))
-            }
-        });
+        let first = self.c.program.expressions.len();
+        let (mut checked, result) = self.apart(|cxx| cxx.scoped(|cxx, out| cxx.last_value(statements, span, out)));
         checked.extend(result.iter().map(|value| tree::Statement::Expression(value.id)));
         let id = self.c.end_statement_expression(checked, first, span);
         Ok(Value::prvalue(id, result?.ty))
+    }
+
+    fn last_value(&mut self, all: &'a [Statement<'a>], span: Span, out: &mut Vec<tree::Statement>) -> Checked<Value> {
+        let [before @ .., Statement::Expression(last)] = all else {
+            self.statements(all, out);
+            return Ok(self.nothing(span));
+        };
+        self.statements(before, out);
+        let value = self.value(last).and_then(|value| self.read(value))?;
+        if !self.is_trivial(value.ty, span)? {
+            return Err(unsupported(span, "a statement expression whose value has a destructor or a copy constructor"));
+        }
+        let id = self.end_expression(value.id);
+        if !out.iter().any(|statement| matches!(statement, tree::Statement::OnThrow(_))) {
+            return Ok(Value { id, ..value });
+        }
+        let (keeping, kept) = self.keep_value(id);
+        out.push(keeping);
+        Ok(kept.map_or_else(|| self.nothing(span), |id| Value { id, ..value }))
     }
 }

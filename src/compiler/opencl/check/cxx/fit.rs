@@ -6,6 +6,7 @@ use super::deduce::Deduction;
 use super::template::parameters_of;
 use super::{Category, Cxx, InstanceId, Kind, Operand, Ty, Value};
 use crate::opencl::cxx::syntax::{CONST, CONVERSION, Flag, Scalar};
+use crate::opencl::tree::ExprKind;
 
 /// Best first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +31,8 @@ pub(super) struct Fit {
     qualifiers: Option<u8>,
     /// For a reference, whether it is an rvalue reference.
     binds_rvalue: Option<bool>,
+    /// Whether braces become an `initializer_list`, which beats anything else that they can become.
+    is_list: bool,
 }
 
 /// Which conversions may be used.
@@ -37,6 +40,8 @@ pub(super) struct Fit {
 pub(super) enum Allowed {
     Standard,
     Implicit,
+    /// For the items of a list as a constructor's arguments: `Implicit`, but none becomes an object to copy.
+    Listed,
     /// Those marked `explicit` too.
     Explicit,
 }
@@ -52,6 +57,7 @@ impl Fit {
         distance: 0,
         qualifiers: None,
         binds_rvalue: None,
+        is_list: false,
     };
 
     pub fn of(rank: Rank) -> Self {
@@ -62,12 +68,19 @@ impl Fit {
         Self { is_user_defined: true, ..Self::default() }
     }
 
+    pub fn of_list(worst: Self) -> Self {
+        Self { is_list: true, via: None, binds_rvalue: None, qualifiers: None, ..worst }
+    }
+
     fn at_distance(distance: u32) -> Self {
         Self { distance, ..Self::of(if distance == 0 { Rank::Exact } else { Rank::Conversion }) }
     }
 
     /// `Less` if `self` is the better.
     pub fn compare(&self, other: &Self) -> Ordering {
+        if self.is_list != other.is_list {
+            return other.is_list.cmp(&self.is_list);
+        }
         if self.is_user_defined != other.is_user_defined || self.via != other.via {
             let kind = |fit: &Self| (fit.is_user_defined, fit.rank == Rank::Ellipsis);
             return kind(self).cmp(&kind(other));
@@ -142,33 +155,34 @@ impl<'a> Cxx<'a> {
                 standard
                     .or_else(|| self.constructor_fit(operand, to, allowed))
                     .or_else(|| self.operator_fit(*value, to, allowed))
+                    .or_else(|| self.closure_as_function(*value, to).map(|_| Fit::user_defined()))
             }
         }
     }
 
     /// The overload that a pointer or reference of type `to` can lead to.
     pub(super) fn function_for(&mut self, functions: &super::Overloads<'a>, to: Ty) -> Option<InstanceId> {
-        let Kind::Function(result, list) = self.kind(self.pointee(to).or(self.referent(to))?) else { return None };
-        self.function_of_type(functions, &self.parameter_list(list), Some(result))
+        let (object, function) = match self.kind(to) {
+            Kind::MemberPointer(object, function) if functions.is_qualified => (Some(object), function),
+            _ => (None, self.pointee(to).or(self.referent(to))?),
+        };
+        let Kind::Function(result, list) = self.kind(function) else { return None };
+        let mut functions = functions.clone();
+        functions
+            .candidates
+            .retain(|it| it.syntax.signature.qualifiers == object.map_or(0, |object| object.qualifiers));
+        let id = self.function_of_type(&functions, &self.parameter_list(list), Some(result))?;
+        (self[id].object == object).then_some(id)
     }
 
-    fn list_fit(&mut self, items: &[(&'a str, Operand<'a>)], to: Ty, allowed: Allowed) -> Option<Fit> {
-        if let Some(class) = self.as_class(to) {
-            self.open(class, self[class].name.span).ok().filter(|_| allowed != Allowed::Standard)?;
-            let arguments: Vec<_> = items.iter().map(|(_, item)| item.clone()).collect();
-            let is_copy = matches!(arguments[..], [Operand::Value(only)] if self.distance(only.ty, to).is_some());
-            let is_made = is_copy || items.is_empty() || self[class].constructors.is_empty() || {
-                let constructors = self.constructors(class, self[class].name.span, Allowed::Explicit);
-                let allowed = if items.len() == 1 { Allowed::Standard } else { Allowed::Implicit };
-                self.choose(&constructors, &arguments, allowed).is_ok()
-            };
-            return is_made.then(Fit::user_defined);
-        }
-        match (items, self.as_array(to)) {
-            ([], _) | (_, Some(_)) => Some(Fit::default()),
-            ([(_, only)], _) => self.fit(only, to, allowed),
-            _ => None,
-        }
+    /// The `operator()` of a lambda that captures nothing, if a pointer of type `to` can lead to it.
+    pub(super) fn closure_as_function(&mut self, value: Value, to: Ty) -> Option<InstanceId> {
+        let class = self.as_class(value.ty).filter(|&class| self[class].is_closure && self[class].fields.is_empty())?;
+        let Kind::Function(result, list) = self.kind(self.pointee(to)?) else { return None };
+        let name = self.name_at("()", self.span(value));
+        let functions = super::Overloads::new(name, self.methods(class, name.text, name.span).ok()?, None);
+        let id = self.function_of_type(&functions, &self.parameter_list(list), None)?;
+        (self.result_type(id, name.span) == Ok(result)).then_some(id)
     }
 
     pub(super) fn is_null(&self, value: Value) -> bool {
@@ -177,9 +191,19 @@ impl<'a> Cxx<'a> {
         value.ty.plain() == Ty::NULL || is_integer && self.c.program.constant(value.id) == Some(0)
     }
 
+    fn is_string_literal(&self, value: Value) -> bool {
+        let is_unnamed =
+            matches!(self.c.program[value.id].kind, ExprKind::Variable(id) if self.c.program[id].name.is_empty());
+        is_unnamed && self.as_array(value.ty).is_some_and(|(element, _)| element.plain() == Ty::of(Scalar::Char))
+    }
+
     pub(super) fn standard_fit(&mut self, value: Value, to: Ty) -> Option<Fit> {
         let from = self.decayed(value.ty);
         match (self.kind(from), self.kind(to)) {
+            // C++ forbids this, and nvcc only warns.
+            (_, Kind::Pointer(to)) if to == Ty::of(Scalar::Char) && self.is_string_literal(value) => {
+                Some(Fit::at_distance(TO_VOID - 1))
+            }
             (Kind::Pointer(from), Kind::Pointer(to)) => {
                 let distance = match self.distance(from, to) {
                     None if to.plain() == Ty::VOID => TO_VOID,
@@ -190,8 +214,10 @@ impl<'a> Cxx<'a> {
             }
             (Kind::Class(_), _) => self.distance(from, to).map(Fit::at_distance),
             _ if from == to => Some(Fit::default()),
-            (_, Kind::Pointer(_) | Kind::Null) => self.is_null(value).then(|| Fit::of(Rank::Conversion)),
-            (Kind::Pointer(_), Kind::Scalar(Scalar::Bool)) => Some(Fit::at_distance(TO_BOOL)),
+            (_, Kind::Pointer(_) | Kind::MemberPointer(..) | Kind::Null) => {
+                self.is_null(value).then(|| Fit::of(Rank::Conversion))
+            }
+            (Kind::Pointer(_) | Kind::MemberPointer(..), Kind::Scalar(Scalar::Bool)) => Some(Fit::at_distance(TO_BOOL)),
             (_, Kind::Scalar(to)) => {
                 let from = self.arithmetic(from)?;
                 let promotes = to == from || to == from.promoted() || (from, to) == (Scalar::Float, Scalar::Double);
@@ -214,7 +240,7 @@ impl<'a> Cxx<'a> {
         from.plain() == to.plain() && to.covers(from)
     }
 
-    fn constructor_fit(&mut self, operand: &Operand<'a>, to: Ty, allowed: Allowed) -> Option<Fit> {
+    pub(super) fn constructor_fit(&mut self, operand: &Operand<'a>, to: Ty, allowed: Allowed) -> Option<Fit> {
         let (class, span) = (self.as_class(to).filter(|_| allowed != Allowed::Standard)?, self.operand_span(operand));
         self.substituting(|cxx| cxx.open(class, span)).ok()?;
         let constructors = self.constructors(class, span, allowed);

@@ -34,7 +34,7 @@ impl Declared<'_> {
     }
 
     pub fn is_defined(&self) -> bool {
-        matches!(self.syntax.body, Body::Defined(_))
+        matches!(self.syntax.body, Body::Defined(_) | Body::Defaulted)
     }
 
     pub fn has(&self, flag: Flag) -> bool {
@@ -53,6 +53,7 @@ pub(super) struct Instance<'a> {
     /// The type of `*this`.
     pub object: Option<Ty>,
     pub is_device: bool,
+    pub is_host: bool,
     /// The instance that stands for all declarations of this function, once that has been looked for.
     pub canonical: Option<InstanceId>,
     pub lowered: Option<FunctionId>,
@@ -133,14 +134,16 @@ impl<'a> Cxx<'a> {
         let object = class.map(|class| self.qualify(self[class].ty, signature.qualifiers));
         let name = declared.syntax.path.last.name;
         let result = match object {
-            // A constructor gives back its `this`.
-            Some(object) if name.text == CONSTRUCTOR => Some(self.pointer_to(object)),
+            // These give back their `this`.
+            Some(object) if matches!(name.text, CONSTRUCTOR | DESTRUCTOR) => Some(self.pointer_to(object)),
             _ => result,
         };
         let is_host_lambda =
             class.is_some_and(|class| self[class].is_closure && self[class].is_on_host) && !declared.has(Flag::Device);
         let is_marked = [Flag::Device, Flag::Global, Flag::Constexpr].into_iter().any(|flag| declared.has(flag));
-        let is_device = is_marked && !is_host_lambda || self.is_toolkit(name.span);
+        let is_toolkits = self.is_toolkit(name.span) && !declared.has(Flag::Library) && !declared.has(Flag::Host);
+        let is_device = is_marked && !is_host_lambda || is_toolkits || matches!(declared.syntax.body, Body::Defaulted);
+        let is_host = !declared.has(Flag::Device) || declared.has(Flag::Host);
         let id = InstanceId(self.known.instances.len() as u32);
         let (canonical, lowered, origin, outcome) = Default::default();
         self.known.instances.push(Instance {
@@ -151,6 +154,7 @@ impl<'a> Cxx<'a> {
             result,
             object,
             is_device,
+            is_host,
             canonical,
             lowered,
             origin,
@@ -162,7 +166,8 @@ impl<'a> Cxx<'a> {
     /// The types of the parameters, and that of the result unless it has `auto`.
     pub(super) fn resolve_signature(&mut self, signature: &'a Signature<'a>) -> Checked<(Rc<[Ty]>, Option<Ty>)> {
         self.in_block(|cxx| {
-            let parameters = cxx.declare_parameters(signature)?.into_iter().map(|object| object.ty.plain()).collect();
+            let parameters =
+                cxx.declare_parameters(signature, false)?.into_iter().map(|object| object.ty.plain()).collect();
             let result = (!signature.result.has_auto()).then(|| cxx.resolve(&signature.result)).transpose()?;
             Ok((parameters, result))
         })
@@ -230,24 +235,22 @@ impl<'a> Cxx<'a> {
         Ok(self.function_type(result, self[id].parameters.clone()))
     }
 
-    /// A pointer to a function is the number of its instance, counting from 1.
-    pub(super) fn function_value(&mut self, id: InstanceId, span: Span) -> Checked<Value> {
-        if self[id].object.is_some() {
-            return Err(error(span, format!("the member function '{}' must be called", self[id].name().text)));
+    /// A pointer to the function that a name means.
+    pub(super) fn named_function(&mut self, functions: &Overloads<'a>) -> Checked<Value> {
+        let (id, Name { text, span, .. }) = (self.only_function(functions)?, functions.name);
+        if self[id].object.is_some() && !functions.is_qualified {
+            return Err(error(span, format!("the member function '{text}' must be called")));
         }
-        self.note_kernel_use(id, span)?;
-        let taken = (self.type_of_function(id)?, id);
-        if !self.frame.is_host && !self.known.addresses_taken.contains(&taken) {
-            self.known.addresses_taken.push(taken);
-        }
-        let pointer = self.pointer_to(taken.0);
-        self.constant(pointer, u64::from(id.0) + 1, span)
+        self.function_value(id, span)
     }
 
-    pub(super) fn function_at(&self, pointer: u64) -> Option<InstanceId> {
-        pointer
-            .checked_sub(1)
-            .filter(|&index| index < self.known.instances.len() as u64)
-            .map(|index| InstanceId(index as u32))
+    pub(super) fn function_value(&mut self, id: InstanceId, span: Span) -> Checked<Value> {
+        if let Some(object) = self[id].object {
+            return self.method_pointer(id, object, span);
+        }
+        self.note_kernel_use(id, span)?;
+        let ty = self.type_of_function(id)?;
+        let (pointer, bits) = (self.pointer_to(ty), self.take_address(id, ty));
+        self.constant(pointer, bits, span)
     }
 }

@@ -1,13 +1,14 @@
-//! Searches host code for launches, which instantiate kernels and may fix their block size.
-//!
-//! A host function is checked like any other, and its errors are dropped. A statement that uses a library which we lack
-//! simply fails, and the next is checked.
+//! `kernel<<<grid, block>>>(arguments)`. On the host it is a call of the library's `__clscope_launch`, which is given the
+//! kernel's address and that of each argument, as `cudaLaunchKernel` is.
 
+use super::call::Manner;
 use super::fit::Allowed;
-use super::interpreter::from_bytes;
-use super::{Checked, Cxx, Declared, InstanceId, Operand, Overloads, Value, error, unsupported};
-use crate::opencl::cxx::syntax::{Expr, Flag};
-use crate::opencl::tree::ExprId;
+use super::name::functions_among;
+use super::scope::Wanted;
+use super::{Checked, Cxx, InstanceId, Kind, Operand, Overloads, ScopeId, Ty, Value, error};
+use crate::opencl::cxx::syntax::{CONST, Cast, Expr, Flag};
+use crate::opencl::tree::{Callee, ExprId, ExprKind, Initializer};
+use crate::opencl::types::TypeId;
 use crate::source::Span;
 
 /// A kernel that host code names.
@@ -17,6 +18,7 @@ pub(super) struct Launch {
     /// `None` if this only takes the kernel's address, or the size has an error.
     pub block: Option<ExprId>,
     pub is_launched: bool,
+    pub span: Span,
 }
 
 impl<'a> Cxx<'a> {
@@ -28,9 +30,110 @@ impl<'a> Cxx<'a> {
         arguments: &'a [Expr<'a>],
         span: Span,
     ) -> Checked<Value> {
-        if !self.frame.is_host {
-            return Err(unsupported(span, "launching a kernel"));
+        if self.frame.is_search {
+            return self.note_launch(kernel, configuration, arguments, span);
         }
+        if !self.is_host_pass() {
+            self.note_launch(kernel, configuration, arguments, span)?;
+            let mut values = self.operands(configuration)?;
+            values.extend(self.operands(arguments)?);
+            return self.child_launch(values, span);
+        }
+        if !(2..=4).contains(&configuration.len()) {
+            return Err(error(span, "a launch takes a grid and a block, and may take shared bytes and a stream"));
+        }
+        let (configuration, kernel) = (self.operands(configuration)?, self.operand(kernel)?);
+        let (address, values) =
+            self.operands(arguments).and_then(|arguments| self.kernel_call(kernel, arguments, span))?;
+        let (any, constant) = (self.pointer_to(Ty::VOID), self.pointer_to(self.qualify(Ty::VOID, CONST)));
+        let address = Value::prvalue(self.convert(address, constant)?, constant);
+        let row = Value::prvalue(self.row_of(any, values, span)?, self.pointer_to(any));
+        let name = self.name_at("__clscope_launch", span);
+        let candidates = functions_among(self.find_in(ScopeId::GLOBAL, name, Wanted::Anything)?);
+        let launch = Overloads::new(name, candidates, None);
+        let all: Vec<_> = [address, row].map(Operand::Value).into_iter().chain(configuration).collect();
+        let chosen = self.choose(&launch, &all, Allowed::Implicit).map_err(|_| {
+            error(
+                span,
+                "a launch takes a grid and a block, each a 'dim3' or an integer, then shared bytes and a stream",
+            )
+        })?;
+        self.invoke(chosen.id, None, all, span)
+            .and_then(|call| self.cast(Cast::Static, Operand::Value(call), Ty::VOID, span))
+    }
+
+    /// A launch in device code can be inspected, and not run.
+    fn child_launch(&mut self, operands: Vec<Operand<'a>>, span: Span) -> Checked<Value> {
+        let values = operands.into_iter().map(|it| self.as_value(it).and_then(|it| self.read(it)).map(|it| it.id));
+        let call = ExprKind::Call(Callee::Opaque("a launch from within a kernel"), values.collect::<Checked<_>>()?);
+        Ok(Value::prvalue(self.c.add(call, TypeId::VOID, span), Ty::VOID))
+    }
+
+    /// The address of the kernel, and that of a temporary for each of its arguments.
+    fn kernel_call(
+        &mut self,
+        kernel: Operand<'a>,
+        arguments: Vec<Operand<'a>>,
+        span: Span,
+    ) -> Checked<(Value, Vec<ExprId>)> {
+        let (address, parameters, values) = match kernel {
+            Operand::Functions(functions) => {
+                let chosen = self.choose(&functions, &arguments, Allowed::Implicit);
+                let id = chosen.map_err(|failure| self.unresolved(failure, &functions, &arguments))?.id;
+                let kernel = self.canonical(id);
+                if !self[kernel].declared.has(Flag::Global) {
+                    let error = error(functions.name.span, format!("'{}' is not a kernel", functions.name.text));
+                    return Err(error.with_hint("declare it '__global__'").into());
+                }
+                let operands =
+                    self.pass_arguments(id, None, arguments, Manner { is_in_order: true, is_direct: true }, span)?;
+                (self.function_value(kernel, functions.name.span)?, self[id].parameters.clone(), operands.values)
+            }
+            pointer => {
+                let pointer = self.as_value(pointer).and_then(|pointer| self.read(pointer))?;
+                let parameters = match self.pointee(pointer.ty).map(|to| self.kind(to)) {
+                    Some(Kind::Function(_, list)) if self.parameter_list(list).len() == arguments.len() => {
+                        self.parameter_list(list)
+                    }
+                    _ => {
+                        return Err(error(
+                            span,
+                            format!("{} is not a kernel that takes these arguments", self.describe(pointer.ty)),
+                        ));
+                    }
+                };
+                let values = arguments
+                    .into_iter()
+                    .zip(&*parameters)
+                    .map(|(it, &ty)| self.pass_argument(it, ty, Allowed::Implicit));
+                let values = values.collect::<Checked<_>>()?;
+                (pointer, parameters, values)
+            }
+        };
+        let mut addresses = Vec::new();
+        for (value, &ty) in values.into_iter().zip(&*parameters) {
+            // An object that is not trivial is an address already.
+            if !self.is_trivial(ty, span)? {
+                addresses.push(value);
+                continue;
+            }
+            let copy = self.c.temporary(
+                self.c.type_of(value).into(),
+                Initializer { values: vec![(0, value)], has_gaps: false },
+                span,
+            );
+            addresses.push(self.address(Value::lvalue(copy, Ty::VOID))?);
+        }
+        Ok((address, addresses))
+    }
+
+    fn note_launch(
+        &mut self,
+        kernel: &'a Expr<'a>,
+        configuration: &'a [Expr<'a>],
+        arguments: &'a [Expr<'a>],
+        span: Span,
+    ) -> Checked<Value> {
         let mut sizes = configuration
             .iter()
             .map(|size| self.value(size).and_then(|size| self.read(size)).ok())
@@ -47,64 +150,23 @@ impl<'a> Cxx<'a> {
         };
         // An argument that is passed by value cannot change.
         for argument in arguments.into_iter().flatten() {
-            if let Operand::Value(value) = argument {
+            if let (Operand::Value(value), true) = (argument, self.frame.is_search) {
                 self.c.record_read(value.id);
             }
         }
         if self[kernel].declared.has(Flag::Global) {
             self.request(kernel, functions.name.span)?;
-            self.frame.outcome.launches.push(Launch { kernel, block, is_launched: true });
+            self.known.launches.push(Launch { kernel, block, is_launched: true, span });
         }
         Ok(self.nothing(span))
     }
 
     /// Taking a kernel's address instantiates it too.
     pub(super) fn note_kernel_use(&mut self, kernel: InstanceId, span: Span) -> Checked {
-        if self.frame.is_host && self[kernel].declared.has(Flag::Global) {
+        if self[kernel].declared.has(Flag::Global) {
             self.request(kernel, span)?;
-            self.frame.outcome.launches.push(Launch { kernel, block: None, is_launched: false });
+            self.known.launches.push(Launch { kernel, block: None, is_launched: false, span });
         }
         Ok(())
-    }
-
-    /// For an argument of what may be an unknown function, such as `cudaFuncSetAttribute`.
-    pub(super) fn note_kernel_argument(&mut self, argument: &Operand<'a>) {
-        if let (Operand::Functions(functions), true) = (argument, self.frame.is_host) {
-            drop(self.only_function(functions).and_then(|id| self.note_kernel_use(id, functions.name.span)));
-        }
-    }
-
-    /// A call of a host template whose arguments have unknown types may still name its template arguments.
-    pub(super) fn search_without_arguments(&mut self, functions: &Overloads<'a>) {
-        if let [only] = functions
-            .candidates
-            .iter()
-            .copied()
-            .filter(|it| it.is_template() && it.is_defined())
-            .collect::<Vec<_>>()[..]
-            && let Some(deduction) = self.begin_deduction(only, &functions.arguments)
-        {
-            let id = self.host_instance(only, deduction.found, functions.name.span);
-            self.frame.outcome.callees.extend(id);
-        }
-    }
-
-    /// A host lambda may be called by a function that we lack.
-    pub(super) fn search_lambda(&mut self, function: Declared<'a>) {
-        if self.frame.is_host && !function.is_template() {
-            let id = self.host_instance(function, Vec::new(), function.syntax.path.last.name.span);
-            self.frame.outcome.callees.extend(id);
-        }
-    }
-
-    /// The block size of a launch, if it is a constant or is held in variables that never change.
-    pub(super) fn block_size(&mut self, block: ExprId) -> Option<[u32; 3]> {
-        let (bytes, ty) = (self.host_bytes(block)?, self.c.type_of(block));
-        let size = match self.c.types().integer(ty) {
-            Some(_) => [u32::try_from(from_bytes(&bytes)).ok()?, 1, 1],
-            None if bytes.len() == 12 => [0, 4, 8].map(|at| from_bytes(&bytes[at..at + 4]) as u32),
-            None => return None,
-        };
-        Some(size).filter(|size| size.iter().all(|&extent| extent != 0 && extent <= i32::MAX as u32))
     }
 }

@@ -39,6 +39,12 @@ impl<'a> Cxx<'a> {
         let mut mangler = Mangler { cxx: self, text: String::new(), seen: Vec::new() };
         mangler.function(id).map(|()| mangler.text)
     }
+
+    /// What `typeid(ty).name()` gives. A type that has no mangled name here is spelled out.
+    pub(super) fn mangled_type(&mut self, ty: Ty) -> String {
+        let mut mangler = Mangler { cxx: self, text: String::new(), seen: Vec::new() };
+        mangler.ty(ty).map(|()| mangler.text).unwrap_or_else(|| self.spell(ty))
+    }
 }
 
 /// `_`, `0_`, `1_` and so on.

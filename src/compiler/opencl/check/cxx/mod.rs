@@ -1,29 +1,40 @@
 //! The checker of C++. It resolves names, overloads and templates in its own types, and leaves what C shares with it,
 //! such as arithmetic, layout and jumps, to C's [`Checker`], which builds the typed tree.
 //!
-//! It is lazy. `declare` only records what each name is, and a declaration is checked when a kernel first needs it. So
-//! host code may use anything, and the toolkit's declarations cost little.
+//! It is lazy. `declare` only records what each name is, and a declaration is checked when a kernel or `main` first
+//! needs it. So where only kernels are wanted, host code may use anything, and the toolkit's declarations cost little.
 //!
 //! A rule that fails returns its error and reports nothing. That is all that SFINAE needs. A function keeps the errors of
-//! its statements, and they are reported if a kernel can reach it.
+//! its statements, and they are reported if it can be reached.
 
 mod aggregate;
+mod argument;
 mod assembly;
+mod assignment;
+mod binding;
+mod bit_field;
+mod build;
 mod builtin;
 mod call;
 mod cast;
 mod class;
+mod cleanup;
 mod conditional;
+mod construction;
 mod constructor;
 mod convert;
 mod declare;
 mod deduce;
 mod define;
+mod dispatch;
 mod enumeration;
 mod evaluate;
+mod exception;
 mod expression;
 mod fit;
-mod indirect;
+mod guide;
+mod heap;
+mod host;
 mod initialize;
 mod instance;
 mod interpreter;
@@ -31,31 +42,48 @@ mod kernel;
 mod lambda;
 mod launch;
 mod layout;
+mod list;
 mod mangle;
+mod member_pointer;
 mod name;
 mod operator;
 mod overload;
+mod overloaded_operator;
 mod pack;
+mod parameter;
+mod polymorphism;
+mod range_for;
+mod reach;
 mod redeclaration;
 mod resolve;
+mod result;
 mod scope;
+mod search;
+mod special;
 mod specialization;
 mod spell;
 mod statement;
+mod statics;
 mod template;
+mod traits;
 mod types;
 mod value;
 mod variable;
+mod variable_array;
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::bit_field::Bits;
 use self::class::ClassInfo;
-use self::define::Frame;
+use self::construction::{Construction, Placement};
+use self::define::{Frame, Outcome};
+use self::dispatch::Dispatch;
 use self::enumeration::EnumInfo;
 use self::instance::{Declared, Instance};
 pub use self::kernel::CheckedKernel;
+use self::launch::Launch;
 use self::scope::{Entity, Scope, ScopeKind};
 use self::template::{Arg, Args, TemplateInfo};
 use self::types::{Kind, Ty, TypeTable};
@@ -65,9 +93,9 @@ use super::Checker;
 use crate::Target;
 use crate::diagnostic::Diagnostic;
 use crate::opencl::cxx::limits::{MAX_CHECK_DEPTH, MAX_CHECK_STEPS, MAX_INSTANTIATIONS, MAX_TEMPLATE_DEPTH};
-use crate::opencl::cxx::syntax::{self, Declaration};
+use crate::opencl::cxx::syntax::{self, Declaration, ImplicitMembers};
 use crate::opencl::cxx::token::Token;
-use crate::opencl::cxx::{Toolkit, ToolkitFiles, unsupported};
+use crate::opencl::cxx::{Job, NamedKernel, Toolkit, ToolkitFiles, host_only, unsupported};
 use crate::opencl::tree::{ExprId, FunctionId, Program, VariableId};
 use crate::options::BuildOptions;
 use crate::preprocess::Preprocessed;
@@ -78,20 +106,24 @@ pub struct CheckedUnit<'a> {
     /// In the order of the program's `definitions`.
     pub kernels: Vec<CheckedKernel>,
     pub dynamic_shared: Option<VariableId>,
-    pub host_variables: Vec<VariableId>,
+    /// The `__constant__` and `__device__` variables, each with its qualified name and whether it is `__managed__`.
+    pub device_variables: Vec<(VariableId, String, bool)>,
+    pub named_kernels: Vec<NamedKernel>,
 }
 
 /// Gives the typed tree, unless an error was added to `diagnostics`.
 pub fn translation_unit<'a>(
     unit: &'a Preprocessed,
-    declarations: &'a [Declaration<'a>],
+    (declarations, implicit): (&'a [Declaration<'a>], &'a ImplicitMembers<'a>),
     options: &BuildOptions,
     target: &'a Target,
-    toolkit: Toolkit,
+    (toolkit, job): (Toolkit, Job),
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<CheckedUnit<'a>> {
     let mut cxx = Cxx {
         c: Checker::new(unit, options, target),
+        job,
+        implicit,
         toolkit,
         toolkit_files: ToolkitFiles::of(&unit.sources),
         types: TypeTable::default(),
@@ -104,9 +136,13 @@ pub fn translation_unit<'a>(
         fatal: None,
     };
     cxx.declare_all(declarations);
-    let kernels = cxx.check_program(diagnostics)?;
-    let Known { dynamic_shared, host_variables, .. } = cxx.known;
-    Some(CheckedUnit { program: cxx.c.program, kernels, dynamic_shared, host_variables })
+    (cxx.c.dialect.has_half, cxx.c.dialect.has_double) = (true, true);
+    let (kernels, named_kernels) = match job {
+        Job::Host => (Vec::new(), cxx.check_host(diagnostics)?),
+        Job::Kernels | Job::Device => (cxx.check_kernels(diagnostics)?, Vec::new()),
+    };
+    let Known { dynamic_shared, device_variables, .. } = cxx.known;
+    Some(CheckedUnit { program: cxx.c.program, kernels, dynamic_shared, device_variables, named_kernels })
 }
 
 type Checked<T = ()> = Result<T, Box<Diagnostic>>;
@@ -153,6 +189,8 @@ tables! {
 
 struct Cxx<'a> {
     c: Checker<'a>,
+    job: Job,
+    implicit: &'a ImplicitMembers<'a>,
     toolkit: Toolkit,
     toolkit_files: ToolkitFiles,
     types: TypeTable<'a>,
@@ -182,10 +220,24 @@ struct Known<'a> {
     templates: Vec<TemplateInfo<'a>>,
     instances: Vec<Instance<'a>>,
     instance_ids: FxHashMap<(Site, Args), InstanceId>,
-    /// The instance of each function of the typed tree. A dispatcher has none.
+    /// The instance of each function of the typed tree. One that is generated has none.
     lowered_instances: Vec<Option<InstanceId>>,
-    /// By the type of the functions that they call.
-    dispatchers: FxHashMap<Ty, FunctionId>,
+    dispatchers: FxHashMap<Dispatch, FunctionId>,
+    /// The class and offset that each mark stands for.
+    marks: Vec<(ClassId, u32)>,
+    type_infos: FxHashMap<Ty, VariableId>,
+    /// The types of exceptions.
+    thrown: Vec<Ty>,
+    /// Each caller with a callee.
+    calls: Vec<(FunctionId, FunctionId)>,
+    /// The functions that hold a `throw`, and those that are called within a `try`.
+    throwers: Vec<FunctionId>,
+    tried: Vec<FunctionId>,
+    /// What generated functions have added since it was last taken.
+    generated: Outcome,
+    /// The functions that run before `main`, each with the position of its variable.
+    initializers: Vec<(u32, FunctionId)>,
+    launches: Vec<Launch>,
     /// The functions whose address is taken, each with its type.
     addresses_taken: Vec<(Ty, InstanceId)>,
     /// The types of aliases, and of classes and enumerations that have no name.
@@ -195,18 +247,30 @@ struct Known<'a> {
     in_progress: FxHashSet<Site>,
     /// By name, the members that are defined outside their class.
     outside_members: FxHashMap<&'a str, Vec<Declared<'a>>>,
+    outside_variables: FxHashMap<&'a str, Vec<(&'a syntax::Variable<'a>, ScopeId)>>,
+    guides: Vec<Declared<'a>>,
+    /// The names of the functions that some class declares as friends, and so before their definitions.
+    befriended: FxHashSet<&'a str>,
     /// The syntax errors in host code, with the tokens that were skipped.
     skipped: Vec<(&'a Diagnostic, &'a [Token<'a>])>,
     /// The variables whose data a constant expression may read.
     constants: FxHashSet<VariableId>,
     /// The initial values of the host's local variables.
     host_values: FxHashMap<VariableId, ExprId>,
-    /// For an object that a constructor makes in a temporary, that call.
-    constructions: FxHashMap<ExprId, ExprId>,
+    constructions: FxHashMap<ExprId, Construction>,
+    /// For what makes a construction that stays a temporary, its variable.
+    temporaries: FxHashMap<ExprId, VariableId>,
+    placements: FxHashMap<ExprId, Placement>,
+    /// For the value of a bit-field, the place of its unit.
+    bit_fields: FxHashMap<ExprId, (ExprId, Bits)>,
+    /// The variables that hold the lengths of arrays.
+    lengths: Vec<Object>,
     /// For the value of a `?:` whose arms are lvalues, its condition and those arms.
     choices: FxHashMap<ExprId, (ExprId, [Value; 2])>,
+    /// The same for a comma: its operands.
+    sequences: FxHashMap<ExprId, (ExprId, Value)>,
     dynamic_shared: Option<VariableId>,
-    host_variables: Vec<VariableId>,
+    device_variables: Vec<(VariableId, String, bool)>,
 }
 
 /// How much of each limit is used.
@@ -304,7 +368,8 @@ impl<'a> Cxx<'a> {
     fn add_chain(&self, diagnostic: &mut Diagnostic, origin: Option<Rc<Origin>>) {
         const SHOWN_AT_EACH_END: usize = 4;
         let links = std::iter::successors(origin.as_deref(), |link| link.outer.as_deref());
-        let links: Vec<_> = links.filter(|link| self.is_instantiated(link.subject)).collect();
+        let links: Vec<_> =
+            links.filter(|link| self.is_instantiated(link.subject) && !self.is_toolkit(link.span)).collect();
         for (index, link) in links.iter().enumerate() {
             if index < SHOWN_AT_EACH_END || index + SHOWN_AT_EACH_END >= links.len() {
                 let name = match link.subject {
@@ -318,9 +383,16 @@ impl<'a> Cxx<'a> {
 
     fn is_instantiated(&self, subject: Subject) -> bool {
         match subject {
-            Subject::Function(id) => self.is_in_template(self[id].bindings) || self.is_toolkit(self[id].name().span),
+            Subject::Function(id) => {
+                let is_implicit = matches!(self[id].declared.syntax.body, syntax::Body::Defaulted);
+                is_implicit || self.is_in_template(self[id].bindings) || self.is_toolkit(self[id].name().span)
+            }
             Subject::Class(id) => self[id].template.is_some(),
         }
+    }
+
+    fn is_host_pass(&self) -> bool {
+        self.job == Job::Host
     }
 
     fn is_toolkit(&self, span: Span) -> bool {

@@ -2,7 +2,7 @@
 
 use super::scope::{Found, Wanted};
 use super::{Arg, Args, Category, Checked, ClassId, Cxx, Declared, Entity, Operand, Overloads, ScopeId, Value};
-use super::{error, follow_on, unsupported};
+use super::{error, follow_on};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::opencl::cxx::syntax::*;
 use crate::opencl::tree;
@@ -26,6 +26,12 @@ impl<'a> Cxx<'a> {
         self.named_in(None, path, found)
     }
 
+    pub(super) fn named_value(&mut self, path: &'a Path<'a>) -> Checked<Value> {
+        self.find_path(path, Wanted::Anything)
+            .and_then(|found| self.named(path, found))
+            .and_then(|it| self.as_value(it))
+    }
+
     /// `object` is what stands before a `.`.
     fn named_in(&mut self, object: Option<Value>, path: &'a Path<'a>, found: Found<'a>) -> Checked<Operand<'a>> {
         let name @ Name { text, span, .. } = path.last.name;
@@ -34,7 +40,7 @@ impl<'a> Cxx<'a> {
                 self.string(self.frame.instance.map_or("", |id| self[id].name().text).into(), span)
             }
             None => return Err(self.unknown(path, "identifier")),
-            Some(Entity::Function(_)) => return self.overloads(object, &path.last, functions_among(found)),
+            Some(Entity::Function(_)) => return self.overloads(object, path, functions_among(found)),
             Some(Entity::Bound(Arg::Template(id))) => {
                 let arguments = self.template_arguments(path.last.arguments.as_deref().unwrap_or_default())?;
                 self.variable_instance(id, &arguments, span)
@@ -81,6 +87,9 @@ impl<'a> Cxx<'a> {
         if !syntax.specifiers.has(Flag::Computed) {
             return self.static_object(syntax, scope).and_then(|object| self.use_object(object, span));
         }
+        if self.is_host_pass() && self.will_run() {
+            return Err(error(span, format!("'{}' exists only in device code", syntax.path.last.name.text)));
+        }
         let first = self.c.program.expressions.len();
         let (ty, value) = self.within(scope, |cxx| {
             let given = syntax.initializer.as_ref().map(|initializer| cxx.given(initializer)).transpose()?;
@@ -100,9 +109,10 @@ impl<'a> Cxx<'a> {
     pub(super) fn overloads(
         &mut self,
         object: Option<Value>,
-        segment: &'a Segment<'a>,
+        path: &'a Path<'a>,
         candidates: Vec<Declared<'a>>,
     ) -> Checked<Operand<'a>> {
+        let (segment, is_qualified) = (&path.last, path.is_qualified());
         let arguments = segment.arguments.as_ref().map(|it| self.template_arguments(it)).transpose()?.map(Args::from);
         let class = candidates
             .iter()
@@ -111,7 +121,7 @@ impl<'a> Cxx<'a> {
             Some(class) if object.is_none() => self.implicit_object(class, segment.name.span)?,
             _ => object,
         };
-        Ok(Operand::Functions(Overloads { name: segment.name, candidates, arguments, object }.into()))
+        Ok(Operand::Functions(Overloads { name: segment.name, candidates, arguments, object, is_qualified }.into()))
     }
 
     /// The object that the current function was called on, which for a lambda is its closure.
@@ -145,7 +155,7 @@ impl<'a> Cxx<'a> {
         match object.map_or_else(|| self.implicit_object(class, name.span), |object| Ok(Some(object)))? {
             Some(object) => self.field(object, class, index, name.span),
             None if self[class].is_closure => Err(error(name.span, format!("'{}' is not captured", name.text))),
-            None => Err(unsupported(name.span, &format!("using the member '{}' here, with no object,", name.text))),
+            None => Err(error(name.span, format!("the member '{}' needs an object here", name.text))),
         }
     }
 
@@ -161,6 +171,7 @@ impl<'a> Cxx<'a> {
         // `threadIdx.x` computes only `x`.
         if let Some(tree::Initializer { values, has_gaps: false }) = self.literal(object.id)
             && self.representation(field.ty).is_some()
+            && field.bits.is_none()
             && !self.c.program[object.id].has_effects
             && let Some(&(_, part)) = values.iter().find(|part| part.0 == offset)
             && !self[outer].is_union()
@@ -172,28 +183,35 @@ impl<'a> Cxx<'a> {
         let is_mutable = field.syntax.is_some_and(|syntax| syntax.specifiers.has(Flag::Mutable));
         let ty = self.qualify(field.ty, object.ty.without(if is_mutable { CONST } else { 0 }).qualifiers);
         let place = self.place(object).and_then(|whole| self.part_at(whole, offset, ty, span))?;
-        let value = Value { declared: Some(field.ty), ..self.object_at(place, ty)? };
+        let value = match field.bits {
+            Some(bits) => self.bit_field(place, bits, ty),
+            None => self.object_at(place, ty)?,
+        };
+        let value = Value { declared: Some(field.ty), ..value };
         let is_temporary = object.category != Category::Lvalue && self.referent(ty).is_none();
         Ok(if is_temporary { Value { category: Category::Xvalue, ..value } } else { value })
     }
 
+    /// The object that `->` leads to.
+    pub(super) fn arrow(&mut self, mut object: Value, span: Span) -> Checked<Value> {
+        while self.as_class(object.ty).is_some() {
+            self.count_step(span)?;
+            let (ty, arrow) = (object.ty, self.name_at("->", span));
+            let next = self.overloaded(arrow, vec![Operand::Value(object)])?.ok();
+            let error = || {
+                Diagnostic::error(span, format!("{} is not a pointer", self.describe(ty)))
+                    .with_hint("use '.' instead of '->'")
+            };
+            object = next.filter(|next| next.ty.plain() != ty.plain()).ok_or_else(error)?;
+        }
+        self.indirection(object, self.span(object))
+    }
+
     /// `object.path` or `object->path`.
     #[inline(never)]
-    pub(super) fn member(&mut self, mut object: Value, is_arrow: bool, path: &'a Path<'a>) -> Checked<Operand<'a>> {
+    pub(super) fn member(&mut self, object: Value, is_arrow: bool, path: &'a Path<'a>) -> Checked<Operand<'a>> {
         let name @ Name { text, span, .. } = path.last.name;
-        if is_arrow {
-            while self.as_class(object.ty).is_some() {
-                self.count_step(span)?;
-                let (ty, arrow) = (object.ty, self.name_at("->", span));
-                let next = self.overloaded(arrow, vec![Operand::Value(object)])?.ok();
-                let error = || {
-                    Diagnostic::error(span, format!("{} is not a pointer", self.describe(ty)))
-                        .with_hint("use '.' instead of '->'")
-                };
-                object = next.filter(|next| next.ty.plain() != ty.plain()).ok_or_else(error)?;
-            }
-            object = self.indirection(object, self.span(object))?;
-        }
+        let object = if is_arrow { self.arrow(object, span)? } else { object };
         let Some(class) = self.as_class(object.ty) else {
             let error = Diagnostic::error(span, format!("{} has no members", self.describe(object.ty)));
             return Err(if self.pointee(object.ty).is_some() {

@@ -39,7 +39,7 @@ pub(super) fn compare_fits(a: &[Fit], b: &[Fit]) -> Option<Ordering> {
     orders.all(|order| order == first).then_some(first)
 }
 
-fn takes(signature: &Signature, count: usize) -> bool {
+pub(super) fn takes(signature: &Signature, count: usize) -> bool {
     let needed = signature.parameters.iter().filter(|it| it.default.is_none() && it.pack.is_none()).count();
     let is_open = signature.is_variadic || signature.parameters.iter().any(|it| it.pack.is_some());
     count >= needed && (is_open || count <= signature.parameters.len())
@@ -53,12 +53,7 @@ impl<'a> Cxx<'a> {
             .iter()
             .copied()
             .filter(|it| allowed == Allowed::Explicit || !it.has(Flag::Explicit));
-        Overloads {
-            name: Name { span, ..self[class].name },
-            candidates: candidates.collect(),
-            arguments: None,
-            object: None,
-        }
+        Overloads::new(Name { span, ..self[class].name }, candidates.collect(), None)
     }
 
     pub(super) fn choose(
@@ -98,7 +93,7 @@ impl<'a> Cxx<'a> {
         }
     }
 
-    fn deduce_call(
+    pub(super) fn deduce_call(
         &mut self,
         deduction: &mut Deduction<'a>,
         candidate: Declared<'a>,
@@ -127,8 +122,17 @@ impl<'a> Cxx<'a> {
         (arguments.len() + defaults >= parameters.len()
             && (signature.is_variadic || arguments.len() <= parameters.len()))
         .then_some(())?;
+        let is_copy = self[id].name().text == CONSTRUCTOR && arguments.len() == 1 && self.copies_own_class(id);
+        let allowed = match allowed {
+            Allowed::Listed if is_copy => Allowed::Standard,
+            Allowed::Listed => Allowed::Implicit,
+            allowed => allowed,
+        };
         let mut fits = Vec::with_capacity(arguments.len() + 1);
         if let Some(object) = object {
+            let is_rvalue = object.category != super::Category::Lvalue;
+            let takes_temporary = signature.qualifiers == CONST && is_rvalue;
+            signature.needs_rvalue.is_none_or(|needed| needed == is_rvalue || takes_temporary).then_some(())?;
             fits.push(self[id].object.map_or(Some(Fit::default()), |to| self.object_fit(object, to))?);
         }
         for (index, argument) in arguments.iter().enumerate() {
@@ -177,8 +181,16 @@ impl<'a> Cxx<'a> {
                 return forwards;
             }
         }
-        // Of two with the same parameters, device code wants the device's, and the user's replaces the toolkit's.
-        let merit = |id: InstanceId| (self[id].is_device, !self.is_toolkit(self[id].name().span));
+        // Of two with the same parameters, each side wants its own. The user's replaces the library's, and that the
+        // toolkit's. A class's own constructor hides one that it inherits.
+        let is_derived = matches!((self[a].object, self[b].object), (Some(a), Some(b)) if a.plain() != b.plain() && self.distance(a, b).is_some());
+        if is_derived && (self[a].name().text == CONSTRUCTOR || self[a].parameters == self[b].parameters) {
+            return true;
+        }
+        let merit = |id: InstanceId| {
+            let (declared, is_users) = (self[id].declared, !self.is_toolkit(self[id].name().span));
+            (self.runs_here(id), is_users, declared.has(Flag::Library), declared.syntax.signature.needs_rvalue)
+        };
         let are_prototypes = !first.is_defined() && !second.is_defined();
         (merit(a) > merit(b) || merit(a) == merit(b) && are_prototypes) && self[a].parameters == self[b].parameters
     }

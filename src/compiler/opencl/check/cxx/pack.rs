@@ -32,7 +32,7 @@ impl<'a> Cxx<'a> {
     fn elements_of(&mut self, name: Name<'a>) -> Checked<Option<Vec<Entity<'a>>>> {
         Ok(match self.find(name, Wanted::Anything)?.pop() {
             Some(Entity::Bound(Arg::Pack(elements))) => Some(elements.iter().cloned().map(Entity::Bound).collect()),
-            Some(Entity::Locals(objects)) => Some(objects.iter().copied().map(Entity::Local).collect()),
+            Some(Entity::Locals(elements)) => Some(elements.to_vec()),
             _ => None,
         })
     }

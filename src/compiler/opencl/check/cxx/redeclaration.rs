@@ -20,6 +20,7 @@ impl<'a> Cxx<'a> {
         // The user's definition comes after the toolkit's.
         let canonical = others.into_iter().rev().find_map(|other| self.same_function(id, other)).unwrap_or(id);
         self[canonical].is_device |= self[id].is_device && !self.is_toolkit(self[id].name().span);
+        self[canonical].is_host |= own.has(Flag::Host);
         self[id].canonical = Some(canonical);
         canonical
     }
@@ -109,7 +110,7 @@ impl<'a> Cxx<'a> {
                 .into_iter()
                 .filter(|it| it.is_template() && it.syntax.signature.qualifiers == syntax.signature.qualifiers);
             let functions =
-                Overloads { name, candidates: templates.collect(), arguments: arguments.map(Args::from), object: None };
+                Overloads { arguments: arguments.map(Args::from), ..Overloads::new(name, templates.collect(), None) };
             let found = cxx.function_of_type(&functions, &parameters, result);
             found.ok_or_else(|| error(name.span, format!("this matches no template named '{}'", name.text)))
         })?;

@@ -83,7 +83,7 @@ impl<'a> Cxx<'a> {
             _ => (format!("use of undeclared {what} '{text}'"), self.enclosing(self.scope).collect()),
         };
         let mut error = error(name.span, message);
-        if self.frame.is_host || self.frame.substitutions > 0 {
+        if self.frame.is_search || self.frame.substitutions > 0 {
             return error;
         }
         let mut names = scopes.iter().flat_map(|&scope| self[scope].names.keys().copied());
@@ -164,6 +164,17 @@ impl<'a> Cxx<'a> {
     fn resolve_unqualified(&mut self, ty: &'a Type<'a>, auto: Option<Ty>) -> Checked<Ty> {
         match &ty.kind {
             TypeKind::Void => Ok(Ty::VOID),
+            TypeKind::Scalar(Scalar::LongDouble) if !self.is_host_pass() && self.will_run() => {
+                Err(super::host_only(ty.span, "'long double'"))
+            }
+            TypeKind::Own => {
+                let class = self.enclosing(self.scope).find_map(|scope| self.class_of_scope(scope));
+                class.map(|class| self[class].ty).ok_or_else(follow_on)
+            }
+            TypeKind::MemberPointer { class, to } => {
+                let (class, member) = (self.resolve(class)?, self.resolve_with(to, auto)?);
+                Ok(self.intern(Kind::MemberPointer(self.qualify(class.plain(), to.object_qualifiers()), member)))
+            }
             TypeKind::Scalar(scalar) => Ok(Ty::of(*scalar)),
             TypeKind::Auto | TypeKind::DecltypeAuto => {
                 auto.ok_or_else(|| error(ty.span, "'auto' needs an initializer here"))

@@ -35,8 +35,8 @@ pub(super) enum Entity<'a> {
     /// One of a namespace or class, which is not checked yet.
     Variable(&'a Variable<'a>, ScopeId),
     Local(Object),
-    /// A function's parameter pack.
-    Locals(Rc<[Object]>),
+    /// The elements of a function's parameter pack, or of a lambda's capture of one.
+    Locals(Rc<[Entity<'a>]>),
     /// A name of a structured binding: the object, and the index of its field or element.
     Part(Object, usize),
     Field(ClassId, usize),
@@ -167,10 +167,15 @@ impl<'a> Cxx<'a> {
 
     /// Unqualified lookup, from the current scope.
     pub(super) fn find(&mut self, name: Name<'a>, wanted: Wanted) -> Checked<Found<'a>> {
+        self.find_among(name, wanted, true)
+    }
+
+    fn find_among(&mut self, name: Name<'a>, wanted: Wanted, has_members: bool) -> Checked<Found<'a>> {
         let (mut found, mut used, mut next) = (Found::new(), Vec::new(), Some(self.scope));
         while let Some(scope) = next {
             self.add_used(scope, &mut used);
             match self[scope].kind {
+                ScopeKind::Class(_) if !has_members => {}
                 ScopeKind::Class(class) => found = self.find_member(class, name, wanted, false)?,
                 ScopeKind::Namespace(_) => {
                     // The names of a used namespace appear in the nearest one that encloses both it and the use.
@@ -191,6 +196,11 @@ impl<'a> Cxx<'a> {
         Ok(found)
     }
 
+    /// The same for an operator, which passes over the members of classes.
+    pub(super) fn find_operator(&mut self, name: Name<'a>) -> Checked<Found<'a>> {
+        self.find_among(name, Wanted::Anything, false)
+    }
+
     /// Lookup of `scope::name`.
     pub(super) fn find_in(&mut self, scope: ScopeId, name: Name<'a>, wanted: Wanted) -> Checked<Found<'a>> {
         if let ScopeKind::Class(class) = self[scope].kind {
@@ -198,9 +208,9 @@ impl<'a> Cxx<'a> {
         }
         let (mut found, mut used) = (Found::new(), Vec::new());
         self.add_used(scope, &mut used);
-        used.into_iter()
-            .chain([scope])
-            .try_for_each(|scope| self.collect(scope, anywhere(name), wanted, &mut found))?;
+        // The toolkit does not see the user's declarations, which may hide its own.
+        let name = if self.is_toolkit(name.span) { name } else { anywhere(name) };
+        used.into_iter().chain([scope]).try_for_each(|scope| self.collect(scope, name, wanted, &mut found))?;
         Ok(found)
     }
 
@@ -254,7 +264,7 @@ impl<'a> Cxx<'a> {
         }
         namespaces.dedup();
         for namespace in namespaces {
-            for entity in self.find_in(namespace, name, Wanted::Anything)? {
+            for entity in self.find_in(namespace, anywhere(name), Wanted::Anything)? {
                 match entity {
                     Entity::Function(function) if !functions.contains(&function) => functions.push(function),
                     _ => {}

@@ -2,7 +2,7 @@
 
 use super::template::flattened;
 use super::{Arg, ClassId, Cxx, InstanceId, Kind, Operand, ScopeId, ScopeKind, Ty};
-use crate::opencl::cxx::syntax::{CONST, CONSTRUCTOR, CONVERSION, Scalar, VOLATILE};
+use crate::opencl::cxx::syntax::{CONST, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Scalar, VOLATILE};
 use crate::opencl::types::Arithmetic;
 
 /// A longer name is cut short, since a template's can double in length at each level.
@@ -55,7 +55,7 @@ impl<'a> Cxx<'a> {
         }
     }
 
-    fn spell(&self, mut ty: Ty) -> String {
+    pub(super) fn spell(&self, mut ty: Ty) -> String {
         let mut declarator = String::new();
         let name = loop {
             let parenthesized =
@@ -71,6 +71,10 @@ impl<'a> Cxx<'a> {
                         length.map(|it| it.to_string()).unwrap_or_default(),
                     );
                     (self.qualify(element, ty.qualifiers), format!("{}{gap}[{length}]", parenthesized(&declarator)))
+                }
+                Kind::VariableArray(element, _) => (element, format!("{} [*]", parenthesized(&declarator))),
+                Kind::MemberPointer(class, member) => {
+                    (member, format!(" ({}::*{declarator})", self.spell(class.plain())))
                 }
                 Kind::Function(result, list) => {
                     let parameters: Vec<_> = self.parameter_list(list).iter().map(|&ty| self.spell(ty)).collect();
@@ -95,7 +99,7 @@ impl<'a> Cxx<'a> {
         [self[id].syntax.name.text, self[id].syntax.typedef_name].into_iter().find(|name| !name.is_empty())
     }
 
-    fn qualified(&self, scope: ScopeId, name: &str) -> String {
+    pub(super) fn qualified(&self, scope: ScopeId, name: &str) -> String {
         let outer = self.scope_name(scope);
         if outer.is_empty() { name.to_owned() } else { format!("{outer}::{name}") }
     }
@@ -114,10 +118,12 @@ impl<'a> Cxx<'a> {
     pub(super) fn class_name(&self, id: ClassId) -> String {
         let class = &self[id];
         let name = match class.name.text {
-            "" if class.is_closure => &format!(
-                "{{lambda#{}}}",
-                self.known.classes[..=id.0 as usize].iter().filter(|it| it.is_closure).count()
-            ),
+            "" if class.is_closure => {
+                let owner = class.owner.map_or(String::new(), |owner| self.function_name(owner) + "::");
+                let at = self.c.sources.locate(self.c.sources.origin(class.name.span));
+                let (line, column) = at.map_or((0, 0), |at| (at.line, at.column));
+                return format!("{owner}{{lambda at {line}:{column}}}");
+            }
             "" => "{unnamed type}",
             name => name,
         };
@@ -129,6 +135,7 @@ impl<'a> Cxx<'a> {
         let (instance, text) = (&self[id], self[id].name().text);
         let name = match (text, instance.result, self.class_of_scope(instance.declared.scope)) {
             (CONSTRUCTOR, _, Some(class)) => self[class].name.text.to_owned(),
+            (DESTRUCTOR, _, Some(class)) => format!("~{}", self[class].name.text),
             (CONVERSION, Some(result), _) => format!("operator {}", self.spell(result)),
             _ if text.starts_with(|first: char| first.is_ascii_punctuation() && first != '_') => {
                 format!("operator{text}")

@@ -31,7 +31,11 @@ pub(super) enum Kind<'a> {
         to: Ty,
         is_rvalue: bool,
     },
+    /// The class, which has the qualifiers of a function's `*this`, and the type of the member.
+    MemberPointer(Ty, Ty),
     Array(Ty, Option<u32>),
+    /// With the index of the variable that holds its length.
+    VariableArray(Ty, u32),
     /// The result, and the index of the list of parameters.
     Function(Ty, u32),
     /// Stands for a template's parameter, by its position, while templates are compared or a name is mangled.
@@ -40,7 +44,7 @@ pub(super) enum Kind<'a> {
     Dependent(Ty, &'a str),
 }
 
-const SCALARS: [(Scalar, Element, &str, &str); 15] = [
+const SCALARS: [(Scalar, Element, &str, &str); 16] = [
     (Scalar::Bool, Element::Bool, "bool", "b"),
     (Scalar::Char, Element::Char, "char", "c"),
     (Scalar::SignedChar, Element::Char, "signed char", "a"),
@@ -56,6 +60,7 @@ const SCALARS: [(Scalar, Element, &str, &str); 15] = [
     (Scalar::Half, Element::Half, "_Float16", "DF16_"),
     (Scalar::Float, Element::Float, "float", "f"),
     (Scalar::Double, Element::Double, "double", "d"),
+    (Scalar::LongDouble, Element::Double, "long double", "e"),
 ];
 
 impl Scalar {
@@ -169,6 +174,7 @@ impl<'a> Cxx<'a> {
             Kind::Pointer(to) | Kind::Reference { to, .. } | Kind::Array(to, _) | Kind::Dependent(to, _) => {
                 inner.push(to)
             }
+            Kind::MemberPointer(class, member) => inner.extend([class, member]),
             Kind::Function(result, list) => inner.extend(self.parameter_list(list).iter().chain([&result])),
             Kind::Class(id) => {
                 is_dependent = self[id].arguments().iter().fold(false, |any, it| it.add_types(&mut inner) | any)
@@ -224,8 +230,11 @@ impl<'a> Cxx<'a> {
 
     /// The type and number of an array's elements.
     pub(super) fn as_array(&self, ty: Ty) -> Option<(Ty, Option<u32>)> {
-        let Kind::Array(element, length) = self.kind(ty) else { return None };
-        Some((self.qualify(element, ty.qualifiers), length))
+        match self.kind(ty) {
+            Kind::Array(element, length) => Some((self.qualify(element, ty.qualifiers), length)),
+            Kind::VariableArray(element, _) => Some((self.qualify(element, ty.qualifiers), None)),
+            _ => None,
+        }
     }
 
     pub(super) fn innermost_element(&self, ty: Ty) -> Ty {
@@ -279,7 +288,7 @@ impl<'a> Cxx<'a> {
         Ty::of(if self.c.types().pointer_bytes == 8 { Scalar::UnsignedLong } else { Scalar::UnsignedInt })
     }
 
-    /// Every pointer and reference is generic. A pointer to a function is a number, which only constants may hold.
+    /// Every pointer and reference is generic. A pointer to a function or a member is a number.
     pub(super) fn lower(&mut self, ty: Ty, span: Span) -> Checked<TypeId> {
         if let Some(lowered) = self.types.entries[ty.id as usize].lowered {
             return Ok(lowered);
@@ -299,6 +308,8 @@ impl<'a> Cxx<'a> {
                 let pointee = self.nested(span, |cxx| cxx.lower_in(to, AddressSpace::Generic, span))?;
                 self.c.program.types.pointer_to(pointee)
             }
+            Kind::MemberPointer(..) => self.lower(self.size_type(), span)?,
+            Kind::VariableArray(..) => self.c.array_of(TypeId::CHAR, Some(0), span),
             Kind::Array(element, length) => {
                 let element = self.nested(span, |cxx| cxx.lower_complete(element, span))?;
                 let array = self.c.array_of(element, length.map(i128::from), span);

@@ -16,7 +16,7 @@ pub(super) enum Category {
 
 /// An expression of the typed tree, with its type in C++, which is never a reference.
 ///
-/// An lvalue is usually a place. The result of an assignment or of `?:` is not, since it is nearly always just read.
+/// An lvalue is usually a place. The result of an assignment, `?:` or a comma is not, since it is nearly always just read.
 #[derive(Clone, Copy)]
 pub(super) struct Value {
     pub id: ExprId,
@@ -53,6 +53,14 @@ pub(super) struct Overloads<'a> {
     pub arguments: Option<Args>,
     /// What member functions would be called on.
     pub object: Option<Value>,
+    /// Whether it is named with `::`, so that a call is not virtual.
+    pub is_qualified: bool,
+}
+
+impl<'a> Overloads<'a> {
+    pub fn new(name: Name<'a>, candidates: Vec<Declared<'a>>, object: Option<Value>) -> Self {
+        Self { name, candidates, arguments: None, object, is_qualified: false }
+    }
 }
 
 impl<'a> Cxx<'a> {
@@ -92,9 +100,7 @@ impl<'a> Cxx<'a> {
     pub(super) fn as_value(&mut self, operand: Operand<'a>) -> Checked<Value> {
         match operand {
             Operand::Value(value) => Ok(value),
-            Operand::Functions(functions) => {
-                self.only_function(&functions).and_then(|id| self.function_value(id, functions.name.span))
-            }
+            Operand::Functions(functions) => self.named_function(&functions),
             Operand::List(_, span) => Err(error(span, "a list in braces has no type here")),
         }
     }
@@ -119,12 +125,15 @@ impl<'a> Cxx<'a> {
         if self.c.program.is_place(value.id) {
             return Ok(value.id);
         }
-        if value.category != Category::Prvalue {
+        if value.category != Category::Prvalue && !self.known.bit_fields.contains_key(&value.id) {
             let pointer = self.address_of_result(value)?;
             return Ok(self.dereference(pointer, value.ty, span)?.id);
         }
+        if let Some(place) = self.materialized(value)? {
+            return Ok(place);
+        }
         if let ExprKind::Load(place) = self.c.program[value.id].kind
-            && (self.literal(value.id).is_some() || self.known.constructions.contains_key(&value.id))
+            && self.literal(value.id).is_some()
         {
             return Ok(place);
         }
@@ -145,7 +154,11 @@ impl<'a> Cxx<'a> {
     /// A generic pointer.
     pub(super) fn address(&mut self, value: Value) -> Checked<ExprId> {
         let (place, span, pointer) = (self.place(value)?, self.span(value), self.pointer_to(value.ty));
-        let (address, lowered) = (self.c.address_of(place, span), self.lower(pointer, span)?);
+        let address = match self.c.program[place].kind {
+            ExprKind::Dereference(address) => address,
+            _ => self.c.address_of(place, span),
+        };
+        let lowered = self.lower(pointer, span)?;
         self.confirm(())?;
         Ok(self.c.convert_pointer(address, lowered))
     }
@@ -159,17 +172,40 @@ impl<'a> Cxx<'a> {
             let (a, b) = (a?, b?);
             return Ok(self.c.add(ExprKind::Conditional([condition, a, b]), self.c.type_of(a), span));
         }
+        if let Some(&(first, last)) = self.known.sequences.get(&value.id) {
+            self.use_again(last.id);
+            return self.nested(span, |cxx| cxx.address(last)).map(|address| self.after(first, address));
+        }
         let mut effect = value.id;
         while let ExprKind::Let(_, inner) = self.c.program[effect].kind {
             effect = inner;
         }
+        let refusal = || unsupported(span, "a reference to the result of this expression");
         match self.c.program[effect].kind {
             ExprKind::Assign(place, _) | ExprKind::Update { place, .. } if !self.c.program[place].has_effects => {
                 let address = self.address(Value::lvalue(place, value.ty))?;
                 Ok(self.after(value.id, address))
             }
-            _ => Err(unsupported(span, "a reference to the result of this expression")),
+            ExprKind::Assign(place, _) | ExprKind::Update { place, .. } => {
+                let copy = self.copy_of_place(place).ok_or_else(refusal)?;
+                // The place is found first, and then serves both the assignment and the result.
+                let address = self.address(Value::lvalue(copy, value.ty))?;
+                let bound = self.bound(address);
+                self.c.program.expressions[place.0 as usize].kind = ExprKind::Dereference(bound);
+                Ok(self.with_effects(address, vec![value.id]))
+            }
+            _ => Err(refusal()),
         }
+    }
+
+    fn copy_of_place(&mut self, place: ExprId) -> Option<ExprId> {
+        let kind = match self.c.program[place].kind {
+            ExprKind::Dereference(pointer) => ExprKind::Dereference(pointer),
+            ExprKind::Member(whole, offset) => ExprKind::Member(whole, offset),
+            ExprKind::Element(array, index) => ExprKind::Element(array, index),
+            _ => return None,
+        };
+        Some(self.c.add(kind, self.c.program[place].ty, self.c.span(place)))
     }
 
     /// Records that a place which has been read is used once more.
@@ -223,7 +259,9 @@ impl<'a> Cxx<'a> {
     /// An expression that has only the effects of `value`.
     pub(super) fn discard(&mut self, value: Value) -> Checked<ExprId> {
         let is_read = value.ty.qualifiers & VOLATILE != 0 && self.representation(value.ty).is_some();
-        if !self.c.program.is_place(value.id) || is_read {
+        if self.known.constructions.contains_key(&value.id) {
+            self.address(value)
+        } else if !self.c.program.is_place(value.id) || is_read {
             Ok(self.c.rvalue(value.id))
         } else if self.c.program[value.id].has_effects {
             self.address(value)

@@ -1,16 +1,14 @@
-//! Variables: local ones, and those in constant, global and shared memory.
+//! Variables: their uses, their types and initial values, and those that belong to a call.
 
+use super::fit::Allowed;
 use super::initialize::Given;
-use super::{Checked, Cxx, Entity, Operand, ScopeId, Ty, Value, error, site, unsupported};
+use super::{Checked, Cxx, Entity, Operand, Ty, Value, error};
 use crate::diagnostic::Diagnostic;
 use crate::ir::AddressSpace;
 use crate::opencl::cxx::syntax::{self, CONST, Flag, Name, VOLATILE};
-use crate::opencl::tree::{Data, ExprId, ExprKind, Initializer, Statement, Storage, Variable, VariableId};
-use crate::opencl::types::{Qualified, TypeId};
+use crate::opencl::tree::{ExprId, ExprKind, Initializer, Statement, Storage, Variable, VariableId};
+use crate::opencl::types::Qualified;
 use crate::source::Span;
-
-/// The alignment that nvcc gives dynamic shared memory, at least.
-const DYNAMIC_SHARED_ALIGNMENT: u32 = 16;
 
 /// A variable, checked.
 #[derive(Clone, Copy)]
@@ -18,6 +16,8 @@ pub(super) struct Object {
     pub variable: VariableId,
     pub ty: Ty,
     pub home: Home,
+    /// Whether `variable` holds only the object's address.
+    pub is_indirect: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,12 +33,18 @@ pub(super) enum Home {
 impl<'a> Cxx<'a> {
     pub(super) fn new_object(&mut self, name: Name<'a>, ty: Ty, lowered: Qualified) -> Object {
         let variable = self.c.program.add_variable(Variable::new(name.text, lowered, Storage::Automatic, name.span));
-        Object { variable, ty, home: Home::Frame(self.frame.number) }
+        Object { variable, ty, home: Home::Frame(self.frame.number), is_indirect: false }
+    }
+
+    pub(super) fn indirect_object(&mut self, name: Name<'a>, ty: Ty) -> Checked<Object> {
+        let pointer = self.pointer_to(Ty::VOID);
+        let lowered = self.lower_in(pointer, AddressSpace::Private, name.span)?;
+        Ok(Object { is_indirect: true, ..self.new_object(name, ty, lowered) })
     }
 
     /// A use of a variable.
     pub(super) fn use_object(&mut self, object: Object, span: Span) -> Checked<Value> {
-        let Variable { name, value, span: declared, .. } = self.c.program[object.variable];
+        let Variable { name, value, span: declared, ty, .. } = self.c.program[object.variable];
         match object.home {
             Home::Frame(number) if number != self.frame.number && value.is_some() => {
                 return Ok(Value { declared: Some(object.ty), ..self.constant(object.ty, value.unwrap_or(0), span)? });
@@ -49,13 +55,20 @@ impl<'a> Cxx<'a> {
                     Diagnostic::error(span, format!("'{name}' belongs to an enclosing function, and is not captured"));
                 return Err(error.with_note(declared, "it is declared here").into());
             }
-            Home::Host if !self.frame.is_host => {
+            Home::Host if !self.frame.is_search && !self.is_host_pass() => {
                 let error =
                     Diagnostic::error(span, format!("'{name}' is a host variable, which device code cannot use"));
                 let hint = "pass it as an argument, or make it 'constexpr', '__constant__' or '__device__'";
                 return Err(error.with_note(declared, "it is declared here").with_hint(hint).into());
             }
+            _ if self.is_host_pass() && ty.space() == AddressSpace::Local => {
+                return Err(error(span, format!("'{name}' is in shared memory, which host code cannot use")));
+            }
             _ => {}
+        }
+        if object.is_indirect {
+            let address = self.load(object.variable, span);
+            return Ok(Value { declared: Some(object.ty), ..self.dereference(address, object.ty, span)? });
         }
         let mut place = self.c.variable(object.variable, span);
         if object.home == Home::DynamicShared {
@@ -81,10 +94,12 @@ impl<'a> Cxx<'a> {
             let has_no_value = syntax.specifiers.has(Flag::Shared) || syntax.specifiers.has(Flag::Extern);
             return Ok((ty, if has_no_value { None } else { self.default_value(ty, span)? }));
         };
-        let ty = if syntax.ty.has_auto() {
-            self.type_from_initializer(syntax, &mut given)?
-        } else {
-            self.resolve(&syntax.ty)?
+        let ty = match self.bare_template(&syntax.ty) {
+            Some(id) => {
+                self.deduce_class(id, &given.operands, span).map(|ty| self.qualify(ty, syntax.ty.qualifiers))?
+            }
+            None if syntax.ty.has_auto() => self.type_from_initializer(syntax, &mut given)?,
+            None => self.resolve(&syntax.ty)?,
         };
         let ty = self.qualify(ty, constant);
         if self.as_array(ty).is_some() && given.operands.len() == 1 {
@@ -94,11 +109,14 @@ impl<'a> Cxx<'a> {
     }
 
     fn type_from_initializer(&mut self, syntax: &'a syntax::Variable<'a>, given: &mut Given<'a>) -> Checked<Ty> {
-        let operand = match (given.operands.pop(), &syntax.initializer) {
-            (Some(Operand::List(mut items, _)), Some(syntax::Initializer::Direct(_))) if items.len() == 1 => {
-                items.remove(0).1
-            }
-            (Some(operand), _) if given.operands.is_empty() => operand,
+        if let ([Operand::List(items, span)], Allowed::Implicit) = (&given.operands[..], given.allowed)
+            && let Some(&(_, Operand::Value(first))) = items.first()
+        {
+            return self.list_type(first, *span);
+        }
+        let operand = match given.operands.pop() {
+            Some(Operand::List(mut items, _)) if items.len() == 1 => items.remove(0).1,
+            Some(operand) if given.operands.is_empty() => operand,
             _ => return Err(error(syntax.ty.span, "'auto' needs exactly one value")),
         };
         let value = self.as_value(operand)?;
@@ -110,7 +128,7 @@ impl<'a> Cxx<'a> {
         self.deduce_auto(&syntax.ty, expression, value)
     }
 
-    fn initial(&mut self, syntax: &'a syntax::Variable<'a>) -> Checked<(Ty, Option<ExprId>)> {
+    pub(super) fn initial(&mut self, syntax: &'a syntax::Variable<'a>) -> Checked<(Ty, Option<ExprId>)> {
         let given = syntax.initializer.as_ref().map(|initializer| self.given(initializer)).transpose()?;
         self.typed_value(syntax, given)
     }
@@ -118,22 +136,21 @@ impl<'a> Cxx<'a> {
     /// Declares a variable of a block. After an error it is still declared, so that its uses add no more.
     pub(super) fn local(&mut self, syntax: &'a syntax::Variable<'a>, out: &mut Vec<Statement>) -> Checked {
         let name = syntax.path.last.name;
-        if name.text.is_empty() {
-            return Err(unsupported(name.span, "a union with no name in a function"));
-        }
         if let Some(&Entity::Local(previous)) = self.declared_in(self.scope, name.text) {
             let error = Diagnostic::error(name.span, format!("redefinition of '{}'", name.text));
             return Err(error.with_note(self.c.program[previous.variable].span, "previous definition is here").into());
         }
         let has = |flag| syntax.specifiers.has(flag);
-        let object = match has(Flag::Static)
-            || has(Flag::Shared)
-            || has(Flag::Extern)
-            || has(Flag::Device)
-            || has(Flag::Constant)
-        {
-            true => self.static_object(syntax, self.scope),
-            false => self.initial(syntax).and_then(|(ty, value)| self.automatic(syntax, ty, value, out)),
+        let is_static = [Flag::Static, Flag::Shared, Flag::Extern, Flag::Device, Flag::Constant].into_iter().any(has);
+        let object = match () {
+            _ if is_static => self.static_local(syntax, out),
+            _ if self.has_variable_length(&syntax.ty) => self.variable_array(syntax, out),
+            _ => {
+                // Its initialiser may name it, as in `p = malloc(sizeof *p)`.
+                let early = self.substituting(|cxx| cxx.without_value(syntax)).ok();
+                early.into_iter().for_each(|object| self.bind(self.scope, name, Entity::Local(object)));
+                self.initial(syntax).and_then(|(ty, value)| self.automatic(syntax, ty, value, early, out))
+            }
         };
         let entity = match &object {
             Ok(object) => Entity::Local(*object),
@@ -141,22 +158,32 @@ impl<'a> Cxx<'a> {
             Err(_) => self.substituting(|cxx| cxx.without_value(syntax)).map_or(Entity::Failed, Entity::Local),
         };
         self.bind(self.scope, name, entity);
-        object.map(drop)
+        object.and_then(|object| if name.text.is_empty() { self.bind_fields(object, name) } else { Ok(()) })
     }
 
-    /// A variable whose initialiser has an error. A launch may still need its type.
+    /// A variable whose type is known before its initialiser is.
     fn without_value(&mut self, syntax: &'a syntax::Variable<'a>) -> Checked<Object> {
-        let (name, ty) = (syntax.path.last.name, self.resolve(&syntax.ty)?);
+        let constant = if syntax.specifiers.has(Flag::Constexpr) { CONST } else { 0 };
+        let ty = self.resolve(&syntax.ty).map(|ty| self.qualify(ty, constant))?;
+        self.local_object(syntax.path.last.name, ty)
+    }
+
+    fn local_object(&mut self, name: Name<'a>, ty: Ty) -> Checked<Object> {
         self.lower_complete(ty, name.span)?;
+        if let Some(result) = self.as_named_result(name, ty)? {
+            return Ok(result);
+        }
         self.lower_in(ty, AddressSpace::Private, name.span).map(|lowered| self.new_object(name, ty, lowered))
     }
 
+    /// `early` is the variable, if that has been made.
     #[inline(never)]
     pub(super) fn automatic(
         &mut self,
         syntax: &'a syntax::Variable<'a>,
         ty: Ty,
         value: Option<ExprId>,
+        early: Option<Object>,
         out: &mut Vec<Statement>,
     ) -> Checked<Object> {
         let name = syntax.path.last.name;
@@ -173,7 +200,9 @@ impl<'a> Cxx<'a> {
             None => None,
         };
         let value = if let Some(bits) = bits { Some(self.constant(ty, bits, name.span)?.id) } else { value };
-        let object = self.temporary_variable(name, ty, value, out)?;
+        self.check_concrete(ty, name.span)?;
+        let object = early.map_or_else(|| self.local_object(name, ty), Ok)?;
+        self.begin_life(object, value, name.span, out)?;
         let align = self.alignment(&syntax.specifiers)?;
         let variable = &mut self.c.program.variables[object.variable.0 as usize];
         (variable.value, variable.align) = (bits, align);
@@ -188,140 +217,48 @@ impl<'a> Cxx<'a> {
         value: Option<ExprId>,
         out: &mut Vec<Statement>,
     ) -> Checked<Object> {
-        self.lower_complete(ty, name.span)?;
-        let object =
-            self.lower_in(ty, AddressSpace::Private, name.span).map(|lowered| self.new_object(name, ty, lowered))?;
-        let Some(value) = value else {
-            out.push(Statement::Declare(object.variable, None));
-            return Ok(object);
-        };
-        if self.frame.is_host {
-            self.known.host_values.insert(object.variable, value);
-        } else if self.known.constructions.contains_key(&value) {
-            let place = self.c.variable(object.variable, name.span);
-            let call = self.initialize_at(place, ty, value)?;
-            out.extend([Statement::Declare(object.variable, None), Statement::Expression(call)]);
-            return Ok(object);
-        }
-        let mut initializer = Initializer::default();
-        self.add_part(value, 0, &mut initializer);
-        // As in OpenCL C, a table that is only read goes in constant memory.
-        let is_table = self.as_array(ty).is_some() && ty.qualifiers & VOLATILE == 0;
-        if is_table && initializer.values.iter().all(|&(_, part)| self.c.program.constant(part).is_some()) {
-            let data = self.c.data(&initializer).ok();
-            self.c.program.variables[object.variable.0 as usize].data = self.confirm(data)?.map(Box::new);
-        }
-        out.push(Statement::Declare(object.variable, Some(initializer)));
-        Ok(object)
+        let object = self.local_object(name, ty)?;
+        self.begin_life(object, value, name.span, out).map(|()| object)
     }
 
-    fn holds_pointers(&mut self, ty: Ty, span: Span) -> Checked<bool> {
-        let lowered = self.lower_complete(self.innermost_element(ty), span)?;
-        let types = self.c.types();
-        Ok(types.pointee(lowered).is_some()
-            || types.as_record(lowered).is_some_and(|record| record.pointer_member.is_some()))
-    }
-
-    /// A variable that is not a function's own. It is checked when it is first used.
-    pub(super) fn static_object(&mut self, syntax: &'a syntax::Variable<'a>, scope: ScopeId) -> Checked<Object> {
-        if let Some(&object) = self.known.variables.get(&site(syntax, scope)) {
-            return Ok(object);
+    /// Initialises a variable, which ends the full expression, and has it destroyed with its block.
+    fn begin_life(&mut self, object: Object, value: Option<ExprId>, span: Span, out: &mut Vec<Statement>) -> Checked {
+        if let Some(value) = value.filter(|_| self.referent(object.ty).or(self.listed_type(object.ty)).is_some()) {
+            self.extend_life(value, Some(out))?;
         }
-        let object = self.check_once(site(syntax, scope), syntax.path.last.name, |cxx| {
-            let (ty, value) = cxx.initial(syntax)?;
-            if syntax.specifiers.has(Flag::Shared) && syntax.specifiers.has(Flag::Extern) {
-                return cxx.dynamic_shared(syntax, ty);
+        match value {
+            None if object.is_indirect => {}
+            None => out.push(Statement::Declare(object.variable, None)),
+            Some(value) if self.frame.is_search => {
+                self.known.host_values.insert(object.variable, value);
+                out.push(Statement::Declare(
+                    object.variable,
+                    Some(Initializer { values: vec![(0, value)], has_gaps: false }),
+                ));
             }
-            cxx.define_static(syntax, ty, value)
-        })?;
-        self.known.variables.insert(site(syntax, scope), object);
-        Ok(object)
-    }
-
-    fn dynamic_shared(&mut self, syntax: &'a syntax::Variable<'a>, ty: Ty) -> Checked<Object> {
-        let Name { text, span, .. } = syntax.path.last.name;
-        let element = self.lower_complete(self.innermost_element(ty), span)?;
-        let align =
-            self.alignment(&syntax.specifiers)?.max(Some(self.c.types().align(element).max(DYNAMIC_SHARED_ALIGNMENT)));
-        let empty = Qualified::from(self.c.array_of(TypeId::CHAR, Some(0), span)).in_space(AddressSpace::Local);
-        let new = || self.c.program.add_variable(Variable::new(text, empty, Storage::Static, span));
-        let variable = *self.known.dynamic_shared.get_or_insert_with(new);
-        let shared = &mut self.c.program.variables[variable.0 as usize];
-        shared.align = shared.align.max(align);
-        Ok(Object { variable, ty, home: Home::DynamicShared })
-    }
-
-    #[inline(never)]
-    fn define_static(&mut self, syntax: &'a syntax::Variable<'a>, ty: Ty, value: Option<ExprId>) -> Checked<Object> {
-        let (Name { text, span, .. }, has) = (syntax.path.last.name, |flag| syntax.specifiers.has(flag));
-        let lowered = self.lower_complete(ty, span)?;
-        let is_local = self[self.scope].kind == super::ScopeKind::Block;
-        let is_on_device = has(Flag::Device) || has(Flag::Constant) || has(Flag::Shared) || is_local;
-        let is_scalar = self.c.types().lanes(lowered).is_some_and(|lanes| !lanes.ty.is_pointer());
-        let is_constant = ty.qualifiers == CONST && value.is_some();
-        if has(Flag::Shared) && value.is_some() {
-            let error = Diagnostic::error(span, "a '__shared__' variable cannot have an initializer");
-            return Err(error.with_hint("assign to it, then call __syncthreads()").into());
-        }
-        let data =
-            value.filter(|_| is_constant || is_on_device).map(|value| self.static_data(ty, value, span)).transpose()?;
-        let space = match () {
-            _ if has(Flag::Shared) => AddressSpace::Local,
-            _ if has(Flag::Constant) || is_constant && (is_scalar || !has(Flag::Device)) => AddressSpace::Constant,
-            _ => AddressSpace::Global,
-        };
-        let is_undefined = value.is_none() && (has(Flag::Extern) || ty.is_const() && !is_on_device);
-        let storage = if is_undefined { Storage::External } else { Storage::Static };
-        let mut variable = Variable::new(text, self.lower_in(ty, space, span)?, storage, span);
-        variable.align = self.alignment(&syntax.specifiers)?;
-        variable.value =
-            data.as_ref().filter(|_| is_constant && is_scalar).map(|data| super::interpreter::from_bytes(&data.bytes));
-        variable.data = data.map(Box::new);
-        let variable = self.c.program.add_variable(variable);
-        if is_constant {
-            self.known.constants.insert(variable);
-        } else if is_on_device && !is_local && space != AddressSpace::Local {
-            self.known.host_variables.push(variable);
-        }
-        Ok(Object { variable, ty, home: if is_on_device || is_constant { Home::Device } else { Home::Host } })
-    }
-
-    fn static_data(&mut self, ty: Ty, value: ExprId, span: Span) -> Checked<Data> {
-        let mut initializer = Initializer::default();
-        self.add_part(value, 0, &mut initializer);
-        let is_plain = initializer.values.iter().all(|&(_, part)| self.c.program.constant(part).is_some());
-        // C's rules know the addresses of variables, and are quick for a table of numbers.
-        if is_plain || self.holds_pointers(ty, span)? {
-            let data = self
-                .c
-                .data(&initializer)
-                .map_err(|part| error(self.c.span(part), "this initializer must be a constant expression"));
-            return self.confirm(data)?;
-        }
-        Ok(Data { bytes: self.required_bytes(value, span, "this initializer")?, pointers: Vec::new() })
-    }
-
-    /// `auto [a, b] = value`.
-    pub(super) fn bindings(
-        &mut self,
-        syntax: &'a syntax::Variable<'a>,
-        names: &[Name<'a>],
-        out: &mut Vec<Statement>,
-    ) -> Checked {
-        let span = syntax.ty.span;
-        names.iter().for_each(|&name| self.bind(self.scope, name, Entity::Failed));
-        let object = self.initial(syntax).and_then(|(ty, value)| self.automatic(syntax, ty, value, out))?;
-        let whole = self.referent(object.ty).unwrap_or(object.ty);
-        let count = match self.as_class(whole) {
-            Some(class) if self[class].parts.is_empty() => {
-                self.complete(class, span).map(|()| self[class].fields.len())?
+            Some(value) if self.known.constructions.contains_key(&value) => {
+                out.extend((!object.is_indirect).then_some(Statement::Declare(object.variable, None)));
+                let making = self.use_object(object, span).and_then(|place| self.initialize_at(place, value))?;
+                out.push(Statement::Expression(self.end_effects(making)));
             }
-            _ => self.as_array(whole).and_then(|(_, length)| length).unwrap_or(0) as usize,
-        };
-        if count != names.len() {
-            return Err(error(span, format!("{} cannot be split into {} names", self.describe(whole), names.len())));
+            Some(value) => {
+                let (mut initializer, value) = (Initializer::default(), self.end_expression(value));
+                self.add_part(value, 0, &mut initializer);
+                // As in OpenCL C, a table that is only read goes in constant memory.
+                let is_table = self.as_array(object.ty).is_some() && object.ty.qualifiers & VOLATILE == 0;
+                if is_table && initializer.values.iter().all(|&(_, part)| self.c.program.constant(part).is_some()) {
+                    let data = self.c.data(&initializer).ok();
+                    self.c.program.variables[object.variable.0 as usize].data = self.confirm(data)?.map(Box::new);
+                }
+                out.push(Statement::Declare(object.variable, Some(initializer)));
+            }
         }
-        names.iter().enumerate().for_each(|(index, &name)| self.bind(self.scope, name, Entity::Part(object, index)));
+        if self.specials(object.ty, span)?.needs_destructor {
+            let cleanup = self.use_object(object, span).and_then(|whole| self.own(whole, out))?;
+            if object.is_indirect {
+                self.frame.result.cleanup = cleanup;
+            }
+        }
         Ok(())
     }
 }

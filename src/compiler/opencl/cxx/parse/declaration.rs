@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::declarator::Declarator;
-use super::names::{Context, FUNCTION, TEMPLATE, TYPE, VALUE, plain_path};
+use super::names::{Context, FUNCTION, TEMPLATE, TYPE, VALUE};
 use super::specifier::Head;
 use super::{Parsed, Parser};
 use crate::opencl::cxx::syntax::*;
@@ -43,13 +43,19 @@ impl<'a> Parser<'a> {
     pub(super) fn declaration(&mut self, place: Place<'a>, out: &mut Out<'a>) -> Parsed {
         let declaration = match (self.text(), self.peek(1).text) {
             (";", _) => return self.expect(";"),
-            ("public" | "private" | "protected", ":") => {
+            (access @ ("public" | "private" | "protected"), ":") => {
+                self.access.is_public = access == "public";
                 self.position += 2;
                 return Ok(());
             }
             ("namespace", _) | ("inline", "namespace") => self.namespace()?,
             ("extern", _) if self.peek(1).kind == TokenKind::String => return self.linkage(place, out),
-            ("extern", "template") | ("template", "class" | "struct") => {
+            ("template", "class" | "struct") => {
+                self.advance();
+                let ty = self.type_name()?;
+                self.expect(";").map(|()| Declaration::ClassInstantiation(ty))?
+            }
+            ("extern", "template") => {
                 self.skip_from(self.position);
                 return Ok(());
             }
@@ -61,7 +67,7 @@ impl<'a> Parser<'a> {
                 let Some(Declaration::Function(function)) = declared.pop() else { return Ok(()) };
                 Declaration::Instantiation(function)
             }
-            ("using", _) => self.using(place, None)?,
+            ("using", _) => return self.using(place, None, out),
             ("static_assert", _) => self.static_assertion()?,
             ("__clscope_instantiate", "(") => {
                 self.advance();
@@ -95,14 +101,15 @@ impl<'a> Parser<'a> {
         Ok(Declaration::Namespace { name: names[0], is_inline, members })
     }
 
-    /// `extern "C"`.
+    /// `extern "C"`, or `extern "host"`.
     fn linkage(&mut self, place: Place<'a>, out: &mut Out<'a>) -> Parsed {
         self.advance();
-        let is_c = self.advance().text == "\"C\"";
-        let outer = std::mem::replace(&mut self.is_extern_c, is_c);
+        let (language, outer) = (self.advance().text, (self.is_extern_c, self.is_library));
+        self.is_extern_c = language == "\"C\"";
+        self.is_library |= language == "\"host\"";
         let result =
             if self.at("{") { self.members(place, out) } else { self.nested(|parser| parser.declaration(place, out)) };
-        self.is_extern_c = outer;
+        (self.is_extern_c, self.is_library) = outer;
         result
     }
 
@@ -115,7 +122,7 @@ impl<'a> Parser<'a> {
                 head.templates.push(parser.template_parameters()?);
             }
             if parser.at("using") {
-                return parser.using(place, head.templates.pop()).map(|alias| out.push(alias));
+                return parser.using(place, head.templates.pop(), out);
             }
             parser.simple_declaration(place, head, out)
         })?;
@@ -136,7 +143,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(never)]
-    fn using(&mut self, place: Place<'a>, template: Template<'a>) -> Parsed<Declaration<'a>> {
+    fn using(&mut self, place: Place<'a>, template: Template<'a>, out: &mut Out<'a>) -> Parsed {
         self.advance();
         let declaration = if self.eat("namespace") {
             Declaration::UsingNamespace(self.path(Context::Declaration)?)
@@ -148,12 +155,14 @@ impl<'a> Parser<'a> {
             self.declare(name, TYPE, place);
             Declaration::Alias(Alias { name, template, specifiers, ty })
         } else {
-            let is_type = self.eat("typename");
-            let path = self.path(Context::Declaration)?;
-            self.declare(path.last.name, if is_type { TYPE } else { self.names.sort_of(&path) }, place);
-            Declaration::Using(path)
+            let named = self.separated(";", |parser| {
+                let (is_type, path) = (parser.eat("typename"), parser.path(Context::Declaration)?);
+                parser.declare(path.last.name, if is_type { TYPE } else { parser.names.sort_of(&path) }, place);
+                Ok(Declaration::Using(path))
+            })?;
+            return self.expect(";").map(|()| out.extend(named));
         };
-        self.expect(";").map(|()| declaration)
+        self.expect(";").map(|()| out.push(declaration))
     }
 
     #[inline(never)]
@@ -173,14 +182,19 @@ impl<'a> Parser<'a> {
         if self.is_extern_c && place == Place::Namespace {
             head.specifiers.set(Flag::ExternC);
         }
+        if self.is_library {
+            head.specifiers.set(Flag::Library);
+        }
+        if place == Place::Namespace && self.starts_guide() {
+            return self.guide(head).map(|guide| out.push(guide));
+        }
         self.specifiers(place, &mut head)?;
         out.append(&mut head.defined);
         if self.eat(";") {
             // A class with no name and no declarator lends its members to the scope around it.
             if let Some(ty) = head.ty.filter(|ty| matches!(ty.kind, TypeKind::Class(_))) {
-                let path = plain_path(Name { span: ty.span, ..self.name_here("") });
-                let member = Variable { path, template: None, specifiers: head.specifiers, ty, initializer: None };
-                out.push(Declaration::Variable(member.into()));
+                let path = Path::plain(Name { span: ty.span, ..self.name_here("") });
+                out.push(Declaration::Variable(Variable::new(path, head.specifiers, ty).into()));
             }
             return Ok(());
         }
@@ -197,6 +211,26 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn starts_guide(&mut self) -> bool {
+        self.look_ahead(|parser| {
+            while parser.eat("explicit") || parser.eat("__host__") || parser.eat("__device__") {}
+            parser.name().is_ok() && parser.at("(") && {
+                parser.skip_group();
+                parser.at("->")
+            }
+        })
+    }
+
+    /// `pair(A, B) -> pair<A, B>;`.
+    fn guide(&mut self, mut head: Head<'a>) -> Parsed<Declaration<'a>> {
+        while !self.is_name(0) {
+            self.advance();
+        }
+        let (path, (signature, _)) = (Path::plain(self.name()?), self.signature(&mut head.specifiers)?);
+        let guide = Function::new(path, head.specifiers, signature.into(), Body::Absent);
+        self.expect(";").map(|()| Declaration::Guide(Function { template: head.templates.pop(), ..guide }.into()))
+    }
+
     /// One declarator, with its initialiser or body.
     pub(super) fn init_declarator(&mut self, place: Place<'a>, head: &mut Head<'a>) -> Parsed<Declaration<'a>> {
         let (start, mut specifiers) = (self.span(), head.specifiers.clone());
@@ -206,7 +240,8 @@ impl<'a> Parser<'a> {
         }
         let Declarator { mut path, ty, .. } = self.declarator(base, place, &mut specifiers)?;
         let name = path.last.name;
-        if name.text.is_empty() || head.ty.is_none() && !matches!(ty.kind, TypeKind::Function(_)) {
+        let is_bit_field = matches!(place, Place::Class(_)) && self.at(":");
+        if name.text.is_empty() && !is_bit_field || head.ty.is_none() && !matches!(ty.kind, TypeKind::Function(_)) {
             return Err(self.expected(if head.ty.is_some() { "a name" } else { "a declaration" }));
         }
         if specifiers.has(Flag::Typedef) {
@@ -220,6 +255,9 @@ impl<'a> Parser<'a> {
         let templates = std::mem::take(&mut head.templates);
         let as_template = if templates.is_empty() { 0 } else { TEMPLATE };
         if let TypeKind::Function(signature) = &ty.kind {
+            if matches!(place, Place::Class(_)) && matches!(name.text, "new" | "new[]" | "delete" | "delete[]") {
+                specifiers.set(Flag::Static);
+            }
             if head.ty.is_none() && !matches!(name.text, CONVERSION | DESTRUCTOR) {
                 path.last.name.text = CONSTRUCTOR;
             } else if !path.is_qualified() {
@@ -230,24 +268,22 @@ impl<'a> Parser<'a> {
         if !path.is_qualified() {
             self.declare(name, VALUE | as_template, place);
         }
-        let ty = if matches!(place, Place::Class(_)) && self.eat(":") {
-            self.conditional().map(|_| Type::new(TypeKind::Unsupported("a bit-field"), name.span))?
-        } else {
-            ty
-        };
+        let is_field = matches!(place, Place::Class(_)) && !specifiers.has(Flag::Static);
+        self.access.has_hidden_field |= is_field && !self.access.is_public;
+        let width = (is_bit_field && self.eat(":")).then(|| self.conditional()).transpose()?;
         let (template, initializer) = (templates.into_iter().next_back(), self.initializer()?);
-        Ok(Declaration::Variable(Variable { path, template, specifiers, ty, initializer }.into()))
+        Ok(Declaration::Variable(Variable { path, template, specifiers, ty, initializer, width }.into()))
     }
 
     /// What follows `auto` in `auto &[a, b] = pair`.
     fn bindings(&mut self, mut ty: Rc<Type<'a>>, specifiers: Specifiers<'a>) -> Parsed<Declaration<'a>> {
-        let path = plain_path(self.name_here(""));
+        let path = Path::plain(self.name_here(""));
         if !self.at("[") {
             ty = Type::new(TypeKind::Reference { is_rvalue: self.advance().text == "&&", to: ty }, self.span());
         }
         let names = self.between("[", "]", |parser| parser.separated("]", Self::name))?;
         names.iter().for_each(|&name| self.declare(name, VALUE, Place::Block));
-        let variable = Variable { path, template: None, specifiers, ty, initializer: self.initializer()? };
+        let variable = Variable { initializer: self.initializer()?, ..Variable::new(path, specifiers, ty) };
         Ok(Declaration::Bindings(variable.into(), names))
     }
 

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::declaration::Place;
-use super::names::{Context, FUNCTION, TEMPLATE, TYPE, VALUE, plain_path};
-use super::specifier::{Head, is_specifier};
+use super::names::{Context, FUNCTION, TEMPLATE, TYPE, VALUE};
+use super::specifier::{Head, flag_named, is_specifier};
 use super::{Parsed, Parser};
 use crate::opencl::cxx::syntax::*;
 
@@ -58,7 +58,7 @@ impl<'a> Parser<'a> {
             }
             let is_pack = place == Place::Parameter && parser.eat("...");
             let is_named = parser.starts_path() || parser.at("operator") || parser.at("~");
-            let path = if is_named { parser.path(Context::Declaration)? } else { plain_path(parser.name_here("")) };
+            let path = if is_named { parser.path(Context::Declaration)? } else { Path::plain(parser.name_here("")) };
             if path.last.name.text == CONVERSION {
                 let (target, _) = parser.required_specifiers()?;
                 ty = parser.pointers(target, specifiers)?;
@@ -67,17 +67,31 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn starts_inner_declarator(&self) -> bool {
+    fn starts_inner_declarator(&mut self) -> bool {
         let is_name_of_function = self.is_name(1) && self.peek(2).text == ")" && self.peek(3).text == "(";
-        self.at("(") && (matches!(self.peek(1).text, "*" | "&" | "&&") || is_name_of_function)
+        let is_pointer = |parser: &mut Self| {
+            parser.advance();
+            matches!(parser.text(), "*" | "&" | "&&") || parser.member_pointer_class().is_some()
+        };
+        self.at("(") && (is_name_of_function || self.look_ahead(is_pointer))
     }
 
-    fn pointers(&mut self, mut ty: Rc<Type<'a>>, specifiers: &mut Specifiers<'a>) -> Parsed<Rc<Type<'a>>> {
+    /// Reads the `Class::` of `Class::*`, if that comes next.
+    fn member_pointer_class(&mut self) -> Option<Rc<Type<'a>>> {
+        (self.is_name(0) && matches!(self.peek(1).text, "::" | "<")).then_some(())?;
+        self.attempt(|parser| {
+            let (span, path) = (parser.span(), parser.path(Context::Expression)?);
+            parser.expect("::").map(|()| Type::new(TypeKind::Named(path), span))
+        })
+    }
+
+    pub(super) fn pointers(&mut self, mut ty: Rc<Type<'a>>, specifiers: &mut Specifiers<'a>) -> Parsed<Rc<Type<'a>>> {
         loop {
             let span = ty.span;
             let kind = match self.text() {
                 "*" => TypeKind::Pointer(ty),
                 text @ ("&" | "&&") => TypeKind::Reference { to: ty, is_rvalue: text == "&&" },
+                _ if let Some(class) = self.member_pointer_class() => TypeKind::MemberPointer { class, to: ty },
                 _ => return Ok(ty),
             };
             self.advance();
@@ -92,9 +106,7 @@ impl<'a> Parser<'a> {
     /// As in `float *__device__ f()`.
     fn keywords_after_pointer(&mut self, specifiers: &mut Specifiers<'a>) {
         while matches!(self.text(), "__device__" | "__host__" | "__forceinline__" | "inline") {
-            if self.advance().text == "__device__" {
-                specifiers.set(Flag::Device);
-            }
+            flag_named(self.advance().text).into_iter().for_each(|flag| specifiers.set(flag));
         }
     }
 
@@ -166,10 +178,11 @@ impl<'a> Parser<'a> {
                 })
             })?;
             let (qualifiers, _) = parser.qualifiers();
+            let needs_rvalue = matches!(parser.text(), "&" | "&&").then(|| parser.advance().text == "&&");
             let result = parser.after_parameters(specifiers)?;
             let (has_result, parameters) = (result.is_some(), parameters.into_iter().flatten().collect());
             let result = result.unwrap_or_else(|| Type::new(TypeKind::Void, parser.span()));
-            Ok((Signature { result, parameters, is_variadic, qualifiers }, has_result))
+            Ok((Signature { result, parameters, is_variadic, qualifiers, needs_rvalue }, has_result))
         })
     }
 
@@ -179,7 +192,9 @@ impl<'a> Parser<'a> {
             match self.text() {
                 "mutable" => specifiers.set(Flag::Mutable),
                 "noexcept" | "throw" if self.peek(1).text == "(" => drop(self.advance()),
-                "noexcept" | "override" | "final" | "constexpr" | "__host__" => {}
+                "noexcept" | "constexpr" => {}
+                "override" | "final" => specifiers.set(Flag::Virtual),
+                "__host__" => specifiers.set(Flag::Host),
                 "__device__" => specifiers.set(Flag::Device),
                 _ => return self.eat("->").then(|| self.type_name()).transpose(),
             }

@@ -65,6 +65,10 @@ impl<'a> Parser<'a> {
         if self.at("{") { self.list() } else { self.assignment() }
     }
 
+    pub(super) fn list_or_expression(&mut self) -> Parsed<Expr<'a>> {
+        if self.at("{") { self.list() } else { self.expression() }
+    }
+
     pub(super) fn conditional(&mut self) -> Parsed<Expr<'a>> {
         let condition = self.binary(1)?;
         if !self.eat("?") {
@@ -77,13 +81,23 @@ impl<'a> Parser<'a> {
     }
 
     fn binary(&mut self, least: u8) -> Parsed<Expr<'a>> {
-        let (first, mut rest) = (self.unary()?, Vec::new());
+        let (first, mut rest) = (self.pointed_member()?, Vec::new());
         while let Some(operator) = self.operator()
             && let Some(own) = precedence(operator).filter(|&own| own >= least)
         {
             rest.push((operator, self.skip_operator(), self.nested(|parser| parser.binary(own + 1))?));
         }
         Ok(chain(first, rest))
+    }
+
+    fn pointed_member(&mut self) -> Parsed<Expr<'a>> {
+        let object = self.unary()?;
+        if !matches!(self.text(), "." | "->") {
+            return Ok(object);
+        }
+        let (start, is_arrow) = (object.span, self.advance().text == "->");
+        let pointer = self.expect("*").and_then(|()| self.nested(Self::unary))?;
+        Ok(self.finish(ExprKind::PointedMember { object, is_arrow, pointer }, start))
     }
 
     pub(super) fn unary(&mut self) -> Parsed<Expr<'a>> {
@@ -98,6 +112,7 @@ impl<'a> Parser<'a> {
                 Some(cast) => cast,
                 None => return self.postfix(),
             },
+            _ if self.starts_allocation() => self.nested(Self::allocation)?,
             _ => return self.postfix(),
         };
         Ok(self.finish(kind, start))
@@ -137,7 +152,9 @@ impl<'a> Parser<'a> {
     fn postfix(&mut self) -> Parsed<Expr<'a>> {
         let (start, outer) = (self.span(), self.nesting);
         let mut operand = self.primary().map(|kind| self.finish(kind, start))?;
-        while matches!(self.text(), "[" | "(" | "." | "->" | "++" | "--" | "<<<") {
+        while matches!(self.text(), "[" | "(" | "++" | "--" | "<<<")
+            || matches!(self.text(), "." | "->") && self.peek(1).text != "*"
+        {
             self.deepen()?;
             operand = self.suffix(operand).map(|kind| self.finish(kind, start))?;
         }
@@ -148,7 +165,7 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn suffix(&mut self, operand: Expr<'a>) -> Parsed<ExprKind<'a>> {
         Ok(match self.text() {
-            "[" => ExprKind::Subscript(operand, self.between("[", "]", Self::expression)?),
+            "[" => ExprKind::Subscript(operand, self.between("[", "]", Self::list_or_expression)?),
             "(" => ExprKind::Call(operand, self.call_arguments()?),
             _ => match self.advance().text {
                 "++" => ExprKind::Postfix(Punct::PlusPlus, operand),
@@ -165,7 +182,12 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn call_arguments(&mut self) -> Parsed<Vec<Expr<'a>>> {
-        self.between("(", ")", |parser| parser.separated(")", Self::item))
+        let mut arguments = self.between("(", ")", |parser| parser.separated(")", Self::item))?;
+        if matches!(&arguments[..], [only] if matches!(*only.kind, ExprKind::List(_))) {
+            let list = arguments.remove(0);
+            arguments.push(Expr { span: list.span, kind: ExprKind::Parenthesized(list).into() });
+        }
+        Ok(arguments)
     }
 
     /// `(a, b)`, or `{a, b}` as one argument.

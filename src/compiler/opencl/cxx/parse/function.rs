@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::names::{Context, VALUE, plain_path};
+use super::names::{Context, VALUE};
 use super::{Parsed, Parser};
 use crate::opencl::cxx::syntax::*;
 
@@ -13,24 +13,28 @@ impl<'a> Parser<'a> {
         &mut self,
         path: Path<'a>,
         mut templates: Vec<Vec<TemplateParameter<'a>>>,
-        specifiers: Specifiers<'a>,
+        mut specifiers: Specifiers<'a>,
         signature: Rc<Signature<'a>>,
     ) -> Parsed<Box<Function<'a>>> {
         let classes = path.qualifiers.iter().filter(|segment| segment.arguments.is_some()).count();
         let template = if templates.len() > classes { templates.pop() } else { None };
+        let suffix = if path.last.name.text == LITERAL { self.suffix } else { "" };
         let body = if self.eat("=") {
             match self.advance().text {
                 "default" => Body::Defaulted,
                 "delete" => Body::Deleted,
-                _ => Body::Absent,
+                _ => {
+                    specifiers.set(Flag::Pure);
+                    Body::Absent
+                }
             }
-        } else if self.at("{") || self.at(":") {
+        } else if self.at("{") || self.at(":") || self.at("try") {
             self.first_error = None;
             Body::Defined(self.definition(&signature)?)
         } else {
             Body::Absent
         };
-        Ok(Function { path, class_template: templates.pop(), template, specifiers, signature, body }.into())
+        Ok(Function { path, class_template: templates.pop(), template, specifiers, signature, body, suffix }.into())
     }
 
     fn definition(&mut self, signature: &Signature<'a>) -> Parsed<Definition<'a>> {
@@ -41,7 +45,7 @@ impl<'a> Parser<'a> {
                 Ok((parser.path(Context::Declaration)?, Initializer::Direct(parser.constructor_arguments()?)))
             };
             let initializers = if parser.eat(":") { parser.separated("{", initializer)? } else { Vec::new() };
-            let statements = parser.block()?;
+            let statements = if parser.at("try") { vec![parser.try_block()?] } else { parser.block()? };
             let (tokens, first_error) = (parser.tokens_from(start), parser.first_error.clone());
             Ok(Definition { initializers, statements, tokens, first_error })
         })
@@ -56,14 +60,17 @@ impl<'a> Parser<'a> {
                 default_is_reference = Some(is_reference);
                 return Ok(None);
             }
-            if parser.eat("this") {
-                return Ok(None);
+            if parser.at("this") || parser.at("*") {
+                let (is_reference, name) = (!parser.eat("*"), parser.name_here("this"));
+                return parser.expect("this").map(|()| Some(Capture { name, is_reference, value: None }));
             }
             let name = parser.name()?;
+            parser.eat("...");
             parser.names.declare(name.text, VALUE, false);
             Ok(Some(Capture { name, is_reference, value: parser.eat("=").then(|| parser.assignment()).transpose()? }))
         };
         let captures = self.between("[", "]", |parser| parser.separated("]", capture))?.into_iter().flatten().collect();
+        let mut template = if self.at("<") { self.template_parameters()? } else { Vec::new() };
         let mut specifiers = Specifiers::default();
         let mut result = self.after_parameters(&mut specifiers)?;
         let mut parameters = Vec::new();
@@ -71,24 +78,22 @@ impl<'a> Parser<'a> {
             let (signature, has_result) = self.signature(&mut specifiers)?;
             (parameters, result) = (signature.parameters, has_result.then_some(signature.result));
         }
-        let mut template = Vec::new();
         for parameter in parameters.iter_mut().filter(|parameter| parameter.ty.has_auto()) {
             let text =
                 AUTO_NAMES.get(template.len()).ok_or_else(|| self.unsupported("a lambda with so many 'auto'"))?;
-            if parameter.pack.is_some() {
-                return Err(self.unsupported("a lambda with 'auto...'"));
-            }
-            let name = Name { text, ..parameter.name };
+            // A pack is found by a word of its pattern.
+            let is_pack = parameter.pack.is_some();
+            let name = Name { text: if is_pack { "auto" } else { text }, ..parameter.name };
             parameter.ty = with_auto_named(&parameter.ty, name);
-            template.push(TemplateParameter { name, ty: None, default: None, is_pack: false });
+            template.push(TemplateParameter { name, ty: None, default: None, is_pack });
         }
         let result = result.unwrap_or_else(|| Type::new(TypeKind::Auto, name.span));
         let qualifiers = if specifiers.has(Flag::Mutable) { 0 } else { CONST };
-        let signature = Rc::new(Signature { result, parameters, is_variadic: false, qualifiers });
+        let signature = Rc::new(Signature { result, parameters, is_variadic: false, qualifiers, needs_rvalue: None });
         specifiers.set(Flag::Constexpr);
         let (body, template) =
             (Body::Defined(self.definition(&signature)?), Some(template).filter(|it| !it.is_empty()));
-        let function = Function { path: plain_path(name), class_template: None, template, specifiers, signature, body };
+        let function = Function { template, ..Function::new(Path::plain(name), specifiers, signature, body) };
         Ok(ExprKind::Lambda(Lambda { default_is_reference, captures, function }.into()))
     }
 }
@@ -102,7 +107,7 @@ fn with_auto_named<'a>(ty: &Type<'a>, name: Name<'a>) -> Rc<Type<'a>> {
         TypeKind::Reference { to, is_rvalue } => {
             TypeKind::Reference { to: with_auto_named(to, name), is_rvalue: *is_rvalue }
         }
-        _ => TypeKind::Named(plain_path(name)),
+        _ => TypeKind::Named(Path::plain(name)),
     };
     Rc::new(Type { kind, ..*ty })
 }

@@ -1,9 +1,10 @@
 //! A recursive-descent parser for C++. It knows which names are types and which are templates, and nothing else of their
 //! meaning. Where the grammar is ambiguous it tries one reading, and goes back if that fails.
 //!
-//! A statement or declaration with a syntax error becomes a `Broken` node, whose error is reported only if a kernel needs
-//! it. That is what lets a file hold any host code.
+//! A statement or declaration with a syntax error becomes a `Broken` node, whose error is reported only if that code is
+//! needed. That is what lets a file hold any host code.
 
+mod allocation;
 mod class;
 mod declaration;
 mod declarator;
@@ -41,6 +42,10 @@ struct Parser<'a> {
     /// How many more tokens may be read, counting those that are read again.
     reads_left: usize,
     is_extern_c: bool,
+    is_library: bool,
+    access: class::Access,
+    /// That of the last `operator""`.
+    suffix: &'a str,
     /// The first syntax error in the function being read.
     first_error: Option<Box<Diagnostic>>,
     /// A limit that was exceeded, after which every rule fails.
@@ -57,6 +62,9 @@ pub fn translation_unit<'a>(tokens: &'a [Token<'a>]) -> Parsed<Vec<Declaration<'
         nesting: 0,
         reads_left: (tokens.len() + 4096) * MAX_READS_PER_TOKEN,
         is_extern_c: false,
+        is_library: false,
+        access: class::Access::default(),
+        suffix: "",
         first_error: None,
         fatal: None,
     };

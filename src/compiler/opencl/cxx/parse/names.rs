@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::specifier::is_specifier;
 use super::{Closer, Parsed, Parser};
-use crate::opencl::cxx::syntax::{Argument, CONVERSION, DESTRUCTOR, Name, Path, Segment, Type, TypeKind};
+use crate::opencl::cxx::syntax::{Argument, CONVERSION, DESTRUCTOR, LITERAL, Name, Path, Segment, Type, TypeKind};
 use crate::preprocess::TokenKind;
 
 /// The bits that say what a name may be. None is set for an unknown name.
@@ -78,10 +78,6 @@ pub enum Context {
     Member,
 }
 
-pub fn plain_path(name: Name) -> Path {
-    Path { is_global: false, root: None, qualifiers: Vec::new(), last: Segment { name, arguments: None } }
-}
-
 impl<'a> Parser<'a> {
     pub(super) fn starts_path(&self) -> bool {
         self.is_name(0) || self.at("::")
@@ -123,7 +119,9 @@ impl<'a> Parser<'a> {
         let arguments = if is_template || context == Context::Declaration {
             Some(self.template_arguments()?)
         } else if sort & TEMPLATE != 0 || sort == 0 {
-            let is_certain = sort & (TEMPLATE | FUNCTION) == TEMPLATE && context != Context::Member;
+            let is_certain = sort & (TEMPLATE | FUNCTION) == TEMPLATE
+                && sort & (TYPE | VALUE) != TYPE | VALUE
+                && context != Context::Member;
             self.attempt(|parser| {
                 let arguments = parser.template_arguments()?;
                 let is_used = matches!(parser.text(), "(" | "::" | "{" | "<<<" | ";" | "," | ")" | ">" | "}");
@@ -144,7 +142,13 @@ impl<'a> Parser<'a> {
             ("[", "]") => ("[]", 2),
             (">", _) if self.peek(0).is_half_of_shift => (">>", 2),
             (text, _) if matches!(self.peek(0).kind, TokenKind::Punct(_)) => (text, 1),
-            ("new" | "delete" | "\"\"", _) => return Err(self.unsupported("this operator")),
+            ("new", "[") => ("new[]", 3),
+            ("delete", "[") => ("delete[]", 3),
+            (text @ ("new" | "delete"), _) => (text, 1),
+            (LITERAL, suffix) if self.is_name(1) => {
+                self.suffix = suffix;
+                (LITERAL, 2)
+            }
             _ => (CONVERSION, 0),
         };
         self.position += length;
@@ -190,7 +194,9 @@ impl<'a> Parser<'a> {
             return is_specifier(self.text());
         }
         if !matches!(self.peek(1).text, "::" | "<") && !self.at("::") {
-            return self.names.unqualified(self.text()) & TYPE != 0;
+            // A field may have the name of one of the library's templates, such as `array`.
+            let sort = self.names.unqualified(self.text());
+            return sort & TYPE != 0 && sort & (VALUE | TEMPLATE) != VALUE | TEMPLATE;
         }
         self.look_ahead(|parser| parser.path(Context::Expression).is_ok_and(|it| parser.names.sort_of(&it) & TYPE != 0))
     }

@@ -9,7 +9,8 @@ use crate::preprocess::TokenKind;
 #[rustfmt::skip]
 fn is_trait(name: &str) -> bool {
     matches!(name, "__is_same" | "__is_enum" | "__is_class" | "__is_union" | "__is_empty" | "__is_base_of"
-        | "__is_convertible" | "__is_trivially_copyable")
+        | "__is_convertible" | "__is_trivially_copyable" | "__is_trivially_destructible" | "__is_polymorphic"
+        | "__is_abstract" | "__is_function" | "__is_member_pointer" | "__is_constructible" | "__is_assignable")
 }
 
 impl<'a> Parser<'a> {
@@ -60,7 +61,14 @@ impl<'a> Parser<'a> {
     fn word(&mut self) -> Parsed<ExprKind<'a>> {
         let (token, start) = (self.peek(0), self.span());
         let kind = match (token.kind, token.text) {
-            (TokenKind::String, _) => return Ok(ExprKind::String(self.strings())),
+            (TokenKind::String, _) => {
+                let text = self.strings();
+                return Ok(if self.is_name(0) {
+                    ExprKind::Suffixed(text, self.name()?)
+                } else {
+                    ExprKind::String(text)
+                });
+            }
             (TokenKind::Number, text) => ExprKind::Number(text),
             (TokenKind::Character, text) => ExprKind::Character(text),
             (_, text @ ("true" | "false")) => ExprKind::Boolean(text == "true"),
@@ -70,11 +78,12 @@ impl<'a> Parser<'a> {
             (_, "static_cast") => return self.named_cast(Cast::Static),
             (_, "reinterpret_cast") => return self.named_cast(Cast::Reinterpret),
             (_, "const_cast") => return self.named_cast(Cast::Const),
-            (_, "new" | "delete" | "throw" | "dynamic_cast" | "typeid" | "noexcept") => return Ok(self.host_only()),
+            (_, "dynamic_cast") => return self.named_cast(Cast::Dynamic),
+            (_, "throw" | "typeid" | "noexcept") => return self.run_time_word(),
             (_, "__builtin_bit_cast" | "__builtin_offsetof") => return self.type_builtin(),
             (_, name) if is_trait(name) => {
                 self.advance();
-                let types = self.between("(", ")", |parser| parser.separated(")", Self::type_name))?;
+                let types = self.between("(", ")", |parser| parser.separated(")", Self::template_argument))?;
                 return Ok(ExprKind::Trait(name, types));
             }
             (_, "typename" | "decltype") => match self.computed_type()? {
@@ -102,19 +111,13 @@ impl<'a> Parser<'a> {
         Ok(ExprKind::Name(path))
     }
 
-    /// Skips an expression that needs C++'s run time.
-    fn host_only(&mut self) -> ExprKind<'a> {
-        let what = match self.advance().text {
-            "new" => "'new'",
-            "delete" => "'delete'",
-            "throw" => "'throw'",
-            "noexcept" => "the 'noexcept' operator",
-            _ => "run-time type information",
-        };
-        while !matches!(self.text(), ";" | "," | ")" | "]" | "}") && !self.is_at_end() {
-            self.skip_group();
+    fn run_time_word(&mut self) -> Parsed<ExprKind<'a>> {
+        match self.advance().text {
+            "throw" if matches!(self.text(), ";" | ")" | "," | ":") => Ok(ExprKind::Throw(None)),
+            "throw" => self.assignment().map(|value| ExprKind::Throw(Some(value))),
+            "typeid" => self.between("(", ")", |parser| parser.nested(Self::type_or_value)).map(ExprKind::Typeid),
+            _ => self.call_arguments().map(|_| ExprKind::Unsupported("the 'noexcept' operator")),
         }
-        ExprKind::Unsupported(what)
     }
 
     fn measurement(&mut self) -> Parsed<ExprKind<'a>> {

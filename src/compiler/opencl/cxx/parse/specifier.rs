@@ -18,7 +18,7 @@ pub struct Head<'a> {
     pub templates: Vec<Vec<TemplateParameter<'a>>>,
 }
 
-fn flag_named(text: &str) -> Option<Flag> {
+pub fn flag_named(text: &str) -> Option<Flag> {
     Some(match text {
         "typedef" => Flag::Typedef,
         "static" => Flag::Static,
@@ -29,7 +29,9 @@ fn flag_named(text: &str) -> Option<Flag> {
         "virtual" => Flag::Virtual,
         "mutable" => Flag::Mutable,
         "__global__" => Flag::Global,
-        "__device__" | "__managed__" => Flag::Device,
+        "__device__" => Flag::Device,
+        "__managed__" => Flag::Managed,
+        "__host__" => Flag::Host,
         "__shared__" => Flag::Shared,
         "__constant__" => Flag::Constant,
         "__forceinline__" => Flag::ForceInline,
@@ -41,7 +43,7 @@ fn flag_named(text: &str) -> Option<Flag> {
 fn has_no_effect(text: &str) -> bool {
     matches!(
         text,
-        "inline" | "__inline" | "__inline__" | "register" | "thread_local" | "__host__" | "__grid_constant__"
+        "inline" | "__inline" | "__inline__" | "register" | "thread_local" | "__extension__" | "__grid_constant__"
     )
 }
 
@@ -81,7 +83,7 @@ pub fn type_of_words<'a>(words: &mut [&str]) -> Option<TypeKind<'a>> {
         (None, ["auto"]) => return Some(TypeKind::Auto),
         (_, ["__int128"]) => return Some(TypeKind::Unsupported("'__int128'")),
         (None, ["wchar_t"]) => return Some(TypeKind::Unsupported("'wchar_t'")),
-        (None, ["long", "double"]) => return Some(TypeKind::Unsupported("'long double'")),
+        (None, ["long", "double"]) => LongDouble,
         (None, ["bool"]) => Bool,
         (None, ["_Float16"]) => Half,
         (None, ["float"]) => Float,
@@ -184,6 +186,9 @@ impl<'a> Parser<'a> {
     pub(super) fn attributes(&mut self, specifiers: &mut Specifiers<'a>) -> Parsed {
         loop {
             if self.at("[") && self.peek(1).text == "[" {
+                if self.peek(2).text == "noreturn" {
+                    specifiers.set(Flag::NoReturn);
+                }
                 self.skip_group();
                 continue;
             }
@@ -214,6 +219,7 @@ impl<'a> Parser<'a> {
             "packed" => specifiers.set(Flag::Packed),
             "always_inline" => specifiers.set(Flag::ForceInline),
             "noinline" => specifiers.set(Flag::NoInline),
+            "noreturn" => specifiers.set(Flag::NoReturn),
             "computed" => specifiers.set(Flag::Computed),
             "vector_size" | "ext_vector_type" => specifiers.set(Flag::Vector),
             _ => {}

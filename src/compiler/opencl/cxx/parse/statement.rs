@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::declaration::Place;
-use super::names::{Context, TYPE, plain_path};
+use super::names::{Context, TYPE};
 use super::specifier::{Head, is_specifier};
 use super::{Parsed, Parser};
 use crate::opencl::cxx::syntax::*;
@@ -66,22 +66,23 @@ impl<'a> Parser<'a> {
             "if" => self.in_scope(Self::if_statement),
             "switch" => self.in_scope(Self::branch).map(|branch| Statement::Switch(branch.into())),
             "for" => self.in_scope(Self::for_loop),
-            "while" | "do" => self.while_loop(),
+            "while" | "do" => self.in_scope(Self::while_loop),
             "try" => self.try_block(),
             _ => self.simple_statement(),
         }
     }
 
-    /// Only host code may have one, and only its launches matter.
-    fn try_block(&mut self) -> Parsed<Statement<'a>> {
-        let error = self.unsupported("'try'");
-        self.advance();
-        let body = self.block()?;
-        while self.eat("catch") {
-            self.skip_group();
-            self.skip_group();
+    #[inline(never)]
+    pub(super) fn try_block(&mut self) -> Parsed<Statement<'a>> {
+        let (span, body, mut handlers) = (self.advance().span, self.block()?, Vec::new());
+        while handlers.is_empty() || self.at("catch") {
+            self.expect("catch")?;
+            handlers.push(self.in_scope(|parser| -> Parsed<_> {
+                let parameter = |parser: &mut Self| (!parser.eat("...")).then(|| parser.parameter()).transpose();
+                Ok(Handler { parameter: parser.between("(", ")", parameter)?, body: parser.block()? })
+            })?);
         }
-        Ok(Statement::Block(vec![Statement::Broken(error), Statement::Block(body)]))
+        Ok(Statement::Try(body, handlers, span))
     }
 
     #[inline(never)]
@@ -94,8 +95,7 @@ impl<'a> Parser<'a> {
         } else if self.eat("goto") {
             Statement::Goto(self.name()?)
         } else if self.eat("return") {
-            let value = |parser: &mut Self| if parser.at("{") { parser.list() } else { parser.expression() };
-            Statement::Return((!self.at(";")).then(|| value(self)).transpose()?, self.span_from(span))
+            Statement::Return((!self.at(";")).then(|| self.list_or_expression()).transpose()?, self.span_from(span))
         } else if matches!(self.text(), "asm" | "__asm" | "__asm__") {
             self.assembly()?
         } else {
@@ -136,7 +136,11 @@ impl<'a> Parser<'a> {
                 true
             };
             match parser.text() {
-                "(" => is_type && matches!(parser.peek(1).text, "*" | "&") && parser.look_ahead(Self::is_before_suffix),
+                "(" => {
+                    let is_pointer = matches!(parser.peek(1).text, "*" | "&")
+                        || parser.peek(3).text == "*" && parser.peek(2).text == "::";
+                    is_type && is_pointer && parser.look_ahead(Self::is_before_suffix)
+                }
                 "{" => false,
                 text => is_type || parser.is_name(0) || is_specifier(text),
             }
@@ -145,8 +149,11 @@ impl<'a> Parser<'a> {
 
     /// Tells `T (*name)[4]` from `T(*pointer).method()`.
     fn is_before_suffix(&mut self) -> bool {
-        self.skip_group();
-        matches!(self.text(), "[" | "(" | "=" | ";")
+        self.advance();
+        while !matches!(self.text(), ")" | "," | "." | "->") && !self.is_at_end() {
+            self.skip_group();
+        }
+        self.eat(")") && matches!(self.text(), "[" | "(" | "=" | ";")
     }
 
     #[inline(never)]
@@ -182,7 +189,7 @@ impl<'a> Parser<'a> {
                     _ => self.name_here(""),
                 };
                 setup.push(Statement::Declarations(declared));
-                let value = Expr { kind: ExprKind::Name(plain_path(name)).into(), span: name.span };
+                let value = Expr { kind: ExprKind::Name(Path::plain(name)).into(), span: name.span };
                 if self.eat(";") {
                     continue;
                 }
@@ -201,8 +208,10 @@ impl<'a> Parser<'a> {
     fn while_loop(&mut self) -> Parsed<Statement<'a>> {
         let keyword = self.advance();
         let (tests_first, unroll) = (keyword.text == "while", keyword.unroll);
+        let mut setup = Vec::new();
         let (condition, span, body) = if tests_first {
-            (self.between("(", ")", Self::expression)?, self.span_from(keyword.span), self.body()?)
+            let condition = self.between("(", ")", |parser| parser.condition(&mut setup))?;
+            (condition, self.span_from(keyword.span), self.body()?)
         } else {
             let body = self.body()?;
             self.expect("while")?;
@@ -210,7 +219,13 @@ impl<'a> Parser<'a> {
             self.expect(";")?;
             (condition, keyword.span, body)
         };
-        let condition = Some(condition);
+        // A variable of the condition is made anew for each round.
+        let (condition, body) = if setup.is_empty() {
+            (Some(condition), body)
+        } else {
+            let branch = Branch { is_constexpr: false, setup, condition, body, span };
+            (None, Statement::If(vec![branch], Some(Statement::Break(span).into())))
+        };
         Ok(Statement::Loop(Loop { setup: None, condition, step: None, tests_first, body, unroll, span }.into()))
     }
 
@@ -219,11 +234,11 @@ impl<'a> Parser<'a> {
         let keyword = self.advance();
         let unroll = keyword.unroll;
         self.expect("(")?;
-        if let Some(variable) = self.is_range_for().then(|| self.range_variable()).transpose()? {
+        if let Some(declaration) = self.is_range_for().then(|| self.range_variable()).transpose()? {
             let range = self.list_or_assignment()?;
             self.expect(")")?;
             let span = self.span_from(keyword.span);
-            return Ok(Statement::RangeFor(RangeFor { variable, range, body: self.body()?, unroll, span }.into()));
+            return Ok(Statement::RangeFor(RangeFor { declaration, range, body: self.body()?, unroll, span }.into()));
         }
         let setup = Some(self.declaration_or_expression()?);
         let (condition, step) = (self.expression_before(";")?, self.expression_before(")")?);
@@ -245,13 +260,11 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn range_variable(&mut self) -> Parsed<Variable<'a>> {
+    fn range_variable(&mut self) -> Parsed<Declaration<'a>> {
         let mut head = Head::default();
         self.specifiers(Place::Block, &mut head)?;
-        match self.init_declarator(Place::Block, &mut head)? {
-            Declaration::Variable(variable) => self.expect(":").map(|()| *variable),
-            _ => Err(self.unsupported("this declaration in a range-based 'for'")),
-        }
+        let declaration = self.init_declarator(Place::Block, &mut head)?;
+        self.expect(":").map(|()| declaration)
     }
 
     fn assembly(&mut self) -> Parsed<Statement<'a>> {
