@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use clscope_compiler::diagnostic::{Place, Severity};
+use clscope_compiler::diagnostic::{Diagnostic, Place, Severity};
 use clscope_compiler::source::Span;
 
 /// Asks for a check, and describes the hardware for which the costs of accesses are counted.
@@ -31,6 +31,13 @@ pub struct Finding {
     pub related: Vec<Site>,
 }
 
+impl Finding {
+    pub fn diagnostic(&self, severity: Severity) -> Diagnostic {
+        let notes = self.related.iter().map(|site| (site.span, site.message.clone())).collect();
+        Diagnostic { notes, ..Diagnostic::new(severity, self.site.span, &self.site.message) }
+    }
+}
+
 /// A work-item at a place in the source.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
@@ -40,7 +47,8 @@ pub struct Site {
     pub message: String,
 }
 
-/// What a finding is about. `bank-conflict` and `uncoalesced` only cost time; the others are faults.
+/// What a finding is about. `bank-conflict` and `uncoalesced` only cost time, and `leak` memory; the others are faults.
+/// Those from `invalid-pointer` on are found only in whole programs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
@@ -54,12 +62,19 @@ pub enum FindingKind {
     UndefinedBehaviour,
     BankConflict,
     Uncoalesced,
+    InvalidPointer,
+    InvalidCopy,
+    UseAfterFree,
+    Unawaited,
+    FailedLaunch,
+    Leak,
 }
 
 impl FindingKind {
     pub fn severity(self) -> Severity {
         match self {
             FindingKind::BankConflict | FindingKind::Uncoalesced => Severity::Note,
+            FindingKind::Leak => Severity::Warning,
             _ => Severity::Error,
         }
     }

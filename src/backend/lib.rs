@@ -50,6 +50,16 @@ pub trait Backend: Send {
     fn export(&mut self, _memory: MemoryId) -> Option<External> {
         None
     }
+
+    /// A memory's bytes, if they are the host's own and no dispatch is using them.
+    fn contents(&self, _memory: MemoryId) -> Option<&[u8]> {
+        None
+    }
+
+    /// A mark for each byte of a memory, which is not 0 if the byte is unwritten, in a back end that checks.
+    fn unwritten_marks(&mut self, _memory: MemoryId) -> Option<&mut Vec<u8>> {
+        None
+    }
 }
 
 /// Nanoseconds since some fixed moment. It never goes back.

@@ -28,6 +28,19 @@ impl Error {
         Self { diagnostics, ..self }
     }
 
+    /// The failure of a build for `device`, whose message quotes the first error among `diagnostics`.
+    pub fn of_build(code: Code, device: &str, diagnostics: Vec<LocatedDiagnostic>) -> Self {
+        let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+        let first = errors.next().map(|it| format!(": {}:{}:{}: {}", it.file, it.line, it.column, it.message));
+        let others = match errors.count() {
+            0 => String::new(),
+            1 => " (and 1 more error)".to_owned(),
+            count => format!(" (and {count} more errors)"),
+        };
+        let message = format!("the program does not build for {device}{}{others}", first.unwrap_or_default());
+        Self { code, message, diagnostics }
+    }
+
     /// Says where the error arose, in front of its message.
     pub fn within(self, place: &str) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }

@@ -265,6 +265,10 @@ pub struct Speed {
     /// The bandwidth of global memory, in 10⁹ bytes a second.
     #[serde(rename = "memoryGBs")]
     pub memory_gbs: u64,
+    /// The width of global memory's bus, which CUDA's runtime reports.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub bus_bits: Option<u64>,
     /// The multiply-adds of `float`s that a unit starts in each cycle.
     pub float_lanes: u64,
     /// The same for `double`s, if it has them.

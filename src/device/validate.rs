@@ -144,6 +144,7 @@ impl Profile {
             &[
                 ("clockMhz", Some(speed.clock_mhz), MAX_COUNT),
                 ("memoryGBs", Some(speed.memory_gbs), MAX_BYTES),
+                ("busBits", speed.bus_bits, MAX_COUNT),
                 ("floatLanes", Some(speed.float_lanes), MAX_COUNT),
                 ("doubleLanes", speed.double_lanes, MAX_COUNT),
                 ("l1Bytes", speed.l1_bytes, MAX_BYTES),

@@ -256,13 +256,7 @@ impl Attempt {
 
 /// Adds a finding, or only its count if an earlier dispatch found the same thing at the same places.
 fn merge(findings: &mut Vec<Finding>, new: &Finding) {
-    let place = |finding: &Finding| {
-        let places = std::iter::once(&finding.site)
-            .chain(&finding.related)
-            .map(|site| (site.file.clone(), site.line, site.column));
-        (finding.kind, finding.kernel.clone(), places.collect::<Vec<_>>())
-    };
-    match findings.iter_mut().find(|known| known.site.line == new.site.line && place(known) == place(new)) {
+    match findings.iter_mut().find(|known| known.is_repeated_by(new)) {
         Some(known) => known.count += new.count,
         None => findings.push(new.clone()),
     }

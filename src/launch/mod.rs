@@ -35,7 +35,7 @@ pub(crate) mod values;
 mod warm_up;
 
 pub use document::{Document, Launch, Need};
-pub use expect::{Costs, EXPECT_FIELDS, Verdict};
+pub use expect::{Costs, EXPECT_FIELDS, Expectation, Verdict};
 pub use given::Attachment;
 pub use image::SamplerSpec;
 pub use outcome::{Arguments, Outcome};

@@ -53,6 +53,7 @@ pub(super) fn complete(compilation: &Compilation, report: &mut Report) {
     if compilation.language != Language::Cuda {
         return;
     }
+    report.has_main = compilation.has_main;
     for kernel in &mut report.kernels {
         // The notes are about OpenCL's drivers, and CUDA has no attribute for the size of a warp.
         kernel.notes.clear();

@@ -58,6 +58,10 @@ pub struct Report {
     /// The name of every kernel of the program, even if the `kernel` option leaves it out of `kernels`.
     pub kernel_names: Vec<String>,
     pub kernels: Vec<KernelReport>,
+    /// True if the source is a whole CUDA program, which `runProgram` can run. Otherwise absent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
+    pub has_main: bool,
     /// If the source is JavaScript, TypeScript or a web page, the compute shaders in it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]

@@ -166,7 +166,9 @@ impl<'a> Compiled<'a> {
         }
         let Some(compilation) = &self.compilation else { return Vec::new() };
         let mut diagnostics = compilation.located_diagnostics();
-        let others = compilation.missing_kernel().into_iter().chain(warnings::recursion(compilation));
+        // A program needs no kernel, unless one is there and lacks something.
+        let is_wanted = |reason: &Diagnostic| !compilation.has_main || !reason.span.is_none();
+        let others = compilation.missing_kernel().filter(is_wanted).into_iter().chain(warnings::recursion(compilation));
         diagnostics.extend(others.map(|other| other.locate(&compilation.sources)));
         diagnostics
     }
@@ -202,6 +204,7 @@ impl Kernels<'_> {
             diagnostics,
             kernel_names: names,
             kernels,
+            has_main: false,
             shaders: None,
         })
     }

@@ -620,7 +620,8 @@ export type Finding = {
 };
 
 /**
- * What a finding is about. `bank-conflict` and `uncoalesced` only cost time; the others are faults.
+ * What a finding is about. `bank-conflict` and `uncoalesced` only cost time, and `leak` memory; the others are faults.
+ * Those from `invalid-pointer` on are found only in whole programs.
  */
 export type FindingKind =
   | "out-of-bounds"
@@ -631,7 +632,13 @@ export type FindingKind =
   | "async-copy"
   | "undefined-behaviour"
   | "bank-conflict"
-  | "uncoalesced";
+  | "uncoalesced"
+  | "invalid-pointer"
+  | "invalid-copy"
+  | "use-after-free"
+  | "unawaited"
+  | "failed-launch"
+  | "leak";
 
 /**
  * What one work-item did at a place in the source. Lines and columns are as in a `Position`.
@@ -1311,6 +1318,10 @@ export type Report = {
   kernelNames: Array<string>;
   kernels: Array<KernelReport>;
   /**
+   * True if the source is a whole CUDA program, which `runProgram` can run. Otherwise absent.
+   */
+  hasMain?: boolean;
+  /**
    * If the source is JavaScript, TypeScript or a web page, the compute shaders in it.
    */
   shaders?: Array<EmbeddedShader>;
@@ -1599,6 +1610,10 @@ export type Speed = {
    * The bandwidth of global memory, in 10⁹ bytes a second.
    */
   memoryGBs: number;
+  /**
+   * The width of global memory's bus, which CUDA's runtime reports.
+   */
+  busBits?: number;
   /**
    * The multiply-adds of `float`s that a unit starts in each cycle.
    */

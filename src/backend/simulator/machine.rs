@@ -101,6 +101,7 @@ impl Machine {
             step_budget,
             steps_left: 0,
         };
+        machine.checker.iter_mut().for_each(|checker| checker.swap_marks(&machine.memory, memories));
         machine.set_constants_and_arguments();
         machine.start_group(0);
         Ok(machine)
@@ -317,6 +318,7 @@ impl Machine {
     pub fn finish(mut self, memories: &mut Memories) -> Output {
         let mut check = None;
         self.check(|checker, machine| check = Some(checker.output(machine)));
+        self.checker.iter_mut().for_each(|checker| checker.swap_marks(&self.memory, memories));
         self.memory.return_buffers(memories);
         let BoundsWarnings { warnings: diagnostics, has_wild_access } = self.bounds_warnings;
         let sub_group_size = Some(self.group.sub_group_size);

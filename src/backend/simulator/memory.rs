@@ -175,6 +175,11 @@ impl Memory {
         Ok(memory)
     }
 
+    /// Each buffer's store and memory.
+    pub fn buffers(&self) -> impl Iterator<Item = (usize, MemoryId)> {
+        (FIRST_BUFFER..).zip(self.buffers.iter().copied())
+    }
+
     pub fn return_buffers(self, memories: &mut Memories) {
         memories.extend(self.buffers.into_iter().zip(self.stores.into_iter().skip(FIRST_BUFFER)));
     }

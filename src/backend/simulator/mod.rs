@@ -76,6 +76,11 @@ fn variables_of(compilation: *const Compilation) -> MemoryId {
     MemoryId(!(compilation.addr() as u64))
 }
 
+/// The id under which the marks of a memory's unwritten bytes are kept. The object model never reaches this one either.
+fn marks_of(memory: MemoryId) -> MemoryId {
+    MemoryId(memory.0 ^ 1 << 62)
+}
+
 /// Even the smallest kernel takes about an hour on this many work-items.
 const MAX_WORK_ITEMS: u64 = 1 << 36;
 
@@ -164,7 +169,7 @@ impl Simulator {
                 let message = "the simulator cannot share a GPUBuffer: use the `webgpu` device, or copy the data";
                 return Err(Failure::new(FailureKind::Unsupported, message));
             }
-            Command::Free(memory) => drop(self.memories.remove(&memory)),
+            Command::Free(memory) => drop([memory, marks_of(memory)].map(|id| self.memories.remove(&id))),
             Command::Write { target, data } => self.write(target, data)?,
             Command::Read(region) => output.data = Payload::Whole(self.read(region)?),
             Command::Copy { source, target } => {
@@ -233,6 +238,14 @@ impl Backend for Simulator {
 
     fn set_clock(&mut self, clock: Clock) {
         self.clock = clock;
+    }
+
+    fn contents(&self, memory: MemoryId) -> Option<&[u8]> {
+        Some(self.memories.get(&memory)?)
+    }
+
+    fn unwritten_marks(&mut self, memory: MemoryId) -> Option<&mut Vec<u8>> {
+        Some(self.memories.entry(marks_of(memory)).or_default())
     }
 
     /// The simulator never waits.

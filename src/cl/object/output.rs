@@ -80,7 +80,7 @@ impl KernelOutput {
             .check
             .iter()
             .flat_map(|check| &check.findings)
-            .map(|finding| Finding::new(&kernel, finding))
+            .map(|finding| Finding::locate(finding, &kernel.declaration().name, &kernel.compilation.sources))
             .collect();
         Self {
             printf: output.printf,
@@ -94,18 +94,24 @@ impl KernelOutput {
 }
 
 impl Finding {
-    fn new(kernel: &BuiltKernel, finding: &backend::Finding) -> Self {
-        let (sources, severity) = (&kernel.compilation.sources, finding.kind.severity());
-        let mut diagnostic = Diagnostic::new(severity, finding.site.span, &finding.site.message);
-        diagnostic.notes = finding.related.iter().map(|site| (site.span, site.message.clone())).collect();
+    /// Whether `other` is the same thing at the same places, as another launch would find it.
+    pub fn is_repeated_by(&self, other: &Finding) -> bool {
+        let is_at = |(a, b): (&Site, &Site)| (a.line, a.column, &a.file) == (b.line, b.column, &b.file);
+        is_at((&self.site, &other.site))
+            && (self.kind, &self.kernel, self.related.len()) == (other.kind, &other.kernel, other.related.len())
+            && self.related.iter().zip(&other.related).all(is_at)
+    }
+
+    pub fn locate(finding: &backend::Finding, kernel: &str, sources: &SourceMap) -> Self {
+        let severity = finding.kind.severity();
         Self {
             kind: finding.kind,
             severity,
-            kernel: kernel.declaration().name.clone(),
+            kernel: kernel.to_owned(),
             site: Site::new(&finding.site, sources),
             count: finding.count,
             related: finding.related.iter().map(|site| Site::new(site, sources)).collect(),
-            rendered: diagnostic.locate(sources).rendered,
+            rendered: finding.diagnostic(severity).locate(sources).rendered,
         }
     }
 }

@@ -41,7 +41,7 @@ impl Source {
         self.input(options, self).declared_overrides()
     }
 
-    pub(crate) fn input<'a>(&'a self, options: &'a str, includes: &'a dyn Includes) -> Input<'a> {
+    pub fn input<'a>(&'a self, options: &'a str, includes: &'a dyn Includes) -> Input<'a> {
         Input { source: &self.text, file_name: &self.file_name, language: self.language, options, includes }
     }
 

@@ -60,15 +60,8 @@ impl Build {
     }
 
     fn outcome(&self, code: Code, device: &str) -> Result<()> {
-        let mut errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-        let Some(LocatedDiagnostic { file, line, column, message, .. }) = errors.next() else { return Ok(()) };
-        let others = match errors.count() {
-            0 => String::new(),
-            1 => " (and 1 more error)".to_owned(),
-            count => format!(" (and {count} more errors)"),
-        };
-        let message = format!("the program does not build for {device}: {file}:{line}:{column}: {message}{others}");
-        Err(Error::new(code, message).with_diagnostics(self.diagnostics.clone()))
+        let has_errors = self.diagnostics.iter().any(LocatedDiagnostic::is_error);
+        if has_errors { Err(Error::of_build(code, device, self.diagnostics.clone())) } else { Ok(()) }
     }
 }
 

@@ -5,7 +5,7 @@
 //! 2. `program`, `build`, `kernel`, `wgsl`, `cuda` and `argument`
 //! 3. `queue`, whose `enqueue` takes every command
 //! 4. `rectangle`, `buffer_commands`, `image_commands` and `map`
-//! 5. `work_size`, `fallback`, `linking` and `launch`
+//! 5. `work_size`, `fallback`, `linking`, `launch` and `simulated_memory`
 
 mod argument;
 mod buffer;
@@ -29,6 +29,7 @@ mod properties;
 mod queue;
 mod rectangle;
 mod sampler;
+mod simulated_memory;
 mod wgsl;
 mod work_size;
 

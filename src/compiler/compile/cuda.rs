@@ -18,6 +18,7 @@ impl Compilation {
         if self.module.as_ref().is_some_and(|module| module.kernels.is_empty()) {
             self.missing_kernel = Some(no_kernel::explain_cuda(&unit));
         }
+        self.has_main = super::program::defines_main(&unit);
         self.sources = unit.sources;
     }
 }

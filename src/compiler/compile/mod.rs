@@ -122,6 +122,8 @@ pub struct Compilation {
     /// If the source is a script, the shaders in it.
     #[borsh(skip)]
     pub embedded_shaders: Vec<EmbeddedShader>,
+    /// Whether a CUDA source defines `main`, and so is a whole program.
+    pub has_main: bool,
     /// The index in `sources` of the linked WGSL.
     linked_file: usize,
     missing_kernel: Option<Diagnostic>,
@@ -214,6 +216,7 @@ impl Compilation {
             checked: None,
             web_text: WebText::default(),
             embedded_shaders: Vec::new(),
+            has_main: false,
             linked_file: 0,
             missing_kernel: None,
         }

@@ -14,6 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{FunctionId, GlobalId, Module, Pipeline};
 use crate::opencl::cxx::{Compiled, Job, NamedKernel, NamedVariable};
 use crate::preprocess::cuda::preprocess;
+use crate::preprocess::{Preprocessed, Punct};
 use crate::source::SourceMap;
 
 pub struct Program {
@@ -52,6 +53,15 @@ pub fn compile(input: &Input, target: &Target, library: &Library) -> Program {
         host = compilation.compile_program(input, target, library);
     });
     Program { host: host.filter(|_| device.module.is_some()), device }
+}
+
+/// Goes by the tokens alone, since a report does not check host code.
+pub(super) fn defines_main(unit: &Preprocessed) -> bool {
+    let mut depth = 0;
+    unit.tokens.array_windows().any(|[token, next]| {
+        depth += i32::from(token.is(Punct::LBrace)) - i32::from(token.is(Punct::RBrace));
+        depth == 0 && next.is(Punct::LParen) && token.spelling(&unit.symbols) == "main"
+    })
 }
 
 impl Compilation {

@@ -3,7 +3,7 @@
 
 use crate::analysis::call_order;
 use crate::ir::*;
-use crate::passes::{Copier, Facts, clean_up};
+use crate::passes::{Facts, clean_up, inline_call};
 use crate::source::Span;
 
 pub fn inline_toolkit(module: &mut Module, is_ours: &dyn Fn(Span) -> bool) {
@@ -17,7 +17,7 @@ pub fn inline_toolkit(module: &mut Module, is_ours: &dyn Fn(Span) -> bool) {
                 if let Op::Call(callee) = call.op
                     && is_ready[callee.index()]
                 {
-                    inline(call, module.function(callee), &mut function);
+                    inline_call(call, module.function(callee), &mut function);
                 }
             }
         });
@@ -39,11 +39,4 @@ pub fn inline_toolkit(module: &mut Module, is_ours: &dyn Fn(Span) -> bool) {
             }
         });
     }
-}
-
-fn inline(call: &mut Instruction, callee: &Function, caller: &mut Function) {
-    let label = caller.new_label();
-    let mut body = Copier::between(callee, caller, call.span).apply(&callee.body, &call.operands);
-    body.redirect(Jump::Return, Jump::Break(label));
-    *call = Instruction::region(Op::Scope(label), &[], &call.results, vec![body], call.span);
 }

@@ -20,28 +20,15 @@ pub struct Platform<'a> {
 
 impl<'a> Platform<'a> {
     pub fn new(input: &Input, device: &'a Target) -> Self {
-        Self {
-            device,
-            is_host: false,
-            is_hip: has_extension(input.file_name, &["hip"]) || input.source.contains("hip/hip_"),
-        }
+        Self { device, is_host: false, is_hip: input.is_hip() }
     }
 
     pub fn for_side(self, is_host: bool) -> Self {
         Self { is_host, ..self }
     }
 
-    fn is_amd(&self) -> bool {
-        self.device.architecture.as_ref().is_some_and(|name| name.starts_with("gfx"))
-    }
-
     pub fn warp_size(&self) -> u32 {
-        if self.is_amd() { self.device.sub_group_size } else { 32 }
-    }
-
-    fn cuda_architecture(&self) -> u32 {
-        let number = self.device.architecture.as_ref().and_then(|name| name.strip_prefix("sm_")?.parse::<u16>().ok());
-        number.map_or(DEFAULT_ARCHITECTURE, |number| u32::from(number) * 10)
+        self.device.warp_size()
     }
 
     /// The target for the front end: CUDA has these types and functions on every device.
@@ -58,7 +45,7 @@ impl<'a> Platform<'a> {
 
     /// HIP is compiled as AMD's compiler does for an AMD device, and as nvcc does for any other.
     pub fn predefined(&self, name: &str) -> Option<String> {
-        let is_rocm = self.is_hip && self.is_amd();
+        let is_rocm = self.is_hip && self.device.is_amd();
         let number = match name {
             "__clscope_mask" => {
                 return Some(if self.warp_size() > 32 { "unsigned long long" } else { "unsigned" }.into());
@@ -74,12 +61,34 @@ impl<'a> Platform<'a> {
             }
             "__HIP_PLATFORM_NVIDIA__" if self.is_hip => 1,
             "__CUDACC__" | "__NVCC__" | "__CUDACC_RELAXED_CONSTEXPR__" => 1,
-            "__CUDA_ARCH__" | "__CUDA_ARCH_LIST__" => self.cuda_architecture(),
+            "__CUDA_ARCH__" | "__CUDA_ARCH_LIST__" => self.device.cuda_architecture(),
             "CUDA_VERSION" | "CUDART_VERSION" => CUDA_VERSION,
             "__CUDACC_VER_MAJOR__" => CUDA_VERSION / 1000,
             "__CUDACC_VER_MINOR__" | "__CUDACC_VER_BUILD__" => 0,
             _ => return None,
         };
         Some(number.to_string())
+    }
+}
+
+impl Target {
+    fn is_amd(&self) -> bool {
+        self.architecture.as_ref().is_some_and(|name| name.starts_with("gfx"))
+    }
+
+    pub fn warp_size(&self) -> u32 {
+        if self.is_amd() { self.sub_group_size } else { 32 }
+    }
+
+    /// `__CUDA_ARCH__`
+    pub fn cuda_architecture(&self) -> u32 {
+        let number = self.architecture.as_ref().and_then(|name| name.strip_prefix("sm_")?.parse::<u16>().ok());
+        number.map_or(DEFAULT_ARCHITECTURE, |number| u32::from(number) * 10)
+    }
+}
+
+impl Input<'_> {
+    pub fn is_hip(&self) -> bool {
+        has_extension(self.file_name, &["hip"]) || self.source.contains("hip/hip_")
     }
 }

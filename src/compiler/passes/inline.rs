@@ -145,10 +145,15 @@ impl Inliner<'_> {
             let message = format!("inlining `{}` takes `{}` past the limit of {limit}", callee.name, self.caller.name);
             return Err(Diagnostic::error(call.span, message));
         }
-        let label = self.caller.new_label();
-        let mut body = Copier::between(callee, self.caller, call.span).apply(&callee.body, &call.operands);
-        body.redirect(Jump::Return, Jump::Break(label));
-        *call = Instruction::region(Op::Scope(label), &[], &call.results, vec![body], call.span);
+        inline_call(call, callee, self.caller);
         Ok(())
     }
+}
+
+/// Puts a copy of `callee`'s body in place of `call`, which is in a block that has been taken out of `caller`.
+pub fn inline_call(call: &mut Instruction, callee: &Function, caller: &mut Function) {
+    let label = caller.new_label();
+    let mut body = Copier::between(callee, caller, call.span).apply(&callee.body, &call.operands);
+    body.redirect(Jump::Return, Jump::Break(label));
+    *call = Instruction::region(Op::Scope(label), &[], &call.results, vec![body], call.span);
 }

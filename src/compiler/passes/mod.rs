@@ -34,7 +34,7 @@ pub use copy::Copier;
 pub use dead_code::remove_dead_code;
 pub use extract::{extract_kernel, remove_unreachable};
 pub use gotos::remove_gotos;
-pub use inline::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_SIZE, inline_all_calls};
+pub use inline::{Inlining, MAX_INLINED_DEPTH, MAX_INLINED_SIZE, inline_all_calls, inline_call};
 pub use narrow_doubles::{narrow_doubles, narrow_doubles_in};
 pub use optimize::{
     MAX_ANALYZED_SIZE, Plan, clean_up, clean_up_module, clean_up_passes, optimize, optimize_for_analysis,

@@ -18,7 +18,7 @@ pub const EXPECT_FIELDS: [&str; 7] = ["args", "printf", "stdout", "findings", "c
 const OTHER_FIELDS: [&str; 2] = ["tolerance", "about"];
 
 #[derive(Debug)]
-pub(super) struct Expectation {
+pub struct Expectation {
     /// An object keyed by argument. Each entry has passed [`check_buffer`].
     args: Given,
     /// For an entry of `args` that has none, and for the reference.
@@ -28,7 +28,7 @@ pub(super) struct Expectation {
     findings: Option<Vec<ExpectedFinding>>,
     clean: Option<bool>,
     budget: Option<Costs<Option<u64>>>,
-    pub reference: Option<String>,
+    pub(super) reference: Option<String>,
 }
 
 #[derive(Debug)]
@@ -62,11 +62,18 @@ impl Costs {
 
 impl Expectation {
     /// Whether `given` has any of [`EXPECT_FIELDS`].
-    pub fn is_stated(given: &Given) -> bool {
+    pub(super) fn is_stated(given: &Given) -> bool {
         EXPECT_FIELDS.iter().any(|key| given.get(key).is_some())
     }
 
-    pub fn read(given: Given) -> Result<Self> {
+    /// Reads the `expect` of a whole program, which has no buffers to compare.
+    pub fn of_program(json: &[u8]) -> Result<Self> {
+        let given: Given = super::Json::decode(json)?.read()?;
+        given.check_keys(&["stdout", "clean", "findings", "about"], Path::Root("expect"))?;
+        Self::read(given)
+    }
+
+    pub(super) fn read(given: Given) -> Result<Self> {
         let path = Path::Root("expect");
         given.check_keys(&[&EXPECT_FIELDS[..], &OTHER_FIELDS].concat(), path)?;
         let budget = given.get("budget").map(|budget| read_budget(budget, path.key("budget"))).transpose()?;

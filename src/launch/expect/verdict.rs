@@ -77,19 +77,19 @@ impl Target {
 
 impl Expectation {
     /// What each entry of `args` is about.
-    pub fn targets(&self, plan: &Plan) -> Result<Vec<Target>> {
+    pub(in crate::launch) fn targets(&self, plan: &Plan) -> Result<Vec<Target>> {
         self.args.keys().map(|key| Target::find(key, plan, Path::Root("expect.args").key(key))).collect()
     }
 
     /// `names` are those of the arguments. `reference` is what [`Self::reference`] gave.
-    pub fn judge(
+    pub(in crate::launch) fn judge(
         &self,
         outcome: &Outcome,
         targets: &[Target],
         names: &[String],
         reference: Option<&Outcome>,
     ) -> Result<Verdict> {
-        let mut failures = self.judge_findings(outcome);
+        let mut failures = self.judge_findings(outcome.findings.as_deref().unwrap_or_default());
         let args = Path::Root("expect.args");
         for ((key, expected), target) in self.args.entries().iter().zip(targets) {
             let path = args.key(key);
@@ -136,9 +136,18 @@ impl Expectation {
         Ok(Verdict { passed: failures.is_empty(), failures })
     }
 
+    /// `stopped` says why the program did not end by itself, which fails it unless a finding is expected.
+    pub fn judge_program(&self, stdout: &str, findings: &[Finding], stopped: Option<&str>) -> Verdict {
+        let stopped = stopped.filter(|_| self.findings.as_ref().is_none_or(Vec::is_empty));
+        let mut failures = Vec::from_iter(stopped.map(|reason| format!("The program does not finish: {reason}.")));
+        failures.extend(self.judge_findings(findings));
+        failures.extend(self.stdout.as_ref().and_then(|text| ordered_difference(stdout, text)));
+        Verdict { passed: failures.is_empty(), failures }
+    }
+
     /// One fault brings others with it, so an expectation that lists any error allows them all, unless it is `clean`.
-    fn judge_findings(&self, outcome: &Outcome) -> Vec<String> {
-        let (findings, expected) = (outcome.findings.as_deref().unwrap_or_default(), self.findings.as_deref());
+    fn judge_findings(&self, findings: &[Finding]) -> Vec<String> {
+        let expected = self.findings.as_deref();
         let absent =
             expected.unwrap_or_default().iter().filter(|it| !findings.iter().any(|finding| it.matches(finding)));
         let mut failures: Vec<_> = absent.map(ExpectedFinding::absence).collect();

@@ -67,6 +67,14 @@ impl Contents {
         Part::of(&self.ty, &self.bytes)
     }
 
+    /// What the result has as `data`.
+    pub fn data(&self) -> impl Serialize {
+        Once::of(match self.element() {
+            Some(scalar) => Part::List(Box::new(self.numbers().map(move |number| Part::Number(scalar, number)))),
+            None => self.value(),
+        })
+    }
+
     /// Whether a value has structs, and too many numbers to give as objects.
     pub(crate) fn is_too_large(ty: &DataType, size: usize) -> bool {
         Census::of(ty, Members::All).has_struct && count_numbers(ty, size, Members::All) > MAX_STRUCT_NUMBERS
@@ -123,12 +131,8 @@ impl Contents {
 
 impl Serialize for Contents {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let data = match self.element() {
-            Some(scalar) => Part::List(Box::new(self.numbers().map(move |number| Part::Number(scalar, number)))),
-            None => self.value(),
-        };
         let mut fields = serializer.serialize_struct("Contents", 2)?;
-        fields.serialize_field("data", &Once::of(data))?;
+        fields.serialize_field("data", &self.data())?;
         self.shape().map_or(Ok(()), |shape| fields.serialize_field("shape", &shape))?;
         fields.end()
     }

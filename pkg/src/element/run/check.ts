@@ -21,6 +21,12 @@ const LABELS: Record<Finding["kind"], string> = {
   "undefined-behaviour": "Undefined behaviour",
   "bank-conflict": "Bank conflict",
   uncoalesced: "Uncoalesced access",
+  "invalid-pointer": "Wrong kind of pointer",
+  "invalid-copy": "Wrong copy",
+  "use-after-free": "Use after free",
+  unawaited: "Missing wait",
+  "failed-launch": "Failed launch",
+  leak: "Leak",
 };
 
 export default class CheckView extends KernelView {

@@ -24,7 +24,7 @@ use crate::simulator::registers::Registers;
 use clscope_compiler::ir::{BinaryOp, Collective, Op, Remark, Scope};
 
 pub struct Definedness {
-    memory: ShadowMemory,
+    pub memory: ShadowMemory,
     registers: Registers<Shadow>,
     /// Where undefined values have come from. While it is empty every register is defined, so shadows need no
     /// propagation.
@@ -268,7 +268,10 @@ impl Definedness {
 
     pub fn load(&mut self, results: &[Register], bytes: u32, machine: &MachineView) {
         let size = bytes as usize / results.len().max(1);
-        for target in machine.targets.iter().filter(|target| target.store <= LOCAL) {
+        for target in machine.targets {
+            if !self.memory.follows(target.store) {
+                continue;
+            }
             for (index, &result) in results.iter().enumerate() {
                 let shadow = self.read(target, index * size..(index + 1) * size, machine);
                 if !shadow.is_defined() {
@@ -294,6 +297,7 @@ impl Definedness {
                 self.memory.define(target.store, bytes_at(target, 0..bytes as usize));
             } else if target.store > LOCAL {
                 self.report(self.of(&values[..meant], target.lane), target.lane, "stores", machine, findings);
+                self.memory.define(target.store, bytes_at(target, 0..bytes as usize));
             } else {
                 for (index, &value) in values.iter().enumerate() {
                     let bytes = bytes_at(target, index * size..(index + 1) * size);
@@ -335,7 +339,7 @@ impl Definedness {
     ) {
         for target in machine.targets {
             let source = sources.binary_search_by_key(&target.lane, |source| source.lane).map(|index| &sources[index]);
-            match source.ok().filter(|source| source.store <= LOCAL) {
+            match source.ok().filter(|source| self.memory.follows(source.store)) {
                 None => self.memory.define(target.store, bytes_at(target, 0..bytes as usize)),
                 Some(source) if target.store <= LOCAL => self.memory.copy(source, target, bytes as usize),
                 Some(source) => {
@@ -346,6 +350,7 @@ impl Definedness {
                         }
                         start = start.max(gap.end as usize);
                     }
+                    self.memory.define(target.store, bytes_at(target, 0..bytes as usize));
                 }
             }
         }

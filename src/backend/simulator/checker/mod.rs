@@ -57,6 +57,7 @@ use super::lanes::Lane;
 use super::memory::{Memory, Target};
 use super::out_of_bounds::OutOfBounds;
 use super::program::{Action, LifetimeEvent, Program, Step};
+use super::{Memories, marks_of};
 use crate::simulator::meetings::Absence;
 use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Trace};
 use clscope_compiler::Language;
@@ -115,6 +116,15 @@ impl Checker {
             snapshots: Snapshots::new(memory),
             traffic: Traffic::new(check),
         })
+    }
+
+    /// Borrows the marks of the buffers' unwritten bytes, and at the next call gives them back.
+    pub fn swap_marks(&mut self, memory: &Memory, memories: &mut Memories) {
+        for (store, buffer) in memory.buffers() {
+            if let Some(marks) = memories.get_mut(&marks_of(buffer)) {
+                self.definedness.memory.swap_bits(store, marks);
+            }
+        }
     }
 
     pub fn start_group(&mut self, group: &Group, memory: &Memory) {

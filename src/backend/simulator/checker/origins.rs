@@ -6,7 +6,7 @@ use super::findings::Findings;
 use super::view::MachineView;
 use crate::FindingKind;
 use crate::simulator::lanes::Lane;
-use crate::simulator::memory::{LOCAL, quoted};
+use crate::simulator::memory::{LOCAL, PRIVATE, quoted};
 use crate::simulator::program::StepIndex;
 
 /// An index into [`Origins`], or [`UNWRITTEN`] in memory that no step has read yet.
@@ -83,7 +83,8 @@ impl Origins {
                         LOCAL => {
                             "local memory does not start as zeros, so write every element that is read, then a barrier"
                         }
-                        _ => "give it a value on every path that leads there",
+                        PRIVATE => "give it a value on every path that leads there",
+                        _ => "new device memory holds anything, so copy to it or set it first, and check the size",
                     };
                     let name = quoted(&object.name);
                     let source = format!("{name}, read on line {line} before it was written: {advice}");

@@ -1,4 +1,4 @@
-//! Which bits of private and local memory are undefined, and why. All of global memory is defined.
+//! Which bits of memory are undefined, and why. A buffer is all defined, unless it comes with marks of unwritten bytes.
 
 use std::ops::Range;
 
@@ -31,9 +31,11 @@ impl Shadow {
     }
 }
 
-/// Each list has an entry for each byte of the private store, and of the local store.
+/// Each list has an entry for each byte of a store.
 pub struct ShadowMemory {
-    bits: [Vec<u8>; 2],
+    /// By store. Empty for one that is all defined.
+    bits: Vec<Vec<u8>>,
+    /// Of the private and the local store. What is undefined in a buffer has never been written.
     origins: [Vec<Origin>; 2],
 }
 
@@ -41,9 +43,20 @@ impl ShadowMemory {
     pub fn new(memory: &Memory) -> Result<Self, Failure> {
         let (size, purpose) = (|store: usize| memory.stores[store].len() as u64, "checking its variables");
         Ok(Self {
-            bits: [filled(0, size(PRIVATE), purpose)?, filled(0, size(LOCAL), purpose)?],
+            bits: vec![filled(0, size(PRIVATE), purpose)?, filled(0, size(LOCAL), purpose)?],
             origins: [filled(0, size(PRIVATE), purpose)?, filled(0, size(LOCAL), purpose)?],
         })
+    }
+
+    pub fn swap_bits(&mut self, store: usize, bits: &mut Vec<u8>) {
+        self.bits.resize_with(self.bits.len().max(store + 1), Vec::new);
+        std::mem::swap(&mut self.bits[store], bits);
+    }
+
+    /// Whether any of the store may be undefined.
+    #[inline(always)]
+    pub fn follows(&self, store: usize) -> bool {
+        self.bits.get(store).is_some_and(|bits| !bits.is_empty())
     }
 
     /// Makes these bytes of a private or local store unwritten.
@@ -54,22 +67,26 @@ impl ShadowMemory {
 
     #[inline(always)]
     pub fn define(&mut self, store: usize, bytes: Range<usize>) {
-        if let Some(bits) = self.bits.get_mut(store) {
-            bits[bytes].fill(0);
+        if self.follows(store) {
+            self.bits[store][bytes].fill(0);
         }
     }
 
     /// The first of these bytes that has an undefined bit.
     pub fn first_undefined(&self, store: usize, bytes: Range<usize>) -> Option<usize> {
-        let bits = self.bits.get(store)?;
+        let bits = self.bits.get(store).filter(|bits| !bits.is_empty())?;
         bytes.into_iter().find(|&at| bits[at] != 0)
     }
 
     /// The shadow of a value of up to 8 bytes.
     #[inline(always)]
     pub fn get(&self, store: usize, bytes: Range<usize>) -> Shadow {
-        let bits = self.bits.get(store).map_or(0, |bits| read_bits(&bits[bytes.clone()]));
-        let origin = if bits == 0 { 0 } else { self.origins[store][bytes.start + bits.trailing_zeros() as usize / 8] };
+        let bits = if self.follows(store) { read_bits(&self.bits[store][bytes.clone()]) } else { 0 };
+        let origin = match self.origins.get(store) {
+            _ if bits == 0 => 0,
+            Some(origins) => origins[bytes.start + bits.trailing_zeros() as usize / 8],
+            None => UNWRITTEN,
+        };
         Shadow { bits, origin }
     }
 
@@ -78,15 +95,18 @@ impl ShadowMemory {
         self.origins[store][bytes].fill(shadow.origin);
     }
 
-    /// Copies shadows between targets that are each private or local.
+    /// Copies shadows to a target that is private or local.
     pub fn copy(&mut self, from: &Target, to: &Target, size: usize) {
-        fn copy<T: Copy>(stores: &mut [Vec<T>; 2], from: &Target, to: &Target, size: usize) {
+        fn copy<T: Copy>(stores: &mut [Vec<T>], from: &Target, to: &Target, size: usize) {
             match stores.get_disjoint_mut([from.store, to.store]) {
                 Ok([source, store]) => store[to.at..][..size].copy_from_slice(&source[from.at..][..size]),
                 Err(_) => stores[to.store].copy_within(from.at..from.at + size, to.at),
             }
         }
         copy(&mut self.bits, from, to, size);
-        copy(&mut self.origins, from, to, size);
+        match from.store {
+            ..=LOCAL => copy(&mut self.origins, from, to, size),
+            _ => self.origins[to.store][to.at..][..size].fill(UNWRITTEN),
+        }
     }
 }
