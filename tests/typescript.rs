@@ -2,15 +2,17 @@
 //!
 //! To add a type, derive `TS` for it. If no type below contains it, list it here too.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
-use std::process::{Command, Stdio};
+#[path = "support/typescript.rs"]
+mod support;
+
+use std::collections::BTreeSet;
 
 use clscope::device::query::{ARGUMENT_QUERIES, Names, Type};
 use clscope::{cl, device, emit, launch, report};
 use expect_test::expect_file;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
-use ts_rs::{Config, TS, TypeVisitor};
+use support::{Declarations, prettier};
+use ts_rs::TypeVisitor;
 
 const HEADER: &str = "// Generated from the Rust types. To refresh: UPDATE_EXPECT=1 cargo test --features typescript \
                       --test typescript\n\n";
@@ -18,25 +20,6 @@ const HEADER: &str = "// Generated from the Rust types. To refresh: UPDATE_EXPEC
 /// Launches hold typed arrays and bigints, which only JavaScript has, so their types build on hand-written ones.
 const ARGUMENT_IMPORTS: &str = r#"import type { BufferArgument, ImageArgument, LaunchArgument, NamedArgument, TypedArray } from "../launch-arguments.js";
 import type { Expectation } from "../launch-expectation.js";"#;
-
-/// The declarations of some types and of all the types within them, by name.
-#[derive(Default)]
-struct Declarations(BTreeMap<String, String>);
-
-impl TypeVisitor for Declarations {
-    fn visit<T: TS + 'static + ?Sized>(&mut self) {
-        // Only a type that derives `TS` has a declaration. Others, such as `Vec`, are spelt out where they are used.
-        if T::output_path().is_none() {
-            return;
-        }
-        let config = Config::new().with_large_int("number");
-        let declaration = format!("{}export {}\n\n", T::docs().unwrap_or_default(), T::decl(&config));
-        match self.0.insert(T::ident(&config), declaration.clone()) {
-            Some(earlier) => assert_eq!(earlier, declaration, "two types have the same name in TypeScript"),
-            None => T::visit_dependencies(self),
-        }
-    }
-}
 
 /// A report gives an argument's answers as an object, whose keys come from a table and not from a struct.
 fn argument_info() -> String {
@@ -75,19 +58,6 @@ fn data_types() -> Declarations {
     types.visit::<clscope::compiler::wgsl_out::Resource>();
     types.0.insert("ArgumentInfo".into(), argument_info());
     types
-}
-
-fn prettier(text: &str) -> String {
-    let mut process = Command::new("node")
-        .args(["node_modules/prettier/bin/prettier.cjs", "--stdin-filepath=types.ts"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("Node is installed");
-    process.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    let output = process.wait_with_output().unwrap();
-    assert!(output.status.success(), "Prettier failed; has `npm install` been run?");
-    String::from_utf8(output.stdout).unwrap()
 }
 
 #[test]
