@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Advice, AdviceKind, Report};
+use super::{Advice, AdviceKind, EmbeddedShader, Report};
 use crate::compiler::diagnostic::Severity;
 use crate::compiler::{Compilation, Language};
 use crate::device::kernel::BlockKind;
@@ -54,6 +54,7 @@ pub(super) fn complete(compilation: &Compilation, report: &mut Report) {
         return;
     }
     report.has_main = compilation.has_main;
+    report.shaders = EmbeddedShader::all_of(compilation);
     for kernel in &mut report.kernels {
         // The notes are about OpenCL's drivers, and CUDA has no attribute for the size of a warp.
         kernel.notes.clear();

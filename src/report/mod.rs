@@ -79,6 +79,17 @@ pub struct EmbeddedShader {
     pub chosen: bool,
 }
 
+impl EmbeddedShader {
+    fn all_of(compilation: &crate::compiler::Compilation) -> Option<Vec<Self>> {
+        let all = compilation.embedded_shaders.iter().map(|shader| Self {
+            name: shader.name.clone(),
+            position: Place::of(shader.span, &compilation.sources),
+            chosen: shader.is_chosen,
+        });
+        Some(all.collect::<Vec<_>>()).filter(|all| !all.is_empty())
+    }
+}
+
 /// One source on many devices.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

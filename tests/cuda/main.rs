@@ -1,9 +1,11 @@
 //! CUDA and HIP through reports and launches. Each file under `programs` also compiles with nvcc, and its kernel asserts
-//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU.
+//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU. Those under `others` need HIP or PyTorch.
 
 mod addresses;
+mod files;
 mod meetings;
 mod memory;
+mod python;
 
 use std::path::Path;
 
@@ -68,7 +70,8 @@ fn a_compilation_crosses_between_wasm_modules_whole() {
 #[test]
 fn each_program_holds_its_assertions_and_has_no_fault() {
     let mut failures = Vec::new();
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cuda/programs").read_dir().unwrap() {
+    let folder = |name| Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cuda").join(name).read_dir().unwrap();
+    for entry in folder("programs").chain(folder("others")) {
         let path = entry.unwrap().path();
         let program = of_source(&std::fs::read_to_string(&path).unwrap());
         let errors = launch(&program, false).map_or_else(|error| vec![error], |_| errors_found(&program));
@@ -117,7 +120,13 @@ fn what_cannot_run_is_inspected_and_refused_at_its_line() {
     let cases = [
         ("", "out[0] = texCubemap<float>(out[1], 0, 0, 1);", "`texCubemap`"),
         ("", "asm(\"mov.u32 %0, %%clock;\" : \"=r\"(out[0]));", "the instruction `mov.u32`"),
-        ("", "out[0] = j0f(out[1]);", "`j0`"),
+        ("", "out[0] = __fma_rz(out[1], 2, 3);", "`__fma_rz`"),
+        (
+            "#include <cuda/barrier>",
+            "__shared__ cuda::barrier<cuda::thread_scope_block> b; b.wait(b.arrive());",
+            "split in two",
+        ),
+        ("", "asm(\"addc.u32 %0, %0, 1;\" : \"+r\"(out[0]));", "the instruction `addc.u32`"),
         ("", "extern __shared__ int s[]; out[0] = s[0];", "has no size"),
     ];
     for (first, body, reason) in cases {
@@ -191,6 +200,4 @@ fn host_code_and_its_headers_do_not_stop_a_report() {
     assert_eq!(found["diagnostics"], json!([]));
     assert_eq!(found["kernels"][0]["symbol"], "_Z4fillPy");
     assert_eq!(found["kernels"][0]["launch"]["local"], json!([96, 1, 1]));
-    let lacking = report("#include \"cuda_utils.cuh\"\n__global__ void k() {}", "simulator", json!({}));
-    assert_eq!(lacking["diagnostics"][0]["missing"], json!({ "kind": "header", "name": "cuda_utils.cuh" }));
 }

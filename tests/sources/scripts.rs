@@ -61,7 +61,7 @@ fn a_replacement_that_is_left_out_gets_a_warning() {
     let warnings = |rest: &str| -> Vec<bool> {
         let script = format!("const code = `@compute @workgroup_size(1) fn main() {{}}`{rest}");
         let diagnostics = Files(&[("a.js", &script)]).compile("").diagnostics;
-        diagnostics.iter().map(|it| it.message.starts_with("the script changes the shader")).collect()
+        diagnostics.iter().map(|it| it.message.starts_with("the script changes the text")).collect()
     };
     assert_eq!(warnings(".replace('(1)', '(64)');"), [true]);
     assert_eq!(warnings(";\nrun(code.replaceAll('1', n));"), [true]);

@@ -137,7 +137,7 @@ pub fn language(file_name: &str, source: &str) -> Language {
         let code = Code::new(source, 1);
         code.find_any(&["__global__"]).is_some() && code.opencl_kernel().is_none()
     };
-    if has_extension(file_name, &["cu", "cuh", "hip"]) {
+    if has_extension(file_name, &["cu", "cuh", "hip"]) || is_python(file_name, source) {
         Language::Cuda
     } else if is_shader {
         Language::Wgsl
@@ -161,6 +161,19 @@ pub fn is_script(file_name: &str, source: &str) -> bool {
     };
     let is_named = has_extension(file_name, &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"]);
     source.contains("@compute") && (is_named || is_page(file_name, source) || is_pasted())
+}
+
+/// Whether this is a Python script or a notebook, with CUDA in it.
+pub fn is_python(file_name: &str, source: &str) -> bool {
+    // No file of C begins like this. A comment of Python's is passed over as a directive would be.
+    let is_pasted = || {
+        let first = source.lines().find(|line| line.starts_with(|c: char| c != '#' && c != ' ' && c != '\t'));
+        let (word, rest) = first.map(|line| line.split_once(' ').unwrap_or((line, ""))).unwrap_or_default();
+        let is_statement =
+            matches!(word, "import" | "from" | "def") || rest.starts_with("= ") || word.starts_with("\"\"\"");
+        is_statement && !rest.ends_with([';', '\\'])
+    };
+    source.contains("__global__") && (has_extension(file_name, &["py", "ipynb"]) || is_pasted())
 }
 
 pub fn is_page(file_name: &str, source: &str) -> bool {

@@ -10,6 +10,9 @@
 //! | `@in std` | Put them in this namespace. Alone in its paragraph, it holds for the rest of the file. |
 //! | `@with a b` | A program that has one of these names needs them. Otherwise each is needed for the name it declares. |
 
+#[cfg(test)]
+mod tests;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 struct Declaration {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
+use super::shared_addresses;
 use crate::builtins::Element;
 use crate::ir::*;
 
@@ -21,8 +22,12 @@ pub fn emit(builder: &mut Builder, name: &str, parameters: &[Element], result: E
     if let Some((operation, scope)) = name.strip_prefix("atomic_").and_then(|rest| rest.split_once('_'))
         && let Some(&element) = parameters.first()
     {
-        let consistency = Consistency::new(MemoryOrder::Relaxed, memory_scope(scope));
-        return builder.emit(Op::Atomic(atomic(operation, element), consistency), operands, result.as_slice());
+        let (scope, order) = (memory_scope(scope), memory_order(scope));
+        return builder.emit(
+            Op::Atomic(atomic(operation, element), Consistency::new(order, scope)),
+            operands,
+            result.as_slice(),
+        );
     }
     let op = match (name, result) {
         ("fence_device" | "fence_work_group", _) => fence(memory_scope(name)),
@@ -35,11 +40,23 @@ pub fn emit(builder: &mut Builder, name: &str, parameters: &[Element], result: E
             return builder.reinterpret(&words[..ty.bits() as usize / 32], ty);
         }
         ("fail_assertion", _) => return fail(builder, "this assertion is false"),
+        ("shared_address", _) => return smallvec![shared_addresses::address_of(builder, operands[0])],
+        ("shared_pointer", _) => {
+            let pointer = shared_addresses::pointer_at(builder, operands[0]);
+            return smallvec![builder.convert(Conversion::PointerToInteger, pointer, Type::I64)];
+        }
+        ("is_shared", _) => Op::PointsInto(AddressSpace::Local),
+        ("is_local", _) => Op::PointsInto(AddressSpace::Private),
+        ("is_global", _) => Op::PointsInto(AddressSpace::Global),
+        ("fail_barrier", _) => {
+            return fail(builder, "clscope cannot run this barrier, which is for only part of a block,");
+        }
         ("trap", _) => return fail(builder, "the kernel traps"),
         ("leave_surface", _) => return fail(builder, "these coordinates are outside the surface"),
         ("exhaust_heap", _) => return fail(builder, "`malloc` passes the limit of 32 MiB, freed memory included,"),
         ("grid_barrier", _) => Op::Opaque(GRID_BARRIER.into()),
         ("clock", _) => Op::Opaque(CLOCK.into()),
+        ("split_barrier", _) => Op::Opaque("a barrier for some of a block's warps, or one that is split in two".into()),
         _ => Op::Opaque(format!("`{}`", name.trim_start_matches("unsupported_")).into()),
     };
     builder.emit(op, operands, result.as_slice())
@@ -53,11 +70,16 @@ fn memory_scope(name: &str) -> MemoryScope {
     if name.ends_with("work_group") { MemoryScope::WorkGroup } else { MemoryScope::Device }
 }
 
+fn memory_order(name: &str) -> MemoryOrder {
+    if name.starts_with("ordered") { MemoryOrder::Sequential } else { MemoryOrder::Relaxed }
+}
+
 fn atomic(operation: &str, element: Element) -> AtomicOp {
     use BinaryOp::*;
     let by_sign = |signed, unsigned| if element.is_signed_integer() { signed } else { unsigned };
     AtomicOp::Update(match operation {
         "load" => return AtomicOp::Load,
+        "store" => return AtomicOp::Store,
         "compare" => return AtomicOp::CompareExchange,
         "Exch" => return AtomicOp::Exchange,
         "Add" if element.is_float() => FAdd,

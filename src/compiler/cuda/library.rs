@@ -69,7 +69,7 @@ impl Headers for Pass<'_> {
 
     fn declarations_for(&self, mut names: Vec<&str>, own_types: &[&str], included: Parts) -> String {
         names.extend(CALLED_BY_FRONT_END.into_iter().filter(|_| self.is_host));
-        let parts = included | toolkit::STANDARD;
+        let parts = toolkit::with_named(included, &names) | toolkit::STANDARD;
         let is_wanted = |name: &str, source| match source {
             Source::Toolkit(part) => parts & part == part && !self.hides(name) && !own_types.contains(&name),
             Source::Host(_) => self.has_of_host(source),

@@ -7,6 +7,7 @@
 //! | `library` | The same, with the headers that a whole program has beside those |
 //! | `intrinsics` | The IR for the few functions that the headers cannot write in C++ |
 //! | `ptx` | The IR for inline PTX, and through it for `wmma` |
+//! | `shared_addresses` | PTX's 32-bit addresses of shared memory |
 //! | `inline` | Gives the toolkit's code the positions of the user's calls |
 //! | `data_types` | Shows vectors and narrow floats to the host as numbers |
 //! | `texture` | The layout of texture objects, and the IR that reads them |
@@ -23,6 +24,7 @@ mod link;
 mod platform;
 mod ptx;
 mod reach;
+pub(crate) mod shared_addresses;
 mod texture;
 pub(crate) mod toolkit;
 
@@ -75,9 +77,14 @@ pub(crate) fn compile(
         module.globals[id.index()].name.clone_from(&variable.name);
     }
     inline::inline_toolkit(module, &is_ours);
-    for (index, facts) in kernels.drain(..).enumerate() {
+    for (index, mut facts) in kernels.drain(..).enumerate() {
+        // NVIDIA's headers put their release and the architecture in these namespaces' symbols.
+        facts.symbol.take_if(|symbol| ["N6thrust", "N3cub", "N4cuda"].iter().any(|name| symbol.contains(name)));
         let mut kernel = module.kernels[index].clone();
-        kernel.local_variables.retain(|&id| !is_ours(module.global(id).span));
+        // The toolkit's other variables stand for what a GPU does with no shared memory.
+        kernel
+            .local_variables
+            .retain(|&id| !is_ours(module.global(id).span) || module.global(id).name.ends_with("storage"));
         complete(&mut kernel, facts, module, platform, dynamic_shared);
         module.kernels[index] = kernel;
     }

@@ -13,7 +13,7 @@ const EXTENSIONS: [&str; 4] = ["cl_khr_fp16", "cl_khr_fp64", "cl_khr_subgroups",
 
 pub struct Platform<'a> {
     device: &'a Target,
-    is_hip: bool,
+    pub(super) is_hip: bool,
     /// Whether this is the pass for the host's side of a whole program.
     is_host: bool,
 }

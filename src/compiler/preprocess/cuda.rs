@@ -14,6 +14,7 @@ use super::{Lexer, Preprocessed, Preprocessor, Punct, State, Symbols, Token, Tok
 use crate::Input;
 use crate::cuda::library::Headers;
 use crate::cuda::{Platform, toolkit};
+use crate::diagnostic::Missing;
 use crate::options::{BuildOptions, MacroOption};
 use crate::source::{SourceFile, SourceMap, Span};
 
@@ -35,12 +36,24 @@ pub fn preprocess(
     platform: &Platform,
     library: Option<&dyn Headers>,
 ) -> Preprocessed {
-    let is_ndebug = |option: &MacroOption| matches!(option, MacroOption::Define { name, .. } if name == "NDEBUG");
-    let dialect =
-        Cuda { platform, library, included: Cell::new(0), starts_with_ndebug: options.macros.iter().any(is_ndebug) };
     let mut sources = SourceMap::default();
     sources.add(input.file_name, input.source);
-    let mut user = Preprocessor::new(sources, 0, input, options, &dialect);
+    preprocess_last(sources, input, options, platform, library)
+}
+
+/// The program is the last of `sources`, which may be derived from `input`.
+pub fn preprocess_last(
+    sources: SourceMap,
+    input: &Input,
+    options: &BuildOptions,
+    platform: &Platform,
+    library: Option<&dyn Headers>,
+) -> Preprocessed {
+    let is_ndebug = |option: &MacroOption| matches!(option, MacroOption::Define { name, .. } if name == "NDEBUG");
+    let included = Cell::new(toolkit::at_start(platform));
+    let dialect = Cuda { platform, library, included, starts_with_ndebug: options.macros.iter().any(is_ndebug) };
+    let main_file = sources.files().len() - 1;
+    let mut user = Preprocessor::new(sources, main_file, input, options, &dialect);
     let mut user_tokens = user.run();
     let end = user_tokens.pop();
     for instance in &options.instances {
@@ -114,7 +127,7 @@ impl Dialect for Cuda<'_> {
                 let value = self.platform.predefined(name).map(|value| format!(" {value}"));
                 return value
                     .or_else(|| self.library?.macro_definition(name))
-                    .or_else(|| toolkit::macro_definition(name))
+                    .or_else(|| toolkit::macro_definition(name, self.included.get()))
                     .map(Predefined::Text);
             }
         };
@@ -131,9 +144,28 @@ impl Dialect for Cuda<'_> {
         if matches!(path, "assert.h" | "cassert") {
             preprocessor.obey_ndebug();
         }
-        let parts = toolkit::replaces(path);
-        self.included.update(|included| included | parts.unwrap_or(0));
-        parts.is_some() || (is_missing && toolkit::is_optional(path))
+        let (parts, is_optional) = (toolkit::replaces(path), toolkit::is_optional(path));
+        let guessed = if is_missing && !is_optional { toolkit::USUAL } else { 0 };
+        self.included.update(|included| included | parts.unwrap_or(guessed));
+        parts.is_some() || (is_missing && is_optional)
+    }
+
+    fn goes_on_without_headers(&self) -> bool {
+        true
+    }
+
+    fn tests_undefined(&self, preprocessor: &mut Preprocessor, name: Token) {
+        let text = name.spelling(&preprocessor.symbols);
+        let missing = preprocessor.diagnostics.iter_mut().rfind(|it| matches!(it.missing, Some(Missing::Header(_))));
+        let is_undefined = |option: &MacroOption| matches!(option, MacroOption::Undefine(own) if own == text);
+        if let Some(error) = missing.filter(|error| error.notes.is_empty() && !toolkit::is_set_by_build(text))
+            && !preprocessor.options.macros.iter().any(is_undefined)
+        {
+            error.notes.push((
+                name.span,
+                format!("it may define '{text}', which is tested here; if it does not, give -U {text}"),
+            ));
+        }
     }
 }
 

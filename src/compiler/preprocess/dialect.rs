@@ -26,6 +26,14 @@ pub(super) trait Dialect {
         false
     }
 
+    /// Whether the tokens are worth parsing although a header is missing. That is still reported.
+    fn goes_on_without_headers(&self) -> bool {
+        false
+    }
+
+    /// Is told of each `name` in a condition that is no macro, unless it is an include guard.
+    fn tests_undefined(&self, _preprocessor: &mut Preprocessor, _name: Token) {}
+
     /// Sees each directive first, and says whether it has dealt with it. `line` is what follows `name`.
     fn directive(&self, _preprocessor: &mut Preprocessor, _hash: Token, _name: Token, _line: &[Token]) -> bool {
         false

@@ -190,6 +190,11 @@ impl Preprocessor<'_> {
     }
 
     fn test(&mut self, test: Test, directive: Span, line: &[Token]) -> bool {
+        if test != Test::Undefined || !self.files.is_first_token(directive) {
+            for &token in line {
+                self.first_undefined(&[token]).inspect(|&name| self.dialect.tests_undefined(self, name));
+            }
+        }
         match test {
             Test::Expression => self.dialect.condition(self, directive, line),
             Test::Defined | Test::Undefined => self

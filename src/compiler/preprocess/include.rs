@@ -265,7 +265,9 @@ impl Preprocessor<'_> {
         let error =
             Diagnostic::error(name.span, format!("'{}' file not found{}", name.path, cause.unwrap_or_default()));
         self.report(error.with_hint(hint).with_missing(Missing::Header(path.into())));
-        self.state = self.state.max(State::MissingHeader);
+        if !self.dialect.goes_on_without_headers() {
+            self.state = self.state.max(State::MissingHeader);
+        }
     }
 }
 

@@ -100,12 +100,7 @@ pub(super) fn complete(compilation: &Compilation, report: &mut Report) {
     if compilation.language != Language::Wgsl {
         return;
     }
-    let embedded = compilation.embedded_shaders.iter().map(|shader| EmbeddedShader {
-        name: shader.name.clone(),
-        position: Place::of(shader.span, &compilation.sources),
-        chosen: shader.is_chosen,
-    });
-    report.shaders = Some(embedded.collect::<Vec<_>>()).filter(|shaders| !shaders.is_empty());
+    report.shaders = EmbeddedShader::all_of(compilation);
     let Some(module) = &compilation.checked else { return };
     let shader = Shader::new(module, compilation, report.kernels.len());
     let entries: rustc_hash::FxHashMap<&str, &EntryPoint> =

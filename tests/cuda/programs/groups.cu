@@ -18,6 +18,13 @@ __global__ void test(unsigned *) {
   assert(cg::reduce(tile, (float)rank, cg::greater<float>()) == 7);
   assert(cg::exclusive_scan(tile, 2) == 2 * rank);
 
+  cg::coalesced_group thirds = cg::labeled_partition(cg::tiled_partition<32>(block), thread % 32 % 3);
+  int place = thread % 32 / 3, count = thread % 32 % 3 < 2 ? 11 : 10;
+  assert(thirds.thread_rank() == place && thirds.size() == count && thirds.ballot(place > 8) == (count == 11 ? 0x600 : 0x200));
+  assert(thirds.shfl_down(thread, 1) == thread + 3 || place + 1 == count);
+  assert(cg::reduce(thirds, 2, cg::plus<int>()) == 2 * count && cg::exclusive_scan(thirds, 1) == place);
+  assert(cg::binary_partition(tile, rank < 3).size() == (rank < 3 ? 3 : 5));
+
   __shared__ int values[64];
   values[thread] = thread;
   tile.sync();

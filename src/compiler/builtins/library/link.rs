@@ -12,13 +12,17 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
     let relaxed = module.relaxed_math;
     // Only once, since the library's own division must stay as it is when a module is linked again.
     let rounds_correctly = std::mem::take(&mut module.needs_rounded_divide_sqrt);
+    let shared: Vec<GlobalId> = module.kernels.iter().flat_map(|kernel| &kernel.local_variables).copied().collect();
     replace_instructions(module, |replacement, Instruction { op, operands, .. }| match op {
         Op::Builtin(signature) => Some(match signature.parameters[0].element {
             _ if signature.name.starts_with("texture_") => {
                 replacement.call(&signature.name, operands, &signature.result.ir_types().collect::<Vec<_>>())
             }
             _ if signature.name.starts_with("mma_") => {
-                crate::cuda::multiply_matrices(&mut replacement.builder, &signature.name, operands)
+                crate::cuda::multiply_matrices(&mut replacement.builder, signature, operands)
+            }
+            _ if signature.name.starts_with("shared_") => {
+                smallvec![crate::cuda::shared_addresses::link(&mut replacement.builder, operands[0], &shared)]
             }
             Element::Image(kind, _) => replacement.image_access(signature, kind, operands),
             _ => replacement.math(signature, operands, relaxed),

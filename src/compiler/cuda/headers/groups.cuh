@@ -2,16 +2,6 @@
 
 void __clscope_grid_barrier();
 
-// Shuffles a value of any type, a word at a time.
-template <class T> T __clscope_shuffle(__clscope_mask mask, T x, unsigned lane) {
-  unsigned words[(sizeof(T) + 3) / 4] = {};
-  memcpy(words, &x, sizeof(T));
-  #pragma unroll
-  for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++) words[i] = __shfl_sync(mask, words[i], lane);
-  memcpy(&x, words, sizeof(T));
-  return x;
-}
-
 @in cooperative_groups
 @with cooperative_groups
 struct thread_block {
@@ -27,6 +17,16 @@ struct thread_block {
 
 @in cooperative_groups
 thread_block this_thread_block() { return {}; }
+template <unsigned Threads = 1024> struct block_tile_memory {};
+template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Threads> &) { return {}; }
+template <class Group> void wait(const Group &group) { group.sync(); }
+template <unsigned Prior, class Group> void wait_prior(const Group &group) { group.sync(); }
+template <class Group, class T, class Size> void memcpy_async(const Group &group, T *to, const void *from, Size bytes) {
+  __clscope_copy_together(to, from, bytes, group.thread_rank(), group.size());
+}
+template <class Group, class T> void memcpy_async(const Group &group, T *to, size_t room, const T *from, size_t count) {
+  __clscope_copy_together(to, from, min(room, count) * sizeof(T), group.thread_rank(), group.size());
+}
 template <class Group> void sync(const Group &group) { group.sync(); }
 template <class Group> unsigned long long thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> unsigned long long group_size(const Group &group) { return group.size(); }
@@ -45,16 +45,18 @@ struct grid_group {
 };
 grid_group this_grid() { return {}; }
 template <unsigned Size, class Parent = void> struct thread_block_tile {
-  static_assert(Size <= warpSize, "clscope does not support tiles larger than a warp");
   unsigned __rank, __count;
   thread_block_tile(unsigned rank, unsigned count) : __rank(rank), __count(count) {}
   template <class Other>
   thread_block_tile(const thread_block_tile<Size, Other> &tile) : __rank(tile.__rank), __count(tile.__count) {}
   static unsigned __first() { return __lane_id() & -Size; }
-  static __clscope_mask __mask() { return (__clscope_mask)-1 >> (warpSize - Size) << __first(); }
+  static __clscope_mask __mask() {
+    if constexpr (Size > warpSize) return __clscope_split_barrier(), -1;
+    else return (__clscope_mask)-1 >> (warpSize - Size) << __first();
+  }
   static constexpr unsigned size() { return Size; }
   static constexpr unsigned num_threads() { return Size; }
-  static unsigned thread_rank() { return __lane_id() % Size; }
+  static unsigned thread_rank() { return (Size > warpSize ? thread_block::thread_rank() : __lane_id()) % Size; }
   unsigned meta_group_rank() const { return __rank; }
   unsigned meta_group_size() const { return __count; }
   static void sync() { __syncwarp(__mask()); }
@@ -107,7 +109,22 @@ struct coalesced_group {
     for (unsigned i = 0; i < rank; i++) rest &= rest - 1;
     return __clscope_shuffle(__lanes, x, __ocl_ctz(rest));
   }
+  template <class T> T shfl_up(T x, unsigned by) const { return shfl(x, thread_rank() - (by <= thread_rank() ? by : 0)); }
+  template <class T> T shfl_down(T x, unsigned by) const { return shfl(x, thread_rank() + (by < size() - thread_rank() ? by : 0)); }
+  __clscope_mask ballot(int vote) const {
+    __clscope_mask votes = __ballot_sync(__lanes, vote), packed = 0, bit = 1;
+    for (__clscope_mask rest = __lanes; rest; rest &= rest - 1, bit *= 2) packed |= votes & rest & -rest ? bit : 0;
+    return packed;
+  }
+  __clscope_mask __mask() const { return __lanes; }
 };
+template <class Group, class Label> coalesced_group labeled_partition(const Group &group, Label label) {
+  return {__match_any_sync(group.__mask(), label)};
+}
+template <class Group> coalesced_group binary_partition(const Group &group, bool side) {
+  __clscope_mask ayes = __ballot_sync(group.__mask(), side);
+  return {side ? ayes : group.__mask() & ~ayes};
+}
 coalesced_group coalesced_threads() { return {__activemask()}; }
 
 @in cooperative_groups
@@ -121,17 +138,19 @@ template <unsigned Size, class Parent, class T, class Op>
   for (unsigned by = Size / 2; by > 0; by /= 2) x = op(x, tile.shfl_xor(x, by));
   return x;
 }
-template <unsigned Size, class Parent, class T, class Op = plus<T>>
-  T inclusive_scan(const thread_block_tile<Size, Parent> &tile, T x, Op op = Op()) {
+template <class Group, class T, class Op = plus<T>> T inclusive_scan(const Group &tile, T x, Op op = Op()) {
   #pragma unroll
-  for (unsigned by = 1; by < Size; by *= 2) {
+  for (unsigned by = 1; by < warpSize; by *= 2) {
+    if (!__is_same(Group, coalesced_group) && by >= tile.size()) break;
     T earlier = tile.shfl_up(x, by);
     if (by <= tile.thread_rank()) x = op(x, earlier);
   }
   return x;
 }
-template <unsigned Size, class Parent, class T, class Op = plus<T>>
-  T exclusive_scan(const thread_block_tile<Size, Parent> &tile, T x, Op op = Op()) {
+template <class T, class Op> T reduce(const coalesced_group &group, T x, Op op) {
+  return group.shfl(inclusive_scan(group, x, op), group.size() - 1);
+}
+template <class Group, class T, class Op = plus<T>> T exclusive_scan(const Group &tile, T x, Op op = Op()) {
   T earlier = tile.shfl_up(inclusive_scan(tile, x, op), 1);
   return tile.thread_rank() == 0 ? T() : earlier;
 }

@@ -48,11 +48,38 @@ float __fdiv_$R(float a, float b) { return __ocl_convert_float_$M((double)a / b)
 float __frcp_$R(float x) { return __fdiv_$R(1, x); }
 float __fsqrt_$R(float x) { return __ocl_convert_float_$M(__ocl_sqrt((double)x)); }
 
-@for R = rz ru rd
-@for F,P,A = dadd,double a\, double b,a\, b | dsub,double a\, double b,a\, b | dmul,double a\, double b,a\, b
-  | ddiv,double a\, double b,a\, b | drcp,double a,a | dsqrt,double a,a | fma,double a\, double b\, double c,a\, b\, c
-double __clscope_unsupported___$F_$R($P);
-double __$F_$R($P) { return __clscope_unsupported___$F_$R($A); }
+// Each of these gives the nearest double, and a number with the sign of what that lacks.
+double2 __clscope_dadd(double a, double b) {
+  double sum = a + b, b_part = sum - a;
+  return {sum, isinf(sum) && isfinite(a) && isfinite(b) ? -sum : (a - (sum - b_part)) + (b - b_part)};
+}
+double2 __clscope_dmul(double a, double b) {
+  // Without their exponents, the error cannot underflow.
+  int a_power, b_power;
+  double a_digits = frexp(a, &a_power), b_digits = frexp(b, &b_power);
+  return {a * b, fma(a_digits, b_digits, -ldexp(a * b, -a_power - b_power))};
+}
+double2 __clscope_ddiv(double a, double b) {
+  int a_power, b_power;
+  double a_digits = frexp(a, &a_power), b_digits = frexp(b, &b_power);
+  return {a / b, fma(-ldexp(a / b, b_power - a_power), b_digits, a_digits) * b_digits};
+}
+double2 __clscope_dsqrt(double x) {
+  double scale = x < 1 ? 0x1p200 : 1, root = sqrt(x) * scale;
+  return {sqrt(x), fma(-root, root, x * scale * scale)};
+}
+
+// `C` says whether the nearest lies on the wrong side, `T` where to go from there, and `S` is as above.
+@for R,C,T,S = rz,near.x < 0 ? near.y > 0 : near.x > 0 && near.y < 0,0.0,+ | ru,near.y > 0,HUGE_VAL,+ | rd,near.y < 0,-HUGE_VAL,-
+double __clscope_$R(double2 near) { return ($C) ? nextafter(near.x, $T) : near.x; }
+double __dadd_$R(double a, double b) { return a + b == 0 ? $S($S a + $S b) : __clscope_$R(__clscope_dadd(a, b)); }
+double __dsub_$R(double a, double b) { return __dadd_$R(a, -b); }
+double __dmul_$R(double a, double b) { return __clscope_$R(__clscope_dmul(a, b)); }
+double __ddiv_$R(double a, double b) { return __clscope_$R(__clscope_ddiv(a, b)); }
+double __drcp_$R(double x) { return __ddiv_$R(1, x); }
+double __dsqrt_$R(double x) { return __clscope_$R(__clscope_dsqrt(x)); }
+double __clscope_unsupported___fma_$R(double, double, double);
+double __fma_$R(double a, double b, double c) { return __clscope_unsupported___fma_$R(a, b, c); }
 
 // `Z` is what a NaN becomes.
 @for R,M = rn,rte | rz,rtz | ru,rtp | rd,rtn
@@ -116,7 +143,8 @@ $T __dp2a_hi($T a, $T b, $T c) { return __dp2a_lo(a, b >> 16, c); }
   | maxs,$S,__ocl_max(a\, b) | maxu,$U,__ocl_max(a\, b) | mins,$S,__ocl_min(a\, b) | minu,$U,__ocl_min(a\, b)
   | cmpeq,$U,-(a == b) | cmpne,$U,-(a != b) | cmpges,$S,-(a >= b) | cmpgeu,$U,-(a >= b) | cmpgts,$S,-(a > b)
   | cmpgtu,$U,-(a > b) | cmples,$S,-(a <= b) | cmpleu,$U,-(a <= b) | cmplts,$S,-(a < b) | cmpltu,$U,-(a < b)
-  | seteq,$U,a == b | setne,$U,a != b
+  | seteq,$U,a == b | setne,$U,a != b | setges,$S,a >= b | setgeu,$U,a >= b | setgts,$S,a > b | setgtu,$U,a > b
+  | setles,$S,a <= b | setleu,$U,a <= b | setlts,$S,a < b | setltu,$U,a < b
 unsigned __v$F$N(unsigned x, unsigned y) {
   unsigned result = 0;
   #pragma unroll
@@ -126,3 +154,17 @@ unsigned __v$F$N(unsigned x, unsigned y) {
   }
   return result;
 }
+
+@for N = 2 4
+unsigned __vneg$N(unsigned x) { return __vsub$N(0, x); }
+unsigned __vabs$N(unsigned x) { return __vabsdiffs$N(x, 0); }
+
+@for S = s u
+unsigned __vsad$S2(unsigned x, unsigned y) { return __dp2a_lo(__vabsdiff$S2(x, y), 0x101u, 0u); }
+unsigned __vsad$S4(unsigned x, unsigned y) { return __dp4a(__vabsdiff$S4(x, y), 0x1010101u, 0u); }
+
+// Hopper's instructions for dynamic programming.
+@for S,T = s32,int | u32,unsigned
+@for F = min max
+$T __vi$F3_$S($T a, $T b, $T c) { return $F($F(a, b), c); }
+$T __viadd$F_$S($T a, $T b, $T c) { return $F(a + b, c); }

@@ -22,6 +22,7 @@
 #define __builtin_align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_assume_aligned(pointer, ...) ((void *)(pointer))
 #define __grid_constant__
+#define __extension__
 #define __device_builtin__
 #define CUDARTAPI
 #define CUDART_CB

@@ -105,16 +105,6 @@ float nanf(const char *) { return NAN; }
 double nan(const char *) { return __builtin_nan(""); }
 float fdividef(float x, float y) { return x / y; }
 
-@for F = erfcx j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1
-template <class T> T __clscope_unsupported_$F(T);
-float $Ff(float x) { return __clscope_unsupported_$F(x); }
-double $F(double x) { return __clscope_unsupported_$F(x); }
-
-@for F = jn yn
-template <class T> T __clscope_unsupported_$F(int, T);
-float $Ff(int n, float x) { return __clscope_unsupported_$F(n, x); }
-double $F(int n, double x) { return __clscope_unsupported_$F(n, x); }
-
 @for T,P = int, | long,l | long long,ll
 @for F = min max
 $T $F($T a, $T b) { return __ocl_$F(a, b); }

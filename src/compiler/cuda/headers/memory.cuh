@@ -10,11 +10,12 @@ template <class T, class V> void __$F(T *address, V value) { *address = value; }
 void __clscope_fence_$M();
 void __threadfence$S() { __clscope_fence_$M(); }
 
-@for M = device work_group
+@for M = device work_group ordered_device ordered_work_group
 template <class T> T __clscope_atomic_load_$M(T *);
+template <class T> void __clscope_atomic_store_$M(T *, T);
 template <class T> T __clscope_atomic_compare_$M(T *, T, T);
 
-@for M = device work_group
+@for M = device work_group ordered_device ordered_work_group
 @for F = Add Sub Min Max And Or Xor Exch
 template <class T> T __clscope_atomic_$F_$M(T *, T);
 
@@ -51,6 +52,42 @@ float4 atomicAdd(float4 *to, float4 v) {
 @for T = float double
 $T $F($T *address, $T value) { return atomicAdd(address, value); }
 
+unsigned __clscope_shared_address(unsigned long);
+void *__clscope_shared_pointer(unsigned);
+size_t __cvta_generic_to_shared(const void *pointer) { return __clscope_shared_address((unsigned long)pointer); }
+void *__cvta_shared_to_generic(size_t address) { return __clscope_shared_pointer(address); }
+size_t __cvta_generic_to_global(const void *pointer) { return (size_t)pointer; }
+
+@for F,S = Shared,shared | Local,local | Global,global
+bool __clscope_is_$S(const void *);
+unsigned __is$F(const void *pointer) { return __clscope_is_$S(pointer); }
+
+// An asynchronous copy is made at once, so there is nothing to wait for. It moves pieces as large as the alignment that
+// its size names, or else that of its pointer's type.
+@with __clscope_copy_together
+template <size_t Bytes> struct alignas(Bytes) __clscope_piece { char bytes[Bytes]; };
+template <class T> __clscope_piece<alignof(T)> __clscope_piece_for(T *, size_t);
+char __clscope_piece_for(void *, size_t);
+template <class T, class Size> __clscope_piece<(Size::align > 16 ? 16 : Size::align)> __clscope_piece_for(T *, const Size &);
+template <class T, class Size> void __clscope_copy_together(T *to, const void *from, Size size, unsigned rank, unsigned threads) {
+  typedef decltype(__clscope_piece_for(to, size)) Piece;
+  unsigned bytes = size, pieces = bytes / sizeof(Piece);
+  for (unsigned i = rank; i < pieces; i += threads) ((Piece *)to)[i] = ((const Piece *)from)[i];
+  for (unsigned i = pieces * sizeof(Piece) + rank; i < bytes; i += threads) ((char *)to)[i] = ((const char *)from)[i];
+}
+
+void __pipeline_memcpy_async(void *to, const void *from, size_t bytes, size_t zeros = 0) {
+  if (bytes == 16 && !zeros) *(uint4 *)to = *(const uint4 *)from;
+  else if (!zeros) __clscope_copy_together((unsigned *)to, from, bytes, 0, 1);
+  else for (unsigned i = 0; i < bytes; i++) ((char *)to)[i] = i + zeros < bytes ? ((const char *)from)[i] : 0;
+}
+void __pipeline_commit() {}
+void __pipeline_wait_prior(size_t) {}
+void cudaGridDependencySynchronize() {}
+void cudaTriggerProgrammaticLaunchCompletion() {}
+void __clscope_fail_barrier();
+void __clscope_split_barrier();
+
 void *memcpy(void *to, const void *from, unsigned long count) {
   for (unsigned long i = 0; i < count; i++) ((char *)to)[i] = ((const char *)from)[i];
   return to;
@@ -82,9 +119,3 @@ void *malloc(unsigned long bytes) {
   return device_heap + start;
 }
 void free(void *) {}
-
-@for F,T,P = __cvta_generic_to_shared,unsigned long,const void *
-  | __cvta_generic_to_global,unsigned long,const void * | __isShared,unsigned,const void *
-  | __isGlobal,unsigned,const void *
-$T __clscope_unsupported_$F($P);
-$T $F($P operand) { return __clscope_unsupported_$F(operand); }

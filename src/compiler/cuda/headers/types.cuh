@@ -2,7 +2,7 @@
 
 @for T,N = unsigned long,size_t | long,ptrdiff_t | long,ssize_t | long,intptr_t | unsigned long,uintptr_t
   | long,intmax_t | unsigned long,uintmax_t | long,clock_t | unsigned,uint | unsigned short,ushort | unsigned long,ulong
-  | float,float_t | double,double_t
+  | unsigned char,u_char | float,float_t | double,double_t
 typedef $T $N;
 
 @for T,B = char,8 | short,16 | int,32 | long,64
@@ -15,10 +15,10 @@ typedef unsigned $T uint_least$B_t;
 @for N,T,A,B = char,signed char,2,4 | uchar,unsigned char,2,4 | short,short,4,8 | ushort,unsigned short,4,8
   | int,int,8,16 | uint,unsigned,8,16 | long,long,16,16 | ulong,unsigned long,16,16 | longlong,long long,16,16
   | ulonglong,unsigned long long,16,16 | float,float,8,16 | double,double,16,16
-struct $N1 { $T x; };
-struct __align__($A) $N2 { $T x, y; };
-struct $N3 { $T x, y, z; };
-struct __align__($B) $N4 { $T x, y, z, w; };
+struct $N1 { typedef $T __lane; $T x; };
+struct __align__($A) $N2 { typedef $T __lane; $T x, y; };
+struct $N3 { typedef $T __lane; $T x, y, z; };
+struct __align__($B) $N4 { typedef $T __lane; $T x, y, z, w; };
 constexpr $N1 make_$N1($T x) { return {x}; }
 constexpr $N2 make_$N2($T x, $T y) { return {x, y}; }
 constexpr $N3 make_$N3($T x, $T y, $T z) { return {x, y, z}; }
@@ -46,9 +46,15 @@ const int warpSize = __clscope_warp_size;
 typedef unsigned long long $PTextureObject_t;
 typedef unsigned long long $PSurfaceObject_t;
 
+@for N = CUtexObject CUsurfObject CUdeviceptr
+typedef unsigned long long $N;
+
 @for N,S = Stream,stream | Event,event
 typedef struct CU$S_st *cuda$N_t;
 typedef struct ihip$N_t *hip$N_t;
+
+struct cudaExtent { size_t width, height, depth; };
+struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
 
 @with cudaError cudaError_t cudaSuccess
 enum cudaError { cudaSuccess };

@@ -48,6 +48,16 @@ $T __shfl$S_sync(__clscope_mask mask, $T x, $P by, int width = warpSize) {
   return __clscope_meet(mask), __shfl$S(x, by, width);
 }
 
+// Shuffles a value of any type, a word at a time.
+template <class T> T __clscope_shuffle(__clscope_mask mask, T x, unsigned lane) {
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &x, sizeof(T));
+  #pragma unroll
+  for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++) words[i] = __shfl_sync(mask, words[i], lane);
+  memcpy(&x, words, sizeof(T));
+  return x;
+}
+
 @for T,B = int,int | unsigned,int | long,long | unsigned long,long | long long,long | unsigned long long,long
   | float,int | double,long
 __clscope_mask __match_any_sync(__clscope_mask mask, $T x) {

@@ -2,8 +2,12 @@
 //!
 //! PTX's registers have no types, so each holds bits, which an instruction reads as its own suffix says.
 
-mod arithmetic;
+mod floats;
+mod integers;
+mod lanes;
 mod matrix;
+mod memory;
+mod operations;
 
 use rustc_hash::FxHashMap;
 
@@ -13,10 +17,14 @@ use crate::ir::*;
 
 /// One instruction, such as `add.s32 %0, %1, 4`. Braces and brackets are dropped from the operands.
 struct Statement<'a> {
+    /// The `p` or `!p` of `@p`.
+    guard: Option<&'a str>,
     opcode: &'a str,
     name: &'a str,
     suffixes: Vec<&'a str>,
     operands: Vec<&'a str>,
+    /// Whether the first operand is in braces.
+    starts_with_list: bool,
 }
 
 struct Assembler<'a, 'f> {
@@ -35,9 +43,9 @@ pub fn emit(
     let given = || outputs.iter().map(|&(_, _, old)| old).chain(inputs.iter().map(|&(_, value)| Some(value)));
     let registers = given().enumerate().filter_map(|(index, value)| Some((format!("%{index}"), value?))).collect();
     let mut assembler = Assembler { builder, registers };
-    let text = text.replace(['{', '}', '[', ']'], " ").replace("%%", "%");
-    let statements = text.split(';').filter_map(Statement::parse);
-    let unknown = statements.into_iter().find(|statement| assembler.statement(statement).is_none());
+    let lines = text.lines().flat_map(|line| [line.split("//").next().unwrap_or_default(), " "]);
+    let text = lines.collect::<String>().replace("%%", "%");
+    let unknown = text.split(';').filter_map(Statement::parse).find(|it| assembler.guarded(it).is_none());
     let output = |(index, &(_, ty, _))| assembler.read(&format!("%{index}"), ty);
     if let Some(results) = outputs.iter().enumerate().map(output).collect::<Option<_>>().filter(|_| unknown.is_none()) {
         return results;
@@ -50,11 +58,15 @@ pub fn emit(
 impl<'a> Statement<'a> {
     /// `None` for white space, or a declaration of registers.
     fn parse(text: &'a str) -> Option<Self> {
-        let text = Some(text.trim()).filter(|text| !text.is_empty() && !text.starts_with(".reg"))?;
-        let (opcode, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let is_padding = |c: char| c.is_whitespace() || "{}[]".contains(c);
+        let first_word = |text: &'a str| text.split_at(text.find(is_padding).unwrap_or(text.len()));
+        let text = Some(text.trim_matches(is_padding)).filter(|text| !text.is_empty() && !text.starts_with(".reg"))?;
+        let (guard, text) = text.strip_prefix('@').map(first_word).map_or((None, text), |(it, rest)| (Some(it), rest));
+        let (opcode, rest) = first_word(text.trim_start());
         let mut parts = opcode.split('.');
-        let operands = operands.split(',').map(str::trim).filter(|operand| !operand.is_empty()).collect();
-        Some(Self { opcode, name: parts.next()?, suffixes: parts.collect(), operands })
+        let operands = rest.split(',').map(|it| it.trim_matches(is_padding)).filter(|it| !it.is_empty()).collect();
+        let starts_with_list = rest.trim_start().starts_with('{');
+        Some(Self { guard, opcode, name: parts.next()?, suffixes: parts.collect(), operands, starts_with_list })
     }
 
     /// The type that the last suffix names, and whether it has a sign.
@@ -83,19 +95,54 @@ fn type_named(name: &str) -> Option<(Type, bool)> {
 
 impl Assembler<'_, '_> {
     /// `None` if the instruction is not known.
+    fn guarded(&mut self, statement: &Statement) -> Option<()> {
+        let Some(guard) = statement.guard else { return self.statement(statement) };
+        let (condition, label) = (self.read(guard, Type::Bool)?, self.builder.function.new_label());
+        let mut names: Vec<&str> = statement.operands.iter().flat_map(|it| it.split('|')).map(str::trim).collect();
+        names.push(integers::CARRY);
+        let before: Vec<_> = names.iter().map(|&name| self.registers.get(name).copied()).collect();
+        self.builder.begin_block();
+        let outcome = self.statement(statement);
+        let (mut changed, mut new_values, mut old_values) = (Vec::new(), Values::new(), Vec::new());
+        for (name, old) in names.into_iter().zip(before) {
+            if let Some(&new) = self.registers.get(name).filter(|&&new| Some(new) != old) {
+                changed.push(name);
+                new_values.push(new);
+                old_values.push(old);
+            }
+        }
+        let taken = self.builder.end_block(Jump::Break(label), &new_values);
+        let types: Vec<Type> = new_values.iter().map(|&value| self.builder.ty(value)).collect();
+        self.builder.begin_block();
+        let keep = |(old, &ty): (Option<Value>, &Type)| {
+            old.and_then(|old| self.low_bits(old, ty)).unwrap_or_else(|| self.builder.constant(ty, 0))
+        };
+        let kept: Values = old_values.into_iter().zip(&types).map(keep).collect();
+        let skipped = self.builder.end_block(Jump::Break(label), &kept);
+        let merged = self.builder.region(Op::If(label), &[condition], vec![taken, skipped], &types);
+        outcome.and(self.write_all(&changed, &merged))
+    }
+
     fn statement(&mut self, statement: &Statement) -> Option<()> {
         let op = match (statement.name, &statement.suffixes[..], &statement.operands[..]) {
             ("ld" | "st", ..) => return self.access(statement),
+            ("atom" | "red", ..) => return self.atomic(statement),
+            ("cp", ["async", ..], _) => return self.copy(statement),
+            ("ldmatrix" | "stmatrix", ..) => return self.access_matrices(statement),
             ("mma", ..) => return self.multiply(statement),
-            ("mov", _, [_, _, _]) => return self.pack(statement),
-            ("prefetch" | "nanosleep", ..) => return Some(()),
+            ("shfl", ..) => return self.shuffle(statement),
+            ("mov", _, [_, _, _, ..]) => return self.pack(statement),
+            ("prefetch" | "nanosleep" | "griddepcontrol", ..) => return Some(()),
             ("trap", ..) => {
                 fail(self.builder, "the kernel traps");
                 return Some(());
             }
-            ("membar", ["cta"], _) => fence(MemoryScope::WorkGroup),
-            ("membar", ["gl" | "sys"], _) => fence(MemoryScope::Device),
-            ("bar" | "barrier", ["sync"], ["0"]) => Op::Barrier { scope: Scope::WorkGroup, local: true, global: true },
+            ("membar", ["cta"], _) | ("fence", ["sc" | "acq_rel", "cta"], _) => fence(MemoryScope::WorkGroup),
+            ("membar", ["gl" | "sys"], _) | ("fence", ["sc" | "acq_rel", "gpu" | "sys"], _) => {
+                fence(MemoryScope::Device)
+            }
+            ("bar" | "barrier", ["sync"] | ["sync", "aligned"], ["0"]) => barrier(Scope::WorkGroup),
+            ("bar", ["warp", "sync"], [mask]) => self.meet(mask).map(|_| barrier(Scope::SubGroup))?,
             (_, _, operands) => {
                 let (result, sources) = operands.split_first()?;
                 let value = self.compute(statement, sources)?;
@@ -111,21 +158,38 @@ impl Assembler<'_, '_> {
         (!register.contains('|')).then(|| _ = self.registers.insert(register.to_owned(), value))
     }
 
+    fn write_all(&mut self, registers: &[&str], values: &[Value]) -> Option<()> {
+        registers.iter().zip(values).try_for_each(|(register, &value)| self.write(register, value))
+    }
+
     /// The low bits of a register, a number or a special register, as a `ty`.
     fn read(&mut self, operand: &str, ty: Type) -> Option<Value> {
         let value = match self.registers.get(operand) {
             Some(&value) => value,
             None if operand.starts_with('%') => self.special(operand)?,
-            None => return Some(self.builder.constant(ty, immediate(operand, ty)?)),
+            None if let Some(&predicate) = operand.strip_prefix('!').and_then(|name| self.registers.get(name)) => {
+                self.low_bits(predicate, Type::Bool).map(|it| self.builder.unary(UnaryOp::Not, it))?
+            }
+            None => return Some(self.builder.constant(ty, immediate(operand, ty)? & ty.mask())),
         };
+        self.low_bits(value, ty)
+    }
+
+    fn read_all(&mut self, operands: &[&str], ty: Type) -> Option<Values> {
+        operands.iter().map(|operand| self.read(operand, ty)).collect()
+    }
+
+    /// `None` if `value` has too few.
+    fn low_bits(&mut self, value: Value, ty: Type) -> Option<Value> {
         let own = self.builder.ty(value);
-        if own == ty {
-            return Some(value);
+        if own == ty || own == Type::Bool || ty == Type::Bool {
+            return (own == ty).then_some(value);
         }
+        let bits_of = |ty: Type| if ty.is_pointer() { Some(Type::I64) } else { Type::integer(ty.bits()) };
+        let (from, to) = bits_of(own).zip(bits_of(ty)).filter(|(from, to)| from.bits() >= to.bits())?;
         let to_bits = if own.is_pointer() { Conversion::PointerToInteger } else { Conversion::Bitcast };
-        let bits = self.builder.convert(to_bits, value, Type::integer(own.bits())?);
-        let bits = (own.bits() >= ty.bits()).then_some(bits)?;
-        let bits = self.builder.resize(bits, Type::integer(ty.bits())?, false);
+        let bits = self.builder.convert(to_bits, value, from);
+        let bits = self.builder.resize(bits, to, false);
         Some(self.builder.convert(
             if ty.is_pointer() { Conversion::IntegerToPointer } else { Conversion::Bitcast },
             bits,
@@ -157,48 +221,27 @@ impl Assembler<'_, '_> {
         Some(if is_below { self.builder.unary(UnaryOp::Not, mask) } else { mask })
     }
 
-    /// `mov.b64 %0, {%1, %2}` or `mov.b64 {%0, %1}, %2`, which are told apart by the width of the last operand.
+    /// `mov.b64 %0, {%1, %2}` or `mov.b64 {%0, %1}, %2`.
     fn pack(&mut self, statement: &Statement) -> Option<()> {
-        let (&[first, second, third], (whole, _)) = (&statement.operands[..], statement.ty()?) else { return None };
-        let half = Type::integer(whole.bits() / 2)?;
-        if self.registers.get(third).is_some_and(|&last| self.builder.ty(last).bits() == whole.bits()) {
-            let value = self.read(third, whole)?;
-            let halves = self.builder.reinterpret(&[value], half);
-            return self.write(first, halves[0]).and(self.write(second, halves[1]));
-        }
-        let halves = [self.read(second, half)?, self.read(third, half)?];
-        let value = self.builder.reinterpret(&halves, whole)[0];
-        self.write(first, value)
+        let (operands, (whole, _)) = (&statement.operands, statement.ty()?);
+        let count = Some(operands.len() - 1).filter(|count| matches!(count, 2 | 4))?;
+        let part = Type::integer(whole.bits() / count as u32).filter(|part| part.is_integer())?;
+        let (results, sources) = operands.split_at(if statement.starts_with_list { count } else { 1 });
+        let (from, to) = if statement.starts_with_list { (whole, part) } else { (part, whole) };
+        let values = self.read_all(sources, from)?;
+        let values = self.builder.reinterpret(&values, to);
+        self.write_all(results, &values)
     }
 
-    /// `ld` and `st`, of global memory or through a generic address.
-    fn access(&mut self, statement: &Statement) -> Option<()> {
-        const HINTS: [&str; 13] =
-            ["global", "volatile", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "v2", "v4", "weak"];
-        let is_hint = |word: &&str| HINTS.contains(word) || word.starts_with("L1::") || word.starts_with("L2::");
-        let (ty, _) = statement.ty().filter(|(ty, _)| ty.bits() >= 16 && statement.modifiers().iter().all(is_hint))?;
-        let is_load = statement.name == "ld";
-        let (address, lanes) =
-            if is_load { statement.operands.split_last() } else { statement.operands.split_first() }?;
-        let count = ["v2", "v4"].iter().position(|it| statement.suffixes.contains(it)).map_or(1, |power| 2 << power);
-        let (base, offset) = address.split_once('+').unwrap_or((address, "0"));
-        let base = self.registers.get(base.trim()).copied().filter(|&base| self.builder.ty(base).is_pointer())?;
-        let offset = self.read(offset.trim(), Type::I32).filter(|_| lanes.len() == count)?;
-        let pointer = self.builder.offset(base, offset, 1);
-        let volatile = statement.suffixes.contains(&"volatile");
-        let access = MemoryAccess { align: ty.bits() / 8 * count as u32, volatile };
-        if is_load {
-            let values = self.builder.load(pointer, ty, count, access);
-            return lanes.iter().zip(values).try_for_each(|(lane, value)| self.write(lane, value));
-        }
-        let values = self.read_all(lanes, ty)?;
-        self.builder.store(pointer, &values, access);
-        Some(())
+    /// `ld` and `cvt` extend a narrow integer to fill its register.
+    fn fill_register(&mut self, value: Value, is_signed: bool) -> Value {
+        let is_narrow = matches!(self.builder.ty(value), Type::I8 | Type::I16);
+        if is_narrow { self.builder.resize(value, Type::I32, is_signed) } else { value }
     }
+}
 
-    fn read_all(&mut self, operands: &[&str], ty: Type) -> Option<Values> {
-        operands.iter().map(|operand| self.read(operand, ty)).collect()
-    }
+fn barrier(scope: Scope) -> Op {
+    Op::Barrier { scope, local: true, global: true }
 }
 
 fn immediate(text: &str, ty: Type) -> Option<u64> {
@@ -212,6 +255,6 @@ fn immediate(text: &str, ty: Type) -> Option<u64> {
         _ if ty.is_float() => Some(eval::float_bits(ty, text.parse().ok()?)),
         // A number with a leading zero is octal.
         _ if text.len() > 1 && text.starts_with('0') => hexadecimal(["0x", "0X"]),
-        _ => text.parse::<i128>().ok().filter(|_| ty.is_integer()).map(|number| number as u64),
+        _ => text.trim_end_matches('U').parse::<i128>().ok().filter(|_| !ty.is_pointer()).map(|number| number as u64),
     }
 }

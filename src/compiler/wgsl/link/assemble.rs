@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::library::folder_of;
 use super::modules::{Graph, ItemId, Target, Used};
 use super::outline::Kind;
-use super::rewrite::Rewrite;
 use super::words::is_word;
 use crate::diagnostic::Diagnostic;
+use crate::rewrite::Rewrite;
 use clscope_base::sort::sort_by_key;
 
 /// A declaration that has another name in the linked text.

@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 
 use super::library::Library;
-use super::rewrite::Rewrite;
 use super::words::{self, Words};
 use super::{Linker, Signs, Values, placeholders};
 use crate::Input;
@@ -13,6 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::options::{BuildOptions, MacroOption};
 use crate::preprocess::wgsl::{Project, preprocess};
 use crate::preprocess::{Symbols, Token, TokenKind};
+use crate::rewrite::Rewrite;
 use crate::source::{SourceFile, SourceMap, Span};
 use crate::wgsl::lexer::{LINE_BREAKS, comment_length};
 
@@ -48,7 +48,7 @@ impl Project for File<'_> {
     }
 
     fn unset_in_condition(&self, name: &str, span: Span) -> Option<Diagnostic> {
-        self.has_imports.then(|| placeholders::no_value(name, span))
+        self.has_imports.then(|| crate::embedded::no_value(name, span))
     }
 }
 

@@ -21,7 +21,6 @@ mod modules;
 mod outline;
 mod packages;
 mod placeholders;
-mod rewrite;
 mod script;
 mod words;
 
@@ -30,15 +29,15 @@ use rustc_hash::FxHashMap;
 use self::assemble::{Assembly, Renamed, with_own_names};
 pub(crate) use self::conditions::conditional_declarations;
 use self::library::Library;
-use self::rewrite::Rewrite;
-pub use self::script::EmbeddedShader;
 use self::words::Words;
 pub(crate) use self::words::split;
 use crate::Input;
 use crate::compile::{has_extension, is_script};
 use crate::diagnostic::Diagnostic;
+use crate::embedded::EmbeddedShader;
 use crate::options::{BuildOptions, MacroOption};
 use crate::preprocess::limits::{Limit, MAX_SOURCE_BYTES};
+use crate::rewrite::Rewrite;
 use crate::source::{SourceMap, Span};
 
 pub const MAX_MODULES: usize = 1024;

@@ -11,7 +11,7 @@ use super::library::file_of;
 use super::outline::{Item, Kind, Outline};
 use super::packages::Place;
 use super::words::{Words, is_word};
-use super::{Linker, MAX_MODULES, Values, placeholders};
+use super::{Linker, MAX_MODULES, Values};
 use crate::diagnostic::{Diagnostic, Missing};
 use crate::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use crate::preprocess::normalize;
@@ -232,7 +232,7 @@ impl Resolver<'_, '_> {
     fn constant(&mut self, name: &str, span: Span) -> Option<Target> {
         let Some(value) = self.values.get(name) else {
             let is_new = self.missing_values.insert(name.to_owned());
-            self.linker.diagnostics.extend(is_new.then(|| placeholders::no_value(name, span)));
+            self.linker.diagnostics.extend(is_new.then(|| crate::embedded::no_value(name, span)));
             return None;
         };
         let is_one_word = value.chars().all(|c| is_word(c) || c == '.');

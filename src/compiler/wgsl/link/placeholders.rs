@@ -3,11 +3,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::rewrite::Rewrite;
 use super::words::Words;
 use super::{Linker, Values};
-use crate::diagnostic::{Diagnostic, Missing};
-use crate::source::Span;
+use crate::embedded::no_value;
+use crate::rewrite::Rewrite;
 
 /// The name in the placeholder that starts at word `start`, and the index after it.
 pub fn at(words: &Words, start: usize) -> Option<(&str, usize)> {
@@ -24,12 +23,6 @@ pub fn at(words: &Words, start: usize) -> Option<(&str, usize)> {
     // `{break}` only lacks its semicolon.
     let is_statement = matches!(word(name), "break" | "continue" | "return" | "discard");
     (words.is_name(start + name) && !is_statement).then(|| (word(name), start + length))
-}
-
-pub fn no_value(name: &str, span: Span) -> Diagnostic {
-    Diagnostic::error(span, format!("'{name}' has no value"))
-        .with_hint(format!("the host program supplies it; give it with -D {name}=VALUE"))
-        .with_missing(Missing::Macro(name.into()))
 }
 
 impl Linker<'_> {

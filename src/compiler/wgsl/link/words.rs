@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::rewrite::Rewrite;
 use crate::source::{SourceFile, Span};
 use crate::wgsl::lexer::{LINE_BREAKS, comment_length};
 
@@ -148,4 +149,21 @@ pub fn is_word(c: char) -> bool {
 /// WGSL counts the left-to-right and right-to-left marks as white space.
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
+}
+
+impl Rewrite {
+    pub fn copy_bytes(&mut self, words: &Words, bytes: Range<usize>) {
+        self.copy(&words.text[bytes.clone()], words.span_of_bytes(bytes));
+    }
+
+    /// Copies `bytes`, but for `edits`, which lie within them in order.
+    pub fn copy_edited(&mut self, words: &Words, bytes: Range<usize>, edits: &[(Range<usize>, &str)]) {
+        let mut done = bytes.start;
+        for (replaced, text) in edits {
+            self.copy_bytes(words, done..replaced.start);
+            self.replace(text, words.span_of_bytes(replaced.clone()));
+            done = replaced.end;
+        }
+        self.copy_bytes(words, done..bytes.end);
+    }
 }

@@ -15,21 +15,12 @@ use self::evaluate::{Evaluator, MAX_STEPS};
 use self::names::Script;
 use self::tokens::Kind;
 use self::value::{Part, Text, Value};
-use super::rewrite::Rewrite;
-use super::{Linker, Values, placeholders};
+use super::{Linker, Values};
 use crate::compile::is_page;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::source::{SourceFile, Span};
+use crate::embedded;
+use crate::rewrite::Rewrite;
+use crate::source::SourceFile;
 use clscope_base::sort::sort_by_key;
-
-/// One of the shaders in a script.
-#[derive(Clone, Debug)]
-pub struct EmbeddedShader {
-    /// What `-shader` calls it: the name of its constant, property or function.
-    pub name: String,
-    pub span: Span,
-    pub is_chosen: bool,
-}
 
 struct Found {
     name: String,
@@ -151,44 +142,15 @@ impl Linker<'_> {
     /// Gives the index of the chosen shader's text. By default that is the first which is no part of another.
     pub(super) fn extract(&mut self, values: &Values) -> Option<usize> {
         let file = self.sources.files()[0].clone();
-        let mut refuse = |message: String| self.diagnostics.push(Diagnostic::error(Span::NONE, message));
-        let Some(mut found) = find_shaders(&file, values) else {
-            refuse(format!("the script's strings take too long to put together: the limit is {MAX_STEPS} steps"));
+        let Some(found) = find_shaders(&file, values) else {
+            self.diagnostics.push(embedded::too_much_work(MAX_STEPS));
             return None;
         };
-        let mut counts = FxHashMap::<String, usize>::default();
-        for shader in &mut found {
-            let count = counts.entry(shader.name.clone()).or_default();
-            *count += 1;
-            shader.name += &if *count > 1 { format!("-{count}") } else { String::new() };
-        }
-        let names = found.iter().take(12).map(|shader| shader.name.as_str()).collect::<Vec<_>>().join(", ");
-        let chosen = match &self.options.shader {
-            Some(wanted) => found.iter().position(|shader| shader.name == *wanted),
-            None => first_whole(&found),
-        };
-        match (chosen, &self.options.shader) {
-            (Some(_), _) => {}
-            (None, Some(wanted)) if !found.is_empty() => {
-                refuse(format!("no shader is named '{wanted}'; there are: {names}"))
-            }
-            (None, _) => refuse("no string in this script holds a compute shader".to_owned()),
-        }
-        let describe = |(index, Found { name, bytes, .. }): (usize, &Found)| EmbeddedShader {
-            name: name.clone(),
-            span: file.span(bytes.clone()),
-            is_chosen: chosen == Some(index),
-        };
-        self.shaders = found.iter().enumerate().map(describe).collect();
-        let shader = &found[chosen?];
-        if found.len() > 1 && self.options.shader.is_none() {
-            let message = format!("this is '{}', one of {} shaders in the file: {names}", shader.name, found.len());
-            let note = Diagnostic::new(Severity::Note, file.span(shader.bytes.start..shader.bytes.start + 1), message);
-            self.diagnostics.push(note.with_hint("choose one with the build option -shader=NAME"));
-        }
+        let named = found.iter().map(|shader| (shader.name.clone(), file.span(shader.bytes.clone()))).collect();
+        let (usual, shaders, diagnostics) = (first_whole(&found), &mut self.shaders, &mut self.diagnostics);
+        let shader = &found[embedded::choose(named, usual, self.options, &embedded::WGSL, shaders, diagnostics)?];
         if let Some(call) = &shader.changed_by {
-            let message = "the script changes the shader here, and clscope reads it without that change";
-            let warning = Diagnostic::new(Severity::Warning, file.span(call.clone()), message);
+            let warning = embedded::changed_by_script(file.span(call.clone()));
             self.diagnostics.push(warning.with_hint("write the value as ${NAME} in the shader, or give it with -D"));
         }
         let text = self.write(&file, &shader.text)?;
@@ -206,14 +168,9 @@ impl Linker<'_> {
                 // A comment may mention what only the running script knows.
                 Part::Unknown(..) if ends_in_comment(&text.text) => {}
                 Part::Unknown(name, _) if !missing.insert(name) => {}
-                Part::Unknown(None, bytes) => {
-                    let error =
-                        Diagnostic::error(file.span(bytes.clone()), "only running the script would give this value");
-                    self.diagnostics.push(error.with_hint("put it in a constant, whose value -D can then give"));
-                }
-                Part::Unknown(Some(name), bytes) => {
-                    self.diagnostics.push(placeholders::no_value(name, file.span(bytes.clone())))
-                }
+                Part::Unknown(name, bytes) => self
+                    .diagnostics
+                    .push(embedded::no_value(name.as_deref().unwrap_or_default(), file.span(bytes.clone()))),
             }
         }
         missing.is_empty().then_some(text)

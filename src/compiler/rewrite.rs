@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::words::Words;
 use crate::preprocess::limits::MAX_SOURCE_BYTES;
 use crate::source::{Piece, Span};
 
@@ -20,24 +19,33 @@ impl Rewrite {
         self.push(text, origin, true);
     }
 
-    pub fn copy_bytes(&mut self, words: &Words, bytes: Range<usize>) {
-        self.copy(&words.text[bytes.clone()], words.span_of_bytes(bytes));
-    }
-
     /// `text` stands for `origin`.
     pub fn replace(&mut self, text: &str, origin: Span) {
         self.push(text, origin, false);
     }
 
-    /// Copies `bytes`, but for `edits`, which lie within them in order.
-    pub fn copy_edited(&mut self, words: &Words, bytes: Range<usize>, edits: &[(Range<usize>, &str)]) {
-        let mut done = bytes.start;
-        for (replaced, text) in edits {
-            self.copy_bytes(words, done..replaced.start);
-            self.replace(text, words.span_of_bytes(replaced.clone()));
-            done = replaced.end;
+    /// Adds these bytes of another derived text, which keep their origins.
+    pub fn extend_from(&mut self, other: &Self, bytes: Range<usize>) {
+        let mut at = bytes.start;
+        while at < bytes.end {
+            let next = other.pieces.partition_point(|piece| piece.at as usize <= at);
+            let end = other.pieces.get(next).map_or(bytes.end, |piece| bytes.end.min(piece.at as usize));
+            self.push(&other.text[at..end], other.origin_of(at..end), other.pieces[next - 1].is_copy);
+            at = end;
         }
-        self.copy_bytes(words, done..bytes.end);
+    }
+
+    /// Where these bytes came from, as far as the piece that they start in goes.
+    pub fn origin_of(&self, bytes: Range<usize>) -> Span {
+        let earlier = &self.pieces[..self.pieces.partition_point(|piece| piece.at as usize <= bytes.start)];
+        match earlier.last() {
+            Some(&Piece { at, origin, is_copy: true }) => {
+                let [start, end] =
+                    [bytes.start, bytes.end].map(|offset| origin.end.min(origin.start + offset as u32 - at));
+                Span { start, end, ..origin }
+            }
+            piece => piece.map_or(Span::NONE, |piece| piece.origin),
+        }
     }
 
     fn push(&mut self, text: &str, origin: Span, is_copy: bool) {

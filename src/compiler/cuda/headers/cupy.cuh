@@ -1,0 +1,3 @@
+// cupy/complex.cuh.
+
+using thrust::complex;

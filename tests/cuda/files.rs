@@ -1,0 +1,62 @@
+//! Files as people bring them: with no headers, and as parts of PyTorch's extensions.
+
+use serde_json::{Value, json};
+
+use super::{assert_has, report};
+
+fn on_sm90(source: &str, options: &str) -> Value {
+    report(source, "nvidia-sm90", json!({ "language": "cuda", "options": options }))
+}
+
+#[test]
+fn a_header_that_no_kernel_needs_is_a_warning() {
+    let source = "#include \"common.h\"
+        #ifdef _WIN32
+        #endif
+        __global__ void k(half *x) { *x = 1; }
+        int main() { CHECK(prepare()); k<<<1, 96>>>(nullptr); }";
+    let found = on_sm90(source, "-Werror");
+    assert_eq!(found["kernels"][0]["symbol"], "_Z1kP6__half");
+    assert_eq!(found["kernels"][0]["launch"]["local"], json!([96, 1, 1]));
+    assert_eq!(found["diagnostics"][0]["severity"], "warning");
+    assert_eq!(found["diagnostics"][0]["missing"], json!({ "kind": "header", "name": "common.h" }));
+}
+
+#[test]
+fn a_header_that_a_kernel_may_need_is_the_one_error() {
+    let tested = "#ifndef TILE\n#define TILE 16\n#endif\n__global__ void k() { __shared__ int tile[TILE]; }";
+    let cases = [
+        ("__global__ void k(real *x) { *x = twice(*x); }", "undeclared type 'real'"),
+        (tested, "it may define 'TILE'"),
+        ("int main() { in_the_header<<<1, 1>>>(); }", "file not found"),
+    ];
+    for (rest, reason) in cases {
+        let found = on_sm90(&format!("#include \"common.h\"\n{rest}"), "");
+        let [error] = &found["diagnostics"].as_array().unwrap()[..] else { panic!("{}", found["diagnostics"]) };
+        assert_eq!((&error["severity"], &error["missing"]["name"]), (&json!("error"), &json!("common.h")));
+        assert_has(error["rendered"].as_str().unwrap(), &[reason]);
+    }
+    for (options, bytes) in [("-U TILE", 64), ("-D TILE=8", 32)] {
+        let found = on_sm90(&format!("#include \"common.h\"\n{tested}"), options);
+        assert_eq!(found["kernels"][0]["localMemory"]["static"], bytes);
+    }
+}
+
+#[test]
+fn storage_of_cub_counts_as_shared_memory() {
+    let source = "#include <cub/cub.cuh>
+        __global__ void k(float *x) { *x = cub::BlockReduce<float, 256>().Sum(*x); }";
+    assert_eq!(on_sm90(source, "")["kernels"][0]["localMemory"]["static"], 44);
+}
+
+#[test]
+fn runaway_templates_are_refused_at_their_limits() {
+    let cases = [
+        ("template <int N> struct A : A<N + 1> {};\n__global__ void k() { A<0> a; }", "the limit is"),
+        ("template <int N> __device__ void f() { f<N + 1>(); }\n__global__ void k() { f<0>(); }", "the limit is 256"),
+        ("template <class T> __device__ void f(T) { f((T *)0); }\n__global__ void k() { f(0); }", "the limit is"),
+    ];
+    for (source, message) in cases {
+        assert_has(on_sm90(source, "")["diagnostics"][0]["message"].as_str().unwrap(), &[message]);
+    }
+}
