@@ -7,7 +7,7 @@ import { corpusKernels } from "../lib/corpus-launch.js";
 import { fetchCorpus, type CorpusProgram } from "../lib/corpus.js";
 import { ScriptError } from "../lib/process.js";
 import { setUpTools } from "../lib/system.js";
-import { cpuMilliseconds, quantile, timeProgram, type Figures } from "./measure.js";
+import { cpuMilliseconds, raceFigures, timeProgram, type Figures } from "./measure.js";
 
 const RUNS = 3;
 /** clang takes minutes to optimise the whole corpus, so it gets one program in this many. */
@@ -31,19 +31,9 @@ async function race(programs: CorpusProgram[], device: string, flags: string[], 
     const args = [...CLANG_FLAGS, ...flags, program.path, ...program.options.split(/\s+/).filter(Boolean)];
     const theirs = Math.min(...Array.from({ length: clangRuns }, () => timeProgram(CLANG, args).cpu));
     const ours = await cpuMilliseconds(RUNS, () => inspectOne(program));
-    results.push({ id: program.id, ours, theirs, ratio: theirs / ours });
+    results.push({ id: program.id, ours, theirs });
   }
-  const spread = (values: number[]): Figures[string] => ({
-    least: quantile(values, 0),
-    median: quantile(values, 0.5),
-    most: quantile(values, 1),
-  });
-  const [worst] = results.toSorted((a, b) => a.ratio - b.ratio);
-  return {
-    [`inspect on ${device}, ms`]: { ...spread(results.map(({ ours }) => ours)), of: `${results.length} programs` },
-    [`clang ${flags[0]}, ms`]: spread(results.map(({ theirs }) => theirs)),
-    "times as fast": { ...spread(results.map(({ ratio }) => ratio)), of: `least: ${worst?.id}` },
-  };
+  return raceFigures(`inspect on ${device}`, `clang ${flags[0]}`, results);
 }
 
 export async function benchInspect(): Promise<Figures> {

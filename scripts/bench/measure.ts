@@ -21,6 +21,22 @@ export function quantile(values: readonly number[], share: number): number {
   return threeDigits(sorted[Math.max(0, Math.ceil(share * sorted.length) - 1)] ?? NaN);
 }
 
+/** The spread of two contestants' times over some programs, and of their ratio. */
+export function raceFigures(us: string, them: string, times: { id: string; ours: number; theirs: number }[]): Figures {
+  const spread = (values: number[]): Figures[string] => ({
+    least: quantile(values, 0),
+    median: quantile(values, 0.5),
+    most: quantile(values, 1),
+  });
+  const ratios = times.map(({ ours, theirs }) => theirs / ours);
+  const worst = times[ratios.indexOf(Math.min(...ratios))];
+  return {
+    [`${us}, ms`]: { ...spread(times.map(({ ours }) => ours)), of: `${times.length} programs` },
+    [`${them}, ms`]: spread(times.map(({ theirs }) => theirs)),
+    "times as fast": { ...spread(ratios), of: `least: ${worst?.id}` },
+  };
+}
+
 /** The median time of several runs. */
 export async function typical(runs: number, work: () => Promise<unknown>): Promise<number> {
   const times: number[] = [];

@@ -90,8 +90,8 @@ export const FORMATS = {
   },
   cuda: {
     maxBytes: 5000,
-    seeds: () => texts(/\.cu$/, "tests/cuda", "www/gallery"),
-    vocabulary: ["src/compiler/opencl/cxx", "src/compiler/cuda"],
+    seeds: () => texts(/\.(cu|hip|py)$/, "tests/cuda", "www/gallery", "fuzz/seeds"),
+    vocabulary: ["src/compiler/opencl/cxx", "src/compiler/cuda", "src/compiler/python"],
   },
   dialects: {
     maxBytes: 2000,

@@ -24,7 +24,7 @@ fn a_header_that_no_kernel_needs_is_a_warning() {
 
 #[test]
 fn a_header_that_a_kernel_may_need_is_the_one_error() {
-    let tested = "#ifndef TILE\n#define TILE 16\n#endif\n__global__ void k() { __shared__ int tile[TILE]; }";
+    let tested = "#ifndef TILE\n#define TILE 16\n#endif\n__global__ void k() { __shared__ int tile[TILE]; tile[threadIdx.x] = 0; }";
     let cases = [
         ("__global__ void k(real *x) { *x = twice(*x); }", "undeclared type 'real'"),
         (tested, "it may define 'TILE'"),
@@ -47,6 +47,18 @@ fn storage_of_cub_counts_as_shared_memory() {
     let source = "#include <cub/cub.cuh>
         __global__ void k(float *x) { *x = cub::BlockReduce<float, 256>().Sum(*x); }";
     assert_eq!(on_sm90(source, "")["kernels"][0]["localMemory"]["static"], 44);
+}
+
+#[test]
+fn each_texture_and_surface_function_compiles() {
+    let source = "__global__ void k(float *x, cudaTextureObject_t t) {
+        *x = tex1D<float>(t, 0) + tex3D<float>(t, 0, 0, 0) + tex1DLayered<float>(t, 0, 0) + tex2DLayered<float>(t, 0, 0, 0)
+          + tex1DLod<float>(t, 0, 0) + tex2DLod<float>(t, 0, 0, 0) + tex3DLod<float>(t, 0, 0, 0, 0)
+          + tex2Dgather<float4>(t, 0, 0).x + surf1Dread<float>(t, 0) + surf2Dread<float>(t, 0, 0)
+          + surf3Dread<float>(t, 0, 0, 0) + surf1DLayeredread<float>(t, 0, 0) + surf2DLayeredread<float>(t, 0, 0, 0);
+        surf1Dwrite(*x, t, 0), surf3Dwrite(*x, t, 0, 0, 0), surf1DLayeredwrite(*x, t, 0, 0), surf2DLayeredwrite(*x, t, 0, 0, 0);
+    }";
+    assert_eq!(on_sm90(source, "")["diagnostics"], json!([]));
 }
 
 #[test]

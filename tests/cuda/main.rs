@@ -123,7 +123,7 @@ fn what_cannot_run_is_inspected_and_refused_at_its_line() {
         ("", "out[0] = __fma_rz(out[1], 2, 3);", "`__fma_rz`"),
         (
             "#include <cuda/barrier>",
-            "__shared__ cuda::barrier<cuda::thread_scope_block> b; b.wait(b.arrive());",
+            "__shared__ cuda::barrier<cuda::thread_scope_block> b; b.wait(b.arrive()), b.arrive_and_drop();",
             "split in two",
         ),
         ("", "asm(\"addc.u32 %0, %0, 1;\" : \"+r\"(out[0]));", "the instruction `addc.u32`"),

@@ -6,8 +6,8 @@ export const PROGRAM_NAME = /\.(cl|ocl|clc|opencl|cu|cuh|hip|wgsl|wesl|tmpl|hsac
 export const SHADER_NAME = /\.(wgsl|wesl|tmpl)$/i;
 /** These name the packages of a WESL project. */
 export const MANIFEST_NAME = /(^|\/)(Cargo\.toml|wesl\.toml|package\.json)$/;
-/** These may hold shaders in their strings. */
-export const SCRIPT_NAME = /\.([cm]?[jt]sx?|html)$/i;
+/** These may hold shaders or CUDA in their strings. */
+export const SCRIPT_NAME = /\.([cm]?[jt]sx?|html|py|ipynb)$/i;
 
 export const DEFINES_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b|\b__global__\b/;
 /** A file with none of these words is no compiler's output. */

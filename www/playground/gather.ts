@@ -20,7 +20,8 @@ const hasWantedName = (path: string): boolean =>
 /** A project's folder holds much else, so only what a kernel can be made of is taken. */
 async function isWanted({ path, file }: Upload): Promise<boolean> {
   if (!SCRIPT_NAME.test(path)) return hasWantedName(path);
-  return hasWantedName(path) && file.size <= MAX_SCRIPT_BYTES && (await file.text()).includes("@compute");
+  const marker = /\.(py|ipynb)$/i.test(path) ? "__global__" : "@compute";
+  return hasWantedName(path) && file.size <= MAX_SCRIPT_BYTES && (await file.text()).includes(marker);
 }
 
 /** A manifest says something only of WGSL. */

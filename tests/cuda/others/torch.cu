@@ -27,7 +27,8 @@ __global__ void test(unsigned *memory) {
   at::cuda::detail::TensorInfo<unsigned, int> info = {matrix.data(), {4, 64}, {1, 4}, 2};
   assert((at::cuda::detail::IndexToOffset<unsigned, int, -1>::get(64 + t, info) == 4 * t + 1));
   at::Half *total = (at::Half *)(memory + 512 + blockIdx.x);
-  gpuAtomicAdd(total, 2);
+  gpuAtomicAdd(total, 1), gpuAtomicAddNoReturn(total, 1);
+  assert(WARP_SHFL(t, 3) == (t & 32) + 3 && WARP_SHFL_UP(t, 1) == t - (t % 32 > 0) && WARP_SHFL_DOWN(t, 1) == t + (t % 32 < 31));
   __syncthreads();
   CUDA_KERNEL_ASSERT(*total == 128);
 }

@@ -13,6 +13,12 @@ __global__ void test(unsigned *) {
   assert(cg::this_grid().thread_rank() == blockIdx.x * 64 + thread);
   assert(rank == thread % 8 && tile.meta_group_rank() == thread / 8 && tile.meta_group_size() == 8);
   assert(tile.shfl(make_float2(1, thread), 3).y == thread - rank + 3);
+  assert(block.thread_index().x == thread && block.group_dim().x == 64 && cg::group_size(tile) == 8);
+  assert(cg::this_grid().block_index().x == blockIdx.x && cg::this_grid().group_dim().x == 2);
+  int are_same;
+  assert(tile.match_any(rank / 4) == (rank < 4 ? 15 : 240) && tile.match_all(1, are_same) == 255 && are_same);
+  assert(cg::reduce(tile, rank + 8, cg::bit_and<int>()) == 8 && cg::reduce(tile, rank, cg::bit_or<int>()) == 7);
+  assert(cg::reduce(tile, rank % 7, cg::bit_xor<int>()) == 7);
   assert(tile.ballot(rank < 3) == 7);
   assert(cg::reduce(tile, thread, cg::plus<int>()) == (thread - rank) * 8 + 28);
   assert(cg::reduce(tile, (float)rank, cg::greater<float>()) == 7);

@@ -16,7 +16,7 @@ export const SUGGEST_FLAGS: FlagName[] = [...SOURCE_FLAGS, "global", "arg"];
 const SHOWN_CHARACTERS = 80;
 
 async function looksLikeSource(path: string, file: Uint8Array): Promise<boolean> {
-  if (/\.(cl|wgsl|wesl|cu|cuh|hip)$/i.test(path)) return true;
+  if (/\.(cl|wgsl|wesl|cu|cuh|hip|py|ipynb)$/i.test(path)) return true;
   if (/\.jsonc?$/i.test(path)) return false;
   const text = await decodeSource(file).catch(() => "");
   const start = text.matchAll(/\/\/.*|\/\*[^]*?\*\/|\S/g);

@@ -103,7 +103,7 @@ export default class ControlsView extends SessionElement {
     };
     const names = [...(chosen === undefined ? [""] : []), ...shaders.map(({ name }) => name)];
     return picker(
-      "Shader",
+      session.report?.language === "cuda" ? "Source" : "Shader",
       chosen ?? "",
       names.map((name) => [name, name] as const),
       choose,

@@ -15,7 +15,9 @@ const INCLUDES: &str = "hip/hip_runtime.h torch/extension.h mma.h cooperative_gr
 fn declarations() -> Vec<(String, String)> {
     let split = |(text, ()): (String, ())| {
         let mut rest = &text[..];
-        while let Some((_, inner)) = rest.strip_prefix("namespace ").and_then(|it| it.split_once("{ ")) {
+        while let Some((name, inner)) = rest.strip_prefix("namespace ").and_then(|it| it.split_once(" { "))
+            && !name.contains(' ')
+        {
             rest = inner;
         }
         (text[..text.len() - rest.len()].to_owned(), rest.to_owned())
@@ -85,8 +87,9 @@ fn every_template_and_method_is_named_by_a_test_or_by_other_code() {
             defined.push(name);
         }
     }
+    let is_internal = |name: &str| name.starts_with("__clscope_") || name == "__scalar";
     defined.retain(|name| {
-        uses[name] <= 0 && !tested.contains(name) && !name.starts_with("__clscope_") && *name != "operator"
+        uses[name] <= 0 && !tested.contains(name) && !is_internal(name) && *name != "operator"
     });
     defined.dedup();
     assert!(defined.is_empty(), "no test uses {defined:?}");

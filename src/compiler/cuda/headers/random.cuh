@@ -24,7 +24,7 @@ struct __clscope_bits {
   unsigned words[5];
   void step() {
     unsigned oldest = words[0] ^ words[0] >> 2;
-    for (int i = 0; i < 4; i++) words[i] = words[i + 1];
+    words[0] = words[1], words[1] = words[2], words[2] = words[3], words[3] = words[4];
     words[4] ^= words[4] << 4 ^ oldest ^ oldest << 1;
   }
   bool shift_left() {
@@ -32,33 +32,56 @@ struct __clscope_bits {
     for (int i = 4; i > 0; i--) words[i] = words[i] << 1 | words[i - 1] >> 31;
     return words[0] <<= 1, lost;
   }
-  void add_if(bool is_added, const __clscope_bits &other) {
-    for (int i = 0; i < 5; i++) words[i] ^= is_added ? other.words[i] : 0;
+  void add(const __clscope_bits &other) {
+    words[0] ^= other.words[0], words[1] ^= other.words[1], words[2] ^= other.words[2];
+    words[3] ^= other.words[3], words[4] ^= other.words[4];
   }
 };
 
 // A step is linear, so any number of steps is a polynomial in one step, modulo the step's characteristic polynomial. This
-// takes `count` times the steps of `jump`, which it squares for each bit of `count`.
-void __clscope_jump(curandState *state, __clscope_bits jump, unsigned long long count) {
-  const __clscope_bits modulus = {{0x60001, 0x8610030, 0x62121, 0xf3c0035, 0xf0e}};
-  for (; count; count >>= 1) {
-    __clscope_bits rest = jump, square = {}, moved = {}, &bits = *(__clscope_bits *)state->v;
-    #pragma unroll 1
-    for (int i = 0; i < 160; i++) {
-      bool has_term = rest.shift_left();
-      square.add_if(square.shift_left(), modulus), square.add_if(has_term, jump);
-      moved.step(), moved.add_if(has_term, bits);
+// takes `count` jumps. `powers` has the polynomials of 1, 2, 4 jumps and so on, and squaring gives those past the `known`.
+void __clscope_jump(curandState *state, const __clscope_bits *powers, int known, unsigned long long count) {
+  __clscope_bits jump, &bits = *(__clscope_bits *)state->v;
+  for (int power = 0; count; power++, count >>= 1) {
+    if (power < known) jump = powers[power];
+    else {
+      __clscope_bits root = jump, rest = jump;
+      jump = {};
+      #pragma unroll 1
+      for (int i = 0; i < 160; i++) {
+        if (jump.shift_left()) jump.add({{0x60001, 0x8610030, 0x62121, 0xf3c0035, 0xf0e}});
+        if (rest.shift_left()) jump.add(root);
+      }
     }
-    if (count & 1) bits = moved;
-    jump = square;
+    if (count % 2 == 0) continue;
+    __clscope_bits moved = {};
+    #pragma unroll
+    for (int word = 0; word < 5; word++) {
+      #pragma unroll 1
+      for (unsigned term = 1; term; term *= 2, bits.step()) if (jump.words[word] & term) moved.add(bits);
+    }
+    bits = moved;
   }
 }
 void skipahead(unsigned long long count, curandState *state) {
-  __clscope_jump(state, {{2}}, count), state->d += 362437 * (unsigned)count;
+  const __clscope_bits step = {{2}};
+  __clscope_jump(state, &step, 1, count), state->d += 362437 * (unsigned)count;
 }
 // Sequences are 2^67 steps apart.
 void skipahead_sequence(unsigned long long count, curandState *state) {
-  __clscope_jump(state, {{0x26294934, 0x77bbc248, 0x1a87dad0, 0x930052d4, 0x947e6dd2}}, count);
+  static const __clscope_bits powers[] = {
+    {{0x26294934, 0x77bbc248, 0x1a87dad0, 0x930052d4, 0x947e6dd2}}, {{0x5f39c379, 0x95e20ba6, 0x20e9ff72, 0x1244ce5e, 0xe8fd228f}},
+    {{0xa7474d19, 0x37c549e0, 0x140877d2, 0x24c43924, 0xcd52ebec}}, {{0xe0360ec5, 0xb1c96c24, 0xdbb91766, 0x666ff5dc, 0xf19a7e52}},
+    {{0xfcc8f692, 0x35aa698a, 0x04ebbf85, 0x448304b0, 0x082f3fd5}}, {{0x48c289bd, 0xe851cf98, 0x845ad581, 0xfd70752a, 0x2c3e63f6}},
+    {{0xe502f5b3, 0x77859d31, 0x97e1cbb3, 0xea09047a, 0x61d5f37e}}, {{0xb89326d0, 0x5a8655a9, 0xfb6e98f5, 0x02102162, 0x7e6fcf6f}},
+    {{0xb3a15db4, 0xc6df3330, 0x1a8be751, 0xf1e4b221, 0x6bb61c05}}, {{0x133de1d0, 0x361e4422, 0xc6131fcf, 0xd9719f45, 0x9658a164}},
+    {{0x19e2bee8, 0xf8974218, 0x4e65536a, 0xa2570336, 0xe9b88082}}, {{0x7863644b, 0x2a21ce84, 0x112e86f1, 0xed01ce0e, 0xba143e84}},
+    {{0x0e2cae2e, 0xd1011279, 0x58923768, 0x2bf650ba, 0xc985bcda}}, {{0x213a286a, 0x6596b510, 0x6fc10eae, 0x38a13547, 0x11c7749e}},
+    {{0x146281e7, 0xa45b4452, 0xafa8c695, 0x74a0ac94, 0x4b250e0a}}, {{0x2306bc52, 0x790f3b4c, 0x2fe473b9, 0xbc81d7c0, 0x093efe98}},
+    {{0x89658c8b, 0xf3914315, 0xa73fe84b, 0x3c5fadb6, 0xadba8dd6}}, {{0x09e49814, 0x09caf5ed, 0x6b2460d9, 0x1b9981c1, 0x2d1fefc3}},
+    {{0x82161afc, 0x9bb13c55, 0xfd20d7fb, 0x306d90b9, 0x92bf386f}}, {{0x96d32350, 0x0e081864, 0x69faa798, 0xe7faecf5, 0xf1f951be}},
+  };
+  __clscope_jump(state, powers, 20, count);
 }
 void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset, curandState *state) {
   unsigned low = 1099087573u * ((unsigned)seed ^ 0xaad26b49), high = 2591861531u * ((unsigned)(seed >> 32) ^ 0xf7dcefdd);
