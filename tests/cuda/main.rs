@@ -1,5 +1,5 @@
 //! CUDA and HIP through reports and launches. Each file under `programs` also compiles with nvcc, and its kernel asserts
-//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU. Those under `others` need HIP or PyTorch.
+//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU. Those under `others` need HIP, PyTorch or the simulator.
 
 mod addresses;
 mod files;

@@ -26,7 +26,7 @@ __global__ void test(unsigned *memory) {
   assert(y == (t % 3 == 2 ? ((unsigned *)source)[3] : 0) && words[t][0] == (t % 3 ? *(unsigned *)source : 0) && count == 128);
   asm volatile("st.shared.u8 [%1], 0x80; ld.shared.s8 %0, [%1];" : "=r"(x) : "r"(address(words[t])) : "memory");
   assert(x == -128 && __cvta_shared_to_generic(address(&count)) == &count && __isShared(a) && !__isShared(memory));
-  asm volatile("atom.acq_rel.gpu.global.cas.b32 %0, [%2], 0, 7; ld.acquire.gpu.u32 %1, [%2];"
+  asm volatile("atom.relaxed.gpu.global.cas.b32 %0, [%2], 0, 7; ld.relaxed.gpu.u32 %1, [%2];"
                : "=&r"(x), "=r"(y) : "l"(source + 512 + 2 * t) : "memory");
   assert(x == 0 && y == 7);
 

@@ -88,9 +88,7 @@ fn every_template_and_method_is_named_by_a_test_or_by_other_code() {
         }
     }
     let is_internal = |name: &str| name.starts_with("__clscope_") || name == "__scalar";
-    defined.retain(|name| {
-        uses[name] <= 0 && !tested.contains(name) && !is_internal(name) && *name != "operator"
-    });
+    defined.retain(|name| uses[name] <= 0 && !tested.contains(name) && !is_internal(name) && *name != "operator");
     defined.dedup();
     assert!(defined.is_empty(), "no test uses {defined:?}");
 }
