@@ -43,6 +43,36 @@ fn a_header_that_a_kernel_may_need_is_the_one_error() {
 }
 
 #[test]
+fn a_dispatch_of_pytorch_instantiates_each_type() {
+    let source = r#"#include <torch/extension.h>
+        template <class scalar_t> __global__ void scale(scalar_t *x, long n) { x[threadIdx.x] *= n; }
+        template <class scalar_t>
+        __global__ void fill(torch::PackedTensorAccessor32<scalar_t, 2, torch::RestrictPtrTraits> x) { x[0][1] = 1; }
+        void host(torch::Tensor x) {
+          auto y = torch::zeros_like(x);
+          AT_DISPATCH_FLOATING_TYPES_AND_HALF(x.scalar_type(), "scale", ([&] {
+            auto data = y.contiguous().data_ptr<scalar_t>();
+            scale<<<x.size(0), 128>>>(data, x.numel());
+          }));
+          AT_DISPATCH_REDUCED_FLOATING_TYPES(x.scalar_type(), "fill", [&] {
+            fill<<<1, 1>>>(y.packed_accessor32<scalar_t, 2, torch::RestrictPtrTraits>());
+          });
+        }"#;
+    let found = on_sm90(source, "");
+    let names = ["scale<double>", "scale<float>", "scale<c10::Half>", "fill<c10::Half>", "fill<c10::BFloat16>"];
+    assert_eq!((&found["kernelNames"], &found["diagnostics"]), (&json!(names), &json!([])));
+    assert_eq!(found["kernels"][2]["launch"]["local"], json!([128, 1, 1]));
+}
+
+#[test]
+fn a_template_that_is_only_passed_on_is_searched_for_launches() {
+    let source = "template <int N> __global__ void k() {}
+        template <int N> void go() { k<N><<<1, 1>>>(); }
+        int main() { benchmark::time(go<2>, 10); }";
+    assert_eq!(on_sm90(source, "")["kernelNames"], json!(["k<2>"]));
+}
+
+#[test]
 fn storage_of_cub_counts_as_shared_memory() {
     let source = "#include <cub/cub.cuh>
         __global__ void k(float *x) { *x = cub::BlockReduce<float, 256>().Sum(*x); }";

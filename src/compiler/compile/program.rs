@@ -87,8 +87,9 @@ impl Compilation {
         let mut unit = preprocess(input, &self.options, &platform, Some(&Pass { library, is_host }));
         self.diagnostics = std::mem::take(&mut unit.diagnostics);
         self.diagnostics.iter_mut().for_each(|diagnostic| Language::Cuda.reword_diagnostic(diagnostic));
-        let compiled =
-            unit.complete.then(|| cuda::compile(&unit, &self.options, &platform, job, &mut self.diagnostics));
+        // Unlike a report, a run needs every header.
+        let is_whole = unit.complete && self.diagnostics.iter().all(|it| !it.is_error() || it.missing.is_none());
+        let compiled = is_whole.then(|| cuda::compile(&unit, &self.options, &platform, job, &mut self.diagnostics));
         self.sources = unit.sources;
         compiled.flatten().filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))
     }

@@ -182,6 +182,9 @@ pub fn is_page(file_name: &str, source: &str) -> bool {
 
 /// The error that names what `file` is, if it is not plain source in `language`.
 pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
+    if language == Language::Cuda && is_python(&file.name, &file.text) {
+        return None;
+    }
     let head = &file.text[..file.text.floor_char_boundary(HEAD_BYTES)];
     let code = Code::new(head, file.base);
     // This searches the whole file, since a kernel may follow large tables.

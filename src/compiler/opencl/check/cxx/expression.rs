@@ -28,7 +28,8 @@ impl<'a> Cxx<'a> {
             ExprKind::Name(path) => cxx.find_path(path, Wanted::Anything).and_then(|found| cxx.named(path, found)),
             ExprKind::Parenthesized(inner) => cxx.operand(inner),
             ExprKind::Member { object, is_arrow, path } => {
-                cxx.value(object).and_then(|object| cxx.member(object, *is_arrow, path))
+                let object = cxx.value(object).or_else(|error| cxx.stand_in_for_tensor(path).ok_or(error));
+                object.and_then(|object| cxx.member(object, *is_arrow, path))
             }
             ExprKind::List(items) => cxx.items(items).map(|items| Operand::List(items, span)),
             ExprKind::Chain(first, rest) => cxx.chain(first, rest).map(Operand::Value),

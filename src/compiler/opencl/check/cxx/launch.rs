@@ -140,13 +140,13 @@ impl<'a> Cxx<'a> {
             .collect::<Vec<_>>()
             .into_iter();
         let block = sizes.nth(1).flatten().map(|block| block.id);
-        let (kernel, arguments) = (self.operand(kernel)?, self.operands(arguments));
+        let (kernel, written, arguments) = (self.operand(kernel)?, arguments, self.operands(arguments));
         let Operand::Functions(functions) = kernel else { return Err(error(span, "this is not the name of a kernel")) };
         let chosen =
             arguments.as_ref().ok().and_then(|arguments| self.choose(&functions, arguments, Allowed::Implicit).ok());
         let kernel = match chosen {
             Some(chosen) => self.canonical(chosen.id),
-            None => self.only_function(&functions)?,
+            None => self.deduced_in_part(&functions, written).map_or_else(|| self.only_function(&functions), Ok)?,
         };
         // An argument that is passed by value cannot change.
         for argument in arguments.into_iter().flatten() {

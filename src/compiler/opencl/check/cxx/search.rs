@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::class::Stage;
 use super::interpreter::from_bytes;
-use super::{Checked, ClassId, Cxx, Declared, InstanceId, Operand, Overloads};
-use crate::opencl::cxx::syntax::{Body, DESTRUCTOR, Declaration, Flag, Type};
+use super::scope::Wanted;
+use super::{Checked, ClassId, Cxx, Declared, InstanceId, Operand, Overloads, Value};
+use crate::opencl::cxx::syntax::{Body, DESTRUCTOR, Declaration, Expr, Flag, Path, Type};
 use crate::opencl::tree::ExprId;
 use crate::source::Span;
 use clscope_base::sort::sort_by_key;
@@ -117,10 +118,14 @@ impl<'a> Cxx<'a> {
         methods
     }
 
-    /// For an argument of what may be an unknown function, such as `cudaFuncSetAttribute`.
+    /// For an argument of what may be an unknown function, such as `cudaFuncSetAttribute`. It may name a kernel, or
+    /// a template that launches one.
     pub(super) fn note_kernel_argument(&mut self, argument: &Operand<'a>) {
         if let (Operand::Functions(functions), true) = (argument, self.frame.is_search) {
             drop(self.only_function(functions).and_then(|id| self.note_kernel_use(id, functions.name.span)));
+            if functions.arguments.is_some() && !functions.candidates.iter().any(|it| it.has(Flag::Global)) {
+                self.search_without_arguments(functions);
+            }
         }
     }
 
@@ -137,6 +142,31 @@ impl<'a> Cxx<'a> {
             let id = self.host_instance(only, deduction.found, functions.name.span);
             self.frame.outcome.callees.extend(id);
         }
+    }
+
+    /// The instance of a template, if the arguments whose types are known settle it.
+    pub(super) fn deduced_in_part(
+        &mut self,
+        functions: &Overloads<'a>,
+        arguments: &'a [Expr<'a>],
+    ) -> Option<InstanceId> {
+        let mut defined = functions.candidates.iter().copied().filter(|it| it.is_defined());
+        let only = defined.next().filter(|only| only.is_template() && defined.next().is_none())?;
+        let mut deduction = self.begin_deduction(only, &functions.arguments)?;
+        for (parameter, argument) in only.syntax.signature.parameters.iter().zip(arguments) {
+            let Ok(argument) = parameter.pack.is_none().then(|| self.operand(argument))? else { continue };
+            self.within(only.scope, |cxx| cxx.deduce_from(&mut deduction, &parameter.ty, &argument)).then_some(())?;
+        }
+        self.substituting(|cxx| cxx.instance(only, deduction.found, functions.name.span)).ok()
+    }
+
+    /// We lack PyTorch's tensors, but `x.data_ptr<float>()` has one type whatever `x` is. So the toolkit has an object to
+    /// stand for one that has an error.
+    pub(super) fn stand_in_for_tensor(&mut self, member: &'a Path<'a>) -> Option<Value> {
+        let name = self.name_at("__clscope_tensor", member.last.name.span);
+        let is_wanted = self.frame.is_search && member.last.arguments.is_some();
+        let found = is_wanted.then(|| self.find(name, Wanted::Anything))?.ok()?;
+        self.value_of_entity(found.first()?.clone(), name).ok()
     }
 
     /// A host lambda may be called by a function that we lack.
