@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{declared_name, words};
+use super::{declared_name, read, words};
 use crate::cuda::toolkit;
 use crate::diagnostic::build_log;
 use crate::{Input, Target, compile};
@@ -22,7 +22,10 @@ fn declarations() -> Vec<(String, String)> {
         }
         (text[..text.len() - rest.len()].to_owned(), rest.to_owned())
     };
-    toolkit::index(|_| ()).declarations.into_iter().map(split).collect()
+    // That file is for host code, and `tests/cxx` runs it.
+    let of_host = read(include_str!("../headers/language.cuh"), Vec::new());
+    let all = toolkit::index(|_| ()).declarations.into_iter();
+    all.filter(|(text, ())| of_host.iter().all(|other| other.text != *text)).map(split).collect()
 }
 
 fn is_plain_function(text: &str) -> bool {
