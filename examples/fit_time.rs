@@ -32,11 +32,14 @@ macro_rules! fields {
 }
 
 /// The constants that no microbenchmark gives by itself.
-const FITTED: [(&str, Field); 17] = fields![
+const FITTED: [(&str, Field); 22] = fields![
     line_cycles,
+    fill_cycles,
     l2_read_cycles,
     l2_write_cycles,
     l2_sector_cycles,
+    l2_partial_cycles,
+    atomic_cycles,
     l2_shared_cycles,
     barrier_latency,
     memory_latency,
@@ -48,6 +51,8 @@ const FITTED: [(&str, Field); 17] = fields![
     arithmetic_overlap,
     pipe_overlap,
     wait_overlap,
+    straggling,
+    lockstep,
     exposed_work[0],
     exposed_work[1],
 ];

@@ -12,12 +12,13 @@ pub struct Architecture {
     pub has_scalar_unit: bool,
     /// A loop without a hint is unrolled in part up to this many instructions.
     pub unrolled_size: usize,
+    pub unrolls_unknown_counts: bool,
     /// Neighbouring elements of global memory are accessed together if they are aligned to this, or to their width.
     pub vector_alignment: u32,
     /// What a unit's cache fetches at once.
     pub fetched_bytes: u32,
-    /// What local memory returns in one turn, even if work-items share words.
-    pub local_bytes_per_turn: f64,
+    /// Whether banks serve twice as many wide accesses at a time if neighbouring work-items share their addresses.
+    pub merges_pairs: bool,
     /// Whether local memory and the unit's cache are one array, with one port.
     pub is_unified: bool,
 
@@ -30,6 +31,8 @@ pub struct Architecture {
     pub scattered_cycles: f64,
     pub line_cycles: f64,
     pub byte_cycles: f64,
+    /// What that cache takes to fill in a line.
+    pub fill_cycles: f64,
     /// The rates of local memory: for a request at least, and for each turn.
     pub local_request_cycles: f64,
     pub local_turn_cycles: f64,
@@ -39,10 +42,13 @@ pub struct Architecture {
     pub texture_cycles: f64,
     /// For each distinct address. 0 where constant memory is read as global memory is.
     pub constant_cycles: f64,
-    /// The rates of the way to the shared cache: for a line that is read, a line that is written, and a sector.
+    /// The rates of the way to the shared cache: for a line that is read, written or changed by atomics, for a sector,
+    /// and what a sector that is written in part adds.
     pub l2_read_cycles: f64,
     pub l2_write_cycles: f64,
+    pub l2_atomic_cycles: f64,
     pub l2_sector_cycles: f64,
+    pub l2_partial_cycles: f64,
     /// The rate of that cache itself for a sector, as if it were divided among the units.
     pub l2_shared_cycles: f64,
     /// What the whole GPU takes for each turn of an atomic on one line.
@@ -60,6 +66,8 @@ pub struct Architecture {
     pub dispatch_cycles: f64,
     /// What a dispatch takes at least, and what it adds to a longer one, in microseconds.
     pub launch_micros: [f64; 2],
+    /// What it takes more through any interface but CUDA's.
+    pub portable_micros: f64,
 
     /// The share of the published bandwidth that reads reach, and that writes do.
     pub memory_efficiency: [f64; 2],
@@ -74,6 +82,10 @@ pub struct Architecture {
     pub arithmetic_overlap: f64,
     pub pipe_overlap: f64,
     pub wait_overlap: f64,
+    /// How much longer the slowest wave waits for memory each time that a group's waves double.
+    pub straggling: f64,
+    /// Of the time for which only some of a group's waves have work, the share that it holds all their places.
+    pub lockstep: f64,
     /// Of a group's own work, the share that its waits cannot hide: without barriers, and with them.
     pub exposed_work: [f64; 2],
     /// The ends of the range, as multiples of the time.
@@ -81,10 +93,6 @@ pub struct Architecture {
 }
 
 impl Architecture {
-    pub fn unrolled_copies(&self, size: usize) -> f64 {
-        f64::from(1_u32 << (self.unrolled_size / size.max(1)).clamp(1, 16).ilog2())
-    }
-
     /// `name` is the profile's `architecture`.
     pub fn of(name: &str) -> Option<Self> {
         let number = |prefix| {
@@ -107,7 +115,7 @@ impl Architecture {
 }
 
 /// For a GPU that was only compared with others' measurements, or is like one that was.
-const RELATED: [f64; 2] = [0.65, 1.6];
+const RELATED: [f64; 2] = [0.6, 1.8];
 /// For one that nothing was compared with.
 const UNCHECKED: [f64; 2] = [0.5, 2.5];
 
@@ -130,51 +138,58 @@ pub const HOPPER: Architecture = Architecture {
     predicates: true,
     has_scalar_unit: false,
     unrolled_size: 240,
+    unrolls_unknown_counts: true,
     vector_alignment: 16,
     fetched_bytes: 32,
-    local_bytes_per_turn: 256.0,
+    merges_pairs: true,
     is_unified: true,
     pipes: [NVIDIA_ISSUE, NVIDIA_INTEGER, NVIDIA_SPECIAL],
     multiplier_lanes: 64.0,
     request_cycles: 1.0,
     scattered_cycles: 0.0,
-    line_cycles: 1.0,
+    line_cycles: 0.4,
     byte_cycles: 1.0 / 256.0,
+    fill_cycles: 0.85,
     local_request_cycles: 1.0,
     local_turn_cycles: 1.0,
     float_atomic_turns: 5.0,
     barrier_cycles: 1.0,
     texture_cycles: 8.0,
     constant_cycles: 2.0,
-    l2_read_cycles: 2.0,
-    l2_write_cycles: 3.8,
-    l2_sector_cycles: 0.6,
-    l2_shared_cycles: 1.0,
-    atomic_cycles: 4.0,
+    l2_read_cycles: 1.7,
+    l2_write_cycles: 2.2,
+    l2_atomic_cycles: 3.0,
+    l2_sector_cycles: 0.7,
+    l2_partial_cycles: 2.15,
+    l2_shared_cycles: 0.72,
+    atomic_cycles: 4.2,
     instruction_latency: 4.2,
     local_latency: 24.0,
-    barrier_latency: 12.0,
+    barrier_latency: 11.0,
     l1_latency: 36.0,
     l2_latency: 275.0,
-    memory_latency: 720.0,
-    group_latency: 400.0,
+    memory_latency: 540.0,
+    group_latency: 440.0,
     dispatch_cycles: 1.19,
-    launch_micros: [4.0, 3.0],
-    memory_efficiency: [0.95, 0.87],
+    launch_micros: [3.1, 3.0],
+    portable_micros: 2.5,
+    memory_efficiency: [0.95, 0.84],
     half_line_bytes: 20.0,
-    l1_share: 0.8,
-    l2_share: 0.5,
-    arithmetic_overlap: 8.0,
-    pipe_overlap: 4.0,
-    wait_overlap: 2.5,
-    exposed_work: [0.3, 0.8],
-    range: [0.75, 1.35],
+    l1_share: 0.45,
+    l2_share: 0.42,
+    arithmetic_overlap: 6.3,
+    pipe_overlap: 3.25,
+    wait_overlap: 2.35,
+    straggling: 0.05,
+    lockstep: 0.7,
+    exposed_work: [0.23, 0.98],
+    range: [0.72, 1.5],
 };
 
 const AMPERE: Architecture = Architecture {
     pipes: [NVIDIA_ISSUE, OLDER_INTEGER, OLDER_SPECIAL],
     l2_latency: 220.0,
-    memory_latency: 560.0,
+    memory_latency: 470.0,
     range: RELATED,
     ..HOPPER
 };
@@ -182,36 +197,40 @@ const AMPERE: Architecture = Architecture {
 /// From sm_86 on, all but the largest chips take two cycles to issue any access.
 const GEFORCE: Architecture = Architecture {
     request_cycles: 2.0,
+    fill_cycles: 2.0,
     local_request_cycles: 2.0,
     l2_latency: 230.0,
-    memory_latency: 520.0,
+    memory_latency: 450.0,
     l2_share: 0.8,
     range: RELATED,
     ..HOPPER
 };
 
 const TURING: Architecture =
-    Architecture { pipes: AMPERE.pipes, local_turn_cycles: 2.0, line_cycles: 2.0, byte_cycles: 1.0 / 128.0, ..GEFORCE };
+    Architecture { pipes: AMPERE.pipes, local_turn_cycles: 2.0, line_cycles: 1.0, byte_cycles: 1.0 / 128.0, ..GEFORCE };
 
 const GCN: Architecture = Architecture {
     predicates: false,
     has_scalar_unit: true,
-    unrolled_size: 100,
+    unrolled_size: 200,
+    unrolls_unknown_counts: false,
     vector_alignment: 4,
     fetched_bytes: 64,
-    local_bytes_per_turn: 128.0,
+    merges_pairs: false,
     is_unified: false,
     pipes: [GCN_VECTOR, GCN_SCALAR, [0.0; _]],
     request_cycles: 4.0,
     scattered_cycles: 16.0,
     line_cycles: 1.5,
     byte_cycles: 1.0 / 64.0,
+    fill_cycles: 2.0,
     local_request_cycles: 2.0,
     float_atomic_turns: 2.0,
     texture_cycles: 16.0,
     constant_cycles: 0.0,
     l2_read_cycles: 1.0,
     l2_write_cycles: 2.0,
+    l2_partial_cycles: 0.5,
     l2_shared_cycles: 1.1,
     local_latency: 64.0,
     barrier_latency: 30.0,
@@ -220,6 +239,7 @@ const GCN: Architecture = Architecture {
     memory_latency: 650.0,
     dispatch_cycles: 2.0,
     launch_micros: [5.0, 4.0],
+    portable_micros: 0.0,
     memory_efficiency: [0.83, 0.78],
     l2_share: 0.8,
     range: UNCHECKED,
@@ -260,7 +280,6 @@ const INTEL: Architecture = Architecture {
     line_cycles: 1.5,
     byte_cycles: 1.0 / 128.0,
     local_request_cycles: 1.0,
-    local_bytes_per_turn: 64.0,
     texture_cycles: 2.0,
     instruction_latency: 7.0,
     l1_latency: 90.0,

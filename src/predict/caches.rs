@@ -33,6 +33,9 @@ pub struct Crowd {
 pub struct Missed {
     pub sectors: f64,
     pub lines: f64,
+    pub partial_sectors: f64,
+    /// The lines that it must wait for, which includes those that another group is just fetching.
+    pub awaited: f64,
 }
 
 impl Gpu {
@@ -49,7 +52,10 @@ pub fn l1_misses(access: &Access, counts: &Counts, gpu: &Gpu, crowd: Crowd) -> M
         (Route::Scratch | Route::Spill, _) => {
             let missing = outside(counts.private_bytes * counts.work_items * crowd.on_unit, capacity);
             let share = if access.kind == Kind::Load { missing } else { 1.0 };
-            Missed { sectors: share * (traffic.bytes / SECTOR_BYTES).max(traffic.turns), lines: share * traffic.turns }
+            let lines = share * traffic.turns;
+            let sectors = (share * traffic.bytes / 4.0).min(lines * LINE_BYTES / SECTOR_BYTES);
+            let is_partial = access.kind != Kind::Load && traffic.turns > 1.5 * traffic.ideal_turns;
+            Missed { sectors, lines, partial_sectors: if is_partial { sectors } else { 0.0 }, awaited: lines }
         }
         (_, Some(stream)) if access.kind == Kind::Load => {
             // Other groups on the unit may have fetched what is new to this one.
@@ -59,12 +65,18 @@ pub fn l1_misses(access: &Access, counts: &Counts, gpu: &Gpu, crowd: Crowd) -> M
             let kept = (1.0 - first_uses) * (1.0 - outside(extent, capacity));
             let fresh = (1.0 - kept).min(1.0 - common * (1.0 - crowd.on_unit.recip()));
             let again = evicted_sectors(traffic, LINE_BYTES * crowd.on_unit, capacity);
+            let lines = |fresh: f64| fresh * traffic.fresh_lines + again * traffic.lines / traffic.sectors;
             Missed {
                 sectors: fresh * traffic.fresh_sectors + again,
-                lines: fresh * traffic.fresh_lines + again * traffic.lines / traffic.sectors,
+                lines: lines(fresh),
+                partial_sectors: 0.0,
+                awaited: lines(1.0 - kept),
             }
         }
-        _ => Missed { sectors: traffic.sectors, lines: traffic.lines },
+        _ => {
+            let Traffic { sectors, lines, partial_sectors, .. } = *traffic;
+            Missed { sectors, lines, partial_sectors, awaited: lines }
+        }
     }
 }
 
@@ -90,6 +102,11 @@ pub fn shared_misses(counts: &Counts, gpu: &Gpu, crowd: Crowd, cache_bytes: f64)
         lost[axis] = ((apart / crowd.on_device).min(1.0) * evicted(between, capacity)).max(counts.grid[axis].recip());
     }
 
+    // While a group reads a line, the others bring in only what they do not share.
+    let lines = |share: &dyn Fn(&Stream) -> f64| -> f64 {
+        counts.streams.iter().map(|it| it.read.lines * share(it) + it.written.lines).sum()
+    };
+    let distinct = (crowd.on_device * lines(&|it| unshared(it, lost)) / lines(&|_| 1.0)).max(1.0);
     let mut again = vec![0.0; counts.streams.len()];
     let mut private = Beyond::default();
     let spilled = outside(counts.private_bytes * counts.work_items * crowd.on_device, capacity);
@@ -100,8 +117,8 @@ pub fn shared_misses(counts: &Counts, gpu: &Gpu, crowd: Crowd, cache_bytes: f64)
                 *if access.kind == Kind::Load { &mut private.read } else { &mut private.written } += bytes;
             }
             (_, Some(stream)) if access.kind == Kind::Load => {
-                again[stream] +=
-                    SECTOR_BYTES * evicted_sectors(&access.traffic, LINE_BYTES * crowd.on_device, capacity);
+                let evicted = evicted_sectors(&access.traffic, LINE_BYTES * distinct, capacity);
+                again[stream] += SECTOR_BYTES * evicted * unshared(&counts.streams[stream], lost);
             }
             _ => {}
         }

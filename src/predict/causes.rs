@@ -98,7 +98,8 @@ impl Counts {
             let kept = (needed - fresh) / (traffic.sectors - traffic.fresh_sectors).max(1e-9);
             traffic.reused.iter_mut().for_each(|sectors| *sectors *= kept);
             (traffic.fresh_sectors, traffic.fresh_lines) = (fresh, fresh * lines / needed);
-            (traffic.sectors, traffic.lines, traffic.scattered) = (needed, lines, 0.0);
+            (traffic.sectors, traffic.lines, traffic.turns) = (needed, lines, traffic.ideal_turns);
+            (traffic.scattered, traffic.partial_sectors) = (0.0, 0.0);
             let stream = &mut self.streams[stream];
             let volume = if *kind == Kind::Load { &mut stream.read } else { &mut stream.written };
             let bytes = volume.bytes;

@@ -11,6 +11,8 @@ pub const BLOCK_BYTES: f64 = 64.0;
 pub const SECTOR_BYTES: f64 = 32.0;
 /// Distances between two uses of a line are sorted by their logarithm into this many bins.
 pub const DISTANCE_BINS: usize = 20;
+/// The loads that a wave has registers to keep in flight.
+pub const LOADS_IN_FLIGHT: usize = 20;
 
 /// Instructions that some GPU runs at a rate of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,8 @@ pub struct Segment {
     pub is_arm: bool,
     /// The longest of one pass.
     pub chain: Chain,
+    /// How many passes wait for memory together. The chain is already divided by it.
+    pub overlap: f64,
 }
 
 /// What one row adds to one pass of a segment.
@@ -128,6 +132,8 @@ pub struct Traffic {
     /// The distinct lines and sectors of each request, added up.
     pub lines: f64,
     pub sectors: f64,
+    /// Those of a store's sectors that it does not fill.
+    pub partial_sectors: f64,
     /// Requests in which some four neighbouring work-items are not within four elements.
     pub scattered: f64,
     /// The sectors that the group had not touched before, and the lines that have any such.
@@ -166,6 +172,7 @@ pub struct Counts {
     /// The groups along each axis.
     pub grid: [f64; 3],
     pub work_items: f64,
+    pub is_cuda: bool,
     pub wave_size: f64,
     /// The groups that fit on a unit.
     pub resident: f64,
@@ -187,6 +194,10 @@ impl Counts {
         self.grid.iter().product()
     }
 
+    pub fn has_barriers(&self) -> bool {
+        self.segments.iter().flat_map(|segment| &segment.rows).any(|row| row.barriers > 0.0)
+    }
+
     pub fn waves_per_group(&self) -> f64 {
         (self.work_items / self.wave_size).ceil()
     }
@@ -194,16 +205,25 @@ impl Counts {
 
 impl Traffic {
     pub fn add(&mut self, other: &Self, weight: f64) {
-        let Self { requests, bytes, turns, ideal_turns, lines, sectors, scattered, fresh_sectors, fresh_lines, reused } =
-            self;
-        let sums = [requests, bytes, turns, ideal_turns, lines, sectors, scattered, fresh_sectors, fresh_lines];
-        let Self { requests, bytes, turns, ideal_turns, lines, sectors, scattered, fresh_sectors, fresh_lines, .. } =
-            other;
-        let terms = [requests, bytes, turns, ideal_turns, lines, sectors, scattered, fresh_sectors, fresh_lines];
-        sums.into_iter()
-            .chain(reused)
-            .zip(terms.into_iter().chain(&other.reused))
-            .for_each(|(sum, term)| *sum += weight * term);
+        macro_rules! add {
+            ($($field:ident),*) => {
+                let Self { $($field,)* reused } = other;
+                $(self.$field += weight * $field;)*
+                self.reused.iter_mut().zip(reused).for_each(|(sum, term)| *sum += weight * term);
+            };
+        }
+        add!(
+            requests,
+            bytes,
+            turns,
+            ideal_turns,
+            lines,
+            sectors,
+            partial_sectors,
+            scattered,
+            fresh_sectors,
+            fresh_lines
+        );
     }
 
     pub fn scale(&mut self, factor: f64) {

@@ -67,6 +67,7 @@ pub fn count(dispatch: &Dispatch, model: &KernelModel, gpu: &Gpu, buffers: &dyn 
     let counts = Counts {
         grid: range.groups().map(|count| count as f64),
         work_items: work_items as f64,
+        is_cuda: dispatch.declaration().cuda.is_some(),
         wave_size: wave_size as f64,
         resident,
         local_bytes: model.allocated_local_bytes(&local_arguments).value as f64,

@@ -6,6 +6,9 @@ use crate::caches::{self, Beyond, Crowd, Missed};
 use crate::counts::*;
 use serde::{Deserialize, Serialize};
 
+/// An arm with no more instructions than this is issued even for a wave that skips it.
+const MAX_PREDICATED: f64 = 8.0;
+
 /// A device, in cycles and bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Product {
@@ -82,8 +85,8 @@ struct Demand<'a> {
     rows: Vec<Cycles>,
     /// By row.
     work: Vec<Work>,
-    /// By segment: its requests, and the lines of its loads that come from the shared cache and from beyond it.
-    segments: Vec<[f64; 3]>,
+    /// By access: the lines that it awaits from the shared cache, and the share of them that come from beyond it.
+    awaited: Vec<[f64; 2]>,
     memory_bytes: f64,
     cache_bytes: f64,
 }
@@ -93,9 +96,8 @@ pub fn time(counts: &Counts, gpu: &Gpu) -> Timing {
     let on_unit = counts.resident.min((groups / gpu.units).ceil());
     let crowd = Crowd { on_unit, on_device: groups.min(on_unit * gpu.units) };
     let rows = counts.segments.iter().flat_map(|it| &it.rows).map(|it| it.row + 1).max().unwrap_or(1);
-    let (work, rows, segments) =
-        (vec![Work::default(); rows], vec![Cycles::default(); rows], vec![[0.0; 3]; counts.segments.len()]);
-    let mut demand = Demand { counts, gpu, crowd, rows, work, segments, memory_bytes: 0.0, cache_bytes: 0.0 };
+    let (work, rows, awaited) = (vec![Work::default(); rows], vec![Cycles::default(); rows], Vec::new());
+    let mut demand = Demand { counts, gpu, crowd, rows, work, awaited, memory_bytes: 0.0, cache_bytes: 0.0 };
     demand.accesses();
     demand.segments();
     demand.arithmetic();
@@ -103,7 +105,7 @@ pub fn time(counts: &Counts, gpu: &Gpu) -> Timing {
     demand.rows[0][Resource::Wait as usize] += architecture.group_latency;
 
     let total: Cycles = std::array::from_fn(|resource| demand.rows.iter().map(|row| row[resource]).sum());
-    let has_barriers = counts.segments.iter().flat_map(|it| &it.rows).any(|row| row.barriers > 0.0);
+    let has_barriers = counts.has_barriers();
     // The groups of one unit spread over its SIMDs, and too few waves leave some of those idle.
     let loads = |on_unit: f64, on_device: f64| -> Cycles {
         let waves = on_unit * counts.waves_per_group();
@@ -141,7 +143,8 @@ pub fn time(counts: &Counts, gpu: &Gpu) -> Timing {
             .zip(loads(on_unit, on_device))
             .for_each(|(sum, load)| *sum += count * load / gpu.cycles_per_ms);
     }
-    let [least_ms, launch_ms] = architecture.launch_micros.map(|micros| micros / 1000.0);
+    let added = if counts.is_cuda { 0.0 } else { architecture.portable_micros };
+    let [least_ms, launch_ms] = architecture.launch_micros.map(|micros| (micros + added) / 1000.0);
     Timing {
         ms: (cycles.max(busiest_group) / gpu.cycles_per_ms + launch_ms).max(least_ms),
         launch_ms,
@@ -177,13 +180,19 @@ impl Demand<'_> {
             let [reads, writes] =
                 architecture.memory_efficiency.map(|efficiency| efficiency * gpu.memory_bytes_per_cycle);
             let l3_cycles = gpu.l3.map_or(0.0, |[_, rate]| (from_l3[0] + from_l3[1]) / rate);
-            let per_line =
-                if access.kind == Kind::Load { architecture.l2_read_cycles } else { architecture.l2_write_cycles };
+            let per_line = match access.kind {
+                Kind::Load => architecture.l2_read_cycles,
+                Kind::Store => architecture.l2_write_cycles,
+                Kind::Atomic => architecture.l2_atomic_cycles,
+            };
             let (resource, cycles) = self.first_level(access);
             let row = &mut self.rows[access.row];
             row[resource as usize] += cycles;
-            row[Resource::L2Port as usize] +=
-                (per_line * missed.lines).max(architecture.l2_sector_cycles * missed.sectors);
+            row[Resource::L1 as usize] +=
+                if access.kind == Kind::Load { architecture.fill_cycles * missed.lines } else { 0.0 };
+            row[Resource::L2Port as usize] += (per_line * missed.lines
+                + architecture.l2_partial_cycles * missed.partial_sectors)
+                .max(architecture.l2_sector_cycles * missed.sectors);
             row[Resource::L2 as usize] += architecture.l2_shared_cycles * missed.sectors / gpu.units;
             row[Resource::Memory as usize] += (from_memory[0] / reads + from_memory[1] / writes).max(l3_cycles);
             row[Resource::Atomics as usize] +=
@@ -191,17 +200,14 @@ impl Demand<'_> {
             self.work[access.row][Class::Control as usize] += traffic.requests;
             self.memory_bytes += from_memory[0] + from_memory[1];
             self.cache_bytes += SECTOR_BYTES * missed.sectors;
-            let [requests, from_l2, from_beyond] = &mut self.segments[access.segment];
-            *requests += traffic.requests;
-            if access.kind != Kind::Store {
-                *from_l2 += missed.lines;
-                *from_beyond += missed.lines * (past_l2[stream].read / (SECTOR_BYTES * sums[stream][0])).min(1.0);
-            }
+            // A third cache answers in about half the time that memory adds.
+            let beyond = (past_l2[stream].read + past_all[stream].read) / 2.0;
+            self.awaited.push([missed.awaited, (beyond / (SECTOR_BYTES * sums[stream][0])).min(1.0)]);
         }
     }
 
     /// What an access takes of local memory or of the unit's cache.
-    fn first_level(&self, Access { route, traffic, is_float_atomic, .. }: &Access) -> (Resource, f64) {
+    fn first_level(&self, Access { route, kind, traffic, is_float_atomic, .. }: &Access) -> (Resource, f64) {
         let architecture = &self.gpu.architecture;
         let requests = traffic.requests * (self.counts.wave_size / self.gpu.usual_wave_size).max(1.0);
         let by_lines = |lines: f64| {
@@ -221,42 +227,64 @@ impl Demand<'_> {
             Route::Constant => (Resource::L1, traffic.turns * architecture.constant_cycles),
             Route::Texture => (Resource::L1, traffic.turns * architecture.texture_cycles),
             Route::Scratch | Route::Spill => (Resource::L1, by_lines(traffic.turns)),
-            Route::Global => (Resource::L1, by_lines(traffic.lines)),
+            Route::Global if *kind == Kind::Atomic => (Resource::L1, by_lines(traffic.lines)),
+            Route::Global => {
+                (Resource::L1, by_lines(traffic.lines).max(traffic.turns * architecture.local_turn_cycles))
+            }
         }
     }
 
     fn segments(&mut self) {
         let (counts, architecture) = (self.counts, &self.gpu.architecture);
         let mut loads = vec![Vec::new(); counts.segments.len()];
-        let is_awaited = |it: &&Access| it.kind != Kind::Store && it.route != Route::Local;
-        counts.accesses.iter().filter(is_awaited).for_each(|it| loads[it.segment].push(it));
-        for (index, segment) in counts.segments.iter().enumerate().filter(|(_, it)| it.passes > 0.0) {
+        let is_awaited = |(it, _): &(&Access, _)| it.kind != Kind::Store && it.route != Route::Local;
+        counts.accesses.iter().zip(&self.awaited).filter(is_awaited).for_each(|it| loads[it.0.segment].push(it));
+        let has_barriers = counts.has_barriers();
+        let lockstep = if has_barriers { 1.0 } else { architecture.lockstep };
+        let straggling = 1.0 + architecture.straggling * counts.waves_per_group().log2();
+        let mut outer_waves = 0.0;
+        for (index, segment) in counts.segments.iter().enumerate() {
+            let size = |row: &RowWork| row.work.iter().sum::<f64>().max(1e-9);
+            let all: f64 = segment.rows.iter().map(size).sum();
+            outer_waves = if segment.is_arm { outer_waves } else { segment.waves };
+            let waves = if architecture.predicates && all <= MAX_PREDICATED { outer_waves } else { segment.waves };
+            let passes = lockstep * segment.passes + (1.0 - lockstep) * segment.waves / counts.waves_per_group();
             for RowWork { row, work, barriers, shuffles, .. } in &segment.rows {
-                self.work[*row].iter_mut().zip(work).for_each(|(sum, count)| *sum += segment.waves * count);
+                self.work[*row].iter_mut().zip(work).for_each(|(sum, count)| *sum += waves * count);
                 let cycles = barriers * architecture.barrier_cycles + shuffles * architecture.local_request_cycles;
                 self.rows[*row][Resource::Local as usize] += segment.waves * cycles;
-                self.rows[*row][Resource::Wait as usize] += segment.passes * barriers * architecture.barrier_latency;
+                self.rows[*row][Resource::Wait as usize] += passes * barriers * architecture.barrier_latency;
+            }
+            if segment.is_arm || passes == 0.0 {
+                continue;
             }
             // A flattened arm has no chain of its own, so its loads count with the segment before it that has.
-            let arms = counts.segments[index + 1..].iter().take_while(|it| it.is_arm && !segment.is_arm).count();
-            let within = index..=index + arms;
-            let [_, from_l2, from_beyond] =
-                self.segments[within.clone()].iter().fold([0.0; 3], |sums, it| [0, 1, 2].map(|at| sums[at] + it[at]));
-            let trips = segment.passes * segment.chain.global;
+            let arms = counts.segments[index + 1..].iter().take_while(|it| it.is_arm).count();
+            let awaited = || loads[index..=index + arms].iter().flatten();
+            let (mut requests, mut from_l2, mut from_beyond) = (0.0, 0.0, 0.0);
+            for (Access { traffic, .. }, [lines, beyond]) in awaited() {
+                let trips =
+                    passes * segment.overlap.recip().max(traffic.requests / segment.waves / LOADS_IN_FLIGHT as f64);
+                // Only a barrier makes a wave wait for lines that it does not touch.
+                let lines = if has_barriers { *lines } else { lines.min(traffic.lines * passes / segment.waves) };
+                requests += traffic.requests;
+                from_l2 += lines.min(trips);
+                from_beyond += (lines * beyond).min(trips);
+            }
+            let trips = passes * segment.chain.global;
             let memory = trips * architecture.l1_latency
                 + trips.min(from_l2) * (architecture.l2_latency - architecture.l1_latency)
-                + trips.min(from_beyond) * (architecture.memory_latency - architecture.l2_latency);
-            let awaited = || loads[within.clone()].iter().flatten();
-            let lines: f64 = awaited().map(|it| it.traffic.requests).sum();
-            awaited().for_each(|it| self.rows[it.row][Resource::Wait as usize] += memory * it.traffic.requests / lines);
+                + trips.min(from_beyond) * (straggling * architecture.memory_latency - architecture.l2_latency);
+            for (it, _) in awaited() {
+                self.rows[it.row][Resource::Wait as usize] += memory * it.traffic.requests / requests;
+            }
 
             let chain = segment.chain.instructions * architecture.instruction_latency
                 + segment.chain.local * architecture.local_latency;
-            let size = |row: &RowWork| row.work.iter().sum::<f64>().max(1e-9);
-            let all: f64 = segment.rows.iter().map(size).sum();
-            segment.rows.iter().for_each(|row| {
-                self.rows[row.row][Resource::Wait as usize] += segment.passes * chain * size(row) / all
-            });
+            segment
+                .rows
+                .iter()
+                .for_each(|row| self.rows[row.row][Resource::Wait as usize] += passes * chain * size(row) / all);
         }
     }
 

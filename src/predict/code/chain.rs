@@ -5,11 +5,9 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::pointers::Place;
-use crate::counts::Chain;
+use crate::counts::{Chain, LOADS_IN_FLIGHT};
 use clscope_compiler::ir::{AddressSpace, Value};
 
-/// The loads that a wave has registers to keep in flight.
-pub const LOADS_IN_FLIGHT: usize = 20;
 /// Round trips in plain instructions, only to tell which of two chains is longer.
 const LOCAL_TRIP: f64 = 6.0;
 const GLOBAL_TRIP: f64 = 60.0;
@@ -114,16 +112,17 @@ impl Schedule {
         self.floor = self.end;
     }
 
-    /// The chain of one pass, if the compiler interleaves up to `copies` passes.
-    pub fn finish(self, copies: f64) -> Chain {
+    /// The chain of one pass, if the compiler interleaves up to `copies` passes, and how many then overlap.
+    pub fn finish(self, copies: f64) -> (Chain, f64) {
         let overlap = copies.min(LOADS_IN_FLIGHT as f64 / self.loads.max(1) as f64).max(1.0);
         let Chain { instructions, local, global } = self.end.since_start;
         let shared = Chain { instructions: instructions / overlap, local: local / overlap, global: global / overlap };
         let carried = self.end.since_last_iteration.unwrap_or_default();
-        Chain {
+        let chain = Chain {
             instructions: shared.instructions.max(carried.instructions),
             local: shared.local.max(carried.local),
             global: shared.global.max(carried.global),
-        }
+        };
+        (chain, (global / chain.global).max(1.0))
     }
 }

@@ -23,6 +23,8 @@ pub struct Cost {
     pub row: RowWork,
     /// What it is, if its cost is a guess.
     pub guessed: Option<&'static str>,
+    /// Whether it branches for unusual operands, so that nothing after it can start early.
+    pub has_branches: bool,
 }
 
 impl Cost {
@@ -149,7 +151,8 @@ impl Costs {
             Some(specials) => (&[(Float, specials), (Special, specials)], 1.0),
             None => (&[(Float, 0.7 * floats), (Logic, 0.3 * floats - 0.9), (Special, 1.0)], floats),
         };
-        Cost::of(parts).with_flops(ty, flops)
+        let has_branches = name != "fma" && (ty == Type::F64 || !self.is_relaxed && functions::has_branches(name));
+        Cost { has_branches, ..Cost::of(parts).with_flops(ty, flops) }
     }
 
     fn moved(&self, function: &Function, Instruction { op, operands, results, .. }: &Instruction) -> Cost {
@@ -202,7 +205,10 @@ impl Costs {
             _ if is_double => (&[(Double, 1.0), (Logic, 4.0)], 0.0),
             _ => (&[(Logic, 1.0)], 0.0),
         };
-        Cost::of(parts).with_flops(ty, flops)
+        let has_branches = parts.len() > 1
+            && matches!(op, Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt))
+            && (is_double || self.rounds_correctly);
+        Cost { has_branches, ..Cost::of(parts).with_flops(ty, flops) }
     }
 
     fn integer(

@@ -13,7 +13,7 @@ const FUNCTIONS: [(&str, [u16; 3]); 16] = [
     ("asin acos asinpi acospi atan atanpi", [25, 110, 36]),
     ("atan2 atan2pi asinh acosh atanh", [47, 130, 40]),
     ("erf", [30, 120, 45]),
-    ("erfc", [45, 150, 55]),
+    ("erfc", [60, 150, 55]),
     ("cbrt", [21, 65, 18]),
     ("fmod remainder", [28, 130, 12]),
     ("hypot length normalize", [24, 70, 18]),
@@ -31,6 +31,11 @@ fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
 /// `[on floats, on doubles, of which work on doubles]`
 pub fn instructions(name: &str) -> [f64; 3] {
     find(&FUNCTIONS, name).unwrap_or(OTHER).map(f64::from)
+}
+
+/// Of the function on `float`s.
+pub fn has_branches(name: &str) -> bool {
+    "sin cos tan pow powr pown rootn fmod remainder tgamma lgamma".split(' ').any(|known| known == name)
 }
 
 pub fn relaxed_specials(name: &str) -> Option<f64> {

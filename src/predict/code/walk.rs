@@ -19,6 +19,8 @@ use clscope_compiler::ir::*;
 use clscope_compiler::source::Span;
 
 const MAX_FLATTENED: usize = 24;
+const FEW_COPIES: usize = 4;
+const MAX_COPIES: usize = 16;
 /// The instructions that load a kernel's arguments and end it.
 const PROLOGUE: f64 = 5.0;
 /// A branch keeps a wave waiting for as long as this many plain instructions.
@@ -104,7 +106,8 @@ impl Walker<'_> {
 
     fn end_run(&mut self, run: Run) -> Vec<Instruction> {
         let copies = self.loops.last().filter(|it| it.interleaves).map_or(1.0, |it| it.copies);
-        self.code.segments[run.segment].chain = run.schedule.finish(copies);
+        let segment = &mut self.code.segments[run.segment];
+        (segment.chain, segment.overlap) = run.schedule.finish(copies);
         run.out
     }
 
@@ -145,7 +148,7 @@ impl Walker<'_> {
         let copies = match unroll {
             _ if !is_simple => 1.0,
             UnrollHint::By(count) => count.max(1).into(),
-            _ => self.architecture.unrolled_copies(body.size()),
+            _ => self.unrolled_copies(region, &induction),
         };
         let interleaves = branches <= 1 && !body.any(&|it| is_ordered(it) || matches!(it.op, Op::Barrier { .. }));
         let carried = body.parameters.iter().copied().filter(|&it| !induction.is_counter(it)).collect();
@@ -153,6 +156,23 @@ impl Walker<'_> {
         self.loops.push(OpenLoop { induction, carried, copies, interleaves });
         self.block(&mut region.blocks[0]);
         self.loops.pop();
+    }
+
+    /// A compiler must be able to count the iterations, and gains most if the copies' addresses differ by constants.
+    fn unrolled_copies(&self, region: &Instruction, induction: &Induction) -> f64 {
+        let (body, is_constant) = (&region.blocks[0], |&value: &Value| self.function.as_constant(value).is_some());
+        let tests = |it: &Instruction| it.results.first().is_some_and(|result| induction.tests.contains(result));
+        let has_unknown_step = |&value: &Value| induction.change(value) == Change::Steadily;
+        let has_unknown_count = body.any(&|it| tests(it) && !it.operands.iter().any(is_constant));
+        if body.any(&|it| tests(it) && it.operands.iter().any(has_unknown_step))
+            || has_unknown_count && !self.architecture.unrolls_unknown_counts
+        {
+            return 1.0;
+        }
+        let is_irregular = |pointer: &Value| !matches!(induction.change(*pointer), Change::By(_));
+        let gains_little = has_unknown_count && body.any(&|it| accessed(it).iter().flatten().any(is_irregular));
+        let most = if gains_little { FEW_COPIES } else { MAX_COPIES };
+        f64::from(1_u32 << (self.architecture.unrolled_size / body.size().max(1)).clamp(1, most).ilog2())
     }
 
     fn flatten(&mut self, mut branch: Instruction, run: &mut Run) {
@@ -216,6 +236,10 @@ impl Walker<'_> {
         }
         // A loop's operands only start its parameters.
         run.schedule.add(if op.is_loop() { &[] } else { operands }, results, time, places);
+        if cost.has_branches {
+            run.schedule.drain();
+            self.loops.last_mut().into_iter().for_each(|it| it.interleaves = false);
+        }
     }
 
     /// An unrolled loop tests and advances its counters once for all copies, whose addresses differ by constants.

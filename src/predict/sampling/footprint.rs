@@ -78,6 +78,10 @@ impl Footprint {
             (sectors_of(0), sectors_of(line.read | line.written), self.clock - line.last_used);
         traffic.lines += weight;
         traffic.sectors += weight * sectors;
+        if kind == Kind::Store {
+            traffic.partial_sectors +=
+                weight * words.to_le_bytes().iter().filter(|it| !matches!(it, 0 | 255)).count() as f64;
+        }
         traffic.fresh_sectors += weight * fresh;
         traffic.fresh_lines += weight * fresh.min(1.0);
         traffic.reused[((distance as u32) | 1).ilog2().min(DISTANCE_BINS as u32 - 1) as usize] +=

@@ -225,7 +225,7 @@ impl<'a> Runner<'a> {
         match pointee.space {
             AddressSpace::Local => {
                 access.route = Route::Local;
-                request.local();
+                request.banked();
             }
             AddressSpace::Private => {
                 access.route = Route::Scratch;

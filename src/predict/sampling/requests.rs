@@ -71,25 +71,10 @@ impl Request<'_> {
         self.site.access.kind == Kind::Atomic && (self.site.access.is_float_atomic || !self.site.is_uniform)
     }
 
-    pub fn local(&mut self) {
-        let (banks, repeats) = (self.hardware.banks.min(MAX_BANKS), self.takes_turns_at_one_address());
-        let (lanes, returned) =
-            (self.hardware.wave_size.min(LOCAL_LANES), self.hardware.architecture.local_bytes_per_turn);
-        self.addresses.chunks_mut(lanes).for_each(sort);
-        self.count(|addresses, bytes| {
-            let least = (lanes as f64 * f64::from(bytes) / returned).max(1.0);
-            addresses.chunks(lanes).fold([0.0; 2], |[turns, ideal], part| {
-                let (mut waiting, mut next) = ([0_u32; MAX_BANKS], 0);
-                for &address in part {
-                    let (first, end) = (address / WORD, address / WORD + u64::from(bytes).div_ceil(WORD));
-                    (if repeats { first } else { first.max(next) }..end)
-                        .for_each(|word| waiting[(word % banks as u64) as usize] += 1);
-                    next = end;
-                }
-                let (most, all) = waiting.iter().fold((0, 0), |(most, all), &count| (count.max(most), all + count));
-                [turns + least.max(most.into()), ideal + least.max(all.div_ceil(banks as u32).into())]
-            })
-        });
+    /// Local memory, or a cache that has its banks.
+    pub fn banked(&mut self) {
+        let (hardware, repeats) = (self.hardware, self.takes_turns_at_one_address());
+        self.count(|addresses, bytes| bank_turns(addresses, bytes, repeats, hardware));
     }
 
     /// Constant memory serves one address at a time. Private memory is interleaved by words, so that each distinct
@@ -109,8 +94,12 @@ impl Request<'_> {
         if self.addresses.chunks(4).any(is_scattered) {
             self.traffic.scattered += weight * self.pieces.len() as f64;
         }
+        if self.hardware.architecture.is_unified && kind != Kind::Atomic && self.site.texels.is_none() {
+            self.banked();
+        } else {
+            self.count(|_, _| [0.0; 2]);
+        }
         sort(self.addresses);
-        self.count(|_, _| [0.0; 2]);
         if kind == Kind::Atomic {
             self.count_atomic_turns(footprint);
         }
@@ -155,6 +144,30 @@ impl Request<'_> {
             self.traffic.ideal_turns += self.weight;
         }
     }
+}
+
+/// The turns and the ideal turns of one request. The banks serve as many work-items at a time as would fill them.
+fn bank_turns(addresses: &[u64], bytes: u32, repeats: bool, hardware: Hardware) -> [f64; 2] {
+    let (banks, words) = (hardware.banks.min(MAX_BANKS), u64::from(bytes).div_ceil(WORD));
+    let pairs_up =
+        |apart: usize| addresses.iter().enumerate().all(|(lane, it)| addresses.get(lane ^ apart) == Some(it));
+    let is_paired = words > 1 && hardware.architecture.merges_pairs && (pairs_up(1) || pairs_up(2));
+    let lanes = (banks / words as usize).clamp(1, LOCAL_LANES) << usize::from(is_paired);
+    addresses.chunks(lanes.min(LOCAL_LANES)).fold([0.0; 2], |[turns, ideal], part| {
+        let is_one_row = part.is_sorted() && (part[part.len() - 1] / WORD - part[0] / WORD + words) as usize <= banks;
+        if is_one_row && !repeats {
+            return [turns + 1.0, ideal + 1.0];
+        }
+        let (mut sorted, mut waiting, mut next) = ([0; LOCAL_LANES], [0_u32; MAX_BANKS], 0);
+        sorted[..part.len()].copy_from_slice(part);
+        sort(&mut sorted[..part.len()]);
+        for first in sorted[..part.len()].iter().map(|address| address / WORD) {
+            (if repeats { first } else { first.max(next) }..first + words)
+                .for_each(|word| waiting[word as usize % banks] += 1);
+            next = first + words;
+        }
+        [turns + f64::from(waiting.into_iter().fold(1, u32::max)), ideal + 1.0]
+    })
 }
 
 /// Where a texel is in its image.
