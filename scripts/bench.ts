@@ -24,6 +24,7 @@ const BENCHMARKS = {
   suggest: async () => (await import("./bench/suggest.js")).benchSuggest(),
   "suggest-others": async () => (await import("./bench/suggest.js")).benchSuggestOthers(),
   check: async () => (await import("./bench/check.js")).benchCheck(),
+  tune: async () => (await import("./bench/tune.js")).benchTune(),
 };
 
 await main(async () => {

@@ -1,6 +1,6 @@
 //! clscope's core: a compiler of OpenCL C, CUDA and WGSL, models of GPUs, and the OpenCL object model.
 //!
-//! This crate has the jobs that users ask for, as plain data: [`report`], [`suggest`], [`launch`] and [`emit`]. The
+//! This crate has the jobs that users ask for, as plain data: [`report`], [`suggest`], [`launch`], [`tune`] and [`emit`]. The
 //! layers below them are crates of their own, exported here. `docs/architecture.md` has the map.
 
 pub mod emit;
@@ -8,6 +8,7 @@ pub mod launch;
 pub mod report;
 mod single_kernel;
 pub mod suggest;
+pub mod tune;
 
 pub use clscope_base::text;
 pub use clscope_predict as predict;

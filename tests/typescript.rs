@@ -54,6 +54,7 @@ fn data_types() -> Declarations {
     types.visit::<report::Comparison>();
     types.visit::<report::InspectOptions>();
     types.visit::<report::QueryDescription>();
+    types.visit::<clscope::tune::Tuning>();
     // Flattening copies this type's fields into `BindingEntry`, so the visitor would not find the type itself.
     types.visit::<clscope::compiler::wgsl_out::Resource>();
     types.0.insert("ArgumentInfo".into(), argument_info());

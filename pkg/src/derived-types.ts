@@ -1,7 +1,7 @@
 // Public types that are stated in terms of the generated ones.
 
 import type { Position, Profile } from "./bindings/data.js";
-import type { Launch, LaunchResult, LaunchStep } from "./bindings/launch.js";
+import type { Launch, LaunchResult, LaunchStep, TuningSpace } from "./bindings/launch.js";
 import type { LaunchArgument, NamedArgument, NamedContents } from "./launch-arguments.js";
 
 /** A profile written as changes to the model that `extends` names. `null` removes a field. */
@@ -27,6 +27,19 @@ export type NamedLaunch = Omit<Launch, "args" | "buffers" | "steps"> & {
   args?: Record<string, NamedArgument>;
   buffers?: Record<string, NamedArgument>;
   steps?: (Omit<WithTypedSizes<LaunchStep>, "args"> & { args?: Record<string, NamedArgument> | LaunchArgument[] })[];
+};
+
+/** A launch or a step, whose sizes and arguments may hold expressions of the parameters, such as `"2048 / TILE"`. */
+export type WithExpressions<Sized> = Omit<Sized, "global" | "local" | "grid" | "block" | "offset" | "args"> & {
+  [Size in "global" | "local" | "grid" | "block" | "offset"]?: readonly (number | string)[];
+} & { args?: Record<string, unknown> | readonly unknown[] };
+
+/** What `tune` searches: a launch with parameters. */
+export type TunableLaunch = WithExpressions<Omit<Launch, "buffers" | "shared" | "steps">> & {
+  tune: TuningSpace;
+  shared?: number | string;
+  buffers?: Record<string, unknown>;
+  steps?: WithExpressions<LaunchStep>[] | NamedLaunch["steps"];
 };
 
 /** The result of a {@link NamedLaunch}. Its `args` is keyed as the launch's is, with null for what declares no buffer. */

@@ -28,6 +28,9 @@ export * from "./objects/index.js";
 export { predict, type PredictOptions } from "./predict.js";
 export { suggestLaunch, type SuggestOptions, type SuggestedLaunch } from "./suggest.js";
 export { inTermsOf } from "./terms.js";
+export { configure, importT1, suggestTuning, type SuggestedTuning } from "./tune/launches.js";
+export { tune, type TuneOptions } from "./tune/search.js";
+export { exportT4 } from "./tune/t4.js";
 
 // These merge with WebGPU's own declarations, and stand in for them in a project that has none.
 declare global {

@@ -18,6 +18,11 @@ export interface SuggestOptions extends InspectOptions {
    * `shape` or `size` is enough, unless its numbers are indices.
    */
   args?: Record<string, NamedArgument>;
+  /**
+   * Scales the sizes that are not given until the largest buffer has about this many elements, such as `2 ** 24`. The
+   * usual launch is too small for its time to say anything.
+   */
+  elements?: number;
 }
 
 /** A complete launch, which `run` and `check` take as it is. */
@@ -48,8 +53,8 @@ function completed(guessed: unknown, given: unknown): unknown {
 export async function suggestLaunch(source: Source, options: SuggestOptions = {}): Promise<SuggestedLaunch> {
   const [core, device] = await Promise.all([loadFullInspector(), resolveDevice(options.device, "simulator")]);
   options.signal?.throwIfAborted();
-  const { global, offset, args, ...rest } = options;
-  const { json, attachments } = encodeLaunch({ global, offset, args }, undefined);
+  const { global, offset, args, elements, ...rest } = options;
+  const { json, attachments } = encodeLaunch({ global, offset, args, elements }, undefined);
   const text = await withCudaCompiler(() =>
     core.wasm.suggest_launch(...request(source, rest), device, json, attachments),
   );

@@ -43,9 +43,19 @@ pub struct CudaKernel {
 /// Whether `wanted` means the kernel with this name. A CUDA kernel also answers to its symbol, which tells overloads
 /// apart, and to its name with other spacing.
 pub fn is_named(wanted: &str, name: &str, cuda: Option<&CudaKernel>) -> bool {
-    let is_visible = |c: &char| !c.is_whitespace();
-    let is_respaced = || wanted.chars().filter(is_visible).eq(name.chars().filter(is_visible));
+    let is_respaced = || plain_letters(wanted).eq(plain_letters(name));
     wanted == name || cuda.is_some_and(|cuda| cuda.symbol.as_deref() == Some(wanted) || is_respaced())
+}
+
+/// Without blanks, and without the suffixes of numbers: `sum<256>` names `sum<256u>`.
+fn plain_letters(name: &str) -> impl Iterator<Item = char> {
+    let (mut is_in_word, mut is_in_number) = (false, false);
+    name.chars().filter(move |&letter| {
+        let continues = letter.is_alphanumeric() || letter == '_';
+        is_in_number = continues && (is_in_number || !is_in_word && letter.is_ascii_digit());
+        is_in_word = continues;
+        !(letter.is_whitespace() || is_in_number && matches!(letter, 'u' | 'l'))
+    })
 }
 
 impl Kernel {

@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 use super::expect::{EXPECT_FIELDS, Expectation};
 use super::given::{Attachment, Given, Path};
 use super::json::{self, Json};
+use super::tunable::{Settings, Tunable};
 use super::{MAX_DISPATCHES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
 use crate::compiler::Language;
@@ -113,6 +114,13 @@ pub struct Document {
     pub(super) guessed: Option<Vec<String>>,
     /// What `suggestLaunch` could not work out. Each becomes a warning.
     needs: Option<Vec<Need>>,
+    // A launch that has this is read by `Tunable`, which sets `settings`.
+    /// The parameters that `tune` searches. Anything else uses their baseline.
+    #[serde(rename = "tune")]
+    #[cfg_attr(feature = "typescript", ts(optional, as = "Option<super::tunable::Request>"))]
+    _tune: Option<IgnoredAny>,
+    #[serde(skip)]
+    pub(super) settings: Settings,
 }
 
 /// A field of a suggested launch that the user must choose.
@@ -187,8 +195,9 @@ impl Step {
 }
 
 #[derive(Deserialize)]
-struct Versioned {
+struct Outline {
     version: Option<serde_json::Value>,
+    tune: Option<IgnoredAny>,
 }
 
 impl Launch {
@@ -200,7 +209,9 @@ impl Launch {
     /// As [`Launch::parse`]. `expect` is JSON that replaces the launch's own. Any array in either may be an attachment,
     /// which spares it a trip through text.
     pub fn with_attachments(bytes: &[u8], expect: Option<&[u8]>, attachments: Vec<Attachment>) -> Result<Self> {
-        let mut document = read_document(bytes)?;
+        let Some(mut document) = read_document(bytes)? else {
+            return Tunable::parse(bytes, attachments)?.plain(expect);
+        };
         let mut steps = document.take_steps()?;
         steps.iter_mut().try_for_each(Step::resolve_grid)?;
         check_steps(&steps)?;
@@ -225,14 +236,19 @@ impl Launch {
     }
 }
 
-fn read_document(bytes: &[u8]) -> Result<Document> {
+/// `None` for a launch with `tune`, whose sizes may be expressions.
+fn read_document(bytes: &[u8]) -> Result<Option<Document>> {
     let json = Json::decode(bytes)?;
     json.require_object()?;
     // The version is read by itself, so that a newer launch is reported as such, and not by its first unknown field.
-    if let Ok(Versioned { version: Some(version) }) = json.read()
+    let outline = json.read::<Outline>().ok();
+    if let Some(Outline { version: Some(version), .. }) = &outline
         && version.as_f64() != Some(VERSION.into())
     {
         return Err(malformed("version", format!("this release reads version {VERSION}, and found {version}")));
+    }
+    if outline.is_some_and(|outline| outline.tune.is_some()) {
+        return Ok(None);
     }
     let document: Document = json.read()?;
     if !matches!(document.variables, Given::Null | Given::Object(_)) {
@@ -241,7 +257,7 @@ fn read_document(bytes: &[u8]) -> Result<Document> {
     match (&document.source, &document.file, &document.buffers) {
         (None, None, _) => Err(malformed("source", "give the program's text, or its path as `file`")),
         (Some(_), Some(_), _) => Err(malformed("file", "give `source` or `file`, not both")),
-        (.., Given::Null | Given::Object(_)) => Ok(document),
+        (.., Given::Null | Given::Object(_)) => Ok(Some(document)),
         (.., other) => Err(other.unexpected("an object keyed by name", Path::Root("buffers"))),
     }
 }
@@ -321,7 +337,8 @@ impl Document {
             Some((stem, extension)) if reference.is_some() => format!("{stem}.reference.{extension}"),
             _ => name,
         });
-        Ok(Source { headers: self.includes.clone(), files, ..Source::named(text, file_name, self.language) })
+        let source = Source { headers: self.includes.clone(), files, ..Source::named(text, file_name, self.language) };
+        Ok(self.settings.applied_to(source))
     }
 
     /// `options`, and a `-D` for each of `overrides`. A reference need not declare them all, as the launch's own must.
@@ -340,6 +357,7 @@ impl Document {
             };
             options.push_str(&format!(" -D{name}={value}"));
         }
+        options.push_str(&self.settings.options(source));
         if is_own {
             self.check_overrides(source, &options)?;
         }

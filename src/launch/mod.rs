@@ -3,7 +3,8 @@
 //! This is a client of the object model, and adds no OpenCL rule. Every error names the field that causes it.
 //!
 //! A launch goes through these modules in order:
-//! 1. `document` reads the `json`, and keeps each argument as it is `given`.
+//! 1. `document` reads the `json`, and keeps each argument as it is `given`. One with `tune` is first made
+//!    plain by `tunable`.
 //! 2. `planner` builds the program and makes the `plan`. It pairs arguments with parameters (`pairing`), reads their
 //!    forms (`argument`, `image`, `texture`), lays out their `values` and follows their `pointers`,
 //!    and compares their `types` with the kernel's.
@@ -30,6 +31,7 @@ mod pointers;
 mod prediction;
 mod run;
 mod texture;
+pub(crate) mod tunable;
 mod types;
 pub(crate) mod values;
 mod warm_up;
@@ -41,15 +43,17 @@ pub use image::SamplerSpec;
 pub use outcome::{Arguments, Outcome};
 pub use prediction::{Planned, predict};
 pub use run::{Run, RunOptions};
+pub use tunable::{Settings, Tunable};
 pub use values::{Contents, Part};
 
-// For `crate::suggest`, whose trials read arguments as a launch does.
+// For `crate::suggest`, whose trials read arguments as a launch does, and for `crate::tune`.
 pub(crate) use self::argument::Argument;
+pub(crate) use self::expect::first_difference;
 pub(crate) use self::given::{Given, Path};
 pub(crate) use self::image::{ImageSpec, kind_name};
 pub(crate) use self::json::Json;
 pub(crate) use self::pointers::Pointers;
-pub(crate) use self::values::{Description, Packer};
+pub(crate) use self::values::{Description, Packer, split_mix};
 
 use crate::cl::{Error, error};
 

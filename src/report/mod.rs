@@ -116,6 +116,8 @@ pub struct DeviceSummary {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub choice: Option<String>,
+    /// Whether its profile has the speeds that `predict` needs.
+    pub timed: bool,
     pub limits: Limits,
     pub sub_groups: SubGroups,
     /// Absent where the hardware is unknown, as on WebGPU.
@@ -178,6 +180,7 @@ impl DeviceSummary {
             vendor: profile.vendor.clone(),
             kind,
             choice: profile.choice.clone(),
+            timed: profile.speed.is_some(),
             limits: profile.limits.clone(),
             sub_groups: profile.sub_groups.clone(),
             unit: profile.unit.clone(),

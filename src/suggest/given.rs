@@ -22,6 +22,8 @@ pub struct Arguments {
     pub offset: [u64; 3],
     /// The channel type of a given image, which suits the other images too.
     pub image_type: Option<String>,
+    /// About how many elements the largest buffer is to have.
+    pub elements: Option<u64>,
 }
 
 /// Whether `given` is a struct's fields by name, and no description such as `{ "length": 4 }`.
@@ -59,6 +61,9 @@ impl Arguments {
         );
         require!(offset.iter().all(|it| it.len() <= 3), INVALID_GLOBAL_OFFSET, "`offset` has at most three numbers");
         let offset = std::array::from_fn(|axis| offset.as_ref().and_then(|it| it.get(axis).copied()).unwrap_or(0));
+
+        let elements = all.get("elements").map(|count| count.parse::<u64>(Path::Root("elements"))).transpose()?;
+        require!(elements.is_none_or(|it| (1..=1 << 32).contains(&it)), INVALID_VALUE, "`elements` is from 1 to 2^32");
 
         let mut named = match all {
             Given::Object(entries) => entries.into_iter().find(|(key, _)| key == "args").map(|(_, args)| args),
@@ -110,7 +115,7 @@ impl Arguments {
                 }
             }
         }
-        Ok((Self { arguments, offset, image_type: reader.image_type }, reader.fixed))
+        Ok((Self { arguments, offset, image_type: reader.image_type, elements }, reader.fixed))
     }
 }
 

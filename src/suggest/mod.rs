@@ -4,9 +4,10 @@
 //! 1. `survey` reads from the IR how the kernel uses its arguments. A CUDA kernel may need a `stand_in` for that.
 //! 2. `guess` gives each a role and a value, and `spell` writes those as a launch has them.
 //! 3. `prove` tries the launch on the simulator (`bind`) and measures the buffers (`lengths`), and `search` mends what goes wrong.
-//! 4. `needs` says what is left for the user, if anything is.
+//! 4. `needs` says what is left for the user, if anything is, and `enlarge` scales the launch up if that was asked for.
 
 mod bind;
+mod enlarge;
 mod given;
 mod guess;
 mod lengths;
@@ -41,7 +42,7 @@ const GUESSED_SHARED_BYTES: u64 = 8192;
 /// What the user has chosen beyond the [`InspectOptions`].
 #[derive(Default)]
 pub struct Chosen<'a> {
-    /// An object with any of a launch's `global`, `offset` and `args`, the last by name. Empty stands for none.
+    /// An object with any of a launch's `global`, `offset` and `args`, the last by name, and `elements`. Empty stands for none.
     pub json: &'a [u8],
     pub attachments: Vec<Attachment>,
 }
@@ -122,7 +123,11 @@ fn suggest(
     };
     let guesser = Guesser::new(kernel, &survey, &fixed, limits);
     let mut prover = Prover::new(&guesser, &given, (&tried, index), &model);
-    let proof = search::search(&mut prover)?;
+    let mut proof = search::search(&mut prover)?;
+    let mut needs = needs::list(&proof, &prover, &model);
+    if let Some(elements) = given.elements {
+        proof.guess = enlarge::enlarged(&guesser, &given, &proof, elements);
+    }
 
     let sizes = |sizes: &[u64]| list(sizes[..guesser.dimensions].iter().map(u64::to_string));
     guessed.extend(fixed.global.is_none().then(|| "global".to_owned()));
@@ -143,7 +148,6 @@ fn suggest(
     guessed.extend(variables.iter().map(|(name, _)| format!("variables.{name}")));
     let headers = recorder.headers.into_inner();
     let headers: Vec<_> = headers.iter().map(|(path, text)| (&**path, quoted(text))).collect();
-    let mut needs = needs::list(&proof, &prover, &model);
     needs.iter_mut().for_each(|need| compilation.language.reword(&mut need.message));
     let need =
         |need: &crate::launch::Need| object(&[("field", quoted(&need.field)), ("message", quoted(&need.message))]);

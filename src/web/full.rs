@@ -13,6 +13,7 @@ mod objects;
 mod panic;
 mod predict;
 mod suggest;
+mod tune;
 
 use clscope::report::Inspector;
 

@@ -323,6 +323,45 @@ export type Builtin = {
 };
 
 /**
+ * One value for each parameter, with either its time or an error.
+ */
+export type Candidate = {
+  parameters: Record<string, number | boolean | string>;
+  /**
+   * `measured` on `webgpu`, and `estimated` on a model.
+   */
+  ms?: CandidateTime;
+  /**
+   * What limits an estimated time.
+   */
+  bound?: Bound;
+  error?: CandidateError;
+};
+
+/**
+ * Why a candidate has no time.
+ */
+export type CandidateError = {
+  /**
+   * Whether it does not compile, cannot be launched, or gives a wrong output.
+   */
+  kind: "build" | "launch" | "output";
+  message: string;
+};
+
+/**
+ * A candidate's time, in milliseconds.
+ */
+export type CandidateTime = {
+  value: number;
+  origin: Origin;
+  /**
+   * The least and the most that an estimate is likely to be.
+   */
+  range?: [number, number];
+};
+
+/**
  * A waste of time that a change to the kernel or its launch could remove. Those that a report advises on are spelt as
  * its `AdviceKind`.
  */
@@ -439,6 +478,10 @@ export type DeviceSummary = {
    * others are.
    */
   choice?: string;
+  /**
+   * Whether its profile has the speeds that `predict` needs.
+   */
+  timed: boolean;
   limits: Limits;
   subGroups: SubGroups;
   /**
@@ -1742,6 +1785,46 @@ export type Trace = {
  * An address space whose accesses are traced.
  */
 export type TracedSpace = "local" | "global";
+
+/**
+ * The candidates that a search tried.
+ */
+export type Tuning = {
+  /**
+   * The version of this format.
+   */
+  version: 1;
+  device: DeviceName;
+  /**
+   * Whether every allowed candidate was tried. If not, a faster one may have been missed.
+   */
+  complete: boolean;
+  /**
+   * Why the search is incomplete.
+   */
+  stopped?: TuningStop;
+  /**
+   * How many candidates the restrictions allow. Absent if the space is too large to count.
+   */
+  allowed?: number;
+  /**
+   * For a measured search, the model whose predictions chose and ordered the candidates.
+   */
+  orderedBy?: DeviceName;
+  /**
+   * The candidate that stands for the launch as it was.
+   */
+  baseline: Record<string, number | boolean | string>;
+  /**
+   * The fastest first, and those that failed last.
+   */
+  candidates: Array<Candidate>;
+};
+
+/**
+ * What ended a search early: its signal, its `budget` of candidates, or its `seconds`.
+ */
+export type TuningStop = "cancelled" | "budget" | "time";
 
 /**
  * A type as the host must lay it out. Sizes and offsets are in bytes.

@@ -117,6 +117,9 @@ export declare namespace full {
     slicePitch: number,
   ) => Uint8Array;
 
+  /** Where to tune. `device` and `simulator` are handles. */
+  export type TuneSettings = { device: number; simulator: number; budget?: number; seed?: number };
+
   /**
    * An [`Extent`] on its way from the export that makes it to the one that consumes it.
    */
@@ -150,6 +153,24 @@ export declare namespace full {
     [Symbol.dispose](): void;
   }
 
+  /**
+   * A proposal that has started. `finish_proposal` must consume it.
+   */
+  export class PendingProposal {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  /**
+   * A search that has started. `finish_search` must consume it.
+   */
+  export class PendingSearch {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
   export function add_live_device(backend: LiveBackend, is_default: boolean): number;
 
   /**
@@ -161,6 +182,16 @@ export declare namespace full {
    * The share that is done, or nothing once the launch has ended.
    */
   export function advance_launch(launch: PendingLaunch): number | undefined;
+
+  /**
+   * Tells whether it has ended.
+   */
+  export function advance_proposal(proposal: PendingProposal): boolean;
+
+  /**
+   * With `wait`, the next call is of no use until the runtime has been polled.
+   */
+  export function advance_search(search: PendingSearch): "continue" | "wait" | "finish";
 
   export function barrier(queue: number, wait: Float64Array | number[]): number;
 
@@ -190,6 +221,15 @@ export declare namespace full {
     names: string[],
     headers: Float64Array | number[],
   ): void;
+
+  /**
+   * Gives a plain launch as JSON, which names the same attachments as `json`.
+   */
+  export function configure_launch(
+    json: Uint8Array | number[],
+    parameters: data.Candidate["parameters"],
+    read: ReadHeader,
+  ): string;
 
   export function copy_buffer(
     queue: number,
@@ -306,6 +346,10 @@ export declare namespace full {
 
   export function finish_launch(launch: PendingLaunch): launch.LaunchResult;
 
+  export function finish_proposal(proposal: PendingProposal): { launch: string | null; notes: string[] };
+
+  export function finish_search(search: PendingSearch): data.Tuning;
+
   /**
    * Drops all of the application's references to an object, once JavaScript has collected its wrapper.
    */
@@ -339,6 +383,11 @@ export declare namespace full {
   ): number;
 
   export function import_profiles(file: Uint8Array | number[]): data.Profile[];
+
+  /**
+   * Gives the launch as JSON.
+   */
+  export function import_t1(file: Uint8Array | number[], read: ReadHeader): string;
 
   export function inspect(
     file: Uint8Array | number[],
@@ -447,6 +496,8 @@ export declare namespace full {
 
   export function retain(object: number, noun: string): void;
 
+  export function search_progress(search: PendingSearch): number;
+
   export function set_bytes_argument(kernel: number, index: number, bytes: Uint8Array | number[]): void;
 
   export function set_local_argument(kernel: number, index: number, size: number): void;
@@ -475,6 +526,19 @@ export declare namespace full {
     settings: LaunchSettings,
     read: ReadHeader,
   ): PendingLaunch;
+
+  export function start_proposal(
+    json: Uint8Array | number[],
+    settings: TuneSettings,
+    read: ReadHeader,
+  ): PendingProposal;
+
+  export function start_search(
+    json: Uint8Array | number[],
+    attachments: Attachment[],
+    settings: TuneSettings,
+    read: ReadHeader,
+  ): PendingSearch;
 
   /**
    * Gives the launch as JSON. `chosen` is JSON too, and names its large arrays among `attachments`.

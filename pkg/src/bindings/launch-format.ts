@@ -30,6 +30,7 @@ export const LAUNCH_FIELDS = [
   "expect",
   "guessed",
   "needs",
+  "tune",
 ];
 
 /** The keys of which an `expect` needs at least one. */

@@ -113,6 +113,10 @@ export type Launch = {
    * What `suggestLaunch` could not work out. Each becomes a warning.
    */
   needs?: Array<LaunchNeed>;
+  /**
+   * The parameters that `tune` searches. Anything else uses their baseline.
+   */
+  tune?: TuningSpace;
 };
 
 /**
@@ -222,6 +226,41 @@ export type LaunchStep = {
    * How many times to run the kernel. The default is 1. With 0, the step is only validated.
    */
   repeat?: number;
+};
+
+/**
+ * What `tune` searches.
+ */
+export type TuningSpace = {
+  /**
+   * The values to try, by the name of a macro, a constant, an override or a template argument. A string in place of
+   * the list is an expression, such as `range(32, 257, 32)`.
+   */
+  parameters: Record<string, readonly (number | boolean | string)[] | string>;
+  /**
+   * Expressions of the parameters that must all hold, such as `BX * TX <= 128`.
+   */
+  restrictions?: Array<string>;
+  /**
+   * The values that `run` and `predict` use, and whose output is taken to be right.
+   */
+  baseline?: Record<string, number | boolean | string>;
+  /**
+   * The most candidates to try. The default is 500.
+   */
+  budget?: number;
+  /**
+   * The search starts no candidate after this long.
+   */
+  seconds?: number;
+  /**
+   * Decides which part of a space above the budget is tried. The default is 0.
+   */
+  seed?: number;
+  /**
+   * With `false`, a measured candidate is kept even if its output differs from the baseline's.
+   */
+  verify?: boolean;
 };
 
 /**

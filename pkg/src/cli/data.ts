@@ -89,6 +89,12 @@ export function savesOf(given: Assignment[], { types }: LaunchWithData): Save[] 
   });
 }
 
+export function writeOutput(path: string, content: string | Uint8Array): Promise<void> {
+  return writeFile(path, content).catch((error) => {
+    throw usageError(`cannot write ${path}: ${systemReason(error)}`);
+  });
+}
+
 /** Writes the files, and gives a remark on each. */
 export async function saveResults(
   saves: Save[],
@@ -102,9 +108,7 @@ export async function saveResults(
     const contents = buffers?.[name] ?? (args as Record<string | number, NamedContents | null>)[key];
     if (!contents) throw usageError(`--save ${name}: it is no buffer or image of its own`);
     const { bytes, shape, notes } = await writeData(contents, { ...options, launch });
-    await writeFile(path, bytes).catch((error) => {
-      throw usageError(`cannot write ${path}: ${systemReason(error)}`);
-    });
+    await writeOutput(path, bytes);
     const size = format === "png" ? `${shape[1]} x ${shape[0]} pixels` : `shape ${shape.join(" x ")}`;
     remarks.push([`Saved ${name} to ${path}, with ${size}.`, ...notes].join(" "));
   }

@@ -24,6 +24,11 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   failUnderOccupancy?: number;
   /** In seconds. */
   timeout?: number;
+  budget?: number;
+  seed?: number;
+  /** The paths to write a search's results, and its best launch, to. */
+  t4?: string;
+  best?: string;
   raw?: boolean;
   json?: boolean;
 }
@@ -142,6 +147,10 @@ export const FLAGS = {
     parseShare,
   ),
   timeout: flag("--timeout <SECONDS>", "gives up after this long", (text) => numbers(text, /^(\d+\.?\d*)$/, "10")[0]),
+  budget: flag("--budget <N>", "tries at most this many candidates", (text) => numbers(text, /^(\d+)$/, "500")[0]),
+  seed: flag("--seed <N>", "chooses the part of a large space to try", (text) => numbers(text, /^(\d+)$/, "1")[0]),
+  t4: flag("--t4 <FILE>", "saves the results in the T4 format", asText),
+  best: flag("--best <FILE>", "saves the fastest candidate as a plain launch", asText),
   raw: new Option("--raw", "prints C names and plain values").conflicts("json"),
   json: new Option("--json", "prints one JSON document, errors included"),
 };

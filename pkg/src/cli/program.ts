@@ -9,6 +9,7 @@ import { inspectCommand } from "./commands/inspect.js";
 import { checkCommand, runCommand } from "./commands/launch.js";
 import { predictCommand } from "./commands/predict.js";
 import { launchCommand } from "./commands/suggest.js";
+import { tuneCommand } from "./commands/tune.js";
 import { usageError } from "./failure.js";
 import { FLAGS, type Flags } from "./flags.js";
 
@@ -18,6 +19,7 @@ const COMMANDS: Record<string, Command> = {
   run: runCommand,
   check: checkCommand,
   predict: predictCommand,
+  tune: tuneCommand,
   emit: emitCommand,
   devices: devicesCommand,
   info: infoCommand,

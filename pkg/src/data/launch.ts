@@ -4,12 +4,13 @@ import { CL } from "../bindings/constants.js";
 import type { Diagnostic, KernelReport } from "../bindings/data.js";
 import type { Launch } from "../bindings/launch.js";
 import type { LaunchWithData, ReadDataOptions } from "./options.js";
-import type { NamedLaunch } from "../derived-types.js";
+import type { NamedLaunch, TunableLaunch } from "../derived-types.js";
 import { CLError, invalidValue, messageOf } from "../errors.js";
 import { nodeReadFile, toBytes, type Source } from "../files.js";
 import { decodeSource, inspect, type InspectOptions } from "../inspect.js";
 import { parseJson } from "../json.js";
 import { suggestLaunch } from "../suggest.js";
+import { configure } from "../tune/launches.js";
 import { holdsFile, loadFile, targetOf, withContents, type Load } from "./arguments.js";
 import { isRecord, namesFile } from "./file-value.js";
 import type { Reading, Target } from "./read.js";
@@ -96,7 +97,9 @@ export async function readLaunchFiles(
 ): Promise<LaunchWithData> {
   const readFile = options.readFile ?? (await nodeReadFile());
   const draft = await draftOf(launch);
-  const program = await programOf(draft, { ...options, readFile });
+  // The program may compile only once its parameters have values.
+  const plain = draft.tune ? ((await configure(draft as TunableLaunch, {}, { readFile })) as Draft) : draft;
+  const program = await programOf(plain, { ...options, readFile });
   const steps = Array.isArray(draft.steps) ? draft.steps : [draft];
 
   /** An entry of `buffers` is for the first parameter that uses it. */
@@ -109,7 +112,7 @@ export async function readLaunchFiles(
   };
   const isShared = (name: string): boolean => draft.steps !== undefined || Object.hasOwn(draft.buffers ?? {}, name);
   const targetNamed = (name: string): Target => {
-    const target = isShared(name) ? userOf(name) : program.target(draft, name);
+    const target = isShared(name) ? userOf(name) : program.target(plain, name);
     if (!target)
       throw invalidValue(
         `no step uses a buffer \`${name}\`. The launch has ${Object.keys(draft.buffers ?? {}).join(", ") || "none"}.`,
@@ -117,7 +120,7 @@ export async function readLaunchFiles(
     return target;
   };
 
-  const names = draft.steps ? [] : program.kernelOf(draft).args.map((argument) => argument.CL_KERNEL_ARG_NAME);
+  const names = draft.steps ? [] : program.kernelOf(plain).args.map((argument) => argument.CL_KERNEL_ARG_NAME);
   if (options.args && Array.isArray(draft.args) && draft.args.length === names.length)
     draft.args = Object.fromEntries(draft.args.map((value, index) => [names[index]!, value]));
   for (const [key, value] of Object.entries(options.args ?? {})) {
@@ -143,7 +146,7 @@ export async function readLaunchFiles(
       holdsFile(value) ? withContents(value, program.target(step, key), load) : value;
     return step.args ? { ...step, args: await mapValues(step.args, read) } : step;
   };
-  const read = { ...(await readStep(draft)) };
+  const read = { ...(await readStep({ ...draft, kernel: plain.kernel })), kernel: draft.kernel };
   if (Array.isArray(draft.steps)) read.steps = await mapValues(draft.steps, (step) => readStep(step as Step));
   if (draft.buffers)
     read.buffers = await mapValues(draft.buffers, (value, name) =>

@@ -7,7 +7,7 @@ import { loadFull } from "../wasm/modules.js";
 const TURN_MS = 8;
 
 /** Runs `task` once pending events have been handled. A timer would add 4 ms to each turn. */
-function afterEvents(task: () => void): void {
+export function afterEvents(task: () => void): void {
   if (typeof setImmediate === "function") return void setImmediate(task);
   const { port1, port2 } = new MessageChannel();
   port1.onmessage = () => {

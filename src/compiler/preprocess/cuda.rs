@@ -134,6 +134,10 @@ impl Dialect for Cuda<'_> {
         Some(Predefined::Operator(operator))
     }
 
+    fn ignores_unroll_by_zero(&self) -> bool {
+        true
+    }
+
     fn lexer(&self, file: &SourceFile) -> Lexer {
         let mut lexer = Lexer::new(file);
         lexer.own_token = Some(cxx_token);

@@ -16,6 +16,11 @@ pub(super) trait Dialect {
         false
     }
 
+    /// Whether `#pragma unroll 0` leaves the loop to the compiler, as with nvcc, and does not forbid unrolling.
+    fn ignores_unroll_by_zero(&self) -> bool {
+        false
+    }
+
     fn lexer(&self, file: &SourceFile) -> Lexer {
         Lexer::new(file)
     }

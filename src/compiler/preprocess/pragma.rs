@@ -81,7 +81,8 @@ impl Preprocessor<'_> {
             return Some(Pragma::Unroll);
         }
         let count = self.evaluate(span, &count).map_err(|error| self.report(error)).ok()?;
-        Some(Pragma::UnrollBy(count.clamp(1, u16::MAX.into()) as u16))
+        let is_hint = count > 0 || !self.dialect.ignores_unroll_by_zero();
+        is_hint.then(|| Pragma::UnrollBy(count.clamp(1, u16::MAX.into()) as u16))
     }
 
     /// `pack()`, `pack(N)`, `pack(push[, N])` or `pack(pop[, N])`.

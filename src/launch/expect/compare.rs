@@ -19,6 +19,8 @@ pub(super) enum Tolerance {
     Stated(f64),
     /// Integers are exact, and floats may differ as they do when the same sum is taken in another order.
     Rounding,
+    /// As `Rounding`, but for long sums that may cancel: ten times as much, of at least this magnitude.
+    Reordered(f64),
 }
 
 pub(super) struct Comparison<'a> {
@@ -264,12 +266,16 @@ fn have_same_layout(a: &DataType, b: &DataType) -> bool {
 
 fn matches(scalar: Scalar, actual: Number, expected: Number, tolerance: Tolerance) -> bool {
     let (is, should) = (actual.to_float(), expected.to_float());
-    let allowed = match (tolerance, scalar) {
-        (Tolerance::Stated(tolerance), _) => tolerance * should.abs().max(1.0),
-        (Tolerance::Rounding, Scalar::Half) => 2e-3 * should.abs(),
-        (Tolerance::Rounding, Scalar::Float) => 1e-5 * should.abs(),
-        (Tolerance::Rounding, Scalar::Double) => 1e-12 * should.abs(),
-        (Tolerance::Rounding, _) => 0.0,
+    let rounding = match scalar {
+        Scalar::Half => 2e-3,
+        Scalar::Float => 1e-5,
+        Scalar::Double => 1e-12,
+        _ => 0.0,
+    };
+    let allowed = match tolerance {
+        Tolerance::Stated(tolerance) => tolerance * should.abs().max(1.0),
+        Tolerance::Rounding => rounding * should.abs(),
+        Tolerance::Reordered(typical) => 10.0 * rounding * should.abs().max(typical),
     };
     if !should.is_finite() {
         return is == should || (is.is_nan() && should.is_nan());

@@ -3,12 +3,14 @@
 //! This file reads `expect`. `verdict` applies it to an outcome, and `compare` to one buffer. Every key is either
 //! checked or refused, and an expectation that could not fail is refused too.
 
+mod alike;
 mod compare;
 mod verdict;
 
 use super::given::{Given, Path};
 use crate::backend::{FindingKind, Trace, TracedSpace};
 use crate::cl::Result;
+pub(crate) use alike::first_difference;
 pub(super) use verdict::Target;
 pub use verdict::Verdict;
 

@@ -29,8 +29,8 @@ impl Planner<'_> {
             let all = || variables(first.module()).filter(|_| first.declaration().cuda.is_some());
             match all().filter(|(_, global, _)| global.name == *name).collect::<Vec<_>>()[..] {
                 [(id, _, ty)] => given.push((id, self.make_buffer(value, ty, (&field, name), first)?, field)),
-                // A reference need not have them all.
-                [] if steps[0].own.is_some() => {}
+                // A reference need not have them all, nor need each candidate of a search.
+                [] if steps[0].own.is_some() || !self.launch.document.settings.0.is_empty() => {}
                 [] => {
                     let names: Vec<_> = all().map(|(_, global, _)| format!("`{}`", global.name)).collect();
                     let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };

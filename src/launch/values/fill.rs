@@ -130,7 +130,7 @@ impl Spread {
 
 /// SplitMix64, whose steps count from 1. The format promises this sequence, so it cannot come from a library that may
 /// change its own.
-fn split_mix(seed: u64, step: u64) -> u64 {
+pub(crate) fn split_mix(seed: u64, step: u64) -> u64 {
     let state = seed.wrapping_add(step.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let state = (state ^ state >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);

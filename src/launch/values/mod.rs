@@ -15,6 +15,7 @@ mod pack;
 pub(crate) use contents::count_numbers;
 pub use contents::{Contents, Part};
 pub(crate) use description::Description;
+pub(crate) use fill::split_mix;
 pub(crate) use flat::{Flat, product};
 pub(crate) use generator::Generator;
 pub(crate) use layout::{

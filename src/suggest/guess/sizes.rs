@@ -27,6 +27,13 @@ impl<'a> Guesser<'a> {
         self.derive(choice, true)
     }
 
+    /// A measure of one work-item's work: the passes of its two longest loops, as if one were inside the other.
+    pub fn passes(&self, choice: &Choice) -> f64 {
+        let known = self.values(choice).passes.into_iter().filter(|passes| passes.is_finite());
+        let (most, second) = known.fold((1.0, 1.0), |(most, second), it| (it.max(most), it.min(most).max(second)));
+        most * second
+    }
+
     /// Without `obeys_global`, the range is what the scalars call for, even if the user has given another.
     pub(super) fn derive(&self, choice: &Choice, obeys_global: bool) -> Values<'_> {
         let survey = self.survey;

@@ -6,7 +6,7 @@ mod info;
 pub mod launch;
 mod program;
 mod result;
-mod values;
+pub mod values;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -36,7 +36,7 @@ thread_local! {
 
 /// Lends the runtime to `action`. The application's code can run meanwhile, as when it reads a header, and gets an error
 /// if it calls back into the runtime.
-fn with<T>(action: impl FnOnce(&mut Runtime) -> Result<T>) -> Result<T> {
+pub fn with<T>(action: impl FnOnce(&mut Runtime) -> Result<T>) -> Result<T> {
     RUNTIME.with(|runtime| match runtime.try_borrow_mut() {
         Ok(mut runtime) => action(&mut runtime),
         Err(_) => Err(error!(INVALID_OPERATION, "clscope cannot be called while it is reading a file")),

@@ -17,6 +17,9 @@ const WARM_UP_MS = 400;
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
+export const timeoutSignal = (seconds: number | undefined): AbortSignal | undefined =>
+  seconds === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), MAX_TIMEOUT_MS));
+
 /** The launch that a source or the flags for data make. Without either, the file is left for the core to read. */
 export async function prepare(
   file: Uint8Array,
@@ -42,8 +45,7 @@ async function perform<Result extends LaunchResult | NamedResult>(
   const [file, { device, save = [], timeout: seconds }] = [await readInput(path), flags];
   const { prepared, guessed } = await prepare(file, path, flags);
   const saves = prepared ? savesOf(save, prepared) : [];
-  const signal =
-    seconds === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), MAX_TIMEOUT_MS));
+  const signal = timeoutSignal(seconds);
   const data = await action(prepared?.launch ?? file, { device, readFile: filesIn(dirname(path)), signal }).catch(
     (error: unknown) => {
       throw signal?.aborted ? new CLError(CL.OUT_OF_RESOURCES, `the launch did not finish in ${seconds} s`) : error;

@@ -37,6 +37,7 @@ export async function launchOfSource(
   file: Uint8Array,
   path: string,
   flags: Flags,
+  elements?: number,
 ): Promise<LaunchWithData & { launch: SuggestedLaunch }> {
   const { device, global, arg = [], save } = flags;
   const { fileName, language, kernel, options, readFile, ...rest } = sourceOptions(flags, path);
@@ -48,7 +49,15 @@ export async function launchOfSource(
           { device, readFile, args: argumentsOf(arg, ".") },
         )
       : undefined;
-  const launch = await suggestLaunch(file, { ...program, ...rest, readFile, device, global, args: given?.launch.args });
+  const launch = await suggestLaunch(file, {
+    ...program,
+    ...rest,
+    readFile,
+    device,
+    global,
+    elements,
+    args: given?.launch.args,
+  });
   return { notes: [], types: {}, ...given, launch };
 }
 
