@@ -22,6 +22,8 @@ const site = useSite();
 const TABS = {
   Overview: ["clscope-view-advice :is(p, li)"],
   Occupancy: ["clscope-view-memory table"],
+  Time: ["clscope-view-time .roofline circle"],
+  Tune: ["clscope-tuning table", "Search"],
   Run: ["clscope-buffer table", "Run"],
   Check: ["clscope-view-steps .cells", "Check"],
   Queries: ["[data-query]"],
@@ -89,8 +91,7 @@ test("the keyboard alone edits, inspects, runs and opens an example", async (t) 
   await shows(page.locator('[data-id="get_sub_group_id"]'), "1");
 
   await tabTo(page.getByRole("tab", { name: "Overview" }));
-  await keyboard.press("ArrowRight");
-  await keyboard.press("ArrowRight");
+  for (let step = 0; step < Object.keys(TABS).indexOf("Run"); step++) await keyboard.press("ArrowRight");
   await tabTo(page.getByLabel("Length of sums"));
   await keyboard.type("60");
   await tabTo(button(page, "Run"));

@@ -97,29 +97,6 @@ for (const webgpu of [true, false]) {
       await shows(figure(page, "Sub-groups"), "3");
     });
 
-    test(webgpu ? "a sweep times each local size, and can be cancelled" : "a sweep says why it is off", async (t) => {
-      const page = await withSquares(t);
-      await openTab(page, "Run");
-      if (!webgpu) {
-        await page.getByText("Timing needs a GPU").waitFor();
-        return assert.ok(await button(page, "Sweep").isDisabled());
-      }
-      await page.getByLabel("Global size").fill("320");
-      await button(page, "Sweep").click();
-      const timings = page.getByRole("table", { name: "Timings" });
-      await shows(timings.getByRole("button"), "8 16 32 64");
-      await shows(timings.locator("tbody tr").last(), /^64 .*[\d.]+ [µm]?s ?\d+%$/);
-      await button(timings, "32").click();
-      await eventually(() => page.getByLabel("Local size").inputValue(), "32");
-
-      // No launch reports back, so the sweep cannot end before it is cancelled.
-      await page.workers()[0].evaluate(() => (GPUBuffer.prototype.mapAsync = () => new Promise(() => {})));
-      await button(page, "Sweep").click();
-      await button(page, "Cancel").click();
-      await button(page, "Sweep").waitFor();
-      assert.equal(await timings.count(), 0);
-    });
-
     test("an embed that asks for the live device falls back where there is none", async (t) => {
       const { page } = await site.open(t, "lessons/sub-groups.html");
       const embed = page.locator("clscope-kernel").first();

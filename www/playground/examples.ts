@@ -224,6 +224,24 @@ export const GALLERY: Record<string, Example[]> = {
       isLit: (x, y) => Math.round(Math.hypot(x - 11.5, y - 2.5)) % 3 === 1,
     },
   ],
+  "Worth tuning": [
+    {
+      id: "tuned",
+      title: "A product with two knobs",
+      about: "The size of a tile, and the rows for each work-item.",
+      tip: "Search, apply the fastest, and search again.",
+      tab: "Tune",
+      isLit: (x, y) => 5 - y <= [1, 2, 4, 5, 3, 1][x >> 2]! && x % 4 < 3,
+    },
+    {
+      id: "dots",
+      title: "Where the time goes",
+      about: "Dot products in WGSL, slowed by bank conflicts.",
+      tip: "Pin its time and set PADDING to 1, or let Tune find that.",
+      tab: "Time",
+      isLit: (x, y) => x < [3, 2, 9, 1, 22, 4][y]!,
+    },
+  ],
   CUDA: [
     {
       id: "warps",

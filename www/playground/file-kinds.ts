@@ -14,6 +14,8 @@ export const DEFINES_KERNEL = /\b(__)?kernel\s+(void|__attribute__)|@compute\b|\
 export const MAY_BE_LOG = /ptxas|nvlink|Used\s\d|VGPRs:|NumVgprs:|amdhsa/;
 /** Tells a launch from a device profile, which is also JSON. */
 export const HAS_LAUNCH_FIELD = /\b(global|grid|steps|args)["']?\s*:/;
+/** A tuning problem in Kernel Tuner's format. */
+export const IS_T1 = /"KernelSpecification"\s*:/;
 
 const CLINFO_LINE =
   /\bCL_DEVICE_MAX_COMPUTE_UNITS"?[\s:]+\d|\bMax\scompute\sunits[\s:]+\d|^Number of platforms:?\s+\d/m;

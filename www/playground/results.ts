@@ -61,6 +61,12 @@ class ResultsPart extends Part {
           padding-inline: 14px;
         }
       }
+      /* Two even rows. */
+      @media (max-width: 520px) {
+        [role="tab"] {
+          flex-basis: 19%;
+        }
+      }
     `,
   ];
 

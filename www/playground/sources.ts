@@ -82,6 +82,9 @@ class SourcesPart extends Part {
         margin-inline-end: 5px;
         background: var(--hue-1);
       }
+      .legend.time::before {
+        background: var(--hue-0);
+      }
       .problems {
         max-height: 30vh;
       }
@@ -168,7 +171,8 @@ class SourcesPart extends Part {
     return html`<div class="row files" role="group" aria-label="Files">
       ${names.length > MAX_FILE_TABS ? list : names.map(tab)}
       <span class="row push small">
-        ${session.current?.kernel.registers?.pressure.some((line) => line.file === file) ? html`<span class="legend muted">live registers, estimated</span>` : nothing}
+        ${session.current?.kernel.registers?.pressure.some((line) => line.file === file) ? html`<span class="legend muted">≈ live registers</span>` : nothing}
+        ${session.timing?.result?.prediction.lines.some((line) => line.file === file) ? html`<span class="legend time muted">≈ time</span>` : nothing}
         ${text === undefined ? nothing : html`<button class="link" @click=${() => download(file.replace(/.*\//, ""), text)}>Download</button>`}
         <button class="link rename" @click=${() => (this.renaming = file)}>Rename</button>
         <button class="link" @click=${() => workspace.removeFile(file)}>Remove</button>

@@ -37,6 +37,19 @@ const language = z.enum(["opencl", "wgsl", "cuda"]);
 const Registers = z.looseObject({ vector: count, scalar: z.optional(count) });
 const SIZES = { global: perAxis(1), local: perAxis(1), offset: perAxis(0), repeat: count };
 
+const formula = z.union([z.number(), text]);
+const Tuning = z.looseObject({
+  tune: z.looseObject({
+    parameters: byName(z.unknown()),
+    restrictions: z.optional(z.array(text)),
+  }),
+  global: z.array(formula),
+  local: z.optional(z.array(formula)),
+  kernel: z.optional(text),
+  args: z.optional(byName(z.unknown())),
+  elements: count,
+});
+
 // The core checks arguments, expectations and profiles when it is given them.
 const StoredSetup = z.extend(
   z.partial(
@@ -53,6 +66,7 @@ const StoredSetup = z.extend(
       localArgs: byName(z.looseObject({ bytes: count })),
       args: byName(z.unknown()),
       expect: z.unknown(),
+      tuning: Tuning,
     } satisfies Record<Exclude<keyof Setup, "source" | "fileName">, z.ZodMiniType>),
   ),
   { source: content, fileName: text.check(z.minLength(1)) },
@@ -64,6 +78,8 @@ const KernelChoices = someOf({
   parameters: z.array(z.object({ name: text, type: text })),
   registers: byName(Registers),
   exercise: z.looseObject({ inputs: someOf(INPUTS) }),
+  elements: count,
+  tuning: Tuning,
 });
 const Program = someOf({
   language,
@@ -91,7 +107,11 @@ const StoredProject = z.extend(
       profiles: byName(anyObject),
       lanes: byName(count),
       programs: byName(Program),
-      pin: z.object({ kernel: PinnedKernel, device: anyObject }),
+      pin: z.object({
+        kernel: PinnedKernel,
+        device: anyObject,
+        time: z.optional(z.object({ ms: z.number(), elements: count })),
+      }),
       brought: byName(z.object({ name: text, digest: text })),
       example: z.object({ id: text, path: text, source: text }),
     } satisfies Record<Exclude<keyof Project, "files" | "main">, z.ZodMiniType>),

@@ -4,9 +4,11 @@ import type { ViewName } from "clscope/element";
 
 /** The views under each tab of the results. */
 export const TABS = {
-  Overview: ["summary", "subgroups", "ndrange", "advice"],
+  Overview: ["summary", "speed", "subgroups", "ndrange", "advice"],
   Occupancy: ["summary", "occupancy", "memory", "advice"],
-  Run: ["run", "launch", "sweep"],
+  Time: ["time", "advice"],
+  Tune: ["tune"],
+  Run: ["run", "launch"],
   Check: ["check", "accesses", "steps"],
   Queries: ["runtime", "queries", "arguments"],
   Devices: ["devices", "clinfo"],

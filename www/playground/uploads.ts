@@ -1,20 +1,24 @@
 // Reads the files that the user brings, and sorts them by kind. They are sent nowhere. `placing.ts` puts them in a project.
 
-import type { Profile } from "clscope";
+import type { Launch, Profile, TunableLaunch } from "clscope";
 import {
   fileValue,
   isDataFile,
   parseLaunch,
   readSource,
   setupFromLaunch,
+  setupFromTunable,
   type DataFile,
   type Engine,
+  type Project,
   type Setup,
 } from "clscope/element";
 import {
+  baseName,
   HAS_LAUNCH_FIELD,
   HEADER_NAME,
   isClinfo,
+  IS_T1,
   isTextTable,
   MANIFEST_NAME,
   MAY_BE_LOG,
@@ -38,6 +42,8 @@ export interface Batch {
   sources: SourceFile[];
   /** What a launch chooses. `file` is the source that it is for, if it names one. */
   launch?: { file?: string; choices: Partial<Setup> };
+  /** A launch with `tune`, or a T1 file as one. It becomes `launch` once its source is known. */
+  tunable?: { path: string; launch: TunableLaunch };
   /** The devices of each profile or clinfo report, and the one of them to report on. */
   devices: { all: Profile[]; taken: Profile }[];
   /** What vendors' compilers printed. */
@@ -47,8 +53,7 @@ export interface Batch {
   problems: string[];
 }
 
-function addLaunch(batch: Batch, text: string): void {
-  const launch = parseLaunch(text);
+function addLaunch(batch: Batch, launch: Launch): void {
   const given = { ...setupFromLaunch(launch), source: launch.source ?? "", fileName: launch.fileName ?? "kernel.cl" };
   const { source, fileName, includes = {}, ...choices } = checkedSetup(given);
   if (source) batch.sources.push({ path: fileName, content: source });
@@ -56,13 +61,42 @@ function addLaunch(batch: Batch, text: string): void {
   batch.launch = { file: source ? fileName : launch.file && String(launch.file), choices };
 }
 
-/** Adds a launch, a device profile or the output of clinfo. Returns whether the file is one of those. */
+/** Its source is its own, or the file that it names, or else the only program that came with it, or else the open one. */
+async function addTunable(
+  batch: Batch,
+  { file = "", ...launch }: TunableLaunch,
+  open: Project,
+  engine: Engine,
+): Promise<void> {
+  const opened = Object.entries(open.files).map(([path, content]) => ({ path, content }));
+  const own =
+    launch.source === undefined ? undefined : { path: launch.fileName ?? "kernel.cl", content: launch.source };
+  const { path, content } = own ??
+    [...batch.sources, ...opened].find((source) => baseName(source.path) === baseName(file)) ??
+    batch.sources.find((source) => PROGRAM_NAME.test(source.path)) ?? {
+      path: open.main,
+      content: open.files[open.main],
+    };
+  const kernel = /\w+(?=\s*(<|$))/.exec(launch.kernel ?? "")?.[0] ?? "";
+  if (typeof content !== "string" || !content.includes(kernel))
+    throw new Error(`It is for the kernel ${kernel}. Drop it together with ${baseName(file)}.`);
+  const given = await setupFromTunable({ ...launch, source: content, fileName: path }, engine);
+  const { source, fileName, includes = {}, ...choices } = checkedSetup({ ...given, fileName: path });
+  if (own || source !== content)
+    batch.sources = [...batch.sources.filter((other) => other.path !== path), { path, content: source }];
+  for (const [header, text] of Object.entries(includes)) batch.sources.push({ path: header, content: text });
+  batch.launch = { file: fileName, choices };
+}
+
+/** Adds a launch, a T1 file, a device profile or the output of clinfo. Returns whether the file is one of those. */
 async function addSettings(batch: Batch, path: string, text: string, engine: Engine): Promise<boolean> {
   const isFromClinfo = isClinfo(text) && !HEADER_NAME.test(path);
   if (!isFromClinfo && !/\.jsonc?$/i.test(path)) return false;
-  const isLaunch = !isFromClinfo && HAS_LAUNCH_FIELD.test(text);
+  const isLaunch = !isFromClinfo && (HAS_LAUNCH_FIELD.test(text) || IS_T1.test(text));
   try {
-    if (isLaunch) addLaunch(batch, text);
+    const launch = IS_T1.test(text) ? await engine.importT1(text) : isLaunch ? parseLaunch(text) : undefined;
+    if (launch?.tune) batch.tunable = { path, launch: launch as TunableLaunch };
+    else if (launch) addLaunch(batch, launch as Launch);
     else batch.devices.push({ taken: await engine.importProfile(text), all: await engine.importProfiles(text) });
     return true;
   } catch (error) {
@@ -117,6 +151,7 @@ function checkLimits(uploads: Upload[]): void {
 /** A file that the source asks for is source, whatever its name: `#include "table.csv"` is C. */
 export async function readUploads(
   uploads: Upload[],
+  open: Project,
   engine: Engine,
   isAskedFor: (path: string) => boolean,
 ): Promise<Batch> {
@@ -125,6 +160,11 @@ export async function readUploads(
   for (const upload of uploads.toSorted((a, b) => a.path.localeCompare(b.path))) {
     const added = addFile(batch, upload, engine, isAskedFor(upload.path));
     await added.catch((error: Error) => batch.problems.push(error.message));
+  }
+  if (batch.tunable) {
+    const { path, launch } = batch.tunable;
+    const refuse = (error: Error): number => batch.problems.push(`${path} cannot be used. ${error.message}`);
+    await addTunable(batch, launch, open, engine).catch(refuse);
   }
   return batch;
 }

@@ -7,6 +7,8 @@ import type { PageFunctions, WorkerFailure, WorkerFunctions } from "./worker.js"
 
 /** A launch may take as long as the user lets it. */
 const NO_TIMEOUT = -1;
+/** The calls that take a `signal` and `onProgress`. */
+const CANCELLABLE: (keyof Engine)[] = ["run", "check", "tune"];
 
 /** One worker, from its start until it fails or is killed. */
 class Connection {
@@ -37,7 +39,7 @@ class Connection {
 
   async call(name: keyof Engine, args: unknown[]): Promise<unknown> {
     try {
-      if (name !== "run" && name !== "check") return await this.#remote.call(name, args);
+      if (!CANCELLABLE.includes(name)) return await this.#remote.call(name, args);
       return await this.#launch(name, args[0], args[1] as RunOptions | undefined);
     } catch (thrown) {
       if (thrown instanceof Error) throw thrown;
@@ -48,7 +50,7 @@ class Connection {
     }
   }
 
-  async #launch(name: "run" | "check", launch: unknown, options: RunOptions = {}): Promise<unknown> {
+  async #launch(name: keyof Engine, launch: unknown, options: RunOptions = {}): Promise<unknown> {
     const { signal, onProgress, ...sendable } = options;
     signal?.throwIfAborted();
     const launchId = ++this.#lastLaunchId;

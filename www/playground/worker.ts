@@ -30,7 +30,7 @@ const functions = {
   },
 
   /** `call` with a `signal` and `onProgress`, neither of which can be sent. `launchId` stands for both. */
-  launch(launchId: number, name: "run" | "check", launch: unknown, options: clscope.RunOptions): Promise<unknown> {
+  launch(launchId: number, name: keyof Engine, launch: unknown, options: clscope.RunOptions): Promise<unknown> {
     const controller = new AbortController();
     launches.set(launchId, controller);
     const onProgress = (progress: number): void => void page.reportProgress(launchId, progress);

@@ -165,7 +165,9 @@ export class Workspace {
   async upload(uploads: Upload[]): Promise<void> {
     const { session } = this;
     await session.settled();
-    const batch = await readUploads(uploads, session.engine, (path) => isAskedFor(path, this.#situation()));
+    const batch = await readUploads(uploads, session.project, session.engine, (path) =>
+      isAskedFor(path, this.#situation()),
+    );
     const { project, isNew, replacesOwnText, paths, problems } = place(batch, session.project, this.#situation());
     const { missing } = this.#situation();
     const updated = isNew ? [] : paths.filter((path) => hasFile(session.project, path));
@@ -177,6 +179,7 @@ export class Workspace {
       this.#replace(project, replacesOwnText, listed && `Updated ${listed}.`);
       if (paths[0] && !missing.length) this.set({ file: paths.includes(project.main) ? project.main : paths[0] });
     }
+    if (batch.launch?.choices.tuning) this.set({ tab: "Tune" });
     this.#tellOfDevices(batch);
     const passedOver = [...batch.problems, ...problems, ...(await this.#giveData(batch))];
     if (passedOver.length) throw new Error(summarise(passedOver));

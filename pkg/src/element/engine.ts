@@ -8,6 +8,7 @@ export const ENGINE_CALLS = [
   "builtins",
   "check",
   "compare",
+  "configure",
   "decodeSource",
   "describeQueries",
   "deviceInfo",
@@ -16,10 +17,14 @@ export const ENGINE_CALLS = [
   "exportProfile",
   "importProfile",
   "importProfiles",
+  "importT1",
   "inspect",
   "measureSubGroups",
+  "predict",
   "run",
   "suggestLaunch",
+  "suggestTuning",
+  "tune",
   "webgpuStatus",
 ] as const;
 

@@ -16,13 +16,13 @@ import { isRecord } from "./project/records.js";
 import type { Setup } from "./setup.js";
 
 /** Long enough for an idle GPU to raise its clock. */
-export const WARM_UP_MS = 400;
+const WARM_UP_MS = 400;
 
 /** An `expect` with none of the known fields says nothing of what is right. */
 export const isMarkable = (expect: Expectation | undefined): expect is Expectation =>
   isRecord(expect) && EXPECT_FIELDS.some((name) => name in expect);
 
-export type Action = "run" | "check" | "sweep";
+export type Action = "run" | "check" | "tune";
 
 export interface Outcome<Result> {
   /** What was launched, to tell whether the user has changed it since. */
@@ -30,16 +30,6 @@ export interface Outcome<Result> {
   kernel: KernelReport;
   launch: SuggestedLaunch;
   result: Result;
-}
-
-/** One local size of a sweep. */
-export interface Timing {
-  local: number[];
-  /** Absent if the launch failed. */
-  ms?: number;
-  failure?: string;
-  /** What the setup's device is predicted to reach. */
-  occupancy?: number;
 }
 
 /** What an execution needs of the `Session` that owns it. */
@@ -69,8 +59,6 @@ export class Execution {
   failure?: { action: Action; name: string; message: string };
   ran?: Outcome<NamedResult>;
   checked?: Outcome<NamedCheckResult>;
-  /** `model` names the device whose occupancy was predicted. */
-  swept?: Outcome<Timing[]> & { model: string };
   /** Whether the user wants the simulator although there is a GPU. */
   simulate = false;
   /** By label. Nothing is launched while one of them has a problem. */
@@ -157,7 +145,7 @@ export class Execution {
   clear(): void {
     this.rejected.forEach((field) => field.forget());
     this.rejected.clear();
-    this.failure = this.ran = this.checked = this.swept = undefined;
+    this.failure = this.ran = this.checked = undefined;
     this.cancel();
   }
 }

@@ -8,7 +8,7 @@ export { KernelElement };
 export type { Expectation } from "../index.js";
 export { fileValue, isDataFile, namesFile, type DataFile } from "../data/file-value.js";
 export { ENGINE_CALLS, localEngine, type Engine } from "./engine.js";
-export { parseLaunch, setupFromLaunch } from "./launch-file.js";
+export { parseLaunch, setupFromLaunch, setupFromTunable } from "./launch-file.js";
 export { chooseFiles, download, readSource } from "./parts/files.js";
 export {
   choicesOf,
@@ -25,8 +25,10 @@ export {
   type KernelChoices,
   type Log,
   type Parameter,
+  type Pin,
   type Program,
   type Project,
+  type TuningChoices,
 } from "./project/project.js";
 export { withDataFiles } from "./project/data-files.js";
 export { digest, isSame } from "./project/records.js";

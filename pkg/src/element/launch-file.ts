@@ -3,8 +3,9 @@
 
 import { LAUNCH_FIELDS, LAUNCH_VERSION } from "../bindings/launch-format.js";
 import { messageOf } from "../errors.js";
-import type { Launch } from "../index.js";
+import type { Launch, TunableLaunch } from "../index.js";
 import { parseJson } from "../json.js";
+import type { Engine } from "./engine.js";
 import type { GivenValue } from "./project/project.js";
 import { isRecord, mapEntries, own } from "./project/records.js";
 import { product } from "./range.js";
@@ -86,4 +87,13 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
     expect: expected ? { ...expect, args: expected } : expect,
   };
   return { kernel, options, includes, language, ...sizes, ...values };
+}
+
+/**
+ * As {@link setupFromLaunch}, for a launch with `tune` that holds its `source`. The setup is its baseline's, and has the
+ * source too, since that may have been given the baseline's values.
+ */
+export async function setupFromTunable(launch: TunableLaunch, engine: Engine): Promise<Partial<Setup>> {
+  const [{ choicesIn }, plain] = await Promise.all([import("./tune/choices.js"), engine.configure(launch)]);
+  return { ...setupFromLaunch(plain as Launch), source: plain.source, tuning: choicesIn(launch, 0) };
 }

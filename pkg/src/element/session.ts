@@ -2,7 +2,7 @@
 
 import { messageOf } from "../errors.js";
 import { inTermsOf } from "../first-report.js";
-import type { Profile, Report, SuggestedLaunch } from "../index.js";
+import type { Prediction, Profile, Report, SuggestedLaunch } from "../index.js";
 import { localEngine, type Engine } from "./engine.js";
 import { Execution } from "./execution.js";
 import { misfitsOf, setupOf } from "./project/derive.js";
@@ -61,6 +61,8 @@ export class Session extends EventTarget {
   group: number[] = [];
   /** Sees each change before it is made, and gives the project to change to. */
   filter?: (before: Project, after: Project) => Project;
+  /** The predicted time, once a view has asked for it. */
+  timing?: { readonly result?: { setup: Setup; prediction: Prediction } };
   readonly execution: Execution = new Execution(this);
 
   readonly #suggestion: Suggestion;

@@ -1,7 +1,7 @@
 // A setup: the part of a project that is about one kernel on one device, and how that becomes the options of `inspect`.
 
 import type { Expectation, InspectOptions, KernelReport } from "../index.js";
-import type { GivenValue } from "./project/project.js";
+import type { GivenValue, TuningChoices } from "./project/project.js";
 import { product } from "./range.js";
 
 /** The size of a `__local` argument. With `perItem` it follows the local size. */
@@ -30,6 +30,8 @@ export interface Setup extends Omit<
   args?: Record<string, GivenValue>;
   /** The outputs that solve an exercise. A session's setup has them only while the inputs are the exercise's. */
   expect?: Expectation;
+  /** What a launch with `tune` searches. `open` and `update` take it, and a session's setup leaves it out. */
+  tuning?: TuningChoices;
 }
 
 export const localBytes = ({ bytes, perItem }: LocalArgument, local: number[]): number =>

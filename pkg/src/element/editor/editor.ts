@@ -26,6 +26,7 @@ import { languageSupport } from "./language.js";
 import { marksOf, offsetOf, pressureGutter, pressureOf } from "./marks.js";
 import { editorOnlyScrolling, scrollEditorTo } from "./scroll.js";
 import { editorTheme } from "./theme.js";
+import { timeGutter, timeOf } from "./time-gutter.js";
 
 /**
  * Typing over a selection. Left to Chromium, that carries the selection's colour over in a `style` attribute, which
@@ -58,6 +59,7 @@ function changeBetween(before: string, after: string): ChangeSpec {
 const BASICS = [
   lineNumbers(),
   pressureGutter,
+  timeGutter,
   highlightActiveLine(),
   highlightActiveLineGutter(),
   highlightSpecialChars(),
@@ -136,6 +138,8 @@ class EditorElement extends SessionElement {
       view.dispatch({ effects: this.#language.reconfigure(languageSupport(language, session.engine)) });
     }
     this.#updateMarks(view, file);
+    const time = timeOf(session, file, view.state);
+    if (time) view.dispatch({ effects: time });
     const line = this.#firstScroll.line(session, file);
     if (line) view.dispatch({ effects: scrollEditorTo(offsetOf(view.state.doc, line)) });
   }

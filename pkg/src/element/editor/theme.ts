@@ -49,5 +49,16 @@ export const editorTheme = EditorView.theme({
     lineHeight: "20px",
     "--bar": "color-mix(in srgb, var(--hue-1) 55%, transparent)",
   },
+  ".time-gutter .cm-gutterElement": { width: "34px", marginInlineEnd: "4px" },
+  ".time": {
+    paddingInlineStart: "3px",
+    background: "linear-gradient(90deg, var(--bar) var(--share), transparent 0) 0 50% / 100% 70% no-repeat",
+    color: "var(--text)",
+    fontSize: "10px",
+    lineHeight: "20px",
+    cursor: "help",
+    "--bar": "var(--hue-0)",
+  },
+  ".time.costly": { fontWeight: "700", "--bar": "var(--hue-3)" },
   ".pressure.peak": { fontWeight: "700", "--bar": "var(--hue-2)" },
 });

@@ -1,7 +1,8 @@
 // Finds an embed's source and launch: at the URLs of its attributes, or in its children.
 
+import type { Launch, TunableLaunch } from "../../index.js";
 import type { Engine } from "../engine.js";
-import { parseLaunch, setupFromLaunch } from "../launch-file.js";
+import { parseLaunch, setupFromLaunch, setupFromTunable } from "../launch-file.js";
 import { readSource } from "../parts/files.js";
 import type { Setup } from "../setup.js";
 import { fetchFile } from "./fetch.js";
@@ -51,7 +52,22 @@ export async function loadSetup(
   const launchUrl = new URL(sources.launch ?? "", base);
   const launchText = sources.launch ? String(await readSource(await fetchFile(launchUrl), engine)) : sources.launchText;
   const launch = launchText === undefined ? undefined : parseLaunch(launchText);
-  let given = { ...(launch && setupFromLaunch(launch)), ...choices };
+  const load = (given: Partial<Setup>): Promise<Setup> =>
+    withFiles({ ...given, ...choices }, { sources, launch, launchUrl, base }, engine);
+  if (!launch?.tune) return load(launch ? setupFromLaunch(launch) : {});
+  // Only the core can work out such a launch's sizes, and it needs the source for that.
+  const { source, fileName } = await load({});
+  const tunable = { ...launch, file: undefined, source, fileName } as TunableLaunch;
+  const given = await setupFromTunable(tunable, engine);
+  return { ...(await load(given)), source: given.source ?? source };
+}
+
+/** `given` with its source, and the headers and data files that it names. */
+async function withFiles(
+  given: Partial<Setup>,
+  { sources, launch, launchUrl, base }: { sources: Sources; launch?: Launch; launchUrl: URL; base: string },
+  engine: Engine,
+): Promise<Setup> {
   if (/"file"/.test(JSON.stringify([given.args, given.expect])))
     given = await (await import("./beside.js")).withData(given, launchUrl);
 

@@ -3,13 +3,36 @@
 // It is plain data and never changes. A transaction is a function from one project to the next, and knows no DOM.
 // What was given for a kernel, a parameter or a device stays when that is out of sight, and applies again when it is back.
 
-import type { DeviceSummary, Expectation, KernelReport, Language, Profile, RegisterCounts } from "../../index.js";
+import type {
+  DeviceSummary,
+  Expectation,
+  KernelReport,
+  Language,
+  Profile,
+  RegisterCounts,
+  TunableLaunch,
+} from "../../index.js";
 import { digest, mapEntries, own, withEntry } from "./records.js";
 
 /** A kernel's report with the device that it is for. */
 export interface Inspected {
   kernel: KernelReport;
   device: DeviceSummary;
+}
+
+/** A result that the user keeps for comparison. */
+export interface Pin extends Inspected {
+  /** Its predicted time, and the `elements` that this is for. */
+  time?: { ms: number; elements: number };
+}
+
+/** The fields that make a kernel's launch a search. `args` has only those with expressions, by name or index. */
+export interface TuningChoices extends Pick<TunableLaunch, "tune" | "kernel" | "shared"> {
+  global: (number | string)[];
+  local?: (number | string)[];
+  args?: Record<string, unknown>;
+  /** As in {@link KernelChoices}: the size that `global` is for. */
+  elements: number;
 }
 
 /** An argument as a launch has it under a name. That of a `local` pointer is `{ local, perItem }`. */
@@ -47,6 +70,10 @@ export interface KernelChoices extends Inputs {
   registers?: Record<string, RegisterCounts>;
   /** The right outputs, and the inputs that they are right for. */
   exercise?: { expect: Expectation; inputs: Inputs };
+  /** The size that times are for, as the elements of the largest buffer. With 0, it is the launch that would run. */
+  elements?: number;
+  /** What the user searches, in place of the proposal. */
+  tuning?: TuningChoices;
 }
 
 /** What a vendor's compiler printed about a program. */
@@ -89,7 +116,7 @@ export interface Project {
   /** By path. */
   programs?: Record<string, Program>;
   /** An earlier result that the user keeps for comparison. */
-  pin?: Inspected;
+  pin?: Pin;
   /** For each file that came from the user's disk, by path: its name there, and its digest as it came. */
   brought?: Record<string, { name: string; digest: string }>;
   /** The example that the project began as, with the name and text of its file. */

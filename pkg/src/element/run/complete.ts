@@ -58,7 +58,13 @@ function openArrays({ args, argLayouts }: KernelReport): string[] {
   });
 }
 
-export async function completeLaunch(setup: Setup, kernel: KernelReport, engine: Engine): Promise<SuggestedLaunch> {
+/** `elements` is as for `suggestLaunch`. */
+export async function completeLaunch(
+  setup: Setup,
+  kernel: KernelReport,
+  engine: Engine,
+  elements?: number,
+): Promise<SuggestedLaunch> {
   const { source, global, offset, repeat, local } = setup;
   const options: SuggestOptions = {
     ...inspectOptions(setup),
@@ -83,7 +89,14 @@ export async function completeLaunch(setup: Setup, kernel: KernelReport, engine:
   );
   const open = openArrays(kernel);
   const outlined = outline(given, (path) => open.includes(path)) as SuggestOptions["args"];
-  const launch = await engine.suggestLaunch(source, { ...options, global, offset, localArgs, args: outlined });
+  const launch = await engine.suggestLaunch(source, {
+    ...options,
+    global,
+    offset,
+    localArgs,
+    elements,
+    args: outlined,
+  });
 
   const args = Object.fromEntries(
     Object.entries(launch.args).map(([name, value]) => [name, filledIn(value, given[name]) as NamedArgument]),

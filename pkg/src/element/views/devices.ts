@@ -2,15 +2,17 @@
 
 import { css, html, nothing } from "lit";
 import type { Figure, KernelReport } from "../../index.js";
-import { bytes, count, extent, percent } from "../format.js";
-import { limitersText, meter, notice } from "../parts/bits.js";
+import { bytes, count, duration, extent, percent } from "../format.js";
+import { limitersText, meter, notice, rangeText } from "../parts/bits.js";
 import { compareDevices, type DeviceRow } from "../project/compare.js";
 import { trimmed } from "../range.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
+import { DeviceTimes } from "../time/device-times.js";
+import { BOUNDS, sizeText } from "../time/words.js";
 import { Derived, KernelView } from "../view.js";
 
-const COLUMNS = ["Device", "Local size", "Sub-groups", "Local memory", "Registers", "Occupancy"];
+const COLUMNS = ["Device", "Time", "Local size", "Sub-groups", "Local memory", "Registers", "Occupancy"];
 
 /** Puts `≈` before an estimate. */
 const figureText = ({ value, origin }: Figure, format = count): string =>
@@ -75,6 +77,7 @@ export default class DevicesView extends KernelView {
   ];
 
   readonly #comparison = new Derived<DeviceRow[]>(this);
+  readonly #times = new DeviceTimes(this);
 
   protected draw(current: Inspected): unknown {
     const { inspection, engine } = this.session;
@@ -82,6 +85,8 @@ export default class DevicesView extends KernelView {
       return html`<p class="muted">A code object is compiled for one device only.</p>`;
     const rows = this.#comparison.from(inspection, () => compareDevices(inspection, current.kernel, engine));
     if (this.#comparison.failure) return notice("error", "No comparison.", this.#comparison.failure);
+    this.#times.follow(rows);
+    const { launch } = this.#times;
     return html`<div class="stack">
       <div class="scroll" role="group" tabindex="0" aria-label="Devices">
         <table>
@@ -97,6 +102,7 @@ export default class DevicesView extends KernelView {
       </div>
       <p class="muted small">
         ≈ marks an estimate, and whiskers its range. A higher occupancy on another GPU does not make that GPU faster.
+        ${launch ? `Times are for ${this.session.say(sizeText(launch))}.` : nothing}
       </p>
     </div>`;
   }
@@ -114,10 +120,18 @@ export default class DevicesView extends KernelView {
       </th>
       ${
         kernel && !problem
-          ? this.#figures(kernel)
+          ? [this.#time(choice, device.timed), this.#figures(kernel)]
           : html`<td colspan=${COLUMNS.length - 1}>${kernel ? "Cannot launch" : "Does not compile"}: ${problem}</td>`
       }
     </tr>`;
+  }
+
+  #time(choice: DeviceRow["choice"], isTimed: boolean): unknown {
+    const time = isTimed ? this.#times.of(choice) : "This device's speed is not published.";
+    if (typeof time !== "object") return html`<td title=${time ?? "Predicting"}>${time ? "–" : "…"}</td>`;
+    return html`<td title=${rangeText(time.ms.range, duration)}>
+      ≈${duration(time.ms.value)}<span class="below">${this.session.say(BOUNDS[time.bound].name)}</span>
+    </td>`;
   }
 
   #figures({ info, launch, subGroups, localMemory, registers, occupancy }: KernelReport): unknown {

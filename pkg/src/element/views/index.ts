@@ -17,6 +17,8 @@ interface ViewEntry {
   load: () => Promise<{ default: typeof SessionElement }>;
 }
 
+const TUNE = { title: "Which configuration is fastest?", load: () => import("../tune/tune.js") };
+
 const VIEWS = {
   controls: { load: () => import("./controls.js") },
   imports: { load: () => import("./imports.js") },
@@ -36,7 +38,10 @@ const VIEWS = {
   wgsl: { title: "The WGSL that WebGPU runs", load: () => import("./wgsl.js") },
   run: { load: () => import("../run/run.js") },
   launch: { title: "Range and arguments", load: () => import("../run/launch.js") },
-  sweep: { title: "Which local size is fastest?", load: () => import("../run/sweep.js") },
+  speed: { load: () => import("../time/speed.js") },
+  time: { load: () => import("../time/time.js") },
+  tune: TUNE,
+  sweep: TUNE,
   check: { title: "Check for races and bad accesses", load: () => import("../run/check.js") },
   accesses: { title: "Memory accesses, lane by lane", load: () => import("../run/accesses.js") },
   steps: { title: "Local memory, barrier by barrier", load: () => import("../run/steps.js") },
@@ -108,7 +113,8 @@ class ViewsElement extends SessionElement {
     }
     const module = await entry.load().catch(() => undefined);
     if (!module) return notice("error", "Not loaded.", `The ${name} view could not be downloaded. Reload the page.`);
-    define(`clscope-view-${name}`, module.default);
+    // A class can have only one tag, and a view may have two names.
+    define(`clscope-view-${name}`, class extends module.default {});
     const view = Object.assign(document.createElement(`clscope-view-${name}`), { session: this.session });
     this.#views.push(view);
     return view;

@@ -1,0 +1,129 @@
+// Predicted time and tuning in the playground and in an embed.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { describe, test } from "node:test";
+import { button, drop, editorText, editSource, eventually, figure, openTab, shows, useSite } from "./support/site.mjs";
+
+const STRIDED = `__attribute__((reqd_work_group_size(256, 1, 1)))
+kernel void copy(global const float *in, global float *out, int n) {
+  int x = get_global_id(0), y = get_global_id(1);
+  if (x < n && y < n)
+    out[x * n + y] = in[x * n + y];
+}`;
+
+const FILL = `#define EACH 32
+kernel void fill(global int *x) {
+  for (int i = 0; i < EACH; i++) x[get_global_id(0) * EACH + i] = 7;
+}`;
+
+const view = (page, name) => page.locator(`clscope-view-${name}`);
+const candidates = (page) => page.getByRole("group", { name: "Candidates" }).locator("tbody tr");
+
+describe("without WebGPU", () => {
+  const site = useSite();
+
+  test("a time has its size, lines and advice, and changes against a pin", async (t) => {
+    const page = await site.playground(t);
+    await drop(page, { "copy.cl": STRIDED });
+    await openTab(page, "Time");
+    await shows(
+      view(page, "time").locator(".tile"),
+      /For 4,096 × 4,096 work-items, with n = 4,096: the launch is scaled up/,
+    );
+    assert.match(await page.locator(".time.costly").getAttribute("title"), /% of the predicted time: \w/);
+    await shows(view(page, "advice").locator("li").first(), /^Uncoalesced accesses:.*line 5 ?Would save about/);
+
+    await button(page, "Pin").click();
+    await editSource(page, "out[x * n + y] = in[x * n + y]", "out[y * n + x] = in[y * n + x] * 2");
+    await shows(view(page, "time").locator(".change"), /^▼ from [\d.]+ ms: \d+% less$/);
+    await shows(view(page, "advice").locator("li", { hasText: "Uncoalesced" }), "");
+    await page.getByRole("img", { name: "Roofline" }).locator("circle").waitFor();
+
+    await page.getByRole("combobox", { name: "Size" }).selectOption("as it runs");
+    await shows(view(page, "time").locator(".tile"), /for another size.*For 64 × 64 work-items.*too little work/);
+    await page.getByRole("combobox", { name: "Size" }).selectOption("16 million elements");
+    await shows(view(page, "time").locator(".tile[aria-busy=false]"), /4,096 × 4,096/);
+    const time = await figure(page, "Time").textContent();
+    await openTab(page, "Devices");
+    await shows(view(page, "devices").locator("[aria-current=true] td").first(), new RegExp(`^≈${time}`));
+  });
+
+  test("proposed parameters are searched and applied, and the kernel still fills its buffer", async (t) => {
+    const page = await site.playground(t);
+    await drop(page, {
+      "fill.cl": FILL,
+      "fill.json": '{ "global": [64], "local": [64], "args": { "x": { "length": 2048 } } }',
+    });
+    await openTab(page, "Tune");
+    await page.getByRole("combobox", { name: "Size" }).selectOption("1 million elements");
+    await shows(view(page, "tune").locator("summary"), "Sizes and budget");
+    await eventually(() => page.getByLabel("Global size x").inputValue(), "1048576 / EACH");
+    await page.getByLabel("Values of EACH").fill("1, 32");
+    await page.getByLabel("Values of LOCAL_X").fill("64, 128");
+    await button(page, "Search").click();
+    await shows(view(page, "tune").getByRole("status"), /^The fastest of 4 candidates on AMD/);
+    await candidates(page)
+      .filter({ hasText: /s\s*1\s*128/ })
+      .getByRole("button")
+      .click();
+    await eventually(() => editorText(page), FILL.replace("EACH 32", "EACH 1"));
+    const setup = () => page.locator("playground-app").evaluate(({ workspace }) => workspace.session.setup);
+    await eventually(
+      async () => (({ global, local, options }) => [global, local, options])(await setup()),
+      [[2048], [128], ""],
+    );
+
+    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download T4").click()]);
+    assert.equal(JSON.parse(await readFile(await download.path())).results.length, 4);
+    await page.reload();
+    await openTab(page, "Tune");
+    await eventually(() => page.getByLabel("Values of EACH").inputValue(), "1, 32");
+  });
+
+  test("a dropped T1 file is searched, and a cancelled search says so", async (t) => {
+    const page = await site.playground(t);
+    const t1 = {
+      ConfigurationSpace: { TuningParameters: [{ Name: "EACH", Type: "int", Values: "range(1, 400)" }] },
+      KernelSpecification: {
+        ...{ Language: "OpenCL", KernelName: "fill", KernelFile: "kernels/fill.cl", ProblemSize: [2 ** 20] },
+        ...{ GridDivX: ["64", "EACH"], LocalSize: { X: "64" }, GlobalSize: { X: "1" } },
+        Arguments: [{ Type: "int32", MemoryType: "Vector", Size: "2 * ProblemSize[0]" }],
+      },
+    };
+    await drop(page, { "fill.cl": FILL.replace("#define EACH 32\n", ""), "t1.json": JSON.stringify(t1) });
+    await button(page, "Search").click();
+    await view(page, "tune").locator("progress[value]").waitFor();
+    await button(page, "Cancel").click();
+    await shows(view(page, "tune").getByRole("status"), /^Incomplete\. It was cancelled, after \d+ of 399 candidates/);
+  });
+
+  test('views="sweep" opens the search', async (t) => {
+    const { page } = await site.open(t, "lessons/occupancy.html");
+    const embed = page.locator("clscope-kernel").last();
+    await embed.scrollIntoViewIfNeeded();
+    await embed.evaluate((element) => (element.views = "sweep"));
+    await button(embed, "Search").click();
+    await eventually(() => candidates(embed).count(), 4);
+  });
+});
+
+describe("with WebGPU", () => {
+  const site = useSite({ webgpu: true });
+
+  test("a measured search drops a wrong candidate", async (t) => {
+    const page = await site.playground(t);
+    const launch = {
+      source: FILL,
+      tune: { parameters: { EACH: [32, 16] } },
+      global: [64],
+      args: { x: { length: 2048 } },
+    };
+    await drop(page, { "fill.json": JSON.stringify(launch) });
+    await view(page, "tune").getByRole("combobox", { name: "on" }).selectOption("gpu");
+    await button(page, "Search").click();
+    await shows(view(page, "tune").getByRole("status"), /measured$/);
+    await shows(candidates(page), /^In use [\d.]+ [µm]?s 32$/);
+    await page.getByText("1 candidate dropped, 1 for a wrong output").waitFor();
+  });
+});
