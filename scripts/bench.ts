@@ -25,6 +25,7 @@ const BENCHMARKS = {
   "suggest-others": async () => (await import("./bench/suggest.js")).benchSuggestOthers(),
   check: async () => (await import("./bench/check.js")).benchCheck(),
   tune: async () => (await import("./bench/tune.js")).benchTune(),
+  programs: async () => (await import("./bench/programs.js")).benchPrograms(),
 };
 
 await main(async () => {

@@ -3,6 +3,7 @@
 export { CL } from "./bindings/constants.js";
 export type * from "./bindings/data.js";
 export type * from "./bindings/launch.js";
+export type * from "./bindings/program.js";
 export { readDataFiles, writeData } from "./data-files.js";
 export type * from "./data/options.js";
 export type * from "./derived-types.js";
@@ -26,6 +27,7 @@ export type * from "./launch-arguments.js";
 export type * from "./launch-expectation.js";
 export * from "./objects/index.js";
 export { predict, type PredictOptions } from "./predict.js";
+export { runProgram, type ProgramOptions } from "./program.js";
 export { suggestLaunch, type SuggestOptions, type SuggestedLaunch } from "./suggest.js";
 export { inTermsOf } from "./terms.js";
 export { configure, importT1, suggestTuning, type SuggestedTuning } from "./tune/launches.js";

@@ -58,5 +58,6 @@ export async function benchSizes(): Promise<Figures> {
     "WGSL embed, to its first report": sizesOf(await embedFiles(SOURCES.wgsl)),
     "CUDA embed, to its first report": sizesOf(await embedFiles(SOURCES.cuda)),
     "full module": sizesOf(["clscope-full.wasm"]),
+    "program module": sizesOf(["clscope-program.wasm"]),
   };
 }

@@ -225,7 +225,8 @@ impl Kernels<'_> {
             diagnostics.retain(|warning| warning.message != error.message);
             diagnostics.push(error.locate(sources));
         }
-        if !diagnostics.iter().any(LocatedDiagnostic::is_error) {
+        let is_host_only = names.is_empty() && compilation.as_ref().is_some_and(|compilation| compilation.has_main);
+        if !is_host_only && !diagnostics.iter().any(LocatedDiagnostic::is_error) {
             diagnostics.extend(warnings::no_such_kernel(unfound_kernel, names).map(|why| self.compiled.error(why)));
         }
         if request.registers.is_some() && profile.registers.is_none() {

@@ -5,6 +5,7 @@
 mod allocator;
 mod borrowed_cuda;
 mod builtins;
+mod contents;
 mod convert;
 mod emit;
 mod gpu;

@@ -2,6 +2,7 @@
 
 import type * as data from "./data.js";
 import type * as launch from "./launch.js";
+import type * as results from "./program.js";
 
 export declare namespace small {
   /* tslint:disable */
@@ -585,4 +586,79 @@ export declare namespace full {
    * Calls `done` once all `events` have ended, with an error or with nothing.
    */
   export function wait_for_events(events: Float64Array | number[], done: (failure: unknown) => void): void;
+}
+
+export declare namespace program {
+  /* tslint:disable */
+  /* eslint-disable */
+
+  /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
+  export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
+  /** Gives the file at a path, or `undefined` if there is none. `list` gives the paths under a folder, a line each. */
+  export type ReadHeader = ((path: string) => Uint8Array | undefined) & { list(folder: string): string };
+
+  /** How to run a program. `paths` has the name of each of its files. */
+  export type ProgramSettings = {
+    fileName?: string;
+    options?: string;
+    args?: readonly string[];
+    paths: string[];
+    check?: boolean;
+    capture?: number;
+    startTime: number;
+    maxSteps?: number;
+  };
+  /** What the caller should do next, and what has been printed since the last call. */
+  export type ProgramProgress = {
+    state: "busy" | "device" | "input" | "ended";
+    output: ["stdout" | "stderr", Uint8Array][];
+  };
+
+  export class LiveBackend {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  /**
+   * A program that has started. `finish_program` or `cancel_program` must consume it.
+   */
+  export class PendingProgram {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  /**
+   * With no bytes, standard input has ended.
+   */
+  export function add_program_input(program: PendingProgram, bytes?: Uint8Array | number[] | null): void;
+
+  export function advance_program(program: PendingProgram, milliseconds: number): ProgramProgress;
+
+  export function cancel_program(program: PendingProgram): void;
+
+  export function finish_program(program: PendingProgram): results.ProgramResult;
+
+  /**
+   * `gpu` stands in for `navigator.gpu`, and grants the one device that `resolved` describes.
+   */
+  export function open_backend(
+    gpu: { requestAdapter(): Promise<object> },
+    resolved: ResolvedDevice,
+  ): Promise<LiveBackend>;
+
+  /**
+   * `backend` is given exactly when `device` is the live adapter. `wake` is called when a wait for the device may be over.
+   */
+  export function start_program(
+    source: Uint8Array | number[],
+    settings: ProgramSettings,
+    expect: Uint8Array | number[] | null | undefined,
+    files: Uint8Array[],
+    read: ReadHeader,
+    device: ResolvedDevice,
+    backend: LiveBackend | null | undefined,
+    wake: () => void,
+  ): PendingProgram;
 }

@@ -1,6 +1,5 @@
 // What each file in `commands` provides. `program.ts` lists them.
 
-import type { Status } from "./failure.js";
 import type { FlagName, Flags } from "./flags.js";
 
 export interface Command {
@@ -8,6 +7,8 @@ export interface Command {
   summary: string;
   /** What the help calls the command's operand, if it takes one. */
   operand?: string;
+  /** Whether more words may follow the operand, as `Flags.programArguments`. */
+  takesArguments?: boolean;
   flags: FlagName[];
   execute(flags: Flags, operand: string): Promise<Outcome>;
 }
@@ -20,5 +21,6 @@ export interface Outcome {
   text(): string;
   /** What people read on standard error. */
   remarks?: string[];
-  status?: Status;
+  /** One of `STATUS`, or a program's own. */
+  status?: number;
 }

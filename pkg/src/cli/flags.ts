@@ -19,6 +19,10 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   /** What `--arg` and `--save` give for each name, in order. */
   arg?: Assignment[];
   save?: Assignment[];
+  /** The files that a program may open. */
+  file?: string[];
+  /** The words after the file, which is no flag. */
+  programArguments?: string[];
   ptxasLog?: string;
   /** From 0 to 1. */
   failUnderOccupancy?: number;
@@ -97,9 +101,13 @@ export const FLAGS = {
   ),
   save: flag(
     "--save <NAME=FILE>",
-    "saves a buffer or image as .csv, .npy, .png or .bin; may be repeated",
+    "saves a buffer or image as .csv, .npy, .png or .bin, or a file that a program wrote; may be repeated",
     addAssignment,
   ),
+  file: flag<string[]>("--file <PATH>", "a file that the program may open; may be repeated", (path, previous = []) => [
+    ...previous,
+    path,
+  ]),
   define: buildFlag(
     "-D, --define <NAME[=VALUE]>",
     "defines a macro, or sets a WGSL override; may be repeated",

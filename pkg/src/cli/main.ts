@@ -5,7 +5,7 @@ import { CL, CLError } from "clscope";
 import type { Outcome } from "./command.js";
 import { STATUS, statusOf } from "./failure.js";
 import { toJson } from "./json.js";
-import { execute } from "./program.js";
+import { execute, ownWords } from "./program.js";
 import { rendered } from "./text.js";
 
 function outcomeOfError(thrown: unknown): Outcome {
@@ -23,7 +23,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 
 const words = process.argv.slice(2);
 const outcome = await execute(words).catch(outcomeOfError);
-const text = words.includes("--json") && outcome.data !== undefined ? toJson(outcome.data) : outcome.text();
+const text = ownWords(words).includes("--json") && outcome.data !== undefined ? toJson(outcome.data) : outcome.text();
 if (text) process.stdout.write(`${text.trimEnd()}\n`);
 for (const remark of outcome.remarks ?? []) console.error(remark);
 process.exitCode = outcome.status;

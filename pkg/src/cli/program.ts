@@ -28,7 +28,8 @@ const COMMANDS: Record<string, Command> = {
 
 const EPILOGUE = `
 \`clscope COMMAND --help\` lists a command's flags. A file may be - for standard input.
-The exit status is 0 for success, 1 for errors in the kernel, and 2 for bad usage or unreadable input.`;
+The exit status is 0 for success, 1 for errors in the kernel, and 2 for bad usage or unreadable input.
+A CUDA program has its own status, and its arguments go after --.`;
 
 function version(): string {
   const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
@@ -45,6 +46,10 @@ function refuseFlagsAsValues(words: string[], options: readonly Option[]): void 
     if (option && words[index + 1]?.startsWith("--")) throw usageError(`option '${option.flags}' needs a value`);
   }
 }
+
+/** Those before `--`. The rest are a program's. */
+export const ownWords = (words: string[]): string[] =>
+  words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
 
 /** Runs the command that `words` ask for, and prints nothing. Bad usage rejects with a `usageError`. */
 export async function execute(words: string[]): Promise<Outcome> {
@@ -64,10 +69,11 @@ export async function execute(words: string[]): Promise<Outcome> {
   for (const [name, command] of Object.entries(COMMANDS)) {
     const subcommand = parser.command(name).summary(command.summary).description(`It ${command.summary}.`);
     if (command.operand) subcommand.argument(`<${command.operand}>`);
+    if (command.takesArguments) subcommand.argument("[ARGS...]");
     for (const flag of command.flags) subcommand.addOption(FLAGS[flag]);
     subcommand.action(async () => {
-      refuseFlagsAsValues(words, subcommand.options);
-      const flags = subcommand.opts<Flags>();
+      refuseFlagsAsValues(ownWords(words), subcommand.options);
+      const flags = { ...subcommand.opts<Flags>(), programArguments: subcommand.args.slice(1) };
       const found = await command.execute(flags, subcommand.args[0] ?? "");
       outcome = { ...found, remarks: [...(await chosenGpuRemarks(flags.device)), ...(found.remarks ?? [])] };
     });

@@ -1,7 +1,7 @@
-// The buffers and the verdict of a launch's result, for people.
+// The buffers, the findings and the verdict of a launch's result, for people.
 
-import type { NamedContents, ResultValue, Verdict } from "clscope";
-import { section, table, type Cell } from "./text.js";
+import type { Finding, NamedContents, ResultValue, Verdict } from "clscope";
+import { count, paragraphs, section, table, type Cell } from "./text.js";
 
 /** How many elements of an array people are shown. `--json` has them all. */
 const SHOWN_ELEMENTS = 8;
@@ -46,6 +46,19 @@ function bufferRows(name: string, { data, shape }: NamedContents): Cell[][] {
 export function bufferTable(buffers: [name: string, contents: NamedContents | null][]): string {
   const rows = buffers.flatMap(([name, contents]) => (contents ? bufferRows(name, contents) : []));
   return rows.length ? table([["Argument", "Elements", "Values"], ...rows]) : "";
+}
+
+/** Each finding, and then how many there are. `stopped` says why a launch ended early. */
+export function findingsText(findings: Finding[], device: string, stopped?: string): string {
+  const [errors, warnings, notes] = ["error", "warning", "note"].map((wanted) =>
+    count(findings.filter(({ severity }) => severity === wanted).length, wanted),
+  );
+  const hasWarnings = findings.some(({ severity }) => severity === "warning");
+  return paragraphs(
+    ...findings.map(({ rendered, kind }) => rendered.trimEnd().replace(/$/m, ` [${kind}]`)),
+    stopped && `The launch stopped early: ${stopped}`,
+    `${errors}${hasWarnings ? `, ${warnings}` : ""} and ${notes} on ${device}`,
+  );
 }
 
 export function verdictText(verdict: Verdict | undefined): string {

@@ -26,7 +26,10 @@ function adopting(device: GPUDevice): object {
 }
 
 /** Makes the core's back end for a device. Passing the result to an export consumes it. */
-export async function openBackend(core: Core<FullExports>, { device, facts }: LiveDevice): Promise<full.LiveBackend> {
+export async function openBackend(
+  core: Core<Pick<FullExports, "open_backend">>,
+  { device, facts }: LiveDevice,
+): Promise<full.LiveBackend> {
   const adapter = { requestDevice: () => Promise.resolve(adopting(device)) };
   const gpu = { requestAdapter: () => Promise.resolve(adapter) };
   try {

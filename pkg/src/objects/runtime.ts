@@ -1,21 +1,8 @@
 // The runtime inside one wasm instance: polling it, and the one wrapper of each of its objects.
 
+import { TURN_MS, afterEvents } from "../turns.js";
 import type { Core, FullExports } from "../wasm/core.js";
 import { loadFull } from "../wasm/modules.js";
-
-/** How long to keep polling before the page gets a turn, in milliseconds. */
-const TURN_MS = 8;
-
-/** Runs `task` once pending events have been handled. A timer would add 4 ms to each turn. */
-export function afterEvents(task: () => void): void {
-  if (typeof setImmediate === "function") return void setImmediate(task);
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => {
-    port1.close();
-    task();
-  };
-  port2.postMessage(null);
-}
 
 /** The JavaScript object that stands for one of the core's handles. */
 interface Wrapper {

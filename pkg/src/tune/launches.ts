@@ -5,7 +5,7 @@ import type { NamedLaunch, TunableLaunch } from "../derived-types.js";
 import { toBytes, type ReadFile, type Source } from "../files.js";
 import { decodeSource } from "../inspect.js";
 import { decodeLaunch, encodeLaunch, isBytes } from "../objects/encode.js";
-import { afterEvents } from "../objects/runtime.js";
+import { afterEvents } from "../turns.js";
 import type { SuggestedLaunch } from "../suggest.js";
 import { loadFullInspector, withCudaCompiler } from "../wasm/modules.js";
 import { openTarget, readerOf } from "./target.js";

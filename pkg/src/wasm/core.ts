@@ -3,17 +3,18 @@
 // A trap leaves Rust's state half changed, so an instance that has trapped is never called again.
 
 import { CL } from "../bindings/constants.js";
-import type { cuda, full, small } from "../bindings/exports.js";
+import type { cuda, full, program, small } from "../bindings/exports.js";
 import { CLError, messageOf, toCLError } from "../errors.js";
 
-/** The first three inspect one language each. `full` reads the rest, and also translates and runs. */
-export type ModuleName = "small" | "wgsl" | "cuda" | "full";
+/** The first three inspect one language each. `full` reads the rest, and also translates and runs. `program` runs whole programs. */
+export type ModuleName = "small" | "wgsl" | "cuda" | "full" | "program";
 
 /** The functions that `src/web` exports from each module. The full module has those of the small one too. */
 export type SmallExports = typeof small;
 export type InspectorExports = Omit<SmallExports, "builtins">;
 export type CudaExports = InspectorExports & typeof cuda;
 export type FullExports = typeof full;
+export type ProgramExports = typeof program;
 
 /**
  * wasm-bindgen's output, as a function of the globals that it uses, which `scripts/lib/wasm.ts` lists. It gives the

@@ -20,6 +20,11 @@ declare module "generated/full.js" {
   export default glue;
 }
 
+declare module "generated/program.js" {
+  const glue: import("./core.js").Glue<import("./core.js").ProgramExports>;
+  export default glue;
+}
+
 declare module "generated/*.wasm" {
   const bytes: Uint8Array<ArrayBuffer>;
   export default bytes;

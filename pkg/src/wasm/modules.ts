@@ -11,6 +11,7 @@ import {
   type Glue,
   type InspectorExports,
   type ModuleName,
+  type ProgramExports,
   type SmallExports,
 } from "./core.js";
 import { compileModule } from "./wasm-files.js";
@@ -27,6 +28,7 @@ const smallParts = /* @__PURE__ */ partsOf("small", () => import("generated/smal
 const wgslParts = /* @__PURE__ */ partsOf("wgsl", () => import("generated/wgsl.js"));
 const cudaParts = /* @__PURE__ */ partsOf("cuda", () => import("generated/cuda.js"));
 const fullParts = /* @__PURE__ */ partsOf("full", () => import("generated/full.js"));
+const programParts = /* @__PURE__ */ partsOf("program", () => import("generated/program.js"));
 
 /** The instance that compiles CUDA for the full module, once it has been loaded. */
 let cudaCore: Core<CudaExports> | undefined;
@@ -57,6 +59,8 @@ const loadWgsl: Loader<InspectorExports> = /* @__PURE__ */ loader("wgsl", wgslPa
 const loadCuda: Loader<CudaExports> = /* @__PURE__ */ loader("cuda", cudaParts);
 
 export const loadFull: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
+
+export const loadProgram: Loader<ProgramExports> = /* @__PURE__ */ loader("program", programParts);
 
 /** Reads what the smaller modules do not, such as compilers' logs and clinfo's output. */
 export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);

@@ -9,6 +9,7 @@ const LOCATIONS: Record<ModuleName, () => URL> = {
   wgsl: () => new URL("./clscope-wgsl.wasm", import.meta.url),
   cuda: () => new URL("./clscope-cuda.wasm", import.meta.url),
   full: () => new URL("./clscope-full.wasm", import.meta.url),
+  program: () => new URL("./clscope-program.wasm", import.meta.url),
 };
 
 export async function compileModule(name: ModuleName): Promise<WebAssembly.Module> {

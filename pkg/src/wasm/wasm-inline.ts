@@ -7,6 +7,7 @@ const FILES = {
   wgsl: () => import("generated/clscope-wgsl.wasm"),
   cuda: () => import("generated/clscope-cuda.wasm"),
   full: () => import("generated/clscope-full.wasm"),
+  program: () => import("generated/clscope-program.wasm"),
 };
 
 export async function compileModule(name: ModuleName): Promise<WebAssembly.Module> {

@@ -30,6 +30,7 @@ export function commandLineIn(cwd) {
       input,
       encoding: "utf8",
     });
-    return { status, stdout, stderr, json: words.includes("--json") ? JSON.parse(stdout) : undefined };
+    const own = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+    return { status, stdout, stderr, json: own.includes("--json") ? JSON.parse(stdout) : undefined };
   };
 }

@@ -1,24 +1,21 @@
 // The commands that take a launch, or a source to suggest one for.
 
 import { dirname } from "node:path";
-import { CL, CLError, check, readDataFiles, run } from "clscope";
+import { check, readDataFiles, run } from "clscope";
 import type { LaunchResult, LaunchWithData, NamedLaunch, NamedResult, RunOptions, Source } from "clscope";
 import type { Command } from "../command.js";
 import { argumentsOf, saveResults, savesOf } from "../data.js";
-import { STATUS } from "../failure.js";
+import { STATUS, usageError } from "../failure.js";
 import type { Flags } from "../flags.js";
 import { filesIn, readInput } from "../input.js";
-import { bufferTable, verdictText } from "../result-text.js";
-import { count, paragraphs, rendered, section } from "../text.js";
+import { bufferTable, findingsText, verdictText } from "../result-text.js";
+import { paragraphs, rendered, section } from "../text.js";
+import { withTimeout } from "../timeout.js";
+import { isProgram, runWhole } from "./whole-program.js";
 import { SUGGEST_FLAGS, guessedText, isSource, launchOfSource } from "./suggest.js";
 
 /** Long enough for an idle GPU to raise its clock. */
 const WARM_UP_MS = 400;
-/** The longest that a timer can wait. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-
-export const timeoutSignal = (seconds: number | undefined): AbortSignal | undefined =>
-  seconds === undefined ? undefined : AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), MAX_TIMEOUT_MS));
 
 /** The launch that a source or the flags for data make. Without either, the file is left for the core to read. */
 export async function prepare(
@@ -39,17 +36,20 @@ export async function prepare(
 /** Applies `action` to the file at `path`, within the time that `--timeout` allows, and saves what `--save` names. */
 async function perform<Result extends LaunchResult | NamedResult>(
   action: (launch: NamedLaunch | Source, options: RunOptions) => Promise<Result>,
+  file: Uint8Array,
   flags: Flags,
   path: string,
 ): Promise<{ data: Result; guessed: string; remarks: string[] }> {
-  const [file, { device, save = [], timeout: seconds }] = [await readInput(path), flags];
+  const { device, save = [], timeout: seconds, programArguments } = flags;
+  if (flags.file || programArguments?.length) {
+    throw usageError(
+      `--file and further arguments are for a CUDA program's \`main\`, and ${path} is run as one launch`,
+    );
+  }
   const { prepared, guessed } = await prepare(file, path, flags);
   const saves = prepared ? savesOf(save, prepared) : [];
-  const signal = timeoutSignal(seconds);
-  const data = await action(prepared?.launch ?? file, { device, readFile: filesIn(dirname(path)), signal }).catch(
-    (error: unknown) => {
-      throw signal?.aborted ? new CLError(CL.OUT_OF_RESOURCES, `the launch did not finish in ${seconds} s`) : error;
-    },
+  const data = await withTimeout(seconds, "launch", (signal) =>
+    action(prepared?.launch ?? file, { device, readFile: filesIn(dirname(path)), signal }),
   );
   data.diagnostics.unshift(...(prepared?.notes ?? []));
   return {
@@ -69,12 +69,16 @@ function resultText({ device, args, buffers = {}, printf, kernelMs, verdict }: L
 }
 
 export const runCommand: Command = {
-  summary: "runs a launch or a source, and prints its buffers",
+  summary: "runs a launch or a source, and prints its buffers; or runs a CUDA program",
   operand: "FILE",
-  flags: ["device", ...SUGGEST_FLAGS, "save", "timeout", "json"],
+  flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
+  takesArguments: true,
   async execute(flags, path) {
+    const file = await readInput(path);
+    if (await isProgram(file, path, flags)) return runWhole(file, path, flags, false);
     const { data, guessed, remarks } = await perform(
       (launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }),
+      file,
       flags,
       path,
     );
@@ -84,22 +88,28 @@ export const runCommand: Command = {
 };
 
 export const checkCommand: Command = {
-  summary: "runs a launch or a source on the simulator, looking for races, bad accesses and slow patterns",
+  summary:
+    "runs a launch, a source or a CUDA program on the simulator, looking for races, bad accesses and slow patterns",
   operand: "FILE",
-  flags: ["device", ...SUGGEST_FLAGS, "save", "timeout", "json"],
+  flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
+  takesArguments: true,
   async execute(flags, path) {
-    const { data, guessed, remarks } = await perform(check, { ...flags, device: flags.device ?? "simulator" }, path);
+    const file = await readInput(path);
+    if (await isProgram(file, path, flags)) return runWhole(file, path, flags, true);
+    const { data, guessed, remarks } = await perform(
+      check,
+      file,
+      { ...flags, device: flags.device ?? "simulator" },
+      path,
+    );
     const { findings, stopped, device, verdict } = data;
-    const errors = findings.filter(({ severity }) => severity === "error").length;
-    const summary = `${count(errors, "error")} and ${count(findings.length - errors, "note")} on ${device.id}`;
-    const parts = findings.map(({ rendered, kind }) => rendered.trimEnd().replace(/$/m, ` [${kind}]`));
+    const hasErrors = findings.some(({ severity }) => severity === "error");
     return {
       // The trace is for views that step through a launch, and would bury the findings.
       data: { ...data, trace: undefined },
-      text: () =>
-        paragraphs(guessed, ...parts, stopped && `The launch stopped early: ${stopped}`, summary, verdictText(verdict)),
+      text: () => paragraphs(guessed, findingsText(findings, device.id, stopped), verdictText(verdict)),
       remarks,
-      status: errors || stopped || verdict?.passed === false ? STATUS.faultyKernel : STATUS.success,
+      status: hasErrors || stopped || verdict?.passed === false ? STATUS.faultyKernel : STATUS.success,
     };
   },
 };

@@ -10,7 +10,7 @@ import type { Flags } from "../flags.js";
 import { filesIn, readInput } from "../input.js";
 import { toJson } from "../json.js";
 import { count, paragraphs, section, table } from "../text.js";
-import { timeoutSignal } from "./launch.js";
+import { timeoutSignal } from "../timeout.js";
 import { SUGGEST_FLAGS, guessedText, isSource, launchOfSource } from "./suggest.js";
 
 /** The size of the launch that is suggested for a source: enough to fill a large GPU, and quick to upload. */
