@@ -63,6 +63,7 @@ const HEADERS: &[Header] = &[
     (include_str!("headers/random.cuh"), RANDOM, &[]),
     (include_str!("headers/std.cuh"), STANDARD, &[]),
     (include_str!("headers/utility.cuh"), STANDARD, &[]),
+    (include_str!("headers/tuple.cuh"), STANDARD, &[]),
     (include_str!("headers/libcu.cuh"), LIBCU, &[]),
     (include_str!("headers/cub.cuh"), CUB, &[]),
     (include_str!("headers/thrust.cuh"), THRUST, &[]),
@@ -96,6 +97,7 @@ const REPLACED: &[(&str, Parts)] = &[
     ("mma.h", WMMA | HALF | BFLOAT16),
     ("curand_kernel.h", RANDOM),
     ("complex cuda/std/complex", COMPLEX),
+    ("atomic", LIBCU),
     ("pycuda-complex.hpp", PYCUDA),
     ("cupy/complex.cuh", CUPY | THRUST | STANDARD),
 ];

@@ -123,7 +123,7 @@ template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
 template <> struct numeric_limits<$T> {
   static constexpr bool is_specialized = true, is_integer = true, is_exact = true, is_signed = $S;
   static constexpr bool has_infinity = false, has_quiet_NaN = false, is_iec559 = false;
-  static constexpr int radix = 2, digits = $G == 1 ? 1 : 8 * sizeof($T) - $S;
+  static constexpr int radix = 2, digits = $G == 1 ? 1 : 8 * sizeof($T) - $S, digits10 = digits * 301 / 1000;
   static constexpr $T min() { return $L; }
   static constexpr $T lowest() { return $L; }
   static constexpr $T max() { return $G; }
@@ -137,7 +137,7 @@ template <> struct numeric_limits<$T> {
 template <> struct numeric_limits<$T> {
   static constexpr bool is_specialized = true, is_integer = false, is_exact = false, is_signed = true;
   static constexpr bool has_infinity = true, has_quiet_NaN = true, is_iec559 = true;
-  static constexpr int radix = 2, digits = $P_MANT_DIG, digits10 = $P_DIG;
+  static constexpr int radix = 2, digits = $P_MANT_DIG, digits10 = $P_DIG, max_digits10 = 2 + digits * 301 / 1000;
   static constexpr int min_exponent = $P_MIN_EXP, max_exponent = $P_MAX_EXP;
   static constexpr $T min() { return $P_MIN; }
   static constexpr $T lowest() { return -$P_MAX; }
@@ -154,27 +154,3 @@ template <class T> constexpr const T &max(const T &a, const T &b) { return a < b
 template <class T> constexpr const T &clamp(const T &x, const T &low, const T &high) {
   return x < low ? low : high < x ? high : x;
 }
-template <class T> constexpr void swap(T &a, T &b) {
-  T old = a;
-  a = b, b = old;
-}
-template <class A, class B> struct pair {
-  A first;
-  B second;
-  constexpr pair() : first(), second() {}
-  constexpr pair(const A &first, const B &second) : first(first), second(second) {}
-};
-template <class A, class B> constexpr pair<A, B> make_pair(A a, B b) { return pair<A, B>(a, b); }
-template <class T, size_t N> struct array {
-  typedef T value_type;
-  T __elements[N];
-  constexpr T &operator[](size_t i) { return __elements[i]; }
-  constexpr const T &operator[](size_t i) const { return __elements[i]; }
-  constexpr size_t size() const { return N; }
-  constexpr T *data() { return __elements; }
-  constexpr const T *data() const { return __elements; }
-  constexpr T *begin() { return __elements; }
-  constexpr const T *begin() const { return __elements; }
-  constexpr T *end() { return __elements + N; }
-  constexpr const T *end() const { return __elements + N; }
-};

@@ -1,56 +1,82 @@
-// Tuples, sequences and function objects, which Thrust shares.
+// `<utility>`, and the operators' objects of `<functional>`. The host and Thrust share them.
 
 @in std
 
-template <class T, T... I> struct integer_sequence { static constexpr size_t size() { return sizeof...(I); } };
-template <size_t... I> using index_sequence = integer_sequence<size_t, I...>;
-template <class T, size_t N, T... I> struct __clscope_upto : __clscope_upto<T, N - 1, N - 1, I...> {};
-template <class T, T... I> struct __clscope_upto<T, 0, I...> { typedef integer_sequence<T, I...> type; };
-template <class T, T N> using make_integer_sequence = typename __clscope_upto<T, N>::type;
-template <size_t N> using make_index_sequence = make_integer_sequence<size_t, N>;
-
-template <class... T> struct tuple {};
-template <class Last> struct tuple<Last> {
-  Last __head;
-  constexpr tuple() : __head() {}
-  constexpr tuple(Last head) : __head(head) {}
-  template <class U> constexpr tuple &operator=(const tuple<U> &other) {
-    __head = other.__head;
-    return *this;
-  }
-};
-template <class First, class Second, class... Rest> struct tuple<First, Second, Rest...> {
-  First __head;
-  tuple<Second, Rest...> __tail;
-  constexpr tuple() : __head(), __tail() {}
-  constexpr tuple(First head, Second next, Rest... rest) : __head(head), __tail(next, rest...) {}
-  template <class... U> constexpr tuple(const tuple<U...> &other) : tuple() { *this = other; }
-  template <class... U> constexpr tuple &operator=(const tuple<U...> &other) {
-    __head = other.__head, __tail = other.__tail;
-    return *this;
-  }
-};
-template <class... T> constexpr tuple<T...> make_tuple(T... items) { return tuple<T...>(items...); }
-template <class... T> constexpr tuple<T &...> tie(T &...items) { return tuple<T &...>(items...); }
-
-@for Q = | const
-template <size_t I, class... T> constexpr auto &get($Q tuple<T...> &items) {
-  if constexpr (I == 0) return items.__head;
-  else return get<I - 1>(items.__tail);
+template <class T> constexpr void swap(T &a, T &b) {
+  T old = std::move(a);
+  a = std::move(b);
+  b = std::move(old);
 }
-template <size_t I, class A, class B> constexpr auto &get($Q pair<A, B> &items) {
-  if constexpr (I == 0) return items.first;
-  else return items.second;
+template <class T, size_t N> constexpr void swap(T (&a)[N], T (&b)[N]) {
+  for (size_t i = 0; i < N; i++) swap(a[i], b[i]);
+}
+template <class T, class U = T> constexpr T exchange(T &place, U &&value) {
+  T old = std::move(place);
+  place = std::forward<U>(value);
+  return old;
+}
+template <class T> constexpr const T &as_const(T &x) { return x; }
+template <class T> constexpr T *addressof(T &x) { return __builtin_addressof(x); }
+
+// What a copy of a function's argument is stored as.
+template <class T>
+  using __stored = conditional_t<__is_function(remove_reference_t<T>), remove_reference_t<T> *, decay_t<T>>;
+
+template <class A, class B> struct pair {
+  typedef A first_type;
+  typedef B second_type;
+  A first;
+  B second;
+
+  constexpr pair() : first(), second() {}
+  constexpr pair(const A &a, const B &b) : first(a), second(b) {}
+  template <class X, class Y, class = enable_if_t<__is_constructible(A, X) && __is_constructible(B, Y)>>
+  constexpr pair(X &&a, Y &&b) : first(std::forward<X>(a)), second(std::forward<Y>(b)) {}
+  template <class X, class Y> constexpr pair(const pair<X, Y> &other) : first(other.first), second(other.second) {}
+  template <class X, class Y> constexpr pair(pair<X, Y> &&other)
+      : first(std::forward<X>(other.first)), second(std::forward<Y>(other.second)) {}
+};
+template <class A, class B> constexpr pair<__stored<A>, __stored<B>> make_pair(A &&a, B &&b) {
+  return pair<__stored<A>, __stored<B>>(std::forward<A>(a), std::forward<B>(b));
 }
 
-@with tuple tuple_size tuple_element
-template <class T> struct tuple_size;
-template <class... T> struct tuple_size<tuple<T...>> : integral_constant<size_t, sizeof...(T)> {};
-template <size_t I, class T> struct tuple_element;
-template <size_t I, class First, class... Rest> struct tuple_element<I, tuple<First, Rest...>> : tuple_element<I - 1, tuple<Rest...>> {};
-template <class First, class... Rest> struct tuple_element<0, tuple<First, Rest...>> { typedef First type; };
+@with pair
+template <class A, class B> pair(A, B) -> pair<A, B>;
+template <class A, class B> constexpr bool operator==(const pair<A, B> &a, const pair<A, B> &b) {
+  return a.first == b.first && a.second == b.second;
+}
+template <class A, class B> constexpr bool operator<(const pair<A, B> &a, const pair<A, B> &b) {
+  return a.first < b.first || (!(b.first < a.first) && a.second < b.second);
+}
 
-@for F,O = plus,+ | minus,- | multiplies,* | divides,/ | less,< | greater,> | less_equal,<= | greater_equal,>= | equal_to,==
-  | not_equal_to,!=
-template <class T = void> struct $F { constexpr auto operator()(const T &a, const T &b) const { return a $O b; } };
-template <> struct $F<void> { template <class A, class B> constexpr auto operator()(A a, B b) const { return a $O b; } };
+@for O,E = !=,!(a == b) | >,b < a | <=,!(b < a) | >=,!(a < b)
+@with pair
+template <class A, class B> constexpr bool operator$O(const pair<A, B> &a, const pair<A, B> &b) { return $E; }
+
+template <class T, T... Values> struct integer_sequence {
+  static constexpr size_t size() { return sizeof...(Values); }
+};
+template <size_t... Values> using index_sequence = integer_sequence<size_t, Values...>;
+template <class T, size_t Count, T... Values> struct __count_up : __count_up<T, Count - 1, T(Count - 1), Values...> {};
+template <class T, T... Values> struct __count_up<T, 0, Values...> { typedef integer_sequence<T, Values...> type; };
+template <class T, T Count> using make_integer_sequence = typename __count_up<T, Count>::type;
+template <size_t Count> using make_index_sequence = make_integer_sequence<size_t, Count>;
+template <class... Types> using index_sequence_for = make_index_sequence<sizeof...(Types)>;
+
+@for N,O,R = plus,+,T | minus,-,T | multiplies,*,T | divides,/,T | modulus,%,T | bit_and,&,T | bit_xor,^,T
+  | equal_to,==,bool | not_equal_to,!=,bool | less,<,bool | greater,>,bool | less_equal,<=,bool | greater_equal,>=,bool
+  | logical_and,&&,bool | logical_or,or,bool | bit_or,bitor,T
+template <class T = void> struct $N {
+  constexpr $R operator()(const T &a, const T &b) const { return a $O b; }
+};
+template <> struct $N<void> {
+  template <class A, class B> constexpr auto operator()(const A &a, const B &b) const { return a $O b; }
+};
+
+@for N,O,R = negate,-,T | logical_not,!,bool
+template <class T = void> struct $N {
+  constexpr $R operator()(const T &x) const { return $Ox; }
+};
+template <> struct $N<void> {
+  template <class T> constexpr auto operator()(const T &x) const { return $Ox; }
+};

@@ -7,8 +7,8 @@ size_t __clscope_block_size(const void *block);
 // The two ranges may overlap.
 void __clscope_copy(void *to, const void *from, size_t count);
 void __clscope_fill(void *to, int byte, size_t count);
-void __clscope_exit(int status);
-void __clscope_abort();
+[[noreturn]] void __clscope_exit(int status);
+[[noreturn]] void __clscope_abort();
 // In nanoseconds: from 1970 to the start of the program, and from then to now.
 long __clscope_start_time();
 long __clscope_nanoseconds();

@@ -98,7 +98,7 @@ void perror(const char *prefix) {
   if (prefix && *prefix) fprintf(stderr, "%s: ", prefix);
   fprintf(stderr, "%s\n", strerror(errno));
 }
-void __fail_assertion(const char *condition, const char *file, int line, const char *caller) {
+[[noreturn]] void __fail_assertion(const char *condition, const char *file, int line, const char *caller) {
   fprintf(stderr, "%s:%d: %s: Assertion `%s' failed.\n", file, line, caller, condition);
   abort();
 }

@@ -21,9 +21,9 @@ int atexit(void (*handler)()) {
   __clscope_at_exit([](void *handler) { ((void (*)())handler)(); }, (void *)handler);
   return 0;
 }
-void exit(int status) { __clscope_run_exit_handlers(), __clscope_exit(status); }
-void _Exit(int status) { __clscope_exit(status); }
-void abort() { __clscope_abort(); }
+[[noreturn]] void exit(int status) { __clscope_run_exit_handlers(), __clscope_exit(status); }
+[[noreturn]] void _Exit(int status) { __clscope_exit(status); }
+[[noreturn]] void abort() { __clscope_abort(); }
 
 // A program has no environment and no shell. 127 is what a shell gives for a command that it cannot find.
 char *getenv(const char *) { return nullptr; }

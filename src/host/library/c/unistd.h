@@ -23,7 +23,7 @@ int access(const char *path, int) {
 }
 int isatty(int) { return 0; }
 pid_t getpid() { return 1; }
-void _exit(int status) { __clscope_exit(status); }
+[[noreturn]] void _exit(int status) { __clscope_exit(status); }
 unsigned sleep(unsigned seconds) { return __clscope_sleep(seconds * 1000000000L), 0; }
 int usleep(unsigned microseconds) { return __clscope_sleep(microseconds * 1000L), 0; }
 char *setlocale(int, const char *name) { return !name || !*name || !strcmp(name, "C") ? (char *)"C" : nullptr; }

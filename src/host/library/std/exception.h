@@ -39,20 +39,20 @@ class $N : public $B {
 
 @in std
 // `format` has a `%zu` for the index and one for the size.
-void __throw_out_of_range(const char *format, size_t index, size_t count) {
+[[noreturn]] void __throw_out_of_range(const char *format, size_t index, size_t count) {
   char text[160];
   snprintf(text, sizeof text, format, index, count);
   throw out_of_range(text);
 }
-void terminate() {
+[[noreturn]] void terminate() {
   fputs("terminate called without an active exception\n", stderr);
   abort();
 }
 struct nothrow_t {};
 constexpr nothrow_t nothrow = {};
 
-void __clscope_throw_bad_cast() { throw std::bad_cast(); }
-void __clscope_terminate(const char *type_name) {
+[[noreturn]] void __clscope_throw_bad_cast() { throw std::bad_cast(); }
+[[noreturn]] void __clscope_terminate(const char *type_name) {
   if (!type_name) std::terminate();
   fprintf(stderr, "terminate called after throwing an instance of '%s'\n", type_name);
   try {
