@@ -107,6 +107,8 @@ impl Architecture {
             (Some(_), _) => GEFORCE,
             _ if name.starts_with("gfx10") => RDNA,
             _ if name.starts_with("gfx1") => RDNA_3,
+            // Each of eight dies starts its own groups.
+            (_, "gfx942" | "gfx950") => Self { dispatch_cycles: GCN.dispatch_cycles / 8.0, ..GCN },
             _ if name.starts_with("gfx") => GCN,
             _ if name.starts_with("gen") || name.starts_with("xe") => INTEL,
             _ => return None,

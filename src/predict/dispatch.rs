@@ -54,7 +54,7 @@ pub fn count(dispatch: &Dispatch, model: &KernelModel, gpu: &Gpu, buffers: &dyn 
     let work_items = u64::from(range.group_size());
     let size_of = |value: &ArgumentValue| if let &ArgumentValue::Local(bytes) = value { bytes.into() } else { 0 };
     let local_arguments: Vec<u64> = dispatch.arguments.iter().map(size_of).collect();
-    let (code, module) = code::compile(dispatch, &gpu.architecture)?;
+    let (mut code, module) = code::compile(dispatch, &gpu.architecture)?;
     let occupancy =
         model.occupancy(work_items, &local_arguments).filter(|it| it.groups_per_unit > 0).ok_or_else(|| {
             Failure::new(
@@ -95,6 +95,8 @@ pub fn count(dispatch: &Dispatch, model: &KernelModel, gpu: &Gpu, buffers: &dyn 
         }
     }
     add_spills(&mut counts, bytes_of(usage.and_then(|usage| usage.spill_bytes)));
+    let spills = counts.accesses.iter().find(|access| access.route == Route::Spill);
+    code.guessed.extend(spills.map(|access| (code.rows[access.row], "the spills that are estimated here")));
 
     let better_size = occupancy.best_local_sizes.iter().copied().min_by_key(|size| size.abs_diff(work_items));
     let regrouped = better_size.filter(|&size| size != work_items).and_then(|size| {

@@ -22,9 +22,10 @@ export async function prepare(
   file: Uint8Array,
   path: string,
   flags: Flags,
+  elements?: number,
 ): Promise<{ prepared?: LaunchWithData; guessed: string }> {
   if (await isSource(path, file, flags)) {
-    const prepared = await launchOfSource(file, path, flags);
+    const prepared = await launchOfSource(file, path, flags, elements);
     return { prepared, guessed: guessedText(prepared.launch) };
   }
   const { device, arg, save } = flags;

@@ -1,7 +1,7 @@
 // `clscope predict`.
 
 import { dirname } from "node:path";
-import { CLError, devices, exportProfile, predict, type Prediction } from "clscope";
+import { CLError, devices, predict, type Prediction } from "clscope";
 import type { Command, Outcome } from "../command.js";
 import { filesIn, readInput } from "../input.js";
 import { paragraphs, percent, rendered, section, table } from "../text.js";
@@ -9,6 +9,8 @@ import { prepare } from "./launch.js";
 import { SUGGEST_FLAGS } from "./suggest.js";
 
 const ALL = "all";
+/** Of the largest buffer in the launch for a source. */
+const ELEMENTS = 2 ** 24;
 const SHOWN_LINES = 12;
 
 const digits = (number: number): number => Number(number.toPrecision(3));
@@ -43,8 +45,8 @@ function predictionText(prediction: Prediction): string {
 async function onEveryModel(predictOn: (device: string) => Promise<Prediction>, guessed: string): Promise<Outcome> {
   const predictions: Prediction[] = [];
   const failures: { version: 1; device: Prediction["device"]; error: CLError }[] = [];
-  for (const { id, name, kind } of await devices()) {
-    if (kind !== "model" || !(await exportProfile(id)).speed) continue;
+  for (const { id, name, timed } of await devices()) {
+    if (!timed) continue;
     try {
       predictions.push(await predictOn(id));
     } catch (error) {
@@ -71,7 +73,7 @@ export const predictCommand: Command = {
   flags: ["device", ...SUGGEST_FLAGS, "json"],
   async execute(flags, path) {
     const [file, device] = [await readInput(path), flags.device === ALL ? undefined : flags.device];
-    const { prepared, guessed } = await prepare(file, path, { ...flags, device: device ?? "nvidia-sm90" });
+    const { prepared, guessed } = await prepare(file, path, { ...flags, device: device ?? "nvidia-sm90" }, ELEMENTS);
     async function predictOn(device?: string): Promise<Prediction> {
       const prediction = await predict(prepared?.launch ?? file, { device, readFile: filesIn(dirname(path)) });
       return { ...prediction, diagnostics: [...(prepared?.notes ?? []), ...prediction.diagnostics] };
