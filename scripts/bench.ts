@@ -23,6 +23,7 @@ const BENCHMARKS = {
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
   suggest: async () => (await import("./bench/suggest.js")).benchSuggest(),
   "suggest-others": async () => (await import("./bench/suggest.js")).benchSuggestOthers(),
+  predict: async () => (await import("./bench/predict.js")).benchPredict(),
   check: async () => (await import("./bench/check.js")).benchCheck(),
   tune: async () => (await import("./bench/tune.js")).benchTune(),
   programs: async () => (await import("./bench/programs.js")).benchPrograms(),

@@ -48,7 +48,7 @@ add("nabu/normalization", "vertical_mean", [2 * K, 1, 32], [32, 1, 32], floats(6
 add("tike/grid", "make_grids<float, float>", [512, 512, 90], [512, 1, 1], floats(3 * 512 * 512 * 90), floats(90, 3), 90, 512, 0.5)
 add("mmcv/ball_query", "ball_query_forward_cuda_kernel<float>", [4 * K, 16], [512, 1], 16, 8 * K, 4 * K, 0.0, 0.1, 32, floats(192 * K, 1), floats(384 * K, 1), ints(2 * M))
 add("mmcv/chamfer_distance", "chamfer_distance_forward_cuda_kernel<float>", [128 * 512], [512], 128, 4 * K, floats(M, 1), 4 * K, floats(M, 1), floats(M // 2), ints(M // 2))
-add("mmcv/furthest_point_sample", "furthest_point_sampling_forward_cuda_kernel<1024>", [16 * K], [K], 16, 16 * K, K, floats(768 * K, 1), {**floats(256 * K), "fill": 1e10}, ints(16 * K))
+add("mmcv/furthest_point_sample", "furthest_point_sampling_forward_cuda_kernel<1024u>", [16 * K], [K], 16, 16 * K, K, floats(768 * K, 1), {**floats(256 * K), "fill": 1e10}, ints(16 * K))
 add("mmcv/knn", "knn_forward_cuda_kernel<float>", [4 * K, 16], [512, 1], 16, 2 * K, 4 * K, 16, floats(96 * K, 1), floats(192 * K, 1), ints(M), floats(M))
 add("mmcv/points_in_boxes", "points_in_boxes_part_forward_cuda_kernel<float>", [256 * K, 4], [512, 1], 4, 100, 256 * K, floats(2800, 1), floats(3 * M, 4), ints(M))
 add("mmcv/sigmoid_focal_loss", "sigmoid_focal_loss_forward_cuda_kernel<float>", [2 * M], [512], 80 * 200000, floats(80 * 200000, 3, -3), buffer("long")(200000, 80), floats(80, 1), floats(80 * 200000), 2.0, 0.25, 80)
