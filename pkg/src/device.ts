@@ -1,6 +1,6 @@
 // From the ways in which a caller names a device to the one form that the core takes.
 
-import { CL } from "./bindings/constants.js";
+import { CODES } from "./bindings/error-codes.js";
 import type { Language, Profile } from "./bindings/data.js";
 import type { small } from "./bindings/exports.js";
 import type { ProfilePatch } from "./derived-types.js";
@@ -28,7 +28,7 @@ async function readProfile(path: string): Promise<ResolvedDevice> {
   const file = start === undefined ? undefined : readFile?.(start);
   if (file !== undefined) return { profile: toBytes(file), gpu };
   const problem = readFile ? "there is no such file" : "outside Node, pass the profile as an object";
-  throw new CLError(CL.INVALID_DEVICE, `cannot read the profile ${path}: ${problem}`);
+  throw new CLError(CODES.INVALID_DEVICE, `cannot read the profile ${path}: ${problem}`);
 }
 
 /** @internal With no choice, the live device if there is one, and otherwise `fallback`. */

@@ -1,6 +1,6 @@
 // The error that every call throws.
 
-import { CL } from "./bindings/constants.js";
+import { CODES } from "./bindings/error-codes.js";
 import type { Diagnostic } from "./bindings/data.js";
 
 /** A failed call: OpenCL's error code, and a message that says what to change. */
@@ -15,8 +15,7 @@ export class CLError extends Error {
   constructor(code: number, message: string, diagnostics: Diagnostic[] = []) {
     super(message);
     this.code = code;
-    // Error codes come first in the table, before the build statuses that share their values.
-    this.name = `CL_${Object.entries(CL).find(([, value]) => value === code)?.[0] ?? "ERROR"}`;
+    this.name = `CL_${Object.entries(CODES).find(([, value]) => value === code)?.[0] ?? "ERROR"}`;
     this.diagnostics = diagnostics;
   }
 
@@ -30,7 +29,7 @@ export class CLError extends Error {
 export function toCLError(thrown: unknown): unknown {
   if (thrown instanceof Error || typeof thrown !== "object" || thrown === null) return thrown;
   const { name = "", message = "", diagnostics } = thrown as Partial<CLError>;
-  const code = (CL as Record<string, number>)[name.replace(/^CL_/, "")];
+  const code = (CODES as Record<string, number>)[name.replace(/^CL_/, "")];
   return code === undefined ? thrown : new CLError(code, message, diagnostics);
 }
 
@@ -39,5 +38,5 @@ export function messageOf(thrown: unknown): string {
 }
 
 export function invalidValue(message: string): CLError {
-  return new CLError(CL.INVALID_VALUE, message);
+  return new CLError(CODES.INVALID_VALUE, message);
 }

@@ -23,7 +23,7 @@ test("every example runs on the GPU at the first click", async (t) => {
     const title = await card.locator("b").textContent();
     await card.click();
     await page.locator(".tip", { hasText: title }).waitFor();
-    await page.getByText("✓ 1 kernel").waitFor();
+    await page.getByText(/✓ \d+ kernel/).waitFor();
     await button(page, "Run the kernel").click();
     await shows(page.locator("clscope-view-run :is([role=status], [role=alert])"), /Ran on (?!the simulator)/);
     opened.push(await page.locator(".file").first().innerText());

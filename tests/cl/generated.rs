@@ -22,6 +22,16 @@ fn constants_are_current() {
     expect_file!["../../pkg/src/bindings/constants.ts"].assert_eq(&(text + "} as const;\n"));
 }
 
+/// An embed's first report needs these, and none of the other constants.
+#[test]
+fn error_codes_are_current() {
+    let mut text = format!("{HEADER}\n/** The part of `CL` that errors have. */\nexport const CODES = {{\n");
+    for (name, code) in Code::ALL {
+        writeln!(text, "  {}: {},", &name["CL_".len()..], code.value()).unwrap();
+    }
+    expect_file!["../../pkg/src/bindings/error-codes.ts"].assert_eq(&(text + "} as const;\n"));
+}
+
 #[test]
 fn types_of_answers_are_current() {
     let mut host = Host::new();

@@ -129,7 +129,12 @@ export class PlaygroundApp extends Part {
             ${icon("folder")}Folder
           </button>
           <button class="quiet" @click=${() => show("playground-share")}>${icon("share")}Share</button>
-          <button class="primary push" title="Ctrl+Enter in the editor" aria-label="Run the kernel" @click=${this.#run}>
+          <button
+            class="primary push"
+            title="Ctrl+Enter in the editor"
+            aria-label=${session.hasMain ? "Run the program" : "Run the kernel"}
+            @click=${this.#run}
+          >
             ${icon("run")}Run
           </button>
         </div>
@@ -177,11 +182,11 @@ export class PlaygroundApp extends Part {
     const { session } = this;
     await this.workspace.jobs;
     await session.settled();
-    if (!session.current || session.stale)
+    if (!(session.current || session.hasMain) || session.stale)
       return this.workspace.set({ problem: "There is no kernel to run until the source compiles." });
-    this.workspace.set({ tab: "Run", problem: undefined });
+    this.workspace.set({ tab: session.hasMain ? "Program" : "Run", problem: undefined });
     this.renderRoot.querySelector("playground-results")?.scrollIntoView({ block: "nearest" });
-    await session.execution.run();
+    await session.run();
   }
 
   async #choose(folder: boolean): Promise<void> {

@@ -1,6 +1,6 @@
 // Writes the open program as the HTML of an embed.
 
-import type { Session } from "clscope/element";
+import { programOf, type Session, type Setup } from "clscope/element";
 import { escapeHtml } from "./html.js";
 import { launchNumber } from "./launch-number.js";
 
@@ -12,12 +12,24 @@ export interface Embed {
   launch: string;
 }
 
-export const EMBED_ATTRIBUTES = ["device", "sub-group-size", "registers", "ptxas-log", "views", "editable"] as const;
+export const EMBED_ATTRIBUTES = [
+  "device",
+  "sub-group-size",
+  "registers",
+  "ptxas-log",
+  "argv",
+  "stdin",
+  "views",
+  "editable",
+] as const;
 
 /** As launch files have them: arrays are plain, and what JSON has no number for is a string. */
 function jsonValue(_: string, value: unknown): unknown {
   return ArrayBuffer.isView(value) ? [...(value as Float64Array)] : launchNumber(value);
 }
+
+const deviceText = (device: Setup["device"]): string | undefined =>
+  typeof device === "object" ? JSON.stringify(device) : device;
 
 /** The embed has the whole launch, so that it shows and runs what its author saw. */
 export async function embedOf(session: Session, views: readonly string[], editable: boolean): Promise<Embed> {
@@ -25,15 +37,25 @@ export async function embedOf(session: Session, views: readonly string[], editab
   const { compiled, stale, setup } = session;
   if (typeof setup.source !== "string")
     throw new Error("To embed a code object, put it on your site and name it in src.");
+  const shown = { views: views.join(" "), editable: editable ? "" : undefined };
+  if (session.hasMain && !stale && views.includes("program")) {
+    const { argv, stdin, expect } = programOf(session.project);
+    const { fileName, options, includes } = setup;
+    const attributes = { device: deviceText(setup.device), argv, stdin, ...shown };
+    return {
+      attributes,
+      source: setup.source,
+      launch: JSON.stringify({ fileName, language: "cuda", options, includes, expect }),
+    };
+  }
   if (!compiled || stale) throw new Error("An embed needs a kernel that compiles.");
   const { device, subGroupSize, registers, ptxasLog, expect } = compiled;
   const attributes = {
-    device: typeof device === "object" ? JSON.stringify(device) : device,
+    device: deviceText(device),
     "sub-group-size": subGroupSize?.toString(),
     registers: registers && [registers.vector, registers.scalar].filter(Boolean).join(),
     "ptxas-log": ptxasLog,
-    views: views.join(" "),
-    editable: editable ? "" : undefined,
+    ...shown,
   };
   const launch = { ...(await session.launch()), source: undefined, guessed: undefined, needs: undefined, expect };
   return { attributes, source: setup.source, launch: JSON.stringify(launch, jsonValue) };

@@ -1,4 +1,5 @@
-// The gallery. Each example is a launch in www/gallery, with its source beside it.
+// The gallery. Each example is a launch in www/gallery, with its source beside it, or a whole program in
+// www/gallery/programs.
 
 import type { Launch } from "clscope";
 import { projectOf, setupFromLaunch, type Project } from "clscope/element";
@@ -268,6 +269,56 @@ export const GALLERY: Record<string, Example[]> = {
       isLit: (x, y) => Math.abs(y - 2.5 - 2 * Math.sin(x / 3)) < 0.9,
     },
   ],
+  "Whole CUDA programs": [
+    {
+      id: "add",
+      title: "Add two arrays",
+      about: "Allocate, copy, launch, copy back and print.",
+      tip: "Run it, then choose its launch in the timeline.",
+      tab: "Program",
+      isLit: (x, y) => (y === 1 && x < 16) || (y === 4 && x >= 8),
+    },
+    {
+      id: "picture",
+      title: "A picture in managed memory",
+      about: "The host prints what the kernel drew.",
+      tip: "Run it, then change what the kernel draws.",
+      tab: "Program",
+      isLit: (x, y) => Math.hypot((x - 11.5) / 2, y - 2.5) < 3,
+    },
+    {
+      id: "total",
+      title: "A sum in several launches",
+      about: "Each launch leaves one value for each block.",
+      tip: "Run it, then open its first launch and its last.",
+      tab: "Program",
+      isLit: (x, y) => y % 2 === 0 && x < 24 >> y,
+    },
+    {
+      id: "streams",
+      title: "Streams",
+      about: "Copies and kernels take turns in several streams.",
+      tip: "Choose an NVIDIA device and run it, to see the streams overlap.",
+      tab: "Program",
+      isLit: (x, y) => y % 2 === 0 && x >= 3 * y && x < 3 * y + 11,
+    },
+    {
+      id: "bytes",
+      title: "A copy that is too short",
+      about: "It runs, and prints a wrong answer.",
+      tip: "Run it, then check it.",
+      tab: "Program",
+      isLit: (x, y) => (y === 1 && x < 24) || (y === 4 && x < 6),
+    },
+    {
+      id: "early",
+      title: "Reading too early",
+      about: "The host does not wait for the kernel.",
+      tip: "Check it, then add the call that is missing.",
+      tab: "Program",
+      isLit: (x, y) => (y === 1 && x < 18) || (y > 2 && x === 7),
+    },
+  ],
 };
 
 export const FIRST_EXAMPLE = "reduce";
@@ -286,6 +337,10 @@ export const findExample = (id: string | undefined): Example | undefined =>
 export async function loadExample(id: string): Promise<{ example: Example; project: Project }> {
   const example = findExample(id);
   if (!example) throw new Error(`There is no example called "${id}".`);
+  if (example.tab === "Program") {
+    const [path, source] = [`${id}.cu`, await fetchText(`programs/${id}.cu`)];
+    return { example, project: { files: { [path]: source }, main: path, example: { id, path, source } } };
+  }
   const launch = JSON.parse(await fetchText(`${id}.json`)) as Launch & { file: string };
   const source = await fetchText(launch.file);
   const modules = await Promise.all(

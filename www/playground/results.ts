@@ -1,12 +1,11 @@
 // The playground's right side: tabs of views.
 
-import { controls, programOf } from "clscope/element";
+import { controls, isSame, programOf } from "clscope/element";
 import { css, html, nothing } from "lit";
 import { Part } from "./part.js";
 import { TABS, type Tab } from "./tabs.js";
 
 const IMPORTS = ["imports"];
-const NAMES = Object.keys(TABS) as Tab[];
 
 class ResultsPart extends Part {
   static override styles = [
@@ -25,6 +24,7 @@ class ResultsPart extends Part {
       }
       [role="tab"] {
         height: 37px;
+        padding-inline: 7px;
         border: 0;
         border-radius: 0;
         background: none;
@@ -77,44 +77,72 @@ class ResultsPart extends Part {
     const { session, workspace } = this;
     const { current, stale, reported, setup, project } = session;
     const hasImports = programOf(project).logs?.length || setup.registers || typeof setup.device === "object";
+    const [names, shown] = [workspace.tabs, workspace.shownTab];
     const tab = (name: Tab): unknown =>
       html`<button
         role="tab"
         id=${name}
         aria-controls="panel"
-        aria-selected=${name === workspace.tab}
-        tabindex=${name === workspace.tab ? 0 : -1}
+        aria-selected=${name === shown}
+        tabindex=${name === shown ? 0 : -1}
         @click=${() => workspace.set({ tab: name })}
       >
         ${name}
       </button>`;
+    const hasViews = current || shown === "Program";
     const empty = reported
-      ? "The report appears here once the source has a kernel that compiles. The messages below the editor say what is missing."
+      ? session.hasMain
+        ? "This program has no kernel to report on."
+        : "The report appears here once the source has a kernel that compiles. The messages below the editor say what is missing."
       : "Loading the compiler…";
-    return html`<div role="tablist" aria-label="Results" @keydown=${this.#onKey}>${NAMES.map(tab)}</div>
-      <div role="tabpanel" id="panel" class="stack scroll" tabindex="0" aria-labelledby=${workspace.tab}>
-        ${current ? nothing : html`<p class="muted">${empty}</p>`}
+    return html`<div role="tablist" aria-label="Results" @keydown=${this.#onKey}>${names.map(tab)}</div>
+      <div role="tabpanel" id="panel" class="stack scroll" tabindex="0" aria-labelledby=${shown}>
+        ${hasViews ? nothing : html`<p class="muted">${empty}</p>`}
+        ${shown === "Program" ? nothing : this.#launchNote()}
         ${stale ? html`<p class="notice warning"><b>Out of date.</b> This is the last version that compiled.</p>` : nothing}
         <clscope-views ?hidden=${!hasImports} .session=${session} .names=${hasImports ? IMPORTS : []}></clscope-views>
         <clscope-views
           editable
           class=${stale ? "stale" : ""}
           .session=${session}
-          .names=${current ? TABS[workspace.tab] : []}
+          .names=${hasViews ? TABS[shown] : []}
+          @clscope-launch=${this.#showLaunch}
         ></clscope-views>
       </div>`;
   }
 
+  /** Says whether the views of a program's kernel have its real arguments. */
+  #launchNote(): unknown {
+    const { session, workspace } = this;
+    if (!session.hasMain || !session.current) return nothing;
+    const { opened, result } = session.execution.program ?? {};
+    const link = (text: string): unknown =>
+      html`<button class="link" @click=${() => workspace.set({ tab: "Program" })}>${text}</button>`;
+    return opened && isSame({ ...opened.setup, device: undefined }, { ...session.setup, device: undefined })
+      ? html`<p class="notice note">
+          This is launch ${opened.index + 1} of ${result?.launches.length} of the ${link("program")}, with its real
+          arguments.
+        </p>`
+      : html`<p class="muted small">For a kernel's real arguments, run the ${link("program")} and choose a launch.</p>`;
+  }
+
+  #showLaunch({ detail }: CustomEvent<{ check: boolean }>): void {
+    const tab = detail.check ? "Check" : "Overview";
+    this.workspace.set({ tab });
+    this.renderRoot.querySelector<HTMLElement>(`#${tab}`)?.focus();
+  }
+
   protected override updated(): void {
-    if (this.#shownTab === this.workspace.tab) return;
-    this.#shownTab = this.workspace.tab;
+    if (this.#shownTab === this.workspace.shownTab) return;
+    this.#shownTab = this.workspace.shownTab;
     this.renderRoot.querySelector("#panel")?.scrollTo(0, 0);
   }
 
   #onKey(event: KeyboardEvent): void {
-    const index = NAMES.indexOf(this.workspace.tab);
+    const names = this.workspace.tabs;
+    const index = names.indexOf(this.workspace.shownTab);
     const next = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: -1 }[event.key];
-    const tab = next === undefined ? undefined : NAMES.at(next % NAMES.length);
+    const tab = next === undefined ? undefined : names.at(next % names.length);
     if (!tab) return;
     event.preventDefault();
     this.workspace.set({ tab });

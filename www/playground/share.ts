@@ -45,7 +45,7 @@ class ShareDialog extends Dialog {
   protected readonly heading = "Share";
 
   override show(): Promise<void> {
-    this.views = ["controls", ...TABS[this.workspace.tab].slice(0, 2)];
+    this.views = ["controls", ...TABS[this.workspace.shownTab].slice(0, 2)];
     this.editable = true;
     return super.show();
   }

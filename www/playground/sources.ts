@@ -228,7 +228,9 @@ class SourcesPart extends Part {
     const kernels = report?.kernelNames.length ?? 0;
     return errors
       ? html`<span class="failed small">✕ ${errors} ${errors === 1 ? "error" : "errors"}</span>`
-      : html`<span class="ok small">✓ ${kernels} ${kernels === 1 ? "kernel" : "kernels"}</span>`;
+      : html`<span class="ok small"
+          >✓ ${kernels} ${kernels === 1 ? "kernel" : "kernels"}${report?.hasMain ? " and main" : ""}</span
+        >`;
   }
 }
 

@@ -67,6 +67,8 @@ const StoredSetup = z.extend(
       args: byName(z.unknown()),
       expect: z.unknown(),
       tuning: Tuning,
+      argv: text,
+      stdin: text,
     } satisfies Record<Exclude<keyof Setup, "source" | "fileName">, z.ZodMiniType>),
   ),
   { source: content, fileName: text.check(z.minLength(1)) },
@@ -86,6 +88,9 @@ const Program = someOf({
   kernel: text,
   kernelNames: z.array(text),
   kernels: byName(KernelChoices),
+  argv: text,
+  stdin: text,
+  expect: anyObject,
   logs: z.array(z.looseObject({ name: text, text, files: z.array(text), options: z.optional(text) })),
 });
 /** The parts of a report that views read from a pin. */

@@ -4,6 +4,7 @@ import type { ViewName } from "clscope/element";
 
 /** The views under each tab of the results. */
 export const TABS = {
+  Program: ["program"],
   Overview: ["summary", "speed", "subgroups", "ndrange", "advice"],
   Occupancy: ["summary", "occupancy", "memory", "advice"],
   Time: ["time", "advice"],

@@ -1,26 +1,28 @@
 // An engine whose calls are answered by `worker.ts`. birpc carries the calls; this file starts and replaces the worker.
 
 import { createBirpc, type BirpcReturn } from "birpc";
-import type { RunOptions } from "clscope";
 import { ENGINE_CALLS, type Engine } from "clscope/element";
-import type { PageFunctions, WorkerFailure, WorkerFunctions } from "./worker.js";
+import type { Followers, PageFunctions, WorkerFailure, WorkerFunctions } from "./worker.js";
 
 /** A launch may take as long as the user lets it. */
 const NO_TIMEOUT = -1;
-/** The calls that take a `signal` and `onProgress`. */
-const CANCELLABLE: (keyof Engine)[] = ["run", "check", "tune"];
+/** The calls that take {@link Followers}. */
+const CANCELLABLE: (keyof Engine)[] = ["run", "check", "runProgram", "tune"];
 
 /** One worker, from its start until it fails or is killed. */
 class Connection {
   readonly #worker: Worker;
   readonly #remote: BirpcReturn<WorkerFunctions, PageFunctions>;
-  readonly #progressListeners = new Map<number, RunOptions["onProgress"]>();
+  readonly #followers = new Map<number, Followers>();
   #lastLaunchId = 0;
 
   constructor(url: URL) {
     const worker = (this.#worker = new Worker(url, { type: "module" }));
     this.#remote = createBirpc<WorkerFunctions, PageFunctions>(
-      { reportProgress: (launchId, progress) => this.#progressListeners.get(launchId)?.(progress) },
+      {
+        reportProgress: (launchId, progress) => this.#followers.get(launchId)?.onProgress?.(progress),
+        reportOutput: (launchId, ...output) => this.#followers.get(launchId)?.onOutput?.(...output),
+      },
       {
         post: (message) => worker.postMessage(message),
         on: (receive) => worker.addEventListener("message", ({ data }) => void receive(data)),
@@ -40,7 +42,7 @@ class Connection {
   async call(name: keyof Engine, args: unknown[]): Promise<unknown> {
     try {
       if (!CANCELLABLE.includes(name)) return await this.#remote.call(name, args);
-      return await this.#launch(name, args[0], args[1] as RunOptions | undefined);
+      return await this.#launch(name, args[0], args[1] as Followers | undefined);
     } catch (thrown) {
       if (thrown instanceof Error) throw thrown;
       const failure = thrown as WorkerFailure;
@@ -50,18 +52,18 @@ class Connection {
     }
   }
 
-  async #launch(name: keyof Engine, launch: unknown, options: RunOptions = {}): Promise<unknown> {
-    const { signal, onProgress, ...sendable } = options;
+  async #launch(name: keyof Engine, launch: unknown, options: Followers = {}): Promise<unknown> {
+    const { signal, onProgress, onOutput, ...sendable } = options;
     signal?.throwIfAborted();
     const launchId = ++this.#lastLaunchId;
     const cancel = (): void => void this.#remote.cancel(launchId);
     signal?.addEventListener("abort", cancel);
-    this.#progressListeners.set(launchId, onProgress);
+    this.#followers.set(launchId, { onProgress, onOutput });
     try {
       return await this.#remote.launch(launchId, name, launch, sendable);
     } finally {
       signal?.removeEventListener("abort", cancel);
-      this.#progressListeners.delete(launchId);
+      this.#followers.delete(launchId);
     }
   }
 

@@ -8,12 +8,17 @@ import type { Engine } from "clscope/element";
 /** What the worker can call in the page. */
 export interface PageFunctions {
   reportProgress(launchId: number, progress: number): void;
+  reportOutput(launchId: number, ...output: Parameters<NonNullable<Followers["onOutput"]>>): void;
 }
+
+/** The options that cannot be sent. */
+export type Followers = Pick<clscope.RunOptions, "signal" | "onProgress"> & Pick<clscope.ProgramOptions, "onOutput">;
 
 /** How a call fails. An `Error` would lose its `name` on the way to the page. */
 export interface WorkerFailure {
   name: string;
   message: string;
+  diagnostics?: clscope.Diagnostic[];
 }
 
 const launches = new Map<number, AbortController>();
@@ -24,19 +29,22 @@ const functions = {
       return await (clscope[name] as (...args: unknown[]) => Promise<unknown>)(...args);
     } catch (thrown) {
       const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+      const { diagnostics } = error as Partial<clscope.CLError>;
       // eslint-disable-next-line @typescript-eslint/only-throw-error
-      throw { name: error.name, message: error.message } satisfies WorkerFailure;
+      throw { name: error.name, message: error.message, diagnostics } satisfies WorkerFailure;
     }
   },
 
-  /** `call` with a `signal` and `onProgress`, neither of which can be sent. `launchId` stands for both. */
-  launch(launchId: number, name: keyof Engine, launch: unknown, options: clscope.RunOptions): Promise<unknown> {
+  /** `call` with {@link Followers}, for which `launchId` stands. */
+  launch(launchId: number, name: keyof Engine, launch: unknown, options: object): Promise<unknown> {
     const controller = new AbortController();
     launches.set(launchId, controller);
-    const onProgress = (progress: number): void => void page.reportProgress(launchId, progress);
-    return functions
-      .call(name, [launch, { ...options, signal: controller.signal, onProgress }])
-      .finally(() => launches.delete(launchId));
+    const followers: Followers = {
+      signal: controller.signal,
+      onProgress: (progress) => void page.reportProgress(launchId, progress),
+      onOutput: (...output) => void page.reportOutput(launchId, ...output),
+    };
+    return functions.call(name, [launch, { ...options, ...followers }]).finally(() => launches.delete(launchId));
   },
 
   cancel(launchId: number): void {
@@ -57,5 +65,5 @@ export type WorkerFunctions = typeof functions;
 const page = createBirpc<PageFunctions, object>(functions, {
   post: (message) => postMessage(message),
   on: (receive) => addEventListener("message", ({ data }) => void receive(data)),
-  eventNames: ["reportProgress"],
+  eventNames: ["reportProgress", "reportOutput"],
 });

@@ -22,7 +22,7 @@ import { pastedFile, type Upload } from "./gather.js";
 import { fromFragment } from "./link.js";
 import { carriedOver, isAskedFor, place, type Situation } from "./placing.js";
 import { projectFromText } from "./stored.js";
-import type { Tab } from "./tabs.js";
+import { TABS, type Tab } from "./tabs.js";
 import { readUploads, type Batch } from "./uploads.js";
 
 /** A model has registers and occupancy to show, which WebGPU does not reveal of the live adapter. */
@@ -47,7 +47,8 @@ function workIn({ programs = {}, ...project }: Project): unknown {
 
 /** The state of the playground around its session. A change to it fires the session's `change` event. */
 export class Workspace {
-  tab: Tab = "Overview";
+  /** The tab that the user chose. Until then, it is the first. */
+  tab?: Tab;
   /** Whether the user has closed the example's tip. */
   hidesTip = false;
   /** What went wrong last, until the user dismisses it. */
@@ -68,6 +69,7 @@ export class Workspace {
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(readonly session: Session) {
+    session.execution.firstDevice = FIRST_DEVICE;
     session.filter = (before, after) => this.#onChange(before, after);
     session.addEventListener("change", () => {
       // Choose the first of several kernels. Only it is shown, so later edits need not wait for the others' reports.
@@ -100,6 +102,16 @@ export class Workspace {
   /** The id of the open project's draft. */
   get draftId(): string | undefined {
     return this.#writer?.stamp?.id;
+  }
+
+  /** Only a file with a `main` has the tab Program. */
+  get tabs(): Tab[] {
+    return (Object.keys(TABS) as Tab[]).filter((tab) => tab !== "Program" || this.session.hasMain);
+  }
+
+  get shownTab(): Tab {
+    const { tab, tabs } = this;
+    return tab && tabs.includes(tab) ? tab : tabs[0]!;
   }
 
   set(state: Partial<Pick<Workspace, "tab" | "file" | "hidesTip" | "problem" | "note" | "undo">>): void {
@@ -173,7 +185,7 @@ export class Workspace {
     const updated = isNew ? [] : paths.filter((path) => hasFile(session.project, path));
     if (isNew) {
       await this.#open(project, true);
-      this.set({ tab: "Overview" });
+      this.set({ tab: undefined });
     } else if (project !== session.project) {
       const listed = updated.length > MAX_LISTED_PROBLEMS ? `${updated.length} files` : updated.join(", ");
       this.#replace(project, replacesOwnText, listed && `Updated ${listed}.`);

@@ -22,6 +22,7 @@ export const ENGINE_CALLS = [
   "measureSubGroups",
   "predict",
   "run",
+  "runProgram",
   "suggestLaunch",
   "suggestTuning",
   "tune",

@@ -3,6 +3,8 @@
 import { EXPECT_FIELDS } from "../bindings/launch-format.js";
 import { messageOf } from "../errors.js";
 import type {
+  CLError,
+  Diagnostic,
   NamedCheckResult,
   Expectation,
   KernelReport,
@@ -11,6 +13,7 @@ import type {
   SuggestedLaunch,
 } from "../index.js";
 import type { Engine } from "./engine.js";
+import type { ProgramRun } from "./program/runner.js";
 import type { Inspected } from "./project/project.js";
 import { isRecord } from "./project/records.js";
 import type { Setup } from "./setup.js";
@@ -22,7 +25,7 @@ const WARM_UP_MS = 400;
 export const isMarkable = (expect: Expectation | undefined): expect is Expectation =>
   isRecord(expect) && EXPECT_FIELDS.some((name) => name in expect);
 
-export type Action = "run" | "check" | "tune";
+export type Action = "run" | "check" | "tune" | "program" | "check-program" | "open-launch";
 
 export interface Outcome<Result> {
   /** What was launched, to tell whether the user has changed it since. */
@@ -56,7 +59,13 @@ export interface RejectedField {
 export class Execution {
   /** `progress` goes from 0 to 1. */
   active?: { action: Action; progress: number; controller: AbortController };
-  failure?: { action: Action; name: string; message: string };
+  failure?: { action: Action; name: string; message: string; diagnostics: Diagnostic[] };
+  /** @internal The newest run of the source's `main`. */
+  program?: ProgramRun;
+  /** @internal Whether the user wants a program's kernels on the GPU. By default that follows from the device. */
+  programOnGpu?: boolean;
+  /** The model that a page shows before the user has chosen any. Programs do not run as it unless they are told to. */
+  firstDevice?: string;
   ran?: Outcome<NamedResult>;
   checked?: Outcome<NamedCheckResult>;
   /** Whether the user wants the simulator although there is a GPU. */
@@ -92,10 +101,33 @@ export class Execution {
     });
   }
 
-  /** Cancels any job in progress and does `job`. Its `options` have a signal, progress and the device to simulate. */
-  async perform(
+  /** Does `job` on the shown kernel's launch. Its `options` have a signal, progress and the device to simulate. */
+  perform(
     action: Action,
     job: (subject: Omit<Outcome<never>, "result">, options: RunOptions) => Promise<void>,
+  ): Promise<void> {
+    const { session } = this;
+    return this.track(action, async (options) => {
+      for (const [label, field] of this.rejected)
+        if (field.problem()) throw new Error(`Nothing ran, since "${label}" cannot be read. ${field.problem()}`);
+      await session.settled();
+      const { compiled: setup, current } = session;
+      const launch = await session.launch();
+      options.signal.throwIfAborted();
+      if (!setup || !current) throw new Error("There is no kernel to run until the source compiles.");
+      // A GPU that only a log names has no id by which to simulate it.
+      const isModel = current.device.kind !== "live" && !(setup.ptxasLog && !setup.device);
+      // A kernel whose tiles are too large for the model still runs, with a warning, as it does on a GPU.
+      const isTooLarge = launch.guessed.includes("local") && launch.needs?.some(({ field }) => field === "local");
+      const device = isModel && !isTooLarge ? session.device : "simulator";
+      await job({ setup, kernel: current.kernel, launch }, { device, ...options });
+    });
+  }
+
+  /** @internal Cancels any job in progress, does `job`, and keeps its progress and its failure. */
+  async track(
+    action: Action,
+    job: (options: Required<Pick<RunOptions, "signal" | "onProgress">>) => Promise<void>,
   ): Promise<void> {
     const { session } = this;
     this.cancel();
@@ -108,22 +140,10 @@ export class Execution {
     this.failure = undefined;
     session.notify();
     try {
-      for (const [label, field] of this.rejected)
-        if (field.problem()) throw new Error(`Nothing ran, since "${label}" cannot be read. ${field.problem()}`);
-      await session.settled();
-      const { compiled: setup, current } = session;
-      const launch = await session.launch();
-      signal.throwIfAborted();
-      if (!setup || !current) throw new Error("There is no kernel to run until the source compiles.");
-      // A GPU that only a log names has no id by which to simulate it.
-      const isModel = current.device.kind !== "live" && !(setup.ptxasLog && !setup.device);
-      // A kernel whose tiles are too large for the model still runs, with a warning, as it does on a GPU.
-      const isTooLarge = launch.guessed.includes("local") && launch.needs?.some(({ field }) => field === "local");
-      const device = isModel && !isTooLarge ? session.device : "simulator";
-      await job({ setup, kernel: current.kernel, launch }, { device, signal, onProgress });
+      await job({ signal, onProgress });
     } catch (error) {
-      const name = error instanceof Error ? error.name : "Error";
-      if (!signal.aborted) this.#fail({ action, name, message: messageOf(error) });
+      const { name = "Error", diagnostics = [] } = Object(error) as Partial<CLError>;
+      if (!signal.aborted) this.#fail({ action, name, message: messageOf(error), diagnostics });
     }
     if (this.active === active) this.active = undefined;
     session.notify();

@@ -81,6 +81,11 @@ export class Session extends EventTarget {
     return this.current !== undefined && !this.report?.kernels.includes(this.current.kernel);
   }
 
+  /** Whether the source is a whole program. While it has errors, whether the last one that compiled was. */
+  get hasMain(): boolean {
+    return Boolean(this.report?.hasMain || (this.stale && this.inspection?.report.hasMain));
+  }
+
   /** The setup that `current` was made from, with the log that applies. */
   get compiled(): Setup | undefined {
     return this.inspection?.setup;
@@ -218,6 +223,11 @@ export class Session extends EventTarget {
     while (this.#inspecting) await this.#inspecting;
   }
 
+  /** Runs the source's `main` if it has one, and otherwise the shown kernel. */
+  async run(): Promise<void> {
+    return this.hasMain ? (await import("./program/runner.js")).runWhole(this, false) : this.execution.run();
+  }
+
   /** The shown kernel's launch: what the user gave, and suggested values for the rest. Rejects if there is no kernel. */
   async launch(): Promise<SuggestedLaunch> {
     await this.settled();
@@ -245,6 +255,7 @@ export class Session extends EventTarget {
     this.current = this.inspection = this.place = undefined;
     [this.group, this.logs] = [[], []];
     this.#suggestion.clear();
+    this.execution.program = undefined;
     this.execution.clear();
   }
 

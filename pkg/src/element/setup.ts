@@ -28,6 +28,9 @@ export interface Setup extends Omit<
   localArgs?: Record<number, LocalArgument>;
   /** By name. `open` and `update` also take indices. */
   args?: Record<string, GivenValue>;
+  /** For a file with a `main`. A session's setup leaves these two to its project, since no kernel depends on them. */
+  argv?: string;
+  stdin?: string;
   /** The outputs that solve an exercise. A session's setup has them only while the inputs are the exercise's. */
   expect?: Expectation;
   /** What a launch with `tune` searches. `open` and `update` take it, and a session's setup leaves it out. */

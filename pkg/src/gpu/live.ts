@@ -1,6 +1,6 @@
 // The live device: one GPUDevice that all callers share, or the application's own.
 
-import { CL } from "../bindings/constants.js";
+import { CODES } from "../bindings/error-codes.js";
 import type { AdapterFacts, SubGroupProbe } from "../bindings/data.js";
 import { CLError, invalidValue, messageOf } from "../errors.js";
 import { renewable } from "../renewable.js";
@@ -122,7 +122,7 @@ export async function liveDevice(device?: GPUDevice): Promise<LiveDevice> {
   const live = await shared();
   if (typeof live !== "string") return live;
   const others = "`simulator` and `webgpu-baseline` need no GPU";
-  throw new CLError(CL.DEVICE_NOT_AVAILABLE, `the \`webgpu\` device is not available: ${live}. ${others}`);
+  throw new CLError(CODES.DEVICE_NOT_AVAILABLE, `the \`webgpu\` device is not available: ${live}. ${others}`);
 }
 
 /** Tells whether there is a live device, without loading any wasm. */

@@ -2,7 +2,7 @@
 //
 // A trap leaves Rust's state half changed, so an instance that has trapped is never called again.
 
-import { CL } from "../bindings/constants.js";
+import { CODES } from "../bindings/error-codes.js";
 import type { cuda, full, program, small } from "../bindings/exports.js";
 import { CLError, messageOf, toCLError } from "../errors.js";
 
@@ -93,7 +93,7 @@ export class Core<Exports> {
     const message =
       `clscope ran out of memory or stack, or met a fault of its own (${reason.trim()}). ` +
       "It restarts for the next call, but contexts made until now are gone.";
-    const failure = (this.failure = new CLError(CL.OUT_OF_HOST_MEMORY, message));
+    const failure = (this.failure = new CLError(CODES.OUT_OF_HOST_MEMORY, message));
     // After a panic, wasm is still on the stack.
     queueMicrotask(() => this.#listeners.forEach((listener) => listener(failure)));
   }

@@ -1,6 +1,6 @@
 // Loads each wasm module at its first use, and starts a new instance after a trap.
 
-import { CL } from "../bindings/constants.js";
+import { CODES } from "../bindings/error-codes.js";
 import type { Language } from "../bindings/data.js";
 import { CLError, messageOf } from "../errors.js";
 import { renewable } from "../renewable.js";
@@ -45,7 +45,7 @@ function loader<Exports>(name: ModuleName, parts: Parts<Exports>): Loader<Export
       const [glue, module] = await parts();
       return await Core.create(glue.default, module, HOST);
     } catch (error) {
-      throw new CLError(CL.COMPILER_NOT_AVAILABLE, `cannot load clscope-${name}.wasm: ${messageOf(error)}`);
+      throw new CLError(CODES.COMPILER_NOT_AVAILABLE, `cannot load clscope-${name}.wasm: ${messageOf(error)}`);
     }
   };
   return renewable(start, (core) => !core.failure);
@@ -74,7 +74,7 @@ export function loadInspector(language = latest): Promise<Core<InspectorExports>
   return language === "wgsl" ? loadWgsl() : language === "cuda" ? loadCuda() : loadSmall();
 }
 
-const lacksReader = (error: unknown): boolean => (error as CLError | undefined)?.code === CL.COMPILER_NOT_AVAILABLE;
+const lacksReader = (error: unknown): boolean => (error as CLError | undefined)?.code === CODES.COMPILER_NOT_AVAILABLE;
 
 /** Makes a `call` on the full module at once, and again with the CUDA module loaded if that is what it lacked. */
 export async function withCudaCompiler<Result>(call: () => Result): Promise<Awaited<Result>> {

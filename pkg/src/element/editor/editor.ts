@@ -184,7 +184,8 @@ class EditorElement extends SessionElement {
   /** Until the report has caught up with the text, the old marks move with the edits. */
   #updateMarks(view: EditorView, file: string): void {
     const { session } = this;
-    const sources = [session.report, session.execution.checked];
+    const { checked, program, failure } = session.execution;
+    const sources = [session.report, checked, program?.result, failure];
     if (session.reported !== session.setup || sources.every((source, index) => source === this.#markSources[index]))
       return;
     this.#markSources = sources;

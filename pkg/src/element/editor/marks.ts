@@ -7,6 +7,7 @@ import type { Diagnostic, Position, Severity } from "../../index.js";
 import { applyFixes, canApply } from "../fixes.js";
 import { plural } from "../format.js";
 import type { Session } from "../session.js";
+import type { Setup } from "../setup.js";
 
 type Span = Pick<Position, "file" | "line" | "column"> & Partial<Position>;
 
@@ -35,12 +36,20 @@ export function marksOf(session: Session, file: string, text: Text): Mark[] {
     .filter(inFile)
     .map((found) => diagnosticMark(session, text, found));
 
-  const { checked } = session.execution;
-  if (!checked || session.textOf(file, checked.setup) !== session.textOf(file)) return diagnostics;
-  const findings = checked.result.findings.flatMap((finding) =>
-    [finding, ...finding.related].filter(inFile).map((site) => mark(text, site, finding.severity, site.message)),
-  );
-  return [...diagnostics, ...findings];
+  const { checked, program, failure } = session.execution;
+  const isOfThisText = (setup: Setup): boolean => session.textOf(file, setup) === session.textOf(file);
+  const findings = [checked, program]
+    .flatMap((outcome) => (outcome && isOfThisText(outcome.setup) && outcome.result?.findings) || [])
+    .flatMap((finding) =>
+      [finding, ...finding.related].filter(inFile).map((site) => mark(text, site, finding.severity, site.message)),
+    );
+  const hostErrors =
+    program && failure?.action.endsWith("program") && isOfThisText(program.setup) ? failure.diagnostics : [];
+  return [
+    ...diagnostics,
+    ...findings,
+    ...hostErrors.filter(inFile).map((error) => mark(text, error, error.severity, error.message)),
+  ];
 }
 
 class PressureMarker extends GutterMarker {

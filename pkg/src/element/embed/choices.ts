@@ -24,6 +24,8 @@ const READERS = {
     return { vector, scalar };
   },
   ptxasLog: String,
+  argv: String,
+  stdin: String,
 } satisfies { [Name in keyof Setup]?: (text: string) => Setup[Name] };
 
 export type Choice = keyof typeof READERS;

@@ -5,7 +5,7 @@ import { messageOf } from "../../errors.js";
 import type { Report } from "../../index.js";
 import { notice } from "../parts/bits.js";
 import "../parts/source.js";
-import { programOf, type Project } from "../project/project.js";
+import { choicesOf as choicesOfKernel, programOf, type Project } from "../project/project.js";
 import { projectOf, withSetup } from "../project/update.js";
 import { Session } from "../session.js";
 import { controls, tokens } from "../theme.js";
@@ -19,6 +19,8 @@ import { schemeAround } from "./scheme.js";
 /** How near the screen an embed comes before it starts to load. */
 const LOAD_MARGIN = "300px";
 const DEFAULT_VIEWS = "controls summary subgroups";
+/** What is added below a program once the reader has chosen one of its launches. */
+const LAUNCH_VIEWS = ["summary", "run", "check", "accesses"];
 
 /** Documentation sites take letters and arrows for shortcuts, and cannot see that an editor in a shadow root has them. */
 function keepFromPage(event: KeyboardEvent): void {
@@ -100,6 +102,10 @@ export class KernelElement extends LitElement {
   declare local?: string;
   /** The global size. */
   declare global?: string;
+  /** The arguments of a program's `main`, as they would be typed after its name. */
+  declare argv?: string;
+  /** A program's standard input. */
+  declare stdin?: string;
   /** The URL of a launch, which may also be a child `<script type="application/json">`. */
   declare launch?: string;
   /** The names of the views to show, separated by spaces. */
@@ -132,7 +138,7 @@ export class KernelElement extends LitElement {
     super();
     this.session.addEventListener("change", () => this.#onChange());
     this.session.addEventListener("setup", () => this.#edits?.write(String(this.session.setup.source)));
-    this.addEventListener("clscope-run", () => void this.session.execution.run());
+    this.addEventListener("clscope-run", () => void this.session.run());
     for (const type of ["keydown", "keypress", "keyup"] as const) this.addEventListener(type, keepFromPage);
   }
 
@@ -199,14 +205,24 @@ export class KernelElement extends LitElement {
     return this.theme === "light" || this.theme === "dark" ? this.theme : schemeAround(this);
   }
 
+  #viewNames(): string[] {
+    const { session } = this;
+    const { logs, expect } = programOf(session.project);
+    const isProgram =
+      expect !== undefined || (session.hasMain && !(this.#loaded && choicesOfKernel(this.#loaded).global));
+    const names = (this.views ?? (isProgram ? "program" : DEFAULT_VIEWS)).split(/[\s,]+/).filter(Boolean);
+    if (logs?.length) names.unshift("imports");
+    if (expect) names.push("program");
+    else if (this.#launch === "exercise" || (this.#launch && !isProgram && this.views === undefined)) names.push("run");
+    return session.execution.program?.opened ? [...names, ...LAUNCH_VIEWS] : names;
+  }
+
   #content(loaded: Project): unknown {
     const { session } = this;
     const { report, failure, current, stale, setup } = session;
-    const names = (this.views ?? DEFAULT_VIEWS).split(/[\s,]+/).filter(Boolean);
-    if (programOf(session.project).logs?.length) names.unshift("imports");
-    if (this.#launch === "exercise" || (this.#launch && this.views === undefined)) names.push("run");
+    const names = this.#viewNames();
     // These views need no kernel, so they also show while the source has errors.
-    const deviceViews = names.filter((name) => name === "controls" || name === "clinfo");
+    const deviceViews = names.filter((name) => ["controls", "clinfo", "program"].includes(name));
     const reset = html`<span class="push muted small">${this.#edits?.isUnsaved ? "Not saved" : ""}</span>
       <button class="link small" @click=${() => this.#reset(loaded)}>Reset</button>`;
     const isAsLoaded = setup.source === loaded.files[loaded.main] && (setup.options ?? "") === (loaded.options ?? "");

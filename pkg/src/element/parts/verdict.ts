@@ -2,6 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { EXPECT_FIELDS } from "../../bindings/launch-format.js";
+import type { NamedResult } from "../../index.js";
 import { isMarkable } from "../execution.js";
 import { choicesOf, inputsOf, withChoices } from "../project/project.js";
 import type { Session } from "../session.js";
@@ -33,16 +34,25 @@ export function verdictNotice(session: Session): TemplateResult | typeof nothing
   if (!session.setup.expect) return changedInputs(session);
 
   const { ran } = session.execution;
-  const verdict = ran?.result.verdict;
-  if (!ran || !verdict) return nothing;
-  if (!session.isCurrent(ran.setup)) return notice("note", "Not marked.", "Run it again, as it is now.");
+  if (!ran?.result.verdict) return nothing;
+  return session.isCurrent(ran.setup)
+    ? markOf(ran.result)
+    : notice("note", "Not marked.", "Run it again, as it is now.");
+}
+
+/** The verdict on a launch or a whole program. */
+export function markOf({
+  verdict,
+  findings,
+}: Pick<NamedResult, "verdict" | "findings">): TemplateResult | typeof nothing {
+  if (!verdict) return nothing;
   const { passed, failures } = verdict;
   if (!passed) {
     const more = failures.length - MAX_SHOWN_FAILURES;
     const listed = failures.slice(0, MAX_SHOWN_FAILURES).join(" ");
     return notice("warning", "Not yet.", prose(more > 0 ? `${listed} And ${more} more.` : listed));
   }
-  return ran.result.findings?.some(({ severity }) => severity === "error")
-    ? notice("note", "As expected.", "The launch has the faults that the exercise asks for.")
+  return findings?.some(({ severity }) => severity === "error")
+    ? notice("note", "As expected.", "The run has the faults that the exercise asks for.")
     : notice("good", "Correct.", "The output is as expected.");
 }

@@ -98,6 +98,11 @@ export interface Program {
   /** By name. The name is "" for the first kernel of a file that has yet to compile. */
   kernels?: Record<string, KernelChoices>;
   logs?: Log[];
+  /** The arguments of its `main`, as they would be typed after its name. */
+  argv?: string;
+  stdin?: string;
+  /** What its `main` should print. */
+  expect?: Expectation;
 }
 
 /** The files of one piece of work, and every choice that was made about them. */

@@ -54,7 +54,10 @@ export function withSetup(before: Project, changes: Partial<Setup>): Project {
     >;
   const { device, ptxasLog, expect } = changes;
 
-  let project = withProgram({ ...withSources(before, changes), ...picked("options") }, picked("language", "kernel"));
+  let project = withProgram(
+    { ...withSources(before, changes), ...picked("options") },
+    picked("language", "kernel", "argv", "stdin"),
+  );
   if ("device" in changes)
     project = typeof device === "object" ? withProfile(project, device as Profile) : { ...project, device };
   const deviceKey = project.device ?? "";
@@ -74,6 +77,7 @@ export function withSetup(before: Project, changes: Partial<Setup>): Project {
   }
   if ("args" in changes) project = withArguments(project, changes.args ?? {}, false);
   if (!("expect" in changes)) return project;
+  if (isRecord(expect) && "stdout" in expect) return withProgram(project, { expect });
   const exercise = expect === undefined ? undefined : { expect, inputs: inputsOf(choicesOf(project)) };
   return withChoices(project, { exercise });
 }

@@ -3,7 +3,10 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { Action, Outcome } from "../execution.js";
 import { notice, prose } from "../parts/bits.js";
+import { describe } from "../parts/diagnostic.js";
 import type { Session } from "../session.js";
+
+const MAX_LISTED_ERRORS = 10;
 
 /** A bar with no value keeps moving, which suits a launch that has not reported yet. */
 const progressBar = (fraction: number): TemplateResult =>
@@ -29,16 +32,22 @@ export function actionButton(
     ${active ? progressBar(active.progress) : nothing}`;
 }
 
-export function failureNotice({ execution: { failure } }: Session, action: Action): TemplateResult | typeof nothing {
+export function failureNotice(session: Session, action: Action): TemplateResult | typeof nothing {
+  const { failure } = session.execution;
   if (failure?.action !== action) return nothing;
-  return html`<div role="alert">
-    ${notice("error", failure.name.startsWith("CL_") ? failure.name : "Failed.", prose(failure.message))}
+  // A report leaves host code unchecked, so its errors first show here.
+  const errors = action.endsWith("program")
+    ? failure.diagnostics.filter(({ severity }) => severity === "error").slice(0, MAX_LISTED_ERRORS)
+    : [];
+  const whole = notice("error", failure.name.startsWith("CL_") ? failure.name : "Failed.", prose(failure.message));
+  return html`<div role="alert" class="stack">
+    ${errors.length ? errors.map((error) => notice("error", "Error", describe(session, error))) : whole}
   </div>`;
 }
 
+export const outdatedBadge = html`<span class="origin estimated">from before your last change</span>`;
+
 /** Says so if the user has changed something since `outcome`. */
 export function outdatedNote(session: Session, outcome: Outcome<unknown>): TemplateResult | typeof nothing {
-  return session.isCurrent(outcome.setup)
-    ? nothing
-    : html`<span class="origin estimated">from before your last change</span>`;
+  return session.isCurrent(outcome.setup) ? nothing : outdatedBadge;
 }

@@ -1,33 +1,15 @@
 // The simulator's findings: races, bad accesses and slow ones.
 
 import { html, nothing } from "lit";
-import type { NamedCheckResult, Finding } from "../../index.js";
+import type { NamedCheckResult } from "../../index.js";
 import type { Outcome } from "../execution.js";
-import { count } from "../format.js";
-import { notice, placeLink, prose } from "../parts/bits.js";
+import { notice } from "../parts/bits.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
 import { actionButton, failureNotice, outdatedNote } from "./action.js";
+import { findingNotice } from "./findings.js";
 import { guessedNotice } from "./guessed.js";
 import { remarks } from "./remarks.js";
-
-const LABELS: Record<Finding["kind"], string> = {
-  "out-of-bounds": "Out of bounds",
-  "data-race": "Data race",
-  "barrier-divergence": "Divergent barrier",
-  uninitialized: "Uninitialised read",
-  misaligned: "Misaligned access",
-  "async-copy": "Asynchronous copy",
-  "undefined-behaviour": "Undefined behaviour",
-  "bank-conflict": "Bank conflict",
-  uncoalesced: "Uncoalesced access",
-  "invalid-pointer": "Wrong kind of pointer",
-  "invalid-copy": "Wrong copy",
-  "use-after-free": "Use after free",
-  unawaited: "Missing wait",
-  "failed-launch": "Failed launch",
-  leak: "Leak",
-};
 
 export default class CheckView extends KernelView {
   static override styles = controls;
@@ -61,17 +43,8 @@ export default class CheckView extends KernelView {
     );
     return html`<ul class="stack" aria-label="Findings">
       ${clean ? html`<li>${verdict}</li>` : nothing} ${caveat === nothing ? nothing : html`<li>${caveat}</li>`}
-      ${findings.map((finding) => this.#finding(finding))}
+      ${findings.map((finding) => findingNotice(this.session, finding))}
       ${stopped ? html`<li>${notice("warning", "Stopped early.", stopped)}</li>` : nothing}
     </ul>`;
-  }
-
-  #finding(finding: Finding): unknown {
-    const { kind, severity, message, related } = finding;
-    const content = html`${placeLink(this.session, finding)}
-      ${finding.count > 1 ? html`<span class="muted">(${count(finding.count)} times)</span>` : nothing}
-      <p>${prose(message)}</p>
-      ${related.map((site) => html`<p class="muted">${placeLink(this.session, site)} ${prose(site.message)}</p>`)}`;
-    return html`<li>${notice(severity, LABELS[kind], content)}</li>`;
   }
 }

@@ -36,6 +36,7 @@ const VIEWS = {
   bindings: { title: "Bindings", language: "wgsl", load: () => import("./bindings.js") },
   request: { title: "The device to ask for", language: "wgsl", load: () => import("./request.js") },
   wgsl: { title: "The WGSL that WebGPU runs", load: () => import("./wgsl.js") },
+  program: { language: "cuda", load: () => import("../program/program.js") },
   run: { load: () => import("../run/run.js") },
   launch: { title: "Range and arguments", load: () => import("../run/launch.js") },
   speed: { load: () => import("../time/speed.js") },

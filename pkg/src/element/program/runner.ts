@@ -1,0 +1,114 @@
+// Runs a session's whole program, and makes one of its launches the session's own.
+
+import type { Launch, ProgramOptions, ProgramResult } from "../../index.js";
+import { setupFromLaunch } from "../launch-file.js";
+import { withOption } from "../parts/options.js";
+import { programOf, type Project } from "../project/project.js";
+import { isSame } from "../project/records.js";
+import { withSetup } from "../project/update.js";
+import type { Session } from "../session.js";
+import type { Setup } from "../setup.js";
+
+/** All that a run depends on. */
+interface Subject extends Pick<Setup, "source" | "fileName" | "includes" | "options" | "device" | "argv" | "stdin"> {
+  expect?: ProgramOptions["expect"];
+}
+
+export interface Printed {
+  stream: "stdout" | "stderr";
+  text: string;
+}
+
+/** A run of `main`, from its start. */
+export interface ProgramRun {
+  setup: Subject;
+  isCheck: boolean;
+  /** Whether it was left to the package to use the GPU. */
+  onGpu: boolean;
+  /** The date that the program saw, so that `srand(time(0))` gives the same numbers when it runs again. */
+  startTime: number;
+  printed: Printed[];
+  /** Absent until it has ended, and if it was cancelled. */
+  result?: ProgramResult;
+  /** The launch that the views show, and the setup that has its arguments. */
+  opened?: { index: number; setup: Setup };
+}
+
+/** Words between spaces, or in quotes, as a shell splits them. */
+const wordsOf = (line = ""): string[] =>
+  (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+
+/** The program gives each launch its own instance and shared memory, so it needs no options for them. */
+const programOptions = (options?: string): string => withOption(withOption(options, "-shared="), "-instantiate=");
+
+function subjectOf({ setup, project }: Session): Subject {
+  const { source, fileName, includes, options, device } = setup;
+  const { argv, stdin, expect } = programOf(project);
+  return { source, fileName, includes, options: programOptions(options), device, argv, stdin, expect };
+}
+
+export const isCurrentRun = (session: Session, run: ProgramRun): boolean => isSame(run.setup, subjectOf(session));
+
+/** A program asks about its device, so a model that the user chose is the default. */
+export function prefersGpu({ execution, setup }: Session): boolean {
+  return execution.programOnGpu ?? [undefined, "webgpu", execution.firstDevice].some((id) => id === setup.device);
+}
+
+function start({ engine }: Session, run: ProgramRun, extras: ProgramOptions): Promise<ProgramResult> {
+  const { source, fileName, includes, options, device, argv, stdin } = run.setup;
+  const model = device === undefined || device === "webgpu" ? "simulator" : device;
+  const given = { fileName, includes, options, args: wordsOf(argv), stdin, files: includes, startTime: run.startTime };
+  return engine.runProgram(source, { ...given, device: run.onGpu ? undefined : model, ...extras });
+}
+
+export function runWhole(session: Session, isCheck: boolean): Promise<void> {
+  const { execution, engine } = session;
+  return execution.track(isCheck ? "check-program" : "program", async ({ signal }) => {
+    const setup = subjectOf(session);
+    // A right output may come by luck, as from a race, so an exercise is always checked.
+    const expect = setup.expect && { clean: !setup.expect.findings, ...setup.expect };
+    const check = isCheck || expect !== undefined;
+    const onGpu = !check && prefersGpu(session) && (await engine.webgpuStatus()).available;
+    signal.throwIfAborted();
+    const run: ProgramRun = { setup, isCheck: check, onGpu, startTime: Date.now(), printed: [] };
+    const onOutput = (text: string, stream: Printed["stream"]): void => {
+      const last = run.printed.at(-1);
+      if (last?.stream === stream) last.text += text;
+      else run.printed.push({ stream, text });
+      session.notify();
+    };
+    execution.program = run;
+    const result = await start(session, run, { check, expect, signal, onOutput });
+    signal.throwIfAborted();
+    execution.program = { ...run, result };
+  });
+}
+
+/** Keeping every launch's inputs would take too much memory, so the program runs again up to this one. */
+export async function openLaunch(session: Session, index: number): Promise<boolean> {
+  const { execution } = session;
+  const run = execution.program;
+  let opened: Partial<Setup> | undefined;
+  await execution.track("open-launch", async ({ signal }) => {
+    if (!run?.result || !isCurrentRun(session, run)) throw new Error("The program has changed. Run it again first.");
+    const { captured, launches } = await start(session, run, { capture: index, signal });
+    signal.throwIfAborted();
+    if (!captured || launches[index]?.symbol !== run.result.launches[index]?.symbol)
+      throw new Error("The program did not make that launch when it ran again.");
+    const { kernel, global, local, args } = setupFromLaunch(captured as Launch);
+    const shared = withOption(session.setup.options, "-shared=", captured.shared ? String(captured.shared) : undefined);
+    const [instance] = session.report?.kernelNames.includes(kernel ?? "") ? [] : (captured.instantiate ?? []);
+    const options = instance ? withOption(shared, "-instantiate=", instance) : shared;
+    opened = { kernel, options, global, local, offset: undefined, repeat: undefined, args };
+  });
+  const changes = opened;
+  if (!run || !changes) return false;
+  // Arguments take their types from the kernel, so that has to be shown first.
+  session.update({ kernel: changes.kernel, options: changes.options });
+  await session.settled();
+  session.change((project: Project) => withSetup(project, changes));
+  await session.settled();
+  execution.program = { ...run, opened: { index, setup: session.setup } };
+  session.notify();
+  return true;
+}
