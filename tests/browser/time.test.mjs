@@ -98,10 +98,13 @@ describe("without WebGPU", () => {
     await shows(view(page, "tune").getByRole("status"), /^Incomplete\. It was cancelled, after \d+ of 399 candidates/);
   });
 
-  test('views="sweep" opens the search', async (t) => {
+  test('an embed predicts once it is asked to, and views="sweep" opens the search', async (t) => {
     const { page } = await site.open(t, "lessons/occupancy.html");
     const embed = page.locator("clscope-kernel").last();
     await embed.scrollIntoViewIfNeeded();
+    await embed.evaluate((element) => (element.views = "devices"));
+    await button(embed, "Predict the time on each device").click();
+    await shows(embed.locator("[aria-current=true] td").first(), /^≈[\d.]+ [µm]s/);
     await embed.evaluate((element) => (element.views = "sweep"));
     await button(embed, "Search").click();
     await eventually(() => candidates(embed).count(), 4);

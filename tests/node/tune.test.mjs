@@ -161,6 +161,14 @@ test("on WebGPU, candidates are measured, and those with a wrong output are drop
   assert.deepEqual(kept(await measure({ tune: { ...wrongFirst, verify: false } })), ["8,1", "8,2"]);
 });
 
+test("a measured search can be cancelled while the GPU is at work", async () => {
+  const controller = new AbortController();
+  // Predictions are the first quarter. The abort comes after the first of the five measurements has ended.
+  const onProgress = (fraction) => fraction > 0.25 && setTimeout(() => controller.abort());
+  const { stopped, candidates } = await tune(scaling(4096), { device: "webgpu", signal: controller.signal, onProgress });
+  assert.deepEqual([stopped, candidates.length < 5, candidates[0].ms.origin], ["cancelled", true, "measured"]);
+});
+
 test("a sum in another order is no wrong output, even where it cancels", async () => {
   const source = `kernel void sum(global const float *x, global float *y) {
     float sum = 0;

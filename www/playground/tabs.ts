@@ -6,13 +6,13 @@ import type { ViewName } from "clscope/element";
 export const TABS = {
   Program: ["program"],
   Overview: ["summary", "speed", "subgroups", "ndrange", "advice"],
-  Occupancy: ["summary", "occupancy", "memory", "advice"],
+  Occupancy: ["summary", "speed", "occupancy", "memory", "advice"],
   Time: ["time", "advice"],
   Tune: ["tune"],
   Run: ["run", "launch"],
   Check: ["check", "accesses", "steps"],
   Queries: ["runtime", "queries", "arguments"],
-  Devices: ["devices", "clinfo"],
+  Devices: ["speed", "devices", "clinfo"],
   WGSL: ["bindings", "request", "wgsl"],
 } satisfies Record<string, ViewName[]>;
 

@@ -50,11 +50,18 @@ export class Timing {
     session.addEventListener("change", () => this.#follow());
     session.addEventListener("open", () => (this.result = undefined));
     this.#follow();
+    // Other views may have been drawn without it.
+    queueMicrotask(() => session.notify());
   }
 
   /** The session's timing. From the first call on, it follows every change. */
   static of(session: Session): Timing {
     return (session.timing ??= new Timing(session)) as Timing;
+  }
+
+  /** For a view that is of use without times, and so leaves the download of the predictor to the reader's choice. */
+  static ifStarted(session: Session): Timing | undefined {
+    return session.timing && Timing.of(session);
   }
 
   #follow(): void {

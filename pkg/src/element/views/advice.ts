@@ -6,6 +6,7 @@ import { duration, percent } from "../format.js";
 import { notice, placeLink, prose } from "../parts/bits.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
+import { startButton } from "../time/start.js";
 import { Timing } from "../time/timing.js";
 import { KernelView } from "../view.js";
 
@@ -41,8 +42,8 @@ const ON_SPEED: (Advice["kind"] & PredictedSaving["cause"])[] = [
 export default class AdviceView extends KernelView {
   static override styles = controls;
 
-  protected draw({ kernel: { advice } }: Inspected): unknown {
-    const { result, isPending } = Timing.of(this.session);
+  protected draw({ kernel: { advice }, device }: Inspected): unknown {
+    const { result, isPending } = Timing.ifStarted(this.session) ?? {};
     // With no prediction to come, all advice stands.
     const kept = result || isPending ? advice.filter(({ kind }) => !(ON_SPEED as string[]).includes(kind)) : advice;
     const { savings = [], ms } = result?.prediction ?? {};
@@ -57,6 +58,7 @@ export default class AdviceView extends KernelView {
         ${items.map((item) => html`<li>${item}</li>`)}
       </ul>
       ${last ? html`<p class="muted">${last}</p>` : nothing}
+      ${device.timed ? startButton(this.session, "Work out what would save time") : nothing}
     </div>`;
   }
 

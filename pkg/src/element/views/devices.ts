@@ -9,6 +9,7 @@ import { trimmed } from "../range.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
 import { DeviceTimes } from "../time/device-times.js";
+import { startButton } from "../time/start.js";
 import { BOUNDS, sizeText } from "../time/words.js";
 import { Derived, KernelView } from "../view.js";
 
@@ -85,14 +86,14 @@ export default class DevicesView extends KernelView {
       return html`<p class="muted">A code object is compiled for one device only.</p>`;
     const rows = this.#comparison.from(inspection, () => compareDevices(inspection, current.kernel, engine));
     if (this.#comparison.failure) return notice("error", "No comparison.", this.#comparison.failure);
-    this.#times.follow(rows);
+    if (this.session.timing) this.#times.follow(rows);
     const { launch } = this.#times;
     return html`<div class="stack">
       <div class="scroll" role="group" tabindex="0" aria-label="Devices">
         <table>
           <thead>
             <tr>
-              ${COLUMNS.map((name) => html`<th>${this.session.say(name)}</th>`)}
+              ${this.#columns.map((name) => html`<th>${this.session.say(name)}</th>`)}
             </tr>
           </thead>
           <tbody>
@@ -104,7 +105,12 @@ export default class DevicesView extends KernelView {
         ≈ marks an estimate, and whiskers its range. A higher occupancy on another GPU does not make that GPU faster.
         ${launch ? `Times are for ${this.session.say(sizeText(launch))}.` : nothing}
       </p>
+      ${startButton(this.session, "Predict the time on each device")}
     </div>`;
+  }
+
+  get #columns(): string[] {
+    return COLUMNS.filter((name) => name !== "Time" || this.session.timing);
   }
 
   #row({ choice, isShown, report }: DeviceRow): unknown {
@@ -121,12 +127,13 @@ export default class DevicesView extends KernelView {
       ${
         kernel && !problem
           ? [this.#time(choice, device.timed), this.#figures(kernel)]
-          : html`<td colspan=${COLUMNS.length - 1}>${kernel ? "Cannot launch" : "Does not compile"}: ${problem}</td>`
+          : html`<td colspan=${this.#columns.length - 1}>${kernel ? "Cannot launch" : "Does not compile"}: ${problem}</td>`
       }
     </tr>`;
   }
 
   #time(choice: DeviceRow["choice"], isTimed: boolean): unknown {
+    if (!this.session.timing) return nothing;
     const time = isTimed ? this.#times.of(choice) : "This device's speed is not published.";
     if (typeof time !== "object") return html`<td title=${time ?? "Predicting"}>${time ? "–" : "…"}</td>`;
     return html`<td title=${rangeText(time.ms.range, duration)}>
