@@ -5,7 +5,7 @@ import { setOption } from "../parts/options.js";
 import { choicesOf, withArgument, withChoices, type TuningChoices } from "../project/project.js";
 import { withSetup } from "../project/update.js";
 import type { Session } from "../session.js";
-import { isResizable } from "../setup.js";
+import { inspectOptions, isResizable, type Setup } from "../setup.js";
 import { AS_LAUNCHED } from "../time/size.js";
 import { argumentsIn } from "./choices.js";
 
@@ -26,6 +26,12 @@ function globalFor({ choices, ranges }: Searched, { global = [], local }: NamedL
   });
 }
 
+/** A project keeps a kernel's choices under the name that reports give it, which is `sum<256u>` for `sum<256>`. */
+async function reportedName({ engine }: Session, setup: Setup, kernel: string): Promise<string> {
+  const { kernels } = await engine.inspect(setup.source, { ...inspectOptions(setup), kernel, instantiate: [kernel] });
+  return kernels[0]?.name ?? kernel;
+}
+
 /** The values go into the source as it is now, which the user may have edited since the search. */
 export async function apply(session: Session, searched: Searched, parameters: Candidate["parameters"]): Promise<void> {
   const { setup, current } = session;
@@ -33,14 +39,15 @@ export async function apply(session: Session, searched: Searched, parameters: Ca
   if (!current || typeof setup.source !== "string") return;
   const { source, options, includes } = setup;
   const plain = await session.engine.configure({ ...launch, source, options, includes }, parameters);
+  const program = { source: plain.source ?? source, options: plain.options, includes: plain.includes };
+  const kernel = choices.kernel && (await reportedName(session, { ...setup, ...program }, plain.kernel ?? ""));
   if (session.setup !== setup) throw new Error("The source changed meanwhile. Apply it again.");
 
   const sizes = { global: globalFor(searched, plain), local: isResizable(current.kernel) ? plain.local : undefined };
-  const program = { source: plain.source, options: plain.options, includes: plain.includes };
   session.change((before) => {
     // Another instance of a template is another kernel, which takes this one's choices along.
     const { tuning, ...kept } = choicesOf(before);
-    const moved = withSetup(before, choices.kernel ? { ...program, kernel: plain.kernel } : program);
+    const moved = withSetup(before, kernel ? { ...program, kernel } : program);
     const rebased = tuning && { ...tuning, tune: { ...tuning.tune, baseline: parameters } };
     const project = withChoices(moved, { ...kept, ...sizes, tuning: rebased });
     // An argument that follows the parameters at another size is left to be suggested.
@@ -53,6 +60,6 @@ export async function apply(session: Session, searched: Searched, parameters: Ca
   const texts = [source, ...Object.values(includes ?? {})];
   for (const name of Object.keys(parameters))
     if (!texts.some((text) => text.includes(name))) setOption(session, `-D${name}=`);
-  if (choices.kernel) setOption(session, "-instantiate=", plain.kernel);
+  if (kernel) setOption(session, "-instantiate=", kernel);
   if (typeof choices.shared === "string") setOption(session, "-shared=", String(plain.shared));
 }

@@ -78,14 +78,15 @@ function sizeFields(choices: TuningChoices, change: Change, say: (text: string) 
   const axes = (key: "global" | "local", label: string): unknown =>
     choices[key]?.map((size, axis, sizes) => {
       const accept = (text: string): void => change({ ...choices, [key]: sizes.with(axis, text) });
-      return field({ label: `${say(label)} ${"xyz"[axis]}`, harmless: true, value: String(size), width: 24, accept });
+      const name = `${say(label)} ${"xyz"[axis]}`;
+      return html`<span class="muted" aria-hidden="true">${name}</span>
+        ${field({ label: name, hideLabel: true, harmless: true, value: String(size), accept })}<span></span>`;
     });
   const others = mapEntries({ kernel: choices.kernel, ...choices.args }, (name, value) => [
     name,
     value === undefined ? value : html`<p class="muted small"><code>${name}: ${JSON.stringify(value)}</code></p>`,
   ]);
-  return html`<div class="row">${axes("global", "Global size")}</div>
-    <div class="row">${axes("local", "Local size")}</div>
+  return html`<div class="fields">${axes("global", "Global size")} ${axes("local", "Local size")}</div>
     ${Object.values(others)}`;
 }
 

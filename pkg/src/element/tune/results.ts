@@ -21,7 +21,7 @@ const BY_RANK = "";
 
 const STOPS = {
   cancelled: "It was cancelled",
-  budget: "The space is larger than the budget",
+  budget: "Its budget ran out",
   time: "Its time ran out",
 };
 
