@@ -5,8 +5,9 @@
 
 import * as fs from "node:fs";
 import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { gunzipSync } from "node:zlib";
-import { configure, fileReader, inspect, predict, type Candidate } from "clscope";
+import { configure, fileReader, inspect, predict, tune, type Candidate } from "clscope";
 import { Command } from "commander";
 import { quantile, threeDigits } from "./bench/measure.js";
 import { Random } from "./lib/random-kernel/random.js";
@@ -59,16 +60,20 @@ const command = new Command()
   .argument("<LAUNCH>")
   .argument("<DEVICE=CACHE...>")
   .option("--sample <N>", "how many configurations to draw from each space", Number, 100)
+  .option("--budget <N>", "how many candidates a search of each space may predict", Number, 100)
   .option("--seed <N>", "decides which", Number, 1)
   .parse();
 const [path = "", ...pairs] = command.args;
-const { sample, seed } = command.opts<{ sample: number; seed: number }>();
+const { sample, budget, seed } = command.opts<{ sample: number; budget: number; seed: number }>();
 const [launch, readFile] = [fs.readFileSync(path), fileReader(fs, dirname(path))];
 
 const figures: Record<string, unknown> = {};
 for (const [device = "", cache = ""] of pairs.map((pair) => pair.split("="))) {
   const [space, random] = [measuredIn(cache), new Random(seed)];
   const best = Math.min(...space.map(({ ms }) => ms));
+  const { candidates } = await tune(launch, { device, readFile, budget, seed });
+  // One that failed on the real GPU has no time, and the next is taken.
+  const picks = candidates.map(({ parameters }) => space.find((it) => isDeepStrictEqual(it.parameters, parameters)));
   const rows: { ms: number; predicted: number; range: number[]; occupancy: number }[] = [];
   let refused = 0;
   while (rows.length + refused < sample && space.length) {
@@ -88,7 +93,8 @@ for (const [device = "", cache = ""] of pairs.map((pair) => pair.split("="))) {
     "first pick": threeDigits(firstPick(predicted, times)),
     "occupancy's correlation": threeDigits(rankCorrelation(byOccupancy, times)),
     "occupancy's pick": threeDigits(firstPick(byOccupancy, times)),
-    "sample's best": threeDigits(Math.min(...times) / best),
+    "search's pick": threeDigits((picks.find(Boolean)?.ms ?? NaN) / best),
+    "picks that failed": picks.findIndex(Boolean),
     "predicted / measured": quantile(
       rows.map((row) => row.predicted / row.ms),
       0.5,

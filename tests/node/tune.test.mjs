@@ -165,7 +165,11 @@ test("a measured search can be cancelled while the GPU is at work", async () => 
   const controller = new AbortController();
   // Predictions are the first quarter. The abort comes after the first of the five measurements has ended.
   const onProgress = (fraction) => fraction > 0.25 && setTimeout(() => controller.abort());
-  const { stopped, candidates } = await tune(scaling(4096), { device: "webgpu", signal: controller.signal, onProgress });
+  const { stopped, candidates } = await tune(scaling(4096), {
+    device: "webgpu",
+    signal: controller.signal,
+    onProgress,
+  });
   assert.deepEqual([stopped, candidates.length < 5, candidates[0].ms.origin], ["cancelled", true, "measured"]);
 });
 

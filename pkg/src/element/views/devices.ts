@@ -127,7 +127,9 @@ export default class DevicesView extends KernelView {
       ${
         kernel && !problem
           ? [this.#time(choice, device.timed), this.#figures(kernel)]
-          : html`<td colspan=${this.#columns.length - 1}>${kernel ? "Cannot launch" : "Does not compile"}: ${problem}</td>`
+          : html`<td colspan=${this.#columns.length - 1}>
+              ${kernel ? "Cannot launch" : "Does not compile"}: ${problem}
+            </td>`
       }
     </tr>`;
   }
