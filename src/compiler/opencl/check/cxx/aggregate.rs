@@ -131,7 +131,12 @@ impl<'a> Cxx<'a> {
             _ => self.as_array(ty).is_none_or(|(_, length)| length.unwrap_or(0) == 0),
         };
         if is_whole {
-            return self.pass(item, ty, Allowed::Implicit).map(|value| self.add_part(value, offset, into));
+            let value = self.pass(item, ty, Allowed::Implicit)?;
+            if self.referent(ty).is_some() {
+                self.frame.cleanups.bound_to_members.push(value);
+            }
+            self.add_part(value, offset, into);
+            return Ok(());
         }
         items.push_front(("", item));
         self.nested(span, |cxx| cxx.fill(ty, items, offset, into, span)).map(drop)

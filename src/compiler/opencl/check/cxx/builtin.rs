@@ -9,7 +9,7 @@ use super::{Arg, Checked, Cxx, Entity, InstanceId, Operand, Subject, Ty, Value, 
 use crate::builtins::Element;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{self, AddressSpace, Conversion};
-use crate::opencl::cxx::syntax::{Argument, Expr, ExprKind as Syntax, Flag, Name, Scalar, Type};
+use crate::opencl::cxx::syntax::{Argument, Expr, ExprKind as Syntax, Flag, Name, Scalar};
 use crate::opencl::tree::{Callee, ExprId, ExprKind};
 use crate::opencl::types::TypeId;
 use crate::source::Span;
@@ -64,16 +64,10 @@ impl<'a> Cxx<'a> {
         Ok((value.ty, Some(value)))
     }
 
-    pub(super) fn offset_of(&mut self, ty: &'a Type<'a>, member: Name<'a>) -> Checked<Value> {
-        let whole = self.resolve(ty)?;
-        self.lower_complete(whole, ty.span)?;
-        if let Some(class) = self.as_class(whole)
-            && let [Entity::Field(owner, index)] = self.find_member(class, member, Wanted::Anything, true)?[..]
-            && let Some((_, offset)) = self.locate_part(class, owner)
-        {
-            return self.constant(self.size_type(), (offset + self[owner].fields[index].offset).into(), member.span);
-        }
-        Err(error(member.span, format!("{} has no field '{}'", self.describe(whole), member.text)))
+    pub(super) fn offset_of(&mut self, member: &'a Expr<'a>) -> Checked<Value> {
+        let address = self.value(member).and_then(|member| self.address(member))?;
+        let offset = self.c.pointer_to_integer(address);
+        self.confirm(Value::prvalue(offset, self.size_type()))
     }
 
     /// A call of a function that nothing declares. `None` if it is not built in.

@@ -3,6 +3,9 @@
 
 use std::mem::{replace, take};
 
+use clscope_base::sort::sort_by_key;
+use rustc_hash::FxHashMap;
+
 use super::{Checked, Cxx, Value, error};
 use crate::ir::Conversion;
 use crate::opencl::cxx::limits::MAX_LIVE_OBJECTS;
@@ -20,6 +23,8 @@ pub(super) struct Cleanups {
     kept_by_continue: usize,
     /// Those of the full expression being checked.
     temporaries: Vec<Temporary>,
+    /// What that expression has bound to the reference members of aggregates.
+    pub bound_to_members: Vec<ExprId>,
     labels: Vec<(LabelId, Vec<ExprId>)>,
     /// Each with an expression that will run its clean-ups, once its label is known.
     gotos: Vec<(LabelId, Vec<ExprId>, ExprId)>,
@@ -151,15 +156,41 @@ impl<'a> Cxx<'a> {
 
     /// Ends a full expression whose value can be copied as bytes.
     pub(super) fn end_expression(&mut self, value: ExprId) -> ExprId {
-        let (temporaries, span) = (take(&mut self.frame.cleanups.temporaries), self.c.span(value));
-        if temporaries.is_empty() {
-            return value;
+        let (mut temporaries, span) = (take(&mut self.frame.cleanups.temporaries), self.c.span(value));
+        self.frame.cleanups.bound_to_members.clear();
+        match temporaries.len() {
+            0 => return value,
+            1 => {}
+            _ => {
+                let order = self.evaluation_order(value);
+                sort_by_key(&mut temporaries, |temporary| order.get(&temporary.address).copied());
+            }
         }
         let mut statements: Vec<_> = temporaries.iter().map(|it| self.not_yet_made(it)).collect();
         let cleanups = temporaries.iter().rev().map(|it| Statement::Expression(it.cleanup)).collect();
         let (cleanup, (keeping, kept)) = (self.run_statements(cleanups, None, span), self.keep_value(value));
         statements.extend([Statement::OnThrow(cleanup), keeping, Statement::Expression(cleanup)]);
         self.run_statements(statements, kept, span)
+    }
+
+    /// Numbers the parts of an expression in the order in which they are complete.
+    fn evaluation_order(&self, whole: ExprId) -> FxHashMap<ExprId, usize> {
+        let (mut order, mut pending) = (FxHashMap::default(), vec![(whole, false)]);
+        while let Some((id, is_complete)) = pending.pop() {
+            let (count, kind) = (order.len(), &self.c.program[id].kind);
+            if is_complete {
+                order.entry(id).or_insert(count);
+            } else if !order.contains_key(&id) {
+                pending.push((id, true));
+                let first = pending.len();
+                kind.for_each_operand(|operand| pending.push((operand, false)));
+                // An assignment's value comes before its place.
+                if !matches!(kind, ExprKind::Assign(..)) {
+                    pending[first..].reverse();
+                }
+            }
+        }
+        order
     }
 
     /// A statement that evaluates `value`, and what gives it again after clean-ups have run.

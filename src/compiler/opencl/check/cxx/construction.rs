@@ -31,6 +31,8 @@ pub(super) enum Placement {
     Empty,
     /// It may be too large for a temporary.
     InPlace,
+    /// No part: the variable is given the address of this offset, as the `this` of a default member initialiser.
+    This(VariableId),
 }
 
 impl<'a> Cxx<'a> {
@@ -119,6 +121,14 @@ impl<'a> Cxx<'a> {
             let place = self.bytes_at(whole, offset, self.c.type_of(value));
             effects.push(match self.known.placements.get(&value) {
                 Some(&Placement::Bits(bits)) => self.store_bits(place, bits, value),
+                Some(&Placement::This(variable)) => {
+                    let (ty, span) = (self.c.program[variable].ty, self.c.span(value));
+                    let address = self.c.address_of(place, span);
+                    let values = vec![(0, self.c.convert_pointer(address, ty.ty))];
+                    let this = ExprKind::CompoundLiteral(variable, Initializer { values, has_gaps: false }.into());
+                    let this = self.c.add(this, ty, span);
+                    self.c.address_of(this, span)
+                }
                 Some(Placement::Empty) if !self.known.constructions.contains_key(&value) => value,
                 _ => self.store_initial(place, value)?,
             });

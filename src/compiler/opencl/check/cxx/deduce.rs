@@ -120,6 +120,9 @@ impl<'a> Cxx<'a> {
             _ if !deduction.is_open(pattern) => return true,
             Operand::Value(value) => *value,
             Operand::Functions(functions) => match self.named_function(functions) {
+                Ok(pointer) if matches!(pattern.kind, TypeKind::Reference { is_rvalue: false, .. }) => {
+                    self.pointee(pointer.ty).map_or(pointer, |function| Value::lvalue(pointer.id, function))
+                }
                 Ok(value) => value,
                 Err(_) => return true,
             },

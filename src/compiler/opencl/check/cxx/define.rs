@@ -157,7 +157,11 @@ impl<'a> Cxx<'a> {
             false => InlineHint::None,
         };
         let name = match text {
-            CONSTRUCTOR => "constructor",
+            CONSTRUCTOR => self
+                .class_of_scope(declared.scope)
+                .map(|class| self[class].name.text)
+                .filter(|it| !it.is_empty())
+                .unwrap_or("constructor"),
             DESTRUCTOR => "destructor",
             _ if is_identifier => text,
             _ => "operator",

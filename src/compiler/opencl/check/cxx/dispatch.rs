@@ -59,10 +59,8 @@ impl<'a> Cxx<'a> {
 
     /// The bits of a pointer to `id`, which is called as a function of type `ty`.
     pub(super) fn take_address(&mut self, id: InstanceId, ty: Ty) -> u64 {
-        let taken = (self.as_called(ty), id);
-        if !self.frame.is_search && !self.known.addresses_taken.contains(&taken) {
-            self.known.addresses_taken.push(taken);
-        }
+        let ty = self.as_called(ty);
+        self.known.addresses_taken.entry(ty).or_default().extend((!self.frame.is_search).then_some(id.0));
         self.number_of(id.0 as usize)
     }
 
@@ -153,8 +151,8 @@ impl<'a> Cxx<'a> {
         let (mut cases, marks) = (Vec::new(), self.known.marks.clone().into_iter().enumerate());
         match dispatch {
             Dispatch::Pointer(ty) => {
-                let taken = self.known.addresses_taken.iter().filter(|&&(own, _)| own == ty);
-                cases.extend(taken.map(|&(_, id)| (id.0 as usize, Answer::Call(id, 0))));
+                let taken = self.known.addresses_taken.get(&ty).into_iter().flatten();
+                cases.extend(taken.map(|&index| (index as usize, Answer::Call(InstanceId(index), 0))));
             }
             Dispatch::Virtual(method) => {
                 for (index, (class, offset)) in marks {

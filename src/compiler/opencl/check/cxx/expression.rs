@@ -113,7 +113,7 @@ impl<'a> Cxx<'a> {
                 Ok(Value::prvalue(self.address(object)?, self.pointer_to(object.ty)))
             }
             ExprKind::PackSize(name) => self.pack_size(*name),
-            ExprKind::Offsetof(ty, member) => self.offset_of(ty, *member),
+            ExprKind::Offsetof(member) => self.offset_of(member),
             ExprKind::Trait(name, types) => self.type_trait(name, types, span),
             ExprKind::Unsupported(what) => Err(unsupported(span, what)),
             _ => Err(error(span, "this is not allowed outside a list of arguments or initializers")),
@@ -133,7 +133,7 @@ impl<'a> Cxx<'a> {
 
     /// `None` if no `operator""` has its suffix.
     fn suffixed_number(&mut self, text: &str, span: Span) -> Option<Checked<Value>> {
-        let ends = (1..text.len()).rev().filter(|&end| text.is_char_boundary(end));
+        let ends = (1..text.len()).filter(|&end| text.is_char_boundary(end));
         ends.into_iter().find_map(|end| {
             let value = self.number(&text[..end], span).ok()?;
             let ty = Ty::of(if self.representation(value.ty)?.is_float() {

@@ -140,7 +140,13 @@ impl<'a> Cxx<'a> {
         };
         let (start, text) =
             (Value::prvalue(start, self.pointer_to(Ty::VOID)), if is_array { "delete[]" } else { "delete" });
-        let (release, is_set) = (self.call_allocator(text, ty, &[start], span)?, self.c.convert_to_bool(bound));
+        // A class's own may take the size too.
+        let release = self.call_allocator(text, ty, &[start], span).or_else(|error| {
+            self.size_of(ty, span)
+                .and_then(|size| self.call_allocator(text, ty, &[start, size], span))
+                .map_err(|_| error)
+        })?;
+        let is_set = self.c.convert_to_bool(bound);
         let release = self.only_if(is_set, release);
         Ok(Value::prvalue(self.binding(pointer.id, release), Ty::VOID))
     }

@@ -5,9 +5,10 @@ use super::class::Field;
 use super::construction::Placement;
 use super::fit::Allowed;
 use super::{Category, Checked, ClassId, Cxx, InstanceId, Operand, Ty, error};
+use crate::ir::AddressSpace;
 use crate::opencl::cxx::limits::MAX_CONSTRUCTED_ELEMENTS;
 use crate::opencl::cxx::syntax::{self, Expr, ExprKind, Special};
-use crate::opencl::tree::{ExprId, Initializer};
+use crate::opencl::tree::{self, ExprId, Initializer};
 use crate::source::Span;
 
 /// On the host, more elements than this are constructed by a loop.
@@ -165,7 +166,7 @@ impl<'a> Cxx<'a> {
     }
 
     /// `Class()`, where no constructor of the user's takes no arguments.
-    pub(super) fn value_initialized(&mut self, class: ClassId, span: Span) -> Checked<ExprId> {
+    fn value_initialized(&mut self, class: ClassId, span: Span) -> Checked<ExprId> {
         let (ty, mut parts) = (self[class].ty, Initializer { values: Vec::new(), has_gaps: true });
         if let Some(value) = self.default_value(ty, span)? {
             self.add_part(value, 0, &mut parts);
@@ -181,15 +182,11 @@ impl<'a> Cxx<'a> {
         if !is_array && !self.has_implicit_default(class) {
             return self.construct(class, Vec::new(), Allowed::Explicit, span).map(Some);
         }
-        // The parts of a trivial class are listed here, where they may be constants, unless one needs `this`.
+        // The parts of a trivial class are listed here, where they may be constants.
         if is_array || self.is_trivial(ty, span)? {
             let mut parts = Initializer::default();
-            match self.nested(span, |cxx| cxx.default_parts(ty, &mut parts, span)) {
-                Ok(()) if parts.values.is_empty() && !parts.has_gaps => return Ok(None),
-                Ok(()) => return self.filled(ty, parts, span).map(Some),
-                Err(error) if is_array || self.fatal.is_some() => return Err(error),
-                Err(_) => {}
-            }
+            self.nested(span, |cxx| cxx.default_parts(ty, &mut parts, span))?;
+            return (!parts.values.is_empty() || parts.has_gaps).then(|| self.filled(ty, parts, span)).transpose();
         }
         let constructor = self.instance(self.implicit_member(class, Special::DefaultConstructor), Vec::new(), span)?;
         self.construct_with(constructor, ty, Vec::new(), Manner::default(), span).map(Some)
@@ -221,9 +218,23 @@ impl<'a> Cxx<'a> {
         into: &mut Initializer,
         span: Span,
     ) -> Checked {
-        let this = self.frame.this.take();
+        if field.syntax.is_none_or(|syntax| syntax.initializer.is_none()) {
+            let value = self.default_field(class, field, span)?;
+            value.into_iter().for_each(|value| self.add_field(field, value, offset, into));
+            return Ok(());
+        }
+        let (pointer, first) = (self.pointer_to(self[class].ty), self.c.program.expressions.len());
+        let lowered = self.lower_in(pointer, AddressSpace::Private, span)?;
+        let this = self.new_object(self.name_at("", span), pointer, lowered);
+        let outer = self.frame.this.replace(this);
         let value = self.default_field(class, field, span);
-        self.frame.this = this;
+        self.frame.this = outer;
+        let is_this = |it: &tree::Expr| matches!(it.kind, tree::ExprKind::Variable(own) if own == this.variable);
+        if self.c.program.expressions[first..].iter().any(is_this) {
+            let marker = self.constant(Ty::BOOL, 0, span)?.id;
+            self.known.placements.insert(marker, Placement::This(this.variable));
+            into.values.push((offset, marker));
+        }
         value.map(|value| value.into_iter().for_each(|value| self.add_field(field, value, offset, into)))
     }
 

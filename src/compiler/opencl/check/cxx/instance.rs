@@ -245,6 +245,9 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn function_value(&mut self, id: InstanceId, span: Span) -> Checked<Value> {
+        if self[id].declared.syntax.signature.is_variadic {
+            return Err(super::unsupported(span, "a pointer to a function that takes '...'"));
+        }
         if let Some(object) = self[id].object {
             return self.method_pointer(id, object, span);
         }

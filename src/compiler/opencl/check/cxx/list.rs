@@ -129,10 +129,7 @@ impl<'a> Cxx<'a> {
             return self.list_of(ty, element, items, span);
         }
         if self.is_aggregate(class) && !is_copy {
-            let is_empty = items.is_empty();
-            let value = self.aggregate(ty, items.into(), span).map(|value| value.id);
-            // A default member initialiser that names another member needs a constructor's `this`.
-            return value.or_else(|error| if is_empty { self.value_initialized(class, span) } else { Err(error) });
+            return self.aggregate(ty, items.into(), span).map(|value| value.id);
         }
         if let Some(constructor) = self.list_constructor(class, &items, allowed, span) {
             return self.construct_with(constructor, ty, vec![Operand::List(items, span)], manner, span);

@@ -71,6 +71,7 @@ mod value;
 mod variable;
 mod variable_array;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -225,6 +226,7 @@ struct Known<'a> {
     dispatchers: FxHashMap<Dispatch, FunctionId>,
     /// The class and offset that each mark stands for.
     marks: Vec<(ClassId, u32)>,
+    mark_indices: FxHashMap<(ClassId, u32), usize>,
     type_infos: FxHashMap<Ty, VariableId>,
     /// The types of exceptions.
     thrown: Vec<Ty>,
@@ -238,8 +240,8 @@ struct Known<'a> {
     /// The functions that run before `main`, each with the position of its variable.
     initializers: Vec<(u32, FunctionId)>,
     launches: Vec<Launch>,
-    /// The functions whose address is taken, each with its type.
-    addresses_taken: Vec<(Ty, InstanceId)>,
+    /// By type, the functions whose address is taken.
+    addresses_taken: FxHashMap<Ty, BTreeSet<u32>>,
     /// The types of aliases, and of classes and enumerations that have no name.
     types: FxHashMap<Site, Ty>,
     variables: FxHashMap<Site, Object>,

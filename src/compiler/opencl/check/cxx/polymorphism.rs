@@ -2,7 +2,7 @@
 
 use super::dispatch::{Dispatch, NO_MATCH};
 use super::name::functions_among;
-use super::{Arg, Category, Checked, ClassId, Cxx, Entity, InstanceId, Ty, Value, error, host_only};
+use super::{Arg, Category, Checked, ClassId, Cxx, Entity, InstanceId, Known, Ty, Value, error, host_only};
 use crate::diagnostic::Diagnostic;
 use crate::ir::AddressSpace;
 use crate::opencl::cxx::syntax::{Argument, CONST, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Flag};
@@ -107,7 +107,7 @@ impl<'a> Cxx<'a> {
 
     /// Makes `*this` an object of `class`, as its constructors and its destructor do.
     pub(super) fn mark_dynamic_type(&mut self, class: ClassId, span: Span, out: &mut Vec<Statement>) -> Checked {
-        if self[class].is_polymorphic {
+        if self[class].is_polymorphic && !self.frame.is_search {
             let object = self.own_part(self[class].ty, 0, span)?;
             for (offset, mark) in self.marks_of(class, span) {
                 let place = self.bytes_at(object.id, offset, self.c.type_of(mark));
@@ -123,9 +123,9 @@ impl<'a> Cxx<'a> {
         clscope_base::sort::sort(&mut offsets);
         offsets.dedup();
         let mark = |offset| {
-            let marks = &mut self.known.marks;
-            let index = marks.iter().position(|&mark| mark == (class, offset)).unwrap_or(marks.len());
-            marks.extend((index == marks.len() && !self.frame.is_search).then_some((class, offset)));
+            let Known { marks, mark_indices, .. } = &mut self.known;
+            let index = *mark_indices.entry((class, offset)).or_insert(marks.len());
+            marks.extend((index == marks.len()).then_some((class, offset)));
             (offset, self.long(self.number_of(index) as i64, span))
         };
         offsets.into_iter().map(mark).collect()

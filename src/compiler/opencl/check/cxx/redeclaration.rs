@@ -3,7 +3,7 @@
 use super::name::functions_among;
 use super::scope::Wanted;
 use super::template::{Specialization, parameters_of};
-use super::{Args, Checked, Cxx, Declared, Entity, InstanceId, Overloads, ScopeKind, error, site};
+use super::{Args, Checked, Cxx, Declared, Entity, InstanceId, Overloads, ScopeId, ScopeKind, error, site};
 use crate::opencl::cxx::syntax::*;
 use crate::source::Span;
 
@@ -65,23 +65,34 @@ impl<'a> Cxx<'a> {
         outside.or(own.is_defined().then_some(Declared { scope: self[id].bindings, ..own }))
     }
 
-    /// `other`, if it defines the member `id` outside its class.
-    fn member_definition(&mut self, id: InstanceId, other: Declared<'a>) -> Option<Declared<'a>> {
-        let (members, syntax) = (self[id].declared.scope, other.syntax);
-        let (class, qualifier) = (self.class_of_scope(members)?, syntax.path.qualifiers.last()?);
-        let (mut bindings, mut scope) = (other.scope, members);
-        if !parameters_of(&syntax.class_template).is_empty() {
-            let (template, arguments) =
-                self[class].template.clone().filter(|_| qualifier.name.text == self[class].name.text)?;
-            bindings = self.match_specialization(
-                template,
-                Specialization::new(&syntax.class_template, qualifier, other.scope),
-                &arguments,
-            )?;
+    /// If `path`, which is written in `outside`, names a member of `members`, the scope to check its definition in. That
+    /// binds the `parameters` that the definition gives the class's template.
+    pub(super) fn scope_for_outside(
+        &mut self,
+        members: ScopeId,
+        parameters: &'a Template<'a>,
+        path: &'a Path<'a>,
+        outside: ScopeId,
+    ) -> Option<ScopeId> {
+        let (mut bindings, mut scope) = (outside, members);
+        if !parameters_of(parameters).is_empty() {
+            let qualifier = path.qualifiers.iter().find(|segment| segment.arguments.is_some())?;
+            let is_named = |&class: &super::ClassId| self[class].name.text == qualifier.name.text;
+            let class = self.enclosing(members).find_map(|scope| self.class_of_scope(scope).filter(is_named))?;
+            let (template, arguments) = self[class].template.clone()?;
+            bindings =
+                self.match_specialization(template, Specialization::new(parameters, qualifier, outside), &arguments)?;
             scope = self.new_scope(members, ScopeKind::Bindings);
             self[scope].names = self[bindings].names.clone();
         }
-        (self.within(bindings, |cxx| cxx.qualifier_of(&syntax.path)).ok()? == Some(members)).then_some(())?;
+        (self.substituting(|cxx| cxx.within(bindings, |cxx| cxx.qualifier_of(path))) == Ok(Some(members)))
+            .then_some(scope)
+    }
+
+    /// `other`, if it defines the member `id` outside its class.
+    fn member_definition(&mut self, id: InstanceId, other: Declared<'a>) -> Option<Declared<'a>> {
+        let (members, syntax) = (self[id].declared.scope, other.syntax);
+        let mut scope = self.scope_for_outside(members, &syntax.class_template, &syntax.path, other.scope)?;
         let given = self[id].arguments.iter().cloned().map(Some).collect::<Vec<_>>();
         (given.len() == parameters_of(&syntax.template).len() && !other.is_specialization()).then_some(())?;
         if !given.is_empty() {

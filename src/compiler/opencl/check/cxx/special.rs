@@ -3,7 +3,7 @@
 use super::call::Manner;
 use super::fit::Allowed;
 use super::{Category, Checked, ClassId, Cxx, Declared, Entity, InstanceId, Operand, Ty, Value, follow_on};
-use crate::opencl::cxx::syntax::{CONSTRUCTOR, DESTRUCTOR, Special};
+use crate::opencl::cxx::syntax::{Body, CONSTRUCTOR, DESTRUCTOR, Special};
 use crate::opencl::tree::{ExprId, Statement};
 use crate::preprocess::Punct;
 use crate::source::Span;
@@ -15,6 +15,8 @@ pub(super) struct Specials {
     pub needs_destructor: bool,
     /// The bits of the copies and moves that it has implicitly, or by `= default`.
     implicit: u8,
+    /// The bits of the copies that it has, in any way.
+    copies: u8,
 }
 
 pub(super) fn bit(special: Special) -> u8 {
@@ -22,7 +24,8 @@ pub(super) fn bit(special: Special) -> u8 {
 }
 
 impl Specials {
-    const PLAIN: Self = Self { copies_as_bytes: true, assigns_as_bytes: true, needs_destructor: false, implicit: 0 };
+    const PLAIN: Self =
+        Self { copies_as_bytes: true, assigns_as_bytes: true, needs_destructor: false, implicit: 0, copies: u8::MAX };
 }
 
 impl<'a> Cxx<'a> {
@@ -44,8 +47,8 @@ impl<'a> Cxx<'a> {
 
     fn find_specials(&mut self, class: ClassId, span: Span) -> Checked<Specials> {
         use Special::*;
-        let (constructors, assignments) =
-            (self.own_copies(class, CONSTRUCTOR, span)?, self.own_copies(class, "=", span)?);
+        let [constructors, deleted] = self.own_copies(class, CONSTRUCTOR, span)?;
+        let [assignments, also_deleted] = self.own_copies(class, "=", span)?;
         let (defaulted, is_polymorphic) = (self[class].defaulted, self[class].is_polymorphic);
         let has_destructor = self.own_destructor(class).is_some();
         let declared = constructors | assignments | defaulted | if has_destructor { bit(Destructor) } else { 0 };
@@ -60,13 +63,16 @@ impl<'a> Cxx<'a> {
             assigns_as_bytes: assignments == 0 && !is_polymorphic,
             needs_destructor: has_destructor || self[class].has_virtual_destructor,
             implicit: implicit | defaulted,
+            copies: 0,
         };
         for (ty, _) in self.parts_to_visit(class) {
             let part = self.specials(ty, span)?;
             own.copies_as_bytes &= part.copies_as_bytes;
             own.assigns_as_bytes &= part.assigns_as_bytes;
             own.needs_destructor |= part.needs_destructor;
+            own.implicit &= part.copies | moves;
         }
+        own.copies = (own.implicit | constructors | assignments) & !(deleted | also_deleted);
         Ok(own)
     }
 
@@ -77,10 +83,10 @@ impl<'a> Cxx<'a> {
         bases.chain(fields.map(|field| (field.ty, field.offset))).collect()
     }
 
-    /// The bits of the copying and moving constructors, or assignments, that a class defines or deletes.
-    fn own_copies(&mut self, class: ClassId, name: &'a str, span: Span) -> Checked<u8> {
+    /// The bits of the copying and moving constructors, or assignments, that a class declares, and of those that it deletes.
+    fn own_copies(&mut self, class: ClassId, name: &'a str, span: Span) -> Checked<[u8; 2]> {
         let all = if name == CONSTRUCTOR { self[class].constructors.clone() } else { self.methods(class, name, span)? };
-        let mut bits = 0;
+        let [mut bits, mut deleted] = [0; 2];
         for function in all {
             let parameters = &function.syntax.signature.parameters;
             if function.scope == self[class].scope
@@ -89,10 +95,12 @@ impl<'a> Cxx<'a> {
                 && let Ok(id) = self.substituting(|cxx| cxx.instance(function, Vec::new(), span))
                 && self.copies_own_class(id)
             {
-                bits |= bit(function.syntax.as_special());
+                let own = bit(function.syntax.as_special());
+                bits |= own;
+                deleted |= if matches!(function.syntax.body, Body::Deleted) { own } else { 0 };
             }
         }
-        Ok(bits)
+        Ok([bits, deleted])
     }
 
     /// Whether a member's first parameter is of its own class.

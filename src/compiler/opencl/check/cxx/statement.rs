@@ -60,9 +60,12 @@ impl<'a> Cxx<'a> {
         };
         let (jump, span) = match statement {
             Syntax::Expression(expression) => return self.effects(expression).map(Statement::Expression),
-            Syntax::Case(value, span) => {
-                let value = value.as_ref().map(|value| self.integer_constant(value, "a case's value")).transpose()?;
-                (self.c.case(value.map(|value| (value, value)), *span), *span)
+            Syntax::Case(values, span) => {
+                let ends = values
+                    .iter()
+                    .map(|value| self.integer_constant(value, "a case's value"))
+                    .collect::<Checked<Vec<_>>>()?;
+                (self.c.case(ends.first().copied().zip(ends.last().copied()), *span), *span)
             }
             Syntax::Label(name) => (self.c.define_label(label(self, name)), name.span),
             Syntax::Goto(name) => {

@@ -4,7 +4,6 @@
 //! when control first passes it.
 
 use super::scope::Wanted;
-use super::template::{Specialization, parameters_of};
 use super::variable::Home;
 use super::{Checked, Cxx, Entity, Object, ScopeId, ScopeKind, Ty, Value, error, site};
 use crate::diagnostic::Diagnostic;
@@ -46,13 +45,14 @@ impl<'a> Cxx<'a> {
                     return object;
                 }
             }
+            let mut announce = |cxx: &mut Self, early| cxx.known.variables.extend([(declared, early)]);
             let (function, object) =
-                cxx.generate("initializer", Vec::new(), |cxx, out| cxx.host_variable(syntax, out))?;
+                cxx.generate("initializer", Vec::new(), |cxx, out| cxx.host_variable(syntax, &mut announce, out))?;
             cxx.known.initializers.extend(function.map(|function| (name.position, function)));
             Ok(object)
-        })?;
-        self.known.variables.insert(declared, object);
-        Ok(object)
+        });
+        self.known.variables.remove(&declared);
+        object.inspect(|&object| self.known.variables.extend([(declared, object)]))
     }
 
     /// `int Class::member = 1`, or the same with a namespace, and the scope to check it in.
@@ -64,16 +64,7 @@ impl<'a> Cxx<'a> {
         let all =
             self.known.outside_variables.get(declared.path.last.name.text).filter(|_| declared.initializer.is_none());
         all?.clone().into_iter().find_map(|(syntax, outside)| {
-            let (mut bindings, mut inner) = (outside, scope);
-            if !parameters_of(&syntax.template).is_empty() {
-                let (template, arguments) = self[self.class_of_scope(scope)?].template.clone()?;
-                let pattern = Specialization::new(&syntax.template, syntax.path.qualifiers.last()?, outside);
-                bindings = self.match_specialization(template, pattern, &arguments)?;
-                inner = self.new_scope(scope, ScopeKind::Bindings);
-                self[inner].names = self[bindings].names.clone();
-            }
-            let owner = self.substituting(|cxx| cxx.within(bindings, |cxx| cxx.qualifier_of(&syntax.path)));
-            (owner == Ok(Some(scope))).then_some((syntax, inner))
+            Some((syntax, self.scope_for_outside(scope, &syntax.template, &syntax.path, outside)?))
         })
     }
 
@@ -95,7 +86,11 @@ impl<'a> Cxx<'a> {
             return self.static_object(syntax, self.scope);
         }
         let mut first_time = Vec::new();
-        let object = self.host_variable(syntax, &mut first_time)?;
+        let object = self.host_variable(
+            syntax,
+            &mut |cxx, early| cxx.bind(cxx.scope, name, Entity::Local(early)),
+            &mut first_time,
+        )?;
         if !first_time.is_empty() {
             let flag = Qualified::from(TypeId::BOOL).in_space(AddressSpace::Global);
             let is_made = self.c.program.add_variable(Variable::new("", flag, Storage::Static, name.span));
@@ -108,8 +103,21 @@ impl<'a> Cxx<'a> {
         Ok(object)
     }
 
-    /// Adds to `out` whatever its initialisation must run.
-    fn host_variable(&mut self, syntax: &'a syntax::Variable<'a>, out: &mut Vec<Statement>) -> Checked<Object> {
+    /// Adds to `out` whatever its initialisation must run. That may name it, once `announce` has made it known.
+    fn host_variable(
+        &mut self,
+        syntax: &'a syntax::Variable<'a>,
+        announce: &mut dyn FnMut(&mut Self, Object),
+        out: &mut Vec<Statement>,
+    ) -> Checked<Object> {
+        let is_undefined = syntax.specifiers.has(Flag::Extern) && syntax.initializer.is_none();
+        let storage = if is_undefined { Storage::External } else { Storage::Static };
+        let early = self.substituting(|cxx| {
+            let ty =
+                cxx.resolve(&syntax.ty).ok().filter(|ty| !ty.is_const() && !syntax.specifiers.has(Flag::Constexpr))?;
+            cxx.add_static(syntax, ty, (AddressSpace::Global, storage), None, Home::Host).ok()
+        });
+        early.into_iter().for_each(|early| announce(self, early));
         let (span, (ty, value)) = (syntax.path.last.name.span, self.initial(syntax)?);
         let is_trivial = self.is_trivial(ty, span)?;
         let data = match value.filter(|_| is_trivial) {
@@ -119,9 +127,13 @@ impl<'a> Cxx<'a> {
         let (value, is_constant) = (value.filter(|_| data.is_none()), data.is_some() && ty.qualifiers == CONST);
         let is_read_only = is_constant && self.as_class(self.innermost_element(ty)).is_none();
         let space = if is_read_only { AddressSpace::Constant } else { AddressSpace::Global };
-        let is_undefined = syntax.specifiers.has(Flag::Extern) && syntax.initializer.is_none();
-        let storage = if is_undefined { Storage::External } else { Storage::Static };
-        let object = self.add_static(syntax, ty, (space, storage), data, Home::Host)?;
+        let object = match early {
+            Some(early) => {
+                self.c.program.variables[early.variable.0 as usize].data = data.map(Box::new);
+                early
+            }
+            None => self.add_static(syntax, ty, (space, storage), data, Home::Host)?,
+        };
         let place = self.c.variable(object.variable, span);
         if let Some(value) = value {
             if self.referent(ty).or(self.listed_type(ty)).is_some() {

@@ -226,6 +226,11 @@ impl<'a> Cxx<'a> {
         if let Some(value) = value.filter(|_| self.referent(object.ty).or(self.listed_type(object.ty)).is_some()) {
             self.extend_life(value, Some(out))?;
         }
+        if self.as_class(self.innermost_element(object.ty)).is_some_and(|class| self.is_aggregate(class)) {
+            for bound in std::mem::take(&mut self.frame.cleanups.bound_to_members) {
+                self.extend_life(bound, Some(out))?;
+            }
+        }
         match value {
             None if object.is_indirect => {}
             None => out.push(Statement::Declare(object.variable, None)),

@@ -64,13 +64,14 @@ impl<'a> Parser<'a> {
     fn declare_later_members(&mut self) {
         self.look_ahead(|parser| {
             parser.advance();
-            let mut is_alias = false;
+            let (mut is_alias, mut is_argument) = (false, false);
             while !parser.at("}") && !parser.is_at_end() {
                 is_alias = matches!(parser.text(), "typedef" | "using" | "friend" | "struct" | "class" | "template")
                     || is_alias && !parser.at(";");
-                if !is_alias && parser.is_name(0) && matches!(parser.peek(1).text, ";" | "[" | "=") {
+                if !is_alias && !is_argument && parser.is_name(0) && matches!(parser.peek(1).text, ";" | "[" | "=") {
                     parser.names.declare(parser.text(), VALUE, false);
                 }
+                is_argument = parser.at("<");
                 parser.skip_group();
             }
         });

@@ -151,7 +151,11 @@ impl<'a> Parser<'a> {
             let (name, mut specifiers) = (self.name()?, Specifiers::default());
             self.attributes(&mut specifiers)?;
             self.expect("=")?;
-            let ty = self.type_name()?;
+            let mut head = Head::default();
+            self.specifiers(Place::Parameter, &mut head)?;
+            out.append(&mut head.defined);
+            let base = head.ty.ok_or_else(|| self.expected("a type"))?;
+            let ty = self.declarator(base, Place::Parameter, &mut head.specifiers)?.ty;
             self.declare(name, TYPE, place);
             Declaration::Alias(Alias { name, template, specifiers, ty })
         } else {

@@ -132,7 +132,8 @@ impl<'a> Parser<'a> {
             && !matches!(ty.kind, TypeKind::Function(_))
         {
             if is_known && self.at("{") {
-                return Ok(Some(ExprKind::Construct(ty, vec![self.list()?])));
+                let (start, literal) = (ty.span, ExprKind::Construct(ty, vec![self.list()?]));
+                return self.suffixes_of(self.finish(literal, start)).map(|whole| Some(*whole.kind));
             }
             let starts_operand = match self.peek(0).kind {
                 TokenKind::Punct(_) => {
@@ -150,8 +151,12 @@ impl<'a> Parser<'a> {
     }
 
     fn postfix(&mut self) -> Parsed<Expr<'a>> {
-        let (start, outer) = (self.span(), self.nesting);
-        let mut operand = self.primary().map(|kind| self.finish(kind, start))?;
+        let start = self.span();
+        self.primary().and_then(|kind| self.suffixes_of(self.finish(kind, start)))
+    }
+
+    pub(super) fn suffixes_of(&mut self, mut operand: Expr<'a>) -> Parsed<Expr<'a>> {
+        let (start, outer) = (operand.span, self.nesting);
         while matches!(self.text(), "[" | "(" | "++" | "--" | "<<<")
             || matches!(self.text(), "." | "->") && self.peek(1).text != "*"
         {

@@ -69,6 +69,10 @@ impl<'a> Parser<'a> {
                     ExprKind::String(text)
                 });
             }
+            (_, "u8") if self.peek(1).kind == TokenKind::String => {
+                self.advance();
+                return self.word();
+            }
             (TokenKind::Number, text) => ExprKind::Number(text),
             (TokenKind::Character, text) => ExprKind::Character(text),
             (_, text @ ("true" | "false")) => ExprKind::Boolean(text == "true"),
@@ -149,11 +153,17 @@ impl<'a> Parser<'a> {
         self.between("(", ")", |parser| {
             let ty = parser.type_name()?;
             parser.expect(",")?;
-            Ok(if is_cast {
-                ExprKind::Cast(Cast::Bits, ty, parser.assignment()?)
-            } else {
-                ExprKind::Offsetof(ty, parser.name()?)
-            })
+            if is_cast {
+                return Ok(ExprKind::Cast(Cast::Bits, ty, parser.assignment()?));
+            }
+            let (start, path) = (ty.span, Path::plain(parser.name()?));
+            let null = ExprKind::Cast(
+                Cast::Any,
+                Type::new(TypeKind::Pointer(ty), start),
+                parser.finish(ExprKind::Null, start),
+            );
+            let first = ExprKind::Member { object: parser.finish(null, start), is_arrow: true, path };
+            parser.suffixes_of(parser.finish(first, start)).map(ExprKind::Offsetof)
         })
     }
 }

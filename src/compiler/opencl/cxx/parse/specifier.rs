@@ -64,7 +64,7 @@ pub fn is_type_word(text: &str) -> bool {
 pub fn is_specifier(text: &str) -> bool {
     is_type_word(text) || flag_named(text).is_some() || has_no_effect(text) || is_attribute(text)
         || matches!(text, "const" | "volatile" | "__volatile__" | "__restrict__" | "__restrict" | "struct" | "class"
-            | "union" | "enum" | "typename" | "decltype" | "__typeof__" | "__underlying_type")
+            | "union" | "enum" | "typename" | "decltype" | "typeof" | "__typeof__" | "__underlying_type")
 }
 
 /// The type that words such as `unsigned long` spell.
@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
         Ok(Some(match self.text() {
             "struct" | "class" | "union" => self.nested(|parser| parser.class(place, head))?,
             "enum" => self.enumeration(place, head)?,
-            "decltype" | "__typeof__" | "__underlying_type" | "typename" => self.computed_type()?,
+            "decltype" | "typeof" | "__typeof__" | "__underlying_type" | "typename" => self.computed_type()?,
             _ if !self.starts_path() => return Ok(None),
             _ => {
                 let start = self.position;

@@ -6,8 +6,25 @@ use super::specifier::{Head, is_specifier};
 use super::{Parsed, Parser};
 use crate::opencl::cxx::syntax::*;
 use crate::preprocess::TokenKind;
+use crate::source::Span;
 
 type Out<'a> = Vec<Statement<'a>>;
+
+/// A loop's condition and body. A variable of the condition is made anew for each round, so its test moves into the body.
+fn with_test<'a>(
+    setup: Out<'a>,
+    condition: Option<Expr<'a>>,
+    body: Statement<'a>,
+    span: Span,
+) -> (Option<Expr<'a>>, Statement<'a>) {
+    match condition {
+        Some(condition) if !setup.is_empty() => {
+            let branch = Branch { is_constexpr: false, setup, condition, body, span };
+            (None, Statement::If(vec![branch], Some(Statement::Break(span).into())))
+        }
+        _ => (condition, body),
+    }
+}
 
 impl<'a> Parser<'a> {
     pub(super) fn block(&mut self) -> Parsed<Out<'a>> {
@@ -33,9 +50,11 @@ impl<'a> Parser<'a> {
         loop {
             let span = self.span();
             if self.eat("case") {
-                out.push(Statement::Case(Some(self.nested(Self::conditional)?), span));
+                let mut values = vec![self.nested(Self::conditional)?];
+                values.extend(self.eat("...").then(|| self.nested(Self::conditional)).transpose()?);
+                out.push(Statement::Case(values, span));
             } else if self.eat("default") {
-                out.push(Statement::Case(None, span));
+                out.push(Statement::Case(Vec::new(), span));
             } else if self.is_name(0) && self.peek(1).text == ":" {
                 out.push(Statement::Label(self.name()?));
             } else {
@@ -177,31 +196,31 @@ impl<'a> Parser<'a> {
         Ok(Branch { is_constexpr, setup, condition, body: self.body()?, span })
     }
 
+    /// `condition`, or `setup; condition`.
     #[inline(never)]
     fn condition(&mut self, setup: &mut Out<'a>) -> Parsed<Expr<'a>> {
-        loop {
-            let value = if self.starts_declaration() {
-                let mut head = Head::default();
-                self.specifiers(Place::Block, &mut head)?;
-                let declared = self.separated(";", |parser| parser.init_declarator(Place::Block, &mut head))?;
-                let name = match declared.last() {
-                    Some(Declaration::Variable(variable)) => variable.path.last.name,
-                    _ => self.name_here(""),
-                };
-                setup.push(Statement::Declarations(declared));
-                let value = Expr { kind: ExprKind::Name(Path::plain(name)).into(), span: name.span };
-                if self.eat(";") {
-                    continue;
-                }
-                value
-            } else {
-                self.expression()?
-            };
-            if !self.eat(";") {
-                return Ok(value);
-            }
-            setup.push(Statement::Expression(value));
+        let first = self.last_condition(setup)?;
+        if !self.eat(";") {
+            return Ok(first);
         }
+        setup.extend(setup.is_empty().then_some(Statement::Expression(first)));
+        self.last_condition(setup)
+    }
+
+    /// One that declares a variable adds that to `setup`, and is its name.
+    fn last_condition(&mut self, setup: &mut Out<'a>) -> Parsed<Expr<'a>> {
+        if !self.starts_declaration() {
+            return self.expression();
+        }
+        let mut head = Head::default();
+        self.specifiers(Place::Block, &mut head)?;
+        let declared = self.separated(";", |parser| parser.init_declarator(Place::Block, &mut head))?;
+        let name = match declared.last() {
+            Some(Declaration::Variable(variable)) => variable.path.last.name,
+            _ => self.name_here(""),
+        };
+        setup.push(Statement::Declarations(declared));
+        Ok(Expr { kind: ExprKind::Name(Path::plain(name)).into(), span: name.span })
     }
 
     #[inline(never)]
@@ -210,7 +229,7 @@ impl<'a> Parser<'a> {
         let (tests_first, unroll) = (keyword.text == "while", keyword.unroll);
         let mut setup = Vec::new();
         let (condition, span, body) = if tests_first {
-            let condition = self.between("(", ")", |parser| parser.condition(&mut setup))?;
+            let condition = self.between("(", ")", |parser| parser.last_condition(&mut setup))?;
             (condition, self.span_from(keyword.span), self.body()?)
         } else {
             let body = self.body()?;
@@ -219,13 +238,7 @@ impl<'a> Parser<'a> {
             self.expect(";")?;
             (condition, keyword.span, body)
         };
-        // A variable of the condition is made anew for each round.
-        let (condition, body) = if setup.is_empty() {
-            (Some(condition), body)
-        } else {
-            let branch = Branch { is_constexpr: false, setup, condition, body, span };
-            (None, Statement::If(vec![branch], Some(Statement::Break(span).into())))
-        };
+        let (condition, body) = with_test(setup, Some(condition), body, span);
         Ok(Statement::Loop(Loop { setup: None, condition, step: None, tests_first, body, unroll, span }.into()))
     }
 
@@ -241,14 +254,13 @@ impl<'a> Parser<'a> {
             return Ok(Statement::RangeFor(RangeFor { declaration, range, body: self.body()?, unroll, span }.into()));
         }
         let setup = Some(self.declaration_or_expression()?);
-        let (condition, step) = (self.expression_before(";")?, self.expression_before(")")?);
-        let span = self.span_from(keyword.span);
-        Ok(Statement::Loop(Loop { setup, condition, step, tests_first: true, body: self.body()?, unroll, span }.into()))
-    }
-
-    fn expression_before(&mut self, end: &str) -> Parsed<Option<Expr<'a>>> {
-        let expression = (!self.at(end)).then(|| self.expression()).transpose()?;
-        self.expect(end).map(|()| expression)
+        let mut declared = Vec::new();
+        let condition = (!self.at(";")).then(|| self.last_condition(&mut declared)).transpose()?;
+        self.expect(";")?;
+        let step = (!self.at(")")).then(|| self.expression()).transpose()?;
+        let span = self.expect(")").map(|()| self.span_from(keyword.span))?;
+        let (condition, body) = with_test(declared, condition, self.body()?, span);
+        Ok(Statement::Loop(Loop { setup, condition, step, tests_first: true, body, unroll, span }.into()))
     }
 
     fn is_range_for(&mut self) -> bool {

@@ -72,7 +72,8 @@ pub enum ExprKind<'a> {
     Sizeof(Argument<'a>),
     Alignof(Argument<'a>),
     PackSize(Name<'a>),
-    Offsetof(Rc<Type<'a>>, Name<'a>),
+    /// The expression names the member of an object at address 0.
+    Offsetof(Expr<'a>),
     /// `__is_same(A, B)` and the like.
     Trait(&'a str, Vec<Argument<'a>>),
     Expansion(Expr<'a>, Pattern<'a>),

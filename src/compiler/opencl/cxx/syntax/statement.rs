@@ -12,8 +12,8 @@ pub enum Statement<'a> {
     Loop(Box<Loop<'a>>),
     RangeFor(Box<RangeFor<'a>>),
     Switch(Box<Branch<'a>>),
-    /// `default` has no value.
-    Case(Option<Expr<'a>>, Span),
+    /// `default` has no value, and `case 1 ... 5` has two.
+    Case(Vec<Expr<'a>>, Span),
     Label(Name<'a>),
     Goto(Name<'a>),
     Break(Span),

@@ -10,7 +10,7 @@ impl Interpreter<'_, '_> {
     fn place(&mut self, id: ExprId) -> Run {
         let program = self.program;
         self.nested(program[id].span, |own| match program[id].kind {
-            ExprKind::Variable(variable) => own.variable(variable, id),
+            ExprKind::Variable(variable) => own.variable(variable),
             ExprKind::CompoundLiteral(variable, ref initializer) => own.declare(variable, Some(initializer)),
             ExprKind::Dereference(pointer) => own.value(pointer),
             ExprKind::Member(whole, offset) => Ok(own.place(whole)?.wrapping_add(offset.into())),

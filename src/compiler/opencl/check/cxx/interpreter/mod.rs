@@ -28,6 +28,9 @@ type Run<T = u64> = Result<T, Stop>;
 /// No object has an address below this.
 const FIRST_ADDRESS: usize = 8;
 
+/// A variable that is not a constant has an address from here on. It cannot be read, but `array.size()` needs only that.
+const FIRST_UNKNOWN_ADDRESS: u64 = 1 << 62;
+
 pub(super) fn from_bytes(bytes: &[u8]) -> u64 {
     bytes.iter().take(8).rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
@@ -112,6 +115,7 @@ impl<'p, 'a> Interpreter<'p, 'a> {
         self.spend(size / 64)?;
         match address >= FIRST_ADDRESS as u64 && address.saturating_add(size as u64) <= self.memory.len() as u64 {
             true => Ok(address as usize..address as usize + size),
+            false if address >= FIRST_UNKNOWN_ADDRESS => self.refuse(id, "this variable is not a constant"),
             false => self.refuse(id, "this is not within an object"),
         }
     }
@@ -164,7 +168,7 @@ impl<'p, 'a> Interpreter<'p, 'a> {
     }
 
     #[inline(never)]
-    fn variable(&mut self, variable: VariableId, id: ExprId) -> Run {
+    fn variable(&mut self, variable: VariableId) -> Run {
         if let Some(&address) = self.locals.get(&variable).or(self.statics.get(&variable)) {
             return Ok(address);
         }
@@ -175,7 +179,7 @@ impl<'p, 'a> Interpreter<'p, 'a> {
             .and_then(|all| all.get(&variable))
             .filter(|_| own.non_read_uses == 0 || own.ty.qualifiers.is_const);
         let address = match (own.value.map(u64::to_le_bytes), data, initial) {
-            (None, None, None) => return self.refuse(id, "this variable is not a constant"),
+            (None, None, None) => return Ok(FIRST_UNKNOWN_ADDRESS + (u64::from(variable.0) << 31)),
             (None, None, Some(&initial)) => {
                 let (value, address) = (self.value(initial)?, self.allocate(own.ty.ty, own.span)?);
                 self.store(address, value, initial).map(|()| address)?
