@@ -13,6 +13,25 @@ const each = (count: number, make: (index: number) => string): string =>
 const kernel = (body: string, name = "k"): string => `kernel void ${name}(global int *p, int x) {\n${body}\n}\n`;
 const shader = (body: string, declarations = ""): string =>
   `${declarations}\n@compute @workgroup_size(1) fn k() { var x = 1u;\n${body}\n}`;
+const cuda = (body: string, declarations = ""): string =>
+  `${declarations}\nextern "C" __global__ void k(int *p, int x) {\n${body}\n}\n`;
+const destroyed = (count: number): string =>
+  cuda(each(count, (n) => `S s${n}{p};`) + "if (x) return;", "struct S { int *p; __device__ ~S() { ++*p; } };");
+/** A kernel that uses the end of a chain of templates. `define` writes the one for `N`, in terms of that for `N - 1`. */
+const templates = (define: string, first: string, use: string): string =>
+  cuda(`*p = ${use};`, `template <int N> ${define} template <> ${first}`);
+const functionChain = (length: number): string =>
+  templates(
+    "__device__ auto f(int x) { return f<N - 1>(x) + 1; }",
+    "__device__ auto f<0>(int x) { return x; }",
+    `f<${length}>(x)`,
+  );
+const classChain = (length: number): string =>
+  templates("struct S : S<N - 1> {};", "struct S<0> { int a = 1; };", `S<${length}>().a`);
+const constantChain = (length: number): string =>
+  templates("struct S { static const int v = S<N - 1>::v + 1; };", "struct S<0> { enum { v }; };", `S<${length}>::v`);
+const recursion = (depth: number): string =>
+  cuda(`constexpr int c = f(${depth}); *p = c;`, "constexpr int f(int n) { return n ? f(n - 1) + 1 : 0; }");
 const statements = (count: number): string => each(count, (n) => `  p[x + ${n}] = p[${n}] * x + ${n};\n`);
 const nested = (depth: number, open: (index: number) => string, body: string): string =>
   each(depth, open) + body + "}".repeat(depth);
@@ -107,6 +126,15 @@ export const PAST_LIMITS: Record<string, Trial> = {
   "range designators": inspected(/1048576/, () => "constant int a[] = {[0 ... 100000000] = 1};"),
   alignment: inspected(/65536/, () => kernel("int a __attribute__((aligned(1 << 20)));")),
 
+  "C++ nesting": inspected(/limit is 256/, () => cuda(`x = ${"(".repeat(1e5)}`)),
+  "C++ lambdas": inspected(/limit is 256/, () => cuda("[] {".repeat(1e4))),
+  "C++ template arguments": inspected(/limit is 256/, () => cuda("S<".repeat(1e4), "template <class T> struct S;")),
+  "a chain of function templates": inspected(/limit is (256|512)/, () => functionChain(1e4)),
+  "a chain of bases": inspected(/limit is 256/, () => classChain(1e4)),
+  "a chain of constants": inspected(/limit is 512/, () => constantChain(1e4)),
+  "constexpr recursion": inspected(/must be a constant/, () => recursion(1e5)),
+  "objects with destructors": inspected(/limit is 400/, () => destroyed(500)),
+
   "linked WGSL": inspected(
     /once it is linked: the limit is 16 MiB/,
     () => shader("{A}".repeat(5000)),
@@ -194,6 +222,17 @@ export const DEEPEST: Record<string, Trial> = {
     kernel(nested(500, (n) => `for (int i = 0; i < p[${n}]; i++) { if (p[x]) continue;`, "++*p;")),
   ),
   "labels within deep blocks": executed(() => labelsWithin(760, 250)),
+  "deep C++ brackets": executed(() => cuda(`*p = ${"x + (".repeat(120)}x${")".repeat(120)};`)),
+  "deep C++ blocks": executed(() => cuda(nested(120, () => "if (p[x++]) {", "++*p;"))),
+  "deep lambdas": executed(() => cuda(`${"[&] {".repeat(50)} ++*p; ${"}();".repeat(50)}`)),
+  "deep function templates": executed(() => functionChain(100)),
+  "deep bases": executed(() => classChain(120)),
+  "deep constants": executed(() => constantChain(120)),
+  "deep constexpr calls": executed(() => recursion(200)),
+  "a chain of overloaded operators": executed(() =>
+    cuda(`S{p}${" << x".repeat(500)};`, "struct S { int *p; __device__ S operator<<(int x) { return {p + x}; } };"),
+  ),
+  "many objects with destructors": executed(() => destroyed(399)),
   "a chain of WGSL operators": inspected(/^kernels: 1/, () => shader(`x = ${"x + ".repeat(511)}x;`)),
   "WGSL calls in calls": inspected(/^kernels: 1/, () => shader(`x = ${"abs(".repeat(120)}x${")".repeat(120)};`)),
   "a chain of WGSL functions": inspected(/^kernels: 1/, () =>

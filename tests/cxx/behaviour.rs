@@ -8,7 +8,7 @@ use clscope::device::Profile;
 use clscope::launch::{Launch, Run, RunOptions};
 use serde_json::json;
 
-use crate::support::files_in;
+use crate::support::{build_with_gcc, files_in};
 
 /// The number of checks that ran, and the line of the first that failed.
 fn run(source: &str) -> Result<(u32, u32), String> {
@@ -43,9 +43,7 @@ fn a_check_can_fail() {
 #[test]
 #[ignore = "needs g++"]
 fn every_check_holds_with_gcc() {
-    let program = concat!(env!("CARGO_TARGET_TMPDIR"), "/behaviour");
     for (path, _) in files_in("behaviour") {
-        let built = Command::new("g++").args(["-std=c++17", "-w", "-x", "c++", "-o", program]).arg(&path).status();
-        assert!(built.unwrap().success() && Command::new(program).status().unwrap().success(), "{path:?}");
+        assert!(Command::new(build_with_gcc(&path)).status().unwrap().success(), "{path:?}");
     }
 }

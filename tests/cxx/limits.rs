@@ -11,6 +11,7 @@ fn on_large_stack(work: impl FnOnce() + Send) {
 fn each_limit_is_named() {
     let kernel = |declarations: &str, body: &str| format!("{declarations}\n__global__ void k(int *p) {{ {body}; }}");
     let nest = |open: &str, middle: &str, close: &str| open.repeat(2000) + middle + &close.repeat(2000);
+    let objects: String = (0..500).map(|index| format!("S s{index};")).collect();
     let cases = [
         (kernel("", &nest("(", "1", ")")), "nests too deeply"),
         (kernel("", &nest("{", "", "}")), "nests too deeply"),
@@ -32,6 +33,7 @@ fn each_limit_is_named() {
         (kernel("constexpr int f(int n) { return f(n + 1); }", "int a[f(0)]"), "nest too deeply"),
         (kernel("constexpr int f() { for (;;); }", "int a[f()]"), "steps"),
         (kernel("struct S { __device__ S() {} };", "S s[100000]"), "limit is 65536"),
+        (kernel("struct S { int n; __device__ ~S() { n = 0; } };", &objects), "limit is 400"),
     ];
     on_large_stack(|| {
         for (source, expected) in cases {

@@ -1,6 +1,7 @@
 //! The C++ of CUDA.
 
 mod behaviour;
+mod host;
 mod kernels;
 mod limits;
 mod programs;

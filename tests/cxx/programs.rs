@@ -1,17 +1,17 @@
 //! Small programs and what must be said about them.
 //!
-//! Each paragraph of a file in `programs/` is a program. A comment `// error: text`, `// warning: text` or
-//! `// note: text` expects a diagnostic on its line that holds the text. No others may appear.
+//! Each paragraph of a file in `programs/` or `mistakes/` is a program. A comment `// error: text`,
+//! `// warning: text` or `// note: text` expects a diagnostic on its line that holds the text. No others may appear.
 
+use clscope::compiler::Compilation;
 use clscope::compiler::diagnostic::Diagnostic;
 
 use crate::support::{compile, files_in, log};
 
-#[test]
-fn each_program_gets_its_diagnostics() {
+pub fn check_diagnostics(folder: &str, compile: impl Fn(&str) -> Compilation) {
     let mut faults = Vec::new();
-    for source in files_in("programs").iter().flat_map(|(_, text)| text.split("\n\n")) {
-        let compilation = compile(source, "");
+    for source in files_in(folder).iter().flat_map(|(_, text)| text.split("\n\n")) {
+        let compilation = compile(source);
         let on_line = |(line, text): (u32, &str)| {
             let kinds = ["error", "warning", "note"];
             kinds
@@ -31,6 +31,24 @@ fn each_program_gets_its_diagnostics() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n=========\n"));
+}
+
+#[test]
+fn each_program_gets_its_diagnostics() {
+    check_diagnostics("programs", |source| compile(source, ""));
+}
+
+#[test]
+fn each_candidate_says_why_it_does_not_suit() {
+    let source = "struct S { __device__ void f() const; __device__ void f(float); __device__ void f(int *) const; };
+        __global__ void k(const S s) { s.f(1.5); }";
+    let notes: Vec<_> = compile(source, "").diagnostics[0].notes.iter().map(|(_, text)| text.clone()).collect();
+    let objections = [
+        "it takes another number of arguments",
+        "it is not 'const', and the object is",
+        "argument 1 is 'double' where it needs 'int *'",
+    ];
+    assert_eq!(notes, objections.map(|it| format!("this is a candidate, but {it}")));
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use clscope::compiler::diagnostic::build_log;
 use clscope::compiler::ir::Module;
@@ -14,6 +15,13 @@ pub fn files_in(folder: &str) -> Vec<(PathBuf, String)> {
     files.sort();
     assert!(!files.is_empty());
     files
+}
+
+pub fn build_with_gcc(source: &Path) -> PathBuf {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.file_stem().unwrap());
+    let built = Command::new("g++").args(["-std=c++17", "-w", "-x", "c++", "-o"]).arg(&program).arg(source).status();
+    assert!(built.unwrap().success(), "{source:?}");
+    program
 }
 
 pub fn compile(source: &str, options: &str) -> Compilation {

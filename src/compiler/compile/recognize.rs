@@ -198,7 +198,8 @@ pub fn foreign(file: &SourceFile, language: Language) -> Option<Diagnostic> {
         Diagnostic::error(span, format!("this looks like {name}, not {expected}")).with_hint(hint)
     };
     // A CUDA file may hold any host code.
-    let is_cuda = language == Language::Cuda && code.find_any(&["__global__", "__device__", "#include"]).is_some();
+    let is_cuda =
+        language == Language::Cuda && code.find_any(&["__global__", "__device__", "#include", "int main"]).is_some();
     let named = FOREIGN.iter().filter(|_| !is_cuda).find_map(|foreign| {
         let marker = code.find_any(foreign.markers).filter(|_| !(foreign.yields_to_kernel && *has_kernel))?;
         Some(looks_like(marker, foreign.name, foreign.hint))

@@ -52,6 +52,7 @@ int main() {
   CHECK(animals[0]->legs() + animals[1]->legs() == 6 && dynamic_cast<Pet &>(*animals[0]).age == 3);
   CHECK(typeid(*animals[0]) == typeid(Dog) && typeid(*animals[1]) != typeid(Dog) && typeid(animals[0]) == typeid(Animal *));
   CHECK(!strcmp(typeid(*animals[1]).name(), "4Bird") && !strcmp(typeid(const float *).name(), "PKf"));
+  CHECK(typeid(int).hash_code() == typeid(1).hash_code() && !typeid(int).before(typeid(int)));
   try { (void)dynamic_cast<Dog &>(*animals[1]); } catch (const std::bad_cast &) { note('!'); }
   for (Animal *animal : animals) delete animal;
   CHECK(noted("t!TABA"));

@@ -47,6 +47,7 @@ mod mangle;
 mod member_pointer;
 mod name;
 mod operator;
+mod origin;
 mod overload;
 mod overloaded_operator;
 mod pack;
@@ -72,7 +73,6 @@ mod variable;
 mod variable_array;
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -85,6 +85,7 @@ use self::enumeration::EnumInfo;
 use self::instance::{Declared, Instance};
 pub use self::kernel::CheckedKernel;
 use self::launch::Launch;
+use self::origin::{Origin, Subject};
 use self::scope::{Entity, Scope, ScopeKind};
 use self::template::{Arg, Args, TemplateInfo};
 use self::types::{Kind, Ty, TypeTable};
@@ -93,7 +94,7 @@ use self::variable::Object;
 use super::Checker;
 use crate::Target;
 use crate::diagnostic::Diagnostic;
-use crate::opencl::cxx::limits::{MAX_CHECK_DEPTH, MAX_CHECK_STEPS, MAX_INSTANTIATIONS, MAX_TEMPLATE_DEPTH};
+use crate::opencl::cxx::limits::{MAX_CHECK_DEPTH, MAX_CHECK_STEPS, MAX_INSTANTIATIONS};
 use crate::opencl::cxx::syntax::{self, Declaration, ImplicitMembers};
 use crate::opencl::cxx::token::Token;
 use crate::opencl::cxx::{Job, NamedKernel, Toolkit, ToolkitFiles, host_only, unsupported};
@@ -284,20 +285,6 @@ struct Used {
     frames: u32,
 }
 
-/// Why a function or class is being checked: a link in the chain of instantiation.
-struct Origin {
-    subject: Subject,
-    span: Span,
-    depth: u32,
-    outer: Option<Rc<Origin>>,
-}
-
-#[derive(Clone, Copy)]
-enum Subject {
-    Function(InstanceId),
-    Class(ClassId),
-}
-
 impl<'a> Cxx<'a> {
     #[cold]
     fn exceed(&mut self, span: Span, message: String) -> Box<Diagnostic> {
@@ -352,45 +339,6 @@ impl<'a> Cxx<'a> {
         let result = self.nested(name.span, |cxx| cxx.outside_functions(site.1, rule));
         self.known.in_progress.remove(&site);
         result
-    }
-
-    /// One more link for the chain of instantiation.
-    fn origin(&mut self, subject: Subject, span: Span) -> Checked<Rc<Origin>> {
-        let outer = self.frame.origin.clone();
-        let depth = outer.as_ref().map_or(0, |outer| outer.depth) + 1;
-        if depth > MAX_TEMPLATE_DEPTH {
-            let message = format!("templates and calls nest too deeply: the limit is {MAX_TEMPLATE_DEPTH} levels");
-            return Err(self.exceed(span, message));
-        }
-        Ok(Rc::new(Origin { subject, span, depth, outer }))
-    }
-
-    /// Adds a note for each template in a chain. Of a long one, only the ends are shown.
-    #[cold]
-    fn add_chain(&self, diagnostic: &mut Diagnostic, origin: Option<Rc<Origin>>) {
-        const SHOWN_AT_EACH_END: usize = 4;
-        let links = std::iter::successors(origin.as_deref(), |link| link.outer.as_deref());
-        let links: Vec<_> =
-            links.filter(|link| self.is_instantiated(link.subject) && !self.is_toolkit(link.span)).collect();
-        for (index, link) in links.iter().enumerate() {
-            if index < SHOWN_AT_EACH_END || index + SHOWN_AT_EACH_END >= links.len() {
-                let name = match link.subject {
-                    Subject::Function(id) => self.function_name(id),
-                    Subject::Class(id) => self.class_name(id),
-                };
-                diagnostic.notes.push((link.span, format!("in the instantiation of '{name}', requested here")));
-            }
-        }
-    }
-
-    fn is_instantiated(&self, subject: Subject) -> bool {
-        match subject {
-            Subject::Function(id) => {
-                let is_implicit = matches!(self[id].declared.syntax.body, syntax::Body::Defaulted);
-                is_implicit || self.is_in_template(self[id].bindings) || self.is_toolkit(self[id].name().span)
-            }
-            Subject::Class(id) => self[id].template.is_some(),
-        }
     }
 
     fn is_host_pass(&self) -> bool {

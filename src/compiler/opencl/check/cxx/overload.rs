@@ -253,8 +253,36 @@ impl<'a> Cxx<'a> {
             }
         };
         for candidate in listed.into_iter().filter(|it| !it.is_specialization()).take(MAX_LISTED) {
-            error.notes.push((candidate.syntax.path.last.name.span, "this is a candidate".to_owned()));
+            let objection = self.objection(candidate, functions, arguments).map(|it| format!(", but {it}"));
+            let note = format!("this is a candidate{}", objection.unwrap_or_default());
+            error.notes.push((candidate.syntax.path.last.name.span, note));
         }
         error
+    }
+
+    /// Why a function does not suit a call, where that is simple to say.
+    fn objection(
+        &mut self,
+        candidate: Declared<'a>,
+        functions: &Overloads<'a>,
+        arguments: &[Operand<'a>],
+    ) -> Option<String> {
+        if !takes(&candidate.syntax.signature, arguments.len()) {
+            return Some("it takes another number of arguments".to_owned());
+        }
+        if candidate.is_template() || self.frame.substitutions > 0 {
+            return None;
+        }
+        let id = self.substituting(|cxx| cxx.instance(candidate, Vec::new(), functions.name.span)).ok()?;
+        if let Some((object, to)) = functions.object.zip(self[id].object)
+            && object.ty.qualifiers & !to.qualifiers & CONST != 0
+        {
+            return Some("it is not 'const', and the object is".to_owned());
+        }
+        let parameters = self[id].parameters.clone();
+        let misfits = |(argument, &to): (&Operand<'a>, &Ty)| self.fit(argument, to, Allowed::Implicit).is_none();
+        let at = arguments.iter().zip(parameters.iter()).position(misfits)?;
+        let given = self.spell_operand(&arguments[at]);
+        Some(format!("argument {} is '{given}' where it needs {}", at + 1, self.describe(parameters[at])))
     }
 }

@@ -124,7 +124,10 @@ impl<'a> Parser<'a> {
                 && context != Context::Member;
             self.attempt(|parser| {
                 let arguments = parser.template_arguments()?;
-                let is_used = matches!(parser.text(), "(" | "::" | "{" | "<<<" | ";" | "," | ")" | ">" | "}");
+                // In `a.size < n >> 1`, nothing is left for the second `>` to close.
+                let is_used = matches!(parser.text(), "(" | "::" | "{" | "<<<" | ";" | "," | ")" | "}" | ":" | "]")
+                    || matches!(parser.text(), "==" | "!=" | "?")
+                    || parser.at(">") && parser.closer != Closer::None;
                 if is_certain || is_used { Ok(arguments) } else { Err(parser.expected("'('")) }
             })
         } else {
