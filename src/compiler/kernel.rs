@@ -59,6 +59,11 @@ fn plain_letters(name: &str) -> impl Iterator<Item = char> {
 }
 
 impl Kernel {
+    /// The lanes in a warp of a CUDA kernel that uses warps. It must run with these, whatever the device's sub-groups.
+    pub fn warp_size(&self) -> Option<u32> {
+        self.cuda.as_ref().and(self.required_sub_group_size)
+    }
+
     pub fn answers_to(&self, wanted: &str) -> bool {
         is_named(wanted, &self.name, self.cuda.as_deref())
     }

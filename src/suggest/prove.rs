@@ -110,6 +110,7 @@ impl<'a> Prover<'a> {
         let Some(bound) = super::bind::bind(kernel, survey, self.given, guess, MAX_TRIED_BYTES)? else {
             return Ok(untried(Failure::new(FailureKind::OutOfMemory, "its buffers are too large to try")));
         };
+        let usual_size = self.model.sub_group_size_for(guess.local.iter().product()).value as u32;
         let dispatch = Dispatch {
             compilation: self.compilation.clone(),
             kernel: self.kernel,
@@ -120,7 +121,7 @@ impl<'a> Prover<'a> {
                 local: guess.local.map(|size| size as u32),
             },
             arguments: bound.values,
-            sub_group_size: self.model.sub_group_size_for(guess.local.iter().product()).value as u32,
+            sub_group_size: kernel.warp_size().unwrap_or(usual_size),
             check: Some(Check { local_memory_banks: None, transaction_bytes: 128 }),
             timed: false,
         };

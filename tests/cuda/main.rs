@@ -8,6 +8,7 @@ mod memory;
 mod python;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use clscope::cl::{Runtime, system_clock};
 use clscope::compiler::{Input, compile, transfer};
@@ -18,8 +19,12 @@ use serde_json::{Value, json};
 
 /// The result of a launch on the simulator, or its error with the diagnostics.
 fn launch(launch: &Value, check: bool) -> Result<Value, String> {
+    launch_on(Profile::model("simulator").unwrap(), launch, check)
+}
+
+fn launch_on(profile: Arc<Profile>, launch: &Value, check: bool) -> Result<Value, String> {
     let mut runtime = Runtime::new(system_clock);
-    let device = runtime.add_model(Profile::model("simulator").unwrap()).unwrap();
+    let device = runtime.add_model(profile).unwrap();
     let options = RunOptions { check, ..Default::default() };
     let outcome = Launch::parse(launch.to_string().as_bytes())
         .and_then(|launch| Run::to_end(&mut runtime, &launch, device, options));

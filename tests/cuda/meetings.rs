@@ -1,8 +1,9 @@
 //! Threads and blocks that wait for each other, and what `check` says when they do it wrongly.
 
+use clscope::device::Profile;
 use serde_json::json;
 
-use super::{assert_has, errors_found, launch, of_body, of_source};
+use super::{assert_has, errors_found, launch, launch_on, of_body, of_source};
 
 #[test]
 fn barriers_in_two_branches_pair_up_and_are_reported() {
@@ -43,6 +44,34 @@ fn a_shuffle_from_outside_its_mask_is_undefined() {
     let from = |lane: u32| of_body(&format!("if (t < 16) out[blockIdx.x * 16 + t] = __shfl_sync(0xffff, t, {lane});"));
     assert_has(&errors_found(&from(20)).join("\n"), &["undefined-behaviour", "does not make the call"]);
     assert_eq!(errors_found(&from(15)), [""; 0]);
+}
+
+#[test]
+fn the_thread_that_holds_a_lock_gets_to_release_it() {
+    let program = of_body(
+        "while (atomicCAS(out, 0, 1)) {}
+         __threadfence(); out[1] += t; __threadfence();
+         atomicExch(out, 0);
+         __syncthreads();
+         if (t == 0) out[2 + blockIdx.x] = 1;",
+    );
+    assert_eq!(launch(&program, false).unwrap()["args"][0]["data"][1], 2 * (0..64).sum::<u32>());
+    assert_eq!(errors_found(&program), [""; 0]);
+    let never_released = of_body("while (atomicCAS(out, 0, 1)) {}\n__syncthreads();");
+    assert_has(&launch(&never_released, false).unwrap_err(), &["line 2 waits on an atomic for ever", "no thread"]);
+}
+
+#[test]
+fn a_warp_has_32_lanes_unless_the_device_is_amd() {
+    let source = "#include <hip/hip_runtime.h>
+        __global__ void k(unsigned *out) { unsigned n = __popcll(__ballot(1)), last = __shfl(threadIdx.x, warpSize - 1);
+          if (threadIdx.x + blockIdx.x == 0) out[0] = n, out[1] = last + 1; }";
+    for id in Profile::model_ids() {
+        let profile = Profile::model(id).unwrap();
+        let lanes = if id.starts_with("amd-") { profile.sub_groups.size } else { 32 };
+        let result = launch_on(profile, &of_source(source), false).unwrap_or_else(|error| panic!("{id}: {error}"));
+        assert_eq!([0, 1].map(|at| result["args"][0]["data"][at].clone()), [lanes; 2], "{id}");
+    }
 }
 
 #[test]

@@ -28,7 +28,12 @@ impl Machine {
         match *op {
             Op::Load(_) | Op::UniformLoad | Op::Atomic(AtomicOp::Load, _) => self.load(op, step),
             Op::Store(_) | Op::Atomic(AtomicOp::Store, _) => self.store(op, step),
-            Op::Atomic(atomic, _) => self.update(op, atomic, step),
+            Op::Atomic(atomic, _) => {
+                self.update(op, atomic, step);
+                if let Some(meetings) = self.meetings.as_mut().filter(|_| step.is_result_used) {
+                    meetings.note_poll(self.targets.iter().any(|target| target.changed));
+                }
+            }
             Op::Copy { bytes, .. } => self.copy(op, step, bytes),
             Op::Zero { bytes, .. } => {
                 self.resolve(step.operands[0], bytes, 1, AccessKind::Write);

@@ -191,6 +191,7 @@ impl Machine {
                 merge(&mut self.wait_sets[wait_set as usize], &mut self.active);
                 let iterations = &mut self.iterations[wait_set as usize];
                 *iterations = if self.active.is_empty() { 0 } else { *iterations + 1 };
+                self.yield_if_spinning(start);
                 next = start;
             }
             Action::Lifetime { .. } => {}
@@ -282,8 +283,12 @@ impl Machine {
             "the loop{line} waits on an atomic for ever: no work-item that could change it runs meanwhile, and OpenCL \
              does not promise that one will"
         );
-        let hint = "a group runs in lockstep, and groups run in order: take, use and release a lock within one pass of \
-                    the loop, use a barrier within a group, or wait only for an earlier group";
+        let hint = if self.meetings.is_some() {
+            "blocks run in order: wait only for an earlier block, or use grid.sync()"
+        } else {
+            "a group runs in lockstep, and groups run in order: take, use and release a lock within one pass of the \
+             loop, use a barrier within a group, or wait only for an earlier group"
+        };
         Err(Failure::at(FailureKind::Resources, Diagnostic::error(span, message).with_hint(hint)))
     }
 

@@ -3,6 +3,8 @@
 //! Usually they are all there, since the group runs in lockstep. Otherwise the lanes that have arrived are set aside as a
 //! *strand*, and the rest run on, until each has exited or waits too. Then the lanes whose partners all wait hold their
 //! meeting, even at different calls, and their strands run one after another. Strands that wait at one place join.
+//!
+//! Lanes that spin on an atomic are set aside too, since CUDA promises that the thread that holds their lock gets to run.
 
 use super::group::Group;
 use super::lanes::{Lane, Lanes, by_sub_group, merge};
@@ -12,6 +14,9 @@ use crate::{Failure, FailureKind};
 use clscope_compiler::cuda::GRID_BARRIER;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::{Op, Scope, WorkItemQuery};
+
+/// The atomics in a row that must change nothing before a loop is taken to spin: at first, and once one has.
+const IDLE_POLLS: [u32; 2] = [64, 2];
 
 /// A lane that waits, and one that it waits for in vain.
 #[derive(Clone, Copy)]
@@ -52,6 +57,10 @@ pub struct Meetings {
     missed: Vec<Option<Absence>>,
     waiting: Vec<Strand>,
     ready: Vec<Strand>,
+    /// Those that run again only when no other can.
+    spinning: Vec<Strand>,
+    has_spun: bool,
+    idle_polls: u32,
 }
 
 impl Absence {
@@ -82,7 +91,24 @@ impl Kind<'_> {
     }
 }
 
+/// Moves `lanes` to the strand that is at this place, or else to a new one.
+fn join(strands: &mut Vec<Strand>, lanes: &mut Lanes, step: StepIndex, calls: &[StepIndex]) {
+    match strands.iter_mut().find(|strand| (strand.step, &strand.calls[..]) == (step, calls)) {
+        Some(strand) => merge(lanes, &mut strand.lanes),
+        None => strands.push(Strand { lanes: std::mem::take(lanes), step, calls: calls.to_vec() }),
+    }
+}
+
 impl Meetings {
+    pub fn note_poll(&mut self, has_changed: bool) {
+        self.idle_polls = if has_changed { 0 } else { self.idle_polls.saturating_add(1) };
+    }
+
+    fn begin_strands(&mut self, group: &Group) {
+        self.has_exited.resize(group.size() as usize, false);
+        self.missed.resize(group.size() as usize, None);
+    }
+
     /// Whether the group waits for the other groups. If so, its lanes become ready to go on.
     pub fn leave_grid_barrier(&mut self) -> bool {
         self.ready.extend(self.waiting.drain(..).map(|strand| Strand { step: strand.step + 1, ..strand }));
@@ -144,24 +170,32 @@ impl Machine {
         if absentees.is_empty() && kind != Kind::Grid {
             return false;
         }
-        meetings.has_exited.resize(self.group.size() as usize, false);
-        meetings.missed.resize(self.group.size() as usize, None);
+        meetings.begin_strands(&self.group);
         for [waiting, absent] in absentees {
             let absence = Absence { site, waiting, absent, elsewhere: None, is_of_warp };
             meetings.missed[usize::from(absent)].get_or_insert(absence);
         }
-        match meetings.waiting.iter_mut().find(|strand| (strand.step, &strand.calls) == (self.next, &self.calls)) {
-            Some(strand) => merge(&mut self.active, &mut strand.lanes),
-            None => {
-                let lanes = std::mem::take(&mut self.active);
-                meetings.waiting.push(Strand { lanes, step: self.next, calls: self.calls.clone() });
-            }
-        }
+        join(&mut meetings.waiting, &mut self.active, self.next, &self.calls);
         // A lane of another strand has not gone past this meeting, but has yet to get its turn.
-        let others = meetings.waiting.iter().chain(&meetings.ready).flat_map(|strand| &strand.lanes);
+        let others = [&meetings.waiting, &meetings.ready, &meetings.spinning]
+            .into_iter()
+            .flatten()
+            .flat_map(|strand| &strand.lanes);
         others.for_each(|&lane| meetings.missed[usize::from(lane)] = None);
         self.next = step.when_idle;
         true
+    }
+
+    /// The active lanes are to go round a loop again from `start`. Sets them aside if they spin while others could run.
+    #[inline]
+    pub(super) fn yield_if_spinning(&mut self, start: StepIndex) {
+        let Some(meetings) = &mut self.meetings else { return };
+        let is_spinning = meetings.idle_polls >= IDLE_POLLS[usize::from(meetings.has_spun)];
+        if is_spinning && (1..self.group.size() as usize).contains(&self.active.len()) {
+            (meetings.has_spun, meetings.idle_polls) = (true, 0);
+            meetings.begin_strands(&self.group);
+            join(&mut meetings.spinning, &mut self.active, start, &self.calls);
+        }
     }
 
     /// Notes that the active lanes use memory. One that has missed a meeting is at fault if it then exits.
@@ -194,6 +228,9 @@ impl Machine {
             self.hold_meeting(&met);
             meetings.ready.extend(met.into_iter().rev().map(|strand| Strand { step: strand.step + 1, ..strand }));
         }
+        if meetings.ready.is_empty() {
+            meetings.ready = std::mem::take(&mut meetings.spinning);
+        }
         let next = meetings.ready.pop().inspect(|strand| self.enter(strand));
         self.meetings = Some(meetings);
         next.is_some()
@@ -208,7 +245,8 @@ impl Machine {
         self.site()
     }
 
-    /// Takes from the waiting lanes those that can meet. If none can, the first to arrive go on alone, which is a fault.
+    /// Takes from the waiting lanes those that can meet. If none can and none spins, the first to arrive go on alone,
+    /// which is a fault.
     fn choose_meeting(&mut self, meetings: &mut Meetings) -> Vec<Strand> {
         let program = self.program.clone();
         let kind_of = |strand: &Strand| Kind::of(&program.steps[strand.step as usize]).expect("it waits at a meeting");
@@ -237,7 +275,9 @@ impl Machine {
                 return met;
             }
         }
-        let Some(([waiting, absent], is_of_warp)) = stuck else { return Vec::new() };
+        let Some(([waiting, absent], is_of_warp)) = stuck.filter(|_| meetings.spinning.is_empty()) else {
+            return Vec::new();
+        };
         let place_of = |lane| meetings.waiting.iter().position(|strand| strand.lanes.contains(&lane));
         let [own, other] = [waiting, absent].map(|lane| place_of(lane).expect("each lane waits or has exited"));
         let (site, elsewhere) = (self.site_of(&meetings.waiting[own]), self.site_of(&meetings.waiting[other]));

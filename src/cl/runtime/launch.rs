@@ -87,7 +87,7 @@ impl Runtime {
             kernel: built.index,
             range,
             arguments,
-            sub_group_size: sub_group_size.value as u32,
+            sub_group_size: built.declaration().warp_size().unwrap_or(sub_group_size.value as u32),
             check: self.objects[kernel.context].options.check.then(|| check_for(profile)),
             timed: owner.is_profiling(),
         };

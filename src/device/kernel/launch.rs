@@ -40,7 +40,8 @@ impl KernelModel {
 
     /// A driver that knows `intel_reqd_sub_group_size` refuses to build a size that it lacks. Others ignore it.
     pub fn check_required_sub_group_size(&self) -> Result<(), LaunchError> {
-        match self.declaration.required_sub_group_size {
+        // No such driver builds CUDA, whose warps are emulated there.
+        match self.declaration.required_sub_group_size.filter(|_| self.declaration.cuda.is_none()) {
             Some(size) if size != self.sub_group_size.value && self.obeys_required_sub_group_size() => {
                 let sizes = super::resolve::list(&super::resolve::requirable_sizes(&self.profile));
                 let message = format!("the kernel requires sub-groups of {size}, and {} has {sizes}", self.profile.id);

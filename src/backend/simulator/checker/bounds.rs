@@ -6,6 +6,7 @@ use crate::FindingKind;
 use crate::simulator::lanes::Lane;
 use crate::simulator::memory::quoted;
 use crate::simulator::program::{Register, Step};
+use clscope_compiler::Language;
 use clscope_compiler::ir::{Bounded, Indexed, Subscript};
 
 /// A longer expression is not quoted in a message.
@@ -104,9 +105,12 @@ pub fn check_alignment(pointer: Register, align: u32, machine: &MachineView, fin
     let Some((lane, count)) = lanes_at_fault(machine, |lane| offset(lane) & i64::from(align - 1) != 0) else { return };
     findings.add(FindingKind::Misaligned, [machine.span_of(machine.site); 2], count, || {
         let name = quoted(&machine.memory.object(machine.registers.get(pointer, lane)).name);
+        let advice = match machine.language {
+            Language::Cuda => "align the data, or access it through a narrower type",
+            _ => "use vload and vstore with a narrower element, or a packed struct",
+        };
         let description = format!(
-            "accesses byte {} of {name} as a type that must start at a multiple of {align}: use vload and vstore with \
-             a narrower element, or a packed struct",
+            "accesses byte {} of {name} as a type that must start at a multiple of {align}: {advice}",
             offset(lane)
         );
         (machine.site_of_lane(machine.site, lane, &description), Vec::new())
