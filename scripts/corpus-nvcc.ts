@@ -17,8 +17,7 @@ import type { CorpusProgram } from "./lib/corpus.js";
 import { TEXTURES, cudaPrograms, inspectOptions, launchOf, readLines, recordedCases, titleOf, writeCases, type Case } from "./lib/nvcc/cases.js";
 import { chooseCases } from "./lib/nvcc/choose.js";
 import { errorOf } from "./lib/nvcc/digest.js";
-import { buffersOf, cubinOf, withOutputs, writeJob } from "./lib/nvcc/job.js";
-import { flatten } from "./lib/nvcc/numbers.js";
+import { buffersOf, cubinOf, numbersIn, withOutputs, writeJob } from "./lib/nvcc/job.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, execute, main } from "./lib/process.js";
 import { exportBrowser, setUpTools } from "./lib/system.js";
@@ -67,9 +66,9 @@ async function judge(program: CorpusProgram, each: Case): Promise<[Verdict, stri
     const isRefusal = flags.device === "webgpu" && /EXECUTABLE|WORK_GROUP_SIZE|WORK_ITEM_SIZE/.test(name);
     return [isRefusal ? "refused" : "disagree", message];
   }
-  const errors = [...(await buffersOf(program, each))].map(([name, item]) => ({
-    name,
-    error: errorOf(flatten(result.args[name]!.data), item, each.outputs![name]!),
+  const errors = (await buffersOf(program, each)).map((part) => ({
+    name: part.name,
+    error: errorOf(numbersIn(result, part), part.item, each.outputs![part.name]!),
   }));
   const { name, error } = errors.reduce((worst, next) => (next.error > worst.error ? next : worst));
   if (error === 0) return ["identical", ""];

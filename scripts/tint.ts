@@ -6,7 +6,7 @@
 
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { CLError, emit } from "clscope";
+import { CLError, emit, run, suggestLaunch } from "clscope";
 import { nodeReadFile } from "../pkg/src/files.js";
 import { liveDevice } from "../pkg/src/gpu/live.js";
 import { corpusKernels } from "./lib/corpus-launch.js";
@@ -39,11 +39,18 @@ async function judge(device: GPUDevice, { program, name }: Kernel): Promise<Verd
   try {
     code = (await emit(readFileSync(program.path), { ...options, device: "webgpu" })).wgsl;
   } catch (error) {
-    if (error instanceof CLError && error.name === "CL_INVALID_WORK_GROUP_SIZE") {
+    if (error instanceof CLError && ["CL_INVALID_WORK_GROUP_SIZE", "CL_OUT_OF_RESOURCES"].includes(error.name)) {
       return { outcome: "refused", reason: error.message };
     }
     const diagnostic = error instanceof CLError && error.diagnostics?.find(({ severity }) => severity === "error");
     if (!diagnostic) throw error;
+    // Only a launch has bindings for textures and for the pointers inside values. Tint judges its shader as it runs.
+    if (diagnostic.message.includes("a shader by itself")) {
+      return run(await suggestLaunch(readFileSync(program.path), options), { device: "webgpu" }).then(
+        () => ({ outcome: "accepted" }),
+        ({ message }: Error) => ({ outcome: "rejected", reason: message }),
+      );
+    }
     return { outcome: "refused", reason: `line ${diagnostic.line}: ${diagnostic.message}` };
   }
   device.pushErrorScope("validation");

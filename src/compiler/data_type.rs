@@ -111,6 +111,15 @@ impl DataType {
         if let Shape::Array { item, .. } = &self.shape { item.innermost_item() } else { self }
     }
 
+    /// The fields and indices that lead to the byte at `offset`, such as `.items[3].mass`.
+    pub fn path_to(&self, offset: u32) -> String {
+        if let Shape::Array { item, stride: stride @ 1.., .. } = &self.shape {
+            return format!("[{}]{}", offset / stride, item.path_to(offset % stride));
+        }
+        let field = self.fields().iter().rfind(|field| field.offset <= offset);
+        field.map(|field| format!(".{}{}", field.name, field.ty.path_to(offset - field.offset))).unwrap_or_default()
+    }
+
     /// Whether another of this type's fields overlaps `field`.
     pub fn shares_bytes(&self, field: &Field) -> bool {
         let overlaps = |it: &&Field| it.offset < field.offset + field.ty.size && field.offset < it.offset + it.ty.size;

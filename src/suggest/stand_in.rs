@@ -1,10 +1,11 @@
-//! A CUDA kernel whose memory is all among its arguments, to be guessed for in place of one that has pointers in structs,
-//! variables that the host fills, or textures.
+//! A CUDA kernel whose memory is all among its arguments, to be guessed for in place of one that has pointers in structs
+//! or in integers, variables that the host fills, or textures.
 
 use super::spell::{Address, list, object, quoted};
 use crate::compiler::builtins::Element;
-use crate::compiler::cuda::{self, Linkage, PointerField, TextureRead};
+use crate::compiler::cuda::{self, Handles, Linkage, PointerField, TextureRead};
 use crate::compiler::ir::*;
+use crate::compiler::passes::{Inlining, optimize_for_analysis};
 
 /// The sides of a texture, by its number of coordinates. No read can go outside one, so any size does.
 const TEXTURE_SIZES: [&[u32]; 4] = [&[4096], &[256], &[64, 64], &[16, 16, 16]];
@@ -23,16 +24,16 @@ impl StandIn {
         original.kernels[kernel].cuda.as_ref()?;
         let mut variables = cuda::variables_of(original, kernel, &|_| false);
         variables.retain(|&id| original.global(id).initializer.is_none() && original.global(id).data_type.is_some());
-        let (fields, variable_count) = (cuda::pointer_fields(&original.kernels[kernel]), variables.len());
-        let mut module = cuda::link(original, kernel, &Linkage { variables, ..Linkage::default() });
-        let reads_textures = module.functions.iter_mut().fold(false, |found, it| replace_texture_reads(it) | found);
-        let textures = if reads_textures { cuda::texture_reads(original, kernel) } else { Vec::new() };
-        (reads_textures || !fields.is_empty() || variable_count > 0).then_some(Self {
-            module,
-            fields,
-            variable_count,
-            textures,
-        })
+        let optimized = optimize_for_analysis(original, kernel, Inlining::Eager, None);
+        let Handles { textures, pointers: integers } = optimized.map(|it| Handles::of(&it)).unwrap_or_default();
+        let fields = [cuda::pointer_fields(&original.kernels[kernel]), integers.clone()].concat();
+        if fields.is_empty() && variables.is_empty() && textures.is_empty() {
+            return None;
+        }
+        let variable_count = variables.len();
+        let mut module = cuda::link(original, kernel, &Linkage { integers, variables, ..Linkage::default() });
+        module.functions.iter_mut().for_each(replace_texture_reads);
+        Some(Self { module, fields, variable_count, textures })
     }
 
     /// Splits what has been guessed for the added arguments into the values of pointers, and those of variables. It adds
@@ -58,17 +59,16 @@ fn texture(&TextureRead { argument, offset, texel, channels, axes }: &TextureRea
     }
 }
 
-/// Makes every texel 1, and tells whether the function read any.
-fn replace_texture_reads(function: &mut Function) -> bool {
-    let (mut body, mut found) = (std::mem::take(&mut function.body), false);
+/// Makes every texel 1.
+fn replace_texture_reads(function: &mut Function) {
+    let mut body = std::mem::take(&mut function.body);
     body.visit_blocks_mut(&mut |block| {
         for read in &mut block.instructions {
             let Some(ty) = cuda::texel_of(&read.op).and_then(Element::ir_type) else { continue };
             let one = function.constant(ty, if ty.is_float() { eval::float_bits(ty, 1.0) } else { 1 });
             let always = function.constant(Type::Bool, 1);
-            (*read, found) = (Instruction::new(Op::Select, &[always, one, one], &read.results, read.span), true);
+            *read = Instruction::new(Op::Select, &[always, one, one], &read.results, read.span);
         }
     });
     function.body = body;
-    found
 }

@@ -136,6 +136,25 @@ fn a_suggestion_has_the_pointers_variables_and_textures() {
 }
 
 #[test]
+fn a_suggestion_sees_global_ids_and_addresses_in_integers() {
+    let source = "struct Job { unsigned long long from; int n; };
+        __device__ float item(const Job &job, int i) { return ((const float *)job.from)[i]; }
+        __global__ void k(Job job, unsigned long long to) {
+          for (int i = threadIdx.x + blockDim.x * blockIdx.x; i < job.n; i += gridDim.x * blockDim.x) {
+            assert(i >= 0);
+            ((float *)to)[i] = item(job, i);
+          }
+        }";
+    let program = suggested(source, json!({ "args": { "job": { "n": 100 } } }));
+    assert_eq!((&program["needs"], &program["local"], &program["global"]), (&Value::Null, &json!([64]), &json!([128])));
+    for buffer in [&program["args"]["job"]["from"], &program["args"]["to"]] {
+        assert_eq!((&buffer["buffer"], &buffer["length"]), (&json!("float"), &json!(100)));
+    }
+    let result = result_of(&suggested(source, json!({})));
+    assert_eq!(result["buffers"]["to"], result["buffers"]["job.from"]);
+}
+
+#[test]
 fn a_race_names_the_field_of_a_shared_struct() {
     let source = "struct Pair { int a, b, c; };
         __global__ void k() { __shared__ Pair pairs[4]; pairs[2].b = threadIdx.x; }";

@@ -41,8 +41,8 @@ function textureCases(): Case[] {
   const add = (kernel: string, texture: { size: number[]; normalized?: boolean } & Record<string, unknown>): void => {
     const range = texture.normalized ? [-1.5, 2.5] : [-3, texture.size[0]! + 3];
     const args = {
-      texture: { fill: "random", seed: 1, ...texture },
-      at: { length: 512, fill: "random", seed: 2, range },
+      texture: { fill: "random", seed: 3, ...texture },
+      at: { length: 512, fill: "random", seed: 4, range },
       out: { length: 512 },
     };
     const variant = Object.entries(texture).flatMap(([key, value]) => (value === true ? key : typeof value === "string" ? value : []));

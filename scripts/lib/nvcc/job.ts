@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { run, type KernelReport, type NamedResult, type TextureArgument } from "clscope";
+import { run, type FieldLayout, type KernelReport, type NamedResult, type TextureArgument, type TypeLayout } from "clscope";
 import type { CorpusProgram } from "../corpus.js";
 import { fillOnce } from "../cache.js";
 import { cache } from "../paths.js";
@@ -19,15 +19,49 @@ async function reportOn(program: CorpusProgram, { kernel }: Case): Promise<Kerne
   return (await reportsOn(program)).get(kernel)!;
 }
 
-/** The item of each of a case's buffers, by parameter. */
-export async function buffersOf(program: CorpusProgram, each: Case): Promise<Map<string, Item>> {
+/** An argument, or a buffer whose address the argument before it holds. */
+export interface Part {
+  /** As a result names it. */
+  name: string;
+  /** `value`, `buffer`, `texture`, or `pointed` and the offset of the address. */
+  form: string;
+  item: Item;
+  given: unknown;
+}
+
+const isBuffer = ({ form }: Part): boolean => form === "buffer" || form.startsWith("pointed");
+const elementOf = (given: unknown): string | undefined => (given as { buffer?: string }).buffer;
+
+/** A value, with 0 for each address in it, and then the buffers that those lead to. */
+function valueParts(name: string, type: TypeLayout, value: unknown): Part[] {
+  const pointed: Part[] = [];
+  const withoutBuffers = (path: string, { fields }: TypeLayout, offset: number, given: unknown): unknown => {
+    const element = elementOf(given);
+    if (element) pointed.push({ name: path, form: `pointed ${offset}`, item: scalarItem(element), given });
+    const ofField = (field: FieldLayout): unknown =>
+      withoutBuffers(`${path}.${field.name}`, field.type, offset + field.offset, (given as Record<string, unknown>)[field.name]);
+    return element ? 0 : (fields?.map(ofField) ?? given);
+  };
+  return [{ name, form: "value", item: itemOf(type), given: withoutBuffers(name, type, 0, value) }, ...pointed];
+}
+
+async function partsOf(program: CorpusProgram, each: Case): Promise<Part[]> {
   const { args, argLayouts } = await reportOn(program, each);
-  const buffers = new Map<string, Item>();
-  for (const [index, { CL_KERNEL_ARG_NAME: name }] of args.entries()) {
-    const [{ kind, type }, given] = [argLayouts[index]!, each.launch!.args[name] as { buffer?: string }];
-    if (kind !== "value") buffers.set(name, given.buffer ? scalarItem(given.buffer) : itemOf(type!.item ?? type!));
-  }
-  return buffers;
+  return args.flatMap(({ CL_KERNEL_ARG_NAME: name }, index) => {
+    const [{ kind, type }, given] = [argLayouts[index]!, each.launch!.args[name]];
+    const [element, { texture }] = [elementOf(given), given as Partial<TextureArgument>];
+    if (texture) return { name, form: "texture", item: scalarItem(texture.replace(/\d$/, "")), given };
+    if (kind === "value") return valueParts(name, type!, given);
+    return { name, form: "buffer", item: element ? scalarItem(element) : itemOf(type!.item ?? type!), given };
+  });
+}
+
+export async function buffersOf(program: CorpusProgram, each: Case): Promise<Part[]> {
+  return (await partsOf(program, each)).filter(isBuffer);
+}
+
+export function numbersIn({ args, buffers }: NamedResult, { name }: Part): Numeric[] {
+  return flatten((args[name] ?? buffers![name]!).data);
 }
 
 /** Builds a program with nvcc, unless the cache has it. Taking a template kernel's address instantiates it. */
@@ -44,47 +78,42 @@ export async function cubinOf(nvcc: string, { id, path, options, instantiate = [
   return join(folder, "main.cubin");
 }
 
-function textureLine(kernel: string, given: TextureArgument, texels: Numeric[]): [string, Buffer] {
-  const [, channel = "", channels] = /^([a-z]+)(\d?)$/.exec(given.texture)!;
-  const [item, [width, height = 0, depth = 0]] = [scalarItem(channel), given.size];
-  const kind = /float|half/.test(channel) ? 2 : Number(channel.startsWith("u"));
+/** What `read_texture` in the runner reads. Our own kernels' names tell how the GPU must store their texels. */
+function textureWords(kernel: string, { item, given }: Part): unknown[] {
+  const { texture, size, filter, normalized, readMode, addressing = "clamp", border } = given as TextureArgument;
+  const [width, height = 0, depth = 0] = size;
+  const kind = /float|half/.test(texture) ? 2 : Number(texture.startsWith("u"));
   const storage = kernel === "fetch" ? "linear" : kernel.startsWith("layered") ? "layered" : "array";
-  const flags = [given.filter === "linear", given.normalized, given.readMode === "normalized"].map((flag) => Number(!!flag));
-  const mode = ADDRESS_MODES.indexOf(String(given.addressing ?? "clamp"));
-  const words = [storage, 8 * item.size, channels || 1, kind, width, height, depth, mode, ...flags, given.border?.[0] ?? 0];
-  return [`texture ${words.join(" ")}`, toBytes(texels, item)];
+  const flags = [filter === "linear", normalized, readMode === "normalized"].map((flag) => Number(!!flag));
+  const [channels, mode] = [/\d$/.exec(texture)?.[0] ?? 1, ADDRESS_MODES.indexOf(String(addressing))];
+  return [storage, 8 * item.size, channels, kind, width, height, depth, mode, ...flags, border?.[0] ?? 0];
 }
 
-/** Writes `STEM.job`, which has a line for the launch and for each argument, and `STEM.in`, which has their bytes. */
+/** Writes `STEM.job`, which has a line for the launch and for each part, and `STEM.in`, which has their bytes. */
 export async function writeJob(stem: string, cubin: string, program: CorpusProgram, each: Case): Promise<void> {
-  const { global, local, shared = 0, args } = each.launch!;
-  const [report, buffers] = [await reportOn(program, each), await buffersOf(program, each)];
-  const { readFile } = await inspectOptions(program);
-  const inputs: NamedResult = await run({ ...launchOf(program, each), repeat: 0 }, { device: "simulator", readFile });
-  const parts = report.args.map(({ CL_KERNEL_ARG_NAME: name }, index): [string, Buffer] => {
-    const [given, item] = [args[name] as TextureArgument, buffers.get(name)];
-    if (item) return ["buffer", toBytes(flatten(inputs.args[name]!.data), item)];
-    if (given.texture) return textureLine(each.kernel, given, flatten(inputs.buffers![name]!.data));
-    return ["value", toBytes(flatten(given), itemOf(report.argLayouts[index]!.type!))];
-  });
-  const symbol = nvccSymbol(program, report);
+  const { global, local, shared = 0 } = each.launch!;
+  const [parts, { readFile }] = [await partsOf(program, each), await inspectOptions(program)];
+  const inputs = await run({ ...launchOf(program, each), repeat: 0 }, { device: "simulator", readFile });
+  const bytes = parts.map((part) => toBytes(part.form === "value" ? flatten(part.given) : numbersIn(inputs, part), part.item));
   const sizes = [global.map((size, axis) => size / local[axis]!), local].flatMap(([x, y = 1, z = 1]) => [x, y, z]);
-  const lines = [[cubin, symbol, ...sizes, shared].join(" "), ...parts.map(([line, bytes]) => `${bytes.length} ${line}`)];
-  writeFileSync(`${stem}.job`, `${lines.join("\n")}\n`);
-  writeFileSync(`${stem}.in`, Buffer.concat(parts.map(([, bytes]) => bytes)));
+  const lines = [
+    [cubin, nvccSymbol(program, await reportOn(program, each)), ...sizes, shared],
+    ...parts.map((part, index) => [bytes[index]!.length, part.form, ...(part.form === "texture" ? textureWords(each.kernel, part) : [])]),
+  ];
+  writeFileSync(`${stem}.job`, lines.map((words) => `${words.join(" ")}\n`).join(""));
+  writeFileSync(`${stem}.in`, Buffer.concat(bytes));
 }
 
-/** By parameter: the item of each buffer, and its numbers before and after the GPU's run. */
-export async function readBuffers(stem: string, program: CorpusProgram, each: Case) {
-  const [items, { args }] = [await buffersOf(program, each), await reportOn(program, each)];
-  const sizes = readFileSync(`${stem}.job`, "utf8").split("\n").slice(1).map((line) => parseInt(line));
-  const files = [`${stem}.in`, `${stem}.out`].map((path) => readFileSync(path));
+/** Each buffer, with its numbers before and after the GPU's run. */
+export async function readBuffers(stem: string, program: CorpusProgram, each: Case): Promise<(Part & Record<"before" | "after", Numeric[]>)[]> {
+  const lines = readFileSync(`${stem}.job`, "utf8").split("\n").slice(1);
+  const [input, output] = [readFileSync(`${stem}.in`), readFileSync(`${stem}.out`)];
   let end = 0;
-  return args.flatMap(({ CL_KERNEL_ARG_NAME: name }, index) => {
-    const [item, start] = [items.get(name), end];
-    end += sizes[index]!;
-    const [before = [], after = []] = item ? files.map((bytes) => fromBytes(bytes.subarray(start, end), item)) : [];
-    return item ? [{ name, item, before, after }] : [];
+  return (await partsOf(program, each)).flatMap((part, index) => {
+    const start = end;
+    end += parseInt(lines[index]!);
+    const read = (bytes: Buffer): Numeric[] => fromBytes(bytes.subarray(start, end), part.item);
+    return isBuffer(part) ? { ...part, before: read(input), after: read(output) } : [];
   });
 }
 

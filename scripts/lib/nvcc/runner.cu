@@ -5,6 +5,7 @@
 #include <cuda_runtime.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <fstream>
 #include <iterator>
 #include <list>
@@ -86,6 +87,10 @@ static void run(const std::string &stem) {
   for (char *next = bytes.data(); job >> size >> form; next += size) {
     if (form == "value") arguments.push_back(next);
     if (form == "buffer") arguments.push_back(&buffers.emplace_back(Buffer{upload(next, size), next, size}).device);
+    if (size_t offset; form == "pointed" && job >> offset) {
+      void *device = buffers.emplace_back(Buffer{upload(next, size), next, size}).device;
+      memcpy((char *)arguments.back() + offset, &device, sizeof device);
+    }
     if (form == "texture") arguments.push_back(&textures.emplace_back(read_texture(job, next, size)));
   }
   require(cudaLaunchKernel((const void *)find_kernel(cubin, symbol), grid, block, arguments.data(), shared, nullptr));

@@ -4,7 +4,7 @@
 //! `__device__` and `__constant__` variables, and through any address that it loads. Back ends know only arguments, so
 //! [`link`] derives a kernel that takes each of these as one. After the kernel's own, its arguments are:
 //!
-//! 1. a buffer for each of [`pointer_fields`];
+//! 1. a buffer for each of [`pointer_fields`], and of [`Linkage::integers`];
 //! 2. a `long` for each of [`Linkage::moved`], which counts steps from the buffer's start;
 //! 3. a buffer for each of [`Linkage::variables`], and for each of [`Linkage::reached`];
 //! 4. the [`AddressTable`], by which a back end turns the addresses in memory into pointers and back.
@@ -21,11 +21,15 @@ use crate::kernel::{Argument, ArgumentKind, CudaKernel, DataType, Layout, Qualif
 use crate::passes::remove_unreachable;
 use crate::source::Span;
 
+const GENERIC: Type = Type::Pointer(AddressSpace::Generic);
+
 /// What a launch changes in a kernel. Launches that agree on this share one derived kernel.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Linkage {
     /// The bytes of `extern __shared__`, in place of those that the kernel was built with.
     pub dynamic_shared: Option<u32>,
+    /// The integers that are known to hold the addresses of buffers.
+    pub integers: Vec<PointerField>,
     /// The pointers that do not start where their buffers do: the index of each one's argument, and the bytes of a step.
     pub moved: Vec<(usize, u32)>,
     /// The globals that live in buffers.
@@ -53,7 +57,7 @@ impl AddressTable {
 /// A module whose only kernel is `module.kernels[kernel]`, with the arguments that this file's head lists.
 pub fn link(module: &Module, kernel: usize, linkage: &Linkage) -> Module {
     let mut linked = Module { kernels: vec![module.kernels[kernel].clone()], ..extract_with_ids(module, kernel) };
-    let fields = pointer_fields(&linked.kernels[0]);
+    let fields = [pointer_fields(&linked.kernels[0]), linkage.integers.clone()].concat();
     let mut linker = Linker { span: linked.kernels[0].span, module: &mut linked };
     let buffers: Vec<_> = fields.iter().map(|field| linker.add_buffer(&field.path, field.item.clone())).collect();
     linker.replace_fields(&fields, &buffers);
@@ -139,24 +143,34 @@ impl Linker<'_> {
             fields.iter().zip(&owners).zip(buffers).filter_map(move |((field, &owner), &buffer)| {
                 let (_, start) = place.filter(|place| place.0 == owner)?;
                 let distance = u32::try_from(i64::from(field.offset) - start).ok()?;
-                (distance + PointerField::BYTES <= bytes).then_some((distance, buffer))
+                (distance + PointerField::BYTES <= bytes).then_some((distance, (field, buffer)))
             })
         };
-        let generic = Type::Pointer(AddressSpace::Generic);
+        let type_of = |field: &PointerField| if field.is_integer { Type::I64 } else { GENERIC };
+        let value_of = |builder: &mut Builder, (field, buffer): (&PointerField, Value)| {
+            let pointer = builder.convert(Conversion::AddressSpace, buffer, GENERIC);
+            builder.convert(Conversion::PointerToInteger, pointer, type_of(field))
+        };
+        for ((field, &owner), &buffer) in fields.iter().zip(&owners).zip(buffers) {
+            if builder.ty(owner) == Type::I64 {
+                replaced.insert(owner, value_of(&mut builder, (field, buffer)));
+            }
+        }
+        body.instructions.splice(0..0, builder.take_instructions());
         body.visit_blocks_mut(&mut |block| {
             for instruction in std::mem::take(&mut block.instructions) {
                 builder.span = instruction.span;
                 match (&instruction.op, &instruction.operands[..], &instruction.results[..]) {
                     (Op::Load(_), &[source], &[result])
-                        if builder.ty(result) == generic
-                            && let Some((_, buffer)) = within(source, PointerField::BYTES).next() =>
+                        if let Some((_, found)) = within(source, PointerField::BYTES).next()
+                            && builder.ty(result) == type_of(found.0) =>
                     {
-                        replaced.insert(result, builder.convert(Conversion::AddressSpace, buffer, generic));
+                        replaced.insert(result, value_of(&mut builder, found));
                     }
                     (&Op::Copy { bytes, align }, &[target, source], _) => {
                         builder.push(instruction);
-                        for (distance, buffer) in within(source, bytes) {
-                            let pointer = builder.convert(Conversion::AddressSpace, buffer, generic);
+                        for (distance, found) in within(source, bytes) {
+                            let pointer = value_of(&mut builder, found);
                             let place = builder.offset_bytes(target, distance);
                             builder.store(place, &[pointer], MemoryAccess::aligned(align.min(PointerField::BYTES)));
                         }

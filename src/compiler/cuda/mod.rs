@@ -34,7 +34,7 @@ pub use self::intrinsics::{CLOCK, GRID_BARRIER};
 pub use self::link::{AddressTable, Linkage, link};
 pub(crate) use self::platform::Platform;
 pub(crate) use self::ptx::multiply_matrices;
-pub use self::reach::{PointerField, Reach, pointer_fields, texture_reads, variables_of};
+pub use self::reach::{Handles, PointerField, Reach, pointer_fields, variables_of};
 pub use self::texture::{AddressMode, TextureDescription, TextureRead, texel_of};
 use crate::analysis::call_order;
 use crate::diagnostic::Diagnostic;

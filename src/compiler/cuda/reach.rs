@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::texture::{self, TextureRead};
 use crate::analysis::call_order;
 use crate::ir::*;
-use crate::kernel::{ArgumentKind, DataType, Kernel, Shape};
+use crate::kernel::{Argument, ArgumentKind, DataType, Kernel, Shape};
 use crate::passes::{self, Plan};
 use clscope_base::sort::sort;
 
@@ -13,7 +15,7 @@ use clscope_base::sort::sort;
 const MAX_POINTER_FIELDS: usize = 64;
 
 /// A pointer inside an argument that is passed by value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PointerField {
     pub argument: usize,
     /// In the argument's bytes.
@@ -22,6 +24,8 @@ pub struct PointerField {
     pub path: String,
     /// What it points to.
     pub item: Arc<DataType>,
+    /// Whether it is declared as an integer, which may then be the whole argument.
+    pub is_integer: bool,
 }
 
 impl PointerField {
@@ -33,7 +37,9 @@ pub fn pointer_fields(kernel: &Kernel) -> Vec<PointerField> {
     fn visit(ty: &DataType, argument: usize, offset: u32, path: String, found: &mut Vec<PointerField>) {
         match &ty.shape {
             _ if !ty.holds_pointer() || found.len() == MAX_POINTER_FIELDS => {}
-            Shape::Pointer(item) => found.push(PointerField { argument, offset, path, item: item.clone() }),
+            Shape::Pointer(item) => {
+                found.push(PointerField { argument, offset, path, item: item.clone(), is_integer: false })
+            }
             Shape::Array { item, length: Some(length), stride } => {
                 for index in 0..(*length).min(MAX_POINTER_FIELDS as u32) {
                     visit(item, argument, offset + index * stride, format!("{path}[{index}]"), found);
@@ -124,34 +130,56 @@ impl Reach {
     }
 }
 
-/// How a kernel reads the texture objects among its arguments, as far as its optimised code shows.
-pub fn texture_reads(module: &Module, kernel: usize) -> Vec<TextureRead> {
-    let Some(module) = passes::optimize_for_analysis(module, kernel, passes::Inlining::Eager, None) else {
-        return Vec::new();
-    };
-    let (kernel, mut reads) = (&module.kernels[0], Vec::<TextureRead>::new());
-    let function = module.function(kernel.function);
-    let arguments = kernel.arguments.iter().enumerate();
-    let owners: Vec<_> = arguments.flat_map(|(index, it)| vec![index; it.kind.parameter_count()]).collect();
-    let position = |value| function.body.parameters.iter().position(|&parameter| parameter == value);
-    let places = super::link::places_within(function, &function.body.parameters);
-    let mut loaded = Vec::new();
-    function.body.visit(&mut |instruction| {
-        if let (Op::Load(_), Some(&(owner, offset))) =
-            (&instruction.op, instruction.operands.first().and_then(|pointer| places.get(pointer)))
-        {
-            loaded.push((instruction.results[0], owner, offset as u32));
+/// What the integers among a kernel's arguments stand for, as far as its optimised code shows.
+#[derive(Default)]
+pub struct Handles {
+    pub textures: Vec<TextureRead>,
+    /// Those that it casts to pointers.
+    pub pointers: Vec<PointerField>,
+}
+
+impl Handles {
+    /// `optimized` has one kernel, with its calls inlined.
+    pub fn of(optimized: &Module) -> Self {
+        let (kernel, mut handles) = (&optimized.kernels[0], Self::default());
+        let function = optimized.function(kernel.function);
+        let arguments = kernel.arguments.iter().enumerate();
+        let owners = arguments.flat_map(|(index, it)| std::iter::repeat_n(index, it.kind.parameter_count()));
+        // The argument and the offset that each value comes from. Those of by-value arguments are there at the start.
+        let mut sources: FxHashMap<_, _> = (function.body.parameters.iter().copied())
+            .zip(owners.map(|argument| (argument, 0)))
+            .filter(|(_, (argument, _))| matches!(kernel.arguments[*argument].kind, ArgumentKind::Value(_)))
+            .collect();
+        let places = super::link::places_within(function, &function.body.parameters);
+        function.body.visit(&mut |instruction| {
+            let Some(&first) = instruction.operands.first() else { return };
+            let (base, distance) = places.get(&first).copied().unwrap_or((first, 0));
+            let Some(&(argument, offset)) = sources.get(&base) else { return };
+            let is_in_argument = places.contains_key(&first);
+            match instruction.op {
+                Op::Load(_) if is_in_argument => {
+                    _ = sources.insert(instruction.results[0], (argument, distance as u32))
+                }
+                Op::Convert(Conversion::IntegerToPointer) => handles.add_pointer(kernel, argument, offset),
+                _ => handles.add_texture(TextureRead::of(instruction, function, argument, offset)),
+            }
+        });
+        handles
+    }
+
+    fn add_pointer(&mut self, kernel: &Kernel, argument: usize, offset: u32) {
+        if self.pointers.iter().all(|known| (known.argument, known.offset) != (argument, offset)) {
+            let Argument { name, data_type, .. } = &kernel.arguments[argument];
+            let (path, item) = (format!("{name}{}", data_type.path_to(offset)), DataType::opaque("void".into()));
+            self.pointers.push(PointerField { argument, offset, path, item, is_integer: true });
         }
-        let Some(&object) = instruction.operands.first() else { return };
-        let (owner, offset) = loaded.iter().find(|it| it.0 == object).map_or((object, 0), |it| (it.1, it.2));
-        let Some(read) = position(owner).and_then(|at| TextureRead::of(instruction, function, owners[at], offset))
-        else {
-            return;
-        };
-        match reads.iter_mut().find(|known| (known.argument, known.offset) == (read.argument, read.offset)) {
+    }
+
+    fn add_texture(&mut self, read: Option<TextureRead>) {
+        let Some(read) = read else { return };
+        match self.textures.iter_mut().find(|known| (known.argument, known.offset) == (read.argument, read.offset)) {
             Some(known) => known.channels = known.channels.max(read.channels),
-            None => reads.push(read),
+            None => self.textures.push(read),
         }
-    });
-    reads
+    }
 }

@@ -5,7 +5,7 @@
 //! *device address* plus its offset. Loading a pointer does the reverse. Other addresses pass through unchanged.
 
 use super::rewrite::{Lowered, Lowering, Rewriter, rewrite_module};
-use crate::cuda::{AddressTable, Reach};
+use crate::cuda::{AddressTable, Handles, Reach, texel_of};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::kernel::ArgumentKind;
@@ -27,7 +27,8 @@ fn converts(instruction: &Instruction, function: &Function) -> bool {
     }
 }
 
-/// Refuses a CUDA kernel that needs memory beyond its pointer arguments, unless a launch has linked it.
+/// Refuses a CUDA kernel that needs memory beyond its pointer arguments, unless a launch has linked it. Textures show
+/// only before the built-ins are linked, and addresses in integers only after optimising, so call it at both times.
 pub fn refuse_unlinked(module: &Module) -> Result<(), Diagnostic> {
     let kernel = &module.kernels[0];
     if kernel.cuda.as_ref().is_none_or(|cuda| cuda.is_linked) {
@@ -35,13 +36,12 @@ pub fn refuse_unlinked(module: &Module) -> Result<(), Diagnostic> {
     }
     let holders = kernel.arguments.iter().filter(|argument| argument.data_type.holds_pointer());
     let mut needs: Vec<_> = holders.map(|it| (it.span, format!("the pointers in `{}`", it.name))).collect();
+    let integers = Handles::of(module).pointers.into_iter();
+    needs.extend(integers.map(|it| (kernel.arguments[it.argument].span, format!("the address in `{}`", it.path))));
     let unset = module.globals.iter().filter(|global| global.is_per_program() && global.initializer.is_none());
     needs.extend(unset.map(|global| (global.span, format!("the contents of `{}`", global.name))));
     for function in &module.functions {
-        function.body.visit(&mut |instruction| {
-            let is_texture = Reach::of_instruction(instruction, function) == Reach::Textures;
-            needs.extend(is_texture.then(|| (instruction.span, "a texture object".to_owned())));
-        });
+        function.body.visit(&mut |it| needs.extend(texel_of(&it.op).map(|_| (it.span, "a texture object".to_owned()))));
     }
     let Some((span, what)) = needs.into_iter().next() else { return Ok(()) };
     let error = Diagnostic::error(span, format!("a shader by itself has no binding for {what}"));

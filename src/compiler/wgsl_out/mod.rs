@@ -121,6 +121,7 @@ fn lower_and_write(
     let facts = Facts { local_size };
     let mut module = optimized(module, kernel, local_size)?;
     let mut objects = Objects::default();
+    device_addresses::refuse_unlinked(&module)?;
     sub_groups::refuse_meetings_across_branches(&module)?;
 
     let warnings = Vec::from_iter(sub_groups::emulation_warning(&module, capabilities));

@@ -27,6 +27,13 @@ impl Guesser<'_> {
         self.fixed.local.as_deref().map(padded).or(required)
     }
 
+    /// A kernel with `__launch_bounds__` whose threads work together, in one row, is usually written for just that many.
+    fn bounded_size(&self) -> Option<[u32; 3]> {
+        let is_row = (1..3).all(|axis| !self.survey.asks(LocalId, axis) && !self.survey.asks(GlobalId, axis));
+        let threads = self.kernel.cuda.as_ref()?.max_threads?;
+        (is_row && self.survey.depends_on_groups()).then_some([threads, 1, 1])
+    }
+
     pub fn fits_device(&self, size: [u64; 3]) -> bool {
         product(size) <= self.limits.work_items && size.iter().zip(self.limits.sides).all(|(&side, most)| side <= most)
     }
@@ -39,10 +46,14 @@ impl Guesser<'_> {
         let mut values = self.values(&Choice { local: [1; 3], ..choice.clone() });
         let counted: [_; 3] = std::array::from_fn(|axis| self.counted(&values, axis));
         let room: [_; 3] = std::array::from_fn(|axis| self.room(&mut values, axis));
-        let hint = self.kernel.work_group_size_hint.map(|size| size.map(u64::from));
+        let hint = self.kernel.work_group_size_hint.or_else(|| self.bounded_size()).map(|size| size.map(u64::from));
         let exact: [_; 3] = std::array::from_fn(|axis| {
             let counted = counted[axis].filter(|&count| room[axis].is_none_or(|room| count <= room));
-            counted.or(hint.map(|size| size[axis])).filter(|_| axis < self.dimensions)
+            // Only CUDA's hint comes from a launch, and so is sure.
+            counted
+                .filter(|_| hint.is_none() || self.kernel.cuda.is_none())
+                .or(hint.map(|size| size[axis]))
+                .filter(|_| axis < self.dimensions)
         });
 
         let varies = |axis: usize| axis < self.dimensions && self.may_have_width(axis);

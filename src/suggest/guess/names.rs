@@ -58,6 +58,11 @@ impl Name {
         self.has("channels nchannels ch cn components bpp")
     }
 
+    /// The number of a tensor's axes.
+    pub fn is_rank(&self) -> bool {
+        self.is("ndim ndims rank") || self.has("dims") && self.has("num n")
+    }
+
     pub fn is_offset(&self) -> bool {
         self.has("off* origin start begin base first")
     }

@@ -238,6 +238,7 @@ impl Evidence {
                 if name.is_size() && name.axis().or(scalar.lane).is_some() { Role::Idle } else { Role::Float }
             }
             Some(axis) => Role::Tile(axis),
+            _ if name.is_rank() && !is_guard => Role::Window,
             _ if name.is_offset() && !name.is_size() && !self.multipliers.has(index) => Role::Offset,
             _ if name.is_margin() && !name.is_size() || self.radii.has(index) && !is_guard => Role::Margin,
             _ if !is_guard && (self.windows.has(index) || name.is_window() && is_bound) => Role::Window,

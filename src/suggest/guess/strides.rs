@@ -3,6 +3,7 @@
 
 use clscope_base::sort::sort_by_key;
 
+use super::names::Name;
 use super::values::Values;
 use super::{Choice, Guesser, Role};
 use crate::suggest::survey::formula::{Atom, Term};
@@ -25,7 +26,11 @@ impl Guesser<'_> {
         let mut open = self.open(choice, |role| role == Role::Stride);
         sort_by_key(&mut open, |&index| uses(index).map(|(_, term)| rank(term)).min());
         for (position, &stride) in open.iter().enumerate() {
-            let mut needed = None::<f64>;
+            // Where a coordinate is computed in floats, nothing tells how long a row is, and `width` stays a size.
+            let name = Name::new(&self.survey.scalars[stride].name);
+            let is_unmeasured = uses(stride).any(|(access, _)| self.survey.origins(&access.offset).is_unknown);
+            let is_size = is_unmeasured && name.is_size() && !name.is_stride() && self.fixed.is_empty();
+            let mut needed = is_size.then_some(values.scalars[stride]);
             values.scalars[stride] = 1.0;
             for (access, own) in uses(stride) {
                 let index = atoms.split(own).0[0];

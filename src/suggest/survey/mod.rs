@@ -4,6 +4,7 @@
 mod arithmetic;
 pub mod formula;
 pub mod scalars;
+mod thread_ids;
 mod walk;
 
 use self::formula::{Atom, AtomId, Atoms, Formula, Origins, Set};
@@ -101,6 +102,10 @@ impl Survey {
             survey.queries.push((WorkItemQuery::GlobalId, 0));
             return survey;
         };
+        let mut module = module.finish();
+        if module.kernels[0].cuda.is_some() {
+            thread_ids::use_global_ids(&mut module);
+        }
         let mut steps = walk::Steps::default();
         survey = walk::walk(&module, survey, &mut steps);
         survey.parameter_blocks = arguments.iter().enumerate().map(|(index, it)| survey.block(index, it)).collect();

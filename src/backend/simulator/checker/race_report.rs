@@ -10,7 +10,7 @@ use crate::simulator::memory::{LOCAL, Target, quoted};
 use crate::simulator::program::Action;
 use clscope_compiler::Language;
 use clscope_compiler::ir::{MemoryScope, Op, Remark};
-use clscope_compiler::kernel::{DataType, Shape};
+use clscope_compiler::kernel::DataType;
 
 pub struct Race<'a> {
     pub clock: &'a Clock,
@@ -31,15 +31,6 @@ fn verb(access: Access) -> &'static str {
         (true, None) => "writes",
         (false, _) => "reads",
     }
-}
-
-/// The fields and indices that lead to the byte at `offset`, such as `.items[3].mass`.
-fn path_to(ty: &DataType, offset: u32) -> String {
-    if let Shape::Array { item, stride, .. } = &ty.shape {
-        return format!("[{}]{}", offset / stride, path_to(item, offset % stride));
-    }
-    let field = ty.fields().iter().rfind(|field| field.offset <= offset);
-    field.map(|field| format!(".{}{}", field.name, path_to(&field.ty, offset - field.offset))).unwrap_or_default()
 }
 
 impl Race<'_> {
@@ -77,7 +68,7 @@ impl Race<'_> {
         let item = variable.map(DataType::innermost_item);
         match (binding, object.image) {
             _ if let Some(ty) = variable.filter(|ty| !ty.innermost_item().fields().is_empty()) => {
-                quoted(&(object.name.clone() + &path_to(ty, offset)))
+                quoted(&(object.name.clone() + &ty.path_to(offset)))
             }
             // An array of bytes is often cast, and the access does not tell to what.
             _ if item.is_some_and(|item| item.size == 1 && self.bytes > 1) => format!("byte {offset} of {name}"),
@@ -87,7 +78,7 @@ impl Race<'_> {
                 format!("texel ({x}, {y}) of {name}")
             }
             (Some((_, argument)), None) if !argument.data_type.fields().is_empty() => {
-                quoted(&(object.name.clone() + &path_to(&argument.data_type, offset)))
+                quoted(&(object.name.clone() + &argument.data_type.path_to(offset)))
             }
             _ => {
                 let item_bytes = item.map(|item| item.size).filter(|&bytes| bytes > 0).or(object.element_bytes);

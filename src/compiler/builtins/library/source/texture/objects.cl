@@ -1,4 +1,5 @@
-// CUDA's texture objects, by the formulas of "Texture Fetching" in the CUDA C++ Programming Guide.
+// CUDA's texture objects, by the formulas of "Texture Fetching" in the CUDA C++ Programming Guide. Where it is
+// silent, as on how weights are rounded, they do what an H100 does.
 //
 // An object is the address of four vectors, which `cuda/texture.rs` writes: `place` has the texels' address and pitches,
 // `size` the extent and the format, `modes` the addressing of each axis and the flags, and the last is the border colour.
@@ -49,6 +50,21 @@ int2 texture_object_locate(float coordinate, int side, int mode, int flags) {
   return (int2)((int)whole + (from_centre >> 8), from_centre & 255);
 }
 
+// The weight of the texel at `step` from the first, in 256ths. The whole is split along z, then x, then y, and each split
+// is rounded, so that the weights add up to 1.
+int texture_object_weight(int3 step, int3 next) {
+  int plane = step.z ? next.z : 256 - next.z, right = (plane * next.x + 128) >> 8, column = step.x ? right : plane - right;
+  int lower = (column * next.y + 127 + step.x) >> 8;
+  return step.y ? lower : column - lower;
+}
+
+// Narrow texels are filtered to 16 bits.
+float texture_object_round(float sum, int format, int flags) {
+  int limit = flags & OBJECT_IS_SIGNED ? SHRT_MAX : USHRT_MAX;
+  if (flags & OBJECT_READS_NORMALIZED) return image_normalize((int)floor(sum * limit + 0.5f), limit);
+  return (format & 255) == 2 ? (float)(half)sum : sum;
+}
+
 int texture_object_int(ulong object, float x, float y, float z, int shape, int channel) {
   int4 place = texture_object_part(object, 0), size = texture_object_part(object, 1);
   int4 modes = texture_object_part(object, 2);
@@ -56,26 +72,26 @@ int texture_object_int(ulong object, float x, float y, float z, int shape, int c
     int index = as_int(x), is_inside = index >= 0 && index < size.x;
     return is_inside ? texture_object_channel(place, size.w, modes.w, (int3)(index, 0, 0), channel) : 0;
   }
-  int dimensions = shape & 3;
+  // A line is a plane of one row, which is read at its edge.
+  int dimensions = shape == 1 ? 2 : shape & 3;
   int2 on_x = texture_object_locate(x, size.x, modes.x, modes.w);
-  int2 on_y = (int2)(clamp((int)y, 0, size.y - 1), 0), on_z = (int2)(clamp((int)z, 0, size.z - 1), 0);
+  int2 on_y = (int2)(min((uint)(int)y, size.y - 1u), 0), on_z = (int2)(min((uint)(int)z, size.z - 1u), 0);
   if (dimensions > 1) on_y = texture_object_locate(y, size.y, modes.y, modes.w);
   if (dimensions > 2) on_z = texture_object_locate(z, size.z, modes.z, modes.w);
   int corners = modes.w & OBJECT_IS_FILTERED ? 1 << dimensions : 1, bits = 0;
   float sum = 0;
   for (int corner = 0; corner < corners; corner++) {
-    int3 step = (int3)(corner, corner >> 1, corner >> 2) & 1, next = (int3)(on_x.y, on_y.y, on_z.y);
-    int3 weights = step != 0 ? next : 256 - next;
-    int weight = weights.x * weights.y * weights.z;
+    int3 step = (int3)(corner, corner >> 1, corner >> 2) & 1;
+    int weight = texture_object_weight(step, (int3)(on_x.y, on_y.y, on_z.y));
     if (weight == 0) continue;
     int3 at = (int3)(texture_object_index(on_x.x + step.x, size.x, modes.x),
                      texture_object_index(on_y.x + step.y, size.y, modes.y),
                      texture_object_index(on_z.x + step.z, size.z, modes.z));
     if (any(at < 0)) bits = ((const global int *)object)[12 + channel];
     else bits = texture_object_channel(place, size.w, modes.w, at, channel);
-    sum += weight * 0x1p-24f * as_float(bits);
+    sum += weight * 0x1p-8f * as_float(bits);
   }
-  return corners == 1 ? bits : as_int(sum);
+  return corners == 1 ? bits : as_int(texture_object_round(sum, size.w, modes.w));
 }
 
 float texture_object_float(ulong object, float x, float y, float z, int shape, int channel) {
