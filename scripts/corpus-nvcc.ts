@@ -14,9 +14,9 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { run, type NamedResult } from "clscope";
 import type { CorpusProgram } from "./lib/corpus.js";
-import { TEXTURES, cudaPrograms, inspectOptions, launchOf, readLines, recordedCases, titleOf, writeCases, type Case } from "./lib/nvcc/cases.js";
+import { DOUBLES_FROM_FLOATS, TEXTURES, cudaPrograms, inspectOptions, launchOf, readLines, recordedCases, titleOf, writeCases, type Case } from "./lib/nvcc/cases.js";
 import { chooseCases } from "./lib/nvcc/choose.js";
-import { errorOf } from "./lib/nvcc/digest.js";
+import { TOLERANCES, errorOf } from "./lib/nvcc/digest.js";
 import { buffersOf, cubinOf, numbersIn, withOutputs, writeJob } from "./lib/nvcc/job.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, execute, main } from "./lib/process.js";
@@ -66,9 +66,10 @@ async function judge(program: CorpusProgram, each: Case): Promise<[Verdict, stri
     const isRefusal = flags.device === "webgpu" && /EXECUTABLE|WORK_GROUP_SIZE|WORK_ITEM_SIZE/.test(name);
     return [isRefusal ? "refused" : "disagree", message];
   }
+  const leastTolerance = DOUBLES_FROM_FLOATS.test(titleOf(each)) ? TOLERANCES.float : 0;
   const errors = (await buffersOf(program, each)).map((part) => ({
     name: part.name,
-    error: errorOf(numbersIn(result, part), part.item, each.outputs![part.name]!),
+    error: errorOf(numbersIn(result, part), part.item, each.outputs![part.name]!, leastTolerance),
   }));
   const { name, error } = errors.reduce((worst, next) => (next.error > worst.error ? next : worst));
   if (error === 0) return ["identical", ""];

@@ -38,6 +38,19 @@ pub struct CudaKernel {
     pub has_dynamic_shared: bool,
     /// Whether it comes from `cuda::link`, so that its last argument is an `AddressTable`.
     pub is_linked: bool,
+    /// Empty unless it is linked.
+    pub textures: Vec<KnownTexture>,
+}
+
+/// The texture object that a launch passes at `offset` in an argument.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct KnownTexture {
+    pub argument: usize,
+    pub offset: u32,
+    /// The argument that is its buffer.
+    pub texels: usize,
+    /// With an offset in that buffer for an address.
+    pub descriptor: [u32; 16],
 }
 
 /// Whether `wanted` means the kernel with this name. A CUDA kernel also answers to its symbol, which tells overloads
@@ -62,6 +75,11 @@ impl Kernel {
     /// The lanes in a warp of a CUDA kernel that uses warps. It must run with these, whatever the device's sub-groups.
     pub fn warp_size(&self) -> Option<u32> {
         self.cuda.as_ref().and(self.required_sub_group_size)
+    }
+
+    /// The position of the first of the function's parameters that carry an argument.
+    pub fn first_parameter(&self, argument: usize) -> usize {
+        self.arguments[..argument].iter().map(|argument| argument.kind.parameter_count()).sum()
     }
 
     pub fn answers_to(&self, wanted: &str) -> bool {

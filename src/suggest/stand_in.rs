@@ -5,7 +5,6 @@ use super::spell::{Address, list, object, quoted};
 use crate::compiler::builtins::Element;
 use crate::compiler::cuda::{self, Handles, Linkage, PointerField, TextureRead};
 use crate::compiler::ir::*;
-use crate::compiler::passes::{Inlining, optimize_for_analysis};
 
 /// The sides of a texture, by its number of coordinates. No read can go outside one, so any size does.
 const TEXTURE_SIZES: [&[u32]; 4] = [&[4096], &[256], &[64, 64], &[16, 16, 16]];
@@ -24,8 +23,7 @@ impl StandIn {
         original.kernels[kernel].cuda.as_ref()?;
         let mut variables = cuda::variables_of(original, kernel, &|_| false);
         variables.retain(|&id| original.global(id).initializer.is_none() && original.global(id).data_type.is_some());
-        let optimized = optimize_for_analysis(original, kernel, Inlining::Eager, None);
-        let Handles { textures, pointers: integers } = optimized.map(|it| Handles::of(&it)).unwrap_or_default();
+        let Handles { textures, pointers: integers } = Handles::of_kernel(original, kernel);
         let fields = [cuda::pointer_fields(&original.kernels[kernel]), integers.clone()].concat();
         if fields.is_empty() && variables.is_empty() && textures.is_empty() {
             return None;

@@ -27,6 +27,15 @@ export const recordedCases: string = join(corpusFixtures, "nvcc-outputs.jsonl");
 /** Our own kernels, which cover what the corpus lacks. */
 export const TEXTURES: CorpusProgram = { id: "clscope/textures", path: join(root, "tests/cuda/textures.cu"), options: "" };
 
+/** Kernels whose result the source does not settle, each with the reason. */
+export const UNSETTLED: [RegExp, string][] = [
+  [/^mmcv\/min_area_polygons/, "rounding chooses among rectangles of equal area"],
+  [/^mmcv\/voxelization\/.*nondeterministic/, "it numbers points in the order of its atomics"],
+];
+
+/** Kernels that store doubles which they compute with `cosf` or `expf`, and so get the tolerance of floats. */
+export const DOUBLES_FROM_FLOATS = /^tike\/grid\/|^mmcv\/sigmoid_focal_loss\//;
+
 export async function cudaPrograms(): Promise<Map<string, CorpusProgram>> {
   return new Map([...(await fetchCudaCorpus()), TEXTURES].map((program) => [program.id, program]));
 }

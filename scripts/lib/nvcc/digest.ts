@@ -59,11 +59,11 @@ export function digestOf(numbers: readonly Numeric[], item: Item, isChanged: boo
 }
 
 /** The error as a share of the tolerance: 0 if all numbers are the same, and above 1 if they disagree. */
-export function errorOf(numbers: readonly Numeric[], item: Item, expected: Digest): number {
+export function errorOf(numbers: readonly Numeric[], item: Item, expected: Digest, leastTolerance = 0): number {
   const actual = digestOf(numbers, item, expected.floats !== undefined);
   if (actual.hash === expected.hash) return 0;
   if (!expected.floats || actual.floats?.exactHash !== expected.floats.exactHash) return Infinity;
   const { format, sums, norms } = expected.floats;
   const errors = actual.floats.sums.map((sum, chunk) => Math.abs(sum - sums[chunk]!) / norms[chunk]! || 0);
-  return Math.max(...errors, Number.MIN_VALUE) / TOLERANCES[format];
+  return Math.max(...errors, Number.MIN_VALUE) / Math.max(TOLERANCES[format], leastTolerance);
 }

@@ -7,7 +7,7 @@ import type { CorpusProgram } from "../corpus.js";
 import { fillOnce } from "../cache.js";
 import { cache } from "../paths.js";
 import { execute } from "../process.js";
-import { inspectOptions, launchOf, nvccSymbol, reportsOn, type Case } from "./cases.js";
+import { UNSETTLED, inspectOptions, launchOf, nvccSymbol, reportsOn, titleOf, type Case } from "./cases.js";
 import { digestOf, finiteFloats } from "./digest.js";
 import { flatten, fromBytes, itemOf, scalarItem, toBytes, type Item, type Numeric } from "./numbers.js";
 
@@ -121,6 +121,8 @@ export async function readBuffers(stem: string, program: CorpusProgram, each: Ca
 export async function withOutputs(stem: string, program: CorpusProgram, each: Case): Promise<Case> {
   const leftOut = (reason: string): Case => ({ ...each, launch: undefined, leftOut: reason });
   if (!existsSync(`${stem}.out`)) return leftOut(`the GPU fails: ${readFileSync(`${stem}.error`, "utf8").trim()}`);
+  const [, unsettled] = UNSETTLED.find(([pattern]) => pattern.test(titleOf(each))) ?? [];
+  if (unsettled) return leftOut(`unsettled: ${unsettled}`);
   const outputs: Case["outputs"] = {};
   let isTelling = false;
   for (const { name, item, before, after } of await readBuffers(stem, program, each)) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use crate::error::{Code, Error, Result};
 use clscope_compiler::Compilation;
 use clscope_compiler::analysis::call_order;
-use clscope_compiler::cuda::{self, Linkage, Reach};
+use clscope_compiler::cuda::{self, Handles, Linkage, Reach, TextureRead};
 use clscope_compiler::ir::Module;
 use clscope_compiler::kernel::Kernel;
 use clscope_device::{KernelModel, Overrides, Profile};
@@ -25,6 +25,7 @@ pub(crate) struct BuiltKernel {
     /// The latest is last.
     linked: Mutex<Vec<(Linkage, Arc<Compilation>)>>,
     reach: OnceLock<Reach>,
+    texture_reads: OnceLock<Vec<TextureRead>>,
 }
 
 impl BuiltKernel {
@@ -37,8 +38,8 @@ impl BuiltKernel {
         };
         let kernel = |index| {
             let (compilation, profile, overrides) = (compilation.clone(), profile.clone(), overrides.clone());
-            let (model, linked, reach) = Default::default();
-            Arc::new(Self { compilation, index, profile, overrides, model, linked, reach })
+            let (model, linked, reach, texture_reads) = Default::default();
+            Arc::new(Self { compilation, index, profile, overrides, model, linked, reach, texture_reads })
         };
         Some((0..compilation.module.as_ref()?.kernels.len()).map(kernel).collect())
     }
@@ -73,6 +74,11 @@ impl BuiltKernel {
     /// It is the same for every `linkage`.
     pub fn reach(&self, linkage: &Linkage) -> Reach {
         *self.reach.get_or_init(|| Reach::of(&cuda::link(self.module(), self.index, linkage)))
+    }
+
+    /// The reads of the texture objects that are among its arguments.
+    pub fn texture_reads(&self) -> &[TextureRead] {
+        self.texture_reads.get_or_init(|| Handles::of_kernel(self.module(), self.index).textures)
     }
 
     pub fn reads_textures(&self) -> bool {

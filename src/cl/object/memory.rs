@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::handle::{Context, Memory};
 use crate::require;
 use clscope_backend::{MemoryId, MemoryRange, Region};
+use clscope_compiler::cuda::TextureDescription;
 
 const KERNEL_ACCESS: u64 = MEM_READ_WRITE | MEM_WRITE_ONLY | MEM_READ_ONLY;
 const HOST_ACCESS: u64 = MEM_HOST_WRITE_ONLY | MEM_HOST_READ_ONLY | MEM_HOST_NO_ACCESS;
@@ -26,8 +27,8 @@ pub struct MemoryObject {
     pub host_address: u64,
     /// Where CUDA's pointers find it. A sub-buffer has none of its own.
     pub address: Option<u64>,
-    /// The buffer that it describes, if it is a texture object.
-    pub texels: Option<Memory>,
+    /// If it is a texture object, the buffer of its texels and what it says of them.
+    pub texture: Option<(Memory, TextureDescription)>,
     pub mappings: Vec<Mapped>,
     /// `CL_MEM_PROPERTIES`
     pub properties: Option<Vec<(u64, u64)>>,
@@ -55,7 +56,7 @@ impl MemoryObject {
             image: None,
             host_address: 0,
             address: None,
-            texels: None,
+            texture: None,
             mappings: Vec::new(),
             properties: None,
         }

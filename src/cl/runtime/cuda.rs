@@ -113,10 +113,11 @@ impl Runtime {
     pub fn create_texture_object(&mut self, texels: Memory, description: &TextureDescription) -> Result<Memory> {
         let (context, size) = self.objects.buffer(texels).map(|it| (it.context, it.size))?;
         description.check(size).map_err(|reason| Error::new(Code::INVALID_VALUE, reason))?;
-        let bytes = description.encode(self.buffer_address(texels, "a texture")?);
+        let words = description.descriptor(self.buffer_address(texels, "a texture")?);
+        let bytes = words.map(u32::to_le_bytes).concat();
         let flags = MEM_READ_ONLY | MEM_COPY_HOST_PTR;
         let object = self.create_buffer(context, flags, bytes.len() as u64, Some(HostData::new(&&bytes[..])))?;
-        self.objects[object].texels = Some(texels);
+        self.objects[object].texture = Some((texels, *description));
         Ok(object)
     }
 }

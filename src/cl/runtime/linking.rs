@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::Runtime;
 use crate::error::Result;
-use crate::handle::{Kernel, Memory, Queue};
+use crate::handle::{Context, Kernel, Memory, Queue};
 use crate::object::built_kernel::BuiltKernel;
 use crate::object::kernel::Setting;
 use clscope_backend::{ArgumentValue, Dispatch};
-use clscope_compiler::cuda::{AddressTable, Linkage, Reach, pointer_fields, variables_of};
-use clscope_compiler::kernel::ArgumentKind;
+use clscope_compiler::cuda::{AddressTable, Linkage, Reach, TextureRead, pointer_fields, variables_of};
+use clscope_compiler::kernel::{ArgumentKind, KnownTexture};
 
 /// No access is wider.
 const MAX_STRIDE: u32 = 16;
@@ -65,9 +65,7 @@ impl Runtime {
         let alignment = |kind| if let ArgumentKind::Pointer { pointee, .. } = kind { pointee.align } else { 1 };
         let mut alignments: Vec<u32> = declaration.arguments.iter().map(|it| alignment(it.kind)).collect();
         for field in pointer_fields(declaration) {
-            let bytes = if let Setting::Bytes(bytes) = &settings[field.argument] { &bytes[..] } else { &[] };
-            let address = bytes.get(field.offset as usize..).and_then(|bytes| bytes.first_chunk().copied());
-            settings.push(Setting::Address(address.map_or(0, u64::from_le_bytes)));
+            settings.push(Setting::Address(address_in(&settings[field.argument], field.offset)));
             alignments.push(field.item.align);
         }
 
@@ -98,13 +96,31 @@ impl Runtime {
         match if others.is_empty() { Reach::Nothing } else { built.reach(&linkage) } {
             Reach::Nothing => others.clear(),
             Reach::Textures => {
-                let texels: FxHashSet<_> = others.iter().filter_map(|it| self.objects[it.0].texels).collect();
-                others.retain(|(buffer, _)| texels.contains(buffer) || self.objects[*buffer].texels.is_some());
+                let texels: FxHashSet<_> = others.iter().filter_map(|it| Some(self.objects[it.0].texture?.0)).collect();
+                others.retain(|(buffer, _)| texels.contains(buffer) || self.objects[*buffer].texture.is_some());
             }
             Reach::Anything => {}
         }
         linkage.reached = others.iter().map(|(_, name)| name.clone()).collect();
         settings.extend(others.iter().map(|&&(buffer, _)| Setting::Memory(buffer)));
+        if built.reads_textures() {
+            let known = |read| self.known_texture(context, read, &settings);
+            linkage.textures = built.texture_reads().iter().filter_map(known).collect();
+        }
         Ok(Linked { linkage, settings })
     }
+
+    fn known_texture(&self, context: Context, read: &TextureRead, settings: &[Setting]) -> Option<KnownTexture> {
+        let TextureRead { argument, offset, .. } = *read;
+        let (object, 0) = self.buffer_near(context, address_in(&settings[argument], offset))? else { return None };
+        let (buffer, description) = self.objects[object].texture?;
+        let texels = settings.iter().rposition(|setting| setting.memory() == Some(buffer))?;
+        Some(KnownTexture { argument, offset, texels, descriptor: description.descriptor(0) })
+    }
+}
+
+/// The eight bytes at `offset` in a by-value argument.
+fn address_in(setting: &Setting, offset: u32) -> u64 {
+    let bytes = if let Setting::Bytes(bytes) = setting { &bytes[..] } else { &[] };
+    bytes.get(offset as usize..).and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u64::from_le_bytes)
 }

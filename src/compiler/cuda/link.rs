@@ -17,7 +17,7 @@ use super::reach::{PointerField, pointer_fields};
 use crate::analysis::call_order;
 use crate::builtins::Element;
 use crate::ir::*;
-use crate::kernel::{Argument, ArgumentKind, CudaKernel, DataType, Layout, Qualifiers, Shape};
+use crate::kernel::{Argument, ArgumentKind, CudaKernel, DataType, KnownTexture, Layout, Qualifiers, Shape};
 use crate::passes::remove_unreachable;
 use crate::source::Span;
 
@@ -36,6 +36,7 @@ pub struct Linkage {
     pub variables: Vec<GlobalId>,
     /// The names of the buffers that only a loaded address leads to.
     pub reached: Vec<String>,
+    pub textures: Vec<KnownTexture>,
 }
 
 /// The bytes of a linked kernel's last argument: for each of the others, its buffer's address and size as two `ulong`s.
@@ -78,7 +79,7 @@ pub fn link(module: &Module, kernel: usize, linkage: &Linkage) -> Module {
     {
         linked.globals[id.index()].size = bytes;
     }
-    kernel.cuda = Some(Arc::new(CudaKernel { is_linked: true, ..cuda }));
+    kernel.cuda = Some(Arc::new(CudaKernel { is_linked: true, textures: linkage.textures.clone(), ..cuda }));
     remove_unreachable(&mut linked);
     Pipeline::new("link_memory", linked).finish()
 }
@@ -110,8 +111,7 @@ impl Linker<'_> {
 
     /// The first of the parameters that carry an argument.
     fn parameter(&mut self, argument: usize) -> Value {
-        let before = self.module.kernels[0].arguments[..argument].iter();
-        let position: usize = before.map(|argument| argument.kind.parameter_count()).sum();
+        let position = self.module.kernels[0].first_parameter(argument);
         self.entry().body.parameters[position]
     }
 

@@ -35,6 +35,7 @@ pub use self::link::{AddressTable, Linkage, link};
 pub(crate) use self::platform::Platform;
 pub(crate) use self::ptx::multiply_matrices;
 pub use self::reach::{Handles, PointerField, Reach, pointer_fields, variables_of};
+pub(crate) use self::texture::specialize_textures;
 pub use self::texture::{AddressMode, TextureDescription, TextureRead, texel_of};
 use crate::analysis::call_order;
 use crate::diagnostic::Diagnostic;
@@ -157,6 +158,6 @@ fn complete(
         max_threads: facts.max_threads,
         min_blocks: facts.min_blocks,
         has_dynamic_shared: dynamic_shared.is_some(),
-        is_linked: false,
+        ..CudaKernel::default()
     }));
 }

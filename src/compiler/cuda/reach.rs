@@ -130,6 +130,26 @@ impl Reach {
     }
 }
 
+/// The values of a module's one kernel that are by-value arguments, or are loaded from a fixed place in one. Each has its
+/// argument and its offset there.
+pub(super) fn argument_sources(module: &Module) -> FxHashMap<Value, (usize, u32)> {
+    let (kernel, mut sources) = (&module.kernels[0], FxHashMap::default());
+    let function = module.function(kernel.function);
+    for (index, _) in kernel.arguments.iter().enumerate().filter(|(_, it)| matches!(it.kind, ArgumentKind::Value(_))) {
+        sources.insert(function.body.parameters[kernel.first_parameter(index)], (index, 0));
+    }
+    let places = super::link::places_within(function, &function.body.parameters);
+    function.body.visit(&mut |instruction| {
+        if let Op::Load(_) = instruction.op
+            && let Some((owner, offset)) = places.get(&instruction.operands[0])
+            && let Some(&(argument, _)) = sources.get(owner)
+        {
+            sources.insert(instruction.results[0], (argument, *offset as u32));
+        }
+    });
+    sources
+}
+
 /// What the integers among a kernel's arguments stand for, as far as its optimised code shows.
 #[derive(Default)]
 pub struct Handles {
@@ -139,27 +159,19 @@ pub struct Handles {
 }
 
 impl Handles {
+    pub fn of_kernel(module: &Module, kernel: usize) -> Self {
+        let optimized = passes::optimize_for_analysis(module, kernel, passes::Inlining::Eager, None);
+        optimized.map(|module| Self::of(&module)).unwrap_or_default()
+    }
+
     /// `optimized` has one kernel, with its calls inlined.
-    pub fn of(optimized: &Module) -> Self {
+    pub(crate) fn of(optimized: &Module) -> Self {
         let (kernel, mut handles) = (&optimized.kernels[0], Self::default());
         let function = optimized.function(kernel.function);
-        let arguments = kernel.arguments.iter().enumerate();
-        let owners = arguments.flat_map(|(index, it)| std::iter::repeat_n(index, it.kind.parameter_count()));
-        // The argument and the offset that each value comes from. Those of by-value arguments are there at the start.
-        let mut sources: FxHashMap<_, _> = (function.body.parameters.iter().copied())
-            .zip(owners.map(|argument| (argument, 0)))
-            .filter(|(_, (argument, _))| matches!(kernel.arguments[*argument].kind, ArgumentKind::Value(_)))
-            .collect();
-        let places = super::link::places_within(function, &function.body.parameters);
+        let sources = argument_sources(optimized);
         function.body.visit(&mut |instruction| {
-            let Some(&first) = instruction.operands.first() else { return };
-            let (base, distance) = places.get(&first).copied().unwrap_or((first, 0));
-            let Some(&(argument, offset)) = sources.get(&base) else { return };
-            let is_in_argument = places.contains_key(&first);
+            let Some(&(argument, offset)) = instruction.operands.first().and_then(|it| sources.get(it)) else { return };
             match instruction.op {
-                Op::Load(_) if is_in_argument => {
-                    _ = sources.insert(instruction.results[0], (argument, distance as u32))
-                }
                 Op::Convert(Conversion::IntegerToPointer) => handles.add_pointer(kernel, argument, offset),
                 _ => handles.add_texture(TextureRead::of(instruction, function, argument, offset)),
             }

@@ -8,8 +8,12 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::builtins::{BuiltinType, Element, Signature};
+use super::reach::argument_sources;
+use crate::builtins::{BuiltinType, Element, Pointee, Signature};
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
+use crate::kernel::KnownTexture;
+use crate::passes::{self, Inlining, Plan};
 
 /// The library's functions, by the type of their result.
 const READS: [(&str, Element); 2] = [("texture_object_float", Element::Float), ("texture_object_int", Element::Int)];
@@ -76,7 +80,7 @@ impl TextureDescription {
     }
 
     /// The descriptor, for texels in the buffer at `address`.
-    pub fn encode(&self, address: u64) -> Vec<u8> {
+    pub fn descriptor(&self, address: u64) -> [u32; 16] {
         let (start, [width, height, depth]) = (address + self.offset, self.extent);
         // Wrapping and mirroring apply only to normalized coordinates.
         let [x, y, z] = self.address_modes.map(|mode| match mode {
@@ -98,7 +102,7 @@ impl TextureDescription {
             [x, y, z, flags],
             self.border.map(f32::to_bits),
         ];
-        words.into_iter().flatten().flat_map(u32::to_le_bytes).collect()
+        std::array::from_fn(|index| words[index / 4][index % 4])
     }
 }
 
@@ -109,6 +113,52 @@ pub(super) fn emit(builder: &mut Builder, texel: Element, operands: &[Value]) ->
     let parameters = [ULong, Float, Float, Float, Int, Int].map(BuiltinType::scalar).into();
     let signature = Signature { name: name.to_owned(), parameters, result: BuiltinType::scalar(result) };
     builder.emit(Op::Builtin(Arc::new(signature)), operands, result.ir_type().as_slice())
+}
+
+/// Makes each read of a `KnownTexture` sample its buffer directly. With the descriptor as constants, few of the sampler's
+/// cases are left, and a shader need not follow addresses. `module` has one kernel.
+pub(crate) fn specialize_textures(module: &mut Module) -> Result<(), Diagnostic> {
+    let Some(cuda) = module.kernels[0].cuda.clone().filter(|cuda| !cuda.textures.is_empty()) else { return Ok(()) };
+    passes::optimize(module, &Plan { inlining: Inlining::Eager, unrolling: None, local_size: None })?;
+    let (sources, kernel) = (argument_sources(module), &module.kernels[0]);
+    let function = &mut module.functions[kernel.function.index()];
+    let mut body = std::mem::take(&mut function.body);
+    let parameters = body.parameters.clone();
+    let mut builder = Builder::new(function, Type::I64);
+    body.visit_blocks_mut(&mut |block| {
+        for read in block.instructions.iter_mut().filter(|it| texel_of(&it.op).is_some()) {
+            let source = sources.get(&read.operands[0]).copied();
+            let Some(texture) = cuda.textures.iter().find(|it| Some((it.argument, it.offset)) == source) else {
+                continue;
+            };
+            (builder.span, read.op) = (read.span, Op::Scope(builder.function.new_label()));
+            builder.begin_block();
+            let bits =
+                sample(&mut builder, parameters[kernel.first_parameter(texture.texels)], texture, &read.operands[1..]);
+            let texel = builder.convert(Conversion::Bitcast, bits, builder.ty(read.results[0]));
+            read.operands.clear();
+            read.blocks.extend(read.op.label().map(|label| builder.end_block(Jump::Break(label), &[texel])));
+        }
+    });
+    function.body = body;
+    Ok(())
+}
+
+/// `place` has the operands of a read that follow the object.
+fn sample(builder: &mut Builder, buffer: Value, texture: &KnownTexture, place: &[Value]) -> Value {
+    use Element::{Float, Int, UChar};
+    let pointee = Pointee { space: AddressSpace::Global, is_const: true, is_volatile: false, is_atomic: false };
+    let mut parameters = vec![BuiltinType { pointer: Some(pointee), ..BuiltinType::scalar(UChar) }];
+    parameters.extend([BuiltinType { lanes: 4, ..BuiltinType::scalar(Int) }; 4]);
+    parameters.extend([Float, Float, Float, Int, Int].map(BuiltinType::scalar));
+    let signature =
+        Signature { name: "texture_object_sample".to_owned(), parameters, result: BuiltinType::scalar(Int) };
+    let buffer = builder.convert(Conversion::AddressSpace, buffer, Type::Pointer(AddressSpace::Generic));
+    let buffer = builder.convert(Conversion::AddressSpace, buffer, Type::Pointer(AddressSpace::Global));
+    let mut operands = vec![builder.offset_bytes(buffer, texture.descriptor[0])];
+    operands.extend(texture.descriptor.map(|word| builder.constant(Type::I32, word.into())));
+    operands.extend(place);
+    builder.emit(Op::Builtin(Arc::new(signature)), &operands, &[Type::I32])[0]
 }
 
 /// The type that `op` gives, if it reads a texture object.

@@ -164,6 +164,7 @@ fn lower_and_write(
 fn optimized(module: &Module, kernel: usize, local_size: Option<[u32; 3]>) -> Result<Pipeline, Diagnostic> {
     let mut module = passes::extract_kernel(module, kernel);
     device_addresses::refuse_unlinked(&module)?;
+    crate::cuda::specialize_textures(&mut module)?;
     // A 64-bit parameter becomes two.
     for function in module.functions.iter_mut().filter(|function| function.body.parameters.len() * 2 > MAX_PARAMETERS) {
         function.inline = InlineHint::Always;

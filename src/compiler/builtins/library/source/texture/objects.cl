@@ -2,8 +2,7 @@
 // silent, as on how weights are rounded, they do what an H100 does.
 //
 // An object is the address of four vectors, which `cuda/texture.rs` writes: `place` has the texels' address and pitches,
-// `size` the extent and the format, `modes` the addressing of each axis and the flags, and the last is the border colour.
-// No function takes a pointer, so none has to be inlined.
+// `size` the extent and the format, `modes` the addressing of each axis and the flags, and `border` the border's colour.
 
 #define OBJECT_WRAPS 0
 #define OBJECT_MIRRORS 2
@@ -15,16 +14,13 @@
 #define OBJECT_IS_SIGNED 8
 #define OBJECT_IS_FLOAT 16
 
-int4 texture_object_part(ulong object, int part) { return ((const global int4 *)object)[part]; }
-
 // One channel of a texel that exists: the bits of a float, or an integer.
-int texture_object_channel(int4 place, int format, int flags, int3 at, int channel) {
+int texture_object_channel(const global uchar *texels, int4 place, int format, int flags, int3 at, int channel) {
   int bytes = format & 255, channels = format >> 8, unused = 32 - 8 * bytes;
   if (channel >= channels) return 0;
-  ulong address = as_ulong(place.xy) + (ulong)(uint)at.y * (uint)place.z + (ulong)(uint)at.z * (uint)place.w;
-  address += ((ulong)(uint)at.x * channels + channel) * bytes;
-  uint bits = bytes == 4 ? *(const global uint *)address
-            : bytes == 2 ? *(const global ushort *)address : *(const global uchar *)address;
+  const global uchar *start = texels + (ulong)(uint)at.y * (uint)place.z + (ulong)(uint)at.z * (uint)place.w;
+  start += ((ulong)(uint)at.x * channels + channel) * bytes;
+  uint bits = bytes == 4 ? *(const global uint *)start : bytes == 2 ? *(const global ushort *)start : *start;
   if (flags & OBJECT_IS_FLOAT) return bytes == 4 ? bits : as_int((float)as_half((ushort)bits));
   int is_signed = (flags & OBJECT_IS_SIGNED) != 0, value = is_signed ? (int)(bits << unused) >> unused : bits;
   return flags & OBJECT_READS_NORMALIZED ? as_int(image_normalize(value, UINT_MAX >> (unused + is_signed))) : value;
@@ -65,12 +61,11 @@ float texture_object_round(float sum, int format, int flags) {
   return (format & 255) == 2 ? (float)(half)sum : sum;
 }
 
-int texture_object_int(ulong object, float x, float y, float z, int shape, int channel) {
-  int4 place = texture_object_part(object, 0), size = texture_object_part(object, 1);
-  int4 modes = texture_object_part(object, 2);
+int texture_object_sample(const global uchar *texels, int4 place, int4 size, int4 modes, int4 border, float x, float y,
+                          float z, int shape, int channel) {
   if (shape == 0) {
     int index = as_int(x), is_inside = index >= 0 && index < size.x;
-    return is_inside ? texture_object_channel(place, size.w, modes.w, (int3)(index, 0, 0), channel) : 0;
+    return is_inside ? texture_object_channel(texels, place, size.w, modes.w, (int3)(index, 0, 0), channel) : 0;
   }
   // A line is a plane of one row, which is read at its edge.
   int dimensions = shape == 1 ? 2 : shape & 3;
@@ -87,11 +82,18 @@ int texture_object_int(ulong object, float x, float y, float z, int shape, int c
     int3 at = (int3)(texture_object_index(on_x.x + step.x, size.x, modes.x),
                      texture_object_index(on_y.x + step.y, size.y, modes.y),
                      texture_object_index(on_z.x + step.z, size.z, modes.z));
-    if (any(at < 0)) bits = ((const global int *)object)[12 + channel];
-    else bits = texture_object_channel(place, size.w, modes.w, at, channel);
+    if (any(at < 0)) bits = channel < 2 ? (channel ? border.y : border.x) : channel == 2 ? border.z : border.w;
+    else bits = texture_object_channel(texels, place, size.w, modes.w, at, channel);
     sum += weight * 0x1p-8f * as_float(bits);
   }
   return corners == 1 ? bits : as_int(texture_object_round(sum, size.w, modes.w));
+}
+
+int texture_object_int(ulong object, float x, float y, float z, int shape, int channel) {
+  const global int4 *parts = (const global int4 *)object;
+  int4 place = parts[0];
+  return texture_object_sample((const global uchar *)as_ulong(place.xy), place, parts[1], parts[2], parts[3], x, y, z,
+                               shape, channel);
 }
 
 float texture_object_float(ulong object, float x, float y, float z, int shape, int channel) {
