@@ -14,7 +14,18 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { run, type NamedResult } from "clscope";
 import type { CorpusProgram } from "./lib/corpus.js";
-import { DOUBLES_FROM_FLOATS, TEXTURES, cudaPrograms, inspectOptions, launchOf, readLines, recordedCases, titleOf, writeCases, type Case } from "./lib/nvcc/cases.js";
+import {
+  DOUBLES_FROM_FLOATS,
+  TEXTURES,
+  cudaPrograms,
+  inspectOptions,
+  launchOf,
+  readLines,
+  recordedCases,
+  titleOf,
+  writeCases,
+  type Case,
+} from "./lib/nvcc/cases.js";
 import { chooseCases } from "./lib/nvcc/choose.js";
 import { TOLERANCES, errorOf } from "./lib/nvcc/digest.js";
 import { buffersOf, cubinOf, numbersIn, withOutputs, writeJob } from "./lib/nvcc/job.js";
@@ -48,7 +59,7 @@ async function prepare(folder: string, program: CorpusProgram): Promise<void> {
 }
 
 async function collect(folder: string, program: CorpusProgram): Promise<Case[]> {
-  const [stem, cases] = [stemOf(folder, program), []  as Case[]];
+  const [stem, cases] = [stemOf(folder, program), [] as Case[]];
   for (const [index, each] of readLines(`${stem}.jsonl`).entries())
     cases.push(each.launch ? await withOutputs(`${stem}.${index}`, program, each) : each);
   return cases;

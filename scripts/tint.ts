@@ -34,7 +34,13 @@ async function cudaKernels(): Promise<Kernel[]> {
 
 async function judge(device: GPUDevice, { program, name }: Kernel): Promise<Verdict> {
   const cuda = flags.cuda ? { instantiate: program.instantiate, shared: SHARED_BYTES } : {};
-  const options = { kernel: name, options: program.options, fileName: program.path, readFile: await nodeReadFile(), ...cuda };
+  const options = {
+    kernel: name,
+    options: program.options,
+    fileName: program.path,
+    readFile: await nodeReadFile(),
+    ...cuda,
+  };
   let code;
   try {
     code = (await emit(readFileSync(program.path), { ...options, device: "webgpu" })).wgsl;
@@ -60,7 +66,11 @@ async function judge(device: GPUDevice, { program, name }: Kernel): Promise<Verd
 }
 
 const { values: flags } = parseArgs({
-  options: { cuda: { type: "boolean" }, every: { type: "string", default: "1" }, only: { type: "string", default: "" } },
+  options: {
+    cuda: { type: "boolean" },
+    every: { type: "string", default: "1" },
+    only: { type: "string", default: "" },
+  },
 });
 
 await main(async () => {
@@ -87,5 +97,6 @@ await main(async () => {
     if (accepted < all || !group.includes("/")) console.log(`${group}: ${accepted} of ${all}`);
   console.log(JSON.stringify(summary));
   if (summary.rejected > 0) throw new ScriptError("Tint rejects a shader that we wrote");
-  if (!(summary.accepted / summary.kernels >= (flags.cuda ? 0.95 : 0.97))) throw new ScriptError("too few kernels translate");
+  if (!(summary.accepted / summary.kernels >= (flags.cuda ? 0.95 : 0.97)))
+    throw new ScriptError("too few kernels translate");
 });

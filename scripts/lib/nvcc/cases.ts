@@ -15,7 +15,8 @@ export interface Case {
   kernel: string;
   /** What tells it from other launches of the kernel. */
   variant?: string;
-  launch?: Required<Pick<NamedLaunch, "global" | "local">> & Pick<NamedLaunch, "shared"> & { args: Record<string, unknown> };
+  launch?: Required<Pick<NamedLaunch, "global" | "local">> &
+    Pick<NamedLaunch, "shared"> & { args: Record<string, unknown> };
   /** What the GPU left in each buffer, by parameter. */
   outputs?: Record<string, Digest>;
   /** Why it is not compared. */
@@ -25,7 +26,11 @@ export interface Case {
 export const recordedCases: string = join(corpusFixtures, "nvcc-outputs.jsonl");
 
 /** Our own kernels, which cover what the corpus lacks. */
-export const TEXTURES: CorpusProgram = { id: "clscope/textures", path: join(root, "tests/cuda/textures.cu"), options: "" };
+export const TEXTURES: CorpusProgram = {
+  id: "clscope/textures",
+  path: join(root, "tests/cuda/textures.cu"),
+  options: "",
+};
 
 /** Kernels whose result the source does not settle, each with the reason. */
 export const UNSETTLED: [RegExp, string][] = [
@@ -46,7 +51,10 @@ const reports = new Map<string, Promise<KernelReport[]>>();
 export async function reportsOn(program: CorpusProgram): Promise<Map<string, KernelReport>> {
   const options = { ...(await inspectOptions(program)), device: "simulator" };
   if (!reports.has(program.id))
-    reports.set(program.id, inspect(readFileSync(program.path), options).then(({ kernels }) => kernels));
+    reports.set(
+      program.id,
+      inspect(readFileSync(program.path), options).then(({ kernels }) => kernels),
+    );
   return new Map((await reports.get(program.id)!).map((kernel) => [kernel.symbol ?? kernel.name, kernel]));
 }
 

@@ -45,8 +45,15 @@ function textureCases(): Case[] {
       at: { length: 512, fill: "random", seed: 4, range },
       out: { length: 512 },
     };
-    const variant = Object.entries(texture).flatMap(([key, value]) => (value === true ? key : typeof value === "string" ? value : []));
-    cases.push({ program: TEXTURES.id, kernel, variant: variant.join(","), launch: { global: [512], local: [64], args } });
+    const variant = Object.entries(texture).flatMap(([key, value]) =>
+      value === true ? key : typeof value === "string" ? value : [],
+    );
+    cases.push({
+      program: TEXTURES.id,
+      kernel,
+      variant: variant.join(","),
+      launch: { global: [512], local: [64], args },
+    });
   };
   const sizes = { line: [7], plane: [7, 5], volume: [7, 5, 6], layered_line: [7, 5], layered_plane: [7, 5, 6] };
   for (const [kernel, size] of Object.entries(sizes)) {
@@ -54,7 +61,8 @@ function textureCases(): Case[] {
       const texture = { texture: "float", size, filter, border: [0.25, 0, 0, 0] };
       for (const addressing of ["clamp", "border", "wrap"]) add(kernel, { ...texture, addressing });
       if (kernel.startsWith("layered")) continue;
-      for (const addressing of ["clamp", "border", "wrap", "mirror"]) add(kernel, { ...texture, addressing, normalized: true });
+      for (const addressing of ["clamp", "border", "wrap", "mirror"])
+        add(kernel, { ...texture, addressing, normalized: true });
     }
   }
   const ranges = { uchar4: [0, 256], char4: [-128, 128], ushort4: [0, 65536], short4: [-32768, 32768] };

@@ -38,7 +38,8 @@ export function finiteFloats(numbers: readonly Numeric[], { slots }: Item): (num
   });
 }
 
-const hashOf = (values: readonly unknown[]): string => createHash("sha256").update(values.join()).digest("hex").slice(0, 12);
+const hashOf = (values: readonly unknown[]): string =>
+  createHash("sha256").update(values.join()).digest("hex").slice(0, 12);
 
 export function digestOf(numbers: readonly Numeric[], item: Item, isChanged: boolean): Digest {
   const format = item.slots.map(formatOf).find(Boolean);

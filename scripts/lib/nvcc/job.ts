@@ -2,7 +2,14 @@
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { run, type FieldLayout, type KernelReport, type NamedResult, type TextureArgument, type TypeLayout } from "clscope";
+import {
+  run,
+  type FieldLayout,
+  type KernelReport,
+  type NamedResult,
+  type TextureArgument,
+  type TypeLayout,
+} from "clscope";
 import type { CorpusProgram } from "../corpus.js";
 import { fillOnce } from "../cache.js";
 import { cache } from "../paths.js";
@@ -39,7 +46,12 @@ function valueParts(name: string, type: TypeLayout, value: unknown): Part[] {
     const element = elementOf(given);
     if (element) pointed.push({ name: path, form: `pointed ${offset}`, item: scalarItem(element), given });
     const ofField = (field: FieldLayout): unknown =>
-      withoutBuffers(`${path}.${field.name}`, field.type, offset + field.offset, (given as Record<string, unknown>)[field.name]);
+      withoutBuffers(
+        `${path}.${field.name}`,
+        field.type,
+        offset + field.offset,
+        (given as Record<string, unknown>)[field.name],
+      );
     return element ? 0 : (fields?.map(ofField) ?? given);
   };
   return [{ name, form: "value", item: itemOf(type), given: withoutBuffers(name, type, 0, value) }, ...pointed];
@@ -71,7 +83,14 @@ export async function cubinOf(nvcc: string, { id, path, options, instantiate = [
     mkdirSync(made);
     const uses = instantiate.map((name, index) => `auto instance${index} = &${name};\n`);
     writeFileSync(join(work, "main.cu"), `#include "${path}"\n${uses.join("")}`);
-    const flags = ["-std=c++17", "--expt-relaxed-constexpr", "-w", "-cubin", "-arch=sm_90", ...options.split(" ").filter(Boolean)];
+    const flags = [
+      "-std=c++17",
+      "--expt-relaxed-constexpr",
+      "-w",
+      "-cubin",
+      "-arch=sm_90",
+      ...options.split(" ").filter(Boolean),
+    ];
     await execute(nvcc, [...flags, join(work, "main.cu"), "-o", join(made, "main.cubin")]);
     return made;
   });
@@ -94,18 +113,28 @@ export async function writeJob(stem: string, cubin: string, program: CorpusProgr
   const { global, local, shared = 0 } = each.launch!;
   const [parts, { readFile }] = [await partsOf(program, each), await inspectOptions(program)];
   const inputs = await run({ ...launchOf(program, each), repeat: 0 }, { device: "simulator", readFile });
-  const bytes = parts.map((part) => toBytes(part.form === "value" ? flatten(part.given) : numbersIn(inputs, part), part.item));
+  const bytes = parts.map((part) =>
+    toBytes(part.form === "value" ? flatten(part.given) : numbersIn(inputs, part), part.item),
+  );
   const sizes = [global.map((size, axis) => size / local[axis]!), local].flatMap(([x, y = 1, z = 1]) => [x, y, z]);
   const lines = [
     [cubin, nvccSymbol(program, await reportOn(program, each)), ...sizes, shared],
-    ...parts.map((part, index) => [bytes[index]!.length, part.form, ...(part.form === "texture" ? textureWords(each.kernel, part) : [])]),
+    ...parts.map((part, index) => [
+      bytes[index]!.length,
+      part.form,
+      ...(part.form === "texture" ? textureWords(each.kernel, part) : []),
+    ]),
   ];
   writeFileSync(`${stem}.job`, lines.map((words) => `${words.join(" ")}\n`).join(""));
   writeFileSync(`${stem}.in`, Buffer.concat(bytes));
 }
 
 /** Each buffer, with its numbers before and after the GPU's run. */
-export async function readBuffers(stem: string, program: CorpusProgram, each: Case): Promise<(Part & Record<"before" | "after", Numeric[]>)[]> {
+export async function readBuffers(
+  stem: string,
+  program: CorpusProgram,
+  each: Case,
+): Promise<(Part & Record<"before" | "after", Numeric[]>)[]> {
   const lines = readFileSync(`${stem}.job`, "utf8").split("\n").slice(1);
   const [input, output] = [readFileSync(`${stem}.in`), readFileSync(`${stem}.out`)];
   let end = 0;
@@ -130,7 +159,11 @@ export async function withOutputs(stem: string, program: CorpusProgram, each: Ca
     const isProper = (index: number) => floats[index] !== undefined || Number.isFinite(Number(after[index]));
     const changed = after.filter((number, index) => number !== before[index] && isProper(index));
     isTelling ||= changed.length >= LEAST_CHANGED && new Set(after).size > 1;
-    outputs[name] = digestOf(after, item, after.some((number, index) => number !== before[index]));
+    outputs[name] = digestOf(
+      after,
+      item,
+      after.some((number, index) => number !== before[index]),
+    );
   }
   return isTelling ? { ...each, outputs } : leftOut("dull output: it changes too few numbers, or makes all the same");
 }

@@ -40,8 +40,12 @@ export function scalarItem(element: string): Item {
 }
 
 export function itemOf(type: TypeLayout): Item {
-  const slotsOf = ({ name, element, lanes = 1, item, length = 0, stride = 0, fields = [] }: TypeLayout, offset: number): Slot[] => {
-    const repeat = (count: number, each: (index: number) => Slot[]) => Array.from({ length: count }, (_, index) => each(index)).flat();
+  const slotsOf = (
+    { name, element, lanes = 1, item, length = 0, stride = 0, fields = [] }: TypeLayout,
+    offset: number,
+  ): Slot[] => {
+    const repeat = (count: number, each: (index: number) => Slot[]) =>
+      Array.from({ length: count }, (_, index) => each(index)).flat();
     if (element) return repeat(lanes, (lane) => [{ offset: offset + lane * scalarItem(element).size, element, name }]);
     if (item) return repeat(length, (index) => slotsOf(item, offset + index * stride));
     return fields.flatMap((field) => slotsOf(field.type, offset + field.offset));
@@ -86,5 +90,7 @@ export function fromBytes(bytes: Uint8Array, { size, slots }: Item): Numeric[] {
     const number = new (arrayOf(element))(buffer, start + offset, 1)[0]!;
     return element === "half" ? HALVES[Number(number)]! : number;
   };
-  return Array.from({ length: bytes.length / size }, (_, index) => slots.map((slot) => read(index * size, slot))).flat();
+  return Array.from({ length: bytes.length / size }, (_, index) =>
+    slots.map((slot) => read(index * size, slot)),
+  ).flat();
 }
