@@ -68,10 +68,15 @@ impl Machine {
     fn report_out_of_bounds(&mut self, register: Register, bytes: u32, components: usize, kind: AccessKind) {
         // Both lists are in lane order, so the first difference is the first lane that has no target.
         let position = self.targets.iter().zip(&self.active).take_while(|(target, lane)| target.lane == **lane).count();
-        let (lane, span) = (self.active[position], self.span());
+        let lane = self.active[position];
         let pointer = self.registers.get(register, lane);
         let is_wild = |&lane: &Lane| self.memory.is_wild(self.registers.get(register, lane));
         self.bounds_warnings.has_wild_access |= self.active[position..].iter().any(is_wild);
+        self.report_access(lane, pointer, bytes, components, kind);
+    }
+
+    pub(super) fn report_access(&mut self, lane: Lane, pointer: u64, bytes: u32, components: usize, kind: AccessKind) {
+        let span = self.span();
         if self.checker.is_some() {
             return self.check(|checker, machine| checker.out_of_bounds(lane, pointer, bytes, kind, machine));
         }

@@ -5,13 +5,8 @@ use super::lanes::{Lane, by_sub_group};
 use super::machine::{MIN_STEP_COST, Machine};
 use super::memory::{ADDRESS_MASK, MAX_OFFSET};
 use super::program::{Register, Step};
-use crate::{Failure, FailureKind};
-use clscope_compiler::builtins::{MAX_PRINTF_TEXT_BYTES, format_printf};
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::*;
-
-/// The steps that formatting costs for each work-item.
-const PRINTF_COST: u64 = 100;
 
 #[inline(always)]
 fn on_floats(function: impl Fn(f32, f32) -> f32) -> impl Fn(u64, u64) -> u64 {
@@ -175,24 +170,6 @@ impl Machine {
                     }
                 }
             }
-        }
-    }
-
-    /// Once the output is past its limit nothing more is formatted, since the dispatch is about to fail.
-    fn printf(&mut self, printf: &Printf, step: &Step) {
-        if printf.is_fatal {
-            let operands: Vec<u64> = step.operands.iter().map(|&it| self.registers.get(it, self.active[0])).collect();
-            let error = Diagnostic::error(self.span(), String::from_utf8_lossy(&format_printf(printf, &operands)));
-            self.fault = Some(Box::new(Failure::at(FailureKind::Resources, error)));
-            return;
-        }
-        self.extra_cost += PRINTF_COST * self.active.len() as u64;
-        for &lane in &self.active {
-            if self.printed.len() <= MAX_PRINTF_TEXT_BYTES {
-                let operands: Vec<u64> = step.operands.iter().map(|&it| self.registers.get(it, lane)).collect();
-                self.printed.extend(format_printf(printf, &operands));
-            }
-            self.registers.set(step.results[0], lane, 0);
         }
     }
 }

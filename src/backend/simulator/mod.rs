@@ -25,6 +25,7 @@ mod meetings;
 mod memory;
 mod out_of_bounds;
 mod prepare;
+mod printf;
 mod program;
 mod registers;
 pub mod sample;

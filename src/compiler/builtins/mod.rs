@@ -21,7 +21,7 @@ pub use emit::emit_call;
 pub use library::{link, soften_doubles};
 pub use names::{CONSTANTS, Constant, TYPEDEFS, Typedef, is_builtin, names};
 pub use overloads::{overloads, prototypes, requirement};
-pub use printf::{FormatArguments, format_arguments, format_printf};
+pub use printf::{FormatArguments, format_arguments, format_printf, format_printf_reading, printf_reads_memory};
 pub use signature::*;
 
 /// The most text that one dispatch, or all those of a launch, may print.

@@ -13,7 +13,26 @@ const MAX_EXACT_DIGITS: usize = 1100;
 ///
 /// Formatting stops once the text is past [`MAX_PRINTF_TEXT_BYTES`], which fails the launch.
 pub fn format_printf(printf: &Printf, operands: &[u64]) -> Vec<u8> {
-    format_arguments(&printf.format, &mut Operands { arguments: &printf.arguments, operands })
+    format_printf_reading(printf, operands, &mut |_, _| None)
+}
+
+/// Gives the string at an address, or as many bytes of it as its second argument says.
+pub type ReadText<'a> = &'a mut dyn FnMut(u64, usize) -> Option<Vec<u8>>;
+
+/// The same, where a `%s` may have an address in place of a literal.
+pub fn format_printf_reading(printf: &Printf, operands: &[u64], read_text: ReadText) -> Vec<u8> {
+    let mut operands = Operands { arguments: &printf.arguments, operands, read_text, last_text: Vec::new() };
+    format_arguments(&printf.format, &mut operands)
+}
+
+/// Whether a call prints a string that is in the kernel's memory.
+pub fn printf_reads_memory(printf: &Printf, operand_count: usize) -> bool {
+    let mut reads = false;
+    format_printf_reading(printf, &vec![0; operand_count], &mut |_, _| {
+        reads = true;
+        None
+    });
+    reads
 }
 
 /// The arguments that are still to be printed. `None` says that the next one is missing, or of the wrong kind.
@@ -49,12 +68,14 @@ fn until_nul(text: &[u8]) -> &[u8] {
 }
 
 /// The arguments of a kernel's call.
-struct Operands<'a> {
+struct Operands<'a, 'b> {
     arguments: &'a [PrintfArgument],
     operands: &'a [u64],
+    read_text: ReadText<'b>,
+    last_text: Vec<u8>,
 }
 
-impl<'a> Operands<'a> {
+impl<'a> Operands<'a, '_> {
     fn next(&mut self) -> Option<(&'a PrintfArgument, &'a [u64])> {
         let argument = self.arguments.split_off_first()?;
         let count = if let PrintfArgument::Lanes { count, .. } = *argument { count.into() } else { 0 };
@@ -62,15 +83,21 @@ impl<'a> Operands<'a> {
     }
 }
 
-impl FormatArguments for Operands<'_> {
+impl FormatArguments for Operands<'_, '_> {
     fn number(&mut self, _: Type) -> Option<(Type, &[u64])> {
         let (&PrintfArgument::Lanes { ty, .. }, lanes) = self.next()? else { return None };
         Some((ty, lanes))
     }
 
     fn text(&mut self, most: usize) -> Option<&[u8]> {
-        let (PrintfArgument::Text(text), _) = self.next()? else { return None };
-        Some(until_nul(&text[..text.len().min(most)]))
+        match self.next()? {
+            (PrintfArgument::Text(text), _) => Some(until_nul(&text[..text.len().min(most)])),
+            (PrintfArgument::Lanes { ty: Type::I64, .. }, &[address]) => {
+                self.last_text = (self.read_text)(address, most)?;
+                Some(&self.last_text)
+            }
+            _ => None,
+        }
     }
 }
 

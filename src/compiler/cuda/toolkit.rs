@@ -97,7 +97,6 @@ const REPLACED: &[(&str, Parts)] = &[
     ("mma.h", WMMA | HALF | BFLOAT16),
     ("curand_kernel.h", RANDOM),
     ("complex cuda/std/complex", COMPLEX),
-    ("atomic", LIBCU),
     ("pycuda-complex.hpp", PYCUDA),
     ("cupy/complex.cuh", CUPY | THRUST | STANDARD),
 ];

@@ -44,6 +44,10 @@ struct Appender {
 impl Lowering for Appender {
     fn lower(&mut self, rewriter: &mut Rewriter, instruction: &Instruction) -> Result<Lowered, Diagnostic> {
         let Op::Printf(call) = &instruction.op else { return Ok(Lowered::Kept) };
+        if builtins::printf_reads_memory(call, instruction.operands.len()) {
+            let error = Diagnostic::error(instruction.span, "WebGPU cannot print a string that is in memory");
+            return Err(error.with_hint("run the kernel on the simulator"));
+        }
         let site = (call.clone(), if call.is_fatal { instruction.span } else { Span::NONE });
         let position = self.calls.iter().position(|known| *known == site).unwrap_or_else(|| {
             self.calls.push(site);

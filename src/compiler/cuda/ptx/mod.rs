@@ -200,6 +200,8 @@ impl Assembler<'_, '_> {
     fn special(&mut self, register: &str) -> Option<Value> {
         let (name, axis) = register.split_once('.').unwrap_or((register, "x"));
         let query = match name {
+            "%clock" => return Some(self.builder.value(Op::Opaque(super::CLOCK.into()), &[], Type::I32)),
+            "%clock64" => return Some(self.builder.value(Op::Opaque(super::CLOCK.into()), &[], Type::I64)),
             "%tid" => WorkItemQuery::LocalId,
             "%ntid" => WorkItemQuery::LocalSize,
             "%ctaid" => WorkItemQuery::GroupId,

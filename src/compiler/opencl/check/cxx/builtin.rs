@@ -115,21 +115,19 @@ impl<'a> Cxx<'a> {
         Ok(Some(Value::prvalue(call, scalar.map_or(Ty::VOID, Ty::of))))
     }
 
-    /// The host does the formatting, so it can run only if each string is a constant.
+    /// The format must be a constant. Any other string that is not one is passed by its address.
     fn printf(&mut self, values: &[Value], span: Span) -> ExprId {
         let mut arguments = Vec::new();
         for value in values {
             let is_text = self.pointee(value.ty).is_some_and(|pointee| pointee.plain() == Ty::of(Scalar::Char));
-            let Some(argument) = (if is_text { self.constant_text(value.id) } else { Some(value.id) }) else {
-                let scalars = values
-                    .iter()
-                    .map(|value| value.id)
-                    .filter(|&id| self.c.types().lanes(self.c.type_of(id)).is_some());
-                let call =
-                    ExprKind::Call(Callee::Opaque("printf of a string that is chosen at run time"), scalars.collect());
-                return self.c.add(call, TypeId::INT, span);
-            };
-            arguments.push(argument);
+            let constant = if is_text { self.constant_text(value.id) } else { None };
+            if is_text && constant.is_none() && arguments.is_empty() {
+                let ids = values.iter().map(|value| value.id);
+                let scalars = ids.filter(|&id| self.c.types().lanes(self.c.type_of(id)).is_some());
+                let callee = Callee::Opaque("printf with a format that is chosen at run time");
+                return self.c.add(ExprKind::Call(callee, scalars.collect()), TypeId::INT, span);
+            }
+            arguments.push(constant.unwrap_or(value.id));
         }
         self.c.printf(arguments, 1, span)
     }
