@@ -33,6 +33,10 @@ pub fn walk(function: &mut Function, pointers: &Pointers, dispatch: &Dispatch, a
     let mut walker = Walker { function, pointers, dispatch, architecture, costs, code, rows, row: 0, loops, stored };
     walker.locate(span);
     walker.block(&mut body);
+    // An empty kernel still has a prologue.
+    if walker.code.segments.is_empty() {
+        walker.new_segment(None, &mut body.instructions);
+    }
     walker.row = 0;
     let mut prologue = RowWork::default();
     prologue.work[Class::Scalar as usize] = PROLOGUE;
