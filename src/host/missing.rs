@@ -45,7 +45,6 @@ const LIBRARIES: &[Library] = &[
     library("OpenGL", "GL/", &["gl", "GL"]),
     library("MPI", "mpi.h", &["MPI_"]),
     library("POSIX threads", "pthread.h", &["pthread_"]),
-    library("C++ threads", "thread", &["thread"]),
 ];
 
 impl Library {

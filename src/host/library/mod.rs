@@ -25,7 +25,7 @@ const HEADERS: &[(&str, &str, Role)] = headers! {
         "std/string.h" "std/ios.h" "std/ostream.h" "std/istream.h" "std/streams.h" "std/optional.h" "std/bitset.h"
         "std/chrono.h" "std/literals.h" "std/thread.h" "std/engines.h" "std/distributions.h";
     Replaces: "cuda/types.h" "cuda/primitives.h" "cuda/errors.h" "cuda/device.h" "cuda/memory.h" "cuda/execution.h"
-        "cuda/textures.h" "cuda/hip.h";
+        "cuda/textures.h" "cuda/hip.h" "cuda/markers.h";
 };
 
 pub static LIBRARY: LazyLock<Library> =

@@ -41,6 +41,14 @@ int nanosleep(const timespec *length, timespec *) {
   return __clscope_sleep(length->tv_sec * 1000000000 + length->tv_nsec), 0;
 }
 
+// `sys/resource.h`. All of a program's time counts as its own.
+#define RUSAGE_SELF 0
+struct rusage { timeval ru_utime, ru_stime; };
+int getrusage(int, rusage *to) { return *to = {{clock() / 1000000, clock() % 1000000}, {0, 0}}, 0; }
+
+// Programs borrow this from OpenMP for its clock alone.
+double omp_get_wtime() { return __clscope_nanoseconds() * 1e-9; }
+
 tm *gmtime_r(const time_t *seconds, tm *date) {
   auto is_leap = [](int year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); };
   const int month_lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};

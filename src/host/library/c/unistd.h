@@ -23,6 +23,7 @@ int access(const char *path, int) {
 }
 int isatty(int) { return 0; }
 pid_t getpid() { return 1; }
+int gethostname(char *name, size_t room) { return strncpy(name, "localhost", room), 0; }
 [[noreturn]] void _exit(int status) { __clscope_exit(status); }
 unsigned sleep(unsigned seconds) { return __clscope_sleep(seconds * 1000000000L), 0; }
 int usleep(unsigned microseconds) { return __clscope_sleep(microseconds * 1000L), 0; }

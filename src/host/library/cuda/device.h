@@ -65,9 +65,13 @@ long __clscope_attribute(cudaDeviceAttr attribute) {
   }
 }
 
+struct cudaUUID_t { char bytes[16]; };
+
 // It keeps the fields that CUDA 13 has dropped, such as `clockRate`, since course programs print them.
 struct cudaDeviceProp {
   char name[256], gcnArchName[256];
+  // A model is no particular card, so this is zeros.
+  cudaUUID_t uuid;
   size_t totalGlobalMem, sharedMemPerBlock, totalConstMem, memPitch, textureAlignment, surfaceAlignment,
   texturePitchAlignment, sharedMemPerMultiprocessor, sharedMemPerBlockOptin, reservedSharedMemPerBlock;
   int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], warpSize, regsPerBlock, clockRate, deviceOverlap,
