@@ -23,6 +23,8 @@ struct Square : Shape {
 
 template <class T, int Index> __global__ void scale(T *x, T extra = 0) { *x = *x * factors[Index] + extra; }
 template <class F> __global__ void call(F function) { total = function(); }
+template <class T> __device__ T squared(T x) { return x * x; }
+template <class T, T (*Function)(T)> __global__ void map(T *x) { *x = Function(*x); }
 __global__ void make(Shape **shape) { *shape = new Square; }
 __global__ void use(Shape **shape) {
   total = (*shape)->corners();
@@ -49,6 +51,10 @@ int main() {
 
   call<<<1, 1>>>([=] __device__ { return seven + *x; });
   CHECK(read_total() == 14);
+
+  map<int, squared><<<1, 1>>>(x);
+  cudaDeviceSynchronize();
+  CHECK(*x == 49);
 
   Shape **shape;
   cudaMalloc(&shape, sizeof *shape);

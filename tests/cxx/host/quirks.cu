@@ -37,6 +37,12 @@ template <class T> bool is_copied(const T &, long) { return false; }
 
 struct Counted { int count; };
 template <int A, int B> int count() { return A + B; }
+struct Number {
+  operator int() const { return 1; }
+  operator const char *() const { return "two"; }
+};
+template <class T> T negated(T x) { return -x; }
+template <class T, T (*Function)(T)> T applied(T x) { return Function(x); }
 int twice(int x) { return 2 * x; }
 template <class F> int apply(F &function) { return function(2); }
 constexpr long operator""us(unsigned long long count) { return count * 1000; }
@@ -50,6 +56,8 @@ int main() {
   CHECK(Defaults{5}.b == 6 && Named{7}.value == 7);
   CHECK(apply(twice) == 4 && 25us == 25000 && sizeof u8"ab" == 3 && (int[]){4, 5}[1] == 5);
   CHECK(Counted{1}.count < 4 >> 1 && (ring.next ? &count<1, 2> : &count<3, 4>)() == 3);
+  CHECK(Number().operator int() == 1 && *Number().operator const char *() == 't');
+  CHECK(applied<double, negated>(0.5) == -0.5 && applied<int, &negated>(2) == -2 && applied<int, twice>(2) == 4);
   CHECK(is_copied(Defaults(), 0) && !is_copied(Owner(), 0));
 
   delete new Sized;

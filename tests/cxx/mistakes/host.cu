@@ -31,7 +31,7 @@ int main() { k<<<1, 1>>>(); }
 struct Point { int x; };
 int main() {
   Point points[2] = {};
-  std::max(points[0], points[1]); // error: '<'
+  std::sort(points, points + 2); // error: '<'
 }
 
 struct Shape { virtual int area() = 0; };

@@ -204,6 +204,7 @@ impl Mangler<'_, '_> {
                 self.cxx[id].scope != ScopeId::GLOBAL && !self.seen.contains(&Component::Template(id)),
                 &mut |own| own.template(id),
             ),
+            Arg::Overloads(_) => None,
             Arg::Parameter(index) => self.put(&format!("XT{}E", sequence_number(index as usize, 10))),
             Arg::Pack(ref elements) => {
                 let is_dependent = |element: &Arg| {

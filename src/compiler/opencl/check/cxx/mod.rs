@@ -251,6 +251,8 @@ struct Known<'a> {
     /// By name, the members that are defined outside their class.
     outside_members: FxHashMap<&'a str, Vec<Declared<'a>>>,
     outside_variables: FxHashMap<&'a str, Vec<(&'a syntax::Variable<'a>, ScopeId)>>,
+    /// What each `Arg::Overloads` names.
+    overloads: Vec<Overloads<'a>>,
     guides: Vec<Declared<'a>>,
     /// The names of the functions that some class declares as friends, and so before their definitions.
     befriended: FxHashSet<&'a str>,

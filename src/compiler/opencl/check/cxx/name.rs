@@ -110,10 +110,21 @@ impl<'a> Cxx<'a> {
         &mut self,
         object: Option<Value>,
         path: &'a Path<'a>,
-        candidates: Vec<Declared<'a>>,
+        mut candidates: Vec<Declared<'a>>,
     ) -> Checked<Operand<'a>> {
         let (segment, is_qualified) = (&path.last, path.is_qualified());
-        let arguments = segment.arguments.as_ref().map(|it| self.template_arguments(it)).transpose()?.map(Args::from);
+        let written = segment.arguments.as_ref().map(|it| self.template_arguments(it)).transpose()?;
+        let mut arguments = written.map(Args::from);
+        if let (CONVERSION, Some(&[Arg::Type(to)])) = (segment.name.text, arguments.as_deref()) {
+            let gives = |it: &Declared<'a>| {
+                let instance = |cxx: &mut Self| cxx.instance(*it, Vec::new(), segment.name.span);
+                !it.is_template() && self.substituting(instance).is_ok_and(|id| self[id].result == Some(to))
+            };
+            let exact: Vec<_> = candidates.iter().copied().filter(gives).collect();
+            if !exact.is_empty() {
+                (candidates, arguments) = (exact, None);
+            }
+        }
         let class = candidates
             .iter()
             .find_map(|it| self.class_of_scope(it.scope).filter(|_| !it.has(Flag::Friend) && !it.has(Flag::Static)));

@@ -47,7 +47,11 @@ impl<'a> Cxx<'a> {
                     Subject::Function(id) => self.function_name(id),
                     Subject::Class(id) => self.class_name(id),
                 };
-                diagnostic.notes.push((link.span, format!("in the instantiation of '{name}', requested here")));
+                let note = (link.span, format!("in the instantiation of '{name}', requested here"));
+                // An error in a function whose type is deduced comes here again from its caller.
+                if !diagnostic.notes.contains(&note) {
+                    diagnostic.notes.push(note);
+                }
             }
         }
     }

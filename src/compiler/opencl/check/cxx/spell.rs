@@ -176,7 +176,7 @@ impl<'a> Cxx<'a> {
             Arg::Type(ty) => return self.spell(ty),
             Arg::Template(id) => return self.qualified(self[id].scope, self[id].name.text),
             Arg::Value(ty, bits) => (ty, bits),
-            Arg::Pack(_) | Arg::Parameter(_) => return "_".to_owned(),
+            Arg::Pack(_) | Arg::Parameter(_) | Arg::Overloads(_) => return "_".to_owned(),
         };
         if let Some(function) = self.pointee(ty).and_then(|_| self.function_at(bits)) {
             return self.spell_address(function);

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::fit::Allowed;
 use super::pack::span_of;
 use super::scope::Wanted;
-use super::{Checked, Cxx, Entity, Kind, Operand, ScopeId, ScopeKind, TemplateId, Ty, error, site};
+use super::{Checked, Cxx, Entity, Kind, Operand, ScopeId, ScopeKind, TemplateId, Ty, Value, error, site};
 use crate::opencl::cxx::syntax::*;
 use crate::opencl::types::Arithmetic;
 use crate::source::Span;
@@ -20,6 +21,8 @@ pub(super) enum Arg {
     Pack(Args),
     /// Like [`Kind::Parameter`], for a value or a template.
     Parameter(u32),
+    /// Functions, of which the parameter's type has yet to choose one.
+    Overloads(u32),
 }
 
 pub(super) type Args = Rc<[Arg]>;
@@ -30,7 +33,7 @@ impl Arg {
         match self {
             Arg::Type(ty) | Arg::Value(ty, _) => types.push(*ty),
             Arg::Pack(elements) => return elements.iter().fold(false, |any, element| element.add_types(types) | any),
-            Arg::Template(_) | Arg::Parameter(_) => {}
+            Arg::Template(_) | Arg::Parameter(_) | Arg::Overloads(_) => {}
         }
         matches!(self, Arg::Parameter(_))
     }
@@ -160,7 +163,13 @@ impl<'a> Cxx<'a> {
     #[inline(never)]
     fn constant_argument(&mut self, operand: Operand<'a>, span: Span) -> Checked<Arg> {
         self.unevaluated(|cxx| {
-            let value = cxx.as_value(operand).and_then(|value| cxx.builtin_operand(value))?;
+            let value = match (cxx.as_value(operand.clone()), operand) {
+                (Err(_), Operand::Functions(functions)) => {
+                    cxx.known.overloads.push(*functions);
+                    return Ok(Arg::Overloads(cxx.known.overloads.len() as u32 - 1));
+                }
+                (value, _) => cxx.builtin_operand(value?)?,
+            };
             Ok(Arg::Value(value.ty, cxx.required_bits(value, span, "a template's argument")?))
         })
     }
@@ -206,7 +215,13 @@ impl<'a> Cxx<'a> {
                     .map(Arg::Pack);
             }
             (Arg::Parameter(_), _) | (Arg::Type(_) | Arg::Template(_), None) => return Ok(argument),
-            (Arg::Value(..), None) => return Err(mismatch("a type".to_owned())),
+            (Arg::Value(..) | Arg::Overloads(_), None) => return Err(mismatch("a type".to_owned())),
+            (&Arg::Overloads(index), Some(ty)) => {
+                let functions = Operand::Functions(self.known.overloads[index as usize].clone().into());
+                let to = self.resolve(ty).map(|ty| self.decayed(ty))?;
+                let chosen = self.unevaluated(|cxx| cxx.pass(functions, to, Allowed::Implicit))?;
+                return self.constant_argument(Operand::Value(Value::prvalue(chosen, to)), span);
+            }
             (&Arg::Value(from, bits), Some(ty)) => (from, bits, ty),
             (_, Some(_)) => return Err(mismatch("a value".to_owned())),
         };

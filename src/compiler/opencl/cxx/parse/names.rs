@@ -111,6 +111,10 @@ impl<'a> Parser<'a> {
             }
             _ => self.name()?,
         };
+        if name.text == CONVERSION && context == Context::Member {
+            let (ty, mut specifiers) = self.required_specifiers()?;
+            return Ok(Segment { name, arguments: Some(vec![Argument::Type(self.pointers(ty, &mut specifiers)?)]) });
+        }
         if !self.at("<") {
             return Ok(Segment { name, arguments: None });
         }
@@ -136,7 +140,7 @@ impl<'a> Parser<'a> {
         Ok(Segment { name, arguments })
     }
 
-    /// The type of a conversion operator is left for the declarator to read.
+    /// The type of a conversion operator is left to read. In a call, it becomes the one template argument.
     fn operator_name(&mut self) -> Parsed<Name<'a>> {
         let name = self.name_here("");
         self.advance();
