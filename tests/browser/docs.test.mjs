@@ -23,9 +23,10 @@ async function visit(t, body, headers) {
 }
 
 const embeds = examples("embed");
-const exercise = embeds.find(({ text }) => text.includes('"expect"'));
+const exercise = embeds.find(({ text }) => text.includes('"expect"') && text.includes('"args"'));
+const programExercise = embeds.find(({ text }) => text.includes('"stdout"'));
 
-for (const { name, text } of embeds.filter((embed) => embed !== exercise)) {
+for (const { name, text } of embeds.filter((embed) => embed !== exercise && embed !== programExercise)) {
   test(`${name}: the embed shows its report`, async (t) => {
     const page = await visit(t, text);
     await page.getByText("8 sub-groups").waitFor();
@@ -40,6 +41,15 @@ test(`${exercise.name}: the exercise can be solved, and takes the theme`, async 
   await eventually(colour, "rgb(11, 107, 79)");
   await editSource(page, "// Square each element.", "data[get_global_id(0)] *= data[get_global_id(0)];");
   await button(page, "Run").click();
+  await page.getByText("Correct.").waitFor();
+});
+
+test(`${programExercise.name}: the program can be solved`, async (t) => {
+  const page = await visit(t, SCRIPT + programExercise.text);
+  await button(page, "Run program").click();
+  await page.getByText("Not yet.").waitFor();
+  await editSource(page, "// Store the square of each thread's index.", "x[threadIdx.x] = threadIdx.x * threadIdx.x;");
+  await button(page, "Run program").click();
   await page.getByText("Correct.").waitFor();
 });
 
