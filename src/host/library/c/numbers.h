@@ -1,4 +1,6 @@
-// What the toolkit lacks of `math.h`, `float.h`, `stdint.h` and `inttypes.h`. A `long double` is a `double`.
+// What the toolkit lacks of `math.h`, `float.h`, `stdint.h` and `inttypes.h`. A `long double` is held as a `double`.
+
+template <> struct __clscope_number<long double> { typedef long double promoted; };
 
 @for F = sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 log10 sqrt cbrt fabs floor ceil trunc round
 double $Fl(double x) { return $F(x); }

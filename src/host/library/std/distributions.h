@@ -145,6 +145,30 @@ template <class T = double> class exponential_distribution {
   }
 };
 
+// Marsaglia and Tsang's method. A shape below 1 is raised by 1, and its value then scaled down.
+template <class T = double> class gamma_distribution {
+  T shape_, scale_;
+  normal_distribution<T> normal_;
+
+ public:
+  typedef T result_type;
+
+  explicit gamma_distribution(T shape = 1, T scale = 1) : shape_(shape), scale_(scale) {}
+  template <class Engine> T operator()(Engine &engine) {
+    const T middle = (shape_ < 1 ? shape_ + 1 : shape_) - T(1) / 3, spread = 1 / ::sqrt(9 * middle);
+    for (;;) {
+      T n = normal_(engine), root = 1 + spread * n, cube = root * root * root;
+      if (root <= 0) continue;
+      T u = std::generate_canonical<T>(engine);
+      if (u > 1 - 0.0331 * n * n * n * n && ::log(u) > 0.5 * n * n + middle * (1.0 - cube + ::log(cube))) continue;
+      if (shape_ >= 1) return middle * cube * scale_;
+      do u = std::generate_canonical<T>(engine);
+      while (u == 0);
+      return ::pow(u, 1 / shape_) * middle * cube * scale_;
+    }
+  }
+};
+
 template <class T = int> class geometric_distribution {
   double chance_;
 

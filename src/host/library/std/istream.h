@@ -133,6 +133,7 @@ class istream : public ostream {
   istream &operator>>(unsigned long long &value) { return extract_integer(value); }
   istream &operator>>(float &value) { return extract_real(value, strtof); }
   istream &operator>>(double &value) { return extract_real(value, strtod); }
+  istream &operator>>(long double &value) { return *this >> (double &)value; }
   istream &operator>>(istream &(*manipulator)(istream &)) { return manipulator(*this); }
   istream &operator>>(ios_base &(*manipulator)(ios_base &)) { return manipulator(*this), *this; }
   istream &operator>>(__setting setting) { return *this << setting, *this; }

@@ -101,6 +101,17 @@ template <class A, class B> auto operator$O(const reverse_iterator<A> &a, const 
   return b.base() $O a.base();
 }
 
+template <class It> struct move_iterator : iterator<forward_iterator_tag, __value_of<It>> {
+  It at;
+
+  explicit move_iterator(It at) : at(at) {}
+  decltype(auto) operator*() const { return std::move(*at); }
+  move_iterator &operator++() { return ++at, *this; }
+  bool operator==(const move_iterator &other) const { return at == other.at; }
+  bool operator!=(const move_iterator &other) const { return at != other.at; }
+};
+template <class It> move_iterator<It> make_move_iterator(It at) { return move_iterator<It>(at); }
+
 // What a container has once it has `begin`, `end` and `size`.
 template <class Container, class T, class It, class ConstIt> struct __container {
   typedef T value_type;

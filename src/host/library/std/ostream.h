@@ -65,6 +65,7 @@ class ostream : public ios_base {
   ostream &operator<<(unsigned long value) { return integer(false, value, value); }
   ostream &operator<<(unsigned long long value) { return integer(false, value, value); }
   ostream &operator<<(const void *address) { return number(__formatted("%#lx", address)); }
+  ostream &operator<<(long double value) { return *this << (double)value; }
   ostream &operator<<(float value) { return *this << (double)value; }
   ostream &operator<<(double value) { return number(real_text(value)); }
   template <class Complex, class = decltype(declval<Complex>().__imag)> ostream &operator<<(const Complex &z) {

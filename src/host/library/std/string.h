@@ -231,7 +231,8 @@ string __formatted(const char *format, ...) {
   return text;
 }
 
-@for T,F = int,d | unsigned,u | long,ld | unsigned long,lu | long long,ld | unsigned long long,lu | float,f | double,f
+@for T,F = int,d | unsigned,u | long,ld | unsigned long,lu | long long,ld | unsigned long long,lu | float,f
+  | double,f | long double,f
 string to_string($T value) { return __formatted("%$F", value); }
 
 // `parse` takes a text and a place for its end, as `strtod` does.

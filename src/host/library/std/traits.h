@@ -9,9 +9,12 @@
   | is_lvalue_reference,__is_same(T\, remove_reference_t<T> &)
   | is_rvalue_reference,__is_same(T\, remove_reference_t<T> &&)
   | is_scalar,is_arithmetic<T>::value or is_pointer<T>::value or __is_enum(T)
+  | is_trivial,__is_trivially_copyable(T) && __is_constructible(T)
   | is_fundamental,is_arithmetic<T>::value or is_void<T>::value
 template <class T> struct $N : bool_constant<($E)> {};
 template <class T> constexpr bool $N_v = $N<T>::value;
 
 template <class T, class... Arguments> struct is_constructible : bool_constant<__is_constructible(T, Arguments...)> {};
 template <class T, class... Arguments> constexpr bool is_constructible_v = __is_constructible(T, Arguments...);
+
+template <> struct numeric_limits<long double> : numeric_limits<double> {};
