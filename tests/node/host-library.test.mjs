@@ -45,7 +45,10 @@ for (const [name, kind, mend, expected] of PLANTED) {
 
 const ENDINGS = [
   ["assert(argc == 5);", /main\.cu:2: .*main.*: Assertion `argc == 5' failed/],
-  ["std::vector<int>(1).at(1);", /throwing an instance of 'std::out_of_range'\n {2}what\(\): {2}vector::_M_range_check/],
+  [
+    "std::vector<int>(1).at(1);",
+    /throwing an instance of 'std::out_of_range'\n {2}what\(\): {2}vector::_M_range_check/,
+  ],
 ];
 
 for (const [statement, message] of ENDINGS) {
