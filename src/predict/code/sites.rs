@@ -100,13 +100,16 @@ pub fn elements(
 /// What the accesses of one site have in common: their segment, kind, and address but for its constant.
 pub type Key = (usize, Kind, u64);
 
+/// Each site's index, and the constant in its first address.
+type Sites = FxHashMap<Key, (usize, i64)>;
+
 /// The sites that later accesses may still join.
 #[derive(Default)]
-pub struct OpenSites(Vec<(Place, bool, FxHashMap<Key, (usize, i64)>)>);
+pub struct OpenSites(Vec<(Place, bool, Sites)>);
 
 impl OpenSites {
-    /// The open sites that read `place`, or that write it. Each has its index, and the constant in its first address.
-    pub fn at(&mut self, place: Place, writes: bool) -> &mut FxHashMap<Key, (usize, i64)> {
+    /// The open sites that read `place`, or that write it.
+    pub fn at(&mut self, place: Place, writes: bool) -> &mut Sites {
         // A load cannot move above a store that it may depend on, nor a store below such a load.
         self.0.retain(|&(other, other_writes, _)| other_writes == writes || !other.may_alias(place));
         let index = self.0.iter().position(|it| (it.0, it.1) == (place, writes)).unwrap_or_else(|| {
