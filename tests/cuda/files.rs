@@ -67,9 +67,9 @@ fn a_dispatch_of_pytorch_instantiates_each_type() {
 #[test]
 fn a_template_that_is_only_passed_on_is_searched_for_launches() {
     let source = "template <int N> __global__ void k() {}
-        template <int N> void go() { k<N><<<1, 1>>>(); }
+        template <int N> void go() { auto chosen = flag ? &k<N> : &k<3>; chosen<<<1, 1>>>(); }
         int main() { benchmark::time(go<2>, 10); }";
-    assert_eq!(on_sm90(source, "")["kernelNames"], json!(["k<2>"]));
+    assert_eq!(on_sm90(source, "")["kernelNames"], json!(["k<2>", "k<3>"]));
 }
 
 #[test]

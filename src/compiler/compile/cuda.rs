@@ -4,19 +4,14 @@ use super::{Compilation, Input, Language, no_kernel, recognize};
 use crate::cuda::{self, Platform};
 use crate::diagnostic::{Diagnostic, Missing};
 use crate::opencl::cxx::Job;
+use crate::source::SourceMap;
 use crate::{Target, preprocess, python};
 
 impl Compilation {
     pub(super) fn compile_cuda(&mut self, input: &Input, target: &Target) {
+        let Some(sources) = self.cuda_sources(input) else { return };
         let platform = Platform::new(input, target);
-        let mut unit = if recognize::is_python(input.file_name, input.source) {
-            let Self { sources, options, embedded_shaders, diagnostics, .. } = self;
-            sources.add(input.file_name, input.source);
-            let Some(_) = python::extract(sources, options, embedded_shaders, diagnostics) else { return };
-            preprocess::cuda::preprocess_last(std::mem::take(sources), input, options, &platform, None)
-        } else {
-            preprocess::cuda::preprocess(input, &self.options, &platform, None)
-        };
+        let mut unit = preprocess::cuda::preprocess(sources, input, &self.options, &platform, None);
         self.diagnostics.append(&mut unit.diagnostics);
         self.diagnostics.iter_mut().for_each(|diagnostic| Language::Cuda.reword_diagnostic(diagnostic));
         let mut missing: Vec<_> =
@@ -32,6 +27,16 @@ impl Compilation {
         self.weigh_missing_headers(&mut missing);
         self.diagnostics.append(&mut missing);
         self.sources = unit.sources;
+    }
+
+    /// The file, and then, if it is Python, the CUDA that it holds.
+    pub(super) fn cuda_sources(&mut self, input: &Input) -> Option<SourceMap> {
+        let Self { sources, options, embedded_shaders, diagnostics, .. } = self;
+        sources.add(input.file_name, input.source);
+        if recognize::is_python(input.file_name, input.source) {
+            python::extract(sources, options, embedded_shaders, diagnostics)?;
+        }
+        Some(std::mem::take(sources))
     }
 
     /// A header that only host code needs should not stop a report. One has a note if it may have decided an `#if`.

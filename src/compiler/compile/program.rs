@@ -66,9 +66,10 @@ pub(super) fn defines_main(unit: &Preprocessed) -> bool {
 
 impl Compilation {
     fn compile_program(&mut self, input: &Input, target: &Target, library: &Library) -> Option<Host> {
-        let host = self.compile_side(input, target, library, Job::Host)?;
+        let given = self.cuda_sources(input)?;
+        let host = self.compile_side(given.clone(), input, target, library, Job::Host)?;
         let (sources, warnings) = (std::mem::take(&mut self.sources), std::mem::take(&mut self.diagnostics));
-        let device = self.compile_side(input, target, library, Job::Device);
+        let device = self.compile_side(given, input, target, library, Job::Device);
         for warning in warnings {
             self.add_from(&sources, warning);
         }
@@ -81,11 +82,18 @@ impl Compilation {
         Some(Host { module, sources, entry: FunctionId(0), kernels, variables })
     }
 
-    fn compile_side(&mut self, input: &Input, target: &Target, library: &Library, job: Job) -> Option<Compiled> {
+    fn compile_side(
+        &mut self,
+        sources: SourceMap,
+        input: &Input,
+        target: &Target,
+        library: &Library,
+        job: Job,
+    ) -> Option<Compiled> {
         let is_host = job == Job::Host;
         let platform = Platform::new(input, target).for_side(is_host);
-        let mut unit = preprocess(input, &self.options, &platform, Some(&Pass { library, is_host }));
-        self.diagnostics = std::mem::take(&mut unit.diagnostics);
+        let mut unit = preprocess(sources, input, &self.options, &platform, Some(&Pass { library, is_host }));
+        self.diagnostics.append(&mut unit.diagnostics);
         self.diagnostics.iter_mut().for_each(|diagnostic| Language::Cuda.reword_diagnostic(diagnostic));
         // Unlike a report, a run needs every header.
         let is_whole = unit.complete && self.diagnostics.iter().all(|it| !it.is_error() || it.missing.is_none());

@@ -29,20 +29,9 @@ struct Cuda<'a> {
     starts_with_ndebug: bool,
 }
 
-/// A whole program has a `library`, in place of the toolkit alone.
+/// A whole program has a `library`, in place of the toolkit alone. The program is the last of `sources`, which may be
+/// derived from `input`.
 pub fn preprocess(
-    input: &Input,
-    options: &BuildOptions,
-    platform: &Platform,
-    library: Option<&dyn Headers>,
-) -> Preprocessed {
-    let mut sources = SourceMap::default();
-    sources.add(input.file_name, input.source);
-    preprocess_last(sources, input, options, platform, library)
-}
-
-/// The program is the last of `sources`, which may be derived from `input`.
-pub fn preprocess_last(
     sources: SourceMap,
     input: &Input,
     options: &BuildOptions,

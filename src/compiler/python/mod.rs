@@ -24,14 +24,14 @@ use crate::source::{SourceFile, SourceMap, Span};
 /// The magics that hand the rest of a notebook's cell to nvcc, or write it to a file.
 const CELL_MAGICS: [&str; 3] = ["%%cu", "%%writefile", "%%file"];
 
-/// Adds the chosen string of the script in `sources` to them, and gives its index. `options` lose each `-D` that fills a
+/// Adds the chosen string of the script in `sources` to them, or else an error. `options` lose each `-D` that fills a
 /// placeholder, and gain what the script asks of the compiler.
 pub fn extract(
     sources: &mut SourceMap,
     options: &mut BuildOptions,
     programs: &mut Vec<EmbeddedShader>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<usize> {
+) -> Option<()> {
     let (file, cells) = code_of(sources);
     let mut script = Script::new(&file, options);
     cells.into_iter().for_each(|cell| run_cell(&mut script, cell));
@@ -53,7 +53,7 @@ pub fn extract(
     let errors = program.overflow.map_or_else(|| gaps(&program), |span| vec![Limit::LinkedBytes.diagnostic(span)]);
     let is_whole = errors.is_empty();
     diagnostics.extend(errors);
-    is_whole.then(|| sources.add_derived(&file.name, program.text.into(), program.pieces))
+    is_whole.then(|| _ = sources.add_derived(&file.name, program.text.into(), program.pieces))
 }
 
 /// The Python, with the bytes of each cell. A script is one cell.

@@ -90,7 +90,7 @@ impl Script<'_> {
                 value => value.unwrap_or_else(Value::unknown),
             };
             self.write_field(&mut text, name, &value, format, template.content.origin_of(at..done));
-            if !self.spend(arguments.len()) {
+            if !self.spend(if is_name(name) { arguments.len() } else { 1 }) {
                 break;
             }
         }

@@ -16,6 +16,9 @@ use crate::source::{SourceFile, Span};
 /// The bytes of all the strings that are put together, and the items that are searched.
 pub const MAX_STEPS: usize = 1 << 26;
 
+/// What it costs to hand a variable on to the suite around it, in the time to copy a byte.
+const STEPS_TO_BIND: usize = 256;
+
 /// A text with a kernel in it.
 pub struct Candidate {
     pub text: Rc<Text>,
@@ -174,7 +177,7 @@ impl<'a> Script<'a> {
                     Some(old) => self.variables.insert(name, old),
                     None => self.variables.remove(name),
                 };
-                if !matches!(keyword, "def" | "class") && self.spend(1) {
+                if !matches!(keyword, "def" | "class") && self.spend(STEPS_TO_BIND) {
                     self.bind(name, inner.filter(|_| !was_bound).unwrap_or_else(Value::unknown));
                 }
             }

@@ -2,6 +2,7 @@
 #include <cassert>
 #include <cuda/functional>
 #include <cuda/std/bit>
+#include <cuda_fp8.h>
 #include <functional>
 #include <limits>
 #include <thrust/functional.h>
@@ -27,6 +28,7 @@ static_assert(is_union_v<Either> && is_empty_v<Base> && !is_empty_v<Derived> && 
 static_assert(is_floating_point_v<const float> && is_signed_v<float> && !is_signed_v<unsigned> && is_void_v<void>);
 static_assert(is_const_v<int *const> && !is_const_v<const int *> && is_volatile_v<volatile int> && is_reference_v<int &&>);
 static_assert(is_pointer_v<int *> && !is_pointer_v<int[2]> && is_array_v<int[2]> && tuple_size<tuple<int, int>>::value == 2);
+static_assert(sizeof(aligned_storage<12, 8>::type) == 16 && alignof(aligned_storage<12, 8>::type) == 8);
 static_assert(numeric_limits<float>::denorm_min() == 0x1p-149f);
 static_assert(less_equal<int>()(1, 1) && !greater_equal<>()(1, 1.5) && not_equal_to<int>()(1, 2));
 
@@ -34,6 +36,7 @@ __global__ void test(unsigned *memory) {
   unsigned t = threadIdx.x, *own = memory + 4 * (64 * blockIdx.x + t);
   assert(cuda::std::bit_cast<unsigned>(1.0f) == 0x3f800000);
   assert(thrust::minimum<unsigned>()(t, 5u) == min(t, 5u) && cuda::minimum<>()(t, 5u) == min(t, 5u));
+  assert(__nv_cvt_e8m0_to_bf16raw(127).x == 0x3f80 && __nv_cvt_e8m0_to_bf16raw(0).x == 0x40);
   __stwb(own, 1u), __stcg(own + 1, 2u), __stcs(own + 2, 3u), __stwt(own + 3, t);
   __syncthreads();
   assert(__ldca(own) == 1 && __ldcg(own + 1) == 2 && __ldcs(own + 2) == 3 && __ldcv(own + 3) == t && __ldlu(own) == 1);

@@ -4,7 +4,12 @@
 @in cub
 
 struct NullType {};
-template <class K, class V> struct KeyValuePair { K key; V value; };
+template <class K, class V> struct KeyValuePair {
+  K key;
+  V value;
+  KeyValuePair() = default;
+  KeyValuePair(K key, V value) : key(key), value(value) {}
+};
 
 @for F,E = Sum,a + b | Max,a < b ? b : a | Min,b < a ? b : a
   | ArgMax,a.value < b.value ? b : a.value == b.value && b.key < a.key ? b : a

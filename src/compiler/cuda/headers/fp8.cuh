@@ -27,6 +27,11 @@ __half2_raw __nv_cvt_fp8x2_to_halfraw2(unsigned short bits, __nv_fp8_interpretat
   return {__nv_cvt_fp8_to_halfraw(bits, format).x, __nv_cvt_fp8_to_halfraw(bits >> 8, format).x};
 }
 
+// E8M0 is an exponent alone, with no sign and no zero.
+__nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(unsigned char bits) {
+  return {(unsigned short)(bits == 255 ? 0x7fff : bits == 0 ? 0x40 : bits << 7)};
+}
+
 @for N,T,E = double,double,__clscope_odd_float(x) | halfraw,__half_raw,__clscope_from_half(x.x)
   | bfloat16raw,__nv_bfloat16_raw,__clscope_from_bfloat16(x.x)
 unsigned char __nv_cvt_$N_to_fp8($T x, __nv_saturation_t saturation, __nv_fp8_interpretation_t format) {

@@ -57,6 +57,7 @@ template <class T> struct decay { typedef typename remove_cvref<T>::type type; }
 template <class T, size_t N> struct decay<T[N]> { typedef T *type; };
 template <class T, size_t N> struct decay<T (&)[N]> { typedef T *type; };
 template <class T> struct underlying_type { typedef __underlying_type(T) type; };
+template <size_t Bytes, size_t Alignment = 16> struct aligned_storage { struct alignas(Alignment) type { char __bytes[Bytes]; }; };
 template <class T> struct make_signed {};
 template <class T> struct make_unsigned {};
 
@@ -151,6 +152,16 @@ template <> struct numeric_limits<$T> {
 @in std
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T> constexpr T min(initializer_list<T> all) {
+  T least = *all.begin();
+  for (T x : all) if (x < least) least = x;
+  return least;
+}
+template <class T> constexpr T max(initializer_list<T> all) {
+  T greatest = *all.begin();
+  for (T x : all) if (greatest < x) greatest = x;
+  return greatest;
+}
 template <class T> constexpr const T &clamp(const T &x, const T &low, const T &high) {
   return x < low ? low : high < x ? high : x;
 }
