@@ -12,6 +12,7 @@ import {
   replaceSource,
   shows,
   SQUARES,
+  upload,
   useSite,
 } from "./support/site.mjs";
 
@@ -81,4 +82,15 @@ test("an embed downloads the C++ front end only for CUDA, even to run", async (t
     await page.getByText("Ran on").waitFor();
     assert.deepEqual(modules(), running);
   }
+});
+
+test("a Python file asks for a placeholder's value, and lists its sources", async (t) => {
+  const page = await site.playground(t);
+  const kernel = (size) => `__global__ void k() { __shared__ int s[${size}]; s[threadIdx.x] = 0; }`;
+  await upload(page, { "two.py": `first = "${kernel("%d")}" % width\nsecond = "${kernel(2)}"\n` });
+  await page.getByLabel("Value of width").fill("16");
+  await page.keyboard.press("Enter");
+  await shows(figure(page, "Local memory"), "64 B");
+  await page.getByRole("combobox", { name: "Source" }).selectOption("second");
+  await shows(figure(page, "Local memory"), "8 B");
 });

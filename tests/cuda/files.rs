@@ -73,6 +73,14 @@ fn a_template_that_is_only_passed_on_is_searched_for_launches() {
 }
 
 #[test]
+fn a_symbol_that_the_vendor_would_spell_otherwise_is_left_out() {
+    let symbol = |source, device| report(source, device, json!({}))["kernels"][0]["symbol"].clone();
+    let hip = "#include <hip/hip_runtime.h>\n__global__ void k(float4 *) {}";
+    assert_eq!([symbol(hip, "nvidia-sm90"), symbol(hip, "amd-gfx90a")], [json!("_Z1kP6float4"), Value::Null]);
+    assert_eq!(symbol("__global__ void k(thrust::complex<float> *) {}", "nvidia-sm90"), Value::Null);
+}
+
+#[test]
 fn storage_of_cub_counts_as_shared_memory() {
     let source = "#include <cub/cub.cuh>
         __global__ void k(float *x) { *x = cub::BlockReduce<float, 256>().Sum(*x); }";

@@ -124,7 +124,7 @@ fn check_knows_masks_barriers_and_lockstep() {
 fn what_cannot_run_is_inspected_and_refused_at_its_line() {
     let cases = [
         ("", "out[0] = texCubemap<float>(out[1], 0, 0, 1);", "`texCubemap`"),
-        ("", "asm(\"mov.u32 %0, %%clock;\" : \"=r\"(out[0]));", "the instruction `mov.u32`"),
+        ("", "asm(\"mov.u32 %0, %%smid;\" : \"=r\"(out[0]));", "the instruction `mov.u32`"),
         ("", "out[0] = __fma_rz(out[1], 2, 3);", "`__fma_rz`"),
         (
             "#include <cuda/barrier>",

@@ -54,3 +54,11 @@ test("the command line takes instances and shared bytes, and speaks of blocks", 
   assert.match(stdout, /scale<float, 2>[^]*Shared memory[^]*512/i);
   assert.doesNotMatch(stdout, /work-item/);
 });
+
+test("the command line reads the kernel in a Python file, and asks for what it lacks", () => {
+  const script = `def build(n):\n  return cp.RawKernel("__global__ void k(int *x) { *x = %d; }" % n, "k")\n`;
+  const clscope = commandLineIn(folderOf({ "k.py": script }));
+  assert.match(clscope(["inspect", "k.py", "--json"]).stdout, /k\.py:2:\d+: error: 'n' has no value/);
+  const { stdout } = clscope(["run", "k.py", "-D", "n=42", "--device", "simulator"]);
+  assert.match(stdout, /\b42\b/);
+});

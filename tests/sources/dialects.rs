@@ -42,7 +42,8 @@ impl Files<'_> {
 
 pub fn errors(diagnostics: Vec<LocatedDiagnostic>) -> String {
     let line = |LocatedDiagnostic { file, line, column, message, missing, .. }| {
-        let missing = missing.map(|(Missing::Header(name) | Missing::Macro(name))| format!(" [{name}]"));
+        let missing = missing
+            .map(|(Missing::Header(name) | Missing::Macro(name) | Missing::Instance(name))| format!(" [{name}]"));
         format!("{file}:{line}:{column}: {message}{}", missing.unwrap_or_default())
     };
     diagnostics.into_iter().filter(LocatedDiagnostic::is_error).map(line).collect::<Vec<_>>().join("\n")

@@ -79,8 +79,7 @@ pub(crate) fn compile(
     }
     inline::inline_toolkit(module, &is_ours);
     for (index, mut facts) in kernels.drain(..).enumerate() {
-        // NVIDIA's headers put their release and the architecture in these namespaces' symbols.
-        facts.symbol.take_if(|symbol| ["N6thrust", "N3cub", "N4cuda"].iter().any(|name| symbol.contains(name)));
+        facts.symbol.take_if(|symbol| !platform.agrees_with(symbol));
         let mut kernel = module.kernels[index].clone();
         // The toolkit's other variables stand for what a GPU does with no shared memory.
         kernel

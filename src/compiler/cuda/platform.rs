@@ -43,6 +43,16 @@ impl<'a> Platform<'a> {
         }
     }
 
+    /// Whether the vendor's compiler would name the types in this symbol as our headers do.
+    pub(super) fn agrees_with(&self, symbol: &str) -> bool {
+        // NVIDIA's headers put their release in these namespaces, and AMD's vectors are instances of a template.
+        let is_versioned = ["N6thrust", "N3cub", "N4cuda"].iter().any(|name| symbol.contains(name));
+        let is_vector = |lane: &str| (1..=4).any(|count| symbol.contains(&format!("{}{lane}{count}", lane.len() + 1)));
+        let lanes = "char uchar short ushort int uint long ulong longlong ulonglong float double";
+        let is_amds = || symbol.contains("__nv_") || lanes.split(' ').any(is_vector);
+        !(is_versioned || (self.is_hip && self.device.is_amd() && is_amds()))
+    }
+
     /// HIP is compiled as AMD's compiler does for an AMD device, and as nvcc does for any other.
     pub fn predefined(&self, name: &str) -> Option<String> {
         let is_rocm = self.is_hip && self.device.is_amd();

@@ -1,4 +1,5 @@
 // The type traits, limits and function objects of `std`, and accesses with hints for the caches.
+#include <algorithm>
 #include <cassert>
 #include <cuda/functional>
 #include <cuda/std/bit>
@@ -29,6 +30,7 @@ static_assert(is_floating_point_v<const float> && is_signed_v<float> && !is_sign
 static_assert(is_const_v<int *const> && !is_const_v<const int *> && is_volatile_v<volatile int> && is_reference_v<int &&>);
 static_assert(is_pointer_v<int *> && !is_pointer_v<int[2]> && is_array_v<int[2]> && tuple_size<tuple<int, int>>::value == 2);
 static_assert(sizeof(aligned_storage<12, 8>::type) == 16 && alignof(aligned_storage<12, 8>::type) == 8);
+static_assert(std::max({1, 3, 2}) == 3 && std::min({2, 1, 3}) == 1);
 static_assert(numeric_limits<float>::denorm_min() == 0x1p-149f);
 static_assert(less_equal<int>()(1, 1) && !greater_equal<>()(1, 1.5) && not_equal_to<int>()(1, 2));
 

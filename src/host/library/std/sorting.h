@@ -10,7 +10,7 @@ template <class It, class Order = less<>> constexpr It $F_element(It first, It l
       if ($E) best = first;
   return best;
 }
-template <class T, class Order = less<>> constexpr T $F(initializer_list<T> values, Order before = Order()) {
+template <class T, class Order> constexpr T $F(initializer_list<T> values, Order before) {
   return *std::$F_element(values.begin(), values.end(), before);
 }
 
