@@ -6,7 +6,7 @@ use clscope::compiler::source::Span;
 
 struct Library {
     name: &'static str,
-    /// How its headers' paths start, and how the names in them do.
+    /// How its headers' paths start, and how the names in them do. A part of the runtime has no header of its own.
     header: &'static str,
     names: &'static [&'static str],
 }
@@ -38,6 +38,8 @@ const LIBRARIES: &[Library] = &[
         "cuda.h",
         &["cuInit", "cuCtx", "cuDevice", "cuModule", "cuMem", "CUdevice", "CUcontext", "CUresult"],
     ),
+    library("CUDA's graphs", "", &["cudaGraph_t", "cudaGraphExec", "cudaStreamBeginCapture", "hipGraph_t"]),
+    library("texture references", "", &["cudaBindTexture", "cudaUnbindTexture", "cudaTextureType"]),
     library("hipBLAS", "hipblas", &["hipblas"]),
     library("rocBLAS", "rocblas", &["rocblas"]),
     library("PyTorch", "torch/", &["torch"]),
@@ -63,7 +65,7 @@ impl Library {
 
     fn explains(&self, error: &Diagnostic) -> bool {
         if let Some(Missing::Header(path)) = &error.missing {
-            return path.starts_with(self.header);
+            return !self.header.is_empty() && path.starts_with(self.header);
         }
         let quoted = error.message.split(['`', '\'']).skip(1).step_by(2).flat_map(|name| name.split("::"));
         quoted.into_iter().any(|word| self.names.iter().any(|start| word.starts_with(start)))
@@ -73,8 +75,11 @@ impl Library {
 /// Replaces the errors of a failed compilation, if a library is behind any of them. The others often follow from those.
 pub fn blame_library(compilation: &mut Compilation) {
     let errors = || compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-    let blamed = LIBRARIES.iter().filter(|library| errors().any(|error| library.explains(error)));
-    let found: Vec<_> = blamed.filter_map(|library| Some((library.name, library.include(compilation)?))).collect();
+    let blame = |library: &Library| {
+        let error = errors().find(|error| library.explains(error))?;
+        Some((library.name, if library.header.is_empty() { error.span } else { library.include(compilation)? }))
+    };
+    let found: Vec<_> = LIBRARIES.iter().filter_map(blame).collect();
     if let Some(&(_, span)) = found.first() {
         let names = found.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(" and ");
         let error = Diagnostic::error(span, format!("this program uses {names}, which clscope does not have"));

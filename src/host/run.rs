@@ -15,7 +15,9 @@ use crate::stop::{Attempt, Crash, Stop};
 use crate::{code, library, load, missing};
 use clscope::backend::Activity;
 use clscope::cl::{Code, Device, Error, Finding, Result, Runtime, Source, error, require};
-use clscope::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
+use clscope::compiler::Failure;
+use clscope::compiler::cuda::library::Library;
+use clscope::compiler::diagnostic::{Diagnostic, Severity};
 use clscope::compiler::program::{self, Host, Program};
 use clscope::compiler::source::Span;
 use clscope::launch::{self, Expectation};
@@ -105,10 +107,6 @@ pub struct Run {
     ending: Option<std::result::Result<u8, (Box<Crash>, Span)>>,
 }
 
-fn build_failure(diagnostics: Vec<LocatedDiagnostic>, device: &str) -> Error {
-    Error::of_build(Code::BUILD_PROGRAM_FAILURE, device, diagnostics)
-}
-
 impl Run {
     /// Compiles and loads a program. `simulator` takes the launches that WebGPU cannot run.
     pub fn start(
@@ -122,7 +120,7 @@ impl Run {
 
     /// As [`Run::start`], with other headers for the host.
     pub fn start_with(
-        library: &clscope::compiler::cuda::library::Library,
+        library: &Library,
         runtime: &mut Runtime,
         source: &Source,
         devices: [Device; 2],
@@ -139,7 +137,9 @@ impl Run {
         let Program { mut device, host } = program::compile(&input, &profile.target(), library);
         let Some(mut host) = host.filter(|_| device.module.is_some()) else {
             missing::blame_library(&mut device);
-            return Err(build_failure(device.located_diagnostics(), &profile.id));
+            let is_options = device.failure == Some(Failure::Options);
+            let code = if is_options { Code::INVALID_BUILD_OPTIONS } else { Code::BUILD_PROGRAM_FAILURE };
+            return Err(Error::of_build(code, &profile.id, device.located_diagnostics()));
         };
         let mut record = Record::new(host.sources.clone());
         record.diagnostics = device.located_diagnostics();
@@ -163,7 +163,11 @@ impl Run {
             Ok(Ok(())) => {}
             Ok(Err(error)) => {
                 run.cancel(runtime);
-                return Err(build_failure(vec![error.locate(&host.sources)], &profile.id));
+                return Err(Error::of_build(
+                    Code::BUILD_PROGRAM_FAILURE,
+                    &profile.id,
+                    vec![error.locate(&host.sources)],
+                ));
             }
             Err(stop) => _ = run.stop(runtime, stop),
         }

@@ -95,6 +95,15 @@ test("a library that we lack gets one diagnostic", async () => {
   }
 });
 
+test("so does a part of the runtime that we lack", async () => {
+  const source = main("cudaGraph_t graph; cudaGraphExec_t ready; cudaGraphDestroy(graph);");
+  const { diagnostics } = await runProgram(source, { device }).catch((error) => error);
+  assert.deepEqual(
+    diagnostics.map(({ line, message }) => [line, message]),
+    [[BODY_LINE, "this program uses CUDA's graphs, which clscope does not have"]],
+  );
+});
+
 test("the timeline has each call's line, and a model's times are predicted", async () => {
   const { timeline, launches, stderr, diagnostics } = await runProgram(fixture("vector-add"), {
     device,

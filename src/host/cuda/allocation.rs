@@ -3,8 +3,8 @@
 
 use super::Call;
 use super::commands::Work;
-use super::copies::Rows;
 use super::error::{Code, Status};
+use super::rows::Rows;
 use super::sharing::Writers;
 use super::streams::{Awaited, DEFAULT_STREAM};
 use crate::memory::{BlockId, Kind};

@@ -1,9 +1,9 @@
 //! Commands in flight, and what follows when each ends: its time, its bytes, and what a kernel printed and found.
 
 use super::Call;
-use super::copies::Rows;
 use super::error::Code;
-use super::launch::Started;
+use super::results::Started;
+use super::rows::Rows;
 use super::streams::Engine;
 use crate::memory::{BlockId, Ticket};
 use crate::record::{Activity, TimeOrigin, TimelineEntry};

@@ -2,19 +2,18 @@
 //!
 //! Managed and pinned memory count as the host's here. Under a check, the marks of unwritten bytes go with the bytes.
 
-use std::ops::Range;
-
 use super::Call;
 use super::commands::{Command, Work};
 use super::error::{Code, Failure, Status};
+use super::rows::Rows;
 use super::streams::{Awaited, Engine};
 use crate::limits::MAX_MEMORY_BYTES;
 use crate::memory::{Access, BYTES_PER_STEP, BlockId, Hazard, Kind, Ticket};
 use crate::mistakes::Notes;
 use crate::record::{Activity, CopyDirection};
 use crate::stop::Attempt;
-use clscope::backend::{FindingKind, MemoryId, Region};
-use clscope::cl::{self, Direction, Event, Extent, Rectangle};
+use clscope::backend::FindingKind;
+use clscope::cl::{self, Direction, Event};
 
 /// In the order of `cudaMemcpyKind`. The value after these is `cudaMemcpyDefault`.
 const DIRECTIONS: [CopyDirection; 4] = [
@@ -23,56 +22,6 @@ const DIRECTIONS: [CopyDirection; 4] = [
     CopyDirection::DeviceToHost,
     CopyDirection::DeviceToDevice,
 ];
-
-/// Equally long rows of bytes.
-#[derive(Clone, Copy)]
-pub struct Rows {
-    /// An address, or an offset in a buffer.
-    start: u64,
-    /// Bytes in a row, rows in a slice, and slices.
-    pub shape: [u64; 3],
-    row_pitch: u64,
-    slice_pitch: u64,
-}
-
-impl Rows {
-    pub fn linear(start: u64, size: u64) -> Self {
-        Self::packed(start, [size, 1, 1])
-    }
-
-    pub fn packed(start: u64, shape: [u64; 3]) -> Self {
-        Self { start, shape, row_pitch: shape[0], slice_pitch: shape[0].saturating_mul(shape[1]) }
-    }
-
-    pub fn packed_size(&self) -> u64 {
-        self.shape.into_iter().fold(1, u64::saturating_mul)
-    }
-
-    /// From the first row's start to the last row's end.
-    fn span(&self) -> u64 {
-        let [length, rows, slices] = self.shape;
-        let last_row =
-            (slices - 1).saturating_mul(self.slice_pitch).saturating_add((rows - 1).saturating_mul(self.row_pitch));
-        last_row.saturating_add(length)
-    }
-
-    fn each(&self) -> impl Iterator<Item = Range<u64>> + use<> {
-        let Self { start: offset, shape, row_pitch, slice_pitch } = *self;
-        Region { memory: MemoryId(0), offset, shape, row_pitch, slice_pitch }.rows()
-    }
-
-    pub fn extent_with(self, other: Rows) -> Extent {
-        if self.shape[1..] == [1, 1] {
-            return Extent::Linear { offset: self.start, other_offset: other.start, size: self.shape[0] };
-        }
-        let rectangle = |rows: Rows| Rectangle {
-            origin: [rows.start, 0, 0],
-            row_pitch: rows.row_pitch,
-            slice_pitch: if rows.shape[2] == 1 { 0 } else { rows.slice_pitch },
-        };
-        Extent::Rectangular { this: rectangle(self), other: rectangle(other), region: self.shape }
-    }
-}
 
 /// One end of a copy, once it is known to be sound.
 #[derive(Clone, Copy)]
@@ -106,9 +55,10 @@ impl Call<'_> {
     fn end(&mut self, request: &Request, rows: Rows, verb: &str) -> Status<End> {
         let invalid =
             |call: &mut Self, kind, problem, notes| Err(call.refuse(request, Code::InvalidValue, kind, problem, notes));
-        if rows.shape[1] * rows.shape[2] > 1 && rows.row_pitch < rows.shape[0] {
+        let do_rows_overlap = rows.shape[1..] != [1, 1] && rows.row_pitch < rows.shape[0];
+        if do_rows_overlap || rows.span() < rows.packed_size() {
             let problem =
-                format!("{verb} rows of {} bytes with a pitch of {}, which is less", rows.shape[0], rows.row_pitch);
+                format!("{verb} rows of {} bytes that overlap, as their pitch is {}", rows.shape[0], rows.row_pitch);
             return Err(self.refuse(request, Code::InvalidPitchValue, FindingKind::InvalidCopy, problem, Vec::new()));
         }
         let Some(id) = self.memory.find(rows.start) else {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::copies::Rows;
+use super::rows::Rows;
 use crate::record::TimeOrigin;
 use clscope::cl::constants::{MEM_READ_WRITE, QUEUE_PROFILING_ENABLE};
 use clscope::cl::*;

@@ -1,4 +1,4 @@
-//! Launching a kernel, and taking in what it gives.
+//! Launching a kernel: whether a GPU would start it, its arguments, and the device that runs it.
 
 use std::rc::Rc;
 
@@ -6,20 +6,18 @@ use super::Call;
 use super::commands::{Command, Work};
 use super::error::{Code, Status};
 use super::properties::{Limits, MAX_GRID};
-use crate::console::Output;
-use crate::limits::{MAX_LAUNCHES, MAX_OUTPUT_BYTES};
+use super::results::{FailedLaunch, Started};
+use crate::limits::MAX_LAUNCHES;
 use crate::memory::{Access, BlockId, Kind};
 use crate::mistakes::Notes;
-use crate::record::{Activity, ProgramLaunch, TimeOrigin};
+use crate::record::{Activity, ProgramLaunch};
 use crate::stop::{Attempt, Stop};
 use clscope::backend::FindingKind;
 use clscope::cl::{self, ArgumentInput, Event, ON_SIMULATOR, WorkSize};
 use clscope::compiler::kernel::{Argument, ArgumentKind};
-use clscope::compiler::source::Span;
 use clscope::device::KernelModel;
 use clscope::device::kernel::shape;
 
-const SIMULATOR: &str = "simulator";
 /// No count of registers keeps a block of this size from launching.
 const ALWAYS_FITTING_THREADS: u64 = 256;
 
@@ -50,20 +48,6 @@ impl Configuration {
     pub fn global(&self) -> [u64; 3] {
         [0, 1, 2].map(|axis| self.grid[axis] * self.block[axis])
     }
-}
-
-pub struct FailedLaunch {
-    span: Span,
-    message: String,
-}
-
-/// A launch in flight.
-pub struct Started {
-    /// Among the program's launches.
-    index: usize,
-    span: Span,
-    /// What is wrong with its pointers. It is a mistake only if the kernel follows one.
-    suspect: Option<(FindingKind, String, Notes)>,
 }
 
 /// The numbers in an argument that could be addresses.
@@ -283,87 +267,5 @@ impl Call<'_> {
         let event = self.runtime.enqueue_kernel(fallback, kernel, size, self.cuda.last_event().as_slice())?;
         self.cuda.needs_results = true;
         Ok((event, Some(format!("{ON_SIMULATOR}{reason}"))))
-    }
-
-    fn note_fallback(&mut self, launch: usize, entry: Option<usize>, note: &str) {
-        SIMULATOR.clone_into(&mut self.cuda.record.launches[launch].device);
-        if let Some(entry) = entry.map(|index| &mut self.cuda.record.timeline[index]) {
-            (entry.note, entry.origin) = (Some(note.to_owned()), TimeOrigin::Simulated);
-        }
-    }
-
-    pub(super) fn end_launch(
-        &mut self,
-        started: &Started,
-        event: Event,
-        failure: Option<cl::Error>,
-        entry: Option<usize>,
-    ) -> Attempt<()> {
-        let mut fault = None;
-        if let Some(output) = self.runtime.kernel_output(event)?.cloned() {
-            self.hold_text(&output.printf, started.span)?;
-            output.findings.iter().for_each(|finding| self.cuda.record.add_finding(finding, started.index));
-            for diagnostic in &output.diagnostics {
-                self.cuda.record.add_diagnostic(diagnostic);
-                if diagnostic.message.starts_with(ON_SIMULATOR) {
-                    self.note_fallback(started.index, entry, &diagnostic.message);
-                }
-            }
-            fault = output.has_wild_access.then_some(Code::IllegalAddress);
-        }
-        if let Some((kind, message, notes)) = started.suspect.clone().filter(|_| fault.is_some()) {
-            self.memory.mistakes.add_at(started.span, kind, || (message, notes));
-        }
-        if let Some(error) = failure {
-            error.diagnostics.iter().for_each(|diagnostic| self.cuda.record.add_diagnostic(diagnostic));
-            fault = fault.or(Some(self.fault_of(error)?));
-        }
-        if let Some(code) = fault {
-            self.cuda.fault.get_or_insert(code);
-            self.cuda.record.launches[started.index].error = Some(code.name());
-            entry.into_iter().for_each(|index| self.cuda.record.timeline[index].error = Some(code.name()));
-        }
-        Ok(())
-    }
-
-    /// The error for a kernel that ends itself. Any other failure is a limit of ours, which ends the program.
-    fn fault_of(&mut self, error: cl::Error) -> Attempt<Code> {
-        if error.message.contains("the kernel traps") {
-            return Ok(Code::LaunchFailure);
-        }
-        if !error.message.contains("this assertion is false") {
-            return Err(error.into());
-        }
-        let place = error.diagnostics.first().map(|place| format!("{}:{}: ", place.file, place.line));
-        self.process
-            .console
-            .write(Output::Stderr, format!("{}{}\n", place.unwrap_or_default(), error.message).as_bytes())?;
-        Ok(Code::Assert)
-    }
-
-    fn hold_text(&mut self, text: &str, launch: Span) -> Attempt<()> {
-        if !text.is_empty() {
-            self.cuda.held_text.push_str(text);
-            self.cuda.last_printer = launch;
-        }
-        if self.cuda.held_text.len() > MAX_OUTPUT_BYTES {
-            return self.process.console.write(Output::Stdout, self.cuda.held_text.as_bytes());
-        }
-        Ok(())
-    }
-
-    pub(super) fn report_lost_text(&mut self) {
-        let message = "the program ends before it waits for this kernel, so what the kernel prints is lost: call \
-                       `cudaDeviceSynchronize`";
-        self.memory
-            .mistakes
-            .add_at(self.cuda.last_printer, FindingKind::Unawaited, || (message.to_owned(), Vec::new()));
-    }
-
-    pub(super) fn report_failed_launch(&mut self) {
-        if let Some(FailedLaunch { span, message }) = self.cuda.failed_launch.take() {
-            let message = format!("{message}; the program does not notice: test `cudaGetLastError` after a launch");
-            self.memory.mistakes.add_at(span, FindingKind::FailedLaunch, || (message, Vec::new()));
-        }
     }
 }

@@ -7,6 +7,7 @@
 //! | `commands` | Commands in flight, and what to do when each ends |
 //! | `allocation`, `sharing` | Device memory and variables; moving managed and pinned memory to whoever uses it |
 //! | `copies`, `launch`, `textures`, `properties` | The calls of those kinds |
+//! | `results` | What a kernel printed and found |
 //! | `timing` | Predicted times |
 //! | `capture` | Writes one launch as a document |
 //!
@@ -21,6 +22,8 @@ mod error;
 mod gpu;
 mod launch;
 mod properties;
+mod results;
+mod rows;
 mod sharing;
 mod streams;
 mod textures;
@@ -34,7 +37,8 @@ pub use self::capture::Captured;
 use self::commands::{Command, Work};
 use self::error::{Code, Failure, Status};
 pub use self::gpu::Gpu;
-use self::launch::{FailedLaunch, HostKernel};
+use self::launch::HostKernel;
+use self::results::FailedLaunch;
 use self::streams::{Awaited, Streams};
 use crate::console::Output;
 use crate::libc::Process;

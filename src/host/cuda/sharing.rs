@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Call;
 use super::commands::Work;
-use super::copies::Rows;
+use super::rows::Rows;
 use crate::memory::{BYTES_PER_STEP, BlockId, Hazard, Ticket, Unwritten};
 use crate::stop::{Attempt, Stop};
 use clscope::cl::Direction;

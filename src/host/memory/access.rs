@@ -191,9 +191,9 @@ impl Memory {
         }
         // What is written just past the end reads back on Linux, so the block grows.
         let (size, range) = (block.size as usize, offset as usize..offset as usize + length as usize);
-        if self.bytes(id).len() < range.end {
-            self.bytes(id).resize(range.end, 0);
-        }
+        let bytes = self.bytes(id);
+        bytes.reserve_exact(size + NEAR_BYTES as usize - bytes.len());
+        bytes.resize(bytes.len().max(range.end), 0);
         self.pass_guard(id, range.start.min(size)..size, access).map(|()| Some((id, range)))
     }
 
@@ -229,6 +229,8 @@ impl Memory {
                 );
                 (message, block.history())
             });
+            // Later uses of the same bytes would only repeat it.
+            self.with_guard(id, |guard| guard.unwritten.clear(range));
         }
         Ok(())
     }

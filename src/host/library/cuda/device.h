@@ -80,7 +80,8 @@ struct cudaDeviceProp {
   tccDriver, memoryClockRate, memoryBusWidth, l2CacheSize, maxThreadsPerMultiProcessor, asyncEngineCount,
   unifiedAddressing, maxTexture1DLayered[2], pciDomainID, major, minor, streamPrioritiesSupported,
   globalL1CacheSupported, localL1CacheSupported, regsPerMultiprocessor, managedMemory, isMultiGpuBoard,
-  multiGpuBoardGroupID, hostNativeAtomicSupported, pageableMemoryAccess, concurrentManagedAccess,
+  multiGpuBoardGroupID, hostNativeAtomicSupported, pageableMemoryAccess,
+  pageableMemoryAccessUsesHostPageTables, concurrentManagedAccess,
   computePreemptionSupported, cooperativeLaunch, directManagedMemAccessFromHost, maxBlocksPerMultiProcessor,
   memoryPoolsSupported;
 };

@@ -46,6 +46,7 @@ const __clscope_error __clscope_errors[] = {
   {cudaErrorHardwareStackError, "cudaErrorHardwareStackError", "hardware stack error"},
   {cudaErrorIllegalInstruction, "cudaErrorIllegalInstruction", "an illegal instruction was encountered"},
   {cudaErrorMisalignedAddress, "cudaErrorMisalignedAddress", "misaligned address"},
+  {cudaErrorInvalidPc, "cudaErrorInvalidPc", "invalid program counter"},
   {cudaErrorLaunchFailure, "cudaErrorLaunchFailure", "unspecified launch failure"},
   {cudaErrorCooperativeLaunchTooLarge, "cudaErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch"},
   {cudaErrorNotPermitted, "cudaErrorNotPermitted", "operation not permitted"},

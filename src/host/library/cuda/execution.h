@@ -27,8 +27,8 @@ template <class Kernel> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *at
   attributes->localSizeBytes = facts.local;
   attributes->maxThreadsPerBlock = facts.most_threads;
   attributes->numRegs = facts.registers;
-  attributes->ptxVersion = attributes->binaryVersion =
-    10 * __clscope_attribute(cudaDevAttrComputeCapabilityMajor) + __clscope_attribute(cudaDevAttrComputeCapabilityMinor);
+  attributes->ptxVersion = attributes->binaryVersion = 10 * __clscope_attribute(cudaDevAttrComputeCapabilityMajor)
+    + __clscope_attribute(cudaDevAttrComputeCapabilityMinor);
   attributes->maxDynamicSharedSizeBytes = facts.most_dynamic_shared;
   attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
   return cudaSuccess;

@@ -66,7 +66,8 @@ template <class Answer, class T> cudaError_t cudaGetSymbol$F(Answer *answer, con
   return cudaGetSymbol$F(answer, (const void *)&symbol);
 }
 
-// Each call has a form that takes a stream. `S` is that parameter, `Q` the stream, and `A` whether the call returns at once.
+// Each call has a form that takes a stream. `S` is that parameter, `Q` the stream,
+// and `A` whether the call returns at once.
 @for N,S,Q,A = ,,nullptr,false | Async,\, cudaStream_t stream = 0,stream,true
 cudaError_t cudaMemcpy$N(void *to, const void *from, size_t bytes, cudaMemcpyKind kind$S) {
   return __clscope_cuda_copy(__func__, {{bytes, 1, 1}, {to, 0, 0}, {from, 0, 0}}, kind, $Q, $A);

@@ -38,8 +38,11 @@ struct cudaArray {
 typedef cudaArray *cudaArray_t;
 typedef const cudaArray *cudaArray_const_t;
 
-cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *format, cudaExtent extent, unsigned = 0) {
-  cudaArray made = {nullptr, *format, {extent.width, extent.height ? extent.height : 1, extent.depth ? extent.depth : 1}};
+cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *format, cudaExtent extent,
+  unsigned = 0) {
+  if (extent.height == 0) extent.height = 1;
+  if (extent.depth == 0) extent.depth = 1;
+  cudaArray made = {nullptr, *format, extent};
   if (made.texel_bytes() == 0) return __clscope_cuda_fail(cudaErrorInvalidChannelDescriptor);
   size_t bytes = made.rows_at(0, 0).slice_pitch * made.extent.depth;
   cudaError_t error = __clscope_cuda_allocate("cudaMallocArray", (void **)&made.texels, bytes, cudaMemoryTypeDevice);
@@ -83,7 +86,8 @@ __clscope_rows __clscope_rows_of(cudaArray_const_t array, cudaPitchedPtr memory,
 cudaError_t cudaMemcpy3D$N(const cudaMemcpy3DParms *copy$S) {
   __clscope_transfer transfer = {copy->extent, __clscope_rows_of(copy->dstArray, copy->dstPtr, copy->dstPos),
     __clscope_rows_of(copy->srcArray, copy->srcPtr, copy->srcPos)};
-  if (cudaArray_t array = copy->dstArray ? copy->dstArray : copy->srcArray) transfer.extent.width *= array->texel_bytes();
+  if (cudaArray_t array = copy->dstArray ? copy->dstArray : copy->srcArray)
+    transfer.extent.width *= array->texel_bytes();
   return __clscope_cuda_copy(__func__, transfer, copy->kind, $Q, $A);
 }
 cudaError_t cudaMemcpy2DToArray$N(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width,
@@ -136,7 +140,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const cudaResou
   const cudaTextureDesc *sampling, const void *) {
   const auto &parts = resource->res;
   bool is_array = resource->resType == cudaResourceTypeArray, is_linear = resource->resType == cudaResourceTypeLinear;
-  cudaArray array = is_array ? *parts.array.array : cudaArray{(char *)parts.linear.devPtr, parts.linear.desc, {1, 1, 1}};
+  cudaArray array = is_array ? *parts.array.array
+    : cudaArray{(char *)parts.linear.devPtr, parts.linear.desc, {1, 1, 1}};
   if (array.texel_bytes() == 0) return __clscope_cuda_fail(cudaErrorInvalidChannelDescriptor);
   __clscope_texture_fields fields = {array.rows_at(0, 0), array.extent};
   if (is_linear) {
