@@ -37,6 +37,7 @@ const CUDA_TERMS: &[(&str, &str)] = &[
     ("local size", "block size"),
     ("global size", "number of threads"),
     ("the NDRange", "the grid"),
+    ("recursively, which OpenCL C does not allow", "recursively, which clscope runs only in a whole program"),
     ("OpenCL C", "CUDA"),
     ("OpenCL ", "CUDA "),
 ];

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use clscope::cl::{Runtime, Source, system_clock};
+use clscope::compiler::diagnostic::Severity;
 use clscope::compiler::{Input, program};
 use clscope::device::Profile;
 use clscope_host::library::LIBRARY;
@@ -25,7 +26,9 @@ fn run(path: &Path, text: String) -> String {
     let mut run = started.unwrap_or_else(|error| panic!("{path:?}: {error}"));
     while run.advance(&mut runtime, 1_000_000_000) != State::Ended {}
     let outcome = run.finish(&mut runtime).unwrap();
-    outcome.findings.iter().fold(outcome.stdout, |text, found| text + &found.finding.rendered)
+    let findings = outcome.findings.iter().map(|found| &found.finding.rendered);
+    let diagnostics = outcome.diagnostics.iter().filter(|it| it.severity == Severity::Error).map(|it| &it.rendered);
+    findings.chain(diagnostics).fold(outcome.stdout + &outcome.stderr, |text, more| text + more)
 }
 
 #[test]
@@ -33,6 +36,15 @@ fn every_check_holds() {
     for (path, text) in files_in("host") {
         assert_eq!(run(&path, text), "done\n", "{path:?}");
     }
+}
+
+#[test]
+fn recursion_on_the_device_has_a_limit() {
+    let source = "__device__ int sum(int n) { return n ? n + sum(n - 1) : 0; }
+        __global__ void k(int n) { printf(\"%d\\n\", sum(n)); }
+        int main() { k<<<1, 1>>>(31); cudaDeviceSynchronize(); k<<<1, 1>>>(32); return cudaDeviceSynchronize(); }";
+    let said = run(Path::new("test.cu"), source.to_owned());
+    assert!(said.starts_with("496\n") && said.contains("limit of 32 levels"), "{said}");
 }
 
 #[test]

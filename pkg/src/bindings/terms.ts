@@ -14,6 +14,7 @@ export const TERMS: Record<string, [string, string][] | undefined> = {
     ["local size", "block size"],
     ["global size", "number of threads"],
     ["the NDRange", "the grid"],
+    ["recursively, which OpenCL C does not allow", "recursively, which clscope runs only in a whole program"],
     ["OpenCL C", "CUDA"],
     ["OpenCL ", "CUDA "],
   ],

@@ -9,6 +9,7 @@
 //! | `ptx` | The IR for inline PTX, and through it for `wmma` |
 //! | `shared_addresses` | PTX's 32-bit addresses of shared memory |
 //! | `inline` | Gives the toolkit's code the positions of the user's calls |
+//! | `recursion` | Copies a whole program's recursive device functions, a level at a time |
 //! | `data_types` | Shows vectors and narrow floats to the host as numbers |
 //! | `texture` | The layout of texture objects, and the IR that reads them |
 //! | `reach`, `link` | Find the memory that a kernel reaches beyond its arguments, and pass that to it for a launch |
@@ -24,6 +25,7 @@ mod link;
 mod platform;
 mod ptx;
 mod reach;
+mod recursion;
 pub(crate) mod shared_addresses;
 mod texture;
 pub(crate) mod toolkit;
@@ -78,6 +80,9 @@ pub(crate) fn compile(
         module.globals[id.index()].name.clone_from(&variable.name);
     }
     inline::inline_toolkit(module, &is_ours);
+    if job == Job::Device {
+        recursion::unroll(module);
+    }
     for (index, mut facts) in kernels.drain(..).enumerate() {
         facts.symbol.take_if(|symbol| !platform.agrees_with(symbol));
         let mut kernel = module.kernels[index].clone();

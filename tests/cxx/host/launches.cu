@@ -20,6 +20,16 @@ struct Shape {
 struct Square : Shape {
   __host__ __device__ int corners() const override { return 4; }
 };
+struct Pair : Shape {
+  Shape *parts[2];
+  __device__ Pair(Shape *a, Shape *b) : parts{a, b} {}
+  __host__ __device__ int corners() const override { return parts[0]->corners() + parts[1]->corners(); }
+};
+
+__device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ bool is_odd(int n);
+__device__ bool is_even(int n) { return n == 0 || is_odd(n - 1); }
+__device__ bool is_odd(int n) { return n != 0 && is_even(n - 1); }
 
 template <class T, int Index> __global__ void scale(T *x, T extra = 0) { *x = *x * factors[Index] + extra; }
 template <class F> __global__ void call(F function) { total = function(); }
@@ -29,6 +39,11 @@ __global__ void make(Shape **shape) { *shape = new Square; }
 __global__ void use(Shape **shape) {
   total = (*shape)->corners();
   delete *shape;
+}
+__global__ void recurse(int n) {
+  Square square;
+  Pair two(&square, &square), three(&two, &square);
+  total = is_even(3 * n) * fibonacci(n) * 100 + three.corners();
 }
 namespace nested { __global__ void count() { atomicAdd(&shared, side()); } }
 
@@ -61,6 +76,8 @@ int main() {
   make<<<1, 1>>>(shape);
   use<<<1, 1>>>(shape);
   CHECK(read_total() == 4 && Square().corners() == 4);
+  recurse<<<1, 1>>>(4);
+  CHECK(read_total() == 312);
   cudaFree(x);
   cudaFree(shape);
   puts("done");
