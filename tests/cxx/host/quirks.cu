@@ -58,6 +58,9 @@ int main() {
   CHECK(Counted{1}.count < 4 >> 1 && (ring.next ? &count<1, 2> : &count<3, 4>)() == 3);
   CHECK(Number().operator int() == 1 && *Number().operator const char *() == 't');
   CHECK(applied<double, negated>(0.5) == -0.5 && applied<int, &negated>(2) == -2 && applied<int, twice>(2) == 4);
+  decltype(&twice) function = twice;
+  decltype(&Outer::Inner::size) method = &Outer::Inner::size;
+  CHECK(function(3) == 6 && (Outer::Inner().*method)() == 1);
   CHECK(is_copied(Defaults(), 0) && !is_copied(Owner(), 0));
 
   delete new Sized;

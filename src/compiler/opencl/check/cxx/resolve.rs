@@ -7,6 +7,7 @@ use super::{Arg, Category, Checked, Cxx, Entity, Kind, ScopeId, ScopeKind, Ty, e
 use crate::diagnostic::{Diagnostic, Missing, nearest};
 use crate::opencl::cxx::limits::MAX_TYPE_PARTS;
 use crate::opencl::cxx::syntax::*;
+use crate::preprocess::Punct;
 use crate::source::Span;
 
 /// What comes before the last `::` of a path.
@@ -251,10 +252,11 @@ impl<'a> Cxx<'a> {
     #[inline(never)]
     fn decltype(&mut self, expression: &'a Expr<'a>) -> Checked<Ty> {
         let operand = self.unevaluated(|cxx| cxx.operand(expression))?;
-        if let super::Operand::Functions(functions) = &operand {
+        let is_address = matches!(*expression.kind, ExprKind::Prefix(Punct::Amp, _));
+        if let (super::Operand::Functions(functions), false) = (&operand, is_address) {
             return self.only_function(functions).and_then(|id| self.type_of_function(id));
         }
-        let value = self.as_value(operand)?;
+        let value = self.unevaluated(|cxx| cxx.as_value(operand))?;
         Ok(self.declared_type(expression, value))
     }
 
