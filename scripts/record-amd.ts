@@ -3,14 +3,17 @@
 //   node scripts/run.js record-amd builtins    what each library function needs
 //   node scripts/run.js record-amd corpus      the corpus on the targets that clang.jsonl lacks
 //   node scripts/run.js record-amd extra       the extra programs on every target
+//   node scripts/run.js record-amd tuned       the generated tuning spaces and CLBlast on every target
 
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { recordMissing } from "./lib/answers.js";
 import { CLANG, CLANG_FLAGS, deviceLibraries } from "./lib/clang.js";
-import { corpusFixtures, fetchCorpus, fetchExtraPrograms, type CorpusProgram } from "./lib/corpus.js";
+import { fetchClblast, fetchCorpus, fetchExtraPrograms, type CorpusProgram } from "./lib/corpus.js";
 import { root } from "./lib/paths.js";
 import { ScriptError, main } from "./lib/process.js";
+import { writeTunedPrograms } from "./lib/tuned/index.js";
 
 const MAIN_TARGETS = ["gfx906", "gfx1030", "gfx1100"];
 /** gfx942 is left out: it has no images, so many kernels lose their work there. */
@@ -32,6 +35,9 @@ const PROBES: (readonly [string, string, readonly string[]])[] = [
   ["divide_integers", "x / y", ["int", "long"]],
 ];
 
+/** The vector instructions of a probe that only copies its operand. */
+const PROBE_INSTRUCTIONS = 2;
+
 interface Compiled {
   name: string;
   vgprs: number;
@@ -39,6 +45,7 @@ interface Compiled {
   lds: number;
   scratch: number;
   occupancy: number;
+  instructions: number;
   branches: boolean;
 }
 
@@ -65,11 +72,14 @@ function compile(libraries: string, target: string, args: string[], input = ""):
     const name = text.slice(0, text.indexOf("\n"));
     return Object.values(figures).some(Number.isNaN)
       ? []
-      : [{ name, ...figures, branches: text.includes("s_cbranch") }];
+      : [{ name, ...figures, instructions: text.match(/^\tv_/gm)?.length ?? 0, branches: text.includes("s_cbranch") }];
   });
 }
 
-/** Operands come from local memory and the result goes to a fixed place there, so no address is live meanwhile. */
+/**
+ * Writes each function's registers, its instructions and whether it branches. Operands come from local memory and the
+ * result goes to a fixed place there, so no address is live meanwhile.
+ */
 function recordBuiltins(libraries: string): void {
   const kernel = (
     name: string,
@@ -83,7 +93,7 @@ function recordBuiltins(libraries: string): void {
     const costs = types.map((type) => {
       const found = compiled.get(`${name}_${type}`);
       if (!found) throw new ScriptError(`clang gave no figures for ${name} on ${type}`);
-      return { registers: found.vgprs, branches: found.branches };
+      return [found.vgprs, found.instructions - PROBE_INSTRUCTIONS, found.branches];
     });
     return `  "${name}": ${JSON.stringify(costs)}`;
   });
@@ -91,18 +101,16 @@ function recordBuiltins(libraries: string): void {
 }
 
 function record(libraries: string, programs: CorpusProgram[], targets: string[], file: string): void {
-  const lines = programs.map(({ id, path, options }) => {
-    const kernels = new Map<string, Record<string, Omit<Compiled, "name" | "branches">>>();
+  recordMissing(file, programs, ({ path, options }) => {
+    const kernels = new Map<string, Record<string, Omit<Compiled, "name" | "instructions" | "branches">>>();
     for (const target of targets) {
       const compiled = compile(libraries, target, [path, ...options.split(/\s+/).filter(Boolean)]);
       for (const { name, vgprs, sgprs, lds, scratch, occupancy } of compiled) {
         kernels.set(name, { ...kernels.get(name), [target]: { vgprs, sgprs, lds, scratch, occupancy } });
       }
     }
-    console.error(id);
-    return `${JSON.stringify({ id, kernels: [...kernels].map(([name, amd]) => ({ name, amd })) })}\n`;
+    return [...kernels].map(([name, amd]) => ({ name, amd }));
   });
-  writeFileSync(join(corpusFixtures, file), lines.join(""));
 }
 
 await main(async () => {
@@ -113,7 +121,10 @@ await main(async () => {
     record(libraries, await fetchCorpus(), OTHER_TARGETS, "clang-other-targets.jsonl");
   } else if (what === "extra") {
     record(libraries, await fetchExtraPrograms(), [...MAIN_TARGETS, ...OTHER_TARGETS], "clang-extra.jsonl");
+  } else if (what === "tuned") {
+    const programs = [...writeTunedPrograms("cl"), ...(await fetchClblast())];
+    record(libraries, programs, [...MAIN_TARGETS, ...OTHER_TARGETS], "clang-tuned.jsonl");
   } else {
-    throw new ScriptError("usage: node scripts/run.js record-amd builtins|corpus|extra");
+    throw new ScriptError("usage: node scripts/run.js record-amd builtins|corpus|extra|tuned");
   }
 });

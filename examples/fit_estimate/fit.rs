@@ -1,84 +1,131 @@
 //! Finds the weights with the least robust error in the logarithm of the count, by reweighted Gauss-Newton steps.
 
+use std::collections::BTreeMap;
+
 use clscope::device::Profile;
 use clscope::device::estimate::Term::*;
-use clscope::device::estimate::{Calibration, Formula, Point, Term, register_goal};
+use clscope::device::estimate::{Calibration, Formula, Point, Points, Term};
 
 use crate::corpus::Sample;
 
 /// The terms that each count depends on, with first guesses at their weights.
-const AMD_VECTOR: &[(Term, f64)] = &[
-    (Base, 0.5),
+type Terms = &'static [(Term, f64)];
+const VECTOR: Terms = &[
+    (Base, 1.0),
     (Varying, 1.0),
     (Uniform, 1.0),
-    (Working, 1.0),
-    (Merging, 0.2),
-    (Walking, 0.2),
-    (EarlyLoads, 0.5),
-    (EarlyLocalLoads, 0.5),
-    (EarlyAddresses, 0.2),
-    (Interleaved, 0.5),
-    (Parallel, 0.1),
-    (Unrolled, 0.1),
-    (Scalar, 0.05),
-];
-const AMD_SCALAR: &[(Term, f64)] = &[(Base, 8.0), (Scalar, 1.0), (Argument, 1.0), (Mask, 1.0)];
-const NVIDIA: &[(Term, f64)] = &[
-    (Base, 5.0),
-    (Varying, 1.0),
-    (Uniform, 1.0),
-    (Scalar, 1.0),
-    (Working, 1.0),
-    (EarlyLoads, 1.0),
-    (EarlyLocalLoads, 1.0),
-    (Interleaved, 0.5),
-    (Unrolled, 1.0),
-    (Parallel, 0.1),
+    (Scalar, 0.3),
+    (Unfinished, 0.7),
+    (Working, 0.9),
     (Merging, 0.1),
-    (Walking, 0.1),
-    (EarlyAddresses, 0.1),
+    (Address, 0.4),
+    (Image, 0.3),
 ];
+const SCALAR: Terms = &[(Base, 8.0), (Scalar, 1.0), (Argument, 1.0), (Mask, 1.0)];
+/// Intel's compiler tells no counts to fit these to. A value that all lanes share takes one lane of a register.
+const INTEL: Terms = &[(Varying, 1.0), (Uniform, 0.06), (Scalar, 0.06), (Working, 0.7)];
+/// Nor can its range be measured. This is about AMD's, and the model widens it.
+const INTEL_RANGE: [f32; 2] = [0.8, 1.3];
+const MAX_INTEL_BASE: u8 = 16;
+const INTEL_FACTORS: [f32; 5] = [0.8, 0.9, 1.0, 1.1, 1.2];
+/// Under any likely weights, a point below this share of the peak under the guessed ones is not the peak.
+const NEAR_PEAK: f32 = 0.7;
 
 /// The share of the kernels that a range holds, before its ends are rounded to whole registers.
 const COVERAGE: f64 = 0.84;
 /// An error beyond this counts less and less: it comes from a choice that we missed, which no weight mends.
 const OUTLIER: f64 = 0.3;
-const STEPS: usize = 25;
+const STEPS: usize = 20;
 /// An error below this counts as its square, which keeps the steps finite.
 const SMOOTHING: f64 = 0.05;
 const PROBE: f64 = 0.01;
 
 struct Observation<'a> {
-    points: &'a [Point],
+    points: &'a Points,
     count: f64,
     weight: f64,
 }
 
 struct Problem<'a> {
-    terms: &'a [(Term, f64)],
-    goal: u64,
+    terms: Terms,
+    /// Whether [`Formula::spare`] applies.
+    is_vector: bool,
     /// The count stops here, however much is live.
     most: u64,
     observations: Vec<Observation<'a>>,
 }
 
+fn guessed(terms: Terms) -> Formula {
+    let weights = terms.iter().map(|&(term, weight)| (term, weight as f32)).collect();
+    Formula { weights, scheduling: 0.8, spare: 0.0, ranges: [INTEL_RANGE; 2] }
+}
+
+/// The points that can be the peak of the vector registers, and of the scalar ones. No weight is negative, so a point
+/// that another matches in every term is never needed.
+pub fn candidates(all: &Points) -> [Points; 2] {
+    [VECTOR, SCALAR].map(|terms| {
+        let evaluate = guessed(terms).evaluator();
+        let covers = |a: &Point, b: &Point| terms.iter().all(|&(term, _)| a[term as usize] >= b[term as usize]);
+        let prune = |points: &[Point]| {
+            let (least, mut kept) = (NEAR_PEAK * points.iter().map(&evaluate).fold(0.0, f32::max), Vec::new());
+            for point in points.iter().filter(|point| evaluate(point) >= least) {
+                if !kept.iter().any(|other| covers(other, point)) {
+                    kept.retain(|other| !covers(point, other));
+                    kept.push(*point);
+                }
+            }
+            kept
+        };
+        Points { as_written: prune(&all.as_written), scheduled: prune(&all.scheduled), limit: all.limit }
+    })
+}
+
 pub fn calibrate(samples: &[&Sample], profile: &Profile) -> Calibration {
-    let size = profile.sub_groups.size;
-    let registers = profile.registers_at(size).expect("these models have a register file");
-    let observe = |count: fn(&Sample) -> Option<u64>| {
-        let observations = samples.iter().filter_map(|&sample| {
+    if profile.driver.is_intel() {
+        return Calibration { vector: for_sub_group_sizes(samples, profile), scalar: None };
+    }
+    let registers = profile.registers_at(profile.sub_groups.size).expect("these models have a register file");
+    let mut sizes = BTreeMap::new();
+    samples.iter().for_each(|sample| *sizes.entry(&sample.project).or_insert(0.0_f64) += 1.0);
+    let solve = |is_vector: bool, most: u64| {
+        let observations = samples.iter().filter_map(|&Sample { project, candidates, answer, .. }| {
+            let count = if is_vector { answer.vector } else { answer.scalar.filter(|&count| count > 0)? };
             // A project counts as the root of its size, so that the largest does not decide alone.
-            let peers = samples.iter().filter(|other| other.project == sample.project).count();
-            let count = count(sample).filter(|&count| count > 0)? as f64;
-            Some(Observation { points: &sample.candidates, count, weight: (peers as f64).sqrt().recip() })
+            let weight = sizes[project].sqrt().recip();
+            Some(Observation { points: &candidates[usize::from(!is_vector)], count: count as f64, weight })
         });
-        observations.collect()
+        Problem {
+            terms: if is_vector { VECTOR } else { SCALAR },
+            is_vector,
+            most,
+            observations: observations.collect(),
+        }
+        .solve()
     };
-    let terms = if registers.scalar_max.is_some() { AMD_VECTOR } else { NVIDIA };
-    let observations = observe(|sample| Some(sample.answer.vector));
-    let vector = Problem { terms, goal: register_goal(profile, size), most: registers.max, observations };
-    let scalar = |most| Problem { terms: AMD_SCALAR, goal: most, most, observations: observe(|it| it.answer.scalar) };
-    Calibration { vector: vector.solve(), scalar: registers.scalar_max.map(|most| scalar(most).solve()) }
+    Calibration { vector: solve(true, registers.max), scalar: registers.scalar_max.map(|most| solve(false, most)) }
+}
+
+/// Finds the registers that Intel's compiler reserves, and the factor on the live ones, that give the most kernels
+/// their sub-group size.
+fn for_sub_group_sizes(samples: &[&Sample], profile: &Profile) -> Formula {
+    let (mut formula, sizes) = (guessed(INTEL), &profile.sub_groups.sizes);
+    let limits: Vec<u64> = sizes.iter().map(|&size| profile.registers_at(size).map_or(0, |it| it.max)).collect();
+    let live: Vec<f32> = samples.iter().map(|sample| formula.count(&sample.candidates[0])).collect();
+    let right = |&(base, factor): &(f32, f32)| {
+        let is_right = |(sample, live): &(&&Sample, &f32)| {
+            let needed = (base + factor * **live).round() as u64;
+            let fits =
+                |(size, limit): &(&u64, &u64)| needed <= **limit && **size <= sample.widest_sub_group.unwrap_or(**size);
+            let size = sizes.iter().zip(&limits).rfind(fits).map_or(sizes[0], |(size, _)| *size);
+            Some(size) == sample.answer.sub_group_size
+        };
+        samples.iter().zip(&live).filter(is_right).count()
+    };
+    let grid = (0..=MAX_INTEL_BASE).flat_map(|base| INTEL_FACTORS.map(|factor| (f32::from(base), factor)));
+    let (base, factor) = grid.max_by_key(right).expect("the grid is not empty");
+    formula.weights.values_mut().for_each(|weight| *weight = two_decimals((*weight * factor).into()) as f32);
+    formula.weights.insert(Base, base);
+    formula
 }
 
 fn two_decimals(value: f64) -> f64 {
@@ -95,23 +142,22 @@ fn narrowest_range(mut errors: Vec<f64>) -> [f32; 2] {
 }
 
 impl Problem<'_> {
-    /// The parameters are the terms' weights, the headroom and the excess.
+    /// The parameters are the terms' weights, and then the formula's other two.
     fn formula(&self, parameters: &[f64]) -> Formula {
         let weights = self.terms.iter().zip(parameters).map(|(&(term, _), &weight)| (term, weight as f32)).collect();
         Formula {
             weights,
-            // No compiler takes fewer registers than the code needs, though a fit to few large kernels may say so.
-            headroom: parameters[self.terms.len()].max(1.0) as f32,
-            excess: parameters[self.terms.len() + 1] as f32,
+            scheduling: parameters[self.terms.len()].min(1.0) as f32,
+            spare: if self.is_vector { parameters[self.terms.len() + 1] as f32 } else { 0.0 },
             ranges: [[1.0; 2]; 2],
         }
     }
 
     /// The logarithm of each true count over its estimate.
     fn errors(&self, parameters: &[f64]) -> Vec<f64> {
-        let evaluate = self.formula(parameters).evaluator(self.goal);
-        let peak = |points: &[Point]| points.iter().map(&evaluate).fold(1.0, f32::max).min(self.most as f32);
-        self.observations.iter().map(|it| (it.count / f64::from(peak(it.points))).ln()).collect()
+        let formula = self.formula(parameters);
+        let estimate = |points| f64::from(formula.count(points).min(self.most as f32));
+        self.observations.iter().map(|it| (it.count / estimate(it.points)).ln()).collect()
     }
 
     fn loss(&self, errors: &[f64]) -> f64 {
@@ -123,7 +169,7 @@ impl Problem<'_> {
     }
 
     fn solve(&self) -> Formula {
-        let mut parameters: Vec<f64> = self.terms.iter().map(|&(_, guess)| guess).chain([1.1, 0.2]).collect();
+        let mut parameters: Vec<f64> = self.terms.iter().map(|&(_, guess)| guess).chain([0.8, 0.2]).collect();
         let (mut errors, mut damping) = (self.errors(&parameters), 0.1);
         for _ in 0..STEPS {
             let step = self.step(&parameters, &errors, damping);

@@ -37,8 +37,6 @@ export const corpusFixtures: string = join(root, "tests/fixtures/corpus");
 const folder = join(cache, "corpus");
 /** Holds what `fetchCorpus` returns, as JSON, for the tools written in Rust. */
 export const corpusIndex: string = join(folder, "index.json");
-/** The same for `fetchExtraPrograms`. */
-export const extraIndex: string = join(folder, "index-extra.json");
 
 /** Downloads what the cache lacks, with `apt-get` and `pip`. Packages are unpacked, never installed or run. */
 export function fetchCorpus(): Promise<CorpusProgram[]> {
@@ -47,7 +45,12 @@ export function fetchCorpus(): Promise<CorpusProgram[]> {
 
 /** Programs of further projects, which only the register estimate is fitted to. */
 export function fetchExtraPrograms(): Promise<CorpusProgram[]> {
-  return fetchPrograms("manifest-extra.json", extraIndex);
+  return fetchPrograms("manifest-extra.json", join(folder, "index-extra.json"));
+}
+
+/** CLBlast's kernels, with many configurations of its matrix product. */
+export function fetchClblast(): Promise<CorpusProgram[]> {
+  return fetchPrograms("manifest-clblast.json", join(folder, "index-clblast.json"));
 }
 
 /** Compute shaders in each dialect of WGSL. These also need `cargo` and `npm`. */

@@ -53,7 +53,7 @@ pub struct Conditions<'a> {
     pub largest_group: u64,
     /// The most vector registers that the compiler may take before it spills.
     pub register_budget: u64,
-    /// The most vector registers that the compiler can take without lowering occupancy.
+    /// The most vector registers that the compiler can take without lowering occupancy. It is within the budget.
     pub register_goal: u64,
     /// The option string of `clBuildProgram`.
     pub build_options: &'a str,
@@ -64,6 +64,9 @@ pub struct Conditions<'a> {
 pub trait Estimator {
     /// `None` if no prediction is possible, as for a kernel that recurses.
     fn estimate(&self, conditions: &Conditions) -> Option<Usage>;
+
+    /// The widest sub-group that Intel's compiler would try on this architecture, if more than registers limit it.
+    fn widest_sub_group(&self, architecture: &str) -> Option<u64>;
 
     /// The size, in instructions, of the optimised kernel, or 0 if no estimate has been asked for yet.
     fn optimized_size(&self) -> usize {

@@ -29,7 +29,13 @@ fn local_memory_is_exact_only_where_clscope_is_the_driver() {
         let info = kernel(TILE, &model.id, json!({"registers": {"vector": 8}}))["info"].take();
         for query in ["CL_KERNEL_LOCAL_MEM_SIZE", "CL_KERNELINFO_USED_LDS_SIZE"] {
             let origin = if model.driver.is_ours() { "exact" } else { "estimated" };
-            assert_eq!((&info[query]["value"], &info[query]["origin"]), (&json!(260), &json!(origin)), "{}", model.id);
+            let bytes = if model.driver == clscope::device::Driver::Neo { 288 } else { 260 };
+            assert_eq!(
+                (&info[query]["value"], &info[query]["origin"]),
+                (&json!(bytes), &json!(origin)),
+                "{}",
+                model.id
+            );
         }
     }
 }
@@ -38,11 +44,13 @@ fn local_memory_is_exact_only_where_clscope_is_the_driver() {
 /// 22.43 allocates, and NVIDIA's are as its driver 580 answered for the corpus.
 #[test]
 fn the_range_of_local_memory_holds_each_drivers_rounding() {
-    for (device, truth) in [("amd-gfx906", 384), ("intel-gen9", 288), ("intel-xe-lp", 1024), ("nvidia-sm90", 264)] {
-        assert_estimate(&local_bytes(TILE, device, json!({})), 260, truth);
+    let alone =
+        [("amd-gfx906", 260, 384), ("intel-gen9", 288, 288), ("intel-xe-lp", 288, 1024), ("nvidia-sm90", 260, 264)];
+    for (device, value, truth) in alone {
+        assert_estimate(&local_bytes(TILE, device, json!({})), value, truth);
     }
-    for (device, truth) in [("amd-gfx906", 384 + 100), ("intel-gen9", 288 + 1024)] {
-        assert_estimate(&local_bytes(TILE, device, json!({"localArgs": {"1": 100}})), 360, truth);
+    for (device, value, truth) in [("amd-gfx906", 360, 384 + 100), ("intel-gen9", 388, 288 + 1024)] {
+        assert_estimate(&local_bytes(TILE, device, json!({"localArgs": {"1": 100}})), value, truth);
     }
     assert_estimate(&local_bytes(SIMPLE, "nvidia-sm90", json!({})), 0, 1);
     assert_eq!(local_bytes(SIMPLE, "amd-gfx906", json!({})), json!({"value": 0, "origin": "modelled"}));

@@ -129,7 +129,7 @@ fn a_model_compiles_with_its_own_pointer_width_and_extensions() {
         local char more[100];
         #endif
     }";
-    for (device, bytes) in [("amd-gfx906", 108), ("intel-xe-lp", 8), ("intel-gen7", 4), ("simulator", 108)] {
+    for (device, bytes) in [("amd-gfx906", 108), ("intel-xe-lp", 32), ("intel-gen7", 4), ("simulator", 108)] {
         assert_eq!(kernel(source, device, json!({}))["localMemory"]["static"], bytes, "{device}");
     }
 }

@@ -147,3 +147,46 @@ fn a_kernel_that_cannot_be_inlined_is_reported_without_registers_and_says_why() 
         assert!(report["diagnostics"].to_string().contains("past the limit of 500000 instructions"));
     }
 }
+
+#[track_caller]
+fn assert_near(registers: &Value, truth: u64) {
+    let [value, low, high] =
+        ["/value", "/range/0", "/range/1"].map(|at| registers["vector"].pointer(at).unwrap().as_u64().unwrap());
+    assert!(value.abs_diff(truth) * 4 <= truth && (low..=high).contains(&truth), "{} for {truth}", registers["vector"]);
+}
+
+/// The counts are clang 22's. The loop over a tile is unrolled, and its loads rise as far as occupancy allows.
+#[test]
+fn a_tiled_product_takes_the_registers_that_cost_no_wave() {
+    for (device, truth) in [(AMD, 62), (RDNA, 93), ("amd-gfx1100", 96)] {
+        assert_near(&registers(include_str!("kernels/product.cl"), device, ""), truth);
+    }
+}
+
+/// The counts are nvcc 13.0's.
+#[test]
+fn restrict_lets_loads_pass_stores_and_launch_bounds_cap_them() {
+    let copy = |options| registers(include_str!("kernels/copy.cu"), "nvidia-sm86", options);
+    assert_near(&copy("-DBOUNDS= -DRESTRICT="), 18);
+    assert_near(&copy("-DBOUNDS= -DRESTRICT=__restrict__"), 36);
+    let bounded = accumulators(100).replace("kernel void", "__global__ void __launch_bounds__(1024)");
+    let bounded = bounded.replace("global ", "").replace("constant ", "").replace("get_global_id(0)", "threadIdx.x");
+    assert_eq!(value(&bounded, "nvidia-sm86", "vector"), 64);
+}
+
+#[test]
+fn intel_takes_the_widest_sub_group_that_fits_and_pays() {
+    let sizes = |device: &str, options: &str| {
+        let report = report(include_str!("kernels/widths.cl"), device, options);
+        let kernels = report["kernels"].as_array().unwrap();
+        assert_eq!(kernels.len(), 10, "{}", report["diagnostics"]);
+        kernels
+            .iter()
+            .map(|it| (it["name"].as_str().unwrap().to_owned(), it["subGroups"]["size"]["value"].as_u64().unwrap()))
+            .collect::<Vec<_>>()
+    };
+    for (name, size) in sizes("intel-xe-lp", "") {
+        assert!(name.ends_with(&format!("_{size}")), "{name}: {size}");
+    }
+    assert!(sizes("intel-xe-lp", "-cl-opt-disable").iter().all(|&(_, size)| size == 8));
+}

@@ -7,7 +7,7 @@ use super::inline::inline_bottom_up;
 use super::unroll::unroll;
 use super::{Facts, Inlining, Unrolling, extract_kernel, promote, remove_dead_code, simplify};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, FunctionPipeline, Module, Pipeline};
+use crate::ir::{Conversion, Function, FunctionPipeline, Module, Op, Pipeline};
 
 /// The most instructions that [`optimize_for_analysis`] takes on. It counts a kernel and the functions that the kernel
 /// calls, each after inlining.
@@ -35,7 +35,11 @@ impl Plan {
             private_array_threshold: 1200,
             local_array_threshold: 160,
             earned_threshold: |_, _| 0,
-            counts_resizing: false,
+            // Translation narrows indices again, which removes most changes of an integer's width.
+            size_of: |_, instruction| {
+                use Conversion::*;
+                usize::from(!matches!(instruction.op, Op::Declare | Op::Convert(ZeroExtend | SignExtend | Truncate)))
+            },
         };
         Self { inlining: Inlining::Small, unrolling: Some(unrolling), local_size }
     }

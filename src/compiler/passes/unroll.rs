@@ -24,8 +24,8 @@ pub struct Unrolling {
     /// A threshold for one loop, from a look at its body, as a vendor's compiler might raise it. The higher threshold
     /// applies.
     pub earned_threshold: fn(&Function, &Block) -> usize,
-    /// Whether changes of an integer's width count. Translation narrows indices again, which removes most of them.
-    pub counts_resizing: bool,
+    /// How many instructions an operation counts as.
+    pub size_of: fn(&Function, &Instruction) -> usize,
 }
 
 /// Unrolls inner loops first. `growth` counts the instructions added so far. Returns whether any loop was unrolled.
@@ -150,7 +150,7 @@ impl Unroller<'_> {
                 },
                 None => {
                     let known = self.evaluate(instruction, trial);
-                    trial.size += usize::from(known.is_none() && self.counts(&instruction.op));
+                    trial.size += if known.is_some() { 0 } else { (self.limits.size_of)(self.function, instruction) };
                     self.assign(&instruction.results, known.as_slice());
                 }
             }
@@ -160,16 +160,6 @@ impl Unroller<'_> {
             *value = if *value == other { other } else { Known::Unknown };
         }
         trial.jumps.push((block.exit.jump, values));
-    }
-
-    fn counts(&self, op: &Op) -> bool {
-        match op {
-            Op::Declare => false,
-            Op::Convert(Conversion::ZeroExtend | Conversion::SignExtend | Conversion::Truncate) => {
-                self.limits.counts_resizing
-            }
-            _ => true,
-        }
     }
 
     /// Runs the arm that a constant chooses, or else every block. Returns the region's results, or `None` if nothing

@@ -37,6 +37,7 @@ const LANGUAGE: Table = &[
     ("NAN", "(__builtin_nanf(\"\"))"), ("FP_ILOGB0", "(-2147483647-1)"), ("FP_ILOGBNAN", "2147483647"),
 ];
 
+/// As in clang, these and `M_PI` exist without `cl_khr_fp64` too, where their constants become floats.
 #[rustfmt::skip]
 const DOUBLE: Table = &[
     ("DBL_DIG", "15"), ("DBL_MANT_DIG", "53"), ("DBL_RADIX", "2"), ("DBL_EPSILON", "0x1.0p-52"),
@@ -129,20 +130,19 @@ fn value(name: &str, options: &BuildOptions, target: &Target) -> Option<String> 
 
 fn constant(name: &str, target: &Target) -> Option<String> {
     let look_up = |table: Table, name: &str| table.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
-    let has_double = || target.has_extension("cl_khr_fp64");
     let has_half = || target.has_extension("cl_khr_fp16");
     if let Some(name) = name.strip_prefix("M_") {
         let (name, suffix, exists) = match name.rsplit_once('_') {
             Some((name, "F")) => (name, "f", true),
             Some((name, "H")) => (name, "h", has_half()),
-            _ => (name, "", has_double()),
+            _ => (name, "", true),
         };
         return look_up(MATH, name).filter(|_| exists).map(|digits| [digits, suffix].concat());
     }
     let value = match name.strip_prefix("CLK_") {
         Some(name) => look_up(CLK, name),
         None => look_up(LANGUAGE, name)
-            .or_else(|| look_up(DOUBLE, name).filter(|_| has_double()))
+            .or_else(|| look_up(DOUBLE, name))
             .or_else(|| look_up(HALF, name).filter(|_| has_half())),
     };
     value.map(str::to_owned)

@@ -5,14 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::tally::{FIRST_OPTIONAL, Point, TERM_COUNT, Term};
-use crate::Driver;
-use crate::usage::Conditions;
-
-/// The factor that widens the range, each way, on a target that is only related to one that was fitted.
-const RELATED_TARGET_UNCERTAINTY: f32 = 1.15;
-/// The factor where we have no compiler to compare with.
-pub const UNCHECKED_UNCERTAINTY: f32 = 1.6;
+use super::tally::{Point, TERM_COUNT, Term};
 
 /// About a quarter of real kernels take more registers than this.
 const LARGE_COUNT: f32 = 22.0;
@@ -30,12 +23,21 @@ pub struct Calibration {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Formula {
     pub weights: BTreeMap<Term, f32>,
-    /// A compiler lets its scheduler use this multiple of the registers that the code needs, even above the goal.
-    pub headroom: f32,
-    /// The share of what the scheduler would like beyond that limit, which the compiler takes anyway.
-    pub excess: f32,
+    /// How far the count goes from the peak of the code as written to its peak once scheduled.
+    pub scheduling: f32,
+    /// The share of the spare registers that a compiler takes, as they cost no occupancy.
+    pub spare: f32,
     /// The ends of the range as multiples of the estimate, for each [`Formula::class_of`].
     pub ranges: [[f32; 2]; 2],
+}
+
+/// The terms at each node, in both orders of the code.
+#[derive(Clone, Debug, Default)]
+pub struct Points {
+    pub as_written: Vec<Point>,
+    pub scheduled: Vec<Point>,
+    /// The registers that the scheduler aimed to stay within.
+    pub limit: u64,
 }
 
 impl Formula {
@@ -44,40 +46,26 @@ impl Formula {
         usize::from(estimate > LARGE_COUNT)
     }
 
-    /// A function that gives the registers in use at a point. `goal` is the count up to which registers cost no
-    /// occupancy, so that the scheduler takes all that it likes.
-    pub fn evaluator(&self, goal: u64) -> impl Fn(&Point) -> f32 + use<> {
-        let (mut weights, headroom, excess) = ([0.0; TERM_COUNT], self.headroom, self.excess);
+    /// A function that gives the registers in use at a point.
+    pub fn evaluator(&self) -> impl Fn(&Point) -> f32 + use<> {
+        let mut weights = [0.0; TERM_COUNT];
         self.weights.iter().for_each(|(&term, &weight)| weights[term as usize] = weight);
-        move |point| {
-            let sum = |terms: std::ops::Range<usize>| terms.map(|term| weights[term] * point[term]).sum::<f32>();
-            let needed = sum(0..FIRST_OPTIONAL);
-            let (wanted, free) = (needed + sum(FIRST_OPTIONAL..TERM_COUNT), (headroom * needed).max(goal as f32));
-            (wanted.min(free) + excess * (wanted - free).clamp(0.0, free)).max(1.0)
-        }
+        move |point| weights.iter().zip(point).map(|(weight, count)| weight * count).sum()
+    }
+
+    /// The registers of the whole kernel.
+    pub fn count(&self, points: &Points) -> f32 {
+        let evaluate = self.evaluator();
+        let peak = |points: &[Point]| points.iter().map(&evaluate).fold(0.0, f32::max);
+        let (as_written, scheduled) = (peak(&points.as_written), peak(&points.scheduled));
+        let spare = (points.limit as f32 - scheduled).min(scheduled / 2.0).max(0.0);
+        (as_written + self.scheduling * (scheduled - as_written) + self.spare * spare).max(1.0)
     }
 }
 
 impl Calibration {
-    /// The calibration of the nearest target that was fitted, and the factor by which to widen its range.
-    pub fn nearest(conditions: &Conditions) -> (&'static Self, f32) {
-        let architecture = conditions.architecture.unwrap_or_default();
-        let generation = |prefix: &str| architecture.starts_with(prefix);
-        let capability = architecture.strip_prefix("sm_").and_then(|number| number.parse::<u32>().ok());
-        let (target, uncertainty) = match conditions.driver {
-            Driver::Rocm if generation("gfx12") => ("gfx1201", RELATED_TARGET_UNCERTAINTY),
-            Driver::Rocm if generation("gfx11") => ("gfx1100", RELATED_TARGET_UNCERTAINTY),
-            Driver::Rocm if generation("gfx10") => ("gfx1030", RELATED_TARGET_UNCERTAINTY),
-            Driver::Rocm if generation("gfx90a") || generation("gfx94") || generation("gfx95") => {
-                ("gfx90a", RELATED_TARGET_UNCERTAINTY)
-            }
-            Driver::Rocm if generation("gfx8") => ("gfx803", RELATED_TARGET_UNCERTAINTY),
-            Driver::Rocm => ("gfx906", RELATED_TARGET_UNCERTAINTY),
-            Driver::Nvidia if capability >= Some(90) => ("sm_90", RELATED_TARGET_UNCERTAINTY),
-            Driver::Nvidia => ("sm_86", RELATED_TARGET_UNCERTAINTY),
-            _ => ("gfx1030", UNCHECKED_UNCERTAINTY),
-        };
-        let is_other_wave_size = generation("gfx1") && conditions.sub_group_size != 32;
-        (&FITTED[target], if target == architecture && !is_other_wave_size { 1.0 } else { uncertainty })
+    /// `target` is a [`super::Backend::target`].
+    pub fn of(target: &str) -> &'static Self {
+        &FITTED[target]
     }
 }

@@ -1,10 +1,12 @@
 //! Which register file each value lives in, and how much of it.
 
+use super::backend::Vendor;
 use super::code::{Class, Storage, WORD};
+use super::memories::Memories;
 use clscope_compiler::analysis::{Uniformity, varies_in_hardware};
 use clscope_compiler::ir::*;
 
-pub struct Classes {
+pub struct Classes<'a> {
     /// Which values differ between the lanes of a wave.
     pub lanes: Uniformity,
     /// Which values need the vector unit: as well as those that differ between lanes, floats and loads that the scalar
@@ -13,15 +15,23 @@ pub struct Classes {
     is_argument: Vec<bool>,
     /// For 64-bit integers, whether anything depends on the upper half.
     needs_upper_half: Vec<bool>,
+    memories: &'a Memories,
+    vendor: Vendor,
 }
 
-impl Classes {
-    pub fn of(function: &Function) -> Self {
-        let stale = loads_after_stores(function);
+impl<'a> Classes<'a> {
+    /// `is_wave_in_a_row` says whether all lanes of a wave are known to share their ids in y and z.
+    pub fn of(function: &Function, memories: &'a Memories, vendor: Vendor, is_wave_in_a_row: bool) -> Self {
+        let varies = |function: &Function, instruction: &Instruction| {
+            use WorkItemQuery::{GlobalId, LocalId};
+            let is_shared = is_wave_in_a_row && matches!(instruction.op, Op::WorkItem(GlobalId | LocalId, 1..));
+            !is_shared && varies_in_hardware(function, instruction)
+        };
+        let stale = loads_after_stores(function, memories, vendor == Vendor::Nvidia);
         let needs_vector_unit = |function: &Function, instruction: &Instruction| {
             let Instruction { op, operands, results, .. } = instruction;
             let Some(&result) = results.first() else { return false };
-            varies_in_hardware(function, instruction)
+            varies(function, instruction)
                 || match op {
                     Op::Load(access) => {
                         let is_local = function.ty(operands[0]) == Type::Pointer(AddressSpace::Local);
@@ -42,10 +52,12 @@ impl Classes {
         let mut needs_upper_half = vec![false; function.value_count()];
         demand_upper_halves(function, &function.body, &mut needs_upper_half);
         Self {
-            lanes: Uniformity::of(function, &varies_in_hardware),
+            lanes: Uniformity::of(function, &varies),
             vector_unit: Uniformity::of(function, &needs_vector_unit),
             is_argument,
             needs_upper_half,
+            memories,
+            vendor,
         }
     }
 
@@ -60,25 +72,32 @@ impl Classes {
         };
         let is_wide = match ty {
             Type::I64 => self.needs_upper_half[value.index()],
-            Type::Pointer(space) => !matches!(space, AddressSpace::Local | AddressSpace::Private),
+            // Intel addresses a buffer by an offset of 32 bits.
+            Type::Pointer(_) => self.vendor != Vendor::Intel && !self.memories.is_on_chip(value),
             _ => ty == Type::F64,
         };
         Storage { class, width: if ty == Type::F16 { WORD / 2 } else { WORD << u32::from(is_wide) } }
     }
 }
 
-/// The scalar cache does not see the kernel's own stores, so global loads that may follow one cannot use it.
-fn loads_after_stores(function: &Function) -> Vec<bool> {
-    let is_global = |pointer: Value| function.ty(pointer) == Type::Pointer(AddressSpace::Global);
-    let stores = |instruction: &Instruction| {
-        matches!(instruction.op, Op::Store(_) | Op::Copy { .. } | Op::Atomic(..)) && is_global(instruction.operands[0])
-    };
-    let (mut stale, mut has_stored) = (vec![false; function.value_count()], false);
+/// By value, whether it is a load from global memory that cannot use the scalar cache. That does not see the kernel's
+/// own stores, and NVIDIA has none.
+fn loads_after_stores(function: &Function, memories: &Memories, lacks_cache: bool) -> Vec<bool> {
+    let (mut stale, mut is_written) = (vec![false; function.value_count()], vec![lacks_cache; memories.count()]);
+    let (mut position, mut loop_end) = (0, 0);
     function.body.visit(&mut |instruction| {
-        has_stored =
-            has_stored || stores(instruction) || instruction.op.is_loop() && instruction.blocks[0].any(&stores);
-        if let Op::Load(_) = instruction.op {
-            stale[instruction.results[0].index()] = has_stored && is_global(instruction.operands[0]);
+        let mut note =
+            |inner: &Instruction| memories.written_by(inner).into_iter().for_each(|it| is_written[it] = true);
+        position += 1;
+        note(instruction);
+        // In a loop, a store also comes before the loads of the next iteration.
+        if instruction.op.is_loop() && position > loop_end {
+            loop_end = position + instruction.blocks[0].size();
+            instruction.blocks[0].visit(&mut note);
+        }
+        if let (Op::Load(_), &[pointer]) = (&instruction.op, &instruction.operands[..]) {
+            let is_global = function.ty(pointer) == Type::Pointer(AddressSpace::Global);
+            instruction.results.iter().for_each(|it| stale[it.index()] = is_global && is_written[memories.of(pointer)]);
         }
     });
     stale

@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::memories::Memory;
 use clscope_compiler::ir::AddressSpace;
 use clscope_compiler::source::Span;
 
@@ -24,6 +25,10 @@ pub enum Class {
     Argument,
     /// A bit for each lane.
     Mask,
+    /// What an expansion holds between its two nodes, so that expansions cost registers if they are interleaved.
+    Unfinished,
+    /// No register, and no width: a version of a memory. A write gives one, and whatever must follow it takes that.
+    Version,
 }
 
 /// The width of a 32-bit register.
@@ -42,9 +47,11 @@ pub enum Kind {
     Pure,
     /// Like `Pure`, but its result is a pointer.
     Address,
-    /// May not pass a store to its space. An image is `Constant`, since a kernel does not write those that it reads.
+    /// Fills registers for the node after it, and stays in that node's block.
+    Fill,
+    /// `Constant` stands for all memory that the kernel cannot write, images included.
     Load(AddressSpace),
-    Store(AddressSpace),
+    Store,
     /// No access to memory passes it: a barrier, an atomic, a call.
     Fence,
     /// Begins or ends a basic block.
@@ -60,8 +67,15 @@ pub struct Node {
     pub working: u32,
     /// Whether the expansion has branches, which nothing is scheduled across.
     pub splits: bool,
+    /// The cycles that it takes to issue, and those after which its outputs are ready.
+    pub cycles: u32,
+    pub latency: u32,
+    /// What a load or store accesses.
+    pub memory: Memory,
     /// An index into [`Code::blocks`].
     pub block: u32,
+    /// The outermost loop that it is hoisted out of, or 0.
+    pub leaves: u32,
     pub span: Span,
 }
 
@@ -78,8 +92,6 @@ pub struct Block {
     pub repeats: bool,
     /// Whether only some lanes may run it, so that the others' mask is kept meanwhile.
     pub diverges: bool,
-    /// Whether it is the body of a loop that a compiler can unroll in part.
-    pub is_counted: bool,
     /// The vector width of the results of the block's region. Lanes that have left the region hold these while other
     /// lanes run the block.
     pub merging: u32,
@@ -94,7 +106,7 @@ pub struct Code {
 
 impl Class {
     pub fn is_vector(self) -> bool {
-        matches!(self, Class::Varying | Class::Uniform)
+        matches!(self, Class::Varying | Class::Uniform | Class::Unfinished)
     }
 }
 
@@ -116,6 +128,11 @@ impl Code {
         let indices =
             std::iter::successors(Some(block), |&index| (index > 0).then(|| self.blocks[index as usize].parent));
         indices.map(|index| (index, &self.blocks[index as usize]))
+    }
+
+    /// What the node's expansion needs beyond its outputs.
+    pub fn working_width(&self, node: &Node) -> u32 {
+        node.working.saturating_sub(self.vector_width(&node.outputs))
     }
 
     pub fn vector_width(&self, registers: &[Register]) -> u32 {

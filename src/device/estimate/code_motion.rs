@@ -1,5 +1,5 @@
-//! Code motion between blocks: hoists loop invariants, sinks what only one branch needs into that branch, and drops
-//! dead nodes.
+//! Code motion between blocks: hoists the loop invariants that selection has found, sinks what only one branch needs
+//! into that branch, and drops dead nodes.
 
 use super::code::{Code, Kind, Node};
 use clscope_base::sort::sort;
@@ -13,7 +13,11 @@ struct Place {
 }
 
 pub fn move_code(code: &mut Code) {
-    let mut places = hoist(code);
+    let hoisted = |(index, node): (u32, &Node)| match code.blocks[node.leaves as usize] {
+        _ if node.leaves == 0 => Some(Place { block: node.block, anchor: index }),
+        left => Some(Place { block: left.parent, anchor: left.start - 1 }),
+    };
+    let mut places: Vec<_> = (0..).zip(&code.nodes).map(hoisted).collect();
     sink(code, &mut places);
     // Sorted, the nodes that have moved to an anchor come before the node that was there, in their old order.
     let mut order = Vec::new();
@@ -31,37 +35,10 @@ pub fn move_code(code: &mut Code) {
     code.nodes = order.iter().map(|&(.., index, block)| Node { block, ..code.nodes[index as usize].clone() }).collect();
 }
 
-/// For each node, its place once it has left every loop that it can.
-fn hoist(code: &Code) -> Vec<Option<Place>> {
-    let writes_before = count_writes(code);
-    // By register, the index past the node that defines it, wherever that now is.
-    let mut ready = vec![0; code.registers.len()];
-    let place = |(index, node): (u32, &Node)| {
-        let mut place = Place { block: node.block, anchor: index };
-        let earliest = node.inputs.iter().map(|&input| ready[input as usize]).max().unwrap_or(0);
-        for (_, block) in code.enclosing(node.block).take_while(|(_, block)| block.start > earliest) {
-            let is_unwritten = || writes_before[block.start as usize] == writes_before[block.end as usize];
-            match node.kind {
-                Kind::Pure | Kind::Address if !node.splits => {}
-                Kind::Load(AddressSpace::Constant) if !block.diverges => {}
-                Kind::Load(_) if is_unwritten() && !block.diverges => {}
-                _ => break,
-            }
-            if block.repeats {
-                place = Place { block: block.parent, anchor: block.start - 1 };
-            }
-        }
-        let has_stayed = place.anchor == index;
-        node.outputs.iter().for_each(|&output| ready[output as usize] = place.anchor + u32::from(has_stayed));
-        Some(place)
-    };
-    (0..).zip(&code.nodes).map(place).collect()
-}
-
 /// For each index, how many of the nodes before it may write memory.
 fn count_writes(code: &Code) -> Vec<u32> {
     let writes = code.nodes.iter().scan(0, |count, node| {
-        *count += u32::from(matches!(node.kind, Kind::Store(_) | Kind::Fence));
+        *count += u32::from(matches!(node.kind, Kind::Store | Kind::Fence));
         Some(*count)
     });
     std::iter::once(0).chain(writes).collect()

@@ -1,14 +1,18 @@
 //! What a kernel asks of a register file, before any one compiler's constants are applied.
 
 use super::arrays::Arrays;
-use super::calibration::{Calibration, Formula};
-use super::code::WORD;
-use super::tally::{Point, Tally, Term};
-use super::{code_motion, costs, latency, liveness, local_variables, select};
+use super::backend::{Backend, UNCHECKED_UNCERTAINTY, Vendor};
+use super::calibration::{Calibration, Formula, Points};
+use super::code::{Code, Node, WORD};
+use super::memories::Memories;
+use super::schedule::{MARGIN, Scheduler};
+use super::tally::{Point, Term};
+use super::{code_motion, costs, liveness, local_variables, select};
 use crate::Figure;
 use crate::usage::{Conditions, Pressure, ScratchVariable, Usage};
 use clscope_compiler::analysis::call_order;
 use clscope_compiler::ir::Module;
+use clscope_compiler::options::BuildOptions;
 use clscope_compiler::source::Span;
 
 /// `.sgpr_count` includes VCC beyond the registers that a wave can address.
@@ -17,22 +21,16 @@ const CONDITION_REGISTERS: u64 = 2;
 const ANGLE_REDUCTION_BYTES: u64 = 32;
 /// How far a frame's alignment and the compiler's own slots can take it past its variables.
 const FRAME_SLACK_BYTES: u64 = 32;
-/// The largest array with a computed index that stays in registers, if a compiler can index them and if it cannot.
-const MAX_INDEXED_REGISTERS: u32 = 32;
-const MAX_SELECTED_REGISTERS: u32 = 4;
-
-/// How a compiler treats a private array that is indexed at run time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Indexing {
-    /// It indexes the register file, as AMD's and Intel's can.
-    Registers,
-    /// It goes to memory, unless it is a vector's few lanes.
-    Memory,
-}
+/// A larger function keeps its order, which bounds the time of a report on many devices.
+const MAX_SCHEDULED_NODES: usize = 50_000;
+/// Allocation takes about a tenth more registers than a schedule has live.
+const FRAGMENTATION_DIVISOR: u64 = 10;
 
 pub struct Demand {
-    /// The terms at each node, in the order of the code.
-    pub points: Vec<(Span, Point)>,
+    pub backend: Backend,
+    pub points: Points,
+    /// Of each of the scheduled points.
+    spans: Vec<Span>,
     in_scratch: Vec<ScratchVariable>,
     /// The arrays that we take to be in registers, but that a compiler may put in scratch.
     borderline_bytes: u64,
@@ -40,15 +38,44 @@ pub struct Demand {
     live_local_bytes: u64,
 }
 
+/// The most registers that leave room for as many waves as `count` does.
+fn allowance(conditions: &Conditions, count: u64) -> u64 {
+    let granule = conditions.registers.granule.max(1);
+    let allocated = count.max(conditions.register_goal).max(1).next_multiple_of(granule);
+    conditions.registers.file.map_or(allocated, |file| file / (file / allocated).max(1) / granule * granule)
+}
+
+/// The order in which the nodes run, and the registers that the scheduler aimed to stay within. If the kernel loses
+/// waves anyway, the scheduler goes over it again with the registers that this has freed.
+fn schedule<'a>(code: &'a Code, memories: &Memories, vendor: Vendor, conditions: &Conditions) -> (Vec<&'a Node>, u64) {
+    // Intel's compiler would rather have a wider sub-group than hide latency.
+    if vendor == Vendor::Intel || code.nodes.len() > MAX_SCHEDULED_NODES {
+        return (Vec::from_iter(&code.nodes), 0);
+    }
+    let scheduler = Scheduler::new(code, memories.count(), vendor == Vendor::Nvidia);
+    let (goal, allowance) = (conditions.register_goal, |count| allowance(conditions, count));
+    let (order, peak) = scheduler.run(goal, &allowance);
+    let reserved = if vendor == Vendor::Nvidia { MARGIN } else { 0 };
+    match allowance(peak + peak.div_ceil(FRAGMENTATION_DIVISOR) + reserved).min(conditions.register_budget) {
+        limit if limit > goal => (scheduler.run(limit, &allowance).0, limit),
+        _ => (order, goal),
+    }
+}
+
+/// The peak of a plain sum of terms.
+fn most_live(points: &[Point], terms: &[Term]) -> u32 {
+    points.iter().map(|point| terms.iter().map(|&term| point[term as usize]).sum::<f32>() as u32).fold(0, u32::max)
+}
+
 impl Demand {
-    /// `module` holds one kernel, as [`super::optimized`] gives it.
-    pub fn of(module: &Module, indexing: Indexing) -> Self {
-        let largest_array = match indexing {
-            Indexing::Registers => MAX_INDEXED_REGISTERS,
-            Indexing::Memory => MAX_SELECTED_REGISTERS,
-        };
+    /// `module` holds one kernel, as [`super::unrolled`] gives it.
+    pub fn of(module: &Module, conditions: &Conditions) -> Self {
+        let kernel = &module.kernels[0];
+        let backend = Backend::nearest(conditions, kernel.cuda.is_some());
         let mut demand = Self {
-            points: Vec::new(),
+            backend,
+            points: Points::default(),
+            spans: Vec::new(),
             in_scratch: Vec::new(),
             borderline_bytes: 0,
             library_stack_bytes: 0,
@@ -56,49 +83,60 @@ impl Demand {
         };
         let mut callees = vec![0; module.functions.len()];
         // The kernel comes last, so its points are the ones that stay.
-        for id in call_order(module, [module.kernels[0].function]).functions {
+        for id in call_order(module, [kernel.function]).functions {
             let function = module.function(id);
-            let arrays = Arrays::of(function, largest_array);
-            let mut code = select::select(module, function, &arrays, &callees);
+            let arrays = Arrays::of(function, backend.indexed_words);
+            let memories = Memories::new(function, (id == kernel.function).then_some(kernel));
+            let wave = conditions.sub_group_size;
+            let mut code = select::select(select::Input {
+                module,
+                function,
+                backend,
+                wave,
+                arrays: &arrays,
+                memories: &memories,
+                callees: &callees,
+            });
             code_motion::move_code(&mut code);
-            let (intervals, mut tally) = (liveness::intervals(&code), Tally::new(code.nodes.len()));
-            liveness::count(&code, &intervals, &mut tally);
-            latency::count(&code, &intervals, &mut tally);
-            demand.points = code.nodes.iter().map(|node| node.span).zip(tally.points()).collect();
-
+            let (order, limit) = schedule(&code, &memories, backend.vendor, conditions);
+            let as_written = liveness::points(&code, &Vec::from_iter(&code.nodes));
             // A function that is called has its arguments in vector registers.
-            let terms = [Term::Varying, Term::Uniform, Term::Argument, Term::Working];
-            let needed =
-                |(_, point): &(Span, Point)| terms.iter().map(|&term| point[term as usize]).sum::<f32>() as u32;
-            callees[id.index()] = WORD * demand.points.iter().map(needed).max().unwrap_or(0);
+            callees[id.index()] =
+                WORD * most_live(&as_written, &[Term::Varying, Term::Uniform, Term::Argument, Term::Working]);
+            demand.points = Points { as_written, scheduled: liveness::points(&code, &order), limit };
+            demand.spans = order.iter().map(|node| node.span).collect();
             demand.borderline_bytes += arrays.bytes_in_registers();
             demand.in_scratch.extend(arrays.in_scratch);
-            if indexing == Indexing::Memory && !module.relaxed_math && function.body.any(&costs::reduces_angle) {
+            if backend.vendor == Vendor::Nvidia && !module.relaxed_math && function.body.any(&costs::reduces_angle) {
                 demand.library_stack_bytes = ANGLE_REDUCTION_BYTES;
             }
         }
         demand
     }
 
-    /// The usage under one compiler's calibration. `uncertainty` is a factor that widens the ranges each way.
-    pub fn usage(&self, calibration: &Calibration, uncertainty: f32, conditions: &Conditions) -> Usage {
-        let goal = conditions.register_goal.min(conditions.register_budget);
-        let (vector, wanted) = self.count(&calibration.vector, goal, uncertainty);
+    /// The usage under one compiler's calibration.
+    pub fn usage(&self, calibration: &Calibration, conditions: &Conditions) -> Usage {
+        let is_unoptimized = BuildOptions::parse(conditions.build_options).is_ok_and(|options| options.opt_disable);
+        let uncertainty = self.backend.uncertainty * if is_unoptimized { UNCHECKED_UNCERTAINTY } else { 1.0 };
+        let (vector, wanted) = self.count(&calibration.vector, uncertainty);
         let scalar = calibration.scalar.as_ref().zip(conditions.registers.scalar_max).map(|(formula, most)| {
-            let (counts, peak) = self.count(formula, most, uncertainty);
+            let (counts, peak) = self.count(formula, uncertainty);
             (counts, peak.map(|count| count.min(most + CONDITION_REGISTERS)))
         });
         let mut pressure: Vec<Pressure> = Vec::new();
-        for (index, &(span, _)) in self.points.iter().enumerate() {
+        for (index, &span) in self.spans.iter().enumerate() {
             let (vector, scalar) = (vector[index], scalar.as_ref().map_or(0, |(counts, _)| counts[index]));
             match pressure.last_mut().filter(|last| last.span == span) {
                 Some(last) => (last.vector, last.scalar) = (last.vector.max(vector), last.scalar.max(scalar)),
                 None => pressure.push(Pressure { span, vector, scalar }),
             }
         }
-        let spill = wanted.map(|count| 4 * count.saturating_sub(conditions.register_budget));
+        let budget = conditions.register_budget;
+        // Over the budget, each live value is spilled whole, whatever its fitted weight.
+        let live = u64::from(most_live(&self.points.scheduled, &[Term::Varying]));
+        let spill = wanted.map(|count| if count > budget { 4 * (count.max(live) - budget) } else { 0 });
         Usage {
-            vector_registers: wanted.map(|count| count.min(conditions.register_budget)),
+            vector_registers: wanted.map(|count| count.min(budget)),
             scalar_registers: scalar.map(|(_, peak)| peak),
             scratch_bytes: Some(self.frame_bytes().combine(spill, u64::saturating_add)),
             spill_bytes: Some(spill),
@@ -109,15 +147,17 @@ impl Demand {
         }
     }
 
-    /// The registers at each point, and at the peak.
-    fn count(&self, formula: &Formula, goal: u64, uncertainty: f32) -> (Vec<u64>, Figure) {
-        let evaluate = formula.evaluator(goal);
-        let exact: Vec<f32> = self.points.iter().map(|(_, point)| evaluate(point)).collect();
-        let peak = exact.iter().copied().fold(1.0, f32::max);
-        let [low, high] = formula.ranges[Formula::class_of(peak)];
+    /// The registers at each point, scaled so that they peak at the kernel's, and the kernel's. `uncertainty` is a
+    /// factor that widens the range each way.
+    fn count(&self, formula: &Formula, uncertainty: f32) -> (Vec<u64>, Figure) {
+        let (total, live): (_, Vec<f32>) =
+            (formula.count(&self.points), self.points.scheduled.iter().map(formula.evaluator()).collect());
+        let peak = live.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+        let [low, high] = formula.ranges[Formula::class_of(total)];
         let whole = |count: f32| (count.round() as u64).max(1);
-        let figure = Figure::estimated(whole(peak), whole(peak * low / uncertainty), whole(peak * high * uncertainty));
-        (exact.into_iter().map(whole).collect(), figure)
+        let figure =
+            Figure::estimated(whole(total), whole(total * low / uncertainty), whole(total * high * uncertainty));
+        (live.into_iter().map(|count| whole(count / peak * total)).collect(), figure)
     }
 
     /// Variables that are not live together can share memory, and a compiler may keep a small one in registers.

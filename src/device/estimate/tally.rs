@@ -12,37 +12,25 @@ use super::code::WORD;
 pub enum Term {
     /// 1, for what a compiler reserves.
     Base,
-    /// This and the next four are the live values of a [`super::code::Class`].
+    /// This and the next five are the live values of a [`super::code::Class`].
     Varying,
     Uniform,
     Scalar,
     Argument,
     /// With the masks that divergent branches save.
     Mask,
+    Unfinished,
     /// What the node's own expansion needs.
     Working,
     /// The results of the divergent regions around the node.
     Merging,
-    /// The addresses that the loops around it compute, which strength reduction carries between iterations.
-    Walking,
-    /// Loads from global memory that are in flight if each is issued as early as it can be. This and the rest only
-    /// hide latency, so a scheduler gives them up rather than lose a wave.
-    EarlyLoads,
-    /// The same for local memory.
-    EarlyLocalLoads,
-    /// The addresses of stores, computed ahead.
-    EarlyAddresses,
-    /// The expansions beside this one that do not depend on it, as on the lanes of a vector.
-    Interleaved,
-    /// How many operations of the basic block can run side by side, on average.
-    Parallel,
-    /// The loads of later iterations, if the loop is unrolled in part.
-    Unrolled,
+    /// 1 where the node adds up a 64-bit address, whose operands cannot be overwritten half by half.
+    Address,
+    /// 1 where it accesses an image, whose coordinates must be in consecutive registers.
+    Image,
 }
 
-pub const TERM_COUNT: usize = Term::Unrolled as usize + 1;
-/// The terms from this index on only hide latency.
-pub const FIRST_OPTIONAL: usize = Term::EarlyLoads as usize;
+pub const TERM_COUNT: usize = Term::Image as usize + 1;
 
 /// By [`Term`].
 pub type Point = [f32; TERM_COUNT];
@@ -66,10 +54,11 @@ impl Tally {
         }
     }
 
-    pub fn points(&self) -> impl Iterator<Item = Point> {
-        self.changes[..self.changes.len() - 1].iter().scan([0; TERM_COUNT], |sums, change| {
+    pub fn points(&self) -> Vec<Point> {
+        let points = self.changes[..self.changes.len() - 1].iter().scan([0; TERM_COUNT], |sums, change| {
             *sums = std::array::from_fn(|term| sums[term] + change[term]);
             Some(sums.map(|width| width as f32 / WORD as f32))
-        })
+        });
+        points.collect()
     }
 }

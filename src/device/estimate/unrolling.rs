@@ -1,24 +1,42 @@
-//! Which loops LLVM unrolls for AMD GPUs, in full and in part.
+//! Which loops a compiler unrolls, in full and in part. The thresholds in full are LLVM's for AMD GPUs, and the other
+//! vendors' counts are no better with others.
 
 use rustc_hash::FxHashSet;
 
+use super::backend::Vendor;
+use super::costs::{self, Setting};
+use super::counter::Counter;
 use clscope_compiler::ir::*;
-use clscope_compiler::passes::{Copier, Unrolling};
+use clscope_compiler::passes::Unrolling;
 
 pub const FULL: Unrolling = Unrolling {
     threshold: 300,
     private_array_threshold: 2700,
     local_array_threshold: 1000,
     earned_threshold,
-    counts_resizing: true,
+    size_of: size_once_unrolled,
 };
 const BRANCH_BONUS: usize = 200;
 /// The size that a loop is unrolled in part to, and the most where a pragma asks for it.
 const PARTIAL_SIZE: usize = 150;
-const MAX_PARTIAL_SIZE: usize = 2000;
-/// The most copies when the number of iterations is known, and when it is not.
-const COUNTED_COPIES: usize = 16;
-const UNCOUNTED_COPIES: usize = 8;
+const MAX_PARTIAL_SIZE: usize = 4000;
+/// A loop's counter, its comparison and its branch are not copied.
+const OVERHEAD: usize = 3;
+/// The most copies when the number of iterations is not known.
+const AMD_COPIES: usize = 8;
+const NVIDIA_COPIES: usize = 4;
+/// NVIDIA unrolls a loop up to this size twice: in its front end, and again in its assembler.
+const TWICE_UNROLLED_SIZE: usize = 25;
+
+/// A sum with a constant ends up in the offset of a load or store.
+fn size_once_unrolled(function: &Function, instruction: &Instruction) -> usize {
+    match instruction.op {
+        Op::Binary(BinaryOp::Add) if function.as_constant(instruction.operands[1]).is_some() => 0,
+        // LLVM expands it only after unrolling.
+        Op::Binary(op) if op.divides_integers() => 1,
+        _ => costs::size(function, instruction, Setting::default()),
+    }
+}
 
 /// How a loop's own instructions, outside its inner loops, use what changes from one iteration to the next.
 struct Shape<'a> {
@@ -28,14 +46,7 @@ struct Shape<'a> {
     indexes_local: bool,
 }
 
-impl<'a> Shape<'a> {
-    fn of(function: &'a Function, body: &Block) -> Self {
-        let changing = body.parameters.iter().copied().collect();
-        let mut shape = Self { function, changing, branches: 0, indexes_local: false };
-        shape.survey(body);
-        shape
-    }
-
+impl Shape<'_> {
     fn survey(&mut self, block: &Block) {
         for Instruction { op, operands, results, blocks, .. } in &block.instructions {
             let changes = operands.iter().any(|operand| self.changing.contains(operand));
@@ -60,77 +71,50 @@ impl<'a> Shape<'a> {
 }
 
 /// The size up to which a loop is unrolled in full. LLVM raises it for each branch on the counter, which unrolling may
-/// remove.
+/// remove, and for a changing index into local memory, whose accesses it may then join.
 fn earned_threshold(function: &Function, body: &Block) -> usize {
-    (FULL.threshold + BRANCH_BONUS * Shape::of(function, body).branches).min(FULL.private_array_threshold)
+    let changing = body.parameters.iter().copied().collect();
+    let mut shape = Shape { function, changing, branches: 0, indexes_local: false };
+    shape.survey(body);
+    let for_branches = (FULL.threshold + BRANCH_BONUS * shape.branches).min(FULL.private_array_threshold);
+    for_branches.max(if shape.indexes_local { FULL.local_array_threshold } else { 0 })
 }
 
-/// Unrolls innermost loops partly, so that they run several iterations for each test. Returns whether any loop changed.
-/// The remainder loop that a compiler adds needs no more registers, and is left out, so the result is fit only for
-/// counting registers.
-pub fn unroll_in_part(function: &mut Function) -> bool {
-    let (mut body, mut changed) = (std::mem::take(&mut function.body), false);
-    body.visit_blocks_mut(&mut |block| {
-        for region in &mut block.instructions {
-            if let Some((test, copies)) = plan(function, region) {
-                repeat_body(function, region, test, copies);
-                changed = true;
+/// Whether it is an index into a `local` array or argument itself, and not into a pointer that was derived from one.
+fn indexes_local_array(function: &Function, Instruction { op, operands, .. }: &Instruction) -> bool {
+    let (Op::Offset { .. }, &[array, index]) = (op, &operands[..]) else { return false };
+    let is_named = function.definition(array) != Definition::Computed || function.body.parameters.contains(&array);
+    is_named && function.ty(array) == Type::Pointer(AddressSpace::Local) && function.as_constant(index).is_none()
+}
+
+/// How many iterations of a loop run for each test. `size` is that of its body.
+pub fn copies(function: &Function, region: &Instruction, counter: &Counter, size: usize, vendor: Vendor) -> usize {
+    let (Op::Loop { unroll, .. }, body) = (&region.op, &region.blocks[0]) else { return 1 };
+    let size = size.saturating_sub(OVERHEAD).max(1);
+    let most = if vendor == Vendor::Nvidia { NVIDIA_COPIES } else { AMD_COPIES };
+    let fitting = most.min(1 << (PARTIAL_SIZE / size).max(1).ilog2());
+    // A remainder loop would let work-items meet at different barriers.
+    let uncounted = if body.any(&|inner| inner.op.synchronizes()) { 1 } else { fitting };
+    let has_constant_step = function.as_constant(counter.step).is_some();
+    let copies = match (*unroll, counter.trips(function)) {
+        _ if vendor == Vendor::Intel || counter.is_stepped_resized => 1,
+        (UnrollHint::By(count), _) => count as usize,
+        _ if body.any(&|inner| inner.op.is_loop()) => 1,
+        (_, Some(trips)) => (2..=PARTIAL_SIZE / size).rfind(|&count| trips % count as u64 == 0).unwrap_or(uncounted),
+        _ if vendor == Vendor::Nvidia => {
+            // A signed counter cannot wrap, so its trips can be worked out at run time whatever its step.
+            let is_signed = matches!(counter.comparison, Comparison::SLt | Comparison::SLe);
+            let is_straight = body.instructions.iter().filter(|inner| !inner.blocks.is_empty()).count() == 1;
+            match *unroll == UnrollHint::Full || has_constant_step || is_signed && !counter.is_compared_resized {
+                true if is_straight && size <= TWICE_UNROLLED_SIZE => uncounted * uncounted,
+                true => uncounted,
+                false => 1,
             }
         }
-    });
-    function.body = body;
-    changed
-}
-
-/// The position of the `if` that ends the loop, and how many copies to make.
-fn plan(function: &Function, region: &Instruction) -> Option<(usize, usize)> {
-    let Op::Loop { label, unroll } = region.op else { return None };
-    let body = &region.blocks[0];
-    let test = body.instructions.iter().position(|it| it.any_jump(&|jump| jump == Jump::Break(label)))?;
-    let (branch, before) = (&body.instructions[test], &body.instructions[..test]);
-    let only_leaves = matches!(branch.op, Op::If(_))
-        && branch.results.is_empty()
-        && branch.blocks.iter().all(|arm| arm.instructions.is_empty());
-    let comparison = before.iter().rfind(|it| it.results == branch.operands).filter(|_| only_leaves)?;
-    let counter = body.parameters.iter().position(|parameter| comparison.operands.contains(parameter))?;
-    let is_constant = |value: &Value| function.as_constant(*value).is_some();
-    let next = body.instructions.iter().rfind(|it| it.results.first() == body.exit.values.get(counter))?;
-    if next.op != Op::Binary(BinaryOp::Add)
-        || body.exit.jump != Jump::Continue(label)
-        || body.any(&|inner| inner.op.is_loop())
-    {
-        return None;
-    }
-    let has_constant_trips = is_constant(&region.operands[counter])
-        && [comparison, next].iter().all(|it| it.operands.iter().any(is_constant));
-    let size = body.size();
-    let fitting = 1 << (PARTIAL_SIZE / size).max(1).ilog2();
-    let copies = match unroll {
-        UnrollHint::By(count) => count as usize,
-        _ if has_constant_trips && unroll == UnrollHint::None => fitting.min(COUNTED_COPIES),
-        _ if body.any(&|inner| inner.op.synchronizes()) => 1,
-        UnrollHint::Full => UNCOUNTED_COPIES,
-        _ if Shape::of(function, body).indexes_local => fitting.min(UNCOUNTED_COPIES),
+        _ if !has_constant_step => 1,
+        (UnrollHint::Full, _) => uncounted,
+        _ if body.any(&|inner| indexes_local_array(function, inner)) => uncounted,
         _ => 1,
     };
-    let copies = copies.min(MAX_PARTIAL_SIZE / size);
-    (copies > 1).then_some((test, copies))
-}
-
-fn repeat_body(function: &mut Function, region: &mut Instruction, test: usize, copies: usize) {
-    let Op::Loop { label, unroll } = &mut region.op else { return };
-    *unroll = UnrollHint::By(1);
-    let mut body = std::mem::take(&mut region.blocks[0]);
-    let parameters = region.operands.iter().map(|&first| function.new_value(function.ty(first))).collect::<Values>();
-    let (mut arguments, mut iterations) = (parameters.clone(), Vec::new());
-    for index in 0..copies {
-        let (mut copy, iteration) = (Copier::within(function).apply(&body, &arguments), function.new_label());
-        copy.redirect(Jump::Continue(*label), Jump::Break(iteration));
-        arguments = parameters.iter().map(|&it| function.new_value(function.ty(it))).collect();
-        iterations.push(Instruction::region(Op::Scope(iteration), &[], &arguments, vec![copy], region.span));
-        if index == 0 {
-            body.instructions.remove(test);
-        }
-    }
-    region.blocks[0] = Block { parameters, ..Block::new(iterations, Exit::new(Jump::Continue(*label), &arguments)) };
+    copies.min(MAX_PARTIAL_SIZE / size).max(1)
 }

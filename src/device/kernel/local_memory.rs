@@ -16,7 +16,7 @@ const WORD_BYTES: u64 = 4;
 /// The alignment of `long16`. ROCm rounds the static part and each argument's start up to it.
 const WIDEST_ALIGNMENT: u64 = 128;
 /// Intel's compiler starts each variable at a multiple of this.
-const INTEL_VARIABLE_ALIGNMENT: u64 = 32;
+pub(super) const INTEL_VARIABLE_ALIGNMENT: u64 = 32;
 /// Intel's driver rounds its sizes up to this.
 const INTEL_GRANULE: u64 = 1024;
 

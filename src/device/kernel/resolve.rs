@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
+use super::local_memory::INTEL_VARIABLE_ALIGNMENT;
 use super::{Declaration, KernelModel, Overrides};
-use crate::estimate::{KernelEstimator, register_goal};
+use crate::estimate::KernelEstimator;
 use crate::usage::{Conditions, Estimator, Usage};
 use crate::{Driver, Figure, Origin, Profile, SizeChoice};
 use clscope_compiler::Language;
@@ -18,6 +19,8 @@ const MAX_EMULATED_SUB_GROUP: u64 = 128;
 const SPECIAL_SCALAR_REGISTERS: u64 = 6;
 /// Since sm_30, an NVIDIA GPU checks a group's registers as if its warps were spread over this many partitions.
 const NVIDIA_PARTITIONS: u64 = 4;
+/// The goal where we do not know how registers decide occupancy.
+const DEFAULT_REGISTER_GOAL: u64 = 32;
 const WEBGPU_VARIABLE_GRANULE: u64 = 16;
 /// Copying this much of a kernel's constant data takes as long as analysing one instruction.
 const BYTES_PER_INSTRUCTION: usize = 4096;
@@ -141,8 +144,11 @@ impl Resolver<'_> {
 
     /// WebGPU counts each `workgroup` variable of a shader on its own. Translation merges those of OpenCL C.
     fn variable_granule(&self) -> u64 {
-        let is_shader = self.profile.driver == Driver::WebGpu && self.overrides.language == Some(Language::Wgsl);
-        if is_shader { WEBGPU_VARIABLE_GRANULE } else { 1 }
+        match self.profile.driver {
+            Driver::WebGpu if self.overrides.language == Some(Language::Wgsl) => WEBGPU_VARIABLE_GRANULE,
+            Driver::Neo => INTEL_VARIABLE_ALIGNMENT,
+            _ => 1,
+        }
     }
 
     /// Whether the kernel runs as a shader that we write.
@@ -193,16 +199,22 @@ impl Resolver<'_> {
         })
     }
 
-    /// Intel's compilers try each width, and keep the widest that does not spill.
+    /// Intel's compilers try each width that they expect to pay, and keep the widest that does not spill.
     fn widest_size_that_fits(&self) -> u64 {
         let groups = &self.profile.sub_groups;
-        let [narrowest, _] = groups.bounds();
+        let [narrowest, widest] = groups.bounds();
         let given = self.overrides.registers.map(|counts| counts.vector);
         let Some(needed) = given.or_else(|| Some(self.estimate(narrowest)?.vector_registers.value)) else {
             return groups.size;
         };
+        let architecture = self.profile.architecture.as_deref().unwrap_or_default();
+        let tried = match &self.subject.estimator {
+            _ if self.profile.driver != Driver::Neo => widest,
+            _ if self.has_option("-cl-opt-disable") => narrowest,
+            estimator => estimator.as_ref().and_then(|it| it.widest_sub_group(architecture)).unwrap_or(widest),
+        };
         let fits = |size: &u64| self.profile.registers_at(*size).is_some_and(|registers| needed <= registers.max);
-        groups.sizes.iter().copied().rfind(fits).unwrap_or(narrowest)
+        groups.sizes.iter().copied().rfind(|size| *size <= tried && fits(size)).unwrap_or(narrowest)
     }
 
     /// The largest group that the kernel is compiled for.
@@ -243,24 +255,36 @@ impl Resolver<'_> {
     fn estimate(&self, sub_group_size: u64) -> Option<Usage> {
         let registers = self.profile.registers_at(sub_group_size)?;
         let largest_group = self.largest_group().value;
-        let mut budget = registers.max;
-        if let (true, Some(file), Some(simds)) = (self.compiles_to_fit(), registers.file, self.simds()) {
-            // The second of `__launch_bounds__` counts blocks for NVIDIA, and waves on each SIMD for AMD.
-            let least = self.subject.declaration.cuda.as_ref().and_then(|cuda| cuda.min_blocks).map_or(1, u64::from);
-            let (groups, waves) = if self.profile.driver == Driver::Nvidia { (least, 1) } else { (1, least) };
-            let waves = (groups.max(1) * largest_group.div_ceil(sub_group_size)).div_ceil(simds).max(waves).max(1);
-            budget = budget.min(file / waves / registers.granule * registers.granule);
-        }
+        let waves_in_group = largest_group.div_ceil(sub_group_size);
+        let share = |waves: u64| Some(registers.file? / waves.max(1) / registers.granule * registers.granule);
+        // The second of `__launch_bounds__` counts blocks for NVIDIA, and waves on each SIMD for AMD.
+        let least = self.subject.declaration.cuda.as_ref().and_then(|cuda| cuda.min_blocks).map(u64::from);
+        let (groups, waves) = if self.profile.driver == Driver::Nvidia { (least, None) } else { (None, least) };
+        let simds = self.simds().filter(|_| self.compiles_to_fit());
+        let needed = simds.map(|simds| (groups.unwrap_or(1).max(1) * waves_in_group).div_ceil(simds));
+        let caps = [needed.max(waves).and_then(share), self.requested_register_cap()];
+        let budget = caps.into_iter().flatten().fold(registers.max, u64::min).max(1);
+        // Told how many blocks to fit, nvcc takes all the registers that those leave.
+        let goal = if groups.is_some() { Some(budget) } else { self.most_waves(waves_in_group).and_then(share) };
         self.subject.estimator.as_ref()?.estimate(&Conditions {
             driver: self.profile.driver,
             architecture: self.profile.architecture.as_deref(),
             registers: &registers,
             sub_group_size,
             largest_group,
-            register_budget: budget.min(self.requested_register_cap().unwrap_or(budget)).max(1),
-            register_goal: register_goal(self.profile, sub_group_size),
+            register_budget: budget,
+            register_goal: goal.unwrap_or(DEFAULT_REGISTER_GOAL).min(budget),
             build_options: &self.overrides.build_options,
         })
+    }
+
+    /// The waves on a SIMD that the compiler aims for. AMD's knows that local memory may leave room for fewer.
+    fn most_waves(&self, waves_in_group: u64) -> Option<u64> {
+        let unit = self.profile.unit.as_ref()?;
+        let bytes: u64 = self.subject.declaration.local_variables.iter().map(|variable| variable.size).sum();
+        let groups = unit.local_memory.checked_div(bytes).filter(|_| self.profile.driver == Driver::Rocm);
+        let waves = groups.map(|groups| groups.saturating_mul(waves_in_group).div_ceil(unit.simds));
+        Some(waves.map_or(unit.waves_per_simd, |waves| waves.min(unit.waves_per_simd)))
     }
 
     fn requested_register_cap(&self) -> Option<u64> {
