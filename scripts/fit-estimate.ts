@@ -11,7 +11,8 @@ import { writeTunedPrograms } from "./lib/tuned/index.js";
 await main(async () => {
   await setUpRust();
   const programs = [...writeTunedPrograms("cl"), ...writeTunedPrograms("cu")];
-  for (const fetch of [fetchCorpus, fetchExtraPrograms, fetchClblast, fetchCudaCorpus]) programs.push(...(await fetch()));
+  for (const fetch of [fetchCorpus, fetchExtraPrograms, fetchClblast, fetchCudaCorpus])
+    programs.push(...(await fetch()));
   const index = join(cache, "corpus/index-fit.json");
   writeWhole(index, JSON.stringify(programs));
   const example = ["--profile=quick", "--example=fit_estimate"];

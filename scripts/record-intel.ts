@@ -32,7 +32,10 @@ function compile(device: string, { path, options }: CorpusProgram): object[] {
   const cwd = mkdtempSync(join(tmpdir(), "ocloc-"));
   try {
     const args = ["compile", "-q", "-file", path, "-device", device, "--format", "zebin", "-options", `-w ${options}`];
-    const { status } = spawnSync("ocloc", [...args, "-output", "out", "-output_no_suffix"], { cwd, timeout: TIMEOUT_MS });
+    const { status } = spawnSync("ocloc", [...args, "-output", "out", "-output_no_suffix"], {
+      cwd,
+      timeout: TIMEOUT_MS,
+    });
     return status === 0 ? kernelsOf(readFileSync(join(cwd, "out"), "latin1")) : [];
   } finally {
     rmSync(cwd, { recursive: true });

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inspectProgram, recorded } from "./support/corpus.mjs";
+import { inspectProgram, programs, recorded } from "./support/corpus.mjs";
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const share = (items, passes) => items.filter(passes).length / items.length;
@@ -45,7 +45,7 @@ function assertInRange(pairs, query) {
 for (const target of ["gfx906", "gfx1030", "gfx1100"]) {
   test(`registers, local memory and occupancy on ${target}`, async () => {
     const pairs = await compareWith("clang.jsonl", `amd-${target}`, (kernel) => kernel.amd[target]);
-    assertRegisters(pairs, 0.15);
+    assertRegisters(pairs, 0.12);
     assertInRange(pairs, "CL_KERNELINFO_USED_LDS_SIZE");
     if (target === "gfx906") {
       const limited = pairs.filter(({ truth }) => truth.occupancy < 10);
@@ -57,6 +57,17 @@ for (const target of ["gfx906", "gfx1030", "gfx1100"]) {
 test("registers and local memory on sm86", async () => {
   const answerOf = (kernel) => ({ vgprs: kernel.registers.sm86, lds: kernel.localMemSize });
   const pairs = await compareWith("nvidia.jsonl", "nvidia-sm86", answerOf);
-  assertRegisters(pairs, 0.2);
+  assertRegisters(pairs, 0.13);
   assertInRange(pairs, "CL_KERNEL_LOCAL_MEM_SIZE");
+});
+
+test("sub-group sizes on Xe-LP", async () => {
+  const pairs = [];
+  for (const { id, kernels } of recorded("ocloc-tgllp.jsonl").filter(({ id }) => programs.has(id))) {
+    for (const ours of kernels.length > 0 ? (await inspectProgram(id, "intel-xe-lp")).kernels : []) {
+      pairs.push([ours.subGroups.size.value, kernels.find(({ name }) => name === ours.name).intel.simd]);
+    }
+  }
+  const right = share(pairs, ([ours, theirs]) => ours === theirs);
+  assert.ok(pairs.length > 600 && right >= 0.92, `${right} of ${pairs.length}`);
 });

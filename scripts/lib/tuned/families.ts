@@ -184,9 +184,18 @@ function gather({ pick, T, unroll, head }: Style): string {
 function stream({ pick, T, unroll, head }: Style): string {
   const [x, count] = [pick(64, 128, 256, 1024), pick(1, 2, 4, 8, 16)];
   const at = pick(`i * ${count} + p`, `i + p * ${x}`, "i + p * n", `(i + p * ${x}) * n + LX`);
-  const value = pick("a[j]", "a[j] * scale + b[j]", "a[j] / b[j]", "sqrt(a[j]) * log(b[j])", "a[j] + a[j + n] + b[j - 1]");
+  const value = pick(
+    "a[j]",
+    "a[j] * scale + b[j]",
+    "a[j] / b[j]",
+    "sqrt(a[j]) * log(b[j])",
+    "a[j] + a[j + n] + b[j - 1]",
+  );
   const each = (body: string): string => `${unroll} ${loop("p", count)} { int j = ${at}; ${body} }`;
-  const body = pick(each(`out[j] = ${value};`), `${T} v[${count}]; ${each(`v[p] = ${value};`)} ${each("out[j] += v[p];")}`);
+  const body = pick(
+    each(`out[j] = ${value};`),
+    `${T} v[${count}]; ${each(`v[p] = ${value};`)} ${each("out[j] += v[p];")}`,
+  );
   return `${head(x, 1, ["a", "b"], ["out"], `int n, int m, ${T} scale`)} {
     ${pick("int i = GLOBAL_X;", "for (int i = GLOBAL_X; i < m; i += n)")} { ${body} }
   }`;
