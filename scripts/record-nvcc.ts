@@ -22,7 +22,7 @@ function compile(path: string, architecture: string): Map<string, { registers: n
   );
 }
 
-await main(async () => {
+await main(() => {
   recordMissing("nvcc-tuned.jsonl", writeTunedPrograms("cu"), ({ path }) => {
     const kernels = new Map<string, object>();
     for (const [target, architecture] of Object.entries(TARGETS)) {

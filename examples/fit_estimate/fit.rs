@@ -27,14 +27,15 @@ const INTEL: Terms = &[(Varying, 1.0), (Uniform, 0.06), (Scalar, 0.06), (Working
 /// Nor can its range be measured. This is about AMD's, and the model widens it.
 const INTEL_RANGE: [f32; 2] = [0.8, 1.3];
 const MAX_INTEL_BASE: u8 = 16;
-const INTEL_FACTORS: [f32; 5] = [0.8, 0.9, 1.0, 1.1, 1.2];
 /// Under any likely weights, a point below this share of the peak under the guessed ones is not the peak.
 const NEAR_PEAK: f32 = 0.7;
 
-/// The share of the kernels that a range holds, before its ends are rounded to whole registers.
-const COVERAGE: f64 = 0.84;
+/// The share of the kernels, by weight, that a range holds, before its ends are rounded to whole registers.
+const COVERAGE: f64 = 0.85;
 /// An error beyond this counts less and less: it comes from a choice that we missed, which no weight mends.
 const OUTLIER: f64 = 0.3;
+/// A live value takes about a register. A fit to mostly small kernels would trade some of that for other terms.
+const MIN_VARYING_WEIGHT: f64 = 0.9;
 const STEPS: usize = 20;
 /// An error below this counts as its square, which keeps the steps finite.
 const SMOOTHING: f64 = 0.05;
@@ -76,7 +77,7 @@ pub fn candidates(all: &Points) -> [Points; 2] {
             }
             kept
         };
-        Points { as_written: prune(&all.as_written), scheduled: prune(&all.scheduled), limit: all.limit }
+        Points { as_written: prune(&all.as_written), scheduled: prune(&all.scheduled), ..*all }
     })
 }
 
@@ -105,15 +106,14 @@ pub fn calibrate(samples: &[&Sample], profile: &Profile) -> Calibration {
     Calibration { vector: solve(true, registers.max), scalar: registers.scalar_max.map(|most| solve(false, most)) }
 }
 
-/// Finds the registers that Intel's compiler reserves, and the factor on the live ones, that give the most kernels
-/// their sub-group size.
+/// Finds the registers that Intel's compiler reserves: the number that gives the most kernels their sub-group size.
 fn for_sub_group_sizes(samples: &[&Sample], profile: &Profile) -> Formula {
     let (mut formula, sizes) = (guessed(INTEL), &profile.sub_groups.sizes);
     let limits: Vec<u64> = sizes.iter().map(|&size| profile.registers_at(size).map_or(0, |it| it.max)).collect();
     let live: Vec<f32> = samples.iter().map(|sample| formula.count(&sample.candidates[0])).collect();
-    let right = |&(base, factor): &(f32, f32)| {
+    let right = |&base: &u8| {
         let is_right = |(sample, live): &(&&Sample, &f32)| {
-            let needed = (base + factor * **live).round() as u64;
+            let needed = (f32::from(base) + **live).round() as u64;
             let fits =
                 |(size, limit): &(&u64, &u64)| needed <= **limit && **size <= sample.widest_sub_group.unwrap_or(**size);
             let size = sizes.iter().zip(&limits).rfind(fits).map_or(sizes[0], |(size, _)| *size);
@@ -121,10 +121,7 @@ fn for_sub_group_sizes(samples: &[&Sample], profile: &Profile) -> Formula {
         };
         samples.iter().zip(&live).filter(is_right).count()
     };
-    let grid = (0..=MAX_INTEL_BASE).flat_map(|base| INTEL_FACTORS.map(|factor| (f32::from(base), factor)));
-    let (base, factor) = grid.max_by_key(right).expect("the grid is not empty");
-    formula.weights.values_mut().for_each(|weight| *weight = two_decimals((*weight * factor).into()) as f32);
-    formula.weights.insert(Base, base);
+    formula.weights.extend((0..=MAX_INTEL_BASE).max_by_key(right).map(|base| (Base, f32::from(base))));
     formula
 }
 
@@ -132,13 +129,19 @@ fn two_decimals(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
 }
 
-/// The factors between which [`COVERAGE`] of the true counts lie, given the logarithms of truth over estimate.
-fn narrowest_range(mut errors: Vec<f64>) -> [f32; 2] {
-    errors.sort_by(f64::total_cmp);
-    let held = (COVERAGE * errors.len() as f64).ceil() as usize;
-    let ranges = errors.windows(held).map(|window| [window[0], window[held - 1]]);
-    let narrowest = ranges.min_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
-    narrowest.expect("each class has kernels").map(|error| two_decimals(error.exp()) as f32)
+/// The factors between which [`COVERAGE`] of the true counts lie, given the logarithm of each truth over its estimate,
+/// and its weight. As much is left out above as below.
+fn central_range(mut errors: Vec<(f64, f64)>) -> [f32; 2] {
+    errors.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let total: f64 = errors.iter().map(|(_, weight)| weight).sum();
+    [(1.0 - COVERAGE) / 2.0, (1.0 + COVERAGE) / 2.0].map(|share| {
+        let mut below = 0.0;
+        let end = errors.iter().find(|(_, weight)| {
+            below += weight;
+            below >= share * total
+        });
+        two_decimals(end.expect("each class has kernels").0.exp()) as f32
+    })
 }
 
 impl Problem<'_> {
@@ -160,6 +163,10 @@ impl Problem<'_> {
         self.observations.iter().map(|it| (it.count / estimate(it.points)).ln()).collect()
     }
 
+    fn least(&self, index: usize) -> f64 {
+        if self.terms.get(index).is_some_and(|&(term, _)| term == Varying) { MIN_VARYING_WEIGHT } else { 0.0 }
+    }
+
     fn loss(&self, errors: &[f64]) -> f64 {
         self.observations
             .iter()
@@ -174,7 +181,7 @@ impl Problem<'_> {
         for _ in 0..STEPS {
             let step = self.step(&parameters, &errors, damping);
             let tried: Vec<f64> =
-                parameters.iter().zip(step).map(|(value, change)| (value + change).max(0.0)).collect();
+                step.iter().enumerate().map(|(at, change)| (parameters[at] + change).max(self.least(at))).collect();
             let tried_errors = self.errors(&tried);
             if self.loss(&tried_errors) < self.loss(&errors) {
                 (parameters, errors, damping) = (tried, tried_errors, damping / 3.0);
@@ -187,7 +194,14 @@ impl Problem<'_> {
         let range = |class: usize| {
             let is_member =
                 |(it, error): &(&Observation, &f64)| Formula::class_of((it.count / error.exp()) as f32) == class;
-            narrowest_range(self.observations.iter().zip(&errors).filter(is_member).map(|(_, error)| *error).collect())
+            central_range(
+                self.observations
+                    .iter()
+                    .zip(&errors)
+                    .filter(is_member)
+                    .map(|(it, error)| (*error, it.weight))
+                    .collect(),
+            )
         };
         Formula { ranges: [0, 1].map(range), ..self.formula(&parameters) }
     }
@@ -208,8 +222,8 @@ impl Problem<'_> {
         let product = |a: &[f64], b: &[f64]| weights.iter().zip(a).zip(b).map(|((w, a), b)| w * a * b).sum::<f64>();
         let equation = |(index, row): (usize, &Vec<f64>)| {
             let mut equation: Vec<f64> = slopes.iter().map(|column| product(row, column)).collect();
-            // A weight that is at 0 and is pushed lower stays out of the step.
-            let is_held = parameters[index] == 0.0 && product(row, errors) < 0.0;
+            // A weight that is at its least and is pushed lower stays out of the step.
+            let is_held = parameters[index] == self.least(index) && product(row, errors) < 0.0;
             equation[index] += if is_held { 1e12 } else { damping * (equation[index] + 1.0) };
             equation.push(product(row, errors));
             equation

@@ -9,7 +9,7 @@ import { root } from "./paths.js";
 export class ScriptError extends Error {}
 
 /** Runs a script's body, and turns a `ScriptError` into its message and exit status 1. */
-export async function main(body: () => Promise<void>): Promise<void> {
+export async function main(body: () => Promise<void> | void): Promise<void> {
   try {
     await body();
   } catch (error) {

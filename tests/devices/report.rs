@@ -60,7 +60,8 @@ fn on_every_device_estimates_and_only_estimates_have_a_range() {
         }
         assert_eq!((&kernel["launch"], &kernel["dimensions"]), (&json!({"local": [10, 5], "error": null}), &json!(2)));
         let memory = ["static", "arguments", "padding", "total"].map(|part| kernel["localMemory"][part].clone());
-        assert_eq!(memory, [3, 800, 13, 816], "{device}");
+        let pads_variables = device.starts_with("intel") && device != "intel-gen7";
+        assert_eq!(memory, if pads_variables { [32, 800, 0, 832] } else { [3, 800, 13, 816] }, "{device}");
     }
 }
 

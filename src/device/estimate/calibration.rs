@@ -9,6 +9,8 @@ use super::tally::{Point, TERM_COUNT, Term};
 
 /// About a quarter of real kernels take more registers than this.
 const LARGE_COUNT: f32 = 22.0;
+/// A compiler finds no use for more spare registers than this.
+const MAX_SPARE: f32 = 32.0;
 
 static FITTED: LazyLock<BTreeMap<String, Calibration>> =
     LazyLock::new(|| serde_json::from_str(include_str!("calibration.json")).expect("a test reads the constants"));
@@ -38,6 +40,8 @@ pub struct Points {
     pub scheduled: Vec<Point>,
     /// The registers that the scheduler aimed to stay within.
     pub limit: u64,
+    /// The fewest that the kernel can have, however little is live.
+    pub least: u64,
 }
 
 impl Formula {
@@ -58,8 +62,8 @@ impl Formula {
         let evaluate = self.evaluator();
         let peak = |points: &[Point]| points.iter().map(&evaluate).fold(0.0, f32::max);
         let (as_written, scheduled) = (peak(&points.as_written), peak(&points.scheduled));
-        let spare = (points.limit as f32 - scheduled).min(scheduled / 2.0).max(0.0);
-        (as_written + self.scheduling * (scheduled - as_written) + self.spare * spare).max(1.0)
+        let spare = (points.limit as f32 - scheduled).min(scheduled / 2.0).clamp(0.0, MAX_SPARE);
+        (as_written + self.scheduling * (scheduled - as_written) + self.spare * spare).max(points.least.max(1) as f32)
     }
 }
 

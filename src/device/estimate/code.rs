@@ -95,6 +95,8 @@ pub struct Block {
     /// The vector width of the results of the block's region. Lanes that have left the region hold these while other
     /// lanes run the block.
     pub merging: u32,
+    /// How many loaded values have been hoisted out of it.
+    pub hoisted_loads: usize,
 }
 
 #[derive(Debug, Default)]

@@ -11,7 +11,7 @@ use super::{code_motion, costs, liveness, local_variables, select};
 use crate::Figure;
 use crate::usage::{Conditions, Pressure, ScratchVariable, Usage};
 use clscope_compiler::analysis::call_order;
-use clscope_compiler::ir::Module;
+use clscope_compiler::ir::{Module, Op};
 use clscope_compiler::options::BuildOptions;
 use clscope_compiler::source::Span;
 
@@ -21,6 +21,8 @@ const CONDITION_REGISTERS: u64 = 2;
 const ANGLE_REDUCTION_BYTES: u64 = 32;
 /// How far a frame's alignment and the compiler's own slots can take it past its variables.
 const FRAME_SLACK_BYTES: u64 = 32;
+/// On NVIDIA `printf` and `assert` are calls, whose convention takes this many registers.
+const CALLING_REGISTERS: u64 = 24;
 /// A larger function keeps its order, which bounds the time of a report on many devices.
 const MAX_SCHEDULED_NODES: usize = 50_000;
 /// Allocation takes about a tenth more registers than a schedule has live.
@@ -103,7 +105,9 @@ impl Demand {
             // A function that is called has its arguments in vector registers.
             callees[id.index()] =
                 WORD * most_live(&as_written, &[Term::Varying, Term::Uniform, Term::Argument, Term::Working]);
-            demand.points = Points { as_written, scheduled: liveness::points(&code, &order), limit };
+            let prints = backend.vendor == Vendor::Nvidia && function.body.any(&|it| matches!(it.op, Op::Printf(_)));
+            let least = if prints { CALLING_REGISTERS } else { demand.points.least };
+            demand.points = Points { as_written, scheduled: liveness::points(&code, &order), limit, least };
             demand.spans = order.iter().map(|node| node.span).collect();
             demand.borderline_bytes += arrays.bytes_in_registers();
             demand.in_scratch.extend(arrays.in_scratch);

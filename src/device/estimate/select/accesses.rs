@@ -18,6 +18,8 @@ const IMAGE_DESCRIPTOR_WORDS: u32 = 8;
 /// A larger copy is a loop.
 const MAX_COPY_WORDS: u32 = 16;
 const WIDEST_LOAD_BYTES: u32 = 16;
+/// NVIDIA keeps no value from global memory in a register while this many others are computed.
+const MAX_KEPT_DISTANCE: usize = 128;
 
 /// The [`Class::Version`] of each memory. Later versions are greater.
 pub struct Versions {
@@ -134,12 +136,17 @@ impl Selector<'_> {
     }
 
     fn load(&mut self, pointer: Value, results: &[Value]) {
-        let held = |(lane, &result): (usize, &Value)| self.available(self.contents_key(pointer, lane, result));
+        let (memory, address) = (self.memories.of(pointer), self.linear.form(pointer));
+        let (space, version) = (self.memories.space(memory), self.version_at(memory, address));
+        let may_forget = self.setting.is_nvidia && !self.memories.is_on_chip(pointer);
+        let oldest = if may_forget { self.code.registers.len().saturating_sub(MAX_KEPT_DISTANCE) } else { 0 };
+        let held = |(lane, &result): (usize, &Value)| {
+            let known = self.available(self.contents_key(pointer, lane, result));
+            known.filter(|known| known.register.is_none_or(|register| register as usize >= oldest))
+        };
         if let Some(held) = results.iter().enumerate().map(held).collect::<Option<Vec<_>>>() {
             return results.iter().zip(held).for_each(|(&result, known)| self.assign(result, known));
         }
-        let (memory, address) = (self.memories.of(pointer), self.linear.form(pointer));
-        let (space, version) = (self.memories.space(memory), self.version_at(memory, address));
         let (mut inputs, outputs) = (self.uses(&[pointer]), self.define_unknown(results));
         // NVIDIA's instructions read a kernel's arguments and constants in place.
         let is_fixed = inputs.iter().all(|&input| self.code.registers[input as usize].class == Class::Argument);

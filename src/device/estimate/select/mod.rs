@@ -28,6 +28,8 @@ use clscope_compiler::source::Span;
 const MAX_EXIT_DEPTH: u32 = 48;
 /// NVIDIA runs both arms of an `if` up to this size, under predicates.
 const MAX_PREDICATED_SIZE: usize = 20;
+/// NVIDIA hoists no more loaded values than this out of a loop.
+const MAX_HOISTED_LOADS: usize = 16;
 /// No loop is unrolled in part once the code has this many nodes.
 const MAX_NODES: usize = 200_000;
 
@@ -209,12 +211,16 @@ impl Selector<'_> {
         for (index, block) in self.code.enclosing(self.block).take_while(|&(index, _)| index > newest) {
             match node.kind {
                 Kind::Pure | Kind::Address if !node.splits => {}
+                Kind::Load(_) if self.setting.is_nvidia && block.hoisted_loads >= MAX_HOISTED_LOADS => break,
                 Kind::Load(_) if block.repeats || !block.diverges => {}
                 _ => break,
             }
             if block.repeats {
                 (node.leaves, home) = (index, block.parent);
             }
+        }
+        if matches!(node.kind, Kind::Load(_)) && node.leaves > 0 {
+            self.code.blocks[node.leaves as usize].hoisted_loads += node.outputs.len();
         }
         node.outputs.iter().for_each(|&output| self.homes[output as usize] = home);
         if node.ends_basic_block() {
@@ -242,7 +248,16 @@ impl Selector<'_> {
         let (parent, start) = (self.block, self.code.nodes.len() as u32);
         let depth = self.code.blocks.get(parent as usize).map_or(0, |parent| parent.depth + 1);
         self.block = self.code.blocks.len() as u32;
-        self.code.blocks.push(code::Block { parent, depth, start, end: u32::MAX, repeats, diverges, merging: 0 });
+        self.code.blocks.push(code::Block {
+            parent,
+            depth,
+            start,
+            end: u32::MAX,
+            repeats,
+            diverges,
+            merging: 0,
+            hoisted_loads: 0,
+        });
         self.block
     }
 
