@@ -39,6 +39,9 @@ fn add_spare(pages: usize) {
     }
 }
 
+// `realloc` and `dealloc` read a header that lies before the block. Where they are inlined beside the block's allocation,
+// LLVM takes that read to be out of bounds, and drops it.
+//
 // SAFETY: each call goes to `System` with its arguments unchanged.
 unsafe impl GlobalAlloc for GrowAhead {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -49,10 +52,12 @@ unsafe impl GlobalAlloc for GrowAhead {
         with_spare(|| unsafe { System.alloc_zeroed(layout) })
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         with_spare(|| unsafe { System.realloc(block, layout, size) })
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { System.dealloc(block, layout) }
     }
