@@ -81,8 +81,14 @@ describe("a prediction", () => {
   test("is made for every AMD, NVIDIA and Intel model, and refused for the others", async () => {
     for (const { id } of (await devices()).filter(({ kind }) => kind === "model")) {
       const predicting = predict(launch(COPY, { items: 64 * M }), { device: id });
-      if (!/^(amd|nvidia|intel)-/.test(id)) await assert.rejects(predicting, /no time can be predicted for/, id);
-      else assertNear((await predicting).ms.value, (512 * M) / (await exportProfile(id)).speed.memoryGBs / 1e6, 0.9);
+      if (!/^(amd|nvidia|intel)-/.test(id)) {
+        await assert.rejects(predicting, /no time can be predicted for/, id);
+        continue;
+      }
+      const [{ ms, limits }, { speed }] = [await predicting, await exportProfile(id)];
+      const memory = limits.find(({ bound }) => bound === "memory").ms;
+      assertNear(memory, (512 * M) / speed.memoryGBs / 1e6, 0.3);
+      assert.ok(ms.value >= memory, id);
     }
   });
 
