@@ -1,5 +1,6 @@
 //! CUDA and HIP through reports and launches. Each file under `programs` also compiles with nvcc, and its kernel asserts
-//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU. Those under `others` need HIP, PyTorch or the simulator.
+//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU. Those under `others` run only on the simulator, and two
+//! of them need HIP or PyTorch.
 
 mod addresses;
 mod files;
