@@ -21,7 +21,8 @@ impl Machine {
             return;
         }
         self.extra_cost += PRINTF_COST * self.active.len() as u64;
-        for lane in self.active.clone() {
+        for position in 0..self.active.len() {
+            let lane = self.active[position];
             if self.printed.len() <= MAX_PRINTF_TEXT_BYTES {
                 let text = self.format(printf, step, lane);
                 self.printed.extend(text);
