@@ -53,14 +53,10 @@ unsafe impl GlobalAlloc for GrowAhead {
     }
 
     #[inline(never)]
-    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         with_spare(|| unsafe { System.realloc(block, layout, size) })
     }
 
-    #[inline(never)]
-    // `System` reads a header that lies before the block. If that read is inlined where the block was allocated, LLVM
-    // takes it for one of uninitialised memory, and drops it.
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { System.dealloc(block, layout) }
