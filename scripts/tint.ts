@@ -2,7 +2,7 @@
 //
 // Translates the corpus's kernels and has Tint judge each shader. It fails if Tint rejects one, or if fewer than 97% of
 // the OpenCL C kernels translate, or 95% of the CUDA ones. The package must be built. The last line of output is a summary
-// in JSON.
+// in JSON. With `--cuda`, PATTERN chooses whole programs.
 
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -27,7 +27,7 @@ type Verdict = { outcome: "accepted" } | { outcome: "refused" | "rejected"; reas
 
 async function cudaKernels(): Promise<Kernel[]> {
   const kernels = [];
-  for (const program of await fetchCudaCorpus())
+  for (const program of (await fetchCudaCorpus()).filter(({ id }) => new RegExp(flags.only).test(id)))
     for (const name of (await reportsOn(program)).keys()) kernels.push({ program, name });
   return kernels;
 }

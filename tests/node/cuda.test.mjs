@@ -33,6 +33,32 @@ test("WebGPU refuses lanes that would meet across a branch", async () => {
   await assert.rejects(run(launchOf(source), { device }), /meet across the two ways/);
 });
 
+test("WebGPU follows pointers in structs and in buffers, and keeps variables", async () => {
+  const source = `struct Row { int length; float *items; };
+    __constant__ float scale;
+    __device__ float total = 1;
+    __global__ void k(Row row, float **more) {
+      if (float *other = more[threadIdx.x]) other[1] += row.items[threadIdx.x] * scale;
+      atomicAdd(&total, row.items[threadIdx.x] *= row.length);
+    }`;
+  const args = { row: { length: 3, items: [1, 2, 3] }, more: [[0, 5], null, { length: 2 }] };
+  const { buffers } = await run({ source, grid: [1], block: [3], args, variables: { scale: 10 } }, { device });
+  const results = ["row.items", "more[0]", "more[2]", "total"].map((name) => buffers[name].data.join());
+  assert.deepEqual(results, ["3,6,9", "0,15", "0,30", "19"]);
+});
+
+test("WebGPU writes a surface where a texture reads", async () => {
+  const source = `__global__ void put(cudaSurfaceObject_t s) { surf2Dwrite(make_uchar2(0, 255), s, 2, threadIdx.x); }
+    __global__ void get(cudaTextureObject_t t, float *out) { *out = tex2D<float2>(t, 1.5f, 0.5f).y; }`;
+  const s = { texture: "uchar2", size: [2, 2], use: "texels" };
+  const steps = [
+    { kernel: "put", grid: [1], block: [2], args: { s } },
+    { kernel: "get", grid: [1], block: [1], args: { t: { ...s, readMode: "normalized" }, out: { use: "out" } } },
+  ];
+  const buffers = { texels: { buffer: "uchar", length: 8 }, out: { length: 1 } };
+  assert.equal((await run({ source, buffers, steps }, { device })).buffers.out.data[0], 1);
+});
+
 const SCALE = `template <class T, int N> __global__ void scale(T *x, int n) {
   extern __shared__ T staged[];
   int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -18,6 +18,22 @@ test("Tint accepts the translation of every fifth kernel", () => {
   assert.ok(summaryOf("tint", "--every", "5").accepted > 100);
 });
 
+test("Tint accepts the translations of some CUDA programs", () => {
+  assert.ok(
+    summaryOf("tint", "--cuda", "--only", "tike|candle.*/(affine|reduce)|mmcv/roi", "--every", "3").accepted > 20,
+  );
+});
+
+for (const [device, every] of [
+  ["simulator", "9"],
+  ["webgpu", "23"],
+]) {
+  test(`CUDA kernels give on ${device} what nvcc's build gave on a GPU`, () => {
+    const { corpus, textures } = summaryOf("corpus-nvcc", "--device", device, "--every", every);
+    for (const { identical, close, refused } of [corpus, textures]) assert.ok(identical + close > refused);
+  });
+}
+
 test("kernels of different packages agree with PoCL", () => {
   assert.equal(summaryOf("corpus-pocl", "--count", "6").compared, 6);
 });
