@@ -3,8 +3,8 @@
 // Runs CUDA kernels, and fails if they do not give what nvcc's build gave on a real GPU. The package must be built. The
 // last line of output is a summary in JSON.
 //
-// To record those outputs anew, in a FOLDER:
-// 1. `corpus-nvcc --choose FOLDER [--only PATTERN]` chooses the launches.
+// To record those outputs anew in a FOLDER, for all programs or for those that `--only` matches at each step:
+// 1. `corpus-nvcc --choose FOLDER` chooses the launches.
 // 2. `corpus-nvcc --prepare FOLDER [--nvcc PATH]` builds the programs and the runner, and writes the inputs.
 // 3. `./runner *.job`, in FOLDER on a machine with an sm_90 GPU, runs them.
 // 4. `corpus-nvcc --collect FOLDER` writes the record.
@@ -112,8 +112,8 @@ await main(async () => {
     const [source, runner] = [join(root, "scripts/lib/nvcc/runner.cu"), join(flags.prepare, "runner")];
     if (!existsSync(runner)) await execute(flags.nvcc, ["-std=c++17", "-cudart", "shared", source, "-o", runner]);
   } else if (flags.collect) {
-    const cases = [];
-    for (const program of programs.values()) cases.push(...(await collect(flags.collect, program)));
+    const cases = readLines(recordedCases).filter(({ program }) => !only.test(program));
+    for (const program of chosen) cases.push(...(await collect(flags.collect, program)));
     writeCases(recordedCases, cases);
   } else await compare(programs);
 });
