@@ -5,6 +5,7 @@
 // `size` the extent and the format, `modes` the addressing of each axis and the flags, and `border` the border's colour.
 
 #define OBJECT_WRAPS 0
+#define OBJECT_CLAMPS 1
 #define OBJECT_MIRRORS 2
 #define OBJECT_HAS_BORDER 3
 
@@ -40,6 +41,7 @@ int2 texture_object_locate(float coordinate, int side, int mode, int flags) {
   if (mode == OBJECT_WRAPS) coordinate -= floor(coordinate);
   if (mode == OBJECT_MIRRORS) coordinate -= 2 * floor(0.5f * coordinate);
   if (flags & OBJECT_HAS_NORMALIZED_COORDINATES) coordinate = clamp(coordinate * side, -1e9f, 1e9f);
+  if (mode == OBJECT_CLAMPS) coordinate = clamp(coordinate, 0.5f, side - 0.5f);
   float whole = floor(coordinate);
   if (!(flags & OBJECT_IS_FILTERED)) return (int2)((int)whole, 0);
   int from_centre = (int)floor((coordinate - whole) * 256 + 0.5f) - 128;
