@@ -19,9 +19,7 @@ test("Tint accepts the translation of every fifth kernel", () => {
 });
 
 test("Tint accepts the translations of some CUDA programs", () => {
-  assert.ok(
-    summaryOf("tint", "--cuda", "--only", "tike|candle.*/(affine|reduce)|mmcv/roi", "--every", "3").accepted > 20,
-  );
+  assert.ok(summaryOf("tint", "--cuda", "--only", "nabu/proj|candle.*/affine|mmcv/nms").accepted > 10);
 });
 
 for (const [device, every] of [
