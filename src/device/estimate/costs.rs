@@ -25,7 +25,8 @@ const DIVISION_BY_CONSTANT: Costs = [(0, 4, false); 2];
 /// cheaper still if they share both operands.
 const DIVISION_BY_SCALAR: Costs = [(4, 15, false), (9, 60, true)];
 const SCALAR_DIVISION: Costs = [(1, 10, false), (2, 20, true)];
-const NVIDIA_INTEGER_DIVISION: Costs = [(6, 20, false), (18, 40, true)];
+const NVIDIA_SIGNED_DIVISION: Costs = [(6, 20, false), (18, 40, true)];
+const NVIDIA_UNSIGNED_DIVISION: Costs = [(6, 20, false), (14, 40, true)];
 /// nvcc rounds division and square roots correctly, and calls a function for the hard cases.
 const NVCC_DIVISION: Costs = [(10, 10, true), (20, 30, true)];
 
@@ -61,7 +62,8 @@ pub fn of(function: &Function, instruction: &Instruction, setting: Setting) -> O
         Op::Binary(BinaryOp::FDiv) if ty == Type::F64 || !setting.relaxed_math => MEASURED["divide"],
         Op::Binary(op) if op.divides_integers() => match setting.is_scalar {
             _ if by_constant => DIVISION_BY_CONSTANT,
-            _ if setting.is_nvidia => NVIDIA_INTEGER_DIVISION,
+            _ if setting.is_nvidia && matches!(op, BinaryOp::UDiv | BinaryOp::URem) => NVIDIA_UNSIGNED_DIVISION,
+            _ if setting.is_nvidia => NVIDIA_SIGNED_DIVISION,
             [true, true] => SCALAR_DIVISION,
             [false, true] => DIVISION_BY_SCALAR,
             _ => MEASURED["divide_integers"],
