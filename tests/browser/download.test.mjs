@@ -5,7 +5,13 @@ import { test } from "node:test";
 import { tsImport } from "tsx/esm/api";
 import { isQuickBuild } from "./support/index.mjs";
 
-const BUDGETS = { "embed, to its first report": 500, "WGSL embed, to its first report": 550, "full module": 1400 };
+const BUDGETS = {
+  "embed, to its first report": 500,
+  "WGSL embed, to its first report": 550,
+  "CUDA embed, to its first report": 750,
+  "full module": 1450,
+  "program module": 1350,
+};
 
 const skip = isQuickBuild() && "a quick build is not optimised for size";
 

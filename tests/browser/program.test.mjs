@@ -73,6 +73,31 @@ test("a pasted program runs on the GPU with its input, and a launch opens with i
   await shows(consoleOf(reader), "two words <b>42 18");
 });
 
+test("an opened launch keeps its variables, and pointers that lead into one buffer", async (t) => {
+  const page = await site.playground(t);
+  await replaceSource(
+    page,
+    `__constant__ int by;
+    struct Row { int *items; };
+    __global__ void scale(Row from, int *to) { printf("got %d", from.items[0] * by + to[0]); }
+    int main() {
+      int five = 5, *x;
+      cudaMallocManaged(&x, 8);
+      x[0] = 8, x[1] = 2;
+      cudaMemcpyToSymbol(by, &five, 4);
+      scale<<<1, 1>>>(Row{x}, x + 1);
+      cudaDeviceSynchronize();
+    }`,
+  );
+  await button(page, "Run the program").click();
+  await launchButton(page, "scale").click();
+  await page.getByText("This is launch 1 of 1").waitFor();
+  await page.getByRole("tab", { name: "Run" }).click();
+  await button(page.locator("clscope-view-run"), "Run").click();
+  await shows(page.getByRole("group", { name: "Printed text" }), "got 42");
+  assert.equal(await page.getByText("Guessed:").count(), 0);
+});
+
 test("an error in host code is shown at its line, and an endless program can be cancelled", async (t) => {
   const page = await site.playground(t);
   await replaceSource(page, '#include <cuda_runtime.h>\nint main() {\n  prinf("started\\n");\n  for (;;) {}\n}');

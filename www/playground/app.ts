@@ -1,6 +1,6 @@
 // The playground's frame: its toolbars and messages, around the sources and the results.
 
-import { chooseFiles, controls, tokens } from "clscope/element";
+import { chooseFiles, controls, runSource, tokens } from "clscope/element";
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import "./divider.js";
 import "./gallery.js";
@@ -186,7 +186,7 @@ export class PlaygroundApp extends Part {
       return this.workspace.set({ problem: "There is no kernel to run until the source compiles." });
     this.workspace.set({ tab: session.hasMain ? "Program" : "Run", problem: undefined });
     this.renderRoot.querySelector("playground-results")?.scrollIntoView({ block: "nearest" });
-    await session.run();
+    await runSource(session);
   }
 
   async #choose(folder: boolean): Promise<void> {

@@ -68,13 +68,14 @@ const StoredSetup = z.extend(
       expect: z.unknown(),
       tuning: Tuning,
       argv: text,
+      memory: anyObject,
       stdin: text,
     } satisfies Record<Exclude<keyof Setup, "source" | "fileName">, z.ZodMiniType>),
   ),
   { source: content, fileName: text.check(z.minLength(1)) },
 );
 
-const INPUTS = { ...SIZES, args: byName(z.looseObject({ type: z.optional(text) })) };
+const INPUTS = { ...SIZES, memory: anyObject, args: byName(z.looseObject({ type: z.optional(text) })) };
 const KernelChoices = someOf({
   ...INPUTS,
   parameters: z.array(z.object({ name: text, type: text })),

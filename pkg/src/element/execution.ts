@@ -13,7 +13,7 @@ import type {
   SuggestedLaunch,
 } from "../index.js";
 import type { Engine } from "./engine.js";
-import type { ProgramRun } from "./program/runner.js";
+import type { ProgramRun } from "./program/program-run.js";
 import type { Inspected } from "./project/project.js";
 import { isRecord } from "./project/records.js";
 import type { Setup } from "./setup.js";

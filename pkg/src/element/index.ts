@@ -35,6 +35,7 @@ export { digest, isSame } from "./project/records.js";
 export { projectOf, withSetup } from "./project/update.js";
 export { Session, type Inspected, type Place } from "./session.js";
 export type { LocalArgument, Setup } from "./setup.js";
+export { runSource } from "./start.js";
 export { launchOf } from "./suggestion.js";
 export { controls, tokens } from "./theme.js";
 export { SessionElement } from "./view.js";

@@ -49,10 +49,16 @@ function localArgumentOf(bytes: number, local: number[] | undefined): LocalArgum
   return each % 4 === 0 ? { bytes: each, perItem: true } : { bytes, perItem: false };
 }
 
+/** Whether `value`, or a pointer inside it, names one of a launch's `buffers`. */
+export function usesBuffer(value: unknown): boolean {
+  if (typeof value !== "object" || !value || ArrayBuffer.isView(value)) return false;
+  return (isRecord(value) && typeof value.use === "string") || Object.values(value).some(usesBuffer);
+}
+
 /** All of a setup that a launch gives, except its source. Throws if the launch has `steps`. */
 export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial<Setup> {
   validate(launch);
-  const { kernel, includes, language, offset, repeat, expect, buffers, grid, block, shared } = launch;
+  const { kernel, includes, language, offset, repeat, expect, buffers, variables, grid, block, shared } = launch;
   const axes = grid && block && Array.from({ length: Math.max(grid.length, block.length) }, (_, axis) => axis);
   const local = axes?.map((axis) => block?.[axis] ?? 1) ?? launch.local ?? block;
   const global = axes?.map((axis) => (grid?.[axis] ?? 1) * (block?.[axis] ?? 1)) ?? launch.global;
@@ -61,6 +67,11 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
   const options =
     [launch.options ?? [], overrides, instances, shared === undefined ? [] : `-shared=${shared}`].flat().join(" ") ||
     undefined;
+  const isPlainUse = (value: unknown): boolean => isRecord(value) && "use" in value && Object.keys(value).length === 1;
+  const keepsBuffers = [...Object.values(launch.args ?? {}).filter((it) => !isPlainUse(it)), buffers, variables].some(
+    usesBuffer,
+  );
+  const memory = keepsBuffers || variables ? { variables, buffers: keepsBuffers ? buffers : undefined } : undefined;
   const args = new Map<string, GivenValue>();
   const localArgs: Record<number, LocalArgument> = {};
   /** A setup has no shared buffers, so the first argument that uses one declares it. */
@@ -71,7 +82,7 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
       const size = localArgumentOf(form.local, local);
       if (Array.isArray(launch.args)) localArgs[Number(key)] = size;
       else args.set(key, { local: size.bytes, perItem: size.perItem });
-    } else if (typeof form.use === "string") {
+    } else if (typeof form.use === "string" && !keepsBuffers) {
       const first = firstUsers.get(form.use);
       args.set(key, first ? { sameAs: first } : (own(buffers, form.use) ?? argument));
       firstUsers.set(form.use, first ?? key);
@@ -84,6 +95,7 @@ export function setupFromLaunch(launch: Launch & Pick<Setup, "expect">): Partial
   const values = {
     args: Object.fromEntries(args),
     localArgs,
+    memory,
     expect: expected ? { ...expect, args: expected } : expect,
   };
   return { kernel, options, includes, language, ...sizes, ...values };

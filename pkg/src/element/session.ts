@@ -223,11 +223,6 @@ export class Session extends EventTarget {
     while (this.#inspecting) await this.#inspecting;
   }
 
-  /** Runs the source's `main` if it has one, and otherwise the shown kernel. */
-  async run(): Promise<void> {
-    return this.hasMain ? (await import("./program/runner.js")).runWhole(this, false) : this.execution.run();
-  }
-
   /** The shown kernel's launch: what the user gave, and suggested values for the rest. Rejects if there is no kernel. */
   async launch(): Promise<SuggestedLaunch> {
     await this.settled();

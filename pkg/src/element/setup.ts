@@ -1,7 +1,7 @@
 // A setup: the part of a project that is about one kernel on one device, and how that becomes the options of `inspect`.
 
 import type { Expectation, InspectOptions, KernelReport } from "../index.js";
-import type { GivenValue, TuningChoices } from "./project/project.js";
+import type { GivenValue, Inputs, TuningChoices } from "./project/project.js";
 import { product } from "./range.js";
 
 /** The size of a `__local` argument. With `perItem` it follows the local size. */
@@ -28,6 +28,8 @@ export interface Setup extends Omit<
   localArgs?: Record<number, LocalArgument>;
   /** By name. `open` and `update` also take indices. */
   args?: Record<string, GivenValue>;
+  /** A CUDA launch's `variables`, and those of its `buffers` that pointers inside other values lead to. */
+  memory?: Inputs["memory"];
   /** For a file with a `main`. A session's setup leaves these two to its project, since no kernel depends on them. */
   argv?: string;
   stdin?: string;

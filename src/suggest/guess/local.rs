@@ -70,7 +70,8 @@ impl Guesser<'_> {
         let mut sizes = vec![size];
         // An array that is indexed by the local id may be just long enough for the largest group that anyone would use.
         let adapts = !self.survey.depends_on_groups() || (0..3).any(|axis| self.survey.asks(LocalSize, axis));
-        if adapts || room == [None; 3] {
+        let is_sized_by_host = self.kernel.cuda.as_ref().is_some_and(|cuda| cuda.has_dynamic_shared);
+        if adapts || is_sized_by_host || room == [None; 3] {
             let mut portable = size;
             shrink(&mut portable, is_loose, &mut |size| product(size) <= PORTABLE_GROUP && self.fits_device(size));
             sizes.insert(0, portable);

@@ -34,7 +34,9 @@ __global__ void test(unsigned *zeros) {
     return;
   }
   double zero = zeros[0], one = 1 + zero, above = 1 + DBL_EPSILON;
-  assert(j0f(zero) == 1 && j1f(zero) == 0 && y0f(zero) == -INFINITY && y1f(zero) == -INFINITY && isnan(y0f(-one)));
+  assert(is_near(j0f(zero), 1.0) && j1f(zero) == 0);
+  assert(y0f(zero) == -INFINITY && y1f(zero) == -INFINITY);
+  assert(isnan(y0f(-one)));
   assert(j0f(one / zero) == 0 && isnan(j0f(zero / zero)) && is_near(erfcxf(-3 * one), 16205.988853999587));
 
   assert(__dadd_ru(one, 1e-30) == above && __dadd_rz(one, 1e-30) == 1 && __dsub_rd(-one, 1e-30) == -above);

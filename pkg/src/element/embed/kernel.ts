@@ -8,6 +8,7 @@ import "../parts/source.js";
 import { choicesOf as choicesOfKernel, programOf, type Project } from "../project/project.js";
 import { projectOf, withSetup } from "../project/update.js";
 import { Session } from "../session.js";
+import { runSource } from "../start.js";
 import { controls, tokens } from "../theme.js";
 import "../views/diagnostics.js";
 import "../views/index.js";
@@ -138,7 +139,7 @@ export class KernelElement extends LitElement {
     super();
     this.session.addEventListener("change", () => this.#onChange());
     this.session.addEventListener("setup", () => this.#edits?.write(String(this.session.setup.source)));
-    this.addEventListener("clscope-run", () => void this.session.run());
+    this.addEventListener("clscope-run", () => void runSource(this.session));
     for (const type of ["keydown", "keypress", "keyup"] as const) this.addEventListener(type, keepFromPage);
   }
 

@@ -3,7 +3,7 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { count } from "../format.js";
 import { download } from "../parts/files.js";
-import type { Printed } from "./runner.js";
+import type { Printed } from "./program-run.js";
 
 /** A browser takes seconds to lay out much more. */
 const MAX_SHOWN_CHARACTERS = 200_000;

@@ -15,7 +15,8 @@ import { remarks } from "../run/remarks.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement } from "../view.js";
 import { consoleStyles, programConsole } from "./console.js";
-import { isCurrentRun, openLaunch, prefersGpu, runWhole, type ProgramRun } from "./runner.js";
+import { isCurrentRun, openLaunch, prefersGpu, runWhole } from "./runner.js";
+import type { ProgramRun } from "./program-run.js";
 import "./timeline.js";
 
 /** The findings that a launch has by itself. Its inputs do not keep which bytes the host left unwritten. */

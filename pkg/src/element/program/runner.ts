@@ -8,31 +8,7 @@ import { isSame } from "../project/records.js";
 import { withSetup } from "../project/update.js";
 import type { Session } from "../session.js";
 import type { Setup } from "../setup.js";
-
-/** All that a run depends on. */
-interface Subject extends Pick<Setup, "source" | "fileName" | "includes" | "options" | "device" | "argv" | "stdin"> {
-  expect?: ProgramOptions["expect"];
-}
-
-export interface Printed {
-  stream: "stdout" | "stderr";
-  text: string;
-}
-
-/** A run of `main`, from its start. */
-export interface ProgramRun {
-  setup: Subject;
-  isCheck: boolean;
-  /** Whether it was left to the package to use the GPU. */
-  onGpu: boolean;
-  /** The date that the program saw, so that `srand(time(0))` gives the same numbers when it runs again. */
-  startTime: number;
-  printed: Printed[];
-  /** Absent until it has ended, and if it was cancelled. */
-  result?: ProgramResult;
-  /** The launch that the views show, and the setup that has its arguments. */
-  opened?: { index: number; setup: Setup };
-}
+import type { Printed, ProgramRun, Subject } from "./program-run.js";
 
 /** Words between spaces, or in quotes, as a shell splits them. */
 const wordsOf = (line = ""): string[] =>
@@ -95,11 +71,11 @@ export async function openLaunch(session: Session, index: number): Promise<boole
     signal.throwIfAborted();
     if (!captured || launches[index]?.symbol !== run.result.launches[index]?.symbol)
       throw new Error("The program did not make that launch when it ran again.");
-    const { kernel, global, local, args } = setupFromLaunch(captured as Launch);
+    const { kernel, global, local, args, memory } = setupFromLaunch(captured as Launch);
     const shared = withOption(session.setup.options, "-shared=", captured.shared ? String(captured.shared) : undefined);
     const [instance] = session.report?.kernelNames.includes(kernel ?? "") ? [] : (captured.instantiate ?? []);
     const options = instance ? withOption(shared, "-instantiate=", instance) : shared;
-    opened = { kernel, options, global, local, offset: undefined, repeat: undefined, args };
+    opened = { kernel, options, global, local, offset: undefined, repeat: undefined, args, memory };
   });
   const changes = opened;
   if (!run || !changes) return false;

@@ -8,6 +8,7 @@ import type {
   Expectation,
   KernelReport,
   Language,
+  NamedLaunch,
   Profile,
   RegisterCounts,
   TunableLaunch,
@@ -60,6 +61,8 @@ export interface Inputs {
   repeat?: number;
   /** By name. Those of a launch that lists them go by index until the kernel has compiled. */
   args?: Record<string, Given>;
+  /** The part of a CUDA launch that no field shows. */
+  memory?: Pick<NamedLaunch, "variables" | "buffers">;
 }
 
 /** The choices that are about one kernel. */
@@ -138,8 +141,8 @@ export function choicesOf(project: Project): KernelChoices {
   return own(program.kernels, kernelNameOf(program)) ?? {};
 }
 
-export function inputsOf({ global, local, offset, repeat, args }: Inputs): Inputs {
-  return { global, local, offset, repeat, args: Object.keys(args ?? {}).length ? args : undefined };
+export function inputsOf({ global, local, offset, repeat, args, memory }: Inputs): Inputs {
+  return { global, local, offset, repeat, memory, args: Object.keys(args ?? {}).length ? args : undefined };
 }
 
 export function withFile(project: Project, path: string, content: string | Uint8Array): Project {

@@ -4,6 +4,7 @@ import { targetOf, withContents } from "../../data/arguments.js";
 import { isRecord } from "../../data/file-value.js";
 import type { KernelReport, NamedArgument, SuggestedLaunch, SuggestOptions } from "../../index.js";
 import type { Engine } from "../engine.js";
+import { usesBuffer } from "../launch-file.js";
 import { inspectOptions, localBytes, type Setup } from "../setup.js";
 import { loadOnce } from "./loaded-files.js";
 
@@ -65,7 +66,7 @@ export async function completeLaunch(
   engine: Engine,
   elements?: number,
 ): Promise<SuggestedLaunch> {
-  const { source, global, offset, repeat, local } = setup;
+  const { source, global, offset, repeat, local, memory } = setup;
   const options: SuggestOptions = {
     ...inspectOptions(setup),
     kernel: kernel.name,
@@ -88,7 +89,10 @@ export async function completeLaunch(
     sizes.filter((size) => !late.includes(size)).map(([index, size]) => [index, localBytes(size, local ?? [])]),
   );
   const open = openArrays(kernel);
-  const outlined = outline(given, (path) => open.includes(path)) as SuggestOptions["args"];
+  // A suggestion knows nothing of the launch's `buffers`.
+  const linked = Object.keys(given).filter((name) => memory?.buffers && usesBuffer(given[name]));
+  const unlinked = Object.fromEntries(Object.entries(given).filter(([name]) => !linked.includes(name)));
+  const outlined = outline(unlinked, (path) => open.includes(path)) as SuggestOptions["args"];
   const launch = await engine.suggestLaunch(source, {
     ...options,
     global,
@@ -107,5 +111,12 @@ export async function completeLaunch(
     args[name] = { local: localBytes(size, launch.local) };
     guessed = guessed.filter((field) => field !== `args.${name}`);
   }
-  return { ...launch, args, guessed, repeat };
+  for (const name of linked) args[name] = given[name] as NamedArgument;
+  const fixed = [
+    ...linked.map((name) => `args.${name}`),
+    ...Object.keys(memory?.variables ?? {}).map((name) => `variables.${name}`),
+  ];
+  guessed = guessed.filter((field) => !fixed.some((name) => `${field}.`.startsWith(`${name}.`)));
+  const variables = memory?.variables ? { ...launch.variables, ...memory.variables } : launch.variables;
+  return { ...launch, args, guessed, repeat, ...(memory && { variables, buffers: memory.buffers }) };
 }

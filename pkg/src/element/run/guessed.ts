@@ -23,12 +23,12 @@ export function guessMark(label: string, isGiven: boolean, reset: () => void): T
 
 /** What a field of a launch, such as `args.params.n`, is called on the page. */
 export const fieldName = (field: string): string =>
-  field.startsWith("args.") ? field.slice("args.".length) : `the ${field} size`;
+  field.includes(".") ? field.slice(field.indexOf(".") + 1) : `the ${field} size`;
 
 /** Such as `n = 64`, or for a buffer only its name. */
 function guessText(launch: SuggestedLaunch, field: string): TemplateResult {
   const value = field.split(".").reduce<unknown>((part, key) => (isRecord(part) ? part[key] : undefined), launch);
-  if (!field.startsWith("args."))
+  if (!field.includes("."))
     return html`${fieldName(field)}${Array.isArray(value) ? ` ${extent(value as number[])}` : ""}`;
   return html`<code>${fieldName(field)}${typeof value === "number" ? ` = ${Number(value.toPrecision(7))}` : ""}</code>`;
 }
