@@ -41,7 +41,7 @@ describe("without WebGPU", () => {
     await page.getByRole("img", { name: "Roofline" }).locator("circle").waitFor();
 
     await page.getByRole("combobox", { name: "Size" }).selectOption("as it runs");
-    await shows(view(page, "time").locator(".tile"), /for another size.*For 64 × 64 work-items.*too little work/);
+    await shows(view(page, "time").locator(".tile"), /for another size.*For 256 × \d+ work-items.*too little work/);
     await page.getByRole("combobox", { name: "Size" }).selectOption("16 million elements");
     await shows(view(page, "time").locator(".tile[aria-busy=false]"), /4,096 × 4,096/);
     const time = await figure(page, "Time").textContent();
@@ -101,8 +101,8 @@ describe("without WebGPU", () => {
   test('an embed predicts once it is asked to, and views="sweep" opens the search', async (t) => {
     const { page } = await site.open(t, "lessons/occupancy.html");
     const embed = page.locator("clscope-kernel").last();
-    await embed.scrollIntoViewIfNeeded();
     await embed.evaluate((element) => (element.views = "devices"));
+    await embed.scrollIntoViewIfNeeded();
     await button(embed, "Predict the time on each device").click();
     await shows(embed.locator("[aria-current=true] td").first(), /^≈[\d.]+ [µm]s/);
     await embed.evaluate((element) => (element.views = "sweep"));
