@@ -45,6 +45,12 @@ const LIBRARIES: &[Library] = &[
     library("PyTorch", "torch/", &["torch"]),
     library("OpenCV", "opencv", &["cv"]),
     library("OpenGL", "GL/", &["gl", "GL"]),
+    library("OpenMP's functions", "omp.h", &["omp_"]),
+    library(
+        "the helper headers of CUDA's samples",
+        "helper_",
+        &["checkCudaErrors", "getLastCudaError", "findCudaDevice", "checkCmdLine", "getCmdLine", "sdk", "StopWatch"],
+    ),
     library("MPI", "mpi.h", &["MPI_"]),
     library("POSIX threads", "pthread.h", &["pthread_"]),
 ];

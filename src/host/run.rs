@@ -180,7 +180,7 @@ impl Run {
         host: &mut Host,
         words: &[&str],
     ) -> Attempt<std::result::Result<(), Diagnostic>> {
-        let functions = code::optimize(&mut host.module, host.entry);
+        let functions = code::optimize(&mut host.module, host.entry, self.memory.is_checked);
         let globals = load::load_globals(host, &mut self.call(runtime))?;
         let code =
             functions.and_then(|functions| code::translate(&host.module, &functions, &globals, self.memory.is_checked));

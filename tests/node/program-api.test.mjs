@@ -48,6 +48,8 @@ for (const [body, exitCode, reason] of [
   ["return 1 / (argc - 1);", 136, /divides an integer by zero/],
   ["abort();", 134, /aborts/],
   ["for (;;) {}", 137, /limit of 1000000 steps/],
+  ["int i = 0; while (i < argc) {}", 137, /limit of 1000000 steps/],
+  ["for (;;) *(char *)alloca(1 << 20) = 1;", 139, /stack overflows/],
   ["for (;;) malloc(1L << 40);", 137, /MiB of host and device memory/],
   ["((void (*)())(long)(argc * 77777))();", 139, /calls through a pointer/],
 ]) {
@@ -83,6 +85,8 @@ test("a signal stops a loop on the host, a kernel, and a wait for input", async 
 test("a library that we lack gets one diagnostic", async () => {
   for (const [header, body, name] of [
     ["cublas_v2.h", "cublasHandle_t h; cublasCreate(&h); cublasDestroy(h);", /cuBLAS/],
+    ["omp.h", "omp_set_num_threads(2); return omp_get_thread_num();", /OpenMP/],
+    ["helper_cuda.h", "checkCudaErrors(cudaFree(0)); findCudaDevice(0, 0);", /helper headers of CUDA's samples/],
     [
       "thrust/device_vector.h",
       "thrust::device_vector<int> v(4); v[0] = 1; thrust::sort(v.begin(), v.end());",

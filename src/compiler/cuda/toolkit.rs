@@ -106,7 +106,7 @@ const OPTIONAL: &str = "assert.h complex.h ctype.h dirent.h dlfcn.h errno.h fcnt
     malloc.h math.h memory.h pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h \
     time.h unistd.h glob.h windows.h omp.h mpi.h Python.h helper_cuda.h helper_functions.h helper_timer.h helper_string.h \
     helper_gl.h sys/ bits/ arpa/ netinet/ X11/ GL/ GLES3/ GLFW/ EGL/ vulkan/ opencv2/ hip/ pybind11/ \
-    roctx.h roctracer/ rocprofiler-sdk-roctx/ rocblas/ hipblas/";
+    alloca.h roctx.h roctracer/ rocprofiler-sdk-roctx/ rocblas/ hipblas/";
 
 /// Macros that a compiler or its command line defines, and no header, beside those that start with `_`.
 const BUILD_MACROS: &str = "WIN32 WIN64 MACOSX UNIX NDEBUG DEBUG USE_ROCM true false";

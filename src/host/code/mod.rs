@@ -1,11 +1,12 @@
 //! Host code as the machine runs it: one list of steps on registers.
 //!
-//! 1. `optimize` inlines small functions, and turns variables into values.
+//! 1. `optimize` inlines small functions, and turns variables into values, apart from what `preserve` marks.
 //! 2. `select` chooses the steps for each instruction, and `usage` finds the instructions that are then left over.
 //! 3. `translate` gives the values registers, and turns regions into jumps, which `assembler` lays out.
 
 mod assembler;
 mod optimize;
+mod preserve;
 mod select;
 mod translate;
 mod usage;
@@ -17,6 +18,9 @@ pub use self::optimize::optimize;
 pub use self::translate::translate;
 use clscope::compiler::ir::{Op, Type};
 use clscope::compiler::source::Span;
+
+/// The primitive behind `alloca`.
+const GROW_STACK: &str = "__clscope_grow_stack";
 
 /// Holds a value's bits, zero-extended. Register 0 is always zero.
 pub type Register = u16;
@@ -102,6 +106,8 @@ pub enum Action {
     Primitive,
     /// `a` becomes the address of a new block for `variables[x]`.
     BeginVariable,
+    /// `a` becomes the address of `b` more bytes of the stack, which last until the function returns.
+    GrowStack,
 
     // Those from here on do not simply write `a`.
     Store1,

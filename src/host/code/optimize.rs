@@ -1,5 +1,6 @@
 //! Optimises host IR. Unlike a kernel it may recurse, and it may be large, so only small functions are inlined.
 
+use super::{GROW_STACK, preserve};
 use crate::libc::math;
 use clscope::compiler::analysis::call_order;
 use clscope::compiler::builtins::{self, Element};
@@ -16,13 +17,20 @@ const MAX_CALLER_SIZE: usize = 8000;
 const MAX_CALLER_DEPTH: usize = 200;
 
 /// Gives the functions that `entry` reaches. Only they are optimised, and all keep their numbers.
-pub fn optimize(module: &mut Module, entry: FunctionId) -> Result<Vec<FunctionId>, Diagnostic> {
+pub fn optimize(module: &mut Module, entry: FunctionId, is_checked: bool) -> Result<Vec<FunctionId>, Diagnostic> {
     module.functions.iter_mut().for_each(use_native_math);
     builtins::link(module)?;
+    let is_print = |function: &Function| matches!(&function.name[..], "printf" | "fprintf" | "sprintf" | "snprintf");
+    let prints: Vec<_> = module.functions.iter().map(is_print).collect();
     // A function's size, once it is optimised and may be inlined.
     let mut sizes = vec![None; module.functions.len()];
     for id in call_order(module, [entry]).functions {
         let mut function = std::mem::take(&mut module.functions[id.index()]);
+        preserve::loops(&mut function);
+        if is_checked {
+            preserve::early_reads(&mut function);
+            preserve::printed_values(&mut function, &prints);
+        }
         // The search for leaks needs `main`'s variables to be gone when the exit handlers run.
         if id != entry {
             let mut body = std::mem::take(&mut function.body);
@@ -30,7 +38,9 @@ pub fn optimize(module: &mut Module, entry: FunctionId) -> Result<Vec<FunctionId
             function.body = body;
         }
         clean_up(&mut function, module, Facts::default());
-        sizes[id.index()] = Some(function.body.size());
+        // Only a return gives back what `alloca` took.
+        let grows_stack = function.body.any(&|it| matches!(&it.op, Op::Opaque(name) if &**name == GROW_STACK));
+        sizes[id.index()] = (!grows_stack).then(|| function.body.size());
         module.functions[id.index()] = function;
     }
     Ok(call_order(module, [entry]).functions)

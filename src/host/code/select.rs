@@ -3,7 +3,8 @@
 //! A step may reach past its operands to theirs: an addition takes in a product, an access its address, and a jump its
 //! comparison. The instruction that it reached past is then left out, unless something else needs its result.
 
-use super::{Action, IntegerConversion, Step};
+use super::preserve::MARK;
+use super::{Action, GROW_STACK, IntegerConversion, Step};
 use crate::libc::math;
 use clscope::compiler::ir::*;
 
@@ -71,6 +72,10 @@ impl<'a> Selector<'a> {
         Some(match *op {
             _ if is_copy(op) => Vec::new(),
             Op::Declare | Op::Fence(..) => Vec::new(),
+            Op::Opaque(ref name) if &**name == MARK => Vec::new(),
+            Op::Opaque(ref name) if &**name == GROW_STACK => {
+                vec![with_values(Step::new(Action::GrowStack), Some(results[0]), operands)]
+            }
             Op::Load(_) => {
                 self.accesses([Action::Load1, Action::Load2, Action::Load4, Action::Load8], operands[0], results)
             }

@@ -2,6 +2,7 @@
 //! a stack, and taken back when a block ends.
 
 use super::assembler::{Assembler, Mark, negated};
+use super::preserve::is_users;
 use super::select::{Choice, Selector, with_values};
 use super::usage::Usage;
 use super::{Action, Code, Evaluation, Register, Source, Step};
@@ -83,7 +84,7 @@ impl<'a> Translator<'a> {
                 Definition::Computed => {}
                 Definition::Variable(id) => {
                     let variable = &function.variables[id.index()];
-                    let has_block = is_checked && !variable.span.is_none() && !variable.name.is_empty();
+                    let has_block = is_checked && is_users(variable);
                     if has_block { &mut in_blocks } else { &mut on_stack }.push((value, variable));
                 }
                 _ if self.bits(value) == 0 => self.registers[value.index()] = Some(0),

@@ -42,10 +42,12 @@ impl Call<'_> {
             2 => Kind::Device,
             _ => Kind::Managed,
         };
+        let call = self.name(name)?;
         if to == 0 {
+            let message = format!("`{call}` is given a null pointer: pass the address of your pointer, with `&`");
+            self.memory.mistakes.add(FindingKind::InvalidPointer, || (message, Vec::new()));
             return Err(Code::InvalidValue.into());
         }
-        let call = self.name(name)?;
         self.memory.store(to, 8, 0)?;
         if size == 0 {
             return Ok(());

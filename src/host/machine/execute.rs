@@ -190,7 +190,8 @@ pub fn execute(
             Action::JumpIfLess => jump_if!(b < c),
             Action::JumpIfLessOrEqual => jump_if!(b <= c),
 
-            Action::Evaluate | Action::Primitive | Action::BeginVariable | Action::EndVariables => break,
+            Action::Evaluate | Action::Primitive => break,
+            Action::BeginVariable | Action::EndVariables | Action::GrowStack => break,
             Action::Switch | Action::Call | Action::Return | Action::Unreachable => break,
         };
         next += 1;

@@ -36,6 +36,18 @@ struct Frame {
     stack_bytes: u64,
 }
 
+impl Frame {
+    /// Takes more of the stack, and tells where that starts.
+    fn grow(&mut self, bytes: u64) -> Attempt<u64> {
+        let (start, room) = (self.stack_bytes, STACK_BYTES - self.stack_bytes);
+        if bytes > room {
+            return Err(stack_overflow());
+        }
+        self.stack_bytes += bytes.next_multiple_of(16).min(room);
+        Ok(start)
+    }
+}
+
 pub struct Machine {
     code: Code,
     registers: Vec<u64>,
@@ -154,16 +166,14 @@ impl Machine {
             }
             Action::BeginVariable => {
                 let variable = &self.code.variables[step.x as usize];
-                if self.frame.stack_bytes + variable.size > STACK_BYTES {
-                    return Err(stack_overflow());
-                }
-                self.frame.stack_bytes += variable.size.next_multiple_of(16).min(STACK_BYTES - self.frame.stack_bytes);
+                self.frame.grow(variable.size)?;
                 let id = memory.reserve(Kind::Local, variable.size)?;
                 (memory[id].name, memory[id].made_at) = (Some(variable.name.clone()), variable.span);
                 memory.mark_unwritten(id);
                 self.variables.push(id);
                 return Ok(memory[id].address);
             }
+            Action::GrowStack => return Ok(self.stack_address + self.frame.grow(b)?),
             Action::EndVariables => {
                 memory.mistakes.here = Span::NONE;
                 self.variables.drain(self.variables.len() - step.x as usize..).for_each(|id| memory.release(id));

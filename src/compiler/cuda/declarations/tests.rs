@@ -69,7 +69,7 @@ fn read_all(folder: &Path, text: &mut String) {
 #[test]
 fn every_template_and_method_is_named_by_a_test_or_by_other_code() {
     let mut tests = String::new();
-    for folder in ["cuda", "cxx"] {
+    for folder in ["cuda", "cxx", "fixtures/library"] {
         read_all(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests").join(folder), &mut tests);
     }
     let (declarations, tested) = (declarations(), FxHashSet::from_iter(words(&tests)));

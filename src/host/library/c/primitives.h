@@ -4,6 +4,8 @@
 void *__clscope_allocate(size_t bytes, int kind);
 void __clscope_release(void *block, int kind);
 size_t __clscope_block_size(const void *block);
+// The bytes last until the calling function returns.
+void *__clscope_grow_stack(size_t bytes);
 // The two ranges may overlap.
 void __clscope_copy(void *to, const void *from, size_t count);
 void __clscope_fill(void *to, int byte, size_t count);

@@ -12,6 +12,8 @@ void *realloc(void *old, size_t bytes) {
   return block;
 }
 
+#define alloca(bytes) __clscope_grow_stack(bytes)
+
 // Every block is aligned to anything.
 void *aligned_alloc(size_t, size_t bytes) { return __clscope_allocate(bytes, 0); }
 void *memalign(size_t, size_t bytes) { return __clscope_allocate(bytes, 0); }

@@ -79,6 +79,8 @@ template <class A, class B> constexpr common_type_t<A, B> gcd(A a, B b) {
   while (y != 0) x = std::exchange(y, x % y);
   return x;
 }
+// libstdc++'s older name.
+template <class T> T __gcd(T a, T b) { return std::gcd(a, b); }
 template <class A, class B> constexpr common_type_t<A, B> lcm(A a, B b) {
   return a == 0 || b == 0 ? 0 : (a < 0 ? -a : a) / std::gcd(a, b) * (b < 0 ? -b : b);
 }
