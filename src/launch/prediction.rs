@@ -83,3 +83,32 @@ pub fn predict(
     prediction.diagnostics.splice(..0, planned.plan.diagnostics.into_iter().chain(warnings));
     Ok(Prediction { guessed: launch.document.guessed.clone(), ..prediction })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn groups_that_a_guard_leaves_idle_add_little_to_the_time() {
+        let source = "kernel void k(global float *out, int width, int height) {
+          int x = get_global_id(0), y = get_global_id(1);
+          if (x >= width || y >= height) return;
+          float sum = x;
+          for (int i = 0; i < 100000; i++) sum = sum * sum + 1;
+          out[y * width + x] = sum;
+        }";
+        let time = |global: [u64; 2], [width, height]: [u64; 2]| {
+            let args = json!({ "out": { "length": width * height }, "width": width, "height": height });
+            let launch = json!({ "source": source, "global": global, "local": [256, 1], "args": args });
+            let launch = Launch::parse(launch.to_string().as_bytes()).unwrap();
+            predict(&launch, &Profile::model("nvidia-sm90").unwrap(), None, Compiler::ALL).unwrap().ms.value
+        };
+        let cases = [([1 << 26, 1], [1 << 21, 1]), ([1 << 20, 1], [1 << 14, 1]), ([1 << 14, 1 << 12], [1536, 700])];
+        for (global, used) in cases {
+            let ratio = time(global, used) / time(used, used);
+            assert!((0.8..1.3).contains(&ratio), "{used:?} of {global:?} takes {ratio} times as long");
+        }
+    }
+}

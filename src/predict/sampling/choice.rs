@@ -46,18 +46,27 @@ impl Stratum {
 }
 
 impl Strata {
-    pub fn of(grid: [u64; 3]) -> Self {
-        let parts = |count: u64| {
-            let cuts =
-                if count > MAX_AXIS_WITH_ENDS { [0, 0, count, count] } else { [0, 1, (count - 1).max(1), count] };
-            (0..3).map(move |part| cuts[part]..cuts[part + 1]).filter(|range| !range.is_empty())
-        };
+    /// The boxes between the cuts along each axis.
+    fn between(cuts: [[u64; 4]; 3]) -> Vec<Stratum> {
+        let parts = |axis: usize| cuts[axis].windows(2).map(|ends| ends[0]..ends[1]).filter(|range| !range.is_empty());
         let mut strata = Vec::new();
-        for z in parts(grid[2]) {
-            for y in parts(grid[1]) {
-                strata.extend(parts(grid[0]).map(|x| Stratum::new([x, y.clone(), z.clone()])));
+        for z in parts(2) {
+            for y in parts(1) {
+                strata.extend(parts(0).map(|x| Stratum::new([x, y.clone(), z.clone()])));
             }
         }
+        strata
+    }
+
+    /// For a range in which only the first `corner` groups along each axis have much to do.
+    pub fn with_corner(grid: [u64; 3], corner: [u64; 3]) -> Self {
+        Self(Self::between(std::array::from_fn(|axis| [0, 0, corner[axis], grid[axis]])))
+    }
+
+    pub fn of(grid: [u64; 3]) -> Self {
+        let mut strata = Self::between(grid.map(|count| {
+            if count > MAX_AXIS_WITH_ENDS { [0, 0, count, count] } else { [0, 1, (count - 1).max(1), count] }
+        }));
         // The first and the last group of a long range may have a job of their own, or run off a buffer's end.
         if grid.iter().any(|&count| count > MAX_AXIS_WITH_ENDS) {
             strata.extend([grid.map(|_| 0..1), grid.map(|count| count - 1..count)].map(Stratum::new));
@@ -91,6 +100,10 @@ impl Strata {
     pub fn weight_of_sample(&self, stratum: usize) -> f64 {
         let Stratum { size, works, .. } = &self.0[stratum];
         size / works.len() as f64 / self.sampled().map(|it| it.size).sum::<f64>()
+    }
+
+    pub fn mean_work(&self) -> f64 {
+        self.sampled().map(|it| it.size * it.mean()).sum::<f64>() / self.sampled().map(|it| it.size).sum::<f64>()
     }
 
     /// The standard error of the mean work, over that mean.

@@ -29,6 +29,8 @@ const CHEAP_GROUPS: usize = 48;
 const WANTED_ERROR: f64 = 0.03;
 const UNEVEN_STEPS: u64 = 30_000_000;
 const MAX_GROUPS: usize = 400;
+/// A first group with this many times the mean work is taken as a sign of a guard.
+const OUTLYING_WORK: f64 = 8.0;
 /// The groups whose footprints are kept and compared.
 const COMPARED_GROUPS: usize = 8;
 
@@ -65,31 +67,19 @@ pub fn sample(
     mut counts: Counts,
 ) -> Result<Sampled, Failure> {
     let (mut runner, mut strata) = (Runner::new(code, sampler, range, hardware), Strata::of(range.groups()));
-    let mut samples: Vec<Sample> = Vec::new();
-    loop {
-        let (steps, is_unsure) = (runner.steps(), strata.error() > WANTED_ERROR);
-        let wants_more = samples.len() < 2
-            || steps < BUDGET && (samples.len() < 5 || strata.has_unsampled())
-            || steps < CHEAP_STEPS && samples.len() < CHEAP_GROUPS
-            || is_unsure && steps < UNEVEN_STEPS && samples.len() < MAX_GROUPS;
-        let Some((stratum, group)) = strata.next().filter(|_| wants_more) else { break };
-        let mut tally = runner.run(group)?;
-        strata.record(stratum, tally.work);
-        if samples.len() >= COMPARED_GROUPS {
-            tally.footprint.forget_lines();
-        }
-        samples.push(Sample { group, stratum, tally });
+    let mut samples = draw(&mut runner, &mut strata)?;
+    if let Some(corner) = busy_corner(&mut runner, range.groups(), &samples, strata.mean_work())? {
+        strata = Strata::with_corner(range.groups(), corner);
+        samples = draw(&mut runner, &mut strata)?;
     }
 
     counts.segments.clone_from(&code.segments);
     counts.accesses.clone_from(&runner.accesses);
     counts.streams = vec![Stream::default(); runner.streams.len()];
-    let mut mean_work = 0.0;
     for Sample { stratum, tally, .. } in &samples {
-        let weight = strata.weight_of_sample(*stratum);
-        tally.add_to(&mut counts, weight);
-        mean_work += weight * tally.work;
+        tally.add_to(&mut counts, strata.weight_of_sample(*stratum));
     }
+    let mean_work = strata.mean_work();
     counts.imbalance = samples.iter().map(|it| it.tally.work / mean_work.max(1.0)).fold(1.0, f64::max);
     counts.hottest_line = counts.groups() * hottest_line(&samples, &strata);
     for (index, stream) in counts.streams.iter_mut().enumerate() {
@@ -104,6 +94,50 @@ pub fn sample(
     let is_written = |&(index, _): &(usize, _)| counts.streams[index].written.bytes > 0.0;
     let written = runner.streams.iter().enumerate().filter(is_written).filter_map(|(_, it)| it.memory).collect();
     Ok(Sampled { counts, written, doubts: Doubts { sampling_error: strata.error(), ..runner.doubts } })
+}
+
+/// Runs groups until their mean is sure enough.
+fn draw(runner: &mut Runner, strata: &mut Strata) -> Result<Vec<Sample>, Failure> {
+    let earlier_steps = runner.steps();
+    let mut samples: Vec<Sample> = Vec::new();
+    loop {
+        let (steps, is_unsure) = (runner.steps() - earlier_steps, strata.error() > WANTED_ERROR);
+        let wants_more = samples.len() < 2
+            || steps < BUDGET && (samples.len() < 5 || strata.has_unsampled())
+            || steps < CHEAP_STEPS && samples.len() < CHEAP_GROUPS
+            || is_unsure && steps < UNEVEN_STEPS && samples.len() < MAX_GROUPS;
+        let Some((stratum, group)) = strata.next().filter(|_| wants_more) else { break };
+        let mut tally = runner.run(group)?;
+        strata.record(stratum, tally.work);
+        if samples.len() >= COMPARED_GROUPS {
+            tally.footprint.forget_lines();
+        }
+        samples.push(Sample { group, stratum, tally });
+    }
+    Ok(samples)
+}
+
+/// A guard such as `i < n` may leave all but the first groups of a range idle, and evenly spread samples then miss those.
+/// If the first group is far busier than the mean, this finds about how many are like it along each axis.
+fn busy_corner(
+    runner: &mut Runner,
+    grid: [u64; 3],
+    samples: &[Sample],
+    mean_work: f64,
+) -> Result<Option<[u64; 3]>, Failure> {
+    let is_outlier = |it: &&Sample| it.group == [0; 3] && it.tally.work > OUTLYING_WORK * mean_work;
+    let Some(first) = samples.iter().find(is_outlier) else { return Ok(None) };
+    let mut corner = grid;
+    for (axis, idle) in corner.iter_mut().enumerate() {
+        let mut busy = 0;
+        // To within a thirty-second, since each busy group is costly to run.
+        while *idle - busy > 1 + busy / 32 {
+            let mut group = [0; 3];
+            group[axis] = busy.midpoint(*idle);
+            if runner.run(group)?.work > first.tally.work / 2.0 { busy = group[axis] } else { *idle = group[axis] }
+        }
+    }
+    Ok((corner != [1; 3]).then_some(corner))
 }
 
 /// What the counts depend on, of the device.

@@ -234,6 +234,12 @@ impl Proposer {
         let Some(effect) = Effect::between(&self.large, &launch, factor) else {
             return Ok(Err("it changes the size of the problem"));
         };
+        let (source, _) = self.program(None)?.program(self.options.files.clone())?;
+        // Such a name may give a launch its block. Anything else, such as a seed, is the program's own affair.
+        let is_idle = matches!(knob.role, Role::Number | Role::Switch) && !effect.resizes_groups();
+        if is_idle && language_of(&source) == Language::Cuda && knobs::is_hosts_own(&source, &knob.name) {
+            return Ok(Err("only host code uses it"));
+        }
         if !effect.resizes_output() {
             match self.keeps_result(runtime, knob, value) {
                 Ok(true) => {}
