@@ -3,7 +3,21 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { describe, test } from "node:test";
-import { button, drop, editorText, editSource, eventually, figure, openTab, shows, useSite } from "./support/site.mjs";
+import { serve } from "./support/index.mjs";
+import {
+  button,
+  chooseDevice,
+  drop,
+  editorText,
+  editSource,
+  eventually,
+  figure,
+  openTab,
+  replaceSource,
+  shared,
+  shows,
+  useSite,
+} from "./support/site.mjs";
 
 const STRIDED = `__attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void copy(global const float *in, global float *out, int n) {
@@ -47,6 +61,49 @@ describe("without WebGPU", () => {
     const time = await figure(page, "Time").textContent();
     await openTab(page, "Devices");
     await shows(view(page, "devices").locator("[aria-current=true] td").first(), new RegExp(`^≈${time}`));
+  });
+
+  test("pasted code is timed at the size that it is given, and a pin says what it is of", async (t) => {
+    const page = await site.playground(t);
+    await openTab(page, "Time");
+    await button(page, "Pin").click();
+    await page.getByText("as pinned").waitFor();
+    await replaceSource(page, FILL);
+    await chooseDevice(page, "nvidia-sm90");
+    await shows(view(page, "time").locator(".tile[aria-busy=false] .change"), /from [\d.]+ [µm]s of \w+ on AMD/);
+    await page.locator("playground-app").evaluate(({ session }) => session.update({ global: [512] }));
+    await shows(view(page, "time").locator(".tile"), /For 512 work-items\./);
+  });
+
+  test("a shared embed shows the time that its author saw", async (t) => {
+    const page = await site.playground(t);
+    await drop(page, { "copy.cl": STRIDED });
+    await openTab(page, "Time");
+    await shows(view(page, "time").locator(".tile[aria-busy=false]"), /4,096 × 4,096/);
+    const [time, body] = [await figure(page, "Time").textContent(), await shared(page, "Embed")];
+    const reader = await site.open(t, (await serve({ "/": { body: `<!doctype html>${body}` } })).url);
+    await shows(figure(reader.page, "Time"), time);
+  });
+
+  test("a renamed template loses its old instance, and a search says that host code keeps its launch", async (t) => {
+    const page = await site.playground(t);
+    await replaceSource(
+      page,
+      "template <int N> __global__ void first(int *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = N; }",
+    );
+    for (const name of ["first", "second"]) {
+      await editSource(page, "first", name);
+      await page.getByText(`the kernel '${name}' is a template`).waitFor();
+      await page.getByPlaceholder("N", { exact: true }).fill("4");
+      await button(page, "Add to the build options").click();
+      await eventually(() => page.getByLabel("Build options").inputValue(), `-instantiate=${name}<4>`);
+      await page.getByText("✓ 1 kernel").waitFor();
+    }
+    await editSource(page, "N; }", "N; } void go(int *x, int n) { second<4><<<n, n>>>(x); }");
+    await openTab(page, "Tune");
+    await page.getByLabel("Values of LOCAL_X").fill("64");
+    await button(page, "Search").click();
+    await page.getByText("Your launch is not rewritten.").waitFor();
   });
 
   test("proposed parameters are searched and applied, and the kernel still fills its buffer", async (t) => {

@@ -1,6 +1,6 @@
 // Writes the open program as the HTML of an embed.
 
-import { programOf, type Session, type Setup } from "clscope/element";
+import { elementsOf, programOf, type Session, type Setup } from "clscope/element";
 import { escapeHtml } from "./html.js";
 import { launchNumber } from "./launch-number.js";
 
@@ -17,11 +17,14 @@ export const EMBED_ATTRIBUTES = [
   "sub-group-size",
   "registers",
   "ptxas-log",
+  "elements",
   "argv",
   "stdin",
   "views",
   "editable",
 ] as const;
+
+const TIMED_VIEWS = ["speed", "time", "tune", "devices"];
 
 /** As launch files have them: arrays are plain, and what JSON has no number for is a string. */
 function jsonValue(_: string, value: unknown): unknown {
@@ -50,11 +53,13 @@ export async function embedOf(session: Session, views: readonly string[], editab
   }
   if (!compiled || stale) throw new Error("An embed needs a kernel that compiles.");
   const { device, subGroupSize, registers, ptxasLog, expect } = compiled;
+  const elements = views.some((view) => TIMED_VIEWS.includes(view)) && elementsOf(session.project);
   const attributes = {
     device: deviceText(device),
     "sub-group-size": subGroupSize?.toString(),
     registers: registers && [registers.vector, registers.scalar].filter(Boolean).join(),
     "ptxas-log": ptxasLog,
+    elements: elements ? String(elements) : undefined,
     ...shown,
   };
   const launch = { ...(await session.launch()), source: undefined, guessed: undefined, needs: undefined, expect };

@@ -67,6 +67,7 @@ const StoredSetup = z.extend(
       args: byName(z.unknown()),
       expect: z.unknown(),
       tuning: Tuning,
+      elements: count,
       argv: text,
       memory: anyObject,
       stdin: text,

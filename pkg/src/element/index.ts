@@ -31,6 +31,7 @@ export {
   type TuningChoices,
 } from "./project/project.js";
 export { withDataFiles } from "./project/data-files.js";
+export { elementsOf } from "./project/elements.js";
 export { digest, isSame } from "./project/records.js";
 export { projectOf, withSetup } from "./project/update.js";
 export { Session, type Inspected, type Place } from "./session.js";

@@ -37,6 +37,8 @@ export interface Setup extends Omit<
   expect?: Expectation;
   /** What a launch with `tune` searches. `open` and `update` take it, and a session's setup leaves it out. */
   tuning?: TuningChoices;
+  /** The size that times are for, in elements of the largest buffer. It is taken and left out as `tuning` is. */
+  elements?: number;
 }
 
 export const localBytes = ({ bytes, perItem }: LocalArgument, local: number[]): number =>

@@ -23,6 +23,7 @@ const READERS = {
     const [vector = 0, scalar] = numbers("registers", text, 2, "one or two whole numbers, such as 40 or 40,24");
     return { vector, scalar };
   },
+  elements: (text) => numbers("elements", text, 1, "a whole number")[0],
   ptxasLog: String,
   argv: String,
   stdin: String,

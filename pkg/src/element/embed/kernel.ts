@@ -103,6 +103,8 @@ export class KernelElement extends LitElement {
   declare local?: string;
   /** The global size. */
   declare global?: string;
+  /** Scales the launch for times, until its largest buffer has about this many elements. */
+  declare elements?: string;
   /** The arguments of a program's `main`, as they would be typed after its name. */
   declare argv?: string;
   /** A program's standard input. */

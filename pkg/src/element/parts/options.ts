@@ -24,7 +24,14 @@ export function setOption(session: Session, prefix: string, value?: string): voi
   session.update({ options: withOption(session.setup.options, prefix, value) });
 }
 
-/** Adds an instance of a template kernel, such as `reduce<float, 256>`, beside any others. */
+/** Adds an instance of a template kernel, such as `reduce<float, 256>`, beside those whose templates the files still have. */
 export function addInstance(session: Session, instance: string): void {
-  session.update({ options: `${session.setup.options ?? ""} -instantiate=${quoted(instance)}`.trim() });
+  const { options = "", source, includes = {} } = session.setup;
+  const names = new Set([String(source), ...Object.values(includes)].join("\n").match(/\w+/g));
+  const isLeftOver = (word: string): boolean => {
+    const template = /^-instantiate=[^<]*?(\w+)\s*</.exec(word)?.[1];
+    return template !== undefined && !names.has(template);
+  };
+  const kept = options.replace(WORD, (word) => (isLeftOver(word) ? "" : word)).trim();
+  session.update({ options: `${kept} -instantiate=${quoted(instance)}`.trim() });
 }

@@ -66,7 +66,7 @@ export function withSetup(before: Project, changes: Partial<Setup>): Project {
   if ("ptxasLog" in changes)
     project = ptxasLog ? withLog(project, "The compiler's log", ptxasLog) : withProgram(project, { logs: undefined });
 
-  project = withChoices(project, picked("global", "local", "offset", "repeat", "tuning", "memory"));
+  project = withChoices(project, picked("global", "local", "offset", "repeat", "tuning", "elements", "memory"));
   if ("registers" in changes)
     project = withChoices(project, {
       registers: withEntry(choicesOf(project).registers, deviceKey, changes.registers),

@@ -1,28 +1,17 @@
-// The size that times are for. A suggested launch has some thousands of work-items, so that the simulator can run it, and
-// on a GPU it would show only the cost of launching. So unless the user has sized the launch, a larger one is timed.
+// The launch at the size that times are for, and the choice of that size.
 
 import type { TemplateResult } from "lit";
 import type { KernelReport, SuggestedLaunch } from "../../index.js";
 import type { Engine } from "../engine.js";
 import { picker } from "../parts/inputs.js";
-import { choicesOf, withChoices, type Project } from "../project/project.js";
+import { AS_LAUNCHED } from "../project/elements.js";
+import { withChoices } from "../project/project.js";
 import { isSame, mapEntries, own } from "../project/records.js";
 import { completeLaunch } from "../run/complete.js";
 import type { Session } from "../session.js";
 import type { Setup } from "../setup.js";
 
-/** In place of a number of elements: the launch that would run. */
-export const AS_LAUNCHED = 0;
-/** A picture or a matrix of 4,096 by 4,096. Its floats overflow the cache of most GPUs. */
-const USUAL_ELEMENTS = 2 ** 24;
 const SIZES = [20, 22, 24, 26].map((power) => 2 ** power);
-
-/** An example's launch is small for the same reason as a suggested one. */
-export function elementsOf(project: Project, usual = USUAL_ELEMENTS): number {
-  const { elements, global, args = {} } = choicesOf(project);
-  const isSized = global || Object.values(args).some(({ type }) => !type?.startsWith("local"));
-  return elements ?? (isSized && !project.example ? AS_LAUNCHED : usual);
-}
 
 /** The launch at a size. Of what the user gave, the larger one keeps all that does not follow the size, such as a radius. */
 export async function launchAt(

@@ -3,10 +3,11 @@
 import { css, html, nothing, type CSSResultGroup } from "lit";
 import { duration, percent } from "../format.js";
 import { notice, originBadge, prose, rangeText } from "../parts/bits.js";
+import { AS_LAUNCHED, elementsOf } from "../project/elements.js";
 import type { Inspected } from "../session.js";
 import { controls } from "../theme.js";
 import { KernelView } from "../view.js";
-import { AS_LAUNCHED, elementsOf, sizeName, sizePicker } from "./size.js";
+import { sizeName, sizePicker } from "./size.js";
 import { subjectOf, Timing, type Timed } from "./timing.js";
 import { BOUNDS, sizeText } from "./words.js";
 
@@ -89,18 +90,21 @@ export default class SpeedView extends KernelView {
       </p>`;
   }
 
-  #change({ prediction, elements }: Timed): unknown {
-    const { time } = this.session.project.pin ?? {};
-    if (!time) return nothing;
+  #change({ prediction, elements, kernel }: Timed): unknown {
+    const { pin } = this.session.project;
+    if (!pin?.time) return nothing;
+    const { time } = pin;
+    // A pin outlives its kernel and its device, and the difference must not pass for the effect of an edit.
+    const ofKernel = pin.kernel.name === kernel.name ? "" : ` of ${pin.kernel.name}`;
+    const onDevice = pin.device.name === this.session.current?.device.name ? "" : ` on ${pin.device.name}`;
+    const pinned = duration(time.ms) + ofKernel + onDevice;
     if (time.elements !== elements)
-      return html`<span class="muted small"
-        >Pinned: ${duration(time.ms)}, for another size (${sizeName(time.elements)})</span
-      >`;
+      return html`<span class="muted small">Pinned: ${pinned}, for another size (${sizeName(time.elements)})</span>`;
     const ratio = prediction.ms.value / time.ms;
     if (Math.abs(ratio - 1) < LEAST_CHANGE) return html`<span class="muted small">as pinned</span>`;
     const longer = ratio < 2 ? `${percent(ratio - 1)} more` : `${Number(ratio.toPrecision(2))} times as long`;
     return html`<b class="small change">
-      ${ratio > 1 ? "▲" : "▼"} from ${duration(time.ms)}: ${ratio > 1 ? longer : `${percent(1 - ratio)} less`}
+      ${ratio > 1 ? "▲" : "▼"} from ${pinned}: ${ratio > 1 ? longer : `${percent(1 - ratio)} less`}
     </b>`;
   }
 }

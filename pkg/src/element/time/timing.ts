@@ -3,11 +3,12 @@
 
 import { messageOf } from "../../errors.js";
 import type { KernelReport, Prediction, SuggestedLaunch } from "../../index.js";
+import { elementsOf } from "../project/elements.js";
 import type { Pin } from "../project/project.js";
 import { isSame } from "../project/records.js";
 import type { Session } from "../session.js";
 import type { Setup } from "../setup.js";
-import { elementsOf, launchAt } from "./size.js";
+import { launchAt } from "./size.js";
 
 const PAUSE_MS = 500;
 

@@ -2,11 +2,11 @@
 
 import type { Candidate, NamedLaunch, TunableLaunch } from "../../index.js";
 import { setOption } from "../parts/options.js";
+import { AS_LAUNCHED } from "../project/elements.js";
 import { choicesOf, withArgument, withChoices, type TuningChoices } from "../project/project.js";
 import { withSetup } from "../project/update.js";
 import type { Session } from "../session.js";
 import { inspectOptions, isResizable, type Setup } from "../setup.js";
-import { AS_LAUNCHED } from "../time/size.js";
 import { argumentsIn } from "./choices.js";
 
 /** What a search was of. */

@@ -5,13 +5,14 @@ import { messageOf } from "../../errors.js";
 import type { Candidate, SuggestedLaunch, Tuning, WebGpuStatus } from "../../index.js";
 import { notice, prose } from "../parts/bits.js";
 import { picker } from "../parts/inputs.js";
+import { elementsOf } from "../project/elements.js";
 import { choicesOf, withChoices, type TuningChoices } from "../project/project.js";
 import { isSame } from "../project/records.js";
 import { actionButton, failureNotice } from "../run/action.js";
 import type { Inspected } from "../session.js";
 import type { Setup } from "../setup.js";
 import { controls } from "../theme.js";
-import { elementsOf, launchAt, sizeName, sizePicker } from "../time/size.js";
+import { launchAt, sizeName, sizePicker } from "../time/size.js";
 import { isSameSubject, subjectOf, Timing, type Subject } from "../time/timing.js";
 import { sizeText } from "../time/words.js";
 import { Derived, KernelView } from "../view.js";
@@ -23,6 +24,8 @@ import "./results.js";
 /** Every measured candidate has its buffers filled and compared, which takes longer than the kernel. */
 const MEASURED_ELEMENTS = 2 ** 22;
 const PAUSE_MS = 700;
+const HOST_LAUNCH =
+  "Apply sets a candidate's values, and the sizes of the launch in this page. Give the grid and block in your host code those sizes too.";
 
 interface Proposal {
   choices: TuningChoices;
@@ -116,11 +119,13 @@ export default class TuneView extends KernelView {
   #results(found: Found): unknown {
     const { session } = this;
     const isOutdated = !isSame({ ...found.setup, device: session.setup.device }, session.setup);
+    const hasHostCode = session.hasMain || /<<<|RawKernel|RawModule|SourceModule/.test(String(session.setup.source));
     const choose = ({ parameters }: Candidate): void => void this.#apply(found, parameters);
     return html`<p class="muted small">
         For ${session.say(sizeText(found.sized))}.
         ${isOutdated && session.reported === session.setup ? html`<span class="origin estimated">from before your last change</span>` : nothing}
       </p>
+      ${hasHostCode ? notice("note", "Your launch is not rewritten.", HOST_LAUNCH) : nothing}
       <clscope-tuning .tuning=${found.tuning} .applied=${found.applied} .apply=${choose}></clscope-tuning>`;
   }
 
