@@ -8,13 +8,11 @@ pub(crate) use borsh::{BorshDeserialize as Decode, BorshSerialize as Encode};
 
 use crate::{Compilation, Includes, Input, Language, Target, compile_cuda, refuse};
 
-/// Asks for the compilation of a CUDA source. `send` takes the request to [`answer`], and gives the answer or the reason
-/// why there is none.
-pub fn ask(
-    input: &Input,
-    target: &Target,
-    send: &dyn Fn(&[u8]) -> std::result::Result<Vec<u8>, String>,
-) -> Compilation {
+/// Takes a request to [`answer`], and gives the answer or the reason why there is none.
+type Courier<'a> = dyn Fn(&[u8]) -> std::result::Result<Vec<u8>, String> + 'a;
+
+/// Asks for the compilation of a CUDA source.
+pub fn ask(input: &Input, target: &Target, send: &Courier) -> Compilation {
     match send(&encode(&(input.source, input.file_name, input.options, target))) {
         Ok(answer) => decode(&answer),
         Err(reason) => refuse(input, reason),

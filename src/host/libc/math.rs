@@ -1,7 +1,9 @@
 //! The functions of `math.h`. A float's function is the double's, rounded, which gives glibc's result nearly always.
 
 /// A function of one argument ignores the second.
-pub const FUNCTIONS: &[(&str, fn(f64, f64) -> f64)] = &[
+type Function = fn(f64, f64) -> f64;
+
+pub const FUNCTIONS: &[(&str, Function)] = &[
     ("sqrt", |x, _| x.sqrt()),
     ("fabs", |x, _| x.abs()),
     ("floor", |x, _| x.floor()),

@@ -136,7 +136,10 @@ impl Assembler<'_, '_> {
         let bytes = self.builder.function.as_constant(size).filter(|bytes| matches!(bytes, 4 | 8 | 16))? as u32;
         let copy =
             |builder: &mut Builder, to, from, bytes| builder.emit(Op::Copy { bytes, align: bytes }, &[to, from], &[]);
-        let Some(given) = given else { return Some(drop(copy(self.builder, to, from, bytes))) };
+        let Some(given) = given else {
+            copy(self.builder, to, from, bytes);
+            return Some(());
+        };
         let given = self.read(given, Type::I32)?;
         let is_whole = self.builder.compare(Comparison::ULe, size, given);
         // What the source does not give is filled with zeros.

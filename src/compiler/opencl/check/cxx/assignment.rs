@@ -66,7 +66,7 @@ impl<'a> Cxx<'a> {
             return Ok(None);
         }
         let align = self.c.types().align(self.c.type_of(value));
-        let (word, word_bytes) = if (bytes | align) % 4 == 0 { (TypeId::INT, 4) } else { (TypeId::CHAR, 1) };
+        let (word, word_bytes) = if (bytes | align).is_multiple_of(4) { (TypeId::INT, 4) } else { (TypeId::CHAR, 1) };
         let (data, address) = (self.c.array_of(word, Some((bytes / word_bytes).into()), span), self.address(target)?);
         let (source, bound) = (self.bound(value), self.bound(address));
         let whole = self.dereference(bound, target.ty, span)?.id;
