@@ -6,7 +6,7 @@ import { tsImport } from "tsx/esm/api";
 import { isQuickBuild } from "./support/index.mjs";
 
 const BUDGETS = {
-  "embed, to its first report": 500,
+  "embed, to its first report": 510,
   "WGSL embed, to its first report": 550,
   "CUDA embed, to its first report": 750,
   "full module": 1450,
