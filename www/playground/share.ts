@@ -45,7 +45,9 @@ class ShareDialog extends Dialog {
   protected readonly heading = "Share";
 
   override show(): Promise<void> {
-    this.views = ["controls", ...TABS[this.workspace.shownTab].slice(0, 2)];
+    // A predicted time would have the embed download the full module, so it is there only if ticked.
+    const shown = TABS[this.workspace.shownTab].filter((view) => view !== "speed");
+    this.views = ["controls", ...shown.slice(0, 2)];
     this.editable = true;
     return super.show();
   }
