@@ -205,11 +205,11 @@ describe("results", () => {
 
   test("an endless loop can be cancelled, and the editor goes on working", async (t) => {
     const page = await site.playground(t);
-    await replaceSource(page, "kernel void spin(volatile global int *p) { while (p[0] == 0) {} }");
+    await replaceSource(page, "kernel void spin(volatile global int *p) { while (p[0] == p[0]) {} }");
     await page.getByText("spin", { exact: true }).nth(1).waitFor();
     await button(page, "Run the kernel").click();
     await button(page, "Cancel").click();
-    await editSource(page, "while (p[0] == 0) {}", "p[1] = 42;");
+    await editSource(page, "while (p[0] == p[0]) {}", "p[1] = 42;");
     await runAsTable(page);
     await shows(cell(page, 1), "42");
   });
