@@ -229,6 +229,7 @@ describe("data and fields", () => {
       "typedef struct { float a; int b; } Line; kernel void k(global float *y, Line line) { y[0] = line.a + line.b; }";
     const args = [{ buffer: "float", length: 1 }, { bytes: "00000040f9ffffff" }];
     await upload(page, { "line.json": JSON.stringify({ source, global: [1], args }) });
+    await page.locator(".cm-line", { hasText: "typedef" }).waitFor();
     await openTab(page, "Run");
     await eventually(() => input(page, "Value of line.b").inputValue(), "-7");
     await input(page, "Value of line.a").fill("0.5");

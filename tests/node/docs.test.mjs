@@ -20,6 +20,7 @@ const cwd = folderOf({
   "reduce.cl": read("www/gallery/reduce.cl"),
   "reduce.json": read("www/gallery/reduce.json"),
   "launch.json": read("www/gallery/reduce.json"),
+  "add.cu": read("www/gallery/programs/add.cu"),
   "gemm.cl": read("www/gallery/matmul.cl"),
   "reduce.hsaco": read("tests/fixtures/devices/amd/gfx906.hsaco"),
   ...filesOf(examples("input")),
