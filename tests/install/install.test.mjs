@@ -117,10 +117,13 @@ test("npm would publish it as it is, with no sources and no warning", () => {
   const listing = JSON.parse(stdout);
   const paths = (listing.clscope ?? listing).files.map(({ path }) => path);
   assert.ok(paths.includes("pkg/dist/third-party-licenses.txt"));
-  assert.deepEqual(
-    paths.filter((path) => !/^(pkg\/dist\/|docs\/|examples\/canvas\/|www\/lessons\/[\w-]+\.md$)/.test(path)).sort(),
-    ["LICENSE-APACHE", "LICENSE-MIT", "README.md", "package.json"],
-  );
+  const expected = /^(pkg\/dist\/|docs\/|examples\/canvas\/|www\/(lessons\/[\w-]+\.md|gallery\/programs\/\w+\.cu)$)/;
+  assert.deepEqual(paths.filter((path) => !expected.test(path)).sort(), [
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    "README.md",
+    "package.json",
+  ]);
 });
 
 test("the manual's links work in the installed package", () => {
