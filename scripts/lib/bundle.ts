@@ -44,6 +44,16 @@ const LIBRARY: BuildOptions = {
   external: [`*/${RUN_TIME_IMPORT}.js`],
 };
 
+/** What only Node runs: the command line and the tools' entry points. They import the API and each other by name. */
+const TOOLS: BuildOptions = {
+  ...COMMON,
+  entryPoints: { cli: "pkg/src/cli/main.ts", config: "pkg/src/config/index.ts" },
+  platform: "node",
+  // The `main` of jsonc-parser loads its parts in a way that no bundler follows.
+  mainFields: ["module", "main"],
+  external: ["clscope", "commander"],
+};
+
 /** esbuild does not copy the target of `new URL(…, import.meta.url)`, so its users get the wasm inside scripts. */
 const inlineWasm: Plugin = {
   name: "inline-wasm",
@@ -85,22 +95,17 @@ async function bundleAll(): Promise<void> {
       external: ["lit"],
       plugins: [externalApi],
     }),
-    build({
-      ...COMMON,
-      entryPoints: { cli: "pkg/src/cli/main.ts" },
-      outdir: packageFolder,
-      platform: "node",
-      external: ["clscope", "commander"],
-    }),
+    build({ ...TOOLS, outdir: packageFolder }),
   ]);
   chmodSync(join(packageFolder, "cli.js"), 0o755);
   for (const file of MODULE_NAMES.map(wasmFile)) copyFileSync(file, join(packageFolder, basename(file)));
 }
 
-/** The source files that go into the library. */
+/** The source files that go into the bundles. */
 export async function bundledFiles(): Promise<string[]> {
-  const { metafile } = await build({ ...LIBRARY, outdir: packageFolder, minify: false, write: false, metafile: true });
-  return Object.keys(metafile.inputs).map((file) => join(root, file));
+  const listing = { outdir: packageFolder, minify: false, write: false, metafile: true } as const;
+  const results = await Promise.all([LIBRARY, TOOLS].map((options) => build({ ...options, ...listing })));
+  return results.flatMap(({ metafile }) => Object.keys(metafile.inputs).map((file) => join(root, file)));
 }
 
 export function buildBundles(): Promise<void> {

@@ -4,7 +4,11 @@ import { join } from "node:path";
 import ts from "typescript";
 import { packageFolder } from "./paths.js";
 
-const ENTRIES = { clscope: "index.d.ts", "clscope/element": "element/index.d.ts" };
+const ENTRIES = {
+  clscope: "index.d.ts",
+  "clscope/element": "element/index.d.ts",
+  "clscope/config": "config/index.d.ts",
+};
 
 export interface Export {
   name: string;

@@ -8,6 +8,9 @@ import { usageError } from "./failure.js";
 
 export const STDIN = "-";
 
+/** The names of files that are sources, whatever their text. */
+export const SOURCE_NAME = /\.(cl|wgsl|wesl|cu|cuh|hip|py|ipynb)$/i;
+
 /** Past anything that the core accepts, and low enough that a wrong file or an endless pipe fails quickly. */
 const MAX_INPUT_BYTES = 256 << 20;
 

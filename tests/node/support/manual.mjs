@@ -34,6 +34,8 @@ const KINDS = {
   recipe: ({ file, page }) => file && page === "docs/guides/kernel-in-docs.md",
   // tests/browser/guides.test.mjs
   app: ({ file, page }) => file && page === "docs/guides/web-app.md",
+  // tests/node/project-file.test.mjs
+  project: ({ page }) => page === "docs/project-file.md",
   // tests/node/docs.test.mjs, whose commands read these files
   input: ({ file }) => file,
   // tests/browser/docs.test.mjs

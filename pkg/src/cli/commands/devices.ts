@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { describeDevice, deviceInfo, devices, exportProfile, webgpuStatus } from "clscope";
 import type { Command } from "../command.js";
+import { deviceHere } from "../project.js";
 import { table } from "../text.js";
 
 /** Says which GPU `--device` took, if it is a file that lists several and the user picked none. */
@@ -36,9 +37,9 @@ export const devicesCommand: Command = {
 export const infoCommand: Command = {
   summary: "prints a device's properties as clinfo does",
   flags: ["device", "raw", "json"],
-  async execute({ device, raw, json }) {
-    const textForm = raw ? "raw" : "human";
-    const text = await deviceInfo(device, { form: json ? "json" : textForm });
+  async execute(flags) {
+    const textForm = flags.raw ? "raw" : "human";
+    const text = await deviceInfo(deviceHere(flags), { form: flags.json ? "json" : textForm });
     return { text: () => text };
   },
 };
@@ -46,8 +47,8 @@ export const infoCommand: Command = {
 export const profileCommand: Command = {
   summary: "prints a device's profile, to keep or edit and pass to --device",
   flags: ["device", "json"],
-  async execute({ device }) {
-    const profile = await exportProfile(device);
+  async execute(flags) {
+    const profile = await exportProfile(deviceHere(flags));
     return { text: () => JSON.stringify(profile, null, 2) };
   },
 };

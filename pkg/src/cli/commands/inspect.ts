@@ -5,6 +5,7 @@ import type { Command } from "../command.js";
 import { STATUS, usageError } from "../failure.js";
 import { SOURCE_FLAGS, sourceOptions, type Flags } from "../flags.js";
 import { readInput } from "../input.js";
+import { onInput } from "../project.js";
 import { comparisonText, reportText } from "../report-text.js";
 import { percent, rendered } from "../text.js";
 
@@ -32,20 +33,20 @@ export const inspectCommand: Command = {
   summary: "reports what a driver would say of each kernel; --device all compares devices",
   operand: "FILE",
   flags: ["device", ...SOURCE_FLAGS, "registers", "subGroupSize", "ptxasLog", "failUnderOccupancy", "json"],
-  async execute(flags, path) {
+  execute: onInput(async ({ file: source, path, flags, blame }) => {
     const { device, failUnderOccupancy: least } = flags;
     const options = await inspectOptions(flags, path);
-    const source = await readInput(path);
     const data = await (device === "all" ? compare(source, options) : inspect(source, { ...options, device }));
     const reports = "reports" in data ? data.reports : [data];
     const complaints = least === undefined ? [] : shortfalls(reports, least);
     // Most real programs use an extension that some device lacks, so a comparison fails only if all devices do.
     const isBroken = reports.every(({ diagnostics }) => diagnostics.some(({ severity }) => severity === "error"));
+    const diagnostics = reports.flatMap(({ diagnostics }) => diagnostics.map((it) => blame(it) ?? it));
     return {
       data,
       text: () => ("reports" in data ? comparisonText(reports) : reportText(data)),
-      remarks: [...new Set(reports.flatMap(({ diagnostics }) => rendered(diagnostics))), ...complaints],
+      remarks: [...new Set(rendered(diagnostics)), ...complaints],
       status: isBroken || complaints.length ? STATUS.faultyKernel : STATUS.success,
     };
-  },
+  }),
 };

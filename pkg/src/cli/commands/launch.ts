@@ -7,7 +7,8 @@ import type { Command } from "../command.js";
 import { argumentsOf, saveResults, savesOf } from "../data.js";
 import { STATUS, usageError } from "../failure.js";
 import type { Flags } from "../flags.js";
-import { filesIn, readInput } from "../input.js";
+import { filesIn } from "../input.js";
+import { onInput } from "../project.js";
 import { bufferTable, findingsText, verdictText } from "../result-text.js";
 import { paragraphs, rendered, section } from "../text.js";
 import { withTimeout } from "../timeout.js";
@@ -74,8 +75,7 @@ export const runCommand: Command = {
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
   takesArguments: true,
-  async execute(flags, path) {
-    const file = await readInput(path);
+  execute: onInput(async ({ file, path, flags }) => {
     if (await isProgram(file, path, flags)) return runWhole(file, path, flags, false);
     const { data, guessed, remarks } = await perform(
       (launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }),
@@ -85,7 +85,7 @@ export const runCommand: Command = {
     );
     const status = data.verdict?.passed === false ? STATUS.faultyKernel : STATUS.success;
     return { data, text: () => paragraphs(guessed, resultText(data)), remarks, status };
-  },
+  }),
 };
 
 export const checkCommand: Command = {
@@ -94,8 +94,7 @@ export const checkCommand: Command = {
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
   takesArguments: true,
-  async execute(flags, path) {
-    const file = await readInput(path);
+  execute: onInput(async ({ file, path, flags }) => {
     if (await isProgram(file, path, flags)) return runWhole(file, path, flags, true);
     const { data, guessed, remarks } = await perform(
       check,
@@ -112,5 +111,5 @@ export const checkCommand: Command = {
       remarks,
       status: hasErrors || stopped || verdict?.passed === false ? STATUS.faultyKernel : STATUS.success,
     };
-  },
+  }),
 };

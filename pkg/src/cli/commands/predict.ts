@@ -3,7 +3,8 @@
 import { dirname } from "node:path";
 import { CLError, devices, predict, type Prediction } from "clscope";
 import type { Command, Outcome } from "../command.js";
-import { filesIn, readInput } from "../input.js";
+import { filesIn } from "../input.js";
+import { onInput } from "../project.js";
 import { paragraphs, percent, rendered, section, table } from "../text.js";
 import { prepare } from "./launch.js";
 import { SUGGEST_FLAGS } from "./suggest.js";
@@ -71,8 +72,8 @@ export const predictCommand: Command = {
   summary: "predicts the time of a launch or a source on a model; `--device all` compares every model",
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "json"],
-  async execute(flags, path) {
-    const [file, device] = [await readInput(path), flags.device === ALL ? undefined : flags.device];
+  execute: onInput(async ({ file, path, flags }) => {
+    const device = flags.device === ALL ? undefined : flags.device;
     const { prepared, guessed } = await prepare(file, path, { ...flags, device: device ?? "nvidia-sm90" }, ELEMENTS);
     async function predictOn(device?: string): Promise<Prediction> {
       const prediction = await predict(prepared?.launch ?? file, { device, readFile: filesIn(dirname(path)) });
@@ -81,5 +82,5 @@ export const predictCommand: Command = {
     if (flags.device === ALL) return onEveryModel(predictOn, guessed);
     const data = await predictOn(device);
     return { data, text: () => paragraphs(guessed, predictionText(data)), remarks: rendered(data.diagnostics) };
-  },
+  }),
 };

@@ -5,8 +5,9 @@ import type { Command } from "../command.js";
 import { argumentsOf } from "../data.js";
 import { usageError } from "../failure.js";
 import { SOURCE_FLAGS, sourceOptions, type FlagName, type Flags } from "../flags.js";
-import { readInput } from "../input.js";
+import { SOURCE_NAME } from "../input.js";
 import { toJson } from "../json.js";
+import { onInput } from "../project.js";
 import { rendered, section, table } from "../text.js";
 
 /** The flags that shape a suggestion. */
@@ -16,7 +17,7 @@ export const SUGGEST_FLAGS: FlagName[] = [...SOURCE_FLAGS, "global", "arg"];
 const SHOWN_CHARACTERS = 80;
 
 async function looksLikeSource(path: string, file: Uint8Array): Promise<boolean> {
-  if (/\.(cl|wgsl|wesl|cu|cuh|hip|py|ipynb)$/i.test(path)) return true;
+  if (SOURCE_NAME.test(path)) return true;
   if (/\.jsonc?$/i.test(path)) return false;
   const text = await decodeSource(file).catch(() => "");
   const start = text.matchAll(/\/\/.*|\/\*[^]*?\*\/|\S/g);
@@ -75,9 +76,9 @@ export const launchCommand: Command = {
   summary: "works out a launch for a kernel, and prints it as JSON",
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "json"],
-  async execute(flags, path) {
-    const { launch, notes } = await launchOfSource(await readInput(path), path, flags);
+  execute: onInput(async ({ file, path, flags }) => {
+    const { launch, notes } = await launchOfSource(file, path, flags);
     const needs = launch.needs?.map(({ field, message }) => `clscope: \`${field}\` needs you: ${message}`);
     return { text: () => toJson(launch), remarks: [...rendered(notes), ...(needs ?? [])] };
-  },
+  }),
 };

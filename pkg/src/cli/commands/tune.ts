@@ -6,9 +6,9 @@ import type { Candidate, ReadFile, Source, TunableLaunch, TuneOptions, Tuning } 
 import type { Command } from "../command.js";
 import { writeOutput } from "../data.js";
 import { STATUS, usageError } from "../failure.js";
-import type { Flags } from "../flags.js";
-import { filesIn, readInput } from "../input.js";
+import { filesIn } from "../input.js";
 import { toJson } from "../json.js";
+import { onInput, type Input } from "../project.js";
 import { count, paragraphs, section, table } from "../text.js";
 import { timeoutSignal } from "../timeout.js";
 import { SUGGEST_FLAGS, guessedText, isSource, launchOfSource } from "./suggest.js";
@@ -21,8 +21,7 @@ const SHOWN_FAILURES = 5;
 const STOPS = { cancelled: "it was cancelled", budget: "its budget is spent", time: "its time is up" };
 
 /** The launch to search, and for a source, what people are told of how it came about. */
-async function prepare(path: string, flags: Flags): Promise<{ launch: TunableLaunch | Source; about: string[] }> {
-  const file = await readInput(path);
+async function prepare({ file, path, flags }: Input): Promise<{ launch: TunableLaunch | Source; about: string[] }> {
   if (!(await isSource(path, file, flags))) {
     if (flags.arg) throw usageError(`${path} is a launch, which states its own arguments; --arg is for a source`);
     return { launch: file, about: [] };
@@ -84,9 +83,10 @@ export const tuneCommand: Command = {
   summary: "searches the parameters of a launch, a T1 file or a source for the fastest candidate",
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "budget", "seed", "timeout", "t4", "best", "json"],
-  async execute(flags, path) {
+  execute: onInput(async (input) => {
+    const { path, flags } = input;
     const { device, budget, seed } = flags;
-    const { launch, about } = await prepare(path, flags);
+    const { launch, about } = await prepare(input);
     const readFile = filesIn(dirname(path));
     const data = await search(launch, { device, budget, seed, readFile }, flags.timeout);
     const best = data.candidates.find(({ ms }) => ms);
@@ -98,7 +98,7 @@ export const tuneCommand: Command = {
     if (flags.best && best) await write(flags.best, `${toJson(await standalone(launch, best, readFile))}\n`);
     const status = remarks.length ? STATUS.badUsage : best ? STATUS.success : STATUS.faultyKernel;
     return { data, text: () => paragraphs(...about, tuningText(data)), remarks, status };
-  },
+  }),
 };
 
 /** A candidate's plain launch with its source in it, since it may be saved in another folder. */

@@ -1,0 +1,92 @@
+// Reads a command's file, and adds what the project file says to the flags or to the launch.
+
+import { dirname, join } from "node:path";
+import { CL, CLError, decodeSource, type Diagnostic } from "clscope";
+import { projectSettings, type BuildSettings, type ProjectSettings } from "clscope/config";
+import { applyEdits, createScanner, modify, parse } from "jsonc-parser";
+import type { Outcome } from "./command.js";
+import type { Flags } from "./flags.js";
+import { SOURCE_NAME, readInput } from "./input.js";
+import { rendered } from "./text.js";
+
+/** A command's file, and its flags with the project's settings. */
+export interface Input extends Pick<ProjectSettings, "blame"> {
+  path: string;
+  file: Uint8Array;
+  flags: Flags;
+  /** The project file's warnings. */
+  warnings: Diagnostic[];
+}
+
+function checked(settings: ProjectSettings): ProjectSettings {
+  const { diagnostics } = settings;
+  if (!diagnostics.some(({ severity }) => severity === "error")) return settings;
+  throw new CLError(CL.INVALID_VALUE, "the project file has errors", diagnostics);
+}
+
+/** The text of a file that is JSON and no source. */
+async function jsonText(path: string, file: Uint8Array, flags: Flags): Promise<string | undefined> {
+  if (flags.language || SOURCE_NAME.test(path)) return undefined;
+  const text = await decodeSource(file).catch(() => "");
+  const scanner = createScanner(text, true);
+  scanner.scan();
+  return /\.jsonc?$/i.test(path) || text[scanner.getTokenOffset()] === "{" ? text : undefined;
+}
+
+/** A launch takes the settings of its source, and its own win. One that is misshapen is left for the core to refuse. */
+function forLaunch(text: string, path: string, device?: string): [ProjectSettings, edited?: string] {
+  const ofLaunch = projectSettings(path, { device, base: "." });
+  // Without a project, a launch of many megabytes is not parsed twice.
+  if (!ofLaunch.projectFile && !text.includes('"file"')) return [ofLaunch];
+  const launch = (parse(text) ?? {}) as BuildSettings & Record<string, unknown>;
+  const { file, fileName, source, options = "", language } = launch;
+  const name = file ?? fileName;
+  if (typeof (file ?? source) !== "string" || typeof options !== "string") return [ofLaunch];
+  const base = dirname(path);
+  const settings = projectSettings(typeof name === "string" ? join(base, name) : path, {
+    ...{ device, language, options },
+    base,
+  });
+  if (!settings.projectFile) return [settings];
+  for (const key of ["options", "language"] as const) {
+    if (settings[key] !== launch[key]) text = applyEdits(text, modify(text, [key], settings[key], {}));
+  }
+  return [settings, text];
+}
+
+/** Gives `work` the file at `path`. If it fails for a setting of the project's, the error points at that. */
+export async function withInput<Result>(
+  path: string,
+  flags: Flags,
+  work: (input: Input) => Promise<Result>,
+): Promise<Result> {
+  const file = await readInput(path);
+  const json = await jsonText(path, file, flags);
+  const [settings, edited] =
+    json === undefined ? [projectSettings(path, { ...flags, base: "." })] : forLaunch(json, path, flags.device);
+  const { device, language, options, diagnostics: warnings, blame } = checked(settings);
+  const input: Input = {
+    path,
+    file: edited === undefined ? file : Buffer.from(edited),
+    flags: { ...flags, device, ...(json === undefined && { language, options }) },
+    warnings,
+    blame,
+  };
+  return work(input).catch((error: unknown) => {
+    const cause = blame(error);
+    throw cause ? new CLError((error as CLError).code, "the project file has errors", [cause]) : error;
+  });
+}
+
+/** A command's `execute`, for one that reads a single file. */
+export const onInput =
+  (execute: (input: Input) => Promise<Outcome>) =>
+  (flags: Flags, path: string): Promise<Outcome> =>
+    withInput(path, flags, async (input) => {
+      const outcome = await execute(input);
+      return { ...outcome, remarks: [...rendered(input.warnings), ...(outcome.remarks ?? [])] };
+    });
+
+/** The device of a command that has no file: `--device`, or else that of the working directory's project. */
+export const deviceHere = ({ device }: Flags): string | undefined =>
+  device ?? checked(projectSettings("-", { base: "." })).device;
