@@ -19,6 +19,7 @@ const BENCHMARKS = {
   "first-result": async () => (await import("./bench/launch.js")).benchFirstResult(),
   launch: async () => (await import("./bench/launch.js")).benchLaunch(),
   kernels: async () => (await import("./bench/kernels.js")).benchKernels(),
+  "kernels-wgsl": async () => (await import("./bench/kernels-wgsl.js")).benchKernelsWgsl(),
   "double-literals": async () => (await import("./bench/double-literals.js")).benchDoubleLiterals(),
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
   suggest: async () => (await import("./bench/suggest.js")).benchSuggest(),

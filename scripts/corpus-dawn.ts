@@ -42,7 +42,7 @@ function compare(ours: { args: unknown }, theirs: { args: unknown }): [Verdict, 
   for (const [path, column] of expected) {
     const own = actual.get(path)!;
     if (column.every((value, index) => Object.is(value, own[index]))) continue;
-    const fault = difference(elements(own), elements(column), TOLERANCE);
+    const fault = difference(elements(own), elements(column), { tolerance: TOLERANCE });
     if (fault) return ["disagree", `${path}: ${fault}`];
     verdict = "close";
   }

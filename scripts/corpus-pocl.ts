@@ -5,9 +5,9 @@
 
 import { parseArgs } from "node:util";
 import { run } from "clscope";
-import { bytesOf, corpusKernels, shuffled, soundLaunch } from "./lib/corpus-launch.js";
+import { corpusKernels, shuffled, soundLaunch } from "./lib/corpus-launch.js";
 import { difference } from "./lib/difference.js";
-import { NativeRunner, type NativeLaunch, type NativeResult } from "./lib/native/index.js";
+import { bytesOf, NativeRunner, type NativeLaunch, type NativeResult } from "./lib/native/index.js";
 import { ScriptError, main } from "./lib/process.js";
 import { exportBrowser, setUpTools } from "./lib/system.js";
 

@@ -1,91 +1,80 @@
-// The launches that the `kernels` benchmark times.
+// The launches that the benchmarks time, on a GPU or on the simulator, and the check of their results.
 
-import { readFileSync } from "node:fs";
-import { corpusKernels, guessedLaunch } from "../lib/corpus-launch.js";
-import { ARRAYS } from "../lib/native/index.js";
-import type { NativeArgument, NativeLaunch } from "../lib/native/index.js";
-import { Random } from "../lib/random-kernel/random.js";
+import { existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { fetchClblast, fetchCorpus, fetchCudaCorpus, fetchExtraPrograms } from "../lib/corpus.js";
+import { difference } from "../lib/difference.js";
+import type { Elements, NativeLaunch } from "../lib/native/index.js";
+import { ScriptError } from "../lib/process.js";
+import { kernelTable, type Row } from "./kernel-table.js";
+
+interface Outcome {
+  args: readonly ({ data: Elements } | null)[];
+}
 
 export interface Subject {
   name: string;
-  launch(): NativeLaunch;
+  kind: string;
+  isCuda: boolean;
+  isFromCorpus: boolean;
+  /** Nobody profiles these or tunes for them, so their mean tells how unseen kernels fare. */
+  isHeldBack: boolean;
   /** The same algorithm, written directly in WGSL. It takes the same arguments, with buffers for images. */
-  wgsl: string;
+  wgsl: string | undefined;
+  launch(): NativeLaunch;
+  /** Throws unless two runs of one launch agree. */
+  compare(ours: Outcome, theirs: Outcome): void;
 }
 
-type Shape = Pick<NativeLaunch, "global" | "local" | "args">;
+/** The side at which the launches fill a large GPU. */
+export const GPU_SIDE = 4096;
+/** On a GPU, a time is the mean of so many launches in a row, once they have kept it busy for a while. */
+export const [REPEATS, WARM_UP_MS] = [20, 400];
 
-function filled(buffer: "float" | "uint" | "uchar", length: number, make?: (index: number) => number): NativeArgument {
-  const data = new ARRAYS[buffer](length);
-  if (make) for (let index = 0; index < length; index++) data[index] = make(index);
-  return { buffer, data };
+const pathOf = (file: string): string => fileURLToPath(new URL(`kernels/${file}`, import.meta.url));
+const nameOf = ({ name, kernel }: Row): string => name ?? kernel.replace(/_forward_cuda_kernel.*/, "");
+
+function wgslOf(row: Row): string | undefined {
+  const path = pathOf(`${nameOf(row)}.wgsl`);
+  return existsSync(path) ? readFileSync(path, "utf8") : undefined;
 }
 
-const random = new Random(1);
-const floats = (length: number): NativeArgument => filled("float", length, () => 0.25 + random.below(768) / 1024);
-const words = (length: number, limit: number): NativeArgument => filled("uint", length, () => random.below(limit));
-const bytes = (length: number): NativeArgument => filled("uchar", length, () => random.below(256));
-const results = (length: number): NativeArgument => filled("float", length);
-const uint = (value: number): NativeArgument => ({ scalar: "uint", value });
-const int = (value: number): NativeArgument => ({ scalar: "int", value });
-const float = (value: number): NativeArgument => ({ scalar: "float", value });
-const line = (length: number, ...args: NativeArgument[]): Shape => ({ global: [length], local: [256], args });
-const square = (side: number, ...args: NativeArgument[]): Shape => ({ global: [side, side], local: [32, 8], args });
+function compare(row: Row, ours: Outcome, theirs: Outcome): void {
+  for (const [index, expected] of theirs.args.entries()) {
+    const fault = expected && difference(ours.args[index]!.data, expected.data, row);
+    if (fault) throw new ScriptError(`${nameOf(row)} gives other results in argument ${index}: ${fault}`);
+  }
+}
 
-/** The most work-items in one dimension of a WGSL dispatch: the limit on groups times the group size. */
-const N = 65_535 * 256;
-const SIDE = 4096;
-const AREA = SIDE * SIDE;
-const [MATRIX, BODIES, ROWS, GROUPS] = [2048, 1 << 16, 1 << 21, 4096];
-
-const SHAPES: Record<string, () => Shape> = {
-  saxpy: () => line(N, float(0.5), floats(N), floats(N), uint(N)),
-  reduce: () => line(GROUPS * 256, floats(2 * N), results(GROUPS), uint(2 * N)),
-  scan: () => line(N, words(N, 100), filled("uint", N)),
-  histogram: () => line(GROUPS * 256, bytes(4 * N), filled("uint", 256), uint(4 * N)),
-  transpose: () => ({ ...square(SIDE, floats(AREA), results(AREA), uint(SIDE)), global: [SIDE, SIDE / 4] }),
-  matmul: () => ({
-    ...square(MATRIX, floats(MATRIX ** 2), floats(MATRIX ** 2), results(MATRIX ** 2), uint(MATRIX)),
-    local: [16, 16],
-  }),
-  stencil: () => square(SIDE, floats(AREA), results(AREA), int(SIDE)),
-  nbody: () => line(BODIES, floats(4 * BODIES), results(4 * BODIES), int(BODIES)),
-  spmv: () => {
-    const starts = filled("uint", ROWS + 1, (row) => 8 * row + random.below(7));
-    return line(ROWS, starts, words(8 * ROWS + 8, ROWS), floats(8 * ROWS + 8), floats(ROWS), results(ROWS));
-  },
-  blur: () => square(SIDE, bytes(4 * AREA), filled("uchar", 4 * AREA), int(SIDE)),
-  hash: () => line(N / 5, words((2 * N) / 5, 2 ** 32), filled("uint", (2 * N) / 5), uint(64)),
-  black_scholes: () => line(N, floats(N), floats(N), floats(N), results(N), results(N), float(0.02), float(0.3)),
-};
-
-const CORPUS_SIDE = 3072;
-/** Kernels that touch one pixel or a few in each work-item, with the dimensions of their range. */
-const CORPUS_KERNELS: Record<string, 1 | 2> = {
-  "darktable/sharpen/sharpen_mix": 2,
-  "darktable/extended/vibrance": 2,
-  "libgegl-0.4-0/cl_alien_map/cl_alien_map": 1,
-  "libgegl-0.4-0/gegl_mono_mixer/gegl_mono_mixer": 1,
-  "python3-silx/linalg/kern_gradient2D": 2,
-};
-
-const textOf = (file: string): string => readFileSync(new URL(`kernels/${file}`, import.meta.url), "utf8");
-
-export async function subjects(): Promise<Subject[]> {
-  const ours = Object.entries(SHAPES).map(([name, shape]) => ({
-    name,
-    launch: (): NativeLaunch => ({ version: 1, source: textOf(`${name}.cl`), kernel: name, ...shape() }),
-    wgsl: textOf(`${name}.wgsl`),
-  }));
-  const theirs = (await corpusKernels()).flatMap((kernel) => {
-    const dimensions = CORPUS_KERNELS[`${kernel.program.id}/${kernel.name}`];
-    const { global, local = [] } = dimensions === 1 ? line(CORPUS_SIDE ** 2) : square(CORPUS_SIDE);
-    const launch = (): NativeLaunch => {
-      const guessed = guessedLaunch(kernel, { global, local, integer: 1, side: CORPUS_SIDE }, 1);
-      // The same algorithm in WGSL has no doubles.
-      return { ...guessed, options: `${guessed.options} -cl-single-precision-constant` };
-    };
-    return dimensions ? [{ name: kernel.name, launch, wgsl: textOf(`${kernel.name}.wgsl`) }] : [];
+/** `side` is a power of two, from 256 to `GPU_SIDE`. Halving it leaves a quarter of the work, or an eighth of a product's. */
+export async function subjects(side = GPU_SIDE): Promise<Subject[]> {
+  const corpora = [await fetchCorpus(), await fetchExtraPrograms(), await fetchClblast(), await fetchCudaCorpus()];
+  const programs = new Map(corpora.flat().map((program) => [program.id, program]));
+  return Object.entries(kernelTable(side)).flatMap(([kind, rows]) => {
+    // Every second of a kind, by name. Those with a twin in WGSL have been studied, and cannot be held back.
+    const unstudied = rows.filter((row) => !wgslOf(row)).map(nameOf);
+    const heldBack = unstudied.toSorted().filter((_, index) => index % 2 === 1);
+    return rows.map((row): Subject => {
+      const { path, options } = programs.get(row.from) ?? { path: pathOf(row.from), options: "" };
+      const isCuda = path.endsWith(".cu");
+      return {
+        name: nameOf(row),
+        kind,
+        isCuda,
+        isFromCorpus: programs.has(row.from),
+        isHeldBack: heldBack.includes(nameOf(row)),
+        wgsl: wgslOf(row),
+        launch: () => ({
+          version: 1,
+          source: readFileSync(path, "utf8"),
+          fileName: isCuda ? "main.cu" : "main.cl",
+          options: `${options} ${row.options ?? ""}`.trim(),
+          kernel: row.kernel,
+          ...(row.kernel.includes("<") && { instantiate: [row.kernel] }),
+          ...row.shape(),
+        }),
+        compare: (ours, theirs) => compare(row, ours, theirs),
+      };
+    });
   });
-  return [...ours, ...theirs];
 }

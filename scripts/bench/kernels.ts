@@ -1,93 +1,57 @@
-// Translated kernels beside the same algorithms in WGSL and beside the vendor's OpenCL, by the GPU's own clock.
+// Translated kernels beside the vendor's OpenCL, or nvcc, by the GPU's own clock.
 //
 // CLSCOPE_VENDOR is a part of the name of the OpenCL platform that drives the same GPU, such as `NVIDIA`.
 
-import { CL, createContext, run, type CLDevice, type Launch } from "clscope";
-import { create } from "webgpu";
-import { difference } from "../lib/difference.js";
-import { NativeRunner, POCL } from "../lib/native/index.js";
-import type { Elements, NativeArgument, NativeLaunch } from "../lib/native/index.js";
-import { ScriptError } from "../lib/process.js";
+import { run } from "clscope";
+import { Cuda } from "../lib/native/cuda.js";
+import { POCL } from "../lib/native/index.js";
+import { OpenCl } from "../lib/native/opencl.js";
 import { baselineRun } from "./baseline.js";
-import { subjects } from "./kernel-launches.js";
-import { reportProgress, threeDigits, type Figures } from "./measure.js";
+import { REPEATS, WARM_UP_MS, subjects, type Subject } from "./kernel-launches.js";
+import { geometricMean, quantile, reportProgress, threeDigits, type Figures } from "./measure.js";
 
-const REPEATS = 100;
-/** The best of these counts, since the first also wakes the GPU. */
-const RUNS = 2;
+const SHARE = "of native speed";
 
-interface Timed {
-  args: readonly ({ data: Elements } | null)[];
-  kernelMs: number;
-}
-
-type Way = (launch: NativeLaunch) => Promise<Timed>;
-
-async function best(way: Way, launch: NativeLaunch): Promise<Timed> {
-  const runs: Timed[] = [];
-  while (runs.length < RUNS) runs.push(await way({ ...launch, repeat: REPEATS }));
-  return { args: runs[0]!.args, kernelMs: Math.min(...runs.map(({ kernelMs }) => kernelMs)) / REPEATS };
-}
-
-const geometricMean = (values: number[]): number =>
-  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
-
-/** Exported so that it is not collected, which would stop Dawn. */
-export const unguardedGpu = create(["enable-dawn-features=disable_robustness"]);
-
-/** The same GPU without the index clamps and loop counters that a browser adds, to show what they cost. */
-async function unguardedDevice(): Promise<CLDevice> {
-  const adapter = await unguardedGpu.requestAdapter({ powerPreference: "high-performance" });
-  if (!adapter) throw new ScriptError("WebGPU found no adapter");
-  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
-  const gpuDevice = await adapter.requestDevice({
-    requiredFeatures: ["timestamp-query"],
-    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
-  });
-  return (await createContext({ gpuDevice })).getInfo(CL.CONTEXT_DEVICES)[0]!;
-}
-
-/** A shader has one entry point, whose name WGSL may have had to change. */
-function inWgsl(source: string, { global, local, args, repeat }: NativeLaunch): Launch {
-  const asBuffer = (it: NativeArgument): NativeArgument => ("image" in it ? { buffer: "float", data: it.data } : it);
-  return { source, global, local, repeat, args: args.map(asBuffer) };
+function summaries(shares: Map<Subject, number>): Figures {
+  const sets: Record<string, (subject: Subject) => boolean> = {
+    ...Object.fromEntries([...shares.keys()].map(({ kind }) => [kind, (subject: Subject) => subject.kind === kind])),
+    "from the corpora": ({ isFromCorpus }) => isFromCorpus,
+    CUDA: ({ isCuda }) => isCuda,
+    studied: ({ isHeldBack }) => !isHeldBack,
+    "held back": ({ isHeldBack }) => isHeldBack,
+    all: () => true,
+  };
+  const summary = ([name, belongs]: [string, (subject: Subject) => boolean]): [string, Figures[string]] => {
+    const values = [...shares].flatMap(([subject, share]) => (belongs(subject) ? share : []));
+    return [
+      `geometric mean: ${name}`,
+      { [SHARE]: geometricMean(values), least: quantile(values, 0), of: values.length },
+    ];
+  };
+  return Object.fromEntries(Object.entries(sets).map(summary));
 }
 
 export async function benchKernels(): Promise<Figures> {
   const platform = process.env.CLSCOPE_VENDOR;
   if (!platform) return { kernels: { skipped: "it needs a real GPU, and CLSCOPE_VENDOR" } };
-  const vendor = new NativeRunner({ ...POCL, platform });
-  const onWebGpu: Way = (launch) => run(launch, { device: "webgpu" });
-  const [unguarded, baseline] = [await unguardedDevice(), await baselineRun()];
+  const [openCl, cuda] = [new OpenCl(POCL.library, platform), platform.includes("NVIDIA") ? new Cuda() : undefined];
+  const [baseline, options] = [await baselineRun(), { device: "webgpu", warmUpMs: WARM_UP_MS } as const];
   const figures: Figures = {};
-  const speeds: Record<string, number[]> = {};
-  try {
-    for (const { name, wgsl, ...subject } of await subjects()) {
-      const launch = subject.launch();
-      const ours = await best(onWebGpu, launch);
-      const rivals: Record<string, Way> = {
-        WGSL: (it) => run(inWgsl(wgsl, it), { device: "webgpu" }),
-        OpenCL: (it) => vendor.run(it),
-        unguarded: (it) => run(it, { device: unguarded }),
-        ...(baseline && { baseline: (it: NativeLaunch) => baseline(it, { device: "webgpu" }) }),
-      };
-      const row: Figures[string] = (figures[name] = { "clscope ms": threeDigits(ours.kernelMs) });
-      for (const [rival, way] of Object.entries(rivals)) {
-        const theirs = await best(way, launch);
-        const [fault] = theirs.args.flatMap((it, at) => (it && difference(ours.args[at]!.data, it.data)) ?? []);
-        if (fault) throw new ScriptError(`${name} gives other results in ${rival}: ${fault}`);
-        const speed = theirs.kernelMs / ours.kernelMs;
-        Object.assign(row, {
-          [`${rival} ms`]: threeDigits(theirs.kernelMs),
-          [`of ${rival}'s speed`]: threeDigits(speed),
-        });
-        (speeds[`of ${rival}'s speed`] ??= []).push(speed);
-      }
-      reportProgress(name, row);
-    }
-  } finally {
-    vendor.close();
+  const shares = new Map<Subject, number>();
+  for (const subject of await subjects()) {
+    const driver = subject.isCuda ? cuda : openCl;
+    if (!driver) continue;
+    const launch = { ...subject.launch(), repeat: REPEATS };
+    const [ours, theirs] = [await run(launch, options), await driver.run(launch, WARM_UP_MS)];
+    subject.compare(ours, theirs);
+    shares.set(subject, theirs.kernelMs / ours.kernelMs);
+    const row = (figures[subject.name] = {
+      "clscope ms": threeDigits(ours.kernelMs / REPEATS),
+      "native ms": threeDigits(theirs.kernelMs / REPEATS),
+      [SHARE]: threeDigits(theirs.kernelMs / ours.kernelMs),
+      ...(baseline && { "baseline ms": threeDigits((await baseline(launch, options)).kernelMs / REPEATS) }),
+    });
+    reportProgress(subject.name, row);
   }
-  const means = Object.entries(speeds).map(([column, values]) => [column, threeDigits(geometricMean(values))] as const);
-  return { ...figures, "geometric mean": Object.fromEntries(means) };
+  return { ...figures, ...summaries(shares) };
 }

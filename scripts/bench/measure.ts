@@ -66,6 +66,10 @@ export function timeProgram(program: string, args: string[]): { wall: number; cp
   return { wall: 1000 * wall, cpu: 1000 * (user + system), output: stdout };
 }
 
+export function geometricMean(values: readonly number[]): number {
+  return threeDigits(Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length));
+}
+
 export function threeDigits(value: number): number {
   return Number(value.toPrecision(3));
 }

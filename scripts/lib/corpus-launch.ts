@@ -7,8 +7,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { check } from "clscope";
 import { corpusFixtures, fetchCorpus, type CorpusProgram } from "./corpus.js";
-import { ARRAYS, elementsOf } from "./native/index.js";
-import type { ElementName, Elements, NativeArgument, NativeLaunch } from "./native/index.js";
+import { ARRAYS, bytesOf, elementsOf } from "./native/index.js";
+import type { ElementName, NativeArgument, NativeLaunch } from "./native/index.js";
 import { Random } from "./random-kernel/random.js";
 
 interface Argument {
@@ -94,10 +94,6 @@ export async function soundLaunch(kernel: CorpusKernel, seed: number): Promise<N
     if (result.findings.every(({ severity }) => severity !== "error") && launch.args.some(changes)) return launch;
   }
   return undefined;
-}
-
-export function bytesOf(data: Elements): Buffer {
-  return Buffer.from(data.buffer, data.byteOffset, data.byteLength);
 }
 
 export function* guessedLaunches(kernel: CorpusKernel, seed: number): Generator<NativeLaunch> {

@@ -1,6 +1,6 @@
 // Compares the outputs of two implementations, which may round differently.
 
-import type { Elements } from "./native/index.js";
+import { bytesOf, type Elements } from "./native/index.js";
 
 /** Relative to the value, or absolute for values below 1, since the inputs lie between 0 and 1. */
 const TOLERANCE = 1e-4;
@@ -13,14 +13,26 @@ function isClose(actual: number, expected: number, tolerance: number): boolean {
   return Number.isFinite(expected) && Math.abs(actual - expected) <= tolerance * Math.max(1, Math.abs(expected));
 }
 
-/** Describes the elements that differ, if any do. Integers must be equal. */
-export function difference(actual: Elements, expected: Elements, tolerance = TOLERANCE): string | undefined {
+export interface Leeway {
+  /** Integers may differ by its whole part. */
+  tolerance?: number;
+  /** The share of the elements that may differ by more. */
+  strays?: number;
+}
+
+/** Describes the elements that differ, if any do. */
+export function difference(actual: Elements, expected: Elements, leeway: Leeway = {}): string | undefined {
+  if (bytesOf(actual).equals(bytesOf(expected))) return undefined;
+  const { tolerance = TOLERANCE, strays = 0 } = leeway;
   const holdsFloats = expected instanceof Float32Array || expected instanceof Float64Array;
-  const differs = (index: number): boolean =>
+  const agrees = (ours: number | bigint | undefined, theirs: number | bigint | undefined): boolean =>
     holdsFloats
-      ? !isClose(Number(actual[index]), Number(expected[index]), tolerance)
-      : actual[index] !== expected[index];
+      ? isClose(Number(ours), Number(theirs), tolerance)
+      : ours === theirs || (tolerance >= 1 && Math.abs(Number(ours) - Number(theirs)) <= tolerance);
   let [first, count] = [0, 0];
-  for (let index = 0; index < expected.length; index++) if (differs(index) && count++ === 0) first = index;
-  return count ? `${count} differ, first [${first}] = ${actual[first]}, expected ${expected[first]}` : undefined;
+  for (let index = 0; index < expected.length; index++) {
+    if (!agrees(actual[index], expected[index]) && count++ === 0) first = index;
+  }
+  if (count <= strays * expected.length) return undefined;
+  return `${count} differ, first [${first}] = ${actual[first]}, expected ${expected[first]}`;
 }

@@ -39,6 +39,7 @@ export const CHANNEL_TYPES = { UNORM_INT8: 0x10d2, SIGNED_INT32: 0x10d9, UNSIGNE
 export interface NativeLaunch {
   version: 1;
   source: string;
+  fileName?: string;
   options?: string;
   kernel: string;
   global: number[];
@@ -46,6 +47,9 @@ export interface NativeLaunch {
   offset?: number[];
   args: NativeArgument[];
   repeat?: number;
+  /** CUDA's template kernels, and its bytes of `extern __shared__`. */
+  instantiate?: string[];
+  shared?: number;
 }
 
 export interface NativeResult {
@@ -57,7 +61,25 @@ export interface NativeResult {
   kernelMs: number;
 }
 
+export function bytesOf(data: Elements): Buffer {
+  return Buffer.from(data.buffer, data.byteOffset, data.byteLength);
+}
+
 export function elementsOf(element: ElementName, values: ArrayLike<number | bigint>): Elements {
   if (element === "long" || element === "ulong") return ARRAYS[element].from(Array.from(values, BigInt));
   return new ARRAYS[element](Array.from(values, Number));
+}
+
+export function byValue(argument: NativeArgument): ArrayBufferView | undefined {
+  if ("bytes" in argument) return Buffer.from(argument.bytes, "hex");
+  if (!("scalar" in argument)) return undefined;
+  const lanes = Array.isArray(argument.value) ? argument.value : [argument.value];
+  return elementsOf(argument.scalar.replace(/\d+$/, "") as ElementName, lanes.length === 3 ? [...lanes, 0] : lanes);
+}
+
+/** Calls `time` for `warmUpMs`, and then gives the mean of three more calls. */
+export function warmTime(warmUpMs: number, time: () => number): number {
+  const start = performance.now();
+  while (performance.now() - start < warmUpMs) time();
+  return (time() + time() + time()) / 3;
 }

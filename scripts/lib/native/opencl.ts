@@ -1,17 +1,15 @@
 // Runs launches on an installed OpenCL driver, in this process.
 
-import koffi from "koffi";
-import { CHANNEL_TYPES, elementsOf } from "./launch.js";
-import type { ElementName, Elements, NativeArgument, NativeLaunch, NativeResult } from "./launch.js";
+import { CHANNEL_TYPES, byValue, warmTime } from "./launch.js";
+import type { Elements, NativeArgument, NativeLaunch, NativeResult } from "./launch.js";
+import { declare, type Call } from "./library.js";
 
 type Handle = bigint;
-type Call = (...parameters: unknown[]) => unknown;
 
 const CL = { ALL_DEVICES: 0xffffffff, PLATFORM_NAME: 0x902, BUILD_LOG: 0x1183, COPY_HOST_PTR: 1 << 5 };
 const PROFILING = { ENABLE: 2, START: 0x1282, END: 0x1283 };
 const ADDRESSING = ["none", "clamp-to-edge", "clamp", "repeat", "mirrored-repeat"];
 
-/** Parameters: `h` handle, `p` pointer, `s` string, `S` strings, `u` cl_uint, `z` size_t or a 64-bit field. */
 const SIGNATURES = {
   GetPlatformIDs: "upp",
   GetPlatformInfo: "huzpp",
@@ -37,7 +35,6 @@ const SIGNATURES = {
   ReleaseMemObject: "h",
   ReleaseSampler: "h",
 };
-const TYPES: Record<string, string> = { h: "uintptr_t", p: "void *", s: "str", S: "str *", u: "uint32_t", z: "size_t" };
 type Name = keyof typeof SIGNATURES;
 
 const sizes = (values: number[] | undefined): BigUint64Array | null =>
@@ -45,7 +42,7 @@ const sizes = (values: number[] | undefined): BigUint64Array | null =>
 const region = (size: number[]): number[] => [...size, 1].slice(0, 3);
 
 export class OpenCl {
-  private readonly functions = new Map<Name, Call>();
+  private readonly functions: Record<Name, Call>;
   private readonly device: Handle;
   private readonly context: Handle;
   private readonly queue: Handle;
@@ -53,12 +50,7 @@ export class OpenCl {
   private built: { key: string; program: Handle } | undefined;
 
   constructor(libraryPath: string, platformName: string) {
-    const library = koffi.load(libraryPath);
-    for (const [name, letters] of Object.entries(SIGNATURES)) {
-      const parameters = [...letters].map((letter) => TYPES[letter] ?? letter);
-      const result = name.startsWith("Create") ? "uintptr_t" : "int32_t";
-      this.functions.set(name as Name, library.func(`cl${name}`, result, parameters) as Call);
-    }
+    this.functions = declare(libraryPath, "cl", SIGNATURES);
     const [platforms, devices] = [new BigUint64Array(16), new BigUint64Array(1)];
     this.call("GetPlatformIDs", platforms.length, platforms, null);
     const platform = platforms.find(
@@ -72,13 +64,13 @@ export class OpenCl {
   }
 
   private call(name: Name, ...parameters: unknown[]): void {
-    const status = this.functions.get(name)?.(...parameters);
+    const status = this.functions[name](...parameters);
     if (status !== 0) throw new Error(`cl${name} failed with ${String(status)}`);
   }
 
   private create(name: Name, ...parameters: unknown[]): Handle {
     const status = new Int32Array(1);
-    const handle = this.functions.get(name)?.(...parameters, status) as number | bigint;
+    const handle = this.functions[name](...parameters, status) as number | bigint;
     if (status[0] !== 0) throw new Error(`cl${name} failed with ${String(status[0])}`);
     return BigInt(handle);
   }
@@ -139,7 +131,8 @@ export class OpenCl {
     return Number(end! - start!) / 1e6;
   }
 
-  run(launch: NativeLaunch): NativeResult {
+  /** With `warmUpMs`, `kernelMs` is that of a later run. */
+  run(launch: NativeLaunch, warmUpMs = 0): NativeResult {
     const kernel = this.create("CreateKernel", this.build(launch), launch.kernel);
     const objects = launch.args.map((argument) => this.createObject(argument));
     try {
@@ -150,16 +143,19 @@ export class OpenCl {
         else this.call("SetKernelArg", kernel, index, value.byteLength, value);
       });
       const range = [launch.offset, launch.global, launch.local].map(sizes);
+      const time = (): number => {
+        const events = Array.from({ length: launch.repeat ?? 1 }, () => new BigUint64Array(1));
+        for (const event of events) {
+          this.call("EnqueueNDRangeKernel", this.queue, kernel, launch.global.length, ...range, 0, null, event);
+        }
+        this.call("Finish", this.queue);
+        return events.reduce((sum, [event = 0n]) => sum + this.takeDuration(event), 0);
+      };
       const start = performance.now();
-      const events = Array.from({ length: launch.repeat ?? 1 }, () => new BigUint64Array(1));
-      for (const event of events) {
-        this.call("EnqueueNDRangeKernel", this.queue, kernel, launch.global.length, ...range, 0, null, event);
-      }
-      this.call("Finish", this.queue);
+      const coldMs = time();
       const milliseconds = performance.now() - start;
-      const kernelMs = events.reduce((sum, [event = 0n]) => sum + this.takeDuration(event), 0);
       const args = launch.args.map((argument, index) => this.read(argument, objects[index]));
-      return { args, milliseconds, kernelMs };
+      return { args, milliseconds, kernelMs: warmUpMs ? warmTime(warmUpMs, time) : coldMs };
     } finally {
       this.call("ReleaseKernel", kernel);
       launch.args.forEach((argument, index) => {
@@ -167,11 +163,4 @@ export class OpenCl {
       });
     }
   }
-}
-
-function byValue(argument: NativeArgument): ArrayBufferView | undefined {
-  if ("bytes" in argument) return Buffer.from(argument.bytes, "hex");
-  if (!("scalar" in argument)) return undefined;
-  const lanes = Array.isArray(argument.value) ? argument.value : [argument.value];
-  return elementsOf(argument.scalar.replace(/\d+$/, "") as ElementName, lanes.length === 3 ? [...lanes, 0] : lanes);
 }
