@@ -146,7 +146,10 @@ fn a_suggestion_sees_global_ids_and_addresses_in_integers() {
           }
         }";
     let program = suggested(source, json!({ "args": { "job": { "n": 100 } } }));
-    assert_eq!((&program["needs"], &program["local"], &program["global"]), (&Value::Null, &json!([64]), &json!([128])));
+    assert_eq!(
+        (&program["needs"], &program["local"], &program["global"]),
+        (&Value::Null, &json!([256]), &json!([256]))
+    );
     for buffer in [&program["args"]["job"]["from"], &program["args"]["to"]] {
         assert_eq!((&buffer["buffer"], &buffer["length"]), (&json!("float"), &json!(100)));
     }

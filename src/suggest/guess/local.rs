@@ -14,6 +14,8 @@ use crate::suggest::survey::{Access, Action, Root, is_local};
 const MAX_GROUP: u64 = 1024;
 /// The usual size of each axis, by how many axes are free to have one.
 const USUAL: [[u64; 3]; 3] = [[64, 1, 1], [16, 16, 1], [4, 4, 4]];
+/// A row of CUDA threads that do not work together. Shorter ones make a large launch wait for its blocks to start.
+const USUAL_CUDA_ROW: [u64; 3] = [256, 1, 1];
 /// The most for a kernel that suits itself to any size. Every device runs it.
 const PORTABLE_GROUP: u64 = 256;
 
@@ -57,7 +59,10 @@ impl Guesser<'_> {
         });
 
         let varies = |axis: usize| axis < self.dimensions && self.may_have_width(axis);
-        let usual = USUAL[(0..3).filter(|&axis| varies(axis)).count().max(1) - 1];
+        let usual = match (0..3).filter(|&axis| varies(axis)).count() {
+            1 if self.kernel.cuda.is_some() && !self.survey.depends_on_groups() => USUAL_CUDA_ROW,
+            axes => USUAL[axes.max(1) - 1],
+        };
         let mut usual_sides = usual.into_iter();
         let mut size: [u64; 3] = std::array::from_fn(|axis| {
             let usual = if varies(axis) { usual_sides.next().unwrap_or(1) } else { 1 };
