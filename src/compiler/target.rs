@@ -26,6 +26,20 @@ pub struct Target {
 }
 
 impl Target {
+    /// A 64-bit device with images and no extension, for the compilations that no real device asks for.
+    pub const PLAIN: Self = Self {
+        pointer_bytes: 8,
+        opencl_version: 300,
+        extensions: Vec::new(),
+        features: Vec::new(),
+        macros: Vec::new(),
+        images: true,
+        has_software_doubles: false,
+        demotes_double_constants: false,
+        architecture: None,
+        sub_group_size: 32,
+    };
+
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.iter().any(|extension| extension == name)
     }

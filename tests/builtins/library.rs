@@ -14,13 +14,7 @@ fn target() -> Target {
         pointer_bytes: 4,
         opencl_version: 200,
         extensions: extensions.split(' ').map(str::to_owned).collect(),
-        features: Vec::new(),
-        macros: Vec::new(),
-        images: true,
-        has_software_doubles: false,
-        architecture: None,
-        sub_group_size: 32,
-        demotes_double_constants: false,
+        ..Target::PLAIN
     }
 }
 

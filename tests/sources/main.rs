@@ -14,18 +14,7 @@ use clscope::compiler::preprocess::{Preprocessed, preprocess};
 use clscope::compiler::{Compilation, Input, Target};
 
 fn target() -> Target {
-    Target {
-        pointer_bytes: 8,
-        opencl_version: 300,
-        extensions: vec!["cl_khr_fp16".to_owned()],
-        features: Vec::new(),
-        macros: Vec::new(),
-        images: true,
-        has_software_doubles: false,
-        architecture: None,
-        sub_group_size: 32,
-        demotes_double_constants: false,
-    }
+    Target { extensions: vec!["cl_khr_fp16".to_owned()], ..Target::PLAIN }
 }
 
 fn fixtures(folder: &str, extension: &str) -> Vec<PathBuf> {

@@ -46,18 +46,7 @@ fn list(value: &Value) -> &[Value] {
 }
 
 fn build(file_name: &str, options: &str) -> Result<Compilation, Box<dyn Error>> {
-    let target = Target {
-        pointer_bytes: 8,
-        opencl_version: 300,
-        extensions: Vec::new(),
-        features: Vec::new(),
-        macros: Vec::new(),
-        images: true,
-        has_software_doubles: false,
-        demotes_double_constants: false,
-        architecture: Some("sm_90".to_owned()),
-        sub_group_size: 32,
-    };
+    let target = Target { architecture: Some("sm_90".to_owned()), ..Target::PLAIN };
     let (source, includes) = (&std::fs::read_to_string(file_name)?, &|path: &str| std::fs::read(path).ok());
     Ok(compile(&Input { source, file_name, language: Some(Language::Cuda), options, includes }, &target))
 }

@@ -103,13 +103,7 @@ fn compile(names: &[String], pointer_bytes: u32) -> Result<Module, Diagnostic> {
         pointer_bytes,
         opencl_version: 120,
         extensions: ["cl_khr_fp16", "cl_khr_fp64", LIBRARY_EXTENSION].map(str::to_owned).into(),
-        features: Vec::new(),
-        macros: Vec::new(),
-        images: true,
-        has_software_doubles: false,
-        demotes_double_constants: false,
-        architecture: None,
-        sub_group_size: 1,
+        ..Target::PLAIN
     };
     let (source, options) = (index::source_of(names), BuildOptions::default());
     let preprocessed = preprocess(&Input::new(&source), &options, &target);

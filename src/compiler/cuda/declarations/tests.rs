@@ -43,18 +43,7 @@ fn every_plain_function_compiles() {
         source += &format!("{namespaces} __device__ {result} copy_{number}{rest}\n");
     }
     assert!(source.contains("copy_1000("));
-    let target = Target {
-        pointer_bytes: 8,
-        opencl_version: 300,
-        extensions: Vec::new(),
-        features: Vec::new(),
-        macros: Vec::new(),
-        images: true,
-        has_software_doubles: false,
-        demotes_double_constants: false,
-        architecture: None,
-        sub_group_size: 32,
-    };
+    let target = Target::PLAIN;
     let compilation = compile(&Input { file_name: "all.cu", options: "-w", ..Input::new(&source) }, &target);
     assert!(compilation.module.is_some(), "{}", build_log(&compilation.located_diagnostics()));
 }
