@@ -240,6 +240,8 @@ impl<'f> Builder<'f> {
         if open.exit.is_some() {
             open.instructions.truncate(open.dead_from);
         }
+        // A growing list has room for up to twice its length, which in a large program is a third of all memory.
+        open.instructions.shrink_to_fit();
         let exit = open.exit.unwrap_or_else(|| Exit::new(jump, values));
         Block { parameters: Values::new(), instructions: open.instructions, exit }
     }

@@ -1,5 +1,7 @@
 //! Functions, their blocks and their values.
 
+use std::num::NonZeroU32;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -7,7 +9,8 @@ use super::{AddressSpace, GlobalId, Label, Op, Type, Value, VariableId};
 use crate::source::Span;
 use crate::transfer::{Decode, Encode, decode_items, encode_items};
 
-pub type Values = SmallVec<[Value; 4]>;
+/// No operation has more than three operands, calls aside.
+pub type Values = SmallVec<[Value; 3]>;
 
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Function {
@@ -18,7 +21,10 @@ pub struct Function {
     pub results: Vec<Type>,
     pub variables: Vec<Variable>,
     pub inline: InlineHint,
-    values: Vec<(Type, Definition)>,
+    /// Each value's type, and if it is not computed, its place in `definitions`, counted from 1. Most values are
+    /// computed, and a `Definition` is twice the size of this pair.
+    values: Vec<(Type, Option<NonZeroU32>)>,
+    definitions: Vec<Definition>,
     /// Finds the value of a constant, an address or an undefined value, so that equal ones are the same [`Value`].
     #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     interned: FxHashMap<(Type, Definition), Value>,
@@ -243,6 +249,7 @@ impl Function {
             variables: Vec::new(),
             inline: InlineHint::None,
             values: Vec::new(),
+            definitions: Vec::new(),
             interned: FxHashMap::default(),
             names: FxHashMap::default(),
             label_count: 0,
@@ -253,7 +260,7 @@ impl Function {
 
     /// A value for an instruction's result or a block's parameter.
     pub fn new_value(&mut self, ty: Type) -> Value {
-        self.values.push((ty, Definition::Computed));
+        self.values.push((ty, None));
         Value(self.values.len() as u32 - 1)
     }
 
@@ -276,7 +283,8 @@ impl Function {
     /// The unique value with this type and definition, which must not be `Computed`.
     pub fn intern(&mut self, ty: Type, definition: Definition) -> Value {
         *self.interned.entry((ty, definition)).or_insert_with(|| {
-            self.values.push((ty, definition));
+            self.definitions.push(definition);
+            self.values.push((ty, NonZeroU32::new(self.definitions.len() as u32)));
             Value(self.values.len() as u32 - 1)
         })
     }
@@ -294,10 +302,11 @@ impl Function {
     /// undefined.
     pub fn renumber_globals(&mut self, new_id: impl Fn(GlobalId) -> Option<GlobalId>) {
         self.interned.retain(|(_, definition), _| !matches!(definition, Definition::Global(_)));
-        for (index, entry) in self.values.iter_mut().enumerate() {
-            if let Definition::Global(old) = entry.1 {
-                entry.1 = new_id(old).map_or(Definition::Undefined, Definition::Global);
-                self.interned.entry(*entry).or_insert(Value(index as u32));
+        for (index, &(ty, place)) in self.values.iter().enumerate() {
+            let Some(definition) = place.map(|place| &mut self.definitions[place.get() as usize - 1]) else { continue };
+            if let Definition::Global(old) = *definition {
+                *definition = new_id(old).map_or(Definition::Undefined, Definition::Global);
+                self.interned.entry((ty, *definition)).or_insert(Value(index as u32));
             }
         }
     }
@@ -307,7 +316,7 @@ impl Function {
     }
 
     pub fn definition(&self, value: Value) -> Definition {
-        self.values[value.index()].1
+        self.values[value.index()].1.map_or(Definition::Computed, |place| self.definitions[place.get() as usize - 1])
     }
 
     pub fn as_constant(&self, value: Value) -> Option<u64> {

@@ -194,6 +194,7 @@ impl<'a> Preprocessor<'a> {
         let main = &self.sources.files()[self.main_file];
         let end = main.base + main.text.trim_end().len() as u32;
         tokens.push(Token::new(TokenKind::End, Symbol::EMPTY, Span { start: end, end, expansion: 0 }));
+        tokens.shrink_to_fit();
         tokens
     }
 

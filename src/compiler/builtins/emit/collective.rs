@@ -22,7 +22,7 @@ impl Call<'_, '_> {
                 self.builder.emit(Op::Collective(Scope::SubGroup, Collective::Ballot), &[predicate], &[Type::I32; 4])
             }
             _ if self.name.contains("ballot") => smallvec![self.read_ballot(word)],
-            "mask" => self.relative_mask().into(),
+            "mask" => self.relative_mask()[..].into(),
             _ if self.name.contains("shuffle") || self.name.contains("broadcast") => self.broadcast_or_shuffle(word),
             "elect" => {
                 let (id, first) = (self.query(SubGroupLocalId), self.first_active());

@@ -104,7 +104,8 @@ impl<'a> Checker<'a> {
     pub fn new(source: &'a Preprocessed, options: &BuildOptions, target: &'a Target) -> Self {
         let program = Program {
             types: Types::new(target.pointer_bytes),
-            expressions: Vec::with_capacity(source.tokens.len()),
+            // Dense arithmetic has this many. A list that outgrows its room needs three times as much for a moment.
+            expressions: Vec::with_capacity(source.tokens.len() * 3 / 2),
             variables: Vec::new(),
             functions: Vec::new(),
             definitions: Vec::new(),
@@ -145,6 +146,7 @@ impl<'a> Checker<'a> {
         self.confirm_strings();
         self.review_double_constants();
         diagnostics.extend(self.diagnostics);
+        self.program.expressions.shrink_to_fit();
         (self.error_count == 0).then_some(self.program)
     }
 
