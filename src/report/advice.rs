@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::KernelReport;
 use crate::compiler::diagnostic::{Place, Severity};
-use crate::compiler::passes;
+use crate::compiler::passes::Synchronization;
 use crate::compiler::source::{SourceMap, Span};
 use crate::device::kernel::{BlockKind, Saving, Subject, work_items};
 use crate::device::occupancy::Limiter;
@@ -101,8 +101,8 @@ impl Adviser<'_> {
     }
 
     fn barriers(&mut self, subject: &Subject) {
-        let Some((module, kernel)) = subject.code.filter(|_| subject.declaration.survey.has_barriers) else { return };
-        for (barrier, condition) in passes::divergent_barriers(module, kernel) {
+        let synchronization = subject.synchronization.as_ref().filter(|_| subject.declaration.survey.has_barriers);
+        for (barrier, condition) in synchronization.map(Synchronization::divergent_barriers).unwrap_or_default() {
             let message = "this barrier is under a condition that can differ between work-items; unless the whole \
                            work-group reaches it, the result is undefined";
             self.say(AdviceKind::DivergentBarrier, Severity::Warning, barrier, message.to_owned());

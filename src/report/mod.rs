@@ -18,6 +18,7 @@ mod warnings;
 
 use std::sync::Arc;
 
+use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 pub use advice::{Advice, AdviceKind};
@@ -161,7 +162,10 @@ pub struct ByName<T>(pub Vec<(&'static str, T)>);
 
 impl<T: Serialize> Serialize for ByName<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+        // As a struct's fields, the names become JavaScript strings only once.
+        let mut fields = serializer.serialize_struct("ByName", self.0.len())?;
+        self.0.iter().try_for_each(|(name, value)| fields.serialize_field(name, value))?;
+        fields.end()
     }
 }
 

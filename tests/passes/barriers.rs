@@ -64,7 +64,15 @@ fn emulated_collectives_equal_native_ones() {
 fn the_report_counts_what_translation_adds_and_blames_the_branch() {
     let module = |body| compiled(body).module.unwrap();
     let divergent = module("for (int i = 0; i < l; i++) barrier(CLK_LOCAL_MEM_FENCE);");
-    assert_eq!((synchronization_bytes(&divergent, 0, 64, false), divergent_barriers(&divergent, 0).len()), (16, 1));
+    assert_eq!(added_bytes_and_divergent_barriers(&divergent), (16, 1));
     let uniform = module("for (int i = 0; i < n; i++) barrier(CLK_LOCAL_MEM_FENCE);");
-    assert_eq!((synchronization_bytes(&uniform, 0, 64, false), divergent_barriers(&uniform, 0).len()), (0, 0));
+    assert_eq!(added_bytes_and_divergent_barriers(&uniform), (0, 0));
+}
+
+fn added_bytes_and_divergent_barriers(module: &Module) -> (u32, usize) {
+    let synchronization = Synchronization::new(module, 0);
+    let from_a_fresh_copy = synchronization.divergent_barriers();
+    let bytes = synchronization.added_bytes(64, false);
+    assert_eq!(synchronization.divergent_barriers(), from_a_fresh_copy);
+    (bytes, from_a_fresh_copy.len())
 }

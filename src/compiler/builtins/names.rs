@@ -1,5 +1,7 @@
 //! The names that OpenCL C predeclares: finding a function's row, listing the functions, and the constants and typedefs.
 
+use std::sync::LazyLock;
+
 use super::Element;
 use super::table::{ROWS, Row};
 
@@ -60,7 +62,15 @@ pub(super) fn row(name: &str) -> Option<&'static Row> {
 
 /// An extension may add overloads to a name, in a later row.
 pub(super) fn rows(name: &str) -> impl Iterator<Item = &'static Row> {
-    ROWS.iter().filter(move |row| row.names.split(' ').any(|pattern| matches(pattern, name)))
+    static PATTERNS: LazyLock<Vec<(&str, &Row)>> =
+        LazyLock::new(|| ROWS.iter().flat_map(|row| row.names.split(' ').map(move |pattern| (pattern, row))).collect());
+    // Each lookup tries the whole table, so most patterns must fail at their first letter.
+    let first = name.as_bytes().first().copied();
+    let is_match = move |pattern: &[u8]| match *pattern {
+        [letter, ..] if letter != b'{' && Some(letter) != first => false,
+        _ => matches(pattern, name.as_bytes()),
+    };
+    PATTERNS.iter().filter_map(move |&(pattern, row)| is_match(pattern.as_bytes()).then_some(row))
 }
 
 /// Splits `before{a,b}after`.
@@ -71,14 +81,19 @@ fn first_choice(pattern: &str) -> Option<(&str, impl Iterator<Item = &str>, &str
 }
 
 /// Whether `name` is one of those that `pattern` expands to.
-fn matches(pattern: &str, name: &str) -> bool {
-    // Each lookup tries the whole table, so most patterns must fail quickly.
-    if !pattern.starts_with('{') && pattern.as_bytes().first() != name.as_bytes().first() {
-        return false;
+fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
+    loop {
+        match (pattern, name) {
+            ([b'{', rest @ ..], _) => {
+                let end = rest.iter().position(|&letter| letter == b'}').expect("a choice has both braces");
+                let mut choices = rest[..end].split(|&letter| letter == b',');
+                return choices
+                    .any(|choice| name.strip_prefix(choice).is_some_and(|name| matches(&rest[end + 1..], name)));
+            }
+            ([a, pattern_rest @ ..], [b, name_rest @ ..]) if a == b => (pattern, name) = (pattern_rest, name_rest),
+            _ => return pattern.is_empty() && name.is_empty(),
+        }
     }
-    let Some((before, mut choices, after)) = first_choice(pattern) else { return pattern == name };
-    let Some(name) = name.strip_prefix(before) else { return false };
-    choices.any(|choice| name.strip_prefix(choice).is_some_and(|rest| matches(after, rest)))
 }
 
 fn expand(prefix: String, pattern: &str, names: &mut Vec<String>) {

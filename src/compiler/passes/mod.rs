@@ -41,7 +41,7 @@ pub use optimize::{
 };
 pub use promote::promote;
 pub use simplify::{Facts, simplify};
-pub use synchronization::{divergent_barriers, synchronization_bytes};
+pub use synchronization::Synchronization;
 pub use unroll::Unrolling;
 pub use unroll_partly::unroll_partly;
 pub use visibility::restore_visibility;

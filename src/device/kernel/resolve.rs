@@ -30,6 +30,7 @@ pub struct Subject<'a> {
     pub declaration: Arc<Declaration>,
     /// The module, and the kernel's index in it.
     pub code: Option<(&'a Module, usize)>,
+    pub synchronization: Option<passes::Synchronization<'a>>,
     estimator: Option<Box<dyn Estimator + 'a>>,
 }
 
@@ -40,12 +41,14 @@ impl<'a> Subject<'a> {
         if subject.declaration.survey.size > MAX_ANALYZED_SIZE {
             return subject;
         }
-        Self { code: Some((module, kernel)), ..subject }.with_estimator(KernelEstimator::new(module, kernel))
+        let synchronization = Some(passes::Synchronization::new(module, kernel));
+        Self { code: Some((module, kernel)), synchronization, ..subject }
+            .with_estimator(KernelEstimator::new(module, kernel))
     }
 
     /// The same kernel with only its declaration, for when there is no time left to analyse it.
     pub fn without_code(&self) -> Self {
-        Self { declaration: self.declaration.clone(), code: None, estimator: None }
+        Self { declaration: self.declaration.clone(), code: None, synchronization: None, estimator: None }
     }
 
     /// Whether a report on `profile` needs more than the declaration.
@@ -64,7 +67,7 @@ impl<'a> Subject<'a> {
 
     /// A kernel whose code we do not have.
     pub fn declared(declaration: Declaration) -> Self {
-        Self { declaration: Arc::new(declaration), code: None, estimator: None }
+        Self { declaration: Arc::new(declaration), code: None, synchronization: None, estimator: None }
     }
 
     pub fn with_estimator(self, estimator: impl Estimator + 'a) -> Self {
@@ -157,15 +160,12 @@ impl Resolver<'_> {
     }
 
     fn synchronization_bytes(&self, largest_group: u64, sub_group_size: u64) -> u64 {
-        let (declaration, is_translated) = (&self.subject.declaration, self.is_translated());
-        let Some((module, kernel)) = self.subject.code.filter(|_| is_translated && declaration.survey.synchronizes)
-        else {
-            return 0;
-        };
+        let may_add = self.is_translated() && self.subject.declaration.survey.synchronizes;
+        let Some(synchronization) = self.subject.synchronization.as_ref().filter(|_| may_add) else { return 0 };
         let hardware = self.profile.sub_groups.hardware_sizes();
         let is_native = hardware.is_some_and(|[smallest, _]| sub_group_size <= smallest.into());
         let invocations = self.overrides.work_items.unwrap_or(largest_group).clamp(1, largest_group.max(1));
-        passes::synchronization_bytes(module, kernel, invocations as u32, is_native).into()
+        synchronization.added_bytes(invocations as u32, is_native).into()
     }
 
     fn sub_group_size(&self) -> Result<Figure, String> {
