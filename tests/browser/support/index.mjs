@@ -68,11 +68,18 @@ export function onPath(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
+// Each window would load the address bar's two pop-ups, which costs as much as opening the playground. This list replaces
+// Playwright's own, so the rest are those of its entries that keep pages predictable or off the network.
+const DISABLED_FEATURES = `WebUIOmniboxPopup WebUIOmniboxAimPopup AimEnabled AvoidUnnecessaryBeforeUnloadCheckSync
+  AvoidCorsURLLoaderRestartOnRedirect DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable LensOverlay
+  MediaRouter NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch ThirdPartyStoragePartitioning`;
+
 /** Headless Chromium. With `webgpu` it has an adapter, SwiftShader where there is no GPU; without, it has none. */
 export function launchChromium({ webgpu = false, flags = [] } = {}) {
   const executablePath = process.env.CLSCOPE_CHROMIUM ?? onPath("chromium");
   assert.ok(executablePath, "Chromium was not found: run `npm test`, or set CLSCOPE_CHROMIUM");
   const args = ["--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu", ...flags];
+  args.push(`--disable-features=${DISABLED_FEATURES.split(/\s+/).join()}`);
   return chromium.launch({ executablePath, args });
 }
 
