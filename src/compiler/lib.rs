@@ -14,7 +14,7 @@ pub mod diagnostic;
 pub mod embedded;
 pub mod ir;
 pub mod kernel;
-mod literal;
+pub mod literal;
 pub mod opencl;
 pub mod options;
 pub mod passes;

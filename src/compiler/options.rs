@@ -41,6 +41,8 @@ pub struct BuildOptions {
     pub instances: Vec<String>,
     /// `-shared`: the bytes of CUDA's `extern __shared__`.
     pub dynamic_shared: Option<u32>,
+    /// Asks for the debugger's table. See [`crate::ir::debug`].
+    pub debug_info: bool,
     /// `-w`.
     pub inhibit_warnings: bool,
     /// `-Werror`.
@@ -181,6 +183,8 @@ impl BuildOptions {
             self.macros.push(MacroOption::Undefine(macro_name(language, &value(attached)?)?));
         } else if let Some(attached) = word.strip_prefix("-I") {
             self.include_directories.push(value(attached)?);
+        } else if word == crate::ir::debug::OPTION {
+            self.debug_info = true;
         } else if word == "-include" {
             self.forced_includes.push(value("")?);
         } else if let Some(name) = word.strip_prefix("-shader=") {

@@ -288,6 +288,15 @@ impl SourceMap {
         chain
     }
 
+    /// The definition of each macro that has been used, from its name to the end of its body.
+    pub fn used_macros(&self) -> impl Iterator<Item = Span> {
+        let ends = self.expansions.iter().skip(1).map(|next| next.first).chain([self.expanded_tokens + 1]);
+        self.expansions.iter().zip(ends).map(|(&Expansion { first, definition, .. }, end)| {
+            let [name, last] = [definition, definition + end - first].map(|index| self.definitions[index as usize]);
+            Span { start: name.0, end: last.1, expansion: 0 }
+        })
+    }
+
     /// Records where a macro's name and then each token of its body are, for [`SourceMap::add_expansion`].
     pub(super) fn add_definition(&mut self, spans: impl Iterator<Item = Span>) -> u32 {
         let definition = self.definitions.len() as u32;

@@ -234,7 +234,7 @@ impl Attempt {
                 *self.outcome.slices.get_or_insert(self.dispatches.len() as u32) += output.slices - 1;
             }
             if let Some(findings) = &mut self.outcome.findings {
-                output.findings.iter().for_each(|finding| merge(findings, finding));
+                output.findings.iter().for_each(|finding| merge(findings, finding, self.ended as u32 - 1));
                 output.trace.iter().for_each(|trace| self.outcome.costs.add(trace));
                 self.outcome.trace.clone_from(&output.trace);
             }
@@ -255,10 +255,10 @@ impl Attempt {
 }
 
 /// Adds a finding, or only its count if an earlier dispatch found the same thing at the same places.
-fn merge(findings: &mut Vec<Finding>, new: &Finding) {
+fn merge(findings: &mut Vec<Finding>, new: &Finding, dispatch: u32) {
     match findings.iter_mut().find(|known| known.is_repeated_by(new)) {
         Some(known) => known.count += new.count,
-        None => findings.push(new.clone()),
+        None => findings.push(Finding { dispatch: Some(dispatch).filter(|&it| it > 0), ..new.clone() }),
     }
 }
 

@@ -201,6 +201,11 @@ struct Outline {
 }
 
 impl Launch {
+    /// The build options, as the document gives them.
+    pub fn options_mut(&mut self) -> &mut String {
+        &mut self.document.options
+    }
+
     /// Reads a launch file, in any encoding that a source may have.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         Self::with_attachments(bytes, None, Vec::new())

@@ -4,6 +4,7 @@
 //! place of its program. These passes follow one another, so that only one holds its buffers at a time.
 
 use std::borrow::Borrow;
+use std::sync::Arc;
 
 use super::expect::{Expectation, Target};
 use super::pairing::Signature;
@@ -11,6 +12,7 @@ use super::pass::Pass;
 use super::planner::Reference;
 use super::{Launch, Outcome};
 use crate::cl::{Device, Error, Files, Result, Runtime, error};
+use crate::compiler::kernel::DataType;
 
 #[derive(Clone, Default)]
 pub struct RunOptions {
@@ -127,6 +129,16 @@ impl<L: Borrow<Launch>> Run<L> {
         };
         self.current = Some(pass.map_err(|error| purpose.explain(error))?);
         Ok(())
+    }
+
+    /// The buffers and images that the result will have, in the order in which they are read: the keys that name each,
+    /// and its type.
+    pub fn outputs(&self) -> Vec<(Vec<String>, Arc<DataType>)> {
+        let Some(plan) = self.current.as_ref().map(Pass::plan) else { return Vec::new() };
+        let args = plan.args.iter().zip(&plan.signatures[0].names).enumerate();
+        let args = args
+            .filter_map(|(index, (it, name))| Some((vec![name.clone(), index.to_string()], it.as_ref()?.1.clone())));
+        args.chain(plan.buffers.iter().map(|(name, (_, ty))| (vec![name.clone()], ty.clone()))).collect()
     }
 
     /// From 0 to 1, counting every dispatch the same.

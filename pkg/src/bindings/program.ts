@@ -24,6 +24,10 @@ export type ProgramFinding = {
    */
   kernel: string;
   /**
+   * In a launch of several steps or repeats, the dispatch in which it first happened. Absent for the first, 0.
+   */
+  dispatch?: number;
+  /**
    * How often it happened at this place.
    */
   count: number;

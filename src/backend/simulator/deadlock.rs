@@ -19,6 +19,7 @@ pub struct State<'a> {
     pub private: &'a [u8],
 }
 
+#[derive(Clone)]
 struct Saved {
     next: StepIndex,
     calls: Vec<StepIndex>,
@@ -34,6 +35,7 @@ struct Saved {
     has_polled: bool,
 }
 
+#[derive(Clone)]
 pub struct DeadlockDetector {
     next_save: u64,
     saved: Option<Saved>,
@@ -48,6 +50,10 @@ fn differ(length: usize, last: &mut usize, differs: impl Fn(usize) -> bool) -> b
 impl DeadlockDetector {
     pub fn new() -> Self {
         Self { next_save: FIRST_SAVE, saved: None }
+    }
+
+    pub fn has_saved(&self) -> bool {
+        self.saved.is_some()
     }
 
     #[inline(always)]

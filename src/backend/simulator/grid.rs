@@ -11,6 +11,7 @@ use crate::{Failure, FailureKind};
 /// The most state of all the groups that wait.
 const MAX_PAUSED_BYTES: usize = 1 << 30;
 
+#[derive(Clone)]
 struct PausedGroup {
     index: u64,
     registers: Vec<u64>,
@@ -20,12 +21,18 @@ struct PausedGroup {
     steps_left: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GridBarrier {
     arrived: VecDeque<PausedGroup>,
     /// The groups that are past the last barrier, and have yet to go on.
     released: VecDeque<PausedGroup>,
     has_opened: bool,
+}
+
+impl GridBarrier {
+    pub fn paused_groups(&self) -> usize {
+        self.arrived.len() + self.released.len()
+    }
 }
 
 impl Machine {
@@ -36,7 +43,7 @@ impl Machine {
         } else {
             self.check(|checker, machine| checker.end_group(machine));
         }
-        if !self.grid.has_opened && self.group.index + 1 < self.group.count() {
+        if !self.grid.has_opened && self.group.index + 1 < self.end_group {
             self.start_group(self.group.index + 1);
             return Ok(true);
         }

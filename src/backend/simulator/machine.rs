@@ -27,6 +27,8 @@ pub struct Machine {
     pub(super) program: Arc<Program>,
     dispatch: Dispatch,
     pub(super) group: Group,
+    /// One past the last group to run.
+    pub(super) end_group: u64,
     pub(super) memory: Memory,
     pub(super) registers: Registers<u64>,
     pub(super) active: Lanes,
@@ -45,9 +47,9 @@ pub struct Machine {
     pub(super) last_event: u32,
     /// Work beyond the running step's usual cost, such as a long copy's.
     pub(super) extra_cost: u64,
-    wait_sets: Vec<Lanes>,
+    pub(super) wait_sets: Vec<Lanes>,
     /// By the wait set of a loop, how often the loop has gone round since it was entered.
-    iterations: Vec<u64>,
+    pub(super) iterations: Vec<u64>,
     pub(super) calls: Vec<StepIndex>,
     pub(super) next: StepIndex,
     step_budget: u64,
@@ -82,6 +84,7 @@ impl Machine {
             iterations: vec![0; program.wait_set_count as usize],
             program,
             dispatch,
+            end_group: group.count(),
             group,
             memory,
             registers,
@@ -122,6 +125,12 @@ impl Machine {
         }
         let registers = (0..self.program.constants.len() as Register).chain(self.program.parameters.iter().copied());
         registers.zip(values).for_each(|(register, value)| self.registers.fill(register, value));
+    }
+
+    /// Starts the first of `groups`, and makes the dispatch end after the last.
+    pub(super) fn select_groups(&mut self, groups: std::ops::Range<u64>) {
+        self.end_group = groups.end;
+        self.start_group(groups.start);
     }
 
     pub(super) fn start_group(&mut self, index: u64) {

@@ -10,7 +10,8 @@
 //!    let CUDA's threads and blocks wait for each other.
 //! 4. `checker`, if the dispatch asks for it, watches each step.
 //!
-//! `trial` drives a machine for a suggested launch, and `sample` for a predicted time, in place of the [`Simulator`].
+//! In place of the [`Simulator`], `trial` drives a machine for a suggested launch, `sample` for a predicted time, and
+//! `stepper` for the debugger.
 
 mod access;
 mod checker;
@@ -29,9 +30,11 @@ mod printf;
 mod program;
 mod registers;
 pub mod sample;
+pub mod stepper;
 pub mod trial;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 use std::task::Waker;
 
@@ -48,7 +51,7 @@ const STEPS_PER_POLL: u64 = 1_000_000;
 /// The steps that one work-group may take. A step is one instruction for one work-item.
 pub const STEP_BUDGET: u64 = 1_000_000_000;
 
-type Memories = FxHashMap<MemoryId, Vec<u8>>;
+pub type Memories = FxHashMap<MemoryId, Vec<u8>>;
 
 pub struct Simulator {
     step_budget: u64,
@@ -58,6 +61,8 @@ pub struct Simulator {
     memories: Memories,
     queue: VecDeque<(CommandId, Command)>,
     cancelled: Vec<CommandId>,
+    /// For each queued dispatch of which only some groups are to run, those groups.
+    only_groups: FxHashMap<CommandId, Range<u64>>,
     /// The dispatch that has started. Its machine takes the memories that it uses out of `memories` until it ends.
     running: Option<(CommandId, Box<Machine>)>,
     programs: Vec<CachedProgram>,
@@ -115,9 +120,21 @@ impl Simulator {
             memories,
             queue,
             cancelled: Vec::new(),
+            only_groups: FxHashMap::default(),
             running: None,
             programs: Vec::new(),
         }
+    }
+
+    /// Queues a dispatch of some groups alone. They are numbered with the first dimension fastest, and there is at least one.
+    pub fn submit_groups(&mut self, id: CommandId, dispatch: Dispatch, groups: Range<u64>) {
+        self.only_groups.insert(id, groups);
+        self.submit(id, Command::Dispatch(dispatch.into()));
+    }
+
+    /// Gives all memories in exchange for others. No command may be under way.
+    pub fn replace_memories(&mut self, memories: Memories) -> Memories {
+        std::mem::replace(&mut self.memories, memories)
     }
 
     fn program(&mut self, dispatch: &Dispatch) -> Result<Arc<Program>, Failure> {
@@ -185,10 +202,12 @@ impl Simulator {
             }
             Command::Dispatch(dispatch) => {
                 let language = dispatch.compilation.language;
-                let machine = check_size(&dispatch.range)
+                let groups = self.only_groups.remove(&id);
+                let mut machine = check_size(&dispatch.range)
                     .and_then(|()| self.program(&dispatch))
                     .and_then(|program| Machine::new(program, *dispatch, self.step_budget, &mut self.memories))
                     .map_err(|failure| failure.reworded(language))?;
+                groups.into_iter().for_each(|groups| machine.select_groups(groups));
                 (self.running, self.spent) = (Some((id, Box::new(machine))), 0);
                 return Ok(None);
             }

@@ -10,7 +10,7 @@ use clscope_compiler::source::Span;
 const MAX_WARNINGS: usize = 100;
 
 /// One warning for each place in the source.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BoundsWarnings {
     pub warnings: Vec<Diagnostic>,
     pub has_wild_access: bool,

@@ -9,6 +9,9 @@ use clscope_compiler::passes::{self, Plan};
 /// hide a fault.
 pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, Diagnostic> {
     let mut module = Pipeline::new("extract_kernel", passes::extract_kernel(module, kernel));
+    if module.debug.is_some() {
+        module.for_each_function(|function| function.run("keep_remarks", debug::strip));
+    }
     module.try_run("link_builtins", builtins::link)?;
     if !checked {
         module.for_each_function(|function| {
@@ -26,6 +29,14 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
             }
         });
     });
+    Ok(module.finish())
+}
+
+/// The same for the debugger, with every variable in memory and every remark.
+pub fn as_written(module: &Module, kernel: usize) -> Result<Module, Diagnostic> {
+    let mut module = Pipeline::new("extract_kernel", passes::extract_kernel(module, kernel));
+    module.try_run("link_builtins", builtins::link)?;
+    module.for_each_function(|function| function.run("keep_remarks", |function| keep_remarks(function, |_| true)));
     Ok(module.finish())
 }
 

@@ -47,6 +47,10 @@ pub struct Finding {
     pub severity: Severity,
     /// The name of the kernel that was running.
     pub kernel: String,
+    /// In a launch of several steps or repeats, the dispatch in which it first happened. Absent for the first, 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub dispatch: Option<u32>,
     #[serde(flatten)]
     pub site: Site,
     /// How often it happened at this place.
@@ -108,6 +112,7 @@ impl Finding {
             kind: finding.kind,
             severity,
             kernel: kernel.to_owned(),
+            dispatch: None,
             site: Site::new(&finding.site, sources),
             count: finding.count,
             related: finding.related.iter().map(|site| Site::new(site, sources)).collect(),

@@ -29,6 +29,11 @@ impl Runtime {
         self.step_budget = Some(steps);
     }
 
+    /// Makes the models run on `backend` in place of a simulator. It must come before the first model is added.
+    pub fn replace_simulator(&mut self, backend: Box<dyn Backend>) {
+        self.simulator = Some(self.scheduler.engines.add(backend, self.scheduler.clock));
+    }
+
     /// A device with a back end of its own.
     pub fn add_live_device(&mut self, profile: Arc<Profile>, backend: Box<dyn Backend>) -> Result<Device> {
         let engine = self.scheduler.engines.add(backend, self.scheduler.clock);

@@ -150,7 +150,7 @@ type FrontEnd<'a> = &'a mut dyn FnMut(&Preprocessed, &BuildOptions, &Target, &mu
 /// Never fails: whatever is wrong with the input is in [`Compilation::diagnostics`].
 pub fn compile(input: &Input, target: &Target) -> Compilation {
     match input.language() {
-        Language::OpenCl => compile_opencl(input, target),
+        Language::OpenCl => compile_debuggable_opencl(input, target),
         Language::Wgsl => compile_wgsl(input, target),
         Language::Cuda => compile_cuda(input, target),
     }
@@ -167,6 +167,11 @@ pub fn compile_wgsl(input: &Input, target: &Target) -> Compilation {
 }
 
 /// [`compile`] for a source that is known to be OpenCL C.
+pub fn compile_debuggable_opencl(input: &Input, target: &Target) -> Compilation {
+    compile_opencl_with(input, target, &mut super::opencl::compile_debuggable)
+}
+
+/// The same for a module that must be small: it never makes the debugger's table.
 pub fn compile_opencl(input: &Input, target: &Target) -> Compilation {
     compile_opencl_with(input, target, &mut super::opencl::compile)
 }

@@ -90,7 +90,7 @@ fn extract_with_ids(module: &Module, kernel: usize) -> Module {
     for id in call_order(module, [module.kernels[kernel].function]).functions {
         functions[id.index()] = module.function(id).clone();
     }
-    Module { functions, globals: module.globals.clone(), kernels: Vec::new(), ..*module }
+    Module { functions, globals: module.globals.clone(), kernels: Vec::new(), debug: module.debug.clone(), ..*module }
 }
 
 fn layout_of(ty: &DataType) -> Layout {

@@ -7,7 +7,7 @@ mod nearest;
 use serde::Serialize;
 
 pub use self::located::{LocatedDiagnostic, LocatedEdit, LocatedFix, LocatedNote, Place, build_log};
-pub(crate) use self::nearest::nearest;
+pub use self::nearest::nearest;
 
 use super::source::Span;
 use crate::transfer::{Decode, Encode};

@@ -25,6 +25,7 @@
 
 mod builder;
 mod consistency;
+pub mod debug;
 pub mod eval;
 mod function;
 mod op;
@@ -86,6 +87,8 @@ pub struct Module {
     pub globals: Vec<Global>,
     /// In source order.
     pub kernels: Vec<Kernel>,
+    /// Present in a build for the debugger.
+    pub debug: Option<Arc<debug::DebugInfo>>,
 }
 
 /// Memory that outlives a call: one copy per program (`constant`, `global`), per work-group (`local`) or per work-item
@@ -135,6 +138,7 @@ impl Module {
             functions: Vec::new(),
             globals: Vec::new(),
             kernels: Vec::new(),
+            debug: None,
         }
     }
 

@@ -57,6 +57,10 @@ pub enum Remark {
     InMemory,
     /// `[values]`: where the simulator's sampler stops, to show these to its caller. The number is the caller's.
     Probe(u32),
+    /// `[]`: this one of the statements in the module's `debug` table begins.
+    Statement(u32),
+    /// `[values]`: from here on, this slot of that table holds these.
+    Holds(u32),
 }
 
 /// What an index chooses from. An index can pass these bounds and still be within its variable or buffer.

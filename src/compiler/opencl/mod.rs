@@ -18,6 +18,7 @@ mod types;
 
 use self::dialect::Dialect;
 use self::syntax::SyntaxTree;
+pub use self::types::{Arithmetic, numeric_type_named};
 use super::Target;
 use super::diagnostic::Diagnostic;
 use super::ir::Module;
@@ -34,7 +35,22 @@ pub fn compile(
     compile_library(unit, options, target, &[], diagnostics)
 }
 
-/// The same, but the module also has the named `functions`, which no kernel need call.
+/// The same, with the debugger's table if the options ask for it.
+pub fn compile_debuggable(
+    unit: &Preprocessed,
+    options: &BuildOptions,
+    target: &Target,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Module> {
+    if !options.debug_info {
+        return compile(unit, options, target, diagnostics);
+    }
+    let (tree, info) =
+        check::translation_unit_for_debugger(&parse(unit, options, target), options, target, diagnostics)?;
+    Some(Module { debug: Some(info.into()), ..lower::lower(&[tree], &[], diagnostics)? })
+}
+
+/// Like [`compile`], but the module also has the named `functions`, which no kernel need call.
 pub fn compile_library(
     unit: &Preprocessed,
     options: &BuildOptions,

@@ -189,6 +189,8 @@ pub enum Statement {
     Try(Box<[Statement; 2]>),
     /// Runs if an exception leaves the statements that follow it.
     OnThrow(ExprId),
+    /// In a build for the debugger, where this one of the statements in its table begins.
+    Mark(u32),
 }
 
 pub struct Arm {

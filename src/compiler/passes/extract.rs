@@ -11,7 +11,7 @@ pub fn extract_kernel(module: &Module, kernel: usize) -> Module {
     let kept = Kept::reached_by(module, &kernels);
     let functions = kept.functions.iter().map(|&id| module.function(id).clone()).collect();
     let globals = kept.globals.iter().map(|&id| module.global(id).clone()).collect();
-    let mut extracted = Module { functions, globals, kernels, ..*module };
+    let mut extracted = Module { functions, globals, kernels, debug: module.debug.clone(), ..*module };
     kept.renumber(&mut extracted);
     extracted
 }

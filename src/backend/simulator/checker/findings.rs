@@ -43,6 +43,10 @@ impl Findings {
         }
     }
 
+    pub fn as_slice(&self) -> &[Finding] {
+        &self.list
+    }
+
     /// Errors before notes, each in the order in which they happened, since a first fault often causes the next.
     pub fn into_sorted(mut self) -> Vec<Finding> {
         sort_by_key(&mut self.list, |finding| finding.kind.severity());

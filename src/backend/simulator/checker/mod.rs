@@ -11,7 +11,7 @@
 //! | `definedness` | Uses of undefined values |
 //! | `divergence` | Barriers and collective functions that only part of a group reaches |
 //! | `lifetimes` | Dangling pointers to private variables |
-//! | `races` | Data races |
+//! | `races` | Data races, less those that the source says are `intended` |
 //! | `traffic` | Bank conflicts and uncoalesced accesses |
 //!
 //! What a rule needs to know of the source, such as the length of an inner array, reaches it as a [`Remark`] in the IR.
@@ -27,6 +27,7 @@ mod definedness;
 mod divergence;
 mod findings;
 mod history;
+mod intended;
 mod lifetimes;
 mod ordering;
 mod origins;
@@ -59,9 +60,10 @@ use super::out_of_bounds::OutOfBounds;
 use super::program::{Action, LifetimeEvent, Program, Step};
 use super::{Memories, marks_of};
 use crate::simulator::meetings::Absence;
-use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, FindingKind, Trace};
+use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, Finding, FindingKind, Trace};
 use clscope_compiler::Language;
 use clscope_compiler::ir::{AtomicOp, FenceFlags, Op, Remark, Scope};
+use clscope_compiler::source::Span;
 
 /// The most host memory for the history of accesses. With the orderings and the largest launch's buffers, it fits in
 /// wasm's 4 GiB.
@@ -253,6 +255,7 @@ impl Checker {
             }
             Remark::Padding(ref padding) => self.remarks.padding = Some(padding.clone()),
             Remark::Meeting | Remark::NoReturnValue | Remark::BitSelect | Remark::InMemory | Remark::Probe(_) => {}
+            Remark::Statement(_) | Remark::Holds(_) => {}
             Remark::Begin(_) | Remark::Expire(_) | Remark::InScope(_) => unreachable!("it is an `Action::Lifetime`"),
         }
     }
@@ -334,12 +337,23 @@ impl Checker {
         self.snapshots.wrote(None, bytes, machine);
     }
 
+    /// Those so far, in the order in which they happened.
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.as_slice()
+    }
+
+    pub fn worst_waste(&self, span: Span) -> u32 {
+        self.traffic.worst_waste(span)
+    }
+
     pub fn output(&mut self, machine: &MachineView) -> CheckOutput {
         let Check { local_memory_banks: banks, transaction_bytes } = self.traffic.model;
         let accesses = self.traffic.finish(machine, &mut self.findings);
         let (snapshots, snapshots_omitted) = self.snapshots.finish();
         let (lines, sub_group_size) = (self.activity.by_line(machine), machine.group.sub_group_size);
         let trace = Trace { sub_group_size, banks, transaction_bytes, accesses, lines, snapshots, snapshots_omitted };
-        CheckOutput { findings: std::mem::take(&mut self.findings).into_sorted(), trace }
+        let mut findings = std::mem::take(&mut self.findings).into_sorted();
+        findings.retain(|finding| !intended::is_intended(finding, machine.sources));
+        CheckOutput { findings, trace }
     }
 }

@@ -89,6 +89,13 @@ impl Traffic {
         }
     }
 
+    /// The most that one request of the access at `span` has cost beyond its ideal.
+    pub fn worst_waste(&self, span: Span) -> u32 {
+        let totals =
+            self.positions.iter().filter(|(key, _)| key.0 == span).map(|(_, &position)| &self.totals[position]);
+        totals.map(|total| total.worst.cost - total.worst.ideal_cost).max().unwrap_or(0)
+    }
+
     /// Fills `units` with the different pieces of `unit_bytes` that the targets touch.
     fn touched(&mut self, targets: &[Target], bytes: u32, unit_bytes: usize) {
         let (mut is_sorted, shift) = (true, unit_bytes.ilog2());

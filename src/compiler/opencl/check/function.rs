@@ -165,7 +165,8 @@ impl<'a> Checker<'a> {
         self.flow = Some(flow);
     }
 
-    pub fn end_function(&mut self, statements: Vec<Statement>, closing_brace: Span) {
+    pub fn end_function(&mut self, mut statements: Vec<Statement>, closing_brace: Span) {
+        statements.extend(self.mark(closing_brace, true));
         self.scopes.leave();
         let Some(flow) = self.flow.take() else { return };
         self.check_jumps(&flow);

@@ -108,7 +108,7 @@ impl Graph<'_, '_> {
                 let ends = parts.each_ref().map(|part| self.statement(part, from));
                 self.join(&ends)
             }
-            Statement::OnThrow(_) => from,
+            Statement::OnThrow(_) | Statement::Mark(_) => from,
         }
     }
 

@@ -20,6 +20,7 @@ mod implicit_double;
 mod initializer;
 mod intrinsic;
 mod kernel;
+mod marks;
 mod missing_return;
 mod operator;
 mod overload;
@@ -51,6 +52,7 @@ use super::types::{Qualified, TypeId, Types};
 use crate::Target;
 use crate::builtins::{Effects, Element};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::ir::debug::DebugInfo;
 use crate::options::BuildOptions;
 use crate::preprocess::{Preprocessed, Symbol, Symbols};
 use crate::source::{SourceMap, Span};
@@ -65,6 +67,19 @@ pub fn translation_unit<'a>(
     let mut checker = Checker::new(syntax.source, options, target);
     walk::translation_unit(syntax, &mut checker);
     checker.finish(diagnostics)
+}
+
+/// The same, with the debugger's table.
+pub fn translation_unit_for_debugger<'a>(
+    syntax: &SyntaxTree<'a>,
+    options: &BuildOptions,
+    target: &'a Target,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<(Program<'a>, DebugInfo)> {
+    let mut checker = Checker { marks: Some(Box::default()), ..Checker::new(syntax.source, options, target) };
+    walk::translation_unit(syntax, &mut checker);
+    let info = checker.marks.take().filter(|_| checker.error_count == 0).map(|marks| checker.debug_info(*marks));
+    checker.finish(diagnostics).zip(info)
 }
 
 struct Checker<'a> {
@@ -89,6 +104,8 @@ struct Checker<'a> {
     unknown_types: FxHashSet<Symbol>,
     /// The values of each enumeration, keyed by its own type and by each typedef of it.
     enumerations: FxHashMap<TypeId, Rc<[i128]>>,
+    /// Present in a build for the debugger.
+    marks: Option<Box<marks::Marks>>,
     strings: printf::Strings,
     doubles: implicit_double::ImplicitDoubles,
     initialized_bytes: usize,
@@ -127,6 +144,7 @@ impl<'a> Checker<'a> {
             builtins: FxHashMap::default(),
             unknown_types: FxHashSet::default(),
             enumerations: FxHashMap::default(),
+            marks: None,
             strings: printf::Strings::default(),
             doubles: implicit_double::ImplicitDoubles::default(),
             initialized_bytes: 0,

@@ -42,6 +42,10 @@ pub struct Scopes {
 }
 
 impl Binding {
+    pub fn is_outside_functions(&self) -> bool {
+        self.depth <= FILE_SCOPE
+    }
+
     fn name_space(&self) -> usize {
         usize::from(matches!(self.meaning, Meaning::Tag(..)))
     }

@@ -133,6 +133,7 @@ impl<'a> Checker<'a> {
         let alias = Alias::Enumeration(name.map(|name| self.text(name.symbol)));
         let ty = self.program.types.alias(integer, alias, Attribute::alignment(attributes));
         self.enumerations.insert(ty, values.all[..].into());
+        self.mark_enumeration(ty, values.all.len());
         name.into_iter().for_each(|name| self.scopes.bind(name, Meaning::Tag(TagKind::Enum, ty)));
         ty
     }

@@ -105,10 +105,11 @@ pub fn compile(
     let tokens = token::tokens(unit);
     let declarations = parse::translation_unit(&tokens).map_err(|error| diagnostics.push(*error)).ok()?;
     let implicit = syntax::implicit_members();
-    let CheckedUnit { program, kernels, dynamic_shared, device_variables, mut named_kernels } =
+    let CheckedUnit { program, kernels, dynamic_shared, device_variables, mut named_kernels, debug } =
         translation_unit(unit, (&declarations, &implicit), options, target, (*toolkit, job), diagnostics)?;
     let programs = [program];
     let (mut module, global_of) = lower::lower_with_globals(&programs, &[ENTRY.to_owned()], diagnostics)?;
+    module.debug = debug.map(Into::into);
     let dynamic_shared = dynamic_shared.and_then(&global_of);
     let mut facts = Vec::new();
     for (index, checked) in kernels.into_iter().enumerate() {

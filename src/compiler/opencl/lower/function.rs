@@ -12,6 +12,7 @@ use crate::opencl::limits::MAX_REGION_DEPTH;
 use crate::opencl::tree::{Body, ExprId, Function, Initializer, LabelId, Program, Statement, Storage, VariableId};
 use crate::opencl::types::{TypeId, Types};
 use crate::passes;
+use crate::source::Span;
 
 pub(super) struct Lowering<'l, 'p> {
     pub linker: &'l mut Linker<'p>,
@@ -34,6 +35,8 @@ pub(super) struct Lowering<'l, 'p> {
     pub begun: Vec<ir::VariableId>,
     /// Those that the source takes a pointer to.
     pub pointed_to: FxHashSet<Value>,
+    /// Whether the debugger can stop in this function.
+    pub has_marks: bool,
     addresses: FxHashMap<VariableId, Value>,
     labels: FxHashMap<LabelId, Label>,
 }
@@ -81,6 +84,7 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         declared: Vec::new(),
         begun: Vec::new(),
         pointed_to: FxHashSet::default(),
+        has_marks: false,
         addresses: FxHashMap::default(),
         labels: FxHashMap::default(),
     };
@@ -89,6 +93,16 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
     lowering.run_off_the_end();
     let label_count = lowering.label_count();
     lowering.builder.finish();
+    // Each address is the same throughout a call, so the debugger is told of all at the start.
+    if lowering.has_marks {
+        let mut instructions = Vec::new();
+        for (id, &address) in &lowering.addresses {
+            let holds = Op::Remark { remark: Remark::Holds(id.0), is_kept: false };
+            instructions.push(ir::Instruction::new(holds, &[address], &[], Span::NONE));
+        }
+        instructions.append(&mut function.body.instructions);
+        function.body.instructions = instructions;
+    }
     if function.body.depth() + label_count > MAX_REGION_DEPTH {
         let message = format!(
             "the blocks and labels of '{}' nest too deeply: the limit is {MAX_REGION_DEPTH} levels",

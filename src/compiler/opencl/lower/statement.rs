@@ -72,6 +72,10 @@ impl Lowering<'_, '_> {
             Statement::Throw => self.unwind(),
             Statement::Try(parts) => self.lower_try(parts),
             Statement::OnThrow(_) => {}
+            Statement::Mark(statement) => {
+                self.has_marks = true;
+                self.builder.remark(Remark::Statement(*statement), &[]);
+            }
         }
     }
 

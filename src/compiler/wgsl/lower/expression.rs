@@ -82,7 +82,7 @@ impl Lowerer<'_, '_> {
         std::iter::once(first).chain(others.iter().map(|&operand| self.values(operand))).collect()
     }
 
-    fn module_variable(&mut self, variable: VariableId) -> Values {
+    pub fn module_variable(&mut self, variable: VariableId) -> Values {
         let Some(&global) = self.output.workgroup_variables.get(&variable) else {
             return self.variables[&variable].clone();
         };

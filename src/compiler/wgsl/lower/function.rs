@@ -44,6 +44,8 @@ pub struct Lowerer<'a, 'f> {
     pub break_to: Option<Label>,
     /// The scope around the innermost loop's body, which `continue` leaves, and whether any has.
     pub continue_to: Option<(Label, bool)>,
+    /// The names that the debugger sees.
+    pub scope: ir::debug::Scope,
 }
 
 /// Lowers a function that is not an entry point, once, after those that it calls. Its IR parameters are the declared
@@ -71,6 +73,7 @@ pub fn lower_helper(source: Source, output: &mut Output, id: FunctionId) {
         } else {
             this.builder.function.results = source.ir_types(function.result);
         }
+        this.mark_start(&[]);
     });
     output.functions.insert(id, Lowered { id: lowered, variables });
 }
@@ -98,6 +101,7 @@ pub fn lower_entry_point(
         for (index, parameter) in function.parameters.iter().enumerate() {
             this.locals[index] = this.input(function.locals[index].ty, parameter.builtin);
         }
+        this.mark_start(used);
     })
 }
 
@@ -119,9 +123,11 @@ fn lower<'a>(
         result_address: None,
         break_to: None,
         continue_to: None,
+        scope: None,
     };
     begin(&mut lowerer);
-    lowerer.block(&function.body);
+    lowerer.statements(&function.body);
+    lowerer.mark(Span { start: function.body.span.end.saturating_sub(1), ..function.body.span }, true);
     if function.result != TypeId::VOID {
         lowerer.builder.exit(Jump::Unreachable, &[]);
     }

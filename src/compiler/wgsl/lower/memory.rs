@@ -222,7 +222,7 @@ fn has_padding(source: Source, ty: TypeId) -> bool {
 }
 
 /// Writes a value at the start of `bytes`.
-fn write_constant(source: Source, known: &Known, ty: TypeId, bytes: &mut [u8]) {
+pub fn write_constant(source: Source, known: &Known, ty: TypeId, bytes: &mut [u8]) {
     if let Type::Scalar(scalar) = source.tree.types[ty] {
         let width = scalar.bytes() as usize;
         return bytes[..width].copy_from_slice(&known.bits(scalar).to_le_bytes()[..width]);

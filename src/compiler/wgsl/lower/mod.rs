@@ -16,6 +16,7 @@ mod expression;
 mod function;
 mod index;
 mod kernel;
+mod marks;
 mod math;
 mod memory;
 mod operator;
@@ -83,6 +84,8 @@ struct Output {
     data_types: FxHashMap<TypeId, Arc<DataType>>,
     /// The type of each `var` that a loop declares without an initialiser.
     zeroed_in_loops: Vec<Span>,
+    /// Present in a build for the debugger.
+    marks: Option<marks::Marks>,
     /// The first limit that was passed. Lowering then cuts its work short, and the IR is dropped.
     error: Option<Diagnostic>,
 }
@@ -99,13 +102,16 @@ pub fn lower(
     let given = overrides::from_options(tree, options, diagnostics)?;
     let mut entries: Vec<_> = tree.entry_points.iter().filter(|it| it.stage == Stage::Compute).collect();
     sort_by_key(&mut entries, |entry| tree[entry.function].span.start);
-    let mut output = Output::new(tree, target);
+    let marks = options.debug_info.then(|| marks::Marks::new(tree));
+    let mut output = Output { marks, ..Output::new(tree, target) };
     let mut failures = Vec::new();
     for entry in entries {
         match tree.specialize(entry, &given) {
             Ok(pipeline) => {
-                let kernel = Source { tree, pipeline: &pipeline }.kernel(&mut output, entry);
+                let source = Source { tree, pipeline: &pipeline };
+                let kernel = source.kernel(&mut output, entry);
                 output.module.kernels.push(kernel);
+                output.marks.iter_mut().for_each(|marks| marks.complete(source));
             }
             Err(errors) => failures.push((&tree[entry.function].name, errors)),
         }
@@ -128,6 +134,7 @@ pub fn lower(
         left_out.extend(errors.first().map(|error| (name.clone(), error.clone())));
         diagnostics.extend(errors.into_iter().map(|error| Diagnostic { severity: Severity::Warning, ..error }));
     }
+    output.module.debug = output.marks.map(|marks| marks.info.into());
     let web_text = web_text::edit(tree, file, &output.zeroed_in_loops);
     Some(Shader { module: output.module, overrides: overrides::constants(tree, &given), left_out, web_text })
 }
@@ -146,6 +153,7 @@ impl Output {
             value_count: 0,
             data_types: FxHashMap::default(),
             zeroed_in_loops: Vec::new(),
+            marks: None,
             error: None,
         }
     }

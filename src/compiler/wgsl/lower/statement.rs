@@ -7,12 +7,20 @@ use crate::ir::{self, BinaryOp, Comparison, Jump, Label, Op, Type, UnaryOp, Unro
 use crate::wgsl::tree::{Block, Case, ExprId, Local, LocalId, LocalKind, Loop, StatementKind};
 
 impl Lowerer<'_, '_> {
-    pub fn block(&mut self, block: &Block) {
+    fn block(&mut self, block: &Block) {
+        let outer = self.scope;
+        self.statements(block);
+        self.scope = outer;
+    }
+
+    /// Leaves what they declare in scope.
+    pub fn statements(&mut self, block: &Block) {
         for statement in &block.statements {
             if !self.builder.is_reachable() || !self.has_room() {
                 return;
             }
             self.builder.span = statement.span;
+            self.mark_statement(statement, block.span);
             self.statement(&statement.kind);
         }
     }
@@ -50,8 +58,9 @@ impl Lowerer<'_, '_> {
         self.locals[id.0 as usize] = match (kind, initializer) {
             (LocalKind::Var, _) => smallvec![self.declare(name, ty, span, initializer)],
             (LocalKind::Let, Some(initializer)) => self.values(initializer),
-            _ => return,
+            _ => Default::default(),
         };
+        self.mark_local(id);
     }
 
     /// Builds a block with `fill`. The block ends with `jump`, unless `fill` gives it another exit.
@@ -71,7 +80,10 @@ impl Lowerer<'_, '_> {
         }
         let chain = self.builder.function.new_label();
         let block = self.nested(Jump::Break(chain), |this| {
-            earlier.iter().for_each(|(condition, arm)| this.branch(*condition, arm, Some(chain), None));
+            for ((condition, arm), (next, _)) in earlier.iter().zip(&arms[1..]) {
+                this.branch(*condition, arm, Some(chain), None);
+                this.mark(this.source.tree[*next].span, false);
+            }
             this.branch(*condition, last, None, otherwise);
         });
         self.builder.region(Op::Scope(chain), &[], vec![block], &[]);
@@ -111,26 +123,36 @@ impl Lowerer<'_, '_> {
     fn loop_statement(&mut self, statement: &Loop) {
         let (label, iteration) = (self.builder.function.new_label(), self.builder.function.new_label());
         let outer = (self.break_to.replace(label), self.continue_to.replace((iteration, false)));
+        let outer_scope = self.scope;
         let block = self.nested(Jump::Continue(label), |this| {
             if let Some(condition) = statement.condition {
                 let goes_on = this.values(condition)[0];
                 let is_done = this.builder.unary(UnaryOp::Not, goes_on);
                 this.break_if(is_done, label);
             }
-            let body = this.nested(Jump::Break(iteration), |this| this.block(&statement.body));
+            let body = this.nested(Jump::Break(iteration), |this| this.statements(&statement.body));
             let continues = body.exit.jump == Jump::Break(iteration) || this.continue_to == Some((iteration, true));
             this.builder.region(Op::Scope(iteration), &[], vec![body], &[]);
             // Otherwise the declarations that `continuing` uses may have been skipped.
             if !continues {
                 return this.builder.exit(Jump::Unreachable, &[]);
             }
-            this.block(&statement.continuing);
+            // Only the `continuing` of a `loop` sees what the body declares.
+            if let Some(condition) = statement.condition {
+                this.scope = outer_scope;
+                if statement.continuing.statements.is_empty() {
+                    this.mark(this.source.tree[condition].span, false);
+                }
+            }
+            this.statements(&statement.continuing);
             if let Some(condition) = statement.break_if.filter(|_| this.has_room()) {
+                this.mark(this.source.tree[condition].span, false);
                 let is_done = this.values(condition)[0];
                 this.break_if(is_done, label);
             }
         });
         (self.break_to, self.continue_to) = outer;
+        self.scope = outer_scope;
         self.builder.region(Op::Loop { label, unroll: UnrollHint::None }, &[], vec![block], &[]);
     }
 

@@ -273,6 +273,9 @@ impl<'a> Cxx<'a> {
         if let Some(written) = written {
             self.frame.result.named = named_result(&written.statements);
             self.statements(&written.statements, out);
+            if Statement::can_all_complete(out) {
+                out.extend(self.mark(end, true));
+            }
         }
         match name {
             CONSTRUCTOR | DESTRUCTOR => out.push(self.return_statement(None, end)?),

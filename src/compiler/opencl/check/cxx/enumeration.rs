@@ -12,7 +12,7 @@ pub(super) struct EnumInfo<'a> {
     pub underlying: Scalar,
     /// What it becomes in arithmetic.
     pub promoted: Scalar,
-    values: Vec<i128>,
+    pub values: Vec<i128>,
     is_complete: bool,
 }
 

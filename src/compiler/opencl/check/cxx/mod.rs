@@ -23,6 +23,7 @@ mod conditional;
 mod construction;
 mod constructor;
 mod convert;
+mod debug_info;
 mod declare;
 mod deduce;
 mod define;
@@ -44,6 +45,7 @@ mod launch;
 mod layout;
 mod list;
 mod mangle;
+mod marks;
 mod member_pointer;
 mod name;
 mod operator;
@@ -94,6 +96,7 @@ use self::variable::Object;
 use super::Checker;
 use crate::Target;
 use crate::diagnostic::Diagnostic;
+use crate::ir::debug::DebugInfo;
 use crate::opencl::cxx::limits::{MAX_CHECK_DEPTH, MAX_CHECK_STEPS, MAX_INSTANTIATIONS};
 use crate::opencl::cxx::syntax::{self, Declaration, ImplicitMembers};
 use crate::opencl::cxx::token::Token;
@@ -111,6 +114,7 @@ pub struct CheckedUnit<'a> {
     /// The `__constant__` and `__device__` variables, each with its qualified name and whether it is `__managed__`.
     pub device_variables: Vec<(VariableId, String, bool)>,
     pub named_kernels: Vec<NamedKernel>,
+    pub debug: Option<DebugInfo>,
 }
 
 /// Gives the typed tree, unless an error was added to `diagnostics`.
@@ -135,6 +139,7 @@ pub fn translation_unit<'a>(
         known: Known::default(),
         roots: declare::Roots::default(),
         used: Used::default(),
+        marks: (options.debug_info && job == Job::Kernels).then(Default::default),
         fatal: None,
     };
     cxx.declare_all(declarations);
@@ -143,8 +148,9 @@ pub fn translation_unit<'a>(
         Job::Host => (Vec::new(), cxx.check_host(diagnostics)?),
         Job::Kernels | Job::Device => (cxx.check_kernels(diagnostics)?, Vec::new()),
     };
+    let debug = cxx.marks.take().map(|marks| cxx.debug_info(marks));
     let Known { dynamic_shared, device_variables, .. } = cxx.known;
-    Some(CheckedUnit { program: cxx.c.program, kernels, dynamic_shared, device_variables, named_kernels })
+    Some(CheckedUnit { program: cxx.c.program, kernels, dynamic_shared, device_variables, named_kernels, debug })
 }
 
 type Checked<T = ()> = Result<T, Box<Diagnostic>>;
@@ -203,6 +209,8 @@ struct Cxx<'a> {
     known: Known<'a>,
     roots: declare::Roots<'a>,
     used: Used,
+    /// Present in a build for the debugger.
+    marks: Option<marks::Marks<'a>>,
     /// A limit that was exceeded, after which every rule fails.
     fatal: Option<Box<Diagnostic>>,
 }

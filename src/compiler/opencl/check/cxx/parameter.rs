@@ -60,7 +60,7 @@ impl<'a> Cxx<'a> {
             let lowered = self.lower_in(pointer, AddressSpace::Private, name.span)?;
             self.frame.this = Some(self.new_object(Name { text: "this", ..name }, pointer, lowered));
         }
-        objects.extend(self.frame.this);
+        objects.extend(self.frame.this.inspect(|&this| self.mark_this(this)));
         let signature = &declared.syntax.signature;
         objects.extend(self.declare_parameters(signature, !declared.has(Flag::Global))?);
         if signature.is_variadic {

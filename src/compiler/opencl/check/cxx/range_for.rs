@@ -29,8 +29,9 @@ impl<'a> Cxx<'a> {
             })
         });
         let (exits, (_, condition, step), body) = (self.c.flow().end_loop(), header?, Statement::Block(body));
-        let repeated =
-            Loop { condition: Some(condition), tests_first: true, body, step: Some(step), unroll, exits, span };
+        let mark = self.mark(span, false);
+        let step = self.c.after_mark(mark, Some(step));
+        let repeated = Loop { condition: Some(condition), tests_first: true, body, step, unroll, exits, span };
         out.push(Statement::Loop(repeated.into()));
         Ok(())
     }

@@ -113,6 +113,7 @@ impl<'a> Cxx<'a> {
             kind => kind == ScopeKind::Block,
         };
         if !name.text.is_empty() {
+            self.mark_binding(scope, name, &entity);
             self[scope].names.entry(name.text).or_default().push((entity, if is_ordered { name.position } else { 0 }));
         }
     }

@@ -22,7 +22,7 @@ impl<'a> Cxx<'a> {
         format!("'{}'", self.spell_as_written(ty))
     }
 
-    fn spell_as_written(&self, ty: Ty) -> String {
+    pub(super) fn spell_as_written(&self, ty: Ty) -> String {
         let (inner, suffix) = match self.kind(ty) {
             Kind::Pointer(to) => (to, " *"),
             Kind::Reference { to, is_rvalue } => (to, if is_rvalue { " &&" } else { " &" }),

@@ -12,6 +12,15 @@ type Out = Vec<Statement>;
 impl<'a> Cxx<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Syntax<'a>], out: &mut Out) {
         for statement in statements {
+            out.extend(self.mark_statement(statement));
+            self.setup(std::slice::from_ref(statement), out);
+        }
+    }
+
+    /// Statements that are part of another's head, so that the debugger does not stop for them.
+    #[inline(always)]
+    fn setup(&mut self, statements: &'a [Syntax<'a>], out: &mut Out) {
+        for statement in statements {
             if let Err(error) = self.nested(Span::NONE, |cxx| cxx.statement(statement, out)) {
                 self.keep(error);
             }
@@ -125,12 +134,15 @@ impl<'a> Cxx<'a> {
             // Its setup must run only if the earlier conditions are false.
             if !branch.setup.is_empty() && index > 0 {
                 let rest = self.nested(branch.span, |cxx| {
-                    cxx.block(|cxx, out| cxx.if_statement(&branches[index..], otherwise, out))
+                    cxx.block(|cxx, out| {
+                        out.extend(cxx.mark(branch.span, false));
+                        cxx.if_statement(&branches[index..], otherwise, out)
+                    })
                 })?;
                 out.push(if arms.is_empty() { rest } else { Statement::If(arms, Some(rest.into())) });
                 return Ok(());
             }
-            self.statements(&branch.setup, out);
+            self.setup(&branch.setup, out);
             if branch.is_constexpr {
                 if self.constant_truth(&branch.condition, "the condition of 'if constexpr'")? {
                     otherwise = Some(&branch.body);
@@ -138,8 +150,12 @@ impl<'a> Cxx<'a> {
                 }
                 continue;
             }
-            let condition = self.in_branch(is_decided, |cxx| cxx.condition(&branch.condition));
+            let mut condition = self.in_branch(is_decided, |cxx| cxx.condition(&branch.condition));
             let known = self.c.program.constant(condition);
+            if index > 0 && known.is_none() {
+                let mark = self.mark(branch.span, false);
+                condition = self.c.after_mark(mark, Some(condition)).unwrap_or(condition);
+            }
             let body = Statement::Block(self.in_branch(is_decided || known == Some(0), |cxx| cxx.body(&branch.body)));
             arms.push(Arm { condition, body, span: branch.span });
             is_decided |= known == Some(1);
@@ -152,18 +168,20 @@ impl<'a> Cxx<'a> {
     #[inline(never)]
     fn loop_statement(&mut self, source: &'a syntax::Loop<'a>, out: &mut Out) {
         let &syntax::Loop { tests_first, unroll, span, .. } = source;
-        self.statements(source.setup.as_slice(), out);
+        self.setup(source.setup.as_slice(), out);
         let condition = source.condition.as_ref().map(|condition| self.condition(condition));
         let step = source.step.as_ref().map(|step| self.effects(step)).map(|step| self.recovered(step, span));
         self.c.flow().begin_loop();
         let (body, exits) =
             (Statement::Block(self.breakable(true, |cxx| cxx.body(&source.body))), self.c.flow().end_loop());
+        let mark = self.mark(source.step.as_ref().or(source.condition.as_ref()).map_or(span, |next| next.span), false);
+        let step = self.c.after_mark(mark, step);
         out.push(Statement::Loop(Loop { condition, tests_first, body, step, unroll, exits, span }.into()));
     }
 
     #[inline(never)]
     fn switch(&mut self, source: &'a Branch<'a>, out: &mut Out) {
-        self.statements(&source.setup, out);
+        self.setup(&source.setup, out);
         let selector =
             self.value(&source.condition).and_then(|value| self.builtin_operand(value)).map(|value| value.id);
         let selector = self.recovered(selector, source.span);

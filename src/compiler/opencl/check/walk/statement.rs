@@ -46,7 +46,24 @@ impl Walker<'_, '_> {
         result.map(|()| out)
     }
 
+    /// Tells the debugger that a statement begins. One that holds others does so for its head.
+    #[inline(never)]
+    fn mark(&mut self, node: &Node, out: &mut Out) {
+        if self.check.marks.is_some() {
+            out.extend(self.check.mark(self.span(node), false));
+        }
+    }
+
     fn statement(&mut self, node: &Node, out: &mut Out) -> Checked {
+        use Kind::*;
+        if matches!(node.kind, Declaration | ExpressionStatement | Break | Continue | Goto | Return | Assembly) {
+            self.mark(node, out);
+        }
+        self.unmarked_statement(node, out)
+    }
+
+    #[inline(always)]
+    fn unmarked_statement(&mut self, node: &Node, out: &mut Out) -> Checked {
         match node.kind {
             Kind::Declaration | Kind::FunctionDefinition => self.declaration(node, Vec::new(), out),
             Kind::StaticAssertion => self.static_assertion(node),
@@ -120,7 +137,10 @@ impl Walker<'_, '_> {
         for part in self.parts(node) {
             match part.kind {
                 Kind::AttributeSpecifier => self.attributes(part, &mut attributes)?,
-                Kind::Declaration | Kind::FunctionDefinition => return self.declaration(part, attributes, out),
+                Kind::Declaration | Kind::FunctionDefinition => {
+                    self.mark(node, out);
+                    return self.declaration(part, attributes, out);
+                }
                 Kind::For | Kind::While | Kind::DoWhile => {
                     let hint = attributes.iter().rev().find_map(|attribute| match attribute.kind {
                         AttributeKind::Unroll(hint) => Some(hint),
@@ -181,13 +201,19 @@ impl Walker<'_, '_> {
                 break;
             }
             let header = &self.parts(branch)[0];
-            let condition = self.header_condition(header);
+            let span = self.span_between(branch, header);
+            let (mark, mut condition) = (self.check.mark(span, false), self.header_condition(header));
             let value = self.check.program.constant(condition);
+            if index == 0 {
+                out.extend(mark);
+            } else if value.is_none() {
+                condition = self.check.after_mark(mark, Some(condition)).unwrap_or(condition);
+            }
             if self.tree.children(node).len() == index + 1 {
                 self.warn_of_empty_body(branch);
             }
             let body = Statement::Block(self.body_at(branch, 1, is_decided || value == Some(0))?);
-            arms.push(Arm { condition, span: self.span_between(branch, header), body });
+            arms.push(Arm { condition, span, body });
             is_decided |= value == Some(1);
         }
         self.finish(node).map(|()| out.push(Statement::If(arms, otherwise)))
@@ -213,6 +239,10 @@ impl Walker<'_, '_> {
 
     fn loop_in_scope(&mut self, node: &Node, unroll: UnrollHint, out: &mut Out) -> Checked {
         let (first, tests_first) = (self.part(node, 0)?, node.kind != Kind::DoWhile);
+        let span = if tests_first { self.span_between(node, first) } else { self.first_span(node) };
+        if tests_first {
+            out.extend(self.check.mark(span, false));
+        }
         let start = out.len();
         let (mut condition, step) = match node.kind {
             Kind::For => self.for_clauses(first, out).unwrap_or_default(),
@@ -226,7 +256,9 @@ impl Walker<'_, '_> {
             condition = Some(self.part(node, 1).map(|header| self.header_condition(header))?);
             self.finish(node)?;
         }
-        let span = if tests_first { self.span_between(node, first) } else { self.first_span(node) };
+        // The debugger stops once between two rounds, for the step and the test together.
+        let mark = self.check.mark(step.or(condition).map_or(span, |next| self.check.span(next)), false);
+        let step = self.check.after_mark(mark, step);
         out.push(Statement::Loop(Box::new(Loop { condition, tests_first, body, step, unroll, exits, span })));
         // The variables of a `for` end with it.
         if matches!(out[start], Statement::Declare(..)) {
@@ -241,7 +273,7 @@ impl Walker<'_, '_> {
     fn for_clauses(&mut self, header: &Node, out: &mut Out) -> Checked<(Option<ExprId>, Option<ExprId>)> {
         let first = self.part(header, 0)?;
         if matches!(first.kind, Kind::Declaration | Kind::FunctionDefinition | Kind::StaticAssertion) {
-            self.statement(first, out)?;
+            self.unmarked_statement(first, out)?;
         } else {
             out.extend(self.optional_value_at(header, 0)?.map(Statement::Expression));
         }
@@ -253,6 +285,7 @@ impl Walker<'_, '_> {
 
     #[inline(never)]
     fn switch(&mut self, node: &Node, out: &mut Out) -> Checked {
+        out.extend(self.check.mark(self.span_between(node, &self.parts(node)[0]), false));
         let selector = self.begin_switch(node);
         let body = self.body_at(node, 1, false);
         self.end_switch(node, selector, body, out)

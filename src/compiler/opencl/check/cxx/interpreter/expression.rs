@@ -74,7 +74,9 @@ impl Interpreter<'_, '_> {
                 Ok(eval::convert(conversion, self.lane(inner), self.lane(id), self.value(inner)?))
             }
             ExprKind::Unary(op, inner) => Ok(eval::unary(op, self.lane(id), self.value(inner)?)),
-            ExprKind::Statements(ref statements, None) if statements.is_empty() => Ok(0),
+            ExprKind::Statements(ref statements, value) if matches!(**statements, [] | [Statement::Mark(_)]) => {
+                value.map_or(Ok(0), |value| self.value(value))
+            }
             _ => self.refuse(id, "this is known only when the program runs"),
         }
     }

@@ -64,6 +64,7 @@ impl Interpreter<'_, '_> {
             Statement::Loop(source) => own.repeat(source),
             Statement::Switch(switch) => own.switch(switch),
             Statement::Label(_) | Statement::Case(_) | Statement::Goto(_) | Statement::OnThrow(_) => Ok(Exit::Next),
+            Statement::Mark(_) => Ok(Exit::Next),
             Statement::Throw | Statement::Try(_) => Err(Stop::NotConstant(Span::NONE, "it uses exceptions")),
             Statement::Break => Ok(Exit::Break),
             Statement::Continue => Ok(Exit::Continue),
