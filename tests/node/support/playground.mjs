@@ -6,7 +6,8 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const PARTS = `export { run } from "clscope";
-  export { Session } from "clscope/element";
+  export { localEngine, Session } from "clscope/element";
+  export * from "./pkg/src/element/time/size.js";
   export * from "./pkg/src/element/project/compare.js";
   ${["drafts", "files", "link", "stored", "workspace"].map((name) => `export * from "./www/playground/${name}.js";`).join("")}`;
 
@@ -14,7 +15,7 @@ const PARTS = `export { run } from "clscope";
 const builtPackage = {
   name: "built-package",
   setup: (build) =>
-    build.onResolve({ filter: /^clscope/ }, ({ path }) => ({ path: import.meta.resolve(path), external: true })),
+    build.onResolve({ filter: /^(clscope|lit)\b/ }, ({ path }) => ({ path: import.meta.resolve(path), external: true })),
 };
 const { outputFiles } = await build({
   stdin: { contents: PARTS, resolveDir: fileURLToPath(new URL("../../../", import.meta.url)) },

@@ -7,6 +7,7 @@ import type { Engine } from "../engine.js";
 import { usesBuffer } from "../launch-file.js";
 import { inspectOptions, localBytes, type Setup } from "../setup.js";
 import { loadOnce } from "./loaded-files.js";
+import { suggestOnce } from "./suggest-once.js";
 
 /** Contents that are longer are not sent to be tried on the simulator, unless they could be indices. */
 const MAX_TRIED_NUMBERS = 1 << 16;
@@ -73,9 +74,8 @@ export async function completeLaunch(
     registers: undefined,
     ptxasLog: undefined,
   };
-  let unaided: Promise<SuggestedLaunch> | undefined;
   const suggestUnaided = (): Promise<SuggestedLaunch> =>
-    (unaided ??= engine.suggestLaunch(source, { ...options, localArgs: undefined }));
+    suggestOnce(engine, source, { ...options, localArgs: undefined });
   const reads = Object.entries(setup.args ?? {}).map(async ([name, value]) => {
     const target = targetOf(kernel, name, suggestUnaided, (bytes) => engine.decodeSource(bytes));
     return [name, await withContents(value, target, loadOnce)] as const;
@@ -93,7 +93,7 @@ export async function completeLaunch(
   const linked = Object.keys(given).filter((name) => memory?.buffers && usesBuffer(given[name]));
   const unlinked = Object.fromEntries(Object.entries(given).filter(([name]) => !linked.includes(name)));
   const outlined = outline(unlinked, (path) => open.includes(path)) as SuggestOptions["args"];
-  const launch = await engine.suggestLaunch(source, {
+  const launch = await suggestOnce(engine, source, {
     ...options,
     global,
     offset,
