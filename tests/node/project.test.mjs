@@ -227,3 +227,35 @@ test("the page asks the user to stay while large data, or text that localStorage
   assert.equal(await close(workspace), true);
   assert.equal((await visit()).session.setup.options, "-DB");
 });
+
+test("the device follows the language until the user chooses one", async (t) => {
+  const CUDA = "__global__ void fill(int *x) { x[threadIdx.x] = 1; }";
+  const { workspace, session } = await withFiles(t);
+  const deviceAfter = async (files) => (await drop(workspace, files), session.report.device.id);
+  assert.equal(await deviceAfter({ "fill.cu": CUDA }), "nvidia-sm86");
+  assert.equal(session.execution.isDeviceUsual, true);
+  assert.equal(await deviceAfter({ "zero.hip": "__global__ void zero(float *y) { *y = 0; }" }), "amd-gfx1030");
+  await workspace.openExample("tiled");
+  assert.equal(session.project.device, "nvidia-sm86");
+  await workspace.openBlank();
+  assert.equal(session.project.device, "amd-gfx1030");
+  session.edit("kernel.cl", CUDA);
+  assert.equal(session.project.device, "nvidia-sm86");
+
+  session.chooseDevice("amd-gfx1030");
+  assert.equal(await deviceAfter({ "clear.cl": OTHER }), "amd-gfx1030");
+  assert.equal(await deviceAfter({ "fill.cu": CUDA }), "amd-gfx1030");
+  assert.equal(session.execution.isDeviceUsual, false);
+});
+
+test("the launches that times are for are suggested once, however many views ask", async (t) => {
+  const { session } = await withFiles(t);
+  const { localEngine, launchAt } = playground;
+  let calls = 0;
+  const engine = { ...localEngine, suggestLaunch: (...question) => (calls++, localEngine.suggestLaunch(...question)) };
+  const withK = (k) => launchAt(2 ** 20, { ...session.compiled, args: { k } }, session.current.kernel, engine);
+  const [first, second] = await Promise.all([withK(3), withK(3)]);
+  assert.deepEqual([first, first.args.k, first.global, calls], [second, 3, [2 ** 20], 3]);
+  // Only the last of the three depends on the argument.
+  assert.deepEqual([(await withK(4)).args.k, calls], [4, 4]);
+});

@@ -57,6 +57,10 @@ export function removed(project: Project, path: string): Project {
 const endingFor = (text: string): string =>
   text.includes("@compute") ? "wgsl" : CUDA_SIGNS.test(text) && !OPENCL_SIGNS.test(text) ? "cu" : "cl";
 
+/** Whether the file is CUDA or HIP, by its name or else by its text. */
+export const isCuda = (path: string, text: string): boolean =>
+  /\.(cuh?|hip)$/i.test(path) || (!/\.(cl|w[ge]sl)$/i.test(path) && endingFor(text) === "cu");
+
 function untitledPath(project: Project, text: string): string {
   const ending = endingFor(text);
   for (let number = 1; ; number++) {

@@ -108,8 +108,9 @@ function filesNamedBy(sources: SourceFile[], project: Project): string[] {
 }
 
 /** What every project that follows `project` keeps of it: the user's devices, and the pin to compare with. */
-export const carriedOver = ({ device, profiles, lanes, pin }: Project): Partial<Project> => ({
+export const carriedOver = ({ device, isDeviceChosen, profiles, lanes, pin }: Project): Partial<Project> => ({
   device,
+  isDeviceChosen,
   profiles,
   lanes,
   pin,

@@ -111,6 +111,7 @@ const StoredProject = z.extend(
     z.object({
       options: text,
       device: text,
+      isDeviceChosen: z.boolean(),
       profiles: byName(anyObject),
       lanes: byName(count),
       programs: byName(Program),

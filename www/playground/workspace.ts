@@ -24,9 +24,8 @@ import { carriedOver, isAskedFor, place, type Situation } from "./placing.js";
 import { projectFromText } from "./stored.js";
 import { TABS, type Tab } from "./tabs.js";
 import { readUploads, type Batch } from "./uploads.js";
+import { followLanguage, isOnUsualDevice, usualDevice } from "./usual-device.js";
 
-/** A model has registers and occupancy to show, which WebGPU does not reveal of the live adapter. */
-const FIRST_DEVICE = "amd-gfx1030";
 const SAVE_DELAY_MS = 400;
 const MAX_LISTED_PROBLEMS = 3;
 
@@ -42,7 +41,7 @@ function workIn({ programs = {}, ...project }: Project): unknown {
   const choices = Object.values(programs)
     .flatMap(({ kernels = {}, logs = [] }) => [...Object.values(kernels), ...logs])
     .filter((choice) => Object.keys(choice).length);
-  return { ...project, device: undefined, choices };
+  return { ...project, device: undefined, isDeviceChosen: undefined, choices };
 }
 
 /** The state of the playground around its session. A change to it fires the session's `change` event. */
@@ -69,7 +68,6 @@ export class Workspace {
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(readonly session: Session) {
-    session.execution.firstDevice = FIRST_DEVICE;
     session.filter = (before, after) => this.#onChange(before, after);
     session.addEventListener("change", () => {
       // Choose the first of several kernels. Only it is shown, so later edits need not wait for the others' reports.
@@ -77,6 +75,7 @@ export class Workspace {
       const [first, second] = report?.kernels ?? [];
       if (first && second && reported === setup && !setup.kernel) session.chooseKernel(first.name);
       session.suggestSizes();
+      session.execution.isDeviceUsual = isOnUsualDevice(session.project);
     });
     session.addEventListener("reveal", () => {
       const file = session.place?.file ?? "";
@@ -184,7 +183,7 @@ export class Workspace {
     const { missing } = this.#situation();
     const updated = isNew ? [] : paths.filter((path) => hasFile(session.project, path));
     if (isNew) {
-      await this.#open(project, true);
+      await this.#open(followLanguage(session.project, project), true);
       this.set({ tab: undefined });
     } else if (project !== session.project) {
       const listed = updated.length > MAX_LISTED_PROBLEMS ? `${updated.length} files` : updated.join(", ");
@@ -270,8 +269,10 @@ export class Workspace {
   #withDevices(project: Project): Project {
     if (project.device || project.profiles || typeof project.files[project.main] !== "string") return project;
     const hasLog = Object.values(project.programs ?? {}).some(({ logs }) => logs?.length);
-    const present = carriedOver(this.session.project);
-    return hasLog ? project : { ...present, ...project, device: present.device ?? FIRST_DEVICE };
+    const open = this.session.project;
+    if (hasLog) return project;
+    if (open.device) return followLanguage(open, { ...carriedOver(open), ...project, device: open.device });
+    return { ...carriedOver(open), ...project, device: usualDevice(project), isDeviceChosen: undefined };
   }
 
   #onChange(before: Project, changed: Project): Project {
@@ -282,7 +283,7 @@ export class Workspace {
       void this.attempt(() => this.upload([pastedFile(shown)]));
       return before;
     }
-    const after = followText(before, changed);
+    const after = followLanguage(before, followText(before, changed));
     const writer = this.#writer;
     if (!writer) return after;
     if (!isSame(workIn(before), workIn(after))) {

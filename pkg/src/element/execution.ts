@@ -64,8 +64,8 @@ export class Execution {
   program?: ProgramRun;
   /** @internal Whether the user wants a program's kernels on the GPU. By default that follows from the device. */
   programOnGpu?: boolean;
-  /** The model that a page shows before the user has chosen any. Programs do not run as it unless they are told to. */
-  firstDevice?: string;
+  /** Whether the page picked the model, and not the user. Programs then do not run as it unless they are told to. */
+  isDeviceUsual = false;
   ran?: Outcome<NamedResult>;
   checked?: Outcome<NamedCheckResult>;
   /** Whether the user wants the simulator although there is a GPU. */

@@ -15,7 +15,10 @@ const PARTS = `export { run } from "clscope";
 const builtPackage = {
   name: "built-package",
   setup: (build) =>
-    build.onResolve({ filter: /^(clscope|lit)\b/ }, ({ path }) => ({ path: import.meta.resolve(path), external: true })),
+    build.onResolve({ filter: /^(clscope|lit)\b/ }, ({ path }) => ({
+      path: import.meta.resolve(path),
+      external: true,
+    })),
 };
 const { outputFiles } = await build({
   stdin: { contents: PARTS, resolveDir: fileURLToPath(new URL("../../../", import.meta.url)) },

@@ -27,7 +27,7 @@ export const isCurrentRun = (session: Session, run: ProgramRun): boolean => isSa
 
 /** A program asks about its device, so a model that the user chose is the default. */
 export function prefersGpu({ execution, setup }: Session): boolean {
-  return execution.programOnGpu ?? [undefined, "webgpu", execution.firstDevice].some((id) => id === setup.device);
+  return execution.programOnGpu ?? (execution.isDeviceUsual || !setup.device || setup.device === "webgpu");
 }
 
 function start({ engine }: Session, run: ProgramRun, extras: ProgramOptions): Promise<ProgramResult> {

@@ -117,6 +117,8 @@ export interface Project {
   options?: string;
   /** A device's id, or a key of `profiles`. */
   device?: string;
+  /** Whether the user has chosen it, in a page that otherwise picks the device by the source's language. */
+  isDeviceChosen?: boolean;
   /** The imported devices, under the keys `#1`, `#2` and so on. */
   profiles?: Record<string, Profile>;
   /** The chosen sub-group sizes, by device. */
