@@ -37,8 +37,15 @@ pub struct Emitted {
     pub diagnostics: Vec<LocatedDiagnostic>,
 }
 
-/// Translates one kernel within the limits of `profile`. The translator needs WebGPU's limits and 64-bit pointers, so any
-/// other profile is replaced by `webgpu-baseline`.
+/// The translator needs WebGPU's limits and 64-bit pointers, so any other profile is replaced by `webgpu-baseline`.
+pub(crate) fn webgpu_profile(profile: &Arc<Profile>) -> Result<Arc<Profile>> {
+    match profile.driver {
+        Driver::WebGpu if profile.language.pointer_bytes == 8 => Ok(profile.clone()),
+        _ => Profile::model("webgpu-baseline").map_err(|error| error!(INVALID_DEVICE, "{error}")),
+    }
+}
+
+/// Translates one kernel within the limits of `profile`, if that is WebGPU's, and else of `webgpu-baseline`.
 pub fn emit(
     compiler: Compiler,
     file: &[u8],
@@ -47,10 +54,7 @@ pub fn emit(
     includes: &dyn Includes,
 ) -> Result<Emitted> {
     let request = options.check()?;
-    let profile = match profile.driver {
-        Driver::WebGpu if profile.language.pointer_bytes == 8 => profile.clone(),
-        _ => Profile::model("webgpu-baseline").map_err(|error| error!(INVALID_DEVICE, "{error}"))?,
-    };
+    let profile = webgpu_profile(profile)?;
     let built = SingleKernel::build(compiler, file, &profile, &request, includes)?;
     let (compilation, module, kernel) = (&built.compilation, built.module(), built.index);
 
@@ -101,7 +105,7 @@ fn specialize(model: &KernelModel, request: &Request, language: Language) -> Res
     })
 }
 
-fn capabilities(model: &KernelModel) -> Capabilities {
+pub(crate) fn capabilities(model: &KernelModel) -> Capabilities {
     let Profile { limits, sub_groups, .. } = &*model.profile;
     let narrow = |limit: u64| u32::try_from(limit).unwrap_or(u32::MAX);
     Capabilities {

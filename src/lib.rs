@@ -1,9 +1,10 @@
 //! clscope's core: a compiler of OpenCL C, CUDA and WGSL, models of GPUs, and the OpenCL object model.
 //!
-//! This crate has the jobs that users ask for, as plain data: [`report`], [`suggest`], [`launch`], [`tune`] and [`emit`]. The
-//! layers below them are crates of their own, exported here. `docs/architecture.md` has the map.
+//! This crate has the jobs that users ask for, as plain data: [`report`], [`suggest`], [`launch`], [`tune`], [`emit`] and
+//! [`functions`]. The layers below them are crates of their own, exported here. `docs/architecture.md` has the map.
 
 pub mod emit;
+pub mod functions;
 pub mod launch;
 pub mod report;
 mod single_kernel;

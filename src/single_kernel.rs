@@ -25,6 +25,9 @@ impl SingleKernel {
         includes: &dyn Includes,
     ) -> Result<Self> {
         let compilation = build(compiler, file, profile, request, includes)?;
+        if let Some(why) = compilation.missing_kernel() {
+            return Err(failed(Code::INVALID_KERNEL_NAME, "the program has no kernel", &compilation, why));
+        }
         if let Some(why) = request.kernel.and_then(|name| compilation.why_left_out(name)) {
             return Err(failed(Code::BUILD_PROGRAM_FAILURE, "the program does not compile", &compilation, why.clone()));
         }
@@ -41,7 +44,8 @@ fn module_of(compilation: &Compilation) -> &Module {
     compilation.module.as_ref().expect("a build that succeeds has a module")
 }
 
-fn build(
+/// Fails if the source or the options have errors.
+pub fn build(
     compiler: Compiler,
     file: &[u8],
     profile: &Profile,
@@ -60,11 +64,10 @@ fn build(
     let input = Input { source: &source, file_name, language, options, includes };
     require_reader(compiler, input.language())?;
     let compilation = (compiler.compile)(&input, &profile.target());
-    match (compilation.failure, compilation.missing_kernel()) {
-        (Some(Failure::Options), _) => Err(unbuilt(Code::INVALID_BUILD_OPTIONS, compilation.located_diagnostics())),
-        (Some(Failure::Source), _) => Err(unbuilt(Code::BUILD_PROGRAM_FAILURE, compilation.located_diagnostics())),
-        (None, Some(why)) => Err(failed(Code::INVALID_KERNEL_NAME, "the program has no kernel", &compilation, why)),
-        (None, None) => Ok(compilation),
+    match compilation.failure {
+        Some(Failure::Options) => Err(unbuilt(Code::INVALID_BUILD_OPTIONS, compilation.located_diagnostics())),
+        Some(Failure::Source) => Err(unbuilt(Code::BUILD_PROGRAM_FAILURE, compilation.located_diagnostics())),
+        None => Ok(compilation),
     }
 }
 

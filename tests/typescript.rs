@@ -81,6 +81,20 @@ fn launch_types_are_current() {
     expect_file!["../pkg/src/bindings/launch.ts"].assert_eq(&prettier(&format!("{HEADER}{imports}{declarations}")));
 }
 
+#[test]
+fn function_types_are_current() {
+    let mut types = Declarations::default();
+    types.visit::<clscope::functions::FunctionFile>();
+    let data = data_types().0;
+    types.0.retain(|name, _| !data.contains_key(name));
+    let declarations: String = types.0.into_values().collect();
+    let code = declarations.lines().filter(|line| !line.trim_start().starts_with(['*', '/']));
+    let words: BTreeSet<_> = code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric())).collect();
+    let used: Vec<_> = words.into_iter().filter(|word| data.contains_key(*word)).collect();
+    let imports = format!("import type {{ {} }} from \"./data.js\";\n\n", used.join(", "));
+    expect_file!["../pkg/src/bindings/functions.ts"].assert_eq(&prettier(&format!("{HEADER}{imports}{declarations}")));
+}
+
 /// Fails on any struct, with the names of its fields as the message. serde has no other way to list them.
 struct FieldLister;
 

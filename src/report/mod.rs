@@ -27,6 +27,7 @@ pub use inspector::Inspector;
 pub use kernel::KernelReport;
 pub(crate) use options::Request;
 pub use options::{InspectOptions, InvalidOption};
+pub use type_layout::TypeLayout;
 
 use crate::compiler::Includes;
 use crate::compiler::diagnostic::{LocatedDiagnostic, Place};

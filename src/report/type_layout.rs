@@ -53,7 +53,7 @@ pub struct FieldLayout {
 
 impl TypeLayout {
     /// A type that mentions more than `most_parts` others is given as opaque.
-    pub(super) fn of(ty: &DataType, most_parts: u32) -> Self {
+    pub(crate) fn of(ty: &DataType, most_parts: u32) -> Self {
         let shape = if ty.parts() > most_parts { &Shape::Opaque } else { &ty.shape };
         let (kind, numbers, items) = match *shape {
             Shape::Scalar(element) => ("scalar", Some((element, 1)), None),

@@ -1,4 +1,4 @@
-//! The export that translates a kernel to WGSL.
+//! The exports that translate kernels to WGSL.
 
 use wasm_bindgen::prelude::*;
 
@@ -18,4 +18,15 @@ pub fn emit(
         &from_js(options)?,
         &includes(read),
     )?)?)
+}
+
+#[wasm_bindgen(unchecked_return_type = "functions.FunctionFile")]
+pub fn describe_functions(
+    file: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "data.ReportOptions")] options: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ReadHeader")] read: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
+) -> Exported<JsValue> {
+    let (profile, options) = (profile(device)?, from_js(options)?);
+    Ok(to_js(&clscope::functions::describe(crate::INSPECTOR.compiler, file, &profile, &options, &includes(read))?)?)
 }

@@ -12,6 +12,7 @@ const pathOf = (name) => fileURLToPath(new URL(`../../pkg/${name}`, import.meta.
 const HEADER = `// Generated from the exports of src/web. To refresh: build, then UPDATE_EXPECT=1 node --test tests/node/bindings.test.mjs
 
 import type * as data from "./data.js";
+import type * as functions from "./functions.js";
 import type * as launch from "./launch.js";
 import type * as results from "./program.js";
 `;

@@ -237,6 +237,10 @@ export type BindingEntry = {
    */
   name: string;
   access: BindingAccess;
+  /**
+   * The size of an element of its array. The shader cannot reach one that is only partly in the binding.
+   */
+  elementBytes: number;
 } & (
   | { kind: "uniforms"; size: number; fields: Array<UniformField> }
   | { kind: "buffer"; arguments: Array<number> }

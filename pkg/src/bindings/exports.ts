@@ -1,6 +1,7 @@
 // Generated from the exports of src/web. To refresh: build, then UPDATE_EXPECT=1 node --test tests/node/bindings.test.mjs
 
 import type * as data from "./data.js";
+import type * as functions from "./functions.js";
 import type * as launch from "./launch.js";
 import type * as results from "./program.js";
 
@@ -302,6 +303,13 @@ export declare namespace full {
   export function decode_source(file: Uint8Array | number[]): string;
 
   export function describe_device(device: ResolvedDevice): data.DeviceSummary;
+
+  export function describe_functions(
+    file: Uint8Array | number[],
+    options: data.ReportOptions,
+    read: ReadHeader,
+    device: ResolvedDevice,
+  ): functions.FunctionFile;
 
   export function describe_queries(): data.QueryDescription[];
 

@@ -44,5 +44,12 @@ fn entry((index, argument): (usize, &Argument)) -> Option<Entry> {
         _ => BindingAccess::Storage,
     };
     let resource = Resource::Buffer { arguments: vec![index] };
-    Some(Entry { group: at.group, binding: at.binding, name: argument.name.clone(), access, resource })
+    Some(Entry {
+        group: at.group,
+        binding: at.binding,
+        name: argument.name.clone(),
+        access,
+        element_bytes: 4,
+        resource,
+    })
 }

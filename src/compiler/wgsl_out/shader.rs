@@ -90,12 +90,15 @@ pub enum OverrideMeaning {
 /// One buffer binding of an emitted shader.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BindingEntry"))]
+#[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub group: u32,
     pub binding: u32,
     /// The variable's name in the shader.
     pub name: String,
     pub access: BindingAccess,
+    /// The size of an element of its array. The shader cannot reach one that is only partly in the binding.
+    pub element_bytes: u32,
     #[serde(flatten)]
     pub resource: Resource,
 }

@@ -18,7 +18,8 @@ pub fn from_options(
         let is_meant = |it: &Override| it.name == *name || it.id.is_some_and(|id| name.parse() == Ok(id));
         let Some(index) = tree.overrides.iter().position(is_meant) else {
             let message = format!("the shader has no override named '{name}', so that option does nothing");
-            diagnostics.push(Diagnostic::warning(Span::NONE, message));
+            let is_wanted = options.vendor_option("-Wno-unused-macros").is_none();
+            diagnostics.extend(is_wanted.then(|| Diagnostic::warning(Span::NONE, message)));
             continue;
         };
         given[index] = None;

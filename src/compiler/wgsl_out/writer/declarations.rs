@@ -71,7 +71,7 @@ impl Declarer<'_, '_> {
         self.out.separate();
         used.iter().for_each(|&id| self.buffer(id));
         if let Some((ty, resource)) = uniforms {
-            self.bind(self.interface.uniforms.clone(), &ty, BindingAccess::Uniform, resource, Span::NONE);
+            self.bind(self.interface.uniforms.clone(), (&ty, GRANULE), BindingAccess::Uniform, resource, Span::NONE);
         }
         self.out.separate();
         used.iter().for_each(|&id| self.variable(id));
@@ -82,15 +82,15 @@ impl Declarer<'_, '_> {
         self.bindings.overrides.push(Override { name, default, meaning });
     }
 
-    fn bind(&mut self, name: String, ty: &str, access: BindingAccess, resource: Resource, span: Span) {
-        let binding = self.bindings.entries.len() as u32;
+    fn bind(&mut self, name: String, ty: (&str, u32), access: BindingAccess, resource: Resource, span: Span) {
+        let (binding, (ty, element_bytes)) = (self.bindings.entries.len() as u32, ty);
         let space = match access {
             BindingAccess::Uniform => "uniform",
             BindingAccess::ReadOnlyStorage => "storage, read",
             BindingAccess::Storage => "storage, read_write",
         };
         self.out.add(&format!("@group(0) @binding({binding}) var<{space}> {name}: {ty};"), span);
-        self.bindings.entries.push(Entry { group: 0, binding, name, access, resource });
+        self.bindings.entries.push(Entry { group: 0, binding, name, access, element_bytes, resource });
     }
 
     /// Declares the type of the uniforms, if there are any, and returns its name and layout.
@@ -137,7 +137,7 @@ impl Declarer<'_, '_> {
         };
         let is_written = global.space != AddressSpace::Constant;
         let access = if is_written { BindingAccess::Storage } else { BindingAccess::ReadOnlyStorage };
-        self.bind(root.name.clone(), &root.ty(), access, resource, global.span);
+        self.bind(root.name.clone(), (&root.ty(), root.representation.bytes()), access, resource, global.span);
     }
 
     /// Declares a root if it needs no binding.
