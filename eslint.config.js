@@ -46,6 +46,7 @@ export default defineConfig(
       "\\.\\./(bindings/(?!launch-format)|cli/|gpu/|objects/|wasm/|(derived-types|device|devices|emit|files|inspect|launch-arguments|node|suggest)\\.js)",
     message: "Components use the API through its index.",
   }),
+  restrict("pkg/src/capture/panel/**", NODE, OUTSIDE_THE_PACKAGE),
   restrict("pkg/src/config/**", { regex: "^\\.\\./", message: BY_NAME }),
   restrict("pkg/src/cli/*", { regex: "^\\.\\./", message: BY_NAME }),
   restrict("pkg/src/cli/*/*", { regex: "^\\.\\./\\.\\./", message: BY_NAME }),

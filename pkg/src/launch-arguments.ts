@@ -19,10 +19,15 @@ export type TypedArray =
   | Float32Array
   | Float64Array;
 
+/** Bytes as the kernel lays them out, in a form that JSON can hold. It stands wherever an `ArrayBuffer` may. */
+export interface Base64 {
+  base64: string;
+}
+
 /** What a buffer or image holds at the start: `data`, or a `fill`. */
 export interface Contents {
   /** A typed array is converted number by number. An `ArrayBuffer` or `DataView` is taken as bytes. */
-  data?: readonly LaunchNumber[] | ArrayBufferView | ArrayBuffer;
+  data?: readonly LaunchNumber[] | ArrayBufferView | ArrayBuffer | Base64;
   /** The default is `"zero"`. `"iota"` counts from 0. */
   fill?: "zero" | "iota" | "random" | number | bigint;
   /** For `"random"`. The default is the position among the launch's buffers and images. */
@@ -87,7 +92,8 @@ export interface SamplerArgument {
  * - `bytes`: any value that is passed by value, such as a struct, in hexadecimal.
  * - `local`: the size in bytes of a `local` argument.
  * - `sameAs`: the buffer or image of the argument with this name or index.
- * - `use`: the entry of the launch's `buffers` with this name. A CUDA pointer may start `offset` bytes into it.
+ * - `use`: the entry of the launch's `buffers` with this name. A CUDA pointer may start `offset` bytes into it. In
+ *   OpenCL C, a `size` makes it a sub-buffer.
  * - `null`: a null pointer.
  * - `value`: anything that could be given under the parameter's name, such as a struct with pointers.
  */
@@ -100,7 +106,7 @@ export type LaunchArgument =
   | { bytes: string }
   | { local: number }
   | { sameAs: number | string }
-  | { use: string; offset?: number }
+  | { use: string; offset?: number; size?: number }
   | { null: true }
   | { value: LaunchValue };
 
@@ -115,6 +121,7 @@ export type LaunchValue =
   | null
   | ArrayBufferView
   | ArrayBuffer
+  | Base64
   | readonly LaunchValue[]
   | ArrayDescription
   | { readonly [field: string]: LaunchValue };

@@ -24,7 +24,7 @@ const minifyStyles: Plugin = {
   name: "minify-styles",
   setup(build) {
     const minify = (css: string): string => transformSync(css, { loader: "css", minify: true }).code.trim();
-    build.onLoad({ filter: /pkg.src.element.*\.ts$/ }, ({ path }) => ({
+    build.onLoad({ filter: /pkg.src.(element|capture).*\.ts$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace(/(?<=\bcss`)[^`$\\]+(?=`[,;])/g, minify),
       loader: "ts",
     }));
@@ -42,6 +42,28 @@ const LIBRARY: BuildOptions = {
   lineLimit: 160,
   alias: { generated: wasmFolder },
   external: [`*/${RUN_TIME_IMPORT}.js`],
+};
+
+/** Bundled apart from the library, which it loads only when it needs it, so that it does not split an embed's chunks. */
+const CAPTURE: BuildOptions = {
+  ...LIBRARY,
+  entryPoints: { capture: "pkg/src/capture/index.ts" },
+  chunkNames: "capture-[hash]",
+  plugins: [
+    minifyStyles,
+    {
+      name: "api-beside",
+      setup: (build) => build.onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({ path: "./index.js", external: true })),
+    },
+  ],
+};
+
+/** The script tag that captures a page. */
+const CAPTURE_PAGE: BuildOptions = {
+  ...CAPTURE,
+  entryPoints: { "capture-page": "pkg/src/capture/page.ts" },
+  format: "iife",
+  splitting: false,
 };
 
 /** What only Node runs: the command line and the tools' entry points. They import the API and each other by name. */
@@ -75,6 +97,7 @@ const externalApi: Plugin = {
 async function bundleLibrary(outdir: string, options: BuildOptions = {}): Promise<void> {
   await Promise.all([
     build({ ...LIBRARY, outdir, ...options, plugins: [minifyStyles, ...(options.plugins ?? [])] }),
+    build({ ...CAPTURE, outdir }),
     build({ ...COMMON, outdir, bundle: false, entryPoints: [`pkg/src/${RUN_TIME_IMPORT}.ts`] }),
   ]);
 }
@@ -95,6 +118,7 @@ async function bundleAll(): Promise<void> {
       external: ["lit"],
       plugins: [externalApi],
     }),
+    build({ ...CAPTURE_PAGE, outdir: packageFolder }),
     build({ ...TOOLS, outdir: packageFolder }),
   ]);
   chmodSync(join(packageFolder, "cli.js"), 0o755);
@@ -104,7 +128,7 @@ async function bundleAll(): Promise<void> {
 /** The source files that go into the bundles. */
 export async function bundledFiles(): Promise<string[]> {
   const listing = { outdir: packageFolder, minify: false, write: false, metafile: true } as const;
-  const results = await Promise.all([LIBRARY, TOOLS].map((options) => build({ ...options, ...listing })));
+  const results = await Promise.all([LIBRARY, CAPTURE, TOOLS].map((options) => build({ ...options, ...listing })));
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs).map((file) => join(root, file)));
 }
 

@@ -7,6 +7,7 @@ import { packageFolder } from "./paths.js";
 const ENTRIES = {
   clscope: "index.d.ts",
   "clscope/element": "element/index.d.ts",
+  "clscope/capture": "capture/index.d.ts",
   "clscope/config": "config/index.d.ts",
 };
 

@@ -41,12 +41,13 @@ pub use handle::{Context, Device, Event, Handle, Kernel, Kind, Memory, Platform,
 pub use host::{HostBytes, HostData, HostMemory, SharedBytes};
 pub use number::{Number, Scalar};
 pub use object::context::{ContextOptions, ErrorObserver, Observer};
+pub use object::event::Snapshot;
 pub use object::image::ImageShape;
 pub use object::output::{Finding, KernelOutput, Site};
-pub use object::source::{Files, Source};
+pub use object::source::{Files, Source, Unit};
 pub use runtime::{
-    ArgumentInput, Direction, Extent, ImageRegion, MapTarget, Mapping, ON_SIMULATOR, Pitches, Rectangle, Runtime, Wait,
-    WorkSize, require_reader, tiny_groups,
+    ArgumentInput, Direction, Extent, ImageRegion, Invocation, MapTarget, Mapping, ON_SIMULATOR, Pitches, Rectangle,
+    Runtime, Wait, WorkSize, require_reader, tiny_groups,
 };
 pub use table::Callback;
 

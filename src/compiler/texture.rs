@@ -172,6 +172,7 @@ impl TextureType {
 ///
 /// | Bits | Hold |
 /// |---|---|
+/// | 6 | Whether it minifies with the other filter |
 /// | 7 | Whether it blends two mip levels |
 /// | 8 to 11, 12 to 15 | The `CLK_ADDRESS_*` of the second and third axes, or 0 for that of the first |
 /// | 16 to 19 | 1 more than the comparison, or 0 |
@@ -197,13 +198,22 @@ impl SamplerBits {
         self.0 & 0x20 != 0
     }
 
+    pub fn minifies_linearly(self) -> bool {
+        self.is_linear() != (self.0 & 0x40 != 0)
+    }
+
+    /// With a filter of its own for levels of detail above 0.
+    pub fn minifying(self, is_linear: bool) -> Self {
+        Self(self.0 | u32::from(is_linear != self.is_linear()) << 6)
+    }
+
     pub fn blends_levels(self) -> bool {
         self.0 & 0x80 != 0
     }
 
     /// Whether it has anything that OpenCL's samplers lack.
     pub fn is_extended(self) -> bool {
-        self.0 >> 7 != 0
+        self.0 >> 6 != 0
     }
 
     /// For each axis.

@@ -9,6 +9,7 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use super::c::Pointer;
+use super::capture::Recorder;
 use super::handles::Handles;
 use super::map::Mappings;
 use clscope::backend::Activity;
@@ -23,6 +24,7 @@ pub struct Driver {
     pub runtime: Runtime,
     pub handles: Handles,
     pub mappings: Mappings,
+    pub recorder: Option<Recorder>,
     /// How many threads are running callbacks. A wait ends only after they have, so that a kernel's `printf` has been
     /// written by then.
     calling_back: usize,
@@ -62,7 +64,8 @@ impl Driver {
                 handles.add(device.0);
             }
         }
-        Self { runtime, handles, mappings: Mappings::default(), calling_back: 0, is_broken }
+        let recorder = Recorder::from_environment();
+        Self { runtime, handles, mappings: Mappings::default(), recorder, calling_back: 0, is_broken }
     }
 
     /// Gives a new object its pointer.

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use super::c::{Address, Pointer, put, put_list, required, text};
 use super::call::{Events, create, enqueue, status};
 use super::driver::Driver;
-use clscope::cl::{Result, WorkSize, require};
+use clscope::cl::{Event, Result, WorkSize, require};
 
 pub unsafe extern "C" fn clCreateKernel(program: Pointer, name: *const c_char, code: *mut i32) -> Pointer {
     create(code, |driver| {
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn clEnqueueNDRangeKernel(
     wait: *const Pointer,
     event: *mut Pointer,
 ) -> i32 {
-    enqueue(0, Events(count, wait, event), |Driver { runtime, handles, .. }, wait| {
+    enqueue(0, Events(count, wait, event), |driver, wait| {
         require!((1..=3).contains(&dimensions), INVALID_WORK_DIMENSION, "work_dim must be 1, 2 or 3, not {dimensions}");
         let read =
             |sizes: *const usize| (0..dimensions as usize).map(|axis| *sizes.add(axis) as u64).collect::<Vec<_>>();
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn clEnqueueNDRangeKernel(
         // A null global size is an empty range.
         let global = global.unwrap_or_else(|| vec![0; dimensions as usize]);
         let size = WorkSize { offset: offset.as_deref(), global: &global, local: local.as_deref() };
-        runtime.enqueue_kernel(handles.get(queue), handles.get(kernel), size, wait)
+        launch(driver, queue, kernel, Some(size), wait)
     })
 }
 
@@ -75,7 +75,21 @@ pub unsafe extern "C" fn clEnqueueTask(
     wait: *const Pointer,
     event: *mut Pointer,
 ) -> i32 {
-    enqueue(0, Events(count, wait, event), |Driver { runtime, handles, .. }, wait| {
-        runtime.enqueue_task(handles.get(queue), handles.get(kernel), wait)
-    })
+    enqueue(0, Events(count, wait, event), |driver, wait| launch(driver, queue, kernel, None, wait))
+}
+
+/// With no `size`, the launch is a task.
+fn launch(
+    driver: &mut Driver,
+    queue: Pointer,
+    kernel: Pointer,
+    size: Option<WorkSize>,
+    wait: &[Event],
+) -> Result<Event> {
+    let Driver { runtime, handles, recorder, .. } = driver;
+    let (queue, kernel) = (handles.get(queue), handles.get(kernel));
+    match recorder {
+        Some(recorder) => recorder.enqueue(runtime, queue, kernel, size, wait),
+        None => runtime.enqueue_launch(queue, kernel, size, None, wait),
+    }
 }

@@ -14,6 +14,7 @@
 
 mod c;
 mod call;
+mod capture;
 mod context;
 mod devices;
 mod dispatch;

@@ -29,6 +29,8 @@ pub(crate) enum Argument<'a> {
     SameAs(&'a Given),
     /// One of the launch's `buffers`, and how many bytes into it a CUDA pointer starts.
     Use(&'a str, u64),
+    /// A sub-buffer of one of the launch's `buffers`, by its offset and size.
+    Part(&'a str, u64, u64),
     Null,
     Sampler(SamplerSpec),
 }
@@ -53,7 +55,7 @@ const FORMS: [(&str, &[&str]); 9] = [
     ("bytes", &[]),
     ("local", &[]),
     ("sameAs", &[]),
-    ("use", &["offset"]),
+    ("use", &["offset", "size"]),
     ("null", &[]),
     ("sampler", &[]),
 ];
@@ -96,7 +98,10 @@ impl<'a> Argument<'a> {
             "bytes" => Argument::Value { element: None, bytes: from_hex(text()?, path)? },
             "local" => Argument::Local(value.parse(at)?),
             "sameAs" => Argument::SameAs(value),
-            "use" => Argument::Use(text()?, given.read("offset", path)?.unwrap_or(0)),
+            "use" => match (given.read("offset", path)?.unwrap_or(0), given.read("size", path)?) {
+                (offset, Some(size)) => Argument::Part(text()?, offset, size),
+                (offset, None) => Argument::Use(text()?, offset),
+            },
             "sampler" => Argument::Sampler(value.parse(at)?),
             "null" if matches!(value, Given::Bool(true)) => Argument::Null,
             _ => return Err(path.error(format!("`{form}` can only be true"))),

@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 use super::expect::{EXPECT_FIELDS, Expectation};
 use super::given::{Attachment, Given, Path};
 use super::json::{self, Json};
+use super::linked_unit::LinkedUnit;
 use super::tunable::{Settings, Tunable};
 use super::{MAX_DISPATCHES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
@@ -51,6 +52,10 @@ pub struct Document {
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, string>"))]
     includes: BTreeMap<String, String>,
+    /// Further sources of OpenCL C, which are compiled apart and linked with the program.
+    #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<LinkedUnit>>", optional))]
+    pub(super) link: Vec<LinkedUnit>,
     /// The values of WGSL's `override`s, by name or `@id`.
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, number | boolean>"))]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use clscope_base::sort::sort_by_key;
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
@@ -11,6 +13,9 @@ use crate::cl::{Error, Number, Result, Scalar};
 
 /// The key of an object that stands for an [`Attachment`]. No field of a struct can have this name.
 const ATTACHMENT_KEY: &str = "#attachment";
+
+/// The only key of an object that stands for plain bytes.
+pub(super) const BYTES_KEY: &str = "base64";
 
 /// An array that comes beside a launch's JSON, which names it as `{ "#attachment": index }`.
 #[derive(Clone, Debug)]
@@ -219,6 +224,12 @@ impl<'de> Visitor<'de> for GivenVisitor {
         let mut entries: Vec<(String, Given)> = Vec::new();
         while let Some(entry) = access.next_entry()? {
             entries.push(entry);
+        }
+        if let [(key, Given::Text(text))] = &entries[..]
+            && key == BYTES_KEY
+        {
+            let refuse = |error| de::Error::custom(format_args!("`{BYTES_KEY}` is not valid base64: {error}"));
+            return Ok(Given::Attached(Attachment { element: None, bytes: STANDARD.decode(text).map_err(refuse)? }));
         }
         entries.shrink_to_fit();
         sort_by_key(&mut entries, |(key, _)| key.clone());

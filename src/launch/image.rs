@@ -152,6 +152,11 @@ fn channel_type(data: &Given) -> u32 {
     }
 }
 
+/// The name of a channel order or type, as a launch spells it.
+pub(crate) fn constant_name(code: u32) -> String {
+    spell(code).replacen("CL_", "", 1)
+}
+
 /// A constant by its name, with or without `CL_`.
 fn constant(key: &str, name: Option<String>, default: u32) -> Result<u32, String> {
     let Some(name) = name else { return Ok(default) };
@@ -184,6 +189,10 @@ pub struct SamplerSpec {
     #[serde(rename = "addressingW", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub addressing_w: Option<Addressing>,
+    /// Only for WGSL: the filter at levels of detail above 0, if it differs.
+    #[serde(rename = "minFilter", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub min_filter: Option<Filter>,
     /// Only for WGSL: the filter between mip levels. The default is `nearest`.
     #[serde(rename = "mipmapFilter", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]

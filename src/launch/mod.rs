@@ -12,16 +12,19 @@
 //! 4. `pass` drives the attempt, and starts another if `fallback` prefers the simulator.
 //! 5. `run` makes the passes that `expect` needs, and adds its verdict.
 //!
-//! `prediction` takes the plan to the time model, in place of steps 3 to 5.
+//! `prediction` takes the plan to the time model, in place of steps 3 to 5. `capture` goes the other way, and writes
+//! a launch for a kernel that a program enqueues.
 
 pub(crate) mod argument;
 mod attempt;
+mod capture;
 mod document;
 mod expect;
 mod fallback;
 pub(crate) mod given;
 pub(crate) mod image;
 pub(crate) mod json;
+mod linked_unit;
 mod outcome;
 pub(crate) mod pairing;
 mod pass;
@@ -36,6 +39,7 @@ mod types;
 pub(crate) mod values;
 mod warm_up;
 
+pub use capture::Capture;
 pub use document::{Document, Launch, Need};
 pub use expect::{Costs, EXPECT_FIELDS, Expectation, Verdict};
 pub use given::Attachment;
@@ -50,7 +54,7 @@ pub use values::{Contents, Part};
 pub(crate) use self::argument::Argument;
 pub(crate) use self::expect::first_difference;
 pub(crate) use self::given::{Given, Path};
-pub(crate) use self::image::{ImageSpec, kind_name};
+pub(crate) use self::image::{ImageSpec, constant_name, kind_name};
 pub(crate) use self::json::Json;
 pub(crate) use self::pointers::Pointers;
 pub(crate) use self::values::{Description, Packer, split_mix};

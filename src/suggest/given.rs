@@ -187,7 +187,7 @@ impl Reader<'_> {
                     });
                     let axes = self.survey.scalars.iter().filter(|scalar| scalar.argument == index).count();
                     shape = region[..axes].iter().rev().copied().chain((axes > 1).then_some(1)).collect();
-                    let name = super::spell::constant_name(image.format.data_type);
+                    let name = launch::constant_name(image.format.data_type);
                     // A packed type goes with one order of channels alone.
                     let is_plain =
                         name.contains("FLOAT") || ["INT8", "INT16", "INT32"].iter().any(|end| name.ends_with(end));

@@ -8,7 +8,7 @@ use crate::compiler::builtins::{Element, ImageKind};
 use crate::compiler::kernel::{Argument as Parameter, ArgumentKind};
 use crate::compiler::kernel::{DataType, Shape};
 use crate::compiler::texture::{TextureClass, ViewDimension};
-use crate::launch::{Description, Given, kind_name};
+use crate::launch::{Description, Given, constant_name, kind_name};
 
 /// The seeds that each argument has for its random fills.
 const SEEDS_PER_ARGUMENT: u64 = 1000;
@@ -27,11 +27,6 @@ const FLOATS_AS_BITS: [(&str, [u64; 2]); 3] =
 fn float_bits(ty: &DataType) -> Option<[u64; 2]> {
     let name = ty.name.trim_start_matches("struct ");
     FLOATS_AS_BITS.iter().find(|(start, _)| name.starts_with(start)).map(|&(_, bits)| bits)
-}
-
-/// The name of a channel order or type, as a launch spells it.
-pub fn constant_name(code: u32) -> String {
-    crate::cl::constants::spell(code).to_string().replacen("CL_", "", 1)
 }
 
 pub fn quoted(text: &str) -> String {

@@ -51,7 +51,9 @@ fn type_of(gpu: &Gpu, argument: &Argument, value: &ArgumentValue) -> Result<Bind
                 return Err("WebGPU's samplers have no border colour");
             }
             bits if bits.comparison().is_some() => SamplerBindingType::Comparison,
-            bits if bits.is_linear() || bits.blends_levels() => SamplerBindingType::Filtering,
+            bits if bits.is_linear() || bits.minifies_linearly() || bits.blends_levels() => {
+                SamplerBindingType::Filtering
+            }
             _ => SamplerBindingType::NonFiltering,
         })),
         (ArgumentKind::Pointer { space: AddressSpace::Constant, .. }, _) => buffer(BufferBindingType::Uniform),

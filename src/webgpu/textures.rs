@@ -106,7 +106,7 @@ pub fn create_sampler(device: &wgpu::Device, bits: SamplerBits) -> wgpu::Sampler
         Wrapping::Mirror => wgpu::AddressMode::MirrorRepeat,
         Wrapping::Edge | Wrapping::Border => wgpu::AddressMode::ClampToEdge,
     });
-    let filter = if bits.is_linear() { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+    let filter = |is_linear| if is_linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
     let mipmap_filter =
         if bits.blends_levels() { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest };
     let comparisons = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always];
@@ -114,8 +114,8 @@ pub fn create_sampler(device: &wgpu::Device, bits: SamplerBits) -> wgpu::Sampler
         address_mode_u,
         address_mode_v,
         address_mode_w,
-        mag_filter: filter,
-        min_filter: filter,
+        mag_filter: filter(bits.is_linear()),
+        min_filter: filter(bits.minifies_linearly()),
         mipmap_filter,
         compare: bits.comparison().map(|comparison| comparisons[comparison as usize]),
         ..Default::default()

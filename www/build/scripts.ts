@@ -1,13 +1,15 @@
 // The site's scripts and styles: a copy of the package, the bundles of www/playground and www/pages, and the service
 // worker.
 
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { packageFolder, root, siteFolder } from "../../scripts/lib/paths.js";
 import { digest, filesUnder } from "../../scripts/lib/stamp.js";
 
 const PACKAGE_ENTRIES: Record<string, string> = { clscope: "index.js", "clscope/element": "element.js" };
+
+const CAPTURE_SCRIPT = "capture-page.js";
 
 const COMMON: BuildOptions = {
   absWorkingDir: join(root, "www"),
@@ -31,6 +33,9 @@ function hostPackage(): string {
   for (const entry of Object.values(PACKAGE_ENTRIES)) {
     writeFileSync(join(siteFolder, "clscope", entry), `export * from "./${hash}/${entry}";\n`);
   }
+  // Loaded from this site, the capture's script opens dispatches in this playground.
+  const pointHere = `document.currentScript.dataset.playground ??= new URL("..", document.currentScript.src);\n`;
+  writeFileSync(join(siteFolder, "clscope", CAPTURE_SCRIPT), pointHere + readFileSync(join(folder, CAPTURE_SCRIPT), "utf8"));
   return `clscope/${hash}`;
 }
 

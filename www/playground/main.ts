@@ -2,6 +2,7 @@
 
 import { Session } from "clscope/element";
 import { PlaygroundApp } from "./app.js";
+import { receiveLaunch, takeCaptureRequest } from "./captured.js";
 import { workerEngine } from "./worker-engine.js";
 import { Workspace } from "./workspace.js";
 
@@ -14,5 +15,7 @@ addEventListener("beforeunload", (event) => {
   if (workspace.saveNow()) event.preventDefault();
 });
 
+const isForCapture = takeCaptureRequest();
 await workspace.start();
+if (isForCapture) receiveLaunch(workspace);
 document.querySelector("main")?.replaceChildren(Object.assign(new PlaygroundApp(), { workspace }));

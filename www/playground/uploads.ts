@@ -29,6 +29,9 @@ import { MAX_FILES, type Upload } from "./gather.js";
 import { checkedSetup } from "./stored.js";
 
 const MAX_TOTAL_BYTES = 64 << 20;
+const MAX_LAUNCH_BYTES = 128 << 20;
+/** JSON this large is a launch with its data, which a source's limit must not stop. */
+const LARGE_JSON_BYTES = 16 << 20;
 const LOG_LANGUAGES = ["ptxas-log", "amd-remarks", "amd-listing"];
 
 export interface SourceFile {
@@ -126,7 +129,10 @@ async function addFile(batch: Batch, { path, file }: Upload, engine: Engine, isA
     const value = await fileValue(file).catch((error: Error) => Promise.reject(new Error(`${path}: ${error.message}`)));
     return void batch.data.push(value);
   }
-  const content = await readSource(file, engine);
+  const isLarge = /\.json$/i.test(path) && file.size > LARGE_JSON_BYTES;
+  if (isLarge && file.size > MAX_LAUNCH_BYTES)
+    throw new Error(`${path} is too large: the limit is ${MAX_LAUNCH_BYTES >> 20} MiB.`);
+  const content = isLarge ? await file.text() : await readSource(file, engine);
   if (typeof content === "string" && !isAskedFor && !MANIFEST_NAME.test(path)) {
     if ((await addSettings(batch, path, content, engine)) || (await addLog(batch, path, content, engine))) return;
   }

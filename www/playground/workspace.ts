@@ -163,6 +163,12 @@ export class Workspace {
     if (lost.length) this.set({ note: `The data of ${lost.join(" and ")} was not saved. Load it again, under Run.` });
   }
 
+  /** Opens a project that the user could not have again from an example or a link. */
+  async openOwn(project: Project): Promise<void> {
+    await this.#open(this.#withDevices(project), true);
+    this.set({ tab: undefined });
+  }
+
   openBlank(): Promise<void> {
     return this.#open(this.#withDevices(blankProject()), false);
   }

@@ -1514,6 +1514,10 @@ export type SamplerSettings = {
    */
   addressingW?: SamplerAddressing;
   /**
+   * Only for WGSL: the filter at levels of detail above 0, if it differs.
+   */
+  minFilter?: SamplerFilter;
+  /**
    * Only for WGSL: the filter between mip levels. The default is `nearest`.
    */
   mipmapFilter?: SamplerFilter;

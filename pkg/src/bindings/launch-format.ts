@@ -10,6 +10,7 @@ export const LAUNCH_FIELDS = [
   "language",
   "options",
   "includes",
+  "link",
   "overrides",
   "instantiate",
   "shared",

@@ -42,6 +42,10 @@ export type Launch = {
    */
   includes?: Record<string, string>;
   /**
+   * Further sources of OpenCL C, which are compiled apart and linked with the program.
+   */
+  link?: Array<LinkedUnit>;
+  /**
    * The values of WGSL's `override`s, by name or `@id`.
    */
   overrides?: Record<string, number | boolean>;
@@ -226,6 +230,25 @@ export type LaunchStep = {
    * How many times to run the kernel. The default is 1. With 0, the step is only validated.
    */
   repeat?: number;
+};
+
+/**
+ * A source of OpenCL C that is compiled by itself, and linked with the launch's program.
+ */
+export type LinkedUnit = {
+  source: string;
+  /**
+   * What diagnostics call `source`.
+   */
+  fileName?: string;
+  /**
+   * Options, as for `clCompileProgram`.
+   */
+  options?: string;
+  /**
+   * The text of headers, by path.
+   */
+  includes?: Record<string, string>;
 };
 
 /**

@@ -30,8 +30,9 @@ export function parseLaunch(text: string): Launch {
   return launch;
 }
 
-function validate({ steps, global, local, offset, args = [] }: Launch): void {
+function validate({ steps, link, global, local, offset, args = [] }: Launch): void {
   if (steps) throw new Error("A launch with steps cannot be shown. Give each kernel a launch of its own.");
+  if (link?.length) throw new Error("A launch that links several sources cannot be shown. Use the command line.");
   for (const [name, sizes] of Object.entries({ global, local, offset })) {
     const isValid = Array.isArray(sizes) && sizes.length >= 1 && sizes.length <= 3 && sizes.every(Number.isSafeInteger);
     if (sizes !== undefined && !isValid)

@@ -2,8 +2,10 @@
 
 import type { ScalarType } from "../bindings/data.js";
 import type { full } from "../bindings/exports.js";
+import { isBase64 } from "../data/file-value.js";
 import { invalidValue, messageOf } from "../errors.js";
 import { toBytes } from "../files.js";
+import type { Base64 } from "../launch-arguments.js";
 import { bytesOf } from "./object.js";
 
 const ELEMENTS: Partial<Record<string, ScalarType>> = {
@@ -34,6 +36,17 @@ function spelling(value: unknown): string | undefined {
   return isUnwritable ? String(value) : undefined;
 }
 
+/** The core limits the length of JSON, and not that of attachments. */
+const MAX_INLINE_BASE64 = 1 << 20;
+
+function decoded({ base64 }: Base64): Uint8Array {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  // `Uint8Array.from` takes ten times as long.
+  for (let index = 0; index < bytes.length; index++) bytes[index] = letters.charCodeAt(index);
+  return bytes;
+}
+
 export interface EncodedLaunch {
   json: Uint8Array;
   expect?: Uint8Array;
@@ -52,11 +65,15 @@ export function encodeLaunch(launch: unknown, expect: unknown): EncodedLaunch {
   function replace(this: Record<string, unknown>, key: string, converted: unknown): unknown {
     // `converted` has been through `toJSON`, which makes a Node Buffer into something else.
     const value = this[key];
+    if (isBase64(value) && value.base64.length > MAX_INLINE_BASE64) return attach(value, decoded(value));
     if (!isBytes(value)) return spelling(value) ?? converted;
     const element = ELEMENTS[tagOf(value)];
     if (sized.has(this)) return element ? Array.from(value as Float64Array, Number) : converted;
+    return attach(value, bytesOf(value), element);
+  }
+  function attach(value: unknown, bytes: Uint8Array, element?: ScalarType): unknown {
     arrays.push(value);
-    return { "#attachment": attachments.push({ bytes: bytesOf(value), element }) - 1 };
+    return { "#attachment": attachments.push({ bytes, element }) - 1 };
   }
   function encode(value: unknown): Uint8Array {
     try {

@@ -171,7 +171,6 @@ export class SimulatedTexture {
 
 export function samplerArgument(descriptor: GPUSamplerDescriptor): LaunchArgument {
   const { magFilter: filter = "nearest", minFilter = "nearest", mipmapFilter = "nearest", compare } = descriptor;
-  if (minFilter !== filter) throw new Inexpressible("a sampler with several filters");
   if (descriptor.lodMinClamp || (descriptor.lodMaxClamp ?? 32) < 32)
     throw new Inexpressible("a sampler that clamps the level");
   const [addressing, addressingV, addressingW] = [
@@ -179,5 +178,5 @@ export function samplerArgument(descriptor: GPUSamplerDescriptor): LaunchArgumen
     descriptor.addressModeV,
     descriptor.addressModeW,
   ].map((mode = "clamp-to-edge") => (mode === "mirror-repeat" ? "mirrored-repeat" : mode));
-  return { sampler: { filter, mipmapFilter, addressing, addressingV, addressingW, compare } };
+  return { sampler: { filter, minFilter, mipmapFilter, addressing, addressingV, addressingW, compare } };
 }

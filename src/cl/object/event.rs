@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::device::EngineId;
 use super::output::{KernelOutput, Launched};
 use crate::enumerants::*;
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Result};
 use crate::handle::{Context, Event, Memory, Queue};
 use crate::host::HostRows;
-use clscope_backend::{Command, CommandId, Region};
+use clscope_backend::{Command, CommandId, MemoryRange, Region};
 
 /// A callback that receives the status that it was set for, or the negative code of a failure.
 pub type StatusCallback = Box<dyn FnOnce(i32) + Send>;
@@ -60,9 +60,20 @@ pub enum Action {
         command: Command,
         launched: Launched,
         fallback: Option<EngineId>,
+        snapshot: Option<Snapshot>,
     },
     Read(Region, HostRows),
     Write(Region, HostRows),
+}
+
+/// A callback that receives the bytes of each range of a [`Snapshot`].
+pub type Receiver = Box<dyn FnOnce(Result<Vec<Vec<u8>>>) + Send>;
+
+/// Asks for memory as it is just before a kernel runs. Nothing is received if the kernel never gets its turn.
+pub struct Snapshot {
+    /// Each is in the storage of one of the kernel's arguments.
+    pub ranges: Vec<MemoryRange>,
+    pub receive: Receiver,
 }
 
 impl EventObject {

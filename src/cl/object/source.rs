@@ -105,9 +105,10 @@ impl Includes for Recording<'_> {
     }
 }
 
+/// All that it takes to compile one source again.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(crate) struct Unit {
+pub struct Unit {
     source: String,
     file_name: String,
     language: Language,
@@ -130,6 +131,10 @@ impl Includes for Headers {
 }
 
 impl Unit {
+    pub fn headers(&self) -> &BTreeMap<String, String> {
+        &self.headers.0
+    }
+
     pub fn input(&self) -> Input<'_> {
         let Self { source, file_name, language, options, headers } = self;
         Input { source, file_name, language: Some(*language), options, includes: headers }

@@ -9,27 +9,66 @@ use crate::enumerants::*;
 use crate::error::Result;
 use crate::handle::{Event, Kernel, Memory, Queue};
 use crate::object::built_kernel::BuiltKernel;
-use crate::object::event::Action;
+use crate::object::event::{Action, Snapshot};
 use crate::object::kernel::{KernelObject, Setting, describe};
 use crate::object::output::Launched;
+use crate::object::source::Unit;
 use crate::{error, require};
 use clscope_backend::{ArgumentValue, Check, Command, Dispatch, MemoryId};
-use clscope_compiler::Language;
 use clscope_compiler::diagnostic::Diagnostic;
+use clscope_compiler::{Compilation, Language};
 use clscope_device::{KernelModel, Profile};
+
+/// A kernel with its program and its arguments, as a launch would take them now.
+pub struct Invocation {
+    /// More than one if the program was linked from several.
+    pub units: Vec<Unit>,
+    pub compilation: Arc<Compilation>,
+    /// An index into the module's kernels.
+    pub kernel: usize,
+    pub arguments: Vec<ArgumentValue>,
+    pub profile: Arc<Profile>,
+}
 
 impl Runtime {
     /// `clEnqueueNDRangeKernel`
     pub fn enqueue_kernel(&mut self, queue: Queue, kernel: Kernel, size: WorkSize, wait: &[Event]) -> Result<Event> {
-        let (memories, action) = self.launch(queue, kernel, size)?;
-        self.enqueue(queue, COMMAND_NDRANGE_KERNEL, &memories, action, wait)
+        self.enqueue_launch(queue, kernel, Some(size), None, wait)
     }
 
     /// `clEnqueueTask`
     pub fn enqueue_task(&mut self, queue: Queue, kernel: Kernel, wait: &[Event]) -> Result<Event> {
-        let (memories, action) =
-            self.launch(queue, kernel, WorkSize { offset: None, global: &[1], local: Some(&[1]) })?;
-        self.enqueue(queue, COMMAND_TASK, &memories, action, wait)
+        self.enqueue_launch(queue, kernel, None, None, wait)
+    }
+
+    /// [`Self::enqueue_kernel`], or with no `size` [`Self::enqueue_task`].
+    pub fn enqueue_launch(
+        &mut self,
+        queue: Queue,
+        kernel: Kernel,
+        size: Option<WorkSize>,
+        wanted: Option<Snapshot>,
+        wait: &[Event],
+    ) -> Result<Event> {
+        let (memories, mut action) = self.launch(queue, kernel, size.unwrap_or(WorkSize::TASK))?;
+        if let Action::Launch { snapshot, .. } = &mut action {
+            *snapshot = wanted;
+        }
+        let command_type = if size.is_some() { COMMAND_NDRANGE_KERNEL } else { COMMAND_TASK };
+        self.enqueue(queue, command_type, &memories, action, wait)
+    }
+
+    /// `None` where enqueueing would fail, and for a program that has no source.
+    pub fn invocation(&self, queue: Queue, kernel: Kernel) -> Option<Invocation> {
+        let (device, kernel) = (self.objects.get(queue).ok()?.device, self.objects.get(kernel).ok()?);
+        let built = kernel.build_for(device)?;
+        Some(Invocation {
+            units: self.objects[kernel.program].build_for(device).binary.as_ref()?.units.clone(),
+            compilation: built.compilation.clone(),
+            kernel: built.index,
+            arguments: self.argument_values(queue, kernel).ok()?,
+            profile: self.objects[device].profile.clone(),
+        })
     }
 
     /// What [`Self::enqueue_kernel`] would give its back end, with the kernel's model. `None` for an empty range.
@@ -104,7 +143,8 @@ impl Runtime {
         let warnings =
             fallback_warning.into_iter().chain(tiny.map(|reason| Diagnostic::warning(declaration.span, reason)));
         let launched = Launched { kernel: built, warnings: warnings.collect() };
-        Ok((memories, Action::Launch { command: Command::Dispatch(Box::new(dispatch)), launched, fallback }))
+        let command = Command::Dispatch(Box::new(dispatch));
+        Ok((memories, Action::Launch { command, launched, fallback, snapshot: None }))
     }
 
     fn argument_values(&self, queue: Queue, kernel: &KernelObject) -> Result<Vec<ArgumentValue>> {

@@ -42,20 +42,21 @@ impl Runtime {
         self.objects.insert(sampler, Some(context.0))
     }
 
-    /// Gives a new sampler what only WGSL's have: addressing modes of their own for the second and third axes, blending
-    /// of mip levels, and a comparison, as [`SamplerBits::LESS`] describes it.
+    /// Gives a new sampler what only WGSL's have: addressing modes of their own for the second and third axes, a filter
+    /// for minifying, blending of mip levels, and a comparison, as [`SamplerBits::LESS`] describes it.
     pub fn extend_sampler(
         &mut self,
         sampler: Sampler,
         addressing: [Option<u32>; 2],
+        min_filter: u32,
         blends_levels: bool,
         comparison: Option<u32>,
     ) -> Result<()> {
         // `CL_ADDRESS_NONE` has no bits, and clamps to the edge.
         let bits_of = |mode| ADDRESSING_MODES[1..].iter().find(|row| row.0 == mode).unwrap_or(&ADDRESSING_MODES[1]).1;
         let addressing = addressing.map(|mode| mode.map_or(0, bits_of));
-        self.objects[sampler].bits =
-            SamplerBits(self.objects.get(sampler)?.bits).extended(addressing, blends_levels, comparison).0;
+        let bits = SamplerBits(self.objects.get(sampler)?.bits).minifying(min_filter == FILTER_LINEAR);
+        self.objects[sampler].bits = bits.extended(addressing, blends_levels, comparison).0;
         Ok(())
     }
 

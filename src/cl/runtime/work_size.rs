@@ -23,6 +23,9 @@ pub struct WorkSize<'a> {
 }
 
 impl WorkSize<'_> {
+    /// That of `clEnqueueTask`.
+    pub const TASK: Self = Self { offset: None, global: &[1], local: Some(&[1]) };
+
     /// `None` for a range with no work-items.
     pub(super) fn resolve(self, model: &KernelModel, local_arguments: &[u64]) -> Result<Option<NdRange>> {
         self.check_dimensions()?;

@@ -45,6 +45,14 @@ impl Scheduler {
                 }
                 self.end(objects, engine, event, nanoseconds);
             }
+            Some(InFlight::Snapshot(receiver)) => {
+                let bytes = failure.map_or_else(|| output.data.into_whole(), Err);
+                self.engines[engine].snapshot.push(bytes.map_err(Error::from));
+                if let Some(receive) = receiver {
+                    let all = std::mem::take(&mut self.engines[engine].snapshot).into_iter().collect();
+                    self.defer(Box::new(move || receive(all)));
+                }
+            }
             Some(InFlight::NoCommand(_)) | None => unreachable!("a back end completes each command once, in order"),
         }
         self.start_oldest(objects, engine);
@@ -56,7 +64,7 @@ impl Scheduler {
             let (event, has_command) = match self.engines[engine].in_flight.front() {
                 Some(&InFlight::Event { event, .. }) => (event, true),
                 Some(&InFlight::NoCommand(event)) => (event, false),
-                Some(InFlight::Storage { .. }) | None => return,
+                Some(InFlight::Storage { .. } | InFlight::Snapshot(_)) | None => return,
             };
             if objects[event].status == SUBMITTED {
                 let time = (self.clock)().max(self.engines[engine].free_since);

@@ -3,9 +3,11 @@
 use std::collections::VecDeque;
 use std::task::Waker;
 
+use crate::error::Result;
 use crate::handle::Event;
 use crate::host::HostRows;
 use crate::object::device::EngineId;
+use crate::object::event::Receiver;
 use clscope_backend::{Backend, Clock, Command, CommandId, MemoryId};
 
 pub struct Engine {
@@ -18,6 +20,8 @@ pub struct Engine {
     pub free_since: u64,
     /// The share of the oldest command that is done.
     pub progress: f64,
+    /// What the reads of the oldest snapshot have given so far.
+    pub snapshot: Vec<Result<Vec<u8>>>,
 }
 
 /// What to do when a submitted command completes.
@@ -26,6 +30,8 @@ pub enum InFlight {
     Storage { memory: MemoryId, is_read: bool },
     /// The command of an event. `target` receives what it reads.
     Event { event: Event, target: Option<HostRows> },
+    /// One read of a snapshot. The last has its receiver.
+    Snapshot(Option<Receiver>),
     /// An event for which the back end was given nothing. It ends as soon as the commands before it have.
     NoCommand(Event),
 }
@@ -47,7 +53,8 @@ impl Engines {
     pub fn add(&mut self, mut backend: Box<dyn Backend>, clock: Clock) -> EngineId {
         backend.set_clock(clock);
         backend.set_waker(self.waker.clone());
-        self.engines.push(Engine { backend, in_flight: VecDeque::new(), reads: 0, free_since: 0, progress: 0.0 });
+        let (in_flight, snapshot) = Default::default();
+        self.engines.push(Engine { backend, in_flight, reads: 0, free_since: 0, progress: 0.0, snapshot });
         EngineId(self.engines.len() - 1)
     }
 

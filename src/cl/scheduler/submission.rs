@@ -10,9 +10,10 @@ use crate::enumerants::*;
 use crate::error;
 use crate::error::Result;
 use crate::handle::Event;
-use crate::object::event::{Action, EventObject, Task};
+use crate::object::device::EngineId;
+use crate::object::event::{Action, EventObject, Snapshot, Task};
 use crate::table::Table;
-use clscope_backend::{Activity, Command};
+use clscope_backend::{Activity, Command, Region};
 
 impl Scheduler {
     /// Lets every back end work for a moment, and ends the events of what has finished.
@@ -130,13 +131,25 @@ impl Scheduler {
         is_ready
     }
 
+    /// The engine keeps order, so these reads see what the next command will.
+    fn take_snapshot(&mut self, engine: EngineId, Snapshot { ranges, receive }: Snapshot) {
+        let Some((last, others)) = ranges.split_last() else {
+            return self.defer(Box::new(move || receive(Ok(Vec::new()))));
+        };
+        for (range, receiver) in others.iter().map(|range| (range, None)).chain([(last, Some(receive))]) {
+            let read = Command::Read(Region::linear(range.memory, range.offset, range.size));
+            self.engines.submit(engine, read, InFlight::Snapshot(receiver));
+        }
+    }
+
     fn submit(&mut self, objects: &mut Table, event: Event, Task { engine, action, .. }: Task) {
         let action = if objects[event].failure.is_some() { Action::Nothing } else { action };
         let mut target = None;
         let command = match action {
             Action::Nothing => None,
             Action::Run(command) => Some(command),
-            Action::Launch { command, launched, .. } => {
+            Action::Launch { command, launched, snapshot, .. } => {
+                snapshot.into_iter().for_each(|snapshot| self.take_snapshot(engine, snapshot));
                 objects[event].launched = Some(launched);
                 Some(command)
             }

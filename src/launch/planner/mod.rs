@@ -112,9 +112,7 @@ impl<'a> Planner<'a> {
         let Launch { document, steps, .. } = self.launch;
         let source = document.source(files, reference.map(|reference| reference.source.as_str()))?;
         let options = document.build_options(&source, reference.is_none())?;
-        let program = self.runtime.create_program(self.context, source)?;
-        self.track(program);
-        self.runtime.build_program(program, &[], &options)?;
+        let program = self.build(source, &options)?;
         self.plan.diagnostics = self.runtime.build_diagnostics(program, None)?.to_vec();
         let mut prepared = Vec::new();
         for (index, step) in steps.iter().enumerate() {
@@ -129,6 +127,25 @@ impl<'a> Planner<'a> {
         self.make_cuda_memory(program, &prepared)?;
         self.plan.steps = prepared.into_iter().map(|prepared| prepared.planned).collect();
         Ok(self.plan)
+    }
+
+    /// Builds `source`, together with the units in the launch's `link`.
+    fn build(&mut self, source: Source, options: &str) -> Result<Program> {
+        let (others, files) = (&self.launch.document.link, source.files.clone());
+        let program = self.runtime.create_program(self.context, source)?;
+        let mut objects = vec![self.track(program)];
+        if others.is_empty() {
+            return self.runtime.build_program(program, &[], options).map(|()| program);
+        }
+        self.runtime.compile_program(program, &[], options, &[])?;
+        for (index, unit) in others.iter().enumerate() {
+            let object = self.runtime.create_program(self.context, unit.source(index, files.clone()))?;
+            objects.push(self.track(object));
+            self.runtime.compile_program(object, &[], &unit.options, &[]).map_err(at(&format!("link[{index}]")))?;
+        }
+        let (linked, outcome) = self.runtime.link_program(self.context, &[], "", &objects)?;
+        self.track(linked);
+        outcome.map(|()| linked)
     }
 
     /// Records an object for release.
@@ -228,7 +245,7 @@ impl<'a> Planner<'a> {
                     let memory = self.create_buffer(bytes.len() as u64, Some(bytes), field)?;
                     Some(self.keep(Declared { memory, element: *element, size: bytes.len() as u64, region: None }))
                 }
-                Argument::Use(name, _) => Some(self.named_buffer(name, field)?),
+                Argument::Use(name, _) | Argument::Part(name, ..) => Some(self.named_buffer(name, field)?),
                 _ => None,
             });
         }
@@ -264,9 +281,14 @@ impl<'a> Planner<'a> {
         self.plan.diagnostics.extend(warning.map(|warning| warning.locate(&step.planned.compilation.sources)));
         let input = match (memory, argument) {
             (_, &Argument::Use(name, offset @ 1..)) => {
-                let pointers =
-                    self.pointers.as_mut().ok_or_else(|| malformed(field, "only CUDA's pointers take an `offset`"))?;
+                let pointers = self.pointers.as_mut().ok_or_else(|| {
+                    malformed(field, "only CUDA's pointers take an `offset` alone; add `size` for a sub-buffer")
+                })?;
                 ArgumentInput::Address(pointers.within(name, offset, Path::Root(field))?)
+            }
+            (Some(declared), &Argument::Part(_, offset, size)) => {
+                let part = self.runtime.create_sub_buffer(declared.memory, 0, offset, size).map_err(at(field))?;
+                ArgumentInput::Memory(self.track(part))
             }
             (Some(declared), _) => ArgumentInput::Memory(declared.memory),
             (_, Argument::Value { bytes, .. }) => ArgumentInput::Bytes(bytes),
@@ -277,7 +299,9 @@ impl<'a> Planner<'a> {
                 let sampler = self.track(sampler.map_err(at(field))?);
                 let addressing = [spec.addressing_v, spec.addressing_w].map(|mode| mode.map(|mode| mode as u32));
                 let blends_levels = matches!(spec.mipmap_filter, Some(Filter::Linear));
-                self.runtime.extend_sampler(sampler, addressing, blends_levels, spec.compare.map(|it| it as u32))?;
+                let (min_filter, comparison) =
+                    (spec.min_filter.unwrap_or(spec.filter), spec.compare.map(|it| it as u32));
+                self.runtime.extend_sampler(sampler, addressing, min_filter as u32, blends_levels, comparison)?;
                 ArgumentInput::Sampler(sampler)
             }
             _ => ArgumentInput::Null,

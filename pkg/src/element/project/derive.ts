@@ -17,7 +17,8 @@ function converted({ value, type: givenFor }: Given, type: string): GivenValue |
   if (kindOf(givenFor) !== kindOf(type) || value instanceof ArrayBuffer) return undefined;
   if (!isRecord(value)) return value;
   const isRawFile = typeof value.file === "string" && /\.(bin|raw)$/i.test(value.file);
-  if (isRawFile || typeof value.bytes === "string" || value.data instanceof ArrayBuffer) return undefined;
+  const isText = typeof (value.bytes ?? value.base64) === "string";
+  if (isRawFile || isText || value.data instanceof ArrayBuffer) return undefined;
   const form = ["buffer", "scalar"].find((key) => typeof value[key] === "string");
   if (!form) return value;
   const [, element, lanes] = NUMBERS.exec(type) ?? [];

@@ -1,7 +1,7 @@
 // The contents of a buffer or of a long array: a pattern, a file, or values that are edited one by one.
 
 import { html, nothing } from "lit";
-import { isRecord, namesFile, type DataFile } from "../../data/file-value.js";
+import { decodedSize, isBase64, isRecord, namesFile, type DataFile } from "../../data/file-value.js";
 import { product, SCALAR_TYPES } from "../../data/numbers.js";
 import { arrayOf, distinctFields, scalarOf, slotsOf } from "../../data/slots.js";
 import type { ScalarType, TypeLayout } from "../../index.js";
@@ -52,7 +52,7 @@ type Description = {
 };
 
 const descriptionOf = (value: unknown): Description =>
-  isList(value) || value instanceof ArrayBuffer ? { data: value } : isRecord(value) ? value : {};
+  isList(value) || value instanceof ArrayBuffer || isBase64(value) ? { data: value } : isRecord(value) ? value : {};
 
 /** A list of numbers may run on through vectors and structs. */
 const isFlat = (data: ArrayLike<unknown>): boolean => typeof data[0] !== "object";
@@ -182,10 +182,11 @@ export function arrayControl(part: Part, host: ArrayHost): unknown {
       : []),
   ];
   const lanes = item.lanes ?? 1;
+  const byteCount = data instanceof ArrayBuffer ? data.byteLength : isBase64(data) ? decodedSize(data) : undefined;
   return [
     isFixed
       ? html`<span class="mono"
-          >${data instanceof ArrayBuffer ? plural(data.byteLength, "byte") : count(length ?? 0)}</span
+          >${byteCount === undefined ? count(length ?? 0) : plural(byteCount, "byte")}</span
         >`
       : countField({ label: `Length of ${label}`, hideLabel: true, width: 8 }, length, (next) =>
           change({ length: next || undefined, fill }),
@@ -200,7 +201,7 @@ export function arrayControl(part: Part, host: ArrayHost): unknown {
         )
       : nothing,
     picker(
-      html`${isVoid && data === undefined ? "holding" : `× ${item.name},`}<span class="unseen">
+      html`${isVoid && data === undefined ? "holding" : `${byteCount === undefined ? "×" : "of"} ${item.name},`}<span class="unseen">
           contents of ${label}</span
         >`,
       kind,

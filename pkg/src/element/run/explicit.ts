@@ -1,13 +1,19 @@
 // A launch file may give a struct as bytes, or as a buffer of plain numbers. The form shows it field by field all the same.
 
+import { base64ToUint8Array } from "uint8array-extras";
 import { reader, viewOf, writer } from "../../data/bytes.js";
-import { isRecord } from "../../data/file-value.js";
+import { decodedSize, isBase64, isRecord } from "../../data/file-value.js";
 import { ARRAYS, fitted, isWide, sizeOf } from "../../data/numbers.js";
 import { distinctFields, scalarOf } from "../../data/slots.js";
-import type { LaunchNumber, ScalarType, TypeLayout } from "../../index.js";
+import type { Base64, LaunchNumber, ScalarType, TypeLayout } from "../../index.js";
 
+/** More bytes than this stay as they are, and cannot be edited. */
+const MAX_DECODED_BYTES = 64 << 10;
+
+/** An array with no length has the rest of the bytes. */
 function valueIn(view: DataView, type: TypeLayout, offset: number): unknown {
-  const { kind, item, length = 0, stride = 0, lanes = 1, fields = [] } = type;
+  const { kind, item, stride = 1, lanes = 1, fields = [] } = type;
+  const { length = Math.floor((view.byteLength - offset) / stride) } = type;
   const element = scalarOf(type);
   const number = (lane: number): unknown => reader(view, element, true)(offset + lane * sizeOf(element));
   if (kind === "scalar" || kind === "atomic") return number(0);
@@ -42,8 +48,17 @@ function bytesOf({ bytes, scalar, value, buffer, data }: Record<string, unknown>
   return bytesOfNumbers(element, numbers as LaunchNumber[]);
 }
 
-/** `argument` as a value of `type`, which is no buffer, if it is in one of a launch's explicit forms. */
+function decodedValue(given: Base64, type: TypeLayout): unknown {
+  const size = decodedSize(given);
+  const isReadable = size <= MAX_DECODED_BYTES && size >= type.size && (type.item ?? type).kind !== "opaque";
+  // A launch reports text that is not base64.
+  if (!isReadable || !/^[A-Za-z\d+/]*={0,2}$/.test(given.base64) || given.base64.length % 4) return undefined;
+  return valueIn(viewOf(base64ToUint8Array(given.base64)), type, 0);
+}
+
+/** `argument` as a value of `type`, if it is in one of a launch's explicit forms. A buffer is so only as `base64`. */
 export function plainValue(argument: unknown, type: TypeLayout): unknown {
+  if (isBase64(argument)) return decodedValue(argument, type) ?? argument;
   if (!isRecord(argument) || type.kind === "array") return argument;
   if (typeof argument.scalar === "string" && !type.fields) return argument.value;
   const isOpenEnded = type.fields?.some((field) => field.type.kind === "array" && field.type.length === undefined);

@@ -1,9 +1,10 @@
 // Sampling of WGSL's textures, by the formulas of Vulkan's "Image Operations", which WebGPU's tests also follow.
 //
 // A texture's `shape` is its number of dimensions, or TEXTURE_CUBE. On a cube, the `z` of a texel is its face. A
-// `place` is a position in texels. One filter serves both magnification and minification.
+// `place` is a position in texels.
 
 #define TEXTURE_CUBE 6
+#define TEXTURE_MINIFIES_OTHERWISE 0x40
 #define TEXTURE_BLENDS_LEVELS 0x80
 
 // For each face: the direction in which u grows, that in which v grows, and that of its middle.
@@ -114,6 +115,7 @@ float4 texture_filter(const global uchar *image, int sampler, int shape, float3 
 
 uint4 texture_sample(const global uchar *image, int sampler, int shape, float3 coordinates, int layer, int3 offset,
                      float reference, float level) {
+  if (sampler & TEXTURE_MINIFIES_OTHERWISE && level > 0) sampler ^= CLK_FILTER_LINEAR;
   level = clamp(level, 0.0f, (float)(__image_levels(image) - 1));
   if (!(sampler & TEXTURE_BLENDS_LEVELS)) level = ceil(level + 0.5f) - 1;
   int first = (int)level, count = level > first ? 2 : 1;
