@@ -53,7 +53,8 @@ const CAPTURE: BuildOptions = {
     minifyStyles,
     {
       name: "api-beside",
-      setup: (build) => build.onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({ path: "./index.js", external: true })),
+      setup: (build) =>
+        build.onResolve({ filter: /^\.\.\/index\.js$/ }, () => ({ path: "./index.js", external: true })),
     },
   ],
 };

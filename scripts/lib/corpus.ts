@@ -77,7 +77,8 @@ export function unpackedPackage(name: string, version: string): string {
   return join(folder, "packages", `${name}_${version}`.replace(/[^\w.-]/g, "_"));
 }
 
-function unpack({ source, name, version }: Package): Promise<string> {
+/** Downloads a package, unless the cache has it, and gives its folder. */
+export function unpack({ source, name, version }: Pick<Package, "source" | "name" | "version">): Promise<string> {
   return fillOnce(unpackedPackage(name, version), async (work) => {
     const tree = join(work, "tree");
     if (source === "apt") await execute("dpkg", ["--extract", downloadDebian(name, version, work), tree]);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::cl::{Files, Source};
 
 /// A source of OpenCL C that is compiled by itself, and linked with the launch's program.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object with a `source`")]
 pub(super) struct LinkedUnit {

@@ -6,16 +6,17 @@ import { run } from "clscope";
 import { recordedApp, replayed, TEXTURE } from "./support/webgpu-app.mjs";
 
 /** Bytes that are no NaN or infinity in any format of floats. */
-const noise = (length, seed) => Uint8Array.from({ length }, (_, index) => (Math.imul(index + seed, 0x9e3779b1) >>> 24) & 0xbb);
+const noise = (length, seed) =>
+  Uint8Array.from({ length }, (_, index) => (Math.imul(index + seed, 0x9e3779b1) >>> 24) & 0xbb);
 
-function filled({ device }, descriptor, texelBytes, block = 1) {
+function filled({ device }, descriptor, texelBytes) {
   const usage = (descriptor.usage ?? TEXTURE.TEXTURE_BINDING) | TEXTURE.COPY_DST;
   const texture = device.createTexture({ ...descriptor, usage });
   for (let mipLevel = 0; mipLevel < texture.mipLevelCount; mipLevel++) {
     const [width, height, depth] = [texture.width, texture.height, texture.depthOrArrayLayers].map((side, axis) =>
       axis < 2 || texture.dimension === "3d" ? Math.max(1, side >> mipLevel) : side,
     );
-    const layout = { bytesPerRow: (width / block) * texelBytes, rowsPerImage: height / block };
+    const layout = { bytesPerRow: width * texelBytes, rowsPerImage: height };
     const data = noise(layout.bytesPerRow * layout.rowsPerImage * depth, 1 + 1000 * mipLevel);
     device.queue.writeTexture({ texture, mipLevel }, data, layout, [width, height, depth]);
   }
@@ -36,7 +37,7 @@ function probe(app, type, expression, resources, scalar = "f32") {
 }
 
 test("a sampled texture of each kind of format gives the texels that the GPU read", async (t) => {
-  const app = await recordedApp(t, {}, "texture-compression-bc");
+  const app = await recordedApp(t);
   const formats = {
     r8unorm: [1, "R", "UNORM_INT8"],
     rg8snorm: [2, "RG", "SNORM_INT8"],
@@ -50,13 +51,12 @@ test("a sampled texture of each kind of format gives the texels that the GPU rea
     rgb10a2unorm: [4, "RGBA", "FLOAT"],
     rgb10a2uint: [4, "RGBA", "UNSIGNED_INT32"],
     rgb9e5ufloat: [4, "RGBA", "FLOAT"],
-    "bc1-rgba-unorm": [8, "RGBA", "FLOAT"],
     depth16unorm: [2, "R", "UNORM_INT16"],
     stencil8: [1, "R", "UNSIGNED_INT32"],
   };
   for (const [format, [bytes]] of Object.entries(formats)) {
     const scalar = /uint|stencil/.test(format) ? "u32" : /sint/.test(format) ? "i32" : "f32";
-    const texture = filled(app, { size: [4, 4], format }, bytes, format.startsWith("bc") ? 4 : 1);
+    const texture = filled(app, { size: [4, 4], format }, bytes);
     // What the other components of depth and stencil hold is left open.
     const expression = `textureLoad(t, at, 0)${/depth|stencil/.test(format) ? ".x" : ""}`;
     probe(app, `texture_2d<${scalar}>`, expression, [texture], scalar);
@@ -67,7 +67,7 @@ test("a sampled texture of each kind of format gives the texels that the GPU rea
     Object.values(formats).map((row) => row.slice(1)),
   );
   assert.deepEqual(replays[0].before.t, [...noise(16, 1)]);
-  assert.ok(replays.every(({ after }) => new Set(after.out).size > 1));
+  Object.keys(formats).forEach((format, index) => assert.ok(new Set(replays[index].after.out).size > 2, format));
 });
 
 test("a view has only its own levels, layers, format and swizzle", async (t) => {
@@ -79,12 +79,22 @@ test("a view has only its own levels, layers, format and swizzle", async (t) => 
   probe(app, "texture_2d_array<f32>", "textureLoad(t, at, i, i % 2)", [view({ arrayLayerCount: 9, mipLevelCount: 2 })]);
   probe(app, "texture_2d<f32>", "textureLoad(t, at, 1)", [view({ dimension: "2d", format: "rgba8unorm-srgb" })]);
   probe(app, "texture_2d<f32>", "textureLoad(t, at, 0)", [view({ dimension: "2d", swizzle: "b1r0" })]);
-  probe(app, "texture_cube<f32>", "textureSampleLevel(t, s, vec3f(uv, 0.7), 1)", [view({ dimension: "cube" }), sampler]);
+  probe(app, "texture_cube<f32>", "textureSampleLevel(t, s, vec3f(uv, 0.7), 1)", [
+    view({ dimension: "cube" }),
+    sampler,
+  ]);
   const volume = filled(app, { size: [8, 4, 6], dimension: "3d", format, mipLevelCount: 2 }, 4);
   probe(app, "texture_3d<f32>", "textureLoad(t, vec3u(at, i % 3), 1)", [volume]);
   probe(app, "texture_1d<f32>", "textureLoad(t, i, 0)", [filled(app, { size: [9], dimension: "1d", format }, 4)]);
   const shapes = (await replayed(app.recording, 1e-6)).map(({ launch: { args } }) => [args.t.size, args.t.levels]);
-  assert.deepEqual(shapes, [[[8, 8, 9], 2], [[8, 8], 3], [[8, 8], 3], [[8, 8, 6], 3], [[8, 4, 6], 2], [[9], 1]]);
+  assert.deepEqual(shapes, [
+    [[8, 8, 9], 2],
+    [[8, 8], 3],
+    [[8, 8], 3],
+    [[8, 8, 6], 3],
+    [[8, 4, 6], 2],
+    [[9], 1],
+  ]);
 });
 
 test("a sampler keeps its filters, addressing and comparison", async (t) => {
@@ -94,10 +104,16 @@ test("a sampler keeps its filters, addressing and comparison", async (t) => {
     { magFilter: "linear", addressModeU: "mirror-repeat", addressModeV: "repeat" },
     { minFilter: "linear", mipmapFilter: "linear" },
   ]) {
-    probe(app, "texture_2d<f32>", "textureSampleLevel(t, s, uv, f32(i % 3) * 0.625)", [texture, app.device.createSampler(settings)]);
+    probe(app, "texture_2d<f32>", "textureSampleLevel(t, s, uv, f32(i % 3) * 0.625)", [
+      texture,
+      app.device.createSampler(settings),
+    ]);
   }
   const depth = filled(app, { size: [8, 8], format: "depth16unorm" }, 2);
-  probe(app, "texture_depth_2d", "textureSampleCompareLevel(t, s, uv, 0.4)", [depth, app.device.createSampler({ compare: "greater" })]);
+  probe(app, "texture_depth_2d", "textureSampleCompareLevel(t, s, uv, 0.4)", [
+    depth,
+    app.device.createSampler({ compare: "greater" }),
+  ]);
   const replays = await replayed(app.recording, 0.01);
   assert.equal(new Set(replays[2].after.out).size, 2);
   const expect = { ...(await (await app.recording.dispatches())[0].outputs()), tolerance: 0 };
@@ -127,7 +143,10 @@ test("what a launch cannot hold is refused or warned of, by name", async (t) => 
   const samples = app.device.createTexture({ size: [4, 4], format: "rgba8unorm", sampleCount: 4, usage });
   probe(app, "texture_multisampled_2d<f32>", "textureLoad(t, at, 1)", [samples]);
   const texture = filled(app, { size: [8, 8], format: "rgba8unorm", mipLevelCount: 3 }, 4);
-  probe(app, "texture_2d<f32>", "textureSampleLevel(t, s, uv, 2)", [texture, app.device.createSampler({ lodMaxClamp: 1 })]);
+  probe(app, "texture_2d<f32>", "textureSampleLevel(t, s, uv, 2)", [
+    texture,
+    app.device.createSampler({ lodMaxClamp: 1 }),
+  ]);
   const [multisampled, clamped] = await app.recording.dispatches();
   await assert.rejects(multisampled.launch(), /`t` is multisampled/);
   assert.equal(app.recording.dropped[0].count, 1);

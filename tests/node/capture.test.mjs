@@ -29,9 +29,16 @@ test("dispatches of one pass feed each other, through buffers that cannot be cop
   const replays = await replayed(app.recording);
   assert.deepEqual(
     replays.map(({ before, after }) => [before, after.x]),
-    [[{ x: [1, 2] }, [2, 4]], [{ x: [2, 4] }, [4, 8]], [{ x: [4, 8], k: [10] }, [14, 18]]],
+    [
+      [{ x: [1, 2] }, [2, 4]],
+      [{ x: [2, 4] }, [4, 8]],
+      [{ x: [4, 8], k: [10] }, [14, 18]],
+    ],
   );
-  assert.deepEqual(await app.recording.launches(), replays.map(({ launch }) => launch));
+  assert.deepEqual(
+    await app.recording.launches(),
+    replays.map(({ launch }) => launch),
+  );
   assert.equal(x.usage, BUFFER.STORAGE);
 });
 
@@ -54,15 +61,31 @@ test("only what is submitted counts, in that order, with the writes, copies and 
   device.queue.submit(new Set([plain, copied]).values());
   device.queue.submit([cleared]);
   assert.deepEqual(await app.read(x), [28, 0]);
-  assert.deepEqual((await replayed(app.recording)).map(({ before }) => before.x), [[3, 4], [7, 8], [14, 0]]);
+  assert.deepEqual(
+    (await replayed(app.recording)).map(({ before }) => before.x),
+    [
+      [3, 4],
+      [7, 8],
+      [14, 0],
+    ],
+  );
 });
 
 test("offsets, sizes and dynamic offsets choose the bytes, and unused bindings are left out", async (t) => {
   const app = await recordedApp(t);
   const { device } = app;
-  const entry = (binding, type, hasDynamicOffset) => ({ binding, visibility: STAGE.COMPUTE, buffer: { type, hasDynamicOffset } });
+  const entry = (binding, type, hasDynamicOffset) => ({
+    binding,
+    visibility: STAGE.COMPUTE,
+    buffer: { type, hasDynamicOffset },
+  });
   // Dynamic offsets go in order of binding, whatever the order of the entries.
-  const entries = [entry(5, "uniform", true), entry(2, "read-only-storage", true), entry(0, "storage", true), entry(3, "read-only-storage")];
+  const entries = [
+    entry(5, "uniform", true),
+    entry(2, "read-only-storage", true),
+    entry(0, "storage", true),
+    entry(3, "read-only-storage"),
+  ];
   const layout = device.createBindGroupLayout({ entries });
   const code = `@group(1) @binding(0) var<storage, read_write> x: array<u32>; @group(1) @binding(5) var<uniform> k: u32;
     @group(1) @binding(3) var<storage> again: array<vec2u>; @group(1) @binding(2) var<storage> idle: u32;
@@ -70,11 +93,19 @@ test("offsets, sizes and dynamic offsets choose the bytes, and unused bindings a
   const pipeline = app.pipeline(code, { layout: device.createPipelineLayout({ bindGroupLayouts: [null, layout] }) });
   const iota = Uint32Array.from({ length: 256 }, (_, index) => index);
   const [x, shared] = [app.buffer(iota), app.buffer(iota, BUFFER.UNIFORM | BUFFER.STORAGE)];
-  const resources = { 0: { buffer: x, offset: 256, size: 8 }, 2: { buffer: shared, size: 4 }, 3: { buffer: shared, size: 20 }, 5: { buffer: shared, size: 64 } };
-  const group = device.createBindGroup({ layout, entries: entries.map(({ binding }) => ({ binding, resource: resources[binding] })) });
+  const resources = {
+    0: { buffer: x, offset: 256, size: 8 },
+    2: { buffer: shared, size: 4 },
+    3: { buffer: shared, size: 20 },
+    5: { buffer: shared, size: 64 },
+  };
+  const group = device.createBindGroup({
+    layout,
+    entries: entries.map(({ binding }) => ({ binding, resource: resources[binding] })),
+  });
   const commands = app.encode((pass) => {
     pass.setPipeline(pipeline);
-    pass.setBindGroup(1, group, [256, 0, 768]);
+    pass.setBindGroup(1, group, [256, 0, 768].values());
     pass.dispatchWorkgroups(1);
     const offsets = words(9, 0, 256, 512, 9);
     pass.setBindGroup(1, group, offsets, 1, 3);
@@ -91,7 +122,10 @@ test("a uniform of any length is read whole", async (t) => {
   const app = await recordedApp(t);
   for (const count of [3, 67, 1024]) {
     const code = `${X} @group(0) @binding(1) var<uniform> all: array<u32, ${count}>; ${main(`x[0] = all[${count - 1}];`)}`;
-    const all = app.buffer(Uint32Array.from({ length: count }, (_, index) => index + 1), BUFFER.UNIFORM);
+    const all = app.buffer(
+      Uint32Array.from({ length: count }, (_, index) => index + 1),
+      BUFFER.UNIFORM,
+    );
     app.submit(app.pipeline(code), [app.buffer(words(0)), all]);
   }
   const sums = (await replayed(app.recording)).map(({ before }) => before.all.reduce((a, b) => a + b));
@@ -111,7 +145,13 @@ test("a pipeline keeps its entry point and overrides, also if it is made asynchr
   const { kernel, global, local, overrides, fileName } = launch;
   assert.deepEqual(
     { kernel, global, local, overrides, fileName },
-    { kernel: "fill", global: [4, 2, 1], local: [2, 2, 1], overrides: { 7: 0.5, SIZE: 2, on: 1 }, fileName: "the_fill.wgsl" },
+    {
+      kernel: "fill",
+      global: [4, 2, 1],
+      local: [2, 2, 1],
+      overrides: { 7: 0.5, SIZE: 2, on: 1 },
+      fileName: "the_fill.wgsl",
+    },
   );
   assert.deepEqual(after.x, [4, 4, 4, 4, 0]);
 });
@@ -128,8 +168,17 @@ test("an indirect dispatch has the counts that an earlier one wrote, and an empt
   });
   app.device.queue.submit([commands]);
   const [, ...replays] = await replayed(app.recording);
-  assert.deepEqual(replays.map(({ launch }) => launch.repeat), [0, undefined, 0, 0]);
-  assert.deepEqual([replays[1].launch.global, replays[1].after.x], [[6, 1, 1], [2, 2, 2, 2, 2, 2, 1, 1]]);
+  assert.deepEqual(
+    replays.map(({ launch }) => launch.repeat),
+    [0, undefined, 0, 0],
+  );
+  assert.deepEqual(
+    [replays[1].launch.global, replays[1].after.x],
+    [
+      [6, 1, 1],
+      [2, 2, 2, 2, 2, 2, 1, 1],
+    ],
+  );
 });
 
 test("immediates are those of each dispatch", async (t) => {
@@ -142,7 +191,10 @@ test("immediates are those of each dispatch", async (t) => {
     pass.dispatchWorkgroups(1);
   });
   app.device.queue.submit([commands]);
-  assert.deepEqual((await replayed(app.recording)).map(({ after }) => after.x), [[123], [173]]);
+  assert.deepEqual(
+    (await replayed(app.recording)).map(({ after }) => after.x),
+    [[123], [173]],
+  );
 });
 
 test("the checker finds a barrier that is removed from a captured shader", async (t) => {
@@ -150,7 +202,8 @@ test("the checker finds a barrier that is removed from a captured shader", async
   const code = `${X} var<workgroup> tile: array<u32, 4>; ${main("tile[id.x] = x[id.x]; workgroupBarrier(); x[id.x] = tile[3 - id.x];", 4)}`;
   app.submit(app.pipeline(code), [app.buffer(words(1, 2, 3, 4))]);
   const [launch] = await app.recording.launches();
-  const errors = async (source) => (await check({ ...launch, source })).findings.filter(({ severity }) => severity === "error");
+  const errors = async (source) =>
+    (await check({ ...launch, source })).findings.filter(({ severity }) => severity === "error");
   assert.deepEqual(await errors(launch.source), []);
   assert.equal((await errors(launch.source.replace("workgroupBarrier();", "")))[0].kind, "data-race");
 });
@@ -160,7 +213,9 @@ test("dispatches are timed, and the app's own timestamps span its pass", async (
   const querySet = app.device.createQuerySet({ type: "timestamp", count: 2 });
   const times = app.device.createBuffer({ size: 16, usage: BUFFER.QUERY_RESOLVE | BUFFER.COPY_SRC });
   const encoder = app.device.createCommandEncoder();
-  const pass = encoder.beginComputePass({ timestampWrites: { querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 } });
+  const pass = encoder.beginComputePass({
+    timestampWrites: { querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 },
+  });
   const slow = app.pipeline(X + main("for (var i = 0; i < 1000000; i++) { x[0] = x[0] * 3 + 1; }"));
   app.dispatch(pass, slow, [app.buffer(words(0))]);
   pass.dispatchWorkgroups(1);
@@ -187,7 +242,11 @@ test("a GPU's devices are recorded and timed, and do not see the feature for it"
 
 /** Each makes a mistake in or after a pass that has a valid dispatch. */
 const MISTAKES = {
-  "a copy from a buffer without COPY_SRC": ({ pass, encoder, x, out }) => (pass.end(), encoder.copyBufferToBuffer(x, 0, out, 0, 8), "ended"),
+  "a copy from a buffer without COPY_SRC": ({ pass, encoder, x, out }) => (
+    pass.end(),
+    encoder.copyBufferToBuffer(x, 0, out, 0, 8),
+    "ended"
+  ),
   "too many groups": ({ pass }) => pass.dispatchWorkgroups(70_000),
   "a negative count": ({ pass }) => pass.dispatchWorkgroups(-1),
   "no bind group": ({ pass }) => (pass.setBindGroup(0, null), pass.dispatchWorkgroups(1)),
@@ -197,9 +256,16 @@ const MISTAKES = {
   "an open debug group": ({ pass }) => (pass.pushDebugGroup("open"), pass.dispatchWorkgroups(1)),
   "a debug group too few": ({ pass }) => (pass.popDebugGroup(), pass.dispatchWorkgroups(1)),
   "a dispatch after the end": ({ pass }) => (pass.end(), pass.dispatchWorkgroups(1), "ended"),
-  "a command while the pass is open": ({ pass, encoder, out }) => (encoder.clearBuffer(out), pass.dispatchWorkgroups(1)),
+  "a command while the pass is open": ({ pass, encoder, out }) => (
+    encoder.clearBuffer(out),
+    pass.dispatchWorkgroups(1)
+  ),
   "a destroyed buffer": ({ x }) => x.destroy(),
-  "none, but a second submission": ({ pass }) => (pass.pushDebugGroup("a"), pass.dispatchWorkgroups(1), pass.popDebugGroup()),
+  "none, but a second submission": ({ pass }) => (
+    pass.pushDebugGroup("a"),
+    pass.dispatchWorkgroups(1),
+    pass.popDebugGroup()
+  ),
 };
 
 async function makeMistake(device, mistake) {
@@ -281,7 +347,10 @@ test("each recording has its own filter and budget", async (t) => {
 
   byCount.clear();
   app.submit(app.pipeline(TWICE), [x]);
-  assert.deepEqual((await replayed(byCount)).map(({ before }) => before.x), [[16, 16]]);
+  assert.deepEqual(
+    (await replayed(byCount)).map(({ before }) => before.x),
+    [[16, 16]],
+  );
   assert.throws(() => capture(app.device, { frames: 3 }), /`frames` must be/);
   assert.throws(() => capture(undefined), /takes a GPUDevice/);
 });

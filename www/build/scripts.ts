@@ -35,7 +35,10 @@ function hostPackage(): string {
   }
   // Loaded from this site, the capture's script opens dispatches in this playground.
   const pointHere = `document.currentScript.dataset.playground ??= new URL("..", document.currentScript.src);\n`;
-  writeFileSync(join(siteFolder, "clscope", CAPTURE_SCRIPT), pointHere + readFileSync(join(folder, CAPTURE_SCRIPT), "utf8"));
+  writeFileSync(
+    join(siteFolder, "clscope", CAPTURE_SCRIPT),
+    pointHere + readFileSync(join(folder, CAPTURE_SCRIPT), "utf8"),
+  );
   return `clscope/${hash}`;
 }
 

@@ -7,12 +7,11 @@
 // | `recording.ts` | Filters, the budget, and the public object |
 // | `panel`, `page.ts` | The list in the page, and the script tag that shows it |
 
-import type { PanelOptions } from "./panel/panel.js";
-import { Recording, type CaptureOptions } from "./recording.js";
+import { Recording } from "./recording.js";
+import type { CaptureOptions, PanelOptions } from "./types.js";
 
-export type { CapturedLaunch } from "./launch.js";
-export type { PanelOptions } from "./panel/panel.js";
-export type { CapturedDispatch, CaptureOptions, DroppedDispatches, Recording } from "./recording.js";
+export type { Recording } from "./recording.js";
+export type * from "./types.js";
 
 /**
  * Starts to record the compute dispatches of a device. Call it before the app makes its shaders, pipelines and bind
@@ -23,7 +22,7 @@ export function capture(source: GPUDevice | GPU, options: CaptureOptions = {}): 
 }
 
 /** Adds a panel to the page that lists a recording's dispatches, and opens or saves them. `remove()` takes it away. */
-export async function showPanel(recording: Recording, options: PanelOptions = {}): Promise<HTMLElement> {
+export async function showPanel(recording: Recording, options: PanelOptions = {}): Promise<{ remove(): void }> {
   return (await import("./panel/panel.js")).addPanel(recording, options);
 }
 

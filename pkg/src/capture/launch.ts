@@ -5,20 +5,9 @@ import type { KernelReport, Report, SamplerSettings, ShaderBinding, TypeLayout }
 import type { NamedLaunch } from "../derived-types.js";
 import type { inspect } from "../inspect.js";
 import type { Base64, NamedArgument } from "../launch-arguments.js";
-import type { Expectation } from "../launch-expectation.js";
 import type { Pipeline } from "./gpu/objects.js";
 import type { BindingSnapshot, Snapshot } from "./gpu/snapshot.js";
-
-/** A launch with the bytes that its dispatch was given. It is plain JSON. */
-export interface CapturedLaunch extends NamedLaunch {
-  version: 1;
-  source: string;
-  fileName: string;
-  kernel: string;
-  global: number[];
-  local: number[];
-  args: Record<string, NamedArgument>;
-}
+import type { CapturedLaunch, CapturedOutputs } from "./types.js";
 
 /** A pipeline as a launch has it. */
 export interface Program extends Pick<NamedLaunch, "options" | "overrides"> {
@@ -36,7 +25,12 @@ export async function programOf(pipeline: Pipeline, inspector: typeof inspect): 
     Object.fromEntries(entries.map(([key, value]) => [key, isInteger(key) ? Math.trunc(value) : value]));
   const inspectWith = (overrides: Record<string, number>, options = ""): Promise<Report> => {
     const definitions = Object.entries(overrides).map(([key, value]) => ` -D${key}=${value}`);
-    return inspector(source, { language: "wgsl", device: "simulator", kernel, options: options + definitions.join("") });
+    return inspector(source, {
+      language: "wgsl",
+      device: "simulator",
+      kernel,
+      options: options + definitions.join(""),
+    });
   };
 
   let [overrides, options]: [Record<string, number>, string?] = [constants];
@@ -45,7 +39,13 @@ export async function programOf(pipeline: Pipeline, inspector: typeof inspect): 
   if (firstError(report)?.includes(WGPU_OPTION)) report = await inspectWith(overrides, (options = WGPU_OPTION));
   if (firstError(report) && entries.some(([, value]) => !Number.isInteger(value))) {
     // WebGPU drops the fraction of an integer override, and a launch refuses it.
-    const declared = (await inspectWith(truncated(() => true), options)).kernels[0]?.shader?.overrides ?? [];
+    const declared =
+      (
+        await inspectWith(
+          truncated(() => true),
+          options,
+        )
+      ).kernels[0]?.shader?.overrides ?? [];
     const integers = declared.filter(({ type }) => type === "i32" || type === "u32");
     overrides = truncated((key) => integers.some(({ name, id }) => key === String(id ?? name)));
     report = await inspectWith(overrides, options);
@@ -79,8 +79,11 @@ function samplerOf(descriptor: GPUSamplerDescriptor): SamplerSettings {
   return { filter, minFilter, mipmapFilter, addressing, addressingV, addressingW, ...(compare && { compare }) };
 }
 
-/** What a launch's sampler lacks of this one. Both matter only when a texture is minified. */
-function lostSettings({ lodMinClamp = 0, lodMaxClamp = 32, maxAnisotropy = 1 }: GPUSamplerDescriptor, shader: string): string[] {
+/** What a launch's sampler lacks of this one. */
+function lostSettings(
+  { lodMinClamp = 0, lodMaxClamp = 32, maxAnisotropy = 1 }: GPUSamplerDescriptor,
+  shader: string,
+): string[] {
   const isAnisotropic = maxAnisotropy > 1 && shader.includes("textureSampleGrad");
   const lost = { lodMinClamp: lodMinClamp > 0, lodMaxClamp: lodMaxClamp < 32, maxAnisotropy: isAnisotropic };
   return Object.entries(lost).flatMap(([name, isLost]) => (isLost ? name : []));
@@ -97,7 +100,8 @@ function variablesOf({ bindings }: Snapshot, { shader, argLayouts }: KernelRepor
   return argLayouts.map(({ type: layout }, index) => {
     const variable = shader!.bindings.find(({ argument }) => argument === index)!;
     const bound = bindings.find(({ group, binding }) => group === variable.group && binding === variable.binding);
-    if (!bound && variable.addressSpace !== "immediate") throw new Error(`nothing is known to be bound to \`${variable.name}\``);
+    if (!bound && variable.addressSpace !== "immediate")
+      throw new Error(`nothing is known to be bound to \`${variable.name}\``);
     return { ...variable, layout, bound };
   });
 }
@@ -123,11 +127,18 @@ export function launchOf(snapshot: Snapshot, program: Program, label: string): C
   const { pipeline, workgroups, immediates } = snapshot;
   const variables = variablesOf(snapshot, kernel);
   const needs = variables.flatMap(({ name, bound }) => {
-    const lost = bound?.description.kind === "sampler" ? lostSettings(bound.description.descriptor, pipeline.source) : [];
-    return lost.map((setting) => ({ field: `args.${name}`, message: `the app's sampler has a \`${setting}\`, and this one cannot` }));
+    const lost =
+      bound?.description.kind === "sampler" ? lostSettings(bound.description.descriptor, pipeline.source) : [];
+    return lost.map((setting) => ({
+      field: `args.${name}`,
+      message: `the app's sampler has a \`${setting}\`, and this one cannot`,
+    }));
   });
   const { local } = kernel.launch;
-  const stem = label.replace(/[^\p{L}\p{N}-]+/gu, "_").replace(/^_|_$/g, "").slice(0, 64);
+  const stem = label
+    .replace(/[^\p{L}\p{N}-]+/gu, "_")
+    .replace(/^_|_$/g, "")
+    .slice(0, 64);
   return {
     version: 1,
     fileName: `${stem || kernel.name}.wgsl`,
@@ -145,7 +156,7 @@ export function launchOf(snapshot: Snapshot, program: Program, label: string): C
   };
 }
 
-export function outputsOf(snapshot: Snapshot, program: Program): Required<Pick<Expectation, "args">> {
+export function outputsOf(snapshot: Snapshot, program: Program): CapturedOutputs {
   const outputs = variablesOf(snapshot, kernelOf(program)).flatMap(({ name, access, layout, bound }) =>
     access !== "read" && bound?.after ? [[name, { data: asBase64(visiblePart(bound.after, layout)) }] as const] : [],
   );

@@ -3,7 +3,8 @@
 // It is a classic script, so that it has run before any script below it starts.
 
 import { addPanel } from "./panel/panel.js";
-import { Recording, type Api, type CaptureOptions } from "./recording.js";
+import { Recording, type Api } from "./recording.js";
+import type { CaptureOptions } from "./types.js";
 
 const script = document.currentScript as HTMLScriptElement | null;
 const { label, frames, maxBytes, maxDispatches, playground } = script?.dataset ?? {};

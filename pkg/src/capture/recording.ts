@@ -2,53 +2,11 @@
 
 import { messageOf } from "../errors.js";
 import type { inspect, run } from "../index.js";
-import type { Expectation } from "../launch-expectation.js";
 import { listenersOf, watchGpu, type Claim, type Listener, type Offer } from "./gpu/device.js";
 import type { Pipeline } from "./gpu/objects.js";
 import type { Snapshot } from "./gpu/snapshot.js";
-import { launchOf, outputsOf, programOf, type CapturedLaunch, type Program } from "./launch.js";
-
-/** Which dispatches to record, and how much to keep. */
-export interface CaptureOptions {
-  /**
-   * Records only dispatches with a label that holds this text or matches this pattern: that of the pipeline, the shader
-   * module, the pass, the encoder or a debug group, or the entry point's name.
-   */
-  label?: string | RegExp;
-  /** Records only these frames: the first and the last, counted from 0. A frame with no dispatch is not counted. */
-  frames?: readonly [number, number];
-  /** The most bytes of copies, inputs and outputs together. The default is 512 MiB. */
-  maxBytes?: number;
-  /** The default is 10,000. */
-  maxDispatches?: number;
-}
-
-/** A dispatch that has run. */
-export interface CapturedDispatch {
-  /** The most particular of its labels, or `""`. */
-  label: string;
-  /** All that {@link CaptureOptions.label} is compared with. */
-  labels: string[];
-  frame: number;
-  /** In each of three dimensions. An indirect dispatch that ran nothing has zeros. */
-  workgroups: number[];
-  /** The memory that its copies take. */
-  bytes: number;
-  /** Its time on the GPU, if the device has `timestamp-query`. Browsers round timestamps, so a short one may take 0. */
-  ms?: { value: number; origin: "measured" };
-  /** Rejects with the reason if no launch can express it. */
-  launch(): Promise<CapturedLaunch>;
-  /** What it left in the buffers and textures that it may write, as an `expect` for its launch. */
-  outputs(): Promise<Required<Pick<Expectation, "args">>>;
-}
-
-/** Submitted dispatches that passed the filter, and that have no launch. */
-export interface DroppedDispatches {
-  reason: string;
-  count: number;
-  /** That of the first. */
-  label: string;
-}
+import { launchOf, outputsOf, programOf, type Program } from "./launch.js";
+import type { CapturedDispatch, CapturedLaunch, CaptureOptions, DroppedDispatches } from "./types.js";
 
 /** The part of the package that is loaded when it is first needed. */
 export interface Api {
@@ -77,7 +35,8 @@ function checked({ maxBytes = 512 << 20, maxDispatches = 10_000, frames = [0, In
   if (!isCount(maxDispatches)) throw new TypeError("`maxDispatches` must be a number, 0 or more");
   if (!(Array.isArray(frames) && frames.length === 2 && frames.every(isCount) && frames[0] <= frames[1]))
     throw new TypeError("`frames` must be the first and the last to record, such as [10, 12]");
-  if (typeof label !== "string" && !(label instanceof RegExp)) throw new TypeError("`label` must be a string or a RegExp");
+  if (typeof label !== "string" && !(label instanceof RegExp))
+    throw new TypeError("`label` must be a string or a RegExp");
   return { maxBytes, maxDispatches, frames: frames as readonly [number, number], label };
 }
 
@@ -131,7 +90,9 @@ export class Recording extends EventTarget {
       }
     }
     for (const { count, label, reason } of this.dropped)
-      console.warn(`clscope: left out ${count === 1 ? "a dispatch" : `${count} dispatches`}${label && ` (${label})`}: ${reason}`);
+      console.warn(
+        `clscope: left out ${count === 1 ? "a dispatch" : `${count} dispatches`}${label && ` (${label})`}: ${reason}`,
+      );
     return launches;
   }
 
@@ -151,13 +112,15 @@ export class Recording extends EventTarget {
   #claim({ labels, moment, bytes, refusal }: Offer): Claim | undefined {
     const [tape, { label, frames, maxBytes, maxDispatches }] = [this.#tape, this.#options];
     if (moment !== tape.moment) [tape.moment, tape.frame] = [moment, tape.frame + 1];
-    const matches = (text: string): boolean => (typeof label === "string" ? text.includes(label) : text.search(label) >= 0);
+    const matches = (text: string): boolean =>
+      typeof label === "string" ? text.includes(label) : text.search(label) >= 0;
     if (tape.frame < frames[0] || tape.frame > frames[1] || (label && !labels.some(matches))) return undefined;
 
     const facts = { label: labels[0] ?? "", labels, frame: tape.frame, bytes };
     if (tape.count >= maxDispatches) refusal ??= `\`maxDispatches\` is ${maxDispatches}`;
     if (tape.bytes + bytes > maxBytes) refusal ??= `its copies do not fit in what is left of \`maxBytes\`, ${maxBytes}`;
-    if (refusal) return { wantsSnapshot: false, submitted: () => this.#drop(tape, facts.label, refusal), abandoned() {} };
+    if (refusal)
+      return { wantsSnapshot: false, submitted: () => this.#drop(tape, facts.label, refusal), abandoned() {} };
 
     tape.count++;
     tape.bytes += bytes;
@@ -168,7 +131,11 @@ export class Recording extends EventTarget {
     const submitted = (snapshot?: Promise<Snapshot>): void => {
       const dispatch = snapshot!.then(
         (taken) => this.#dispatchOf(tape, facts, taken),
-        (error) => void (abandoned(), this.#drop(tape, facts.label, messageOf(error))),
+        (error) => {
+          tape.bytes -= bytes;
+          this.#drop(tape, facts.label, messageOf(error));
+          return undefined;
+        },
       );
       tape.dispatches.push(dispatch);
       void dispatch.then(() => this.dispatchEvent(new Event("change")));
@@ -183,7 +150,11 @@ export class Recording extends EventTarget {
     queueMicrotask(() => this.dispatchEvent(new Event("change")));
   }
 
-  #dispatchOf(tape: Tape, facts: Pick<CapturedDispatch, "label" | "labels" | "frame" | "bytes">, snapshot: Snapshot): CapturedDispatch {
+  #dispatchOf(
+    tape: Tape,
+    facts: Pick<CapturedDispatch, "label" | "labels" | "frame" | "bytes">,
+    snapshot: Snapshot,
+  ): CapturedDispatch {
     const { pipeline, workgroups, nanoseconds } = snapshot;
     let isDropped = false;
     const derive = async <T>(make: (program: Program) => T): Promise<T> => {

@@ -13,7 +13,7 @@ const BASE = "/some/base/";
 export const siteFolder = join(root, "www/dist");
 
 /** Serves the site below a base path, with a browser, for the tests of the calling file or suite. */
-export function useSite({ webgpu = false } = {}) {
+export function useSite({ webgpu = false, flags = [] } = {}) {
   const site = {
     /** Opens `path` in a fresh profile. The test fails if the page logs an error, unless it empties `errors`. */
     async open(t, path = "", options = {}) {
@@ -36,7 +36,7 @@ export function useSite({ webgpu = false } = {}) {
     },
   };
   before(async () => {
-    [site.server, site.browser] = await Promise.all([serve({ [BASE]: siteFolder }), launchChromium({ webgpu })]);
+    [site.server, site.browser] = await Promise.all([serve({ [BASE]: siteFolder }), launchChromium({ webgpu, flags })]);
     site.url = site.server.url + BASE;
   });
   after(() => Promise.all([site.browser?.close(), site.server?.close()]));

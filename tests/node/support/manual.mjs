@@ -30,6 +30,10 @@ export const pages = new Map(
 
 /** A block is of the first kind that fits. The named test runs every block of that kind. */
 const KINDS = {
+  // tests/browser/capture.test.mjs
+  captureTag: ({ text }) => text.includes("capture-page.js"),
+  // tests/icd/capture.test.mjs
+  captureFolder: ({ text }) => text.includes("CLSCOPE_CAPTURE="),
   // tests/browser/recipes.test.mjs
   recipe: ({ file, page }) => file && page === "docs/guides/kernel-in-docs.md",
   // tests/browser/guides.test.mjs

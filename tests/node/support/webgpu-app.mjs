@@ -26,7 +26,11 @@ export function appOn(device) {
       return buffer;
     },
     pipeline: (code, { layout = "auto", label = "", ...compute } = {}) =>
-      device.createComputePipeline({ label, layout, compute: { module: device.createShaderModule({ code }), ...compute } }),
+      device.createComputePipeline({
+        label,
+        layout,
+        compute: { module: device.createShaderModule({ code }), ...compute },
+      }),
     group: (pipeline, resources, index = 0) =>
       device.createBindGroup({
         layout: pipeline.getBindGroupLayout(index),
@@ -60,16 +64,18 @@ export function appOn(device) {
 
 /** An app that is being recorded. The test fails if WebGPU reports an error. */
 export async function recordedApp(t, options, ...features) {
-  let device;
+  // Hooks run in order, and this one must come before the device is destroyed.
   t.after(async () => assert.equal((await device.popErrorScope())?.message, undefined));
-  device = await newDevice(t, ...features);
+  const device = await newDevice(t, ...features);
   device.pushErrorScope("validation");
   return { ...appOn(device), recording: capture(device, options) };
 }
 
 const numbersOf = ({ args }) =>
   Object.fromEntries(
-    Object.entries(args).flatMap(([name, it]) => (it ? [[name, ArrayBuffer.isView(it.data) ? [...it.data] : it.data]] : [])),
+    Object.entries(args).flatMap(([name, it]) =>
+      it ? [[name, ArrayBuffer.isView(it.data) ? [...it.data] : it.data]] : [],
+    ),
   );
 
 /** For each dispatch, what its arguments held `before` and `after` a replay, which must give the app's own outputs. */

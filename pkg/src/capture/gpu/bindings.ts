@@ -25,7 +25,8 @@ export function bindingsOf(pass: Pass, pipeline: Pipeline, copier: Copier): Bind
     const { layout, entries } = bindGroups.get(set.group) ?? {};
     if (!isUsed(pipeline, group, layout)) continue;
     if (!entries) return "one of its bind groups was made before the capture began";
-    if (set.offsets.length && !layout?.entries) return "a layout with dynamic offsets was made before the capture began";
+    if (set.offsets.length && !layout?.entries)
+      return "a layout with dynamic offsets was made before the capture began";
     const offsets = [...set.offsets];
     for (const { binding, resource } of entries) {
       const { isDynamic, isForCompute = true, isReadOnly } = layout?.entries?.get(binding) ?? {};

@@ -28,7 +28,8 @@ export const copyShader = (declaration: string, body: string): string => `
     ${body}
   }`;
 
-const eachWord = (word: string): string => `for (var i = first; i < arrayLength(&copy); i += stride) { copy[i] = ${word}; }`;
+const eachWord = (word: string): string =>
+  `for (var i = first; i < arrayLength(&copy); i += stride) { copy[i] = ${word}; }`;
 
 const STORAGE_SHADER = copyShader("var<storage> source: array<u32>", eachWord("source[i]"));
 
@@ -74,7 +75,10 @@ export class Copier {
     if (buffer.usage & BUFFER.STORAGE && offset % this.device.limits.minStorageBufferOffsetAlignment === 0)
       return this.copyWith(encoder, STORAGE_SHADER, { buffer, offset, size }, target);
     const split = size % 16 ? size - (size % OFFSET_ALIGNMENT) : size;
-    for (const [start, bytes] of [[0, split], [split, size - split]] as const) {
+    for (const [start, bytes] of [
+      [0, split],
+      [split, size - split],
+    ] as const) {
       const part = { buffer, offset: offset + start, size: bytes };
       if (bytes) this.copyWith(encoder, uniformShader(bytes), part, target, start, bytes);
     }

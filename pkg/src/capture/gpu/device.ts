@@ -58,7 +58,14 @@ function watchEncoder(encoder: GPUCommandEncoder, listeners: Set<Listener>, snap
       : "its shader or pipeline was made before the capture began";
     const [bindings, refusal] = typeof found === "string" ? [[], found] : [found];
     const groups = [...debugGroups, ...pass.debugGroups].reverse();
-    const names = [pass.pipeline.label, pipeline?.moduleLabel, ...groups, pass.label, pipeline?.entryPoint, encoder.label];
+    const names = [
+      pass.pipeline.label,
+      pipeline?.moduleLabel,
+      ...groups,
+      pass.label,
+      pipeline?.entryPoint,
+      encoder.label,
+    ];
     const labels = names.filter((name): name is string => !!name);
     const offer = { labels, moment: currentMoment(), bytes: bytesOf(bindings), refusal };
     const entry: Encoded = { claims: [...listeners].flatMap((listener) => listener(offer) ?? []) };
@@ -104,7 +111,7 @@ export function listenersOf(device: GPUDevice): Set<Listener> {
   const snapshots = new Snapshots(device, createQuerySet);
   watchObjects(device);
   observe(device, "createCommandEncoder", (encoder) => listeners.size && watchEncoder(encoder, listeners, snapshots));
-  intercept(device.queue, "submit", (submit) => (given) => {
+  intercept(device.queue, "submit", (submit) => (given): undefined => {
     const all = [...given];
     submit(all);
     submissions++;
@@ -131,7 +138,8 @@ export function watchGpu(gpu: GPU, onDevice: (device: GPUDevice) => void): void 
       // A replay runs on the package's own device.
       if (descriptor?.label === "clscope") return requestDevice(descriptor);
       const asked = [...(descriptor?.requiredFeatures ?? [])];
-      const added: GPUFeatureName[] = adapter.features.has(TIMESTAMPS) && !asked.includes(TIMESTAMPS) ? [TIMESTAMPS] : [];
+      const added: GPUFeatureName[] =
+        adapter.features.has(TIMESTAMPS) && !asked.includes(TIMESTAMPS) ? [TIMESTAMPS] : [];
       const device = await requestDevice({ ...descriptor, requiredFeatures: [...asked, ...added] });
       onDevice(device);
       if (added.length) hideTimestamps(device);

@@ -132,7 +132,10 @@ export function watchObjects(device: GPUDevice): void {
     });
   });
   observe(device, "createBindGroup", (group, { layout, entries }) => {
-    const read = Array.from(entries, (entry) => ({ binding: Number(entry.binding), resource: resourceOf(entry.resource) }));
+    const read = Array.from(entries, (entry) => ({
+      binding: Number(entry.binding),
+      resource: resourceOf(entry.resource),
+    }));
     bindGroups.set(group, { layout: groupLayouts.get(layout), entries: read.sort((a, b) => a.binding - b.binding) });
   });
   observe(device, "createSampler", (sampler, descriptor) => {

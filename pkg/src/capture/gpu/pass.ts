@@ -22,6 +22,8 @@ function methodsOf(pass: GPUComputePassEncoder): Calls {
   return methods;
 }
 
+const isIterator = (value: unknown): value is Iterable<unknown> => "next" in Object(value);
+
 function bytesOf(data: GPUAllowSharedBufferSource, start = 0, count?: number): Uint8Array {
   const each = "BYTES_PER_ELEMENT" in data ? Number(data.BYTES_PER_ELEMENT) : 1;
   const bytes = ArrayBuffer.isView(data)
@@ -55,6 +57,8 @@ export class Pass {
     for (const method of Object.keys(this.#real)) {
       define(handle, method, (...args: unknown[]) => {
         if (method.startsWith("dispatch") && this.isOpen && onDispatch(this, { method, args } as Dispatch)) return;
+        // An iterator gives its offsets only once.
+        if (method === "setBindGroup" && isIterator(args[2])) args[2] = [...args[2]];
         const result = this.#real[method]!(...args);
         this.#note(method, args);
         return result;
@@ -96,7 +100,8 @@ export class Pass {
       else this.groups.delete(Number(index));
     } else if (method === "setImmediates") {
       const [offset, ...data] = args as Parameters<GPUComputePassEncoder["setImmediates"]>;
-      const words = new Uint32Array(bytesOf(...data).slice().buffer);
+      const { buffer } = bytesOf(...data).slice();
+      const words = new Uint32Array(buffer, 0, buffer.byteLength >> 2);
       words.forEach((word, index) => this.immediates.set((offset >> 2) + index, word));
     }
   }

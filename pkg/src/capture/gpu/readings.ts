@@ -82,8 +82,10 @@ function imageReading(source: ImageSource, copier: Copier): Reading {
   const { image, layout, texels, type, isWritable } = source;
   const each = texelBytes(layout);
   const bytes = texels * Math.max(each, 4);
+  if (!(bytes > 0)) return refused("has no texels");
   const limit = copier.device.limits.maxStorageBufferBindingSize;
-  if (bytes > limit) return refused(`takes ${bytes} bytes, and the device's \`maxStorageBufferBindingSize\` is ${limit}`);
+  if (bytes > limit)
+    return refused(`takes ${bytes} bytes, and the device's \`maxStorageBufferBindingSize\` is ${limit}`);
   const copy = (encoder: GPUCommandEncoder, target: GPUBuffer): void =>
     copier.copyWith(encoder, textureShader(type, image.image, layout), source.bind(), target);
   return {
@@ -95,13 +97,20 @@ function imageReading(source: ImageSource, copier: Copier): Reading {
 /** By "resolving GPUTextureViewDescriptor defaults" in WebGPU's specification. A cube is an array of its faces. */
 function extentOf({ texture, descriptor }: View): Pick<ImageSource, "image" | "texels"> {
   const { width, height, depthOrArrayLayers: depth } = texture;
-  const { baseMipLevel = 0, baseArrayLayer = 0, mipLevelCount: levels = texture.mipLevelCount - baseMipLevel } = descriptor;
+  const {
+    baseMipLevel = 0,
+    baseArrayLayer = 0,
+    mipLevelCount: levels = texture.mipLevelCount - baseMipLevel,
+  } = descriptor;
   const dimension = descriptor.dimension ?? (texture.dimension === "2d" && depth > 1 ? "2d-array" : texture.dimension);
   const layers = descriptor.arrayLayerCount ?? (dimension === "cube" ? 6 : depth - baseArrayLayer);
   const image = dimension === "cube" || dimension === "cube-array" ? "2d-array" : dimension;
   const sizeAt = (level: number): number[] => {
     const sides = { "1d": [width], "3d": [width, height, depth] }[image as string] ?? [width, height];
-    return [...sides.map((side) => Math.max(1, side >> (baseMipLevel + level))), ...(image === "2d-array" ? [layers] : [])];
+    return [
+      ...sides.map((side) => Math.max(1, side >> (baseMipLevel + level))),
+      ...(image === "2d-array" ? [layers] : []),
+    ];
   };
   const counts = Array.from({ length: Math.min(levels, texture.mipLevelCount) }, (_, level) =>
     sizeAt(level).reduce((a, b) => a * b),
@@ -112,17 +121,24 @@ function extentOf({ texture, descriptor }: View): Pick<ImageSource, "image" | "t
 const hasReadOnlyStorage = (): boolean =>
   globalThis.navigator?.gpu?.wgslLanguageFeatures?.has("readonly_and_readwrite_storage_textures") ?? true;
 
+const isPlainLevel = ({ swizzle = "rgba" }: GPUTextureViewDescriptor, levels = 1): boolean =>
+  levels === 1 && swizzle === "rgba";
+
 function viewReading(view: View, shader: string, copier: Copier): Reading {
   const { texture, descriptor } = view;
   if (texture.sampleCount > 1) return refused("is multisampled, and a launch has one sample for each texel");
-  if (texture.textureBindingViewDimension === "cube") return refused("is a cube, whose texels compatibility mode hides");
+  if (texture.textureBindingViewDimension === "cube")
+    return refused("is a cube, whose texels compatibility mode hides");
   const [format, usage] = [descriptor.format ?? texture.format, descriptor.usage || texture.usage];
   // The type of a storage texture names its format.
   const isWritable = !!(usage & TEXTURE.STORAGE_BINDING) && shader.includes(format);
   const [layout, extent] = [texelLayout(format, descriptor, isWritable), extentOf(view)];
   const dimension = extent.image.image;
-  const isSampled = usage & TEXTURE.TEXTURE_BINDING;
-  if (!isSampled && (format === "bgra8unorm" || !hasReadOnlyStorage())) {
+  const maySample = !!(usage & TEXTURE.TEXTURE_BINDING);
+  const hasStorageReads = format !== "bgra8unorm" && hasReadOnlyStorage();
+  // Compatibility mode lets a storage binding have one layer of many, and not a sampled one.
+  const isSampled = maySample && !(isWritable && hasStorageReads && isPlainLevel(descriptor, extent.image.levels));
+  if (!maySample && !hasStorageReads) {
     // The app's shader cannot read it either, so it may as well start as zeros.
     return { description: { kind: "image", image: { ...extent.image, order: layout.order, type: layout.type } } };
   }

@@ -101,10 +101,13 @@ export class Snapshots {
         return { group, binding, description, before: both[0], after: both[1] };
       });
       const [{ buffer }, ...all] = await Promise.all([takeBytes(header), ...contents]).catch(async () => {
-        const cause = (await hasRunOut) ? "had no memory for its copies" : "was lost or destroyed before its copies were read";
+        const cause = (await hasRunOut)
+          ? "had no memory for its copies"
+          : "was lost or destroyed before its copies were read";
         throw new Error(`the device ${cause}`);
       });
-      if (!new Uint32Array(buffer, HEADER.mark, 1)[0]) throw new Error("WebGPU refused its submission, so it did not run");
+      if (!new Uint32Array(buffer, HEADER.mark, 1)[0])
+        throw new Error("WebGPU refused its submission, so it did not run");
       const [start = 0n, end = 0n] = new BigUint64Array(buffer, HEADER.timestamps, 2);
       const counts = direct ?? new Uint32Array(buffer, HEADER.counts, 3);
       const workgroups = [0, 1, 2].map((axis) => Math.trunc(counts[axis] ?? 1));
@@ -118,7 +121,9 @@ export class Snapshots {
     this.#querySet ??= this.createQuerySet?.({ label: OWN_LABEL, type: "timestamp", count: QUERY_COUNT });
     // Each pair is resolved in the encoder that writes it, so it can be used again.
     const first = (this.#nextQuery = (this.#nextQuery + 2) % QUERY_COUNT);
-    return this.#querySet && { querySet: this.#querySet, beginningOfPassWriteIndex: first, endOfPassWriteIndex: first + 1 };
+    return (
+      this.#querySet && { querySet: this.#querySet, beginningOfPassWriteIndex: first, endOfPassWriteIndex: first + 1 }
+    );
   }
 
   #copyHeader(encoder: GPUCommandEncoder, dispatch: Dispatch, writes?: GPUComputePassTimestampWrites): GPUBuffer {
@@ -129,7 +134,8 @@ export class Snapshots {
       encoder.copyBufferToBuffer(copier.scratch(16), 0, header, HEADER.timestamps, 16);
     }
     // A dispatch cannot write to its own indirect buffer, so that is still as it was.
-    if (dispatch.method === "dispatchWorkgroupsIndirect") copier.copyCounts(encoder, ...dispatch.args, header, HEADER.counts);
+    if (dispatch.method === "dispatchWorkgroupsIndirect")
+      copier.copyCounts(encoder, ...dispatch.args, header, HEADER.counts);
     if (!this.#mark) {
       this.#mark = device.createBuffer({ label: OWN_LABEL, size: 4, usage: BUFFER.COPY_SRC | BUFFER.COPY_DST });
       device.queue.writeBuffer(this.#mark, 0, Uint32Array.of(1));

@@ -7,18 +7,14 @@ import { prose } from "../../element/parts/bits.js";
 import { download } from "../../element/parts/files.js";
 import { controls, tokens } from "../../element/theme.js";
 import { messageOf } from "../../errors.js";
-import type { CapturedDispatch, Recording } from "../recording.js";
+import type { Recording } from "../recording.js";
+import type { CapturedDispatch, PanelOptions } from "../types.js";
 import { openInPlayground } from "./playground.js";
 import { panelStyles } from "./styles.js";
 
-/** The options of `showPanel`. */
-export interface PanelOptions {
-  /** The address of the playground that dispatches are opened in. Without it, the panel asks for one. */
-  playground?: string;
-}
-
 const PAGE_ROWS = 100;
 const REFRESH_MS = 200;
+const MAX_FILE_BYTES = 128 << 20;
 const WARM_UP_MS = 400;
 /** An app often listens for these on the whole window. */
 const INPUT_EVENTS = ["keydown", "keypress", "pointerdown", "mousedown", "touchstart", "click", "dblclick", "wheel"];
@@ -73,17 +69,28 @@ class Panel {
     const empty = all.length ? "No label has that text." : "No compute dispatch has been recorded yet.";
     render(
       html`<details class="frame" open aria-label="clscope capture">
-        <summary><b>clscope</b> <span class="muted">${dispatches(all.length)}${total ? `, ${size}` : ""}</span></summary>
+        <summary>
+          <b>clscope</b> <span class="muted">${dispatches(all.length)}${total ? `, ${size}` : ""}</span>
+        </summary>
         <div class="stack">
           <div class="row">
-            <input class="grow" type="search" aria-label="Filter by label" placeholder="Filter by label"
-              @input=${(event: Event) => this.#change(() => (this.#filter = valueOf(event)))} />
-            <button title="Forget these, and record from now" @click=${() => this.recording.clear()}>Record again</button>
+            <input
+              class="grow"
+              type="search"
+              aria-label="Filter by label"
+              placeholder="Filter by label"
+              @input=${(event: Event) => this.#change(() => (this.#filter = valueOf(event)))}
+            />
+            <button title="Forget these, and record from now" @click=${() => this.recording.clear()}>
+              Record again
+            </button>
           </div>
           ${shown.length ? this.#table(shown, listed.length > shown.length ? more : nothing) : html`<p class="muted small">${empty}</p>`}
           ${this.recording.dropped.map(
             ({ count, label, reason }) =>
-              html`<p class="notice warning"><b>Left out ${dispatches(count)}</b>${label && ` (${label})`}: ${prose(reason)}</p>`,
+              html`<p class="notice warning">
+                <b>Left out ${dispatches(count)}</b>${label && ` (${label})`}: ${prose(reason)}
+              </p>`,
           )}
           ${this.#actions()}
         </div>
@@ -108,9 +115,16 @@ class Panel {
     return html`<div class="scroll">
       <table>
         <thead>
-          <tr><th>Dispatch</th><th class="wide">Frame</th><th class="wide">Workgroups</th><th>GPU time</th></tr>
+          <tr>
+            <th>Dispatch</th>
+            <th class="wide">Frame</th>
+            <th class="wide">Workgroups</th>
+            <th>GPU time</th>
+          </tr>
         </thead>
-        <tbody>${shown.map(row)}</tbody>
+        <tbody>
+          ${shown.map(row)}
+        </tbody>
       </table>
       ${more}
     </div>`;
@@ -118,9 +132,11 @@ class Panel {
 
   #time(dispatch: CapturedDispatch): unknown {
     const [replayed, timed] = [this.#replayed.get(dispatch), dispatch.ms?.value];
-    const from = (name: string, why: string): unknown => html`<span class="origin measured" title=${why}>${name}</span>`;
+    const from = (name: string, why: string): unknown =>
+      html`<span class="origin measured" title=${why}>${name}</span>`;
     if (replayed !== undefined)
-      return html`${duration(replayed)} ${from("replay", "The mean of many runs of its launch on this GPU, once that is warm")}`;
+      return html`${duration(replayed)}
+      ${from("replay", "The mean of many runs of its launch on this GPU, once that is warm")}`;
     if (timed === undefined) return html`<span class="muted">no timestamps</span>`;
     const why = "From the GPU's timestamps around this one dispatch, as the app ran. Browsers round them.";
     return html`${timed ? duration(timed) : "too short"} ${from("timestamps", why)}`;
@@ -128,8 +144,15 @@ class Panel {
 
   #actions(): unknown {
     const [chosen, status] = [this.#chosen, this.#status];
-    const action = (name: string, style: string, doing: string, act: (dispatch: CapturedDispatch) => Promise<string>): unknown =>
-      html`<button class=${style} ?disabled=${!chosen} @click=${() => this.#perform(doing, act(chosen!))}>${name}</button>`;
+    const action = (
+      name: string,
+      style: string,
+      doing: string,
+      act: (dispatch: CapturedDispatch) => Promise<string>,
+    ): unknown =>
+      html`<button class=${style} ?disabled=${!chosen} @click=${() => this.#perform(doing, act(chosen!))}>
+        ${name}
+      </button>`;
     return html`<div class="row">
         ${action("Open in playground", "primary", "Opening…", (dispatch) => this.#open(dispatch))}
         ${action("Save launch", "", "Saving…", (dispatch) => this.#save(dispatch))}
@@ -137,9 +160,16 @@ class Panel {
       </div>
       <label class="muted grow">
         Playground
-        <input type="url" placeholder="Its address" .value=${this.playground} @input=${(event: Event) => (this.playground = valueOf(event))} />
+        <input
+          type="url"
+          placeholder="Its address"
+          .value=${this.playground}
+          @input=${(event: Event) => (this.playground = valueOf(event))}
+        />
       </label>
-      <p role="status" class=${status?.isError ? "notice error" : status ? "small" : "unseen"}>${prose(status?.text ?? "")}</p>`;
+      <p role="status" class=${status?.isError ? "notice error" : status ? "small" : "unseen"}>
+        ${prose(status?.text ?? "")}
+      </p>`;
   }
 
   #change(change: () => void): void {
@@ -162,7 +192,10 @@ class Panel {
   async #save(dispatch: CapturedDispatch): Promise<string> {
     const launch = await dispatch.launch();
     const name = launch.fileName.replace(/wgsl$/, "json");
-    download(name, JSON.stringify(launch, null, 2));
+    const file = new Blob([JSON.stringify(launch, null, 2)]);
+    if (file.size > MAX_FILE_BYTES)
+      throw new Error(`A launch file holds at most ${bytes(MAX_FILE_BYTES)}. Open this one in the playground.`);
+    download(name, file);
     return `Saved ${name}.`;
   }
 
@@ -171,7 +204,9 @@ class Panel {
     const { kernelMs, diagnostics } = await run(launch, { device: "webgpu", warmUpMs: WARM_UP_MS });
     this.#replayed.set(dispatch, kernelMs);
     // One warning is that the shader had to be translated, so that the time is not its own.
-    const warnings = diagnostics.filter(({ severity }) => severity === "warning").map(({ message }) => ` Warning: ${message}.`);
+    const warnings = diagnostics
+      .filter(({ severity }) => severity === "warning")
+      .map(({ message }) => ` Warning: ${message}.`);
     return `Timed ${nameOf(dispatch)}.${warnings.join("")}`;
   }
 }

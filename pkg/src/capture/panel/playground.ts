@@ -2,7 +2,7 @@
 //
 // The launch goes by `postMessage`, which takes any size, and only to the playground's origin.
 
-import type { CapturedLaunch } from "../launch.js";
+import type { CapturedLaunch } from "../types.js";
 
 const READY = "clscope: ready for a launch";
 const PATIENCE_MS = 60_000;

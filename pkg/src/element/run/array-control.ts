@@ -185,9 +185,7 @@ export function arrayControl(part: Part, host: ArrayHost): unknown {
   const byteCount = data instanceof ArrayBuffer ? data.byteLength : isBase64(data) ? decodedSize(data) : undefined;
   return [
     isFixed
-      ? html`<span class="mono"
-          >${byteCount === undefined ? count(length ?? 0) : plural(byteCount, "byte")}</span
-        >`
+      ? html`<span class="mono">${byteCount === undefined ? count(length ?? 0) : plural(byteCount, "byte")}</span>`
       : countField({ label: `Length of ${label}`, hideLabel: true, width: 8 }, length, (next) =>
           change({ length: next || undefined, fill }),
         ),
@@ -201,7 +199,9 @@ export function arrayControl(part: Part, host: ArrayHost): unknown {
         )
       : nothing,
     picker(
-      html`${isVoid && data === undefined ? "holding" : `${byteCount === undefined ? "×" : "of"} ${item.name},`}<span class="unseen">
+      html`${isVoid && data === undefined ? "holding" : `${byteCount === undefined ? "×" : "of"} ${item.name},`}<span
+          class="unseen"
+        >
           contents of ${label}</span
         >`,
       kind,

@@ -1,7 +1,7 @@
 // The whole launch for a setup: what the user gave, with its files read, and the core's suggestion for the rest.
 
 import { targetOf, withContents } from "../../data/arguments.js";
-import { isRecord } from "../../data/file-value.js";
+import { isBase64, isRecord } from "../../data/file-value.js";
 import type { KernelReport, NamedArgument, SuggestedLaunch, SuggestOptions } from "../../index.js";
 import type { Engine } from "../engine.js";
 import { usesBuffer } from "../launch-file.js";
@@ -118,5 +118,8 @@ export async function completeLaunch(
   ];
   guessed = guessed.filter((field) => !fixed.some((name) => `${field}.`.startsWith(`${name}.`)));
   const variables = memory?.variables ? { ...launch.variables, ...memory.variables } : launch.variables;
-  return { ...launch, args, guessed, repeat, ...(memory && { variables, buffers: memory.buffers }) };
+  // Captured bytes are what a program really passed, so a fault that they lead to is for the checker to report.
+  const isCaptured = !guessed.length && Object.values(given).some(isBase64);
+  const needs = isCaptured ? launch.needs?.filter(({ field }) => !field.startsWith("args.")) : launch.needs;
+  return { ...launch, args, guessed, needs, repeat, ...(memory && { variables, buffers: memory.buffers }) };
 }

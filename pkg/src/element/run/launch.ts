@@ -30,6 +30,7 @@ function declaration({ CL_KERNEL_ARG_ADDRESS_QUALIFIER: space, CL_KERNEL_ARG_TYP
 /** In words, an argument of a launch file that stands for another, or for none. */
 function reference(given: unknown): string | undefined {
   if (given === null || (isRecord(given) && given.null === true)) return "A null pointer";
+  if (isRecord(given) && typeof given.use === "string") return `In the launch's buffer \`${given.use}\``;
   return isRecord(given) && "sameAs" in given ? `The same as \`${String(given.sameAs)}\`` : undefined;
 }
 
