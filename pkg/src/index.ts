@@ -20,11 +20,13 @@ export {
 } from "./devices.js";
 export { emit } from "./emit.js";
 export { CLError } from "./errors.js";
+export { readExercise } from "./exercise-file.js";
 export { fileReader, type FileSystem, type ReadFile, type Source } from "./files.js";
 export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js";
 export { builtins, compare, decodeSource, describeQueries, inspect, type InspectOptions } from "./inspect.js";
 export type * from "./launch-arguments.js";
 export type * from "./launch-expectation.js";
+export { mark, type Exercise, type Marking, type MarkOptions, type ProgramExercise } from "./mark.js";
 export * from "./objects/index.js";
 export { predict, type PredictOptions } from "./predict.js";
 export { runProgram, type ProgramOptions } from "./program.js";

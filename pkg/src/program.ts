@@ -1,13 +1,16 @@
 // Runs a whole CUDA program: `runProgram`.
 
 import type { program } from "./bindings/exports.js";
+import type { Mark } from "./bindings/launch.js";
 import type { ProgramResult } from "./bindings/program.js";
 import { resolveDevice, type DeviceChoice } from "./device.js";
 import { exportProfile } from "./devices.js";
+import { invalidValue } from "./errors.js";
 import { includeReader, nodeReadFile, toBytes, type ReadFile, type Source } from "./files.js";
 import { openBackend } from "./gpu/backend.js";
 import { liveDevice } from "./gpu/live.js";
-import type { Expectation } from "./launch-expectation.js";
+import type { ProgramExpectation } from "./launch-expectation.js";
+import { runOnEachInput } from "./program-inputs.js";
 import { TURN_MS, afterEvents } from "./turns.js";
 import type { Core, ProgramExports } from "./wasm/core.js";
 import { loadProgram } from "./wasm/modules.js";
@@ -32,8 +35,8 @@ export interface ProgramOptions {
   includes?: Record<string, Source>;
   /** Asked for headers that are not in `includes`. In Node the default reads from the working directory. */
   readFile?: ReadFile;
-  /** What the program should give. The result then has a `verdict`. */
-  expect?: Pick<Expectation, "stdout" | "clean" | "findings">;
+  /** What the program should give. The result then has a `verdict` and `marks`. */
+  expect?: ProgramExpectation;
   /** An index into `launches`. The result's `captured` is then that launch, for `run`, `check` or `predict`. */
   capture?: number;
   /** The date at the program's start, as `Date.now()` gives it. With the same one, `srand(time(0))` repeats. */
@@ -50,7 +53,26 @@ export interface ProgramOptions {
  * Compiles a CUDA or HIP program and runs its `main`. A source with errors rejects. A program that crashes or passes a
  * limit does not: its result has `stopped`.
  */
-export async function runProgram(source: Source, options: ProgramOptions = {}): Promise<ProgramResult> {
+export async function runProgram(source: Source, options: ProgramOptions = {}): Promise<ProgramResult & { marks?: Mark[] }> {
+  if (!options.expect) return runOnce(source, options);
+  const { device = options.device, ...expect } = options.expect;
+  if (expect.reference !== undefined && isStream(options.stdin))
+    throw invalidValue("`stdin` is read twice for `expect.reference`, so give it whole");
+  // Every run has one date, so that `srand(time(0))` gives the reference the same numbers.
+  const shared = { ...options, device, startTime: options.startTime ?? Date.now() };
+  const unseen = { check: false, capture: undefined, onOutput: undefined };
+  return runOnEachInput(source, expect, ({ source, args, stdin, expect, isOwnInput, isReference }) =>
+    runOnce(source, {
+      ...shared,
+      ...(!isOwnInput && { args, stdin }),
+      ...((isReference || !isOwnInput) && unseen),
+      ...(isReference && { device: device ?? "simulator", fileName: options.fileName?.replace(/(\.\w+)?$/, ".reference$1") }),
+      expect,
+    }),
+  );
+}
+
+async function runOnce(source: Source, options: ProgramOptions): Promise<ProgramResult> {
   const { check, expect, signal, fileName, args, capture, maxSteps, startTime = Date.now() } = options;
   const files = Object.entries(options.files ?? {});
   const contents = files.map(([path, file]) => toBytes(file, `the file ${path}`));
@@ -86,9 +108,12 @@ async function choose(choice: DeviceChoice | undefined): Promise<program.Resolve
   return "profile" in device ? resolveDevice(await exportProfile(choice), "simulator") : device;
 }
 
+const isStream = (stdin: ProgramOptions["stdin"]): stdin is AsyncIterable<Source> =>
+  typeof stdin === "object" && stdin !== null && Symbol.asyncIterator in stdin;
+
 /** Gives the next chunk of standard input at each call, and `undefined` at its end. */
 function chunksOf(stdin: ProgramOptions["stdin"]): () => Promise<Uint8Array | undefined> {
-  if (typeof stdin === "object" && stdin !== null && Symbol.asyncIterator in stdin) {
+  if (isStream(stdin)) {
     let chunks: AsyncIterator<Source> | undefined;
     return async () => {
       const next = await (chunks ??= stdin[Symbol.asyncIterator]()).next();

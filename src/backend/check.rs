@@ -115,6 +115,8 @@ pub struct AccessTrace {
     /// How many bytes each work-item accesses.
     pub bytes: u32,
     pub requests: u64,
+    /// The lanes that took part, over all requests.
+    pub lanes: u64,
     /// Bank cycles in local memory, transactions in global memory, over all requests.
     pub cost: u64,
     /// The cost if the same bytes were laid out in the best way.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::plan::{Output, Plan};
-use super::planner::{Planner, Reference};
+use super::planner::{Planner, StandIn};
 use super::warm_up::WarmUp;
 use super::{Contents, Launch, Outcome, RunOptions, VERSION};
 use crate::backend::Failure;
@@ -41,7 +41,7 @@ impl Attempt {
         launch: &Launch,
         device: Device,
         options: &RunOptions,
-        reference: Option<&Reference>,
+        stand_in: Option<&StandIn>,
     ) -> Result<Self> {
         let profile = runtime.profile(device)?;
         require!(
@@ -63,7 +63,8 @@ impl Attempt {
             stopped: None,
             verdict: None,
             guessed: launch.document.guessed.clone(),
-            costs: Default::default(),
+            marks: None,
+            tally: Default::default(),
         };
         let (plan, owned, dispatches, reads, reported) = Default::default();
         let mut attempt = Self {
@@ -78,7 +79,7 @@ impl Attempt {
             reported,
             warm_up: None,
         };
-        match attempt.enqueue(runtime, launch, device, options, reference) {
+        match attempt.enqueue(runtime, launch, device, options, stand_in) {
             Ok(()) => Ok(attempt),
             Err(error) => {
                 attempt.cancel(runtime);
@@ -143,7 +144,7 @@ impl Attempt {
         launch: &Launch,
         device: Device,
         options: &RunOptions,
-        reference: Option<&Reference>,
+        stand_in: Option<&StandIn>,
     ) -> Result<()> {
         let context =
             runtime.create_context(&[device], ContextOptions { check: options.check, ..Default::default() })?;
@@ -154,7 +155,7 @@ impl Attempt {
         self.owned.push(gate.0);
         self.gate = Some(gate);
         let profile = runtime.profile(device)?.clone();
-        self.plan = Planner::new(runtime, launch, context, &mut self.owned).plan(options.files.clone(), reference)?;
+        self.plan = Planner::new(runtime, launch, context, &mut self.owned).plan(options.files.clone(), stand_in)?;
         self.outcome.diagnostics = std::mem::take(&mut self.plan.diagnostics);
         let first = &self.plan.steps[0];
         let locate =
@@ -235,7 +236,7 @@ impl Attempt {
             }
             if let Some(findings) = &mut self.outcome.findings {
                 output.findings.iter().for_each(|finding| merge(findings, finding, self.ended as u32 - 1));
-                output.trace.iter().for_each(|trace| self.outcome.costs.add(trace));
+                output.trace.iter().for_each(|trace| self.outcome.tally.add(trace));
                 self.outcome.trace.clone_from(&output.trace);
             }
         }

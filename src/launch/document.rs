@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::expect::{EXPECT_FIELDS, Expectation};
+use super::expect::{EXPECT_FIELDS, Expectation, Reference};
 use super::given::{Attachment, Given, Path};
 use super::json::{self, Json};
 use super::linked_unit::LinkedUnit;
@@ -32,7 +32,7 @@ pub struct Launch {
 /// Give the program as `source` or `file`. To run one kernel, give `global` and `args`, and if needed `kernel`,
 /// `local`, `offset` and `repeat`. To run several kernels in order, put those fields in each of `steps` instead, and
 /// the memory that the steps share in `buffers`.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Launch", optional_fields))]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a launch, which is an object")]
 pub struct Document {
@@ -129,7 +129,7 @@ pub struct Document {
 }
 
 /// A field of a suggested launch that the user must choose.
-#[derive(Debug, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, Deserialize, serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LaunchNeed"))]
 pub struct Need {
     /// Such as `args.indices` or `local`.
@@ -138,7 +138,7 @@ pub struct Need {
 }
 
 /// One kernel of a launch, with its NDRange and arguments.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LaunchStep", optional_fields))]
 #[serde(deny_unknown_fields, expecting = "a step, which is an object")]
 pub(super) struct Step {
@@ -153,10 +153,10 @@ pub(super) struct Step {
     pub local: Option<Vec<u64>>,
     /// The number of work-groups in each dimension, in place of `global`. It needs `block`.
     #[serde(default, deserialize_with = "json::optional_sizes")]
-    grid: Option<Vec<u64>>,
+    pub grid: Option<Vec<u64>>,
     /// CUDA's name for `local`.
     #[serde(default, deserialize_with = "json::optional_sizes")]
-    block: Option<Vec<u64>>,
+    pub block: Option<Vec<u64>>,
     /// The global id of the first work-item. The default is 0.
     #[serde(default, deserialize_with = "json::optional_sizes")]
     pub offset: Option<Vec<u64>>,
@@ -181,7 +181,7 @@ impl Step {
     }
 
     /// Turns `grid` and `block` into `global` and `local`. As in CUDA, one may have more dimensions than the other.
-    fn resolve_grid(&mut self) -> Result<()> {
+    pub fn resolve_grid(&mut self) -> Result<()> {
         let refuse = |field: &str, problem: &str| Err(malformed(&format!("{}{field}", self.prefix), problem));
         match (&self.grid, &self.block) {
             (_, Some(_)) if self.local.is_some() => return refuse("block", "give `block` or `local`, not both"),
@@ -272,7 +272,7 @@ fn read_document(bytes: &[u8]) -> Result<Option<Document>> {
     }
 }
 
-fn check_steps(steps: &[Step]) -> Result<()> {
+pub(super) fn check_steps(steps: &[Step]) -> Result<()> {
     let mut dispatches = 0_u64;
     for Step { global, repeat, prefix, .. } in steps {
         if let Some(axis) = global.iter().position(|size| *size == 0) {
@@ -335,19 +335,26 @@ impl Document {
     }
 
     /// The program's source, or that of a `reference` in its place. `files` reads paths that are relative to the launch.
-    pub(super) fn source(&self, files: Option<Files>, reference: Option<&str>) -> Result<Source> {
-        let text = match (reference, &self.file) {
-            (Some(reference), _) => reference.to_owned(),
-            (None, Some(path)) => read_source(path, files.as_ref())?,
-            (None, None) => self.source.clone().unwrap_or_default(),
+    pub(super) fn source(&self, files: Option<Files>, reference: Option<&Reference>) -> Result<Source> {
+        let own_name = self.file.as_ref().or(self.file_name.as_ref());
+        let (text, file_name, language) = match reference {
+            None => (self.source.as_ref(), own_name.cloned(), self.language),
+            Some(Reference { source, file_name: name @ Some(_) }) => (source.as_ref(), name.clone(), None),
+            Some(Reference { source, .. }) => {
+                // It finds the same headers, and its errors must not seem to be in the launch's own file.
+                let renamed = own_name.map(|name| match name.rsplit_once('.') {
+                    Some((stem, extension)) => format!("{stem}.reference.{extension}"),
+                    None => name.clone(),
+                });
+                (source.as_ref(), renamed, self.language)
+            }
         };
-        let file_name = self.file.as_ref().or(self.file_name.as_ref()).map(|name| name.replace('\\', "/"));
-        // A reference finds the same headers, and its errors must not seem to be in the launch's own file.
-        let file_name = file_name.map(|name| match name.rsplit_once('.') {
-            Some((stem, extension)) if reference.is_some() => format!("{stem}.reference.{extension}"),
-            _ => name,
-        });
-        let source = Source { headers: self.includes.clone(), files, ..Source::named(text, file_name, self.language) };
+        let text = match text {
+            Some(text) => text.clone(),
+            None => read_source(file_name.as_deref().unwrap_or_default(), files.as_ref())?,
+        };
+        let file_name = file_name.map(|name| name.replace('\\', "/"));
+        let source = Source { headers: self.includes.clone(), files, ..Source::named(text, file_name, language) };
         Ok(self.settings.applied_to(source))
     }
 

@@ -10,7 +10,7 @@
 //!    and compares their `types` with the kernel's.
 //! 3. `attempt` enqueues the commands on one device and gathers the `outcome`. `warm_up` times them.
 //! 4. `pass` drives the attempt, and starts another if `fallback` prefers the simulator.
-//! 5. `run` makes the passes that `expect` needs, and adds its verdict.
+//! 5. `trial` makes the passes that `expect` needs on one input. `run` makes a trial of each, and adds the verdict.
 //!
 //! `prediction` takes the plan to the time model, in place of steps 3 to 5. `capture` goes the other way, and writes
 //! a launch for a kernel that a program enqueues.
@@ -34,6 +34,7 @@ mod pointers;
 mod prediction;
 mod run;
 mod texture;
+mod trial;
 pub(crate) mod tunable;
 mod types;
 pub(crate) mod values;
@@ -41,7 +42,7 @@ mod warm_up;
 
 pub use capture::Capture;
 pub use document::{Document, Launch, Need};
-pub use expect::{Costs, EXPECT_FIELDS, Expectation, Verdict};
+pub use expect::{Costs, EXPECT_FIELDS, Expectation, Mark, Verdict};
 pub use given::Attachment;
 pub use image::SamplerSpec;
 pub use outcome::{Arguments, Outcome};

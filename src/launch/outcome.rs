@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::expect::Costs;
-use super::{Contents, Verdict};
+use super::expect::Tally;
+use super::{Contents, Mark, Verdict};
 use crate::backend::Trace;
 use crate::cl::Finding;
 use crate::compiler::diagnostic::LocatedDiagnostic;
@@ -58,13 +58,17 @@ pub struct Outcome<C = Contents> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub verdict: Option<Verdict>,
+    /// With a `verdict`: how the launch fared on its own input, and on each of `expect.inputs`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub marks: Option<Vec<Mark>>,
     /// The launch's own `guessed`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub guessed: Option<Vec<String>>,
     /// What the checker counted, for a budget.
     #[serde(skip)]
-    pub costs: Costs,
+    pub tally: Tally,
 }
 
 /// What each argument declares, in the order of the kernel's parameters.
@@ -115,7 +119,8 @@ impl<C> Outcome<C> {
             stopped: self.stopped,
             verdict: self.verdict,
             guessed: self.guessed,
-            costs: self.costs,
+            marks: self.marks,
+            tally: self.tally,
         }
     }
 }

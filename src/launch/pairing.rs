@@ -28,23 +28,21 @@ pub(super) struct Signature {
     pub seeds: Vec<u64>,
 }
 
-/// One for each parameter of `kernel`. If that is a reference, `own` is what it stands in for.
+/// One for each parameter of `kernel`. If that is a stand-in, `own` is what it stands in for.
 pub(super) fn pair<'a>(step: &'a Step, kernel: &Kernel, own: Option<&Signature>) -> Result<Vec<Paired<'a>>> {
     let (parameters, prefix) = (&kernel.arguments, &step.prefix);
     let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
     let own_names = own.map_or(names.clone(), |own| own.names.iter().map(String::as_str).collect());
     check_complete(step, &own_names, parameters)?;
-    // A reference takes the arguments by its own names if it can, and else in order.
+    // A stand-in takes the arguments by its own names if it can, and else in order.
     let position_of = |name: &&str| own_names.iter().position(|own| own == name);
     let by_name = own.filter(|_| step.args.is_object()).and_then(|_| names.iter().map(position_of).collect());
     let positions: Vec<usize> = match by_name {
         Some(positions) => positions,
         None if names.len() == own_names.len() => (0..names.len()).collect(),
         None => {
-            return Err(malformed(
-                "",
-                format!("it takes ({}), and the kernel ({})", list(parameters), own_names.join(", ")),
-            ));
+            let (takes, given) = (list(parameters), own_names.join(", "));
+            return Err(malformed("", format!("the kernel takes ({takes}), and the launch gives ({given})")));
         }
     };
     let paired = positions.into_iter().map(|position| {

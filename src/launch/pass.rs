@@ -3,7 +3,7 @@
 use super::attempt::Attempt;
 use super::fallback::{self, Refusal};
 use super::plan::Plan;
-use super::planner::Reference;
+use super::planner::StandIn;
 use super::{Launch, Outcome, RunOptions};
 use crate::cl::{Code, Device, Result, Runtime};
 
@@ -11,7 +11,7 @@ use crate::cl::{Code, Device, Result, Runtime};
 pub(super) struct Pass {
     /// `options.fallback` becomes `None` once the simulator has been tried.
     options: RunOptions,
-    reference: Option<Reference>,
+    stand_in: Option<StandIn>,
     attempt: Attempt,
     /// Why the launch left the GPU.
     refusal: Option<Refusal>,
@@ -24,11 +24,11 @@ impl Pass {
         launch: &Launch,
         device: Device,
         mut options: RunOptions,
-        reference: Option<Reference>,
+        stand_in: Option<StandIn>,
     ) -> Result<Self> {
         options.fallback = options.fallback.filter(|simulator| *simulator != device);
         let prepare =
-            |runtime: &mut Runtime, device| Attempt::prepare(runtime, launch, device, &options, reference.as_ref());
+            |runtime: &mut Runtime, device| Attempt::prepare(runtime, launch, device, &options, stand_in.as_ref());
         let mut first = prepare(runtime, device);
         let mut refusal = None;
         if let Some(simulator) = options.fallback {
@@ -37,7 +37,7 @@ impl Pass {
         options.fallback = options.fallback.filter(|_| refusal.is_none());
         let mut attempt = first?;
         attempt.begin(runtime);
-        Ok(Self { options, reference, attempt, refusal })
+        Ok(Self { options, stand_in, attempt, refusal })
     }
 
     pub fn plan(&self) -> &Plan {
@@ -54,7 +54,7 @@ impl Pass {
         let failure = self.attempt.failure.clone();
         let Some(error) = failure.filter(|error| error.code == Code::INVALID_PROGRAM_EXECUTABLE) else { return false };
         let Some(simulator) = self.options.fallback.take() else { return false };
-        let Ok(mut attempt) = Attempt::prepare(runtime, launch, simulator, &self.options, self.reference.as_ref())
+        let Ok(mut attempt) = Attempt::prepare(runtime, launch, simulator, &self.options, self.stand_in.as_ref())
         else {
             return false;
         };

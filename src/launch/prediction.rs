@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Launch;
 use super::given::Path;
 use super::plan::{Plan, PlannedStep, blame_size};
-use super::planner::Planner;
+use super::planner::{Planner, StandIn};
 use super::values::Generator;
 use crate::backend::{Dispatch, Failure, MemoryId};
 use crate::cl::*;
@@ -25,12 +25,22 @@ pub struct Planned {
 
 impl Planned {
     pub fn new(launch: &Launch, profile: &Arc<Profile>, files: Option<Files>, compiler: Compiler) -> Result<Self> {
+        Self::of(launch, None, profile, files, compiler)
+    }
+
+    fn of(
+        launch: &Launch,
+        stand_in: Option<&StandIn>,
+        profile: &Arc<Profile>,
+        files: Option<Files>,
+        compiler: Compiler,
+    ) -> Result<Self> {
         let mut runtime = Runtime::with_compiler(|| 0, compiler);
         let device = runtime.add_model(profile.clone())?;
         let context = runtime.create_context(&[device], ContextOptions::default())?;
         let queue = runtime.create_queue(context, None, 0)?;
         let mut plan =
-            Planner::new(&mut runtime, launch, context, &mut Vec::new()).without_fills().plan(files, None)?;
+            Planner::new(&mut runtime, launch, context, &mut Vec::new()).without_fills().plan(files, stand_in)?;
         let bytes = plan.memories.iter().fold(0_u64, |sum, memory| sum.saturating_add(memory.size));
         let (id, room) = (&profile.id, profile.limits.global_memory);
         require!(
@@ -69,8 +79,18 @@ pub fn predict(
     files: Option<Files>,
     compiler: Compiler,
 ) -> Result<Prediction> {
+    predict_as(launch, None, profile, files, compiler)
+}
+
+pub(super) fn predict_as(
+    launch: &Launch,
+    stand_in: Option<&StandIn>,
+    profile: &Arc<Profile>,
+    files: Option<Files>,
+    compiler: Compiler,
+) -> Result<Prediction> {
     let mut predictor = Predictor::new(profile).map_err(|refusal| Error::new(Code::INVALID_DEVICE, refusal.message))?;
-    let planned = Planned::new(launch, profile, files, compiler)?;
+    let planned = Planned::of(launch, stand_in, profile, files, compiler)?;
     for (dispatch, model, repeat) in &planned.dispatches {
         predictor.add(dispatch, model, &planned, *repeat).map_err(|failure: Failure| {
             let places = failure.diagnostics.iter().map(|it| it.locate(&dispatch.compilation.sources)).collect();

@@ -43,6 +43,10 @@ export type AccessTrace = {
   bytes: number;
   requests: number;
   /**
+   * The lanes that took part, over all requests.
+   */
+  lanes: number;
+  /**
    * Bank cycles in local memory, transactions in global memory, over all requests.
    */
   cost: number;

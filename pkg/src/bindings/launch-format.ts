@@ -35,4 +35,4 @@ export const LAUNCH_FIELDS = [
 ];
 
 /** The keys of which an `expect` needs at least one. */
-export const EXPECT_FIELDS = ["args", "printf", "stdout", "findings", "clean", "budget", "reference"];
+export const EXPECT_FIELDS = ["args", "printf", "stdout", "findings", "clean", "budget", "reference", "inputs"];

@@ -189,6 +189,10 @@ export type LaunchResult = {
    */
   verdict?: Verdict;
   /**
+   * With a `verdict`: how the launch fared on its own input, and on each of `expect.inputs`.
+   */
+  marks?: Array<Mark>;
+  /**
    * The launch's own `guessed`.
    */
   guessed?: Array<string>;
@@ -250,6 +254,68 @@ export type LinkedUnit = {
    */
   includes?: Record<string, string>;
 };
+
+/**
+ * How a launch fared on one input.
+ */
+export type Mark = {
+  /**
+   * Such as `Input 2, a size that does not divide (n = 97)`. The launch's own is `Input 1`.
+   */
+  input: string;
+  passed: boolean;
+  /**
+   * Empty if it passed, or was not tried because the program did not finish on an earlier input.
+   */
+  failures: Array<string>;
+  /**
+   * What to look at.
+   */
+  hints: Array<string>;
+  /**
+   * The line of the first fault, or else the one that costs most of a budget that is exceeded.
+   */
+  line?: number;
+  /**
+   * The first wrong element.
+   */
+  element?: MarkedElement;
+  /**
+   * Present if the checker ran.
+   */
+  costs?: MarkedCosts;
+  /**
+   * The predicted time, if there is a budget for it and nothing else has failed.
+   */
+  ms?: number;
+};
+
+/**
+ * What a checked launch cost in all its dispatches.
+ */
+export type MarkedCosts = {
+  /**
+   * Of global memory.
+   */
+  transactions: number;
+  /**
+   * The cycles of local memory beyond those of the best layout.
+   */
+  bankConflicts: number;
+  /**
+   * The atomic operations on global memory, one for each work-item that makes one.
+   */
+  atomics: number;
+  /**
+   * The share of lanes that sit idle while their sub-group runs an instruction, from 0 to 1.
+   */
+  idleLanes: number;
+};
+
+/**
+ * An element of a buffer.
+ */
+export type MarkedElement = { name: string; index: number };
 
 /**
  * What `tune` searches.

@@ -7,8 +7,8 @@ export interface Command {
   summary: string;
   /** What the help calls the command's operand, if it takes one. */
   operand?: string;
-  /** Whether more words may follow the operand, as `Flags.programArguments`. */
-  takesArguments?: boolean;
+  /** What the help calls the words that follow the operand, such as `[ARGS...]`. They are `Flags.programArguments`. */
+  others?: string;
   flags: FlagName[];
   execute(flags: Flags, operand: string): Promise<Outcome>;
 }

@@ -33,6 +33,7 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   /** The paths to write a search's results, and its best launch, to. */
   t4?: string;
   best?: string;
+  csv?: boolean;
   raw?: boolean;
   json?: boolean;
 }
@@ -159,6 +160,7 @@ export const FLAGS = {
   seed: flag("--seed <N>", "chooses the part of a large space to try", (text) => numbers(text, /^(\d+)$/, "1")[0]),
   t4: flag("--t4 <FILE>", "saves the results in the T4 format", asText),
   best: flag("--best <FILE>", "saves the fastest candidate as a plain launch", asText),
+  csv: new Option("--csv", "prints a table for a spreadsheet").conflicts("json"),
   raw: new Option("--raw", "prints C names and plain values").conflicts("json"),
   json: new Option("--json", "prints one JSON document, errors included"),
 };

@@ -7,6 +7,7 @@ import { chosenGpuRemarks, devicesCommand, infoCommand, profileCommand } from ".
 import { emitCommand } from "./commands/emit.js";
 import { inspectCommand } from "./commands/inspect.js";
 import { checkCommand, runCommand } from "./commands/launch.js";
+import { markCommand } from "./commands/mark.js";
 import { predictCommand } from "./commands/predict.js";
 import { launchCommand } from "./commands/suggest.js";
 import { tuneCommand } from "./commands/tune.js";
@@ -20,6 +21,7 @@ const COMMANDS: Record<string, Command> = {
   check: checkCommand,
   predict: predictCommand,
   tune: tuneCommand,
+  mark: markCommand,
   emit: emitCommand,
   devices: devicesCommand,
   info: infoCommand,
@@ -69,7 +71,7 @@ export async function execute(words: string[]): Promise<Outcome> {
   for (const [name, command] of Object.entries(COMMANDS)) {
     const subcommand = parser.command(name).summary(command.summary).description(`It ${command.summary}.`);
     if (command.operand) subcommand.argument(`<${command.operand}>`);
-    if (command.takesArguments) subcommand.argument("[ARGS...]");
+    if (command.others) subcommand.argument(command.others);
     for (const flag of command.flags) subcommand.addOption(FLAGS[flag]);
     subcommand.action(async () => {
       refuseFlagsAsValues(ownWords(words), subcommand.options);

@@ -1,6 +1,6 @@
 // The buffers, the findings and the verdict of a launch's result, for people.
 
-import type { Finding, NamedContents, ResultValue, Verdict } from "clscope";
+import type { Finding, NamedContents, NamedResult, ResultValue } from "clscope";
 import { count, paragraphs, section, table, type Cell } from "./text.js";
 
 /** How many elements of an array people are shown. `--json` has them all. */
@@ -61,7 +61,9 @@ export function findingsText(findings: Finding[], device: string, stopped?: stri
   );
 }
 
-export function verdictText(verdict: Verdict | undefined): string {
+export function verdictText({ verdict, marks = [] }: Pick<NamedResult, "verdict" | "marks">): string {
   if (!verdict) return "";
-  return verdict.passed ? "Passed: the result is as expected" : section("Failed", verdict.failures.join("\n"));
+  if (verdict.passed) return `Passed: the result is as expected${marks.length > 1 ? ` on ${marks.length} inputs` : ""}`;
+  const hints = marks.find(({ passed }) => !passed)?.hints ?? [];
+  return paragraphs(section("Failed", verdict.failures.join("\n")), section("What to look at", hints.join("\n")));
 }

@@ -20,7 +20,7 @@ type Fields = Record<string, unknown>;
 type Step = { kernel?: string; args?: Fields | unknown[] };
 /** A launch that the core has not checked yet. */
 type Draft = Omit<Launch, "args" | "steps" | "buffers" | "expect"> &
-  Step & { steps?: Step[]; buffers?: Fields; expect?: { args?: Fields } };
+  Step & { steps?: Step[]; buffers?: Fields; expect?: { args?: Fields; inputs?: Step[] } };
 
 async function draftOf(launch: Launch | NamedLaunch | Source): Promise<Draft> {
   if (isRecord(launch)) return { ...launch };
@@ -160,6 +160,12 @@ export async function readLaunchFiles(
       return { data: contents.data, shape: "shape" in contents ? contents.shape : undefined, tolerance };
     });
     read.expect = { ...draft.expect, args };
+  }
+  if (Array.isArray(draft.expect?.inputs) && !draft.steps) {
+    const inputs = await mapValues(draft.expect.inputs, async (input) =>
+      isRecord(input) ? { ...input, args: (await readStep({ ...input, kernel: plain.kernel } as Step)).args } : input,
+    );
+    read.expect = { ...read.expect, inputs };
   }
 
   const results = [...names, ...Object.keys(draft.buffers ?? {})];

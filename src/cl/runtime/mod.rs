@@ -87,6 +87,10 @@ impl Runtime {
         }
     }
 
+    pub fn compiler(&self) -> Compiler {
+        self.compiler
+    }
+
     pub fn platform(&self) -> Platform {
         self.objects.platform
     }

@@ -24,7 +24,7 @@ pub(crate) fn first_difference(own: &Outcome, right: &Outcome, tolerance: Option
         let retyped = is_retyped.then(|| Contents { ty: own.ty.clone(), bytes: right.bytes.clone() });
         let tolerance = tolerance.map_or_else(|| Tolerance::Reordered(typical_magnitude(right)), Tolerance::Stated);
         let mut comparison = Comparison::new(own, &name, tolerance);
-        comparison.with_reference(retyped.as_ref().unwrap_or(right))?;
+        comparison.with_reference(retyped.as_ref().unwrap_or(right), None)?;
         if let Some(failure) = comparison.failures().into_iter().next() {
             return Ok(Some(failure));
         }

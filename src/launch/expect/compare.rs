@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::Mark;
+use super::mark::Element;
 use crate::cl::{Number, Result, Scalar};
 use crate::compiler::kernel::DataType;
 use crate::launch::Contents;
@@ -29,6 +31,24 @@ pub(super) struct Comparison<'a> {
     tolerance: Tolerance,
     failures: Vec<String>,
     count: usize,
+    /// The buffer before the launch, if that is known.
+    initial: Option<&'a [u8]>,
+    /// The offsets of the first and the last wrong number.
+    wrong: Option<[usize; 2]>,
+    unwritten: usize,
+    stray: usize,
+}
+
+/// The wrong numbers of a buffer.
+pub(super) struct Misses {
+    pub count: usize,
+    /// How many are as they were before the launch.
+    pub unwritten: usize,
+    /// How many should have been.
+    pub stray: usize,
+    /// Such as `bodies[3].mass`.
+    pub first: String,
+    pub last: String,
 }
 
 /// A value within the buffer.
@@ -60,7 +80,30 @@ impl<'a> Place<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(contents: &'a Contents, name: &'a str, tolerance: Tolerance) -> Self {
-        Self { contents, name, tolerance, failures: Vec::new(), count: 0 }
+        Self {
+            contents,
+            name,
+            tolerance,
+            failures: Vec::new(),
+            count: 0,
+            initial: None,
+            wrong: None,
+            unwritten: 0,
+            stray: 0,
+        }
+    }
+
+    pub fn misses(&self) -> Option<Misses> {
+        let [first, last] = self.wrong?.map(|offset| label(self.name, self.whole(), offset, &|_| false));
+        Some(Misses { count: self.count, unwritten: self.unwritten, stray: self.stray, first, last })
+    }
+
+    pub fn add_to(self, mark: &mut Mark) {
+        let stride = Items::of(&self.contents.ty).map(|items| items.stride);
+        if let Some(index) = self.wrong.zip(stride).and_then(|([first, _], stride)| first.checked_div(stride)) {
+            mark.element.get_or_insert_with(|| Element { name: self.name.to_owned(), index });
+        }
+        mark.failures.extend(self.failures());
     }
 
     pub fn failures(mut self) -> Vec<String> {
@@ -108,7 +151,9 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    pub fn with_reference(&mut self, right: &Contents) -> Result<()> {
+    /// `initial` is what the buffer held before the launch.
+    pub fn with_reference(&mut self, right: &Contents, initial: Option<&'a [u8]>) -> Result<()> {
+        self.initial = initial.filter(|initial| initial.len() == right.bytes.len());
         if right.bytes.len() == self.contents.bytes.len() && have_same_layout(&self.contents.ty, &right.ty) {
             return self.bytes(&self.whole(), &right.bytes);
         }
@@ -213,6 +258,12 @@ impl<'a> Comparison<'a> {
     fn number(&mut self, slot: Slot, offset: usize, expected: Number) {
         let actual = slot.read(&self.contents.bytes[offset..]);
         if !matches(slot.scalar, actual, expected, self.tolerance) {
+            self.wrong.get_or_insert([offset; 2])[1] = offset;
+            if let Some(before) = self.initial.map(|initial| slot.read(&initial[offset..])) {
+                let is_as_before = |number| usize::from(matches(slot.scalar, number, before, Tolerance::Stated(0.0)));
+                self.unwritten += is_as_before(actual);
+                self.stray += is_as_before(expected);
+            }
             let (whole, name) = (self.whole(), self.name);
             self.fail(|| {
                 let [actual, expected] = [actual, expected].map(|number| spell(number, Some(slot)));

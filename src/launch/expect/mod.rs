@@ -1,25 +1,38 @@
 //! What a launch should give, and the verdict on what it gave.
 //!
-//! This file reads `expect`. `verdict` applies it to an outcome, and `compare` to one buffer. Every key is either
-//! checked or refused, and an expectation that could not fail is refused too.
+//! This file reads `expect`, with its further `input`s, its `budget` and its `reference`. `verdict` applies it to an
+//! outcome, `compare` to one buffer and `time` to a prediction, and they write a `mark`. Every key is either checked or
+//! refused, and an expectation that could not fail is refused too.
 
 mod alike;
+mod budget;
 mod compare;
+mod input;
+mod mark;
+mod reference;
+mod time;
 mod verdict;
 
+use std::sync::Arc;
+
+use self::budget::Budget;
+use self::input::Input;
 use super::given::{Given, Path};
-use crate::backend::{FindingKind, Trace, TracedSpace};
+use crate::backend::FindingKind;
 use crate::cl::Result;
+use crate::device::Profile;
 pub(crate) use alike::first_difference;
+pub use budget::{Costs, Tally};
+pub use mark::{Mark, Verdict};
+pub(super) use reference::{Outcomes, Reference};
 pub(super) use verdict::Target;
-pub use verdict::Verdict;
 
 /// The keys that make `expect` an expectation. Without any, it is a note for people.
-pub const EXPECT_FIELDS: [&str; 7] = ["args", "printf", "stdout", "findings", "clean", "budget", "reference"];
+pub const EXPECT_FIELDS: [&str; 8] = ["args", "printf", "stdout", "findings", "clean", "budget", "reference", "inputs"];
 /// The keys that may go with those.
-const OTHER_FIELDS: [&str; 2] = ["tolerance", "about"];
+const OTHER_FIELDS: [&str; 3] = ["tolerance", "device", "about"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expectation {
     /// An object keyed by argument. Each entry has passed [`check_buffer`].
     args: Given,
@@ -29,37 +42,21 @@ pub struct Expectation {
     stdout: Option<String>,
     findings: Option<Vec<ExpectedFinding>>,
     clean: Option<bool>,
-    budget: Option<Costs<Option<u64>>>,
-    pub(super) reference: Option<String>,
+    budget: Option<Budget>,
+    /// The fewest kernels that a whole program must launch.
+    launches: Option<usize>,
+    pub(super) reference: Option<Reference>,
+    /// The model that marks, wherever the launch runs.
+    pub(super) device: Option<Arc<Profile>>,
+    pub(super) inputs: Vec<Input>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct ExpectedFinding {
     /// Without it, any error will do.
     kind: Option<FindingKind>,
     /// Without them, any line will do.
     lines: Option<Vec<u64>>,
-}
-
-/// What a checked launch cost in all its dispatches, or what it may cost.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Costs<T = u64> {
-    /// Of global memory.
-    pub transactions: T,
-    /// The cycles of local memory beyond those of the best layout.
-    pub bank_conflicts: T,
-}
-
-impl Costs {
-    /// Adds one dispatch.
-    pub(super) fn add(&mut self, trace: &Trace) {
-        for access in &trace.accesses {
-            match access.space {
-                TracedSpace::Global => self.transactions += access.cost,
-                TracedSpace::Local => self.bank_conflicts += access.cost.saturating_sub(access.ideal_cost),
-            }
-        }
-    }
 }
 
 impl Expectation {
@@ -71,14 +68,27 @@ impl Expectation {
     /// Reads the `expect` of a whole program, which has no buffers to compare.
     pub fn of_program(json: &[u8]) -> Result<Self> {
         let given: Given = super::Json::decode(json)?.read()?;
-        given.check_keys(&["stdout", "clean", "findings", "about"], Path::Root("expect"))?;
-        Self::read(given)
+        let path = Path::Root("expect");
+        given.check_keys(&["stdout", "clean", "findings", "launches", "about"], path)?;
+        Self::read_keys(given, None, path)?.unless_empty()
     }
 
     pub(super) fn read(given: Given) -> Result<Self> {
         let path = Path::Root("expect");
         given.check_keys(&[&EXPECT_FIELDS[..], &OTHER_FIELDS].concat(), path)?;
-        let budget = given.get("budget").map(|budget| read_budget(budget, path.key("budget"))).transpose()?;
+        let (device, inputs) = (read_model(&given, path)?, given.get("inputs").cloned());
+        let mut expectation = Self::read_keys(given, device, path)?;
+        if let Some(inputs) = inputs {
+            // Several inputs make it an exercise, and the right values may come by luck, as from a race.
+            expectation.clean = expectation.clean.or(expectation.findings.is_none().then_some(true));
+            expectation.inputs = Input::read_all(&inputs, &expectation, path.key("inputs"))?;
+        }
+        expectation.unless_empty()
+    }
+
+    /// Reads all but `inputs` and `device`. The caller has refused the keys that it does not allow.
+    fn read_keys(given: Given, device: Option<Arc<Profile>>, path: Path) -> Result<Self> {
+        let budget = given.get("budget").map(|budget| Budget::read(budget, device.as_ref(), path.key("budget")));
         let mut expectation = Self {
             args: Given::Null,
             tolerance: read_tolerance(&given, path)?,
@@ -86,8 +96,11 @@ impl Expectation {
             stdout: given.read("stdout", path)?,
             findings: given.get("findings").map(|list| read_findings(list, path.key("findings"))).transpose()?,
             clean: given.read("clean", path)?,
-            budget,
-            reference: given.read("reference", path)?,
+            budget: budget.transpose()?,
+            launches: given.read("launches", path)?,
+            reference: given.get("reference").map(|it| Reference::read(it, path.key("reference"))).transpose()?,
+            device,
+            inputs: Vec::new(),
         };
         if let Given::Object(entries) = given {
             expectation.args = entries.into_iter().find(|(key, _)| key == "args").unwrap_or_default().1;
@@ -97,16 +110,19 @@ impl Expectation {
             return Err(expectation.args.unexpected("an object keyed by argument", path));
         }
         expectation.args.entries().iter().try_for_each(|(key, buffer)| check_buffer(buffer, path.key(key)))?;
-        let Self { args, printf, stdout, reference, .. } = &expectation;
-        if args.entries().is_empty()
-            && [printf, stdout, reference].iter().all(|it| it.is_none())
-            && !expectation.needs_check()
-        {
-            return Err(
-                Path::Root("expect").error(format!("it checks nothing; give any of {}", EXPECT_FIELDS.join(", ")))
-            );
-        }
         Ok(expectation)
+    }
+
+    fn unless_empty(self) -> Result<Self> {
+        if self.states_output() || self.reference.is_some() || self.launches.is_some() || self.needs_check() {
+            return Ok(self);
+        }
+        Err(Path::Root("expect").error(format!("it checks nothing; give any of {}", EXPECT_FIELDS.join(", "))))
+    }
+
+    /// Whether it spells out any value or printed line.
+    fn states_output(&self) -> bool {
+        !self.args.entries().is_empty() || self.printf.is_some() || self.stdout.is_some()
     }
 
     /// Whether only the checker can tell if it is met.
@@ -151,13 +167,8 @@ fn read_findings(given: &Given, path: Path) -> Result<Vec<ExpectedFinding>> {
     items.iter().enumerate().map(read).collect()
 }
 
-fn read_budget(given: &Given, path: Path) -> Result<Costs<Option<u64>>> {
-    given.check_keys(&["transactions", "bankConflicts"], path)?;
-    let budget =
-        Costs { transactions: given.read("transactions", path)?, bank_conflicts: given.read("bankConflicts", path)? };
-    budget
-        .transactions
-        .or(budget.bank_conflicts)
-        .map(|_| budget)
-        .ok_or_else(|| path.error("give `transactions` or `bankConflicts`"))
+/// The model that `given` names as its `device`.
+fn read_model(given: &Given, path: Path) -> Result<Option<Arc<Profile>>> {
+    let id: Option<String> = given.read("device", path)?;
+    id.map(|id| Profile::model(&id).map_err(|error| path.key("device").error(error))).transpose()
 }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
 use super::compare::{Comparison, Tolerance};
-use super::{Expectation, ExpectedFinding, read_tolerance};
+use super::{Expectation, ExpectedFinding, Mark, Outcomes, Verdict, read_tolerance};
 use crate::cl::{Finding, Result};
 use crate::compiler::diagnostic::Severity;
 use crate::launch::given::Path;
@@ -15,15 +13,6 @@ use crate::launch::{Contents, Outcome};
 
 /// How many of the checker's errors a verdict repeats.
 const MAX_FAULTS: usize = 10;
-
-/// Whether a launch gave what was expected of it.
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Verdict {
-    pub passed: bool,
-    /// A sentence for each way in which the result is not as expected.
-    pub failures: Vec<String>,
-}
 
 /// A buffer or image of the result.
 pub(crate) struct Target {
@@ -40,16 +29,15 @@ enum Place {
 impl Target {
     /// Finds what a key of `expect.args` means: a parameter's name or index, or an entry of `buffers`.
     fn find(key: &str, plan: &Plan, path: Path) -> Result<Self> {
-        let parameters = &plan.steps[0].declaration().arguments[..plan.bound.len()];
-        let index = key.parse().ok().or_else(|| parameters.iter().position(|parameter| parameter.name == key));
-        let Some(index) = index.filter(|index| *index < parameters.len()) else {
+        let (parameters, names) =
+            (&plan.steps[0].declaration().arguments, &plan.signatures[0].names[..plan.bound.len()]);
+        let index = key.parse().ok().or_else(|| names.iter().position(|name| name == key));
+        let Some(index) = index.filter(|index| *index < names.len()) else {
             let buffers = plan.buffers.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             return match plan.buffers.contains_key(key) {
                 true => Ok(Self { name: key.to_owned(), place: Place::Buffer(key.to_owned()) }),
-                false if buffers.is_empty() && !parameters.is_empty() => {
-                    Err(path.error(no_such_argument(key, parameters)))
-                }
-                false if parameters.is_empty() => {
+                false if buffers.is_empty() && !names.is_empty() => Err(path.error(no_such_argument(key, parameters))),
+                false if names.is_empty() => {
                     Err(path.error(format!("the result has only the launch's `buffers`: ({buffers})")))
                 }
                 false => Err(path.error(format!("{}, and `buffers` has {buffers}", no_such_argument(key, parameters)))),
@@ -60,7 +48,7 @@ impl Target {
         let argument = plan.args.iter().position(|output| output.as_ref().is_some_and(is_bound)).map(Place::Argument);
         let buffer =
             || plan.buffers.iter().find(|(_, output)| is_bound(output)).map(|(name, _)| Place::Buffer(name.clone()));
-        let name = parameters[index].name.clone();
+        let name = names[index].clone();
         let place =
             argument.or_else(buffer).ok_or_else(|| path.error(format!("`{name}` is not a buffer or an image")))?;
         Ok(Self { name, place })
@@ -81,76 +69,54 @@ impl Expectation {
         self.args.keys().map(|key| Target::find(key, plan, Path::Root("expect.args").key(key))).collect()
     }
 
-    /// `names` are those of the arguments. `reference` is what [`Self::reference`] gave.
-    pub(in crate::launch) fn judge(
-        &self,
-        outcome: &Outcome,
-        targets: &[Target],
-        names: &[String],
-        reference: Option<&Outcome>,
-    ) -> Result<Verdict> {
-        let mut failures = self.judge_findings(outcome.findings.as_deref().unwrap_or_default());
+    /// Applies all but the limit on time.
+    pub(in crate::launch) fn judge(&self, outcomes: Outcomes, targets: &[Target]) -> Result<Mark> {
+        let Outcomes { own: outcome, reference, .. } = outcomes;
+        let mut mark = Mark { costs: outcome.findings.is_some().then(|| outcome.tally.costs()), ..Mark::default() };
+        self.judge_findings(outcome.findings.as_deref().unwrap_or_default(), &mut mark);
+        let has_faults = !mark.failures.is_empty();
         let args = Path::Root("expect.args");
         for ((key, expected), target) in self.args.entries().iter().zip(targets) {
             let path = args.key(key);
             let tolerance = Tolerance::Stated(read_tolerance(expected, path)?.or(self.tolerance).unwrap_or(0.0));
             let mut comparison = Comparison::new(target.contents(outcome), &target.name, tolerance);
             comparison.with_expected(expected, path)?;
-            failures.extend(comparison.failures());
+            comparison.add_to(&mut mark);
         }
-        if let Some(reference) = reference {
-            if reference.args.iter().all(Option::is_none) && reference.buffers.is_empty() && reference.printf.is_empty()
-            {
-                return Err(
-                    Path::Root("expect.reference").error("it has no buffer and prints nothing, so it checks nothing")
-                );
-            }
-            let args = names.iter().zip(outcome.args.iter().zip(reference.args.iter()));
-            let args = args.filter_map(|(name, (own, right))| Some((name, own.as_ref()?, right.as_ref()?)));
-            let buffers =
-                outcome.buffers.iter().filter_map(|(name, own)| Some((name, own, reference.buffers.get(name)?)));
-            for (name, own, right) in args.chain(buffers) {
-                let mut comparison =
-                    Comparison::new(own, name, self.tolerance.map_or(Tolerance::Rounding, Tolerance::Stated));
-                comparison.with_reference(right)?;
-                failures.extend(comparison.failures());
-            }
-        }
+        self.judge_against_reference(outcomes, &mut mark)?;
         // A reference that prints nothing leaves a student free to.
         let printed_by_reference = reference.map(|reference| &reference.printf).filter(|text| !text.is_empty());
-        failures.extend(
-            self.printf.as_ref().or(printed_by_reference).and_then(|text| unordered_difference(&outcome.printf, text)),
-        );
-        failures.extend(self.stdout.as_ref().and_then(|text| ordered_difference(&outcome.printf, text)));
-        if let Some(budget) = self.budget {
-            let limits = [
-                (outcome.costs.transactions, budget.transactions, "transactions of global memory"),
-                (outcome.costs.bank_conflicts, budget.bank_conflicts, "bank conflicts"),
-            ];
-            for (cost, limit, what) in limits {
-                let exceeded = limit.filter(|limit| cost > *limit);
-                failures
-                    .extend(exceeded.map(|limit| format!("The launch has {cost} {what}, and the budget is {limit}.")));
-            }
+        let printed = self.printf.as_ref().or(printed_by_reference);
+        mark.failures.extend(printed.and_then(|text| unordered_difference(&outcome.printf, text)));
+        mark.failures.extend(self.stdout.as_ref().and_then(|text| ordered_difference(&outcome.printf, text)));
+        self.budget.iter().for_each(|budget| budget.judge(&outcome.tally, &mut mark));
+        // A fault says what to change, and the rest may only follow from it.
+        if has_faults {
+            mark.hints.clear();
         }
-        Ok(Verdict { passed: failures.is_empty(), failures })
+        Ok(mark)
     }
 
     /// `stopped` says why the program did not end by itself, which fails it unless a finding is expected.
-    pub fn judge_program(&self, stdout: &str, findings: &[Finding], stopped: Option<&str>) -> Verdict {
+    pub fn judge_program(&self, stdout: &str, findings: &[Finding], launches: usize, stopped: Option<&str>) -> Verdict {
         let stopped = stopped.filter(|_| self.findings.as_ref().is_none_or(Vec::is_empty));
-        let mut failures = Vec::from_iter(stopped.map(|reason| format!("The program does not finish: {reason}.")));
-        failures.extend(self.judge_findings(findings));
-        failures.extend(self.stdout.as_ref().and_then(|text| ordered_difference(stdout, text)));
-        Verdict { passed: failures.is_empty(), failures }
+        let mut mark = Mark::default();
+        mark.failures.extend(stopped.map(|reason| format!("The program does not finish: {reason}.")));
+        self.judge_findings(findings, &mut mark);
+        mark.failures.extend(self.stdout.as_ref().and_then(|text| ordered_difference(stdout, text)));
+        if let Some(least) = self.launches.filter(|least| launches < *least) {
+            let noun = if launches == 1 { "kernel" } else { "kernels" };
+            mark.failures.push(format!("The program launches {launches} {noun}, and should launch at least {least}."));
+        }
+        Verdict::of(&[mark])
     }
 
     /// One fault brings others with it, so an expectation that lists any error allows them all, unless it is `clean`.
-    fn judge_findings(&self, findings: &[Finding]) -> Vec<String> {
+    fn judge_findings(&self, findings: &[Finding], mark: &mut Mark) {
         let expected = self.findings.as_deref();
         let absent =
             expected.unwrap_or_default().iter().filter(|it| !findings.iter().any(|finding| it.matches(finding)));
-        let mut failures: Vec<_> = absent.map(ExpectedFinding::absence).collect();
+        mark.failures.extend(absent.map(ExpectedFinding::absence));
         let is_error = |it: &ExpectedFinding| it.kind.is_none_or(|kind| kind.severity() == Severity::Error);
         let allows_errors = match (self.clean, expected) {
             (Some(true), _) => false,
@@ -159,11 +125,12 @@ impl Expectation {
         };
         if !allows_errors {
             let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).take(MAX_FAULTS);
-            failures.extend(errors.map(|Finding { site, .. }| {
-                format!("The checker finds a fault on line {}: {}.", site.line, site.message.trim_end_matches('.'))
-            }));
+            for Finding { site, .. } in errors {
+                let (line, message) = (site.line, site.message.trim_end_matches('.'));
+                mark.failures.push(format!("The checker finds a fault on line {line}: {message}."));
+                mark.line.get_or_insert(line);
+            }
         }
-        failures
     }
 }
 

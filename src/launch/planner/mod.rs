@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::argument::{Argument, NewMemory};
 use super::document::Step;
+use super::expect::Reference;
 use super::given::{Given, Path};
 use super::image::{Filter, ImageSpec};
 use super::pairing::{Paired, Signature, no_such_argument, pair};
@@ -20,12 +21,15 @@ use crate::cl::*;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::kernel::{Argument as Parameter, ArgumentKind};
 
-/// A program to run in place of the launch's own, on the same inputs.
+/// A program that gets the inputs which another kernel got, whatever its own names are.
 #[derive(Clone)]
-pub(super) struct Reference {
-    pub source: String,
-    /// One for each step.
+pub(super) struct StandIn {
+    /// Without it, the program is the launch's own.
+    pub reference: Option<Reference>,
+    /// That other kernel's, for each step. With none, the launch's names must be the program's.
     pub signatures: Vec<Signature>,
+    /// If not, the result holds the inputs.
+    pub runs: bool,
 }
 
 /// A step whose kernel has been made.
@@ -33,7 +37,7 @@ struct Prepared<'a> {
     planned: PlannedStep,
     /// One for each parameter.
     paired: Vec<Paired<'a>>,
-    /// In the run of a reference, what the launch's own kernel was given.
+    /// For a [`StandIn`], what the other kernel was given.
     own: Option<&'a Signature>,
 }
 
@@ -108,22 +112,26 @@ impl<'a> Planner<'a> {
         if self.makes_fills { None } else { Generator::of(&new.ty, &new.contents, seed, new.is_typed) }
     }
 
-    pub fn plan(mut self, files: Option<Files>, reference: Option<&Reference>) -> Result<Plan> {
+    pub fn plan(mut self, files: Option<Files>, stand_in: Option<&StandIn>) -> Result<Plan> {
         let Launch { document, steps, .. } = self.launch;
-        let source = document.source(files, reference.map(|reference| reference.source.as_str()))?;
+        let reference = stand_in.and_then(|stand_in| stand_in.reference.as_ref());
+        let source = document.source(files, reference)?;
         let options = document.build_options(&source, reference.is_none())?;
         let program = self.build(source, &options)?;
         self.plan.diagnostics = self.runtime.build_diagnostics(program, None)?.to_vec();
         let mut prepared = Vec::new();
         for (index, step) in steps.iter().enumerate() {
-            let own = reference.map(|reference| &reference.signatures[index]);
+            let own = stand_in.and_then(|stand_in| stand_in.signatures.get(index));
             let kernel = self.create_kernel(program, step, own)?;
             let (compilation, index) = self.runtime.compilation(kernel)?;
-            let planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
+            let mut planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
+            if stand_in.is_some_and(|stand_in| !stand_in.runs) {
+                planned.step.repeat = Some(0);
+            }
             prepared.push(Prepared { paired: pair(step, planned.declaration(), own)?, planned, own });
         }
         self.pointers = prepared[0].planned.declaration().cuda.is_some().then(Pointers::default);
-        self.make_arguments(&prepared)?;
+        self.make_arguments(&prepared, reference.is_some())?;
         self.make_cuda_memory(program, &prepared)?;
         self.plan.steps = prepared.into_iter().map(|prepared| prepared.planned).collect();
         Ok(self.plan)
@@ -167,12 +175,12 @@ impl<'a> Planner<'a> {
         Ok(self.track(kernel))
     }
 
-    fn make_arguments(&mut self, steps: &[Prepared]) -> Result<()> {
+    fn make_arguments(&mut self, steps: &[Prepared], is_reference: bool) -> Result<()> {
         let (mut buffers, uses) = (Vec::new(), first_uses(steps));
         for (seed, (name, given)) in (0..).zip(self.launch.document.buffers.entries()) {
             let (field, first_use) = (format!("buffers.{name}"), uses.get(name.as_str()));
             // A reference says nothing of a buffer that it does not use.
-            if first_use.is_none() && steps[0].own.is_some() {
+            if first_use.is_none() && is_reference {
                 continue;
             }
             match self.read(given, first_use.copied().flatten(), &field)? {
@@ -258,9 +266,12 @@ impl<'a> Planner<'a> {
             self.set_argument(step, index, argument, bound[index])?;
         }
         let names = parameters.iter().map(|parameter| parameter.name.clone()).collect();
-        self.plan.signatures.push(Signature { kernel: step.planned.declaration().name.clone(), names, seeds });
+        let signature = Signature { kernel: step.planned.declaration().name.clone(), names, seeds };
+        self.plan.signatures.push(step.own.cloned().unwrap_or(signature));
         if self.launch.document.steps.is_none() {
-            (self.plan.args, self.plan.bound) = (outputs, bound);
+            self.plan.bound = vec![None; outputs.len()];
+            step.paired.iter().zip(bound).for_each(|(paired, memory)| self.plan.bound[paired.position] = memory);
+            self.plan.args = outputs;
         }
         Ok(())
     }

@@ -266,7 +266,9 @@ impl Tunable {
     /// Spares later candidates the run of `expect.reference`.
     pub(crate) fn drop_reference(&mut self) {
         let Some(Value::Object(expect)) = self.fields.get_mut("expect") else { return };
-        expect.remove("reference");
+        if expect.remove("reference").is_some() {
+            expect.remove("inputs");
+        }
         if !EXPECT_FIELDS.iter().any(|key| expect.get(*key).is_some_and(|value| value != false)) {
             self.fields["expect"] = Value::Null;
         }

@@ -61,12 +61,12 @@ async function perform<Result extends LaunchResult | NamedResult>(
   };
 }
 
-function resultText({ device, args, buffers = {}, printf, kernelMs, verdict }: LaunchResult | NamedResult): string {
+function resultText({ device, args, buffers = {}, printf, kernelMs, verdict, marks }: LaunchResult | NamedResult): string {
   return paragraphs(
     `Ran on ${device.id} (${device.name}) in ${Number(kernelMs.toPrecision(3))} ms`,
     section("Buffers", bufferTable([...Object.entries(args), ...Object.entries(buffers)])),
     section("Printed", printf.trimEnd()),
-    verdictText(verdict),
+    verdictText({ verdict, marks }),
   );
 }
 
@@ -74,7 +74,7 @@ export const runCommand: Command = {
   summary: "runs a launch or a source, and prints its buffers; or runs a CUDA program",
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
-  takesArguments: true,
+  others: "[ARGS...]",
   execute: onInput(async ({ file, path, flags }) => {
     if (await isProgram(file, path, flags)) return runWhole(file, path, flags, false);
     const { data, guessed, remarks } = await perform(
@@ -93,7 +93,7 @@ export const checkCommand: Command = {
     "runs a launch, a source or a CUDA program on the simulator, looking for races, bad accesses and slow patterns",
   operand: "FILE",
   flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
-  takesArguments: true,
+  others: "[ARGS...]",
   execute: onInput(async ({ file, path, flags }) => {
     if (await isProgram(file, path, flags)) return runWhole(file, path, flags, true);
     const { data, guessed, remarks } = await perform(
@@ -107,7 +107,7 @@ export const checkCommand: Command = {
     return {
       // The trace is for views that step through a launch, and would bury the findings.
       data: { ...data, trace: undefined },
-      text: () => paragraphs(guessed, findingsText(findings, device.id, stopped), verdictText(verdict)),
+      text: () => paragraphs(guessed, findingsText(findings, device.id, stopped), verdictText(data)),
       remarks,
       status: hasErrors || stopped || verdict?.passed === false ? STATUS.faultyKernel : STATUS.success,
     };

@@ -27,6 +27,7 @@ struct Total {
     object: u32,
     bytes: u32,
     requests: u64,
+    lanes: u64,
     cost: u64,
     ideal_cost: u64,
     worst: Request,
@@ -69,6 +70,7 @@ impl Traffic {
                     object,
                     bytes,
                     requests: 0,
+                    lanes: 0,
                     cost: 0,
                     ideal_cost: 0,
                     worst: Request::default(),
@@ -78,6 +80,7 @@ impl Traffic {
             });
             let total = &mut self.totals[position];
             total.requests += 1;
+            total.lanes += targets.len() as u64;
             total.cost += u64::from(request.cost);
             total.ideal_cost += u64::from(request.ideal_cost);
             if total.requests == 1 || request.cost - request.ideal_cost > total.worst.cost - total.worst.ideal_cost {
@@ -164,14 +167,14 @@ impl Traffic {
         let mut totals = std::mem::take(&mut self.totals);
         sort_by_key(&mut totals, |total| machine.span_of(total.site).start);
         let trace = |total: Total| {
-            let Total { site, space, kind, bytes, requests, cost, ideal_cost, .. } = total;
+            let Total { site, space, kind, bytes, requests, lanes, cost, ideal_cost, .. } = total;
             let name = machine.memory.objects[total.object as usize].name.clone();
             if let Some((finding, description)) = self.slow_pattern(&total, &quoted(&name)) {
                 let describe = || (machine.site_of_work_item(site, total.worst_work_item, &description), Vec::new());
                 findings.add(finding, [machine.span_of(site); 2], requests, describe);
             }
             let place = Place::of(machine.span_of(site), machine.sources)?;
-            Some(AccessTrace { place, space, kind, name, bytes, requests, cost, ideal_cost, worst: total.worst })
+            Some(AccessTrace { place, space, kind, name, bytes, requests, lanes, cost, ideal_cost, worst: total.worst })
         };
         totals.into_iter().filter_map(trace).collect()
     }
