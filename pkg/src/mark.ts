@@ -63,10 +63,13 @@ export async function mark(exercise: Exercise, answer: Source, options: MarkOpti
   const source = await decodeSource(answer);
   const result = isProgram(exercise)
     ? await runProgram(source, { ...exercise, ...settings, fileName, expect: asExercise(exercise.expect) })
-    : await run({ ...(exercise as Launch), source, fileName, file: undefined }, {
-        ...settings,
-        expect: asExercise(withNamedReference(exercise as Launch)!),
-      });
+    : await run(
+        { ...(exercise as Launch), source, fileName, file: undefined },
+        {
+          ...settings,
+          expect: asExercise(withNamedReference(exercise as Launch)!),
+        },
+      );
   const { verdict, marks, diagnostics } = result;
   return { verdict: verdict!, marks: marks!, diagnostics };
 }

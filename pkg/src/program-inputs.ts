@@ -25,7 +25,9 @@ function checkInputs(inputs: unknown, hasReference: boolean): void {
     if (!input || Object.keys(input).some((key) => !INPUT_KEYS.includes(key)))
       throw invalidValue(`${field} must be an object with any of ${INPUT_KEYS.join(", ")}`);
     if (!hasReference && input.expect?.stdout === undefined)
-      throw invalidValue(`${field}: nothing says what it should give; give it an \`expect\`, or the program a \`reference\``);
+      throw invalidValue(
+        `${field}: nothing says what it should give; give it an \`expect\`, or the program a \`reference\``,
+      );
   }
 }
 
@@ -49,7 +51,9 @@ export async function runOnEachInput(
     if (solution === undefined) return {};
     const { stdout, stopped, launches } = await runOnce({ ...input, source: solution, isReference: true }).catch(
       (error: unknown) => {
-        throw error instanceof CLError ? new CLError(error.code, `\`expect.reference\`: ${error.message}`, error.diagnostics) : error;
+        throw error instanceof CLError
+          ? new CLError(error.code, `\`expect.reference\`: ${error.message}`, error.diagnostics)
+          : error;
       },
     );
     if (stopped) throw invalidValue(`\`expect.reference\` does not finish: ${stopped}`);
@@ -58,8 +62,8 @@ export async function runOnEachInput(
 
   const marks: Mark[] = [];
   let own: ProgramResult | undefined;
-  for (const [index, input] of [{ expect: rules }, ...inputs].entries()) {
-    const { args, stdin, expect: stated } = input as ProgramInput;
+  for (const [index, input] of [{ expect: rules } as ProgramInput, ...inputs].entries()) {
+    const { args, stdin, expect: stated } = input;
     const given = { args, stdin, isOwnInput: index === 0 };
     // A fault that the exercise asks for need not show on every input.
     const shared = index ? { clean: rules.clean ?? !rules.findings, launches: rules.launches } : {};
@@ -70,6 +74,8 @@ export async function runOnEachInput(
     const line = result.findings.find(({ severity }) => severity === "error")?.line;
     marks.push({ input: nameOf(input, index), ...result.verdict!, hints: [], line });
   }
-  const failures = marks.flatMap(({ input, failures }, index) => failures.map((it) => (index ? `${input}: ${it}` : it)));
+  const failures = marks.flatMap(({ input, failures }, index) =>
+    failures.map((it) => (index ? `${input}: ${it}` : it)),
+  );
   return { ...own!, verdict: { passed: !failures.length, failures }, marks };
 }

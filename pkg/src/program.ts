@@ -53,7 +53,10 @@ export interface ProgramOptions {
  * Compiles a CUDA or HIP program and runs its `main`. A source with errors rejects. A program that crashes or passes a
  * limit does not: its result has `stopped`.
  */
-export async function runProgram(source: Source, options: ProgramOptions = {}): Promise<ProgramResult & { marks?: Mark[] }> {
+export async function runProgram(
+  source: Source,
+  options: ProgramOptions = {},
+): Promise<ProgramResult & { marks?: Mark[] }> {
   if (!options.expect) return runOnce(source, options);
   const { device = options.device, ...expect } = options.expect;
   if (expect.reference !== undefined && isStream(options.stdin))
@@ -66,7 +69,10 @@ export async function runProgram(source: Source, options: ProgramOptions = {}): 
       ...shared,
       ...(!isOwnInput && { args, stdin }),
       ...((isReference || !isOwnInput) && unseen),
-      ...(isReference && { device: device ?? "simulator", fileName: options.fileName?.replace(/(\.\w+)?$/, ".reference$1") }),
+      ...(isReference && {
+        device: device ?? "simulator",
+        fileName: options.fileName?.replace(/(\.\w+)?$/, ".reference$1"),
+      }),
       expect,
     }),
   );

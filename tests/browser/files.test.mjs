@@ -267,6 +267,8 @@ test("after one visit the whole site works offline", async (t) => {
   await button(page, "hello.cl").waitFor();
   await button(page, "Run the kernel").click();
   await shows(page.getByRole("group", { name: "Printed text" }), /work-item 7 is number 3/);
-  await page.goto(`${server.url}/offline/lessons/sub-groups.html`);
+  await page.goto(`${server.url}/offline/lessons`);
+  assert.equal(page.url(), `${server.url}/offline/lessons/`);
+  await page.goto(`${server.url}/offline/lessons/sub-groups`);
   await page.getByText("2 sub-groups").first().waitFor();
 });

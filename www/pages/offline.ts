@@ -22,6 +22,10 @@ registerRoute(PACKAGE_FILE, new CacheFirst({ cacheName: cacheNames.precache, mat
 // The server is asked about every other file, since the browser's own cache may hold files of different versions.
 // Workbox's `NetworkOnly` would not pass the option on when it fetches a page.
 setDefaultHandler(({ request }) => fetch(request, { cache: "no-cache" }));
-setCatchHandler(
-  async ({ url }) => (await matchPrecache(url.pathname.replace(/\/$/, "/index.html"))) ?? Response.error(),
-);
+setCatchHandler(async ({ url }) => {
+  const file = await matchPrecache(url.pathname.replace(/\/$/, "/index.html"));
+  if (file) return file;
+  // As servers do. The page's links are relative, so a folder's page needs the slash in its address.
+  if (await matchPrecache(`${url.pathname}/index.html`)) return Response.redirect(`${url.pathname}/${url.search}`);
+  return (await matchPrecache(`${url.pathname}.html`)) ?? Response.error();
+});

@@ -31,6 +31,9 @@ function jsonValue(_: string, value: unknown): unknown {
   return ArrayBuffer.isView(value) ? [...(value as Float64Array)] : launchNumber(value);
 }
 
+/** A launch, or a part of one, as JSON. */
+export const launchJson = (launch: unknown, indent?: number): string => JSON.stringify(launch, jsonValue, indent);
+
 const deviceText = (device: Setup["device"]): string | undefined =>
   typeof device === "object" ? JSON.stringify(device) : device;
 
@@ -63,7 +66,7 @@ export async function embedOf(session: Session, views: readonly string[], editab
     ...shown,
   };
   const launch = { ...(await session.launch()), source: undefined, guessed: undefined, needs: undefined, expect };
-  return { attributes, source: setup.source, launch: JSON.stringify(launch, jsonValue) };
+  return { attributes, source: setup.source, launch: launchJson(launch) };
 }
 
 /** An attribute with its leading space. An empty value is a Boolean attribute. */
@@ -72,16 +75,28 @@ function attributeHtml([name, value]: [string, string | undefined]): string {
   return value ? ` ${name}="${escapeHtml(value).replace(/\r\n?|\n/g, "&#10;")}"` : ` ${name}`;
 }
 
-/** The embed as a script and an element. The HTML has no blank line, which would end it if it is pasted into Markdown. */
-export function scriptForm({ attributes, source, launch }: Embed, script: URL): string {
+export const ABOUT_SCRIPT_FORM =
+  "Paste it into any page that allows scripts. Its script comes from this site, so a page on another site needs " +
+  "this one to allow CORS, by sending Access-Control-Allow-Origin.";
+
+/**
+ * The embed as a script and an element. The HTML has no blank line, which would end it if it is pasted into Markdown, and
+ * only ASCII, which reads the same in any charset.
+ */
+export function scriptForm({ attributes, source, launch }: Embed): string {
   const text = escapeHtml(source.trimEnd())
     .replace(/\r\n?/g, "\n")
     .replace(/\n(?=\s*\n)/g, "&#10;");
-  return [
-    `<script type="module" src="${escapeHtml(script.href)}"></script>`,
+  const markup = [
+    `<script type="module" src="${escapeHtml(new URL("clscope/element.js", document.baseURI).href)}"></script>`,
     `<clscope-kernel${Object.entries(attributes).map(attributeHtml).join("")}>`,
     `<pre>${text}</pre>`,
-    `<script type="application/json">${launch.replaceAll("<", "\\u003c")}</script>`,
+  ].join("\n");
+  const json = launch.replace(/[<\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return [
+    // HTML reads the numbers from 128 to 159 as Windows-1252.
+    markup.replace(/[\xa0-\u{10ffff}]/gu, (character) => `&#${character.codePointAt(0)};`),
+    `<script type="application/json">${json}</script>`,
     "</clscope-kernel>",
   ].join("\n");
 }

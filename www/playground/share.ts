@@ -4,7 +4,9 @@ import { controls } from "clscope/element";
 import { css, html, type PropertyDeclarations } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { until } from "lit/directives/until.js";
-import { embedOf, iframeForm, scriptForm, type Embed } from "./embed-code.js";
+import { copyable, copyableStyles, textBox } from "./copyable.js";
+import { ABOUT_SCRIPT_FORM, embedOf, iframeForm, scriptForm, type Embed } from "./embed-code.js";
+import "./exercise-maker.js";
 import { sharedPart } from "./files.js";
 import { toFragment } from "./link.js";
 import { Dialog, partStyles } from "./part.js";
@@ -19,20 +21,10 @@ class ShareDialog extends Dialog {
   static override styles = [
     controls,
     partStyles,
+    copyableStyles,
     css`
       :host {
         --dialog-width: 680px;
-      }
-      section {
-        display: grid;
-        gap: 6px;
-      }
-      textarea {
-        width: 100%;
-        background: var(--surface);
-        font: 12px/1.5 var(--mono);
-        white-space: pre;
-        resize: none;
       }
       .choices {
         gap: 0 14px;
@@ -65,7 +57,7 @@ class ShareDialog extends Dialog {
     };
     return html`<div class="stack">
       ${this.#copyable("Link", "The link holds your files and choices. Nothing is uploaded, and nothing runs until its reader asks.", 2, link)}
-      ${this.#copyable("Embed", "Paste it into any page that allows scripts.", 6, async () => scriptForm(await embed(), onSite("clscope/element.js")))}
+      ${this.#copyable("Embed", ABOUT_SCRIPT_FORM, 6, async () => scriptForm(await embed()))}
       <div class="row choices" role="group" aria-label="What the embed shows">
         <label
           ><input
@@ -77,36 +69,31 @@ class ShareDialog extends Dialog {
         ${VIEWS.map((name) => html`<label><input type="checkbox" .checked=${this.views.includes(name)} @change=${() => toggle(name)} />${name}</label>`)}
       </div>
       ${this.#copyable("Iframe", "The same embed, for sites that allow no scripts.", 2, frame)}
+      <div class="row">
+        <button @click=${this.#makeExercise}>Make an exercise</button>
+        <span class="muted small"
+          >For teachers: what is open becomes the solution that answers are marked against.</span
+        >
+      </div>
     </div>`;
+  }
+
+  protected override render(): unknown {
+    return html`${super.render()}<playground-exercise .workspace=${this.workspace}></playground-exercise>`;
+  }
+
+  #makeExercise(): void {
+    this.close();
+    void this.renderRoot.querySelector<Dialog>("playground-exercise")?.show();
   }
 
   /** A box of the text that `make` gives, with a button to copy it. */
   #copyable(name: string, about: string, rows: number, make: () => string | Promise<string>): unknown {
-    const copy = async ({ target }: Event): Promise<void> => {
-      const section = (target as Element).closest("section");
-      const [area, status] = [section?.querySelector("textarea"), section?.querySelector("[role=status]")];
-      if (!area || !status) return;
-      area.select();
-      // Pages that are not served securely have no clipboard.
-      const copied = await navigator.clipboard?.writeText(area.value).then(
-        () => true,
-        () => false,
-      );
-      status.textContent = copied ? "Copied" : "Selected: copy it with the keyboard";
-    };
-    const shown = (text: string): unknown =>
-      html`<textarea readonly rows=${rows} aria-label=${name} .value=${text}></textarea>`;
+    const shown = (text: string): unknown => textBox(name, rows, text);
     const failed = (error: Error): unknown => html`<p class="notice warning">${error.message}</p>`;
     const { project, report } = this.session;
-    return html`<section>
-      <div class="row">
-        <h3>${name}</h3>
-        <span class="push muted small" role="status"></span>
-        <button aria-label="Copy ${name.toLowerCase()}" @click=${copy}>Copy</button>
-      </div>
-      ${guard([project, report, this.views, this.editable], () => until(Promise.resolve().then(make).then(shown, failed)))}
-      <p class="muted small">${about}</p>
-    </section>`;
+    const text = (): unknown => until(Promise.resolve().then(make).then(shown, failed));
+    return copyable(name, about, guard([project, report, this.views, this.editable], text));
   }
 }
 

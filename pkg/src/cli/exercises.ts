@@ -1,6 +1,6 @@
 // The files of `clscope mark`: exercises, with all that they name read in, and the answers in folders and zip files.
 
-import { readdir, stat } from "node:fs/promises";
+import { lstat, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { CLError, readExercise, type Exercise } from "clscope";
 import { unzipSync } from "fflate";
@@ -52,9 +52,9 @@ export async function exercisesAt(path: string): Promise<Map<string, () => Promi
 const tooLarge = (): Error => usageError(`it is larger than the limit of ${MAX_ANSWER_BYTES >> 20} MiB`);
 
 async function readAnswer(path: string): Promise<Uint8Array> {
-  // Reading a pipe or a device might never end.
-  const status = await stat(path).catch((error) => Promise.reject(usageError(systemReason(error))));
-  if (!status.isFile()) throw usageError("it is not a file");
+  // Reading a pipe might never end, and a link might lead to the solution.
+  const status = await lstat(path).catch((error) => Promise.reject(usageError(systemReason(error))));
+  if (!status.isFile()) throw usageError("it is not a plain file");
   if (status.size > MAX_ANSWER_BYTES) throw tooLarge();
   return readInput(path);
 }
@@ -74,7 +74,9 @@ async function answersInZip(path: string): Promise<Answer[]> {
     };
     return names.map((name) => ({ path: `${path}/${name}`, read: () => Promise.resolve(name).then(unzip) }));
   } catch (error) {
-    return [{ path, read: () => Promise.reject(usageError(`the zip file cannot be used: ${(error as Error).message}`)) }];
+    return [
+      { path, read: () => Promise.reject(usageError(`the zip file cannot be used: ${(error as Error).message}`)) },
+    ];
   }
 }
 

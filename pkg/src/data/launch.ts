@@ -163,7 +163,7 @@ export async function readLaunchFiles(
   }
   if (Array.isArray(draft.expect?.inputs) && !draft.steps) {
     const inputs = await mapValues(draft.expect.inputs, async (input) =>
-      isRecord(input) ? { ...input, args: (await readStep({ ...input, kernel: plain.kernel } as Step)).args } : input,
+      isRecord(input) ? { ...input, args: (await readStep({ ...input, kernel: plain.kernel })).args } : input,
     );
     read.expect = { ...read.expect, inputs };
   }

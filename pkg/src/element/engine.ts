@@ -19,6 +19,7 @@ export const ENGINE_CALLS = [
   "importProfiles",
   "importT1",
   "inspect",
+  "mark",
   "measureSubGroups",
   "predict",
   "run",

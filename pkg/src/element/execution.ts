@@ -14,7 +14,7 @@ import type {
 } from "../index.js";
 import type { Engine } from "./engine.js";
 import type { ProgramRun } from "./program/program-run.js";
-import type { Inspected } from "./project/project.js";
+import type { Inspected, Project } from "./project/project.js";
 import { isRecord } from "./project/records.js";
 import type { Setup } from "./setup.js";
 
@@ -38,6 +38,7 @@ export interface Outcome<Result> {
 /** What an execution needs of the `Session` that owns it. */
 interface Owner {
   readonly engine: Engine;
+  readonly project: Project;
   readonly compiled?: Setup;
   readonly current?: Inspected;
   readonly device: Setup["device"];
@@ -79,13 +80,15 @@ export class Execution {
   run(): Promise<void> {
     const { engine } = this.session;
     return this.perform("run", async (subject, options) => {
+      const { project } = this.session;
       const onGpu = !this.simulate && (await engine.webgpuStatus()).available;
       // With no device named, the simulator takes what WebGPU cannot run.
       const where = onGpu && { device: undefined, warmUpMs: WARM_UP_MS };
-      const given = subject.setup.expect;
-      // Right values may come by luck, as from a race, so the checker has its say too.
-      const expect = isMarkable(given) ? { ...given, clean: given.findings ? given.clean : true } : undefined;
-      const result = await engine.run(subject.launch, { ...options, ...where, expect });
+      const { expect } = subject.setup;
+      const launch = isMarkable(expect)
+        ? (await import("./run/exercise.js")).markedLaunch(subject.launch, expect, project)
+        : subject.launch;
+      const result = await engine.run(launch, { ...options, ...where });
       options.signal?.throwIfAborted();
       this.ran = { ...subject, result };
       // A kernel's sub-group size on the live adapter is only known once it has run.

@@ -30,3 +30,7 @@ export function parseSizes(text: string): number[] | undefined {
   const valid = parts.length <= 3 && parts.every((part) => /^\d+$/.test(part));
   return valid && sizes.every((size) => size >= 1 && size < 2 ** 32) ? sizes : undefined;
 }
+
+/** Words between spaces, or in quotes, as a shell splits them. */
+export const wordsOf = (line = ""): string[] =>
+  (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));

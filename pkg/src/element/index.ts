@@ -8,6 +8,7 @@ export { KernelElement };
 export type { Expectation } from "../index.js";
 export { fileValue, isDataFile, namesFile, type DataFile } from "../data/file-value.js";
 export { ENGINE_CALLS, localEngine, type Engine } from "./engine.js";
+export { wordsOf } from "./format.js";
 export { parseLaunch, setupFromLaunch, setupFromTunable } from "./launch-file.js";
 export { chooseFiles, download, readSource } from "./parts/files.js";
 export {

@@ -59,6 +59,8 @@ export class Session extends EventTarget {
   place?: Place;
   /** The work-group that the user picked, by its id in each dimension. */
   group: number[] = [];
+  /** The access to picture until the user picks one, as an embed's `access` names it. */
+  access?: string;
   /** Sees each change before it is made, and gives the project to change to. */
   filter?: (before: Project, after: Project) => Project;
   /** The predicted time, once a view has asked for it. */
@@ -194,7 +196,7 @@ export class Session extends EventTarget {
     this.update({ device });
   }
 
-  set(state: Partial<Pick<Session, "pinned" | "place" | "group" | "profiles">>): void {
+  set(state: Partial<Pick<Session, "pinned" | "place" | "group" | "profiles" | "access">>): void {
     const { pinned: pin, profiles = [], ...others } = state;
     Object.assign(this, others);
     if ("pinned" in state) this.change((project) => ({ ...project, pin }));

@@ -60,7 +60,7 @@ pub struct Tally {
 impl Tally {
     pub(in crate::launch) fn add(&mut self, trace: &Trace) {
         for access in &trace.accesses {
-            let AccessTrace { place, kind, name, cost, ideal_cost, lanes, worst, .. } = access;
+            let AccessTrace { place, kind, name, requests, cost, ideal_cost, lanes, worst, .. } = access;
             let (line, verb) = (place.line, kind.verb());
             if access.space == TracedSpace::Local {
                 self.bank_conflicts.add(cost.saturating_sub(*ideal_cost), line, &|| {
@@ -71,7 +71,8 @@ impl Tally {
                 });
                 continue;
             }
-            self.transactions.add(*cost, line, &|| match *cost >= 2 * ideal_cost {
+            // A transaction more for each request comes from a misaligned start, or from a group of several rows.
+            self.transactions.add(*cost, line, &|| match *cost > ideal_cost + requests {
                 true => format!(
                     "Line {line} {verb} `{name}` in {cost} transactions, where {ideal_cost} would do. \
                      Which address does each lane ask for?"

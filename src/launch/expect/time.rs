@@ -50,6 +50,7 @@ impl Expectation {
                 mark.hints.push(format!("Line {} takes {percent}% of the time: {}.", slowest.line, slowest.why));
                 mark.line.get_or_insert(slowest.line);
             }
+            mark.hints.extend(prediction.savings.first().map(|saving| saving.message.clone()));
         } else if resized.is_some()
             && reference.is_some()
             && skips_work(prediction.roofline, predict(reference)?.roofline)

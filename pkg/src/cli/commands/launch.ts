@@ -61,7 +61,15 @@ async function perform<Result extends LaunchResult | NamedResult>(
   };
 }
 
-function resultText({ device, args, buffers = {}, printf, kernelMs, verdict, marks }: LaunchResult | NamedResult): string {
+function resultText({
+  device,
+  args,
+  buffers = {},
+  printf,
+  kernelMs,
+  verdict,
+  marks,
+}: LaunchResult | NamedResult): string {
   return paragraphs(
     `Ran on ${device.id} (${device.name}) in ${Number(kernelMs.toPrecision(3))} ms`,
     section("Buffers", bufferTable([...Object.entries(args), ...Object.entries(buffers)])),

@@ -26,7 +26,11 @@ async function tryOut(name: string, exercise: Exercise, { device }: Flags): Prom
   }
 }
 
-async function markAnswer({ path, read }: Answer, exercise: Exercise, flags: Flags): Promise<Pick<MarkedAnswer, "outcome" | "failures" | "marks">> {
+async function markAnswer(
+  { path, read }: Answer,
+  exercise: Exercise,
+  flags: Flags,
+): Promise<Pick<MarkedAnswer, "outcome" | "failures" | "marks">> {
   const { device, timeout = DEFAULT_TIMEOUT } = flags;
   const signal = timeoutSignal(timeout);
   // It stands where the starter does, and so finds the same headers.
@@ -35,7 +39,8 @@ async function markAnswer({ path, read }: Answer, exercise: Exercise, flags: Fla
     const { verdict, marks } = await mark(exercise, await read(), { fileName, device, signal });
     return { outcome: verdict.passed ? "passed" : "failed", failures: verdict.failures, marks };
   } catch (error) {
-    if (error === signal?.reason) return { outcome: "timeout", failures: [`It did not finish in ${timeout} s.`], marks: [] };
+    if (error === signal?.reason)
+      return { outcome: "timeout", failures: [`It did not finish in ${timeout} s.`], marks: [] };
     return { outcome: "error", failures: [(error as Error).message], marks: [] };
   }
 }
@@ -58,10 +63,16 @@ export const markCommand: Command = {
     const exercises = await exercisesAt(path);
     const names = [...exercises.keys()];
     const { answers, others } = await answersAt(flags.programArguments ?? []);
-    if (!answers.length) throw usageError("there is no answer to mark: no .cl, .cu, .hip, .wgsl or .zip file was found");
-    const remarks = others.map((other) => `clscope: ${printable(other)} is not marked, since it is no source or zip file`);
+    if (!answers.length)
+      throw usageError("there is no answer to mark: no .cl, .cu, .hip, .wgsl or .zip file was found");
+    const remarks = others.map(
+      (other) => `clscope: ${printable(other)} is not marked, since it is no source or zip file`,
+    );
     const isOneExercise = /\.jsonc?$/i.test(path);
-    const paired = answers.map((answer) => ({ answer, name: isOneExercise ? names[0] : exerciseFor(answer.path, names) }));
+    const paired = answers.map((answer) => ({
+      answer,
+      name: isOneExercise ? names[0] : exerciseFor(answer.path, names),
+    }));
 
     const ready = new Map<string, { exercise: Exercise; inputs: number }>();
     for (const name of names.filter((name) => paired.some((pair) => pair.name === name))) {
@@ -71,7 +82,11 @@ export const markCommand: Command = {
     const marked: MarkedAnswer[] = [];
     for (const { answer, name } of paired) {
       const { exercise, inputs = 0 } = ready.get(name ?? "") ?? {};
-      const unknown = (): Promise<string> => answer.read().then(() => "Its name is not that of one exercise.", ({ message }: Error) => message);
+      const unknown = (): Promise<string> =>
+        answer.read().then(
+          () => "Its name is not that of one exercise.",
+          ({ message }: Error) => message,
+        );
       const result = exercise
         ? await markAnswer(answer, exercise, flags)
         : { outcome: "error" as const, failures: [await unknown()], marks: [] };

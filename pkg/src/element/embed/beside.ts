@@ -1,6 +1,6 @@
 // The files that an embed's source or launch names: headers, modules and data. They come only from the same server.
 
-import { fileValue } from "../../data/file-value.js";
+import { fileValue, namesFile } from "../../data/file-value.js";
 import { messageOf } from "../../errors.js";
 import type { Engine } from "../engine.js";
 import { readSource } from "../parts/files.js";
@@ -61,8 +61,13 @@ export async function withHeaders(setup: Setup, url: URL, engine: Engine): Promi
   return { ...setup, includes };
 }
 
-/** Adds the bytes of the data files that the launch at `url` names. */
-export async function withData<T extends Partial<Setup>>(given: T, url: URL): Promise<T> {
+/** Adds the bytes of the data files that the launch at `url` names, and the text of its reference. */
+export async function withData<T extends Partial<Setup>>(given: T, url: URL, engine: Engine): Promise<T> {
+  const reference = given.expect?.reference;
+  if (namesFile(reference)) {
+    const source = String(await readSource(await fetchBeside(reference.file, url), engine));
+    given = { ...given, expect: { ...given.expect, reference: { source, fileName: reference.file } } };
+  }
   const files = new Map<string, Uint8Array | undefined>();
   const { args, expect } = given;
   withDataFiles({ args, expect }, (file) => void files.set(file, undefined));

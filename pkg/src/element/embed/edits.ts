@@ -28,8 +28,9 @@ export class Edits {
   constructor(
     embed: Element,
     private readonly original: string,
+    key?: string,
   ) {
-    this.#key = keyOf(embed);
+    this.#key = key || keyOf(embed);
     this.#text = original;
   }
 

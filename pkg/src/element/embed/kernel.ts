@@ -2,7 +2,7 @@
 
 import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
 import { messageOf } from "../../errors.js";
-import type { Report } from "../../index.js";
+import type { Report, Verdict } from "../../index.js";
 import { notice } from "../parts/bits.js";
 import "../parts/source.js";
 import { choicesOf as choicesOfKernel, programOf, type Project } from "../project/project.js";
@@ -31,14 +31,16 @@ function keepFromPage(event: KeyboardEvent): void {
 /**
  * `<clscope-kernel>` shows a kernel and what a driver would report about it. It loads when it nears the screen, and runs
  * nothing until the reader asks. Its source is at `src`, or in a child `<script type="text/opencl">`,
- * `<script type="text/cuda">`, `<script type="text/wgsl">` or `<pre>`. It fires `clscope-report`, whose `detail` is the report, when that changes.
+ * `<script type="text/cuda">`, `<script type="text/wgsl">` or `<pre>`. It fires `clscope-report`, whose `detail` is the report, when that changes,
+ * and `clscope-mark`, whose `detail` has the `verdict` and the `source`, when a run of an exercise is marked.
  */
 export class KernelElement extends LitElement {
   /** @internal */
   static override properties: PropertyDeclarations = {
-    ...Object.fromEntries([...CHOICES, "src", "launch", "views", "theme"].map((name) => [name, {}])),
+    ...Object.fromEntries([...CHOICES, "src", "launch", "views", "theme", "access"].map((name) => [name, {}])),
     subGroupSize: { attribute: "sub-group-size" },
     ptxasLog: { attribute: "ptxas-log" },
+    storageKey: { attribute: "storage-key" },
     editable: { type: Boolean },
     hideSource: { type: Boolean, attribute: "hide-source" },
   };
@@ -63,6 +65,11 @@ export class KernelElement extends LitElement {
       }
       .body {
         padding: 14px;
+      }
+      /* In a page with no doctype, a block would pass the screen's height on to the editor. */
+      clscope-source {
+        display: grid;
+        grid-template-columns: minmax(0, 1fr);
       }
       clscope-source + .body {
         border-top: 1px solid var(--line);
@@ -113,6 +120,10 @@ export class KernelElement extends LitElement {
   declare launch?: string;
   /** The names of the views to show, separated by spaces. */
   declare views?: string;
+  /** The access that `accesses` pictures at first: a line, or a name with `read`, `write` or `atomic` before it. */
+  declare access?: string;
+  /** The key in `localStorage` that holds the reader's edits, in place of one made from the page. The attribute is `storage-key`. */
+  declare storageKey?: string;
   /** Whether the reader can edit the source. */
   declare editable?: boolean;
   /** Whether to show the views alone. The attribute is `hide-source`. */
@@ -136,6 +147,8 @@ export class KernelElement extends LitElement {
   #problem?: string;
   /** The report of the last `clscope-report` event. */
   #announced?: Report;
+  /** The verdict of the last `clscope-mark` event. */
+  #marked?: Verdict;
 
   constructor() {
     super();
@@ -178,6 +191,7 @@ export class KernelElement extends LitElement {
 
   /** @internal */
   protected override willUpdate(changed: PropertyValues): void {
+    if (changed.has("access")) this.session.set({ access: this.access });
     if (!this.#isNearScreen) return;
     const names = CHOICES.filter((name) => changed.has(name));
     if (names.length) {
@@ -196,8 +210,17 @@ export class KernelElement extends LitElement {
     };
     const retry = html`<button class="link" @click=${reload}>Try again</button>`;
     const problem = this.#problem && notice("error", "This kernel cannot be shown.", [this.#problem, " ", retry]);
+    // Until it has controls of its own, Tab stops at the frame. That brings it on screen, and so loads it.
+    const isPending = !(problem || this.report || this.session.failure);
     return html`<span class="sensor" @transitionend=${() => this.requestUpdate()}></span>
-      <div class="frame" part="frame" .style=${`color-scheme:${this.#scheme()}`}>
+      <div
+        class="frame"
+        part="frame"
+        role="group"
+        aria-label="Kernel"
+        tabindex=${isPending ? 0 : -1}
+        .style=${`color-scheme:${this.#scheme()}`}
+      >
         ${problem ? html`<div class="body" role="alert">${problem}</div>` : nothing}
         ${this.#loaded ? this.#content(this.#loaded) : nothing}
         ${this.#loaded || problem ? nothing : html`<p class="body waiting muted">Loading the kernel…</p>`}
@@ -260,6 +283,8 @@ export class KernelElement extends LitElement {
   /** Goes back to the author's text and launch. The reader's device and pin stay, and so does the editor's history. */
   #reset(loaded: Project): void {
     this.session.change(({ device, profiles, lanes, pin }) => ({ ...loaded, device, profiles, lanes, pin }));
+    // The button that was pressed is about to go.
+    this.renderRoot.querySelector<HTMLElement>(".frame")?.focus({ preventScroll: true });
   }
 
   #choose(names: Choice[]): void {
@@ -295,7 +320,10 @@ export class KernelElement extends LitElement {
       if (load !== this.#newestLoad) return;
       this.#loaded = this.#problem = this.#edits = undefined;
       this.session.open(setup);
-      const edits = storage && typeof setup.source === "string" ? new storage.Edits(this, setup.source) : undefined;
+      const edits =
+        storage && typeof setup.source === "string"
+          ? new storage.Edits(this, setup.source, this.storageKey)
+          : undefined;
       // The author's text is compiled first, so that the launch can follow what the reader has renamed.
       if (edits?.read() !== undefined) await this.session.settled();
       if (load !== this.#newestLoad) return;
@@ -311,6 +339,12 @@ export class KernelElement extends LitElement {
   #onChange(): void {
     this.requestUpdate();
     const { report } = this;
+    const { ran, program } = this.session.execution;
+    const { result, setup } = (program?.setup.expect ? program : ran) ?? {};
+    if (result?.verdict && result.verdict !== this.#marked) {
+      const detail = { verdict: (this.#marked = result.verdict), source: String(setup?.source) };
+      this.dispatchEvent(new CustomEvent("clscope-mark", { detail, bubbles: true, composed: true }));
+    }
     if (!report || report === this.#announced) return;
     this.#announced = report;
     this.dispatchEvent(new CustomEvent("clscope-report", { detail: report, bubbles: true, composed: true }));
@@ -323,5 +357,6 @@ declare global {
   }
   interface HTMLElementEventMap {
     "clscope-report": CustomEvent<Report>;
+    "clscope-mark": CustomEvent<{ verdict: Verdict; source: string }>;
   }
 }

@@ -49,6 +49,11 @@ export async function loadSetup(
   base: string,
   engine: Engine,
 ): Promise<Setup> {
+  if (document.characterSet !== "UTF-8" && /[^\0-~]/.test(`${sources.text}${sources.launchText}`)) {
+    const { asUtf8 } = await import("./charset.js");
+    const [text, launchText] = [sources.text, sources.launchText].map((it) => it && asUtf8(it, document.characterSet));
+    sources = { ...sources, text, launchText };
+  }
   const launchUrl = new URL(sources.launch ?? "", base);
   const launchText = sources.launch ? String(await readSource(await fetchFile(launchUrl), engine)) : sources.launchText;
   const launch = launchText === undefined ? undefined : parseLaunch(launchText);
@@ -69,7 +74,7 @@ async function withFiles(
   engine: Engine,
 ): Promise<Setup> {
   if (/"file"/.test(JSON.stringify([given.args, given.expect])))
-    given = await (await import("./beside.js")).withData(given, launchUrl);
+    given = await (await import("./beside.js")).withData(given, launchUrl, engine);
 
   const text = sources.src ? undefined : (sources.text ?? launch?.source);
   if (typeof text === "string") {

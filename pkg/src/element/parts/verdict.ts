@@ -2,13 +2,44 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { EXPECT_FIELDS } from "../../bindings/launch-format.js";
-import type { NamedResult } from "../../index.js";
+import type { Budget, Expectation, Mark, NamedResult } from "../../index.js";
 import { isMarkable } from "../execution.js";
+import { count, duration, percent, plural } from "../format.js";
 import { choicesOf, inputsOf, withChoices } from "../project/project.js";
+import { setupOfInput } from "../run/exercise.js";
 import type { Session } from "../session.js";
-import { notice, prose } from "./bits.js";
+import { notice, placeLink, prose } from "./bits.js";
 
 const MAX_SHOWN_FAILURES = 3;
+
+type Marked = Pick<NamedResult, "verdict" | "findings" | "marks">;
+
+/** How each limit of a budget is said. */
+const AMOUNTS = {
+  transactions: (value) => plural(value, "transaction"),
+  bankConflicts: (value) => plural(value, "bank conflict"),
+  atomics: (value) => `${plural(value, "atomic operation")} on global memory`,
+  idleLanes: (value) => `${percent(value)} of lanes idle`,
+  ms: (value) => `a predicted ${duration(value)}`,
+} satisfies { [Limit in keyof Budget]: (value: number) => string };
+
+/** The `amounts` of all that `budget` limits, or "" if it limits nothing. */
+function amountsText(budget: Budget | undefined, amounts: Budget = budget ?? {}): string {
+  const texts = Object.entries(AMOUNTS).flatMap(([name, say]) => {
+    const [limit, amount] = [budget, amounts].map((it) => it?.[name as keyof typeof AMOUNTS]);
+    return typeof limit === "number" && amount !== undefined ? say(amount) : [];
+  });
+  return new Intl.ListFormat("en-GB").format(texts);
+}
+
+/** What the user is held to, said before the first run. */
+function terms(session: Session, { inputs, budget, device }: Expectation): TemplateResult | typeof nothing {
+  const limits = amountsText(budget);
+  if (!inputs?.length && !limits) return nothing;
+  const where = `${inputs?.length ? ` on ${count(inputs.length + 1)} inputs` : ""}${device ? `, as ${device}` : ""}`;
+  const allowed = limits && ` The budget is ${session.say(limits)}.`;
+  return html`<p class="muted small">Each run is checked for faults and marked${where}.${allowed}</p>`;
+}
 
 function changedInputs(session: Session): TemplateResult {
   if (session.misfits.length)
@@ -34,25 +65,44 @@ export function verdictNotice(session: Session): TemplateResult | typeof nothing
   if (!session.setup.expect) return changedInputs(session);
 
   const { ran } = session.execution;
-  if (!ran?.result.verdict) return nothing;
+  if (!ran?.result.verdict) return terms(session, exercise.expect);
   return session.isCurrent(ran.setup)
-    ? markOf(ran.result)
+    ? markOf(session, ran.result, exercise.expect)
     : notice("note", "Not marked.", "Run it again, as it is now.");
 }
 
-/** The verdict on a launch or a whole program. */
-export function markOf({
-  verdict,
-  findings,
-}: Pick<NamedResult, "verdict" | "findings">): TemplateResult | typeof nothing {
+/** The first input that failed, which is the one to think about. */
+function failureOf(session: Session, marks: Mark[], { inputs }: Expectation): TemplateResult {
+  const index = marks.findIndex(({ passed }) => !passed);
+  const { input, failures, hints, line } = marks[index]!;
+  const more = failures.length - MAX_SHOWN_FAILURES;
+  const listed = failures.slice(0, MAX_SHOWN_FAILURES).join(" ") + (more > 0 ? " And more." : "");
+  const further = inputs?.[index - 1];
+  const open = (): void => session.update(setupOfInput(session.setup, further!));
+  const passed = marks.filter(({ passed }) => passed).length;
+  return notice(
+    "warning",
+    "Not yet.",
+    html`${index ? `${input}: ` : ""}${prose(listed)} ${hints.map((hint) => html`<p>${prose(hint)}</p>`)}
+      <p class="row">
+        ${marks.length > 1 ? html`<span class="muted">It passes ${passed} of ${marks.length} inputs.</span>` : nothing}
+        ${placeLink(session, line ? { file: session.setup.fileName, line } : undefined)}
+        ${further ? html`<button class="link" @click=${open}>Load this input</button>` : nothing}
+      </p>`,
+  );
+}
+
+/** The verdict on a launch, with its `expect`, or on a whole program. */
+export function markOf(
+  session: Session,
+  { verdict, findings, marks = [] }: Marked,
+  expect: Expectation = {},
+): TemplateResult | typeof nothing {
   if (!verdict) return nothing;
-  const { passed, failures } = verdict;
-  if (!passed) {
-    const more = failures.length - MAX_SHOWN_FAILURES;
-    const listed = failures.slice(0, MAX_SHOWN_FAILURES).join(" ");
-    return notice("warning", "Not yet.", prose(more > 0 ? `${listed} And ${more} more.` : listed));
-  }
-  return findings?.some(({ severity }) => severity === "error")
-    ? notice("note", "As expected.", "The run has the faults that the exercise asks for.")
-    : notice("good", "Correct.", "The output is as expected.");
+  if (!verdict.passed) return failureOf(session, marks, expect);
+  if (findings?.some(({ severity }) => severity === "error"))
+    return notice("note", "As expected.", "The run has the faults that the exercise asks for.");
+  const spent = session.say(amountsText(expect.budget, { ...marks[0]?.costs, ms: marks[0]?.ms }));
+  const where = marks.length > 1 ? ` on all ${marks.length} inputs` : "";
+  return notice("good", "Correct.", `The output is as expected${where}${spent && `, with ${spent}`}.`);
 }

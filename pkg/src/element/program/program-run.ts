@@ -1,15 +1,13 @@
 // One run of a session's whole program, as data.
 
-import type { ProgramOptions, ProgramResult } from "../../index.js";
+import type { ProgramResult } from "../../index.js";
 import type { Setup } from "../setup.js";
 
 /** All that a run depends on. */
-export interface Subject extends Pick<
+export type Subject = Pick<
   Setup,
-  "source" | "fileName" | "includes" | "options" | "device" | "argv" | "stdin"
-> {
-  expect?: ProgramOptions["expect"];
-}
+  "source" | "fileName" | "includes" | "options" | "device" | "argv" | "stdin" | "expect"
+>;
 
 export interface Printed {
   stream: "stdout" | "stderr";

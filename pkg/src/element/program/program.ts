@@ -101,7 +101,7 @@ export default class ProgramView extends SessionElement {
     const isCurrent = isCurrentRun(session, run);
     const place =
       device.id === "webgpu" ? device.name : `the simulator${device.id === "simulator" ? "" : `, as ${device.name}`}`;
-    const mark = isCurrent ? markOf(result) : notice("note", "Not marked.", "Run it again, as it is now.");
+    const mark = isCurrent ? markOf(session, result) : notice("note", "Not marked.", "Run it again, as it is now.");
     return html`<p class="small">
         Ended with status <b>${exitCode}</b> on <b>${place}</b>. ${isCurrent ? nothing : outdatedBadge}
       </p>

@@ -1,6 +1,8 @@
 // Runs a session's whole program, and makes one of its launches the session's own.
 
-import type { Launch, ProgramOptions, ProgramResult } from "../../index.js";
+import { asExercise } from "../../exercise-rules.js";
+import type { Launch, ProgramExpectation, ProgramOptions, ProgramResult } from "../../index.js";
+import { wordsOf } from "../format.js";
 import { setupFromLaunch } from "../launch-file.js";
 import { withOption } from "../parts/options.js";
 import { programOf, type Project } from "../project/project.js";
@@ -9,10 +11,6 @@ import { withSetup } from "../project/update.js";
 import type { Session } from "../session.js";
 import type { Setup } from "../setup.js";
 import type { Printed, ProgramRun, Subject } from "./program-run.js";
-
-/** Words between spaces, or in quotes, as a shell splits them. */
-const wordsOf = (line = ""): string[] =>
-  (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 
 /** The program gives each launch its own instance and shared memory, so it needs no options for them. */
 const programOptions = (options?: string): string => withOption(withOption(options, "-shared="), "-instantiate=");
@@ -41,8 +39,7 @@ export function runWhole(session: Session, isCheck: boolean): Promise<void> {
   const { execution, engine } = session;
   return execution.track(isCheck ? "check-program" : "program", async ({ signal }) => {
     const setup = subjectOf(session);
-    // A right output may come by luck, as from a race, so an exercise is always checked.
-    const expect = setup.expect && { clean: !setup.expect.findings, ...setup.expect };
+    const expect = setup.expect && asExercise(setup.expect as ProgramExpectation);
     const check = isCheck || expect !== undefined;
     const onGpu = !check && prefersGpu(session) && (await engine.webgpuStatus()).available;
     signal.throwIfAborted();

@@ -9,6 +9,10 @@ export function withDataFiles<T>(value: T, find: (file: string, isMissing: boole
     const bytes = find(value.file, !value.bytes);
     return bytes ? { ...value, bytes } : value;
   }
+  if (Array.isArray(value) && value.some(isRecord)) {
+    const items = value.map((item: unknown) => withDataFiles(item, find));
+    return items.every((item, index) => item === value[index]) ? value : (items as T);
+  }
   if (!isRecord(value)) return value;
   const changed = mapEntries(value, (key, part) => [key, withDataFiles(part, find)]);
   return Object.keys(changed).every((key) => changed[key] === value[key]) ? value : (changed as T);

@@ -36,12 +36,15 @@ export function misfitsOf(project: Project): string[] {
 }
 
 function argumentsOf(project: Project): Pick<Setup, "args" | "localArgs"> {
-  const { args: given, parameters = [] } = choicesOf(project);
+  const { args: given, parameters: known, exercise } = choicesOf(project);
+  const parameters = known ?? [];
+  // An exercise may give WGSL variables that the entry point does not use yet.
+  const isSpare = ({ type }: Given): boolean => Boolean(type || (known && exercise?.expect?.reference));
   const localArgs: Record<number, LocalArgument> = {};
   const args = mapEntries(given, (name, argument) => {
     const index = parameters.findIndex((parameter) => parameter.name === name);
     const type = parameters[index]?.type;
-    const value = type ? converted(argument, type) : argument.type ? undefined : argument.value;
+    const value = type ? converted(argument, type) : isSpare(argument) ? undefined : argument.value;
     const position = type ? index : Number(name);
     const mayBeLocal = type ? kindOf(type) === "local" : position >= 0;
     if (!mayBeLocal || !isRecord(value) || typeof value.local !== "number") return [name, value];

@@ -3,7 +3,7 @@
 // Only a report can tell what an edit did, so this is a transaction of its own, made when the report arrives. It names
 // arguments that came by index, and follows renames. It drops nothing that was given.
 
-import type { ArgumentLayout, Expectation, KernelReport } from "../../index.js";
+import type { ArgumentLayout, KernelReport } from "../../index.js";
 import {
   kernelNameOf,
   programOf,
@@ -83,10 +83,14 @@ function followParameters(choices: KernelChoices, kernel: KernelReport): KernelC
     return inputs.args ? { ...inputs, args: Object.fromEntries(entries.reverse()) } : inputs;
   }
 
-  function followExpected(expect: Expectation): Expectation {
+  /** Renames the `args` of an expectation, and of each input and budget within it. */
+  function followExpected<T>(part: T): T {
+    if (Array.isArray(part)) return part.map(followExpected) as T;
     // An `expect` that is misshapen stays as it is, for the core to say why.
-    if (!isRecord(expect) || !isRecord(expect.args)) return expect;
-    return { ...expect, args: mapEntries(expect.args, (key, expected) => [nameOf(key), expected]) } as Expectation;
+    if (!isRecord(part)) return part;
+    const renamed = (args: unknown): unknown =>
+      isRecord(args) ? mapEntries(args, (key, it) => [nameOf(key), it]) : args;
+    return mapEntries(part, (key, value) => [key, key === "args" ? renamed(value) : followExpected(value)]) as T;
   }
 
   const { exercise } = choices;

@@ -77,7 +77,7 @@ export function withSetup(before: Project, changes: Partial<Setup>): Project {
   }
   if ("args" in changes) project = withArguments(project, changes.args ?? {}, false);
   if (!("expect" in changes)) return project;
-  if (isRecord(expect) && "stdout" in expect) return withProgram(project, { expect });
+  if (isRecord(expect) && ("stdout" in expect || "launches" in expect)) return withProgram(project, { expect });
   const exercise = expect === undefined ? undefined : { expect, inputs: inputsOf(choicesOf(project)) };
   return withChoices(project, { exercise });
 }

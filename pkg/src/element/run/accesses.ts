@@ -8,11 +8,11 @@ import { controls } from "../theme.js";
 import { KernelView, Width } from "../view.js";
 
 import { bankPicture, blockPicture, laneStyles } from "./lanes.js";
+import { picturedAccess } from "./pictured.js";
 
 /** A line counts as divergent if it keeps less than this share of the busiest line's lanes active. */
 const FULL_ENOUGH = 0.95;
 
-const waste = ({ cost, idealCost }: AccessTrace): number => cost / Math.max(1, idealCost);
 const unitOf = ({ space }: AccessTrace): string => (space === "local" ? "cycle" : "transaction");
 const keyOf = ({ file, line, column, kind, name }: AccessTrace): string => [file, line, column, kind, name].join();
 
@@ -52,15 +52,16 @@ export default class AccessesView extends KernelView {
     `,
   ];
 
-  /** The access that is pictured. It is the most wasteful one until the user chooses. */
+  /** The access that the user chose to see. */
   declare chosen?: string;
   readonly #width = new Width(this);
 
   protected draw(): unknown {
     const trace = this.session.execution.checked?.result.trace;
     if (!trace) return html`<p class="muted">Check the kernel to see which address or bank each lane reaches.</p>`;
-    const worst = trace.accesses.toSorted((a, b) => waste(b) - waste(a))[0];
-    const shown = trace.accesses.find((access) => keyOf(access) === this.chosen) ?? worst;
+    const shown =
+      trace.accesses.find((access) => keyOf(access) === this.chosen) ??
+      picturedAccess(trace.accesses, this.session.access);
     if (!shown)
       return html`<p class="muted">This launch touched neither ${this.session.say("global nor local memory")}.</p>`;
     return html`<div class="stack">
