@@ -35,7 +35,11 @@ const folder = folderOf({
   "class/d/scale.cl": Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0, 0, 0, 1, 0, 0xff),
   "class/e/scale.cl": '#include "solution.cl"',
   "class/f/scale.cl": answer("x[get_global_id(0)] = FACTOR * (get_global_id(0) + 1);"),
-  "class/g.zip": zipSync({ "work/scale.cl": bytes(RIGHT), "__MACOSX/._scale.cl": bytes("x"), "add.cu": bytes(PROGRAM) }),
+  "class/g.zip": zipSync({
+    "work/scale.cl": bytes(RIGHT),
+    "__MACOSX/._scale.cl": bytes("x"),
+    "add.cu": bytes(PROGRAM),
+  }),
   "class/h.zip": "not a zip file",
   "class/i/add.cu": PROGRAM.replace("*x = count", "*x = 1"),
   "class/j/other.cl": RIGHT,
@@ -48,7 +52,9 @@ const clscope = commandLineIn(folder);
 
 test("no answer stops or sways another", () => {
   const { status, json, stderr } = clscope("mark set class --timeout 3 --json");
-  const rows = json.answers.map(({ file, outcome, inputsPassed, inputs }) => `${file} ${outcome} ${inputsPassed}/${inputs}`);
+  const rows = json.answers.map(
+    ({ file, outcome, inputsPassed, inputs }) => `${file} ${outcome} ${inputsPassed}/${inputs}`,
+  );
   assert.deepEqual(rows, [
     "class/a/scale.cl timeout 0/2",
     "class/b/scale.cl passed 2/2",

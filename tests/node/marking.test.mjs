@@ -42,7 +42,12 @@ test("a failure names its input and its element, and says what to look at", asyn
 test("right values from a race fail on every path", async () => {
   const source = kernel("local int t[32]; t[i % 32] = x[i ^ 1]; if (i < n) y[i] = 3 * t[i % 32 ^ 1];");
   const launch = { ...EXERCISE, source };
-  for (const result of [await mark(EXERCISE, source), await check(launch), await run(launch), await run(launch, { device: "amd-gfx906" })]) {
+  for (const result of [
+    await mark(EXERCISE, source),
+    await check(launch),
+    await run(launch),
+    await run(launch, { device: "amd-gfx906" }),
+  ]) {
     assert.deepEqual(passes(result), [false, false, false]);
     assert.ok(result.verdict.failures.every((failure) => failure.includes("The checker finds a fault on line 3")));
     assert.equal(result.marks[0].line, 3);
@@ -60,8 +65,15 @@ test("an answer may be in another language, rename what it likes, and leave a va
 
   const renamed = `__global__ void mine(const int *from, int *to, unsigned count) {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x; if (i < count) to[i] = 3 * from[i]; }`;
-  assert.deepEqual(passes(await mark({ ...EXERCISE, kernel: "scale" }, renamed, { fileName: "a.cu" })), [true, true, true]);
-  await assert.rejects(mark(EXERCISE, "kernel void k(global int *a) {}"), /takes \(int\* a\), and the launch gives \(x, y, n\)/);
+  assert.deepEqual(passes(await mark({ ...EXERCISE, kernel: "scale" }, renamed, { fileName: "a.cu" })), [
+    true,
+    true,
+    true,
+  ]);
+  await assert.rejects(
+    mark(EXERCISE, "kernel void k(global int *a) {}"),
+    /takes \(int\* a\), and the launch gives \(x, y, n\)/,
+  );
 });
 
 test("an input may change the range, the device, a list's argument or a step, and state its own output", async () => {
@@ -76,7 +88,10 @@ test("an input may change the range, the device, a list's argument or a step, an
   };
   const { marks } = await mark(onTwoDevices, lanes.replace("LANES", "32"));
   assert.deepEqual(passes({ marks }), [true, true, false]);
-  assert.deepEqual([marks[1].costs.transactions / marks[0].costs.transactions, marks[2].input], [2, "Input 3 (on amd-gfx906)"]);
+  assert.deepEqual(
+    [marks[1].costs.transactions / marks[0].costs.transactions, marks[2].input],
+    [2, "Input 3 (on amd-gfx906)"],
+  );
 
   const sequence = (expected) => ({
     buffers: { x: [1] },
@@ -87,7 +102,13 @@ test("an input may change the range, the device, a list's argument or a step, an
     },
   });
   const doubling = "kernel void k(global int *x) { *x *= 2; }";
-  assert.deepEqual([passes(await mark(sequence(40), doubling)), passes(await mark(sequence(10), doubling))], [[true, true], [true, false]]);
+  assert.deepEqual(
+    [passes(await mark(sequence(40), doubling)), passes(await mark(sequence(10), doubling))],
+    [
+      [true, true],
+      [true, false],
+    ],
+  );
 });
 
 test("a program that cannot finish an input fails it, and the rest are not tried", async () => {
@@ -109,7 +130,8 @@ test("a budget is counted on the exercise's device, wherever the launch runs", a
 });
 
 test("atomics are counted by work-item, and idle lanes as a share", async () => {
-  const source = "kernel void k(global int *x) {\n  if (get_global_id(0) < 8)\n    for (int i = 0; i < 100; i++) atomic_inc(x);\n}";
+  const source =
+    "kernel void k(global int *x) {\n  if (get_global_id(0) < 8)\n    for (int i = 0; i < 100; i++) atomic_inc(x);\n}";
   const launch = { source, global: [32], local: [32], args: { x: [0] } };
   const marked = async (budget) => (await run(launch, { device: "nvidia-sm86", expect: { budget } })).marks[0];
   const { passed, costs } = await marked({ atomics: 800, idleLanes: 0.75 });
@@ -122,11 +144,15 @@ test("atomics are counted by work-item, and idle lanes as a share", async () => 
 
 test("a budget of time is for a larger launch, whose work an answer cannot skip", async () => {
   const n = 2 ** 24;
-  const timed = (ms) => expecting({ budget: { ms, size: { global: [n], local: [256], args: { x: { length: n }, y: { length: n }, n } } } });
+  const timed = (ms) =>
+    expecting({ budget: { ms, size: { global: [n], local: [256], args: { x: { length: n }, y: { length: n }, n } } } });
   // 128 MiB cannot cross a bus of 936 GB/s in less than 0.14 ms.
   const { marks } = await mark(timed(0.3), RIGHT);
   assert.ok(marks[0].passed && marks[0].ms > 0.14);
-  assert.match((await mark(timed(0.14), RIGHT)).verdict.failures[0], /RTX 3090.* with n = 16777216 is [\d.]+ ms, and the budget is 0\.14 ms/);
+  assert.match(
+    (await mark(timed(0.14), RIGHT)).verdict.failures[0],
+    /RTX 3090.* with n = 16777216 is [\d.]+ ms, and the budget is 0\.14 ms/,
+  );
   const { verdict } = await mark(timed(0.3), kernel("if (i < min(n, 64u)) y[i] = 3 * x[i];"));
   assert.deepEqual(verdict.failures, ["The kernel with n = 16777216 does too little work to give the right output."]);
 });
@@ -166,5 +192,8 @@ test("a whole program is held to its reference on each input", async () => {
   const { verdict } = await runProgram(reference.replace("*= 2", "= 4"), options);
   assert.deepEqual(verdict.failures, ['Input 2, more: Line 1 of the output is "4", and should be "10".']);
   assert.deepEqual(passes(await runProgram(program("twice<<<1, 1>>>(x);"), options)), [false, false]);
-  await assert.rejects(runProgram(reference, { expect: { stdout: "", inputs: [{}] } }), /nothing says what it should give/);
+  await assert.rejects(
+    runProgram(reference, { expect: { stdout: "", inputs: [{}] } }),
+    /nothing says what it should give/,
+  );
 });

@@ -20,7 +20,7 @@ type Fields = Record<string, unknown>;
 type Step = { kernel?: string; args?: Fields | unknown[] };
 /** A launch that the core has not checked yet. */
 type Draft = Omit<Launch, "args" | "steps" | "buffers" | "expect"> &
-  Step & { steps?: Step[]; buffers?: Fields; expect?: { args?: Fields; inputs?: Step[] } };
+  Step & { steps?: Step[]; buffers?: Fields; expect?: { args?: Fields; inputs?: readonly unknown[] } };
 
 async function draftOf(launch: Launch | NamedLaunch | Source): Promise<Draft> {
   if (isRecord(launch)) return { ...launch };
@@ -162,9 +162,11 @@ export async function readLaunchFiles(
     read.expect = { ...draft.expect, args };
   }
   if (Array.isArray(draft.expect?.inputs) && !draft.steps) {
-    const inputs = await mapValues(draft.expect.inputs, async (input) =>
-      isRecord(input) ? { ...input, args: (await readStep({ ...input, kernel: plain.kernel })).args } : input,
-    );
+    const readInput = async (input: Step): Promise<Step> => {
+      const { args } = await readStep({ args: input.args, kernel: plain.kernel });
+      return { ...input, args };
+    };
+    const inputs = await mapValues(draft.expect.inputs, (input) => (isRecord(input) ? readInput(input) : input));
     read.expect = { ...read.expect, inputs };
   }
 
