@@ -19,7 +19,7 @@ function restrict(folder, ...patterns) {
 }
 
 export default defineConfig(
-  { ignores: ["target", "pkg/dist", "pkg/wasm", "pkg/src/bindings/exports.ts", "www/dist"] },
+  { ignores: ["target", "pkg/dist", "pkg/wasm", "pkg/src/bindings/exports.ts", "www/dist", "examples/blur"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
@@ -48,6 +48,7 @@ export default defineConfig(
   }),
   restrict("pkg/src/capture/panel/**", NODE, OUTSIDE_THE_PACKAGE),
   restrict("pkg/src/config/**", { regex: "^\\.\\./", message: BY_NAME }),
+  restrict("pkg/src/plugin/**", { regex: "^\\.\\./(?!bindings/|function/)", message: BY_NAME }),
   restrict("pkg/src/cli/*", { regex: "^\\.\\./", message: BY_NAME }),
   restrict("pkg/src/cli/*/*", { regex: "^\\.\\./\\.\\./", message: BY_NAME }),
   restrict("www/{playground,pages}/**", NODE, { regex: "^\\.\\./", message: BY_NAME }),

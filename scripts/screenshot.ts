@@ -1,9 +1,8 @@
 // `node scripts/run.js screenshot` remakes the pictures in docs/pictures, from the site that `npm run build` wrote.
 // Each picture follows the steps of the guide that shows it.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import MarkdownIt from "markdown-it";
 import type { Locator, Page } from "playwright-core";
 import { root } from "./lib/paths.js";
 import { withPlayground } from "./lib/playground.js";
@@ -76,20 +75,6 @@ const PICTURES: Record<string, Picture> = {
       await embed.locator(".cm-content").waitFor();
       await embed.getByText("2 sub-groups").waitFor();
       return embed;
-    },
-  },
-  "web-app": {
-    size: [528, 320],
-    async arrange(page) {
-      const guide = new MarkdownIt().parse(readFileSync(join(root, "docs/guides/web-app.md"), "utf8"), {});
-      const [html, script] = guide.flatMap(({ type, content }) => (type === "fence" ? content : []));
-      // The site's copy of the package stands in for a bundler.
-      const body = script?.replace('"clscope"', '"../clscope/index.js"');
-      await page.route("**/app/", (route) => route.fulfill({ contentType: "text/html", body: html }));
-      await page.route("**/app/main.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
-      await page.goto(new URL("app/", page.url()).href);
-      await page.getByText("Drawn on").waitFor();
-      return page;
     },
   },
 };

@@ -18,10 +18,14 @@ export {
   type DeviceInfoOptions,
   type ImportOptions,
 } from "./devices.js";
+export { compileKernels, type CompileOptions, type KernelFunctions } from "./compile-kernels.js";
+/** @internal For the plugin. */
+export { describeKernels } from "./compile-kernels.js";
 export { emit } from "./emit.js";
 export { CLError } from "./errors.js";
 export { readExercise } from "./exercise-file.js";
 export { fileReader, type FileSystem, type ReadFile, type Source } from "./files.js";
+export type * from "./function/types.js";
 export { measureSubGroups, webgpuStatus, type WebGpuStatus } from "./gpu/live.js";
 export { builtins, compare, decodeSource, describeQueries, inspect, type InspectOptions } from "./inspect.js";
 export type * from "./launch-arguments.js";
@@ -35,13 +39,3 @@ export { inTermsOf } from "./terms.js";
 export { configure, importT1, suggestTuning, type SuggestedTuning } from "./tune/launches.js";
 export { tune, type TuneOptions } from "./tune/search.js";
 export { exportT4 } from "./tune/t4.js";
-
-// These merge with WebGPU's own declarations, and stand in for them in a project that has none.
-declare global {
-  interface GPUDevice {
-    label: string;
-  }
-  interface GPUBuffer {
-    label: string;
-  }
-}

@@ -70,7 +70,12 @@ const CAPTURE_PAGE: BuildOptions = {
 /** What only Node runs: the command line and the tools' entry points. They import the API and each other by name. */
 const TOOLS: BuildOptions = {
   ...COMMON,
-  entryPoints: { cli: "pkg/src/cli/main.ts", config: "pkg/src/config/index.ts" },
+  entryPoints: {
+    cli: "pkg/src/cli/main.ts",
+    config: "pkg/src/config/index.ts",
+    plugin: "pkg/src/plugin/index.ts",
+    "webpack-loader": "pkg/src/plugin/webpack-loader.ts",
+  },
   platform: "node",
   // The `main` of jsonc-parser loads its parts in a way that no bundler follows.
   mainFields: ["module", "main"],
@@ -121,6 +126,8 @@ async function bundleAll(): Promise<void> {
     }),
     build({ ...CAPTURE_PAGE, outdir: packageFolder }),
     build({ ...TOOLS, outdir: packageFolder }),
+    // It is not minified and keeps no names, so that a user's bundler can drop each function that no kernel needs.
+    build({ ...COMMON, entryPoints: { function: "pkg/src/function/index.ts" }, outdir: packageFolder }),
   ]);
   chmodSync(join(packageFolder, "cli.js"), 0o755);
   for (const file of MODULE_NAMES.map(wasmFile)) copyFileSync(file, join(packageFolder, basename(file)));

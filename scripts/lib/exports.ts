@@ -8,6 +8,8 @@ const ENTRIES = {
   clscope: "index.d.ts",
   "clscope/element": "element/index.d.ts",
   "clscope/capture": "capture/index.d.ts",
+  "clscope/plugin": "plugin/index.d.ts",
+  "clscope/function": "function/index.d.ts",
   "clscope/config": "config/index.d.ts",
 };
 

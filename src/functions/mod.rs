@@ -22,9 +22,10 @@ use serde::Serialize;
 use self::link::Linked;
 use self::parameter::Parameter;
 use self::shaders::{FunctionShader, Translator};
-use crate::cl::{Code, Result};
+use crate::cl::{Code, Result, error};
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
 use crate::compiler::ir::{Conversion, Function, Instruction, Module, Op};
+use crate::compiler::kernel::Kernel;
 use crate::compiler::{Compilation, Compiler, Includes, Language};
 use crate::device::Profile;
 use crate::emit::webgpu_profile;
@@ -95,7 +96,11 @@ pub fn describe(
     };
     let (mut kernels, mut refused, mut diagnostics) = (Vec::new(), Vec::new(), compilation.located_diagnostics());
     let module = compilation.module.as_ref().expect("a build that succeeds has a module");
-    for (index, kernel) in module.kernels.iter().enumerate() {
+    let is_wanted = |kernel: &Kernel| request.kernel.is_none_or(|name| kernel.answers_to(name));
+    if let Some(name) = request.kernel.filter(|_| !module.kernels.iter().any(is_wanted)) {
+        return Err(error!(INVALID_KERNEL_NAME, "there is no kernel named '{name}'"));
+    }
+    for (index, kernel) in module.kernels.iter().enumerate().filter(|(_, it)| is_wanted(it)) {
         let mut warnings = Vec::new();
         match describe_kernel(&compilation, module, index, &profile, &mut warnings) {
             Ok(kernel) => kernels.push(kernel),
@@ -111,8 +116,7 @@ pub fn describe(
         }
     }
     if let Some(first) = refused.first().filter(|_| kernels.is_empty()) {
-        let message = format!("the kernel cannot be translated: {}", first.reason.message);
-        let error = crate::cl::Error::new(Code::INVALID_PROGRAM_EXECUTABLE, message);
+        let error = error!(INVALID_PROGRAM_EXECUTABLE, "the kernel cannot be translated: {}", first.reason.message);
         return Err(error.with_diagnostics(refused.into_iter().map(|kernel| kernel.reason).collect()));
     }
     // The build has warned of these.

@@ -1,13 +1,8 @@
 // Follows the steps of each guide in docs/guides. recipes.test.mjs builds the documentation sites.
 
-import assert from "node:assert/strict";
-import { mkdir, symlink } from "node:fs/promises";
-import { join } from "node:path";
 import { test } from "node:test";
-import * as vite from "vite";
-import { folderOf } from "../node/support/cli.mjs";
-import { examples, filesOf, pages } from "../node/support/manual.mjs";
-import { root, serve } from "./support/index.mjs";
+import { pages } from "../node/support/manual.mjs";
+import { serve } from "./support/index.mjs";
 import { button, chooseDevice, editSource, eventually, openTab, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
@@ -62,23 +57,4 @@ test("the embed from Share works in another site, with the view that was ticked"
   const page = await visit(t, { "/": { body: `<!doctype html>${await field.inputValue()}` } });
   await page.getByText("8 sub-groups").waitFor();
   await page.locator("clscope-view-memory table").waitFor();
-});
-
-test("the web app builds with Vite, draws its rings, and follows its slider", async (t) => {
-  const project = folderOf(filesOf(examples("app")));
-  await mkdir(join(project, "node_modules"));
-  await symlink(root, join(project, "node_modules/clscope"));
-  await vite.build({ root: project, configFile: false, logLevel: "error" });
-  const page = await visit(t, { "/": join(project, "dist") });
-  const pixelAt = (x, y) =>
-    page.evaluate(
-      ([x, y]) => [...document.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1).data],
-      [x, y],
-    );
-
-  await shows(page.locator("output"), "Drawn on clscope simulator");
-  // At 12 pixels from the centre, the wave is 0.5 + 0.5 cos(12 / spacing): 0.292 for 6, and 0.770 for 12.
-  assert.deepEqual(await pixelAt(268, 128), [23, 46, 255, 255]);
-  await page.getByLabel("Spacing").fill("12");
-  await eventually(() => pixelAt(268, 128), [61, 123, 255, 255]);
 });

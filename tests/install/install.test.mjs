@@ -1,9 +1,8 @@
 // The package as users get it: installed in an empty folder, then used from Node, TypeScript and each bundler.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -12,17 +11,10 @@ import * as vite from "vite";
 import webpack from "webpack";
 import { launchChromium, openPage, root, serve } from "../browser/support/index.mjs";
 import { links } from "../node/support/manual.mjs";
+import { env, execute, installIn, scratch, tarball, write } from "./support.mjs";
 
-const scratch = mkdtempSync(join(tmpdir(), "clscope install "));
 const browser = await launchChromium();
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true, force: true });
-});
-
-// `npm test` passes its own project's settings down, which a user's shell does not have.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle)_/.test(name)));
-const execute = (cwd, program, ...args) => execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+after(() => browser.close());
 
 const SOURCE = "kernel void twice(global int *data) { data[get_global_id(0)] *= 2; }";
 const USE = `const source = ${JSON.stringify(SOURCE)};
@@ -41,16 +33,8 @@ const html = (script) => `<!doctype html><title>App</title><output></output>
 <clscope-kernel><script type="text/opencl">${SOURCE}</script></clscope-kernel>
 <script type="module" src="${script}"></script>`;
 
-function write(folder, files) {
-  mkdirSync(folder, { recursive: true });
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  return folder;
-}
-
 function install(name, specifier) {
-  const project = write(join(scratch, name), { "package.json": '{ "type": "module" }', "twice.cl": SOURCE });
-  execute(project, "npm", "install", "--no-audit", "--no-fund", specifier);
-  return project;
+  return write(installIn(name, specifier), { "twice.cl": SOURCE });
 }
 
 function assertWorksInNode(project) {
@@ -76,11 +60,7 @@ async function assertSiteWorks(t, folder) {
   await assertWorksAt(`${server.url}/app/`);
 }
 
-// The package is already built, so its `prepare` script need not run.
-const [{ filename }] = JSON.parse(
-  execute(root, "npm", "pack", "--json", "--ignore-scripts", "--pack-destination", scratch),
-);
-const project = install("tarball", join(scratch, filename));
+const project = install("tarball", tarball);
 write(project, { "main.js": app("clscope", "clscope/element"), "index.html": html("./main.js") });
 
 test("from the tarball, Node and the command line work without the optional `webgpu`", () => {
@@ -117,7 +97,8 @@ test("npm would publish it as it is, with no sources and no warning", () => {
   const listing = JSON.parse(stdout);
   const paths = (listing.clscope ?? listing).files.map(({ path }) => path);
   assert.ok(paths.includes("pkg/dist/third-party-licenses.txt"));
-  const expected = /^(pkg\/dist\/|docs\/|examples\/canvas\/|www\/(lessons\/[\w-]+\.md|gallery\/programs\/\w+\.cu)$)/;
+  const expected =
+    /^(pkg\/dist\/|docs\/|examples\/(blur|canvas)\/|www\/(lessons\/[\w-]+\.md|gallery\/programs\/\w+\.cu)$)/;
   assert.deepEqual(paths.filter((path) => !expected.test(path)).sort(), [
     "LICENSE-APACHE",
     "LICENSE-MIT",
@@ -137,7 +118,6 @@ test("the manual's links work in the installed package", () => {
 });
 
 test("publint and are-the-types-wrong find nothing in the tarball", () => {
-  const tarball = join(scratch, filename);
   assert.match(execute(root, "npx", "--no-install", "publint", "--strict", tarball), /All good/);
   execute(root, "npx", "--no-install", "attw", "--profile=esm-only", "--no-definitely-typed", tarball);
 });

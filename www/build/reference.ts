@@ -10,11 +10,17 @@ import { root } from "../../scripts/lib/paths.js";
 import type { Group } from "./contents.js";
 
 /** The package's entry points, by the name that TypeDoc gives each and its page. */
-const ENTRIES: Record<string, string> = { index: "clscope", element: "clscope/element", capture: "clscope/capture" };
+const ENTRIES: Record<string, string> = {
+  index: "clscope",
+  element: "clscope/element",
+  capture: "clscope/capture",
+  plugin: "clscope/plugin",
+  config: "clscope/config",
+};
 
 const OPTIONS: TypeDocOptions & PluginOptions = {
   plugin: ["typedoc-plugin-markdown"],
-  entryPoints: ["pkg/dist/types/index.d.ts", "pkg/dist/types/element/index.d.ts", "pkg/dist/types/capture/index.d.ts"],
+  entryPoints: Object.values(ENTRIES).map((entry) => `${entry.replace("clscope", "pkg/dist/types")}/index.d.ts`),
   tsconfig: join(root, "www/build/tsconfig.reference.json"),
   // The linters have checked the types.
   skipErrorChecking: true,

@@ -9,7 +9,7 @@ import { USAGE } from "../gpu/probe.js";
 import { withCudaCompiler } from "../wasm/modules.js";
 import { CLUserEvent } from "./event.js";
 import { CLBuffer, CLImage, CLSampler, type HostData, type ImageDescriptor } from "./memory.js";
-import { CLObject, bytesOf, requireFunction, textOf, type Kind } from "./object.js";
+import { CLObject, bytesOf, requireFunction, textOf, type Kind, unlessReleased } from "./object.js";
 import { CLPlatform, type CLDevice } from "./platform.js";
 import { CLProgram } from "./program.js";
 import { CLCommandQueue } from "./queue.js";
@@ -142,6 +142,11 @@ export class CLContext extends CLObject {
    */
   releaseAll(): void {
     this.wasm.release_context_objects(this.handle);
+  }
+
+  /** For `using`: releases all that was made in the context too. */
+  override [Symbol.dispose](): void {
+    unlessReleased(() => this.releaseAll());
   }
 
   /** `callback` runs once the context has been released and nothing uses it. */

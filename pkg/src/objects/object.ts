@@ -1,6 +1,6 @@
 // What all OpenCL objects share: a handle, a reference count and `getInfo`.
 
-import { invalidValue } from "../errors.js";
+import { CLError, invalidValue } from "../errors.js";
 import type { FullExports } from "../wasm/core.js";
 import type { Info } from "./info.js";
 import type { Runtime } from "./runtime.js";
@@ -52,6 +52,11 @@ export abstract class CLObject {
     this.wasm.release(this.handle, this.kind);
   }
 
+  /** For `using`: drops a reference, unless the last has gone. */
+  [Symbol.dispose](): void {
+    unlessReleased(() => this.release());
+  }
+
   /** @internal */
   get wasm(): FullExports {
     return this.runtime.wasm;
@@ -81,6 +86,15 @@ export abstract class CLObject {
   handlesOf(objects: unknown): number[] {
     if (objects === null || objects === undefined) return [];
     return Array.isArray(objects) ? objects.map((object) => this.handleOf(object)) : [this.handleOf(objects)];
+  }
+}
+
+/** @internal Disposing of an object twice is no error. */
+export function unlessReleased(release: () => void): void {
+  try {
+    release();
+  } catch (error) {
+    if (!(error instanceof CLError && error.name.startsWith("CL_INVALID_"))) throw error;
   }
 }
 

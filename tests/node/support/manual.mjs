@@ -36,8 +36,10 @@ const KINDS = {
   captureFolder: ({ text }) => text.includes("CLSCOPE_CAPTURE="),
   // tests/browser/recipes.test.mjs
   recipe: ({ file, page }) => file && page === "docs/guides/kernel-in-docs.md",
-  // tests/browser/guides.test.mjs
+  // tests/install/plugin.test.mjs
   app: ({ file, page }) => file && page === "docs/guides/web-app.md",
+  // tests/node/check-many.test.mjs
+  workflow: ({ language }) => language === "yaml",
   // tests/node/project-file.test.mjs
   project: ({ page }) => page === "docs/project-file.md",
   // tests/node/docs.test.mjs, whose commands read these files

@@ -1,0 +1,3 @@
+import clscope from "clscope/plugin";
+
+export default { plugins: [clscope.vite()] };
