@@ -9,6 +9,8 @@ export interface Command {
   operand?: string;
   /** What the help calls the words that follow the operand, such as `[ARGS...]`. They are `Flags.programArguments`. */
   others?: string;
+  /** Whether the operand may be repeated, as `Flags.operands`. Only the words after `--` are then a program's. */
+  takesMany?: boolean;
   flags: FlagName[];
   execute(flags: Flags, operand: string): Promise<Outcome>;
 }

@@ -9,6 +9,9 @@ export function usageError(message: string): CLError {
   return new CLError(CL.INVALID_VALUE, message);
 }
 
+export const asCLError = (thrown: unknown): CLError =>
+  thrown instanceof CLError ? thrown : new CLError(CL.OUT_OF_RESOURCES, String(thrown));
+
 /** The error codes that blame the command line or a file's format. All others blame the kernel or its launch. */
 const USAGE_CODES: number[] = [CL.INVALID_VALUE, CL.INVALID_DEVICE, CL.DEVICE_NOT_AVAILABLE, CL.INVALID_BUILD_OPTIONS];
 

@@ -23,6 +23,10 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   file?: string[];
   /** The words after the file, which is no flag. */
   programArguments?: string[];
+  /** Each file of a command that takes many. */
+  operands?: string[];
+  /** The path to write a log in SARIF to. */
+  sarif?: string;
   ptxasLog?: string;
   /** From 0 to 1. */
   failUnderOccupancy?: number;
@@ -161,6 +165,7 @@ export const FLAGS = {
   t4: flag("--t4 <FILE>", "saves the results in the T4 format", asText),
   best: flag("--best <FILE>", "saves the fastest candidate as a plain launch", asText),
   csv: new Option("--csv", "prints a table for a spreadsheet").conflicts("json"),
+  sarif: flag("--sarif <FILE>", "writes what is found as SARIF, for code scanning; - is standard output", asText),
   raw: new Option("--raw", "prints C names and plain values").conflicts("json"),
   json: new Option("--json", "prints one JSON document, errors included"),
 };

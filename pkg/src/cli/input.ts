@@ -1,7 +1,7 @@
 // Reads the files that a command is given.
 
 import * as fs from "node:fs";
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { fileReader, type ReadFile } from "clscope";
 import { usageError } from "./failure.js";
@@ -40,6 +40,17 @@ export async function readInput(path: string): Promise<Uint8Array> {
 /** Reads regular files, by paths relative to `folder`. */
 export function filesIn(folder: string): ReadFile {
   return fileReader(fs, folder);
+}
+
+/** Each operand once, with a folder replaced by the kernels' sources at any depth in it. */
+export function sourcesIn(operands: string[]): { path: string; isNamed: boolean }[] {
+  const found = operands.flatMap((operand) => {
+    if (!fs.existsSync(operand) || !fs.statSync(operand).isDirectory()) return { path: operand, isNamed: true };
+    const names = filesIn(".").list!(`${operand}/`).filter((name) => /\.(cl|cu|hip|wgsl|wesl)$/i.test(name));
+    if (!names.length) throw usageError(`there is no .cl, .cu, .hip, .wgsl or .wesl file in ${operand}`);
+    return names.sort().map((name) => ({ path: forwardSlashes(join(operand, name)), isNamed: false }));
+  });
+  return [...new Map(found.map((source) => [join(source.path), source])).values()];
 }
 
 export const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");

@@ -1,15 +1,14 @@
 #!/usr/bin/env node
 // The command line's entry point, which prints a command's outcome and exits. It uses only the package's public exports.
 
-import { CL, CLError } from "clscope";
 import type { Outcome } from "./command.js";
-import { STATUS, statusOf } from "./failure.js";
+import { STATUS, asCLError, statusOf } from "./failure.js";
 import { toJson } from "./json.js";
 import { execute, ownWords } from "./program.js";
 import { rendered } from "./text.js";
 
 function outcomeOfError(thrown: unknown): Outcome {
-  const error = thrown instanceof CLError ? thrown : new CLError(CL.OUT_OF_RESOURCES, String(thrown));
+  const error = asCLError(thrown);
   const status = statusOf(error);
   const code = status === STATUS.badUsage ? "" : ` (${error.name})`;
   const remarks = [...rendered(error.diagnostics), `clscope: ${error.message}${code}`];

@@ -1,18 +1,20 @@
 // The table of commands, and the step from the words of a command line to what the chosen command found.
 
-import { readFileSync } from "node:fs";
 import { Command as Parser, CommanderError, type Option } from "commander";
 import type { Command, Outcome } from "./command.js";
+import { checkCommand } from "./commands/check.js";
 import { chosenGpuRemarks, devicesCommand, infoCommand, profileCommand } from "./commands/devices.js";
 import { emitCommand } from "./commands/emit.js";
 import { inspectCommand } from "./commands/inspect.js";
-import { checkCommand, runCommand } from "./commands/launch.js";
+import { runCommand } from "./commands/launch.js";
 import { markCommand } from "./commands/mark.js";
 import { predictCommand } from "./commands/predict.js";
 import { launchCommand } from "./commands/suggest.js";
 import { tuneCommand } from "./commands/tune.js";
+import { typesCommand } from "./commands/types.js";
 import { usageError } from "./failure.js";
 import { FLAGS, type Flags } from "./flags.js";
+import { version } from "./version.js";
 
 const COMMANDS: Record<string, Command> = {
   inspect: inspectCommand,
@@ -23,6 +25,7 @@ const COMMANDS: Record<string, Command> = {
   tune: tuneCommand,
   mark: markCommand,
   emit: emitCommand,
+  types: typesCommand,
   devices: devicesCommand,
   info: infoCommand,
   profile: profileCommand,
@@ -32,11 +35,6 @@ const EPILOGUE = `
 \`clscope COMMAND --help\` lists a command's flags. A file may be - for standard input.
 The exit status is 0 for success, 1 for errors in the kernel, and 2 for bad usage or unreadable input.
 A CUDA program has its own status, and its arguments go after --.`;
-
-function version(): string {
-  const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
-  return (JSON.parse(manifest) as { version: string }).version;
-}
 
 /**
  * Commander takes any word for a value, as `--options -DN=4` needs. In `--kernel --json`, though, the value was forgotten.
@@ -70,13 +68,16 @@ export async function execute(words: string[]): Promise<Outcome> {
     .addHelpText("after", EPILOGUE);
   for (const [name, command] of Object.entries(COMMANDS)) {
     const subcommand = parser.command(name).summary(command.summary).description(`It ${command.summary}.`);
-    if (command.operand) subcommand.argument(`<${command.operand}>`);
+    if (command.operand) subcommand.argument(`<${command.operand}${command.takesMany ? "..." : ""}>`);
     if (command.others) subcommand.argument(command.others);
     for (const flag of command.flags) subcommand.addOption(FLAGS[flag]);
     subcommand.action(async () => {
       refuseFlagsAsValues(ownWords(words), subcommand.options);
-      const flags = { ...subcommand.opts<Flags>(), programArguments: subcommand.args.slice(1) };
-      const found = await command.execute(flags, subcommand.args[0] ?? "");
+      const { args } = subcommand;
+      const ownCount = command.takesMany ? args.length - words.slice(ownWords(words).length + 1).length : 1;
+      const [operands, programArguments] = [args.slice(0, ownCount || 1), args.slice(ownCount || 1)];
+      const flags = { ...subcommand.opts<Flags>(), operands, programArguments };
+      const found = await command.execute(flags, args[0] ?? "");
       outcome = { ...found, remarks: [...(await chosenGpuRemarks(flags.device)), ...(found.remarks ?? [])] };
     });
   }

@@ -14,6 +14,8 @@ export interface Input extends Pick<ProjectSettings, "blame"> {
   path: string;
   file: Uint8Array;
   flags: Flags;
+  /** Whether the file is JSON and no source. */
+  isLaunch: boolean;
   /** The project file's warnings. */
   warnings: Diagnostic[];
 }
@@ -24,25 +26,29 @@ function checked(settings: ProjectSettings): ProjectSettings {
   throw new CLError(CL.INVALID_VALUE, "the project file has errors", diagnostics);
 }
 
-/** The text of a file that is JSON and no source. */
+/** Whether a file is JSON and no source: by its name, and else by what follows any comments. */
+export function isJson(path: string, text: string): boolean {
+  const scanner = createScanner(text, true);
+  scanner.scan();
+  return !SOURCE_NAME.test(path) && (/\.jsonc?$/i.test(path) || text[scanner.getTokenOffset()] === "{");
+}
+
 async function jsonText(path: string, file: Uint8Array, flags: Flags): Promise<string | undefined> {
   if (flags.language || SOURCE_NAME.test(path)) return undefined;
   const text = await decodeSource(file).catch(() => "");
-  const scanner = createScanner(text, true);
-  scanner.scan();
-  return /\.jsonc?$/i.test(path) || text[scanner.getTokenOffset()] === "{" ? text : undefined;
+  return isJson(path, text) ? text : undefined;
 }
 
 /** A launch takes the settings of its source, and its own win. One that is misshapen is left for the core to refuse. */
 function forLaunch(text: string, path: string, device?: string): [ProjectSettings, edited?: string] {
-  const ofLaunch = projectSettings(path, { device, base: "." });
+  const base = dirname(path);
+  const ofLaunch = projectSettings(path, { device, base });
   // Without a project, a launch of many megabytes is not parsed twice.
   if (!ofLaunch.projectFile && !text.includes('"file"')) return [ofLaunch];
   const launch = (parse(text) ?? {}) as BuildSettings & Record<string, unknown>;
   const { file, fileName, source, options = "", language } = launch;
   const name = file ?? fileName;
   if (typeof (file ?? source) !== "string" || typeof options !== "string") return [ofLaunch];
-  const base = dirname(path);
   const settings = projectSettings(typeof name === "string" ? join(base, name) : path, {
     ...{ device, language, options },
     base,
@@ -69,6 +75,7 @@ export async function withInput<Result>(
     path,
     file: edited === undefined ? file : Buffer.from(edited),
     flags: { ...flags, device, ...(json === undefined && { language, options }) },
+    isLaunch: json !== undefined,
     warnings,
     blame,
   };

@@ -1,7 +1,7 @@
 // The commands that take a launch, or a source to suggest one for.
 
 import { dirname } from "node:path";
-import { check, readDataFiles, run } from "clscope";
+import { readDataFiles, run } from "clscope";
 import type { LaunchResult, LaunchWithData, NamedLaunch, NamedResult, RunOptions, Source } from "clscope";
 import type { Command } from "../command.js";
 import { argumentsOf, saveResults, savesOf } from "../data.js";
@@ -9,7 +9,7 @@ import { STATUS, usageError } from "../failure.js";
 import type { Flags } from "../flags.js";
 import { filesIn } from "../input.js";
 import { onInput } from "../project.js";
-import { bufferTable, findingsText, verdictText } from "../result-text.js";
+import { bufferTable, verdictText } from "../result-text.js";
 import { paragraphs, rendered, section } from "../text.js";
 import { withTimeout } from "../timeout.js";
 import { isProgram, runWhole } from "./whole-program.js";
@@ -36,7 +36,7 @@ export async function prepare(
 }
 
 /** Applies `action` to the file at `path`, within the time that `--timeout` allows, and saves what `--save` names. */
-async function perform<Result extends LaunchResult | NamedResult>(
+export async function perform<Result extends LaunchResult | NamedResult>(
   action: (launch: NamedLaunch | Source, options: RunOptions) => Promise<Result>,
   file: Uint8Array,
   flags: Flags,
@@ -93,31 +93,5 @@ export const runCommand: Command = {
     );
     const status = data.verdict?.passed === false ? STATUS.faultyKernel : STATUS.success;
     return { data, text: () => paragraphs(guessed, resultText(data)), remarks, status };
-  }),
-};
-
-export const checkCommand: Command = {
-  summary:
-    "runs a launch, a source or a CUDA program on the simulator, looking for races, bad accesses and slow patterns",
-  operand: "FILE",
-  flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
-  others: "[ARGS...]",
-  execute: onInput(async ({ file, path, flags }) => {
-    if (await isProgram(file, path, flags)) return runWhole(file, path, flags, true);
-    const { data, guessed, remarks } = await perform(
-      check,
-      file,
-      { ...flags, device: flags.device ?? "simulator" },
-      path,
-    );
-    const { findings, stopped, device, verdict } = data;
-    const hasErrors = findings.some(({ severity }) => severity === "error");
-    return {
-      // The trace is for views that step through a launch, and would bury the findings.
-      data: { ...data, trace: undefined },
-      text: () => paragraphs(guessed, findingsText(findings, device.id, stopped), verdictText(data)),
-      remarks,
-      status: hasErrors || stopped || verdict?.passed === false ? STATUS.faultyKernel : STATUS.success,
-    };
   }),
 };

@@ -42,7 +42,14 @@ async function saveFiles(files: ProgramResult["files"], saves: Assignment[]): Pr
   ];
 }
 
-export async function runWhole(file: Uint8Array, path: string, flags: Flags, check: boolean): Promise<Outcome> {
+/** A program that is one of many gets no standard input. */
+export async function runWhole(
+  file: Uint8Array,
+  path: string,
+  flags: Flags,
+  check: boolean,
+  isAlone = true,
+): Promise<Outcome> {
   const { device, json, programArguments: args, save = [] } = flags;
   const { fileName, options, readFile } = sourceOptions(flags, path);
   const given = await Promise.all(
@@ -52,7 +59,7 @@ export async function runWhole(file: Uint8Array, path: string, flags: Flags, che
     runProgram(file, {
       ...{ device, check, args, fileName, options, readFile, signal },
       files: Object.fromEntries(given),
-      stdin: path === STDIN ? undefined : process.stdin,
+      stdin: isAlone && path !== STDIN ? process.stdin : undefined,
       onOutput: json ? undefined : (_, stream, bytes) => process[stream].write(bytes),
     }),
   );
