@@ -2,10 +2,12 @@
 
 export { CL } from "./bindings/constants.js";
 export type * from "./bindings/data.js";
+export type * from "./bindings/debug.js";
 export type * from "./bindings/launch.js";
 export type * from "./bindings/program.js";
 export { readDataFiles, writeData } from "./data-files.js";
 export type * from "./data/options.js";
+export * from "./debug/index.js";
 export type * from "./derived-types.js";
 export type { DeviceChoice } from "./device.js";
 export {

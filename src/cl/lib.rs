@@ -47,7 +47,7 @@ pub use object::output::{Finding, KernelOutput, Site};
 pub use object::source::{Files, Source, Unit};
 pub use runtime::{
     ArgumentInput, Direction, Extent, ImageRegion, Invocation, MapTarget, Mapping, ON_SIMULATOR, Pitches, Rectangle,
-    Runtime, Wait, WorkSize, require_reader, tiny_groups,
+    Runtime, Wait, WorkSize, check_for, require_reader, tiny_groups,
 };
 pub use table::Callback;
 

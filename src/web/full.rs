@@ -3,6 +3,7 @@
 //! Exports only translate: `pkg/src` is their one caller, and the rules live in the other crates.
 
 mod allocator;
+mod attachments;
 mod borrowed_cuda;
 mod builtins;
 mod contents;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use wasm_bindgen::prelude::*;
 
+use crate::attachments::{JsAttachment, copy_attachment};
 use crate::convert::{Exported, includes, profile, to_js};
-use crate::objects::launch::{JsAttachment, copy_attachment};
 use clscope::launch::{self, Launch};
 
 /// `json` names its large arrays among `attachments`.

@@ -2,8 +2,8 @@
 
 use wasm_bindgen::prelude::*;
 
+use crate::attachments::{JsAttachment, copy_attachment};
 use crate::convert::{Exported, from_js, includes, profile};
-use crate::objects::launch::{JsAttachment, copy_attachment};
 use clscope::suggest::{self, Chosen};
 
 /// Gives the launch as JSON. `chosen` is JSON too, and names its large arrays among `attachments`.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use crate::attachments::{JsAttachment, copy_attachment};
 use crate::convert::{Exported, from_js, includes, to_js};
-use crate::objects::launch::{JsAttachment, copy_attachment};
 use crate::objects::values::handle;
 use crate::objects::with;
 use clscope::cl::{Files, Result};

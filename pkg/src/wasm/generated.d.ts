@@ -25,6 +25,11 @@ declare module "generated/program.js" {
   export default glue;
 }
 
+declare module "generated/debug.js" {
+  const glue: import("./core.js").Glue<import("./core.js").DebugExports>;
+  export default glue;
+}
+
 declare module "generated/*.wasm" {
   const bytes: Uint8Array<ArrayBuffer>;
   export default bytes;

@@ -7,6 +7,7 @@ import { renewable } from "../renewable.js";
 import {
   Core,
   type CudaExports,
+  type DebugExports,
   type FullExports,
   type Glue,
   type InspectorExports,
@@ -29,6 +30,7 @@ const wgslParts = /* @__PURE__ */ partsOf("wgsl", () => import("generated/wgsl.j
 const cudaParts = /* @__PURE__ */ partsOf("cuda", () => import("generated/cuda.js"));
 const fullParts = /* @__PURE__ */ partsOf("full", () => import("generated/full.js"));
 const programParts = /* @__PURE__ */ partsOf("program", () => import("generated/program.js"));
+const debugParts = /* @__PURE__ */ partsOf("debug", () => import("generated/debug.js"));
 
 /** The instance that compiles CUDA for the full module, once it has been loaded. */
 let cudaCore: Core<CudaExports> | undefined;
@@ -61,6 +63,8 @@ const loadCuda: Loader<CudaExports> = /* @__PURE__ */ loader("cuda", cudaParts);
 export const loadFull: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
 export const loadProgram: Loader<ProgramExports> = /* @__PURE__ */ loader("program", programParts);
+
+export const loadDebugger: Loader<DebugExports> = /* @__PURE__ */ loader("debug", debugParts);
 
 /** Reads what the smaller modules do not, such as compilers' logs and clinfo's output. */
 export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);

@@ -10,6 +10,7 @@ const LOCATIONS: Record<ModuleName, () => URL> = {
   cuda: () => new URL("./clscope-cuda.wasm", import.meta.url),
   full: () => new URL("./clscope-full.wasm", import.meta.url),
   program: () => new URL("./clscope-program.wasm", import.meta.url),
+  debug: () => new URL("./clscope-debug.wasm", import.meta.url),
 };
 
 export async function compileModule(name: ModuleName): Promise<WebAssembly.Module> {

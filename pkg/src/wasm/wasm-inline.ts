@@ -8,6 +8,7 @@ const FILES = {
   cuda: () => import("generated/clscope-cuda.wasm"),
   full: () => import("generated/clscope-full.wasm"),
   program: () => import("generated/clscope-program.wasm"),
+  debug: () => import("generated/clscope-debug.wasm"),
 };
 
 export async function compileModule(name: ModuleName): Promise<WebAssembly.Module> {

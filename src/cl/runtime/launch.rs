@@ -178,6 +178,7 @@ fn with_dynamic_shared(built: &BuiltKernel, bytes: Option<u32>) -> Result<Cow<'_
     Ok(model)
 }
 
-fn check_for(profile: &Profile) -> Check {
+/// What to check on a device.
+pub fn check_for(profile: &Profile) -> Check {
     Check { local_memory_banks: Some(profile.banks() as u32), transaction_bytes: profile.transaction_bytes() as u32 }
 }

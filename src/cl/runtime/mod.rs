@@ -39,7 +39,7 @@ pub use self::build::require_reader;
 pub use self::event::Wait;
 pub use self::fallback::ON_SIMULATOR;
 pub use self::image_commands::{ImageRegion, Pitches};
-pub use self::launch::Invocation;
+pub use self::launch::{Invocation, check_for};
 pub use self::map::{MapTarget, Mapping};
 pub use self::rectangle::Rectangle;
 pub use self::work_size::{WorkSize, tiny_groups};

@@ -8,29 +8,15 @@ use wasm_bindgen::prelude::*;
 use super::result::outcome_to_js;
 use super::values::handle;
 use super::with;
+use crate::attachments::{JsAttachment, copy_attachment};
 use crate::convert::{Exported, from_js, includes};
-use clscope::cl::Scalar;
-use clscope::launch::{Attachment, Launch, Run, RunOptions};
+use clscope::launch::{Launch, Run, RunOptions};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-/** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
-export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
 /** How to run a launch. `device` and `simulator` are handles. */
 export type LaunchSettings = { device: number; simulator: number; mayFallBack: boolean; check: boolean; warmUpMs: number };
 "#;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(typescript_type = "Attachment")]
-    pub type JsAttachment;
-
-    #[wasm_bindgen(method, getter)]
-    fn bytes(this: &JsAttachment) -> Vec<u8>;
-
-    #[wasm_bindgen(method, getter)]
-    fn element(this: &JsAttachment) -> Option<String>;
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,10 +50,6 @@ pub fn start_launch(
         warm_up_ms,
     };
     Ok(with(|runtime| Run::start(runtime, launch, handle(device), options)).map(PendingLaunch)?)
-}
-
-pub fn copy_attachment(array: &JsAttachment) -> Attachment {
-    Attachment { element: array.element().and_then(|name| Scalar::from_name(&name)), bytes: array.bytes() }
 }
 
 /// The share that is done, or nothing once the launch has ended.
