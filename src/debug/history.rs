@@ -45,6 +45,8 @@ pub struct History {
     /// With `None`, nothing is kept.
     limit: Option<usize>,
     work_since_last: u64,
+    /// Whether anything has been added since the bound was last checked.
+    has_grown: bool,
 }
 
 impl OldPage {
@@ -55,7 +57,7 @@ impl OldPage {
 
 impl History {
     pub fn new(limit: Option<usize>) -> Self {
-        Self { checkpoints: Vec::new(), limit, work_since_last: 0 }
+        Self { checkpoints: Vec::new(), limit, work_since_last: 0, has_grown: false }
     }
 
     pub fn clear(&mut self) {
@@ -78,12 +80,14 @@ impl History {
         let is_due = self.checkpoints.last().is_none_or(|last| {
             self.work_since_last >= INTERVAL && self.work_since_last >= last.machine.bytes() as u64 / 8
         });
-        if let Some(limit) = self.limit.filter(|_| is_due) {
+        if is_due && self.limit.is_some() {
             let (machine, lanes) = (stepper.save(), lanes.clone());
             let bytes = machine.bytes() + lanes.bytes();
             self.checkpoints.push(Checkpoint { counts, machine, lanes, pages: FxHashMap::default(), bytes });
-            self.work_since_last = 0;
-            while self.bytes() > limit && self.thin_out(counts.time) {}
+            (self.work_since_last, self.has_grown) = (0, true);
+        }
+        if std::mem::take(&mut self.has_grown) {
+            while Some(self.bytes()) > self.limit && self.thin_out(counts.time) {}
         }
         self.work_since_last += stepper.cost();
     }
@@ -113,6 +117,7 @@ impl History {
                 let bytes = rest[..rest.len().min(PAGE_BYTES)].into();
                 let page = OldPage { home, bytes, writers: writers.page(home, number).cloned() };
                 last.bytes += page.size();
+                self.has_grown = true;
                 page
             });
         }

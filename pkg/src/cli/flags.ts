@@ -3,7 +3,7 @@
 // To add a flag, give it a field in `Flags` and an entry in `FLAGS`, and name it in the commands that take it.
 
 import { InvalidArgumentError, Option } from "commander";
-import type { InspectOptions } from "clscope";
+import type { Breakpoint, InspectOptions } from "clscope";
 import { STDIN, filesIn, forwardSlashes } from "./input.js";
 
 export type Assignment = [name: string, text: string];
@@ -27,6 +27,10 @@ export interface Flags extends Pick<InspectOptions, "kernel" | "local" | "langua
   operands?: string[];
   /** The path to write a log in SARIF to. */
   sarif?: string;
+  /** Log points, their condition, and the one work-item that prints. */
+  log?: Breakpoint[];
+  logIf?: string;
+  workItem?: number[];
   ptxasLog?: string;
   /** From 0 to 1. */
   failUnderOccupancy?: number;
@@ -80,6 +84,12 @@ function addAssignment(text: string, previous: Assignment[] = []): Assignment[] 
   return [...previous, [name, value]];
 }
 
+function addLogPoint(text: string, previous: Breakpoint[] = []): Breakpoint[] {
+  const [, file, line, log] = /^(?:(.+?):)??(\d+):(.+)$/s.exec(text) ?? [];
+  if (!log) throw new InvalidArgumentError("Expected a line and what to print, such as '12:sum is {sum}' or util.h:3:x,y.");
+  return [...previous, { file, line: Number(line), log }];
+}
+
 /** A flag that adds to `Flags.options`. One field keeps the order of such flags, which matters to `-D` and `-U`. */
 function buildFlag(usage: string, help: string, toBuildOptions: (text: string) => string): Option {
   const option = flag<string>(usage, help, (text, previous = "") => `${previous} ${toBuildOptions(text)}`.trimStart());
@@ -113,6 +123,13 @@ export const FLAGS = {
     ...previous,
     path,
   ]),
+  log: flag(
+    "--log <[FILE:]LINE:TEXT>",
+    "prints expressions before a line, on the simulator, as in '12:i,sum' or '12:sum is {sum}'; may be repeated",
+    addLogPoint,
+  ),
+  logIf: flag("--log-if <CONDITION>", "logs only where this expression is true", asText),
+  workItem: flag("--work-item <X[,Y[,Z]]>", "logs only for this work-item", (text) => numbers(text, SIZES, "5 or 3,2")),
   define: buildFlag(
     "-D, --define <NAME[=VALUE]>",
     "defines a macro, or sets a WGSL override; may be repeated",

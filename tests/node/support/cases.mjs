@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 
 const folder = new URL("../../fixtures/cases/", import.meta.url);
 
-const cases = readdirSync(folder)
+export const cases = readdirSync(folder)
   .filter((file) => file.endsWith(".json"))
   .map((file) => ({ name: file.slice(0, -5), ...JSON.parse(readFileSync(new URL(file, folder), "utf8")) }));
 
@@ -20,7 +20,7 @@ function matches(actual, expected, tolerance) {
   return Math.abs(actual - wanted) <= tolerance * Math.max(1, Math.abs(wanted));
 }
 
-function assertRun(result, expect) {
+export function assertRun(result, expect) {
   for (const [index, { data, at, tolerance = 0 }] of Object.entries(expect.args)) {
     const actual = result.args[index].data;
     if (data) assert.equal(actual.length, data.length, `length of argument ${index}`);

@@ -8,6 +8,7 @@ import { argumentsOf, saveResults, savesOf } from "../data.js";
 import { STATUS, usageError } from "../failure.js";
 import type { Flags } from "../flags.js";
 import { filesIn } from "../input.js";
+import { logText, runLogging, type Logged } from "../log.js";
 import { onInput } from "../project.js";
 import { bufferTable, verdictText } from "../result-text.js";
 import { paragraphs, rendered, section } from "../text.js";
@@ -81,17 +82,23 @@ function resultText({
 export const runCommand: Command = {
   summary: "runs a launch or a source, and prints its buffers; or runs a CUDA program",
   operand: "FILE",
-  flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "json"],
+  flags: ["device", ...SUGGEST_FLAGS, "file", "save", "log", "logIf", "workItem", "timeout", "json"],
   others: "[ARGS...]",
   execute: onInput(async ({ file, path, flags }) => {
-    if (await isProgram(file, path, flags)) return runWhole(file, path, flags, false);
-    const { data, guessed, remarks } = await perform(
-      (launch, options) => run(launch, { ...options, warmUpMs: WARM_UP_MS }),
+    if (!flags.log && (flags.logIf || flags.workItem)) throw usageError("--log-if and --work-item are for --log");
+    if (await isProgram(file, path, flags)) {
+      if (flags.log) throw usageError(`--log is for one launch, and ${path} has a \`main\`: choose a kernel with --kernel`);
+      return runWhole(file, path, flags, false);
+    }
+    const device = flags.log ? (flags.device ?? "simulator") : flags.device;
+    const { data, guessed, remarks } = await perform<(LaunchResult | NamedResult) & Logged>(
+      (launch, options) =>
+        flags.log ? runLogging(launch, flags, { ...options, device }) : run(launch, { ...options, warmUpMs: WARM_UP_MS }),
       file,
-      flags,
+      { ...flags, device },
       path,
     );
     const status = data.verdict?.passed === false ? STATUS.faultyKernel : STATUS.success;
-    return { data, text: () => paragraphs(guessed, resultText(data)), remarks, status };
+    return { data, text: () => paragraphs(guessed, resultText(data), logText(data)), remarks, status };
   }),
 };
