@@ -59,5 +59,6 @@ export async function benchSizes(): Promise<Figures> {
     "CUDA embed, to its first report": sizesOf(await embedFiles(SOURCES.cuda)),
     "full module": sizesOf(["clscope-full.wasm"]),
     "program module": sizesOf(["clscope-program.wasm"]),
+    "debug module": sizesOf(["clscope-debug.wasm"]),
   };
 }

@@ -16,7 +16,15 @@ const MOST_STEPS = 150;
 function everything(session) {
   const { position, stack, moment } = session.state;
   const memories = session.memories().map(({ name }) => session.memory(name, { count: 64 }));
-  return { position, stack, moment, scopes: session.scopes(), lanes: session.lanes(), memories, printed: session.printed() };
+  return {
+    position,
+    stack,
+    moment,
+    scopes: session.scopes(),
+    lanes: session.lanes(),
+    memories,
+    printed: session.printed(),
+  };
 }
 
 const lastWorkItem = ({ global, offset = [] }) => global.map((size, axis) => (offset[axis] ?? 0) + size - 1);
@@ -56,7 +64,21 @@ for (const { name, check: launch } of cases.filter((it) => it.check && it.expect
   });
 }
 
-const WATCHED = ["x0", "x1", "x2", "x3", "x4", "v.y", "w.s3", "array[1]", "*p", "*g", "r.small", "s.pair[1]", "m.bytes[5]"];
+const WATCHED = [
+  "x0",
+  "x1",
+  "x2",
+  "x3",
+  "x4",
+  "v.y",
+  "w.s3",
+  "array[1]",
+  "*p",
+  "*g",
+  "r.small",
+  "s.pair[1]",
+  "m.bytes[5]",
+];
 const PRINTF = `printf("%d %u${" %ld".repeat(WATCHED.length)}\\n", __LINE__, id, ${WATCHED.map((it) => `(long)${it}`)});`;
 
 /** A random kernel that prints its variables at the start of each block of its body, and once more at its end. */
@@ -75,7 +97,10 @@ test("variables and log points agree with printf in random kernels", async () =>
     const result = await run(launch, { device: "simulator" });
     const printed = result.printf.trimEnd().split("\n");
 
-    const points = lines.map((line) => ({ line, log: `${line} {id} ${WATCHED.map((it) => `{(long)${it}}`).join(" ")}` }));
+    const points = lines.map((line) => ({
+      line,
+      log: `${line} {id} ${WATCHED.map((it) => `{(long)${it}}`).join(" ")}`,
+    }));
     const logged = await log(launch, points);
     assert.deepEqual(logged.lines.map(({ text }) => text).sort(), printed.toSorted(), `seed ${seed}`);
     assert.deepEqual(timeless(logged.result), timeless(result), `seed ${seed}`);
@@ -89,7 +114,11 @@ test("variables and log points agree with printf in random kernels", async () =>
       const values = [x0, x1, x2, x3, x4, v[1], w[3], array[1], p, g, r.small, s.pair[1], m.bytes[5]];
       seen.push([session.line, id, ...values.map((it) => BigInt.asIntN(64, BigInt(it)))].join(" "));
     }
-    assert.deepEqual(seen, printed.filter((line) => line.split(" ")[1] === `${workItem}`), `seed ${seed}`);
+    assert.deepEqual(
+      seen,
+      printed.filter((line) => line.split(" ")[1] === `${workItem}`),
+      `seed ${seed}`,
+    );
     compared += seen.length;
     session.dispose();
   }

@@ -67,7 +67,13 @@ for (const [language, source] of Object.entries(REDUCTIONS)) {
   test(`${language}: calls have frames, and can be left forwards or backwards`, async () => {
     const session = await open(5);
     await session.runTo(4);
-    assert.deepEqual(session.state.stack.map((it) => [it.function, it.position.line]), [["twice", 4], ["k", 6]]);
+    assert.deepEqual(
+      session.state.stack.map((it) => [it.function, it.position.line]),
+      [
+        ["twice", 4],
+        ["k", 6],
+      ],
+    );
     assert.deepEqual([session.variables().y, session.variables([6]).y, session.variables().me], [10, 12, undefined]);
     assert.equal(session.evaluate("me", { frame: 1 }).value, 1);
     assert.equal((await session.stepOut()).position.line, 7);
@@ -78,36 +84,75 @@ for (const [language, source] of Object.entries(REDUCTIONS)) {
 
   test(`${language}: breakpoints stop forwards and backwards when their conditions hold`, async () => {
     const session = await open(4);
-    const statuses = session.setBreakpoints([{ line: 10, condition: "tile[me] > 10" }, { line: 12 }, { line: 3, condition: "me" }]);
-    assert.deepEqual(statuses.map(({ line, error }) => [line, error]), [[10, null], [13, null], [3, "`me` is not in scope here"]]);
+    const statuses = session.setBreakpoints([
+      { line: 10, condition: "tile[me] > 10" },
+      { line: 12 },
+      { line: 3, condition: "me" },
+    ]);
+    assert.deepEqual(
+      statuses.map(({ line, error }) => [line, error]),
+      [
+        [10, null],
+        [13, null],
+        [3, "`me` is not in scope here"],
+      ],
+    );
     const stops = [];
     for (const move of ["continue", "continue", "continue", "reverseContinue", "reverseContinue", "reverseContinue"]) {
       const { reason } = await session[move]();
       stops.push([reason, session.line, session.variables().stride]);
     }
-    const [inLoop, after] = [["breakpoint", 10, 1], ["breakpoint", 13, undefined]];
+    const [inLoop, after] = [
+      ["breakpoint", 10, 1],
+      ["breakpoint", 13, undefined],
+    ];
     assert.deepEqual(stops, [inLoop, after, ["ended", null, undefined], after, inLoop, ["entry", 5, undefined]]);
   });
 
   test(`${language}: the group's lanes, values and memory are seen at a barrier and in a branch`, async () => {
     const session = await open(5);
     const lines = [];
-    for (const _ of [1, 2]) lines.push((await session.toBarrier()).position.line);
+    while (lines.length < 2) lines.push((await session.toBarrier()).position.line);
     assert.deepEqual(lines, [7, 11]);
     const { numbers, writers } = session.memory("tile");
     assert.deepEqual(numbers, [20, 24, 12, 14]);
-    assert.deepEqual(writers.map((it) => [it.workItem[0], it.position.line]), [[4, 10], [5, 10], [6, 6], [7, 6]]);
-    assert.deepEqual(session.memory("out").writers.map((it) => it?.workItem), [[0], undefined]);
+    assert.deepEqual(
+      writers.map((it) => [it.workItem[0], it.position.line]),
+      [
+        [4, 10],
+        [5, 10],
+        [6, 6],
+        [7, 6],
+      ],
+    );
+    assert.deepEqual(
+      session.memory("out").writers.map((it) => it?.workItem),
+      [[0], undefined],
+    );
 
     await session.back();
     const { lanes, branches } = session.lanes();
-    assert.deepEqual(lanes.map((it) => [it.status, it.branch]), [["active", null], ["active", null], ["parted", 0], ["parted", 0]]);
-    assert.deepEqual(branches.map(({ text, lanes }) => [text, lanes]), [["if (me < stride)", 2]]);
+    assert.deepEqual(
+      lanes.map((it) => [it.status, it.branch]),
+      [
+        ["active", null],
+        ["active", null],
+        ["parted", 0],
+        ["parted", 0],
+      ],
+    );
+    assert.deepEqual(
+      branches.map(({ text, lanes }) => [text, lanes]),
+      [["if (me < stride)", 2]],
+    );
     assert.deepEqual(session.across("tile[me] + stride").numbers, [10, 12, 14, 16]);
     assert.deepEqual([(await session.select([7])).isActive, session.line], [false, 9]);
     await session.select([4]);
     await session.runTo(14);
-    assert.deepEqual(session.lanes().lanes.map((it) => it.status), ["active", "returned", "returned", "returned"]);
+    assert.deepEqual(
+      session.lanes().lanes.map((it) => it.status),
+      ["active", "returned", "returned", "returned"],
+    );
     assert.equal(session.lanes().branches[0].position.line, 13);
   });
 
@@ -116,13 +161,25 @@ for (const [language, source] of Object.entries(REDUCTIONS)) {
     await session.runTo(13);
     session.setBreakpoints(points);
     await session.step();
-    assert.deepEqual(session.logs().map((it) => it.text), ["me = 0, tile[me + stride] = 12", "me = 1, tile[me + stride] = 14"]);
+    assert.deepEqual(
+      session.logs().map((it) => it.text),
+      ["me = 0, tile[me + stride] = 12", "me = 1, tile[me + stride] = 14"],
+    );
     await session.restart();
     assert.deepEqual(session.logs(), []);
     const { lines, isCut, result } = await log(launch, [{ line: 14, log: "{{sum}} is {tile[0]}" }]);
-    assert.deepEqual(lines.map((it) => [it.workItem, it.text]), [[[0], "{sum} is 12"], [[4], "{sum} is 44"]]);
+    assert.deepEqual(
+      lines.map((it) => [it.workItem, it.text]),
+      [
+        [[0], "{sum} is 12"],
+        [[4], "{sum} is 44"],
+      ],
+    );
     assert.deepEqual([isCut, [...result.args.out.data]], [false, [12, 44]]);
-    assert.deepEqual((await log(launch, points, { workItem: [1] })).lines.map((it) => it.text), ["me = 1, tile[me + stride] = 6"]);
+    assert.deepEqual(
+      (await log(launch, points, { workItem: [1] })).lines.map((it) => it.text),
+      ["me = 1, tile[me + stride] = 6"],
+    );
     assert.equal((await log(launch, points, { limit: 3 })).isCut, true);
   });
 
@@ -136,7 +193,9 @@ for (const [language, source] of Object.entries(REDUCTIONS)) {
     assert.deepEqual([session.line, session.state.workItem], [6, [2]]);
 
     const racesWith = async (find, text) =>
-      (await check({ ...racy, source: racy.source.replace(find, text) })).findings.filter((it) => it.kind === "data-race").length;
+      (await check({ ...racy, source: racy.source.replace(find, text) })).findings.filter(
+        (it) => it.kind === "data-race",
+      ).length;
     assert.equal(await racesWith(/twice\([^i].*;|twice\(i32.*;/, "$& // clscope: intended race"), 0);
     assert.equal(await racesWith(/ *tile\[me\] \+=/, "  /* clscope: intended race, as in the paper */\r\n$&"), 0);
     assert.equal(await racesWith(/if \(me < stride\).*/, "$& // clscope: intended race"), 1);
@@ -162,11 +221,25 @@ const STEPS = {
 
 test("a work-item is followed through steps and repeats, both ways", async () => {
   const session = await debug(STEPS, { workItem: [5] });
-  assert.deepEqual(session.dispatches.map(({ kernel, first, repeat }) => [kernel, first, repeat]), [["add", 0, 2], ["shift", 2, 1]]);
+  assert.deepEqual(
+    session.dispatches.map(({ kernel, first, repeat }) => [kernel, first, repeat]),
+    [
+      ["add", 0, 2],
+      ["shift", 2, 1],
+    ],
+  );
   const where = () => [session.state.dispatch, session.line, session.evaluate("x[5]").value];
   const places = [];
   for (; session.line !== null; await session.step()) places.push(where());
-  assert.deepEqual(places, [[0, 3, 0], [0, 4, 0], [1, 3, 15], [1, 4, 15], [2, 7, 30], [2, 8, 30], [2, 8, 30]]);
+  assert.deepEqual(places, [
+    [0, 3, 0],
+    [0, 4, 0],
+    [1, 3, 15],
+    [1, 4, 15],
+    [2, 7, 30],
+    [2, 8, 30],
+    [2, 8, 30],
+  ]);
   for (const place of places.reverse()) assert.deepEqual(await session.back().then(where), place);
   assert.deepEqual(timeless(await session.finish()), timeless(await run(STEPS, { device: "simulator" })));
   assert.deepEqual(where(), [0, 3, 0]);
@@ -195,7 +268,10 @@ test("a finding in a loop opens in the round that has the fault, or the worst co
   const launch = { source, global: [32], local: [32], args: { out: { length: 12 } } };
   const [{ findings }, session] = [await check(launch), await debug(launch)];
   const roundOf = async (kind, related) => {
-    await session.goToFinding(findings.find((it) => it.kind === kind), { related });
+    await session.goToFinding(
+      findings.find((it) => it.kind === kind),
+      { related },
+    );
     return session.variables().round;
   };
   assert.deepEqual([await roundOf("out-of-bounds"), await roundOf("bank-conflict")], [6, 5]);
@@ -224,17 +300,25 @@ test("pixels, padded vectors and members lead to their stores", async () => {
       bodies[i].mass = 2;
     }`;
   const image = { image: "2d", order: "RGBA", type: "UNORM_INT8", size: [4, 2] };
-  const session = await debug({ source, global: [4, 2], local: [2, 1], args: { image, points: { length: 8 }, bodies: { length: 8 } } });
+  const session = await debug({
+    source,
+    global: [4, 2],
+    local: [2, 1],
+    args: { image, points: { length: 8 }, bodies: { length: 8 } },
+  });
   const storeOf = (target) => session.goToStore(target).then(({ workItem, position }) => [...workItem, position.line]);
   assert.deepEqual(await storeOf({ buffer: "image", pixel: [1, 1] }), [2, 1, 4]);
   assert.deepEqual(await storeOf({ buffer: 1, index: 3 * 5 + 2 }), [1, 1, 5]);
   assert.deepEqual(await storeOf({ buffer: "bodies", index: 2 }), [2, 0, 7]);
   assert.deepEqual(await storeOf({ buffer: "bodies", index: 2, member: ["at", 1] }), [2, 0, 6]);
-  assert.deepEqual(session.memories().map(({ name, type, shape }) => [name, type, shape]), [
-    ["image", "uchar4", [2, 4]],
-    ["points", "float3", [8]],
-    ["bodies", "Body", [8]],
-  ]);
+  assert.deepEqual(
+    session.memories().map(({ name, type, shape }) => [name, type, shape]),
+    [
+      ["image", "uchar4", [2, 4]],
+      ["points", "float3", [8]],
+      ["bodies", "Body", [8]],
+    ],
+  );
 });
 
 test("the last of a million work-items sees what the earlier groups wrote, and by whom", async () => {
@@ -248,7 +332,10 @@ test("the last of a million work-items sees what the earlier groups wrote, and b
   assert.equal(session.variables().ticket, 2 ** 20 - 1);
   assert.deepEqual([session.memory("out").numbers[1], session.memory("out").writersKnown], [7, false]);
   const { writers, writersKnown } = await session.findWriters("out");
-  assert.deepEqual([writers.map((it) => it?.workItem[0]), writersKnown], [[2 ** 20 - 1, 70000, undefined, undefined], true]);
+  assert.deepEqual(
+    [writers.map((it) => it?.workItem[0]), writersKnown],
+    [[2 ** 20 - 1, 70000, undefined, undefined], true],
+  );
 });
 
 test("a breakpoint for any work-item searches the later groups", async () => {
@@ -263,7 +350,10 @@ test("a breakpoint for any work-item searches the later groups", async () => {
 test("a loop on one line stops once in each round", async () => {
   const source = "kernel void k(global int *out) {\nfor (int i = 0; i < 3; i++) out[i] = i + 1;\n}";
   const { lines } = await log({ source, global: [1], args: { out: { length: 3 } } }, [{ line: 2, log: "i, out[i]" }]);
-  assert.deepEqual(lines.map((it) => it.text), ["i = 0, out[i] = 0", "i = 1, out[i] = 0", "i = 2, out[i] = 0"]);
+  assert.deepEqual(
+    lines.map((it) => it.text),
+    ["i = 0, out[i] = 0", "i = 1, out[i] = 0", "i = 2, out[i] = 0"],
+  );
 });
 
 const LONG = `kernel void k(global uint *out, uint rounds) {
@@ -328,7 +418,7 @@ test("blocks that meet across the grid are stepped together", async () => {
   const session = await debug(launch, { workItem: [3] });
   assert.deepEqual(await linesStepped(session), [3, 4, 5, 6, 7]);
   assert.deepEqual([session.variables().mine, session.variables().last], [11, 21]);
-  for (const _ of [1, 2, 3]) await session.back();
+  for (let count = 0; count < 3; count++) await session.back();
   assert.deepEqual([session.line, session.evaluate("out[5]").value], [5, 0]);
   assert.deepEqual(timeless(await session.finish()), timeless(await run(launch, { device: "simulator" })));
 });
@@ -337,7 +427,13 @@ test("a header's statements have their own file, and CRLF changes no line", asyn
   const source = '#include "lib/util.h"\r\nkernel void k(global int *out) {\r\n  out[0] = next(4);\r\n}\r\n';
   const includes = { "lib/util.h": "\nint next(int n) {\n  return n + 1;\n}" };
   const session = await debug({ source, includes, global: [1], args: { out: { length: 1 } } });
-  assert.deepEqual(session.breakableLines().map((it) => [it.file, it.lines]), [["lib/util.h", [3]], ["kernel.cl", [3]]]);
+  assert.deepEqual(
+    session.breakableLines().map((it) => [it.file, it.lines]),
+    [
+      ["lib/util.h", [3]],
+      ["kernel.cl", [3]],
+    ],
+  );
   assert.equal(session.expressionAt({ line: 3, column: 4 }).expression, "out");
   const { position } = await session.runTo(3, { file: "util.h" });
   assert.deepEqual([position.file, session.variables()], ["lib/util.h", { n: 4 }]);

@@ -6,7 +6,11 @@ import { run } from "clscope";
 import { lineOf, stoppedAt } from "./support/debugging.mjs";
 
 const rows = (session) =>
-  Object.fromEntries(session.scopes().flatMap(({ name, variables }) => variables.map((it) => [it.name, `${name} ${it.type} = ${it.text}`])));
+  Object.fromEntries(
+    session
+      .scopes()
+      .flatMap(({ name, variables }) => variables.map((it) => [it.name, `${name} ${it.type} = ${it.text}`])),
+  );
 
 const pick = (object, names) => Object.fromEntries(Object.keys(names).map((name) => [name, object[name]]));
 const assertHas = (actual, expected) => assert.deepEqual(pick(actual, expected), expected);
@@ -34,7 +38,8 @@ const OPENCL = `#pragma OPENCL EXTENSION cl_khr_fp16 : enable
     int later = 0;
   }`;
 
-const openOpenCl = () => stoppedAt(OPENCL, "here", { workItem: [3], args: { out: { length: 16, fill: "iota" }, size: [7, 8] } });
+const openOpenCl = () =>
+  stoppedAt(OPENCL, "here", { workItem: [3], args: { out: { length: 16, fill: "iota" }, size: [7, 8] } });
 
 test("OpenCL C's variables have their names, types and values", async () => {
   const session = await openOpenCl();
@@ -42,7 +47,10 @@ test("OpenCL C's variables have their names, types and values", async () => {
     weights: [0.25, 0.5, 0],
     out: { buffer: "out", index: 0 },
     size: [7, 8],
-    tile: [[0.5, 0.5], [null, null]],
+    tile: [
+      [0.5, 0.5],
+      [null, null],
+    ],
     unset: null,
     colour: 5,
     side: 5,
@@ -71,9 +79,15 @@ test("a variable expands a part at a time, and each part's path is an expression
   const session = await openOpenCl();
   const list = (path, range) => session.children(path, range).map((it) => `${it.path} = ${it.text}`);
   assert.deepEqual(list("p", { start: 5 }), ["p[5] = 14", "p[6] = 15"]);
-  assert.deepEqual(list("node.next->next", { count: 2 }), ["node.next->next->next = &node", "node.next->next->bits = 1069547520"]);
+  assert.deepEqual(list("node.next->next", { count: 2 }), [
+    "node.next->next->next = &node",
+    "node.next->next->bits = 1069547520",
+  ]);
   assert.deepEqual(list("v * 2", { start: 7 }), ["(v * 2).s7 = 14.2"]);
-  for (const { path, text } of session.scopes().flatMap((it) => it.variables).flatMap((it) => session.children(it.path))) {
+  for (const { path, text } of session
+    .scopes()
+    .flatMap((it) => it.variables)
+    .flatMap((it) => session.children(it.path))) {
     assert.equal(session.evaluate(path).text, text);
   }
 });
@@ -84,9 +98,15 @@ test("a hover names the variable that is meant there, or nothing", async () => {
     const line = lineOf(OPENCL, marker);
     return session.expressionAt({ line, column: OPENCL.split("\n")[line - 1].indexOf(word) + 1 })?.expression;
   };
-  assert.deepEqual([hover("here", "i;"), hover("node.next", "next ="), hover("n < 1", "n < 1")], ["i", "node.next", "n"]);
+  assert.deepEqual(
+    [hover("here", "i;"), hover("node.next", "next ="), hover("n < 1", "n < 1")],
+    ["i", "node.next", "n"],
+  );
   assert.deepEqual([hover("kernel", "size"), hover("define SCALE", "WIDTH")], ["size", "WIDTH"]);
-  assert.deepEqual([hover("is_odd", "i & 1"), hover("gone", "gone"), hover("later", "later"), hover("here", "here")], Array(4).fill(undefined));
+  assert.deepEqual(
+    [hover("is_odd", "i & 1"), hover("gone", "gone"), hover("later", "later"), hover("here", "here")],
+    Array(4).fill(undefined),
+  );
 });
 
 test("an expression's error says what is wrong", async () => {
@@ -110,22 +130,58 @@ test("an expression's error says what is wrong", async () => {
     ["(".repeat(200) + "1" + ")".repeat(200)]: /nests too deeply/,
     ["1+".repeat(5000)]: /too long/,
   };
-  for (const [expression, message] of Object.entries(errors)) assert.throws(() => session.evaluate(expression), message, expression);
+  for (const [expression, message] of Object.entries(errors))
+    assert.throws(() => session.evaluate(expression), message, expression);
   assert.equal(session.evaluate("unset + 1").value, null);
 });
 
 /** Each expression is also computed by the kernel itself, as a float. */
 async function assertEvaluatesAsCompiled(source, convert, expressions, launch = {}) {
   const stores = expressions.map((it, index) => `out[${index}] = ${convert(it)};`).join("\n");
-  const full = { source: source.replace("STORES", `${stores} // last`), global: [4], local: [4], args: { out: { length: 64 } }, ...launch };
-  const [session, result] = [await stoppedAt(full.source, "out[0] =", { ...full, workItem: [3] }), await run(full, { device: "simulator" })];
+  const full = {
+    source: source.replace("STORES", `${stores} // last`),
+    global: [4],
+    local: [4],
+    args: { out: { length: 64 } },
+    ...launch,
+  };
+  const [session, result] = [
+    await stoppedAt(full.source, "out[0] =", { ...full, workItem: [3] }),
+    await run(full, { device: "simulator" }),
+  ];
   const values = expressions.map((it) => [it, Math.fround(Number(session.evaluate(it).value))]);
-  assert.deepEqual(values, expressions.map((it, index) => [it, result.args.out.data[index]]));
+  assert.deepEqual(
+    values,
+    expressions.map((it, index) => [it, result.args.out.data[index]]),
+  );
 }
 
-const COMMON = ["a / 2", "a % 3", "u - 10u", "a >> 1", "u << 30", "~a & 0xff", "x * 3 + 0.1", "-x", "v.y", "a < 0 && x > 1"];
+const COMMON = [
+  "a / 2",
+  "a % 3",
+  "u - 10u",
+  "a >> 1",
+  "u << 30",
+  "~a & 0xff",
+  "x * 3 + 0.1",
+  "-x",
+  "v.y",
+  "a < 0 && x > 1",
+];
 const MATHEMATICS = ["min(a, 2)", "max(x, 0.5f)", "sqrt(x)", "floor(-x)", "abs(a)"];
-const C_FAMILY = ["a < u", "c + c", "(char)300", "(int)-x", "a ? x : 2", "!a", "sizeof(v)", "'a' + 010", "(&t[2] - t) * t[1]", "*(t + 2)", "N * 2"];
+const C_FAMILY = [
+  "a < u",
+  "c + c",
+  "(char)300",
+  "(int)-x",
+  "a ? x : 2",
+  "!a",
+  "sizeof(v)",
+  "'a' + 010",
+  "(&t[2] - t) * t[1]",
+  "*(t + 2)",
+  "N * 2",
+];
 const DECLARATIONS = "int a = -7; unsigned u = 5; float x = 1.7f; unsigned char c = 200; short t[3] = { 4, 5, 6 };";
 
 test("expressions follow OpenCL C's rules", () =>
@@ -133,8 +189,23 @@ test("expressions follow OpenCL C's rules", () =>
     `kernel void k(global float *out) {\n${DECLARATIONS} float4 v = (float4)(1, 2, 3, 4);\nSTORES\n}`,
     (it) => `(float)(${it})`,
     [
-      ...[...COMMON, ...MATHEMATICS, ...C_FAMILY, "get_global_id(0) + get_local_size(0)", "(v * 2).wzyx.lo.y", "(v > 2.0f).w"],
-      ...["dot(v, v)", "length(v.xy)", "as_uint(x)", "convert_int4(v * x).z", "((int2)(a, 3)).s1", "any(v > 3.0f)", "isnan(x)"],
+      ...[
+        ...COMMON,
+        ...MATHEMATICS,
+        ...C_FAMILY,
+        "get_global_id(0) + get_local_size(0)",
+        "(v * 2).wzyx.lo.y",
+        "(v > 2.0f).w",
+      ],
+      ...[
+        "dot(v, v)",
+        "length(v.xy)",
+        "as_uint(x)",
+        "convert_int4(v * x).z",
+        "((int2)(a, 3)).s1",
+        "any(v > 3.0f)",
+        "isnan(x)",
+      ],
       ...["((uchar *)t)[2]", "clamp(a, -2, 2)"],
     ],
     { options: "-DN=3+1" },
@@ -145,7 +216,14 @@ test("expressions follow CUDA's rules", () =>
     `#define N 3 + 1\n__global__ void k(float *out) {\n${DECLARATIONS} float4 v = make_float4(1, 2, 3, 4);\nSTORES\n}`,
     (it) => `(float)(${it})`,
     [
-      ...[...COMMON, ...MATHEMATICS, ...C_FAMILY, "threadIdx.x + blockDim.x * gridDim.y", "warpSize", "static_cast<unsigned short>(a)"],
+      ...[
+        ...COMMON,
+        ...MATHEMATICS,
+        ...C_FAMILY,
+        "threadIdx.x + blockDim.x * gridDim.y",
+        "warpSize",
+        "static_cast<unsigned short>(a)",
+      ],
       ...["__float_as_int(x)", "sqrtf(2)", "float(a) / 2", "(long long)u << 40"],
     ],
   ));
@@ -159,7 +237,16 @@ test("expressions follow WGSL's rules", () =>
     }`,
     (it) => `f32(${it})`,
     [
-      ...[...COMMON, ...MATHEMATICS, "m[1].z + m[0][1]", "(*p).w + p.x", "arrayLength(&out)", "bitcast<u32>(x)", "u32(x) + N", "x % 0.5"],
+      ...[
+        ...COMMON,
+        ...MATHEMATICS,
+        "m[1].z + m[0][1]",
+        "(*p).w + p.x",
+        "arrayLength(&out)",
+        "bitcast<u32>(x)",
+        "u32(x) + N",
+        "x % 0.5",
+      ],
       ...["(vec2<f32>(x, 1) * 2).x", "vec3u(u).z", "all(v > vec4f(0))", "v.bgr[0]", "a / (a + 7)"],
     ],
   ));
@@ -215,7 +302,10 @@ test("CUDA's references, classes, templates, lambdas and variables are shown", a
     value: 4,
   });
   assertHas(rows(session), { mine: "Locals int & = 18", mode: "Locals Mode = On", out: "Parameters int * = &out[0]" });
-  assert.deepEqual(["mode == Mode::On", "table[0] + ns::LIMIT", "&mine"].map((it) => session.evaluate(it).text), ["true", "14", "&out[2]"]);
+  assert.deepEqual(
+    ["mode == Mode::On", "table[0] + ns::LIMIT", "&mine"].map((it) => session.evaluate(it).text),
+    ["true", "14", "&out[2]"],
+  );
   assert.deepEqual(session.memory("dynamic").numbers, [2, 2, 2, 2, null]);
 });
 
@@ -247,27 +337,60 @@ const WGSL = `enable f16;
   }`;
 
 test("WGSL's lets, constants, overrides and module-scope variables are shown", async () => {
-  const args = { out: { count: 0, items: [[0, 0, 0], [0, 0, 0]] }, scale: 9 };
+  const args = {
+    out: {
+      count: 0,
+      items: [
+        [0, 0, 0],
+        [0, 0, 0],
+      ],
+    },
+    scale: 9,
+  };
   const session = await stoppedAt(WGSL, "in the function", { workItem: [2], args, overrides: { width: 3 } });
   assertHas(session.variables(), { p: { buffer: "m", index: 0 }, calls: 11, scale: 9, m: undefined });
   await session.runTo(lineOf(WGSL, "in continuing"));
   assert.deepEqual(session.variables(), {
-    out: { count: 4, items: [[0, 0, 0], [0, 0, 0]] },
+    out: {
+      count: 4,
+      items: [
+        [0, 0, 0],
+        [0, 0, 0],
+      ],
+    },
     scale: 9,
     tile: [3, 1, 2],
     calls: 11,
     width: 3,
     steps: [1, 2, 3],
     half_way: 0.5,
-    m: [[1, 2], [9, 4]],
+    m: [
+      [1, 2],
+      [9, 4],
+    ],
     flags: [true, false],
-    copy: [[1, 2], [3, 4]],
+    copy: [
+      [1, 2],
+      [3, 4],
+    ],
     h: 1.5,
     i: 3,
   });
-  assertHas(rows(session), { width: "Constants u32 = 3", tile: "Shared array<u32, width> = [3, 1, 2]", calls: "Globals i32 = 11" });
+  assertHas(rows(session), {
+    width: "Constants u32 = 3",
+    tile: "Shared array<u32, width> = [3, 1, 2]",
+    calls: "Globals i32 = 11",
+  });
   assert.deepEqual(session.across("i").numbers, [1, 2, 3, 1]);
-  assert.deepEqual(session.memories().map(({ name, length }) => [name, length]), [["tile", 3], ["out", 1], ["out.items", 2], ["scale", 1]]);
+  assert.deepEqual(
+    session.memories().map(({ name, length }) => [name, length]),
+    [
+      ["tile", 3],
+      ["out", 1],
+      ["out.items", 2],
+      ["scale", 1],
+    ],
+  );
   const { workItem } = await session.goToStore({ buffer: "out", index: 1, member: [1] });
   assert.deepEqual(workItem, [3]);
 });

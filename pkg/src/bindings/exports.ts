@@ -2,6 +2,7 @@
 
 import type * as data from "./data.js";
 import type * as functions from "./functions.js";
+import type * as stepping from "./debug.js";
 import type * as launch from "./launch.js";
 import type * as results from "./program.js";
 
@@ -669,4 +670,110 @@ export declare namespace program {
     backend: LiveBackend | null | undefined,
     wake: () => void,
   ): PendingProgram;
+}
+
+export declare namespace debug {
+  /* tslint:disable */
+  /* eslint-disable */
+
+  /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
+  export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
+  /** Gives the file at a path, or `undefined` if there is none. `list` gives the paths under a folder, a line each. */
+  export type ReadHeader = ((path: string) => Uint8Array | undefined) & { list(folder: string): string };
+
+  /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
+  export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
+
+  /** Where a session starts. */
+  export type DebugSettings = { workItem?: readonly number[]; dispatch?: number; historyBytes?: number };
+  /** A variant of Rust's `Request`: its name, or an object whose one key is that. */
+  export type DebugRequest = string | Record<string, object>;
+  /** What a request has given. A move gives none of these. */
+  export type DebugAnswer = {
+    contents?: stepping.MemoryContents;
+    result?: launch.LaunchResult;
+    lines?: stepping.LogLine[];
+    isCut?: boolean;
+    error?: unknown;
+  };
+
+  export class DebugHandle {
+    private constructor();
+    free(): void;
+    [Symbol.dispose](): void;
+  }
+
+  /**
+   * Gives the answer, or until there is one, the share that is done.
+   */
+  export function advance_request(_debugger: DebugHandle): DebugAnswer | number;
+
+  export function breakable_lines(_debugger: DebugHandle): stepping.BreakableLines[];
+
+  export function close_debugger(_debugger: DebugHandle): void;
+
+  export function debug_across(_debugger: DebugHandle, expression: string, frame?: number | null): stepping.GroupValues;
+
+  export function debug_children(
+    _debugger: DebugHandle,
+    path: string,
+    at: stepping.DebugWhere & stepping.DebugRange,
+  ): stepping.DebugVariable[];
+
+  export function debug_dispatches(_debugger: DebugHandle): stepping.DebugDispatch[];
+
+  export function debug_evaluate(
+    _debugger: DebugHandle,
+    expression: string,
+    at: stepping.DebugWhere,
+  ): [stepping.DebugVariable, stepping.PlainValue];
+
+  export function debug_expression_at(
+    _debugger: DebugHandle,
+    file: string | null | undefined,
+    line: number,
+    column: number,
+  ): stepping.DebugHover | null;
+
+  export function debug_history_size(_debugger: DebugHandle): number;
+
+  export function debug_lanes(_debugger: DebugHandle): stepping.GroupLanes;
+
+  export function debug_logs(_debugger: DebugHandle): stepping.LogLine[];
+
+  export function debug_memories(_debugger: DebugHandle): stepping.MemoryDescription[];
+
+  export function debug_memory(
+    _debugger: DebugHandle,
+    name: string,
+    range: stepping.DebugRange,
+  ): stepping.MemoryContents;
+
+  export function debug_printed(_debugger: DebugHandle): string;
+
+  export function debug_scopes(_debugger: DebugHandle, at: stepping.DebugWhere): stepping.DebugScope[];
+
+  export function debug_state(_debugger: DebugHandle): stepping.DebugState;
+
+  export function debug_variables(_debugger: DebugHandle, at: stepping.DebugWhere): Record<string, stepping.PlainValue>;
+
+  export function interrupt_request(_debugger: DebugHandle): void;
+
+  /**
+   * Opening is the session's first request. `json` names its large arrays among `attachments`.
+   */
+  export function open_debugger(
+    json: Uint8Array | number[],
+    attachments: Attachment[],
+    settings: DebugSettings,
+    read: ReadHeader,
+    device: ResolvedDevice,
+  ): DebugHandle;
+
+  export function set_breakpoints(
+    _debugger: DebugHandle,
+    list: readonly stepping.Breakpoint[],
+  ): stepping.BreakpointStatus[];
+
+  export function start_request(_debugger: DebugHandle, request: DebugRequest): void;
 }

@@ -86,7 +86,8 @@ function addAssignment(text: string, previous: Assignment[] = []): Assignment[] 
 
 function addLogPoint(text: string, previous: Breakpoint[] = []): Breakpoint[] {
   const [, file, line, log] = /^(?:(.+?):)??(\d+):(.+)$/s.exec(text) ?? [];
-  if (!log) throw new InvalidArgumentError("Expected a line and what to print, such as '12:sum is {sum}' or util.h:3:x,y.");
+  if (!log)
+    throw new InvalidArgumentError("Expected a line and what to print, such as '12:sum is {sum}' or util.h:3:x,y.");
   return [...previous, { file, line: Number(line), log }];
 }
 

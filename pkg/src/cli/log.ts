@@ -17,9 +17,16 @@ export function logText({ log: lines, isLogCut }: Logged): string {
 }
 
 /** If a kernel fails, the error has the lines that came before. */
-export async function runLogging(launch: NamedLaunch | Source, flags: Flags, options: LogOptions): Promise<NamedResult & Logged> {
+export async function runLogging(
+  launch: NamedLaunch | Source,
+  flags: Flags,
+  options: LogOptions,
+): Promise<NamedResult & Logged> {
   const points = (flags.log ?? []).map((point) => ({ ...point, condition: flags.logIf }));
-  const { lines, isCut, result, error } = await log(launch as NamedLaunch, points, { ...options, workItem: flags.workItem });
+  const { lines, isCut, result, error } = await log(launch as NamedLaunch, points, {
+    ...options,
+    workItem: flags.workItem,
+  });
   const logged = { log: lines, isLogCut: isCut };
   if (error) throw new CLError(error.code, `${error.message}\n\n${logText(logged)}`, error.diagnostics);
   return { ...result, ...logged };

@@ -103,7 +103,7 @@ export class Connection {
   /** An abort, or an error of `onProgress`, first brings the request to rest, so that the session stays usable. */
   async #answer(signal?: AbortSignal): Promise<debug.DebugAnswer> {
     let stopped: { reason: unknown } | undefined;
-    for (let turnEnd = performance.now() + TURN_MS; ; ) {
+    for (let turnEnd = performance.now() + TURN_MS; ;) {
       let answer;
       try {
         answer = this.call((wasm, handle) => wasm.advance_request(handle));

@@ -51,7 +51,11 @@ export function log(
   points: readonly Breakpoint[],
   options?: LogOptions,
 ): Promise<LogResult<NamedResult>>;
-export async function log(launch: unknown, points: readonly Breakpoint[], options: LogOptions = {}): Promise<LogResult<unknown>> {
+export async function log(
+  launch: unknown,
+  points: readonly Breakpoint[],
+  options: LogOptions = {},
+): Promise<LogResult<unknown>> {
   const { workItem, limit = DEFAULT_LOG_LINES } = options;
   const connection = await Connection.open(launch, options);
   try {

@@ -173,7 +173,9 @@ export class DebugSession<Result = LaunchResult> {
 
   /** All that is in scope, by name: for the chosen work-item, or for another of its group. */
   variables(workItem?: readonly number[]): Record<string, stepping.PlainValue> {
-    return this.#connection.call((wasm, handle) => wasm.debug_variables(handle, { workItem: workItem && [...workItem] }));
+    return this.#connection.call((wasm, handle) =>
+      wasm.debug_variables(handle, { workItem: workItem && [...workItem] }),
+    );
   }
 
   /** The same by kind, with types. It reads no more of an array than its text shows. */

@@ -12,7 +12,10 @@ export function lineOf(source, marker) {
 
 /** A session on one group of four, stopped before the line that has `marker`. */
 export async function stoppedAt(source, marker, { workItem, ...launch } = {}) {
-  const session = await debug({ source, global: [4], local: [4], args: { out: { length: 16 } }, ...launch }, { workItem });
+  const session = await debug(
+    { source, global: [4], local: [4], args: { out: { length: 16 } }, ...launch },
+    { workItem },
+  );
   await session.runTo(lineOf(source, marker));
   assert.equal(session.line, lineOf(source, marker));
   return session;

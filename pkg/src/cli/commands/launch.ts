@@ -87,13 +87,16 @@ export const runCommand: Command = {
   execute: onInput(async ({ file, path, flags }) => {
     if (!flags.log && (flags.logIf || flags.workItem)) throw usageError("--log-if and --work-item are for --log");
     if (await isProgram(file, path, flags)) {
-      if (flags.log) throw usageError(`--log is for one launch, and ${path} has a \`main\`: choose a kernel with --kernel`);
+      if (flags.log)
+        throw usageError(`--log is for one launch, and ${path} has a \`main\`: choose a kernel with --kernel`);
       return runWhole(file, path, flags, false);
     }
     const device = flags.log ? (flags.device ?? "simulator") : flags.device;
     const { data, guessed, remarks } = await perform<(LaunchResult | NamedResult) & Logged>(
       (launch, options) =>
-        flags.log ? runLogging(launch, flags, { ...options, device }) : run(launch, { ...options, warmUpMs: WARM_UP_MS }),
+        flags.log
+          ? runLogging(launch, flags, { ...options, device })
+          : run(launch, { ...options, warmUpMs: WARM_UP_MS }),
       file,
       { ...flags, device },
       path,
