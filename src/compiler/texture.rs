@@ -176,6 +176,7 @@ impl TextureType {
 /// | 7 | Whether it blends two mip levels |
 /// | 8 to 11, 12 to 15 | The `CLK_ADDRESS_*` of the second and third axes, or 0 for that of the first |
 /// | 16 to 19 | 1 more than the comparison, or 0 |
+/// | 20 to 25, 26 to 31 | In quarters: the least level of detail, and how far the greatest is below [`Self::MAX_LEVEL`] |
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct SamplerBits(pub u32);
 
@@ -193,6 +194,8 @@ impl SamplerBits {
     pub const ADDRESSING: u32 = 0xee0e;
     /// A comparison has a bit for each outcome that passes: the reference is less than the texel, equal, or greater.
     pub const LESS: u32 = 1;
+    /// A level of detail that no texture has.
+    pub const MAX_LEVEL: f32 = 15.75;
 
     pub fn is_linear(self) -> bool {
         self.0 & 0x20 != 0
@@ -227,7 +230,19 @@ impl SamplerBits {
     }
 
     pub fn comparison(self) -> Option<u32> {
-        (self.0 >> 16).checked_sub(1)
+        (self.0 >> 16 & 0xf).checked_sub(1)
+    }
+
+    /// The least and the greatest level of detail.
+    pub fn level_range(self) -> [f32; 2] {
+        [(self.0 >> 20 & 0x3f) as f32 / 4.0, Self::MAX_LEVEL - (self.0 >> 26) as f32 / 4.0]
+    }
+
+    /// `None` unless the levels are in order, and are whole quarters from 0 on.
+    pub fn with_level_range(self, range: [f32; 2]) -> Option<Self> {
+        let [least, greatest] = range.map(|level| level.min(Self::MAX_LEVEL));
+        let bits = Self(self.0 | ((4.0 * least) as u32) << 20 | ((4.0 * (Self::MAX_LEVEL - greatest)) as u32) << 26);
+        (least <= greatest && bits.level_range() == [least, greatest]).then_some(bits)
     }
 
     /// Sets fields that were 0.

@@ -197,6 +197,14 @@ pub struct SamplerSpec {
     #[serde(rename = "mipmapFilter", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub mipmap_filter: Option<Filter>,
+    /// Only for WGSL: the least level of detail, a multiple of 0.25. The default is 0.
+    #[serde(rename = "lodMinClamp", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub lod_min_clamp: Option<f32>,
+    /// Only for WGSL: the greatest level of detail, a multiple of 0.25. By default there is none.
+    #[serde(rename = "lodMaxClamp", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub lod_max_clamp: Option<f32>,
     /// Only for WGSL's `sampler_comparison`. The default is `less`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]

@@ -109,6 +109,7 @@ pub fn create_sampler(device: &wgpu::Device, bits: SamplerBits) -> wgpu::Sampler
     let filter = |is_linear| if is_linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
     let mipmap_filter =
         if bits.blends_levels() { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest };
+    let [lod_min_clamp, lod_max_clamp] = bits.level_range();
     let comparisons = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always];
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
@@ -117,6 +118,8 @@ pub fn create_sampler(device: &wgpu::Device, bits: SamplerBits) -> wgpu::Sampler
         mag_filter: filter(bits.is_linear()),
         min_filter: filter(bits.minifies_linearly()),
         mipmap_filter,
+        lod_min_clamp,
+        lod_max_clamp,
         compare: bits.comparison().map(|comparison| comparisons[comparison as usize]),
         ..Default::default()
     })

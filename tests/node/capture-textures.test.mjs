@@ -103,6 +103,7 @@ test("a sampler keeps its filters, addressing and comparison", async (t) => {
   for (const settings of [
     { magFilter: "linear", addressModeU: "mirror-repeat", addressModeV: "repeat" },
     { minFilter: "linear", mipmapFilter: "linear" },
+    { magFilter: "linear", mipmapFilter: "linear", lodMinClamp: 0.25, lodMaxClamp: 1 },
   ]) {
     probe(app, "texture_2d<f32>", "textureSampleLevel(t, s, uv, f32(i % 3) * 0.625)", [
       texture,
@@ -115,9 +116,11 @@ test("a sampler keeps its filters, addressing and comparison", async (t) => {
     app.device.createSampler({ compare: "greater" }),
   ]);
   const replays = await replayed(app.recording, 0.01);
-  assert.equal(new Set(replays[2].after.out).size, 2);
-  const expect = { ...(await (await app.recording.dispatches())[0].outputs()), tolerance: 0 };
-  assert.deepEqual((await run(replays[0].launch, { device: "webgpu", expect })).verdict.failures, []);
+  assert.equal(new Set(replays[3].after.out).size, 2);
+  for (const dispatch of await app.recording.dispatches()) {
+    const { verdict } = await run(await dispatch.launch(), { device: "webgpu", expect: await dispatch.outputs() });
+    assert.deepEqual(verdict.failures, []);
+  }
 });
 
 test("a storage texture is read before and after, though it has no other usage", async (t) => {
@@ -145,7 +148,7 @@ test("what a launch cannot hold is refused or warned of, by name", async (t) => 
   const texture = filled(app, { size: [8, 8], format: "rgba8unorm", mipLevelCount: 3 }, 4);
   probe(app, "texture_2d<f32>", "textureSampleLevel(t, s, uv, 2)", [
     texture,
-    app.device.createSampler({ lodMaxClamp: 1 }),
+    app.device.createSampler({ lodMaxClamp: 1.1 }),
   ]);
   const [multisampled, clamped] = await app.recording.dispatches();
   await assert.rejects(multisampled.launch(), /`t` is multisampled/);

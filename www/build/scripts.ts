@@ -34,7 +34,7 @@ function hostPackage(): string {
     writeFileSync(join(siteFolder, "clscope", entry), `export * from "./${hash}/${entry}";\n`);
   }
   // Loaded from this site, the capture's script opens dispatches in this playground.
-  const pointHere = `document.currentScript.dataset.playground ??= new URL("..", document.currentScript.src);\n`;
+  const pointHere = `if (document.currentScript) document.currentScript.dataset.playground ??= new URL("..", document.currentScript.src);\n`;
   writeFileSync(
     join(siteFolder, "clscope", CAPTURE_SCRIPT),
     pointHere + readFileSync(join(folder, CAPTURE_SCRIPT), "utf8"),

@@ -1526,6 +1526,14 @@ export type SamplerSettings = {
    */
   mipmapFilter?: SamplerFilter;
   /**
+   * Only for WGSL: the least level of detail, a multiple of 0.25. The default is 0.
+   */
+  lodMinClamp?: number;
+  /**
+   * Only for WGSL: the greatest level of detail, a multiple of 0.25. By default there is none.
+   */
+  lodMaxClamp?: number;
+  /**
    * Only for WGSL's `sampler_comparison`. The default is `less`.
    */
   compare?: SamplerComparison;

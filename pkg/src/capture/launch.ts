@@ -1,12 +1,13 @@
 // Turns a snapshot into a launch. Only here is the shader read, by the package's compiler, to learn what it uses.
 
 import { uint8ArrayToBase64 } from "uint8array-extras";
-import type { KernelReport, Report, SamplerSettings, ShaderBinding, TypeLayout } from "../bindings/data.js";
+import type { KernelReport, Report, ShaderBinding, TypeLayout } from "../bindings/data.js";
 import type { NamedLaunch } from "../derived-types.js";
 import type { inspect } from "../inspect.js";
 import type { Base64, NamedArgument } from "../launch-arguments.js";
 import type { Pipeline } from "./gpu/objects.js";
 import type { BindingSnapshot, Snapshot } from "./gpu/snapshot.js";
+import { lostSettings, samplerOf } from "./sampler.js";
 import type { CapturedLaunch, CapturedOutputs } from "./types.js";
 
 /** A pipeline as a launch has it. */
@@ -70,25 +71,6 @@ function visiblePart(bytes: Uint8Array, type?: TypeLayout): Uint8Array {
 
 const asBase64 = (bytes: Uint8Array): Base64 => ({ base64: uint8ArrayToBase64(bytes) });
 
-function samplerOf(descriptor: GPUSamplerDescriptor): SamplerSettings {
-  const { magFilter: filter = "nearest", minFilter = "nearest", mipmapFilter = "nearest", compare } = descriptor;
-  const modes = [descriptor.addressModeU, descriptor.addressModeV, descriptor.addressModeW];
-  const [addressing, addressingV, addressingW] = modes.map((mode = "clamp-to-edge") =>
-    mode === "mirror-repeat" ? "mirrored-repeat" : mode,
-  );
-  return { filter, minFilter, mipmapFilter, addressing, addressingV, addressingW, ...(compare && { compare }) };
-}
-
-/** What a launch's sampler lacks of this one. */
-function lostSettings(
-  { lodMinClamp = 0, lodMaxClamp = 32, maxAnisotropy = 1 }: GPUSamplerDescriptor,
-  shader: string,
-): string[] {
-  const isAnisotropic = maxAnisotropy > 1 && shader.includes("textureSampleGrad");
-  const lost = { lodMinClamp: lodMinClamp > 0, lodMaxClamp: lodMaxClamp < 32, maxAnisotropy: isAnisotropic };
-  return Object.entries(lost).flatMap(([name, isLost]) => (isLost ? name : []));
-}
-
 interface Variable extends ShaderBinding {
   layout?: TypeLayout;
   /** Absent for `var<immediate>`. */
@@ -131,7 +113,7 @@ export function launchOf(snapshot: Snapshot, program: Program, label: string): C
       bound?.description.kind === "sampler" ? lostSettings(bound.description.descriptor, pipeline.source) : [];
     return lost.map((setting) => ({
       field: `args.${name}`,
-      message: `the app's sampler has a \`${setting}\`, and this one cannot`,
+      message: `this sampler cannot have the app's \`${setting}\` exactly`,
     }));
   });
   const { local } = kernel.launch;

@@ -2,6 +2,7 @@
 
 import { Float16Array } from "@petamoriken/float16";
 import type { LaunchArgument } from "clscope";
+import { lostSettings, samplerOf } from "../../../pkg/src/capture/sampler.js";
 
 /** A test needs something that a launch has no way to say. */
 export class Inexpressible extends Error {}
@@ -170,13 +171,6 @@ export class SimulatedTexture {
 }
 
 export function samplerArgument(descriptor: GPUSamplerDescriptor): LaunchArgument {
-  const { magFilter: filter = "nearest", minFilter = "nearest", mipmapFilter = "nearest", compare } = descriptor;
-  if (descriptor.lodMinClamp || (descriptor.lodMaxClamp ?? 32) < 32)
-    throw new Inexpressible("a sampler that clamps the level");
-  const [addressing, addressingV, addressingW] = [
-    descriptor.addressModeU,
-    descriptor.addressModeV,
-    descriptor.addressModeW,
-  ].map((mode = "clamp-to-edge") => (mode === "mirror-repeat" ? "mirrored-repeat" : mode));
-  return { sampler: { filter, minFilter, mipmapFilter, addressing, addressingV, addressingW, compare } };
+  if (lostSettings(descriptor, "").length) throw new Inexpressible("a clamp on the level that is no multiple of 0.25");
+  return { sampler: samplerOf(descriptor) };
 }

@@ -43,19 +43,26 @@ impl Runtime {
     }
 
     /// Gives a new sampler what only WGSL's have: addressing modes of their own for the second and third axes, a filter
-    /// for minifying, blending of mip levels, and a comparison, as [`SamplerBits::LESS`] describes it.
+    /// for minifying, blending and a range of mip levels, and a comparison, as [`SamplerBits::LESS`] describes it.
     pub fn extend_sampler(
         &mut self,
         sampler: Sampler,
         addressing: [Option<u32>; 2],
         min_filter: u32,
         blends_levels: bool,
+        level_range: [f32; 2],
         comparison: Option<u32>,
     ) -> Result<()> {
         // `CL_ADDRESS_NONE` has no bits, and clamps to the edge.
         let bits_of = |mode| ADDRESSING_MODES[1..].iter().find(|row| row.0 == mode).unwrap_or(&ADDRESSING_MODES[1]).1;
         let addressing = addressing.map(|mode| mode.map_or(0, bits_of));
         let bits = SamplerBits(self.objects.get(sampler)?.bits).minifying(min_filter == FILTER_LINEAR);
+        let bits = bits.with_level_range(level_range).ok_or_else(|| {
+            error!(
+                INVALID_VALUE,
+                "`lodMinClamp` and `lodMaxClamp` must be in that order, and multiples of 0.25 from 0 on"
+            )
+        })?;
         self.objects[sampler].bits = bits.extended(addressing, blends_levels, comparison).0;
         Ok(())
     }

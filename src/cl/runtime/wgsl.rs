@@ -49,7 +49,7 @@ pub(super) fn check_sampler(argument: &Argument, bits: u32) -> Result<()> {
     require!(
         argument.binding.is_some() || !SamplerBits(bits).is_extended(),
         INVALID_SAMPLER,
-        "only WGSL's samplers can have `compare`, `minFilter`, `mipmapFilter`, `addressingV` or `addressingW`"
+        "only WGSL's samplers can have `compare`, `minFilter`, `mipmapFilter`, `lodMinClamp`, `lodMaxClamp`, `addressingV` or `addressingW`"
     );
     let is_suitable = compares(argument) || SamplerBits(bits).comparison().is_none();
     require!(is_suitable, INVALID_SAMPLER, "only a `sampler_comparison` can have `compare`");

@@ -10,7 +10,7 @@ use super::argument::{Argument, NewMemory};
 use super::document::Step;
 use super::expect::Reference;
 use super::given::{Given, Path};
-use super::image::{Filter, ImageSpec};
+use super::image::{Filter, ImageSpec, SamplerSpec};
 use super::pairing::{Paired, Signature, no_such_argument, pair};
 use super::plan::{Declared, Output, Plan, PlannedStep, at};
 use super::pointers::{Pointers, names_memory};
@@ -304,17 +304,7 @@ impl<'a> Planner<'a> {
             (Some(declared), _) => ArgumentInput::Memory(declared.memory),
             (_, Argument::Value { bytes, .. }) => ArgumentInput::Bytes(bytes),
             (_, Argument::Local(size)) => ArgumentInput::Local(*size),
-            (_, Argument::Sampler(spec)) => {
-                let (addressing, filter) = (spec.addressing as u32, spec.filter as u32);
-                let sampler = self.runtime.create_sampler(self.context, spec.normalized, addressing, filter);
-                let sampler = self.track(sampler.map_err(at(field))?);
-                let addressing = [spec.addressing_v, spec.addressing_w].map(|mode| mode.map(|mode| mode as u32));
-                let blends_levels = matches!(spec.mipmap_filter, Some(Filter::Linear));
-                let (min_filter, comparison) =
-                    (spec.min_filter.unwrap_or(spec.filter), spec.compare.map(|it| it as u32));
-                self.runtime.extend_sampler(sampler, addressing, min_filter as u32, blends_levels, comparison)?;
-                ArgumentInput::Sampler(sampler)
-            }
+            (_, Argument::Sampler(spec)) => ArgumentInput::Sampler(self.create_sampler(spec).map_err(at(field))?),
             _ => ArgumentInput::Null,
         };
         self.runtime.set_argument(step.planned.kernel, index as u32, input).map_err(at(field))
@@ -353,6 +343,19 @@ impl<'a> Planner<'a> {
         let size = image.as_ref().map_or(*size, |spec| spec.first_level_bytes);
         let declared = self.keep(Declared { memory, element, size, region: image.as_ref().map(ImageSpec::region) });
         Ok((declared, image.as_ref().and_then(|spec| spec.result_type.clone()).unwrap_or_else(|| ty.clone())))
+    }
+
+    fn create_sampler(&mut self, spec: &SamplerSpec) -> Result<Sampler> {
+        let (addressing, filter) = (spec.addressing as u32, spec.filter as u32);
+        let sampler = self.runtime.create_sampler(self.context, spec.normalized, addressing, filter)?;
+        self.track(sampler);
+        let addressing = [spec.addressing_v, spec.addressing_w].map(|mode| mode.map(|mode| mode as u32));
+        let min_filter = spec.min_filter.unwrap_or(spec.filter) as u32;
+        let blends_levels = matches!(spec.mipmap_filter, Some(Filter::Linear));
+        let levels = [spec.lod_min_clamp.unwrap_or(0.0), spec.lod_max_clamp.unwrap_or(f32::MAX)];
+        let comparison = spec.compare.map(|comparison| comparison as u32);
+        self.runtime.extend_sampler(sampler, addressing, min_filter, blends_levels, levels, comparison)?;
+        Ok(sampler)
     }
 
     fn create_buffer(&mut self, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Memory> {

@@ -11,6 +11,7 @@ export const OWN_LABEL = "clscope capture";
 
 const GROUP_SIZE = 64;
 const MAX_GROUPS = 4096;
+const SMALL_SCRATCH_BYTES = 64 << 10;
 /** No device asks more of a binding's offset. */
 const OFFSET_ALIGNMENT = 256;
 
@@ -53,7 +54,9 @@ const COUNT_SHADER = `
 
 export class Copier {
   readonly #pipelines = new Map<string, GPUComputePipeline>();
-  #scratch?: GPUBuffer;
+  #smallScratch?: GPUBuffer;
+  /** In order of size. */
+  readonly #largeScratch: GPUBuffer[] = [];
 
   constructor(readonly device: GPUDevice) {}
 
@@ -61,12 +64,18 @@ export class Copier {
     return this.device.createBuffer({ label: OWN_LABEL, size, usage: BUFFER.MAP_READ | BUFFER.COPY_DST });
   }
 
-  /** Where results wait for the copy that follows them. Encoders may still use one that is outgrown, so it is not destroyed. */
+  /** Where a result waits for the copy that follows it. */
   scratch(bytes: number): GPUBuffer {
     const usage = BUFFER.STORAGE | BUFFER.COPY_SRC | BUFFER.COPY_DST | BUFFER.QUERY_RESOLVE;
-    if (!this.#scratch || this.#scratch.size < bytes)
-      this.#scratch = this.device.createBuffer({ label: OWN_LABEL, size: Math.max(bytes, 1 << 16), usage });
-    return this.#scratch;
+    const create = (size: number): GPUBuffer => this.device.createBuffer({ label: OWN_LABEL, size, usage });
+    if (bytes <= SMALL_SCRATCH_BYTES) return (this.#smallScratch ??= create(SMALL_SCRATCH_BYTES));
+    if (!this.#largeScratch.some(({ size }) => size >= bytes)) this.#largeScratch.push(create(bytes));
+    return this.#largeScratch.at(-1)!;
+  }
+
+  /** Gives up the large scratch buffers, for the caller to destroy once their commands are submitted. */
+  takeScratch(): GPUBuffer[] {
+    return this.#largeScratch.splice(0);
   }
 
   /** `size` is a multiple of 4. */

@@ -90,10 +90,11 @@ export class Snapshots {
       };
       pass.isolate(dispatch, writes, () => (before = bindings.map(copy)), copyOutputs);
     });
-    const immediates = immediatesOf(pass, device);
+    const [immediates, scratch] = [immediatesOf(pass, device), copier.takeScratch()];
     const direct = dispatch.method === "dispatchWorkgroups" ? dispatch.args : undefined;
 
     const read = async (): Promise<Snapshot> => {
+      scratch.forEach((buffer) => buffer.destroy());
       const contents = bindings.map(async ({ group, binding, description, contents }, index) => {
         const bytesOf = async (buffer?: GPUBuffer): Promise<Uint8Array | undefined> =>
           buffer && withoutPadding(await takeBytes(buffer), contents?.bytesPerWord);

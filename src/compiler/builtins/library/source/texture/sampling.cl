@@ -63,7 +63,7 @@ int3 texture_wrap(int3 at, int3 size, int3 addressing) {
 float texture_compare(const global uchar *image, int sampler, float reference, float depth) {
   if (__image_channel_data_type(image) != CLK_FLOAT) reference = clamp(reference, 0.0f, 1.0f);
   int outcome = reference < depth ? 1 : reference == depth ? 2 : 4;
-  return ((sampler >> 16) - 1) & outcome ? 1.0f : 0.0f;
+  return ((sampler >> 16 & 0xf) - 1) & outcome ? 1.0f : 0.0f;
 }
 
 uint4 texture_fetch(const global uchar *image, int sampler, int shape, int3 at, int layer, int level, float reference) {
@@ -73,7 +73,7 @@ uint4 texture_fetch(const global uchar *image, int sampler, int shape, int3 at, 
   inside.z += shape == TEXTURE_CUBE ? 6 * layer : layer;
   uint4 pixel = image_load_at(image, texture_offset(image, inside, level));
   uint4 texel = texture_decode(image, is_border ? (uint4)(0) : pixel);
-  if (__image_channel_order(image) == CLK_DEPTH && sampler >> 16) {
+  if (__image_channel_order(image) == CLK_DEPTH && sampler & 0xf0000) {
     texel.x = as_uint(texture_compare(image, sampler, reference, as_float(texel.x)));
   }
   return texel;
@@ -115,6 +115,8 @@ float4 texture_filter(const global uchar *image, int sampler, int shape, float3 
 
 uint4 texture_sample(const global uchar *image, int sampler, int shape, float3 coordinates, int layer, int3 offset,
                      float reference, float level) {
+  // The sampler's own range of levels. See `SamplerBits`.
+  level = clamp(level, 0.25f * (sampler >> 20 & 0x3f), 0.25f * (~sampler >> 26 & 0x3f));
   if (sampler & TEXTURE_MINIFIES_OTHERWISE && level > 0) sampler ^= CLK_FILTER_LINEAR;
   level = clamp(level, 0.0f, (float)(__image_levels(image) - 1));
   if (!(sampler & TEXTURE_BLENDS_LEVELS)) level = ceil(level + 0.5f) - 1;
