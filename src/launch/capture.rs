@@ -14,7 +14,8 @@ use super::{Contents, VERSION};
 use crate::backend::{ArgumentValue, ImageDescription, MemoryRange};
 use crate::cl::{Invocation, Number, Scalar, Unit, WorkSize};
 use crate::compiler::builtins::ImageKind;
-use crate::compiler::ir::{AddressSpace, Module};
+use crate::compiler::cuda::variables_of;
+use crate::compiler::ir::Module;
 use crate::compiler::kernel::{Argument as Parameter, ArgumentKind, Kernel};
 use crate::compiler::texture::{SamplerBits, Wrapping};
 
@@ -104,14 +105,14 @@ impl Capture {
         self.invocation.compilation.module.as_ref().expect("only a successful build has kernels")
     }
 
-    /// A warning for each variable that an earlier kernel may have changed.
+    /// A warning for each of the program's variables that the kernel uses, since an earlier one may have changed it.
     fn needs(&self) -> Value {
-        let variables = self.module().globals.iter().filter(|global| global.space == AddressSpace::Global);
+        let variables = variables_of(self.module(), self.invocation.kernel, &|_| false).into_iter();
         let need = |name: &str| {
             let message = format!("`{name}` starts with its initial value, whatever earlier kernels left in it");
             json!({ "field": "source", "message": message })
         };
-        variables.map(|variable| need(&variable.name)).collect()
+        variables.map(|variable| need(&self.module().global(variable).name)).collect()
     }
 }
 

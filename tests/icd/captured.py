@@ -34,13 +34,14 @@ kernel void reverse(global float *out, local float *tile, Step step, float2 pair
   out[get_global_id(0)] = tile[get_local_size(0) - 1 - own] * FACTOR + step.weight + pair.y + SHIFT + !nothing;
 }
 kernel void shift(global float *whole, global float *out) { whole[256] = 5; out[1] += out[0]; }
-kernel void alias(global float *out, global void *same) { *(global float *)same = 3; out[1] = out[0]; }
+global float three = 3;
+kernel void alias(global float *out, global void *same) { *(global float *)same = three; out[1] = out[0]; }
 kernel void sample(read_only image2d_t picture, sampler_t sampler, global float4 *out) {
   out[get_global_id(0)] = read_imagef(picture, sampler, (float2)(0.375f * get_global_id(0), 0.25f));
 }
 kernel void large(global float *out, ulong last) { out[last] += out[last - 1]; }
 """
-built = cl.Program(context, SOURCE).build(["-DSHIFT=100", "-I", sys.argv[1]])
+built = cl.Program(context, SOURCE).build(["-cl-std=CL2.0", "-DSHIFT=100", "-I", sys.argv[1]])
 program = cl.Program(context, context.devices, built.binaries).build()
 
 # The kernel waits for a write that is enqueued after it, on another queue.

@@ -20,10 +20,10 @@ test("a sub-buffer shares its bytes with its buffer, and must lie in it", async 
   const launch = (size) => ({
     source: ADD,
     global: [1],
-    buffers: { all: { length: 65, fill: 7 } },
-    args: { x: { use: "all" }, y: { use: "all", offset: 256, size } },
+    buffers: { all: { length: 129, fill: 7 } },
+    args: { x: { use: "all" }, y: { use: "all", offset: 512, size } },
   });
-  assert.deepEqual([...(await simulate(launch(4))).buffers.all.data.slice(63)], [7, 14]);
+  assert.deepEqual([...(await simulate(launch(4))).buffers.all.data.slice(127)], [7, 14]);
   assert.ok((await predict(launch(4), { device: "nvidia-sm90" })).ms.value > 0);
   await assert.rejects(simulate(launch(8)), /`args\.y`.*do not fit/);
   await assert.rejects(simulate(launch(undefined)), /add `size` for a sub-buffer/);

@@ -3,6 +3,7 @@
 //! Every argument is read, and its size checked, before any memory is made.
 
 mod cuda;
+mod objects;
 
 use rustc_hash::FxHashMap;
 
@@ -10,13 +11,12 @@ use super::argument::{Argument, NewMemory};
 use super::document::Step;
 use super::expect::Reference;
 use super::given::{Given, Path};
-use super::image::{Filter, ImageSpec, SamplerSpec};
+use super::image::ImageSpec;
 use super::pairing::{Paired, Signature, no_such_argument, pair};
 use super::plan::{Declared, Output, Plan, PlannedStep, at};
 use super::pointers::{Pointers, names_memory};
 use super::values::{Census, Contents, Generator, Members, Packer};
 use super::{Launch, MAX_MEMORY_BYTES, MAX_STRUCT_NUMBERS, malformed, types};
-use crate::cl::constants::*;
 use crate::cl::*;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::kernel::{Argument as Parameter, ArgumentKind};
@@ -135,25 +135,6 @@ impl<'a> Planner<'a> {
         self.make_cuda_memory(program, &prepared)?;
         self.plan.steps = prepared.into_iter().map(|prepared| prepared.planned).collect();
         Ok(self.plan)
-    }
-
-    /// Builds `source`, together with the units in the launch's `link`.
-    fn build(&mut self, source: Source, options: &str) -> Result<Program> {
-        let (others, files) = (&self.launch.document.link, source.files.clone());
-        let program = self.runtime.create_program(self.context, source)?;
-        let mut objects = vec![self.track(program)];
-        if others.is_empty() {
-            return self.runtime.build_program(program, &[], options).map(|()| program);
-        }
-        self.runtime.compile_program(program, &[], options, &[])?;
-        for (index, unit) in others.iter().enumerate() {
-            let object = self.runtime.create_program(self.context, unit.source(index, files.clone()))?;
-            objects.push(self.track(object));
-            self.runtime.compile_program(object, &[], &unit.options, &[]).map_err(at(&format!("link[{index}]")))?;
-        }
-        let (linked, outcome) = self.runtime.link_program(self.context, &[], "", &objects)?;
-        self.track(linked);
-        outcome.map(|()| linked)
     }
 
     /// Records an object for release.
@@ -345,41 +326,6 @@ impl<'a> Planner<'a> {
         Ok((declared, image.as_ref().and_then(|spec| spec.result_type.clone()).unwrap_or_else(|| ty.clone())))
     }
 
-    fn create_sampler(&mut self, spec: &SamplerSpec) -> Result<Sampler> {
-        let (addressing, filter) = (spec.addressing as u32, spec.filter as u32);
-        let sampler = self.runtime.create_sampler(self.context, spec.normalized, addressing, filter)?;
-        self.track(sampler);
-        let addressing = [spec.addressing_v, spec.addressing_w].map(|mode| mode.map(|mode| mode as u32));
-        let min_filter = spec.min_filter.unwrap_or(spec.filter) as u32;
-        let blends_levels = matches!(spec.mipmap_filter, Some(Filter::Linear));
-        let levels = [spec.lod_min_clamp.unwrap_or(0.0), spec.lod_max_clamp.unwrap_or(f32::MAX)];
-        let comparison = spec.compare.map(|comparison| comparison as u32);
-        self.runtime.extend_sampler(sampler, addressing, min_filter, blends_levels, levels, comparison)?;
-        Ok(sampler)
-    }
-
-    fn create_buffer(&mut self, size: u64, bytes: Option<&[u8]>, field: &str) -> Result<Memory> {
-        let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
-        let memory = self.runtime.create_buffer(self.context, flags(bytes), size, host).map_err(at(field))?;
-        Ok(self.track(memory))
-    }
-
-    fn create_image(&mut self, spec: &ImageSpec, size: u64, mut bytes: Option<&[u8]>, field: &str) -> Result<Memory> {
-        let mut shape = spec.shape;
-        if spec.levels > 1 {
-            let memory = self.runtime.create_mipmapped_image(self.context, spec.format, &shape, spec.levels, bytes);
-            return Ok(self.track(memory.map_err(at(field))?));
-        }
-        if shape.image_type == MEM_OBJECT_IMAGE1D_BUFFER {
-            let memory = self.create_buffer(size, bytes.take(), field)?;
-            shape.buffer = Some(self.keep(Declared { memory, element: None, size, region: None }).memory);
-        }
-        let host = bytes.as_ref().map(|bytes| HostData::new(bytes));
-        let memory =
-            self.runtime.create_image(self.context, flags(bytes), spec.format, &shape, host).map_err(at(field))?;
-        Ok(self.track(memory))
-    }
-
     fn keep(&mut self, declared: Declared) -> Declared {
         self.plan.memories.push(declared);
         declared
@@ -399,8 +345,4 @@ fn first_uses<'a>(steps: &'a [Prepared]) -> FxHashMap<&'a str, Option<&'a Parame
         }
     }
     uses
-}
-
-fn flags(bytes: Option<&[u8]>) -> u64 {
-    MEM_READ_WRITE | bytes.map_or(0, |_| MEM_COPY_HOST_PTR)
 }
