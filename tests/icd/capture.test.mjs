@@ -46,7 +46,10 @@ for (const device of ["simulator", "webgpu"]) {
       [own.reverse[4], own.shift[257], own.alias, own.linked, own.sum],
       [115.75, 262, [3, 3], [12], [1e6]],
     );
-    assert.deepEqual(launches.flatMap(({ kernel, needs }) => (needs ? kernel : [])), ["alias"]);
+    assert.deepEqual(
+      launches.flatMap(({ kernel, needs }) => (needs ? kernel : [])),
+      ["alias"],
+    );
 
     for (const launch of launches) {
       const { args, buffers } = await run(launch, { device: "simulator", readFile });

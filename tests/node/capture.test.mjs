@@ -318,7 +318,7 @@ test("a device that is destroyed keeps what was read, and says what was not", as
   const recording = capture(app.device);
   const dispatch = [app.pipeline(TWICE), [app.buffer(words(1, 2))]];
   app.submit(...dispatch);
-  await recording.dispatches();
+  await app.device.queue.onSubmittedWorkDone();
   app.device.destroy();
   app.submit(...dispatch);
   t.mock.method(console, "warn", () => {});

@@ -12,8 +12,14 @@ test("base64 stands for bytes in an argument and in an expectation", async () =>
   const args = { x: base64(2), y: { buffer: "uint", data: base64(3, 4) } };
   const { verdict } = await simulate({ source: ADD, args, expect: { args: { y: { data: base64(6, 4) } } } });
   assert.deepEqual(verdict.failures, ["y[0] is 5, and should be 6."]);
-  await assert.rejects(simulate({ source: ADD, args: { x: { base64: "a!==" }, y: [0] } }), /`args\.x`.*not valid base64/);
-  await assert.rejects(simulate({ source: ADD, args: { x: { base64: "AQ==" }, y: [0] } }), /whole elements of type uint/);
+  await assert.rejects(
+    simulate({ source: ADD, args: { x: { base64: "a!==" }, y: [0] } }),
+    /`args\.x`.*not valid base64/,
+  );
+  await assert.rejects(
+    simulate({ source: ADD, args: { x: { base64: "AQ==" }, y: [0] } }),
+    /whole elements of type uint/,
+  );
 });
 
 test("a sub-buffer shares its bytes with its buffer, and must lie in it", async () => {
@@ -36,7 +42,11 @@ test("linked sources have their own options, and their errors name them", async 
     link: [unit],
     args: { x: [0] },
   });
-  const unit = { source: '#include "n.h"\nint value() { return N * M; }', options: "-DN=20", includes: { "n.h": "#define M 2" } };
+  const unit = {
+    source: '#include "n.h"\nint value() { return N * M; }',
+    options: "-DN=20",
+    includes: { "n.h": "#define M 2" },
+  };
   assert.deepEqual([...(await simulate(launch(unit))).args.x.data], [41]);
   await assert.rejects(simulate(launch({ source: "oops" })), /`link\[0\]`/);
   await assert.rejects(simulate(launch({ source: "" })), { name: "CL_LINK_PROGRAM_FAILURE" });

@@ -1,13 +1,13 @@
 // WebGPU's description of a sampler, as a launch's.
 
-import type { SamplerSettings } from "../bindings/data.js";
+import type { SamplerAddressing, SamplerSettings } from "../bindings/data.js";
 
 const inQuarters = (level: number): number => Math.round(4 * level) / 4;
 
 export function samplerOf(descriptor: GPUSamplerDescriptor): SamplerSettings {
   const { magFilter: filter = "nearest", minFilter = "nearest", mipmapFilter = "nearest", compare } = descriptor;
   const modes = [descriptor.addressModeU, descriptor.addressModeV, descriptor.addressModeW];
-  const [addressing, addressingV, addressingW] = modes.map((mode = "clamp-to-edge") =>
+  const [addressing, addressingV, addressingW] = modes.map((mode = "clamp-to-edge"): SamplerAddressing =>
     mode === "mirror-repeat" ? "mirrored-repeat" : mode,
   );
   const [lodMinClamp, lodMaxClamp] = [descriptor.lodMinClamp ?? 0, descriptor.lodMaxClamp ?? 32].map(inQuarters);
