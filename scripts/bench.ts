@@ -20,6 +20,7 @@ const BENCHMARKS = {
   launch: async () => (await import("./bench/launch.js")).benchLaunch(),
   kernels: async () => (await import("./bench/kernels.js")).benchKernels(),
   "kernels-wgsl": async () => (await import("./bench/kernels-wgsl.js")).benchKernelsWgsl(),
+  simulator: async () => (await import("./bench/simulator.js")).benchSimulator(),
   "double-literals": async () => (await import("./bench/double-literals.js")).benchDoubleLiterals(),
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
   suggest: async () => (await import("./bench/suggest.js")).benchSuggest(),

@@ -16,6 +16,7 @@ mod panic;
 mod predict;
 mod suggest;
 mod tune;
+mod wasm_engine;
 
 use clscope::report::Inspector;
 
@@ -24,4 +25,5 @@ const INSPECTOR: Inspector = Inspector::full(borrowed_cuda::COMPILER);
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {
     panic::report_to_host();
+    wasm_engine::install();
 }

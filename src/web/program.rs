@@ -7,6 +7,7 @@ mod contents;
 mod convert;
 mod gpu;
 mod panic;
+mod wasm_engine;
 
 use std::sync::Arc;
 use std::task::Wake;
@@ -30,6 +31,7 @@ const INSPECTOR: Inspector = Inspector::CUDA;
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {
     panic::report_to_host();
+    wasm_engine::install();
 }
 
 #[wasm_bindgen]

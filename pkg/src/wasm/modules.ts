@@ -4,6 +4,7 @@ import { CODES } from "../bindings/error-codes.js";
 import type { Language } from "../bindings/data.js";
 import { CLError, messageOf } from "../errors.js";
 import { renewable } from "../renewable.js";
+import { addKernel, forcedEngine, removeKernel } from "./compiled-kernels.js";
 import {
   Core,
   type CudaExports,
@@ -35,8 +36,11 @@ const debugParts = /* @__PURE__ */ partsOf("debug", () => import("generated/debu
 /** The instance that compiles CUDA for the full module, once it has been loaded. */
 let cudaCore: Core<CudaExports> | undefined;
 
-/** What `src/web/borrowed_cuda.rs` imports. */
+/** What `src/web/borrowed_cuda.rs` and `src/web/wasm_engine.rs` import. */
 const HOST = {
+  addKernel,
+  forcedEngine,
+  removeKernel,
   hasCuda: (): boolean => cudaCore !== undefined && !cudaCore.failure,
   compileCuda: (...args: Parameters<CudaExports["compile_for_full"]>) => cudaCore!.wasm.compile_for_full(...args),
 };

@@ -10,7 +10,7 @@ use crate::AccessKind;
 use clscope_compiler::ir::*;
 
 /// The bytes that a copy moves for the cost of one step.
-const BYTES_PER_STEP: u64 = 8;
+pub(super) const BYTES_PER_STEP: u64 = 8;
 
 /// What an atomic that writes leaves in memory. `operand` gives the instruction's operands by position.
 #[inline(always)]
@@ -58,6 +58,9 @@ impl Machine {
             self.targets.extend(memory.target(pointers[usize::from(lane)].get(), bytes, lane));
         }
         self.extra_cost += u64::from(bytes) / BYTES_PER_STEP * self.active.len() as u64;
+        if let Some(journal) = self.journal.as_mut().filter(|_| kind != AccessKind::Read) {
+            journal.record(&self.memory, &self.targets, bytes as usize);
+        }
         if self.targets.len() < self.active.len() {
             self.report_out_of_bounds(pointer, bytes, components, kind);
         }
@@ -150,6 +153,7 @@ impl Machine {
         let bytes = (size * values.len()) as u32;
         self.resolve(step.operands[0], bytes, values.len(), AccessKind::Write);
         for (index, target) in self.components_inside(step.operands[0], size, values.len()) {
+            self.journal.iter_mut().for_each(|journal| journal.record(&self.memory, &[target], size));
             let place = &mut self.memory.stores[target.store][target.at..][..size];
             write_bits(place, self.registers.get(values[index], target.lane));
         }

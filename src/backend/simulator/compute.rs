@@ -2,8 +2,8 @@
 //! loops here.
 
 use super::lanes::{Lane, by_sub_group};
-use super::machine::{MIN_STEP_COST, Machine};
-use super::memory::{ADDRESS_MASK, MAX_OFFSET};
+use super::machine::Machine;
+use super::memory::{ADDRESS_MASK, MAX_OFFSET, Memory};
 use super::program::{Register, Step};
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::*;
@@ -22,6 +22,36 @@ pub fn shuffle_source(group: &super::group::Group, scope: Scope, lane: Lane, ind
     (index < count.into()).then(|| (first + index as u32) as Lane)
 }
 
+/// Moves a pointer by an index of this type.
+#[inline(always)]
+fn offset(stride: u32, ty: Type) -> impl Fn(u64, u64) -> u64 {
+    let max_index = MAX_OFFSET / i64::from(stride.max(1));
+    move |pointer, index| {
+        let bytes = ty.sign_extend(index).max(-max_index).min(max_index) * i64::from(stride);
+        pointer & !ADDRESS_MASK | pointer.wrapping_add_signed(bytes) & ADDRESS_MASK
+    }
+}
+
+/// One lane's result of an operation that depends only on its operands. The types are the last operand's and the result's.
+#[inline(never)]
+pub fn evaluate(op: &Op, [ty, result_type]: [Type; 2], operands: &[u64], memory: &Memory) -> u64 {
+    let (first, last) = (operands[0], operands[operands.len() - 1]);
+    match *op {
+        Op::Convert(Conversion::PointerToInteger) => first & memory.address_mask,
+        Op::Convert(Conversion::IntegerToPointer) => memory.pointer_at(first),
+        Op::Convert(Conversion::AddressSpace) => first,
+        Op::Offset { stride } => offset(stride, ty)(first, last),
+        Op::PointerDifference => memory.distance(first, last) as u64 & result_type.mask(),
+        Op::PointsInto(space) => (memory.object(first).space == space).into(),
+        Op::BufferSize => memory.object(first).size & Type::I32.mask(),
+        Op::ImageProperty(property) => memory.object(first).image.map_or(0, |it| it.property(property).into()),
+        Op::Compare(comparison) if ty.is_pointer() => {
+            eval::compare(comparison, ty, first & ADDRESS_MASK, last & ADDRESS_MASK).into()
+        }
+        _ => eval::operation(op, ty, operands, result_type).expect("the operation is arithmetic"),
+    }
+}
+
 impl Machine {
     pub(super) fn operate(&mut self, op: &Op, step: &Step) {
         let (ty, result_type, operands) = (step.operand_type, step.result_type, &step.operands[..]);
@@ -33,8 +63,11 @@ impl Machine {
             Op::Select => self.generate(step, |lane| {
                 registers.get(if registers.get(operands[0], lane) != 0 { operands[1] } else { operands[2] }, lane)
             }),
-            Op::Convert(Conversion::PointerToInteger) => self.apply(step, |pointer, _| pointer & memory.address_mask),
-            Op::Convert(Conversion::IntegerToPointer) => self.apply(step, |address, _| memory.pointer_at(address)),
+            Op::Convert(Conversion::PointerToInteger | Conversion::IntegerToPointer)
+            | Op::PointerDifference
+            | Op::PointsInto(_)
+            | Op::BufferSize
+            | Op::ImageProperty(_) => self.apply(step, |a, b| evaluate(op, [ty, result_type], &[a, b], memory)),
             Op::Convert(Conversion::ZeroExtend | Conversion::Truncate | Conversion::SignExtend) => {
                 let is_signed = *op == Op::Convert(Conversion::SignExtend);
                 let (unused_bits, mask) = (if is_signed { 64 - ty.bits() } else { 0 }, result_type.mask());
@@ -46,20 +79,7 @@ impl Machine {
                 self.combine(BinaryOp::FAdd, ty, step.results[0], [step.results[0], operands[2]]);
             }
             Op::Native(op) => self.apply(step, |x, y| eval::native(op, ty, x, y)),
-            Op::Offset { stride } => {
-                let (unused_bits, max_index) = (64 - ty.bits(), MAX_OFFSET / i64::from(stride.max(1)));
-                self.apply(step, |pointer, index| {
-                    let signed_index = (index << unused_bits) as i64 >> unused_bits;
-                    let bytes = signed_index.max(-max_index).min(max_index) * i64::from(stride);
-                    pointer & !ADDRESS_MASK | pointer.wrapping_add_signed(bytes) & ADDRESS_MASK
-                });
-            }
-            Op::PointerDifference => self.apply(step, |a, b| memory.distance(a, b) as u64 & result_type.mask()),
-            Op::PointsInto(space) => self.apply(step, |pointer, _| (memory.object(pointer).space == space).into()),
-            Op::BufferSize => self.apply(step, |pointer, _| memory.object(pointer).size & Type::I32.mask()),
-            Op::ImageProperty(property) => {
-                self.apply(step, |image, _| memory.object(image).image.map_or(0, |it| it.property(property).into()));
-            }
+            Op::Offset { stride } => self.apply(step, offset(stride, ty)),
             Op::WorkItem(query, axis) => {
                 self.generate(step, |lane| group.answer(query, axis.into(), lane) & result_type.mask());
             }
@@ -92,7 +112,7 @@ impl Machine {
 
     /// CUDA's `clock`, which counts the instructions that the group has executed.
     fn read_clock(&mut self, step: &Step) {
-        let instructions = self.steps_taken() / u64::from(self.group.size()).max(MIN_STEP_COST as u64);
+        let instructions = self.steps_taken() / u64::from(self.group.size()).max(self.min_step_charge as u64);
         self.generate(step, |_| instructions);
         let (message, span) = ("`clock` counts the simulator's instructions here, and not a GPU's cycles", self.span());
         let warnings = &mut self.bounds_warnings.warnings;

@@ -24,6 +24,8 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
     let functions = std::mem::take(&mut module.functions);
     let mut program = Program {
         module,
+        frames: Vec::new(),
+        compiled: Default::default(),
         steps: Vec::new(),
         entry: 0,
         constants: Vec::new(),
@@ -42,8 +44,9 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
     for (&id, fixed) in order.functions.iter().zip(fixed) {
         frames[id.index()] = Lowering::function(&functions[id.index()], fixed, &frames, &mut program);
     }
-    let Frame { entry, parameters, top, .. } = std::mem::take(&mut frames[kernel.index()]);
-    Ok(Program { entry, parameters, register_count: top, ..program })
+    let Frame { entry, ref parameters, top, .. } = frames[kernel.index()];
+    program.module.functions = functions;
+    Ok(Program { entry, parameters: parameters.clone(), register_count: top, frames, ..program })
 }
 
 fn refuse_unsupported(function: &Function) -> Result<(), Diagnostic> {
@@ -144,24 +147,6 @@ fn last_uses(block: &Block, position: &mut u32, last: &mut [u32]) {
     block.exit.values.iter().for_each(|value| last[value.index()] = *position);
 }
 
-/// What a call needs to know of a function that has been lowered.
-#[derive(Clone, Default)]
-struct Frame {
-    entry: StepIndex,
-    parameters: RegisterList,
-    results: RegisterList,
-    variables: Range<u32>,
-    /// One past the last register that the function or its callees use.
-    top: Register,
-}
-
-/// Where a jump takes its lanes and its values.
-#[derive(Clone)]
-struct Destination {
-    wait_set: WaitSet,
-    registers: RegisterList,
-}
-
 struct Lowering<'a> {
     function: &'a Function,
     frames: &'a [Frame],
@@ -174,6 +159,7 @@ struct Lowering<'a> {
     free: Vec<Register>,
     top: Register,
     destinations: FxHashMap<Jump, Destination>,
+    first_steps: Vec<StepIndex>,
 }
 
 impl Lowering<'_> {
@@ -200,6 +186,7 @@ impl Lowering<'_> {
             free,
             top,
             destinations,
+            first_steps: Vec::new(),
         };
         let parameters = this.define(&function.body.parameters);
         let results: RegisterList = function.results.iter().map(|_| this.allocate()).collect();
@@ -207,7 +194,8 @@ impl Lowering<'_> {
         this.block(&function.body, entry);
         this.push(Action::Resume(wait_set), &[], &[], Span::NONE).when_idle = this.here() + 1;
         this.push(Action::Return { variables: variables.clone() }, &[], &results, function.span);
-        Frame { entry, parameters, results, variables, top: this.top }
+        let Lowering { top, registers, destinations, first_steps, .. } = this;
+        Frame { entry, parameters, results, variables, top, registers, destinations, first_steps }
     }
 
     fn here(&self) -> StepIndex {
@@ -275,6 +263,7 @@ impl Lowering<'_> {
         let mut live = BinaryHeap::new();
         for instruction in &block.instructions {
             self.position += 1;
+            self.first_steps.push(self.here());
             self.instruction(instruction);
             live.extend(
                 instruction.results.iter().map(|v| Reverse((self.last_use[v.index()], self.registers[v.index()]))),

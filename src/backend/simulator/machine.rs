@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Memories;
 use super::checker::{Checker, MachineView};
+use super::compiled::Journal;
 use super::deadlock::{DeadlockDetector, State};
 use super::grid::GridBarrier;
 use super::group::Group;
@@ -22,6 +23,8 @@ use clscope_compiler::source::Span;
 
 /// A step costs one unit of fuel for each active work-item, but at least this many, for the work of decoding it.
 pub(super) const MIN_STEP_COST: usize = 16;
+/// The least that a step takes from its group's budget. It is less than the step's fuel, to leave room for serial loops.
+const MIN_STEP_CHARGE: usize = 3;
 
 pub struct Machine {
     pub(super) program: Arc<Program>,
@@ -54,6 +57,9 @@ pub struct Machine {
     pub(super) next: StepIndex,
     step_budget: u64,
     pub(super) steps_left: u64,
+    pub(super) min_step_charge: usize,
+    /// Present while the running group may have to start again.
+    pub(super) journal: Option<Journal>,
 }
 
 impl Machine {
@@ -103,6 +109,8 @@ impl Machine {
             next: 0,
             step_budget,
             steps_left: 0,
+            min_step_charge: MIN_STEP_CHARGE,
+            journal: None,
         };
         machine.checker.iter_mut().for_each(|checker| checker.swap_marks(&machine.memory, memories));
         machine.set_constants_and_arguments();
@@ -156,12 +164,21 @@ impl Machine {
 
     /// Takes steps until `fuel` is spent, and returns whether the dispatch has ended.
     pub fn run(&mut self, fuel: &mut u64) -> Result<bool, Failure> {
+        while self.run_group(fuel)? {
+            if !self.next_group()? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes steps until `fuel` is spent, and returns whether the running group has ended or waits for the grid.
+    pub(super) fn run_group(&mut self, fuel: &mut u64) -> Result<bool, Failure> {
         let program = self.program.clone();
         while *fuel > 0 {
-            let step = &program.steps[self.next as usize];
-            let cost = self.active.len().max(MIN_STEP_COST) as u64 + std::mem::take(&mut self.extra_cost);
-            *fuel = fuel.saturating_sub(cost);
-            self.steps_left = self.steps_left.checked_sub(cost).ok_or_else(|| self.out_of_steps())?;
+            let (step, extra_cost) = (&program.steps[self.next as usize], std::mem::take(&mut self.extra_cost));
+            *fuel = fuel.saturating_sub(self.active.len().max(MIN_STEP_COST) as u64 + extra_cost);
+            self.spend(self.active.len().max(self.min_step_charge) as u64 + extra_cost)?;
             if self.waits_at(step) {
                 continue;
             }
@@ -176,11 +193,18 @@ impl Machine {
             if let Some(fault) = self.fault.take() {
                 return Err(*fault);
             }
-            if !goes_on && !self.next_group()? {
+            if !goes_on {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Takes steps from the running group's budget.
+    #[inline]
+    pub(super) fn spend(&mut self, steps: u64) -> Result<(), Failure> {
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| self.out_of_steps())?;
+        Ok(())
     }
 
     /// Executes one step, and returns whether the group has more to do.

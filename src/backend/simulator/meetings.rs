@@ -16,7 +16,7 @@ use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::{Op, Scope, WorkItemQuery};
 
 /// The atomics in a row that must change nothing before a loop is taken to spin: at first, and once one has.
-const IDLE_POLLS: [u32; 2] = [64, 2];
+pub const IDLE_POLLS: [u32; 2] = [64, 2];
 
 /// A lane that waits, and one that it waits for in vain.
 #[derive(Clone, Copy)]
@@ -158,6 +158,19 @@ impl Machine {
     #[inline]
     pub(super) fn waits_at(&mut self, step: &Step) -> bool {
         self.meetings.is_some() && Kind::of(step).is_some_and(|kind| self.set_aside(step, kind))
+    }
+
+    /// Whether [`Self::waits_at`] would set the active lanes aside, at a meeting within the group.
+    pub(super) fn must_wait(&self, step: &Step) -> bool {
+        let (Some(meetings), Some(kind)) = (&self.meetings, Kind::of(step)) else { return false };
+        (meetings.is_announced || kind == Kind::Block)
+            && !meetings.absentees(&self.active, kind, &self.group).is_empty()
+    }
+
+    pub(super) fn mark_exited(&mut self, lanes: &[Lane]) {
+        let Some(meetings) = &mut self.meetings else { return };
+        meetings.begin_strands(&self.group);
+        lanes.iter().for_each(|&lane| meetings.has_exited[usize::from(lane)] = true);
     }
 
     fn set_aside(&mut self, step: &Step, kind: Kind) -> bool {

@@ -357,6 +357,11 @@ impl Memory {
         if store == PRIVATE { start + usize::from(lane) * self.sizes[PRIVATE] as usize } else { start }
     }
 
+    /// Of one work-item.
+    pub fn private_bytes(&self) -> usize {
+        self.sizes[PRIVATE] as usize
+    }
+
     pub fn is_writable(&self, store: usize) -> bool {
         self.objects.iter().any(|object| object.store == store && !object.is_const)
     }

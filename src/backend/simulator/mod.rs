@@ -9,12 +9,14 @@
 //! 3. `machine` runs the steps, with `compute` for arithmetic and `access` for `memory`. `meetings` and `grid`
 //!    let CUDA's threads and blocks wait for each other.
 //! 4. `checker`, if the dispatch asks for it, watches each step.
+//! 5. `compiled` otherwise turns a kernel that has much to do into WebAssembly, which gives the same results sooner.
 //!
 //! In place of the [`Simulator`], `trial` drives a machine for a suggested launch, `sample` for a predicted time, and
 //! `stepper` for the debugger.
 
 mod access;
 mod checker;
+mod compiled;
 mod compute;
 mod deadlock;
 mod grid;
@@ -40,6 +42,8 @@ use std::task::Waker;
 
 use rustc_hash::FxHashMap;
 
+use self::compiled::Runner;
+pub use self::compiled::{HostFunction, Policy, WasmEngine, set_wasm_engine};
 use self::machine::Machine;
 use self::program::Program;
 use super::*;
@@ -48,7 +52,7 @@ use clscope_compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 
 /// The steps that one poll takes: a few milliseconds' worth.
 const STEPS_PER_POLL: u64 = 1_000_000;
-/// The steps that one work-group may take. A step is one instruction for one work-item.
+/// The steps that one work-group may take. A step is one instruction for one work-item, or in compiled code for four.
 pub const STEP_BUDGET: u64 = 1_000_000_000;
 
 pub type Memories = FxHashMap<MemoryId, Vec<u8>>;
@@ -64,7 +68,7 @@ pub struct Simulator {
     /// For each queued dispatch of which only some groups are to run, those groups.
     only_groups: FxHashMap<CommandId, Range<u64>>,
     /// The dispatch that has started. Its machine takes the memories that it uses out of `memories` until it ends.
-    running: Option<(CommandId, Box<Machine>)>,
+    running: Option<(CommandId, Box<Runner>)>,
     programs: Vec<CachedProgram>,
 }
 
@@ -208,7 +212,7 @@ impl Simulator {
                     .and_then(|program| Machine::new(program, *dispatch, self.step_budget, &mut self.memories))
                     .map_err(|failure| failure.reworded(language))?;
                 groups.into_iter().for_each(|groups| machine.select_groups(groups));
-                (self.running, self.spent) = (Some((id, Box::new(machine))), 0);
+                (self.running, self.spent) = (Some((id, Box::new(Runner::new(machine)))), 0);
                 return Ok(None);
             }
         }
@@ -224,24 +228,24 @@ impl Backend for Simulator {
     fn poll(&mut self, completions: &mut Vec<Completion>) -> Activity {
         let mut fuel = STEPS_PER_POLL;
         loop {
-            if let Some((id, mut machine)) = self.running.take() {
+            if let Some((id, mut runner)) = self.running.take() {
                 let started = (self.clock)();
                 let ended = if self.cancelled.contains(&id) {
                     Err(Failure::new(FailureKind::Cancelled, "the kernel was cancelled"))
                 } else {
-                    machine.run(&mut fuel)
+                    runner.run(&mut fuel)
                 };
                 self.spent += (self.clock)() - started;
-                let has_overflowed = machine.printed.len() > MAX_PRINTF_TEXT_BYTES;
+                let has_overflowed = runner.machine.printed.len() > MAX_PRINTF_TEXT_BYTES;
                 let ended = if has_overflowed { Err(Failure::too_much_printed()) } else { ended };
                 if matches!(ended, Ok(false)) {
-                    let progress = machine.progress();
-                    self.running = Some((id, machine));
+                    let progress = runner.machine.progress();
+                    self.running = Some((id, runner));
                     return Activity::Busy { progress };
                 }
                 self.cancelled.retain(|&cancelled| cancelled != id);
-                let language = machine.language();
-                let output = Output { nanoseconds: Some(self.spent), ..machine.finish(&mut self.memories) };
+                let language = runner.machine.language();
+                let output = Output { nanoseconds: Some(self.spent), ..runner.machine.finish(&mut self.memories) };
                 completions.push(Completion { id, output, failure: ended.err() }.reworded(language));
             }
             let Some((id, command)) = self.queue.pop_front() else {

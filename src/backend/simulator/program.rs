@@ -15,9 +15,11 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use clscope_compiler::ir::{self, Module, Op, Type};
+use super::compiled::Cache;
+use clscope_compiler::ir::{self, Jump, Module, Op, Type};
 use clscope_compiler::source::Span;
 
 /// The number of a register, which holds 64 bits for each work-item of the group.
@@ -29,8 +31,10 @@ pub type WaitSet = u32;
 pub type StepIndex = u32;
 
 pub struct Program {
-    /// The kernel's declaration and the globals. The functions' bodies have become `steps`.
     pub module: Module,
+    /// By function, how it has become `steps`.
+    pub frames: Vec<Frame>,
+    pub compiled: Cache,
     pub steps: Vec<Step>,
     pub entry: StepIndex,
     /// The first registers hold these throughout.
@@ -40,6 +44,29 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub register_count: u32,
     pub wait_set_count: u32,
+}
+
+/// A function that has been lowered.
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub entry: StepIndex,
+    pub parameters: RegisterList,
+    pub results: RegisterList,
+    pub variables: Range<u32>,
+    /// One past the last register that the function or its callees use.
+    pub top: Register,
+    /// By value.
+    pub registers: Vec<Register>,
+    pub destinations: FxHashMap<Jump, Destination>,
+    /// For each instruction, a region before its contents, the first of its steps.
+    pub first_steps: Vec<StepIndex>,
+}
+
+/// Where a jump takes its lanes and its values.
+#[derive(Clone)]
+pub struct Destination {
+    pub wait_set: WaitSet,
+    pub registers: RegisterList,
 }
 
 pub struct Variable {

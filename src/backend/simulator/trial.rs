@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::machine::Machine;
+use super::machine::{MIN_STEP_COST, Machine};
 use super::memory::ADDRESS_BITS;
 use super::program::{Action, Program, Step};
 use super::{Memories, lower, prepare};
@@ -69,11 +69,12 @@ impl Trial {
     ) -> Result<Observation, Failure> {
         let (mut memories, groups) = (Memories::from_iter(memories), dispatch.range.groups());
         let mut machine = Machine::new(self.0.clone(), dispatch, effort.for_group, &mut memories)?;
+        machine.min_step_charge = MIN_STEP_COST;
         let mut reaches = vec![Reach::default(); machine.memory.objects.len()];
         let (mut steps, mut group, mut groups_run, mut has_skipped_groups) = (0, 0, 0, false);
         let failure = loop {
             let step = &self.0.steps[machine.next as usize];
-            steps += machine.active.len().max(super::machine::MIN_STEP_COST) as u64;
+            steps += machine.active.len().max(MIN_STEP_COST) as u64;
             let writes = observe(&machine, step, &mut reaches);
             match machine.run(&mut 1) {
                 Ok(true) => break None,

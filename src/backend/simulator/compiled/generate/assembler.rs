@@ -1,0 +1,261 @@
+//! Writes WebAssembly's binary format: the code of a function, with its locals, and the module around the functions.
+
+use super::opcodes::*;
+
+/// A type of WebAssembly's, as it is encoded. They are in the order of their opcodes for `splat` and the like.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    I32 = 0x7f,
+    I64 = 0x7e,
+    F32 = 0x7d,
+    F64 = 0x7c,
+    V128 = 0x7b,
+}
+
+/// Something that one or two instructions put on the stack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operand {
+    Local(u32),
+    Int(i32),
+    Long(i64),
+    /// `base` is the local that holds an address.
+    Memory {
+        load: Opcode,
+        base: u32,
+        offset: u32,
+    },
+}
+
+/// The parameters of each run, all `i32`s.
+pub const PARAMETER_COUNT: u32 = 5;
+/// The function that the module imports.
+pub const HOST_FUNCTION: u32 = 0;
+
+#[derive(Default)]
+pub struct Code {
+    bytes: Vec<u8>,
+    /// Of the locals after the parameters.
+    kinds: Vec<Kind>,
+    /// An engine's time to compile grows with the count of locals, so they are used again.
+    free: Vec<u32>,
+    /// Those that are free after the next call of [`Code::free_temporaries`].
+    temporaries: Vec<u32>,
+    pinned: Vec<u32>,
+}
+
+impl Kind {
+    /// How far this type's opcodes lie from those of `i32`.
+    pub fn rank(self) -> Opcode {
+        Kind::I32 as Opcode - self as Opcode
+    }
+
+    pub fn load(self) -> Opcode {
+        [I32_LOAD, I64_LOAD, F32_LOAD, F64_LOAD, V128_LOAD][usize::from(self.rank())]
+    }
+
+    pub fn store(self) -> Opcode {
+        [I32_STORE, I64_STORE, F32_STORE, F64_STORE, V128_STORE][usize::from(self.rank())]
+    }
+}
+
+/// In LEB128. An unsigned number of up to 32 bits may be written as a signed one, which at most adds a byte of zeros.
+#[inline(never)]
+fn write_number(bytes: &mut Vec<u8>, mut number: i64) {
+    while !(-64..64).contains(&number) {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8 & 0x7f);
+}
+
+fn write_sized(bytes: &mut Vec<u8>, contents: &[u8]) {
+    write_number(bytes, contents.len() as i64);
+    bytes.extend_from_slice(contents);
+}
+
+impl Code {
+    #[inline(never)]
+    pub fn byte(&mut self, byte: u8) {
+        self.bytes.push(byte);
+    }
+
+    #[inline(never)]
+    pub fn op(&mut self, opcode: Opcode) {
+        match opcode.to_be_bytes() {
+            [0, byte] => self.byte(byte),
+            [prefix, number] => {
+                self.byte(prefix);
+                self.byte(number);
+                self.bytes.extend((number >= 0x80).then_some(1));
+            }
+        }
+        if let BLOCK | LOOP | IF = opcode {
+            // The block has no results.
+            self.byte(0x40);
+        }
+    }
+
+    /// An instruction with a number, such as a local's or a label's.
+    #[inline(never)]
+    pub fn op_with(&mut self, opcode: Opcode, number: i64) {
+        self.op(opcode);
+        write_number(&mut self.bytes, number);
+    }
+
+    /// A load or a store, which promises no alignment.
+    #[inline(never)]
+    pub fn access(&mut self, opcode: Opcode, operands: &[Operand], offset: u32) {
+        self.apply(opcode, operands);
+        self.byte(0);
+        write_number(&mut self.bytes, offset.into());
+    }
+
+    #[inline(never)]
+    pub fn push(&mut self, operand: Operand) {
+        match operand {
+            Operand::Local(local) => self.op_with(LOCAL_GET, local.into()),
+            Operand::Int(number) => self.op_with(I32_CONST, number.into()),
+            Operand::Long(number) => self.op_with(I64_CONST, number),
+            Operand::Memory { load, base, offset } => self.access(load, &[Operand::Local(base)], offset),
+        }
+    }
+
+    #[inline(never)]
+    pub fn apply(&mut self, opcode: Opcode, operands: &[Operand]) {
+        operands.iter().for_each(|&operand| self.push(operand));
+        self.op(opcode);
+    }
+
+    /// Applies an instruction, and gives its result in a new local.
+    #[inline(never)]
+    pub fn make(&mut self, kind: Kind, opcode: Opcode, operands: &[Operand]) -> Operand {
+        self.apply(opcode, operands);
+        self.pop(kind)
+    }
+
+    /// Moves the top of the stack to a new local.
+    #[inline(never)]
+    pub fn pop(&mut self, kind: Kind) -> Operand {
+        let local = self.local(kind);
+        self.pop_to(local);
+        local
+    }
+
+    /// Moves the top of the stack to a local.
+    #[inline(never)]
+    pub fn pop_to(&mut self, local: Operand) {
+        let Operand::Local(local) = local else { unreachable!("only a local can be set") };
+        self.op_with(LOCAL_SET, local.into());
+    }
+
+    /// Sets a local, or what a load of a whole value reads.
+    #[inline(never)]
+    pub fn set(&mut self, place: Operand, kind: Kind, value: Operand) {
+        if let Operand::Memory { base, offset, .. } = place {
+            return self.access(kind.store(), &[Operand::Local(base), value], offset);
+        }
+        self.push(value);
+        self.pop_to(place);
+    }
+
+    /// A new local, with this value.
+    pub fn copy(&mut self, kind: Kind, value: Operand) -> Operand {
+        self.push(value);
+        self.pop(kind)
+    }
+
+    /// Leaves the block that is `depth` blocks further out than the innermost, if the condition is not 0.
+    #[inline(never)]
+    pub fn branch_if(&mut self, condition: Operand, depth: i64) {
+        self.push(condition);
+        self.op_with(BR_IF, depth);
+    }
+
+    /// Chooses four lanes of 32 bits from the eight of two vectors.
+    #[inline(never)]
+    pub fn shuffle(&mut self, vectors: [Operand; 2], lanes: [u8; 4]) -> Operand {
+        self.apply(SHUFFLE, &vectors);
+        (0..16).for_each(|byte| self.byte(lanes[usize::from(byte / 4)] * 4 + byte % 4));
+        self.pop(Kind::V128)
+    }
+
+    #[inline(never)]
+    pub fn local(&mut self, kind: Kind) -> Operand {
+        let found = self.free.iter().rposition(|&local| self.kinds[(local - PARAMETER_COUNT) as usize] == kind);
+        let local = found.map(|position| self.free.swap_remove(position)).unwrap_or_else(|| {
+            self.kinds.push(kind);
+            PARAMETER_COUNT + self.kinds.len() as u32 - 1
+        });
+        self.temporaries.push(local);
+        Operand::Local(local)
+    }
+
+    /// Keeps a temporary local until [`Code::unpin`] frees it.
+    #[inline(never)]
+    pub fn pin(&mut self, operand: Operand) {
+        if let Some(position) = self.temporaries.iter().rposition(|&local| Operand::Local(local) == operand) {
+            self.pinned.push(self.temporaries.swap_remove(position));
+        }
+    }
+
+    pub fn pinned_count(&self) -> usize {
+        self.pinned.len()
+    }
+
+    /// Frees all pinned locals but the first `kept`.
+    pub fn unpin(&mut self, kept: usize) {
+        self.free.extend_from_slice(&self.pinned[kept..]);
+        self.pinned.truncate(kept);
+    }
+
+    pub fn free_temporaries(&mut self) {
+        self.free.append(&mut self.temporaries);
+    }
+
+    /// The function's entry in the module's section of code.
+    pub fn finish(mut self, section: &mut Vec<u8>) {
+        let mut body = Vec::new();
+        self.op(END);
+        write_number(&mut body, self.kinds.len() as i64);
+        self.kinds.iter().for_each(|&kind| body.extend_from_slice(&[1, kind as u8]));
+        body.append(&mut self.bytes);
+        write_sized(section, &body);
+    }
+}
+
+/// The module that [`WasmEngine`](crate::simulator::WasmEngine) describes, around the code of `count` runs.
+pub fn module(runs: &[u8], count: usize) -> Vec<u8> {
+    const I32: u8 = Kind::I32 as u8;
+    const I64: u8 = Kind::I64 as u8;
+    let number = |prefix: &[u8], number: usize| {
+        let mut bytes = prefix.to_vec();
+        write_number(&mut bytes, number as i64);
+        bytes
+    };
+    // The types of the host's function, of a run, and of the entry.
+    let types: [&[u8]; 3] = [
+        &[3, 0x60, 5, I32, I32, I32, I64, I64, 1, I64],
+        &[0x60, 5, I32, I32, I32, I32, I32, 1, I32],
+        &[0x60, 6, I32, I32, I32, I32, I32, I32, 1, I32],
+    ];
+    let imports = b"\x02\x03env\x06memory\x02\x00\x00\x03env\x04host\x00\x00";
+    // Function 1 is the entry, which calls the runs through a table.
+    let functions = [number(&[], count + 1), vec![2], vec![1; count]].concat();
+    let mut elements = number(&[1, 0, I32_CONST as u8, 0, END as u8], count);
+    (2..count + 2).for_each(|function| write_number(&mut elements, function as i64));
+    let (mut entry, mut code) = (Code::default(), number(&[], count + 1));
+    (0..=PARAMETER_COUNT).for_each(|parameter| entry.push(Operand::Local(parameter)));
+    entry.op_with(CALL_INDIRECT, 1);
+    entry.byte(0);
+    entry.finish(&mut code);
+    code.extend_from_slice(runs);
+    let (table, exports) = (number(&[1, 0x70, 0], count), b"\x01\x03run\x00\x01");
+    let sections: [(u8, &[u8]); 7] =
+        [(1, &types.concat()), (2, imports), (3, &functions), (4, &table), (7, exports), (9, &elements), (10, &code)];
+    let mut bytes = b"\0asm\x01\0\0\0".to_vec();
+    for (id, contents) in sections {
+        bytes.push(id);
+        write_sized(&mut bytes, contents);
+    }
+    bytes
+}
