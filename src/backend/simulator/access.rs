@@ -54,8 +54,12 @@ impl Machine {
     fn resolve(&mut self, pointer: Register, bytes: u32, components: usize, kind: AccessKind) {
         let (pointers, memory) = (self.registers.row(pointer), &self.memory);
         self.targets.clear();
-        for &lane in &self.active {
-            self.targets.extend(memory.target(pointers[usize::from(lane)].get(), bytes, lane));
+        self.common_store = memory.targets_in_one_object(pointers, &self.active, bytes, &mut self.targets);
+        if self.common_store.is_none() {
+            self.targets.clear();
+            self.targets.extend(
+                self.active.iter().filter_map(|&lane| memory.target(pointers[usize::from(lane)].get(), bytes, lane)),
+            );
         }
         self.extra_cost += u64::from(bytes) / BYTES_PER_STEP * self.active.len() as u64;
         if let Some(journal) = self.journal.as_mut().filter(|_| kind != AccessKind::Read) {
@@ -128,9 +132,14 @@ impl Machine {
         }
         for (index, &result) in step.results.iter().enumerate() {
             let row = self.registers.row(result);
-            for target in &self.targets {
-                let bits = read_bits(&self.memory.stores[target.store][target.at + index * size..][..size]);
-                row[usize::from(target.lane)].set(bits);
+            if let (Some(store), 4) = (self.common_store, size) {
+                let store = &self.memory.stores[store][index * 4..];
+                self.targets.iter().for_each(|it| row[usize::from(it.lane)].set(read_bits(&store[it.at..it.at + 4])));
+            } else {
+                for target in &self.targets {
+                    let bits = read_bits(&self.memory.stores[target.store][target.at + index * size..][..size]);
+                    row[usize::from(target.lane)].set(bits);
+                }
             }
             if step.result_type.is_pointer() {
                 // Neighbours mostly hold the same pointer, and finding its object takes a search.
@@ -156,6 +165,15 @@ impl Machine {
             self.journal.iter_mut().for_each(|journal| journal.record(&self.memory, &[target], size));
             let place = &mut self.memory.stores[target.store][target.at..][..size];
             write_bits(place, self.registers.get(values[index], target.lane));
+        }
+        if let (Some(store), 4, 1) = (self.common_store, size, values.len()) {
+            let (store, row) = (&mut self.memory.stores[store][..], self.registers.row(values[0]));
+            for target in &mut self.targets {
+                let (place, bits) = (&mut store[target.at..target.at + 4], row[usize::from(target.lane)].get() & mask);
+                target.changed = read_bits(place) != bits;
+                write_bits(place, bits);
+            }
+            return self.check(|checker, machine| checker.wrote(op, step, bytes, machine));
         }
         for target in &mut self.targets {
             target.changed = false;

@@ -1,6 +1,7 @@
 //! The operations that touch no memory, on all active lanes. `ir::eval` defines them; the commonest have their own
 //! loops here.
 
+use super::group::is_same_for_group;
 use super::lanes::{Lane, by_sub_group};
 use super::machine::Machine;
 use super::memory::{ADDRESS_MASK, MAX_OFFSET, Memory};
@@ -25,9 +26,9 @@ pub fn shuffle_source(group: &super::group::Group, scope: Scope, lane: Lane, ind
 /// Moves a pointer by an index of this type.
 #[inline(always)]
 fn offset(stride: u32, ty: Type) -> impl Fn(u64, u64) -> u64 {
-    let max_index = MAX_OFFSET / i64::from(stride.max(1));
+    let (unused_bits, max_index) = (64 - ty.bits(), MAX_OFFSET / i64::from(stride.max(1)));
     move |pointer, index| {
-        let bytes = ty.sign_extend(index).max(-max_index).min(max_index) * i64::from(stride);
+        let bytes = ((index << unused_bits) as i64 >> unused_bits).max(-max_index).min(max_index) * i64::from(stride);
         pointer & !ADDRESS_MASK | pointer.wrapping_add_signed(bytes) & ADDRESS_MASK
     }
 }
@@ -60,9 +61,13 @@ impl Machine {
             Op::Unary(op) => self.apply(step, |x, _| eval::unary(op, ty, x)),
             Op::Binary(op) => self.binary(op, step),
             Op::Compare(comparison) => self.compare(comparison, step),
-            Op::Select => self.generate(step, |lane| {
-                registers.get(if registers.get(operands[0], lane) != 0 { operands[1] } else { operands[2] }, lane)
-            }),
+            Op::Select => {
+                let [conditions, a, b] = [0, 1, 2].map(|position| registers.row(operands[position]));
+                self.generate(step, |lane| {
+                    let [condition, a, b] = [conditions, a, b].map(|row| row[usize::from(lane)].get());
+                    if condition != 0 { a } else { b }
+                });
+            }
             Op::Convert(Conversion::PointerToInteger | Conversion::IntegerToPointer)
             | Op::PointerDifference
             | Op::PointsInto(_)
@@ -78,10 +83,20 @@ impl Machine {
                 self.combine(BinaryOp::FMul, ty, step.results[0], [operands[0], operands[1]]);
                 self.combine(BinaryOp::FAdd, ty, step.results[0], [step.results[0], operands[2]]);
             }
+            Op::Native(NativeOp::InverseSqrt) if ty == Type::F32 => {
+                self.apply(step, on_floats(|x, _| (1.0 / f64::from(x).sqrt()) as f32));
+            }
             Op::Native(op) => self.apply(step, |x, y| eval::native(op, ty, x, y)),
             Op::Offset { stride } => self.apply(step, offset(stride, ty)),
             Op::WorkItem(query, axis) => {
-                self.generate(step, |lane| group.answer(query, axis.into(), lane) & result_type.mask());
+                let (first, mask) = (group.answer(query, axis.into(), 0), result_type.mask());
+                match query {
+                    WorkItemQuery::GlobalId | WorkItemQuery::LocalId => {
+                        self.generate(step, |lane| (first + group.local_id(lane, axis.into())) & mask);
+                    }
+                    _ if is_same_for_group(query) => registers.set_all(&self.active, step.results[0], first & mask),
+                    _ => self.generate(step, |lane| group.answer(query, axis.into(), lane) & mask),
+                }
             }
             Op::Collective(scope, collective) => self.collective(scope, collective, step),
             Op::Printf(ref printf) => self.printf(printf, step),
@@ -145,6 +160,15 @@ impl Machine {
             (BinaryOp::FAdd, Type::F32) => registers.combine(lanes, to, from, on_floats(|a, b| a + b)),
             (BinaryOp::FSub, Type::F32) => registers.combine(lanes, to, from, on_floats(|a, b| a - b)),
             (BinaryOp::FMul, Type::F32) => registers.combine(lanes, to, from, on_floats(|a, b| a * b)),
+            (BinaryOp::SMin, Type::I32) => {
+                registers.combine(lanes, to, from, |a, b| (a as i32).min(b as i32) as u32 as u64)
+            }
+            (BinaryOp::SMax, Type::I32) => {
+                registers.combine(lanes, to, from, |a, b| (a as i32).max(b as i32) as u32 as u64)
+            }
+            (BinaryOp::UDiv, Type::I32) => {
+                registers.combine(lanes, to, from, |a, b| (a as u32 / (b as u32).max(1)).into())
+            }
             _ => registers.combine(lanes, to, from, |a, b| eval::binary(op, ty, a, b)),
         }
     }

@@ -13,6 +13,18 @@ pub struct Group {
     pub sub_group_size: u32,
 }
 
+pub fn is_same_for_launch(query: WorkItemQuery) -> bool {
+    use WorkItemQuery::*;
+    matches!(
+        query,
+        GlobalSize | LocalSize | GroupCount | GlobalOffset | WorkDimensions | MaxSubGroupSize | SubGroupCount
+    )
+}
+
+pub fn is_same_for_group(query: WorkItemQuery) -> bool {
+    query == WorkItemQuery::GroupId || is_same_for_launch(query)
+}
+
 impl Group {
     pub fn new(range: NdRange, sub_group_size: u32) -> Self {
         let [x, y, _] = range.local;
@@ -43,8 +55,12 @@ impl Group {
     }
 
     fn global_coordinate(&self, id: [u64; 3], lane: Lane, axis: usize) -> u64 {
-        let local = u64::from(self.local_ids[usize::from(lane)][axis]);
-        self.range.offset[axis] + id[axis] * u64::from(self.range.local[axis]) + local
+        self.range.offset[axis] + id[axis] * u64::from(self.range.local[axis]) + self.local_id(lane, axis)
+    }
+
+    #[inline(always)]
+    pub fn local_id(&self, lane: Lane, axis: usize) -> u64 {
+        self.local_ids[usize::from(lane)][axis].into()
     }
 
     /// The global id of a work-item of any group.
@@ -78,7 +94,7 @@ impl Group {
     pub fn answer(&self, query: WorkItemQuery, axis: usize, lane: Lane) -> u64 {
         match query {
             WorkItemQuery::GlobalId => self.global_coordinate(self.id, lane, axis),
-            WorkItemQuery::LocalId => self.local_ids[usize::from(lane)][axis].into(),
+            WorkItemQuery::LocalId => self.local_id(lane, axis),
             WorkItemQuery::GroupId => self.id[axis],
             WorkItemQuery::GlobalSize => self.range.global[axis],
             WorkItemQuery::LocalSize => self.range.local[axis].into(),

@@ -232,7 +232,12 @@ impl Lowering<'_> {
     fn push(&mut self, action: Action, operands: &[Register], results: &[Register], span: Span) -> &mut Step {
         let (operands, results, when_idle) = (operands.into(), results.into(), StepIndex::MAX);
         let (operand_type, result_type, is_result_used) = (Type::I64, Type::I64, false);
-        let step = Step { action, operands, results, operand_type, result_type, is_result_used, span, when_idle };
+        let is_plain = match &action {
+            Action::Operation(op) => op.is_pure(),
+            _ => matches!(action, Action::Move | Action::Branch { .. } | Action::Wait(_) | Action::Resume(_)),
+        };
+        let step =
+            Step { action, operands, results, operand_type, result_type, is_result_used, is_plain, span, when_idle };
         self.program.steps.push(step);
         self.program.steps.last_mut().expect("it was just pushed")
     }

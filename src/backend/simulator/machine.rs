@@ -8,7 +8,7 @@ use super::compiled::Journal;
 use super::deadlock::{DeadlockDetector, State};
 use super::grid::GridBarrier;
 use super::group::Group;
-use super::lanes::{Lane, Lanes, merge};
+use super::lanes::{Lane, Lanes, merge, move_where};
 use super::meetings::Meetings;
 use super::memory::{Memory, PRIVATE, Target, read_bits};
 use super::out_of_bounds::BoundsWarnings;
@@ -37,6 +37,8 @@ pub struct Machine {
     pub(super) active: Lanes,
     /// The targets of the running access. The list is kept here to save allocating one for each access.
     pub(super) targets: Vec<Target>,
+    /// The store of all the `targets`, if they are known to share one.
+    pub(super) common_store: Option<usize>,
     pub(super) printed: Vec<u8>,
     pub(super) checker: Option<Box<Checker>>,
     pub(super) bounds_warnings: BoundsWarnings,
@@ -96,6 +98,7 @@ impl Machine {
             registers,
             active: Lanes::new(),
             targets: Vec::new(),
+            common_store: None,
             printed: Vec::new(),
             checker,
             bounds_warnings: BoundsWarnings::default(),
@@ -179,11 +182,13 @@ impl Machine {
             let (step, extra_cost) = (&program.steps[self.next as usize], std::mem::take(&mut self.extra_cost));
             *fuel = fuel.saturating_sub(self.active.len().max(MIN_STEP_COST) as u64 + extra_cost);
             self.spend(self.active.len().max(self.min_step_charge) as u64 + extra_cost)?;
-            if self.waits_at(step) {
+            if !step.is_plain && self.waits_at(step) {
                 continue;
             }
             if let Some(checker) = &mut self.checker {
-                self.extra_cost += checker.take_extra_cost()?;
+                if !step.is_plain {
+                    self.extra_cost += checker.take_extra_cost()?;
+                }
                 self.check(|checker, machine| checker.before(step, machine));
             }
             if matches!(step.action, Action::Repeat { .. }) {
@@ -208,6 +213,7 @@ impl Machine {
     }
 
     /// Executes one step, and returns whether the group has more to do.
+    #[inline]
     pub(super) fn execute(&mut self, step: &Step) -> bool {
         let mut next = self.next + 1;
         match step.action {
@@ -256,6 +262,9 @@ impl Machine {
             }
             return;
         }
+        if let Op::If(_) = op {
+            return move_where(&mut self.active, &mut wait_sets[0], |lane| selectors[usize::from(lane)].get() == 0);
+        }
         self.active.retain(|&lane| match op.arm_for(selectors[usize::from(lane)].get()) {
             Some(arm @ 1..) => {
                 wait_sets[arm - 1].push(lane);
@@ -266,6 +275,7 @@ impl Machine {
     }
 
     /// The step to blame for a fault: the running one or, within the built-in library, the user's call that led there.
+    #[inline]
     pub(super) fn site(&self) -> StepIndex {
         let has_span = |&address: &StepIndex| !self.program.steps[address as usize].span.is_none();
         std::iter::once(self.next).chain(self.calls.iter().rev().copied()).find(has_span).unwrap_or(self.next)
@@ -278,14 +288,28 @@ impl Machine {
     /// Lets the checker, if there is one, look at the running step.
     #[inline]
     pub(super) fn check(&mut self, observe: impl FnOnce(&mut Checker, &MachineView)) {
-        if let Some(mut checker) = self.checker.take() {
-            let Self { program, group, memory, registers, active, targets, .. } = &*self;
-            let (sources, language, site) = (&self.dispatch.compilation.sources, self.language(), self.site());
+        if self.checker.is_none() {
+            return;
+        }
+        let (language, site, common_store) = (self.language(), self.site(), self.common_store);
+        if let Self { checker: Some(checker), program, group, memory, registers, active, targets, dispatch, .. } = self
+        {
+            let sources = &dispatch.compilation.sources;
             observe(
-                &mut checker,
-                &MachineView { program, sources, language, group, memory, registers, active, targets, site },
+                checker,
+                &MachineView {
+                    program,
+                    sources,
+                    language,
+                    group,
+                    memory,
+                    registers,
+                    active,
+                    targets,
+                    common_store,
+                    site,
+                },
             );
-            self.checker = Some(checker);
         }
     }
 

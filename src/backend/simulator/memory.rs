@@ -11,6 +11,7 @@
 //! the program's constants, so these *persistent* objects have the same addresses in every launch. The
 //! buffers of a linked CUDA kernel have the addresses that its table gives, and its other objects lie above those.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::lanes::Lane;
@@ -416,6 +417,30 @@ impl Memory {
     pub fn distance(&self, a: u64, b: u64) -> i64 {
         let unused = 64 - ADDRESS_BITS;
         (a.wrapping_sub(b) << unused) as i64 >> unused
+    }
+
+    /// Adds each lane's target, and gives their store, if all are within the first lane's object. If not, what it has added
+    /// means nothing.
+    #[inline(always)]
+    pub fn targets_in_one_object(
+        &self,
+        pointers: &[Cell<u64>],
+        lanes: &[Lane],
+        bytes: u32,
+        targets: &mut Vec<Target>,
+    ) -> Option<usize> {
+        let index = (pointers[usize::from(*lanes.first()?)].get() >> ADDRESS_BITS) as usize;
+        let (&Object { store, start, size, .. }, first) = (&self.objects[index], self.pointer_to(index));
+        let (last_offset, stride) =
+            (size.checked_sub(bytes.into())?, if store == PRIVATE { self.private_bytes() } else { 0 });
+        let mut is_inside = true;
+        targets.extend(lanes.iter().map(|&lane| {
+            let offset = pointers[usize::from(lane)].get().wrapping_sub(first);
+            is_inside &= offset <= last_offset;
+            let at = (start + usize::from(lane) * stride).wrapping_add(offset as usize);
+            Target { lane, changed: true, object: index as u32, store, at }
+        }));
+        is_inside.then_some(store)
     }
 
     /// `None` if any of the bytes is outside the pointer's object.

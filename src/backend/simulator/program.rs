@@ -102,6 +102,8 @@ pub struct Step {
     pub operand_type: Type,
     pub result_type: Type,
     pub is_result_used: bool,
+    /// Whether it only computes, or moves values or lanes.
+    pub is_plain: bool,
     pub span: Span,
     /// The step to skip to if this one leaves no lane active: the next that can resume some.
     pub when_idle: StepIndex,

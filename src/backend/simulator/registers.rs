@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::lanes::Lane;
+use super::lanes::{Lane, runs};
 use super::program::Register;
 use crate::Failure;
 use crate::allocation::filled;
@@ -47,7 +47,8 @@ impl<T: Copy + Default> Registers<T> {
         T: PartialEq,
     {
         let row = self.row(register);
-        lanes.iter().all(|&lane| row[usize::from(lane)] == row[usize::from(lanes[0])])
+        let Some(first) = lanes.first().map(|&lane| row[usize::from(lane)].get()) else { return true };
+        runs(lanes).all(|run| row[run].iter().all(|cell| cell.get() == first))
     }
 
     /// Sets `to` in each of `lanes` to a function of the lane.
@@ -63,8 +64,22 @@ impl<T: Copy + Default> Registers<T> {
     #[inline(always)]
     pub fn combine(&self, lanes: &[Lane], to: Register, [a, b]: [Register; 2], function: impl Fn(T, T) -> T) {
         let (to, a, b) = (self.row(to), self.row(a), self.row(b));
-        for lane in lanes.iter().map(|&lane| usize::from(lane)) {
-            to[lane].set(function(a[lane].get(), b[lane].get()));
+        for run in runs(lanes) {
+            for ((to, a), b) in to[run.clone()].iter().zip(&a[run.clone()]).zip(&b[run]) {
+                to.set(function(a.get(), b.get()));
+            }
         }
+    }
+
+    /// Sets `to` to one value in each of `lanes`.
+    pub fn set_all(&self, lanes: &[Lane], to: Register, value: T) {
+        runs(lanes).for_each(|run| self.row(to)[run].iter().for_each(|cell| cell.set(value)));
+    }
+
+    /// Folds the values of a register in `lanes`.
+    #[inline(always)]
+    pub fn fold<R>(&self, lanes: &[Lane], register: Register, first: R, fold: impl Fn(R, T) -> R) -> R {
+        let row = self.row(register);
+        runs(lanes).fold(first, |result, run| row[run].iter().map(Cell::get).fold(result, &fold))
     }
 }

@@ -25,6 +25,7 @@ impl Activity {
         Self { by_step: vec![Counts::default(); program.steps.len()], sub_groups: None }
     }
 
+    #[inline]
     pub fn count(&mut self, step: &Step, machine: &MachineView) {
         if matches!(step.action, Action::Operation(Op::Remark { .. }) | Action::Lifetime { .. }) {
             return;
@@ -35,7 +36,7 @@ impl Activity {
             counts.sub_groups += *self.sub_groups.get_or_insert_with(count);
             counts.lanes += machine.active.len() as u64;
         }
-        if !matches!(step.action, Action::Operation(_)) {
+        if !matches!(step.action, Action::Operation(_) | Action::Move) {
             self.sub_groups = None;
         }
     }

@@ -1,9 +1,11 @@
 //! Finds indices past the end of a row, a vector or an image, and misaligned addresses.
 
+use std::ops::Range;
+
 use super::findings::Findings;
 use super::view::MachineView;
 use crate::FindingKind;
-use crate::simulator::lanes::Lane;
+use crate::simulator::lanes::{Lane, runs};
 use crate::simulator::memory::quoted;
 use crate::simulator::program::{Register, Step};
 use clscope_compiler::Language;
@@ -28,6 +30,11 @@ fn lanes_at_fault(machine: &MachineView, is_at_fault: impl Fn(Lane) -> bool) -> 
 fn past_the_end([index, length]: [Register; 2], machine: &MachineView) -> Option<(Lane, u64, [u64; 2])> {
     let (indices, lengths) = (machine.registers.row(index), machine.registers.row(length));
     let operands = |lane| [indices[usize::from(lane)].get(), lengths[usize::from(lane)].get()];
+    let is_within =
+        |run: Range<usize>| indices[run.clone()].iter().zip(&lengths[run]).all(|(index, length)| index < length);
+    if runs(machine.active).all(is_within) {
+        return None;
+    }
     let (lane, count) = lanes_at_fault(machine, |lane| matches!(operands(lane), [index, length] if index >= length))?;
     Some((lane, count, operands(lane)))
 }
@@ -97,7 +104,7 @@ pub fn check_subscript(subscript: &Subscript, step: &Step, machine: &MachineView
 /// Reports an access that is not aligned within its object. Every object is taken to start at an aligned address.
 pub fn check_alignment(pointer: Register, align: u32, machine: &MachineView, findings: &mut Findings) {
     // Nearly every access is aligned, which one pass over the addresses shows without looking up their objects.
-    let all_bits = machine.active.iter().fold(0, |bits, &lane| bits | machine.registers.get(pointer, lane));
+    let all_bits = machine.registers.fold(machine.active, pointer, 0, |bits, pointer| bits | pointer);
     if all_bits.is_multiple_of(align.max(1).into()) {
         return;
     }

@@ -94,6 +94,11 @@ impl Clock {
         (self.group_start..self.last_fence[usize::from(is_local)]).contains(&time)
     }
 
+    /// When the whole group last passed a barrier for a memory, or else started.
+    pub fn fenced(&self, is_local: bool) -> u32 {
+        self.last_fence[usize::from(is_local)].max(self.group_start)
+    }
+
     /// The narrowest scope that holds both `lane` and the work-item that made an earlier access.
     #[inline(always)]
     pub fn distance(&self, earlier: Record, lane: Lane) -> MemoryScope {

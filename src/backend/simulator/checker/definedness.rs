@@ -90,6 +90,7 @@ impl Definedness {
     }
 
     /// Gives a step's results their shadows, and reports the operands that decide something.
+    #[inline]
     pub fn follow(&mut self, step: &Step, machine: &MachineView, findings: &mut Findings) {
         if !self.origins.is_empty() {
             self.propagate(step, machine, findings);
@@ -98,6 +99,10 @@ impl Definedness {
             (step.operand_type, |operand: usize, lane| machine.registers.get(step.operands[operand], lane));
         match step.action {
             Action::Operation(Op::Binary(op)) if op.divides_integers() && !self.defines_division => {
+                let is_suspect = |any, divisor| any | (divisor == 0) | (divisor == ty.mask());
+                if !machine.registers.fold(machine.active, step.operands[1], false, is_suspect) {
+                    return;
+                }
                 let overflow =
                     matches!(op, BinaryOp::SDiv | BinaryOp::SRem).then_some((1 << (ty.bits() - 1), ty.mask()));
                 self.originate(step, machine, |lane| match (value(0, lane), value(1, lane)) {
@@ -135,6 +140,7 @@ impl Definedness {
         }
     }
 
+    #[inline(never)]
     fn propagate(&mut self, step: &Step, machine: &MachineView, findings: &mut Findings) {
         if !step.span.is_none() {
             self.decisions.clear();
@@ -267,6 +273,9 @@ impl Definedness {
     }
 
     pub fn load(&mut self, results: &[Register], bytes: u32, machine: &MachineView) {
+        if machine.common_store.is_some_and(|store| self.memory.are_defined(store, machine.targets, bytes as usize)) {
+            return;
+        }
         let size = bytes as usize / results.len().max(1);
         for target in machine.targets {
             if !self.memory.follows(target.store) {
@@ -291,6 +300,9 @@ impl Definedness {
         machine: &MachineView,
         findings: &mut Findings,
     ) {
+        if self.origins.is_empty() && machine.common_store.is_some_and(|store| !self.memory.follows(store)) {
+            return;
+        }
         let size = bytes as usize / values.len().max(1);
         for target in machine.targets {
             if self.origins.is_empty() || self.of(values, target.lane).is_defined() {

@@ -8,7 +8,7 @@
 use super::cells::{Cells, Record};
 use clscope_compiler::ir::MemoryScope;
 
-const PAGE_BYTES: usize = 4096;
+pub const PAGE_BYTES: usize = 4096;
 const WORD_SHIFT: u32 = 2;
 /// Tables are quicker than runs, so new planes start as tables until the history has this many bytes.
 const ROOM_FOR_TABLES: usize = 32 << 20;
@@ -26,6 +26,13 @@ pub struct Role {
 
 impl Role {
     pub const PLAIN_WRITE: Role = Role { only_reads: false, class: AccessClass::Plain };
+
+    /// Whether two accesses in these roles can race at all.
+    #[inline(always)]
+    pub fn conflicts_with(self, other: Role) -> bool {
+        let both_are_atomic = self.class == AccessClass::Atomic && other.class == AccessClass::Atomic;
+        !(self.only_reads && other.only_reads || both_are_atomic)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -114,7 +121,7 @@ impl Page {
 
 pub struct History {
     /// By store.
-    pages: Vec<Vec<Page>>,
+    pub pages: Vec<Vec<Page>>,
     pub usage: Usage,
     next_packing: usize,
 }

@@ -61,6 +61,9 @@ impl Lifetimes {
     }
 
     pub fn access(&self, kind: AccessKind, machine: &MachineView, findings: &mut Findings) {
+        if machine.common_store.is_some_and(|store| store != PRIVATE) {
+            return;
+        }
         let private = machine.targets.iter().filter(|target| target.store == PRIVATE);
         let mut dangling = private.filter(|target| self.dangles(target, machine));
         let Some(target) = dangling.next() else { return };

@@ -32,6 +32,7 @@ mod lifetimes;
 mod ordering;
 mod origins;
 mod overflow;
+mod quick_history;
 mod race_report;
 mod races;
 mod shadow;

@@ -17,6 +17,7 @@ use super::findings::Findings;
 use super::history::{AccessClass, History, Page, Role, Usage};
 use super::ordering::{Atomic, Ordering, Synchronization};
 use super::overflow::{Bytes, Overflow};
+use super::quick_history::QuickAccess;
 use super::race_report::Race;
 use super::view::MachineView;
 use crate::simulator::group::Group;
@@ -165,23 +166,44 @@ impl Races {
 
     /// An access that is not atomic.
     pub fn access(&mut self, writes: bool, bytes: u32, machine: &MachineView, findings: &mut Findings) {
-        let access = Access { site: machine.site, writes, scope: None, is_copy: self.is_copying };
-        // When the whole group's barriers alone order accesses, neighbours that read the same bytes fare alike. If two
-        // of them race with nothing, neither do the rest, and only the last one's record would stay.
-        let may_skip = !writes && !self.is_copying && !self.orders_some_accesses && self.clock.barriers_were_whole;
-        let (mut number, mut safe_readers) = (None, 0);
-        for (index, target) in machine.targets.iter().enumerate().filter(|(_, target)| target.store != PRIVATE) {
-            let is_repeated = may_skip
-                && machine
-                    .targets
-                    .get(index + 1)
-                    .is_some_and(|next| (next.store, next.at) == (target.store, target.at));
-            if is_repeated && safe_readers == 2 {
+        self.visit_all(
+            Access { site: machine.site, writes, scope: None, is_copy: self.is_copying },
+            bytes,
+            machine,
+            findings,
+        );
+    }
+
+    /// The same access in each lane.
+    fn visit_all(&mut self, access: Access, bytes: u32, machine: &MachineView, findings: &mut Findings) {
+        if machine.common_store == Some(PRIVATE) || machine.targets.iter().all(|target| target.store == PRIVATE) {
+            return;
+        }
+        let has_only_whole_barriers = !access.is_copy && !self.orders_some_accesses && self.clock.barriers_were_whole;
+        let (number, mut rest, mut safe_readers) = (self.number(access), machine.targets, 0);
+        let quick_store = machine.common_store.filter(|_| has_only_whole_barriers);
+        let quick = QuickAccess::new(
+            access.role(quick_store == Some(LOCAL)),
+            number,
+            bytes,
+            quick_store == Some(LOCAL),
+            &self.clock,
+        );
+        while let [target, later @ ..] = rest {
+            // Neighbours that read the same bytes then fare alike. If two of them race with nothing, neither do the rest, and
+            // only the last one's record would stay.
+            let is_repeat = |next: &Target| (next.store, next.at) == (target.store, target.at);
+            let is_repeated = has_only_whole_barriers && !access.writes && later.first().is_some_and(is_repeat);
+            if target.store == PRIVATE || is_repeated && safe_readers == 2 {
+                rest = later;
                 continue;
             }
-            let number = *number.get_or_insert_with(|| self.number(access));
-            let races = self.visit(access, number, target, bytes, machine, findings);
-            safe_readers = if is_repeated && !races { safe_readers + 1 } else { 0 };
+            // Skipping the repeats of a vector is quicker than recording them.
+            let count = quick_store
+                .filter(|_| !is_repeated || bytes <= 4)
+                .map_or(0, |store| quick.record(&mut self.history.pages[store], rest));
+            let is_safe = count == 0 && !self.visit(access, number, target, bytes, machine, findings);
+            (safe_readers, rest) = (if is_repeated && is_safe { safe_readers + 1 } else { 0 }, &rest[count.max(1)..]);
         }
         self.history.pack_if_grown();
     }
@@ -196,6 +218,10 @@ impl Races {
         findings: &mut Findings,
     ) {
         let Consistency { order, failure_order, scope } = consistency;
+        if self.orderings.is_empty() && !matches!(op, AtomicOp::CompareExchange | AtomicOp::Load) {
+            let access = Access { site: machine.site, writes: true, scope: Some(scope), is_copy: false };
+            return self.visit_all(access, bytes, machine, findings);
+        }
         // A release publishes what was done before `time`, which includes the atomic's own access.
         let is_release = order.releases() && !self.orderings.is_empty();
         let (time, mut numbers) = (self.clock.time.saturating_add(1), [None; 2]);
@@ -286,10 +312,8 @@ impl Visit<'_> {
     /// Whether an access in the role `other` can race with this one at all.
     #[inline(always)]
     fn conflicts_with(&self, other: Role) -> bool {
-        let both_are_atomic = self.role.class == AccessClass::Atomic && other.class == AccessClass::Atomic;
-        let both_read = self.role.only_reads && other.only_reads;
         let repeats_a_value = self.role == Role::PLAIN_WRITE && other == Role::PLAIN_WRITE && !self.target.changed;
-        !(both_read || both_are_atomic || repeats_a_value)
+        self.role.conflicts_with(other) && !repeats_a_value
     }
 
     /// Whether both accesses are atomics, each with a scope that holds the other's work-item.

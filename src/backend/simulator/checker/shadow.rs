@@ -68,8 +68,23 @@ impl ShadowMemory {
     #[inline(always)]
     pub fn define(&mut self, store: usize, bytes: Range<usize>) {
         if self.follows(store) {
-            self.bits[store][bytes].fill(0);
+            // A call of `fill` costs more than a word's store.
+            match &mut self.bits[store][bytes] {
+                word @ [_, _, _, _] => write_bits(word, 0),
+                bits => bits.fill(0),
+            }
         }
+    }
+
+    /// Whether `bytes` are defined at each of these targets, which are all in one store.
+    pub fn are_defined(&self, store: usize, targets: &[Target], bytes: usize) -> bool {
+        let Some(bits) = self.bits.get(store).filter(|bits| !bits.is_empty()) else { return true };
+        if bytes == 4 {
+            return targets.iter().all(|target| read_bits(&bits[target.at..target.at + 4]) == 0);
+        }
+        let mut last = None;
+        let mut different = targets.iter().filter(|target| last.replace(target.at) != Some(target.at));
+        different.all(|target| bits[target.at..][..bytes].iter().all(|&byte| byte == 0))
     }
 
     /// The first of these bytes that has an undefined bit.

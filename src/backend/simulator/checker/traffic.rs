@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::findings::Findings;
 use super::view::MachineView;
-use crate::simulator::lanes::by_sub_group;
+use crate::simulator::lanes::{Lane, by_sub_group};
 use crate::simulator::memory::{Target, quoted};
 use crate::simulator::program::StepIndex;
 use crate::*;
@@ -32,6 +32,17 @@ struct Total {
     ideal_cost: u64,
     worst: Request,
     worst_work_item: [u64; 3],
+    last: Pattern,
+}
+
+/// All that a request's cost depends on, and that cost. An access mostly repeats its last pattern.
+#[derive(Default)]
+struct Pattern {
+    /// The size of the access, where its first target lies in its bank's word or its segment, and its first lane in its batch.
+    phases: [usize; 3],
+    /// How far each target's lane and address are from the first's.
+    distances: Vec<(Lane, usize)>,
+    request: Request,
 }
 
 pub struct Traffic {
@@ -52,32 +63,15 @@ impl Traffic {
 
     pub fn record(&mut self, kind: AccessKind, bytes: u32, machine: &MachineView) {
         let size = machine.group.sub_group_size;
+        let mut known = None;
         for targets in by_sub_group(machine.targets, size, |target| target.lane) {
             let Target { lane, object, .. } = targets[0];
-            let (space, request) = match &machine.memory.objects[object as usize] {
-                it if it.space == AddressSpace::Local => (TracedSpace::Local, self.in_banks(targets, bytes, size)),
-                // Images go through a cache with a layout of its own.
-                it if it.space == AddressSpace::Global && it.image.is_none() => {
-                    (TracedSpace::Global, self.in_segments(targets, bytes))
-                }
-                _ => continue,
+            let position = match known {
+                Some((last_object, position)) if last_object == object => position,
+                _ => known.insert((object, self.position(kind, object, bytes, machine))).1,
             };
-            let position = *self.positions.entry((machine.span_of(machine.site), kind, space)).or_insert_with(|| {
-                self.totals.push(Total {
-                    site: machine.site,
-                    space,
-                    kind,
-                    object,
-                    bytes,
-                    requests: 0,
-                    lanes: 0,
-                    cost: 0,
-                    ideal_cost: 0,
-                    worst: Request::default(),
-                    worst_work_item: [0; 3],
-                });
-                self.totals.len() - 1
-            });
+            let Some(position) = position else { continue };
+            let request = self.request(position, targets, bytes, size);
             let total = &mut self.totals[position];
             total.requests += 1;
             total.lanes += targets.len() as u64;
@@ -90,6 +84,62 @@ impl Traffic {
                     (Request { addresses, ..request }, machine.group.work_item(lane));
             }
         }
+    }
+
+    /// The index of the running step's total, unless the object's accesses are not traced.
+    fn position(&mut self, kind: AccessKind, object: u32, bytes: u32, machine: &MachineView) -> Option<usize> {
+        let space = match &machine.memory.objects[object as usize] {
+            it if it.space == AddressSpace::Local => TracedSpace::Local,
+            // Images go through a cache with a layout of its own.
+            it if it.space == AddressSpace::Global && it.image.is_none() => TracedSpace::Global,
+            _ => return None,
+        };
+        Some(*self.positions.entry((machine.span_of(machine.site), kind, space)).or_insert_with(|| {
+            self.totals.push(Total {
+                site: machine.site,
+                space,
+                kind,
+                object,
+                bytes,
+                requests: 0,
+                lanes: 0,
+                cost: 0,
+                ideal_cost: 0,
+                worst: Request::default(),
+                worst_work_item: [0; 3],
+                last: Pattern::default(),
+            });
+            self.totals.len() - 1
+        }))
+    }
+
+    /// The cost of one sub-group's access, without its addresses.
+    fn request(&mut self, position: usize, targets: &[Target], bytes: u32, sub_group_size: u32) -> Request {
+        let (first, is_local) = (targets[0], self.totals[position].space == TracedSpace::Local);
+        let (unit, batch) =
+            if is_local { (BANK_BYTES, self.batch_size(bytes, sub_group_size)) } else { (self.segment_bytes(), 1) };
+        let phases = [bytes as usize, first.at & (unit - 1), (u32::from(first.lane) % batch) as usize];
+        let distances = targets.iter().map(|it| (it.lane - first.lane, it.at.wrapping_sub(first.at)));
+        let last = &mut self.totals[position].last;
+        let is_repeat = last.phases == phases && last.distances.len() == targets.len();
+        if !(is_repeat && distances.clone().zip(&last.distances).all(|(distance, last)| distance == *last)) {
+            last.phases = phases;
+            last.distances.clear();
+            last.distances.extend(distances);
+            self.totals[position].last.request =
+                if is_local { self.in_banks(targets, bytes, batch) } else { self.in_segments(targets, bytes) };
+        }
+        Request { addresses: Vec::new(), ..self.totals[position].last.request }
+    }
+
+    /// The lanes that local memory serves at once.
+    fn batch_size(&self, bytes: u32, sub_group_size: u32) -> u32 {
+        let words = (bytes as usize).div_ceil(BANK_BYTES).next_power_of_two();
+        ((self.bank_loads.len() >> words.ilog2()) as u32).clamp(1, sub_group_size)
+    }
+
+    fn segment_bytes(&self) -> usize {
+        (self.model.transaction_bytes as usize).next_power_of_two()
     }
 
     /// The most that one request of the access at `span` has cost beyond its ideal.
@@ -120,14 +170,13 @@ impl Traffic {
         }
     }
 
-    fn in_banks(&mut self, targets: &[Target], bytes: u32, sub_group_size: u32) -> Request {
+    fn in_banks(&mut self, targets: &[Target], bytes: u32, batch_size: u32) -> Request {
         let banks = self.bank_loads.len();
         if banks == 0 {
             return Request { cost: 1, ideal_cost: 1, ways: 1, addresses: Vec::new() };
         }
-        let words = (bytes as usize).div_ceil(BANK_BYTES).next_power_of_two();
         let mut request = Request::default();
-        for batch in by_sub_group(targets, ((banks / words) as u32).clamp(1, sub_group_size), |target| target.lane) {
+        for batch in by_sub_group(targets, batch_size, |target| target.lane) {
             self.touched(batch, bytes, BANK_BYTES);
             let cycles = self.most_words_in_a_bank();
             let ideal = self.units.len().div_ceil(banks) as u32;
@@ -150,7 +199,7 @@ impl Traffic {
     }
 
     fn in_segments(&mut self, targets: &[Target], bytes: u32) -> Request {
-        let segment = (self.model.transaction_bytes as usize).next_power_of_two();
+        let segment = self.segment_bytes();
         self.touched(targets, bytes, segment);
         let cost = self.units.len() as u32;
         let mut ideal_cost = 1;

@@ -20,6 +20,8 @@ pub struct MachineView<'a> {
     pub active: &'a [Lane],
     /// Where the step's access landed, for the lanes in bounds. It is valid once the access has been made.
     pub targets: &'a [Target],
+    /// The store of all the `targets`, if they are known to share one.
+    pub common_store: Option<usize>,
     /// The step to blame.
     pub site: StepIndex,
 }

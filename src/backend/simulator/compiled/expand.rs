@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::graph::{Action, Binding, Graph, Join, JoinId, Node, Region, Root, Source, Value, ValueId, ValueIds};
+use crate::simulator::group::is_same_for_launch;
 use crate::simulator::machine::Machine;
 use crate::simulator::program::{self, Frame, Register, StepIndex, WaitSet};
-use clscope_compiler::ir::{self, AtomicOp, BinaryOp, Conversion, Definition, Jump, Op, Remark, Type, WorkItemQuery};
+use clscope_compiler::ir::{self, AtomicOp, BinaryOp, Conversion, Definition, Jump, Op, Remark, Type};
 
 /// A larger kernel would take too long to compile in one slice.
 const MAX_NODES: usize = 60_000;
@@ -25,9 +26,9 @@ pub fn expand(machine: &Machine) -> Option<Graph> {
     Some(this.graph)
 }
 
-struct Expansion<'a> {
+pub struct Expansion<'a> {
     machine: &'a Machine,
-    graph: Graph,
+    pub graph: Graph,
     depth: usize,
     /// These three are those of the next node.
     region: Option<usize>,
@@ -44,16 +45,8 @@ struct Instance<'a> {
     instructions_seen: usize,
 }
 
-pub fn is_fixed_for_launch(query: WorkItemQuery) -> bool {
-    use WorkItemQuery::*;
-    matches!(
-        query,
-        GlobalSize | LocalSize | GroupCount | GlobalOffset | WorkDimensions | MaxSubGroupSize | SubGroupCount
-    )
-}
-
 impl Expansion<'_> {
-    fn value(&mut self, ty: Type, source: Source) -> ValueId {
+    pub fn value(&mut self, ty: Type, source: Source) -> ValueId {
         let id = self.graph.values.len();
         let root = match source {
             Source::Register(register) if ty.is_pointer() => {
@@ -114,9 +107,12 @@ impl Expansion<'_> {
         results
     }
 
-    fn compute(&mut self, op: Op, operands: &[ValueId], ty: Type) -> ValueId {
+    pub fn compute(&mut self, op: Op, operands: &[ValueId], ty: Type) -> ValueId {
+        if let Some(result) = self.on_halves(&op, operands, ty) {
+            return result;
+        }
         let is_fixed = match op {
-            Op::WorkItem(query, _) => is_fixed_for_launch(query),
+            Op::WorkItem(query, _) => is_same_for_launch(query),
             _ => !ty.is_pointer() && operands.iter().all(|&it| self.graph.values[it].is_fixed_for_launch()),
         };
         if !is_fixed {

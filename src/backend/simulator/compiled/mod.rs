@@ -18,6 +18,7 @@ mod engine;
 mod expand;
 mod generate;
 mod graph;
+mod halves;
 mod handover;
 mod host;
 mod journal;

@@ -51,7 +51,3 @@ impl Specialization {
 fn within_group(query: WorkItemQuery, axis: u8) -> Option<usize> {
     LANE_QUERIES.iter().position(|&it| it == (if query == GlobalId { LocalId } else { query }, axis))
 }
-
-pub fn differs_within_group(query: WorkItemQuery, axis: u8) -> bool {
-    within_group(query, axis).is_some()
-}

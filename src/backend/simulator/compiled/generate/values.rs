@@ -9,7 +9,7 @@ use super::{CONTEXT, FRAME, Generator, MASK};
 use crate::simulator::compiled::QUAD;
 use crate::simulator::compiled::graph::{Source, ValueId};
 use crate::simulator::compiled::layout::{Input, MASK_VECTORS, Slot, VECTOR_BYTES, splat};
-use crate::simulator::compiled::specialization::differs_within_group;
+use crate::simulator::group::is_same_for_group;
 use clscope_compiler::ir::{Conversion, Op, Type, WorkItemQuery};
 
 /// The second is used only by a vector of 64 bits.
@@ -242,7 +242,7 @@ impl Generator<'_> {
     /// The answer to a work-item's query, in 32 bits.
     pub(super) fn query(&mut self, query: WorkItemQuery, axis: u8, form: Form) -> Operand {
         let first = self.input(Input::Query(query, axis), form);
-        if !differs_within_group(query, axis) {
+        if is_same_for_group(query) {
             return first;
         }
         let offset = self.layout.slot(Slot::Query(query, axis), self.graph);
