@@ -31,7 +31,7 @@ export async function benchSimulator(): Promise<Figures> {
   process.env.POCL_MAX_PTHREAD_COUNT = "1";
   const pocl = new OpenCl(POCL.library, POCL.platform);
   const chosen = new RegExp(process.env.CLSCOPE_KERNELS ?? "");
-  const rows = [];
+  const rows: { name: string; isHeldBack: boolean; figures: { ratio: number; "first run": number } }[] = [];
   for (const subject of await subjects(Number(process.env.CLSCOPE_SIDE ?? 1024))) {
     if (subject.isCuda || !chosen.test(subject.name)) continue;
     const launch = subject.launch();
@@ -50,7 +50,12 @@ export async function benchSimulator(): Promise<Figures> {
   const summary = (some: typeof rows): Figures[string] => {
     const ratios = some.map(({ figures }) => figures.ratio);
     const first = geometricMean(some.map(({ figures }) => figures["first run"]));
-    return { ratio: geometricMean(ratios), "first run": first, median: quantile(ratios, 0.5), most: quantile(ratios, 1) };
+    return {
+      ratio: geometricMean(ratios),
+      "first run": first,
+      median: quantile(ratios, 0.5),
+      most: quantile(ratios, 1),
+    };
   };
   return {
     ...Object.fromEntries(rows.map(({ name, figures }) => [name, figures])),

@@ -10,6 +10,7 @@ mod convert;
 mod panic;
 #[path = "objects/result.rs"]
 mod result;
+mod wasm_engine;
 
 use std::sync::Arc;
 
@@ -39,6 +40,7 @@ const COMPILER: Compiler = Compiler {
 /// wasm-bindgen calls this when the module is instantiated.
 fn main() {
     panic::report_to_host();
+    wasm_engine::install();
 }
 
 #[wasm_bindgen]

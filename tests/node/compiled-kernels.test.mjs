@@ -5,11 +5,13 @@ import { test } from "node:test";
 import { check, run } from "clscope";
 import { agreed, compiled, on } from "./support/engines.mjs";
 
-const EXTENSIONS = ["fp16", "fp64", "int64_base_atomics"].map((it) => `#pragma OPENCL EXTENSION cl_khr_${it} : enable\n`);
+const EXTENSIONS = ["fp16", "fp64", "int64_base_atomics"].map(
+  (it) => `#pragma OPENCL EXTENSION cl_khr_${it} : enable\n`,
+);
 /** One work-item, whole quads, a quad cut short, and rows that no quad fits. */
 const SHAPES = [[1], [64], [6], [8, 2], [3, 5]];
 
-const noise = (length) => Int32Array.from({ length }, (_, at) => Math.imul(at + 1, 0x9e3779b1) >> at % 29);
+const noise = (length) => Int32Array.from({ length }, (_, at) => Math.imul(at + 1, 0x9e3779b1) >> (at % 29));
 
 /** `l` counts within the group, and `g` through the launch. */
 function kernel(body, local = [64], { groups = 3, before = "", length = 1024 } = {}) {
@@ -40,7 +42,11 @@ const EDGE_FLOATS = [0, -0, 1, -1.5, 2.5, 0.1, 255.5, -129, 65504, 65520, 6e-8, 
 async function onEdges(type, expressions) {
   const isFloat = type in FLOATS;
   const store = (it, at) => `out[${at} * 256 + i] = ${it};`;
-  for (const local of [[1, 1], [16, 1], [2, 2]]) {
+  for (const local of [
+    [1, 1],
+    [16, 1],
+    [2, 2],
+  ]) {
     await agreed({
       source: `${EXTENSIONS.join("")}
         kernel void k(global ${isFloat ? "double" : "long"} *edges, global long *out) {
@@ -108,7 +114,20 @@ test("every half, and the floats around it, convert alike", async () => {
 });
 
 test("loads and stores of every width, in every pattern", async () => {
-  const types = ["uchar", "uchar2", "uchar4", "uchar16", "short", "short2", "short8", "int", "int2", "int8", "long", "long4"];
+  const types = [
+    "uchar",
+    "uchar2",
+    "uchar4",
+    "uchar16",
+    "short",
+    "short2",
+    "short8",
+    "int",
+    "int2",
+    "int8",
+    "long",
+    "long4",
+  ];
   const indices = ["g", "n", "2 * g + 1", "200 - g", "g * 7 % 61", "(uint)(g - 2)", "(long)g * n - 3"];
   for (const type of types) {
     const copy = (index, at) => `if (g % 9 != ${at}) to[${index}] += from[${indices.at(at - 1)}];`;
@@ -133,7 +152,8 @@ test("pointers whose object is known only at run time", async () => {
 });
 
 test("lanes that part and meet again", async () => {
-  const before = "__attribute__((noinline)) int f(int x, int *p) { for (;; x >>= 1) { if (x % 3 == 0) return x; ++*p; } }";
+  const before =
+    "__attribute__((noinline)) int f(int x, int *p) { for (;; x >>= 1) { if (x % 3 == 0) return x; ++*p; } }";
   await inEveryShape(
     [
       "int s = 0, i = g; for (; i < 300; i += 7) { if (a[i] & 1) continue; if (a[i] % 5 == 0) break; s += i; } b[g] = s * 1000 + i;",
@@ -155,7 +175,10 @@ test("races give the results of lockstep", async () => {
     "if (l & 1) a[l / 2] = g; else b[g] = a[l / 2];",
   ]);
   const aliased = kernel("b[g + 1] = a[g]; b[g + 300] = a[g + 2];");
-  await agreed({ ...aliased, args: [{ buffer: "int", length: 1024, fill: "iota" }, { sameAs: 0 }, { scalar: "int", value: 5 }] });
+  await agreed({
+    ...aliased,
+    args: [{ buffer: "int", length: 1024, fill: "iota" }, { sameAs: 0 }, { scalar: "int", value: 5 }],
+  });
   const { args } = await agreed(kernel("if (l == 0) a[0] = 0; a[0]++;", [64], { groups: 1 }));
   assert.equal(args.a.data[0], 1);
 });
@@ -171,7 +194,16 @@ test("atomics, printf and collective functions keep their order", async () => {
 });
 
 test("accesses out of bounds store nothing, and give the same warnings", async () => {
-  const wild = ["g - 3", "g + 1000", "a[g]", "(long)a[g] << 30", "(uint)(g - 1)", "INT_MAX - 1 + g", "(1L << 42) + g", "(long)n << 62"];
+  const wild = [
+    "g - 3",
+    "g + 1000",
+    "a[g]",
+    "(long)a[g] << 30",
+    "(uint)(g - 1)",
+    "INT_MAX - 1 + g",
+    "(1L << 42) + g",
+    "(long)n << 62",
+  ];
   await inEveryShape([
     ...wild.map((index) => `b[g] = a[${index}];\n b[${index}] = g;\n atomic_add(b + (${index}), 1);`),
     "int s = 0;\n for (int i = 0; i < 99; i++) {\n s += a[1000 - 3 * i * l % 1100];\n s += a[l * i];\n }\n b[g] = s;",
@@ -179,18 +211,28 @@ test("accesses out of bounds store nothing, and give the same warnings", async (
     "local int s[8]; int own[3] = { 1, 2, n }; s[l] = own[l]; own[l + 1] = s[l + 1]; b[g] = own[2];",
   ]);
   const { diagnostics } = await agreed({ ...kernel("b[g] = a[g];"), args: { a: null, b: noise(100), n: 0 } });
-  assert.match(diagnostics.map(({ message }) => message).join("\n"), /null pointer[^]*work-item 100 writes element 100/);
+  assert.match(
+    diagnostics.map(({ message }) => message).join("\n"),
+    /null pointer[^]*work-item 100 writes element 100/,
+  );
 });
 
 test("a 32-bit device, and an offset", async () => {
-  const body = "global int *volatile p = a + g; b[get_global_id(0)] = *p + (size_t)p % 1024 + get_sub_group_id() + b[-l];";
+  const body =
+    "global int *volatile p = a + g; b[get_global_id(0)] = *p + (size_t)p % 1024 + get_sub_group_id() + b[-l];";
   await agreed({ ...kernel(body), offset: [7] }, { device: "intel-gen9" });
   await agreed({ ...kernel(body), offset: [7] }, { device: "amd-gfx1030" });
 });
 
 function cuda(body, block = 96) {
   const source = `__global__ void k(int *a, int *b, int n) { int l = threadIdx.x, g = blockIdx.x * blockDim.x + l; ${body} }`;
-  return { source, fileName: "k.cu", global: [3 * block], local: [block], args: { a: noise(1024), b: { length: 1024 }, n: 5 } };
+  return {
+    source,
+    fileName: "k.cu",
+    global: [3 * block],
+    local: [block],
+    args: { a: noise(1024), b: { length: 1024 }, n: 5 },
+  };
 }
 
 test("CUDA's threads wait for each other as they do when interpreted", async () => {
@@ -200,12 +242,12 @@ test("CUDA's threads wait for each other as they do when interpreted", async () 
     "__shared__ int s[96]; int v = a[g] * n; for (int i = 0; i < n; i++) { s[l] = v; if (l & 1) { __syncwarp(); v += s[l - 1]; continue; } __syncwarp(); v -= i; } b[g] = v;",
     "int v = a[g] + n; if (l % 32 < 16) v += __shfl_down_sync(0xffff, v, 8); b[g] = v;",
     "while (atomicCAS(b, 0, 1)) {} b[1] = b[1] * 3 + g; atomicExch(b, 0);",
-    "atomicAdd((float *)b + l % 5, a[g] * 1e-3f); if (g == 200) printf(\"%d\\n\", __syncthreads_count(1));",
+    'atomicAdd((float *)b + l % 5, a[g] * 1e-3f); if (g == 200) printf("%d\\n", __syncthreads_count(1));',
   ]) {
     for (const block of [96, 70]) await agreed(cuda(body, block));
   }
   const failed = await agreed(cuda("b[g] = 1; assert(g != 100);"), { fails: true });
-  assert.match(failed.error, /g != 100/);
+  assert.match(failed.error, /false in thread \(4, 0, 0\) of block \(1, 0, 0\)/);
 });
 
 test("a loop that spins for ever fails at its line", async () => {

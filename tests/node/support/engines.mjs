@@ -45,7 +45,8 @@ export async function agreed(launch, { device = "simulator", engine = "compiled"
   actual.buffers?.forEach((hex, index) => {
     const at = [...(hex ?? "")].findIndex((digit, at) => digit !== expected.buffers[index][at]) & ~7;
     const around = (text) => text.slice(at, at + 16);
-    if (at >= 0) assert.fail(`byte ${at / 2} of ${index}: ${around(hex)}, not ${around(expected.buffers[index])}\n${context}`);
+    if (at >= 0)
+      assert.fail(`byte ${at / 2} of ${index}: ${around(hex)}, not ${around(expected.buffers[index])}\n${context}`);
   });
   assert.deepEqual({ ...actual, args: undefined }, { ...expected, args: undefined });
   assert.ok(compiled.count > before, `not compiled: ${context}`);

@@ -16,8 +16,9 @@ use crate::simulator::machine::Machine;
 const SHARED_ITERATIONS: u32 = 32;
 /// The same for a quad that is alone.
 const LONE_ITERATIONS: u32 = 1024;
-/// In compiled code, a step is one instruction for one quad. A stage takes this many more.
-const STAGE_STEPS: u64 = 16;
+/// In compiled code, a step is one instruction for one quad. A stage takes this many more, and this much fuel.
+const STAGE_STEPS: u64 = 2;
+const STAGE_FUEL: u64 = 4;
 /// The compiled steps that take about as long as one of the interpreter's.
 const STEPS_PER_FUEL: u64 = 4;
 
@@ -64,7 +65,7 @@ impl Driver {
             match stage {
                 Stage::Run(run) => steps = self.call(&compiled, run, 0, machine),
                 Stage::Interpret(node) if !self.interpret(node, machine)? => return Ok(Outcome::HandedOver),
-                Stage::Interpret(_) => steps = STAGE_STEPS,
+                Stage::Interpret(_) => {}
                 Stage::EnterLoop => self.outer_quads.push(self.quads.clone()),
                 Stage::Repeat(head) => self.next = head,
                 Stage::Head { wait_set, exit, .. } if !self.narrow_to_active_quads() => {
@@ -82,8 +83,8 @@ impl Driver {
                 Stage::Head { wait_set, .. } => machine.iterations[wait_set as usize] += 1,
             }
             let interpreted_steps = std::mem::take(&mut machine.extra_cost);
-            *fuel = fuel.saturating_sub(steps / STEPS_PER_FUEL + interpreted_steps);
-            machine.spend(steps + interpreted_steps)?;
+            *fuel = fuel.saturating_sub(STAGE_FUEL + steps / STEPS_PER_FUEL + interpreted_steps);
+            machine.spend(STAGE_STEPS + steps + interpreted_steps)?;
         }
         Ok(Outcome::Paused)
     }
@@ -96,7 +97,7 @@ impl Driver {
         let steps =
             compiled.instance.call(arguments, &mut |call, bits| host.answer(call, bits, compiled, state, machine));
         host.report_strays(compiled, machine);
-        u64::from(steps) + STAGE_STEPS
+        steps.into()
     }
 
     pub(super) fn active_mask(&self, quad: usize) -> u32 {

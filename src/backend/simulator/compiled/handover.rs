@@ -11,7 +11,7 @@ use super::layout::Slot;
 use crate::Failure;
 use crate::simulator::compute::shuffle_source;
 use crate::simulator::lanes::{Lane, Lanes};
-use crate::simulator::machine::{MIN_STEP_COST, Machine};
+use crate::simulator::machine::Machine;
 use crate::simulator::meetings::IDLE_POLLS;
 use crate::simulator::program::{Action, Step};
 use clscope_compiler::ir::{AtomicOp, Collective, Op, Scope};
@@ -42,7 +42,7 @@ impl Driver {
         }
         machine.waits_at(step);
         machine.operate(op, step);
-        machine.extra_cost += count.max(MIN_STEP_COST) as u64;
+        machine.extra_cost += count.max(machine.min_step_charge) as u64;
         if let (&Op::Atomic(atomic, _), true) = (op, step.is_result_used) {
             let has_changed = atomic != AtomicOp::Load && machine.targets.iter().any(|target| target.changed);
             self.idle_polls = if has_changed { 0 } else { self.idle_polls + 1 };
