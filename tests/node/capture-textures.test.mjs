@@ -117,6 +117,8 @@ test("a sampler keeps its filters, addressing and comparison", async (t) => {
   ]);
   const replays = await replayed(app.recording, 0.01);
   assert.equal(new Set(replays[3].after.out).size, 2);
+  // NVIDIA's OpenCL has no depth images, but its GPUs run this shader.
+  assert.deepEqual([...(await run(replays[3].launch, { device: "nvidia-sm86" })).args.out.data], replays[3].after.out);
   for (const dispatch of await app.recording.dispatches()) {
     const { verdict } = await run(await dispatch.launch(), { device: "webgpu", expect: await dispatch.outputs() });
     assert.deepEqual(verdict.failures, []);

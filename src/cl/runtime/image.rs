@@ -50,6 +50,7 @@ impl Runtime {
         self.objects.get(context)?;
         check_flags(flags)?;
         let mut image = self.describe_image(context, format, shape)?;
+        self.check_depth(context, format)?;
         let size = image.slice_pitch() * image.extent()[2];
         let host_rows = image.host_rows(shape)?;
         require!(
@@ -72,7 +73,8 @@ impl Runtime {
     }
 
     /// An image with mip levels, for a WGSL texture. There are no more `levels` than halvings of its longest side.
-    /// `contents` has the pixels of them all without gaps, largest level first.
+    /// `contents` has the pixels of them all without gaps, largest level first. It may hold depths on any device, since every
+    /// GPU has such textures, whatever its OpenCL driver offers.
     pub fn create_mipmapped_image(
         &mut self,
         context: Context,
@@ -106,7 +108,7 @@ impl Runtime {
         let is_usable = |format: &ImageFormat| {
             let one_pixel =
                 ImageShape { image_type, width: 1, height: 1, depth: 1, array_size: 1, ..Default::default() };
-            self.size_image(context, *format, &one_pixel).is_ok()
+            self.size_image(context, *format, &one_pixel).is_ok() && self.check_depth(context, *format).is_ok()
         };
         Ok(ImageFormat::supported().filter(is_usable).collect())
     }
@@ -130,6 +132,16 @@ impl Runtime {
             let (limit, id) = (device.reported(query), device.id());
             require!(size <= limit, INVALID_IMAGE_SIZE, "the image's size of {size} is past {query} of {id}, {limit}");
         }
+        Ok(())
+    }
+
+    fn check_depth(&self, context: Context, format: ImageFormat) -> Result<()> {
+        require!(
+            format.order != DEPTH
+                || self.objects.devices_of(context).any(|device| device.profile.has_extension("cl_khr_depth_images")),
+            IMAGE_FORMAT_NOT_SUPPORTED,
+            "no device of this context has cl_khr_depth_images"
+        );
         Ok(())
     }
 
@@ -163,12 +175,6 @@ impl Runtime {
             ));
         };
         self.objects.require_images(context)?;
-        require!(
-            format.order != DEPTH
-                || self.objects.devices_of(context).any(|device| device.profile.has_extension("cl_khr_depth_images")),
-            IMAGE_FORMAT_NOT_SUPPORTED,
-            "no device of this context has cl_khr_depth_images"
-        );
         let kind = match (kind, format.order) {
             (ImageKind::Image2d, DEPTH) => ImageKind::Image2dDepth,
             (ImageKind::Image2dArray, DEPTH) => ImageKind::Image2dArrayDepth,

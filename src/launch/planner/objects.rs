@@ -53,7 +53,7 @@ impl Planner<'_> {
         field: &str,
     ) -> Result<Memory> {
         let mut shape = spec.shape;
-        if spec.levels > 1 {
+        if spec.levels > 1 || spec.format.order == DEPTH {
             let memory = self.runtime.create_mipmapped_image(self.context, spec.format, &shape, spec.levels, bytes);
             return Ok(self.track(memory.map_err(at(field))?));
         }
