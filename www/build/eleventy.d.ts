@@ -11,7 +11,7 @@ declare module "@11ty/eleventy" {
     addPreprocessor(
       name: string,
       extensions: string,
-      preprocess: (data: { page: { inputPath: string } }, content: string) => void,
+      preprocess: (data: { page: { inputPath: string } }, content: string) => string,
     ): void;
   }
 

@@ -33,7 +33,7 @@ function navigationOf(address: string): object {
 }
 
 export async function writePages(reference: ReferencePage[]): Promise<void> {
-  function configure(config: Config): object {
+  function configure(config: Config): void {
     config.setLayoutsDirectory("www/pages/layouts");
     config.setLibrary("md", markdown);
     config.addPassthroughCopy(COPIES);
@@ -43,12 +43,12 @@ export async function writePages(reference: ReferencePage[]): Promise<void> {
     config.addPreprocessor("front-matter", "md", (data, content) => {
       const permalink = addressOf(posix.normalize(data.page.inputPath)) ?? "";
       Object.assign(data, { permalink, title: titleOf(content) }, navigationOf(permalink));
+      // Markdown goes through Liquid first, which would take the `{{` of an example for its own.
+      return `{% raw %}${content}{% endraw %}`;
     });
     for (const { file, markdown, contents } of reference) {
       config.addTemplate(file, markdown, { contents, hasOwnAnchors: true });
     }
-    // By default Markdown goes through Liquid first, which would take the `{{` of an example for its own.
-    return { markdownTemplateEngine: false };
   }
   await new Eleventy(TEMPLATES, siteFolder, { config: configure, inputDir: ".", quietMode: true }).write();
 }
