@@ -77,7 +77,11 @@ test("a killed worker fails the launch under way, and the next one works", async
 });
 
 test("after a trap in one embed, it and the others go on", async (t) => {
-  const { page } = await site.open(t, "lessons/local-memory.html");
+  const { page } = await site.open(t, "lessons/");
+  await page.evaluate(() => {
+    document.body.innerHTML = `<clscope-kernel src="../gallery/matmul.cl" device="nvidia-sm86" views="memory"></clscope-kernel>
+      <clscope-kernel launch="../gallery/nbody.json" device="amd-gfx1030" views="controls memory"></clscope-kernel>`;
+  });
   const [first, second] = await page.locator("clscope-kernel").all();
   for (const embed of [second, first]) {
     await embed.scrollIntoViewIfNeeded();

@@ -93,14 +93,14 @@ for (const webgpu of [true, false]) {
       const openTab = await profile(t);
       async function exercise() {
         const page = await openTab("lessons/ndranges.html");
-        const embed = page.locator("clscope-kernel").last();
+        const embed = page.locator('clscope-kernel[src="exercises/seats.cl"]');
         await embed.scrollIntoViewIfNeeded();
         await embed.locator(".cm-content").waitFor();
         return embed;
       }
       const [first, beside] = [await exercise(), await exercise()];
       const original = await editorText(first);
-      const answer = "kernel void mine(global uint *all) { all[get_global_id(0)] = get_global_id(0); }";
+      const answer = "kernel void mine(global uint *all) { all[get_global_id(0)] = 96 * get_group_id(0) + get_global_id(0); }";
       await replaceSource(first, answer);
       await eventually(() => editorText(beside), answer);
       await Promise.all([first.page().close(), beside.page().close()]);

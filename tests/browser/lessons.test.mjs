@@ -1,121 +1,88 @@
-// The gallery and the lessons.
+// The lessons' pages: their language, and a student's work. tests/node checks what they say and how they mark.
 
 import assert from "node:assert/strict";
-import fs, { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import * as clscope from "clscope";
-import { button, editSource, eventually, shows, siteFolder, useSite } from "./support/site.mjs";
+import { strFromU8, unzipSync } from "fflate";
+import { button, editorText, editSource, eventually, replaceSource, shows, siteFolder, useSite } from "./support/site.mjs";
 
-const site = useSite({ webgpu: true });
-const filesIn = (folder, ending) =>
-  readdirSync(join(siteFolder, folder), { recursive: true }).filter((name) => name.endsWith(ending));
+const site = useSite();
+const answer = (file) => readFileSync(new URL(`../fixtures/answers/${file}`, import.meta.url), "utf8");
 
-test("every example runs on the GPU at the first click", async (t) => {
-  const page = await site.playground(t);
-  const launches = filesIn("gallery", ".json").map((name) =>
-    JSON.parse(readFileSync(join(siteFolder, "gallery", name), "utf8")),
-  );
-  const opened = [];
-  for (const index of launches.keys()) {
-    await button(page, "Examples").click();
-    const card = page.locator(".card").nth(index);
-    const title = await card.locator("b").textContent();
-    await card.click();
-    await page.locator(".tip", { hasText: title }).waitFor();
-    await page.getByText(/✓ \d+ kernel/).waitFor();
-    await button(page, "Run the kernel").click();
-    await shows(page.locator("clscope-view-run :is([role=status], [role=alert])"), /Ran on (?!the simulator)/);
-    opened.push(await page.locator(".file").first().innerText());
-  }
-  assert.deepEqual(opened.sort(), launches.map(({ file }) => file).sort());
-});
-
-test("no example has a fault but those that are about a race", async () => {
-  const faulty = [];
-  for (const name of filesIn("gallery", ".json")) {
-    const launch = JSON.parse(readFileSync(join(siteFolder, "gallery", name), "utf8"));
-    const { findings } = await clscope.check(launch, { readFile: clscope.fileReader(fs, join(siteFolder, "gallery")) });
-    if (findings.some(({ severity }) => severity === "error")) faulty.push(launch.file);
-  }
-  assert.deepEqual(faulty, ["race.cl", "slopes.wgsl"]);
-});
-
-/** The verdict alone, with no note about a slow pattern after it. */
-const NO_FINDINGS = /^No errors\. This launch has no [^.]*\.$/;
-
-/** For each lesson, by the embed's place on the page: the button, what it says at first, the edit, and what it says then. */
-const TASKS = {
-  "ndranges.html": [
-    [2, "Run", /Not yet/, ["= get_local_id(0)", "= get_group_id(0) * get_local_size(0) + get_local_id(0)"], /Correct/],
-  ],
-  "barriers.html": [
-    [
-      1,
-      "Check",
-      /Divergent barrier/,
-      ["barrier(CLK_LOCAL_MEM_FENCE);\n  }", "}\n  barrier(CLK_LOCAL_MEM_FENCE);"],
-      /No errors/,
-    ],
-    [
-      2,
-      "Run",
-      /Not yet/,
-      ["data[get_global_id(0)] = row[me]", "barrier(CLK_LOCAL_MEM_FENCE); data[get_global_id(0)] = row[(me + 1) % 8]"],
-      /Correct/,
-    ],
-  ],
-  "races.html": [
-    [0, "Check", /Data race/, ["  out[", "  barrier(CLK_LOCAL_MEM_FENCE); out["], /No errors/],
-    [1, "Check", /Data race/, ["*count += 1", "atomic_inc(count)"], /No errors/],
-  ],
-  "coalescing.html": [
-    [0, "Check", /Uncoalesced/, ["STRIDE 8", "STRIDE 1"], NO_FINDINGS],
-    [1, "Check", /Uncoalesced/, ["me * 32 + step", "step * workers + me"], NO_FINDINGS],
-  ],
-  "banks.html": [
-    [0, "Check", /Bank conflict.*32/, ["PAD 0", "PAD 1"], NO_FINDINGS],
-    [1, "Check", /Bank conflict.*4/, ["STRIDE 4", "STRIDE 3"], NO_FINDINGS],
-  ],
+/** Released, and so linked to from elsewhere. */
+const HEADINGS = {
+  ndranges: "ndranges more-dimensions exercise",
+  barriers: "work-groups-and-barriers all-or-none exercise",
+  "sub-groups": "sub-groups in-two-dimensions lanes-can-talk",
+  "local-memory": "local-memory sized-by-the-host",
+  occupancy: "registers-and-occupancy enough-is-enough",
+  queries: "asking-the-driver where-an-answer-comes-from the-device-itself",
+  races: "races between-work-groups",
+  coalescing: "coalescing exercise",
+  banks: "bank-conflicts any-stride",
 };
 
-for (const lesson of filesIn("lessons", ".html").filter((name) => name !== "index.html")) {
-  test(`${lesson} shows its kernels, and its tasks can be done as it says`, async (t) => {
-    const { page } = await site.open(t, `lessons/${lesson}`);
-    const embeds = await page.locator("clscope-kernel").all();
-    assert.ok(embeds.length >= 2);
-    for (const embed of embeds) {
-      await embed.scrollIntoViewIfNeeded();
-      await eventually(
-        () =>
-          embed.evaluate(
-            ({ report }) =>
-              report && [
-                report.diagnostics.filter(({ severity }) => severity === "error"),
-                report.kernels[0]?.launch.error,
-              ],
-          ),
-        [[], null],
-      );
-    }
-    for (const [index, action, before, edit, after] of TASKS[lesson] ?? []) {
-      const verdict = embeds[index].locator(`clscope-view-${action.toLowerCase()} [role=status]`);
-      await button(embeds[index], action).click();
-      await shows(verdict, before);
-      await editSource(embeds[index], ...edit);
-      await button(embeds[index], action).click();
-      await shows(verdict, after);
-    }
-  });
+async function embedOf(page, file) {
+  const embed = page.locator(`clscope-kernel[src$="/${file}"]`);
+  await embed.scrollIntoViewIfNeeded();
+  await embed.locator(".cm-content").waitFor();
+  return embed;
 }
+
+test("every released heading keeps its address", () => {
+  for (const [lesson, ids] of Object.entries(HEADINGS)) {
+    const html = readFileSync(join(siteFolder, `lessons/${lesson}.html`), "utf8");
+    assert.deepEqual(ids.split(" ").filter((id) => !html.includes(` id="${id}"`)), []);
+  }
+});
+
+test("work is kept for each language, through a reload and in another tab, and can be saved", async (t) => {
+  const context = await site.browser.newContext({ serviceWorkers: "block" });
+  t.after(() => context.close());
+  const [page, index] = [await context.newPage(), await context.newPage()];
+  await index.goto(`${site.url}lessons/`);
+  await shows(index.locator("#score"), /passed 0 of \d\d exercises in OpenCL C/);
+  assert.ok(await button(index, "Save my answers").isDisabled());
+
+  await page.bringToFront();
+  await page.goto(`${site.url}lessons/first-kernel.html?language=wgsl`);
+  await page.getByRole("heading", { name: "Too many invocations" }).waitFor();
+  const shader = await embedOf(page, "square.wgsl");
+  await button(shader, "Run").click();
+  await shows(shader.locator("clscope-view-run [role=status]"), /^Not yet\. The kernel never uses x/);
+  await replaceSource(shader, answer("square.wgsl"));
+  await button(shader, "Run").click();
+  await shows(page.locator("[data-exercise=square]"), "✓ Passed");
+  await shows(index.locator("#score"), /passed 1 of \d\d exercises in WGSL/);
+  await editSource(shader, "* x[i]", "* oops");
+
+  await button(page, "CUDA").click();
+  await shows(page.locator("[data-exercise=square]"), "");
+  await replaceSource(await embedOf(page, "square.cu"), "// Größe");
+  await page.reload();
+  await page.getByRole("heading", { name: "Too many threads" }).waitFor();
+  await shows(page.locator("[data-exercise=square]"), "Started");
+  await eventually(async () => editorText(await embedOf(page, "square.cu")), "// Größe");
+  await button(page, "WGSL").click();
+  await eventually(async () => editorText(await embedOf(page, "square.wgsl")), /\* oops/);
+
+  await index.bringToFront();
+  const [download] = await Promise.all([index.waitForEvent("download"), button(index, "Save my answers").click()]);
+  const files = Object.entries(unzipSync(readFileSync(await download.path())));
+  assert.deepEqual(Object.fromEntries(files.map(([name, bytes]) => [name, strFromU8(bytes)])), {
+    "square.cu": "// Größe",
+    "square.wgsl": answer("square.wgsl"),
+  });
+});
 
 test("local memory is stepped from barrier to barrier", async (t) => {
   const { page } = await site.open(t, "lessons/barriers.html");
-  const elements = page.locator("clscope-view-steps .cells i");
+  const steps = page.locator("clscope-view-steps");
   await button(page, "Check").first().click();
-  await shows(elements, "3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3");
-  await button(page, "Next barrier").click();
-  await shows(page.locator("clscope-view-steps .cells .written"), "8 4 9 9 14 16 11 9");
-  await elements.nth(5).hover();
-  await page.getByText("written by work-item 5").waitFor();
+  await shows(steps.locator(".cells i"), "3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3");
+  await button(steps, "Next barrier").click();
+  await shows(steps.locator(".cells .written"), "8 4 9 9 14 16 11 9");
+  await steps.locator(".cells i").nth(5).hover();
+  await steps.getByText("written by work-item 5").waitFor();
 });

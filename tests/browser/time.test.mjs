@@ -157,7 +157,7 @@ describe("without WebGPU", () => {
 
   test('an embed predicts once it is asked to, and views="sweep" opens the search', async (t) => {
     const { page } = await site.open(t, "lessons/occupancy.html");
-    const embed = page.locator("clscope-kernel").last();
+    const embed = page.locator("clscope-kernel:visible").last();
     await embed.evaluate((element) => (element.views = "devices"));
     await embed.scrollIntoViewIfNeeded();
     await button(embed, "Predict the time on each device").click();

@@ -58,7 +58,7 @@ test("an answer may be in another language, rename what it likes, and leave a va
   const shader = (body) => `@group(0) @binding(0) var<storage> x: array<i32>;
     @group(0) @binding(1) var<storage, read_write> y: array<i32>; @group(0) @binding(2) var<uniform> n: u32;
     @compute @workgroup_size(32) fn main(@builtin(global_invocation_id) id: vec3u) { let i = id.x; ${body} }`;
-  const inWgsl = (body) => mark(EXERCISE, shader(body), { fileName: "a.wgsl" });
+  const inWgsl = (body) => mark({ ...EXERCISE, kernel: "main" }, shader(body), { fileName: "a.wgsl" });
   assert.deepEqual(passes(await inWgsl("if (i < n) { y[i] = 3 * x[i]; }")), [true, true, true]);
   assert.deepEqual(passes(await inWgsl("y[i] = 3 * x[i];")), [true, true, false]);
   assert.deepEqual((await inWgsl("")).marks[0].failures, ["The kernel never uses y, and should write to it."]);

@@ -41,13 +41,15 @@ export const titleOf = (markdown: string): string => /^# (.*)$/m.exec(markdown)?
 const read = (file: string): string => readFileSync(join(root, file), "utf8");
 const linkTo = (file: string, text: string): Link => ({ text, address: addressOf(file) ?? file });
 
-export function lessonLinks(): Link[] {
+/** In the course's order. */
+export function lessonFiles(): string[] {
   return readdirSync(join(root, "www/lessons"))
     .filter((name) => name.endsWith(".md"))
     .sort()
-    .map((name) => `www/lessons/${name}`)
-    .map((file) => linkTo(file, titleOf(read(file))));
+    .map((name) => `www/lessons/${name}`);
 }
+
+export const lessonLinks = (): Link[] => lessonFiles().map((file) => linkTo(file, titleOf(read(file))));
 
 /** The README's tables of pages are the manual's contents: a group for each `###` heading, and a link for each row. */
 export function manualContents(): Group[] {

@@ -6,8 +6,11 @@
 import { posix } from "node:path";
 import Eleventy, { type Config } from "@11ty/eleventy";
 import { siteFolder } from "../../scripts/lib/paths.js";
+import { NAMES } from "../pages/course/keys.js";
 import { addressOf, lessonLinks, manualContents, titleOf } from "./contents.js";
+import { inEachLanguage } from "./lessons.js";
 import { markdown } from "./markdown.js";
+import { withProgress } from "./progress.js";
 import type { ReferencePage } from "./reference.js";
 
 const TEMPLATES = "{README.md,docs/**/*.md,www/lessons/*.md,www/pages/*.njk}";
@@ -17,6 +20,7 @@ const COPIES = {
   "docs/*.json": "manual",
   "docs/pictures": "manual/pictures",
   "www/gallery": "gallery",
+  "www/lessons/exercises": "lessons/exercises",
   "www/lessons/kernels": "lessons/kernels",
   "www/pages/icon.svg": "icon.svg",
   "node_modules/@fontsource-variable/inter/LICENSE": "fonts/inter-LICENSE.txt",
@@ -29,7 +33,7 @@ function navigationOf(address: string): object {
   if (!address.startsWith("lessons/")) return {};
   const links = lessonLinks();
   const next = links[links.findIndex((link) => link.address === address) + 1];
-  return { contents: [{ links }], next, script: "clscope/element.js" };
+  return { contents: [{ links }], next, script: "clscope/element.js", languages: NAMES };
 }
 
 export async function writePages(reference: ReferencePage[]): Promise<void> {
@@ -39,6 +43,7 @@ export async function writePages(reference: ReferencePage[]): Promise<void> {
     config.addPassthroughCopy(COPIES);
     config.addGlobalData("layout", "book.njk");
     config.addFilter("pathToRoot", (address) => `${posix.relative(posix.dirname(address), ".") || "."}/`);
+    config.addFilter("inEachLanguage", (html) => inEachLanguage(withProgress(String(html))));
     // The Markdown files have no front matter, which a repository would show as a table.
     config.addPreprocessor("front-matter", "md", (data, content) => {
       const permalink = addressOf(posix.normalize(data.page.inputPath)) ?? "";

@@ -65,7 +65,8 @@ export async function writeScripts(): Promise<void> {
     }),
     build({
       ...COMMON,
-      entryPoints: ["pages/site.ts", "pages/site.css"],
+      entryPoints: ["pages/site.ts", "pages/site.css", "pages/course/course.ts", "pages/course/course.css"],
+      entryNames: "[name]",
       loader: { ".woff2": "file" },
       assetNames: "fonts/[name]",
     }),

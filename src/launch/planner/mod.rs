@@ -122,7 +122,7 @@ impl<'a> Planner<'a> {
         let mut prepared = Vec::new();
         for (index, step) in steps.iter().enumerate() {
             let own = stand_in.and_then(|stand_in| stand_in.signatures.get(index));
-            let kernel = self.create_kernel(program, step, own)?;
+            let kernel = self.create_kernel(program, step, own, stand_in.is_some())?;
             let (compilation, index) = self.runtime.compilation(kernel)?;
             let mut planned = PlannedStep { compilation, index, kernel, step: step.without_arguments() };
             if stand_in.is_some_and(|stand_in| !stand_in.runs) {
@@ -143,11 +143,18 @@ impl<'a> Planner<'a> {
         handle
     }
 
-    fn create_kernel(&mut self, program: Program, step: &Step, own: Option<&Signature>) -> Result<Kernel> {
+    /// A stand-in's only kernel is taken whatever its name.
+    fn create_kernel(
+        &mut self,
+        program: Program,
+        step: &Step,
+        own: Option<&Signature>,
+        is_stand_in: bool,
+    ) -> Result<Kernel> {
         let (field, mut names) = (format!("{}kernel", step.prefix), self.runtime.kernel_names(program)?);
         names.extend(self.runtime.kernels_left_out(program)?.into_iter().map(|(name, _)| name));
         let name = match (own, &step.kernel, &names[..]) {
-            (Some(_), _, [only]) | (None, None, [only]) => only,
+            (_, name, [only]) if is_stand_in || name.is_none() => only,
             (Some(own), ..) => &own.kernel,
             (None, Some(name), _) => name,
             (None, None, _) => return Err(malformed(&field, format!("name one of {}", names.join(", ")))),

@@ -1,6 +1,10 @@
+#define ROUNDS 1
+
 kernel void busy(global float *data) {
-  float x = data[get_global_id(0)];
-  for (int i = 0; i < 200; i++)
+  uint i = get_global_id(0);
+  float x = data[i];
+  for (uint turn = 0; turn < ROUNDS; turn++) {
     x = 3.7f * x * (1.0f - x);
-  data[get_global_id(0)] = x;
+  }
+  data[i] = x;
 }

@@ -42,6 +42,7 @@ export class KernelElement extends LitElement {
     ptxasLog: { attribute: "ptxas-log" },
     storageKey: { attribute: "storage-key" },
     editable: { type: Boolean },
+    simulate: { type: Boolean },
     hideSource: { type: Boolean, attribute: "hide-source" },
   };
   /** @internal */
@@ -126,6 +127,8 @@ export class KernelElement extends LitElement {
   declare storageKey?: string;
   /** Whether the reader can edit the source. */
   declare editable?: boolean;
+  /** Whether runs are on the simulator until the reader chooses their GPU. Those of an exercise that names its device are. */
+  declare simulate?: boolean;
   /** Whether to show the views alone. The attribute is `hide-source`. */
   declare hideSource?: boolean;
   /** Overrides the scheme, which otherwise follows the page. */
@@ -192,6 +195,7 @@ export class KernelElement extends LitElement {
   /** @internal */
   protected override willUpdate(changed: PropertyValues): void {
     if (changed.has("access")) this.session.set({ access: this.access });
+    if (changed.has("simulate")) this.session.execution.simulate = Boolean(this.simulate);
     if (!this.#isNearScreen) return;
     const names = CHOICES.filter((name) => changed.has(name));
     if (names.length) {
@@ -329,6 +333,8 @@ export class KernelElement extends LitElement {
       if (load !== this.#newestLoad) return;
       [this.#loaded, this.#edits] = [projectOf(setup), edits];
       this.#launch = setup.expect !== undefined ? "exercise" : setup.args && "plain";
+      // A beginner's endless loop can be cancelled on the simulator, and would stall a GPU.
+      this.session.execution.simulate ||= Boolean(setup.expect?.device);
       this.#restoreEdits();
     } catch (error) {
       if (load === this.#newestLoad) [this.#loaded, this.#problem] = [undefined, messageOf(error)];

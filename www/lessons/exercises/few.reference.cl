@@ -1,0 +1,7 @@
+// The right output, from one work-item with plain loops.
+kernel void reference(global int *x, uint n) {
+  if (get_global_id(0) != 0)
+    return;
+  for (uint i = 0; i < n; i++)
+    x[i]++;
+}

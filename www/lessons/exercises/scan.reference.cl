@@ -1,0 +1,8 @@
+// The right output, from one work-item with plain loops.
+kernel void reference(global int *data) {
+  if (get_global_id(0) != 0)
+    return;
+  for (uint i = 0; i < get_global_size(0); i++)
+    if (i % get_local_size(0))
+      data[i] += data[i - 1];
+}
