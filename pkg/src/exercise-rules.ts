@@ -4,5 +4,5 @@ import type { Expectation } from "./launch-expectation.js";
 
 /** Right values may come by luck, as from a race, so an exercise must be clean unless it asks for a finding. */
 export function asExercise<Rules extends Pick<Expectation, "clean" | "findings">>(expect: Rules): Rules {
-  return expect.findings ? expect : { ...expect, clean: true };
+  return { intendedRaces: false, ...expect, clean: expect.findings ? expect.clean : true };
 }

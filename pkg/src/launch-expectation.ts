@@ -17,6 +17,8 @@ export interface Expectation {
   stdout?: string;
   /** Whether to run the checker, and fail on any error that it finds. */
   clean?: boolean;
+  /** With `false`, it fails if a comment says that a race is intended. That is the default in an exercise. */
+  intendedRaces?: boolean;
   /** What the checker must find. Unless one of them is an error, it must find no error. */
   findings?: readonly ExpectedFinding[];
   /** The most that the launch may cost on its own input. */
@@ -74,7 +76,7 @@ export interface ExpectedInput extends LaunchChanges {
 }
 
 /** What a whole program should give. */
-export interface ProgramExpectation extends Pick<Expectation, "stdout" | "clean" | "findings" | "device"> {
+export interface ProgramExpectation extends Pick<Expectation, "stdout" | "clean" | "intendedRaces" | "findings" | "device"> {
   /** A program that prints the right output. If it launches a kernel, so must the other. */
   reference?: ReferenceSource;
   /** The fewest kernels that it must launch. */

@@ -67,7 +67,8 @@ export async function runOnEachInput(
     const given = { args, stdin, isOwnInput: index === 0 };
     // A fault that the exercise asks for need not show on every input.
     const shared = index ? { clean: rules.clean ?? !rules.findings, launches: rules.launches } : {};
-    const defined = Object.entries({ ...shared, ...stated }).filter(([, value]) => value !== undefined);
+    const intendedRaces = rules.intendedRaces ?? !inputs.length;
+    const defined = Object.entries({ ...shared, ...stated, intendedRaces }).filter(([, value]) => value !== undefined);
     const expect = { ...(await referenceOn(given)), ...Object.fromEntries(defined) };
     const result = await runOnce({ ...given, source, expect });
     own ??= result;

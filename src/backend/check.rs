@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use clscope_compiler::diagnostic::{Diagnostic, Place, Severity};
 use clscope_compiler::source::Span;
 
+/// The comment by which a source says that a race is intended, in any case of letters.
+pub const INTENDED_RACE: &str = "clscope: intended race";
+
 /// Asks for a check, and describes the hardware for which the costs of accesses are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Check {

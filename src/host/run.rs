@@ -286,7 +286,13 @@ impl Run {
         let [stdout, stderr] = [Output::Stdout, Output::Stderr].map(|output| self.process.console.text(output));
         let verdict = self.expectation.map(|expectation| {
             let found: Vec<_> = findings.iter().map(|found| found.finding.clone()).collect();
-            expectation.judge_program(&stdout, &found, launches.len(), stopped.as_deref())
+            expectation.judge_program(
+                &stdout,
+                &found,
+                launches.len(),
+                stopped.as_deref(),
+                &self.cuda.gpu.compilation.sources,
+            )
         });
         Ok(Outcome {
             version: launch::VERSION,

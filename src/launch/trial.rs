@@ -3,6 +3,8 @@
 //! The launch may have to be executed again: under the checker if it ran on a GPU, and with the reference in place of
 //! its program. These passes follow one another, so that only one holds its buffers at a time.
 
+use std::sync::Arc;
+
 use super::attempt::Attempt;
 use super::expect::{Expectation, Mark, Outcomes, Target};
 use super::pairing::Signature;
@@ -11,7 +13,7 @@ use super::plan::Plan;
 use super::planner::StandIn;
 use super::{Launch, Outcome, RunOptions};
 use crate::cl::{Code, Device, Error, Result, Runtime, error};
-use crate::compiler::Language;
+use crate::compiler::Compilation;
 
 /// What a pass is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,10 +51,11 @@ pub(super) struct Trial {
     /// What the passes that have ended gave.
     outcomes: Vec<Outcome>,
     current: Option<Pass>,
-    /// These three are known once the first pass has ended.
+    /// That of the launch's own program.
+    compilation: Arc<Compilation>,
+    /// These two are known once the first pass has ended.
     targets: Vec<Target>,
     signatures: Vec<Signature>,
-    language: Language,
 }
 
 impl Trial {
@@ -83,9 +86,9 @@ impl Trial {
             pass.cancel(runtime);
             return Err(error);
         }
-        let language = pass.plan().steps[0].compilation.language;
+        let compilation = pass.plan().steps[0].compilation.clone();
         let (outcomes, targets, signatures) = Default::default();
-        Ok(Self { device, options, answer, purposes, outcomes, current: Some(pass), targets, signatures, language })
+        Ok(Self { device, options, answer, purposes, outcomes, current: Some(pass), targets, signatures, compilation })
     }
 
     /// Takes note of what has ended since the last call, and tells whether [`Trial::finish`] may be called.
@@ -165,14 +168,14 @@ impl Trial {
 
     /// How the trial, which has ended, meets `expectation`.
     pub fn mark(&self, runtime: &Runtime, launch: &Launch, expectation: &Expectation) -> Result<Mark> {
-        let mut mark = expectation.judge(self.outcomes(), &self.targets)?;
+        let mut mark = expectation.judge(self.outcomes(), &self.targets, &self.compilation.sources)?;
         // The time of a wrong answer says nothing.
         if mark.failures.is_empty() {
             let reference = self.reference(launch);
             let programs = [self.answer.as_ref(), reference.as_ref()];
             expectation.judge_time(launch, programs, (&self.options.files, runtime.compiler()), &mut mark)?;
         }
-        mark.hints.iter_mut().for_each(|hint| self.language.reword(hint));
+        mark.hints.iter_mut().for_each(|hint| self.compilation.language.reword(hint));
         Ok(Mark { passed: mark.failures.is_empty(), ..mark })
     }
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { check, mark, run, runProgram } from "clscope";
+import { check, debug, mark, run, runProgram } from "clscope";
 
 const kernel = (body) => `kernel void scale(global const int *x, global int *y, uint n) {
   uint i = get_global_id(0);
@@ -52,6 +52,24 @@ test("right values from a race fail on every path", async () => {
     assert.ok(result.verdict.failures.every((failure) => failure.includes("The checker finds a fault on line 3")));
     assert.equal(result.marks[0].line, 3);
   }
+});
+
+test("a comment cannot talk a race away, unless the exercise lets it", async () => {
+  const source = kernel("local int t; t = i; if (i < n) y[i] = 3 * x[i]; // clscope: Intended race");
+  const alone = expecting({ inputs: undefined });
+  for (const exercise of [EXERCISE, alone])
+    assert.match((await mark(exercise, source)).verdict.failures[0], /^The comment .* hides a race/);
+  assert.equal((await run({ ...EXERCISE, source })).verdict.passed, false);
+  assert.equal((await mark(expecting({ intendedRaces: true }), source)).verdict.passed, true);
+  assert.equal((await check({ ...alone, source })).verdict.passed, true);
+});
+
+test("the debugger steps through an exercise's own input, and gives its verdict on all", async () => {
+  const session = await debug({ ...EXERCISE, source: kernel("y[i] = 3 * x[i];") }, { workItem: [5] });
+  await session.runTo(3);
+  assert.equal(session.variables().i, 5);
+  assert.deepEqual(passes(await session.finish()), [true, true, false]);
+  session.dispose();
 });
 
 test("an answer may be in another language, rename what it likes, and leave a variable unused", async () => {
@@ -192,6 +210,7 @@ test("a whole program is held to its reference on each input", async () => {
   const { verdict } = await runProgram(reference.replace("*= 2", "= 4"), options);
   assert.deepEqual(verdict.failures, ['Input 2, more: Line 1 of the output is "4", and should be "10".']);
   assert.deepEqual(passes(await runProgram(program("twice<<<1, 1>>>(x);"), options)), [false, false]);
+  assert.deepEqual(passes(await runProgram(`${reference} // clscope: intended race`, options)), [false, false]);
   await assert.rejects(
     runProgram(reference, { expect: { stdout: "", inputs: [{}] } }),
     /nothing says what it should give/,

@@ -15,6 +15,7 @@ export interface Choices {
   starter: string;
   inputs: readonly ExpectedInput[];
   budget: Budget;
+  tolerance?: number;
 }
 
 /** `source` with an empty body for the function whose name is at `position`. */
@@ -78,13 +79,13 @@ export class ExerciseDraft {
     return new ExerciseDraft(session, { source, fileName }, base as NamedLaunch, device, hasMain, starter);
   }
 
-  exercise({ starter, inputs, budget }: Choices): Exercise {
+  exercise({ starter, inputs, budget, tolerance }: Choices): Exercise {
     const hasBudget = Object.values(budget).some((limit) => limit !== undefined);
     const expect = {
       reference: this.solution,
       device: this.device,
       inputs: inputs.length ? inputs : undefined,
-      ...(this.isProgram ? { launches: 1 } : { budget: hasBudget ? budget : undefined, clean: true }),
+      ...(this.isProgram ? { launches: 1 } : { budget: hasBudget ? budget : undefined, tolerance, clean: true }),
     };
     return { ...this.base, source: starter, expect };
   }

@@ -22,7 +22,7 @@ const LIMITS = {
 type Limit = keyof typeof LIMITS;
 
 /** The fields as they are typed. */
-type Form = { starter: string; inputs: string } & Partial<Record<Limit, string>>;
+type Form = { starter: string; inputs: string } & Partial<Record<Limit | "tolerance", string>>;
 
 /** `proposed` tells which fields the teacher has changed, and `subject` what they are about. */
 interface Stored {
@@ -120,7 +120,7 @@ class ExerciseDialog extends Dialog {
     if (!Array.isArray(inputs)) throw new Error("The inputs must be a list, in square brackets.");
     const limits = (Object.keys(LIMITS) as Limit[]).filter((name) => form[name] && name in costs);
     const budget: Budget = Object.fromEntries(limits.map((name) => [name, Number(form[name])]));
-    const choices = { starter: form.starter, inputs, budget: budget.ms ? { ...budget, size: costs.size } : budget };
+    const choices = { starter: form.starter, inputs, tolerance: form.tolerance ? Number(form.tolerance) : undefined, budget: budget.ms ? { ...budget, size: costs.size } : budget };
 
     const fault = firstFailure(await draft.marks(choices));
     if (fault) throw new Error(`Your solution does not pass. ${fault}`);
@@ -156,7 +156,7 @@ class ExerciseDialog extends Dialog {
         What is open is the solution. An answer must give the same output as it does, with no fault, as ${draft.device}.
       </p>
       ${area("starter", "Starter", 9, "What students begin with.")} ${area("inputs", "Further inputs", 5, aboutInputs)}
-      ${draft.isProgram ? nothing : this.#budget()}
+      ${draft.isProgram ? nothing : [this.#tolerance(), this.#budget()]}
       <div class="row">
         <button class="primary" @click=${make}>Try it</button>
         ${this.isBusy ? html`<progress aria-label="Progress"></progress>` : nothing}
@@ -165,8 +165,20 @@ class ExerciseDialog extends Dialog {
     </div>`;
   }
 
+  #number(name: Limit | "tolerance", label: string, placeholder: string): unknown {
+    const text = this.#ready!.form[name] ?? "";
+    return html`<input type="number" min="0" step="any" placeholder=${placeholder} aria-label=${label} .value=${text} @input=${(event: Event) => this.#type(name, event)} />`;
+  }
+
+  #tolerance(): unknown {
+    return html`<div class="row">
+      <label>Tolerance ${this.#number("tolerance", "Tolerance", "rounding")}</label>
+      <span class="muted small">Give one, such as 0.001, if answers may add up many floats in another order.</span>
+    </div>`;
+  }
+
   #budget(): unknown {
-    const { costs, form } = this.#ready!;
+    const { costs } = this.#ready!;
     const row = ([name, label]: [string, string]): unknown => {
       const cost = costs[name as Limit];
       if (cost === undefined) return nothing;
@@ -174,15 +186,7 @@ class ExerciseDialog extends Dialog {
         <th scope="row">${label}</th>
         <td>${Number.isInteger(cost) ? cost : Number(cost.toPrecision(3))}</td>
         <td>
-          <input
-            type="number"
-            min="0"
-            step="any"
-            placeholder="no limit"
-            aria-label=${label}
-            .value=${form[name as Limit] ?? ""}
-            @input=${(event: Event) => this.#type(name as Limit, event)}
-          />
+${this.#number(name as Limit, label, "no limit")}
         </td>
       </tr>`;
     };

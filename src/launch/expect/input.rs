@@ -60,6 +60,7 @@ impl Input {
         let expectation = Expectation {
             reference: outer.reference.clone(),
             tolerance: own.tolerance.or(outer.tolerance),
+            intended_races: outer.intended_races,
             // A fault that the exercise asks for need not show on every input.
             clean: if outer.findings.is_some() { Some(false) } else { outer.clean },
             ..own

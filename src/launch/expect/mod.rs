@@ -30,7 +30,7 @@ pub(super) use verdict::Target;
 /// The keys that make `expect` an expectation. Without any, it is a note for people.
 pub const EXPECT_FIELDS: [&str; 8] = ["args", "printf", "stdout", "findings", "clean", "budget", "reference", "inputs"];
 /// The keys that may go with those.
-const OTHER_FIELDS: [&str; 3] = ["tolerance", "device", "about"];
+const OTHER_FIELDS: [&str; 4] = ["tolerance", "device", "intendedRaces", "about"];
 
 #[derive(Clone, Debug)]
 pub struct Expectation {
@@ -42,6 +42,8 @@ pub struct Expectation {
     stdout: Option<String>,
     findings: Option<Vec<ExpectedFinding>>,
     clean: Option<bool>,
+    /// Whether the program may say that a race is intended, and so keep it from the checker.
+    intended_races: Option<bool>,
     budget: Option<Budget>,
     /// The fewest kernels that a whole program must launch.
     launches: Option<usize>,
@@ -69,7 +71,7 @@ impl Expectation {
     pub fn of_program(json: &[u8]) -> Result<Self> {
         let given: Given = super::Json::decode(json)?.read()?;
         let path = Path::Root("expect");
-        given.check_keys(&["stdout", "clean", "findings", "launches", "about"], path)?;
+        given.check_keys(&["stdout", "clean", "findings", "launches", "intendedRaces", "about"], path)?;
         Self::read_keys(given, None, path)?.unless_empty()
     }
 
@@ -81,6 +83,7 @@ impl Expectation {
         if let Some(inputs) = inputs {
             // Several inputs make it an exercise, and the right values may come by luck, as from a race.
             expectation.clean = expectation.clean.or(expectation.findings.is_none().then_some(true));
+            expectation.intended_races.get_or_insert(false);
             expectation.inputs = Input::read_all(&inputs, &expectation, path.key("inputs"))?;
         }
         expectation.unless_empty()
@@ -96,6 +99,7 @@ impl Expectation {
             stdout: given.read("stdout", path)?,
             findings: given.get("findings").map(|list| read_findings(list, path.key("findings"))).transpose()?,
             clean: given.read("clean", path)?,
+            intended_races: given.read("intendedRaces", path)?,
             budget: budget.transpose()?,
             launches: given.read("launches", path)?,
             reference: given.get("reference").map(|it| Reference::read(it, path.key("reference"))).transpose()?,

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::compare::{Comparison, Tolerance};
 use super::{Expectation, ExpectedFinding, Mark, Outcomes, Verdict, read_tolerance};
+use crate::backend::INTENDED_RACE;
 use crate::cl::{Finding, Result};
 use crate::compiler::diagnostic::Severity;
+use crate::compiler::source::SourceMap;
 use crate::launch::given::Path;
 use crate::launch::pairing::no_such_argument;
 use crate::launch::plan::{Output, Plan};
@@ -70,10 +72,10 @@ impl Expectation {
     }
 
     /// Applies all but the limit on time.
-    pub(in crate::launch) fn judge(&self, outcomes: Outcomes, targets: &[Target]) -> Result<Mark> {
+    pub(in crate::launch) fn judge(&self, outcomes: Outcomes, targets: &[Target], sources: &SourceMap) -> Result<Mark> {
         let Outcomes { own: outcome, reference, .. } = outcomes;
         let mut mark = Mark { costs: outcome.findings.is_some().then(|| outcome.tally.costs()), ..Mark::default() };
-        self.judge_findings(outcome.findings.as_deref().unwrap_or_default(), &mut mark);
+        self.judge_findings(outcome.findings.as_deref().unwrap_or_default(), sources, &mut mark);
         let has_faults = !mark.failures.is_empty();
         let args = Path::Root("expect.args");
         for ((key, expected), target) in self.args.entries().iter().zip(targets) {
@@ -98,11 +100,18 @@ impl Expectation {
     }
 
     /// `stopped` says why the program did not end by itself, which fails it unless a finding is expected.
-    pub fn judge_program(&self, stdout: &str, findings: &[Finding], launches: usize, stopped: Option<&str>) -> Verdict {
+    pub fn judge_program(
+        &self,
+        stdout: &str,
+        findings: &[Finding],
+        launches: usize,
+        stopped: Option<&str>,
+        sources: &SourceMap,
+    ) -> Verdict {
         let stopped = stopped.filter(|_| self.findings.as_ref().is_none_or(Vec::is_empty));
         let mut mark = Mark::default();
         mark.failures.extend(stopped.map(|reason| format!("The program does not finish: {reason}.")));
-        self.judge_findings(findings, &mut mark);
+        self.judge_findings(findings, sources, &mut mark);
         mark.failures.extend(self.stdout.as_ref().and_then(|text| ordered_difference(stdout, text)));
         if let Some(least) = self.launches.filter(|least| launches < *least) {
             let noun = if launches == 1 { "kernel" } else { "kernels" };
@@ -112,7 +121,11 @@ impl Expectation {
     }
 
     /// One fault brings others with it, so an expectation that lists any error allows them all, unless it is `clean`.
-    fn judge_findings(&self, findings: &[Finding], mark: &mut Mark) {
+    fn judge_findings(&self, findings: &[Finding], sources: &SourceMap, mark: &mut Mark) {
+        let hides_races = || sources.files().iter().any(|file| file.text.to_ascii_lowercase().contains(INTENDED_RACE));
+        if self.intended_races == Some(false) && hides_races() {
+            mark.failures.push(format!("The comment `{INTENDED_RACE}` hides a race, and an answer may not have it."));
+        }
         let expected = self.findings.as_deref();
         let absent =
             expected.unwrap_or_default().iter().filter(|it| !findings.iter().any(|finding| it.matches(finding)));

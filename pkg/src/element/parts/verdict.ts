@@ -10,7 +10,8 @@ import { setupOfInput } from "../run/exercise.js";
 import type { Session } from "../session.js";
 import { notice, placeLink, prose } from "./bits.js";
 
-const MAX_SHOWN_FAILURES = 3;
+/** Room for a few wrong values. A fault fills it alone, and one is enough to think about. */
+const MAX_SHOWN_LENGTH = 120;
 
 type Marked = Pick<NamedResult, "verdict" | "findings" | "marks">;
 
@@ -75,8 +76,8 @@ export function verdictNotice(session: Session): TemplateResult | typeof nothing
 function failureOf(session: Session, marks: Mark[], { inputs }: Expectation): TemplateResult {
   const index = marks.findIndex(({ passed }) => !passed);
   const { input, failures, hints, line } = marks[index]!;
-  const more = failures.length - MAX_SHOWN_FAILURES;
-  const listed = failures.slice(0, MAX_SHOWN_FAILURES).join(" ") + (more > 0 ? " And more." : "");
+  const shown = failures.filter((_, last) => !last || failures.slice(0, last + 1).join(" ").length <= MAX_SHOWN_LENGTH);
+  const listed = shown.join(" ") + (shown.length < failures.length ? " There is more." : "");
   const further = inputs?.[index - 1];
   const open = (): void => session.update(setupOfInput(session.setup, further!));
   const passed = marks.filter(({ passed }) => passed).length;

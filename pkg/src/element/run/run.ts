@@ -87,7 +87,7 @@ export default class RunView extends KernelView {
           ${session.say("work-items")}${setup.repeat !== undefined ? `, ${plural(setup.repeat, "time")}` : ""}</span
         >
       </div>
-      ${webgpu?.available === false ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
+      ${webgpu?.available === false && !execution.simulate ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
       ${replaced ? notice("warning", "Wrong type.", `What was given for ${replaced} does not fit the signature, so a guess is used.`) : nothing}
       ${failureNotice(session, "run")}
       <div role="status" class="stack" ?hidden=${!execution.ran && verdict === nothing}>

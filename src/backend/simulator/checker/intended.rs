@@ -1,10 +1,8 @@
 //! A comment by which the source says that a race is intended. It stands on the line of either access, or alone on the
 //! line above.
 
-use crate::{Finding, FindingKind};
+use crate::{Finding, FindingKind, INTENDED_RACE};
 use clscope_compiler::source::{SourceMap, Span};
-
-const MARKER: &str = "clscope: intended race";
 
 pub fn is_intended(finding: &Finding, sources: &SourceMap) -> bool {
     let mut sites = std::iter::once(&finding.site).chain(&finding.related);
@@ -27,7 +25,7 @@ fn is_marked(access: Span, sources: &SourceMap) -> bool {
 
 /// If a comment on the line has the marker, what precedes that comment.
 fn code_before_marker(line: &str) -> Option<&str> {
-    let before = &line[..line.to_ascii_lowercase().find(MARKER)?];
+    let before = &line[..line.to_ascii_lowercase().find(INTENDED_RACE)?];
     let block = before.rfind("/*").filter(|&start| !before[start..].contains("*/"));
     before.find("//").or(block).map(|start| &before[..start])
 }
