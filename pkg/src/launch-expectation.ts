@@ -76,7 +76,10 @@ export interface ExpectedInput extends LaunchChanges {
 }
 
 /** What a whole program should give. */
-export interface ProgramExpectation extends Pick<Expectation, "stdout" | "clean" | "intendedRaces" | "findings" | "device"> {
+export interface ProgramExpectation extends Pick<
+  Expectation,
+  "stdout" | "clean" | "intendedRaces" | "findings" | "device"
+> {
   /** A program that prints the right output. If it launches a kernel, so must the other. */
   reference?: ReferenceSource;
   /** The fewest kernels that it must launch. */

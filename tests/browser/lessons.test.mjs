@@ -5,7 +5,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { strFromU8, unzipSync } from "fflate";
-import { button, editorText, editSource, eventually, replaceSource, shows, siteFolder, useSite } from "./support/site.mjs";
+import {
+  button,
+  editorText,
+  editSource,
+  eventually,
+  replaceSource,
+  shows,
+  siteFolder,
+  useSite,
+} from "./support/site.mjs";
 
 const site = useSite();
 const answer = (file) => readFileSync(new URL(`../fixtures/answers/${file}`, import.meta.url), "utf8");
@@ -33,7 +42,10 @@ async function embedOf(page, file) {
 test("every released heading keeps its address", () => {
   for (const [lesson, ids] of Object.entries(HEADINGS)) {
     const html = readFileSync(join(siteFolder, `lessons/${lesson}.html`), "utf8");
-    assert.deepEqual(ids.split(" ").filter((id) => !html.includes(` id="${id}"`)), []);
+    assert.deepEqual(
+      ids.split(" ").filter((id) => !html.includes(` id="${id}"`)),
+      [],
+    );
   }
 });
 

@@ -51,7 +51,10 @@ for (const [language, extension] of Object.entries(EXTENSIONS)) {
       for (const [what, from, to, reason] of MISTAKES[name]) {
         const wrong = right.replace(from, to);
         assert.notEqual(wrong, right, `the edit for "${what}" does not apply`);
-        const said = await mark(exercise, wrong, { fileName }).then(({ marks }) => reasonOf(marks), ({ message }) => message);
+        const said = await mark(exercise, wrong, { fileName }).then(
+          ({ marks }) => reasonOf(marks),
+          ({ message }) => message,
+        );
         assert.match(said, reason, `an answer that ${what}: ${said}`);
       }
     });

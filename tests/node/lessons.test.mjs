@@ -95,8 +95,16 @@ test("a wrong figure is caught, and so is one that no claim covers", async () =>
 
 test("the text uses one language's terms", () => {
   const textIn = (language) =>
-    lessons.slice(1).flatMap((lesson) => sectionsOf(read(lesson), language).flatMap(({ pieces }) => pieces.map(({ text }) => text))).join("");
+    lessons
+      .slice(1)
+      .flatMap((lesson) => sectionsOf(read(lesson), language).flatMap(({ pieces }) => pieces.map(({ text }) => text)))
+      .join("");
   for (const language of ["cuda", "wgsl"])
-    assert.deepEqual(textIn(language).match(/work-item|work-group|sub-group|local\s+(memory|size)|NDRange|get_\w+\(|\ba\s+invocation/gi), null);
+    assert.deepEqual(
+      textIn(language).match(
+        /work-item|work-group|sub-group|local\s+(memory|size)|NDRange|get_\w+\(|\ba\s+invocation/gi,
+      ),
+      null,
+    );
   assert.doesNotMatch(textIn("opencl"), /\b(thread|warp|invocation)/i);
 });

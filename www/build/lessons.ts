@@ -45,7 +45,12 @@ function withTerms(html: string): string {
     if (cuda && wgsl) return marked("code", { opencl: code, cuda, wgsl });
     if (part.startsWith("<")) return part;
     const isTitle = part === "NDRanges";
-    return part.replace(TERM, (term) => marked("span", versions((language) => termIn(language, term, isTitle))));
+    return part.replace(TERM, (term) =>
+      marked(
+        "span",
+        versions((language) => termIn(language, term, isTitle)),
+      ),
+    );
   };
   return html.split(MARKUP).map(translate).join("");
 }
@@ -63,7 +68,15 @@ function embedIn(language: Language, name: string, attributes: string): string {
 /** A lesson's HTML, with its text and its embeds in every language. */
 export function inEachLanguage(html: string): string {
   return withTerms(html).replace(EMBED, (_, name: string, attributes: string) => {
-    const status = name.startsWith("exercises/") ? `<p class="standing" data-exercise="${posix.basename(name)}"></p>` : "";
-    return status + marked("div", versions((language) => embedIn(language, name, attributes)));
+    const status = name.startsWith("exercises/")
+      ? `<p class="standing" data-exercise="${posix.basename(name)}"></p>`
+      : "";
+    return (
+      status +
+      marked(
+        "div",
+        versions((language) => embedIn(language, name, attributes)),
+      )
+    );
   });
 }

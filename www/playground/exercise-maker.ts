@@ -120,7 +120,12 @@ class ExerciseDialog extends Dialog {
     if (!Array.isArray(inputs)) throw new Error("The inputs must be a list, in square brackets.");
     const limits = (Object.keys(LIMITS) as Limit[]).filter((name) => form[name] && name in costs);
     const budget: Budget = Object.fromEntries(limits.map((name) => [name, Number(form[name])]));
-    const choices = { starter: form.starter, inputs, tolerance: form.tolerance ? Number(form.tolerance) : undefined, budget: budget.ms ? { ...budget, size: costs.size } : budget };
+    const choices = {
+      starter: form.starter,
+      inputs,
+      tolerance: form.tolerance ? Number(form.tolerance) : undefined,
+      budget: budget.ms ? { ...budget, size: costs.size } : budget,
+    };
 
     const fault = firstFailure(await draft.marks(choices));
     if (fault) throw new Error(`Your solution does not pass. ${fault}`);
@@ -167,7 +172,15 @@ class ExerciseDialog extends Dialog {
 
   #number(name: Limit | "tolerance", label: string, placeholder: string): unknown {
     const text = this.#ready!.form[name] ?? "";
-    return html`<input type="number" min="0" step="any" placeholder=${placeholder} aria-label=${label} .value=${text} @input=${(event: Event) => this.#type(name, event)} />`;
+    return html`<input
+      type="number"
+      min="0"
+      step="any"
+      placeholder=${placeholder}
+      aria-label=${label}
+      .value=${text}
+      @input=${(event: Event) => this.#type(name, event)}
+    />`;
   }
 
   #tolerance(): unknown {
@@ -185,9 +198,7 @@ class ExerciseDialog extends Dialog {
       return html`<tr>
         <th scope="row">${label}</th>
         <td>${Number.isInteger(cost) ? cost : Number(cost.toPrecision(3))}</td>
-        <td>
-${this.#number(name as Limit, label, "no limit")}
-        </td>
+        <td>${this.#number(name as Limit, label, "no limit")}</td>
       </tr>`;
     };
     return html`<table aria-label="Budget">

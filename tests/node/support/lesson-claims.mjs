@@ -41,7 +41,10 @@ export class Reader {
   }
 
   sees(...views) {
-    assert.ok(this.embed.views.split(" ").some((view) => views.includes(view)), `the embed shows none of ${views}`);
+    assert.ok(
+      this.embed.views.split(" ").some((view) => views.includes(view)),
+      `the embed shows none of ${views}`,
+    );
   }
 
   report(...views) {

@@ -5,7 +5,10 @@ import { parseLaunch, Session, setupFromLaunch, setupFromTunable } from "clscope
 import MarkdownIt from "markdown-it";
 import { tsImport } from "tsx/esm/api";
 
-const { inEachLanguage } = await tsImport("../../../www/build/lessons.ts", { parentURL: import.meta.url, tsconfig: false });
+const { inEachLanguage } = await tsImport("../../../www/build/lessons.ts", {
+  parentURL: import.meta.url,
+  tsconfig: false,
+});
 
 export const EXTENSIONS = { opencl: "cl", cuda: "cu", wgsl: "wgsl" };
 export const folder = new URL("../../../www/lessons/", import.meta.url);
@@ -33,7 +36,12 @@ export function sectionsOf(markdown, language) {
     if (tag === "clscope-kernel") sections.at(-1).embeds.push(open.at(-1));
     if (tag) continue;
     const within = (pattern) => open.find(({ tag }) => pattern.test(tag));
-    const piece = { text: unescaped(token), claim: within(/^data$/), isCode: !!within(/^code$/), isHeading: !!within(/^h\d$/) };
+    const piece = {
+      text: unescaped(token),
+      claim: within(/^data$/),
+      isCode: !!within(/^code$/),
+      isHeading: !!within(/^h\d$/),
+    };
     const last = sections.at(-1).pieces.at(-1);
     if (piece.claim && last?.claim === piece.claim) last.text += piece.text;
     else sections.at(-1).pieces.push(piece);

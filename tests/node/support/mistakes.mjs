@@ -39,10 +39,17 @@ export const MISTAKES = {
     ["does not wrap round", "(me + 1) % GROUP", "me + 1", OUT_OF_BOUNDS],
   ],
   centre: [
-    ["guards only the read", /if \(i < n\)(?![^]*if \(i < n\))/, "if (true)", hidden("does not divide", OUT_OF_BOUNDS.source)],
+    [
+      "guards only the read",
+      /if \(i < n\)(?![^]*if \(i < n\))/,
+      "if (true)",
+      hidden("does not divide", OUT_OF_BOUNDS.source),
+    ],
     ["drops the barrier", BARRIER, "", RACE],
   ],
-  reverse: [["waits before it writes", new RegExp(`(row\\[me\\] = in\\[i\\];)(\\s*)${BARRIER.source}`), "$3;$2$1", RACE]],
+  reverse: [
+    ["waits before it writes", new RegExp(`(row\\[me\\] = in\\[i\\];)(\\s*)${BARRIER.source}`), "$3;$2$1", RACE],
+  ],
   count: [
     ["counts every number", " && in[i] % 2 == 1", "", WRONG],
     ["counts odd places", "in[i] % 2", "i % 2", hidden("only odd")],
@@ -60,7 +67,12 @@ export const MISTAKES = {
   histogram: [
     ["counts too early", BARRIER, "", RACE],
     ["pads with a value that has a bin", "values[me] = BINS", "values[me] = 0", hidden("does not divide")],
-    ["adds one at a time", /count \+= 1;([^]*)(atomic_add|atomicAdd)\(/, "$2(&bins[me], 1u);$1$2(", overBudget("(transactions|atomic)")],
+    [
+      "adds one at a time",
+      /count \+= 1;([^]*)(atomic_add|atomicAdd)\(/,
+      "$2(&bins[me], 1u);$1$2(",
+      overBudget("(transactions|atomic)"),
+    ],
   ],
   branch: [
     ["parts the lanes as before", /first \+ 2 \* .*/, "first + (GROUP - 1 - me);", /lanes idle, and the budget/],
@@ -71,12 +83,22 @@ export const MISTAKES = {
     ["adds from every lane", "lane == 0", "true", WRONG],
   ],
   largest: [
-    ["pads with zero", "best[me] = in[min(i, n - 1)];", "best[me] = 0; if (i < n) { best[me] = in[i]; }", hidden("negative values")],
+    [
+      "pads with zero",
+      "best[me] = in[min(i, n - 1)];",
+      "best[me] = 0; if (i < n) { best[me] = in[i]; }",
+      hidden("negative values"),
+    ],
     ["has no barrier in the loop", LAST_BARRIER, "", RACE],
     ["stops a round early", "busy > 0", "busy > 1", /should be/],
   ],
   dot: [
-    ["has an atomic for each work-item", /busy > 0([^]*)if \(me == 0\)([^]*)partial\[0\]/, "false$1if (true)$2sum", overBudget("atomic operations")],
+    [
+      "has an atomic for each work-item",
+      /busy > 0([^]*)if \(me == 0\)([^]*)partial\[0\]/,
+      "false$1if (true)$2sum",
+      overBudget("atomic operations"),
+    ],
     ["keeps only the last product", "sum += a", "sum = a", WRONG],
   ],
   scan: [
@@ -98,12 +120,22 @@ export const MISTAKES = {
   ],
   transpose: [
     ["does not turn the tile", "= tile[x][y]", "= tile[y][x]", WRONG],
-    ["keeps the first guard", "top + x < height && left + y < width", "left + x < width && top + y < height", hidden("does not divide")],
+    [
+      "keeps the first guard",
+      "top + x < height && left + y < width",
+      "left + x < width && top + y < height",
+      hidden("does not divide"),
+    ],
     ["has no barrier", BARRIER, "", RACE],
   ],
   rows: [
     ["pads by an even number", "SIDE + 1", "SIDE + 2", overBudget("bank conflicts")],
-    ["reads global memory instead", "square[me][column]", "in[(first + me) * SIDE + column]", overBudget("transactions")],
+    [
+      "reads global memory instead",
+      "square[me][column]",
+      "in[(first + me) * SIDE + column]",
+      overBudget("transactions"),
+    ],
     ["sums the columns", "square[me][column]", "square[column][me]", WRONG],
   ],
   tree: [
@@ -126,7 +158,12 @@ export const MISTAKES = {
   ],
   blocked: [
     ["hard-codes the size", "k < n", "k < 32", /does too little work/],
-    ["sums in global memory", /sum\[i\]\[j\] \+= (.*);/, "sum[i][j] += $1; c[row * n + column] = sum[i][j];", /The predicted time .* and the budget is/],
+    [
+      "sums in global memory",
+      /sum\[i\]\[j\] \+= (.*);/,
+      "sum[i][j] += $1; c[row * n + column] = sum[i][j];",
+      /The predicted time .* and the budget is/,
+    ],
   ],
   fastest: [
     ["has no guard on its stores", "row < n && column < n", "true", hidden("does not divide")],
