@@ -49,6 +49,7 @@ export default defineConfig(
   restrict("pkg/src/capture/panel/**", NODE, OUTSIDE_THE_PACKAGE),
   restrict("pkg/src/config/**", { regex: "^\\.\\./", message: BY_NAME }),
   restrict("pkg/src/plugin/**", { regex: "^\\.\\./(?!bindings/|function/)", message: BY_NAME }),
+  restrict("pkg/src/lsp/**", { regex: "^\\.\\./(?!cli/text)", message: BY_NAME }),
   restrict("pkg/src/cli/*", { regex: "^\\.\\./", message: BY_NAME }),
   restrict("pkg/src/cli/*/*", { regex: "^\\.\\./\\.\\./", message: BY_NAME }),
   restrict("www/{playground,pages}/**", NODE, { regex: "^\\.\\./", message: BY_NAME }),

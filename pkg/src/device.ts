@@ -17,7 +17,8 @@ type ResolvedDevice = small.ResolvedDevice;
 
 const LIVE_ID = "webgpu";
 
-const looksLikePath = (name: string): boolean => /[/\\.]/.test(name);
+/** @internal */
+export const looksLikePath = (name: string): boolean => /[/\\.]/.test(name);
 
 async function readProfile(path: string): Promise<ResolvedDevice> {
   const readFile = await nodeReadFile();

@@ -82,6 +82,13 @@ const TOOLS: BuildOptions = {
   external: ["clscope", "commander"],
 };
 
+/** `clscope lsp` loads this, so that no other command waits for its libraries. They `require` Node's modules. */
+const LANGUAGE_SERVER: BuildOptions = {
+  ...TOOLS,
+  entryPoints: { lsp: "pkg/src/lsp/server.ts" },
+  banner: { js: 'import { createRequire } from "node:module";\nconst require = createRequire(import.meta.url);' },
+};
+
 /** esbuild does not copy the target of `new URL(…, import.meta.url)`, so its users get the wasm inside scripts. */
 const inlineWasm: Plugin = {
   name: "inline-wasm",
@@ -128,6 +135,7 @@ async function bundleAll(): Promise<void> {
     build({ ...TOOLS, outdir: packageFolder }),
     // It is not minified and keeps no names, so that a user's bundler can drop each function that no kernel needs.
     build({ ...COMMON, entryPoints: { function: "pkg/src/function/index.ts" }, outdir: packageFolder }),
+    build({ ...LANGUAGE_SERVER, outdir: packageFolder }),
   ]);
   chmodSync(join(packageFolder, "cli.js"), 0o755);
   for (const file of MODULE_NAMES.map(wasmFile)) copyFileSync(file, join(packageFolder, basename(file)));
@@ -136,7 +144,7 @@ async function bundleAll(): Promise<void> {
 /** The source files that go into the bundles. */
 export async function bundledFiles(): Promise<string[]> {
   const listing = { outdir: packageFolder, minify: false, write: false, metafile: true } as const;
-  const results = await Promise.all([LIBRARY, CAPTURE, TOOLS].map((options) => build({ ...options, ...listing })));
+  const results = await Promise.all([LIBRARY, CAPTURE, TOOLS, LANGUAGE_SERVER].map((options) => build({ ...options, ...listing })));
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs).map((file) => join(root, file)));
 }
 

@@ -22,6 +22,7 @@ pub mod preprocess;
 mod python;
 mod rewrite;
 pub mod source;
+pub mod survey;
 mod target;
 pub mod texture;
 pub mod transfer;

@@ -55,7 +55,7 @@ pub struct SourceFile {
     /// The offset of the file's first byte among all the files.
     pub base: u32,
     /// The `#include` that first read it, or [`Span::NONE`].
-    included_from: Span,
+    pub included_from: Span,
     /// Built on first use, since most files are never pointed at.
     #[borsh(skip)]
     line_starts: OnceLock<Vec<u32>>,
@@ -95,6 +95,8 @@ struct Expansion {
     definition: u32,
     /// The [`Span::expansion`] of the name that invoked it.
     parent: u32,
+    /// Where that name starts.
+    at: u32,
 }
 
 #[derive(Clone, Debug, Default, Encode, Decode)]
@@ -217,7 +219,7 @@ impl SourceMap {
         self.files.partition_point(|file| file.base <= offset).checked_sub(1)
     }
 
-    pub(super) fn file_at(&self, offset: u32) -> Option<&SourceFile> {
+    pub fn file_at(&self, offset: u32) -> Option<&SourceFile> {
         Some(&self.files[self.file_index(offset)?])
     }
 
@@ -280,7 +282,7 @@ impl SourceMap {
         let mut chain = Vec::new();
         let mut id = self.origin(span).expansion;
         while let Some(index) = self.expansions.partition_point(|expansion| expansion.first <= id).checked_sub(1) {
-            let Expansion { first, definition, parent } = self.expansions[index];
+            let Expansion { first, definition, parent, .. } = self.expansions[index];
             chain.push((self.text(defined_at(definition)), defined_at(definition + 1 + id - first)));
             id = parent;
         }
@@ -297,6 +299,14 @@ impl SourceMap {
         })
     }
 
+    /// Each use of a macro that the source defines: an empty span where its name starts, and that name in the definition.
+    pub fn macro_uses(&self) -> impl Iterator<Item = (Span, Span)> {
+        self.expansions.iter().map(|&Expansion { definition, parent, at, .. }| {
+            let (start, end) = self.definitions[definition as usize];
+            (Span { start: at, end: at, expansion: parent }, Span { start, end, expansion: 0 })
+        })
+    }
+
     /// Records where a macro's name and then each token of its body are, for [`SourceMap::add_expansion`].
     pub(super) fn add_definition(&mut self, spans: impl Iterator<Item = Span>) -> u32 {
         let definition = self.definitions.len() as u32;
@@ -309,7 +319,7 @@ impl SourceMap {
     pub(super) fn add_expansion(&mut self, definition: u32, length: u32, name: Span) -> u32 {
         let first = self.expanded_tokens + 1;
         self.expanded_tokens += length;
-        self.expansions.push(Expansion { first, definition, parent: name.expansion });
+        self.expansions.push(Expansion { first, definition, parent: name.expansion, at: name.start });
         first
     }
 

@@ -14,6 +14,7 @@ const HEADER = `// Generated from the exports of src/web. To refresh: build, the
 import type * as data from "./data.js";
 import type * as functions from "./functions.js";
 import type * as stepping from "./debug.js";
+import type * as editing from "./editor.js";
 import type * as launch from "./launch.js";
 import type * as results from "./program.js";
 `;
@@ -27,7 +28,7 @@ function namespaceOf(name) {
 
 test("the declared exports are those of the wasm modules", async () => {
   const filepath = pathOf("src/bindings/exports.ts");
-  const text = [HEADER, ...["small", "cuda", "full", "program", "debug"].map(namespaceOf)].join("\n\n");
+  const text = [HEADER, ...["small", "cuda", "full", "program", "debug", "editor"].map(namespaceOf)].join("\n\n");
   const actual = await format(text, { ...(await resolveConfig(filepath)), filepath });
   if (process.env.UPDATE_EXPECT) writeFileSync(filepath, actual);
   assert.deepEqual(actual.split("\n"), readFileSync(filepath, "utf8").split(/\r?\n/));

@@ -3,6 +3,7 @@
 import type * as data from "./data.js";
 import type * as functions from "./functions.js";
 import type * as stepping from "./debug.js";
+import type * as editing from "./editor.js";
 import type * as launch from "./launch.js";
 import type * as results from "./program.js";
 
@@ -776,4 +777,24 @@ export declare namespace debug {
   ): stepping.BreakpointStatus[];
 
   export function start_request(_debugger: DebugHandle, request: DebugRequest): void;
+}
+
+export declare namespace editor {
+  /* tslint:disable */
+  /* eslint-disable */
+
+  /** A built-in model, the bytes of a profile or of clinfo's output with the GPU to take from it, or the live adapter. */
+  export type ResolvedDevice = { id: string } | { profile: Uint8Array; gpu?: string } | { adapter: data.AdapterFacts };
+  /** Gives the file at a path, or `undefined` if there is none. `list` gives the paths under a folder, a line each. */
+  export type ReadHeader = ((path: string) => Uint8Array | undefined) & { list(folder: string): string };
+
+  /**
+   * `devices` has one for each of `programs`.
+   */
+  export function answer(
+    question: editing.Question,
+    programs: { fileName: string; language?: data.Language; options?: string }[],
+    devices: ResolvedDevice[],
+    read: ReadHeader,
+  ): editing.Answer;
 }

@@ -186,6 +186,8 @@ export const FLAGS = {
   sarif: flag("--sarif <FILE>", "writes what is found as SARIF, for code scanning; - is standard output", asText),
   raw: new Option("--raw", "prints C names and plain values").conflicts("json"),
   json: new Option("--json", "prints one JSON document, errors included"),
+  stdio: new Option("--stdio", "changes nothing; editors pass it"),
+  clientProcessId: flag("--clientProcessId <ID>", "ends when this process does", asText),
 };
 
 export type FlagName = keyof typeof FLAGS;

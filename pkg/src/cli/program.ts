@@ -7,6 +7,7 @@ import { chosenGpuRemarks, devicesCommand, infoCommand, profileCommand } from ".
 import { emitCommand } from "./commands/emit.js";
 import { inspectCommand } from "./commands/inspect.js";
 import { runCommand } from "./commands/launch.js";
+import { lspCommand } from "./commands/lsp.js";
 import { markCommand } from "./commands/mark.js";
 import { predictCommand } from "./commands/predict.js";
 import { launchCommand } from "./commands/suggest.js";
@@ -29,6 +30,7 @@ const COMMANDS: Record<string, Command> = {
   devices: devicesCommand,
   info: infoCommand,
   profile: profileCommand,
+  lsp: lspCommand,
 };
 
 const EPILOGUE = `

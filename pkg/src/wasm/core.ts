@@ -3,11 +3,14 @@
 // A trap leaves Rust's state half changed, so an instance that has trapped is never called again.
 
 import { CODES } from "../bindings/error-codes.js";
-import type { cuda, debug, full, program, small } from "../bindings/exports.js";
+import type { cuda, debug, editor, full, program, small } from "../bindings/exports.js";
 import { CLError, messageOf, toCLError } from "../errors.js";
 
-/** The first three inspect one language each. `full` reads the rest, and also translates and runs. `program` runs whole programs, and `debug` steps. */
-export type ModuleName = "small" | "wgsl" | "cuda" | "full" | "program" | "debug";
+/**
+ * The first three inspect one language each. `full` reads the rest, and also translates and runs. `program` runs whole
+ * programs, `debug` steps, and `editor` answers an editor.
+ */
+export type ModuleName = "small" | "wgsl" | "cuda" | "full" | "program" | "debug" | "editor";
 
 /** The functions that `src/web` exports from each module. The full module has those of the small one too. */
 export type SmallExports = typeof small;
@@ -16,6 +19,7 @@ export type CudaExports = InspectorExports & typeof cuda;
 export type FullExports = typeof full;
 export type ProgramExports = typeof program;
 export type DebugExports = typeof debug;
+export type EditorExports = typeof editor;
 
 /**
  * wasm-bindgen's output, as a function of the globals that it uses, which `scripts/lib/wasm.ts` lists. It gives the

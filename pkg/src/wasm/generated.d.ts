@@ -30,6 +30,11 @@ declare module "generated/debug.js" {
   export default glue;
 }
 
+declare module "generated/editor.js" {
+  const glue: import("./core.js").Glue<import("./core.js").EditorExports>;
+  export default glue;
+}
+
 declare module "generated/*.wasm" {
   const bytes: Uint8Array<ArrayBuffer>;
   export default bytes;

@@ -9,6 +9,7 @@ import {
   Core,
   type CudaExports,
   type DebugExports,
+  type EditorExports,
   type FullExports,
   type Glue,
   type InspectorExports,
@@ -32,6 +33,7 @@ const cudaParts = /* @__PURE__ */ partsOf("cuda", () => import("generated/cuda.j
 const fullParts = /* @__PURE__ */ partsOf("full", () => import("generated/full.js"));
 const programParts = /* @__PURE__ */ partsOf("program", () => import("generated/program.js"));
 const debugParts = /* @__PURE__ */ partsOf("debug", () => import("generated/debug.js"));
+const editorParts = /* @__PURE__ */ partsOf("editor", () => import("generated/editor.js"));
 
 /** The instance that compiles CUDA for the full module, once it has been loaded. */
 let cudaCore: Core<CudaExports> | undefined;
@@ -69,6 +71,8 @@ export const loadFull: Loader<FullExports> = /* @__PURE__ */ loader("full", full
 export const loadProgram: Loader<ProgramExports> = /* @__PURE__ */ loader("program", programParts);
 
 export const loadDebugger: Loader<DebugExports> = /* @__PURE__ */ loader("debug", debugParts);
+
+export const loadEditor: Loader<EditorExports> = /* @__PURE__ */ loader("editor", editorParts);
 
 /** Reads what the smaller modules do not, such as compilers' logs and clinfo's output. */
 export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);

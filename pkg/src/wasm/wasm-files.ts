@@ -11,6 +11,7 @@ const LOCATIONS: Record<ModuleName, () => URL> = {
   full: () => new URL("./clscope-full.wasm", import.meta.url),
   program: () => new URL("./clscope-program.wasm", import.meta.url),
   debug: () => new URL("./clscope-debug.wasm", import.meta.url),
+  editor: () => new URL("./clscope-editor.wasm", import.meta.url),
 };
 
 export async function compileModule(name: ModuleName): Promise<WebAssembly.Module> {

@@ -9,6 +9,7 @@ const FILES = {
   full: () => import("generated/clscope-full.wasm"),
   program: () => import("generated/clscope-program.wasm"),
   debug: () => import("generated/clscope-debug.wasm"),
+  editor: () => import("generated/clscope-editor.wasm"),
 };
 
 export async function compileModule(name: ModuleName): Promise<WebAssembly.Module> {

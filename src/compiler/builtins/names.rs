@@ -96,7 +96,8 @@ fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
     }
 }
 
-fn expand(prefix: String, pattern: &str, names: &mut Vec<String>) {
+/// Adds each name that `pattern`, such as `f{min,max}`, stands for, with `prefix` before it.
+pub fn expand(prefix: String, pattern: &str, names: &mut Vec<String>) {
     match first_choice(pattern) {
         Some((before, choices, after)) => {
             choices.for_each(|choice| expand([&prefix, before, choice].concat(), after, names));

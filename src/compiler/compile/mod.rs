@@ -14,7 +14,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::recognize::language as detect_language;
-pub(crate) use self::recognize::{has_extension, is_page, is_script};
+pub(crate) use self::recognize::{has_extension, is_page, is_python, is_script};
 use super::Target;
 use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
 use super::embedded::EmbeddedShader;

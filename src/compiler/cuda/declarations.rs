@@ -20,6 +20,11 @@ struct Declaration {
     names: Vec<String>,
 }
 
+pub enum Entry<'a> {
+    Declaration(&'a str),
+    Macro(&'a str),
+}
+
 /// What each of some capital letters stands for after a `$`.
 pub type Bindings = Vec<(String, String)>;
 
@@ -51,6 +56,14 @@ impl<Tag: Copy> Index<Tag> {
     /// What follows `name` in its `#define`.
     pub fn macro_definition(&self, name: &str) -> Option<&(String, Tag)> {
         self.macros.get(name)
+    }
+
+    /// Each name with the text of one of its declarations, or with what follows it in its `#define`. In no order.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, Entry<'_>)> {
+        let declared = self.by_name.iter().flat_map(move |(name, all)| {
+            all.iter().map(move |&at| (&name[..], Entry::Declaration(&self.declarations[at].0)))
+        });
+        declared.chain(self.macros.iter().map(|(name, (text, _))| (&name[..], Entry::Macro(text))))
     }
 
     /// The tag of each declaration of `name`.

@@ -1,5 +1,6 @@
 //! The headers of a whole program: the toolkit's, and after them those of the host, which the caller supplies.
 
+pub use super::declarations::Entry;
 use super::declarations::Index;
 use super::toolkit::{self, Parts};
 
@@ -48,6 +49,11 @@ impl Library {
             index.add(file, Source::Host(role), Vec::new());
         }
         Self { index }
+    }
+
+    /// All that the toolkit's and the host's headers declare. A name's declarations are in order.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, Entry<'_>)> {
+        self.index.entries()
     }
 }
 

@@ -11,6 +11,7 @@
 //! | `inline` | Gives the toolkit's code the positions of the user's calls |
 //! | `recursion` | Copies a whole program's recursive device functions, a level at a time |
 //! | `data_types` | Shows vectors and narrow floats to the host as numbers |
+//! | `survey` | What each name means, for editors |
 //! | `texture` | The layout of texture objects, and the IR that reads them |
 //! | `reach`, `link` | Find the memory that a kernel reaches beyond its arguments, and pass that to it for a launch |
 //!
@@ -27,6 +28,7 @@ mod ptx;
 mod reach;
 mod recursion;
 pub(crate) mod shared_addresses;
+mod survey;
 mod texture;
 pub(crate) mod toolkit;
 
@@ -37,6 +39,7 @@ pub use self::link::{AddressTable, Linkage, link};
 pub(crate) use self::platform::Platform;
 pub(crate) use self::ptx::multiply_matrices;
 pub use self::reach::{Handles, PointerField, Reach, pointer_fields, variables_of};
+pub(crate) use self::survey::survey;
 pub(crate) use self::texture::specialize_textures;
 pub use self::texture::{AddressMode, TextureDescription, TextureRead, texel_of};
 use crate::analysis::call_order;

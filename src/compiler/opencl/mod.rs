@@ -74,6 +74,10 @@ pub fn check(syntax: &SyntaxTree, options: &BuildOptions, target: &Target, diagn
     check::translation_unit(syntax, options, target, diagnostics);
 }
 
+pub(crate) fn survey(unit: &Preprocessed, options: &BuildOptions, target: &Target) -> crate::survey::Survey {
+    check::survey::survey(&parse(unit, options, target), options, target)
+}
+
 /// Compiles one or more units into one module.
 pub fn link(
     units: &[(Preprocessed, BuildOptions)],

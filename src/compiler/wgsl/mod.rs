@@ -24,6 +24,7 @@ mod uniformity;
 pub mod value;
 pub mod words;
 
+pub(crate) use self::check::survey::survey;
 use self::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::kernel::DeclaredOverride;

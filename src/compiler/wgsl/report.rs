@@ -1,5 +1,6 @@
 //! Collects the diagnostics of one shader, and decides what `-wgpu-extensions` lets pass.
 
+use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::source::Span;
 
@@ -16,9 +17,25 @@ pub struct Report {
     pub wgpu_uses: Vec<&'static str>,
     /// Worth reading only if the shader is valid.
     pub firefox_notes: Vec<Diagnostic>,
+    /// Present in a survey, where a function with a syntax error is still checked.
+    pub log: Option<Vec<(Span, Fact)>>,
+}
+
+/// What the checker has learnt of a name at one place.
+pub enum Fact {
+    /// With the span of the declaration that it finds, if the shader has one.
+    Uses(Span),
+    /// It follows `.` on a value of this type.
+    MemberOf(TypeId),
 }
 
 impl Report {
+    pub fn note(&mut self, name: Span, fact: Fact) {
+        if let Some(log) = &mut self.log {
+            log.push((name, fact));
+        }
+    }
+
     /// Gives `None`, which throughout the parser and checker means that the error has been reported.
     pub fn fail<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
         self.add(diagnostic);

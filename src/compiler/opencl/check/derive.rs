@@ -122,6 +122,7 @@ impl Checker<'_> {
         let alias = if is_plain { Alias::Typedef(text) } else { Alias::QualifiedTypedef(text, ty.ty) };
         let alias = self.program.types.alias(ty.ty, alias, Attribute::alignment(&declaration.attributes));
         if let Some(previous) = self.scopes.find_here(name.symbol) {
+            self.scopes.note(name, super::Fact::Redeclares(previous.name.span));
             match previous.meaning {
                 Meaning::Typedef(own) if self.types().same(own.ty, ty.ty) && own.qualifiers == ty.qualifiers => {}
                 Meaning::Typedef(own) if own.ty == TypeId::ERROR || ty.ty == TypeId::ERROR => {}

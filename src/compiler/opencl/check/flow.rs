@@ -122,6 +122,7 @@ impl Checker<'_> {
     }
 
     pub fn define_label(&mut self, name: Name) -> Statement {
+        self.scopes.note(name, super::Fact::Label);
         let within = self.flow().expressions.last().copied();
         let label = self.flow().label(name);
         let id = label.id;

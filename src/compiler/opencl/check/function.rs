@@ -1,6 +1,6 @@
 //! Declaring and defining functions.
 
-use super::{Attribute, AttributeKind, Checker, Declaration, Flow, Meaning, Name, StorageClass};
+use super::{Attribute, AttributeKind, Checker, Declaration, Fact, Flow, Meaning, Name, StorageClass};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{AddressSpace, InlineHint};
 use crate::opencl::limits::MAX_OVERLOADS;
@@ -27,6 +27,7 @@ impl<'a> Checker<'a> {
         if self.types().as_record(ty.ty).is_none() && !self.is_storable(ty.ty, "parameter", span) {
             ty.ty = TypeId::ERROR;
         }
+        declaration.name.into_iter().for_each(|name| self.scopes.note(name, Fact::Parameter(ty)));
         let name = declaration.name.map_or("", |name| self.text(name.symbol));
         Parameter { name, ty: ty.in_space(AddressSpace::Private), span }
     }
@@ -55,6 +56,7 @@ impl<'a> Checker<'a> {
             self.bind_new(name, Meaning::Function);
         }
         let id = self.merge_function(name, function, is_definition);
+        self.scopes.note(name, Fact::Function(id));
         for attribute in declaration.attributes {
             self.apply_attribute(id, attribute);
         }

@@ -262,7 +262,7 @@ impl Checker<'_> {
 
     /// Adds to `path` the steps from the aggregate at `cursor` to the member that a designator names.
     fn follow(
-        &self,
+        &mut self,
         designator: &Designator,
         cursor: &mut Cursor,
         path: &mut Vec<Cursor>,
@@ -270,6 +270,7 @@ impl Checker<'_> {
         match (designator, self.types().kind(cursor.ty)) {
             (&Designator::Field(name), _) => {
                 let text = self.text(name.symbol);
+                self.scopes.note(name, super::Fact::MemberOf(cursor.ty));
                 let fields = self
                     .types()
                     .path_to_member(cursor.ty, text)

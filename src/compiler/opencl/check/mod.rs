@@ -28,6 +28,7 @@ mod place;
 mod pointer;
 mod printf;
 mod scope;
+pub mod survey;
 mod tag;
 mod variable;
 mod walk;
@@ -42,6 +43,7 @@ pub use self::float_suffix::with_float_fix;
 use self::flow::Flow;
 use self::initializer::{Designator, Init, Item};
 use self::scope::Meaning;
+use self::survey::Fact;
 use self::tag::Enumeration;
 use self::variable::Declaration;
 use super::dialect::Dialect;
@@ -188,7 +190,8 @@ impl<'a> Checker<'a> {
             return;
         }
         self.diagnostics.push(diagnostic);
-        if self.error_count == MAX_ERRORS {
+        // An editor wants the names after the errors too.
+        if self.error_count == if self.scopes.log.is_some() { 30 * MAX_ERRORS } else { MAX_ERRORS } {
             self.is_stopped = true;
             let message = format!("checking stopped after {MAX_ERRORS} errors");
             self.diagnostics.push(Diagnostic::new(Severity::Note, Span::NONE, message));

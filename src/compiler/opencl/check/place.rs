@@ -13,7 +13,7 @@ use crate::source::Span;
 const NO_LANE: u8 = 16;
 
 /// The lanes that a name such as `xy`, `s0f` or `hi` picks from a vector of this length.
-fn components(name: &str, lanes: u8) -> Result<Vec<u8>, &'static str> {
+pub(super) fn components(name: &str, lanes: u8) -> Result<Vec<u8>, &'static str> {
     let half = lanes.div_ceil(2);
     let letters =
         |set: &str| name.chars().map(|letter| set.find(letter).map(|lane| lane as u8)).collect::<Option<Vec<_>>>();

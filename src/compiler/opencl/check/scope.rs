@@ -1,12 +1,13 @@
 //! What each name means, and the names that need no declaration.
 
-use super::{Checker, Name, TagKind};
+use super::{Checker, Fact, Name, TagKind};
 use crate::diagnostic::Diagnostic;
 use crate::opencl::predeclared::{Predeclared, predeclared_names};
 use crate::opencl::tree::{ExprId, ExprKind, VariableId};
 use crate::opencl::types::{Alias, Qualified, TypeId, TypeKind};
 use crate::preprocess::Symbol;
 use crate::source::Span;
+use crate::survey::Reach;
 
 /// The depth of the file's scope. Predeclared names are at depth 0, so that a program may declare them again.
 const FILE_SCOPE: usize = 1;
@@ -39,6 +40,8 @@ pub struct Scopes {
     /// For each symbol, its innermost binding as an ordinary name and as a tag.
     innermost: Vec<[Option<u32>; 2]>,
     depth: usize,
+    /// Present in a survey.
+    pub log: Option<Vec<(Name, Fact)>>,
 }
 
 impl Binding {
@@ -53,7 +56,7 @@ impl Binding {
 
 impl Scopes {
     pub(super) fn new(symbol_count: usize) -> Self {
-        Self { bindings: Vec::new(), innermost: vec![[None; 2]; symbol_count], depth: 0 }
+        Self { bindings: Vec::new(), innermost: vec![[None; 2]; symbol_count], depth: 0, log: None }
     }
 
     pub fn enter(&mut self) {
@@ -72,7 +75,24 @@ impl Scopes {
         self.depth == FILE_SCOPE + 1
     }
 
+    pub fn note(&mut self, name: Name, fact: Fact) {
+        if let Some(log) = &mut self.log {
+            log.push((name, fact));
+        }
+    }
+
+    /// Notes what an ordinary name means here. One with no binding may be a built-in function.
+    pub fn note_use(&mut self, name: Name) {
+        if self.log.is_some() {
+            match self.find(name.symbol) {
+                Some(Binding { meaning: Meaning::Undeclared, .. }) => {}
+                found => self.note(name, Fact::Uses(found.map_or(Span::NONE, |binding| binding.name.span))),
+            }
+        }
+    }
+
     pub fn bind(&mut self, name: Name, meaning: Meaning) {
+        self.note(name, Fact::Binds(meaning, if self.depth > FILE_SCOPE { Reach::Local } else { Reach::Global }));
         let binding = Binding { name, meaning, depth: self.depth, hidden: None };
         let hidden = self.innermost[name.symbol.index()][binding.name_space()].replace(self.bindings.len() as u32);
         self.bindings.push(Binding { hidden, ..binding });
@@ -141,6 +161,7 @@ impl Checker<'_> {
     /// A name in an expression, other than that of a function being called.
     pub fn identifier(&mut self, name: Name) -> ExprId {
         let text = self.text(name.symbol);
+        self.scopes.note_use(name);
         match self.scopes.meaning(name.symbol) {
             Some(Meaning::Variable(id)) => self.variable(id, name.span),
             Some(Meaning::Enumerator(ty, bits)) => self.constant(ty, bits, name.span),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Attribute, AttributeKind, Checker, Declaration, Meaning, Name, TagKind};
+use super::{Attribute, AttributeKind, Checker, Declaration, Fact, Meaning, Name, TagKind};
 use crate::builtins::Element;
 use crate::diagnostic::Diagnostic;
 use crate::opencl::limits::MAX_OBJECT_BYTES;
@@ -38,6 +38,8 @@ impl<'a> Checker<'a> {
             && let Meaning::Tag(own, ty) = binding.meaning
         {
             if own == kind {
+                let fact = if declares { Fact::Redeclares(binding.name.span) } else { Fact::Uses(binding.name.span) };
+                self.scopes.note(Name { span, ..binding.name }, fact);
                 return ty;
             }
             let message = format!("'{}' is not {}'s tag", self.text(binding.name.symbol), kind.keyword());

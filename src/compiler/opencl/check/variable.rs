@@ -67,6 +67,7 @@ impl Checker<'_> {
         if !agrees || old.storage == Storage::Automatic || has_initializer && old.data.is_some() {
             return None;
         }
+        self.scopes.note(name, super::Fact::Redeclares(old.span));
         if !types.is_complete(old.ty.ty) {
             old.ty = new.ty;
         }

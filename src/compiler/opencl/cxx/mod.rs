@@ -19,6 +19,7 @@ use crate::ir::{self, AddressSpace, Builder, Definition, GlobalId, Module, Value
 use crate::options::BuildOptions;
 use crate::preprocess::Preprocessed;
 use crate::source::{SourceMap, Span};
+use crate::survey::Survey;
 use clscope_base::sort::sort_by_key;
 
 /// The name of the file that holds the toolkit's declarations.
@@ -128,6 +129,19 @@ pub fn compile(
         NamedVariable { name, global: global_of(id), initial_bytes, is_managed }
     });
     Some(Compiled { module, kernels: facts, dynamic_shared, variables: variables.collect(), named_kernels })
+}
+
+pub(crate) fn survey(
+    unit: &Preprocessed,
+    options: &BuildOptions,
+    target: &Target,
+    toolkit: &Toolkit,
+    job: Job,
+) -> Survey {
+    let mut tokens = token::tokens(unit);
+    token::close_braces(&mut tokens);
+    let Ok(declarations) = parse::translation_unit(&tokens) else { return Survey { errors: 1, ..Survey::default() } };
+    super::check::cxx::survey(unit, (&declarations, &syntax::implicit_members()), options, target, (*toolkit, job))
 }
 
 /// Those that a function or its callees name, in the order of the source.

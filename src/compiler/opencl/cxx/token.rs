@@ -49,6 +49,20 @@ pub fn tokens(unit: &Preprocessed) -> Vec<Token<'_>> {
     tokens
 }
 
+/// Ends the blocks that half-typed code leaves open, so that the parser keeps the function that is being written.
+pub fn close_braces(tokens: &mut Vec<Token>) {
+    let depth = |open: usize, token: &Token| {
+        (open + usize::from(token.text == "{")).saturating_sub(usize::from(token.text == "}"))
+    };
+    let (open, end) = (tokens.iter().fold(0, depth), tokens[tokens.len() - 1]);
+    let closers = [Punct::Semicolon, Punct::RBrace].map(|punct| Token {
+        kind: TokenKind::Punct(punct),
+        text: punct.spelling(),
+        ..end
+    });
+    tokens.splice(tokens.len() - 1.., closers.into_iter().cycle().take(2 * open).chain([end]));
+}
+
 fn operator_named(word: &str) -> Option<Punct> {
     Some(match word {
         "and" => Punct::AmpAmp,

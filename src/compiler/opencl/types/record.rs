@@ -65,6 +65,10 @@ impl<'a> Types<'a> {
         &self.records[id.0 as usize]
     }
 
+    pub fn records(&self) -> &[Record<'a>] {
+        &self.records
+    }
+
     pub fn as_record(&self, ty: TypeId) -> Option<&Record<'a>> {
         match self.kind(ty) {
             TypeKind::Record(id) => Some(self.record(id)),

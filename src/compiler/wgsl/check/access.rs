@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::wgsl::report::suggest;
+use crate::wgsl::report::{Fact, suggest};
 use crate::wgsl::syntax::{Expr, Name};
 use crate::wgsl::tree::{BinaryOp, ExprId, ExprKind, LocalKind, StatementKind};
 use crate::wgsl::types::{Facts, Scalar, Type, TypeId, View};
@@ -109,6 +109,7 @@ impl<'a> Checker<'a> {
     pub(super) fn member(&mut self, base: ExprId, name: Name, span: Span) -> Option<ExprId> {
         let base = self.composite(base)?;
         let ty = self.store_type(base);
+        self.report.note(name.span, Fact::MemberOf(ty));
         if let Type::Vector(scalar, size) = self.get(ty) {
             return self.swizzle(base, (scalar, size), name, span);
         }

@@ -21,6 +21,7 @@ mod operator;
 mod order;
 mod overloads;
 mod statement;
+pub(super) mod survey;
 mod texture;
 mod types;
 
@@ -41,28 +42,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 
 pub fn check<'a>(shader: &'a Shader<'a>, report: &'a mut Report) -> Module {
-    let mut checker = Checker {
-        shader,
-        report,
-        module: Module { directives: shader.directives.clone(), ..Module::default() },
-        globals: FxHashMap::default(),
-        unresolved: FxHashSet::default(),
-        body: Body::default(),
-        effects: Vec::new(),
-        uniformity: Uniformity::default(),
-        filters: [Some(Severity::Error); 2],
-        is_unevaluated: false,
-        made_values: FxHashMap::default(),
-        result_structs: Vec::new(),
-        override_ids: FxHashMap::default(),
-        last_unfolded_by_naga: None,
-    };
-    checker.directives();
-    for declaration in checker.in_order_of_use() {
-        if !checker.report.is_full() {
-            checker.declaration(declaration);
-        }
-    }
+    let mut checker = Checker::run(shader, report);
     checker.note_extensions_for_firefox();
     Module { needs_wgpu: !checker.report.wgpu_uses.is_empty(), ..checker.module }
 }
@@ -92,7 +72,33 @@ struct Checker<'a> {
     last_unfolded_by_naga: Option<(Builtin, Span)>,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn run(shader: &'a Shader<'a>, report: &'a mut Report) -> Self {
+        let mut checker = Checker {
+            shader,
+            report,
+            module: Module { directives: shader.directives.clone(), ..Module::default() },
+            globals: FxHashMap::default(),
+            unresolved: FxHashSet::default(),
+            body: Body::default(),
+            effects: Vec::new(),
+            uniformity: Uniformity::default(),
+            filters: [Some(Severity::Error); 2],
+            is_unevaluated: false,
+            made_values: FxHashMap::default(),
+            result_structs: Vec::new(),
+            override_ids: FxHashMap::default(),
+            last_unfolded_by_naga: None,
+        };
+        checker.directives();
+        for declaration in checker.in_order_of_use() {
+            if !checker.report.is_full() {
+                checker.declaration(declaration);
+            }
+        }
+        checker
+    }
+
     fn fail<T>(&mut self, span: Span, message: &str) -> Option<T> {
         self.report.error(span, message);
         None

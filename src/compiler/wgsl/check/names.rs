@@ -2,8 +2,9 @@
 
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Missing};
+use crate::source::Span;
 use crate::wgsl::builtin::Builtin;
-use crate::wgsl::report::{suggest, unknown};
+use crate::wgsl::report::{Fact, suggest, unknown};
 use crate::wgsl::syntax::{Expr, ExprKind, Name, Path};
 use crate::wgsl::tree::{FunctionId, LocalId, OverrideId, VariableId};
 use crate::wgsl::types::{Scalar, Texture, TextureClass, Type, TypeId};
@@ -107,6 +108,9 @@ fn generator(name: &str) -> Option<Generator> {
 impl<'a> Checker<'a> {
     pub(super) fn meaning(&mut self, path: &Path<'a>) -> Option<Meaning> {
         let name = path.name.text;
+        if self.report.log.is_some() {
+            self.report.note(path.name.span, Fact::Uses(self.declared_at(path).unwrap_or_default()));
+        }
         let is_enumerant =
             || [AddressSpace::NAMES, Access::NAMES, TexelFormat::NAMES].iter().any(|it| it.contains(&name));
         let meaning = match (path.local, self.globals.get(name)) {
@@ -125,6 +129,11 @@ impl<'a> Checker<'a> {
             }
         };
         self.no_template(path).map(|()| meaning)
+    }
+
+    fn declared_at(&self, path: &Path) -> Option<Span> {
+        let local = path.local.map(|local| self.body.function[local].span);
+        local.or(self.globals.get(path.name.text).map(|(_, span)| *span))
     }
 
     fn look_for_undeclared(&mut self, argument: &Expr<'a>) {
@@ -157,8 +166,7 @@ impl<'a> Checker<'a> {
             },
         );
         let mut error = Diagnostic::error(name.span, format!("'{}' is {is}, and {wanted} is needed here", name.text));
-        let local = path.local.map(|local| self.body.function[local].span);
-        if let Some(declared) = local.or(self.globals.get(name.text).map(|(_, span)| *span)) {
+        if let Some(declared) = self.declared_at(path) {
             error = error.with_note(declared, format!("'{}' is declared here", name.text));
         }
         self.report.add(error);

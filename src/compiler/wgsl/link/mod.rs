@@ -54,6 +54,8 @@ pub struct Linked {
     pub options: BuildOptions,
     /// The shaders in a script.
     pub shaders: Vec<EmbeddedShader>,
+    /// In a survey, each name in an import that has been followed, with that of the declaration which it brings.
+    pub imports: Option<Vec<(Span, Span)>>,
     renamed: Vec<Renamed>,
 }
 
@@ -67,6 +69,7 @@ struct Linker<'a> {
     sources: SourceMap,
     diagnostics: Vec<Diagnostic>,
     shaders: Vec<EmbeddedShader>,
+    imports: Option<Vec<(Span, Span)>>,
     renamed: Vec<Renamed>,
 }
 
@@ -101,6 +104,15 @@ impl Signs {
 
 /// `options` are `input.options`, parsed.
 pub fn link(input: &Input, options: &BuildOptions) -> Linked {
+    link_noting(input, options, None)
+}
+
+/// The same, but it also follows the imports that the shader does not use, and gives what it can of a text with errors.
+pub(crate) fn link_for_survey(input: &Input, options: &BuildOptions) -> Linked {
+    link_noting(input, options, Some(Vec::new()))
+}
+
+fn link_noting(input: &Input, options: &BuildOptions, imports: Option<Vec<(Span, Span)>>) -> Linked {
     let mut linker = Linker {
         input,
         options,
@@ -108,19 +120,20 @@ pub fn link(input: &Input, options: &BuildOptions) -> Linked {
         sources: SourceMap::default(),
         diagnostics: Vec::new(),
         shaders: Vec::new(),
+        imports,
         renamed: Vec::new(),
     };
     linker.sources.add(input.file_name, input.source);
     let flat = linker.run();
-    let Linker { library, sources, mut diagnostics, shaders, renamed, .. } = linker;
+    let Linker { library, sources, mut diagnostics, shaders, imports, renamed, .. } = linker;
     diagnostics.extend(library.ties.take());
-    let flat = flat.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    let flat = flat.filter(|_| imports.is_some() || !diagnostics.iter().any(Diagnostic::is_error));
     let mut options = options.clone();
     // Of standard WGSL, a `-D` that does nothing is worth a warning. A dialect is often given many that it does not use.
     if let Some(flat @ 1..) = flat {
         keep_overrides(&mut options, &sources.files()[flat].text);
     }
-    Linked { sources, diagnostics, flat, options, shaders, renamed }
+    Linked { sources, diagnostics, flat, options, shaders, imports, renamed }
 }
 
 fn keep_overrides(options: &mut BuildOptions, text: &str) {
@@ -133,11 +146,20 @@ fn keep_overrides(options: &mut BuildOptions, text: &str) {
 }
 
 impl Linked {
+    /// What the user calls a name of the linked text.
+    pub fn own_name<'a>(&'a self, linked: &'a str) -> &'a str {
+        self.renamed.iter().find(|it| it.linked == linked).and_then(|it| it.shown.rsplit("::").next()).unwrap_or(linked)
+    }
+
+    pub fn with_own_names(&self, text: &str) -> String {
+        with_own_names(text, &self.renamed)
+    }
+
     /// Puts the user's names in a message about the linked text.
     pub fn restore_names(&self, diagnostic: &mut Diagnostic) {
         let notes = diagnostic.notes.iter_mut().map(|(_, note)| note);
         for text in notes.chain(&mut diagnostic.hint).chain([&mut diagnostic.message]) {
-            *text = with_own_names(text, &self.renamed);
+            *text = self.with_own_names(text);
         }
     }
 }

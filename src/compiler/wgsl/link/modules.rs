@@ -94,6 +94,9 @@ impl Linker<'_> {
             undeclared: FxHashSet::default(),
         };
         resolver.add_module(Words::of(&resolver.linker.sources.files()[file]), place, has_hash_imports);
+        if resolver.linker.imports.is_some() {
+            resolver.follow_imports();
+        }
         while let Some(&id) = resolver.queue.get(resolver.graph.used.len()) {
             resolver.visit(id);
         }
@@ -116,6 +119,15 @@ impl Resolver<'_, '_> {
             }
         }
         index
+    }
+
+    /// An import may name a module, which is no fault here.
+    fn follow_imports(&mut self) {
+        let (shader, reported) = (self.graph.modules[0].clone(), self.linker.diagnostics.len());
+        for (import, _) in shader.outline.imports.values() {
+            self.follow(0, import.path.clone(), import.span);
+        }
+        self.linker.diagnostics.truncate(reported);
     }
 
     fn reach(&mut self, id: ItemId) {
@@ -207,6 +219,9 @@ impl Resolver<'_, '_> {
                     self.error(span, format!("'{name}' is private to the module '{module_name}'"));
                 }
                 self.reach((index, item));
+                if let Some(imports) = &mut self.linker.imports {
+                    imports.push((span, module.words.span(module.outline.items[item].name.clone())));
+                }
                 return Some(Target::Item((index, item)));
             }
             let Some((import, true)) = module.outline.imports.get(name) else {

@@ -140,7 +140,7 @@ impl<'a> Parser<'a, '_> {
         if self.text() != "{" {
             return self.expected("the function's body");
         }
-        let body = self.braces(attributes, Of::Other).filter(|_| !self.is_broken);
+        let body = self.braces(attributes, Of::Other).filter(|_| !self.is_broken || self.report.log.is_some());
         Some(Function { parameters, result, body })
     }
 

@@ -40,12 +40,18 @@ impl<'a> Parser<'a, '_> {
                     self.report.error(start, "this '{' has no '}'");
                 }
                 self.is_broken = true;
-                return None;
+                self.report.log.as_ref()?;
+                break;
             } else if !self.eat(";") {
-                let first = self.at;
+                let (first, scope, locals) = (self.at, (self.hidden.len(), self.scope_start), self.locals.len());
                 match self.statement(of) {
                     Some(statement) => statements.push(statement),
-                    None => self.skip_statement(first),
+                    None => {
+                        // The checker numbers the locals of the statements that it gets.
+                        self.close_scope(scope);
+                        self.locals.truncate(locals);
+                        self.skip_statement(first);
+                    }
                 }
                 self.nesting = nesting;
             }
@@ -109,6 +115,8 @@ impl<'a> Parser<'a, '_> {
         if let Some((_, message)) = misplaced.filter(|(home, _)| of != *home || self.text() != "}") {
             self.report.error(start, message);
             self.is_broken = true;
+            // The checker relies on where these stand.
+            self.report.log.is_none().then_some(())?;
         }
         Some(Statement { attributes, kind, span: self.since(start) })
     }

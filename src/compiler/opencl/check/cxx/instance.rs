@@ -207,7 +207,7 @@ impl<'a> Cxx<'a> {
                 matching.push(id);
             }
         }
-        self.preferred(&matching)
+        self.preferred(&matching).inspect(|&id| self.note(functions.name, super::Fact::Means(id)))
     }
 
     /// The function that a name means where no arguments choose among its overloads.
@@ -225,7 +225,10 @@ impl<'a> Cxx<'a> {
                 Err(failure
                     .unwrap_or_else(|| error(span, format!("no function '{text}' takes these template arguments"))))
             }
-            [first, ..] if all.iter().all(|&id| id == first) => Ok(first),
+            [first, ..] if all.iter().all(|&id| id == first) => {
+                self.note(functions.name, super::Fact::Means(first));
+                Ok(first)
+            }
             _ => Err(error(span, format!("'{text}' has several overloads, and nothing here chooses one"))),
         }
     }

@@ -83,7 +83,7 @@ impl<'a> Cxx<'a> {
     }
 
     /// Checks a static assertion, or gives the instance that a declaration asks for.
-    fn requested(&mut self, request: &'a Declaration<'a>, scope: ScopeId) -> Checked<Option<InstanceId>> {
+    pub(super) fn requested(&mut self, request: &'a Declaration<'a>, scope: ScopeId) -> Checked<Option<InstanceId>> {
         let (id, span) = match request {
             // One that cannot be evaluated is about a library that we lack.
             Declaration::StaticAssertion(condition, message) => {

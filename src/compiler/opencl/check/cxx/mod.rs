@@ -67,6 +67,7 @@ mod specialization;
 mod spell;
 mod statement;
 mod statics;
+mod survey;
 mod template;
 mod traits;
 mod types;
@@ -89,6 +90,8 @@ pub use self::kernel::CheckedKernel;
 use self::launch::Launch;
 use self::origin::{Origin, Subject};
 use self::scope::{Entity, Scope, ScopeKind};
+use self::survey::Fact;
+pub use self::survey::survey;
 use self::template::{Arg, Args, TemplateInfo};
 use self::types::{Kind, Ty, TypeTable};
 use self::value::{Category, Operand, Overloads, Value};
@@ -126,24 +129,8 @@ pub fn translation_unit<'a>(
     (toolkit, job): (Toolkit, Job),
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<CheckedUnit<'a>> {
-    let mut cxx = Cxx {
-        c: Checker::new(unit, options, target),
-        job,
-        implicit,
-        toolkit,
-        toolkit_files: ToolkitFiles::of(&unit.sources),
-        types: TypeTable::default(),
-        scopes: vec![Scope::new(None, ScopeKind::Namespace(""))],
-        scope: ScopeId::GLOBAL,
-        frame: Frame::default(),
-        known: Known::default(),
-        roots: declare::Roots::default(),
-        used: Used::default(),
-        marks: (options.debug_info && job == Job::Kernels).then(Default::default),
-        fatal: None,
-    };
-    cxx.declare_all(declarations);
-    (cxx.c.dialect.has_half, cxx.c.dialect.has_double) = (true, true);
+    let mut cxx = Cxx::new(unit, implicit, options, target, (toolkit, job));
+    cxx.declare_unit(declarations);
     let (kernels, named_kernels) = match job {
         Job::Host => (Vec::new(), cxx.check_host(diagnostics)?),
         Job::Kernels | Job::Device => (cxx.check_kernels(diagnostics)?, Vec::new()),
@@ -284,6 +271,8 @@ struct Known<'a> {
     sequences: FxHashMap<ExprId, (ExprId, Value)>,
     dynamic_shared: Option<VariableId>,
     device_variables: Vec<(VariableId, String, bool)>,
+    /// Present in a survey.
+    log: Option<survey::Log<'a>>,
 }
 
 /// How much of each limit is used.
@@ -296,6 +285,36 @@ struct Used {
 }
 
 impl<'a> Cxx<'a> {
+    fn new(
+        unit: &'a Preprocessed,
+        implicit: &'a ImplicitMembers<'a>,
+        options: &BuildOptions,
+        target: &'a Target,
+        (toolkit, job): (Toolkit, Job),
+    ) -> Self {
+        Self {
+            c: Checker::new(unit, options, target),
+            job,
+            implicit,
+            toolkit,
+            toolkit_files: ToolkitFiles::of(&unit.sources),
+            types: TypeTable::default(),
+            scopes: vec![Scope::new(None, ScopeKind::Namespace(""))],
+            scope: ScopeId::GLOBAL,
+            frame: Frame::default(),
+            known: Known::default(),
+            roots: declare::Roots::default(),
+            used: Used::default(),
+            marks: (options.debug_info && job == Job::Kernels).then(Default::default),
+            fatal: None,
+        }
+    }
+
+    fn declare_unit(&mut self, declarations: &'a [Declaration<'a>]) {
+        self.declare_all(declarations);
+        (self.c.dialect.has_half, self.c.dialect.has_double) = (true, true);
+    }
+
     #[cold]
     fn exceed(&mut self, span: Span, message: String) -> Box<Diagnostic> {
         let mut error = error(span, message);

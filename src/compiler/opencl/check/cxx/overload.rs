@@ -64,7 +64,7 @@ impl<'a> Cxx<'a> {
     ) -> Result<Viable, Failure> {
         let (mut viable, mut cause) = (Vec::new(), None);
         self.add_viable(functions, arguments, allowed, &mut viable, &mut cause);
-        self.best(viable, cause)
+        self.best(viable, cause).inspect(|best| self.note(functions.name, super::Fact::Means(best.id)))
     }
 
     pub(super) fn add_viable(

@@ -14,7 +14,7 @@ impl<'a> Cxx<'a> {
         for parameter in &signature.parameters {
             let mut objects = Vec::new();
             let types = self.parameter_types(parameter);
-            if types.is_err() && self.frame.is_search {
+            if types.is_err() && (self.frame.is_search || self.is_surveying() && self.frame.instance.is_some()) {
                 self.keep(follow_on());
                 self.bind(self.scope, parameter.name, Entity::Failed);
                 continue;
@@ -70,7 +70,7 @@ impl<'a> Cxx<'a> {
         }
         for object in objects.into_iter().chain(self.frame.variadic) {
             let span = self.c.program[object.variable].span;
-            if !self.frame.is_search {
+            if !self.frame.is_search && !self.is_surveying() {
                 self.lower_complete(object.ty, span)?;
             }
             let is_restrict = signature.parameters.iter().any(|it| it.name.span == span && it.ty.is_restrict);

@@ -130,7 +130,7 @@ impl<'a> Cxx<'a> {
         self.apply_template(template, arguments, span)
     }
 
-    fn alias(&mut self, alias: &'a Alias<'a>, scope: ScopeId) -> Checked<Ty> {
+    pub(super) fn alias(&mut self, alias: &'a Alias<'a>, scope: ScopeId) -> Checked<Ty> {
         let site = site(alias, scope);
         if let Some(&ty) = self.known.types.get(&site) {
             return Ok(ty);

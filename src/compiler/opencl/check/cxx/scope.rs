@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Arg, Checked, ClassId, Cxx, Declared, EnumId, Kind, Object, ScopeId, Ty, site};
+use super::{Arg, Checked, ClassId, Cxx, Declared, EnumId, Fact, Kind, Object, ScopeId, Ty, site};
 use crate::opencl::cxx::syntax::{Alias, Name, Path, Variable};
 use crate::source::Span;
 
@@ -72,7 +72,7 @@ pub(super) enum Wanted {
 }
 
 impl Entity<'_> {
-    fn is(&self, wanted: Wanted) -> bool {
+    pub fn is(&self, wanted: Wanted) -> bool {
         let is_scope = || matches!(self, Entity::Namespace(_) | Entity::Alias(..) | Entity::Using(..) | Entity::Failed);
         wanted == Wanted::Anything || is_scope() || matches!(self, Entity::Bound(it) if !matches!(it, Arg::Value(..)))
     }
@@ -107,15 +107,25 @@ impl<'a> Cxx<'a> {
         self.enclosing(scope).any(|scope| self[scope].kind == ScopeKind::Bindings)
     }
 
-    pub(super) fn bind(&mut self, scope: ScopeId, name: Name<'a>, entity: Entity<'a>) {
+    /// The position from which `name` is visible, if `scope` declares it.
+    pub(super) fn visible_from(&self, scope: ScopeId, name: Name) -> u32 {
         let is_ordered = match self[scope].kind {
             ScopeKind::Namespace(_) => !self.is_toolkit(name.span),
             kind => kind == ScopeKind::Block,
         };
-        if !name.text.is_empty() {
-            self.mark_binding(scope, name, &entity);
-            self[scope].names.entry(name.text).or_default().push((entity, if is_ordered { name.position } else { 0 }));
+        if is_ordered { name.position } else { 0 }
+    }
+
+    pub(super) fn bind(&mut self, scope: ScopeId, name: Name<'a>, entity: Entity<'a>) {
+        if name.text.is_empty() {
+            return;
         }
+        if self.is_surveying() {
+            self.note(name, Fact::Binds(scope, entity.clone()));
+        }
+        self.mark_binding(scope, name, &entity);
+        let from = self.visible_from(scope, name);
+        self[scope].names.entry(name.text).or_default().push((entity, from));
     }
 
     /// The last entity of this name that `scope` itself declares.
@@ -125,6 +135,7 @@ impl<'a> Cxx<'a> {
 
     /// Adds what `scope` itself declares. Anything but a function replaces what came before it.
     fn collect(&mut self, scope: ScopeId, name: Name<'a>, wanted: Wanted, found: &mut Found<'a>) -> Checked {
+        self.note_search(scope, name, wanted);
         let Some(entries) = self[scope].names.get(name.text) else { return Ok(()) };
         let visible = entries.iter().filter(|(entity, from)| *from <= name.position && entity.is(wanted));
         let visible: Found = visible.map(|(entity, _)| entity.clone()).collect();

@@ -171,7 +171,7 @@ impl<'a> Cxx<'a> {
         format!("&({result}{name}({}))", parameters.join(", "))
     }
 
-    fn spell_argument(&self, argument: &Arg) -> String {
+    pub(super) fn spell_argument(&self, argument: &Arg) -> String {
         let (ty, bits) = match *argument {
             Arg::Type(ty) => return self.spell(ty),
             Arg::Template(id) => return self.qualified(self[id].scope, self[id].name.text),

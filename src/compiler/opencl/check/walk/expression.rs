@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Abandoned, Checked, Walker};
+use crate::opencl::check::Fact;
 use crate::opencl::syntax::{Kind, Node};
 use crate::opencl::tree::ExprId;
 use crate::opencl::types::TypeId;
@@ -117,6 +118,7 @@ impl<'t> Walker<'t, '_> {
             Kind::Member(operator) => {
                 let name = self.part(node, 1)?;
                 let (text, span) = (self.text(name), self.first_span(name));
+                self.check.scopes.note(self.name(name), Fact::MemberOf(self.check.type_of(left)));
                 if operator == Punct::Arrow {
                     self.check.arrow(left, text, span)
                 } else {

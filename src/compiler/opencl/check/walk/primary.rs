@@ -3,6 +3,7 @@
 use super::{Checked, Walker};
 use crate::builtins::Element;
 use crate::literal;
+use crate::opencl::check::Fact;
 use crate::opencl::syntax::{Kind, Node};
 use crate::opencl::tree::{ExprId, ExprKind};
 use crate::opencl::types::{Qualified, TypeId};
@@ -77,6 +78,7 @@ impl Walker<'_, '_> {
     fn call(&mut self, node: &Node) -> Checked<ExprId> {
         let callee = &self.parts(node)[0];
         let name = self.name(self.parts(callee).first().unwrap_or(callee));
+        self.check.scopes.note_use(name);
         let arguments = self.part(node, 1).and_then(|list| self.arguments(list))?;
         Ok(self.check.call(name, arguments, name.span.to(self.tree.last_span(node))))
     }
@@ -177,6 +179,7 @@ impl Walker<'_, '_> {
         }
         // `offsetof` is the address of the member in an object at address 0.
         let (whole, name) = (self.check.object_at_zero(ty, self.first_span(first)), self.leftmost_operand(second));
+        self.check.scopes.note(self.name(name), Fact::MemberOf(ty));
         let member = self.check.member(whole, self.text(name), self.first_span(name));
         let member = self.expression_from(second, Some(member))?;
         let address = self.check.address_of(member, span);

@@ -135,6 +135,7 @@ impl Walker<'_, '_> {
 
     fn typedef_name(&mut self, node: &Node, words: &mut TypeWords) {
         let name = self.name(node);
+        self.check.scopes.note_use(name);
         if let Some(Meaning::Typedef(ty)) = self.check.scopes.meaning(name.symbol) {
             words.base = Some(ty);
         } else {

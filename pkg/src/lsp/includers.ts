@@ -1,0 +1,68 @@
+// Which of the workspace's sources may read a file, judged from their text. The compiler then says which really do.
+
+import { statSync } from "node:fs";
+import { posix } from "node:path";
+import type { Files } from "./files.js";
+
+const SOURCE = /\.(cl|ocl|clh|cu|cuh|hip|h|hh|hpp|inc|inl|wgsl|wesl)$/i;
+/** As the compiler's limit on a source. */
+const MAX_SOURCE_BYTES = 16 << 20;
+
+const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n/\\]+)|^[ \t]*#import[ \t]+(\w+)[ \t\r]*$/gm;
+
+export const isShader = (path: string): boolean => /\.w[ge]sl$/i.test(path);
+
+interface Scan {
+  /** Changes when the text does. */
+  stamp: string;
+  text: string;
+  /** The last part of each path that it includes. Vello's `#import name` counts as `name.wgsl`. */
+  included: Set<string>;
+}
+
+export class Includers {
+  /** Absolute, each ending with a slash. */
+  folders: string[] = [];
+  readonly #scans = new Map<string, Scan>();
+
+  constructor(readonly files: Files) {}
+
+  #scan(path: string): Scan | undefined {
+    const document = this.files.open.get(path);
+    const stat = document ? undefined : statSync(path, { throwIfNoEntry: false });
+    if (!document && !(stat && stat.size <= MAX_SOURCE_BYTES)) return undefined;
+    const stamp = document ? document.getText() : `${stat!.mtimeMs} ${stat!.size}`;
+    if (this.#scans.get(path)?.stamp !== stamp) {
+      const file = this.files.read(path) ?? "";
+      const text = typeof file === "string" ? file : new TextDecoder().decode(file);
+      const included = new Set([...text.matchAll(INCLUDE)].map(([, header, module]) => header ?? `${module}.wgsl`));
+      this.#scans.set(path, { stamp, text, included });
+    }
+    return this.#scans.get(path);
+  }
+
+  /** The sources of the workspace, the open ones first. For a file outside it, those beside that file. */
+  sources(near: string): Map<string, Scan> {
+    const isInside = this.folders.some((folder) => near.startsWith(folder));
+    const listed = (folder: string): string[] =>
+      this.files.list(folder).flatMap((path) => (SOURCE.test(path) && (isInside || !path.includes("/")) ? folder + path : []));
+    const folders = isInside ? this.folders : [posix.join(posix.dirname(near), "/")];
+    const sources = new Map<string, Scan>();
+    for (const path of [...this.files.open.keys(), ...folders.flatMap(listed)]) {
+      const scan = sources.has(path) ? undefined : this.#scan(path);
+      if (scan) sources.set(path, scan);
+    }
+    return sources;
+  }
+}
+
+/** The sources that may include one of `paths`, directly or not, nearest first. */
+export function includersOf(paths: Iterable<string>, sources: Map<string, Scan>): string[] {
+  const reached = new Set(paths);
+  const own = reached.size;
+  for (const path of reached) {
+    const name = posix.basename(path);
+    for (const [other, { included }] of sources) if (included.has(name)) reached.add(other);
+  }
+  return [...reached].slice(own);
+}
