@@ -23,6 +23,7 @@ const BENCHMARKS = {
   simulator: async () => (await import("./bench/simulator.js")).benchSimulator(),
   "double-literals": async () => (await import("./bench/double-literals.js")).benchDoubleLiterals(),
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
+  lsp: async () => (await import("./bench/lsp.js")).benchLsp(),
   suggest: async () => (await import("./bench/suggest.js")).benchSuggest(),
   "suggest-others": async () => (await import("./bench/suggest.js")).benchSuggestOthers(),
   predict: async () => (await import("./bench/predict.js")).benchPredict(),

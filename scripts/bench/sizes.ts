@@ -59,6 +59,7 @@ export async function benchSizes(): Promise<Figures> {
     "CUDA embed, to its first report": sizesOf(await embedFiles(SOURCES.cuda)),
     "full module": sizesOf(["clscope-full.wasm"]),
     "program module": sizesOf(["clscope-program.wasm"]),
+    "editor module": sizesOf(["clscope-editor.wasm"]),
     "debug module": sizesOf(["clscope-debug.wasm"]),
   };
 }

@@ -6,7 +6,6 @@ import type * as api from "../index.js";
 /** The names of the package's functions that make up an {@link Engine}. */
 export const ENGINE_CALLS = [
   "assist",
-  "builtins",
   "check",
   "compare",
   "configure",

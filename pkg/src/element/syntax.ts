@@ -26,7 +26,7 @@ const COMMON_KEYWORDS = "break case const continue default else false for if ret
 /** Each may also be written with `__` before it. */
 const OPENCL_QUALIFIERS = words("kernel global local constant private generic read_only write_only read_write");
 
-export const KEYWORDS: Record<Language, Set<string>> = {
+const KEYWORDS: Record<Language, Set<string>> = {
   opencl: new Set([
     ...words(
       `${COMMON_KEYWORDS} do enum extern goto inline restrict sizeof static typedef union volatile __attribute__`,
@@ -52,7 +52,7 @@ const C_TYPES = new Set([
       image3d_t image1d_array_t image2d_array_t image1d_buffer_t atomic_int atomic_uint atomic_float`),
 ]);
 
-export const TYPES: Record<Language, Set<string>> = {
+const TYPES: Record<Language, Set<string>> = {
   opencl: C_TYPES,
   cuda: C_TYPES,
   wgsl: new Set([

@@ -40,6 +40,8 @@ const KINDS = {
   app: ({ file, page }) => file && page === "docs/guides/web-app.md",
   // tests/node/check-many.test.mjs
   workflow: ({ language }) => language === "yaml",
+  // tests/node/lsp.test.mjs
+  neovim: ({ language }) => language === "lua",
   // tests/node/project-file.test.mjs
   project: ({ page }) => page === "docs/project-file.md",
   // tests/node/docs.test.mjs, whose commands read these files

@@ -22,6 +22,7 @@ import { syntaxStyles } from "../parts/listing.js";
 import { languageOf, type Language } from "../syntax.js";
 import { controls } from "../theme.js";
 import { FirstScroll, SessionElement } from "../view.js";
+import { assistance } from "./assist/index.js";
 import { languageSupport } from "./language.js";
 import { marksOf, offsetOf, pressureGutter, pressureOf } from "./marks.js";
 import { editorOnlyScrolling, scrollEditorTo } from "./scroll.js";
@@ -87,6 +88,7 @@ class EditorElement extends SessionElement {
   /** The states of files that are out of view, with their selections and undo histories. */
   readonly #hiddenStates = new Map<string, EditorState>();
   readonly #language = new Compartment();
+  readonly #assistance = assistance(this);
   readonly #firstScroll = new FirstScroll();
   /** The report and the check that the marks in the view were made from. */
   #markSources: unknown[] = [];
@@ -135,7 +137,7 @@ class EditorElement extends SessionElement {
     const language = languageOf(session);
     if (language !== this.#shown.language) {
       this.#shown.language = language;
-      view.dispatch({ effects: this.#language.reconfigure(languageSupport(language, session.engine)) });
+      view.dispatch({ effects: this.#language.reconfigure(languageSupport(language)) });
     }
     this.#updateMarks(view, file);
     const time = timeOf(session, file, view.state);
@@ -160,6 +162,7 @@ class EditorElement extends SessionElement {
     const run = (): boolean => this.dispatchEvent(new Event("clscope-run", { bubbles: true, composed: true }));
     const extensions = [
       keymap.of([{ key: "Mod-Enter", run }]),
+      this.#assistance,
       BASICS,
       this.#language.of([]),
       EditorView.contentAttributes.of(() => ({ "aria-label": `Source of ${this.#shown.file}`, tabindex: "0" })),

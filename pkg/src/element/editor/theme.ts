@@ -28,7 +28,7 @@ export const editorTheme = EditorView.theme({
     color: "var(--text)",
     boxShadow: "0 6px 20px #0003",
   },
-  ".cm-tooltip-autocomplete > ul, .cm-tooltip.cm-completionInfo": { fontFamily: "var(--mono)" },
+  ".cm-tooltip-autocomplete > ul": { fontFamily: "var(--mono)" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": { background: "var(--accent)", color: "var(--bg)" },
   ".cm-diagnostic": { maxWidth: "min(36em, 90vw)", padding: "6px 10px", font: "13px/1.4 var(--sans)" },
   ".cm-diagnosticAction": { display: "block", margin: "6px 0 0", background: "var(--accent)", color: "var(--bg)" },

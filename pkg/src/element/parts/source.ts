@@ -54,7 +54,7 @@ class SourceElement extends SessionElement {
       </p>`;
     }
     if (this.editable && this.#editor.from("editor", () => import("../editor/editor.js"))) {
-      return html`<clscope-editor .session=${session} .file=${file}></clscope-editor>`;
+      return html`<clscope-editor .session=${session} .file=${this.file}></clscope-editor>`;
     }
     const [text, language] = [session.textOf(file) ?? "", languageOf(session)];
     const marked = session.place?.file === file ? session.place.line : 0;
