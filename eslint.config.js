@@ -19,7 +19,9 @@ function restrict(folder, ...patterns) {
 }
 
 export default defineConfig(
-  { ignores: ["target", "pkg/dist", "pkg/wasm", "pkg/src/bindings/exports.ts", "www/dist", "examples/blur", "editors"] },
+  {
+    ignores: ["target", "pkg/dist", "pkg/wasm", "pkg/src/bindings/exports.ts", "www/dist", "examples/blur", "editors"],
+  },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

@@ -11,7 +11,11 @@ const extension = join(root, "editors/vscode");
 const UNUSED = /^(inline|node|types|clscope-(program|debug|simulator)\.wasm)$/;
 
 await main(async () => {
-  if (!process.env.CLSCOPE_NO_BUILD) await build(false, STEP_NAMES.filter((name) => name !== "site"));
+  if (!process.env.CLSCOPE_NO_BUILD)
+    await build(
+      false,
+      STEP_NAMES.filter((name) => name !== "site"),
+    );
   const copy = join(extension, "dist/clscope");
   rmSync(copy, { recursive: true, force: true });
   for (const name of ["package.json", "node_modules/commander"]) {

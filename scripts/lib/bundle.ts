@@ -144,7 +144,9 @@ async function bundleAll(): Promise<void> {
 /** The source files that go into the bundles. */
 export async function bundledFiles(): Promise<string[]> {
   const listing = { outdir: packageFolder, minify: false, write: false, metafile: true } as const;
-  const results = await Promise.all([LIBRARY, CAPTURE, TOOLS, LANGUAGE_SERVER].map((options) => build({ ...options, ...listing })));
+  const results = await Promise.all(
+    [LIBRARY, CAPTURE, TOOLS, LANGUAGE_SERVER].map((options) => build({ ...options, ...listing })),
+  );
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs).map((file) => join(root, file)));
 }
 

@@ -154,7 +154,10 @@ test("completion, signatures and symbols work in a function that is half typed",
   assert.ok((await offered("step.cl", "->at.|")).includes("xyz"));
   await replace("step.cl", "bodies->at.", "ti");
   assert.equal((await offered("step.cl", "1, ti|"))[0], "tile");
-  assert.deepEqual((await client.ask("documentSymbol", "step.cl")).map(({ name }) => name), ["step"]);
+  assert.deepEqual(
+    (await client.ask("documentSymbol", "step.cl")).map(({ name }) => name),
+    ["step"],
+  );
 });
 
 test("a buffer without a file takes its language from the editor", async (t) => {

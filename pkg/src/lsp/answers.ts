@@ -30,13 +30,17 @@ const KINDS: Record<SymbolKind, [lsp.CompletionItemKind, lsp.SymbolKind]> = {
 const FENCES = { opencl: "c", cuda: "cpp", wgsl: "wgsl" };
 
 /** A user's comment stays text, with no links, pictures or HTML. Only its backquotes mean something. */
-const escaped = (text: string): string => text.replace(/(`[^`\n]+`)|[\\`*_[\]<>#&|~]/g, (sign, code?: string) => code ?? `\\${sign}`);
+const escaped = (text: string): string =>
+  text.replace(/(`[^`\n]+`)|[\\`*_[\]<>#&|~]/g, (sign, code?: string) => code ?? `\\${sign}`);
 
 const markdown = (value: string): lsp.MarkupContent => ({ kind: lsp.MarkupKind.Markdown, value });
 
 const documentation = (text: string): lsp.MarkupContent | undefined => (text ? markdown(escaped(text)) : undefined);
 
-export const toLocation = (files: Files, place: Position): lsp.Location => ({ uri: files.uriOf(place.file), range: files.toRange(place) });
+export const toLocation = (files: Files, place: Position): lsp.Location => ({
+  uri: files.uriOf(place.file),
+  range: files.toRange(place),
+});
 
 export function toHover(files: Files, { place, language, code, paragraphs }: Hover): lsp.Hover {
   const fence = "`".repeat(Math.max(2, ...[...code.matchAll(/`+/g)].map(([run]) => run.length)) + 1);
@@ -67,7 +71,17 @@ export function toSignatureHelp({ signatures, active, argument }: Signatures): l
   return { signatures: information, activeSignature: active, activeParameter: argument };
 }
 
-export function toSymbol(files: Files, { name, kind, detail, place, extent, children }: SourceSymbol): lsp.DocumentSymbol {
+export function toSymbol(
+  files: Files,
+  { name, kind, detail, place, extent, children }: SourceSymbol,
+): lsp.DocumentSymbol {
   const [range, selectionRange] = [files.toRange(extent), files.toRange(place)];
-  return { name, kind: KINDS[kind][1], detail, range, selectionRange, children: children.map((child) => toSymbol(files, child)) };
+  return {
+    name,
+    kind: KINDS[kind][1],
+    detail,
+    range,
+    selectionRange,
+    children: children.map((child) => toSymbol(files, child)),
+  };
 }

@@ -10,14 +10,19 @@ import type { Reports } from "./reports.js";
 /** The pause after a keystroke before compiling: as long as the last compile took, within these bounds. */
 const [LEAST_PAUSE_MS, MOST_PAUSE_MS] = [5, 500];
 
-const SEVERITIES = { error: lsp.DiagnosticSeverity.Error, warning: lsp.DiagnosticSeverity.Warning, note: lsp.DiagnosticSeverity.Information };
+const SEVERITIES = {
+  error: lsp.DiagnosticSeverity.Error,
+  warning: lsp.DiagnosticSeverity.Warning,
+  note: lsp.DiagnosticSeverity.Information,
+};
 
 /** The build options, for one, are in no file. */
 const isInFile = (place?: Position): place is Position => place !== undefined && !place.file.startsWith("<");
 
 export function workspaceEdit(files: Files, edits: Edit[]): lsp.WorkspaceEdit {
   const changes: Record<string, lsp.TextEdit[]> = {};
-  for (const { place, text } of edits) (changes[files.uriOf(place.file)] ??= []).push({ range: files.toRange(place), newText: text });
+  for (const { place, text } of edits)
+    (changes[files.uriOf(place.file)] ??= []).push({ range: files.toRange(place), newText: text });
   return { changes };
 }
 
@@ -28,7 +33,13 @@ function converted(files: Files, diagnostic: Diagnostic): lsp.Diagnostic {
     isInFile(place) ? { location: { uri: files.uriOf(place.file), range: files.toRange(place) }, message } : [],
   );
   const text = [message, ...unplaced, hint].filter(Boolean).join("\n");
-  return { range: files.toRange(diagnostic), severity: SEVERITIES[severity], source: "clscope", message: text, relatedInformation };
+  return {
+    range: files.toRange(diagnostic),
+    severity: SEVERITIES[severity],
+    source: "clscope",
+    message: text,
+    relatedInformation,
+  };
 }
 
 /** `diagnostics`, each in a file. A header's first error is also shown in `main`, where it would go unnoticed. */
@@ -36,12 +47,23 @@ function placed(diagnostics: Diagnostic[], main: string): Diagnostic[] {
   const [all, reported] = [[] as Diagnostic[], new Set([main])];
   for (const diagnostic of diagnostics) {
     const { file, line, severity, message, notes } = diagnostic;
-    all.push(file.startsWith("<") ? { ...diagnostic, file: main, line: 1, column: 1, endLine: 1, endColumn: 1 } : diagnostic);
-    const include = notes.findLast(({ place, message }) => place?.file === main && message === "included from here")?.place;
+    all.push(
+      file.startsWith("<") ? { ...diagnostic, file: main, line: 1, column: 1, endLine: 1, endColumn: 1 } : diagnostic,
+    );
+    const include = notes.findLast(
+      ({ place, message }) => place?.file === main && message === "included from here",
+    )?.place;
     if (!include || severity !== "error" || reported.has(file)) continue;
     reported.add(file);
     const summary = `${posix.basename(file)}:${line}: ${message}`;
-    all.push({ ...include, severity, message: summary, notes: [{ place: diagnostic, message }], macros: [], rendered: summary });
+    all.push({
+      ...include,
+      severity,
+      message: summary,
+      notes: [{ place: diagnostic, message }],
+      macros: [],
+      rendered: summary,
+    });
   }
   return all;
 }
@@ -63,7 +85,10 @@ export class Diagnostics {
   schedule(): void {
     this.#generation++;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#publish().catch((error) => this.connection.console.error(String(error))), this.#pause);
+    this.#timer = setTimeout(
+      () => void this.#publish().catch((error) => this.connection.console.error(String(error))),
+      this.#pause,
+    );
   }
 
   /** Those of the program that an open file belongs to. */
@@ -89,7 +114,11 @@ export class Diagnostics {
     this.#pause = Math.min(Math.max(performance.now() - start, LEAST_PAUSE_MS), MOST_PAUSE_MS);
     const [before, now] = [this.#published, new Map<string, string>()];
     for (const [path, found] of byFile) {
-      const params = { uri: this.files.uriOf(path), version: this.files.open.get(path)?.version, diagnostics: [...found.values()] };
+      const params = {
+        uri: this.files.uriOf(path),
+        version: this.files.open.get(path)?.version,
+        diagnostics: [...found.values()],
+      };
       now.set(params.uri, JSON.stringify(params));
       if (before.get(params.uri) !== now.get(params.uri)) void this.connection.sendDiagnostics(params);
     }
@@ -104,7 +133,13 @@ export class Diagnostics {
       const isHere = file === path && line - 1 <= end.line && endLine - 1 >= start.line;
       if (!isHere || !fix?.edits.every(({ place }) => isInFile(place))) return [];
       const edit = workspaceEdit(this.files, fix.edits);
-      return { title: fix.title, kind: lsp.CodeActionKind.QuickFix, diagnostics: [converted(this.files, diagnostic)], isPreferred: true, edit };
+      return {
+        title: fix.title,
+        kind: lsp.CodeActionKind.QuickFix,
+        diagnostics: [converted(this.files, diagnostic)],
+        isPreferred: true,
+        edit,
+      };
     });
   }
 }

@@ -45,7 +45,9 @@ export class Includers {
   sources(near: string): Map<string, Scan> {
     const isInside = this.folders.some((folder) => near.startsWith(folder));
     const listed = (folder: string): string[] =>
-      this.files.list(folder).flatMap((path) => (SOURCE.test(path) && (isInside || !path.includes("/")) ? folder + path : []));
+      this.files
+        .list(folder)
+        .flatMap((path) => (SOURCE.test(path) && (isInside || !path.includes("/")) ? folder + path : []));
     const folders = isInside ? this.folders : [posix.join(posix.dirname(near), "/")];
     const sources = new Map<string, Scan>();
     for (const path of [...this.files.open.keys(), ...folders.flatMap(listed)]) {

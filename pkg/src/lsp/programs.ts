@@ -23,7 +23,14 @@ const LANGUAGES: Record<string, Language | undefined> = {
   wgsl: "wgsl",
   wesl: "wgsl",
 };
-const EXTENSIONS: Record<string, Language | undefined> = { ".cl": "opencl", ".cu": "cuda", ".cuh": "cuda", ".hip": "cuda", ".wgsl": "wgsl", ".wesl": "wgsl" };
+const EXTENSIONS: Record<string, Language | undefined> = {
+  ".cl": "opencl",
+  ".cu": "cuda",
+  ".cuh": "cuda",
+  ".hip": "cuda",
+  ".wgsl": "wgsl",
+  ".wesl": "wgsl",
+};
 
 const KERNEL = /\b(__global__|__kernel|kernel\s+(void|__attribute__))\b|@(compute|vertex|fragment)\b/;
 const DEVICE_CODE = /\b(__device__|__global|__local|__constant|get_global_id)\b/;
@@ -61,7 +68,13 @@ export class Programs {
       EXTENSIONS[posix.extname(path).toLowerCase()] ??
       LANGUAGES[this.files.open.get(path)?.languageId ?? ""] ??
       (/\b__(device|global)__\b/.test(text()) && !/\b__kernel\b/.test(text()) ? "cuda" : undefined);
-    return { fileName: path, language, options: project.options, device: project.device ?? defaultDevice(language), project };
+    return {
+      fileName: path,
+      language,
+      options: project.options,
+      device: project.device ?? defaultDevice(language),
+      project,
+    };
   }
 
   /** None for a project file, and for a header of C that has nothing to do with kernels. */
@@ -87,7 +100,8 @@ export class Programs {
     if (/^\s*#define_import_path\b/m.test(this.#textOf(header))) return null;
     const sources = this.includers.sources(header);
     const includers = includersOf([header], sources).filter((path) => /\.(o?cl|cu|hip|w[ge]sl)$/i.test(path));
-    const rank = (path: string): number => 2 * Number(!KERNEL.test(sources.get(path)!.text)) + Number(!this.files.open.has(path));
+    const rank = (path: string): number =>
+      2 * Number(!KERNEL.test(sources.get(path)!.text)) + Number(!this.files.open.has(path));
     for (const path of includers.sort((one, other) => rank(one) - rank(other)).slice(0, MAX_TRIED)) {
       if (await this.#reads(this.at(path), header)) return path;
     }
@@ -95,7 +109,11 @@ export class Programs {
   }
 
   /** A device or an option that is wrong has its diagnostic, and must not silence everything else. */
-  async ask<Asked extends Ask>(program: Program, question: Question & { ask: Asked }, others: Program[] = []): Promise<AnswerTo<Asked>> {
+  async ask<Asked extends Ask>(
+    program: Program,
+    question: Question & { ask: Asked },
+    others: Program[] = [],
+  ): Promise<AnswerTo<Asked>> {
     const source = this.files.read(program.fileName) ?? "";
     const attempt = (settings: (program: Program) => ProgramSettings): Promise<AnswerTo<Asked>> =>
       assist(source, question, { ...settings(program), readFile: this.files.read, others: others.map(settings) });
@@ -104,7 +122,8 @@ export class Programs {
     } catch (error) {
       const { name, message } = error as Error;
       if (/DEVICE/.test(name)) return attempt((program) => ({ ...program, device: defaultDevice(program.language) }));
-      if (name === "CL_INVALID_VALUE" && /build option|-cl-std/.test(message)) return attempt((program) => ({ ...program, options: "" }));
+      if (name === "CL_INVALID_VALUE" && /build option|-cl-std/.test(message))
+        return attempt((program) => ({ ...program, options: "" }));
       throw error;
     }
   }
@@ -117,7 +136,7 @@ export class Programs {
     const sources = this.includers.sources(program.fileName);
     const spelling = [...sources].filter(([, { text }]) => text.includes(name)).map(([path]) => path);
     const others = new Map<string, Program>();
-    for (let count = -1; count !== others.size; ) {
+    for (let count = -1; count !== others.size;) {
       count = others.size;
       const references = await this.ask(program, { ...place, ask: "references" }, [...others.values()]);
       const mentioning = new Set(references.map(({ place }) => place.file));
@@ -125,8 +144,12 @@ export class Programs {
       const useful = new Set([...elsewhere, ...includersOf(elsewhere, sources)]);
       const includers = includersOf(mentioning, sources).filter((path) => all || useful.has(path));
       // An import names the last part of a module's path, or of its file's name.
-      const modules = [...mentioning].filter(isShader).map((path) => /#define_import_path.*?(\w+)\s*$/m.exec(this.#textOf(path))?.[1] ?? posix.parse(path).name);
-      const importers = spelling.filter((path) => isShader(path) && modules.some((module) => imports(sources.get(path)!.text, module)));
+      const modules = [...mentioning]
+        .filter(isShader)
+        .map((path) => /#define_import_path.*?(\w+)\s*$/m.exec(this.#textOf(path))?.[1] ?? posix.parse(path).name);
+      const importers = spelling.filter(
+        (path) => isShader(path) && modules.some((module) => imports(sources.get(path)!.text, module)),
+      );
       for (const path of new Set([...includers, ...importers, ...[...mentioning].filter(isShader)])) {
         const isMain = KERNEL.test(sources.get(path)?.text ?? "") || /\.(o?cl|cu|hip|w[ge]sl)$/i.test(path);
         const other = isMain && path !== program.fileName && !others.has(path) ? await this.of(path) : undefined;

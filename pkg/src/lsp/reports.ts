@@ -35,7 +35,9 @@ export class Reports {
 
   /** Drops the reports that read `path`, or all of them. Gives their main files. */
   forget(path?: string): string[] {
-    const stale = [...this.#kept].filter(([, { paths }]) => path === undefined || paths.has(path)).map(([main]) => main);
+    const stale = [...this.#kept]
+      .filter(([, { paths }]) => path === undefined || paths.has(path))
+      .map(([main]) => main);
     return stale.filter((main) => this.#kept.delete(main));
   }
 
@@ -57,13 +59,18 @@ export class Reports {
     const readFile: ReadFile = Object.assign((path: string) => (paths.add(path), read(path)), { list: read.list });
     try {
       const report = await inspect(read(fileName) ?? "", { fileName, device, language, options, readFile });
-      const found = report.diagnostics.filter((it) => !isAboutKernels(it)).map((it) => project.blame({ diagnostics: [it] }) ?? it);
+      const found = report.diagnostics
+        .filter((it) => !isAboutKernels(it))
+        .map((it) => project.blame({ diagnostics: [it] }) ?? it);
       // A report leaves out the device functions that no kernel calls yet.
-      const uncalled = report.language === "cuda" ? (await this.programs.ask(program, { ask: "overview" })).diagnostics : [];
+      const uncalled =
+        report.language === "cuda" ? (await this.programs.ask(program, { ask: "overview" })).diagnostics : [];
       const byKey = new Map([...uncalled, ...project.diagnostics, ...found].map((it) => [keyOf(it), it]));
       return { report, diagnostics: [...byKey.values()] };
     } catch (error) {
-      return { diagnostics: [...project.diagnostics, project.blame(error) ?? atStart(fileName, (error as Error).message)] };
+      return {
+        diagnostics: [...project.diagnostics, project.blame(error) ?? atStart(fileName, (error as Error).message)],
+      };
     }
   }
 }

@@ -20,7 +20,8 @@ export const CAPABILITIES: lsp.ServerCapabilities = {
   signatureHelpProvider: { triggerCharacters: ["(", ",", "<"] },
 };
 
-const refused = (reason: string): lsp.ResponseError<void> => new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, `Cannot rename: ${reason}.`);
+const refused = (reason: string): lsp.ResponseError<void> =>
+  new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, `Cannot rename: ${reason}.`);
 
 export function answerRequests(connection: lsp.Connection, programs: Programs): void {
   const { files } = programs;
@@ -39,7 +40,8 @@ export function answerRequests(connection: lsp.Connection, programs: Programs): 
   }
 
   function lineAround(path: string, { line, character }: lsp.Position): [before: string, after: string] {
-    const text = files.open.get(path)?.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } }) ?? "";
+    const text =
+      files.open.get(path)?.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } }) ?? "";
     return [text.slice(0, character), text.slice(character)];
   }
 
@@ -53,7 +55,9 @@ export function answerRequests(connection: lsp.Connection, programs: Programs): 
     return hover && toHover(files, hover);
   });
 
-  connection.onDefinition(async (params) => (await ask(params, { ask: "definition" }))?.map((place) => toLocation(files, place)));
+  connection.onDefinition(async (params) =>
+    (await ask(params, { ask: "definition" }))?.map((place) => toLocation(files, place)),
+  );
 
   connection.onReferences(async (params) => {
     const references = await ask(params, { ask: "references" }, "users");
@@ -62,11 +66,15 @@ export function answerRequests(connection: lsp.Connection, programs: Programs): 
   });
 
   connection.onDocumentHighlight(async (params) => {
-    const here = (await ask(params, { ask: "references" }))?.filter(({ place }) => place.file === pathOf(params.textDocument.uri));
+    const here = (await ask(params, { ask: "references" }))?.filter(
+      ({ place }) => place.file === pathOf(params.textDocument.uri),
+    );
     return here?.map(({ place }) => ({ range: files.toRange(place) }));
   });
 
-  connection.onDocumentSymbol(async (params) => (await ask(params, { ask: "symbols" }))?.map((symbol) => toSymbol(files, symbol)));
+  connection.onDocumentSymbol(async (params) =>
+    (await ask(params, { ask: "symbols" }))?.map((symbol) => toSymbol(files, symbol)),
+  );
 
   connection.onPrepareRename(async (params) => {
     const renaming = await ask(params, { ask: "rename" });

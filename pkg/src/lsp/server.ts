@@ -63,7 +63,9 @@ export function serve(flags: BuildSettings): Promise<never> {
 
   connection.onInitialized(() => {
     if (client?.didChangeWatchedFiles?.dynamicRegistration) {
-      connection.client.register(lsp.DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: WATCHED }] }).catch(() => {});
+      connection.client
+        .register(lsp.DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: WATCHED }] })
+        .catch(() => {});
     }
     if (!client?.workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {

@@ -40,7 +40,11 @@ export async function ask<Asked extends Ask>(
     language: fileName === setup.fileName ? setup.language : undefined,
   });
   const within = <About extends Ask>(main: string, about: Question & { ask: About }, others: string[] = []) =>
-    engine.assist<About>(files[main] ?? "", about, { ...settings(main), includes: files, others: others.map(settings) });
+    engine.assist<About>(files[main] ?? "", about, {
+      ...settings(main),
+      includes: files,
+      others: others.map(settings),
+    });
 
   const isSearch = question.ask === "references" || question.ask === "rename";
   const needsOverview = isSearch || file !== setup.fileName;

@@ -19,11 +19,16 @@ export const completions =
     if (!answer) return null;
     const options = answer.items.map(({ name, detail, documentation }, index): Completion => {
       const info = (): HTMLElement => card(detail && coloured(detail, languageOf(host.session)), [documentation]);
-      return { label: name, sortText: String(index).padStart(6, "0"), info: detail || documentation ? info : undefined };
+      return {
+        label: name,
+        sortText: String(index).padStart(6, "0"),
+        info: detail || documentation ? info : undefined,
+      };
     });
     const { from } = rangeOf(state.doc, answer.place);
     const typed = state.sliceDoc(from, pos);
     // Each letter of a swizzle, and the first of a name, brings more items.
-    const validFor = (text: string): boolean => !isAfterSign && typed !== "" && text.startsWith(typed) && !/\W/.test(text);
+    const validFor = (text: string): boolean =>
+      !isAfterSign && typed !== "" && text.startsWith(typed) && !/\W/.test(text);
     return { from, options, validFor };
   };

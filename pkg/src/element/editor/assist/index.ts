@@ -58,7 +58,9 @@ function hover(host: Host, navigator: Navigator): Extension {
       });
       const footer = isDeclared ? html`<div class="row">${links}</div>` : "";
       const { from, to } = rangeOf(state.doc, answer.place);
-      const create = (): { dom: HTMLElement } => ({ dom: card(coloured(answer.code, answer.language), answer.paragraphs, footer) });
+      const create = (): { dom: HTMLElement } => ({
+        dom: card(coloured(answer.code, answer.language), answer.paragraphs, footer),
+      });
       return { pos: from, end: to, create };
     },
     { hideOnChange: true },

@@ -34,7 +34,12 @@ export class Navigator {
     return this.#attempt(view, async () => {
       const places = await ask(this.host, view.state, offset, { ask: "definition" });
       if (places.length === 1 && this.#canShow(places[0]!)) this.#goTo(view, places[0]!);
-      else this.#list(view, places.length ? plural(places.length, "definition") : "This has no definition in these files.", places);
+      else
+        this.#list(
+          view,
+          places.length ? plural(places.length, "definition") : "This has no definition in these files.",
+          places,
+        );
     });
   }
 
@@ -84,7 +89,9 @@ export class Navigator {
 
   #apply(view: EditorView, edits: Edit[]): void {
     const file = shownFile(this.host);
-    const [here, elsewhere] = [true, false].map((isHere) => edits.filter(({ place }) => (place.file === file) === isHere));
+    const [here, elsewhere] = [true, false].map((isHere) =>
+      edits.filter(({ place }) => (place.file === file) === isHere),
+    );
     makeEdits(this.host.session, [{ title: "Rename", edits: elsewhere! }]);
     // As a change of the editor's own, it keeps the cursor in place.
     view.dispatch({ changes: here!.map(({ place, text }) => ({ ...rangeOf(view.state.doc, place), insert: text })) });
@@ -113,7 +120,11 @@ export class Navigator {
       return html`<li>${this.#canShow(place) ? link : name} <code>${text}</code></li>`;
     };
     const note = places.length > MAX_LISTED ? `, of which these are the first ${MAX_LISTED}` : "";
-    const list = places.length ? html`<ul>${places.slice(0, MAX_LISTED).map(row)}</ul>` : nothing;
+    const list = places.length
+      ? html`<ul>
+          ${places.slice(0, MAX_LISTED).map(row)}
+        </ul>`
+      : nothing;
     this.#show(view, html`<p role="status">${title}${note}</p>`, list);
   }
 
@@ -122,7 +133,11 @@ export class Navigator {
     this.#panel.onkeydown = ({ key }) => void (key === "Escape" && close());
     this.#panel.hidden = false;
     const button = html`<button class="quiet push" aria-label="Close" @click=${close}>✕</button>`;
-    render(html`<div class="head">${head}${button}</div>${body}`, this.#panel);
+    render(
+      html`<div class="head">${head}${button}</div>
+        ${body}`,
+      this.#panel,
+    );
   }
 
   async #attempt(view: EditorView, work: () => Promise<void>): Promise<void> {
