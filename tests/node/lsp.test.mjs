@@ -36,7 +36,7 @@ const SHADER = `import package::maths::twice;
 @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { data[id.x] = twice(data[id.x]); }
 `;
 const PROJECT = `{ "device": "amd-gfx90a", "define": { "TILE": 64 }, "include": ["include"],
-  "overrides": [{ "files": ["*.cu"], "device": "nvidia-sm80" }] }`;
+  "overrides": [{ "files": ["*.cu"], "device": "nvidia-sm80" }, { "files": ["web.cl"], "device": "webgpu-baseline" }] }`;
 
 const folder = folderOf({
   "clscope.json": PROJECT,
@@ -96,11 +96,16 @@ test("diagnostics follow the typing, and their fixes are code actions", async (t
   const [action] = await client.ask("codeAction", "step.cl", 0, { range, context: { diagnostics: [] } });
   assert.deepEqual(edited(action.edit), { "step.cl": KERNEL });
   assert.deepEqual(await lenses("step.cl"), ["no figures while there are errors"]);
+
+  await open(t, "web.cl", "kernel void k(global float *p) { *p *= 0.1; }");
+  const [warning] = await client.diagnostics("web.cl");
+  const [fix] = await client.ask("codeAction", "web.cl", 0, { range: warning.range, context: { diagnostics: [] } });
+  assert.deepEqual(edited(fix.edit), { "web.cl": textOf("web.cl").replace("0.1", "0.1f") });
 });
 
 test("an unsaved header counts until it is closed, and its error shows at the #include too", async (t) => {
   await open(t, "step.cl");
-  await client.open("include/util.h", `${HEADER}int scaled;\n`, "c");
+  await client.open("include/util.h", `${HEADER}float scaled(float x, float by) { return 0; }\n`, "c");
   const [error] = await client.diagnostics("include/util.h", some);
   assert.equal(error.range.start.line, 3);
   assert.ok(error.relatedInformation.some(({ location }) => spelt(location) === "include/util.h:3 scaled"));
@@ -211,12 +216,14 @@ test("a file that is cut anywhere gets an answer to every request", async (t) =>
   const methods = "hover definition references documentHighlight completion signatureHelp documentSymbol codeLens";
   for (const file of ["step.cl", "fill.cu", "shaders/main.wesl"]) {
     await open(t, file);
-    for (let end = textOf(file).length - 7; end > 0; end -= 37) {
+    const whole = textOf(file);
+    for (let end = whole.length - 7; end > 0; end -= 37) {
       await client.replace(file, end, textOf(file).length, "");
       for (const method of methods.split(" ")) await client.ask(method, file, end, { context: {} });
       await client.ask("rename", file, end, { newName: "z" }).catch(({ message }) => assert.match(message, /^Cannot/));
     }
-    assert.ok(some(await client.diagnostics(file)), file);
+    await replace(file, textOf(file), whole);
+    assert.deepEqual(await client.diagnostics(file), []);
   }
 });
 

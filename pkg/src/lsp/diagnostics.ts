@@ -1,7 +1,7 @@
 // Publishes the diagnostics of the programs that the open files belong to, and offers their fixes.
 
 import { posix } from "node:path";
-import type { Diagnostic, Edit, Position } from "clscope";
+import type { Diagnostic, Edit, Fix, Position } from "clscope";
 import { PROJECT_FILE, checkProjectFile } from "clscope/config";
 import * as lsp from "vscode-languageserver";
 import type { Files } from "./files.js";
@@ -68,6 +68,14 @@ function placed(diagnostics: Diagnostic[], main: string): Diagnostic[] {
   return all;
 }
 
+/** The fix that a hint suggests for a misspelt name. */
+function respelling(files: Files, diagnostic: Diagnostic): Fix | undefined {
+  const [, text] = /^did you mean '(\w+)'\?$/.exec(diagnostic.hint ?? "") ?? [];
+  const isOnName = /^\w+$/.test(files.open.get(diagnostic.file)?.getText(files.toRange(diagnostic)) ?? "");
+  const isSpelt = isOnName && !diagnostic.macros.length;
+  return text && isSpelt ? { title: `Write ${text}`, edits: [{ place: diagnostic, text }] } : undefined;
+}
+
 export class Diagnostics {
   #timer?: NodeJS.Timeout;
   #pause = LEAST_PAUSE_MS;
@@ -129,7 +137,7 @@ export class Diagnostics {
   /** The fixes of the diagnostics on the lines of `range`. */
   async actions(path: string, { start, end }: lsp.Range): Promise<lsp.CodeAction[]> {
     return (await this.#around(path)).flatMap((diagnostic) => {
-      const { file, line, endLine, fix } = diagnostic;
+      const { file, line, endLine, fix = respelling(this.files, diagnostic) } = diagnostic;
       const isHere = file === path && line - 1 <= end.line && endLine - 1 >= start.line;
       if (!isHere || !fix?.edits.every(({ place }) => isInFile(place))) return [];
       const edit = workspaceEdit(this.files, fix.edits);
