@@ -1,4 +1,4 @@
-// Copies the built package into the extension for VS Code. `npm run package` in editors/vscode runs this.
+// Copies the built package into the extension for VS Code. `vsce package` in editors/vscode runs this.
 
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

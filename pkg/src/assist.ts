@@ -8,14 +8,14 @@ import type { InspectOptions } from "./inspect.js";
 import { loadEditor } from "./wasm/modules.js";
 
 /** A main file, and how it is built. */
-export interface ProgramSettings extends Pick<InspectOptions, "device" | "language" | "options"> {
+export interface MainFile extends Pick<InspectOptions, "device" | "language" | "options"> {
   fileName: string;
 }
 
 /** The options of {@link assist}. Those that `inspect` has too mean the same. */
-export interface AssistOptions extends Partial<ProgramSettings>, Pick<InspectOptions, "includes" | "readFile"> {
+export interface AssistOptions extends Partial<MainFile>, Pick<InspectOptions, "includes" | "readFile"> {
   /** Other main files, which references and renaming also search. They are read as headers are. */
-  others?: ProgramSettings[];
+  others?: MainFile[];
 }
 
 /** What {@link assist} gives for each thing that can be asked. */

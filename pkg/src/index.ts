@@ -1,6 +1,6 @@
 // clscope: OpenCL for the web. Importing it has no effect: wasm and the GPU are reached at the first call.
 
-export { assist, type AnswerTo, type AssistOptions, type ProgramSettings } from "./assist.js";
+export { assist, type AnswerTo, type AssistOptions, type MainFile } from "./assist.js";
 export { CL } from "./bindings/constants.js";
 export type * from "./bindings/data.js";
 export type * from "./bindings/debug.js";

@@ -102,7 +102,10 @@ for (const { name, text } of examples("diagnostic")) {
 const PROJECT_COMMANDS = [
   [/\bnpm (?:run )?(start|test|(?<=run )[\w:]+)/, (name) => name in JSON.parse(read("package.json")).scripts],
   [/\bnode scripts\/run\.js ([a-z][\w-]*)/, (name) => exists(`scripts/${name}.ts`)],
-  [/\bcargo test\b.* --test ([a-z]\w*)/, (name) => exists(`tests/${name}.rs`) || exists(`tests/${name}/main.rs`)],
+  [
+    /\bcargo test\b.* --test ([a-z]\w*)/,
+    (name) => [`tests/${name}.rs`, `tests/${name}/main.rs`, `src/${name}/tests/main.rs`].some(exists),
+  ],
   [/\bcargo run\b.* --example ([a-z]\w*)/, (name) => exists(`examples/${name}.rs`) || exists(`examples/${name}`)],
   [/^((?:src|pkg\/src|www\/(?!dist)\w+|scripts|tests|examples|docs|\.github)\/[\w./-]*)$/, exists],
 ];

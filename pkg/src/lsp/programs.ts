@@ -1,12 +1,12 @@
 // The program that each file belongs to, and how it is built. A header is understood within a program that includes it.
 
 import { posix } from "node:path";
-import { assist, type AnswerTo, type Ask, type Language, type ProgramSettings, type Question } from "clscope";
+import { assist, type AnswerTo, type Ask, type Language, type MainFile, type Question } from "clscope";
 import { PROJECT_FILE, projectSettings, type BuildSettings, type ProjectSettings } from "clscope/config";
 import type { Files } from "./files.js";
 import { Includers, includersOf, isShader } from "./includers.js";
 
-export interface Program extends ProgramSettings {
+export interface Program extends MainFile {
   device: string;
   project: ProjectSettings;
 }
@@ -115,7 +115,7 @@ export class Programs {
     others: Program[] = [],
   ): Promise<AnswerTo<Asked>> {
     const source = this.files.read(program.fileName) ?? "";
-    const attempt = (settings: (program: Program) => ProgramSettings): Promise<AnswerTo<Asked>> =>
+    const attempt = (settings: (program: Program) => MainFile): Promise<AnswerTo<Asked>> =>
       assist(source, question, { ...settings(program), readFile: this.files.read, others: others.map(settings) });
     try {
       return await attempt((program) => program);

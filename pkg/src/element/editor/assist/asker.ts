@@ -1,7 +1,7 @@
 // Puts the editor's questions to a session's engine. The module that answers is downloaded at the first of them.
 
 import type { EditorState, Text } from "@codemirror/state";
-import type { AnswerTo, Ask, Position, ProgramSettings, Question } from "../../../index.js";
+import type { AnswerTo, Ask, Position, MainFile, Question } from "../../../index.js";
 import type { Session } from "../../session.js";
 import { inspectOptions } from "../../setup.js";
 import { languageOf } from "../../syntax.js";
@@ -33,7 +33,7 @@ export async function ask<Asked extends Ask>(
   const [file, { number: line, from }] = [shownFile(host), doc.lineAt(offset)];
   const { device, options } = inspectOptions(setup);
   const files = { ...setup.includes, [setup.fileName]: setup.source };
-  const settings = (fileName: string): ProgramSettings => ({
+  const settings = (fileName: string): MainFile => ({
     fileName,
     device,
     options,
