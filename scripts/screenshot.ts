@@ -59,6 +59,19 @@ const PICTURES: Record<string, Picture> = {
       return page;
     },
   },
+  debugger: {
+    size: [1280, 860],
+    async arrange(page) {
+      await page.locator(".cm-lineNumbers").getByText("13", { exact: true }).click();
+      await page.getByRole("textbox", { name: "Work-item" }).fill("5");
+      await page.getByRole("textbox", { name: "Expression to watch" }).fill("partial[me]");
+      await page.keyboard.press("Enter");
+      await button(page, "Start debugging").click();
+      await page.getByRole("treeitem", { name: /^me / }).click();
+      await page.getByRole("grid", { name: "me across the group" }).waitFor();
+      return page;
+    },
+  },
   share: {
     size: [1100, 900],
     async arrange(page) {

@@ -13,6 +13,7 @@ import {
   openTab,
   shows,
   SQUARES,
+  tabTo,
   useSite,
 } from "./support/site.mjs";
 
@@ -26,6 +27,7 @@ const TABS = {
   Tune: ["clscope-tuning table", "Search"],
   Run: ["clscope-buffer table", "Run"],
   Check: ["clscope-view-steps .cells", "Check"],
+  Debug: ["clscope-debug-memory td", "Start debugging"],
   Queries: ["[data-query]"],
   Devices: ["clscope-view-devices tbody tr"],
   WGSL: ["clscope-view-wgsl .line"],
@@ -73,13 +75,6 @@ for (const [colorScheme, width] of [
 test("the keyboard alone edits, inspects, runs and opens an example", async (t) => {
   const page = await site.playground(t);
   const { keyboard } = page;
-  async function tabTo(locator) {
-    await locator.waitFor();
-    for (let presses = 0; !(await locator.evaluate((element) => element.matches(":focus"))); presses++) {
-      assert.ok(presses < 80, `Tab never reaches ${locator}`);
-      await keyboard.press("Tab");
-    }
-  }
 
   await tabTo(page.locator(".cm-content"));
   await keyboard.type("// typed ");

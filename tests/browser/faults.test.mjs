@@ -67,7 +67,7 @@ test("a killed worker fails the launch under way, and the next one works", async
   await page.locator("clscope-view-summary").getByText("spin").waitFor();
   await drop(page, { "p.csv": "0\n0" });
   // It dies without a word, as the launch arrives.
-  await page.workers()[0].evaluate(() => addEventListener("message", ({ data }) => data.m === "launch" && close()));
+  await page.workers()[0].evaluate(() => addEventListener("message", ({ data }) => data.a?.[0] === "run" && close()));
   await button(page, "Run the kernel").click();
   await shows(page.locator("clscope-view-run [role=alert]"), /worker was ended/);
   await editSource(page, "while (p[0] == 0) {}", "p[1] = 42;");

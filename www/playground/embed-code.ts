@@ -1,6 +1,7 @@
 // Writes the open program as the HTML of an embed.
 
-import { elementsOf, programOf, type Session, type Setup } from "clscope/element";
+import { choicesOf, elementsOf, programOf, type Project, type Session, type Setup } from "clscope/element";
+import { textOf } from "./files.js";
 import { escapeHtml } from "./html.js";
 import { launchNumber } from "./launch-number.js";
 
@@ -22,6 +23,11 @@ export const EMBED_ATTRIBUTES = [
   "stdin",
   "views",
   "editable",
+  "work-item",
+  "breakpoints",
+  "watch",
+  "grid",
+  "memory",
 ] as const;
 
 const TIMED_VIEWS = ["speed", "time", "tune", "devices"];
@@ -37,13 +43,37 @@ export const launchJson = (launch: unknown, indent?: number): string => JSON.str
 const deviceText = (device: Setup["device"]): string | undefined =>
   typeof device === "object" ? JSON.stringify(device) : device;
 
+function debugAttributes(project: Project): Embed["attributes"] {
+  const { watches, debugView: { workItem, grid, memory } = {} } = choicesOf(project);
+  const breakpoints = Object.entries(project.breakpoints ?? {}).flatMap(([path, list]) => {
+    const lines = textOf(project, path)
+      .trimEnd()
+      .split(/\r\n?|\n/);
+    // An embed drops the blank lines around its source.
+    const dropped = path === project.main ? lines.findIndex((line) => line.trim()) : 0;
+    return list
+      .filter(({ line }) => line > dropped && line <= lines.length)
+      .map((breakpoint) => ({
+        ...breakpoint,
+        line: breakpoint.line - dropped,
+        file: path === project.main ? undefined : path,
+      }));
+  });
+  const json = breakpoints.length ? JSON.stringify(breakpoints) : undefined;
+  return { "work-item": workItem?.join(), breakpoints: json, watch: watches?.join("; "), grid, memory };
+}
+
 /** The embed has the whole launch, so that it shows and runs what its author saw. */
 export async function embedOf(session: Session, views: readonly string[], editable: boolean): Promise<Embed> {
   await session.settled();
   const { compiled, stale, setup } = session;
   if (typeof setup.source !== "string")
     throw new Error("To embed a code object, put it on your site and name it in src.");
-  const shown = { views: views.join(" "), editable: editable ? "" : undefined };
+  const shown = {
+    views: views.join(" "),
+    editable: editable ? "" : undefined,
+    ...(views.includes("debug") && debugAttributes(session.project)),
+  };
   if (session.hasMain && !stale && views.includes("program")) {
     const { argv, stdin, expect } = programOf(session.project);
     const { fileName, options, includes } = setup;

@@ -6,6 +6,7 @@ import {
   digest,
   programOf,
   withFile,
+  withFileMoved,
   withLog,
   withProgram,
   withSetup,
@@ -128,7 +129,10 @@ function newProject(sources: SourceFile[], main: SourceFile, open: Project): Pro
   const folder = isVersion && sources.length === 1 && !main.path.includes("/") ? open.main.replace(/[^/]*$/, "") : "";
   const [files, brought] = [only(open.files), only(open.brought)];
   let project: Project = { ...carriedOver(open), files, brought, main: folder + main.path };
-  if (isVersion) project = withProgram({ ...project, options: open.options }, programOf(open));
+  if (isVersion) {
+    const { breakpoints } = withFileMoved(open, open.main, project.main);
+    project = withProgram({ ...project, options: open.options, breakpoints }, programOf(open));
+  }
   // A code object names its own device.
   if (typeof main.content !== "string") project = { ...project, device: undefined };
   return sources.reduce((next, file) => withBrought(next, folder + file.path, file), project);

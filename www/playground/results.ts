@@ -44,6 +44,11 @@ class ResultsPart extends Part {
         padding: 16px 20px 32px;
         outline-offset: -2px;
       }
+      @media (min-width: 900px) {
+        [role="tabpanel"] {
+          --sticky-top: -16px;
+        }
+      }
       .stale {
         filter: grayscale(1);
       }
@@ -89,7 +94,7 @@ class ResultsPart extends Part {
       >
         ${name}
       </button>`;
-    const hasViews = current || shown === "Program";
+    const hasViews = current || shown === "Program" || shown === "Debug";
     const empty = reported
       ? session.hasMain
         ? "This program has no kernel to report on."
@@ -99,7 +104,7 @@ class ResultsPart extends Part {
       <div role="tabpanel" id="panel" class="stack scroll" tabindex="0" aria-labelledby=${shown}>
         ${hasViews ? nothing : html`<p class="muted">${empty}</p>`}
         ${shown === "Program" ? nothing : this.#launchNote()}
-        ${stale ? html`<p class="notice warning"><b>Out of date.</b> This is the last version that compiled.</p>` : nothing}
+        ${stale && shown !== "Debug" ? html`<p class="notice warning"><b>Out of date.</b> This is the last version that compiled.</p>` : nothing}
         <clscope-views ?hidden=${!hasImports} .session=${session} .names=${hasImports ? IMPORTS : []}></clscope-views>
         <clscope-views
           editable
@@ -123,7 +128,11 @@ class ResultsPart extends Part {
           This is launch ${opened.index + 1} of ${result?.launches.length} of the ${link("program")}, with its real
           arguments.
         </p>`
-      : html`<p class="muted small">For a kernel's real arguments, run the ${link("program")} and choose a launch.</p>`;
+      : workspace.shownTab === "Debug"
+        ? nothing
+        : html`<p class="muted small">
+            For a kernel's real arguments, run the ${link("program")} and choose a launch.
+          </p>`;
   }
 
   #showLaunch({ detail }: CustomEvent<{ check: boolean }>): void {

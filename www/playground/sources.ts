@@ -63,6 +63,9 @@ class SourcesPart extends Part {
         min-height: 180px;
         overflow: auto;
       }
+      clscope-source.plain {
+        --bars-display: none;
+      }
       .below {
         flex: none;
         padding: 8px 16px;
@@ -124,7 +127,14 @@ class SourcesPart extends Part {
     const setOptions = ({ target }: Event): void => session.update({ options: (target as HTMLInputElement).value });
     return html`${this.renaming === workspace.file ? this.#renameForm(workspace.file) : this.#files()}
       ${workspace.file === setup.fileName ? this.#tip() : this.#otherFile()}
-      <clscope-source editable .session=${session} .file=${workspace.file}></clscope-source>
+      <clscope-source
+        editable
+        class=${workspace.shownTab === "Debug" ? "plain" : ""}
+        .session=${session}
+        .file=${workspace.file}
+        @click=${this.#onGutter}
+        @keydown=${this.#onGutter}
+      ></clscope-source>
       <div
         class="below problems scroll"
         role="group"
@@ -150,6 +160,16 @@ class SourcesPart extends Part {
       </div>`;
   }
 
+  /** The first breakpoint opens the debugger. From then on, the editor has its gutter and its keys. */
+  #onGutter(event: Event): void {
+    const { session, workspace } = this;
+    const [target, { file }] = [event.composedPath()[0] as Element, workspace];
+    const cursor = session.place?.file === file ? session.place.line : 1;
+    const clicked = target.matches(".cm-lineNumbers > *") && Number(target.textContent);
+    const line = event instanceof KeyboardEvent ? event.key === "F9" && cursor : clicked;
+    if (line && !session.debugging) session.debug({ breakpoint: { file, line } });
+  }
+
   #files(): unknown {
     const { session, workspace } = this;
     const { main, files } = session.project;
@@ -168,11 +188,13 @@ class SourcesPart extends Part {
       ${names.map((name) => html`<option value=${name} .selected=${live(name === file)}>${name}</option>`)}
     </select>`;
     const text = session.textOf(file);
+    const hasBars = (lines?: { file: string }[]): unknown =>
+      workspace.shownTab !== "Debug" && lines?.some((line) => line.file === file);
     return html`<div class="row files" role="group" aria-label="Files">
       ${names.length > MAX_FILE_TABS ? list : names.map(tab)}
       <span class="row push small">
-        ${session.current?.kernel.registers?.pressure.some((line) => line.file === file) ? html`<span class="legend muted">≈ live registers</span>` : nothing}
-        ${session.timing?.result?.prediction.lines.some((line) => line.file === file) ? html`<span class="legend time muted">≈ time</span>` : nothing}
+        ${hasBars(session.current?.kernel.registers?.pressure) ? html`<span class="legend muted">≈ live registers</span>` : nothing}
+        ${hasBars(session.timing?.result?.prediction.lines) ? html`<span class="legend time muted">≈ time</span>` : nothing}
         ${text === undefined ? nothing : html`<button class="link" @click=${() => download(file.replace(/.*\//, ""), text)}>Download</button>`}
         <button class="link rename" @click=${() => (this.renaming = file)}>Rename</button>
         <button class="link" @click=${() => workspace.removeFile(file)}>Remove</button>

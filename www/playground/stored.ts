@@ -84,7 +84,13 @@ const KernelChoices = someOf({
   exercise: z.looseObject({ inputs: someOf(INPUTS) }),
   elements: count,
   tuning: Tuning,
+  watches: z.array(text),
+  debugView: someOf({ workItem: perAxis(0), grid: text, memory: text }),
 });
+const Breakpoint = z.extend(
+  z.partial(z.object({ condition: text, log: text, anyWorkItem: z.boolean(), isOff: z.boolean() })),
+  { line: z.int().check(z.gte(1)) },
+);
 const Program = someOf({
   language,
   kernel: text,
@@ -115,6 +121,7 @@ const StoredProject = z.extend(
       profiles: byName(anyObject),
       lanes: byName(count),
       programs: byName(Program),
+      breakpoints: byName(z.array(Breakpoint)),
       pin: z.object({
         kernel: PinnedKernel,
         device: anyObject,

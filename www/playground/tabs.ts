@@ -11,6 +11,7 @@ export const TABS = {
   Tune: ["tune"],
   Run: ["run", "launch"],
   Check: ["check", "accesses", "steps"],
+  Debug: ["debug"],
   Queries: ["runtime", "queries", "arguments"],
   Devices: ["speed", "devices", "clinfo"],
   WGSL: ["bindings", "request", "wgsl"],

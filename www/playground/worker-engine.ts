@@ -1,13 +1,13 @@
 // An engine whose calls are answered by `worker.ts`. birpc carries the calls; this file starts and replaces the worker.
 
 import { createBirpc, type BirpcReturn } from "birpc";
-import { ENGINE_CALLS, type Engine } from "clscope/element";
+import { ENGINE_CALLS, type Engine, type Stepper } from "clscope/element";
 import type { Followers, PageFunctions, WorkerFailure, WorkerFunctions } from "./worker.js";
 
 /** A launch may take as long as the user lets it. */
 const NO_TIMEOUT = -1;
-/** The calls that take {@link Followers}. */
-const CANCELLABLE: (keyof Engine)[] = ["run", "check", "runProgram", "tune"];
+/** Sends a call to the worker. With a `launchId`, its last argument gets {@link Followers} there. */
+type Send = (args: unknown[], launchId?: number) => Promise<unknown>;
 
 /** One worker, from its start until it fails or is killed. */
 class Connection {
@@ -39,10 +39,38 @@ class Connection {
     return this.#remote.$closed;
   }
 
-  async call(name: keyof Engine, args: unknown[]): Promise<unknown> {
+  call(name: keyof Engine, args: unknown[]): Promise<unknown> {
+    if (name === "debug") return this.#startDebugger(args[0], args[1] as Followers | undefined);
+    return this.#send((...sent) => this.#remote.call(name, ...sent), args);
+  }
+
+  /** The session stays in the worker, and what is returned passes each call on to it. */
+  async #startDebugger(launch: unknown, options: Followers = {}): Promise<Stepper> {
+    let id = 0;
+    const { signal = new AbortController().signal, onProgress } = options;
+    await this.#send(
+      (args, launchId) => this.#remote.startDebugger(args, (id = launchId!)),
+      [launch, { ...options, signal }],
+    );
+    // Its moves report their progress to the same function as its start.
+    this.#followers.set(id, { onProgress });
+    const ask = (name: keyof Stepper, args: unknown[]): Promise<unknown> => {
+      if (name === "dispose") this.#followers.delete(id);
+      return this.#send((...sent) => this.#remote.askDebugger(id, name, ...sent), args);
+    };
+    return new Proxy({} as Stepper, {
+      get(_, name: keyof Stepper | "then") {
+        // With a `then`, it would be taken for a promise.
+        if (name === "then") return undefined;
+        return name === "state" ? ask(name, []) : (...args: unknown[]) => ask(name, args);
+      },
+    });
+  }
+
+  async #send(send: Send, args: unknown[]): Promise<unknown> {
     try {
-      if (!CANCELLABLE.includes(name)) return await this.#remote.call(name, args);
-      return await this.#launch(name, args[0], args[1] as Followers | undefined);
+      const { signal, onProgress, onOutput } = Object(args.at(-1)) as Followers;
+      return await (signal || onProgress || onOutput ? this.#sendFollowed(send, args) : send(args));
     } catch (thrown) {
       if (thrown instanceof Error) throw thrown;
       const failure = thrown as WorkerFailure;
@@ -52,15 +80,16 @@ class Connection {
     }
   }
 
-  async #launch(name: keyof Engine, launch: unknown, options: Followers = {}): Promise<unknown> {
-    const { signal, onProgress, onOutput, ...sendable } = options;
+  /** The last argument has {@link Followers}, which stay in the page. */
+  async #sendFollowed(send: Send, args: unknown[]): Promise<unknown> {
+    const { signal, onProgress, onOutput, ...sendable } = args.at(-1) as Followers;
     signal?.throwIfAborted();
     const launchId = ++this.#lastLaunchId;
     const cancel = (): void => void this.#remote.cancel(launchId);
     signal?.addEventListener("abort", cancel);
     this.#followers.set(launchId, { onProgress, onOutput });
     try {
-      return await this.#remote.launch(launchId, name, launch, sendable);
+      return await send([...args.slice(0, -1), sendable], launchId);
     } finally {
       signal?.removeEventListener("abort", cancel);
       this.#followers.delete(launchId);
@@ -90,5 +119,8 @@ export function workerEngine(url: URL): Engine {
     if (!connection || connection.isClosed) connection = new Connection(url);
     return connection.call(name, args);
   };
-  return Object.fromEntries(ENGINE_CALLS.map((name) => [name, (...args: unknown[]) => call(name, args)])) as Engine;
+  const calls: unknown = Object.fromEntries(
+    ENGINE_CALLS.map((name) => [name, (...args: unknown[]) => call(name, args)]),
+  );
+  return calls as Engine;
 }

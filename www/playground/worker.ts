@@ -22,29 +22,61 @@ export interface WorkerFailure {
 }
 
 const launches = new Map<number, AbortController>();
+/** By the id of the launch that started each. */
+const debugSessions = new Map<number, clscope.DebugSession>();
+
+type Callable = (...args: unknown[]) => unknown;
+
+async function answer(job: () => unknown): Promise<unknown> {
+  try {
+    return await job();
+  } catch (thrown) {
+    const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+    const { diagnostics } = error as Partial<clscope.CLError>;
+    // eslint-disable-next-line @typescript-eslint/only-throw-error
+    throw { name: error.name, message: error.message, diagnostics } satisfies WorkerFailure;
+  }
+}
+
+/** Calls `call` with the {@link Followers} that `launchId` stands for added to its last argument, the options. */
+function followed(launchId: number, call: Callable, args: unknown[]): Promise<unknown> {
+  const controller = new AbortController();
+  launches.set(launchId, controller);
+  const followers: Followers = {
+    signal: controller.signal,
+    onProgress: (progress) => void page.reportProgress(launchId, progress),
+    onOutput: (...output) => void page.reportOutput(launchId, ...output),
+  };
+  const options = { ...(args.at(-1) as object), ...followers };
+  return answer(() => call(...args.slice(0, -1), options)).finally(() => launches.delete(launchId));
+}
 
 const functions = {
-  async call(name: keyof Engine, args: unknown[]): Promise<unknown> {
-    try {
-      return await (clscope[name] as (...args: unknown[]) => Promise<unknown>)(...args);
-    } catch (thrown) {
-      const error = thrown instanceof Error ? thrown : new Error(String(thrown));
-      const { diagnostics } = error as Partial<clscope.CLError>;
-      // eslint-disable-next-line @typescript-eslint/only-throw-error
-      throw { name: error.name, message: error.message, diagnostics } satisfies WorkerFailure;
-    }
+  /** With a `launchId`, the call can be followed and cancelled. */
+  call(name: keyof Engine, args: unknown[], launchId?: number): Promise<unknown> {
+    const call = clscope[name] as Callable;
+    return launchId ? followed(launchId, call, args) : answer(() => call(...args));
   },
 
-  /** `call` with {@link Followers}, for which `launchId` stands. */
-  launch(launchId: number, name: keyof Engine, launch: unknown, options: object): Promise<unknown> {
-    const controller = new AbortController();
-    launches.set(launchId, controller);
-    const followers: Followers = {
-      signal: controller.signal,
-      onProgress: (progress) => void page.reportProgress(launchId, progress),
-      onOutput: (...output) => void page.reportOutput(launchId, ...output),
+  async startDebugger(args: unknown[], launchId: number): Promise<void> {
+    debugSessions.set(launchId, (await functions.call("debug", args, launchId)) as clscope.DebugSession);
+  },
+
+  /** Calls a method of a debugger's session as `call` would, or reads a property. */
+  askDebugger(
+    sessionId: number,
+    name: keyof clscope.DebugSession,
+    args: unknown[],
+    launchId?: number,
+  ): Promise<unknown> {
+    const session = debugSessions.get(sessionId);
+    if (name === "dispose") debugSessions.delete(sessionId);
+    const call: Callable = (...given) => {
+      if (!session) throw new Error("The debugger has stopped.");
+      const member = session[name];
+      return typeof member === "function" ? (member as Callable).apply(session, given) : member;
     };
-    return functions.call(name, [launch, { ...options, ...followers }]).finally(() => launches.delete(launchId));
+    return launchId ? followed(launchId, call, args) : answer(() => call(...args));
   },
 
   cancel(launchId: number): void {

@@ -9,6 +9,7 @@ import {
   launchOf,
   readSource,
   withFile,
+  withFileMoved,
   type Project,
   type Session,
 } from "clscope/element";
@@ -40,7 +41,8 @@ function summarise(problems: string[]): string {
 function workIn({ programs = {}, ...project }: Project): unknown {
   const choices = Object.values(programs)
     .flatMap(({ kernels = {}, logs = [] }) => [...Object.values(kernels), ...logs])
-    .filter((choice) => Object.keys(choice).length);
+    .filter((choice) => Object.keys(choice).length)
+    .map((choice) => ({ ...choice, debugView: undefined }));
   return { ...project, device: undefined, isDeviceChosen: undefined, choices };
 }
 
@@ -77,10 +79,13 @@ export class Workspace {
       session.suggestSizes();
       session.execution.isDeviceUsual = isOnUsualDevice(session.project);
     });
-    session.addEventListener("reveal", () => {
+    const showPlace = (): void => {
       const file = session.place?.file ?? "";
       if (hasFile(session.project, file)) this.set({ file });
-    });
+    };
+    session.addEventListener("reveal", showPlace);
+    session.addEventListener("pause", showPlace);
+    session.addEventListener("debug", () => this.set({ tab: "Debug" }));
   }
 
   /** The file in the editor. */
@@ -189,8 +194,11 @@ export class Workspace {
     const { missing } = this.#situation();
     const updated = isNew ? [] : paths.filter((path) => hasFile(session.project, path));
     if (isNew) {
-      await this.#open(followLanguage(session.project, project), true);
-      this.set({ tab: undefined });
+      // A new version under another name has the breakpoints of the old one, whose lines may have moved.
+      const old = withFileMoved(session.project, session.project.main, project.main);
+      const followed = (project.breakpoints && session.debugging?.follow(old, project)) ?? project;
+      await this.#open(followLanguage(session.project, followed), true);
+      if (!project.breakpoints) this.set({ tab: undefined });
     } else if (project !== session.project) {
       const listed = updated.length > MAX_LISTED_PROBLEMS ? `${updated.length} files` : updated.join(", ");
       this.#replace(project, replacesOwnText, listed && `Updated ${listed}.`);
@@ -357,6 +365,8 @@ export class Workspace {
     if (previous?.hasUnsavedText && this.#isEdited && !confirm(`${name} could not be saved. Open another and lose it?`))
       throw new Error("Nothing was opened. Download your file first.");
     [this.#writer, this.#isEdited, this.#hash, this.#file, this.hidesTip] = [newWriter(), false, hash, "", false];
+    // That loads the debugger, which shows the breakpoints and keeps them on their lines.
+    if (Object.keys(project.breakpoints ?? {}).length) this.tab = "Debug";
     this.session.open(project);
     if (previous && !previous.precious && previous.stamp?.id !== this.draftId) void previous.discard();
     void this.save();

@@ -2,6 +2,7 @@
 
 import { decodeSource, devices, inspect } from "../first-report.js";
 import type * as api from "../index.js";
+import type { Stepper } from "./debug/hooks.js";
 
 /** The names of the package's functions that make up an {@link Engine}. */
 export const ENGINE_CALLS = [
@@ -9,6 +10,7 @@ export const ENGINE_CALLS = [
   "check",
   "compare",
   "configure",
+  "debug",
   "decodeSource",
   "describeQueries",
   "deviceInfo",
@@ -19,6 +21,7 @@ export const ENGINE_CALLS = [
   "importProfiles",
   "importT1",
   "inspect",
+  "log",
   "mark",
   "measureSubGroups",
   "predict",
@@ -30,8 +33,11 @@ export const ENGINE_CALLS = [
   "webgpuStatus",
 ] as const;
 
-/** What a {@link Session} computes with. All of these take and return data that can be sent to a worker. */
-export type Engine = Pick<typeof api, (typeof ENGINE_CALLS)[number]>;
+/** What a {@link Session} computes with. These take and return data that can be sent to a worker, but for `debug`. */
+export interface Engine extends Pick<typeof api, Exclude<(typeof ENGINE_CALLS)[number], "debug">> {
+  /** Its session stays where it was made, and takes and returns such data itself. */
+  debug: (...args: Parameters<typeof api.debug>) => Promise<Stepper>;
+}
 
 /** A call that downloads the rest of the API when it is first made. */
 const later =

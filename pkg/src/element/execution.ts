@@ -109,22 +109,28 @@ export class Execution {
     action: Action,
     job: (subject: Omit<Outcome<never>, "result">, options: RunOptions) => Promise<void>,
   ): Promise<void> {
-    const { session } = this;
     return this.track(action, async (options) => {
-      for (const [label, field] of this.rejected)
-        if (field.problem()) throw new Error(`Nothing ran, since "${label}" cannot be read. ${field.problem()}`);
-      await session.settled();
-      const { compiled: setup, current } = session;
-      const launch = await session.launch();
+      const { subject, device } = await this.prepare();
       options.signal.throwIfAborted();
-      if (!setup || !current) throw new Error("There is no kernel to run until the source compiles.");
-      // A GPU that only a log names has no id by which to simulate it.
-      const isModel = current.device.kind !== "live" && !(setup.ptxasLog && !setup.device);
-      // A kernel whose tiles are too large for the model still runs, with a warning, as it does on a GPU.
-      const isTooLarge = launch.guessed.includes("local") && launch.needs?.some(({ field }) => field === "local");
-      const device = isModel && !isTooLarge ? session.device : "simulator";
-      await job({ setup, kernel: current.kernel, launch }, { device, ...options });
+      await job(subject, { device, ...options });
     });
+  }
+
+  /** @internal The shown kernel's launch, and the device to simulate it as. Rejects if it cannot be launched. */
+  async prepare(): Promise<{ subject: Omit<Outcome<never>, "result">; device: Setup["device"] }> {
+    const { session } = this;
+    for (const [label, field] of this.rejected)
+      if (field.problem()) throw new Error(`Nothing ran, since "${label}" cannot be read. ${field.problem()}`);
+    await session.settled();
+    const { compiled: setup, current } = session;
+    const launch = await session.launch();
+    if (!setup || !current) throw new Error("There is no kernel to run until the source compiles.");
+    // A GPU that only a log names has no id by which to simulate it.
+    const isModel = current.device.kind !== "live" && !(setup.ptxasLog && !setup.device);
+    // A kernel whose tiles are too large for the model still runs, with a warning, as it does on a GPU.
+    const isTooLarge = launch.guessed.includes("local") && launch.needs?.some(({ field }) => field === "local");
+    const device = isModel && !isTooLarge ? session.device : "simulator";
+    return { subject: { setup, kernel: current.kernel, launch }, device };
   }
 
   /** @internal Cancels any job in progress, does `job`, and keeps its progress and its failure. */

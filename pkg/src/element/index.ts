@@ -7,6 +7,7 @@ import { KernelElement } from "./embed/kernel.js";
 export { KernelElement };
 export type { Expectation } from "../index.js";
 export { fileValue, isDataFile, namesFile, type DataFile } from "../data/file-value.js";
+export type { DebugRequest, ResultElement, Stepper } from "./debug/hooks.js";
 export { ENGINE_CALLS, localEngine, type Engine } from "./engine.js";
 export { wordsOf } from "./format.js";
 export { parseLaunch, setupFromLaunch, setupFromTunable } from "./launch-file.js";
@@ -20,10 +21,12 @@ export {
   withFileMoved,
   withLog,
   withProgram,
+  type DebugView,
   type Given,
   type GivenValue,
   type Inputs,
   type KernelChoices,
+  type LineBreakpoint,
   type Log,
   type Parameter,
   type Pin,

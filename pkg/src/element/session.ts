@@ -3,6 +3,7 @@
 import { messageOf } from "../errors.js";
 import { inTermsOf } from "../first-report.js";
 import type { Prediction, Profile, Report, SuggestedLaunch } from "../index.js";
+import type { DebuggerHooks, DebugRequest } from "./debug/hooks.js";
 import { localEngine, type Engine } from "./engine.js";
 import { Execution } from "./execution.js";
 import { misfitsOf, setupOf } from "./project/derive.js";
@@ -36,7 +37,8 @@ export interface Place {
 /**
  * Holds a {@link Project}, and keeps its report current. One inspection runs at a time, and a result for a project that
  * has since changed is dropped. Fires `change` for any change of state, `setup` for one of the setup, `open` for another
- * project, and `reveal` when a view asks for `place` to be shown.
+ * project, `reveal` when a view asks for `place` to be shown, `debug` when one asks for the view `debug`, and `pause` when the
+ * debugger has stopped at `place`.
  */
 export class Session extends EventTarget {
   /** All that the user has given. Only `change` and `open` replace it. */
@@ -65,6 +67,10 @@ export class Session extends EventTarget {
   filter?: (before: Project, after: Project) => Project;
   /** The predicted time, once a view has asked for it. */
   timing?: { readonly result?: { setup: Setup; prediction: Prediction } };
+  /** The debugger, once its view has been shown. */
+  debugging?: DebuggerHooks;
+  /** @internal What `debug` was given, until that view takes it. */
+  debugRequest?: DebugRequest;
   readonly execution: Execution = new Execution(this);
 
   readonly #suggestion: Suggestion;
@@ -161,7 +167,8 @@ export class Session extends EventTarget {
   /** Replaces the project by what `transaction` makes of it. */
   change(transaction: (project: Project) => Project): void {
     const before = this.project;
-    const changed = transaction(before);
+    const made = transaction(before);
+    const changed = this.debugging?.follow(before, made) ?? made;
     const after = this.filter?.(before, changed) ?? changed;
     const [was, is] = [programOf(before), programOf(after)];
     // A renamed file takes its list of kernels along, so another list means another program.
@@ -208,6 +215,13 @@ export class Session extends EventTarget {
   reveal(place: Place): void {
     this.set({ place });
     this.dispatchEvent(new Event("reveal"));
+  }
+
+  /** Asks the page to show the view `debug`, which then opens at `request`. */
+  debug(request: DebugRequest = {}): void {
+    this.debugRequest = request;
+    this.dispatchEvent(new Event("debug"));
+    this.notify();
   }
 
   notify(): void {

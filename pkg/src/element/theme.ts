@@ -21,6 +21,8 @@ export const tokens = css`
     --error: light-dark(#ba1f32, #ff949c);
     --warning: light-dark(#8a5200, #f2c062);
     --good: light-dark(#0c6d4a, #69d7a7);
+    --paused: light-dark(#fff1bd, #3b3313);
+    --paused-line: light-dark(#b97800, #f2c062);
     --hue-0: light-dark(#b4b9fb, #474ca8);
     --hue-1: light-dark(#92dccd, #17665b);
     --hue-2: light-dark(#fbd085, #7a5715);

@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 
-export async function audit(page, where) {
+/** Unless `anyImpact` is set, minor and moderate violations pass. */
+export async function audit(page, where, { anyImpact = false } = {}) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"], preload: false }));
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const serious = violations.filter(({ impact }) => anyImpact || impact === "serious" || impact === "critical");
   assert.deepEqual(
     serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${where}: ${id}: ${html}`)),
     [],

@@ -66,6 +66,15 @@ export const openTab = (page, name) => page.getByRole("tab", { name }).click();
 export const chooseDevice = (scope, id) => scope.getByRole("combobox", { name: "Device" }).selectOption(id);
 export const editorText = async (scope) => (await scope.locator(".cm-line").allTextContents()).join("\n");
 
+/** Presses Tab until `locator` has the focus. */
+export async function tabTo(locator) {
+  await locator.waitFor();
+  for (let presses = 0; !(await locator.evaluate((element) => element.matches(":focus"))); presses++) {
+    assert.ok(presses < 80, `Tab never reaches ${locator}`);
+    await locator.page().keyboard.press("Tab");
+  }
+}
+
 /** Whether the editor or the listing is scrolled to a line that has `text`. */
 export const isInView = (scope, text) =>
   scope.locator(".cm-line, .line", { hasText: text }).evaluateAll((lines) =>

@@ -8,17 +8,18 @@ import { build } from "esbuild";
 const PARTS = `export { run } from "clscope";
   export { localEngine, Session } from "clscope/element";
   export * from "./pkg/src/element/time/size.js";
+  ${["arrival", "attributes", "breakpoints", "debugging"].map((name) => `export * from "./pkg/src/element/debug/${name}.js";`).join("")}
   export * from "./pkg/src/element/project/compare.js";
   ${["drafts", "files", "link", "stored", "workspace"].map((name) => `export * from "./www/playground/${name}.js";`).join("")}`;
 
 /** As on the site, the playground imports the built package. */
 const builtPackage = {
   name: "built-package",
-  setup: (build) =>
-    build.onResolve({ filter: /^(clscope|lit)\b/ }, ({ path }) => ({
-      path: import.meta.resolve(path),
-      external: true,
-    })),
+  setup(build) {
+    const external = (name) => ({ path: import.meta.resolve(name), external: true });
+    build.onResolve({ filter: /^(clscope|lit)\b/ }, ({ path }) => external(path));
+    build.onResolve({ filter: /\.\.\/(index|first-report)\.js$/ }, () => external("clscope"));
+  },
 };
 const { outputFiles } = await build({
   stdin: { contents: PARTS, resolveDir: fileURLToPath(new URL("../../../", import.meta.url)) },

@@ -21,7 +21,7 @@ import { define } from "../define.js";
 import { syntaxStyles } from "../parts/listing.js";
 import { languageOf, type Language } from "../syntax.js";
 import { controls } from "../theme.js";
-import { FirstScroll, SessionElement } from "../view.js";
+import { Derived, FirstScroll, SessionElement } from "../view.js";
 import { assistance } from "./assist/index.js";
 import { languageSupport } from "./language.js";
 import { marksOf, offsetOf, pressureGutter, pressureOf } from "./marks.js";
@@ -37,7 +37,7 @@ const overtyping = EditorView.domEventHandlers({
   beforeinput({ inputType, data, cancelable }, view) {
     const { state } = view;
     const { from, to } = state.selection.main;
-    if (inputType !== "insertText" || !data || !cancelable || from === to) return false;
+    if (inputType !== "insertText" || !data || !cancelable || from === to || state.readOnly) return false;
     const insert = (): Transaction =>
       state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
     // Such a handler puts brackets around the selection, for example.
@@ -76,12 +76,16 @@ const BASICS = [
   editorTheme,
 ];
 
+/** The cursor still moves, for the debugger's keys. A phone shows no keyboard for it. */
+const READ_ONLY = [EditorState.readOnly.of(true), EditorView.contentAttributes.of({ inputmode: "none" })];
+
 /** `<clscope-editor>` edits the `file` of a `session`, which is its source unless set. */
 class EditorElement extends SessionElement {
-  static override properties: PropertyDeclarations = { file: { attribute: false } };
+  static override properties: PropertyDeclarations = { file: { attribute: false }, readOnly: { attribute: false } };
   static override styles = [controls, syntaxStyles];
 
   declare file?: string;
+  declare readOnly?: boolean;
   #view?: EditorView;
   /** The file in the view, its text as the session has it, and what it is highlighted as. */
   #shown = { file: "", text: "", language: undefined as Language | undefined };
@@ -89,6 +93,8 @@ class EditorElement extends SessionElement {
   readonly #hiddenStates = new Map<string, EditorState>();
   readonly #language = new Compartment();
   readonly #assistance = assistance(this);
+  readonly #access = new Compartment();
+  readonly #debugger = new Derived<typeof import("../debug/editor/extension.js")>(this);
   readonly #firstScroll = new FirstScroll();
   /** The report and the check that the marks in the view were made from. */
   #markSources: unknown[] = [];
@@ -139,11 +145,15 @@ class EditorElement extends SessionElement {
       this.#shown.language = language;
       view.dispatch({ effects: this.#language.reconfigure(languageSupport(language)) });
     }
+    if (view.state.readOnly !== Boolean(this.readOnly))
+      view.dispatch({ effects: this.#access.reconfigure(this.readOnly ? READ_ONLY : []) });
     this.#updateMarks(view, file);
     const time = timeOf(session, file, view.state);
     if (time) view.dispatch({ effects: time });
     const line = this.#firstScroll.line(session, file);
     if (line) view.dispatch({ effects: scrollEditorTo(offsetOf(view.state.doc, line)) });
+    if (session.debugging)
+      this.#debugger.from("marks", () => import("../debug/editor/extension.js"))?.showDebugger(view, session, file);
   }
 
   #switchTo(view: EditorView, file: string, text: string): void {
@@ -165,6 +175,7 @@ class EditorElement extends SessionElement {
       this.#assistance,
       BASICS,
       this.#language.of([]),
+      this.#access.of([]),
       EditorView.contentAttributes.of(() => ({ "aria-label": `Source of ${this.#shown.file}`, tabindex: "0" })),
       EditorView.updateListener.of((update) => this.#onUpdate(update)),
     ];
@@ -195,7 +206,8 @@ class EditorElement extends SessionElement {
     const { doc } = view.state;
     // While the source has errors there is no pressure, and dropping the gutter would make the text jump sideways.
     const effects = session.stale ? [] : [pressureOf(session, file, doc)];
-    view.dispatch(setDiagnostics(view.state, marksOf(session, file, doc)), { effects });
+    const marks = marksOf(session, file, doc).map((mark) => (this.readOnly ? { ...mark, actions: [] } : mark));
+    view.dispatch(setDiagnostics(view.state, marks), { effects });
   }
 
   #reveal(): void {

@@ -22,6 +22,7 @@ const LOAD_MARGIN = "300px";
 const DEFAULT_VIEWS = "controls summary subgroups";
 /** What is added below a program once the reader has chosen one of its launches. */
 const LAUNCH_VIEWS = ["summary", "run", "check", "accesses"];
+const DEBUG_ATTRIBUTES = ["workItem", "breakpoints", "watch", "grid", "memory", "panels"] as const;
 
 /** Documentation sites take letters and arrows for shortcuts, and cannot see that an editor in a shadow root has them. */
 function keepFromPage(event: KeyboardEvent): void {
@@ -37,8 +38,11 @@ function keepFromPage(event: KeyboardEvent): void {
 export class KernelElement extends LitElement {
   /** @internal */
   static override properties: PropertyDeclarations = {
-    ...Object.fromEntries([...CHOICES, "src", "launch", "views", "theme", "access"].map((name) => [name, {}])),
+    ...Object.fromEntries(
+      [...CHOICES, ...DEBUG_ATTRIBUTES, "src", "launch", "views", "theme", "access"].map((name) => [name, {}]),
+    ),
     subGroupSize: { attribute: "sub-group-size" },
+    workItem: { attribute: "work-item" },
     ptxasLog: { attribute: "ptxas-log" },
     storageKey: { attribute: "storage-key" },
     editable: { type: Boolean },
@@ -81,6 +85,9 @@ export class KernelElement extends LitElement {
       /* Register pressure would puzzle a reader who is shown nothing else about registers. */
       .plain {
         --pressure-display: none;
+      }
+      .plain.untimed {
+        --bars-display: none;
       }
       .stale {
         filter: grayscale(1);
@@ -125,6 +132,18 @@ export class KernelElement extends LitElement {
   declare access?: string;
   /** The key in `localStorage` that holds the reader's edits, in place of one made from the page. The attribute is `storage-key`. */
   declare storageKey?: string;
+  /** The global id that the debugger follows, such as `5` or `3,2`. The attribute is `work-item`. */
+  declare workItem?: string;
+  /** The debugger's breakpoints and log points, such as `7; 12 if i == 3; 14 log i, sum`. */
+  declare breakpoints?: string;
+  /** The debugger's watches, separated by semicolons. */
+  declare watch?: string;
+  /** The expression that the debugger shows across the group. */
+  declare grid?: string;
+  /** The array or buffer that the debugger shows with its writers. */
+  declare memory?: string;
+  /** The names of the debugger's panels to show, separated by spaces. */
+  declare panels?: string;
   /** Whether the reader can edit the source. */
   declare editable?: boolean;
   /** Whether runs are on the simulator until the reader chooses their GPU. Those of an exercise that names its device are. */
@@ -190,6 +209,7 @@ export class KernelElement extends LitElement {
     super.disconnectedCallback();
     this.#observers.forEach((observer) => observer.disconnect());
     this.session.execution.cancel();
+    this.session.debugging?.end();
   }
 
   /** @internal */
@@ -241,6 +261,7 @@ export class KernelElement extends LitElement {
     const isProgram =
       expect !== undefined || (session.hasMain && !(this.#loaded && choicesOfKernel(this.#loaded).global));
     const names = (this.views ?? (isProgram ? "program" : DEFAULT_VIEWS)).split(/[\s,]+/).filter(Boolean);
+    if ((session.debugging || session.debugRequest) && !names.includes("debug")) names.unshift("debug");
     if (logs?.length) names.unshift("imports");
     if (expect) names.push("program");
     else if (this.#launch === "exercise" || (this.#launch && !isProgram && this.views === undefined)) names.push("run");
@@ -252,7 +273,7 @@ export class KernelElement extends LitElement {
     const { report, failure, current, stale, setup } = session;
     const names = this.#viewNames();
     // These views need no kernel, so they also show while the source has errors.
-    const deviceViews = names.filter((name) => ["controls", "clinfo", "program"].includes(name));
+    const deviceViews = names.filter((name) => ["controls", "clinfo", "program", "debug"].includes(name));
     const reset = html`<span class="push muted small">${this.#edits?.isUnsaved ? "Not saved" : ""}</span>
       <button class="link small" @click=${() => this.#reset(loaded)}>Reset</button>`;
     const isAsLoaded = setup.source === loaded.files[loaded.main] && (setup.options ?? "") === (loaded.options ?? "");
@@ -262,7 +283,7 @@ export class KernelElement extends LitElement {
         ${this.editable ? editState : nothing}
       </div>
       <clscope-source
-        class=${names.includes("occupancy") || names.includes("summary") ? "" : "plain"}
+        class="${names.includes("occupancy") || names.includes("summary") ? "" : "plain"} ${session.timing ? "" : "untimed"}"
         part="source"
         .session=${session}
         ?editable=${this.editable}
@@ -309,21 +330,24 @@ export class KernelElement extends LitElement {
 
   async #load(): Promise<void> {
     const sources = sourcesOf(this);
-    if (JSON.stringify(sources) === this.#requested) return;
-    this.#requested = JSON.stringify(sources);
+    const forDebugger = DEBUG_ATTRIBUTES.map((name) => this[name]);
+    if (JSON.stringify([sources, forDebugger]) === this.#requested) return;
+    this.#requested = JSON.stringify([sources, forDebugger]);
     const load = (this.#newestLoad = Symbol());
     try {
       const choices = choicesOf(
         this,
         CHOICES.filter((name) => this[name]),
       );
-      const [setup, storage] = await Promise.all([
+      const [setup, storage, debugging] = await Promise.all([
         loadSetup(sources, choices, this.baseURI, this.session.engine),
         this.editable ? import("./edits.js") : undefined,
+        forDebugger.some(Boolean) ? import("../debug/embed.js") : undefined,
       ]);
       if (load !== this.#newestLoad) return;
       this.#loaded = this.#problem = this.#edits = undefined;
-      this.session.open(setup);
+      const project = debugging?.setUpDebugger(this, projectOf(setup)) ?? projectOf(setup);
+      this.session.open(project);
       const edits =
         storage && typeof setup.source === "string"
           ? new storage.Edits(this, setup.source, this.storageKey)
@@ -331,7 +355,7 @@ export class KernelElement extends LitElement {
       // The author's text is compiled first, so that the launch can follow what the reader has renamed.
       if (edits?.read() !== undefined) await this.session.settled();
       if (load !== this.#newestLoad) return;
-      [this.#loaded, this.#edits] = [projectOf(setup), edits];
+      [this.#loaded, this.#edits] = [project, edits];
       this.#launch = setup.expect !== undefined ? "exercise" : setup.args && "plain";
       // A beginner's endless loop can be cancelled on the simulator, and would stall a GPU.
       this.session.execution.simulate ||= Boolean(setup.expect?.device);

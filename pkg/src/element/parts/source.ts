@@ -1,4 +1,5 @@
-// A session's source, in an editor or as a listing. The editor is downloaded only if it is wanted.
+// A session's source, in an editor or as a listing. The editor is downloaded only if it is wanted: for edits, or for
+// the debugger's gutter and values.
 
 import { css, html, type PropertyDeclarations } from "lit";
 import { guard } from "lit/directives/guard.js";
@@ -47,14 +48,16 @@ class SourceElement extends SessionElement {
   protected override render(): unknown {
     const { session } = this;
     const { source, fileName } = session.setup;
-    const file = this.file ?? fileName;
+    const file = this.file ?? session.debugging?.file ?? fileName;
     if (file === fileName && typeof source !== "string") {
       return html`<p class="muted">
         <b>${fileName}</b> is a compiled code object of ${bytes(source.length)}, so it has no source to show.
       </p>`;
     }
-    if (this.editable && this.#editor.from("editor", () => import("../editor/editor.js"))) {
-      return html`<clscope-editor .session=${session} .file=${this.file}></clscope-editor>`;
+    if ((this.editable || session.debugging) && this.#editor.from("editor", () => import("../editor/editor.js"))) {
+      // A header that only the debugger has brought into view is not the user's to change.
+      const readOnly = !this.editable || file !== (this.file ?? fileName);
+      return html`<clscope-editor .session=${session} .file=${readOnly ? file : this.file} .readOnly=${readOnly}></clscope-editor>`;
     }
     const [text, language] = [session.textOf(file) ?? "", languageOf(session)];
     const marked = session.place?.file === file ? session.place.line : 0;

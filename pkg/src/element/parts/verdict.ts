@@ -3,6 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { EXPECT_FIELDS } from "../../bindings/launch-format.js";
 import type { Budget, Expectation, Mark, NamedResult } from "../../index.js";
+import { failureLink } from "../debug/failure-link.js";
 import { isMarkable } from "../execution.js";
 import { count, duration, percent, plural } from "../format.js";
 import { choicesOf, inputsOf, withChoices } from "../project/project.js";
@@ -73,12 +74,12 @@ export function verdictNotice(session: Session): TemplateResult | typeof nothing
 }
 
 /** The first input that failed, which is the one to think about. */
-function failureOf(session: Session, marks: Mark[], { inputs }: Expectation): TemplateResult {
+function failureOf(session: Session, marks: Mark[], expect: Expectation): TemplateResult {
   const index = marks.findIndex(({ passed }) => !passed);
   const { input, failures, hints, line } = marks[index]!;
   const shown = failures.filter((_, last) => !last || failures.slice(0, last + 1).join(" ").length <= MAX_SHOWN_LENGTH);
   const listed = shown.join(" ") + (shown.length < failures.length ? " There is more." : "");
-  const further = inputs?.[index - 1];
+  const further = expect.inputs?.[index - 1];
   const open = (): void => session.update(setupOfInput(session.setup, further!));
   const passed = marks.filter(({ passed }) => passed).length;
   return notice(
@@ -89,6 +90,7 @@ function failureOf(session: Session, marks: Mark[], { inputs }: Expectation): Te
         ${marks.length > 1 ? html`<span class="muted">It passes ${passed} of ${marks.length} inputs.</span>` : nothing}
         ${placeLink(session, line ? { file: session.setup.fileName, line } : undefined)}
         ${further ? html`<button class="link" @click=${open}>Load this input</button>` : nothing}
+        ${failureLink(session, marks[index]!, expect, further)}
       </p>`,
   );
 }

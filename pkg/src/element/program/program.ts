@@ -3,6 +3,7 @@
 import { css, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import type { ProgramFinding, ProgramResult, WebGpuStatus } from "../../index.js";
+import { debugLink, findingLink } from "../debug/links.js";
 import { bytes } from "../format.js";
 import { notice, prose } from "../parts/bits.js";
 import { download } from "../parts/files.js";
@@ -21,6 +22,8 @@ import "./timeline.js";
 
 /** The findings that a launch has by itself. Its inputs do not keep which bytes the host left unwritten. */
 const PICTURED = ["data-race", "out-of-bounds", "barrier-divergence", "misaligned", "bank-conflict", "uncoalesced"];
+/** The findings that have a moment in a kernel. The rest are the host's. */
+const OF_KERNELS = [...PICTURED, "uninitialized", "undefined-behaviour", "async-copy"];
 
 export default class ProgramView extends SessionElement {
   static override styles = [
@@ -112,12 +115,16 @@ export default class ProgramView extends SessionElement {
   #findings({ isCheck }: ProgramRun, { findings, stopped }: ProgramResult): unknown {
     const isClean = isCheck && !stopped && findings.every(({ severity }) => severity !== "error");
     const clean = notice("good", "No errors.", "The checker found no mistake in this run of the host or its kernels.");
-    const show = ({ kind, launch }: ProgramFinding): unknown =>
-      launch === undefined || !PICTURED.includes(kind)
-        ? nothing
-        : html`<p>
-            <button class="link" @click=${() => this.#open(launch, true)}>Check this launch, with pictures</button>
-          </p>`;
+    const show = (finding: ProgramFinding): unknown => {
+      const { kind, launch } = finding;
+      if (launch === undefined || !OF_KERNELS.includes(kind)) return nothing;
+      const check = html`<button class="link" @click=${() => this.#open(launch, true)}>
+        Check this launch, with pictures
+      </button>`;
+      return html`<p class="row">
+        ${PICTURED.includes(kind) ? check : nothing} ${findingLink(this.session, finding, { programLaunch: launch })}
+      </p>`;
+    };
     return html`<ul class="stack" aria-label="Findings">
       ${isClean ? html`<li>${clean}</li>` : nothing}
       ${findings.map((finding) => findingNotice(this.session, finding, show(finding)))}
@@ -142,7 +149,8 @@ export default class ProgramView extends SessionElement {
         .result=${result}
         .opened=${opened?.index}
         .open=${(launch: number) => this.#open(launch, false)}
-      ></clscope-timeline>`;
+      ></clscope-timeline>
+      ${opened && html`<p class="small">${debugLink(this.session, `Step through launch ${opened.index + 1}`, { programLaunch: opened.index })}</p>`}`;
   }
 
   /** Tells the page with `clscope-launch`, whose `detail` says whether the launch is being checked. */

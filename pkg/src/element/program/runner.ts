@@ -23,6 +23,14 @@ function subjectOf({ setup, project }: Session): Subject {
 
 export const isCurrentRun = (session: Session, run: ProgramRun): boolean => isSame(run.setup, subjectOf(session));
 
+/** Which launch of the program's last run the session has, unless the user has changed more than the device since. */
+export function openedLaunch({ execution, setup }: Session): number | undefined {
+  const { opened } = execution.program ?? {};
+  return opened && isSame({ ...opened.setup, device: undefined }, { ...setup, device: undefined })
+    ? opened.index
+    : undefined;
+}
+
 /** A program asks about its device, so a model that the user chose is the default. */
 export function prefersGpu({ execution, setup }: Session): boolean {
   return execution.programOnGpu ?? (execution.isDeviceUsual || !setup.device || setup.device === "webgpu");

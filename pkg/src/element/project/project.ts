@@ -4,6 +4,7 @@
 // What was given for a kernel, a parameter or a device stays when that is out of sight, and applies again when it is back.
 
 import type {
+  Breakpoint,
   DeviceSummary,
   Expectation,
   KernelReport,
@@ -65,6 +66,22 @@ export interface Inputs {
   memory?: Pick<NamedLaunch, "variables" | "buffers">;
 }
 
+/** A breakpoint or log point of one file. */
+export interface LineBreakpoint extends Omit<Breakpoint, "file"> {
+  /** Whether the user has turned it off for now. */
+  isOff?: boolean;
+}
+
+/** What the debugger looks at. */
+export interface DebugView {
+  /** The global id of the work-item to follow. The default is the first. */
+  workItem?: number[];
+  /** The expression to show across the group. The default is the variable that changed last. */
+  grid?: string;
+  /** The array or buffer to show with its writers. */
+  memory?: string;
+}
+
 /** The choices that are about one kernel. */
 export interface KernelChoices extends Inputs {
   /** As they were when the kernel last compiled, to tell what an edit has renamed. */
@@ -77,6 +94,9 @@ export interface KernelChoices extends Inputs {
   elements?: number;
   /** What the user searches, in place of the proposal. */
   tuning?: TuningChoices;
+  /** The expressions that the debugger shows at each stop. */
+  watches?: string[];
+  debugView?: DebugView;
 }
 
 /** What a vendor's compiler printed about a program. */
@@ -125,6 +145,8 @@ export interface Project {
   lanes?: Record<string, number>;
   /** By path. */
   programs?: Record<string, Program>;
+  /** By path, in the order of their lines. */
+  breakpoints?: Record<string, LineBreakpoint[]>;
   /** An earlier result that the user keeps for comparison. */
   pin?: Pin;
   /** For each file that came from the user's disk, by path: its name there, and its digest as it came. */
@@ -188,5 +210,6 @@ export function withFileMoved(project: Project, from: string, to?: string): Proj
     );
   const { files, programs, brought } = project;
   const main = project.main === from && to ? to : project.main;
-  return { ...project, main, files: moved(files), programs: moved(programs), brought: moved(brought) };
+  const breakpoints = project.breakpoints && moved(project.breakpoints);
+  return { ...project, main, files: moved(files), programs: moved(programs), brought: moved(brought), breakpoints };
 }

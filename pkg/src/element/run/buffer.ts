@@ -8,16 +8,18 @@ import { rowsOf, type Rows } from "../../data/rows.js";
 import { shapeOfResult } from "../../data/shape.js";
 import { messageOf } from "../../errors.js";
 import { writeData, type NamedContents, type NamedLaunch, type TypedArray, type TypeLayout } from "../../index.js";
+import type { ResultElement } from "../debug/hooks.js";
 import { define } from "../define.js";
 import { count, extent, plural } from "../format.js";
 import { notice, prose } from "../parts/bits.js";
 import "../parts/chart.js";
 import type { Chart, Point } from "../parts/chart.js";
 import { download } from "../parts/files.js";
-import { clamp, countField, picker, segments } from "../parts/inputs.js";
+import { clamp, countField, field, picker, segments } from "../parts/inputs.js";
 import { controls } from "../theme.js";
 import { Width } from "../view.js";
 import { brief, guessLayout, numbersIn, paint, pictureFor, type Layout, type PixelForm } from "./image.js";
+import { resultElement } from "./result-element.js";
 import { pageLength, resultTable } from "./result-table.js";
 
 const PLOT_BUCKETS = 512;
@@ -83,7 +85,8 @@ const otherText = (value: unknown): string =>
 class BufferElement extends LitElement {
   static override properties: PropertyDeclarations = {
     shown: { attribute: false },
-    ...Object.fromEntries(["mode", "start", "layout", "problem"].map((name) => [name, { state: true }])),
+    findStore: { attribute: false },
+    ...Object.fromEntries(["mode", "start", "layout", "problem", "sought"].map((name) => [name, { state: true }])),
   };
   static override styles = [
     controls,
@@ -108,10 +111,20 @@ class BufferElement extends LitElement {
       .enlarged {
         image-rendering: pixelated;
       }
+      .choosable :is(td:not(:empty), canvas) {
+        cursor: pointer;
+      }
+      .choosable td:hover {
+        background: var(--tint);
+      }
     `,
   ];
 
   declare shown: Shown;
+  /** Called with the number that the user asks about. Without it, none can be chosen. */
+  declare findStore?: (element: ResultElement) => void;
+  /** The element whose index the user has typed, to ask about it. */
+  declare sought?: number;
   declare mode?: Mode;
   /** The first index of the table's page. */
   declare start?: number;
@@ -135,7 +148,7 @@ class BufferElement extends LitElement {
     this.#values = rows.isStruct && !fromPicture ? undefined : rows.numbers();
     const shape = type ? shapeOfResult(rows.count, lanes, launch, name, true) : contents.shape;
     this.#usual = this.#values && guessLayout(this.#values, shape, lanes, fromPicture || !type);
-    this.#points = this.#drawn = this.problem = undefined;
+    this.#points = this.#drawn = this.problem = this.sought = undefined;
   }
 
   protected override render(): unknown {
@@ -150,7 +163,7 @@ class BufferElement extends LitElement {
     const pictures = ["PNG", "JPEG", "WebP"].map((format) =>
       link(format, () => this.#savePicture(format.toLowerCase())),
     );
-    return html`<div class="stack">
+    return html`<div class="stack ${this.findStore ? "choosable" : ""}">
       <div class="row">
         <slot></slot>
         ${values ? segments("Show as", mode, MODES, (choice) => (this.mode = choice)) : nothing}
@@ -162,7 +175,40 @@ class BufferElement extends LitElement {
       ${this.problem ? html`<div role="alert">${notice("error", "Not saved.", prose(this.problem))}</div>` : nothing}
       ${others.map(([name, value]) => html`<p><code>${name} = ${otherText(value)}</code></p>`)}
       ${!values || mode === "table" ? this.#table() : mode === "plot" ? this.#plot(values) : this.#image(values)}
+      ${this.findStore ? this.#storeForm(mode) : nothing}
     </div>`;
+  }
+
+  /** The numbers of an element. An image's rows have a channel each. */
+  #numbersInElement(): number {
+    const { type, contents } = this.shown;
+    return type ? this.#rows.slots.length : (contents.shape?.[2] ?? 1);
+  }
+
+  #choose(number: number): void {
+    const rows = this.#rows;
+    const channels = this.#numbersInElement() / rows.slots.length;
+    if (number < rows.count * rows.slots.length)
+      this.findStore?.(resultElement(this.shown.name, rows, number, channels));
+  }
+
+  /** The keyboard's way to choose an element. */
+  #storeForm(mode: Mode): unknown {
+    const length = (this.#rows.count * this.#rows.slots.length) / this.#numbersInElement();
+    const submit = (event: Event): void => {
+      event.preventDefault();
+      this.#choose((this.sought ?? 0) * this.#numbersInElement());
+    };
+    const accept = (text: string): string | void => {
+      if (!/^\d*$/.test(text) || Number(text) >= length) return `Give a whole number from 0 to ${length - 1}.`;
+      this.sought = Number(text);
+    };
+    const value = this.sought === undefined ? "" : String(this.sought);
+    return html`<form class="row" @submit=${submit}>
+      ${field({ label: "Element", placeholder: "0", harmless: true, value, accept })}
+      <button>Go to its store</button>
+      <span class="muted small">Or click ${{ table: "a value", plot: "a point", image: "a pixel" }[mode]}.</span>
+    </form>`;
   }
 
   async #save(format: "csv" | "npy" | "bin"): Promise<void> {
@@ -192,7 +238,12 @@ class BufferElement extends LitElement {
       ${countField({ label: "From index", placeholder: "0", harmless: true }, this.start, (index) => (this.start = index))}
       <span class="muted small">of ${plural(rows.count, rows.slots.length > 1 ? "item" : "value")}</span>
     </div>`;
-    return html`<div class="scroll" role="group" tabindex="0" aria-label="Values of ${this.shown.name}">
+    const click = ({ target }: Event): void => {
+      const { index } = (target as HTMLElement).dataset;
+      // A drag that selects text ends in a click too.
+      if (index && !getSelection()?.toString()) this.#choose(Number(index));
+    };
+    return html`<div class="scroll" role="group" tabindex="0" aria-label="Values of ${this.shown.name}" @click=${click}>
         ${resultTable(rows, start, this.#width.pixels > 560 ? 8 : 4)}
       </div>
       ${rows.count > page ? pager : nothing}`;
@@ -203,7 +254,8 @@ class BufferElement extends LitElement {
     if (!points.length) return html`<p class="muted">No value is finite. The table shows them.</p>`;
     const title = `${this.shown.name}, ${plural(values.length, "value")}`;
     const shape = values.length > pageLength(this.#rows) ? "line" : "dots";
-    const chart: Chart = { title, points, shape, formatX: count, formatY: brief, height: 200 };
+    const choose = this.findStore && ((number: number): void => this.#choose(number));
+    const chart: Chart = { title, points, shape, formatX: count, formatY: brief, height: 200, choose };
     return html`<clscope-chart .chart=${chart}></clscope-chart>`;
   }
 
@@ -219,7 +271,14 @@ class BufferElement extends LitElement {
       this.#drawn = { picture: pictureFor(values, { width, form }, height, notes), notes };
     }
     const set = (changes: Partial<Layout>): void => void (this.layout = { ...this.layout, ...changes });
+    const click = ({ target, offsetX, offsetY }: MouseEvent): void => {
+      const { clientWidth, clientHeight } = target as Element;
+      const x = clamp(Math.floor((offsetX * width) / clientWidth), 0, width - 1);
+      const y = clamp(Math.floor((offsetY * height) / clientHeight), 0, height - 1);
+      this.#choose((y * width + x) * numbersIn(form));
+    };
     return html`<canvas
+        @click=${click}
         role="img"
         class=${height < SHOWN_IMAGE_HEIGHT && width < this.#width.pixels ? "enlarged" : ""}
         aria-label="${this.shown.name} as an image of ${width} by ${height} pixels"

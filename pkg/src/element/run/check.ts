@@ -1,7 +1,8 @@
 // The simulator's findings: races, bad accesses and slow ones.
 
 import { html, nothing } from "lit";
-import type { NamedCheckResult } from "../../index.js";
+import type { Finding, NamedCheckResult } from "../../index.js";
+import { findingLink } from "../debug/links.js";
 import type { Outcome } from "../execution.js";
 import { notice } from "../parts/bits.js";
 import { controls } from "../theme.js";
@@ -28,7 +29,10 @@ export default class CheckView extends KernelView {
     </div>`;
   }
 
-  #findings({ launch, result: { findings, stopped } }: Outcome<NamedCheckResult>): unknown {
+  #findings({ setup, launch, result: { findings, stopped } }: Outcome<NamedCheckResult>): unknown {
+    const { session } = this;
+    const link = (finding: Finding): unknown =>
+      session.isCurrent(setup) ? html`<p>${findingLink(session, finding)}</p>` : nothing;
     const clean = !stopped && findings.every(({ severity }) => severity !== "error");
     const verdict = notice(
       "good",
@@ -43,7 +47,7 @@ export default class CheckView extends KernelView {
     );
     return html`<ul class="stack" aria-label="Findings">
       ${clean ? html`<li>${verdict}</li>` : nothing} ${caveat === nothing ? nothing : html`<li>${caveat}</li>`}
-      ${findings.map((finding) => findingNotice(this.session, finding))}
+      ${findings.map((finding) => findingNotice(session, finding, link(finding)))}
       ${stopped ? html`<li>${notice("warning", "Stopped early.", stopped)}</li>` : nothing}
     </ul>`;
   }

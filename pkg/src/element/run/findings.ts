@@ -6,7 +6,7 @@ import { count } from "../format.js";
 import { notice, placeLink, prose } from "../parts/bits.js";
 import type { Session } from "../session.js";
 
-const LABELS: Record<Finding["kind"], string> = {
+export const FINDING_LABELS: Record<Finding["kind"], string> = {
   "out-of-bounds": "Out of bounds",
   "data-race": "Data race",
   "barrier-divergence": "Divergent barrier",
@@ -31,5 +31,5 @@ export function findingNotice(session: Session, finding: Finding, action: unknow
     ${finding.count > 1 ? html`<span class="muted">(${count(finding.count)} times)</span>` : nothing}
     <p>${prose(message)}</p>
     ${related.map((site) => html`<p class="muted">${placeLink(session, site)} ${prose(site.message)}</p>`)} ${action}`;
-  return html`<li>${notice(severity, LABELS[kind], content)}</li>`;
+  return html`<li>${notice(severity, FINDING_LABELS[kind], content)}</li>`;
 }

@@ -3,6 +3,7 @@
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { KernelReport, NamedResult, WebGpuStatus } from "../../index.js";
+import type { ResultElement } from "../debug/hooks.js";
 import type { Outcome } from "../execution.js";
 import { canApply, makeEdits } from "../fixes.js";
 import { count, duration, extent, plural } from "../format.js";
@@ -142,9 +143,12 @@ export default class RunView extends KernelView {
       buffers.find(({ name }) => name === this.shown) ?? buffers.findLast(({ isOutput }) => isOutput) ?? buffers[0];
     if (!buffer) return nothing;
     const choices = buffers.map(({ name }) => [name, name] as const);
+    const { session } = this;
+    const hasStores = buffer.isOutput && outcome.launch.repeat !== 0 && session.isCurrent(outcome.setup);
+    const findStore = (element: ResultElement): void => session.debug({ element });
     return keyed(
       kernel.name,
-      html`<clscope-buffer .shown=${buffer}>
+      html`<clscope-buffer .shown=${buffer} .findStore=${hasStores ? findStore : undefined}>
         ${picker("Buffer", buffer.name, choices, (name) => (this.shown = name))}
       </clscope-buffer>`,
     );

@@ -46,6 +46,7 @@ const VIEWS = {
   check: { title: "Check for races and bad accesses", load: () => import("../run/check.js") },
   accesses: { title: "Memory accesses, lane by lane", load: () => import("../run/accesses.js") },
   steps: { title: "Local memory, barrier by barrier", load: () => import("../run/steps.js") },
+  debug: { load: () => import("../debug/debug.js") },
 } satisfies Record<string, ViewEntry>;
 
 /** These draw what a check has recorded, so the `check` view, which starts a check, is shown with them. */
