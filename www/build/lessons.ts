@@ -21,7 +21,8 @@ const CODE: Record<string, [cuda: string, wgsl: string] | undefined> = {
   local: ["__shared__", "var&lt;workgroup&gt;"],
 };
 
-const TERM = /\b(?:(?:a\s+)?work-item|work-group|sub-group|(?:local|global)\s+memory|local\s+size|NDRange)/gi;
+/** With its article and its plural, since screen readers break a word at a tag. */
+const TERM = /\b(?:(?:a\s+)?work-item|work-group|sub-group|(?:local|global)\s+memory|local\s+size|NDRange)s?/gi;
 const EMBED = /<clscope-kernel launch="([^"]*)\.json"([^>]*)><\/clscope-kernel>/g;
 /** What is not prose: a part that is kept as it is, code, or a tag. */
 const MARKUP = /(<div translate="no">[^]*?<\/div>|<code>.*?<\/code>|<[^>]*>)/;
@@ -32,9 +33,10 @@ const versions = (of: (language: Language) => string): Versions =>
 const marked = (tag: string, contents: Versions): string =>
   LANGUAGES.map((language) => `<${tag} data-for="${language}">${contents[language]}</${tag}>`).join("");
 
-function termIn(language: Language, term: string, startsTitle: boolean): string {
-  if (term !== "NDRange") return inTermsOf(language, term.replace(/\s+/g, " "));
-  return language === "opencl" ? term : startsTitle ? "Grid" : "grid";
+function termIn(language: Language, term: string): string {
+  if (language === "opencl") return term;
+  // The plural is only ever a title.
+  return { NDRange: "grid", NDRanges: "Grids" }[term] ?? inTermsOf(language, term.replace(/\s+/g, " "));
 }
 
 /** `html` with each of OpenCL's terms, and each name in {@link CODE}, in every language. */
@@ -44,11 +46,10 @@ function withTerms(html: string): string {
     const [cuda, wgsl] = (Object.hasOwn(CODE, code) && CODE[code]) || [];
     if (cuda && wgsl) return marked("code", { opencl: code, cuda, wgsl });
     if (part.startsWith("<")) return part;
-    const isTitle = part === "NDRanges";
     return part.replace(TERM, (term) =>
       marked(
         "span",
-        versions((language) => termIn(language, term, isTitle)),
+        versions((language) => termIn(language, term)),
       ),
     );
   };
