@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { zipSync } from "fflate";
 import Papa from "papaparse";
 import { commandLineIn, folderOf } from "./support/cli.mjs";
@@ -29,6 +30,7 @@ const folder = folderOf({
   "set/more.csv": "5\r\n6\r\n7\r\n8\r\n",
   "set/add.json": { expect: { reference: PROGRAM, inputs: [{ args: ["a", "b"] }] } },
   "bad.json": { ...EXERCISE, file: undefined, expect: { reference: "kernel void k(global int *x) { oops }" } },
+  "racy.json": { global: [4], args: { x: [0] }, expect: { reference: "kernel void k(global int *x) { *x += 1; }" } },
   "class/a/scale.cl": answer("while (x[0]) {}"),
   "class/b/scale.cl": bytes(`\ufeff// Größe\r\n${RIGHT.replaceAll("\n", "\r\n")}`, "utf16le"),
   "class/c/1234_Scale (2).CL": bytes(`// Größe\n${RIGHT}`, "latin1"),
@@ -92,6 +94,13 @@ test("a fault of the exercise, or a folder with no answer, marks nobody", () => 
   const { status, stdout, stderr } = clscope("mark bad.json class/b");
   assert.deepEqual([status, stdout], [2, ""]);
   assert.match(stderr, /the exercise bad cannot be marked/);
+  assert.match(clscope("mark racy.json class/b").stderr, /its reference fails\. The checker finds a fault/);
   assert.equal(clscope("mark set/scale.json nowhere").status, 2);
   assert.equal(clscope("mark set/scale.json class/b").status, 0);
+});
+
+test("the lessons' exercises are a folder to mark with, although their references miss the budgets", () => {
+  const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+  const answers = ["window.wgsl", "lane-sum.cu"].map((name) => inProject(`tests/fixtures/answers/${name}`));
+  assert.match(clscope(["mark", inProject("www/lessons/exercises"), ...answers]).stdout, /2 of 2 answers passed/);
 });

@@ -1,7 +1,7 @@
 // `clscope mark`: marks students' answers, one at a time, and each by itself.
 
 import { posix } from "node:path";
-import { CL, CLError, mark, type Exercise, type Mark } from "clscope";
+import { CL, CLError, mark, type Exercise, type Expectation } from "clscope";
 import type { Command } from "../command.js";
 import { answersAt, exercisesAt, stemOf, type Answer } from "../exercises.js";
 import { STATUS, usageError } from "../failure.js";
@@ -12,14 +12,26 @@ import { timeoutSignal } from "../timeout.js";
 /** In seconds, for one answer on all its inputs. */
 const DEFAULT_TIMEOUT = 60;
 
-/** Rejects if the exercise itself is at fault, so that no student is marked down for that. */
-async function tryOut(name: string, exercise: Exercise, { device }: Flags): Promise<Mark[]> {
-  const { reference } = exercise.expect!;
+/** A reference may be slow, so it is not held to any budget. */
+function withoutBudgets(exercise: Exercise): Exercise {
+  const expect = exercise.expect as Expectation;
+  const inputs = expect.inputs?.map((input) => ({ ...input, expect: { ...input.expect, budget: undefined } }));
+  return { ...exercise, expect: { ...expect, budget: undefined, inputs } } as Exercise;
+}
+
+/** Counts the exercise's inputs. It rejects if the exercise is at fault, so that no student is marked down for that. */
+async function tryOut(name: string, exercise: Exercise, { device }: Flags): Promise<number> {
+  const { reference, findings } = exercise.expect!;
   const { source, fileName } = typeof reference === "object" ? reference : { source: reference, fileName: undefined };
   const tried = source ?? exercise.source;
   if (tried === undefined) throw usageError(`the exercise ${name} needs a \`file\`, a \`source\` or a \`reference\``);
   try {
-    return (await mark(exercise, tried, { fileName, device })).marks;
+    const { verdict, marks } = await mark(exercise, tried, { fileName, device });
+    if (source && !findings && !verdict.passed) {
+      const [fault] = (await mark(withoutBudgets(exercise), source, { fileName, device })).verdict.failures;
+      if (fault) throw usageError(`its reference fails. ${fault}`);
+    }
+    return marks.length;
   } catch (error) {
     if (!(error instanceof CLError)) throw error;
     throw new CLError(CL.INVALID_VALUE, `the exercise ${name} cannot be marked: ${error.message}`, error.diagnostics);
@@ -77,7 +89,7 @@ export const markCommand: Command = {
     const ready = new Map<string, { exercise: Exercise; inputs: number }>();
     for (const name of names.filter((name) => paired.some((pair) => pair.name === name))) {
       const exercise = await exercises.get(name)!();
-      ready.set(name, { exercise, inputs: (await tryOut(name, exercise, flags)).length });
+      ready.set(name, { exercise, inputs: await tryOut(name, exercise, flags) });
     }
     const marked: MarkedAnswer[] = [];
     for (const { answer, name } of paired) {
