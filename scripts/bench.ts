@@ -21,6 +21,7 @@ const BENCHMARKS = {
   kernels: async () => (await import("./bench/kernels.js")).benchKernels(),
   "kernels-wgsl": async () => (await import("./bench/kernels-wgsl.js")).benchKernelsWgsl(),
   simulator: async () => (await import("./bench/simulator.js")).benchSimulator(),
+  "private-arrays": async () => (await import("./bench/private-arrays.js")).benchPrivateArrays(),
   "double-literals": async () => (await import("./bench/double-literals.js")).benchDoubleLiterals(),
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
   lsp: async () => (await import("./bench/lsp.js")).benchLsp(),

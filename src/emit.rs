@@ -113,6 +113,7 @@ pub(crate) fn capabilities(model: &KernelModel) -> Capabilities {
         sub_groups: SubGroupSupport::of(narrow(model.sub_group_size.value), sub_groups.hardware_sizes()),
         storage_buffers: limits.storage_buffers.map_or(Capabilities::default().storage_buffers, narrow),
         local_memory: narrow(limits.local_memory),
+        ..Capabilities::default()
     }
 }
 

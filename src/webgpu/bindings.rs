@@ -47,12 +47,20 @@ impl<'a> Binder<'a> {
         Self { batch, memories, dispatch, bindings }
     }
 
-    pub fn bind(mut self, prepared: &Prepared) -> Result<Bindings, Failure> {
+    /// `mirrors` has the texture of each image that a translated shader samples.
+    pub fn bind(mut self, prepared: &Prepared, mirrors: &[wgpu::TextureView]) -> Result<Bindings, Failure> {
         let pipeline = &prepared.pipeline;
         let mut groups: Vec<Vec<_>> = pipeline.objects.layouts.iter().map(|_| Vec::new()).collect();
         for (index, slot) in pipeline.slots.iter().enumerate() {
             let given = match &pipeline.shader {
-                Some(shader) => Given::Buffer(self.bind_resource(&shader.bindings.entries[index].resource, prepared)?),
+                Some(shader) => match index.checked_sub(shader.bindings.entries.len()) {
+                    None => Given::Buffer(self.bind_resource(&shader.bindings.entries[index].resource, prepared)?),
+                    Some(past) if past.is_multiple_of(2) => Given::Texture(mirrors[past / 2].clone()),
+                    Some(past) => Given::Sampler(create_sampler(
+                        &self.batch.gpu.device,
+                        SamplerBits(shader.textures[past / 2].sampler),
+                    )),
+                },
                 None => self.bind_as_written(slot, index)?,
             };
             groups[slot.group as usize].push((slot.binding, given));
@@ -137,7 +145,8 @@ impl<'a> Binder<'a> {
             (Some(&ArgumentValue::Image(_, image)), ty) => {
                 let declared = self.dispatch.declaration().arguments[argument].texture().expect("it takes an image");
                 let buffer = self.buffer(argument);
-                let texture = Texture::new(self.batch, declared, image, buffer);
+                let texture = Texture::new(&self.batch.gpu.device, declared, image, buffer);
+                texture.destroy_after(self.batch);
                 let is_written = matches!(ty, BindingType::StorageTexture { access, .. } if access != wgpu::StorageTextureAccess::ReadOnly);
                 let view = texture.view.clone();
                 self.bindings.textures.push((texture, is_written));

@@ -10,6 +10,7 @@ use super::batch::{Batch, Readbacks, Staged};
 use super::bindings::{Binder, Bindings, UNIFORM_MULTIPLE, WriteBack, shader_arguments};
 use super::forecast::Forecast;
 use super::memory::Memories;
+use super::mirrors::Mirrors;
 use super::pipeline::Pipeline;
 use super::printf::{COUNTER_BYTES, HEAD_BYTES};
 use super::transfer::Transfers;
@@ -51,6 +52,7 @@ pub struct Launcher {
     timer: Option<Timer>,
     /// Copies images to and from textures.
     transfers: Transfers,
+    pub mirrors: Mirrors,
 }
 
 fn key(dispatch: &Dispatch, Prepared { pipeline, printf, scratch, .. }: &Prepared) -> Key {
@@ -70,8 +72,9 @@ impl Launcher {
         prepared.pipeline.shader.is_none() && !self.cache.contains_key(&key(dispatch, prepared))
     }
 
-    /// Drops the bind groups that use a memory that is being freed.
-    pub fn forget(&mut self, memory: MemoryId) {
+    /// Drops the bind groups and textures that use a memory that is being freed.
+    pub fn forget(&mut self, memory: MemoryId, batch: &mut Batch) {
+        self.mirrors.free(memory, batch);
         self.cache.retain(|(_, _, ranges, _), _| ranges.iter().flatten().all(|range| range.memory != memory));
     }
 
@@ -110,15 +113,20 @@ impl Launcher {
         }
         let is_timed = dispatch.timed && batch.gpu.has_timestamps;
         let timer = is_timed.then(|| &*self.timer.get_or_insert_with(|| Timer::new(&batch.gpu.device)));
-        let mut tiles = groups.tiles(max_groups).flat_map(|tile| tile.runs(pipeline.groups_at_once())).peekable();
+        let regrouping = pipeline.regrouping();
+        let mut tiles = groups
+            .tiles(regrouping.most_groups(max_groups))
+            .flat_map(|tile| tile.runs(pipeline.groups_at_once()))
+            .peekable();
         while let Some(tile) = tiles.next() {
-            let uniforms = uniforms(dispatch, pipeline, memories, tile.first);
+            let uniforms = uniforms(dispatch, pipeline, memories, tile);
             let offset = (!uniforms.is_empty()).then(|| batch.push_uniforms(&uniforms));
             if let Some(timer) = timer {
                 timer.begin_pass(batch, tile.first == groups.first, tiles.peek().is_none());
             }
-            batch.dispatch(pipeline, &bindings, offset, tile.groups);
+            batch.dispatch(pipeline, &bindings, offset, regrouping.dispatch_size(tile.groups, max_groups));
         }
+        self.mirrors.note_launch(dispatch);
         for (texture, _) in bindings.textures.iter().filter(|(_, is_written)| *is_written) {
             texture.copy(batch, &mut self.transfers, true);
         }
@@ -146,12 +154,17 @@ impl Launcher {
         dispatch: &Dispatch,
         prepared: &Prepared,
     ) -> Result<Arc<Bindings>, Failure> {
+        let sampled = prepared.pipeline.shader.iter().flat_map(|shader| &shader.textures);
+        let mirrors: Vec<_> = sampled
+            .map(|image| self.mirrors.current((batch, &mut self.transfers), memories, dispatch, image))
+            .collect();
         let key = key(dispatch, prepared);
         if let Some(bindings) = self.cache.get(&key) {
             return Ok(bindings.clone());
         }
-        let bindings = Arc::new(Binder::new(batch, memories, dispatch).bind(prepared)?);
-        if bindings.is_reusable {
+        let bindings = Arc::new(Binder::new(batch, memories, dispatch).bind(prepared, &mirrors)?);
+        // The key does not tell apart two images of one buffer, which have different textures.
+        if bindings.is_reusable && mirrors.is_empty() {
             if self.cache.len() >= MAX_BIND_GROUPS {
                 self.cache.clear();
             }
@@ -181,17 +194,17 @@ pub fn check_size(dispatch: &Dispatch, pipeline: &Pipeline, max_groups: u32) -> 
     Err(Failure::new(FailureKind::Unsupported, refusal))
 }
 
-/// The uniforms of the dispatch that starts at the group `first`. Empty if the shader has none.
-fn uniforms(dispatch: &Dispatch, pipeline: &Pipeline, memories: &Memories, first: [u32; 3]) -> Vec<u8> {
+/// The uniforms of the dispatch that runs these groups. Empty if the shader has none.
+fn uniforms(dispatch: &Dispatch, pipeline: &Pipeline, memories: &Memories, run: GroupBox) -> Vec<u8> {
     let range = &dispatch.range;
     let groups = range.groups().map(|groups| groups as u32);
     match &pipeline.shader {
         Some(shader) => {
             let grid = Grid { dimensions: range.dimensions, offset: range.offset, groups };
-            shader.bindings.uniforms(&grid, first, &shader_arguments(dispatch, memories))
+            shader.bindings.uniforms(&grid, run, &shader_arguments(dispatch, memories))
         }
         None => {
-            let mut bytes = if pipeline.is_split { split_uniforms(first, groups, range.local) } else { Vec::new() };
+            let mut bytes = if pipeline.is_split { split_uniforms(run.first, groups, range.local) } else { Vec::new() };
             if let Some(ArgumentValue::Bytes(immediate)) = dispatch.arguments.last() {
                 bytes.resize(IMMEDIATE_OFFSET, 0);
                 bytes.extend(immediate);

@@ -12,14 +12,17 @@
 //! **Submitted work cannot be stopped.** So each launch has a [`forecast`] of its time. Launches are held back while
 //! the GPU has a quarter of a second of work, and a longer launch runs in [`slices`].
 
+mod arithmetic;
 mod as_written;
 mod backup;
 mod batch;
 mod bindings;
 mod checked;
 mod forecast;
+mod known_values;
 mod launch;
 mod memory;
+mod mirrors;
 mod objects;
 mod pipeline;
 mod pipeline_cache;
@@ -178,7 +181,10 @@ impl Backend for WebGpu {
     fn refusal(&mut self, dispatch: &Dispatch) -> Option<Failure> {
         let (waker, forecast) = (Waker::from(self.gpu.signal.clone()), self.forecaster.forecast(dispatch));
         let mut context = Context::from_waker(&waker);
-        match self.pipelines.poll(&self.gpu, &self.memories, dispatch, forecast.can_be_sliced, &mut context) {
+        let outcome = self.pipelines.poll(&self.gpu, &self.memories, dispatch, forecast.can_be_sliced, &mut context);
+        // Otherwise each step of a sequence would count as its kernel's first launch, and get a shader of its own.
+        self.pipelines.note_launch(dispatch);
+        match outcome {
             Poll::Ready(Err(failure)) if failure.kind == FailureKind::Unsupported => Some(failure),
             _ => None,
         }
@@ -193,6 +199,8 @@ impl Backend for WebGpu {
     }
 
     fn export(&mut self, memory: MemoryId) -> Option<External> {
-        self.memories.find(memory).and_then(|memory| (self.interop.export)(&memory.buffer))
+        let memory = self.memories.find(memory)?;
+        memory.exported.get_or_init(|| ());
+        (self.interop.export)(&memory.buffer)
     }
 }

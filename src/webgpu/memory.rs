@@ -1,5 +1,6 @@
 //! The GPU buffer behind each memory.
 
+use std::sync::OnceLock;
 use std::task::{Context, Poll, ready};
 
 use rustc_hash::FxHashMap;
@@ -19,6 +20,15 @@ pub struct Memory {
     pub size: u64,
     /// Whether the back end made the buffer. If not, it is the application's, and so are any bytes past `size`.
     pub is_ours: bool,
+    /// Set once the application has been given the buffer.
+    pub exported: OnceLock<()>,
+}
+
+impl Memory {
+    /// Whether the application has the buffer too.
+    pub fn is_shared(&self) -> bool {
+        !self.is_ours || self.exported.get().is_some()
+    }
 }
 
 #[derive(Default)]
@@ -52,7 +62,8 @@ fn with_room_for(size: u64, buffer: wgpu::Buffer) -> Result<wgpu::Buffer, String
 impl Memories {
     pub fn allocate(&mut self, gpu: &Gpu, id: MemoryId, size: u64) {
         let scope = ErrorScope::open(&gpu.device);
-        let memory = Memory { buffer: create_buffer(&gpu.device, size), size, is_ours: true };
+        let memory =
+            Memory { buffer: create_buffer(&gpu.device, size), size, is_ours: true, exported: OnceLock::new() };
         let validation = scope.close("a buffer");
         let validation = async move {
             validation.await.map_err(|failure| {
@@ -70,7 +81,10 @@ impl Memories {
                 let mut encoder = gpu.device.create_command_encoder(&Default::default());
                 encoder.clear_buffer(&buffer, 0, Some(0));
                 gpu.queue.submit([encoder.finish()]);
-                Checked::new(Memory { buffer, size, is_ours: false }, scope.close("the shared buffer"))
+                Checked::new(
+                    Memory { buffer, size, is_ours: false, exported: OnceLock::new() },
+                    scope.close("the shared buffer"),
+                )
             }
             Err(reason) => Checked::known(Err(Failure::new(FailureKind::OutOfMemory, reason))),
         };

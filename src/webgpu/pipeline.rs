@@ -7,12 +7,12 @@ use wgpu::BufferBindingType;
 use super::checked::{Checked, ErrorScope};
 use super::memory::create_buffer;
 use super::objects::{PipelineObjects, Slot, create_pipeline};
-use super::{Gpu, as_written};
+use super::{Gpu, as_written, mirrors};
 use clscope_backend::{Dispatch, Failure, FailureKind};
 use clscope_compiler::Compilation;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::source::Span;
-use clscope_compiler::wgsl_out::{BindingAccess, Entry, Resource, Shader};
+use clscope_compiler::wgsl_out::{BindingAccess, Entry, Regrouping, Resource, Shader};
 
 /// A launch whose large private variables need more than this runs in several dispatches.
 const SCRATCH_BYTES: u64 = 256 << 20;
@@ -21,7 +21,7 @@ pub struct Pipeline {
     /// Identifies the pipeline. It is never reused.
     pub id: u64,
     pub objects: PipelineObjects,
-    /// One for each of the shader's entries. WGSL as written has one for each argument instead, and if it is split, a
+    /// One for each of the shader's entries, and two for each texture. WGSL as written has one for each argument instead, and if it is split, a
     /// last one for the uniform that says where a dispatch starts.
     pub slots: Vec<Slot>,
     /// The translation. Absent for WGSL as written.
@@ -79,7 +79,7 @@ impl Pipeline {
         match &shader {
             Some(shader) => {
                 (wgsl, entry_point, overrides) = (shader.wgsl.clone(), &shader.entry_point, Vec::new());
-                slots = shader.bindings.entries.iter().map(slot_of_entry).collect();
+                slots = shader.bindings.entries.iter().map(slot_of_entry).chain(mirrors::slots(shader)).collect();
                 scratch = Scratch::of(shader, gpu, dispatch)?;
             }
             None => {
@@ -102,6 +102,10 @@ impl Pipeline {
             let Err(failure) = validation.await else { return Ok(()) };
             Err(Failure { diagnostics: compilation_errors(&pipeline, compilation, kernel_span).await, ..failure })
         }))
+    }
+
+    pub fn regrouping(&self) -> Regrouping {
+        self.shader.as_ref().map_or(Regrouping::NONE, |shader| shader.regrouping)
     }
 
     /// The most work-groups that one dispatch may have in all.

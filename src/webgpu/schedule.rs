@@ -57,10 +57,13 @@ impl WebGpu {
         prepared: Option<Prepared>,
     ) -> Result<Readbacks, Failure> {
         let Self { memories, transfers, launcher, .. } = self;
+        if let Command::Write { target, .. } | Command::Copy { target, .. } | Command::Fill { target, .. } = &command {
+            launcher.mirrors.note_write(target.memory);
+        }
         match command {
             Command::Allocate { .. } | Command::Import { .. } => {}
             Command::Free(memory) => {
-                launcher.forget(memory);
+                launcher.forget(memory, batch);
                 memories.free(memory, batch);
             }
             Command::Write { target, data } => transfers.write(batch, memories, &target, data)?,
@@ -128,6 +131,9 @@ impl WebGpu {
             if (launch.is_some() && load >= SLICE_NS) || (needs_idle_gpu && !self.in_flight.is_empty()) {
                 self.queued.push_front((id, command));
                 break;
+            }
+            if let Some((dispatch, _)) = launch {
+                self.pipelines.note_launch(dispatch);
             }
             match (command, prepared) {
                 (Ok(Command::Dispatch(dispatch)), Ok(Some(prepared))) if prepared.needs_slices() => {

@@ -1,16 +1,27 @@
 //! The facts about one launch that its shader may rely on.
 
+use super::Gpu;
 use super::memory::Memories;
+use super::mirrors::is_filterable;
 use clscope_backend::{ArgumentValue, Dispatch, MemoryRange};
 use clscope_compiler::wgsl_out::{ArgumentFacts, IntegerFacts, Integers, Magnitude, MemoryFacts, Specialization};
 
-/// All the facts but the bounds on integers. Those are kept apart, since a pipeline serves every launch whose integers
+/// From this many work-items on, a launch repays a longer translation.
+const LARGE_LAUNCH: f64 = 65_536.0;
+
+pub fn is_large(dispatch: &Dispatch) -> bool {
+    dispatch.range.global.iter().map(|&size| size as f64).product::<f64>() >= LARGE_LAUNCH
+}
+
+/// All the facts but those about integers. Those are kept apart, since a pipeline serves every launch whose integers
 /// are no larger than it assumed.
-pub fn layout_facts(dispatch: &Dispatch, memories: &Memories) -> Specialization {
-    let arguments = &dispatch.arguments;
+pub fn layout_facts(gpu: &Gpu, dispatch: &Dispatch, memories: &Memories) -> Specialization {
+    let (arguments, is_large, [columns, rows, planes]) =
+        (&dispatch.arguments, is_large(dispatch), dispatch.range.groups());
     let facts = arguments.iter().enumerate().map(|(index, argument)| match argument {
         ArgumentValue::Null => ArgumentFacts::Null,
         ArgumentValue::Local(bytes) => ArgumentFacts::Local(*bytes),
+        ArgumentValue::Sampler(bits) if is_large => ArgumentFacts::Sampler(*bits),
         ArgumentValue::Bytes(_) | ArgumentValue::Sampler(_) => ArgumentFacts::Unknown,
         ArgumentValue::Buffer(range) | ArgumentValue::Image(range, _) => ArgumentFacts::Memory(MemoryFacts {
             shares_with: arguments[..index]
@@ -22,12 +33,15 @@ pub fn layout_facts(dispatch: &Dispatch, memories: &Memories) -> Specialization 
                 ArgumentValue::Image(_, image) => Some([image.channel_order, image.channel_type, image.pixel_bytes]),
                 _ => None,
             },
+            is_filterable: is_large && matches!(argument, ArgumentValue::Image(_, image) if is_filterable(gpu, dispatch.declaration().arguments[index].kind, range, image)),
         }),
     });
     Specialization {
         local_size: Some(dispatch.range.local),
         arguments: facts.collect(),
         zero_offset: dispatch.range.offset == [0; 3],
+        is_folded: columns > gpu.limits.max_compute_workgroups_per_dimension.into() && [rows, planes] == [1, 1],
+        is_large,
         ..Specialization::default()
     }
 }

@@ -1,6 +1,6 @@
-//! Real textures and samplers, for WGSL that runs as written.
+//! Real textures and samplers, for WGSL that runs as written and for `mirrors`.
 //!
-//! An image lives in a buffer. A launch copies it into a new texture, and back if the kernel may write it.
+//! An image lives in a buffer. A launch of WGSL copies it into a new texture, and back if the kernel may write it.
 
 use wgpu::{BindingType, TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension};
 
@@ -45,7 +45,7 @@ fn format_of(texture: TextureType, image: &ImageDescription) -> Option<TextureFo
     }
 }
 
-fn view_dimension(texture: TextureType) -> TextureViewDimension {
+pub fn view_dimension(texture: TextureType) -> TextureViewDimension {
     match texture.dimension {
         ViewDimension::D1 => TextureViewDimension::D1,
         ViewDimension::D2 => TextureViewDimension::D2,
@@ -125,7 +125,7 @@ pub fn create_sampler(device: &wgpu::Device, bits: SamplerBits) -> wgpu::Sampler
     })
 }
 
-/// An image in its buffer, and the texture that stands for it during one launch.
+/// An image in its buffer, and the texture that stands for it.
 pub struct Texture {
     texture: wgpu::Texture,
     pub view: wgpu::TextureView,
@@ -135,11 +135,11 @@ pub struct Texture {
 
 impl Texture {
     /// [`binding_type`] must have accepted the image.
-    pub fn new(batch: &mut Batch, ty: TextureType, image: ImageDescription, buffer: &wgpu::Buffer) -> Self {
+    pub fn new(device: &wgpu::Device, ty: TextureType, image: ImageDescription, buffer: &wgpu::Buffer) -> Self {
         let is_storage = matches!(ty.class, TextureClass::Storage(_));
         let usage = if is_storage { TextureUsages::STORAGE_BINDING } else { TextureUsages::TEXTURE_BINDING };
         let dimension = view_dimension(ty);
-        let texture = batch.gpu.device.create_texture(&wgpu::TextureDescriptor {
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: extent([image.width, image.height, image.depth * image.array_size]),
             mip_level_count: image.levels,
@@ -150,10 +150,13 @@ impl Texture {
             view_formats: &[],
             texture_binding_view_dimension: None,
         });
-        batch.destroy_texture_later(texture.clone());
         let view =
             texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() });
         Self { texture, view, image, buffer: buffer.clone() }
+    }
+
+    pub fn destroy_after(&self, batch: &mut Batch) {
+        batch.destroy_texture_later(self.texture.clone());
     }
 
     /// Copies the image to the texture, or the texture `back`. WebGPU wants each row to start at a multiple of 256

@@ -16,6 +16,16 @@ use expect_test::expect_file;
 const OPTIONS: &str = "-cl-std=CL3.0";
 /// Lines that are nested deeper than this many regions are left out.
 const MAX_SHOWN_DEPTH: usize = 6;
+/// The passes that only a large launch gets, or that do nothing to a small one.
+const FOR_LARGE_LAUNCHES: [&str; 7] = [
+    "bind_known_values",
+    "fold_groups",
+    "free_private_arrays",
+    "gather_addends",
+    "share_words",
+    "unroll_fully",
+    "use_textures",
+];
 
 fn compile_source(source: &str) -> Compilation {
     let input = Input::new(source);
@@ -30,6 +40,12 @@ fn translate(source: &str, pass: &str) {
     if pass == "share_buffers" {
         let within_the_first = MemoryFacts { shares_with: Some(0), has_offset: true, ..Default::default() };
         specialization.arguments = vec![ArgumentFacts::Unknown, ArgumentFacts::Memory(within_the_first)];
+    }
+    if FOR_LARGE_LAUNCHES.contains(&pass) {
+        let image = MemoryFacts { is_filterable: pass == "use_textures", ..Default::default() };
+        specialization.arguments = vec![ArgumentFacts::Memory(image)];
+        specialization.known.arguments = vec![None, (pass == "bind_known_values").then_some(3)];
+        (specialization.is_large, specialization.is_folded) = (true, pass == "fold_groups");
     }
     let capabilities = Capabilities { sub_groups: SubGroupSupport::Parts, ..Default::default() };
     wgsl_out::translate(&compile_source(source).module.unwrap(), 0, &specialization, &capabilities).unwrap();
@@ -102,6 +118,7 @@ fn every_pass_of_every_pipeline_has_a_snapshot() {
     }";
     let runs = trace_passes(|| {
         translate(source, "");
+        translate(source, "fold_groups");
         report(source);
         check(source);
         compile_source("@compute @workgroup_size(1) fn k() {}");

@@ -42,7 +42,7 @@ fn a_split_launch_covers_each_group_once() {
     let grid = Grid { dimensions: 2, offset: [0; 3], groups: [7, 4, 1] };
     let mut groups = Vec::new();
     for dispatch in (GroupBox { first: [0; 3], groups: grid.groups }).tiles(3) {
-        let uniforms = shader.bindings.uniforms(&grid, dispatch.first, &[ArgumentValue::None]);
+        let uniforms = shader.bindings.uniforms(&grid, dispatch, &[ArgumentValue::None]);
         let [first_x, first_y] = [0, 1].map(|dimension| {
             let field = uniform_fields(&shader).iter().find(|it| it.value == UniformValue::GroupOffset { dimension });
             u32::from(uniforms[field.unwrap().offset as usize])

@@ -11,6 +11,10 @@ fn every_fixture_translates_in_each_mode() {
     let modes = [
         (Specialization { split: true, ..plain_launch() }, Capabilities::default()),
         (
+            Specialization { split: true, is_folded: true, is_large: true, ..plain_launch() },
+            Capabilities { arithmetic: BEST_ARITHMETIC, ..Capabilities::default() },
+        ),
+        (
             Specialization::default(),
             Capabilities { sub_groups: wgsl_out::SubGroupSupport::Parts, ..Capabilities::default() },
         ),

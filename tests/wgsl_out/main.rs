@@ -6,10 +6,14 @@ mod orders;
 mod refusals;
 mod text;
 
+use clscope::compiler::builtins::Arithmetic;
 use clscope::compiler::diagnostic::build_log;
 use clscope::compiler::wgsl_out::{self, Capabilities, Shader, Specialization};
 use clscope::compiler::{self, Compilation, Input};
 use clscope::device::Profile;
+
+const BEST_ARITHMETIC: Arithmetic =
+    Arithmetic { fuses: true, skips_nan: true, has_close_functions: true, converts_halves: true };
 
 fn compile(input: &Input) -> Compilation {
     let compilation = compiler::compile(input, &Profile::model("webgpu-baseline").unwrap().target());

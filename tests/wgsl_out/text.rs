@@ -373,3 +373,28 @@ fn a_wgsl_kernel_is_its_own_shader() {
     assert_eq!((shader.wgsl.as_str(), shader.bindings.workgroup_size), (source, [8, 2, 1]));
     assert_eq!((entry.group, entry.binding, entry.access), (1, 2, wgsl_out::BindingAccess::Storage));
 }
+
+#[test]
+fn an_adapters_own_instructions_are_used_only_if_they_are_known_to_be_good() {
+    let rows = [
+        ("fma(x, y, 2)", "fma(x, y, 2.0)"),
+        ("fma(x, y, -(x * y))", "| args.zero"),
+        ("fmax(x, y)", "= max(x, y)"),
+        ("exp(x)", "exp2("),
+        ("tanh(x)", "fn direct_tanh"),
+        ("pow(x, y)", "fn fused_ordinary_pow"),
+        ("sin(x) + cos(y)", "fused_s"),
+        ("vload_half(9, (global half *)p)", "unpack2x16float(bits)"),
+    ];
+    for (expression, sign) in rows {
+        let source = format!("kernel void k(global float *p) {{ float x = p[0], y = p[1]; *p = {expression}; }}");
+        let compilation = compile(&Input::new(&source));
+        let [portable, direct] = [Arithmetic::default(), BEST_ARITHMETIC].map(|arithmetic| {
+            emit(&compilation, 0, &plain_launch(), &Capabilities { arithmetic, ..Capabilities::default() })
+                .unwrap()
+                .wgsl
+        });
+        assert!(direct.contains(sign) && direct != portable, "{expression}:\n{direct}");
+        assert!(!portable.contains(sign) || sign.contains("zero"), "{expression}:\n{portable}");
+    }
+}

@@ -5,7 +5,7 @@
 //! |---|---|
 //! | Give a front end's output the IR's shape | `gotos`, `visibility` |
 //! | Optimise (`optimize` has the order) | `inline`, `promote`, `simplify`, `dead_code`, `unroll` |
-//! | Prepare for WGSL | `narrow_doubles`, `collectives`, `unroll_partly`, `barriers` |
+//! | Prepare for WGSL | `narrow_doubles`, `collectives`, `barriers` |
 //! | Parts of those passes | `slots` (of `promote`), `algebra` and `regions` (of `simplify`), `copy`, `extract` |
 //! | Predict for a report what the passes will do | `synchronization` |
 
@@ -25,7 +25,6 @@ mod simplify;
 mod slots;
 mod synchronization;
 mod unroll;
-mod unroll_partly;
 mod visibility;
 
 pub use barriers::converge_barriers;
@@ -42,6 +41,5 @@ pub use optimize::{
 pub use promote::promote;
 pub use simplify::{Facts, simplify};
 pub use synchronization::Synchronization;
-pub use unroll::Unrolling;
-pub use unroll_partly::unroll_partly;
+pub use unroll::{Unrolling, iterations, unroll};
 pub use visibility::restore_visibility;

@@ -4,7 +4,7 @@
 //! their leftovers to it.
 
 use super::inline::inline_bottom_up;
-use super::unroll::unroll;
+use super::unroll::{MAX_GROWTH, unroll};
 use super::{Facts, Inlining, Unrolling, extract_kernel, promote, remove_dead_code, simplify};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Conversion, Function, FunctionPipeline, Module, Op, Pipeline};
@@ -66,12 +66,12 @@ pub fn optimize_for_analysis(
 
 fn optimize_within(module: &mut Module, plan: &Plan, budget: usize) -> Result<(), Diagnostic> {
     let facts = Facts { local_size: plan.local_size };
-    let mut growth = 0;
+    let mut room = MAX_GROWTH;
     inline_bottom_up(module, plan.inlining, budget, &mut |function| {
         clean_up_passes(function, facts);
         let Some(limits) = plan.unrolling else { return };
         for _ in 0..MAX_UNROLL_ROUNDS {
-            if !function.run("unroll", |function| unroll(function, limits, &mut growth)) {
+            if !function.run("unroll", |function| unroll(function, limits, &mut room)) {
                 break;
             }
             clean_up_passes(function, facts);

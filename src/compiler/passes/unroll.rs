@@ -6,11 +6,12 @@
 
 use super::copy::Copier;
 use crate::ir::*;
+use crate::source::Span;
 
 /// Copies of a loop's body beyond this many instructions are not made, whatever a pragma says.
 const MAX_UNROLLED_SIZE: usize = 40_000;
 /// Unrolling stops once it has added this many instructions to a kernel and its callees.
-const MAX_GROWTH: usize = 200_000;
+pub(super) const MAX_GROWTH: usize = 200_000;
 const MAX_TRIPS: usize = 1024;
 
 /// The largest that a loop may be once unrolled and folded, in instructions. `#pragma unroll` overrides them.
@@ -28,10 +29,10 @@ pub struct Unrolling {
     pub size_of: fn(&Function, &Instruction) -> usize,
 }
 
-/// Unrolls inner loops first. `growth` counts the instructions added so far. Returns whether any loop was unrolled.
-pub fn unroll(function: &mut Function, limits: Unrolling, growth: &mut usize) -> bool {
+/// Unrolls inner loops first. `room` counts down the instructions that may be added. Returns whether any loop was unrolled.
+pub fn unroll(function: &mut Function, limits: Unrolling, room: &mut usize) -> bool {
     let mut body = std::mem::take(&mut function.body);
-    let mut unroller = Unroller { known: vec![Known::Unknown; function.value_count()], function, limits, growth };
+    let mut unroller = Unroller { known: vec![Known::Unknown; function.value_count()], function, limits, room };
     let changed = unroller.block(&mut body);
     function.body = body;
     changed
@@ -49,7 +50,7 @@ enum Known {
 struct Unroller<'a> {
     function: &'a mut Function,
     limits: Unrolling,
-    growth: &'a mut usize,
+    room: &'a mut usize,
     /// By value.
     known: Vec<Known>,
 }
@@ -112,10 +113,7 @@ impl Unroller<'_> {
                 _ if trial.indexes_local => self.limits.local_array_threshold,
                 _ => self.limits.threshold,
             };
-            if !trial.decided_a_branch
-                || trial.size > threshold.max(earned)
-                || *self.growth + copies * body_size > MAX_GROWTH
-            {
+            if !trial.decided_a_branch || trial.size > threshold.max(earned) || copies * body_size > *self.room {
                 return None;
             }
             match next {
@@ -203,21 +201,27 @@ impl Unroller<'_> {
         eval::operation(op, operand_type, &bits[..operands.len()], result_type).map(Known::Bits)
     }
 
-    /// Replaces the loop by a scope that holds one inner scope for each iteration. A `continue` becomes a break from
-    /// the inner scope, whose results are the next iteration's parameters.
+    /// Replaces the loop by a scope that holds its iterations.
     fn expand(&mut self, label: Label, region: &mut Instruction, copies: usize) {
         let body = region.blocks.swap_remove(0);
-        *self.growth += copies * body.size();
-        let mut arguments = std::mem::take(&mut region.operands);
-        let mut iterations = Vec::with_capacity(copies);
-        for _ in 0..copies {
-            let mut copy = Copier::within(self.function).apply(&body, &arguments);
-            let iteration = self.function.new_label();
-            copy.redirect(Jump::Continue(label), Jump::Break(iteration));
-            arguments = body.parameters.iter().map(|&it| self.function.new_value(self.function.ty(it))).collect();
-            iterations.push(Instruction::region(Op::Scope(iteration), &[], &arguments, vec![copy], region.span));
-        }
+        *self.room -= copies * body.size();
+        let first = std::mem::take(&mut region.operands);
+        let laid_out = iterations(self.function, label, &vec![&body; copies], first, region.span);
         region.op = Op::Scope(label);
-        region.blocks = vec![Block::new(iterations, Exit::default())];
+        region.blocks = vec![Block::new(laid_out.instructions, Exit::default())];
     }
+}
+
+/// A block that runs a copy of each of `bodies` in turn, as iterations of the loop `label`, and then continues that loop.
+/// Each copy is in a scope. Its `continue` becomes a break from that scope, whose results the next copy starts with.
+pub fn iterations(function: &mut Function, label: Label, bodies: &[&Block], mut values: Values, span: Span) -> Block {
+    let mut scopes = Vec::with_capacity(bodies.len());
+    for body in bodies {
+        let mut copy = Copier::within(function).apply(body, &values);
+        let iteration = function.new_label();
+        copy.redirect(Jump::Continue(label), Jump::Break(iteration));
+        values = body.parameters.iter().map(|&it| function.new_value(function.ty(it))).collect();
+        scopes.push(Instruction::region(Op::Scope(iteration), &[], &values, vec![copy], span));
+    }
+    Block::new(scopes, Exit { jump: Jump::Continue(label), values })
 }

@@ -82,8 +82,10 @@ impl Binder<'_> {
         let (index, lane) = *self.parameters.get(&parameter)?;
         let ty = builder.ty(parameter);
         builder.span = self.arguments[index].span;
-        if self.specialization.argument(index) == ArgumentFacts::Null && ty.is_pointer() {
-            return Some(builder.constant(ty, 0));
+        match self.specialization.argument(index) {
+            ArgumentFacts::Null if ty.is_pointer() => return Some(builder.constant(ty, 0)),
+            ArgumentFacts::Sampler(bits) => return Some(builder.constant(ty, bits.into())),
+            _ => {}
         }
         let id = self.global_of(index);
         if ty.is_pointer() {

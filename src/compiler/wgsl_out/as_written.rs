@@ -33,6 +33,8 @@ pub fn shader(file: &SourceFile, module: &Module, kernel: usize) -> Shader {
         line_spans: line_spans.collect(),
         printf_calls: Vec::new(),
         warnings: Vec::new(),
+        textures: Vec::new(),
+        regrouping: super::Regrouping::NONE,
     }
 }
 

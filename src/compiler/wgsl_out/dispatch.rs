@@ -1,6 +1,6 @@
 //! The host's side of a shader's interface: the uniforms of each dispatch, and the layout of packed buffers.
 
-use super::{Bindings, ImageField, PackedPart, Resource, UniformValue};
+use super::{Bindings, GroupBox, ImageField, PackedPart, Resource, UniformValue};
 
 /// The parts of a packed buffer start at multiples of this.
 const PACKED_ALIGNMENT: u64 = 16;
@@ -70,14 +70,14 @@ impl ImageShape {
 }
 
 impl Bindings {
-    /// The uniforms of the dispatch that starts at `first_group`. Empty if the shader has none.
-    pub fn uniforms(&self, grid: &Grid, first_group: [u32; 3], arguments: &[ArgumentValue]) -> Vec<u8> {
+    /// The uniforms of the dispatch that runs these groups. Empty if the shader has none.
+    pub fn uniforms(&self, grid: &Grid, run: GroupBox, arguments: &[ArgumentValue]) -> Vec<u8> {
         let mut bytes = Vec::new();
         for entry in &self.entries {
             let Resource::Uniforms { size, fields } = &entry.resource else { continue };
             bytes.resize(*size as usize, 0);
             for field in fields {
-                let word = self.uniform_word(field.value, grid, first_group, arguments).to_le_bytes();
+                let word = self.uniform_word(field.value, grid, run, arguments).to_le_bytes();
                 let source = match field.value {
                     UniformValue::Argument { argument } => match arguments.get(argument) {
                         Some(ArgumentValue::Bytes(value)) => value,
@@ -92,7 +92,7 @@ impl Bindings {
         bytes
     }
 
-    fn uniform_word(&self, value: UniformValue, grid: &Grid, first: [u32; 3], arguments: &[ArgumentValue]) -> u32 {
+    fn uniform_word(&self, value: UniformValue, grid: &Grid, run: GroupBox, arguments: &[ArgumentValue]) -> u32 {
         match value {
             UniformValue::BufferOffset { argument } => match arguments.get(argument) {
                 Some(ArgumentValue::Memory { offset, .. }) => *offset,
@@ -110,7 +110,8 @@ impl Bindings {
             UniformValue::GlobalOffset { dimension } => grid.offset[usize::from(dimension)] as u32,
             UniformValue::GlobalOffsetHigh { dimension } => (grid.offset[usize::from(dimension)] >> 32) as u32,
             UniformValue::GroupCount { dimension } => grid.groups[usize::from(dimension)],
-            UniformValue::GroupOffset { dimension } => first[usize::from(dimension)],
+            UniformValue::GroupOffset { dimension } => run.first[usize::from(dimension)],
+            UniformValue::DispatchGroups => run.groups[0],
             UniformValue::WorkDimensions => grid.dimensions,
             UniformValue::Argument { .. } | UniformValue::Zero => 0,
         }

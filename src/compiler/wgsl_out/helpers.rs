@@ -1,6 +1,7 @@
 //! The functions of `helpers.wgsl`, which do what WGSL has no operator for. A shader gets only those that it calls.
 //!
 //! In the IR a call of one is an `Op::Builtin`, which is free for this use once the library is linked, and is pure.
+//! A helper that is called before then has a name that starts with `shader_`, which the linker leaves alone.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -32,7 +33,7 @@ pub fn closure(called: &BTreeSet<String>) -> Vec<&'static str> {
     texts
 }
 
-/// Calls a helper. An argument or result of two words is a `vec2u`.
+/// Calls a helper. An argument or result of several values is a vector.
 pub fn call(builder: &mut Builder, name: &str, arguments: &[&[Value]], results: &[Type]) -> Values {
     let describe = |ty: Type, lanes: usize| {
         let element = if ty == Type::F32 { Element::Float } else { Element::UInt };

@@ -40,6 +40,42 @@ fn float_to_half(x: f32) -> u32 {
   return bits | ((bitcast<u32>(x) >> 16u) & 0x8000u);
 }
 
+fn half_to_float_directly(bits: u32) -> f32 {
+  return unpack2x16float(bits).x;
+}
+
+fn float_to_half_directly(x: f32) -> u32 {
+  // A compiler that saw a conversion and its inverse together might drop both, and the rounding with them.
+  return pack2x16float(vec2f(x, 0.0)) | HIDDEN_ZERO;
+}
+
+fn shader_share_inside(place: f32, size: f32) -> f32 {
+  // How much of a linear filter's weight falls on the image, along one axis.
+  return clamp(0.5 * size + 0.5 - abs(place - 0.5 * size), 0.0, 1.0);
+}
+
+fn shader_faded(channel: f32, share: f32) -> f32 {
+  return select(0.0, channel * share, share > 0.0);
+}
+
+fn umul_high_by(a: u32, b: u32) -> u32 {
+  // For a `b` that seldom changes. With its digits from -32767 to 32768, the two middle products fit in one word.
+  let low = i32((b + 0x7fffu) & 0xffffu) - 0x7fff;
+  let high = i32((((b - u32(low)) >> 16u) + 0x7fffu) & 0xffffu) - 0x7fff;
+  let least = u32(min(low, 0) + min(high, 0));
+  // What the middle products carry, counted down from 0xffff. The product's low word stands in for the low digits'
+  // product. The constant is hidden so that it is added first, where a multiplication does it for nothing.
+  let start = ((least << 16u) - 0x8000u) | HIDDEN_ZERO;
+  let middle = start + a * u32(-high) + (a >> 16u) * ((u32(high) << 16u) - u32(low)) + ((a * b) >> 16u);
+  let top = ((least + 0xffffu) | HIDDEN_ZERO) + (a >> 16u) * u32(high);
+  return top - (middle >> 16u) + select(0u, a, b > 0x80008000u);
+}
+
+fn square_high(a: u32) -> u32 {
+  let low = a & 0xffffu;
+  return (a >> 16u) * (a >> 16u) + (((a >> 16u) * low + ((low * low) >> 17u)) >> 15u);
+}
+
 fn umul_high(a: u32, b: u32) -> u32 {
   let cross = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
   let middle = (a & 0xffffu) * (b >> 16u) + (cross & 0xffffu);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::rewrite::{Lowered, Lowering, Rewriter, rewrite_module, substitute};
 use super::words::WORD_ACCESS;
-use super::{PackedPart, UniformValue};
+use super::{PackedPart, SampledImage, UniformValue};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::source::Span;
@@ -46,6 +46,8 @@ pub struct Objects {
     origins: FxHashMap<GlobalId, Origin>,
     /// The globals that the source declares with signed elements. This only makes the shader easier to read.
     signed: Vec<GlobalId>,
+    /// The images that are read as textures, which are no globals.
+    pub textures: Vec<SampledImage>,
 }
 
 impl Objects {

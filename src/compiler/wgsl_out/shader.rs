@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::Regrouping;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Printf;
 use crate::source::Span;
@@ -33,6 +34,21 @@ pub struct Shader {
     /// Warnings about anything that makes the shader much slower than the kernel is on a native driver.
     #[serde(skip)]
     pub warnings: Vec<Diagnostic>,
+    /// Each has two bindings after those of `bindings`: the texture, and its sampler.
+    #[serde(skip)]
+    pub textures: Vec<SampledImage>,
+    #[serde(skip)]
+    pub regrouping: Regrouping,
+}
+
+/// An image argument that a shader reads as a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SampledImage {
+    pub argument: usize,
+    /// 2 or 3.
+    pub dimensions: usize,
+    /// The sampler's `CLK_*` bits.
+    pub sampler: u32,
 }
 
 impl Shader {
@@ -200,6 +216,9 @@ pub enum UniformValue {
     GroupOffset {
         dimension: u8,
     },
+    /// See [`Regrouping`], which no emitted shader has.
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    DispatchGroups,
     WorkDimensions,
     /// Zero, which the shader's compiler cannot know. It keeps infinities and NaNs from being folded away.
     Zero,

@@ -1,5 +1,7 @@
 //! The inputs of a translation besides the kernel: facts about one launch, and about the adapter.
 
+use crate::builtins::Arithmetic;
+
 /// The size of the largest buffer or variable, since offsets are signed 32-bit numbers.
 pub const MAX_OBJECT_BYTES: u32 = (1 << 31) - 16;
 
@@ -15,7 +17,21 @@ pub struct Specialization {
     pub zero_offset: bool,
     /// The launch may take several dispatches, so group ids and counts come from the uniforms.
     pub split: bool,
+    /// The launch has too many groups for one dimension, and only one in the others. It must be `split` too.
+    pub is_folded: bool,
+    /// The launch is large enough to repay a longer translation and a longer shader.
+    pub is_large: bool,
     pub integers: Integers,
+    pub known: KnownValues,
+}
+
+/// The numbers that are the same in every launch of the shader.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct KnownValues {
+    /// The count of groups in each dimension.
+    pub groups: [Option<u32>; 3],
+    /// Indexed by argument: the bits of an integer. Nothing is known of a missing entry.
+    pub arguments: Vec<Option<u32>>,
 }
 
 /// Bounds on a launch's ids and integer arguments. They are coarse, so that a few shaders serve all the launches of a
@@ -48,7 +64,7 @@ pub enum Magnitude {
 /// What the launch passes for one argument.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum ArgumentFacts {
-    /// Also used for by-value arguments and samplers.
+    /// Also used for by-value arguments.
     #[default]
     Unknown,
     /// A buffer or an image.
@@ -56,6 +72,8 @@ pub enum ArgumentFacts {
     Null,
     /// The bytes of a `local` argument.
     Local(u32),
+    /// A sampler's `CLK_*` bits.
+    Sampler(u32),
 }
 
 /// Where a buffer or image argument lies in its GPU buffer.
@@ -71,6 +89,8 @@ pub struct MemoryFacts {
     pub part_granule: Option<u32>,
     /// An image's `cl_channel_order`, `cl_channel_type` and bytes per pixel.
     pub format: Option<[u32; 3]>,
+    /// The image may be bound as a texture that the GPU filters.
+    pub is_filterable: bool,
 }
 
 impl Default for Integers {
@@ -146,6 +166,7 @@ pub struct Capabilities {
     pub storage_buffers: u32,
     /// `maxComputeWorkgroupStorageSize`.
     pub local_memory: u32,
+    pub arithmetic: Arithmetic,
 }
 
 /// How a kernel's sub-groups are implemented. The adapter's can be used only if they are runs of consecutive
@@ -174,6 +195,12 @@ impl SubGroupSupport {
 
 impl Default for Capabilities {
     fn default() -> Self {
-        Self { sub_group_size: 32, sub_groups: SubGroupSupport::Emulated, storage_buffers: 8, local_memory: 16384 }
+        Self {
+            sub_group_size: 32,
+            sub_groups: SubGroupSupport::Emulated,
+            storage_buffers: 8,
+            local_memory: 16384,
+            arithmetic: Arithmetic::default(),
+        }
     }
 }

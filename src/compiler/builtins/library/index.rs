@@ -15,6 +15,7 @@ macro_rules! files {
 const PLAIN: &[&str] = files![
     "float/basic",
     "float/exponential",
+    "float/hardware",
     "float/relaxed",
     "float/rounded",
     "float/special",

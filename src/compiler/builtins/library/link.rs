@@ -1,19 +1,31 @@
 //! Turns `Op::Builtin` into calls of the library.
 
+use std::sync::Arc;
+
 use smallvec::smallvec;
 
-use super::{Replacement, index, replace_instructions};
+use super::{Arithmetic, Replacement, index, replace_instructions};
 use crate::builtins::{Element, ImageKind, Signature};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
+/// Built-ins whose names start with `shader_` are a shader's own, and stay. The second is followed by the number of a texture.
+pub const SHADER_FMA: &str = "shader_fma";
+pub const SHADER_SAMPLE: &str = "shader_sample_";
+
 /// Leaves no `Op::Builtin`. The module's own functions and globals keep their numbers.
 pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
+    link_for(module, Arithmetic::default())
+}
+
+/// Links for a shader. The functions that this adds may call `fma`, so the module must be linked once more.
+pub fn link_for(module: &mut Module, arithmetic: Arithmetic) -> Result<(), Diagnostic> {
     let relaxed = module.relaxed_math;
     // Only once, since the library's own division must stay as it is when a module is linked again.
     let rounds_correctly = std::mem::take(&mut module.needs_rounded_divide_sqrt);
     let shared: Vec<GlobalId> = module.kernels.iter().flat_map(|kernel| &kernel.local_variables).copied().collect();
     replace_instructions(module, |replacement, Instruction { op, operands, .. }| match op {
+        Op::Builtin(signature) if signature.name.starts_with("shader_") => None,
         Op::Builtin(signature) => Some(match signature.parameters[0].element {
             _ if signature.name.starts_with("texture_") => {
                 replacement.call(&signature.name, operands, &signature.result.ir_types().collect::<Vec<_>>())
@@ -25,7 +37,7 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
                 smallvec![crate::cuda::shared_addresses::link(&mut replacement.builder, operands[0], &shared)]
             }
             Element::Image(kind, _) => replacement.image_access(signature, kind, operands),
-            _ => replacement.math(signature, operands, relaxed),
+            _ => replacement.math(signature, operands, relaxed, arithmetic),
         }),
         Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt)
             if rounds_correctly && replacement.builder.ty(operands[0]) == Type::F32 =>
@@ -38,17 +50,22 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
 }
 
 impl Replacement<'_, '_> {
-    fn math(&mut self, signature: &Signature, operands: &[Value], relaxed: bool) -> Values {
+    fn math(&mut self, signature: &Signature, operands: &[Value], relaxed: bool, arithmetic: Arithmetic) -> Values {
         if let ("pow" | "pown", &[x, y]) = (signature.name.as_str(), operands)
             && self.is_two(y)
         {
             return smallvec![self.builder.binary(BinaryOp::FMul, x, x)];
         }
         let name = signature.name.trim_start_matches("half_");
+        if arithmetic.fuses && name == "fma" && signature.parameters[0].element == Element::Float {
+            // An `Op::MultiplyAdd` of constants would be folded with two roundings.
+            let fused = Signature { name: SHADER_FMA.to_owned(), ..signature.clone() };
+            return self.builder.emit(Op::Builtin(Arc::new(fused)), operands, &[Type::F32]);
+        }
+        let mut quicker = relaxed.then_some("relaxed").into_iter().chain(arithmetic.families());
         let family = match signature.parameters[0].element {
             Element::Double => "double",
-            _ if relaxed && index::contains(&format!("relaxed_{name}")) => "relaxed",
-            _ => "float",
+            _ => quicker.find(|family| index::contains(&format!("{family}_{name}"))).unwrap_or("float"),
         };
         let result_types: Vec<Type> = signature.result.ir_types().collect();
         if signature.parameters[0].element == Element::Half && name == "fma" {

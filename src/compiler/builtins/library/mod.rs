@@ -2,7 +2,8 @@
 //! and `soften_doubles`.
 //!
 //! Only the functions that a module needs are compiled, so a kernel that calls none costs nothing. `link` finds a
-//! function by its name: `float_NAME` or `double_NAME`, or `relaxed_NAME` under `-cl-fast-relaxed-math`.
+//! function by its name: `float_NAME` or `double_NAME`, or `relaxed_NAME` under `-cl-fast-relaxed-math`. An adapter's
+//! [`Arithmetic`] may allow `fused_NAME` or `direct_NAME`.
 //!
 //! | Under `source` | Holds |
 //! |---|---|
@@ -15,11 +16,13 @@
 //! Its comments use these words: the *digits* of a number are the bits of its significand, its *size* is its absolute
 //! value, and its *magnitude* is its bits without the sign. An *ordinary* number is not zero, infinite or NaN.
 
+mod arithmetic;
 mod index;
 mod link;
 mod soften;
 
-pub use link::link;
+pub use arithmetic::Arithmetic;
+pub use link::{SHADER_FMA, SHADER_SAMPLE, link, link_for};
 pub use soften::soften_doubles;
 
 use super::table::LIBRARY_EXTENSION;

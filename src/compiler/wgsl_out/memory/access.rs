@@ -20,6 +20,8 @@ pub struct Roots<'a> {
     pub representations: &'a [Representation],
     /// The private root that lives in a buffer.
     pub scratch: Option<GlobalId>,
+    /// The private roots that live in local memory, where the work-items' copies of a word lie side by side.
+    pub side_by_side: &'a [GlobalId],
 }
 
 /// The place and alignment of one access, in one root.
@@ -32,13 +34,22 @@ pub struct Location {
     access: MemoryAccess,
     /// Set if the root is the scratch buffer: the number of words that each work-item has there.
     scratch_words: Option<u32>,
+    is_side_by_side: bool,
 }
 
 impl Roots<'_> {
     pub fn locate(self, root: GlobalId, offset: Offset, access: MemoryAccess) -> Location {
         let (space, representation) = (self.globals[root.index()].space, self.representations[root.index()]);
         let scratch_words = (self.scratch == Some(root)).then(|| self.globals[root.index()].size / 4);
-        Location { root, space, representation, offset, access, scratch_words }
+        Location {
+            root,
+            space,
+            representation,
+            offset,
+            access,
+            scratch_words,
+            is_side_by_side: self.side_by_side.contains(&root),
+        }
     }
 }
 
@@ -47,9 +58,12 @@ impl Location {
     fn word_address(self, builder: &mut Builder, bytes: u32) -> Value {
         let (root, size) = (builder.global_address(self.root, self.space), self.representation.bytes());
         let offset = self.offset.plus_bytes(bytes);
-        if let Some(words) = self.scratch_words {
+        if self.scratch_words.is_some() || self.is_side_by_side {
             let word = offset.element(builder, 4);
-            let index = scratch_index(builder, word, words);
+            let row = self.scratch_words.map_or(word, |words| scratch_row(builder, word, words));
+            let (width, column) = (group_size(builder), builder.work_item(WorkItemQuery::LocalLinearId, 0, Type::I32));
+            let start = builder.op(Mul, row, width);
+            let index = builder.op(Add, start, column);
             return builder.offset(root, index, 4);
         }
         if let Some(remainder) = offset.shape.remainder(size) {
@@ -267,9 +281,9 @@ impl Location {
     }
 }
 
-/// The index in the scratch buffer of this work-item's `word`, out of the `words` that it has. Each group of a dispatch
+/// The row in the scratch buffer of this work-item's `word`, out of the `words` that it has. Each group of a dispatch
 /// has a block, in which the work-items' copies of a word lie side by side, so that their accesses coalesce.
-fn scratch_index(builder: &mut Builder, word: Value, words: u32) -> Value {
+fn scratch_row(builder: &mut Builder, word: Value, words: u32) -> Value {
     let mut group = builder.word(0);
     for dimension in (0..3).rev() {
         let [id, count] = [WorkItemQuery::GroupId, WorkItemQuery::GroupCount]
@@ -278,9 +292,7 @@ fn scratch_index(builder: &mut Builder, word: Value, words: u32) -> Value {
         group = builder.op(Add, earlier, id);
     }
     let first_row = builder.op_with(Mul, group, words);
-    let (row, width) = (builder.op(Add, first_row, word), group_size(builder));
-    let (start, column) = (builder.op(Mul, row, width), builder.work_item(WorkItemQuery::LocalLinearId, 0, Type::I32));
-    builder.op(Add, start, column)
+    builder.op(Add, first_row, word)
 }
 
 pub fn cast(builder: &mut Builder, words: &[Value], ty: Type) -> Values {

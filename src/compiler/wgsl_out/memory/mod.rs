@@ -12,8 +12,9 @@
 //! |---|---|
 //! | `points_to`, `shape` | Find each pointer's possible roots, and the form of its offset |
 //! | `roots`, `bounds`, `merge_stores` | Keep writes in bounds, cheaply |
+//! | `share_words` | Joins the narrow stores of neighbouring work-items |
 //! | `usage` | Chooses each root's element type |
-//! | `placement` | Merges roots to fit WebGPU's limits |
+//! | `placement` | Merges roots to fit WebGPU's limits, and moves small private arrays to local memory |
 //! | `pointers`, `addresses`, `access` | Rewrite the operations on pointers |
 //!
 //! Afterwards every access is to `Offset(root, index)`, of 32-bit lanes within one element. Roots that the shader never
@@ -28,9 +29,11 @@ mod pointers;
 pub(super) mod points_to;
 mod roots;
 mod shape;
+mod share_words;
 mod usage;
 
 pub use placement::guaranteed_alignment;
+pub use share_words::share_words;
 pub use usage::{Representation, Scalar};
 
 use rustc_hash::FxHashMap;
@@ -54,11 +57,13 @@ pub fn guard_writes(
     Ok(())
 }
 
-/// Replaces pointers by indices, and returns the element type of each global.
+/// Replaces pointers by indices, and returns the element type of each global. With `large_group`, the local size of a
+/// large launch, private arrays may move to local memory.
 pub fn lower(
     module: &mut Module,
     objects: &mut Objects,
     capabilities: &Capabilities,
+    large_group: Option<[u32; 3]>,
 ) -> Result<Vec<Representation>, Diagnostic> {
     let mut analysis = Analysis::of(module);
     let mut usage = usage::of(module, &analysis);
@@ -81,9 +86,16 @@ pub fn lower(
         }
     }
 
+    let side_by_side = large_group
+        .map_or(Vec::new(), |size| placement::move_to_local_memory(module, objects, &usage, size, capabilities));
     let size_type = module.size_type();
     let scratch = (0..module.globals.len() as u32).map(GlobalId).find(|&id| *objects.origin(id) == Origin::Scratch);
-    let roots = access::Roots { globals: &module.globals, representations: &representations, scratch };
+    let roots = access::Roots {
+        globals: &module.globals,
+        representations: &representations,
+        scratch,
+        side_by_side: &side_by_side,
+    };
     for (function, pointers) in module.functions.iter_mut().zip(&analysis.functions) {
         rewrite(function, size_type, &mut pointers::Lowerer { pointers, roots, lengths: FxHashMap::default() })?;
     }

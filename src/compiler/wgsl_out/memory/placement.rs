@@ -30,6 +30,9 @@ const MAX_PRIVATE_BYTES: u64 = 8192 - 128;
 /// Room for the flag that makes barriers uniform, which is added later.
 const RESERVED_LOCAL_BYTES: u64 = 16;
 
+/// With more local memory than this for each work-item, fewer groups would run at once.
+const MAX_LOCAL_BYTES_PER_ITEM: u64 = 128;
+
 /// Where a merged root now lies.
 #[derive(Clone, Copy)]
 enum Place {
@@ -66,6 +69,42 @@ pub fn merge_roots(
     merger.pack_buffers((capabilities.storage_buffers as usize).saturating_sub(constants + scratch + printf))?;
     merger.redirect()?;
     Ok(!merger.moved.is_empty())
+}
+
+/// Moves the smallest private arrays to local memory while there is room to spare, and returns those.
+///
+/// A GPU keeps an array that is indexed at run time in cached global memory, where work-items that use different indices
+/// wait for each other. In local memory each work-item has a bank to itself.
+pub fn move_to_local_memory(
+    module: &mut Module,
+    objects: &mut Objects,
+    usage: &[Usage],
+    local_size: [u32; 3],
+    capabilities: &Capabilities,
+) -> Vec<GlobalId> {
+    let asks_for_space = |function: &Function| function.body.any(&|it| matches!(it.op, Op::PointsInto(_)));
+    let merger = Merger { module, objects, usage, moved: FxHashMap::default() };
+    let has_overrides = !merger.roots(|_, origin| matches!(origin, Origin::LocalArgument(_))).is_empty();
+    if has_overrides || merger.module.functions.iter().any(asks_for_space) {
+        return Vec::new();
+    }
+    let items = local_size.into_iter().map(u64::from).product::<u64>();
+    let limit =
+        (MAX_LOCAL_BYTES_PER_ITEM * items).min(u64::from(capabilities.local_memory) * 2 / 3) + RESERVED_LOCAL_BYTES;
+    let mut total = merger.total(&merger.roots(|global, _| global.space == AddressSpace::Local), 16);
+    let mut arrays = merger.roots(|global, origin| *origin == Origin::Variable && global.size > 8);
+    sort_by_key(&mut arrays, |&id| module.global(id).size);
+    arrays.retain(|&id| {
+        let global = &mut module.globals[id.index()];
+        let bytes = u64::from(global.size).next_multiple_of(4) * items;
+        total += bytes.next_multiple_of(16);
+        if total <= limit {
+            (global.space, global.size) = (AddressSpace::Local, bytes as u32);
+            objects.set_origin(id, Origin::Declared);
+        }
+        total <= limit
+    });
+    arrays
 }
 
 impl Merger<'_> {

@@ -73,8 +73,20 @@ impl Declarer<'_, '_> {
         if let Some((ty, resource)) = uniforms {
             self.bind(self.interface.uniforms.clone(), (&ty, GRANULE), BindingAccess::Uniform, resource, Span::NONE);
         }
+        self.textures();
         self.out.separate();
         used.iter().for_each(|&id| self.variable(id));
+    }
+
+    /// Each texture and then its sampler, after all other bindings.
+    fn textures(&mut self) {
+        let textures = self.interface.objects.textures.iter().zip(&self.interface.textures);
+        for (binding, (image, [texture, sampler])) in (self.bindings.entries.len()..).step_by(2).zip(textures) {
+            let dimensions = image.dimensions;
+            self.out
+                .add(&format!("@group(0) @binding({binding}) var {texture}: texture_{dimensions}d<f32>;"), Span::NONE);
+            self.out.add(&format!("@group(0) @binding({}) var {sampler}: sampler;", binding + 1), Span::NONE);
+        }
     }
 
     fn add_override(&mut self, name: String, default: u32, meaning: OverrideMeaning) {

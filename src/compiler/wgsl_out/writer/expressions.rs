@@ -7,7 +7,7 @@
 use super::function::{FunctionWriter, WriteResult};
 use super::signs::is_signed;
 use super::syntax::{Expression, F32, I32, Kind, U32};
-use crate::builtins::{Element, Signature};
+use crate::builtins::{Element, SHADER_FMA, SHADER_SAMPLE, Signature};
 use crate::ir::*;
 
 /// Tint refuses a constant lane that no sub-group can have.
@@ -104,6 +104,7 @@ impl FunctionWriter<'_, '_> {
                 let kind = callee.results.first().copied().unwrap_or(U32);
                 Ok(Expression::call(&callee.name, &self.values(operands, &callee.parameters)?, kind))
             }
+            Op::Builtin(ref helper) if helper.name == SHADER_FMA => self.fused_multiply_add(operands),
             Op::Builtin(ref helper) => self.helper(helper, operands),
             _ => Err(self.unsupported()),
         }
@@ -128,12 +129,15 @@ impl FunctionWriter<'_, '_> {
         let (operator, right) = match (op, constant) {
             (SDiv | UDiv, Some(0)) => return self.value(a, kind),
             (SRem | URem, Some(0)) => ("&", self.literal(0, kind)),
-            (FMin | FMax, _) if !self.interface.relaxed_math() => {
+            (FMin | FMax, _) if !self.interface.relaxed_math() && !self.interface.arithmetic.skips_nan => {
                 return self.call_helper(if op == FMin { "min_number" } else { "max_number" }, &[a, b], kind);
             }
             (SMin | UMin | FMin, _) => return self.call_with("min", &[a, b], kind),
             (SMax | UMax | FMax, _) => return self.call_with("max", &[a, b], kind),
             (SMulHigh, _) => return self.call_helper("smul_high", &[a, b], kind),
+            (UMulHigh, _) if a == b => return self.call_helper("square_high", &[a], kind),
+            (UMulHigh, _) if self.is_fixed(b) => return self.call_helper("umul_high_by", &[a, b], kind),
+            (UMulHigh, _) if self.is_fixed(a) => return self.call_helper("umul_high_by", &[b, a], kind),
             (UMulHigh, _) => return self.call_helper("umul_high", &[a, b], kind),
             (Shl | LShr | AShr, _) => {
                 let count =
@@ -205,6 +209,15 @@ impl FunctionWriter<'_, '_> {
         Ok(self.value(x, from)?.converted(to))
     }
 
+    /// Whether `x` is the same throughout a dispatch, so that a driver computes what follows from it only once.
+    fn is_fixed(&self, x: Value) -> bool {
+        let Some(Instruction { op: Op::Load(_), operands, .. }) = self.plan.definition(x) else {
+            return self.function.as_constant(x).is_some();
+        };
+        self.function.ty(operands[0]) == Type::Pointer(AddressSpace::Constant)
+            && self.plan.address(operands[0]).is_some_and(|address| address.term.is_none())
+    }
+
     /// Whether `x` holds the bits of a float, in a kernel that must respect infinities and NaNs.
     fn is_strict_float_bits(&self, x: Value) -> bool {
         !self.interface.relaxed_math()
@@ -241,7 +254,7 @@ impl FunctionWriter<'_, '_> {
         self.call_with(&format!("{prefix}{}", suffix(op)), &[x], kind)
     }
 
-    /// Calls a function of `helpers.wgsl`.
+    /// Calls a function of `helpers.wgsl`, or samples a texture.
     fn helper(&mut self, helper: &Signature, mut operands: &[Value]) -> WriteResult<Expression> {
         let kind = |element| if element == Element::Float { F32 } else { U32 };
         let mut arguments = Vec::new();
@@ -249,8 +262,23 @@ impl FunctionWriter<'_, '_> {
             let lanes = operands.split_off(..usize::from(parameter.lanes)).unwrap_or_default();
             arguments.push(Expression::vector(self.all_as(lanes, kind(parameter.element))?));
         }
-        self.interface.helpers.insert(helper.name.clone());
-        Ok(Expression::call(&helper.name, &arguments, kind(helper.result.element)))
+        if let Some(position) = helper.name.strip_prefix(SHADER_SAMPLE).and_then(|digits| digits.parse::<usize>().ok())
+        {
+            let [texture, sampler] = &self.interface.textures[position];
+            return Ok(Expression::primary(
+                format!("textureSampleLevel({texture}, {sampler}, {}, 0.0)", arguments[0]),
+                F32,
+            ));
+        }
+        let name = match helper.name.as_str() {
+            name @ ("half_to_float" | "float_to_half") if self.interface.arithmetic.converts_halves => {
+                format!("{name}_directly")
+            }
+            name => name.to_owned(),
+        };
+        let call = Expression::call(&name, &arguments, kind(helper.result.element));
+        self.interface.helpers.insert(name);
+        Ok(call)
     }
 }
 

@@ -29,6 +29,22 @@ impl FunctionWriter<'_, '_> {
         Ok(arguments.remove(0).binary(operator, right))
     }
 
+    /// An `fma` that must round once, on an adapter whose own does.
+    pub fn fused_multiply_add(&mut self, operands: &[Value]) -> WriteResult<Expression> {
+        let mut arguments = self.float_operands(&Op::MultiplyAdd, operands)?;
+        // Tint would evaluate one of constants. And `fma(a, b, -a * b)` asks for a product's error, which could cancel.
+        let is_constant = operands.iter().all(|&operand| self.function.as_constant(operand).is_some());
+        let mut sources = self.terms(operands[2], 1).into_iter().filter_map(|term| self.plan.definition(term));
+        let shares_factor = |source: &Instruction| {
+            source.op == Op::Binary(BinaryOp::FMul) && source.operands.iter().any(|it| operands[..2].contains(it))
+        };
+        if is_constant || sources.any(shares_factor) {
+            let bits = self.value(operands[2], U32)?;
+            arguments[2] = self.opaque(bits).reinterpreted(F32);
+        }
+        Ok(Expression::call("fma", &arguments, F32))
+    }
+
     /// Whether the divisor may be past 2^126, where OpenCL bounds the error and WGSL does not. A dividend of 1 or less
     /// then gives a subnormal, which may be flushed anyway.
     fn needs_scaling(&self, dividend: Value, divisor: Value) -> bool {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::Namer;
 use super::syntax::{Expression, LANES, U32};
+use crate::builtins::Arithmetic;
 use crate::ir::*;
 use crate::wgsl_out::memory::Representation;
 use crate::wgsl_out::objects::{Objects, Origin};
@@ -60,6 +61,9 @@ pub struct Interface<'m> {
     pub local_size: Option<[String; 3]>,
     pub helpers: BTreeSet<String>,
     pub uses_sub_groups: bool,
+    /// For each of the objects' textures, its name and that of its sampler.
+    pub textures: Vec<[String; 2]>,
+    pub arithmetic: Arithmetic,
 }
 
 impl<'m> Interface<'m> {
@@ -68,6 +72,7 @@ impl<'m> Interface<'m> {
         representations: &[Representation],
         mut namer: Namer,
         knows_local_size: bool,
+        arithmetic: Arithmetic,
     ) -> Self {
         let (uniforms, mut members) = (namer.name("args"), Namer::new());
         let mut roots = BTreeMap::new();
@@ -92,7 +97,12 @@ impl<'m> Interface<'m> {
         };
         let built_ins = BUILT_INS.map(built_in).into();
         let local_size = (!knows_local_size).then(|| ["x", "y", "z"].map(|it| namer.name(&format!("local_size_{it}"))));
+        let image_names = objects.textures.iter().map(|texture| &module.kernels[0].arguments[texture.argument].name);
+        let textures =
+            image_names.map(|image| ["texture", "sampler"].map(|it| namer.name(&format!("{image}_{it}")))).collect();
         Self {
+            textures,
+            arithmetic,
             module,
             objects,
             namer,

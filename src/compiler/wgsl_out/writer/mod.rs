@@ -32,8 +32,9 @@ mod variables;
 
 use super::memory::{Representation, Scalar};
 use super::objects::Objects;
-use super::{BINDINGS_VERSION, Bindings, Shader, helpers};
+use super::{BINDINGS_VERSION, Bindings, Regrouping, Shader, helpers};
 use crate::analysis::call_order;
+use crate::builtins::Arithmetic;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::source::Span;
@@ -56,11 +57,12 @@ pub fn write(
     objects: &Objects,
     representations: &[Representation],
     local_size: Option<[u32; 3]>,
+    arithmetic: Arithmetic,
 ) -> Result<Shader, Diagnostic> {
     let kernel = &module.kernels[0];
     let mut namer = Namer::new();
     let entry_point = namer.name(&kernel.name);
-    let mut interface = Interface::new((module, objects), representations, namer, local_size.is_some());
+    let mut interface = Interface::new((module, objects), representations, namer, local_size.is_some(), arithmetic);
     let mut bindings = Bindings {
         version: BINDINGS_VERSION,
         workgroup_size: local_size.or(kernel.work_group_size_hint).unwrap_or(USUAL_LOCAL_SIZE),
@@ -106,6 +108,8 @@ pub fn write(
         line_spans: out.line_spans,
         printf_calls: Vec::new(),
         warnings: Vec::new(),
+        textures: objects.textures.clone(),
+        regrouping: Regrouping::NONE,
     })
 }
 

@@ -32,7 +32,8 @@ const RESERVED: &str = "
     tanh trunc atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr
     atomicStore atomicSub atomicXor storageBarrier workgroupBarrier workgroupUniformLoad subgroupAdd subgroupAnd
     subgroupBallot subgroupExclusiveAdd subgroupExclusiveMul subgroupInclusiveAdd subgroupInclusiveMul subgroupMax
-    subgroupMin subgroupMul subgroupOr subgroupShuffle subgroupXor";
+    subgroupMin subgroupMul subgroupOr subgroupShuffle subgroupXor clamp pack2x16float unpack2x16float
+    sampler texture_2d texture_3d textureSampleLevel";
 
 #[derive(Clone)]
 pub struct Namer {

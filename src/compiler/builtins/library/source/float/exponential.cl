@@ -117,6 +117,11 @@ float float_finite_log1p(float x) {
   return float_log_of_parts(is_small ? x : float_settle(parts.x - 1), parts.y, is_small || x > 0x1p24f ? 0 : lost);
 }
 
+// (atanh(s) - s) / s^3, for z = s^2 < 0.0295.
+float float_atanh_tail(float z) {
+  return HORNER3(z, 0.33333388f, 0.19988777f, 0.14936069f);
+}
+
 // The natural logarithm to some 29 bits, as n ln 2 + 2 atanh(s) with s = (m - 1) / (m + 1).
 float2 float_long_log(float x) {
   float2 parts = float_near_one(x);
@@ -125,8 +130,7 @@ float2 float_long_log(float x) {
   float inverse = float_settle(1 / divisor), s_head = float_head(f * inverse);
   float s_rest = float_settle(float_settle(float_settle(f - s_head * divisor_head) - s_head * divisor_rest) * inverse);
   float s = float_settle(s_head + s_rest), z = s * s;
-  // z < 0.0295
-  float rest = float_settle(n * FLOAT_LN2.y + 2 * mad(s * z, HORNER3(z, 0.33333388f, 0.19988777f, 0.14936069f), s_rest));
+  float rest = float_settle(n * FLOAT_LN2.y + 2 * mad(s * z, float_atanh_tail(z), s_rest));
   float whole = float_settle(n * FLOAT_LN2.x), head = float_head(whole + 2 * s_head + rest);
   return (float2)(head, float_settle(float_settle(float_settle(whole - head) + 2 * s_head) + rest));
 }
@@ -176,11 +180,15 @@ float float_finite_cosh(float x) {
   return x > 10 ? half_power : half_power + 0.25f / half_power;
 }
 
-float float_finite_tanh(float x) {
-  if (x >= 0.75f) return 1 - 2 / float_settle(float_scaled_exp((float2)(2 * x, 0), 0) + 1);
+// For x < 0.75.
+float float_small_tanh(float x) {
   float z = x * x;
   float tail = HORNER6(z, -0.33333316f, 0.13332726f, -0.053895276f, 0.021460991f, -0.0076715946f, 0.0017455011f);
   return mad(x * z, tail, x);
+}
+
+float float_finite_tanh(float x) {
+  return x < 0.75f ? float_small_tanh(x) : 1 - 2 / float_settle(float_scaled_exp((float2)(2 * x, 0), 0) + 1);
 }
 
 // log(1 + sum), where `sum` is valid only for an `x` small enough to square. Past that the result is log(2x).

@@ -41,13 +41,21 @@ float_angle float_angle_of_half_turns(float rest, int quarters) {
   return (float_angle)(float_settle(parts.x), float_settle(parts.y), (float)quarters);
 }
 
+// (sin(r) - r) / r^3, for z = r^2 < 0.62.
+float float_sine_tail(float z) {
+  return HORNER3(z, -0.16666655f, 0.008332188f, -1.9517995e-4f);
+}
+
+// cos(r), for z = r^2 < 0.62.
+float float_small_cosine(float z) {
+  return mad(z, HORNER4(z, -0.5f, 0.041666646f, -0.0013887301f, 2.4430661e-5f), 1.0f);
+}
+
 // sin(angle + quarters * pi/2)
 float float_sine(float_angle angle, int quarters) {
   quarters += (int)angle.z;
   float r = float_settle(angle.x + angle.y), z = r * r;
-  // z < 0.62
-  float sine = angle.x + float_settle(mad(r * z, HORNER3(z, -0.16666655f, 0.008332188f, -1.9517995e-4f), angle.y));
-  float cosine = mad(z, HORNER4(z, -0.5f, 0.041666646f, -0.0013887301f, 2.4430661e-5f), 1.0f);
+  float sine = angle.x + float_settle(mad(r * z, float_sine_tail(z), angle.y)), cosine = float_small_cosine(z);
   return float_flip(quarters & 1 ? cosine : sine, quarters & 2);
 }
 

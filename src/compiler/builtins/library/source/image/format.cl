@@ -82,9 +82,11 @@ int4 image_decode_int(uint4 pixel, int order, int type) {
 }
 
 // c / (2^n - 1) is c 2^-n and a much smaller part, which hides the error of the device's division.
+// Merged into one product, they would still be within OpenCL's 1.5 ulp, and give exactly 1 for the greatest channel.
 float image_normalize(int channel, uint limit) {
-  float large = (float)channel * float_power_of_two((int)clz(limit) - 32);
-  return max(float_settle(large) + float_settle(large / (float)limit), -1.0f);
+  int is_signed = limit == CHAR_MAX || limit == SHRT_MAX;
+  float c = (float)(is_signed ? max(channel, -(int)limit) : channel), unit = float_power_of_two((int)clz(limit) - 32);
+  return mad(c, unit, c * (unit / (float)limit));
 }
 
 float4 image_decode_float(uint4 pixel, int order, int type) {

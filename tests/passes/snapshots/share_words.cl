@@ -1,0 +1,1 @@
+kernel void k(global short *out) { out[get_global_id(0)] = 1; }
