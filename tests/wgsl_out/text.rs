@@ -379,6 +379,7 @@ fn an_adapters_own_instructions_are_used_only_if_they_are_known_to_be_good() {
     let rows = [
         ("fma(x, y, 2)", "fma(x, y, 2.0)"),
         ("fma(x, y, -(x * y))", "| args.zero"),
+        ("fma(-(3 * x), 0.7f, y)", "| args.zero"),
         ("fmax(x, y)", "= max(x, y)"),
         ("exp(x)", "exp2("),
         ("tanh(x)", "fn direct_tanh"),

@@ -32,15 +32,15 @@ impl FunctionWriter<'_, '_> {
     /// An `fma` that must round once, on an adapter whose own does.
     pub fn fused_multiply_add(&mut self, operands: &[Value]) -> WriteResult<Expression> {
         let mut arguments = self.float_operands(&Op::MultiplyAdd, operands)?;
-        // Tint would evaluate one of constants. And `fma(a, b, -a * b)` asks for a product's error, which could cancel.
+        // Tint would evaluate one of constants.
         let is_constant = operands.iter().all(|&operand| self.function.as_constant(operand).is_some());
-        let mut sources = self.terms(operands[2], 1).into_iter().filter_map(|term| self.plan.definition(term));
-        let shares_factor = |source: &Instruction| {
-            source.op == Op::Binary(BinaryOp::FMul) && source.operands.iter().any(|it| operands[..2].contains(it))
-        };
-        if is_constant || sources.any(shares_factor) {
-            let bits = self.value(operands[2], U32)?;
-            arguments[2] = self.opaque(bits).reinterpreted(F32);
+        for (index, &operand) in operands.iter().enumerate() {
+            // A driver would regroup a product with this one, so that `fma(a, b, -a * b)` cancels or two constants merge.
+            let mut sources = self.terms(operand, 1).into_iter().filter_map(|term| self.plan.definition(term));
+            if is_constant && index == 2 || sources.any(|source| source.op == Op::Binary(BinaryOp::FMul)) {
+                let bits = self.value(operand, U32)?;
+                arguments[index] = self.opaque(bits).reinterpreted(F32);
+            }
         }
         Ok(Expression::call("fma", &arguments, F32))
     }
