@@ -83,9 +83,12 @@ fn judge(rows: &[Row]) -> Arithmetic {
 
 /// Whether the answer could change a shader of this module.
 pub fn matters_to(module: &Module) -> bool {
-    use BinaryOp::{FMax, FMin};
-    let depends =
-        |op: &Op| matches!(op, Op::Builtin(_) | Op::Binary(FMin | FMax) | Op::Convert(Conversion::FloatResize));
+    use BinaryOp::{FDiv, FMax, FMin};
+    let depends = |op: &Op| match op {
+        Op::Builtin(_) | Op::Binary(FMin | FMax) | Op::Convert(Conversion::FloatResize) => true,
+        Op::Binary(FDiv) => module.needs_rounded_divide_sqrt,
+        _ => false,
+    };
     module.functions.iter().any(|function| function.body.any(&|instruction| depends(&instruction.op)))
 }
 

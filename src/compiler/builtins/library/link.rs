@@ -42,7 +42,8 @@ pub fn link_for(module: &mut Module, arithmetic: Arithmetic) -> Result<(), Diagn
         Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt)
             if rounds_correctly && replacement.builder.ty(operands[0]) == Type::F32 =>
         {
-            let name = if operands.len() == 2 { "float_rounded_divide" } else { "float_rounded_sqrt" };
+            let divide = if arithmetic.fuses { "fused_checked_divide" } else { "float_rounded_divide" };
+            let name = if operands.len() == 2 { divide } else { "float_rounded_sqrt" };
             Some(replacement.call(name, operands, &[Type::F32]))
         }
         _ => None,

@@ -26,6 +26,17 @@ float direct_tanh(float x) {
   return float_times_sign(float_magnitude(x) < as_uint(0.75f) ? float_small_tanh(float_size(x)) : large, x);
 }
 
+// The correctly rounded quotient. One correction nearly always finds it, and the remainder proves that: it is below `b`
+// times half the gap to the next float toward zero.
+float fused_checked_divide(float a, float b) {
+  float inverse = float_settle(1 / b), rough = float_settle(a * inverse);
+  float quotient = float_settle(fma(float_settle(fma(-b, rough, a)), inverse, rough));
+  uint scale = float_magnitude(b * as_float((as_uint(quotient) - 1) & FLOAT_INFINITY_BITS));
+  uint bound = scale - (FLOAT_FRACTION + 1) * FLOAT_HIDDEN_BIT;
+  int is_normal = scale - as_uint(0x1p-100f) < FLOAT_INFINITY_BITS - as_uint(0x1p-100f);
+  return is_normal & (float_magnitude(fma(-b, quotient, a)) < bound) ? quotient : float_rounded_divide(a, b);
+}
+
 // sin(x + quarters * pi/2), for 0 <= x < 2^15. Three floats give pi/2 to enough digits for that (Cody and Waite).
 float fused_sine(float x, uint quarters) {
   float sum = float_settle(fma(x, M_2_PI_F, FLOAT_ROUNDER)), n = float_settle(sum - FLOAT_ROUNDER);
