@@ -91,6 +91,29 @@ for (const webgpu of [true, false]) {
   });
 }
 
+describe("an editable embed", () => {
+  const site = useSite();
+
+  test("loads the editor's module at the first question, and leaves alone a header that it cannot show", async (t) => {
+    const files = {
+      "/k.cl": '#include "twice.h"\nkernel void k(global int *p) { *p = twice(*p); }',
+      "/twice.h": "int twice(int x) { return 2 * x; }",
+    };
+    const { page } = await host(site, t, '<clscope-kernel src="k.cl" editable></clscope-kernel>', { files });
+    const isLoaded = () => site.server.requests.some((path) => path.endsWith("editor.wasm"));
+    const [name, panel] = [page.locator(".cm-line .function", { hasText: "twice" }), page.locator(".assist-panel")];
+    await Promise.all([name.waitFor(), figure(page, "Sub-groups").waitFor()]);
+    assert.ok(!isLoaded());
+    await name.click({ modifiers: ["ControlOrMeta"] });
+    await shows(panel.getByRole("listitem"), /twice\.h:1 int twice/);
+    assert.ok(isLoaded());
+    await page.keyboard.press("F2");
+    await panel.getByRole("textbox").fill("doubled");
+    await page.keyboard.press("Enter");
+    await shows(panel.getByRole("alert"), /twice\.h, which cannot be edited here/);
+  });
+});
+
 test("a site generator can import the element in Node", async () => {
   assert.equal(typeof (await import("clscope/element")).KernelElement, "function");
   assert.equal(globalThis.HTMLElement, undefined);
