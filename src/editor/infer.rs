@@ -51,7 +51,9 @@ impl Unit {
             Some("include" | "error" | "warning" | "define_import_path") => true,
             _ => file.words[word].directive == Some(word.wrapping_sub(1)),
         };
-        if !file.is_name(word) || is_prose || (self.is_embedded && spot.file == 0) {
+        let is_module =
+            self.language == Language::Wgsl && (file.at(word + 1) == "::" || file.before(word, 1) == "import");
+        if !file.is_name(word) || is_prose || is_module || (self.is_embedded && spot.file == 0) {
             return Meaning::default();
         }
         let is_condition = directive.is_some_and(|name| name.contains("if") || matches!(name, "undef" | "else"));

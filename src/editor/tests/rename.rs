@@ -116,6 +116,14 @@ fn across_files() {
         ("a.wesl", "import package::noise::% as other;\nfn old() -> u32 { return other() + package::noise::%(); }"),
         ("noise.wesl", "fn %() -> u32 { return 1; }\nfn unused() -> u32 { return %(); }"),
     ]);
+    renames(&[
+        ("a.wesl", "import package::old::{a, b, %, g, x};\nfn f() -> u32 { return %; }"),
+        ("old.wesl", "const a = 1; const b = 2; const % = 3; const g = 4; const x = 5;"),
+    ]);
+    renames(&[("a.wgsl", "#import old\nvar<private> %: S;\nfn f() { %.x = 1; }"), ("old.wgsl", "struct S { x: u32 }")]);
+    let module = ("noise.wesl", "fn f() {}");
+    let project = Project::new(&[("a.wesl", "import package::$0noise;\nfn g() { noise::f(); }"), module]);
+    assert_eq!(rename(&project, "fresh").err().as_deref(), Some("no declaration of 'noise' is known"));
 }
 
 #[test]

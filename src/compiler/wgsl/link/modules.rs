@@ -124,7 +124,10 @@ impl Resolver<'_, '_> {
     /// An import may name a module, which is no fault here.
     fn follow_imports(&mut self) {
         let (shader, reported) = (self.graph.modules[0].clone(), self.linker.diagnostics.len());
-        for (import, _) in shader.outline.imports.values() {
+        // In the order of the text, so that renaming one does not reorder the linked declarations.
+        let mut imports: Vec<_> = shader.outline.imports.values().map(|(import, _)| import).collect();
+        clscope_base::sort::sort_by_key(&mut imports, |import| import.span.start);
+        for import in imports {
             self.follow(0, import.path.clone(), import.span);
         }
         self.linker.diagnostics.truncate(reported);
@@ -189,6 +192,7 @@ impl Resolver<'_, '_> {
         }
         let import = outline.imports.get(first).map(|(import, _)| import);
         let mut path = import.map_or_else(|| vec![first.to_owned()], |import| import.path.clone());
+        let imported_module = import.filter(|_| range.len() > 1).map(|import| import.span);
         path.extend(range.skip(2).step_by(2).map(|at| words.at(at).to_owned()));
         if path.len() == 1 {
             self.graph.free_names.insert(first.to_owned());
@@ -202,7 +206,12 @@ impl Resolver<'_, '_> {
             self.linker.diagnostics.push(error.with_note(import.span, "here").with_note(rival.span, "and here"));
             return None;
         }
-        self.follow(from, path, import.map_or(span, |import| import.span))
+        let target = self.follow(from, path, import.map_or(span, |import| import.span));
+        // The import of a module is no name for one of its declarations.
+        if let Some(imports) = &mut self.linker.imports {
+            imports.pop_if(|&mut (span, _)| Some(span) == imported_module);
+        }
+        target
     }
 
     fn follow(&mut self, mut from: usize, mut path: Vec<String>, mut span: Span) -> Option<Target> {

@@ -29,6 +29,8 @@ const theme = EditorView.theme({
   ".assist-card p": { whiteSpace: "pre-line" },
   ".assist-card mark": { background: "var(--tint)", color: "var(--accent)", fontWeight: "700" },
   ".cm-tooltip.cm-completionInfo": { padding: "0" },
+  // Where there is no room beside the list, it would cover it.
+  ".cm-completionInfo-left-narrow, .cm-completionInfo-right-narrow": { visibility: "hidden" },
   ".cm-tooltip-section:not(:first-child)": { borderTop: "1px solid var(--line)" },
   ".cm-panels-bottom:not(:has(> :not([hidden])))": { border: "0" },
   ".assist-panel": { padding: "4px 4px 4px 12px", font: "13px/1.5 var(--sans)" },
@@ -37,6 +39,7 @@ const theme = EditorView.theme({
   ".assist-panel [role=alert]": { color: "var(--error)" },
   ".assist-panel ul": { maxHeight: "9em", overflow: "auto" },
   ".assist-panel li": { padding: "2px" },
+  ".assist-panel li code": { marginInlineStart: "6px" },
 });
 
 function hover(host: Host, navigator: Navigator): Extension {
