@@ -29,6 +29,8 @@ const BENCHMARKS = {
   "suggest-others": async () => (await import("./bench/suggest.js")).benchSuggestOthers(),
   predict: async () => (await import("./bench/predict.js")).benchPredict(),
   check: async () => (await import("./bench/check.js")).benchCheck(),
+  debug: async () => (await import("./bench/debug.js")).benchDebug(),
+  "debug-corpus": async () => (await import("./bench/debug.js")).benchDebugCorpus(),
   tune: async () => (await import("./bench/tune.js")).benchTune(),
   programs: async () => (await import("./bench/programs.js")).benchPrograms(),
 };
