@@ -8,7 +8,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `data`, `task` | What callers give and get; how long work pauses and is interrupted |
+//! | `data`, `request`, `task` | What callers give and get; how long work pauses and is interrupted |
 //! | `types`, `source` | The compiler's table of what the user wrote |
 //! | `writers`, `lanes`, `history` | What is noted of the observed group: who wrote each byte, where each lane is, and checkpoints |
 //! | `staging`, `progress` | The launch as dispatches and memories, and running those unobserved |
@@ -25,6 +25,7 @@ mod lanes;
 mod observation;
 mod points;
 mod progress;
+mod request;
 mod session;
 mod source;
 mod staging;
@@ -34,6 +35,7 @@ mod writers;
 
 pub use self::data::*;
 pub use self::debugger::{Answer, Debugger};
+pub use self::request::*;
 pub use self::session::Session;
 pub use self::staging::Setup;
 

@@ -8,7 +8,7 @@ use crate::source::Source;
 use crate::{Breakpoint, BreakpointStatus, Id};
 
 /// The most lines that a session keeps of its log points.
-pub const MAX_LOG_LINES: usize = 100_000;
+const MAX_LOG_LINES: usize = 100_000;
 
 /// The statements of one line.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clscope::compiler::diagnostic::Place;
-use clscope::compiler::ir::debug::{DebugInfo, Name, Scope, Statement};
+use clscope::compiler::ir::debug::{DebugInfo, Meaning, Name, Scope, Statement};
 use clscope::compiler::options::MacroOption;
 use clscope::compiler::source::{SourceFile, SourceMap, Span};
 use clscope::compiler::{Compilation, Language};
@@ -110,12 +110,15 @@ impl Source {
         files
     }
 
-    /// What `text` names in a scope. Either may leave out namespaces that the other has.
+    /// What `text` names in a scope. It may leave out namespaces if only one name fits, or add an enumerator's type.
     pub fn find(&self, scope: Scope, text: &str) -> Option<&Name> {
         let ends_with = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|outer| outer.ends_with("::"));
-        let exact = self.info.names_in(scope).find(|name| name.text == text);
-        exact.or_else(|| {
-            self.info.names_in(scope).find(|name| ends_with(&name.text, text) || ends_with(text, &name.text))
+        self.info.names_in(scope).find(|name| name.text == text).or_else(|| {
+            let is_enumerator =
+                |name: &Name| matches!(name.meaning, Meaning::Enumerator(_)) && ends_with(text, &name.text);
+            let mut fitting =
+                self.info.names_in(scope).filter(|name| ends_with(&name.text, text) || is_enumerator(name));
+            fitting.next().filter(|first| fitting.all(|other| other.text == first.text))
         })
     }
 

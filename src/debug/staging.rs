@@ -10,7 +10,7 @@ use std::task::Waker;
 
 use clscope::backend::simulator::{Memories, Simulator};
 use clscope::backend::*;
-use clscope::cl::{Files, Result, Runtime};
+use clscope::cl::{Files, Result, Runtime, require};
 use clscope::compiler::ir::debug::OPTION;
 use clscope::compiler::kernel::DataType;
 use clscope::compiler::{Compiler, Includes};
@@ -20,6 +20,9 @@ use rustc_hash::FxHashMap;
 
 use crate::invalid;
 use crate::task::{Control, Flow};
+
+/// The debugger holds several copies of the memory at once, within wasm's 4 GiB.
+const MAX_MEMORY_BYTES: usize = 512 << 20;
 
 /// What to debug.
 pub struct Setup {
@@ -87,6 +90,12 @@ impl Setup {
         let results =
             outputs.into_iter().zip(&kept.reads).map(|((keys, ty), &region)| ResultMemory { keys, ty, region });
         let (results, memories) = (results.collect(), kept.simulator.replace_memories(Memories::default()));
+        let bytes: usize = memories.values().map(Vec::len).sum();
+        require!(
+            bytes <= MAX_MEMORY_BYTES,
+            OUT_OF_HOST_MEMORY,
+            "the launch has {bytes} bytes of buffers and images, and the debugger's limit is {MAX_MEMORY_BYTES}"
+        );
         if kept.dispatches.is_empty() {
             return Err(invalid("the launch runs no kernel, so there is nothing to debug"));
         }

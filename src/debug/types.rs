@@ -147,6 +147,7 @@ impl Types {
     pub fn numeric(&self, id: TypeId) -> Option<(Element, u8)> {
         match self.all.borrow()[id as usize].shape {
             Shape::Scalar(element) | Shape::Enumeration(element, _) => Some((element, 1)),
+            Shape::Bfloat16 => Some((Element::Float, 1)),
             Shape::BitField { unit, .. } => self.numeric(unit),
             Shape::Vector { item, lanes } => Some((self.numeric(item)?.0, lanes)),
             _ => None,

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { run } from "clscope";
-import { lineOf, stoppedAt } from "./support/debugging.mjs";
+import { debug, run } from "clscope";
+import { lineOf, stoppedAt, timeless } from "./support/debugging.mjs";
 
 const rows = (session) =>
   Object.fromEntries(
@@ -180,7 +180,7 @@ const C_FAMILY = [
   "'a' + 010",
   "(&t[2] - t) * t[1]",
   "*(t + 2)",
-  "N * 2",
+  "N * 2", "FLT_MAX > x", "INT_MIN + 1",
 ];
 const DECLARATIONS = "int a = -7; unsigned u = 5; float x = 1.7f; unsigned char c = 200; short t[3] = { 4, 5, 6 };";
 
@@ -393,4 +393,47 @@ test("WGSL's lets, constants, overrides and module-scope variables are shown", a
   );
   const { workItem } = await session.goToStore({ buffer: "out", index: 1, member: [1] });
   assert.deepEqual(workItem, [3]);
+});
+
+test("CUDA's shared memory has each of its names, in a lambda too", async () => {
+  const source = `#include <cuda_bf16.h>
+    extern __shared__ int words[];
+    extern __shared__ float reals[];
+    namespace a { constexpr int N = 1; } namespace b { constexpr int N = 2; }
+    struct Held { int x; __device__ Held() : x(a::N + b::N) {} __device__ ~Held() {} };
+    __device__ Held make(int given) {
+      Held made;
+      return made; // in the function
+    }
+    __global__ void k(int *out) {
+      __shared__ short tile[1]; constexpr int K = 3; int uncaptured = make(2).x;
+      auto fill = [](__nv_bfloat16 half) {
+        words[0] = 1; reals[1] = half; tile[0] = K;
+        return; // in the lambda
+      };
+      __shared__ int later;
+      fill(__float2bfloat16(-2.5f));
+    }`;
+  const session = await stoppedAt(source, "in the function", { shared: 8 });
+  assertHas(rows(session), { made: "Locals Held = {x: 3}", given: "Parameters int = 2" });
+  await session.runTo(lineOf(source, "in the lambda"));
+  const [words, reals] = [[1, 0xc0200000 | 0], [2 ** -149, -2.5]];
+  assert.deepEqual(session.variables(), { words, reals, "a::N": 1, "b::N": 2, tile: [3], K: 3, half: -2.5 });
+  assert.throws(() => session.evaluate("N"), /`N` is ambiguous: write one of b::N, a::N/);
+});
+
+test("units that are linked each have their own variables", async () => {
+  const source = "float scale(float);\nkernel void k(global float *out) {\n  int i = 7;\n  out[0] = scale(i); // call\n}";
+  const link = [{ fileName: "scale.cl", source: "float scale(float x) {\n  float y = 2 * x;\n  return y;\n}" }];
+  const session = await stoppedAt(source, "call", { link });
+  await session.runTo(3, { file: "scale.cl" });
+  assert.deepEqual(session.state.stack.map((it) => it.function), ["scale", "k"]);
+  assert.deepEqual([session.variables(), session.evaluate("i", { frame: 1 }).value], [{ x: 7, y: 14 }, 7]);
+});
+
+test("a variable that only dead code names changes no result", async () => {
+  const source = "__device__ int unused;\n__global__ void k(int *out) {\n  out[0] = 5;\n  return;\n  unused = 1;\n}";
+  const launch = { source, global: [1], args: { out: { length: 1 } } };
+  const result = await (await debug(launch)).finish();
+  assert.deepEqual(timeless(result), timeless(await run(launch, { device: "simulator" })));
 });

@@ -90,6 +90,8 @@ pub struct Type {
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub enum Shape {
     Scalar(Element),
+    /// The upper half of a `float`.
+    Bfloat16,
     /// The integer, and each enumerator with its bits.
     Enumeration(Element, Vec<(String, u64)>),
     /// Some bits of an integer of this type.
@@ -153,19 +155,25 @@ impl DebugInfo {
 pub(crate) struct TypeNumbers<T> {
     numbers: FxHashMap<T, TypeId>,
     pub in_order: Vec<T>,
+    /// The number of the first.
+    first: TypeId,
 }
 
 impl<T> Default for TypeNumbers<T> {
     fn default() -> Self {
-        Self { numbers: FxHashMap::default(), in_order: Vec::new() }
+        Self { numbers: FxHashMap::default(), in_order: Vec::new(), first: 0 }
     }
 }
 
 impl<T: Copy + Eq + Hash> TypeNumbers<T> {
+    pub fn starting_at(first: TypeId) -> Self {
+        Self { first, ..Self::default() }
+    }
+
     pub fn of(&mut self, ty: T) -> TypeId {
         *self.numbers.entry(ty).or_insert_with(|| {
             self.in_order.push(ty);
-            self.in_order.len() as TypeId - 1
+            self.first + self.in_order.len() as TypeId - 1
         })
     }
 }

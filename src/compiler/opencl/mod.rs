@@ -22,6 +22,7 @@ pub use self::types::{Arithmetic, numeric_type_named};
 use super::Target;
 use super::diagnostic::Diagnostic;
 use super::ir::Module;
+use super::ir::debug::DebugInfo;
 use super::options::BuildOptions;
 use super::preprocess::Preprocessed;
 
@@ -42,12 +43,24 @@ pub fn compile_debuggable(
     target: &Target,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
-    if !options.debug_info {
-        return compile(unit, options, target, diagnostics);
+    match options.debug_info {
+        true => link_for_debugger(&[(unit, options)], target, diagnostics),
+        false => compile(unit, options, target, diagnostics),
     }
-    let (tree, info) =
-        check::translation_unit_for_debugger(&parse(unit, options, target), options, target, diagnostics)?;
-    Some(Module { debug: Some(info.into()), ..lower::lower(&[tree], &[], diagnostics)? })
+}
+
+fn link_for_debugger(
+    units: &[(&Preprocessed, &BuildOptions)],
+    target: &Target,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Module> {
+    let (mut info, mut trees, mut slots) = (DebugInfo::default(), Vec::new(), 0);
+    for &(unit, options) in units {
+        let syntax = parse(unit, options, target);
+        let tree = check::translation_unit_for_debugger(&syntax, options, target, (&mut info, slots), diagnostics)?;
+        slots += trees.push_mut(tree).variables.len() as u32;
+    }
+    Some(Module { debug: Some(info.into()), ..lower::lower(&trees, &[], diagnostics)? })
 }
 
 /// Like [`compile`], but the module also has the named `functions`, which no kernel need call.
@@ -84,6 +97,13 @@ pub fn link(
     target: &Target,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
+    if units.iter().any(|(_, options)| options.debug_info) {
+        return link_for_debugger(
+            &Vec::from_iter(units.iter().map(|(unit, options)| (unit, options))),
+            target,
+            diagnostics,
+        );
+    }
     let trees: Vec<_> = units.iter().map(|(unit, options)| typed_tree(unit, options, target, diagnostics)).collect();
     let trees = trees.into_iter().collect::<Option<Vec<_>>>()?;
     let module = lower::lower(&trees, &[], diagnostics)?;

@@ -49,14 +49,36 @@ const APPROXIMATE: [(&str, NativeOp); 10] = [
     ("inverseSqrt", NativeOp::InverseSqrt),
 ];
 
-fn query_named(language: Language, name: &str) -> Option<(WorkItemQuery, bool)> {
+/// The values that C's family has as macros, with their bits.
+const CONSTANTS: [(&str, Element, u64); 12] = [
+    ("NULL", Element::Int, 0),
+    ("nullptr", Element::Int, 0),
+    ("INT_MIN", Element::Int, i32::MIN as u32 as u64),
+    ("INT_MAX", Element::Int, i32::MAX as u64),
+    ("UINT_MAX", Element::UInt, u32::MAX as u64),
+    ("FLT_MIN", Element::Float, f32::MIN_POSITIVE.to_bits() as u64),
+    ("FLT_MAX", Element::Float, f32::MAX.to_bits() as u64),
+    ("FLT_EPSILON", Element::Float, f32::EPSILON.to_bits() as u64),
+    ("INFINITY", Element::Float, f32::INFINITY.to_bits() as u64),
+    ("NAN", Element::Float, f32::NAN.to_bits() as u64),
+    ("M_PI_F", Element::Float, std::f32::consts::PI.to_bits() as u64),
+    ("M_PI", Element::Double, std::f64::consts::PI.to_bits()),
+];
+
+fn constant_named(language: Language, name: &str) -> Option<(Element, u64)> {
+    match name {
+        "true" | "false" => Some((Element::Bool, (name == "true").into())),
+        _ => CONSTANTS.iter().find(|row| row.0 == name && language != Language::Wgsl).map(|row| (row.1, row.2)),
+    }
+}
+
+pub fn query_named(language: Language, name: &str) -> Option<(WorkItemQuery, bool)> {
     let column = [Language::OpenCl, Language::Cuda, Language::Wgsl].iter().position(|it| *it == language)?;
     QUERIES.iter().find(|row| row.2[column] == name).map(|row| (row.0, row.1))
 }
 
 pub fn is_builtin_value(language: Language, name: &str) -> bool {
-    matches!(name, "true" | "false" | "NULL" | "nullptr")
-        || language != Language::OpenCl && query_named(language, name).is_some()
+    constant_named(language, name).is_some() || language != Language::OpenCl && query_named(language, name).is_some()
 }
 
 impl<'a> Context<'a> {
@@ -65,17 +87,14 @@ impl<'a> Context<'a> {
     }
 
     pub fn builtin_value(&self, name: &str) -> Option<Value<'a>> {
-        Some(match name {
-            "true" | "false" => self.scalar(Element::Bool, Some((name == "true").into())),
-            "NULL" | "nullptr" => self.scalar(Element::Int, Some(0)),
-            _ if self.source.language == Language::OpenCl => return None,
-            _ => {
-                let (query, has_axes) = query_named(self.source.language, name)?;
-                let element = if name == "warpSize" { Element::Int } else { Element::UInt };
-                let bits = (0..if has_axes { 3 } else { 1 }).map(|axis| self.ask(query, axis)).collect();
-                self.value_of(Numbers { element, bits })
-            }
-        })
+        let language = self.source.language;
+        if let Some((element, bits)) = constant_named(language, name) {
+            return Some(self.scalar(element, Some(bits)));
+        }
+        let (query, has_axes) = query_named(language, name).filter(|_| language != Language::OpenCl)?;
+        let element = if name == "warpSize" { Element::Int } else { Element::UInt };
+        let bits = (0..if has_axes { 3 } else { 1 }).map(|axis| self.ask(query, axis)).collect();
+        Some(self.value_of(Numbers { element, bits }))
     }
 
     pub fn call(&self, name: &str, arguments: &[Value<'a>]) -> Evaluated<Value<'a>> {

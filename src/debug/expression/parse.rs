@@ -80,6 +80,12 @@ impl Expression {
 }
 
 pub fn unknown_name(source: &Source, scope: Scope, text: &str) -> String {
+    let suffix = format!("::{text}");
+    let qualified: Vec<_> =
+        source.info.names_in(scope).map(|name| &*name.text).filter(|it| it.ends_with(&suffix)).collect();
+    if !qualified.is_empty() {
+        return format!("`{text}` is ambiguous: write one of {}", qualified.join(", "));
+    }
     if source.info.names.iter().any(|name| name.text == text) {
         return format!("`{text}` is not in scope here");
     }
@@ -231,7 +237,6 @@ impl Parser<'_> {
             Some(ty) if ty.pointers == 0 && self.peek() == "(" => return Ok(Expression::Cast(ty, self.arguments()?)),
             _ => self.at = start,
         }
-        self.eat("::");
         let mut name = self.word("a value")?;
         while self.eat("::") {
             name = format!("{name}::{}", self.word("a name")?);

@@ -1,11 +1,11 @@
 //! Splits an expression into tokens, with the program's macros replaced.
 
 use super::Evaluated;
-use super::functions::is_builtin_value;
+use super::functions::query_named;
 use crate::source::{Source, is_word_letter};
 
 /// With its macros replaced. It bounds every recursion over an expression.
-pub const MAX_TOKENS: usize = 1000;
+const MAX_TOKENS: usize = 1000;
 /// The most macros that one expression may use, counting each time that it does.
 const MAX_REPLACEMENTS: usize = 1000;
 
@@ -19,7 +19,7 @@ pub fn tokens(text: &str, source: &Source) -> Evaluated<Vec<String>> {
         if tokens.len() + pending.len() >= MAX_TOKENS || replacements > MAX_REPLACEMENTS {
             return Err(format!("the expression is too long: the limit is {MAX_TOKENS} tokens"));
         }
-        let is_macro = !active.contains(&token) && !is_builtin_value(source.language, token);
+        let is_macro = !active.contains(&token) && query_named(source.language, token).is_none();
         let definition = match source.macros.get(token).filter(|_| is_macro).map(Vec::as_slice) {
             Some([only]) if !only.starts_with('(') || pending.last().is_some_and(|next| next.0 == "(") => only,
             Some([_, _, ..]) => return Err(format!("the macro `{token}` has more than one definition")),

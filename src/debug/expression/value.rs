@@ -171,6 +171,7 @@ impl<'a> Context<'a> {
                     at_top >> unused
                 }
             }
+            Shape::Bfloat16 => bits << 16,
             _ if element == Element::Bool => (bits != 0).into(),
             _ => bits,
         });

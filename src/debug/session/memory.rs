@@ -19,7 +19,7 @@ use crate::{ElementChoice, Key, MemoryContents, MemoryDescription, Slice, Writer
 
 const DEFAULT_COUNT: u64 = 256;
 /// The most elements or children that one call gives.
-pub const MAX_COUNT: u64 = 1 << 16;
+const MAX_COUNT: u64 = 1 << 16;
 
 /// A memory of the observed dispatch.
 struct Area<'a> {

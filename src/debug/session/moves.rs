@@ -67,7 +67,7 @@ fn breakpoint_hit(observation: &Observation, chosen: Option<Lane>, statement: u3
 }
 
 impl Session {
-    /// After an interruption, a move is done where it stands, and any other request fails.
+    /// An interrupted move ends where it has got to. Any other interrupted request fails.
     pub(crate) async fn serve(&mut self, request: Request) -> Flow<Answer> {
         let before = (self.observation.index(), self.observation.time());
         let is_move = !matches!(request, Request::Finish | Request::FindWriters { .. } | Request::Log { .. });

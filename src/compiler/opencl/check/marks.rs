@@ -12,6 +12,8 @@ use crate::source::Span;
 
 #[derive(Default)]
 pub struct Marks {
+    /// How many statements the units before this one have.
+    first_statement: u32,
     statements: Vec<debug::Statement>,
     /// Each binding that a statement has seen, and the scope around it.
     names: Vec<(Binding, debug::Scope)>,
@@ -21,11 +23,19 @@ pub struct Marks {
     enumerations: Vec<(TypeId, Vec<Binding>)>,
 }
 
+impl Marks {
+    /// For a unit that is to be added to `info`.
+    pub fn after(info: &DebugInfo) -> Self {
+        Self { first_statement: info.statements.len() as u32, ..Self::default() }
+    }
+}
+
 impl Checker<'_> {
     /// What tells the debugger that the statement at `span` begins, or that its function ends.
     #[inline(never)]
     pub fn mark(&mut self, span: Span, is_end: bool) -> Option<Statement> {
-        let (Marks { statements, names, open, .. }, bindings) = (self.marks.as_deref_mut()?, self.scopes.bindings());
+        let (Marks { first_statement, statements, names, open, .. }, bindings) =
+            (self.marks.as_deref_mut()?, self.scopes.bindings());
         let function = self.flow.as_ref()?.function.0;
         open.truncate(bindings.len());
         while let Some(&last) = open.last() {
@@ -40,7 +50,7 @@ impl Checker<'_> {
             open.push(names.len() as u32 - 1);
         }
         statements.push(debug::Statement { span, function, scope: open.last().copied(), is_end });
-        Some(Statement::Mark(statements.len() as u32 - 1))
+        Some(Statement::Mark(*first_statement + statements.len() as u32 - 1))
     }
 
     /// What passes `mark`, if there is one, and then evaluates `value`.
@@ -58,9 +68,11 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn debug_info(&self, marks: Marks) -> DebugInfo {
-        let functions = self.program.functions.iter().map(|function| function.name.to_owned()).collect();
-        let (mut info, mut types) = (DebugInfo { functions, ..DebugInfo::default() }, TypeNumbers::default());
+    /// Adds this unit to `info`. `first_slot` is the number of variables in the units before it.
+    pub(super) fn describe_unit(&self, marks: Marks, first_slot: u32, info: &mut DebugInfo) {
+        let (first_function, first_type) = (info.functions.len() as u32, info.types.len());
+        let mut types = TypeNumbers::starting_at(first_type as u32);
+        info.functions.extend(self.program.functions.iter().map(|function| function.name.to_owned()));
         let mut roles = vec![Role::Local; self.program.variables.len()];
         let bodies = self.program.functions.iter().flat_map(|function| &function.body);
         bodies.flat_map(|body| &body.parameters).for_each(|id| roles[id.0 as usize] = Role::Parameter);
@@ -70,7 +82,7 @@ impl Checker<'_> {
             let (ty, meaning) = match binding.meaning {
                 Meaning::Variable(id) => {
                     let role = if binding.is_outside_functions() { Role::Module } else { roles[id.0 as usize] };
-                    (self.program[id].ty.ty, debug::Meaning::Variable(self.debug_variable(id, role)))
+                    (self.program[id].ty.ty, debug::Meaning::Variable(self.debug_variable(id, first_slot, role)))
                 }
                 Meaning::Enumerator(ty, bits) => (ty, debug::Meaning::Enumerator(bits)),
                 Meaning::Typedef(ty) => (ty.ty, debug::Meaning::Type),
@@ -87,21 +99,24 @@ impl Checker<'_> {
         }
         for &statement in &marks.statements {
             let scope = statement.scope.and_then(|it| scopes[it as usize]);
-            info.statements.push(debug::Statement { scope, ..statement });
+            info.statements.push(debug::Statement {
+                scope,
+                function: first_function + statement.function,
+                ..statement
+            });
         }
-        while let Some(&ty) = types.in_order.get(info.types.len()) {
+        while let Some(&ty) = types.in_order.get(info.types.len() - first_type) {
             let (name, shape) = (self.types().spell(ty.into()), self.debug_shape(ty, &marks, &mut types));
             info.types.push(debug::Type { name, size: self.types().size(ty), shape });
         }
-        info
     }
 
-    /// Its slot has its own number, as lowering expects.
-    pub(super) fn debug_variable(&self, id: VariableId, role: Role) -> debug::Variable {
+    /// Slots are numbered as lowering numbers them.
+    pub(super) fn debug_variable(&self, id: VariableId, first_slot: u32, role: Role) -> debug::Variable {
         let variable = &self.program[id];
         let data = variable.data.as_deref().filter(|data| data.pointers.is_empty() && variable.ty.is_read_only());
         let constant = variable.value.map(|bits| bits.to_le_bytes().into()).or(data.map(|data| data.bytes.clone()));
-        debug::Variable { constant, ..debug::Variable::in_memory(role, id.0) }
+        debug::Variable { constant, ..debug::Variable::in_memory(role, first_slot + id.0) }
     }
 
     fn debug_shape(&self, ty: TypeId, marks: &Marks, numbers: &mut TypeNumbers<TypeId>) -> Shape {

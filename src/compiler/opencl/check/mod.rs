@@ -71,17 +71,21 @@ pub fn translation_unit<'a>(
     checker.finish(diagnostics)
 }
 
-/// The same, with the debugger's table.
+/// The same for the debugger: adds the unit to `info`, whose slots so far are for `first_slot` variables.
 pub fn translation_unit_for_debugger<'a>(
     syntax: &SyntaxTree<'a>,
     options: &BuildOptions,
     target: &'a Target,
+    (info, first_slot): (&mut DebugInfo, u32),
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<(Program<'a>, DebugInfo)> {
-    let mut checker = Checker { marks: Some(Box::default()), ..Checker::new(syntax.source, options, target) };
+) -> Option<Program<'a>> {
+    let marks = Some(marks::Marks::after(info).into());
+    let mut checker = Checker { marks, ..Checker::new(syntax.source, options, target) };
     walk::translation_unit(syntax, &mut checker);
-    let info = checker.marks.take().filter(|_| checker.error_count == 0).map(|marks| checker.debug_info(*marks));
-    checker.finish(diagnostics).zip(info)
+    if let Some(marks) = checker.marks.take().filter(|_| checker.error_count == 0) {
+        checker.describe_unit(*marks, first_slot, info);
+    }
+    checker.finish(diagnostics)
 }
 
 struct Checker<'a> {

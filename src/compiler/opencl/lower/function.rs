@@ -93,15 +93,10 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
     lowering.run_off_the_end();
     let label_count = lowering.label_count();
     lowering.builder.finish();
-    // Each address is the same throughout a call, so the debugger is told of all at the start.
     if lowering.has_marks {
-        let mut instructions = Vec::new();
-        for (id, &address) in &lowering.addresses {
-            let holds = Op::Remark { remark: Remark::Holds(id.0), is_kept: false };
-            instructions.push(ir::Instruction::new(holds, &[address], &[], Span::NONE));
-        }
-        instructions.append(&mut function.body.instructions);
-        function.body.instructions = instructions;
+        let first_slot = lowering.linker.units[..unit].iter().map(|earlier| earlier.variables.len() as u32).sum();
+        let addresses = lowering.addresses;
+        tell_addresses(&mut function, &addresses, first_slot);
     }
     if function.body.depth() + label_count > MAX_REGION_DEPTH {
         let message = format!(
@@ -113,6 +108,21 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         ir::traced("remove_gotos", &mut function, passes::remove_gotos);
     }
     function
+}
+
+/// Tells the debugger where the variables are, which stays the same throughout a call. A global that only dead code names
+/// is left out, or this would be a use that an ordinary build lacks.
+fn tell_addresses(function: &mut ir::Function, addresses: &FxHashMap<VariableId, Value>, first_slot: u32) {
+    let (mut is_used, mut instructions) = (vec![false; function.value_count()], Vec::new());
+    function.body.visit_uses(&mut |value| is_used[value.index()] = true);
+    for (id, &address) in addresses {
+        if is_used[address.index()] || !matches!(function.definition(address), Definition::Global(_)) {
+            let holds = Op::Remark { remark: Remark::Holds(first_slot + id.0), is_kept: false };
+            instructions.push(ir::Instruction::new(holds, &[address], &[], Span::NONE));
+        }
+    }
+    instructions.append(&mut function.body.instructions);
+    function.body.instructions = instructions;
 }
 
 impl Lowering<'_, '_> {

@@ -1,15 +1,15 @@
 //! Makes the debugger's table from the `marks`, in C++'s own types. It checks nothing, so a declaration that no kernel
 //! has needed is left out.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class::Stage;
 use super::marks::{Event, Marks};
 use super::variable::Home;
-use super::{Arg, ClassId, Cxx, Entity, EnumId, Kind, Object, ScopeId, ScopeKind, Ty};
+use super::{Arg, ClassId, Cxx, Entity, EnumId, Kind, Object, ScopeId, ScopeKind, Ty, site};
 use crate::builtins::Element;
 use crate::ir::debug::{self, DebugInfo, Field, Meaning, Role, Scope, Shape, TypeId, TypeNumbers, Variable};
-use crate::opencl::cxx::syntax::Scalar;
+use crate::opencl::cxx::syntax::{Name, Scalar};
 use crate::opencl::tree::VariableId;
 use crate::source::Span;
 use clscope_base::sort::sort_by_key;
@@ -24,32 +24,28 @@ struct Table<'c, 'a> {
     types: TypeNumbers<Described>,
     /// For each scope, its last name so far.
     innermost: FxHashMap<ScopeId, Scope>,
-    /// By variable.
-    roles: Vec<Role>,
+    /// For each block, what it has declared that a lambda sees without capturing it, such as `__shared__` variables.
+    uncaptured: FxHashMap<ScopeId, Vec<(Name<'a>, Entity<'a>)>>,
 }
 
 impl<'a> Cxx<'a> {
     pub(super) fn debug_info(&mut self, marks: Marks<'a>) -> DebugInfo {
-        let mut roles = vec![Role::Local; self.c.program.variables.len()];
-        let (info, types, innermost) = Default::default();
-        // A kernel's pointer is copied to a variable that has the parameter's name and position.
-        let functions = self.c.program.functions.iter();
-        let parameters: FxHashMap<_, _> =
-            functions.flat_map(|it| &it.parameters).map(|it| (it.span, it.name)).collect();
-        for (role, variable) in roles.iter_mut().zip(&self.c.program.variables) {
-            if parameters.get(&variable.span) == Some(&variable.name) {
-                *role = Role::Parameter;
-            }
-        }
-        let mut table = Table { cxx: self, info, types, innermost, roles };
+        let (info, types, innermost, uncaptured) = Default::default();
+        let mut table = Table { cxx: self, info, types, innermost, uncaptured };
         table.declare_outside_functions();
-        let mut functions = FxHashMap::default();
+        let (mut functions, mut begun) = (FxHashMap::default(), FxHashSet::default());
         for event in marks.events {
             match event {
                 Event::Bound(scope, name, entity) => {
+                    // A function's outermost block has its parameters, before any statement.
+                    let is_outermost = table.cxx[scope].parent.is_some_and(|it| table.cxx[it].kind != ScopeKind::Block);
+                    let role = if is_outermost && !begun.contains(&scope) { Role::Parameter } else { Role::Local };
                     let outer = table.scope(scope);
-                    let inner = table.declare(outer, (name.text, name.span), &entity);
+                    let inner = table.declare(outer, (name.text, name.span), &entity, role);
                     table.innermost.insert(scope, inner);
+                    if !table.belongs_to_call(&entity) {
+                        table.uncaptured.entry(scope).or_default().push((name, entity));
+                    }
                 }
                 Event::This(scope, this) => {
                     let outer = table.scope(scope);
@@ -61,6 +57,7 @@ impl<'a> Cxx<'a> {
                         table.info.functions.push(table.cxx.function_name(instance));
                         table.info.functions.len() as u32 - 1
                     });
+                    begun.insert(scope);
                     let scope = table.scope(scope);
                     table.info.statements.push(debug::Statement { span, function, scope, is_end });
                 }
@@ -96,65 +93,85 @@ impl<'a> Table<'_, 'a> {
                 entities.push((cxx.qualified(enumeration.parent, &text), name.span, Entity::Enumerator(id, index)));
             }
         }
-        let mut objects: Vec<_> = cxx.known.variables.iter().filter(|((_, scope), _)| is_outside(*scope)).collect();
-        sort_by_key(&mut objects, |(_, object)| (cxx.c.program[object.variable].span.start, object.variable.0));
-        for (&(_, owner), &object) in objects {
-            let variable = &cxx.c.program[object.variable];
-            if !cxx.is_toolkit(variable.span) && (object.home != Home::Host || variable.value.is_some()) {
-                self.roles[object.variable.0 as usize] = Role::Module;
-                entities.push((cxx.qualified(owner, variable.name), variable.span, Entity::Local(object)));
+        let mut variables = Vec::new();
+        for (entity, _) in cxx.scopes.iter().flat_map(|scope| scope.names.values()).flatten() {
+            if let Entity::Variable(syntax, owner) = *entity
+                && let (Some(&object), name) = (cxx.known.variables.get(&site(syntax, owner)), syntax.path.last.name)
+                && !cxx.is_toolkit(name.span)
+                && is_outside(owner)
+                && (object.home != Home::Host || cxx.c.program[object.variable].value.is_some())
+            {
+                variables.push((cxx.qualified(owner, name.text), name.span, Entity::Local(object)));
             }
         }
-        for (text, span, entity) in entities {
-            scope = self.declare(scope, (&text, span), &entity);
+        sort_by_key(&mut variables, |(text, span, _)| (span.start, text.clone()));
+        for (text, span, entity) in entities.into_iter().chain(variables) {
+            scope = self.declare(scope, (&text, span), &entity, Role::Module);
         }
         self.innermost.insert(ScopeId::GLOBAL, scope);
     }
 
-    /// What is in scope so far. A lambda sees its function's variables only as captures, and so not their blocks.
+    /// What is in scope so far.
     fn scope(&mut self, id: ScopeId) -> Scope {
         if let Some(&known) = self.innermost.get(&id) {
             return known;
         }
-        let mut parent = self.cxx[id].parent?;
-        if let ScopeKind::Class(_) = self.cxx[id].kind {
-            parent = self.cxx.enclosing(parent).find(|&it| self.cxx[it].kind != ScopeKind::Block)?;
-        }
-        let mut scope = self.scope(parent);
-        if self.cxx[id].kind == ScopeKind::Bindings {
-            let names = self.cxx[id].names.iter().filter_map(|(&name, all)| Some((name, all.last()?.0.clone())));
-            let mut parameters: Vec<_> = names.collect();
-            sort_by_key(&mut parameters, |(name, _)| *name);
-            for (name, entity) in parameters {
-                scope = self.declare(scope, (name, Span::NONE), &entity);
+        let (parent, mut names) = (self.cxx[id].parent?, Vec::new());
+        let (mut scope, role) = match self.cxx[id].kind {
+            // Of its function's variables, a lambda or a local class sees only those that need no capture.
+            ScopeKind::Class(class) => {
+                let is_block = |scope: &ScopeId| self.cxx[*scope].kind == ScopeKind::Block;
+                let blocks: Vec<_> = self.cxx.enclosing(parent).take_while(is_block).collect();
+                let declared = blocks.iter().rev().filter_map(|block| self.uncaptured.get(block)).flatten();
+                let earlier = declared.filter(|(name, _)| name.position < self.cxx[class].name.position);
+                names.extend(earlier.map(|(name, entity)| ((name.text, name.span), entity.clone())));
+                let outside = self.cxx.enclosing(parent).find(|scope| !is_block(scope))?;
+                (self.scope(outside), Role::Local)
             }
-            self.innermost.insert(id, scope);
+            ScopeKind::Bindings => {
+                let parameters = self.cxx[id].names.iter().filter_map(|(&name, all)| Some((name, &all.last()?.0)));
+                names.extend(parameters.map(|(name, entity)| ((name, Span::NONE), entity.clone())));
+                sort_by_key(&mut names, |((name, _), _)| *name);
+                (self.scope(parent), Role::Module)
+            }
+            _ => return self.scope(parent),
+        };
+        for (name, entity) in names {
+            scope = self.declare(scope, name, &entity, role);
         }
+        self.innermost.insert(id, scope);
         scope
     }
 
-    fn variable(&self, id: VariableId) -> Variable {
-        self.cxx.c.debug_variable(id, self.roles[id.0 as usize])
+    fn belongs_to_call(&self, entity: &Entity) -> bool {
+        match *entity {
+            Entity::Local(object) | Entity::Part(object, _) => {
+                matches!(object.home, Home::Frame(_)) && self.cxx.c.program[object.variable].value.is_none()
+            }
+            Entity::Locals(_) => true,
+            _ => false,
+        }
     }
 
-    fn declare(&mut self, outer: Scope, name: Named, entity: &Entity<'a>) -> Scope {
+    fn declare(&mut self, outer: Scope, name: Named, entity: &Entity<'a>, role: Role) -> Scope {
         let (ty, meaning) = match *entity {
             Entity::Local(object) => {
-                let mut variable = self.variable(object.variable);
+                let mut variable = self.cxx.c.debug_variable(object.variable, 0, role);
                 variable.offsets.extend(object.is_indirect.then_some(0));
                 // The host can set a `__constant__` variable that is not `const`.
                 variable.constant.take_if(|_| !object.ty.is_const());
                 (self.type_id(object.ty), Meaning::Variable(variable))
             }
             Entity::Locals(ref pack) => {
-                let element = |scope, (index, it)| self.declare(scope, (&format!("{}_{index}", name.0), name.1), it);
+                let element =
+                    |scope, (index, it)| self.declare(scope, (&format!("{}_{index}", name.0), name.1), it, role);
                 return pack.iter().enumerate().fold(outer, element);
             }
             Entity::Part(object, index) => {
                 let Some(Field { offset, ty, .. }) = self.part(object.ty, index) else { return outer };
                 let loads = usize::from(object.is_indirect) + usize::from(self.cxx.referent(object.ty).is_some());
                 let offsets = std::iter::repeat_n(0, loads).chain([offset]).collect();
-                (ty, Meaning::Variable(Variable { offsets, constant: None, ..self.variable(object.variable) }))
+                (ty, Meaning::Variable(Variable { offsets, ..Variable::in_memory(role, object.variable.0) }))
             }
             Entity::Bound(Arg::Type(ty)) => (self.type_id(ty), Meaning::Type),
             Entity::Bound(Arg::Value(ty, bits)) => {
@@ -183,7 +200,11 @@ impl<'a> Table<'_, 'a> {
     fn declare_this(&mut self, outer: Scope, this: Object) -> Scope {
         let Some(class) = self.cxx.pointee(this.ty).and_then(|ty| self.cxx.as_class(ty)) else { return outer };
         let scope = self.declare_fields(outer, this.variable, class, vec![0, 0]);
-        if self.cxx[class].is_closure { scope } else { self.declare(scope, ("this", Span::NONE), &Entity::Local(this)) }
+        if self.cxx[class].is_closure {
+            scope
+        } else {
+            self.declare(scope, ("this", Span::NONE), &Entity::Local(this), Role::Parameter)
+        }
     }
 
     /// `offsets` lead from `this` to an object of the class.
@@ -263,13 +284,17 @@ impl<'a> Table<'_, 'a> {
         Shape::Record(fields)
     }
 
-    /// The toolkit's `__half` and vectors are structs, which are shown as the numbers that they stand for.
+    /// The toolkit's narrow floats and vectors are structs, which are shown as the numbers that they stand for.
     fn number_shape(&mut self, class: ClassId) -> Option<Shape> {
         let info = Some(&self.cxx[class]).filter(|info| self.cxx.is_toolkit(info.name.span))?;
         let is_vector =
             info.name.text != "dim3" && info.fields.iter().zip(["x", "y", "z", "w"]).all(|(a, b)| a.name.text == b);
         let (item, lanes) = match info.name.text {
             "__half" => return Some(Shape::Scalar(Element::Half)),
+            "__nv_bfloat16" => return Some(Shape::Bfloat16),
+            "__nv_bfloat162" => {
+                return Some(Shape::Vector { item: self.types.of((info.fields.first()?.ty.plain(), None)), lanes: 2 });
+            }
             "__half2" => (Ty::of(Scalar::Half), 2),
             _ if is_vector && (2..=4).contains(&info.fields.len()) => (info.fields[0].ty, info.fields.len() as u8),
             _ => return None,
