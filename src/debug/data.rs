@@ -24,7 +24,7 @@ plain! {
         pub position: Option<Place>,
         /// The access of a finding or a store, or what failed.
         pub focus: Option<Place>,
-        /// The text of a fault, or of the error in a breakpoint's condition.
+        /// The text of a finding, of a fault, or of the error in a breakpoint's condition.
         pub message: Option<String>,
         /// The index of the breakpoint that stopped the move.
         pub breakpoint: Option<usize>,

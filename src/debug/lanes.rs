@@ -26,6 +26,8 @@ pub struct LaneState {
 #[derive(Clone, Copy)]
 pub struct OpenBranch {
     pub step: u32,
+    /// The statement that the lane's call was at.
+    pub statement: Option<u32>,
     /// The number of calls, and the step at which the branch's lanes meet again.
     depth: u32,
     join: u32,
@@ -99,7 +101,8 @@ impl Lanes {
             Upcoming::Return => for_each(&|state| state.frames.truncate((state.frames.len() - 1).max(1))),
             Upcoming::Declare(variable) => self.declare(variable, stepper),
             Upcoming::Branch { join } if stepper.diverges() => for_each(&|state| {
-                state.branches.push(OpenBranch { step: stepper.next_index(), depth: state.frames.len() as u32, join });
+                let (step, statement, depth) = (stepper.next_index(), state.stack().next(), state.frames.len() as u32);
+                state.branches.push(OpenBranch { step, statement, depth, join });
             }),
             Upcoming::Exit => for_each(&|state| state.has_returned = true),
             Upcoming::Write => stepper.visit_accesses(|target, length| {

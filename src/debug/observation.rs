@@ -43,6 +43,7 @@ pub struct Observation {
     /// What the launch gave before the stepper started.
     ended: Vec<Rc<Given>>,
     earlier: Given,
+    watched_steps: u64,
 }
 
 impl Observation {
@@ -55,7 +56,7 @@ impl Observation {
     ) -> Result<Self, Failure> {
         let runs_whole_grid = code.has_grid_barrier();
         let groups = if runs_whole_grid { 0..group_count(&dispatch.range) } else { group..group + 1 };
-        let Progress { memories, mut writers, ended, current: earlier, .. } = progress;
+        let Progress { memories, mut writers, ended, current: earlier, watched_steps, .. } = progress;
         let stepper = Stepper::new(code, dispatch, groups, memories)?;
         writers.forget_local();
         Ok(Self {
@@ -76,6 +77,7 @@ impl Observation {
             runs_whole_grid,
             ended,
             earlier,
+            watched_steps,
         })
     }
 
@@ -126,7 +128,15 @@ impl Observation {
         current.add(self.stepper.output());
         let group = if self.runs_whole_grid { self.stepper.group().count() } else { self.group + 1 };
         let (memories, writers, ended) = (self.stepper.copy_memories(), self.writers.clone(), self.ended.clone());
-        Progress { memories, writers, ended, current, group, failure: self.fault.clone() }
+        Progress {
+            memories,
+            writers,
+            ended,
+            current,
+            group,
+            watched_steps: self.watched_steps,
+            failure: self.fault.clone(),
+        }
     }
 
     /// Takes a step, unless the observation is over. Gives the statement that the active lanes have thereby reached.

@@ -19,6 +19,8 @@ use crate::writers::{Watch, Writers};
 /// Up to these sizes a launch is quick to run even when watched, so every element's last writer is known at once.
 const SMALL_WORK_ITEMS: u64 = 1 << 16;
 const SMALL_BYTES: usize = 4 << 20;
+/// Watched groups are interpreted. After this many steps the launch is not small after all, and the rest run unwatched.
+const SMALL_STEPS: u64 = 50_000_000;
 
 /// A dispatch, and one of its groups.
 pub type GroupIndex = (usize, u64);
@@ -55,6 +57,7 @@ pub struct Progress {
     /// What the next dispatch has given so far, and its next group.
     pub current: Given,
     pub group: u64,
+    pub watched_steps: u64,
     /// Why that dispatch cannot go on.
     pub failure: Option<Failure>,
 }
@@ -120,6 +123,7 @@ impl Runner {
             ended: Vec::new(),
             current: Given::default(),
             group: 0,
+            watched_steps: 0,
             failure: None,
         }
     }
@@ -166,13 +170,13 @@ impl Runner {
                 }
                 Watch::Nothing => false,
             };
-            match is_watched {
-                _ if groups.is_empty() => {}
+            progress.group = match is_watched {
+                _ if groups.is_empty() => end,
                 true => self.run_watched(progress, groups.clone(), control, &report).await?,
-                false => self.run_quickly(progress, groups.clone(), control, &report).await?,
-            }
-            (done, progress.group) = (done + (end - groups.start) as f64, end);
-            if index < goal.0 && progress.failure.is_none() {
+                false => self.run_quickly(progress, groups.clone(), control, &report).await.map(|()| end)?,
+            };
+            done += (progress.group - groups.start) as f64;
+            if index < goal.0 && progress.group == end && progress.failure.is_none() {
                 progress.ended.push(std::mem::take(&mut progress.current).into());
                 progress.group = 0;
             }
@@ -216,23 +220,31 @@ impl Runner {
         control.rest().await
     }
 
+    /// Gives the next group, which is earlier than asked if it has stopped watching.
     async fn run_watched(
         &mut self,
         progress: &mut Progress,
         groups: Range<u64>,
         control: &Control,
         report: &dyn Fn(u64),
-    ) -> Flow {
-        let index = progress.ended.len();
-        let memories = std::mem::take(&mut progress.memories);
-        let stepper = Stepper::new(self.code(index, false)?, &self.dispatches[index], groups, memories);
-        let mut stepper = stepper.map_err(|failure| self.explain(index, failure))?;
+    ) -> Flow<u64> {
+        let (index, mut next) = (progress.ended.len(), groups.end);
+        let (code, memories) = (self.code(index, false)?, std::mem::take(&mut progress.memories));
+        let may_stop = matches!(progress.writers.watch, Watch::Everything) && !code.has_grid_barrier();
+        let stepper = Stepper::new(code, &self.dispatches[index], groups, memories);
+        let (mut stepper, mut last_group) = (stepper.map_err(|failure| self.explain(index, failure))?, None);
         progress.failure = loop {
+            let group = stepper.group().index;
+            if last_group.replace(group) != Some(group) && may_stop && progress.watched_steps > SMALL_STEPS {
+                (progress.writers.watch, next) = (Watch::Nothing, group);
+                break None;
+            }
+            progress.watched_steps += stepper.cost();
             if *stepper.upcoming() == Upcoming::Write {
                 progress.writers.record(&stepper, index, |writers, _, home, bytes| writers.is_watching(home, bytes));
             }
             if control.tires(stepper.cost()) {
-                report(stepper.group().index);
+                report(group);
                 control.rest().await?;
             }
             match stepper.step() {
@@ -242,7 +254,7 @@ impl Runner {
         };
         progress.current.add(stepper.output());
         progress.memories = stepper.into_memories();
-        Ok(())
+        Ok(next)
     }
 
     /// What a launch that has ended or failed gave.

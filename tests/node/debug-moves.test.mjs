@@ -338,6 +338,36 @@ test("the last of a million work-items sees what the earlier groups wrote, and b
   );
 });
 
+test("a launch of few work-items and many steps stops recording writers, and stays right", async () => {
+  const source = `kernel void k(global uint *out) {
+    uint x = out[0];
+    for (int i = 0; i < 8000; i++) x = x * x + i;
+    if (get_local_id(0) == 0) out[0] = x, out[1 + get_group_id(0)] = x;
+  }`;
+  const launch = { source, global: [16 * 256], local: [256], args: { out: { length: 17 } } };
+  const [session, result] = [await debug(launch, { workItem: [15 * 256] }), await run(launch, { device: "simulator" })];
+  const { numbers, writersKnown } = session.memory("out", { start: 1, count: 15 });
+  assert.deepEqual([numbers, writersKnown], [[...result.args.out.data.slice(1, 16)], false]);
+});
+
+test("each lane names the condition that parted it, in a chain and in a loop", async () => {
+  const source = `@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+    @compute @workgroup_size(4) fn k(@builtin(local_invocation_index) me: u32) {
+      for (var i = 0u; i < me; i++) {
+        if me == 1 {
+          out[0] = 1;
+        } else if me == 2 {
+          out[1] = 1;
+        } else {
+          out[2] = 1; // last
+        }
+      }
+    }`;
+  const { lanes, branches } = (await stoppedAt(source, "last", { workItem: [3] })).lanes();
+  const texts = lanes.map(({ branch }) => branches[branch]?.text);
+  assert.deepEqual(texts, ["for (var i = 0u; i < me; i++)", "if me == 1", "me == 2", undefined]);
+});
+
 test("a breakpoint for any work-item searches the later groups", async () => {
   const session = await debug(STEPS, { workItem: [1] });
   session.setBreakpoints([{ line: 4, condition: "x[i] == 16", anyWorkItem: true }]);

@@ -185,7 +185,7 @@ export type DebugState = {
    */
   focus: Position | null;
   /**
-   * The text of a fault, or of the error in a breakpoint's condition.
+   * The text of a finding, of a fault, or of the error in a breakpoint's condition.
    */
   message: string | null;
   /**

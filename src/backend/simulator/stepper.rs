@@ -22,8 +22,10 @@ use clscope_compiler::cuda::GRID_BARRIER;
 use clscope_compiler::ir::{AtomicOp, Module, Op, Remark, Scope};
 use clscope_compiler::source::Span;
 
+/// What a group may take in a plain run, where compiled code does four work-items' instructions for one step.
+const STEPS_OPTIMIZED: u64 = 4 * STEP_BUDGET;
 /// Code as it was written takes several times the steps that optimised code does.
-const STEPS_AS_WRITTEN: u64 = 8 * STEP_BUDGET;
+const STEPS_AS_WRITTEN: u64 = 4 * STEPS_OPTIMIZED;
 
 /// A kernel, ready to be stepped.
 pub struct Code {
@@ -69,7 +71,7 @@ impl Code {
 
     /// What a plain run executes.
     pub fn optimized(dispatch: &Dispatch) -> Result<Self, Failure> {
-        Self::new(prepare::prepare(dispatch.module(), dispatch.kernel, false), STEP_BUDGET, dispatch)
+        Self::new(prepare::prepare(dispatch.module(), dispatch.kernel, false), STEPS_OPTIMIZED, dispatch)
     }
 
     fn new(module: Result<Module, Diagnostic>, step_budget: u64, dispatch: &Dispatch) -> Result<Self, Failure> {

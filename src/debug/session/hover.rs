@@ -5,7 +5,6 @@ use clscope::compiler::ir::debug::{Meaning, Name};
 use clscope::compiler::source::Span;
 
 use super::Session;
-use crate::expression::Expression;
 use crate::source::is_word_letter;
 use crate::{Hover, Slice, Where};
 
@@ -47,8 +46,7 @@ impl Session {
         let start = chain_start(text, end).filter(|_| end > at && !text[..at].contains("//"))?;
         let offset = text.as_ptr().addr() - file.text.as_ptr().addr();
         let (expression, position) = (&text[start..end], self.source.place(file.span(offset + start..offset + end)));
-        let root = expression.split(['.', '[', '-']).next()?;
-        Expression::parse(expression, &self.source).ok().filter(|it| !matches!(it, Expression::Number(..)))?;
+        let root = expression.split(['.', '[', '-']).next().filter(|it| !it.starts_with(char::is_numeric))?;
 
         let meant = self.declaration_meant(root, &position);
         let mut stack = self.observation.lanes.of(self.lane()).stack();

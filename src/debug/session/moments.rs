@@ -109,7 +109,14 @@ impl Session {
         observation.seek(best.ok_or_else(unreached)?.1, &self.control).await?;
         (self.observation, self.item) = (observation, item);
         self.earlier_log.clear();
-        self.stop = Stop { focus: Some(place_of(site)), message: Some(site.message.clone()), ..Reason::Finding.into() };
+        // Without the earlier groups' history, the checker may not know a value for undefined.
+        let doubt =
+            if time.is_some() { "" } else { ". This is the first time that it gets here, which may not be that time" };
+        self.stop = Stop {
+            focus: Some(place_of(site)),
+            message: Some(format!("{}{doubt}", site.message)),
+            ..Reason::Finding.into()
+        };
         Ok(())
     }
 

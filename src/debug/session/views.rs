@@ -3,10 +3,13 @@
 use clscope::backend::Dispatch;
 use clscope::backend::simulator::stepper::Lane;
 use clscope::cl::Result;
+use clscope::compiler::Language;
 use clscope::compiler::ir::debug::{Meaning, Name, Role};
+use clscope::compiler::source::Span;
 
 use super::{Session, id_from};
 use crate::expression::{Context, Evaluated, Expression, Storage, Value};
+use crate::lanes::OpenBranch;
 use crate::*;
 
 const DEFAULT_CHILDREN: u64 = 100;
@@ -191,6 +194,17 @@ impl Session {
         Ok(GroupValues { type_name, texts, numbers })
     }
 
+    /// The first line of a branch's source. `None` within a built-in function.
+    fn head_of(&self, branch: &OpenBranch) -> Option<Span> {
+        let (sources, own) = (self.source.sources(), self.observation.stepper.code().span(branch.step));
+        // In WGSL all the conditions of an `if` and its `else if`s have the whole statement's span.
+        let is_chain = self.source.language == Language::Wgsl && sources.text(own).starts_with("if");
+        let span =
+            sources.origin(branch.statement.filter(|_| is_chain).map_or(own, |id| self.source.statement(id).span));
+        let head = sources.text(span).lines().next()?.trim_end_matches([' ', '{']);
+        Some(Span { end: span.start + head.len() as u32, ..span })
+    }
+
     pub fn lanes(&self) -> GroupLanes {
         let (observation, mut branches) = (&self.observation, Vec::<BranchReport>::new());
         let mut is_parked = vec![false; observation.lanes.states.len()];
@@ -203,13 +217,16 @@ impl Session {
                 _ if is_parked[usize::from(lane)] => LaneStatus::Parted,
                 _ => LaneStatus::Waiting,
             };
-            let mut spans = state.branches.iter().rev().map(|branch| observation.stepper.code().span(branch.step));
-            let branch = spans.find(|span| !span.is_none()).filter(|_| status != LaneStatus::Active).map(|span| {
-                let (position, text) = (self.source.place(span), self.source.sources().text(span));
+            let head = state.branches.iter().rev().find_map(|branch| self.head_of(branch));
+            let branch = head.filter(|_| status != LaneStatus::Active).map(|span| {
+                let position = self.source.place(span);
                 let index = branches.iter().position(|known| known.position == position).unwrap_or(branches.len());
                 if index == branches.len() {
-                    let text = text.lines().next().unwrap_or_default().trim_end_matches([' ', '{']).to_owned();
-                    branches.push(BranchReport { position, text, lanes: 0 });
+                    branches.push(BranchReport {
+                        position,
+                        text: self.source.sources().text(span).to_owned(),
+                        lanes: 0,
+                    });
                 }
                 branches[index].lanes += 1;
                 index
