@@ -46,7 +46,9 @@ function readViews(session: DebugSession<unknown>): unknown[] {
 async function timeMoves(session: DebugSession<unknown>, move: "step" | "back"): Promise<Figures[string]> {
   const times: number[] = [];
   while (times.length < MOVES) {
-    times.push(await milliseconds(() => session[move]().then(() => [readViews(session), session.across("get_local_id(0)")])));
+    times.push(
+      await milliseconds(() => session[move]().then(() => [readViews(session), session.across("get_local_id(0)")])),
+    );
   }
   return { "median ms": quantile(times, 0.5), "most ms": quantile(times, 1) };
 }
@@ -108,7 +110,10 @@ export async function agreementOn(programs: CorpusProgram[]): Promise<Figures[st
     const [source, settings] = [readFileSync(path), { device: "simulator", options, fileName: path, readFile }];
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const prepare = async (): Promise<[SuggestedLaunch, NamedResult]> => {
-      const launch = await suggestLaunch(source, { ...settings, kernel: (await inspect(source, settings)).kernels[0]?.name });
+      const launch = await suggestLaunch(source, {
+        ...settings,
+        kernel: (await inspect(source, settings)).kernels[0]?.name,
+      });
       return [launch, await run(launch, { device: "simulator", signal })];
     };
     const prepared = await prepare().catch(() => undefined);

@@ -180,7 +180,9 @@ const C_FAMILY = [
   "'a' + 010",
   "(&t[2] - t) * t[1]",
   "*(t + 2)",
-  "N * 2", "FLT_MAX > x", "INT_MIN + 1",
+  "N * 2",
+  "FLT_MAX > x",
+  "INT_MIN + 1",
 ];
 const DECLARATIONS = "int a = -7; unsigned u = 5; float x = 1.7f; unsigned char c = 200; short t[3] = { 4, 5, 6 };";
 
@@ -417,17 +419,24 @@ test("CUDA's shared memory has each of its names, in a lambda too", async () => 
   const session = await stoppedAt(source, "in the function", { shared: 8 });
   assertHas(rows(session), { made: "Locals Held = {x: 3}", given: "Parameters int = 2" });
   await session.runTo(lineOf(source, "in the lambda"));
-  const [words, reals] = [[1, 0xc0200000 | 0], [2 ** -149, -2.5]];
+  const [words, reals] = [
+    [1, 0xc0200000 | 0],
+    [2 ** -149, -2.5],
+  ];
   assert.deepEqual(session.variables(), { words, reals, "a::N": 1, "b::N": 2, tile: [3], K: 3, half: -2.5 });
   assert.throws(() => session.evaluate("N"), /`N` is ambiguous: write one of b::N, a::N/);
 });
 
 test("units that are linked each have their own variables", async () => {
-  const source = "float scale(float);\nkernel void k(global float *out) {\n  int i = 7;\n  out[0] = scale(i); // call\n}";
+  const source =
+    "float scale(float);\nkernel void k(global float *out) {\n  int i = 7;\n  out[0] = scale(i); // call\n}";
   const link = [{ fileName: "scale.cl", source: "float scale(float x) {\n  float y = 2 * x;\n  return y;\n}" }];
   const session = await stoppedAt(source, "call", { link });
   await session.runTo(3, { file: "scale.cl" });
-  assert.deepEqual(session.state.stack.map((it) => it.function), ["scale", "k"]);
+  assert.deepEqual(
+    session.state.stack.map((it) => it.function),
+    ["scale", "k"],
+  );
   assert.deepEqual([session.variables(), session.evaluate("i", { frame: 1 }).value], [{ x: 7, y: 14 }, 7]);
 });
 
