@@ -58,7 +58,7 @@ class GroupElement extends DebugPanel {
       ...watchesOf(session.project),
     ];
     const choices = [...new Set(names.filter((name) => name !== undefined))].map((name) => [name, name] as const);
-    const usual = !chosen && grid ? `${grid.expression} (changed last)` : "what changed last";
+    const usual = !chosen && grid ? `${grid.expression} (automatic)` : "what changed last";
     const choose = (name: string): void =>
       session.change((project) => withDebugView(project, { grid: name || undefined }));
     return picker("Show", chosen ?? "", [["", usual], ...choices], choose);
