@@ -25,6 +25,7 @@ export {
 export { compileKernels, type CompileOptions, type KernelFunctions } from "./compile-kernels.js";
 /** @internal For the plugin. */
 export { describeKernels } from "./compile-kernels.js";
+export { expectSimulation } from "./downloads.js";
 export { emit } from "./emit.js";
 export { CLError } from "./errors.js";
 export { readExercise } from "./exercise-file.js";

@@ -6,7 +6,7 @@ import type { NamedLaunch, WithTypedSizes } from "./derived-types.js";
 import { resolveDevice, type DeviceChoice } from "./device.js";
 import { includeReader, nodeReadFile, type ReadFile, type Source } from "./files.js";
 import { encodeWithData } from "./objects/encode-data.js";
-import { loadFullInspector, withCudaCompiler } from "./wasm/modules.js";
+import { withSimulator } from "./wasm/modules.js";
 
 /** The model whose predictions have been compared with most measurements. */
 const DEFAULT_DEVICE = "nvidia-sm90";
@@ -30,11 +30,13 @@ export async function predict(
   launch: WithTypedSizes<Launch> | WithTypedSizes<NamedLaunch> | Source,
   { device = DEFAULT_DEVICE, readFile, signal }: PredictOptions = {},
 ): Promise<Prediction> {
-  const [core, resolved] = await Promise.all([loadFullInspector(), resolveDevice(device, DEFAULT_DEVICE)]);
+  const resolved = await resolveDevice(device, DEFAULT_DEVICE);
   const { json, attachments, notes } = await encodeWithData(launch, { device, readFile, signal });
   const read = includeReader(undefined, readFile ?? (await nodeReadFile()));
-  signal?.throwIfAborted();
-  const prediction = await withCudaCompiler(() => core.wasm.predict(json, attachments, read, resolved));
+  const prediction = await withSimulator(({ wasm }) => {
+    signal?.throwIfAborted();
+    return wasm.predict(json, attachments, read, resolved);
+  });
   prediction.diagnostics.unshift(...notes);
   return prediction;
 }

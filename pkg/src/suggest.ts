@@ -7,7 +7,7 @@ import type { Source } from "./files.js";
 import { request, type InspectOptions } from "./inspect.js";
 import type { NamedArgument } from "./launch-arguments.js";
 import { encodeLaunch } from "./objects/encode.js";
-import { loadFullInspector, withCudaCompiler } from "./wasm/modules.js";
+import { withSimulator } from "./wasm/modules.js";
 
 /** The options of `suggestLaunch`. Whatever they give of a launch is fixed, and the rest follows it. */
 export interface SuggestOptions extends InspectOptions {
@@ -51,12 +51,12 @@ function completed(guessed: unknown, given: unknown): unknown {
  * stays in bounds and that the device can run. It rejects with a `CLError` if the source does not compile.
  */
 export async function suggestLaunch(source: Source, options: SuggestOptions = {}): Promise<SuggestedLaunch> {
-  const [core, device] = await Promise.all([loadFullInspector(), resolveDevice(options.device, "simulator")]);
-  options.signal?.throwIfAborted();
+  const device = await resolveDevice(options.device, "simulator");
   const { global, offset, args, elements, ...rest } = options;
   const { json, attachments } = encodeLaunch({ global, offset, args, elements }, undefined);
-  const text = await withCudaCompiler(() =>
-    core.wasm.suggest_launch(...request(source, rest), device, json, attachments),
-  );
+  const text = await withSimulator(({ wasm }) => {
+    options.signal?.throwIfAborted();
+    return wasm.suggest_launch(...request(source, rest), device, json, attachments);
+  });
   return completed(JSON.parse(text), { args }) as SuggestedLaunch;
 }

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { chromium } from "playwright-core";
+import { chromium, type Page } from "playwright-core";
 import { packageFolder } from "../lib/paths.js";
 import type { Figures } from "./measure.js";
 
@@ -17,9 +17,15 @@ const SOURCES = {
   wgsl: "@group(0) @binding(0) var&lt;storage, read_write> p: u32; @compute @workgroup_size(64) fn k() { p++; }",
 };
 
-/** The files of the package that Chromium has asked for when an embed has its first report and is idle. */
-async function embedFiles(source: string): Promise<string[]> {
-  const body = `${PAGE}<clscope-kernel device="amd-gfx1030"><pre>${source}</pre></clscope-kernel>`;
+const SIMULATING = 'device="simulator" views="run check"';
+
+/** The files of the package that Chromium has asked for when an embed has its first report, has been used, and is idle. */
+async function embedFiles(
+  source: string,
+  attributes = 'device="amd-gfx1030"',
+  use?: (page: Page) => Promise<void>,
+): Promise<string[]> {
+  const body = `${PAGE}<clscope-kernel ${attributes}><pre>${source}</pre></clscope-kernel>`;
   const browser = await chromium.launch({ executablePath: process.env.CLSCOPE_CHROMIUM });
   try {
     const [page, files] = [await browser.newPage(), new Set<string>()];
@@ -32,10 +38,21 @@ async function embedFiles(source: string): Promise<string[]> {
     });
     await page.goto(ORIGIN);
     await page.waitForFunction("globalThis.report?.kernels.length");
+    await use?.(page);
     await page.waitForLoadState("networkidle");
     return [...files];
   } finally {
     await browser.close();
+  }
+}
+
+async function runAndCheck(page: Page): Promise<void> {
+  for (const [name, outcome] of [
+    [/^Run/, "ran"],
+    [/^Check/, "checked"],
+  ] as const) {
+    await page.getByRole("button", { name }).click();
+    await page.waitForFunction(`document.querySelector("clscope-kernel").session.execution.${outcome}`);
   }
 }
 
@@ -50,16 +67,20 @@ function sizesOf(files: string[]): Figures[string] {
   };
 }
 
-export async function benchSizes(): Promise<Figures> {
+export async function embedSizes(): Promise<Figures> {
   const files = await embedFiles(SOURCES.opencl);
   return {
     "embed, to its first report": sizesOf(files),
     "of which scripts": sizesOf(files.filter((file) => !file.endsWith(".wasm"))),
     "WGSL embed, to its first report": sizesOf(await embedFiles(SOURCES.wgsl)),
     "CUDA embed, to its first report": sizesOf(await embedFiles(SOURCES.cuda)),
-    "full module": sizesOf(["clscope-full.wasm"]),
-    "program module": sizesOf(["clscope-program.wasm"]),
-    "editor module": sizesOf(["clscope-editor.wasm"]),
-    "debug module": sizesOf(["clscope-debug.wasm"]),
+    "embed that has run and checked": sizesOf(await embedFiles(SOURCES.opencl, SIMULATING, runAndCheck)),
   };
+}
+
+export async function benchSizes(): Promise<Figures> {
+  const modules = ["full", "program", "debug", "editor"].map(
+    (name) => [`${name} module`, sizesOf([`clscope-${name}.wasm`])] as const,
+  );
+  return { ...(await embedSizes()), ...Object.fromEntries(modules) };
 }

@@ -7,7 +7,7 @@
 //   pkg/dist/node     `clscope/element` for Node, where site generators import it
 
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { type BuildOptions, type Plugin, build, transformSync } from "esbuild";
 import { packageFolder, root, wasmFolder } from "./paths.js";
 import { executeNode, step } from "./process.js";
@@ -28,6 +28,28 @@ const minifyStyles: Plugin = {
       contents: readFileSync(path, "utf8").replace(/(?<=\bcss`)[^`$\\]+(?=`[,;])/g, minify),
       loader: "ts",
     }));
+  },
+};
+
+/**
+ * esbuild makes a chunk for each set of lazy modules that share some code, which cuts the element's own code into dozens.
+ * They compress poorly, and all are needed at once. With each lazy module importing the whole element, they are one.
+ */
+const keepElementWhole: Plugin = {
+  name: "keep-element-whole",
+  setup(build) {
+    const [folder, namespace] = [join(root, "pkg/src/element"), "lazy"];
+    build.onResolve({ filter: /^\./ }, ({ kind, resolveDir, path }) => {
+      const file = join(resolveDir, path).replace(/\.js$/, ".ts");
+      const isLazyPart = kind === "dynamic-import" && resolveDir.startsWith(folder) && file.startsWith(folder);
+      return isLazyPart ? { path: relative(folder, file).replaceAll(sep, "/"), namespace } : undefined;
+    });
+    build.onLoad({ filter: /./, namespace }, ({ path }) => {
+      const lines = ['import "./index.ts";', `export * from "./${path}";`];
+      if (/^export default /m.test(readFileSync(join(folder, path), "utf8")))
+        lines.push(`export { default } from "./${path}";`);
+      return { contents: lines.join("\n"), resolveDir: folder };
+    });
   },
 };
 
@@ -109,7 +131,7 @@ const externalApi: Plugin = {
 
 async function bundleLibrary(outdir: string, options: BuildOptions = {}): Promise<void> {
   await Promise.all([
-    build({ ...LIBRARY, outdir, ...options, plugins: [minifyStyles, ...(options.plugins ?? [])] }),
+    build({ ...LIBRARY, outdir, ...options, plugins: [minifyStyles, keepElementWhole, ...(options.plugins ?? [])] }),
     build({ ...CAPTURE, outdir }),
     build({ ...COMMON, outdir, bundle: false, entryPoints: [`pkg/src/${RUN_TIME_IMPORT}.ts`] }),
   ]);

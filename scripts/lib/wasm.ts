@@ -9,7 +9,7 @@ import { WASM_TARGET, setUpRust } from "./rust.js";
 import { digest, unlessCached, unlessCurrent } from "./stamp.js";
 
 /** The binaries of the crate `clscope-web`. */
-export const MODULE_NAMES = ["small", "wgsl", "cuda", "full", "program", "debug", "editor"] as const;
+export const MODULE_NAMES = ["small", "wgsl", "cuda", "simulator", "full", "program", "debug", "editor"] as const;
 type ModuleName = (typeof MODULE_NAMES)[number];
 
 /** The compiler recurses over the user's nesting, for which the linker's default of 1 MiB is too little. */

@@ -12,6 +12,7 @@ use super::linked_unit::LinkedUnit;
 use super::tunable::{Settings, Tunable};
 use super::{MAX_DISPATCHES, VERSION, malformed};
 use crate::cl::{Files, Number, Result, Source, error};
+use crate::compiler::Compiler;
 use crate::compiler::Language;
 use crate::compiler::kernel::DeclaredOverride;
 use crate::compiler::options::with_cuda_fields;
@@ -358,8 +359,8 @@ impl Document {
         Ok(self.settings.applied_to(source))
     }
 
-    /// `options`, and a `-D` for each of `overrides`. A reference need not declare them all, as the launch's own must.
-    pub(super) fn build_options(&self, source: &Source, is_own: bool) -> Result<String> {
+    /// `options`, and a `-D` for each of `overrides`.
+    pub(super) fn build_options(&self, source: &Source) -> Result<String> {
         let mut options = with_cuda_fields(&self.options, self.instantiate.as_deref(), self.shared);
         for (name, value) in &self.overrides {
             let field = format!("overrides.{name}");
@@ -375,18 +376,15 @@ impl Document {
             options.push_str(&format!(" -D{name}={value}"));
         }
         options.push_str(&self.settings.options(source));
-        if is_own {
-            self.check_overrides(source, &options)?;
-        }
         Ok(options)
     }
 
     /// Refuses an override that the shader lacks. The compiler would only warn of it, and the results would be wrong.
-    fn check_overrides(&self, source: &Source, options: &str) -> Result<()> {
+    pub(super) fn check_overrides(&self, source: &Source, options: &str, compiler: Compiler) -> Result<()> {
         if self.overrides.is_empty() {
             return Ok(());
         }
-        let Some(declared) = source.declared_overrides(options) else { return Ok(()) };
+        let Some(declared) = (compiler.declared_overrides)(&source.input(options, source)) else { return Ok(()) };
         let mut keys_by_name = BTreeMap::new();
         for key in self.overrides.keys() {
             let field = format!("overrides.{key}");

@@ -13,7 +13,8 @@ extern "C" {
     fn compile_cuda(request: &[u8], read: &dyn Fn(String) -> Option<Vec<u8>>) -> Result<Vec<u8>, js_sys::Error>;
 }
 
-pub const COMPILER: Compiler = Compiler { reads: |language| language != Language::Cuda || has_cuda(), compile };
+pub const COMPILER: Compiler =
+    Compiler { reads: |language| language != Language::Cuda || has_cuda(), compile, ..Compiler::WGSL };
 
 fn compile(input: &Input, target: &Target) -> Compilation {
     match input.language() {

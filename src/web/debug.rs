@@ -8,7 +8,6 @@ mod borrowed_cuda;
 mod contents;
 mod convert;
 mod panic;
-#[path = "objects/result.rs"]
 mod result;
 mod wasm_engine;
 

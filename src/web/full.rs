@@ -14,6 +14,8 @@ mod inspect;
 mod objects;
 mod panic;
 mod predict;
+mod result;
+mod runtime;
 mod suggest;
 mod tune;
 mod wasm_engine;

@@ -7,8 +7,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::attachments::{JsAttachment, copy_attachment};
 use crate::convert::{Exported, from_js, includes, to_js};
-use crate::objects::values::handle;
-use crate::objects::with;
+use crate::runtime::{handle, with};
 use clscope::cl::{Files, Result};
 use clscope::launch::{Settings, Tunable};
 use clscope::tune::{Next, Proposer, Search, TuneOptions, launch_from_t1};

@@ -5,6 +5,7 @@ import { resolveDevice, type DeviceChoice } from "../device.js";
 import { CLError } from "../errors.js";
 import { openBackend } from "../gpu/backend.js";
 import { findLiveDevice, liveDevice, type LiveDevice } from "../gpu/live.js";
+import { loadFull } from "../wasm/modules.js";
 import { CLObject, type Kind } from "./object.js";
 import { Runtime } from "./runtime.js";
 
@@ -44,7 +45,7 @@ export class CLPlatform extends CLObject {
 
   /** @internal */
   static async open(): Promise<CLPlatform> {
-    const runtime = await Runtime.open();
+    const runtime = Runtime.of(await loadFull());
     if (!CLPlatform.#all.has(runtime)) CLPlatform.#all.set(runtime, new CLPlatform(runtime, runtime.platform));
     return CLPlatform.#all.get(runtime)!;
   }

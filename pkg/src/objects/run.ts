@@ -3,14 +3,16 @@
 import type { full } from "../bindings/exports.js";
 import type { Launch, LaunchResult } from "../bindings/launch.js";
 import type { CheckResult, NamedCheckResult, NamedLaunch, NamedResult, WithTypedSizes } from "../derived-types.js";
-import type { DeviceChoice } from "../device.js";
+import { resolveDevice, type DeviceChoice } from "../device.js";
 import { invalidValue } from "../errors.js";
 import { includeReader, nodeReadFile, type ReadFile, type Source } from "../files.js";
 import type { Expectation } from "../launch-expectation.js";
-import { withCudaCompiler } from "../wasm/modules.js";
+import type { SimulatorExports } from "../wasm/core.js";
+import { withCudaCompiler, withSimulator } from "../wasm/modules.js";
 import { encodeWithData } from "./encode-data.js";
+import { CLObject } from "./object.js";
 import { openDevice, type CLDevice } from "./platform.js";
-import type { Runtime } from "./runtime.js";
+import { Runtime } from "./runtime.js";
 
 /** Where a launch runs, and how to follow or stop it. */
 export interface RunOptions {
@@ -55,20 +57,35 @@ async function runLaunch(launch: unknown, options: RunOptions, check: boolean): 
   if (!(Number.isFinite(warmUpMs) && warmUpMs >= 0)) throw invalidValue("`warmUpMs` must be a number, 0 or more");
   signal?.throwIfAborted();
   const { json, expect, attachments, notes } = await encodeWithData(launch, options);
-  const { runtime, handle: device } = await openDevice(options.device);
-  const { handle: simulator } = await openDevice("simulator");
   const read = includeReader(undefined, options.readFile ?? (await nodeReadFile()));
-  signal?.throwIfAborted();
-
-  const settings = { device, simulator, mayFallBack: !options.device, check, warmUpMs };
-  const result = await withCudaCompiler(() =>
-    complete(runtime, runtime.wasm.start_launch(json, expect, attachments, settings, read), options),
-  );
+  const result = await onDevice(options.device, (runtime, device) => {
+    signal?.throwIfAborted();
+    const simulator = runtime.wasm.add_model({ id: "simulator" });
+    const settings = { device, simulator, mayFallBack: !options.device, check, warmUpMs };
+    return complete(runtime, runtime.wasm.start_launch(json, expect, attachments, settings, read), options);
+  });
   result.diagnostics.unshift(...notes);
   return result;
 }
 
-async function complete(runtime: Runtime, pending: full.PendingLaunch, options: RunOptions): Promise<LaunchResult> {
+/** Calls `start` with the device's handle and its runtime, which for a model need not be the object model's. */
+async function onDevice(
+  choice: RunOptions["device"],
+  start: (runtime: Runtime<SimulatorExports>, device: number) => Promise<LaunchResult>,
+): Promise<LaunchResult> {
+  const model = choice instanceof CLObject ? undefined : await resolveDevice(choice, "simulator");
+  if (!model || "adapter" in model) {
+    const { runtime, handle } = await openDevice(choice);
+    return withCudaCompiler(() => start(runtime, handle));
+  }
+  return withSimulator((core) => start(Runtime.of(core), core.wasm.add_model(model)), { keepsObjects: true });
+}
+
+async function complete(
+  runtime: Runtime<SimulatorExports>,
+  pending: full.PendingLaunch,
+  options: RunOptions,
+): Promise<LaunchResult> {
   try {
     await untilEnded(runtime, pending, options);
   } catch (error) {
@@ -79,7 +96,11 @@ async function complete(runtime: Runtime, pending: full.PendingLaunch, options: 
 }
 
 /** Advances the launch after each turn of the runtime's polling. Rejects on an abort, or if `onProgress` throws. */
-async function untilEnded(runtime: Runtime, pending: full.PendingLaunch, options: RunOptions): Promise<void> {
+async function untilEnded(
+  runtime: Runtime<SimulatorExports>,
+  pending: full.PendingLaunch,
+  options: RunOptions,
+): Promise<void> {
   const { signal, onProgress } = options;
   let stop = (): void => {};
   try {

@@ -1,16 +1,15 @@
 // The runtime inside one wasm instance: polling it, and the one wrapper of each of its objects.
 
 import { TURN_MS, afterEvents } from "../turns.js";
-import type { Core, FullExports } from "../wasm/core.js";
-import { loadFull } from "../wasm/modules.js";
+import type { Core, FullExports, SimulatorExports } from "../wasm/core.js";
 
 /** The JavaScript object that stands for one of the core's handles. */
 interface Wrapper {
   readonly kind: string;
 }
 
-export class Runtime {
-  static readonly #all = new WeakMap<Core<FullExports>, Runtime>();
+export class Runtime<Exports extends SimulatorExports = FullExports> {
+  static readonly #all = new WeakMap<object, Runtime<SimulatorExports>>();
 
   readonly platform: number;
   readonly #wrappers = new Map<number, WeakRef<Wrapper>>();
@@ -18,18 +17,16 @@ export class Runtime {
   readonly #watchers = new Set<() => void>();
   #isPollDue = false;
 
-  /** The current instance's runtime. After a trap it is a new one. */
-  static async open(): Promise<Runtime> {
-    const core = await loadFull();
+  static of<Exports extends SimulatorExports>(core: Core<Exports>): Runtime<Exports> {
     if (!Runtime.#all.has(core)) Runtime.#all.set(core, new Runtime(core));
-    return Runtime.#all.get(core)!;
+    return Runtime.#all.get(core) as Runtime<Exports>;
   }
 
-  private constructor(readonly core: Core<FullExports>) {
+  private constructor(readonly core: Core<Exports>) {
     this.platform = core.wasm.open_platform(() => this.#wake());
   }
 
-  get wasm(): FullExports {
+  get wasm(): Exports {
     return this.core.wasm;
   }
 

@@ -6,17 +6,19 @@ import { CODES } from "../bindings/error-codes.js";
 import type { cuda, debug, editor, full, program, small } from "../bindings/exports.js";
 import { CLError, messageOf, toCLError } from "../errors.js";
 
-/**
- * The first three inspect one language each. `full` reads the rest, and also translates and runs. `program` runs whole
- * programs, `debug` steps, and `editor` answers an editor.
- */
-export type ModuleName = "small" | "wgsl" | "cuda" | "full" | "program" | "debug" | "editor";
+/** `docs/architecture.md` says what each holds. */
+export type ModuleName = "small" | "wgsl" | "cuda" | "simulator" | "full" | "program" | "debug" | "editor";
 
 /** The functions that `src/web` exports from each module. The full module has those of the small one too. */
 export type SmallExports = typeof small;
 export type InspectorExports = Omit<SmallExports, "builtins">;
 export type CudaExports = InspectorExports & typeof cuda;
 export type FullExports = typeof full;
+export type SimulatorExports = InspectorExports &
+  Pick<
+    FullExports,
+    "open_platform" | "poll" | "add_model" | "forget" | "predict" | (`${string}_launch` & keyof FullExports)
+  >;
 export type ProgramExports = typeof program;
 export type DebugExports = typeof debug;
 export type EditorExports = typeof editor;

@@ -15,6 +15,11 @@ declare module "generated/cuda.js" {
   export default glue;
 }
 
+declare module "generated/simulator.js" {
+  const glue: import("./core.js").Glue<import("./core.js").SimulatorExports>;
+  export default glue;
+}
+
 declare module "generated/full.js" {
   const glue: import("./core.js").Glue<import("./core.js").FullExports>;
   export default glue;

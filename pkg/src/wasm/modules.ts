@@ -15,6 +15,7 @@ import {
   type InspectorExports,
   type ModuleName,
   type ProgramExports,
+  type SimulatorExports,
   type SmallExports,
 } from "./core.js";
 import { compileModule } from "./wasm-files.js";
@@ -23,13 +24,22 @@ import { compileModule } from "./wasm-files.js";
 type Parts<Exports> = () => Promise<[{ default: Glue<Exports> }, WebAssembly.Module]>;
 type Loader<Exports> = () => Promise<Core<Exports>>;
 
+const requested = new Set<ModuleName>();
+
+/** What a page has said ahead of its calls. */
+export const plan = { simulates: false };
+
 function partsOf<Exports>(name: ModuleName, importGlue: () => Promise<{ default: Glue<Exports> }>): Parts<Exports> {
-  return renewable(() => Promise.all([importGlue(), compileModule(name)]));
+  return renewable(() => {
+    requested.add(name);
+    return Promise.all([importGlue(), compileModule(name)]);
+  });
 }
 
 const smallParts = /* @__PURE__ */ partsOf("small", () => import("generated/small.js"));
 const wgslParts = /* @__PURE__ */ partsOf("wgsl", () => import("generated/wgsl.js"));
 const cudaParts = /* @__PURE__ */ partsOf("cuda", () => import("generated/cuda.js"));
+const simulatorParts = /* @__PURE__ */ partsOf("simulator", () => import("generated/simulator.js"));
 const fullParts = /* @__PURE__ */ partsOf("full", () => import("generated/full.js"));
 const programParts = /* @__PURE__ */ partsOf("program", () => import("generated/program.js"));
 const debugParts = /* @__PURE__ */ partsOf("debug", () => import("generated/debug.js"));
@@ -77,12 +87,20 @@ export const loadEditor: Loader<EditorExports> = /* @__PURE__ */ loader("editor"
 /** Reads what the smaller modules do not, such as compilers' logs and clinfo's output. */
 export const loadFullInspector: Loader<FullExports> = /* @__PURE__ */ loader("full", fullParts);
 
+const loadSimulator: Loader<SimulatorExports> = /* @__PURE__ */ loader("simulator", simulatorParts);
+
+const loadSimulatorInspector: Loader<SimulatorExports> = /* @__PURE__ */ loader("simulator", simulatorParts);
+
 /** The language of the last source. A call that any module can answer downloads no other. */
 let latest: Language = "opencl";
+
+/** Whether the simulator's module should serve OpenCL C in place of `other`. No module is fetched beside one that would do. */
+const replaces = (other: ModuleName): boolean => plan.simulates && latest === "opencl" && !requested.has(other);
 
 /** The smaller module for a source that is likely to be in `language`. With no such guess, the one last used. */
 export function loadInspector(language = latest): Promise<Core<InspectorExports>> {
   latest = language;
+  if (replaces("small") && (requested.has("simulator") || !requested.has("full"))) return loadSimulatorInspector();
   return language === "wgsl" ? loadWgsl() : language === "cuda" ? loadCuda() : loadSmall();
 }
 
@@ -114,4 +132,23 @@ export async function withReader<Result>(
   const full = await loadFullInspector();
   signal?.throwIfAborted();
   return withCudaCompiler(() => call(full.wasm));
+}
+
+/**
+ * Makes a `call` that needs no GPU, on the simulator's module if the page has planned for that, and else on the full one.
+ * Only a call that `keepsObjects` gets the instance that holds the application's contexts.
+ */
+export async function withSimulator<Result>(
+  call: (core: Core<SimulatorExports>) => Result,
+  { keepsObjects = false } = {},
+): Promise<Awaited<Result>> {
+  if (replaces("full")) {
+    try {
+      return await call(await (keepsObjects ? loadSimulator() : loadSimulatorInspector()));
+    } catch (error) {
+      if (!lacksReader(error)) throw error;
+    }
+  }
+  const full = await (keepsObjects ? loadFull() : loadFullInspector());
+  return withCudaCompiler(() => call(full));
 }

@@ -8,6 +8,7 @@ const LOCATIONS: Record<ModuleName, () => URL> = {
   small: () => new URL("./clscope-small.wasm", import.meta.url),
   wgsl: () => new URL("./clscope-wgsl.wasm", import.meta.url),
   cuda: () => new URL("./clscope-cuda.wasm", import.meta.url),
+  simulator: () => new URL("./clscope-simulator.wasm", import.meta.url),
   full: () => new URL("./clscope-full.wasm", import.meta.url),
   program: () => new URL("./clscope-program.wasm", import.meta.url),
   debug: () => new URL("./clscope-debug.wasm", import.meta.url),

@@ -6,6 +6,7 @@ const FILES = {
   small: () => import("generated/clscope-small.wasm"),
   wgsl: () => import("generated/clscope-wgsl.wasm"),
   cuda: () => import("generated/clscope-cuda.wasm"),
+  simulator: () => import("generated/clscope-simulator.wasm"),
   full: () => import("generated/clscope-full.wasm"),
   program: () => import("generated/clscope-program.wasm"),
   debug: () => import("generated/clscope-debug.wasm"),

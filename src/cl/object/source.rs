@@ -7,7 +7,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use clscope_base::text;
-use clscope_compiler::kernel::DeclaredOverride;
 use clscope_compiler::{Compilation, Includes, Input, Language};
 
 /// Files that `#include` may read, such as those on a disk.
@@ -34,11 +33,6 @@ impl Source {
     pub fn named(text: String, file_name: Option<String>, language: Option<Language>) -> Self {
         let file_name = file_name.unwrap_or_else(|| Input::default_name(&text, language).to_owned());
         Self { text, file_name, language, headers: BTreeMap::new(), files: None }
-    }
-
-    /// `None` unless this is WGSL that links and parses.
-    pub fn declared_overrides(&self, options: &str) -> Option<Vec<DeclaredOverride>> {
-        self.input(options, self).declared_overrides()
     }
 
     pub fn input<'a>(&'a self, options: &'a str, includes: &'a dyn Includes) -> Input<'a> {

@@ -19,6 +19,7 @@ use super::Target;
 use super::diagnostic::{Diagnostic, LocatedDiagnostic, Missing, Severity};
 use super::embedded::EmbeddedShader;
 use super::ir::{Module, Pipeline};
+use super::kernel::DeclaredOverride;
 use super::options::BuildOptions;
 use super::preprocess::limits::{Limit, MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
 use super::preprocess::{Preprocessed, preprocess};
@@ -135,13 +136,20 @@ pub struct Compiler {
     /// Whether `compile` can be given the language now.
     pub reads: fn(Language) -> bool,
     pub compile: fn(&Input, &Target) -> Compilation,
+    /// As [`Input::declared_overrides`], which takes WGSL's front end.
+    pub declared_overrides: fn(&Input) -> Option<Vec<DeclaredOverride>>,
 }
 
 impl Compiler {
-    pub const ALL: Self = Self { reads: |_| true, compile };
-    pub const OPENCL: Self = Self { reads: |language| language == Language::OpenCl, compile: compile_opencl };
-    pub const WGSL: Self = Self { reads: |language| language == Language::Wgsl, compile: compile_wgsl };
-    pub const CUDA: Self = Self { reads: |language| language == Language::Cuda, compile: compile_cuda };
+    pub const ALL: Self = Self { reads: |_| true, compile, ..Self::WGSL };
+    pub const OPENCL: Self =
+        Self { reads: |language| language == Language::OpenCl, compile: compile_opencl, declared_overrides: |_| None };
+    pub const WGSL: Self = Self {
+        reads: |language| language == Language::Wgsl,
+        compile: compile_wgsl,
+        declared_overrides: |input| input.declared_overrides(),
+    };
+    pub const CUDA: Self = Self { reads: |language| language == Language::Cuda, compile: compile_cuda, ..Self::OPENCL };
 }
 
 /// Turns preprocessed OpenCL C into a module, as `opencl::compile` does.

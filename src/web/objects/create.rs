@@ -6,10 +6,10 @@ use js_sys::{Function, Uint8Array};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use super::values::{View, handle, handles, notify, number_of, whole};
-use super::{create, with};
+use super::values::{View, handles, whole};
 use crate::convert::{Exported, from_js, to_js};
 use crate::gpu::SharedBuffer;
+use crate::runtime::{create, handle, notify, number_of, with};
 use clscope::cl::constants::*;
 use clscope::cl::{ContextOptions, HostData, ImageFormat, ImageShape, Memory, Observer, Result, error};
 

@@ -3,10 +3,10 @@
 use js_sys::{Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::create;
 use super::create::HOST_ADDRESS;
-use super::values::{View, handle, handles, triple, whole, wholes};
+use super::values::{View, handles, triple, whole, wholes};
 use crate::convert::Exported;
+use crate::runtime::{create, handle};
 use clscope::cl::{
     Code, Direction, Error, Extent, HostMemory, ImageRegion, Mapping, Pitches, Rectangle, Result, WorkSize,
 };

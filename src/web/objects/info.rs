@@ -5,9 +5,9 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::program::argument_index;
-use super::values::{handle, number_of, whole, wholes};
-use super::with;
+use super::values::{whole, wholes};
 use crate::convert::{Exported, to_js};
+use crate::runtime::{handle, number_of, with};
 use clscope::cl::info::{SubGroupInput, Subject, Value};
 use clscope::cl::{Handle, Result, error};
 use clscope::device::query::Answer;

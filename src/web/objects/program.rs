@@ -6,9 +6,9 @@ use js_sys::{Array, Uint8Array};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use super::values::{handle, handles, number_of, whole};
-use super::{create, with};
+use super::values::{handles, whole};
 use crate::convert::{Exported, from_js, includes, to_js};
+use crate::runtime::{create, handle, number_of, with};
 use clscope::cl::{ArgumentInput, Code, Device, Error, Kind, Number, Result, Source};
 use clscope::compiler::Language;
 use clscope::text;

@@ -1,21 +1,12 @@
 //! JavaScript's numbers and arrays as the runtime's handles, sizes and host memory.
 
-use js_sys::{Function, Uint8Array};
-use wasm_bindgen::JsValue;
+use js_sys::Uint8Array;
 
+use crate::runtime::handle;
 use clscope::cl::{Handle, HostBytes, HostMemory, Result, error};
-
-/// A number that is no handle names no object.
-pub fn handle<H: From<Handle>>(number: f64) -> H {
-    Handle::from_bits(number as u64).into()
-}
 
 pub fn handles<H: From<Handle>>(numbers: &[f64]) -> Vec<H> {
     numbers.iter().copied().map(handle).collect()
-}
-
-pub fn number_of(object: impl Into<Handle>) -> f64 {
-    object.into().to_bits() as f64
 }
 
 /// A size, an offset, a constant or flags. `what` names it in the error.
@@ -48,11 +39,6 @@ pub fn status(number: f64) -> Result<i32> {
     } else {
         Err(error!(INVALID_VALUE, "{number} is not the status of an event"))
     }
-}
-
-/// Calls one of the package's own functions, which only schedule work and do not throw.
-pub fn notify(function: &Function, argument: &JsValue) {
-    let _ = function.call1(&JsValue::UNDEFINED, argument);
 }
 
 /// The application's array. Its size is 0 once it is detached.

@@ -13,6 +13,7 @@ import { controls, tokens } from "../theme.js";
 import "../views/diagnostics.js";
 import "../views/index.js";
 import { CHOICES, choicesOf, type Choice } from "./choices.js";
+import { planDownloads } from "./downloads.js";
 import type { Edits } from "./edits.js";
 import { loadSetup, sourcesOf } from "./load.js";
 import { schemeAround } from "./scheme.js";
@@ -20,6 +21,8 @@ import { schemeAround } from "./scheme.js";
 /** How near the screen an embed comes before it starts to load. */
 const LOAD_MARGIN = "300px";
 const DEFAULT_VIEWS = "controls summary subgroups";
+
+type LaunchKind = "exercise" | "plain";
 /** What is added below a program once the reader has chosen one of its launches. */
 const LAUNCH_VIEWS = ["summary", "run", "check", "accesses"];
 const DEBUG_ATTRIBUTES = ["workItem", "breakpoints", "watch", "grid", "memory", "panels"] as const;
@@ -164,7 +167,7 @@ export class KernelElement extends LitElement {
   /** The author's project, before the reader's changes. */
   #loaded?: Project;
   /** What its launch has, which decides whether the `run` view is added. */
-  #launch?: "exercise" | "plain";
+  #launch?: LaunchKind;
   #edits?: Edits;
   #problem?: string;
   /** The report of the last `clscope-report` event. */
@@ -255,16 +258,21 @@ export class KernelElement extends LitElement {
     return this.theme === "light" || this.theme === "dark" ? this.theme : schemeAround(this);
   }
 
+  /** The views of the attribute, or the default ones, and `run` if the launch calls for it. */
+  #chosenViews(launch: LaunchKind | undefined, isProgram = false): string[] {
+    const names = (this.views ?? (isProgram ? "program" : DEFAULT_VIEWS)).split(/[\s,]+/).filter(Boolean);
+    return launch === "exercise" || (launch && !isProgram && this.views === undefined) ? [...names, "run"] : names;
+  }
+
   #viewNames(): string[] {
     const { session } = this;
     const { logs, expect } = programOf(session.project);
     const isProgram =
       expect !== undefined || (session.hasMain && !(this.#loaded && choicesOfKernel(this.#loaded).global));
-    const names = (this.views ?? (isProgram ? "program" : DEFAULT_VIEWS)).split(/[\s,]+/).filter(Boolean);
+    const names = this.#chosenViews(expect ? undefined : this.#launch, isProgram);
     if ((session.debugging || session.debugRequest) && !names.includes("debug")) names.unshift("debug");
     if (logs?.length) names.unshift("imports");
     if (expect) names.push("program");
-    else if (this.#launch === "exercise" || (this.#launch && !isProgram && this.views === undefined)) names.push("run");
     return session.execution.program?.opened ? [...names, ...LAUNCH_VIEWS] : names;
   }
 
@@ -344,6 +352,10 @@ export class KernelElement extends LitElement {
         this.editable ? import("./edits.js") : undefined,
         forDebugger.some(Boolean) ? import("../debug/embed.js") : undefined,
       ]);
+      const launch = setup.expect !== undefined ? "exercise" : setup.args && "plain";
+      // A beginner's endless loop can be cancelled on the simulator, and would stall a GPU.
+      const simulates = Boolean(setup.expect?.device) || setup.device === "simulator";
+      await planDownloads(this.#chosenViews(launch), simulates);
       if (load !== this.#newestLoad) return;
       this.#loaded = this.#problem = this.#edits = undefined;
       const project = debugging?.setUpDebugger(this, projectOf(setup)) ?? projectOf(setup);
@@ -355,10 +367,8 @@ export class KernelElement extends LitElement {
       // The author's text is compiled first, so that the launch can follow what the reader has renamed.
       if (edits?.read() !== undefined) await this.session.settled();
       if (load !== this.#newestLoad) return;
-      [this.#loaded, this.#edits] = [project, edits];
-      this.#launch = setup.expect !== undefined ? "exercise" : setup.args && "plain";
-      // A beginner's endless loop can be cancelled on the simulator, and would stall a GPU.
-      this.session.execution.simulate ||= Boolean(setup.expect?.device);
+      [this.#loaded, this.#edits, this.#launch] = [project, edits, launch];
+      this.session.execution.simulate ||= simulates;
       this.#restoreEdits();
     } catch (error) {
       if (load === this.#newestLoad) [this.#loaded, this.#problem] = [undefined, messageOf(error)];

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use super::result::outcome_to_js;
-use super::values::handle;
-use super::with;
+use super::{handle, with};
 use crate::attachments::{JsAttachment, copy_attachment};
 use crate::convert::{Exported, from_js, includes};
+use crate::result::outcome_to_js;
 use clscope::launch::{Launch, Run, RunOptions};
 
 #[wasm_bindgen(typescript_custom_section)]
