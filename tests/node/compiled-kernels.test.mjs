@@ -137,6 +137,10 @@ test("loads and stores of every width, in every pattern", async () => {
   await inEveryShape([
     "vstore3(vload3(g, (global uchar *)a), g, (global uchar *)b); vstore3(vload3(g, b), g + 1, a);",
     "int own[9]; for (int i = 0; i < 9; i++) own[(i + n) % 9] = a[g + i]; own[l % 9]++; b[g] = own[n] - own[a[g] & 7];",
+    ...[1, 3, 7, 12, 70, 300].map(
+      (size) =>
+        `typedef struct { char x[${size}]; } S; S own[2] = { 0 }; own[l & 1] = ((global S *)a)[g]; if (l % 5) ((global S *)b)[g] = own[n & 1];`,
+    ),
     "typedef struct { int x[20]; } Big; global Big *all = (global Big *)a; Big own = all[g]; own.x[n + l % 4]++; all[g + 1] = own;",
   ]);
 });

@@ -53,7 +53,6 @@ impl Machine {
     /// Sets `targets` to where each active lane's access lands, and reports the lanes that are out of bounds.
     fn resolve(&mut self, pointer: Register, bytes: u32, components: usize, kind: AccessKind) {
         let (pointers, memory) = (self.registers.row(pointer), &self.memory);
-        self.targets.clear();
         self.common_store = memory.targets_in_one_object(pointers, &self.active, bytes, &mut self.targets);
         if self.common_store.is_none() {
             self.targets.clear();

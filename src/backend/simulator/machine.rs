@@ -24,7 +24,7 @@ use clscope_compiler::source::Span;
 /// A step costs one unit of fuel for each active work-item, but at least this many, for the work of decoding it.
 pub(super) const MIN_STEP_COST: usize = 16;
 /// The least that a step takes from its group's budget. It is less than the step's fuel, to leave room for serial loops.
-const MIN_STEP_CHARGE: usize = 3;
+const MIN_STEP_CHARGE: usize = 4;
 
 pub struct Machine {
     pub(super) program: Arc<Program>,

@@ -419,7 +419,7 @@ impl Memory {
         (a.wrapping_sub(b) << unused) as i64 >> unused
     }
 
-    /// Adds each lane's target, and gives their store, if all are within the first lane's object. If not, what it has added
+    /// Sets `targets` to each lane's, and gives their store, if all are within the first lane's object. If not, `targets`
     /// means nothing.
     #[inline(always)]
     pub fn targets_in_one_object(
@@ -433,14 +433,13 @@ impl Memory {
         let (&Object { store, start, size, .. }, first) = (&self.objects[index], self.pointer_to(index));
         let (last_offset, stride) =
             (size.checked_sub(bytes.into())?, if store == PRIVATE { self.private_bytes() } else { 0 });
-        let mut is_inside = true;
-        targets.extend(lanes.iter().map(|&lane| {
-            let offset = pointers[usize::from(lane)].get().wrapping_sub(first);
-            is_inside &= offset <= last_offset;
-            let at = (start + usize::from(lane) * stride).wrapping_add(offset as usize);
-            Target { lane, changed: true, object: index as u32, store, at }
-        }));
-        is_inside.then_some(store)
+        targets.resize(lanes.len(), Target { lane: 0, changed: true, object: 0, store, at: 0 });
+        for (target, &lane) in targets.iter_mut().zip(lanes) {
+            let offset = Some(pointers[usize::from(lane)].get().wrapping_sub(first)).filter(|&it| it <= last_offset)?;
+            let at = start + usize::from(lane) * stride + offset as usize;
+            *target = Target { lane, changed: true, object: index as u32, store, at };
+        }
+        Some(store)
     }
 
     /// `None` if any of the bytes is outside the pointer's object.

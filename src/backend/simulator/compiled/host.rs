@@ -1,4 +1,4 @@
-//! What compiled code leaves to the host: rare arithmetic, copies, and accesses that are not plainly in bounds.
+//! What compiled code leaves to the host: rare arithmetic, long copies, and accesses that are not plainly in bounds.
 
 use super::graph::{Action, Node, NodeIndex};
 use super::state::State;

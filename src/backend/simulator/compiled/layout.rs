@@ -12,9 +12,11 @@ pub const VECTOR_BYTES: u32 = 16;
 
 /// In the context: for each mask, a vector with all bits set in its lanes.
 pub const MASK_VECTORS: u32 = 0;
-/// In the context: where idle lanes read and write. It has room for the largest access, of 16 doubles.
+/// In the context: where idle lanes read and write.
 pub const JUNK: u32 = 256;
-const FIRST_INPUT: u32 = JUNK + 128;
+/// The largest access that compiled code makes.
+pub const JUNK_BYTES: u32 = 256;
+const FIRST_INPUT: u32 = JUNK + JUNK_BYTES;
 
 /// In a frame: the mask of the active lanes.
 pub const ACTIVE: u32 = 0;

@@ -1,4 +1,4 @@
-//! Loads, stores and atomics of a quad. Those that are not plainly in bounds, and copies, are left to the host.
+//! Loads, stores, copies and atomics of a quad. Those that are not plainly in bounds, and long copies, are left to the host.
 
 use super::address::{Addresses, Sum};
 use super::assembler::{HOST_FUNCTION, Kind, Operand, Operand::*};
@@ -7,7 +7,7 @@ use super::values::{Form, INT, INTS, Parts};
 use super::{ALL_LANES, FRAME, Generator, ITERATION, MASK};
 use crate::simulator::compiled::QUAD;
 use crate::simulator::compiled::graph::{NodeIndex, ValueId};
-use crate::simulator::compiled::layout::{Input, VECTOR_BYTES};
+use crate::simulator::compiled::layout::{Input, JUNK_BYTES, VECTOR_BYTES};
 use clscope_compiler::ir::{AtomicOp, BinaryOp, Op, Type};
 
 /// How the components of one lane's access are moved: as `count` *words* of `bytes` each. A `uchar4` is one word.
@@ -64,23 +64,28 @@ fn opcodes_of(ty: Type) -> [Opcode; 2] {
 
 impl Generator<'_> {
     pub(super) fn access(&mut self, index: NodeIndex, op: &Op) {
-        let node = &self.graph.nodes[index];
-        let (pointer, values) = (node.operands[0], &node.operands[1..]);
-        let is_copy = matches!(op, Op::Copy { .. } | Op::Zero { .. });
-        let Some(sum) = Sum::of(self.graph, pointer).filter(|_| !is_copy) else {
+        let (graph, node) = (self.graph, &self.graph.nodes[index]);
+        let (pointers, values) = node.operands.split_at(if let Op::Copy { .. } = op { 2 } else { 1 });
+        let words = match *op {
+            Op::Copy { bytes, .. } | Op::Zero { bytes, .. } => Words::of(Type::I8, bytes as usize),
+            _ if values.is_empty() => Words::of(graph.values[node.results[0]].ty, node.results.len()),
+            _ => Words::of(graph.values[values[0]].ty, values.len()),
+        };
+        let bytes = words.bytes * words.count;
+        let sums: Option<Vec<Sum>> = pointers.iter().map(|&pointer| Sum::of(graph, pointer)).collect();
+        let Some(sums) = sums.filter(|_| (1..=JUNK_BYTES).contains(&bytes)) else {
             self.leave_to_host(index);
             return node.results.iter().for_each(|&result| _ = self.slot(result));
         };
-        let moved = if values.is_empty() { &node.results[..] } else { values };
-        let words = Words::of(self.graph.values[moved[0]].ty, moved.len());
         let results: Vec<Parts> = node.results.iter().map(|&result| self.new_locals(result)).collect();
-        self.prepare(&sum);
+        sums.iter().for_each(|sum| self.prepare(sum));
         let (done, in_bounds) = (self.begin(BLOCK), self.begin(BLOCK));
-        let addresses = self.locate(pointer, &sum, words.bytes * words.count);
+        let places: Vec<Addresses> = pointers.iter().zip(&sums).map(|(&it, sum)| self.locate(it, sum, bytes)).collect();
         match *op {
-            Op::Atomic(AtomicOp::Update(op), _) => self.update_lanes(op, addresses, values[0]),
-            Op::Store(_) => self.store(addresses, words, values),
-            _ => self.load(addresses, words, &node.results, &results),
+            Op::Atomic(AtomicOp::Update(op), _) => self.update_lanes(op, places[0], values[0]),
+            Op::Copy { .. } | Op::Zero { .. } => self.copy_lanes(places[0], places.get(1).copied(), bytes),
+            Op::Store(_) => self.store(places[0], words, values),
+            _ => self.load(places[0], words, &node.results, &results),
         }
         self.code.op_with(BR, 1);
         self.end(in_bounds);
@@ -254,6 +259,27 @@ impl Generator<'_> {
             self.code.access(V128_STORE, &[first, blended], offset);
         }
         self.code.op(END);
+    }
+
+    /// With no source, it stores zeros.
+    fn copy_lanes(&mut self, target: Addresses, source: Option<Addresses>, bytes: u32) {
+        // The last piece may overlap the one before it.
+        let size = 1 << bytes.min(VECTOR_BYTES).ilog2();
+        let offsets: Vec<u32> = (0..bytes).step_by(size as usize).map(|offset| offset.min(bytes - size)).collect();
+        let (kind, [load, store]) = match Type::integer(8 * size) {
+            Some(ty) => (Form::scalar(ty).kind(), opcodes_of(ty)),
+            None => (Kind::V128, [V128_LOAD, V128_STORE]),
+        };
+        let zero = self.constant(Type::integer(8 * size).map_or(INTS, Form::scalar), 0);
+        let sources = source.map(|source| self.lane_addresses(source));
+        for (lane, target) in self.active_addresses(target).into_iter().enumerate() {
+            let read = |&offset: &u32| sources.map_or(zero, |sources| self.read(kind, load, sources[lane], offset));
+            let pieces: Vec<Operand> = offsets.iter().map(read).collect();
+            pieces
+                .into_iter()
+                .zip(&offsets)
+                .for_each(|(piece, &offset)| self.code.access(store, &[target, piece], offset));
+        }
     }
 
     fn update_lanes(&mut self, op: BinaryOp, addresses: Addresses, value: ValueId) {

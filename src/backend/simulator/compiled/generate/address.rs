@@ -109,7 +109,7 @@ impl Generator<'_> {
     /// Leaves the innermost block unless `x` is less than `bound`, as unsigned scalars.
     fn require_below(&mut self, form: Form, x: Operand, bound: Operand) {
         let is_outside = self.compare(Comparison::ULe, form, bound, x);
-        self.code.branch_if(is_outside, 0);
+        self.code.leave_if(is_outside);
     }
 
     /// Leaves the innermost block unless an `i64` is at most `most` away from 0.
@@ -230,7 +230,7 @@ impl Generator<'_> {
             [faults.into_iter().fold(is_outside, |all, it| self.emit(OR, INTS, &[all, it])), self.mask_vector()];
         let in_active_lanes = self.emit(AND, INTS, &operands);
         let has_fault = self.code.make(Kind::I32, ANY_TRUE, &[in_active_lanes]);
-        self.code.branch_if(has_fault, 0);
+        self.code.leave_if(has_fault);
         offsets
     }
 

@@ -30,6 +30,8 @@ pub enum Operand {
 pub const PARAMETER_COUNT: u32 = 5;
 /// The function that the module imports.
 pub const HOST_FUNCTION: u32 = 0;
+/// Before the runs comes the entry, which calls them through a table.
+const FIRST_RUN: usize = 2;
 
 #[derive(Default)]
 pub struct Code {
@@ -41,6 +43,17 @@ pub struct Code {
     /// Those that are free after the next call of [`Code::free_temporaries`].
     temporaries: Vec<u32>,
     pinned: Vec<u32>,
+    /// The offsets in `bytes` of the branches that are rarely taken.
+    rare_branches: Vec<usize>,
+}
+
+/// The runs that have been written.
+#[derive(Default)]
+pub struct Functions {
+    count: usize,
+    /// Their entries in the section of code, and in that of hints on branches.
+    bodies: Vec<u8>,
+    hints: Vec<u8>,
 }
 
 impl Kind {
@@ -164,11 +177,13 @@ impl Code {
         self.pop(kind)
     }
 
-    /// Leaves the block that is `depth` blocks further out than the innermost, if the condition is not 0.
+    /// Leaves the innermost block if the condition is not 0, which is rare. An engine that knows so keeps values in
+    /// registers, and saves them only on the way to the host.
     #[inline(never)]
-    pub fn branch_if(&mut self, condition: Operand, depth: i64) {
+    pub fn leave_if(&mut self, condition: Operand) {
         self.push(condition);
-        self.op_with(BR_IF, depth);
+        self.rare_branches.push(self.bytes.len());
+        self.op_with(BR_IF, 0);
     }
 
     /// Chooses four lanes of 32 bits from the eight of two vectors.
@@ -212,19 +227,34 @@ impl Code {
         self.free.append(&mut self.temporaries);
     }
 
-    /// The function's entry in the module's section of code.
-    pub fn finish(mut self, section: &mut Vec<u8>) {
+    /// Adds the function to the section of code, and returns the offset of its first instruction there.
+    fn write_to(&mut self, section: &mut Vec<u8>) -> usize {
         let mut body = Vec::new();
         self.op(END);
         write_number(&mut body, self.kinds.len() as i64);
         self.kinds.iter().for_each(|&kind| body.extend_from_slice(&[1, kind as u8]));
+        let start = body.len();
         body.append(&mut self.bytes);
         write_sized(section, &body);
+        start
     }
 }
 
-/// The module that [`WasmEngine`](crate::simulator::WasmEngine) describes, around the code of `count` runs.
-pub fn module(runs: &[u8], count: usize) -> Vec<u8> {
+impl Functions {
+    pub fn add(&mut self, mut code: Code) {
+        let start = code.write_to(&mut self.bodies);
+        write_number(&mut self.hints, (FIRST_RUN + self.count) as i64);
+        write_number(&mut self.hints, code.rare_branches.len() as i64);
+        for offset in code.rare_branches {
+            write_number(&mut self.hints, (start + offset) as i64);
+            write_sized(&mut self.hints, &[0]);
+        }
+        self.count += 1;
+    }
+}
+
+/// The module that [`WasmEngine`](crate::simulator::WasmEngine) describes.
+pub fn module(Functions { count, bodies, hints }: Functions) -> Vec<u8> {
     const I32: u8 = Kind::I32 as u8;
     const I64: u8 = Kind::I64 as u8;
     let number = |prefix: &[u8], number: usize| {
@@ -239,19 +269,27 @@ pub fn module(runs: &[u8], count: usize) -> Vec<u8> {
         &[0x60, 6, I32, I32, I32, I32, I32, I32, 1, I32],
     ];
     let imports = b"\x02\x03env\x06memory\x02\x00\x00\x03env\x04host\x00\x00";
-    // Function 1 is the entry, which calls the runs through a table.
     let functions = [number(&[], count + 1), vec![2], vec![1; count]].concat();
     let mut elements = number(&[1, 0, I32_CONST as u8, 0, END as u8], count);
-    (2..count + 2).for_each(|function| write_number(&mut elements, function as i64));
+    (FIRST_RUN..FIRST_RUN + count).for_each(|function| write_number(&mut elements, function as i64));
     let (mut entry, mut code) = (Code::default(), number(&[], count + 1));
     (0..=PARAMETER_COUNT).for_each(|parameter| entry.push(Operand::Local(parameter)));
     entry.op_with(CALL_INDIRECT, 1);
     entry.byte(0);
-    entry.finish(&mut code);
-    code.extend_from_slice(runs);
+    entry.write_to(&mut code);
+    code.extend_from_slice(&bodies);
+    let hints = [number(b"\x19metadata.code.branch_hint", count), hints].concat();
     let (table, exports) = (number(&[1, 0x70, 0], count), b"\x01\x03run\x00\x01");
-    let sections: [(u8, &[u8]); 7] =
-        [(1, &types.concat()), (2, imports), (3, &functions), (4, &table), (7, exports), (9, &elements), (10, &code)];
+    let sections: [(u8, &[u8]); 8] = [
+        (1, &types.concat()),
+        (2, imports),
+        (3, &functions),
+        (4, &table),
+        (7, exports),
+        (9, &elements),
+        (0, &hints),
+        (10, &code),
+    ];
     let mut bytes = b"\0asm\x01\0\0\0".to_vec();
     for (id, contents) in sections {
         bytes.push(id);

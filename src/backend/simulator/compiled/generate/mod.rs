@@ -17,7 +17,7 @@ mod values;
 
 use std::ops::Range;
 
-use self::assembler::{Code, Kind, Operand, Operand::*, PARAMETER_COUNT};
+use self::assembler::{Code, Functions, Kind, Operand, Operand::*, PARAMETER_COUNT};
 use self::opcodes::*;
 use self::values::{Form, INT, Parts};
 use super::graph::{Action, Graph, JoinId, Node, NodeIndex, ValueId};
@@ -85,12 +85,12 @@ pub fn generate(graph: &Graph, runs: &[Run], target: Target) -> (Vec<u8>, Layout
         waiting: vec![MASK; graph.joins.len()],
         uncounted_steps: 0,
     };
-    let mut section = Vec::new();
+    let mut functions = Functions::default();
     for run in runs {
         generator.run(run);
-        std::mem::take(&mut generator.code).finish(&mut section);
+        functions.add(std::mem::take(&mut generator.code));
     }
-    (assembler::module(&section, runs.len()), generator.layout)
+    (assembler::module(functions), generator.layout)
 }
 
 impl Generator<'_> {
