@@ -1,6 +1,7 @@
 // The simulator's compiled code gives what its interpreter gives, to the bit.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { check, run } from "clscope";
 import { agreed, compiled, on } from "./support/engines.mjs";
@@ -298,4 +299,12 @@ test("a kernel is compiled once for its repeats, and its place is used again", a
   }
   assert.equal(compiled.count - before, 10);
   assert.ok(grow.mock.calls.filter(({ arguments: [count] }) => count === 1).length <= 2);
+});
+
+test("random kernels that break the rules", () => {
+  const command = ["scripts/run.js", "engines", "--every=0", "--count=300"];
+  const { status, stdout, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
+  assert.equal(status, 0, stdout + stderr);
+  const { failInBoth } = JSON.parse(stdout);
+  assert.ok(failInBoth < 60, stdout);
 });

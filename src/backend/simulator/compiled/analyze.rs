@@ -10,11 +10,16 @@ use clscope_compiler::ir::{AddressSpace, BinaryOp, Conversion, Op, Type};
 pub const MAX_STRIDE: i64 = 1 << 24;
 /// The most operations behind one deferred value.
 const MAX_DEFERRED_SIZE: usize = 12;
+/// Of nodes, in all rounds together.
+const MAX_VISITS: usize = 2_000_000;
 
-pub fn analyze(graph: &mut Graph, launch: &Specialization) {
+/// `None` if it would take too long.
+pub fn analyze(graph: &mut Graph, launch: &Specialization) -> Option<()> {
     let mut is_reached = vec![false; graph.values.len()];
-    // What is known only shrinks, so this ends: after one round for each loop that a value's divergence must go round.
-    while (0..graph.nodes.len()).filter(|&index| visit(graph, index, launch, &mut is_reached)).count() > 0 {}
+    // What is known only shrinks. It takes a round for each iteration in which divergence passes to another variable.
+    let count = graph.nodes.len();
+    (0..MAX_VISITS / count)
+        .find(|_| (0..count).filter(|&index| visit(graph, index, launch, &mut is_reached)).count() == 0)?;
     defer(graph);
     for index in 0..graph.nodes.len() {
         let Node { action, operands, results, .. } = &graph.nodes[index];
@@ -22,6 +27,7 @@ pub fn analyze(graph: &mut Graph, launch: &Specialization) {
             operands.clone().into_iter().for_each(|operand| note_use(graph, operand, index));
         }
     }
+    Some(())
 }
 
 /// Returns whether anything has changed.

@@ -92,7 +92,7 @@ enum Tier {
 
 fn compile(machine: &Machine, specialization: &Specialization) -> Option<Arc<Compiled>> {
     let mut graph = expand::expand(machine)?;
-    analyze::analyze(&mut graph, specialization);
+    analyze::analyze(&mut graph, specialization)?;
     let Stages { stages, runs, .. } = Stages::of(&graph);
     let private_stride = if specialization.is_single { 0 } else { machine.memory.private_bytes() as i64 };
     let target = generate::Target { private_stride, address_mask: machine.memory.address_mask };

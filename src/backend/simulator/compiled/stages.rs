@@ -92,7 +92,8 @@ impl Stages {
                         Op::Copy { .. } => (stores(1), stores(0)),
                         _ => (0, stores(0)),
                     };
-                    if (reads | writes) & this.writes != 0 || writes & this.reads != 0 {
+                    let conflicts = (reads | writes) & this.writes != 0 || writes & this.reads != 0;
+                    if conflicts || index - this.start >= MAX_RUN_NODES {
                         this.end_run(index);
                     }
                     (this.reads, this.writes) = (this.reads | reads, this.writes | writes);

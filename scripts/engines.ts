@@ -1,0 +1,67 @@
+// `node scripts/run.js engines [--every N] [--first SEED] [--count N]`
+//
+// Runs launches on the simulator, interpreted and compiled, and fails if a result, a warning or an error differs. They are
+// the suggested launches of every Nth program of the corpora, or of none if N is 0, and random kernels that break the
+// rules. The package must be built. The last line of output is a summary in JSON.
+
+import { readFileSync } from "node:fs";
+import { isDeepStrictEqual, parseArgs } from "node:util";
+import { inspect, run, suggestLaunch, type Launch } from "clscope";
+import { nodeReadFile } from "../pkg/src/files.js";
+import { fetchCorpus, fetchCudaCorpus, fetchExtraPrograms, fetchWgslCorpus } from "./lib/corpus.js";
+import { ScriptError, main } from "./lib/process.js";
+import { unrulyLaunch } from "./lib/random-kernel/unruly.js";
+
+/** A few programs have hundreds of kernels that differ only in their types. */
+const KERNELS_PER_PROGRAM = 8;
+
+const { values: flags } = parseArgs({
+  options: {
+    every: { type: "string", default: "1" },
+    first: { type: "string", default: "0" },
+    count: { type: "string", default: "10000" },
+  },
+});
+const summary = { corpusKernels: 0, randomKernels: 0, failInBoth: 0, disagreements: 0 };
+
+async function outcome(launch: Launch, engine: string): Promise<object | string> {
+  process.env.CLSCOPE_SIMULATOR = engine;
+  return run(launch, { device: "simulator" }).then(
+    ({ args, printf, diagnostics }) => ({ args, printf, diagnostics }),
+    String,
+  );
+}
+
+async function compare(name: string, launch: Launch): Promise<void> {
+  const [expected, actual] = [await outcome(launch, "interpreted"), await outcome(launch, "compiled")];
+  if (isDeepStrictEqual(actual, expected)) {
+    summary.failInBoth += Number(typeof expected === "string");
+  } else {
+    summary.disagreements++;
+    console.log(`${name} differs`, ...[actual, expected].filter((it) => typeof it === "string"));
+  }
+}
+
+async function compareCorpora(every: number): Promise<void> {
+  const corpora = [await fetchCorpus(), await fetchExtraPrograms(), await fetchCudaCorpus(), await fetchWgslCorpus()];
+  const readFile = await nodeReadFile();
+  for (const { id, path, options } of corpora.flat().filter((_, index) => index % every === 0)) {
+    const [source, settings] = [readFileSync(path), { device: "simulator", options, fileName: path, readFile }];
+    for (const { name } of (await inspect(source, settings)).kernels.slice(0, KERNELS_PER_PROGRAM)) {
+      const launch = await suggestLaunch(source, { ...settings, kernel: name }).catch(() => undefined);
+      if (!launch || launch.needs?.length) continue;
+      summary.corpusKernels++;
+      await compare(`${id} ${name}`, launch);
+    }
+  }
+}
+
+await main(async () => {
+  if (Number(flags.every) > 0) await compareCorpora(Number(flags.every));
+  for (; summary.randomKernels < Number(flags.count); summary.randomKernels++) {
+    const seed = Number(flags.first) + summary.randomKernels;
+    await compare(`seed ${seed}`, unrulyLaunch(seed));
+  }
+  console.log(JSON.stringify(summary));
+  if (summary.disagreements > 0) throw new ScriptError("the simulator's engines disagree");
+});
