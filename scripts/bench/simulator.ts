@@ -32,7 +32,7 @@ export async function benchSimulator(): Promise<Figures> {
   const pocl = new OpenCl(POCL.library, POCL.platform);
   const chosen = new RegExp(process.env.CLSCOPE_KERNELS ?? "");
   const rows: { name: string; isHeldBack: boolean; figures: { ratio: number; "first run": number } }[] = [];
-  for (const subject of await subjects(Number(process.env.CLSCOPE_SIDE ?? 1024))) {
+  for (const subject of await subjects(Number(process.env.CLSCOPE_SIDE ?? 512))) {
     if (subject.isCuda || !chosen.test(subject.name)) continue;
     const launch = subject.launch();
     const theirs = await several(() => pocl.run(launch));

@@ -52,12 +52,14 @@ export function unrulyLaunch(seed: number): Launch {
       () => `${pick([..."xyuv"])} ${pick(["=", "+=", "+="])} ${value()};`,
       () => `${pick(["u += i", "v += n", "v -= 2", "p += n", "p = b + l", "x = f(y & 255, &u)"])};`,
       () => `${place()} ${pick(["=", "+="])} ${value()};`,
-      () => `if (${condition()}) ${pick(isInLoop ? ["break", "continue", "break", "goto end"] : ["goto end", "return"])};`,
+      () =>
+        `if (${condition()}) ${pick(isInLoop ? ["break", "continue", "break", "goto end"] : ["goto end", "return"])};`,
       () => pick([...language.statements, `if (g % 32 == 1) printf("%d\\n", x);`]),
     ];
     const nested = [
       () => `if (${condition()}) ${block(depth, isInLoop)}${pick(["", ` else ${block(depth, isInLoop)}`])}`,
-      () => `for (int i = ${pick(["0", "l", "l & 1"])}, e = i + ${pick(["n", "(x & 3)", depth < 3 ? "37" : "2"])}; i < e; i++) ${block(depth, true)}`,
+      () =>
+        `for (int i = ${pick(["0", "l", "l & 1"])}, e = i + ${pick(["n", "(x & 3)", depth < 3 ? "37" : "2"])}; i < e; i++) ${block(depth, true)}`,
       () => `switch (${term()} & 3) { case 0: ${block(depth, isInLoop)} case 2: ${block(depth, isInLoop)} }`,
     ];
     return pick(depth < MAX_DEPTH ? [...simple, ...nested] : simple)();
