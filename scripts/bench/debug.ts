@@ -5,9 +5,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { DebugSession, NamedLaunch, NamedResult, SuggestedLaunch } from "clscope";
 import { nodeReadFile } from "../../pkg/src/files.js";
 import { fetchCorpus, fetchCudaCorpus, fetchWgslCorpus, type CorpusProgram } from "../lib/corpus.js";
-import { milliseconds, quantile, reportProgress, threeDigits, type Figures } from "./measure.js";
+import { milliseconds, quantile, reportProgress, typical, type Figures } from "./measure.js";
 
 const MOVES = 300;
+const RUNS = 5;
 const SIZE = 1024;
 
 /** A tiled product of two matrices, with a million work-items. Its inner dimension is short, to keep the run so. */
@@ -55,22 +56,19 @@ async function timeMoves(session: DebugSession<unknown>, move: "step" | "back"):
 
 export async function benchDebug(): Promise<Figures> {
   const { debug, run } = await import("clscope");
-  const once = async (work: () => Promise<unknown>): Promise<Figures[string]> => {
-    await work();
-    return { "median ms": threeDigits(await milliseconds(work)) };
-  };
-  const long = { ...PRODUCT, args: { ...PRODUCT.args, inner: SIZE } };
-  const [session, bounded] = [await debug(long), await debug(long, { historyBytes: 0 })];
-  for (const each of [session, bounded]) await each.runTo(4);
+  const time = async (work: () => Promise<unknown>): Promise<Figures[string]> => ({
+    "median ms": await typical(RUNS, work),
+  });
+  const session = await debug({ ...PRODUCT, args: { ...PRODUCT.args, inner: SIZE } });
+  await session.runTo(4);
   const step = await timeMoves(session, "step");
-  for (const each of [session, bounded]) await each.runTo(14);
+  await session.runTo(14);
   return {
     "step, with the views": step,
     "step back, with the views": await timeMoves(session, "back"),
-    "step back from the end, with no history": await once(() => bounded.back()),
-    "open the first of a million work-items": await once(async () => (await debug(PRODUCT)).dispose()),
-    "open the last": await once(async () => (await debug(PRODUCT, { workItem: [SIZE - 1, SIZE - 1] })).dispose()),
-    "run the launch": await once(() => run(PRODUCT, { device: "simulator" })),
+    "open the first of a million work-items": await time(async () => (await debug(PRODUCT)).dispose()),
+    "open the last": await time(async () => (await debug(PRODUCT, { workItem: [SIZE - 1, SIZE - 1] })).dispose()),
+    "run the launch": await time(() => run(PRODUCT, { device: "simulator" })),
   };
 }
 
