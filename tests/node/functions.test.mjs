@@ -286,6 +286,7 @@ test("WGSL runs as written, with structs, textures, samplers and any number of g
   ];
   await wgsl.place(device, { points, settings }, { grid: 70_000 });
   assert.deepEqual([...points], [-9.5, 0.25, 2, 3, -49.5, 40.25]);
+  await refuses(wgsl.place(device, { points: iota(0), settings }, { grid: 1 }), /`points` has 0 bytes/);
   await refuses(wgsl.place(device, { points, settings }, { global: 4, local: 4 }), /requires a local size of 1,1,1/);
 
   const picture = textureOf("rgba8unorm", TEXTURE_USAGE.TEXTURE_BINDING, iota(24, Uint8Array));

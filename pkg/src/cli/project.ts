@@ -16,6 +16,8 @@ export interface Input extends Pick<ProjectSettings, "blame"> {
   flags: Flags;
   /** Whether the file is JSON and no source. */
   isLaunch: boolean;
+  /** `error`, or one that points at the project file if that is its cause. */
+  blamed: (error: unknown) => unknown;
   /** The project file's warnings. */
   warnings: Diagnostic[];
 }
@@ -71,6 +73,10 @@ export async function withInput<Result>(
   const [settings, edited] =
     json === undefined ? [projectSettings(path, { ...flags, base: "." })] : forLaunch(json, path, flags.device);
   const { device, language, options, diagnostics: warnings, blame } = checked(settings);
+  function blamed(error: unknown): unknown {
+    const cause = blame(error);
+    return cause ? new CLError((error as CLError).code, "the project file has errors", [cause]) : error;
+  }
   const input: Input = {
     path,
     file: edited === undefined ? file : Buffer.from(edited),
@@ -78,10 +84,10 @@ export async function withInput<Result>(
     isLaunch: json !== undefined,
     warnings,
     blame,
+    blamed,
   };
   return work(input).catch((error: unknown) => {
-    const cause = blame(error);
-    throw cause ? new CLError((error as CLError).code, "the project file has errors", [cause]) : error;
+    throw blamed(error);
   });
 }
 

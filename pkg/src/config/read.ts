@@ -11,6 +11,8 @@ import { overrideFormat, projectFormat, type ProjectData, type Section } from ".
 /** Far above any real file, and low enough that the parser's recursion and its list of mistakes stay small. */
 const MAX_CHARACTERS = 1 << 20;
 const MAX_MISTAKES = 20;
+/** How many characters of a line are shown on each side of the caret. */
+const EXCERPT_REACH = 120;
 
 type Stretch = Pick<Node, "offset" | "length">;
 const START: Stretch = { offset: 0, length: 0 };
@@ -130,9 +132,6 @@ export class ProjectFile {
     return { severity, message, ...place, notes: [], macros: [], rendered: rendered.join("") };
   }
 }
-
-/** How many characters of a line are shown on each side of the caret. */
-const EXCERPT_REACH = 120;
 
 function isFolder(path: string): boolean {
   try {

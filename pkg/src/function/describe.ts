@@ -111,7 +111,7 @@ function unique(wanted: string, taken: string[]): string {
   return name;
 }
 
-function parameterOf(kernel: FunctionKernel, index: number, name: string): Parameter {
+function parameterOf(kernel: FunctionKernel, index: number, name: string, isWgsl: boolean): Parameter {
   const { kind, role, layout: type, granule, dimension, typeName } = kernel.parameters[index]!;
   const [written, isAsWritten] = [flag(isWritten(kernel, index)), !!kernel.shader.asWritten];
   const checked = <Own extends Parameter>(parameter: Own): Parameter => parameter;
@@ -132,8 +132,10 @@ function parameterOf(kernel: FunctionKernel, index: number, name: string): Param
       });
     case "buffer": {
       const { size, initial } = role.kind === "variable" ? role : { size: undefined, initial: null };
+      // As in WebGPU, a binding of WGSL's holds its type, and is not empty.
+      const leastSize = isWgsl ? type.size || 1 : size;
       return checked<BufferParameter>({
-        ...{ name, read: runtime.readBuffer, written, granule, leastSize: size, arrays: arraysOf(type) },
+        ...{ name, read: runtime.readBuffer, written, granule, leastSize, arrays: arraysOf(type) },
         layout: written ? undefined : layoutOf(type),
         initial: initial && !written ? Array.from({ length: size }, (_, at) => initial[at] ?? 0) : undefined,
       });
@@ -249,7 +251,7 @@ export function describe(kernel: FunctionKernel, language: Language): Descriptio
   const names = parameterNames(kernel);
   return {
     name,
-    parameters: names.map((name, index) => parameterOf(kernel, index, name)),
+    parameters: names.map((name, index) => parameterOf(kernel, index, name, language === "wgsl")),
     keys: names.filter((_, index) => ["argument", "variable"].includes(parameters[index]!.role.kind)),
     requiredSize: kernel.requiredSize ?? undefined,
     sizeHint: kernel.sizeHint ?? undefined,

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { check, inspect, type CLError, type Diagnostic } from "clscope";
 import type { Command, Outcome } from "../command.js";
 import { writeOutput } from "../data.js";
-import { STATUS, asCLError, statusOf, usageError } from "../failure.js";
+import { STATUS, asCLError, isNoKernel, statusOf, usageError } from "../failure.js";
 import { sourceOptions, type Flags } from "../flags.js";
 import { SOURCE_NAME, sourcesIn } from "../input.js";
 import { withInput, type Input } from "../project.js";
@@ -41,16 +41,16 @@ function onSimulator(input: Input, { device: named }: Flags): Input {
 }
 
 /**
- * The kernels to check one by one, or `undefined` if the file or the flags choose the work. A source with errors is left
- * for its check to report.
+ * The kernels to check one by one, with the reason if there are none. `undefined` if the file or the flags choose the
+ * work. A source with errors is left for its check to report.
  */
-async function kernelsOf({ file, path, flags }: Input): Promise<string[] | undefined> {
+async function kernelsOf({ file, path, flags }: Input): Promise<{ names: string[]; reason?: string } | undefined> {
   if (flags.kernel !== undefined || !(await isSource(path, file, flags))) return undefined;
   const { kernels, diagnostics } = await inspect(file, { ...sourceOptions(flags, path), device: flags.device });
   const error = diagnostics.find(({ severity }) => severity === "error");
-  if (error && !error.message.startsWith("no kernel found")) return undefined;
+  if (error && !isNoKernel(error)) return undefined;
   const isOverloaded = (name: string): boolean => kernels.filter((it) => it.name === name).length > 1;
-  return kernels.map(({ name, symbol }) => (isOverloaded(name) && symbol) || name);
+  return { names: kernels.map(({ name, symbol }) => (isOverloaded(name) && symbol) || name), reason: error?.message };
 }
 
 /** One check of many: its record, and what people read of it. */
@@ -81,30 +81,27 @@ function entryOf(file: string, kernel: string | undefined, outcome: Result, warn
 
 /** Checks all that a file holds. What goes wrong is in the entries, so that the next file is still checked. */
 async function checkFile(input: Input): Promise<Entry[]> {
-  const { file, path, flags, warnings } = input;
+  const { file, path, flags, warnings, blamed } = input;
   if (await isProgram(file, path, flags)) {
     const outcome = await runWhole(file, path, { ...flags, json: true }, true, false);
     return [entryOf(path, undefined, outcome as Result, warnings)];
   }
   // Among many files, each takes the flags that are for its kind.
   const { device, timeout, arg, save } = flags;
-  const own = input.isLaunch ? { device, timeout, arg, save } : { ...flags, file: undefined, programArguments: [] };
+  const own: Flags = input.isLaunch ? { device, timeout, arg, save } : { ...flags, file: undefined, programArguments: [] };
   const kernels = await kernelsOf({ ...input, flags: own });
-  if (!kernels)
-    return [
-      entryOf(path, input.isLaunch ? undefined : flags.kernel, await checkLaunch({ ...input, flags: own }), warnings),
-    ];
-  const entries: Entry[] = [];
-  for (const kernel of kernels) {
-    const outcome = checkLaunch({ ...input, flags: { ...own, kernel } });
-    entries.push(
-      await outcome.then(
-        (it) => entryOf(path, kernel, it, warnings),
-        (error) => failure(path, kernel, error),
-      ),
-    );
+  if (kernels?.names.length === 0) {
+    return [{ file: path, status: STATUS.success, text: `Not run: ${kernels.reason ?? "it has no kernel"}` }];
   }
-  return kernels.length ? entries : [{ file: path, status: STATUS.success, text: "It has no kernel to check" }];
+  const entries: Entry[] = [];
+  for (const kernel of kernels?.names ?? [own.kernel]) {
+    try {
+      entries.push(entryOf(path, kernel, await checkLaunch({ ...input, flags: { ...own, kernel } }), warnings));
+    } catch (error) {
+      entries.push(failure(path, kernel, blamed(error)));
+    }
+  }
+  return entries;
 }
 
 /** In `--sarif a.cl b.cl`, the log's name was forgotten. */
@@ -137,7 +134,7 @@ async function checkAlone(input: Input): Promise<Outcome> {
   const { file, path, flags, warnings } = input;
   const isWhole = await isProgram(file, path, flags);
   const kernels = isWhole || flags.arg || flags.save ? undefined : await kernelsOf(input);
-  if (kernels && kernels.length > 1) return summary(await checkFile(input), undefined);
+  if (kernels && kernels.names.length > 1) return summary(await checkFile(input), undefined);
   const outcome = await (isWhole ? runWhole(file, path, flags, true) : checkLaunch(input));
   return { ...outcome, remarks: [...rendered(warnings), ...(outcome.remarks ?? [])] };
 }

@@ -3,7 +3,7 @@
 import { relative } from "node:path";
 import { loadKernels } from "clscope/plugin";
 import type { Command } from "../command.js";
-import { STATUS, usageError } from "../failure.js";
+import { STATUS, isNoKernel, usageError } from "../failure.js";
 import { readInput, sourcesIn } from "../input.js";
 import { rendered } from "../text.js";
 
@@ -19,7 +19,7 @@ export const typesCommand: Command = {
       await readInput(path);
       const { declarations, errors, warnings } = await loadKernels(path, { device, language, options });
       // A folder also holds the headers and libraries of its kernels.
-      if (!isNamed && errors[0]?.message.startsWith("no kernel found")) continue;
+      if (!isNamed && errors.some(isNoKernel)) continue;
       const written = declarations && relative(".", declarations);
       results.push({ file: path, declarations: written, diagnostics: [...errors, ...warnings] });
     }
