@@ -51,8 +51,8 @@ await main(async () => {
   }
 
   const programs = [...(await fetchCorpus()), ...(await fetchCudaCorpus()), ...(await fetchWgslCorpus())];
-  for (const [index, { id, path, options: given, instantiate }] of programs.entries()) {
-    if (index % Number(flags.every) !== Number(flags.from) || !new RegExp(flags.only).test(id)) continue;
+  for (const [index, { id, path, options: given, instantiate }] of programs.slice(Number(flags.from)).entries()) {
+    if (index % Number(flags.every) !== 0 || !new RegExp(flags.only).test(id)) continue;
     const source = readFileSync(path);
     const options = { options: given, instantiate, fileName: path, readFile, device: "webgpu-baseline" };
     const [first] = (await inspect(source, options)).kernels;
