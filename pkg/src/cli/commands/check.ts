@@ -88,7 +88,9 @@ async function checkFile(input: Input): Promise<Entry[]> {
   }
   // Among many files, each takes the flags that are for its kind.
   const { device, timeout, arg, save } = flags;
-  const own: Flags = input.isLaunch ? { device, timeout, arg, save } : { ...flags, file: undefined, programArguments: [] };
+  const own: Flags = input.isLaunch
+    ? { device, timeout, arg, save }
+    : { ...flags, file: undefined, programArguments: [] };
   const kernels = await kernelsOf({ ...input, flags: own });
   if (kernels?.names.length === 0) {
     return [{ file: path, status: STATUS.success, text: `Not run: ${kernels.reason ?? "it has no kernel"}` }];
