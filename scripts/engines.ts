@@ -6,7 +6,7 @@
 
 import { readFileSync } from "node:fs";
 import { isDeepStrictEqual, parseArgs } from "node:util";
-import { inspect, run, suggestLaunch, type Launch } from "clscope";
+import { inspect, run, suggestLaunch, type NamedLaunch } from "clscope";
 import { nodeReadFile } from "../pkg/src/files.js";
 import { fetchCorpus, fetchCudaCorpus, fetchExtraPrograms, fetchWgslCorpus } from "./lib/corpus.js";
 import { ScriptError, main } from "./lib/process.js";
@@ -24,7 +24,7 @@ const { values: flags } = parseArgs({
 });
 const summary = { corpusKernels: 0, randomKernels: 0, failInBoth: 0, disagreements: 0 };
 
-async function outcome(launch: Launch, engine: string): Promise<object | string> {
+async function outcome(launch: NamedLaunch, engine: string): Promise<object | string> {
   process.env.CLSCOPE_SIMULATOR = engine;
   return run(launch, { device: "simulator" }).then(
     ({ args, printf, diagnostics }) => ({ args, printf, diagnostics }),
@@ -32,7 +32,7 @@ async function outcome(launch: Launch, engine: string): Promise<object | string>
   );
 }
 
-async function compare(name: string, launch: Launch): Promise<void> {
+async function compare(name: string, launch: NamedLaunch): Promise<void> {
   const [expected, actual] = [await outcome(launch, "interpreted"), await outcome(launch, "compiled")];
   if (isDeepStrictEqual(actual, expected)) {
     summary.failInBoth += Number(typeof expected === "string");

@@ -1,7 +1,7 @@
 // Random kernels that break the rules: they race, leave their buffers, and part at barriers. Only the simulator defines
 // their results, so they serve to compare its two engines.
 
-import type { Launch } from "clscope";
+import type { NamedLaunch } from "clscope";
 import { Random } from "./random.js";
 
 const SHAPES = [[1], [3], [32], [64], [70], [8, 4], [5, 3]];
@@ -36,7 +36,7 @@ const OPENCL = {
   ],
 };
 
-export function unrulyLaunch(seed: number): Launch {
+export function unrulyLaunch(seed: number): NamedLaunch {
   const random = new Random(seed);
   const pick = <T>(choices: T[]): T => random.pick(choices);
   const language = seed % 2 ? CUDA : OPENCL;
