@@ -20,9 +20,11 @@ pub fn is_fixed_word(file: &File, word: usize) -> bool {
     let opener = || file.open_before(word).filter(|&open| file.at(open) == "(");
     matches!(file.before(word, 1), "@" | "enable" | "requires")
         || matches!(file.before(word, 1), "(" | ",")
-            && opener().is_some_and(|open| match [file.before(open, 2), file.before(open, 1)] {
-                ["@", "builtin" | "interpolate" | "diagnostic"] | ["__attribute__", "("] => true,
-                _ => false,
+            && opener().is_some_and(|open| {
+                matches!(
+                    [file.before(open, 2), file.before(open, 1)],
+                    ["@", "builtin" | "interpolate" | "diagnostic"] | ["__attribute__", "("]
+                )
             })
 }
 

@@ -17,6 +17,9 @@ use crate::task::Flow;
 use crate::writers::{Home, Watch, Writer, home_of};
 use crate::{ElementChoice, Key, MemoryContents, MemoryDescription, Slice, WriterReport, invalid};
 
+/// The memory that an element is in, and its bytes there.
+type ElementBytes = (Home, Range<usize>);
+
 const DEFAULT_COUNT: u64 = 256;
 /// The most elements or children that one call gives.
 const MAX_COUNT: u64 = 1 << 16;
@@ -165,7 +168,7 @@ impl Session {
     }
 
     /// Also gives the bytes of each element, unless the memory is one that nothing can write.
-    fn contents(&self, name: &str, slice: Slice) -> Result<(MemoryContents, Vec<(Home, Range<usize>)>)> {
+    fn contents(&self, name: &str, slice: Slice) -> Result<(MemoryContents, Vec<ElementBytes>)> {
         let context = self.kernel_context();
         let (area, range) = (self.area(&context, name)?, slice.range(DEFAULT_COUNT));
         let values: Vec<_> =

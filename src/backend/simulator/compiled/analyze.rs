@@ -161,7 +161,7 @@ fn note_use(graph: &mut Graph, value: ValueId, user: NodeIndex) {
     let entered_since = loops.map(|join| &graph.joins[join]).filter(|join| (defined + 1..=user).contains(&join.opened));
     let last_use = entered_since.fold(user, |last, join| last.max(join.resumed));
     graph.values[value].last_use = graph.values[value].last_use.max(last_use);
-    if let Some((_, operands)) = graph.deferred(value) {
-        operands.to_vec().into_iter().for_each(|operand| note_use(graph, operand, user));
+    for operand in graph.deferred(value).map_or(Vec::new(), |(_, operands)| operands.to_vec()) {
+        note_use(graph, operand, user);
     }
 }

@@ -164,15 +164,17 @@ impl<'a> Cxx<'a> {
         may_guess: bool,
     ) -> Checked {
         match entity {
-            Entity::Function(function) if may_guess || !function.is_template() => {
-                if progress.checked.insert(name.position) {
-                    self.instantiate(function);
-                }
+            Entity::Function(function)
+                if (may_guess || !function.is_template()) && progress.checked.insert(name.position) =>
+            {
+                self.instantiate(function);
             }
-            Entity::Bound(Arg::Template(id)) if may_guess && self[scope].kind != ScopeKind::Bindings => {
-                if !progress.checked.contains(&self[id].name.position) {
-                    self.guess_template(id)?;
-                }
+            Entity::Bound(Arg::Template(id))
+                if may_guess
+                    && self[scope].kind != ScopeKind::Bindings
+                    && !progress.checked.contains(&self[id].name.position) =>
+            {
+                self.guess_template(id)?;
             }
             Entity::Alias(alias, scope) => _ = self.alias(alias, scope)?,
             Entity::Variable(variable, scope) => _ = self.static_object(variable, scope)?,
