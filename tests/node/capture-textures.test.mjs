@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { run } from "clscope";
-import { recordedApp, replayed, TEXTURE } from "./support/webgpu-app.mjs";
+import { capture } from "clscope/capture";
+import { appOn, BUFFER, gpu, recordedApp, replayed, TEXTURE } from "./support/webgpu-app.mjs";
 
 /** Bytes that are no NaN or infinity in any format of floats. */
 const noise = (length, seed) =>
@@ -157,4 +158,21 @@ test("what a launch cannot hold is refused or warned of, by name", async (t) => 
   assert.equal(app.recording.dropped[0].count, 1);
   const { diagnostics } = await run(await clamped.launch(), { device: "simulator" });
   assert.match(diagnostics[0].message, /`args.s`.*`lodMaxClamp`/);
+});
+
+test("a texture too large for any buffer is left out, and the app's dispatch still runs", async (t) => {
+  const requiredLimits = { maxStorageBufferBindingSize: 1 << 29 };
+  const device = await (await gpu.requestAdapter()).requestDevice({ requiredLimits });
+  t.after(() => device.destroy());
+  const [app, recording] = [appOn(device), capture(device)];
+  // Its copy has a word for each texel.
+  const texture = device.createTexture({ size: [8192, 4097, 2], format: "r8unorm", usage: TEXTURE.TEXTURE_BINDING });
+  const out = app.buffer(new Uint32Array(1), BUFFER.STORAGE | BUFFER.COPY_SRC);
+  const pipeline = app.pipeline(`@group(0) @binding(0) var<storage, read_write> out: u32;
+    @group(0) @binding(1) var large: texture_2d_array<f32>;
+    @compute @workgroup_size(1) fn main() { out = textureNumLayers(large); }`);
+  app.submit(pipeline, [out, texture.createView()]);
+  assert.deepEqual(await app.read(out), [2]);
+  const [dispatch] = await recording.dispatches();
+  await assert.rejects(dispatch.launch(), /`large` takes 268500992 bytes, and the device's `maxBufferSize` is/);
 });

@@ -83,9 +83,10 @@ function imageReading(source: ImageSource, copier: Copier): Reading {
   const each = texelBytes(layout);
   const bytes = texels * Math.max(each, 4);
   if (!(bytes > 0)) return refused("has no texels");
-  const limit = copier.device.limits.maxStorageBufferBindingSize;
-  if (bytes > limit)
-    return refused(`takes ${bytes} bytes, and the device's \`maxStorageBufferBindingSize\` is ${limit}`);
+  for (const name of ["maxStorageBufferBindingSize", "maxBufferSize"] as const) {
+    const limit = copier.device.limits[name];
+    if (bytes > limit) return refused(`takes ${bytes} bytes, and the device's \`${name}\` is ${limit}`);
+  }
   const copy = (encoder: GPUCommandEncoder, target: GPUBuffer): void =>
     copier.copyWith(encoder, textureShader(type, image.image, layout), source.bind(), target);
   return {
