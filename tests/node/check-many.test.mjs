@@ -148,6 +148,34 @@ test("a source or a launch is not overwritten when the log's name is forgotten",
   }
 });
 
+test("a folder with no source is one of launches, and no folder is a log", () => {
+  const launch = { source: COUNT, global: [4], args: { n: [0] } };
+  const inFolder = commandLineIn(folderOf({ "captured/1.json": launch, "captured/clscope.json": {} }));
+  const { status, stdout } = inFolder("check captured");
+  assert.equal(status, 1);
+  assert.match(stdout, /^captured\/1\.json\n[^]*data-race[^]*\n1 of 1 file failed/);
+  assert.match(inFolder("check captured --sarif captured").stderr, /captured is a folder/);
+});
+
+test("a kernel that is not built is a warning in the log, and a library is none", () => {
+  const folder = folderOf({
+    "generic.cu": "\ntemplate <class T> __global__ void one(T *x) { *x = 1; }",
+    "hidden.cl": "#ifdef FAST\nkernel void k() {}\n#endif",
+    "library.cu": "template <class T> __device__ T twice(T x) { return 2 * x; }",
+  });
+  const { status, stdout } = commandLineIn(folder)("check . --sarif -");
+  const found = JSON.parse(stdout).runs[0].results.map((it) => `${it.level} ${it.ruleId} ${placeOf(it.locations[0])}`);
+  assert.deepEqual([status, found], [0, ["warning not-checked generic.cu:2:20", "warning not-checked hidden.cl:2:1"]]);
+});
+
+test("a source in UTF-16 has the same log as in UTF-8", () => {
+  const logOf = (encoding) => {
+    writeFileSync(join(root, "gpu/saved.cl"), `\uFEFF${COUNT}`, encoding);
+    return JSON.parse(clscope("check saved.cl --sarif -").stdout).runs[0].results;
+  };
+  assert.deepEqual(logOf("utf16le"), logOf("utf8"));
+});
+
 test("the guide's workflow writes the log that it uploads", () => {
   const [{ text }] = examples("workflow");
   const folder = folderOf({ "kernels/count.cl": COUNT });

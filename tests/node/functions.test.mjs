@@ -56,6 +56,19 @@ test("a GPUBuffer is used in place, and a typed array comes back", async () => {
   assert.deepEqual([...array], [0, 0.5, 1, 1.5, 2]);
 });
 
+test("an array that has yet to come back is refused, and the rest of its buffer is free", async () => {
+  const [x, sum, two] = [iota(4), iota(2), { global: 2 }];
+  const [low, high] = [x.subarray(0, 2), x.subarray(2)];
+  await Promise.all([
+    cl.scale(device, { x: low, k: 2 }, two),
+    refuses(cl.scale(device, { x, k: 2 }, two), /an earlier call still writes `x`; await it/),
+    refuses(cl.add(device, { a: high, b: low, sum }, two), /still writes `b`/),
+    cl.scale(device, { x: high, k: 10 }, two),
+  ]);
+  await cl.scale(device, { x, k: 2 }, { global: 4 });
+  assert.deepEqual([...x], [0, 4, 40, 60]);
+});
+
 test("a write past a part of a buffer, or past a view, is dropped", async () => {
   for (const offset of [4, 256]) {
     const buffer = bufferOf(new Float32Array(128).fill(1));
@@ -188,7 +201,8 @@ test("each wrong call says what is wrong, and leaves the function working", asyn
     [() => cl.scale(device, { x: { buffer: bufferOf(x), size: 32 }, k: 1 }, one), /within its buffer/],
     [() => cl.scale(device, { x: bufferOf(x, USAGE.VERTEX), k: 1 }, one), /lacks the usage STORAGE/],
     [() => cl.scale(device, { x: destroyed, k: 1 }, one), /destroyed/],
-    [() => cl.scale(device, { x, k: 1 }), /the options must be an object/],
+    [() => cl.scale(device, { x, k: 1 }), /give `global`/],
+    [() => cl.scale(device, { x, k: 1 }, 4), /the options must be an object/],
     [() => cl.scale(device, { x, k: 1 }, { size: 4 }), /not `size`/],
     [() => cl.scale(device, { x, k: 1 }, { grid: 4 }), /`grid` and `block`/],
     [() => cl.scale(device, { x, k: 1 }, { global: [1.5] }), /whole numbers/],

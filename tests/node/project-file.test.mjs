@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { checkProjectFile, projectSettings } from "clscope/config";
+import plugin from "clscope/plugin";
 import { tsImport } from "tsx/esm/api";
 import { toJSONSchema } from "zod/mini";
 import { commandLineIn, folderOf } from "./support/cli.mjs";
@@ -22,7 +23,12 @@ const root = folderOf({
   "src/fill.cl": FILL,
   "cuda/reduce.cu": "template <class T, int N> __global__ void reduce(T *x) { x[0] = N; }",
   "launches/fill.json": { file: "../src/fill.cl", global: [1], args: { x: [0] } },
-  "launches/own.json": { source: FILL, options: "-DTILE=3", global: [1], args: { x: [0] } },
+  "launches/own.json": { file: "../src/fill.cl", options: "-DTILE=3", global: [1], args: { x: [0] } },
+  "launches/captured.json": {
+    source: `override TILE = 4; @group(0) @binding(0) var<storage, read_write> x: array<i32>;
+      @compute @workgroup_size(1) fn main() { x[0] = TILE; }`,
+    ...{ global: [1], args: { x: [0] } },
+  },
   "inner/clscope.json": { define: { RATE: 1, "TWICE(x)": "((x) * 2)", NAME: '"a b"' }, device: "simulator" },
   "inner/print.cl": 'kernel void k() { printf("%s %d", NAME, TWICE(RATE)); }',
 });
@@ -80,6 +86,7 @@ test("the command line uses it for sources and launches, and flags win with no w
   assert.deepEqual(filled("fill.cl", "-DTILE=1", "-I", "../other include", "--device=simulator"), ["simulator", 201]);
   assert.deepEqual(filled("../launches/fill.json"), ["nvidia-sm86", 116]);
   assert.deepEqual(filled("../launches/own.json"), ["nvidia-sm86", 103]);
+  assert.deepEqual(filled("../launches/captured.json"), ["nvidia-sm86", 4]);
   assert.equal(clscope("inspect ../cuda/reduce.cu --json").json.kernels[0].name, "reduce<float, 256>");
   assert.equal(clscope("run ../inner/print.cl --global 1 --json").json.printf, "a b 2");
   assert.equal(clscope("profile --json").json.id, "nvidia-sm86");
@@ -123,4 +130,13 @@ test("the command line points at a bad key, device or option", () => {
   }
   assert.match(failure('{ "options": "-zork" }', "inspect k.cl --device simulator").stderr, /^clscope\.json:1:14/);
   assert.match(failure('{ "options": "-w" }', "check k.cl --options -zork").stderr, /^k\.cl: error/);
+});
+
+test("each bundler's plugin refuses an option that it would ignore", () => {
+  for (const make of Object.values(plugin)) {
+    assert.throws(() => make({ define: { TILE: 8 } }), /has no `define`; give it in clscope\.json/);
+    assert.throws(() => make({ option: "-DTILE=8" }), /and not `option`/);
+    assert.throws(() => make({ options: ["-DTILE=8"] }), /`options` .* must be a string/);
+    assert.throws(() => make({ filter: "*.cl" }), /must be a RegExp/);
+  }
 });

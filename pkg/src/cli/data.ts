@@ -11,9 +11,10 @@ import {
   type NamedResult,
   type WriteDataOptions,
 } from "clscope";
+import { forwardSlashes } from "clscope/config";
 import { usageError } from "./failure.js";
 import type { Assignment } from "./flags.js";
-import { forwardSlashes, systemReason } from "./input.js";
+import { systemReason } from "./input.js";
 
 const PIXELS = ["grey", "rgb", "rgba", "packed"] as const;
 const SAVED_FORMATS: Record<string, WriteDataOptions["format"] | undefined> = {

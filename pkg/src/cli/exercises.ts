@@ -4,8 +4,9 @@ import { lstat, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { CLError, readExercise, type Exercise } from "clscope";
 import { unzipSync } from "fflate";
+import { forwardSlashes } from "clscope/config";
 import { usageError } from "./failure.js";
-import { filesIn, forwardSlashes, readInput, systemReason } from "./input.js";
+import { filesIn, readInput, systemReason } from "./input.js";
 
 const SOURCE = /\.(cl|cu|hip|wgsl|wesl)$/i;
 /** Far above any answer, and low enough that a class of them fits in memory. */

@@ -4,7 +4,8 @@
 
 import { InvalidArgumentError, Option } from "commander";
 import type { Breakpoint, InspectOptions } from "clscope";
-import { STDIN, filesIn, forwardSlashes } from "./input.js";
+import { forwardSlashes } from "clscope/config";
+import { STDIN, filesIn } from "./input.js";
 
 export type Assignment = [name: string, text: string];
 

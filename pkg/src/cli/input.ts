@@ -1,9 +1,10 @@
 // Reads the files that a command is given.
 
 import * as fs from "node:fs";
-import { join, sep } from "node:path";
+import { basename, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { fileReader, type ReadFile } from "clscope";
+import { PROJECT_FILE, forwardSlashes } from "clscope/config";
 import { usageError } from "./failure.js";
 
 export const STDIN = "-";
@@ -42,15 +43,19 @@ export function filesIn(folder: string): ReadFile {
   return fileReader(fs, folder);
 }
 
-/** Each operand once, with a folder replaced by the kernels' sources at any depth in it. */
-export function sourcesIn(operands: string[]): { path: string; isNamed: boolean }[] {
+/**
+ * Each operand once, with a folder replaced by the kernels' sources at any depth in it. With `orLaunches`, a folder that
+ * has none, such as a capture's, is replaced by its JSON files.
+ */
+export function sourcesIn(operands: string[], { orLaunches = false } = {}): { path: string; isNamed: boolean }[] {
   const found = operands.flatMap((operand) => {
     if (!fs.existsSync(operand) || !fs.statSync(operand).isDirectory()) return { path: operand, isNamed: true };
-    const names = filesIn(".").list!(`${operand}/`).filter((name) => /\.(cl|cu|hip|wgsl|wesl)$/i.test(name));
+    const all = filesIn(".").list!(`${operand}/`);
+    const sources = all.filter((name) => /\.(cl|cu|hip|wgsl|wesl)$/i.test(name));
+    const launches = all.filter((name) => /\.json$/i.test(name) && basename(name) !== PROJECT_FILE);
+    const names = orLaunches && !sources.length ? launches : sources;
     if (!names.length) throw usageError(`there is no .cl, .cu, .hip, .wgsl or .wesl file in ${operand}`);
     return names.sort().map((name) => ({ path: forwardSlashes(join(operand, name)), isNamed: false }));
   });
   return [...new Map(found.map((source) => [join(source.path), source])).values()];
 }
-
-export const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");

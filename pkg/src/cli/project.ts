@@ -41,20 +41,17 @@ async function jsonText(path: string, file: Uint8Array, flags: Flags): Promise<s
   return isJson(path, text) ? text : undefined;
 }
 
-/** A launch takes the settings of its source, and its own win. One that is misshapen is left for the core to refuse. */
+/**
+ * A launch that names a `file` takes that file's settings, and its own win. Any other takes only the device: it holds its
+ * source, as a captured one does, and a project's macros would change its results. The core refuses a misshapen one.
+ */
 function forLaunch(text: string, path: string, device?: string): [ProjectSettings, edited?: string] {
   const base = dirname(path);
-  const ofLaunch = projectSettings(path, { device, base });
-  // Without a project, a launch of many megabytes is not parsed twice.
-  if (!ofLaunch.projectFile && !text.includes('"file"')) return [ofLaunch];
-  const launch = (parse(text) ?? {}) as BuildSettings & Record<string, unknown>;
-  const { file, fileName, source, options = "", language } = launch;
-  const name = file ?? fileName;
-  if (typeof (file ?? source) !== "string" || typeof options !== "string") return [ofLaunch];
-  const settings = projectSettings(typeof name === "string" ? join(base, name) : path, {
-    ...{ device, language, options },
-    base,
-  });
+  // A launch of many megabytes is not parsed twice without need.
+  const launch = ((text.includes('"file"') && parse(text)) || {}) as BuildSettings & Record<string, unknown>;
+  const { file, options = "", language } = launch;
+  if (typeof file !== "string" || typeof options !== "string") return [projectSettings(path, { device, base })];
+  const settings = projectSettings(join(base, file), { device, language, options, base });
   if (!settings.projectFile) return [settings];
   for (const key of ["options", "language"] as const) {
     if (settings[key] !== launch[key]) text = applyEdits(text, modify(text, [key], settings[key], {}));

@@ -14,6 +14,7 @@ import type {
   ProgramResult,
   Severity,
 } from "clscope";
+import { textOf } from "clscope/config";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import type { Location, Log, Result } from "sarif";
 import { STATUS } from "./failure.js";
@@ -30,6 +31,8 @@ export interface Checked {
   isGuessed?: boolean;
   result?: ((LaunchResult | NamedResult) & { findings: Finding[] }) | ProgramResult;
   error?: CLError;
+  /** Why the file's kernels could not be run, where that is no error. */
+  unchecked?: Diagnostic;
 }
 
 /** Something to report. With no `place`, it is about the file as a whole. */
@@ -56,7 +59,8 @@ function itemOfDiagnostic(diagnostic: Diagnostic): Item {
   };
 }
 
-function itemsOf({ kernel, isGuessed, result, error }: Checked): Item[] {
+function itemsOf({ kernel, isGuessed, result, error, unchecked }: Checked): Item[] {
+  if (unchecked) return [{ ...itemOfDiagnostic(unchecked), rule: "not-checked", level: "warning" }];
   const items = (result ?? error)?.diagnostics.map(itemOfDiagnostic) ?? [];
   const fail = (rule: RuleId, message: string): number => items.push({ rule, level: "error", message });
   if (error && !items.some(({ level }) => level === "error"))
@@ -93,7 +97,7 @@ class Places {
   readonly #inlineSources = new Map<string, Position | undefined>();
 
   #textOf(path: string): string {
-    if (!this.#texts.has(path)) this.#texts.set(path, isFile(path) ? new TextDecoder().decode(readFileSync(path)) : "");
+    if (!this.#texts.has(path)) this.#texts.set(path, isFile(path) ? textOf(readFileSync(path)) : "");
     return this.#texts.get(path)!;
   }
 

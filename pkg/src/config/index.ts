@@ -2,12 +2,16 @@
 // server. It needs Node.
 
 import * as fs from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { fileReader, type Diagnostic, type Language, type ReadFile, type Source } from "clscope";
 import type { JSONPath } from "jsonc-parser";
 import picomatch from "picomatch";
+import { forwardSlashes, textOf } from "./files.js";
 import type { Section } from "./format.js";
 import { ProjectFile } from "./read.js";
+
+/** @internal */
+export { forwardSlashes, textOf } from "./files.js";
 
 /** The name of a project file. */
 export const PROJECT_FILE = "clscope.json";
@@ -38,17 +42,6 @@ export interface ProjectSettings extends BuildSettings {
   diagnostics: Diagnostic[];
   /** Points at the project's device or options, if they are the cause of an error or a diagnostic. */
   blame(error: unknown): Diagnostic | undefined;
-}
-
-const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");
-
-/** Windows PowerShell saves UTF-16. The decoder drops a byte order mark. */
-function textOf(file: Source): string {
-  if (typeof file === "string") return file.replace(/^\uFEFF/, "");
-  const bytes = ArrayBuffer.isView(file)
-    ? Buffer.from(file.buffer, file.byteOffset, file.byteLength)
-    : Buffer.from(file);
-  return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
 }
 
 /** Whether `patterns` take in `path`. A pattern also takes in what is under a folder that it names. */

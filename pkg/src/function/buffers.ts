@@ -46,6 +46,24 @@ export function upload(call: Call, contents: ArrayBufferView): GPUBuffer {
   return buffer;
 }
 
+/** By their buffers, the arrays that calls have yet to fill. */
+const awaited = new WeakMap<ArrayBufferLike, Set<ArrayBufferView>>();
+
+/** Refuses an array that an earlier call has yet to fill, since this one would get its old contents. */
+export function claimArray(call: Call, name: string, array: ArrayBufferView, written: true | undefined): void {
+  const others = awaited.get(array.buffer) ?? new Set();
+  const endOf = (view: ArrayBufferView): number => view.byteOffset + view.byteLength;
+  for (const other of others) {
+    const isApart = endOf(other) <= array.byteOffset || endOf(array) <= other.byteOffset;
+    need(isApart, `an earlier call still writes \`${name}\`; await it, or use a GPUBuffer`);
+  }
+  if (!written) return;
+  awaited.set(array.buffer, others);
+  // The call's own arguments may overlap.
+  call.afterwards.push(() => others.add(array));
+  call.temporaries.push({ destroy: () => others.delete(array) });
+}
+
 /** Gives `take` the first `size` bytes of `source` as the kernel leaves them. `what` is for the error. */
 export function readBack(
   call: Call,

@@ -103,7 +103,7 @@ export interface Call {
   args: Argument[];
   /** The most groups that one dispatch may have. */
   mostGroups: number;
-  /** Destroyed once the call is submitted. */
+  /** Destroyed once the call is submitted, and its results have come back. */
   temporaries: { destroy(): void }[];
   /** Commands for after the dispatches. The last added is recorded first. */
   afterwards: (() => void)[];

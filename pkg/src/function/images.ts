@@ -1,6 +1,6 @@
 // Images and samplers. A translated kernel has an image as a buffer of its pixels, and a WGSL kernel as a texture.
 
-import { bytesOf, isCount, need, needKnownKeys, product, readBack, roundUp } from "./buffers.js";
+import { bytesOf, claimArray, isCount, need, needKnownKeys, product, readBack, roundUp } from "./buffers.js";
 import type { Argument, Call, Facts, Parameter, Region, Triple } from "./description.js";
 import { regionOfArray } from "./memory.js";
 import type { OpenClSampler, Pixels } from "./types.js";
@@ -102,6 +102,7 @@ export function readImage(parameter: ImageParameter, given: unknown, call: Call)
 function textureOfPixels(parameter: ImageParameter, pixels: Pixels, call: Call): GPUTexture {
   const { name, dimension, written, isStorage } = parameter;
   const [format, size, bytes] = [formatOf(name, pixels) as GPUTextureFormat, extentOf(pixels), bytesOf(pixels.data)];
+  claimArray(call, name, bytes, written);
   const texture = call.device.createTexture({
     ...{ format, size, dimension: dimension === "1d" || dimension === "3d" ? dimension : "2d" },
     usage: COPY_SRC | COPY_DST | (isStorage ? STORAGE_BINDING : TEXTURE_BINDING),

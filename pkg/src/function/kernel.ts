@@ -149,7 +149,7 @@ export function kernel(description: Description): KernelFunction {
     }
   }
 
-  const call = (device: GPUDevice, given: unknown, options: CallOptions): Promise<void> =>
+  const call = (device: GPUDevice, given: unknown, options = {} as CallOptions): Promise<void> =>
     perform(device, given, options).catch((error: Error) => {
       throw new (error instanceof TypeError ? TypeError : Error)(`${description.name}: ${error.message}`);
     });

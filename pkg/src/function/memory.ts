@@ -1,6 +1,6 @@
 // Takes a buffer argument in each of its forms, and binds it: in place where WebGPU allows, and otherwise through a copy.
 
-import { COPY_DST, COPY_SRC, STORAGE, UNIFORM, bytesOf, isCount, need, readBack, roundUp, upload } from "./buffers.js";
+import { COPY_DST, COPY_SRC, STORAGE, UNIFORM, bytesOf, claimArray, isCount, need, readBack, roundUp, upload } from "./buffers.js";
 import type { Argument, Binding, Call, Layout, Parameter, Region } from "./description.js";
 import type { BufferPart } from "./types.js";
 import { packed } from "./values.js";
@@ -26,6 +26,7 @@ export interface BufferParameter extends Parameter {
 
 export function regionOfArray(name: string, array: ArrayBufferView, written: true | undefined, call: Call): Region {
   const { buffer: owner, byteOffset: ownerOffset, byteLength: size } = array;
+  claimArray(call, name, array, written);
   // Copies move whole words, and the rest of the last may belong to another argument.
   const words = new Uint8Array(owner, ownerOffset, Math.min(roundUp(size, 4), owner.byteLength - ownerOffset));
   const buffer = upload(call, words);

@@ -3,8 +3,9 @@
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import type { Diagnostic, Position } from "clscope";
+import { textOf } from "clscope/config";
 import type { Location, PartialMessage, PluginBuild } from "esbuild";
-import { ASSET_QUERY, KERNEL_FILES, loadKernels, type PluginOptions } from "./load.js";
+import { ASSET_QUERY, KERNEL_FILES, checkOptions, loadKernels, type PluginOptions } from "./load.js";
 
 /** What esbuild takes. It needs none of its types. */
 export interface EsbuildPlugin {
@@ -19,7 +20,7 @@ function locationOf(
   root: string,
 ): Partial<Location> | null {
   if (!loaded.some((path) => relative(path, file) === "")) return null;
-  const lineText = new TextDecoder().decode(readFileSync(file)).split(/\r\n?|\n/)[line - 1] ?? "";
+  const lineText = textOf(readFileSync(file)).split(/\r\n?|\n/)[line - 1] ?? "";
   const [before, marked] = [
     lineText.slice(0, column - 1),
     lineText.slice(column - 1, endLine > line ? undefined : endColumn - 1),
@@ -34,6 +35,7 @@ function locationOf(
 }
 
 export function esbuild(options: PluginOptions = {}): EsbuildPlugin {
+  checkOptions(options);
   function setup(build: PluginBuild): void {
     const root = build.initialOptions.absWorkingDir ?? ".";
     build.onLoad(

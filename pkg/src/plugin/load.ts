@@ -1,10 +1,11 @@
 // Compiles one file of kernels for a bundler. Each bundler's adapter only reports what this gives.
 
 import * as fs from "node:fs";
-import { resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CLError, describeKernels, fileReader, type Diagnostic, type ReadFile } from "clscope";
-import { projectSettings, type BuildSettings } from "clscope/config";
+import { forwardSlashes, projectSettings, type BuildSettings } from "clscope/config";
+import { need, needKnownKeys } from "../function/buffers.js";
 import { writeDeclarations } from "./declarations.js";
 import { moduleOf } from "./module.js";
 
@@ -14,6 +15,18 @@ export interface PluginOptions extends BuildSettings {
   filter?: RegExp;
   /** Whether to write TypeScript's declarations beside each file. The default is true. */
   types?: boolean;
+}
+
+/** A bundler's settings are often untyped, and an ignored `define` would leave a kernel with its own defaults. */
+export function checkOptions(given: PluginOptions): void {
+  const { options, language, device, filter = KERNEL_FILES, types = true } = Object(given) as PluginOptions;
+  const advice = 'give it in clscope.json, or as `options: "-D NAME=1 -I folder"`';
+  for (const key of ["define", "include"]) need(!(key in Object(given)), `clscope's plugin has no \`${key}\`; ${advice}`);
+  needKnownKeys(given, ["options", "language", "device", "filter", "types"], "the options of clscope's plugin");
+  for (const [key, value = ""] of Object.entries({ options, language, device }))
+    need(typeof value === "string", `\`${key}\` of clscope's plugin must be a string`);
+  need(filter instanceof RegExp, "`filter` of clscope's plugin must be a RegExp");
+  need(typeof types === "boolean", "`types` of clscope's plugin must be true or false");
 }
 
 /** What came of compiling a file. Paths are absolute. */
@@ -34,8 +47,6 @@ export const KERNEL_FILES = /\.(cl|cu|cuh|hip|wgsl|wesl)$/;
 
 /** Queries that ask a bundler for the file itself. */
 export const ASSET_QUERY = /[?&](raw|url|inline)\b/;
-
-const forwardSlashes = (path: string): string => path.replaceAll(sep, "/");
 
 /** A path, since a file of kernels may lie where `clscope` does not resolve. */
 const runtimePath = (): string => forwardSlashes(fileURLToPath(new URL("./function.js", import.meta.url)));

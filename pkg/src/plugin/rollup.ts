@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import type { Diagnostic } from "clscope";
-import { ASSET_QUERY, KERNEL_FILES, loadKernels, type Loaded, type PluginOptions } from "./load.js";
+import { ASSET_QUERY, KERNEL_FILES, checkOptions, loadKernels, type Loaded, type PluginOptions } from "./load.js";
 
 interface Log {
   message: string;
@@ -39,6 +39,7 @@ function logOf({ message, file, line, column, rendered }: Diagnostic, others: Di
 
 /** Rollup's `load` hook. `watch` is told what each file depends on. */
 function loader(options: PluginOptions, watch: (context: Context, path: string, loaded: Loaded) => void) {
+  checkOptions(options);
   return async function load(this: Context, id: string): Promise<{ code: string; map: { mappings: "" } } | null> {
     const path = id.replace(/\?.*/, "");
     if (id.startsWith("\0") || ASSET_QUERY.test(id) || path.search(options.filter ?? KERNEL_FILES) < 0) return null;

@@ -2,7 +2,7 @@
 
 import { fileURLToPath } from "node:url";
 import type { Compiler } from "webpack";
-import { ASSET_QUERY, KERNEL_FILES, type PluginOptions } from "./load.js";
+import { ASSET_QUERY, KERNEL_FILES, checkOptions, type PluginOptions } from "./load.js";
 
 /** What webpack takes. It needs none of its types. */
 export interface WebpackPlugin {
@@ -10,6 +10,7 @@ export interface WebpackPlugin {
 }
 
 export function webpack(options: PluginOptions = {}): WebpackPlugin {
+  checkOptions(options);
   const loader = fileURLToPath(new URL("./webpack-loader.js", import.meta.url));
   return {
     apply(compiler: Compiler): void {

@@ -1,6 +1,6 @@
 // `clscope check`, of one launch or of many files.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { check, inspect, type CLError, type Diagnostic } from "clscope";
 import type { Command, Outcome } from "../command.js";
 import { writeOutput } from "../data.js";
@@ -44,13 +44,13 @@ function onSimulator(input: Input, { device: named }: Flags): Input {
  * The kernels to check one by one, with the reason if there are none. `undefined` if the file or the flags choose the
  * work. A source with errors is left for its check to report.
  */
-async function kernelsOf({ file, path, flags }: Input): Promise<{ names: string[]; reason?: string } | undefined> {
+async function kernelsOf({ file, path, flags }: Input): Promise<{ names: string[]; reason?: Diagnostic } | undefined> {
   if (flags.kernel !== undefined || !(await isSource(path, file, flags))) return undefined;
   const { kernels, diagnostics } = await inspect(file, { ...sourceOptions(flags, path), device: flags.device });
   const error = diagnostics.find(({ severity }) => severity === "error");
   if (error && !isNoKernel(error)) return undefined;
   const isOverloaded = (name: string): boolean => kernels.filter((it) => it.name === name).length > 1;
-  return { names: kernels.map(({ name, symbol }) => (isOverloaded(name) && symbol) || name), reason: error?.message };
+  return { names: kernels.map(({ name, symbol }) => (isOverloaded(name) && symbol) || name), reason: error };
 }
 
 /** One check of many: its record, and what people read of it. */
@@ -93,7 +93,11 @@ async function checkFile(input: Input): Promise<Entry[]> {
     : { ...flags, file: undefined, programArguments: [] };
   const kernels = await kernelsOf({ ...input, flags: own });
   if (kernels?.names.length === 0) {
-    return [{ file: path, status: STATUS.success, text: `Not run: ${kernels.reason ?? "it has no kernel"}` }];
+    const { reason } = kernels;
+    const text = `Not run: ${reason?.message ?? "it has no kernel"}`;
+    // A library needs no check, but a kernel that is not built would pass unnoticed.
+    const unchecked = /no instance|leaves this one out/.test(text) ? reason : undefined;
+    return [{ file: path, status: STATUS.success, unchecked, text }];
   }
   const entries: Entry[] = [];
   for (const kernel of kernels?.names ?? [own.kernel]) {
@@ -108,6 +112,7 @@ async function checkFile(input: Input): Promise<Entry[]> {
 
 /** In `--sarif a.cl b.cl`, the log's name was forgotten. */
 function refuseToOverwrite(path: string): void {
+  if (existsSync(path) && statSync(path).isDirectory()) throw usageError(`--sarif names a file, and ${path} is a folder`);
   const before = existsSync(path) && !/\.sarif(\.json)?$/i.test(path) ? readFileSync(path, "utf8") : "";
   if (SOURCE_NAME.test(path) || (before.trim() && !/"runs"\s*:/.test(before))) {
     throw usageError(`--sarif names the log to write, and ${path} is something else`);
@@ -149,7 +154,7 @@ export const checkCommand: Command = {
   flags: ["device", ...SUGGEST_FLAGS, "file", "save", "timeout", "sarif", "json"],
   async execute(flags, first) {
     const { operands = [], sarif, save } = flags;
-    const paths = sourcesIn(operands).map(({ path }) => path);
+    const paths = sourcesIn(operands, { orLaunches: true }).map(({ path }) => path);
     const isAlone = operands.length === 1 && paths[0] === first && sarif === undefined;
     if (isAlone) return withInput(first, flags, (input) => checkAlone(onSimulator(input, flags)));
     if (save && paths.length > 1) throw usageError("--save is for one file");

@@ -3,10 +3,11 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { decodeSource, inspect, runProgram, type ProgramResult } from "clscope";
+import { forwardSlashes } from "clscope/config";
 import type { Outcome } from "../command.js";
 import { STATUS, usageError } from "../failure.js";
 import { sourceOptions, type Assignment, type Flags } from "../flags.js";
-import { STDIN, forwardSlashes, readInput, systemReason } from "../input.js";
+import { STDIN, readInput, systemReason } from "../input.js";
 import { findingsText } from "../result-text.js";
 import { rendered } from "../text.js";
 import { withTimeout } from "../timeout.js";
