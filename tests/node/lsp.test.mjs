@@ -140,6 +140,31 @@ test("references and renaming reach every program that includes the header, and 
   await assert.rejects(ask("prepareRename", "step.cl", "bar|rier"), /'barrier' is built in/);
 });
 
+test("a rename follows UTF-16 and an #include of a macro, and warns of the files that it cannot follow", async (t) => {
+  const user = (include) => `${include}\nkernel void k(global float *p) { *p = halved(*p); }\n`;
+  const workspace = folderOf({
+    "lib/half.h": "float halved(float x) { return x / 2; }",
+    "plain.cl": user('#include "lib/half.h"'),
+    "computed.cl": user('#define HEADER "lib/half.h"\n#include HEADER'),
+    "shadowing.cl": '#include "lib/half.h"\nkernel void k(global float *halved) { *halved = 1; }',
+    "linked.cl": user('#include "link/half.h"'),
+    "unused.h": '#include "lib/half.h"\nfloat quartered(float x) { return halved(halved(x)); }',
+    "host.cpp": '#include "lib/half.h"\nint main() { return halved(0); }',
+  });
+  writeFileSync(join(workspace, "wide.cl"), `\uFEFF${user('#include "lib/half.h"')}`, "utf16le");
+  symlinkSync("lib", join(workspace, "link"));
+  const own = new LanguageClient(workspace);
+  const warnings = [];
+  own.connection.onNotification("window/showMessage", ({ message }) => warnings.push(message));
+  await own.start();
+  t.after(() => own.stop());
+  await own.open("lib/half.h");
+  const { changes } = await own.ask("rename", "lib/half.h", "float h".length, { newName: "split" });
+  const renamed = ["computed.cl", "lib/half.h", "plain.cl", "wide.cl"].map((file) => own.uri(file));
+  assert.deepEqual(Object.keys(changes).sort(), renamed);
+  assert.match(warnings.join(), /^'halved' was not renamed in host\.cpp, linked\.cl, unused\.h, where/);
+});
+
 test("a kernel is renamed in its launch, and a function in its import", async (t) => {
   await open(t, "fill.cu");
   const renamed = edited(await ask("rename", "fill.cu", "void fi|ll", { newName: "set" }));

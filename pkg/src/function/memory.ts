@@ -1,6 +1,18 @@
 // Takes a buffer argument in each of its forms, and binds it: in place where WebGPU allows, and otherwise through a copy.
 
-import { COPY_DST, COPY_SRC, STORAGE, UNIFORM, bytesOf, claimArray, isCount, need, readBack, roundUp, upload } from "./buffers.js";
+import {
+  COPY_DST,
+  COPY_SRC,
+  STORAGE,
+  UNIFORM,
+  bytesOf,
+  claimArray,
+  isCount,
+  need,
+  readBack,
+  roundUp,
+  upload,
+} from "./buffers.js";
 import type { Argument, Binding, Call, Layout, Parameter, Region } from "./description.js";
 import type { BufferPart } from "./types.js";
 import { packed } from "./values.js";

@@ -1,9 +1,9 @@
 // The files as the user sees them: the editor's buffers, and beneath those the disk. Paths are absolute, with forward slashes.
 
 import * as fs from "node:fs";
-import { sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { fileReader, type Position, type ReadFile } from "clscope";
+import { forwardSlashes, textOf } from "clscope/config";
 import type { Position as LspPosition, Range } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 
@@ -12,7 +12,7 @@ const LISTING_LIFE_MS = 5000;
 
 /** A buffer that has never been saved gets a path that no file has. */
 export function pathOf(uri: string): string {
-  return uri.startsWith("file:") ? fileURLToPath(uri).replaceAll(sep, "/") : `/unsaved/${encodeURIComponent(uri)}`;
+  return uri.startsWith("file:") ? forwardSlashes(fileURLToPath(uri)) : `/unsaved/${encodeURIComponent(uri)}`;
 }
 
 export class Files {
@@ -24,6 +24,11 @@ export class Files {
   readonly read: ReadFile = Object.assign((path: string) => this.open.get(path)?.getText() ?? this.#disk(path), {
     list: (folder: string) => this.list(folder),
   });
+
+  /** Empty if there is no such file. */
+  text(path: string): string {
+    return textOf(this.read(path) ?? "");
+  }
 
   /** The files under `folder`, which ends with a slash, relative to it. */
   list(folder: string): string[] {

@@ -5,10 +5,19 @@ import { posix } from "node:path";
 import type { Files } from "./files.js";
 
 const SOURCE = /\.(cl|ocl|clh|cu|cuh|hip|h|hh|hpp|inc|inl|wgsl|wesl)$/i;
+const SOURCE_OR_HOST = new RegExp(`${SOURCE.source}|\\.(c|cc|cpp|cxx|m|mm)$`, "i");
 /** As the compiler's limit on a source. */
 const MAX_SOURCE_BYTES = 16 << 20;
 
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n/\\]+)|^[ \t]*#import[ \t]+(\w+)[ \t\r]*$/gm;
+
+const COMPUTED_INCLUDE = /^[ \t]*#[ \t]*include[ \t]+\w/m;
+
+/** An `#include` of a macro may be of any file that the text names. */
+function includedBy(text: string): Set<string> {
+  const named = COMPUTED_INCLUDE.test(text) ? text.split(/[^\w.-]+/).filter((word) => SOURCE.test(word)) : [];
+  return new Set([...named, ...Array.from(text.matchAll(INCLUDE), ([, header, module]) => header ?? `${module}.wgsl`)]);
+}
 
 export const isShader = (path: string): boolean => /\.w[ge]sl$/i.test(path);
 
@@ -33,21 +42,20 @@ export class Includers {
     if (!document && !(stat && stat.size <= MAX_SOURCE_BYTES)) return undefined;
     const stamp = document ? document.getText() : `${stat!.mtimeMs} ${stat!.size}`;
     if (this.#scans.get(path)?.stamp !== stamp) {
-      const file = this.files.read(path) ?? "";
-      const text = typeof file === "string" ? file : new TextDecoder().decode(file);
-      const included = new Set([...text.matchAll(INCLUDE)].map(([, header, module]) => header ?? `${module}.wgsl`));
-      this.#scans.set(path, { stamp, text, included });
+      const text = this.files.text(path);
+      this.#scans.set(path, { stamp, text, included: includedBy(text) });
     }
     return this.#scans.get(path);
   }
 
   /** The sources of the workspace, the open ones first. For a file outside it, those beside that file. */
-  sources(near: string): Map<string, Scan> {
+  sources(near: string, { withHostCode = false } = {}): Map<string, Scan> {
+    const wanted = withHostCode ? SOURCE_OR_HOST : SOURCE;
     const isInside = this.folders.some((folder) => near.startsWith(folder));
     const listed = (folder: string): string[] =>
       this.files
         .list(folder)
-        .flatMap((path) => (SOURCE.test(path) && (isInside || !path.includes("/")) ? folder + path : []));
+        .flatMap((path) => (wanted.test(path) && (isInside || !path.includes("/")) ? folder + path : []));
     const folders = isInside ? this.folders : [posix.join(posix.dirname(near), "/")];
     const sources = new Map<string, Scan>();
     for (const path of [...this.files.open.keys(), ...folders.flatMap(listed)]) {

@@ -3,7 +3,7 @@
 import { inTermsOf, type KernelReport, type Position, type Report, type SourceSymbol } from "clscope";
 import type { CodeLens } from "vscode-languageserver";
 import { count, percent, provenance } from "../cli/text.js";
-import type { Reports } from "./reports.js";
+import { isAboutKernels, type Reports } from "./reports.js";
 
 function figures(kernel: KernelReport, { device, language }: Report): string[] {
   const say = (text: string): string => inTermsOf(language, text);
@@ -55,9 +55,7 @@ export async function lenses(reports: Reports, path: string): Promise<CodeLens[]
   const lacking = symbols.filter(
     ({ extent }) => !kernels.some(({ position }) => position!.line >= extent.line && position!.line <= extent.endLine),
   );
-  const hasErrors =
-    !report ||
-    report.diagnostics.some(({ severity, message }) => severity === "error" && !message.startsWith("no kernel found"));
+  const hasErrors = !report || report.diagnostics.some((it) => it.severity === "error" && !isAboutKernels(it));
   const reason = ({ detail }: SourceSymbol): string[] =>
     hasErrors
       ? ["no figures while there are errors"]

@@ -54,15 +54,10 @@ export class Programs {
     this.files.forgetListings();
   }
 
-  #textOf(path: string): string {
-    const file = this.files.read(path) ?? "";
-    return typeof file === "string" ? file : new TextDecoder().decode(file);
-  }
-
   /** The program whose main file is at `path`. */
   at(path: string): Program {
     const project = projectSettings(path, { ...this.settings, readFile: this.files.read });
-    const text = (): string => this.#textOf(path);
+    const text = (): string => this.files.text(path);
     const language =
       project.language ??
       EXTENSIONS[posix.extname(path).toLowerCase()] ??
@@ -80,7 +75,7 @@ export class Programs {
   /** None for a project file, and for a header of C that has nothing to do with kernels. */
   async of(path: string): Promise<Program | undefined> {
     if (posix.basename(path) === PROJECT_FILE) return undefined;
-    const text = this.#textOf(path);
+    const text = this.files.text(path);
     if (KERNEL.test(text) && !/\.(cuh|clh|h|hh|hpp|inc|inl)$/i.test(path)) return this.at(path);
     const known = this.#mainFiles.get(path);
     const isStillRead = known && (await this.#reads(this.at(known), path));
@@ -97,7 +92,7 @@ export class Programs {
 
   async #findMainFile(header: string): Promise<string | null> {
     // Another shader takes only some of a module's declarations, so a module is best understood alone.
-    if (/^\s*#define_import_path\b/m.test(this.#textOf(header))) return null;
+    if (/^\s*#define_import_path\b/m.test(this.files.text(header))) return null;
     const sources = this.includers.sources(header);
     const includers = includersOf([header], sources).filter((path) => /\.(o?cl|cu|hip|w[ge]sl)$/i.test(path));
     const rank = (path: string): number =>
@@ -146,7 +141,7 @@ export class Programs {
       // An import names the last part of a module's path, or of its file's name.
       const modules = [...mentioning]
         .filter(isShader)
-        .map((path) => /#define_import_path.*?(\w+)\s*$/m.exec(this.#textOf(path))?.[1] ?? posix.parse(path).name);
+        .map((path) => /#define_import_path.*?(\w+)\s*$/m.exec(this.files.text(path))?.[1] ?? posix.parse(path).name);
       const importers = spelling.filter(
         (path) => isShader(path) && modules.some((module) => imports(sources.get(path)!.text, module)),
       );

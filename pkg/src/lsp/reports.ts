@@ -18,7 +18,7 @@ interface Kept {
 }
 
 /** A library of functions is no mistake in an editor. */
-const isAboutKernels = ({ message }: Diagnostic): boolean => message.startsWith("no kernel found");
+export const isAboutKernels = ({ message }: Diagnostic): boolean => message.startsWith("no kernel found");
 
 const keyOf = ({ file, line, column, message }: Diagnostic): string => `${file}:${line}:${column} ${message}`;
 

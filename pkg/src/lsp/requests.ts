@@ -1,13 +1,17 @@
 // The requests about a place in a file.
 
+import { posix } from "node:path";
 import type { AnswerTo, Ask, Question } from "clscope";
 import * as lsp from "vscode-languageserver";
 import { toCompletionList, toHover, toLocation, toSignatureHelp, toSymbol } from "./answers.js";
 import { workspaceEdit } from "./diagnostics.js";
 import { pathOf } from "./files.js";
-import type { Programs } from "./programs.js";
+import type { Program, Programs } from "./programs.js";
+import { unreached } from "./unreached.js";
 
 type Params = { textDocument: lsp.TextDocumentIdentifier; position?: lsp.Position };
+
+const START: lsp.Position = { line: 0, character: 0 };
 
 export const CAPABILITIES: lsp.ServerCapabilities = {
   hoverProvider: true,
@@ -20,23 +24,42 @@ export const CAPABILITIES: lsp.ServerCapabilities = {
   signatureHelpProvider: { triggerCharacters: ["(", ",", "<"] },
 };
 
+/** How many files a warning names. */
+const MAX_NAMED = 10;
+
 const refused = (reason: string): lsp.ResponseError<void> =>
   new lsp.ResponseError(lsp.LSPErrorCodes.RequestFailed, `Cannot rename: ${reason}.`);
 
 export function answerRequests(connection: lsp.Connection, programs: Programs): void {
   const { files } = programs;
 
-  /** `reach` says which other programs are searched too. */
-  async function ask<Asked extends Ask>(
-    { textDocument, position = { line: 0, character: 0 } }: Params,
-    question: Question & { ask: Asked },
+  /** The file's own program, and then the others that `reach` asks for. Empty for a file that is in none. */
+  async function programsFor(
+    { textDocument, position = START }: Params,
     reach?: "users" | "readers",
-  ): Promise<AnswerTo<Asked> | null> {
+  ): Promise<Program[]> {
     const path = pathOf(textDocument.uri);
-    const [program, place] = [await programs.of(path), files.toPlace(path, position)];
-    if (!program) return null;
-    const others = reach && (await programs.othersFor(program, place, wordAt(path, position), reach === "readers"));
-    return programs.ask(program, { ...place, ...question }, others);
+    const program = await programs.of(path);
+    if (!program || !reach) return program ? [program] : [];
+    const [place, word] = [files.toPlace(path, position), wordAt(path, position)];
+    return [program, ...(await programs.othersFor(program, place, word, reach === "readers"))];
+  }
+
+  async function ask<Asked extends Ask>(
+    params: Params,
+    question: Question & { ask: Asked },
+    searched?: Program[],
+  ): Promise<AnswerTo<Asked> | null> {
+    const [program, ...others] = searched ?? (await programsFor(params));
+    const place = files.toPlace(pathOf(params.textDocument.uri), params.position ?? START);
+    return program ? programs.ask(program, { ...place, ...question }, others) : null;
+  }
+
+  function warnOfUnreached(paths: string[], name: string): void {
+    const names = paths.slice(0, MAX_NAMED).map((path) => posix.basename(path));
+    const list = names.join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
+    const message = `'${name}' was not renamed in ${list}, where clscope cannot tell what it means.`;
+    void connection.sendNotification(lsp.ShowMessageNotification.type, { type: lsp.MessageType.Warning, message });
   }
 
   function lineAround(path: string, { line, character }: lsp.Position): [before: string, after: string] {
@@ -60,7 +83,7 @@ export function answerRequests(connection: lsp.Connection, programs: Programs): 
   );
 
   connection.onReferences(async (params) => {
-    const references = await ask(params, { ask: "references" }, "users");
+    const references = await ask(params, { ask: "references" }, await programsFor(params, "users"));
     const wanted = references?.filter(({ isDeclaration }) => params.context?.includeDeclaration || !isDeclaration);
     return wanted?.map(({ place }) => toLocation(files, place));
   });
@@ -84,9 +107,14 @@ export function answerRequests(connection: lsp.Connection, programs: Programs): 
 
   connection.onRenameRequest(async (params) => {
     files.forgetListings();
-    const renaming = await ask(params, { ask: "rename", newName: params.newName }, "readers");
-    if (renaming && "refusal" in renaming) throw refused(renaming.refusal);
-    return renaming && workspaceEdit(files, renaming.edits);
+    const searched = await programsFor(params, "readers");
+    const renaming = await ask(params, { ask: "rename", newName: params.newName }, searched);
+    if (!renaming) return null;
+    if ("refusal" in renaming) throw refused(renaming.refusal);
+    const { edits, name } = renaming;
+    const left = await unreached(programs, searched, [...new Set(edits.map(({ place }) => place.file))], name);
+    if (left.length) warnOfUnreached(left, name);
+    return workspaceEdit(files, edits);
   });
 
   connection.onCompletion(async (params) => {

@@ -21,7 +21,8 @@ export interface PluginOptions extends BuildSettings {
 export function checkOptions(given: PluginOptions): void {
   const { options, language, device, filter = KERNEL_FILES, types = true } = Object(given) as PluginOptions;
   const advice = 'give it in clscope.json, or as `options: "-D NAME=1 -I folder"`';
-  for (const key of ["define", "include"]) need(!(key in Object(given)), `clscope's plugin has no \`${key}\`; ${advice}`);
+  for (const key of ["define", "include"])
+    need(!(key in Object(given)), `clscope's plugin has no \`${key}\`; ${advice}`);
   needKnownKeys(given, ["options", "language", "device", "filter", "types"], "the options of clscope's plugin");
   for (const [key, value = ""] of Object.entries({ options, language, device }))
     need(typeof value === "string", `\`${key}\` of clscope's plugin must be a string`);

@@ -112,7 +112,8 @@ async function checkFile(input: Input): Promise<Entry[]> {
 
 /** In `--sarif a.cl b.cl`, the log's name was forgotten. */
 function refuseToOverwrite(path: string): void {
-  if (existsSync(path) && statSync(path).isDirectory()) throw usageError(`--sarif names a file, and ${path} is a folder`);
+  if (existsSync(path) && statSync(path).isDirectory())
+    throw usageError(`--sarif names a file, and ${path} is a folder`);
   const before = existsSync(path) && !/\.sarif(\.json)?$/i.test(path) ? readFileSync(path, "utf8") : "";
   if (SOURCE_NAME.test(path) || (before.trim() && !/"runs"\s*:/.test(before))) {
     throw usageError(`--sarif names the log to write, and ${path} is something else`);
