@@ -1,13 +1,13 @@
 // Marks an answer to an exercise. The rules are those of `expect`, in `src/launch/expect`.
 
 import type { Diagnostic } from "./bindings/data.js";
-import type { Launch, Mark, Verdict } from "./bindings/launch.js";
+import type { Launch, LaunchResult, Mark, Verdict } from "./bindings/launch.js";
 import type { NamedLaunch } from "./derived-types.js";
 import type { DeviceChoice } from "./device.js";
 import { invalidValue } from "./errors.js";
 import { asExercise } from "./exercise-rules.js";
 import type { Source } from "./files.js";
-import { decodeSource } from "./inspect.js";
+import { decodeSource, inspect } from "./inspect.js";
 import type { Expectation, ProgramExpectation } from "./launch-expectation.js";
 import { run } from "./objects/run.js";
 import { runProgram, type ProgramOptions } from "./program.js";
@@ -38,6 +38,8 @@ export interface Marking {
   diagnostics: Diagnostic[];
 }
 
+type Settings = Pick<ProgramOptions, "device" | "readFile" | "signal">;
+
 const isProgram = (exercise: Exercise): exercise is ProgramExercise =>
   !["global", "grid", "steps"].some((field) => field in exercise);
 
@@ -49,6 +51,24 @@ function withNamedReference({ expect, file, fileName = file, language }: Launch)
   if (typeof expect?.reference !== "string" || language) return expect;
   const name = fileName?.replace(/(\.\w+)?$/, ".reference$1") ?? "reference";
   return { ...expect, reference: { source: expect.reference, fileName: name } };
+}
+
+/** Which of an answer's several kernels is meant, if the exercise does not say: the one that the starter has. */
+async function meantKernel(exercise: Launch, answer: Launch, settings: Settings): Promise<string | undefined> {
+  if (exercise.steps || !exercise.source) return undefined;
+  const namesIn = async ({ source, fileName, language, options, includes }: Launch): Promise<string[]> => {
+    const { kernels } = await inspect(source!, { fileName, language, options, includes, ...settings });
+    return kernels.map(({ name }) => name);
+  };
+  const names = await namesIn(answer);
+  const [meant] = names.length > 1 ? await namesIn(exercise) : [];
+  if (meant === undefined || names.includes(meant)) return meant;
+  throw invalidValue(`the answer has the kernels ${names.join(", ")}: name the one to mark \`${meant}\``);
+}
+
+async function runAnswer(exercise: Launch, answer: Launch, settings: Settings): Promise<LaunchResult> {
+  const kernel = exercise.kernel ?? (await meantKernel(exercise, answer, settings));
+  return run({ ...answer, kernel }, { ...settings, expect: asExercise(withNamedReference(exercise)!) });
 }
 
 /**
@@ -63,13 +83,7 @@ export async function mark(exercise: Exercise, answer: Source, options: MarkOpti
   const source = await decodeSource(answer);
   const result = isProgram(exercise)
     ? await runProgram(source, { ...exercise, ...settings, fileName, expect: asExercise(exercise.expect) })
-    : await run(
-        { ...(exercise as Launch), source, fileName, file: undefined },
-        {
-          ...settings,
-          expect: asExercise(withNamedReference(exercise as Launch)!),
-        },
-      );
+    : await runAnswer(exercise as Launch, { ...(exercise as Launch), source, fileName, file: undefined }, settings);
   const { verdict, marks, diagnostics } = result;
   return { verdict: verdict!, marks: marks!, diagnostics };
 }

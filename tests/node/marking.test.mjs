@@ -94,6 +94,15 @@ test("an answer may be in another language, rename what it likes, and leave a va
   );
 });
 
+test("of an answer's several kernels, the one with the starter's name is marked", async () => {
+  const reference = RIGHT.replace("scale", "plain");
+  const exercise = { ...expecting({ reference }), source: kernel("") };
+  const attempt = kernel("y[i] = 0;").replace("scale", "attempt");
+  assert.deepEqual(passes(await mark(exercise, attempt + RIGHT)), [true, true, true]);
+  assert.deepEqual(passes(await mark(exercise, reference + kernel(""))), [false, false, false]);
+  await assert.rejects(mark(exercise, attempt + reference), /kernels attempt, plain: name the one to mark `scale`/);
+});
+
 test("an input may change the range, the device, a list's argument or a step, and state its own output", async () => {
   const lanes = "kernel void k(global uint *x) { x[get_global_id(0)] = LANES; }";
   const onTwoDevices = {
