@@ -481,6 +481,26 @@ test("mistakes are refused with their reasons", async () => {
   await assert.rejects(log(STEPS, [{ line: 4, log: "{j}" }]), /the log point on line 4: there is no `j` here/);
 });
 
+test("a work-item may be a typed array wherever one is taken, and a bare number is explained", async () => {
+  const workItem = Uint32Array.of(1);
+  const launch = { source: "kernel void k() {\nint i = get_global_id(0);\ni++;\n}", global: [2], local: [2] };
+  const session = await debug(launch);
+  await session.step();
+  assert.equal(session.evaluate("i", { workItem }).value, 1);
+  assert.equal(session.scopes({ workItem })[0].variables[0].text, "1");
+  assert.deepEqual((await session.select(workItem)).workItem, [1]);
+  const { lines } = await log(launch, [{ line: 3, log: "i" }], { workItem });
+  assert.deepEqual(
+    lines.map(({ text }) => text),
+    ["i = 1"],
+  );
+
+  const refusal = { name: "CL_INVALID_VALUE", message: /such as \[5\]/ };
+  await assert.rejects(debug(launch, { workItem: 0 }), refusal);
+  await assert.rejects(session.select(1), refusal);
+  assert.throws(() => session.variables(1), refusal);
+});
+
 test("--log prints a line for each work-item", () => {
   const source = REDUCTIONS.wgsl;
   const clscope = commandLineIn(folderOf({ "k.wgsl": source }));

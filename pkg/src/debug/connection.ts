@@ -5,7 +5,7 @@ import type { debug } from "../bindings/exports.js";
 import type { Diagnostic } from "../bindings/data.js";
 import { resolveDevice, type DeviceChoice } from "../device.js";
 import { exportProfile } from "../devices.js";
-import { CLError } from "../errors.js";
+import { CLError, invalidValue } from "../errors.js";
 import { includeReader, nodeReadFile, type ReadFile } from "../files.js";
 import { encodeWithData } from "../objects/encode-data.js";
 import { TURN_MS, afterEvents } from "../turns.js";
@@ -28,6 +28,13 @@ export interface DebugOptions {
   signal?: AbortSignal;
   /** Gets the share that is done, from 0 to 1, while other groups run. */
   onProgress?: (fraction: number) => void;
+}
+
+/** The module takes a plain array, and a caller may have a typed one. */
+export function plainId(workItem: readonly number[] | undefined): number[] | undefined {
+  if (workItem === undefined || Array.isArray(workItem) || ArrayBuffer.isView(workItem))
+    return workItem && [...(workItem as number[])];
+  throw invalidValue("a work-item is a list with its global id in each dimension, such as [5] or [3, 2]");
 }
 
 /** The module reads a profile, but not clinfo's output. */
@@ -59,7 +66,7 @@ export class Connection {
     const read = includeReader(undefined, readFile ?? (await nodeReadFile()));
     return withCudaCompiler(async () => {
       signal?.throwIfAborted();
-      const settings = { workItem: workItem && [...workItem], dispatch, historyBytes };
+      const settings = { workItem: plainId(workItem), dispatch, historyBytes };
       const handle = core.wasm.open_debugger(json, attachments, settings, read, device);
       const connection = new Connection(core, handle, options, notes);
       try {

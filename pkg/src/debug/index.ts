@@ -5,7 +5,7 @@ import type { Launch, LaunchResult } from "../bindings/launch.js";
 import type { NamedLaunch, NamedResult, WithTypedSizes } from "../derived-types.js";
 import { toCLError, type CLError } from "../errors.js";
 import type { Source } from "../files.js";
-import { Connection, type DebugOptions } from "./connection.js";
+import { Connection, plainId, type DebugOptions } from "./connection.js";
 import { DebugSession } from "./session.js";
 
 export type { DebugOptions } from "./connection.js";
@@ -56,7 +56,7 @@ export async function log(
   points: readonly Breakpoint[],
   options: LogOptions = {},
 ): Promise<LogResult<unknown>> {
-  const { workItem, limit = DEFAULT_LOG_LINES } = options;
+  const [workItem, limit] = [plainId(options.workItem), options.limit ?? DEFAULT_LOG_LINES];
   const connection = await Connection.open(launch, options);
   try {
     const { lines = [], isCut = false, result, error } = await connection.request({ log: { points, workItem, limit } });

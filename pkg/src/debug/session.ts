@@ -6,7 +6,7 @@ import type { debug } from "../bindings/exports.js";
 import type { LaunchResult } from "../bindings/launch.js";
 import { invalidValue } from "../errors.js";
 import { withCudaCompiler } from "../wasm/modules.js";
-import type { Connection } from "./connection.js";
+import { plainId, type Connection } from "./connection.js";
 
 /** How to stop one move. */
 export interface MoveOptions {
@@ -25,6 +25,10 @@ type Move = Promise<stepping.DebugState>;
 function text(value: unknown, what: string): string {
   if (typeof value !== "string") throw invalidValue(`${what} must be a string`);
   return value;
+}
+
+function withPlainId<Where extends stepping.DebugWhere>(where: Where): Where {
+  return { ...where, workItem: plainId(where.workItem) };
 }
 
 /**
@@ -111,8 +115,8 @@ export class DebugSession<Result = LaunchResult> {
   }
 
   /** Chooses another work-item. Within the group, time stands still. Elsewhere, it goes to that one's first statement. */
-  select(workItem: readonly number[], options: MoveOptions & { dispatch?: number } = {}): Move {
-    return this.#move({ select: { workItem, dispatch: options.dispatch } }, options);
+  async select(workItem: readonly number[], options: MoveOptions & { dispatch?: number } = {}): Move {
+    return this.#move({ select: { workItem: plainId(workItem)!, dispatch: options.dispatch } }, options);
   }
 
   /** Returns to the `moment` of an earlier state. */
@@ -173,25 +177,27 @@ export class DebugSession<Result = LaunchResult> {
 
   /** All that is in scope, by name: for the chosen work-item, or for another of its group. */
   variables(workItem?: readonly number[]): Record<string, stepping.PlainValue> {
-    return this.#connection.call((wasm, handle) =>
-      wasm.debug_variables(handle, { workItem: workItem && [...workItem] }),
-    );
+    return this.#connection.call((wasm, handle) => wasm.debug_variables(handle, { workItem: plainId(workItem) }));
   }
 
   /** The same by kind, with types. It reads no more of an array than its text shows. */
   scopes(where: stepping.DebugWhere = {}): stepping.DebugScope[] {
-    return this.#connection.call((wasm, handle) => wasm.debug_scopes(handle, where));
+    return this.#connection.call((wasm, handle) => wasm.debug_scopes(handle, withPlainId(where)));
   }
 
   /** The elements, fields or components of the variable with this `path`. By default, the first 100. */
   children(path: string, where: stepping.DebugWhere & stepping.DebugRange = {}): stepping.DebugVariable[] {
-    return this.#connection.call((wasm, handle) => wasm.debug_children(handle, text(path, "a path"), where));
+    return this.#connection.call((wasm, handle) =>
+      wasm.debug_children(handle, text(path, "a path"), withPlainId(where)),
+    );
   }
 
   /** Evaluates an expression of the kernel's language. It throws a `CLError` that says what is wrong with it. */
   evaluate(expression: string, where: stepping.DebugWhere = {}): DebugEvaluation {
     const source = text(expression, "an expression");
-    const [row, value] = this.#connection.call((wasm, handle) => wasm.debug_evaluate(handle, source, where));
+    const [row, value] = this.#connection.call((wasm, handle) =>
+      wasm.debug_evaluate(handle, source, withPlainId(where)),
+    );
     return { ...row, value };
   }
 
