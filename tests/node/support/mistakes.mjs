@@ -9,6 +9,7 @@ const WRONG = /^Input 1: \w+\[\d+\] is .*, and should be/;
 /** It passes on the input that the student sees. */
 const hidden = (about, rest = "") => new RegExp(`^Input [2-9], [^:]*${about}[^:]*: (${rest})`);
 const STRAY = hidden("does not divide", ".*should be left unchanged");
+const IDLE = /^Input 1: .*idle.*, and the budget is/;
 const overBudget = (what) => new RegExp(`^Input 1: The launch has \\d+ ${what}.*, and the budget is`);
 
 export const MISTAKES = {
@@ -89,6 +90,18 @@ export const MISTAKES = {
       "best[me] = 0; if (i < n) { best[me] = in[i]; }",
       hidden("negative values"),
     ],
+    [
+      "pads with a number that only seems small",
+      "best[me] = in[min(i, n - 1)];",
+      "best[me] = -999999999; if (i < n) { best[me] = in[i]; }",
+      hidden("negative values"),
+    ],
+    [
+      "leaves all to one work-item",
+      /(for .*)GROUP \/ 2[^]*?\n {2}\}/,
+      "if (me == 0) { $1 GROUP - 1; busy > 0; busy -= 1) { best[0] = max(best[0], best[busy]); } }",
+      IDLE,
+    ],
     ["has no barrier in the loop", LAST_BARRIER, "", RACE],
     ["stops a round early", "busy > 0", "busy > 1", /should be/],
   ],
@@ -103,6 +116,12 @@ export const MISTAKES = {
   ],
   scan: [
     ["has one barrier in a round", new RegExp(`${BARRIER.source}(\\s*sums\\[me\\] \\+=)`), "$2", RACE],
+    [
+      "leaves all to one work-item",
+      /(for .*)gap \*= 2[^]*\n(.*)\n {2}\}/,
+      "if (me == 0) { $1 gap += 1) { sums[gap] += sums[gap - 1]; } } $2",
+      IDLE,
+    ],
     ["counts the ones", "data[i] = sums[me];", "data[i] = min(sums[me], sums[0] * 32);", hidden("other data")],
   ],
   average: [

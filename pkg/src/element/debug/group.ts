@@ -120,7 +120,7 @@ class GroupElement extends DebugPanel {
     return html`<ul class="small" aria-label="Lanes">
       ${parted} ${item("idle", counted(stop, "waiting"), "waiting for other lanes.")}
       ${item("ended", counted(stop, "returned"), "ended.")}
-      ${lanes.length > size ? html`<li class="muted">${session.say(`Lines part the sub-groups of ${size}.`)}</li>` : nothing}
+      ${lanes.length > size ? html`<li class="muted">${session.say(`A line sets off each sub-group of ${size} lanes.`)}</li>` : nothing}
     </ul>`;
   }
 }
