@@ -104,14 +104,6 @@ export declare namespace full {
 
   /** An array that a launch's JSON names by its index. Without an `element`, it is plain bytes. */
   export type Attachment = { bytes: Uint8Array; element?: data.ScalarType };
-  /** How to run a launch. `device` and `simulator` are handles. */
-  export type LaunchSettings = {
-    device: number;
-    simulator: number;
-    mayFallBack: boolean;
-    check: boolean;
-    warmUpMs: number;
-  };
 
   /** Gives the array for a mapping. `offset` is its start in the memory object's host data, if there is any. */
   export type ProvideMapping = (
@@ -120,6 +112,15 @@ export declare namespace full {
     rowPitch: number,
     slicePitch: number,
   ) => Uint8Array;
+
+  /** How to run a launch. `device` and `simulator` are handles. */
+  export type LaunchSettings = {
+    device: number;
+    simulator: number;
+    mayFallBack: boolean;
+    check: boolean;
+    warmUpMs: number;
+  };
 
   /** Where to tune. `device` and `simulator` are handles. */
   export type TuneSettings = { device: number; simulator: number; budget?: number; seed?: number };

@@ -28,7 +28,8 @@ impl<'a> Context<'a> {
             Expression::Binary(operator, operands) => self.binary(operator, self.evaluate(&operands[0])?, &operands[1]),
             Expression::Conditional(parts) => {
                 let truth = self.truth(&self.evaluate(&parts[0])?)?;
-                let chosen = self.evaluate(&parts[if truth == Some(false) { 2 } else { 1 }])?;
+                let [chosen, other] = if truth == Some(false) { [2, 1] } else { [1, 2] };
+                let chosen = self.in_common_type(self.evaluate(&parts[chosen])?, &parts[other])?;
                 Ok(if truth.is_some() { chosen } else { Value::unset(chosen.ty) })
             }
             Expression::Member(whole, name) => self.member(self.evaluate(whole)?, name),
@@ -40,6 +41,17 @@ impl<'a> Context<'a> {
             Expression::Bitcast(ty, value) => self.bitcast(self.resolve(ty)?, &self.evaluate(value)?),
             Expression::SizeOfType(ty) => Ok(self.size_of(self.resolve(ty)?)),
         }
+    }
+
+    /// The chosen side of `?:`, converted as the other side asks. That one may fail, as an index out of bounds does.
+    fn in_common_type(&self, chosen: Value<'a>, other: &Expression) -> Evaluated<Value<'a>> {
+        let types = &self.source.types;
+        let other = self.evaluate(other).ok().filter(|it| it.ty != chosen.ty).and_then(|it| types.numeric(it.ty));
+        let (Some((element, lanes)), Some(_)) = (other, types.numeric(chosen.ty)) else { return Ok(chosen) };
+        let unset = Numbers { element, bits: Bits::from_elem(None, lanes.into()) };
+        let [own, _] = self.balanced(self.numbers(&chosen)?, unset)?;
+        let ty = types.numbers(own.element, lanes.max(own.bits.len() as u8));
+        self.cast(ty, &[self.value_of(own)])
     }
 
     fn evaluate_all(&self, expressions: &[Expression]) -> Evaluated<Vec<Value<'a>>> {

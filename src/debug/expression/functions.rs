@@ -191,6 +191,16 @@ impl<'a> Context<'a> {
                     by_kind(a.element, if name.ends_with("min") { [FMin, SMin, UMin] } else { [FMax, SMax, UMax] });
                 a.zip(&b, a.element, |x, y| eval::binary(op, ir_type(a.element), x, y))
             }
+            ("select", [no, yes, test])
+                if self.source.language == Language::Wgsl
+                    && test.element == Element::Bool
+                    && no.bits.len() == yes.bits.len() =>
+            {
+                let [no, yes] = self.balanced(no.clone(), yes.clone())?;
+                let lanes = no.bits.iter().zip(&yes.bits).zip(test.bits.iter().cycle());
+                let bits = lanes.map(|((no, yes), test)| if (*test)? != 0 { *yes } else { *no }).collect();
+                Numbers { element: no.element, bits }
+            }
             ("clamp", [value, least, most]) => {
                 let raised = then("max", &[value.clone(), least.clone()])?;
                 return then("min", &raised.into_iter().chain([most.clone()]).collect::<Vec<_>>());
