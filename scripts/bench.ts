@@ -15,6 +15,7 @@ const BENCHMARKS = {
   "nvcc-sample": async () => (await import("./bench/nvcc.js")).benchNvcc(6),
   startup: async () => (await import("./bench/startup.js")).benchStartup(),
   memory: async () => (await import("./bench/memory.js")).benchMemory(),
+  "huge-source": async () => (await import("./bench/scaling.js")).benchHugeSource(),
   scaling: async () => (await import("./bench/scaling.js")).benchScaling(),
   "first-result": async () => (await import("./bench/launch.js")).benchFirstResult(),
   launch: async () => (await import("./bench/launch.js")).benchLaunch(),

@@ -24,7 +24,7 @@ export interface CompileOptions extends Pick<
 /** A source's kernels by name. Disposing of it disposes of each. */
 export type KernelFunctions<Name extends string = string> = Record<Name, KernelFunction> & { [Symbol.dispose](): void };
 
-/** @internal */
+/** Each kernel's shaders and parameters as plain data, from which {@link compileKernels} and the plugin make functions. */
 export async function describeKernels(source: Source, options: CompileOptions): Promise<FunctionFile> {
   const baseline = "webgpu-baseline";
   const [core, device] = await Promise.all([loadFullInspector(), resolveDevice(options.device ?? baseline, baseline)]);

@@ -22,9 +22,7 @@ export {
   type DeviceInfoOptions,
   type ImportOptions,
 } from "./devices.js";
-export { compileKernels, type CompileOptions, type KernelFunctions } from "./compile-kernels.js";
-/** @internal For the plugin. */
-export { describeKernels } from "./compile-kernels.js";
+export { compileKernels, describeKernels, type CompileOptions, type KernelFunctions } from "./compile-kernels.js";
 export { expectSimulation } from "./downloads.js";
 export { emit } from "./emit.js";
 export { CLError } from "./errors.js";

@@ -7,6 +7,7 @@ import { cpuMilliseconds, threeDigits, type Figures } from "./measure.js";
 const RUNS = 5;
 const SMALL = 200;
 const LARGE = 10 * SMALL;
+const HUGE_BYTES = 8e6;
 
 /** Repeats `text`, replacing each `@` with the copy's number. */
 const copies = (count: number, text: string): string =>
@@ -54,6 +55,20 @@ export async function benchScaling(): Promise<Figures> {
         "times the MB": threeDigits(large.megabytes / small.megabytes),
       };
     }
+  }
+  return figures;
+}
+
+/** The wasm memory that a source of 8 MB takes, in each shape. Its kernels are long, to stay within the limit on their number. */
+export async function benchHugeSource(): Promise<Figures> {
+  const figures: Figures = {};
+  const shapes = { ...SHAPES, kernels: (count: number) => copies(count, kernel("k@", CONTROL.repeat(12))) };
+  for (const [shape, write] of Object.entries(shapes)) {
+    const source = write(Math.round((LARGE * HUGE_BYTES) / write(LARGE).length));
+    const inspector = await newInspector();
+    const { kernels, diagnostics } = inspector.inspect(source, "webgpu-baseline");
+    if (!kernels.length) throw new ScriptError(JSON.stringify(diagnostics));
+    figures[shape] = { "source MB": threeDigits(source.length / 1e6), MB: threeDigits(inspector.megabytes()) };
   }
   return figures;
 }

@@ -67,7 +67,7 @@ test("a device is found by its product's name, with the keyboard alone", async (
 
 test("an embed downloads the C++ front end only for CUDA, even to run", async (t) => {
   for (const [source, inspecting, running] of [
-    [SQUARES, ["small"], ["full", "small"]],
+    [SQUARES, ["simulator"], ["simulator"]],
     ["__global__ void k(int *out) { out[threadIdx.x] = 1; }", ["cuda"], ["cuda", "full"]],
   ]) {
     const modules = () => site.server.requests.flatMap((path) => /clscope-(\w+)\.wasm$/.exec(path)?.[1] ?? []).sort();

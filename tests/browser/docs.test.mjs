@@ -15,6 +15,7 @@ async function visit(t, body, headers) {
   const routes = {
     "/": { body: `<!doctype html>${body}` },
     "/reduce.cl": { body: readFileSync(join(root, "www/gallery/reduce.cl")) },
+    "/reduce.json": { body: readFileSync(join(root, "www/gallery/reduce.json")) },
     "/clscope/": join(root, "pkg/dist"),
     "/node_modules/clscope/": root,
   };
@@ -28,8 +29,8 @@ const programExercise = embeds.find(({ text }) => text.includes('"stdout"'));
 
 for (const { name, text } of embeds.filter((embed) => embed !== exercise && embed !== programExercise)) {
   test(`${name}: the embed shows its report`, async (t) => {
-    const page = await visit(t, text);
-    await page.getByText("8 sub-groups").waitFor();
+    const page = await visit(t, text.includes("element.js") ? text : SCRIPT + text);
+    await (text.includes('views="debug"') ? button(page, "Start debugging") : page.getByText("8 sub-groups")).waitFor();
     assert.equal(await page.locator(".notice.error").count(), 0);
   });
 }

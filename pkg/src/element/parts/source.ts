@@ -57,7 +57,11 @@ class SourceElement extends SessionElement {
     if ((this.editable || session.debugging) && this.#editor.from("editor", () => import("../editor/editor.js"))) {
       // A header that only the debugger has brought into view is not the user's to change.
       const readOnly = !this.editable || file !== (this.file ?? fileName);
-      return html`<clscope-editor .session=${session} .file=${readOnly ? file : this.file} .readOnly=${readOnly}></clscope-editor>`;
+      return html`<clscope-editor
+        .session=${session}
+        .file=${readOnly ? file : this.file}
+        .readOnly=${readOnly}
+      ></clscope-editor>`;
     }
     const [text, language] = [session.textOf(file) ?? "", languageOf(session)];
     const marked = session.place?.file === file ? session.place.line : 0;
