@@ -38,6 +38,11 @@ const PICTURES: Record<string, Picture> = {
       await setLocalSize(page, "240");
       await page.getByText("16 work-groups").waitFor();
       await page.locator(".sub-group .idle").first().waitFor();
+      await page
+        .getByText(/bound by/i)
+        .first()
+        .waitFor();
+      await page.getByText("Predicting").waitFor({ state: "detached" });
       await page.locator('[data-item="77"]').hover();
       return page;
     },

@@ -9,7 +9,7 @@ import { timeless } from "./support/debugging.mjs";
 
 const { randomLaunch } = await tsImport("../../scripts/lib/random-kernel/index.ts", import.meta.url);
 
-/** A work-item with more statements is stepped for this many at each end, and runs between them. */
+/** A work-item with more statements is stepped for this many, and then runs to its end. */
 const MOST_STEPS = 150;
 
 /** All that a session shows, with the start of each long array. */
