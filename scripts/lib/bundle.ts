@@ -6,7 +6,7 @@
 //   pkg/dist/inline   for esbuild's users, with the wasm modules inside scripts
 //   pkg/dist/node     `clscope/element` for Node, where site generators import it
 
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { type BuildOptions, type Plugin, build, transformSync } from "esbuild";
 import { packageFolder, root, wasmFolder } from "./paths.js";
@@ -137,6 +137,15 @@ async function bundleLibrary(outdir: string, options: BuildOptions = {}): Promis
   ]);
 }
 
+/** The limit on lines may break a string, and Vite takes the break in a file's address for a part of its name. */
+function rejoinAddresses(folder: string): void {
+  for (const file of readdirSync(folder).filter((name) => name.endsWith(".js"))) {
+    const text = readFileSync(join(folder, file), "utf8");
+    const rejoined = text.replace(/new URL\(\s*"[^"]*"/g, (call) => call.replaceAll("\\\n", ""));
+    if (rejoined !== text) writeFileSync(join(folder, file), rejoined);
+  }
+}
+
 async function bundleAll(): Promise<void> {
   mkdirSync(packageFolder, { recursive: true });
   for (const name of readdirSync(packageFolder).filter((name) => name !== "types")) {
@@ -159,6 +168,7 @@ async function bundleAll(): Promise<void> {
     build({ ...COMMON, entryPoints: { function: "pkg/src/function/index.ts" }, outdir: packageFolder }),
     build({ ...LANGUAGE_SERVER, outdir: packageFolder }),
   ]);
+  rejoinAddresses(packageFolder);
   chmodSync(join(packageFolder, "cli.js"), 0o755);
   for (const file of MODULE_NAMES.map(wasmFile)) copyFileSync(file, join(packageFolder, basename(file)));
 }

@@ -20,7 +20,7 @@ test("a launch that fails is explained, and the guide's attribute mends it", asy
   const page = await site.playground(t);
   await chooseDevice(page, "amd-gfx1030");
   await page.getByLabel("Local size").fill("512");
-  const refusal = page.getByText("is over this kernel's limit of 256");
+  const refusal = page.getByText("is over this kernel's limit of 256").first();
   await refusal.waitFor();
   await editSource(page, "kernel void", `${codeIn("launch-failures", "__attribute__")} kernel void`);
   await refusal.waitFor({ state: "detached" });

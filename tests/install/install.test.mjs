@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -98,7 +98,7 @@ test("npm would publish it as it is, with no sources and no warning", () => {
   const paths = (listing.clscope ?? listing).files.map(({ path }) => path);
   assert.ok(paths.includes("pkg/dist/third-party-licenses.txt"));
   const expected =
-    /^(pkg\/dist\/|docs\/|examples\/(blur|canvas)\/|www\/(lessons\/[\w-]+\.md|gallery\/programs\/\w+\.cu)$)/;
+    /^(pkg\/dist\/|docs\/|examples\/(blur|canvas)\/|www\/(lessons\/([\w-]+\.md|exercises\/[\w.-]+)|gallery\/programs\/\w+\.cu)$)/;
   assert.deepEqual(paths.filter((path) => !expected.test(path)).sort(), [
     "LICENSE-APACHE",
     "LICENSE-MIT",
@@ -129,6 +129,19 @@ test("a page with no bundler", async (t) => {
   const server = await serve({ "/": project });
   t.after(server.close);
   await assertWorksAt(`${server.url}/plain/`);
+});
+
+test("each wasm module's address is written whole, as bundlers need it", () => {
+  const dist = join(project, "node_modules/clscope/pkg/dist");
+  const having = (extension) => readdirSync(dist).filter((name) => name.endsWith(extension));
+  const scripts = having(".js")
+    .map((name) => readFileSync(join(dist, name), "utf8"))
+    .join("");
+  assert.ok(having(".wasm").length > 0);
+  assert.deepEqual(
+    having(".wasm").filter((name) => !scripts.includes(`"./${name}"`)),
+    [],
+  );
 });
 
 test("a Vite build", async (t) => {
