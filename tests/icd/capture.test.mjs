@@ -1,7 +1,7 @@
 // `CLSCOPE_CAPTURE`: the launches that the driver writes give the program's own results again.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -95,6 +95,10 @@ for (const { name, text } of examples("captureFolder")) {
       .replace("python3", "/usr/bin/python3")
       .replace("npx clscope", `"${process.execPath}" "${here("../../pkg/dist/cli.js")}"`);
     const env = { ...process.env, PYOPENCL_NO_CACHE: "1" };
-    assert.match(execFileSync("sh", ["-ec", script], { cwd, env, encoding: "utf8" }), /^clscope 1000000 499500\n.*\S/s);
+    const { status, stdout, stderr } = spawnSync("sh", ["-ec", script], { cwd, env, encoding: "utf8" });
+    assert.match(stdout, /^clscope 1000000 499500\n.*axpb\.json\n {2}0 errors/, stderr);
+    // pyopencl's scan reads another work-item's global write after a barrier that covers only local memory.
+    assert.match(stdout, /scan_lev1\.json\n.*error: .*add CLK_GLOBAL_MEM_FENCE[^]*\n1 of 7 files failed/);
+    assert.equal(status, 1);
   });
 }
