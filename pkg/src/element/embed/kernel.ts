@@ -354,7 +354,7 @@ export class KernelElement extends LitElement {
       ]);
       const launch = setup.expect !== undefined ? "exercise" : setup.args && "plain";
       // A beginner's endless loop can be cancelled on the simulator, and would stall a GPU.
-      const simulates = Boolean(setup.expect?.device) || setup.device === "simulator";
+      const simulates = Boolean(this.simulate || setup.expect?.device) || setup.device === "simulator";
       await planDownloads(this.#chosenViews(launch), simulates);
       if (load !== this.#newestLoad) return;
       this.#loaded = this.#problem = this.#edits = undefined;
