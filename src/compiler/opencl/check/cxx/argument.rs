@@ -3,6 +3,7 @@
 
 use super::call::Manner;
 use super::fit::Allowed;
+use super::format::Direction;
 use super::{Checked, Cxx, InstanceId, Kind, Operand, Ty, Value, error};
 use crate::opencl::cxx::syntax::Scalar;
 use crate::opencl::tree::{ExprId, Initializer};
@@ -69,10 +70,18 @@ impl<'a> Cxx<'a> {
             self.move_toolkit_spans(first, span);
         }
         let (named, is_variadic) = (operands.values.len(), signature.is_variadic && self.will_run());
+        let mut unnamed = Vec::new();
         for argument in arguments.filter(|_| is_variadic) {
-            operands.values.push(self.as_value(argument).and_then(|value| self.slot(value))?);
+            let value = self.as_value(argument)?;
+            unnamed.push(value);
+            operands.values.push(self.slot(value)?);
         }
         let name = self[id].name().text;
+        let direction = if name.ends_with("scanf") { Direction::Scan } else { Direction::Print };
+        let takes_format = direction == Direction::Scan || name.ends_with("printf");
+        if is_variadic && takes_format && self.is_toolkit(self[id].name().span) {
+            self.check_format(operands.values[named - 1], &unnamed, direction);
+        }
         if !manner.is_in_order && !matches!(name, "<<" | ">>" | "[]" | "&&" | "||" | ",") {
             let is_operator =
                 name.starts_with(|first: char| first.is_ascii_punctuation() && !matches!(first, '_' | '('));

@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use super::format::Direction;
 use super::scope::Wanted;
 use super::template::lone_path;
 use super::{Arg, Checked, Cxx, Entity, InstanceId, Operand, Subject, Ty, Value, error};
@@ -117,6 +118,9 @@ impl<'a> Cxx<'a> {
 
     /// The format must be a constant. Any other string that is not one is passed by its address.
     fn printf(&mut self, values: &[Value], span: Span) -> ExprId {
+        if let Some((format, rest)) = values.split_first().filter(|_| self.will_run()) {
+            self.check_format(format.id, rest, Direction::Print);
+        }
         let mut arguments = Vec::new();
         for value in values {
             let is_text = self.pointee(value.ty).is_some_and(|pointee| pointee.plain() == Ty::of(Scalar::Char));

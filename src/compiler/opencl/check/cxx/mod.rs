@@ -33,6 +33,7 @@ mod evaluate;
 mod exception;
 mod expression;
 mod fit;
+mod format;
 mod guide;
 mod heap;
 mod host;
