@@ -47,6 +47,7 @@ int twice(int x) { return 2 * x; }
 template <class F> int apply(F &function) { return function(2); }
 constexpr long operator""us(unsigned long long count) { return count * 1000; }
 void take(const Noisy &, const Noisy &) {}
+struct Called { int result; template <class F> Called(F function) : result(function()) {} };
 
 int main() {
   CHECK(Node::head.next == &Node::head && Node::head.self == &Node::head && ring.next == &ring);
@@ -62,6 +63,9 @@ int main() {
   decltype(&Outer::Inner::size) method = &Outer::Inner::size;
   CHECK(function(3) == 6 && (Outer::Inner().*method)() == 1);
   CHECK(is_copied(Defaults(), 0) && !is_copied(Owner(), 0));
+  Called plain([] { return 4; });
+  Called capturing([&]() { return plain.result + 1; });
+  CHECK(capturing.result == 5);
 
   delete new Sized;
   CHECK(noted("3"));

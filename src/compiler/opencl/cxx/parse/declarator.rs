@@ -151,7 +151,9 @@ impl<'a> Parser<'a> {
 
     /// Tells `T name(int)` from `T name(1)`.
     fn starts_parameters(&mut self, place: Place) -> bool {
-        if !matches!(place, Place::Block | Place::Namespace) || matches!(self.peek(1).text, ")" | "..." | "[") {
+        // Two brackets start a parameter's attribute, and one starts a lambda.
+        let is_certain = matches!([self.peek(1).text, self.peek(2).text], [")" | "...", _] | ["[", "["]);
+        if !matches!(place, Place::Block | Place::Namespace) || is_certain {
             return true;
         }
         self.look_ahead(|parser| {
