@@ -156,6 +156,15 @@ fn naga_oil_links_what_is_used() {
 }
 
 #[test]
+fn an_import_must_close_its_braces() {
+    for import in ["#import m::{a,", "#import m::{a", "#import m::a}", "import package::m::{a;"] {
+        let shader = format!("const b = 1;\n{import}");
+        let said = Files(&[("a.wgsl", &shader), ("m.wgsl", "#define_import_path m\nconst a = 1;")]).link("");
+        assert!(said.contains("the braces of this import do not match"), "{import}: {said}");
+    }
+}
+
+#[test]
 fn two_files_for_one_module_are_an_error() {
     let module = |value| format!("#define_import_path m\nconst N = {value};");
     let files = [("a.wgsl", "#import m::N\nconst a = N;"), ("old/m.wgsl", &module(1)), ("new/m.wgsl", &module(2))];

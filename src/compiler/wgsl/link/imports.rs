@@ -63,7 +63,7 @@ pub fn parse(words: &Words, range: Range<usize>) -> Result<Vec<Import>, Box<Diag
             at += 1;
         }
         if at >= range.end {
-            return Ok(imports);
+            return if shared.len() == 1 { Ok(imports) } else { error(at, "the braces of this import do not match") };
         }
         path.truncate(shared.last().copied().unwrap_or_default());
     }
