@@ -91,3 +91,15 @@ fn strings_that_double_without_end_are_refused() {
     let error = shader(&format!("const s0 = 'x';{doubles} run(`@compute ${{s63}}`)"), "");
     assert!(error.contains("take too long to put together"), "{error}");
 }
+
+#[test]
+fn a_script_with_no_kernel_gets_one_error() {
+    for (name, script, marker) in [
+        ("a.js", "const canvas = document.querySelector('canvas');\nfunction f(x) { return x }", "`@compute`"),
+        ("a.ts", "const code = `@vertex fn main() -> @builtin(position) vec4f { return vec4f(); }`;", "`@compute`"),
+        ("a.py", "import numpy as np\nx = np.zeros(3)", "`__global__`"),
+    ] {
+        let said = errors(Files(&[(name, script)]).compile("").located_diagnostics());
+        assert!(said.lines().count() == 1 && said.contains("no kernel found") && said.ends_with(marker), "{said}");
+    }
+}

@@ -289,7 +289,9 @@ impl Compilation {
         let sources = &self.sources;
         sort_by_key(&mut self.diagnostics, |diagnostic| reading_order(diagnostic.span, sources));
         let is_invalid = self.diagnostics.iter().any(Diagnostic::is_error);
-        if (is_invalid || self.missing_kernel.is_some())
+        if is_invalid && let Some(error) = sources.files().first().and_then(recognize::script_without_kernel) {
+            self.diagnostics = vec![error];
+        } else if (is_invalid || self.missing_kernel.is_some())
             && self.embedded_shaders.is_empty()
             && let Some(foreign) = recognize::foreign(&sources.files()[0], self.language)
         {

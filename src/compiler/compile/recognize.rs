@@ -14,6 +14,7 @@ const HEAD_BYTES: usize = 1 << 20;
 
 const WGSL_MARKERS: [&str; 7] =
     ["@compute", "@workgroup_size", "@group", "@binding", "@vertex", "@fragment", "@builtin"];
+const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const OPENCL_KERNEL_MARKERS: [&str; 3] = ["__kernel", "kernel void", "kernel __attribute__"];
 
 struct Foreign {
@@ -159,7 +160,7 @@ pub fn is_script(file_name: &str, source: &str) -> bool {
         let mut words = split(source).map(|word| &source[word]);
         words.find(|word| matches!(*word, "`" | "@" | "fn" | "#")) == Some("`") && !source.contains("```")
     };
-    let is_named = has_extension(file_name, &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"]);
+    let is_named = has_extension(file_name, &SCRIPT_EXTENSIONS);
     source.contains("@compute") && (is_named || is_page(file_name, source) || is_pasted())
 }
 
@@ -178,6 +179,19 @@ pub fn is_python(file_name: &str, source: &str) -> bool {
 
 pub fn is_page(file_name: &str, source: &str) -> bool {
     has_extension(file_name, &["html", "htm", "vue", "svelte"]) || source.trim_start().starts_with('<')
+}
+
+/// The one error for a file that is named as a script, and holds nothing that could be taken out of it.
+pub fn script_without_kernel(file: &SourceFile) -> Option<Diagnostic> {
+    let is_named = |extensions: &[&str]| has_extension(&file.name, extensions);
+    let (marker, message) = if is_named(&["py", "ipynb"]) {
+        ("__global__", "no kernel found: this is Python, and none of its strings has `__global__`")
+    } else if is_named(&SCRIPT_EXTENSIONS) || is_named(&["vue", "svelte"]) {
+        ("@compute", "no kernel found: this is a script, and none of its strings has `@compute`")
+    } else {
+        return None;
+    };
+    (!file.text.contains(marker)).then(|| Diagnostic::error(Span::NONE, message).with_hint(HOST_HINT))
 }
 
 /// The error that names what `file` is, if it is not plain source in `language`.
