@@ -26,6 +26,7 @@ use crate::cl::{Code, Result, error};
 use crate::compiler::diagnostic::{Diagnostic, LocatedDiagnostic, Severity};
 use crate::compiler::ir::{Conversion, Function, Instruction, Module, Op};
 use crate::compiler::kernel::Kernel;
+use crate::compiler::wgsl::lower::with_defaults;
 use crate::compiler::{Compilation, Compiler, Includes, Language};
 use crate::device::Profile;
 use crate::emit::webgpu_profile;
@@ -123,7 +124,7 @@ pub fn describe(
     for (name, reason) in &compilation.left_out {
         refused.push(RefusedKernel { name: name.clone(), reason: locate(reason.clone()) });
     }
-    let wgsl = is_wgsl.then(|| compilation.wgsl().text.to_string());
+    let wgsl = compilation.checked.as_ref().map(|tree| with_defaults(tree, compilation.wgsl(), &compilation.overrides));
     Ok(FunctionFile { language: compilation.language, kernels, refused, wgsl, diagnostics })
 }
 

@@ -287,7 +287,7 @@ test("WGSL runs as written, with structs, textures, samplers and any number of g
       textureStore(copy, id.xy, textureSampleLevel(picture, nearest, 1 - (vec2f(id.xy) + 0.5) / vec2f(3, 2), 0));
     }`;
   const wgsl = await functionsOf(source, { options: "-D gain=10" });
-  assert.equal(wgsl.default, source);
+  assert.equal(wgsl.default, source.replace("gain: f32 = 1;", "gain: f32 = 10.0;"));
   const [points, settings] = [
     iota(6),
     {

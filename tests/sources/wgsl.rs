@@ -154,3 +154,17 @@ fn a_kernel_that_lacks_an_override_is_left_out() {
     .assert_eq(&messages(&compilation));
     assert_eq!(compilation.module.unwrap().kernels.len(), 1);
 }
+
+#[test]
+fn given_overrides_become_the_defaults_of_the_text() {
+    let source =
+        "override a = 1 /* ; */ + 2; @id(7) override b: bool; override c = 0.5; override d: u32; override e = a;
+        @fragment fn draw() {}";
+    let compilation = build(source, "-Da=-3 -D7=true -Dc=2 -Dd=4294967295");
+    let tree = compilation.checked.as_ref().unwrap();
+    let text = clscope::compiler::wgsl::lower::with_defaults(tree, compilation.wgsl(), &compilation.overrides);
+    let declarations = "override a: i32 = -3; @id(7) override b: bool = true; override c: f32 = 2.0; \
+        override d: u32 = 4294967295; override e = a;";
+    assert_eq!(text.lines().next(), Some(declarations));
+    assert!(build(&text, "").diagnostics.is_empty());
+}

@@ -31,6 +31,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::overrides::with_defaults;
 use super::pipeline::Pipeline;
 use super::tree::{self, VariableId};
 use super::types::TypeId;

@@ -2,7 +2,8 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::options::{BuildOptions, MacroOption};
-use crate::source::Span;
+use crate::source::{SourceFile, Span};
+use crate::wgsl::lexer::tokens;
 use crate::wgsl::tree::{Module, Override, OverrideId};
 use crate::wgsl::value::Value;
 
@@ -37,12 +38,42 @@ pub fn from_options(
     Some(given)
 }
 
-/// The given values as WebGPU takes them. It names an override by its `@id` if it has one.
+/// WebGPU names an override by its `@id` if it has one.
+fn key_of(declared: &Override) -> String {
+    declared.id.map_or_else(|| declared.name.clone(), |id| id.to_string())
+}
+
+/// The given values as WebGPU takes them.
 pub fn constants(tree: &Module, given: &[Option<Value>]) -> Vec<(String, f64)> {
-    let constant = |(declared, value): (&Override, &Option<Value>)| {
-        Some((declared.id.map_or_else(|| declared.name.clone(), |id| id.to_string()), value.as_ref()?.float()))
-    };
+    let constant = |(declared, value): (&Override, &Option<Value>)| Some((key_of(declared), value.as_ref()?.float()));
     tree.overrides.iter().zip(given).filter_map(constant).collect()
+}
+
+/// The text of `file`, with each of these [`constants`] as its override's default.
+pub fn with_defaults(tree: &Module, file: &SourceFile, constants: &[(String, f64)]) -> String {
+    let declared_at = |end: u32| tree.overrides.iter().find(|it| it.span.end == file.base + end);
+    let (mut text, mut copied, mut is_replacing) = (String::new(), 0, false);
+    let mut follows_keyword = false;
+    for token in tokens(&file.text, usize::MAX).iter() {
+        let (start, end) = (token.start as usize, token.end as usize);
+        if is_replacing && &file.text[start..end] == ";" {
+            (copied, is_replacing) = (start, false);
+        } else if follows_keyword
+            && let Some(declared) = declared_at(end as u32)
+            && let Some((_, value)) = constants.iter().find(|(own, _)| *own == key_of(declared))
+        {
+            let ty = tree.type_name(declared.ty);
+            let literal = match ty.as_str() {
+                "bool" => (*value != 0.0).to_string(),
+                "i32" | "u32" => (*value as i64).to_string(),
+                _ => format!("{value:?}"),
+            };
+            text.extend([&file.text[copied..end], ": ", &ty, " = ", &literal]);
+            is_replacing = true;
+        }
+        follows_keyword = &file.text[start..end] == "override";
+    }
+    text + &file.text[copied..]
 }
 
 fn number(text: &str) -> Option<f64> {
