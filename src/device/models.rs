@@ -152,15 +152,15 @@ fn index_of(id: &str) -> Result<usize, DeviceError> {
     })
 }
 
-/// Whether each word of `typed` is one of the name of the model `known`, as in `rtx-4090`.
+/// Whether each word of `typed` is in the name of the model `known`, as in `rtx-4090`, or joins two there, as `rtx4090`.
 fn names_product(typed: &str, known: &str) -> bool {
     let is_separator = |c: char| !c.is_ascii_alphanumeric();
     let Ok(model) = Profile::model(known) else { return false };
     // What is in brackets is the architecture, which `is_near` finds along with its neighbours.
     let product = model.name.split('(').next().unwrap_or_default();
-    typed
-        .split(is_separator)
-        .all(|word| product.split(is_separator).any(|own| !own.is_empty() && own.eq_ignore_ascii_case(word)))
+    let words: Vec<&str> = product.split(is_separator).filter(|own| !own.is_empty()).collect();
+    let is_among = |word: &str, count| words.windows(count).any(|own| own.concat().eq_ignore_ascii_case(word));
+    typed.split(is_separator).all(|word| is_among(word, 1) || is_among(word, 2))
 }
 
 /// Whether `typed` is part of the id `known`, or a typing error away from it or from its part after the vendor.

@@ -36,6 +36,7 @@ fn an_unknown_device_lists_the_near_names() {
     assert_eq!(message("intel-xelp"), "unknown device `intel-xelp`; did you mean intel-xe-lp, intel-xe-hpg, intel-xe2");
     assert_eq!(message("amd-1030"), "unknown device `amd-1030`; did you mean amd-gfx1030");
     assert!(message("NVIDIA RTX 4090").ends_with("did you mean nvidia-sm89"));
+    assert!(message("rtx4090").ends_with("did you mean nvidia-sm89"));
     assert!(message("a100").ends_with("did you mean nvidia-sm80"));
     assert_mentions(message("NVIDIA RTX 2070"), &["did you mean", "nvidia-rtx3060"]);
     assert_mentions(message("amd-gfx1031"), &["did you mean", "amd-gfx1030"]);
@@ -142,4 +143,10 @@ fn webgpu_rounds_each_variable_of_a_shader_up() {
     assert_eq!(webgpu["info"]["CL_KERNEL_LOCAL_MEM_SIZE"]["value"], 16416);
     assert_eq!(webgpu["launch"]["error"]["name"], "CL_OUT_OF_RESOURCES");
     assert_eq!(simulator["info"]["CL_KERNEL_LOCAL_MEM_SIZE"]["value"], 16380);
+}
+
+#[test]
+fn a_device_with_integer_dot_products_says_which_inputs_they_take() {
+    let inputs = |id| Profile::model(id).unwrap().number("CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR");
+    assert_eq!([inputs("intel-xe-hpg"), inputs("intel-gen9")], [Some(3), None]);
 }

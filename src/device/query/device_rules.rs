@@ -34,6 +34,11 @@ pub fn has_double(profile: &Profile) -> bool {
     profile.has_extension("cl_khr_fp64")
 }
 
+/// Bit 0 stands for bytes that are packed in a word, which the extension always has, and bit 1 for vectors of bytes.
+pub fn dot_product_inputs(profile: &Profile) -> u64 {
+    if profile.language.features.iter().any(|it| it == "__opencl_c_integer_dot_product_input_4x8bit") { 3 } else { 1 }
+}
+
 pub fn amd(profile: &Profile) -> bool {
     profile.has_extension("cl_amd_device_attribute_query")
 }

@@ -72,6 +72,9 @@ pub static DEVICE_QUERIES: &[DeviceQuery] = &[
         .or_number(|p| p.unit.as_ref().map_or(0, |unit| unit.waves_per_simd)),
     row("CL_DEVICE_FEATURE_CAPABILITIES_INTEL", 0x4256, Mask(INTEL_FEATURES), "Feature capabilities (Intel)")
         .when(intel_gpu),
+    row("CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR", 0x1073, Ulong, "")
+        .when(|p| p.has_extension("cl_khr_integer_dot_product")).listed(never)
+        .number_from("language.features", dot_product_inputs),
 
     row("CL_DEVICE_PARTITION_MAX_SUB_DEVICES", 0x1043, Uint, "  Max number of sub-devices").when(since::<120>)
         .under("Device Partition", "(core)"),
