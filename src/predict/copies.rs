@@ -3,8 +3,6 @@
 use crate::timing::Gpu;
 use clscope_device::Profile;
 
-/// What 16 lanes of PCIe 4.0 carry in practice. The link belongs to the host as much as to the GPU, so no profile has it.
-const PINNED_GBS: f64 = 25.0;
 /// Pageable memory goes through a buffer of the driver's, at the speed of one core's copy.
 const PAGEABLE_GBS: f64 = 10.0;
 const LINK_LATENCY_MS: f64 = 0.008;
@@ -15,6 +13,17 @@ pub enum Copy {
     DeviceToHost,
     WithinDevice,
     Fill,
+}
+
+/// What 16 lanes of the GPU's generation of PCIe carry in practice. The host is taken to have that generation too.
+fn pinned_gbs(profile: &Profile) -> f64 {
+    match profile.architecture.as_deref().unwrap_or_default() {
+        // PCIe 5.0, as measured on an H100.
+        "sm_90" | "sm_100" | "sm_103" | "sm_120" | "gfx942" | "gfx950" | "gfx1200" | "gfx1201" => 55.0,
+        // PCIe 3.0.
+        "sm_61" | "sm_70" | "sm_75" | "gfx803" => 12.0,
+        _ => 25.0,
+    }
 }
 
 /// `None` if the profile has no speed. `is_pinned` is said of the host's memory.
@@ -28,6 +37,6 @@ pub fn copy_ms(profile: &Profile, copy: Copy, bytes: u64, is_pinned: bool) -> Op
     Some(match copy {
         Copy::Fill => launch + write,
         Copy::WithinDevice => launch + read + write,
-        _ => LINK_LATENCY_MS + bytes as f64 / (1e6 * if is_pinned { PINNED_GBS } else { PAGEABLE_GBS }),
+        _ => LINK_LATENCY_MS + bytes as f64 / (1e6 * if is_pinned { pinned_gbs(profile) } else { PAGEABLE_GBS }),
     })
 }

@@ -108,6 +108,14 @@ test("so does a part of the runtime that we lack", async () => {
   );
 });
 
+test("a pinned copy takes what it took on an H100", async () => {
+  const body = `char *host, *gpu; cudaMallocHost(&host, 1 << 26); cudaMalloc(&gpu, 1 << 26);
+                cudaMemcpy(gpu, host, 1 << 26, cudaMemcpyHostToDevice);`;
+  const { timeline } = await runProgram(main(body), { device: "nvidia-sm90" });
+  const measuredMs = 1.218;
+  assert.ok(Math.abs(timeline.find(({ kind }) => kind === "copy").duration / measuredMs - 1) < 0.05);
+});
+
 test("the timeline has each call's line, and a model's times are predicted", async () => {
   const { timeline, launches, stderr, diagnostics } = await runProgram(fixture("vector-add"), {
     device,
