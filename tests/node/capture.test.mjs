@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { check, run } from "clscope";
 import { capture } from "clscope/capture";
 import { create } from "webgpu";
+import { exhaustOnce } from "./support/out-of-memory.mjs";
 import { appOn, BUFFER, newDevice, recordedApp, replayed, STAGE } from "./support/webgpu-app.mjs";
 
 const words = (...values) => Uint32Array.from(values);
@@ -324,6 +325,22 @@ test("a device that is destroyed keeps what was read, and says what was not", as
   t.mock.method(console, "warn", () => {});
   assert.equal((await recording.launches()).length, 1);
   assert.match(reasons(recording), /^1: the device was lost or destroyed/);
+});
+
+test("once the device has no memory for a copy, the app's later submissions run untouched", async (t) => {
+  const app = appOn(await newDevice(t));
+  const recording = capture(app.device);
+  const [x, twice] = [app.buffer(words(1, 2), COPYABLE), app.pipeline(TWICE)];
+  app.device.pushErrorScope("validation");
+  exhaustOnce(t, app.device, 8);
+  app.submit(twice, [x]);
+  await recording.dispatches();
+  app.submit(twice, [x]);
+  assert.deepEqual(await app.read(x), [2, 4]);
+  assert.match(reasons(recording), /^1: .*its submission failed\n1: .*an earlier one$/);
+  recording.clear();
+  app.submit(twice, [x]);
+  assert.equal((await recording.dispatches()).length, 1);
 });
 
 test("each recording has its own filter and budget", async (t) => {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { CL, createContext, run } from "clscope";
 import { create, globals } from "webgpu";
+import { exhaustOnce } from "./support/out-of-memory.mjs";
 
 const { GPUBufferUsage: USAGE } = globals;
 // Exported so that it is not collected, which would stop Dawn.
@@ -277,29 +278,6 @@ test("timestamps that go backwards or leap ahead give way to the host's clock", 
     assert.ok(nanoseconds >= 0 && nanoseconds < 2 ** 40, `${nanoseconds} ns from ${given}`);
   }
 });
-
-/** Has `device` run out of memory for its next buffer of at least `size` bytes. */
-function exhaustOnce(t, device, size) {
-  class GPUOutOfMemoryError {}
-  const { createBuffer, pushErrorScope, popErrorScope } = device;
-  const scopes = [];
-  let isArmed = true;
-  t.mock.method(device, "pushErrorScope", (filter) => {
-    scopes.push({ filter });
-    pushErrorScope.call(device, filter);
-  });
-  t.mock.method(device, "popErrorScope", () => {
-    const { error } = scopes.pop();
-    return popErrorScope.call(device).then((real) => error ?? real);
-  });
-  t.mock.method(device, "createBuffer", (descriptor) => {
-    if (!isArmed || descriptor.size < size) return createBuffer.call(device, descriptor);
-    isArmed = false;
-    scopes.findLast(({ filter }) => filter === "out-of-memory").error = new GPUOutOfMemoryError();
-    // The buffer is invalid, as it would be.
-    return createBuffer.call(device, { ...descriptor, usage: 0 });
-  });
-}
 
 test("a failed allocation fails the commands that use its buffer, and no others", async (t) => {
   const gpuDevice = await ownDevice();

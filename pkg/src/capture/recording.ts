@@ -4,7 +4,7 @@ import { messageOf } from "../errors.js";
 import type { inspect, run } from "../index.js";
 import { listenersOf, watchGpu, type Claim, type Listener, type Offer } from "./gpu/device.js";
 import type { Pipeline } from "./gpu/objects.js";
-import type { Snapshot } from "./gpu/snapshot.js";
+import { OutOfMemory, type Snapshot } from "./gpu/snapshot.js";
 import { launchOf, outputsOf, programOf, type Program } from "./launch.js";
 import type { CapturedDispatch, CapturedLaunch, CaptureOptions, DroppedDispatches } from "./types.js";
 
@@ -27,6 +27,8 @@ class Tape {
   count = 0;
   frame = -1;
   moment: unknown;
+  /** Another try would most likely fail another of the app's submissions. */
+  hasRunOutOfMemory = false;
 }
 
 function checked({ maxBytes = 512 << 20, maxDispatches = 10_000, frames = [0, Infinity], label = "" }: CaptureOptions) {
@@ -117,6 +119,7 @@ export class Recording extends EventTarget {
     if (tape.frame < frames[0] || tape.frame > frames[1] || (label && !labels.some(matches))) return undefined;
 
     const facts = { label: labels[0] ?? "", labels, frame: tape.frame, bytes };
+    if (tape.hasRunOutOfMemory) refusal ??= "the device had no memory for the copies of an earlier one";
     if (tape.count >= maxDispatches) refusal ??= `\`maxDispatches\` is ${maxDispatches}`;
     if (tape.bytes + bytes > maxBytes) refusal ??= `its copies do not fit in what is left of \`maxBytes\`, ${maxBytes}`;
     if (refusal)
@@ -133,6 +136,7 @@ export class Recording extends EventTarget {
         (taken) => this.#dispatchOf(tape, facts, taken),
         (error) => {
           tape.bytes -= bytes;
+          tape.hasRunOutOfMemory ||= error instanceof OutOfMemory;
           this.#drop(tape, facts.label, messageOf(error));
           return undefined;
         },

@@ -24,6 +24,9 @@ export interface Snapshot {
   nanoseconds?: number;
 }
 
+/** The device could not allocate a copy. WebGPU tells that too late to save the submission, which has failed. */
+export class OutOfMemory extends Error {}
+
 /** Where the small results of a dispatch are in their buffer. `mark` stays 0 if WebGPU refuses the submission. */
 const HEADER = { timestamps: 0, counts: 16, mark: 28, size: 32 };
 const QUERY_COUNT = 4096;
@@ -102,10 +105,8 @@ export class Snapshots {
         return { group, binding, description, before: both[0], after: both[1] };
       });
       const [{ buffer }, ...all] = await Promise.all([takeBytes(header), ...contents]).catch(async () => {
-        const cause = (await hasRunOut)
-          ? "had no memory for its copies"
-          : "was lost or destroyed before its copies were read";
-        throw new Error(`the device ${cause}`);
+        if (await hasRunOut) throw new OutOfMemory("the device had no memory for its copies, so its submission failed");
+        throw new Error("the device was lost or destroyed before its copies were read");
       });
       if (!new Uint32Array(buffer, HEADER.mark, 1)[0])
         throw new Error("WebGPU refused its submission, so it did not run");
