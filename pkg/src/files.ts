@@ -4,7 +4,7 @@ import type { small } from "./bindings/exports.js";
 import { invalidValue } from "./errors.js";
 import { importNode, isNode } from "./node.js";
 
-/** Text, or the bytes of a file in UTF-8, UTF-16 or Latin-1. */
+/** Text, or the bytes of a file in UTF-8, or in UTF-16 with a byte order mark. */
 export type Source = string | ArrayBuffer | ArrayBufferView;
 
 /** Gives the file at a path with forward slashes, or `undefined` if there is none. */
@@ -17,7 +17,7 @@ export interface ReadFile {
   list?: (folder: string) => string[];
 }
 
-/** The most files and folders that are looked at under one folder, nearest first. */
+/** How many files and folders are looked at under one folder by default. */
 const MAX_LISTED = 50_000;
 
 /** `what` names the value in the error for one of another type. */
@@ -71,9 +71,9 @@ export interface FileSystem {
 
 /**
  * A `readFile` for the regular files of `node:fs`, by paths relative to `base`. Its `list` leaves out hidden folders,
- * `node_modules` and `target`.
+ * `node_modules` and `target`, and goes no deeper once it has seen `maxListed` files and folders.
  */
-export function fileReader(fs: FileSystem, base = "."): ReadFile {
+export function fileReader(fs: FileSystem, base = ".", maxListed = MAX_LISTED): ReadFile {
   function attempt<Result>(path: string, action: (path: string) => Result): Result | undefined {
     try {
       return action(/^([/\\]|\w:)/.test(path) ? path : `${base}/${path}`);
@@ -86,7 +86,7 @@ export function fileReader(fs: FileSystem, base = "."): ReadFile {
   read.list = (root) => {
     const [files, folders] = [[] as string[], [""]];
     for (const folder of folders) {
-      if (files.length + folders.length > MAX_LISTED) break;
+      if (files.length + folders.length > maxListed) break;
       for (const entry of attempt(root + folder, (path) => fs.readdirSync(path, { withFileTypes: true })) ?? []) {
         if (!entry.isDirectory()) files.push(folder + entry.name);
         else if (!/^(\.|node_modules$|target$)/.test(entry.name)) folders.push(`${folder}${entry.name}/`);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -163,6 +163,19 @@ test("a rename follows UTF-16 and an #include of a macro, and warns of the files
   const renamed = ["computed.cl", "lib/half.h", "plain.cl", "wide.cl"].map((file) => own.uri(file));
   assert.deepEqual(Object.keys(changes).sort(), renamed);
   assert.match(warnings.join(), /^'halved' was not renamed in host\.cpp, linked\.cl, unused\.h, where/);
+});
+
+test("a rename reaches past the files that other requests search", async (t) => {
+  const header = "float halved(float x) { return x / 2; }";
+  const user = '#include "../half.h"\nkernel void k(global float *p) { *p = halved(*p); }';
+  const workspace = folderOf({ "half.h": header, "deep/user.cl": user, data: "" });
+  for (let index = 0; index < 50_000; index++) linkSync(join(workspace, "data"), join(workspace, `data${index}`));
+  const own = new LanguageClient(workspace);
+  await own.start();
+  t.after(() => own.stop());
+  await own.open("half.h");
+  const { changes } = await own.ask("rename", "half.h", "float h".length, { newName: "split" });
+  assert.deepEqual(Object.keys(changes).sort(), [own.uri("deep/user.cl"), own.uri("half.h")]);
 });
 
 test("a kernel is renamed in its launch, and a function in its import", async (t) => {

@@ -19,7 +19,8 @@ export class Files {
   /** By path. */
   readonly open = new Map<string, TextDocument>();
   readonly #disk = fileReader(fs);
-  readonly #listings = new Map<string, { paths: string[]; time: number }>();
+  readonly #wholeDisk = fileReader(fs, ".", Infinity);
+  readonly #listings = new Map<string, { paths: string[]; time: number; isWhole: boolean }>();
 
   readonly read: ReadFile = Object.assign((path: string) => this.open.get(path)?.getText() ?? this.#disk(path), {
     list: (folder: string) => this.list(folder),
@@ -30,11 +31,11 @@ export class Files {
     return textOf(this.read(path) ?? "");
   }
 
-  /** The files under `folder`, which ends with a slash, relative to it. */
-  list(folder: string): string[] {
+  /** The files under `folder`, which ends with a slash, relative to it. A huge folder's are cut short, unless `isWhole`. */
+  list(folder: string, isWhole = false): string[] {
     let listing = this.#listings.get(folder);
-    if (!listing || Date.now() - listing.time > LISTING_LIFE_MS) {
-      listing = { paths: this.#disk.list!(folder), time: Date.now() };
+    if (!listing || Date.now() - listing.time > LISTING_LIFE_MS || (isWhole && !listing.isWhole)) {
+      listing = { paths: (isWhole ? this.#wholeDisk : this.#disk).list!(folder), time: Date.now(), isWhole };
       this.#listings.set(folder, listing);
     }
     const unsaved = [...this.open.keys()].filter((path) => folder && path.startsWith(folder) && !fs.existsSync(path));

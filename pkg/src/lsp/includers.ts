@@ -49,12 +49,12 @@ export class Includers {
   }
 
   /** The sources of the workspace, the open ones first. For a file outside it, those beside that file. */
-  sources(near: string, { withHostCode = false } = {}): Map<string, Scan> {
+  sources(near: string, { withHostCode = false, isWhole = false } = {}): Map<string, Scan> {
     const wanted = withHostCode ? SOURCE_OR_HOST : SOURCE;
     const isInside = this.folders.some((folder) => near.startsWith(folder));
     const listed = (folder: string): string[] =>
       this.files
-        .list(folder)
+        .list(folder, isWhole && isInside)
         .flatMap((path) => (wanted.test(path) && (isInside || !path.includes("/")) ? folder + path : []));
     const folders = isInside ? this.folders : [posix.join(posix.dirname(near), "/")];
     const sources = new Map<string, Scan>();

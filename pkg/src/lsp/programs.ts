@@ -128,7 +128,7 @@ export class Programs {
    * as renaming does to prove its edits, only those that spell the name somewhere else too.
    */
   async othersFor(program: Program, place: Omit<Question, "ask">, name: string, all: boolean): Promise<Program[]> {
-    const sources = this.includers.sources(program.fileName);
+    const sources = this.includers.sources(program.fileName, { isWhole: all });
     const spelling = [...sources].filter(([, { text }]) => text.includes(name)).map(([path]) => path);
     const others = new Map<string, Program>();
     for (let count = -1; count !== others.size;) {

@@ -16,7 +16,7 @@ export async function unreached(
   edited: string[],
   name: string,
 ): Promise<string[]> {
-  const sources = programs.includers.sources(searched[0]!.fileName, { withHostCode: true });
+  const sources = programs.includers.sources(searched[0]!.fileName, { withHostCode: true, isWhole: true });
   const spellsName = (path: string): boolean =>
     sources
       .get(path)!
