@@ -61,6 +61,8 @@ test("what could be read in two ways is refused, with its place", async () => {
     ["x\n5 mm\n6\n7", /"5 mm" on line 2/],
     ["name,x\nAda,1\nBo,2\nTotal,3", /Line 4 looks like a total/],
     ["name,x\nAda,1\nBo,2\n,3", /Line 4 looks like a total/],
+    ["x\n10.5\n20.25\n3\n33.75", /Line 5 is the sum of the lines above/],
+    ["name;x;y\nAda;1,5;1\nBo;2;1\nCy;4;1\nZusammen;7,5;3", /Line 5 is the sum of the lines above/],
     ["name,x\nAda,900\nBo,1,250", /Line 3 has more cells than line 1 has headings/],
     ["x\nabout 12\n3\n4", /Line 2 has both words and numbers/],
     ["x\n１２\n3\n4", /on line 2 is not a value/],
@@ -136,4 +138,15 @@ test("columns fill lanes and fields by their headings, or else in order", async 
   const bodies = "ID,at_x,At Y,at[2],Mass\n9007199254740993,2,3,4,1.5";
   assert.deepEqual(await read(bodies, { type: BODY }), [1.5, 2, 3, 4, 2n ** 53n + 1n]);
   await assert.rejects(read("1,2,3,4,-5", { type: BODY }), /"-5" on line 1 is not a value of type ulong/);
+});
+
+test("a last number that may be a sum by chance is data", async () => {
+  for (const [heading, values] of [
+    ["x", [1, 2, 3]],
+    ["x", [1, 0, 0, 0, 1]],
+    ["x", [3, -2, 1, 2]],
+    ["# x", [1, 2, 4, 7]],
+  ]) {
+    assert.deepEqual(await read([heading, ...values].join("\n")), values);
+  }
 });

@@ -99,6 +99,44 @@ function refuseTotals(body: Row[], columns: PlacedColumn[]): void {
     throw new Error(`Line ${suspect.line} looks like a total, not data. Remove it, or give it another label.`);
 }
 
+/** With fewer, a sum is too often chance, as in 1, 2, 3. */
+const LEAST_SUMMED = 3;
+
+/** Whether the last value is the sum of the others, and larger than each. */
+function endsInSum(values: number[]): boolean {
+  const [last, others] = [values.at(-1)!, values.slice(0, -1).filter(Boolean)];
+  const sum = others.reduce((sum, value) => sum + value, 0);
+  const isLargest = others.every((value) => Math.abs(value) < Math.abs(last));
+  return others.length >= LEAST_SUMMED && isLargest && Math.abs(sum / last - 1) < 1e-9;
+}
+
+/**
+ * Finds a total that no label gives away. Below headings, as in a spreadsheet, it is refused. Bare numbers are more likely
+ * a program's output, so there it is told. `spell` rewrites a cell as C would.
+ */
+export function checkForSums(
+  body: Row[],
+  columns: PlacedColumn[],
+  spell: (cell: string) => string,
+  notes: string[],
+): void {
+  const last = body.at(-1)!;
+  const filled = columns.filter(({ isNumeric, place }) => isNumeric && last.cells[place]);
+  const isSummed = ({ place }: PlacedColumn): boolean => {
+    try {
+      return endsInSum(body.map(({ cells }) => Number(spell(cells[place] ?? ""))));
+    } catch {
+      // A cell that is in doubt is refused when it is read.
+      return false;
+    }
+  };
+  if (!filled.length || !filled.every(isSummed)) return;
+  const finding = `Line ${last.line} is the sum of the lines above`;
+  if (columns.some(({ name }) => name))
+    throw new Error(`${finding}, so it may be a total. Remove it, or if it is data, start the headings with "# ".`);
+  notes.push(`${finding}, and was taken for data.`);
+}
+
 /** With no headings, only the count of cells shows that none has been split or lost. */
 function refuseRaggedRows(body: Row[], columns: PlacedColumn[]): void {
   if (columns.some(({ name }) => name)) return;

@@ -2,7 +2,7 @@
 
 import Papa from "papaparse";
 import { numberSpeller } from "./csv-numbers.js";
-import { findData, type PlacedColumn, type Row } from "./csv-rows.js";
+import { checkForSums, findData, type PlacedColumn, type Row } from "./csv-rows.js";
 import { findSeparator } from "./csv-separator.js";
 import { parseValue } from "./numbers.js";
 import type { Table } from "./table.js";
@@ -46,6 +46,7 @@ export function parseCsv(content: string, wantsIntegers: boolean, notes: string[
   const separator = declaredSeparator ?? findSeparator(text.replaceAll(COMMENT_MARK, ""), wantsIntegers);
   const { columns, body } = findData(splitRows(text, separator), notes);
   const spell = numberSpeller(numberCells(body, columns), separator);
+  checkForSums(body, columns, spell, notes);
 
   // A list of numbers that is wrapped into lines ends in a short one.
   const lastCells = body.at(-1)!.cells;
