@@ -81,6 +81,15 @@ test("the command line takes instances and shared bytes, and speaks of blocks", 
   assert.doesNotMatch(stdout, /work-item/);
 });
 
+test("--kernel may name an instance that the source lacks, or one that cannot be spelt in it", () => {
+  const source = "template <int N> __global__ void k(int *x) { *x = N; }";
+  const hidden = `namespace { ${source} } void launch() { k<7><<<1, 1>>>(0); }`;
+  const clscope = commandLineIn(folderOf({ "k.cu": source, "hidden.cu": hidden }));
+  const written = (file, kernel) =>
+    clscope(["run", file, "--kernel", kernel, "--device", "simulator", "--json"]).json.args.x.data[0];
+  assert.deepEqual([written("k.cu", "k<1024>"), written("hidden.cu", "(anonymous namespace)::k<7>")], [1024, 7]);
+});
+
 test("the command line reads the kernel in a Python file, and asks for what it lacks", () => {
   const script = `def build(n):\n  return cp.RawKernel("__global__ void k(int *x) { *x = %d; }" % n, "k")\n`;
   const clscope = commandLineIn(folderOf({ "k.py": script }));

@@ -196,6 +196,7 @@ test("each wrong call says what is wrong, and leaves the function working", asyn
     [() => cl.scale(device, { x, k: 1, y: 2 }, one), /can have x, k, and not `y`/],
     [() => cl.scale(device, { x: new Int32Array(4), k: 1 }, one), /`x` must be a GPUBuffer or a Float32Array/],
     [() => cl.scale(device, { x: [1], k: 1 }, one), /`x` must be a GPUBuffer/],
+    [() => cl.add(device, { b: x, sum: iota(4) }, one), /`a` must be a GPUBuffer/],
     [() => cl.add(device, { a: null, b: x, sum: iota(4) }, one), /`a` must be a GPUBuffer/],
     [() => cl.scale(device, { x, k: 1e60 }, one), /`k` is 1e\+60, which does not fit/],
     [() => cl.scale(device, { x: { buffer: bufferOf(x), size: 32 }, k: 1 }, one), /within its buffer/],

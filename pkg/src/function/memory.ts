@@ -59,7 +59,7 @@ function regionOf(parameter: BufferParameter, given: unknown, call: Call): Regio
   }
   const expected = `\`${name}\` must be a GPUBuffer or a ${arrays?.join(" or ") ?? "typed array"}`;
   if (!ArrayBuffer.isView(given)) {
-    need(layout && given !== null, expected);
+    need(layout && given !== null && given !== undefined, expected);
     return regionOfArray(name, packed(layout, given, name), written, call);
   }
   need(given instanceof DataView || (arrays?.includes((given as Int8Array)[Symbol.toStringTag]) ?? true), expected);

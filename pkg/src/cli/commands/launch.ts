@@ -72,7 +72,8 @@ function resultText({
   marks,
 }: LaunchResult | NamedResult): string {
   return paragraphs(
-    `Ran on ${device.id} (${device.name}) in ${Number(kernelMs.toPrecision(3))} ms`,
+    // A run with log points is not timed.
+    `Ran on ${device.id} (${device.name})${kernelMs ? ` in ${Number(kernelMs.toPrecision(3))} ms` : ""}`,
     section("Buffers", bufferTable([...Object.entries(args), ...Object.entries(buffers)])),
     section("Printed", printf.trimEnd()),
     verdictText({ verdict, marks }),
