@@ -20,7 +20,15 @@ function restrict(folder, ...patterns) {
 
 export default defineConfig(
   {
-    ignores: ["target", "pkg/dist", "pkg/wasm", "pkg/src/bindings/exports.ts", "www/dist", "examples/blur", "editors"],
+    ignores: [
+      "target",
+      "pkg/dist",
+      "pkg/wasm",
+      "pkg/src/bindings/exports.ts",
+      "www/dist",
+      "examples/blur",
+      "editors/*/dist",
+    ],
   },
   js.configs.recommended,
   {
@@ -37,6 +45,10 @@ export default defineConfig(
       // Lit binds event listeners to their element.
       "@typescript-eslint/unbound-method": "off",
     },
+  },
+  {
+    files: ["editors/vscode/*.ts"],
+    languageOptions: { parserOptions: { project: "editors/vscode/tsconfig.json" } },
   },
   // Dependencies point inward. Where several of these fit a file, the last one counts.
   restrict("pkg/src/**", NODE, OUTSIDE_THE_PACKAGE, {

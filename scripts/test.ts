@@ -38,6 +38,9 @@ async function lintRust(): Promise<void> {
 async function lintScripts(): Promise<void> {
   await executeNode("prettier/bin/prettier.cjs", ["--check", "**/*.{ts,js,mjs}"]);
   await executeNode("typescript/bin/tsc", []);
+  // The extension for VS Code has dependencies of its own.
+  await execute("npm", ["ci", "--silent", "--ignore-scripts", "--include=dev", "--prefix=editors/vscode"]);
+  await executeNode("typescript/bin/tsc", ["--project", "editors/vscode", "--noEmit"]);
   await executeNode("eslint/bin/eslint.js", ["--max-warnings=0", "."]);
 }
 
