@@ -2,5 +2,6 @@
 
 export { devices } from "./devices.js";
 export { expectSimulation } from "./downloads.js";
+export { webgpuStatus } from "./gpu/live.js";
 export { decodeSource, inspect } from "./inspect.js";
 export { inTermsOf } from "./terms.js";

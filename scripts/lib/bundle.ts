@@ -7,8 +7,9 @@
 //   pkg/dist/node     `clscope/element` for Node, where site generators import it
 
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type BuildOptions, type Plugin, build, transformSync } from "esbuild";
+import { groupChunks } from "./chunks.js";
 import { packageFolder, root, wasmFolder } from "./paths.js";
 import { executeNode, step } from "./process.js";
 import { unlessCurrent } from "./stamp.js";
@@ -31,25 +32,15 @@ const minifyStyles: Plugin = {
   },
 };
 
-/**
- * esbuild makes a chunk for each set of lazy modules that share some code, which cuts the element's own code into dozens.
- * They compress poorly, and all are needed at once. With each lazy module importing the whole element, they are one.
- */
-const keepElementWhole: Plugin = {
-  name: "keep-element-whole",
+/** A console shows the class of an error or an object. esbuild's `keepNames` would keep every function's name too. */
+const nameClasses: Plugin = {
+  name: "name-classes",
   setup(build) {
-    const [folder, namespace] = [join(root, "pkg/src/element"), "lazy"];
-    build.onResolve({ filter: /^\./ }, ({ kind, resolveDir, path }) => {
-      const file = join(resolveDir, path).replace(/\.js$/, ".ts");
-      const isLazyPart = kind === "dynamic-import" && resolveDir.startsWith(folder) && file.startsWith(folder);
-      return isLazyPart ? { path: relative(folder, file).replaceAll(sep, "/"), namespace } : undefined;
-    });
-    build.onLoad({ filter: /./, namespace }, ({ path }) => {
-      const lines = ['import "./index.ts";', `export * from "./${path}";`];
-      if (/^export default /m.test(readFileSync(join(folder, path), "utf8")))
-        lines.push(`export { default } from "./${path}";`);
-      return { contents: lines.join("\n"), resolveDir: folder };
-    });
+    const named = '$& static { Object.defineProperty(this, "name", { value: "$1" }); }';
+    build.onLoad({ filter: /pkg.src.(errors|objects|debug)\b.*\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/^export class (\w+).*\{$/gm, named),
+      loader: "ts",
+    }));
   },
 };
 
@@ -59,7 +50,6 @@ const LIBRARY: BuildOptions = {
   entryPoints: { index: "pkg/src/index.ts", element: "pkg/src/element/index.ts" },
   splitting: true,
   minify: true,
-  keepNames: true,
   // Node prints the whole line on which an uncaught error was thrown.
   lineLimit: 160,
   alias: { generated: wasmFolder },
@@ -71,6 +61,7 @@ const CAPTURE: BuildOptions = {
   ...LIBRARY,
   entryPoints: { capture: "pkg/src/capture/index.ts" },
   chunkNames: "capture-[hash]",
+  keepNames: true,
   plugins: [
     minifyStyles,
     {
@@ -123,15 +114,16 @@ const inlineWasm: Plugin = {
 const externalApi: Plugin = {
   name: "external-api",
   setup(build) {
-    build.onResolve({ filter: /\/(index|first-report)\.js$/ }, ({ resolveDir, path }) =>
+    build.onResolve({ filter: /\/(index|first-report|launching)\.js$/ }, ({ resolveDir, path }) =>
       dirname(join(resolveDir, path)) === join(root, "pkg/src") ? { path: "clscope", external: true } : undefined,
     );
   },
 };
 
 async function bundleLibrary(outdir: string, options: BuildOptions = {}): Promise<void> {
+  const plugins = [await groupChunks(LIBRARY), minifyStyles, nameClasses, ...(options.plugins ?? [])];
   await Promise.all([
-    build({ ...LIBRARY, outdir, ...options, plugins: [minifyStyles, keepElementWhole, ...(options.plugins ?? [])] }),
+    build({ ...LIBRARY, outdir, ...options, plugins }),
     build({ ...CAPTURE, outdir }),
     build({ ...COMMON, outdir, bundle: false, entryPoints: [`pkg/src/${RUN_TIME_IMPORT}.ts`] }),
   ]);
@@ -184,7 +176,7 @@ export async function bundledFiles(): Promise<string[]> {
 
 export function buildBundles(): Promise<void> {
   const generated = MODULE_NAMES.flatMap((name) => [wasmFile(name), glueFile(name)]);
-  const inputs = ["pkg/src", "package-lock.json", "scripts/lib/bundle.ts", ...generated];
+  const inputs = ["pkg/src", "package-lock.json", "scripts/lib/bundle.ts", "scripts/lib/chunks.ts", ...generated];
   const outputs = [join(packageFolder, "index.js")];
   return unlessCurrent({ name: "bundles", inputs, outputs }, () => step("Bundling the package", bundleAll));
 }

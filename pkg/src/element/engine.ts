@@ -1,6 +1,6 @@
 // The calls of the package that components make. A page that can start workers may send them there.
 
-import { decodeSource, devices, inspect } from "../first-report.js";
+import { decodeSource, devices, inspect, webgpuStatus } from "../first-report.js";
 import type * as api from "../index.js";
 import type { Stepper } from "./debug/hooks.js";
 
@@ -39,16 +39,19 @@ export interface Engine extends Pick<typeof api, Exclude<(typeof ENGINE_CALLS)[n
   debug: (...args: Parameters<typeof api.debug>) => Promise<Stepper>;
 }
 
-/** A call that downloads the rest of the API when it is first made. */
-const later =
-  (name: keyof Engine) =>
-  async (...args: unknown[]): Promise<unknown> =>
-    ((await import("../index.js"))[name] as (...args: unknown[]) => unknown)(...args);
+/** Calls that download their module when they are first made. */
+function later<Name extends keyof Engine>(names: readonly Name[], load: () => Promise<Pick<Engine, Name>>): object {
+  const call = async (name: Name, args: unknown[]): Promise<unknown> =>
+    ((await load())[name] as (...args: unknown[]) => unknown)(...args);
+  return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => call(name, args)]));
+}
 
 /** Computes in the caller's thread, on the one wasm instance and device that the whole page shares. */
 export const localEngine = {
-  ...Object.fromEntries(ENGINE_CALLS.map((name) => [name, later(name)])),
+  ...later(ENGINE_CALLS, () => import("../index.js")),
+  ...later(["check", "predict", "run", "suggestLaunch"], () => import("../launching.js")),
   decodeSource,
   devices,
   inspect,
+  webgpuStatus,
 } as Engine;

@@ -6,7 +6,8 @@ import { readDataFiles } from "../data-files.js";
 import type { ReadDataOptions } from "../data/options.js";
 import type { Source } from "../files.js";
 import { encodeLaunch, type EncodedLaunch } from "./encode.js";
-import { CLDevice } from "./platform.js";
+import { CLObject } from "./object.js";
+import type { CLDevice } from "./platform.js";
 
 /** An inner object with the key `file`. A false match only costs time. UTF-16 matches once its zeros are removed. */
 const NAMES_DATA_FILE = /[:[,]\s*\{[^{}]*"file"\s*:/;
@@ -24,7 +25,7 @@ export async function encodeWithData(
   const encoded = encodeLaunch(launch, expect);
   if (!NAMES_DATA_FILE.test(new TextDecoder().decode(encoded.json).replaceAll("\0", "")))
     return { ...encoded, notes: [] };
-  const options = { device: device instanceof CLDevice ? undefined : device, readFile, signal };
+  const options = { device: device instanceof CLObject ? undefined : device, readFile, signal };
   const loaded = await readDataFiles(launch as Launch | Source, options);
   return { ...encodeLaunch(loaded.launch, expect), notes: loaded.notes };
 }

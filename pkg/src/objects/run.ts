@@ -11,7 +11,7 @@ import type { SimulatorExports } from "../wasm/core.js";
 import { withCudaCompiler, withSimulator } from "../wasm/modules.js";
 import { encodeWithData } from "./encode-data.js";
 import { CLObject } from "./object.js";
-import { openDevice, type CLDevice } from "./platform.js";
+import type { CLDevice } from "./platform.js";
 import { Runtime } from "./runtime.js";
 
 /** Where a launch runs, and how to follow or stop it. */
@@ -75,7 +75,8 @@ async function onDevice(
 ): Promise<LaunchResult> {
   const model = choice instanceof CLObject ? undefined : await resolveDevice(choice, "simulator");
   if (!model || "adapter" in model) {
-    const { runtime, handle } = await openDevice(choice);
+    // A page that only simulates does without the platform and its constants.
+    const { runtime, handle } = await (await import("./platform.js")).openDevice(choice);
     return withCudaCompiler(() => start(runtime, handle));
   }
   return withSimulator((core) => start(Runtime.of(core), core.wasm.add_model(model)), { keepsObjects: true });

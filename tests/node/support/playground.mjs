@@ -18,7 +18,7 @@ const builtPackage = {
   setup(build) {
     const external = (name) => ({ path: import.meta.resolve(name), external: true });
     build.onResolve({ filter: /^(clscope|lit)\b/ }, ({ path }) => external(path));
-    build.onResolve({ filter: /\.\.\/(index|first-report)\.js$/ }, () => external("clscope"));
+    build.onResolve({ filter: /\.\.\/(index|first-report|launching)\.js$/ }, () => external("clscope"));
   },
 };
 const { outputFiles } = await build({

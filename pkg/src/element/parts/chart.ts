@@ -1,11 +1,11 @@
 // A line chart that can be read by pointer or keyboard.
 
-import { scaleLinear, type ScaleLinear } from "d3-scale";
 import { css, html, LitElement, nothing, svg, type PropertyDeclarations } from "lit";
 import { define } from "../define.js";
 import { controls } from "../theme.js";
 import { Width } from "../view.js";
 import { arrowStep, clamp } from "./inputs.js";
+import { Scale, widened } from "./scale.js";
 
 export type Point = readonly [x: number, y: number];
 
@@ -34,8 +34,6 @@ export interface Chart {
   choose?: (x: number) => void;
 }
 
-type Scale = ScaleLinear<number, number>;
-
 const MARGIN = { top: 8, right: 20, bottom: 22 };
 const LABEL_CHARACTER_WIDTH = 6.5;
 /** The least distance between ticks along x, in pixels. */
@@ -45,10 +43,10 @@ const LONG_STEP = 10;
 
 /** The SVG path through `points`. */
 function path(points: Point[], steps: boolean, x: Scale, y: Scale): string {
-  const [start = 0] = x.range();
+  const [start] = x.pixels;
   const moves = points.map(([px, py], index) => {
-    if (!steps) return `${index ? "L" : "M"}${x(px)} ${y(py)}`;
-    return `${index ? "V" : `M${start} `}${y(py)}H${x(px)}`;
+    if (!steps) return `${index ? "L" : "M"}${x.at(px)} ${y.at(py)}`;
+    return `${index ? "V" : `M${start} `}${y.at(py)}H${x.at(px)}`;
   });
   return moves.join("");
 }
@@ -123,7 +121,7 @@ class ChartElement extends LitElement {
     const [x, y] = this.#scales(height);
     const readout = points[this.cursor ?? -1] ?? current;
     const point = (event: PointerEvent): void => {
-      this.cursor = this.#indexAt(x.invert(event.clientX - this.getBoundingClientRect().left));
+      this.cursor = this.#indexAt(x.valueAt(event.clientX - this.getBoundingClientRect().left));
     };
     return html`<figure>
       <figcaption>
@@ -154,50 +152,50 @@ class ChartElement extends LitElement {
     const { points, shape, yRange, current, formatY } = this.chart;
     const values = points.map((point) => point[1]);
     const [least, most] = yRange ?? [Math.min(0, ...values), Math.max(0, ...values)];
-    const y = scaleLinear([least, most > least ? most : least + 1], [height - MARGIN.bottom, MARGIN.top]).nice(4);
-    const left = 10 + LABEL_CHARACTER_WIDTH * Math.max(...y.domain().map((tick) => formatY(tick).length), 4);
+    const y = new Scale(widened([least, most > least ? most : least + 1], 4), [height - MARGIN.bottom, MARGIN.top]);
+    const left = 10 + LABEL_CHARACTER_WIDTH * Math.max(...y.values.map((tick) => formatY(tick).length), 4);
     const end = Math.max(points.at(-1)?.[0] ?? 1, current?.[0] ?? 1);
     const start = shape === "line" ? (points[0]?.[0] ?? 0) : 0;
-    return [scaleLinear([start, end], [left, this.#width.pixels - MARGIN.right]), y];
+    return [new Scale([start, end], [left, this.#width.pixels - MARGIN.right]), y];
   }
 
   #axes(x: Scale, y: Scale, height: number): unknown {
     const { formatX, formatY, binary } = this.chart;
-    const [left = 0, right = 0] = x.range();
-    const [, end = 1] = x.domain();
+    const [left, right] = x.pixels;
+    const [, end] = x.values;
     const tickCount = Math.max(2, (right - left) / TICK_SPACING);
     const binaryStep = 2 ** Math.ceil(Math.log2(end / tickCount));
     const binaryTicks = Array.from({ length: Math.floor(end / binaryStep) + 1 }, (_, index) => index * binaryStep);
     const xTicks = (binary ? binaryTicks : x.ticks(tickCount)).filter(Number.isInteger);
     return [
       y.ticks(3).map(
-        (tick) => svg`<path class="grid" d="M${left} ${Math.round(y(tick)) + 0.5}H${right}" />
-          <text x=${left - 6} y=${y(tick) + 4} text-anchor="end">${formatY(tick)}</text>`,
+        (tick) => svg`<path class="grid" d="M${left} ${Math.round(y.at(tick)) + 0.5}H${right}" />
+          <text x=${left - 6} y=${y.at(tick) + 4} text-anchor="end">${formatY(tick)}</text>`,
       ),
-      xTicks.map((tick) => svg`<text x=${x(tick)} y=${height - 6} text-anchor="middle">${formatX(tick)}</text>`),
+      xTicks.map((tick) => svg`<text x=${x.at(tick)} y=${height - 6} text-anchor="middle">${formatX(tick)}</text>`),
     ];
   }
 
   #marks(x: Scale, y: Scale): unknown {
     const { points, shape, current, band, limit, earlier } = this.chart;
-    const [bottom = 0, top = 0] = y.range();
-    const [, right = 0] = x.range();
+    const [bottom, top] = y.pixels;
+    const [, right] = x.pixels;
     const curve = path(points, shape === "steps", x, y);
     const cursor = points[this.cursor ?? -1];
-    const [from = 0, to = 0] = band?.map((value) => x.copy().clamp(true)(value)) ?? [];
+    const [from = 0, to = 0] = band?.map((value) => x.at(clamp(value, ...x.values))) ?? [];
     return [
       to > from ? svg`<rect class="band" x=${from} width=${to - from} y=${top} height=${bottom - top} />` : nothing,
-      shape === "steps" ? svg`<path class="area" d="${curve}V${bottom}H${x(0)}Z" />` : nothing,
+      shape === "steps" ? svg`<path class="area" d="${curve}V${bottom}H${x.at(0)}Z" />` : nothing,
       earlier ? svg`<path class="earlier" d=${path(earlier, shape === "steps", x, y)} />` : nothing,
       svg`<path class="curve" d=${curve} />`,
       shape === "dots"
-        ? points.map(([px, py]) => svg`<circle class="dot" cx=${x(px)} cy=${y(py)} r="3.5" />`)
+        ? points.map(([px, py]) => svg`<circle class="dot" cx=${x.at(px)} cy=${y.at(py)} r="3.5" />`)
         : nothing,
-      limit && x(limit) < right
-        ? svg`<path class="beyond" d="M${x(limit) + 1} 0H${right + 2}V${bottom}H${x(limit) + 1}Z" />`
+      limit && x.at(limit) < right
+        ? svg`<path class="beyond" d="M${x.at(limit) + 1} 0H${right + 2}V${bottom}H${x.at(limit) + 1}Z" />`
         : nothing,
-      cursor ? svg`<path class="cursor" d="M${x(cursor[0])} ${top}V${bottom}" />` : nothing,
-      current ? svg`<circle class="current" cx=${x(current[0])} cy=${y(current[1])} r="4.5" />` : nothing,
+      cursor ? svg`<path class="cursor" d="M${x.at(cursor[0])} ${top}V${bottom}" />` : nothing,
+      current ? svg`<circle class="current" cx=${x.at(current[0])} cy=${y.at(current[1])} r="4.5" />` : nothing,
     ];
   }
 

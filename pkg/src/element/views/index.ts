@@ -17,13 +17,17 @@ interface ViewEntry {
   load: () => Promise<{ default: typeof SessionElement }>;
 }
 
+const usual = (name: "controls" | "summary" | "subgroups") => async () => ({
+  default: (await import("./usual.js"))[name],
+});
+
 const TUNE = { title: "Which configuration is fastest?", load: () => import("../tune/tune.js") };
 
 const VIEWS = {
-  controls: { load: () => import("./controls.js") },
+  controls: { load: usual("controls") },
   imports: { load: () => import("./imports.js") },
-  summary: { load: () => import("./summary.js") },
-  subgroups: { title: "One work-group, by sub-group", load: () => import("./subgroups.js") },
+  summary: { load: usual("summary") },
+  subgroups: { title: "One work-group, by sub-group", load: usual("subgroups") },
   ndrange: { title: "The NDRange, by work-group", load: () => import("./ndrange.js") },
   memory: { title: "Local memory", load: () => import("./memory.js") },
   occupancy: { title: "Occupancy", load: () => import("./occupancy.js") },
