@@ -9,7 +9,7 @@ import { EXTENSIONS, folder, lessons, read, sectionsOf, sessionOf } from "./supp
 import { MISTAKES } from "./support/mistakes.mjs";
 
 const exercises = fileURLToPath(new URL("exercises", folder));
-const names = readdirSync(exercises).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+const names = readdirSync(exercises).flatMap((file) => /^([^.]*)\.json$/.exec(file)?.[1] ?? []);
 const rightAnswer = (file) => readFileSync(new URL(`../fixtures/answers/${file}`, import.meta.url), "utf8");
 const embedsIn = (language) =>
   lessons
@@ -55,7 +55,7 @@ for (const [language, extension] of Object.entries(EXTENSIONS)) {
           ({ marks }) => reasonOf(marks),
           ({ message }) => message,
         );
-        assert.match(said, reason, `an answer that ${what}: ${said}`);
+        assert.match(said, reason[language] ?? reason, `an answer that ${what}: ${said}`);
       }
     });
   }

@@ -101,6 +101,7 @@ test("a fault of the exercise, or a folder with no answer, marks nobody", () => 
 
 test("the lessons' exercises are a folder to mark with, although their references miss the budgets", () => {
   const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-  const answers = ["window.wgsl", "lane-sum.cu"].map((name) => inProject(`tests/fixtures/answers/${name}`));
+  // The first passes only by `seats.wgsl.json`.
+  const answers = ["seats.wgsl", "lane-sum.cu"].map((name) => inProject(`tests/fixtures/answers/${name}`));
   assert.match(clscope(["mark", inProject("www/lessons/exercises"), ...answers]).stdout, /2 of 2 answers passed/);
 });

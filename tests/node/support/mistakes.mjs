@@ -1,5 +1,6 @@
 // The mistakes that students make in each exercise. Each is an edit of the right answer in tests/fixtures/answers, which
 // fits all three languages, with what the mark must then say: [what it is, from, to, the first failure and its hints].
+// The last is given by language where they differ.
 
 const BARRIER = /(barrier\(CLK_LOCAL_MEM_FENCE\)|__syncthreads\(\)|workgroupBarrier\(\));/;
 const LAST_BARRIER = new RegExp(`${BARRIER.source}(?![^]*${BARRIER.source})`);
@@ -25,6 +26,13 @@ export const MISTAKES = {
   seats: [
     ["takes the global id for the seat", /\+ (get_local_id\(0\)|threadIdx\.x|local_id\.x);(?=\n\})/, "+ i;", WRONG],
     ["knows the groups", /tickets\[i\] = .*/, "tickets[i] = ROW * (i / 4 % 3) + i % 4;", hidden("more groups")],
+    [
+      "knows the size of a group",
+      /tickets\[i\] = .*/,
+      "tickets[i] = ROW * (i / 4) + i % 4;",
+      // A shader states its own size, so there this is right.
+      { opencl: hidden("longer rows"), cuda: hidden("longer rows"), wgsl: /^passed$/ },
+    ],
   ],
   mirror: [
     ["is off by one", "width - 1 - x", "width - x", OUT_OF_BOUNDS],
@@ -101,6 +109,13 @@ export const MISTAKES = {
       /(for .*)GROUP \/ 2[^]*?\n {2}\}/,
       "if (me == 0) { $1 GROUP - 1; busy > 0; busy -= 1) { best[0] = max(best[0], best[busy]); } }",
       IDLE,
+    ],
+    [
+      "has every work-item search alone",
+      /(for \((\w+) .*)GROUP \/ 2[^]*?\n {2}\}([^]*)best\[0\]/,
+      (_, loop, type, rest) => `${type === "var" ? type : "int"} top = best[0];
+        ${loop} GROUP - 1; busy > 0; busy -= 1) { top = max(top, best[busy]); } ${rest} top`,
+      /The predicted time .* and the budget is/,
     ],
     ["has no barrier in the loop", LAST_BARRIER, "", RACE],
     ["stops a round early", "busy > 0", "busy > 1", /should be/],

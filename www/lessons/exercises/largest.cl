@@ -1,4 +1,4 @@
-#define GROUP 64
+#define GROUP 256
 
 // out[group] is the largest of that work-group's values. Only the
 // first n values count, and every work-group has at least one.

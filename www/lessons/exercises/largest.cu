@@ -1,4 +1,4 @@
-#define GROUP 64
+#define GROUP 256
 
 // out[group] is the largest of that block's values. Only the
 // first n values count, and every block has at least one.

@@ -1,4 +1,4 @@
-const GROUP = 64;
+const GROUP = 256;
 
 @group(0) @binding(0) var<storage> in: array<i32>;
 @group(0) @binding(1) var<storage, read_write> out: array<i32>;

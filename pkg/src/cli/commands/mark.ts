@@ -63,7 +63,10 @@ function exerciseFor(path: string, names: string[]): string | undefined {
   const stem = words(stemOf(path));
   const found = names.filter((name) => stem.includes(words(name)));
   // Of `scan` and `scan-twice`, the longer is meant. Of two that are unrelated, neither can be.
-  return found.find((name) => found.every((other) => words(name).includes(words(other))));
+  const meant = found.find((name) => found.every((other) => words(name).includes(words(other))));
+  // `scan.wgsl.json` takes the place of `scan.json` for answers in WGSL.
+  const forLanguage = `${meant}${posix.extname(path).toLowerCase()}`;
+  return names.includes(forLanguage) ? forLanguage : meant;
 }
 
 export const markCommand: Command = {
