@@ -17,7 +17,7 @@ const SOURCES = {
   wgsl: "@group(0) @binding(0) var&lt;storage, read_write> p: u32; @compute @workgroup_size(64) fn k() { p++; }",
 };
 
-const SIMULATING = 'device="simulator" views="run check"';
+const SIMULATING = 'device="simulator" simulate views="run check"';
 
 /** The files of the package that Chromium has asked for when an embed has its first report, has been used, and is idle. */
 async function embedFiles(

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { serve } from "./support/index.mjs";
-import { button, editorText, editSource, eventually, shows, useSite } from "./support/site.mjs";
+import { button, cell, editorText, editSource, eventually, shows, useSite } from "./support/site.mjs";
 
 const site = useSite();
 const SOURCE = `// Größe × 2, für jedes Element — 要素
@@ -48,6 +48,39 @@ test("Tab reaches an embed that has not loaded, and Reset keeps the focus in it"
   await button(embed, "Reset").press("Enter");
   await button(embed, "Reset").waitFor({ state: "detached" });
   assert.ok(await hasFocus(embed));
+});
+
+test("a reader's sizes and arguments outlive a reload and a rename, but not Reset or a change of the author's", async (t) => {
+  const source = "kernel void add(global int *x, int k) { x[get_global_id(0)] += k; }";
+  const launch = { global: [4], args: { x: { data: Array(20_000).fill(7) }, k: 1 } };
+  const markup = embedOf(source, 'views="controls run launch"');
+  const page = await visit(
+    t,
+    markup.replace("</pre>", `$&<script type="application/json">${JSON.stringify(launch)}</script>`),
+  );
+  async function comesBackWith(first) {
+    await page.reload();
+    await button(page, "Run").click();
+    await button(page, "Table").click();
+    await shows(cell(page, 0), first);
+  }
+  await page.getByLabel("Value of k").fill("30");
+  await editSource(page, "void add(global int *x, int k) { x[", "void plus(global int *y, int k) { y[");
+  await page.locator("clscope-view-launch").getByText("y", { exact: true }).waitFor();
+  await comesBackWith("37");
+
+  await page.addInitScript(() => {
+    const change = () => location.hash && document.querySelector("clscope-kernel").setAttribute("local", "2");
+    document.addEventListener("readystatechange", change, { once: true });
+  });
+  await page.evaluate(() => (location.hash = "changed"));
+  await comesBackWith("8");
+  assert.match(await editorText(page), /void plus/);
+
+  await page.getByLabel("Value of k").fill("50");
+  await button(page, "Reset").click();
+  await comesBackWith("8");
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
 });
 
 test("`access` chooses the access that is pictured, by line or by name", async (t) => {

@@ -40,7 +40,7 @@ export interface Engine extends Pick<typeof api, Exclude<(typeof ENGINE_CALLS)[n
 }
 
 /** Calls that download their module when they are first made. */
-function later<Name extends keyof Engine>(names: readonly Name[], load: () => Promise<Pick<Engine, Name>>): object {
+function later<Name extends keyof Engine>(names: readonly Name[], load: () => Promise<Record<Name, unknown>>): object {
   const call = async (name: Name, args: unknown[]): Promise<unknown> =>
     ((await load())[name] as (...args: unknown[]) => unknown)(...args);
   return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => call(name, args)]));

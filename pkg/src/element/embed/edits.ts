@@ -1,6 +1,9 @@
-// Keeps a reader's edits of an embed's source in localStorage, so that they are there on the next visit.
+// Keeps a reader's edits of an embed in localStorage, so that they are there on the next visit.
 
-import { digest } from "../project/records.js";
+import type { Project } from "../project/project.js";
+import { digest, isSame } from "../project/records.js";
+import type { Session } from "../session.js";
+import { keptOf, withInputs, type Kept } from "./kept.js";
 import { sourcesOf } from "./load.js";
 
 const KEY_PREFIX = "clscope:edit:1:";
@@ -17,42 +20,102 @@ function keyOf(embed: Element): string {
   return KEY_PREFIX + JSON.stringify([location.pathname.replace(/index\.html$/, ""), name, earlier.length]);
 }
 
-/** The edited text of one embed. */
-export class Edits {
-  /** Whether the last edit could not be stored, since storage is full or turned off. */
-  isUnsaved = false;
-  readonly #key: string;
-  #text: string;
+/** What `read` gives, or `undefined` if storage is turned off or holds something else. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
 
-  /** `original` is the author's text. */
+/** Follows a session that has just opened the author's project, and stores the reader's text and choices. */
+export class Edits {
+  /** Whether the reader has options, sizes or arguments of their own. */
+  hasChoices = false;
+  readonly #key: string;
+  /** The keys whose last value could not be stored, since storage is full or turned off. */
+  readonly #unsaved = new Set<string>();
+  readonly #original: string;
+  /** Stands for the author's choices. The reader's are dropped when these change, since they may not fit any more. */
+  readonly #version: string;
+  #text: string;
+  /** The project that was last stored. */
+  #project?: Project;
+
   constructor(
     embed: Element,
-    private readonly original: string,
+    private readonly session: Session,
     key?: string,
   ) {
     this.#key = key || keyOf(embed);
-    this.#text = original;
+    this.#text = this.#original = String(session.setup.source);
+    this.#version = digest(JSON.stringify(keptOf(session.project)));
+  }
+
+  get isUnsaved(): boolean {
+    return this.#unsaved.size > 0;
+  }
+
+  get #choicesKey(): string {
+    return `${this.#key}:choices`;
+  }
+
+  /** Brings back the reader's last visit, and stops if the session `isWanted` no longer. */
+  async restore(isWanted: () => boolean): Promise<void> {
+    const { session } = this;
+    const [source, kept] = [this.newText(), this.#storedChoices()];
+    if (source === undefined && !kept) return;
+    // The author's text is compiled first, so that the launch can follow what the reader has renamed.
+    await session.settled();
+    if (!isWanted()) return;
+    session.update({ source: (this.#text = source ?? this.#original), ...(kept && { options: kept.options }) });
+    if (!kept) return;
+    await session.settled();
+    if (isWanted()) session.change((project) => withInputs(project, kept));
+    this.hasChoices = true;
   }
 
   /** The text as the reader last had it, on an earlier visit or in another tab, if that is news to this embed. */
-  read(): string | undefined {
-    try {
-      const text = localStorage.getItem(this.#key) ?? this.original;
-      return text === this.#text || this.isUnsaved ? undefined : text;
-    } catch {
-      return undefined;
-    }
+  newText(): string | undefined {
+    const text = attempt(() => localStorage.getItem(this.#key) ?? this.#original);
+    return text === this.#text || this.#unsaved.has(this.#key) ? undefined : text;
   }
 
-  write(text: string): void {
-    if (text === this.#text) return;
+  /** Call for each change that is the reader's. */
+  note(before: Project, after: Project): void {
+    const isOnlyText = before.programs === after.programs && before.options === after.options;
+    this.hasChoices ||= !isOnlyText && !isSame(keptOf(before), keptOf(after));
+  }
+
+  forgetChoices(): void {
+    this.hasChoices = false;
+    this.#store(this.#choicesKey, undefined);
+  }
+
+  /** Call whenever the session has changed. */
+  write(): void {
+    const { project, setup } = this.session;
+    if (project === this.#project) return;
+    this.#project = project;
+    const text = String(setup.source);
+    if (text !== this.#text) this.#store(this.#key, text === this.#original ? undefined : text);
     this.#text = text;
+    if (this.hasChoices) this.#store(this.#choicesKey, JSON.stringify({ ...keptOf(project), version: this.#version }));
+  }
+
+  #storedChoices(): Kept | undefined {
+    const kept = attempt(() => JSON.parse(localStorage.getItem(this.#choicesKey)!) as Kept & { version: string });
+    return kept?.version === this.#version ? kept : undefined;
+  }
+
+  #store(key: string, value: string | undefined): void {
+    this.#unsaved.delete(key);
     try {
-      if (text === this.original) localStorage.removeItem(this.#key);
-      else localStorage.setItem(this.#key, text);
-      this.isUnsaved = false;
+      if (value === undefined) localStorage.removeItem(key);
+      else localStorage.setItem(key, value);
     } catch {
-      this.isUnsaved = text !== this.original;
+      if (value !== undefined) this.#unsaved.add(key);
     }
   }
 }

@@ -169,6 +169,7 @@ export class KernelElement extends LitElement {
   /** What its launch has, which decides whether the `run` view is added. */
   #launch?: LaunchKind;
   #edits?: Edits;
+  #isAuthorsChange = false;
   #problem?: string;
   /** The report of the last `clscope-report` event. */
   #announced?: Report;
@@ -178,7 +179,10 @@ export class KernelElement extends LitElement {
   constructor() {
     super();
     this.session.addEventListener("change", () => this.#onChange());
-    this.session.addEventListener("setup", () => this.#edits?.write(String(this.session.setup.source)));
+    this.session.filter = (before, after) => {
+      if (!this.#isAuthorsChange) this.#edits?.note(before, after);
+      return after;
+    };
     this.addEventListener("clscope-run", () => void runSource(this.session));
     for (const type of ["keydown", "keypress", "keyup"] as const) this.addEventListener(type, keepFromPage);
   }
@@ -202,9 +206,9 @@ export class KernelElement extends LitElement {
     const children = new MutationObserver(() => this.requestUpdate());
     visibility.observe(this);
     children.observe(this, { childList: true, characterData: true, subtree: true });
-    const restore = (): void => this.#restoreEdits();
-    addEventListener("storage", restore);
-    this.#observers = [visibility, children, { disconnect: () => removeEventListener("storage", restore) }];
+    const follow = (): void => this.#followOtherTabs();
+    addEventListener("storage", follow);
+    this.#observers = [visibility, children, { disconnect: () => removeEventListener("storage", follow) }];
   }
 
   /** @internal */
@@ -284,7 +288,7 @@ export class KernelElement extends LitElement {
     const deviceViews = names.filter((name) => ["controls", "clinfo", "program", "debug"].includes(name));
     const reset = html`<span class="push muted small">${this.#edits?.isUnsaved ? "Not saved" : ""}</span>
       <button class="link small" @click=${() => this.#reset(loaded)}>Reset</button>`;
-    const isAsLoaded = setup.source === loaded.files[loaded.main] && (setup.options ?? "") === (loaded.options ?? "");
+    const isAsLoaded = setup.source === loaded.files[loaded.main] && !this.#edits?.hasChoices;
     const editState = isAsLoaded ? html`<span class="push muted small">Editable</span>` : reset;
     const source = html`<div class="row bar" part="bar">
         <code>${setup.fileName}</code>
@@ -316,6 +320,7 @@ export class KernelElement extends LitElement {
   /** Goes back to the author's text and launch. The reader's device and pin stay, and so does the editor's history. */
   #reset(loaded: Project): void {
     this.session.change(({ device, profiles, lanes, pin }) => ({ ...loaded, device, profiles, lanes, pin }));
+    this.#edits?.forgetChoices();
     // The button that was pressed is about to go.
     this.renderRoot.querySelector<HTMLElement>(".frame")?.focus({ preventScroll: true });
   }
@@ -325,14 +330,16 @@ export class KernelElement extends LitElement {
       const choices = choicesOf(this, names);
       this.#problem = undefined;
       this.#loaded &&= withSetup(this.#loaded, choices);
+      this.#isAuthorsChange = true;
       this.session.update(choices);
     } catch (error) {
       this.#problem = messageOf(error);
     }
+    this.#isAuthorsChange = false;
   }
 
-  #restoreEdits(): void {
-    const source = this.#edits?.read();
+  #followOtherTabs(): void {
+    const source = this.#edits?.newText();
     if (source !== undefined) this.session.update({ source });
   }
 
@@ -354,22 +361,18 @@ export class KernelElement extends LitElement {
       ]);
       const launch = setup.expect !== undefined ? "exercise" : setup.args && "plain";
       // A beginner's endless loop can be cancelled on the simulator, and would stall a GPU.
-      const simulates = Boolean(this.simulate || setup.expect?.device) || setup.device === "simulator";
-      await planDownloads(this.#chosenViews(launch), simulates);
+      const simulates = Boolean(this.simulate || setup.expect?.device);
+      await planDownloads(this.#chosenViews(launch), simulates || setup.device === "simulator");
       if (load !== this.#newestLoad) return;
       this.#loaded = this.#problem = this.#edits = undefined;
       const project = debugging?.setUpDebugger(this, projectOf(setup)) ?? projectOf(setup);
       this.session.open(project);
-      const edits =
-        storage && typeof setup.source === "string"
-          ? new storage.Edits(this, setup.source, this.storageKey)
-          : undefined;
-      // The author's text is compiled first, so that the launch can follow what the reader has renamed.
-      if (edits?.read() !== undefined) await this.session.settled();
+      const isText = typeof setup.source === "string";
+      const edits = storage && isText ? new storage.Edits(this, this.session, this.storageKey) : undefined;
+      await edits?.restore(() => load === this.#newestLoad);
       if (load !== this.#newestLoad) return;
       [this.#loaded, this.#edits, this.#launch] = [project, edits, launch];
       this.session.execution.simulate ||= simulates;
-      this.#restoreEdits();
     } catch (error) {
       if (load === this.#newestLoad) [this.#loaded, this.#problem] = [undefined, messageOf(error)];
     }
@@ -377,6 +380,7 @@ export class KernelElement extends LitElement {
   }
 
   #onChange(): void {
+    this.#edits?.write();
     this.requestUpdate();
     const { report } = this;
     const { ran, program } = this.session.execution;
