@@ -25,6 +25,7 @@ const BENCHMARKS = {
   "private-arrays": async () => (await import("./bench/private-arrays.js")).benchPrivateArrays(),
   "double-literals": async () => (await import("./bench/double-literals.js")).benchDoubleLiterals(),
   keystroke: async () => (await import("./bench/keystroke.js")).benchKeystroke(),
+  step: async () => (await import("./bench/step.js")).benchStep(),
   lsp: async () => (await import("./bench/lsp.js")).benchLsp(),
   suggest: async () => (await import("./bench/suggest.js")).benchSuggest(),
   "suggest-others": async () => (await import("./bench/suggest.js")).benchSuggestOthers(),

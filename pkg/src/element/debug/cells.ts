@@ -1,6 +1,6 @@
 // A grid of values, for the lanes of a group and the elements of a memory. The stronger a cell's colour, the greater its value.
 
-import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
+import { css, html, LitElement, nothing, unsafeCSS, type PropertyDeclarations, type PropertyValues } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { define } from "../define.js";
 import { arrowStep, clamp, segments } from "../parts/inputs.js";
@@ -42,6 +42,14 @@ export const markStyles = css`
   }
 `;
 
+/** Cells with one of a few classes share their styles, where one with a style of its own is worked out afresh at each step. */
+const LEVELS = 24;
+const levelStyles = unsafeCSS(
+  Array.from({ length: LEVELS + 1 }, (_, level) => `.level-${level} { --level: ${22 + (78 * level) / LEVELS}% }`).join(
+    "",
+  ),
+);
+
 /** `<clscope-cells>` shows `grid`. Its children go before its choice between values and colours. */
 class CellsElement extends LitElement {
   static override properties: PropertyDeclarations = {
@@ -52,6 +60,7 @@ class CellsElement extends LitElement {
     controls,
     panelStyles,
     markStyles,
+    levelStyles,
     css`
       .scroll {
         max-height: 392px;
@@ -202,12 +211,13 @@ class CellsElement extends LitElement {
     const isParted = (a: number, b: number): boolean => Math.floor(a / band) !== Math.floor(b / band);
     const cell = (index: number): unknown => {
       const { number, marks, label } = cells[index]!;
-      const level = 22 + (Number.isFinite(number) && most > least ? (78 * (number! - least)) / (most - least) : 0);
+      const level =
+        Number.isFinite(number) && most > least ? Math.round((LEVELS * (number! - least)) / (most - least)) : 0;
       const isFirstRow = Math.floor(index / columns) % height === 0;
       const above = !isFirstRow && isParted(index, index - columns) ? "above" : "";
       const left = index % columns && isParted(index, index - 1) ? "left" : "";
       // prettier-ignore
-      return html`<td role="gridcell" id="cell-${index}" class="${marks} ${above} ${left}" data-index=${index} aria-label=${label} .style=${`--level:${level}%`}>${texts?.[index]}</td>`;
+      return html`<td role="gridcell" id="cell-${index}" class="${marks} ${above} ${left} level-${level}" data-index=${index} aria-label=${label}>${texts?.[index]}</td>`;
     };
     const row = (number: number): unknown => {
       const first = number * columns;

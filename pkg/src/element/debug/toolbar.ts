@@ -95,7 +95,7 @@ class ToolbarElement extends DebugPanel {
           order: 1;
         }
         .buttons .segments button:not(.link) {
-          flex: 1;
+          flex: auto;
           gap: 3px;
           min-height: 34px;
           padding-inline: 2px;
