@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setupFromLaunch } from "clscope/element";
 import { close, drop, newBrowser, newTab, playground, visit } from "./support/playground.mjs";
 
 const ADD = `#include "size.h"
@@ -58,6 +59,51 @@ test("a new log of a name replaces an outdated one, and stands beside a current 
   await edit("+=", "-=");
   await drop(workspace, { "build.log": log("sm_86", 30) });
   assert.deepEqual([standings(), session.current.kernel.registers.vector.value], [["used"], 30]);
+});
+
+const CUDA = `__global__ void clear(int *x) { *x = 0; }
+namespace ns { template <class T> __global__ void scale(T *x) { x[threadIdx.x] *= 2; } }
+template __global__ void ns::scale<float>(float *);`;
+const logOf = (symbol, gpu, count) =>
+  `ptxas info : Compiling entry function '${symbol}' for '${gpu}'\nptxas info : Used ${count} registers`;
+
+test("a log with C++'s names goes to the open CUDA file, and each kernel uses its own", async (t) => {
+  const { workspace, session } = await withFiles(t, { "k.cu": CUDA });
+  await drop(workspace, { "a.log": logOf("_ZN2ns5scaleIfEEvPT_", "sm_86", 31) });
+  await drop(workspace, { "b.log": logOf("_Z5clearPi", "sm_86", 17) });
+  assert.deepEqual([session.project.main, session.current.kernel.registers.vector.value], ["k.cu", 17]);
+  session.chooseKernel("ns::scale<float>");
+  await session.settled();
+  assert.equal(session.current.kernel.registers.vector.value, 31);
+
+  await drop(workspace, { "c.log": logOf("_Z8clearAllPi", "sm_86", 9) });
+  assert.equal(session.project.main, "c.log");
+  await session.execution.run();
+  assert.match(session.execution.failure.message, /can be inspected, but not run/);
+});
+
+test("on a GPU that only a log names, a kernel can still be tuned and made an exercise", async (t) => {
+  const { workspace, session } = await withFiles(t, { "k.cu": CUDA });
+  await drop(workspace, { "a.log": logOf("_Z5clearPi", "sm_70", 17) });
+  assert.equal(session.current.device.id, "nvidia-sm70");
+  const { setup, kernel } = playground.subjectOf(session);
+  assert.equal((await playground.launchAt(1024, setup, kernel, session.engine)).kernel, "clear");
+  const [mark] = await (await playground.ExerciseDraft.of(session)).marks({});
+  assert.equal(mark.input, "Input 1");
+});
+
+test("an embed holds the bytes of a small data file, and refuses one of a photo's size", async (t) => {
+  const source = "kernel void brighten(global uchar *pixels) { pixels[get_global_id(0)]++; }";
+  const { workspace, session } = await withFiles(t, { "brighten.cl": source });
+  await drop(workspace, { "pixels.raw": Uint8Array.of(7, 8, 9) });
+  const { launch } = await playground.embedOf(session, ["run"], true);
+  const embed = new playground.Session();
+  embed.open({ ...setupFromLaunch(JSON.parse(launch)), source, fileName: "brighten.cl", device: "simulator" });
+  embed.execution.simulate = true;
+  await embed.execution.run();
+  assert.deepEqual([...embed.execution.ran.result.args.pixels.data], [8, 9, 10]);
+  await drop(workspace, { "pixels.raw": new Uint8Array(3 << 20) });
+  await assert.rejects(playground.embedOf(session, ["run"], true), /too large to write into a page/);
 });
 
 test("a folder's files do not take each other's places, and a copy of the source stays beside its headers", async (t) => {

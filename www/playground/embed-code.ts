@@ -1,6 +1,7 @@
 // Writes the open program as the HTML of an embed.
 
 import { choicesOf, elementsOf, programOf, type Project, type Session, type Setup } from "clscope/element";
+import { uint8ArrayToBase64 } from "uint8array-extras";
 import { textOf } from "./files.js";
 import { escapeHtml } from "./html.js";
 import { launchNumber } from "./launch-number.js";
@@ -30,15 +31,34 @@ export const EMBED_ATTRIBUTES = [
   "memory",
 ] as const;
 
+/** A browser takes seconds to show a longer line in a box. */
+const MAX_LAUNCH_CHARACTERS = 1_000_000;
+
 const TIMED_VIEWS = ["speed", "time", "tune", "devices"];
 
-/** As launch files have them: arrays are plain, and what JSON has no number for is a string. */
+/** As launch files have them: arrays are plain, bytes are base64, and what JSON has no number for is a string. */
 function jsonValue(_: string, value: unknown): unknown {
+  if (value instanceof ArrayBuffer) return { base64: uint8ArrayToBase64(new Uint8Array(value)) };
   return ArrayBuffer.isView(value) ? [...(value as Float64Array)] : launchNumber(value);
 }
 
 /** A launch, or a part of one, as JSON. */
 export const launchJson = (launch: unknown, indent?: number): string => JSON.stringify(launch, jsonValue, indent);
+
+/** A launch as an embed's JSON. Throws as soon as it is known to be too long, since a photo has millions of numbers. */
+export function embedJson(launch: unknown): string {
+  let numbers = 0;
+  const text = JSON.stringify(launch, (key, value: unknown) => {
+    if (ArrayBuffer.isView(value)) numbers += (value as Float64Array).length;
+    else if (value instanceof ArrayBuffer) numbers += value.byteLength;
+    return numbers > MAX_LAUNCH_CHARACTERS ? undefined : jsonValue(key, value);
+  });
+  if (Math.max(numbers, text.length) <= MAX_LAUNCH_CHARACTERS) return text;
+  throw new Error(
+    "The data and headers are too large to write into a page. Put them on your site as files, " +
+      "beside the source and a launch that the embed's src and launch name.",
+  );
+}
 
 const deviceText = (device: Setup["device"]): string | undefined =>
   typeof device === "object" ? JSON.stringify(device) : device;
@@ -81,7 +101,7 @@ export async function embedOf(session: Session, views: readonly string[], editab
     return {
       attributes,
       source: setup.source,
-      launch: JSON.stringify({ fileName, language: "cuda", options, includes, expect }),
+      launch: embedJson({ fileName, language: "cuda", options, includes, expect }),
     };
   }
   if (!compiled || stale) throw new Error("An embed needs a kernel that compiles.");
@@ -96,7 +116,7 @@ export async function embedOf(session: Session, views: readonly string[], editab
     ...shown,
   };
   const launch = { ...(await session.launch()), source: undefined, guessed: undefined, needs: undefined, expect };
-  return { attributes, source: setup.source, launch: launchJson(launch) };
+  return { attributes, source: setup.source, launch: embedJson(launch) };
 }
 
 /** An attribute with its leading space. An empty value is a Boolean attribute. */

@@ -72,7 +72,8 @@ export class ExerciseDraft {
     const base = hasMain
       ? { fileName, options, includes, args: wordsOf(argv), stdin }
       : { ...(await session.launch()), source: undefined, guessed: undefined, needs: undefined };
-    const isModel = current.device.kind === "model" && typeof session.device === "string";
+    // An imported device, or a GPU that only a log names, is unknown where the exercise is marked.
+    const isModel = (await session.engine.devices()).some(({ id, kind }) => kind === "model" && id === session.device);
     const { position } = current.kernel;
     const starter = position?.file === fileName ? withoutBody(source, position) : source;
     const device = isModel ? current.device.id : "simulator";

@@ -4,7 +4,7 @@ import type { Budget, Exercise, ExpectedInput, Mark } from "clscope";
 import { controls, digest, download, programOf } from "clscope/element";
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { copyable, copyableStyles, textBox } from "./copyable.js";
-import { ABOUT_SCRIPT_FORM, launchJson, scriptForm } from "./embed-code.js";
+import { ABOUT_SCRIPT_FORM, embedJson, launchJson, scriptForm } from "./embed-code.js";
 import { ExerciseDraft } from "./exercise-draft.js";
 import { Dialog, partStyles } from "./part.js";
 
@@ -220,13 +220,18 @@ class ExerciseDialog extends Dialog {
     const { argv, stdin } = isProgram ? programOf(this.session.project) : {};
     const attributes = { device, argv, stdin, views: isProgram ? "program" : "run check", editable: "" };
     const inAttributes = isProgram && { args: undefined, stdin: undefined, language: "cuda" };
-    const launch = launchJson({ ...exercise, ...inAttributes, source: undefined });
-    const embed = scriptForm({ attributes, source: exercise.source ?? "", launch });
+    let embed: unknown;
+    try {
+      const launch = embedJson({ ...exercise, ...inAttributes, source: undefined });
+      embed = textBox("Embed", 5, scriptForm({ attributes, source: exercise.source ?? "", launch }));
+    } catch (error) {
+      embed = html`<p class="notice warning">${(error as Error).message}</p>`;
+    }
     const name = `${exercise.fileName?.replace(/^.*\/|\.\w+$/g, "") || "exercise"}.json`;
     return html`<p class="notice good" role="status">
         <b>Ready.</b> Your solution passes, and the starter does not. ${starterFails}
       </p>
-      ${copyable("Embed", `${ABOUT_SCRIPT_FORM} It holds your solution, which a student can find in the page's source.`, textBox("Embed", 5, embed))}
+      ${copyable("Embed", `${ABOUT_SCRIPT_FORM} It holds your solution, which a student can find in the page's source.`, embed)}
       <div class="row">
         <button @click=${() => download(name, launchJson(exercise, 2))}>Download ${name}</button>
         <span class="muted small">To mark a folder: <code>npx clscope mark ${name} answers</code></span>

@@ -4,6 +4,7 @@
 
 import {
   digest,
+  isSymbolOf,
   programOf,
   withFile,
   withFileMoved,
@@ -190,7 +191,7 @@ function placeLogs({ logs }: Batch, placed: Placed, { language = "" }: Situation
   const isAbout = (name: string): boolean =>
     /^line \d+$/.test(name)
       ? !showsExample(project)
-      : (kernelNames ?? textOf(project, project.main).split(/\W+/)).includes(name);
+      : (kernelNames ?? textOf(project, project.main).split(/\W+/)).some((kernel) => isSymbolOf(name, kernel));
   const [first] = logs;
   if (!first) return placed;
   if (paths.length || (isSource && logs.some((log) => log.kernelNames.some(isAbout))))

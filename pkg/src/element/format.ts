@@ -10,6 +10,10 @@ export const percent = (fraction: number): string => `${Number((fraction * 100).
 
 export const extent = (sizes: readonly number[]): string => sizes.map(count).join(" × ");
 
+/** "1 work-item", "64 × 64 work-items". */
+export const workItems = (sizes: readonly number[]): string =>
+  `${extent(sizes)} work-item${sizes.every((size) => size === 1) ? "" : "s"}`;
+
 /** Scales to KiB or MiB only where no byte is lost, since these figures are compared with a driver's. */
 export function bytes(value: number): string {
   // Two decimals show quarters of a unit exactly.

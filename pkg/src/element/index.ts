@@ -14,6 +14,7 @@ export { parseLaunch, setupFromLaunch, setupFromTunable } from "./launch-file.js
 export { chooseFiles, download, readSource } from "./parts/files.js";
 export {
   choicesOf,
+  isSymbolOf,
   programOf,
   withArgument,
   withChoices,

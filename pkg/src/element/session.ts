@@ -94,6 +94,11 @@ export class Session extends EventTarget {
     return Boolean(this.report?.hasMain || (this.stale && this.inspection?.report.hasMain));
   }
 
+  /** @internal Whether `current` is from a source, and not from a compiler's log or code object. */
+  get hasSource(): boolean {
+    return ["opencl", "wgsl", "cuda"].includes(this.inspection?.report.language ?? "");
+  }
+
   /** The setup that `current` was made from, with the log that applies. */
   get compiled(): Setup | undefined {
     return this.inspection?.setup;
@@ -244,14 +249,14 @@ export class Session extends EventTarget {
     await this.settled();
     const { compiled, current, stale } = this;
     if (!compiled || !current || stale) throw new Error("There is no kernel to run until the source compiles.");
+    if (!this.hasSource) throw new Error("A compiler's output can be inspected, but not run.");
     return this.#suggestion.now(compiled, current.kernel);
   }
 
   /** @internal For a view to call as it draws: gives the newest launch, and fires `change` when a newer one arrives. */
   suggest(): SuggestedLaunch | undefined {
     const { compiled, current } = this;
-    if (!compiled || !current || !["opencl", "wgsl", "cuda"].includes(this.inspection?.report.language ?? ""))
-      return undefined;
+    if (!compiled || !current || !this.hasSource) return undefined;
     this.#suggestion.soon(compiled, current.kernel);
     return this.#suggestion.newest(current.kernel);
   }

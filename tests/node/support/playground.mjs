@@ -8,9 +8,10 @@ import { build } from "esbuild";
 const PARTS = `export { run } from "clscope";
   export { localEngine, Session } from "clscope/element";
   export * from "./pkg/src/element/time/size.js";
+  export * from "./pkg/src/element/time/timing.js";
   ${["arrival", "attributes", "breakpoints", "debugging"].map((name) => `export * from "./pkg/src/element/debug/${name}.js";`).join("")}
   export * from "./pkg/src/element/project/compare.js";
-  ${["drafts", "files", "link", "stored", "workspace"].map((name) => `export * from "./www/playground/${name}.js";`).join("")}`;
+  ${["drafts", "embed-code", "exercise-draft", "files", "link", "stored", "workspace"].map((name) => `export * from "./www/playground/${name}.js";`).join("")}`;
 
 /** As on the site, the playground imports the built package. */
 const builtPackage = {

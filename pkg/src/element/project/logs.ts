@@ -5,7 +5,7 @@ import type { DeviceName } from "../../index.js";
 import type { Engine } from "../engine.js";
 import { inspectOptions } from "../setup.js";
 import { setupOf } from "./derive.js";
-import { kernelNameOf, programOf, withProgram, type Log, type Project } from "./project.js";
+import { isSymbolOf, kernelNameOf, programOf, withProgram, type Log, type Project } from "./project.js";
 import { digest } from "./records.js";
 
 /** The values of a report's `language` that stand for a compiler's text. */
@@ -49,7 +49,8 @@ export async function standingsOf(project: Project, engine: Engine): Promise<Log
   const program = programOf(project);
   const all = await Promise.all((program.logs ?? []).map((log) => standingOf(project, log, engine)));
   const usable = all.filter(({ standing }) => standing === "spare");
-  const used = usable.findLast(({ kernelNames }) => kernelNames.includes(kernelNameOf(program))) ?? usable.at(-1);
+  const isShown = (symbol: string): boolean => isSymbolOf(symbol, kernelNameOf(program));
+  const used = usable.findLast(({ kernelNames }) => kernelNames.some(isShown)) ?? usable.at(-1);
   return all.map((each) => (each === used ? { ...each, standing: "used" } : each));
 }
 

@@ -191,6 +191,12 @@ export function withArgument(project: Project, name: string, value: GivenValue |
   return withChoices(project, { args: withEntry(args, name, value === undefined ? value : { value, type }) });
 }
 
+/** Whether a compiler's `symbol` stands for the kernel `name`. C++ spells `ns::scale<float>` as `_ZN2ns5scaleIfEEv…`. */
+export function isSymbolOf(symbol: string, name: string): boolean {
+  const [, word = name] = /(\w+)(<.*)?$/.exec(name) ?? [];
+  return symbol === name || (symbol.startsWith("_Z") && symbol.includes(word.length + word));
+}
+
 /** Adds a log as one of the files as they are now, in place of the same text, or of an outdated one of that name. */
 export function withLog(project: Project, name: string, text: string): Project {
   const files = [project.files[project.main] ?? "", ...Object.values(withEntry(project.files, project.main))];

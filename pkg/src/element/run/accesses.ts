@@ -17,7 +17,8 @@ const unitOf = ({ space }: AccessTrace): string => (space === "local" ? "cycle" 
 const keyOf = ({ file, line, column, kind, name }: AccessTrace): string => [file, line, column, kind, name].join();
 
 function verdictOf({ space, worst: { ways, cost, idealCost } }: AccessTrace): string {
-  if (space === "local") return ways > 1 ? `a ${ways}-way bank conflict` : "no bank conflict";
+  const article = [8, 11, 18].includes(ways) ? "an" : "a";
+  if (space === "local") return ways > 1 ? `${article} ${ways}-way bank conflict` : "no bank conflict";
   return (
     plural(cost, "transaction") + (cost > idealCost ? ` where ${count(idealCost)} would do` : ", the fewest possible")
   );

@@ -40,6 +40,7 @@ export default class CheckView extends KernelView {
       "This launch has no race, bad access, divergent barrier or undefined value.",
     );
     const caveat = guessedNotice(
+      session,
       launch,
       clean
         ? ""

@@ -5,6 +5,7 @@ import { isRecord } from "../../data/file-value.js";
 import type { SuggestedLaunch } from "../../index.js";
 import { extent } from "../format.js";
 import { notice } from "../parts/bits.js";
+import type { Session } from "../session.js";
 
 const MAX_LISTED = 12;
 
@@ -21,25 +22,22 @@ export function guessMark(label: string, isGiven: boolean, reset: () => void): T
     : guessedBadge;
 }
 
-/** What a field of a launch, such as `args.params.n`, is called on the page. */
-export const fieldName = (field: string): string =>
-  field.includes(".") ? field.slice(field.indexOf(".") + 1) : `the ${field} size`;
-
-/** Such as `n = 64`, or for a buffer only its name. */
-function guessText(launch: SuggestedLaunch, field: string): TemplateResult {
+/** A field of a launch, such as `args.params.n`, as `params.n = 64`. A buffer has only its name. */
+function guessText(session: Session, launch: SuggestedLaunch, field: string): unknown {
   const value = field.split(".").reduce<unknown>((part, key) => (isRecord(part) ? part[key] : undefined), launch);
   if (!field.includes("."))
-    return html`${fieldName(field)}${Array.isArray(value) ? ` ${extent(value as number[])}` : ""}`;
-  return html`<code>${fieldName(field)}${typeof value === "number" ? ` = ${Number(value.toPrecision(7))}` : ""}</code>`;
+    return `${session.say(`the ${field} size`)}${Array.isArray(value) ? ` = ${extent(value as number[])}` : ""}`;
+  const name = field.slice(field.indexOf(".") + 1);
+  return html`<code>${name}${typeof value === "number" ? ` = ${Number(value.toPrecision(7))}` : ""}</code>`;
 }
 
 /** Lists what was guessed of the launch that gave a result. `advice` follows the list. */
-export function guessedNotice(launch: SuggestedLaunch, advice = ""): TemplateResult | typeof nothing {
+export function guessedNotice(session: Session, launch: SuggestedLaunch, advice = ""): TemplateResult | typeof nothing {
   const { guessed = [] } = launch;
   if (!guessed.length) return nothing;
   const items = guessed
     .slice(0, MAX_LISTED)
-    .map((field, index) => html`${index ? ", " : ""}${guessText(launch, field)}`);
+    .map((field, index) => html`${index ? ", " : ""}${guessText(session, launch, field)}`);
   const more = guessed.length > MAX_LISTED ? ` and ${guessed.length - MAX_LISTED} more` : "";
   return notice("note", "Guessed:", html`${items}${more}. ${advice}`);
 }

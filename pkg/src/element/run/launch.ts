@@ -108,7 +108,7 @@ export default class LaunchView extends KernelView {
   protected draw({ kernel }: Inspected): unknown {
     const { session } = this;
     const { setup } = session;
-    if (typeof setup.source !== "string") return nothing;
+    if (!session.hasSource) return nothing;
     // While a file or a value is refused, the other arguments keep their last guesses.
     const launch = (this.#last =
       session.suggest() ?? (session.suggestionFailure && this.#last?.kernel === kernel.name ? this.#last : undefined));

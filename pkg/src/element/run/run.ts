@@ -6,7 +6,7 @@ import type { KernelReport, NamedResult, WebGpuStatus } from "../../index.js";
 import type { ResultElement } from "../debug/hooks.js";
 import type { Outcome } from "../execution.js";
 import { canApply, makeEdits } from "../fixes.js";
-import { count, duration, extent, plural } from "../format.js";
+import { count, duration, plural, workItems } from "../format.js";
 import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
 import { picker } from "../parts/inputs.js";
@@ -65,8 +65,7 @@ export default class RunView extends KernelView {
   protected draw(): unknown {
     const { session } = this;
     const { execution, engine, setup } = session;
-    if (typeof setup.source !== "string")
-      return html`<p class="muted">A code object can be inspected, but not run.</p>`;
+    if (!session.hasSource) return html`<p class="muted">A compiler's output can be inspected, but not run.</p>`;
     const webgpu = this.#webgpu.from(engine, engine.webgpuStatus);
     const choose = (place: string): void => {
       execution.simulate = place === "simulator";
@@ -83,9 +82,8 @@ export default class RunView extends KernelView {
       <div class="row">
         ${actionButton(session, "run", "Run", () => execution.run())}
         ${webgpu?.available ? picker("on", execution.simulate ? "simulator" : "gpu", [...places], choose) : nothing}
-        <span class="muted small"
-          >${extent(session.range.global)}
-          ${session.say("work-items")}${setup.repeat !== undefined ? `, ${plural(setup.repeat, "time")}` : ""}</span
+        <span class="muted small" ?hidden=${!setup.global && session.suggestionFailure}
+          >${session.say(workItems(session.range.global))}${setup.repeat !== undefined ? `, ${plural(setup.repeat, "time")}` : ""}</span
         >
       </div>
       ${webgpu?.available === false && !execution.simulate ? notice("note", "No WebGPU, so kernels run on the simulator.", webgpu.reason) : nothing}
@@ -93,7 +91,7 @@ export default class RunView extends KernelView {
       ${failureNotice(session, "run")}
       <div role="status" class="stack" ?hidden=${!execution.ran && verdict === nothing}>
         ${verdict}
-        ${execution.ran && [this.#timing(execution.ran), guessedNotice(execution.ran.launch), remarks(session, execution.ran.result)]}
+        ${execution.ran && [this.#timing(execution.ran), guessedNotice(session, execution.ran.launch), remarks(session, execution.ran.result)]}
       </div>
       ${execution.ran && [this.#fixButton(execution.ran), this.#printed(execution.ran.result), this.#buffer(execution.ran)]}
     </div>`;

@@ -81,7 +81,7 @@ export function roofline({ roofline: figures, ms }: Prediction, width: number): 
   const roof = `M${left} ${y.at(first * bandwidth)}L${x.at(ridge)} ${y.at(peak)}H${right}`;
   const place = flops
     ? `The ring is this kernel, at ${plain(intensity)} operations for each byte of ${level} traffic. It does ${plain(gflops)} GFLOP/s, which is ${percent(gflops / peak)} of the peak.`
-    : "This kernel has no floating-point arithmetic, so of its ring only the gap to the roof has a meaning.";
+    : "The ring is this kernel. It has no floating-point arithmetic, so read only how far it lies below the roof.";
   const picture = [
     y.ticks.map(
       (tick) => svg`<path class="grid" d="M${left} ${y.at(tick)}H${right}" />

@@ -25,10 +25,11 @@ export interface Timed extends Subject {
 }
 
 /** The shown kernel at the chosen size, if it is one that can be launched. */
-export function subjectOf({ compiled, current, device, project, inspection }: Session): Subject | undefined {
-  if (!compiled || !current || !["opencl", "wgsl", "cuda"].includes(inspection?.report.language ?? ""))
-    return undefined;
-  return { setup: { ...compiled, device }, kernel: current.kernel, elements: elementsOf(project) };
+export function subjectOf({ compiled, current, device, project, hasSource }: Session): Subject | undefined {
+  if (!compiled || !current || !hasSource) return undefined;
+  // A GPU that only a log names has no time, and no id by which to ask for it.
+  const setup = current.device.timed || compiled.device ? { ...compiled, device } : compiled;
+  return { setup, kernel: current.kernel, elements: elementsOf(project) };
 }
 
 /** Each report has a kernel object of its own, which says nothing more than its setup does. */

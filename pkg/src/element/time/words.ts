@@ -1,7 +1,7 @@
 // What the views of time call things.
 
 import type { Bound, SuggestedLaunch } from "../../index.js";
-import { count, extent } from "../format.js";
+import { count, workItems } from "../format.js";
 import { trimmed } from "../range.js";
 
 export const BOUNDS: Record<Bound, { name: string; meaning: string }> = {
@@ -23,5 +23,5 @@ export function sizeText({ global, args }: SuggestedLaunch): string {
     Number.isInteger(value) && (value as number) >= LEAST_SIZE ? `${name} = ${count(value as number)}` : [],
   );
   const given = sizes.length ? `, with ${sizes.slice(0, MAX_LISTED).join(", ")}` : "";
-  return `${extent(trimmed(global))} work-items${given}`;
+  return `${workItems(trimmed(global))}${given}`;
 }

@@ -156,7 +156,7 @@ export default class TuneView extends KernelView {
     return execution.perform("tune", async ({ setup, kernel }, { signal, onProgress }) => {
       this.#awaited = signal;
       const [asked, own, searchedSetup] = [this.#asked, choicesOf(session.project).tuning, session.setup];
-      const now = { ...subject, setup: { ...setup, device: session.device }, kernel };
+      const now = { ...subject, setup: { ...setup, device: subjectOf(session)?.setup.device }, kernel };
       const proposed = asked && isSameSubject(asked.subject, now) ? asked.proposal : undefined;
       const choices = own ?? (await (proposed ?? this.#propose(now))).choices;
       const sized = await launchAt(choices.elements, now.setup, kernel, engine);

@@ -4,6 +4,7 @@ import { css, html, type PropertyDeclarations } from "lit";
 import { notice } from "../parts/bits.js";
 import { download } from "../parts/files.js";
 import { field, picker } from "../parts/inputs.js";
+import type { Session } from "../session.js";
 import { controls } from "../theme.js";
 import { Derived, SessionElement, Width } from "../view.js";
 
@@ -13,8 +14,15 @@ const FORMS = [
   ["json", "--json"],
 ] as const;
 
+const ONLY_NAMED = "This GPU has no model, and a compiler's output tells too little of it. Run clinfo on its machine.";
+
 /** In less than this many pixels, clinfo's column of values would start out of sight. */
 const MIN_WIDTH_FOR_COLUMNS = 520;
+
+/** Whether the report is for a GPU that a log or a code object names, and that is none of the devices. */
+async function isOnlyNamed({ device, setup, engine }: Session): Promise<boolean> {
+  return device !== setup.device && !(await engine.devices()).some(({ id }) => id === device);
+}
 
 export default class ClinfoView extends SessionElement {
   static override properties: PropertyDeclarations = { form: { state: true }, filter: { state: true } };
@@ -33,15 +41,18 @@ export default class ClinfoView extends SessionElement {
 
   declare form?: (typeof FORMS)[number][0];
   declare filter?: string;
-  readonly #text = new Derived<string>(this);
+  readonly #text = new Derived<string | null>(this);
   readonly #width = new Width(this);
 
   protected override render(): unknown {
     const { form = "human", filter = "" } = this;
     const { device, engine } = this.session;
-    const text = this.#text.from(JSON.stringify([device, form]), () => engine.deviceInfo(device, { form })) ?? "";
+    const text = this.#text.from(JSON.stringify([device, form]), async () =>
+      (await isOnlyNamed(this.session)) ? null : engine.deviceInfo(device, { form }),
+    );
     if (this.#text.failure) return notice("error", "No report.", this.#text.failure);
-    const lines = text.split("\n").filter((line) => line.toLowerCase().includes(filter.toLowerCase()));
+    if (text === null) return notice("note", "No report.", ONLY_NAMED);
+    const lines = (text ?? "").split("\n").filter((line) => line.toLowerCase().includes(filter.toLowerCase()));
     const isNarrow = this.#width.pixels > 0 && this.#width.pixels < MIN_WIDTH_FOR_COLUMNS;
     const shown = lines.map((line) => (isNarrow ? line.replace(/(?<=\S) {3,}/g, "  ") : line)).join("\n");
     const saveProfile = async (): Promise<void> => {

@@ -3,7 +3,7 @@
 import { css, html, nothing, type PropertyDeclarations } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { SubGroupProbe } from "../../index.js";
-import { count, extent, plural } from "../format.js";
+import { count, plural, workItems } from "../format.js";
 import { notice, originBadge, rangeText } from "../parts/bits.js";
 import { arrowStep, clamp, picker } from "../parts/inputs.js";
 import { chosenGroup, coordinates, product } from "../range.js";
@@ -179,7 +179,7 @@ export default class SubGroupsView extends KernelView {
     const choose = (lanes: string): void => this.session.update({ subGroupSize: Number(lanes) || undefined });
     return html`<div class="row">
       <p>
-        ${extent(local)} ${this.session.say("work-items")} make
+        ${this.session.say(workItems(local))} ${product(local) === 1 ? "makes" : "make"}
         <b>${plural(subGroups.value, this.session.say("sub-group"))}</b> of
         ${plural(size.value, "lane")}${possibleSizes && ` (a GPU may use ${possibleSizes})`}.
         ${idleLanes ? html`<i class="idle key"></i> ${plural(idleLanes, "lane")} idle.` : nothing}

@@ -148,7 +148,7 @@ export default class SummaryView extends KernelView {
         <p>
           <b class="mono">${kernel.name}</b>
           <span class="muted">in groups of ${extent(trimmed(local))} on ${device.name}</span>
-          ${isSuggested ? html`<span class="origin estimated">local size guessed</span>` : nothing}
+          ${isSuggested ? html`<span class="origin estimated">${this.session.say("local size guessed")}</span>` : nothing}
         </p>
         <button
           class="push"

@@ -36,7 +36,7 @@ export default class WgslView extends KernelView {
 
   protected draw(current: Inspected): unknown {
     const { inspection, engine } = this.session;
-    if (!inspection || !["opencl", "wgsl", "cuda"].includes(inspection.report.language ?? "")) {
+    if (!inspection || !this.session.hasSource) {
       return html`<p class="muted">Only a source can be translated.</p>`;
     }
     const shader = this.#shader.from(current, async () => {
