@@ -38,7 +38,7 @@ const nameClasses: Plugin = {
   setup(build) {
     const named = '$& static { Object.defineProperty(this, "name", { value: "$1" }); }';
     build.onLoad({ filter: /pkg.src.(errors|objects|debug)\b.*\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace(/^export class (\w+).*\{$/gm, named),
+      contents: readFileSync(path, "utf8").replace(/^export (?:abstract )?class (\w+).*\{$/gm, named),
       loader: "ts",
     }));
   },

@@ -41,3 +41,9 @@ test("pkg/api-report.txt lists the exports, attributes and flags", () => {
   if (process.env.UPDATE_EXPECT) writeFileSync(reportFile, actual);
   assert.deepEqual(actual.split("\n"), readFileSync(reportFile, "utf8").split(/\r?\n/));
 });
+
+test("the API's classes have their names in the minified bundle, for a console to show", async () => {
+  const classes = Object.entries(await import("clscope")).filter(([, value]) => /^class\b/.test(value?.toString?.()));
+  assert.ok(classes.length > 5);
+  for (const [name, exported] of classes) assert.equal(exported.name, name);
+});

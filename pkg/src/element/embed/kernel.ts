@@ -1,6 +1,6 @@
 // `<clscope-kernel>`, the embed: turns its attributes and children into a session, and shows that session's views.
 
-import { css, html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
+import { html, LitElement, nothing, type PropertyDeclarations, type PropertyValues } from "lit";
 import { messageOf } from "../../errors.js";
 import type { Report, Verdict } from "../../index.js";
 import { notice } from "../parts/bits.js";
@@ -17,6 +17,7 @@ import { planDownloads } from "./downloads.js";
 import type { Edits } from "./edits.js";
 import { loadSetup, sourcesOf } from "./load.js";
 import { schemeAround } from "./scheme.js";
+import { frameStyles } from "./styles.js";
 
 /** How near the screen an embed comes before it starts to load. */
 const LOAD_MARGIN = "300px";
@@ -53,55 +54,7 @@ export class KernelElement extends LitElement {
     hideSource: { type: Boolean, attribute: "hide-source" },
   };
   /** @internal */
-  static override styles = [
-    tokens,
-    controls,
-    css`
-      :host {
-        margin-block: 1em;
-      }
-      .frame {
-        border: 1px solid var(--line);
-        border-radius: var(--radius);
-        overflow: clip;
-      }
-      .bar {
-        min-height: 36px;
-        padding: 2px 14px;
-        border-bottom: 1px solid var(--line);
-        background: var(--surface);
-      }
-      .body {
-        padding: 14px;
-      }
-      /* In a page with no doctype, a block would pass the screen's height on to the editor. */
-      clscope-source {
-        display: grid;
-        grid-template-columns: minmax(0, 1fr);
-      }
-      clscope-source + .body {
-        border-top: 1px solid var(--line);
-      }
-      .waiting {
-        min-height: var(--clscope-placeholder-height, 16em);
-      }
-      /* Register pressure would puzzle a reader who is shown nothing else about registers. */
-      .plain {
-        --pressure-display: none;
-      }
-      .plain.untimed {
-        --bars-display: none;
-      }
-      .stale {
-        filter: grayscale(1);
-      }
-      /* Detects a change of the page's theme: its transition ends whenever the inherited text colour has changed. */
-      .sensor {
-        position: absolute;
-        transition: color 1ms;
-      }
-    `,
-  ];
+  static override styles = [tokens, controls, frameStyles];
 
   /** The URL of the source or code object. Headers are fetched relative to it, from its origin. */
   declare src?: string;
