@@ -5,6 +5,7 @@
 mod allocator;
 mod attachments;
 mod borrowed_cuda;
+mod clock;
 mod contents;
 mod convert;
 mod panic;
@@ -42,12 +43,6 @@ fn main() {
     wasm_engine::install();
 }
 
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = performance)]
-    fn now() -> f64;
-}
-
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** Where a session starts. */
@@ -72,7 +67,7 @@ pub fn open_debugger(
     #[wasm_bindgen(unchecked_param_type = "ResolvedDevice")] device: &JsValue,
 ) -> Exported<DebugHandle> {
     let launch = Launch::with_attachments(json, None, attachments.iter().map(copy_attachment).collect())?;
-    let (profile, clock) = (profile(device)?, || (now() * 1e6) as u64);
+    let (profile, clock) = (profile(device)?, clock::nanoseconds);
     let setup = Setup { launch, profile, files: Some(Arc::new(includes(read))), compiler: COMPILER, clock };
     Ok(DebugHandle(Debugger::open(setup, from_js(settings)?)))
 }

@@ -6,6 +6,7 @@ mod allocator;
 mod attachments;
 mod borrowed_cuda;
 mod builtins;
+mod clock;
 mod contents;
 mod convert;
 mod emit;

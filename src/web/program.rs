@@ -3,6 +3,7 @@
 //! Each program has a runtime of its own, so nothing that it made outlives it.
 
 mod allocator;
+mod clock;
 mod contents;
 mod convert;
 mod gpu;
@@ -32,12 +33,6 @@ const INSPECTOR: Inspector = Inspector::CUDA;
 fn main() {
     panic::report_to_host();
     wasm_engine::install();
-}
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = performance)]
-    fn now() -> f64;
 }
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -104,7 +99,7 @@ pub fn start_program(
         start_time,
         max_steps,
     };
-    let mut runtime = Runtime::with_compiler(|| (now() * 1e6) as u64, Compiler::CUDA);
+    let mut runtime = Runtime::with_compiler(clock::nanoseconds, Compiler::CUDA);
     runtime.set_waker(Arc::new(Waker(wake)).into());
     let simulator = runtime.add_model(Profile::model("simulator").map_err(convert::invalid_device)?)?;
     let device = match backend.map(gpu::LiveBackend::into_parts) {

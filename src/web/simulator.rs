@@ -2,6 +2,7 @@
 
 mod allocator;
 mod attachments;
+mod clock;
 mod contents;
 mod convert;
 mod inspect;

@@ -14,14 +14,8 @@ use clscope::backend::Activity;
 use clscope::cl::{Handle, Result, Runtime, error};
 use clscope::device::Profile;
 
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = performance)]
-    fn now() -> f64;
-}
-
 thread_local! {
-    static RUNTIME: RefCell<Runtime> = RefCell::new(Runtime::with_compiler(|| (now() * 1e6) as u64, crate::INSPECTOR.compiler));
+    static RUNTIME: RefCell<Runtime> = RefCell::new(Runtime::with_compiler(crate::clock::nanoseconds, crate::INSPECTOR.compiler));
     /// Whether JavaScript has already been asked to poll, so that a stream of commands asks only once.
     static IS_POLL_DUE: Cell<bool> = const { Cell::new(false) };
 }
