@@ -11,6 +11,6 @@ mod single_kernel;
 pub mod suggest;
 pub mod tune;
 
-pub use clscope_base::text;
+pub use clscope_base::{json, text};
 pub use clscope_predict as predict;
 pub use {clscope_backend as backend, clscope_cl as cl, clscope_compiler as compiler, clscope_device as device};

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::{DeviceError, LIVE_ID, PROFILE_VERSION, Profile, clinfo};
-use clscope_base::text;
+use clscope_base::{json, text};
 
 macro_rules! models {
     ($($id:literal),* $(,)?) => { [$(($id, include_str!(concat!("profiles/", $id, ".json")))),*] };
@@ -96,12 +96,14 @@ impl Profile {
         }
         // Checked first, so that a newer format is reported as that and not as an unknown field.
         if value["version"].as_f64() != Some(PROFILE_VERSION.into()) {
-            let problem = format!("this release reads version {PROFILE_VERSION}, and found {}", value["version"]);
+            let problem = format!(
+                "this release reads version {PROFILE_VERSION}, and found {}",
+                json::describe(&value["version"])
+            );
             return Err(DeviceError::field("version", problem));
         }
-        let mut profile: Profile = serde_path_to_error::deserialize(expand(value)?).map_err(|error| {
-            DeviceError::field(error.path().to_string(), error.inner().to_string().replace("u64", "a whole number"))
-        })?;
+        let mut profile: Profile = json::read(&expand(value)?)
+            .map_err(|misfit| DeviceError::field(misfit.path().strip_prefix('.').unwrap_or("."), misfit.to_string()))?;
         profile.language.announce_software_doubles();
         profile.validate()?;
         Ok(profile)

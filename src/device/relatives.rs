@@ -54,7 +54,7 @@ impl Profile {
             let is_before_gfx10 = architecture.strip_prefix("gfx")?.len() == "906".len();
             ("AMD", if is_before_gfx10 { UNKNOWN_OLD_AMD } else { UNKNOWN_AMD })
         };
-        let id = format!("{}-{}", vendor.to_lowercase(), architecture.replace('_', ""));
+        let id = format!("{}-{}", vendor.to_ascii_lowercase(), architecture.replace('_', ""));
         if let Ok(model) = Profile::model(&id) {
             return Some(model);
         }
@@ -77,7 +77,7 @@ impl Profile {
     pub fn of_unknown_architecture(driver: Driver) -> Option<Arc<Profile>> {
         let (vendor, prefix) = if driver == Driver::Nvidia { ("NVIDIA", "sm_") } else { ("AMD", "gfx") };
         let mut profile = Arc::unwrap_or_clone(Profile::for_architecture(prefix)?);
-        profile.id = format!("{}-unknown", vendor.to_lowercase());
+        profile.id = format!("{}-unknown", vendor.to_ascii_lowercase());
         (profile.name, profile.architecture) = (format!("{vendor} GPU of unknown architecture"), None);
         Some(Arc::new(profile))
     }
@@ -86,7 +86,11 @@ impl Profile {
 /// The model's macros, with those that name its architecture and generation renamed.
 fn macros_of(architecture: &str, profile: &Profile) -> BTreeMap<String, String> {
     let rename = |text: &str| match text.find("gfx") {
-        Some(at) => format!("{}{architecture}{}", &text[..at], text[at..].trim_start_matches(char::is_alphanumeric)),
+        Some(at) => format!(
+            "{}{architecture}{}",
+            &text[..at],
+            text[at..].trim_start_matches(|c: char| c.is_ascii_alphanumeric())
+        ),
         None if text.starts_with("__GFX") => format!("__GFX{}__", generation(profile)[0]),
         None => text.to_owned(),
     };

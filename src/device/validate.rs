@@ -1,5 +1,7 @@
 //! The rules of a profile that its types cannot state. Each error names its field.
 
+use clscope_base::json;
+
 use super::query::{DeviceQuery, KERNEL_QUERIES};
 use super::{DeviceError, Driver, Profile};
 
@@ -161,7 +163,7 @@ impl Profile {
                 None => "is not a device query that we know".to_owned(),
                 Some(query) => match (query.field, query.ty.read_json(value)) {
                     (Some(field), _) => format!("follows from `{field}`; set that instead"),
-                    (None, None) => format!("{value} is not a `{}`", query.ty.c_name()),
+                    (None, None) => format!("{} is not a `{}`", json::describe(value), query.ty.c_name()),
                     (None, Some(_)) => continue,
                 },
             };

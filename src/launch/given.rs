@@ -4,6 +4,7 @@ use std::fmt;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use clscope_base::json;
 use clscope_base::sort::sort_by_key;
 use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
@@ -137,7 +138,8 @@ impl Given {
 
     /// For small values: it goes through a copy.
     pub fn parse<T: DeserializeOwned>(&self, path: Path) -> Result<T> {
-        serde_json::to_value(self).and_then(T::deserialize).map_err(|error| path.error(super::json::reworded(&error)))
+        let value = serde_json::to_value(self).map_err(|error| path.error(error))?;
+        json::read(&value).map_err(|misfit| malformed(&format!("{path}{}", misfit.path()), misfit))
     }
 
     pub fn unexpected(&self, expected: &str, path: Path) -> Error {

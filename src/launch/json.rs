@@ -65,7 +65,7 @@ impl Json {
 }
 
 /// serde's message, without Rust's names for types.
-pub(super) fn reworded(error: &serde_json::Error) -> String {
+fn reworded(error: &serde_json::Error) -> String {
     error.to_string().replace("expected u64", &format!("expected {WHOLE}"))
 }
 

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use clscope_base::sort::collect_ordered;
 use serde::{Serialize, Serializer};
 
 use super::expect::Tally;
@@ -107,7 +108,7 @@ impl<C> Outcome<C> {
         let contents = self.args.contents.into_iter().map(|contents| contents.map(&convert));
         Outcome {
             args: Arguments { names: self.args.names, contents: contents.collect() },
-            buffers: self.buffers.into_iter().map(|(name, contents)| (name, convert(contents))).collect(),
+            buffers: collect_ordered(self.buffers.into_iter().map(|(name, contents)| (name, convert(contents)))),
             version: self.version,
             device: self.device,
             printf: self.printf,

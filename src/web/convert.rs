@@ -13,6 +13,7 @@ use wasm_bindgen::prelude::*;
 use clscope::cl::{self, Code};
 use clscope::compiler::Includes;
 use clscope::device::{DeviceError, Profile};
+use clscope::json::{self, Misfit};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -28,16 +29,23 @@ pub fn to_js<T: Serialize + ?Sized>(value: &T) -> cl::Result<JsValue> {
     value.serialize(&serializer).map_err(|error| cl::Error::new(Code::INVALID_VALUE, error.to_string()))
 }
 
-/// Goes through JSON, whose reader takes numeric keys, notices unknown fields and can name the field at fault.
+/// Goes through JSON, whose reader notices unknown fields and can name the field at fault.
 pub fn from_js<T: DeserializeOwned>(value: &JsValue) -> cl::Result<T> {
+    json::read(&to_json(value)?).map_err(invalid_option)
+}
+
+fn invalid_option(misfit: Misfit) -> cl::Error {
+    let message = match misfit.path().trim_start_matches('.') {
+        "" => misfit.to_string(),
+        path => format!("`{path}`: {misfit}"),
+    };
+    cl::Error::new(Code::INVALID_VALUE, message)
+}
+
+fn to_json(value: &JsValue) -> cl::Result<serde_json::Value> {
     let invalid = |message: String| cl::Error::new(Code::INVALID_VALUE, message);
     let text = js_sys::JSON::stringify(value).map_err(|_| invalid("the options must be plain data".into()))?;
-    let json: serde_json::Value = serde_json::from_str(text.as_string().as_deref().unwrap_or("null"))
-        .map_err(|error| invalid(error.to_string()))?;
-    serde_path_to_error::deserialize(json).map_err(|error| match error.path().iter().next() {
-        Some(_) => invalid(format!("`{}`: {}", error.path(), error.inner())),
-        None => invalid(error.inner().to_string()),
-    })
+    serde_json::from_str(text.as_string().as_deref().unwrap_or("null")).map_err(|error| invalid(error.to_string()))
 }
 
 /// An error on its way to JavaScript, where it is thrown as plain data.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use clscope_base::json;
 use serde::{Deserialize, Serialize};
 
 use super::tally::{Point, TERM_COUNT, Term};
@@ -13,7 +14,7 @@ const LARGE_COUNT: f32 = 22.0;
 const MAX_SPARE: f32 = 32.0;
 
 static FITTED: LazyLock<BTreeMap<String, Calibration>> =
-    LazyLock::new(|| serde_json::from_str(include_str!("calibration.json")).expect("a test reads the constants"));
+    LazyLock::new(|| json::embedded(include_str!("calibration.json")));
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Calibration {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use clscope_base::json;
 use clscope_compiler::ir::{BinaryOp, Function, Instruction, Op, Type, UnaryOp, Value, eval};
 
 #[derive(Clone, Copy)]
@@ -17,8 +18,7 @@ pub struct Cost {
 type Costs = [(u32, u32, bool); 2];
 
 /// The costs of the built-ins, as `scripts/record-amd.ts` measures them in AMD's library.
-static MEASURED: LazyLock<BTreeMap<&str, Costs>> =
-    LazyLock::new(|| serde_json::from_str(include_str!("builtins.json")).expect("a test reads the table"));
+static MEASURED: LazyLock<BTreeMap<String, Costs>> = LazyLock::new(|| json::embedded(include_str!("builtins.json")));
 
 const DIVISION_BY_CONSTANT: Costs = [(0, 4, false); 2];
 /// On AMD, integer division is cheaper if all lanes share the divisor, since the scalar unit finds its reciprocal, and

@@ -11,6 +11,7 @@ pub(crate) mod syntax;
 #[cfg(test)]
 mod tests;
 
+use clscope_base::sort::collect_ordered;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -182,8 +183,8 @@ impl Tunable {
     /// The program as it is written, with no values applied.
     pub(crate) fn source(&self, files: Option<Files>) -> Result<Source> {
         let names = ["source", "file", "fileName", "language", "includes"];
-        let mut program: Map<_, _> =
-            names.into_iter().filter_map(|name| Some((name.to_owned(), self.fields.get(name)?.clone()))).collect();
+        let given = names.into_iter().filter_map(|name| Some((name.to_owned(), self.fields.get(name)?.clone())));
+        let mut program: Map<_, _> = collect_ordered(given);
         program.insert("global".to_owned(), vec![1].into());
         Launch::parse(Value::Object(program).to_string().as_bytes())?.document.source(files, None)
     }
