@@ -109,7 +109,8 @@ impl Observation {
     /// What a lane sees at one of its statements.
     pub fn context(&self, lane: Lane, statement: Option<u32>) -> Context<'_> {
         let Self { source, stepper, lanes, writers, .. } = self;
-        Context { source, stepper, lanes, writers, lane, scope: statement.and_then(|id| source.statement(id).scope) }
+        let scope = statement.and_then(|id| source.statement(id).scope);
+        Context { source, stepper, lanes, writers, lane, scope, only_types: false }
     }
 
     /// Once the group has ended, observes the next one of its dispatch.

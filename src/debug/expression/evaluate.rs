@@ -21,6 +21,13 @@ impl<'a> Context<'a> {
     }
 
     pub fn evaluate(&self, expression: &Expression) -> Evaluated<Value<'a>> {
+        let value = self.compute(expression)?;
+        let is_plain =
+            || self.source.types.numeric(value.ty).is_some() || matches!(self.shape(value.ty), Shape::Pointer(_));
+        Ok(if self.only_types && is_plain() { Value::unset(value.ty) } else { value })
+    }
+
+    fn compute(&self, expression: &Expression) -> Evaluated<Value<'a>> {
         match expression {
             &Expression::Number(element, bits) => Ok(self.scalar(element, Some(bits))),
             Expression::Name(text) => self.name(text),
@@ -43,10 +50,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The chosen side of `?:`, converted as the other side asks. That one may fail, as an index out of bounds does.
+    /// The chosen side of `?:`, converted as the other side asks. That one is not computed, as in `i < n ? x[i] : 0`.
     fn in_common_type(&self, chosen: Value<'a>, other: &Expression) -> Evaluated<Value<'a>> {
         let types = &self.source.types;
-        let other = self.evaluate(other).ok().filter(|it| it.ty != chosen.ty).and_then(|it| types.numeric(it.ty));
+        let other = Context { only_types: true, ..*self }.evaluate(other)?.ty;
+        let other = types.numeric(other).filter(|_| other != chosen.ty);
         let (Some((element, lanes)), Some(_)) = (other, types.numeric(chosen.ty)) else { return Ok(chosen) };
         let unset = Numbers { element, bits: Bits::from_elem(None, lanes.into()) };
         let [own, _] = self.balanced(self.numbers(&chosen)?, unset)?;
@@ -126,6 +134,7 @@ impl<'a> Context<'a> {
         match (operator, self.as_pointer(&value).ok().flatten(), &value.storage) {
             ("sizeof", ..) => Ok(self.size_of(value.ty)),
             ("&", _, &Storage::Memory(at)) => Ok(self.pointer_value((value.ty, Some(at)))),
+            ("&", ..) if self.only_types => Ok(self.pointer_value((value.ty, None))),
             ("&", ..) => Err("this value is in no memory, so it has no address".to_owned()),
             ("*", Some(pointer), _) => Ok(self.pointee(pointer)),
             ("*", ..) => Err(format!("`*` needs a pointer, and this is a `{}`", self.source.types.name(value.ty))),

@@ -105,6 +105,7 @@ impl<'a> Context<'a> {
         match (query_named(language, name).filter(|_| language == Language::OpenCl), arguments) {
             (Some((query, true)), [axis]) => match self.integer(axis)? {
                 Some(axis @ 0..3) => Ok(self.scalar(types.size_element(), self.ask(query, axis as usize))),
+                None => Ok(self.scalar(types.size_element(), None)),
                 _ => Err(format!("`{name}` takes 0, 1 or 2")),
             },
             (Some((query, false)), []) => Ok(self

@@ -32,4 +32,6 @@ pub struct Context<'a> {
     pub writers: &'a Writers,
     pub lane: Lane,
     pub scope: Scope,
+    /// Whether only a type is wanted. Every number and pointer is then unset, so no index or division can fail.
+    pub only_types: bool,
 }
