@@ -115,6 +115,7 @@ fn check_knows_masks_barriers_and_lockstep() {
         ("__syncwarp(1);", ["2 \"undefined-behaviour\"", "leaves it out"]),
         ("__shared__ int s[64]; s[t] = t;\nout[blockIdx.x * 64 + t] = s[t ^ 1];", ["3 \"data-race\"", "__syncwarp()"]),
         ("__shared__ int s[64]; s[t] = t;\nout[blockIdx.x * 64 + t] = s[t ^ 32];", ["put __syncthreads()", "thread"]),
+        ("out[blockIdx.x] += 1;", ["2 \"data-race\"", "use an atomic"]),
     ];
     for (body, parts) in faults {
         assert_has(&errors_found(&of_body(body)).join("\n"), &parts);

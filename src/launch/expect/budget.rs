@@ -65,7 +65,7 @@ impl Tally {
             if access.space == TracedSpace::Local {
                 self.bank_conflicts.add(cost.saturating_sub(*ideal_cost), line, &|| {
                     format!(
-                        "Line {line} {verb} `{name}` with a {}-way conflict. Which bank does each lane ask?",
+                        "Line {line} {verb} `{name}` with {}-way conflicts. Which bank does each lane ask?",
                         worst.ways
                     )
                 });

@@ -104,6 +104,9 @@ impl Race<'_> {
             _ if is_one_line && self.access.writes && self.other.writes => {
                 "at the same time: use an atomic, or give each its own element"
             }
+            MemoryScope::WorkGroup if is_one_line => {
+                "at the same time: use an atomic, give each its own element, or part them with __syncthreads()"
+            }
             MemoryScope::WorkGroup => "with no barrier between them: put __syncthreads() there",
             _ => {
                 "with no barrier between them. This relies on the lanes of a warp running in lockstep, which CUDA does \

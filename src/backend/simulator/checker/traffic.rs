@@ -232,9 +232,10 @@ impl Traffic {
         let Request { cost, ideal_cost, ways, .. } = total.worst;
         match total.space {
             TracedSpace::Local if 2 * total.cost >= 3 * total.ideal_cost => {
+                let article = if matches!(ways, 8 | 11 | 18) { "an" } else { "a" };
                 let description = format!(
-                    "and its sub-group meet a {ways}-way bank conflict in {name}, which takes {cost} cycles where \
-                     {ideal_cost} would do: pad each row by one element, or let neighbours use neighbouring elements"
+                    "and its sub-group meet {article} {ways}-way bank conflict in {name}, which takes {cost} cycles \
+                     where {ideal_cost} would do: pad each row by one element, or let neighbours use neighbouring elements"
                 );
                 Some((FindingKind::BankConflict, description))
             }
