@@ -17,6 +17,7 @@ pub mod kernel;
 pub mod literal;
 pub mod opencl;
 pub mod options;
+mod pages;
 pub mod passes;
 pub mod preprocess;
 mod python;

@@ -6,6 +6,8 @@ use crate::ir::{Type, eval};
 /// The type and bits of a number. `unsuffixed_float` is the type of `0.5`.
 pub fn number(text: &str, unsuffixed_float: Element) -> Result<(Element, u64), String> {
     let (radix, rest) = match text.as_bytes() {
+        // Most of a program's numbers.
+        [digit @ b'0'..=b'9'] => return Ok((Element::Int, u64::from(digit - b'0'))),
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),
         _ => (10, text),

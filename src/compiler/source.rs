@@ -126,11 +126,22 @@ impl SourceFile {
     /// Lines end with LF, CRLF or CR.
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends_line =
-                |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
+            let (bytes, mut starts) = (self.text.as_bytes(), vec![0]);
+            for next in 1..bytes.len() + 1 {
+                let byte = bytes[next - 1];
+                if byte <= b'\r' && (byte == b'\n' || (byte == b'\r' && bytes.get(next) != Some(&b'\n'))) {
+                    starts.push(next as u32);
+                }
+            }
+            starts
         })
+    }
+
+    fn units_between(&self, start: usize, end: usize) -> u32 {
+        match &self.text.as_bytes()[start..end] {
+            short if short.len() <= BLOCK_BYTES => utf16_units(short),
+            _ => self.units_before(end) - self.units_before(start),
+        }
     }
 
     /// The UTF-16 units before byte `at`.
@@ -159,6 +170,9 @@ impl SourceFile {
 
 /// Each character counts at its first byte, so `utf8` may start or end within one.
 fn utf16_units(utf8: &[u8]) -> u32 {
+    if utf8.is_ascii() {
+        return utf8.len() as u32;
+    }
     let units = |byte: &u8| match byte {
         0x80..=0xbf => 0, // Continues a character.
         0xf0.. => 2,      // Starts one that needs a surrogate pair.
@@ -228,7 +242,7 @@ impl SourceMap {
         let span = self.origin(span);
         let file = self.file_at(span.start)?;
         let (index, at) = (file.line_index(span.start), (span.start - file.base) as usize);
-        let column = || file.units_before(at) - file.units_before(file.line_starts()[index] as usize) + 1;
+        let column = || file.units_between(file.line_starts()[index] as usize, at) + 1;
         file.text.is_char_boundary(at).then(|| Location { file: &file.name, line: index as u32 + 1, column: column() })
     }
 

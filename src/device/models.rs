@@ -59,15 +59,18 @@ impl Profile {
 
     /// The built-in profile with this id.
     pub fn model(id: &str) -> Result<Arc<Profile>, DeviceError> {
+        Self::model_at(index_of(id)?)
+    }
+
+    fn model_at(index: usize) -> Result<Arc<Profile>, DeviceError> {
         static PARSED: [OnceLock<Result<Arc<Profile>, DeviceError>>; MODELS.len()] =
             [const { OnceLock::new() }; MODELS.len()];
-        let index = index_of(id)?;
         PARSED[index].get_or_init(|| Profile::from_json(MODELS[index].1).map(Arc::new)).clone()
     }
 
     /// Every built-in profile, in the order of [`Profile::model_ids`].
     pub fn models() -> impl Iterator<Item = Arc<Profile>> {
-        Self::model_ids().filter_map(|id| Self::model(id).ok())
+        (0..MODELS.len()).filter_map(|index| Self::model_at(index).ok())
     }
 
     /// A file with a profile's own JSON, or with what clinfo printed. `wanted` is as for [`clinfo::choose`].

@@ -98,3 +98,24 @@ fn a_program_with_a_word_missing_or_replaced_never_panics() {
         }
     }
 }
+
+/// Lowering frees expressions as it passes them, and each of these is read in another order than it is written.
+#[test]
+fn expressions_outlive_their_last_use() {
+    let run = "x = x * x + p[x]; ".repeat(40);
+    let bodies = [
+        format!("for (; x < 9; x += p[x] * 2 + 1) {{ {run} }}"),
+        format!("do {{ {run} }} while (p[x] + 1);"),
+        format!("p[({{ {run} x; }})] = ({{ {run} x; }});"),
+        format!("int a[2] = {{ [1] = ({{ {run} x; }}), [0] = ({{ {run} x; }}) }};"),
+        format!(r#"{run} __asm("" : "=r"(p[x + 1]), "=r"(p[x + 2]), "=r"(p[x + 3]) : "r"(x * x + p[x]));"#),
+    ];
+    for body in bodies {
+        assert_eq!(log_of_body(body), "");
+    }
+    let lowered_twice = format!(
+        "typedef struct {{ int x; }} S; kernel void a(global int *p, S s) {{ int x = s.x; {run} }}
+        kernel void b(global int *p, S s) {{ a(p, s); }}"
+    );
+    assert_eq!(compile_for("webgpu-baseline", &lowered_twice, "").module.unwrap().functions.len(), 3);
+}

@@ -23,7 +23,10 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, BinaryFile> {
     let mut text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            // The strict decoder is several times as quick.
+            str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest), Cow::Borrowed)
+        }
     };
     if text.ends_with(['\0', '\x1a']) {
         text.to_mut().pop();

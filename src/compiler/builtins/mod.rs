@@ -20,6 +20,7 @@ mod table;
 pub use emit::emit_call;
 pub use library::{Arithmetic, SHADER_FMA, SHADER_SAMPLE, link, link_for, soften_doubles};
 pub use names::{CONSTANTS, Constant, TYPEDEFS, Typedef, expand as expand_names, is_builtin, names};
+pub(crate) use overloads::KnownOverloads;
 pub use overloads::{overloads, prototypes, requirement};
 pub use printf::{FormatArguments, format_arguments, format_printf, format_printf_reading, printf_reads_memory};
 pub use signature::*;

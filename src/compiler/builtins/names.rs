@@ -62,15 +62,21 @@ pub(super) fn row(name: &str) -> Option<&'static Row> {
 
 /// An extension may add overloads to a name, in a later row.
 pub(super) fn rows(name: &str) -> impl Iterator<Item = &'static Row> {
-    static PATTERNS: LazyLock<Vec<(&str, &Row)>> =
-        LazyLock::new(|| ROWS.iter().flat_map(|row| row.names.split(' ').map(move |pattern| (pattern, row))).collect());
-    // Each lookup tries the whole table, so most patterns must fail at their first letter.
-    let first = name.as_bytes().first().copied();
-    let is_match = move |pattern: &[u8]| match *pattern {
-        [letter, ..] if letter != b'{' && Some(letter) != first => false,
-        _ => matches(pattern, name.as_bytes()),
-    };
-    PATTERNS.iter().filter_map(move |&(pattern, row)| is_match(pattern.as_bytes()).then_some(row))
+    /// The patterns that a name with these low five bits in its first letter may match.
+    static PATTERNS: LazyLock<[Vec<(&str, &Row)>; 32]> = LazyLock::new(|| {
+        let mut lists = [const { Vec::new() }; 32];
+        for row in ROWS {
+            for pattern in row.names.split(' ') {
+                let first = usize::from(pattern.as_bytes()[0]);
+                for list in if pattern.starts_with('{') { 0..32 } else { first % 32..first % 32 + 1 } {
+                    lists[list].push((pattern, row));
+                }
+            }
+        }
+        lists
+    });
+    let candidates = &PATTERNS[usize::from(name.bytes().next().unwrap_or(0)) % 32];
+    candidates.iter().filter_map(|&(pattern, row)| matches(pattern.as_bytes(), name.as_bytes()).then_some(row))
 }
 
 /// Splits `before{a,b}after`.

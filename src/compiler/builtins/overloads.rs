@@ -1,5 +1,9 @@
 //! Expands a row of the table into the signatures that one device and language version have.
 
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
 use super::names::{row, rows};
 use super::table::{Form, GENERIC_SPACE, Needs};
 use super::{Access, BuiltinType, Element, ImageKind, Pointee, Signature};
@@ -29,6 +33,39 @@ pub fn overloads(name: &str, target: &Target, version: u32) -> Vec<Signature> {
         }
     }
     signatures
+}
+
+/// What [`overloads`] has given for one target. Expanding the rows again for each compilation would be a twentieth of
+/// its time.
+pub(crate) struct KnownOverloads {
+    target: Target,
+    /// Each with its version. No list is empty.
+    lists: RefCell<Vec<(u32, Vec<Arc<Signature>>)>>,
+}
+
+impl KnownOverloads {
+    /// Those of the last compilation, if it was for the same target.
+    pub fn on(target: &Target) -> Rc<Self> {
+        thread_local! {
+            static LAST: Cell<Option<Rc<KnownOverloads>>> = const { Cell::new(None) };
+        }
+        let last = LAST.take().filter(|last| last.target == *target);
+        let known = last.unwrap_or_else(|| Rc::new(Self { target: target.clone(), lists: RefCell::default() }));
+        LAST.set(Some(known.clone()));
+        known
+    }
+
+    pub fn of(&self, name: &str, version: u32) -> Vec<Arc<Signature>> {
+        let mut lists = self.lists.borrow_mut();
+        if let Some((_, list)) = lists.iter().find(|(own, list)| *own == version && list[0].name == name) {
+            return list.clone();
+        }
+        let list = Vec::from_iter(overloads(name, &self.target, version).into_iter().map(Arc::new));
+        if !list.is_empty() {
+            lists.push((version, list.clone()));
+        }
+        list
+    }
 }
 
 /// What a device or a build must have for [`overloads`] to give any, to finish "`name` needs …".

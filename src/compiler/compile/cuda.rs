@@ -16,14 +16,16 @@ impl Compilation {
         self.diagnostics.iter_mut().for_each(|diagnostic| Language::Cuda.reword_diagnostic(diagnostic));
         let mut missing: Vec<_> =
             self.diagnostics.extract_if(.., |it| matches!(it.missing, Some(Missing::Header(_)))).collect();
+        self.has_main = super::program::defines_main(&unit);
+        let global = unit.symbols.find("__global__");
+        let first_marked = unit.tokens.iter().find(|token| Some(token.text) == global).map(|token| token.span);
         if unit.complete {
-            let compiled = cuda::compile(&unit, &self.options, &platform, Job::Kernels, &mut self.diagnostics);
+            let compiled = cuda::compile(&mut unit, &self.options, &platform, Job::Kernels, &mut self.diagnostics);
             self.module = compiled.map(|compiled| compiled.module);
         }
         if self.module.as_ref().is_some_and(|module| module.kernels.is_empty()) {
-            self.missing_kernel = Some(no_kernel::explain_cuda(&unit));
+            self.missing_kernel = Some(no_kernel::explain_cuda(&unit.sources.files()[0], first_marked));
         }
-        self.has_main = super::program::defines_main(&unit);
         self.weigh_missing_headers(&mut missing);
         self.diagnostics.append(&mut missing);
         self.sources = unit.sources;

@@ -153,7 +153,8 @@ impl Compiler {
 }
 
 /// Turns preprocessed OpenCL C into a module, as `opencl::compile` does.
-type FrontEnd<'a> = &'a mut dyn FnMut(&Preprocessed, &BuildOptions, &Target, &mut Vec<Diagnostic>) -> Option<Module>;
+type FrontEnd<'a> =
+    &'a mut dyn FnMut(&mut Preprocessed, &BuildOptions, &Target, &mut Vec<Diagnostic>) -> Option<Module>;
 
 /// Never fails: whatever is wrong with the input is in [`Compilation::diagnostics`].
 pub fn compile(input: &Input, target: &Target) -> Compilation {
@@ -275,7 +276,7 @@ impl Compilation {
         let mut preprocessed = preprocess(input, &self.options, target);
         self.diagnostics = std::mem::take(&mut preprocessed.diagnostics);
         if preprocessed.complete {
-            self.module = front_end(&preprocessed, &self.options, target, &mut self.diagnostics);
+            self.module = front_end(&mut preprocessed, &self.options, target, &mut self.diagnostics);
         }
         if self.module.as_ref().is_some_and(|module| module.kernels.is_empty()) {
             self.missing_kernel = Some(no_kernel::explain_opencl(&preprocessed));

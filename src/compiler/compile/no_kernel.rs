@@ -24,15 +24,13 @@ pub fn explain_wgsl(file: &SourceFile) -> Diagnostic {
     }
 }
 
-pub fn explain_cuda(program: &Preprocessed) -> Diagnostic {
-    let main = &program.sources.files()[0];
-    let marked = program.tokens.iter().find(|token| token.spelling(&program.symbols) == "__global__");
+/// `marked` is the first `__global__` that is left after preprocessing.
+pub fn explain_cuda(main: &SourceFile, marked: Option<Span>) -> Diagnostic {
     match (marked, Code::of(main).find_any(&["__global__"])) {
         _ if main.text.trim().is_empty() => no_kernel(Span::NONE, "the file is empty"),
-        (Some(keyword), _) => no_kernel(keyword.span, "this one has no body, or is a template with no instance")
-            .with_hint(
-                "name a template's instance with `instantiate`, or the build option -instantiate=NAME<ARGUMENTS>",
-            ),
+        (Some(keyword), _) => no_kernel(keyword, "this one has no body, or is a template with no instance").with_hint(
+            "name a template's instance with `instantiate`, or the build option -instantiate=NAME<ARGUMENTS>",
+        ),
         (None, Some(keyword)) => no_kernel(keyword, "the preprocessor leaves this one out").with_hint(
             "it is under an #if that is false on this device, or in a macro that is never used; -D may help",
         ),

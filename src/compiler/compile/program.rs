@@ -97,7 +97,7 @@ impl Compilation {
         self.diagnostics.iter_mut().for_each(|diagnostic| Language::Cuda.reword_diagnostic(diagnostic));
         // Unlike a report, a run needs every header.
         let is_whole = unit.complete && self.diagnostics.iter().all(|it| !it.is_error() || it.missing.is_none());
-        let compiled = is_whole.then(|| cuda::compile(&unit, &self.options, &platform, job, &mut self.diagnostics));
+        let compiled = is_whole.then(|| cuda::compile(&mut unit, &self.options, &platform, job, &mut self.diagnostics));
         self.sources = unit.sources;
         compiled.flatten().filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))
     }

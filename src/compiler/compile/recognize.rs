@@ -161,7 +161,8 @@ pub fn is_script(file_name: &str, source: &str) -> bool {
         words.find(|word| matches!(*word, "`" | "@" | "fn" | "#")) == Some("`") && !source.contains("```")
     };
     let is_named = has_extension(file_name, &SCRIPT_EXTENSIONS);
-    source.contains("@compute") && (is_named || is_page(file_name, source) || is_pasted())
+    // A search for one character is much quicker, and few sources have this one.
+    source.contains('@') && source.contains("@compute") && (is_named || is_page(file_name, source) || is_pasted())
 }
 
 /// Whether this is a Python script or a notebook, with CUDA in it.
@@ -174,7 +175,7 @@ pub fn is_python(file_name: &str, source: &str) -> bool {
             matches!(word, "import" | "from" | "def") || rest.starts_with("= ") || word.starts_with("\"\"\"");
         is_statement && !rest.ends_with([';', '\\'])
     };
-    source.contains("__global__") && (has_extension(file_name, &["py", "ipynb"]) || is_pasted())
+    (has_extension(file_name, &["py", "ipynb"]) || is_pasted()) && source.contains("__global__")
 }
 
 pub fn is_page(file_name: &str, source: &str) -> bool {

@@ -54,7 +54,7 @@ use crate::source::Span;
 
 /// There is a result unless an error was added to `diagnostics`.
 pub(crate) fn compile(
-    unit: &Preprocessed,
+    unit: &mut Preprocessed,
     options: &BuildOptions,
     platform: &Platform,
     job: Job,

@@ -131,13 +131,14 @@ pub(crate) fn specialize_textures(module: &mut Module) -> Result<(), Diagnostic>
             let Some(texture) = cuda.textures.iter().find(|it| Some((it.argument, it.offset)) == source) else {
                 continue;
             };
-            (builder.span, read.op) = (read.span, Op::Scope(builder.function.new_label()));
+            let label = builder.function.new_label();
+            (builder.span, read.op) = (read.span, Op::Scope(label));
             builder.begin_block();
             let bits =
                 sample(&mut builder, parameters[kernel.first_parameter(texture.texels)], texture, &read.operands[1..]);
             let texel = builder.convert(Conversion::Bitcast, bits, builder.ty(read.results[0]));
             read.operands.clear();
-            read.blocks.extend(read.op.label().map(|label| builder.end_block(Jump::Break(label), &[texel])));
+            read.blocks = [builder.end_block(Jump::Break(label), &[texel])].into();
         }
     });
     function.body = body;

@@ -2,6 +2,11 @@
 
 use super::*;
 
+/// The length at which a front end's first long block is cut. A function this long is too large to analyse.
+const FIRST_CUT: usize = (1 << 19) - 1024;
+/// Once a block has been cut, that at which any is.
+const LATER_CUTS: usize = 1 << 16;
+
 /// Builds a function's body in order. Operations on constants are folded as they are added.
 ///
 /// After [`Builder::exit`], the rest of the current block is unreachable. Instructions that are added to it are dropped,
@@ -12,22 +17,36 @@ pub struct Builder<'f> {
     pub size_type: Type,
     /// The span of the instructions added from now on.
     pub span: Span,
+    /// The instructions of the open blocks, outermost first. Each finished block gets a list of its exact length.
+    stack: Vec<Instruction>,
     current: OpenBlock,
     enclosing: Vec<OpenBlock>,
+    /// A block that reaches this length is cut.
+    cut_at: usize,
 }
 
 #[derive(Default)]
 struct OpenBlock {
-    instructions: Vec<Instruction>,
+    /// Where its instructions start in the stack.
+    start: usize,
+    /// What came before each cut. Each part ends with a scope that has no block yet.
+    parts: Vec<Vec<Instruction>>,
     exit: Option<Exit>,
-    /// Where the instructions that an exit made unreachable start.
+    /// Where the instructions that an exit made unreachable start in the stack.
     dead_from: usize,
 }
 
 impl<'f> Builder<'f> {
     pub fn new(function: &'f mut Function, size_type: Type) -> Self {
         let span = function.span;
-        Self { function, size_type, span, current: OpenBlock::default(), enclosing: Vec::new() }
+        let (stack, current, enclosing) = Default::default();
+        Self { function, size_type, span, stack, current, enclosing, cut_at: usize::MAX }
+    }
+
+    /// Like [`Builder::new`], but a very long block ends in a scope that holds the rest of it, which may end likewise.
+    /// One list of millions of instructions would not fit in the memory that tokens and trees have left free.
+    pub fn for_front_end(function: &'f mut Function, size_type: Type) -> Self {
+        Self { cut_at: FIRST_CUT, stack: Vec::with_capacity(256), ..Self::new(function, size_type) }
     }
 
     /// Makes what was built the function's body. If control reaches its end, it returns undefined values.
@@ -40,7 +59,8 @@ impl<'f> Builder<'f> {
 
     /// Returns what was built in the current block, for a pass to splice in.
     pub fn take_instructions(&mut self) -> Vec<Instruction> {
-        std::mem::take(&mut self.current).instructions
+        self.current.exit = None;
+        self.stack.split_off(self.current.start)
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -75,7 +95,13 @@ impl<'f> Builder<'f> {
     }
 
     pub fn push(&mut self, instruction: Instruction) {
-        self.current.instructions.push(instruction);
+        if self.stack.len() - self.current.start >= self.cut_at && self.is_reachable() {
+            let scope = self.new_scope(Vec::new());
+            self.stack.push(scope);
+            self.current.parts.push(self.stack.split_off(self.current.start));
+            self.cut_at = self.cut_at.min(LATER_CUTS);
+        }
+        self.stack.push(instruction);
     }
 
     /// Adds any operation but a region.
@@ -89,7 +115,11 @@ impl<'f> Builder<'f> {
     pub fn value(&mut self, op: Op, operands: &[Value], ty: Type) -> Value {
         match eval::fold(self.function, &op, operands, ty) {
             Some(bits) => self.constant(ty, bits),
-            None => self.emit(op, operands, &[ty])[0],
+            None => {
+                let result = self.function.new_value(ty);
+                self.push(Instruction::new(op, operands, &[result], self.span));
+                result
+            }
         }
     }
 
@@ -188,8 +218,11 @@ impl<'f> Builder<'f> {
     }
 
     pub fn store(&mut self, pointer: Value, lanes: &[Value], access: MemoryAccess) {
-        let operands: Values = std::iter::once(pointer).chain(lanes.iter().copied()).collect();
-        self.emit(Op::Store(access), &operands, &[]);
+        let mut store = Instruction::new(Op::Store(access), &[pointer], &[], self.span);
+        for &lane in lanes {
+            store.operands.push(lane);
+        }
+        self.push(store);
     }
 
     /// Tells the checker that `index` must be below `length`.
@@ -219,7 +252,7 @@ impl<'f> Builder<'f> {
     pub fn exit(&mut self, jump: Jump, values: &[Value]) {
         if self.is_reachable() {
             self.current.exit = Some(Exit::new(jump, values));
-            self.current.dead_from = self.current.instructions.len();
+            self.current.dead_from = self.stack.len();
         }
     }
 
@@ -231,19 +264,23 @@ impl<'f> Builder<'f> {
 
     /// Starts a nested block, which [`Builder::end_block`] returns.
     pub fn begin_block(&mut self) {
-        self.enclosing.push(std::mem::take(&mut self.current));
+        let inner = OpenBlock { start: self.stack.len(), ..OpenBlock::default() };
+        self.enclosing.push(std::mem::replace(&mut self.current, inner));
     }
 
     /// Ends the nested block, with this exit unless it has one.
     pub fn end_block(&mut self, jump: Jump, values: &[Value]) -> Block {
         let mut open = std::mem::replace(&mut self.current, self.enclosing.pop().unwrap_or_default());
         if open.exit.is_some() {
-            open.instructions.truncate(open.dead_from);
+            self.stack.truncate(open.dead_from);
         }
-        // A growing list has room for up to twice its length, which in a large program is a third of all memory.
-        open.instructions.shrink_to_fit();
-        let exit = open.exit.unwrap_or_else(|| Exit::new(jump, values));
-        Block { parameters: Values::new(), instructions: open.instructions, exit }
+        let mut block =
+            Block::new(self.stack.split_off(open.start), open.exit.unwrap_or_else(|| Exit::new(jump, values)));
+        while let Some(mut part) = open.parts.pop() {
+            part.last_mut().expect("a part ends with its scope").blocks = [block].into();
+            block = Block::new(part, Exit::default());
+        }
+        block
     }
 
     /// Adds a region made of finished blocks.
@@ -251,7 +288,7 @@ impl<'f> Builder<'f> {
         let results = self.function.new_values(result_types);
         let is_target = |instruction: &Instruction| matches!(instruction.op, Op::Target(_));
         let entered_by_goto = !self.is_reachable() && blocks.iter().any(|block| block.any(&is_target));
-        self.push(Instruction { op, operands: operands.into(), results: results.clone(), blocks, span: self.span });
+        self.push(Instruction::region(op, operands, &results, blocks, self.span));
         if entered_by_goto {
             self.reopen();
         }
@@ -288,9 +325,45 @@ impl<'f> Builder<'f> {
     /// Reopens a finished block because a `goto` can land in it. Its exit moves into a scope of its own.
     fn reopen(&mut self) {
         if let Some(exit) = self.current.exit.take() {
-            let mut scope = Instruction::new(Op::Scope(self.function.new_label()), &[], &[], self.span);
-            scope.blocks.push(Block { exit, ..Block::default() });
-            self.current.instructions.insert(self.current.dead_from, scope);
+            let scope = self.new_scope(vec![Block::new(Vec::new(), exit)]);
+            self.stack.insert(self.current.dead_from, scope);
         }
+    }
+
+    /// A scope that nothing breaks from.
+    fn new_scope(&mut self, blocks: Vec<Block>) -> Instruction {
+        Instruction::region(Op::Scope(self.function.new_label()), &[], &[], blocks, self.span)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::passes::{Facts, simplify};
+
+    /// Squares its argument five times in each arm of an `if`, and five times more.
+    fn squares(cut_at: usize) -> Module {
+        let mut function = Function::new("squares", &[Type::Bool, Type::F32], &[Type::F32], Span::NONE);
+        let [condition, x] = function.body.parameters[..] else { unreachable!() };
+        let mut builder = Builder { cut_at, ..Builder::new(&mut function, Type::I32) };
+        let square = |builder: &mut Builder, x| (0..5).fold(x, |x, _| builder.binary(BinaryOp::FMul, x, x));
+        let arm = |builder: &mut Builder| values_of(&[square(builder, x)]);
+        let chosen = builder.if_else(condition, arm, arm)[0];
+        let result = square(&mut builder, chosen);
+        builder.exit(Jump::Return, &[result]);
+        builder.finish();
+        Module { functions: vec![function], ..Module::new(4) }
+    }
+
+    #[test]
+    fn blocks_that_were_cut_are_valid_and_simplify_to_the_whole_ones() {
+        let [cut, whole] = [2, usize::MAX].map(squares);
+        assert_eq!(cut.functions[0].body.depth(), 3);
+        assert!(verify(&cut).is_ok());
+        let [cut, whole] = [cut, whole].map(|mut module| {
+            simplify(&mut module.functions[0], &Module::new(4), Facts::default());
+            module.to_string()
+        });
+        assert_eq!(cut, whole);
     }
 }

@@ -1,6 +1,6 @@
 //! Functions, their blocks and their values.
 
-use std::num::NonZeroU32;
+use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,8 +9,17 @@ use super::{AddressSpace, GlobalId, Label, Op, Type, Value, VariableId};
 use crate::source::Span;
 use crate::transfer::{Decode, Encode, decode_items, encode_items};
 
-/// No operation has more than three operands, calls aside.
-pub type Values = SmallVec<[Value; 3]>;
+/// Few operations have more than two operands.
+pub type Values = SmallVec<[Value; 2]>;
+
+/// Like `Values::from_slice`, which in wasm makes a slow bulk copy of even one value.
+pub fn values_of(values: &[Value]) -> Values {
+    match *values {
+        [] => Values::new(),
+        [first, last] | [first @ last] => Values::from_buf_and_len([first, last], values.len()),
+        _ => Values::from_slice(values),
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Function {
@@ -21,9 +30,9 @@ pub struct Function {
     pub results: Vec<Type>,
     pub variables: Vec<Variable>,
     pub inline: InlineHint,
-    /// Each value's type, and if it is not computed, its place in `definitions`, counted from 1. Most values are
-    /// computed, and a `Definition` is twice the size of this pair.
-    values: Vec<(Type, Option<NonZeroU32>)>,
+    /// Each value's type, and its place in `definitions`, counted from 1. Most values are computed, and have 0. The
+    /// place is held as bytes so that the pair needs no padding.
+    values: Vec<(Type, [u8; 4])>,
     definitions: Vec<Definition>,
     /// Finds the value of a constant, an address or an undefined value, so that equal ones are the same [`Value`].
     #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
@@ -52,7 +61,7 @@ pub struct Variable {
 }
 
 /// Where a value comes from. All but `Computed` are visible throughout the function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Definition {
     /// An instruction's result or a block's parameter.
     Computed,
@@ -66,6 +75,17 @@ pub enum Definition {
     Global(GlobalId),
 }
 
+/// One word, where the derived hash would take two. Every use of a constant is looked up.
+impl Hash for Definition {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(match *self {
+            Self::Computed | Self::Undefined => u64::MAX,
+            Self::Constant(bits) => bits,
+            Self::Variable(VariableId(index)) | Self::Global(GlobalId(index)) => index.into(),
+        });
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Block {
     /// Empty unless this is the body of a function or of a loop.
@@ -75,7 +95,7 @@ pub struct Block {
     pub exit: Exit,
 }
 
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+#[derive(Debug, PartialEq, Encode, Decode)]
 pub struct Instruction {
     pub op: Op,
     #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
@@ -83,9 +103,13 @@ pub struct Instruction {
     #[borsh(serialize_with = "encode_items", deserialize_with = "decode_items")]
     pub results: Values,
     /// Empty unless `op` is a region.
-    pub blocks: Vec<Block>,
+    pub blocks: Box<[Block]>,
     pub span: Span,
 }
+
+// Instructions are most of the memory that a large program takes.
+#[cfg(target_pointer_width = "32")]
+const _: () = assert!(size_of::<Instruction>() == 56);
 
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Exit {
@@ -120,23 +144,25 @@ impl Jump {
 
 impl Exit {
     pub fn new(jump: Jump, values: &[Value]) -> Self {
-        Self { jump, values: Values::from_slice(values) }
+        Self { jump, values: values_of(values) }
+    }
+}
+
+/// The derived one copies the values slowly.
+impl Clone for Instruction {
+    fn clone(&self) -> Self {
+        let copy = Self::new(self.op.clone(), &self.operands, &self.results, self.span);
+        if self.blocks.is_empty() { copy } else { Self { blocks: self.blocks.clone(), ..copy } }
     }
 }
 
 impl Instruction {
     pub fn new(op: Op, operands: &[Value], results: &[Value], span: Span) -> Self {
-        Self {
-            op,
-            operands: Values::from_slice(operands),
-            results: Values::from_slice(results),
-            blocks: Vec::new(),
-            span,
-        }
+        Self { op, operands: values_of(operands), results: values_of(results), blocks: Box::default(), span }
     }
 
     pub fn region(op: Op, operands: &[Value], results: &[Value], blocks: Vec<Block>, span: Span) -> Self {
-        Self { blocks, ..Self::new(op, operands, results, span) }
+        Self { blocks: blocks.into(), ..Self::new(op, operands, results, span) }
     }
 
     /// Whether this instruction, or any that is nested in it, passes the test.
@@ -175,20 +201,28 @@ impl Block {
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Instruction)) {
         for instruction in &self.instructions {
             visitor(instruction);
-            instruction.blocks.iter().for_each(|block| block.visit(visitor));
+            for block in &instruction.blocks {
+                block.visit(visitor);
+            }
         }
     }
 
     /// Visits this block and all within it, outermost first.
     pub fn visit_blocks<'a>(&'a self, visitor: &mut impl FnMut(&'a Block)) {
         visitor(self);
-        self.instructions.iter().flat_map(|inner| &inner.blocks).for_each(|block| block.visit_blocks(visitor));
+        for instruction in &self.instructions {
+            for block in &instruction.blocks {
+                block.visit_blocks(visitor);
+            }
+        }
     }
 
     /// Visits this block and all within it, innermost first, so that the visitor does not see what it adds.
     pub fn visit_blocks_mut(&mut self, visitor: &mut impl FnMut(&mut Block)) {
-        for block in self.instructions.iter_mut().flat_map(|inner| &mut inner.blocks) {
-            block.visit_blocks_mut(visitor);
+        for instruction in &mut self.instructions {
+            for block in &mut instruction.blocks {
+                block.visit_blocks_mut(visitor);
+            }
         }
         visitor(self);
     }
@@ -212,7 +246,13 @@ impl Block {
 
     /// How deeply regions nest in this block: 0 if it has none.
     pub fn depth(&self) -> usize {
-        self.instructions.iter().flat_map(|inner| &inner.blocks).map(|block| block.depth() + 1).max().unwrap_or(0)
+        let mut depth = 0;
+        for instruction in &self.instructions {
+            for block in &instruction.blocks {
+                depth = depth.max(block.depth() + 1);
+            }
+        }
+        depth
     }
 
     /// The number of instructions, nested ones included.
@@ -225,8 +265,11 @@ impl Block {
     /// Visits every operand and every value of an exit.
     pub fn visit_uses(&self, visitor: &mut impl FnMut(Value)) {
         self.visit_blocks(&mut |block| {
-            let operands = block.instructions.iter().flat_map(|instruction| &instruction.operands);
-            operands.chain(&block.exit.values).for_each(|&value| visitor(value));
+            let mut visit = |values: &[Value]| values.iter().for_each(|&value| visitor(value));
+            for instruction in &block.instructions {
+                visit(&instruction.operands);
+            }
+            visit(&block.exit.values);
         });
     }
 
@@ -260,12 +303,16 @@ impl Function {
 
     /// A value for an instruction's result or a block's parameter.
     pub fn new_value(&mut self, ty: Type) -> Value {
-        self.values.push((ty, None));
+        self.values.push((ty, [0; 4]));
         Value(self.values.len() as u32 - 1)
     }
 
     pub fn new_values(&mut self, types: &[Type]) -> Values {
-        types.iter().map(|&ty| self.new_value(ty)).collect()
+        let mut values = Values::new();
+        for &ty in types {
+            values.push(self.new_value(ty));
+        }
+        values
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -284,7 +331,7 @@ impl Function {
     pub fn intern(&mut self, ty: Type, definition: Definition) -> Value {
         *self.interned.entry((ty, definition)).or_insert_with(|| {
             self.definitions.push(definition);
-            self.values.push((ty, NonZeroU32::new(self.definitions.len() as u32)));
+            self.values.push((ty, (self.definitions.len() as u32).to_le_bytes()));
             Value(self.values.len() as u32 - 1)
         })
     }
@@ -303,7 +350,8 @@ impl Function {
     pub fn renumber_globals(&mut self, new_id: impl Fn(GlobalId) -> Option<GlobalId>) {
         self.interned.retain(|(_, definition), _| !matches!(definition, Definition::Global(_)));
         for (index, &(ty, place)) in self.values.iter().enumerate() {
-            let Some(definition) = place.map(|place| &mut self.definitions[place.get() as usize - 1]) else { continue };
+            let Some(place) = u32::from_le_bytes(place).checked_sub(1) else { continue };
+            let definition = &mut self.definitions[place as usize];
             if let Definition::Global(old) = *definition {
                 *definition = new_id(old).map_or(Definition::Undefined, Definition::Global);
                 self.interned.entry((ty, *definition)).or_insert(Value(index as u32));
@@ -312,11 +360,14 @@ impl Function {
     }
 
     pub fn ty(&self, value: Value) -> Type {
-        self.values[value.index()].0
+        self.values.as_slice()[value.index()].0
     }
 
     pub fn definition(&self, value: Value) -> Definition {
-        self.values[value.index()].1.map_or(Definition::Computed, |place| self.definitions[place.get() as usize - 1])
+        match u32::from_le_bytes(self.values.as_slice()[value.index()].1) {
+            0 => Definition::Computed,
+            place => self.definitions.as_slice()[place as usize - 1],
+        }
     }
 
     pub fn as_constant(&self, value: Value) -> Option<u64> {

@@ -74,7 +74,7 @@ pub enum Op {
     If(Label),
     /// `[i32 or i64 selector]`, with a block for each entry of `cases`, which are zero-extended bits, and a last one
     /// for all other values.
-    Switch { label: Label, cases: Arc<[Vec<u64>]> },
+    Switch { label: Label, cases: Arc<Vec<Vec<u64>>> },
     /// `[the first values of its block's parameters]`, with one block, which repeats only through `Jump::Continue`.
     Loop { label: Label, unroll: UnrollHint },
     /// One block, to break from.
@@ -309,7 +309,7 @@ pub enum UnrollHint {
     None,
     Full,
     /// 1 forbids unrolling.
-    By(u32),
+    By(u16),
 }
 
 impl Op {

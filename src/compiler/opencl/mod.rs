@@ -16,6 +16,7 @@ pub mod syntax;
 mod tree;
 mod types;
 
+pub use self::check::check;
 use self::dialect::Dialect;
 use self::syntax::SyntaxTree;
 pub use self::types::{Arithmetic, numeric_type_named};
@@ -24,11 +25,13 @@ use super::diagnostic::Diagnostic;
 use super::ir::Module;
 use super::ir::debug::DebugInfo;
 use super::options::BuildOptions;
-use super::preprocess::Preprocessed;
+use super::preprocess::{Preprocessed, Token};
+use super::source::SourceMap;
 
-/// Compiles a whole program. There is a module unless an error was added to `diagnostics`.
+/// Compiles a whole program. There is a module unless an error was added to `diagnostics`. If it has a kernel, the
+/// unit's tokens are freed on the way.
 pub fn compile(
-    unit: &Preprocessed,
+    unit: &mut Preprocessed,
     options: &BuildOptions,
     target: &Target,
     diagnostics: &mut Vec<Diagnostic>,
@@ -38,7 +41,7 @@ pub fn compile(
 
 /// The same, with the debugger's table if the options ask for it.
 pub fn compile_debuggable(
-    unit: &Preprocessed,
+    unit: &mut Preprocessed,
     options: &BuildOptions,
     target: &Target,
     diagnostics: &mut Vec<Diagnostic>,
@@ -60,31 +63,46 @@ fn link_for_debugger(
         let tree = check::translation_unit_for_debugger(&syntax, options, target, (&mut info, slots), diagnostics)?;
         slots += trees.push_mut(tree).variables.len() as u32;
     }
-    Some(Module { debug: Some(info.into()), ..lower::lower(&trees, &[], diagnostics)? })
+    Some(Module { debug: Some(info.into()), ..lower::lower(&mut trees, &[], diagnostics)? })
 }
 
 /// Like [`compile`], but the module also has the named `functions`, which no kernel need call.
 pub fn compile_library(
-    unit: &Preprocessed,
+    unit: &mut Preprocessed,
     options: &BuildOptions,
     target: &Target,
     functions: &[String],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Module> {
-    let trees = [typed_tree(unit, options, target, diagnostics)?];
-    let module = lower::lower(&trees, functions, diagnostics)?;
-    diagnostics.extend(slow_doubles::warnings(&trees, &module, &unit.sources));
+    let mut tokens = std::mem::take(&mut unit.tokens);
+    let tree = typed_tree(unit, &tokens, options, target, diagnostics)?;
+    if tree.definitions.iter().any(|&id| tree[id].is_kernel) {
+        tokens = Vec::new();
+    }
+    let module = lower_and_advise(vec![tree], functions, &unit.sources, diagnostics);
+    unit.tokens = tokens;
+    module
+}
+
+/// The trees are freed before the advice is worked out, which copies functions.
+fn lower_and_advise(
+    mut trees: Vec<tree::Program>,
+    functions: &[String],
+    sources: &SourceMap,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Module> {
+    let module = lower::lower(&mut trees, functions, diagnostics)?;
+    let mut doubles = Vec::new();
+    while let Some(tree) = trees.pop() {
+        doubles.extend(tree.double_arithmetic);
+    }
+    diagnostics.extend(slow_doubles::warnings(doubles, &module, sources));
     Some(module)
 }
 
 /// Any unit has a syntax tree, which holds its syntax errors. `options` and `target` decide which names are reserved.
 pub fn parse<'a>(unit: &'a Preprocessed, options: &BuildOptions, target: &Target) -> SyntaxTree<'a> {
-    parse::translation_unit(unit, &Dialect::new(options, target))
-}
-
-/// Reports the errors of one unit, including its syntax errors. The unit may use what others define.
-pub fn check(syntax: &SyntaxTree, options: &BuildOptions, target: &Target, diagnostics: &mut Vec<Diagnostic>) {
-    check::translation_unit(syntax, options, target, diagnostics);
+    parse::translation_unit(unit, &unit.tokens, &Dialect::new(options, target), false)
 }
 
 pub(crate) fn survey(unit: &Preprocessed, options: &BuildOptions, target: &Target) -> crate::survey::Survey {
@@ -104,20 +122,20 @@ pub fn link(
             diagnostics,
         );
     }
-    let trees: Vec<_> = units.iter().map(|(unit, options)| typed_tree(unit, options, target, diagnostics)).collect();
+    let trees: Vec<_> =
+        units.iter().map(|(unit, options)| typed_tree(unit, &unit.tokens, options, target, diagnostics)).collect();
     let trees = trees.into_iter().collect::<Option<Vec<_>>>()?;
-    let module = lower::lower(&trees, &[], diagnostics)?;
     // The last unit's sources include those of the others.
-    diagnostics.extend(slow_doubles::warnings(&trees, &module, &units.last()?.0.sources));
-    Some(module)
+    lower_and_advise(trees, &[], &units.last()?.0.sources, diagnostics)
 }
 
-/// The syntax tree is dropped here, so that lowering can reuse its memory.
 fn typed_tree<'a>(
     unit: &'a Preprocessed,
+    tokens: &[Token],
     options: &BuildOptions,
     target: &'a Target,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<tree::Program<'a>> {
-    check::translation_unit(&parse(unit, options, target), options, target, diagnostics)
+    let syntax = parse::translation_unit(unit, tokens, &Dialect::new(options, target), true);
+    check::translation_unit(unit, syntax, options, target, diagnostics)
 }

@@ -6,15 +6,14 @@ use rustc_hash::FxHashSet;
 
 use super::check::with_float_fix;
 use super::limits::MAX_WARNINGS;
-use super::tree::{DoubleArithmetic, Program};
+use super::tree::DoubleArithmetic;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, FunctionPipeline, Instruction, Module, Op, Type};
-use crate::passes::{Facts, clean_up_passes, narrow_doubles_in};
+use crate::passes::{Facts, MAX_ANALYZED_SIZE, clean_up_passes, narrow_doubles_in};
 use crate::source::{SourceMap, Span};
 use clscope_base::sort::sort_by_key;
 
-pub fn warnings(units: &[Program], module: &Module, sources: &SourceMap) -> Vec<Diagnostic> {
-    let mut candidates: Vec<&DoubleArithmetic> = units.iter().flat_map(|unit| &unit.double_arithmetic).collect();
+pub fn warnings(mut candidates: Vec<DoubleArithmetic>, module: &Module, sources: &SourceMap) -> Vec<Diagnostic> {
     if candidates.is_empty() {
         return Vec::new();
     }
@@ -25,7 +24,7 @@ pub fn warnings(units: &[Program], module: &Module, sources: &SourceMap) -> Vec<
     lines.take(MAX_WARNINGS).map(warning).collect()
 }
 
-fn warning(on_one_line: &[&DoubleArithmetic]) -> Diagnostic {
+fn warning(on_one_line: &[DoubleArithmetic]) -> Diagnostic {
     let message = "a constant with no 'f' makes this arithmetic 'double', which on this device is software and far \
                    slower than 'float'";
     let hint = "if a float will do, write it with an 'f', as in 0.1f or M_PI_F, or build with \
@@ -37,7 +36,8 @@ fn warning(on_one_line: &[&DoubleArithmetic]) -> Diagnostic {
 fn operations_left_in_double(module: &Module) -> FxHashSet<Span> {
     let mut spans = FxHashSet::default();
     for function in &module.functions {
-        if !function.body.any(&|instruction| computes_with_doubles(function, instruction)) {
+        let has_doubles = function.body.any(&|instruction| computes_with_doubles(function, instruction));
+        if !has_doubles || function.body.size() > MAX_ANALYZED_SIZE {
             continue;
         }
         let mut copy = function.clone();

@@ -3,7 +3,7 @@
 //! Every conversion is explicit, each operator is the IR operation that its types call for, and scalar operations on
 //! constants are already folded. Expressions live in one arena, so that a long chain drops without recursion.
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut, Range};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use super::types::{Qualified, TypeId, Types};
 use crate::builtins::Signature;
 use crate::diagnostic::Edit;
 use crate::ir::{BinaryOp, Builder, Comparison, Conversion, InlineHint, Printf, UnaryOp, UnrollHint, Value, Values};
+use crate::pages::Pages;
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +30,7 @@ pub struct LabelId(pub u32);
 /// One translation unit.
 pub struct Program<'a> {
     pub types: Types<'a>,
-    pub expressions: Vec<Expr>,
+    pub expressions: Pages<Expr>,
     pub variables: Vec<Variable<'a>>,
     pub functions: Vec<Function<'a>>,
     /// The functions that have a body, in the order of the bodies.
@@ -51,12 +52,33 @@ pub struct DoubleArithmetic {
 
 pub struct Expr {
     pub kind: ExprKind,
-    /// Only a place has qualifiers.
-    pub ty: Qualified,
     pub span: Span,
-    /// How deeply a walk over it recurses. A chain such as `a + b + c` counts once, since a loop walks it.
-    pub depth: u16,
-    pub has_effects: bool,
+    /// The bits of the type, and below them one for `has_effects`.
+    packed: u32,
+}
+
+// Dense code has an expression for each byte of its source.
+#[cfg(target_pointer_width = "32")]
+const _: () = assert!(size_of::<Expr>() == 32);
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Qualified, span: Span, has_effects: bool) -> Self {
+        Self { kind, span, packed: ty.to_bits() << 1 | u32::from(has_effects) }
+    }
+
+    /// Only a place has qualifiers.
+    pub fn ty(&self) -> Qualified {
+        Qualified::from_bits(self.packed >> 1)
+    }
+
+    #[inline(always)]
+    pub fn type_id(&self) -> TypeId {
+        Qualified::from_bits(self.packed >> 1).ty
+    }
+
+    pub fn has_effects(&self) -> bool {
+        self.packed & 1 != 0
+    }
 }
 
 /// A *place* is an expression that names memory: an lvalue, or a member of a struct value such as `f().x`. It is only
@@ -80,7 +102,7 @@ pub enum ExprKind {
     /// A place: an array, which is a place, and a signed index.
     Element(ExprId, ExprId),
     /// Components of a vector, as many as the type has. A place if the vector is.
-    Swizzle(ExprId, Components),
+    Swizzle(ExprId, Box<Components>),
     /// A vector and an `int` that picks a component. A place if the vector is.
     Component(ExprId, ExprId),
 
@@ -108,7 +130,7 @@ pub enum ExprKind {
     /// A scalar in every lane.
     Splat(ExprId),
     /// A vector literal: the lanes of its parts, concatenated.
-    Vector(Box<[ExprId]>),
+    Vector(Rc<[ExprId]>),
     /// On each lane.
     Unary(UnaryOp, ExprId),
     Binary(Operator, ExprId, ExprId),
@@ -116,9 +138,9 @@ pub enum ExprKind {
     Conditional([ExprId; 3]),
     /// An integer vector whose top bits choose between the lanes of two others.
     Select([ExprId; 3]),
-    Call(Callee, Box<[ExprId]>),
+    Call(Rc<Callee>, Rc<[ExprId]>),
     /// A statement expression, and the value that it ends with.
-    Statements(Box<[Statement]>, Option<ExprId>),
+    Statements(Rc<Vec<Statement>>, Option<ExprId>),
 }
 
 /// Lane numbers. One that the vector lacks, as in `.hi` of three components, reads as undefined and ignores writes.
@@ -313,6 +335,8 @@ pub struct Body {
     pub local_variables: Vec<VariableId>,
     /// Whether it has a `goto` or a switch with nested labels.
     pub is_unstructured: bool,
+    /// The indices of its expressions, if they are in the order of its statements and nothing else has them.
+    pub expressions: Option<Range<usize>>,
 }
 
 impl Index<ExprId> for Program<'_> {
@@ -323,11 +347,17 @@ impl Index<ExprId> for Program<'_> {
     }
 }
 
+impl IndexMut<ExprId> for Program<'_> {
+    fn index_mut(&mut self, id: ExprId) -> &mut Expr {
+        &mut self.expressions[id.0 as usize]
+    }
+}
+
 impl<'a> Index<VariableId> for Program<'a> {
     type Output = Variable<'a>;
 
     fn index(&self, id: VariableId) -> &Variable<'a> {
-        &self.variables[id.0 as usize]
+        &self.variables.as_slice()[id.0 as usize]
     }
 }
 
@@ -357,12 +387,17 @@ impl<'a> Program<'a> {
         VariableId(self.variables.len() as u32 - 1)
     }
 
+    /// The expressions from the one at index `first` on.
+    pub fn expressions_from(&self, first: usize) -> impl Iterator<Item = ExprId> + use<> {
+        (first as u32..self.expressions.len() as u32).map(ExprId)
+    }
+
     pub fn type_of(&self, id: ExprId) -> TypeId {
-        self[id].ty.ty
+        self.expressions[id.0 as usize].type_id()
     }
 
     pub fn constant(&self, id: ExprId) -> Option<u64> {
-        match self[id].kind {
+        match self.expressions[id.0 as usize].kind {
             ExprKind::Constant(bits) => Some(bits),
             _ => None,
         }
@@ -400,6 +435,15 @@ impl<'a> Program<'a> {
 }
 
 impl ExprKind {
+    pub fn call(callee: Callee, arguments: Vec<ExprId>) -> Self {
+        Self::Call(Rc::new(callee), arguments.into())
+    }
+
+    /// What this calls, if it is a call.
+    pub fn callee(&self) -> Option<&Callee> {
+        if let Self::Call(callee, _) = self { Some(callee) } else { None }
+    }
+
     /// Visits the operands, which do not include those within statements.
     pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
@@ -420,7 +464,10 @@ impl ExprKind {
             | Assign(a, b)
             | Update { place: a, value: b, .. }
             | Let(a, b)
-            | Binary(_, a, b) => [*a, *b].into_iter().for_each(visit),
+            | Binary(_, a, b) => {
+                visit(*a);
+                visit(*b);
+            }
             Conditional(operands) | Select(operands) => operands.iter().copied().for_each(visit),
             Vector(operands) | Call(_, operands) => operands.iter().copied().for_each(visit),
             CompoundLiteral(_, initializer) => initializer.values.iter().for_each(|&(_, value)| visit(value)),

@@ -93,7 +93,7 @@ impl Simplifier<'_> {
         match region.op {
             // Nothing breaks from the scope, but perhaps its own last exit.
             Op::Scope(_) if incoming.breaks == usize::from(ends_in_break(&region.blocks[0])) => {
-                let body = region.blocks.swap_remove(0);
+                let body = std::mem::take(&mut region.blocks[0]);
                 self.out.extend(body.instructions);
                 if incoming.breaks == 0 {
                     return Some(body.exit);
@@ -119,7 +119,7 @@ impl Simplifier<'_> {
             return;
         };
         if let Some(arm) = region.op.arm_for(bits) {
-            let chosen = region.blocks.swap_remove(arm);
+            let chosen = std::mem::take(&mut region.blocks[arm]);
             *region = Instruction::region(Op::Scope(label), &[], &region.results, vec![chosen], region.span);
         }
     }

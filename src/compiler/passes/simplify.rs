@@ -176,7 +176,7 @@ impl Simplifier<'_> {
     /// If the operation has to be added, it defines `result`, or a new value if that is `None`.
     fn pure_into(&mut self, op: Op, operands: &[Value], ty: Type, result: Option<Value>) -> Value {
         // A producer's operands may have been replaced since it was noted.
-        let mut operands = Values::from_slice(operands);
+        let mut operands = values_of(operands);
         self.resolve(&mut operands);
         let operands = &operands[..];
         if let Some(bits) = eval::fold(self.function, &op, operands, ty) {
@@ -186,13 +186,8 @@ impl Simplifier<'_> {
             self.resolve(std::slice::from_mut(&mut simpler));
             return simpler;
         }
-        let mut key = Key {
-            op: op.clone(),
-            operands: Values::from_slice(operands),
-            result_type: ty,
-            result_count: 1,
-            writes_before: 0,
-        };
+        let mut key =
+            Key { op: op.clone(), operands: values_of(operands), result_type: ty, result_count: 1, writes_before: 0 };
         // `a + b` and `b + a` get the same key.
         if matches!(op, Op::Binary(op) if op.is_commutative()) && operands[0] > operands[1] {
             key.operands.swap(0, 1);
@@ -205,15 +200,15 @@ impl Simplifier<'_> {
         if self.producers.len() <= result.index() {
             self.producers.resize(self.function.value_count(), None);
         }
-        self.producers[result.index()] = Some((op.clone(), Values::from_slice(operands)));
+        self.producers[result.index()] = Some((op.clone(), values_of(operands)));
         self.out.push(Instruction::new(op, operands, &[result], self.span));
         result
     }
 
     fn remember(&mut self, key: Key, results: &[Value]) {
-        // `SmallVec::clone` goes item by item, and is several times slower than `from_slice`.
-        let copy = Key { op: key.op.clone(), operands: Values::from_slice(&key.operands), ..key };
-        self.known.insert(copy, Values::from_slice(results));
+        // `SmallVec::clone` goes item by item, and is several times slower than `values_of`.
+        let copy = Key { op: key.op.clone(), operands: values_of(&key.operands), ..key };
+        self.known.insert(copy, values_of(results));
         self.known_order.push(key);
     }
 

@@ -203,12 +203,12 @@ impl Unroller<'_> {
 
     /// Replaces the loop by a scope that holds its iterations.
     fn expand(&mut self, label: Label, region: &mut Instruction, copies: usize) {
-        let body = region.blocks.swap_remove(0);
+        let body = std::mem::take(&mut region.blocks[0]);
         *self.room -= copies * body.size();
         let first = std::mem::take(&mut region.operands);
         let laid_out = iterations(self.function, label, &vec![&body; copies], first, region.span);
         region.op = Op::Scope(label);
-        region.blocks = vec![Block::new(laid_out.instructions, Exit::default())];
+        region.blocks[0].instructions = laid_out.instructions;
     }
 }
 

@@ -165,7 +165,8 @@ impl Lexer {
         let (start, end) = (self.at, self.at + length);
         let text = match kind {
             TokenKind::Punct(_) => Symbol::EMPTY,
-            _ => symbols.intern(unspliced.as_deref().unwrap_or_else(|| &self.text[start..end])),
+            _ if let Some(spelling) = &unspliced => symbols.intern(spelling),
+            _ => symbols.intern(&self.text[start..end]),
         };
         let token = Token { kind, text, span: self.span(start, end), spaced: self.spaced, never_expands: false };
         (self.at, self.spaced, self.starts_line) = (end, false, false);

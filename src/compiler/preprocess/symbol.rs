@@ -37,8 +37,9 @@ impl Symbols {
     pub fn intern(&mut self, spelling: &str) -> Symbol {
         let hash = hash(spelling);
         let slot = self.slot(hash, spelling);
-        if self.slots[slot].1 != Symbol::EMPTY || spelling.is_empty() {
-            return self.slots[slot].1;
+        let (_, known) = self.slots.as_slice()[slot];
+        if known != Symbol::EMPTY || spelling.is_empty() {
+            return known;
         }
         let symbol = Symbol(self.count() as u32);
         self.text.push_str(spelling);
@@ -70,7 +71,8 @@ impl Symbols {
 
     #[inline(always)]
     fn range(&self, symbol: Symbol) -> std::ops::Range<usize> {
-        self.bounds[symbol.index()] as usize..self.bounds[symbol.index() + 1] as usize
+        let bounds = self.bounds.as_slice();
+        bounds[symbol.index()] as usize..bounds[symbol.index() + 1] as usize
     }
 
     /// The slot that holds `spelling`, or the free one where it belongs.
@@ -79,7 +81,7 @@ impl Symbols {
         let mask = self.slots.len() - 1;
         let mut slot = hash as usize & mask;
         loop {
-            let (own_hash, symbol) = self.slots[slot];
+            let (own_hash, symbol) = self.slots.as_slice()[slot];
             if symbol == Symbol::EMPTY
                 || (own_hash == hash && self.text.as_bytes()[self.range(symbol)] == *spelling.as_bytes())
             {

@@ -155,7 +155,7 @@ pub struct Expr<'a> {
 }
 
 pub enum ExprKind<'a> {
-    Literal(Scalar, Value),
+    Literal(Scalar, Box<Value>),
     Path(Path<'a>),
     Call(Box<Path<'a>>, Vec<Expr<'a>>),
     Index(Box<Expr<'a>>, Box<Expr<'a>>),
@@ -171,5 +171,5 @@ pub struct Path<'a> {
     pub name: Name<'a>,
     /// A function's parameters and declarations are numbered in the order of the source.
     pub local: Option<LocalId>,
-    pub template: Vec<Expr<'a>>,
+    pub template: Box<[Expr<'a>]>,
 }

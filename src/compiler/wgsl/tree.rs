@@ -7,6 +7,7 @@ use super::builtin::Builtin;
 use super::types::{Io, TypeId, Types};
 use super::value::Value;
 use super::words::{Access, AddressSpace, Extension, Feature, Stage, words};
+use crate::pages::Pages;
 use crate::source::Span;
 
 macro_rules! ids {
@@ -37,7 +38,7 @@ ids! {
 pub struct Module {
     pub types: Types,
     /// Operands come before their operation.
-    pub expressions: Vec<Expr>,
+    pub expressions: Pages<Expr>,
     pub constants: Vec<Local>,
     pub overrides: Vec<Override>,
     pub variables: Vec<Variable>,

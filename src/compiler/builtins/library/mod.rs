@@ -109,9 +109,9 @@ fn compile(names: &[String], pointer_bytes: u32) -> Result<Module, Diagnostic> {
         ..Target::PLAIN
     };
     let (source, options) = (index::source_of(names), BuildOptions::default());
-    let preprocessed = preprocess(&Input::new(&source), &options, &target);
+    let mut preprocessed = preprocess(&Input::new(&source), &options, &target);
     let mut diagnostics = preprocessed.diagnostics.clone();
-    let module = opencl::compile_library(&preprocessed, &options, &target, names, &mut diagnostics);
+    let module = opencl::compile_library(&mut preprocessed, &options, &target, names, &mut diagnostics);
     match diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         None => module.ok_or_else(|| defect("it does not compile")),
         Some(error) => {

@@ -79,7 +79,10 @@ impl Checker<'_> {
             Known::ExtVectorType => Kind::VectorLanes(self.counts::<1>(name, arguments, span)?[0]),
             Known::VectorSize => Kind::VectorBytes(self.counts::<1>(name, arguments, span)?[0]),
             Known::UnrollHint if arguments.is_empty() => Kind::Unroll(UnrollHint::Full),
-            Known::UnrollHint => Kind::Unroll(UnrollHint::By(self.counts::<1>(name, arguments, span)?[0])),
+            Known::UnrollHint => {
+                let [count] = self.counts(name, arguments, span)?;
+                Kind::Unroll(UnrollHint::By(count.try_into().unwrap_or(u16::MAX)))
+            }
         };
         Some(Attribute { kind, span })
     }

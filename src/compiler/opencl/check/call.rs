@@ -102,7 +102,7 @@ impl Checker<'_> {
         for (argument, &ty) in arguments.iter_mut().zip(&overload.parameters) {
             *argument = self.coerce(*argument, ty, Purpose::Pass);
         }
-        self.add(ExprKind::Call(overload.callee.clone(), arguments.into()), overload.result, span)
+        self.add(ExprKind::call(overload.callee.clone(), arguments), overload.result, span)
     }
 
     /// `to_global`, `to_local` and `to_private`, whose result points to the same type as their argument.

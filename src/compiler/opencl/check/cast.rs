@@ -28,7 +28,7 @@ impl Checker<'_> {
             Some(result) => {
                 let result = self.retype(result, to);
                 self.make_explicit(result);
-                self.program.expressions[result.0 as usize].span = span;
+                self.program[result].span = span;
                 result
             }
             None => self.reject(self.invalid_cast(value, to, span)),

@@ -32,7 +32,7 @@ impl Checker<'_> {
         if !self.program.is_place(id) || self.is_error(id) {
             return id;
         }
-        let (ty, span) = (self.program[id].ty, self.span(id));
+        let (ty, span) = (self.program[id].ty(), self.span(id));
         match self.types().kind(ty.ty) {
             TypeKind::Array(element, _) => {
                 let pointer = self.program.types.pointer_to(ty.with_type(element));

@@ -103,11 +103,12 @@ impl Checker<'_> {
                 (Origin::Binary(operator, left, right), _) => Ok(ExprKind::Binary(operator, float(left), float(right))),
                 (_, ExprKind::Conditional(operands)) => Ok(ExprKind::Conditional(operands.map(float))),
                 (_, &ExprKind::Let(first, body)) => Ok(ExprKind::Let(first, float(body))),
-                (_, ExprKind::Call(Callee::Builtin(signature), arguments))
-                    if self.has_float_form(signature, arguments) =>
+                (_, ExprKind::Call(callee, arguments))
+                    if let Callee::Builtin(signature) = &**callee
+                        && self.has_float_form(signature, arguments) =>
                 {
                     let callee = Callee::Builtin(Arc::new(for_floats(signature)));
-                    Ok(ExprKind::Call(callee, arguments.iter().copied().map(float).collect()))
+                    Ok(ExprKind::call(callee, arguments.iter().copied().map(float).collect()))
                 }
                 _ => Err(id),
             };

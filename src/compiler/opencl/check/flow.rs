@@ -21,6 +21,8 @@ pub struct Flow {
     pub(super) parameters: Vec<VariableId>,
     pub(super) local_variables: Vec<VariableId>,
     pub(super) is_unstructured: bool,
+    /// The index of the first expression in the body.
+    pub(super) first_expression: usize,
     /// The calls of `__builtin_unreachable` and `__builtin_trap`.
     pub(super) noreturn_calls: FxHashSet<ExprId>,
     /// The selectors of the switches that have a case for each value of their enumeration.
@@ -66,6 +68,7 @@ impl Flow {
             parameters,
             local_variables,
             is_unstructured,
+            first_expression: 0,
             noreturn_calls,
             exhaustive_switches,
             enclosing,
@@ -265,7 +268,8 @@ impl Checker<'_> {
         self.flow().expressions.pop();
         let value = if let Some(&Statement::Expression(value)) = statements.last() { Some(value) } else { None };
         statements.truncate(statements.len() - usize::from(value.is_some()));
-        let depth = self.program.expressions[first..].iter().map(|inner| inner.depth + 1).max().unwrap_or(0);
+        let depth =
+            self.program.expressions_from(first).map(|inner| self.depths[inner.0 as usize] + 1).max().unwrap_or(0);
         let ty = value.map_or(TypeId::VOID, |value| self.type_of(value));
         self.add_with_depth(depth, ExprKind::Statements(statements.into(), value), ty.into(), span)
     }

@@ -150,6 +150,7 @@ impl<'a> Checker<'a> {
     pub fn begin_function(&mut self, id: FunctionId) {
         self.scopes.enter();
         let mut flow = Flow::new(id);
+        flow.first_expression = self.program.expressions.len();
         let Function { result, span, .. } = self.program[id];
         if self.types().as_record(result).is_some() {
             self.is_storable(result, "result", span);
@@ -176,9 +177,10 @@ impl<'a> Checker<'a> {
         if !self.types().is_void(result) && result != TypeId::ERROR && self.error_count == 0 {
             self.check_returns(&flow, &statements, closing_brace);
         }
-        let Flow { function, parameters, local_variables, is_unstructured, .. } = flow;
+        let Flow { function, parameters, local_variables, is_unstructured, first_expression, .. } = flow;
+        let expressions = Some(first_expression..self.program.expressions.len());
         self.program.functions[function.0 as usize].body =
-            Some(Body { parameters, statements, local_variables, is_unstructured });
+            Some(Body { parameters, statements, local_variables, is_unstructured, expressions });
         self.program.definitions.push(function);
     }
 }

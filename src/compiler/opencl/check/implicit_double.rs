@@ -53,7 +53,7 @@ pub(super) enum Origin {
 
 impl Checker<'_> {
     pub fn is_double(&self, ty: TypeId) -> bool {
-        self.types().numeric(ty).is_some_and(|(element, _)| element == Element::Double)
+        matches!(self.types().numeric(ty), Some((Element::Double, _)))
     }
 
     pub(super) fn is_implicit_double(&self, id: ExprId) -> bool {
@@ -96,16 +96,16 @@ impl Checker<'_> {
         let operands = self.double_operands(kind);
         let are_implicit = !operands.is_empty() && operands.iter().all(|&operand| self.is_implicit_double(operand));
         let is_scalar = self.types().arithmetic(ty).is_some();
+        let builtin = if let Some(Callee::Builtin(signature)) = kind.callee() { Some(signature) } else { None };
         let origin = match *kind {
-            ExprKind::Convert(..)
-            | ExprKind::Binary(Operator::Compare { .. }, ..)
-            | ExprKind::Call(Callee::Builtin(_), _)
+            ExprKind::Call(..) if builtin.is_none() => return,
+            ExprKind::Convert(..) | ExprKind::Binary(Operator::Compare { .. }, ..) | ExprKind::Call(..)
                 if !gives_double && are_implicit =>
             {
                 return self.doubles.consumed.push(Consumer { id, operands, is_folded });
             }
             _ if !gives_double => return,
-            ExprKind::Call(Callee::Builtin(ref signature), ref arguments) if signature.name.starts_with("convert_") => {
+            ExprKind::Call(_, ref arguments) if builtin.is_some_and(|it| it.name.starts_with("convert_")) => {
                 return self.note_named_double(self.span(arguments[0]));
             }
             ExprKind::Reinterpret(operand) => return self.note_named_double(self.span(operand)),
@@ -122,10 +122,9 @@ impl Checker<'_> {
             _ if !are_implicit => return,
             ExprKind::Unary(op, operand) => Origin::Unary(op, operand),
             ExprKind::Binary(operator, left, right) => Origin::Binary(operator, left, right),
-            ExprKind::Conditional(_)
-            | ExprKind::Let(..)
-            | ExprKind::Statements(..)
-            | ExprKind::Call(Callee::Builtin(_), _) => Origin::Unfolded,
+            ExprKind::Conditional(_) | ExprKind::Let(..) | ExprKind::Statements(..) | ExprKind::Call(..) => {
+                Origin::Unfolded
+            }
             _ => return,
         };
         if self.dialect.target.demotes_double_constants || self.dialect.target.has_software_doubles {

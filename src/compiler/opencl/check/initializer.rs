@@ -11,11 +11,16 @@ use crate::source::Span;
 /// An initialiser in the shape that it was written, with its expressions checked.
 pub enum Init {
     Value(ExprId),
-    List(Vec<Item>, Span),
+    List(Box<List>),
+}
+
+pub struct List {
+    pub items: Vec<Item>,
+    pub span: Span,
 }
 
 pub struct Item {
-    pub designators: Vec<Designator>,
+    pub designators: Box<[Designator]>,
     pub init: Init,
 }
 
@@ -67,7 +72,7 @@ impl Checker<'_> {
     fn init_span(&self, init: &Init) -> Span {
         match *init {
             Init::Value(value) => self.span(value),
-            Init::List(_, span) => span,
+            Init::List(ref list) => list.span,
         }
     }
 
@@ -79,22 +84,40 @@ impl Checker<'_> {
             (&Init::Value(value), TypeKind::Array(..)) => return self.initialize_from_string(ty, offset, value, out),
             (&Init::Value(value), _) => {
                 let stored = if let TypeKind::Atomic(element) = kind { TypeId::of(element) } else { ty };
-                let value = self.coerce(value, stored, Purpose::Initialize);
+                let converted = self.coerce(value, stored, Purpose::Initialize);
+                let value = self.replace_constant(value, converted);
                 self.put(offset, value, out);
             }
-            (Init::List(items, _), TypeKind::Array(..) | TypeKind::Record(_)) => {
-                return match items[..] {
+            (Init::List(list), TypeKind::Array(..) | TypeKind::Record(_)) => {
+                return match list.items[..] {
                     [Item { ref designators, init: Init::Value(value) }]
                         if designators.is_empty() && self.is_string_for(ty, value) =>
                     {
                         self.initialize_from_string(ty, offset, value, out)
                     }
-                    _ => self.initialize_aggregate(ty, offset, items, out),
+                    _ => self.initialize_aggregate(ty, offset, &list.items, out),
                 };
             }
-            (Init::List(items, span), _) => self.initialize_in_braces(ty, offset, items, *span, out),
+            (Init::List(list), _) => self.initialize_in_braces(ty, offset, &list.items, list.span, out),
         }
         0
+    }
+
+    /// Moves a constant that has just been converted into the place of the original, which halves a table's
+    /// expressions. Those of doubles stay, since `implicit_double` refers to them.
+    fn replace_constant(&mut self, original: ExprId, converted: ExprId) -> ExprId {
+        let is_plain = |id| self.program.constant(id).is_some() && !self.is_double(self.type_of(id));
+        let is_new = converted != original && converted.0 as usize + 1 == self.program.expressions.len();
+        if is_new
+            && is_plain(original)
+            && is_plain(converted)
+            && let Some(expression) = self.program.expressions.pop()
+        {
+            self.depths.pop();
+            self.program[original] = expression;
+            return original;
+        }
+        converted
     }
 
     fn put(&self, offset: u32, value: ExprId, out: &mut Values) {
@@ -114,10 +137,13 @@ impl Checker<'_> {
             for item in items {
                 match item.init {
                     Init::Value(value) => parts.push(value),
-                    Init::List(_, span) => {
+                    Init::List(ref list) => {
                         let (inner, _) = self.initializer(TypeId::of(element), &item.init);
                         parts.push(
-                            inner.values.first().map_or_else(|| self.constant(TypeId::INT, 0, span), |value| value.1),
+                            inner
+                                .values
+                                .first()
+                                .map_or_else(|| self.constant(TypeId::INT, 0, list.span), |value| value.1),
                         );
                     }
                 }
@@ -310,7 +336,7 @@ impl Checker<'_> {
             return self.stop(Diagnostic::error(repeat.span, message));
         }
         for (offset, value) in originals {
-            if self.program[value].has_effects {
+            if self.program[value].has_effects() {
                 return self.error(self.span(value), "the value of a range designator cannot have side effects");
             }
             (1..=repeat.copies).for_each(|copy| self.put(offset - copy * repeat.stride, value, out));

@@ -36,13 +36,13 @@ impl Checker<'_> {
                     a
                 }
             }
-            ("assume", [_]) => self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span),
+            ("assume", [_]) => self.add(ExprKind::Statements(vec![].into(), None), TypeId::VOID, span),
             ("unreachable", []) => {
-                let call = self.add(ExprKind::Statements([].into(), None), TypeId::VOID, span);
+                let call = self.add(ExprKind::Statements(vec![].into(), None), TypeId::VOID, span);
                 self.record_noreturn(call)
             }
             ("trap", []) => {
-                let call = self.add(ExprKind::Call(Callee::Opaque("__builtin_trap"), [].into()), TypeId::VOID, span);
+                let call = self.add(ExprKind::call(Callee::Opaque("__builtin_trap"), vec![]), TypeId::VOID, span);
                 self.record_noreturn(call)
             }
             ("bswap16", &[value]) => self.swap_bytes(value, Element::UShort, span),
@@ -60,7 +60,7 @@ impl Checker<'_> {
             .first()
             .and_then(|&first| self.types().arithmetic(self.type_of(first)))
             .filter(|own| own.is_float());
-        let call = ExprKind::Call(Callee::Opaque("an instruction of AMD's, __builtin_amdgcn_*"), arguments.into());
+        let call = ExprKind::call(Callee::Opaque("an instruction of AMD's, __builtin_amdgcn_*"), arguments);
         self.add(call, TypeId::of(float.unwrap_or(Element::UInt)), span)
     }
 
@@ -162,8 +162,8 @@ impl Checker<'_> {
 
     /// Models an `asm` statement as one opaque call for each output. The first call takes the inputs.
     pub fn assembly(&mut self, outputs: Vec<ExprId>, inputs: Vec<ExprId>, span: Span) -> Vec<ExprId> {
-        let inputs: Box<[ExprId]> = inputs.into_iter().map(|input| self.rvalue(input)).collect();
-        let call = |inputs| ExprKind::Call(Callee::Opaque("inline assembly"), inputs);
+        let inputs: Vec<ExprId> = inputs.into_iter().map(|input| self.rvalue(input)).collect();
+        let call = |inputs| ExprKind::call(Callee::Opaque("inline assembly"), inputs);
         let mut inputs = Some(inputs);
         let mut steps = Vec::new();
         for output in

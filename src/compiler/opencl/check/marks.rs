@@ -57,7 +57,7 @@ impl Checker<'_> {
     pub fn after_mark(&mut self, mark: Option<Statement>, value: Option<ExprId>) -> Option<ExprId> {
         let Some(mark) = mark else { return value };
         let (ty, span) = value.map_or((TypeId::VOID, Span::NONE), |value| (self.type_of(value), self.span(value)));
-        Some(self.add(ExprKind::Statements([mark].into(), value), ty, span))
+        Some(self.add(ExprKind::Statements(vec![mark].into(), value), ty, span))
     }
 
     /// The last `count` enumerators are those of `ty`.

@@ -170,7 +170,12 @@ impl Graph<'_, '_> {
         }
         let end = match program[id].kind {
             _ if self.flow.noreturn_calls.contains(&id) => NOWHERE,
-            ExprKind::Call(Callee::Function(callee), _) if program[callee].never_returns => NOWHERE,
+            ExprKind::Call(ref callee, _)
+                if let Callee::Function(callee) = **callee
+                    && program[callee].never_returns =>
+            {
+                NOWHERE
+            }
             ExprKind::Retype(value) | ExprKind::Convert(_, value) | ExprKind::Assign(_, value) => {
                 self.expression(value, from)
             }

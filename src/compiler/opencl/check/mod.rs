@@ -41,7 +41,7 @@ use self::attribute::{Attribute, AttributeKind};
 use self::convert::Purpose;
 pub use self::float_suffix::with_float_fix;
 use self::flow::Flow;
-use self::initializer::{Designator, Init, Item};
+use self::initializer::{Designator, Init, Item, List};
 use self::scope::Meaning;
 use self::survey::Fact;
 use self::tag::Enumeration;
@@ -52,26 +52,37 @@ use super::syntax::{Name, Recovery, StorageClass, SyntaxError, SyntaxTree, TagKi
 use super::tree::{Callee, Expr, ExprId, ExprKind, FunctionId, Program};
 use super::types::{Qualified, TypeId, Types};
 use crate::Target;
-use crate::builtins::{Effects, Element};
+use crate::builtins::{Effects, Element, KnownOverloads};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::debug::DebugInfo;
 use crate::options::BuildOptions;
+use crate::pages::Pages;
 use crate::preprocess::{Preprocessed, Symbol, Symbols};
 use crate::source::{SourceMap, Span};
 
-/// Gives the typed tree, unless an error was added to `diagnostics`.
+/// Gives the typed tree, unless an error was added to `diagnostics`. `syntax` is that of `source`, and is
+/// freed as soon as it has been read.
 pub fn translation_unit<'a>(
-    syntax: &SyntaxTree<'a>,
+    source: &'a Preprocessed,
+    syntax: SyntaxTree,
     options: &BuildOptions,
     target: &'a Target,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Program<'a>> {
-    let mut checker = Checker::new(syntax.source, options, target);
-    walk::translation_unit(syntax, &mut checker);
+    let mut checker = Checker::new(source, options, target);
+    walk::translation_unit(&syntax, &mut checker);
+    drop(syntax);
     checker.finish(diagnostics)
 }
 
-/// The same for the debugger: adds the unit to `info`, whose slots so far are for `first_slot` variables.
+/// Reports the errors of one unit, including its syntax errors. The unit may use what others define.
+pub fn check(syntax: &SyntaxTree, options: &BuildOptions, target: &Target, diagnostics: &mut Vec<Diagnostic>) {
+    let mut checker = Checker::new(syntax.source, options, target);
+    walk::translation_unit(syntax, &mut checker);
+    checker.finish(diagnostics);
+}
+
+/// [`translation_unit`] for the debugger: adds the unit to `info`, whose slots so far are for `first_slot` variables.
 pub fn translation_unit_for_debugger<'a>(
     syntax: &SyntaxTree<'a>,
     options: &BuildOptions,
@@ -101,11 +112,14 @@ struct Checker<'a> {
     pub dead_branches: u32,
     /// The alignment that `#pragma pack` sets for the struct being defined.
     pub max_field_align: Option<u32>,
+    /// By expression, how deeply a walk over it recurses. A chain such as `a + b + c` counts once, since a loop walks it.
+    depths: Pages<u16>,
     symbols: &'a Symbols,
     sources: &'a SourceMap,
     /// Every function of each name, whatever scope declared it.
     functions: FxHashMap<Symbol, Vec<FunctionId>>,
     builtins: FxHashMap<Symbol, overload::Builtins>,
+    known_overloads: Rc<KnownOverloads>,
     /// The names that have been reported as unknown types, so that each is reported once.
     unknown_types: FxHashSet<Symbol>,
     /// The values of each enumeration, keyed by its own type and by each typedef of it.
@@ -127,8 +141,7 @@ impl<'a> Checker<'a> {
     pub fn new(source: &'a Preprocessed, options: &BuildOptions, target: &'a Target) -> Self {
         let program = Program {
             types: Types::new(target.pointer_bytes),
-            // Dense arithmetic has this many. A list that outgrows its room needs three times as much for a moment.
-            expressions: Vec::with_capacity(source.tokens.len() * 3 / 2),
+            expressions: Pages::default(),
             variables: Vec::new(),
             functions: Vec::new(),
             definitions: Vec::new(),
@@ -144,10 +157,12 @@ impl<'a> Checker<'a> {
             fp_contract: true,
             dead_branches: 0,
             max_field_align: None,
+            depths: Pages::default(),
             symbols: &source.symbols,
             sources: &source.sources,
             functions: FxHashMap::default(),
             builtins: FxHashMap::default(),
+            known_overloads: KnownOverloads::on(target),
             unknown_types: FxHashSet::default(),
             enumerations: FxHashMap::default(),
             marks: None,
@@ -170,7 +185,6 @@ impl<'a> Checker<'a> {
         self.confirm_strings();
         self.review_double_constants();
         diagnostics.extend(self.diagnostics);
-        self.program.expressions.shrink_to_fit();
         (self.error_count == 0).then_some(self.program)
     }
 
@@ -291,7 +305,9 @@ impl<'a> Checker<'a> {
         self.follow_implicit_doubles(&kind, ty.ty, folded.is_some());
         let kind = folded.map_or(kind, ExprKind::Constant);
         let mut has_effects = match &kind {
-            ExprKind::Call(Callee::Builtin(signature), _) => signature.effects() == Effects::Writes,
+            ExprKind::Call(callee, _) if let Callee::Builtin(signature) = &**callee => {
+                signature.effects() == Effects::Writes
+            }
             ExprKind::Assign(..) | ExprKind::Update { .. } | ExprKind::Call(..) | ExprKind::Statements(..) => true,
             _ => false,
         };
@@ -299,8 +315,8 @@ impl<'a> Checker<'a> {
             let operand = &self.program[id];
             let extends_chain =
                 matches!((&kind, &operand.kind), (ExprKind::Binary(_, left, _), ExprKind::Binary(..)) if *left == id);
-            depth = depth.max(operand.depth + u16::from(!extends_chain));
-            has_effects |= operand.has_effects;
+            depth = depth.max(self.depths[id.0 as usize] + u16::from(!extends_chain));
+            has_effects |= operand.has_effects();
         });
         if depth > MAX_EXPRESSION_DEPTH {
             let message = format!("this expression is more than {MAX_EXPRESSION_DEPTH} operations deep");
@@ -308,10 +324,11 @@ impl<'a> Checker<'a> {
             return self.error_expression(span);
         }
         if self.flow.is_some() {
-            self.operations += self.types().vector(ty.ty).map_or(1, |(_, lanes)| lanes.into());
+            self.operations += self.types().lanes(ty.ty).map_or(1, |lanes| lanes.count);
             self.limit(self.operations, MAX_OPERATIONS, "operations, counting each lane of a vector", span);
         }
-        self.program.expressions.push(Expr { kind, ty, span, depth, has_effects });
+        self.program.expressions.push(Expr::new(kind, ty, span, has_effects));
+        self.depths.push(depth);
         ExprId(self.program.expressions.len() as u32 - 1)
     }
 }

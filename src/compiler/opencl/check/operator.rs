@@ -222,7 +222,7 @@ impl Checker<'_> {
         let value = self.rvalue(value);
         let value = self.demote_beside(value, place);
         let span = self.span(place).to(self.span(value));
-        if !self.program[value].has_effects {
+        if !self.program[value].has_effects() {
             return self.update(operator, place, value, false, at, span);
         }
         let bound = self.add(ExprKind::Bound(value), self.type_of(value), self.span(value));

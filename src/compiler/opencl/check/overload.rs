@@ -59,15 +59,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn import_builtins(&mut self, name: &str, version: u32) -> Builtins {
-        let mut signatures = builtins::overloads(name, self.dialect.target, version);
+        let mut signatures = self.known_overloads.of(name, version);
         if !self.dialect.has_double {
             signatures.retain(|own| own.parameters.iter().chain([&own.result]).all(|ty| ty.element != Element::Double));
         }
         let types = &mut self.program.types;
-        let import = |signature: Signature| Overload {
+        let import = |signature: Arc<Signature>| Overload {
             parameters: signature.parameters.iter().map(|&ty| types.import_builtin(ty)).collect(),
             result: types.import_builtin(signature.result),
-            callee: Callee::Builtin(Arc::new(signature)),
+            callee: Callee::Builtin(signature),
         };
         signatures.into_iter().map(import).collect()
     }

@@ -46,7 +46,7 @@ impl Checker<'_> {
     }
 
     pub fn address_of(&mut self, place: ExprId, span: Span) -> ExprId {
-        let ty = self.program[place].ty;
+        let ty = self.program[place].ty();
         match (&self.program[place].kind, self.types().kind(ty.ty)) {
             (_, TypeKind::Error) => place,
             (ExprKind::Swizzle(..) | ExprKind::Component(..), _) => {
@@ -71,7 +71,7 @@ impl Checker<'_> {
     pub fn subscript(&mut self, base: ExprId, index: ExprId, span: Span) -> ExprId {
         let is_reversed = self.types().integer(self.type_of(base)).is_some();
         let (base, index) = if is_reversed { (index, base) } else { (base, index) };
-        let (ty, index) = (self.program[base].ty, self.rvalue(index));
+        let (ty, index) = (self.program[base].ty(), self.rvalue(index));
         match self.types().kind(ty.ty) {
             _ if self.is_error(base) || self.is_error(index) => self.error_expression(span),
             TypeKind::Basic(_) | TypeKind::Atomic(_) | TypeKind::Record(_) | TypeKind::Error => {
@@ -142,7 +142,7 @@ impl Checker<'_> {
                     return self.reject(self.no_member(self.type_of(base), name, at));
                 };
                 let whole = self.materialize(base);
-                let mut ty = self.program[whole].ty;
+                let mut ty = self.program[whole].ty();
                 for (_, field) in &path {
                     ty.ty = field.ty.ty;
                     ty.qualifiers.is_const |= field.ty.qualifiers.is_const;
@@ -155,7 +155,7 @@ impl Checker<'_> {
 
     /// Gives a struct value an address. A place or a call's result has one, and anything else is copied to a temporary.
     fn materialize(&mut self, id: ExprId) -> ExprId {
-        if self.program.is_place(id) || matches!(self.program[id].kind, ExprKind::Call(Callee::Function(_), _)) {
+        if self.program.is_place(id) || matches!(self.program[id].kind.callee(), Some(Callee::Function(_))) {
             return id;
         }
         self.temporary(self.type_of(id).into(), Initializer { values: vec![(0, id)], has_gaps: false }, self.span(id))
@@ -169,16 +169,16 @@ impl Checker<'_> {
 
     /// Some lanes of a vector. A swizzle of a swizzle becomes one.
     pub(super) fn pick(&mut self, mut vector: ExprId, lanes: &[u8], span: Span) -> ExprId {
-        let ty = self.program[vector].ty;
+        let ty = self.program[vector].ty();
         let Some((element, count)) = self.types().vector(ty.ty) else { return self.error_expression(span) };
         let mut picked: Components = [NO_LANE; 16];
         picked.iter_mut().zip(lanes).filter(|(_, lane)| **lane < count).for_each(|(slot, &lane)| *slot = lane);
-        if let ExprKind::Swizzle(inner, outer) = self.program[vector].kind {
+        if let ExprKind::Swizzle(inner, ref outer) = self.program[vector].kind {
             picked = picked.map(|lane| outer.get(usize::from(lane)).copied().unwrap_or(NO_LANE));
             vector = inner;
         }
         let result = self.numeric_type(element, lanes.len() as u8);
-        self.add(ExprKind::Swizzle(vector, picked), ty.with_type(result), span)
+        self.add(ExprKind::Swizzle(vector, picked.into()), ty.with_type(result), span)
     }
 
     /// A string literal, without its final zero.
@@ -193,7 +193,7 @@ impl Checker<'_> {
 
     /// Whether a place can be assigned to. If not, reports an error.
     pub(super) fn is_assignable(&mut self, place: ExprId, at: Span) -> bool {
-        let (ty, whole) = (self.program[place].ty, self.program.whole_object(place));
+        let (ty, whole) = (self.program[place].ty(), self.program.whole_object(place));
         let mut error = match self.types().kind(ty.ty) {
             TypeKind::Error => return false,
             _ if !self.program.is_place(whole) => Diagnostic::error(at, "expression is not assignable"),

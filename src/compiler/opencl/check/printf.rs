@@ -63,7 +63,7 @@ impl Checker<'_> {
             Some(format) => Callee::Printf(Arc::new(Printf { format, arguments: described, is_fatal: false })),
             None => UNKNOWN_STRING,
         };
-        let call = self.add(ExprKind::Call(callee, operands.into()), TypeId::INT, span);
+        let call = self.add(ExprKind::call(callee, operands), TypeId::INT, span);
         self.strings.assumed.extend(assumed.into_iter().map(|variable| (call, variable)));
         call
     }
@@ -78,7 +78,7 @@ impl Checker<'_> {
         };
         let (position, [condition, a, b]) = arguments.iter().enumerate().find_map(choice)?;
         // An operand with effects is evaluated once, before the choice.
-        let has_effects = |&(at, &argument): &(usize, &ExprId)| at != position && self.program[argument].has_effects;
+        let has_effects = |&(at, &argument): &(usize, &ExprId)| at != position && self.program[argument].has_effects();
         let bound: Vec<_> = arguments.iter().enumerate().filter(has_effects).collect();
         let mut own = arguments.to_vec();
         for &(at, &argument) in &bound {
@@ -118,9 +118,9 @@ impl Checker<'_> {
     pub(super) fn confirm_strings(&mut self) {
         for &(call, variable) in &self.strings.assumed {
             if self.program[variable].non_read_uses != 0
-                && let ExprKind::Call(callee, _) = &mut self.program.expressions[call.0 as usize].kind
+                && let ExprKind::Call(callee, _) = &mut self.program[call].kind
             {
-                *callee = UNKNOWN_STRING;
+                *callee = UNKNOWN_STRING.into();
             }
         }
     }

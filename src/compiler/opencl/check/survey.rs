@@ -8,7 +8,7 @@ use crate::Target;
 use crate::builtins::Element;
 use crate::ir::AddressSpace;
 use crate::opencl::syntax::SyntaxTree;
-use crate::opencl::tree::{Callee, ExprKind, FunctionId};
+use crate::opencl::tree::{Callee, FunctionId};
 use crate::opencl::types::{Arithmetic, Field, Qualified, TypeId, Types};
 use crate::options::BuildOptions;
 use crate::source::Span;
@@ -60,10 +60,8 @@ pub(super) fn layout_of(types: &Types, ty: TypeId) -> Option<Layout> {
 impl Checker<'_> {
     fn describe_names(&self, log: &[(Name, Fact)]) -> Survey {
         let mut survey = Survey { errors: self.error_count, ..Survey::default() };
-        let calls = self.program.expressions.iter().filter_map(|it| match &it.kind {
-            ExprKind::Call(callee, _) => Some(((it.span.start, it.span.expansion), callee)),
-            _ => None,
-        });
+        let expressions = self.program.expressions_from(0).map(|id| &self.program[id]);
+        let calls = expressions.filter_map(|it| Some(((it.span.start, it.span.expansion), it.kind.callee()?)));
         let calls: FxHashMap<_, _> = calls.collect();
         let is_parameter = |(name, fact): &(Name, Fact)| matches!(fact, Fact::Parameter(_)).then_some(name.span);
         let parameters: FxHashSet<Span> = log.iter().filter_map(is_parameter).collect();

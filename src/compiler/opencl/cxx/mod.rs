@@ -94,22 +94,23 @@ pub struct KernelFacts {
     pub uses_dynamic_shared: bool,
 }
 
-/// There is a result unless an error was added to `diagnostics`. The host's starts at its first function.
+/// There is a result unless an error was added to `diagnostics`. The host's starts at its first function. The unit's
+/// tokens are freed on the way.
 pub fn compile(
-    unit: &Preprocessed,
+    unit: &mut Preprocessed,
     options: &BuildOptions,
     target: &Target,
     toolkit: &Toolkit,
     job: Job,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Compiled> {
-    let tokens = token::tokens(unit);
+    let tokens = token::tokens(&std::mem::take(&mut unit.tokens), &unit.symbols);
     let declarations = parse::translation_unit(&tokens).map_err(|error| diagnostics.push(*error)).ok()?;
     let implicit = syntax::implicit_members();
     let CheckedUnit { program, kernels, dynamic_shared, device_variables, mut named_kernels, debug } =
         translation_unit(unit, (&declarations, &implicit), options, target, (*toolkit, job), diagnostics)?;
-    let programs = [program];
-    let (mut module, global_of) = lower::lower_with_globals(&programs, &[ENTRY.to_owned()], diagnostics)?;
+    let mut programs = [program];
+    let (mut module, global_of) = lower::lower_with_globals(&mut programs, &[ENTRY.to_owned()], diagnostics)?;
     module.debug = debug.map(Into::into);
     let dynamic_shared = dynamic_shared.and_then(&global_of);
     let mut facts = Vec::new();
@@ -138,7 +139,7 @@ pub(crate) fn survey(
     toolkit: &Toolkit,
     job: Job,
 ) -> Survey {
-    let mut tokens = token::tokens(unit);
+    let mut tokens = token::tokens(&unit.tokens, &unit.symbols);
     token::close_braces(&mut tokens);
     let Ok(declarations) = parse::translation_unit(&tokens) else { return Survey { errors: 1, ..Survey::default() } };
     super::check::cxx::survey(unit, (&declarations, &syntax::implicit_members()), options, target, (*toolkit, job))

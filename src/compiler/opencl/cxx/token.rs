@@ -2,7 +2,7 @@
 //! lists of template arguments.
 
 use crate::ir::UnrollHint;
-use crate::preprocess::{Pragma, Preprocessed, Punct, TokenKind};
+use crate::preprocess::{self, Pragma, Punct, Symbols, TokenKind};
 use crate::source::Span;
 
 #[derive(Clone, Copy)]
@@ -20,20 +20,21 @@ pub struct Token<'a> {
 }
 
 /// The last token, and no other, is [`TokenKind::End`].
-pub fn tokens(unit: &Preprocessed) -> Vec<Token<'_>> {
-    let mut tokens: Vec<Token> = Vec::with_capacity(unit.tokens.len());
+pub fn tokens<'a>(preprocessed: &[preprocess::Token], symbols: &'a Symbols) -> Vec<Token<'a>> {
+    let splits = preprocessed.iter().filter(|token| token.is(Punct::Shr)).count();
+    let mut tokens: Vec<Token> = Vec::with_capacity(preprocessed.len() + splits);
     let (mut unroll, mut pack) = (UnrollHint::None, None);
-    for source in &unit.tokens {
+    for source in preprocessed {
         if let TokenKind::Pragma(pragma) = source.kind {
             match pragma {
                 Pragma::Unroll => unroll = UnrollHint::Full,
-                Pragma::UnrollBy(count) => unroll = UnrollHint::By(count.into()),
+                Pragma::UnrollBy(count) => unroll = UnrollHint::By(count),
                 Pragma::Pack(most) => pack = most,
                 Pragma::Extension { .. } | Pragma::FpContract { .. } => {}
             }
             continue;
         }
-        let (kind, text, unroll) = (source.kind, source.spelling(&unit.symbols), std::mem::take(&mut unroll));
+        let (kind, text, unroll) = (source.kind, source.spelling(symbols), std::mem::take(&mut unroll));
         let token = Token { kind, text, span: source.span, is_half_of_shift: false, unroll, pack };
         let punct = |punct: Punct| Token { kind: TokenKind::Punct(punct), text: punct.spelling(), ..token };
         let joined = |first: &Token<'_>, text| Token { text, span: first.span.to(token.span), ..token };

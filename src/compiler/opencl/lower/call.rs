@@ -17,17 +17,17 @@ impl Lowering<'_, '_> {
             let values = self.value(argument);
             copies.extend(self.pass(argument, &values, &mut operands));
         }
-        self.builder.span = self.program[id].span;
-        let results = self.emit_call(callee, operands, self.program.type_of(id));
+        self.builder.span = self.tree[id].span;
+        let results = self.emit_call(callee, operands, self.type_of(id));
         copies.into_iter().for_each(|copy| self.expire(copy));
         results
     }
 
     /// Returns the copy that it makes of an aggregate.
     fn pass(&mut self, argument: ExprId, values: &[Value], operands: &mut Values) -> Option<Value> {
-        let ty = self.program.type_of(argument);
+        let ty = self.type_of(argument);
         if self.types.is_aggregate(ty) {
-            self.builder.span = self.program[argument].span;
+            self.builder.span = self.tree[argument].span;
             let copy = self.temporary(ty);
             if self.is_unstructured {
                 self.begin(copy);

@@ -1,5 +1,7 @@
 //! Expressions, each lowered to one value per lane.
 
+use std::rc::Rc;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::function::{Lowering, lane_types};
@@ -16,7 +18,7 @@ enum Term {
 
 impl Lowering<'_, '_> {
     pub fn lanes_of(&self, id: ExprId) -> Lanes {
-        let ty = self.program.type_of(id);
+        let ty = self.type_of(id);
         self.types.lanes(ty).unwrap_or_else(|| Lanes { ty: self.types.lane_type(ty), count: 1 })
     }
 
@@ -27,7 +29,8 @@ impl Lowering<'_, '_> {
 
     /// No values for `void`. Each case that needs locals has a function of its own, to keep this frame small.
     pub fn value(&mut self, id: ExprId) -> Values {
-        match self.program[id].kind {
+        self.last_expression = self.last_expression.max(id.0 as usize);
+        match self.tree[id].kind {
             ExprKind::Constant(bits) => smallvec![self.builder.constant(self.lanes_of(id).ty, bits)],
             ExprKind::Load(place) => self.load_place(place),
             ExprKind::Address(place) => smallvec![self.memory(place, Purpose::Address).pointer],
@@ -35,20 +38,20 @@ impl Lowering<'_, '_> {
             ExprKind::Update { place, value, gives_old_value } => self.update(place, value, gives_old_value),
             ExprKind::Let(first, body) => self.bind(first, body),
             ExprKind::Bound(source) => self.bound_value(source),
-            ExprKind::Swizzle(vector, ref components) => self.shuffle(id, vector, components),
+            ExprKind::Swizzle(vector, ref components) => self.shuffle(id, vector, **components),
             ExprKind::Component(vector, index) => self.component(id, vector, index),
             ExprKind::Retype(operand)
             | ExprKind::Convert(_, operand)
             | ExprKind::Reinterpret(operand)
             | ExprKind::Splat(operand)
             | ExprKind::Unary(_, operand) => self.unary(id, operand),
-            ExprKind::Vector(ref parts) => self.values(parts),
+            ExprKind::Vector(ref parts) => self.values(&Rc::clone(parts)),
             ExprKind::Binary(..) => self.chain(id),
             ExprKind::Conditional(operands) => self.conditional(id, operands),
             ExprKind::Select(operands) => self.select(id, operands),
-            ExprKind::Call(ref callee, ref arguments) => self.call(id, callee, arguments),
+            ExprKind::Call(ref callee, ref arguments) => self.call(id, &Rc::clone(callee), &Rc::clone(arguments)),
             ExprKind::Statements(ref statements, result) => {
-                self.statements(statements);
+                self.statements(&Rc::clone(statements));
                 self.values(result.as_slice())
             }
             ExprKind::Error
@@ -72,21 +75,21 @@ impl Lowering<'_, '_> {
     #[inline(never)]
     fn load_place(&mut self, source: ExprId) -> Values {
         let place = self.place(source);
-        self.builder.span = self.program[source].span;
-        self.load(&place, self.program.type_of(source))
+        self.builder.span = self.tree[source].span;
+        self.load(&place, self.type_of(source))
     }
 
     #[inline(never)]
     fn assign(&mut self, target: ExprId, value: ExprId) -> Values {
         let (values, place) = (self.value(value), self.place(target));
-        self.builder.span = self.program[target].span;
-        self.store(&place, self.program.type_of(target), &values);
+        self.builder.span = self.tree[target].span;
+        self.store(&place, self.type_of(target), &values);
         values
     }
 
     #[inline(never)]
     fn update(&mut self, target: ExprId, value: ExprId, gives_old_value: bool) -> Values {
-        let (place, ty, span) = (self.place(target), self.program.type_of(target), self.program[target].span);
+        let (place, ty, span) = (self.place(target), self.type_of(target), self.tree[target].span);
         self.builder.span = span;
         let old = self.load(&place, ty);
         self.bound.push((target, old.clone()));
@@ -112,7 +115,7 @@ impl Lowering<'_, '_> {
     }
 
     #[inline(never)]
-    fn shuffle(&mut self, id: ExprId, vector: ExprId, components: &Components) -> Values {
+    fn shuffle(&mut self, id: ExprId, vector: ExprId, components: Components) -> Values {
         let (lanes, result) = (self.value(vector), self.lanes_of(id));
         let picked = components[..result.count].iter().map(|&lane| lanes.get(usize::from(lane)).copied());
         picked.map(|value| value.unwrap_or_else(|| self.builder.function.undefined(result.ty))).collect()
@@ -121,7 +124,7 @@ impl Lowering<'_, '_> {
     #[inline(never)]
     fn component(&mut self, id: ExprId, vector: ExprId, index: ExprId) -> Values {
         let (lanes, index) = (self.value(vector), self.scalar(index));
-        self.builder.span = self.program[id].span;
+        self.builder.span = self.tree[id].span;
         self.bound_vector(lanes.len(), index);
         smallvec![self.pick(&lanes, index)]
     }
@@ -134,7 +137,7 @@ impl Lowering<'_, '_> {
 
     #[inline(never)]
     fn apply_unary(&mut self, id: ExprId, mut values: Values) -> Values {
-        let (expr, result) = (&self.program[id], self.lanes_of(id));
+        let (expr, result) = (&self.tree[id], self.lanes_of(id));
         self.builder.span = expr.span;
         match expr.kind {
             ExprKind::Convert(conversion, _) => {
@@ -149,7 +152,7 @@ impl Lowering<'_, '_> {
                 values = self.builder.reinterpret(&values, result.ty);
                 values.truncate(result.count);
             }
-            _ if self.types.is_void(expr.ty.ty) => values.clear(),
+            _ if self.types.is_void(expr.type_id()) => values.clear(),
             _ => {}
         }
         values
@@ -160,7 +163,7 @@ impl Lowering<'_, '_> {
     fn chain(&mut self, last: ExprId) -> Values {
         let mut links: SmallVec<[(ExprId, Operator, ExprId); 4]> = SmallVec::new();
         let mut first = last;
-        while let ExprKind::Binary(operator, left, right) = self.program[first].kind {
+        while let ExprKind::Binary(operator, left, right) = self.tree[first].kind {
             links.push((first, operator, right));
             first = left;
         }
@@ -186,7 +189,7 @@ impl Lowering<'_, '_> {
     }
 
     fn sum(&mut self, id: ExprId, op: BinaryOp, left: Term, right: ExprId) -> Values {
-        let right = match (&left, &self.program[right].kind) {
+        let right = match (&left, &self.tree[right].kind) {
             (Term::Values(_), &ExprKind::Binary(Operator::Arithmetic(BinaryOp::FMul), a, b)) => {
                 Term::Product(self.value(a), self.value(b))
             }
@@ -197,7 +200,7 @@ impl Lowering<'_, '_> {
 
     #[inline(never)]
     fn apply_sum(&mut self, id: ExprId, op: BinaryOp, left: Term, right: Term) -> Values {
-        self.builder.span = self.program[id].span;
+        self.builder.span = self.tree[id].span;
         let mut signed = |lanes: Values| -> Values {
             let negate = |lane| if op == BinaryOp::FSub { self.builder.unary(UnaryOp::FNeg, lane) } else { lane };
             lanes.into_iter().map(negate).collect()
@@ -214,7 +217,7 @@ impl Lowering<'_, '_> {
 
     #[inline(never)]
     fn apply_binary(&mut self, id: ExprId, operator: Operator, mut left: Values, right: Values) -> Values {
-        self.builder.span = self.program[id].span;
+        self.builder.span = self.tree[id].span;
         let (result, builder) = (self.lanes_of(id).ty, &mut self.builder);
         if operator == Operator::Comma {
             return right;
@@ -249,13 +252,13 @@ impl Lowering<'_, '_> {
         let settled = self.builder.bool(!is_and);
         let skipped = self.builder.end_block(Jump::Break(label), &[settled]);
         let blocks = if is_and { vec![evaluated, skipped] } else { vec![skipped, evaluated] };
-        self.builder.span = self.program[id].span;
+        self.builder.span = self.tree[id].span;
         self.builder.region(Op::If(label), &[left], blocks, &[Type::Bool])
     }
 
     #[inline(never)]
     fn conditional(&mut self, id: ExprId, [condition, if_true, if_false]: [ExprId; 3]) -> Values {
-        let (ty, span) = (self.program.type_of(id), self.program[id].span);
+        let (ty, span) = (self.type_of(id), self.tree[id].span);
         let condition = self.scalar(condition);
         // The arms may be in different address spaces, or in temporaries that end with the arm.
         let copy = self.types.is_aggregate(ty).then(|| self.temporary(ty));
@@ -277,7 +280,7 @@ impl Lowering<'_, '_> {
     #[inline(never)]
     fn select(&mut self, id: ExprId, [condition, if_true, if_false]: [ExprId; 3]) -> Values {
         let (mut lanes, if_true, if_false) = (self.value(condition), self.value(if_true), self.value(if_false));
-        self.builder.span = self.program[id].span;
+        self.builder.span = self.tree[id].span;
         let zero = self.builder.constant(self.lanes_of(condition).ty, 0);
         for (position, lane) in lanes.iter_mut().enumerate() {
             let top_bit = self.builder.compare(Comparison::SLt, *lane, zero);

@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::remaining::Remaining;
 use super::{InUnit, Instance, Linker};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{self, AddressSpace, Builder, Definition, Jump, Label, Op, Remark, Type, Value, Values};
@@ -14,10 +15,19 @@ use crate::opencl::types::{TypeId, Types};
 use crate::passes;
 use crate::source::Span;
 
+/// Room for this many variables spares most functions the growing of their table.
+const USUAL_VARIABLES: usize = 28;
+
 pub(super) struct Lowering<'l, 'p> {
     pub linker: &'l mut Linker<'p>,
     pub unit: usize,
+    /// Without its expressions.
     pub program: &'p Program<'p>,
+    pub tree: &'l mut Remaining,
+    /// Whether a statement's expressions may be freed once it is lowered.
+    pub frees_expressions: bool,
+    /// The index of the last expression, in the order of the source, that has been lowered.
+    pub last_expression: usize,
     pub types: &'p Types<'p>,
     pub builder: Builder<'l>,
     pub is_unstructured: bool,
@@ -52,7 +62,7 @@ pub(super) fn result_types(types: &Types, function: &Function) -> Vec<Type> {
     results
 }
 
-pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
+pub(super) fn lower(linker: &mut Linker, tree: &mut Remaining, instance: Instance) -> ir::Function {
     let unit = instance.function.unit;
     let program = &linker.units[unit];
     let (types, source) = (&program.types, &program[instance.function.id]);
@@ -66,12 +76,17 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
     function.inline = source.inline;
     let Some(body) = &source.body else { return function };
 
+    let may_be_lowered_twice = source.is_kernel && source.parameters.iter().any(|it| types.is_aggregate(it.ty.ty));
+    let own_expressions = body.expressions.as_ref().filter(|_| !may_be_lowered_twice);
     let arguments = function.body.parameters.clone();
-    let builder = Builder::new(&mut function, linker.module.size_type());
+    let builder = Builder::for_front_end(&mut function, linker.module.size_type());
     let mut lowering = Lowering {
         linker,
         unit,
         program,
+        tree,
+        frees_expressions: own_expressions.is_some(),
+        last_expression: 0,
         types,
         builder,
         is_unstructured: body.is_unstructured,
@@ -85,12 +100,15 @@ pub(super) fn lower(linker: &mut Linker, instance: Instance) -> ir::Function {
         begun: Vec::new(),
         pointed_to: FxHashSet::default(),
         has_marks: false,
-        addresses: FxHashMap::default(),
+        addresses: FxHashMap::with_capacity_and_hasher(USUAL_VARIABLES, Default::default()),
         labels: FxHashMap::default(),
     };
     lowering.receive_arguments(body, &arguments[usize::from(returns_aggregate)..]);
     lowering.statements(&body.statements);
     lowering.run_off_the_end();
+    if let Some(own) = own_expressions {
+        lowering.tree.finish_function(own);
+    }
     let label_count = lowering.label_count();
     lowering.builder.finish();
     if lowering.has_marks {
@@ -126,6 +144,10 @@ fn tell_addresses(function: &mut ir::Function, addresses: &FxHashMap<VariableId,
 }
 
 impl Lowering<'_, '_> {
+    pub fn type_of(&self, id: ExprId) -> TypeId {
+        self.tree[id].type_id()
+    }
+
     fn receive_arguments(&mut self, body: &Body, mut arguments: &[Value]) {
         for &id in &body.parameters {
             let variable = &self.program[id];
@@ -236,7 +258,7 @@ impl Lowering<'_, '_> {
             let values = self.value(value);
             self.builder.span = variable.span;
             let part = self.part_of(whole, offset);
-            self.store(&part.into(), self.program.type_of(value), &values);
+            self.store(&part.into(), self.type_of(value), &values);
         }
     }
 

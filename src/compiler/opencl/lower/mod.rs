@@ -9,12 +9,14 @@ mod expression;
 mod function;
 mod kernel;
 mod place;
+mod remaining;
 mod statement;
 mod switch;
 mod unwind;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::remaining::Remaining;
 use super::tree::{Data, Function, FunctionId, Program, Storage, VariableId};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{self, AddressSpace, GlobalId, Module, Relocation};
@@ -54,17 +56,19 @@ struct Linker<'p> {
 }
 
 /// Lowers the kernels, the functions named in `roots`, and all that those use. There must be at least one unit, and
-/// none may have errors.
-pub fn lower<'p>(units: &'p [Program<'p>], roots: &[String], diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
+/// none may have errors. The units lose their expressions.
+pub fn lower(units: &mut [Program], roots: &[String], diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
     lower_with_globals(units, roots, diagnostics).map(|(module, _)| module)
 }
 
 /// The same, with a function that gives the global of each static variable of the first unit, if it is used.
-pub fn lower_with_globals<'p>(
-    units: &'p [Program<'p>],
+pub fn lower_with_globals(
+    units: &mut [Program],
     roots: &[String],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<(Module, impl Fn(VariableId) -> Option<GlobalId> + use<>)> {
+    let mut remaining = Vec::from_iter(units.iter_mut().map(Remaining::take_from));
+    let units = &*units;
     let mut linker = Linker::new(units);
     let definitions = || {
         let units = units.iter().enumerate();
@@ -83,7 +87,7 @@ pub fn lower_with_globals<'p>(
         linker.instantiate(Instance { function, aggregate_space: AddressSpace::Private });
     }
     while let Some(&instance) = linker.instances.get(linker.module.functions.len()) {
-        let function = function::lower(&mut linker, instance);
+        let function = function::lower(&mut linker, &mut remaining[instance.function.unit], instance);
         linker.module.add_function(function);
     }
     linker.list_local_variables();

@@ -4,7 +4,7 @@
 
 use super::function::Lowering;
 use crate::ir::{AddressSpace, Bounded, Comparison, MemoryAccess, Op, Remark, Type, Value, Values};
-use crate::opencl::tree::{Components, ExprId, ExprKind, VariableId};
+use crate::opencl::tree::{Components, ExprId, ExprKind, Initializer, VariableId};
 use crate::opencl::types::{Lanes, TypeId, TypeKind};
 
 #[derive(Clone, Copy)]
@@ -61,20 +61,20 @@ fn runs(components: &[u8], lanes: usize) -> impl Iterator<Item = (usize, usize)>
 
 impl Lowering<'_, '_> {
     pub fn place(&mut self, id: ExprId) -> Place {
-        match self.program[id].kind {
-            ExprKind::Swizzle(vector, components) => {
-                let lanes = self.lanes_of(vector).count;
+        match self.tree[id].kind {
+            ExprKind::Swizzle(vector, ref components) => {
+                let (lanes, components) = (self.lanes_of(vector).count, **components);
                 Place::Components { vector: self.memory(vector, Purpose::Access), lanes, components }
             }
             ExprKind::Component(vector, index) => {
                 let (place, index) = (self.place(vector), self.scalar(index));
-                self.builder.span = self.program[id].span;
+                self.builder.span = self.tree[id].span;
                 self.bound_vector(self.lanes_of(vector).count, index);
                 match place {
                     Place::Whole(memory) if self.builder.ty(memory.pointer) != Type::Pointer(AddressSpace::Private) => {
-                        self.indexed(memory, index, self.program.type_of(id)).into()
+                        self.indexed(memory, index, self.type_of(id)).into()
                     }
-                    _ => Place::Picked { vector: Box::new(place), ty: self.program.type_of(vector), index },
+                    _ => Place::Picked { vector: Box::new(place), ty: self.type_of(vector), index },
                 }
             }
             _ => self.memory(id, Purpose::Access).into(),
@@ -83,10 +83,11 @@ impl Lowering<'_, '_> {
 
     /// The memory of an aggregate value, or of a place other than a vector's components.
     pub fn memory(&mut self, id: ExprId, purpose: Purpose) -> Memory {
-        let expr = &self.program[id];
+        let expr = &self.tree[id];
+        let (ty, span) = (expr.ty(), expr.span);
         let mut memory = match expr.kind {
             ExprKind::Variable(variable) => {
-                self.builder.span = expr.span;
+                self.builder.span = span;
                 let memory = self.variable_memory(variable);
                 if purpose == Purpose::Address {
                     self.pointed_to.insert(memory.pointer);
@@ -94,46 +95,47 @@ impl Lowering<'_, '_> {
                 memory
             }
             ExprKind::CompoundLiteral(variable, ref initializer) => {
-                self.builder.span = expr.span;
+                let initializer = Initializer::clone(initializer);
+                self.builder.span = span;
                 let memory = self.variable_memory(variable);
                 if purpose == Purpose::Address {
                     self.begin(memory.pointer);
                     self.pointed_to.insert(memory.pointer);
                 }
-                self.initialize(variable, initializer);
+                self.initialize(variable, &initializer);
                 memory
             }
             ExprKind::Member(whole, offset) => {
                 let whole = self.memory(whole, purpose);
-                self.builder.span = expr.span;
+                self.builder.span = span;
                 self.part_of(whole, offset)
             }
             ExprKind::Element(array, index) => {
                 let (memory, index) = (self.memory(array, purpose), self.scalar(index));
-                self.builder.span = expr.span;
+                self.builder.span = span;
                 if purpose == Purpose::Access {
                     self.bound_inner_array(array, index);
                 }
-                self.indexed(memory, index, expr.ty.ty)
+                self.indexed(memory, index, ty.ty)
             }
             ExprKind::Dereference(pointer) => {
                 let pointer = self.scalar(pointer);
-                self.memory_at(pointer, expr.ty.ty)
+                self.memory_at(pointer, ty.ty)
             }
             _ => {
                 let pointer = self.scalar(id);
-                self.memory_at(pointer, expr.ty.ty)
+                self.memory_at(pointer, ty.ty)
             }
         };
-        memory.access.volatile = expr.ty.qualifiers.is_volatile;
+        memory.access.volatile = ty.qualifiers.is_volatile;
         memory
     }
 
     /// Records the length of an array within a struct or another array, so that an index past it can be reported. A
     /// whole variable's bounds are known already, and an array of one element may be a flexible array member.
     fn bound_inner_array(&mut self, array: ExprId, index: Value) {
-        if let TypeKind::Array(_, Some(length @ 2..)) = self.types.kind(self.program.type_of(array))
-            && !matches!(self.program[array].kind, ExprKind::Variable(_))
+        if let TypeKind::Array(_, Some(length @ 2..)) = self.types.kind(self.type_of(array))
+            && !matches!(self.tree[array].kind, ExprKind::Variable(_))
         {
             let length = self.builder.constant(self.builder.ty(index), length.into());
             self.builder.bound(Bounded::InnerArray, index, length);

@@ -5,7 +5,7 @@ use std::mem::replace;
 use super::function::Lowering;
 use crate::ir::{Block, Exit, Jump, Label, Op, Remark, Value};
 use crate::opencl::limits::MAX_REGION_DEPTH;
-use crate::opencl::tree::{Arm, ExprId, Loop, Statement};
+use crate::opencl::tree::{Arm, ExprId, ExprKind, Loop, Statement};
 use crate::source::Span;
 
 /// An `else if` chain with more arms than this becomes a row of `if`s in one scope, so that its length adds no depth.
@@ -13,11 +13,17 @@ const MAX_NESTED_ARMS: usize = 8;
 
 impl Lowering<'_, '_> {
     pub fn statements(&mut self, statements: &[Statement]) {
+        let (before, mut first_kept) = (self.last_expression, None);
         for (index, statement) in statements.iter().enumerate() {
             if matches!(statement, Statement::OnThrow(_)) && (self.may_throw || self.handler.is_some()) {
                 return self.guarded(&statements[index..]);
             }
             self.statement(statement);
+            // What lies between two expressions of these statements is theirs too.
+            if self.frees_expressions && self.last_expression > before {
+                let first = first_kept.unwrap_or(self.last_expression);
+                first_kept = Some(self.tree.expressions.free_within(first..self.last_expression));
+            }
         }
     }
 
@@ -83,7 +89,7 @@ impl Lowering<'_, '_> {
         let mut values = self.values(value.as_slice());
         self.builder.span = span;
         if let (Some(pointer), Some(value)) = (self.result_pointer, value) {
-            let ty = self.program.type_of(value);
+            let ty = self.type_of(value);
             self.store(&self.memory_at(pointer, ty).into(), ty, &std::mem::take(&mut values));
         }
         self.return_normally(values);
@@ -180,7 +186,8 @@ impl Lowering<'_, '_> {
 
     #[inline(never)]
     fn lower_loop(&mut self, source: &Loop) {
-        let runs_once = !source.tests_first && source.condition.and_then(|id| self.program.constant(id)) == Some(0);
+        let is_false = |id| matches!(self.tree[id].kind, ExprKind::Constant(0));
+        let runs_once = !source.tests_first && source.condition.is_some_and(is_false);
         if runs_once && !source.exits.has_break && !source.exits.has_continue {
             return self.statement(&source.body);
         }
@@ -224,7 +231,7 @@ impl Lowering<'_, '_> {
         if self.builder.function.as_constant(value) != Some(1) {
             let label = self.builder.function.new_label();
             let blocks = vec![jump_block(Jump::Break(label), &[]), jump_block(Jump::Break(target), &[])];
-            self.builder.span = self.program[condition].span;
+            self.builder.span = self.tree[condition].span;
             self.builder.region(Op::If(label), &[value], blocks, &[]);
         }
     }

@@ -78,7 +78,7 @@ impl Lowering<'_, '_> {
             let labels = switch.cases.iter().map(|case| Some(case.label)).chain([switch.default]);
             let jumps = labels.map(|label| label.map_or(Jump::Break(end), |label| Jump::Goto(this.label(label))));
             let blocks = jumps.map(|jump| jump_block(jump, &[])).collect();
-            let cases = switch.cases.iter().map(|case| vec![case.first]).collect();
+            let cases = Vec::from_iter(switch.cases.iter().map(|case| vec![case.first])).into();
             let label = this.builder.function.new_label();
             this.builder.region(Op::Switch { label, cases }, &[selector], blocks, &[]);
             this.break_jump = Jump::Break(end);
@@ -127,7 +127,7 @@ impl Lowering<'_, '_> {
     fn entry_position(&mut self, run: &[Section], selector: Value) -> Value {
         let fallback = run.iter().position(|section| section.is_default).unwrap_or(run.len() - 1);
         let others = (0..run.len()).filter(|&position| position != fallback);
-        let cases = others.clone().map(|position| run[position].values.clone()).collect();
+        let cases = Vec::from_iter(others.clone().map(|position| run[position].values.clone())).into();
         let label = self.builder.function.new_label();
         let positions = others.chain([fallback]).map(|position| self.builder.constant(Type::I32, position as u64));
         let blocks = positions.map(|position| jump_block(Jump::Break(label), &[position])).collect();

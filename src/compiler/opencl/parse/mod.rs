@@ -36,11 +36,14 @@ type Rule<'a> = fn(&mut Parser<'a>) -> Parsed;
 
 struct Parser<'a> {
     source: &'a Preprocessed,
-    tree: Builder<'a>,
+    tokens: &'a [Token],
+    tree: Builder,
     keywords: Vec<Option<Keyword>>,
     names: Names,
     /// The index of the next token, which is never a pragma.
     position: usize,
+    /// The token at that index.
+    next: &'a Token,
     /// The span of the last token that was read.
     previous: Span,
     nesting: u32,
@@ -48,13 +51,21 @@ struct Parser<'a> {
     is_stopped: bool,
 }
 
-pub fn translation_unit<'a>(source: &'a Preprocessed, dialect: &Dialect) -> SyntaxTree<'a> {
+/// A tree that is `in_parts` can be read only once.
+pub fn translation_unit<'a>(
+    source: &'a Preprocessed,
+    tokens: &'a [Token],
+    dialect: &Dialect,
+    in_parts: bool,
+) -> SyntaxTree<'a> {
     let mut parser = Parser {
         source,
-        tree: Builder::new(source),
+        tokens,
+        tree: Builder::new(tokens.len(), in_parts),
         keywords: keyword::by_symbol(&source.symbols, dialect.has_generic_space),
         names: Names::new(&source.symbols, dialect),
         position: 0,
+        next: &tokens[0],
         previous: Span::NONE,
         nesting: 0,
         is_in_function: false,
@@ -62,24 +73,34 @@ pub fn translation_unit<'a>(source: &'a Preprocessed, dialect: &Dialect) -> Synt
     };
     parser.read_pragmas();
     parser.open(Kind::TranslationUnit);
+    let mut run = parser.tree.begin_run();
     while !parser.is_at_end() {
         parser.recovering(Parser::external_declaration);
+        parser.tree.extend_run(&mut run, parser.position);
     }
     parser.close();
-    parser.tree.finish()
+    parser.tree.finish(source, tokens)
 }
 
 /// Reading tokens.
 impl<'a> Parser<'a> {
     fn token(&self) -> &'a Token {
-        &self.source.tokens[self.position]
+        self.next
+    }
+
+    fn step(&mut self) {
+        self.position += 1;
+        self.next = &self.tokens[self.position];
     }
 
     /// The token that comes `distance` after the next.
-    fn peek(&self, distance: usize) -> &'a Token {
-        let tokens = &self.source.tokens;
-        let mut rest = tokens[self.position..].iter().filter(|token| !token.is_pragma());
-        rest.nth(distance).unwrap_or(&tokens[tokens.len() - 1])
+    fn peek(&self, mut distance: usize) -> &'a Token {
+        let mut position = self.position;
+        while distance > 0 && position + 1 < self.tokens.len() {
+            position += 1;
+            distance -= usize::from(!self.tokens[position].is_pragma());
+        }
+        &self.tokens[position]
     }
 
     fn span(&self) -> Span {
@@ -91,7 +112,7 @@ impl<'a> Parser<'a> {
     }
 
     fn is_at_end(&self) -> bool {
-        self.token().kind == TokenKind::End || self.is_stopped
+        matches!(self.token().kind, TokenKind::End) || self.is_stopped
     }
 
     /// Moves past a token, and returns its span.
@@ -99,7 +120,7 @@ impl<'a> Parser<'a> {
         let token = self.token();
         self.previous = token.span;
         if !matches!(token.kind, TokenKind::End) {
-            self.position += 1;
+            self.step();
             if self.token().is_pragma() {
                 self.read_pragmas();
             }
@@ -110,7 +131,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn read_pragmas(&mut self) {
         while let TokenKind::Pragma(pragma) = self.token().kind {
-            self.position += 1;
+            self.step();
             let current = self.tree.pragmas();
             match pragma {
                 Pragma::FpContract { on } => {
@@ -141,7 +162,7 @@ impl<'a> Parser<'a> {
     }
 
     fn keyword_of(&self, token: &Token) -> Option<Keyword> {
-        if token.kind == TokenKind::Identifier { self.keywords[token.text.index()] } else { None }
+        if matches!(token.kind, TokenKind::Identifier) { self.keywords.as_slice()[token.text.index()] } else { None }
     }
 
     fn keyword(&self) -> Option<Keyword> {
@@ -162,7 +183,7 @@ impl<'a> Parser<'a> {
 
     /// Whether a token is an identifier and not a keyword.
     fn is_name(&self, token: &Token) -> bool {
-        token.kind == TokenKind::Identifier && self.keyword_of(token).is_none()
+        matches!(token.kind, TokenKind::Identifier) && self.keyword_of(token).is_none()
     }
 
     fn name_kind(&self, token: &Token) -> Option<NameKind> {

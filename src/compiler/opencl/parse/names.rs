@@ -55,7 +55,7 @@ impl Names {
 
     /// `None` for a name that is not declared, which may be a built-in function.
     pub fn kind(&self, symbol: Symbol) -> Option<NameKind> {
-        self.entries[symbol.index()].kind
+        self.entries.as_slice()[symbol.index()].kind
     }
 
     pub fn declare(&mut self, symbol: Symbol, kind: NameKind) {

@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
     #[cold]
     pub(super) fn expected_name(&mut self, what: &str) -> Failed {
         // In `int local = 0`, the keyword has already been read as a specifier.
-        let suspects = [Some(self.token()), self.position.checked_sub(1).map(|last| &self.source.tokens[last])];
+        let suspects = [Some(self.token()), self.position.checked_sub(1).map(|last| &self.tokens[last])];
         let reserved = suspects
             .into_iter()
             .flatten()
@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
 
     /// How many `open` brackets, from the token at `start` on, have not been closed.
     fn unclosed_since(&self, start: usize, open: Punct, close: Punct) -> usize {
-        self.source.tokens[start..self.position].iter().fold(0, |count, token| count_bracket(count, token, open, close))
+        self.tokens[start..self.position].iter().fold(0, |count, token| count_bracket(count, token, open, close))
     }
 
     /// Skips past the `;` or `}` that ends what began at the token `start`, or up to the `}` of the enclosing block.

@@ -10,8 +10,10 @@ impl Parser<'_> {
     pub(super) fn block(&mut self) -> Parsed {
         let fp_contract = self.tree.pragmas().fp_contract;
         let open = self.open_and_advance(Kind::Block);
+        let mut run = self.tree.begin_run();
         while !self.at(Punct::RBrace) && !self.is_at_end() {
             self.recovering(Self::statement);
+            self.tree.extend_run(&mut run, self.position);
         }
         // `FP_CONTRACT` within a block lasts only to its end.
         if self.tree.pragmas().fp_contract != fp_contract {

@@ -12,6 +12,9 @@ pub enum Kind {
     Name,
     /// Stands for an optional expression that was left out, as in `for (;;)`.
     Omitted,
+    /// Stands for a long run of statements or declarations, which `SyntaxTree::take_part` gives. It has no children, and
+    /// is only in a tree that is made to be read once.
+    Part(u16),
 
     // Broken input.
     /// A syntax error, by its index in the tree. It has no tokens.

@@ -18,6 +18,9 @@ use rustc_hash::FxHashMap;
 use crate::builtins::{BuiltinType, Element, Pointee};
 use crate::ir::{self, AddressSpace};
 
+/// Room for this many types spares most programs the growing of their tables.
+const USUAL_TYPES: usize = 112;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(u32);
 
@@ -74,6 +77,23 @@ impl From<TypeId> for Qualified {
 }
 
 impl Qualified {
+    /// The low six bits are the qualifiers. It takes 31 at most, since 2²⁵ types would not fit in memory.
+    pub fn to_bits(self) -> u32 {
+        let Qualifiers { is_const, is_volatile, is_restrict, space } = self.qualifiers;
+        let flags = u32::from(is_const) | u32::from(is_volatile) << 1 | u32::from(is_restrict) << 2;
+        self.ty.0 << 6 | space.map_or(0, |space| space as u32 + 1) << 3 | flags
+    }
+
+    #[inline(always)]
+    pub fn from_bits(bits: u32) -> Self {
+        use AddressSpace::*;
+        const SPACES: &[Option<AddressSpace>; 8] =
+            &[None, Some(Private), Some(Local), Some(Global), Some(Constant), Some(Generic), None, None];
+        let (is_const, is_volatile, is_restrict) = (bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+        let qualifiers = Qualifiers { is_const, is_volatile, is_restrict, space: SPACES[(bits >> 3 & 7) as usize] };
+        Self { ty: TypeId(bits >> 6), qualifiers }
+    }
+
     pub fn space(self) -> AddressSpace {
         self.qualifiers.space.unwrap_or(AddressSpace::Private)
     }
@@ -120,7 +140,8 @@ struct Entry<'a> {
     kind: TypeKind,
     canonical: TypeId,
     alias: Option<Alias<'a>>,
-    /// Known when the type is made, for arrays.
+    lanes: Option<Lanes>,
+    /// Known when the type is made, except for a record.
     size: u32,
     /// Set for arrays, and by a typedef's `aligned` attribute.
     align: Option<u32>,
@@ -140,13 +161,18 @@ pub struct Types<'a> {
     pub pointer_bytes: u32,
     entries: Vec<Entry<'a>>,
     interned: FxHashMap<TypeKind, TypeId>,
+    /// The vectors that have been asked for, at 32 times their element's type plus their lanes, and otherwise `ERROR`.
+    /// Each built-in function has dozens in its overloads.
+    vectors: Vec<TypeId>,
     records: Vec<Record<'a>>,
 }
 
 impl<'a> Types<'a> {
     pub fn new(pointer_bytes: u32) -> Self {
         use Element::*;
-        let mut types = Self { pointer_bytes, entries: Vec::new(), interned: FxHashMap::default(), records: vec![] };
+        let (entries, records) = (Vec::with_capacity(USUAL_TYPES), Vec::new());
+        let interned = FxHashMap::with_capacity_and_hasher(USUAL_TYPES, Default::default());
+        let mut types = Self { pointer_bytes, entries, interned, vectors: vec![TypeId::ERROR; 16 * 32], records };
         types.intern(TypeKind::Error);
         for element in [Void, Bool, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double] {
             types.intern(TypeKind::Basic(element));
@@ -156,8 +182,9 @@ impl<'a> Types<'a> {
         types
     }
 
+    #[inline(always)]
     fn entry(&self, ty: TypeId) -> &Entry<'a> {
-        &self.entries[ty.0 as usize]
+        &self.entries.as_slice()[ty.0 as usize]
     }
 
     fn add(&mut self, entry: Entry<'a>) -> TypeId {
@@ -176,15 +203,21 @@ impl<'a> Types<'a> {
             _ => kind,
         };
         let canonical = if plain == kind { TypeId(self.entries.len() as u32) } else { self.intern(plain) };
+        let lanes = match kind {
+            TypeKind::Basic(element) | TypeKind::Atomic(element) => element.ir_type().map(|ty| Lanes { ty, count: 1 }),
+            TypeKind::Vector(element, count) => element.ir_type().map(|ty| Lanes { ty, count: count.into() }),
+            TypeKind::Pointer(pointee) => Some(Lanes { ty: ir::Type::Pointer(pointee.space()), count: 1 }),
+            TypeKind::Error | TypeKind::Array(..) | TypeKind::Record(_) => None,
+        };
         let (size, align) = match kind {
             TypeKind::Array(element, length) => (self.size(element) * length.unwrap_or(0), Some(self.align(element))),
-            _ => (0, None),
+            _ => (lanes.map_or(0, |it| it.ty.bytes(self.pointer_bytes) * it.count.next_power_of_two() as u32), None),
         };
         let depth = match kind {
             TypeKind::Pointer(Qualified { ty: inner, .. }) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
             _ => 0,
         };
-        let ty = self.add(Entry { kind, canonical, alias: None, size, align, is_pointer_sized: false, depth });
+        let ty = self.add(Entry { kind, canonical, alias: None, lanes, size, align, is_pointer_sized: false, depth });
         self.interned.insert(kind, ty);
         ty
     }
@@ -205,7 +238,14 @@ impl<'a> Types<'a> {
         match (element, lanes) {
             (Element::Image(..), _) => self.intern(TypeKind::Basic(element)),
             (_, 1) => TypeId::of(element),
-            _ => self.intern(TypeKind::Vector(element, lanes)),
+            (_, 32..) => self.intern(TypeKind::Vector(element, lanes)),
+            _ => {
+                let slot = 32 * TypeId::of(element).0 as usize + usize::from(lanes);
+                if self.vectors.as_slice()[slot] == TypeId::ERROR {
+                    self.vectors[slot] = self.intern(TypeKind::Vector(element, lanes));
+                }
+                self.vectors.as_slice()[slot]
+            }
         }
     }
 
@@ -245,7 +285,7 @@ impl<'a> Types<'a> {
 
     /// The element and lanes of an arithmetic scalar or vector.
     pub fn numeric(&self, ty: TypeId) -> Option<(Element, u8)> {
-        match self.kind(ty) {
+        match self.entry(ty).kind {
             TypeKind::Basic(element) if element.is_arithmetic() => Some((element, 1)),
             TypeKind::Vector(element, lanes) => Some((element, lanes)),
             _ => None,
@@ -308,12 +348,9 @@ impl<'a> Types<'a> {
 
     /// 0 for an incomplete type.
     pub fn size(&self, ty: TypeId) -> u32 {
-        match self.kind(ty) {
-            TypeKind::Array(..) => self.entry(ty).size,
-            TypeKind::Record(id) => self.record(id).size,
-            _ => self
-                .lanes(ty)
-                .map_or(0, |lanes| lanes.ty.bytes(self.pointer_bytes) * lanes.count.next_power_of_two() as u32),
+        match *self.entry(ty) {
+            Entry { kind: TypeKind::Record(id), .. } => self.record(id).size,
+            Entry { size, .. } => size,
         }
     }
 
@@ -326,12 +363,7 @@ impl<'a> Types<'a> {
 
     /// `None` for `void` and aggregates.
     pub fn lanes(&self, ty: TypeId) -> Option<Lanes> {
-        match self.kind(ty) {
-            TypeKind::Basic(element) | TypeKind::Atomic(element) => Some(Lanes { ty: element.ir_type()?, count: 1 }),
-            TypeKind::Vector(element, lanes) => Some(Lanes { ty: element.ir_type()?, count: lanes.into() }),
-            TypeKind::Pointer(pointee) => Some(Lanes { ty: ir::Type::Pointer(pointee.space()), count: 1 }),
-            TypeKind::Error | TypeKind::Array(..) | TypeKind::Record(_) => None,
-        }
+        self.entry(ty).lanes
     }
 
     /// The IR type of one lane of a scalar, vector or pointer. Any other value is represented by its address.

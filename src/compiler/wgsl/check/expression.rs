@@ -18,7 +18,7 @@ impl<'a> Checker<'a> {
         match &expr.kind {
             Syntax::Literal(scalar, value) => {
                 self.spells(*scalar, span);
-                Some(self.constant(value.clone(), scalar.id(), span))
+                Some(self.constant((**value).clone(), scalar.id(), span))
             }
             Syntax::Path(path) => self.named(path, span),
             Syntax::Call(path, arguments) => self.call_for_value(path, arguments, span),

@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
         self.is_unevaluated = was_unevaluated;
         let Some(unfolded) = whole.filter(|_| is_decided) else { return whole };
         // Pipeline creation must not evaluate the right operand either.
-        self.module.expressions[first..].iter_mut().for_each(|unused| unused.phase = Phase::Const);
+        (first..self.module.expressions.len()).for_each(|unused| self.module.expressions[unused].phase = Phase::Const);
         let folded = self.constant(deciding, Scalar::Bool.id(), span);
         self.uniformity.set_unfolded(folded, unfolded);
         Some(folded)

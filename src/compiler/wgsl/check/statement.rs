@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
     }
 
     fn statements(&mut self, statements: &'a [syntax::Statement<'a>], span: Span) -> Block {
-        let mut block = Block { span, ..Block::default() };
+        let mut block = Block { span, statements: Vec::with_capacity(statements.len()), ..Block::default() };
         statements.iter().for_each(|statement| self.append(statement, &mut block));
         block
     }
@@ -124,7 +124,7 @@ impl<'a> Checker<'a> {
         arms: &'a [(Expr<'a>, syntax::Block<'a>)],
         otherwise: Option<&'a syntax::Block<'a>>,
     ) -> Checked {
-        let (depth, mut checked, mut behavior) = (self.body.depth, Vec::new(), Behavior::NONE);
+        let (depth, mut checked, mut behavior) = (self.body.depth, Vec::with_capacity(arms.len()), Behavior::NONE);
         for (index, (condition, body)) in arms.iter().enumerate() {
             if index > 0 {
                 self.enter(&[], condition.span);

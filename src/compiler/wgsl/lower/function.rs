@@ -114,7 +114,7 @@ fn lower<'a>(
 ) -> ir::FunctionId {
     let mut lowered = ir::Function::new(function.name.clone(), &[], &[], function.span);
     let mut lowerer = Lowerer {
-        builder: Builder::new(&mut lowered, output.module.size_type()),
+        builder: Builder::for_front_end(&mut lowered, output.module.size_type()),
         locals: vec![Values::new(); function.locals.len()],
         source,
         output,

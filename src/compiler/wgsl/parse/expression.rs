@@ -143,10 +143,10 @@ impl<'a> Parser<'a, '_> {
                 if is_too_much_for_naga(text, scalar) {
                     self.report.firefox(start, "reads a hexadecimal float only if it is exact, and not an f16");
                 }
-                ExprKind::Literal(scalar, value)
+                ExprKind::Literal(scalar, value.into())
             }
             TokenKind::Word if self.eat("true") || self.eat("false") => {
-                ExprKind::Literal(Scalar::Bool, Value::Int((text == "true").into()))
+                ExprKind::Literal(Scalar::Bool, Value::Int((text == "true").into()).into())
             }
             TokenKind::Word if !self.is_keyword() => {
                 let path = self.path()?;
@@ -171,7 +171,7 @@ impl<'a> Parser<'a, '_> {
         if local.is_none() {
             self.uses.push(name);
         }
-        Some(Path { name, local, template: self.template()? })
+        Some(Path { name, local, template: self.template()?.into() })
     }
 
     /// Empty if no list follows.
@@ -186,6 +186,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn expressions(&mut self, close: &str) -> Option<Vec<Expr<'a>>> {
         let mut all = Vec::new();
         self.list(close, &mut |parser| parser.expression().map(|item| all.push(item)))?;
+        all.shrink_to_fit();
         Some(all)
     }
 

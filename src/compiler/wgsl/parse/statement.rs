@@ -57,6 +57,7 @@ impl<'a> Parser<'a, '_> {
             }
         }
         self.nesting -= 1;
+        statements.shrink_to_fit();
         Some(Block { attributes, statements, span: self.since(start) })
     }
 
@@ -187,7 +188,7 @@ impl<'a> Parser<'a, '_> {
 
     #[inline(never)]
     fn if_statement(&mut self) -> Option<StatementKind<'a>> {
-        let mut arms = Vec::new();
+        let mut arms = Vec::with_capacity(1);
         while self.eat("if") {
             arms.push((self.expression()?, self.block(Of::Other)?));
             if !self.eat("else") {

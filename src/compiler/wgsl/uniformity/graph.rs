@@ -1,5 +1,6 @@
 //! One function's uniformity graph. An edge from A to B says that A is uniform only if B is.
 
+use crate::pages::Pages;
 use crate::source::Span;
 use crate::wgsl::tree::{ExprId, LocalId};
 
@@ -32,11 +33,11 @@ const END: u32 = u32::MAX;
 
 #[derive(Default)]
 pub struct Graph {
-    pub roles: Vec<Role>,
+    pub roles: Pages<Role>,
     /// By node, its latest edge out and its latest edge in.
-    heads: Vec<[u32; 2]>,
+    heads: Pages<[u32; 2]>,
     /// Each has, for the lists out and in, the node at its far end and the list's next edge.
-    edges: Vec<[(Node, u32); 2]>,
+    edges: Pages<[(Node, u32); 2]>,
 }
 
 impl Graph {
@@ -79,9 +80,9 @@ impl Search<'_> {
         let mut next = 0;
         while let Some(&node) = reached.get(next) {
             let mut edge = self.graph.heads[node as usize][self.direction];
-            while let Some(ends) = self.graph.edges.get(edge as usize) {
+            while edge != END {
                 let far;
-                (far, edge) = ends[self.direction];
+                (far, edge) = self.graph.edges[edge as usize][self.direction];
                 if !self.has(far) {
                     self.came_from[far as usize] = node;
                     reached.push(far);

@@ -125,7 +125,8 @@ fn by_ranges(
             let mut bodies = vec![&going_on; least as usize];
             bodies.extend((most > least).then_some(body).into_iter().chain([&leaving]));
             let laid_out = iterations(function, label, &bodies, std::mem::take(&mut region.operands), region.span);
-            (region.op, region.blocks) = (Op::Scope(label), vec![Block::new(laid_out.instructions, Exit::default())]);
+            (region.op, region.blocks) =
+                (Op::Scope(label), [Block::new(laid_out.instructions, Exit::default())].into());
         }
     });
     function.body = whole;

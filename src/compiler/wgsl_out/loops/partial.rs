@@ -116,7 +116,7 @@ impl Unroller {
         prepend_unrolled(builder, region, &counted, copies, trips.map(|trips| (trips / copies as u64) as u32));
         if self.is_large && trips.is_none() {
             // What is left then takes one round.
-            let copies = self.take_copies(UnrollHint::By(UNKNOWN_COUNT.copies.min(copies) as u32), size, budget)?;
+            let copies = self.take_copies(UnrollHint::By(UNKNOWN_COUNT.copies.min(copies) as u16), size, budget)?;
             repeat_body(builder.function, region, label, copies);
         }
         Some(())

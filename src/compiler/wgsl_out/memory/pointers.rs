@@ -189,7 +189,7 @@ impl Lowerer<'_> {
             }
             [ref listed @ .., _] => {
                 let label = builder.function.new_label();
-                let cases = listed.iter().map(|&root| vec![tag_of(root).into()]).collect();
+                let cases = Vec::from_iter(listed.iter().map(|&root| vec![tag_of(root).into()])).into();
                 let blocks = address.pointer.roots.iter().map(|&root| {
                     builder.begin_block();
                     let values = perform(builder, locate(root));

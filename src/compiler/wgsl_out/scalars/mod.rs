@@ -45,7 +45,7 @@ impl Lowering for Scalars {
         match (&mut region.op, &selector[..]) {
             (Op::Switch { cases, .. }, &[low, high]) => {
                 let position = wide::case_position(&mut rewriter.builder, cases, [low, high]);
-                *cases = (0..cases.len() as u64).map(|position| vec![position]).collect();
+                *cases = Vec::from_iter((0..cases.len() as u64).map(|position| vec![position])).into();
                 smallvec![position]
             }
             _ => selector,

@@ -100,7 +100,7 @@ impl<'a> Cxx<'a> {
         let (program, count) = (&self.c.program, operands.values.len());
         let mut order: Vec<_> = (0..leading).chain((leading..count).rev()).collect();
         order.retain(|&index| program.constant(operands.values[index]).is_none());
-        if self.is_host_pass() && !order.is_sorted() && operands.values.iter().any(|&id| program[id].has_effects) {
+        if self.is_host_pass() && !order.is_sorted() && operands.values.iter().any(|&id| program[id].has_effects()) {
             for index in order {
                 operands.ordered.push(operands.values[index]);
                 operands.values[index] = self.bound(operands.values[index]);

@@ -34,7 +34,7 @@ impl<'a> Cxx<'a> {
             let target = self.assembly_operand(expression)?;
             self.writable(target, expression.span)?;
             if constraint.contains('+') {
-                if self.c.program[target.id].has_effects {
+                if self.c.program[target.id].has_effects() {
                     return Err(unsupported(
                         expression.span,
                         "an operand of 'asm' that is read, written and has side effects",
@@ -74,7 +74,7 @@ impl<'a> Cxx<'a> {
             }
             Values::new()
         };
-        let call = self.c.add(ExprKind::Call(Callee::Emitted(Rc::new(lower)), operands.into()), TypeId::VOID, span);
+        let call = self.c.add(ExprKind::call(Callee::Emitted(Rc::new(lower)), operands), TypeId::VOID, span);
         out.push(Statement::Expression(self.end_expression(call)));
         out.extend(copies);
         Ok(())

@@ -23,7 +23,7 @@ impl<'a> Cxx<'a> {
         }
         let unit = self.known.bit_fields.get(&target.id).map(|&(unit, _)| unit);
         let place = unit.map_or_else(|| self.place(target), Ok)?;
-        if self.c.program[place].ty.space() == AddressSpace::Constant {
+        if self.c.program[place].ty().space() == AddressSpace::Constant {
             return Err(error(at, "device code cannot write to a '__constant__' variable"));
         }
         Ok(place)

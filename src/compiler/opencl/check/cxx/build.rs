@@ -86,7 +86,7 @@ impl<'a> Cxx<'a> {
 
     /// The place of some bytes within an object.
     pub(super) fn bytes_at(&mut self, whole: ExprId, offset: u32, ty: TypeId) -> ExprId {
-        self.c.add(ExprKind::Member(whole, offset), self.c.program[whole].ty.with_type(ty), self.c.span(whole))
+        self.c.add(ExprKind::Member(whole, offset), self.c.program[whole].ty().with_type(ty), self.c.span(whole))
     }
 
     pub(super) fn zero(&mut self, place: ExprId) -> ExprId {
@@ -101,7 +101,7 @@ impl<'a> Cxx<'a> {
             builder.emit(Op::Zero { bytes, align }, address, &[])
         };
         let address = self.c.address_of(place, span);
-        self.c.add(ExprKind::Call(Callee::Emitted(Rc::new(emit)), [address].into()), TypeId::VOID, span)
+        self.c.add(ExprKind::call(Callee::Emitted(Rc::new(emit)), vec![address]), TypeId::VOID, span)
     }
 
     /// `pointer` moved by a number of bytes that is known at run time.

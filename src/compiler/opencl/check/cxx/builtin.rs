@@ -129,7 +129,7 @@ impl<'a> Cxx<'a> {
                 let ids = values.iter().map(|value| value.id);
                 let scalars = ids.filter(|&id| self.c.types().lanes(self.c.type_of(id)).is_some());
                 let callee = Callee::Opaque("printf with a format that is chosen at run time");
-                return self.c.add(ExprKind::Call(callee, scalars.collect()), TypeId::INT, span);
+                return self.c.add(ExprKind::call(callee, scalars.collect()), TypeId::INT, span);
             }
             arguments.push(constant.unwrap_or(value.id));
         }

@@ -139,7 +139,7 @@ impl<'a> Cxx<'a> {
         let result = self.invoke_as(chosen.id, functions.object, arguments, manner, span)?;
         match functions
             .object
-            .filter(|object| self[chosen.id].object.is_none() && self.c.program[object.id].has_effects)
+            .filter(|object| self[chosen.id].object.is_none() && self.c.program[object.id].has_effects())
         {
             Some(object) => self.comma(object, result),
             None => Ok(result),
@@ -226,7 +226,7 @@ impl<'a> Cxx<'a> {
         let target = (passed != result).then(|| self.new_target(result, span)).transpose()?;
         operands.values.extend(target.map(|target| target.address));
         let lowered = self.lower(passed, span)?;
-        let call = self.c.add(tree::ExprKind::Call(callee, operands.values.into()), lowered, span);
+        let call = self.c.add(tree::ExprKind::call(callee, operands.values), lowered, span);
         let call = operands.ordered.into_iter().rfold(call, |body, operand| self.binding(operand, body));
         let value = target.map_or(Ok(call), |target| self.constructed(target, call, result))?;
         self.confirm(value).and_then(|value| self.result(value, result))

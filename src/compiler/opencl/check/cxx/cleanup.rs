@@ -70,6 +70,7 @@ impl<'a> Cxx<'a> {
             out.extend(self.cleanups_after(kept));
         }
         self.frame.cleanups.active.truncate(kept);
+        out.shrink_to_fit();
         (out, result)
     }
 
@@ -120,8 +121,8 @@ impl<'a> Cxx<'a> {
         for (label, active, later) in take(&mut self.frame.cleanups.gotos) {
             let kept = self.frame.cleanups.labels.iter().find(|it| it.0 == label).map_or(&[][..], |it| &it.1);
             let ended = active.strip_prefix(kept).ok_or_else(|| bypassed(self.c.span(later)))?;
-            let statements = ended.iter().rev().copied().map(Statement::Expression).collect();
-            self.c.program.expressions[later.0 as usize].kind = ExprKind::Statements(statements, None);
+            let statements = Vec::from_iter(ended.iter().rev().copied().map(Statement::Expression)).into();
+            self.c.program[later].kind = ExprKind::Statements(statements, None);
         }
         Ok(())
     }

@@ -99,7 +99,7 @@ impl<'a> Cxx<'a> {
         if let Some(&Construction { target, making }) = self.known.constructions.get(&value) {
             let address = self.c.address_of(place, span);
             let address = self.c.convert_pointer(address, self.c.type_of(target.address));
-            self.c.program.expressions[target.address.0 as usize].kind = ExprKind::Retype(address);
+            self.c.program[target.address].kind = ExprKind::Retype(address);
             return Ok(making);
         }
         let is_large = self.c.types().size(self.c.type_of(value)) > SMALL_OBJECT_BYTES;

@@ -239,7 +239,13 @@ impl<'a> Cxx<'a> {
         generated.callees.extend(outcome.callees);
         generated.dispatches.extend(outcome.dispatches);
         generated.diagnostics.extend(outcome.diagnostics);
-        let body = tree::Body { parameters, statements, local_variables: Vec::new(), is_unstructured: false };
+        let body = tree::Body {
+            parameters,
+            statements,
+            local_variables: Vec::new(),
+            is_unstructured: false,
+            expressions: None,
+        };
         self.c.program.functions[function.0 as usize].body = Some(body);
         Ok((Some(function), result?))
     }
@@ -306,7 +312,7 @@ impl<'a> Cxx<'a> {
         }
         let Flow { parameters, local_variables, is_unstructured, .. } = flow;
         self.c.program.functions[function.0 as usize].body =
-            Some(tree::Body { parameters, statements, local_variables, is_unstructured });
+            Some(tree::Body { parameters, statements, local_variables, is_unstructured, expressions: None });
         Ok(())
     }
 }

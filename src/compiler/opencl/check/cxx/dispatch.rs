@@ -110,11 +110,7 @@ impl<'a> Cxx<'a> {
     /// Asks a dispatcher that takes only a number.
     pub(super) fn ask(&mut self, dispatch: Dispatch, number: ExprId, span: Span) -> Checked<ExprId> {
         let function = self.dispatcher(dispatch, span)?;
-        Ok(self.c.add(
-            ExprKind::Call(Callee::Function(function), [number].into()),
-            self.c.program[function].result,
-            span,
-        ))
+        Ok(self.c.add(ExprKind::call(Callee::Function(function), vec![number]), self.c.program[function].result, span))
     }
 
     pub(super) fn dispatcher(&mut self, dispatch: Dispatch, span: Span) -> Checked<FunctionId> {
@@ -222,7 +218,8 @@ impl<'a> Cxx<'a> {
         let mut statements =
             vec![Statement::Declare(held, Some(Initializer { values: vec![(0, number)], has_gaps: false }))];
         statements.extend(if arms.is_empty() { otherwise } else { Some(Statement::If(arms, otherwise.map(Box::new))) });
-        let body = Body { parameters, statements, local_variables: Vec::new(), is_unstructured: false };
+        let body =
+            Body { parameters, statements, local_variables: Vec::new(), is_unstructured: false, expressions: None };
         self.c.program.functions[function.0 as usize].body = Some(body);
         self.confirm(())
     }
@@ -246,7 +243,7 @@ impl<'a> Cxx<'a> {
         };
         self.known.calls.push((self.known.dispatchers[&dispatch], callee));
         let result = self.c.program[callee].result;
-        let call = self.c.add(ExprKind::Call(Callee::Function(callee), operands.into()), result, Span::NONE);
+        let call = self.c.add(ExprKind::call(Callee::Function(callee), operands), result, Span::NONE);
         // An overrider may return a pointer to a derived class.
         let Dispatch::Virtual(method) = dispatch else { return Ok(call) };
         let leads_to = |id: InstanceId| self[id].result.and_then(|ty| self.pointee(ty).or(self.referent(ty)));
@@ -267,6 +264,6 @@ impl<'a> Cxx<'a> {
                 false => intrinsic(builder, "__clscope_trap", &[], Element::Void, &[]),
             }
         };
-        self.c.add(ExprKind::Call(Callee::Emitted(Rc::new(emit)), [].into()), TypeId::VOID, Span::NONE)
+        self.c.add(ExprKind::call(Callee::Emitted(Rc::new(emit)), vec![]), TypeId::VOID, Span::NONE)
     }
 }

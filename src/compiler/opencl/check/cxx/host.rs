@@ -101,7 +101,7 @@ impl<'a> Cxx<'a> {
     }
 
     fn call_generated(&mut self, function: FunctionId) -> crate::opencl::tree::ExprId {
-        self.c.add(ExprKind::Call(Callee::Function(function), [].into()), TypeId::VOID, Span::NONE)
+        self.c.add(ExprKind::call(Callee::Function(function), vec![]), TypeId::VOID, Span::NONE)
     }
 
     /// They run in the order of the source, where the library's come first.
@@ -109,7 +109,13 @@ impl<'a> Cxx<'a> {
         let mut initializers = std::mem::take(&mut self.known.initializers);
         sort_by_key(&mut initializers, |&(position, _)| position);
         let statements = initializers.into_iter().map(|it| Statement::Expression(self.call_generated(it.1))).collect();
-        let body = Body { parameters: Vec::new(), statements, local_variables: Vec::new(), is_unstructured: false };
+        let body = Body {
+            parameters: Vec::new(),
+            statements,
+            local_variables: Vec::new(),
+            is_unstructured: false,
+            expressions: None,
+        };
         self.c.program.functions[caller.0 as usize].body = Some(body);
     }
 

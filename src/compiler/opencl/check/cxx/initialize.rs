@@ -229,8 +229,9 @@ impl<'a> Cxx<'a> {
         let outer = self.frame.this.replace(this);
         let value = self.default_field(class, field, span);
         self.frame.this = outer;
-        let is_this = |it: &tree::Expr| matches!(it.kind, tree::ExprKind::Variable(own) if own == this.variable);
-        if self.c.program.expressions[first..].iter().any(is_this) {
+        let is_this =
+            |id: tree::ExprId| matches!(self.c.program[id].kind, tree::ExprKind::Variable(own) if own == this.variable);
+        if self.c.program.expressions_from(first).any(is_this) {
             let marker = self.constant(Ty::BOOL, 0, span)?.id;
             self.known.placements.insert(marker, Placement::This(this.variable));
             into.values.push((offset, marker));
@@ -249,7 +250,7 @@ impl<'a> Cxx<'a> {
     pub(super) fn add_base(&mut self, base: ClassId, value: ExprId, offset: u32, into: &mut Initializer) {
         if !self[base].is_empty {
             self.add_part(value, offset, into);
-        } else if self.c.program[value].has_effects {
+        } else if self.c.program[value].has_effects() {
             self.known.placements.insert(value, Placement::Empty);
             into.values.push((offset, value));
         }

@@ -65,7 +65,7 @@ impl<'a> Cxx<'a> {
     /// A launch in device code can be inspected, and not run.
     fn child_launch(&mut self, operands: Vec<Operand<'a>>, span: Span) -> Checked<Value> {
         let values = operands.into_iter().map(|it| self.as_value(it).and_then(|it| self.read(it)).map(|it| it.id));
-        let call = ExprKind::Call(Callee::Opaque("a launch from within a kernel"), values.collect::<Checked<_>>()?);
+        let call = ExprKind::call(Callee::Opaque("a launch from within a kernel"), values.collect::<Checked<_>>()?);
         Ok(Value::prvalue(self.c.add(call, TypeId::VOID, span), Ty::VOID))
     }
 

@@ -52,7 +52,7 @@ impl<'a> Cxx<'a> {
             Some(entity) => self.value_of_entity(entity, name)?,
         };
         // The object of a static member is still evaluated.
-        match object.filter(|it| self.c.program[it.id].has_effects && !matches!(found[0], Entity::Field(..))) {
+        match object.filter(|it| self.c.program[it.id].has_effects() && !matches!(found[0], Entity::Field(..))) {
             Some(object) => self.comma(object, value).map(Operand::Value),
             None => Ok(Operand::Value(value)),
         }
@@ -101,8 +101,11 @@ impl<'a> Cxx<'a> {
 
     /// Makes the toolkit's expressions, from the one at index `first` on, stand where the user's code uses them.
     pub(super) fn move_toolkit_spans(&mut self, first: usize, span: Span) {
-        let added = self.c.program.expressions[first..].iter_mut();
-        added.filter(|added| self.toolkit_files.contains(added.span)).for_each(|added| added.span = span);
+        for added in self.c.program.expressions_from(first) {
+            if self.toolkit_files.contains(self.c.span(added)) {
+                self.c.program[added].span = span;
+            }
+        }
     }
 
     #[inline(never)]
@@ -183,12 +186,12 @@ impl<'a> Cxx<'a> {
         if let Some(tree::Initializer { values, has_gaps: false }) = self.literal(object.id)
             && self.representation(field.ty).is_some()
             && field.bits.is_none()
-            && !self.c.program[object.id].has_effects
+            && !self.c.program[object.id].has_effects()
             && let Some(&(_, part)) = values.iter().find(|part| part.0 == offset)
             && !self[outer].is_union()
             && self[outer].parts.is_empty()
         {
-            self.c.program.expressions[part.0 as usize].span = span;
+            self.c.program[part].span = span;
             return Ok(Value::prvalue(part, field.ty));
         }
         let is_mutable = field.syntax.is_some_and(|syntax| syntax.specifiers.has(Flag::Mutable));

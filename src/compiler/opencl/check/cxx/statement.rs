@@ -161,6 +161,7 @@ impl<'a> Cxx<'a> {
             is_decided |= known == Some(1);
         }
         let otherwise = otherwise.map(|body| Statement::Block(self.in_branch(is_decided, |cxx| cxx.body(body))));
+        arms.shrink_to_fit();
         out.extend(if arms.is_empty() { otherwise } else { Some(Statement::If(arms, otherwise.map(Box::new))) });
         Ok(())
     }

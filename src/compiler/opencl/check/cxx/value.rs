@@ -182,7 +182,7 @@ impl<'a> Cxx<'a> {
         }
         let refusal = || unsupported(span, "a reference to the result of this expression");
         match self.c.program[effect].kind {
-            ExprKind::Assign(place, _) | ExprKind::Update { place, .. } if !self.c.program[place].has_effects => {
+            ExprKind::Assign(place, _) | ExprKind::Update { place, .. } if !self.c.program[place].has_effects() => {
                 let address = self.address(Value::lvalue(place, value.ty))?;
                 Ok(self.after(value.id, address))
             }
@@ -191,7 +191,7 @@ impl<'a> Cxx<'a> {
                 // The place is found first, and then serves both the assignment and the result.
                 let address = self.address(Value::lvalue(copy, value.ty))?;
                 let bound = self.bound(address);
-                self.c.program.expressions[place.0 as usize].kind = ExprKind::Dereference(bound);
+                self.c.program[place].kind = ExprKind::Dereference(bound);
                 Ok(self.with_effects(address, vec![value.id]))
             }
             _ => Err(refusal()),
@@ -205,7 +205,7 @@ impl<'a> Cxx<'a> {
             ExprKind::Element(array, index) => ExprKind::Element(array, index),
             _ => return None,
         };
-        Some(self.c.add(kind, self.c.program[place].ty, self.c.span(place)))
+        Some(self.c.add(kind, self.c.program[place].ty(), self.c.span(place)))
     }
 
     /// Records that a place which has been read is used once more.
@@ -252,7 +252,7 @@ impl<'a> Cxx<'a> {
 
     /// The place of a base or field of the object at `whole`.
     pub(super) fn part_at(&mut self, whole: ExprId, offset: u32, ty: Ty, span: Span) -> Checked<ExprId> {
-        let lowered = self.lower_in(ty, self.c.program[whole].ty.space(), span)?;
+        let lowered = self.lower_in(ty, self.c.program[whole].ty().space(), span)?;
         Ok(self.c.add(ExprKind::Member(whole, offset), lowered, span))
     }
 
@@ -263,7 +263,7 @@ impl<'a> Cxx<'a> {
             self.address(value)
         } else if !self.c.program.is_place(value.id) || is_read {
             Ok(self.c.rvalue(value.id))
-        } else if self.c.program[value.id].has_effects {
+        } else if self.c.program[value.id].has_effects() {
             self.address(value)
         } else {
             self.c.record_read(value.id);

@@ -2,7 +2,7 @@
 
 use super::specifier::Specifiers;
 use super::{Checked, Walker};
-use crate::opencl::check::{Attribute, Declaration, Designator, Init, Item};
+use crate::opencl::check::{Attribute, Declaration, Designator, Init, Item, List};
 use crate::opencl::syntax::{Kind, Name, Node, StorageClass};
 use crate::opencl::tree::Statement;
 
@@ -79,9 +79,9 @@ impl<'a> Walker<'_, 'a> {
         for (index, item) in self.parts(node).iter().enumerate() {
             let designators = if item.kind == Kind::Designated { self.designators(item)? } else { Vec::new() };
             let (parent, index) = if item.kind == Kind::Designated { (item, designators.len()) } else { (node, index) };
-            items.push(Item { designators, init: self.initializer_at(parent, index)? });
+            items.push(Item { designators: designators.into(), init: self.initializer_at(parent, index)? });
         }
-        self.finish(node).map(|()| Init::List(items, self.span(node)))
+        self.finish(node).map(|()| Init::List(Box::new(List { items, span: self.span(node) })))
     }
 
     #[inline(never)]

@@ -25,11 +25,11 @@ struct Abandoned;
 type Checked<T = ()> = Result<T, Abandoned>;
 
 struct Walker<'t, 'a> {
-    tree: &'t SyntaxTree<'a>,
+    tree: &'t SyntaxTree<'t>,
     check: &'t mut Checker<'a>,
 }
 
-pub fn translation_unit<'a>(tree: &SyntaxTree<'a>, check: &mut Checker<'a>) {
+pub fn translation_unit(tree: &SyntaxTree, check: &mut Checker) {
     Walker { tree, check }.statements(tree.root(), &mut Vec::new());
 }
 

@@ -110,7 +110,7 @@ impl Walker<'_, '_> {
             return Ok((self.type_name_at(node, 0)?, None));
         }
         let expression = self.operand_at(node, 0, true)?;
-        Ok((self.check.program[expression].ty, Some(expression)))
+        Ok((self.check.program[expression].ty(), Some(expression)))
     }
 
     /// `sizeof`, `_Alignof` or `vec_step`.

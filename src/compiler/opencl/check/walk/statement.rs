@@ -39,7 +39,9 @@ impl Walker<'_, '_> {
 
     /// The body that is a child of `parent`. It never runs if `is_dead`.
     fn body_at(&mut self, parent: &Node, index: usize, is_dead: bool) -> Checked<Out> {
-        let (node, mut out) = (self.part(parent, index)?, Vec::new());
+        let node = self.part(parent, index)?;
+        // A list that starts empty grows to four at once, and most bodies are shorter.
+        let mut out = Vec::with_capacity(if node.kind == Kind::Block { self.parts(node).len() } else { 1 });
         self.check.dead_branches += u32::from(is_dead);
         let result = self.scoped(node, &mut out);
         self.check.dead_branches -= u32::from(is_dead);
@@ -77,8 +79,15 @@ impl Walker<'_, '_> {
             Kind::Switch => self.switch(node, out),
             Kind::For | Kind::While | Kind::DoWhile => self.loop_statement(node, self.unroll_pragma(node), out),
             Kind::Assembly => self.assembly(node, out),
+            Kind::Part(index) => self.separate_part(index, out),
             _ => self.simple_statement(node, out),
         }
+    }
+
+    #[inline(never)]
+    fn separate_part(&mut self, index: u16, out: &mut Out) -> Checked {
+        let tree = &self.tree.take_part(index);
+        Walker { tree, check: self.check }.block(tree.root(), out)
     }
 
     /// A statement that contains no other.
@@ -158,7 +167,7 @@ impl Walker<'_, '_> {
     fn unroll_pragma(&self, statement: &Node) -> UnrollHint {
         let hint = self.tree.pragmas_before(statement).find_map(|pragma| match pragma {
             Pragma::Unroll => Some(UnrollHint::Full),
-            Pragma::UnrollBy(count) => Some(UnrollHint::By(count.into())),
+            Pragma::UnrollBy(count) => Some(UnrollHint::By(count)),
             _ => None,
         });
         hint.unwrap_or(UnrollHint::None)
@@ -192,7 +201,7 @@ impl Walker<'_, '_> {
 
     #[inline(never)]
     fn if_statement(&mut self, node: &Node, out: &mut Out) -> Checked {
-        let (mut arms, mut otherwise) = (Vec::new(), None);
+        let (mut arms, mut otherwise) = (Vec::with_capacity(1), None);
         // Whether an earlier condition is always true, so that the later branches never run.
         let mut is_decided = false;
         for (index, branch) in self.parts(node).iter().enumerate() {
@@ -316,7 +325,8 @@ impl Walker<'_, '_> {
         self.assembly_operands(arguments, 3)?;
         self.finish(arguments)?;
         let effects = self.check.assembly(outputs, inputs, self.span_between(node, arguments));
-        out.extend(effects.into_iter().map(Statement::Expression));
+        // They are one statement, since all their operands were checked before any of them.
+        out.push(Statement::Block(effects.into_iter().map(Statement::Expression).collect()));
         self.finish(node)
     }
 

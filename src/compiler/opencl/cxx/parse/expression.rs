@@ -7,7 +7,8 @@ use crate::opencl::parse::precedence;
 use crate::preprocess::{Punct, TokenKind};
 use crate::source::Span;
 
-fn chain<'a>(first: Expr<'a>, rest: Vec<(Punct, Span, Expr<'a>)>) -> Expr<'a> {
+fn chain<'a>(first: Expr<'a>, mut rest: Vec<(Punct, Span, Expr<'a>)>) -> Expr<'a> {
+    rest.shrink_to_fit();
     match rest.last() {
         Some((_, _, last)) => Expr { span: first.span.to(last.span), kind: ExprKind::Chain(first, rest).into() },
         None => first,
@@ -181,7 +182,11 @@ impl<'a> Parser<'a> {
                     (0..3).try_for_each(|_| self.expect(">"))?;
                     ExprKind::Launch { kernel: operand, configuration, arguments: self.call_arguments()? }
                 }
-                text => ExprKind::Member { object: operand, is_arrow: text == "->", path: self.path(Context::Member)? },
+                text => ExprKind::Member {
+                    object: operand,
+                    is_arrow: text == "->",
+                    path: self.path(Context::Member)?.into(),
+                },
             },
         })
     }

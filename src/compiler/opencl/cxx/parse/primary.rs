@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
                 Type::new(TypeKind::Pointer(ty), start),
                 parser.finish(ExprKind::Null, start),
             );
-            let first = ExprKind::Member { object: parser.finish(null, start), is_arrow: true, path };
+            let first = ExprKind::Member { object: parser.finish(null, start), is_arrow: true, path: path.into() };
             parser.suffixes_of(parser.finish(first, start)).map(ExprKind::Offsetof)
         })
     }

@@ -42,6 +42,7 @@ impl<'a> Parser<'a> {
             parser.names.leave(scope);
             Ok(())
         })?;
+        statements.shrink_to_fit();
         Ok(statements)
     }
 
@@ -72,7 +73,7 @@ impl<'a> Parser<'a> {
         if self.at("{") {
             return self.block().map(Statement::Block);
         }
-        let mut statements = Vec::new();
+        let mut statements = Vec::with_capacity(1);
         self.in_scope(|parser| parser.labeled(&mut statements)).map(|()| Statement::Block(statements))
     }
 
@@ -126,7 +127,7 @@ impl<'a> Parser<'a> {
     /// With its `;`.
     fn declaration_or_expression(&mut self) -> Parsed<Statement<'a>> {
         if self.starts_declaration() {
-            let mut declarations = Vec::new();
+            let mut declarations = Vec::with_capacity(1);
             return self.declaration(Place::Block, &mut declarations).map(|()| Statement::Declarations(declarations));
         }
         let expression = self.expression()?;
@@ -177,7 +178,7 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn if_statement(&mut self) -> Parsed<Statement<'a>> {
-        let mut branches = Vec::new();
+        let mut branches = Vec::with_capacity(1);
         loop {
             branches.push(self.branch()?);
             if !self.eat("else") {

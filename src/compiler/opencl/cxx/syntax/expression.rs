@@ -45,7 +45,7 @@ pub enum ExprKind<'a> {
     Member {
         object: Expr<'a>,
         is_arrow: bool,
-        path: Path<'a>,
+        path: Box<Path<'a>>,
     },
     /// `object.*pointer`, or `object->*pointer`.
     PointedMember {

@@ -38,7 +38,9 @@ impl Interpreter<'_, '_> {
             ExprKind::Conditional([condition, a, b]) => {
                 own.value(condition).and_then(|bits| own.value(if bits != 0 { a } else { b }))
             }
-            ExprKind::Call(Callee::Function(function), ref arguments) => own.call(function, arguments, id),
+            ExprKind::Call(ref callee, ref arguments) if let Callee::Function(function) = **callee => {
+                own.call(function, arguments, id)
+            }
             _ => own.other_value(id),
         })
     }
@@ -74,7 +76,7 @@ impl Interpreter<'_, '_> {
                 Ok(eval::convert(conversion, self.lane(inner), self.lane(id), self.value(inner)?))
             }
             ExprKind::Unary(op, inner) => Ok(eval::unary(op, self.lane(id), self.value(inner)?)),
-            ExprKind::Statements(ref statements, value) if matches!(**statements, [] | [Statement::Mark(_)]) => {
+            ExprKind::Statements(ref statements, value) if matches!(statements[..], [] | [Statement::Mark(_)]) => {
                 value.map_or(Ok(0), |value| self.value(value))
             }
             _ => self.refuse(id, "this is known only when the program runs"),
