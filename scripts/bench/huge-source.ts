@@ -30,6 +30,7 @@ const HUGE_SHAPES: Record<string, Record<string, Shape>> = {
     "kernels with barriers": (count) => copies(count, kernel("k@", copies(100, ARITHMETIC + BARRIERS))),
     "short statements": (count) => kernel("k", copies(count, "    sum += p[i] * p[me];")),
     "no spaces": (count) => kernel("k", copies(count, "sum=sum*p[i]+1.5f;")),
+    "near the limit on operations": (count) => kernel("k", copies(count, "sum=sum*p[i]+n;")),
     "double constants": (count) => kernel("k", copies(count, "    sum = sum * 1.@ + p[i + @];")),
     "a table": (count) => `constant uchar t[] = {${copies(count, "17, 3, 0, 128,")}};${kernel("k", "sum = t[i];")}`,
     comments: (count) => `${copies(count, "// Line @")}\n${kernel("k", "")}`,
