@@ -42,6 +42,27 @@ fn options_supply_what_only_the_running_script_knows() {
     assert_eq!(shader(script, "-Dhalf=true -Dthis.size=32 -DT=vec2<f16>"), "enable f16; // @compute 64 vec2<f16>");
 }
 
+/// The expected strings are what Node gives.
+#[test]
+fn arrow_functions_of_one_expression_are_worked_out() {
+    let with = |rest: &str| shader(&format!("const k = {{ w: 16, h: 2 * 4 }}, size = [2, 3, 4];\n{rest}"), "");
+    let value = |expression: &str| with(&format!("const a = {expression}; run(`@compute ${{a}}`);"));
+    assert_eq!(
+        value("Object.entries(k).map(([k, v]) => `const ${k} = ${v};`).join(' ')"),
+        "@compute const w = 16; const h = 8;"
+    );
+    assert_eq!(value("Object.keys(k).length + Object.values(k)[1]"), "@compute 10");
+    assert_eq!(value("size.map((x, i) => size.map(y => x * y + i).join('+'))"), "@compute 4+6+8,7+10+13,10+14+18");
+    assert_eq!(value("size.map(n => [n, 1][0] + ({ n }).n)"), "@compute 4,6,8");
+    let helpers = "const product = all => all.reduce((a, b) => a * b), twice = (x: number) => 2 * x;";
+    let uses = "run(`@compute ${product(size)} ${size.map(twice)} ${size.reduce((a, b) => a - b, 1)}`);";
+    assert_eq!(with(&format!("{helpers} {uses}")), "@compute 24 4,6,8 -8");
+    for unknown in ["size.map(x => { return x; })", "size.map(x => x * limit)", "Object.keys({ 2: 0, 1: 0 })"] {
+        assert!(value(unknown).ends_with("'a' has no value [a]"), "{unknown}: {}", value(unknown));
+    }
+    assert!(with("const f = n => f(n + 1); run(`@compute ${f(1)}`);").ends_with("'f' has no value [f]"));
+}
+
 #[test]
 fn one_of_several_shaders_is_chosen() {
     let script = "const part = `@compute a`;\nexport const whole = 'x ' + part;\nconst all = { sum: `@compute b` };\n\

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::super::Values;
+use super::calls::Call;
 use super::names::Script;
 use super::tokens::Kind;
 use super::value::{Part, Text, Value, arithmetic, math, number, precedence};
@@ -20,13 +21,14 @@ pub struct Evaluator<'a> {
     given: &'a Values,
     /// By the first token of its initialiser, the value of each constant. `None` while it is being worked out.
     constants: FxHashMap<usize, Option<Value>>,
+    pub(super) calls: Vec<Call<'a>>,
     depth: usize,
     pub steps: usize,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(script: &'a Script<'a>, given: &'a Values) -> Self {
-        Self { script, given, constants: FxHashMap::default(), depth: 0, steps: 0 }
+        Self { script, given, constants: FxHashMap::default(), calls: Vec::new(), depth: 0, steps: 0 }
     }
 
     /// Reads the expression at `at`, and moves `at` past it.
@@ -78,7 +80,7 @@ impl<'a> Evaluator<'a> {
             Value::Bool(holds) => Some(*holds),
             Value::Number(number) => Some(*number != 0.0),
             Value::Text(_) => Some(!self.plain(value)?.is_empty()),
-            Value::Collection(_) => Some(true),
+            Value::Collection(_) | Value::List(_) => Some(true),
             Value::Unknown(_) => None,
         }
     }
@@ -185,6 +187,9 @@ impl<'a> Evaluator<'a> {
             *at = script.skip(end);
             return self.literal(end);
         }
+        if let Some(argument) = self.argument(start) {
+            return argument;
+        }
         let path: String = (start..end).map(|at| script.at(at)).collect();
         let own = match (self.given.get(&path), self.given.get(script.at(start))) {
             (Some(value), _) => {
@@ -202,6 +207,11 @@ impl<'a> Evaluator<'a> {
                     .and_then(|numbers| math(name, &numbers))
                     .map_or(Value::UNKNOWN, Value::Number);
             }
+            (None, _) if let (Some(method), "(") = (path.strip_prefix("Object."), script.at(end)) => {
+                *at = script.skip(end);
+                return self.object_list(method, end).unwrap_or(Value::UNKNOWN);
+            }
+            (None, None) if script.at(start + 1) == "(" => self.call_named(start).inspect(|_| *at = script.skip(end)),
             (None, Some(value)) => Some(self.given_value(value, start..start + 1)),
             (None, None) => script.initializer(start).and_then(|value| self.constant(value)),
         };
@@ -229,6 +239,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn constant(&mut self, start: usize) -> Option<Value> {
+        // What is written in a function may depend on its arguments.
+        if self.calls.iter().any(|call| call.tokens.contains(&start)) {
+            return Some(self.whole_expression(&mut { start }));
+        }
         if let Some(known) = self.constants.get(&start) {
             return known.clone();
         }
@@ -274,8 +288,8 @@ impl<'a> Evaluator<'a> {
                 text.entry_literals.extend(&other.entry_literals);
                 return text.parts.extend(other.parts.iter().cloned());
             }
-            Value::Collection(open) => {
-                let joined = self.nested(&mut 0, &mut |this, _| this.join(open, None, tokens.clone()));
+            Value::Collection(_) | Value::List(_) => {
+                let joined = self.nested(&mut 0, &mut |this, _| this.join(&value, None, tokens.clone()));
                 return self.append(text, joined, tokens);
             }
             Value::Number(number) => Part::Computed(number.to_string().into(), bytes),

@@ -26,10 +26,17 @@ impl Evaluator<'_> {
                     Some(&[digits]) => to_fixed(number, digits).map(|text| self.computed(&text, start..*at)),
                     _ => None,
                 },
-                (&Value::Collection(open), _) if is_call && name == "join" => {
+                _ if is_call && name == "map" => self.map(&value, start + 2),
+                _ if is_call && name == "reduce" => self.reduce(&value, start + 2),
+                _ if is_call && name == "join" => {
                     let separator = (*at > start + 4).then(|| self.whole_expression(&mut (start + 3)));
-                    Some(self.join(open, separator, start..*at))
+                    Some(self.join(&value, separator, start..*at))
                 }
+                (Value::List(items), "[") => match self.whole_expression(&mut (start + 1)) {
+                    Value::Number(index) if index == index as usize as f64 => items.get(index as usize).cloned(),
+                    _ => None,
+                },
+                (Value::List(items), ".") if name == "length" => Some(Value::Number(items.len() as f64)),
                 (&Value::Collection(open), "[") => match self.whole_expression(&mut (start + 1)) {
                     Value::Number(index) => self.member(open, &index.to_string()),
                     unknown @ Value::Unknown(_) => Some(unknown),
@@ -43,7 +50,7 @@ impl Evaluator<'_> {
     }
 
     /// The first token of each item of an array or object. `None` if one is spread.
-    fn items(&mut self, open: usize) -> Option<Vec<usize>> {
+    pub(super) fn items(&mut self, open: usize) -> Option<Vec<usize>> {
         let (script, mut items, mut at) = (self.script, Vec::new(), open + 1);
         while at + 1 < script.skip(open) && self.steps <= MAX_STEPS {
             items.extend((at == open + 1 || script.before(at) == ",").then_some(at));
@@ -75,16 +82,28 @@ impl Evaluator<'_> {
         self.constant(start)
     }
 
-    pub(super) fn join(&mut self, open: usize, separator: Option<Value>, tokens: Range<usize>) -> Value {
-        let Some(items) = self.items(open).filter(|_| self.script.at(open) == "[") else { return Value::UNKNOWN };
+    pub(super) fn join(&mut self, array: &Value, separator: Option<Value>, tokens: Range<usize>) -> Value {
+        let items: Vec<_> = match *array {
+            Value::List(ref items) => items.iter().map(|item| (item.clone(), tokens.clone())).collect(),
+            Value::Collection(open)
+                if self.script.at(open) == "["
+                    && let Some(starts) = self.items(open) =>
+            {
+                let written = |start| {
+                    let mut end = start;
+                    (self.whole_expression(&mut end), start..end)
+                };
+                starts.into_iter().map(written).collect()
+            }
+            _ => return Value::UNKNOWN,
+        };
         let (mut text, separator) = (Text::default(), separator.unwrap_or_else(|| self.computed(",", tokens.clone())));
-        for (index, &start) in items.iter().enumerate() {
+        self.steps += items.len();
+        for (index, (item, own_tokens)) in items.into_iter().enumerate() {
             if index > 0 {
                 self.append(&mut text, separator.clone(), tokens.clone());
             }
-            let mut end = start;
-            let item = self.whole_expression(&mut end);
-            self.append(&mut text, item, start..end);
+            self.append(&mut text, item, own_tokens);
         }
         Value::Text(text.into())
     }

@@ -1,6 +1,7 @@
 //! Takes a shader out of JavaScript, TypeScript or a web page. A shader is a string with `@compute`, as the script's
 //! constants put it together, or the text of a `<script>` whose type names WGSL.
 
+mod calls;
 mod evaluate;
 mod members;
 mod names;

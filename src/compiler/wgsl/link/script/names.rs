@@ -91,7 +91,7 @@ impl<'a> Script<'a> {
     }
 
     /// The end of the scope that starts at `at`, if one does: a block, or a function or loop from its parenthesis on.
-    fn scope_from(&self, at: usize, outer_end: usize) -> Option<usize> {
+    pub fn scope_from(&self, at: usize, outer_end: usize) -> Option<usize> {
         let body = match self.at(at) {
             "{" => at,
             "(" if self.before(at) == "for" => self.skip(at),
@@ -161,8 +161,12 @@ impl<'a> Script<'a> {
     /// The first token of the initialiser of the name at `at`, if that name never has another value.
     pub fn initializer(&self, at: usize) -> Option<usize> {
         let name = self.at(at);
-        let scopes = std::iter::successors(Some(self.scopes[at]), |scope| self.outer_scopes.get(scope).copied());
-        let binding = scopes.take(MAX_SCOPES).find_map(|scope| self.bindings.get(&(name, scope)))?;
-        binding.value.filter(|_| !self.changed.contains(name))
+        self.bindings[&(name, self.declaring_scope(at)?)].value.filter(|_| !self.changed.contains(name))
+    }
+
+    /// The start of the scope that declares the name at `at`.
+    pub fn declaring_scope(&self, at: usize) -> Option<usize> {
+        let scopes = std::iter::successors(self.scopes.get(at).copied(), |scope| self.outer_scopes.get(scope).copied());
+        scopes.take(MAX_SCOPES).find(|&scope| self.bindings.contains_key(&(self.at(at), scope)))
     }
 }

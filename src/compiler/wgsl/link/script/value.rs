@@ -27,6 +27,8 @@ pub enum Value {
     Text(Rc<Text>),
     /// An array or object literal, by its opening bracket.
     Collection(usize),
+    /// An array that was computed.
+    List(Rc<[Value]>),
     /// With the name to ask for, if it has one.
     Unknown(Option<Rc<str>>),
 }
