@@ -167,7 +167,7 @@ test("bad input is refused by name", async () => {
     [{ args: { y: { sameAs: "n" } } }, /`args.y.sameAs`/],
     [{ args: [] }, /`args`/],
     [{ global: [] }, /`global`/],
-    [{ global: [1.5] }, /`global`/],
+    [{ global: [1.5] }, /`global\[0\]`/],
     [{ local: [0] }, /`local`/],
     [{ kernel: undefined }, /several kernels/],
   ]) {
