@@ -39,6 +39,8 @@ pub struct BuildOptions {
     pub shader: Option<String>,
     /// `-instantiate`: instances of CUDA's template kernels, such as `reduce<float, 256>`.
     pub instances: Vec<String>,
+    /// `-may-instantiate`: the same, but one that C++ cannot spell, such as an instance for a lambda, is passed over.
+    pub possible_instances: Vec<String>,
     /// `-shared`: the bytes of CUDA's `extern __shared__`.
     pub dynamic_shared: Option<u32>,
     /// Asks for the debugger's table. See [`crate::ir::debug`].
@@ -192,6 +194,8 @@ impl BuildOptions {
         } else if let Some(name) = word.strip_prefix("-cl-std=") {
             let version = VERSIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
             self.standard = Some(version.ok_or_else(|| OptionError::Standard(name.to_owned()))?.1);
+        } else if let Some(instance) = word.strip_prefix("-may-instantiate=") {
+            self.possible_instances.push(instance.to_owned());
         } else if language == Language::Cuda && self.apply_cuda(&word, &mut value)? {
         } else if word.starts_with("-instantiate=") || word.starts_with("-shared=") {
             return Err(OptionError::OnlyForCuda);
@@ -227,11 +231,19 @@ impl BuildOptions {
     }
 }
 
-/// `options`, followed by those that stand for the `instantiate` and `shared` of a report or a launch.
-pub fn with_cuda_fields(options: &str, instantiate: Option<&[String]>, shared: Option<u64>) -> String {
+/// `options`, followed by those that stand for the `instantiate` and `shared` of a report or a launch. With no
+/// `instantiate`, the names of its `kernels` ask for the instances that they need.
+pub fn with_cuda_fields(
+    options: &str,
+    instantiate: Option<&[String]>,
+    kernels: &[&str],
+    shared: Option<u64>,
+) -> String {
     let mut options = options.to_owned();
-    for instance in instantiate.unwrap_or_default() {
-        options.extend([" -instantiate=\"", &instance.replace(['"', '\\'], ""), "\""]);
+    let mut add = |option, instance: &str| options.extend([option, "=\"", &instance.replace(['"', '\\'], ""), "\""]);
+    match instantiate {
+        Some(instances) => instances.iter().for_each(|instance| add(" -instantiate", instance)),
+        None => kernels.iter().filter(|name| name.contains('<')).for_each(|name| add(" -may-instantiate", name)),
     }
     options.extend(shared.map(|bytes| format!(" -shared={bytes}")));
     options

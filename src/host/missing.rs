@@ -46,11 +46,7 @@ const LIBRARIES: &[Library] = &[
     library("OpenCV", "opencv", &["cv"]),
     library("OpenGL", "GL/", &["gl", "GL"]),
     library("OpenMP's functions", "omp.h", &["omp_"]),
-    library(
-        "the helper headers of CUDA's samples",
-        "helper_",
-        &["checkCudaErrors", "getLastCudaError", "findCudaDevice", "checkCmdLine", "getCmdLine", "sdk", "StopWatch"],
-    ),
+    library("the helpers for files and images of CUDA's samples", "helper_", &["sdk"]),
     library("MPI", "mpi.h", &["MPI_"]),
     library("POSIX threads", "pthread.h", &["pthread_"]),
 ];

@@ -61,7 +61,7 @@ pub struct Document {
     #[serde(default)]
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<string, number | boolean>"))]
     overrides: BTreeMap<String, serde_json::Value>,
-    /// Instances of CUDA's template kernels, such as `reduce<float, 256>`.
+    /// Instances of CUDA's template kernels, such as `reduce<float, 256>`. By default, those that the launch runs.
     instantiate: Option<Vec<String>>,
     /// The bytes of CUDA's `extern __shared__`.
     #[serde(default, deserialize_with = "json::optional_count")]
@@ -360,8 +360,9 @@ impl Document {
     }
 
     /// `options`, and a `-D` for each of `overrides`.
-    pub(super) fn build_options(&self, source: &Source) -> Result<String> {
-        let mut options = with_cuda_fields(&self.options, self.instantiate.as_deref(), self.shared);
+    pub(super) fn build_options(&self, source: &Source, steps: &[Step]) -> Result<String> {
+        let kernels = Vec::from_iter(steps.iter().filter_map(|step| step.kernel.as_deref()));
+        let mut options = with_cuda_fields(&self.options, self.instantiate.as_deref(), &kernels, self.shared);
         for (name, value) in &self.overrides {
             let field = format!("overrides.{name}");
             if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {

@@ -27,7 +27,8 @@ pub struct InspectOptions {
     /// The bytes of each `local` argument, by the argument's index.
     #[cfg_attr(feature = "typescript", ts(optional, type = "Record<number, number>"))]
     pub local_args: Option<BTreeMap<String, u64>>,
-    /// Instances of CUDA's template kernels to report on, such as `reduce<float, 256>`.
+    /// Instances of CUDA's template kernels to report on, such as `reduce<float, 256>`. By default, the one that `kernel`
+    /// names.
     pub instantiate: Option<Vec<String>>,
     /// The bytes of CUDA's `extern __shared__`.
     pub shared: Option<u64>,
@@ -86,6 +87,7 @@ impl InspectOptions {
             build_options: with_cuda_fields(
                 self.options.as_deref().unwrap_or_default(),
                 self.instantiate.as_deref(),
+                self.kernel.as_deref().as_slice(),
                 self.shared,
             ),
             local: self.local.as_deref(),

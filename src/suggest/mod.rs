@@ -38,9 +38,11 @@ use crate::text;
 
 /// For CUDA's `extern __shared__`: two tiles of 32 by 32 floats, which every device has room for.
 const GUESSED_SHARED_BYTES: u64 = 8192;
+/// The most that is guessed for a kernel that needs more. The H100 has room for it.
+const MAX_GUESSED_SHARED_BYTES: u64 = 224 << 10;
 
 /// What the user has chosen beyond the [`InspectOptions`].
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Chosen<'a> {
     /// An object with any of a launch's `global`, `offset` and `args`, the last by name, and `elements`. Empty stands for none.
     pub json: &'a [u8],
@@ -115,6 +117,7 @@ fn suggest(
     let module = tried.module.as_ref().expect("the build has succeeded");
     let kernel = &module.kernels[index];
     let survey = Survey::of(module, index);
+    let guessed_shared = options.shared.filter(|_| !guessed.is_empty()).map(|bytes| (bytes, chosen.clone()));
     let (given, fixed) = Arguments::read(chosen, &request, kernel, &survey)?;
     let limits = GroupLimits {
         work_items: model.max_work_group_size.value,
@@ -124,6 +127,14 @@ fn suggest(
     let guesser = Guesser::new(kernel, &survey, &fixed, limits);
     let mut prover = Prover::new(&guesser, &given, (&tried, index), &model);
     let mut proof = search::search(&mut prover)?;
+    if let Some((bytes, chosen)) = guessed_shared.filter(|_| search::leaves_an_array(&proof, &prover)) {
+        let end = guesser.array_end(&proof.choice, bytes);
+        if end > bytes && end <= MAX_GUESSED_SHARED_BYTES {
+            let options =
+                InspectOptions { shared: Some(end.next_multiple_of(GUESSED_SHARED_BYTES)), ..options.clone() };
+            return suggest(compiler, file, profile, &options, chosen, includes, guessed);
+        }
+    }
     let mut needs = needs::list(&proof, &prover, &model);
     if let Some(elements) = given.elements {
         proof.guess = enlarge::enlarged(&guesser, &given, &proof, elements);
@@ -152,6 +163,7 @@ fn suggest(
     let need =
         |need: &crate::launch::Need| object(&[("field", quoted(&need.field)), ("message", quoted(&need.message))]);
     let source = text::decode(file).expect("it has compiled");
+    let instances = options.instantiate.as_ref().filter(|names| !names.is_empty());
     let fields = [
         ("version", Some(VERSION.to_string())),
         ("kernel", Some(quoted(name))),
@@ -164,7 +176,7 @@ fn suggest(
         ("needs", (!needs.is_empty()).then(|| list(needs.iter().map(need)))),
         ("fileName", options.file_name.as_deref().map(quoted)),
         ("language", options.language.map(|language| serde_json::json!(language).to_string())),
-        ("instantiate", options.instantiate.as_ref().map(|names| list(names.iter().map(|name| quoted(name))))),
+        ("instantiate", instances.map(|names| list(names.iter().map(|name| quoted(name))))),
         ("shared", options.shared.map(|bytes| bytes.to_string())),
         ("options", options.options.as_deref().filter(|options| !options.is_empty()).map(quoted)),
         ("source", Some(quoted(&source))),

@@ -89,6 +89,11 @@ pub fn strayed(proof: &Proof, prover: &Prover) -> Vec<usize> {
     (0..proof.reaches.len()).filter(has_strayed).collect()
 }
 
+/// Whether a proof goes out of the bounds of something that is no argument.
+pub fn leaves_an_array(proof: &Proof, prover: &Prover) -> bool {
+    Flaws::of(proof, prover).strays > 0 && strayed(proof, prover).is_empty()
+}
+
 pub fn search(prover: &mut Prover) -> Result<Proof> {
     let first = prove_well(prover.guesser.first_choice(), prover)?;
     let first_flaws = Flaws::of(&first, prover);

@@ -1,12 +1,13 @@
 //! CUDA and HIP through reports and launches. Each file under `programs` also compiles with nvcc, and its kernel asserts
-//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU. Those under `others` run only on the simulator, and two
-//! of them need HIP or PyTorch.
+//! what it expects. `tests/node/cuda.test.mjs` runs them on WebGPU. Those under `others` run only on the simulator, and
+//! some of them need HIP, PyTorch or the headers of CUDA's samples.
 
 mod addresses;
 mod files;
 mod meetings;
 mod memory;
 mod python;
+mod suggestions;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -180,6 +181,24 @@ fn a_launch_takes_an_instance_a_grid_and_shared_bytes() {
     assert_has(&errors_found(&program).join("\n"), &["6 \"out-of-bounds\""]);
     program["global"] = json!([4]);
     assert_has(&launch(&program, false).unwrap_err(), &["give `grid` or `global`, not both"]);
+}
+
+#[test]
+fn the_name_of_a_kernel_asks_for_its_instance() {
+    let source = "template <int N> __global__ void k(int *x) { *x += N; }";
+    let step = |kernel| json!({ "kernel": kernel, "grid": [1], "block": [1], "args": [{ "use": "x" }] });
+    let (steps, x) = ([step("k<1024>"), step("k<7>")], json!({ "buffer": "int", "length": 1 }));
+    let result = launch(&json!({ "source": source, "steps": steps, "buffers": { "x": x } }), false).unwrap();
+    assert_eq!(result["buffers"]["x"]["data"], json!([1031]));
+
+    let names = |source: &str, options| report(source, "nvidia-sm90", options)["kernelNames"].clone();
+    assert_eq!(names(source, json!({ "kernel": "k<8>" })), json!(["k<8>"]));
+    assert_eq!(names(source, json!({ "kernel": "k<8>", "instantiate": [] })), json!([]));
+    let hidden = format!("namespace {{ {source} }} void launch() {{ k<7><<<1, 1>>>(0); }}");
+    for kernel in ["(anonymous namespace)::k<7>", "k<7>", "gone<1>", "k<{"] {
+        assert_eq!(names(&hidden, json!({ "kernel": kernel })), json!(["(anonymous namespace)::k<7>"]), "{kernel}");
+    }
+    assert_eq!(names("kernel void k() {}", json!({ "kernel": "k<8>" })), json!(["k"]));
 }
 
 #[test]

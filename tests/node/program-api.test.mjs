@@ -82,11 +82,19 @@ test("a signal stops a loop on the host, a kernel, and a wait for input", async 
   }
 });
 
+test("the helpers of CUDA's samples print what NVIDIA's do", async () => {
+  const source = main("findCudaDevice(0, 0); checkCudaErrors(cudaSetDevice(3));", "#include <helper_cuda.h>");
+  const { stdout, stderr, exitCode } = await runProgram(source, { device: "nvidia-sm90", fileName: "a.cu" });
+  assert.equal(stdout, 'GPU Device 0: "Hopper" with compute capability 9.0\n\n');
+  assert.match(stderr, /^CUDA error at a\.cu:\d+ code=101\(cudaErrorInvalidDevice\) "cudaSetDevice\(3\)" \n$/);
+  assert.equal(exitCode, 1);
+});
+
 test("a library that we lack gets one diagnostic", async () => {
   for (const [header, body, name] of [
     ["cublas_v2.h", "cublasHandle_t h; cublasCreate(&h); cublasDestroy(h);", /cuBLAS/],
     ["omp.h", "omp_set_num_threads(2); return omp_get_thread_num();", /OpenMP/],
-    ["helper_cuda.h", "checkCudaErrors(cudaFree(0)); findCudaDevice(0, 0);", /helper headers of CUDA's samples/],
+    ["helper_functions.h", 'sdkFindFilePath("a.pgm", ".");', /files and images of CUDA's samples/],
     [
       "thrust/device_vector.h",
       "thrust::device_vector<int> v(4); v[0] = 1; thrust::sort(v.begin(), v.end());",

@@ -1403,7 +1403,8 @@ export type ReportOptions = {
    */
   localArgs?: Record<number, number>;
   /**
-   * Instances of CUDA's template kernels to report on, such as `reduce<float, 256>`.
+   * Instances of CUDA's template kernels to report on, such as `reduce<float, 256>`. By default, the one that `kernel`
+   * names.
    */
   instantiate?: Array<string>;
   /**

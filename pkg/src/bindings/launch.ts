@@ -50,7 +50,7 @@ export type Launch = {
    */
   overrides?: Record<string, number | boolean>;
   /**
-   * Instances of CUDA's template kernels, such as `reduce<float, 256>`.
+   * Instances of CUDA's template kernels, such as `reduce<float, 256>`. By default, those that the launch runs.
    */
   instantiate?: Array<string>;
   /**

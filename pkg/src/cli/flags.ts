@@ -101,8 +101,6 @@ function buildFlag(usage: string, help: string, toBuildOptions: (text: string) =
 /** The shell has already split these words, so the string of build options must not be split there again. */
 const escaped = (word: string): string => word.replace(/["' ]/g, "\\$&");
 
-export const instanceOption = (instance: string): string => `-instantiate=${escaped(instance)}`;
-
 export const FLAGS = {
   device: flag(
     "--device <ID>",
@@ -147,7 +145,7 @@ export const FLAGS = {
   instantiate: buildFlag(
     "--instantiate <NAME>",
     "an instance of a CUDA template kernel, such as 'reduce<float, 256>'; may be repeated",
-    instanceOption,
+    (instance) => `-instantiate=${escaped(instance)}`,
   ),
   shared: buildFlag(
     "--shared <BYTES>",

@@ -1,11 +1,11 @@
 // Reads a command's file, and adds what the project file says to the flags or to the launch.
 
 import { dirname, join } from "node:path";
-import { CL, CLError, decodeSource, inspect, type Diagnostic } from "clscope";
+import { CL, CLError, decodeSource, type Diagnostic } from "clscope";
 import { projectSettings, type BuildSettings, type ProjectSettings } from "clscope/config";
 import { applyEdits, createScanner, modify, parse } from "jsonc-parser";
 import type { Outcome } from "./command.js";
-import { instanceOption, sourceOptions, type Flags } from "./flags.js";
+import type { Flags } from "./flags.js";
 import { SOURCE_NAME, readInput } from "./input.js";
 import { rendered } from "./text.js";
 
@@ -59,16 +59,6 @@ function forLaunch(text: string, path: string, device?: string): [ProjectSetting
   return [settings, text];
 }
 
-/** A `--kernel` such as `sum<256>` asks for that instance of a template, if the source does not have it already. */
-async function withWantedInstance(flags: Flags, file: Uint8Array, path: string): Promise<Flags> {
-  const { kernel, options = "", device = "simulator" } = flags;
-  if (!kernel?.includes("<")) return flags;
-  // The command itself reports what is wrong with the other flags.
-  const report = await inspect(file, { ...sourceOptions(flags, path), device }).catch(() => undefined);
-  if (report?.language !== "cuda" || report.kernels.length) return flags;
-  return { ...flags, options: `${options} ${instanceOption(kernel)}`.trimStart() };
-}
-
 /** Gives `work` the file at `path`. If it fails for a setting of the project's, the error points at that. */
 export async function withInput<Result>(
   path: string,
@@ -87,10 +77,7 @@ export async function withInput<Result>(
   const input: Input = {
     path,
     file: edited === undefined ? file : Buffer.from(edited),
-    flags:
-      json === undefined
-        ? await withWantedInstance({ ...flags, device, language, options }, file, path)
-        : { ...flags, device },
+    flags: json === undefined ? { ...flags, device, language, options } : { ...flags, device },
     isLaunch: json !== undefined,
     warnings,
     blame,

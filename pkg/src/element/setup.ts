@@ -53,7 +53,9 @@ export function inspectOptions(setup: Setup, local: number[] = []): InspectOptio
     Object.entries(setup.localArgs ?? {}).map(([index, size]) => [index, localBytes(size, setup.local ?? local)]),
   );
   const overrides = { registers, subGroupSize, ptxasLog };
-  return { device, kernel, options, includes, fileName, language, local: setup.local, localArgs, ...overrides };
+  // A kernel's name may be left from an earlier source, so it must not bring an instance back.
+  const chosen = { kernel, instantiate: [] };
+  return { device, ...chosen, options, includes, fileName, language, local: setup.local, localArgs, ...overrides };
 }
 
 /** Whether the source leaves the local size to the host. */

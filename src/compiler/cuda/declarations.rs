@@ -72,10 +72,11 @@ impl<Tag: Copy> Index<Tag> {
     }
 
     /// The declarations that `names` need, directly or through each other, in order. A declaration is left out unless
-    /// `is_wanted` holds for its name and tag.
+    /// `is_wanted` holds for its name and tag, and if it would clash with one of the program's `own_types`.
     pub fn needed_by<'a>(
         &'a self,
         names: Vec<&'a str>,
+        own_types: &[&str],
         is_wanted: &dyn Fn(&str, Tag) -> bool,
     ) -> Vec<&'a (String, Tag)> {
         let mut is_needed = vec![false; self.declarations.len()];
@@ -83,7 +84,9 @@ impl<Tag: Copy> Index<Tag> {
         while let Some(name) = pending.pop() {
             for &at in self.by_name.get(name).filter(|_| seen.insert(name)).into_iter().flatten() {
                 let (text, tag) = &self.declarations[at];
-                if is_wanted(name, *tag) && !std::mem::replace(&mut is_needed[at], true) {
+                let is_global = || !text.starts_with("namespace ") || text.contains("{ using ::");
+                let clashes = own_types.contains(&name) && is_global();
+                if is_wanted(name, *tag) && !clashes && !std::mem::replace(&mut is_needed[at], true) {
                     pending.extend(words(text));
                 }
             }

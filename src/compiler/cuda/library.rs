@@ -77,11 +77,11 @@ impl Headers for Pass<'_> {
         names.extend(CALLED_BY_FRONT_END.into_iter().filter(|_| self.is_host));
         let parts = toolkit::with_named(included, &names) | toolkit::STANDARD;
         let is_wanted = |name: &str, source| match source {
-            Source::Toolkit(part) => parts & part == part && !self.hides(name) && !own_types.contains(&name),
+            Source::Toolkit(part) => parts & part == part && !self.hides(name),
             Source::Host(_) => self.has_of_host(source),
         };
         let (mut of_toolkit, mut of_host) = (String::new(), String::new());
-        for (text, source) in self.library.index.needed_by(names, &is_wanted) {
+        for (text, source) in self.library.index.needed_by(names, own_types, &is_wanted) {
             if matches!(source, Source::Toolkit(_)) { &mut of_toolkit } else { &mut of_host }.extend([text, "\n"]);
         }
         format!("{of_toolkit}extern \"host\" {{\n{of_host}}}\n")

@@ -9,7 +9,7 @@ use super::declarations::Index;
 pub const FILE: &str = "<cuda>";
 
 /// The parts of the toolkit that a program has only once it includes them, as bits.
-pub type Parts = u16;
+pub type Parts = u32;
 const ALWAYS: Parts = 0;
 const HALF: Parts = 1;
 const BFLOAT16: Parts = 2;
@@ -26,6 +26,8 @@ const HIP: Parts = 1 << 11;
 const CUPY: Parts = 1 << 12;
 const PYCUDA: Parts = 1 << 13;
 const COMPLEX: Parts = 1 << 14;
+const SAMPLE_CHECKS: Parts = 1 << 15;
+const SAMPLE_MATH: Parts = 1 << 16;
 const NARROW_FLOATS: Parts = HALF | BFLOAT16 | FP8;
 
 /// What a header of the user's that is missing may well have included.
@@ -64,6 +66,7 @@ const HEADERS: &[Header] = &[
     (include_str!("headers/std.cuh"), STANDARD, &[]),
     (include_str!("headers/utility.cuh"), STANDARD, &[]),
     (include_str!("headers/tuple.cuh"), STANDARD, &[]),
+    (include_str!("headers/span.cuh"), STANDARD, &[]),
     (include_str!("headers/libcu.cuh"), LIBCU, &[]),
     (include_str!("headers/cub.cuh"), CUB, &[]),
     (include_str!("headers/thrust.cuh"), THRUST, &[]),
@@ -72,6 +75,8 @@ const HEADERS: &[Header] = &[
     (COMPLEX_CLASS, PYCUDA, &[("N", "pycuda")]),
     (include_str!("headers/cupy.cuh"), CUPY, &[]),
     (include_str!("headers/torch.cuh"), TORCH, &[]),
+    (include_str!("headers/sample_checks.cuh"), SAMPLE_CHECKS, &[]),
+    (include_str!("headers/sample_math.cuh"), SAMPLE_MATH, &[]),
 ];
 
 /// The headers that our declarations replace, even where the user's folders have them. A name that ends in `/` stands
@@ -96,15 +101,19 @@ const REPLACED: &[(&str, Parts)] = &[
     ("cooperative_groups.h cooperative_groups/ hip/hip_cooperative_groups.h", GROUPS),
     ("mma.h", WMMA | HALF | BFLOAT16),
     ("curand_kernel.h", RANDOM),
-    ("complex cuda/std/complex", COMPLEX),
+    ("complex cuda/std/complex bits/stdc++.h", COMPLEX),
     ("pycuda-complex.hpp", PYCUDA),
     ("cupy/complex.cuh", CUPY | THRUST | STANDARD),
 ];
 
+/// The headers that our declarations stand in for only if the user does not supply them.
+const IF_MISSING: &[(&str, Parts)] =
+    &[("helper_cuda.h", SAMPLE_CHECKS), ("helper_math.h", SAMPLE_MATH), ("atomic", LIBCU | STANDARD)];
+
 /// Headers that kernels seldom need, beside C++'s own. One that the user does not supply is taken to be empty.
 const OPTIONAL: &str = "assert.h complex.h ctype.h dirent.h dlfcn.h errno.h fcntl.h float.h getopt.h inttypes.h limits.h \
     malloc.h math.h memory.h pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h \
-    time.h unistd.h glob.h windows.h omp.h mpi.h Python.h helper_cuda.h helper_functions.h helper_timer.h helper_string.h \
+    time.h unistd.h glob.h windows.h omp.h mpi.h Python.h helper_functions.h helper_timer.h helper_string.h \
     helper_gl.h sys/ bits/ arpa/ netinet/ X11/ GL/ GLES3/ GLFW/ EGL/ vulkan/ opencv2/ hip/ pybind11/ \
     alloca.h roctx.h roctracer/ rocprofiler-sdk-roctx/ rocblas/ hipblas/";
 
@@ -116,8 +125,9 @@ fn lists(names: &str, path: &str) -> bool {
 }
 
 /// If our declarations replace this header, the parts that it brings.
-pub fn replaces(path: &str) -> Option<Parts> {
-    REPLACED.iter().find(|(names, _)| lists(names, path)).map(|&(_, parts)| parts)
+pub fn replaces(path: &str, is_missing: bool) -> Option<Parts> {
+    let mut rows = REPLACED.iter().chain(IF_MISSING.iter().filter(|_| is_missing));
+    rows.find(|(names, _)| lists(names, path)).map(|&(_, parts)| parts)
 }
 
 /// Whether a program can be inspected without this header.
@@ -162,6 +172,6 @@ pub fn macro_definition(name: &str, included: Parts) -> Option<String> {
 /// `own_types` itself, as one for NVRTC does with `uint32_t`.
 pub fn declarations_for<'a>(names: Vec<&'a str>, own_types: &[&'a str], included: Parts) -> String {
     let parts = with_named(included, &names);
-    let needed = INDEX.needed_by(names, &|name, part| parts & part == part && !own_types.contains(&name));
+    let needed = INDEX.needed_by(names, own_types, &|_, part| parts & part == part);
     needed.into_iter().flat_map(|(text, _)| [text, "\n"]).collect()
 }

@@ -45,8 +45,10 @@ pub fn preprocess(
     let mut user = Preprocessor::new(sources, main_file, input, options, &dialect);
     let mut user_tokens = user.run();
     let end = user_tokens.pop();
-    for instance in &options.instances {
-        let text = format!("__clscope_instantiate({instance});");
+    let required = options.instances.iter().map(|instance| ("__clscope_instantiate", instance));
+    let possible = options.possible_instances.iter().map(|instance| ("__clscope_may_instantiate", instance));
+    for (request, instance) in required.chain(possible) {
+        let text = format!("{request}({instance});");
         let name = user.sources.add("<instantiate>", instance.as_str()).span(0..instance.len());
         user_tokens.extend(Lexer::tokenize(&text, name, &mut user.symbols));
     }
@@ -78,7 +80,7 @@ fn names<'a>(tokens: &[Token], symbols: &'a Symbols) -> Vec<&'a str> {
     firsts.map(|token| symbols.text(token.text)).collect()
 }
 
-/// The names that `typedef` and `using` declare outside all braces.
+/// The names that `typedef` and `using` declare outside all braces, except as in `using size_t = std::size_t`.
 fn own_types<'a>(tokens: &[Token], symbols: &'a Symbols) -> Vec<&'a str> {
     let (mut depth, mut is_in_typedef, mut names) = (0, false, Vec::new());
     for [before, token, after] in tokens.array_windows() {
@@ -87,6 +89,11 @@ fn own_types<'a>(tokens: &[Token], symbols: &'a Symbols) -> Vec<&'a str> {
         let is_alias = after.is(Punct::Eq) && before.spelling(symbols) == "using";
         if depth == 0 && (is_alias || (after.is(Punct::Semicolon) && std::mem::take(&mut is_in_typedef))) {
             names.push(token.spelling(symbols));
+        }
+    }
+    for [scope, colon, _, member] in tokens.array_windows() {
+        if colon.is(Punct::Colon) && scope.spelling(symbols) == "std" {
+            names.retain(|&name| name != member.spelling(symbols));
         }
     }
     names
@@ -137,7 +144,7 @@ impl Dialect for Cuda<'_> {
         if matches!(path, "assert.h" | "cassert") {
             preprocessor.obey_ndebug();
         }
-        let (parts, is_optional) = (toolkit::replaces(path), toolkit::is_optional(path));
+        let (parts, is_optional) = (toolkit::replaces(path, is_missing), toolkit::is_optional(path));
         let guessed = if is_missing && !is_optional { toolkit::USUAL } else { 0 };
         self.included.update(|included| included | parts.unwrap_or(guessed));
         parts.is_some() || (is_missing && is_optional)

@@ -17,7 +17,7 @@ macro_rules! headers {
 /// A declaration uses only those before it.
 const HEADERS: &[(&str, &str, Role)] = headers! {
     Adds: "c/primitives.h";
-    ReplacesOnHost: "c/overrides.h";
+    ReplacesOnHost: "c/overrides.h" "std/atomic.h";
     Adds: "c/errno.h" "c/ctype.h" "c/string.h" "c/stdlib.h" "c/stdio.h" "c/scanf.h" "c/time.h" "c/unistd.h" "c/numbers.h"
         "c/in_std.h";
     Adds: "std/traits.h" "std/exception.h" "std/functional.h" "std/iterator.h" "std/memory.h" "std/algorithm.h"
@@ -26,6 +26,7 @@ const HEADERS: &[(&str, &str, Role)] = headers! {
         "std/chrono.h" "std/literals.h" "std/thread.h" "std/engines.h" "std/distributions.h";
     Replaces: "cuda/types.h" "cuda/primitives.h" "cuda/errors.h" "cuda/device.h" "cuda/memory.h" "cuda/execution.h"
         "cuda/textures.h" "cuda/hip.h" "cuda/markers.h";
+    Adds: "cuda/samples.h";
 };
 
 pub static LIBRARY: LazyLock<Library> =

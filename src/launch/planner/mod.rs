@@ -116,7 +116,7 @@ impl<'a> Planner<'a> {
         let Launch { document, steps, .. } = self.launch;
         let reference = stand_in.and_then(|stand_in| stand_in.reference.as_ref());
         let source = document.source(files, reference)?;
-        let options = document.build_options(&source)?;
+        let options = document.build_options(&source, steps)?;
         // A reference need not declare every override.
         if reference.is_none() {
             document.check_overrides(&source, &options, self.runtime.compiler())?;

@@ -308,7 +308,7 @@ impl Launch {
     /// The program's source and its build options.
     pub(crate) fn program(&self, files: Option<Files>) -> Result<(Source, String)> {
         let source = self.document.source(files, None)?;
-        self.document.build_options(&source).map(|options| (source, options))
+        self.document.build_options(&source, &self.steps).map(|options| (source, options))
     }
 
     /// In all steps.

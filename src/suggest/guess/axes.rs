@@ -157,7 +157,7 @@ impl Guesser<'_> {
     pub(super) fn guard(&self, values: &Values, axis: usize) -> Option<Guard> {
         let is_size = |index: usize| matches!(self.roles[index], Role::Size | Role::Total(_));
         let (mut by_size, mut by_constant) = (None::<Guard>, None::<Guard>);
-        let (mut has_unguarded, mut has_unguarded_data) = (false, false);
+        let (mut has_unguarded, mut has_unguarded_data, mut has_unguarded_write) = (false, false, false);
         for access in &self.survey.accesses {
             let Root::Argument(argument) = access.root else { continue };
             if let Some(guard) = self.guard_of(values, access, axis) {
@@ -166,6 +166,7 @@ impl Guesser<'_> {
             } else {
                 let is_along = self.survey.origins(&access.offset).axes & 1 << axis != 0;
                 has_unguarded |= is_along || access.action != Action::Read;
+                has_unguarded_write |= is_along && access.action == Action::Write;
                 has_unguarded_data |=
                     is_along && access.action == Action::Read && self.fixed.extents[argument].is_some();
             }
@@ -173,6 +174,9 @@ impl Guesser<'_> {
         // In `i < k ? 0 : x[i]`, a `k` that the user gives beside `x` is no reason to stop early.
         let is_given = |guard: &Guard| guard.origins.scalars.iter().all(|index| self.fixed.scalars[index].is_some());
         let by_size = by_size.filter(|guard| !(has_unguarded_data && is_given(guard)));
+        // A filter may test each neighbour that it reads, and still count on a work-item for just each of its results.
+        let is_of_window = |guard: &Guard| guard.origins.loops.iter().any(|index| self.slides[index]);
+        let by_size = by_size.filter(|guard| !(has_unguarded_write && is_of_window(guard)));
         by_size.or(by_constant.filter(|guard| !has_unguarded && guard.items <= MAX_CONSTANT_GUARD))
     }
 

@@ -185,19 +185,37 @@ impl Guesser<'_> {
         array.map_or(1.0, |(_, _, stride)| stride.into())
     }
 
+    /// How much of the array that `counting` adds to is cleared, where an argument decides that. A histogram may have
+    /// fewer bins than it has room for.
+    fn cleared_bytes(&self, values: &Values, counting: &Access) -> Option<f64> {
+        let mut values = values.clone();
+        values.count_passes();
+        let survey = self.survey;
+        let is_clearing = |access: &&Access| {
+            let mut limits = survey.conditions_of(&access.conditions).map(|limit| survey.origins(limit));
+            let is_counted = limits.any(|limit| limit.axes == 0 && !limit.scalars.is_empty());
+            access.root == counting.root && access.action == Action::Write && is_counted
+        };
+        let clearings = survey.accesses.iter().filter(is_clearing);
+        let reaches = |access| values.indices(access).into_iter().map(move |index| (access, index));
+        let cleared = clearings.flat_map(reaches).map(|(access, index)| values.reach(access, index)).reduce(f64::max);
+        cleared.filter(|&bytes| bytes > 0.0 && matches!(counting.action, Action::Atomic(_)))
+    }
+
     /// What a column's integers must stay below, where they index memory whose size is already decided.
     fn room_in(&self, values: &mut Values, column: usize, targets: &[&Access]) -> Option<f64> {
-        let size = |access: &Access| match access.root {
-            Root::Array { bytes, .. } => Some(f64::from(bytes)),
+        let size = |access: &&Access| match access.root {
+            Root::Array { bytes, .. } => Some(self.cleared_bytes(values, access).unwrap_or(f64::MAX).min(bytes.into())),
             Root::Argument(index) => self.fixed.extents[index].as_ref().map(|extent| extent.bytes as f64),
         };
+        let sizes = Vec::from_iter(targets.iter().map(size));
         let most = 1 << 31;
         let passes = std::mem::replace(&mut values.passes, vec![1.0; self.survey.loops.len()]);
         let room = largest(most, &mut |bound| {
             values.columns[column] = bound as f64;
-            targets.iter().all(|access| {
+            targets.iter().zip(&sizes).all(|(access, size)| {
                 let end = values.range(&access.offset).high + f64::from(access.bytes);
-                !end.is_finite() || size(access).is_none_or(|size| end <= size)
+                !end.is_finite() || size.is_none_or(|size| end <= size)
             })
         });
         (values.columns[column], values.passes) = (1.0, passes);

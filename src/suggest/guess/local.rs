@@ -84,6 +84,9 @@ impl Guesser<'_> {
         if self.survey.depends_on_groups() {
             sizes.push(std::array::from_fn(|axis| room[axis].unwrap_or(size[axis])));
             sizes.extend(self.neighbours(size, &varies));
+            // A reduction by warps may read a slot for each warp of a much larger group.
+            let rows = [512, MAX_GROUP].map(|width| [width, 1, 1]).into_iter();
+            sizes.extend(rows.filter(|&row| hint.is_none() && product(size) == size[0] && self.fits_device(row)));
         }
         let mut distinct = Vec::new();
         for (position, size) in sizes.into_iter().enumerate() {
@@ -218,6 +221,14 @@ impl Guesser<'_> {
             Root::Array { bytes, is_local: true } => Some((access, f64::from(bytes))),
             _ => None,
         })
+    }
+
+    /// Where the accesses to the local arrays of this size end, as far as their formulas tell.
+    pub fn array_end(&self, choice: &Choice, bytes: u64) -> u64 {
+        let values = self.values(choice);
+        let accesses = self.array_accesses().filter(|&(_, own)| own == bytes as f64);
+        let ends = accesses.map(|(access, _)| values.range(&access.offset).high + f64::from(access.bytes));
+        ends.filter(|end| end.is_finite()).fold(0.0, f64::max) as u64
     }
 
     fn has_arrays(&self) -> bool {

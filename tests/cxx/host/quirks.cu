@@ -84,5 +84,10 @@ int main() {
     }
   }
   CHECK(noted("32-"));
+
+  auto chosen = +[](int x) { return x + 1; };
+  CHECK(chosen(1) == 2);
+  chosen = [](int x) { return x * 5; };
+  CHECK(chosen(2) == 10);
   puts("done");
 }

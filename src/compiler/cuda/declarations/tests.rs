@@ -9,7 +9,7 @@ use crate::cuda::toolkit;
 use crate::diagnostic::build_log;
 use crate::{Input, Target, compile};
 
-const INCLUDES: &str = "hip/hip_runtime.h torch/extension.h mma.h cooperative_groups.h curand_kernel.h";
+const INCLUDES: &str = "hip/hip_runtime.h torch/extension.h mma.h cooperative_groups.h curand_kernel.h helper_math.h";
 
 /// Each of the toolkit's declarations, after the namespaces that it opens.
 fn declarations() -> Vec<(String, String)> {

@@ -1,6 +1,9 @@
 // CUB's reductions and scans over a warp or a block, and its loads and stores. Each `TempStorage` has the size of NVIDIA's,
 // which `__layout` gives, whatever part of it is used here.
 
+@with cub
+namespace cub {}
+
 @in cub
 
 struct NullType {};

@@ -27,6 +27,9 @@ template <class Group, class T, class Size> void memcpy_async(const Group &group
 template <class Group, class T> void memcpy_async(const Group &group, T *to, size_t room, const T *from, size_t count) {
   __clscope_copy_together(to, from, min(room, count) * sizeof(T), group.thread_rank(), group.size());
 }
+template <class Group, class F, class... Arguments> void invoke_one(const Group &group, F &&callee, Arguments &&...arguments) {
+  if (group.thread_rank() == 0) callee(arguments...);
+}
 template <class Group> void sync(const Group &group) { group.sync(); }
 template <class Group> unsigned long long thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> unsigned long long group_size(const Group &group) { return group.size(); }

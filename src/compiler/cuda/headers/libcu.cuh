@@ -13,6 +13,7 @@ using std::$N;
 enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread = 10 };
 
 template <class A, class B> constexpr auto ceil_div(A a, B b) { return (a + b - 1) / b; }
+template <class A, class B> constexpr auto round_up(A a, B b) { return cuda::ceil_div(a, b) * b; }
 void atomic_thread_fence(memory_order order, thread_scope scope = thread_scope_system) {
   if (order != memory_order_relaxed) scope < thread_scope_block ? __threadfence() : __threadfence_block();
 }
@@ -23,6 +24,7 @@ template <class T = void> struct $F { template <class U> constexpr U operator()(
 // Any order but the relaxed one is taken as sequential.
 @for F = load store compare Exch Add Min Max And Or Xor
 template <thread_scope Scope, class T, class... V> auto __clscope_$F(memory_order order, T *address, V... values) {
+  static_assert(sizeof(T) >= 4, "clscope's kernels have atomics only for numbers of 32 or 64 bits");
   constexpr bool is_wide = Scope < thread_scope_block;
   if (order == memory_order_relaxed) {
     return is_wide ? __clscope_atomic_$F_device(address, values...) : __clscope_atomic_$F_work_group(address, values...);
@@ -34,8 +36,8 @@ template <thread_scope Scope, class T, class... V> auto __clscope_$F(memory_orde
 @for N,H,C = atomic_ref,T &__value,explicit atomic_ref(T &value) : __value(value) {}
   | atomic,mutable T __value,atomic() = default; constexpr atomic(T value) : __value(value) {}
 template <class T, thread_scope Scope = thread_scope_system> struct $N {
-  static_assert(std::is_arithmetic_v<T> && sizeof(T) >= 4, "clscope has atomics only for numbers of 32 or 64 bits");
-  typedef std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long> __bits;
+  static_assert(std::is_arithmetic_v<T>, "clscope has atomics only for numbers");
+  typedef std::conditional_t<(sizeof(T) < 4), T, std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>> __bits;
   $H;
   $C
   T load(memory_order order = memory_order_seq_cst) const { return __clscope_load<Scope>(order, &__value); }

@@ -4,6 +4,10 @@
 @with std
 typedef decltype(nullptr) nullptr_t;
 
+@in std
+@with byte
+enum class byte : unsigned char {};
+
 @with cuda
 namespace cuda { namespace std = ::std; }
 
@@ -110,6 +114,15 @@ template <class T> struct $N : integral_constant<bool, ($E)> {};
 @for N = is_enum is_class is_union is_empty is_trivially_copyable is_integral is_floating_point is_signed is_unsigned
   is_arithmetic is_void is_const is_volatile is_reference is_pointer is_array
 template <class T> constexpr bool $N_v = $N<T>::value;
+
+@in std
+@for N,O = conjunction,&& | disjunction,or
+template <class... Traits> constexpr bool $N_v = (Traits::value $O ...);
+template <class... Traits> struct $N : bool_constant<$N_v<Traits...>> {};
+
+@in std
+template <class Trait> constexpr bool negation_v = !Trait::value;
+template <class Trait> struct negation : bool_constant<!Trait::value> {};
 
 @in std
 template <class T> struct numeric_limits { static constexpr bool is_specialized = false, has_infinity = false; };

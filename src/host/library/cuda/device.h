@@ -190,6 +190,7 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
   return __clscope_check_device(device | peer);
 }
 cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) { return __clscope_cuda_fail(cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceDisablePeerAccess(int) { return __clscope_cuda_fail(cudaErrorInvalidDevice); }
 
 @for N,R = Device,Reset | Thread,Exit
 cudaError_t cuda$NSynchronize() { return __clscope_cuda_synchronize(__func__, __clscope_device, nullptr); }

@@ -6,6 +6,10 @@ template <class It, class F> constexpr F for_each(It first, It last, F action) {
   for (; first != last; ++first) action(*first);
   return action;
 }
+template <class It, class Count, class F> constexpr It for_each_n(It first, Count count, F action) {
+  for (; count > 0; --count, ++first) action(*first);
+  return first;
+}
 template <class It, class Test> constexpr It find_if(It first, It last, Test test) {
   while (first != last && !test(*first)) ++first;
   return first;

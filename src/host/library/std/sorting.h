@@ -28,6 +28,7 @@ template <class It, class Order = less<>>
   It last_greatest = std::max_element(first, last, [&](const auto &a, const auto &b) { return !before(b, a); });
   return pair<It, It>(std::min_element(first, last, before), last_greatest);
 }
+template <class T> constexpr pair<T, T> minmax(initializer_list<T> all) { return {std::min(all), std::max(all)}; }
 
 template <class A, class B, class Order = less<>> constexpr bool lexicographical_compare(
     A a, A a_last, B b, B b_last, Order before = Order()) {

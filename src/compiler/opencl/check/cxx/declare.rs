@@ -30,7 +30,7 @@ impl<'a> Cxx<'a> {
                 Declaration::StaticAssertion(..)
                 | Declaration::Instantiation(_)
                 | Declaration::ClassInstantiation(_)
-                | Declaration::Requested(_) => {
+                | Declaration::Requested { .. } => {
                     self.roots.requests.push((declaration, self.scope));
                 }
                 Declaration::Broken(error, tokens) => {
@@ -92,7 +92,7 @@ impl<'a> Cxx<'a> {
                 return Err(unsupported(variable.ty.span, "a structured binding here"));
             }
             Declaration::StaticAssertion(condition, message) => self.static_assertion(condition, message)?,
-            Declaration::Instantiation(_) | Declaration::ClassInstantiation(_) | Declaration::Requested(_) => {}
+            Declaration::Instantiation(_) | Declaration::ClassInstantiation(_) | Declaration::Requested { .. } => {}
         }
         Ok(())
     }

@@ -103,8 +103,11 @@ impl<'a> Cxx<'a> {
                     id => (id?, span),
                 }
             }
-            Declaration::Requested(path) => {
-                (self.outside_functions(scope, |cxx| cxx.kernel_named(path))?, path.last.name.span)
+            Declaration::Requested { path, is_required } => {
+                match self.outside_functions(scope, |cxx| cxx.kernel_named(path)) {
+                    Err(_) if !is_required => return Ok(None),
+                    id => (id?, path.last.name.span),
+                }
             }
             _ => return Ok(None),
         };

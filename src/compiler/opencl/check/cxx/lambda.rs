@@ -7,7 +7,7 @@ use super::fit::Allowed;
 use super::pack::free_names;
 use super::scope::Wanted;
 use super::variable::Home;
-use super::{Checked, ClassId, Cxx, Declared, Entity, Operand, Ty, Value, error};
+use super::{Checked, ClassId, Cxx, Declared, Entity, Operand, Overloads, Ty, Value, error};
 use crate::opencl::cxx::syntax::{Body, Lambda, Name};
 use crate::opencl::tree::{ExprId, ExprKind, Initializer};
 use crate::source::Span;
@@ -66,6 +66,17 @@ impl<'a> Cxx<'a> {
             self.add_part(value, self[class].fields[index].offset, &mut initializer);
         }
         Ok(Value::prvalue(self.filled(self[class].ty, initializer, span)?, self[class].ty))
+    }
+
+    /// The pointer to a function that a lambda converts to, if it captures nothing and is not generic.
+    pub(super) fn closure_pointer_type(&mut self, value: Value) -> Option<Ty> {
+        let class = self.as_class(value.ty).filter(|&class| self[class].is_closure && self[class].fields.is_empty())?;
+        let name = self.name_at("()", self.span(value));
+        let functions = Overloads::new(name, self.methods(class, name.text, name.span).ok()?, None);
+        let id = self.only_function(&functions).ok()?;
+        let result = self.result_type(id, name.span).ok()?;
+        let function = self.function_type(result, self[id].parameters.iter().copied().collect());
+        Some(self.pointer_to(function))
     }
 
     /// Captures the variable or pack of this name, if the body can reach it in no other way.

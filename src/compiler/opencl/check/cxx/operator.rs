@@ -1,5 +1,6 @@
 //! The built-in operators, which C's rules build.
 
+use super::fit::Allowed;
 use super::{Category, Checked, Cxx, Kind, Operand, Ty, Value, error};
 use crate::diagnostic::Diagnostic;
 use crate::opencl::cxx::syntax::{Expr, Name, Scalar};
@@ -148,6 +149,9 @@ impl<'a> Cxx<'a> {
                 Value::lvalue(self.increment(operator, value, false, span)?, value.ty)
             }
             Punct::Plus if self.as_array(value.ty).is_some() || self.pointee(value.ty).is_some() => self.read(value)?,
+            Punct::Plus if let Some(pointer) = self.closure_pointer_type(value) => {
+                Value::prvalue(self.pass(Operand::Value(value), pointer, Allowed::Implicit)?, pointer)
+            }
             Punct::Bang => {
                 let negated = self.truth(Operand::Value(value)).map(|truth| self.c.unary(operator, truth, span))?;
                 Value::prvalue(self.c.convert_to_bool(negated), Ty::BOOL)

@@ -69,9 +69,10 @@ impl<'a> Parser<'a> {
             }
             ("using", _) => return self.using(place, None, out),
             ("static_assert", _) => self.static_assertion()?,
-            ("__clscope_instantiate", "(") => {
+            (request @ ("__clscope_instantiate" | "__clscope_may_instantiate"), "(") => {
                 self.advance();
-                Declaration::Requested(self.between("(", ")", |parser| parser.path(Context::Declaration))?)
+                let path = self.between("(", ")", |parser| parser.path(Context::Declaration))?;
+                Declaration::Requested { path, is_required: request == "__clscope_instantiate" }
             }
             _ => return self.simple_declaration(place, Head::default(), out),
         };
@@ -120,6 +121,9 @@ impl<'a> Parser<'a> {
             let mut head = Head::default();
             while parser.eat("template") {
                 head.templates.push(parser.template_parameters()?);
+            }
+            if matches!(parser.text(), "concept" | "requires") {
+                return Err(parser.unsupported("a concept or constraint of C++20"));
             }
             if parser.at("using") {
                 return parser.using(place, head.templates.pop(), out);

@@ -89,8 +89,11 @@ pub enum Declaration<'a> {
     ClassInstantiation(Rc<Type<'a>>),
     /// A deduction guide, which has the name of its class.
     Guide(Box<Function<'a>>),
-    /// An entry of the option `instantiate`.
-    Requested(Path<'a>),
+    /// An entry of the option `instantiate`, or else the name of a kernel that was asked for.
+    Requested {
+        path: Path<'a>,
+        is_required: bool,
+    },
     /// A syntax error, with the tokens that were skipped for it.
     Broken(Box<Diagnostic>, &'a [Token<'a>]),
 }

@@ -147,7 +147,9 @@ impl<'a> Type<'a> {
     /// Whether an initialiser or a `return` decides it.
     pub fn has_auto(&self) -> bool {
         match &self.kind {
-            TypeKind::Pointer(inner) | TypeKind::Reference { to: inner, .. } => inner.has_auto(),
+            TypeKind::Pointer(inner) | TypeKind::Reference { to: inner, .. } | TypeKind::Array(inner, _) => {
+                inner.has_auto()
+            }
             kind => matches!(kind, TypeKind::Auto | TypeKind::DecltypeAuto),
         }
     }
