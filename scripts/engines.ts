@@ -1,12 +1,12 @@
 // `node scripts/run.js engines [--every N] [--first SEED] [--count N]`
 //
-// Runs launches on the simulator, interpreted and compiled, and fails if a result, a warning or an error differs. They are
+// Runs and checks launches on the simulator, interpreted and compiled, and fails if anything but the time differs. They are
 // the suggested launches of every Nth program of the corpora, or of none if N is 0, and random kernels that break the
 // rules. The package must be built. The last line of output is a summary in JSON.
 
 import { readFileSync } from "node:fs";
 import { isDeepStrictEqual, parseArgs } from "node:util";
-import { inspect, run, suggestLaunch, type NamedLaunch } from "clscope";
+import { check, inspect, run, suggestLaunch, type NamedLaunch } from "clscope";
 import { nodeReadFile } from "../pkg/src/files.js";
 import { fetchCorpus, fetchCudaCorpus, fetchExtraPrograms, fetchWgslCorpus } from "./lib/corpus.js";
 import { ScriptError, main } from "./lib/process.js";
@@ -24,21 +24,24 @@ const { values: flags } = parseArgs({
 });
 const summary = { corpusKernels: 0, randomKernels: 0, failInBoth: 0, disagreements: 0 };
 
-async function outcome(launch: NamedLaunch, engine: string): Promise<object | string> {
-  process.env.CLSCOPE_SIMULATOR = engine;
-  return run(launch, { device: "simulator" }).then(
-    ({ args, printf, diagnostics }) => ({ args, printf, diagnostics }),
-    String,
-  );
-}
+const WAYS: Record<string, (launch: NamedLaunch) => Promise<object>> = {
+  run: (launch) => run(launch, { device: "simulator" }).then(({ args, printf, diagnostics }) => ({ args, printf, diagnostics })),
+  check: (launch) => check(launch).then(({ args, printf, findings, trace }) => ({ args, printf, findings, trace })),
+};
 
 async function compare(name: string, launch: NamedLaunch): Promise<void> {
-  const [expected, actual] = [await outcome(launch, "interpreted"), await outcome(launch, "compiled")];
-  if (isDeepStrictEqual(actual, expected)) {
-    summary.failInBoth += Number(typeof expected === "string");
-  } else {
-    summary.disagreements++;
-    console.log(`${name} differs`, ...[actual, expected].filter((it) => typeof it === "string"));
+  for (const [way, work] of Object.entries(WAYS)) {
+    const outcome = (engine: string): Promise<object | string> => {
+      process.env.CLSCOPE_SIMULATOR = engine;
+      return work(launch).catch(String);
+    };
+    const [expected, actual] = [await outcome("interpreted"), await outcome("compiled")];
+    if (isDeepStrictEqual(actual, expected)) {
+      summary.failInBoth += Number(way === "run" && typeof expected === "string");
+    } else {
+      summary.disagreements++;
+      console.log(`${way} of ${name} differs`, ...[actual, expected].filter((it) => typeof it === "string"));
+    }
   }
 }
 

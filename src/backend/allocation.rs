@@ -2,6 +2,9 @@
 
 use super::{Failure, FailureKind};
 
+/// So that what is copied stays in the cache.
+const MAX_COPIED_ELEMENTS: usize = 1 << 14;
+
 /// An empty vector with room for `length` elements, or a failure that says what it was for.
 pub fn reserved<T>(length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
     let mut vector = Vec::new();
@@ -11,7 +14,11 @@ pub fn reserved<T>(length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
 
 pub fn filled<T: Clone>(value: T, length: u64, purpose: &str) -> Result<Vec<T>, Failure> {
     let mut vector = reserved(length, purpose)?;
-    vector.resize(length as usize, value);
+    vector.extend((length > 0).then_some(value));
+    // In a crate that is built for size, `resize` would store one element at a time.
+    while vector.len() < length as usize {
+        vector.extend_from_within(..vector.len().min(length as usize - vector.len()).min(MAX_COPIED_ELEMENTS));
+    }
     Ok(vector)
 }
 

@@ -43,16 +43,25 @@ impl Payload {
         match self {
             Self::Whole(bytes) => take(0, bytes),
             Self::Elsewhere { source, offset, size } => {
-                if source.size() < offset + size {
-                    let message = "the host array was detached or shrunk during the transfer";
-                    return Err(Failure::new(FailureKind::Resources, message));
-                }
+                require_size(&**source, offset + size)?;
                 let mut buffer = vec![0; PIECE_BYTES as usize];
                 for start in (0..*size).step_by(buffer.len()) {
                     let piece = &mut buffer[..PIECE_BYTES.min(size - start) as usize];
                     source.read(offset + start, piece);
                     take(start, piece);
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// `target` has the payload's size.
+    pub fn copy_to(&self, target: &mut [u8]) -> Result<(), Failure> {
+        match self {
+            Self::Whole(bytes) => target.copy_from_slice(bytes),
+            Self::Elsewhere { source, offset, size } => {
+                require_size(&**source, offset + size)?;
+                source.read(*offset, target);
             }
         }
         Ok(())
@@ -67,6 +76,11 @@ impl Payload {
         self.pieces(|_, piece| bytes.extend_from_slice(piece))?;
         Ok(bytes)
     }
+}
+
+fn require_size(source: &dyn HostBytes, size: u64) -> Result<(), Failure> {
+    let message = "the host array was detached or shrunk during the transfer";
+    if source.size() < size { Err(Failure::new(FailureKind::Resources, message)) } else { Ok(()) }
 }
 
 impl Default for Payload {

@@ -80,6 +80,7 @@ test("integers of every width", async () => {
       ...calls("clz popcount abs", "x"),
       ...["/", "%", ">>", "*"].map((it) => `((${type}2)(x, y) ${it} (${type}2)(y, 7)).x`),
       ...["~x", "!x", "x / 7", "x % 8", "x / 16", "x / 1000003", "x < y ? x : 3", "(long)x < get_global_id(0)"],
+      ...["(long)(int)x * (int)y", "(ulong)(uint)x * (uint)y", "(long)(int)x * (uint)y"],
       ...INTEGERS.flatMap((other) => [`(${other})x`, `convert_${other}_sat(x)`]),
       ...toFloats,
     ]);
@@ -130,6 +131,7 @@ test("loads and stores of every width, in every pattern", async () => {
     "long4",
   ];
   const indices = ["g", "n", "2 * g + 1", "200 - g", "g * 7 % 61", "(uint)(g - 2)", "(long)g * n - 3"];
+  indices.push("min((uint)g - 2, 50u)", "clamp(g - 5, 0, 77)", "g % 19 + g / 21 * n");
   for (const type of types) {
     const copy = (index, at) => `if (g % 9 != ${at}) to[${index}] += from[${indices.at(at - 1)}];`;
     const body = `global ${type} *from = (global ${type} *)a, *to = (global ${type} *)b; ${indices.map(copy).join("\n")}`;
@@ -192,6 +194,9 @@ test("atomics, printf and collective functions keep their order", async () => {
   await inEveryShape([
     "b[g] = atomic_inc(a + l % 3); atomic_max(a + 9, b[g]); atomic_xor(a + 9, g); atomic_xchg(a + 10, g); atom_add((global long *)a + 9, g);",
     "int old; do old = a[l & 1]; while (atomic_cmpxchg(a + (l & 1), old, old * 3 + g) != old);",
+    "if (l % 3) b[g] = atom_add((global long *)a + l % 2, g) >> 9; b[g] += atomic_xchg((global float *)a + 9, l) < 5;",
+    "for (int i = 0; i < n; i++) { b[g] += atomic_load((global atomic_int *)a + i); atomic_store((global atomic_int *)a + l, g); }",
+    "b[g] = sub_group_shuffle((long)a[g] << 20, a[l] & 63) >> 30; a[g] = sub_group_ballot(a[g] & 1).x + sub_group_ballot(l > n).y;",
     'for (int i = 0; i < l % 3; i++) printf("%d %d %v2hlf\\n", g, i, (float2)(n, l));',
     "b[g] = work_group_scan_inclusive_add(a[g]) + sub_group_reduce_max(l) + sub_group_any(a[g] > 0) + sub_group_broadcast(g, 0);",
     "int s = 0; for (int i = 0; i < 100; i++) { if (i % 7 == l % 7) continue; s += atomic_or(a, 0) + i * g; } b[g] = s;",
@@ -212,6 +217,7 @@ test("accesses out of bounds store nothing, and give the same warnings", async (
   await inEveryShape([
     ...wild.map((index) => `b[g] = a[${index}];\n b[${index}] = g;\n atomic_add(b + (${index}), 1);`),
     "int s = 0;\n for (int i = 0; i < 99; i++) {\n s += a[1000 - 3 * i * l % 1100];\n s += a[l * i];\n }\n b[g] = s;",
+    "b[g] = atomic_cmpxchg(a + 1000 + g, a[g], n) + atomic_inc(a + l - 2);",
     "vstore4(vload4(0, a + 1018 + l), 0, b + l - 2);",
     "local int s[8]; int own[3] = { 1, 2, n }; s[l] = own[l]; own[l + 1] = s[l + 1]; b[g] = own[2];",
   ]);
@@ -224,7 +230,7 @@ test("accesses out of bounds store nothing, and give the same warnings", async (
 
 test("a 32-bit device, and an offset", async () => {
   const body =
-    "global int *volatile p = a + g; b[get_global_id(0)] = *p + (size_t)p % 1024 + get_sub_group_id() + b[-l];";
+    "global int *volatile p = a + g; b[get_global_id(0)] = *p + (size_t)p % 1024 + get_sub_group_id() + b[-l] + sub_group_broadcast(l, 1);";
   await agreed({ ...kernel(body), offset: [7] }, { device: "intel-gen9" });
   await agreed({ ...kernel(body), offset: [7] }, { device: "amd-gfx1030" });
 });
@@ -246,6 +252,7 @@ test("CUDA's threads wait for each other as they do when interpreted", async () 
     "__shared__ int s[96]; if (l >= 70) return; s[l] = a[g]; __syncthreads(); b[g] = __shfl_xor_sync(~0u, s[69 - l], 1);",
     "__shared__ int s[96]; int v = a[g] * n; for (int i = 0; i < n; i++) { s[l] = v; if (l & 1) { __syncwarp(); v += s[l - 1]; continue; } __syncwarp(); v -= i; } b[g] = v;",
     "int v = a[g] + n; if (l % 32 < 16) v += __shfl_down_sync(0xffff, v, 8); b[g] = v;",
+    "b[g] = __brev(a[g]) + __brev(n + a[0]) + (__brevll(a[g] * 0x100000007ull) >> 20) + __shfl_up_sync(~0u, 0.5 * g, 3);",
     "while (atomicCAS(b, 0, 1)) {} b[1] = b[1] * 3 + g; atomicExch(b, 0);",
     'atomicAdd((float *)b + l % 5, a[g] * 1e-3f); if (g == 200) printf("%d\\n", __syncthreads_count(1));',
   ]) {
@@ -302,9 +309,9 @@ test("a kernel is compiled once for its repeats, and its place is used again", a
 });
 
 test("random kernels that break the rules", () => {
-  const command = ["scripts/run.js", "engines", "--every=0", "--count=300"];
+  const command = ["scripts/run.js", "engines", "--every=0", "--count=200"];
   const { status, stdout, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
   assert.equal(status, 0, stdout + stderr);
   const { failInBoth } = JSON.parse(stdout);
-  assert.ok(failInBoth < 60, stdout);
+  assert.ok(failInBoth < 40, stdout);
 });

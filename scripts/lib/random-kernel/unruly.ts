@@ -19,6 +19,9 @@ const CUDA = {
     "y += __shfl_sync(__activemask(), x, __ffs(__activemask()) - 1);",
     "x ^= atomicAdd(b + l % 3, y);",
     "atomicMax(s + l % 5, x);",
+    "if (__activemask() == ~0u) x += __shfl_xor_sync(~0u, y, n);",
+    // After so many atomics that change nothing, the interpreter takes over.
+    "for (int t = 0; t < 40; t++) y += atomicOr(b, 0);",
   ],
 };
 const OPENCL = {
@@ -31,8 +34,7 @@ const OPENCL = {
     "x += sub_group_scan_inclusive_add(y);",
     "x ^= atomic_add(b + l % 3, y);",
     "atomic_max(s + l % 5, x);",
-    // After so many atomics that change nothing, the interpreter takes over.
-    "for (int t = 0; t < 40; t++) y += atomic_or(b, 0);",
+    "y += atomic_cmpxchg(a + (x & 7), y, l) + atomic_xchg(s + l % 7, x);",
   ],
 };
 
@@ -42,7 +44,8 @@ export function unrulyLaunch(seed: number): NamedLaunch {
   const language = seed % 2 ? CUDA : OPENCL;
   const term = (): string => pick(["l", "g", "n", "x", "y", "u", "v", "i", "2", "7", "(l / 4)", "(g - 3)"]);
   const value = (): string => pick([term, term, () => `(${term()} ${pick([..."+-*^"])} ${term()})`, place])();
-  const index = (): string => pick([term(), `${term()} + ${term()}`, `(unsigned)${term()}`, `${term()} * 2L + i`]);
+  const edged = (): string => pick([`min((unsigned)${term()}, 41u)`, `max(${term()} - 5, 0)`, `${term()} % (n + 14)`]);
+  const index = (): string => pick([term(), `${term()} + ${term()}`, `(unsigned)${term()}`, `${term()} * 2L + i`, edged()]);
   const place = (): string => `${pick(["a", "b", "s", "p", "own"])}[${pick([index(), `(${index()}) & 7`])}]`;
   const condition = (): string => pick([`${value()} & 1`, `${term()} < ${term()}`, `${term()} % 3 == 1`]);
   const block = (depth: number, isInLoop: boolean): string =>

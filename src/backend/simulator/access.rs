@@ -134,6 +134,9 @@ impl Machine {
             if let (Some(store), 4) = (self.common_store, size) {
                 let store = &self.memory.stores[store][index * 4..];
                 self.targets.iter().for_each(|it| row[usize::from(it.lane)].set(read_bits(&store[it.at..it.at + 4])));
+            } else if let (Some(store), 1) = (self.common_store, size) {
+                let store = &self.memory.stores[store][index..];
+                self.targets.iter().for_each(|it| row[usize::from(it.lane)].set(store[it.at].into()));
             } else {
                 for target in &self.targets {
                     let bits = read_bits(&self.memory.stores[target.store][target.at + index * size..][..size]);

@@ -1,11 +1,11 @@
 //! The operations that touch no memory, on all active lanes. `ir::eval` defines them; the commonest have their own
 //! loops here.
 
-use super::group::is_same_for_group;
 use super::lanes::{Lane, by_sub_group};
 use super::machine::Machine;
 use super::memory::{ADDRESS_MASK, MAX_OFFSET, Memory};
 use super::program::{Register, Step};
+use clscope_codegen::conventions::is_same_for_group;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::*;
 
@@ -67,6 +67,13 @@ impl Machine {
                     let [condition, a, b] = [conditions, a, b].map(|row| row[usize::from(lane)].get());
                     if condition != 0 { a } else { b }
                 });
+            }
+            Op::BufferSize | Op::ImageProperty(_)
+                if let Some(&lane) = self.active.first()
+                    && registers.is_uniform(operands[0], &self.active) =>
+            {
+                let answer = evaluate(op, [ty, result_type], &[registers.get(operands[0], lane)], memory);
+                registers.set_all(&self.active, step.results[0], answer);
             }
             Op::Convert(Conversion::PointerToInteger | Conversion::IntegerToPointer)
             | Op::PointerDifference

@@ -13,18 +13,6 @@ pub struct Group {
     pub sub_group_size: u32,
 }
 
-pub fn is_same_for_launch(query: WorkItemQuery) -> bool {
-    use WorkItemQuery::*;
-    matches!(
-        query,
-        GlobalSize | LocalSize | GroupCount | GlobalOffset | WorkDimensions | MaxSubGroupSize | SubGroupCount
-    )
-}
-
-pub fn is_same_for_group(query: WorkItemQuery) -> bool {
-    query == WorkItemQuery::GroupId || is_same_for_launch(query)
-}
-
 impl Group {
     pub fn new(range: NdRange, sub_group_size: u32) -> Self {
         let [x, y, _] = range.local;

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-/// A local linear id.
-pub type Lane = u16;
+pub use clscope_codegen::conventions::Lane;
 
 /// A set of lanes, in rising order.
 pub type Lanes = Vec<Lane>;
@@ -16,19 +15,17 @@ pub fn merge(from: &mut Lanes, to: &mut Lanes) {
     if from.first() > to.last() {
         return to.append(from);
     }
-    let mut kept = to.len();
-    to.resize(kept + from.len(), 0);
-    // From the top down, so that nothing is overwritten before it has moved.
-    while let Some(&lane) = from.last() {
-        let place = kept + from.len() - 1;
-        if kept > 0 && to[kept - 1] > lane {
-            kept -= 1;
-            to[place] = to[kept];
-        } else {
-            to[place] = lane;
-            from.pop();
-        }
+    let (mut kept, mut left) = (to.len(), from.len());
+    to.resize(kept + left, 0);
+    let (merged, added) = (&mut to[..], &from[..]);
+    // From the top down, so that nothing is overwritten before it has moved, and with no branch to predict.
+    while kept > 0 && left > 0 {
+        let (own, other) = (merged[kept - 1], added[left - 1]);
+        merged[kept + left - 1] = own.max(other);
+        (kept, left) = (kept - usize::from(own > other), left - usize::from(own <= other));
     }
+    merged[..left].copy_from_slice(&added[..left]);
+    from.clear();
 }
 
 /// Moves the lanes that pass a test to the end of `to`.
@@ -47,20 +44,11 @@ pub fn move_where(from: &mut Lanes, to: &mut Lanes, test: impl Fn(Lane) -> bool)
     to.truncate(moved);
 }
 
-/// Splits lanes into runs of neighbours. Mostly there is one, and a loop over it needs no list.
+/// The lanes as a range, if they are all neighbours. Mostly they are, and a loop over them then needs no list.
 #[inline(always)]
-pub fn runs(mut lanes: &[Lane]) -> impl Iterator<Item = Range<usize>> {
-    std::iter::from_fn(move || {
-        let (first, last) = (usize::from(*lanes.first()?), usize::from(*lanes.last()?));
-        let count = if last - first + 1 == lanes.len() { lanes.len() } else { first_run_length(lanes) };
-        lanes = &lanes[count..];
-        Some(first..first + count)
-    })
-}
-
-#[inline(never)]
-fn first_run_length(lanes: &[Lane]) -> usize {
-    lanes.iter().zip(usize::from(lanes[0])..).take_while(|&(&lane, next)| usize::from(lane) == next).count()
+pub fn contiguous(lanes: &[Lane]) -> Option<Range<usize>> {
+    let range = usize::from(*lanes.first()?)..usize::from(*lanes.last()?) + 1;
+    (range.len() == lanes.len()).then_some(range)
 }
 
 /// Splits items that are ordered by lane into one slice for each sub-group of `size` lanes.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Memories;
 use super::checker::{Checker, MachineView};
-use super::compiled::Journal;
+use super::compiled::{Journal, Stretches};
 use super::deadlock::{DeadlockDetector, State};
 use super::grid::GridBarrier;
 use super::group::Group;
@@ -62,6 +62,7 @@ pub struct Machine {
     pub(super) min_step_charge: usize,
     /// Present while the running group may have to start again.
     pub(super) journal: Option<Journal>,
+    pub(super) stretches: Option<Arc<Stretches>>,
 }
 
 impl Machine {
@@ -114,6 +115,7 @@ impl Machine {
             steps_left: 0,
             min_step_charge: MIN_STEP_CHARGE,
             journal: None,
+            stretches: None,
         };
         machine.checker.iter_mut().for_each(|checker| checker.swap_marks(&machine.memory, memories));
         machine.set_constants_and_arguments();
@@ -146,8 +148,10 @@ impl Machine {
 
     pub(super) fn start_group(&mut self, index: u64) {
         self.group.select(index);
-        self.active.clear();
-        self.active.extend(0..self.group.size() as Lane);
+        if self.active.len() != self.group.size() as usize {
+            self.active.clear();
+            self.active.extend(0..self.group.size() as Lane);
+        }
         self.memory.start_group(&self.program.module.globals, &self.active);
         (self.next, self.steps_left) = (self.program.entry, self.step_budget);
         self.deadlock = DeadlockDetector::new();
@@ -179,6 +183,9 @@ impl Machine {
     pub(super) fn run_group(&mut self, fuel: &mut u64) -> Result<bool, Failure> {
         let program = self.program.clone();
         while *fuel > 0 {
+            if self.take_stretch(fuel) {
+                continue;
+            }
             let (step, extra_cost) = (&program.steps[self.next as usize], std::mem::take(&mut self.extra_cost));
             *fuel = fuel.saturating_sub(self.active.len().max(MIN_STEP_COST) as u64 + extra_cost);
             self.spend(self.active.len().max(self.min_step_charge) as u64 + extra_cost)?;
@@ -277,8 +284,18 @@ impl Machine {
     /// The step to blame for a fault: the running one or, within the built-in library, the user's call that led there.
     #[inline]
     pub(super) fn site(&self) -> StepIndex {
-        let has_span = |&address: &StepIndex| !self.program.steps[address as usize].span.is_none();
-        std::iter::once(self.next).chain(self.calls.iter().rev().copied()).find(has_span).unwrap_or(self.next)
+        if self.has_span(self.next) { self.next } else { self.calling_site().unwrap_or(self.next) }
+    }
+
+    /// The innermost call in the user's source.
+    #[inline(always)]
+    pub(super) fn calling_site(&self) -> Option<StepIndex> {
+        self.calls.iter().rev().copied().find(|&call| self.has_span(call))
+    }
+
+    #[inline(always)]
+    fn has_span(&self, step: StepIndex) -> bool {
+        self.program.steps[step as usize].span != Span::NONE
     }
 
     pub(super) fn span(&self) -> Span {

@@ -16,7 +16,7 @@ use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::{Op, Scope, WorkItemQuery};
 
 /// The atomics in a row that must change nothing before a loop is taken to spin: at first, and once one has.
-pub const IDLE_POLLS: [u32; 2] = [64, 2];
+const IDLE_POLLS: [u32; 2] = [64, 2];
 
 /// A lane that waits, and one that it waits for in vain.
 #[derive(Clone, Copy)]
@@ -102,6 +102,11 @@ fn join(strands: &mut Vec<Strand>, lanes: &mut Lanes, step: StepIndex, calls: &[
 impl Meetings {
     pub fn note_poll(&mut self, has_changed: bool) {
         self.idle_polls = if has_changed { 0 } else { self.idle_polls.saturating_add(1) };
+    }
+
+    /// Whether one more atomic that changes nothing would have a loop set aside.
+    pub fn may_yield_after_poll(&self) -> bool {
+        self.idle_polls + 1 >= IDLE_POLLS[usize::from(self.has_spun)]
     }
 
     fn begin_strands(&mut self, group: &Group) {

@@ -20,15 +20,11 @@ use super::{Memories, variables_of};
 use crate::allocation::filled;
 use crate::*;
 use clscope_base::sort::sort_by_key;
+pub use clscope_codegen::conventions::{ADDRESS_BITS, ADDRESS_MASK, LOCAL, MAX_OFFSET, PRIVATE};
 use clscope_compiler::cuda::AddressTable;
 use clscope_compiler::ir::{AddressSpace, Global};
 use clscope_compiler::kernel::{Argument, ArgumentKind};
 
-pub const ADDRESS_BITS: u32 = 44;
-pub const ADDRESS_MASK: u64 = (1 << ADDRESS_BITS) - 1;
-/// The most bytes that one offset moves a pointer. A longer move could wrap around the address space and land in the
-/// object again. The limit is not a power of two, so that a few such moves do not add up to a whole turn either.
-pub const MAX_OFFSET: i64 = (1 << (ADDRESS_BITS - 2)) + (1 << 33);
 /// The private memory of all of a group's work-items together.
 const MAX_PRIVATE_BYTES: u64 = 256 << 20;
 /// Objects start at multiples of this, which no type's alignment passes.
@@ -44,11 +40,9 @@ pub const MAX_STRAY: u64 = 2 << 20;
 /// number is prime, so that no usual count of iterations brings the same address back.
 const ADDRESSES_PER_VARIABLE: usize = 13;
 
-/// The indices of the stores.
-pub const PRIVATE: usize = 0;
-pub const LOCAL: usize = 1;
+/// The indices of the stores after [`PRIVATE`] and [`LOCAL`].
 const CONSTANT: usize = 2;
-const FIRST_BUFFER: usize = 3;
+pub const FIRST_BUFFER: usize = 3;
 /// The store of the program's `global` variables, if it has any.
 const GLOBAL: usize = FIRST_BUFFER;
 

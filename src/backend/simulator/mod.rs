@@ -4,12 +4,11 @@
 //! another. So a result never depends on timing, and the cost of decoding an instruction is shared by the whole group.
 //! A *lane* is a work-item's index within the running group.
 //!
-//! 1. `prepare` extracts one kernel's IR, and optimises it unless it is to be checked.
-//! 2. `lower` flattens the IR into a `program`: a list of steps on registers.
-//! 3. `machine` runs the steps, with `compute` for arithmetic and `access` for `memory`. `meetings` and `grid`
+//! 1. `clscope_codegen` makes a `program` of the kernel: a list of steps on registers. It may be given `image_facts`.
+//! 2. `machine` runs the steps, with `compute` for arithmetic and `access` for `memory`. `meetings` and `grid`
 //!    let CUDA's threads and blocks wait for each other.
-//! 4. `checker`, if the dispatch asks for it, watches each step.
-//! 5. `compiled` otherwise turns a kernel that has much to do into WebAssembly, which gives the same results sooner.
+//! 3. `checker`, if the dispatch asks for it, watches each step.
+//! 4. `compiled` turns a kernel that has much to do into WebAssembly, which gives the same results sooner.
 //!
 //! In place of the [`Simulator`], `trial` drives a machine for a suggested launch, `sample` for a predicted time, and
 //! `stepper` for the debugger.
@@ -21,15 +20,13 @@ mod compute;
 mod deadlock;
 mod grid;
 mod group;
+mod image_facts;
 mod lanes;
-mod lower;
 mod machine;
 mod meetings;
 mod memory;
 mod out_of_bounds;
-mod prepare;
 mod printf;
-mod program;
 mod registers;
 pub mod sample;
 pub mod stepper;
@@ -42,11 +39,13 @@ use std::task::Waker;
 
 use rustc_hash::FxHashMap;
 
-use self::compiled::Runner;
+use self::compiled::{Cache, Runner};
 pub use self::compiled::{HostFunction, Policy, WasmEngine, set_wasm_engine};
 use self::machine::Machine;
 use self::program::Program;
 use super::*;
+use clscope_codegen::image_formats::Fact;
+use clscope_codegen::{lower, prepare, program};
 use clscope_compiler::Compilation;
 use clscope_compiler::builtins::MAX_PRINTF_TEXT_BYTES;
 
@@ -76,7 +75,9 @@ struct CachedProgram {
     compilation: Weak<Compilation>,
     kernel: usize,
     checked: bool,
+    facts: Vec<Fact>,
     program: Arc<Program>,
+    compiled: Arc<Cache>,
 }
 
 /// The id of the memory that holds a build's program-scope `global` variables: the complement of the build's address.
@@ -141,21 +142,27 @@ impl Simulator {
         std::mem::replace(&mut self.memories, memories)
     }
 
-    fn program(&mut self, dispatch: &Dispatch) -> Result<Arc<Program>, Failure> {
+    fn program(&mut self, dispatch: &Dispatch) -> Result<(Arc<Program>, Arc<Cache>), Failure> {
         let (compilation, checked) = (Arc::downgrade(&dispatch.compilation), dispatch.check.is_some());
         for released in self.programs.extract_if(.., |cached| cached.compilation.strong_count() == 0) {
             self.memories.remove(&variables_of(released.compilation.as_ptr()));
         }
+        let (kernel, facts) = (dispatch.kernel, image_facts::facts_of(dispatch));
         let matches = |cached: &&CachedProgram| {
-            cached.compilation.ptr_eq(&compilation) && (cached.kernel, cached.checked) == (dispatch.kernel, checked)
+            cached.compilation.ptr_eq(&compilation)
+                && (cached.kernel, cached.checked, &cached.facts) == (kernel, checked, &facts)
         };
         if let Some(cached) = self.programs.iter().find(matches) {
-            return Ok(cached.program.clone());
+            return Ok((cached.program.clone(), cached.compiled.clone()));
         }
-        let program = prepare::prepare(dispatch.module(), dispatch.kernel, checked).and_then(lower::lower);
+        let module = dispatch.module();
+        let module =
+            if checked { prepare::checked(module, kernel) } else { prepare::optimized(module, kernel, &facts) };
+        let program = module.and_then(lower::lower);
         let program = Arc::new(program.map_err(|error| Failure::at(FailureKind::Unsupported, error))?);
-        self.programs.push(CachedProgram { compilation, kernel: dispatch.kernel, checked, program: program.clone() });
-        Ok(program)
+        let compiled = Arc::default();
+        let cached = self.programs.push_mut(CachedProgram { compilation, kernel, checked, facts, program, compiled });
+        Ok((cached.program.clone(), cached.compiled.clone()))
     }
 
     fn bytes(&mut self, memory: MemoryId) -> Result<&mut Vec<u8>, Failure> {
@@ -171,8 +178,7 @@ impl Simulator {
     fn write(&mut self, region: Region, data: Payload) -> Result<(), Failure> {
         let bytes = self.bytes(region.memory)?;
         if region.is_one_row() {
-            let row = &mut bytes[region.offset as usize..];
-            return data.pieces(|start, piece| row[start as usize..][..piece.len()].copy_from_slice(piece));
+            return data.copy_to(&mut bytes[region.offset as usize..][..region.shape[0] as usize]);
         }
         for (row, data) in region.rows().zip(data.into_whole()?.chunks(region.shape[0] as usize)) {
             bytes[row.start as usize..row.end as usize].copy_from_slice(data);
@@ -207,12 +213,14 @@ impl Simulator {
             Command::Dispatch(dispatch) => {
                 let language = dispatch.compilation.language;
                 let groups = self.only_groups.remove(&id);
-                let mut machine = check_size(&dispatch.range)
+                let (mut machine, compiled) = check_size(&dispatch.range)
                     .and_then(|()| self.program(&dispatch))
-                    .and_then(|program| Machine::new(program, *dispatch, self.step_budget, &mut self.memories))
+                    .and_then(|(program, compiled)| {
+                        Ok((Machine::new(program, *dispatch, self.step_budget, &mut self.memories)?, compiled))
+                    })
                     .map_err(|failure| failure.reworded(language))?;
                 groups.into_iter().for_each(|groups| machine.select_groups(groups));
-                (self.running, self.spent) = (Some((id, Box::new(Runner::new(machine)))), 0);
+                (self.running, self.spent) = (Some((id, Box::new(Runner::new(machine, compiled)))), 0);
                 return Ok(None);
             }
         }

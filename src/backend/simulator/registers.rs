@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::lanes::{Lane, runs};
+use super::lanes::{Lane, contiguous};
 use super::program::Register;
 use crate::Failure;
 use crate::allocation::filled;
@@ -48,7 +48,10 @@ impl<T: Copy + Default> Registers<T> {
     {
         let row = self.row(register);
         let Some(first) = lanes.first().map(|&lane| row[usize::from(lane)].get()) else { return true };
-        runs(lanes).all(|run| row[run].iter().all(|cell| cell.get() == first))
+        match contiguous(lanes) {
+            Some(range) => row[range].iter().all(|cell| cell.get() == first),
+            None => lanes.iter().all(|&lane| row[usize::from(lane)].get() == first),
+        }
     }
 
     /// Sets `to` in each of `lanes` to a function of the lane.
@@ -64,22 +67,32 @@ impl<T: Copy + Default> Registers<T> {
     #[inline(always)]
     pub fn combine(&self, lanes: &[Lane], to: Register, [a, b]: [Register; 2], function: impl Fn(T, T) -> T) {
         let (to, a, b) = (self.row(to), self.row(a), self.row(b));
-        for run in runs(lanes) {
-            for ((to, a), b) in to[run.clone()].iter().zip(&a[run.clone()]).zip(&b[run]) {
-                to.set(function(a.get(), b.get()));
-            }
+        let Some(range) = contiguous(lanes) else {
+            return lanes
+                .iter()
+                .map(|&lane| usize::from(lane))
+                .for_each(|at| to[at].set(function(a[at].get(), b[at].get())));
+        };
+        for ((to, a), b) in to[range.clone()].iter().zip(&a[range.clone()]).zip(&b[range]) {
+            to.set(function(a.get(), b.get()));
         }
     }
 
     /// Sets `to` to one value in each of `lanes`.
     pub fn set_all(&self, lanes: &[Lane], to: Register, value: T) {
-        runs(lanes).for_each(|run| self.row(to)[run].iter().for_each(|cell| cell.set(value)));
+        match contiguous(lanes) {
+            Some(range) => self.row(to)[range].iter().for_each(|cell| cell.set(value)),
+            None => self.generate(lanes, to, |_| value),
+        }
     }
 
     /// Folds the values of a register in `lanes`.
     #[inline(always)]
     pub fn fold<R>(&self, lanes: &[Lane], register: Register, first: R, fold: impl Fn(R, T) -> R) -> R {
         let row = self.row(register);
-        runs(lanes).fold(first, |result, run| row[run].iter().map(Cell::get).fold(result, &fold))
+        match contiguous(lanes) {
+            Some(range) => row[range].iter().map(Cell::get).fold(first, fold),
+            None => lanes.iter().map(|&lane| row[usize::from(lane)].get()).fold(first, fold),
+        }
     }
 }

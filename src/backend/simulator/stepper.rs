@@ -71,7 +71,7 @@ impl Code {
 
     /// What a plain run executes.
     pub fn optimized(dispatch: &Dispatch) -> Result<Self, Failure> {
-        Self::new(prepare::prepare(dispatch.module(), dispatch.kernel, false), STEPS_OPTIMIZED, dispatch)
+        Self::new(prepare::optimized(dispatch.module(), dispatch.kernel, &[]), STEPS_OPTIMIZED, dispatch)
     }
 
     fn new(module: Result<Module, Diagnostic>, step_budget: u64, dispatch: &Dispatch) -> Result<Self, Failure> {

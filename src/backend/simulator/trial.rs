@@ -56,7 +56,7 @@ pub struct Observation {
 
 impl Trial {
     pub fn new(module: &Module, kernel: usize) -> Result<Self, Failure> {
-        let program = prepare::prepare(module, kernel, true).and_then(lower::lower);
+        let program = prepare::checked(module, kernel).and_then(lower::lower);
         Ok(Self(Arc::new(program.map_err(|error| Failure::at(FailureKind::Unsupported, error))?)))
     }
 

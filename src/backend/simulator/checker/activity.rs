@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::view::MachineView;
 use crate::LineTrace;
 use crate::simulator::lanes::by_sub_group;
-use crate::simulator::program::{Action, Program, Step};
+use crate::simulator::program::{Action, Program, Step, StepIndex};
 use clscope_compiler::ir::Op;
 
 #[derive(Clone, Copy, Default)]
@@ -25,14 +25,14 @@ impl Activity {
         Self { by_step: vec![Counts::default(); program.steps.len()], sub_groups: None }
     }
 
-    #[inline]
-    pub fn count(&mut self, step: &Step, machine: &MachineView) {
+    #[inline(always)]
+    pub fn count(&mut self, step: &Step, site: StepIndex, machine: &MachineView) {
         if matches!(step.action, Action::Operation(Op::Remark { .. }) | Action::Lifetime { .. }) {
             return;
         }
         if matches!(step.action, Action::Operation(_) | Action::Branch { .. }) {
             let count = || by_sub_group(machine.active, machine.group.sub_group_size, |&lane| lane).count() as u64;
-            let counts = &mut self.by_step[machine.site as usize];
+            let counts = &mut self.by_step[site as usize];
             counts.sub_groups += *self.sub_groups.get_or_insert_with(count);
             counts.lanes += machine.active.len() as u64;
         }

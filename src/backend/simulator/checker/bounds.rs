@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::findings::Findings;
 use super::view::MachineView;
 use crate::FindingKind;
-use crate::simulator::lanes::{Lane, runs};
+use crate::simulator::lanes::{Lane, contiguous};
 use crate::simulator::memory::quoted;
 use crate::simulator::program::{Register, Step};
 use clscope_compiler::Language;
@@ -32,7 +32,7 @@ fn past_the_end([index, length]: [Register; 2], machine: &MachineView) -> Option
     let operands = |lane| [indices[usize::from(lane)].get(), lengths[usize::from(lane)].get()];
     let is_within =
         |run: Range<usize>| indices[run.clone()].iter().zip(&lengths[run]).all(|(index, length)| index < length);
-    if runs(machine.active).all(is_within) {
+    if contiguous(machine.active).is_some_and(is_within) {
         return None;
     }
     let (lane, count) = lanes_at_fault(machine, |lane| matches!(operands(lane), [index, length] if index >= length))?;

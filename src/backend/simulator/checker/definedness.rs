@@ -64,6 +64,10 @@ impl Definedness {
         self.registers.all().iter().for_each(|shadow| shadow.set(Shadow::default()));
     }
 
+    pub fn has_origins(&self) -> bool {
+        !self.origins.is_empty()
+    }
+
     pub fn is_written(&self, local_bytes: Range<usize>) -> bool {
         self.memory.first_undefined(LOCAL, local_bytes).is_none()
     }

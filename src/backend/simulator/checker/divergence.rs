@@ -4,7 +4,7 @@ use super::findings::Findings;
 use super::view::MachineView;
 use crate::FindingKind;
 use crate::simulator::group::Group;
-use crate::simulator::lanes::{Lane, by_sub_group, runs};
+use crate::simulator::lanes::{Lane, by_sub_group};
 use crate::simulator::program::{Register, StepIndex};
 use clscope_compiler::ir::{Agreement, Op, Scope};
 
@@ -25,7 +25,7 @@ impl Divergence {
         let arm = |&lane: &Lane| op.arm_for(machine.registers.get(selector, lane));
         let first = machine.active.first().map(arm);
         if matches!(op, Op::If(_)) || machine.active.iter().any(|lane| Some(arm(lane)) != first) {
-            runs(machine.active).for_each(|run| self.divergent_branches[run].fill(machine.site));
+            machine.active.iter().for_each(|&lane| self.divergent_branches[usize::from(lane)] = machine.site);
         }
     }
 

@@ -60,8 +60,18 @@ impl Lifetimes {
             || (has_other_addresses && current() != machine.memory.pointer_to(index))
     }
 
+    /// Whether the one object of all the targets has a single address, and lives in each of their lanes.
+    fn is_plainly_alive(&self, machine: &MachineView) -> bool {
+        let index = machine.targets[0].object as usize;
+        let object = &machine.memory.objects[index];
+        object.variable.is_none_or(|variable| {
+            let has_ended = &self.has_ended[variable as usize * self.lanes..];
+            object.next_lifetime == index && !machine.active.iter().any(|&lane| has_ended[usize::from(lane)])
+        })
+    }
+
     pub fn access(&self, kind: AccessKind, machine: &MachineView, findings: &mut Findings) {
-        if machine.common_store.is_some_and(|store| store != PRIVATE) {
+        if machine.common_store.is_some_and(|store| store != PRIVATE || self.is_plainly_alive(machine)) {
             return;
         }
         let private = machine.targets.iter().filter(|target| target.store == PRIVATE);

@@ -35,6 +35,7 @@ mod overflow;
 mod quick_history;
 mod race_report;
 mod races;
+mod read_only;
 mod shadow;
 mod snapshots;
 mod traffic;
@@ -58,7 +59,7 @@ use super::group::Group;
 use super::lanes::Lane;
 use super::memory::{Memory, Target};
 use super::out_of_bounds::OutOfBounds;
-use super::program::{Action, LifetimeEvent, Program, Step};
+use super::program::{Action, LifetimeEvent, Program, Step, StepIndex};
 use super::{Memories, marks_of};
 use crate::simulator::meetings::Absence;
 use crate::{AccessKind, Check, CheckOutput, Failure, FailureKind, Finding, FindingKind, Trace};
@@ -168,7 +169,7 @@ impl Checker {
     }
 
     pub fn before(&mut self, step: &Step, machine: &MachineView) {
-        self.activity.count(step, machine);
+        self.activity.count(step, machine.site, machine);
         self.definedness.follow(step, machine, &mut self.findings);
         match step.action {
             Action::Branch { ref op, .. } => self.divergence.branch(op, step.operands[0], machine),
@@ -202,6 +203,19 @@ impl Checker {
                 );
             }
             _ => {}
+        }
+    }
+
+    /// Whether some value may be undefined, so that even a step that only computes must be seen.
+    pub fn follows_undefined_values(&self) -> bool {
+        self.definedness.has_origins()
+    }
+
+    /// Stands for [`Self::before`] on steps that only compute. `caller` is the site of those that have no span.
+    pub fn computed(&mut self, steps: Range<StepIndex>, caller: Option<StepIndex>, machine: &MachineView) {
+        for index in steps {
+            let step = &machine.program.steps[index as usize];
+            self.activity.count(step, caller.filter(|_| step.span == Span::NONE).unwrap_or(index), machine);
         }
     }
 

@@ -19,6 +19,7 @@ use super::ordering::{Atomic, Ordering, Synchronization};
 use super::overflow::{Bytes, Overflow};
 use super::quick_history::QuickAccess;
 use super::race_report::Race;
+use super::read_only::written_stores;
 use super::view::MachineView;
 use crate::simulator::group::Group;
 use crate::simulator::memory::{LOCAL, Memory, PRIVATE, Target};
@@ -60,6 +61,8 @@ pub struct Races {
     orders_some_accesses: bool,
     /// By store, whether the accesses that leave the history must go to the overflow.
     needs_overflow: Vec<bool>,
+    /// By store, whether an access to it could race at all.
+    can_race: Vec<bool>,
     accesses: Vec<Access>,
     access_numbers: FxHashMap<Access, u16>,
     /// The steps that waits and searches of the overflow have taken.
@@ -84,7 +87,10 @@ impl Races {
             (Synchronization::of(program), 1 + usize::from(!memory.stores[LOCAL].is_empty()));
         let orders_some_accesses = synchronization.is_some() || program.steps.iter().any(orders_only_a_sub_group);
         let needs_overflow = |store| orders_some_accesses && memory.is_writable(store);
+        let mut can_race = written_stores(&program.module, memory);
+        can_race[PRIVATE] = false;
         Self {
+            can_race,
             overflows: Default::default(),
             orders_some_accesses,
             needs_overflow: (0..memory.stores.len()).map(needs_overflow).collect(),
@@ -176,7 +182,8 @@ impl Races {
 
     /// The same access in each lane.
     fn visit_all(&mut self, access: Access, bytes: u32, machine: &MachineView, findings: &mut Findings) {
-        if machine.common_store == Some(PRIVATE) || machine.targets.iter().all(|target| target.store == PRIVATE) {
+        let is_harmless = || machine.targets.iter().all(|target| !self.can_race[target.store]);
+        if machine.common_store.map_or_else(is_harmless, |store| !self.can_race[store]) {
             return;
         }
         let has_only_whole_barriers = !access.is_copy && !self.orders_some_accesses && self.clock.barriers_were_whole;

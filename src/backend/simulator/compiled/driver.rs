@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::Compiled;
 use super::host::Host;
-use super::layout::ACTIVE;
-use super::stages::{Shortcut, Stage};
 use super::state::State;
 use crate::Failure;
 use crate::simulator::machine::Machine;
+use clscope_codegen::wasm::layout::ACTIVE;
+use clscope_codegen::wasm::stages::{Shortcut, Stage};
+use clscope_compiler::ir::AtomicOp;
 
 /// The iterations of a loop that a quad takes before the next has its turn. Neighbours mostly read neighbouring
 /// addresses, which must still be in the cache by then.
@@ -40,14 +41,16 @@ pub struct Driver {
     outer_quads: Vec<Range<usize>>,
     /// The atomics in a row that have changed nothing.
     pub(super) idle_polls: u32,
+    /// The atomic that the next run starts with, if it is to be counted among those.
+    pub(super) polling: Option<AtomicOp>,
     /// The lanes that CUDA's barriers no longer wait for.
     pub(super) exited_count: usize,
 }
 
 impl Driver {
     pub(super) fn new(compiled: Arc<Compiled>, machine: &mut Machine) -> Option<Self> {
-        let (state, host) = (State::new(compiled, machine)?, Host::default());
-        Some(Self { state, host, next: 0, quads: 0..0, outer_quads: Vec::new(), idle_polls: 0, exited_count: 0 })
+        let (state, host, outer_quads) = (State::new(compiled, machine)?, Host::default(), Vec::new());
+        Some(Self { state, host, next: 0, quads: 0..0, outer_quads, idle_polls: 0, polling: None, exited_count: 0 })
     }
 
     pub fn start_group(&mut self, machine: &Machine) {
@@ -63,9 +66,15 @@ impl Driver {
             self.next += 1;
             let mut steps = 0;
             match stage {
-                Stage::Run(run) => steps = self.call(&compiled, run, 0, machine),
+                Stage::Run(run) => {
+                    steps = self.call(&compiled, run, 0, machine);
+                    if let Some(atomic) = self.polling.take() {
+                        self.end_poll(atomic, machine);
+                    }
+                }
                 Stage::Interpret(node) if !self.interpret(node, machine)? => return Ok(Outcome::HandedOver),
-                Stage::Interpret(_) => {}
+                Stage::Poll(node) if !self.begin_poll(node, machine) => return Ok(Outcome::HandedOver),
+                Stage::Interpret(_) | Stage::Poll(_) => {}
                 Stage::EnterLoop => self.outer_quads.push(self.quads.clone()),
                 Stage::Repeat(head) => self.next = head,
                 Stage::Head { wait_set, exit, .. } if !self.narrow_to_active_quads() => {
@@ -100,6 +109,7 @@ impl Driver {
         steps.into()
     }
 
+    #[inline(always)]
     pub(super) fn active_mask(&self, quad: usize) -> u32 {
         self.state.word(self.state.frame(quad) + ACTIVE)
     }

@@ -1,20 +1,23 @@
-//! The steps that the interpreter takes for compiled code: `printf`, collective functions, atomics whose results are used,
-//! and CUDA's meetings.
+//! The steps that the interpreter takes for compiled code: `printf`, collective functions, atomics on `half`s, and CUDA's
+//! meetings.
 //!
 //! Some of these need more than their operands: lanes that must wait for others, a shuffle from an idle lane, or a loop
 //! that may be spinning. The interpreter then gets the group's whole state, and runs the rest of the group.
 
 use super::driver::Driver;
-use super::graph::{JoinId, NodeIndex};
 use super::host::lanes_of;
-use super::layout::Slot;
 use crate::Failure;
 use crate::simulator::compute::shuffle_source;
 use crate::simulator::lanes::{Lane, Lanes};
 use crate::simulator::machine::Machine;
-use crate::simulator::meetings::IDLE_POLLS;
+use crate::simulator::meetings::Meetings;
 use crate::simulator::program::{Action, Step};
+use clscope_codegen::wasm::graph::{JoinId, NodeIndex};
+use clscope_codegen::wasm::layout::Slot;
 use clscope_compiler::ir::{AtomicOp, Collective, Op, Scope};
+
+/// After so many atomics in a row that change nothing, the interpreter looks for a deadlock.
+const MAX_IDLE_POLLS: u32 = 4096;
 
 impl Driver {
     /// Returns whether compiled code goes on afterwards.
@@ -24,18 +27,22 @@ impl Driver {
         let step @ Step { action: Action::Operation(op), .. } = &program.steps[node.step as usize] else {
             unreachable!("only an operation is interpreted")
         };
+        if self.exchange(op, node, machine.group.sub_group_size as usize) {
+            machine.extra_cost += self.quads.len() as u64;
+            return Ok(true);
+        }
         let count: usize = self.quads.clone().map(|quad| self.active_mask(quad).count_ones() as usize).sum();
         let is_barrier = matches!(op, Op::Barrier { scope: Scope::WorkGroup, .. });
         if count == 0 || is_barrier && self.let_exit(machine.group.size() as usize - count, machine) {
             return Ok(true);
         }
-        compiled.go_to(index, machine);
-        machine.active.clear();
-        self.quads.clone().for_each(|quad| machine.active.extend(lanes_of(quad, self.active_mask(quad))));
+        self.show_step(index, machine);
         for (&register, &value) in step.operands.iter().zip(&node.operands) {
-            machine.registers.generate(&machine.active, register, |lane| self.state.get(value, lane, machine));
+            let Some([column]) = self.state.columns([value]) else { unreachable!("a copy is in the frames") };
+            let (frames, mask) = (self.state.frames_from(0), compiled.graph.values[value].ty.mask());
+            machine.registers.generate(&machine.active, register, |lane| frames.read(column, lane.into()) & mask);
         }
-        let may_spin = matches!(op, Op::Atomic(..)) && self.idle_polls + 1 >= IDLE_POLLS[0];
+        let may_spin = matches!(op, Op::Atomic(..)) && self.may_spin(machine);
         if may_spin || machine.must_wait(step) || shuffles_from_idle_lane(op, step, machine) {
             self.hand_over(index, machine);
             return Ok(false);
@@ -51,6 +58,41 @@ impl Driver {
             machine.active.iter().for_each(|&lane| self.state.set(value, lane, machine.registers.get(register, lane)));
         }
         machine.fault.take().map_or(Ok(true), |fault| Err(*fault))
+    }
+
+    /// Gives the interpreter a node's step, and the active lanes.
+    fn show_step(&self, index: NodeIndex, machine: &mut Machine) {
+        self.state.compiled.go_to(index, machine);
+        machine.active.clear();
+        self.quads.clone().for_each(|quad| machine.active.extend(lanes_of(quad, self.active_mask(quad))));
+    }
+
+    fn may_spin(&self, machine: &Machine) -> bool {
+        self.idle_polls >= MAX_IDLE_POLLS || machine.meetings.as_ref().is_some_and(Meetings::may_yield_after_poll)
+    }
+
+    /// Returns whether compiled code is to make the atomic that follows a `Poll`.
+    pub(super) fn begin_poll(&mut self, index: NodeIndex, machine: &mut Machine) -> bool {
+        if self.quads.clone().all(|quad| self.active_mask(quad) == 0) {
+            return true;
+        }
+        if self.may_spin(machine) {
+            self.show_step(index, machine);
+            self.hand_over(index, machine);
+            return false;
+        }
+        let step = &machine.program.steps[self.state.compiled.graph.nodes[index].step as usize];
+        let Action::Operation(Op::Atomic(atomic, _)) = step.action else { unreachable!("only an atomic polls") };
+        self.polling = Some(atomic);
+        true
+    }
+
+    pub(super) fn end_poll(&mut self, atomic: AtomicOp, machine: &mut Machine) {
+        let has_changed = self.state.take_change();
+        self.idle_polls = if has_changed { 0 } else { self.idle_polls + 1 };
+        if let Some(meetings) = machine.meetings.as_mut().filter(|_| atomic != AtomicOp::Load) {
+            meetings.note_poll(has_changed);
+        }
     }
 
     /// Each quad's place for the lanes that wait at a join.

@@ -1,6 +1,5 @@
 //! What compiled code leaves to the host: rare arithmetic, long copies, and accesses that are not plainly in bounds.
 
-use super::graph::{Action, Node, NodeIndex};
 use super::state::State;
 use super::{Compiled, QUAD};
 use crate::AccessKind;
@@ -10,7 +9,8 @@ use crate::simulator::lanes::Lane;
 use crate::simulator::machine::Machine;
 use crate::simulator::memory::{Memory, Target, read_bits, write_bits};
 use clscope_base::sort::sort_by_key;
-use clscope_compiler::ir::{Conversion, Op};
+use clscope_codegen::wasm::graph::{Action, Node, NodeIndex};
+use clscope_compiler::ir::{AtomicOp, Conversion, Op};
 
 /// What a call of the host costs for each lane, in the interpreter's steps.
 const STEPS_PER_LANE: u64 = 4;
@@ -109,11 +109,13 @@ impl Host {
         }
         let (kind, values) = match op {
             Op::Store(_) => (AccessKind::Write, &node.operands[1..]),
-            Op::Atomic(..) => (AccessKind::Atomic, &node.operands[1..]),
+            Op::Atomic(..) => (AccessKind::Atomic, &node.operands[1..2]),
             _ => (AccessKind::Read, &node.results[..]),
         };
         let ty = state.compiled.graph.values[values[0]].ty;
         let size = ty.bits() / 8;
+        let is_swap = matches!(op, Op::Atomic(AtomicOp::CompareExchange, _));
+        let last_operand = if is_swap { state.get(node.operands[2], lane, machine) } else { 0 };
         self.target(stray(pointer, size * values.len() as u32, values.len(), kind), machine);
         for (offset, &value) in (0..).step_by(size as usize).zip(values) {
             let operand = if kind == AccessKind::Read { 0 } else { state.get(value, lane, machine) };
@@ -122,8 +124,16 @@ impl Host {
                 (_, bytes) if kind == AccessKind::Read => {
                     state.set(value, lane, bytes.map_or(0, |bytes| read_bits(bytes)))
                 }
-                (&Op::Atomic(atomic, _), Some(bytes)) => {
-                    write_bits(bytes, updated(atomic, ty, read_bits(bytes), |_| operand))
+                (&Op::Atomic(atomic, _), bytes) => {
+                    let old = bytes.as_deref().map_or(0, read_bits);
+                    let new = updated(atomic, ty, old, |position| if position == 1 { operand } else { last_operand });
+                    let has_changed = bytes.map(|bytes| write_bits(bytes, new)).is_some() && new != old;
+                    if let Some(&result) = node.results.first() {
+                        state.set(result, lane, old);
+                        if has_changed {
+                            state.note_change();
+                        }
+                    }
                 }
                 (_, Some(bytes)) => write_bits(bytes, operand),
                 (_, None) => {}

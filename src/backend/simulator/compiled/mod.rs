@@ -1,52 +1,43 @@
 //! Compiles a kernel to WebAssembly once the interpreter has spent on it about what compiling costs.
 //!
-//! Compiled code takes four lanes at a time, a *quad*, with SIMD instructions, and gives the interpreter's results.
-//!
-//! 1. `expand` makes a `graph` of the kernel's nodes, for the launch's `specialization`.
-//! 2. `analyze` finds the values that need no vector, and the object of each pointer.
-//! 3. `stages` cuts the nodes into runs, within which the order of the quads cannot be seen.
-//! 4. `generate` writes a function for each run, and the `layout` of their data. The host's `engine` compiles them.
-//! 5. `driver` takes a group through the stages. Its `state` is the context and the frames. `host` does what the
-//!    functions leave to it, and `handover` what only the interpreter can.
+//! [`clscope_codegen::wasm`] writes the module, and the host's `engine` compiles it. The `driver` then takes a group through
+//! the stages. Its `state` is the context and the frames. `host` does what the functions leave to it, `exchange` the usual
+//! shuffles and votes, and `handover` what only the interpreter can.
 //!
 //! A group starts in compiled code and may end in the interpreter, never the other way round. So a group that is under
 //! way when its kernel is compiled starts again, once the `journal` has undone its writes.
+//!
+//! A kernel that is checked, or that cannot be compiled whole, stays in the interpreter with its `stretches` compiled.
 
-mod analyze;
 mod driver;
 mod engine;
-mod expand;
-mod generate;
-mod graph;
-mod halves;
+mod exchange;
 mod handover;
 mod host;
 mod journal;
-mod layout;
-mod specialization;
-mod stages;
 mod state;
+mod stretches;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::driver::{Driver, Outcome};
 pub use self::engine::{HostFunction, Policy, WasmEngine, set_wasm_engine};
 use self::engine::{Instance, engine};
-use self::graph::Graph;
 pub use self::journal::Journal;
-use self::layout::Layout;
-use self::specialization::Specialization;
-use self::stages::{Stage, Stages};
+pub use self::stretches::Stretches;
 use super::machine::Machine;
-use super::program::Action;
 use crate::Failure;
-
-/// The lanes that compiled code takes at a time.
-const QUAD: usize = 4;
+use clscope_codegen::wasm::graph::Graph;
+use clscope_codegen::wasm::layout::Layout;
+use clscope_codegen::wasm::specialization::Specialization;
+use clscope_codegen::wasm::stages::Stage;
+use clscope_codegen::wasm::{self, Kernel, QUAD, Target};
 
 /// What compiling costs, in the interpreter's steps: for any kernel, and for each of its instructions.
 const BASE_COST: u64 = 300_000;
 const COST_PER_INSTRUCTION: u64 = 3_000;
+/// The same for its stretches alone.
+const COST_PER_STEP: u64 = 300;
 /// The specializations of one kernel that are kept.
 const MAX_VERSIONS: usize = 8;
 
@@ -65,6 +56,8 @@ pub struct Cache(Mutex<Versions>);
 struct Versions {
     /// Oldest first. `None` stands where the kernel could not be compiled.
     compiled: Vec<(Specialization, Option<Arc<Compiled>>)>,
+    /// Those for the size of group that last needed them.
+    stretches: Option<(u32, Option<Arc<Stretches>>)>,
     /// The steps that the interpreter has taken since the kernel was last compiled, in all its launches.
     interpreted_steps: u64,
 }
@@ -78,6 +71,7 @@ impl Cache {
 /// Runs a dispatch in the quickest way that the host has.
 pub struct Runner {
     pub machine: Machine,
+    cache: Arc<Cache>,
     tier: Tier,
 }
 
@@ -90,37 +84,41 @@ enum Tier {
     HandedOver(Box<Driver>),
 }
 
+/// `None` if the launch cannot be compiled whole.
+fn specialization_of(machine: &Machine) -> Option<Specialization> {
+    let Machine { group, memory, checker: None, .. } = machine else { return None };
+    let stores = memory.arguments.iter().map(|&object| memory.objects[object].store).collect();
+    let answer = |query, axis, lane| group.answer(query, axis, lane);
+    Specialization::new(group.size() as usize, &answer, stores, machine.meetings.is_some())
+}
+
 fn compile(machine: &Machine, specialization: &Specialization) -> Option<Arc<Compiled>> {
-    let mut graph = expand::expand(machine)?;
-    analyze::analyze(&mut graph, specialization)?;
-    let Stages { stages, runs, .. } = Stages::of(&graph);
     let private_stride = if specialization.is_single { 0 } else { machine.memory.private_bytes() as i64 };
-    let target = generate::Target { private_stride, address_mask: machine.memory.address_mask };
-    let (module, layout) = generate::generate(&graph, &runs, target);
+    let target = Target { private_stride, address_mask: machine.memory.address_mask };
+    let store_of = |register| machine.memory.object(machine.registers.get(register, 0)).store;
+    let Kernel { graph, stages, layout, module } = wasm::compile(&machine.program, specialization, &store_of, target)?;
     Some(Arc::new(Compiled { graph, stages, layout, instance: Instance::new(&module)? }))
 }
 
 impl Runner {
     /// The machine is at the start of its first group.
-    pub fn new(machine: Machine) -> Self {
-        let program = machine.program.clone();
-        let cost = match engine().filter(|_| machine.checker.is_none()).map(|engine| (engine.policy)()) {
-            None | Some(Policy::Never) => return Self { machine, tier: Tier::Interpreted },
+    pub fn new(machine: Machine, cache: Arc<Cache>) -> Self {
+        let cost_of_each = if machine.checker.is_some() { COST_PER_STEP } else { COST_PER_INSTRUCTION };
+        let cost = match engine().map(|engine| (engine.policy)()) {
+            None | Some(Policy::Never) => return Self { machine, cache, tier: Tier::Interpreted },
             Some(Policy::Always) => 0,
-            Some(Policy::WhenRepaid) => BASE_COST + COST_PER_INSTRUCTION * program.steps.len() as u64,
+            Some(Policy::WhenRepaid) => BASE_COST + cost_of_each * machine.program.steps.len() as u64,
         };
-        let mut runner = Self { machine, tier: Tier::Warming(cost) };
-        // Only a loop can make a group so long that it is worth starting again.
-        let has_loop = program.steps.iter().any(|step| matches!(step.action, Action::Repeat { .. }));
-        runner.machine.journal = has_loop.then(Journal::default);
+        let mut runner = Self { machine, cache, tier: Tier::Warming(cost) };
+        runner.machine.journal = runner.machine.checker.is_none().then(Journal::default);
         runner.consider_compiling(runner.machine.group.size().into(), runner.is_cached());
         runner
     }
 
     fn is_cached(&self) -> bool {
-        let versions = &self.machine.program.compiled.lock().compiled;
+        let versions = &self.cache.lock().compiled;
         !versions.is_empty()
-            && Specialization::of(&self.machine).is_some_and(|it| versions.iter().any(|(key, _)| *key == it))
+            && specialization_of(&self.machine).is_some_and(|it| versions.iter().any(|(key, _)| *key == it))
     }
 
     /// Takes steps until `fuel` is spent, and returns whether the dispatch has ended.
@@ -155,9 +153,11 @@ impl Runner {
                 Ok(outcome == Outcome::Ended)
             }
             &mut Tier::Warming(cost) => {
-                let program = self.machine.program.clone();
-                let left = cost.saturating_sub(program.compiled.lock().interpreted_steps);
-                let allowed = if self.machine.journal.is_some() { left.min(*fuel) } else { *fuel };
+                // Each later group is taken to need at least the steps that this one has taken.
+                let groups = self.machine.end_group - self.machine.group.index;
+                let ahead = self.machine.steps_taken().saturating_mul(groups - 1);
+                let left = cost.saturating_sub(ahead.saturating_add(self.cache.lock().interpreted_steps));
+                let allowed = (left / groups).min(*fuel);
                 if allowed == 0 {
                     self.compile();
                     return Ok(false);
@@ -165,7 +165,7 @@ impl Runner {
                 let mut unspent = allowed;
                 let has_ended = self.machine.run_group(&mut unspent);
                 *fuel -= allowed - unspent;
-                program.compiled.lock().interpreted_steps += allowed - unspent;
+                self.cache.lock().interpreted_steps += allowed - unspent;
                 has_ended
             }
         }
@@ -189,7 +189,7 @@ impl Runner {
             journal.begin_group(machine.printed.len());
         }
         let ahead = (machine.end_group - machine.group.index).saturating_mul(steps_per_group);
-        let so_far = machine.program.compiled.lock().interpreted_steps;
+        let so_far = self.cache.lock().interpreted_steps;
         if is_cached || ahead.saturating_add(so_far) >= cost {
             self.compile();
         }
@@ -198,9 +198,9 @@ impl Runner {
     /// Goes on in compiled code from the start of the running group, or else in the interpreter from where it is.
     fn compile(&mut self) {
         let machine = &mut self.machine;
-        let (journal, program) = (machine.journal.take(), machine.program.clone());
-        let compiled = Specialization::of(machine).and_then(|specialization| {
-            let versions = &mut *program.compiled.lock();
+        let journal = machine.journal.take();
+        let compiled = specialization_of(machine).and_then(|specialization| {
+            let versions = &mut *self.cache.lock();
             if let Some((_, compiled)) = versions.compiled.iter().find(|(key, _)| *key == specialization) {
                 return compiled.clone();
             }
@@ -213,6 +213,9 @@ impl Runner {
             compiled
         });
         let Some(mut driver) = compiled.and_then(|compiled| Driver::new(compiled, machine)) else {
+            let (kept, size) = (&mut self.cache.lock().stretches, machine.group.size());
+            kept.take_if(|(other, _)| *other != size);
+            machine.stretches = kept.get_or_insert_with(|| (size, Stretches::of(machine).map(Arc::new))).1.clone();
             return self.tier = Tier::Interpreted;
         };
         journal.into_iter().for_each(|journal| journal.restart_group(machine));

@@ -1,17 +1,17 @@
-//! The context and the frames of one launch, as [`layout`](super::layout) arranges them, and the values that they hold.
+//! The context and the frames of one launch, as [`layout`] arranges them, and the values that they hold.
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::graph::{Action, Node, Source, ValueId};
-use super::layout::{self, Input, MAX_OBJECT_BYTES, Slot, VECTOR_BYTES, object, splat};
 use super::{Compiled, QUAD};
 use crate::allocation::filled;
 use crate::simulator::compute::evaluate;
 use crate::simulator::lanes::Lane;
 use crate::simulator::machine::Machine;
 use crate::simulator::memory::{Memory, Object, PRIVATE};
+use clscope_codegen::wasm::graph::{Action, Node, Source, ValueId};
+use clscope_codegen::wasm::layout::{self, Input, MAX_OBJECT_BYTES, Slot, VECTOR_BYTES, object, splat};
 use clscope_compiler::ir::{Op, Type, WorkItemQuery};
 
 const CACHE_LINE_BYTES: usize = 64;
@@ -31,7 +31,43 @@ pub struct State {
     group_queries: Vec<(WorkItemQuery, u8, u32)>,
 }
 
-fn address_of<T>(items: &[T]) -> u32 {
+/// Where a vector lies in each frame, in words.
+#[derive(Clone, Copy)]
+pub struct Column {
+    start: usize,
+    is_wide: bool,
+}
+
+/// The frames from one quad on, whose first lane is 0 here.
+pub struct Frames<'a> {
+    words: &'a mut [u32],
+    frame_words: usize,
+}
+
+impl Frames<'_> {
+    #[inline(always)]
+    fn place(&self, column: Column, lane: usize) -> usize {
+        lane / QUAD * self.frame_words + column.start + ((lane % QUAD) << usize::from(column.is_wide))
+    }
+
+    /// A true `bool` has 32 bits set.
+    #[inline(always)]
+    pub fn read(&self, column: Column, lane: usize) -> u64 {
+        let place = self.place(column, lane);
+        u64::from(self.words[place]) | if column.is_wide { u64::from(self.words[place + 1]) << 32 } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, column: Column, lane: usize, bits: u64) {
+        let place = self.place(column, lane);
+        self.words[place] = bits as u32;
+        if column.is_wide {
+            self.words[place + 1] = (bits >> 32) as u32;
+        }
+    }
+}
+
+pub fn address_of<T>(items: &[T]) -> u32 {
     items.as_ptr().expose_provenance() as u32
 }
 
@@ -174,6 +210,30 @@ impl State {
 
     pub fn set_word(&mut self, offset: u32, word: u32) {
         self.words[offset as usize / 4] = word;
+    }
+
+    pub fn note_change(&mut self) {
+        self.set_word(self.context + layout::CHANGED, 1);
+    }
+
+    /// Whether an atomic whose result is used has changed something since the last call.
+    pub fn take_change(&mut self) -> bool {
+        std::mem::take(&mut self.words[(self.context + layout::CHANGED) as usize / 4]) != 0
+    }
+
+    /// `None` if one of these vectors is never kept, as a result that nothing uses is not.
+    pub fn columns<const N: usize>(&self, values: [ValueId; N]) -> Option<[Column; N]> {
+        let Compiled { graph, layout, .. } = &*self.compiled;
+        let column = |id: ValueId| Column {
+            start: layout.value_slots[id] as usize / 4,
+            is_wide: graph.values[id].ty.bits() == 64,
+        };
+        Some(values.map(column)).filter(|columns| columns.iter().all(|column| column.start != 0))
+    }
+
+    pub fn frames_from(&mut self, quad: usize) -> Frames<'_> {
+        let start = self.frame(quad) as usize / 4;
+        Frames { words: &mut self.words[start..], frame_words: self.frame_bytes as usize / 4 }
     }
 
     fn set_long(&mut self, offset: u32, bits: u64) {

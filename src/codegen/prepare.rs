@@ -1,25 +1,32 @@
 //! Gets a kernel's IR ready to be interpreted.
 
+use super::host_arithmetic::use_host_arithmetic;
+use super::image_formats::{Fact, bind_formats, hold_for_all_images};
 use clscope_compiler::builtins;
 use clscope_compiler::diagnostic::Diagnostic;
 use clscope_compiler::ir::*;
 use clscope_compiler::passes::{self, Plan};
 
-/// A module of one kernel with its built-ins. A kernel that is to be `checked` is not optimised, since an optimiser may
-/// hide a fault.
-pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, Diagnostic> {
-    let mut module = Pipeline::new("extract_kernel", passes::extract_kernel(module, kernel));
-    if module.debug.is_some() {
-        module.for_each_function(|function| function.run("keep_remarks", debug::strip));
+/// A module of one kernel with its built-ins, for a run that may assume these `facts`.
+pub fn optimized(module: &Module, kernel: usize, facts: &[Fact]) -> Result<Module, Diagnostic> {
+    let mut module = without_debug_remarks(module, kernel)?;
+    module.for_each_function(|function| {
+        function.run("keep_remarks", |function| keep_remarks(function, |remark| *remark == Remark::Meeting));
+    });
+    let optimize = |module: &mut Module| passes::optimize(module, &Plan::for_wgsl(None));
+    if !facts.is_empty() {
+        if !hold_for_all_images(facts, &module.kernels[0]) {
+            module.try_run("optimize", optimize)?;
+        }
+        module.run("bind_formats", |module| bind_formats(module, facts));
     }
-    module.try_run("link_builtins", builtins::link)?;
-    if !checked {
-        module.for_each_function(|function| {
-            function.run("keep_remarks", |function| keep_remarks(function, |remark| *remark == Remark::Meeting));
-        });
-        module.try_run("optimize", |module| passes::optimize(module, &Plan::for_wgsl(None)))?;
-        return Ok(module.finish());
-    }
+    module.try_run("optimize", optimize)?;
+    Ok(module.finish())
+}
+
+/// The same for a check. It is not optimised, since an optimiser may hide a fault.
+pub fn checked(module: &Module, kernel: usize) -> Result<Module, Diagnostic> {
+    let mut module = without_debug_remarks(module, kernel)?;
     module.for_each_function(|function| {
         let module = function.module();
         function.run("keep_remarks", |function| keep_remarks(function, |_| true));
@@ -35,9 +42,23 @@ pub fn prepare(module: &Module, kernel: usize, checked: bool) -> Result<Module, 
 /// The same for the debugger, with every variable in memory and every remark.
 pub fn as_written(module: &Module, kernel: usize) -> Result<Module, Diagnostic> {
     let mut module = Pipeline::new("extract_kernel", passes::extract_kernel(module, kernel));
-    module.try_run("link_builtins", builtins::link)?;
+    link(&mut module)?;
     module.for_each_function(|function| function.run("keep_remarks", |function| keep_remarks(function, |_| true)));
     Ok(module.finish())
+}
+
+fn without_debug_remarks(module: &Module, kernel: usize) -> Result<Pipeline, Diagnostic> {
+    let mut module = Pipeline::new("extract_kernel", passes::extract_kernel(module, kernel));
+    if module.debug.is_some() {
+        module.for_each_function(|function| function.run("keep_remarks", debug::strip));
+    }
+    link(&mut module)?;
+    Ok(module)
+}
+
+fn link(module: &mut Pipeline) -> Result<(), Diagnostic> {
+    module.run("use_host_arithmetic", use_host_arithmetic);
+    module.try_run("link_builtins", builtins::link)
 }
 
 fn keep_remarks(function: &mut Function, is_wanted: fn(&Remark) -> bool) {

@@ -1,8 +1,8 @@
 //! Expands the operations on `half`s, which WebAssembly lacks, into those on `float`s and integers. A `float` has over twice
 //! the digits, so rounding its sum, product, quotient or root to a `half` gives the correctly rounded one.
 
-use super::expand::Expansion;
-use super::graph::{Source, ValueId, ValueIds};
+use super::Expansion;
+use crate::wasm::graph::{Source, ValueId, ValueIds};
 use clscope_compiler::ir::{BinaryOp, BinaryOp::*, Comparison, Conversion, Op, Type, UnaryOp};
 
 /// The digits that a `float` has and a `half` lacks.
@@ -93,7 +93,6 @@ impl Expansion<'_> {
         self.value(Type::I32, Source::Constant(bits.into()))
     }
 
-    #[inline(never)]
     fn with(&mut self, op: BinaryOp, x: ValueId, constant: u32) -> ValueId {
         let operands = [x, self.word(constant)];
         self.compute(Op::Binary(op), &operands, Type::I32)
@@ -107,7 +106,6 @@ impl Expansion<'_> {
         self.convert(Conversion::Bitcast, result, Type::I32)
     }
 
-    #[inline(never)]
     fn convert(&mut self, conversion: Conversion, x: ValueId, ty: Type) -> ValueId {
         self.compute(Op::Convert(conversion), &[x], ty)
     }

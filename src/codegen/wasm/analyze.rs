@@ -3,11 +3,13 @@
 
 use super::graph::{Action, Graph, JoinId, Node, NodeIndex, Root, ValueId};
 use super::specialization::Specialization;
-use crate::simulator::memory::PRIVATE;
+use crate::conventions::PRIVATE;
 use clscope_compiler::ir::{AddressSpace, BinaryOp, Conversion, Op, Type};
 
 /// Keeps products of strides and factors far from overflow.
 pub const MAX_STRIDE: i64 = 1 << 24;
+/// In a shorter row, too many quads would reach an edge.
+const MIN_ROW_LENGTH: i64 = 16;
 /// The most operations behind one deferred value.
 const MAX_DEFERRED_SIZE: usize = 12;
 /// Of nodes, in all rounds together.
@@ -20,6 +22,9 @@ pub fn analyze(graph: &mut Graph, launch: &Specialization) -> Option<()> {
     let count = graph.nodes.len();
     (0..MAX_VISITS / count)
         .find(|_| (0..count).filter(|&index| visit(graph, index, launch, &mut is_reached)).count() == 0)?;
+    for value in 0..graph.values.len() {
+        graph.values[value].usual_stride = graph.values[value].stride.or_else(|| usual_stride_of(graph, value));
+    }
     defer(graph);
     for index in 0..graph.nodes.len() {
         let Node { action, operands, results, .. } = &graph.nodes[index];
@@ -43,11 +48,10 @@ fn visit(graph: &mut Graph, index: NodeIndex, launch: &Specialization, is_reache
         let same_as = |position: usize| &graph.values[node.operands[position]];
         let (stride, root) = match &node.action {
             &Action::Leave(join) if graph.joins[join].blends() => (None, same_as(position).root),
-            Action::Leave(_) | Action::Copy | Action::Enter | Action::Repeat(_) => {
-                (same_as(position).stride, same_as(position).root)
-            }
+            Action::Copy => (launch.is_single.then_some(0), same_as(0).root),
+            Action::Leave(_) | Action::Enter | Action::Repeat(_) => (same_as(position).stride, same_as(position).root),
             Action::Compute(op) => (stride_of(graph, op, node, launch), root_of(graph, op, &node.operands)),
-            Action::Access(_) => {
+            Action::Access(Op::Load(_) | Op::UniformLoad) => {
                 let is_shared = !may_be_private(graph, node.operands[0]) || launch.is_single;
                 ((same_as(0).is_uniform() && is_shared).then_some(0), Root::Any)
             }
@@ -93,6 +97,44 @@ fn stride_of(graph: &Graph, op: &Op, node: &Node, launch: &Specialization) -> Op
     (found.abs() <= MAX_STRIDE).then_some(found)
 }
 
+/// A guess, for a vector. Clamping and wrapping an index change it only at the edges, and neighbours mostly share a row.
+fn usual_stride_of(graph: &Graph, value: ValueId) -> Option<i64> {
+    use BinaryOp::*;
+    if let Some(Node { action: Action::Enter, operands, results, .. }) = graph.nodes.get(graph.values[value].defined) {
+        // A loop's counter that starts uniform is a vector only because its lanes part.
+        let first = &graph.values[operands[results.iter().position(|&result| result == value)?]];
+        return first.usual_stride.filter(|_| !first.is_uniform());
+    }
+    let (op, operands) = graph.definition(value).filter(|_| graph.values[value].ty.is_integer())?;
+    let stride = |position: usize| graph.values[operands[position]].usual_stride;
+    let is_large = |position: usize, least: i64| {
+        graph.values[operands[position]].is_uniform() && graph.constant(operands[position]).is_none_or(|it| it >= least)
+    };
+    let guess = match *op {
+        Op::WorkItem(..) => return None,
+        _ if (0..operands.len()).all(|position| stride(position) == Some(0)) => 0,
+        Op::Convert(Conversion::Truncate | Conversion::SignExtend | Conversion::ZeroExtend) => stride(0)?,
+        Op::Binary(Add) => stride(0)? + stride(1)?,
+        Op::Binary(Sub) => stride(0)? - stride(1)?,
+        Op::Binary(SMin | SMax | UMin | UMax) => stride(0)?.max(stride(1)?),
+        Op::Select => Some(stride(1)?.max(stride(2)?)).filter(|&it| it > 0)?,
+        Op::Binary(SRem | URem | And) if is_large(1, MIN_ROW_LENGTH - 1) => stride(0).filter(|it| it.abs() == 1)?,
+        Op::Binary(SDiv | UDiv) if is_large(1, MIN_ROW_LENGTH) => stride(0).map(|_| 0)?,
+        Op::Binary(LShr | AShr) if is_large(1, MIN_ROW_LENGTH.ilog2().into()) => stride(0).map(|_| 0)?,
+        _ => {
+            scaled(graph, op, operands).and_then(|(value, factor)| Some(graph.values[value].usual_stride? * factor))?
+        }
+    };
+    (guess.abs() <= MAX_STRIDE).then_some(guess)
+}
+
+/// The operation as the lesser of a rising index and a uniform bound, which is how WGSL clamps an index.
+pub fn clamped(graph: &Graph, op: &Op, operands: &[ValueId]) -> Option<[ValueId; 2]> {
+    let (Op::Binary(BinaryOp::UMin), &[index, bound]) = (op, operands) else { return None };
+    let rises = graph.values[index].ty == Type::I32 && graph.values[index].stride > Some(0);
+    (rises && graph.values[bound].is_uniform()).then_some([index, bound])
+}
+
 /// The operation as a value times a small constant.
 pub fn scaled(graph: &Graph, op: &Op, operands: &[ValueId]) -> Option<(ValueId, i64)> {
     let product = match (op, operands) {
@@ -135,7 +177,7 @@ fn may_be_private(graph: &Graph, pointer: ValueId) -> bool {
     is_private(graph, pointer) || value.root == Root::Any && value.ty == Type::Pointer(AddressSpace::Generic)
 }
 
-/// Defers ids, pointers, and the vectors of 64 bits that indices are made of.
+/// Defers ids, pointers, clamped indices, and the vectors of 64 bits that indices are made of.
 fn defer(graph: &mut Graph) {
     let mut sizes = vec![0; graph.values.len()];
     for value in 0..graph.values.len() {
@@ -146,7 +188,7 @@ fn defer(graph: &mut Graph) {
             Op::Convert(Conversion::SignExtend) => is_wide_vector && graph.values[operands[0]].ty == Type::I32,
             Op::Convert(Conversion::ZeroExtend) => is_wide_vector && graph.values[operands[0]].ty != Type::Bool,
             Op::Binary(BinaryOp::Add | BinaryOp::Sub) => is_wide_vector,
-            _ => is_wide_vector && scaled(graph, op, operands).is_some(),
+            _ => is_wide_vector && scaled(graph, op, operands).is_some() || clamped(graph, op, operands).is_some(),
         };
         let size = 1 + operands.iter().map(|&operand| sizes[operand]).sum::<usize>();
         if is_part_of_address && size <= MAX_DEFERRED_SIZE {

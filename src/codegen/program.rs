@@ -18,7 +18,6 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::compiled::Cache;
 use clscope_compiler::ir::{self, Jump, Module, Op, Type};
 use clscope_compiler::source::Span;
 
@@ -34,7 +33,6 @@ pub struct Program {
     pub module: Module,
     /// By function, how it has become `steps`.
     pub frames: Vec<Frame>,
-    pub compiled: Cache,
     pub steps: Vec<Step>,
     pub entry: StepIndex,
     /// The first registers hold these throughout.

@@ -6,10 +6,10 @@
 use super::assembler::{Kind, Operand, Operand::*};
 use super::opcodes::*;
 use super::{CONTEXT, FRAME, Generator, MASK};
-use crate::simulator::compiled::QUAD;
-use crate::simulator::compiled::graph::{Source, ValueId};
-use crate::simulator::compiled::layout::{Input, MASK_VECTORS, Slot, VECTOR_BYTES, splat};
-use crate::simulator::group::is_same_for_group;
+use crate::conventions::is_same_for_group;
+use crate::wasm::QUAD;
+use crate::wasm::graph::{Source, ValueId};
+use crate::wasm::layout::{Input, MASK_VECTORS, Slot, VECTOR_BYTES, splat};
 use clscope_compiler::ir::{Conversion, Op, Type, WorkItemQuery};
 
 /// The second is used only by a vector of 64 bits.
@@ -25,6 +25,8 @@ pub const INT: Form = Form { ty: Type::I32, is_vector: false };
 pub const LONG: Form = Form { ty: Type::I64, is_vector: false };
 pub const INTS: Form = Form { ty: Type::I32, is_vector: true };
 pub const LONGS: Form = Form { ty: Type::I64, is_vector: true };
+pub const FLOATS: Form = Form { ty: Type::F32, is_vector: true };
+pub const DOUBLES: Form = Form { ty: Type::F64, is_vector: true };
 
 impl Form {
     pub fn scalar(ty: Type) -> Self {
@@ -56,13 +58,11 @@ impl Form {
 }
 
 impl Generator<'_> {
-    #[inline(never)]
     pub(super) fn emit(&mut self, row: Row, form: Form, operands: &[Operand]) -> Operand {
         self.code.make(form.kind(), form.opcode(row), operands)
     }
 
     /// Makes each part of a value.
-    #[inline(never)]
     pub(super) fn each(&mut self, form: Form, make: &mut dyn FnMut(&mut Self, usize) -> Operand) -> Parts {
         let first = make(self, 0);
         [first, if form.part_count() == 2 { make(self, 1) } else { first }]
@@ -73,13 +73,11 @@ impl Generator<'_> {
         Form { ty: self.graph.values[value].ty, is_vector: self.graph.values[value].stride.is_none() }
     }
 
-    #[inline(never)]
     pub(super) fn input(&mut self, input: Input, form: Form) -> Operand {
         Memory { load: form.kind().load(), base: CONTEXT, offset: self.layout.input(input) }
     }
 
     /// Engines build a constant vector with several instructions, so it is loaded instead.
-    #[inline(never)]
     pub(super) fn constant(&mut self, form: Form, bits: u64) -> Operand {
         match form.kind() {
             Kind::I32 => Int(bits as i32),
@@ -89,7 +87,6 @@ impl Generator<'_> {
         }
     }
 
-    #[inline(never)]
     pub(super) fn slot(&mut self, value: ValueId) -> Parts {
         let (load, offset) = (self.form(value).kind().load(), self.layout.slot(Slot::Value(value), self.graph));
         [offset, offset + VECTOR_BYTES].map(|offset| Memory { load, base: FRAME, offset })
@@ -101,13 +98,11 @@ impl Generator<'_> {
     }
 
     /// Sets the locals or the slot that hold a value.
-    #[inline(never)]
     pub(super) fn assign(&mut self, place: Parts, value: ValueId, parts: Parts) {
         let form = self.form(value);
         (0..form.part_count()).for_each(|at| self.code.set(place[at], form.kind(), parts[at]));
     }
 
-    #[inline(never)]
     pub(super) fn remember(&mut self, value: ValueId, is_vector_of_scalar: bool, parts: Parts) -> Parts {
         let entry = 2 * value + usize::from(is_vector_of_scalar);
         parts.into_iter().for_each(|part| self.code.pin(part));
@@ -128,7 +123,6 @@ impl Generator<'_> {
     }
 
     /// Puts in the frame what the host needs to find a value.
-    #[inline(never)]
     pub(super) fn save(&mut self, value: ValueId) {
         if let Some((_, operands)) = self.graph.deferred(value) {
             operands.iter().for_each(|&operand| self.save(operand));
@@ -139,7 +133,6 @@ impl Generator<'_> {
     }
 
     /// A value in its own form.
-    #[inline(never)]
     pub(super) fn parts(&mut self, id: ValueId) -> Parts {
         let (value, form) = (&self.graph.values[id], self.form(id));
         if let Some(parts) = self.known[2 * id] {
@@ -162,7 +155,6 @@ impl Generator<'_> {
         self.remember(id, false, [local; 2])
     }
 
-    #[inline(never)]
     pub(super) fn vector(&mut self, id: ValueId) -> Parts {
         let (value, form) = (&self.graph.values[id], Form { is_vector: true, ..self.form(id) });
         match (value.source, value.stride, self.known[2 * id + 1]) {
@@ -179,7 +171,6 @@ impl Generator<'_> {
     }
 
     /// The vector whose lanes start at `first`, and rise by `stride`.
-    #[inline(never)]
     pub(super) fn spread(&mut self, first: Operand, stride: i64, form: Form) -> Parts {
         let first = if form.ty == Type::Bool { self.emit(SUB, INT, &[Int(0), first]) } else { first };
         let all = self.code.make(Kind::V128, I32X4_SPLAT + Form::scalar(form.ty).kind().rank(), &[first]);
@@ -196,7 +187,6 @@ impl Generator<'_> {
     }
 
     /// The low 32 bits of each lane of a value, without making the high ones where that can be avoided.
-    #[inline(never)]
     pub(super) fn low_words(&mut self, id: ValueId) -> Operand {
         let (value, form) = (&self.graph.values[id], self.form(id));
         match (self.graph.deferred(id), value.stride) {
@@ -231,7 +221,6 @@ impl Generator<'_> {
     }
 
     /// The active lanes, as a vector of `bool`s.
-    #[inline(never)]
     pub(super) fn mask_vector(&mut self) -> Operand {
         let offset = self.times(INT, MASK, VECTOR_BYTES.into());
         let address = self.emit(ADD, INT, &[Local(CONTEXT), offset]);
@@ -254,7 +243,6 @@ impl Generator<'_> {
     }
 
     /// One lane of a value, as a scalar.
-    #[inline(never)]
     pub(super) fn lane(&mut self, id: ValueId, lane: usize) -> Operand {
         let (parts, form) = (self.parts(id), Form::scalar(self.graph.values[id].ty));
         match self.graph.values[id].stride {
@@ -268,7 +256,6 @@ impl Generator<'_> {
     }
 
     /// `form` is that of the result.
-    #[inline(never)]
     pub(super) fn extract(&mut self, parts: Parts, form: Form, lane: usize) -> Operand {
         let per_part = if form.is_wide() { 2 } else { QUAD };
         self.code.apply(I32X4_EXTRACT_LANE + 2 * form.kind().rank(), &[parts[lane / per_part]]);

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::analyze::is_private;
 use super::graph::{Action, Graph, NodeIndex, Root, ValueId};
-use crate::simulator::memory::LOCAL;
-use crate::simulator::program::WaitSet;
+use crate::conventions::LOCAL;
+use crate::program::WaitSet;
 use clscope_compiler::ir::{AddressSpace, Op, Type};
 
 /// An engine's time to optimise a function grows faster than its size.
@@ -20,6 +20,8 @@ pub enum Stage {
     /// The index of a [`Run`].
     Run(usize),
     Interpret(NodeIndex),
+    /// The next run starts with an atomic that may be spinning.
+    Poll(NodeIndex),
     EnterLoop,
     /// Goes to the stage `exit` if no lane is active. Otherwise it takes `shortcut`, or goes on into the loop's body.
     Head {
@@ -71,9 +73,10 @@ impl Stages {
         let (mut this, mut heads) = (Self::default(), Vec::new());
         for (index, node) in graph.nodes.iter().enumerate() {
             match &node.action {
-                Action::Interpret => {
+                action @ (Action::Interpret | Action::Poll) => {
                     this.end_run(index);
-                    this.stages.push(Stage::Interpret(index));
+                    let stage = if let Action::Poll = action { Stage::Poll } else { Stage::Interpret };
+                    this.stages.push(stage(index));
                     this.start += 1;
                 }
                 Action::Head(_) => {

@@ -4,12 +4,11 @@
 use super::Generator;
 use super::assembler::{Kind, Operand, Operand::*};
 use super::opcodes::*;
-use super::values::{Form, INT, LONG};
-use crate::simulator::memory::{ADDRESS_MASK, MAX_OFFSET};
+use super::values::{Form, INT};
+use crate::conventions::{ADDRESS_MASK, MAX_OFFSET};
 use clscope_compiler::ir::{BinaryOp, Comparison, Type, UnaryOp};
 
 impl Generator<'_> {
-    #[inline(never)]
     pub(super) fn with_constant(&mut self, row: Row, form: Form, x: Operand, bits: u64) -> Operand {
         let constant = self.constant(form, bits);
         self.emit(row, form, &[x, constant])
@@ -19,7 +18,6 @@ impl Generator<'_> {
         if term == 0 { x } else { self.with_constant(ADD, form, x, term as u64) }
     }
 
-    #[inline(never)]
     pub(super) fn times(&mut self, form: Form, x: Operand, factor: i64) -> Operand {
         match factor {
             1.. if factor.count_ones() == 1 => self.shift(SHL, form, x, factor.ilog2()),
@@ -27,7 +25,6 @@ impl Generator<'_> {
         }
     }
 
-    #[inline(never)]
     pub(super) fn shift(&mut self, row: Row, form: Form, x: Operand, count: u32) -> Operand {
         match count {
             0 => x,
@@ -37,7 +34,6 @@ impl Generator<'_> {
     }
 
     /// Extends the sign of a narrow integer to 32 bits.
-    #[inline(never)]
     pub(super) fn signed(&mut self, form: Form, x: Operand) -> Operand {
         let unused = 32_u32.saturating_sub(form.ty.bits());
         let raised = self.shift(SHL, form, x, unused);
@@ -45,7 +41,6 @@ impl Generator<'_> {
     }
 
     /// Clears the bits above those of a narrow integer.
-    #[inline(never)]
     pub(super) fn trimmed(&mut self, form: Form, x: Operand) -> Operand {
         if form.ty.bits() >= 32 {
             x
@@ -61,9 +56,10 @@ impl Generator<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, form: Form, x: Operand) -> Option<Operand> {
         let row = match op {
             UnaryOp::Not => return Some(self.with_constant(XOR, form, x, form.ty.mask())),
+            UnaryOp::PopCount if form.is_vector && !form.is_wide() => return Some(self.count_ones(x)),
             UnaryOp::PopCount => POPCNT,
             _ if form.ty.bits() < 32 => return None,
-            UnaryOp::ReverseBits => return None,
+            UnaryOp::ReverseBits => return Some(self.reverse_bits(form, x)),
             UnaryOp::CountLeadingZeros => CLZ,
             UnaryOp::CountTrailingZeros => CTZ,
             UnaryOp::FNeg => FLOAT_NEG,
@@ -78,12 +74,11 @@ impl Generator<'_> {
     }
 
     /// The count of a vector's shift is an `i32` scalar.
-    #[inline(never)]
     pub(super) fn binary(&mut self, op: BinaryOp, form: Form, mut a: Operand, mut b: Operand) -> Option<Operand> {
         use BinaryOp::*;
         let is_shift = matches!(op, Shl | LShr | AShr);
         let needs_scalars = op.divides_integers() || matches!(op, SMulHigh | UMulHigh);
-        if form.ty == Type::F16 || needs_scalars && form.is_vector {
+        if form.ty == Type::F16 || needs_scalars && form.part_count() == 2 {
             return None;
         }
         if matches!(op, SMulHigh | SDiv | SRem | SMin | SMax | AShr) {
@@ -106,11 +101,15 @@ impl Generator<'_> {
             FSub => FLOAT_SUB,
             FMul => FLOAT_MUL,
             FDiv => FLOAT_DIV,
+            SDiv | UDiv | SRem | URem if form.is_vector => {
+                let result = self.divide_words(matches!(op, SDiv | SRem), matches!(op, SRem | URem), a, b);
+                return Some(self.trimmed(form, result));
+            }
             SDiv => DIV_S,
             UDiv => DIV_U,
             SRem => REM_S,
             URem => REM_U,
-            SMulHigh | UMulHigh => return self.high_half(op == SMulHigh, form, a, b),
+            SMulHigh | UMulHigh => return Some(self.high_half(op == SMulHigh, form, a, b)),
             SMin | SMax | UMin | UMax | FMin | FMax => {
                 let chosen = self.extreme(op, form, a, b);
                 return Some(self.trimmed(form, chosen));
@@ -123,40 +122,7 @@ impl Generator<'_> {
         Some(self.trimmed(form, result))
     }
 
-    /// The divisor, or 1 where the division would trap.
-    fn safe_divisor(&mut self, is_signed: bool, form: Form, a: Operand, b: Operand) -> Operand {
-        if matches!(b, Int(1..) | Long(1..)) {
-            return b;
-        }
-        let form = if form.is_wide() { LONG } else { INT };
-        let mut traps = self.equals(form, b, 0);
-        if is_signed {
-            let halves = [self.equals(form, a, 1 << (form.ty.bits() - 1)), self.equals(form, b, u64::MAX)];
-            let overflows = self.emit(AND, INT, &halves);
-            traps = self.emit(OR, INT, &[traps, overflows]);
-        }
-        let one = self.constant(form, 1);
-        self.emit(SELECT, form, &[one, b, traps])
-    }
-
-    fn equals(&mut self, form: Form, x: Operand, bits: u64) -> Operand {
-        let constant = self.constant(form, bits);
-        self.compare(Comparison::Eq, form, x, constant)
-    }
-
-    fn high_half(&mut self, is_signed: bool, form: Form, a: Operand, b: Operand) -> Option<Operand> {
-        if form.is_wide() {
-            return None;
-        }
-        let factors = [a, b].map(|x| self.extend(x, is_signed));
-        let product = self.emit(MUL, LONG, &factors);
-        let high = self.shift(SHR_U, LONG, product, form.ty.bits());
-        let high = self.code.make(Kind::I32, WRAP, &[high]);
-        Some(self.trimmed(form, high))
-    }
-
     /// A minimum or a maximum. Narrow signed operands have had their signs extended.
-    #[inline(never)]
     pub(super) fn extreme(&mut self, op: BinaryOp, form: Form, a: Operand, b: Operand) -> Operand {
         let form = if form.ty.bits() < 32 { Form { ty: Type::I32, ..form } } else { form };
         let (row, less, [x, y]) = match op {
@@ -179,7 +145,6 @@ impl Generator<'_> {
     }
 
     /// Of a vector, each lane of the result is as wide as those of the operands. The type is not `f16`.
-    #[inline(never)]
     pub(super) fn compare(&mut self, comparison: Comparison, form: Form, a: Operand, b: Operand) -> Operand {
         let mut row = match comparison {
             Comparison::Eq => EQ,

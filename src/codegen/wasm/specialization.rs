@@ -1,8 +1,7 @@
 //! What compiled code assumes of a launch. Launches that agree on it share their code.
 
 use super::QUAD;
-use crate::simulator::lanes::Lane;
-use crate::simulator::machine::Machine;
+use crate::conventions::Lane;
 use clscope_compiler::ir::WorkItemQuery::{self, *};
 
 /// The queries whose answers differ within a group.
@@ -27,20 +26,25 @@ pub struct Specialization {
     strides: [Option<i64>; 7],
     /// Whether a group is one work-item, so that every value is uniform.
     pub is_single: bool,
+    /// Whether barriers and warp functions follow CUDA's rule, and wait only for the threads that have not exited.
+    pub has_meetings: bool,
 }
 
 impl Specialization {
-    /// `None` if the launch's ids are too large.
-    pub fn of(machine: &Machine) -> Option<Self> {
-        let (group, memory) = (&machine.group, &machine.memory);
-        let end = |axis| group.answer(GlobalOffset, axis, 0).saturating_add(group.answer(GlobalSize, axis, 0));
+    /// `answer` gives those of a group with `size` lanes. `None` if the launch's ids are too large.
+    pub fn new(
+        size: usize,
+        answer: &dyn Fn(WorkItemQuery, usize, Lane) -> u64,
+        stores: Vec<usize>,
+        has_meetings: bool,
+    ) -> Option<Self> {
+        let end = |axis| answer(GlobalOffset, axis, 0).saturating_add(answer(GlobalSize, axis, 0));
         let strides = LANE_QUERIES.map(|(query, axis)| {
-            let answer = |lane: usize| group.answer(query, axis.into(), lane as Lane) as i64;
+            let answer = |lane: usize| answer(query, axis.into(), lane as Lane) as i64;
             let fits = |stride, lane| answer(lane) == answer(lane / QUAD * QUAD) + stride * (lane % QUAD) as i64;
-            (0..2).find(|&stride| (0..group.size() as usize).all(|lane| fits(stride, lane)))
+            (0..2).find(|&stride| (0..size).all(|lane| fits(stride, lane)))
         });
-        let stores = memory.arguments.iter().map(|&object| memory.objects[object].store).collect();
-        (0..3).all(|axis| end(axis) <= MAX_ID).then_some(Self { stores, strides, is_single: group.size() == 1 })
+        (0..3).all(|axis| end(axis) <= MAX_ID).then_some(Self { stores, strides, is_single: size == 1, has_meetings })
     }
 
     pub fn stride_of(&self, query: WorkItemQuery, axis: u8) -> Option<i64> {

@@ -101,6 +101,13 @@ pub const FLOAT_ADD: Row = [0x92, 0xa0, simd(228), simd(240)];
 pub const FLOAT_SUB: Row = [0x93, 0xa1, simd(229), simd(241)];
 pub const FLOAT_MUL: Row = [0x94, 0xa2, simd(230), simd(242)];
 pub const FLOAT_DIV: Row = [0x95, 0xa3, simd(231), simd(243)];
+/// These two give their first operand if either is a NaN.
+pub const PSEUDO_MIN: Row = [0, 0, simd(234), simd(246)];
+pub const PSEUDO_MAX: Row = [0, 0, simd(235), simd(247)];
+
+pub const I8X16_POPCNT: Opcode = simd(98);
+pub const I16X8_ADD_PAIRS_U: Opcode = simd(125);
+pub const I32X4_ADD_PAIRS_U: Opcode = simd(127);
 
 pub const WRAP: Opcode = 0xa7;
 /// The unsigned one follows.
@@ -119,9 +126,11 @@ pub const F32X4_DEMOTE: Opcode = simd(94);
 pub const F64X2_PROMOTE: Opcode = simd(95);
 pub const I16X8_EXTEND_LOW_U: Opcode = simd(137);
 pub const I32X4_EXTEND_LOW_U: Opcode = simd(169);
-/// Add 1 for the high lanes, and 2 for unsigned ones.
+/// To these two, add 1 for the high lanes, and 2 for unsigned ones.
 pub const I64X2_EXTEND_LOW_S: Opcode = simd(199);
-/// The unsigned one follows each of these three.
+pub const I64X2_EXTMUL_LOW_S: Opcode = simd(220);
+/// The unsigned one follows each of these four.
+pub const I32X4_TRUNC_SAT_F64_S: Opcode = simd(252);
 pub const I32X4_TRUNC_SAT_S: Opcode = simd(248);
 pub const F32X4_CONVERT_S: Opcode = simd(250);
 pub const F64X2_CONVERT_LOW_S: Opcode = simd(254);

@@ -1,12 +1,15 @@
 //! Builds the [`Graph`] of a program from its IR.
 
+mod effects;
+mod halves;
+
 use rustc_hash::FxHashMap;
 
+use super::StoreOf;
 use super::graph::{Action, Binding, Graph, Join, JoinId, Node, Region, Root, Source, Value, ValueId, ValueIds};
-use crate::simulator::group::is_same_for_launch;
-use crate::simulator::machine::Machine;
-use crate::simulator::program::{self, Frame, Register, StepIndex, WaitSet};
-use clscope_compiler::ir::{self, AtomicOp, BinaryOp, Conversion, Definition, Jump, Op, Remark, Type};
+use crate::conventions::is_same_for_launch;
+use crate::program::{self, Frame, Program, Register, StepIndex, WaitSet};
+use clscope_compiler::ir::{self, BinaryOp, Definition, Jump, Op, Remark, Type};
 
 /// A larger kernel would take too long to compile in one slice.
 const MAX_NODES: usize = 60_000;
@@ -14,26 +17,40 @@ const MAX_NODES: usize = 60_000;
 const MAX_DEPTH: usize = 200;
 
 /// `None` for a kernel that only the interpreter runs.
-pub fn expand(machine: &Machine) -> Option<Graph> {
-    let mut this = Expansion { machine, graph: Graph::default(), region: None, depth: 0, step: 0, calls: 0 };
-    let kernel = machine.program.module.kernels[0].function;
-    let parameters = machine.program.module.function(kernel).body.parameters.iter();
+pub fn expand(program: &Program, store_of: StoreOf, has_meetings: bool) -> Option<Graph> {
+    let mut this = Expansion {
+        program,
+        store_of,
+        has_meetings,
+        graph: Graph::default(),
+        region: None,
+        depth: 0,
+        step: 0,
+        calls: 0,
+        meeting: None,
+    };
+    let kernel = program.module.kernels[0].function;
+    let parameters = program.module.function(kernel).body.parameters.iter();
     let mut arguments = ValueIds::new();
-    for (&parameter, &register) in parameters.zip(&machine.program.parameters) {
-        arguments.push(this.value(machine.program.module.function(kernel).ty(parameter), Source::Register(register)));
+    for (&parameter, &register) in parameters.zip(&program.parameters) {
+        arguments.push(this.value(program.module.function(kernel).ty(parameter), Source::Register(register)));
     }
     this.call(kernel, &arguments, Vec::new())?;
     Some(this.graph)
 }
 
-pub struct Expansion<'a> {
-    machine: &'a Machine,
-    pub graph: Graph,
+struct Expansion<'a> {
+    program: &'a Program,
+    store_of: StoreOf<'a>,
+    has_meetings: bool,
+    graph: Graph,
     depth: usize,
     /// These three are those of the next node.
     region: Option<usize>,
     step: StepIndex,
     calls: usize,
+    /// The step and the operands of a `Remark::Meeting`. It waits for its warp function, so that one end of a run serves both.
+    meeting: Option<(StepIndex, ValueIds)>,
 }
 
 /// One expansion of a function.
@@ -46,17 +63,25 @@ struct Instance<'a> {
 }
 
 impl Expansion<'_> {
-    pub fn value(&mut self, ty: Type, source: Source) -> ValueId {
+    fn value(&mut self, ty: Type, source: Source) -> ValueId {
         let id = self.graph.values.len();
         let root = match source {
-            Source::Register(register) if ty.is_pointer() => {
-                Root::Known(id, self.machine.memory.object(self.machine.registers.get(register, 0)).store)
-            }
+            Source::Register(register) if ty.is_pointer() => Root::Known(id, (self.store_of)(register)),
             Source::Node | Source::Join => Root::Unreached,
             _ => Root::Any,
         };
         let defined = if source == Source::Prelude { self.graph.prelude.len() } else { self.graph.nodes.len() };
-        self.graph.values.push(Value { ty, source, defined, last_use: 0, stride: Some(0), root, is_deferred: false });
+        let (stride, usual_stride) = (Some(0), None);
+        self.graph.values.push(Value {
+            ty,
+            source,
+            defined,
+            last_use: 0,
+            stride,
+            usual_stride,
+            root,
+            is_deferred: false,
+        });
         id
     }
 
@@ -107,7 +132,7 @@ impl Expansion<'_> {
         results
     }
 
-    pub fn compute(&mut self, op: Op, operands: &[ValueId], ty: Type) -> ValueId {
+    fn compute(&mut self, op: Op, operands: &[ValueId], ty: Type) -> ValueId {
         if let Some(result) = self.on_halves(&op, operands, ty) {
             return result;
         }
@@ -163,7 +188,7 @@ impl Expansion<'_> {
     }
 
     fn call(&mut self, callee: ir::FunctionId, arguments: &[ValueId], calls: Vec<StepIndex>) -> Option<ValueIds> {
-        let program = &self.machine.program;
+        let program = self.program;
         let (function, frame) = (program.module.function(callee), &program.frames[callee.index()]);
         let (values, joins) = (vec![None; function.value_count()], FxHashMap::default());
         let mut instance = Instance { function, frame, values, joins, instructions_seen: 0 };
@@ -190,6 +215,7 @@ impl Expansion<'_> {
             self.bind(instance, &instruction.results, &results);
         }
         self.depth -= 1;
+        self.announce_meeting();
         let jump = if block.exit.jump == Jump::Unreachable { Jump::Return } else { block.exit.jump };
         let values = self.used(instance, &block.exit.values);
         self.leave(instance.joins[&jump], &values);
@@ -215,13 +241,16 @@ impl Expansion<'_> {
     }
 
     fn instruction(&mut self, instance: &mut Instance, instruction: &ir::Instruction) -> Option<ValueIds> {
-        let (op, steps) = (&instruction.op, &self.machine.program.steps);
+        let (op, steps) = (&instruction.op, &self.program.steps);
         let first_step = instance.frame.first_steps[instance.instructions_seen];
         instance.instructions_seen += 1;
         self.step = (first_step..).find(|&it| !matches!(steps[it as usize].action, program::Action::Move))?;
         let operands = self.used(instance, &instruction.operands);
         let types: Vec<Type> = instruction.results.iter().map(|&it| instance.function.ty(it)).collect();
         let step = &steps[self.step as usize];
+        if !op.is_pure() && !matches!(op, Op::Collective(..)) {
+            self.announce_meeting();
+        }
         Some(match *op {
             _ if op.label().is_some() => self.region(instance, instruction, &operands)?,
             Op::Call(callee) => {
@@ -234,49 +263,22 @@ impl Expansion<'_> {
             Op::Load(_) | Op::UniformLoad => self.load(op, &operands, &types),
             Op::Store(_) => self.store(op, operands),
             Op::Copy { .. } | Op::Zero { .. } => self.add(Action::Access(op.clone()), &operands, &[]),
-            Op::Atomic(AtomicOp::Update(_), _) if !step.is_result_used && step.result_type != Type::F16 => {
-                self.add(Action::Access(op.clone()), &operands, &[])
+            Op::Atomic(atomic, _) if ![step.operand_type, step.result_type].contains(&Type::F16) => {
+                self.atomic(op, atomic, operands, &types, step.is_result_used)
             }
-            Op::Barrier { .. } if self.machine.meetings.is_none() => ValueIds::new(),
+            Op::Barrier { .. } if !self.has_meetings => ValueIds::new(),
             Op::Fence(..) | Op::Declare => ValueIds::new(),
             Op::Atomic(..) | Op::Barrier { .. } | Op::Collective(..) | Op::Printf(_) => {
                 self.interpret(&operands, &types)
             }
-            Op::Remark { remark: Remark::Meeting, .. } => self.interpret(&operands, &types),
+            Op::Remark { remark: Remark::Meeting, .. } => {
+                self.meeting = Some((self.step, self.copies(&operands)));
+                ValueIds::new()
+            }
             // These need the interpreter's count of steps, or its state of every group.
             Op::Remark { .. } | Op::Opaque(_) => return None,
             _ => ValueIds::from_slice(&[self.compute(op.clone(), &operands, types[0])]),
         })
-    }
-
-    /// In memory, a pointer is an integer.
-    fn load(&mut self, op: &Op, operands: &[ValueId], types: &[Type]) -> ValueIds {
-        if !types[0].is_pointer() {
-            return self.add(Action::Access(op.clone()), operands, types);
-        }
-        let addresses = self.load(op, operands, &vec![self.machine.program.module.size_type(); types.len()]);
-        addresses.iter().map(|&it| self.compute(Op::Convert(Conversion::IntegerToPointer), &[it], types[0])).collect()
-    }
-
-    fn store(&mut self, op: &Op, mut operands: ValueIds) -> ValueIds {
-        let size_type = self.machine.program.module.size_type();
-        for value in &mut operands[1..] {
-            if self.graph.values[*value].ty.is_pointer() {
-                *value = self.compute(Op::Convert(Conversion::PointerToInteger), &[*value], size_type);
-            }
-        }
-        self.add(Action::Access(op.clone()), &operands, &[])
-    }
-
-    /// The interpreter reads copies of the operands, since a deferred value is slow to evaluate outside compiled code.
-    fn interpret(&mut self, operands: &[ValueId], types: &[Type]) -> ValueIds {
-        let copy = |&operand: &ValueId| match &self.graph.values[operand] {
-            value if value.is_fixed_for_launch() => operand,
-            &Value { ty, .. } => self.add(Action::Copy, &[operand], &[ty])[0],
-        };
-        let mut copies: ValueIds = operands.iter().map(copy).collect();
-        copies.extend_from_slice(operands);
-        self.add(Action::Interpret, &copies, types)
     }
 
     fn region(&mut self, instance: &mut Instance, region: &ir::Instruction, operands: &[ValueId]) -> Option<ValueIds> {
@@ -284,7 +286,7 @@ impl Expansion<'_> {
         let branches = matches!(region.op, Op::If(_) | Op::Switch { .. });
         self.begin_region(branches.then(|| operands[0]));
         let exit = self.destination(instance, Jump::Break(label), &region.results);
-        let program = &self.machine.program;
+        let program = self.program;
         if branches && let program::Action::Branch { first_wait_set, .. } = program.steps[self.step as usize].action {
             (first_wait_set..).zip(&region.blocks[1..]).for_each(|(wait_set, _)| _ = self.join(wait_set, &[], &[]));
         }

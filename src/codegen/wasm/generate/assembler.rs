@@ -72,7 +72,6 @@ impl Kind {
 }
 
 /// In LEB128. An unsigned number of up to 32 bits may be written as a signed one, which at most adds a byte of zeros.
-#[inline(never)]
 fn write_number(bytes: &mut Vec<u8>, mut number: i64) {
     while !(-64..64).contains(&number) {
         bytes.push(number as u8 | 0x80);
@@ -87,12 +86,10 @@ fn write_sized(bytes: &mut Vec<u8>, contents: &[u8]) {
 }
 
 impl Code {
-    #[inline(never)]
     pub fn byte(&mut self, byte: u8) {
         self.bytes.push(byte);
     }
 
-    #[inline(never)]
     pub fn op(&mut self, opcode: Opcode) {
         match opcode.to_be_bytes() {
             [0, byte] => self.byte(byte),
@@ -109,21 +106,18 @@ impl Code {
     }
 
     /// An instruction with a number, such as a local's or a label's.
-    #[inline(never)]
     pub fn op_with(&mut self, opcode: Opcode, number: i64) {
         self.op(opcode);
         write_number(&mut self.bytes, number);
     }
 
     /// A load or a store, which promises no alignment.
-    #[inline(never)]
     pub fn access(&mut self, opcode: Opcode, operands: &[Operand], offset: u32) {
         self.apply(opcode, operands);
         self.byte(0);
         write_number(&mut self.bytes, offset.into());
     }
 
-    #[inline(never)]
     pub fn push(&mut self, operand: Operand) {
         match operand {
             Operand::Local(local) => self.op_with(LOCAL_GET, local.into()),
@@ -133,21 +127,18 @@ impl Code {
         }
     }
 
-    #[inline(never)]
     pub fn apply(&mut self, opcode: Opcode, operands: &[Operand]) {
         operands.iter().for_each(|&operand| self.push(operand));
         self.op(opcode);
     }
 
     /// Applies an instruction, and gives its result in a new local.
-    #[inline(never)]
     pub fn make(&mut self, kind: Kind, opcode: Opcode, operands: &[Operand]) -> Operand {
         self.apply(opcode, operands);
         self.pop(kind)
     }
 
     /// Moves the top of the stack to a new local.
-    #[inline(never)]
     pub fn pop(&mut self, kind: Kind) -> Operand {
         let local = self.local(kind);
         self.pop_to(local);
@@ -155,14 +146,12 @@ impl Code {
     }
 
     /// Moves the top of the stack to a local.
-    #[inline(never)]
     pub fn pop_to(&mut self, local: Operand) {
         let Operand::Local(local) = local else { unreachable!("only a local can be set") };
         self.op_with(LOCAL_SET, local.into());
     }
 
     /// Sets a local, or what a load of a whole value reads.
-    #[inline(never)]
     pub fn set(&mut self, place: Operand, kind: Kind, value: Operand) {
         if let Operand::Memory { base, offset, .. } = place {
             return self.access(kind.store(), &[Operand::Local(base), value], offset);
@@ -179,7 +168,6 @@ impl Code {
 
     /// Leaves the innermost block if the condition is not 0, which is rare. An engine that knows so keeps values in
     /// registers, and saves them only on the way to the host.
-    #[inline(never)]
     pub fn leave_if(&mut self, condition: Operand) {
         self.push(condition);
         self.rare_branches.push(self.bytes.len());
@@ -187,14 +175,12 @@ impl Code {
     }
 
     /// Chooses four lanes of 32 bits from the eight of two vectors.
-    #[inline(never)]
     pub fn shuffle(&mut self, vectors: [Operand; 2], lanes: [u8; 4]) -> Operand {
         self.apply(SHUFFLE, &vectors);
         (0..16).for_each(|byte| self.byte(lanes[usize::from(byte / 4)] * 4 + byte % 4));
         self.pop(Kind::V128)
     }
 
-    #[inline(never)]
     pub fn local(&mut self, kind: Kind) -> Operand {
         let found = self.free.iter().rposition(|&local| self.kinds[(local - PARAMETER_COUNT) as usize] == kind);
         let local = found.map(|position| self.free.swap_remove(position)).unwrap_or_else(|| {
@@ -206,7 +192,6 @@ impl Code {
     }
 
     /// Keeps a temporary local until [`Code::unpin`] frees it.
-    #[inline(never)]
     pub fn pin(&mut self, operand: Operand) {
         if let Some(position) = self.temporaries.iter().rposition(|&local| Operand::Local(local) == operand) {
             self.pinned.push(self.temporaries.swap_remove(position));
@@ -253,7 +238,7 @@ impl Functions {
     }
 }
 
-/// The module that [`WasmEngine`](crate::simulator::WasmEngine) describes.
+/// The module that the simulator's `WasmEngine` describes.
 pub fn module(Functions { count, bodies, hints }: Functions) -> Vec<u8> {
     const I32: u8 = Kind::I32 as u8;
     const I64: u8 = Kind::I64 as u8;

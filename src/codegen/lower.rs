@@ -25,7 +25,6 @@ pub fn lower(mut module: Module) -> Result<Program, Diagnostic> {
     let mut program = Program {
         module,
         frames: Vec::new(),
-        compiled: Default::default(),
         steps: Vec::new(),
         entry: 0,
         constants: Vec::new(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::simulator::program::{Register, StepIndex, WaitSet};
+use crate::program::{Register, StepIndex, WaitSet};
 use clscope_compiler::ir::{Op, Type};
 
 pub type ValueId = usize;
@@ -37,6 +37,8 @@ pub struct Value {
     /// By how much each lane of a quad passes the one before: 0 for a uniform value. A value with a stride is kept as
     /// one scalar, its first lane's, and any other as a vector.
     pub stride: Option<i64>,
+    /// The stride that a vector has in most quads, as a clamped index does. An access tests for it.
+    pub usual_stride: Option<i64>,
     pub root: Root,
     /// Whether it is computed where it is used. An access can then read its address as a sum, and compute no pointer.
     pub is_deferred: bool,
@@ -77,10 +79,12 @@ pub struct Node {
 
 pub enum Action {
     Compute(Op),
-    /// The result is the operand, and is not deferred.
+    /// The result is the operand, as a vector that is not deferred. In a group of one it is a scalar.
     Copy,
-    /// A load, a store, a copy, or an atomic whose result is unused.
+    /// A load, a store, a copy, or an atomic. An atomic has a result only if that is used.
     Access(Op),
+    /// The next node is an atomic that a loop could spin on. The operands are its own.
+    Poll,
     /// A step that the interpreter takes. The first operands are the step's.
     Interpret,
     /// These joins start empty.
@@ -183,6 +187,7 @@ impl Graph {
     }
 
     /// The type of a node's last operand, and of its first result.
+    #[inline]
     pub fn types(&self, node: &Node) -> [Type; 2] {
         [node.operands.last(), node.results.first()].map(|value| value.map_or(Type::I32, |&it| self.values[it].ty))
     }

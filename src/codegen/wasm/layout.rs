@@ -16,7 +16,9 @@ pub const MASK_VECTORS: u32 = 0;
 pub const JUNK: u32 = 256;
 /// The largest access that compiled code makes.
 pub const JUNK_BYTES: u32 = 256;
-const FIRST_INPUT: u32 = JUNK + JUNK_BYTES;
+/// In the context: not 0 once an atomic whose result is used has changed something.
+pub const CHANGED: u32 = JUNK + JUNK_BYTES;
+const FIRST_INPUT: u32 = CHANGED + VECTOR_BYTES;
 
 /// In a frame: the mask of the active lanes.
 pub const ACTIVE: u32 = 0;

@@ -6,13 +6,11 @@ use smallvec::SmallVec;
 use super::Generator;
 use super::assembler::{HOST_FUNCTION, Kind, Operand, Operand::*};
 use super::opcodes::*;
-use super::values::{Form, INT, INTS, LONG, LONGS, Parts};
-use crate::simulator::compiled::QUAD;
-use crate::simulator::compiled::graph::{Action, NodeIndex, ValueId};
-use crate::simulator::memory::ADDRESS_BITS;
-use clscope_compiler::ir::{BinaryOp, Comparison, Conversion, Conversion::*, NativeOp, Op, Type, UnaryOp, eval};
-
-const DOUBLES: Form = Form { ty: Type::F64, is_vector: true };
+use super::values::{DOUBLES, Form, INT, INTS, LONG, LONGS, Parts};
+use crate::conventions::ADDRESS_BITS;
+use crate::wasm::QUAD;
+use crate::wasm::graph::{Action, NodeIndex, ValueId};
+use clscope_compiler::ir::{BinaryOp, Comparison, Conversion::*, NativeOp, Op, Type, UnaryOp};
 
 /// Whether an operation takes only a few quick instructions.
 pub fn is_cheap(op: &Op, types: [Type; 2]) -> bool {
@@ -41,7 +39,7 @@ impl Generator<'_> {
     pub(super) fn compute(&mut self, index: NodeIndex) -> Parts {
         let node = &self.graph.nodes[index];
         let Action::Compute(op) = &node.action else { unreachable!("only an operation is computed") };
-        let (op, types) = (plainest(op), self.graph.types(node));
+        let types = self.graph.types(node);
         let on_lane = |this: &mut Self, lane| {
             let operands: SmallVec<[Operand; 4]> = node.operands.iter().map(|&it| this.lane(it, lane)).collect();
             this.on_scalars(op, types, &operands).unwrap_or_else(|| this.ask_host(index, types, &operands))
@@ -49,36 +47,42 @@ impl Generator<'_> {
         if !self.form(node.results[0]).is_vector {
             return [on_lane(self, 0); 2];
         }
-        self.on_vectors(op, types, &node.operands).unwrap_or_else(|| {
-            let lanes: Vec<Operand> = (0..QUAD).map(|lane| on_lane(self, lane)).collect();
-            self.assemble(&lanes, types[1])
-        })
+        let lane_by_lane = |this: &mut Self| {
+            let lanes: Vec<Operand> = (0..QUAD).map(|lane| on_lane(this, lane)).collect();
+            this.assemble(&lanes, types[1])
+        };
+        if let (&Op::Native(op), Type::F32) = (op, types[0])
+            && let Some([results, doubts]) = self.approximate(op, &node.operands)
+        {
+            let (done, is_sure) = (self.begin(BLOCK), self.begin(BLOCK));
+            let doubtful_lanes = self.lanes_where(doubts, INTS);
+            self.code.leave_if(doubtful_lanes);
+            self.code.op_with(BR, 1);
+            self.end(is_sure);
+            let exact = lane_by_lane(self)[0];
+            self.code.set(results, Kind::V128, exact);
+            self.end(done);
+            return [results; 2];
+        }
+        self.on_vectors(op, types, &node.operands).unwrap_or_else(|| lane_by_lane(self))
     }
 
     fn ask_host(&mut self, index: NodeIndex, [ty, result_type]: [Type; 2], operands: &[Operand]) -> Operand {
-        let bits = [operands[0], operands[operands.len() - 1]].map(|x| {
-            let integer = if Form::scalar(ty).is_wide() { Type::I64 } else { Type::I32 };
-            let x = self.reinterpret(x, ty, integer);
-            if integer == Type::I64 { x } else { self.extend(x, false) }
-        });
+        let bits = [operands[0], operands[operands.len() - 1]].map(|x| self.bits_of(x, ty));
         self.code.apply(CALL, &[Int(index as i32), Int(0), Int(0), bits[0], bits[1]]);
         self.code.byte(HOST_FUNCTION as u8);
         let result = self.code.pop(Kind::I64);
-        if Form::scalar(result_type).is_wide() {
-            return self.reinterpret(result, Type::I64, result_type);
-        }
-        let word = self.code.make(Kind::I32, WRAP, &[result]);
-        self.reinterpret(word, Type::I32, result_type)
+        self.with_bits(result, result_type)
     }
 
-    fn reinterpret(&mut self, x: Operand, from: Type, to: Type) -> Operand {
-        let kind = Form::scalar(to).kind();
-        if kind == Form::scalar(from).kind() { x } else { self.code.make(kind, I32_REINTERPRET + kind.rank(), &[x]) }
-    }
-
-    fn on_scalars(&mut self, op: &Op, [ty, result_type]: [Type; 2], operands: &[Operand]) -> Option<Operand> {
+    pub(super) fn on_scalars(
+        &mut self,
+        op: &Op,
+        [ty, result_type]: [Type; 2],
+        operands: &[Operand],
+    ) -> Option<Operand> {
         let (form, result) = (Form::scalar(ty), Form::scalar(result_type));
-        Some(match (op, operands) {
+        Some(match (plainest(op), operands) {
             (&Op::WorkItem(query, axis), _) => {
                 let answer = self.query(query, axis, INT);
                 if result.is_wide() { self.extend(answer, false) } else { answer }
@@ -93,6 +97,13 @@ impl Generator<'_> {
                 let index = if form.is_wide() { index } else { self.extend(index, true) };
                 let bytes = self.offset_bytes(LONG, index, ty, stride);
                 self.moved(LONG, pointer, bytes)
+            }
+            (Op::Native(NativeOp::InverseSqrt), &[x]) => {
+                let double = Form::scalar(Type::F64);
+                let x = if form.is_wide() { x } else { self.code.make(Kind::F64, PROMOTE, &[x]) };
+                let operands = [self.with_bits(Long(1_f64.to_bits() as i64), Type::F64), self.emit(SQRT, double, &[x])];
+                let inverse = self.emit(FLOAT_DIV, double, &operands);
+                if form.is_wide() { inverse } else { self.code.make(Kind::F32, DEMOTE, &[inverse]) }
             }
             (Op::PointerDifference, &[a, b]) => {
                 let difference = self.emit(SUB, LONG, &[a, b]);
@@ -126,35 +137,9 @@ impl Generator<'_> {
         })
     }
 
-    /// Changes an integer's width. The result of a vector must be one vector.
-    fn resize(&mut self, x: Operand, from: Form, to: Form, is_signed: bool) -> Operand {
-        let x = if is_signed { self.signed(from, x) } else { x };
-        let x = match (from.kind(), to.kind()) {
-            (Kind::I32, Kind::I64) => self.extend(x, is_signed),
-            (Kind::I64, Kind::I32) => self.code.make(Kind::I32, WRAP, &[x]),
-            _ => x,
-        };
-        self.trimmed(to, x)
-    }
-
-    /// Brings an integer of 32 bits into the range of a narrower type.
-    fn saturate(&mut self, x: Operand, form: Form, is_signed: bool) -> Operand {
-        if form.ty.bits() >= 32 {
-            return x;
-        }
-        let most = form.ty.mask() >> u32::from(is_signed);
-        let bounds: &[_] =
-            if is_signed { &[(BinaryOp::SMin, most), (BinaryOp::SMax, !most)] } else { &[(BinaryOp::UMin, most)] };
-        let bounded = bounds.iter().fold(x, |x, &(op, bound)| {
-            let bound = self.constant(Form { ty: Type::I32, ..form }, bound);
-            self.extreme(op, form, x, bound)
-        });
-        self.trimmed(form, bounded)
-    }
-
     fn on_vectors(&mut self, op: &Op, [ty, result_type]: [Type; 2], operands: &[ValueId]) -> Option<Parts> {
         let (form, result) = (Form { ty, is_vector: true }, Form { ty: result_type, is_vector: true });
-        match (op, operands) {
+        match (plainest(op), operands) {
             (&Op::WorkItem(query, axis), _) => {
                 let answers = self.query(query, axis, INTS);
                 Some(if result.is_wide() { self.widen(answers, false) } else { [answers; 2] })
@@ -175,6 +160,22 @@ impl Generator<'_> {
                 let (x, count) = (self.vector(x), self.resize(count, Form::scalar(ty), INT, false));
                 self.try_each(form, &mut |this, at| this.binary(op, form, x[at], count))
             }
+            (&Op::Binary(op @ (BinaryOp::SDiv | BinaryOp::SRem)), &[x, divisor])
+                if let Some(divisor @ 2..) = self.graph.constant(divisor)
+                    && divisor.count_ones() == 1
+                    && ty.bits() >= 32 =>
+            {
+                let (x, is_remainder) = (self.vector(x), op == BinaryOp::SRem);
+                Some(self.each(form, &mut |this, at| this.divide_by_shift(form, is_remainder, x[at], divisor.ilog2())))
+            }
+            (Op::Binary(BinaryOp::Mul), &[a, b])
+                if ty == Type::I64
+                    && let Some(extension) =
+                        (0..2).find(|&it| self.extends_word(a)[it] && self.extends_word(b)[it]) =>
+            {
+                let factors = [a, b].map(|value| self.low_words(value));
+                Some(self.long_products(extension == 0, factors))
+            }
             (&Op::Binary(op), &[a, b]) => {
                 let [a, b] = [a, b].map(|value| self.vector(value));
                 self.try_each(form, &mut |this, at| this.binary(op, form, a[at], b[at]))
@@ -182,8 +183,8 @@ impl Generator<'_> {
             (&Op::Compare(comparison), &[a, b]) => Some([self.compare_vectors(comparison, form, [a, b]); 2]),
             (&Op::Offset { stride }, &[pointer, index]) => Some(self.offset_vectors(pointer, index, stride)),
             (Op::Native(NativeOp::InverseSqrt), &[x]) => {
-                let (x, one) = (self.vector(x), self.constant(DOUBLES, eval::float_bits(Type::F64, 1.0)));
-                let x = if form.is_wide() { x } else { self.doubles_of(F64X2_PROMOTE, x[0]) };
+                let x = if form.is_wide() { self.vector(x) } else { self.promoted(x) };
+                let one = self.constant(DOUBLES, 1_f64.to_bits());
                 let inverses = self.each(DOUBLES, &mut |this, at| {
                     let root = this.emit(SQRT, DOUBLES, &[x[at]]);
                     this.emit(FLOAT_DIV, DOUBLES, &[one, root])
@@ -247,53 +248,5 @@ impl Generator<'_> {
             indices.map(|indices| self.offset_bytes(LONGS, indices, ty, stride))
         };
         self.each(LONGS, &mut |this, at| this.moved(LONGS, pointers[at], bytes[at]))
-    }
-
-    fn convert_vector(&mut self, conversion: Conversion, value: ValueId, result: Form) -> Option<Parts> {
-        let form = Form { is_vector: true, ..self.form(value) };
-        let is_signed = matches!(conversion, SignExtend | SignedToFloat | FloatToSigned);
-        Some(match (conversion, form.ty, result.ty) {
-            (Truncate | ZeroExtend | SignExtend, ..)
-            | (SignedToFloat | UnsignedToFloat, Type::I8 | Type::I16 | Type::I32, _) => {
-                let words = self.low_words(value);
-                let words = match form.ty {
-                    Type::Bool if !is_signed => self.trimmed(form, words),
-                    _ if is_signed => self.signed(form, words),
-                    _ => words,
-                };
-                // Converting an unsigned lane takes several instructions, and a narrower one is as good as signed.
-                let unsigned = Opcode::from(!is_signed && form.ty == Type::I32);
-                match result.ty {
-                    Type::F32 => [self.code.make(Kind::V128, F32X4_CONVERT_S + unsigned, &[words]); 2],
-                    Type::F64 => self.doubles_of(F64X2_CONVERT_LOW_S + unsigned, words),
-                    Type::I64 => self.widen(words, is_signed),
-                    _ => [self.trimmed(result, words); 2],
-                }
-            }
-            (FloatToSigned | FloatToUnsigned, Type::F32, Type::I8 | Type::I16 | Type::I32) => {
-                let floats = self.vector(value)[0];
-                let integers = self.code.make(Kind::V128, I32X4_TRUNC_SAT_S + Opcode::from(!is_signed), &[floats]);
-                [self.saturate(integers, result, is_signed); 2]
-            }
-            (FloatResize, Type::F32, Type::F64) => {
-                let floats = self.vector(value)[0];
-                self.doubles_of(F64X2_PROMOTE, floats)
-            }
-            (FloatResize, Type::F64, Type::F32) => {
-                let doubles = self.vector(value);
-                self.floats_of(doubles)
-            }
-            _ => return None,
-        })
-    }
-
-    /// `opcode` converts the first two lanes.
-    fn doubles_of(&mut self, opcode: Opcode, words: Operand) -> Parts {
-        [words, self.code.shuffle([words; 2], [2, 3, 2, 3])].map(|pair| self.code.make(Kind::V128, opcode, &[pair]))
-    }
-
-    fn floats_of(&mut self, doubles: Parts) -> Parts {
-        let pairs = doubles.map(|pair| self.code.make(Kind::V128, F32X4_DEMOTE, &[pair]));
-        [self.code.shuffle(pairs, [0, 1, 4, 5]); 2]
     }
 }

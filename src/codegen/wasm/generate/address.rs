@@ -3,16 +3,17 @@
 //!
 //! A pointer is read as a sum of terms. Where every term has a stride, as in `in[y * n + get_global_id(0)]`, one scalar
 //! test serves the quad. Further tests keep the terms so small that the sum is what the pointer's own arithmetic gives.
+//! Where the terms only usually have strides, as clamped ones do, the same is tried first, after a test that they have.
 
 use super::assembler::{Kind, Operand, Operand::*};
 use super::opcodes::*;
 use super::values::{Form, INT, INTS, LONG, LONGS};
 use super::{CONTEXT, FRAME, Generator, MASK};
-use crate::simulator::compiled::QUAD;
-use crate::simulator::compiled::analyze::{MAX_STRIDE, is_private, scaled};
-use crate::simulator::compiled::graph::{Graph, Root, Source, ValueId};
-use crate::simulator::compiled::layout::{Input, JUNK, MAX_OBJECT_BYTES, PRIVATE_OFFSET, VECTOR_BYTES, object};
-use crate::simulator::memory::ADDRESS_BITS;
+use crate::conventions::ADDRESS_BITS;
+use crate::wasm::QUAD;
+use crate::wasm::analyze::{MAX_STRIDE, clamped, is_private, scaled};
+use crate::wasm::graph::{Graph, Root, Source, ValueId};
+use crate::wasm::layout::{Input, JUNK, MAX_OBJECT_BYTES, PRIVATE_OFFSET, VECTOR_BYTES, object};
 use clscope_compiler::ir::{BinaryOp, Comparison, Conversion, Op, Type};
 
 /// All the terms of one pointer together then stay below `MAX_OFFSET`, past which an index is clamped.
@@ -62,6 +63,16 @@ impl Sum {
         Some(sum)
     }
 
+    /// Whether it has a vector for a term, and each of those is a word with a usual stride.
+    pub fn is_usually_strided(&self, graph: &Graph) -> bool {
+        let vectors = self.terms.iter().filter(|term| graph.values[term.value].stride.is_none());
+        let has_stride = |term: &Term| {
+            let value = &graph.values[term.value];
+            value.ty == Type::I32 && value.usual_stride.is_some_and(|it| (it * term.factor).abs() <= MAX_STRIDE)
+        };
+        graph.values[self.base].is_uniform() && vectors.clone().count() > 0 && vectors.clone().all(has_stride)
+    }
+
     fn add(&mut self, graph: &Graph, value: ValueId, factor: i64) -> Option<()> {
         if let Some(number) = graph.constant(value) {
             self.constant += number.checked_mul(factor).filter(|bytes| (-MAX_TERM..=MAX_TERM).contains(bytes))?;
@@ -86,8 +97,10 @@ impl Sum {
 
 impl Generator<'_> {
     /// By how many bytes a term differs from lane to lane, if it is to be summed as a scalar.
-    fn stride_of(&self, term: &Term) -> Option<i64> {
-        Some(self.graph.values[term.value].stride? * term.factor).filter(|bytes| bytes.abs() <= MAX_STRIDE)
+    fn stride_of(&self, term: &Term, is_usual_enough: bool) -> Option<i64> {
+        let value = &self.graph.values[term.value];
+        let stride = if is_usual_enough { value.usual_stride } else { value.stride };
+        Some(stride? * term.factor).filter(|bytes| bytes.abs() <= MAX_STRIDE)
     }
 
     /// Whether a value is one of a work-item's ids, which are known to be small.
@@ -118,8 +131,9 @@ impl Generator<'_> {
         self.require_below(LONG, raised, Long(2 * most));
     }
 
-    /// Leaves the innermost block unless the active lanes' accesses of `bytes` are all in bounds.
-    pub(super) fn locate(&mut self, pointer: ValueId, sum: &Sum, bytes: u32) -> Addresses {
+    /// Leaves the innermost block unless the active lanes' accesses of `bytes` are all in bounds, and, if it
+    /// `expects_strides`, unless the terms have their usual ones.
+    pub(super) fn locate(&mut self, pointer: ValueId, sum: &Sum, bytes: u32, expects_strides: bool) -> Addresses {
         let is_private = is_private(self.graph, pointer);
         let object = self.object_of(sum.base, is_private);
         let (mut offset, mut stride, mut vectors) = (Long(sum.constant), 0, Vec::new());
@@ -138,7 +152,7 @@ impl Generator<'_> {
             }
         }
         for term in &sum.terms {
-            if let Some(bytes) = self.stride_of(term) {
+            if let Some(bytes) = self.stride_of(term, expects_strides) {
                 let first = self.scalar_term(term);
                 (offset, stride) = (self.emit(ADD, LONG, &[offset, first]), stride + bytes);
             } else if self.is_id(term.value) {
@@ -175,10 +189,13 @@ impl Generator<'_> {
 
     /// A term's bytes in the first lane, as an `i64`.
     fn scalar_term(&mut self, &Term { value, factor, is_signed }: &Term) -> Operand {
-        let (mut first, form, is_id) = (self.parts(value)[0], self.form(value), self.is_id(value));
+        let (form, is_id) = (Form::scalar(self.graph.values[value].ty), self.is_id(value));
+        let stride = self.graph.values[value].usual_stride.unwrap_or(0);
+        let mut first =
+            if self.form(value).is_vector { self.require_stride(value, stride) } else { self.parts(value)[0] };
         if !form.is_wide() {
             // The later lanes must not wrap around.
-            let reach = LAST_LANE * self.graph.values[value].stride.unwrap_or(0);
+            let reach = LAST_LANE * stride;
             if reach != 0 && !is_id {
                 let least = if is_signed { i64::from(i32::MIN) } else { 0 } - reach.min(0);
                 let raised = self.plus(INT, first, -least);
@@ -191,6 +208,24 @@ impl Generator<'_> {
             self.require_within(first, most);
         }
         self.times(LONG, first, factor)
+    }
+
+    /// Leaves the innermost block unless a vector of words has this stride, and gives its first lane.
+    fn require_stride(&mut self, value: ValueId, stride: i64) -> Operand {
+        if let Some([index, bound]) = self.graph.deferred(value).and_then(|(op, it)| clamped(self.graph, op, it)) {
+            let [first, bound] = [index, bound].map(|value| self.parts(value)[0]);
+            let [wide_first, bound] = [first, bound].map(|word| self.extend(word, false));
+            let before_last = self.plus(LONG, wide_first, LAST_LANE * stride - 1);
+            self.require_below(LONG, before_last, bound);
+            return first;
+        }
+        let lanes = self.vector(value);
+        let first = self.extract(lanes, INT, 0);
+        let operands = [self.spread(first, stride, INTS)[0], lanes[0]];
+        let differences = self.emit(XOR, INTS, &operands);
+        let differs = self.code.make(Kind::I32, ANY_TRUE, &[differences]);
+        self.code.leave_if(differs);
+        first
     }
 
     /// Each lane's offset in the object. The scalar part and the vectors' each stay within [`MAX_OBJECT_BYTES`] of 0, so

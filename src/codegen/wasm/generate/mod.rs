@@ -4,21 +4,27 @@
 //! |---|---|
 //! | this one | The loop over quads, and control flow, which works on masks of lanes |
 //! | `values` | Values as scalars and vectors, in locals and in frames |
-//! | `arithmetic`, `compute` | Operations |
+//! | `arithmetic`, `integers`, `convert`, `elementary`, `compute` | Operations |
 //! | `address`, `access` | The test that an access is in bounds, and the access |
+//! | `stretch` | In place of runs, the stretches of a kernel that stays in the interpreter |
 
 mod access;
 mod address;
 mod arithmetic;
 mod assembler;
 mod compute;
+mod convert;
+mod elementary;
+mod integers;
 mod opcodes;
+mod stretch;
 mod values;
 
 use std::ops::Range;
 
 use self::assembler::{Code, Functions, Kind, Operand, Operand::*, PARAMETER_COUNT};
 use self::opcodes::*;
+pub use self::stretch::generate_stretches;
 use self::values::{Form, INT, Parts};
 use super::graph::{Action, Graph, JoinId, Node, NodeIndex, ValueId};
 use super::layout::{ACTIVE, Layout, Slot};
@@ -73,19 +79,7 @@ struct Scope {
 }
 
 pub fn generate(graph: &Graph, runs: &[Run], target: Target) -> (Vec<u8>, Layout) {
-    let mut generator = Generator {
-        graph,
-        target,
-        layout: Layout::new(graph),
-        code: Code::default(),
-        nodes: 0..0,
-        is_loop: false,
-        known: vec![None; 2 * graph.values.len()],
-        trail: Vec::new(),
-        waiting: vec![MASK; graph.joins.len()],
-        uncounted_steps: 0,
-    };
-    let mut functions = Functions::default();
+    let (mut generator, mut functions) = (Generator::new(graph, target), Functions::default());
     for run in runs {
         generator.run(run);
         functions.add(std::mem::take(&mut generator.code));
@@ -93,7 +87,22 @@ pub fn generate(graph: &Graph, runs: &[Run], target: Target) -> (Vec<u8>, Layout
     (assembler::module(functions), generator.layout)
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    fn new(graph: &'a Graph, target: Target) -> Self {
+        Self {
+            graph,
+            target,
+            layout: Layout::new(graph),
+            code: Code::default(),
+            nodes: 0..0,
+            is_loop: false,
+            known: vec![None; 2 * graph.values.len()],
+            trail: Vec::new(),
+            waiting: vec![MASK; graph.joins.len()],
+            uncounted_steps: 0,
+        }
+    }
+
     fn run(&mut self, run: &Run) {
         (self.nodes, self.is_loop) = (run.nodes.clone(), run.is_loop);
         for local in [MASK, STEPS, ITERATION] {
@@ -228,7 +237,8 @@ impl Generator<'_> {
                 self.define(node.results[0], parts);
             }
             Action::Copy => {
-                let parts = self.parts(node.operands[0]);
+                let is_vector = self.form(node.results[0]).is_vector;
+                let parts = if is_vector { self.vector(node.operands[0]) } else { self.parts(node.operands[0]) };
                 self.define(node.results[0], parts);
             }
             Action::Access(ref op) => self.access(index, op),
@@ -247,7 +257,7 @@ impl Generator<'_> {
                 self.resume(join);
                 self.transfer(&node.operands, &node.results, false);
             }
-            Action::Interpret => unreachable!("it is a stage of its own"),
+            Action::Interpret | Action::Poll => unreachable!("it is a stage of its own"),
         }
     }
 

@@ -3,12 +3,12 @@
 use super::address::{Addresses, Sum};
 use super::assembler::{HOST_FUNCTION, Kind, Operand, Operand::*};
 use super::opcodes::*;
-use super::values::{Form, INT, INTS, Parts};
-use super::{ALL_LANES, FRAME, Generator, ITERATION, MASK};
-use crate::simulator::compiled::QUAD;
-use crate::simulator::compiled::graph::{NodeIndex, ValueId};
-use crate::simulator::compiled::layout::{Input, JUNK_BYTES, VECTOR_BYTES};
-use clscope_compiler::ir::{AtomicOp, BinaryOp, Op, Type};
+use super::values::{Form, INT, INTS, LONG, Parts};
+use super::{ALL_LANES, CONTEXT, FRAME, Generator, ITERATION, MASK};
+use crate::wasm::QUAD;
+use crate::wasm::graph::{NodeIndex, ValueId};
+use crate::wasm::layout::{CHANGED, Input, JUNK_BYTES, VECTOR_BYTES};
+use clscope_compiler::ir::{AtomicOp, Comparison, Op, Type};
 
 /// How the components of one lane's access are moved: as `count` *words* of `bytes` each. A `uchar4` is one word.
 #[derive(Clone, Copy)]
@@ -68,6 +68,7 @@ impl Generator<'_> {
         let (pointers, values) = node.operands.split_at(if let Op::Copy { .. } = op { 2 } else { 1 });
         let words = match *op {
             Op::Copy { bytes, .. } | Op::Zero { bytes, .. } => Words::of(Type::I8, bytes as usize),
+            Op::Atomic(..) => Words::of(graph.values[values[0]].ty, 1),
             _ if values.is_empty() => Words::of(graph.values[node.results[0]].ty, node.results.len()),
             _ => Words::of(graph.values[values[0]].ty, values.len()),
         };
@@ -79,16 +80,29 @@ impl Generator<'_> {
         };
         let results: Vec<Parts> = node.results.iter().map(|&result| self.new_locals(result)).collect();
         sums.iter().for_each(|sum| self.prepare(sum));
-        let (done, in_bounds) = (self.begin(BLOCK), self.begin(BLOCK));
-        let places: Vec<Addresses> = pointers.iter().zip(&sums).map(|(&it, sum)| self.locate(it, sum, bytes)).collect();
-        match *op {
-            Op::Atomic(AtomicOp::Update(op), _) => self.update_lanes(op, places[0], values[0]),
-            Op::Copy { .. } | Op::Zero { .. } => self.copy_lanes(places[0], places.get(1).copied(), bytes),
-            Op::Store(_) => self.store(places[0], words, values),
-            _ => self.load(places[0], words, &node.results, &results),
+        let (done, has_usual_strides) = (self.begin(BLOCK), sums.iter().any(|sum| sum.is_usually_strided(graph)));
+        for expects_strides in has_usual_strides.then_some(true).into_iter().chain([false]) {
+            let in_bounds = self.begin(BLOCK);
+            let locate = |(&pointer, sum): (&ValueId, &Sum)| {
+                self.locate(pointer, sum, bytes, expects_strides && sum.is_usually_strided(graph))
+            };
+            let places: Vec<Addresses> = pointers.iter().zip(&sums).map(locate).collect();
+            match *op {
+                Op::Atomic(atomic, _) => {
+                    let olds = self.update_lanes(atomic, places[0], values, !results.is_empty());
+                    if let Some(&result) = node.results.first() {
+                        let form = self.form(result);
+                        let parts = if form.is_vector { self.assemble(&olds, form.ty) } else { [olds[0]; 2] };
+                        self.assign(results[0], result, parts);
+                    }
+                }
+                Op::Copy { .. } | Op::Zero { .. } => self.copy_lanes(places[0], places.get(1).copied(), bytes),
+                Op::Store(_) => self.store(places[0], words, values),
+                _ => self.load(places[0], words, &node.results, &results),
+            }
+            self.code.op_with(BR, 1);
+            self.end(in_bounds);
         }
-        self.code.op_with(BR, 1);
-        self.end(in_bounds);
         self.leave_to_host(index);
         for (&result, &locals) in node.results.iter().zip(&results) {
             let slot = self.slot(result);
@@ -133,7 +147,7 @@ impl Generator<'_> {
         lanes
     }
 
-    fn read(&mut self, kind: Kind, opcode: Opcode, address: Operand, offset: u32) -> Operand {
+    pub(super) fn read(&mut self, kind: Kind, opcode: Opcode, address: Operand, offset: u32) -> Operand {
         self.code.access(opcode, &[address], offset);
         self.code.pop(kind)
     }
@@ -282,13 +296,40 @@ impl Generator<'_> {
         }
     }
 
-    fn update_lanes(&mut self, op: BinaryOp, addresses: Addresses, value: ValueId) {
-        let form = Form::scalar(self.graph.values[value].ty);
-        let [load, store] = opcodes_of(form.ty);
+    /// Gives each lane's old value. If the atomic `is_poll`, the context notes whether it has changed anything.
+    fn update_lanes(&mut self, op: AtomicOp, addresses: Addresses, values: &[ValueId], is_poll: bool) -> Vec<Operand> {
+        let form = Form::scalar(self.graph.values[values[0]].ty);
+        let ([load, store], mut olds) = (opcodes_of(form.ty), Vec::new());
+        let mut changed_lanes = Int(0);
         for (lane, address) in self.active_addresses(addresses).into_iter().enumerate() {
-            let (old, operand) = (self.read(form.kind(), load, address, 0), self.lane(value, lane));
-            let new = self.binary(op, form, old, operand).expect("atomics add, combine bits or compare");
+            let (old, operand) = (self.read(form.kind(), load, address, 0), self.lane(values[0], lane));
+            let new = match op {
+                AtomicOp::Update(op) => {
+                    self.binary(op, form, old, operand).expect("atomics add, combine bits or compare")
+                }
+                AtomicOp::CompareExchange => {
+                    let operands = [self.lane(values[1], lane), old, self.has_same_bits(old, operand, form.ty)];
+                    self.emit(SELECT, form, &operands)
+                }
+                _ => operand,
+            };
             self.code.access(store, &[address, new], 0);
+            if is_poll {
+                let is_same = self.has_same_bits(old, new, form.ty);
+                let own_bit = self.emit(SELECT, INT, &[Int(0), Int(1 << lane), is_same]);
+                changed_lanes = self.emit(OR, INT, &[changed_lanes, own_bit]);
+            }
+            olds.push(old);
         }
+        if is_poll {
+            let changed_lanes = self.emit(AND, INT, &[changed_lanes, MASK]);
+            self.update(Memory { load: I32_LOAD, base: CONTEXT, offset: CHANGED }, OR, changed_lanes);
+        }
+        olds
+    }
+
+    fn has_same_bits(&mut self, a: Operand, b: Operand, ty: Type) -> Operand {
+        let [a, b] = [a, b].map(|x| self.bits_of(x, ty));
+        self.compare(Comparison::Eq, LONG, a, b)
     }
 }
