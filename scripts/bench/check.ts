@@ -1,4 +1,5 @@
-// `check` in Node beside native Oclgrind with race detection, on the gallery's kernels at larger sizes.
+// `check` in Node beside native Oclgrind with race detection, on the gallery's kernels at larger sizes, and on some of the
+// `kernels` benchmark's at its smallest.
 
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -9,7 +10,8 @@ import type { ElementName, NativeArgument, NativeLaunch } from "../lib/native/in
 import { root } from "../lib/paths.js";
 import { ScriptError } from "../lib/process.js";
 import { setUpTools } from "../lib/system.js";
-import { threeDigits, typical } from "./measure.js";
+import { subjects } from "./kernel-launches.js";
+import { geometricMean, milliseconds, quantile, reportProgress, threeDigits } from "./measure.js";
 import type { Figures } from "./measure.js";
 
 function buffer(element: Exclude<ElementName, "long" | "ulong">, length: number): NativeArgument {
@@ -35,6 +37,9 @@ const launches = (): NativeLaunch[] => [
   gallery("nbody", [512], [128], [floats(2048), floats(2048), { local: 2048 }, count(512)]),
 ];
 
+const FROM_KERNELS = ["black_scholes", "collatz", "commonest", "hash", "scan", "sobel", "undistort", "walk_tree"];
+const RUNS = 5;
+
 /** Bytes of memory that `check` needs for each byte of buffer, from the peaks of a tiny launch and a 32 MiB one. */
 function memoryRatio(element: "int" | "uchar"): number {
   const bytes = 32 << 20;
@@ -55,19 +60,28 @@ export async function benchCheck(): Promise<Figures> {
   await setUpTools(["oclgrind"]);
   const oclgrind = new NativeRunner(OCLGRIND, 600);
   const figures: Figures = {};
-  for (const launch of launches()) {
-    const [theirs, ours] = [await oclgrind.run(launch), await check(launch)];
+  const further = (await subjects(256)).filter(({ name }) => FROM_KERNELS.includes(name));
+  const ratios: Record<"ratio" | "first run", number>[] = [];
+  for (const launch of [...launches(), ...further.map((subject) => subject.launch())]) {
+    const [theirs, times] = [await oclgrind.run(launch), [] as number[]];
+    while (times.length < RUNS) times.push(await milliseconds(() => check(launch)));
+    const ours = await check(launch);
     const differs = (value: number | bigint, other: number | bigint | undefined): boolean =>
       !(Math.abs(Number(value) - Number(other)) <= 1e-3 * Math.max(1, Math.abs(Number(value))));
     const wrong = theirs.args.some((it, at) =>
       [...(it?.data ?? [])].some((x, i) => differs(x, ours.args[at]?.data[i])),
     );
     if (wrong) throw new ScriptError(`${launch.kernel} gives other results than on Oclgrind`);
-    const time = await typical(3, () => check(launch));
-    const [Oclgrind, ratio] = [threeDigits(theirs.milliseconds), threeDigits(theirs.milliseconds / time)];
-    figures[`check of ${launch.kernel}, ms`] = { clscope: time, Oclgrind, ratio };
+    const [least, Oclgrind] = [quantile(times, 0), threeDigits(theirs.milliseconds)];
+    const speeds = { ratio: threeDigits(Oclgrind / least), "first run": threeDigits(Oclgrind / times[0]!) };
+    ratios.push(speeds);
+    reportProgress(launch.kernel, (figures[`check of ${launch.kernel}, ms`] = { clscope: least, Oclgrind, ...speeds }));
   }
   oclgrind.close();
+  figures["geometric mean"] = {
+    ratio: geometricMean(ratios.map(({ ratio }) => ratio)),
+    "first run": geometricMean(ratios.map((speeds) => speeds["first run"])),
+  };
   figures["memory over buffers' size, words"] = { ratio: memoryRatio("int") };
   figures["memory over buffers' size, bytes"] = { ratio: memoryRatio("uchar") };
   return figures;

@@ -55,6 +55,7 @@ export async function benchSimulator(): Promise<Figures> {
       "first run": first,
       median: quantile(ratios, 0.5),
       most: quantile(ratios, 1),
+      "over 4": ratios.filter((ratio) => ratio > 4).length,
     };
   };
   return {
