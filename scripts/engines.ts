@@ -25,7 +25,8 @@ const { values: flags } = parseArgs({
 const summary = { corpusKernels: 0, randomKernels: 0, failInBoth: 0, disagreements: 0 };
 
 const WAYS: Record<string, (launch: NamedLaunch) => Promise<object>> = {
-  run: (launch) => run(launch, { device: "simulator" }).then(({ args, printf, diagnostics }) => ({ args, printf, diagnostics })),
+  run: (launch) =>
+    run(launch, { device: "simulator" }).then(({ args, printf, diagnostics }) => ({ args, printf, diagnostics })),
   check: (launch) => check(launch).then(({ args, printf, findings, trace }) => ({ args, printf, findings, trace })),
 };
 

@@ -6,7 +6,8 @@ import { test } from "node:test";
 import { check } from "clscope";
 import { agreed, compiled, on } from "./support/engines.mjs";
 
-const scrambled = (length) => Uint32Array.from({ length }, (_, at) => Math.imul(at ^ (at >> 7), 0x9e3779b1) + (at >> 3));
+const scrambled = (length) =>
+  Uint32Array.from({ length }, (_, at) => Math.imul(at ^ (at >> 7), 0x9e3779b1) + (at >> 3));
 
 test("the GPU's own functions round alike when compiled, at any size of argument", async () => {
   const [length, names] = [1 << 14, ["exp", "exp2", "log", "log2", "sin", "cos", "tanh"]];
@@ -121,7 +122,11 @@ test("a read races with a write to a const buffer, however the pointer gets ther
         ${write};
       }`;
     const buffer = { buffer: "int", length: 9 };
-    const { findings } = await check({ source, global: [8], args: [buffer, isAliased ? { sameAs: 0 } : buffer, buffer] });
+    const { findings } = await check({
+      source,
+      global: [8],
+      args: [buffer, isAliased ? { sameAs: 0 } : buffer, buffer],
+    });
     assert.deepEqual(
       findings.map(({ kind }) => kind),
       ["data-race"],

@@ -45,7 +45,8 @@ export function unrulyLaunch(seed: number): NamedLaunch {
   const term = (): string => pick(["l", "g", "n", "x", "y", "u", "v", "i", "2", "7", "(l / 4)", "(g - 3)"]);
   const value = (): string => pick([term, term, () => `(${term()} ${pick([..."+-*^"])} ${term()})`, place])();
   const edged = (): string => pick([`min((unsigned)${term()}, 41u)`, `max(${term()} - 5, 0)`, `${term()} % (n + 14)`]);
-  const index = (): string => pick([term(), `${term()} + ${term()}`, `(unsigned)${term()}`, `${term()} * 2L + i`, edged()]);
+  const index = (): string =>
+    pick([term(), `${term()} + ${term()}`, `(unsigned)${term()}`, `${term()} * 2L + i`, edged()]);
   const place = (): string => `${pick(["a", "b", "s", "p", "own"])}[${pick([index(), `(${index()}) & 7`])}]`;
   const condition = (): string => pick([`${value()} & 1`, `${term()} < ${term()}`, `${term()} % 3 == 1`]);
   const block = (depth: number, isInLoop: boolean): string =>
