@@ -8,7 +8,8 @@ let nodeGpu: Promise<GPU | string> | undefined;
 
 async function loadDawn(): Promise<GPU | string> {
   try {
-    return (await importNode("webgpu")).create([]);
+    // Dawn would round timestamps to 65 µs, as a browser does for untrusted pages. That is longer than many kernels.
+    return (await importNode("webgpu")).create(["disable-dawn-features=timestamp_quantization"]);
   } catch (error) {
     return (error as { code?: string }).code === "ERR_MODULE_NOT_FOUND"
       ? "Node has no WebGPU of its own; install it with `npm install webgpu`"
