@@ -5,7 +5,7 @@ import type { NativeArgument, NativeLaunch } from "../lib/native/index.js";
 import { Random } from "../lib/random-kernel/random.js";
 
 export type Shape = Pick<NativeLaunch, "global" | "local" | "args" | "shared">;
-type Element = "float" | "uint" | "int" | "ushort" | "short" | "uchar";
+type Element = "float" | "double" | "uint" | "int" | "ushort" | "short" | "uchar";
 type Filled = Extract<NativeArgument, { buffer: unknown }>;
 
 /** Random contents repeat after so many elements. It is prime, so that it does not line up with rows. */
@@ -28,6 +28,7 @@ function repeating(buffer: Element, length: number, make: (index: number) => num
 
 export const floats = (length: number, low = 0.25, high = 1): Filled =>
   repeating("float", length, () => low + ((high - low) * random.below(1 << 16)) / (1 << 16));
+export const doubles = (length: number): Filled => repeating("double", length, () => random.below(1 << 30) / 1e9);
 export const words = (length: number, limit: number): Filled => repeating("uint", length, () => random.below(limit));
 export const bytes = (length: number): Filled => repeating("uchar", length, () => random.below(256));
 /** The bits of `half`s from 1 to 2. */
@@ -36,6 +37,7 @@ export const results = (length: number): Filled => zeros("float", length);
 
 export const uint = (value: number): NativeArgument => ({ scalar: "uint", value });
 export const int = (value: number): NativeArgument => ({ scalar: "int", value });
+export const long = (value: number): NativeArgument => ({ scalar: "long", value });
 export const float = (value: number): NativeArgument => ({ scalar: "float", value });
 export const ints = (...values: number[]): NativeArgument[] => values.map(int);
 export const vector = (element: string, ...value: number[]): NativeArgument => ({

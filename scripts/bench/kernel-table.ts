@@ -1,7 +1,7 @@
 // The kernels of the benchmarks, by the kind of work that bounds them.
 
 import type { Leeway } from "../lib/difference.js";
-import { bytes, filled, float, floats, halves, image, int, ints, line } from "./kernel-arguments.js";
+import { bytes, doubles, filled, float, floats, halves, image, int, ints, line, long } from "./kernel-arguments.js";
 import { results, sparseProduct, square, uint, vector, words, zeros, type Shape } from "./kernel-arguments.js";
 
 export interface Row extends Leeway {
@@ -133,6 +133,53 @@ export function kernelTable(side: number): Record<string, Row[]> {
       row(`${GEGL}/gegl_mono_mixer`, "gegl_mono_mixer", () => line(photo ** 2, floats(4 * photo ** 2), results(2 * photo ** 2), int(1), ...[0.3, 0.6, 0.2].map(float)), NO_DOUBLES),
       row(`${GEGL}/noise_reduction_cl`, "noise_reduction_cl", () => square(half, floats(4 * (half + 2) ** 2), int(half + 2), results(area), int(half)), { strays: 0.001 }),
       row("python3-silx/linalg", "kern_gradient2D", () => square(photo, floats(photo ** 2), results(2 * photo ** 2), ...ints(photo, photo)), NO_DOUBLES),
+    ],
+    everyday: [
+      row("everyday.cl", "channel_histograms", () => line(area / 64, bytes(8 * area), zeros("uint", 768), long(2 * area))),
+      row("everyday.cl", "bitonic_sort", () => line(quarter, words(quarter, 2 ** 32), zeros("uint", quarter), { local: 1024 })),
+      row("everyday.cl", "move_particles", () => line(area / 8, floats(1.5 * area), results(1.5 * area), float(0.01)), { strays: 0.0001 }),
+      row("everyday.cl", "blend", () => square(side, bytes(4 * area), bytes(4 * area), zeros("uchar", 4 * area)), { tolerance: 1 }),
+      row("everyday.cl", "life", () => square(side, bytes(area), zeros("uchar", area), int(side))),
+      row("everyday.cl", "equalize", () => line(2 * area, bytes(2 * area), floats(256), zeros("uchar", 2 * area))),
+      row("everyday.cl", "erode", () => square(side, bytes(area), zeros("uchar", area), ...ints(side, side, 2))),
+      row("everyday.cl", "heat", () => square(side / 8, floats(2 * area), results(2 * area), ...ints(side / 8, side / 8, 128))),
+      row("everyday.cl", "edit_distance", () => line(area / 8, bytes(2 * area), bytes(16), zeros("int", area / 8))),
+      row("everyday.cl", "crc", () => line(area / 16, words(area, 2 ** 32), words(256, 2 ** 32), zeros("uint", area / 16), int(16))),
+      row("everyday.cl", "trace", () => square(half, floats(8 * 48), int(48), results(area)), { tolerance: 0.01, strays: 0.001 }),
+      row("everyday.cl", "butterflies", () => line(area / 2, floats(2 * area), results(2 * area), int(1024))),
+      row("everyday.cl", "half_rows", () => line(area / 4, halves(4 * area), floats(4096), zeros("ushort", area / 1024), int(4096)), { tolerance: 1 }),
+      row("everyday.cl", "sharpen", () => square(side, rgba(side, bytes), rgba(side, (length) => zeros("uchar", length))), { tolerance: 1 }),
+      row("everyday.cl", "random_walk", () => line(area / 16, zeros("int", area / 16), int(64))),
+      row("everyday.cu", "layer_norm", () => line(area / 4, halves(2 * area), floats(2048), zeros("ushort", 2 * area), long(2048)), { tolerance: 1 }),
+      row("everyday.cu", "gelu", () => line(area / 16, halves(2 * area), zeros("ushort", 2 * area), long(2 * area)), { tolerance: 1 }),
+      row("everyday.cu", "permute", () => line(area / 16, floats(area), results(area), { buffer: "ulong", data: BigUint64Array.from([half / 4, half / 4, 64, 64, 16 * half, 1], BigInt) }, int(3), long(area))),
+      row("everyday.cu", "max_pool", () => line(area / 16, floats(2 * area), results(area / 2), ...[area / 2, 128, 128].map(long))),
+      row("everyday.cu", "scatter_add", () => line(quarter, floats(quarter), words(quarter, area / 64), results(area / 64), int(quarter))),
+      row("everyday.cu", "total", () => line(area / 64, floats(2 * area), results(1), int(area / 2))),
+      row("everyday.cu", "compact", () => line(n, floats(n), results(n), float(0.6))),
+      row("everyday.cu", "yuv_to_rgb", () => square(side, bytes(area), bytes(area / 2), zeros("uchar", 3 * area), ...ints(side, side)), { tolerance: 1 }),
+      row("everyday.cu", "jacobi", () => square(side, floats(area), results(area), int(side))),
+      row("everyday.cu", "daxpy", () => line(area / 2, doubles(area / 2), doubles(area / 2), zeros("double", area / 2), int(area / 2))),
+      row("everyday.cu", "haversine", () => line(n, floats(2 * n), results(n), vector("float", 0.1, 0.2))),
+      row("everyday.cu", "convolution_layer", () => ({ global: [side / 8, side / 8, 8], local: [32, 8, 1], args: [floats(quarter / 2), floats(8 * 8 * 9), results(area / 8), ...ints(8, side / 8, 3)] })),
+    ],
+    fresh: [
+      row("fresh.cl", "demosaic", () => square(side, halves(area), zeros("uchar", 3 * area), ...ints(side, side))),
+      row("fresh.cl", "radix_counts", () => line(area / 32, words(2 * area, 2 ** 32), zeros("uint", area / 2), ...ints(8, 64))),
+      row("fresh.cl", "blelloch", () => line(area / 4, words(area / 2, 100), zeros("int", area / 2), { local: 2048 })),
+      row("fresh.cl", "disparity", () => square(half, bytes(quarter + 4 * half), bytes(quarter + 4 * half), zeros("uchar", quarter), int(half))),
+      row("fresh.cl", "lattice", () => square(half, floats(9 * quarter), results(9 * quarter), float(0.6))),
+      row("fresh.cl", "find_text", () => line(n, bytes(area), bytes(8), int(5), zeros("uint", 1))),
+      row("fresh.cl", "tone_map", () => line(area / 2, floats(2 * area), zeros("uchar", 2 * area), float(1.5)), { tolerance: 1 }),
+      row("fresh.cl", "chacha", () => line(area / 8, zeros("uint", 2 * area), uint(12345))),
+      row("fresh.cu", "adam", () => line(area / 2, floats(area / 2), floats(area / 2), floats(area), float(0.001), int(100), long(area / 2))),
+      row("fresh.cu", "embed", () => line(area / 4, halves(2048 * 256), words(area / 1024, 256), zeros("ushort", 2 * area), int(2048))),
+      row("fresh.cu", "arg_max", () => line(area / 4, floats(2 * area), zeros("int", area / 1024), int(2048))),
+      row("fresh.cu", "rotary", () => line(area / 2, floats(area), results(area), int(64))),
+      row("fresh.cu", "forces", () => line(area / 16, floats(area / 4), results((3 * area) / 16), ...ints(area / 16, 64)), { tolerance: 0.001, strays: 0.001 }),
+      row("fresh.cu", "cluster_sums", () => line(area / 16, floats(area / 8), words(area / 16, 1024), results(2048), zeros("int", 1024))),
+      row("fresh.cu", "power_mod", () => line(quarter, words(quarter, 1e9), zeros("uint", quarter), uint(1000003))),
+      row("fresh.cu", "to_grey", () => square(side, bytes(4 * area), zeros("uchar", area), ...ints(side, side)), { tolerance: 1 }),
     ],
   };
 }
