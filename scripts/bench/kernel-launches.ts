@@ -31,6 +31,9 @@ export const GPU_SIDE = 4096;
 /** On a GPU, a time is the mean of so many launches in a row, once they have kept it busy for a while. */
 export const [REPEATS, WARM_UP_MS] = [20, 400];
 
+/** Each of these was written and timed as a whole, so its first mean is itself a figure for unseen kernels. */
+const LATER_KINDS = ["everyday", "fresh"];
+
 const pathOf = (file: string): string => fileURLToPath(new URL(`kernels/${file}`, import.meta.url));
 const nameOf = ({ name, kernel }: Row): string => name ?? kernel.replace(/_forward_cuda_kernel.*/, "");
 
@@ -53,7 +56,7 @@ export async function subjects(side = GPU_SIDE): Promise<Subject[]> {
   return Object.entries(kernelTable(side)).flatMap(([kind, rows]) => {
     // Every second of a kind, by name. Those with a twin in WGSL have been studied, and cannot be held back.
     const unstudied = rows.filter((row) => !wgslOf(row)).map(nameOf);
-    const heldBack = unstudied.toSorted().filter((_, index) => index % 2 === 1);
+    const heldBack = LATER_KINDS.includes(kind) ? [] : unstudied.toSorted().filter((_, index) => index % 2 === 1);
     return rows.map((row): Subject => {
       const { path, options } = programs.get(row.from) ?? { path: pathOf(row.from), options: "" };
       const isCuda = path.endsWith(".cu");

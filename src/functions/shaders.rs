@@ -175,6 +175,7 @@ impl<'a> Translator<'a> {
             arguments: arguments.collect(),
             zero_offset: false,
             split: true,
+            may_be_large: true,
             integers: Integers { ids: [Magnitude::Int; 3], ..Integers::default() },
             ..Specialization::default()
         };

@@ -12,7 +12,7 @@ use super::checked::ErrorScope;
 use super::memory::create_buffer;
 use super::objects::{Bound, Given, Slot, create_bind_group, create_pipeline};
 use clscope_compiler::builtins::Arithmetic;
-use clscope_compiler::ir::{BinaryOp, Conversion, Module, Op, Type, eval};
+use clscope_compiler::ir::{BinaryOp, Conversion, Module, Op, Type, UnaryOp, eval};
 
 const SHADER: &str = "
 @group(0) @binding(0) var<storage, read_write> rows: array<array<u32, 8>>;
@@ -86,7 +86,7 @@ pub fn matters_to(module: &Module) -> bool {
     use BinaryOp::{FDiv, FMax, FMin};
     let depends = |op: &Op| match op {
         Op::Builtin(_) | Op::Binary(FMin | FMax) | Op::Convert(Conversion::FloatResize) => true,
-        Op::Binary(FDiv) => module.needs_rounded_divide_sqrt,
+        Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt) => module.needs_rounded_divide_sqrt,
         _ => false,
     };
     module.functions.iter().any(|function| function.body.any(&|instruction| depends(&instruction.op)))

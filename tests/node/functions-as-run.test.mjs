@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { run } from "clscope";
+import { globals } from "webgpu";
 import { compareWithRun, device, functionsOf } from "./support/functions.mjs";
 
 const folder = new URL("../fixtures/cases/", import.meta.url);
@@ -13,6 +14,22 @@ for (const file of readdirSync(folder).filter((file) => file.endsWith(".json")))
   if (!launch) continue;
   test(file, async () => assert.deepEqual(await compareWithRun(launch, device, { device: "webgpu" }), ["identical"]));
 }
+
+test("a small private array is sorted in registers", async (t) => {
+  const { mock: modules } = t.mock.method(globals.GPUDevice.prototype, "createShaderModule");
+  const source = `kernel void k(global int *data) {
+    int a[5];
+    for (int j = 0; j < 5; j++) {
+      int at = j;
+      for (; at > 0 && a[at - 1] > data[j]; at--) a[at] = a[at - 1];
+      a[at] = data[j];
+    }
+    for (int j = 0; j < 5; j++) data[j] = a[j];
+  }`;
+  const launch = { source, global: [1], args: { data: Int32Array.of(4, 9, -1, 4, 2) } };
+  assert.deepEqual(await compareWithRun(launch, device, { device: "simulator" }), ["identical"]);
+  assert.doesNotMatch(modules.calls.at(-1).arguments[0].code, /var<private>/);
+});
 
 test("printf formats as it does in a launch", async () => {
   const source = `kernel void k(global const double *doubles, global const long *longs) {

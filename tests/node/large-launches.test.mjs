@@ -22,6 +22,7 @@ function watchShaders() {
 }
 
 const JOINED = /groups_to_run/;
+const POOLED = /subgroupBallot/;
 const NO_LOOP = /^(?![^]*\b(for|while|loop) )/;
 const NO_ARRAY = /^(?![^]*var<(private|workgroup)>)/;
 const lowest = (first, count) => [...input.subarray(first, first + count)].sort((a, b) => a - b);
@@ -65,6 +66,74 @@ const KERNELS = {
     body: "int same = i + n - 5, other = i * (n - 4); out[i] = 1; out[same] = 2; if (in[i] & 1) out[other] = 3; if (in[i] & 2) out[same] = 4;",
     does: (out, i) => (out[i] = [2, 3, 4, 4][input[i] & 3]),
     shader: JOINED,
+  },
+  "bytes through a table in local memory, some skipped and some past the end": {
+    type: "uchar",
+    length: N - 32,
+    body: `local uchar table[64];
+      table[get_local_id(0)] = in[get_local_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (in[i] < 250) out[i] = table[in[i] % 64];`,
+    does: (out, i) => input[i] < 250 && (out[i] = input[input[i] % 64]),
+    shader: POOLED,
+  },
+  "shorts in a loop that data ends, from within a word and from its start": {
+    type: "ushort",
+    length: 3 * N + 8,
+    body: "for (int j = 0; j <= in[i / 7] % 3; j++) out[j * 65537 + i] += in[i] * 200 + j;",
+    does: (out, i) => range((input[Math.floor(i / 7)] % 3) + 1, (j) => (out[j * 65537 + i] += input[i] * 200 + j)),
+    shader: POOLED,
+  },
+  "bytes that neighbours store in another order, after a barrier": {
+    type: "uchar",
+    body: "barrier(CLK_LOCAL_MEM_FENCE); out[i ^ in[i / 4] & 3] = i;",
+    does: (out, i) => (out[i ^ (input[i >> 2] & 3)] = i),
+    shader: POOLED,
+  },
+  "shorts that are stored on the way out of a loop": {
+    type: "ushort",
+    body: "for (int j = 0; j < 999; j++) if (in[i + j] < 40) { out[i] = j; return; }",
+    does: (out, i) => (out[i] = input.subarray(i).findIndex((x) => x < 40)),
+    shader: /^(?![^]*subgroupBallot)/,
+  },
+  "fields of several types": {
+    length: 4 * N - 4,
+    body: `global struct { float x; int id; long big; } *fields = (global void *)out;
+      fields[i].x = as_float(0x40000000 + i), fields[i].id = in[i], fields[i].big = -i - 1;`,
+    does: (out, i) => i < N - 1 && out.set([0x40000000 + i, input[i], -i - 1, -1], 4 * i),
+    shader: /out: array<vec4/,
+  },
+  "a window that the ends cut off": {
+    body: `int x = get_local_id(0), total = 0;
+      for (int j = max(x - n, 0); j <= min(x + 2, 63); j += 2) total = 3 * total + in[j];
+      out[i] = total;`,
+    does(out, i) {
+      out[i] = 0;
+      for (let j = Math.max((i % 64) - 5, 0); j <= Math.min((i % 64) + 2, 63); j += 2) out[i] = 3 * out[i] + input[j];
+    },
+    shader: NO_LOOP,
+  },
+  "a sorting network": {
+    local: 8,
+    body: `local int keys[8];
+      int id = get_local_id(0), key = in[i];
+      for (int size = 2; size <= 8; size *= 2)
+        for (int step = size / 2; step > 0; step /= 2) {
+          keys[id] = key;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          key = !(id & size) == !(id & step) ? min(key, keys[id ^ step]) : max(key, keys[id ^ step]);
+          barrier(CLK_LOCAL_MEM_FENCE);
+        }
+      out[i] = key;`,
+    does: (out, i) => (out[i] = lowest(i & ~7, 8)[i & 7]),
+    shader: NO_LOOP,
+  },
+  "a barrier before any write, and one between a write and a read": {
+    body: `barrier(CLK_GLOBAL_MEM_FENCE); out[i] = in[i];
+      barrier(CLK_GLOBAL_MEM_FENCE); out[65536 + i] = out[i ^ 63];`,
+    length: 2 * N,
+    does: (out, i) => ([out[i], out[N + i]] = [input[i], input[i ^ 63]]),
+    shader: /^(?![^]*storageBarrier[^]*storageBarrier)[^]*workgroupBarrier[^]*storageBarrier/,
   },
   "a sort by insertion, of a full array": {
     body: `int a[10];
@@ -176,6 +245,38 @@ for (const [name, kernel] of Object.entries(KERNELS)) {
     assert.match(shaders()[0], shader);
   });
 }
+
+test("64-bit integers divide by constants of each size", async () => {
+  const divisors = [1n, 7n, 10n, 65535n, 65536n, 65537n, 1000000007n, 2n ** 31n, 2n ** 31n + 1n, 2n ** 32n - 1n];
+  const ends = [2n ** 32n, 2n ** 63n, 2n ** 64n].flatMap((end) =>
+    divisors.flatMap((divisor) => [end, end - 1n, end - (end % divisor), end - (end % divisor) - 1n]),
+  );
+  const xs = BigUint64Array.from([...ends, ...range(904, (i) => BigInt(i) ** 9n * 0x9e3779b97f4a7c15n)]);
+  const results = divisors.flatMap((d) => [`x / ${d}`, `x % ${d}`, `(long)x / ${d}`, `(long)x % ${d}`]);
+  const source = `kernel void k(global const ulong *xs, global ulong *out) {
+    ulong x = xs[get_global_id(0)];
+    out += ${results.length} * get_global_id(0);
+    ${results.map((result, index) => `out[${index}] = ${result};`).join("")} }`;
+  const launch = { source, global: [xs.length], args: { xs, out: { length: xs.length * results.length } } };
+  const exact = (x) => divisors.flatMap((d) => [x / d, x % d, BigInt.asIntN(64, x) / d, BigInt.asIntN(64, x) % d]);
+  assert.deepEqual((await run(launch, { device })).args.out.data, BigUint64Array.from([...xs].flatMap(exact)));
+});
+
+test("atomic sums of floats lose no term, and exchange only where nothing reads them", async () => {
+  const bins = range(8, (bin) => 7 + sum(range(N, (i) => (input[i] % 11 === bin ? (i % 5) - 1 : 0))));
+  const bodies = [
+    ["atomicAdd(sums + in[i] % 11, i % 5 - 1);", true],
+    ["if (atomicAdd(sums + in[i] % 11, i % 5 - 1) < -1e9f) in[i] = 0;", false],
+    ["atomicAdd(sums + in[i] % 11, i % 5 - 1); if (in[i] < 0) sums[0] = 0;", false],
+  ];
+  for (const [body, exchanges] of bodies) {
+    const shaders = watchShaders();
+    const source = `__global__ void k(int *in, float *sums) { int i = blockIdx.x * 64 + threadIdx.x; ${body} }`;
+    const launch = { source, global: [N], local: [64], args: { in: input, sums: new Float32Array(8).fill(7) } };
+    assert.deepEqual([...(await run(launch, { device })).args.sums.data], bins, body);
+    assert.equal(shaders()[0].includes("atomicExchange"), exchanges, body);
+  }
+});
 
 /** Builds the kernel `k`, and gives a function that launches it over 256 × 256 and reads its first argument. */
 async function launcher(source) {

@@ -1,6 +1,6 @@
 //! The IR's text before and after each pass, taken from the real pipelines.
 //!
-//! `snapshots/PASS.cl` (or `.wgsl`) has a kernel `k`, and `snapshots/PASS.ir` shows the first change that the pass of
+//! `snapshots/PASS.cl` (or `.cu` or `.wgsl`) has a kernel `k`, and `snapshots/PASS.ir` shows the first change that the pass of
 //! that name makes to `k`. `UPDATE_EXPECT=1` writes the `.ir` files.
 
 use std::collections::BTreeSet;
@@ -17,8 +17,9 @@ const OPTIONS: &str = "-cl-std=CL3.0";
 /// Lines that are nested deeper than this many regions are left out.
 const MAX_SHOWN_DEPTH: usize = 6;
 /// The passes that only a large launch gets, or that do nothing to a small one.
-const FOR_LARGE_LAUNCHES: [&str; 7] = [
+const FOR_LARGE_LAUNCHES: [&str; 8] = [
     "bind_known_values",
+    "estimate_doubles",
     "fold_groups",
     "free_private_arrays",
     "gather_addends",
@@ -29,7 +30,7 @@ const FOR_LARGE_LAUNCHES: [&str; 7] = [
 
 fn compile_source(source: &str) -> Compilation {
     let input = Input::new(source);
-    let options = if source.contains("@compute") { "" } else { OPTIONS };
+    let options = if source.contains("kernel void") { OPTIONS } else { "" };
     let compilation = compile(&Input { options, ..input }, &Profile::model("simulator").unwrap().target());
     assert!(compilation.module.is_some(), "{:?}", compilation.diagnostics);
     compilation

@@ -167,6 +167,23 @@ fn divide_wide(a: vec2u, divisor: u32) -> u32 {
   return (upper << 16u) | divide_digit(rest, n.x & 0xffffu, d);
 }
 
+fn udiv64_by_digit(a: vec2u, b: u32) -> vec2u {
+  // For a constant of up to 2^16, by which a driver divides with a multiplication.
+  let upper = ((a.y % b) << 16u) | (a.x >> 16u);
+  let lower = ((upper % b) << 16u) | (a.x & 0xffffu);
+  return vec2u(((upper / b) << 16u) | (lower / b), a.y / b);
+}
+
+fn udiv64_by_word(a: vec2u, b: u32, inverse: u32) -> vec2u {
+  // For any constant, by Moller and Granlund's method. `inverse` is the low word of (2^64 - 1) / d.
+  let shift = countLeadingZeros(b);
+  let d = b << shift;
+  let n = shl64(vec2u(a.x, a.y % b), shift);
+  let estimate = add64(vec2u(n.y * inverse, umul_high_by(n.y, inverse)), n);
+  let quotient = estimate.y + u32(n.x - (estimate.y + 1u) * d <= estimate.x);
+  return vec2u(quotient + u32(n.x - quotient * d >= d), a.y / b);
+}
+
 fn udiv64(a: vec2u, b: vec2u) -> vec2u {
   if b.y == 0u {
     if a.y == 0u || b.x == 0u {

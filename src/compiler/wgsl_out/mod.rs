@@ -23,6 +23,8 @@
 //! | Module | Does |
 //! |---|---|
 //! | `sampling` | Has real textures do linear filtering |
+//! | `double_choices` | Keeps in floats the doubles that only hold floats and constants |
+//! | `double_estimates` | Finds in floats what most formulas of doubles round to |
 //! | `known_values` | Makes constants of the arguments and sizes that launches repeat |
 //! | `loops` | Unrolls loops, turns small private arrays into values, and moves loads out of loops |
 //! | `initializers` | Makes tables of long initialisers, which are slow to compile |
@@ -36,6 +38,8 @@ mod as_written;
 mod constant_arguments;
 mod device_addresses;
 mod dispatch;
+mod double_choices;
+mod double_estimates;
 mod group_box;
 mod helpers;
 mod initializers;
@@ -153,7 +157,7 @@ fn lower_and_write(
     let printf_calls = module.try_run("lower_printf", |module| printf::lower(module, &mut objects, purpose))?;
     module.run("propagate_constant_arguments", |module| constant_arguments::propagate(module, facts));
     module.run("tabulate_initializers", initializers::tabulate);
-    if specialization.is_large {
+    if specialization.is_large || specialization.may_be_large {
         unroll_short_loops(&mut module, &Launch { objects: &objects, specialization, local_size })?;
     }
 
@@ -165,12 +169,14 @@ fn lower_and_write(
     });
     module.try_run("lower_work_items", |module| work_items::lower(module, &mut objects, specialization))?;
     module.run("share_buffers", |module| arguments::share_buffers(module, &mut objects, specialization));
+    module.try_run("sum_by_exchanges", |module| memory::sum_by_exchanges(module, facts))?;
     let regrouping = regroup(&mut module, &mut objects, large_group, specialization.is_folded)?;
-    let representations =
-        module.try_run("lower_memory", |module| memory::lower(module, &mut objects, capabilities, large_group))?;
+    let representations = module
+        .try_run("lower_memory", |module| memory::lower(module, &mut objects, capabilities, large_group, regrouping))?;
     module.try_run("lower_scalars", scalars::lower)?;
     module.run("clean_up", |module| passes::clean_up_module(module, facts));
     if purpose == Purpose::Run {
+        module.run("lighten_barriers", memory::lighten_barriers);
         shorten_loops(&mut module, &Launch { objects: &objects, specialization, local_size })?;
     }
 
@@ -211,6 +217,11 @@ fn optimized(
     module.try_run("link_builtins", link)?;
     module.try_run("optimize", |module| passes::optimize(module, &Plan::for_wgsl(local_size)))?;
     module.run("narrow_doubles", passes::narrow_doubles);
+    module.run("narrow_double_choices", |module| double_choices::narrow(module, Facts { local_size }));
+    if specialization.is_large {
+        module.try_run("estimate_doubles", double_estimates::estimate)?;
+        module.try_run("link_builtins", link)?;
+    }
     // Narrowing calls for the correctly rounded division and square root of floats.
     module.try_run("link_builtins", link)?;
     let mut refusal = None;
@@ -230,7 +241,9 @@ fn unroll_short_loops(module: &mut Pipeline, launch: &Launch) -> Result<(), Diag
     module.run("narrow_integers", |module| integers::narrow(module, launch));
     module.run("clean_up", |module| passes::clean_up_module(module, Facts { local_size: launch.local_size }));
     module.try_run("free_private_arrays", |module| loops::free_private_arrays(module, launch))?;
-    module.run("unroll_fully", |module| loops::unroll_fully(module, launch));
+    if launch.specialization.is_large {
+        module.run("unroll_fully", |module| loops::unroll_fully(module, launch));
+    }
     Ok(())
 }
 

@@ -21,6 +21,9 @@ pub struct Specialization {
     pub is_folded: bool,
     /// The launch is large enough to repay a longer translation and a longer shader.
     pub is_large: bool,
+    /// The shader serves launches of any size, and its length counts. Only loops that keep a private array out of
+    /// registers are unrolled wholly.
+    pub may_be_large: bool,
     pub integers: Integers,
     pub known: KnownValues,
 }

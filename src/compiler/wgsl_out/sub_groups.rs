@@ -293,7 +293,7 @@ impl SubGroups {
 
 /// The size of the adapter's sub-group. This pass removes the kernel's uses of the query, so the writer takes it to
 /// mean WGSL's `subgroup_size`.
-fn hardware_size(builder: &mut Builder) -> Value {
+pub fn hardware_size(builder: &mut Builder) -> Value {
     builder.work_item(WorkItemQuery::MaxSubGroupSize, 0, Type::I32)
 }
 

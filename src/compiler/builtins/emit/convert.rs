@@ -58,6 +58,15 @@ impl Call<'_, '_> {
 
     fn float_to_integer(&mut self, x: Value, to: Type, to_signed: bool) -> Value {
         let x = if self.ty(x) == Type::F16 { self.builder.convert(Conversion::FloatResize, x, Type::F32) } else { x };
+        // A float holds both ends of a narrow type, and a maximum with 0 makes a NaN 0.
+        let is_clamped = self.saturates() && !to_signed && to.bits() <= 16;
+        let x = if is_clamped {
+            let (zero, greatest) = (self.number(x, 0.0), self.number(x, to.mask() as f64));
+            let raised = self.builder.binary(BinaryOp::FMax, x, zero);
+            self.builder.binary(BinaryOp::FMin, raised, greatest)
+        } else {
+            x
+        };
         let whole = match self.rounding(Rounding::TowardZero) {
             Rounding::Nearest => self.builder.unary(UnaryOp::RoundEven, x),
             Rounding::TowardZero => x,
@@ -66,7 +75,7 @@ impl Call<'_, '_> {
         };
         let conversion = if to_signed { Conversion::FloatToSigned } else { Conversion::FloatToUnsigned };
         let converted = self.builder.convert(conversion, whole, to);
-        if !self.saturates() {
+        if is_clamped || !self.saturates() {
             return converted;
         }
         let (low, high) = range(to, to_signed);

@@ -14,6 +14,7 @@ macro_rules! files {
 
 const PLAIN: &[&str] = files![
     "float/basic",
+    "float/estimate",
     "float/exponential",
     "float/hardware",
     "float/relaxed",

@@ -42,9 +42,7 @@ pub fn link_for(module: &mut Module, arithmetic: Arithmetic) -> Result<(), Diagn
         Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt)
             if rounds_correctly && replacement.builder.ty(operands[0]) == Type::F32 =>
         {
-            let divide = if arithmetic.fuses { "fused_checked_divide" } else { "float_rounded_divide" };
-            let name = if operands.len() == 2 { divide } else { "float_rounded_sqrt" };
-            Some(replacement.call(name, operands, &[Type::F32]))
+            Some(replacement.correctly_rounded(operands, arithmetic))
         }
         _ => None,
     })
@@ -76,6 +74,19 @@ impl Replacement<'_, '_> {
             return smallvec![self.builder.convert(Conversion::FloatResize, sum, Type::F16)];
         }
         self.call_widening_halves(&format!("{family}_{name}"), operands, &result_types)
+    }
+
+    /// The quotient of two floats, or the square root of one.
+    fn correctly_rounded(&mut self, operands: &[Value], arithmetic: Arithmetic) -> Values {
+        let family = if arithmetic.fuses { "fused_checked" } else { "float_rounded" };
+        let &[a, b] = operands else { return self.call(&format!("{family}_sqrt"), operands, &[Type::F32]) };
+        let divisor = self.builder.function.as_constant(b).map(|bits| f32::from_bits(bits as u32));
+        let is_power_of_two = |it: &f32| it.to_bits().trailing_zeros() >= f32::MANTISSA_DIGITS - 1;
+        if let Some(inverse) = divisor.filter(is_power_of_two).map(f32::recip).filter(|it| it.is_normal()) {
+            let inverse = self.builder.float(Type::F32, inverse.into());
+            return smallvec![self.builder.binary(BinaryOp::FMul, a, inverse)];
+        }
+        self.call(&format!("{family}_divide"), operands, &[Type::F32])
     }
 
     fn is_two(&self, value: Value) -> bool {

@@ -1,7 +1,8 @@
 //! Unrolls a loop wholly, once the launch's constants and ranges tell how often it runs.
 //!
 //! `passes::unroll` takes the loops that constants decide. This module adds those that start from a work-item's id, such
-//! as `for (i = get_local_id(0); i < 1024; i += 256)` and `for (x = centre - 2; x <= centre + 2; x++)`.
+//! as `for (i = get_local_id(0); i < 1024; i += 256)` and `for (x = centre - 2; x <= centre + 2; x++)`. Where such a window
+//! is cut off at an image's edge, by `max(centre - 2, 0)`, each copy keeps its test.
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +16,7 @@ pub const MAX_SIZE: usize = 2400;
 const MAX_INTERRUPTED_SIZE: usize = 400;
 /// A loop that is longer than about this gains as much from being unrolled in part.
 const MAX_COPIES: usize = 64;
+const MAX_WINDOW: u64 = 16;
 /// The most instructions that are added to a module.
 const MAX_GROWTH: usize = 10_000;
 /// Each round unrolls one level of nested loops.
@@ -34,18 +36,15 @@ pub fn unroll_fully(module: &mut Module, launch: &Launch) {
     }
 }
 
-/// Copies of a loop that holds another would save little. Loads overlap only up to the next exit or barrier, so copies of
-/// a loop with those save only its counting.
+/// Copies of a loop that holds another would save little, except in a network of steps between barriers, whose inner loops
+/// then get counts. Loads overlap only up to the next exit or barrier, so copies of a loop with those save only its counting.
 fn usual_allowance(_: &Function, body: &Block) -> usize {
     let exits = body.instructions.iter().filter(|instruction| instruction.jumps_out()).count();
-    if body.any(&|it| it.op.is_loop()) {
+    let waits = body.any(&|it| it.op.synchronizes());
+    if body.any(&|it| it.op.is_loop()) && !waits {
         return 0;
     }
-    if exits > 1 || body.any(&|it| it.op.synchronizes()) {
-        MAX_INTERRUPTED_SIZE
-    } else {
-        MAX_SIZE.min(MAX_COPIES * body.size())
-    }
+    if exits > 1 || waits { MAX_INTERRUPTED_SIZE } else { MAX_SIZE.min(MAX_COPIES * body.size()) }
 }
 
 /// `room` counts down the instructions that may be added.
@@ -95,7 +94,18 @@ fn sums_with_constants(function: &Function) -> FxHashMap<Value, (Value, i32)> {
     sums
 }
 
-/// Unrolls the counted loops whose number of iterations is known to within one. Returns whether there were any.
+/// For each signed minimum or maximum, which it is, and its operands.
+fn extrema(function: &Function) -> FxHashMap<Value, (BinaryOp, [Value; 2])> {
+    let mut extrema = FxHashMap::default();
+    function.body.visit(&mut |Instruction { op, operands, results, .. }| {
+        if let &Op::Binary(op @ (BinaryOp::SMin | BinaryOp::SMax)) = op {
+            extrema.insert(results[0], (op, [operands[0], operands[1]]));
+        }
+    });
+    extrema
+}
+
+/// Unrolls the counted loops whose number of iterations is known to within one, and the windows. Returns whether there were any.
 fn by_ranges(
     function: &mut Function,
     module: &Module,
@@ -104,10 +114,24 @@ fn by_ranges(
     room: &mut usize,
 ) -> bool {
     let (ranges, sums) = (launch.ranges(function, &module.globals), sums_with_constants(function));
-    let trips_of = |counted: &Counted, first: Value| {
-        let [(base, start), (other, end)] = [first, counted.bound].map(|it| sums.get(&it).copied().unwrap_or((it, 0)));
+    let trips_between = |counted: &Counted, first: Value, bound: Value| {
+        let [(base, start), (other, end)] = [first, bound].map(|it| sums.get(&it).copied().unwrap_or((it, 0)));
         let offset = (base == other).then(|| end.wrapping_sub(start));
-        counted.trips(ranges.of_value(first), ranges.of_value(counted.bound), offset).map(|it| it.into_inner())
+        counted.trips(ranges.of_value(first), ranges.of_value(bound), offset).map(|it| it.into_inner())
+    };
+    let extrema = extrema(function);
+    let operands_of = |wanted, value| extrema.get(&value).filter(|it| it.0 == wanted).map_or([value; 2], |it| it.1);
+    // A window runs no longer than it would if it were not cut off.
+    let window_trips = |counted: &Counted, first: Value| {
+        let (firsts, bounds) = (operands_of(BinaryOp::SMax, first), operands_of(BinaryOp::SMin, counted.bound));
+        let ends = firsts.into_iter().flat_map(|first| bounds.map(|bound| (first, bound)));
+        let most = ends.filter_map(|(first, bound)| Some(trips_between(counted, first, bound)?.1)).min()?;
+        let is_cut_off = firsts[0] != first || bounds[0] != counted.bound;
+        (is_cut_off && counted.is_signed && counted.step > 0 && most <= MAX_WINDOW).then_some((0, most))
+    };
+    let trips_of = |counted: &Counted, first: Value| {
+        let known = trips_between(counted, first, counted.bound).filter(|&(least, most)| most <= least + 1);
+        known.or_else(|| window_trips(counted, first))
     };
     let (mut whole, room_before) = (std::mem::take(&mut function.body), *room);
     whole.visit_blocks_mut(&mut |block| {
@@ -117,13 +141,14 @@ fn by_ranges(
             let Some((least, most)) = trips_of(&counted, region.operands[counted.counter]) else { continue };
             let (body, mut size) = (&region.blocks[0], 0);
             body.visit(&mut |instruction| size += size_of(instruction));
-            if most > least + 1 || most.max(1) * size as u64 > allowance(function, body).min(*room) as u64 {
+            if most.max(1) * size as u64 > allowance(function, body).min(*room) as u64 {
                 continue;
             }
             *room -= most.max(1) as usize * size;
             let [going_on, leaving] = [true, false].map(|goes_on| counted.body_that(function, body, goes_on));
             let mut bodies = vec![&going_on; least as usize];
-            bodies.extend((most > least).then_some(body).into_iter().chain([&leaving]));
+            bodies.resize(most as usize, body);
+            bodies.push(&leaving);
             let laid_out = iterations(function, label, &bodies, std::mem::take(&mut region.operands), region.span);
             (region.op, region.blocks) =
                 (Op::Scope(label), [Block::new(laid_out.instructions, Exit::default())].into());

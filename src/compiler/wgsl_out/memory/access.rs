@@ -4,10 +4,9 @@
 //! other bytes to their owners, who may be writing them at the same time. So in shared memory it clears and sets its
 //! own bits with two atomics.
 
-use smallvec::smallvec;
-
+use super::join_lanes;
 use super::shape::Offset;
-use super::usage::{Representation, Scalar};
+use super::usage::Representation;
 use crate::ir::BinaryOp::{Add, And, LShr, Mul, Or, Shl, Sub, Xor};
 use crate::ir::*;
 use crate::wgsl_out::words::{WORD_ACCESS, Words};
@@ -22,19 +21,22 @@ pub struct Roots<'a> {
     pub scratch: Option<GlobalId>,
     /// The private roots that live in local memory, where the work-items' copies of a word lie side by side.
     pub side_by_side: &'a [GlobalId],
+    /// See [`join_lanes`].
+    pub joins_lanes: bool,
 }
 
 /// The place and alignment of one access, in one root.
 #[derive(Clone, Copy)]
 pub struct Location {
     root: GlobalId,
-    space: AddressSpace,
-    representation: Representation,
+    pub(super) space: AddressSpace,
+    pub(super) representation: Representation,
     offset: Offset,
     access: MemoryAccess,
     /// Set if the root is the scratch buffer: the number of words that each work-item has there.
     scratch_words: Option<u32>,
     is_side_by_side: bool,
+    joins_lanes: bool,
 }
 
 impl Roots<'_> {
@@ -49,13 +51,14 @@ impl Roots<'_> {
             access,
             scratch_words,
             is_side_by_side: self.side_by_side.contains(&root),
+            joins_lanes: self.joins_lanes,
         }
     }
 }
 
 impl Location {
     /// The address of the word that holds the byte `bytes` further on.
-    fn word_address(self, builder: &mut Builder, bytes: u32) -> Value {
+    pub(super) fn word_address(self, builder: &mut Builder, bytes: u32) -> Value {
         let (root, size) = (builder.global_address(self.root, self.space), self.representation.bytes());
         let offset = self.offset.plus_bytes(bytes);
         if self.scratch_words.is_some() || self.is_side_by_side {
@@ -84,7 +87,7 @@ impl Location {
     }
 
     /// Computes the bit of its word at which the access starts.
-    fn shift(self, builder: &mut Builder) -> Value {
+    pub(super) fn shift(self, builder: &mut Builder) -> Value {
         if let Some(byte) = self.byte_in_word() {
             return builder.word(byte * 8);
         }
@@ -139,6 +142,10 @@ impl Location {
         if self.space == AddressSpace::Constant {
             return;
         }
+        let can_follow_on = size <= 2 && size.is_multiple_of(self.offset.shape.scale);
+        if self.joins_lanes && self.representation.atomic && can_follow_on && !self.access.volatile {
+            return self.store_with_neighbours(builder, size, words);
+        }
         if self.byte_in_word().is_none() && size.is_multiple_of(4) {
             return self.store_probably_aligned(builder, size, words);
         }
@@ -155,6 +162,15 @@ impl Location {
             builder.store(address, &words[done..done + lanes], self.element_access());
             done += lanes;
         }
+    }
+
+    fn store_with_neighbours(self, builder: &mut Builder, size: u32, words: &[Value]) {
+        let part = (self.offset.bytes(builder), size, cast(builder, words, Type::I32)[0]);
+        let whole = |builder: &mut Builder, word| {
+            let address = self.word_address(builder, 0);
+            builder.store(address, &[word], self.element_access());
+        };
+        join_lanes::store(builder, part, whole, |builder| self.store_unaligned(builder, size, words));
     }
 
     /// Stores whole words whose alignment is not proven. They nearly always are aligned, so a test at run time avoids
@@ -216,69 +232,6 @@ impl Location {
         let word = builder.convert(Conversion::Bitcast, word, ty);
         builder.store(address, &[word], self.element_access());
     }
-
-    /// Performs an atomic operation, whose operands and result are `i32`s.
-    pub fn atomic(self, builder: &mut Builder, op: AtomicOp, operands: &[Value]) -> Values {
-        if !self.representation.atomic {
-            return self.unshared_atomic(builder, op, operands);
-        }
-        let address = self.word_address(builder, 0);
-        if let AtomicOp::Update(op @ (BinaryOp::SMin | BinaryOp::SMax | BinaryOp::FAdd)) = op
-            && (op.is_float() || self.representation.scalar != Scalar::I32)
-        {
-            return update_by_exchange(builder, address, |builder, old| updated(builder, op, old, operands[0]));
-        }
-        let operands: Values = std::iter::once(address).chain(operands.iter().copied()).collect();
-        builder.emit(
-            Op::Atomic(op, Consistency::RELAXED),
-            &operands,
-            if op == AtomicOp::Store { &[] } else { &[Type::I32] },
-        )
-    }
-
-    /// Performs an atomic operation on a `ty` of less than a word, by exchanging the word that holds it.
-    pub fn narrow_atomic(self, builder: &mut Builder, op: AtomicOp, operands: &[Value], ty: Type) -> Values {
-        let (shift, integer) = (self.shift(builder), Type::integer(ty.bits()).unwrap_or(ty));
-        let part_of = |builder: &mut Builder, word: Value| {
-            let low = builder.op(LShr, word, shift);
-            let bits = builder.resize(low, integer, false);
-            builder.convert(Conversion::Bitcast, bits, ty)
-        };
-        let with_new_part = |builder: &mut Builder, word: Value| {
-            let old = part_of(builder, word);
-            let new = after_atomic(builder, op, old, operands);
-            let [old, new] = [old, new].map(|part| builder.convert(Conversion::Bitcast, part, integer));
-            let changes = builder.binary(Xor, old, new);
-            let changes = builder.resize(changes, Type::I32, false);
-            let changes = builder.op(Shl, changes, shift);
-            builder.op(Xor, word, changes)
-        };
-        let address = self.word_address(builder, 0);
-        let word = if self.representation.atomic && op != AtomicOp::Load {
-            update_by_exchange(builder, address, with_new_part)[0]
-        } else {
-            let access = MemoryAccess { volatile: self.representation.atomic, ..WORD_ACCESS };
-            let word = builder.load(address, Type::I32, 1, access)[0];
-            if op != AtomicOp::Load && self.space != AddressSpace::Constant {
-                let new = with_new_part(builder, word);
-                builder.store(address, &[new], access);
-            }
-            word
-        };
-        if op == AtomicOp::Store { Values::new() } else { smallvec![part_of(builder, word)] }
-    }
-
-    /// Performs an atomic operation with plain accesses, on memory that is private or never written.
-    fn unshared_atomic(self, builder: &mut Builder, op: AtomicOp, operands: &[Value]) -> Values {
-        let old = self.load(builder, 4, Type::I32);
-        let new = match op {
-            AtomicOp::Load => return old,
-            AtomicOp::Update(op) => updated(builder, op, old[0], operands[0]),
-            _ => after_atomic(builder, op, old[0], operands),
-        };
-        self.store(builder, 4, &[new]);
-        if op == AtomicOp::Store { Values::new() } else { old }
-    }
 }
 
 /// The row in the scratch buffer of this work-item's `word`, out of the `words` that it has. Each group of a dispatch
@@ -313,42 +266,4 @@ fn shift_by_rest(builder: &mut Builder, op: BinaryOp, word: Value, count: Value)
             builder.op(op, once, rest)
         }
     }
-}
-
-/// What an atomic operation leaves in place of `old`.
-fn after_atomic(builder: &mut Builder, op: AtomicOp, old: Value, operands: &[Value]) -> Value {
-    match op {
-        AtomicOp::Load => old,
-        AtomicOp::Store | AtomicOp::Exchange => operands[0],
-        AtomicOp::Update(op) => builder.binary(op, old, operands[0]),
-        AtomicOp::CompareExchange => {
-            let is_expected = builder.compare(Comparison::Eq, old, operands[0]);
-            builder.select(is_expected, operands[1], old)
-        }
-    }
-}
-
-/// What an atomic update stores. Floats come and go as their bits.
-fn updated(builder: &mut Builder, op: BinaryOp, old: Value, operand: Value) -> Value {
-    let values = cast(builder, &[old, operand], if op.is_float() { Type::F32 } else { Type::I32 });
-    let new = builder.binary(op, values[0], values[1]);
-    builder.convert(Conversion::Bitcast, new, Type::I32)
-}
-
-/// Performs an atomic update that WGSL lacks for the root's type, by a compare-and-exchange in a loop.
-fn update_by_exchange(
-    builder: &mut Builder,
-    address: Value,
-    update: impl FnOnce(&mut Builder, Value) -> Value,
-) -> Values {
-    let (label, guess) = (builder.function.new_label(), builder.function.new_value(Type::I32));
-    let first = builder.emit(Op::Atomic(AtomicOp::Load, Consistency::RELAXED), &[address], &[Type::I32]);
-    builder.begin_block();
-    let new = update(builder, guess);
-    let old =
-        builder.emit(Op::Atomic(AtomicOp::CompareExchange, Consistency::RELAXED), &[address, guess, new], &[Type::I32]);
-    let exchanged = builder.compare(Comparison::Eq, old[0], guess);
-    builder.if_then(exchanged, |builder| builder.exit(Jump::Break(label), &old));
-    let block = Block { parameters: smallvec![guess], ..builder.end_block(Jump::Continue(label), &old) };
-    builder.region(Op::Loop { label, unroll: UnrollHint::None }, &first, vec![block], &[Type::I32])
 }

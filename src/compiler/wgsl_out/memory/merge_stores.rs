@@ -201,7 +201,7 @@ impl Merger<'_> {
         let is_part_of_word = |run: &Run| run.extent.length() < 4;
         first.extent.base == second.extent.base
             && first.extent.bytes.end == second.extent.bytes.start
-            && first.lane_type == second.lane_type
+            && (first.lane_type == second.lane_type || first.lane_type.bits().min(second.lane_type.bits()) >= 32)
             && (is_part_of_word(first) && is_part_of_word(second)
                 || self.is_all_or_nothing(first.extent.pointer, first.extent.length() + second.extent.length()))
     }
@@ -220,8 +220,14 @@ impl Merger<'_> {
 
         let builder = &mut self.builder;
         builder.span = joined.span;
+        // The fields of a struct may differ in type, and a store's lanes may not.
+        if joined.operands[1..].iter().any(|&lane| builder.ty(lane) != run.lane_type) {
+            let lanes: Values = joined.operands.drain(1..).collect();
+            joined.operands.extend(lanes.iter().flat_map(|&lane| builder.reinterpret(&[lane], Type::I32)));
+        }
         let Some(all_fit) = tests.into_iter().reduce(|a, b| builder.binary(BinaryOp::And, a, b)) else {
-            return vec![joined];
+            builder.push(joined);
+            return builder.take_instructions();
         };
         let push = |stores: Vec<Instruction>| {
             move |builder: &mut Builder| {

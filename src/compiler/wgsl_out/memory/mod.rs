@@ -12,17 +12,22 @@
 //! |---|---|
 //! | `points_to`, `shape` | Find each pointer's possible roots, and the form of its offset |
 //! | `roots`, `bounds`, `merge_stores` | Keep writes in bounds, cheaply |
-//! | `share_words` | Joins the narrow stores of neighbouring work-items |
+//! | `share_words`, `join_lanes` | Join the narrow stores of neighbouring work-items |
+//! | `float_sums`, `barriers` | Make atomic sums of floats, and barriers, cheaper where nothing can tell |
 //! | `usage` | Chooses each root's element type |
 //! | `placement` | Merges roots to fit WebGPU's limits, and moves small private arrays to local memory |
-//! | `pointers`, `addresses`, `access` | Rewrite the operations on pointers |
+//! | `pointers`, `addresses`, `access`, `atomics` | Rewrite the operations on pointers |
 //!
 //! Afterwards every access is to `Offset(root, index)`, of 32-bit lanes within one element. Roots that the shader never
 //! writes are then in the constant space.
 
 mod access;
 mod addresses;
+mod atomics;
+mod barriers;
 mod bounds;
+mod float_sums;
+mod join_lanes;
 mod merge_stores;
 mod placement;
 mod pointers;
@@ -32,6 +37,8 @@ mod shape;
 mod share_words;
 mod usage;
 
+pub use barriers::lighten_barriers;
+pub use float_sums::sum_by_exchanges;
 pub use placement::guaranteed_alignment;
 pub use share_words::share_words;
 pub use usage::{Representation, Scalar};
@@ -40,7 +47,7 @@ use rustc_hash::FxHashMap;
 
 use super::objects::{Objects, Origin};
 use super::rewrite::{Lowered, Lowering, Rewriter, rewrite};
-use super::{Capabilities, Specialization};
+use super::{Capabilities, Regrouping, Specialization, SubGroupSupport};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{AddressSpace, GlobalId, Instruction, Module, Op, Value, Values};
 use points_to::Analysis;
@@ -58,12 +65,13 @@ pub fn guard_writes(
 }
 
 /// Replaces pointers by indices, and returns the element type of each global. With `large_group`, the local size of a
-/// large launch, private arrays may move to local memory.
+/// large launch, private arrays may move to local memory, and sub-groups may join their narrow stores.
 pub fn lower(
     module: &mut Module,
     objects: &mut Objects,
     capabilities: &Capabilities,
     large_group: Option<[u32; 3]>,
+    regrouping: Regrouping,
 ) -> Result<Vec<Representation>, Diagnostic> {
     let mut analysis = Analysis::of(module);
     let mut usage = usage::of(module, &analysis);
@@ -88,6 +96,10 @@ pub fn lower(
 
     let side_by_side = large_group
         .map_or(Vec::new(), |size| placement::move_to_local_memory(module, objects, &usage, size, capabilities));
+    let joins_lanes = large_group.is_some()
+        && regrouping.items_per_invocation == 1
+        && capabilities.sub_groups != SubGroupSupport::Emulated
+        && join_lanes::can_join_lanes(module);
     let size_type = module.size_type();
     let scratch = (0..module.globals.len() as u32).map(GlobalId).find(|&id| *objects.origin(id) == Origin::Scratch);
     let roots = access::Roots {
@@ -95,6 +107,7 @@ pub fn lower(
         representations: &representations,
         scratch,
         side_by_side: &side_by_side,
+        joins_lanes,
     };
     for (function, pointers) in module.functions.iter_mut().zip(&analysis.functions) {
         rewrite(function, size_type, &mut pointers::Lowerer { pointers, roots, lengths: FxHashMap::default() })?;

@@ -51,6 +51,12 @@ fn unary(builder: &mut Builder, op: UnaryOp, x: Pair) -> Pair {
 }
 
 fn binary(builder: &mut Builder, op: BinaryOp, a: Pair, b: Pair) -> Pair {
+    if op.divides_integers()
+        && let [Some(divisor @ 1..), Some(0)] = b.map(|word| builder.function.as_constant(word))
+        && builder.function.as_constant(a[1]) != Some(0)
+    {
+        return divide_by_word(builder, op, a, divisor as u32);
+    }
     let helper = match op {
         Add | Sub => {
             let (low, high) = (builder.op(op, a[0], b[0]), builder.op(op, a[1], b[1]));
@@ -86,6 +92,29 @@ fn binary(builder: &mut Builder, op: BinaryOp, a: Pair, b: Pair) -> Pair {
         _ => return [0, 1].map(|half| builder.op(op, a[half], b[half])),
     };
     call(builder, helper, &[&a, &b])
+}
+
+/// A quotient or a remainder, for a positive constant divisor.
+fn divide_by_word(builder: &mut Builder, op: BinaryOp, a: Pair, divisor: u32) -> Pair {
+    let (word, zero) = (builder.word(divisor), builder.word(0));
+    let sign = if matches!(op, SDiv | SRem) { builder.op_with(AShr, a[1], 31) } else { zero };
+    let with_sign = |builder: &mut Builder, x: Pair| {
+        let flipped = x.map(|half| builder.op(Xor, half, sign));
+        binary(builder, Sub, flipped, [sign; 2])
+    };
+    let size = with_sign(builder, a);
+    let quotient = if divisor <= 1 << 16 {
+        call(builder, "udiv64_by_digit", &[&size, &[word]])
+    } else {
+        let inverse = builder.word((u64::MAX / u64::from(divisor << divisor.leading_zeros())) as u32);
+        call(builder, "udiv64_by_word", &[&size, &[word], &[inverse]])
+    };
+    if matches!(op, SDiv | UDiv) {
+        return with_sign(builder, quotient);
+    }
+    let multiple = builder.op(Mul, quotient[0], word);
+    let remainder = builder.op(Sub, size[0], multiple);
+    with_sign(builder, [remainder, zero])
 }
 
 fn call(builder: &mut Builder, helper: &str, arguments: &[&[Value]]) -> Pair {
@@ -124,7 +153,18 @@ fn compare(builder: &mut Builder, comparison: Comparison, a: Pair, b: Pair) -> V
         Comparison::SLe => Comparison::ULe,
         unsigned => unsigned,
     };
-    let (low, high) = (builder.compare(on_low, a[0], b[0]), builder.compare(comparison, a[1], b[1]));
+    let high = builder.compare(comparison, a[1], b[1]);
+    // Low words that cannot tip a tie leave the answer to the high ones.
+    const MAX: u64 = u32::MAX as u64;
+    if let (Comparison::ULt, Some(MAX), _)
+    | (Comparison::ULt, _, Some(0))
+    | (Comparison::ULe, Some(0), _)
+    | (Comparison::ULe, _, Some(MAX)) =
+        (on_low, builder.function.as_constant(a[0]), builder.function.as_constant(b[0]))
+    {
+        return high;
+    }
+    let low = builder.compare(on_low, a[0], b[0]);
     match comparison {
         Comparison::Eq => builder.binary(And, low, high),
         Comparison::Ne => builder.binary(Or, low, high),

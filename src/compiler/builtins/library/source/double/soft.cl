@@ -5,17 +5,30 @@ double soft_negate(double x) {
   return as_double(as_ulong(x) ^ DOUBLE_SIGN_BIT);
 }
 
-// A finite `x` as it is stored. A subnormal's digits start with zeros, which does no harm in a sum.
-Wide soft_unpack(double x) {
-  int biased = double_biased_exponent(x);
-  ulong digits = as_ulong(x) << DOUBLE_SPARE | (biased == 0 ? 0 : TOP_BIT);
-  return WIDE(digits, max(biased, 1) - DOUBLE_BIAS, double_is_negative(x));
+// The stored exponent. A subnormal has that of the least normal number.
+int soft_scale(double x) {
+  return max(double_biased_exponent(x), 1);
+}
+
+// The 53 digits at that scale, so a subnormal's start with zeros.
+ulong soft_stored_digits(double x) {
+  return double_magnitude(x) - ((ulong)(soft_scale(x) - 1) << DOUBLE_FRACTION);
 }
 
 double soft_add(double a, double b) {
-  if (double_is_finite(a) & double_is_finite(b)) return double_from_wide(wide_add(soft_unpack(a), soft_unpack(b)));
-  if ((as_ulong(a) ^ as_ulong(b)) == DOUBLE_SIGN_BIT) return DOUBLE_NAN;
-  return double_magnitude(a) > double_magnitude(b) ? a : b;
+  int swaps = double_magnitude(a) < double_magnitude(b);
+  double large = swaps ? b : a, small = swaps ? a : b;
+  ulong differences = as_ulong(a) ^ as_ulong(b);
+  if (!double_is_finite(large)) return differences == DOUBLE_SIGN_BIT ? DOUBLE_NAN : large;
+  // With nine more digits, and room for a carry.
+  ulong aligned = double_shift_sticky(soft_stored_digits(small) << 9, soft_scale(large) - soft_scale(small));
+  ulong sum = (soft_stored_digits(large) << 9) + (differences >= DOUBLE_SIGN_BIT ? -aligned : aligned);
+  if (sum == 0) return as_double(as_ulong(a) & as_ulong(b) & DOUBLE_SIGN_BIT);
+  int shift = min((int)clz(sum) - 1, soft_scale(large));
+  sum <<= shift;
+  // The leading one, and any carry from rounding, add to the exponent.
+  ulong size = ((ulong)(soft_scale(large) - shift) << DOUBLE_FRACTION) + ((sum + 0x1ff + (sum >> 10 & 1)) >> 10);
+  return double_times_sign(as_double(min(size, DOUBLE_INFINITY_BITS)), large);
 }
 
 double soft_subtract(double a, double b) {
@@ -28,15 +41,43 @@ double soft_special_product(ulong a, ulong b) {
   return max(a, b) < DOUBLE_INFINITY_BITS ? 0 : min(a, b) == 0 ? DOUBLE_NAN : DOUBLE_INFINITY;
 }
 
+// WGSL has no high half of a product. Sums of products of limbs with this many bits need none, and no carries.
+#define LIMB 14
+#define LIMB_MASK ((1u << LIMB) - 1)
+
+uint4 soft_limbs(ulong digits) {
+  return (uint4)((uint)digits, (uint)digits >> LIMB, (uint)(digits >> 2 * LIMB), (uint)(digits >> 3 * LIMB)) & LIMB_MASK;
+}
+
+// Rounds the product of two numbers with exactly 53 digits. `exponent` is the sum of theirs.
+double soft_round_product(ulong a, ulong b, int exponent) {
+  uint4 x = soft_limbs(a), y = soft_limbs(b);
+  uint c0 = x.s0 * y.s0;
+  uint c1 = (c0 >> LIMB) + x.s0 * y.s1 + x.s1 * y.s0;
+  uint c2 = (c1 >> LIMB) + x.s0 * y.s2 + x.s1 * y.s1 + x.s2 * y.s0;
+  uint c3 = (c2 >> LIMB) + x.s0 * y.s3 + x.s1 * y.s2 + x.s2 * y.s1 + x.s3 * y.s0;
+  uint c4 = (c3 >> LIMB) + x.s1 * y.s3 + x.s2 * y.s2 + x.s3 * y.s1;
+  uint c5 = (c4 >> LIMB) + x.s2 * y.s3 + x.s3 * y.s2;
+  // The top 64 of the 106 bits.
+  uint high = (c5 >> (32 - 2 * LIMB)) + (x.s3 * y.s3 << (3 * LIMB - 32));
+  ulong top = upsample(high, c5 << 2 * LIMB | (c4 & LIMB_MASK) << LIMB | (c3 & LIMB_MASK));
+  int is_full = top >= TOP_BIT, has_more = ((c0 | c1 | c2) & LIMB_MASK) != 0;
+  return double_pack((is_full ? top : top << 1) | (uint)has_more, exponent + is_full);
+}
+
 double soft_multiply(double a, double b) {
-  double size;
-  if (double_is_ordinary(a) & double_is_ordinary(b)) {
-    Wide product = wide_multiply(WIDE(double_digits(a), double_exponent(a), 0), WIDE(double_digits(b), double_exponent(b), 0));
-    size = double_pack(DIGITS(product), EXPONENT(product));
-  } else {
-    size = soft_special_product(double_magnitude(a), double_magnitude(b));
+  ulong sign = (as_ulong(a) ^ as_ulong(b)) & DOUBLE_SIGN_BIT;
+  ulong x = as_ulong(a) % DOUBLE_HIDDEN_BIT | DOUBLE_HIDDEN_BIT, y = as_ulong(b) % DOUBLE_HIDDEN_BIT | DOUBLE_HIDDEN_BIT;
+  int exponent = double_biased_exponent(a) + double_biased_exponent(b) - 2 * DOUBLE_BIAS;
+  if (!(double_is_normal(a) & double_is_normal(b))) {
+    if (!(double_is_ordinary(a) & double_is_ordinary(b))) {
+      return as_double(as_ulong(soft_special_product(double_magnitude(a), double_magnitude(b))) ^ sign);
+    }
+    x = double_digits(a) >> DOUBLE_SPARE;
+    y = double_digits(b) >> DOUBLE_SPARE;
+    exponent = double_exponent(a) + double_exponent(b);
   }
-  return double_times_sign(double_times_sign(size, a), b);
+  return as_double(as_ulong(soft_round_product(x, y, exponent)) ^ sign);
 }
 
 // Rounds a result that is within one unit of the 56 digits `near`, on the side that `excess` is of zero.
@@ -158,13 +199,23 @@ ulong soft_to_long(double x, ulong greatest) {
   return double_is_negative(x) ? -size : size;
 }
 
+// What a float's exponent lacks of a double's, in the double's high word.
+#define SOFT_BIAS_CHANGE ((uint)(DOUBLE_BIAS - FLOAT_BIAS) << (DOUBLE_FRACTION - 32))
+
 double soft_from_float(float x) {
+  uint high = (as_uint(as_int(x) >> 3) & 0x8fffffffu) + SOFT_BIAS_CHANGE;
+  if (float_is_normal(x)) return as_double(upsample(high, as_uint(x) << 29));
   ulong fraction = (ulong)(float_digits(x) << 1) << (DOUBLE_FRACTION - 32);
   int biased = float_is_finite(x) ? float_exponent(x) + DOUBLE_BIAS : 2 * DOUBLE_BIAS + 1;
   return double_flip(float_is_zero(x) ? 0 : as_double((ulong)biased << DOUBLE_FRACTION | fraction), float_is_negative(x));
 }
 
 float soft_to_float(double x) {
+  uint high = (uint)(as_ulong(x) >> 32), rest = (uint)as_ulong(x) << 3;
+  if ((uint)(double_biased_exponent(x) - DOUBLE_BIAS + FLOAT_BIAS - 1) < 2 * FLOAT_BIAS) {
+    uint kept = (high - SOFT_BIAS_CHANGE) << 3 | (uint)as_ulong(x) >> 29;
+    return as_float((kept + ((rest | (kept & 1)) > FLOAT_SIGN_BIT)) | (high & FLOAT_SIGN_BIT));
+  }
   // An infinity overflows, as it should, and a subnormal underflows.
   return double_is_nan(x) ? FLOAT_NAN : float_from_wide(WIDE(as_ulong(x) << DOUBLE_SPARE | TOP_BIT,
                                                              double_biased_exponent(x) - DOUBLE_BIAS, double_is_negative(x)));

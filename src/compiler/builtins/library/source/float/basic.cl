@@ -21,6 +21,14 @@ float float_tail(float x) {
   return float_settle(x - float_head(x));
 }
 
+// Exactly what the rounded `product` lacks (Dekker).
+float float_lost_in_product(float a, float b, float product) {
+  float lost = float_settle(float_head(a) * float_head(b) - product);
+  lost = float_settle(lost + float_head(a) * float_tail(b));
+  lost = float_settle(lost + float_tail(a) * float_head(b));
+  return float_settle(lost + float_tail(a) * float_tail(b));
+}
+
 // The rounded sum, and exactly what rounding lost (Knuth).
 float2 float_exact_sum(float a, float b) {
   float sum = float_settle(a + b);
@@ -51,10 +59,7 @@ float float_finite_fma(float a, float b, float c) {
     return float_from_wide(wide_add(wide_multiply(wide_from_float(a), wide_from_float(b)), wide_from_float(c)));
   }
   float product = float_settle(a * b);
-  float lost = float_settle(float_head(a) * float_head(b) - product);
-  lost = float_settle(lost + float_head(a) * float_tail(b));
-  lost = float_settle(lost + float_tail(a) * float_head(b));
-  lost = float_settle(lost + float_tail(a) * float_tail(b));
+  float lost = float_lost_in_product(a, b, product);
   float2 large = float_exact_sum(product, c), small = float_exact_sum(large.y, lost);
   uint toward_zero = as_uint(small.x) - ((as_uint(small.x) ^ as_uint(small.y)) >> 31);
   return large.x + (float_is_zero(small.y) ? small.x : as_float(toward_zero | 1));

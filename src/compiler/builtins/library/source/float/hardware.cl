@@ -21,20 +21,31 @@ float direct_rsqrt(float x) {
   return native_rsqrt(x);
 }
 
+// The exponent's rounding grows with `x`, but its effect on the result shrinks faster.
 float direct_tanh(float x) {
-  float large = 1 - 2 * float_settle(1 / float_settle(direct_exp(2 * float_size(x)) + 1));
+  float large = 1 - 2 * float_settle(1 / (native_exp2(2 * M_LOG2E_F * float_size(x)) + 1));
   return float_times_sign(float_magnitude(x) < as_uint(0.75f) ? float_small_tanh(float_size(x)) : large, x);
 }
 
-// The correctly rounded quotient. One correction nearly always finds it, and the remainder proves that: it is below `b`
-// times half the gap to the next float toward zero.
+// Whether `remainder` proves that `result` is correctly rounded: it is below `slope` times half the gap to the next float
+// toward zero.
+int fused_proves(float result, float remainder, float slope) {
+  uint scale = float_magnitude(slope * as_float((as_uint(result) - 1) & FLOAT_INFINITY_BITS));
+  int is_normal = scale - as_uint(0x1p-100f) < FLOAT_INFINITY_BITS - as_uint(0x1p-100f);
+  return is_normal & (float_magnitude(remainder) < scale - (FLOAT_FRACTION + 1) * FLOAT_HIDDEN_BIT);
+}
+
+// The correctly rounded quotient and root. One correction nearly always finds them.
 float fused_checked_divide(float a, float b) {
   float inverse = float_settle(1 / b), rough = float_settle(a * inverse);
   float quotient = float_settle(fma(float_settle(fma(-b, rough, a)), inverse, rough));
-  uint scale = float_magnitude(b * as_float((as_uint(quotient) - 1) & FLOAT_INFINITY_BITS));
-  uint bound = scale - (FLOAT_FRACTION + 1) * FLOAT_HIDDEN_BIT;
-  int is_normal = scale - as_uint(0x1p-100f) < FLOAT_INFINITY_BITS - as_uint(0x1p-100f);
-  return is_normal & (float_magnitude(fma(-b, quotient, a)) < bound) ? quotient : float_rounded_divide(a, b);
+  return fused_proves(quotient, fma(-b, quotient, a), b) ? quotient : float_rounded_divide(a, b);
+}
+
+float fused_checked_sqrt(float x) {
+  float inverse = float_settle(native_rsqrt(x)), rough = float_settle(x * inverse);
+  float root = float_settle(fma(float_settle(fma(-rough, rough, x)), 0.5f * inverse, rough));
+  return fused_proves(root, fma(-root, root, x), 2 * root) ? root : float_rounded_sqrt(x);
 }
 
 // sin(x + quarters * pi/2), for 0 <= x < 2^15. Three floats give pi/2 to enough digits for that (Cody and Waite).

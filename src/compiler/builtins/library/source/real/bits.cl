@@ -23,6 +23,7 @@
 #define real_is_ordinary(x) (real_magnitude(x) - 1 < REAL_INFINITY_BITS - 1)
 #define real_is_ordinary_positive(x) (real_to_bits(x) - 1 < REAL_INFINITY_BITS - 1)
 #define real_biased_exponent(x) ((int)(real_magnitude(x) >> REAL_FRACTION))
+#define real_is_normal(x) ((uint)(real_biased_exponent(x) - 1) < 2 * REAL_BIAS)
 
 real real_size(real x) {
   return as_real(real_magnitude(x));
