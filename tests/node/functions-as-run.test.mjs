@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 import { run } from "clscope";
 import { globals } from "webgpu";
-import { compareWithRun, device, functionsOf } from "./support/functions.mjs";
+import { bufferOf, compareWithRun, device, functionsOf, read } from "./support/functions.mjs";
 
 const folder = new URL("../fixtures/cases/", import.meta.url);
 
@@ -26,8 +26,9 @@ test("a small private array is sorted in registers", async (t) => {
     }
     for (int j = 0; j < 5; j++) data[j] = a[j];
   }`;
-  const launch = { source, global: [1], args: { data: Int32Array.of(4, 9, -1, 4, 2) } };
-  assert.deepEqual(await compareWithRun(launch, device, { device: "simulator" }), ["identical"]);
+  const data = bufferOf(Int32Array.of(4, 9, -1, 4, 2));
+  await (await functionsOf(source)).k(device, { data }, { global: 1 });
+  assert.deepEqual(await read(data, Int32Array), [-1, 2, 4, 4, 9]);
   assert.doesNotMatch(modules.calls.at(-1).arguments[0].code, /var<private>/);
 });
 
