@@ -216,6 +216,26 @@ test("a proposal leaves alone what changes the work, and follows a result for ea
   assert.deepEqual([local, args.partial.local, args.sums.length], [[32], 128, global[0] / 32]);
 });
 
+test("a proposal varies only the names that reach the kernel or its block", async () => {
+  const proposed = async (source, kernel) => {
+    const { launch, notes } = await suggestTuning(await suggestLaunch(source, { kernel }), { device });
+    const unused = notes.flatMap((note) => /^`(\w+)`.*does not use it/.exec(note)?.[1] ?? []);
+    return [Object.keys(launch.tune.parameters).filter((name) => !name.startsWith("LOCAL_")), unused];
+  };
+  const opencl = `#define TILE 8
+    #define UNROLL 2
+    kernel void spread(global int *p) { p[get_global_id(0)] = get_global_id(0) / TILE; }
+    kernel void add(global int *p) {
+      __attribute__((opencl_unroll_hint(UNROLL))) for (int i = 0; i < 8; i++) p[get_global_id(0)] += i;
+    }`;
+  assert.deepEqual(await proposed(opencl, "add"), [["UNROLL"], ["TILE"]]);
+  const cuda = `#define SEED 42
+    #define RESIDENT 2
+    __global__ void __launch_bounds__(256, RESIDENT) add(int *p) { p[blockIdx.x * blockDim.x + threadIdx.x]++; }
+    void shuffle() { srand(SEED); }`;
+  assert.deepEqual(await proposed(cuda, "add"), [["RESIDENT"], ["SEED"]]);
+});
+
 const T1 = {
   ConfigurationSpace: {
     TuningParameters: [

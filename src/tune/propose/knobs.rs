@@ -98,33 +98,6 @@ pub fn in_program(source: &Source, options: &str, kernel: &str) -> Vec<Knob> {
     knobs
 }
 
-/// Whether a CUDA text uses `name` only in the bodies of host functions, which no trial of a kernel runs.
-pub fn is_hosts_own(source: &Source, name: &str) -> bool {
-    const QUALIFIERS: [&str; 3] = ["__global__", "__device__", "constexpr"];
-    let defined = definitions_in(source);
-    let aliases: Vec<_> = defined.iter().filter(|it| QUALIFIERS.iter().any(|word| it.value.contains(word))).collect();
-    let qualifies = |word: &str| QUALIFIERS.contains(&word) || aliases.iter().any(|alias| alias.name == word);
-    let texts = std::iter::once(&source.text).chain(source.headers.values());
-    // `depth` counts the braces that are open in a function, and `is_device` is about the declaration under way.
-    let (mut depth, mut is_device) = (0_usize, false);
-    let all: Vec<_> = texts.flat_map(|text| words(text)).map(|word| word.text).collect();
-    for three in all.windows(3) {
-        let (previous, word, next) = (three[0], three[1], three[2]);
-        is_device |= depth == 0 && qualifies(previous);
-        match word {
-            "{" if depth > 0 || is_device || previous == ")" => depth += 1,
-            "}" if depth > 1 => depth -= 1,
-            "}" => (depth, is_device) = (0, false),
-            ";" if depth == 0 => is_device = false,
-            // A definition is no use.
-            _ if matches!(previous, "define" | "ifndef") || depth == 0 && next == "=" => {}
-            _ if word == name && (depth == 0 || is_device) => return false,
-            _ => {}
-        }
-    }
-    true
-}
-
 /// One for each of the first two axes, under a name that the source does not use.
 pub fn of_local_size(source: &Source, local: &[u64]) -> Vec<Knob> {
     let knob = |(axis, (letter, &current)): (usize, (&str, &u64))| {
@@ -135,27 +108,4 @@ pub fn of_local_size(source: &Source, local: &[u64]) -> Vec<Knob> {
         Knob { name, current, role: Role::Local(axis) }
     };
     ["X", "Y"].into_iter().zip(local).enumerate().map(knob).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_that_only_host_functions_use_are_told_from_those_of_kernels() {
-        let text = "#define SEED (42)\n#define TILE 8\n#define EACH 2\n#define PAD 1\n#define INNER 4\n#define DEV __device__
-            constexpr int REPEATS = 10;
-            namespace blur {
-              __constant__ float weights[PAD];
-              struct Row { DEV int at(int i) const { if (i) { return INNER; } return 0; } };
-              template <int N> __global__ void k(int *x) { for (int i = 0; i < N; i++) { x[i] = 0; } x[TILE] = 1; }
-            }
-            DEV int each() { return EACH; }
-            void fill(int *x) { if (x) { srand(SEED); } }
-            int main() { const int WARM = 3; for (int i = 0; i < REPEATS + WARM; i++) { blur::k<2><<<1, TILE>>>(0); } }";
-        let source = Source::named(text.to_owned(), None, None);
-        let names = ["SEED", "TILE", "EACH", "PAD", "INNER", "REPEATS", "N", "WARM"];
-        let hosts: Vec<_> = names.into_iter().filter(|name| is_hosts_own(&source, name)).collect();
-        assert_eq!(hosts, ["SEED", "REPEATS", "WARM"]);
-    }
 }

@@ -4,6 +4,7 @@
 //! So each of the `knobs` is tried at another value. The launch that is suggested for that value shows its `effect` on
 //! the sizes, and a small run on the simulator shows whether the result stays the same.
 
+mod code;
 mod effect;
 mod knobs;
 
@@ -15,13 +16,14 @@ use serde_json::{Value, json};
 use self::effect::{Effect, formula};
 use self::knobs::{Knob, MAX_VALUE, Role};
 use super::{TuneOptions, unless_fatal};
-use crate::cl::{Result, Runtime};
+use crate::cl::{Result, Runtime, Source};
 use crate::compiler::Language;
 use crate::device::Profile;
 use crate::launch::tunable::entries_of;
 use crate::launch::tunable::settings::language_of;
 use crate::launch::{Json, Launch, Outcome, Path, Run, RunOptions, Settings, Tunable, first_difference};
 use crate::report::InspectOptions;
+use crate::single_kernel::SingleKernel;
 use crate::suggest::{Chosen, suggest_launch};
 
 /// Effects are read from launches of this size, in which rounding to whole groups hides nothing.
@@ -138,8 +140,8 @@ impl Proposer {
         tunable.launch(&Settings(vec![(knob.name.clone(), value.into())]), None)
     }
 
-    /// The launch that is suggested with one knob turned. `args` are fixed, and null in the result.
-    fn suggest(&self, turned: Option<(&Knob, u64)>, elements: Option<u64>, args: &Value) -> Result<Value> {
+    /// What to build with one knob turned.
+    fn build(&self, turned: Option<(&Knob, u64)>) -> Result<(Source, InspectOptions)> {
         let (mut kernel, mut local) = (self.kernel().to_owned(), None);
         match turned {
             Some((&Knob { role: Role::Local(axis), .. }, value)) => {
@@ -161,6 +163,25 @@ impl Proposer {
             language,
             ..Default::default()
         };
+        Ok((source, options))
+    }
+
+    fn code(&self, turned: Option<(&Knob, u64)>) -> Result<String> {
+        let (source, options) = self.build(turned)?;
+        let (compiler, text) = (self.options.compiler, source.text.as_bytes());
+        let kernel = SingleKernel::build(compiler, text, &self.profile, &options.check()?, &source)?;
+        Ok(code::fingerprint(kernel.module(), kernel.index))
+    }
+
+    /// Whether the kernel is the same at all `values`, as when the name is for another kernel or for the host.
+    fn ignores(&self, knob: &Knob, values: &[u64]) -> Result<bool> {
+        let own = self.code(None)?;
+        Ok(values.iter().all(|&value| self.code(Some((knob, value))).is_ok_and(|code| code == own)))
+    }
+
+    /// The launch that is suggested with one knob turned. `args` are fixed, and null in the result.
+    fn suggest(&self, turned: Option<(&Knob, u64)>, elements: Option<u64>, args: &Value) -> Result<Value> {
+        let (source, options) = self.build(turned)?;
         let given = json!({ "args": args, "elements": elements }).to_string();
         let chosen = Chosen { json: given.as_bytes(), attachments: Vec::new() };
         let json =
@@ -234,11 +255,9 @@ impl Proposer {
         let Some(effect) = Effect::between(&self.large, &launch, factor) else {
             return Ok(Err("it changes the size of the problem"));
         };
-        let (source, _) = self.program(None)?.program(self.options.files.clone())?;
-        // Such a name may give a launch its block. Anything else, such as a seed, is the program's own affair.
-        let is_idle = matches!(knob.role, Role::Number | Role::Switch) && !effect.resizes_groups();
-        if is_idle && language_of(&source) == Language::Cuda && knobs::is_hosts_own(&source, &knob.name) {
-            return Ok(Err("only host code uses it"));
+        // A name that only CUDA's host code uses may still give the launch its block.
+        if !effect.resizes_groups() && self.ignores(knob, &values)? {
+            return Ok(Err("the kernel does not use it"));
         }
         if !effect.resizes_output() {
             match self.keeps_result(runtime, knob, value) {
