@@ -14,6 +14,8 @@ import { unrulyLaunch } from "./lib/random-kernel/unruly.js";
 
 /** A few programs have hundreds of kernels that differ only in their types. */
 const KERNELS_PER_PROGRAM = 8;
+/** Where a program's macros fix a large size, interpreting its launch can take an hour. */
+const PATIENCE_MS = 5000;
 
 const { values: flags } = parseArgs({
   options: {
@@ -22,21 +24,32 @@ const { values: flags } = parseArgs({
     count: { type: "string", default: "10000" },
   },
 });
-const summary = { corpusKernels: 0, randomKernels: 0, failInBoth: 0, disagreements: 0 };
+const summary = { corpusKernels: 0, randomKernels: 0, failInBoth: 0, tooLong: 0, disagreements: 0 };
 
-const WAYS: Record<string, (launch: NamedLaunch) => Promise<object>> = {
-  run: (launch) =>
-    run(launch, { device: "simulator" }).then(({ args, printf, diagnostics }) => ({ args, printf, diagnostics })),
-  check: (launch) => check(launch).then(({ args, printf, findings, trace }) => ({ args, printf, findings, trace })),
+const WAYS: Record<string, (launch: NamedLaunch, signal?: AbortSignal) => Promise<object>> = {
+  run: (launch, signal) =>
+    run(launch, { device: "simulator", signal }).then(({ args, printf, diagnostics }) => ({
+      args,
+      printf,
+      diagnostics,
+    })),
+  check: (launch, signal) =>
+    check(launch, { signal }).then(({ args, printf, findings, trace }) => ({ args, printf, findings, trace })),
 };
 
 async function compare(name: string, launch: NamedLaunch): Promise<void> {
   for (const [way, work] of Object.entries(WAYS)) {
-    const outcome = (engine: string): Promise<object | string> => {
+    const outcome = (engine: string, signal?: AbortSignal): Promise<object | string> => {
       process.env.CLSCOPE_SIMULATOR = engine;
-      return work(launch).catch(String);
+      return work(launch, signal).catch(String);
     };
-    const [expected, actual] = [await outcome("interpreted"), await outcome("compiled")];
+    const patience = AbortSignal.timeout(PATIENCE_MS);
+    const expected = await outcome("interpreted", patience);
+    if (patience.aborted) {
+      summary.tooLong++;
+      return console.log(`${way} of ${name} takes too long to interpret`);
+    }
+    const actual = await outcome("compiled");
     if (isDeepStrictEqual(actual, expected)) {
       summary.failInBoth += Number(way === "run" && typeof expected === "string");
     } else {
