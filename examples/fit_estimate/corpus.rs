@@ -87,7 +87,7 @@ pub fn samples(programs: &[Program], fixtures: &Path, target: &Target, profile: 
     let (answers, mut samples) = (answers::read(fixtures, target)?, Vec::new());
     for Program { id, path, options, instantiate } in programs {
         let Some(answers) = answers.get(id) else { continue };
-        let (bytes, options) = (fs::read(path)?, &with_cuda_fields(options, instantiate.as_deref(), None));
+        let (bytes, options) = (fs::read(path)?, &with_cuda_fields(options, instantiate.as_deref(), &[], None));
         let (source, includes) = (clscope::text::decode(&bytes)?, |path: &str| fs::read(path).ok());
         let input = Input { options, file_name: &path.to_string_lossy(), includes: &includes, ..Input::new(&source) };
         let Some(whole) = compile(&input, &profile.target()).module else {
