@@ -9,10 +9,10 @@ import { isQuickBuild, launchChromium, openPage, root, serve } from "./support/i
 
 /** In kilobytes with brotli. */
 const EMBED_BUDGETS = {
-  "embed, to its first report": 510,
-  "WGSL embed, to its first report": 545,
-  "CUDA embed, to its first report": 740,
-  "embed that has run and checked": 1120,
+  "embed, to its first report": 485,
+  "WGSL embed, to its first report": 520,
+  "CUDA embed, to its first report": 720,
+  "embed that has run and checked": 1075,
 };
 /** In kilobytes as they are, since compressing these takes a minute. */
 const MODULE_BUDGETS = { full: 4950, program: 4550, debug: 3750, editor: 2550 };
