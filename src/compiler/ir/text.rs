@@ -166,7 +166,14 @@ impl<'a> Printer<'a> {
             Op::Store(how) => format!("store.{}", access(how)),
             Op::Copy { bytes, align } => format!("copy.{align} {bytes} bytes"),
             Op::Zero { bytes, align } => format!("zero.{align} {bytes} bytes"),
-            Op::Remark { remark, is_kept } => format!("remark.{remark:?}{}", if *is_kept { ".kept" } else { "" }),
+            Op::Remark { remark, is_kept } => {
+                // Without its span, the text stays the same when code only moves.
+                let remark = match remark {
+                    Remark::Clamped(subscript) => format!("clamped({:?}, {})", subscript.of, subscript.is_signed),
+                    other => format!("{other:?}"),
+                };
+                format!("remark.{remark}{}", if *is_kept { ".kept" } else { "" })
+            }
             Op::Atomic(op, Consistency::RELAXED) => format!("atomic({op:?})"),
             Op::Atomic(op, Consistency { order, scope, .. }) => format!("atomic({op:?}).{order:?}.{scope:?}"),
             Op::Barrier { scope, local, global } => {
