@@ -101,7 +101,7 @@ for (const webgpu of [true, false]) {
       const [first, beside] = [await exercise(), await exercise()];
       const original = await editorText(first);
       const answer =
-        "kernel void mine(global uint *all) { all[get_global_id(0)] = 96 * get_group_id(0) + get_global_id(0); }";
+        "kernel void mine(global uint *all) { all[get_global_id(0)] = get_local_id(0) + 100 * get_group_id(0); }";
       await replaceSource(first, answer);
       await eventually(() => editorText(beside), answer);
       await Promise.all([first.page().close(), beside.page().close()]);

@@ -77,7 +77,7 @@ for (const webgpu of [false, true]) {
       for (const tile of [8, 16, 32]) {
         await reopen(page, `tile${tile}.cl`, tiled(tile));
         await run(page);
-        await shows(status(page), new RegExp(`Guessed:.*the local size ${tile} × ${tile}`));
+        await shows(status(page), new RegExp(`Guessed:.*the local size = ${tile} × ${tile}`));
         const [M, N, K] = await Promise.all(
           [..."MNK"].map(async (name) => Number(await input(page, `Value of ${name}`).inputValue())),
         );
