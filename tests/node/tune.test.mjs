@@ -234,6 +234,19 @@ test("a proposal varies only the names that reach the kernel or its block", asyn
     __global__ void __launch_bounds__(256, RESIDENT) add(int *p) { p[blockIdx.x * blockDim.x + threadIdx.x]++; }
     void shuffle() { srand(SEED); }`;
   assert.deepEqual(await proposed(cuda, "add"), [["RESIDENT"], ["SEED"]]);
+  const indirect = `#define EACH 2
+    #define PAD 2
+    #define INNER 4
+    #define DEV __device__
+    constexpr int REPEATS = 10;
+    DEV int each() { return EACH; }
+    namespace blur {
+      __constant__ int weights[PAD];
+      struct Row { DEV int at(int i) const { return i ? INNER : 0; } };
+      __global__ void k(int *p) { p[blockIdx.x * blockDim.x + threadIdx.x] += Row().at(each()) + weights[0]; }
+    }
+    int rounds() { const int WARM = 3; return REPEATS + WARM; }`;
+  assert.deepEqual((await proposed(indirect, "blur::k"))[1], ["REPEATS", "WARM"]);
 });
 
 const T1 = {
